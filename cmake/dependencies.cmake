@@ -1,0 +1,27 @@
+# The libraries that Tutti links. Vendor libraries (OpenCL, CUDA, HIP) are loaded at run time instead.
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(CLI11 REQUIRED)
+find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
+
+# fmt changes its library's name between distributions, so a portable build compiles it in.
+if(TUTTI_PORTABLE)
+    set(FMT_LIBRARY fmt::fmt-header-only)
+else()
+    set(FMT_LIBRARY fmt::fmt)
+endif()
+
+if(TUTTI_GUI)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg Concurrent)
+    find_package(QCustomPlotQt6 REQUIRED)
+endif()
+if(TUTTI_TESTS)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+    find_package(rapidcheck REQUIRED)
+endif()

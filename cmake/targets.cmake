@@ -1,0 +1,20 @@
+# Helpers that declare Tutti's targets.
+
+# tutti_engine_library(NAME SOURCES file... [USES layer...]): one folder of the engine, as the target tutti_NAME.
+function(tutti_engine_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+    add_library(tutti_${name} STATIC ${arg_SOURCES})
+    list(TRANSFORM arg_USES PREPEND tutti_)
+    target_link_libraries(tutti_${name} PUBLIC ${arg_USES})
+    if(NOT name STREQUAL "core")
+        target_precompile_headers(tutti_${name} REUSE_FROM tutti_core)
+    endif()
+endfunction()
+
+# tutti_embed(TARGET FILE NAME): makes FILE's text a string literal that TARGET reads with #include "NAME".
+function(tutti_embed target file name)
+    file(READ ${file} text)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(CONFIGURE OUTPUT embedded/${name} CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()

@@ -1,0 +1,136 @@
+#include "core/files.h"
+
+#include "core/error.h"
+
+#include <array>
+#include <fmt/format.h>
+#include <memory>
+#include <random>
+#include <unistd.h>
+#include <utility>
+#include <zlib.h>
+
+namespace tutti {
+namespace fs = std::filesystem;
+
+std::string readStart(const Path& path, std::size_t most) {
+    const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
+    if (!file) {
+        throw Error::badInput("cannot read it: " + systemMessage(errno), {path});
+    }
+    std::string content;
+    std::array<char, 1 << 16> block{};
+    for (int size = 0; (size = gzread(file.get(), block.data(), std::min(block.size(), most - content.size()))) > 0;) {
+        content.append(block.data(), size);
+    }
+    int code = Z_OK;
+    gzerror(file.get(), &code);
+    if (code != Z_OK) {
+        const std::string cause = code == Z_ERRNO ? systemMessage(errno) : "its gzip data is damaged or cut short";
+        throw Error::badInput("cannot read it: " + cause, {path});
+    }
+    return content;
+}
+
+std::string readFile(const Path& path, std::size_t limit) {
+    std::string content = readStart(path, limit + 1);
+    if (content.size() > limit) {
+        throw Error::badInput(fmt::format("it is larger than the limit of {} MiB", limit / mebibyte), {path});
+    }
+    return content;
+}
+
+AtomicFile::AtomicFile(Path path) : path_(std::move(path)) {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(path_, ignored);
+    if (fs::is_regular_file(status) && fs::is_symlink(path_, ignored)) {
+        path_ = fs::canonical(path_);
+    }
+    if (fs::is_regular_file(status) || !fs::exists(status)) {
+        temporary_ = path_.parent_path() / fmt::format(".tutti-{:08x}.part", std::random_device()());
+    }
+    file_ = temporary_.empty() ? std::fopen(path_.c_str(), "we") : std::fopen(temporary_.c_str(), "wxe");
+    if (file_ == nullptr) {
+        throw Error::badInput("cannot write it: " + systemMessage(errno), {path_});
+    }
+    if (fs::is_regular_file(status)) {
+        fs::permissions(temporary_, status.permissions(), ignored);
+    }
+}
+
+AtomicFile::~AtomicFile() {
+    if (file_ != nullptr) {
+        std::fclose(file_);
+    }
+    if (!temporary_.empty()) {
+        unlink(temporary_.c_str());
+    }
+}
+
+void AtomicFile::fail() const {
+    throw Error::failure("cannot write it: " + systemMessage(errno), {path_});
+}
+
+void AtomicFile::write(std::string_view bytes) {
+    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) {
+        fail();
+    }
+}
+
+void AtomicFile::commit(Sync sync) {
+    const bool replaces = !temporary_.empty();
+    if (std::fflush(file_) != 0 || (replaces && sync == Sync::Yes && fsync(fileno(file_)) != 0) ||
+        std::fclose(std::exchange(file_, nullptr)) != 0 ||
+        (replaces && std::rename(temporary_.c_str(), path_.c_str()) != 0)) {
+        fail();
+    }
+    temporary_.clear();
+}
+
+void saveFile(const Path& path, std::string_view bytes) {
+    AtomicFile file(path);
+    file.write(bytes);
+    file.commit();
+}
+
+TemporaryFolder::TemporaryFolder() {
+    const Path parent = fs::absolute(environmentVariable("TMPDIR").value_or("/tmp"));
+    std::string name = parent / "tutti-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+        throw Error::failure("cannot make a temporary folder here: " + systemMessage(errno), {parent});
+    }
+    path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+std::optional<std::string> environmentVariable(const char* name) {
+    const char* value = std::getenv(name);
+    if (value == nullptr || *value == '\0') {
+        return std::nullopt;
+    }
+    return value;
+}
+
+Path cacheFolder() {
+    if (const auto folder = environmentVariable("TUTTI_CACHE_DIR")) {
+        return *folder;
+    }
+    const Path home = environmentVariable("HOME").value_or("/nonexistent");
+    return Path(environmentVariable("XDG_CACHE_HOME").value_or(home / ".cache")) / "tutti";
+}
+
+std::optional<Path> findTuttiProgram(const std::string& name) {
+    const Path folder = fs::read_symlink("/proc/self/exe").parent_path();
+    for (const Path& candidate : {folder / name, folder.parent_path() / "bin" / name}) {
+        if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate)) {
+            return candidate;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace tutti

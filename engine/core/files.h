@@ -1,0 +1,68 @@
+// Reading users' files, saving them atomically, and finding Tutti's own folders and programs.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tutti {
+
+using Path = std::filesystem::path;
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+/// The whole file, unpacked if it is gzipped. Content of more than `limit` bytes is refused.
+std::string readFile(const Path& path, std::size_t limit);
+/// Its first bytes, likewise.
+std::string readStart(const Path& path, std::size_t most);
+
+/// A file that appears under its name, complete, on commit(), or not at all.
+class AtomicFile {
+public:
+    explicit AtomicFile(Path path);
+    AtomicFile(const AtomicFile&) = delete;
+    AtomicFile& operator=(const AtomicFile&) = delete;
+    ~AtomicFile();
+
+    void write(std::string_view bytes);
+
+    /// A cache that checks its entries has no need to wait for the disk.
+    enum class Sync { Yes, No };
+    void commit(Sync sync = Sync::Yes);
+
+private:
+    [[noreturn]] void fail() const;
+
+    Path path_;
+    Path temporary_; ///< Empty when the path is a pipe or a device, which cannot be replaced.
+    std::FILE* file_ = nullptr;
+};
+
+void saveFile(const Path& path, std::string_view bytes);
+
+/// A new folder in the system's temporary folder, removed with all that it holds.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    const Path& path() const { return path_; }
+
+private:
+    Path path_;
+};
+
+/// The variable's value, unless it is unset or empty.
+std::optional<std::string> environmentVariable(const char* name);
+
+/// $TUTTI_CACHE_DIR, or the folder "tutti" in the user's cache folder.
+Path cacheFolder();
+
+/// One of Tutti's programs, looked for beside the running one and in ../bin.
+std::optional<Path> findTuttiProgram(const std::string& name);
+
+} // namespace tutti

@@ -1,0 +1,69 @@
+#include "core/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <fmt/format.h>
+#include <numeric>
+
+namespace tutti {
+namespace {
+
+/// Edits between two words, ignoring letter case.
+std::size_t editDistance(std::string_view left, std::string_view right) {
+    std::vector<std::size_t> row(right.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const unsigned char letter : left) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j < row.size(); ++j) {
+            const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(right[j - 1]));
+            diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (same ? 0 : 1)}));
+        }
+    }
+    return row.back();
+}
+
+} // namespace
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+    return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", withThousands(count), noun, count == 1 ? "" : "s");
+}
+
+std::string withThousands(std::size_t number) {
+    return fmt::format("{}", fmt::group_digits(number));
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
+    constexpr std::size_t longestName = 200;
+    std::string best;
+    std::size_t bestDistance = std::min<std::size_t>(2, name.size() / 3 + name.size() / 5) + 1;
+    for (const std::string& candidate : known) {
+        const std::size_t distance = editDistance(name.substr(0, longestName), candidate.substr(0, longestName));
+        if (distance < bestDistance) {
+            best = candidate;
+            bestDistance = distance;
+        }
+    }
+    return best.empty() ? "" : "; did you mean '" + best + "'?";
+}
+
+std::string abridged(std::string text, std::size_t limit) {
+    if (text.size() > limit) {
+        text.replace(limit / 2, text.size() - limit, "\n[...]\n");
+    }
+    return text;
+}
+
+std::string trimmed(std::string_view text) {
+    constexpr std::string_view blanks(" \t\r\n\0", 5);
+    const std::size_t first = text.find_first_not_of(blanks);
+    if (first == std::string_view::npos) {
+        return {};
+    }
+    return std::string(text.substr(first, text.find_last_not_of(blanks) - first + 1));
+}
+
+} // namespace tutti

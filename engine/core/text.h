@@ -1,0 +1,26 @@
+// Small helpers for the wording of messages.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tutti {
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "1 sample" or "1,200 samples".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// "301,900", whatever the locale.
+std::string withThousands(std::size_t number);
+
+/// "; did you mean 'x'?" when one of `known` is within a typing slip of `name`, else nothing.
+std::string suggestion(std::string_view name, const std::vector<std::string>& known);
+
+/// At most about `limit` bytes of `text`: its start and its end, where compilers and crashes put what matters.
+std::string abridged(std::string text, std::size_t limit);
+
+std::string trimmed(std::string_view text);
+
+} // namespace tutti

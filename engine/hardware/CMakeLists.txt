@@ -1,0 +1,1 @@
+tutti_engine_library(hardware SOURCES limits.cpp USES core)
