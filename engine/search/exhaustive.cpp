@@ -1,0 +1,36 @@
+// Every row, in the table's order.
+#include "search/strategies.h"
+
+#include <algorithm>
+
+namespace tutti {
+namespace {
+
+class ExhaustiveSearch : public Strategy {
+public:
+    explicit ExhaustiveSearch(SearchProblem problem) : problem_(std::move(problem)) {}
+
+    std::vector<Row> ask(std::size_t most) override {
+        std::vector<Row> rows;
+        for (; rows.size() < most && next_ < problem_.table->size(); ++next_) {
+            if (std::ranges::find(problem_.start, next_) == problem_.start.end()) {
+                rows.push_back(next_);
+            }
+        }
+        return rows;
+    }
+
+    void tell(Row /*row*/, double /*cost*/) override {}
+
+private:
+    SearchProblem problem_;
+    Row next_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Strategy> makeExhaustiveSearch(const SearchProblem& problem) {
+    return std::make_unique<ExhaustiveSearch>(problem);
+}
+
+} // namespace tutti
