@@ -1,0 +1,88 @@
+#include "device/backends.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+#include <charconv>
+#include <fmt/format.h>
+
+namespace tutti {
+
+void checkArgumentCount(std::size_t wanted, std::size_t given) {
+    if (wanted != given) {
+        throw Error::badInput(
+            fmt::format("the kernel takes {}, but the project gives it {}", counted(wanted, "argument"), given));
+    }
+}
+
+std::span<const BackendKind> backendKinds() {
+    static const BackendKind kinds[] = {
+        {"cuda", "CUDA", {Language::Cuda, Language::Hip}, cudaBackend},
+        {"hip", "HIP", {Language::Hip}, hipBackend},
+        {"openmp", "OpenMP", {Language::C, Language::Cpp}, openMpBackend},
+        {"opencl", "OpenCL", {Language::OpenCl}, openClBackend},
+    };
+    return kinds;
+}
+
+const BackendKind& findBackend(const std::string& name) {
+    std::vector<std::string> names;
+    for (const BackendKind& kind : backendKinds()) {
+        if (name == kind.name) {
+            return kind;
+        }
+        names.emplace_back(kind.name);
+    }
+    throw Error::badInput(fmt::format("unknown back end '{}'; a device's id begins with one of {}, as `tutti devices` "
+                                      "lists them",
+                                      name, join(names, ", ")));
+}
+
+DeviceId DeviceId::parse(const std::string& text) {
+    const std::size_t colon = text.find(':');
+    DeviceId id{text.substr(0, colon)};
+    std::ranges::transform(id.backend, id.backend.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    findBackend(id.backend);
+    if (colon != std::string::npos) {
+        const char* last = text.data() + text.size();
+        const auto [end, error] = std::from_chars(text.data() + colon + 1, last, id.index);
+        if (error != std::errc() || end != last) {
+            throw Error::badInput(fmt::format("'{}' is not a device's id, such as {}:0", text, id.backend));
+        }
+    }
+    return id;
+}
+
+std::vector<DeviceInfo> listDevices(const std::string& backend) {
+    std::vector<DeviceInfo> devices = findBackend(backend).instance().list();
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+        devices[i].backend = backend;
+        devices[i].id = DeviceId{backend, i}.text();
+    }
+    return devices;
+}
+
+DeviceInfo describeDevice(const std::string& id) {
+    const DeviceId parsed = DeviceId::parse(id);
+    std::string reason;
+    try {
+        const std::vector<DeviceInfo> devices = listDevices(parsed.backend);
+        if (parsed.index < devices.size()) {
+            return devices[parsed.index];
+        }
+        reason = fmt::format("{} has {}, numbered from 0", parsed.backend, counted(devices.size(), "device"));
+    } catch (const Error& error) {
+        reason = error.what();
+    }
+    throw Error::badInput(fmt::format("there is no device {}: {}", parsed.text(), reason));
+}
+
+std::unique_ptr<Device> openDevice(const DeviceInfo& device) {
+    return findBackend(device.backend).instance().open(DeviceId::parse(device.id).index);
+}
+
+std::unique_ptr<Compiler> makeCompiler(const DeviceInfo& device) {
+    return findBackend(device.backend).instance().compiler(device);
+}
+
+} // namespace tutti

@@ -1,0 +1,49 @@
+// The back ends, and devices by their ids. Each call loads a vendor's libraries into this process.
+#pragma once
+
+#include "device/device.h"
+
+namespace tutti {
+
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// Leaves `id` and `backend` to the caller. With no device, it throws an Error that says how to get one.
+    virtual std::vector<DeviceInfo> list() const = 0;
+    virtual std::unique_ptr<Device> open(std::size_t index) const = 0;
+    /// For CUDA and HIP, the device need not be present.
+    virtual std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const = 0;
+};
+
+struct BackendKind {
+    const char* name;
+    const char* title;
+    std::vector<Language> languages; ///< What it compiles, best first.
+    const Backend& (*instance)();
+};
+
+/// In order of preference, among devices of one type.
+std::span<const BackendKind> backendKinds();
+const BackendKind& findBackend(const std::string& name);
+
+struct DeviceId {
+    std::string backend;
+    std::size_t index = 0;
+
+    /// "cuda:1", in any letter case, or "cuda" for the first.
+    static DeviceId parse(const std::string& text);
+    std::string text() const { return backend + ":" + std::to_string(index); }
+};
+
+std::vector<DeviceInfo> listDevices(const std::string& backend);
+DeviceInfo describeDevice(const std::string& id);
+std::unique_ptr<Device> openDevice(const DeviceInfo& device);
+std::unique_ptr<Compiler> makeCompiler(const DeviceInfo& device);
+
+const Backend& cudaBackend();
+const Backend& hipBackend();
+const Backend& openClBackend();
+const Backend& openMpBackend();
+
+} // namespace tutti

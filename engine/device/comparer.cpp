@@ -1,0 +1,110 @@
+#include "device/comparer.h"
+
+#include "core/files.h"
+#include "core/hash.h"
+#include "device/backends.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace tutti {
+namespace {
+
+constexpr std::string_view dialectSource =
+#include "dialect.text"
+    ;
+constexpr std::string_view compareSource =
+#include "compare.text"
+    ;
+
+/// A quick pass for the common case that all is well.
+template <typename Real>
+bool surelyClose(const std::vector<std::byte>& found, const std::vector<std::byte>& expected, Tolerance tolerance) {
+    bool close = true;
+    for (std::size_t offset = 0; offset < found.size(); offset += sizeof(Real)) {
+        Real value;
+        Real wanted;
+        std::memcpy(&value, &found[offset], sizeof value);
+        std::memcpy(&wanted, &expected[offset], sizeof wanted);
+        close &=
+            std::abs(static_cast<double>(value) - wanted) < tolerance.absolute + tolerance.relative * std::abs(wanted);
+    }
+    return close;
+}
+
+} // namespace
+
+CompileResult compileBuiltIn(Compiler& compiler, KernelSpec spec, std::string_view source) {
+    const TemporaryFolder folder;
+    const std::string text = std::string(dialectSource).append(source);
+    spec.file = folder.path() / "built_in";
+    spec.sourceHash = contentHash(text);
+    AtomicFile file(spec.file);
+    file.write(text);
+    file.commit(AtomicFile::Sync::No);
+    return compiler.compile(spec);
+}
+
+bool withinTolerance(long double found, long double expected, Tolerance tolerance) {
+    if (!std::isfinite(found) || !std::isfinite(expected)) {
+        return found == expected || (std::isnan(found) && std::isnan(expected));
+    }
+    return std::abs(found - expected) <= tolerance.absolute + tolerance.relative * std::abs(expected);
+}
+
+Comparer::Comparer(Device& device, const DeviceInfo& info) {
+    const KernelSpec spec{.language = findBackend(info.backend).languages.front(), .name = "tutti_compare"};
+    if (!usesGrid(spec.language)) {
+        return;
+    }
+    if (const auto binary = compileBuiltIn(*makeCompiler(info), spec, compareSource).binary) {
+        kernel_ = device.load(*binary);
+        flag_ = device.allocate(sizeof(int));
+        launch_.grid[0] = info.limits.computeUnits * 8;
+        launch_.block[0] = std::min<std::int64_t>(256, info.limits.maxThreadsPerBlock);
+    }
+}
+
+bool Comparer::deviceSuspects(const BufferRange& found, const BufferRange& expected, ElementType type,
+                              Tolerance tolerance) {
+    int suspect = 0;
+    const std::size_t size = traitsOf(type).size;
+    flag_->fill(0, sizeof suspect, std::byte{0});
+    kernel_->run(launch_,
+                 std::vector<Argument>{found, expected, scalarArgument<std::uint64_t>(found.size / size),
+                                       scalarArgument(static_cast<int>(type)), scalarArgument(static_cast<int>(size)),
+                                       scalarArgument(tolerance.absolute), scalarArgument(tolerance.relative),
+                                       BufferRange{flag_.get(), 0, sizeof suspect}});
+    flag_->read(0, std::as_writable_bytes(std::span(&suspect, 1)));
+    return suspect != 0;
+}
+
+std::optional<Mismatch> Comparer::compare(const BufferRange& found, const BufferRange& expected, ElementType type,
+                                          Tolerance tolerance) {
+    if (onDevice() && !deviceSuspects(found, expected, type, tolerance)) {
+        return std::nullopt;
+    }
+    const std::size_t size = traitsOf(type).size;
+    Mismatch mismatch;
+    for (std::size_t start = 0; start < found.size; start += mebibyte) {
+        foundChunk_.resize(std::min(mebibyte, found.size - start));
+        expectedChunk_.resize(foundChunk_.size());
+        found.buffer->read(found.offset + start, foundChunk_);
+        expected.buffer->read(expected.offset + start, expectedChunk_);
+        if (std::memcmp(foundChunk_.data(), expectedChunk_.data(), foundChunk_.size()) == 0 ||
+            (type == ElementType::Float32 && surelyClose<float>(foundChunk_, expectedChunk_, tolerance)) ||
+            (type == ElementType::Float64 && surelyClose<double>(foundChunk_, expectedChunk_, tolerance))) {
+            continue;
+        }
+        for (std::size_t offset = 0; offset < foundChunk_.size(); offset += size) {
+            const long double value = loadElement(type, &foundChunk_[offset]);
+            const long double wanted = loadElement(type, &expectedChunk_[offset]);
+            if (!withinTolerance(value, wanted, tolerance) && mismatch.count++ == 0) {
+                mismatch = {1, (start + offset) / size, value, wanted};
+            }
+        }
+    }
+    return mismatch.count == 0 ? std::nullopt : std::optional(mismatch);
+}
+
+} // namespace tutti

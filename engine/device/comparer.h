@@ -1,0 +1,43 @@
+// Compares a kernel's output with what was expected.
+#pragma once
+
+#include "device/device.h"
+
+namespace tutti {
+
+struct Mismatch {
+    std::size_t count = 0;
+    std::size_t index = 0; ///< Of the first wrong element.
+    long double found = 0;
+    long double expected = 0;
+};
+
+/// NaN matches only NaN, and an infinity only itself.
+bool withinTolerance(long double found, long double expected, Tolerance tolerance);
+
+class Comparer {
+public:
+    /// Compares on the host, which is fastest for a CPU device.
+    Comparer() = default;
+    /// Compares on the device, and reads the buffers back only when that finds something. A device that cannot
+    /// compile the comparison, for want of doubles, is left to the host.
+    Comparer(Device& device, const DeviceInfo& info);
+
+    bool onDevice() const { return kernel_ != nullptr; }
+    std::optional<Mismatch> compare(const BufferRange& found, const BufferRange& expected, ElementType type,
+                                    Tolerance tolerance);
+
+private:
+    bool deviceSuspects(const BufferRange& found, const BufferRange& expected, ElementType type, Tolerance tolerance);
+
+    std::unique_ptr<Kernel> kernel_;
+    std::unique_ptr<Buffer> flag_;
+    Launch launch_;
+    std::vector<std::byte> foundChunk_;
+    std::vector<std::byte> expectedChunk_;
+};
+
+/// Compiles one of Tutti's own kernels, written in kernels/dialect.inc's macros.
+CompileResult compileBuiltIn(Compiler& compiler, KernelSpec spec, std::string_view source);
+
+} // namespace tutti

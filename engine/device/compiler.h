@@ -1,0 +1,33 @@
+// Turns a kernel's source into something that a device can load.
+#pragma once
+
+#include "device/kernel_spec.h"
+
+namespace tutti {
+
+struct Binary {
+    std::string code;
+    std::string entry; ///< The kernel's name in the code, which may be mangled.
+    /// Set when `code` is still source, because the driver keeps the compiled form in a cache of its own.
+    std::optional<std::string> sourceOptions;
+};
+
+struct CompileResult {
+    std::optional<Binary> binary; ///< Nothing if the source did not compile.
+    std::string log;
+};
+
+/// Vendors' compilers can abort, hang or clash with each other, so sweeps run each in a process of its own.
+class Compiler {
+public:
+    virtual ~Compiler() = default;
+
+    /// Throws only for trouble that is not the source's fault, such as a missing compiler.
+    virtual CompileResult compile(const KernelSpec& spec) = 0;
+
+    /// Has the driver do now what it would leave to the first launch of the kernel just compiled. That can mean running
+    /// the kernel on dummy data. Returns false if it is still running, when the process is of no further use.
+    virtual bool finishForLaunch(const KernelSpec& /*spec*/) { return true; }
+};
+
+} // namespace tutti

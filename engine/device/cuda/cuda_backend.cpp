@@ -1,0 +1,123 @@
+// NVIDIA GPUs, through the driver and NVRTC.
+#include "core/error.h"
+#include "core/files.h"
+#include "device/backends.h"
+#include "device/cuda/cuda_constants.h"
+#include "device/gpu/runtime_compiler.h"
+
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+constexpr const char* hipOnNvidia =
+#include "hip_on_nvidia.text"
+    ;
+
+class CudaDriver : public gpu::Driver {
+public:
+    explicit CudaDriver(const SharedLibrary& library) : Driver(library, Vendor::Nvidia) {
+        library.bind(retainContext_, "cuDevicePrimaryCtxRetain");
+        library.bind(setContext_, "cuCtxSetCurrent");
+        library.bind(errorName_, "cuGetErrorName");
+        library.bind(errorString_, "cuGetErrorString");
+        library.bindOptional(parameterInfo_, "cuFuncGetParamInfo"); // Since CUDA 12.4.
+    }
+
+    void activate(int ordinal) const override {
+        gpu::Handle context = nullptr; // The primary context, which lasts as long as the process.
+        check(retainContext_(&context, ordinal), "open the GPU");
+        check(setContext_(context), "open the GPU");
+    }
+
+    std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle function,
+                                                           const Binary& /*binary*/) const override {
+        if (parameterInfo_ == nullptr) {
+            return std::nullopt;
+        }
+        std::vector<std::size_t> sizes;
+        std::size_t offset = 0;
+        std::size_t size = 0;
+        int code = 0;
+        while ((code = parameterInfo_(function, sizes.size(), &offset, &size)) == 0) {
+            sizes.push_back(size);
+        }
+        return code == cuda::invalidValueError ? std::optional(sizes) : std::nullopt;
+    }
+
+private:
+    std::string errorText(int code) const override {
+        const char* name = nullptr;
+        const char* text = nullptr;
+        if (errorName_(code, &name) != 0 || errorString_(code, &text) != 0) {
+            return fmt::format("CUDA error {}", code);
+        }
+        return fmt::format("{} ({})", text, name);
+    }
+
+    std::span<const gpu::LimitAttribute> limitAttributes() const override { return cuda::limitAttributes; }
+
+    void completeInfo(DeviceInfo& info, int ordinal) const override {
+        info.architecture = fmt::format("sm_{}{}", attribute(cuda::capabilityMajorAttribute, ordinal),
+                                        attribute(cuda::capabilityMinorAttribute, ordinal));
+        info.limits.maxRegistersPerThread = 255;
+    }
+
+    int (*retainContext_)(gpu::Handle*, int) = nullptr;
+    int (*setContext_)(gpu::Handle) = nullptr;
+    int (*errorName_)(int, const char**) = nullptr;
+    int (*errorString_)(int, const char**) = nullptr;
+    int (*parameterInfo_)(gpu::Handle, std::size_t, std::size_t*, std::size_t*) = nullptr;
+};
+
+const CudaDriver& driver() {
+    static const CudaDriver loaded(SharedLibrary({"libcuda.so.1"}, "CUDA needs an NVIDIA GPU and its driver"));
+    return loaded;
+}
+
+SharedLibrary loadNvrtc() {
+    const Path toolkit =
+        environmentVariable("CUDA_HOME").value_or(environmentVariable("CUDA_PATH").value_or("/usr/local/cuda"));
+    return {{toolkit / "lib64/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"},
+            "Install the CUDA toolkit's NVRTC, and set CUDA_HOME if it is not in /usr/local/cuda"};
+}
+
+class CudaBackend : public Backend {
+public:
+    std::vector<DeviceInfo> list() const override {
+        std::vector<DeviceInfo> devices = driver().describeDevices();
+        const SharedLibrary nvrtc = loadNvrtc();
+        const std::string version = Path(nvrtc.path()).filename();
+        for (DeviceInfo& device : devices) {
+            device.compiler = "NVRTC " + version.substr(version.find(".so.") + 4);
+        }
+        return devices;
+    }
+
+    std::unique_ptr<Device> open(std::size_t index) const override {
+        driver().describeDevices();
+        return gpu::makeDevice(driver(), static_cast<int>(index));
+    }
+
+    std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const override {
+        const SharedLibrary nvrtc = loadNvrtc();
+        std::vector<std::string> options{"--gpu-architecture=" + device.architecture,
+                                         "-I" + (Path(nvrtc.path()).parent_path() / "../include").string()};
+        // NVRTC's own cache starts the driver in every compile job, which takes longer than most kernels to compile.
+        if (gpu::RuntimeCompiler::version(nvrtc, "nvrtc") >= std::pair(12, 9)) {
+            options.emplace_back("--no-cache");
+        }
+        return std::make_unique<gpu::RuntimeCompiler>(
+            nvrtc,
+            gpu::RuntimeCompiler::Dialect{"nvrtc", "CUBIN", options, hipOnNvidia, {"--pre-include=hip/hip_runtime.h"}});
+    }
+};
+
+} // namespace
+
+const Backend& cudaBackend() {
+    static const CudaBackend backend;
+    return backend;
+}
+
+} // namespace tutti

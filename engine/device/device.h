@@ -1,0 +1,66 @@
+// The interface that every back end gives to a device. Failures throw Error.
+#pragma once
+
+#include "core/duration.h"
+#include "device/compiler.h"
+#include "device/device_info.h"
+
+#include <memory>
+#include <span>
+
+namespace tutti {
+
+/// Device memory. Operations on one device take effect in the order that they are called.
+class Buffer {
+public:
+    virtual ~Buffer() = default;
+
+    virtual void write(std::size_t offset, std::span<const std::byte> bytes) = 0;
+    virtual void read(std::size_t offset, std::span<std::byte> bytes) const = 0;
+    virtual void fill(std::size_t offset, std::size_t size, std::byte value) = 0;
+    /// `source` is on the same device.
+    virtual void copy(std::size_t offset, const Buffer& source, std::size_t sourceOffset, std::size_t size) = 0;
+};
+
+/// Part of a buffer, which a kernel sees as a pointer. The offset is a multiple of `alignment`.
+struct BufferRange {
+    static constexpr std::size_t alignment = 4096;
+
+    Buffer* buffer = nullptr;
+    std::size_t offset = 0;
+    std::size_t size = 0;
+};
+
+/// A buffer, or the bytes of a scalar.
+using Argument = std::variant<BufferRange, std::vector<std::byte>>;
+
+template <typename T>
+Argument scalarArgument(T value) {
+    const auto bytes = std::as_bytes(std::span(&value, 1));
+    return std::vector<std::byte>(bytes.begin(), bytes.end());
+}
+
+class Kernel {
+public:
+    virtual ~Kernel() = default;
+
+    /// Runs it to its end, and returns the time that it took by the device's own clock. Arguments that do not match
+    /// the kernel's in number or size are refused, as far as the driver tells them.
+    virtual Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) = 0;
+};
+
+/// Buffers and kernels must not outlive their device. All belong to the thread that opened it.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+    virtual std::unique_ptr<Kernel> load(const Binary& binary) = 0;
+    /// After a failure, whether the device still works. A memory fault spoils a GPU context; a refused launch does not.
+    virtual bool usable() = 0;
+};
+
+/// Throws unless the kernel takes as many arguments as it is given.
+void checkArgumentCount(std::size_t wanted, std::size_t given);
+
+} // namespace tutti

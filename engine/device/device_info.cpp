@@ -1,0 +1,54 @@
+#include "device/device_info.h"
+
+namespace tutti {
+
+const char* nameOf(DeviceType type) {
+    return type == DeviceType::Cpu ? "cpu" : type == DeviceType::Gpu ? "gpu" : "accelerator";
+}
+
+Json toJson(const DeviceInfo& device) {
+    Json json{{"id", device.id},
+              {"backend", device.backend},
+              {"type", nameOf(device.type)},
+              {"name", device.name},
+              {"compute_units", device.limits.computeUnits},
+              {"memory_bytes", device.memoryBytes},
+              {"architecture", device.architecture},
+              {"driver", device.driver},
+              {"compiler", device.compiler},
+              {"hardware", device.hardware}};
+    for (const NamedLimit& limit : namedLimits()) {
+        json["limits"][limit.name] = device.limits.*limit.member;
+    }
+    return json;
+}
+
+DeviceInfo deviceInfoFromJson(const Json& json) {
+    DeviceInfo device{.id = json.at("id"),
+                      .backend = json.at("backend"),
+                      .name = json.at("name"),
+                      .architecture = json.at("architecture"),
+                      .driver = json.at("driver"),
+                      .compiler = json.at("compiler"),
+                      .hardware = json.at("hardware"),
+                      .memoryBytes = json.at("memory_bytes")};
+    for (const DeviceType type : {DeviceType::Gpu, DeviceType::Accelerator}) {
+        if (json.at("type") == nameOf(type)) {
+            device.type = type;
+        }
+    }
+    for (const NamedLimit& limit : namedLimits()) {
+        device.limits.*limit.member = json.at("limits").at(limit.name);
+    }
+    return device;
+}
+
+NamedValues constantsOf(const DeviceInfo& device) {
+    NamedValues constants{{"backend", device.backend}, {"device_type", nameOf(device.type)}};
+    for (const NamedLimit& limit : namedLimits()) {
+        constants.push_back({limit.name, device.limits.*limit.member});
+    }
+    return constants;
+}
+
+} // namespace tutti

@@ -1,0 +1,53 @@
+// The number types that kernel arguments can have.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace tutti {
+
+/// kernels/compare.inc relies on this order.
+enum class ElementType {
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    UInt8,
+    UInt16,
+    UInt32,
+    UInt64,
+    Float16,
+    BFloat16,
+    Float32,
+    Float64
+};
+
+/// A value is right when |value - expected| <= absolute + relative * |expected|.
+struct Tolerance {
+    double absolute = 0;
+    double relative = 0;
+};
+
+struct ElementTraits {
+    const char* name;
+    const char* cName;
+    std::size_t size;
+    Tolerance defaultTolerance;
+};
+
+const ElementTraits& traitsOf(ElementType type);
+std::optional<ElementType> findElementType(std::string_view name);
+
+inline bool isFloating(ElementType type) {
+    return type >= ElementType::Float16;
+}
+
+/// A long double holds every value of every type exactly.
+long double loadElement(ElementType type, const std::byte* from);
+/// Rounds to the nearest value of a floating type. For an integer type, the value must fit.
+void storeElement(ElementType type, long double value, std::byte* to);
+bool fitsIn(ElementType type, long double value);
+
+} // namespace tutti

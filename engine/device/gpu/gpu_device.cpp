@@ -1,0 +1,130 @@
+// A CUDA or HIP device. Everything goes on the default stream, which keeps it in order.
+#include "core/error.h"
+#include "device/gpu/gpu_driver.h"
+
+#include <fmt/format.h>
+
+namespace tutti::gpu {
+namespace {
+
+using Owned = std::unique_ptr<void, int (*)(Handle)>;
+
+class GpuBuffer : public Buffer {
+public:
+    GpuBuffer(const Driver& driver, std::size_t size) : driver_(driver) {
+        driver_.check(driver_.allocate(&address_, size), fmt::format("allocate {} bytes", size));
+    }
+    GpuBuffer(const GpuBuffer&) = delete;
+    GpuBuffer& operator=(const GpuBuffer&) = delete;
+    ~GpuBuffer() override { driver_.release(address_); }
+
+    Address address() const { return address_; }
+
+    void write(std::size_t offset, std::span<const std::byte> bytes) override {
+        driver_.check(driver_.copyToDevice(address_ + offset, bytes.data(), bytes.size()), "write to the device");
+    }
+    void read(std::size_t offset, std::span<std::byte> bytes) const override {
+        driver_.check(driver_.copyToHost(bytes.data(), address_ + offset, bytes.size()), "read from the device");
+    }
+    void fill(std::size_t offset, std::size_t size, std::byte value) override {
+        driver_.check(driver_.fill(address_ + offset, static_cast<unsigned char>(value), size, nullptr),
+                      "fill a buffer");
+    }
+    void copy(std::size_t offset, const Buffer& source, std::size_t sourceOffset, std::size_t size) override {
+        const Address from = static_cast<const GpuBuffer&>(source).address_ + sourceOffset;
+        driver_.check(driver_.copyOnDevice(address_ + offset, from, size, nullptr), "copy a buffer");
+    }
+
+private:
+    const Driver& driver_;
+    Address address_ = 0;
+};
+
+class GpuKernel : public Kernel {
+public:
+    GpuKernel(const Driver& driver, const Binary& binary)
+        : driver_(driver), module_(load(binary)), start_(makeEvent()), end_(makeEvent()) {
+        driver_.check(driver_.findFunction(&function_, module_.get(), binary.entry.c_str()),
+                      "find kernel '" + binary.entry + "'");
+        parameterSizes_ = driver_.parameterSizes(function_, binary);
+    }
+
+    Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) override {
+        const std::string launching = "launch the kernel with " + launch.describe();
+        if (std::max(std::ranges::max(launch.grid), std::ranges::max(launch.block)) > UINT32_MAX) {
+            throw Error::failure("cannot " + launching + ": a size does not fit in 32 bits");
+        }
+        std::vector<std::vector<std::byte>> values = encode(arguments);
+        std::vector<void*> pointers;
+        std::ranges::transform(values, std::back_inserter(pointers), [](auto& value) { return value.data(); });
+
+        const int recorded = driver_.recordEvent(start_.get(), nullptr);
+        const int launched = driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
+                                            launch.block[1], launch.block[2], 0, nullptr, pointers.data(), nullptr);
+        const int ended = driver_.recordEvent(end_.get(), nullptr);
+        driver_.check(launched, launching);
+        float milliseconds = 0;
+        for (const int code : {recorded, ended, driver_.waitForEvent(end_.get()),
+                               driver_.millisecondsBetween(&milliseconds, start_.get(), end_.get())}) {
+            driver_.check(code, "run the kernel");
+        }
+        return std::max(fromSeconds(milliseconds / 1e3), Nanoseconds(1));
+    }
+
+private:
+    Owned load(const Binary& binary) const {
+        Handle module = nullptr;
+        driver_.check(driver_.loadModule(&module, binary.code.data()), "load the kernel");
+        return {module, driver_.unloadModule};
+    }
+
+    Owned makeEvent() const {
+        Handle event = nullptr;
+        driver_.check(driver_.createEvent(&event, Driver::blockingEvent), "make a timer");
+        return {event, driver_.destroyEvent};
+    }
+
+    /// The driver copies as many bytes as the kernel declares, whatever it is given, so sizes are checked here.
+    std::vector<std::vector<std::byte>> encode(std::span<const Argument> arguments) const {
+        checkArgumentCount(parameterSizes_ ? parameterSizes_->size() : arguments.size(), arguments.size());
+        std::vector<std::vector<std::byte>> values;
+        for (const Argument& argument : arguments) {
+            const auto* range = std::get_if<BufferRange>(&argument);
+            values.push_back(std::get<1>(
+                range ? scalarArgument(static_cast<GpuBuffer*>(range->buffer)->address() + range->offset) : argument));
+            const std::size_t declared = parameterSizes_ ? (*parameterSizes_)[values.size() - 1] : values.back().size();
+            if (declared != values.back().size()) {
+                throw Error::badInput(fmt::format("the kernel's argument {} has {} bytes, but the project gives it {}",
+                                                  values.size(), declared, values.back().size()));
+            }
+        }
+        return values;
+    }
+
+    const Driver& driver_;
+    Owned module_;
+    Owned start_;
+    Owned end_;
+    Handle function_ = nullptr;
+    std::optional<std::vector<std::size_t>> parameterSizes_;
+};
+
+class GpuDevice : public Device {
+public:
+    GpuDevice(const Driver& driver, int ordinal) : driver_(driver) { driver_.activate(ordinal); }
+
+    std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<GpuBuffer>(driver_, bytes); }
+    std::unique_ptr<Kernel> load(const Binary& binary) override { return std::make_unique<GpuKernel>(driver_, binary); }
+    bool usable() override { return driver_.waitForDevice() == 0; }
+
+private:
+    const Driver& driver_;
+};
+
+} // namespace
+
+std::unique_ptr<Device> makeDevice(const Driver& driver, int ordinal) {
+    return std::make_unique<GpuDevice>(driver, ordinal);
+}
+
+} // namespace tutti::gpu

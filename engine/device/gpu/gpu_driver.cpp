@@ -1,0 +1,84 @@
+#include "device/gpu/gpu_driver.h"
+
+#include "core/error.h"
+#include "core/files.h"
+
+#include <fmt/format.h>
+
+namespace tutti::gpu {
+
+Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(library.path()).filename()) {
+    const auto bind = [&](auto& function, const char* cuda, const char* hip) {
+        library.bind(function, vendor == Vendor::Nvidia ? cuda : hip);
+    };
+    bind(initialize_, "cuInit", "hipInit");
+    bind(version_, "cuDriverGetVersion", "hipRuntimeGetVersion");
+    bind(deviceCount_, "cuDeviceGetCount", "hipGetDeviceCount");
+    bind(deviceName_, "cuDeviceGetName", "hipDeviceGetName");
+    bind(deviceAttribute_, "cuDeviceGetAttribute", "hipDeviceGetAttribute");
+    bind(totalMemory_, "cuDeviceTotalMem_v2", "hipDeviceTotalMem");
+    bind(busAddress_, "cuDeviceGetPCIBusId", "hipDeviceGetPCIBusId");
+    bind(allocate, "cuMemAlloc_v2", "hipMalloc");
+    bind(release, "cuMemFree_v2", "hipFree");
+    bind(copyToDevice, "cuMemcpyHtoD_v2", "hipMemcpyHtoD");
+    bind(copyToHost, "cuMemcpyDtoH_v2", "hipMemcpyDtoH");
+    bind(copyOnDevice, "cuMemcpyDtoDAsync_v2", "hipMemcpyDtoDAsync");
+    bind(fill, "cuMemsetD8Async", "hipMemsetD8Async");
+    bind(loadModule, "cuModuleLoadData", "hipModuleLoadData");
+    bind(unloadModule, "cuModuleUnload", "hipModuleUnload");
+    bind(findFunction, "cuModuleGetFunction", "hipModuleGetFunction");
+    bind(launch, "cuLaunchKernel", "hipModuleLaunchKernel");
+    bind(createEvent, "cuEventCreate", "hipEventCreateWithFlags");
+    bind(destroyEvent, "cuEventDestroy_v2", "hipEventDestroy");
+    bind(recordEvent, "cuEventRecord", "hipEventRecord");
+    bind(waitForEvent, "cuEventSynchronize", "hipEventSynchronize");
+    bind(millisecondsBetween, "cuEventElapsedTime", "hipEventElapsedTime");
+    bind(waitForDevice, "cuCtxSynchronize", "hipDeviceSynchronize");
+}
+
+void Driver::check(int code, const std::string& action) const {
+    if (code != 0) {
+        throw Error::failure(fmt::format("cannot {}: {}", action, errorText(code)));
+    }
+}
+
+int Driver::attribute(int which, int ordinal) const {
+    int value = 0;
+    return deviceAttribute_(&value, which, ordinal) == 0 ? value : 0;
+}
+
+std::vector<DeviceInfo> Driver::describeDevices() const {
+    int count = 0;
+    int version = 0;
+    check(initialize_(0), "start the driver");
+    check(deviceCount_(&count), "find a GPU");
+    version_(&version);
+    std::vector<DeviceInfo> devices;
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+        std::array<char, 256> name{};
+        std::array<char, 64> bus{};
+        std::size_t memory = 0;
+        check(deviceName_(name.data(), name.size() - 1, ordinal), "read the GPU's name");
+        check(busAddress_(bus.data(), bus.size() - 1, ordinal), "read the GPU's address");
+        check(totalMemory_(&memory, ordinal), "read the GPU's memory size");
+        std::ranges::transform(bus, bus.begin(), [](unsigned char letter) { return std::tolower(letter); });
+        DeviceInfo info{.type = DeviceType::Gpu,
+                        .name = name.data(),
+                        .driver = fmt::format("{} (interface {})", libraryName_, version),
+                        .hardware = bus.data(),
+                        .memoryBytes = memory};
+        for (const auto& [which, limit] : limitAttributes()) {
+            if (const int value = attribute(which, ordinal); value > 0) {
+                info.limits.*limit = value;
+            }
+        }
+        completeInfo(info, ordinal);
+        devices.push_back(info);
+    }
+    if (devices.empty()) {
+        throw Error::failure("the driver found no GPU");
+    }
+    return devices;
+}
+
+} // namespace tutti::gpu

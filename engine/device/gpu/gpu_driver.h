@@ -1,0 +1,78 @@
+// The driver calls that CUDA and HIP have in common. They differ in name only, so one Device serves both.
+// The vendors' headers are not needed to build Tutti; a test checks these numbers against them where they exist.
+#pragma once
+
+#include "core/shared_library.h"
+#include "device/device.h"
+
+namespace tutti::gpu {
+
+using Address = std::uintptr_t;
+using Handle = void*;
+
+/// The driver's number for an attribute, and the limit that it gives.
+struct LimitAttribute {
+    int attribute;
+    std::int64_t DeviceLimits::*limit;
+};
+
+class Driver {
+public:
+    /// An event with this flag lets the waiting thread sleep, which leaves its core to the compilers.
+    static constexpr unsigned blockingEvent = 1;
+
+    virtual ~Driver() = default;
+
+    /// Throws unless `code` is 0. `action` completes "cannot ...".
+    void check(int code, const std::string& action) const;
+    /// All but the compiler's version.
+    std::vector<DeviceInfo> describeDevices() const;
+
+    /// Makes the device this thread's current one.
+    virtual void activate(int ordinal) const = 0;
+    /// The size of each of the kernel's parameters, if it can be known.
+    virtual std::optional<std::vector<std::size_t>> parameterSizes(Handle function, const Binary& binary) const = 0;
+
+    int (*allocate)(Address*, std::size_t) = nullptr;
+    int (*release)(Address) = nullptr;
+    int (*copyToDevice)(Address, const void*, std::size_t) = nullptr;
+    int (*copyToHost)(void*, Address, std::size_t) = nullptr;
+    int (*copyOnDevice)(Address, Address, std::size_t, Handle stream) = nullptr;
+    int (*fill)(Address, unsigned char, std::size_t, Handle stream) = nullptr;
+    int (*loadModule)(Handle*, const void* image) = nullptr;
+    int (*unloadModule)(Handle) = nullptr;
+    int (*findFunction)(Handle*, Handle module, const char* name) = nullptr;
+    int (*launch)(Handle function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned sharedBytes,
+                  Handle stream, void** arguments, void** extra) = nullptr;
+    int (*createEvent)(Handle*, unsigned flags) = nullptr;
+    int (*destroyEvent)(Handle) = nullptr;
+    int (*recordEvent)(Handle, Handle stream) = nullptr;
+    int (*waitForEvent)(Handle) = nullptr;
+    int (*millisecondsBetween)(float*, Handle, Handle) = nullptr;
+    int (*waitForDevice)() = nullptr;
+
+protected:
+    enum class Vendor { Nvidia, Amd };
+
+    Driver(const SharedLibrary& library, Vendor vendor);
+
+    int attribute(int which, int ordinal) const;
+    virtual std::string errorText(int code) const = 0;
+    virtual std::span<const LimitAttribute> limitAttributes() const = 0;
+    /// Adds the architecture, and limits that no attribute gives.
+    virtual void completeInfo(DeviceInfo& info, int ordinal) const = 0;
+
+private:
+    std::string libraryName_;
+    int (*initialize_)(unsigned) = nullptr;
+    int (*version_)(int*) = nullptr;
+    int (*deviceCount_)(int*) = nullptr;
+    int (*deviceName_)(char*, int, int) = nullptr;
+    int (*deviceAttribute_)(int*, int, int) = nullptr;
+    int (*totalMemory_)(std::size_t*, int) = nullptr;
+    int (*busAddress_)(char*, int, int) = nullptr;
+};
+
+std::unique_ptr<Device> makeDevice(const Driver& driver, int ordinal);
+
+} // namespace tutti::gpu

@@ -1,0 +1,75 @@
+#include "device/gpu/runtime_compiler.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "device/source_files.h"
+
+namespace tutti::gpu {
+
+RuntimeCompiler::RuntimeCompiler(const SharedLibrary& library, Dialect dialect) : dialect_(std::move(dialect)) {
+    const std::string& prefix = dialect_.prefix;
+    library.bind(create_, prefix + "CreateProgram");
+    library.bind(destroy_, prefix + "DestroyProgram");
+    library.bind(addName_, prefix + "AddNameExpression");
+    library.bind(compile_, prefix + "CompileProgram");
+    library.bind(logSize_, prefix + "GetProgramLogSize");
+    library.bind(log_, prefix + "GetProgramLog");
+    library.bind(codeSize_, prefix + "Get" + dialect_.product + "Size");
+    library.bind(code_, prefix + "Get" + dialect_.product);
+    library.bind(loweredName_, prefix + "GetLoweredName");
+    library.bind(errorText_, prefix + "GetErrorString");
+}
+
+std::pair<int, int> RuntimeCompiler::version(const SharedLibrary& library, const std::string& prefix) {
+    int (*ask)(int*, int*) = nullptr;
+    library.bind(ask, prefix + "Version");
+    std::pair<int, int> numbers;
+    ask(&numbers.first, &numbers.second);
+    return numbers;
+}
+
+std::string RuntimeCompiler::fetch(Program program, int (*size)(Program, std::size_t*),
+                                   int (*content)(Program, char*)) const {
+    std::size_t length = 0;
+    size(program, &length);
+    std::string bytes(length, '\0');
+    if (length > 0) {
+        content(program, bytes.data());
+    }
+    return bytes;
+}
+
+CompileResult RuntimeCompiler::compile(const KernelSpec& spec) {
+    const std::string source = readFile(spec.file, maxSourceBytes);
+    const char* headerName = "hip/hip_runtime.h";
+    const char* headerText = dialect_.hipRuntimeHeader.c_str();
+    Program program = nullptr;
+    if (const int code =
+            create_(&program, source.c_str(), Path(spec.file).filename().c_str(), 1, &headerText, &headerName)) {
+        return {std::nullopt, errorText_(code)};
+    }
+    const std::unique_ptr<Program, int (*)(Program*)> owner(&program, destroy_);
+
+    std::vector<std::string> options = spec.compilerArguments();
+    options.push_back("-I" + std::filesystem::absolute(spec.file).parent_path().string());
+    options.insert(options.end(), dialect_.options.begin(), dialect_.options.end());
+    if (spec.language == Language::Hip) {
+        options.insert(options.end(), dialect_.hipOptions.begin(), dialect_.hipOptions.end());
+    }
+    std::vector<const char*> pointers;
+    std::ranges::transform(options, std::back_inserter(pointers), &std::string::c_str);
+
+    // A name expression finds the kernel whatever its linkage or namespace, and instantiates a template.
+    addName_(program, spec.name.c_str());
+    int code = compile_(program, static_cast<int>(pointers.size()), pointers.data());
+    CompileResult result{.log = trimmed(fetch(program, logSize_, log_))};
+    const char* entry = nullptr;
+    if (code == 0 && (code = loweredName_(program, spec.name.c_str(), &entry)) == 0) {
+        result.binary = {fetch(program, codeSize_, code_), entry};
+    } else if (result.log.empty()) {
+        result.log = errorText_(code);
+    }
+    return result;
+}
+
+} // namespace tutti::gpu

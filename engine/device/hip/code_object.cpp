@@ -1,0 +1,67 @@
+#include "device/hip/code_object.h"
+
+#include "core/json.h"
+
+#include <cstring>
+#include <elf.h>
+
+namespace tutti::hip {
+namespace {
+
+constexpr Elf64_Word metadataNote = 32; // NT_AMDGPU_METADATA, which holds MessagePack.
+
+template <typename T>
+T readAt(std::string_view bytes, std::size_t offset) {
+    T value{};
+    if (offset <= bytes.size() && sizeof value <= bytes.size() - offset) {
+        std::memcpy(&value, bytes.data() + offset, sizeof value);
+    }
+    return value;
+}
+
+std::size_t padded(std::size_t size) {
+    return (size + 3) / 4 * 4;
+}
+
+Json metadataOf(std::string_view code) {
+    const auto header = readAt<Elf64_Ehdr>(code, 0);
+    for (std::size_t i = 0; code.starts_with(ELFMAG) && i < header.e_shnum; ++i) {
+        const auto section = readAt<Elf64_Shdr>(code, header.e_shoff + i * sizeof(Elf64_Shdr));
+        if (section.sh_type != SHT_NOTE || section.sh_offset > code.size()) {
+            continue;
+        }
+        const std::string_view notes = code.substr(section.sh_offset, section.sh_size);
+        for (std::size_t offset = 0; offset < notes.size();) {
+            const auto note = readAt<Elf64_Nhdr>(notes, offset);
+            const std::size_t body = offset + sizeof note + padded(note.n_namesz);
+            if (note.n_type == metadataNote && body <= notes.size()) {
+                return Json::from_msgpack(notes.substr(body, note.n_descsz), false, false);
+            }
+            offset = body + padded(note.n_descsz);
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+std::optional<std::vector<std::size_t>> parameterSizes(const std::string& code, const std::string& kernel) {
+    const Json metadata = metadataOf(code);
+    if (!metadata.is_object()) {
+        return std::nullopt;
+    }
+    for (const Json& entry : metadata.value("amdhsa.kernels", Json::array())) {
+        if (entry.value(".name", "") == kernel) {
+            std::vector<std::size_t> sizes;
+            for (const Json& argument : entry.value(".args", Json::array())) {
+                if (!argument.value(".value_kind", "").starts_with("hidden_")) {
+                    sizes.push_back(argument.value(".size", std::size_t{0}));
+                }
+            }
+            return sizes;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace tutti::hip

@@ -1,0 +1,13 @@
+// Reads the notes of an AMD GPU code object.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tutti::hip {
+
+/// The size of each parameter that the kernel declares, or nothing if the notes do not tell.
+std::optional<std::vector<std::size_t>> parameterSizes(const std::string& code, const std::string& kernel);
+
+} // namespace tutti::hip

@@ -1,0 +1,124 @@
+// HIP source on AMD GPUs, through the HIP runtime and hiprtc, and on NVIDIA GPUs, through the CUDA back end.
+// AMD's devices are numbered first.
+#include "core/error.h"
+#include "core/files.h"
+#include "device/backends.h"
+#include "device/gpu/runtime_compiler.h"
+#include "device/hip/code_object.h"
+#include "device/hip/hip_constants.h"
+
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+class HipDriver : public gpu::Driver {
+public:
+    explicit HipDriver(const SharedLibrary& library) : Driver(library, Vendor::Amd) {
+        library.bind(setDevice_, "hipSetDevice");
+        library.bind(properties_, "hipGetDeviceProperties");
+        library.bind(errorName_, "hipGetErrorName");
+    }
+
+    void activate(int ordinal) const override { check(setDevice_(ordinal), "open the GPU"); }
+
+    std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle /*function*/,
+                                                           const Binary& binary) const override {
+        return hip::parameterSizes(binary.code, binary.entry);
+    }
+
+private:
+    std::string errorText(int code) const override { return errorName_(code); }
+    std::span<const gpu::LimitAttribute> limitAttributes() const override { return hip::limitAttributes; }
+
+    void completeInfo(DeviceInfo& info, int ordinal) const override {
+        alignas(std::max_align_t) std::array<char, hip::propertiesRoom> properties{};
+        check(properties_(properties.data(), ordinal), "read the GPU's properties");
+        info.architecture = &properties[hip::architectureOffset];
+        info.limits.maxRegistersPerThread = 256;
+    }
+
+    int (*setDevice_)(int) = nullptr;
+    int (*properties_)(void*, int) = nullptr;
+    const char* (*errorName_)(int) = nullptr;
+};
+
+/// The names to try for one of ROCm's libraries.
+std::vector<std::string> rocmLibrary(const std::string& name) {
+    const Path root = environmentVariable("ROCM_PATH").value_or("/opt/rocm");
+    return {root / "lib" / name, name + ".7", name + ".6", name + ".5", name};
+}
+
+const HipDriver& driver() {
+    const auto chosen = environmentVariable("TUTTI_HIP_RUNTIME");
+    static const HipDriver loaded(SharedLibrary(chosen ? std::vector{*chosen} : rocmLibrary("libamdhip64.so"),
+                                                "Install ROCm (Debian: libamdhip64-dev)"));
+    return loaded;
+}
+
+SharedLibrary loadHiprtc() {
+    std::vector<std::string> names = rocmLibrary("libhiprtc.so");
+    // Older releases keep it in the runtime's library.
+    std::ranges::move(rocmLibrary("libamdhip64.so"), std::back_inserter(names));
+    return {names, "Install ROCm's hiprtc (Debian: libamdhip64-dev and rocm-device-libs)"};
+}
+
+template <typename List>
+std::vector<DeviceInfo> devicesOrNone(List list, std::string& reason) {
+    try {
+        return list();
+    } catch (const Error& error) {
+        reason = error.what();
+        return {};
+    }
+}
+
+std::vector<DeviceInfo> amdDevices() {
+    std::vector<DeviceInfo> devices = driver().describeDevices();
+    const std::string compiler = fmt::format("hiprtc in {}", Path(loadHiprtc().path()).filename().string());
+    for (DeviceInfo& device : devices) {
+        device.compiler = compiler;
+    }
+    return devices;
+}
+
+class HipBackend : public Backend {
+public:
+    std::vector<DeviceInfo> list() const override {
+        std::string amdReason;
+        std::string nvidiaReason;
+        std::vector<DeviceInfo> devices = devicesOrNone(amdDevices, amdReason);
+        std::ranges::move(devicesOrNone([] { return cudaBackend().list(); }, nvidiaReason),
+                          std::back_inserter(devices));
+        if (devices.empty()) {
+            throw Error::failure(amdReason + ". HIP needs an AMD GPU with ROCm, or an NVIDIA GPU with CUDA");
+        }
+        return devices;
+    }
+
+    std::unique_ptr<Device> open(std::size_t index) const override {
+        std::string reason;
+        const std::size_t amdCount = devicesOrNone(amdDevices, reason).size();
+        return index < amdCount ? gpu::makeDevice(driver(), static_cast<int>(index))
+                                : cudaBackend().open(index - amdCount);
+    }
+
+    std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const override {
+        if (device.architecture.starts_with("sm_")) {
+            return cudaBackend().compiler(device);
+        }
+        // hiprtc declares the whole kernel language itself, so the header is empty.
+        return std::make_unique<gpu::RuntimeCompiler>(
+            loadHiprtc(),
+            gpu::RuntimeCompiler::Dialect{"hiprtc", "Code", {"--gpu-architecture=" + device.architecture}, "\n"});
+    }
+};
+
+} // namespace
+
+const Backend& hipBackend() {
+    static const HipBackend backend;
+    return backend;
+}
+
+} // namespace tutti

@@ -1,0 +1,96 @@
+#include "device/opencl/opencl_api.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+#include <fmt/format.h>
+#include <map>
+
+namespace tutti::opencl {
+namespace {
+
+std::string errorName(cl_int code) {
+#define NAMED(name)                                                                                                    \
+    { name, #name }
+    static const std::map<cl_int, const char*> names{NAMED(CL_DEVICE_NOT_AVAILABLE),
+                                                     NAMED(CL_COMPILER_NOT_AVAILABLE),
+                                                     NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+                                                     NAMED(CL_OUT_OF_RESOURCES),
+                                                     NAMED(CL_OUT_OF_HOST_MEMORY),
+                                                     NAMED(CL_BUILD_PROGRAM_FAILURE),
+                                                     NAMED(CL_INVALID_VALUE),
+                                                     NAMED(CL_INVALID_COMMAND_QUEUE),
+                                                     NAMED(CL_INVALID_MEM_OBJECT),
+                                                     NAMED(CL_INVALID_BINARY),
+                                                     NAMED(CL_INVALID_BUILD_OPTIONS),
+                                                     NAMED(CL_INVALID_KERNEL_NAME),
+                                                     NAMED(CL_INVALID_ARG_VALUE),
+                                                     NAMED(CL_INVALID_ARG_SIZE),
+                                                     NAMED(CL_INVALID_KERNEL_ARGS),
+                                                     NAMED(CL_INVALID_WORK_GROUP_SIZE),
+                                                     NAMED(CL_INVALID_WORK_ITEM_SIZE),
+                                                     NAMED(CL_INVALID_BUFFER_SIZE),
+                                                     NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+                                                     NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)};
+#undef NAMED
+    const auto found = names.find(code);
+    return found != names.end() ? found->second : fmt::format("OpenCL error {}", code);
+}
+
+} // namespace
+
+Api::Api() {
+    const SharedLibrary library({"libOpenCL.so.1", "libOpenCL.so"},
+                                "Install the OpenCL loader (Debian: ocl-icd-libopencl1)");
+#define TUTTI_BIND(name) library.bind(name, #name);
+    TUTTI_OPENCL_FUNCTIONS(TUTTI_BIND)
+#undef TUTTI_BIND
+}
+
+const Api& api() {
+    static const Api loaded;
+    return loaded;
+}
+
+void check(cl_int code, const std::string& action) {
+    if (code != CL_SUCCESS) {
+        throw Error::failure(fmt::format("cannot {}: {}", action, errorName(code)));
+    }
+}
+
+std::vector<cl_device_id> allDevices() {
+    cl_uint count = 0;
+    api().clGetPlatformIDs(0, nullptr, &count);
+    std::vector<cl_platform_id> platforms(count);
+    api().clGetPlatformIDs(count, platforms.data(), nullptr);
+    std::vector<cl_device_id> devices;
+    for (cl_platform_id platform : platforms) {
+        if (api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS && count > 0) {
+            devices.resize(devices.size() + count);
+            api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &devices[devices.size() - count], nullptr);
+        }
+    }
+    return devices;
+}
+
+Session::Session(std::size_t index)
+    : device(allDevices().at(index)),
+      context(create("open the device", api().clCreateContext, nullptr, 1, &device, nullptr, nullptr)),
+      queue(create("make a queue", api().clCreateCommandQueue, context.get(), device, CL_QUEUE_PROFILING_ENABLE)) {}
+
+Owned<cl_program> Session::build(const std::string& source, const std::string& options, std::string& log) const {
+    const char* text = source.c_str();
+    const std::size_t size = source.size();
+    auto program = create("make a program", api().clCreateProgramWithSource, context.get(), 1, &text, &size);
+    const cl_int code = api().clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+    log = trimmed(queryText(api().clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG));
+    if (code == CL_SUCCESS) {
+        return program;
+    }
+    if (code != CL_BUILD_PROGRAM_FAILURE || log.empty()) {
+        log += "\n" + errorName(code);
+    }
+    return nullptr;
+}
+
+} // namespace tutti::opencl

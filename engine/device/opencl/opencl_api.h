@@ -1,0 +1,93 @@
+// The OpenCL functions that Tutti calls, loaded at run time, and owners for their handles.
+#pragma once
+
+#include "core/shared_library.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+namespace tutti::opencl {
+
+// clang-format off
+#define TUTTI_OPENCL_FUNCTIONS(X) \
+    X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) \
+    X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFlush) X(clFinish) \
+    X(clCreateBuffer) X(clCreateSubBuffer) X(clReleaseMemObject) \
+    X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clEnqueueFillBuffer) X(clEnqueueCopyBuffer) \
+    X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram) X(clGetProgramInfo) \
+    X(clGetProgramBuildInfo) X(clReleaseProgram) \
+    X(clCreateKernel) X(clGetKernelInfo) X(clSetKernelArg) X(clEnqueueNDRangeKernel) X(clReleaseKernel) \
+    X(clWaitForEvents) X(clGetEventInfo) X(clGetEventProfilingInfo) X(clReleaseEvent)
+// clang-format on
+
+struct Api {
+    Api();
+
+#define TUTTI_DECLARE(name) decltype(&::name) name = nullptr; // NOLINT(bugprone-macro-parentheses)
+    TUTTI_OPENCL_FUNCTIONS(TUTTI_DECLARE)
+#undef TUTTI_DECLARE
+};
+
+const Api& api();
+
+/// Throws unless `code` is CL_SUCCESS. `action` completes "cannot ...".
+void check(cl_int code, const std::string& action);
+
+struct Release {
+    void operator()(cl_context handle) const { api().clReleaseContext(handle); }
+    void operator()(cl_command_queue handle) const { api().clReleaseCommandQueue(handle); }
+    void operator()(cl_mem handle) const { api().clReleaseMemObject(handle); }
+    void operator()(cl_program handle) const { api().clReleaseProgram(handle); }
+    void operator()(cl_kernel handle) const { api().clReleaseKernel(handle); }
+    void operator()(cl_event handle) const { api().clReleaseEvent(handle); }
+};
+
+template <typename Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
+
+/// Calls one of the clCreate functions, whose last argument receives the status.
+template <typename Function, typename... Arguments>
+auto create(const std::string& action, Function function, Arguments... arguments) {
+    cl_int code = CL_SUCCESS;
+    Owned<decltype(function(arguments..., &code))> handle(function(arguments..., &code));
+    check(code, action);
+    return handle;
+}
+
+/// The answer of one of the clGet...Info functions, or zero if the driver has none.
+template <typename T, typename Function, typename... Subjects>
+T query(Function function, Subjects... subjects) {
+    T value{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles.
+    return function(subjects..., sizeof(T), &value, nullptr) == CL_SUCCESS ? value : T{};
+}
+
+template <typename Function, typename... Subjects>
+std::string queryText(Function function, Subjects... subjects) {
+    std::size_t size = 0;
+    function(subjects..., 0, nullptr, &size);
+    std::string text(size, '\0');
+    function(subjects..., size, text.data(), nullptr);
+    return text.substr(0, text.find('\0'));
+}
+
+/// Every device of every platform.
+std::vector<cl_device_id> allDevices();
+
+/// A context and an in-order queue on one device.
+struct Session {
+    explicit Session(std::size_t index);
+
+    /// Null if the build fails. The driver's log is put in `log` either way.
+    Owned<cl_program> build(const std::string& source, const std::string& options, std::string& log) const;
+
+    cl_device_id device;
+    Owned<cl_context> context;
+    Owned<cl_command_queue> queue;
+};
+
+} // namespace tutti::opencl

@@ -1,0 +1,94 @@
+// The devices of every OpenCL platform.
+#include "core/error.h"
+#include "core/text.h"
+#include "device/backends.h"
+#include "device/opencl/opencl_device.h"
+
+#include <CL/cl_ext.h>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+using namespace opencl;
+
+template <typename T>
+T fact(cl_device_id device, cl_device_info name) {
+    return query<T>(api().clGetDeviceInfo, device, name);
+}
+
+std::string text(cl_device_id device, cl_device_info name) {
+    return trimmed(queryText(api().clGetDeviceInfo, device, name));
+}
+
+DeviceLimits limitsOf(cl_device_id device) {
+    const auto sizes = fact<std::array<std::size_t, 8>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+    DeviceLimits limits;
+    limits.computeUnits = fact<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+    limits.warpSize = std::max(
+        {fact<cl_uint>(device, CL_DEVICE_WARP_SIZE_NV), fact<cl_uint>(device, CL_DEVICE_WAVEFRONT_WIDTH_AMD), 1U});
+    limits.vectorBytes = std::max(16U, 4 * fact<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
+    limits.maxThreadsPerBlock = fact<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    limits.maxThreadsDimX = sizes[0];
+    limits.maxThreadsDimY = sizes[1];
+    limits.maxThreadsDimZ = sizes[2];
+    limits.maxSharedBytesPerBlock = fact<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+    if (const auto registers = fact<cl_uint>(device, CL_DEVICE_REGISTERS_PER_BLOCK_NV); registers != 0) {
+        limits.maxRegistersPerBlock = registers;
+        limits.maxRegistersPerThread = 255;
+    }
+    return limits;
+}
+
+DeviceInfo describe(cl_device_id device) {
+    const auto type = fact<cl_device_type>(device, CL_DEVICE_TYPE);
+    auto* platform = fact<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+    DeviceInfo info{.type = (type & CL_DEVICE_TYPE_GPU) != 0   ? DeviceType::Gpu
+                            : (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::Cpu
+                                                               : DeviceType::Accelerator,
+                    .name = text(device, CL_DEVICE_NAME),
+                    .architecture = text(device, CL_DEVICE_VERSION),
+                    .driver = queryText(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) + " " +
+                              text(device, CL_DRIVER_VERSION),
+                    .compiler = text(device, CL_DEVICE_OPENCL_C_VERSION),
+                    .memoryBytes = fact<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
+                    .limits = limitsOf(device)};
+    cl_device_pci_bus_info_khr bus{};
+    if (info.type == DeviceType::Cpu) {
+        info.hardware = hostHardware;
+    } else if (api().clGetDeviceInfo(device, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr) == CL_SUCCESS) {
+        info.hardware =
+            fmt::format("{:04x}:{:02x}:{:02x}.{:x}", bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
+    } else {
+        info.hardware = info.name;
+    }
+    return info;
+}
+
+class OpenClBackend : public Backend {
+public:
+    std::vector<DeviceInfo> list() const override {
+        std::vector<DeviceInfo> devices;
+        std::ranges::transform(allDevices(), std::back_inserter(devices), describe);
+        if (devices.empty()) {
+            throw Error::failure("no OpenCL platform has a device. Install your GPU's OpenCL driver, or PoCL for the "
+                                 "CPU (Debian: pocl-opencl-icd)");
+        }
+        return devices;
+    }
+
+    std::unique_ptr<Device> open(std::size_t index) const override { return makeDevice(index); }
+
+    std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const override {
+        return opencl::makeCompiler(DeviceId::parse(device.id).index);
+    }
+};
+
+} // namespace
+
+const Backend& openClBackend() {
+    static const OpenClBackend backend;
+    return backend;
+}
+
+} // namespace tutti

@@ -1,0 +1,139 @@
+// Builds OpenCL programs ahead of their measurement.
+//
+// Most drivers hand over a finished binary. PoCL generates machine code at a kernel's first launch, for that block
+// size, and asking it for a binary generates a second, general version that is never used. So there the work is left
+// in PoCL's own content-addressed cache, by a build and a trial launch, and the source stands in for the binary.
+#include "core/files.h"
+#include "core/text.h"
+#include "device/host_memory.h"
+#include "device/opencl/opencl_device.h"
+#include "device/source_files.h"
+
+#include <fmt/format.h>
+#include <map>
+#include <thread>
+
+namespace tutti::opencl {
+namespace {
+
+/// The defines go in the text, since drivers split their options at spaces. So does the hash, since some drivers'
+/// caches overlook a changed header.
+std::string sourceOf(const KernelSpec& spec) {
+    std::string text = fmt::format("// {}\n", spec.sourceHash);
+    for (const NamedValue& define : spec.defines) {
+        text += fmt::format("#define {} {}\n", define.name, toMacroBody(define.value));
+    }
+    const std::string body = readFile(spec.file, maxSourceBytes);
+    return text + fmt::format("#line 1 {}\n", dumpJson(spec.file)) +
+           body.substr(body.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string optionsOf(const KernelSpec& spec) {
+    const std::string folder = Path(spec.file).parent_path();
+    const char* quote = folder.find(' ') != std::string::npos ? "\"" : "";
+    return fmt::format("-I {0}{1}{0} {2}", quote, folder.empty() ? "." : folder, join(spec.options, " "));
+}
+
+/// The least work for which PoCL generates the same code: it also asks whether any dimension reaches 65,535 threads.
+Launch trialOf(Launch launch) {
+    constexpr std::size_t wide = 65'535;
+    for (std::size_t i = 0; i < 3; ++i) {
+        launch.grid[i] =
+            launch.grid[i] * launch.block[i] < wide ? 1 : std::min(launch.grid[i], wide / launch.block[i] + 1);
+    }
+    return launch;
+}
+
+class ClCompiler : public Compiler {
+public:
+    explicit ClCompiler(std::size_t index) : session_(index) {
+        auto* platform = query<cl_platform_id>(api().clGetDeviceInfo, session_.device, CL_DEVICE_PLATFORM);
+        pocl_ = queryText(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Portable Computing Language";
+    }
+
+    CompileResult compile(const KernelSpec& spec) override {
+        CompileResult result;
+        const std::string source = sourceOf(spec);
+        kernel_.reset();
+        const Owned<cl_program> program = session_.build(source, optionsOf(spec), result.log);
+        if (!program) {
+            return result;
+        }
+        kernel_.reset(api().clCreateKernel(program.get(), spec.name.c_str(), nullptr));
+        if (!kernel_) {
+            result.log += fmt::format("{} has no kernel called '{}'", spec.file, spec.name);
+        } else if (pocl_) {
+            result.binary = {source, spec.name, optionsOf(spec)};
+        } else {
+            std::string code(query<std::size_t>(api().clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES), '\0');
+            char* place = code.data();
+            check(api().clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof place, static_cast<void*>(&place),
+                                         nullptr),
+                  "get the compiled kernel");
+            result.binary = {code, spec.name};
+        }
+        return result;
+    }
+
+    bool finishForLaunch(const KernelSpec& spec) override {
+        if (!pocl_ || !kernel_) {
+            return true;
+        }
+        setDummyArguments(spec);
+        Owned<cl_event> event;
+        try {
+            event = enqueue(session_, kernel_.get(), trialOf(spec.launch));
+        } catch (const Error&) {
+            return true; // The measurement will meet the same refusal, and record it.
+        }
+        api().clFlush(session_.queue.get());
+        Stopwatch running;
+        while (true) {
+            const auto status = query<cl_int>(api().clGetEventInfo, event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+            if (status > CL_RUNNING) { // The code is still being generated.
+                running.restart();
+            } else if (status <= CL_COMPLETE || running.elapsed() > std::chrono::seconds(1)) {
+                return status <= CL_COMPLETE;
+            }
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        }
+    }
+
+private:
+    struct Dummy {
+        explicit Dummy(std::size_t size) : memory(size) {}
+
+        HostMemory memory;
+        Owned<cl_mem> buffer;
+    };
+
+    void setDummyArguments(const KernelSpec& spec) {
+        for (cl_uint i = 0; i < spec.arguments.size(); ++i) {
+            const ArgumentSpec& argument = spec.arguments[i];
+            if (!argument.isBuffer()) {
+                api().clSetKernelArg(kernel_.get(), i, argument.bytes(), argument.scalarBytes().data());
+                continue;
+            }
+            Dummy& dummy = dummies_.try_emplace({i, argument.bytes()}, argument.bytes()).first->second;
+            if (!dummy.buffer) {
+                dummy.buffer = create("allocate a buffer", api().clCreateBuffer, session_.context.get(),
+                                      CL_MEM_USE_HOST_PTR, argument.bytes(), dummy.memory.data());
+            }
+            cl_mem memory = dummy.buffer.get();
+            api().clSetKernelArg(kernel_.get(), i, sizeof(cl_mem), static_cast<const void*>(&memory));
+        }
+    }
+
+    Session session_;
+    bool pocl_ = false;
+    std::map<std::pair<cl_uint, std::size_t>, Dummy> dummies_; ///< By argument and size.
+    Owned<cl_kernel> kernel_;
+};
+
+} // namespace
+
+std::unique_ptr<Compiler> makeCompiler(std::size_t index) {
+    return std::make_unique<ClCompiler>(index);
+}
+
+} // namespace tutti::opencl

@@ -1,0 +1,154 @@
+#include "device/opencl/opencl_device.h"
+
+#include "core/error.h"
+
+#include <fmt/format.h>
+#include <map>
+
+namespace tutti::opencl {
+namespace {
+
+class ClBuffer : public Buffer {
+public:
+    ClBuffer(const Session& session, std::size_t size)
+        : queue_(session.queue.get()), memory_(create(fmt::format("allocate {} bytes", size), api().clCreateBuffer,
+                                                      session.context.get(), CL_MEM_READ_WRITE, size, nullptr)) {}
+
+    void write(std::size_t offset, std::span<const std::byte> bytes) override {
+        check(api().clEnqueueWriteBuffer(queue_, memory_.get(), CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
+                                         nullptr),
+              "write to the device");
+    }
+
+    void read(std::size_t offset, std::span<std::byte> bytes) const override {
+        check(api().clEnqueueReadBuffer(queue_, memory_.get(), CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
+                                        nullptr),
+              "read from the device");
+    }
+
+    void fill(std::size_t offset, std::size_t size, std::byte value) override {
+        check(api().clEnqueueFillBuffer(queue_, memory_.get(), &value, 1, offset, size, 0, nullptr, nullptr),
+              "fill a buffer");
+    }
+
+    void copy(std::size_t offset, const Buffer& source, std::size_t sourceOffset, std::size_t size) override {
+        check(api().clEnqueueCopyBuffer(queue_, static_cast<const ClBuffer&>(source).memory_.get(), memory_.get(),
+                                        sourceOffset, offset, size, 0, nullptr, nullptr),
+              "copy a buffer");
+    }
+
+    /// OpenCL has no pointers into a buffer, so a range is a sub-buffer.
+    cl_mem part(std::size_t offset, std::size_t size) {
+        Owned<cl_mem>& made = parts_[{offset, size}];
+        if (!made) {
+            const cl_buffer_region region{offset, size};
+            made = create("make a sub-buffer", api().clCreateSubBuffer, memory_.get(), 0, CL_BUFFER_CREATE_TYPE_REGION,
+                          &region);
+        }
+        return made.get();
+    }
+
+private:
+    cl_command_queue queue_;
+    Owned<cl_mem> memory_;
+    std::map<std::pair<std::size_t, std::size_t>, Owned<cl_mem>> parts_;
+};
+
+class ClKernel : public Kernel {
+public:
+    ClKernel(const Session& session, bool& faulted, Owned<cl_program> program, const std::string& name)
+        : session_(session), faulted_(faulted), program_(std::move(program)),
+          kernel_(create("find kernel '" + name + "'", api().clCreateKernel, program_.get(), name.c_str())) {}
+
+    Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) override {
+        checkArgumentCount(query<cl_uint>(api().clGetKernelInfo, kernel_.get(), CL_KERNEL_NUM_ARGS), arguments.size());
+        for (cl_uint i = 0; i < arguments.size(); ++i) {
+            setArgument(i, arguments[i]);
+        }
+        const Owned<cl_event> event = enqueue(session_, kernel_.get(), launch);
+        cl_event handle = event.get();
+        const cl_int waited = api().clWaitForEvents(1, &handle);
+        const auto status = query<cl_int>(api().clGetEventInfo, handle, CL_EVENT_COMMAND_EXECUTION_STATUS);
+        faulted_ = faulted_ || waited != CL_SUCCESS || status < 0;
+        check(status < 0 ? status : waited, "run the kernel");
+        const auto start = query<cl_ulong>(api().clGetEventProfilingInfo, handle, CL_PROFILING_COMMAND_START);
+        const auto end = query<cl_ulong>(api().clGetEventProfilingInfo, handle, CL_PROFILING_COMMAND_END);
+        if (end == 0 || end < start) {
+            throw Error::failure("the driver gave no time for the kernel");
+        }
+        return Nanoseconds(std::max<cl_ulong>(end - start, 1));
+    }
+
+private:
+    void setArgument(cl_uint index, const Argument& argument) {
+        cl_int code = CL_SUCCESS;
+        std::string what = "a buffer";
+        if (const auto* range = std::get_if<BufferRange>(&argument)) {
+            cl_mem memory = static_cast<ClBuffer*>(range->buffer)->part(range->offset, range->size);
+            code = api().clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), static_cast<const void*>(&memory));
+        } else {
+            const auto& bytes = std::get<1>(argument);
+            code = api().clSetKernelArg(kernel_.get(), index, bytes.size(), bytes.data());
+            what = fmt::format("a scalar of {} bytes", bytes.size());
+        }
+        check(code, fmt::format("pass {} as the kernel's argument {}", what, index + 1));
+    }
+
+    const Session& session_;
+    bool& faulted_;
+    Owned<cl_program> program_;
+    Owned<cl_kernel> kernel_;
+};
+
+class ClDevice : public Device {
+public:
+    explicit ClDevice(std::size_t index) : session_(index) {}
+    ~ClDevice() override { api().clFinish(session_.queue.get()); }
+
+    std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<ClBuffer>(session_, bytes); }
+
+    std::unique_ptr<Kernel> load(const Binary& binary) override {
+        return std::make_unique<ClKernel>(session_, faulted_, program(binary), binary.entry);
+    }
+
+    bool usable() override { return !faulted_ && api().clFinish(session_.queue.get()) == CL_SUCCESS; }
+
+private:
+    Owned<cl_program> program(const Binary& binary) const {
+        if (binary.sourceOptions) {
+            std::string log;
+            auto built = session_.build(binary.code, *binary.sourceOptions, log);
+            if (!built) {
+                throw Error::failure("cannot load the kernel: " + log);
+            }
+            return built;
+        }
+        const auto* code = reinterpret_cast<const unsigned char*>(binary.code.data());
+        const std::size_t size = binary.code.size();
+        auto loaded = create("load the kernel", api().clCreateProgramWithBinary, session_.context.get(), 1,
+                             &session_.device, &size, &code, nullptr);
+        check(api().clBuildProgram(loaded.get(), 1, &session_.device, "", nullptr, nullptr), "load the kernel");
+        return loaded;
+    }
+
+    Session session_;
+    bool faulted_ = false;
+};
+
+} // namespace
+
+Owned<cl_event> enqueue(const Session& session, cl_kernel kernel, const Launch& launch) {
+    std::array<std::size_t, 3> global{};
+    std::ranges::transform(launch.grid, launch.block, global.begin(), std::multiplies());
+    cl_event event = nullptr;
+    check(api().clEnqueueNDRangeKernel(session.queue.get(), kernel, launch.dimensions, nullptr, global.data(),
+                                       launch.block.data(), 0, nullptr, &event),
+          "launch the kernel with " + launch.describe());
+    return Owned<cl_event>(event);
+}
+
+std::unique_ptr<Device> makeDevice(std::size_t index) {
+    return std::make_unique<ClDevice>(index);
+}
+
+} // namespace tutti::opencl

@@ -1,0 +1,119 @@
+#include "device/source_files.h"
+
+#include "core/error.h"
+#include "core/hash.h"
+
+namespace tutti {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool looksLikeSource(std::string_view name) {
+    const std::string extension = Path(name).extension();
+    return std::ranges::any_of(
+        std::array{".h", ".hh", ".hpp", ".cuh", ".inc", ".inl", ".c", ".cpp", ".cl", ".cu", ".hip"},
+        [&](const char* known) { return extension == known; });
+}
+
+/// The names after #include, and those that may reach it through a #define.
+std::vector<std::string> mentionedNames(std::string_view text) {
+    std::vector<std::string> names;
+    for (std::size_t mark = text.find('#'); mark != text.npos; mark = text.find('#')) {
+        const std::size_t end = std::min(text.find_first_of("\r\n", mark), text.size());
+        const std::string_view line = text.substr(mark, end - mark);
+        const std::size_t open = line.find_first_of("\"<");
+        const std::size_t close = open == line.npos ? open : line.find(line[open] == '<' ? '>' : '"', open + 1);
+        if (close != line.npos) {
+            const std::string_view name = line.substr(open + 1, close - open - 1);
+            if (line.substr(0, open).find("include") != line.npos || looksLikeSource(name)) {
+                names.emplace_back(name);
+            }
+        }
+        text.remove_prefix(end);
+    }
+    return names;
+}
+
+} // namespace
+
+SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std::vector<std::string>& options)
+    : folder_(fs::weakly_canonical(fs::absolute(folder))) {
+    std::vector<Path> pending{fs::weakly_canonical(folder_ / file)};
+    searchFolders_ = {(folder_ / file).parent_path(), folder_};
+    for (const std::string& name : readOptions(options)) {
+        findHeader(name, folder_, pending);
+    }
+    while (!pending.empty()) {
+        const Path next = pending.back();
+        pending.pop_back();
+        add(next, pending);
+    }
+    std::string all;
+    for (const auto& [path, entry] : entries_) {
+        const std::string name = path.lexically_relative(folder_);
+        all += (name.starts_with("..") ? path.filename().string() : name) + '\n' + entry.hash + '\n';
+    }
+    hash_ = contentHash(all);
+}
+
+/// Notes the include folders, and returns the names of files that the options may bring in.
+std::vector<std::string> SourceFiles::readOptions(const std::vector<std::string>& options) {
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < options.size(); ++i) {
+        for (const std::string flag : {"-I", "-isystem", "-iquote", "--include-path="}) {
+            if (options[i].starts_with(flag)) {
+                const bool separate = options[i] == flag && i + 1 < options.size();
+                searchFolders_.push_back(folder_ / (separate ? options[i + 1] : options[i].substr(flag.size())));
+            }
+        }
+        // -include FILE, --pre-include=FILE, a further source or library, or -DNAME="FILE".
+        names.push_back(options[i].substr(options[i].find('=') + 1));
+        std::ranges::move(mentionedNames("#" + options[i]), std::back_inserter(names));
+    }
+    return names;
+}
+
+void SourceFiles::add(const Path& file, std::vector<Path>& pending) {
+    if (entries_.contains(file)) {
+        return;
+    }
+    std::error_code ignored;
+    const auto modified = fs::last_write_time(file, ignored);
+    const std::string text = readFile(file, maxSourceBytes);
+    entries_[file] = {contentHash(text), modified};
+    for (const std::string& name : mentionedNames(text)) {
+        findHeader(name, file.parent_path(), pending);
+    }
+}
+
+void SourceFiles::findHeader(const std::string& name, const Path& includerFolder, std::vector<Path>& pending) const {
+    const auto lookIn = [&](const Path& folder) {
+        std::error_code ignored;
+        if (fs::is_regular_file(folder / name, ignored)) {
+            pending.push_back(fs::weakly_canonical(folder / name));
+        }
+    };
+    lookIn(includerFolder);
+    std::ranges::for_each(searchFolders_, lookIn);
+}
+
+std::vector<Path> SourceFiles::files() const {
+    std::vector<Path> paths;
+    paths.reserve(entries_.size());
+    for (const auto& entry : entries_) {
+        paths.push_back(entry.first);
+    }
+    return paths;
+}
+
+void SourceFiles::checkUnchanged() const {
+    for (const auto& [path, entry] : entries_) {
+        std::error_code ignored;
+        if (fs::last_write_time(path, ignored) != entry.modified &&
+            contentHash(readFile(path, maxSourceBytes)) != entry.hash) {
+            throw Error::failure("it changed during the sweep; run again to tune the new version", {path});
+        }
+    }
+}
+
+} // namespace tutti

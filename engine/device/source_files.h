@@ -1,0 +1,43 @@
+// A kernel's source file and the headers that it includes, as they were at one moment.
+#pragma once
+
+#include "core/files.h"
+
+#include <map>
+#include <vector>
+
+namespace tutti {
+
+constexpr std::size_t maxSourceBytes = 64 * mebibyte;
+
+/// Headers are found by reading the text, whatever #if says, so this may hold more than a compiler would read.
+/// System headers are left to the compiler's version.
+class SourceFiles {
+public:
+    /// `file` and the folders of -I in `options` are relative to `folder`.
+    SourceFiles(const Path& folder, const std::string& file, const std::vector<std::string>& options);
+
+    /// Of the contents and relative names, so that moving a project changes nothing.
+    const std::string& hash() const { return hash_; }
+    std::vector<Path> files() const;
+
+    /// Throws if a file is no longer what it was, since results would then be stored under the wrong source.
+    void checkUnchanged() const;
+
+private:
+    struct Entry {
+        std::string hash;
+        std::filesystem::file_time_type modified;
+    };
+
+    std::vector<std::string> readOptions(const std::vector<std::string>& options);
+    void add(const Path& file, std::vector<Path>& pending);
+    void findHeader(const std::string& name, const Path& includerFolder, std::vector<Path>& pending) const;
+
+    Path folder_;
+    std::vector<Path> searchFolders_;
+    std::map<Path, Entry> entries_;
+    std::string hash_;
+};
+
+} // namespace tutti
