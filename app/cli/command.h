@@ -1,0 +1,50 @@
+// What each subcommand of `tutti` declares. Only main.cpp knows the library that parses it, which is slow to compile.
+#pragma once
+
+#include "core/json.h"
+
+#include <functional>
+
+namespace tutti::cli {
+
+/// Exit statuses.
+constexpr int done = 0;
+constexpr int jobFailed = 1;
+constexpr int badInput = 2;
+
+struct Option {
+    struct Number {
+        std::optional<double>* value;
+        double least;
+        double most;
+    };
+    struct Whole {
+        std::optional<std::int64_t>* value;
+        std::int64_t least;
+        std::int64_t most = std::numeric_limits<std::int64_t>::max();
+    };
+
+    const char* names; ///< "--db", "-o,--output", or a bare word for a positional argument.
+    const char* valueName;
+    std::string help;
+    std::variant<std::string*, std::vector<std::string>*, Number, Whole> target;
+    bool required = false;
+};
+
+class Subcommand {
+public:
+    virtual ~Subcommand() = default;
+
+    virtual std::vector<Option> options() = 0;
+    /// With `json`, standard output must be one JSON value.
+    virtual int run(bool json) = 0;
+};
+
+std::unique_ptr<Subcommand> makeDevicesCommand();
+std::unique_ptr<Subcommand> makeReportCommand();
+std::unique_ptr<Subcommand> makeResultsCommand();
+std::unique_ptr<Subcommand> makeSelftestCommand();
+std::unique_ptr<Subcommand> makeSpaceCommand();
+std::unique_ptr<Subcommand> makeTuneCommand();
+
+} // namespace tutti::cli

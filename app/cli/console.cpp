@@ -1,0 +1,145 @@
+#include "cli/console.h"
+
+#include "core/text.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+namespace tutti::cli {
+namespace {
+
+bool print(std::FILE* stream, std::string text) {
+    std::ranges::replace_if(
+        text, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; }, '?');
+    text += '\n';
+    return std::fputs(text.c_str(), stream) >= 0 && std::fflush(stream) == 0;
+}
+
+Json resultJson(const Summary& summary, const Result& result) {
+    const Experiment& experiment = summary.experiment;
+    Json json{{"config", toJson(withNames(experiment.parameters, result.configuration))},
+              {"time_ms", toMilliseconds(result.timing.median)},
+              {"spread", result.timing.spread()},
+              {"samples", result.timing.samples},
+              {"verified", experiment.verified()},
+              {"device", experiment.device.id}};
+    if (const auto rate = gigaflops(experiment, result.timing.median)) {
+        json["gflop_per_s"] = *rate;
+    }
+    if (const auto rate = gigabytesPerSecond(experiment, result.timing.median)) {
+        json["gb_per_s"] = *rate;
+    }
+    if (const auto factor = summary.speedUp()) {
+        json["speedup"] = *factor;
+    }
+    return json;
+}
+
+} // namespace
+
+void printLine(const std::string& text) {
+    if (!print(stdout, text)) {
+        throw Error::failure("cannot write to standard output: " + systemMessage(errno));
+    }
+}
+
+void printNote(const std::string& text) {
+    print(stderr, text);
+}
+
+void printWarning(const Warning& warning) {
+    printNote(located(warning.where, "warning: " + warning.text));
+}
+
+void printJson(const Json& json) {
+    printLine(dumpJson(json, 2));
+}
+
+void printTable(const std::vector<std::vector<std::string>>& rows) {
+    std::vector<std::size_t> widths;
+    for (const auto& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        std::ranges::transform(row, widths, widths.begin(),
+                               [](const std::string& cell, std::size_t width) { return std::max(cell.size(), width); });
+    }
+    for (const auto& row : rows) {
+        std::string line;
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            line += i + 1 < row.size() ? fmt::format("{:{}}  ", row[i], widths[i]) : row[i];
+        }
+        printLine(line);
+    }
+}
+
+void printSummary(const Summary& summary) {
+    const Experiment& experiment = summary.experiment;
+    printLine(experiment.title());
+    std::vector<std::vector<std::string>> rows{{"  results", summary.counts.describe()}};
+    if (const auto& best = summary.best) {
+        rows.push_back({"  winner", toText(withNames(experiment.parameters, best->configuration))});
+        rows.push_back({"  time", fmt::format("{} {} (median of {}), {}", formatDuration(best->timing.median),
+                                              formatSpread(best->timing), counted(best->timing.samples, "sample"),
+                                              experiment.verified() ? "verified" : "unverified")});
+        if (const std::string rates = describeThroughput(experiment, best->timing.median); !rates.empty()) {
+            rows.push_back({"  rate", rates});
+        }
+        rows.push_back({"  speed-up", summary.comparison()});
+    } else {
+        rows.push_back({"  winner", "none"});
+    }
+    printTable(rows);
+}
+
+Json summaryJson(const Summary& summary) {
+    const Experiment& experiment = summary.experiment;
+    return {
+        {"kernel", experiment.kernel},           {"device", experiment.device.id},
+        {"device_name", experiment.device.name}, {"size", toJson(experiment.size)},
+        {"counts", countsJson(summary.counts)},  {"best", summary.best ? resultJson(summary, *summary.best) : Json()}};
+}
+
+Json bestJson(const std::vector<Summary>& summaries) {
+    const auto time = [](const Summary& summary) {
+        return summary.best ? summary.best->timing.median : Nanoseconds::max();
+    };
+    const auto fastest = std::ranges::min_element(summaries, {}, time);
+    return fastest != summaries.end() && fastest->best ? resultJson(*fastest, *fastest->best) : Json();
+}
+
+Json countsJson(const StatusCounts& counts) {
+    Json json;
+    for (const Status status : allStatuses) {
+        json[nameOf(status)] = counts[status];
+    }
+    return json;
+}
+
+ProgressBar::ProgressBar() : terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void ProgressBar::show(const SweepProgress& progress) {
+    using namespace std::chrono_literals;
+    if (phase_ == progress.phase && sinceShown_.elapsed() < (terminal_ ? 50ms : 5000ms)) {
+        return;
+    }
+    phase_ = progress.phase;
+    sinceShown_.restart();
+    constexpr std::size_t width = 20;
+    const std::size_t filled = progress.total == 0 ? 0 : width * progress.done / progress.total;
+    const std::string line = fmt::format("[{:#<{}}{:.<{}}] {}{}", "", filled, "", width - filled, progress.describe(),
+                                         progress.best ? ", best " + formatDuration(*progress.best) : "");
+    if (terminal_) {
+        // Line wrapping is off meanwhile, since a wrapped line could not be redrawn.
+        std::fputs(("\r\033[K\033[?7l" + line + "\033[?7h").c_str(), stderr);
+        drawn_ = true;
+    } else {
+        printNote(line);
+    }
+}
+
+void ProgressBar::clear() {
+    if (std::exchange(drawn_, false)) {
+        std::fputs("\r\033[K", stderr);
+    }
+}
+
+} // namespace tutti::cli

@@ -1,0 +1,42 @@
+// Everything that `tutti` prints: answers on standard output, and all else on standard error.
+#pragma once
+
+#include "core/error.h"
+#include "tune/sweep.h"
+
+namespace tutti::cli {
+
+/// Each adds a newline, and shows control characters in users' text as '?', so that they cannot drive the terminal.
+void printLine(const std::string& text);
+void printNote(const std::string& text);
+void printWarning(const Warning& warning);
+void printJson(const Json& json);
+
+/// Columns aligned on their left edges.
+void printTable(const std::vector<std::vector<std::string>>& rows);
+
+void printSummary(const Summary& summary);
+/// The summary's part of a JSON answer, and the `best` of several.
+Json summaryJson(const Summary& summary);
+Json bestJson(const std::vector<Summary>& summaries);
+Json countsJson(const StatusCounts& counts);
+
+/// One line that is redrawn on a terminal. A log gets a new line every few seconds instead.
+class ProgressBar {
+public:
+    ProgressBar();
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+    ~ProgressBar() { clear(); }
+
+    void show(const SweepProgress& progress);
+    void clear();
+
+private:
+    bool terminal_;
+    bool drawn_ = false;
+    std::optional<SweepPhase> phase_;
+    Stopwatch sinceShown_;
+};
+
+} // namespace tutti::cli

@@ -1,0 +1,108 @@
+// The `tutti` program: parses the command line, runs one subcommand, and turns errors into exit statuses.
+#include "cli/command.h"
+#include "cli/console.h"
+#include "core/run_control.h"
+#include "tune/worker.h"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+#include <fmt/format.h>
+
+namespace tutti::cli {
+namespace {
+
+struct Entry {
+    const char* name;
+    const char* help;
+    std::unique_ptr<Subcommand> (*make)();
+};
+
+constexpr Entry entries[] = {
+    {"devices", "List the devices, and say why a back end has none", makeDevicesCommand},
+    {"selftest", "Check that a device's back end works", makeSelftestCommand},
+    {"space", "Count or list the valid configurations of a LANAI space", makeSpaceCommand},
+    {"tune", "Tune a project's kernel", makeTuneCommand},
+    {"results", "Summarise or export stored results, also during a sweep", makeResultsCommand},
+    {"report", "Write an HTML or PDF report", makeReportCommand},
+};
+
+/// Strictly decimal: the library would read 010 as octal, and wrap a negative number round.
+template <typename Range>
+CLI::Option* addNumber(CLI::App& command, const Option& option, Range range) {
+    const auto read = [range, name = option.names](const std::string& text) {
+        decltype(range.least) number{};
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        if (error != std::errc() || end != text.data() + text.size() ||
+            !(number >= range.least && number <= range.most)) {
+            const bool bounded = static_cast<double>(range.most) < 1e18;
+            throw Error::badInput(fmt::format("{} must be a {}number from {}{}, not '{}'", name,
+                                              std::is_integral_v<decltype(number)> ? "whole " : "", range.least,
+                                              bounded ? fmt::format(" to {}", range.most) : " up", text));
+        }
+        *range.value = number;
+    };
+    return command.add_option_function<std::string>(option.names, read, option.help);
+}
+
+void declare(CLI::App& command, const Option& option) {
+    CLI::Option* declared = std::visit(
+        [&]<typename Target>(Target target) {
+            if constexpr (std::is_pointer_v<Target>) {
+                return command.add_option(option.names, *target, option.help)->allow_extra_args(false);
+            } else {
+                return addNumber(command, option, target);
+            }
+        },
+        option.target);
+    declared->type_name(option.valueName)->required(option.required);
+}
+
+int parseAndRun(int argc, char** argv) {
+    CLI::App program("Tutti makes compute kernels fast.", "tutti");
+    program.set_version_flag("--version", "tutti " TUTTI_VERSION);
+    program.require_subcommand(0, 1);
+    bool json = false;
+    const auto addJsonFlag = [&](CLI::App& owner) { owner.add_flag("--json", json, "Print one JSON value"); };
+    addJsonFlag(program);
+    std::map<const CLI::App*, std::unique_ptr<Subcommand>> commands;
+    for (const Entry& entry : entries) {
+        CLI::App* parser = program.add_subcommand(entry.name, entry.help);
+        for (const Option& option : (commands[parser] = entry.make())->options()) {
+            declare(*parser, option);
+        }
+        addJsonFlag(*parser);
+    }
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return program.exit(error) == 0 ? done : badInput;
+    }
+    if (program.get_subcommands().empty()) {
+        printNote(program.help());
+        return badInput;
+    }
+    return commands.at(program.get_subcommands().front())->run(json);
+}
+
+} // namespace
+} // namespace tutti::cli
+
+int main(int argc, char** argv) {
+    using namespace tutti;
+    if (argc == 2 && std::string_view(argv[1]) == "worker") {
+        serveAsWorker();
+    }
+    std::signal(SIGXFSZ, SIG_IGN); // A file size limit is then an error to report, like a full disk.
+    try {
+        return cli::parseAndRun(argc, argv);
+    } catch (const Error& error) {
+        cli::printNote(located(error.where(), "error: " + error.cause()));
+        return error.kind() == Error::Kind::BadInput ? cli::badInput : cli::jobFailed;
+    } catch (const std::exception& problem) {
+        cli::printNote(std::string("error: ") + problem.what());
+    } catch (const Stopped&) {
+        cli::printNote("Stopped.");
+    }
+    return cli::jobFailed;
+}

@@ -1,0 +1,120 @@
+// tutti tune
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/interrupt.h"
+#include "core/text.h"
+#include "project/tuning.h"
+#include "search/strategies.h"
+
+#include <fmt/format.h>
+
+namespace tutti::cli {
+namespace {
+
+class Tune : public Subcommand {
+public:
+    std::vector<Option> options() override {
+        std::vector<std::string> strategies;
+        std::ranges::transform(strategyKinds(), std::back_inserter(strategies), &StrategyKind::name);
+        using Whole = Option::Whole;
+        using Number = Option::Number;
+        return {
+            {"project", "PROJECT", "A .tutti file, or its folder", &project_, true},
+            {"--device", "ID", "A device, or 'all'; may be repeated. Default: the best one", &request_.sweep.devices},
+            {"--strategy", "S", "One of " + join(strategies, ", ") + ". Default: auto", &request_.sweep.strategy},
+            {"--budget", "N", "Configurations for each device. Default: the project's, else 200", Whole{&budget_, 1}},
+            {"--seed", "N", "Fixes the strategy's random choices. Default: 0", Whole{&seed_, 0}},
+            {"--timeout", "SECONDS", "The limit on a configuration's run. Default: the project's, else 10",
+             Number{&timeout_, 0.001, 1e6}},
+            {"--compile-timeout", "SECONDS", "The limit on its compilation. Default: the project's, else 60",
+             Number{&compileTimeout_, 0.001, 1e6}},
+            {"--samples", "N", "Timed launches of each configuration. Default: the project's, else 7",
+             Whole{&samples_, 1, 10'000}},
+            {"-j,--jobs", "N", "Compilations at once. Default: the cores", Whole{&jobs_, 1, 1024}},
+            {"--set", "NAME=VALUE", "Replace a size or a constant, or pin a parameter; may be repeated", &settings_},
+            {"--kernel", "NAME", "Which of the project's kernels. Default: the first", &request_.kernel},
+            {"--db", "FILE", "Where results are stored. Default: results.sqlite in the project", &database_},
+        };
+    }
+
+    int run(bool json) override {
+        const SweepOutcome outcome = tune();
+        std::vector<Summary> summaries;
+        std::ranges::transform(outcome.devices, std::back_inserter(summaries), &DeviceOutcome::summary);
+        for (const DeviceOutcome& device : outcome.devices) {
+            if (!device.summary.best && !device.firstFailure.empty()) {
+                printNote(fmt::format("No configuration worked on {}. The first was {}\n",
+                                      device.summary.experiment.device.id, abridged(device.firstFailure, 4000)));
+            }
+        }
+        if (json) {
+            printJson(jsonOf(outcome, bestJson(summaries)));
+        } else {
+            for (const DeviceOutcome& device : outcome.devices) {
+                printSummary(device.summary);
+                printLine(fmt::format("  {} measured, {} reused", withThousands(device.measured),
+                                      withThousands(device.reused)));
+            }
+        }
+        if (outcome.stopped) {
+            printNote("Stopped. What was measured is stored, and the same command goes on from here.");
+        }
+        return outcome.stopped || bestJson(summaries).is_null() ? jobFailed : done;
+    }
+
+private:
+    SweepOutcome tune() {
+        std::ranges::transform(settings_, std::back_inserter(request_.settings), Setting::parse);
+        request_.runLimit = timeout_ ? std::optional(fromSeconds(*timeout_)) : std::nullopt;
+        request_.compileLimit = compileTimeout_ ? std::optional(fromSeconds(*compileTimeout_)) : std::nullopt;
+        request_.samples = samples_;
+        request_.sweep.budget = budget_;
+        request_.sweep.seed = seed_.value_or(0);
+        request_.sweep.compileJobs = jobs_.value_or(0);
+        request_.sweep.database = database_;
+
+        RunControl control;
+        const InterruptHandler interrupts(control);
+        ProgressBar bar;
+        return tuneProject(Project::load(project_), request_, control,
+                           {[&](const SweepProgress& progress) { bar.show(progress); },
+                            [&](const Warning& warning) {
+                                bar.clear();
+                                printWarning(warning);
+                            }});
+    }
+
+    static Json jsonOf(const SweepOutcome& outcome, const Json& best) {
+        std::size_t measured = 0;
+        std::size_t reused = 0;
+        StatusCounts counts;
+        Json devices = Json::array();
+        for (const DeviceOutcome& device : outcome.devices) {
+            measured += device.measured;
+            reused += device.reused;
+            counts.add(device.summary.counts);
+            devices.push_back(summaryJson(device.summary));
+        }
+        return {{"measured", measured}, {"reused", reused},           {"counts", countsJson(counts)},
+                {"best", best},         {"stopped", outcome.stopped}, {"experiments", devices}};
+    }
+
+    std::string project_;
+    TuneRequest request_;
+    std::vector<std::string> settings_;
+    std::string database_;
+    std::optional<std::int64_t> budget_;
+    std::optional<std::int64_t> seed_;
+    std::optional<std::int64_t> samples_;
+    std::optional<std::int64_t> jobs_;
+    std::optional<double> timeout_;
+    std::optional<double> compileTimeout_;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makeTuneCommand() {
+    return std::make_unique<Tune>();
+}
+
+} // namespace tutti::cli

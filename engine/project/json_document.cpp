@@ -1,0 +1,113 @@
+#include "project/json_document.h"
+
+#include <fmt/format.h>
+#include <sstream>
+
+namespace tutti {
+namespace {
+
+/// Lines and columns of offsets that only grow.
+class Cursor {
+public:
+    explicit Cursor(std::string_view text) : text_(text) {}
+
+    std::pair<int, int> moveTo(std::size_t offset) {
+        for (; offset_ < std::min(offset, text_.size()); ++offset_) {
+            const bool continuesCharacter = (static_cast<unsigned char>(text_[offset_]) & 0xc0) == 0x80;
+            place_ = text_[offset_] == '\n' ? std::pair(place_.first + 1, 1)
+                                            : std::pair(place_.first, place_.second + (continuesCharacter ? 0 : 1));
+        }
+        return place_;
+    }
+
+private:
+    std::string_view text_;
+    std::size_t offset_ = 0;
+    std::pair<int, int> place_{1, 1};
+};
+
+/// The library's message, without its error number and its own account of the place.
+std::string causeOf(const Json::exception& problem) {
+    const std::string text = problem.what();
+    const std::size_t dash = text.find(" - ");
+    return "this is not valid JSON: " + text.substr(dash != std::string::npos ? dash + 3 : text.find("] ") + 2, 200);
+}
+
+} // namespace
+
+JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(std::move(file)) {
+    struct Container {
+        Json::json_pointer pointer;
+        bool array = false;
+        std::size_t size = 0;
+    };
+    std::istringstream stream(text);
+    Cursor cursor(text);
+    std::vector<Container> open;
+    Json::json_pointer current;
+    std::size_t end = 0; // Of the token before.
+
+    const auto refuse = [&](std::size_t offset, const std::string& cause) {
+        const auto [line, column] = cursor.moveTo(offset);
+        throw Error::badInput(cause, {file_, line, column});
+    };
+    // The parser reads the stream as it goes, so the stream's position is the end of the token that it reports.
+    const auto note = [&](int /*depth*/, Json::parse_event_t event, Json& parsed) {
+        using enum Json::parse_event_t;
+        const std::size_t start = text.find_first_not_of(" \t\r\n,:\xEF\xBB\xBF", end);
+        end = static_cast<std::size_t>(stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
+        if (event == object_end || event == array_end) {
+            open.pop_back();
+            return true;
+        }
+        if (event == key) {
+            current = open.back().pointer / parsed.get<std::string>();
+            if (places_.contains(current.to_string())) {
+                refuse(start, fmt::format("the key {} is given twice", dumpJson(parsed)));
+            }
+            if (++open.back().size > maxKeys) {
+                refuse(start, fmt::format("an object may have at most {} keys", maxKeys));
+            }
+        } else if (!open.empty() && open.back().array) {
+            current = open.back().pointer / open.back().size++;
+        }
+        places_.try_emplace(current.to_string(), cursor.moveTo(start)); // A member stands where its key does.
+        if (event == object_start || event == array_start) {
+            open.push_back({current, event == array_start});
+            if (open.size() > maxNesting) {
+                refuse(start, fmt::format("values may nest at most {} deep", maxNesting));
+            }
+        }
+        return true;
+    };
+    try {
+        json_ = Json::parse(stream, note, true, true);
+    } catch (const Json::parse_error& problem) {
+        refuse(std::max<std::size_t>(problem.byte, 1) - 1, causeOf(problem));
+    } catch (const Json::exception& problem) {
+        refuse(end, causeOf(problem));
+    }
+}
+
+JsonNode JsonNode::operator[](const std::string& key) const {
+    return {*document_, json_->at(key), pointer_ / key};
+}
+
+std::vector<JsonNode> JsonNode::items() const {
+    std::vector<JsonNode> nodes;
+    for (const Json& item : *json_) {
+        nodes.push_back({*document_, item, pointer_ / nodes.size()});
+    }
+    return nodes;
+}
+
+Location JsonNode::where() const {
+    const auto [line, column] = document_->places_.at(pointer_.to_string());
+    return {document_->file_, line, column};
+}
+
+void JsonNode::refuse(const std::string& cause) const {
+    throw Error::badInput(cause, where());
+}
+
+} // namespace tutti

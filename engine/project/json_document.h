@@ -1,0 +1,58 @@
+// A JSON file that remembers where each value stands, so that errors can point at it.
+#pragma once
+
+#include "core/error.h"
+#include "core/json.h"
+
+#include <map>
+
+namespace tutti {
+
+class JsonDocument;
+
+/// A value in a document, which must outlive it.
+class JsonNode {
+public:
+    const Json& json() const { return *json_; }
+    bool has(const std::string& key) const { return json_->contains(key); }
+    JsonNode operator[](const std::string& key) const;
+    /// Of an array.
+    std::vector<JsonNode> items() const;
+
+    template <typename T>
+    T get(const std::string& key, T fallback) const {
+        return json_->value(key, fallback);
+    }
+
+    Location where() const;
+    [[noreturn]] void refuse(const std::string& cause) const;
+
+private:
+    friend class JsonDocument;
+    JsonNode(const JsonDocument& document, const Json& json, Json::json_pointer pointer)
+        : document_(&document), json_(&json), pointer_(std::move(pointer)) {}
+
+    const JsonDocument* document_;
+    const Json* json_;
+    Json::json_pointer pointer_;
+};
+
+class JsonDocument {
+public:
+    static constexpr std::size_t maxNesting = 64;
+    static constexpr std::size_t maxKeys = 1000;
+
+    /// Comments are allowed. A key given twice is refused, since one of its values would be lost.
+    JsonDocument(const std::string& text, std::string file);
+
+    JsonNode root() const { return {*this, json_, Json::json_pointer()}; }
+
+private:
+    friend class JsonNode;
+
+    std::string file_;
+    Json json_;
+    std::map<std::string, std::pair<int, int>> places_; ///< Line and column, by JSON pointer.
+};
+
+} // namespace tutti

@@ -1,0 +1,23 @@
+// Tunes a project: the one call behind both `tutti tune` and the window's Run.
+#pragma once
+
+#include "project/project.h"
+#include "tune/sweep.h"
+
+namespace tutti {
+
+struct TuneRequest {
+    std::string kernel; ///< Empty for the project's first.
+    std::vector<Setting> settings;
+    std::optional<Nanoseconds> runLimit;
+    std::optional<Nanoseconds> compileLimit;
+    std::optional<std::size_t> samples;
+    /// No devices means the best one that can run the kernel, and "all" each that can. An empty database is the
+    /// project's own. The folder is always the project's.
+    SweepOptions sweep;
+};
+
+SweepOutcome tuneProject(const Project& project, const TuneRequest& request, RunControl& control,
+                         const SweepObserver& observer = {});
+
+} // namespace tutti

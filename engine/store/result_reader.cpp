@@ -1,0 +1,115 @@
+#include "store/result_reader.h"
+
+#include "store/schema.h"
+
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+/// Anyone can edit a database, so its JSON columns are input like any other.
+template <typename Read>
+auto reading(const sql::Database& database, Read read) {
+    try {
+        return read();
+    } catch (const Json::exception& problem) {
+        throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {database.path()});
+    } catch (const Error& error) {
+        throw Error(error.kind(), {database.path()}, error.cause());
+    }
+}
+
+Experiment readExperiment(const sql::Rows& row) {
+    Experiment experiment{.id = row.integer(0),
+                          .project = std::string(row.text(1)),
+                          .kernel = std::string(row.text(2)),
+                          .device = deviceInfoFromJson(Json::parse(row.text(3))),
+                          .size = namedValuesFromJson(Json::parse(row.text(4))),
+                          .parameters = Json::parse(row.text(5)),
+                          .flops = row.real(7),
+                          .bytes = row.real(8),
+                          .search = {std::string(row.text(10)), static_cast<std::size_t>(row.integer(11)),
+                                     static_cast<std::uint64_t>(row.integer(12)),
+                                     static_cast<std::size_t>(row.integer(13)), std::string(row.text(14))}};
+    experiment.conditions = Json::parse(row.text(9));
+    if (!row.isNull(6)) {
+        experiment.defaultConfiguration = schema::configurationFrom(experiment.parameters, row.text(6));
+    }
+    return experiment;
+}
+
+} // namespace
+
+ResultReader::ResultReader(const Path& path) : database_(path, sql::Database::Mode::Read) {
+    schema::check(database_);
+}
+
+std::vector<Experiment> ResultReader::experiments() const {
+    return reading(database_, [this] {
+        std::vector<Experiment> found;
+        if (schema::check(database_)) {
+            sql::Rows rows = database_.query(
+                "SELECT id, project, kernel, device, size, parameters, default_configuration, flops, bytes, "
+                "conditions, "
+                "strategy, budget, seed, space_size, started_at FROM current_experiments ORDER BY sweep");
+            while (rows.next()) {
+                found.push_back(readExperiment(rows));
+            }
+        }
+        return found;
+    });
+}
+
+std::size_t ResultReader::supersededResults() const {
+    return schema::check(database_)
+               ? database_.integer("SELECT (SELECT count(*) FROM results) - (SELECT count(*) FROM current_results)")
+               : 0;
+}
+
+std::vector<Result> ResultReader::changes(const Experiment& experiment, std::int64_t& revision,
+                                          std::size_t most) const {
+    return reading(database_, [&] {
+        sql::Rows rows = database_.query(
+            fmt::format(
+                "SELECT {}, revision FROM results WHERE experiment = ? AND revision > ? ORDER BY revision LIMIT ?",
+                schema::resultColumns),
+            {experiment.id, revision, static_cast<std::int64_t>(most)});
+        std::vector<Result> found;
+        while (rows.next()) {
+            found.push_back(schema::readResult(rows, experiment));
+            revision = rows.integer(8);
+        }
+        return found;
+    });
+}
+
+std::vector<Result> ResultReader::results(const Experiment& experiment) const {
+    constexpr std::size_t batchSize = 5000;
+    std::map<std::int64_t, Result> byId; // One that changes between two batches comes twice.
+    std::int64_t revision = 0;
+    for (std::size_t got = batchSize; got == batchSize;) {
+        std::vector<Result> batch = changes(experiment, revision, batchSize);
+        got = batch.size();
+        for (Result& result : batch) {
+            byId[result.id] = std::move(result);
+        }
+    }
+    std::vector<Result> all;
+    all.reserve(byId.size());
+    for (auto& entry : byId) {
+        all.push_back(std::move(entry.second));
+    }
+    return all;
+}
+
+FullResult ResultReader::details(const Experiment& experiment, std::int64_t id) const {
+    return reading(database_, [&] {
+        auto found = schema::findFullResult(database_, experiment, "id = ?", {id});
+        if (!found) {
+            throw Error::badInput(fmt::format("it has no result {}", id));
+        }
+        return std::move(*found);
+    });
+}
+
+} // namespace tutti

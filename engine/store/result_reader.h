@@ -1,0 +1,29 @@
+// Reads a database, also while a sweep writes it.
+#pragma once
+
+#include "store/records.h"
+#include "store/sqlite.h"
+
+namespace tutti {
+
+/// Every read is short and holds no lock afterwards, so that a writer never waits long.
+class ResultReader {
+public:
+    explicit ResultReader(const Path& path);
+
+    /// For each kernel, device and size, the experiment swept last. The latest comes last.
+    std::vector<Experiment> experiments() const;
+    /// How many results belong to experiments that later ones have replaced.
+    std::size_t supersededResults() const;
+
+    /// Up to `most` results added or changed since `revision`, which starts at 0 and is moved past them.
+    std::vector<Result> changes(const Experiment& experiment, std::int64_t& revision, std::size_t most) const;
+    /// In the order of first measurement.
+    std::vector<Result> results(const Experiment& experiment) const;
+    FullResult details(const Experiment& experiment, std::int64_t id) const;
+
+private:
+    sql::Database database_;
+};
+
+} // namespace tutti

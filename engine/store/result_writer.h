@@ -1,0 +1,30 @@
+// A sweep's side of the database.
+#pragma once
+
+#include "store/records.h"
+#include "store/sqlite.h"
+
+#include <mutex>
+
+namespace tutti {
+
+/// Safe from several threads. Each call is committed before it returns.
+class ResultWriter {
+public:
+    /// Creates the database if need be.
+    explicit ResultWriter(const Path& path, const std::stop_token& stop = {});
+
+    /// Finds the stored experiment with the same conditions, or adds one, and sets `id`. It becomes the current one
+    /// for its kernel, device and size; those that it replaces stay stored, and return if their conditions do.
+    void begin(Experiment& experiment);
+
+    std::optional<FullResult> find(const Experiment& experiment, const Configuration& configuration);
+    /// Adds the result or replaces the configuration's earlier one, and sets `id` and `timing`.
+    void save(const Experiment& experiment, FullResult& result);
+
+private:
+    std::mutex mutex_;
+    sql::Database database_;
+};
+
+} // namespace tutti

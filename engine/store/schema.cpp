@@ -1,0 +1,148 @@
+#include "store/schema.h"
+
+#include <fmt/format.h>
+
+namespace tutti::schema {
+namespace {
+
+constexpr std::int64_t applicationId = 0x54757474; // "Tutt".
+
+/// Step i takes version i to i + 1. Once released, a step never changes.
+constexpr const char* migrations[] = {R"(
+CREATE TABLE experiments (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,
+    project TEXT NOT NULL,
+    kernel TEXT NOT NULL,
+    device_id TEXT NOT NULL,
+    device_name TEXT NOT NULL,
+    size TEXT NOT NULL,
+    device TEXT NOT NULL,
+    conditions TEXT NOT NULL,
+    parameters TEXT NOT NULL,
+    default_configuration TEXT,
+    flops REAL NOT NULL,
+    bytes REAL NOT NULL,
+    strategy TEXT NOT NULL,
+    budget INTEGER NOT NULL,
+    seed INTEGER NOT NULL,
+    space_size INTEGER NOT NULL,
+    started_at TEXT NOT NULL,
+    sweep INTEGER NOT NULL
+);
+CREATE TABLE results (
+    id INTEGER PRIMARY KEY,
+    experiment INTEGER NOT NULL REFERENCES experiments,
+    configuration TEXT NOT NULL,
+    status TEXT NOT NULL,
+    finalist INTEGER NOT NULL,
+    time_ns INTEGER,
+    lower_quartile_ns INTEGER,
+    upper_quartile_ns INTEGER,
+    sample_count INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    first_time_ns INTEGER,
+    run_limit_ns INTEGER NOT NULL,
+    compile_limit_ns INTEGER NOT NULL,
+    measured_at TEXT NOT NULL,
+    launch TEXT NOT NULL,
+    samples_ns TEXT NOT NULL,
+    log TEXT NOT NULL,
+    UNIQUE (experiment, configuration)
+);
+CREATE INDEX results_by_revision ON results (experiment, revision);
+CREATE VIEW current_experiments AS
+    SELECT * FROM experiments WHERE sweep IN (
+        SELECT max(sweep) FROM experiments AS used
+        WHERE EXISTS (SELECT 1 FROM results WHERE experiment = used.id)
+        GROUP BY kernel, device_id, device_name, size);
+CREATE VIEW current_results AS
+    SELECT * FROM results WHERE experiment IN (SELECT id FROM current_experiments);
+)"};
+
+constexpr std::int64_t currentVersion = std::ssize(migrations);
+
+std::int64_t versionOf(const sql::Database& database) {
+    // One statement, so that another program creating the tables cannot come between the three facts.
+    sql::Rows row = database.query("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+                                   "FROM pragma_application_id, pragma_user_version");
+    row.next();
+    if (row.integer(0) == 0 && row.integer(2) == 0) {
+        return 0;
+    }
+    if (row.integer(0) != applicationId || row.integer(1) < 1) {
+        throw Error::badInput("it is a SQLite database, but not one of Tutti's", {database.path()});
+    }
+    if (row.integer(1) > currentVersion) {
+        throw Error::badInput(fmt::format("it has version {} of the results format, and this Tutti reads up to version "
+                                          "{}; use a newer Tutti",
+                                          row.integer(1), currentVersion),
+                              {database.path()});
+    }
+    return row.integer(1);
+}
+
+} // namespace
+
+bool check(const sql::Database& database) {
+    return versionOf(database) > 0;
+}
+
+void upgrade(sql::Database& database) {
+    const bool current = versionOf(database) == currentVersion; // Before anything changes a file that is not ours.
+    database.chooseJournal();
+    if (current) {
+        return;
+    }
+    database.run("BEGIN IMMEDIATE");
+    for (std::int64_t version = versionOf(database); version < currentVersion; ++version) {
+        database.run(migrations[version]);
+    }
+    database.run(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT", applicationId, currentVersion));
+}
+
+std::string configurationText(const std::vector<std::string>& parameters, const Configuration& configuration) {
+    NamedValues values = withNames(parameters, configuration);
+    std::ranges::sort(values, {}, &NamedValue::name);
+    return dumpJson(toJson(values));
+}
+
+Configuration configurationFrom(const std::vector<std::string>& parameters, std::string_view text) {
+    const Json object = Json::parse(text);
+    Configuration configuration;
+    configuration.reserve(parameters.size());
+    for (const std::string& name : parameters) {
+        configuration.push_back(valueFromJson(object.at(name)));
+    }
+    return configuration;
+}
+
+Result readResult(const sql::Rows& row, const Experiment& experiment) {
+    return {row.integer(0),
+            configurationFrom(experiment.parameters, row.text(1)),
+            statusFromName(row.text(2)),
+            row.integer(3) != 0,
+            {Nanoseconds(row.integer(4)), Nanoseconds(row.integer(5)), Nanoseconds(row.integer(6)),
+             static_cast<std::size_t>(row.integer(7))}};
+}
+
+std::optional<FullResult> findFullResult(const sql::Database& database, const Experiment& experiment,
+                                         std::string_view condition, const std::vector<sql::Parameter>& parameters) {
+    sql::Rows row = database.query(fmt::format("SELECT {}, samples_ns, log, launch, first_time_ns, run_limit_ns, "
+                                               "compile_limit_ns FROM results WHERE {}",
+                                               resultColumns, condition),
+                                   parameters);
+    if (!row.next()) {
+        return std::nullopt;
+    }
+    return FullResult{readResult(row, experiment),
+                      Json::parse(row.text(8)).get<std::vector<Nanoseconds>>(),
+                      std::string(row.text(9)),
+                      std::string(row.text(10)),
+                      row.isNull(11) ? std::nullopt : std::optional(Nanoseconds(row.integer(11))),
+                      Nanoseconds(row.integer(12)),
+                      Nanoseconds(row.integer(13))};
+}
+
+} // namespace tutti::schema

@@ -1,0 +1,27 @@
+// The database's tables and their version, and records to and from rows.
+#pragma once
+
+#include "store/records.h"
+#include "store/sqlite.h"
+
+namespace tutti::schema {
+
+/// Whether the database has Tutti's tables; an empty one does not. Refuses another program's, or a newer version.
+bool check(const sql::Database& database);
+/// Brings an empty or older database to the current version.
+void upgrade(sql::Database& database);
+
+/// With its keys in order of name, so that the order of declaration does not matter.
+std::string configurationText(const std::vector<std::string>& parameters, const Configuration& configuration);
+Configuration configurationFrom(const std::vector<std::string>& parameters, std::string_view text);
+
+/// The columns that readResult() reads.
+constexpr std::string_view resultColumns =
+    "id, configuration, status, finalist, time_ns, lower_quartile_ns, upper_quartile_ns, sample_count";
+
+Result readResult(const sql::Rows& row, const Experiment& experiment);
+/// The one result that `condition` selects, if any.
+std::optional<FullResult> findFullResult(const sql::Database& database, const Experiment& experiment,
+                                         std::string_view condition, const std::vector<sql::Parameter>& parameters);
+
+} // namespace tutti::schema

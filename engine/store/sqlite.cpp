@@ -1,0 +1,191 @@
+#include "store/sqlite.h"
+
+#include "core/run_control.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <sqlite3.h>
+#include <sys/vfs.h>
+#include <thread>
+#include <unistd.h>
+
+namespace tutti::sql {
+namespace {
+
+namespace fs = std::filesystem;
+
+Path folderOf(const Path& file) {
+    return fs::weakly_canonical(fs::absolute(file)).parent_path();
+}
+
+bool onNetworkFileSystem(const Path& file) {
+    // NFS, SMB, CIFS, SMB2, Lustre, GPFS, BeeGFS, Ceph, AFS, PanFS, 9P, and FUSE, which sshfs and GlusterFS use.
+    constexpr std::uint32_t kinds[] = {0x6969,     0x517b,     0xff534d42, 0xfe534d42, 0x0bd00bd0, 0x47504653,
+                                       0x19830326, 0x00c36400, 0x5346414f, 0xaad7aaea, 0x01021997, 0x65735546};
+    struct statfs facts {};
+    return statfs(folderOf(file).c_str(), &facts) == 0 &&
+           std::ranges::find(kinds, static_cast<std::uint32_t>(facts.f_type)) != std::end(kinds);
+}
+
+int waitUnlessStopped(void* stop, int /*tries*/) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return static_cast<const std::stop_token*>(stop)->stop_requested() ? 0 : 1;
+}
+
+std::string uriOf(const Path& file) {
+    std::string uri = "file:";
+    for (const unsigned char byte : fs::absolute(file).string()) {
+        uri += fmt::format("%{:02x}", byte);
+    }
+    return uri;
+}
+
+} // namespace
+
+Rows::Rows(const Database& database, sqlite3_stmt* statement)
+    : database_(database), statement_(statement, sqlite3_finalize) {}
+
+bool Rows::next() {
+    const int code = sqlite3_step(statement_.get());
+    if (code != SQLITE_ROW && code != SQLITE_DONE) {
+        database_.fail();
+    }
+    return code == SQLITE_ROW;
+}
+
+bool Rows::isNull(int column) const {
+    return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL;
+}
+
+std::int64_t Rows::integer(int column) const {
+    return sqlite3_column_int64(statement_.get(), column);
+}
+
+double Rows::real(int column) const {
+    return sqlite3_column_double(statement_.get(), column);
+}
+
+std::string_view Rows::text(int column) const {
+    const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_.get(), column));
+    return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
+}
+
+Database::Database(Path path, Mode mode, std::stop_token stop)
+    : path_(std::move(path)), mode_(mode), stop_(std::move(stop)), handle_(nullptr, sqlite3_close_v2) {
+    if (mode == Mode::Read) {
+        openForReading();
+        sqlite3_busy_timeout(handle_.get(), 10'000);
+        return;
+    }
+    std::error_code ignored;
+    for (const Path& needed : {folderOf(path_), fs::exists(path_, ignored) ? path_ : folderOf(path_)}) {
+        if (access(needed.c_str(), W_OK) != 0) {
+            throw Error::badInput(
+                fmt::format("cannot store results here: {}: {}. Keep them elsewhere with --db, or copy "
+                            "the project to a folder of your own",
+                            needed.string(), systemMessage(errno)),
+                {path_});
+        }
+    }
+    open(uriOf(path_), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    sqlite3_busy_handler(handle_.get(), waitUnlessStopped, &stop_);
+}
+
+void Database::open(const std::string& name, int flags) {
+    sqlite3* handle = nullptr;
+    const int code = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_URI, nullptr);
+    handle_.reset(handle);
+    if (code != SQLITE_OK) {
+        fail();
+    }
+}
+
+void Database::openForReading() {
+    if (access(path_.c_str(), R_OK) != 0) {
+        throw Error::badInput("cannot read it: " + systemMessage(errno), {path_});
+    }
+    // Without a log beside it there is no writer, and SQLite could not make the files that it locks with.
+    const bool frozen = access(folderOf(path_).c_str(), W_OK) != 0 && !fs::exists(path_.string() + "-wal") &&
+                        !onNetworkFileSystem(path_);
+    // Opened for writing where it can be, so that the last program to close it tidies the log away.
+    open(uriOf(path_) + (frozen ? "?immutable=1" : ""), SQLITE_OPEN_READWRITE);
+
+    // Only a file that SQLite rejects may be opened another way: closing any descriptor drops this process's locks.
+    if (sqlite3_exec(handle_.get(), "PRAGMA schema_version", nullptr, nullptr, nullptr) == SQLITE_NOTADB) {
+        open(":memory:", SQLITE_OPEN_READWRITE);
+        unpacked_ = readFile(path_, 2000 * mebibyte);
+        if (!unpacked_.starts_with("SQLite format 3") || unpacked_.size() < 100) {
+            throw Error::badInput("it is not a database of results", {path_});
+        }
+        unpacked_[18] = unpacked_[19] = 1; // The header's marks of write-ahead logging, which memory cannot have.
+        sqlite3_deserialize(handle_.get(), "main", reinterpret_cast<unsigned char*>(unpacked_.data()),
+                            std::ssize(unpacked_), std::ssize(unpacked_), SQLITE_DESERIALIZE_READONLY);
+    }
+}
+
+void Database::chooseJournal() {
+    // NORMAL spares a sync for each commit. A crash of the program loses nothing; a power cut, the last few commits.
+    const char* choice = onNetworkFileSystem(path_) ? "PRAGMA journal_mode = DELETE"
+                                                    : "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL";
+    // SQLite does not wait for the lock that a change of journal needs.
+    for (int code = 0; (code = sqlite3_exec(handle_.get(), choice, nullptr, nullptr, nullptr)) != SQLITE_OK;) {
+        if (code != SQLITE_BUSY || waitUnlessStopped(&stop_, 0) == 0) {
+            fail();
+        }
+    }
+}
+
+Rows Database::query(const std::string& statement, const std::vector<Parameter>& parameters) const {
+    sqlite3_stmt* prepared = nullptr;
+    if (sqlite3_prepare_v2(handle_.get(), statement.c_str(), -1, &prepared, nullptr) != SQLITE_OK) {
+        fail();
+    }
+    int place = 0;
+    for (const Parameter& parameter : parameters) {
+        ++place;
+        if (const auto* number = std::get_if<std::int64_t>(&parameter)) {
+            sqlite3_bind_int64(prepared, place, *number);
+        } else if (const auto* real = std::get_if<double>(&parameter)) {
+            sqlite3_bind_double(prepared, place, *real);
+        } else if (const auto* text = std::get_if<std::string>(&parameter)) {
+            sqlite3_bind_text64(prepared, place, text->data(), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+        }
+    }
+    return {*this, prepared};
+}
+
+std::int64_t Database::integer(const std::string& statement, const std::vector<Parameter>& parameters) const {
+    Rows rows = query(statement, parameters);
+    if (!rows.next()) {
+        return 0;
+    }
+    const std::int64_t value = rows.integer(0);
+    while (rows.next()) { // A statement with RETURNING commits, and can fail, only at its end.
+    }
+    return value;
+}
+
+void Database::run(const std::string& statements) {
+    if (sqlite3_exec(handle_.get(), statements.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
+        fail();
+    }
+}
+
+void Database::fail() const {
+    const int code = sqlite3_errcode(handle_.get());
+    if (code == SQLITE_BUSY) {
+        throwIfStopped(stop_);
+    }
+    if (code == SQLITE_NOTADB) {
+        throw Error::badInput("it is not a database of results", {path_});
+    }
+    std::string cause = code == SQLITE_FULL ? "the disk is full" : sqlite3_errmsg(handle_.get());
+    if (const int system = sqlite3_system_errno(handle_.get()); system != 0 && code == SQLITE_IOERR) {
+        cause += " (" + systemMessage(system) + ")";
+    }
+    const bool passing = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_BUSY;
+    throw Error(passing ? Error::Kind::Failure : Error::Kind::BadInput, {path_},
+                (mode_ == Mode::Write ? "cannot store results: " : "cannot read results: ") + cause);
+}
+
+} // namespace tutti::sql

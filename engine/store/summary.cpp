@@ -1,0 +1,164 @@
+#include "store/summary.h"
+
+#include "core/text.h"
+
+#include <cstring>
+#include <fmt/format.h>
+#include <numeric>
+#include <sstream>
+
+namespace tutti {
+namespace {
+
+std::optional<double> perNanosecond(double amount, Nanoseconds time) {
+    return amount > 0 && time.count() > 0 ? std::optional(amount / static_cast<double>(time.count())) : std::nullopt;
+}
+
+std::string shellQuoted(const std::string& text) {
+    const auto plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::strchr("_+-.", letter) != nullptr;
+    };
+    if (std::ranges::all_of(text, plain)) {
+        return text;
+    }
+    std::string quoted = "'";
+    for (const char letter : text) {
+        quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+    }
+    return quoted + "'";
+}
+
+} // namespace
+
+void StatusCounts::add(const StatusCounts& other) {
+    std::ranges::transform(counts_, other.counts_, counts_.begin(), std::plus());
+}
+
+std::size_t StatusCounts::total() const {
+    return std::reduce(counts_.begin(), counts_.end());
+}
+
+std::string StatusCounts::describe() const {
+    std::vector<std::string> parts{withThousands((*this)[Status::Ok]) + " ok"};
+    for (const Status status : std::span(allStatuses).subspan(1)) {
+        if ((*this)[status] > 0) {
+            parts.push_back(counted((*this)[status], labelOf(status)));
+        }
+    }
+    return join(parts, ", ");
+}
+
+Summary Summary::of(const Experiment& experiment, std::span<const Result> results) {
+    Summary summary{.experiment = experiment};
+    const Result* best = nullptr;
+    for (const Result& result : results) {
+        summary.counts.add(result.status);
+        if (result.ok() && (best == nullptr || result.timing.median < best->timing.median)) {
+            best = &result;
+        }
+        if (!summary.baseline && result.configuration == experiment.defaultConfiguration) {
+            summary.baseline = result;
+        }
+    }
+    if (best != nullptr) {
+        summary.best = *best;
+    }
+    return summary;
+}
+
+std::optional<double> Summary::speedUp() const {
+    if (!best || !baseline || !baseline->ok()) {
+        return std::nullopt;
+    }
+    return toSeconds(baseline->timing.median) / toSeconds(best->timing.median);
+}
+
+std::string Summary::comparison() const {
+    if (!baseline) {
+        return experiment.defaultConfiguration ? "the default has not been measured" : "no default to compare with";
+    }
+    if (!baseline->ok()) {
+        return fmt::format("the default failed ({})", labelOf(baseline->status));
+    }
+    if (baseline->id == best->id) {
+        return "the default is the fastest";
+    }
+    return fmt::format("{:.2f}× faster than the default ({})", *speedUp(), formatDuration(baseline->timing.median));
+}
+
+std::vector<Figure> Summary::figures() const {
+    const std::string none = "–";
+    std::vector<Figure> all{{"Best time", none, "no working configuration"}};
+    if (best) {
+        all[0].value = formatDuration(best->timing.median);
+        all[0].note = fmt::format("{} over {}", formatSpread(best->timing), counted(best->timing.samples, "sample"));
+        const auto compute = gigaflops(experiment, best->timing.median);
+        const auto traffic = gigabytesPerSecond(experiment, best->timing.median);
+        if (compute || traffic) {
+            all.push_back({"Throughput", compute ? formatRate(*compute) + " GFLOP/s" : formatRate(*traffic) + " GB/s",
+                           compute && traffic ? formatRate(*traffic) + " GB/s" : toText(experiment.size)});
+        }
+    }
+    const auto factor = speedUp();
+    all.push_back({"Speed-up", factor ? fmt::format("{:.2f}×", *factor) : none,
+                   factor ? "over the default's " + formatDuration(baseline->timing.median) : comparison()});
+    all.push_back({"Configurations",
+                   fmt::format("{} of {}", withThousands(counts.total()), withThousands(experiment.search.spaceSize)),
+                   counts.failed() == 0 ? "none failed" : withThousands(counts.failed()) + " failed"});
+    return all;
+}
+
+std::optional<double> gigaflops(const Experiment& experiment, Nanoseconds time) {
+    return perNanosecond(experiment.flops, time);
+}
+
+std::optional<double> gigabytesPerSecond(const Experiment& experiment, Nanoseconds time) {
+    return perNanosecond(experiment.bytes, time);
+}
+
+std::string formatRate(double rate) {
+    if (rate >= 999.95 && rate < 1e15) {
+        return withThousands(static_cast<std::size_t>(std::llround(rate)));
+    }
+    return rate >= 10 ? fmt::format("{:.1f}", rate) : fmt::format("{:.3g}", rate);
+}
+
+std::string describeThroughput(const Experiment& experiment, Nanoseconds time) {
+    std::vector<std::string> parts;
+    if (const auto rate = gigaflops(experiment, time)) {
+        parts.push_back(formatRate(*rate) + " GFLOP/s");
+    }
+    if (const auto rate = gigabytesPerSecond(experiment, time)) {
+        parts.push_back(formatRate(*rate) + " GB/s");
+    }
+    return join(parts, ", ");
+}
+
+std::string compilerFlags(const Experiment& experiment, const Result& result) {
+    std::vector<std::string> flags;
+    for (const auto& [name, value] : withNames(experiment.parameters, result.configuration)) {
+        flags.push_back("-D" + name + "=" + shellQuoted(toMacroBody(value)));
+    }
+    return join(flags, " ");
+}
+
+std::string formatSpread(const Timing& timing) {
+    return fmt::format("±{:.1f}%", 100 * timing.spread());
+}
+
+std::string headlineOf(const std::string& log) {
+    // Tutti puts its own verdict first. A compiler's log may open with context, and then its first error is wanted.
+    std::istringstream lines(log);
+    std::string first;
+    for (std::string line; std::getline(lines, line) && (first.empty() || !line.empty());) {
+        if (line.find("error") != std::string::npos || line.find("undefined reference") != std::string::npos) {
+            return trimmed(line);
+        }
+        if (first.empty()) {
+            first = trimmed(line);
+        }
+    }
+    return first;
+}
+
+} // namespace tutti

@@ -1,0 +1,64 @@
+// What an experiment's results come to, in the words that the CLI, the window and reports share.
+#pragma once
+
+#include "store/records.h"
+
+#include <span>
+
+namespace tutti {
+
+class StatusCounts {
+public:
+    void add(Status status) { ++counts_.at(static_cast<std::size_t>(status)); }
+    void add(const StatusCounts& other);
+    std::size_t operator[](Status status) const { return counts_.at(static_cast<std::size_t>(status)); }
+    std::size_t total() const;
+    std::size_t failed() const { return total() - (*this)[Status::Ok]; }
+    /// "37 ok, 2 compile errors, 1 time-out".
+    std::string describe() const;
+
+private:
+    std::array<std::size_t, allStatuses.size()> counts_{};
+};
+
+/// A headline figure, such as {"Best time", "3.014 ms", "±0.2% over 28 samples"}.
+struct Figure {
+    std::string label;
+    std::string value;
+    std::string note;
+};
+
+struct Summary {
+    Experiment experiment;
+    StatusCounts counts;
+    std::optional<Result> best;     ///< The ok result with the lowest time; of equals, the earliest.
+    std::optional<Result> baseline; ///< The default configuration's, even if it failed.
+
+    static Summary of(const Experiment& experiment, std::span<const Result> results);
+
+    /// The default's time over the best's.
+    std::optional<double> speedUp() const;
+    /// "12.3× faster than the default (4.1 ms)", or why there is no such figure.
+    std::string comparison() const;
+    /// Time, throughput if it is known, speed-up and counts.
+    std::vector<Figure> figures() const;
+};
+
+/// GFLOP/s or GB/s, if the project gives the work of a launch.
+std::optional<double> gigaflops(const Experiment& experiment, Nanoseconds time);
+std::optional<double> gigabytesPerSecond(const Experiment& experiment, Nanoseconds time);
+/// A rate with about four significant digits.
+std::string formatRate(double rate);
+/// "8,590 GFLOP/s, 120.5 GB/s", or nothing.
+std::string describeThroughput(const Experiment& experiment, Nanoseconds time);
+
+/// The result's -D flags, quoted where a shell would need it.
+std::string compilerFlags(const Experiment& experiment, const Result& result);
+
+/// "±1.2%".
+std::string formatSpread(const Timing& timing);
+
+/// The line of a log that best says what went wrong.
+std::string headlineOf(const std::string& log);
+
+} // namespace tutti

@@ -1,0 +1,121 @@
+#include "tune/compile_pool.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace tutti {
+namespace {
+
+constexpr std::uintmax_t cacheLimit = 1024 * mebibyte;
+constexpr int usesPerCompiler = 200; // Some compilers leak.
+
+/// Such a failure is not the variant's fault, so it must not be recorded against it.
+void refuseFullDisk(const std::string& log) {
+    for (const int code : {ENOSPC, EDQUOT}) {
+        if (log.find(systemMessage(code)) != std::string::npos) {
+            throw Error::failure("the compiler cannot write its files; the disk is full:\n" + log);
+        }
+    }
+}
+
+} // namespace
+
+CompilePool::CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter,
+                         const RunControl& control)
+    : jobs_(jobs), folder_(std::move(folder)), cache_(cacheFolder), arbiter_(arbiter), control_(control) {
+    for (unsigned i = 0; i < jobs; ++i) {
+        threads_.emplace_back([this] { work(); });
+    }
+}
+
+CompilePool::~CompilePool() {
+    closing_.request_stop();
+    threads_.clear();
+    if (stored_) {
+        cache_.prune(cacheLimit);
+    }
+}
+
+std::shared_future<Compiled> CompilePool::submit(Job job) {
+    Request request([this, job = std::move(job)](Compilers& compilers) { return compile(compilers, job); });
+    std::shared_future<Compiled> compiled = request.get_future();
+    const std::scoped_lock lock(mutex_);
+    queue_.push_back(std::move(request));
+    arrived_.notify_one();
+    return compiled;
+}
+
+void CompilePool::work() {
+    Compilers compilers;
+    std::unique_lock lock(mutex_);
+    while (arrived_.wait(lock, closing_.get_token(), [this] { return !queue_.empty(); }) &&
+           !closing_.stop_requested()) {
+        Request request = std::move(queue_.front());
+        queue_.pop_front();
+        lock.unlock();
+        request(compilers);
+        lock.lock();
+    }
+    lock.unlock();
+}
+
+Compiled CompilePool::compile(Compilers& compilers, const Job& job) {
+    const auto& [device, spec, sources, limit] = job;
+    control_.checkpoint();
+    if (auto cached = cache_.find(device, spec)) {
+        return {std::move(*cached)};
+    }
+    Compiler& compiler = compilers[device.id];
+    for (bool retried = false;;
+         retried = true) { // A crash is blamed on the source only if a fresh compiler repeats it.
+        try {
+            CompileResult result = compileIn(compiler, job);
+            if (!result.binary) {
+                refuseFullDisk(result.log);
+            }
+            sources->checkUnchanged(); // Or a new text would be cached, and measured, under the old one's hash.
+            cache_.store(device, spec, result);
+            stored_ = true;
+            return {std::move(result)};
+        } catch (const WorkerLost& lost) {
+            compiler = {};
+            refuseFullDisk(lost.output);
+            if (lost.timedOut) {
+                return {{.log = "The compiler did not finish within " + formatDuration(limit) + "."}, true};
+            }
+            if (retried) {
+                return {{.log = "The compiler " + lost.cause + ".\n\n" + lost.output}};
+            }
+        }
+    }
+}
+
+CompileResult CompilePool::compileIn(Compiler& compiler, const Job& job) {
+    if (!compiler.worker || ++compiler.uses >= usesPerCompiler) {
+        compiler = {std::make_unique<Worker>(folder_, closing_.get_token())};
+        compiler.worker->setBackground(&arbiter_);
+    }
+    CompileResult result = compileResultFromJson(compiler.worker->ask(
+        {{"do", "compile"}, {"device", toJson(job.device)}, {"kernel", toJson(job.spec)}}, job.limit));
+    result.log = abridged(trimmed(result.log), 1 << 15);
+    try {
+        if (result.binary && !compiler.worker->ask({{"do", "finish"}}, job.limit).at("usable").get<bool>()) {
+            compiler = {};
+        }
+    } catch (const WorkerLost& lost) {
+        if (lost.timedOut) {
+            throw;
+        }
+        compiler = {}; // The kernel crashed on dummy data, which proves nothing. Its measurement will tell.
+    }
+    return result;
+}
+
+const Compiled& await(const std::shared_future<Compiled>& compiled, const std::stop_token& stop) {
+    while (compiled.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+        throwIfStopped(stop);
+    }
+    return compiled.get();
+}
+
+} // namespace tutti

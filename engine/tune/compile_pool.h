@@ -1,0 +1,66 @@
+// Compile jobs that run ahead of measurement, each in a worker process, first come first served.
+#pragma once
+
+#include "core/run_control.h"
+#include "device/source_files.h"
+#include "tune/compile_cache.h"
+#include "tune/worker.h"
+
+#include <deque>
+#include <future>
+#include <thread>
+
+namespace tutti {
+
+struct Compiled : CompileResult {
+    bool timedOut = false;
+};
+
+class CompilePool {
+public:
+    struct Job {
+        DeviceInfo device;
+        KernelSpec spec;
+        std::shared_ptr<const SourceFiles> sources;
+        Nanoseconds limit;
+    };
+
+    CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter, const RunControl& control);
+    CompilePool(const CompilePool&) = delete;
+    CompilePool& operator=(const CompilePool&) = delete;
+    /// Abandons whatever has not been compiled.
+    ~CompilePool();
+
+    unsigned jobs() const { return jobs_; }
+    std::shared_future<Compiled> submit(Job job);
+
+private:
+    /// One job's compilers, by device. Two vendors' compilers in one process can abort it.
+    struct Compiler {
+        std::unique_ptr<Worker> worker;
+        int uses = 0;
+    };
+    using Compilers = std::map<std::string, Compiler>;
+    using Request = std::packaged_task<Compiled(Compilers&)>;
+
+    void work();
+    Compiled compile(Compilers& compilers, const Job& job);
+    CompileResult compileIn(Compiler& compiler, const Job& job);
+
+    unsigned jobs_;
+    Path folder_;
+    CompileCache cache_;
+    Arbiter& arbiter_;
+    const RunControl& control_;
+    std::stop_source closing_;
+    std::mutex mutex_;
+    std::condition_variable_any arrived_;
+    std::deque<Request> queue_;
+    std::atomic<bool> stored_ = false;
+    std::vector<std::jthread> threads_;
+};
+
+/// Waits for a compilation, unless the sweep is stopped first.
+const Compiled& await(const std::shared_future<Compiled>& compiled, const std::stop_token& stop);
+
+} // namespace tutti

@@ -1,0 +1,128 @@
+#include "tune/measurer.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "device/backends.h"
+
+#include <fmt/format.h>
+
+namespace tutti {
+
+using namespace std::chrono_literals;
+
+Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop)
+    : folder_(std::move(folder)), arbiter_(arbiter), stop_(std::move(stop)),
+      worker_(std::make_unique<Worker>(folder_, stop_)) {
+    try {
+        device_ = deviceInfoFromJson(worker_->ask({{"do", "describe"}, {"id", id}}));
+    } catch (const WorkerLost& lost) {
+        throw Error::failure(fmt::format("the driver of {} {}\n{}", id, lost.cause, lost.output));
+    }
+}
+
+void Measurer::prepare() {
+    if (prepared_ && worker_) {
+        return;
+    }
+    if (!worker_) {
+        worker_ = std::make_unique<Worker>(folder_, stop_);
+    }
+    sinceSamples_.reset();
+    try {
+        const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
+        worker_->setBackground(&arbiter_); // Filling buffers is work for the CPU, whatever the device.
+        worker_->ask({{"do", "prepare"}, {"device", toJson(device_)}, {"arguments", toJson(setup_.arguments)}});
+        worker_->setBackground(nullptr);
+    } catch (const WorkerLost& lost) {
+        throw Error::failure(
+            fmt::format("the worker for {} {} while it set up the arguments\n{}", device_.id, lost.cause, lost.output));
+    } catch (const Error& error) {
+        throw Error::failure(fmt::format("on {}: {}", device_.id, error.cause()));
+    }
+    if (setup_.reference) {
+        runReference();
+    }
+    worker_->takeOutput();
+    prepared_ = true;
+}
+
+void Measurer::runReference() {
+    const Variant reference = setup_.reference();
+    const auto failure = [this](const std::string& cause) {
+        return Error::badInput(fmt::format("the reference failed on {}: {}", device_.id, cause),
+                               {setup_.referenceFile});
+    };
+    const Nanoseconds limit = std::max<Nanoseconds>(10 * setup_.limit, 1min); // A reference is often naive.
+    try {
+        const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
+        worker_->ask({{"do", "reference"}, {"binary", toJson(reference.binary)}, {"launch", toJson(reference.launch)}},
+                     limit);
+    } catch (const WorkerLost& lost) {
+        throw failure(lost.timedOut ? "it did not finish within " + formatWait(limit)
+                                    : trimmed("it " + lost.cause + "\n" + lost.output));
+    } catch (const Error& error) {
+        throw failure(error.cause());
+    }
+}
+
+Measurement Measurer::measure(const Variant& variant) {
+    prepare();
+    Measurement measurement = attempt(variant);
+    // An earlier variant may have done the damage, so only a fresh worker's word counts against this one.
+    if (!worker_ && measurement.status != Status::Timeout) {
+        prepare();
+        measurement = attempt(variant);
+    }
+    return measurement;
+}
+
+Measurement Measurer::attempt(const Variant& variant) {
+    Measurement measurement;
+    std::string output;
+    try {
+        const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
+        Json answer = exchange({{"do", "verify"},
+                                {"binary", toJson(variant.binary)},
+                                {"launch", toJson(variant.launch)},
+                                {"limit", setup_.limit}});
+        output = worker_->takeOutput();
+        if (answer.at("status") == nameOf(Status::Ok)) {
+            std::optional<Arbiter::Quiet> quiet;
+            if (device_.hardware == hostHardware) {
+                quiet.emplace(arbiter_);
+            }
+            const bool cold = !sinceSamples_ || sinceSamples_->elapsed() > 2s;
+            answer = exchange({{"do", "sample"}, {"count", setup_.samples}, {"warm_up", cold ? warmUp : 0ns}});
+            sinceSamples_.emplace();
+            worker_->takeOutput(); // The same again, for each sample.
+        }
+        measurement = {statusFromName(answer.at("status").get<std::string>()), answer.at("text"), answer.at("samples")};
+        if (!answer.at("usable").get<bool>()) {
+            worker_.reset();
+        }
+    } catch (const WorkerLost& lost) {
+        worker_.reset();
+        measurement = {lost.timedOut ? Status::Timeout : Status::RuntimeError,
+                       "It crashed: its process " + lost.cause + "."};
+        output = lost.output;
+    }
+    if (measurement.status == Status::Timeout) {
+        measurement.log = "A launch did not finish within " + formatDuration(setup_.limit) + ".";
+    }
+    if (!output.empty()) {
+        measurement.log = trimmed(measurement.log + "\n\nIt printed:\n" + output);
+    }
+    return measurement;
+}
+
+/// Sends a request and follows the worker in and out of launches, which alone are under the user's limit.
+Json Measurer::exchange(const Json& request) {
+    constexpr Nanoseconds slack = 250ms; // For restoring buffers. The worker checks each launch's own time exactly.
+    Json message = worker_->ask(request);
+    while (message.contains("launching")) {
+        message = worker_->receive(message["launching"].get<bool>() ? setup_.limit + slack : patientLimit);
+    }
+    return message;
+}
+
+} // namespace tutti

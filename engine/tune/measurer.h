@@ -1,0 +1,62 @@
+// Measures variants on one device, in a worker that keeps its context and buffers and is replaced when it fails.
+#pragma once
+
+#include "store/records.h"
+#include "tune/worker.h"
+
+#include <functional>
+
+namespace tutti {
+
+struct Variant {
+    Binary binary;
+    Launch launch;
+};
+
+struct Measurement {
+    Status status = Status::Ok;
+    std::string log; ///< What went wrong, and what the kernel printed.
+    std::vector<Nanoseconds> samples;
+};
+
+class Measurer {
+public:
+    /// How long a new or idle worker runs a kernel before it takes samples, for clocks to rise.
+    static constexpr Nanoseconds warmUp = std::chrono::milliseconds(100);
+
+    struct Setup {
+        std::vector<ArgumentSpec> arguments;
+        /// Called when the reference is first needed, so that it can compile meanwhile. Empty without a reference.
+        std::function<Variant()> reference;
+        std::string referenceFile;
+        std::size_t samples = 0;
+        Nanoseconds limit{};
+    };
+
+    /// The worker that describes the device stays to measure on it, since starting a GPU's driver is slow.
+    Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop);
+
+    const DeviceInfo& device() const { return device_; }
+    void configure(Setup setup) { setup_ = std::move(setup); }
+
+    /// Gets a worker ready, unless one is. Throws if the buffers cannot be made or the reference fails.
+    void prepare();
+    Measurement measure(const Variant& variant);
+
+private:
+    void runReference();
+    /// Drops the worker if the variant left it unfit for another.
+    Measurement attempt(const Variant& variant);
+    Json exchange(const Json& request);
+
+    Path folder_;
+    Arbiter& arbiter_;
+    std::stop_token stop_;
+    std::unique_ptr<Worker> worker_;
+    DeviceInfo device_;
+    Setup setup_;
+    bool prepared_ = false;
+    std::optional<Stopwatch> sinceSamples_;
+};
+
+} // namespace tutti

@@ -1,0 +1,64 @@
+#include "tune/message.h"
+
+#include <cstring>
+#include <unistd.h>
+
+namespace tutti {
+
+using Length = std::uint32_t;
+
+std::string encodeMessage(const Json& message) {
+    std::string bytes(sizeof(Length), '\0');
+    Json::to_cbor(message, bytes);
+    const Length length = bytes.size() - sizeof(Length);
+    std::memcpy(bytes.data(), &length, sizeof length);
+    return bytes;
+}
+
+bool MessageBuffer::readFrom(int descriptor) {
+    std::array<char, 1 << 16> block{};
+    const ssize_t size = read(descriptor, block.data(), block.size());
+    if (size > 0) {
+        bytes_.append(block.data(), size);
+    }
+    return size > 0 || (size < 0 && errno == EINTR);
+}
+
+std::optional<Json> MessageBuffer::next() {
+    Length length = 0;
+    std::memcpy(&length, bytes_.data(), std::min(sizeof length, bytes_.size()));
+    if (bytes_.size() < sizeof length + length) {
+        return std::nullopt;
+    }
+    Json message = Json::from_cbor(std::string_view(bytes_).substr(sizeof length, length));
+    bytes_.erase(0, sizeof length + length);
+    return message;
+}
+
+Json toJson(const Binary& binary) {
+    Json json{{"entry", binary.entry}, {"code", Json::binary({binary.code.begin(), binary.code.end()})}};
+    if (binary.sourceOptions) {
+        json["source_options"] = *binary.sourceOptions;
+    }
+    return json;
+}
+
+Binary binaryFromJson(const Json& json) {
+    const auto& code = json.at("code").get_binary();
+    Binary binary{{code.begin(), code.end()}, json.at("entry")};
+    if (json.contains("source_options")) {
+        binary.sourceOptions = json["source_options"].get<std::string>();
+    }
+    return binary;
+}
+
+Json toJson(const CompileResult& result) {
+    return {{"log", result.log}, {"binary", result.binary ? toJson(*result.binary) : Json()}};
+}
+
+CompileResult compileResultFromJson(const Json& json) {
+    const Json& binary = json.at("binary");
+    return {binary.is_null() ? std::nullopt : std::optional(binaryFromJson(binary)), json.at("log")};
+}
+
+} // namespace tutti

@@ -1,0 +1,59 @@
+// A sweep: searches a space on each of several devices at once, and stores every result as it arrives.
+#pragma once
+
+#include "core/run_control.h"
+#include "store/summary.h"
+#include "tune/task.h"
+
+namespace tutti {
+
+struct SweepOptions {
+    std::vector<std::string> devices;
+    Path folder; ///< Where the tasks' relative paths start.
+    Path database;
+    std::string strategy = "auto";
+    std::optional<std::size_t> budget; ///< Else each task's own or, for an exhaustive search, the whole space.
+    std::uint64_t seed = 0;
+    unsigned compileJobs = 0; ///< 0 is one for each core.
+};
+
+enum class SweepPhase { Preparing, Searching, Confirming, Finished };
+
+struct SweepProgress {
+    SweepPhase phase = SweepPhase::Preparing; ///< Of the device that is furthest behind.
+    std::size_t done = 0;
+    std::size_t total = 0;
+    std::size_t failed = 0;
+    std::optional<Nanoseconds> best;
+    std::optional<Nanoseconds> timeLeft;
+
+    /// "12 of 40, 1 failed, about 9 s left", or the phase.
+    std::string describe() const;
+};
+
+/// Called from the sweep's threads, one call at a time.
+struct SweepObserver {
+    std::function<void(const SweepProgress&)> progress;
+    std::function<void(const Warning&)> warning;
+};
+
+struct DeviceOutcome {
+    Summary summary; ///< Of the configurations that this sweep asked for.
+    std::size_t measured = 0;
+    std::size_t reused = 0;
+    std::string firstFailure; ///< Its configuration and log.
+};
+
+struct SweepOutcome {
+    std::vector<DeviceOutcome> devices;
+    bool stopped = false;
+};
+
+/// Gives one task for each device. Spaces depend on the devices' limits, so tasks cannot be made earlier.
+using SweepPlanner = std::function<std::vector<TuningTask>(const std::vector<DeviceInfo>&)>;
+
+/// An error on one device stops the others through `control`, and is thrown when they have ended.
+SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunControl& control,
+                   const SweepObserver& observer = {});
+
+} // namespace tutti

@@ -1,0 +1,216 @@
+// The worker's side: one request at a time, each answered by one message unless it says otherwise.
+#include "core/error.h"
+#include "device/backends.h"
+#include "device/conformance.h"
+#include "tune/worker.h"
+#include "tune/workload.h"
+
+#include <csignal>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <thread>
+#include <unistd.h>
+
+namespace tutti {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// However the parent ends, the kernel closes its end of the channel. This thread then takes down the worker and its
+/// compilers, even while the main thread is stuck in a kernel.
+void endWithParent(int channel, const Path& scratch) {
+    prctl(PR_SET_PDEATHSIG, SIGCONT); // Wakes this process if the parent dies while it has it suspended.
+    std::thread([channel, scratch] {
+        for (pollfd closed{channel, POLLRDHUP, 0}; poll(&closed, 1, -1) <= 0;) {
+        }
+        std::error_code ignored;
+        std::filesystem::remove_all(scratch, ignored);
+        kill(getpgrp() == getpid() ? 0 : getpid(), SIGKILL);
+    }).detach();
+}
+
+class Server {
+public:
+    // Kernels and drivers print to standard output, so the channel moves away from it.
+    Server() : input_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
+        dup2(FileDescriptor(open("/dev/null", O_RDONLY)).get(), STDIN_FILENO);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+    }
+
+    [[noreturn]] void serve() {
+        MessageBuffer requests;
+        while (requests.readFrom(input_.get())) {
+            while (const auto request = requests.next()) {
+                reply(answer(*request));
+            }
+        }
+        std::this_thread::sleep_for(started_ ? 5s : 0s); // The other thread is cleaning up.
+        _exit(0);
+    }
+
+private:
+    Json answer(const Json& request) {
+        static const std::map<std::string, Json (Server::*)(const Json&)> handlers{
+            {"start", &Server::start},     {"list", &Server::list},       {"describe", &Server::describe},
+            {"compile", &Server::compile}, {"prepare", &Server::prepare}, {"reference", &Server::reference},
+            {"verify", &Server::verify},   {"sample", &Server::sample},   {"finish", &Server::finishCompiling},
+            {"selftest", &Server::runCase}};
+        try {
+            return (this->*handlers.at(request.at("do")))(request);
+        } catch (const Error& error) {
+            return {{"error", error.what()}, {"bad_input", error.kind() == Error::Kind::BadInput}};
+        } catch (const std::exception& problem) {
+            return {{"error", problem.what()}, {"bad_input", false}};
+        }
+    }
+
+    void reply(const Json& message) {
+        std::fflush(stdout);
+        const std::string bytes = encodeMessage(message);
+        for (std::string_view rest = bytes; !rest.empty();) {
+            const ssize_t sent = write(output_.get(), rest.data(), rest.size());
+            if (sent < 0 && errno != EINTR) {
+                return;
+            }
+            rest.remove_prefix(std::max<ssize_t>(sent, 0));
+        }
+        sinceReply_.restart();
+    }
+
+    Json start(const Json& request) {
+        std::signal(SIGPIPE, SIG_IGN);
+        std::signal(SIGHUP, SIG_IGN); // An orphaned, suspended group gets this; the other thread must live to clean up.
+        const rlimit noCoreFiles{0, 0};
+        setrlimit(RLIMIT_CORE, &noCoreFiles);
+        endWithParent(input_.get(), request.at("scratch").get<std::string>());
+        started_ = true;
+        std::filesystem::current_path(request.at("folder").get<std::string>());
+        return Json::object();
+    }
+
+    Json list(const Json& request) {
+        Json devices = Json::array();
+        for (const DeviceInfo& device : listDevices(request.at("backend"))) {
+            devices.push_back(toJson(device));
+        }
+        return devices;
+    }
+
+    Json describe(const Json& request) { return toJson(describeDevice(request.at("id"))); }
+
+    Json runCase(const Json& request) {
+        const DeviceInfo device = deviceInfoFromJson(request.at("device"));
+        conformanceCases(device).at(request.at("case")).run(device);
+        return Json::object();
+    }
+
+    Json compile(const Json& request) {
+        if (!compiler_) {
+            setpriority(PRIO_PROCESS, 0, std::min(getpriority(PRIO_PROCESS, 0) + 5, 19)); // Measurements go first.
+            compiler_ = makeCompiler(deviceInfoFromJson(request.at("device")));
+        }
+        compiled_ = kernelSpecFromJson(request.at("kernel"));
+        return toJson(compiler_->compile(compiled_));
+    }
+
+    Json finishCompiling(const Json& /*request*/) { return {{"usable", compiler_->finishForLaunch(compiled_)}}; }
+
+    Json prepare(const Json& request) {
+        workload_.emplace(deviceInfoFromJson(request.at("device")), argumentsFromJson(request.at("arguments")));
+        return Json::object();
+    }
+
+    Json reference(const Json& request) {
+        const auto kernel = workload_->device().load(binaryFromJson(request.at("binary")));
+        workload_->adoptReference(*kernel, launchFromJson(request.at("launch")));
+        return Json::object();
+    }
+
+    /// Loads a variant, runs it once untimed, and checks it. Like sample(), it sends {"launching": true} when the time
+    /// limit for a launch begins, and {"launching": false} when it ends.
+    Json verify(const Json& request) {
+        return judged([&] {
+            kernel_.reset();
+            kernel_ = workload_->device().load(binaryFromJson(request.at("binary")));
+            launch_ = launchFromJson(request.at("launch"));
+            limit_ = request.at("limit");
+            samples_.clear();
+            workload_->reset();
+            reply({{"launching", true}});
+            used_ = launch();
+        });
+    }
+
+    /// Takes the timed samples, or as many as fit in the limit, and checks the last one's work.
+    Json sample(const Json& request) {
+        return judged([&] {
+            reply({{"launching", true}});
+            const Nanoseconds warmUp = request.at("warm_up");
+            for (const Stopwatch warming; used_ + warming.elapsed() < warmUp;) {
+                launch();
+            }
+            const std::size_t count = request.at("count");
+            while (samples_.empty() || (samples_.size() < count && used_ + samples_.back() <= limit_)) {
+                samples_.push_back(launch());
+                used_ += samples_.back();
+            }
+        });
+    }
+
+    struct TooSlow {};
+
+    Nanoseconds launch() {
+        if (sinceReply_.elapsed() > 50ms) { // Not before every launch: waking the parent would disturb short ones.
+            reply({{"launching", true}});
+        }
+        const Nanoseconds time = workload_->run(*kernel_, launch_);
+        if (time > limit_) {
+            throw TooSlow();
+        }
+        return time;
+    }
+
+    template <typename Step>
+    Json judged(Step step) {
+        Verdict verdict;
+        try {
+            step();
+            reply({{"launching", false}});
+            verdict = workload_->check();
+        } catch (const TooSlow&) {
+            workload_->check(); // For the guards' sake.
+            verdict.status = Status::Timeout;
+        } catch (const std::exception& problem) {
+            verdict = {Status::RuntimeError, problem.what()};
+        }
+        const bool usable = verdict.status == Status::Ok || (workload_->trustworthy() && workload_->device().usable());
+        return {{"status", nameOf(verdict.status)}, {"text", verdict.text}, {"usable", usable}, {"samples", samples_}};
+    }
+
+    FileDescriptor input_;
+    FileDescriptor output_;
+    bool started_ = false;
+    Stopwatch sinceReply_;
+
+    std::unique_ptr<Compiler> compiler_;
+    KernelSpec compiled_;
+
+    std::optional<Workload> workload_;
+    std::unique_ptr<Kernel> kernel_;
+    Launch launch_;
+    Nanoseconds limit_{};
+    Nanoseconds used_{};
+    std::vector<Nanoseconds> samples_;
+};
+
+} // namespace
+
+void serveAsWorker() {
+    Server().serve();
+}
+
+} // namespace tutti

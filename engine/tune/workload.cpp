@@ -1,0 +1,217 @@
+#include "tune/workload.h"
+
+#include "core/error.h"
+#include "core/hash.h"
+#include "core/random.h"
+#include "core/text.h"
+#include "device/backends.h"
+
+#include <cmath>
+#include <cstring>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+constexpr std::size_t guardBytes = 4 * BufferRange::alignment;
+
+/// All ones is a NaN in every floating type. For integers it would be -1, which is too often a right answer.
+std::byte poisonOf(ElementType type) {
+    return isFloating(type) ? std::byte{0xff} : std::byte{0xa5};
+}
+
+std::vector<std::byte> initialContents(const ArgumentSpec& spec) {
+    std::vector<std::byte> bytes(spec.bytes(), poisonOf(spec.type));
+    if (spec.access == Access::Write) {
+        return bytes;
+    }
+    Random random(spec.fill.seed);
+    const std::size_t size = traitsOf(spec.type).size;
+    const double width = spec.fill.high - spec.fill.low + (isFloating(spec.type) ? 0 : 1);
+    for (std::size_t offset = 0; offset < bytes.size(); offset += size) {
+        const double value = spec.fill.low + random.unit() * width;
+        if (spec.type == ElementType::Float32) { // By far the most common, and several times faster this way.
+            const auto single = static_cast<float>(value);
+            std::memcpy(&bytes[offset], &single, sizeof single);
+        } else {
+            storeElement(spec.type, isFloating(spec.type) ? value : std::min(std::floor(value), spec.fill.high),
+                         &bytes[offset]);
+        }
+    }
+    return bytes;
+}
+
+/// Ordinary numbers, different for each buffer, so that copying one guard onto another or adding to it shows.
+std::vector<std::byte> guardPattern(ElementType type, std::size_t index) {
+    std::vector<std::byte> bytes(guardBytes);
+    for (std::size_t offset = 0; offset < guardBytes; offset += traitsOf(type).size) {
+        storeElement(type, 37 + index % 80 + (isFloating(type) ? 1 / 3.0L : 0), &bytes[offset]);
+    }
+    return bytes;
+}
+
+std::vector<std::byte> download(const BufferRange& range) {
+    std::vector<std::byte> bytes(range.size);
+    range.buffer->read(range.offset, bytes);
+    return bytes;
+}
+
+std::string hashOf(std::span<const std::byte> bytes) {
+    return contentHash({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+bool allPoison(std::span<const std::byte> bytes, ElementType type) {
+    return std::ranges::all_of(bytes, [poison = poisonOf(type)](std::byte byte) { return byte == poison; });
+}
+
+std::string show(long double value, ElementType type) {
+    if (!isFloating(type)) {
+        return fmt::format("{:.0f}", value);
+    }
+    return type == ElementType::Float64 ? fmt::format("{}", static_cast<double>(value))
+                                        : fmt::format("{}", static_cast<float>(value));
+}
+
+} // namespace
+
+Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments)
+    : specs_(std::move(arguments)), device_(openDevice(info)),
+      comparer_(info.type == DeviceType::Cpu ? Comparer() : Comparer(*device_, info)) {
+    for (const ArgumentSpec& spec : specs_) {
+        if (!spec.isBuffer()) {
+            arguments_.emplace_back(spec.scalarBytes());
+            continue;
+        }
+        Slot slot{.spec = &spec,
+                  .guarded = device_->allocate(spec.bytes() + 2 * guardBytes),
+                  .guard = guardPattern(spec.type, slots_.size()),
+                  .initial = upload(initialContents(spec))};
+        slot.data = {slot.guarded.get(), guardBytes, spec.bytes()};
+        writeGuards(slot);
+        arguments_.emplace_back(slot.data);
+        slots_.push_back(std::move(slot));
+    }
+}
+
+Workload::Copy Workload::upload(std::span<const std::byte> bytes) {
+    Copy copy{.buffer = device_->allocate(bytes.size()), .hash = hashOf(bytes)};
+    copy.buffer->write(0, bytes);
+    copy.range = {copy.buffer.get(), 0, bytes.size()};
+    return copy;
+}
+
+void Workload::restore(Slot& slot) {
+    slot.guarded->copy(guardBytes, *slot.initial.buffer, 0, slot.data.size);
+}
+
+void Workload::writeGuards(Slot& slot) {
+    slot.guarded->write(0, slot.guard);
+    slot.guarded->write(guardBytes + slot.data.size, slot.guard);
+}
+
+void Workload::adoptReference(Kernel& reference, const Launch& launch) {
+    reset();
+    reference.run(launch, arguments_);
+    if (const Verdict verdict = check(); verdict.status != Status::Ok) {
+        throw Error::badInput(verdict.text);
+    }
+    for (Slot& slot : slots_) {
+        if (slot.spec->isOutput()) {
+            const std::vector<std::byte> bytes = download(slot.data);
+            if (slot.spec->access == Access::Write && allPoison(bytes, slot.spec->type)) {
+                throw Error::badInput(
+                    fmt::format("It wrote nothing to '{}', or it read it first: a buffer that is read "
+                                "needs the access \"read_write\".",
+                                slot.spec->name));
+            }
+            slot.expected = upload(bytes);
+        }
+    }
+}
+
+void Workload::reset() {
+    std::ranges::for_each(slots_, restore);
+}
+
+Nanoseconds Workload::run(Kernel& kernel, const Launch& launch) {
+    for (Slot& slot : slots_) {
+        if (slot.spec->access == Access::ReadWrite) {
+            restore(slot);
+        }
+    }
+    return kernel.run(launch, arguments_);
+}
+
+std::optional<std::string> Workload::overrun(Slot& slot) {
+    std::optional<std::string> complaint;
+    for (const bool after : {false, true}) {
+        const std::vector<std::byte> found =
+            download({slot.guarded.get(), after ? guardBytes + slot.data.size : 0, guardBytes});
+        if (std::memcmp(found.data(), slot.guard.data(), guardBytes) == 0) {
+            continue;
+        }
+        const auto first = std::ranges::mismatch(found, slot.guard).in1 - found.begin();
+        const auto last =
+            std::mismatch(found.rbegin(), found.rend(), slot.guard.rbegin()).first.base() - found.begin() - 1;
+        const auto size = static_cast<std::ptrdiff_t>(traitsOf(slot.spec->type).size);
+        const std::ptrdiff_t index = after ? static_cast<std::ptrdiff_t>(slot.spec->length) + first / size
+                                           : last / size - static_cast<std::ptrdiff_t>(guardBytes) / size;
+        complaint = fmt::format("It wrote to {}[{}], outside the buffer's {}.", slot.spec->name, index,
+                                counted(slot.spec->length, "element"));
+        // Writes that reach the outer half of a guard may have gone on past it.
+        constexpr std::ptrdiff_t half = guardBytes / 2;
+        trustworthy_ = trustworthy_ && (after ? last < half : first >= half);
+    }
+    if (complaint) {
+        writeGuards(slot);
+    }
+    return complaint;
+}
+
+std::optional<std::string> Workload::wrongValues(Slot& slot) {
+    const ArgumentSpec& spec = *slot.spec;
+    if (spec.access == Access::Read) {
+        const auto changed = comparer_.compare(slot.data, slot.initial.range, spec.type, {});
+        return changed ? std::optional(fmt::format("It changed {}[{}], which the project declares read-only.",
+                                                   spec.name, changed->index))
+                       : std::nullopt;
+    }
+    const auto wrong = slot.expected.buffer
+                           ? comparer_.compare(slot.data, slot.expected.range, spec.type, spec.tolerance)
+                           : std::nullopt;
+    if (!wrong) {
+        return std::nullopt;
+    }
+    const std::size_t size = traitsOf(spec.type).size;
+    const bool unwritten = spec.access == Access::Write &&
+                           allPoison(download({slot.guarded.get(), guardBytes + wrong->index * size, size}), spec.type);
+    return fmt::format("{}[{}] {}, but the reference gives {}. Wrong: {} of {} (tolerance {} + {} × |reference|).",
+                       spec.name, wrong->index, unwritten ? "was never written" : "is " + show(wrong->found, spec.type),
+                       show(wrong->expected, spec.type), withThousands(wrong->count), counted(spec.length, "element"),
+                       spec.tolerance.absolute, spec.tolerance.relative);
+}
+
+bool Workload::copiesIntact() const {
+    const auto intact = [](const Copy& copy) { return !copy.buffer || hashOf(download(copy.range)) == copy.hash; };
+    return std::ranges::all_of(slots_, [&](const Slot& slot) { return intact(slot.initial) && intact(slot.expected); });
+}
+
+Verdict Workload::check() {
+    Verdict verdict;
+    for (Slot& slot : slots_) { // All are looked at, since that also mends their guards.
+        if (const auto complaint = overrun(slot)) {
+            verdict = {Status::RuntimeError, *complaint};
+        }
+    }
+    for (Slot& slot : slots_) {
+        if (const auto complaint = verdict.status == Status::Ok ? wrongValues(slot) : std::nullopt) {
+            verdict = {Status::WrongResult, *complaint};
+        }
+    }
+    if (verdict.status != Status::Ok) {
+        trustworthy_ = trustworthy_ && copiesIntact();
+    }
+    return verdict;
+}
+
+} // namespace tutti

@@ -1,0 +1,65 @@
+// A kernel's arguments on a device, with all that is needed to run it repeatably and to judge what it did.
+#pragma once
+
+#include "device/comparer.h"
+#include "store/records.h"
+
+namespace tutti {
+
+struct Verdict {
+    Status status = Status::Ok;
+    std::string text;
+};
+
+class Workload {
+public:
+    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments);
+
+    Device& device() { return *device_; }
+
+    /// Runs the reference, and keeps its outputs as the right answer.
+    void adoptReference(Kernel& reference, const Launch& launch);
+
+    /// Puts every buffer back as it began. Write-only buffers are poisoned, so that a missing write shows.
+    void reset();
+    /// Restores the read-write buffers, untimed, and runs the kernel.
+    Nanoseconds run(Kernel& kernel, const Launch& launch);
+
+    /// Looks for writes outside the buffers or to read-only ones, and for wrong outputs.
+    Verdict check();
+    /// False once a kernel may have written where reset() does not reach. Later verdicts could then be unjust.
+    bool trustworthy() const { return trustworthy_; }
+
+private:
+    /// A whole buffer that kernels are not given, and the hash that it must keep.
+    struct Copy {
+        std::unique_ptr<Buffer> buffer;
+        BufferRange range;
+        std::string hash;
+    };
+
+    struct Slot {
+        const ArgumentSpec* spec = nullptr;
+        std::unique_ptr<Buffer> guarded; ///< Guard bytes, the data, and guard bytes again.
+        BufferRange data;
+        std::vector<std::byte> guard;
+        Copy initial;
+        Copy expected;
+    };
+
+    Copy upload(std::span<const std::byte> bytes);
+    static void restore(Slot& slot);
+    static void writeGuards(Slot& slot);
+    std::optional<std::string> overrun(Slot& slot);
+    std::optional<std::string> wrongValues(Slot& slot);
+    bool copiesIntact() const;
+
+    std::vector<ArgumentSpec> specs_;
+    std::unique_ptr<Device> device_;
+    Comparer comparer_;
+    std::vector<Slot> slots_;
+    std::vector<Argument> arguments_;
+    bool trustworthy_ = true;
+};
+
+} // namespace tutti
