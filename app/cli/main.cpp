@@ -97,8 +97,8 @@ int main(int argc, char** argv) {
     try {
         return cli::parseAndRun(argc, argv);
     } catch (const Error& error) {
-        cli::printNote(located(error.where(), "error: " + error.cause()));
-        return error.kind() == Error::Kind::BadInput ? cli::badInput : cli::jobFailed;
+        cli::printNote(error.diagnostic());
+        return error.exitStatus();
     } catch (const std::exception& problem) {
         cli::printNote(std::string("error: ") + problem.what());
     } catch (const Stopped&) {

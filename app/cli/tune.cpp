@@ -85,18 +85,15 @@ private:
     }
 
     static Json jsonOf(const SweepOutcome& outcome, const Json& best) {
-        std::size_t measured = 0;
-        std::size_t reused = 0;
         StatusCounts counts;
         Json devices = Json::array();
         for (const DeviceOutcome& device : outcome.devices) {
-            measured += device.measured;
-            reused += device.reused;
             counts.add(device.summary.counts);
             devices.push_back(summaryJson(device.summary));
         }
-        return {{"measured", measured}, {"reused", reused},           {"counts", countsJson(counts)},
-                {"best", best},         {"stopped", outcome.stopped}, {"experiments", devices}};
+        return {{"measured", outcome.measured()}, {"reused", outcome.reused()},
+                {"counts", countsJson(counts)},   {"best", best},
+                {"stopped", outcome.stopped},     {"experiments", devices}};
     }
 
     std::string project_;

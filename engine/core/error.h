@@ -37,6 +37,11 @@ public:
     const Location& where() const { return where_; }
     const std::string& cause() const { return cause_; }
 
+    /// "file:line:column: error: cause", for a terminal.
+    std::string diagnostic() const { return located(where_, "error: " + cause_); }
+    /// What a program that ends on this error exits with.
+    int exitStatus() const { return kind_ == Kind::BadInput ? 2 : 1; }
+
 private:
     Kind kind_;
     Location where_;

@@ -36,6 +36,15 @@ std::vector<std::string> mentionedNames(std::string_view text) {
 
 } // namespace
 
+std::string readSource(const KernelSpec& spec) {
+    std::string head = "// " + spec.sourceHash + "\n"; // Some drivers' caches overlook a changed header.
+    for (const NamedValue& define : spec.defines) {
+        head += "#define " + define.name + " " + toMacroBody(define.value) + "\n";
+    }
+    const std::string text = readFile(spec.file, maxSourceBytes);
+    return head + "#line 1 " + dumpJson(spec.file) + "\n" + text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std::vector<std::string>& options)
     : folder_(fs::weakly_canonical(fs::absolute(folder))) {
     std::vector<Path> pending{fs::weakly_canonical(folder_ / file)};

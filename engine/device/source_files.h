@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/files.h"
+#include "device/kernel_spec.h"
 
 #include <map>
 #include <vector>
@@ -9,6 +10,10 @@
 namespace tutti {
 
 constexpr std::size_t maxSourceBytes = 64 * mebibyte;
+
+/// The source with its defines above it, for a compiler that takes text. As -D options they would also rewrite the
+/// compiler's built-in headers, which use words such as `depth`, and OpenCL drivers would split them at spaces.
+std::string readSource(const KernelSpec& spec);
 
 /// Headers are found by reading the text, whatever #if says, so this may hold more than a compiler would read.
 /// System headers are left to the compiler's version.

@@ -5,6 +5,7 @@
 #include "tune/device_sweep.h"
 
 #include <fmt/format.h>
+#include <numeric>
 
 namespace tutti {
 namespace {
@@ -101,6 +102,16 @@ std::string SweepProgress::describe() const {
         text += fmt::format(", about {} left", formatWait(*timeLeft));
     }
     return text;
+}
+
+std::size_t SweepOutcome::measured() const {
+    return std::transform_reduce(devices.begin(), devices.end(), std::size_t{0}, std::plus(),
+                                 std::mem_fn(&DeviceOutcome::measured));
+}
+
+std::size_t SweepOutcome::reused() const {
+    return std::transform_reduce(devices.begin(), devices.end(), std::size_t{0}, std::plus(),
+                                 std::mem_fn(&DeviceOutcome::reused));
 }
 
 SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunControl& control,

@@ -47,6 +47,9 @@ struct DeviceOutcome {
 struct SweepOutcome {
     std::vector<DeviceOutcome> devices;
     bool stopped = false;
+
+    std::size_t measured() const;
+    std::size_t reused() const;
 };
 
 /// Gives one task for each device. Spaces depend on the devices' limits, so tasks cannot be made earlier.

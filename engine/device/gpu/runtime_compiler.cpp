@@ -40,7 +40,7 @@ std::string RuntimeCompiler::fetch(Program program, int (*size)(Program, std::si
 }
 
 CompileResult RuntimeCompiler::compile(const KernelSpec& spec) {
-    const std::string source = readFile(spec.file, maxSourceBytes);
+    const std::string source = readSource(spec);
     const char* headerName = "hip/hip_runtime.h";
     const char* headerText = dialect_.hipRuntimeHeader.c_str();
     Program program = nullptr;
@@ -50,7 +50,7 @@ CompileResult RuntimeCompiler::compile(const KernelSpec& spec) {
     }
     const std::unique_ptr<Program, int (*)(Program*)> owner(&program, destroy_);
 
-    std::vector<std::string> options = spec.compilerArguments();
+    std::vector<std::string> options = spec.options;
     options.push_back("-I" + std::filesystem::absolute(spec.file).parent_path().string());
     options.insert(options.end(), dialect_.options.begin(), dialect_.options.end());
     if (spec.language == Language::Hip) {

@@ -16,18 +16,6 @@
 namespace tutti::opencl {
 namespace {
 
-/// The defines go in the text, since drivers split their options at spaces. So does the hash, since some drivers'
-/// caches overlook a changed header.
-std::string sourceOf(const KernelSpec& spec) {
-    std::string text = fmt::format("// {}\n", spec.sourceHash);
-    for (const NamedValue& define : spec.defines) {
-        text += fmt::format("#define {} {}\n", define.name, toMacroBody(define.value));
-    }
-    const std::string body = readFile(spec.file, maxSourceBytes);
-    return text + fmt::format("#line 1 {}\n", dumpJson(spec.file)) +
-           body.substr(body.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
-
 std::string optionsOf(const KernelSpec& spec) {
     const std::string folder = Path(spec.file).parent_path();
     const char* quote = folder.find(' ') != std::string::npos ? "\"" : "";
@@ -53,7 +41,7 @@ public:
 
     CompileResult compile(const KernelSpec& spec) override {
         CompileResult result;
-        const std::string source = sourceOf(spec);
+        const std::string source = readSource(spec);
         kernel_.reset();
         const Owned<cl_program> program = session_.build(source, optionsOf(spec), result.log);
         if (!program) {

@@ -1,0 +1,17 @@
+add_library(tutti_gui STATIC
+    docks/devices_dock.cpp docks/files_dock.cpp docks/problems_dock.cpp
+    jobs/report_job.cpp jobs/result_feed.cpp jobs/tuning_job.cpp
+    tune/details_pane.cpp tune/options_bar.cpp tune/result_model.cpp tune/summary_panel.cpp tune/tune_page.cpp
+    welcome/welcome_page.cpp
+    widgets/labels.cpp widgets/theme.cpp
+    window/main_window.cpp window/page_rail.cpp window/run_controls.cpp window/workspace.cpp)
+set_target_properties(tutti_gui PROPERTIES AUTOMOC ON)
+target_link_libraries(tutti_gui PUBLIC tutti_plots)
+target_precompile_headers(tutti_gui REUSE_FROM tutti_plots)
+file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg ${PROJECT_SOURCE_DIR}/resources/themes/*)
+qt_add_resources(tutti_gui resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
+
+add_executable(tutti-gui main.cpp)
+target_link_libraries(tutti-gui PRIVATE tutti_gui)
+target_precompile_headers(tutti-gui REUSE_FROM tutti_plots)
+add_dependencies(tutti-gui tutti tutti-report)

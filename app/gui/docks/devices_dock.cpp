@@ -1,0 +1,121 @@
+#include "gui/docks/devices_dock.h"
+
+#include "core/run_control.h"
+#include "device/backends.h"
+#include "gui/jobs/background.h"
+#include "plots/qt_text.h"
+#include "store/method.h"
+
+#include <QListWidget>
+
+namespace tutti {
+namespace {
+
+QString toolTipOf(const DeviceInfo& device) {
+    QStringList lines;
+    for (const Fact& fact : deviceFacts(device)) {
+        lines.append(toQt(fact.name + ": " + fact.value));
+    }
+    return literalHtml(lines.join('\n'));
+}
+
+} // namespace
+
+DevicesDock::DevicesDock(QWidget* parent) : QDockWidget(tr("Devices"), parent), list_(new QListWidget) {
+    setObjectName("devices");
+    list_->setAccessibleName(windowTitle());
+    list_->setFrameShape(QFrame::NoFrame);
+    list_->setSpacing(3);
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    list_->addAction(tr("&Look Again"), this, &DevicesDock::discover);
+    setWidget(list_);
+    connect(list_, &QListWidget::itemChanged, this, [this] {
+        chosen_.clear();
+        for (std::size_t row = 0; row < found_.devices.size(); ++row) {
+            if (list_->item(static_cast<int>(row))->checkState() == Qt::Checked) {
+                chosen_.push_back(found_.devices[row].id);
+            }
+        }
+        emit changed();
+    });
+}
+
+DevicesDock::~DevicesDock() {
+    closing_.request_stop();
+}
+
+void DevicesDock::discover() {
+    if (std::exchange(discovering_, true)) {
+        return;
+    }
+    fill();
+    const auto take = [this](Discovery found) {
+        discovering_ = false;
+        found_ = std::move(found);
+        keepAChoice();
+    };
+    inBackground(
+        this,
+        [stop = closing_.get_token()] {
+            try {
+                return discoverDevices(stop);
+            } catch (const Stopped&) {
+                return Discovery();
+            }
+        },
+        take,
+        [this, take](const Error& error) {
+            take({});
+            emit failed(error);
+        });
+}
+
+void DevicesDock::setFilter(std::function<bool(const DeviceInfo&)> suits) {
+    suits_ = std::move(suits);
+    keepAChoice();
+}
+
+std::vector<DeviceInfo> DevicesDock::available() const {
+    std::vector<DeviceInfo> devices;
+    std::ranges::copy_if(found_.devices, std::back_inserter(devices), suits_);
+    return devices;
+}
+
+void DevicesDock::choose(std::vector<std::string> ids) {
+    chosen_ = std::move(ids);
+    fill();
+}
+
+void DevicesDock::keepAChoice() {
+    const std::vector<DeviceInfo> devices = available();
+    std::erase_if(chosen_,
+                  [&](const std::string& id) { return std::ranges::count(devices, id, &DeviceInfo::id) == 0; });
+    if (chosen_.empty() && !devices.empty()) {
+        chosen_ = {devices.front().id};
+    }
+    fill();
+}
+
+void DevicesDock::fill() {
+    const QSignalBlocker notTheUser(list_);
+    list_->clear();
+    for (const DeviceInfo& device : found_.devices) {
+        const bool usable = suits_(device);
+        auto* item = new QListWidgetItem(toQt(device.id + "\n" + device.name), list_);
+        item->setFlags(usable ? Qt::ItemIsEnabled | Qt::ItemIsUserCheckable : Qt::NoItemFlags);
+        item->setCheckState(std::ranges::count(chosen_, device.id) > 0 ? Qt::Checked : Qt::Unchecked);
+        item->setToolTip(usable ? toolTipOf(device) : tr("The kernel has no implementation for this device."));
+    }
+    for (const MissingBackend& missing : found_.missing) {
+        auto* item = new QListWidgetItem(tr("No %1 device").arg(findBackend(missing.backend).title), list_);
+        item->setFlags(Qt::NoItemFlags);
+        item->setToolTip(literalHtml(toQt(missing.reason) + "."));
+    }
+    if (discovering_) {
+        (new QListWidgetItem(tr("Looking for devices…"), list_))->setFlags(Qt::NoItemFlags);
+    }
+    emit changed();
+}
+
+} // namespace tutti

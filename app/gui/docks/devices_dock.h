@@ -1,0 +1,47 @@
+// The devices, which of them the next sweep uses, and why a back end has none.
+#pragma once
+
+#include "core/error.h"
+#include "tune/discovery.h"
+
+#include <QDockWidget>
+#include <functional>
+
+class QListWidget;
+
+namespace tutti {
+
+class DevicesDock : public QDockWidget {
+    Q_OBJECT
+
+public:
+    explicit DevicesDock(QWidget* parent = nullptr);
+    ~DevicesDock() override;
+
+    /// Looks for devices in the background.
+    void discover();
+    bool discovering() const { return discovering_; }
+
+    /// Only devices that pass can be chosen. The best of them is chosen unless a chosen one passes.
+    void setFilter(std::function<bool(const DeviceInfo&)> suits);
+    std::vector<DeviceInfo> available() const;
+    const std::vector<std::string>& chosen() const { return chosen_; }
+    void choose(std::vector<std::string> ids);
+
+signals:
+    void changed();
+    void failed(const tutti::Error& error);
+
+private:
+    void fill();
+    void keepAChoice();
+
+    QListWidget* list_;
+    Discovery found_;
+    std::function<bool(const DeviceInfo&)> suits_ = [](const DeviceInfo&) { return true; };
+    std::vector<std::string> chosen_;
+    std::stop_source closing_;
+    bool discovering_ = false;
+};
+
+} // namespace tutti

@@ -1,0 +1,59 @@
+#include "gui/docks/problems_dock.h"
+
+#include "core/text.h"
+#include "gui/widgets/theme.h"
+#include "plots/qt_text.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QListWidget>
+
+namespace tutti {
+
+ProblemsDock::ProblemsDock(QWidget* parent) : QDockWidget(parent), list_(new QListWidget) {
+    setObjectName("problems");
+    list_->setAccessibleName(tr("Problems"));
+    list_->setFrameShape(QFrame::NoFrame);
+    list_->setWordWrap(true);
+    list_->setSpacing(2);
+    list_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    list_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    list_->addAction(tr("&Copy All"), this, [this] { QApplication::clipboard()->setText(texts().join('\n')); });
+    setWidget(list_);
+    clear();
+}
+
+void ProblemsDock::addError(const Error& error) {
+    add(themedIcon("error", 0xd55e00), error.what());
+}
+
+void ProblemsDock::addWarning(const Warning& warning) {
+    add(themedIcon("warning", 0xe69f00), located(warning.where, warning.text));
+}
+
+void ProblemsDock::add(const QIcon& icon, const std::string& text) {
+    if (texts().isEmpty()) {
+        list_->clear();
+    }
+    list_->addItem(new QListWidgetItem(icon, toQt(abridged(text, 4000))));
+    setWindowTitle(tr("Problems (%1)").arg(list_->count()));
+    show();
+    raise();
+}
+
+void ProblemsDock::clear() {
+    list_->clear();
+    list_->addItem(tr("No problems."));
+    list_->item(0)->setFlags(Qt::NoItemFlags);
+    setWindowTitle(tr("Problems"));
+}
+
+QStringList ProblemsDock::texts() const {
+    QStringList all;
+    for (int row = 0; row < list_->count() && list_->item(row)->flags() != Qt::NoItemFlags; ++row) {
+        all.append(list_->item(row)->text());
+    }
+    return all;
+}
+
+} // namespace tutti

@@ -1,0 +1,32 @@
+// Has tutti-report write a report, so that the window never waits for one.
+#pragma once
+
+#include "core/error.h"
+#include "core/files.h"
+
+#include <QProcess>
+
+namespace tutti {
+
+class ReportJob : public QObject {
+    Q_OBJECT
+
+public:
+    explicit ReportJob(QObject* parent = nullptr);
+    ~ReportJob() override;
+
+    bool running() const { return process_.state() != QProcess::NotRunning; }
+    void start(const Path& database, const QString& output);
+    void cancel();
+
+signals:
+    void runningChanged();
+    void written(const QString& file);
+    void failed(const tutti::Error& error);
+
+private:
+    QProcess process_;
+    bool cancelled_ = false;
+};
+
+} // namespace tutti

@@ -1,0 +1,116 @@
+#include "gui/jobs/result_feed.h"
+
+#include "gui/jobs/background.h"
+
+#include <sys/stat.h>
+
+namespace tutti {
+namespace {
+
+constexpr int pollInterval = 150;
+constexpr std::size_t batchSize = 4000;
+
+} // namespace
+
+/// How far the feed has read. Only one poll runs at a time, so it needs no lock.
+class ResultFeed::Cursor {
+public:
+    ResultUpdate advance(const Path& database, const std::string& title) {
+        struct stat file {};
+        const bool exists = stat(database.c_str(), &file) == 0;
+        if (file.st_ino != inode_) { // It has been created, deleted or replaced.
+            reader_.reset();
+            experiment_ = -1;
+            inode_ = file.st_ino;
+        }
+        ResultUpdate update;
+        if (exists) {
+            if (!reader_) {
+                reader_.emplace(database);
+            }
+            update.experiments = reader_->experiments();
+        }
+        if (!update.experiments.empty()) {
+            const auto named = std::ranges::find(update.experiments, title, &Experiment::title);
+            update.followed = named != update.experiments.end() ? *named : update.experiments.back();
+        }
+        // The order of the parameters decides what each result's values mean.
+        const auto parameters = update.followed ? update.followed->parameters : std::vector<std::string>();
+        const std::int64_t id = update.followed ? update.followed->id : 0;
+        update.restarts = id != experiment_ || parameters != parameters_;
+        std::int64_t revision = update.restarts ? 0 : revision_;
+        if (update.followed) {
+            update.results = reader_->changes(*update.followed, revision, batchSize);
+            update.more = update.results.size() == batchSize;
+        }
+        experiment_ = id;
+        parameters_ = parameters;
+        revision_ = revision;
+        return update;
+    }
+
+private:
+    std::optional<ResultReader> reader_;
+    ino_t inode_ = 0;
+    std::int64_t experiment_ = -1;
+    std::vector<std::string> parameters_;
+    std::int64_t revision_ = 0;
+};
+
+ResultFeed::ResultFeed(QObject* parent) : QObject(parent) {
+    timer_.setSingleShot(true);
+    connect(&timer_, &QTimer::timeout, this, &ResultFeed::poll);
+}
+
+void ResultFeed::open(const Path& database) {
+    database_ = database;
+    cursor_ = std::make_shared<Cursor>();
+    ResultUpdate nothing{.restarts = true};
+    emit updated(nothing);
+    follow({});
+}
+
+void ResultFeed::follow(const std::string& title) {
+    title_ = title;
+    catchUp();
+}
+
+void ResultFeed::catchUp() {
+    if (cursor_) {
+        caughtUp_ = false;
+        stale_ = true;
+        poll();
+    }
+}
+
+void ResultFeed::poll() {
+    if (std::exchange(polling_, true)) {
+        return;
+    }
+    stale_ = false;
+    inBackground(
+        this, [cursor = cursor_, database = database_, title = title_] { return cursor->advance(database, title); },
+        [this, cursor = cursor_](ResultUpdate update) {
+            lastError_.clear();
+            if (cursor == cursor_) {
+                emit updated(update);
+            }
+            polled(update.more);
+        },
+        [this](const Error& error) {
+            if (std::exchange(lastError_, error.what()) != error.what()) {
+                emit failed(error);
+            }
+            polled(false);
+        });
+}
+
+void ResultFeed::polled(bool more) {
+    polling_ = false;
+    timer_.start(more || stale_ ? 0 : pollInterval);
+    if (!more && !stale_ && !std::exchange(caughtUp_, true)) {
+        emit caughtUp();
+    }
+}
+
+} // namespace tutti

@@ -1,0 +1,126 @@
+#include "gui/tune/options_bar.h"
+
+#include "plots/qt_text.h"
+#include "search/strategies.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+namespace {
+
+/// Its lowest value, 0, shows as `unset` if that is given, and then leaves the choice to the project.
+template <typename Box>
+Box* makeBox(const char* name, int most, const QString& unset) {
+    auto* box = new Box;
+    box->setObjectName(name);
+    box->setRange(0, most);
+    box->setSpecialValueText(unset);
+    return box;
+}
+
+QDoubleSpinBox* makeSecondsBox(const char* name, const QString& unset) {
+    auto* box = makeBox<QDoubleSpinBox>(name, 1'000'000, unset);
+    box->setDecimals(1);
+    box->setSuffix(" s");
+    return box;
+}
+
+std::optional<std::size_t> countIn(const QSpinBox* box) {
+    return box->value() > 0 ? std::optional<std::size_t>(box->value()) : std::nullopt;
+}
+
+std::optional<Nanoseconds> timeIn(const QDoubleSpinBox* box) {
+    return box->value() > 0 ? std::optional(fromSeconds(box->value())) : std::nullopt;
+}
+
+} // namespace
+
+OptionsBar::OptionsBar(QWidget* parent)
+    : QWidget(parent), kernel_(new QComboBox), strategy_(new QComboBox),
+      budget_(makeBox<QSpinBox>("budget", 99'999'999, tr("default"))),
+      seed_(makeBox<QSpinBox>("seed", 999'999'999, {})),
+      samples_(makeBox<QSpinBox>("samples", 10'000, tr("project's"))),
+      jobs_(makeBox<QSpinBox>("jobs", 1024, tr("one for each core"))),
+      timeout_(makeSecondsBox("timeout", tr("project's"))),
+      compileTimeout_(makeSecondsBox("compileTimeout", tr("project's"))), settings_(new QLineEdit) {
+    kernel_->setAccessibleName(tr("Kernel"));
+    kernel_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    connect(kernel_, &QComboBox::activated, this, &OptionsBar::kernelChanged);
+    strategy_->setObjectName("strategy");
+    for (const StrategyKind& kind : strategyKinds()) {
+        strategy_->addItem(kind.name);
+        strategy_->setItemData(strategy_->count() - 1, kind.description, Qt::ToolTipRole);
+    }
+    budget_->setToolTip(tr("How many configurations to try on each device. The default is the project's budget or, for "
+                           "an exhaustive search, the whole space."));
+    budget_->setSingleStep(10);
+    settings_->setObjectName("settings");
+    settings_->setPlaceholderText(tr("NAME=VALUE …"));
+    settings_->setToolTip(tr("Replaces sizes or constants, or pins parameters. Separate them with spaces."));
+    settings_->setMinimumWidth(110);
+
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(kernel_);
+    const auto add = [layout](const QString& text, QWidget* field, int stretch = 0) {
+        auto* label = new QLabel(text);
+        label->setBuddy(field);
+        layout->addWidget(label);
+        layout->addWidget(field, stretch);
+        layout->addSpacing(8);
+    };
+    add(tr("&Strategy"), strategy_);
+    add(tr("&Budget"), budget_);
+    add(tr("S&et"), settings_, 1);
+    layout->addWidget(makeMoreButton());
+}
+
+QWidget* OptionsBar::makeMoreButton() {
+    auto* panel = new QWidget;
+    auto* form = new QFormLayout(panel);
+    form->addRow(tr("See&d"), seed_);
+    form->addRow(tr("Sa&mples"), samples_);
+    form->addRow(tr("&Run time-out"), timeout_);
+    form->addRow(tr("&Compile time-out"), compileTimeout_);
+    form->addRow(tr("Compile &jobs"), jobs_);
+
+    auto* button = new QPushButton(tr("&More"));
+    auto* menu = new QMenu(button);
+    auto* action = new QWidgetAction(menu);
+    action->setDefaultWidget(panel);
+    menu->addAction(action);
+    button->setMenu(menu);
+    return button;
+}
+
+void OptionsBar::setProject(const Project& project) {
+    kernel_->clear();
+    for (const ProjectKernel& kernel : project.kernels) {
+        kernel_->addItem(toQt(kernel.name));
+    }
+    kernel_->setVisible(project.kernels.size() > 1);
+    settings_->clear();
+}
+
+std::string OptionsBar::kernel() const {
+    return kernel_->currentText().toStdString();
+}
+
+TuneRequest OptionsBar::request() const {
+    TuneRequest request{.kernel = kernel_->count() > 1 ? kernel() : "",
+                        .runLimit = timeIn(timeout_),
+                        .compileLimit = timeIn(compileTimeout_),
+                        .samples = countIn(samples_),
+                        .sweep = {.strategy = strategy_->currentText().toStdString(),
+                                  .budget = countIn(budget_),
+                                  .seed = static_cast<std::uint64_t>(seed_->value()),
+                                  .compileJobs = static_cast<unsigned>(jobs_->value())}};
+    // A setting ends where the next NAME= begins, so values may hold spaces.
+    static const QRegularExpression between(R"([\s,;]+(?=\w+\s*=))");
+    for (const QString& setting : settings_->text().trimmed().split(between, Qt::SkipEmptyParts)) {
+        request.settings.push_back(Setting::parse(setting.toStdString()));
+    }
+    return request;
+}
+
+} // namespace tutti

@@ -1,0 +1,196 @@
+#include "gui/tune/result_model.h"
+
+#include "plots/colours.h"
+#include "plots/qt_text.h"
+#include "store/summary.h"
+
+#include <QGuiApplication>
+
+namespace tutti {
+namespace {
+
+/// The key of what has no number: a failure's time, or a parameter's text. It sorts last in either direction.
+constexpr double noKey = std::numeric_limits<double>::infinity();
+
+} // namespace
+
+void ResultModel::reset(Experiment experiment) {
+    beginResetModel();
+    experiment_ = std::move(experiment);
+    results_ = {};
+    order_.clear();
+    keys_.clear();
+    if (sortColumn_ >= columnCount()) {
+        sortColumn_ = TimeColumn;
+    }
+    endResetModel();
+}
+
+void ResultModel::updateExperiment(Experiment experiment) {
+    const bool shown = experiment.flops != experiment_.flops || experiment.bytes != experiment_.bytes ||
+                       experiment.defaultConfiguration != experiment_.defaultConfiguration;
+    experiment_ = std::move(experiment);
+    if (shown) {
+        emit headerDataChanged(Qt::Horizontal, RateColumn, RateColumn);
+        arrange(0);
+    }
+}
+
+void ResultModel::merge(std::vector<Result> batch) {
+    std::vector<Result> added;
+    for (Result& result : batch) {
+        if (const auto index = indexOfId(result.id)) {
+            results_[*index] = std::move(result);
+        } else {
+            added.push_back(std::move(result));
+        }
+    }
+    const std::size_t before = results_.size();
+    if (!added.empty()) {
+        std::ranges::sort(added, {}, &Result::id);
+        beginInsertRows({}, static_cast<int>(before), static_cast<int>(before + added.size() - 1));
+        for (Result& result : added) {
+            order_.push_back(results_.size());
+            results_.push_back(std::move(result));
+        }
+        endInsertRows();
+    }
+    if (!batch.empty()) {
+        arrange(added.size() == batch.size() ? before : 0);
+    }
+}
+
+void ResultModel::sort(int column, Qt::SortOrder order) {
+    sortColumn_ = column >= 0 && column < columnCount() ? column : NumberColumn;
+    sortOrder_ = order;
+    arrange(0);
+}
+
+double ResultModel::keyOf(const Result& result) const {
+    std::optional<double> key;
+    if (sortColumn_ >= FirstParameterColumn) {
+        key = toNumber(result.configuration[sortColumn_ - FirstParameterColumn]);
+    } else if (sortColumn_ == NumberColumn || sortColumn_ == StatusColumn) {
+        key = sortColumn_ == NumberColumn ? static_cast<double>(result.id) : static_cast<double>(result.status);
+    } else if (result.ok()) {
+        key = sortColumn_ == TimeColumn     ? toSeconds(result.timing.median)
+              : sortColumn_ == SpreadColumn ? result.timing.spread()
+                                            : rateOf(result);
+    }
+    return !key ? noKey : sortOrder_ == Qt::AscendingOrder ? *key : -*key;
+}
+
+void ResultModel::arrange(std::size_t firstUnsorted) {
+    emit layoutAboutToBeChanged({}, VerticalSortHint);
+    const QModelIndexList held = persistentIndexList();
+    std::vector<std::int64_t> heldIds;
+    for (const QModelIndex& cell : held) {
+        heldIds.push_back(results_[order_[cell.row()]].id);
+    }
+
+    // A result that was measured again arrives later than its id would have it.
+    const auto join = results_.begin() + static_cast<std::ptrdiff_t>(keys_.size());
+    if (join != results_.begin() && join != results_.end() && join->id < std::prev(join)->id) {
+        std::ranges::inplace_merge(results_, join, {}, &Result::id);
+        firstUnsorted = 0;
+    }
+    keys_.resize(results_.size());
+    for (std::size_t i = firstUnsorted; i < keys_.size(); ++i) {
+        keys_[i] = keyOf(results_[i]);
+    }
+    const auto before = [this](std::uint32_t left, std::uint32_t right) {
+        if (keys_[left] != keys_[right]) {
+            return keys_[left] < keys_[right];
+        }
+        if (keys_[left] == noKey && sortColumn_ >= FirstParameterColumn) {
+            const auto text = [this](std::uint32_t i) -> auto& {
+                return results_[i].configuration[sortColumn_ - FirstParameterColumn];
+            };
+            if (text(left) != text(right)) {
+                return (text(left) < text(right)) == (sortOrder_ == Qt::AscendingOrder);
+            }
+        }
+        return left < right;
+    };
+    const auto middle = order_.begin() + static_cast<std::ptrdiff_t>(firstUnsorted);
+    std::sort(middle, order_.end(), before);
+    std::inplace_merge(order_.begin(), middle, order_.end(), before);
+
+    for (qsizetype i = 0; i < held.size(); ++i) {
+        changePersistentIndex(held[i], index(rowOf(indexOfId(heldIds[i]).value()), held[i].column()));
+    }
+    emit layoutChanged({}, VerticalSortHint);
+}
+
+int ResultModel::rowOf(std::size_t index) const {
+    return static_cast<int>(std::ranges::find(order_, index) - order_.begin());
+}
+
+std::optional<std::size_t> ResultModel::indexOfId(std::int64_t id) const {
+    const auto found = std::ranges::lower_bound(results_, id, {}, &Result::id);
+    return found != results_.end() && found->id == id ? std::optional<std::size_t>(found - results_.begin())
+                                                      : std::nullopt;
+}
+
+int ResultModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(order_.size());
+}
+
+int ResultModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : FirstParameterColumn + static_cast<int>(experiment_.parameters.size());
+}
+
+std::optional<double> ResultModel::rateOf(const Result& result) const {
+    return (experiment_.flops > 0 ? gigaflops : gigabytesPerSecond)(experiment_, result.timing.median);
+}
+
+QString ResultModel::textOf(std::size_t index, int column) const {
+    const Result& result = results_[index];
+    switch (column) {
+    case NumberColumn:
+        return QString::number(index + 1);
+    case StatusColumn: {
+        const QString status = result.ok() && !experiment_.verified() ? tr("unverified") : labelOf(result.status);
+        return result.configuration == experiment_.defaultConfiguration ? tr("%1, default").arg(status) : status;
+    }
+    case TimeColumn:
+        return result.ok() ? toQt(formatDuration(result.timing.median)) : QString();
+    case SpreadColumn:
+        return result.ok() ? toQt(formatSpread(result.timing)) : QString();
+    case RateColumn:
+        return rateOf(result) ? toQt(formatRate(*rateOf(result))) : QString();
+    default:
+        return toQt(toText(result.configuration[column - FirstParameterColumn]));
+    }
+}
+
+QVariant ResultModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) {
+        return {};
+    }
+    const Result& result = results_[order_[index.row()]];
+    if (role == Qt::DisplayRole) {
+        return textOf(order_[index.row()], index.column());
+    }
+    if (role == Qt::ForegroundRole && index.column() == StatusColumn && !result.ok()) {
+        return Colours(QGuiApplication::palette()).of(result.status);
+    }
+    return role == Qt::TextAlignmentRole ? headerData(index.column(), Qt::Horizontal, role) : QVariant();
+}
+
+QVariant ResultModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) {
+        return {};
+    }
+    if (role == Qt::TextAlignmentRole) {
+        return static_cast<int>((section == StatusColumn ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    }
+    if (role != Qt::DisplayRole) {
+        return {};
+    }
+    const QStringList fixed{"#", tr("Status"), tr("Time"), tr("Spread"), experiment_.flops > 0 ? "GFLOP/s" : "GB/s"};
+    return section < FirstParameterColumn ? fixed[section]
+                                          : toQt(experiment_.parameters[section - FirstParameterColumn]);
+}
+
+} // namespace tutti

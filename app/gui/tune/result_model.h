@@ -1,0 +1,54 @@
+// One experiment's results as a sortable table that stays quick while results pour in.
+#pragma once
+
+#include "store/records.h"
+
+#include <QAbstractTableModel>
+#include <span>
+
+namespace tutti {
+
+class ResultModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    enum Column { NumberColumn, StatusColumn, TimeColumn, SpreadColumn, RateColumn, FirstParameterColumn };
+
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// Starts again, with no results.
+    void reset(Experiment experiment);
+    /// Takes what a later sweep may have changed, such as the default configuration.
+    void updateExperiment(Experiment experiment);
+    /// Adds results, and replaces those whose ids it already has.
+    void merge(std::vector<Result> batch);
+
+    const Experiment& experiment() const { return experiment_; }
+    /// In the order measured. An index into these is one less than the number that the table shows.
+    std::span<const Result> results() const { return results_; }
+    std::size_t indexAt(int row) const { return order_[row]; }
+    int rowOf(std::size_t index) const;
+    std::optional<std::size_t> indexOfId(std::int64_t id) const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    void sort(int column, Qt::SortOrder order) override;
+
+private:
+    std::optional<double> rateOf(const Result& result) const;
+    QString textOf(std::size_t index, int column) const;
+    double keyOf(const Result& result) const;
+    /// Sorts the rows from `firstUnsorted` on into those before them.
+    void arrange(std::size_t firstUnsorted);
+
+    Experiment experiment_;
+    std::vector<Result> results_;
+    std::vector<std::uint32_t> order_;
+    std::vector<double> keys_; ///< By index, so that sorting need not chase pointers.
+    int sortColumn_ = TimeColumn;
+    Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
+};
+
+} // namespace tutti

@@ -1,0 +1,41 @@
+// The headline figures and the winner.
+#pragma once
+
+#include "store/summary.h"
+
+#include <QWidget>
+
+class QPushButton;
+
+namespace tutti {
+
+class ElidedLabel;
+
+class SummaryPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit SummaryPanel(QWidget* parent = nullptr);
+
+    /// While a sweep runs, the best is not yet called the winner.
+    void setSummary(const Summary& summary, bool sweeping);
+
+signals:
+    void winnerWanted();
+
+private:
+    struct Card {
+        QWidget* frame;
+        ElidedLabel* label;
+        ElidedLabel* value;
+        ElidedLabel* note;
+    };
+
+    std::array<Card, 4> cards_{};
+    QPushButton* winner_;
+    ElidedLabel* configuration_;
+    QPushButton* copy_;
+    QString flags_;
+};
+
+} // namespace tutti

@@ -1,0 +1,244 @@
+#include "gui/tune/tune_page.h"
+
+#include "gui/tune/details_pane.h"
+#include "gui/tune/options_bar.h"
+#include "gui/tune/summary_panel.h"
+#include "gui/widgets/labels.h"
+#include "plots/convergence_plot.h"
+#include "plots/qt_text.h"
+
+namespace tutti {
+namespace {
+
+QWidget* framed(QWidget* content) {
+    auto* frame = asCard(new QFrame);
+    auto* layout = new QVBoxLayout(frame);
+    layout->setContentsMargins(2, 2, 2, 2);
+    layout->addWidget(content);
+    return frame;
+}
+
+QTableView* makeTable(ResultModel& model) {
+    auto* table = new QTableView;
+    table->setAccessibleName(QObject::tr("Results"));
+    table->setModel(&model);
+    table->setFrameShape(QFrame::NoFrame);
+    table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table->setSelectionMode(QAbstractItemView::SingleSelection);
+    table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table->setTabKeyNavigation(false);
+    table->setAlternatingRowColors(true);
+    table->setShowGrid(false);
+    table->setWordWrap(false);
+    table->verticalHeader()->hide();
+    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 7);
+    table->horizontalHeader()->setHighlightSections(false);
+    table->sortByColumn(ResultModel::TimeColumn, Qt::AscendingOrder);
+    table->setSortingEnabled(true);
+    return table;
+}
+
+} // namespace
+
+TunePage::TunePage(QAction* open, QAction* run, QWidget* parent)
+    : QWidget(parent), openAction_(open), runAction_(run), options_(new OptionsBar), experiments_(new QComboBox),
+      views_(new QStackedWidget), emptyTitle_(makeLabel({}, TextStyle::Figure)),
+      emptyText_(makeLabel({}, TextStyle::Muted)), emptyButton_(new QPushButton), summaryPanel_(new SummaryPanel),
+      plot_(new ConvergencePlot), table_(makeTable(model_)), details_(new DetailsPane) {
+    experiments_->setAccessibleName(tr("Results shown"));
+    experiments_->setToolTip(tr("The kernel, device and size whose results are shown"));
+    experiments_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    experiments_->setMinimumContentsLength(16);
+    auto* top = new QHBoxLayout;
+    top->setSpacing(16);
+    top->addWidget(experiments_, 1);
+    top->addWidget(options_, 1);
+    views_->addWidget(makeEmptyView());
+    views_->addWidget(makeResultsView());
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(top);
+    layout->addWidget(views_, 1);
+
+    connect(&feed_, &ResultFeed::updated, this, &TunePage::apply);
+    connect(&feed_, &ResultFeed::failed, this, &TunePage::failed);
+    connect(&feed_, &ResultFeed::caughtUp, this, [this] {
+        showState();
+        if (std::exchange(wantsWinner_, false)) {
+            selectWinner();
+        }
+    });
+    connect(experiments_, &QComboBox::textActivated, this, [this](const QString& title) {
+        wantsWinner_ = !sweeping_;
+        feed_.follow(title.toStdString());
+    });
+    connect(summaryPanel_, &SummaryPanel::winnerWanted, this, &TunePage::selectWinner);
+    connect(plot_, &ConvergencePlot::picked, this, &TunePage::select);
+    connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TunePage::followSelection);
+    connect(run, &QAction::enabledChanged, this, &TunePage::showState);
+    showState();
+}
+
+QWidget* TunePage::makeEmptyView() {
+    auto* view = asCard(new QFrame);
+    auto* layout = new QVBoxLayout(view);
+    layout->setSpacing(12);
+    layout->addStretch(2);
+    for (QLabel* label : {emptyTitle_, emptyText_}) {
+        label->setAlignment(Qt::AlignCenter);
+        label->setWordWrap(true);
+        layout->addWidget(label);
+    }
+    emptyButton_->setObjectName("nextStep");
+    emptyButton_->setMinimumSize(150, 36);
+    connect(emptyButton_, &QPushButton::clicked, this, [this] { (project_ ? runAction_ : openAction_)->trigger(); });
+    layout->addWidget(emptyButton_, 0, Qt::AlignCenter);
+    layout->addStretch(3);
+    return view;
+}
+
+QWidget* TunePage::makeResultsView() {
+    auto* upper = new QSplitter;
+    upper->addWidget(framed(plot_));
+    upper->addWidget(details_);
+    upper->setSizes({6800, 3200});
+    auto* both = new QSplitter(Qt::Vertical);
+    both->addWidget(upper);
+    both->addWidget(framed(table_));
+    both->setSizes({5800, 4200});
+    for (QSplitter* splitter : {upper, both}) {
+        splitter->setChildrenCollapsible(false);
+        splitter->setHandleWidth(7);
+    }
+    auto* view = new QWidget;
+    auto* layout = new QVBoxLayout(view);
+    layout->setContentsMargins({});
+    layout->addWidget(summaryPanel_);
+    layout->addWidget(both, 1);
+    return view;
+}
+
+void TunePage::open(const std::optional<Project>& project, const Path& database) {
+    project_ = project;
+    if (project) {
+        options_->setProject(*project);
+    }
+    wantsWinner_ = true;
+    feed_.open(database);
+    showState();
+}
+
+void TunePage::setSweeping(bool sweeping) {
+    if (std::exchange(sweeping_, sweeping) == sweeping) {
+        return;
+    }
+    wantsWinner_ = !sweeping;
+    sweeping ? feed_.follow({}) : feed_.catchUp();
+    showState();
+}
+
+bool TunePage::settled() const {
+    return feed_.isCaughtUp() && !details_->loading();
+}
+
+void TunePage::apply(ResultUpdate& update) {
+    listExperiments(update);
+    const Experiment followed = update.followed.value_or(Experiment());
+    if (!update.restarts && update.results.empty() &&
+        followed.search.startedAt == model_.experiment().search.startedAt) {
+        return;
+    }
+    const bool hadResults = hasResults() && !update.restarts;
+    update.restarts ? model_.reset(followed) : model_.updateExperiment(followed);
+    model_.merge(std::move(update.results));
+    summary_ = Summary::of(followed, model_.results());
+    plot_->setResults(model_.results(), summary_);
+    if (!hadResults) {
+        detailed_ = {};
+        fitColumns();
+    }
+    table_->setColumnHidden(ResultModel::RateColumn, followed.flops == 0 && followed.bytes == 0);
+    followSelection();
+    showState();
+    emit resultsChanged();
+}
+
+void TunePage::listExperiments(const ResultUpdate& update) {
+    QStringList titles;
+    for (const Experiment& experiment : update.experiments) {
+        titles.append(toQt(experiment.title()));
+    }
+    titles.sort();
+    bool same = titles.size() == experiments_->count();
+    for (int i = 0; same && i < titles.size(); ++i) {
+        same = titles[i] == experiments_->itemText(i);
+    }
+    if (!same) {
+        experiments_->clear();
+        experiments_->addItems(titles);
+    }
+    if (update.followed && !experiments_->view()->isVisible()) {
+        experiments_->setCurrentText(toQt(update.followed->title()));
+    }
+}
+
+/// Wide enough for what is there, and for what may yet come.
+void TunePage::fitColumns() {
+    const QStringList widest{"000000", tr("runtime error, default"), "000.0 ms", "±00.0%", "000,000"};
+    table_->horizontalHeader()->setResizeContentsPrecision(50);
+    table_->resizeColumnsToContents();
+    for (int column = 0; column < widest.size(); ++column) {
+        table_->setColumnWidth(
+            column, std::max(table_->columnWidth(column), fontMetrics().horizontalAdvance(widest[column]) + 12));
+    }
+}
+
+void TunePage::showState() {
+    options_->setVisible(project_.has_value());
+    options_->setEnabled(!sweeping_);
+    experiments_->setVisible(hasResults());
+    views_->setCurrentIndex(hasResults() ? 1 : 0);
+    if (hasResults()) {
+        summaryPanel_->setSummary(summary_, sweeping_);
+        return;
+    }
+    QAction* next = project_ ? runAction_ : openAction_;
+    emptyButton_->setText(next->text().remove('&'));
+    emptyButton_->setIcon(next->icon());
+    emptyButton_->setEnabled(next->isEnabled());
+    emptyButton_->setVisible(!sweeping_);
+    emptyTitle_->setText(project_ ? toQt(project_->name) : tr("No results to show"));
+    emptyText_->setText(sweeping_  ? tr("Compiling the reference and the first variants…")
+                        : project_ ? toQt(project_->description + "\n") +
+                                         tr("There are no results yet. Choose a device, then press Run.")
+                                   : tr("Open a project, or choose an example on the Welcome page."));
+}
+
+void TunePage::select(std::size_t index) {
+    const QModelIndex cell = model_.index(model_.rowOf(index), 0);
+    table_->setCurrentIndex(cell);
+    table_->scrollTo(cell);
+}
+
+void TunePage::selectWinner() {
+    if (hasResults()) { // With no winner, the first failure's log is the next thing to read.
+        select(summary_.best ? model_.indexOfId(summary_.best->id).value() : 0);
+    }
+}
+
+void TunePage::followSelection() {
+    const QItemSelection selection = table_->selectionModel()->selection();
+    if (selection.isEmpty()) {
+        detailed_ = {};
+        plot_->setSelected(std::nullopt);
+        details_->showNothing();
+        return;
+    }
+    const std::size_t index = model_.indexAt(selection.first().top());
+    const Result& result = model_.results()[index];
+    plot_->setSelected(index);
+    if (const std::pair shown(result.id, result.timing.samples); std::exchange(detailed_, shown) != shown) {
+        details_->showResult(feed_.database(), model_.experiment(), result.id, index + 1);
+    }
+}
+
+} // namespace tutti

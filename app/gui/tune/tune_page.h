@@ -1,0 +1,79 @@
+// The Tune page: a view of the database, with the options for the next sweep above it.
+#pragma once
+
+#include "gui/jobs/result_feed.h"
+#include "gui/tune/result_model.h"
+#include "project/project.h"
+#include "store/summary.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QPushButton;
+class QStackedWidget;
+class QTableView;
+
+namespace tutti {
+
+class ConvergencePlot;
+class DetailsPane;
+class OptionsBar;
+class SummaryPanel;
+
+class TunePage : public QWidget {
+    Q_OBJECT
+
+public:
+    /// The empty page offers `open` or `run`, whichever comes next.
+    TunePage(QAction* open, QAction* run, QWidget* parent = nullptr);
+
+    /// Without a project, it shows the results and offers no sweep.
+    void open(const std::optional<Project>& project, const Path& database);
+    /// When a sweep ends, the winner is selected.
+    void setSweeping(bool sweeping);
+
+    OptionsBar& options() const { return *options_; }
+    const Summary& summary() const { return summary_; }
+    bool hasResults() const { return !model_.results().empty(); }
+    /// Whether it shows all that it has been asked to.
+    bool settled() const;
+
+signals:
+    void resultsChanged();
+    void failed(const tutti::Error& error);
+
+private:
+    QWidget* makeEmptyView();
+    QWidget* makeResultsView();
+    void apply(ResultUpdate& update);
+    void listExperiments(const ResultUpdate& update);
+    void fitColumns();
+    void showState();
+    void select(std::size_t index);
+    void selectWinner();
+    void followSelection();
+
+    QAction* openAction_;
+    QAction* runAction_;
+    ResultFeed feed_;
+    ResultModel model_;
+    Summary summary_;
+    std::optional<Project> project_;
+    bool sweeping_ = false;
+    bool wantsWinner_ = false;
+    std::pair<std::int64_t, std::size_t> detailed_; ///< The id and sample count of the result in the details pane.
+
+    OptionsBar* options_;
+    QComboBox* experiments_;
+    QStackedWidget* views_;
+    QLabel* emptyTitle_;
+    QLabel* emptyText_;
+    QPushButton* emptyButton_;
+    SummaryPanel* summaryPanel_;
+    ConvergencePlot* plot_;
+    QTableView* table_;
+    DetailsPane* details_;
+};
+
+} // namespace tutti

@@ -1,0 +1,128 @@
+#include "gui/welcome/welcome_page.h"
+
+#include "gui/widgets/labels.h"
+#include "gui/widgets/theme.h"
+#include "plots/qt_text.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+namespace {
+
+constexpr const char* recentKey = "projects/recent";
+constexpr int mostRecent = 6;
+
+/// A button as large as the labels in it.
+class CardButton : public QPushButton {
+public:
+    QSize sizeHint() const override { return layout()->sizeHint(); }
+    QSize minimumSizeHint() const override { return layout()->minimumSize(); }
+};
+
+QLayout* makeHeader() {
+    auto* logo = new QLabel;
+    logo->setPixmap(themedIcon("tutti").pixmap({64, 64}, logo->devicePixelRatio()));
+    auto* words = new QVBoxLayout;
+    words->setSpacing(0);
+    words->addWidget(makeLabel("Tutti", TextStyle::Title));
+    words->addWidget(
+        makeLabel(QObject::tr("Tune compute kernels on CPUs and GPUs, and verify every variant."), TextStyle::Muted));
+    auto* header = new QHBoxLayout;
+    header->setSpacing(16);
+    header->addWidget(logo);
+    header->addLayout(words, 1);
+    return header;
+}
+
+QVBoxLayout* addColumn(QHBoxLayout* columns, const QString& title) {
+    auto* column = new QVBoxLayout;
+    auto* items = new QVBoxLayout;
+    column->setSpacing(8);
+    column->addWidget(makeLabel(title, TextStyle::Heading));
+    column->addLayout(items);
+    column->addStretch();
+    columns->addLayout(column, 1);
+    return items;
+}
+
+} // namespace
+
+WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QAction*>& actions, QWidget* parent)
+    : QScrollArea(parent) {
+    auto* buttons = new QHBoxLayout;
+    buttons->setSpacing(8);
+    for (QAction* action : actions) {
+        auto* button = new QPushButton(action->icon(), action->text().remove('&'));
+        button->setMinimumSize(button->sizeHint() + QSize(20, 10));
+        connect(button, &QPushButton::clicked, action, &QAction::trigger);
+        buttons->addWidget(button);
+    }
+    buttons->addStretch();
+
+    auto* columns = new QHBoxLayout;
+    QVBoxLayout* exampleList = addColumn(columns, tr("Examples"));
+    for (const Project& example : examples) {
+        QLabel* description = makeLabel(toQt(example.description), TextStyle::Muted);
+        description->setWordWrap(true);
+        exampleList->addWidget(makeCard(toQt(example.name), description, toQt(example.file)));
+    }
+    exampleList->addWidget(
+        makeLabel(examples.empty() ? tr("No examples are installed.") : tr("Open an example, then press Run."),
+                  TextStyle::Muted));
+    recent_ = addColumn(columns, tr("Recent"));
+    showRecent();
+
+    auto* body = new QWidget;
+    body->setMaximumWidth(980);
+    auto* layout = new QVBoxLayout(body);
+    layout->setContentsMargins(40, 44, 40, 24);
+    layout->setSpacing(28);
+    layout->addLayout(makeHeader());
+    layout->addLayout(buttons);
+    layout->addLayout(columns, 1);
+    setWidget(body);
+    setWidgetResizable(true);
+    setAlignment(Qt::AlignHCenter);
+    setFrameShape(QFrame::NoFrame);
+}
+
+QWidget* WelcomePage::makeCard(const QString& title, QWidget* detail, const QString& file) {
+    auto* card = asCard(new CardButton);
+    card->setAccessibleName(title);
+    card->setCursor(Qt::PointingHandCursor);
+    card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* heading = new ElidedLabel(TextStyle::Heading);
+    heading->setText(title);
+    auto* layout = new QVBoxLayout(card);
+    layout->setContentsMargins(14, 10, 14, 10);
+    layout->setSpacing(3);
+    layout->addWidget(heading);
+    layout->addWidget(detail);
+    connect(card, &QPushButton::clicked, this, [this, file] { emit chosen(file); });
+    return card;
+}
+
+void WelcomePage::remember(const QString& file) {
+    QStringList files = QSettings().value(recentKey).toStringList();
+    files.removeAll(file);
+    files.prepend(file);
+    QSettings().setValue(recentKey, files.mid(0, mostRecent));
+    showRecent();
+}
+
+void WelcomePage::showRecent() {
+    while (const std::unique_ptr<QLayoutItem> item{recent_->takeAt(0)}) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+    }
+    for (const QString& file : QSettings().value(recentKey).toStringList()) {
+        auto* place = new ElidedLabel(TextStyle::Muted, Qt::ElideMiddle);
+        place->setText(QFileInfo(file).path());
+        recent_->addWidget(makeCard(QFileInfo(file).fileName(), place, file));
+    }
+    if (recent_->isEmpty()) {
+        recent_->addWidget(makeLabel(tr("Projects that you open appear here."), TextStyle::Muted));
+    }
+}
+
+} // namespace tutti

@@ -1,0 +1,54 @@
+#include "gui/widgets/labels.h"
+
+#include "plots/qt_text.h"
+
+#include <QEvent>
+#include <QPainter>
+
+namespace tutti {
+namespace {
+
+void setStyle(QLabel& label, TextStyle style) {
+    label.setTextFormat(Qt::PlainText);
+    if (style == TextStyle::Muted) {
+        label.setForegroundRole(QPalette::PlaceholderText);
+    } else if (style != TextStyle::Normal) {
+        QFont font = label.font();
+        font.setPointSizeF(font.pointSizeF() * (style == TextStyle::Heading  ? 1.2
+                                                : style == TextStyle::Figure ? 1.6
+                                                                             : 2.6));
+        font.setWeight(QFont::DemiBold);
+        label.setFont(font);
+    }
+}
+
+} // namespace
+
+QLabel* makeLabel(const QString& text, TextStyle style) {
+    auto* label = new QLabel;
+    setStyle(*label, style);
+    label->setText(text);
+    return label;
+}
+
+ElidedLabel::ElidedLabel(TextStyle style, Qt::TextElideMode mode) : mode_(mode) {
+    tutti::setStyle(*this, style);
+}
+
+QSize ElidedLabel::minimumSizeHint() const {
+    return {0, QLabel::minimumSizeHint().height()};
+}
+
+bool ElidedLabel::event(QEvent* event) {
+    if (event->type() == QEvent::ToolTip) {
+        setToolTip(sizeHint().width() > width() ? literalHtml(text()) : QString());
+    }
+    return QLabel::event(event);
+}
+
+void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.drawText(rect(), static_cast<int>(alignment()), fontMetrics().elidedText(text(), mode_, width()));
+}
+
+} // namespace tutti

@@ -1,0 +1,34 @@
+// Labels and frames in the window's few styles. Their text is always plain, never HTML.
+#pragma once
+
+#include <QLabel>
+
+namespace tutti {
+
+enum class TextStyle { Normal, Muted, Heading, Figure, Title };
+
+QLabel* makeLabel(const QString& text, TextStyle style = TextStyle::Normal);
+
+/// A label that shortens its text with an ellipsis rather than widen the window, and shows all of it as a tool tip.
+class ElidedLabel : public QLabel {
+public:
+    explicit ElidedLabel(TextStyle style = TextStyle::Normal, Qt::TextElideMode mode = Qt::ElideRight);
+
+    QSize minimumSizeHint() const override;
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    Qt::TextElideMode mode_;
+};
+
+/// Gives the widget a card's background and border.
+template <typename Widget>
+Widget* asCard(Widget* widget) {
+    widget->setProperty("card", true);
+    return widget;
+}
+
+} // namespace tutti

@@ -1,0 +1,103 @@
+#include "gui/widgets/theme.h"
+
+#include "plots/colours.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QIconEngine>
+#include <QPainter>
+#include <QSettings>
+#include <QSvgRenderer>
+
+namespace tutti {
+namespace {
+
+QByteArray resource(const QString& name) {
+    QFile file(":/" + name);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+QPalette paletteOf(Theme theme) {
+    struct Shade {
+        QPalette::ColorRole role;
+        QRgb light;
+        QRgb dark;
+    };
+    constexpr Shade shades[] = {
+        {QPalette::Window, 0xf3f4f6, 0x26292e},        {QPalette::Base, 0xffffff, 0x1c1e22},
+        {QPalette::AlternateBase, 0xf7f8fa, 0x212428}, {QPalette::Button, 0xf6f7f9, 0x33373d},
+        {QPalette::WindowText, 0x1d2126, 0xe3e6ea},    {QPalette::Text, 0x1d2126, 0xe3e6ea},
+        {QPalette::ButtonText, 0x1d2126, 0xe3e6ea},    {QPalette::PlaceholderText, 0x5f6670, 0xa0a6ae},
+        {QPalette::Light, 0xffffff, 0x3d4148},         {QPalette::Midlight, 0xe8eaee, 0x2f3339},
+        {QPalette::Mid, 0xd5d9de, 0x3d4148},           {QPalette::Dark, 0xa9afb7, 0x15171a},
+        {QPalette::Highlight, 0x0072b2, 0x2a7fb8},     {QPalette::HighlightedText, 0xffffff, 0xffffff},
+        {QPalette::Link, 0x0072b2, 0x56b4e9},          {QPalette::ToolTipBase, 0xffffff, 0x33373d},
+        {QPalette::ToolTipText, 0x1d2126, 0xe3e6ea},
+    };
+    const bool dark = theme == Theme::Dark;
+    QPalette palette{QColor(dark ? shades[0].dark : shades[0].light)};
+    for (const Shade& shade : shades) {
+        palette.setColor(shade.role, dark ? shade.dark : shade.light);
+    }
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
+        palette.setColor(QPalette::Disabled, role, dark ? 0x70767e : 0x9ba1a9);
+    }
+    return palette;
+}
+
+class ThemedIconEngine : public QIconEngine {
+public:
+    ThemedIconEngine(QByteArray svg, QColor colour) : svg_(std::move(svg)), colour_(colour) {}
+
+    QIconEngine* clone() const override { return new ThemedIconEngine(svg_, colour_); }
+
+    void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State /*state*/) override {
+        const QPalette palette = QApplication::palette();
+        const QColor colour = mode == QIcon::Disabled   ? palette.color(QPalette::Disabled, QPalette::Text)
+                              : mode == QIcon::Selected ? palette.highlightedText().color()
+                              : colour_.isValid()       ? colour_
+                                                        : palette.text().color();
+        QSvgRenderer(QByteArray(svg_).replace("currentColor", colour.name().toLatin1())).render(painter, rect);
+    }
+
+    QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {
+        QPixmap picture(size);
+        picture.fill(Qt::transparent);
+        QPainter painter(&picture);
+        paint(&painter, picture.rect(), mode, state);
+        return picture;
+    }
+
+private:
+    QByteArray svg_;
+    QColor colour_;
+};
+
+} // namespace
+
+Theme currentTheme() {
+    return Colours(QApplication::palette()).dark ? Theme::Dark : Theme::Light;
+}
+
+Theme preferredTheme() {
+    const QVariant dark = QSettings().value("window/dark");
+    return !dark.isValid() ? currentTheme() : dark.toBool() ? Theme::Dark : Theme::Light;
+}
+
+void applyTheme(Theme theme) {
+    // A style sheet keeps the palette that it was set under, so it comes off first.
+    qApp->setStyleSheet({});
+    QApplication::setStyle("Fusion");
+    QApplication::setPalette(paletteOf(theme));
+    qApp->setStyleSheet(resource("themes/window.qss"));
+}
+
+void rememberTheme(Theme theme) {
+    QSettings().setValue("window/dark", theme == Theme::Dark);
+}
+
+QIcon themedIcon(const QString& name, const QColor& colour) {
+    return QIcon(new ThemedIconEngine(resource("icons/" + name + ".svg"), colour));
+}
+
+} // namespace tutti

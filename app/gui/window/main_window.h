@@ -1,0 +1,74 @@
+// The window: pages, docks, menus and the toolbar, wired to each other.
+#pragma once
+
+#include "gui/jobs/report_job.h"
+#include "gui/jobs/tuning_job.h"
+#include "gui/window/workspace.h"
+
+#include <QMainWindow>
+
+namespace tutti {
+
+class DevicesDock;
+class FilesDock;
+class PageRail;
+class ProblemsDock;
+class RunControls;
+class TunePage;
+class WelcomePage;
+
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow();
+
+    /// Opens a project, its folder or a database, in the background.
+    void open(const QString& path);
+    PageRail& pages() const { return *rail_; }
+    /// Whether all loading has ended.
+    bool settled() const;
+    void restoreLayout();
+
+signals:
+    void opened();
+    void openFailed(const tutti::Error& error);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void makeActions();
+    void makeDocks();
+    void makeMenus();
+    void connectJobs();
+
+    void adopt(Workspace workspace);
+    void offerSuitableDevices();
+    void askToOpen();
+    void newFromTemplate();
+    void run();
+    void exportReport();
+    void updateReportAction();
+
+    std::vector<Project> examples_;
+    Workspace workspace_;
+    int opening_ = 0;
+    TuningJob tuning_;
+    ReportJob reporting_;
+
+    QAction* open_ = nullptr;
+    QAction* new_ = nullptr;
+    QAction* report_ = nullptr;
+    FilesDock* files_ = nullptr;
+    DevicesDock* devices_ = nullptr;
+    ProblemsDock* problems_ = nullptr;
+    RunControls* controls_ = nullptr;
+    PageRail* rail_ = nullptr;
+    WelcomePage* welcome_ = nullptr;
+    TunePage* tune_ = nullptr;
+};
+
+} // namespace tutti

@@ -1,0 +1,41 @@
+#include "gui/window/page_rail.h"
+
+#include "gui/widgets/theme.h"
+
+#include <QActionGroup>
+#include <QStackedWidget>
+
+namespace tutti {
+
+PageRail::PageRail(QStackedWidget* pages, QWidget* parent)
+    : QToolBar(tr("Pages"), parent), pages_(pages), group_(new QActionGroup(this)) {
+    setObjectName("rail");
+    setMovable(false);
+    setIconSize({26, 26});
+    setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
+    toggleViewAction()->setVisible(false);
+}
+
+void PageRail::addPage(const QString& name, const QString& title, QWidget* page) {
+    pages_->addWidget(page);
+    QAction* action = addAction(themedIcon(name), title, this, [this, page] { pages_->setCurrentWidget(page); });
+    action->setObjectName(name);
+    action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(pages_->count())));
+    action->setCheckable(true);
+    action->setChecked(pages_->count() == 1);
+    group_->addAction(action);
+}
+
+QStringList PageRail::pageNames() const {
+    QStringList names;
+    for (const QAction* action : actions()) {
+        names.append(action->objectName());
+    }
+    return names;
+}
+
+void PageRail::showPage(const QString& name) {
+    actions().at(pageNames().indexOf(name))->trigger();
+}
+
+} // namespace tutti

@@ -1,0 +1,25 @@
+// The rail on the left that switches between pages.
+#pragma once
+
+#include <QToolBar>
+
+class QActionGroup;
+class QStackedWidget;
+
+namespace tutti {
+
+class PageRail : public QToolBar {
+public:
+    explicit PageRail(QStackedWidget* pages, QWidget* parent = nullptr);
+
+    /// `name` is the page's on the command line, and its icon's. The n-th page gets Ctrl+n.
+    void addPage(const QString& name, const QString& title, QWidget* page);
+    QStringList pageNames() const;
+    void showPage(const QString& name);
+
+private:
+    QStackedWidget* pages_;
+    QActionGroup* group_;
+};
+
+} // namespace tutti

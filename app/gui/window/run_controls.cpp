@@ -1,0 +1,126 @@
+#include "gui/window/run_controls.h"
+
+#include "core/text.h"
+#include "gui/docks/devices_dock.h"
+#include "gui/widgets/labels.h"
+#include "gui/widgets/theme.h"
+#include "plots/qt_text.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+using State = TuningJob::State;
+
+RunControls::RunControls(TuningJob& job, DevicesDock& devices, QObject* parent)
+    : QObject(parent), job_(job), devices_(devices), run_(new QAction(themedIcon("run", 0x009e73), tr("&Run"), this)),
+      pause_(new QAction(themedIcon("pause"), tr("&Pause"), this)),
+      stop_(new QAction(themedIcon("stop", 0xd55e00), tr("&Stop"), this)), chooser_(new QComboBox),
+      message_(new ElidedLabel), bar_(new QProgressBar) {
+    run_->setObjectName("run");
+    run_->setShortcuts({Qt::CTRL | Qt::Key_R, Qt::Key_F5});
+    run_->setToolTip(tr("Tune the kernel. Stored results are reused, so this also resumes a stopped sweep (Ctrl+R)"));
+    pause_->setObjectName("pause");
+    pause_->setShortcut(Qt::Key_F6);
+    pause_->setCheckable(true);
+    stop_->setObjectName("stop");
+    stop_->setShortcut(Qt::SHIFT | Qt::Key_F5);
+    chooser_->setObjectName("device");
+    chooser_->setAccessibleName(tr("Device"));
+    chooser_->setToolTip(tr("The device to tune on. Tick several in the Devices dock."));
+    chooser_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    chooser_->setMinimumContentsLength(24);
+    message_->setObjectName("status");
+    bar_->setAccessibleName(tr("Progress"));
+    bar_->setFixedSize(220, 14);
+    bar_->setTextVisible(false);
+
+    connect(run_, &QAction::triggered, this, &RunControls::runWanted);
+    connect(pause_, &QAction::triggered, &job, &TuningJob::setPaused);
+    connect(stop_, &QAction::triggered, &job, &TuningJob::stop);
+    connect(chooser_, &QComboBox::activated, this, [this] {
+        std::vector<std::string> ids;
+        for (const QString& id : chooser_->currentData().toStringList()) {
+            ids.push_back(id.toStdString());
+        }
+        devices_.choose(ids);
+    });
+    connect(&devices, &DevicesDock::changed, this, &RunControls::listDevices);
+    connect(&job, &TuningJob::stateChanged, this, &RunControls::showState);
+    connect(&job, &TuningJob::progressed, this, [this](const SweepProgress& progress) {
+        progress_ = progress;
+        showState();
+    });
+    connect(&job, &TuningJob::finished, this, &RunControls::showOutcome);
+    connect(&job, &TuningJob::failed, this, [this] { showMessage(tr("The sweep failed. See Problems.")); });
+}
+
+void RunControls::addTo(QToolBar& toolBar, QStatusBar& statusBar) {
+    toolBar.addWidget(chooser_);
+    toolBar.addActions(actions());
+    message_->setContentsMargins(6, 0, 0, 0);
+    statusBar.addPermanentWidget(message_, 1);
+    statusBar.addPermanentWidget(bar_);
+    listDevices();
+}
+
+void RunControls::setHasProject(bool hasProject) {
+    hasProject_ = hasProject;
+    showState();
+}
+
+void RunControls::showMessage(const QString& text) {
+    message_->setText(text);
+}
+
+void RunControls::listDevices() {
+    chooser_->clear();
+    QStringList all;
+    for (const DeviceInfo& device : devices_.available()) {
+        all.append(toQt(device.id));
+        chooser_->addItem(toQt(device.id + "  " + device.name), QStringList{all.last()});
+    }
+    if (all.size() > 1) {
+        chooser_->addItem(tr("All %1 devices").arg(all.size()), all);
+    }
+    QStringList chosen;
+    std::ranges::transform(devices_.chosen(), std::back_inserter(chosen), toQt);
+    if (chooser_->findData(chosen) < 0) {
+        chooser_->addItem(!chosen.isEmpty()        ? chosen.join(", ")
+                          : devices_.discovering() ? tr("Looking for devices…")
+                                                   : tr("No device"),
+                          chosen);
+    }
+    chooser_->setCurrentIndex(chooser_->findData(chosen));
+    showState();
+}
+
+void RunControls::showState() {
+    const State state = job_.state();
+    const bool active = state == State::Running || state == State::Paused;
+    // Before the devices are known, Run takes the best one, as the CLI does.
+    run_->setEnabled(state == State::Idle && hasProject_ && (!devices_.chosen().empty() || devices_.discovering()));
+    pause_->setEnabled(active);
+    pause_->setChecked(state == State::Paused);
+    pause_->setText(state == State::Paused ? tr("R&esume") : tr("&Pause"));
+    stop_->setEnabled(active);
+    chooser_->setEnabled(state == State::Idle);
+    bar_->setVisible(state != State::Idle);
+    if (state == State::Idle) {
+        return;
+    }
+    bar_->setMaximum(static_cast<int>(progress_.total));
+    bar_->setValue(static_cast<int>(progress_.done));
+    const QString progress = toQt(progress_.describe());
+    showMessage(state == State::Stopping
+                    ? tr("Stopping…")
+                    : (state == State::Paused ? tr("Paused: %1") : tr("Tuning: %1")).arg(progress));
+}
+
+void RunControls::showOutcome(const SweepOutcome& outcome) {
+    const QString work = tr("%1 measured, %2 reused")
+                             .arg(toQt(withThousands(outcome.measured())), toQt(withThousands(outcome.reused())));
+    showMessage(outcome.stopped ? tr("Stopped: %1. Run goes on from here.").arg(work) : tr("Finished: %1.").arg(work));
+}
+
+} // namespace tutti

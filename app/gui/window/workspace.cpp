@@ -1,0 +1,43 @@
+#include "gui/window/workspace.h"
+
+#include "device/source_files.h"
+#include "store/result_reader.h"
+
+#include <set>
+
+namespace tutti {
+namespace {
+
+std::vector<Path> filesOf(const Project& project) {
+    std::set<Path> files;
+    const auto addSource = [&](const ProjectFunction& function) {
+        for (const Path& file : SourceFiles(project.folder(), function.source, function.options).files()) {
+            files.insert(file);
+        }
+    };
+    for (const ProjectKernel& kernel : project.kernels) {
+        for (const Implementation& implementation : kernel.implementations) {
+            files.insert(weakly_canonical(project.folder() / implementation.space));
+            addSource(implementation.function);
+            addSource(implementation.reference.value_or(implementation.function));
+        }
+    }
+    std::vector<Path> all{project.file};
+    all.insert(all.end(), files.begin(), files.end());
+    return all;
+}
+
+} // namespace
+
+Workspace Workspace::load(const Path& path, const Path& current) {
+    std::error_code different;
+    const Path whole = absolute(path).lexically_normal();
+    if (!equivalent(whole, current, different) && looksLikeProject(whole)) {
+        const Project project = Project::load(whole);
+        return {project, project.database(), filesOf(project)};
+    }
+    const ResultReader check(whole);
+    return {.database = whole};
+}
+
+} // namespace tutti

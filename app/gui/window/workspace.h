@@ -1,0 +1,19 @@
+// What the window has open: a project with its database, or a database alone.
+#pragma once
+
+#include "project/project.h"
+
+namespace tutti {
+
+struct Workspace {
+    std::optional<Project> project;
+    Path database;
+    std::vector<Path> files; ///< The project file, its spaces, its sources and their headers.
+
+    /// Reads files, so it belongs in the background. `current` is the database that the window already has open.
+    static Workspace load(const Path& path, const Path& current);
+
+    const Path& file() const { return project ? project->file : database; }
+};
+
+} // namespace tutti

@@ -1,0 +1,210 @@
+#include "plots/convergence_plot.h"
+
+#include "core/text.h"
+#include "plots/qt_text.h"
+
+namespace tutti {
+namespace {
+
+/// Failures have no time, so they stand at this height on a hidden axis from 0 to 1.
+constexpr double failureHeight = 0.965;
+constexpr int pickRadius = 8;
+constexpr int mostDrawnPoints = 4000;
+
+QCPScatterStyle::ScatterShape shapeOf(Status status) {
+    constexpr std::array shapes{QCPScatterStyle::ssDisc, QCPScatterStyle::ssSquare, QCPScatterStyle::ssCross,
+                                QCPScatterStyle::ssTriangle, QCPScatterStyle::ssDiamond};
+    return shapes.at(static_cast<std::size_t>(status));
+}
+
+} // namespace
+
+ConvergencePlot::ConvergencePlot(QWidget* parent) : Plot(parent) {
+    setAccessibleName(tr("Convergence plot"));
+    xAxis->setLabel(tr("Configurations measured"));
+    makeCounting(xAxis);
+    makeLogarithmic(yAxis);
+    yAxis2->setRange(0, 1);
+    showLegendBelow();
+
+    const auto add = [this](const QString& name, QCPGraph::LineStyle line, QCPAxis* axis) {
+        QCPGraph* graph = addGraph(xAxis, axis);
+        graph->setName(name);
+        graph->setLineStyle(line);
+        graph->setAdaptiveSampling(false);
+        return graph;
+    };
+    for (const Status status : allStatuses) {
+        const bool ok = status == Status::Ok;
+        points_.at(static_cast<std::size_t>(status)) =
+            add(ok ? tr("measurement") : labelOf(status), QCPGraph::lsNone, ok ? yAxis : yAxis2);
+    }
+    baseline_ = add(tr("default"), QCPGraph::lsLine, yAxis);
+    bestSoFar_ = add(tr("best so far"), QCPGraph::lsStepLeft, yAxis);
+    bestSoFar_->setAdaptiveSampling(true);
+    bestSoFar_->setAntialiased(false);
+    winner_ = add(tr("winner"), QCPGraph::lsNone, yAxis);
+    selection_ = add({}, QCPGraph::lsNone, yAxis);
+
+    connect(this, &QCustomPlot::afterLayout, this, &ConvergencePlot::drawVisiblePoints);
+    connect(this, &QCustomPlot::mousePress, this, [this](QMouseEvent* event) {
+        if (const auto index = resultAt(event->position())) {
+            emit picked(*index);
+        }
+    });
+    setResults({}, {});
+}
+
+void ConvergencePlot::setResults(std::span<const Result> results, const Summary& summary) {
+    const bool another = summary.experiment.id != summary_.experiment.id || results.empty();
+    results_ = results;
+    summary_ = summary;
+    unit_ = summary.best ? TimeUnit(summary.best->timing.median) : TimeUnit();
+    yAxis->setLabel(tr("Time (%1)").arg(unit_.name));
+
+    QVector<QCPGraphData> steps;
+    double slowest = 0;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+        const double time = unit_.of(results[i].timing.median);
+        if (results[i].ok() && (steps.empty() || time < steps.back().value)) {
+            steps.append({static_cast<double>(i + 1), time});
+        }
+        slowest = std::max(slowest, time);
+    }
+    const auto count = static_cast<double>(results.size());
+    times_ = steps.empty() ? QCPRange(1, 10) : QCPRange(steps.back().value, slowest);
+    mark(winner_, steps.empty() ? std::nullopt : std::optional(static_cast<std::size_t>(steps.back().key) - 1));
+    if (!steps.empty()) {
+        steps.append({count, steps.back().value});
+    }
+    bestSoFar_->data()->set(steps, true);
+    baseline_->data()->clear();
+    if (summary.speedUp()) {
+        baseline_->addData({0, count + 1}, QVector<double>(2, unit_.of(summary.baseline->timing.median)));
+    }
+    mark(selection_, selected_);
+    updateLegend();
+    another ? resetZoom() : refresh();
+}
+
+void ConvergencePlot::setSelected(std::optional<std::size_t> index) {
+    selected_ = index;
+    mark(selection_, index);
+    refresh();
+}
+
+void ConvergencePlot::mark(QCPGraph* graph, std::optional<std::size_t> index) {
+    graph->data()->clear();
+    if (index && *index < results_.size()) {
+        const Result& result = results_[*index];
+        graph->setValueAxis(result.ok() ? yAxis : yAxis2);
+        graph->addData(static_cast<double>(*index + 1), result.ok() ? unit_.of(result.timing.median) : failureHeight);
+    }
+}
+
+void ConvergencePlot::updateLegend() {
+    QList<QCPGraph*> wanted{graphOf(Status::Ok), bestSoFar_, winner_};
+    if (!baseline_->data()->isEmpty()) {
+        wanted.append(baseline_);
+    }
+    for (const Status status : std::span(allStatuses).subspan(1)) {
+        if (summary_.counts[status] > 0) {
+            wanted.append(graphOf(status));
+        }
+    }
+    if (std::exchange(inLegend_, wanted) != wanted) {
+        legend->clearItems();
+        for (QCPGraph* graph : wanted) {
+            graph->addToLegend();
+        }
+    }
+}
+
+void ConvergencePlot::fitAxes() {
+    const double count = std::max(10.0, static_cast<double>(results_.size()));
+    xAxis->setRange(1 - 0.02 * count, 1.02 * count);
+    const double spread = std::max(1.5, times_.upper / times_.lower);
+    yAxis->setRange(times_.lower / std::pow(spread, 0.08),
+                    times_.upper * std::pow(spread, summary_.counts.failed() > 0 ? 0.16 : 0.08));
+}
+
+void ConvergencePlot::restyle() {
+    for (const Status status : allStatuses) {
+        QColor colour = colours().of(status);
+        colour.setAlphaF(status == Status::Ok ? 0.7F : 1);
+        graphOf(status)->setScatterStyle(status == Status::Ok
+                                             ? QCPScatterStyle(QCPScatterStyle::ssCircle, Qt::NoPen, colour, 6.5)
+                                             : QCPScatterStyle(shapeOf(status), QPen(colour, 1.5), Qt::NoBrush, 7));
+    }
+    baseline_->setPen(QPen(colours().muted, 1, Qt::DashLine));
+    bestSoFar_->setPen(QPen(colours().best, 2));
+    winner_->setScatterStyle({QCPScatterStyle::ssCircle, QPen(colours().background, 1), colours().best, 11});
+    selection_->setScatterStyle({QCPScatterStyle::ssCircle, QPen(colours().text, 1.5), Qt::NoBrush, 16});
+}
+
+QPointF ConvergencePlot::positionOf(std::size_t index) const {
+    const Result& result = results_[index];
+    return {xAxis->coordToPixel(static_cast<double>(index + 1)),
+            result.ok() ? yAxis->coordToPixel(unit_.of(result.timing.median)) : yAxis2->coordToPixel(failureHeight)};
+}
+
+/// Draws one point of each status in each small cell, so that a frame costs by its pixels and not by the results.
+void ConvergencePlot::drawVisiblePoints() {
+    const QRectF area = axisRect()->rect();
+    const auto count = static_cast<double>(results_.size());
+    const auto first = static_cast<std::size_t>(std::clamp(xAxis->range().lower - 1, 0.0, count));
+    const auto last = static_cast<std::size_t>(std::clamp(xAxis->range().upper + 1, 0.0, count));
+    const double cell =
+        last - first <= mostDrawnPoints ? 1 : std::max(3.0, std::sqrt(area.width() * area.height() / mostDrawnPoints));
+
+    std::array<QVector<QCPGraphData>, allStatuses.size()> drawn;
+    // Points come from left to right, so each row of cells need only remember the column that it last filled.
+    std::vector<int> lastColumn((static_cast<std::size_t>(std::max(0.0, area.height()) / cell) + 1) * drawn.size(), -1);
+    for (std::size_t i = first; i < last; ++i) {
+        const QPointF position = positionOf(i);
+        if (!area.contains(position)) {
+            continue;
+        }
+        const auto status = static_cast<std::size_t>(results_[i].status);
+        const int column = static_cast<int>(position.x() / cell);
+        const auto row = static_cast<std::size_t>((position.y() - area.top()) / cell);
+        if (std::exchange(lastColumn.at(row * drawn.size() + status), column) != column) {
+            drawn.at(status).append(
+                {static_cast<double>(i + 1), results_[i].ok() ? unit_.of(results_[i].timing.median) : failureHeight});
+        }
+    }
+    for (std::size_t status = 0; status < drawn.size(); ++status) {
+        points_.at(status)->data()->set(drawn.at(status), true);
+    }
+}
+
+std::optional<std::size_t> ConvergencePlot::resultAt(QPointF position) const {
+    const auto indexAt = [this](double x) {
+        return static_cast<std::size_t>(
+            std::clamp(xAxis->pixelToCoord(x) - 1, 0.0, static_cast<double>(results_.size())));
+    };
+    std::optional<std::size_t> nearest;
+    double least = pickRadius;
+    for (std::size_t i = indexAt(position.x() - pickRadius);
+         i <= indexAt(position.x() + pickRadius) && i < results_.size(); ++i) {
+        if (const double distance = QLineF(position, positionOf(i)).length(); distance < least) {
+            least = distance;
+            nearest = i;
+        }
+    }
+    return nearest;
+}
+
+QString ConvergencePlot::readOut(QPointF position) const {
+    const auto index = resultAt(position);
+    if (!index) {
+        return {};
+    }
+    const Result& result = results_[*index];
+    const std::string outcome =
+        result.ok() ? formatDuration(result.timing.median) + " " + formatSpread(result.timing) : labelOf(result.status);
+    return toQt(fmt::format("#{}: {}\n{}", withThousands(*index + 1), outcome,
+                            toText(withNames(summary_.experiment.parameters, result.configuration))));
+}
+
+} // namespace tutti

@@ -1,0 +1,220 @@
+#include "plots/plot.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "plots/file_dialogs.h"
+#include "plots/qt_text.h"
+
+#include <QSvgGenerator>
+
+namespace tutti {
+namespace {
+
+/// Ticks at 1, 2 and 5 times a power of ten; at powers only over a wide range; and evenly within a narrow one.
+class LogTicker : public QCPAxisTicker {
+protected:
+    int getSubTickCount(double /*step*/) override { return 0; }
+
+    QVector<double> createTickVector(double step, const QCPRange& range) override {
+        const double decades = std::log10(range.upper / range.lower);
+        if (!(decades > 0.8)) {
+            return QCPAxisTicker::createTickVector(step, range);
+        }
+        QVector<double> ticks;
+        for (int power = static_cast<int>(std::floor(std::log10(range.lower))); std::pow(10, power) < range.upper;
+             ++power) {
+            for (const int digit : decades < 3 ? QList{1, 2, 5} : QList{1}) {
+                ticks.append(digit * std::pow(10, power));
+            }
+        }
+        return ticks;
+    }
+};
+
+class CountTicker : public QCPAxisTicker {
+protected:
+    int getSubTickCount(double /*step*/) override { return 0; }
+
+    double getTickStep(const QCPRange& range) override {
+        double magnitude = 1;
+        const double mantissa = getMantissa(std::max(1.0, range.size() / tickCount()), &magnitude);
+        return pickClosest(mantissa, {1, 2, 5, 10}) * magnitude;
+    }
+
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        return tick < 0 || tick > 1e15 ? QString() : toQt(withThousands(std::llround(tick)));
+    }
+};
+
+} // namespace
+
+TimeUnit::TimeUnit(Nanoseconds typical)
+    : nanoseconds(typical.count() < 100'000         ? 1e3
+                  : typical.count() < 1'000'000'000 ? 1e6
+                                                    : 1e9),
+      name(nanoseconds == 1e3   ? "µs"
+           : nanoseconds == 1e6 ? "ms"
+                                : "s") {}
+
+Plot::Plot(QWidget* parent) : QCustomPlot(parent), colours_(palette()) {
+    setLocale(QLocale::c());
+    setFocusPolicy(Qt::StrongFocus);
+    setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    setAutoAddPlottableToLegend(false);
+    setMinimumSize(200, 130);
+    axisRect()->setMinimumMargins({8, 10, 18, 8});
+    for (QCPAxis* axis : {xAxis, yAxis}) {
+        axis->setSubTicks(false);
+        axis->setTickLength(0, 3);
+        connect(axis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
+                [this] { zoomed_ = zoomed_ || !fitting_; });
+    }
+    connect(this, &QCustomPlot::mouseDoubleClick, this, &Plot::resetZoom);
+    connect(this, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
+        const QString text = event->buttons() == Qt::NoButton ? readOut(event->position()) : QString();
+        QToolTip::showText(event->globalPosition().toPoint(), text.isEmpty() ? text : literalHtml(text), this);
+    });
+}
+
+void Plot::refresh() {
+    if (!std::exchange(styled_, true)) {
+        applyTheme();
+    }
+    if (!zoomed_) {
+        const QScopedValueRollback fitting(fitting_, true);
+        fitAxes();
+    }
+    replot(rpQueuedReplot);
+}
+
+void Plot::resetZoom() {
+    zoomed_ = false;
+    refresh();
+}
+
+void Plot::zoom(double factor) {
+    xAxis->scaleRange(factor);
+    yAxis->scaleRange(factor);
+    replot();
+}
+
+void Plot::applyTheme() {
+    colours_ = Colours(palette());
+    setBackground(colours_.background);
+    QFont small = font();
+    small.setPointSizeF(small.pointSizeF() * 0.92);
+    for (QCPAxis* axis : {xAxis, yAxis}) {
+        axis->setBasePen(QPen(colours_.muted));
+        axis->setTickPen(QPen(colours_.muted));
+        axis->setTickLabelColor(colours_.muted);
+        axis->setTickLabelFont(small);
+        axis->setLabelColor(colours_.text);
+        axis->setLabelFont(small);
+        axis->grid()->setPen(QPen(colours_.grid));
+        axis->grid()->setZeroLinePen(Qt::NoPen);
+    }
+    legend->setBrush(Qt::NoBrush);
+    legend->setBorderPen(Qt::NoPen);
+    legend->setTextColor(colours_.text);
+    legend->setFont(small);
+    restyle();
+}
+
+void Plot::showLegendBelow() {
+    auto* row = new QCPLayoutGrid;
+    plotLayout()->addElement(1, 0, row);
+    plotLayout()->setRowSpacing(0);
+    plotLayout()->setRowStretchFactor(1, 0.001);
+    row->addElement(0, 0, new QCPLayoutElement(this));
+    row->addElement(0, 1, legend);
+    row->addElement(0, 2, new QCPLayoutElement(this));
+    row->setColumnStretchFactor(1, 0.001);
+    legend->setFillOrder(QCPLegend::foColumnsFirst);
+    legend->setMargins({0, 0, 0, 4});
+    legend->setIconSize(20, 14);
+    legend->setIconTextPadding(3);
+    legend->setColumnSpacing(14);
+    legend->setVisible(true);
+}
+
+void Plot::makeLogarithmic(QCPAxis* axis) {
+    const QSignalBlocker notAZoom(axis);
+    axis->setScaleType(QCPAxis::stLogarithmic);
+    axis->setTicker(QSharedPointer<LogTicker>::create());
+}
+
+void Plot::makeCounting(QCPAxis* axis) {
+    axis->setTicker(QSharedPointer<CountTicker>::create());
+    axis->ticker()->setTickCount(axis->orientation() == Qt::Horizontal ? 8 : 4);
+}
+
+bool Plot::event(QEvent* event) {
+    if (styled_ && (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)) {
+        styled_ = false;
+        refresh();
+    }
+    return QCustomPlot::event(event);
+}
+
+void Plot::contextMenuEvent(QContextMenuEvent* event) {
+    QMenu menu(this);
+    menu.addAction(tr("Show &Everything"), QKeySequence(Qt::Key_Home), this, &Plot::resetZoom);
+    menu.addAction(tr("&Copy Image"), this, [this] { QApplication::clipboard()->setImage(toImage(size(), 2)); });
+    menu.addAction(tr("E&xport Image…"), this, &Plot::askToExport);
+    menu.exec(event->globalPos());
+}
+
+void Plot::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Plus || event->key() == Qt::Key_Minus) {
+        zoom(event->key() == Qt::Key_Plus ? 0.8 : 1.25);
+    } else if (event->key() == Qt::Key_Home) {
+        resetZoom();
+    } else {
+        QCustomPlot::keyPressEvent(event);
+    }
+}
+
+QImage Plot::toImage(QSize size, double scale) {
+    return toPixmap(size.width(), size.height(), scale).toImage();
+}
+
+void Plot::exportTo(const QString& file) {
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    const auto drawOn = [this](QPaintDevice* device) {
+        QCPPainter painter(device);
+        painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching);
+        toPainter(&painter, width(), height());
+    };
+    if (file.endsWith(".svg", Qt::CaseInsensitive)) {
+        QSvgGenerator svg;
+        svg.setOutputDevice(&buffer);
+        svg.setResolution(logicalDpiX());
+        svg.setViewBox(rect());
+        drawOn(&svg);
+    } else if (file.endsWith(".pdf", Qt::CaseInsensitive)) {
+        QPdfWriter pdf(&buffer);
+        pdf.setResolution(logicalDpiX());
+        pdf.setPageLayout({QPageSize(QSizeF(size()) / logicalDpiX(), QPageSize::Inch, {}, QPageSize::ExactMatch),
+                           QPageLayout::Portrait,
+                           {}});
+        drawOn(&pdf);
+    } else {
+        toImage(size(), 2).save(&buffer, "PNG");
+    }
+    saveFile(toPath(file), buffer.data().toStdString());
+}
+
+void Plot::askToExport() {
+    const QString file =
+        askFileToSave(this, tr("Export Image"), "plot.png", {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"});
+    try {
+        if (!file.isEmpty()) {
+            exportTo(file);
+        }
+    } catch (const Error& error) {
+        QMessageBox::warning(this, tr("Export Image"), literalHtml(error.what()));
+    }
+}
+
+} // namespace tutti
