@@ -114,6 +114,7 @@ void ConvergencePlot::updateLegend() {
     }
     if (std::exchange(inLegend_, wanted) != wanted) {
         legend->clearItems();
+        legend->setWrap(wanted.size() > 6 ? 4 : 0);
         for (QCPGraph* graph : wanted) {
             graph->addToLegend();
         }
@@ -132,9 +133,9 @@ void ConvergencePlot::restyle() {
     for (const Status status : allStatuses) {
         QColor colour = colours().of(status);
         colour.setAlphaF(status == Status::Ok ? 0.7F : 1);
-        graphOf(status)->setScatterStyle(status == Status::Ok
-                                             ? QCPScatterStyle(QCPScatterStyle::ssCircle, Qt::NoPen, colour, 6.5)
-                                             : QCPScatterStyle(shapeOf(status), QPen(colour, 1.5), Qt::NoBrush, 7));
+        graphOf(status)->setScatterStyle(
+            status == Status::Ok ? QCPScatterStyle(QCPScatterStyle::ssCircle, QColor(Qt::transparent), colour, 6.5)
+                                 : QCPScatterStyle(shapeOf(status), QPen(colour, 1.5), Qt::NoBrush, 7));
     }
     baseline_->setPen(QPen(colours().muted, 1, Qt::DashLine));
     bestSoFar_->setPen(QPen(colours().best, 2));

@@ -46,7 +46,7 @@ void SamplesPlot::restyle() {
     upper_->setPen(Qt::NoPen);
     upper_->setBrush(band);
     median_->setPen(QPen(colours().best, 1.5));
-    points_->setScatterStyle({QCPScatterStyle::ssCircle, Qt::NoPen, colours().measurement, 6});
+    points_->setScatterStyle({QCPScatterStyle::ssCircle, QColor(Qt::transparent), colours().measurement, 6});
 }
 
 QString SamplesPlot::readOut(QPointF position) const {

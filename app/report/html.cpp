@@ -7,14 +7,15 @@ namespace {
 
 constexpr const char* styleSheet = R"(
 body { font-family: system-ui, 'DejaVu Sans', sans-serif; font-size: 13px; color: #1d2126; background-color: white; }
-h1 { font-size: 26px; }
-h2 { font-size: 19px; margin-top: 28px; }
+h1 { font-size: 26px; margin-bottom: 16px; }
+h2 { font-size: 19px; margin-top: 28px; margin-bottom: 12px; }
+.page { page-break-before: always; }
 h3 { font-size: 15px; margin-top: 22px; margin-bottom: 8px; }
 table { border-collapse: collapse; }
 th, td { padding: 4px 8px; vertical-align: top; }
 th { background-color: #eef1f4; }
 td.row { border-bottom: 1px solid #dfe3e8; }
-td.figure { background-color: #f3f5f8; padding: 10px 14px; }
+td.figure { background-color: #f3f5f8; padding: 10px 14px; white-space: nowrap; }
 .value { font-size: 21px; font-weight: bold; }
 .muted { color: #5f6670; }
 pre { font-family: 'DejaVu Sans Mono', monospace; font-size: 11px; white-space: pre-wrap; background-color: #f3f5f8; }
@@ -31,8 +32,8 @@ Html::Html(const QString& title) : title_(title) {
     heading(1, title);
 }
 
-void Html::heading(int level, const QString& text) {
-    body_ += QString("<h%1>%2</h%1>\n").arg(QString::number(level), text.toHtmlEscaped());
+void Html::heading(int level, const QString& text, bool startsPage) {
+    body_ += QString("<h%1%2>%3</h%1>\n").arg(QString::number(level), startsPage ? " class='page'" : "", text.toHtmlEscaped());
 }
 
 void Html::paragraph(const QString& text) {

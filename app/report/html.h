@@ -14,7 +14,7 @@ public:
 
     explicit Html(const QString& title);
 
-    void heading(int level, const QString& text);
+    void heading(int level, const QString& text, bool startsPage = false);
     void paragraph(const QString& text);
     void code(const QString& text);
     /// Large figures side by side, each a label, a value and a note.

@@ -59,7 +59,7 @@ void addRanking(Html& html, std::span<const Result> results, const Experiment& e
                      toQt(formatSpread(result->timing)), QString::number(result->timing.samples),
                      configurationText(experiment, *result)});
     }
-    html.heading(3, "The fastest configurations");
+    html.heading(3, "The fastest configurations", true);
     html.table(rows, 4);
 }
 
@@ -123,7 +123,7 @@ Html tuningReport(const Path& database) {
     }
     for (std::size_t i = 0; i < summaries.size(); ++i) {
         const Summary& summary = summaries[i];
-        html.heading(2, toQt(summary.experiment.title()));
+        html.heading(2, toQt(summary.experiment.title()), i > 0);
         addWinner(html, summary);
         addPlots(html, results[i], summary);
         if (summary.best) {

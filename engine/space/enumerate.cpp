@@ -55,6 +55,8 @@ private:
             } else if (step.role == Role::Condition && value.truth()) {
                 removed_[index] = 1;
                 return;
+            } else if (value.type() == Object::Type::List || value.type() == Object::Type::Range) {
+                derivedLists_.insert(step.slot);
             }
             globals_[step.slot] = std::move(value);
         }
@@ -124,6 +126,12 @@ private:
             warn(at, "'/' between integers gives a float, as in Python 3; write '//' to round down");
         }
         for (const Step& step : steps_) {
+            if (step.role == Role::Derived && derivedLists_.contains(step.slot)) {
+                const lanai::Definition& derived = program_.definition(step.slot);
+                warn(derived.at, fmt::format("'{}' is a derived value that holds a list, and is not tuned; to make it "
+                                             "a parameter, write list(...) round it",
+                                             derived.name));
+            }
             if (const auto repeated = repeatedValue(step.fixedValues)) {
                 const lanai::Definition& parameter = program_.definition(step.slot);
                 warn(parameter.at, fmt::format("'{}' lists {} more than once, so some configurations are counted twice",
@@ -152,6 +160,7 @@ private:
     std::vector<Object> globals_;
     lanai::Interpreter interpreter_;
     std::vector<char> removed_;
+    std::set<std::size_t> derivedLists_;
     Configuration configuration_;
     Enumeration result_;
 };

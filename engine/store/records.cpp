@@ -26,7 +26,7 @@ Status statusFromName(std::string_view name) {
 }
 
 std::string Experiment::title() const {
-    return fmt::format("{} on {} ({}){}{}", kernel, device.id, device.name, size.empty() ? "" : ", ", toText(size));
+    return fmt::format("{}{}{} on {} ({})", kernel, size.empty() ? "" : ", ", toText(size), device.id, device.name);
 }
 
 Timing Timing::of(std::vector<Nanoseconds> samples) {

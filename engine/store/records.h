@@ -45,7 +45,7 @@ struct Experiment {
     SearchRecord search;
 
     bool verified() const { return conditions.contains("reference"); }
-    /// "sgemm on cuda:0 (NVIDIA H100), M=4096 N=4096".
+    /// "sgemm, M=4096 N=4096 on cuda:0 (NVIDIA H100)".
     std::string title() const;
 };
 

@@ -13,7 +13,8 @@ FilesDock::FilesDock(QWidget* parent) : QDockWidget(tr("Project files"), parent)
     setObjectName("files");
     list_->setAccessibleName(windowTitle());
     list_->setFrameShape(QFrame::NoFrame);
-    list_->setSpacing(1);
+    list_->setSpacing(2);
+    list_->setIconSize({16, 16});
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setTextElideMode(Qt::ElideMiddle);
     setWidget(list_);

@@ -16,6 +16,7 @@ ProblemsDock::ProblemsDock(QWidget* parent) : QDockWidget(parent), list_(new QLi
     list_->setFrameShape(QFrame::NoFrame);
     list_->setWordWrap(true);
     list_->setSpacing(2);
+    list_->setIconSize({16, 16});
     list_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     list_->setContextMenuPolicy(Qt::ActionsContextMenu);
     list_->addAction(tr("&Copy All"), this, [this] { QApplication::clipboard()->setText(texts().join('\n')); });

@@ -41,7 +41,7 @@ QTableView* makeTable(ResultModel& model) {
 } // namespace
 
 TunePage::TunePage(QAction* open, QAction* run, QWidget* parent)
-    : QWidget(parent), openAction_(open), runAction_(run), options_(new OptionsBar), experiments_(new QComboBox),
+    : QWidget(parent), openAction_(open), runAction_(run), options_(new OptionsBar), experiments_(new ElidedComboBox),
       views_(new QStackedWidget), emptyTitle_(makeLabel({}, TextStyle::Figure)),
       emptyText_(makeLabel({}, TextStyle::Muted)), emptyButton_(new QPushButton), summaryPanel_(new SummaryPanel),
       plot_(new ConvergencePlot), table_(makeTable(model_)), details_(new DetailsPane) {
@@ -150,6 +150,7 @@ void TunePage::apply(ResultUpdate& update) {
     const bool hadResults = hasResults() && !update.restarts;
     update.restarts ? model_.reset(followed) : model_.updateExperiment(followed);
     model_.merge(std::move(update.results));
+    const std::int64_t oldBest = summary_.best ? summary_.best->id : 0;
     summary_ = Summary::of(followed, model_.results());
     plot_->setResults(model_.results(), summary_);
     if (!hadResults) {
@@ -157,6 +158,10 @@ void TunePage::apply(ResultUpdate& update) {
         fitColumns();
     }
     table_->setColumnHidden(ResultModel::RateColumn, followed.flops == 0 && followed.bytes == 0);
+    // The selection stays with the best result, until the user moves it.
+    if (summary_.best && (detailed_.first == 0 || (detailed_.first == oldBest && summary_.best->id != oldBest))) {
+        selectWinner();
+    }
     followSelection();
     showState();
     emit resultsChanged();

@@ -1,6 +1,7 @@
 // Labels and frames in the window's few styles. Their text is always plain, never HTML.
 #pragma once
 
+#include <QComboBox>
 #include <QLabel>
 
 namespace tutti {
@@ -22,6 +23,12 @@ protected:
 
 private:
     Qt::TextElideMode mode_;
+};
+
+/// Likewise for a list's current choice.
+class ElidedComboBox : public QComboBox {
+protected:
+    void paintEvent(QPaintEvent* event) override;
 };
 
 /// Gives the widget a card's background and border.

@@ -6,7 +6,9 @@
 #include <QFile>
 #include <QIconEngine>
 #include <QPainter>
+#include <QProxyStyle>
 #include <QSettings>
+#include <QStyleOption>
 #include <QSvgRenderer>
 
 namespace tutti {
@@ -44,6 +46,23 @@ QPalette paletteOf(Theme theme) {
     }
     return palette;
 }
+
+/// Fusion outlines a check box in a darker shade of the window, which cannot be seen in a dark theme.
+class Style : public QProxyStyle {
+public:
+    Style() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element == PE_IndicatorItemViewItemCheck && Colours(option->palette).dark) {
+            painter->save();
+            painter->setPen(option->palette.placeholderText().color());
+            painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+            painter->restore();
+        }
+    }
+};
 
 class ThemedIconEngine : public QIconEngine {
 public:
@@ -87,7 +106,7 @@ Theme preferredTheme() {
 void applyTheme(Theme theme) {
     // A style sheet keeps the palette that it was set under, so it comes off first.
     qApp->setStyleSheet({});
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new Style);
     QApplication::setPalette(paletteOf(theme));
     qApp->setStyleSheet(resource("themes/window.qss"));
 }

@@ -1,0 +1,186 @@
+// The window, driven by clicks and keys.
+#include "gui/docks/problems_dock.h"
+#include "gui/tune/tune_page.h"
+#include "gui/widgets/theme.h"
+#include "gui/window/main_window.h"
+#include "plots/convergence_plot.h"
+#include "plots/qt_text.h"
+#include "plots/samples_plot.h"
+#include "support/test_project.h"
+
+#include <QtWidgets>
+
+#define WAIT_FOR(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, 60'000)
+
+using namespace tutti;
+using namespace tutti::test;
+
+class WindowTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() {
+        setenv("XDG_CONFIG_HOME", settings_.path().c_str(), 1);
+        applyTheme(Theme::Light);
+    }
+
+    void init() {
+        window_ = std::make_unique<MainWindow>();
+        window_->show();
+        QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
+    }
+
+    void cleanup() { window_.reset(); }
+
+    void openRunPickTheWinnerReport() {
+        TestProject project("COST = [24, 12, 0, 3]", "usleep(COST * 1000); if (!COST) out[5] = 42;");
+        project.edit([](Json& kernel) { kernel["implementations"][0]["default"] = {{"COST", 24}}; });
+        answerFileDialog(project.folder() / "work.tutti");
+        click("open");
+        WAIT_FOR(window_->settled() && find<QAction>("run")->isEnabled());
+        QVERIFY(find<QComboBox>("device")->currentText().startsWith("openmp:0"));
+        QVERIFY(!find<QAction>("report")->isEnabled());
+
+        click("run");
+        WAIT_FOR(status() == "Finished: 4 measured, 0 reused." && window_->settled());
+        QCOMPARE(find<QLabel>("winner")->text(), "COST=3");
+        QCOMPARE(table()->model()->rowCount(), 4);
+
+        // A point in the plot selects its row and its log; the button goes back to the winner and its samples.
+        auto* plot = window_->findChild<ConvergencePlot*>();
+        plot->replot();
+        QTest::mouseClick(plot, Qt::LeftButton, {}, plot->positionOf(2).toPoint());
+        QCOMPARE(selected(ResultModel::StatusColumn), "wrong result");
+        WAIT_FOR(find<QPlainTextEdit>("log")->isVisible() &&
+                 find<QPlainTextEdit>("log")->toPlainText().contains("out[5] is 42"));
+        QTest::mouseClick(find<QPushButton>("showWinner"), Qt::LeftButton);
+        QCOMPARE(selected(ResultModel::FirstParameterColumn), "3");
+        auto* samples = dynamic_cast<SamplesPlot*>(window_->findChild<QTabWidget*>()->widget(0));
+        WAIT_FOR(samples->isVisible() && samples->sampleCount() == 12);
+        QTest::mouseClick(find<QPushButton>("copyFlags"), Qt::LeftButton);
+        QCOMPARE(QApplication::clipboard()->text(), "-DCOST=3");
+
+        QHeaderView* header = table()->horizontalHeader();
+        QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionPosition(0) + 20, 8});
+        QCOMPARE(table()->currentIndex().row(), 3);
+
+        answerFileDialog(project.folder() / "out");
+        click("report");
+        WAIT_FOR(status().startsWith("Wrote "));
+        CHECK_CONTAINS(textOf(project.folder() / "out.html"), "-DCOST=3");
+
+        for (const auto& [ending, start] : {std::pair("png", "\x89PNG"), {"svg", "<?xml"}, {"pdf", "%PDF"}}) {
+            const Path picture = project.folder() / (std::string("plot.") + ending);
+            plot->exportTo(toQt(picture));
+            QVERIFY(textOf(picture).starts_with(start));
+        }
+    }
+
+    void pauseStopAndResume() {
+        const TestProject project("x = range(1000)", "usleep(20000);");
+        open(project.folder());
+        find<QSpinBox>("budget")->setValue(25);
+        QTest::keyClicks(find<QComboBox>("strategy"), "r");
+        click("run");
+        WAIT_FOR(table()->model()->rowCount() >= 2);
+        click("pause");
+        QVERIFY(status().startsWith("Paused"));
+        const std::size_t atPause = project.rows();
+        QTest::qWait(1000);
+        QVERIFY(project.rows() <= atPause + 1); // The one being measured may finish.
+        click("stop");
+        WAIT_FOR(status().startsWith("Stopped"));
+        const std::size_t kept = project.rows();
+        click("run");
+        WAIT_FOR(status().startsWith("Finished"));
+        QCOMPARE(status(), QString("Finished: %1 measured, %2 reused.").arg(25 - kept).arg(kept));
+    }
+
+    void watchesASweepFromTheCli() {
+        const TestProject project("x = range(3)");
+        open(project.folder());
+        QCOMPARE(runTutti({"tune", project.folder()}).status, 0);
+        WAIT_FOR(table()->isVisible() && table()->model()->rowCount() == 3);
+        QCOMPARE(runTutti({"tune", project.folder(), "--set", "n=8", "--budget", "2"}).status, 0);
+        WAIT_FOR(table()->model()->rowCount() == 2);
+        QCOMPARE(toText(window_->findChild<TunePage*>()->summary().experiment.size), "n=8");
+    }
+
+    void problemsAreShownAndTheWindowLivesOn() {
+        const TestProject project("x = [1");
+        auto* problems = dynamic_cast<ProblemsDock*>(find<QDockWidget>("problems"));
+        open(project.folder() / "work.c");
+        QVERIFY(problems->isVisible());
+        CHECK_CONTAINS(problems->texts().join("").toStdString(), "work.c: it is not a database");
+        open(project.folder());
+        click("run");
+        WAIT_FOR(problems->isVisible());
+        CHECK_CONTAINS(problems->texts().join("").toStdString(), "work.lanai:1:5: this '[' is never closed");
+    }
+
+    void anExampleIsOneClickAway() {
+        const auto buttons = window_->findChildren<QPushButton*>();
+        const auto example = std::ranges::find(buttons, "SGEMM", &QWidget::accessibleName);
+        QVERIFY(example != buttons.end());
+        QTest::mouseClick(*example, Qt::LeftButton);
+        WAIT_FOR(window_->findChild<TunePage*>()->isVisible() && find<QAction>("run")->isEnabled());
+
+        answerFileDialog(settings_.path() / "mine");
+        find<QAction>("new")->trigger();
+        WAIT_FOR(status() == toQt(settings_.path() / "mine/gemm.tutti"));
+    }
+
+    void takesAScreenshotWithNoDisplay() {
+        const TestProject project("x = range(3)");
+        project.tune();
+        const ScopedVariable platform("QT_QPA_PLATFORM", "");
+        const ScopedVariable display("DISPLAY", "");
+        const std::string file = project.folder() / "shot.png";
+        const auto shoot = [&](const std::string& input, const std::string& page) {
+            return Run({input, "--page", page, "--size", "1366x768", "--theme", "dark", "--screenshot", file},
+                       "tutti-gui")
+                .finish()
+                .status;
+        };
+        QCOMPARE(shoot(project.database(), "tune"), 0);
+        const QImage picture(toQt(file));
+        QCOMPARE(picture.size(), QSize(1366, 768));
+        QVERIFY(picture.pixelColor(700, 300).lightness() < 100);
+        QCOMPARE(shoot(project.database(), "nowhere"), 2);
+        QCOMPARE(shoot(project.folder() / "gone", "tune"), 2);
+    }
+
+private:
+    template <typename T>
+    T* find(const char* name) const {
+        return window_->findChild<T*>(name);
+    }
+
+    QTableView* table() const { return window_->findChild<TunePage*>()->findChild<QTableView*>(); }
+    QString status() const { return find<QLabel>("status")->text(); }
+    QString selected(int column) const { return table()->currentIndex().siblingAtColumn(column).data().toString(); }
+
+    void click(const char* action) const {
+        QTest::mouseClick(find<QToolBar>("main")->widgetForAction(find<QAction>(action)), Qt::LeftButton);
+    }
+
+    void open(const Path& path) const {
+        window_->open(toQt(path));
+        WAIT_FOR(window_->settled());
+    }
+
+    /// Types a name into the dialog that is about to open.
+    static void answerFileDialog(const Path& file) {
+        QTimer::singleShot(0, [file] {
+            auto* name = QApplication::activeModalWidget()->findChild<QLineEdit*>("fileNameEdit");
+            name->setText(toQt(file));
+            QTest::keyClick(name, Qt::Key_Return);
+        });
+    }
+
+    TemporaryFolder settings_;
+    std::unique_ptr<MainWindow> window_;
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"

@@ -1,0 +1,62 @@
+// `tutti report`, read back as a browser and a PDF reader would.
+#include "core/process.h"
+#include "support/test_project.h"
+
+using namespace tutti;
+using namespace tutti::test;
+
+class ReportTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() {
+        project_.emplace("x = [2, 1, 0]\nNOTE = ['<script>alert(1)</script>']",
+                         "usleep(x * 3000); if (!x) out[3] = 77;");
+        project_->edit([](Json& kernel) { kernel["implementations"][0]["default"] = {{"x", 2}}; });
+        summary_ = project_->tune().devices.at(0).summary;
+    }
+
+    void htmlIsWholeAndSelfContained() {
+        const Path file = project_->folder() / "report.html";
+        const ScopedVariable noDisplay("QT_QPA_PLATFORM", "xcb");
+        QCOMPARE(runTutti({"report", project_->folder(), "-o", file}).status, 0);
+        const std::string html = textOf(file);
+        checkContent(html);
+        CHECK_CONTAINS(html, "&lt;script&gt;alert(1)");
+        QCOMPARE(html.find("<script"), std::string::npos);
+        const QString text = QString::fromStdString(html);
+        QCOMPARE(text.count("src='data:image/png;base64,"), 2);
+        QCOMPARE(text.count("src=") + text.count("href=") + text.count("url("), 2);
+    }
+
+    void pdfHasTheSame() {
+        const Path file = project_->folder() / "report.PDF";
+        QCOMPARE(runTutti({"report", project_->folder(), "--db", project_->database(), "-o", file}).status, 0);
+        const std::string text = runToEnd({{"pdftotext", file, "-"}}).output;
+        checkContent(QString::fromStdString(text).simplified().toStdString());
+        QVERIFY(QString::fromStdString(runToEnd({{"pdfimages", "-list", file}}).output).count(" rgb ") == 2);
+    }
+
+    void refusesWhatItCannotWrite() {
+        const Output wrongKind = runTutti({"report", project_->database(), "-o", project_->folder() / "report.doc"});
+        QCOMPARE(wrongKind.status, 2);
+        CHECK_CONTAINS(wrongKind.errors, "must end in .html or .pdf");
+        CHECK_CONTAINS(runTutti({"report", project_->database(), "-o", project_->folder() / "no/report.html"}).errors,
+                       "report.html: error: cannot write it: No such file");
+    }
+
+private:
+    void checkContent(const std::string& text) const {
+        for (const std::string& part : {formatDuration(summary_.best->timing.median), summary_.experiment.device.name,
+                                        std::string("-Dx=1"), std::string("Speed-up"), std::string("wrong result"),
+                                        std::string("out[3] is 77"), std::string("exhaustive")}) {
+            CHECK_CONTAINS(text, part);
+        }
+    }
+
+    std::optional<TestProject> project_;
+    Summary summary_;
+};
+
+QTEST_GUILESS_MAIN(ReportTest)
+#include "report_test.moc"

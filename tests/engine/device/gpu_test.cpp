@@ -1,0 +1,166 @@
+// CUDA and HIP without a GPU: real compilation, a double of AMD's runtime, and the vendors' own headers.
+#include "device/backends.h"
+#include "device/cuda/cuda_constants.h"
+#include "device/hip/code_object.h"
+#include "device/hip/hip_constants.h"
+#include "project/plan.h"
+#include "support/test_project.h"
+#include "tune/discovery.h"
+#include "tune/selftest.h"
+#include "tune/worker.h"
+
+#include <elf.h>
+
+#ifdef HIP_DOUBLE
+#include <hip/hip_runtime_api.h>
+#endif
+#if __has_include(<cuda.h>)
+#include <cuda.h>
+#endif
+
+using namespace tutti;
+using namespace tutti::test;
+
+namespace {
+
+#ifdef HIP_DOUBLE
+const std::string hipDouble = HIP_DOUBLE;
+#else
+const std::string hipDouble;
+#endif
+
+DeviceInfo absentGpu(const std::string& backend, const std::string& architecture) {
+    return {.id = backend + ":0",
+            .backend = backend,
+            .type = DeviceType::Gpu,
+            .architecture = architecture,
+            .memoryBytes = 1UL << 34};
+}
+
+CompileResult compileGemm(const DeviceInfo& device) {
+    const Project project = Project::load(sourcePath("projects/gemm"));
+    KernelSpec spec =
+        planTask(project, project.kernel(""), device, {}).variant({128L, 128L, 8L, 8L, 8L, 4L, 8L, 2L, 2L});
+    spec.defines.push_back({"depth", 8L}); // A word that the compilers' built-in headers use.
+    Worker worker(project.folder(), {});
+    return compileResultFromJson(worker.ask({{"do", "compile"}, {"device", toJson(device)}, {"kernel", toJson(spec)}}));
+}
+
+int machineOf(const Binary& binary) {
+    Elf64_Ehdr header{};
+    binary.code.copy(reinterpret_cast<char*>(&header), sizeof header);
+    return header.e_machine;
+}
+
+} // namespace
+
+class GpuTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void nvrtcCompilesCudaAndHipSource() {
+        if (errorOf([] { compileGemm(absentGpu("cuda", "sm_90")); }).find("Install") != std::string::npos) {
+            QSKIP("NVRTC is not installed.");
+        }
+        for (const char* backend : {"cuda", "hip"}) {
+            const CompileResult result = compileGemm(absentGpu(backend, "sm_90"));
+            QVERIFY2(result.binary, result.log.c_str());
+            QCOMPARE(machineOf(*result.binary), EM_CUDA);
+        }
+    }
+
+    void hiprtcCompilesForGfx90a() {
+        if (hipDouble.empty()) {
+            QSKIP("HIP is not installed.");
+        }
+        const CompileResult result = compileGemm(absentGpu("hip", "gfx90a"));
+        QVERIFY2(result.binary, result.log.c_str());
+        QCOMPARE(machineOf(*result.binary), EM_AMDGPU);
+        CHECK_CONTAINS(result.binary->code, "amdgcn-amd-amdhsa--gfx90a");
+        QCOMPARE(hip::parameterSizes(result.binary->code, "sgemm"), (std::vector<std::size_t>{4, 4, 4, 4, 8, 8, 4, 8}));
+    }
+
+    void hipConformsAgainstTheDouble() {
+        if (hipDouble.empty()) {
+            QSKIP("HIP is not installed.");
+        }
+        const ScopedVariable runtime("TUTTI_HIP_RUNTIME", hipDouble);
+        const DeviceInfo device = findDevice("hip:0");
+        QCOMPARE(device.architecture, "gfx90a:sramecc+:xnack-");
+        QCOMPARE(device.limits.warpSize, 64);
+        QCOMPARE(device.limits.computeUnits, 110);
+        selftest(device, [](const std::string& name, const std::optional<std::string>& failure) {
+            QCOMPARE(name + failure.value_or(""), name);
+        });
+    }
+
+    void aSweepRunsOnTheDouble() {
+        if (hipDouble.empty()) {
+            QSKIP("HIP is not installed.");
+        }
+        const ScopedVariable runtime("TUTTI_HIP_RUNTIME", hipDouble);
+        TestProject project("FACTOR = ['3', 'undeclared']");
+        project.write("axpy.hip", "#include <hip/hip_runtime.h>\n"
+                                  "extern \"C\" __global__ void axpy(int n, float a, const float* x, float* y) {\n"
+                                  "    y[threadIdx.x] = a * x[threadIdx.x] + y[threadIdx.x] * FACTOR;\n}\n");
+        project.edit([](Json& kernel) {
+            kernel["arguments"].insert(kernel["arguments"].begin() + 1,
+                                       Json{{"name", "a"}, {"type", "float32"}, {"value", 2}});
+            kernel["arguments"][3]["access"] = "read_write";
+            kernel["implementations"][0] =
+                Json::parse(R"({"source": "axpy.hip", "function": "axpy", "space": "work.lanai",
+                                                           "block": [256], "grid": [1], "reference": {}})");
+        });
+        project.request.sweep.devices = {"hip:0"};
+        QCOMPARE(project.tune().devices.at(0).summary.counts.describe(), "1 ok, 1 compile error");
+        CHECK_CONTAINS(project.results().at(1).log, "axpy.hip:3");
+    }
+
+    void numbersMatchTheHipHeaders() {
+#ifdef HIP_DOUBLE
+        const std::vector<int> expected{hipDeviceAttributeMaxThreadsPerBlock,
+                                        hipDeviceAttributeMaxBlockDimX,
+                                        hipDeviceAttributeMaxBlockDimY,
+                                        hipDeviceAttributeMaxBlockDimZ,
+                                        hipDeviceAttributeMaxSharedMemoryPerBlock,
+                                        hipDeviceAttributeWarpSize,
+                                        hipDeviceAttributeMaxRegistersPerBlock,
+                                        hipDeviceAttributeMultiprocessorCount,
+                                        hipDeviceAttributeMaxThreadsPerMultiProcessor,
+                                        hipDeviceAttributeMaxSharedMemoryPerMultiprocessor};
+        QVERIFY(std::ranges::equal(hip::limitAttributes, expected, {}, &gpu::LimitAttribute::attribute));
+        QCOMPARE(hip::architectureOffset, offsetof(hipDeviceProp_t, gcnArchName));
+        QVERIFY(hip::propertiesRoom >= sizeof(hipDeviceProp_t));
+        QCOMPARE(gpu::Driver::blockingEvent, unsigned{hipEventBlockingSync});
+#else
+        QSKIP("HIP's headers are not installed.");
+#endif
+    }
+
+    void numbersMatchTheCudaHeaders() {
+#ifdef CUDA_VERSION
+        const std::vector<int> expected{CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                                        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+                                        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+                                        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z,
+                                        CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK,
+                                        CU_DEVICE_ATTRIBUTE_WARP_SIZE,
+                                        CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK,
+                                        CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                                        CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+                                        CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
+                                        CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
+                                        CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR};
+        QVERIFY(std::ranges::equal(cuda::limitAttributes, expected, {}, &gpu::LimitAttribute::attribute));
+        QCOMPARE(cuda::capabilityMajorAttribute, int{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR});
+        QCOMPARE(cuda::capabilityMinorAttribute, int{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR});
+        QCOMPARE(cuda::invalidValueError, int{CUDA_ERROR_INVALID_VALUE});
+        QCOMPARE(gpu::Driver::blockingEvent, unsigned{CU_EVENT_BLOCKING_SYNC});
+#else
+        QSKIP("CUDA's headers are not installed.");
+#endif
+    }
+};
+
+QTEST_GUILESS_MAIN(GpuTest)
+#include "gpu_test.moc"

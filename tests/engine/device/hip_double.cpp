@@ -1,0 +1,228 @@
+// Stands in for AMD's HIP runtime, with the real header's declarations. It takes only real gfx90a code objects, and
+// hands out addresses that the host cannot use. It cannot run the code, so each kernel that tests launch has a twin
+// here.
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <elf.h>
+#include <hip/hip_runtime_api.h>
+#include <map>
+#include <string>
+
+namespace {
+
+constexpr std::uintptr_t deviceBit = std::uintptr_t{1} << 62;
+
+template <typename T = char>
+T* onHost(const void* address) {
+    return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(address) ^ deviceBit);
+}
+
+struct Call {
+    dim3 grid;
+    dim3 block;
+    void** arguments;
+
+    template <typename T>
+    T value(int index) const {
+        return *static_cast<T*>(arguments[index]);
+    }
+
+    template <typename T>
+    T* buffer(int index) const {
+        return onHost<T>(value<void*>(index));
+    }
+};
+
+void axpy(const Call& call) {
+    for (int i = 0; i < std::min<int>(call.value<int>(0), call.grid.x * call.block.x); ++i) {
+        call.buffer<float>(3)[i] = call.value<float>(1) * call.buffer<float>(2)[i] + 3 * call.buffer<float>(3)[i];
+    }
+}
+
+void widths(const Call& call) {
+    const long values[] = {call.value<signed char>(0), call.value<short>(1), call.value<int>(2), call.value<long>(3),
+                           static_cast<long>(call.value<float>(4))};
+    std::ranges::copy(values, call.buffer<long>(5));
+}
+
+void spin(const Call& call) {
+    for (int i = 0; i < call.value<int>(0); ++i) {
+        *call.buffer<volatile unsigned>(1) = i;
+    }
+}
+
+void coordinates(const Call& call) {
+    int* out = call.buffer<int>(0);
+    for (unsigned z = 0; z < call.grid.z * call.block.z; ++z) {
+        for (unsigned y = 0; y < call.grid.y * call.block.y; ++y) {
+            for (unsigned x = 0; x < call.grid.x * call.block.x; ++x) {
+                *out++ = static_cast<int>(x / call.block.x + 10 * (y / call.block.y) + 100 * (z / call.block.z));
+            }
+        }
+    }
+}
+
+void mirror(const Call& call) {
+    for (unsigned block = 0; block < call.grid.x; ++block) {
+        std::reverse(call.buffer<int>(0) + block * call.block.x, call.buffer<int>(0) + (block + 1) * call.block.x);
+    }
+}
+
+void compare(const Call& call) {
+    if (std::memcmp(call.buffer<char>(0), call.buffer<char>(1), call.value<std::size_t>(2) * call.value<int>(4)) != 0) {
+        *call.buffer<int>(7) = 1;
+    }
+}
+
+using Twin = void(const Call&);
+using Moment = std::chrono::steady_clock::time_point;
+
+} // namespace
+
+hipError_t hipInit(unsigned flags) {
+    return flags == 0 ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipRuntimeGetVersion(int* version) {
+    *version = HIP_VERSION;
+    return hipSuccess;
+}
+
+hipError_t hipGetDeviceCount(int* count) {
+    *count = 1;
+    return hipSuccess;
+}
+
+hipError_t hipSetDevice(int device) {
+    return device == 0 ? hipSuccess : hipErrorInvalidDevice;
+}
+
+hipError_t hipDeviceGetName(char* name, int length, hipDevice_t) {
+    std::strncpy(name, "Test double", length);
+    return hipSuccess;
+}
+
+hipError_t hipDeviceGetPCIBusId(char* address, int length, int) {
+    std::strncpy(address, "0000:C1:00.0", length);
+    return hipSuccess;
+}
+
+hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t) {
+    *bytes = std::size_t{1} << 30;
+    return hipSuccess;
+}
+
+hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int) {
+    *value = attribute == hipDeviceAttributeWarpSize              ? 64
+             : attribute == hipDeviceAttributeMultiprocessorCount ? 110
+                                                                  : 1024;
+    return hipSuccess;
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int) {
+    std::memset(properties, 'x', sizeof *properties);
+    std::ranges::copy("gfx90a:sramecc+:xnack-", properties->gcnArchName);
+    return hipSuccess;
+}
+
+const char* hipGetErrorName(hipError_t) {
+    return "refused by the double";
+}
+
+hipError_t hipMalloc(void** address, size_t size) {
+    *address = onHost(std::malloc(size));
+    return hipSuccess;
+}
+
+hipError_t hipFree(void* address) {
+    std::free(onHost(address));
+    return hipSuccess;
+}
+
+hipError_t hipMemcpyHtoD(hipDeviceptr_t to, void* from, size_t size) {
+    std::memcpy(onHost(to), from, size);
+    return hipSuccess;
+}
+
+hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t size) {
+    std::memcpy(to, onHost(from), size);
+    return hipSuccess;
+}
+
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t size, hipStream_t) {
+    std::memcpy(onHost(to), onHost(from), size);
+    return hipSuccess;
+}
+
+hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t size, hipStream_t) {
+    std::memset(onHost(to), value, size);
+    return hipSuccess;
+}
+
+hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
+    constexpr unsigned gfx90a = 0x3f; // EF_AMDGPU_MACH_AMDGCN_GFX90A.
+    Elf64_Ehdr header;
+    std::memcpy(&header, image, sizeof header);
+    if (header.e_machine != EM_AMDGPU || (header.e_flags & 0xff) != gfx90a) {
+        return hipErrorNoBinaryForGpu;
+    }
+    *module = reinterpret_cast<hipModule_t>(new std::string(static_cast<const char*>(image), header.e_shoff));
+    return hipSuccess;
+}
+
+hipError_t hipModuleUnload(hipModule_t module) {
+    delete reinterpret_cast<std::string*>(module);
+    return hipSuccess;
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
+    const std::map<std::string, Twin*> twins{
+        {"axpy", axpy},     {"widths", widths},           {"spin", spin},
+        {"mirror", mirror}, {"coordinates", coordinates}, {"tutti_compare", compare}};
+    if (reinterpret_cast<std::string*>(module)->find(name + std::string(".kd")) == std::string::npos) {
+        return hipErrorNotFound;
+    }
+    *function = reinterpret_cast<hipFunction_t>(twins.at(name));
+    return hipSuccess;
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                                 unsigned blockX, unsigned blockY, unsigned blockZ, unsigned, hipStream_t,
+                                 void** arguments, void** extra) {
+    if (blockX * blockY * blockZ > 1024 || extra != nullptr) {
+        return hipErrorInvalidValue;
+    }
+    reinterpret_cast<Twin*>(function)({{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments});
+    return hipSuccess;
+}
+
+hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned) {
+    *event = reinterpret_cast<hipEvent_t>(new Moment);
+    return hipSuccess;
+}
+
+hipError_t hipEventDestroy(hipEvent_t event) {
+    delete reinterpret_cast<Moment*>(event);
+    return hipSuccess;
+}
+
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t) {
+    *reinterpret_cast<Moment*>(event) = Moment::clock::now();
+    return hipSuccess;
+}
+
+hipError_t hipEventSynchronize(hipEvent_t) {
+    return hipSuccess;
+}
+
+hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t end) {
+    *milliseconds =
+        std::chrono::duration<float, std::milli>(*reinterpret_cast<Moment*>(end) - *reinterpret_cast<Moment*>(start))
+            .count();
+    return hipSuccess;
+}
+
+hipError_t hipDeviceSynchronize() {
+    return hipSuccess;
+}

@@ -1,0 +1,133 @@
+// The database, and what is computed from it.
+#include "core/process.h"
+#include "store/result_csv.h"
+#include "store/result_writer.h"
+#include "store/summary.h"
+#include "support/test_project.h"
+
+using namespace tutti;
+using namespace tutti::test;
+
+namespace {
+
+using namespace std::chrono_literals;
+
+Experiment example() {
+    Experiment experiment{.kernel = "k", .device = {.id = "openmp:0"}, .parameters = {"x", "t"}, .flops = 1e6};
+    experiment.conditions = Json::object();
+    return experiment;
+}
+
+void save(ResultWriter& writer, const Experiment& experiment, Configuration configuration,
+          std::vector<Nanoseconds> samples) {
+    FullResult result{{.configuration = std::move(configuration)}, std::move(samples)};
+    writer.save(experiment, result);
+}
+
+} // namespace
+
+class StoreTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void quartilesInterpolate() {
+        const Timing timing = Timing::of({40ns, 10ns, 80ns, 20ns}); // As numpy.percentile gives them, rounded down.
+        QCOMPARE(timing.median, 30ns);
+        QCOMPARE(timing.lowerQuartile, 17ns);
+        QCOMPARE(timing.upperQuartile, 50ns);
+        QCOMPARE(formatSpread(timing), "±55.0%");
+    }
+
+    void aSummaryNeverCrownsAFailure() {
+        Experiment experiment = example();
+        experiment.defaultConfiguration = Configuration{1L, "a"};
+        const std::vector<Result> results{{1, {1L, "a"}, Status::Ok, false, Timing::of({1000ns})},
+                                          {2, {2L, "a"}, Status::WrongResult, false, Timing::of({1ns})},
+                                          {3, {3L, "it's"}, Status::Ok, false, Timing::of({250ns})}};
+        const Summary summary = Summary::of(experiment, results);
+        QCOMPARE(summary.best->id, 3);
+        QCOMPARE(summary.comparison(), "4.00× faster than the default (1.000 µs)");
+        QCOMPARE(describeThroughput(experiment, 250ns), "4,000 GFLOP/s");
+        QCOMPARE(compilerFlags(experiment, results[2]), "-Dx=3 -Dt='it'\\''s'");
+    }
+
+    void savingAgainReplacesAndIsNoticed() {
+        const TemporaryFolder folder;
+        const Path file = folder.path() / "odd ?#% name";
+        ResultWriter writer(file);
+        Experiment experiment = example();
+        writer.begin(experiment);
+        save(writer, experiment, {1L, "'); DROP TABLE results; --"}, {5ns});
+        save(writer, experiment, {2.0, "=b"}, {7ns});
+        const ResultReader reader(file);
+        std::int64_t revision = 0;
+        QCOMPARE(reader.changes(experiment, revision, 10).size(), 2U);
+        save(writer, experiment, {2.0, "=b"}, {7ns, 9ns});
+        const std::vector<Result> changed = reader.changes(experiment, revision, 10);
+        QCOMPARE(changed.size(), 1U);
+        QCOMPARE(changed[0].configuration, (Configuration{2.0, "=b"}));
+        QCOMPARE(querySqlite(file, "SELECT id, time_ns, samples_ns FROM current_results"), "1|5|[5]\n2|8|[7,9]");
+        exportCsv(reader, folder.path() / "out.csv");
+        CHECK_CONTAINS(textOf(folder.path() / "out.csv"), "\n2.0,'=b,8e-06,ok,false,2,k,openmp:0,");
+    }
+
+    void newConditionsSupersedeButLoseNothing() {
+        const TemporaryFolder folder;
+        const Path file = folder.path() / "db";
+        ResultWriter writer(file);
+        Experiment first = example();
+        Experiment second = example();
+        second.device.driver = "newer";
+        writer.begin(first);
+        save(writer, first, {1L, "a"}, {5ns});
+        writer.begin(second);
+        QVERIFY(!writer.find(second, {1L, "a"}));
+        save(writer, second, {1L, "a"}, {9ns});
+        QCOMPARE(resultsIn(file).at(0).timing.median, 9ns);
+        QCOMPARE(ResultReader(file).supersededResults(), 1U);
+        writer.begin(first);
+        QCOMPARE(resultsIn(file).at(0).timing.median, 5ns);
+    }
+
+    void opensVersion1_data() {
+        QTest::addColumn<bool>("gzipped");
+        QTest::newRow("plain") << false;
+        QTest::newRow("gzipped") << true;
+    }
+
+    void opensVersion1() {
+        QFETCH(bool, gzipped);
+        const TemporaryFolder folder;
+        const std::string file = folder.path() / "db";
+        QCOMPARE(querySqlite(file, ".read '" + sourcePath("tests/data/results_v1.sql").string() + "'"), "wal");
+        QVERIFY(!gzipped || runToEnd({{"gzip", file}}).exit.succeeded());
+        const std::vector<FullResult> results = resultsIn(gzipped ? file + ".gz" : file);
+        QCOMPARE(results.size(), 3U);
+        QCOMPARE(results[0].configuration, (Configuration{"SOUND"}));
+        QCOMPARE(results[0].samples.size(), 28U);
+        QCOMPARE(results[1].status, Status::Timeout);
+        CHECK_CONTAINS(results[2].log, "out[7]");
+    }
+
+    void refusesWhatIsNotItsOwnAndLeavesItAlone() {
+        const TemporaryFolder folder;
+        const Path file = folder.path() / "db";
+        const auto refused = [&](const std::string& cause) {
+            const std::string before = textOf(file);
+            CHECK_CONTAINS(errorOf([&] { const ResultReader reader(file); }), cause);
+            CHECK_CONTAINS(errorOf([&] { const ResultWriter writer(file); }), cause);
+            QVERIFY(textOf(file) == before);
+            remove(file);
+        };
+        saveFile(file, "my notes, which are not a database");
+        refused("db: it is not a database of results");
+        querySqlite(file, "CREATE TABLE contacts (name)");
+        refused("not one of Tutti's");
+        { const ResultWriter writer(file); }
+        querySqlite(file, "PRAGMA user_version = 99");
+        refused("version 99");
+    }
+};
+
+QTEST_GUILESS_MAIN(StoreTest)
+#include "store_test.moc"

@@ -1,0 +1,46 @@
+// The SGEMM example gives right answers, on each back end that a CPU can run.
+#include "support/test_project.h"
+
+using namespace tutti;
+using namespace tutti::test;
+
+namespace {
+
+std::string tune(const std::string& device, const std::vector<Setting>& settings, bool gpuKernel = false) {
+    const TestProject scratch("");
+    Project project = Project::load(sourcePath("projects/gemm"));
+    if (gpuKernel) {
+        std::erase_if(project.kernels[0].implementations,
+                      [](const Implementation& found) { return found.deviceType == "cpu"; });
+    }
+    RunControl control;
+    const TuneRequest request{
+        .settings = settings,
+        .samples = 1,
+        .sweep = {.devices = {device}, .database = scratch.database(), .strategy = "random", .budget = 6}};
+    const DeviceOutcome outcome = tuneProject(project, request, control).devices.at(0);
+    return outcome.summary.counts.describe() + outcome.firstFailure;
+}
+
+} // namespace
+
+class GemmTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void cpuKernelsAreRight() {
+        // Sizes that no tile divides, for the kernel that takes any.
+        QCOMPARE(tune("openmp:0", {{"M", "67"}, {"N", "301"}, {"K", "259"}}), "6 ok");
+        QCOMPARE(tune("opencl:0", {{"M", "64"}, {"N", "192"}, {"K", "256"}}), "6 ok");
+    }
+
+    void theGpuKernelIsRight() {
+        QCOMPARE(tune("opencl:0",
+                      {{"M", "64"}, {"N", "128"}, {"K", "48"}, {"BLOCK_K", "8"}, {"THREAD_M", "4"}, {"THREAD_N", "4"}},
+                      true),
+                 "6 ok");
+    }
+};
+
+QTEST_GUILESS_MAIN(GemmTest)
+#include "gemm_test.moc"
