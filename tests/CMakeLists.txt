@@ -47,6 +47,7 @@ tutti_test(engine/project/project_test.cpp LABELS engine)
 tutti_test(app/cli/cli_test.cpp)
 tutti_test(app/cli/interruption_test.cpp)
 tutti_test(projects/gemm_test.cpp)
+tutti_test(projects/manual_test.cpp)
 tutti_test(long/kills_test.cpp LABELS long)
 tutti_program(benchmarks/search_quality.cpp)
 

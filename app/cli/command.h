@@ -4,6 +4,8 @@
 #include "core/json.h"
 
 #include <functional>
+#include <limits>
+#include <memory>
 
 namespace tutti::cli {
 

@@ -2,8 +2,10 @@
 
 #include "core/text.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <utility>
 
 namespace tutti::cli {
 namespace {

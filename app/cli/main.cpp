@@ -95,6 +95,8 @@ int main(int argc, char** argv) {
     }
     std::signal(SIGXFSZ, SIG_IGN); // A file size limit is then an error to report, like a full disk.
     try {
+        setenv(workerProgramVariable, std::filesystem::read_symlink("/proc/self/exe").c_str(),
+               1); // It may have been renamed.
         return cli::parseAndRun(argc, argv);
     } catch (const Error& error) {
         cli::printNote(error.diagnostic());

@@ -5,6 +5,7 @@
 #include "project/project.h"
 #include "store/result_csv.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::cli {

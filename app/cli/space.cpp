@@ -7,6 +7,7 @@
 #include "space/enumerate.h"
 #include "tune/discovery.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::cli {

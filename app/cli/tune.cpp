@@ -6,6 +6,7 @@
 #include "project/tuning.h"
 #include "search/strategies.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::cli {

@@ -3,6 +3,11 @@
 #include "core/text.h"
 #include "plots/qt_text.h"
 
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+#include <utility>
+
 namespace tutti {
 namespace {
 

@@ -1,5 +1,8 @@
 #include "plots/distribution_plot.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace tutti {
 
 DistributionPlot::DistributionPlot(std::span<const Result> results, const Summary& summary, QWidget* parent)

@@ -6,6 +6,8 @@
 #include "plots/qt_text.h"
 
 #include <QSvgGenerator>
+#include <cmath>
+#include <utility>
 
 namespace tutti {
 namespace {

@@ -33,7 +33,8 @@ Html::Html(const QString& title) : title_(title) {
 }
 
 void Html::heading(int level, const QString& text, bool startsPage) {
-    body_ += QString("<h%1%2>%3</h%1>\n").arg(QString::number(level), startsPage ? " class='page'" : "", text.toHtmlEscaped());
+    body_ += QString("<h%1%2>%3</h%1>\n")
+                 .arg(QString::number(level), startsPage ? " class='page'" : "", text.toHtmlEscaped());
 }
 
 void Html::paragraph(const QString& text) {

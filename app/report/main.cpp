@@ -4,6 +4,7 @@
 #include "report/tuning_report.h"
 
 #include <QApplication>
+#include <QPalette>
 #include <iostream>
 
 int main(int argc, char** argv) {

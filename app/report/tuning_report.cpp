@@ -7,6 +7,8 @@
 #include "store/method.h"
 #include "store/result_reader.h"
 
+#include <algorithm>
+
 namespace tutti {
 namespace {
 

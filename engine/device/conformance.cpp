@@ -4,6 +4,7 @@
 #include "device/backends.h"
 #include "device/comparer.h"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
 #include <numeric>

@@ -1,5 +1,6 @@
 #include "device/kernel_spec.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <span>
 

@@ -3,6 +3,8 @@
 #include "core/error.h"
 #include "core/hash.h"
 
+#include <algorithm>
+
 namespace tutti {
 namespace {
 

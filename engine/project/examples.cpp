@@ -1,5 +1,7 @@
 #include "project/examples.h"
 
+#include <algorithm>
+
 namespace tutti {
 
 namespace fs = std::filesystem;

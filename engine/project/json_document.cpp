@@ -1,5 +1,6 @@
 #include "project/json_document.h"
 
+#include <cmath>
 #include <fmt/format.h>
 #include <sstream>
 
@@ -59,6 +60,10 @@ JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(st
         if (event == object_end || event == array_end) {
             open.pop_back();
             return true;
+        }
+        if (event == value && parsed.is_number_float()) { // JSON has one kind of number: 1e6 is a whole one.
+            const double number = parsed;
+            parsed = number == std::trunc(number) && std::abs(number) < 1e15 ? Json(std::llround(number)) : parsed;
         }
         if (event == key) {
             current = open.back().pointer / parsed.get<std::string>();

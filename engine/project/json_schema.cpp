@@ -3,6 +3,7 @@
 #include "core/text.h"
 
 #include <fmt/format.h>
+#include <span>
 #include <valijson/adapters/nlohmann_json_adapter.hpp>
 #include <valijson/schema.hpp>
 #include <valijson/schema_parser.hpp>

@@ -3,6 +3,8 @@
 #include "core/text.h"
 #include "device/backends.h"
 
+#include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tutti {

@@ -4,6 +4,7 @@
 #include "device/backends.h"
 #include "project/json_schema.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti {

@@ -3,6 +3,7 @@
 #include "project/plan.h"
 #include "tune/discovery.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti {

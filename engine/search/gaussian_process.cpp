@@ -1,6 +1,7 @@
 #include "search/gaussian_process.h"
 
 #include <Eigen/Cholesky>
+#include <cmath>
 #include <numbers>
 
 namespace tutti {

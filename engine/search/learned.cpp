@@ -4,6 +4,8 @@
 #include "search/strategies.h"
 #include "search/untried_rows.h"
 
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <set>
 #include <unordered_map>

@@ -5,6 +5,7 @@
 #include "search/untried_rows.h"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <unordered_map>
 

@@ -1,7 +1,10 @@
 #include "search/similarity.h"
 
 #include <Eigen/Cholesky>
+#include <algorithm>
 #include <bit>
+#include <cmath>
+#include <utility>
 
 namespace tutti {
 namespace {

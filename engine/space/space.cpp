@@ -4,6 +4,7 @@
 #include "space/lanai/parser.h"
 #include "space/lanai/program.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti {

@@ -2,6 +2,8 @@
 
 #include "core/csv.h"
 
+#include <algorithm>
+
 namespace tutti {
 
 void exportCsv(const ResultReader& reader, const Path& file) {

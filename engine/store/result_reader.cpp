@@ -3,6 +3,7 @@
 #include "store/schema.h"
 
 #include <fmt/format.h>
+#include <map>
 
 namespace tutti {
 namespace {

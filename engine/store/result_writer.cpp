@@ -3,15 +3,19 @@
 #include "core/hash.h"
 #include "store/schema.h"
 
+#include <algorithm>
+
 namespace tutti {
 namespace {
 
 std::string keyOf(const Experiment& experiment) {
     std::vector<std::string> parameters = experiment.parameters;
     std::ranges::sort(parameters);
+    NamedValues size = experiment.size;
+    std::ranges::sort(size, {}, &NamedValue::name);
     const DeviceInfo& device = experiment.device;
     return contentHash(
-        dumpJson({experiment.kernel, toJson(experiment.size), parameters, experiment.conditions, device.id, device.name,
+        dumpJson({experiment.kernel, toJson(size), parameters, experiment.conditions, device.id, device.name,
                   device.architecture, device.driver, device.compiler, device.limits.computeUnits}));
 }
 

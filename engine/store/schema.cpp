@@ -1,5 +1,6 @@
 #include "store/schema.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::schema {

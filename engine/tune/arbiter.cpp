@@ -3,6 +3,7 @@
 #include "core/duration.h"
 #include "core/run_control.h"
 
+#include <algorithm>
 #include <csignal>
 #include <sys/wait.h>
 #include <thread>

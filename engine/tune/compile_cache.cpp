@@ -4,6 +4,8 @@
 #include "core/hash.h"
 #include "tune/message.h"
 
+#include <algorithm>
+
 namespace tutti {
 
 namespace fs = std::filesystem;

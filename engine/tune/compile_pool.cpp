@@ -92,7 +92,7 @@ Compiled CompilePool::compile(Compilers& compilers, const Job& job) {
 
 CompileResult CompilePool::compileIn(Compiler& compiler, const Job& job) {
     if (!compiler.worker || ++compiler.uses >= usesPerCompiler) {
-        compiler = {std::make_unique<Worker>(folder_, closing_.get_token())};
+        compiler = {std::make_unique<Worker>(folder_, closing_.get_token(), Worker::Purpose::Compiling)};
         compiler.worker->setBackground(&arbiter_);
     }
     CompileResult result = compileResultFromJson(compiler.worker->ask(

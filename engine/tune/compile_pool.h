@@ -6,8 +6,10 @@
 #include "tune/compile_cache.h"
 #include "tune/worker.h"
 
+#include <atomic>
 #include <deque>
 #include <future>
+#include <memory>
 #include <thread>
 
 namespace tutti {

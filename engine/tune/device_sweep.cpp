@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "space/enumerate.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti {

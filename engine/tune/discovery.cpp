@@ -4,6 +4,7 @@
 #include "device/backends.h"
 #include "tune/measurer.h"
 
+#include <algorithm>
 #include <future>
 
 namespace tutti {

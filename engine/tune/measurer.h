@@ -5,6 +5,7 @@
 #include "tune/worker.h"
 
 #include <functional>
+#include <memory>
 
 namespace tutti {
 

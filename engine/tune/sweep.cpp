@@ -4,6 +4,7 @@
 #include "device/backends.h"
 #include "tune/device_sweep.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <numeric>
 

@@ -2,6 +2,7 @@
 
 #include "tune/measurer.h"
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tutti {

@@ -12,8 +12,9 @@ namespace {
 
 constexpr std::size_t outputLimit = 1 << 14;
 
-Command workerCommand(const Path& scratch) {
-    const auto program = findTuttiProgram("tutti");
+Command workerCommand(const Path& scratch, Worker::Purpose purpose) {
+    const auto named = environmentVariable(workerProgramVariable);
+    const auto program = named ? std::optional<Path>(*named) : findTuttiProgram("tutti");
     if (!program) {
         throw Error::failure("cannot find the program 'tutti', which belongs beside this one");
     }
@@ -24,16 +25,22 @@ Command workerCommand(const Path& scratch) {
     if (!environmentVariable("OMP_PROC_BIND") && !environmentVariable("OMP_NUM_THREADS")) {
         command.environment["OMP_PROC_BIND"] = "true";
     }
+    // Compilers spend a good part of their time faulting in memory that they have just given back. Kernels get the
+    // allocator that their applications will have.
+    if (purpose == Worker::Purpose::Compiling && !environmentVariable("GLIBC_TUNABLES")) {
+        command.environment["GLIBC_TUNABLES"] = "glibc.malloc.trim_threshold=0x10000000:glibc.malloc.top_pad=0x2000000:"
+                                                "glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.hugetlb=1";
+    }
     return command;
 }
 
 } // namespace
 
-Worker::Worker(const Path& folder, std::stop_token stop) : stop_(std::move(stop)) {
+Worker::Worker(const Path& folder, std::stop_token stop, Purpose purpose) : stop_(std::move(stop)) {
     {
         auto [channel, theirChannel] = makeSocketPair();
         auto [printed, theirPrinted] = makeSocketPair();
-        process_.emplace(workerCommand(scratch_.path()),
+        process_.emplace(workerCommand(scratch_.path(), purpose),
                          Process::Options{theirChannel.get(), theirChannel.get(), theirPrinted.get(), true});
         channel_ = std::move(channel);
         printed_ = std::move(printed);

@@ -19,10 +19,15 @@ struct WorkerLost {
 /// For steps whose length the user's limits do not cover, such as starting a driver.
 constexpr Nanoseconds patientLimit = std::chrono::minutes(5);
 
+/// Names the program that workers run, if it is not the `tutti` beside this one.
+constexpr const char* workerProgramVariable = "TUTTI_WORKER";
+
 class Worker {
 public:
+    enum class Purpose { Kernels, Compiling };
+
     /// Starts `tutti worker` in `folder`.
-    Worker(const Path& folder, std::stop_token stop);
+    Worker(const Path& folder, std::stop_token stop, Purpose purpose = Purpose::Kernels);
 
     /// Whether the arbiter's quiet periods suspend it; null for no.
     void setBackground(Arbiter* arbiter);

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "device/backends.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <fmt/format.h>

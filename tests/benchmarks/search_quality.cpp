@@ -4,6 +4,8 @@
 #include "search/search.h"
 #include "support/support.h"
 
+#include <algorithm>
+#include <array>
 #include <fmt/format.h>
 
 using namespace tutti;

@@ -9,8 +9,11 @@
 #include "store/result_writer.h"
 
 #include <QtWidgets>
+#include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 #include <sys/resource.h>
+#include <thread>
 
 using namespace tutti;
 

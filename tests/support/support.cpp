@@ -3,6 +3,7 @@
 #include "core/process.h"
 #include "core/text.h"
 
+#include <algorithm>
 #include <csignal>
 
 namespace tutti::test {

@@ -7,6 +7,8 @@
 #include "store/method.h"
 
 #include <QListWidget>
+#include <algorithm>
+#include <utility>
 
 namespace tutti {
 namespace {

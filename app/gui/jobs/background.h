@@ -5,6 +5,7 @@
 
 #include <QFutureWatcher>
 #include <QtConcurrentRun>
+#include <memory>
 #include <variant>
 
 namespace tutti {

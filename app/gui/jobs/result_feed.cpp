@@ -2,7 +2,9 @@
 
 #include "gui/jobs/background.h"
 
+#include <algorithm>
 #include <sys/stat.h>
+#include <utility>
 
 namespace tutti {
 namespace {

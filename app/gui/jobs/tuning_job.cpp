@@ -2,6 +2,8 @@
 
 #include "gui/jobs/background.h"
 
+#include <utility>
+
 namespace tutti {
 
 /// The sweep leaves its news here and the window collects it on a timer, so a fast sweep cannot flood the event loop.

@@ -5,6 +5,7 @@
 #include "store/summary.h"
 
 #include <QGuiApplication>
+#include <algorithm>
 
 namespace tutti {
 namespace {

@@ -7,6 +7,8 @@
 #include "plots/convergence_plot.h"
 #include "plots/qt_text.h"
 
+#include <utility>
+
 namespace tutti {
 namespace {
 

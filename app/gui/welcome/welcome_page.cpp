@@ -5,6 +5,7 @@
 #include "plots/qt_text.h"
 
 #include <QtWidgets>
+#include <memory>
 
 namespace tutti {
 namespace {

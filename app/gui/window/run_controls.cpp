@@ -7,6 +7,7 @@
 #include "plots/qt_text.h"
 
 #include <QtWidgets>
+#include <algorithm>
 
 namespace tutti {
 

@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "device/gpu/gpu_driver.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::gpu {

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/files.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::gpu {

@@ -42,6 +42,7 @@ public:
     int (*loadModule)(Handle*, const void* image) = nullptr;
     int (*unloadModule)(Handle) = nullptr;
     int (*findFunction)(Handle*, Handle module, const char* name) = nullptr;
+    /// HIP's header warns that `arguments` is not implemented, but its runtime takes either that or `extra`.
     int (*launch)(Handle function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned sharedBytes,
                   Handle stream, void** arguments, void** extra) = nullptr;
     int (*createEvent)(Handle*, unsigned flags) = nullptr;

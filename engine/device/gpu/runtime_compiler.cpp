@@ -4,6 +4,9 @@
 #include "core/text.h"
 #include "device/source_files.h"
 
+#include <algorithm>
+#include <memory>
+
 namespace tutti::gpu {
 
 RuntimeCompiler::RuntimeCompiler(const SharedLibrary& library, Dialect dialect) : dialect_(std::move(dialect)) {
@@ -64,7 +67,8 @@ CompileResult RuntimeCompiler::compile(const KernelSpec& spec) {
     int code = compile_(program, static_cast<int>(pointers.size()), pointers.data());
     CompileResult result{.log = trimmed(fetch(program, logSize_, log_))};
     const char* entry = nullptr;
-    if (code == 0 && (code = loweredName_(program, spec.name.c_str(), &entry)) == 0) {
+    code = code != 0 ? code : loweredName_(program, spec.name.c_str(), &entry);
+    if (code == 0) {
         result.binary = {fetch(program, codeSize_, code_), entry};
     } else if (result.log.empty()) {
         result.log = errorText_(code);

@@ -7,6 +7,7 @@
 #include "device/hip/code_object.h"
 #include "device/hip/hip_constants.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti {

@@ -5,6 +5,7 @@
 #include "device/opencl/opencl_device.h"
 
 #include <CL/cl_ext.h>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti {

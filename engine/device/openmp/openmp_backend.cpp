@@ -7,6 +7,7 @@
 #include "device/host_memory.h"
 #include "device/openmp/openmp_compiler.h"
 
+#include <algorithm>
 #include <cstring>
 #include <dlfcn.h>
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 #include "space/lanai/expression_parser.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::lanai {

@@ -1,6 +1,7 @@
 #include "space/lanai/lexer.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <fmt/format.h>
 #include <map>

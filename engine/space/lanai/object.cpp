@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <fmt/format.h>
+#include <limits>
 
 namespace tutti::lanai {
 

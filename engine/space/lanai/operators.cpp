@@ -1,5 +1,6 @@
 #include "space/lanai/operators.h"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
 

@@ -2,8 +2,10 @@
 
 #include "core/text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <utility>
 
 namespace tutti::lanai {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::lanai {

@@ -1,6 +1,7 @@
 // The `tutti` program's answers and exit statuses.
 #include "support/test_project.h"
 
+#include <algorithm>
 #include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>

@@ -4,6 +4,8 @@
 #include "support/support.h"
 
 #include <QAbstractItemModelTester>
+#include <algorithm>
+#include <map>
 
 using namespace tutti;
 using namespace tutti::test;

@@ -9,6 +9,7 @@
 #include "support/test_project.h"
 
 #include <QtWidgets>
+#include <algorithm>
 
 #define WAIT_FOR(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, 60'000)
 

@@ -6,6 +6,7 @@
 #include "tune/discovery.h"
 #include "tune/selftest.h"
 
+#include <algorithm>
 #include <cmath>
 
 using namespace tutti;

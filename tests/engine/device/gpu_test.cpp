@@ -9,6 +9,7 @@
 #include "tune/selftest.h"
 #include "tune/worker.h"
 
+#include <algorithm>
 #include <elf.h>
 
 #ifdef HIP_DOUBLE

@@ -44,6 +44,7 @@ private slots:
             });
         };
         QCOMPARE(errorWith("{", "\xEF\xBB\xBF// A comment.\r\n{"), "no error");
+        QCOMPARE(errorWith("\"size\"", "\"budget\": 4e1, \"size\""), "no error");
         const std::vector<std::array<std::string, 3>> cases{
             {"4},", "4}", "3:13: this is not valid JSON"},
             {"\"tutti\": 1", "\"tutti\": 2", "1:2: the project has version 2"},

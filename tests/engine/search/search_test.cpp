@@ -3,6 +3,9 @@
 #include "search/search.h"
 #include "support/support.h"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <rapidcheck.h>
 #include <set>
 

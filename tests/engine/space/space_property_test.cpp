@@ -5,6 +5,7 @@
 #include "space/enumerate.h"
 #include "support/support.h"
 
+#include <array>
 #include <fmt/format.h>
 #include <rapidcheck.h>
 

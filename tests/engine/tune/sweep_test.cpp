@@ -2,6 +2,7 @@
 #include "store/result_reader.h"
 #include "support/test_project.h"
 
+#include <atomic>
 #include <future>
 
 using namespace tutti;
