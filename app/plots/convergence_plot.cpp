@@ -14,7 +14,7 @@ namespace {
 /// Failures have no time, so they stand at this height on a hidden axis from 0 to 1.
 constexpr double failureHeight = 0.965;
 constexpr int pickRadius = 8;
-constexpr int mostDrawnPoints = 4000;
+constexpr int mostDrawnPoints = 3000;
 
 QCPScatterStyle::ScatterShape shapeOf(Status status) {
     constexpr std::array shapes{QCPScatterStyle::ssDisc, QCPScatterStyle::ssSquare, QCPScatterStyle::ssCross,
@@ -138,10 +138,11 @@ void ConvergencePlot::restyle() {
     for (const Status status : allStatuses) {
         QColor colour = colours().of(status);
         colour.setAlphaF(status == Status::Ok ? 0.7F : 1);
-        graphOf(status)->setScatterStyle(
-            status == Status::Ok ? QCPScatterStyle(QCPScatterStyle::ssCircle, QColor(Qt::transparent), colour, 6.5)
-                                 : QCPScatterStyle(shapeOf(status), QPen(colour, 1.5), Qt::NoBrush, 7));
+        graphOf(status)->setScatterStyle(status == Status::Ok
+                                             ? QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(Qt::NoPen), colour, 6.5)
+                                             : QCPScatterStyle(shapeOf(status), QPen(colour, 1.5), Qt::NoBrush, 7));
     }
+    graphOf(Status::Ok)->setPen(Qt::NoPen); // Points without a pen take the graph's, and outlines are slow.
     baseline_->setPen(QPen(colours().muted, 1, Qt::DashLine));
     bestSoFar_->setPen(QPen(colours().best, 2));
     winner_->setScatterStyle({QCPScatterStyle::ssCircle, QPen(colours().background, 1), colours().best, 11});

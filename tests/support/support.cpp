@@ -23,6 +23,10 @@ std::string textOf(const Path& file) {
     return readFile(file, 100 * mebibyte);
 }
 
+std::string lacking(const std::string& text, const std::string& part) {
+    return text.find(part) != std::string::npos ? "" : "no '" + part + "' in: " + text;
+}
+
 std::string errorOf(const std::function<void()>& action) {
     try {
         action();

@@ -10,12 +10,7 @@
 #include <functional>
 
 /// Fails with both texts in the message.
-#define CHECK_CONTAINS(text, part)                                                                                     \
-    do {                                                                                                               \
-        const std::string checkedText(text);                                                                           \
-        QVERIFY2(checkedText.find(part) != std::string::npos,                                                          \
-                 ("no '" + std::string(part) + "' in: " + checkedText).c_str());                                       \
-    } while (false)
+#define CHECK_CONTAINS(text, part) QCOMPARE(tutti::test::lacking(text, part), "")
 
 template <>
 inline char* QTest::toString(const std::string& text) {
@@ -28,6 +23,9 @@ Path sourcePath(const std::string& relative);
 /// A file of the public test data, if it is present.
 std::optional<Path> sharedData(const std::string& relative);
 std::string textOf(const Path& file);
+
+/// Nothing if the text holds the part, else a complaint that shows both.
+std::string lacking(const std::string& text, const std::string& part);
 
 /// The message of the Error that `action` throws, or "no error".
 std::string errorOf(const std::function<void()>& action);

@@ -10,7 +10,7 @@ namespace tutti {
 namespace {
 
 constexpr int pollInterval = 150;
-constexpr std::size_t batchSize = 4000;
+constexpr std::size_t batchSize = 2000;
 
 } // namespace
 

@@ -20,7 +20,6 @@ void ResultModel::reset(Experiment experiment) {
     experiment_ = std::move(experiment);
     results_ = {};
     order_.clear();
-    keys_.clear();
     if (sortColumn_ >= columnCount()) {
         sortColumn_ = TimeColumn;
     }
@@ -33,7 +32,7 @@ void ResultModel::updateExperiment(Experiment experiment) {
     experiment_ = std::move(experiment);
     if (shown) {
         emit headerDataChanged(Qt::Horizontal, RateColumn, RateColumn);
-        arrange(0);
+        arrange(0, true);
     }
 }
 
@@ -51,20 +50,20 @@ void ResultModel::merge(std::vector<Result> batch) {
         std::ranges::sort(added, {}, &Result::id);
         beginInsertRows({}, static_cast<int>(before), static_cast<int>(before + added.size() - 1));
         for (Result& result : added) {
-            order_.push_back(results_.size());
+            order_.push_back({.index = static_cast<std::uint32_t>(results_.size())});
             results_.push_back(std::move(result));
         }
         endInsertRows();
     }
     if (!batch.empty()) {
-        arrange(added.size() == batch.size() ? before : 0);
+        arrange(added.size(), added.size() != batch.size());
     }
 }
 
 void ResultModel::sort(int column, Qt::SortOrder order) {
     sortColumn_ = column >= 0 && column < columnCount() ? column : NumberColumn;
     sortOrder_ = order;
-    arrange(0);
+    arrange(0, true);
 }
 
 double ResultModel::keyOf(const Result& result) const {
@@ -81,40 +80,40 @@ double ResultModel::keyOf(const Result& result) const {
     return !key ? noKey : sortOrder_ == Qt::AscendingOrder ? *key : -*key;
 }
 
-void ResultModel::arrange(std::size_t firstUnsorted) {
+inline bool ResultModel::comesBefore(const Entry& left, const Entry& right) const {
+    if (left.key != right.key) {
+        return left.key < right.key;
+    }
+    if (left.key == noKey && sortColumn_ >= FirstParameterColumn) {
+        const Value& leftText = results_[left.index].configuration[sortColumn_ - FirstParameterColumn];
+        const Value& rightText = results_[right.index].configuration[sortColumn_ - FirstParameterColumn];
+        return sortOrder_ == Qt::AscendingOrder ? leftText < rightText : rightText < leftText;
+    }
+    return false;
+}
+
+void ResultModel::arrange(std::size_t added, bool everything) {
     emit layoutAboutToBeChanged({}, VerticalSortHint);
     const QModelIndexList held = persistentIndexList();
     std::vector<std::int64_t> heldIds;
     for (const QModelIndex& cell : held) {
-        heldIds.push_back(results_[order_[cell.row()]].id);
+        heldIds.push_back(results_[indexAt(cell.row())].id);
     }
 
     // A result that was measured again arrives later than its id would have it.
-    const auto join = results_.begin() + static_cast<std::ptrdiff_t>(keys_.size());
+    const auto join = results_.end() - static_cast<std::ptrdiff_t>(added);
     if (join != results_.begin() && join != results_.end() && join->id < std::prev(join)->id) {
         std::ranges::inplace_merge(results_, join, {}, &Result::id);
-        firstUnsorted = 0;
+        everything = true;
     }
-    keys_.resize(results_.size());
-    for (std::size_t i = firstUnsorted; i < keys_.size(); ++i) {
-        keys_[i] = keyOf(results_[i]);
+    const std::size_t firstUnsorted = everything ? 0 : results_.size() - added;
+    for (std::uint32_t i = firstUnsorted; i < results_.size(); ++i) {
+        order_[i] = {keyOf(results_[i]), i};
     }
-    const auto before = [this](std::uint32_t left, std::uint32_t right) {
-        if (keys_[left] != keys_[right]) {
-            return keys_[left] < keys_[right];
-        }
-        if (keys_[left] == noKey && sortColumn_ >= FirstParameterColumn) {
-            const auto text = [this](std::uint32_t i) -> auto& {
-                return results_[i].configuration[sortColumn_ - FirstParameterColumn];
-            };
-            if (text(left) != text(right)) {
-                return (text(left) < text(right)) == (sortOrder_ == Qt::AscendingOrder);
-            }
-        }
-        return left < right;
-    };
+    // Both steps are stable, so equal rows stay in the order measured.
+    const auto before = [this](const Entry& left, const Entry& right) { return comesBefore(left, right); };
     const auto middle = order_.begin() + static_cast<std::ptrdiff_t>(firstUnsorted);
-    std::sort(middle, order_.end(), before);
+    std::stable_sort(middle, order_.end(), before);
     std::inplace_merge(order_.begin(), middle, order_.end(), before);
 
     for (qsizetype i = 0; i < held.size(); ++i) {
@@ -124,7 +123,7 @@ void ResultModel::arrange(std::size_t firstUnsorted) {
 }
 
 int ResultModel::rowOf(std::size_t index) const {
-    return static_cast<int>(std::ranges::find(order_, index) - order_.begin());
+    return static_cast<int>(std::ranges::find(order_, index, &Entry::index) - order_.begin());
 }
 
 std::optional<std::size_t> ResultModel::indexOfId(std::int64_t id) const {
@@ -169,9 +168,9 @@ QVariant ResultModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) {
         return {};
     }
-    const Result& result = results_[order_[index.row()]];
+    const Result& result = results_[indexAt(index.row())];
     if (role == Qt::DisplayRole) {
-        return textOf(order_[index.row()], index.column());
+        return textOf(indexAt(index.row()), index.column());
     }
     if (role == Qt::ForegroundRole && index.column() == StatusColumn && !result.ok()) {
         return Colours(QGuiApplication::palette()).of(result.status);

@@ -26,7 +26,7 @@ public:
     const Experiment& experiment() const { return experiment_; }
     /// In the order measured. An index into these is one less than the number that the table shows.
     std::span<const Result> results() const { return results_; }
-    std::size_t indexAt(int row) const { return order_[row]; }
+    std::size_t indexAt(int row) const { return order_[row].index; }
     int rowOf(std::size_t index) const;
     std::optional<std::size_t> indexOfId(std::int64_t id) const;
 
@@ -37,16 +37,22 @@ public:
     void sort(int column, Qt::SortOrder order) override;
 
 private:
+    /// A row. Its key is beside it, so that sorting need not chase pointers.
+    struct Entry {
+        double key = 0;
+        std::uint32_t index = 0;
+    };
+
     std::optional<double> rateOf(const Result& result) const;
     QString textOf(std::size_t index, int column) const;
     double keyOf(const Result& result) const;
-    /// Sorts the rows from `firstUnsorted` on into those before them.
-    void arrange(std::size_t firstUnsorted);
+    bool comesBefore(const Entry& left, const Entry& right) const;
+    /// Sorts the last `added` rows into those before them or, if `everything`, all rows afresh.
+    void arrange(std::size_t added, bool everything);
 
     Experiment experiment_;
     std::vector<Result> results_;
-    std::vector<std::uint32_t> order_;
-    std::vector<double> keys_; ///< By index, so that sorting need not chase pointers.
+    std::vector<Entry> order_;
     int sortColumn_ = TimeColumn;
     Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
 };

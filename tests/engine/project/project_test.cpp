@@ -67,7 +67,7 @@ private slots:
             {"4}", std::string(100, '['), "2:93: values may nest at most 64 deep"},
         };
         for (const auto& [from, to, expected] : cases) {
-            CHECK_CONTAINS(errorWith(from, to), "work.tutti:" + expected);
+            CHECK_CONTAINS(errorWith(from, to), std::string("work.tutti:").append(expected));
         }
     }
 

@@ -86,7 +86,7 @@ private slots:
             {"(-9223372036854775807 - 1) % -1", "0"},
         };
         for (const auto& [text, expected] : cases) {
-            QCOMPARE(text + " = " + valueOf(text), text + " = " + expected);
+            QVERIFY2(valueOf(text) == expected, text.c_str());
         }
     }
 
