@@ -12,20 +12,23 @@
 namespace tutti {
 namespace {
 
-/// Ticks at 1, 2 and 5 times a power of ten; at powers only over a wide range; and evenly within a narrow one.
+/// Ticks at round multiples of the powers of ten, fewer as the range widens, and evenly within a narrow one.
 class LogTicker : public QCPAxisTicker {
 protected:
     int getSubTickCount(double /*step*/) override { return 0; }
 
     QVector<double> createTickVector(double step, const QCPRange& range) override {
         const double decades = std::log10(range.upper / range.lower);
-        if (!(decades > 0.8)) {
+        if (!(decades > 0.5)) {
             return QCPAxisTicker::createTickVector(step, range);
         }
+        const QList<double> digits = decades < 1.3 ? QList<double>{1, 1.5, 2, 3, 5, 7}
+                                     : decades < 3 ? QList<double>{1, 2, 5}
+                                                   : QList<double>{1};
         QVector<double> ticks;
         for (int power = static_cast<int>(std::floor(std::log10(range.lower))); std::pow(10, power) < range.upper;
              ++power) {
-            for (const int digit : decades < 3 ? QList{1, 2, 5} : QList{1}) {
+            for (const double digit : digits) {
                 ticks.append(digit * std::pow(10, power));
             }
         }
