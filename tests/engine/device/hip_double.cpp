@@ -131,7 +131,7 @@ const char* hipGetErrorName(hipError_t) {
 }
 
 hipError_t hipMalloc(void** address, size_t size) {
-    *address = onHost(std::malloc(size));
+    *address = onHost(std::calloc(size, 1));
     return hipSuccess;
 }
 
