@@ -139,7 +139,9 @@ def main() -> None:
         print(name, {key: round(value, 3) for key, value in run.items()}, flush=True)
         seconds[name].append(run["seconds"])
     if all(seconds.values()):
-        print(f"Tutti is {statistics.median(seconds['Kernel Tuner']) / statistics.median(seconds['Tutti']):.2f}x faster")
+        print(
+            f"Tutti is {statistics.median(seconds['Kernel Tuner']) / statistics.median(seconds['Tutti']):.2f}x faster"
+        )
 
 
 if __name__ == "__main__":
