@@ -8,6 +8,7 @@
 #include <csignal>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <future>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -26,8 +27,8 @@ void endWithParent(int channel, const Path& scratch) {
     std::thread([channel, scratch] {
         for (pollfd closed{channel, POLLRDHUP, 0}; poll(&closed, 1, -1) <= 0;) {
         }
-        std::error_code ignored;
-        std::filesystem::remove_all(scratch, ignored);
+        const auto tidying = std::async(std::launch::async, [&] { std::filesystem::remove_all(scratch); });
+        tidying.wait_for(500ms); // A busy disk must not keep a kernel alive.
         kill(getpgrp() == getpid() ? 0 : getpid(), SIGKILL);
     }).detach();
 }
