@@ -24,7 +24,10 @@ private slots:
                 stored = project.rows();
                 sweep.signal(SIGKILL);
                 sweep.finish();
-                QTRY_COMPARE(processesIn(project.folder()), 0);
+                // A worker that was just starting enters the folder and then ends, so the count can rise again for
+                // a moment. QTRY_COMPARE looks twice and would take that for a survivor.
+                QTest::qSleep(100);
+                QVERIFY(QTest::qWaitFor([&] { return processesIn(project.folder()) == 0; }, 2000));
                 QCOMPARE(querySqlite(project.database(), "PRAGMA integrity_check"), "ok");
                 QVERIFY(project.rows() >= stored);
             }
