@@ -10,6 +10,15 @@ find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 
+# Users' kernels load an OpenMP library into workers, perhaps another vendor's. A static one keeps Tutti's out of their way.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_library(STATIC_GOMP libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND STATIC_GOMP)
+    set(OPENMP_RUNTIME ${STATIC_GOMP})
+else()
+    set(OPENMP_RUNTIME ${OpenMP_CXX_LIBRARIES})
+endif()
+
 # fmt changes its library's name between distributions, so a portable build compiles it in.
 if(TUTTI_PORTABLE)
     set(FMT_LIBRARY fmt::fmt-header-only)

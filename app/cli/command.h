@@ -29,7 +29,7 @@ struct Option {
     const char* names; ///< "--db", "-o,--output", or a bare word for a positional argument.
     const char* valueName;
     std::string help;
-    std::variant<std::string*, std::vector<std::string>*, Number, Whole> target;
+    std::variant<bool*, std::string*, std::vector<std::string>*, Number, Whole> target;
     bool required = false;
 };
 
@@ -43,6 +43,9 @@ public:
 };
 
 std::unique_ptr<Subcommand> makeDevicesCommand();
+std::unique_ptr<Subcommand> makeExportCommand();
+std::unique_ptr<Subcommand> makeInitCommand();
+std::unique_ptr<Subcommand> makeInspectCommand();
 std::unique_ptr<Subcommand> makeReportCommand();
 std::unique_ptr<Subcommand> makeResultsCommand();
 std::unique_ptr<Subcommand> makeSelftestCommand();

@@ -24,7 +24,8 @@ Json resultJson(const Summary& summary, const Result& result) {
               {"spread", result.timing.spread()},
               {"samples", result.timing.samples},
               {"verified", experiment.verified()},
-              {"device", experiment.device.id}};
+              {"device", experiment.device.id},
+              {"size", toJson(experiment.size)}};
     if (const auto rate = gigaflops(experiment, result.timing.median)) {
         json["gflop_per_s"] = *rate;
     }
@@ -34,6 +35,7 @@ Json resultJson(const Summary& summary, const Result& result) {
     if (const auto factor = summary.speedUp()) {
         json["speedup"] = *factor;
     }
+    json.update(resourcesJson(result));
     return json;
 }
 
@@ -57,7 +59,8 @@ void printJson(const Json& json) {
     printLine(dumpJson(json, 2));
 }
 
-void printTable(const std::vector<std::vector<std::string>>& rows) {
+std::string formatTable(const std::vector<std::vector<std::string>>& rows) {
+    std::vector<std::string> lines;
     std::vector<std::size_t> widths;
     for (const auto& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
@@ -69,8 +72,13 @@ void printTable(const std::vector<std::vector<std::string>>& rows) {
         for (std::size_t i = 0; i < row.size(); ++i) {
             line += i + 1 < row.size() ? fmt::format("{:{}}  ", row[i], widths[i]) : row[i];
         }
-        printLine(line);
+        lines.push_back(std::move(line));
     }
+    return join(lines, "\n");
+}
+
+void printTable(const std::vector<std::vector<std::string>>& rows) {
+    printLine(formatTable(rows));
 }
 
 void printSummary(const Summary& summary) {
@@ -86,6 +94,12 @@ void printSummary(const Summary& summary) {
             rows.push_back({"  rate", rates});
         }
         rows.push_back({"  speed-up", summary.comparison()});
+        if (const std::string used = describeResources(*best); !used.empty()) {
+            rows.push_back({"  uses", used});
+        }
+        if (best->throttled) {
+            rows.push_back({"  clocks", "the GPU was throttled during some of its samples"});
+        }
     } else {
         rows.push_back({"  winner", "none"});
     }
@@ -106,6 +120,15 @@ Json bestJson(const std::vector<Summary>& summaries) {
     };
     const auto fastest = std::ranges::min_element(summaries, {}, time);
     return fastest != summaries.end() && fastest->best ? resultJson(*fastest, *fastest->best) : Json();
+}
+
+Json resourcesJson(const Result& result) {
+    const auto orNull = [](const auto& number) { return number ? Json(*number) : Json(); };
+    return {{"registers", orNull(result.resources.registers)},
+            {"spill_bytes", orNull(result.resources.spillBytes)},
+            {"shared_bytes", orNull(result.resources.sharedBytes)},
+            {"occupancy", orNull(result.occupancy)},
+            {"throttled", result.throttled}};
 }
 
 Json countsJson(const StatusCounts& counts) {

@@ -13,12 +13,14 @@ void printWarning(const Warning& warning);
 void printJson(const Json& json);
 
 /// Columns aligned on their left edges.
+std::string formatTable(const std::vector<std::vector<std::string>>& rows);
 void printTable(const std::vector<std::vector<std::string>>& rows);
 
 void printSummary(const Summary& summary);
 /// The summary's part of a JSON answer, and the `best` of several.
 Json summaryJson(const Summary& summary);
 Json bestJson(const std::vector<Summary>& summaries);
+Json resourcesJson(const Result& result);
 Json countsJson(const StatusCounts& counts);
 
 /// One line that is redrawn on a terminal. A log gets a new line every few seconds instead.

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "core/run_control.h"
+#include "space/enumerator.h"
 #include "tune/worker.h"
 
 #include <CLI/CLI.hpp>
@@ -21,8 +22,11 @@ struct Entry {
 constexpr Entry entries[] = {
     {"devices", "List the devices, and say why a back end has none", makeDevicesCommand},
     {"selftest", "Check that a device's back end works", makeSelftestCommand},
-    {"space", "Count or list the valid configurations of a LANAI space", makeSpaceCommand},
-    {"tune", "Tune a project's kernel", makeTuneCommand},
+    {"init", "Propose a project for a kernel's source file", makeInitCommand},
+    {"space", "Count, list or explain the valid configurations of a space", makeSpaceCommand},
+    {"tune", "Tune the kernel of a project or T1 file", makeTuneCommand},
+    {"inspect", "Compile, show or run one configuration", makeInspectCommand},
+    {"export", "Write the winners as a header, JSON or compiler flags", makeExportCommand},
     {"results", "Summarise or export stored results, also during a sweep", makeResultsCommand},
     {"report", "Write an HTML or PDF report", makeReportCommand},
 };
@@ -48,7 +52,9 @@ CLI::Option* addNumber(CLI::App& command, const Option& option, Range range) {
 void declare(CLI::App& command, const Option& option) {
     CLI::Option* declared = std::visit(
         [&]<typename Target>(Target target) {
-            if constexpr (std::is_pointer_v<Target>) {
+            if constexpr (std::is_same_v<Target, bool*>) {
+                return command.add_flag(option.names, *target, option.help);
+            } else if constexpr (std::is_pointer_v<Target>) {
                 return command.add_option(option.names, *target, option.help)->allow_extra_args(false);
             } else {
                 return addNumber(command, option, target);
@@ -90,6 +96,7 @@ int parseAndRun(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace tutti;
+    releaseOpenMpBinding();
     if (argc == 2 && std::string_view(argv[1]) == "worker") {
         serveAsWorker();
     }

@@ -20,15 +20,22 @@ public:
         using Whole = Option::Whole;
         using Number = Option::Number;
         return {
-            {"project", "PROJECT", "A .tutti file, or its folder", &project_, true},
+            {"project", "PROJECT_OR_T1", "A .tutti file, its folder, or a T1 file", &project_, true},
             {"--device", "ID", "A device, or 'all'; may be repeated. Default: the best one", &request_.sweep.devices},
             {"--strategy", "S", "One of " + join(strategies, ", ") + ". Default: auto", &request_.sweep.strategy},
-            {"--budget", "N", "Configurations for each device. Default: the project's, else 200", Whole{&budget_, 1}},
+            {"--budget", "N", "Configurations for each device and size. Default: the project's, else 200",
+             Whole{&budget_, 1}},
             {"--seed", "N", "Fixes the strategy's random choices. Default: 0", Whole{&seed_, 0}},
             {"--timeout", "SECONDS", "The limit on a configuration's run. Default: the project's, else 10",
              Number{&timeout_, 0.001, 1e6}},
             {"--compile-timeout", "SECONDS", "The limit on its compilation. Default: the project's, else 60",
              Number{&compileTimeout_, 0.001, 1e6}},
+            {"--time-limit", "SECONDS", "Ends the sweep after about this long. Default: the project's, else none",
+             Number{&timeLimit_, 0.001, 1e8}},
+            {"--retry-failed", "", "Try again the configurations that are stored as failures",
+             &request_.sweep.retryFailed},
+            {"--remeasure", "", "Add samples to stored results, instead of reusing them", &request_.sweep.remeasure},
+            {"--flush-cache", "", "Empty the device's caches before each launch", &request_.flushCache},
             {"--samples", "N", "Timed launches of each configuration. Default: the project's, else 7",
              Whole{&samples_, 1, 10'000}},
             {"-j,--jobs", "N", "Compilations at once. Default: the cores", Whole{&jobs_, 1, 1024}},
@@ -57,6 +64,9 @@ public:
                                       withThousands(device.reused)));
             }
         }
+        if (std::ranges::any_of(outcome.devices, &DeviceOutcome::outOfTime)) {
+            printNote("The time limit ended the search. The same command goes on from here.");
+        }
         if (outcome.stopped) {
             printNote("Stopped. What was measured is stored, and the same command goes on from here.");
         }
@@ -68,6 +78,7 @@ private:
         std::ranges::transform(settings_, std::back_inserter(request_.settings), Setting::parse);
         request_.runLimit = timeout_ ? std::optional(fromSeconds(*timeout_)) : std::nullopt;
         request_.compileLimit = compileTimeout_ ? std::optional(fromSeconds(*compileTimeout_)) : std::nullopt;
+        request_.sweep.timeLimit = timeLimit_ ? std::optional(fromSeconds(*timeLimit_)) : std::nullopt;
         request_.samples = samples_;
         request_.sweep.budget = budget_;
         request_.sweep.seed = seed_.value_or(0);
@@ -105,6 +116,7 @@ private:
     std::optional<std::int64_t> seed_;
     std::optional<std::int64_t> samples_;
     std::optional<std::int64_t> jobs_;
+    std::optional<double> timeLimit_;
     std::optional<double> timeout_;
     std::optional<double> compileTimeout_;
 };

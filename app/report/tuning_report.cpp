@@ -20,7 +20,7 @@ QString configurationText(const Experiment& experiment, const Result& result) {
     return toQt(toText(withNames(experiment.parameters, result.configuration)));
 }
 
-void addWinner(Html& html, const Summary& summary) {
+void addWinner(Html& html, const ResultReader& reader, const Summary& summary) {
     QList<QStringList> figures;
     for (const Figure& figure : summary.figures()) {
         figures.append({toQt(figure.label), toQt(figure.value), toQt(figure.note)});
@@ -32,7 +32,15 @@ void addWinner(Html& html, const Summary& summary) {
     }
     html.paragraph(summary.experiment.verified() ? "The winner, verified against the reference:"
                                                  : "The winner, unverified, since the project has no reference:");
-    html.code(toQt(compilerFlags(summary.experiment, *summary.best)));
+    const FullResult winner = reader.details(summary.experiment, summary.best->id);
+    html.code(configurationText(summary.experiment, winner));
+    QList<QStringList> facts{{"Function", toQt(winner.variant.function)},
+                             {"Built with", toQt(shellLine(winner.variant.flags))},
+                             {"Launch", toQt(winner.variant.launch)},
+                             {"Uses", toQt(describeResources(winner))},
+                             {"Clocks", toQt(describeClocks(winner))}};
+    facts.removeIf([](const QStringList& fact) { return fact[1].isEmpty(); });
+    html.facts(facts);
 }
 
 void addPlots(Html& html, std::span<const Result> results, const Summary& summary) {
@@ -126,7 +134,7 @@ Html tuningReport(const Path& database) {
     for (std::size_t i = 0; i < summaries.size(); ++i) {
         const Summary& summary = summaries[i];
         html.heading(2, toQt(summary.experiment.title()), i > 0);
-        addWinner(html, summary);
+        addWinner(html, reader, summary);
         addPlots(html, results[i], summary);
         if (summary.best) {
             addRanking(html, results[i], summary.experiment);

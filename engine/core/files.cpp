@@ -6,12 +6,21 @@
 #include <fmt/format.h>
 #include <memory>
 #include <random>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <utility>
 #include <zlib.h>
 
 namespace tutti {
 namespace fs = std::filesystem;
+
+namespace {
+
+Error tooLarge(const Path& path, std::size_t limit) {
+    return Error::badInput(fmt::format("it is larger than the limit of {} MiB", limit / mebibyte), {path});
+}
+
+} // namespace
 
 std::string readStart(const Path& path, std::size_t most) {
     const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
@@ -35,9 +44,38 @@ std::string readStart(const Path& path, std::size_t most) {
 std::string readFile(const Path& path, std::size_t limit) {
     std::string content = readStart(path, limit + 1);
     if (content.size() > limit) {
-        throw Error::badInput(fmt::format("it is larger than the limit of {} MiB", limit / mebibyte), {path});
+        throw tooLarge(path, limit);
     }
     return content;
+}
+
+std::string readRawFile(const Path& path, std::size_t limit) {
+    std::error_code problem;
+    const std::uintmax_t size = fs::file_size(path, problem);
+    if (!problem && size > limit) {
+        throw tooLarge(path, limit);
+    }
+    std::string content(problem ? 0 : size, '\0');
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(problem ? nullptr : std::fopen(path.c_str(), "rbe"),
+                                                               std::fclose);
+    if (!file || std::fread(content.data(), 1, content.size(), file.get()) != content.size()) {
+        throw Error::badInput("cannot read it: " + (problem ? problem.message() : systemMessage(errno)), {path});
+    }
+    return content;
+}
+
+MemoryFile::MemoryFile(std::string_view content) : descriptor_(memfd_create("tutti", MFD_CLOEXEC)) {
+    while (descriptor() < 0 || !content.empty()) {
+        const ssize_t written = ::write(descriptor(), content.data(), content.size());
+        if (written < 0) {
+            throw Error::failure("cannot hold data in memory: " + systemMessage(errno));
+        }
+        content.remove_prefix(written);
+    }
+}
+
+std::string MemoryFile::path() const {
+    return fmt::format("/proc/{}/fd/{}", getpid(), descriptor());
 }
 
 AtomicFile::AtomicFile(Path path) : path_(std::move(path)) {

@@ -1,6 +1,8 @@
 // Reading users' files, saving them atomically, and finding Tutti's own folders and programs.
 #pragma once
 
+#include "core/process.h"
+
 #include <cstdio>
 #include <filesystem>
 #include <optional>
@@ -17,6 +19,21 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 std::string readFile(const Path& path, std::size_t limit);
 /// Its first bytes, likewise.
 std::string readStart(const Path& path, std::size_t most);
+
+/// The whole file as it is, even if it looks gzipped.
+std::string readRawFile(const Path& path, std::size_t limit);
+
+/// A file in memory, which this user's other processes can open by its path for as long as it lives here.
+class MemoryFile {
+public:
+    explicit MemoryFile(std::string_view content = {});
+
+    int descriptor() const { return descriptor_.get(); }
+    std::string path() const;
+
+private:
+    FileDescriptor descriptor_;
+};
 
 /// A file that appears under its name, complete, on commit(), or not at all.
 class AtomicFile {

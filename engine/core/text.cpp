@@ -58,6 +58,27 @@ std::string abridged(std::string text, std::size_t limit) {
     return text;
 }
 
+std::string shellLine(const std::vector<std::string>& words) {
+    const auto plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::string_view("_+-.=/:,").find(letter) != std::string_view::npos;
+    };
+    std::string line;
+    for (const std::string& word : words) {
+        const char* quote = !word.empty() && std::ranges::all_of(word, plain) ? "" : "'";
+        line.append(line.empty() ? "" : " ").append(quote);
+        for (const char letter : word) {
+            line += letter == '\'' ? "'\\''" : std::string(1, letter);
+        }
+        line += quote;
+    }
+    return line;
+}
+
+std::string lowerCase(std::string text) {
+    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return text;
+}
+
 std::string trimmed(std::string_view text) {
     constexpr std::string_view blanks(" \t\r\n\0", 5);
     const std::size_t first = text.find_first_not_of(blanks);

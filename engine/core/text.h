@@ -21,6 +21,11 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
 /// At most about `limit` bytes of `text`: its start and its end, where compilers and crashes put what matters.
 std::string abridged(std::string text, std::size_t limit);
 
+/// The words as one command line, quoted where a shell would need it.
+std::string shellLine(const std::vector<std::string>& words);
+
+std::string lowerCase(std::string text);
+
 std::string trimmed(std::string_view text);
 
 } // namespace tutti

@@ -16,11 +16,22 @@ void checkArgumentCount(std::size_t wanted, std::size_t given) {
     }
 }
 
+void checkSymbolSize(const std::string& name, std::size_t room, std::size_t given) {
+    if (given > room) {
+        throw Error::badInput(
+            fmt::format("the symbol {} has {}, but the project gives it {}", name, counted(room, "byte"), given));
+    }
+}
+
+void Kernel::setSymbol(const std::string& name, std::span<const std::byte> /*bytes*/) {
+    throw Error::failure("this back end has no symbols, such as " + name);
+}
+
 std::span<const BackendKind> backendKinds() {
     static const BackendKind kinds[] = {
         {"cuda", "CUDA", {Language::Cuda, Language::Hip}, cudaBackend},
         {"hip", "HIP", {Language::Hip}, hipBackend},
-        {"openmp", "OpenMP", {Language::C, Language::Cpp}, openMpBackend},
+        {"openmp", "OpenMP", {Language::C, Language::Cpp, Language::Program}, openMpBackend},
         {"opencl", "OpenCL", {Language::OpenCl}, openClBackend},
     };
     return kinds;
@@ -41,8 +52,7 @@ const BackendKind& findBackend(const std::string& name) {
 
 DeviceId DeviceId::parse(const std::string& text) {
     const std::size_t colon = text.find(':');
-    DeviceId id{text.substr(0, colon)};
-    std::ranges::transform(id.backend, id.backend.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    DeviceId id{lowerCase(text.substr(0, colon))};
     findBackend(id.backend);
     if (colon != std::string::npos) {
         const char* last = text.data() + text.size();
@@ -76,6 +86,10 @@ DeviceInfo describeDevice(const std::string& id) {
         reason = error.what();
     }
     throw Error::badInput(fmt::format("there is no device {}: {}", parsed.text(), reason));
+}
+
+DeviceInfo hostDevice() {
+    return describeDevice("openmp:0");
 }
 
 std::unique_ptr<Device> openDevice(const DeviceInfo& device) {

@@ -38,6 +38,8 @@ struct DeviceId {
 
 std::vector<DeviceInfo> listDevices(const std::string& backend);
 DeviceInfo describeDevice(const std::string& id);
+/// The OpenMP device. Unlike the others, describing it loads no driver.
+DeviceInfo hostDevice();
 std::unique_ptr<Device> openDevice(const DeviceInfo& device);
 std::unique_ptr<Compiler> makeCompiler(const DeviceInfo& device);
 

@@ -81,6 +81,10 @@ bool Comparer::deviceSuspects(const BufferRange& found, const BufferRange& expec
 
 std::optional<Mismatch> Comparer::compare(const BufferRange& found, const BufferRange& expected, ElementType type,
                                           Tolerance tolerance) {
+    if (tolerance.summed) {
+        const std::optional<Mismatch> any = compare(found, expected, type, {});
+        return any && !(any->totalDifference <= tolerance.absolute) ? any : std::nullopt;
+    }
     if (onDevice() && !deviceSuspects(found, expected, type, tolerance)) {
         return std::nullopt;
     }
@@ -99,8 +103,11 @@ std::optional<Mismatch> Comparer::compare(const BufferRange& found, const Buffer
         for (std::size_t offset = 0; offset < foundChunk_.size(); offset += size) {
             const long double value = loadElement(type, &foundChunk_[offset]);
             const long double wanted = loadElement(type, &expectedChunk_[offset]);
-            if (!withinTolerance(value, wanted, tolerance) && mismatch.count++ == 0) {
-                mismatch = {1, (start + offset) / size, value, wanted};
+            if (!withinTolerance(value, wanted, tolerance)) {
+                if (mismatch.count++ == 0) {
+                    mismatch = {1, (start + offset) / size, value, wanted};
+                }
+                mismatch.totalDifference += std::abs(value - wanted);
             }
         }
     }

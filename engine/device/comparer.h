@@ -10,6 +10,7 @@ struct Mismatch {
     std::size_t index = 0; ///< Of the first wrong element.
     long double found = 0;
     long double expected = 0;
+    long double totalDifference = 0; ///< Of the wrong elements.
 };
 
 /// NaN matches only NaN, and an infinity only itself.

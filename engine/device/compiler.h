@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/kernel_spec.h"
+#include "hardware/occupancy.h"
 
 namespace tutti {
 
@@ -10,11 +11,16 @@ struct Binary {
     std::string entry; ///< The kernel's name in the code, which may be mangled.
     /// Set when `code` is still source, because the driver keeps the compiled form in a cache of its own.
     std::optional<std::string> sourceOptions;
+    /// By place, the arguments that are copied to a global and not passed, with that global's name in the code.
+    std::map<std::size_t, std::string> symbols;
+    bool isProgram = false;
+    std::vector<std::string> buildCommand; ///< Of a program that is still to be built.
 };
 
 struct CompileResult {
     std::optional<Binary> binary; ///< Nothing if the source did not compile.
     std::string log;
+    KernelResources resources;
 };
 
 /// Vendors' compilers can abort, hang or clash with each other, so sweeps run each in a process of its own.
@@ -24,6 +30,9 @@ public:
 
     /// Throws only for trouble that is not the source's fault, such as a missing compiler.
     virtual CompileResult compile(const KernelSpec& spec) = 0;
+
+    /// PTX or assembly, for people. Throws if the source does not compile.
+    virtual std::string assembly(const KernelSpec& spec) = 0;
 
     /// Has the driver do now what it would leave to the first launch of the kernel just compiled. That can mean running
     /// the kernel on dummy data. Returns false if it is still running, when the process is of no further use.

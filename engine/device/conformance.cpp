@@ -8,6 +8,7 @@
 #include <cmath>
 #include <fmt/format.h>
 #include <numeric>
+#include <utility>
 
 namespace tutti {
 namespace {
@@ -44,22 +45,31 @@ public:
 
     CompileResult compile(const std::string& name, const std::vector<ElementType>& scalars, std::size_t buffers,
                           std::string_view source = selftestSource) {
-        KernelSpec spec{.language = language, .name = name, .defines = {{"FACTOR", std::int64_t{3}}}};
-        if (!usesGrid(language)) {
-            spec.defines.push_back({"HOST", true});
-        }
+        KernelSpec spec{.name = name};
         for (const ElementType type : scalars) {
             spec.arguments.push_back({.type = type});
         }
         spec.arguments.resize(scalars.size() + buffers, {.access = Access::ReadWrite});
+        return compile(spec, source);
+    }
+
+    CompileResult compile(KernelSpec spec, std::string_view source = selftestSource) {
+        spec.language = language;
+        spec.defines.push_back({"FACTOR", std::int64_t{3}});
+        if (!usesGrid(language)) {
+            spec.defines.push_back({"HOST", true});
+        }
         return compileBuiltIn(*compiler, spec, source);
+    }
+
+    std::unique_ptr<Kernel> load(const CompileResult& result) const {
+        require(result.binary.has_value(), "the kernel did not compile:\n" + result.log);
+        return device->load(*result.binary);
     }
 
     std::unique_ptr<Kernel> kernel(const std::string& name, const std::vector<ElementType>& scalars,
                                    std::size_t buffers) {
-        const CompileResult result = compile(name, scalars, buffers);
-        require(result.binary.has_value(), "the kernel did not compile:\n" + result.log);
-        return device->load(*result.binary);
+        return load(compile(name, scalars, buffers));
     }
 
     /// The range does not start its buffer, as in a sweep, where guard bytes come first.
@@ -184,6 +194,63 @@ void sharesMemoryInABlock(const DeviceInfo& info) {
     Bench::expect(data, values);
 }
 
+void passesStructsAndSymbols(const DeviceInfo& info) {
+    struct Mixed {
+        char small;
+        float real;
+        std::int64_t large;
+    };
+    Bench bench(info);
+    const std::vector<int> table{11, 22};
+    Arguments arguments{scalarArgument(Mixed{7, -9, 5'000'000'000}), bench.upload(std::vector<std::int64_t>(4))};
+    const CompileResult result = bench.compile(
+        {.name = "lookup",
+         .arguments = {{.value = {std::get<Bytes>(arguments[0])}, .aggregate = true, .cType = "struct Mixed"},
+                       {.access = Access::Write},
+                       {.name = "table", .access = Access::Read, .symbol = true}}});
+    const auto kernel = bench.load(result);
+    if (bench.language == Language::OpenCl) {
+        arguments.emplace_back(bench.upload(table));
+    } else {
+        kernel->setSymbol(result.binary->symbols.at(2), std::as_bytes(std::span(table)));
+        requireRefusal([&] { kernel->setSymbol(result.binary->symbols.at(2), Bytes(9)); }, "a symbol was overfilled");
+    }
+    kernel->run({}, arguments);
+    Bench::expect<std::int64_t>(std::get<BufferRange>(arguments[1]), {7, -9, 5'000'000'000, 22});
+}
+
+void givesAllItsSharedMemory(const DeviceInfo& info) {
+    Bench bench(info);
+    const bool local = bench.language == Language::OpenCl; // There, drivers keep a little for themselves.
+    const std::size_t bytes = info.limits.maxDynamicSharedBytesPerBlock - (local ? 1024 : 0);
+    const BufferRange data = bench.upload<int>({3, 4});
+    Arguments arguments{scalarArgument(static_cast<int>(bytes / sizeof(int) - 1)), data, LocalMemory{bytes}};
+    arguments.resize(local ? 3 : 2);
+    bench.kernel("roomy", {}, 0)->run({.block = {2, 1, 1}, .sharedBytes = local ? 0 : bytes}, arguments);
+    Bench::expect<int>(data, {4, 3});
+}
+
+void agreesOnOccupancy(const DeviceInfo& info) {
+    Bench bench(info);
+    const ComputeUnit unit = ComputeUnit::of(info.architecture, info.limits).value();
+    for (const std::int64_t live : {4, 30, 60, 100, 200}) {
+        const CompileResult result = bench.compile({.name = "hungry", .defines = {{"LIVE", live}}});
+        const auto kernel = bench.load(result);
+        require(result.resources.registers >= live, "the compiler's report on registers was not read");
+        for (std::size_t shared = 0; std::cmp_less(shared, info.limits.maxDynamicSharedBytesPerBlock); shared += 3331) {
+            for (std::size_t threads = 16; threads <= 1024; threads += 24) {
+                const KernelResources used{.registers = result.resources.registers, .sharedBytes = shared};
+                const std::int64_t ours = occupancyOf(unit, used, static_cast<std::int64_t>(threads)).blocks;
+                const auto theirs = kernel->residentBlocks({.block = {threads, 1, 1}, .sharedBytes = shared});
+                require(theirs == ours,
+                        fmt::format("with {} registers, {} threads and {} shared bytes, the driver fits "
+                                    "{} blocks, and Tutti {}",
+                                    *used.registers, threads, shared, theirs.value_or(-1), ours));
+            }
+        }
+    }
+}
+
 void survivesARefusedLaunch(const DeviceInfo& info) {
     Bench bench(info);
     const auto kernel = bench.kernel("spin", {Int32}, 1);
@@ -242,11 +309,16 @@ std::vector<ConformanceCase> conformanceCases(const DeviceInfo& device) {
         {"refuses arguments that do not match", false, refusesWrongArguments},
         {"launches in three dimensions", true, launchesInThreeDimensions},
         {"shares memory within a block", true, sharesMemoryInABlock},
+        {"passes structs and sets symbols", false, passesStructsAndSymbols},
+        {"gives a block all of its shared memory", true, givesAllItsSharedMemory},
         {"survives a refused launch", true, survivesARefusedLaunch},
         {"compares results of every type", false, comparesEveryType},
     };
     if (!usesGrid(findBackend(device.backend).languages.front())) {
         std::erase_if(cases, [](const ConformanceCase& test) { return test.needsGrid; });
+    }
+    if (device.backend == "cuda" && ComputeUnit::of(device.architecture, device.limits)) {
+        cases.push_back({"agrees with the driver on occupancy", true, agreesOnOccupancy});
     }
     return cases;
 }

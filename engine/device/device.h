@@ -20,6 +20,8 @@ public:
     virtual void fill(std::size_t offset, std::size_t size, std::byte value) = 0;
     /// `source` is on the same device.
     virtual void copy(std::size_t offset, const Buffer& source, std::size_t sourceOffset, std::size_t size) = 0;
+    /// Takes its first bytes out of the device's caches, if there is a direct way.
+    virtual bool leaveCaches(std::size_t /*size*/) { return false; }
 };
 
 /// Part of a buffer, which a kernel sees as a pointer. The offset is a multiple of `alignment`.
@@ -31,8 +33,16 @@ struct BufferRange {
     std::size_t size = 0;
 };
 
-/// A buffer, or the bytes of a scalar.
-using Argument = std::variant<BufferRange, std::vector<std::byte>>;
+struct LocalMemory {
+    std::size_t size = 0;
+};
+
+/// A buffer, the bytes of a scalar, or an amount of OpenCL's local memory.
+using Argument = std::variant<BufferRange, Bytes, LocalMemory>;
+
+inline Argument argumentOf(const PassedValue& value) {
+    return value.localBytes > 0 ? Argument(LocalMemory{value.localBytes}) : Argument(value.bytes);
+}
 
 template <typename T>
 Argument scalarArgument(T value) {
@@ -47,6 +57,10 @@ public:
     /// Runs it to its end, and returns the time that it took by the device's own clock. Arguments that do not match
     /// the kernel's in number or size are refused, as far as the driver tells them.
     virtual Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) = 0;
+    /// Copies to the start of one of Binary::symbols. Refuses more bytes than it has.
+    virtual void setSymbol(const std::string& name, std::span<const std::byte> bytes);
+    /// How many of its blocks a compute unit holds, if the driver tells.
+    virtual std::optional<std::int64_t> residentBlocks(const Launch& /*launch*/) { return std::nullopt; }
 };
 
 /// Buffers and kernels must not outlive their device. All belong to the thread that opened it.
@@ -62,5 +76,7 @@ public:
 
 /// Throws unless the kernel takes as many arguments as it is given.
 void checkArgumentCount(std::size_t wanted, std::size_t given);
+/// Throws unless a symbol has room for what it is given.
+void checkSymbolSize(const std::string& name, std::size_t room, std::size_t given);
 
 } // namespace tutti

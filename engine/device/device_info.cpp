@@ -1,9 +1,22 @@
 #include "device/device_info.h"
 
+#include "hardware/presets.h"
+
 namespace tutti {
 
 const char* nameOf(DeviceType type) {
     return type == DeviceType::Cpu ? "cpu" : type == DeviceType::Gpu ? "gpu" : "accelerator";
+}
+
+DeviceInfo presetDevice(const std::string& preset) {
+    const GpuPreset& gpu = findPreset(preset);
+    return {.id = gpu.id,
+            .backend = gpu.backend,
+            .type = DeviceType::Gpu,
+            .name = gpu.name,
+            .architecture = gpu.architecture,
+            .memoryBytes = gpu.memoryBytes,
+            .limits = gpu.limits};
 }
 
 Json toJson(const DeviceInfo& device) {
@@ -38,7 +51,7 @@ DeviceInfo deviceInfoFromJson(const Json& json) {
         }
     }
     for (const NamedLimit& limit : namedLimits()) {
-        device.limits.*limit.member = json.at("limits").at(limit.name);
+        device.limits.*limit.member = json.at("limits").value(limit.name, DeviceLimits::none);
     }
     return device;
 }

@@ -22,10 +22,15 @@ struct DeviceInfo {
     std::string hardware;
     std::uint64_t memoryBytes = 0;
     DeviceLimits limits;
+
+    bool isPreset() const { return hardware.empty(); }
 };
 
 /// The `hardware` of every CPU device. Compilers run there too.
 constexpr const char* hostHardware = "cpu";
+
+/// A preset as a device, which can be planned and compiled for but not opened.
+DeviceInfo presetDevice(const std::string& preset);
 
 Json toJson(const DeviceInfo& device);
 DeviceInfo deviceInfoFromJson(const Json& json);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <fmt/format.h>
 #include <limits>
 
 namespace tutti {
@@ -90,6 +91,11 @@ auto withType(ElementType type, Function function) {
 }
 
 } // namespace
+
+std::string Tolerance::describe() const {
+    return summed ? fmt::format("{} for the sum of all differences", absolute)
+                  : fmt::format("{} + {} × |reference|", absolute, relative);
+}
 
 const ElementTraits& traitsOf(ElementType type) {
     return traits[static_cast<int>(type)];

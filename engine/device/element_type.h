@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string_view>
+#include <string>
 
 namespace tutti {
 
@@ -28,6 +28,9 @@ enum class ElementType {
 struct Tolerance {
     double absolute = 0;
     double relative = 0;
+    bool summed = false; ///< Instead, the sum of a buffer's differences must be within `absolute`.
+
+    std::string describe() const;
 };
 
 struct ElementTraits {

@@ -1,14 +1,33 @@
 #include "device/kernel_spec.h"
 
+#include "core/text.h"
+
 #include <algorithm>
+#include <filesystem>
 #include <fmt/format.h>
 #include <span>
 
 namespace tutti {
 namespace {
 
-constexpr std::array<std::string_view, 5> languageNames{"c", "c++", "opencl", "cuda", "hip"};
-constexpr std::array<std::string_view, 4> accessNames{"scalar", "read", "write", "read_write"};
+constexpr std::array<std::string_view, 6> languageNames{"c", "c++", "opencl", "cuda", "hip", "program"};
+constexpr std::array<std::string_view, 5> accessNames{"scalar", "read", "write", "read_write", "local"};
+
+Json toJson(const Fill& fill) {
+    return {fill.low, fill.high, fill.seed, fill.file, fill.hash};
+}
+
+Fill fillFromJson(const Json& json) {
+    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4)};
+}
+
+Json toJson(const PassedValue& value) {
+    return {value.bytes, value.localBytes, value.text};
+}
+
+PassedValue passedValueFromJson(const Json& json) {
+    return {json.at(0), json.at(1), json.at(2)};
+}
 
 } // namespace
 
@@ -22,20 +41,41 @@ std::optional<Language> findLanguage(std::string_view name) {
                                         : std::optional(static_cast<Language>(found - languageNames.begin()));
 }
 
+std::optional<Language> languageOfFile(const std::string& file) {
+    static const std::map<std::string, Language> byEnding{
+        {".c", Language::C},     {".cpp", Language::Cpp},  {".cc", Language::Cpp},
+        {".cxx", Language::Cpp}, {".c++", Language::Cpp},  {".cl", Language::OpenCl},
+        {".cu", Language::Cuda}, {".cuh", Language::Cuda}, {".hip", Language::Hip}};
+    const std::string name = lowerCase(file);
+    const auto known = byEnding.find(name.ends_with(".hip.cpp") ? ".hip" : std::filesystem::path(name).extension());
+    return known == byEnding.end() ? std::nullopt : std::optional(known->second);
+}
+
 long double exactNumber(const Value& value) {
     const auto* integer = std::get_if<std::int64_t>(&value);
     return integer != nullptr ? static_cast<long double>(*integer) : toNumber(value).value();
 }
 
-std::vector<std::byte> ArgumentSpec::scalarBytes() const {
-    std::vector<std::byte> encoded(bytes());
-    storeElement(type, exactNumber(value), encoded.data());
-    return encoded;
+std::string Launch::describe() const {
+    std::vector<std::string> parts;
+    if (dimensions > 0) {
+        parts.push_back(fmt::format("grid {}, block {}", fmt::join(std::span(grid).first(dimensions), "x"),
+                                    fmt::join(std::span(block).first(dimensions), "x")));
+    }
+    if (sharedBytes > 0) {
+        parts.push_back(counted(sharedBytes, "byte") + " of dynamic shared memory");
+    }
+    for (const auto& entry : values) {
+        parts.push_back(entry.second.text);
+    }
+    if (!program.command.empty()) {
+        parts.push_back(shellLine(program.command));
+    }
+    return join(parts, ", ");
 }
 
-std::string Launch::describe() const {
-    return fmt::format("grid {}, block {}", fmt::join(std::span(grid).first(dimensions), "x"),
-                       fmt::join(std::span(block).first(dimensions), "x"));
+const PassedValue& KernelSpec::valueOf(std::size_t argument) const {
+    return launch.values.contains(argument) ? launch.values.at(argument) : arguments[argument].value;
 }
 
 std::vector<std::string> KernelSpec::compilerArguments() const {
@@ -50,13 +90,18 @@ std::vector<std::string> KernelSpec::compilerArguments() const {
 Json toJson(const std::vector<ArgumentSpec>& arguments) {
     Json list = Json::array();
     for (const ArgumentSpec& argument : arguments) {
+        const Tolerance& tolerance = argument.tolerance;
         list.push_back({{"name", argument.name},
                         {"type", traitsOf(argument.type).name},
                         {"access", accessNames.at(static_cast<std::size_t>(argument.access))},
                         {"value", toJson(argument.value)},
+                        {"aggregate", argument.aggregate},
+                        {"c_type", argument.cType},
+                        {"symbol", argument.symbol},
                         {"length", argument.length},
-                        {"fill", {argument.fill.low, argument.fill.high, argument.fill.seed}},
-                        {"tolerance", {argument.tolerance.absolute, argument.tolerance.relative}}});
+                        {"fill", toJson(argument.fill)},
+                        {"expected", argument.expected ? toJson(*argument.expected) : Json()},
+                        {"tolerance", {tolerance.absolute, tolerance.relative, tolerance.summed}}});
     }
     return list;
 }
@@ -65,24 +110,46 @@ std::vector<ArgumentSpec> argumentsFromJson(const Json& json) {
     std::vector<ArgumentSpec> arguments;
     for (const Json& item : json) {
         const auto* access = std::ranges::find(accessNames, item.at("access").get<std::string>());
-        const Json& fill = item.at("fill");
+        const Json& expected = item.at("expected");
+        const Json& tolerance = item.at("tolerance");
         arguments.push_back({.name = item.at("name"),
                              .type = findElementType(item.at("type").get<std::string>()).value(),
                              .access = static_cast<Access>(access - accessNames.begin()),
-                             .value = valueFromJson(item.at("value")),
+                             .value = passedValueFromJson(item.at("value")),
+                             .aggregate = item.at("aggregate"),
+                             .cType = item.at("c_type"),
+                             .symbol = item.at("symbol"),
                              .length = item.at("length"),
-                             .fill = {fill.at(0), fill.at(1), fill.at(2)},
-                             .tolerance = {item.at("tolerance").at(0), item.at("tolerance").at(1)}});
+                             .fill = fillFromJson(item.at("fill")),
+                             .expected = expected.is_null() ? std::nullopt : std::optional(fillFromJson(expected)),
+                             .tolerance = {tolerance.at(0), tolerance.at(1), tolerance.at(2)}});
     }
     return arguments;
 }
 
 Json toJson(const Launch& launch) {
-    return {{"grid", launch.grid}, {"block", launch.block}, {"dimensions", launch.dimensions}};
+    Json json{{"grid", launch.grid},
+              {"block", launch.block},
+              {"dimensions", launch.dimensions},
+              {"shared_bytes", launch.sharedBytes}};
+    for (const auto& [place, value] : launch.values) {
+        json["values"].push_back({place, toJson(value)});
+    }
+    if (const ProgramRun& run = launch.program; !run.command.empty()) {
+        json["program"] = {run.command, run.metric, run.seconds, run.isRate, run.patterns};
+    }
+    return json;
 }
 
 Launch launchFromJson(const Json& json) {
-    return {json.at("grid"), json.at("block"), json.at("dimensions")};
+    Launch launch{json.at("grid"), json.at("block"), json.at("dimensions"), json.at("shared_bytes")};
+    for (const Json& entry : json.value("values", Json::array())) {
+        launch.values[entry.at(0)] = passedValueFromJson(entry.at(1));
+    }
+    if (const Json run = json.value("program", Json()); !run.is_null()) {
+        launch.program = {run.at(0), run.at(1), run.at(2), run.at(3), run.at(4)};
+    }
+    return launch;
 }
 
 Json toJson(const KernelSpec& spec) {

@@ -2,8 +2,10 @@
 
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/text.h"
 
 #include <algorithm>
+#include <sstream>
 
 namespace tutti {
 namespace {
@@ -43,13 +45,48 @@ std::string readSource(const KernelSpec& spec) {
     for (const NamedValue& define : spec.defines) {
         head += "#define " + define.name + " " + toMacroBody(define.value) + "\n";
     }
-    const std::string text = readFile(spec.file, maxSourceBytes);
-    return head + "#line 1 " + dumpJson(spec.file) + "\n" + text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    return head + sourceWithoutDefines(spec);
+}
+
+std::map<std::string, int> blankDefinitions(std::string& source, const std::vector<std::string>& names) {
+    std::map<std::string, int> blanked;
+    int depth = 0;
+    int number = 0;
+    for (std::size_t start = 0, end = 0; start < source.size(); start = end + 1) {
+        end = std::min(source.find('\n', start), source.size());
+        ++number;
+        const std::size_t mark = source.find_first_not_of(" \t", start);
+        if (mark >= end || source[mark] != '#') {
+            continue;
+        }
+        const std::string line = source.substr(mark + 1, end - mark - 1);
+        std::string directive;
+        std::string name;
+        std::istringstream(line) >> directive >> name;
+        depth += directive.starts_with("if") ? 1 : directive.starts_with("endif") ? -1 : 0;
+        if (depth == 0 && directive == "define" && std::ranges::count(names, name) > 0 &&
+            !trimmed(line).ends_with('\\')) {
+            // A comment that starts here may go on below.
+            const std::size_t length = std::min(line.find("/*"), line.size()) + 1;
+            source.replace(mark, length, length, ' ');
+            blanked[name] = number;
+        }
+    }
+    return blanked;
+}
+
+std::string sourceWithoutDefines(const KernelSpec& spec) {
+    std::string text = readFile(spec.file, maxSourceBytes);
+    text.erase(0, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    std::vector<std::string> names;
+    std::ranges::transform(spec.defines, std::back_inserter(names), &NamedValue::name);
+    blankDefinitions(text, names);
+    return "#line 1 " + dumpJson(spec.file) + "\n" + text + "\n";
 }
 
 SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std::vector<std::string>& options)
     : folder_(fs::weakly_canonical(fs::absolute(folder))) {
-    std::vector<Path> pending{fs::weakly_canonical(folder_ / file)};
+    std::vector<Path> pending(file.empty() ? 0 : 1, fs::weakly_canonical(folder_ / file));
     searchFolders_ = {(folder_ / file).parent_path(), folder_};
     for (const std::string& name : readOptions(options)) {
         findHeader(name, folder_, pending);

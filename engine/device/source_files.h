@@ -15,11 +15,18 @@ constexpr std::size_t maxSourceBytes = 64 * mebibyte;
 /// compiler's built-in headers, which use words such as `depth`, and OpenCL drivers would split them at spaces.
 std::string readSource(const KernelSpec& spec);
 
+/// Blanks each #define of one of `names` that stands outside any #if, since it would undo the tuning. Returns the
+/// names and lines of those.
+std::map<std::string, int> blankDefinitions(std::string& source, const std::vector<std::string>& names);
+/// The source alone, with its definitions of the spec's defines blanked, under its own name and line numbers.
+std::string sourceWithoutDefines(const KernelSpec& spec);
+
 /// Headers are found by reading the text, whatever #if says, so this may hold more than a compiler would read.
 /// System headers are left to the compiler's version.
 class SourceFiles {
 public:
-    /// `file` and the folders of -I in `options` are relative to `folder`.
+    /// `file`, which may be empty, and the folders of -I in `options` are relative to `folder`. An option that names a
+    /// file brings that in too.
     SourceFiles(const Path& folder, const std::string& file, const std::vector<std::string>& options);
 
     /// Of the contents and relative names, so that moving a project changes nothing.

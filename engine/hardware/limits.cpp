@@ -12,6 +12,7 @@ std::span<const NamedLimit> namedLimits() {
         {"max_threads_dim_y", &DeviceLimits::maxThreadsDimY},
         {"max_threads_dim_z", &DeviceLimits::maxThreadsDimZ},
         {"max_shared_mem_per_block", &DeviceLimits::maxSharedBytesPerBlock},
+        {"max_dynamic_shared_mem_per_block", &DeviceLimits::maxDynamicSharedBytesPerBlock},
         {"max_regs_per_block", &DeviceLimits::maxRegistersPerBlock},
         {"max_registers_per_thread", &DeviceLimits::maxRegistersPerThread},
         {"max_threads_per_multi_processor", &DeviceLimits::maxThreadsPerUnit},

@@ -19,6 +19,7 @@ struct DeviceLimits {
     std::int64_t maxThreadsDimY = 1;
     std::int64_t maxThreadsDimZ = 1;
     std::int64_t maxSharedBytesPerBlock = none;
+    std::int64_t maxDynamicSharedBytesPerBlock = none; ///< With the static part. NVIDIA allows more this way.
     std::int64_t maxRegistersPerBlock = none;
     std::int64_t maxRegistersPerThread = none;
     std::int64_t maxThreadsPerUnit = none;

@@ -34,7 +34,30 @@ std::string causeOf(const Json::exception& problem) {
     return "this is not valid JSON: " + text.substr(dash != std::string::npos ? dash + 3 : text.find("] ") + 2, 200);
 }
 
+/// `used` columns of the line are taken, of which `indent` are blank.
+std::string laidOut(const Json& json, std::size_t indent, std::size_t used) {
+    constexpr std::size_t width = 120;
+    if (!json.is_structured() || json.empty()) {
+        return dumpJson(json);
+    }
+    std::string line;
+    std::string lines;
+    for (const auto& member : json.items()) {
+        const std::string key = json.is_object() ? dumpJson(member.key()) + ": " : "";
+        const std::string text = key + laidOut(member.value(), indent + 2, indent + 2 + key.size());
+        line += (line.empty() ? "" : ", ") + text;
+        lines += (lines.empty() ? "\n" : ",\n") + std::string(indent + 2, ' ') + text;
+    }
+    const bool fits = indent > 0 && used + line.size() + 3 <= width && line.find('\n') == std::string::npos;
+    return (json.is_object() ? "{" : "[") + (fits ? line : lines + "\n" + std::string(indent, ' ')) +
+           (json.is_object() ? "}" : "]");
+}
+
 } // namespace
+
+std::string formatJsonFile(const Json& json) {
+    return laidOut(json, 0, 0) + "\n";
+}
 
 JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(std::move(file)) {
     struct Container {
@@ -95,10 +118,30 @@ JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(st
 }
 
 JsonNode JsonNode::operator[](const std::string& key) const {
+    if (!json_->contains(key)) {
+        refuse(fmt::format("this must be an object with the key \"{}\"", key));
+    }
     return {*document_, json_->at(key), pointer_ / key};
 }
 
+std::string JsonNode::text() const {
+    if (!json_->is_string()) {
+        refuse("this must be text in quotes");
+    }
+    return *json_;
+}
+
+double JsonNode::number() const {
+    if (!json_->is_number()) {
+        refuse("this must be a number");
+    }
+    return *json_;
+}
+
 std::vector<JsonNode> JsonNode::items() const {
+    if (!json_->is_array()) {
+        refuse("this must be a list");
+    }
     std::vector<JsonNode> nodes;
     for (const Json& item : *json_) {
         nodes.push_back({*document_, item, pointer_ / nodes.size()});

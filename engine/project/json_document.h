@@ -14,10 +14,16 @@ class JsonDocument;
 class JsonNode {
 public:
     const Json& json() const { return *json_; }
-    bool has(const std::string& key) const { return json_->contains(key); }
+    /// A null counts as absent.
+    bool has(const std::string& key) const { return json_->contains(key) && !json_->at(key).is_null(); }
+
+    /// These refuse a value of another kind, or one that lacks the key.
     JsonNode operator[](const std::string& key) const;
-    /// Of an array.
     std::vector<JsonNode> items() const;
+    std::string text() const;
+    double number() const;
+    /// The items of a list, or else the one value.
+    std::vector<JsonNode> oneOrMore() const { return json_->is_array() ? items() : std::vector{*this}; }
 
     template <typename T>
     T get(const std::string& key, T fallback) const {
@@ -54,5 +60,8 @@ private:
     Json json_;
     std::map<std::string, std::pair<int, int>> places_; ///< Line and column, by JSON pointer.
 };
+
+/// Indented, but with each list or object that fits on a line left on one, as people write projects.
+std::string formatJsonFile(const Json& json);
 
 } // namespace tutti

@@ -2,73 +2,36 @@
 
 #include "core/text.h"
 #include "device/backends.h"
+#include "project/space_source.h"
 
 #include <algorithm>
-#include <cmath>
 #include <fmt/format.h>
+#include <set>
 
 namespace tutti {
 namespace {
 
-const Implementation& implementationOf(const ProjectKernel& kernel, const DeviceInfo& device) {
-    const Implementation* implementation = kernel.implementationFor(device);
-    if (implementation == nullptr) {
-        std::vector<std::string> languages;
-        std::ranges::transform(findBackend(device.backend).languages, std::back_inserter(languages),
-                               [](Language language) { return nameOf(language); });
-        throw Error::badInput(fmt::format("kernel '{}' has no implementation for {}, a {} that runs {}", kernel.name,
-                                          device.id, nameOf(device.type), join(languages, " or ")),
-                              kernel.where);
+std::vector<Formula> formulasOf(Space& space, const ProjectExpressions& expressions) {
+    std::vector<Formula> formulas;
+    for (const ProjectExpression& expression : expressions) {
+        formulas.push_back(space.addFormula(expression.text, expression.where));
     }
-    return *implementation;
+    return formulas;
 }
 
-Space loadSpace(const Project& project, const Implementation& implementation, const DeviceInfo& device,
-                const std::vector<Setting>& settings) {
-    SpaceOptions options{.settings = settings};
-    for (const NamedValues& constants : {constantsOf(device), implementation.size}) {
-        for (const NamedValue& constant : constants) {
-            options.surroundings[constant.name] = [value = constant.value] { return value; };
-        }
+std::vector<TextTemplate> templatesOf(Space& space, const ProjectExpressions& words, bool inCommand) {
+    std::vector<TextTemplate> templates;
+    for (const ProjectExpression& word : words) {
+        templates.emplace_back(space, word.text, word.where, inCommand);
     }
-    return Space::load((project.folder() / implementation.space).lexically_normal(), options);
-}
-
-Formula compile(Space& space, const ProjectExpression& expression) {
-    return space.addFormula(expression.text, expression.where);
-}
-
-Value numberOf(Space& space, const ProjectExpression& expression, ElementType type) {
-    Value value = space.evaluate(compile(space, expression));
-    if (!toNumber(value) || !std::isfinite(*toNumber(value)) || !fitsIn(type, exactNumber(value))) {
-        throw Error::badInput(fmt::format("\"{}\" is {}, which the type {} cannot hold", expression.text, toText(value),
-                                          traitsOf(type).name),
-                              expression.where);
-    }
-    return value;
-}
-
-ArgumentSpec planArgument(Space& space, const ProjectArgument& argument) {
-    ArgumentSpec spec{.name = argument.name, .type = argument.type, .access = argument.access};
-    if (!spec.isBuffer()) {
-        spec.value = numberOf(space, argument.amount, spec.type);
-        return spec;
-    }
-    spec.length = evaluateCount(space, compile(space, argument.amount));
-    spec.tolerance = argument.tolerance;
-    spec.fill = {*toNumber(numberOf(space, argument.low, spec.type)),
-                 *toNumber(numberOf(space, argument.high, spec.type)), argument.seed};
-    if (spec.fill.low > spec.fill.high) {
-        throw Error::badInput("the lowest value is above the highest", argument.low.where);
-    }
-    return spec;
+    return templates;
 }
 
 /// Beside each buffer, a worker keeps its first contents and, for an output, the reference's answer.
-void checkMemory(const ProjectKernel& kernel, const std::vector<ArgumentSpec>& arguments, const DeviceInfo& device) {
+void checkMemory(const ProjectKernel& kernel, const TuningTask& task, const DeviceInfo& device) {
     double needed = 0;
-    for (const ArgumentSpec& argument : arguments) {
-        needed += static_cast<double>(argument.bytes()) * (argument.isOutput() ? 3 : 2);
+    for (const ArgumentPlan& argument : task.arguments) {
+        needed += static_cast<double>(argument.spec.bytes()) * (argument.spec.isOutput() ? 3 : 2);
     }
     if (needed > static_cast<double>(device.memoryBytes)) {
         throw Error::badInput(
@@ -77,20 +40,6 @@ void checkMemory(const ProjectKernel& kernel, const std::vector<ArgumentSpec>& a
                         needed / 1e9, device.id, static_cast<double>(device.memoryBytes) / 1e9),
             kernel.where);
     }
-}
-
-KernelSource planSource(Space& space, const Project& project, const ProjectFunction& function, KernelSpec spec) {
-    KernelSource source{.files = std::make_shared<SourceFiles>(project.folder(), function.source, function.options)};
-    spec.file = function.source;
-    spec.sourceHash = source.files->hash();
-    spec.name = function.name;
-    spec.options = function.options;
-    source.spec = std::move(spec);
-    const auto formula = [&](const ProjectExpression& expression) { return compile(space, expression); };
-    std::ranges::transform(function.block, std::back_inserter(source.launch.block), formula);
-    std::ranges::transform(function.extent, std::back_inserter(source.launch.extent), formula);
-    source.launch.extentInThreads = function.extentInThreads;
-    return source;
 }
 
 void checkDefaults(const Space& space, const Implementation& implementation) {
@@ -103,41 +52,178 @@ void checkDefaults(const Space& space, const Implementation& implementation) {
     }
 }
 
+/// A parameter that is written into a template's arguments or an option has no need of a macro, which could collide.
+std::vector<std::pair<std::string, Formula>> macrosOf(Space& space, const ProjectFunction& function,
+                                                      const KernelSource& source) {
+    std::vector<std::pair<std::string, Formula>> macros;
+    if (function.macros) {
+        for (const auto& [name, body] : *function.macros) {
+            macros.emplace_back(name, space.addFormula(body.text, body.where));
+        }
+        return macros;
+    }
+    std::set<std::string> substituted;
+    std::vector<TextTemplate> templates = source.options;
+    templates.push_back(source.function);
+    for (const TextTemplate& text : templates) {
+        std::ranges::transform(text.formulas(), std::inserter(substituted, substituted.end()), &Formula::text);
+    }
+    for (const std::string& name : space.parameters()) {
+        if (!substituted.contains(name) && function.language != Language::Program) {
+            macros.emplace_back(name, space.addFormula(name, function.name.where));
+        }
+    }
+    return macros;
+}
+
+/// The words that may name files or folders which the result depends on.
+std::vector<std::string> wordsNamingFiles(Space& space, const ProjectFunction& function, const KernelSource& source) {
+    std::vector<std::string> words = function.inputs;
+    const bool built = function.language == Language::Program && !source.options.empty();
+    for (const TextTemplate& word :
+         function.language == Language::Program && !built ? source.command : source.options) {
+        // A build's other words may name what it writes.
+        if ((!built || word.text().starts_with("-I")) && std::ranges::none_of(word.formulas(), &Formula::varies)) {
+            words.push_back(word.expand(space, {}, toMacroBody));
+        }
+    }
+    return words;
+}
+
+ProgramRun planProgram(const ProjectFunction& function, const ProjectKernel& kernel, const TuningTask& task) {
+    ProgramRun run{.metric = function.metric};
+    std::ranges::transform(kernel.arguments, std::back_inserter(run.patterns), &ProjectArgument::pattern);
+    const std::map<std::string, double> seconds{{"", 1},
+                                                {"s", 1},
+                                                {"ms", 1e-3},
+                                                {"us", 1e-6},
+                                                {"ns", 1e-9},
+                                                {"1/s", 1},
+                                                {"GFLOP/s", task.flops / 1e9},
+                                                {"GB/s", task.bytes / 1e9}};
+    const std::string& unit = function.metricUnit.text;
+    run.seconds = seconds.at(unit);
+    run.isRate = unit.ends_with("/s");
+    if (run.seconds <= 0) {
+        throw Error::badInput(
+            fmt::format("a metric in {} needs the kernel's \"{}\"", unit, unit == "GB/s" ? "bytes" : "flops"),
+            function.metricUnit.where);
+    }
+    return run;
+}
+
+KernelSource planSource(TuningTask& task, const Project& project, const ProjectKernel& kernel,
+                        const ProjectFunction& function, bool withMacros) {
+    Space& space = task.space;
+    const bool program = function.language == Language::Program;
+    KernelSource source{
+        .language = function.language,
+        .file = function.source,
+        .function = {space, function.name.text, function.name.where},
+        .options = templatesOf(space, function.options, program),
+        .launch = {formulasOf(space, function.block), formulasOf(space, function.extent), function.extentInThreads},
+        .command = templatesOf(space, function.run, true),
+        .program = program ? planProgram(function, kernel, task) : ProgramRun()};
+    source.files =
+        std::make_shared<SourceFiles>(project.folder(), function.source, wordsNamingFiles(space, function, source));
+    if (withMacros) {
+        source.macros = macrosOf(space, function, source);
+    }
+    if (function.sharedBytes) {
+        source.launch.sharedBytes = formulasOf(space, {*function.sharedBytes});
+    }
+    for (const ProjectArgument& argument : kernel.arguments) {
+        // OpenCL passes local memory. CUDA and HIP have it as dynamic shared memory, and the host needs none.
+        if (argument.access == Access::Local && usesGrid(function.language) && function.language != Language::OpenCl) {
+            source.launch.sharedBytes.push_back(space.addFormula(
+                fmt::format("({}) * {}", argument.length->text, argument.lanes * traitsOf(argument.type).size),
+                argument.length->where));
+        }
+    }
+    for (std::size_t place = 0; place < task.arguments.size(); ++place) {
+        const ArgumentSpec& spec = task.arguments[place].spec;
+        if (spec.access != Access::Local || function.language == Language::OpenCl) {
+            source.takes.push_back(place);
+        }
+        if (spec.aggregate && spec.cType.empty() && function.language == Language::C) {
+            throw Error::badInput(fmt::format("C cannot deduce the type of '{}'; give its \"c_type\"", spec.name),
+                                  kernel.where);
+        }
+    }
+    return source;
+}
+
 } // namespace
 
+const Implementation& implementationOf(const ProjectKernel& kernel, const DeviceInfo& device) {
+    if (kernel.obstacle) {
+        throw Error(*kernel.obstacle);
+    }
+    const Implementation* implementation = kernel.implementationFor(device);
+    if (implementation == nullptr) {
+        std::vector<std::string> languages;
+        std::ranges::transform(findBackend(device.backend).languages, std::back_inserter(languages),
+                               [](Language language) { return nameOf(language); });
+        throw Error::badInput(fmt::format("kernel '{}' has no implementation for {}, a {} that runs {}", kernel.name,
+                                          device.id, nameOf(device.type), join(languages, " or ")),
+                              kernel.where);
+    }
+    return *implementation;
+}
+
 TuningTask planTask(const Project& project, const ProjectKernel& kernel, const DeviceInfo& device,
-                    const std::vector<Setting>& settings) {
+                    const NamedValues& size, const std::vector<Setting>& settings) {
     const Implementation& implementation = implementationOf(kernel, device);
     TuningTask task{.project = project.name,
                     .name = kernel.name,
-                    .space = loadSpace(project, implementation, device, settings),
+                    .space = SpaceSource::of(project, implementation, size).open([device] { return device; }, settings),
                     .defaults = implementation.defaults,
                     .defaultsAt = implementation.defaultsAt,
                     .budget = implementation.budget,
+                    .budgetFraction = implementation.budgetFraction,
                     .samples = kernel.samples,
+                    .flushCache = kernel.flushCache,
                     .runLimit = kernel.runLimit,
                     .compileLimit = kernel.compileLimit};
     Space& space = task.space;
     checkDefaults(space, implementation);
-    for (const NamedValue& size : implementation.size) { // Through the space, since a setting may have replaced it.
-        task.size.push_back({size.name, space.evaluate(space.addFormula(size.name, kernel.where))});
+    for (const NamedValue& extent : size) { // Through the space, since a setting may have replaced it.
+        task.size.push_back({extent.name, space.evaluate(space.addFormula(extent.name, kernel.where))});
+    }
+    for (const auto& [amount, work] : {std::pair(&kernel.flops, &task.flops), {&kernel.bytes, &task.bytes}}) {
+        if (*amount) {
+            const Formula formula = space.addFormula((*amount)->text, (*amount)->where);
+            *work = static_cast<double>(numberFor(ElementType::Float64, space.evaluate(formula), formula));
+        }
     }
 
-    KernelSpec spec{.language = implementation.language};
+    const ProjectFunction& function = implementation.function;
     for (const ProjectArgument& argument : kernel.arguments) {
-        spec.arguments.push_back(planArgument(space, argument));
+        if (argument.access != Access::Local || function.language == Language::OpenCl) {
+            task.arguments.push_back(planArgument(space, argument, function.language, project.folder()));
+        }
     }
-    checkMemory(kernel, spec.arguments, device);
-    task.kernel = planSource(space, project, implementation.function, spec);
-    if (implementation.reference) {
-        task.reference = planSource(space, project, *implementation.reference, spec);
+    checkMemory(kernel, task, device);
+    task.kernel = planSource(task, project, kernel, function, true);
+    if (const auto& reference = implementation.reference) {
+        // One that shares the kernel's file needs the kernel's macros, or the file would not compile.
+        const bool shared = reference->source == function.source;
+        task.reference = planSource(task, project, kernel, *reference, reference->macros.has_value());
+        task.reference->macros = shared && !reference->macros ? task.kernel.macros : task.reference->macros;
     }
-    const auto work = [&](const std::optional<ProjectExpression>& amount) {
-        return amount ? *toNumber(numberOf(space, *amount, ElementType::Float64)) : 0;
-    };
-    task.flops = work(kernel.flops);
-    task.bytes = work(kernel.bytes);
     return task;
+}
+
+std::vector<TuningTask> planTasks(const Project& project, const ProjectKernel& kernel, const DeviceInfo& device,
+                                  const std::vector<Setting>& settings) {
+    std::vector<TuningTask> tasks;
+    for (const NamedValues& size : implementationOf(kernel, device).sizes) {
+        TuningTask task = planTask(project, kernel, device, size, settings);
+        if (std::ranges::count(tasks, task.size, &TuningTask::size) == 0) {
+            tasks.push_back(std::move(task));
+        }
+    }
+    return tasks;
 }
 
 } // namespace tutti

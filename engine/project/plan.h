@@ -1,4 +1,4 @@
-// Turns a project's kernel into a task for one device.
+// Turns a project's kernel into tasks for one device.
 #pragma once
 
 #include "project/project.h"
@@ -6,8 +6,17 @@
 
 namespace tutti {
 
-/// Reads the space and the sources, and computes the arguments. Refuses a device that no implementation suits.
+/// Refuses a device that no implementation suits.
+const Implementation& implementationOf(const ProjectKernel& kernel, const DeviceInfo& device);
+
+/// Reads the space and the sources, and computes the arguments' sizes. One task for each distinct size.
+std::vector<TuningTask> planTasks(const Project& project, const ProjectKernel& kernel, const DeviceInfo& device,
+                                  const std::vector<Setting>& settings);
+/// At any one size, which need not be among the project's.
 TuningTask planTask(const Project& project, const ProjectKernel& kernel, const DeviceInfo& device,
-                    const std::vector<Setting>& settings);
+                    const NamedValues& size, const std::vector<Setting>& settings);
+
+/// As a kernel in `language` takes it. Files are relative to `folder`.
+ArgumentPlan planArgument(Space& space, const ProjectArgument& argument, Language language, const Path& folder);
 
 } // namespace tutti

@@ -2,50 +2,87 @@
 #pragma once
 
 #include "core/duration.h"
-#include "core/error.h"
-#include "core/files.h"
 #include "device/device_info.h"
 #include "device/kernel_spec.h"
+#include "space/space.h"
 
 namespace tutti {
 
-/// A LANAI expression, and where the project file has it.
+/// A LANAI expression, or text with ${expressions} in it, and where the project file has it.
 struct ProjectExpression {
     std::string text;
     Location where;
 };
+using ProjectExpressions = std::vector<ProjectExpression>;
+
+/// A number, vector or array that is passed by value, alone or in a struct.
+struct ProjectField {
+    ElementType type = ElementType::Float32;
+    std::size_t lanes = 1;
+    std::size_t count = 1;
+    ProjectExpressions values; ///< One for all its numbers, or one for each.
+};
+
+/// A buffer's contents. With neither an expression nor a file, they are random.
+struct ProjectData {
+    std::optional<ProjectExpression> element; ///< It may use the index, `i`.
+    std::optional<ProjectExpression> file;
+};
 
 struct ProjectArgument {
     std::string name;
+    Location where;
     ElementType type = ElementType::Float32;
+    std::size_t lanes = 1;
     Access access = Access::Scalar;
-    ProjectExpression amount; ///< A scalar's value or a buffer's length.
-    ProjectExpression low;    ///< The range that a buffer is filled from.
+    bool symbol = false;
+
+    std::vector<ProjectField> fields;
+    bool isStruct = false;
+    std::string cType;
+
+    std::optional<ProjectExpression> length; ///< Else that of the file.
+    ProjectData contents;
+    ProjectExpression low;
     ProjectExpression high;
     std::uint64_t seed = 0;
+    std::optional<ProjectData> expected;
     Tolerance tolerance;
+    std::string pattern; ///< That finds it in a program's output.
+
+    bool isOutput() const { return access == Access::Write || access == Access::ReadWrite; }
 };
 
 struct ProjectFunction {
+    Language language = Language::C;
     std::string source;
-    std::string name;
-    std::vector<std::string> options;
-    std::vector<ProjectExpression> block;
-    std::vector<ProjectExpression> extent;
+    ProjectExpression name;
+    ProjectExpressions options; ///< Of a program, the command that builds it.
+    /// Names and bodies. If there is no list, each parameter is one unless it is substituted somewhere.
+    std::optional<std::vector<std::pair<std::string, ProjectExpression>>> macros;
+    ProjectExpressions block;
+    ProjectExpressions extent;
     bool extentInThreads = false;
+    std::optional<ProjectExpression> sharedBytes;
+
+    ProjectExpressions run;
+    std::vector<std::string> inputs;
+    std::string metric;
+    ProjectExpression metricUnit;
 };
 
 /// A kernel in one language.
 struct Implementation {
-    Language language = Language::C;
     std::string deviceType; ///< Empty for any.
     ProjectFunction function;
     std::optional<ProjectFunction> reference;
-    std::string space;
-    NamedValues size;
+    std::string space;                   ///< The file that holds it.
+    std::optional<SpaceOutline> outline; ///< Unless that is LANAI.
+    std::vector<NamedValues> sizes{{}};
     NamedValues defaults;
     Location defaultsAt;
-    std::size_t budget = 0;
+    std::size_t budget = 200;  ///< 0 for none.
+    double budgetFraction = 0; ///< Of the space; 0 for none.
 };
 
 struct ProjectKernel {
@@ -54,10 +91,14 @@ struct ProjectKernel {
     std::vector<ProjectArgument> arguments;
     std::optional<ProjectExpression> flops;
     std::optional<ProjectExpression> bytes;
-    std::size_t samples = 0;
-    Nanoseconds runLimit{};
-    Nanoseconds compileLimit{};
+    std::size_t samples = 7;
+    bool flushCache = false;
+    Nanoseconds runLimit = std::chrono::seconds(10);
+    Nanoseconds compileLimit = std::chrono::seconds(60);
+    std::optional<Nanoseconds> timeLimit;
     std::vector<Implementation> implementations;
+    /// Why it cannot be tuned, although its space can be explored. A T1 file need not have a kernel at all.
+    std::optional<Error> obstacle;
 
     /// The first in the back end's best language that suits the device's type, or null.
     const Implementation* implementationFor(const DeviceInfo& device) const;
@@ -65,24 +106,32 @@ struct ProjectKernel {
 
 struct Project {
     static constexpr int formatVersion = 1;
+    static constexpr std::size_t maxFileBytes = mebibyte;
 
     Path file;
+    bool isT1 = false;
     std::string name;
     std::string description;
     std::vector<ProjectKernel> kernels;
 
-    /// From a project file, or a folder that holds one.
+    /// From a project file, a folder that holds one, or a T1 file.
     static Project load(const Path& path);
+    /// As if `file` held the text.
+    static Project parse(const std::string& text, const Path& file);
 
     Path folder() const { return file.has_parent_path() ? file.parent_path() : "."; }
-    Path database() const { return folder() / "results.sqlite"; }
+    /// T1 files often share a folder, so each has its own.
+    Path database() const { return folder() / (isT1 ? file.stem().string() + ".results.sqlite" : "results.sqlite"); }
     /// By name; the first if the name is empty.
     const ProjectKernel& kernel(const std::string& wanted) const;
 };
 
+/// The JSON Schema of project files.
+std::string_view projectSchema();
+
 /// The database that `path` stands for: itself, or that of the project which it is.
 Path databaseFor(const Path& path);
-/// Whether `path` is a folder or JSON, rather than a database. Not for a database that this process has open:
+/// Whether `path` is a folder or JSON, rather than a database or LANAI. Not for a database that this process has open:
 /// closing any descriptor of a file drops the process's locks on it.
 bool looksLikeProject(const Path& path);
 

@@ -12,10 +12,14 @@ struct TuneRequest {
     std::optional<Nanoseconds> runLimit;
     std::optional<Nanoseconds> compileLimit;
     std::optional<std::size_t> samples;
+    bool flushCache = false; ///< Even if the project does not ask for it.
     /// No devices means the best one that can run the kernel, and "all" each that can. An empty database is the
     /// project's own. The folder is always the project's.
     SweepOptions sweep;
 };
+
+/// The devices that can run the kernel, best first. With none, it says why.
+std::vector<DeviceInfo> suitableDevices(const ProjectKernel& kernel, const std::stop_token& stop);
 
 SweepOutcome tuneProject(const Project& project, const TuneRequest& request, RunControl& control,
                          const SweepObserver& observer = {});

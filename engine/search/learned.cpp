@@ -107,7 +107,7 @@ private:
 
     /// All untried rows or, of too many, the neighbours of the best results and a random sample.
     std::vector<Row> candidatesNear(const std::vector<Row>& ranked) {
-        if (untried_.rows().size() <= mostCandidates) {
+        if (!table_.isOpen() && untried_.rows().size() <= mostCandidates) {
             return untried_.rows();
         }
         std::set<Row> rows;
@@ -142,7 +142,7 @@ private:
         return scores;
     }
 
-    const ConfigurationTable& table_;
+    ConfigurationTable& table_;
     UntriedRows untried_;
     Random random_;
     Similarity similarity_;

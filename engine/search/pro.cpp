@@ -128,10 +128,9 @@ private:
         Row nearest = 0;
         double least = std::numeric_limits<double>::infinity();
         for (Row row = 0; row < table_.size(); ++row) {
-            const auto levels = table_.levels(row);
             double distance = 0;
             for (std::size_t i = 0; i < point.size() && distance < least; ++i) {
-                const double gap = (levels[i] - point[i]) * scales_[i];
+                const double gap = (table_.level(row, i) - point[i]) * scales_[i];
                 distance += gap * gap;
             }
             if (distance < least) {
@@ -145,7 +144,7 @@ private:
     /// Halving ends within 32 steps on any table; projection could otherwise make it go round in circles.
     static constexpr int mostShrinks = 64;
 
-    const ConfigurationTable& table_;
+    ConfigurationTable& table_;
     UntriedRows untried_;
     Random random_;
     std::vector<double> scales_;

@@ -65,7 +65,7 @@ Similarity::Columns Similarity::columnsOf(const std::vector<Row>& rows) const {
     Columns columns(columns_.size());
     for (const Row row : rows) {
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-            columns[i].push_back(table_.levels(row)[columns_[i].parameter]);
+            columns[i].push_back(table_.level(row, columns_[i].parameter));
         }
     }
     return columns;
@@ -77,7 +77,7 @@ Eigen::VectorXf Similarity::between(Row row, const Columns& columns, std::size_t
     for (std::size_t column = 0; column < columns_.size(); ++column) {
         const auto first = std::exchange(
             next, std::find_if(next, distances_.end(), [&](const Distance& kind) { return kind.column != column; }));
-        const auto own = table_.levels(row)[columns_[column].parameter];
+        const auto own = table_.level(row, columns_[column].parameter);
         const auto weighted = [&](ConfigurationTable::Level level) {
             double sum = 0;
             for (auto kind = first; kind != next; ++kind) {

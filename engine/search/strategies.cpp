@@ -7,7 +7,8 @@ namespace tutti {
 namespace {
 
 std::unique_ptr<Strategy> makeAutomatic(const SearchProblem& problem) {
-    return problem.budget >= problem.table->size() ? makeExhaustiveSearch(problem) : makeLearnedSearch(problem);
+    return !problem.table->isOpen() && problem.budget >= problem.table->size() ? makeExhaustiveSearch(problem)
+                                                                               : makeLearnedSearch(problem);
 }
 
 } // namespace

@@ -11,7 +11,7 @@ namespace tutti {
 constexpr double failedCost = std::numeric_limits<double>::infinity();
 
 struct SearchProblem {
-    const ConfigurationTable* table = nullptr;
+    ConfigurationTable* table = nullptr; ///< An open one grows as the strategy looks around in it.
     std::uint64_t seed = 0;
     std::size_t budget = 0;
     /// Rows that are evaluated first, such as the user's default. They are told like any other.

@@ -5,6 +5,7 @@
 #include "search/strategy.h"
 
 #include <numeric>
+#include <set>
 
 namespace tutti {
 
@@ -20,7 +21,8 @@ public:
 
     bool empty() const { return rows_.empty(); }
     const std::vector<Row>& rows() const { return rows_; }
-    bool contains(Row row) const { return places_[row] != gone; }
+    /// Rows that an open table has taken in since count too, but are never drawn.
+    bool contains(Row row) const { return row < places_.size() ? places_[row] != gone : !laterRemoved_.contains(row); }
     Row pick(Random& random) const { return rows_[random.below(rows_.size())]; }
 
     Row draw(Random& random) {
@@ -30,6 +32,10 @@ public:
     }
 
     void remove(Row row) {
+        if (row >= places_.size()) {
+            laterRemoved_.insert(row);
+            return;
+        }
         const Row last = rows_.back();
         rows_[places_[row]] = last;
         places_[last] = places_[row];
@@ -42,6 +48,7 @@ private:
 
     std::vector<Row> rows_;
     std::vector<Row> places_; ///< Where each row stands in rows_.
+    std::set<Row> laterRemoved_;
 };
 
 } // namespace tutti

@@ -6,21 +6,74 @@
 #include <bit>
 
 namespace tutti {
+namespace {
+
+using Level = ConfigurationTable::Level;
+
+std::uint64_t mixed(std::uint64_t hash, Level level) {
+    return hash * 0x9e3779b97f4a7c15 + level;
+}
+
+template <typename Levels>
+void keepRows(Levels& levels, const std::vector<bool>& rows) {
+    std::size_t kept = 0;
+    for (std::size_t row = 0; row < levels.size(); ++row) {
+        levels[kept] = levels[row];
+        kept += rows[row] ? 1 : 0;
+    }
+    levels.resize(kept);
+}
+
+} // namespace
+
+void ConfigurationTable::Column::append(Level level) {
+    if (wide_.empty() && level <= UINT8_MAX) {
+        narrow_.push_back(level);
+        return;
+    }
+    if (wide_.empty()) {
+        wide_.assign(narrow_.begin(), narrow_.end());
+        narrow_ = std::vector<std::uint8_t>();
+    }
+    wide_.push_back(level);
+}
+
+void ConfigurationTable::Column::replace(const std::vector<Level>& replacements) {
+    if (!std::ranges::is_sorted(replacements)) {
+        std::ranges::transform(narrow_, narrow_.begin(), [&](Level level) { return replacements[level]; });
+        std::ranges::transform(wide_, wide_.begin(), [&](Level level) { return replacements[level]; });
+    }
+}
+
+void ConfigurationTable::Column::keep(const std::vector<bool>& rows) {
+    keepRows(narrow_, rows);
+    keepRows(wide_, rows);
+}
 
 ConfigurationTable::Builder::Builder(std::vector<std::string> parameters)
-    : parameters_(std::move(parameters)), codes_(parameters_.size()) {}
+    : parameters_(std::move(parameters)), codes_(parameters_.size()), row_(codes_.size()), columns_(codes_.size()) {}
 
-void ConfigurationTable::Builder::add(const Configuration& configuration) {
-    for (std::size_t i = 0; i < codes_.size(); ++i) {
-        levels_.push_back(codes_[i].try_emplace(configuration[i], codes_[i].size()).first->second);
+void ConfigurationTable::Builder::set(std::size_t parameter, const Value& value) {
+    row_[parameter] = codes_[parameter].try_emplace(value, codes_[parameter].size()).first->second;
+}
+
+void ConfigurationTable::Builder::endRow() {
+    for (std::size_t parameter = 0; parameter < row_.size(); ++parameter) {
+        columns_[parameter].append(row_[parameter]);
     }
     ++rows_;
 }
 
-ConfigurationTable ConfigurationTable::Builder::finish() && {
+void ConfigurationTable::Builder::add(const Configuration& configuration) {
+    for (std::size_t parameter = 0; parameter < row_.size(); ++parameter) {
+        set(parameter, configuration[parameter]);
+    }
+    endRow();
+}
+
+ConfigurationTable ConfigurationTable::Builder::finish(Validator isValid) && {
     ConfigurationTable table;
-    const std::size_t width = parameters_.size();
-    for (std::size_t parameter = 0; parameter < width; ++parameter) {
+    for (std::size_t parameter = 0; parameter < parameters_.size(); ++parameter) {
         std::vector<Value>& values = table.values_.emplace_back();
         for (const auto& entry : codes_[parameter]) {
             values.push_back(entry.first);
@@ -30,61 +83,93 @@ ConfigurationTable ConfigurationTable::Builder::finish() && {
         for (Level level = 0; level < values.size(); ++level) {
             levelOfCode[codes_[parameter].at(values[level])] = level;
         }
-        for (std::size_t cell = parameter; cell < levels_.size(); cell += width) {
-            levels_[cell] = levelOfCode[levels_[cell]];
-        }
+        columns_[parameter].replace(levelOfCode);
     }
     table.parameters_ = std::move(parameters_);
-    table.levels_ = std::move(levels_);
+    table.columns_ = std::move(columns_);
     table.rows_ = rows_;
-    table.removeRepeatsAndIndex();
+    table.isValid_ = std::move(isValid);
+    const std::vector<bool> firsts = table.index();
+    if (const std::size_t distinct = std::ranges::count(firsts, true); distinct < rows_) {
+        for (Column& column : table.columns_) {
+            column.keep(firsts);
+        }
+        table.rows_ = distinct;
+        table.index();
+    }
     return table;
 }
 
-void ConfigurationTable::removeRepeatsAndIndex() {
-    buckets_.assign(std::bit_ceil(2 * rows_ + 1), 0);
-    Row kept = 0;
+std::vector<bool> ConfigurationTable::index() {
+    buckets_.assign(std::bit_ceil(2 * rows_ + 2), 0);
+    std::vector<bool> firsts(rows_);
     for (Row row = 0; row < rows_; ++row) {
-        Row& bucket = buckets_[bucketOf(levels(row))];
-        if (bucket == 0) {
-            if (kept != row) {
-                std::ranges::copy(levels(row), levels_.data() + kept * parameters_.size());
-            }
-            bucket = ++kept;
+        std::uint64_t hash = 0;
+        for (const Column& column : columns_) {
+            hash = mixed(hash, column[row]);
         }
+        Row& bucket = bucketOf(hash, [this, row](std::size_t parameter) { return level(row, parameter); });
+        firsts[row] = bucket == 0;
+        bucket = bucket == 0 ? row + 1 : bucket;
     }
-    rows_ = kept;
-    levels_.resize(rows_ * parameters_.size());
+    return firsts;
 }
 
 /// The bucket that holds these levels, or the empty one where they belong.
-std::size_t ConfigurationTable::bucketOf(std::span<const Level> wanted) const {
-    std::uint64_t hash = 0;
-    for (const Level level : wanted) {
-        hash = Random(hash + level).next();
+Row& ConfigurationTable::bucketOf(std::uint64_t hash, const std::function<Level(std::size_t)>& levelOf) {
+    for (hash = Random(hash).next();; ++hash) {
+        Row& bucket = buckets_[hash & (buckets_.size() - 1)];
+        std::size_t same = 0;
+        while (bucket != 0 && same < columns_.size() && level(bucket - 1, same) == levelOf(same)) {
+            ++same;
+        }
+        if (bucket == 0 || same == columns_.size()) {
+            return bucket;
+        }
     }
-    const std::size_t mask = buckets_.size() - 1;
-    std::size_t bucket = hash & mask;
-    while (buckets_[bucket] != 0 && !std::ranges::equal(levels(buckets_[bucket] - 1), wanted)) {
-        bucket = (bucket + 1) & mask;
-    }
-    return bucket;
 }
 
-Configuration ConfigurationTable::configuration(Row row) const {
+std::vector<Level> ConfigurationTable::levels(Row row) const {
+    std::vector<Level> all(columns_.size());
+    std::ranges::transform(columns_, all.begin(), [row](const Column& column) { return column[row]; });
+    return all;
+}
+
+Configuration ConfigurationTable::valuesAt(std::span<const Level> levels) const {
     Configuration configuration;
-    for (const Level level : levels(row)) {
+    for (const Level level : levels) {
         configuration.push_back(values_[configuration.size()][level]);
     }
     return configuration;
 }
 
-std::optional<Row> ConfigurationTable::find(std::span<const Level> levels) const {
-    const Row entry = buckets_[bucketOf(levels)];
-    return entry == 0 ? std::nullopt : std::optional<Row>(entry - 1);
+Configuration ConfigurationTable::configuration(Row row) const {
+    return valuesAt(levels(row));
 }
 
-std::optional<Row> ConfigurationTable::find(const Configuration& configuration) const {
+std::optional<Row> ConfigurationTable::find(std::span<const Level> levels) {
+    std::uint64_t hash = 0;
+    for (const Level level : levels) {
+        hash = mixed(hash, level);
+    }
+    Row& bucket = bucketOf(hash, [&](std::size_t parameter) { return levels[parameter]; });
+    if (bucket != 0) {
+        return bucket - 1;
+    }
+    if (!isOpen() || rows_ == maxRows || !isValid_(valuesAt(levels))) {
+        return std::nullopt;
+    }
+    for (std::size_t parameter = 0; parameter < levels.size(); ++parameter) {
+        columns_[parameter].append(levels[parameter]);
+    }
+    bucket = ++rows_;
+    if (2 * rows_ >= buckets_.size()) {
+        index();
+    }
+    return rows_ - 1;
+}
+
+std::optional<Row> ConfigurationTable::find(const Configuration& configuration) {
     std::vector<Level> levels;
     for (std::size_t i = 0; i < values_.size(); ++i) {
         const auto equivalent = std::ranges::equal_range(values_[i], configuration.at(i), valueLess);
@@ -97,17 +182,22 @@ std::optional<Row> ConfigurationTable::find(const Configuration& configuration) 
     return find(levels);
 }
 
-std::vector<Row> ConfigurationTable::neighbours(Row row) const {
+std::vector<Row> ConfigurationTable::neighbours(Row row) {
+    constexpr std::int64_t manyValues = 128;
     std::vector<Row> found;
-    const auto own = levels(row);
-    std::vector<Level> probe(own.begin(), own.end());
+    std::vector<Level> probe = levels(row);
     for (std::size_t parameter = 0; parameter < probe.size(); ++parameter) {
-        for (probe[parameter] = 0; probe[parameter] < values_[parameter].size(); ++probe[parameter]) {
-            if (const auto other = find(probe); other && *other != row) {
-                found.push_back(*other);
+        const std::int64_t own = probe[parameter];
+        const std::int64_t count = std::ssize(values_[parameter]);
+        for (std::int64_t gap = 1; gap<count; gap += count> manyValues ? gap : 1) {
+            for (const std::int64_t other : {own - gap, own + gap}) {
+                probe[parameter] = other;
+                if (const auto neighbour = other >= 0 && other < count ? find(probe) : std::nullopt) {
+                    found.push_back(*neighbour);
+                }
             }
         }
-        probe[parameter] = own[parameter];
+        probe[parameter] = own;
     }
     return found;
 }

@@ -1,10 +1,12 @@
 #include "space/space.h"
 
+#include "core/json.h"
 #include "core/text.h"
 #include "space/lanai/parser.h"
 #include "space/lanai/program.h"
 
 #include <algorithm>
+#include <cstring>
 #include <fmt/format.h>
 
 namespace tutti {
@@ -36,7 +38,76 @@ Error formulaError(const std::string& text, const Location& where, const std::st
     return Error::badInput(fmt::format("in \"{}\": {}", text, cause), where);
 }
 
+void moveTo(lanai::Expression& expression, lanai::Position at) {
+    expression.at = at;
+    for (lanai::Expression& operand : expression.operands) {
+        moveTo(operand, at);
+    }
+}
+
+lanai::Module moduleOf(const SpaceOutline& outline) {
+    using Kind = lanai::Definition::Kind;
+    lanai::Module module;
+    const auto add = [&](const std::vector<SpaceOutline::Entry>& entries, Kind kind) {
+        for (const auto& [name, text, where] : entries) {
+            lanai::Expression value;
+            try {
+                value = lanai::parseExpression(text);
+            } catch (const Fault& fault) {
+                throw formulaError(abridged(text, 200), where, fault.cause);
+            }
+            if (kind == Kind::Condition) {
+                value = {.kind = lanai::Expression::Kind::Not, .operands = {value}, .depth = value.depth + 1};
+            }
+            const lanai::Position at{where.line, where.column};
+            moveTo(value, at);
+            module.definitions.push_back(lanai::Definition::assignment(name, at, std::move(value)));
+            module.definitions.back().kind = kind;
+        }
+    };
+    add(outline.constants, Kind::Assignment);
+    add(outline.parameters, Kind::Iterator);
+    add(outline.requirements, Kind::Condition);
+    return module;
+}
+
 } // namespace
+
+std::vector<Setting> Setting::parseAll(const std::string& text) {
+    constexpr const char* separators = " \t\n,;";
+    const auto inName = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter > 127; };
+    std::vector<Setting> settings;
+    std::size_t start = text.find_first_not_of(separators);
+    for (std::size_t sign = text.find('='); start != std::string::npos;) {
+        sign = sign == std::string::npos ? sign : text.find('=', sign + 1);
+        std::size_t next = sign == std::string::npos ? sign : text.find_last_not_of(' ', sign - 1) + 1;
+        while (sign != std::string::npos && next > start && inName(text[next - 1])) {
+            --next;
+        }
+        if (sign == std::string::npos || (next > start && std::strchr(separators, text[next - 1]) != nullptr)) {
+            const std::string one = text.substr(start, next - start);
+            settings.push_back(parse(one.substr(0, one.find_last_not_of(separators) + 1)));
+            start = next;
+        }
+    }
+    return settings;
+}
+
+NamedValues Setting::valuesOf(const std::string& text) {
+    NamedValues values;
+    for (const Setting& setting : parseAll(text)) {
+        values.push_back({setting.name, setting.single()});
+    }
+    return values;
+}
+
+Value Setting::single() const {
+    const Object object = settingValue(*this);
+    if (!object.isScalar()) {
+        throw Error::badInput(fmt::format("{} needs one value here, not '{}'", name, value));
+    }
+    return object.asValue();
+}
 
 Setting Setting::parse(const std::string& text) {
     const std::size_t sign = text.find('=');
@@ -44,6 +115,14 @@ Setting Setting::parse(const std::string& text) {
         throw Error::badInput(fmt::format("'{}' is not a setting: write NAME=VALUE", text));
     }
     return {trimmed(text.substr(0, sign)), trimmed(text.substr(sign + 1))};
+}
+
+std::string lanaiList(const std::vector<Value>& values) {
+    std::vector<std::string> texts;
+    for (const Value& value : values) {
+        texts.push_back(value == Value(true) ? "True" : value == Value(false) ? "False" : dumpJson(toJson(value)));
+    }
+    return "[" + join(texts, ", ") + "]";
 }
 
 void checkSettings(const std::vector<Setting>& settings, const std::vector<std::string>& known, const Location& where) {
@@ -56,23 +135,58 @@ void checkSettings(const std::vector<Setting>& settings, const std::vector<std::
     }
 }
 
-Space Space::load(const Path& file, const SpaceOptions& options) {
-    return {readFile(file, mebibyte), file, options};
+Space::Space(std::string_view text, std::string file, const SpaceOptions& options) : file_(std::move(file)) {
+    build([&] { return lanai::parseModule(text); }, options);
 }
 
-Space::Space(std::string_view text, std::string file, const SpaceOptions& options) : file_(std::move(file)) {
+Space::Space(const SpaceOutline& outline, std::string file, const SpaceOptions& options)
+    : file_(std::move(file)), isLanai_(false) {
+    build([&] { return moduleOf(outline); }, options);
+}
+
+void Space::build(const std::function<lanai::Module()>& parse, const SpaceOptions& options) {
     lanai::Program::Settings settings;
     for (const Setting& setting : options.settings) {
         settings[setting.name] = settingValue(setting);
     }
     try {
-        program_ = std::make_shared<lanai::Program>(lanai::parseModule(text), options.surroundings, settings);
+        program_ = std::make_shared<lanai::Program>(parse(), options.surroundings, settings);
     } catch (const Fault& fault) {
         throw errorFrom(fault);
     }
     for (const std::size_t slot : program_->parameters()) {
         parameters_.push_back(program_->definition(slot).name);
     }
+}
+
+std::vector<Space::Declaration> Space::declarations() const {
+    constexpr std::size_t mostValues = 1000;
+    std::vector<Declaration> all;
+    for (const std::size_t slot : program_->parameters()) {
+        const lanai::Step& step = *std::ranges::find(program_->steps(), slot, &lanai::Step::slot);
+        Declaration declaration{program_->definition(slot).name, program_->definition(slot).at.line};
+        if (step.fixedValues.isUsable()) {
+            declaration.length = step.fixedValues.length();
+        }
+        for (std::size_t i = 0; i < std::min(declaration.length.value_or(0), mostValues); ++i) {
+            declaration.values.push_back(step.fixedValues.item(i).asValue());
+        }
+        for (const std::size_t input : step.inputs) {
+            declaration.dependsOn.push_back(program_->definition(input).name);
+        }
+        all.push_back(std::move(declaration));
+    }
+    return all;
+}
+
+std::vector<Space::Condition> Space::conditions() const {
+    std::vector<Condition> all;
+    for (const lanai::Definition& definition : program_->module().definitions) {
+        if (definition.kind == lanai::Definition::Kind::Condition) {
+            all.push_back({definition.name, definition.at.line});
+        }
+    }
+    return all;
 }
 
 std::vector<std::string> Space::settableNames() const {
@@ -83,9 +197,10 @@ Error Space::errorFrom(const Fault& fault) const {
     return Error::badInput(fault.cause, {file_, fault.at.line, fault.at.column});
 }
 
-Formula Space::addFormula(const std::string& text, const Location& where) {
+Formula Space::addFormula(const std::string& text, const Location& where, const std::string& index) {
     try {
-        const lanai::Step step = program_->addFormula(lanai::parseExpression(text));
+        const std::vector<lanai::Argument> locals(index.empty() ? 0 : 1, {index});
+        const lanai::Step step = program_->addFormula(lanai::parseExpression(text), locals);
         return {step.slot, !step.inputs.empty(), text, where};
     } catch (const Fault& fault) {
         throw formulaError(text, where, fault.cause);
@@ -113,6 +228,26 @@ Value Space::evaluate(const Formula& formula, const Configuration& configuration
     } catch (const Fault& fault) {
         const std::string when = formula.varies ? ", when " + toText(withNames(parameters_, configuration)) : "";
         throw formulaError(formula.text, formula.where, fault.cause + when);
+    }
+}
+
+void Space::tabulate(const Formula& formula, std::size_t first, std::size_t end,
+                     const std::function<void(std::size_t, const Value&)>& visit) const {
+    if (formula.varies) {
+        evaluate(formula);
+    }
+    const lanai::Definition& definition = program_->definition(formula.slot);
+    lanai::Interpreter interpreter(program_->module(), program_->constants());
+    std::size_t index = first;
+    try {
+        for (; index < end; ++index) {
+            std::vector<Object> frame(definition.frameSize);
+            frame[0] = Object::integer(static_cast<std::int64_t>(index));
+            visit(index, interpreter.run(definition.body[0].expressions[0], std::move(frame)).asValue());
+        }
+    } catch (const Fault& fault) {
+        throw formulaError(formula.text, formula.where,
+                           fmt::format("{}, when {}={}", fault.cause, definition.arguments[0].name, index));
     }
 }
 

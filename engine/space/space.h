@@ -14,6 +14,7 @@ namespace tutti {
 namespace lanai {
 class Program;
 struct Fault;
+struct Module;
 } // namespace lanai
 
 /// NAME=VALUE from the user: replaces a constant or pins a parameter.
@@ -22,7 +23,16 @@ struct Setting {
     std::string value; ///< A LANAI expression without names, or else a string without its quotes.
 
     static Setting parse(const std::string& text);
+    /// Several, each ending where the next NAME= begins, so that values may hold spaces.
+    static std::vector<Setting> parseAll(const std::string& text);
+    /// The same, where each has one value.
+    static NamedValues valuesOf(const std::string& text);
+    /// Its one value.
+    Value single() const;
 };
+
+/// The values as a list in LANAI.
+std::string lanaiList(const std::vector<Value>& values);
 
 /// Refuses a setting whose name is not among `known`.
 void checkSettings(const std::vector<Setting>& settings, const std::vector<std::string>& known, const Location& where);
@@ -42,11 +52,45 @@ struct Formula {
     Location where;
 };
 
+/// A space given as expressions in another format's file.
+struct SpaceOutline {
+    struct Entry {
+        std::string name;
+        std::string text;
+        Location where;
+    };
+
+    std::vector<Entry> constants;
+    std::vector<Entry> parameters;   ///< Each text gives the values.
+    std::vector<Entry> requirements; ///< Unlike conditions, these keep a configuration when they are true.
+};
+
 class Space {
 public:
-    static Space load(const Path& file, const SpaceOptions& options = {});
+    static constexpr std::size_t maxFileBytes = mebibyte;
+
+    struct Declaration {
+        std::string name;
+        int line = 0;
+        /// How many values it has, unless they depend on other parameters.
+        std::optional<std::size_t> length;
+        std::vector<Value> values; ///< The first thousand.
+        std::vector<std::string> dependsOn;
+    };
+
+    struct Condition {
+        std::string name;
+        int line = 0;
+    };
+
     /// `file` names the text in messages.
     Space(std::string_view text, std::string file, const SpaceOptions& options = {});
+    Space(const SpaceOutline& outline, std::string file, const SpaceOptions& options = {});
+
+    bool isLanai() const { return isLanai_; }
+    /// Of the parameters. Both lists are in declaration order.
+    std::vector<Declaration> declarations() const;
+    std::vector<Condition> conditions() const;
 
     const std::string& file() const { return file_; }
     /// In declaration order.
@@ -54,15 +98,23 @@ public:
     /// Its own constants, parameters and derived values, and the surroundings that it has used.
     std::vector<std::string> settableNames() const;
 
-    Formula addFormula(const std::string& text, const Location& where);
+    /// With an `index`, that name is the formula's own, and the formula is for tabulate().
+    Formula addFormula(const std::string& text, const Location& where, const std::string& index = {});
     /// The configuration may be left out for a formula that does not vary. Safe from several threads.
     Value evaluate(const Formula& formula, const Configuration& configuration = {}) const;
+
+    /// Visits its value for each index from `first` up to `end`.
+    void tabulate(const Formula& formula, std::size_t first, std::size_t end,
+                  const std::function<void(std::size_t, const Value&)>& visit) const;
 
     const lanai::Program& program() const { return *program_; }
     Error errorFrom(const lanai::Fault& fault) const;
 
 private:
+    void build(const std::function<lanai::Module()>& parse, const SpaceOptions& options);
+
     std::string file_;
+    bool isLanai_ = true;
     std::shared_ptr<lanai::Program> program_;
     std::vector<std::string> parameters_;
 };

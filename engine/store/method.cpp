@@ -10,6 +10,10 @@ namespace {
 
 std::string describeKernel(const Json& identity) {
     const std::string options = join(identity.at("options"), " ");
+    if (identity.contains("run")) {
+        return fmt::format("The program `{}` (hash {:.12}){}{}", join(identity["run"], " "),
+                           identity.value("source_hash", ""), options.empty() ? "" : ", built by ", options);
+    }
     return fmt::format("{} in {} ({}, hash {:.12}){}{}", identity.value("function", ""), identity.value("file", ""),
                        identity.value("language", ""), identity.value("source_hash", ""),
                        options.empty() ? "" : ", with ", options);
@@ -19,15 +23,37 @@ std::string describeVerification(const Experiment& experiment) {
     if (!experiment.verified()) {
         return "None: the project has no reference, so the results are unverified.";
     }
+    const Json& reference = experiment.conditions.at("reference");
     std::vector<std::string> outputs;
     for (const ArgumentSpec& argument : argumentsFromJson(experiment.conditions.at("arguments"))) {
-        if (argument.isOutput()) {
-            outputs.push_back(fmt::format("{} within {} + {} × |reference|", argument.name, argument.tolerance.absolute,
-                                          argument.tolerance.relative));
+        const Tolerance& tolerance = argument.tolerance;
+        if (argument.expected || (argument.isOutput() && reference.is_object())) {
+            outputs.push_back(fmt::format(
+                "{} within {}{}", argument.name, tolerance.describe(),
+                argument.expected && reference.is_object() ? ", against the values that the project gives" : ""));
         }
     }
+    const bool byDefault = reference.contains("configuration");
     return fmt::format("Each configuration against {}, before and after its samples: {}.",
-                       describeKernel(experiment.conditions.at("reference")), join(outputs, "; "));
+                       byDefault ? "the configuration " + toText(namedValuesFromJson(reference["configuration"]))
+                       : reference.is_object() ? describeKernel(reference)
+                                               : "the values that the project gives",
+                       join(outputs, "; "));
+}
+
+std::string describeTiming(const Json& conditions) {
+    const Json& timing = conditions.at("timing");
+    const std::string metric = timing.value("metric", "");
+    const std::string how = !conditions.contains("run")
+                                ? "by the device's timer, after one untimed launch. Read-write buffers are restored "
+                                  "before each launch"
+                            : metric.empty()
+                                ? "of the program's wall time, after one untimed run"
+                                : "of what the program prints for \"" + metric + "\", after one untimed run";
+    return fmt::format("The median of {} {}{}. The finalists and the default are measured again, in turns. The spread "
+                       "is half the interquartile range.",
+                       counted(timing.at("samples"), "sample"), how,
+                       timing.value("flush_cache", false) ? ", and the caches are flushed" : "");
 }
 
 } // namespace
@@ -43,16 +69,12 @@ std::vector<Fact> deviceFacts(const DeviceInfo& device) {
 
 std::vector<Fact> methodFacts(const Experiment& experiment) {
     const SearchRecord& search = experiment.search;
-    return {
-        {"Kernel", describeKernel(experiment.conditions)},
-        {"Search",
-         fmt::format("Strategy {}, seed {}, a budget of {} from {}. Last started {} UTC.", search.strategy, search.seed,
-                     withThousands(search.budget), counted(search.spaceSize, "valid configuration"), search.startedAt)},
-        {"Timing", fmt::format("The median of {} by the device's timer, after one untimed launch. Read-write buffers "
-                               "are restored before each launch. The finalists and the default are measured again, "
-                               "in turns. The spread is half the interquartile range.",
-                               counted(experiment.conditions.at("timing").at("samples"), "sample"))},
-        {"Verification", describeVerification(experiment)}};
+    return {{"Kernel", describeKernel(experiment.conditions)},
+            {"Search", fmt::format("Strategy {}, seed {}, a budget of {} from {} valid. Last started {} UTC.",
+                                   search.strategy, search.seed, counted(search.budget, "configuration"),
+                                   search.spaceSize.describe(), search.startedAt)},
+            {"Timing", describeTiming(experiment.conditions)},
+            {"Verification", describeVerification(experiment)}};
 }
 
 } // namespace tutti

@@ -30,6 +30,16 @@ std::string Experiment::title() const {
     return fmt::format("{}{}{} on {} ({})", kernel, size.empty() ? "" : ", ", toText(size), device.id, device.name);
 }
 
+Json toJson(const VariantRecord& variant) {
+    return {{"function", variant.function}, {"flags", variant.flags}, {"launch", variant.launch},
+            {"grid", variant.grid},         {"block", variant.block}, {"shared_bytes", variant.sharedBytes}};
+}
+
+VariantRecord variantRecordFromJson(const Json& json) {
+    return {json.at("function"), json.at("flags"), json.at("launch"),
+            json.at("grid"),     json.at("block"), json.at("shared_bytes")};
+}
+
 Timing Timing::of(std::vector<Nanoseconds> samples) {
     if (samples.empty()) {
         return {};

@@ -3,6 +3,8 @@
 
 #include "core/duration.h"
 #include "device/device_info.h"
+#include "hardware/occupancy.h"
+#include "space/count.h"
 
 #include <array>
 
@@ -24,7 +26,7 @@ struct SearchRecord {
     std::string strategy;
     std::size_t budget = 0;
     std::uint64_t seed = 0;
-    std::size_t spaceSize = 0;
+    Tally spaceSize;
     std::string startedAt; ///< UTC, set by the database.
 };
 
@@ -67,14 +69,40 @@ struct Result {
     Status status = Status::Ok;
     bool finalist = false; ///< It was measured again at the end of a sweep.
     Timing timing;
+    KernelResources resources; ///< Its shared memory includes what the launch adds.
+    std::optional<double> occupancy;
+    bool throttled = false; ///< During any of its samples.
 
     bool ok() const { return status == Status::Ok; }
+};
+
+/// What a configuration came to: all that an application needs to build and launch the same variant.
+struct VariantRecord {
+    std::string function;
+    std::vector<std::string> flags; ///< Macros and options or, of a program, the command that builds it.
+    std::string launch;             ///< For people.
+    std::vector<std::size_t> grid;  ///< Empty on the host.
+    std::vector<std::size_t> block;
+    std::size_t sharedBytes = 0;
+
+    bool operator==(const VariantRecord&) const = default;
+};
+
+Json toJson(const VariantRecord& variant);
+VariantRecord variantRecordFromJson(const Json& json);
+
+/// A GPU's clocks while it took a result's samples.
+struct ClockRecord {
+    std::optional<std::int64_t> coreMegahertz; ///< The lowest seen.
+    std::optional<std::int64_t> memoryMegahertz;
+    std::vector<std::size_t> throttledSamples;
 };
 
 struct FullResult : Result {
     std::vector<Nanoseconds> samples;
     std::string log;
-    std::string launch;
+    VariantRecord variant;
+    ClockRecord clocks;
     /// The median of the first samples, if they were good. It is what a strategy is told, then and in any rerun, so
     /// that measuring finalists again does not change the rerun's choices.
     std::optional<Nanoseconds> firstTime;

@@ -17,9 +17,10 @@ void exportCsv(const ResultReader& reader, const Path& file) {
         }
     }
     const std::vector<Value> parameters = header;
-    header.insert(header.end(),
-                  {"time_ms", "status", "verified", "samples", "kernel", "device", "device_name", "size"});
+    header.insert(header.end(), {"time_ms", "status", "verified", "samples", "kernel", "device", "device_name", "size",
+                                 "registers", "spill_bytes", "shared_bytes", "occupancy", "throttled"});
 
+    const auto cell = [](const auto& number) { return number ? Value(*number) : ""; };
     AtomicFile output(file);
     output.write(csvRow(header));
     for (const Experiment& experiment : experiments) {
@@ -33,7 +34,9 @@ void exportCsv(const ResultReader& reader, const Path& file) {
             cells.insert(cells.end(),
                          {result.ok() ? Value(toMilliseconds(result.timing.median)) : "", nameOf(result.status),
                           experiment.verified(), static_cast<std::int64_t>(result.timing.samples), experiment.kernel,
-                          experiment.device.id, experiment.device.name, toText(experiment.size)});
+                          experiment.device.id, experiment.device.name, toText(experiment.size),
+                          cell(result.resources.registers), cell(result.resources.spillBytes),
+                          cell(result.resources.sharedBytes), cell(result.occupancy), result.throttled});
             output.write(csvRow(cells));
         }
     }

@@ -29,9 +29,11 @@ Experiment readExperiment(const sql::Rows& row) {
                           .parameters = Json::parse(row.text(5)),
                           .flops = row.real(7),
                           .bytes = row.real(8),
-                          .search = {std::string(row.text(10)), static_cast<std::size_t>(row.integer(11)),
+                          .search = {std::string(row.text(10)),
+                                     static_cast<std::size_t>(row.integer(11)),
                                      static_cast<std::uint64_t>(row.integer(12)),
-                                     static_cast<std::size_t>(row.integer(13)), std::string(row.text(14))}};
+                                     {row.real(13), row.integer(15) != 0},
+                                     std::string(row.text(14))}};
     experiment.conditions = Json::parse(row.text(9));
     if (!row.isNull(6)) {
         experiment.defaultConfiguration = schema::configurationFrom(experiment.parameters, row.text(6));
@@ -49,10 +51,10 @@ std::vector<Experiment> ResultReader::experiments() const {
     return reading(database_, [this] {
         std::vector<Experiment> found;
         if (schema::check(database_)) {
-            sql::Rows rows = database_.query(
-                "SELECT id, project, kernel, device, size, parameters, default_configuration, flops, bytes, "
-                "conditions, "
-                "strategy, budget, seed, space_size, started_at FROM current_experiments ORDER BY sweep");
+            sql::Rows rows = database_.query("SELECT id, project, kernel, device, size, parameters, "
+                                             "default_configuration, flops, bytes, conditions, "
+                                             "strategy, budget, seed, space_size, started_at, space_size_exact FROM "
+                                             "current_experiments ORDER BY sweep");
             while (rows.next()) {
                 found.push_back(readExperiment(rows));
             }
@@ -78,7 +80,7 @@ std::vector<Result> ResultReader::changes(const Experiment& experiment, std::int
         std::vector<Result> found;
         while (rows.next()) {
             found.push_back(schema::readResult(rows, experiment));
-            revision = rows.integer(8);
+            revision = rows.integer(13);
         }
         return found;
     });

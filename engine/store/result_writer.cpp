@@ -4,6 +4,8 @@
 #include "store/schema.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
@@ -23,6 +25,11 @@ sql::Parameter optionalTime(bool present, Nanoseconds time) {
     return present ? sql::Parameter(time.count()) : sql::Parameter(nullptr);
 }
 
+template <typename Number>
+sql::Parameter orNull(const std::optional<Number>& number) {
+    return number ? sql::Parameter(*number) : sql::Parameter(nullptr);
+}
+
 } // namespace
 
 ResultWriter::ResultWriter(const Path& path, const std::stop_token& stop)
@@ -39,19 +46,21 @@ void ResultWriter::begin(Experiment& experiment) {
     }
     experiment.id = database_.integer(
         R"(INSERT INTO experiments (key, kernel, device_id, device_name, size, device, conditions, project, parameters,
-               default_configuration, flops, bytes, strategy, budget, seed, space_size, started_at, sweep)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, datetime('now'),
+               default_configuration, flops, bytes, strategy, budget, seed, space_size, space_size_exact, started_at,
+               sweep)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, datetime('now'),
                (SELECT coalesce(max(sweep), 0) + 1 FROM experiments))
            ON CONFLICT (key) DO UPDATE SET project = excluded.project, parameters = excluded.parameters,
                default_configuration = excluded.default_configuration, flops = excluded.flops, bytes = excluded.bytes,
                strategy = excluded.strategy, budget = excluded.budget, seed = excluded.seed,
-               space_size = excluded.space_size, started_at = excluded.started_at, sweep = excluded.sweep
+               space_size = excluded.space_size, space_size_exact = excluded.space_size_exact,
+               started_at = excluded.started_at, sweep = excluded.sweep
            RETURNING id)",
         {keyOf(experiment), experiment.kernel, experiment.device.id, experiment.device.name,
          dumpJson(toJson(experiment.size)), dumpJson(toJson(experiment.device)), dumpJson(experiment.conditions),
          experiment.project, dumpJson(experiment.parameters), defaults, experiment.flops, experiment.bytes,
          search.strategy, static_cast<std::int64_t>(search.budget), static_cast<std::int64_t>(search.seed),
-         static_cast<std::int64_t>(search.spaceSize)});
+         static_cast<double>(std::min<Count>(search.spaceSize.valid, DBL_MAX)), std::int64_t{search.spaceSize.exact}});
 }
 
 std::optional<FullResult> ResultWriter::find(const Experiment& experiment, const Configuration& configuration) {
@@ -64,25 +73,41 @@ void ResultWriter::save(const Experiment& experiment, FullResult& result) {
     const std::scoped_lock lock(mutex_);
     result.timing = result.ok() ? Timing::of(result.samples) : Timing();
     const Timing& timing = result.timing;
-    result.id = database_.integer(
-        R"(INSERT INTO results (experiment, configuration, status, finalist, time_ns, lower_quartile_ns,
-               upper_quartile_ns, sample_count, first_time_ns, run_limit_ns, compile_limit_ns, launch, samples_ns, log,
-               measured_at, revision)
-           VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, datetime('now'),
-               (SELECT coalesce(max(revision), 0) + 1 FROM results WHERE experiment = ?1))
-           ON CONFLICT (experiment, configuration) DO UPDATE SET status = excluded.status, finalist = excluded.finalist,
-               time_ns = excluded.time_ns, lower_quartile_ns = excluded.lower_quartile_ns,
-               upper_quartile_ns = excluded.upper_quartile_ns, sample_count = excluded.sample_count,
-               first_time_ns = excluded.first_time_ns, run_limit_ns = excluded.run_limit_ns,
-               compile_limit_ns = excluded.compile_limit_ns, launch = excluded.launch, samples_ns = excluded.samples_ns,
-               log = excluded.log, measured_at = excluded.measured_at, revision = excluded.revision
-           RETURNING id)",
-        {experiment.id, schema::configurationText(experiment.parameters, result.configuration), nameOf(result.status),
-         std::int64_t{result.finalist}, optionalTime(result.ok(), timing.median),
-         optionalTime(result.ok(), timing.lowerQuartile), optionalTime(result.ok(), timing.upperQuartile),
-         static_cast<std::int64_t>(timing.samples),
-         optionalTime(result.firstTime.has_value(), result.firstTime.value_or(Nanoseconds())), result.runLimit.count(),
-         result.compileLimit.count(), result.launch, dumpJson(result.samples), result.log});
+    result.throttled = !result.clocks.throttledSamples.empty();
+    const std::pair<const char*, sql::Parameter> columns[] = {
+        {"experiment", experiment.id},
+        {"configuration", schema::configurationText(experiment.parameters, result.configuration)},
+        {"status", nameOf(result.status)},
+        {"finalist", std::int64_t{result.finalist}},
+        {"time_ns", optionalTime(result.ok(), timing.median)},
+        {"lower_quartile_ns", optionalTime(result.ok(), timing.lowerQuartile)},
+        {"upper_quartile_ns", optionalTime(result.ok(), timing.upperQuartile)},
+        {"sample_count", static_cast<std::int64_t>(timing.samples)},
+        {"registers", orNull(result.resources.registers)},
+        {"spill_bytes", orNull(result.resources.spillBytes)},
+        {"shared_bytes", orNull(result.resources.sharedBytes)},
+        {"occupancy", orNull(result.occupancy)},
+        {"throttled_samples", dumpJson(result.clocks.throttledSamples)},
+        {"clock_mhz", orNull(result.clocks.coreMegahertz)},
+        {"memory_clock_mhz", orNull(result.clocks.memoryMegahertz)},
+        {"first_time_ns", optionalTime(result.firstTime.has_value(), result.firstTime.value_or(Nanoseconds()))},
+        {"run_limit_ns", result.runLimit.count()},
+        {"compile_limit_ns", result.compileLimit.count()},
+        {"variant", dumpJson(toJson(result.variant))},
+        {"samples_ns", dumpJson(result.samples)},
+        {"log", result.log}};
+    std::string names = "measured_at, revision";
+    std::string values = "datetime('now'), (SELECT coalesce(max(revision), 0) + 1 FROM results WHERE experiment = ?1)";
+    std::vector<sql::Parameter> parameters;
+    for (const auto& [name, value] : columns) {
+        parameters.push_back(value);
+        names += fmt::format(", {}", name);
+        values += fmt::format(", ?{}", parameters.size());
+    }
+    result.id = database_.integer(fmt::format("INSERT INTO results ({0}) VALUES ({1}) ON CONFLICT (experiment, "
+                                              "configuration) DO UPDATE SET ({0}) = ({1}) RETURNING id",
+                                              names, values),
+                                  parameters);
 }
 
 } // namespace tutti

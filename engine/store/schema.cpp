@@ -27,7 +27,8 @@ CREATE TABLE experiments (
     strategy TEXT NOT NULL,
     budget INTEGER NOT NULL,
     seed INTEGER NOT NULL,
-    space_size INTEGER NOT NULL,
+    space_size NUMERIC NOT NULL,
+    space_size_exact INTEGER NOT NULL,
     started_at TEXT NOT NULL,
     sweep INTEGER NOT NULL
 );
@@ -41,12 +42,19 @@ CREATE TABLE results (
     lower_quartile_ns INTEGER,
     upper_quartile_ns INTEGER,
     sample_count INTEGER NOT NULL,
+    registers INTEGER,
+    spill_bytes INTEGER,
+    shared_bytes INTEGER,
+    occupancy REAL,
+    throttled_samples TEXT NOT NULL,
     revision INTEGER NOT NULL,
+    clock_mhz INTEGER,
+    memory_clock_mhz INTEGER,
     first_time_ns INTEGER,
     run_limit_ns INTEGER NOT NULL,
     compile_limit_ns INTEGER NOT NULL,
     measured_at TEXT NOT NULL,
-    launch TEXT NOT NULL,
+    variant TEXT NOT NULL,
     samples_ns TEXT NOT NULL,
     log TEXT NOT NULL,
     UNIQUE (experiment, configuration)
@@ -81,6 +89,10 @@ std::int64_t versionOf(const sql::Database& database) {
                               {database.path()});
     }
     return row.integer(1);
+}
+
+std::optional<std::int64_t> optionalInteger(const sql::Rows& row, int column) {
+    return row.isNull(column) ? std::nullopt : std::optional(row.integer(column));
 }
 
 } // namespace
@@ -125,25 +137,31 @@ Result readResult(const sql::Rows& row, const Experiment& experiment) {
             statusFromName(row.text(2)),
             row.integer(3) != 0,
             {Nanoseconds(row.integer(4)), Nanoseconds(row.integer(5)), Nanoseconds(row.integer(6)),
-             static_cast<std::size_t>(row.integer(7))}};
+             static_cast<std::size_t>(row.integer(7))},
+            {.registers = optionalInteger(row, 8),
+             .spillBytes = optionalInteger(row, 9),
+             .sharedBytes = optionalInteger(row, 10)},
+            row.isNull(11) ? std::nullopt : std::optional(row.real(11)),
+            row.text(12) != "[]"};
 }
 
 std::optional<FullResult> findFullResult(const sql::Database& database, const Experiment& experiment,
                                          std::string_view condition, const std::vector<sql::Parameter>& parameters) {
-    sql::Rows row = database.query(fmt::format("SELECT {}, samples_ns, log, launch, first_time_ns, run_limit_ns, "
-                                               "compile_limit_ns FROM results WHERE {}",
+    sql::Rows row = database.query(fmt::format("SELECT {}, samples_ns, log, variant, clock_mhz, memory_clock_mhz, "
+                                               "first_time_ns, run_limit_ns, compile_limit_ns FROM results WHERE {}",
                                                resultColumns, condition),
                                    parameters);
     if (!row.next()) {
         return std::nullopt;
     }
     return FullResult{readResult(row, experiment),
-                      Json::parse(row.text(8)).get<std::vector<Nanoseconds>>(),
-                      std::string(row.text(9)),
-                      std::string(row.text(10)),
-                      row.isNull(11) ? std::nullopt : std::optional(Nanoseconds(row.integer(11))),
-                      Nanoseconds(row.integer(12)),
-                      Nanoseconds(row.integer(13))};
+                      Json::parse(row.text(13)).get<std::vector<Nanoseconds>>(),
+                      std::string(row.text(14)),
+                      variantRecordFromJson(Json::parse(row.text(15))),
+                      {optionalInteger(row, 16), optionalInteger(row, 17), Json::parse(row.text(12))},
+                      row.isNull(18) ? std::nullopt : std::optional(Nanoseconds(row.integer(18))),
+                      Nanoseconds(row.integer(19)),
+                      Nanoseconds(row.integer(20))};
 }
 
 } // namespace tutti::schema

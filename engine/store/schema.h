@@ -17,7 +17,8 @@ Configuration configurationFrom(const std::vector<std::string>& parameters, std:
 
 /// The columns that readResult() reads.
 constexpr std::string_view resultColumns =
-    "id, configuration, status, finalist, time_ns, lower_quartile_ns, upper_quartile_ns, sample_count";
+    "id, configuration, status, finalist, time_ns, lower_quartile_ns, upper_quartile_ns, sample_count, "
+    "registers, spill_bytes, shared_bytes, occupancy, throttled_samples";
 
 Result readResult(const sql::Rows& row, const Experiment& experiment);
 /// The one result that `condition` selects, if any.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <fmt/format.h>
 #include <numeric>
 #include <sstream>
@@ -14,20 +13,6 @@ namespace {
 
 std::optional<double> perNanosecond(double amount, Nanoseconds time) {
     return amount > 0 && time.count() > 0 ? std::optional(amount / static_cast<double>(time.count())) : std::nullopt;
-}
-
-std::string shellQuoted(const std::string& text) {
-    const auto plain = [](unsigned char letter) {
-        return std::isalnum(letter) != 0 || std::strchr("_+-.", letter) != nullptr;
-    };
-    if (std::ranges::all_of(text, plain)) {
-        return text;
-    }
-    std::string quoted = "'";
-    for (const char letter : text) {
-        quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    }
-    return quoted + "'";
 }
 
 } // namespace
@@ -105,7 +90,7 @@ std::vector<Figure> Summary::figures() const {
     all.push_back({"Speed-up", factor ? fmt::format("{:.2f}×", *factor) : none,
                    factor ? "over the default's " + formatDuration(baseline->timing.median) : comparison()});
     all.push_back({"Configurations",
-                   fmt::format("{} of {}", withThousands(counts.total()), withThousands(experiment.search.spaceSize)),
+                   fmt::format("{} of {}", withThousands(counts.total()), experiment.search.spaceSize.describe()),
                    counts.failed() == 0 ? "none failed" : withThousands(counts.failed()) + " failed"});
     return all;
 }
@@ -136,12 +121,35 @@ std::string describeThroughput(const Experiment& experiment, Nanoseconds time) {
     return join(parts, ", ");
 }
 
-std::string compilerFlags(const Experiment& experiment, const Result& result) {
-    std::vector<std::string> flags;
-    for (const auto& [name, value] : withNames(experiment.parameters, result.configuration)) {
-        flags.push_back("-D" + name + "=" + shellQuoted(toMacroBody(value)));
+std::string describeResources(const Result& result) {
+    const KernelResources& used = result.resources;
+    std::vector<std::string> parts;
+    if (used.registers) {
+        parts.push_back(counted(*used.registers, "register"));
     }
-    return join(flags, " ");
+    if (used.spillBytes) {
+        parts.push_back(*used.spillBytes == 0 ? "no spills" : counted(*used.spillBytes, "byte") + " spilled");
+    }
+    if (used.sharedBytes) {
+        parts.push_back(counted(*used.sharedBytes, "byte") + " of shared memory");
+    }
+    if (result.occupancy) {
+        parts.push_back(fmt::format("{:.0f}% occupancy", 100 * *result.occupancy));
+    }
+    return join(parts, ", ");
+}
+
+std::string describeClocks(const FullResult& result) {
+    const ClockRecord& clocks = result.clocks;
+    if (!clocks.coreMegahertz) {
+        return {};
+    }
+    const std::string text =
+        fmt::format("core {} MHz, memory {} MHz", *clocks.coreMegahertz, clocks.memoryMegahertz.value_or(0));
+    return clocks.throttledSamples.empty()
+               ? text
+               : fmt::format("{}, throttled in {} of {}", text, clocks.throttledSamples.size(),
+                             counted(result.samples.size(), "sample"));
 }
 
 std::string formatSpread(const Timing& timing) {

@@ -52,8 +52,10 @@ std::string formatRate(double rate);
 /// "8,590 GFLOP/s, 120.5 GB/s", or nothing.
 std::string describeThroughput(const Experiment& experiment, Nanoseconds time);
 
-/// The result's -D flags, quoted where a shell would need it.
-std::string compilerFlags(const Experiment& experiment, const Result& result);
+/// "64 registers, no spills, 8,192 bytes of shared memory, 50% occupancy", as far as they are known.
+std::string describeResources(const Result& result);
+/// "core 1980 MHz, memory 2619 MHz, throttled in 2 of 7 samples", or nothing.
+std::string describeClocks(const FullResult& result);
 
 /// "±1.2%".
 std::string formatSpread(const Timing& timing);

@@ -10,13 +10,18 @@ namespace tutti {
 
 namespace fs = std::filesystem;
 
+constexpr int entryFormat = 2;
+
 Path CompileCache::pathOf(const DeviceInfo& device, const KernelSpec& spec) const {
     // Sizes and launches do not reach the compiler, so other problem sizes share the entry.
     Json signature = Json::array();
-    for (const ArgumentSpec& argument : spec.arguments) {
-        signature.push_back(argument.isBuffer() ? "buffer" : traitsOf(argument.type).name);
+    for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
+        const ArgumentSpec& argument = spec.arguments[place];
+        signature.push_back({argument.isBuffer() ? "buffer" : traitsOf(argument.type).name,
+                             argument.symbol ? argument.name : "", argument.aggregate, argument.cType,
+                             spec.valueOf(place).bytes.size()});
     }
-    return folder_ / contentHash(dumpJson({TUTTI_VERSION, device.backend, device.name, device.architecture,
+    return folder_ / contentHash(dumpJson({TUTTI_VERSION, entryFormat, device.backend, device.name, device.architecture,
                                            device.driver, device.compiler, nameOf(spec.language), spec.file,
                                            spec.sourceHash, spec.name, spec.compilerArguments(), signature}));
 }

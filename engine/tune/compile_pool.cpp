@@ -37,12 +37,18 @@ CompilePool::~CompilePool() {
 }
 
 std::shared_future<Compiled> CompilePool::submit(Job job) {
+    const std::string device = job.device.id;
     Request request([this, job = std::move(job)](Compilers& compilers) { return compile(compilers, job); });
     std::shared_future<Compiled> compiled = request.get_future();
     const std::scoped_lock lock(mutex_);
-    queue_.push_back(std::move(request));
+    queue_.emplace_back(device, std::move(request));
     arrived_.notify_one();
     return compiled;
+}
+
+void CompilePool::abandon(const std::string& device) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(queue_, [&](const auto& entry) { return entry.first == device; });
 }
 
 void CompilePool::work() {
@@ -50,7 +56,7 @@ void CompilePool::work() {
     std::unique_lock lock(mutex_);
     while (arrived_.wait(lock, closing_.get_token(), [this] { return !queue_.empty(); }) &&
            !closing_.stop_requested()) {
-        Request request = std::move(queue_.front());
+        Request request = std::move(queue_.front().second);
         queue_.pop_front();
         lock.unlock();
         request(compilers);

@@ -35,6 +35,8 @@ public:
 
     unsigned jobs() const { return jobs_; }
     std::shared_future<Compiled> submit(Job job);
+    /// Drops a device's jobs that have not begun.
+    void abandon(const std::string& device);
 
 private:
     /// One job's compilers, by device. Two vendors' compilers in one process can abort it.
@@ -57,7 +59,7 @@ private:
     std::stop_source closing_;
     std::mutex mutex_;
     std::condition_variable_any arrived_;
-    std::deque<Request> queue_;
+    std::deque<std::pair<std::string, Request>> queue_; ///< Each with its device.
     std::atomic<bool> stored_ = false;
     std::vector<std::jthread> threads_;
 };

@@ -20,6 +20,20 @@ Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::st
     }
 }
 
+void Measurer::configure(Setup setup) {
+    setup_ = std::move(setup);
+    prepared_ = false;
+}
+
+void Measurer::saveExpected(const std::map<std::size_t, std::string>& paths) {
+    prepare();
+    try {
+        worker_->ask({{"do", "save_expected"}, {"paths", paths}});
+    } catch (const WorkerLost& lost) {
+        throw Error::failure("the worker " + lost.cause + " while it saved the reference's outputs\n" + lost.output);
+    }
+}
+
 void Measurer::prepare() {
     if (prepared_ && worker_) {
         return;
@@ -28,10 +42,14 @@ void Measurer::prepare() {
         worker_ = std::make_unique<Worker>(folder_, stop_);
     }
     sinceSamples_.reset();
+    const Json arguments = toJson(setup_.arguments());
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
         worker_->setBackground(&arbiter_); // Filling buffers is work for the CPU, whatever the device.
-        worker_->ask({{"do", "prepare"}, {"device", toJson(device_)}, {"arguments", toJson(setup_.arguments)}});
+        worker_->ask({{"do", "prepare"},
+                      {"device", toJson(device_)},
+                      {"arguments", arguments},
+                      {"flush_cache", setup_.flushCache}});
         worker_->setBackground(nullptr);
     } catch (const WorkerLost& lost) {
         throw Error::failure(
@@ -97,6 +115,10 @@ Measurement Measurer::attempt(const Variant& variant) {
             worker_->takeOutput(); // The same again, for each sample.
         }
         measurement = {statusFromName(answer.at("status").get<std::string>()), answer.at("text"), answer.at("samples")};
+        if (answer.contains("clocks")) {
+            measurement.clocks = {answer["clocks"].at(0).get<std::int64_t>(),
+                                  answer["clocks"].at(1).get<std::int64_t>(), answer["clocks"].at(2)};
+        }
         if (!answer.at("usable").get<bool>()) {
             worker_.reset();
         }

@@ -18,6 +18,7 @@ struct Measurement {
     Status status = Status::Ok;
     std::string log; ///< What went wrong, and what the kernel printed.
     std::vector<Nanoseconds> samples;
+    ClockRecord clocks;
 };
 
 class Measurer {
@@ -26,23 +27,28 @@ public:
     static constexpr Nanoseconds warmUp = std::chrono::milliseconds(100);
 
     struct Setup {
-        std::vector<ArgumentSpec> arguments;
-        /// Called when the reference is first needed, so that it can compile meanwhile. Empty without a reference.
-        std::function<Variant()> reference;
+        /// Both are called only when they are needed, so that the reference can compile meanwhile, or never run.
+        std::function<std::vector<ArgumentSpec>()> arguments;
+        std::function<Variant()> reference; ///< Empty unless one runs on this device.
         std::string referenceFile;
         std::size_t samples = 0;
         Nanoseconds limit{};
+        bool flushCache = false;
     };
 
     /// The worker that describes the device stays to measure on it, since starting a GPU's driver is slow.
     Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop);
 
     const DeviceInfo& device() const { return device_; }
-    void configure(Setup setup) { setup_ = std::move(setup); }
+    const Path& folder() const { return folder_; }
+    Arbiter& arbiter() const { return arbiter_; }
+    void configure(Setup setup);
 
     /// Gets a worker ready, unless one is. Throws if the buffers cannot be made or the reference fails.
     void prepare();
     Measurement measure(const Variant& variant);
+    /// Writes the reference's outputs to files, by the arguments' places.
+    void saveExpected(const std::map<std::size_t, std::string>& paths);
 
 private:
     void runReference();

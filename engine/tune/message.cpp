@@ -5,7 +5,17 @@
 
 namespace tutti {
 
+namespace {
+
 using Length = std::uint32_t;
+
+constexpr std::pair<const char*, std::optional<std::int64_t> KernelResources::*> resourceNames[] = {
+    {"registers", &KernelResources::registers},
+    {"scalar_registers", &KernelResources::scalarRegisters},
+    {"spill_bytes", &KernelResources::spillBytes},
+    {"shared_bytes", &KernelResources::sharedBytes}};
+
+} // namespace
 
 std::string encodeMessage(const Json& message) {
     std::string bytes(sizeof(Length), '\0');
@@ -36,7 +46,11 @@ std::optional<Json> MessageBuffer::next() {
 }
 
 Json toJson(const Binary& binary) {
-    Json json{{"entry", binary.entry}, {"code", Json::binary({binary.code.begin(), binary.code.end()})}};
+    Json json{{"entry", binary.entry},
+              {"code", Json::binary({binary.code.begin(), binary.code.end()})},
+              {"symbols", binary.symbols},
+              {"is_program", binary.isProgram},
+              {"build", binary.buildCommand}};
     if (binary.sourceOptions) {
         json["source_options"] = *binary.sourceOptions;
     }
@@ -45,7 +59,8 @@ Json toJson(const Binary& binary) {
 
 Binary binaryFromJson(const Json& json) {
     const auto& code = json.at("code").get_binary();
-    Binary binary{{code.begin(), code.end()}, json.at("entry")};
+    Binary binary{{code.begin(), code.end()}, json.at("entry"),      std::nullopt,
+                  json.at("symbols"),         json.at("is_program"), json.at("build")};
     if (json.contains("source_options")) {
         binary.sourceOptions = json["source_options"].get<std::string>();
     }
@@ -53,12 +68,24 @@ Binary binaryFromJson(const Json& json) {
 }
 
 Json toJson(const CompileResult& result) {
-    return {{"log", result.log}, {"binary", result.binary ? toJson(*result.binary) : Json()}};
+    Json json{{"log", result.log}, {"binary", result.binary ? toJson(*result.binary) : Json()}};
+    for (const auto& [name, member] : resourceNames) {
+        if (const auto& amount = result.resources.*member) {
+            json[name] = *amount;
+        }
+    }
+    return json;
 }
 
 CompileResult compileResultFromJson(const Json& json) {
     const Json& binary = json.at("binary");
-    return {binary.is_null() ? std::nullopt : std::optional(binaryFromJson(binary)), json.at("log")};
+    CompileResult result{binary.is_null() ? std::nullopt : std::optional(binaryFromJson(binary)), json.at("log")};
+    for (const auto& [name, member] : resourceNames) {
+        if (json.contains(name)) {
+            result.resources.*member = json[name].get<std::int64_t>();
+        }
+    }
+    return result;
 }
 
 } // namespace tutti

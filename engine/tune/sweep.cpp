@@ -38,26 +38,36 @@ bool inParallel(std::size_t count, RunControl& control, Step step) {
 /// Adds up the devices' progress, and serialises the calls to the observer.
 class Reporter {
 public:
-    Reporter(const SweepObserver& observer, std::size_t devices) : observer_(observer), devices_(devices) {}
+    explicit Reporter(const SweepObserver& observer) : observer_(observer) {}
 
-    SweepObserver forDevice(std::size_t index) {
-        return {[this, index](const SweepProgress& progress) { update(index, progress); },
+    /// For the task at `place` among a device's `tasks`, which run one after another.
+    SweepObserver forTask(std::size_t device, std::size_t place = 0, std::size_t tasks = 1) {
+        return {[=, this](const SweepProgress& progress) { update(device, place, tasks - place - 1, progress); },
                 [this](const Warning& warning) { warn(warning); }};
     }
 
 private:
-    void update(std::size_t index, const SweepProgress& progress) {
+    void update(std::size_t index, std::size_t place, std::size_t toCome, const SweepProgress& progress) {
         const std::scoped_lock lock(mutex_);
-        devices_[index] = progress;
-        SweepProgress all{.phase = SweepPhase::Finished};
-        for (const SweepProgress& device : devices_) {
-            all.phase = std::min(all.phase, device.phase);
-            all.done += device.done;
-            all.total += device.total;
-            all.failed += device.failed;
-            all.best = all.best && device.best ? std::min(all.best, device.best) : std::max(all.best, device.best);
-            all.timeLeft = std::max(all.timeLeft, device.timeLeft);
+        SweepProgress& own = tasks_[{index, place}] = progress;
+        if (toCome > 0 && progress.phase != SweepPhase::Finished && progress.done > 0) { // They will be much like it.
+            own.total *= toCome + 1;
+            own.timeLeft.reset();
         }
+        SweepProgress all{.phase = SweepPhase::Finished};
+        std::map<std::size_t, std::optional<Nanoseconds>> bests; // Of each device's latest size.
+        for (const auto& [key, task] : tasks_) {
+            all.phase = std::min(all.phase, task.phase);
+            all.done += task.done;
+            all.total += task.total;
+            all.failed += task.failed;
+            all.timeLeft = std::max(all.timeLeft, task.timeLeft);
+            bests[key.first] = task.best;
+        }
+        for (const auto& [device, best] : bests) {
+            all.best = all.best && best ? std::min(all.best, best) : std::max(all.best, best);
+        }
+        all.phase = toCome > 0 && all.phase == SweepPhase::Finished ? SweepPhase::Searching : all.phase;
         if (observer_.progress) {
             observer_.progress(all);
         }
@@ -72,7 +82,7 @@ private:
 
     const SweepObserver& observer_;
     std::mutex mutex_;
-    std::vector<SweepProgress> devices_;
+    std::map<std::pair<std::size_t, std::size_t>, SweepProgress> tasks_;
     std::set<std::string> warned_;
 };
 
@@ -119,19 +129,20 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
                    const SweepObserver& observer) {
     findStrategy(options.strategy);
     const std::vector<std::string> ids = distinctIds(options.devices);
-    Reporter reporter(observer, ids.size());
+    const Stopwatch running;
+    Reporter reporter(observer);
     Arbiter arbiter;
 
     std::vector<std::optional<Measurer>> measurers(ids.size());
     if (!inParallel(ids.size(), control, [&](std::size_t i) {
-            reporter.forDevice(i).progress({});
+            reporter.forTask(i).progress({});
             measurers[i].emplace(ids[i], options.folder, arbiter, control.stopToken());
         })) {
         return {.stopped = true};
     }
     std::vector<DeviceInfo> devices;
     std::ranges::transform(measurers, std::back_inserter(devices), [](auto& measurer) { return measurer->device(); });
-    const std::vector<TuningTask> tasks = plan(devices);
+    const std::vector<std::vector<TuningTask>> tasks = plan(devices);
 
     std::optional<ResultWriter> writer;
     if (!inParallel(1, control, [&](std::size_t) { writer.emplace(options.database, control.stopToken()); })) {
@@ -139,13 +150,21 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
     }
     CompilePool pool(options.compileJobs > 0 ? options.compileJobs : usableCores(), options.folder,
                      cacheFolder() / "kernels", arbiter, control);
-    std::deque<DeviceSweep> sweeps;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-        sweeps.emplace_back(tasks.at(i), options, DeviceSweep::Services{*measurers[i], pool, *writer, control},
-                            reporter.forDevice(i));
+    std::vector<std::deque<DeviceSweep>> sweeps(ids.size());
+    const auto sweepDevice = [&](std::size_t i) {
+        for (const TuningTask& task : tasks.at(i)) {
+            const std::size_t place = sweeps[i].size();
+            const auto left = static_cast<std::int64_t>(tasks[i].size() - place);
+            sweeps[i]
+                .emplace_back(task, options, DeviceSweep::Services{*measurers[i], pool, *writer, control},
+                              reporter.forTask(i, place, tasks[i].size()))
+                .run(options.timeLimit ? std::optional((*options.timeLimit - running.elapsed()) / left) : std::nullopt);
+        }
+    };
+    SweepOutcome outcome{.stopped = !inParallel(ids.size(), control, sweepDevice)};
+    for (const std::deque<DeviceSweep>& sizes : sweeps) {
+        std::ranges::transform(sizes, std::back_inserter(outcome.devices), &DeviceSweep::outcome);
     }
-    SweepOutcome outcome{.stopped = !inParallel(ids.size(), control, [&](std::size_t i) { sweeps[i].run(); })};
-    std::ranges::transform(sweeps, std::back_inserter(outcome.devices), &DeviceSweep::outcome);
     return outcome;
 }
 

@@ -14,7 +14,10 @@ struct SweepOptions {
     std::string strategy = "auto";
     std::optional<std::size_t> budget; ///< Else each task's own or, for an exhaustive search, the whole space.
     std::uint64_t seed = 0;
-    unsigned compileJobs = 0; ///< 0 is one for each core.
+    unsigned compileJobs = 0;             ///< 0 is one for each core.
+    std::optional<Nanoseconds> timeLimit; ///< For the whole sweep. A device's sizes share it equally.
+    bool retryFailed = false;
+    bool remeasure = false; ///< Stored results that the strategy asks for get further samples.
 };
 
 enum class SweepPhase { Preparing, Searching, Confirming, Finished };
@@ -42,18 +45,20 @@ struct DeviceOutcome {
     std::size_t measured = 0;
     std::size_t reused = 0;
     std::string firstFailure; ///< Its configuration and log.
+    bool outOfTime = false;
 };
 
 struct SweepOutcome {
-    std::vector<DeviceOutcome> devices;
+    std::vector<DeviceOutcome> devices; ///< One for each size on each.
     bool stopped = false;
 
     std::size_t measured() const;
     std::size_t reused() const;
 };
 
-/// Gives one task for each device. Spaces depend on the devices' limits, so tasks cannot be made earlier.
-using SweepPlanner = std::function<std::vector<TuningTask>(const std::vector<DeviceInfo>&)>;
+/// Gives each device its tasks, one for each size. Spaces depend on the devices' limits, so they cannot be made
+/// earlier.
+using SweepPlanner = std::function<std::vector<std::vector<TuningTask>>(const std::vector<DeviceInfo>&)>;
 
 /// An error on one device stops the others through `control`, and is thrown when they have ended.
 SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunControl& control,

@@ -1,45 +1,24 @@
 #include "tune/task.h"
 
-#include "tune/measurer.h"
+#include "space/interpretation.h"
+#include "space/survey.h"
 
-#include <cmath>
-#include <fmt/format.h>
+#include <algorithm>
 
 namespace tutti {
 namespace {
 
-Json textsOf(const std::vector<Formula>& formulas) {
+template <typename Items, typename Text>
+Json textsOf(const Items& items, Text text) {
     Json texts = Json::array();
-    for (const Formula& formula : formulas) {
-        texts.push_back(formula.text);
-    }
+    std::ranges::transform(items, std::back_inserter(texts), text);
     return texts;
-}
-
-Json identityOf(const KernelSpec& spec) {
-    return {{"language", nameOf(spec.language)},
-            {"file", spec.file},
-            {"function", spec.name},
-            {"source_hash", spec.sourceHash},
-            {"options", spec.options}};
 }
 
 } // namespace
 
-std::size_t evaluateCount(const Space& space, const Formula& formula, const Configuration& configuration) {
-    constexpr double most = 1e15;
-    const Value value = space.evaluate(formula, configuration);
-    const double number = toNumber(value).value_or(0);
-    if (!(number >= 1 && number <= most) || number != std::floor(number)) {
-        throw Error::badInput(
-            fmt::format("\"{}\" is {}, but must be a whole number from 1 to {}", formula.text, toText(value), most),
-            formula.where);
-    }
-    return static_cast<std::size_t>(number);
-}
-
 Launch LaunchFormulas::evaluate(const Space& space, const Configuration& configuration) const {
-    Launch launch{.dimensions = std::max({block.size(), extent.size(), std::size_t{1}})};
+    Launch launch{.dimensions = std::max(block.size(), extent.size())};
     for (std::size_t i = 0; i < block.size(); ++i) {
         launch.block.at(i) = evaluateCount(space, block[i], configuration);
     }
@@ -47,41 +26,95 @@ Launch LaunchFormulas::evaluate(const Space& space, const Configuration& configu
         const std::size_t count = evaluateCount(space, extent[i], configuration);
         launch.grid.at(i) = extentInThreads ? (count + launch.block[i] - 1) / launch.block[i] : count;
     }
+    for (const Formula& bytes : sharedBytes) {
+        launch.sharedBytes += evaluateCount(space, bytes, configuration, 0);
+    }
     return launch;
 }
 
-KernelSpec TuningTask::variant(const Configuration& configuration) const {
-    KernelSpec spec = kernel.spec;
-    spec.defines = withNames(space.parameters(), configuration);
-    spec.launch = kernel.launch.evaluate(space, configuration);
-    return spec;
-}
-
-KernelSpec TuningTask::referenceVariant(const Configuration& configuration) const {
-    KernelSpec spec = reference->spec;
-    if (spec.file == kernel.spec.file) {
-        spec.defines = withNames(space.parameters(), configuration);
-    }
-    spec.launch = reference->launch.evaluate(space, configuration);
-    return spec;
-}
-
-Json TuningTask::conditions(const std::optional<KernelSpec>& builtReference) const {
-    Json all = identityOf(kernel.spec);
-    all["block"] = textsOf(kernel.launch.block);
-    all[kernel.launch.extentInThreads ? "global" : "grid"] = textsOf(kernel.launch.extent);
-    all["arguments"] = toJson(kernel.spec.arguments);
-    all["timing"] = {{"samples", samples}, {"untimed_launches", 1}, {"warm_up_ns", Measurer::warmUp}};
-    if (builtReference) {
-        Json identity = identityOf(*builtReference);
-        identity["launch"] = toJson(builtReference->launch);
-        // Another function in the same file gets the macros only so that the file compiles.
-        if (builtReference->name == kernel.spec.name) {
-            identity["defines"] = toJson(builtReference->defines);
-        }
-        all["reference"] = identity;
+Json KernelSource::identity() const {
+    Json all{{"language", nameOf(language)},
+             {"file", file},
+             {"function", function.text()},
+             {"source_hash", files->hash()},
+             {"options", textsOf(options, &TextTemplate::text)},
+             {"block", textsOf(launch.block, &Formula::text)},
+             {launch.extentInThreads ? "global" : "grid", textsOf(launch.extent, &Formula::text)}};
+    if (language == Language::Program) {
+        all["run"] = textsOf(command, &TextTemplate::text);
+        all["patterns"] = program.patterns;
     }
     return all;
+}
+
+KernelSpec TuningTask::build(const KernelSource& source, const Configuration& configuration) const {
+    KernelSpec spec{.language = source.language,
+                    .file = source.file,
+                    .sourceHash = source.files->hash(),
+                    .name = source.function.expand(space, configuration, toText),
+                    .options = TextTemplate::expandWords(source.options, space, configuration),
+                    .launch = source.launch.evaluate(space, configuration)};
+    for (const auto& [macro, body] : source.macros) {
+        spec.defines.push_back({macro, space.evaluate(body, configuration)});
+    }
+    for (const std::size_t place : source.takes) {
+        if (arguments[place].varies()) {
+            spec.launch.values[spec.arguments.size()] = arguments[place].value(space, configuration);
+        }
+        spec.arguments.push_back(arguments[place].spec);
+        // A function for the host is passed what a GPU's kernel finds in constant memory.
+        spec.arguments.back().symbol =
+            arguments[place].spec.symbol && usesGrid(source.language) == usesGrid(kernel.language);
+    }
+    spec.launch.program = source.program;
+    spec.launch.program.command = TextTemplate::expandWords(source.command, space, configuration);
+    return spec;
+}
+
+bool TuningTask::verifies() const {
+    return reference ||
+           std::ranges::any_of(arguments, [](const ArgumentPlan& plan) { return plan.spec.expected.has_value(); });
+}
+
+std::optional<Configuration> TuningTask::defaultConfiguration() const {
+    return defaults.empty() ? std::nullopt : completed(space, defaults);
+}
+
+Configuration TuningTask::baseConfiguration(const std::stop_token& stop) const {
+    // Narrowing a list, or pinning a parameter, must not change what results are verified against.
+    const std::optional<Configuration> preferred = defaultConfiguration();
+    if (preferred && std::ranges::all_of(exclusionsOf(space, *preferred), &Exclusion::unlisted)) {
+        return *preferred;
+    }
+    const Enumerator enumerator(space, stop);
+    const std::vector<Configuration> first = enumerator.list(1);
+    if (first.empty()) {
+        throw Error::badInput("no configuration is valid: " + whyEmpty(enumerator), {space.file()});
+    }
+    return first.front();
+}
+
+VariantRecord recordOf(const KernelSpec& spec) {
+    const Launch& launch = spec.launch;
+    return {spec.name,
+            spec.compilerArguments(),
+            launch.describe(),
+            {launch.grid.begin(), launch.grid.begin() + launch.dimensions},
+            {launch.block.begin(), launch.block.begin() + launch.dimensions},
+            launch.sharedBytes};
+}
+
+void noteResources(Result& result, const KernelResources& compiled, const KernelSpec& spec, const DeviceInfo& device) {
+    KernelResources& used = result.resources = compiled;
+    if (used.sharedBytes) {
+        *used.sharedBytes += static_cast<std::int64_t>(spec.launch.sharedBytes);
+        for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
+            *used.sharedBytes += static_cast<std::int64_t>(spec.valueOf(place).localBytes);
+        }
+    }
+    if (const auto unit = ComputeUnit::of(device.architecture, device.limits); unit && used.registers) {
+        result.occupancy = occupancyOf(*unit, used, static_cast<std::int64_t>(spec.launch.threadsPerBlock())).fraction;
+    }
 }
 
 } // namespace tutti

@@ -1,27 +1,37 @@
-// What to tune on one device: a kernel, its space, and how its variants are launched and judged.
+// What to tune on one device at one size: a kernel, its space, and how its variants are launched and judged.
 #pragma once
 
-#include "device/kernel_spec.h"
 #include "device/source_files.h"
-#include "space/space.h"
 #include "store/records.h"
+#include "tune/argument_plan.h"
 
 namespace tutti {
 
-/// Launch sizes as expressions. With none, the kernel is a plain function.
+/// Launch sizes as expressions. With none, the kernel runs on the host.
 struct LaunchFormulas {
     std::vector<Formula> block;
     std::vector<Formula> extent;
-    bool extentInThreads = false; ///< Then it is rounded up to whole blocks.
+    bool extentInThreads = false;     ///< Then it is rounded up to whole blocks.
+    std::vector<Formula> sharedBytes; ///< Their sum is the dynamic shared memory.
 
     Launch evaluate(const Space& space, const Configuration& configuration) const;
 };
 
-/// A kernel, without the defines and launch of any one configuration.
+/// A kernel, before any one configuration is put into it.
 struct KernelSource {
-    KernelSpec spec;
+    Language language = Language::C;
+    std::string file;
     std::shared_ptr<const SourceFiles> files;
+    TextTemplate function;
+    std::vector<TextTemplate> options; ///< Of a program, the command that builds it.
+    std::vector<std::pair<std::string, Formula>> macros;
     LaunchFormulas launch;
+    std::vector<TextTemplate> command; ///< That runs a program.
+    ProgramRun program;                ///< Without its command.
+    /// The places, among the task's arguments, of those that it takes.
+    std::vector<std::size_t> takes;
+
+    Json identity() const;
 };
 
 struct TuningTask {
@@ -29,26 +39,37 @@ struct TuningTask {
     std::string name;
     NamedValues size;
     Space space;
+    std::vector<ArgumentPlan> arguments;
     KernelSource kernel;
+    /// In the kernel's language it runs on the device. In another it is a function for the host.
     std::optional<KernelSource> reference;
-    NamedValues defaults; ///< May leave out parameters that have one value.
+    NamedValues defaults; ///< May leave out parameters.
     Location defaultsAt;
     double flops = 0;
     double bytes = 0;
-    std::size_t budget = 0;
+    std::size_t budget = 0;    ///< 0 for none.
+    double budgetFraction = 0; ///< Of the space; 0 for none.
     std::size_t samples = 0;
+    bool flushCache = false;
     Nanoseconds runLimit{};
     Nanoseconds compileLimit{};
 
     /// Throws if the configuration has no valid launch.
-    KernelSpec variant(const Configuration& configuration) const;
-    /// A reference that shares the kernel's file needs its macros, and is built with those of `configuration`.
-    KernelSpec referenceVariant(const Configuration& configuration) const;
-    /// What must be the same for a result to be reused, given the reference as built.
-    Json conditions(const std::optional<KernelSpec>& builtReference) const;
+    KernelSpec variant(const Configuration& configuration) const { return build(kernel, configuration); }
+    KernelSpec build(const KernelSource& source, const Configuration& configuration) const;
+    /// Whether there is anything to check the outputs against.
+    bool verifies() const;
+    bool referenceOnHost() const { return reference && reference->language != kernel.language; }
+
+    /// The default, whether or not it is valid.
+    std::optional<Configuration> defaultConfiguration() const;
+    /// What a reference is built with: the default unless a condition removes it, and else the first valid one.
+    Configuration baseConfiguration(const std::stop_token& stop) const;
 };
 
-/// A formula's value as a count of things: a whole number, at least 1.
-std::size_t evaluateCount(const Space& space, const Formula& formula, const Configuration& configuration = {});
+VariantRecord recordOf(const KernelSpec& spec);
+
+/// Sets the result's resources and occupancy, from what the compiler said and what the launch adds.
+void noteResources(Result& result, const KernelResources& compiled, const KernelSpec& spec, const DeviceInfo& device);
 
 } // namespace tutti

@@ -1,7 +1,9 @@
 // The worker's side: one request at a time, each answered by one message unless it says otherwise.
 #include "core/error.h"
 #include "device/backends.h"
+#include "device/clocks.h"
 #include "device/conformance.h"
+#include "device/program.h"
 #include "tune/worker.h"
 #include "tune/workload.h"
 
@@ -56,10 +58,10 @@ public:
 private:
     Json answer(const Json& request) {
         static const std::map<std::string, Json (Server::*)(const Json&)> handlers{
-            {"start", &Server::start},     {"list", &Server::list},       {"describe", &Server::describe},
-            {"compile", &Server::compile}, {"prepare", &Server::prepare}, {"reference", &Server::reference},
-            {"verify", &Server::verify},   {"sample", &Server::sample},   {"finish", &Server::finishCompiling},
-            {"selftest", &Server::runCase}};
+            {"start", &Server::start},      {"list", &Server::list},         {"describe", &Server::describe},
+            {"compile", &Server::compile},  {"prepare", &Server::prepare},   {"reference", &Server::reference},
+            {"verify", &Server::verify},    {"sample", &Server::sample},     {"finish", &Server::finishCompiling},
+            {"selftest", &Server::runCase}, {"assembly", &Server::assembly}, {"save_expected", &Server::saveExpected}};
         try {
             return (this->*handlers.at(request.at("do")))(request);
         } catch (const Error& error) {
@@ -120,14 +122,28 @@ private:
 
     Json finishCompiling(const Json& /*request*/) { return {{"usable", compiler_->finishForLaunch(compiled_)}}; }
 
+    Json assembly(const Json& request) {
+        const auto compiler = makeCompiler(deviceInfoFromJson(request.at("device")));
+        return {{"text", compiler->assembly(kernelSpecFromJson(request.at("kernel")))}};
+    }
+
     Json prepare(const Json& request) {
-        workload_.emplace(deviceInfoFromJson(request.at("device")), argumentsFromJson(request.at("arguments")));
+        const DeviceInfo device = deviceInfoFromJson(request.at("device"));
+        workload_.emplace(device, argumentsFromJson(request.at("arguments")), request.at("flush_cache"));
+        clocks_.emplace(device.hardware);
         return Json::object();
     }
 
     Json reference(const Json& request) {
-        const auto kernel = workload_->device().load(binaryFromJson(request.at("binary")));
-        workload_->adoptReference(*kernel, launchFromJson(request.at("launch")));
+        workload_->load(binaryFromJson(request.at("binary")), launchFromJson(request.at("launch")));
+        workload_->adoptAsReference();
+        return Json::object();
+    }
+
+    Json saveExpected(const Json& request) {
+        for (const Json& entry : request.at("paths")) {
+            workload_->saveExpected(entry.at(0), entry.at(1));
+        }
         return Json::object();
     }
 
@@ -135,11 +151,10 @@ private:
     /// limit for a launch begins, and {"launching": false} when it ends.
     Json verify(const Json& request) {
         return judged([&] {
-            kernel_.reset();
-            kernel_ = workload_->device().load(binaryFromJson(request.at("binary")));
-            launch_ = launchFromJson(request.at("launch"));
-            limit_ = request.at("limit");
             samples_.clear();
+            seen_ = {};
+            limit_ = request.at("limit");
+            workload_->load(binaryFromJson(request.at("binary")), launchFromJson(request.at("launch")));
             workload_->reset();
             reply({{"launching", true}});
             used_ = launch();
@@ -158,8 +173,24 @@ private:
             while (samples_.empty() || (samples_.size() < count && used_ + samples_.back() <= limit_)) {
                 samples_.push_back(launch());
                 used_ += samples_.back();
+                if (samples_.back() >= 5ms) { // A reading takes about 1 ms, in which a GPU would cool and slow down.
+                    readClocks();
+                }
             }
+            readClocks();
         });
+    }
+
+    /// A reading stands for all samples since the last.
+    void readClocks() {
+        if (const auto now = seen_.covered < samples_.size() ? clocks_->read() : std::nullopt) {
+            seen_.lowest = seen_.lowest && seen_.lowest->coreMegahertz < now->coreMegahertz ? seen_.lowest : now;
+            for (; seen_.covered < samples_.size(); ++seen_.covered) {
+                if (now->throttled) {
+                    seen_.throttled.push_back(seen_.covered);
+                }
+            }
+        }
     }
 
     struct TooSlow {};
@@ -168,7 +199,7 @@ private:
         if (sinceReply_.elapsed() > 50ms) { // Not before every launch: waking the parent would disturb short ones.
             reply({{"launching", true}});
         }
-        const Nanoseconds time = workload_->run(*kernel_, launch_);
+        const Nanoseconds time = workload_->run();
         if (time > limit_) {
             throw TooSlow();
         }
@@ -185,11 +216,18 @@ private:
         } catch (const TooSlow&) {
             workload_->check(); // For the guards' sake.
             verdict.status = Status::Timeout;
+        } catch (const BuildFailure& failure) {
+            verdict = {Status::CompileError, failure.what()};
         } catch (const std::exception& problem) {
             verdict = {Status::RuntimeError, problem.what()};
         }
         const bool usable = verdict.status == Status::Ok || (workload_->trustworthy() && workload_->device().usable());
-        return {{"status", nameOf(verdict.status)}, {"text", verdict.text}, {"usable", usable}, {"samples", samples_}};
+        Json judgement{
+            {"status", nameOf(verdict.status)}, {"text", verdict.text}, {"usable", usable}, {"samples", samples_}};
+        if (seen_.lowest) {
+            judgement["clocks"] = {seen_.lowest->coreMegahertz, seen_.lowest->memoryMegahertz, seen_.throttled};
+        }
+        return judgement;
     }
 
     FileDescriptor input_;
@@ -201,8 +239,12 @@ private:
     KernelSpec compiled_;
 
     std::optional<Workload> workload_;
-    std::unique_ptr<Kernel> kernel_;
-    Launch launch_;
+    std::optional<ClockMonitor> clocks_;
+    struct {
+        std::optional<Clocks> lowest;
+        std::vector<std::size_t> throttled;
+        std::size_t covered = 0;
+    } seen_;
     Nanoseconds limit_{};
     Nanoseconds used_{};
     std::vector<Nanoseconds> samples_;

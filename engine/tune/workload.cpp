@@ -1,6 +1,7 @@
 #include "tune/workload.h"
 
 #include "core/error.h"
+#include "core/files.h"
 #include "core/hash.h"
 #include "core/random.h"
 #include "core/text.h"
@@ -10,6 +11,7 @@
 #include <cmath>
 #include <cstring>
 #include <fmt/format.h>
+#include <fstream>
 
 namespace tutti {
 namespace {
@@ -21,21 +23,24 @@ std::byte poisonOf(ElementType type) {
     return isFloating(type) ? std::byte{0xff} : std::byte{0xa5};
 }
 
-std::vector<std::byte> initialContents(const ArgumentSpec& spec) {
-    std::vector<std::byte> bytes(spec.bytes(), poisonOf(spec.type));
-    if (spec.access == Access::Write) {
+std::vector<std::byte> contentsOf(const ArgumentSpec& spec, const Fill& fill) {
+    std::vector<std::byte> bytes(spec.bytes());
+    if (!fill.file.empty()) {
+        if (!std::ifstream(fill.file).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+            throw Error::failure(fmt::format("cannot read the contents of '{}': {}", spec.name, systemMessage(errno)));
+        }
         return bytes;
     }
-    Random random(spec.fill.seed);
+    Random random(fill.seed);
     const std::size_t size = traitsOf(spec.type).size;
-    const double width = spec.fill.high - spec.fill.low + (isFloating(spec.type) ? 0 : 1);
+    const double width = fill.high - fill.low + (isFloating(spec.type) ? 0 : 1);
     for (std::size_t offset = 0; offset < bytes.size(); offset += size) {
-        const double value = spec.fill.low + random.unit() * width;
+        const double value = fill.low == fill.high ? fill.low : fill.low + random.unit() * width;
         if (spec.type == ElementType::Float32) { // By far the most common, and several times faster this way.
             const auto single = static_cast<float>(value);
             std::memcpy(&bytes[offset], &single, sizeof single);
         } else {
-            storeElement(spec.type, isFloating(spec.type) ? value : std::min(std::floor(value), spec.fill.high),
+            storeElement(spec.type, isFloating(spec.type) ? value : std::min(std::floor(value), fill.high),
                          &bytes[offset]);
         }
     }
@@ -75,22 +80,45 @@ std::string show(long double value, ElementType type) {
 
 } // namespace
 
-Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments)
+Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache)
     : specs_(std::move(arguments)), device_(openDevice(info)),
-      comparer_(info.type == DeviceType::Cpu ? Comparer() : Comparer(*device_, info)) {
+      comparer_(info.type == DeviceType::Cpu ? Comparer() : Comparer(*device_, info)), flushCache_(flushCache) {
     for (const ArgumentSpec& spec : specs_) {
         if (!spec.isBuffer()) {
-            arguments_.emplace_back(spec.scalarBytes());
             continue;
         }
         Slot slot{.spec = &spec,
                   .guarded = device_->allocate(spec.bytes() + 2 * guardBytes),
                   .guard = guardPattern(spec.type, slots_.size()),
-                  .initial = upload(initialContents(spec))};
+                  .initial = upload(spec.access == Access::Write ? Bytes(spec.bytes(), poisonOf(spec.type))
+                                                                 : contentsOf(spec, spec.fill))};
+        if (spec.expected) {
+            slot.expected = upload(contentsOf(spec, *spec.expected));
+        }
         slot.data = {slot.guarded.get(), guardBytes, spec.bytes()};
         writeGuards(slot);
-        arguments_.emplace_back(slot.data);
         slots_.push_back(std::move(slot));
+    }
+}
+
+const Workload::Slot& Workload::slotOf(std::size_t argument) const {
+    return *std::ranges::find(slots_, &specs_.at(argument), &Slot::spec);
+}
+
+void Workload::load(const Binary& binary, Launch launch) {
+    kernel_.reset();
+    kernel_ = device_->load(binary);
+    launch_ = std::move(launch);
+    arguments_.clear();
+    for (std::size_t place = 0; place < specs_.size(); ++place) {
+        const ArgumentSpec& spec = specs_[place];
+        const PassedValue& value = launch_.values.contains(place) ? launch_.values.at(place) : spec.value;
+        if (binary.symbols.contains(place)) {
+            kernel_->setSymbol(binary.symbols.at(place),
+                               spec.isBuffer() ? download(slotOf(place).initial.range) : value.bytes);
+        } else {
+            arguments_.push_back(spec.isBuffer() ? slotOf(place).data : argumentOf(value));
+        }
     }
 }
 
@@ -110,14 +138,14 @@ void Workload::writeGuards(Slot& slot) {
     slot.guarded->write(guardBytes + slot.data.size, slot.guard);
 }
 
-void Workload::adoptReference(Kernel& reference, const Launch& launch) {
+void Workload::adoptAsReference() {
     reset();
-    reference.run(launch, arguments_);
+    kernel_->run(launch_, arguments_);
     if (const Verdict verdict = check(); verdict.status != Status::Ok) {
         throw Error::badInput(verdict.text);
     }
     for (Slot& slot : slots_) {
-        if (slot.spec->isOutput()) {
+        if (slot.spec->isOutput() && !slot.spec->expected) {
             const std::vector<std::byte> bytes = download(slot.data);
             if (slot.spec->access == Access::Write && allPoison(bytes, slot.spec->type)) {
                 throw Error::badInput(
@@ -130,17 +158,36 @@ void Workload::adoptReference(Kernel& reference, const Launch& launch) {
     }
 }
 
+void Workload::saveExpected(std::size_t argument, const std::string& path) const {
+    const std::vector<std::byte> bytes = download(slotOf(argument).expected.range);
+    if (!std::ofstream(path).write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)).flush()) {
+        throw Error::failure("cannot keep the reference's output: " + systemMessage(errno));
+    }
+}
+
+void Workload::flushCaches() {
+    constexpr std::size_t ballastBytes = 256 * mebibyte; // No GPU's last cache is larger.
+    const auto leave = [](const Slot& slot) { return slot.guarded->leaveCaches(guardBytes + slot.data.size); };
+    if (!std::ranges::all_of(slots_, leave)) {
+        ballast_ = ballast_ ? std::move(ballast_) : device_->allocate(ballastBytes);
+        ballast_->fill(0, ballastBytes, std::byte{0});
+    }
+}
+
 void Workload::reset() {
     std::ranges::for_each(slots_, restore);
 }
 
-Nanoseconds Workload::run(Kernel& kernel, const Launch& launch) {
+Nanoseconds Workload::run() {
     for (Slot& slot : slots_) {
         if (slot.spec->access == Access::ReadWrite) {
             restore(slot);
         }
     }
-    return kernel.run(launch, arguments_);
+    if (flushCache_) {
+        flushCaches();
+    }
+    return kernel_->run(launch_, arguments_);
 }
 
 std::optional<std::string> Workload::overrun(Slot& slot) {
@@ -186,10 +233,10 @@ std::optional<std::string> Workload::wrongValues(Slot& slot) {
     const std::size_t size = traitsOf(spec.type).size;
     const bool unwritten = spec.access == Access::Write &&
                            allPoison(download({slot.guarded.get(), guardBytes + wrong->index * size, size}), spec.type);
-    return fmt::format("{}[{}] {}, but the reference gives {}. Wrong: {} of {} (tolerance {} + {} × |reference|).",
-                       spec.name, wrong->index, unwritten ? "was never written" : "is " + show(wrong->found, spec.type),
+    return fmt::format("{}[{}] {}, but the reference gives {}. Wrong: {} of {} (tolerance {}).", spec.name,
+                       wrong->index, unwritten ? "was never written" : "is " + show(wrong->found, spec.type),
                        show(wrong->expected, spec.type), withThousands(wrong->count), counted(spec.length, "element"),
-                       spec.tolerance.absolute, spec.tolerance.relative);
+                       spec.tolerance.describe());
 }
 
 bool Workload::copiesIntact() const {

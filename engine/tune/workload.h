@@ -13,17 +13,20 @@ struct Verdict {
 
 class Workload {
 public:
-    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments);
+    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache);
 
     Device& device() { return *device_; }
 
-    /// Runs the reference, and keeps its outputs as the right answer.
-    void adoptReference(Kernel& reference, const Launch& launch);
+    /// Makes this the kernel that is run, and fills its symbols.
+    void load(const Binary& binary, Launch launch);
+    /// Runs it, and keeps its outputs as the right answer wherever that is not given.
+    void adoptAsReference();
+    void saveExpected(std::size_t argument, const std::string& path) const;
 
     /// Puts every buffer back as it began. Write-only buffers are poisoned, so that a missing write shows.
     void reset();
-    /// Restores the read-write buffers, untimed, and runs the kernel.
-    Nanoseconds run(Kernel& kernel, const Launch& launch);
+    /// Restores the read-write buffers and perhaps flushes the caches, untimed, and runs the kernel.
+    Nanoseconds run();
 
     /// Looks for writes outside the buffers or to read-only ones, and for wrong outputs.
     Verdict check();
@@ -53,11 +56,17 @@ private:
     std::optional<std::string> overrun(Slot& slot);
     std::optional<std::string> wrongValues(Slot& slot);
     bool copiesIntact() const;
+    void flushCaches();
+    const Slot& slotOf(std::size_t argument) const;
 
     std::vector<ArgumentSpec> specs_;
     std::unique_ptr<Device> device_;
     Comparer comparer_;
     std::vector<Slot> slots_;
+    bool flushCache_;
+    std::unique_ptr<Buffer> ballast_;
+    std::unique_ptr<Kernel> kernel_;
+    Launch launch_;
     std::vector<Argument> arguments_;
     bool trustworthy_ = true;
 };

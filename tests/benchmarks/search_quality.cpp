@@ -51,7 +51,7 @@ int main(int argc, char** argv) {
     for (const char* strategy : {"random", "pro", "auto"}) {
         std::array<double, 201> scores{};
         const Stopwatch stopwatch;
-        for (const Recorded& space : spaces) {
+        for (Recorded& space : spaces) {
             const double optimum = std::ranges::min(space.costs);
             for (int seed = 0; seed < seeds; ++seed) {
                 Search search(findStrategy(strategy), {&space.table, static_cast<std::uint64_t>(seed), 200});

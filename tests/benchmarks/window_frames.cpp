@@ -23,7 +23,7 @@ void writeResults(ResultWriter& writer, std::size_t count) {
     Experiment experiment{.kernel = "synthetic",
                           .device = {.id = "cuda:0", .name = "none"},
                           .flops = 1e9,
-                          .search = {.spaceSize = count}};
+                          .search = {.spaceSize = {static_cast<Count>(count)}}};
     for (int i = 0; i < 15; ++i) {
         experiment.parameters.push_back(fmt::format("parameter_{}", i));
     }

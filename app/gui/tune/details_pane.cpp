@@ -1,5 +1,6 @@
 #include "gui/tune/details_pane.h"
 
+#include "core/text.h"
 #include "gui/jobs/background.h"
 #include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
@@ -56,10 +57,10 @@ void DetailsPane::showResult(const Path& database, const Experiment& experiment,
         });
 }
 
-void DetailsPane::fill(const Experiment& experiment, const FullResult& result) {
+void DetailsPane::fill(const Experiment& /*experiment*/, const FullResult& result) {
     const std::string said =
         result.log.empty() ? tr("The compiler and the kernel printed nothing.").toStdString() : result.log;
-    log_->setPlainText(toQt(said + "\n\n" + compilerFlags(experiment, result) + "\n" + result.launch).trimmed());
+    log_->setPlainText(toQt(said + "\n\n" + shellLine(result.variant.flags) + "\n" + result.variant.launch).trimmed());
     samples_->setSamples(result.samples);
     // A failure has only a log to show. Otherwise the user's choice of tab stands.
     const bool hadSamples = isTabEnabled(indexOf(samples_));

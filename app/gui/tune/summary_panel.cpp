@@ -28,9 +28,9 @@ SummaryPanel::SummaryPanel(QWidget* parent)
     winner_->setToolTip(tr("Select it in the plot and the table"));
     configuration_->setObjectName("winner");
     copy_->setObjectName("copyFlags");
-    copy_->setToolTip(tr("Copy its parameters as -D options"));
+    copy_->setToolTip(tr("Copy the options that it is compiled with"));
     connect(winner_, &QPushButton::clicked, this, &SummaryPanel::winnerWanted);
-    connect(copy_, &QPushButton::clicked, this, [this] { QApplication::clipboard()->setText(flags_); });
+    connect(copy_, &QPushButton::clicked, this, &SummaryPanel::flagsWanted);
     auto* winnerLine = new QHBoxLayout;
     winnerLine->addWidget(winner_);
     winnerLine->addWidget(configuration_, 1);
@@ -62,7 +62,6 @@ void SummaryPanel::setSummary(const Summary& summary, bool sweeping) {
     copy_->setEnabled(best.has_value());
     configuration_->setText(best ? toQt(toText(withNames(experiment.parameters, best->configuration)))
                                  : tr("None has worked. Select a row to read its log."));
-    flags_ = best ? toQt(compilerFlags(experiment, *best)) : QString();
 }
 
 } // namespace tutti

@@ -22,6 +22,7 @@ public:
 
 signals:
     void winnerWanted();
+    void flagsWanted();
 
 private:
     struct Card {
@@ -35,7 +36,6 @@ private:
     QPushButton* winner_;
     ElidedLabel* configuration_;
     QPushButton* copy_;
-    QString flags_;
 };
 
 } // namespace tutti

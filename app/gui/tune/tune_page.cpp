@@ -1,5 +1,7 @@
 #include "gui/tune/tune_page.h"
 
+#include "core/text.h"
+#include "gui/jobs/background.h"
 #include "gui/tune/details_pane.h"
 #include "gui/tune/options_bar.h"
 #include "gui/tune/summary_panel.h"
@@ -74,6 +76,7 @@ TunePage::TunePage(QAction* open, QAction* run, QWidget* parent)
         feed_.follow(title.toStdString());
     });
     connect(summaryPanel_, &SummaryPanel::winnerWanted, this, &TunePage::selectWinner);
+    connect(summaryPanel_, &SummaryPanel::flagsWanted, this, &TunePage::copyWinnersFlags);
     connect(plot_, &ConvergencePlot::picked, this, &TunePage::select);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TunePage::followSelection);
     connect(run, &QAction::enabledChanged, this, &TunePage::showState);
@@ -230,6 +233,16 @@ void TunePage::selectWinner() {
     if (hasResults()) { // With no winner, the first failure's log is the next thing to read.
         select(summary_.best ? model_.indexOfId(summary_.best->id).value() : 0);
     }
+}
+
+void TunePage::copyWinnersFlags() {
+    inBackground(
+        this,
+        [database = feed_.database(), summary = summary_] {
+            return shellLine(ResultReader(database).details(summary.experiment, summary.best.value().id).variant.flags);
+        },
+        [](const std::string& flags) { QApplication::clipboard()->setText(toQt(flags)); },
+        [this](const Error& error) { emit failed(error); });
 }
 
 void TunePage::followSelection() {

@@ -52,6 +52,7 @@ private:
     void showState();
     void select(std::size_t index);
     void selectWinner();
+    void copyWinnersFlags();
     void followSelection();
 
     QAction* openAction_;

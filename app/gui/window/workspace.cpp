@@ -11,7 +11,13 @@ namespace {
 std::vector<Path> filesOf(const Project& project) {
     std::set<Path> files;
     const auto addSource = [&](const ProjectFunction& function) {
-        for (const Path& file : SourceFiles(project.folder(), function.source, function.options).files()) {
+        std::vector<std::string> words = function.inputs;
+        for (const ProjectExpression& option : function.options) {
+            if (option.text.starts_with("-I")) {
+                words.push_back(option.text);
+            }
+        }
+        for (const Path& file : SourceFiles(project.folder(), function.source, words).files()) {
             files.insert(file);
         }
     };

@@ -21,6 +21,7 @@ public:
         library.bind(setContext_, "cuCtxSetCurrent");
         library.bind(errorName_, "cuGetErrorName");
         library.bind(errorString_, "cuGetErrorString");
+        library.bind(setAttribute_, "cuFuncSetAttribute");
         library.bindOptional(parameterInfo_, "cuFuncGetParamInfo"); // Since CUDA 12.4.
     }
 
@@ -45,6 +46,11 @@ public:
         return code == cuda::invalidValueError ? std::optional(sizes) : std::nullopt;
     }
 
+    void allowSharedBytes(gpu::Handle function, std::size_t bytes) const override {
+        check(setAttribute_(function, cuda::dynamicSharedBytesAttribute, static_cast<int>(bytes)),
+              fmt::format("give the kernel {} bytes of dynamic shared memory", bytes));
+    }
+
 private:
     std::string errorText(int code) const override {
         const char* name = nullptr;
@@ -65,6 +71,7 @@ private:
 
     int (*retainContext_)(gpu::Handle*, int) = nullptr;
     int (*setContext_)(gpu::Handle) = nullptr;
+    int (*setAttribute_)(gpu::Handle, int, int) = nullptr;
     int (*errorName_)(int, const char**) = nullptr;
     int (*errorString_)(int, const char**) = nullptr;
     int (*parameterInfo_)(gpu::Handle, std::size_t, std::size_t*, std::size_t*) = nullptr;
@@ -95,13 +102,13 @@ public:
     }
 
     std::unique_ptr<Device> open(std::size_t index) const override {
-        driver().describeDevices();
+        driver().start();
         return gpu::makeDevice(driver(), static_cast<int>(index));
     }
 
     std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const override {
         const SharedLibrary nvrtc = loadNvrtc();
-        std::vector<std::string> options{"--gpu-architecture=" + device.architecture,
+        std::vector<std::string> options{"--gpu-architecture=" + device.architecture, "--ptxas-options=-v",
                                          "-I" + (Path(nvrtc.path()).parent_path() / "../include").string()};
         // NVRTC's own cache starts the driver in every compile job, which takes longer than most kernels to compile.
         if (gpu::RuntimeCompiler::version(nvrtc, "nvrtc") >= std::pair(12, 9)) {

@@ -52,16 +52,19 @@ public:
 
     Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) override {
         const std::string launching = "launch the kernel with " + launch.describe();
-        if (std::max(std::ranges::max(launch.grid), std::ranges::max(launch.block)) > UINT32_MAX) {
+        if (std::max({std::ranges::max(launch.grid), std::ranges::max(launch.block), launch.sharedBytes}) > INT32_MAX) {
             throw Error::failure("cannot " + launching + ": a size does not fit in 32 bits");
         }
         std::vector<std::vector<std::byte>> values = encode(arguments);
         std::vector<void*> pointers;
         std::ranges::transform(values, std::back_inserter(pointers), [](auto& value) { return value.data(); });
 
+        allowSharedBytes(launch);
+
         const int recorded = driver_.recordEvent(start_.get(), nullptr);
-        const int launched = driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
-                                            launch.block[1], launch.block[2], 0, nullptr, pointers.data(), nullptr);
+        const int launched =
+            driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
+                           launch.block[2], launch.sharedBytes, nullptr, pointers.data(), nullptr);
         const int ended = driver_.recordEvent(end_.get(), nullptr);
         driver_.check(launched, launching);
         float milliseconds = 0;
@@ -72,7 +75,30 @@ public:
         return std::max(fromSeconds(milliseconds / 1e3), Nanoseconds(1));
     }
 
+    void setSymbol(const std::string& name, std::span<const std::byte> bytes) override {
+        Address address = 0;
+        std::size_t room = 0;
+        driver_.check(driver_.findSymbol(&address, &room, module_.get(), name.c_str()), "find the symbol " + name);
+        checkSymbolSize(name, room, bytes.size());
+        driver_.check(driver_.copyToDevice(address, bytes.data(), bytes.size()), "write to the symbol " + name);
+    }
+
+    std::optional<std::int64_t> residentBlocks(const Launch& launch) override {
+        allowSharedBytes(launch);
+        int blocks = 0;
+        const int code =
+            driver_.residentBlocks(&blocks, function_, static_cast<int>(launch.threadsPerBlock()), launch.sharedBytes);
+        return code == 0 ? std::optional(blocks) : std::nullopt;
+    }
+
 private:
+    void allowSharedBytes(const Launch& launch) {
+        if (launch.sharedBytes > allowedSharedBytes_) {
+            driver_.allowSharedBytes(function_, launch.sharedBytes);
+            allowedSharedBytes_ = launch.sharedBytes;
+        }
+    }
+
     Owned load(const Binary& binary) const {
         Handle module = nullptr;
         driver_.check(driver_.loadModule(&module, binary.code.data()), "load the kernel");
@@ -107,6 +133,7 @@ private:
     Owned start_;
     Owned end_;
     Handle function_ = nullptr;
+    std::size_t allowedSharedBytes_ = 0;
     std::optional<std::vector<std::size_t>> parameterSizes_;
 };
 

@@ -28,6 +28,9 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(loadModule, "cuModuleLoadData", "hipModuleLoadData");
     bind(unloadModule, "cuModuleUnload", "hipModuleUnload");
     bind(findFunction, "cuModuleGetFunction", "hipModuleGetFunction");
+    bind(findSymbol, "cuModuleGetGlobal_v2", "hipModuleGetGlobal");
+    bind(residentBlocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor",
+         "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor");
     bind(launch, "cuLaunchKernel", "hipModuleLaunchKernel");
     bind(createEvent, "cuEventCreate", "hipEventCreateWithFlags");
     bind(destroyEvent, "cuEventDestroy_v2", "hipEventDestroy");
@@ -51,7 +54,7 @@ int Driver::attribute(int which, int ordinal) const {
 std::vector<DeviceInfo> Driver::describeDevices() const {
     int count = 0;
     int version = 0;
-    check(initialize_(0), "start the driver");
+    start();
     check(deviceCount_(&count), "find a GPU");
     version_(&version);
     std::vector<DeviceInfo> devices;

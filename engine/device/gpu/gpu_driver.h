@@ -25,6 +25,7 @@ public:
 
     /// Throws unless `code` is 0. `action` completes "cannot ...".
     void check(int code, const std::string& action) const;
+    void start() const { check(initialize_(0), "start the driver"); }
     /// All but the compiler's version.
     std::vector<DeviceInfo> describeDevices() const;
 
@@ -32,6 +33,9 @@ public:
     virtual void activate(int ordinal) const = 0;
     /// The size of each of the kernel's parameters, if it can be known.
     virtual std::optional<std::vector<std::size_t>> parameterSizes(Handle function, const Binary& binary) const = 0;
+
+    /// Lets the kernel be launched with this much dynamic shared memory, where that must be asked for.
+    virtual void allowSharedBytes(Handle /*function*/, std::size_t /*bytes*/) const {}
 
     int (*allocate)(Address*, std::size_t) = nullptr;
     int (*release)(Address) = nullptr;
@@ -42,6 +46,8 @@ public:
     int (*loadModule)(Handle*, const void* image) = nullptr;
     int (*unloadModule)(Handle) = nullptr;
     int (*findFunction)(Handle*, Handle module, const char* name) = nullptr;
+    int (*findSymbol)(Address*, std::size_t*, Handle module, const char* name) = nullptr;
+    int (*residentBlocks)(int*, Handle function, int threads, std::size_t sharedBytes) = nullptr;
     /// HIP's header warns that `arguments` is not implemented, but its runtime takes either that or `extra`.
     int (*launch)(Handle function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned sharedBytes,
                   Handle stream, void** arguments, void** extra) = nullptr;

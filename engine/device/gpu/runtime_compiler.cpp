@@ -2,7 +2,9 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "device/hip/code_object.h"
 #include "device/source_files.h"
+#include "device/tools.h"
 
 #include <algorithm>
 #include <memory>
@@ -19,6 +21,8 @@ RuntimeCompiler::RuntimeCompiler(const SharedLibrary& library, Dialect dialect) 
     library.bind(log_, prefix + "GetProgramLog");
     library.bind(codeSize_, prefix + "Get" + dialect_.product + "Size");
     library.bind(code_, prefix + "Get" + dialect_.product);
+    library.bindOptional(ptxSize_, prefix + "GetPTXSize");
+    library.bindOptional(ptx_, prefix + "GetPTX");
     library.bind(loweredName_, prefix + "GetLoweredName");
     library.bind(errorText_, prefix + "GetErrorString");
 }
@@ -43,6 +47,18 @@ std::string RuntimeCompiler::fetch(Program program, int (*size)(Program, std::si
 }
 
 CompileResult RuntimeCompiler::compile(const KernelSpec& spec) {
+    return build(spec, false);
+}
+
+std::string RuntimeCompiler::assembly(const KernelSpec& spec) {
+    const CompileResult result = build(spec, ptx_ != nullptr);
+    if (!result.binary) {
+        throw Error::failure(result.log);
+    }
+    return ptx_ != nullptr ? trimmed(result.binary->code) : disassemble(result.binary->code);
+}
+
+CompileResult RuntimeCompiler::build(const KernelSpec& spec, bool ptx) const {
     const std::string source = readSource(spec);
     const char* headerName = "hip/hip_runtime.h";
     const char* headerText = dialect_.hipRuntimeHeader.c_str();
@@ -64,15 +80,33 @@ CompileResult RuntimeCompiler::compile(const KernelSpec& spec) {
 
     // A name expression finds the kernel whatever its linkage or namespace, and instantiates a template.
     addName_(program, spec.name.c_str());
-    int code = compile_(program, static_cast<int>(pointers.size()), pointers.data());
-    CompileResult result{.log = trimmed(fetch(program, logSize_, log_))};
-    const char* entry = nullptr;
-    code = code != 0 ? code : loweredName_(program, spec.name.c_str(), &entry);
-    if (code == 0) {
-        result.binary = {fetch(program, codeSize_, code_), entry};
-    } else if (result.log.empty()) {
-        result.log = errorText_(code);
+    std::map<std::size_t, std::string> symbols;
+    for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
+        if (spec.arguments[place].symbol) {
+            addName_(program, (symbols[place] = "&" + spec.arguments[place].name).c_str());
+        }
     }
+    int code = compile_(program, static_cast<int>(pointers.size()), pointers.data());
+    const auto lowered = [&](const std::string& expression) {
+        const char* name = "";
+        code = code != 0 ? code : loweredName_(program, expression.c_str(), &name);
+        return std::string(code == 0 ? name : "");
+    };
+    Binary binary{.entry = lowered(spec.name)};
+    for (const auto& [place, expression] : symbols) {
+        binary.symbols[place] = lowered(expression);
+    }
+    CompileResult result{.log = trimmed(fetch(program, logSize_, log_))};
+    result.resources = takePtxasReport(result.log, binary.entry);
+    if (code != 0) {
+        result.log = result.log.empty() ? errorText_(code) : result.log;
+        return result;
+    }
+    binary.code = ptx ? fetch(program, ptxSize_, ptx_) : fetch(program, codeSize_, code_);
+    if (ptx_ == nullptr) {
+        result.resources = hip::resourcesOf(binary.code, binary.entry);
+    }
+    result.binary = std::move(binary);
     return result;
 }
 

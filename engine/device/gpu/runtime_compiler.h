@@ -19,6 +19,7 @@ public:
     RuntimeCompiler(const SharedLibrary& library, Dialect dialect);
 
     CompileResult compile(const KernelSpec& spec) override;
+    std::string assembly(const KernelSpec& spec) override;
 
     /// Major and minor.
     static std::pair<int, int> version(const SharedLibrary& library, const std::string& prefix);
@@ -26,6 +27,8 @@ public:
 private:
     using Program = void*;
 
+    /// With `ptx`, the code is that.
+    CompileResult build(const KernelSpec& spec, bool ptx) const;
     std::string fetch(Program program, int (*size)(Program, std::size_t*), int (*content)(Program, char*)) const;
 
     Dialect dialect_;
@@ -38,6 +41,8 @@ private:
     int (*log_)(Program, char*) = nullptr;
     int (*codeSize_)(Program, std::size_t*) = nullptr;
     int (*code_)(Program, char*) = nullptr;
+    int (*ptxSize_)(Program, std::size_t*) = nullptr;
+    int (*ptx_)(Program, char*) = nullptr;
     int (*loweredName_)(Program, const char*, const char**) = nullptr;
     const char* (*errorText_)(int) = nullptr;
 };

@@ -43,25 +43,41 @@ Json metadataOf(std::string_view code) {
     return {};
 }
 
+/// Null if the notes do not have it.
+Json notesOn(const std::string& code, const std::string& kernel) {
+    const Json metadata = metadataOf(code);
+    for (const Json& entry : metadata.is_object() ? metadata.value("amdhsa.kernels", Json::array()) : Json::array()) {
+        if (entry.value(".name", "") == kernel) {
+            return entry;
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 std::optional<std::vector<std::size_t>> parameterSizes(const std::string& code, const std::string& kernel) {
-    const Json metadata = metadataOf(code);
-    if (!metadata.is_object()) {
+    const Json notes = notesOn(code, kernel);
+    if (notes.is_null()) {
         return std::nullopt;
     }
-    for (const Json& entry : metadata.value("amdhsa.kernels", Json::array())) {
-        if (entry.value(".name", "") == kernel) {
-            std::vector<std::size_t> sizes;
-            for (const Json& argument : entry.value(".args", Json::array())) {
-                if (!argument.value(".value_kind", "").starts_with("hidden_")) {
-                    sizes.push_back(argument.value(".size", std::size_t{0}));
-                }
-            }
-            return sizes;
+    std::vector<std::size_t> sizes;
+    for (const Json& argument : notes.value(".args", Json::array())) {
+        if (!argument.value(".value_kind", "").starts_with("hidden_")) {
+            sizes.push_back(argument.value(".size", std::size_t{0}));
         }
     }
-    return std::nullopt;
+    return sizes;
+}
+
+KernelResources resourcesOf(const std::string& code, const std::string& kernel) {
+    const Json notes = notesOn(code, kernel);
+    if (notes.is_null()) {
+        return {};
+    }
+    const auto number = [&](const char* key) { return notes.value(key, std::int64_t{0}); };
+    return {number(".vgpr_count"), number(".sgpr_count"), 4 * number(".vgpr_spill_count"),
+            number(".group_segment_fixed_size")};
 }
 
 } // namespace tutti::hip

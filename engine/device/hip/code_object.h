@@ -1,6 +1,8 @@
 // Reads the notes of an AMD GPU code object.
 #pragma once
 
+#include "hardware/occupancy.h"
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,5 +11,7 @@ namespace tutti::hip {
 
 /// The size of each parameter that the kernel declares, or nothing if the notes do not tell.
 std::optional<std::vector<std::size_t>> parameterSizes(const std::string& code, const std::string& kernel);
+
+KernelResources resourcesOf(const std::string& code, const std::string& kernel);
 
 } // namespace tutti::hip

@@ -37,6 +37,7 @@ private:
         check(properties_(properties.data(), ordinal), "read the GPU's properties");
         info.architecture = &properties[hip::architectureOffset];
         info.limits.maxRegistersPerThread = 256;
+        info.limits.maxDynamicSharedBytesPerBlock = info.limits.maxSharedBytesPerBlock;
     }
 
     int (*setDevice_)(int) = nullptr;

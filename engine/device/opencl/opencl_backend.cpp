@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/opencl/opencl_device.h"
+#include "hardware/presets.h"
 
 #include <CL/cl_ext.h>
 #include <algorithm>
@@ -34,11 +35,29 @@ DeviceLimits limitsOf(cl_device_id device) {
     limits.maxThreadsDimY = sizes[1];
     limits.maxThreadsDimZ = sizes[2];
     limits.maxSharedBytesPerBlock = fact<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+    limits.maxDynamicSharedBytesPerBlock = limits.maxSharedBytesPerBlock;
     if (const auto registers = fact<cl_uint>(device, CL_DEVICE_REGISTERS_PER_BLOCK_NV); registers != 0) {
         limits.maxRegistersPerBlock = registers;
         limits.maxRegistersPerThread = 255;
     }
     return limits;
+}
+
+/// OpenCL tells too little for occupancy, unless the GPU's architecture is that of a preset.
+void learnArchitecture(cl_device_id device, DeviceInfo& info) {
+    if (const auto major = fact<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV); major != 0) {
+        info.architecture = fmt::format("sm_{}{}", major, fact<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+    } else if (info.name.starts_with("gfx")) {
+        info.architecture = info.name;
+    }
+    for (const GpuPreset& preset : gpuPresets()) {
+        for (const auto limit : {&DeviceLimits::maxThreadsPerUnit, &DeviceLimits::maxBlocksPerUnit,
+                                 &DeviceLimits::maxSharedBytesPerUnit, &DeviceLimits::maxRegistersPerUnit}) {
+            if (preset.architecture == info.architecture.substr(0, info.architecture.find(':'))) {
+                info.limits.*limit = preset.limits.*limit;
+            }
+        }
+    }
 }
 
 DeviceInfo describe(cl_device_id device) {
@@ -54,6 +73,7 @@ DeviceInfo describe(cl_device_id device) {
                     .compiler = text(device, CL_DEVICE_OPENCL_C_VERSION),
                     .memoryBytes = fact<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
                     .limits = limitsOf(device)};
+    learnArchitecture(device, info);
     cl_device_pci_bus_info_khr bus{};
     if (info.type == DeviceType::Cpu) {
         info.hardware = hostHardware;
@@ -81,6 +101,9 @@ public:
     std::unique_ptr<Device> open(std::size_t index) const override { return makeDevice(index); }
 
     std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const override {
+        if (device.isPreset()) {
+            throw Error::failure("OpenCL compiles only for a device that is present");
+        }
         return opencl::makeCompiler(DeviceId::parse(device.id).index);
     }
 };

@@ -5,9 +5,11 @@
 // in PoCL's own content-addressed cache, by a build and a trial launch, and the source stands in for the binary.
 #include "core/files.h"
 #include "core/text.h"
+#include "device/hip/code_object.h"
 #include "device/host_memory.h"
 #include "device/opencl/opencl_device.h"
 #include "device/source_files.h"
+#include "device/tools.h"
 
 #include <fmt/format.h>
 #include <map>
@@ -37,30 +39,40 @@ public:
     explicit ClCompiler(std::size_t index) : session_(index) {
         auto* platform = query<cl_platform_id>(api().clGetDeviceInfo, session_.device, CL_DEVICE_PLATFORM);
         pocl_ = queryText(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Portable Computing Language";
+        nvidia_ =
+            queryText(api().clGetDeviceInfo, session_.device, CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
+            std::string::npos;
     }
 
     CompileResult compile(const KernelSpec& spec) override {
         CompileResult result;
         const std::string source = readSource(spec);
         kernel_.reset();
-        const Owned<cl_program> program = session_.build(source, optionsOf(spec), result.log);
-        if (!program) {
+        program_ = session_.build(source, optionsOf(spec) + (nvidia_ ? " -cl-nv-verbose" : ""), result.log);
+        result.resources = takePtxasReport(result.log, spec.name);
+        if (!program_) {
             return result;
         }
-        kernel_.reset(api().clCreateKernel(program.get(), spec.name.c_str(), nullptr));
+        kernel_.reset(api().clCreateKernel(program_.get(), spec.name.c_str(), nullptr));
         if (!kernel_) {
             result.log += fmt::format("{} has no kernel called '{}'", spec.file, spec.name);
-        } else if (pocl_) {
-            result.binary = {source, spec.name, optionsOf(spec)};
-        } else {
-            std::string code(query<std::size_t>(api().clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES), '\0');
-            char* place = code.data();
-            check(api().clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof place, static_cast<void*>(&place),
-                                         nullptr),
-                  "get the compiled kernel");
-            result.binary = {code, spec.name};
+            return result;
+        }
+        result.binary = pocl_ ? Binary{source, spec.name, optionsOf(spec)} : Binary{compiledCode(), spec.name};
+        if (const KernelResources amd = hip::resourcesOf(result.binary->code, spec.name); amd.registers) {
+            result.resources = amd;
+        } else if (!result.resources.sharedBytes) {
+            result.resources.sharedBytes = query<cl_ulong>(api().clGetKernelWorkGroupInfo, kernel_.get(),
+                                                           session_.device, CL_KERNEL_LOCAL_MEM_SIZE);
         }
         return result;
+    }
+
+    std::string assembly(const KernelSpec& spec) override {
+        if (const CompileResult result = compile(spec); !result.binary) {
+            throw Error::failure(result.log);
+        }
+        return nvidia_ ? trimmed(compiledCode()) : disassemble(compiledCode()); // NVIDIA's is PTX.
     }
 
     bool finishForLaunch(const KernelSpec& spec) override {
@@ -95,11 +107,22 @@ private:
         Owned<cl_mem> buffer;
     };
 
+    std::string compiledCode() const {
+        std::string code(query<std::size_t>(api().clGetProgramInfo, program_.get(), CL_PROGRAM_BINARY_SIZES), '\0');
+        char* place = code.data();
+        check(api().clGetProgramInfo(program_.get(), CL_PROGRAM_BINARIES, sizeof place, static_cast<void*>(&place),
+                                     nullptr),
+              "get the compiled kernel");
+        return code;
+    }
+
     void setDummyArguments(const KernelSpec& spec) {
         for (cl_uint i = 0; i < spec.arguments.size(); ++i) {
             const ArgumentSpec& argument = spec.arguments[i];
             if (!argument.isBuffer()) {
-                api().clSetKernelArg(kernel_.get(), i, argument.bytes(), argument.scalarBytes().data());
+                const PassedValue& value = spec.valueOf(i);
+                api().clSetKernelArg(kernel_.get(), i, value.localBytes + value.bytes.size(),
+                                     value.bytes.empty() ? nullptr : value.bytes.data());
                 continue;
             }
             Dummy& dummy = dummies_.try_emplace({i, argument.bytes()}, argument.bytes()).first->second;
@@ -114,7 +137,9 @@ private:
 
     Session session_;
     bool pocl_ = false;
+    bool nvidia_ = false;
     std::map<std::pair<cl_uint, std::size_t>, Dummy> dummies_; ///< By argument and size.
+    Owned<cl_program> program_;
     Owned<cl_kernel> kernel_;
 };
 

@@ -1,6 +1,7 @@
 #include "device/opencl/opencl_device.h"
 
 #include "core/error.h"
+#include "device/cache_flush.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -12,8 +13,10 @@ namespace {
 class ClBuffer : public Buffer {
 public:
     ClBuffer(const Session& session, std::size_t size)
-        : queue_(session.queue.get()), memory_(create(fmt::format("allocate {} bytes", size), api().clCreateBuffer,
-                                                      session.context.get(), CL_MEM_READ_WRITE, size, nullptr)) {}
+        : queue_(session.queue.get()),
+          onCpu_(query<cl_device_type>(api().clGetDeviceInfo, session.device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU),
+          memory_(create(fmt::format("allocate {} bytes", size), api().clCreateBuffer, session.context.get(),
+                         CL_MEM_READ_WRITE, size, nullptr)) {}
 
     void write(std::size_t offset, std::span<const std::byte> bytes) override {
         check(api().clEnqueueWriteBuffer(queue_, memory_.get(), CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
@@ -38,6 +41,18 @@ public:
               "copy a buffer");
     }
 
+    bool leaveCaches(std::size_t size) override {
+        void* mapped = onCpu_ ? api().clEnqueueMapBuffer(queue_, memory_.get(), CL_TRUE, CL_MAP_READ, 0, size, 0,
+                                                         nullptr, nullptr, nullptr)
+                              : nullptr;
+        if (mapped == nullptr) {
+            return false;
+        }
+        const bool flushed = flushFromCaches({static_cast<const std::byte*>(mapped), size});
+        check(api().clEnqueueUnmapMemObject(queue_, memory_.get(), mapped, 0, nullptr, nullptr), "flush a buffer");
+        return flushed;
+    }
+
     /// OpenCL has no pointers into a buffer, so a range is a sub-buffer.
     cl_mem part(std::size_t offset, std::size_t size) {
         Owned<cl_mem>& made = parts_[{offset, size}];
@@ -51,6 +66,7 @@ public:
 
 private:
     cl_command_queue queue_;
+    bool onCpu_;
     Owned<cl_mem> memory_;
     std::map<std::pair<std::size_t, std::size_t>, Owned<cl_mem>> parts_;
 };
@@ -87,6 +103,9 @@ private:
         if (const auto* range = std::get_if<BufferRange>(&argument)) {
             cl_mem memory = static_cast<ClBuffer*>(range->buffer)->part(range->offset, range->size);
             code = api().clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), static_cast<const void*>(&memory));
+        } else if (const auto* local = std::get_if<LocalMemory>(&argument)) {
+            code = api().clSetKernelArg(kernel_.get(), index, local->size, nullptr);
+            what = "local memory";
         } else {
             const auto& bytes = std::get<1>(argument);
             code = api().clSetKernelArg(kernel_.get(), index, bytes.size(), bytes.data());

@@ -4,8 +4,10 @@
 #include "core/process.h"
 #include "core/text.h"
 #include "device/backends.h"
+#include "device/cache_flush.h"
 #include "device/host_memory.h"
 #include "device/openmp/openmp_compiler.h"
+#include "device/program.h"
 
 #include <algorithm>
 #include <cstring>
@@ -32,6 +34,7 @@ public:
     void copy(std::size_t offset, const Buffer& source, std::size_t sourceOffset, std::size_t size) override {
         source.read(sourceOffset, {at(offset), size});
     }
+    bool leaveCaches(std::size_t size) override { return flushFromCaches({at(0), size}); }
 
 private:
     HostMemory memory_;
@@ -42,12 +45,9 @@ public:
     explicit HostKernel(const Binary& binary) {
         // The loader knows a library by its path, and may keep one after dlclose(), so no path is used twice.
         const TemporaryFolder folder;
-        const FileDescriptor memory(memfd_create("kernel", MFD_CLOEXEC));
-        if (::write(memory.get(), binary.code.data(), binary.code.size()) != std::ssize(binary.code)) {
-            throw Error::failure("cannot hold the compiled kernel in memory: " + systemMessage(errno));
-        }
+        const MemoryFile memory(binary.code);
         const Path path = folder.path() / "kernel.so";
-        std::filesystem::create_symlink(fmt::format("/proc/self/fd/{}", memory.get()), path);
+        std::filesystem::create_symlink(memory.path(), path);
         library_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
         entry_ = library_ ? reinterpret_cast<OpenMpEntry*>(dlsym(library_.get(), binary.entry.c_str())) : nullptr;
         if (entry_ == nullptr) {
@@ -72,6 +72,14 @@ public:
         return std::max(stopwatch.elapsed(), Nanoseconds(1));
     }
 
+    void setSymbol(const std::string& name, std::span<const std::byte> bytes) override {
+        unsigned long room = 0;
+        void* address = reinterpret_cast<OpenMpSymbol*>(dlsym(library_.get(), name.c_str()))(&room);
+        checkSymbolSize("in argument " + std::to_string(std::stoi(name.substr(name.rfind('_') + 1)) + 1), room,
+                        bytes.size());
+        std::ranges::copy(bytes, static_cast<std::byte*>(address));
+    }
+
 private:
     /// The OpenMP runtime's threads outlive the kernel, so its code must too.
     void keepRuntimeLoaded() const {
@@ -89,7 +97,9 @@ private:
 class HostDevice : public Device {
 public:
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<HostBuffer>(bytes); }
-    std::unique_ptr<Kernel> load(const Binary& binary) override { return std::make_unique<HostKernel>(binary); }
+    std::unique_ptr<Kernel> load(const Binary& binary) override {
+        return binary.isProgram ? loadProgram(binary) : std::make_unique<HostKernel>(binary);
+    }
     bool usable() override { return true; }
 };
 

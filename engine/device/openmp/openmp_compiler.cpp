@@ -4,6 +4,9 @@
 #include "core/files.h"
 #include "core/process.h"
 #include "core/text.h"
+#include "device/program.h"
+#include "device/source_files.h"
+#include "device/tools.h"
 
 #include <fmt/format.h>
 #include <sstream>
@@ -13,7 +16,7 @@ namespace {
 
 constexpr const char* entryName = "tutti_entry";
 
-Command compilerCommand(Language language) {
+Command compilerProgram(Language language) {
     const bool c = language == Language::C;
     const std::string named = trimmed(environmentVariable(c ? "CC" : "CXX").value_or(""));
     std::istringstream words(!named.empty() ? named : c ? "cc" : "c++");
@@ -21,62 +24,124 @@ Command compilerCommand(Language language) {
     return {{std::istream_iterator<std::string>(words), {}}, {{"LC_ALL", "C"}}};
 }
 
+// These let C++ deduce the types that the function declares.
+constexpr const char* cppPrelude = R"(struct tutti_pointer {
+    void* tutti_address;
+    template <class tutti_type> operator tutti_type*() const { return (tutti_type*)tutti_address; }
+};
+template <unsigned long tutti_size> struct tutti_aggregate {
+    void* tutti_address;
+    template <class tutti_type> operator tutti_type() const {
+        static_assert(sizeof(tutti_type) == tutti_size, "an argument's size differs between kernel and project");
+        alignas(tutti_type) unsigned char tutti_copy[tutti_size];
+        __builtin_memcpy(tutti_copy, tutti_address, tutti_size);
+        return *(tutti_type*)tutti_copy;
+    }
+};
+)";
+
+std::string symbolEntry(std::size_t place) {
+    return fmt::format("tutti_symbol_{}", place);
+}
+
 /// An ordinary call, so the compiler checks the number of arguments and converts each scalar to the declared type.
 /// Every name begins with tutti_, to stay clear of the parameters' macros.
 std::string entrySource(const KernelSpec& spec) {
     const bool c = spec.language == Language::C;
-    std::vector<std::string> arguments;
-    for (const ArgumentSpec& argument : spec.arguments) {
-        const char* type = !argument.isBuffer() ? traitsOf(argument.type).cName : c ? "void*" : "tutti_pointer";
-        arguments.push_back(fmt::format("*({}*)tutti_arguments[{}]", type, arguments.size()));
+    const std::string exported = std::string(c ? "" : "extern \"C\" ") + "__attribute__((visibility(\"default\"))) ";
+    std::string text = std::string("#line 1 \"(Tutti's call of the kernel)\"\n") + (c ? "" : cppPrelude);
+    std::string copies;
+    std::vector<std::string> passed;
+    for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
+        const ArgumentSpec& argument = spec.arguments[place];
+        const std::string address = fmt::format("tutti_arguments[{}]", passed.size());
+        if (argument.symbol) {
+            text += fmt::format(
+                "{0}void* {1}(unsigned long* tutti_room) {{ *tutti_room = sizeof({2}); return (void*)&{2}; }}\n",
+                exported, symbolEntry(place), argument.name);
+        } else if (argument.aggregate && !argument.cType.empty()) {
+            copies +=
+                fmt::format("    {0} tutti_{1};\n    {2}(sizeof tutti_{1} == {3}, \"the size of argument {4} differs "
+                            "between kernel and project\");\n    __builtin_memcpy(&tutti_{1}, {5}, {3});\n",
+                            argument.cType, place, c ? "_Static_assert" : "static_assert",
+                            spec.valueOf(place).bytes.size(), place + 1, address);
+            passed.push_back(fmt::format("tutti_{}", place));
+        } else if (argument.aggregate) {
+            passed.push_back(fmt::format("tutti_aggregate<{}>{{{}}}", spec.valueOf(place).bytes.size(), address));
+        } else {
+            const char* type = !argument.isBuffer() ? traitsOf(argument.type).cName : c ? "void*" : "tutti_pointer";
+            passed.push_back(fmt::format("*({}*){}", type, address));
+        }
     }
-    const char* prelude = c ? "" : R"(struct tutti_pointer {
-    void* tutti_address;
-    template <class tutti_type> operator tutti_type*() const { return (tutti_type*)tutti_address; }
-};
-extern "C" )";
-    return fmt::format("#line 1 \"(Tutti's call of the kernel)\"\n"
-                       "{}__attribute__((visibility(\"default\"))) void {}(void** tutti_arguments) {{\n"
-                       "    (void)tutti_arguments;\n    {}({});\n}}\n",
-                       prelude, entryName, spec.name, join(arguments, ", "));
+    return text + fmt::format("{}void {}(void** tutti_arguments) {{\n    (void)tutti_arguments;\n{}    {}({});\n}}\n",
+                              exported, entryName, copies, spec.name, join(passed, ", "));
+}
+
+/// The command that compiles the kernel with its entry, which is written into `folder`.
+Command commandFor(const KernelSpec& spec, const Path& folder, const std::vector<std::string>& product) {
+    const Path entry = folder / "entry";
+    AtomicFile file(entry);
+    file.write(sourceWithoutDefines(spec) + entrySource(spec));
+    file.commit(AtomicFile::Sync::No);
+
+    Command command = OpenMpCompiler::command(spec.language);
+    const auto add = [&](const std::vector<std::string>& more) {
+        command.arguments.insert(command.arguments.end(), more.begin(), more.end());
+    };
+    add({"-fPIC", "-fvisibility=hidden", "-pipe", "-iquote", Path(spec.file).parent_path() / "."});
+    if (spec.language == Language::C) {
+        add({"-Werror=implicit-function-declaration", "-Werror=int-conversion"});
+    }
+    add(product);
+    add({"-x", nameOf(spec.language), entry, "-x", "none"});
+    add(spec.compilerArguments());
+    add({"-lm"});
+    return command;
 }
 
 } // namespace
 
+Command OpenMpCompiler::command(Language language) {
+    Command command = compilerProgram(language);
+    command.arguments.insert(command.arguments.end(), {"-O3", "-march=native", "-fopenmp"});
+    return command;
+}
+
 CompileResult OpenMpCompiler::compile(const KernelSpec& spec) {
-    const bool c = spec.language == Language::C;
+    if (spec.language == Language::Program) {
+        return buildProgram(spec);
+    }
     const TemporaryFolder folder;
-    const Path entry = folder.path() / "entry";
     const Path library = folder.path() / "kernel.so";
-    AtomicFile file(entry);
-    file.write(entrySource(spec));
-    file.commit(AtomicFile::Sync::No);
-
-    Command command = compilerCommand(spec.language);
-    const auto add = [&](const std::vector<std::string>& more) {
-        command.arguments.insert(command.arguments.end(), more.begin(), more.end());
-    };
-    add({"-O3", "-march=native", "-fopenmp", "-fPIC", "-shared", "-fvisibility=hidden", "-pipe", "-Wl,--no-undefined"});
-    if (c) {
-        add({"-Werror=implicit-function-declaration", "-Werror=int-conversion"});
+    const Finished finished =
+        runToEnd(commandFor(spec, folder.path(), {"-shared", "-Wl,--no-undefined", "-o", library}));
+    if (!finished.exit.succeeded()) {
+        return {std::nullopt,
+                finished.output + (finished.output.empty() ? "The compiler " + finished.exit.describe() : "")};
     }
-    add({"-o", library, "-x", c ? "c" : "c++", entry, "-x", "none"});
-    add(spec.compilerArguments());
-    add({"-include", spec.file, "-lm"});
-
-    const Finished finished = runToEnd(command);
-    if (finished.exit.succeeded()) {
-        return {Binary{readFile(library, 1024 * mebibyte), entryName}, finished.output};
+    Binary binary{readFile(library, 1024 * mebibyte), entryName};
+    for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
+        if (spec.arguments[place].symbol) {
+            binary.symbols[place] = symbolEntry(place);
+        }
     }
-    return {std::nullopt,
-            finished.output + (finished.output.empty() ? "The compiler " + finished.exit.describe() : "")};
+    return {binary, finished.output};
+}
+
+std::string OpenMpCompiler::assembly(const KernelSpec& spec) {
+    if (spec.language == Language::Program) {
+        const CompileResult built = buildProgram(spec);
+        return built.binary ? disassemble(built.binary->code) : throw Error::failure(built.log);
+    }
+    const TemporaryFolder folder;
+    return outputOf(commandFor(spec, folder.path(), {"-S", "-fno-asynchronous-unwind-tables", "-o", "-"}));
 }
 
 std::string OpenMpCompiler::version() {
     std::vector<std::string> versions;
     std::string problem;
     for (const Language language : {Language::C, Language::Cpp}) {
-        Command command = compilerCommand(language);
+        Command command = compilerProgram(language);
         const std::string flags = join({std::next(command.arguments.begin()), command.arguments.end()}, " ");
         command.arguments.emplace_back("--version");
         try {

@@ -31,10 +31,14 @@ void assign(const Expression& target, Object value, std::vector<Object>& frame) 
 
 } // namespace
 
-Object Interpreter::run(const Definition& definition) {
+void Interpreter::restart() {
     steps_ = 0;
     calls_ = 0;
     depth_ = 0;
+}
+
+Object Interpreter::run(const Definition& definition) {
+    restart();
     Frame frame(definition.frameSize);
     for (const auto& [local, global] : definition.copiedGlobals) {
         frame[local] = globals_[global];
@@ -97,6 +101,11 @@ inline Object Interpreter::evaluate(const Expression& expression, Frame& frame) 
         }
         throw;
     }
+}
+
+Object Interpreter::run(const Expression& expression, std::vector<Object> frame) {
+    restart();
+    return evaluate(expression, frame);
 }
 
 Object Interpreter::compute(const Expression& expression, Frame& frame) {

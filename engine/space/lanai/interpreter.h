@@ -14,12 +14,18 @@ public:
     /// The same, but a fault that a condition could excuse becomes a Failed object.
     Object attempt(const Definition& definition);
 
+    /// Part of a definition, given its locals.
+    Object run(const Expression& expression, std::vector<Object> frame);
+
+    /// What the last run cost.
+    std::size_t steps() const { return steps_; }
     /// Each `/` that has divided one integer by another.
     const std::set<Position>& integerDivisions() const { return integerDivisions_; }
 
 private:
     using Frame = std::vector<Object>;
 
+    void restart();
     bool execute(const Block& block, Frame& frame, Object& result);
     Object evaluate(const Expression& expression, Frame& frame);
     Object compute(const Expression& expression, Frame& frame);

@@ -225,8 +225,10 @@ void Program::orderSteps() {
     }
 }
 
-Step Program::addFormula(Expression expression) {
+Step Program::addFormula(Expression expression, std::vector<Argument> locals) {
     Definition formula = Definition::assignment({}, {}, std::move(expression));
+    formula.kind = locals.empty() ? formula.kind : Definition::Kind::Helper;
+    formula.arguments = std::move(locals);
     resolve(formula, module_, names_);
     module_.definitions.push_back(std::move(formula));
     constants_.emplace_back();

@@ -38,8 +38,8 @@ public:
     const std::set<Position>& integerDivisions() const { return integerDivisions_; }
     std::vector<std::string> settableNames() const;
 
-    /// Adds an expression over the file's names as a step outside the loops.
-    Step addFormula(Expression expression);
+    /// Adds an expression over the file's names, and over any locals, as a step outside the loops.
+    Step addFormula(Expression expression, std::vector<Argument> locals);
 
 private:
     void declareNames();

@@ -18,7 +18,7 @@ private slots:
         const auto host = std::ranges::find_if(devices, [](const Json& device) { return device["id"] == "openmp:0"; });
         QVERIFY(host != devices.end());
         QVERIFY((*host)["backend"] == "openmp" && (*host)["type"] == "cpu" && (*host)["compute_units"] >= 1);
-        CHECK_CONTAINS(runTutti({"selftest", "--device", "openmp:0"}).out, "7 passed, 0 failed");
+        CHECK_CONTAINS(runTutti({"selftest", "--device", "openmp:0"}).out, "8 passed, 0 failed");
     }
 
     void countsAndListsASpace() {
@@ -28,7 +28,7 @@ private slots:
         const std::string csv = project.folder() / "out.csv";
         const Output output =
             runTutti({"space", "--set", "top=3", space, "--device", "openmp:0", "--csv", csv, "--json"});
-        QCOMPARE(output.json().dump(), R"({"parameters":["a","b"],"valid":2})");
+        QCOMPARE(output.json().dump(), R"({"parameters":["a","b"],"valid":2,"exact":true})");
         QCOMPARE(textOf(csv), "a,b\n2,\"x,y\"\n3,\"x,y\"\n");
         const Output misspelt =
             runTutti({"space", space, "--set", "top=3", "--set", "warp_sise=1", "--device", "openmp"});

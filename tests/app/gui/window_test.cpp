@@ -59,7 +59,7 @@ private slots:
         auto* samples = dynamic_cast<SamplesPlot*>(window_->findChild<QTabWidget*>()->widget(0));
         WAIT_FOR(samples->isVisible() && samples->sampleCount() == 12);
         QTest::mouseClick(find<QPushButton>("copyFlags"), Qt::LeftButton);
-        QCOMPARE(QApplication::clipboard()->text(), "-DCOST=3");
+        WAIT_FOR(QApplication::clipboard()->text() == "-DCOST=3");
 
         QHeaderView* header = table()->horizontalHeader();
         QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionPosition(0) + 20, 8});

@@ -29,7 +29,7 @@ private slots:
             ++cases;
             QCOMPARE(name + failure.value_or(""), name);
         });
-        QCOMPARE(cases, 10);
+        QCOMPARE(cases, 12);
     }
 
     void aMissingBackEndSaysHowToGetIt() {

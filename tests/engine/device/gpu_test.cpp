@@ -41,7 +41,7 @@ DeviceInfo absentGpu(const std::string& backend, const std::string& architecture
 CompileResult compileGemm(const DeviceInfo& device) {
     const Project project = Project::load(sourcePath("projects/gemm"));
     KernelSpec spec =
-        planTask(project, project.kernel(""), device, {}).variant({128L, 128L, 8L, 8L, 8L, 4L, 8L, 2L, 2L});
+        planTasks(project, project.kernel(""), device, {}).at(0).variant({128L, 128L, 8L, 8L, 8L, 4L, 8L, 2L, 2L});
     spec.defines.push_back({"depth", 8L}); // A word that the compilers' built-in headers use.
     Worker worker(project.folder(), {});
     return compileResultFromJson(worker.ask({{"do", "compile"}, {"device", toJson(device)}, {"kernel", toJson(spec)}}));
@@ -151,10 +151,12 @@ private slots:
                                         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
                                         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
                                         CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
-                                        CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR};
+                                        CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR,
+                                        CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN};
         QVERIFY(std::ranges::equal(cuda::limitAttributes, expected, {}, &gpu::LimitAttribute::attribute));
         QCOMPARE(cuda::capabilityMajorAttribute, int{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR});
         QCOMPARE(cuda::capabilityMinorAttribute, int{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR});
+        QCOMPARE(cuda::dynamicSharedBytesAttribute, int{CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES});
         QCOMPARE(cuda::invalidValueError, int{CUDA_ERROR_INVALID_VALUE});
         QCOMPARE(gpu::Driver::blockingEvent, unsigned{CU_EVENT_BLOCKING_SYNC});
 #else

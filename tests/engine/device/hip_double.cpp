@@ -2,6 +2,7 @@
 // hands out addresses that the host cannot use. It cannot run the code, so each kernel that tests launch has a twin
 // here.
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstring>
 #include <elf.h>
@@ -22,6 +23,7 @@ struct Call {
     dim3 grid;
     dim3 block;
     void** arguments;
+    unsigned sharedBytes;
 
     template <typename T>
     T value(int index) const {
@@ -66,6 +68,25 @@ void coordinates(const Call& call) {
 void mirror(const Call& call) {
     for (unsigned block = 0; block < call.grid.x; ++block) {
         std::reverse(call.buffer<int>(0) + block * call.block.x, call.buffer<int>(0) + (block + 1) * call.block.x);
+    }
+}
+
+int table[2];
+
+void lookup(const Call& call) {
+    struct Mixed {
+        char small;
+        float real;
+        long large;
+    };
+    const auto mixed = call.value<Mixed>(0);
+    std::ranges::copy(std::array<long, 4>{mixed.small, static_cast<long>(mixed.real), mixed.large, table[1]},
+                      call.buffer<long>(1));
+}
+
+void roomy(const Call& call) {
+    if (call.value<int>(0) * sizeof(int) < call.sharedBytes) {
+        std::swap(call.buffer<int>(1)[0], call.buffer<int>(1)[1]);
     }
 }
 
@@ -177,9 +198,14 @@ hipError_t hipModuleUnload(hipModule_t module) {
 }
 
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
-    const std::map<std::string, Twin*> twins{
-        {"axpy", axpy},     {"widths", widths},           {"spin", spin},
-        {"mirror", mirror}, {"coordinates", coordinates}, {"tutti_compare", compare}};
+    const std::map<std::string, Twin*> twins{{"axpy", axpy},
+                                             {"widths", widths},
+                                             {"spin", spin},
+                                             {"mirror", mirror},
+                                             {"coordinates", coordinates},
+                                             {"tutti_compare", compare},
+                                             {"lookup", lookup},
+                                             {"roomy", roomy}};
     if (reinterpret_cast<std::string*>(module)->find(name + std::string(".kd")) == std::string::npos) {
         return hipErrorNotFound;
     }
@@ -187,13 +213,26 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, con
     return hipSuccess;
 }
 
+hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* bytes, hipModule_t module, const char* name) {
+    if (name != std::string("table") || reinterpret_cast<std::string*>(module)->find(name) == std::string::npos) {
+        return hipErrorNotFound;
+    }
+    *address = onHost(table);
+    *bytes = sizeof table;
+    return hipSuccess;
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int*, hipFunction_t, int, size_t) {
+    return hipErrorNotSupported;
+}
+
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigned gridY, unsigned gridZ,
-                                 unsigned blockX, unsigned blockY, unsigned blockZ, unsigned, hipStream_t,
+                                 unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes, hipStream_t,
                                  void** arguments, void** extra) {
     if (blockX * blockY * blockZ > 1024 || extra != nullptr) {
         return hipErrorInvalidValue;
     }
-    reinterpret_cast<Twin*>(function)({{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments});
+    reinterpret_cast<Twin*>(function)({{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes});
     return hipSuccess;
 }
 

@@ -20,13 +20,14 @@ private slots:
         });
         const Project project = Project::load(files.folder());
         const DeviceInfo device{.backend = "opencl", .memoryBytes = 1 << 20, .limits = {.warpSize = 32}};
-        const KernelSpec spec = planTask(project, project.kernel(""), device, {}).variant({48L});
+        const KernelSpec spec = planTasks(project, project.kernel(""), device, {}).at(0).variant({48L});
         QCOMPARE(spec.arguments[1].length, 2032U);
         QCOMPARE(spec.launch.describe(), "grid 11x4, block 96x2");
         QCOMPARE(spec.compilerArguments(), std::vector<std::string>{"-Dblock=48"});
-        QCOMPARE(toText(planTask(project, project.kernel(""), device, {{"n", "10"}}).size), "n=10");
-        CHECK_CONTAINS(errorOf([&] { planTask(project, project.kernel(""), {.id = "cuda:0", .backend = "cuda"}, {}); }),
-                       "no implementation for cuda:0");
+        QCOMPARE(toText(planTasks(project, project.kernel(""), device, {{"n", "10"}}).at(0).size), "n=10");
+        CHECK_CONTAINS(
+            errorOf([&] { planTasks(project, project.kernel(""), {.id = "cuda:0", .backend = "cuda"}, {}); }),
+            "no implementation for cuda:0");
     }
 
     void errorsPointAtTheFault() {
@@ -40,7 +41,7 @@ private slots:
             files.write("work.tutti", std::string(good).replace(good.find(from), from.size(), to));
             return errorOf([&] {
                 const Project project = Project::load(files.folder());
-                planTask(project, project.kernel(""), {.backend = "openmp", .memoryBytes = 1000}, {});
+                planTasks(project, project.kernel(""), {.backend = "openmp", .memoryBytes = 1000}, {});
             });
         };
         QCOMPARE(errorWith("{", "\xEF\xBB\xBF// A comment.\r\n{"), "no error");

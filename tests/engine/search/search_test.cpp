@@ -68,7 +68,7 @@ private slots:
     void everyStrategySpendsItsBudgetOnDistinctRowsAndRepeatsItself() {
         QVERIFY(rc::check([](std::uint64_t seed) {
             Random random(seed);
-            const ConfigurationTable table =
+            ConfigurationTable table =
                 grid(1 + random.below(3), 1 + random.below(4), [&](const Point&) { return random.below(4) != 0; });
             RC_PRE(table.size() > 0U);
             const SearchProblem problem{&table, seed, 1 + random.below(40),
@@ -88,12 +88,12 @@ private slots:
     }
 
     void autoIsExhaustiveWhenTheBudgetCoversTheSpace() {
-        const ConfigurationTable table = grid(1, 5);
+        ConfigurationTable table = grid(1, 5);
         QCOMPARE(run("auto", {&table, 9, 5}, bowl), (std::vector<Row>{0, 1, 2, 3, 4}));
     }
 
     void randomIsUniformAndFollowsItsSeed() {
-        const ConfigurationTable table = grid(1, 4);
+        ConfigurationTable table = grid(1, 4);
         std::array<int, 4> counts{};
         for (std::uint64_t seed = 0; seed < 2000; ++seed) {
             ++counts.at(run("random", {&table, seed, 2}, bowl).back());
@@ -103,7 +103,7 @@ private slots:
 
     void proReflectsThenExpands() {
         // Cost falls as x rises. Through the best vertex 50, the others reflect to 52, 55, 60 and expand to 54, 60, 70.
-        const ConfigurationTable table = grid(1, 101);
+        ConfigurationTable table = grid(1, 101);
         const std::vector<Row> rows =
             run("pro", {&table, 0, 9, {50, 48, 45, 40}}, [](const Point& p) { return 200.0 - p[0]; });
         QCOMPARE(rows, (std::vector<Row>{50, 48, 45, 40, 52, 55, 60, 54, 70}));
@@ -112,7 +112,7 @@ private slots:
     void proShrinksAndProjects() {
         // 50 is the best, so the reflection to 46, 42, 30 fails; 46 is invalid and becomes 47. The simplex then
         // shrinks to 52, 54, 60, and reflects to 48.
-        const ConfigurationTable table =
+        ConfigurationTable table =
             grid(2, 101, [](const Point& p) { return p[1] == (p[0] == 45 || p[0] == 46 ? 100U : 0U); });
         const std::vector<Row> rows =
             run("pro", {&table, 0, 10, {50, 54, 58, 70}}, [](const Point& p) { return 1 + std::abs(p[0] - 50.0); });
@@ -130,7 +130,7 @@ private slots:
         QFETCH(QString, strategy);
         QFETCH(int, budget);
         // 7 of the 1,728 points cost 2 or less. Random draws would reach one in all three runs 1% and 6% of the time.
-        const ConfigurationTable table = grid(3, 12);
+        ConfigurationTable table = grid(3, 12);
         const Cost withFailures = [](const Point& point) { return point[0] > 9 ? failedCost : bowl(point); };
         for (std::uint64_t seed = 0; seed < 3; ++seed) {
             const std::vector<Row> rows =

@@ -2,7 +2,7 @@
 #include "core/process.h"
 #include "core/random.h"
 #include "core/text.h"
-#include "space/enumerate.h"
+#include "space/enumerator.h"
 #include "support/support.h"
 
 #include <array>
@@ -89,7 +89,7 @@ private slots:
         for (std::uint64_t seed = 0; seed < 60; ++seed) {
             const std::string text = SpaceWriter(seed).space();
             saveFile(folder.path() / "space", text);
-            const std::uint64_t valid = enumerate(Space(text, "test")).valid;
+            const auto valid = static_cast<std::uint64_t>(*Enumerator(Space(text, "test")).count());
             const Finished expected = runToEnd({{"python3", "-S", "-B", *reference, folder.path() / "space"}});
             QCOMPARE(text + std::to_string(valid), text + trimmed(expected.output));
             total += valid;
@@ -116,7 +116,7 @@ private slots:
                              letters[random.below(letters.size())]);
             }
             try {
-                enumerate(Space(text, "test"));
+                Enumerator(Space(text, "test")).count();
             } catch (const Error& error) {
                 RC_ASSERT(error.where().line > 0 && error.where().column > 0);
             }

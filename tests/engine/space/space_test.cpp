@@ -1,7 +1,6 @@
 // Whole LANAI files: what they declare, and how they are refused.
 #include "core/text.h"
 #include "space/configuration_table.h"
-#include "space/enumerate.h"
 #include "support/support.h"
 
 using namespace tutti;
@@ -12,7 +11,9 @@ namespace {
 std::string listed(const std::string& text, const SpaceOptions& options = {}) {
     const Space space(text, "test", options);
     std::vector<std::string> rows;
-    enumerate(space, [&](const Configuration& row) { rows.push_back(toText(withNames(space.parameters(), row))); });
+    for (const Configuration& row : Enumerator(space).list()) {
+        rows.push_back(toText(withNames(space.parameters(), row)));
+    }
     return join(rows, "; ");
 }
 
@@ -83,12 +84,12 @@ private slots:
     }
 
     void warns() {
-        const Enumeration result = enumerate(Space("x = [2, 4, 2]\ny = x / 2\nz = x / 2.0\n", "test"));
-        QCOMPARE(result.warnings.size(), 2U);
-        CHECK_CONTAINS(located(result.warnings[0].where, result.warnings[0].text), "test:2:7: '/' between integers");
-        CHECK_CONTAINS(result.warnings[1].text, "lists 2 more than once");
-        CHECK_CONTAINS(enumerate(Space("x = [2]\ny = [1] + [x]", "test")).warnings.at(0).text,
-                       "'y' is a derived value");
+        const auto warningsOf = [](const char* text) { return Enumerator(Space(text, "test")).warnings(); };
+        const std::vector<Warning> warnings = warningsOf("x = [2, 4, 2]\ny = x / 2\nz = x / 2.0\n");
+        QCOMPARE(warnings.size(), 2U);
+        CHECK_CONTAINS(located(warnings[0].where, warnings[0].text), "test:2:7: '/' between integers");
+        CHECK_CONTAINS(warnings[1].text, "lists 2 more than once");
+        CHECK_CONTAINS(warningsOf("x = [2]\ny = [1] + [x]").at(0).text, "'y' is a derived value");
     }
 
     void errorsGiveLineColumnAndCause() {
@@ -140,21 +141,13 @@ private slots:
         }
     }
 
-    void countsBonsaisGemm() {
-        const auto file = sharedData("lanai/gemm.lanai");
-        if (!file) {
-            QSKIP("The public test data is absent.");
-        }
-        QCOMPARE(enumerate(Space::load(*file, {{{"max_dim", "24"}}})).valid, 1488U);
-    }
-
     void aTableSortsValuesAndDropsRepeats() {
         ConfigurationTable::Builder builder({"a", "b"});
         for (const Configuration& row :
              std::vector<Configuration>{{8L, "y"}, {2L, "y"}, {8L, "y"}, {2L, "x"}, {2.5, "x"}}) {
             builder.add(row);
         }
-        const ConfigurationTable table = std::move(builder).finish();
+        ConfigurationTable table = std::move(builder).finish();
         QCOMPARE(table.size(), 4U);
         QCOMPARE(table.values(0), (std::vector<Value>{2L, 2.5, 8L}));
         QCOMPARE(table.configuration(2), (Configuration{2L, "x"}));

@@ -48,7 +48,6 @@ private slots:
         QCOMPARE(summary.best->id, 3);
         QCOMPARE(summary.comparison(), "4.00× faster than the default (1.000 µs)");
         QCOMPARE(describeThroughput(experiment, 250ns), "4,000 GFLOP/s");
-        QCOMPARE(compilerFlags(experiment, results[2]), "-Dx=3 -Dt='it'\\''s'");
     }
 
     void savingAgainReplacesAndIsNoticed() {

@@ -1,0 +1,62 @@
+// tutti export
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/interrupt.h"
+#include "core/text.h"
+#include "project/export/formats.h"
+
+namespace tutti::cli {
+namespace {
+
+class Export : public Subcommand {
+public:
+    std::vector<Option> options() override {
+        return {{"input", "PROJECT_OR_DB", "A project, a T1 file, or a database of results", &input_, true},
+                {"-o,--output", "OUT", "The file to write. Default: standard output", &output_},
+                {"--format", "F", "header, json or flags. Default: by OUT's ending, else header", &format_},
+                {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
+                {"--kernel", "NAME", "Only this kernel", &request_.kernel},
+                {"--device", "ID", "Only this device", &request_.device},
+                {"--size", "NAME=VALUE", "Only sizes that have this value; may be repeated", &size_}};
+    }
+
+    int run(bool json) override {
+        const ExportFormat format = !format_.empty()  ? exportFormatNamed(format_)
+                                    : output_.empty() ? ExportFormat::Header
+                                                      : exportFormatOf(output_);
+        if (looksLikeProject(input_)) {
+            request_.project = Project::load(input_);
+        }
+        request_.database = database_.empty() ? databaseFor(input_) : Path(database_);
+        request_.size = Setting::valuesOf(join(size_, " "));
+        RunControl control;
+        const InterruptHandler interrupts(control);
+        const std::vector<DeviceWinners> winners = collectWinners(request_, control, printWarning);
+        const std::string text = formatWinners(winners, format);
+        if (!output_.empty()) {
+            saveFile(output_, text);
+        }
+        if (json) {
+            printJson(winnersJson(winners));
+        } else {
+            printLine(output_.empty() ? text.substr(0, text.size() - 1) : "Wrote " + output_);
+        }
+        return done;
+    }
+
+private:
+    std::string input_;
+    std::string output_;
+    std::string format_;
+    std::string database_;
+    std::vector<std::string> size_;
+    WinnerRequest request_;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makeExportCommand() {
+    return std::make_unique<Export>();
+}
+
+} // namespace tutti::cli

@@ -1,0 +1,114 @@
+// tutti inspect
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/interrupt.h"
+#include "core/text.h"
+#include "project/inspection.h"
+#include "project/tuning.h"
+#include "space/interpretation.h"
+#include "tune/discovery.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tutti::cli {
+namespace {
+
+class Inspect : public Subcommand {
+public:
+    std::vector<Option> options() override {
+        return {
+            {"project", "PROJECT_OR_T1", "A .tutti file, its folder, or a T1 file", &project_, true},
+            {"-c,--config", "NAME=VALUE", "Parameters that differ from the default; several may be given", &values_},
+            {"--device", "ID", "Default: the best one", &device_},
+            {"--preset", "GPU", "Compile for a GPU that is not here, such as h100", &preset_},
+            {"--set", "NAME=VALUE", "Replace a size or a constant; may be repeated", &settings_},
+            {"--kernel", "NAME", "Which of the project's kernels. Default: the first", &kernel_},
+            {"--run", "", "Also verify and time it. Nothing is stored", &run_},
+            {"--assembly", "", "Print its PTX or assembly instead", &assembly_}};
+    }
+
+    int run(bool json) override {
+        RunControl control;
+        const InterruptHandler interrupts(control);
+        const Project project = Project::load(project_);
+        const DeviceInfo device = !preset_.empty() ? presetDevice(preset_)
+                                  : !device_.empty()
+                                      ? findDevice(device_)
+                                      : suitableDevices(project.kernel(kernel_), control.stopToken()).front();
+        std::vector<Setting> settings;
+        std::ranges::transform(settings_, std::back_inserter(settings), Setting::parse);
+        const Inspection inspection(project, kernel_, device, std::nullopt, settings,
+                                    Setting::valuesOf(join(values_, " ")), control);
+        for (const Exclusion& exclusion : exclusionsOf(inspection.task().space, inspection.configuration())) {
+            printWarning({exclusion.where, "it is not in the space: " + exclusion.name + " " + exclusion.text});
+        }
+        if (assembly_) {
+            const std::string text = inspection.assembly();
+            json ? printJson({{"assembly", text}}) : printLine(text);
+            return done;
+        }
+        const FullResult result = run_ ? inspection.run() : inspection.compile();
+        json ? printJson(jsonOf(inspection, device, result)) : print(inspection, device, result);
+        return result.ok() ? done : jobFailed;
+    }
+
+private:
+    static Json jsonOf(const Inspection& inspection, const DeviceInfo& device, const FullResult& result) {
+        const TuningTask& task = inspection.task();
+        Json json{{"device", device.id},
+                  {"size", toJson(task.size)},
+                  {"config", toJson(withNames(task.space.parameters(), result.configuration))},
+                  {"status", nameOf(result.status)},
+                  {"command", inspection.compileCommand()},
+                  {"variant", toJson(result.variant)},
+                  {"log", result.log}};
+        json.update(resourcesJson(result));
+        if (!result.samples.empty()) {
+            json.update({{"time_ms", toMilliseconds(result.timing.median)},
+                         {"verified", task.verifies()},
+                         {"samples_ns", result.samples}});
+        }
+        return json;
+    }
+
+    static void print(const Inspection& inspection, const DeviceInfo& device, const FullResult& result) {
+        const TuningTask& task = inspection.task();
+        const std::string time =
+            fmt::format("{} {} (median of {}), {}", formatDuration(result.timing.median), formatSpread(result.timing),
+                        counted(result.samples.size(), "sample"), task.verifies() ? "verified" : "unverified");
+        std::vector<std::vector<std::string>> rows{
+            {"device", fmt::format("{} ({})", device.id, device.name)},
+            {"size", toText(task.size)},
+            {"configuration", toText(withNames(task.space.parameters(), result.configuration))},
+            {"function", result.variant.function},
+            {"compile", inspection.compileCommand()},
+            {"launch", result.variant.launch},
+            {"uses", describeResources(result)},
+            {"status", labelOf(result.status)},
+            {"time", result.samples.empty() ? "" : time},
+            {"clocks", describeClocks(result)}};
+        std::erase_if(rows, [](const auto& row) { return row[1].empty(); });
+        printTable(rows);
+        if (!result.log.empty()) {
+            printLine("\n" + result.log);
+        }
+    }
+
+    std::string project_;
+    std::vector<std::string> values_;
+    std::string device_;
+    std::string preset_;
+    std::vector<std::string> settings_;
+    std::string kernel_;
+    bool run_ = false;
+    bool assembly_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makeInspectCommand() {
+    return std::make_unique<Inspect>();
+}
+
+} // namespace tutti::cli

@@ -1,0 +1,71 @@
+#include "device/clocks.h"
+
+#include "core/error.h"
+#include "core/shared_library.h"
+#include "device/device_info.h"
+
+#include <fstream>
+
+namespace tutti {
+namespace {
+
+// From nvml.h.
+constexpr int coreClock = 1;
+constexpr int memoryClock = 2;
+/// The power cap, and the slow-downs for heat and for power. Being idle, or held at a clock on purpose, is none.
+constexpr unsigned long long throttlingReasons = 0x04 | 0x08 | 0x20 | 0x40 | 0x80;
+
+std::int64_t megahertzIn(const Path& file) {
+    std::int64_t hertz = 0;
+    std::ifstream(file) >> hertz;
+    return hertz / 1'000'000;
+}
+
+} // namespace
+
+ClockMonitor::ClockMonitor(const std::string& hardware, const Path& pciFolder) {
+    if (hardware == hostHardware) {
+        return;
+    }
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator(pciFolder / hardware / "hwmon", absent)) {
+        sensors_ = exists(entry.path() / "freq1_input", absent) ? entry.path() : sensors_;
+    }
+    try {
+        if (sensors_.empty()) {
+            openNvml(hardware);
+        }
+    } catch (const Error&) {
+        device_ = nullptr;
+    }
+}
+
+void ClockMonitor::openNvml(const std::string& address) {
+    const SharedLibrary library({environmentVariable("TUTTI_NVML").value_or("libnvidia-ml.so.1")}, {});
+    int (*initialize)() = nullptr;
+    int (*find)(const char*, void**) = nullptr;
+    library.bind(initialize, "nvmlInit_v2");
+    library.bind(find, "nvmlDeviceGetHandleByPciBusId_v2");
+    library.bind(clock_, "nvmlDeviceGetClockInfo");
+    library.bind(reasons_, "nvmlDeviceGetCurrentClocksThrottleReasons");
+    if (initialize() != 0 || find(address.c_str(), &device_) != 0) {
+        device_ = nullptr;
+    }
+}
+
+std::optional<Clocks> ClockMonitor::read() const {
+    if (!sensors_.empty()) {
+        return Clocks{megahertzIn(sensors_ / "freq1_input"), megahertzIn(sensors_ / "freq2_input")};
+    }
+    unsigned core = 0;
+    unsigned memory = 0;
+    unsigned long long reasons = 0;
+    if (device_ == nullptr || clock_(device_, coreClock, &core) != 0) {
+        return std::nullopt;
+    }
+    clock_(device_, memoryClock, &memory);
+    reasons_(device_, &reasons);
+    return Clocks{core, memory, (reasons & throttlingReasons) != 0};
+}
+
+} // namespace tutti

@@ -1,0 +1,31 @@
+// Reads a GPU's clocks, from NVIDIA's management library or from the kernel's files for AMD.
+#pragma once
+
+#include "core/files.h"
+
+namespace tutti {
+
+struct Clocks {
+    std::int64_t coreMegahertz = 0;
+    std::int64_t memoryMegahertz = 0;
+    bool throttled = false; ///< Held back for power or heat. Only NVIDIA tells.
+};
+
+class ClockMonitor {
+public:
+    /// `hardware` is DeviceInfo's, which for a GPU is its PCI address.
+    explicit ClockMonitor(const std::string& hardware, const Path& pciFolder = "/sys/bus/pci/devices");
+
+    /// Nothing for a device that does not tell.
+    std::optional<Clocks> read() const;
+
+private:
+    void openNvml(const std::string& address);
+
+    Path sensors_;
+    void* device_ = nullptr;
+    int (*clock_)(void*, int, unsigned*) = nullptr;
+    int (*reasons_)(void*, unsigned long long*) = nullptr;
+};
+
+} // namespace tutti

@@ -1,0 +1,135 @@
+#include "device/data_file.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <fmt/format.h>
+#include <map>
+
+namespace tutti {
+namespace {
+
+constexpr std::string_view npyMagic = "\x93NUMPY";
+
+/// The header is a Python dictionary, of which NumPy writes only a few forms.
+class NpyHeader {
+public:
+    NpyHeader(std::string_view content, std::string file) : file_(std::move(file)) {
+        const std::size_t version = content.size() >= 12 ? static_cast<unsigned char>(content[6]) : 1;
+        if (version < 1 || version > 3) {
+            refuse(fmt::format("it has version {} of the .npy format, and Tutti reads 1 to 3", version));
+        }
+        const std::size_t start = version == 1 ? 10 : 12;
+        std::size_t length = 0;
+        for (std::size_t byte = std::min(start, content.size()); byte-- > 8;) {
+            length = length << 8 | static_cast<unsigned char>(content[byte]);
+        }
+        if (content.size() < start + length) {
+            refuse("its .npy header is cut short");
+        }
+        text_ = content.substr(start, length);
+        data = content.substr(start + length);
+    }
+
+    [[noreturn]] void refuse(const std::string& cause) const { throw Error::badInput(cause, {file_}); }
+
+    /// What follows the key, from an opening character up to its closing one.
+    std::string_view field(const std::string& key, std::string_view openers, std::string_view closers) const {
+        const std::size_t found = std::min(text_.find("'" + key + "'"), text_.find('"' + key + '"'));
+        const std::size_t open = found == text_.npos ? found : text_.find_first_not_of(": \t", found + key.size() + 2);
+        const std::size_t close = open == text_.npos ? open : text_.find_first_of(closers, open + 1);
+        if (close == text_.npos || openers.find(text_[open]) == openers.npos) {
+            refuse(fmt::format("its .npy header has no simple '{}'; arrays of records are not supported", key));
+        }
+        return text_.substr(open + 1, close - open - 1);
+    }
+
+    std::size_t count() const {
+        std::size_t product = 1;
+        for (std::string_view rest = field("shape", "(", ")"); !rest.empty();) {
+            std::size_t extent = 1;
+            const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), extent);
+            const bool separator = end == rest.data() && std::string_view(", L").find(rest[0]) != rest.npos;
+            if ((error != std::errc() && !separator) || __builtin_mul_overflow(product, extent, &product)) {
+                refuse("the shape in its .npy header is damaged or too large");
+            }
+            rest.remove_prefix(separator ? 1 : end - rest.data());
+        }
+        return product;
+    }
+
+    std::string_view data;
+
+private:
+    std::string file_;
+    std::string_view text_;
+};
+
+} // namespace
+
+std::string decodeNpy(std::string_view content, ElementType type, const std::string& file) {
+    using enum ElementType;
+    static const std::map<std::string_view, ElementType> types{
+        {"b1", UInt8},   {"i1", Int8},    {"i2", Int16},   {"i4", Int32},  {"i8", Int64},
+        {"u1", UInt8},   {"u2", UInt16},  {"u4", UInt32},  {"u8", UInt64}, {"f2", Float16},
+        {"f4", Float32}, {"f8", Float64}, {"V2", BFloat16}};
+    const NpyHeader header(content, file);
+    std::string_view descr = header.field("descr", "'\"", "'\"");
+    const bool swapped = descr.starts_with(std::endian::native == std::endian::little ? '>' : '<');
+    descr.remove_prefix(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+    // A complex number is its two parts.
+    const std::size_t parts = descr == "c8" || descr == "c16" ? 2 : 1;
+    const auto known = types.find(descr == "c8" ? "f4" : descr == "c16" ? "f8" : descr);
+    if (known == types.end()) {
+        header.refuse(fmt::format("its dtype '{:.20}' is not a number type that kernels take", descr));
+    }
+    const ElementType stored = known->second;
+    const std::size_t size = traitsOf(stored).size;
+    if (const std::size_t held = header.data.size() / (parts * size); held < header.count()) {
+        header.refuse(fmt::format("it is cut short: its shape has {}, and it holds {}",
+                                  counted(header.count(), "number"), withThousands(held)));
+    }
+    const std::size_t count = header.count() * parts;
+    if (stored == type && !swapped) {
+        return std::string(header.data.substr(0, count * size));
+    }
+    std::string converted(count * traitsOf(type).size, '\0');
+    for (std::size_t i = 0; i < count; ++i) {
+        std::array<std::byte, 8> bytes{};
+        header.data.copy(reinterpret_cast<char*>(bytes.data()), size, i * size);
+        std::reverse(bytes.begin(), bytes.begin() + (swapped ? size : 0));
+        const long double number = loadElement(stored, bytes.data());
+        if (!fitsIn(type, number)) {
+            header.refuse(fmt::format("number {} in it is {}, which the type {} cannot hold", i,
+                                      static_cast<double>(number), traitsOf(type).name));
+        }
+        storeElement(type, number, reinterpret_cast<std::byte*>(&converted[i * traitsOf(type).size]));
+    }
+    return converted;
+}
+
+std::string readDataFile(const Path& file, ElementType type) {
+    // Raw numbers can begin like anything, gzip's two bytes included, so a third is required of that.
+    std::string content = readRawFile(file, maxDataBytes);
+    if (content.starts_with("\x1f\x8b\x08")) {
+        content = readFile(file, maxDataBytes);
+    }
+    if (content.starts_with(npyMagic)) {
+        return decodeNpy(content, type, file);
+    }
+    if (file.extension() == ".npy" || file.extension() == ".npz") {
+        throw Error::badInput("it is not a .npy file; write one array with numpy.save()", {file});
+    }
+    if (content.size() % traitsOf(type).size != 0) {
+        throw Error::badInput(fmt::format("its {} are not a whole number of {} values", counted(content.size(), "byte"),
+                                          traitsOf(type).name),
+                              {file});
+    }
+    return content;
+}
+
+} // namespace tutti

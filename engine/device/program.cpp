@@ -1,0 +1,148 @@
+#include "device/program.h"
+
+#include "core/files.h"
+#include "core/process.h"
+#include "core/text.h"
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <fmt/format.h>
+#include <regex>
+#include <sstream>
+
+namespace tutti {
+namespace {
+
+CompileResult build(const std::vector<std::string>& command) {
+    const Finished finished = runToEnd({command});
+    if (!finished.exit.succeeded()) {
+        return {std::nullopt, trimmed(finished.output + "\nThe build " + finished.exit.describe() + ".")};
+    }
+    return {Binary(), finished.output};
+}
+
+/// The numbers that the pattern's group captures, one from each line that has it.
+std::vector<double> capture(const std::string& pattern, const std::string& output) {
+    constexpr std::size_t longestLine = 2000; // The library's matcher recurses for each character.
+    const std::regex expression(pattern);
+    std::vector<double> numbers;
+    std::istringstream lines(output);
+    for (std::string line; std::getline(lines, line);) {
+        line.resize(std::min(line.size(), longestLine));
+        if (std::smatch match; std::regex_search(line, match, expression)) {
+            const std::string text = match[1];
+            char* end = nullptr;
+            numbers.push_back(std::strtod(text.c_str(), &end));
+            if (end == text.c_str() || (*end == ',' && std::isdigit(static_cast<unsigned char>(end[1])) != 0)) {
+                throw Error::failure(fmt::format("\"{}\" captured '{}', which is not a plain number", pattern, text));
+            }
+        }
+    }
+    return numbers;
+}
+
+class ProgramKernel : public Kernel {
+public:
+    explicit ProgramKernel(const Binary& binary) {
+        if (!binary.code.empty()) {
+            AtomicFile file(program());
+            file.write(binary.code);
+            file.commit(AtomicFile::Sync::No);
+            std::filesystem::permissions(program(), std::filesystem::perms::owner_all);
+        }
+        if (const CompileResult built =
+                binary.buildCommand.empty() ? CompileResult{Binary()} : build(binary.buildCommand);
+            !built.binary) {
+            throw BuildFailure(built.log);
+        }
+    }
+
+    Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) override {
+        const ProgramRun& wanted = launch.program;
+        const Stopwatch stopwatch;
+        const Finished finished = runToEnd({withOutput(wanted.command, program())});
+        const Nanoseconds wallTime = stopwatch.elapsed();
+        std::fwrite(finished.output.data(), 1, finished.output.size(), stdout);
+        if (!finished.exit.succeeded()) {
+            throw Error::failure("The program " + finished.exit.describe() + ".");
+        }
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            const auto& range = std::get<BufferRange>(arguments[i]);
+            const std::vector<double> numbers =
+                lastOf(wanted.patterns[i], finished.output, range.size / sizeof(double));
+            range.buffer->write(range.offset, std::as_bytes(std::span(numbers)));
+        }
+        if (wanted.metric.empty()) {
+            return wallTime;
+        }
+        const double metric = lastOf(wanted.metric, finished.output, 1).front();
+        const double seconds = wanted.isRate ? wanted.seconds / metric : wanted.seconds * metric;
+        if (!(seconds > 0 && seconds < 1e9)) {
+            throw Error::failure(fmt::format("The program's metric is {}, which is no usable time or rate.", metric));
+        }
+        return std::max(fromSeconds(seconds), Nanoseconds(1));
+    }
+
+private:
+    Path program() const { return folder_.path() / "program"; }
+
+    static std::vector<double> lastOf(const std::string& pattern, const std::string& output, std::size_t count) {
+        const std::vector<double> numbers = capture(pattern, output);
+        if (numbers.size() < count) {
+            throw Error::failure(fmt::format("\"{}\" matches {} of the program's output, and must match {}.", pattern,
+                                             counted(numbers.size(), "line"), count));
+        }
+        return {numbers.end() - static_cast<std::ptrdiff_t>(count), numbers.end()};
+    }
+
+    TemporaryFolder folder_;
+};
+
+} // namespace
+
+std::vector<std::string> withOutput(std::vector<std::string> command, const std::string& path) {
+    for (std::string& word : command) {
+        for (std::size_t at = 0; (at = word.find(outputPlaceholder, at)) != std::string::npos; at += path.size()) {
+            word.replace(at, outputPlaceholder.size(), path);
+        }
+    }
+    return command;
+}
+
+CompileResult buildProgram(const KernelSpec& spec) {
+    const TemporaryFolder folder;
+    const Path output = folder.path() / "program";
+    const std::vector<std::string> command = withOutput(spec.options, output);
+    if (command == spec.options) {
+        return {Binary{.isProgram = true, .buildCommand = command}};
+    }
+    CompileResult result = build(command);
+    if (result.binary && !is_regular_file(output)) {
+        return {std::nullopt, trimmed(result.log + "\nThe build wrote no file at ${output}.")};
+    }
+    if (result.binary) {
+        result.binary = {.code = readRawFile(output, 1024 * mebibyte), .isProgram = true};
+    }
+    return result;
+}
+
+std::unique_ptr<Kernel> loadProgram(const Binary& binary) {
+    return std::make_unique<ProgramKernel>(binary);
+}
+
+void checkPattern(const std::string& pattern, const Location& where) {
+    std::string fault;
+    try {
+        fault = pattern.size() > 1000                   ? "it is longer than 1,000 bytes"
+                : std::regex(pattern).mark_count() == 0 ? "it needs a group, such as (\\S+), round the number"
+                                                        : "";
+    } catch (const std::regex_error& problem) {
+        fault = problem.what();
+    }
+    if (!fault.empty()) {
+        throw Error::badInput("this is not a usable regular expression: " + fault, where);
+    }
+}
+
+} // namespace tutti

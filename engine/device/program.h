@@ -1,0 +1,28 @@
+// Any program as a kernel: one command builds it, another runs it, and its output is read for numbers.
+#pragma once
+
+#include "core/error.h"
+#include "device/device.h"
+
+namespace tutti {
+
+/// In a command, stands for a file of the variant's own, which the build writes.
+constexpr std::string_view outputPlaceholder = "${output}";
+
+/// A build that writes no such file may work in the project's folder, so it is left until the variant's turn.
+CompileResult buildProgram(const KernelSpec& spec);
+
+struct BuildFailure : Error {
+    explicit BuildFailure(const std::string& log) : Error(Kind::Failure, {}, log) {}
+};
+
+/// Each argument is a buffer of float64, for the numbers that its pattern captures. Throws BuildFailure.
+std::unique_ptr<Kernel> loadProgram(const Binary& binary);
+
+/// The command with a path in place of outputPlaceholder.
+std::vector<std::string> withOutput(std::vector<std::string> command, const std::string& path);
+
+/// Refuses a pattern that is not a regular expression with one group.
+void checkPattern(const std::string& pattern, const Location& where);
+
+} // namespace tutti

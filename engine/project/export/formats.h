@@ -1,0 +1,19 @@
+// Winners as a C and C++ header, as JSON, and as compiler flags.
+#pragma once
+
+#include "project/export/winners.h"
+
+namespace tutti {
+
+enum class ExportFormat { Header, Json, Flags };
+
+/// "header", "json" or "flags", in any letter case.
+ExportFormat exportFormatNamed(const std::string& name);
+/// By the file's ending; flags unless that tells another.
+ExportFormat exportFormatOf(const Path& file);
+
+std::string formatWinners(const std::vector<DeviceWinners>& winners, ExportFormat format);
+Json winnersJson(const std::vector<DeviceWinners>& winners);
+std::string winnersHeader(const std::vector<DeviceWinners>& winners);
+
+} // namespace tutti

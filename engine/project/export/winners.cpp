@@ -1,0 +1,213 @@
+#include "project/export/winners.h"
+
+#include "device/backends.h"
+#include "project/plan.h"
+#include "space/interpretation.h"
+#include "store/result_reader.h"
+#include "store/summary.h"
+#include "tune/discovery.h"
+#include "tune/trial.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+/// Independent of the order in which the parameters were declared.
+using Key = std::map<std::string, Value>;
+
+Key keyOf(const std::vector<std::string>& parameters, const Configuration& configuration) {
+    Key key;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        key[parameters[i]] = configuration[i];
+    }
+    return key;
+}
+
+/// All that is known of one size.
+struct Size {
+    Winner winner;
+    std::optional<TuningTask> task;
+    std::map<Key, Result> results;
+    std::map<Key, FullResult> trials;
+};
+
+bool isWanted(const Experiment& experiment, const WinnerRequest& request) {
+    const auto matches = [&](const NamedValue& wanted) {
+        const Value* own = findValue(experiment.size, wanted.name);
+        return own != nullptr && !valueLess(*own, wanted.value) && !valueLess(wanted.value, *own);
+    };
+    return (request.kernel.empty() || request.kernel == experiment.kernel) &&
+           (request.device.empty() || DeviceId::parse(request.device).text() == experiment.device.id) &&
+           std::ranges::all_of(request.size, matches);
+}
+
+class Collector {
+public:
+    Collector(const WinnerRequest& request, const RunControl& control, const std::function<void(const Warning&)>& warn)
+        : request_(request), control_(control), warn_(warn), reader_(request.database) {}
+
+    std::vector<DeviceWinners> collect() {
+        std::map<std::array<std::string, 3>, std::vector<Size>> groups;
+        for (const Experiment& experiment : reader_.experiments()) {
+            if (auto size = isWanted(experiment, request_) ? read(experiment) : std::nullopt) {
+                groups[{experiment.kernel, experiment.device.id, experiment.device.name}].push_back(std::move(*size));
+            }
+        }
+        std::vector<DeviceWinners> all;
+        for (auto& [group, sizes] : groups) {
+            DeviceWinners& winners = all.emplace_back();
+            std::ranges::transform(sizes, std::back_inserter(winners.sizes), &Size::winner);
+            if (sizes.size() > 1) {
+                runOnOtherSizes(sizes);
+                chooseCommon(sizes, winners);
+            }
+        }
+        return all;
+    }
+
+private:
+    void warn(const Experiment& experiment, const std::string& text) const {
+        warn_({{request_.project ? request_.project->file : request_.database}, experiment.title() + ": " + text});
+    }
+
+    std::optional<Size> read(const Experiment& experiment) const {
+        const std::vector<Result> results = reader_.results(experiment);
+        const Summary summary = Summary::of(experiment, results);
+        if (!summary.best) {
+            warn(experiment, "no configuration worked, so it is left out");
+            return std::nullopt;
+        }
+        Size size{{experiment, reader_.details(experiment, summary.best->id), experiment.verified()}};
+        for (const Result& result : results) {
+            size.results[keyOf(experiment.parameters, result.configuration)] = result;
+        }
+        if (!experiment.verified()) {
+            warn(experiment, "the winner is unverified, since the project has no reference");
+        }
+        try {
+            if (const auto& project = request_.project) {
+                size.task =
+                    planTask(*project, project->kernel(experiment.kernel), experiment.device, experiment.size, {});
+                if (size.task->kernel.files->hash() != experiment.conditions.value("source_hash", "")) {
+                    throw Error::badInput("the source has changed since it was tuned");
+                }
+            }
+        } catch (const Error& error) {
+            warn(experiment, error.cause() + ", so the winner is unverified; tune again");
+            size.task.reset();
+            size.winner.verified = false;
+        }
+        return size;
+    }
+
+    bool isHere(const DeviceInfo& device) const {
+        try {
+            return findDevice(device.id, control_.stopToken()).name == device.name;
+        } catch (const Error&) {
+            return false;
+        }
+    }
+
+    void runOnOtherSizes(std::vector<Size>& sizes) const {
+        std::optional<bool> here;
+        for (Size& size : sizes) {
+            std::vector<Configuration> missing;
+            for (const Size& other : size.task ? std::span(sizes) : std::span<Size>()) {
+                const NamedValues values =
+                    withNames(other.winner.experiment.parameters, other.winner.result.configuration);
+                const auto candidate = completed(size.task->space, values);
+                if (candidate && !size.results.contains(keyOf(size.task->space.parameters(), *candidate)) &&
+                    std::ranges::count(missing, *candidate) == 0 && isValid(size.task->space, *candidate)) {
+                    missing.push_back(*candidate);
+                }
+            }
+            const DeviceInfo& device = size.winner.experiment.device;
+            if (missing.empty() || !*(here = here ? *here : isHere(device))) {
+                continue;
+            }
+            for (FullResult& trial : runTrials(*size.task, device.id, request_.project->folder(), missing, control_)) {
+                const Key key = keyOf(size.task->space.parameters(), trial.configuration);
+                size.results[key] = trial;
+                size.trials[key] = std::move(trial);
+            }
+        }
+    }
+
+    void chooseCommon(const std::vector<Size>& sizes, DeviceWinners& winners) const {
+        const Size& first = sizes.front();
+        const Key* chosen = nullptr;
+        double lowest = INFINITY;
+        for (const auto& entry : first.results) {
+            double logSum = 0;
+            double worst = 0;
+            for (const Size& size : sizes) {
+                const auto found = size.results.find(entry.first);
+                const double slowdown =
+                    found == size.results.end() || !found->second.ok()
+                        ? INFINITY
+                        : toSeconds(found->second.timing.median) / toSeconds(size.winner.result.timing.median);
+                logSum += std::log(slowdown);
+                worst = std::max(worst, slowdown);
+            }
+            if (logSum < lowest) {
+                lowest = logSum;
+                chosen = &entry.first;
+                winners.commonSlowdown = worst;
+            }
+        }
+        const Experiment& experiment = first.winner.experiment;
+        if (chosen == nullptr) {
+            warn_({{request_.database},
+                   fmt::format("{} on {}: no one configuration has run correctly on every size, so "
+                               "none is offered for them all",
+                               experiment.kernel, experiment.device.id)});
+            return;
+        }
+        const auto fullResult = [&](const Size& size) {
+            return size.trials.contains(*chosen) ? size.trials.at(*chosen)
+                                                 : reader_.details(size.winner.experiment, size.results.at(*chosen).id);
+        };
+        Winner common{experiment, fullResult(first), true};
+        VariantRecord& variant = common.result.variant;
+        for (const Size& size : sizes) { // Only what is the same at every size can be offered for all.
+            const VariantRecord other = fullResult(size).variant;
+            std::erase_if(variant.flags,
+                          [&](const std::string& flag) { return std::ranges::count(other.flags, flag) == 0; });
+            variant.function = other.function == variant.function ? variant.function : "";
+            variant.block = other.block == variant.block ? variant.block : std::vector<std::size_t>();
+            variant.sharedBytes = other.sharedBytes == variant.sharedBytes ? variant.sharedBytes : 0;
+            common.verified = common.verified && size.winner.verified;
+        }
+        variant.grid.clear();
+        variant.launch.clear();
+        common.experiment.size.clear();
+        common.result.timing = {};
+        std::ranges::transform(experiment.parameters, common.result.configuration.begin(),
+                               [&](const std::string& name) { return chosen->at(name); });
+        winners.common = std::move(common);
+    }
+
+    const WinnerRequest& request_;
+    const RunControl& control_;
+    const std::function<void(const Warning&)>& warn_;
+    ResultReader reader_;
+};
+
+} // namespace
+
+std::vector<DeviceWinners> collectWinners(const WinnerRequest& request, const RunControl& control,
+                                          const std::function<void(const Warning&)>& warn) {
+    std::vector<DeviceWinners> winners = Collector(request, control, warn).collect();
+    if (winners.empty()) {
+        const bool narrowed = !request.kernel.empty() || !request.device.empty() || !request.size.empty();
+        throw Error::failure(narrowed ? "it has no winner for that kernel, device and size"
+                                      : "it has no winner to export",
+                             {request.database});
+    }
+    return winners;
+}
+
+} // namespace tutti

@@ -1,0 +1,37 @@
+// The winners of a project or database, gathered for use in an application.
+#pragma once
+
+#include "core/run_control.h"
+#include "project/project.h"
+#include "store/records.h"
+
+namespace tutti {
+
+struct Winner {
+    Experiment experiment;
+    FullResult result;
+    bool verified = false; ///< Against a reference, and with the source as it is now.
+};
+
+/// One kernel on one device.
+struct DeviceWinners {
+    std::vector<Winner> sizes;
+    /// With several sizes: the configuration that has run correctly on every one, and is fastest over them all.
+    std::optional<Winner> common;
+    double commonSlowdown = 1; ///< At worst, against a size's own winner.
+};
+
+struct WinnerRequest {
+    std::optional<Project> project; ///< Without it nothing can be run, so only stored results count.
+    Path database;
+    std::string kernel; ///< These three narrow the choice unless they are empty.
+    std::string device;
+    NamedValues size;
+};
+
+/// Runs each size's winner on the other sizes, where that is not stored and the device is here. Refuses if there is no
+/// winner at all.
+std::vector<DeviceWinners> collectWinners(const WinnerRequest& request, const RunControl& control,
+                                          const std::function<void(const Warning&)>& warn);
+
+} // namespace tutti

@@ -1,0 +1,43 @@
+// Splits C, C++, CUDA, HIP or OpenCL into tokens, well enough to propose a project. It is no compiler.
+#pragma once
+
+#include "core/files.h"
+
+#include <span>
+#include <vector>
+
+namespace tutti::init {
+
+using Tokens = std::vector<std::string>;
+using TokenSpan = std::span<const std::string>;
+
+struct Directive {
+    std::string name;
+    Tokens tokens;
+    bool functionLike = false; ///< Of a #define.
+    bool conditional = false;  ///< It stands inside an #if.
+    bool inHeader = false;
+};
+
+struct TokenizedSource {
+    Tokens code; ///< With the headers that lie beside the source, and without comments or the text of strings.
+    std::vector<Directive> directives;
+};
+
+TokenizedSource tokenize(const Path& file);
+
+bool isWord(const std::string& token);
+/// The value of a plain integer literal.
+std::optional<std::int64_t> integerOf(const std::string& token);
+bool contains(TokenSpan tokens, std::string_view token);
+/// Whether the text, in any letter case, holds one of the parts.
+bool mentions(const std::string& text, std::initializer_list<const char*> parts);
+
+/// The place of the bracket that closes the one at `open`, or the end.
+std::size_t closerOf(TokenSpan tokens, std::size_t open);
+/// What stands between that bracket and its closer.
+TokenSpan inside(TokenSpan tokens, std::size_t open);
+/// At each separator outside brackets. Empty parts are left out.
+std::vector<TokenSpan> split(TokenSpan tokens, std::string_view separator);
+
+} // namespace tutti::init

@@ -1,0 +1,42 @@
+// Guesses, from how a kernel indexes and compares, which sizes its buffers and its grid have.
+#pragma once
+
+#include "project/init/outline.h"
+
+#include <set>
+
+namespace tutti::init {
+
+class KernelBody {
+public:
+    /// `sizes` are the names that may give the problem's size. The body must outlive this.
+    KernelBody(TokenSpan body, std::set<std::string> sizes);
+
+    /// Whether it bounds a variable or is a stride.
+    bool usesAsSize(const std::string& name) const;
+    /// The factors of a buffer's length, or none if its subscripts do not tell.
+    Tokens lengthOf(const std::string& buffer) const;
+    Access accessOf(const std::string& buffer) const;
+
+    /// Of the grid: 1 to 3, or 0 on the host.
+    std::size_t axes() const;
+    /// The size that a thread's position on an axis is compared with, or nothing.
+    std::string extentOf(std::size_t axis) const;
+    /// The names that the block's number on an axis is multiplied by, on the way to a thread's position.
+    Tokens factorsOfBlockIndex(std::size_t axis) const;
+    /// How deeply loops over whole sizes nest.
+    std::size_t loopDepth() const;
+
+private:
+    /// With each variable that has no bound replaced by what it was first set to.
+    Tokens inlined(TokenSpan expression, int depth = 0) const;
+    Tokens factorsOf(const Tokens& index) const;
+
+    TokenSpan body_;
+    std::set<std::string> sizes_;
+    std::map<std::string, TokenSpan> definitions_;
+    std::vector<std::string> defined_;          ///< In order.
+    std::map<std::string, std::string> bounds_; ///< Of variables.
+};
+
+} // namespace tutti::init

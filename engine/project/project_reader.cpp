@@ -1,0 +1,259 @@
+#include "project/project_reader.h"
+
+#include "device/program.h"
+#include "project/json_schema.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+constexpr std::size_t programSamples = 3;
+
+std::string existingFile(const JsonNode& node, const Path& folder) {
+    std::string name = node.text();
+    std::error_code ignored;
+    if (!is_regular_file(folder / name, ignored)) {
+        node.refuse(fmt::format("there is no file '{}'", (folder / name).string()));
+    }
+    return name;
+}
+
+std::optional<Language> languageOf(const JsonNode& node) {
+    return node.has("language") ? findLanguage(node["language"].text())
+                                : languageOfFile(node.get<std::string>("source", ""));
+}
+
+void readLaunch(const JsonNode& node, ProjectFunction& function) {
+    if (!usesGrid(function.language)) {
+        forbid(node, {"block", "grid", "global", "shared_memory"},
+               "a C or C++ function is called once, and starts its own threads");
+        return;
+    }
+    if (function.language == Language::OpenCl) {
+        forbid(node, {"shared_memory"}, R"(OpenCL takes local memory as an argument, with the access "local")");
+    }
+    if (node.has("shared_memory")) {
+        function.sharedBytes = expressionOf(node["shared_memory"]);
+    }
+    if (node.has("block")) {
+        function.block = expressionsOf(node["block"]);
+    }
+    if (node.has("global")) {
+        forbid(node, {"grid"}, "\"global\" already gives the launch's size");
+    }
+    if (node.has("grid") || node.has("global")) {
+        function.extentInThreads = node.has("global");
+        function.extent = expressionsOf(node[function.extentInThreads ? "global" : "grid"]);
+    }
+    if (function.block.empty() || function.extent.empty()) {
+        node.refuse(R"(a launch needs "block", and either "grid" (in blocks) or "global" (in threads))");
+    }
+}
+
+/// What `node` leaves out stays as it is in `function`.
+ProjectFunction readFunction(const JsonNode& node, ProjectFunction function, const Path& folder) {
+    if (node.has("source")) {
+        function.source = existingFile(node["source"], folder);
+    }
+    function.name = expressionAt(node, "function").value_or(function.name);
+    if (node.has("options")) {
+        function.options = expressionsOf(node["options"]);
+    }
+    for (const JsonNode& include : node.has("includes") ? node["includes"].items() : std::vector<JsonNode>()) {
+        if (std::error_code ignored; !is_directory(folder / include.text(), ignored)) {
+            include.refuse(fmt::format("there is no folder '{}'", (folder / include.text()).string()));
+        }
+        function.options.push_back({"-I" + include.text(), include.where()});
+    }
+    if (node.has("macros")) {
+        function.macros.emplace();
+        for (const ProjectExpression& name : expressionsOf(node["macros"])) {
+            function.macros->emplace_back(name.text, name);
+        }
+    }
+    readLaunch(node, function);
+    return function;
+}
+
+ProjectFunction readProgram(const JsonNode& node, const Path& folder) {
+    forbid(node, {"language", "function", "options", "includes", "macros", "block", "grid", "global", "shared_memory"},
+           "a program gets its parameters through ${...} in its commands");
+    ProjectFunction program{.language = Language::Program,
+                            .source = node.has("source") ? existingFile(node["source"], folder) : "",
+                            .options = node.has("build") ? expressionsOf(node["build"]) : ProjectExpressions(),
+                            .run = expressionsOf(node["run"])};
+    for (const JsonNode& input : node.has("inputs") ? node["inputs"].items() : std::vector<JsonNode>()) {
+        program.inputs.push_back(existingFile(input, folder));
+    }
+    if (node.has("build") && program.source.empty()) {
+        node["build"].refuse(R"(a program that is built needs a "source", so that an edit is not given old results)");
+    }
+    if (node.has("metric")) {
+        program.metric = node["metric"]["pattern"].text();
+        checkPattern(program.metric, node["metric"]["pattern"].where());
+        program.metricUnit = expressionOf(node["metric"]["unit"]);
+    }
+    return program;
+}
+
+ProjectFunction readReference(const JsonNode& node, const ProjectFunction& kernel, const Path& folder) {
+    if (node.json() == "default" || (node.json().is_object() && node.json().empty())) {
+        return kernel;
+    }
+    if (!node.json().is_object() || kernel.language == Language::Program) {
+        node.refuse(kernel.language == Language::Program ? R"(a program's reference can only be "default")"
+                                                         : R"("reference" must be "default", or an object)");
+    }
+    const Language language = languageOf(node).value_or(kernel.language);
+    if (language == kernel.language || (usesGrid(language) && usesGrid(kernel.language))) {
+        return readFunction(node, kernel, folder);
+    }
+    if (usesGrid(language)) {
+        node.refuse("the reference of a C or C++ function must be C or C++");
+    }
+    const std::string name = kernel.name.text.substr(0, kernel.name.text.find('<'));
+    return readFunction(node, {.language = language, .source = kernel.source, .name = {name, node.where()}}, folder);
+}
+
+std::vector<NamedValues> readSizes(const JsonNode& node, const JsonNode& kernel) {
+    Json common = kernel.get("size", Json::object());
+    common.update(node.get("size", Json::object()));
+    if (!node.has("sizes") && !kernel.has("sizes")) {
+        return {namedValuesFromJson(common)};
+    }
+    std::vector<NamedValues> sizes;
+    for (const JsonNode& entry : (node.has("sizes") ? node : kernel)["sizes"].items()) {
+        Json size = common;
+        size.update(entry.json());
+        NamedValues ordered = sizes.empty() ? namedValuesFromJson(size) : sizes.front();
+        for (auto& [name, value] : ordered) {
+            if (!size.contains(name) || size.size() != ordered.size()) {
+                entry.refuse("every size must give the same names as the first: " + toText(sizes.front()));
+            }
+            value = valueFromJson(size[name]);
+        }
+        sizes.push_back(std::move(ordered));
+    }
+    return sizes;
+}
+
+Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, const Path& folder) {
+    Implementation implementation{.deviceType = node.get<std::string>("device_type", ""),
+                                  .space = existingFile(node["space"], folder),
+                                  .sizes = readSizes(node, kernel),
+                                  .defaults = namedValuesFromJson(node.get("default", Json::object())),
+                                  .defaultsAt = (node.has("default") ? node["default"] : node).where()};
+    implementation.budget = node.get("budget", kernel.get("budget", implementation.budget));
+    if (node.has("run")) {
+        implementation.function = readProgram(node, folder);
+    } else {
+        forbid(node, {"build", "metric", "inputs"}, "only a program has it, and a program needs \"run\"");
+        if (!languageOf(node)) {
+            node["source"].refuse("this file's ending does not tell its language; add \"language\"");
+        }
+        implementation.function =
+            readFunction(node, {*languageOf(node), node["source"].text(), expressionOf(kernel["name"])}, folder);
+    }
+    if (node.has("reference")) {
+        implementation.reference = readReference(node["reference"], implementation.function, folder);
+    }
+    return implementation;
+}
+
+ProjectKernel readKernel(const JsonNode& node, const Path& folder) {
+    ProjectKernel kernel{.name = node["name"].text(),
+                         .where = node.where(),
+                         .flops = expressionAt(node, "flops"),
+                         .bytes = expressionAt(node, "bytes"),
+                         .flushCache = node.get("flush_cache", false)};
+    kernel.runLimit = fromSeconds(node.get("timeout", toSeconds(kernel.runLimit)));
+    kernel.compileLimit = fromSeconds(node.get("compile_timeout", toSeconds(kernel.compileLimit)));
+    if (node.has("time_limit")) {
+        kernel.timeLimit = fromSeconds(node["time_limit"].number());
+    }
+    for (const JsonNode& argument : node.has("arguments") ? node["arguments"].items() : std::vector<JsonNode>()) {
+        kernel.arguments.push_back(readArgument(argument, node, kernel.arguments.size()));
+    }
+    for (const JsonNode& implementation : node["implementations"].items()) {
+        if (implementation.has("reference") && std::ranges::none_of(kernel.arguments, &ProjectArgument::isOutput)) {
+            implementation["reference"].refuse(
+                R"(there is nothing to compare: no argument has the access "write" or "read_write")");
+        }
+        for (const ProjectArgument& argument : kernel.arguments) {
+            if (argument.pattern.empty() == implementation.has("run")) {
+                throw Error::badInput(
+                    R"(the arguments of a program, and no others, have a "pattern" that finds them in )"
+                    "its output",
+                    argument.where);
+            }
+        }
+        kernel.implementations.push_back(readImplementation(implementation, node, folder));
+    }
+    const bool program = kernel.implementations.front().function.language == Language::Program;
+    kernel.samples = node.get("samples", program ? programSamples : kernel.samples);
+    return kernel;
+}
+
+} // namespace
+
+std::string_view projectSchema() {
+    return
+#include "project_schema.text"
+        ;
+}
+
+ProjectExpression expressionOf(const JsonNode& node) {
+    const Json& json = node.json();
+    if (json.is_structured() || json.is_null()) {
+        node.refuse("this must be a number, or an expression in quotes");
+    }
+    return {json.is_string()    ? node.text()
+            : json.is_boolean() ? (json == true ? "True" : "False")
+                                : dumpJson(json),
+            node.where()};
+}
+
+ProjectExpressions expressionsOf(const JsonNode& node) {
+    ProjectExpressions expressions;
+    std::ranges::transform(node.oneOrMore(), std::back_inserter(expressions), expressionOf);
+    return expressions;
+}
+
+std::optional<ProjectExpression> expressionAt(const JsonNode& owner, const std::string& key) {
+    return owner.has(key) ? std::optional(expressionOf(owner[key])) : std::nullopt;
+}
+
+void forbid(const JsonNode& node, std::initializer_list<const char*> keys, const std::string& reason) {
+    for (const char* key : keys) {
+        if (node.has(key)) {
+            node[key].refuse(fmt::format("\"{}\" has no meaning here: {}", key, reason));
+        }
+    }
+}
+
+Project readProject(const JsonDocument& document, const Path& file) {
+    const JsonNode root = document.root();
+    if (const Json& version = root["tutti"].json(); version.is_number() && version > Project::formatVersion) {
+        root["tutti"].refuse(
+            fmt::format("the project has version {} of the format, and this Tutti reads up to version {}; "
+                        "use a newer Tutti",
+                        dumpJson(version), Project::formatVersion));
+    }
+    checkAgainstSchema(document, projectSchema());
+
+    Project project{.file = file,
+                    .name = root.get("name", file.stem().string()),
+                    .description = root.get<std::string>("description", "")};
+    for (const JsonNode& node : root["kernels"].items()) {
+        ProjectKernel kernel = readKernel(node, project.folder());
+        if (std::ranges::count(project.kernels, kernel.name, &ProjectKernel::name) > 0) {
+            node["name"].refuse(fmt::format("two kernels are called '{}'", kernel.name));
+        }
+        project.kernels.push_back(std::move(kernel));
+    }
+    return project;
+}
+
+} // namespace tutti

@@ -1,0 +1,21 @@
+// Reads Tutti's own project format.
+#pragma once
+
+#include "project/json_document.h"
+#include "project/project.h"
+
+namespace tutti {
+
+Project readProject(const JsonDocument& document, const Path& file);
+ProjectArgument readArgument(const JsonNode& node, const JsonNode& kernel, std::size_t place);
+
+/// A string as it is, and anything else as Python would write it.
+ProjectExpression expressionOf(const JsonNode& node);
+/// Of a list, or of one value.
+ProjectExpressions expressionsOf(const JsonNode& node);
+std::optional<ProjectExpression> expressionAt(const JsonNode& owner, const std::string& key);
+
+/// Refuses a node that has any of the keys.
+void forbid(const JsonNode& node, std::initializer_list<const char*> keys, const std::string& reason);
+
+} // namespace tutti

@@ -1,0 +1,100 @@
+#include "tune/argument_plan.h"
+
+#include "core/hash.h"
+#include "core/run_control.h"
+#include "core/text.h"
+#include "device/data_file.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <future>
+
+namespace tutti {
+namespace {
+
+std::string tabulated(const Space& space, const Formula& formula, const ArgumentSpec& spec,
+                      const std::stop_token& stop) {
+    std::string bytes(spec.bytes(), '\0');
+    const std::size_t size = traitsOf(spec.type).size;
+    const auto store = [&](std::size_t index, const Value& value) {
+        throwIfStopped(stop);
+        storeElement(spec.type, numberFor(spec.type, value, formula),
+                     reinterpret_cast<std::byte*>(&bytes[index * size]));
+    };
+    const std::size_t share = std::max<std::size_t>(spec.length / usableCores() + 1, 10'000);
+    std::vector<std::future<void>> threads;
+    for (std::size_t first = 0; first < spec.length; first += share) {
+        threads.push_back(std::async(std::launch::async, [&, first] {
+            space.tabulate(formula, first, std::min(first + share, spec.length), store);
+        }));
+    }
+    std::ranges::for_each(threads, &std::future<void>::get);
+    return bytes;
+}
+
+} // namespace
+
+bool ArgumentPlan::varies() const {
+    return (localLength && localLength->varies) || std::ranges::any_of(parts, [](const ValuePart& part) {
+               return std::ranges::any_of(part.numbers, &Formula::varies);
+           });
+}
+
+PassedValue ArgumentPlan::value(const Space& space, const Configuration& configuration) const {
+    if (localLength) {
+        const std::size_t bytes = evaluateCount(space, *localLength, configuration) * valueBytes;
+        return {.localBytes = bytes,
+                .text = fmt::format("{} of local memory for {}", counted(bytes, "byte"), spec.name)};
+    }
+    PassedValue passed{Bytes(valueBytes)};
+    std::vector<std::string> texts;
+    for (const auto& [type, offset, numbers] : parts) {
+        for (std::size_t lane = 0; lane < numbers.size(); ++lane) {
+            const Value number = space.evaluate(numbers[lane], configuration);
+            storeElement(type, numberFor(type, number, numbers[lane]),
+                         &passed.bytes[offset + lane * traitsOf(type).size]);
+            texts.push_back(toText(number));
+        }
+    }
+    passed.text = spec.name + "=" + (spec.aggregate ? "{" + join(texts, ", ") + "}" : join(texts, ""));
+    return passed;
+}
+
+LoadedArguments::LoadedArguments(const Space& space, const std::vector<ArgumentPlan>& plans,
+                                 const std::stop_token& stop) {
+    for (const ArgumentPlan& plan : plans) {
+        ArgumentSpec& spec = specs_.emplace_back(plan.spec);
+        if (plan.contents) {
+            spec.fill = load(space, *plan.contents, spec, stop);
+        }
+        if (plan.expected) {
+            spec.expected = load(space, *plan.expected, spec, stop);
+        }
+    }
+}
+
+Fill LoadedArguments::load(const Space& space, const DataSource& source, const ArgumentSpec& spec,
+                           const std::stop_token& stop) {
+    const std::string bytes =
+        source.element ? tabulated(space, *source.element, spec, stop) : readDataFile(source.file, spec.type);
+    if (bytes.size() != spec.bytes()) {
+        throw Error::badInput(fmt::format("it holds {} of the type {}, but the argument '{}' has {}",
+                                          counted(bytes.size() / traitsOf(spec.type).size, "number"),
+                                          traitsOf(spec.type).name, spec.name, withThousands(spec.length)),
+                              {source.file});
+    }
+    return {.file = files_.emplace_back(bytes).path(), .hash = contentHash(bytes)};
+}
+
+Json LoadedArguments::identity() const {
+    std::vector<ArgumentSpec> specs = specs_;
+    for (ArgumentSpec& spec : specs) {
+        spec.fill.file.clear();
+        if (spec.expected) {
+            spec.expected->file.clear();
+        }
+    }
+    return toJson(specs);
+}
+
+} // namespace tutti

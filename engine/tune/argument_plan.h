@@ -1,0 +1,53 @@
+// A kernel's argument, with the formulas and files that give its value or its contents.
+#pragma once
+
+#include "device/kernel_spec.h"
+#include "tune/formulas.h"
+
+#include <stop_token>
+
+namespace tutti {
+
+/// Numbers of one type, at one place in a scalar, vector or struct.
+struct ValuePart {
+    ElementType type = ElementType::Float32;
+    std::size_t offset = 0;
+    std::vector<Formula> numbers;
+};
+
+/// Contents that are not simply constant or random: an expression of the index `i`, or a file.
+struct DataSource {
+    std::optional<Formula> element;
+    Path file;
+};
+
+struct ArgumentPlan {
+    ArgumentSpec spec;
+    std::vector<ValuePart> parts; ///< Of what is passed by value.
+    std::size_t valueBytes = 0;   ///< Its size or, of local memory, one element's.
+    std::optional<Formula> localLength;
+    std::optional<DataSource> contents;
+    std::optional<DataSource> expected;
+
+    /// Whether its value depends on parameters.
+    bool varies() const;
+    PassedValue value(const Space& space, const Configuration& configuration) const;
+};
+
+/// Arguments whose contents have been computed or read. Workers open those by path for as long as this lives.
+class LoadedArguments {
+public:
+    LoadedArguments(const Space& space, const std::vector<ArgumentPlan>& plans, const std::stop_token& stop);
+
+    const std::vector<ArgumentSpec>& specs() const { return specs_; }
+    /// With hashes in place of the paths, which differ from run to run.
+    Json identity() const;
+
+private:
+    Fill load(const Space& space, const DataSource& source, const ArgumentSpec& spec, const std::stop_token& stop);
+
+    std::vector<ArgumentSpec> specs_;
+    std::vector<MemoryFile> files_;
+};
+
+} // namespace tutti

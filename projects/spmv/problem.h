@@ -1,0 +1,4 @@
+struct Problem {
+    int rows;
+    float scale;
+};
