@@ -74,21 +74,14 @@ private:
 
     static void print(const Inspection& inspection, const DeviceInfo& device, const FullResult& result) {
         const TuningTask& task = inspection.task();
-        const std::string time =
-            fmt::format("{} {} (median of {}), {}", formatDuration(result.timing.median), formatSpread(result.timing),
-                        counted(result.samples.size(), "sample"), task.verifies() ? "verified" : "unverified");
         std::vector<std::vector<std::string>> rows{
             {"device", fmt::format("{} ({})", device.id, device.name)},
             {"size", toText(task.size)},
             {"configuration", toText(withNames(task.space.parameters(), result.configuration))},
-            {"function", result.variant.function},
-            {"compile", inspection.compileCommand()},
-            {"launch", result.variant.launch},
-            {"uses", describeResources(result)},
-            {"status", labelOf(result.status)},
-            {"time", result.samples.empty() ? "" : time},
-            {"clocks", describeClocks(result)}};
-        std::erase_if(rows, [](const auto& row) { return row[1].empty(); });
+            {"command", inspection.compileCommand()}};
+        for (const Fact& fact : variantFacts(result, task.verifies())) {
+            rows.push_back({lowerCase(fact.name), fact.value});
+        }
         printTable(rows);
         if (!result.log.empty()) {
             printLine("\n" + result.log);

@@ -1,12 +1,18 @@
 add_library(tutti_gui STATIC
     docks/devices_dock.cpp docks/files_dock.cpp docks/problems_dock.cpp
+    editor/code_editor.cpp editor/editor_tabs.cpp
     jobs/report_job.cpp jobs/result_feed.cpp jobs/tuning_job.cpp
+    project/field_text.cpp project/new_project_wizard.cpp project/object_form.cpp project/project_form.cpp
+    project/settings_dialog.cpp
+    space/configuration_pane.cpp space/funnel_view.cpp space/map_pane.cpp space/parameter_table.cpp
+    space/space_analysis.cpp space/space_page.cpp
     tune/details_pane.cpp tune/options_bar.cpp tune/result_model.cpp tune/summary_panel.cpp tune/tune_page.cpp
     welcome/welcome_page.cpp
-    widgets/labels.cpp widgets/theme.cpp
-    window/main_window.cpp window/page_rail.cpp window/run_controls.cpp window/workspace.cpp)
+    widgets/inspection_bar.cpp widgets/labels.cpp widgets/theme.cpp
+    window/main_window.cpp window/page_rail.cpp window/project_actions.cpp window/run_controls.cpp
+    window/workspace.cpp)
 set_target_properties(tutti_gui PROPERTIES AUTOMOC ON)
-target_link_libraries(tutti_gui PUBLIC tutti_plots)
+target_link_libraries(tutti_gui PUBLIC tutti_plots ${QSCINTILLA_LIBRARY})
 target_precompile_headers(tutti_gui REUSE_FROM tutti_plots)
 file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg ${PROJECT_SOURCE_DIR}/resources/themes/*)
 qt_add_resources(tutti_gui resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})

@@ -33,7 +33,8 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     parser.setApplicationDescription("Tutti's workbench.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument("file", "A project, its folder, or a database of results.", "[FILE]");
+    parser.addPositionalArgument(
+        "file", "A project, its folder, a T1 file, a space, a kernel or a database of results.", "[FILE]");
     parser.addOptions({{"page", "The page to show.", "NAME"},
                        {"size", "The window's size.", "WxH"},
                        {"theme", "light or dark.", "THEME"},

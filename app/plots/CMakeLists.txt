@@ -1,5 +1,6 @@
 add_library(tutti_plots STATIC
-    colours.cpp convergence_plot.cpp distribution_plot.cpp file_dialogs.cpp plot.cpp samples_plot.cpp)
+    colours.cpp convergence_plot.cpp distribution_plot.cpp file_dialogs.cpp plot.cpp samples_plot.cpp
+    space_map_plot.cpp)
 set_target_properties(tutti_plots PROPERTIES AUTOMOC ON)
 target_include_directories(tutti_plots PUBLIC ${PROJECT_SOURCE_DIR}/app)
 target_link_libraries(tutti_plots PUBLIC tutti_project QCustomPlotQt6::QCustomPlotQt6 Qt6::Widgets Qt6::Svg Qt6::Concurrent)

@@ -5,17 +5,20 @@
 namespace tutti {
 
 SamplesPlot::SamplesPlot(QWidget* parent)
-    : Plot(parent), lower_(addGraph()), upper_(addGraph()), median_(addGraph()), points_(addGraph()) {
+    : Plot(parent), lower_(addGraph()), upper_(addGraph()), median_(addGraph()), points_(addGraph()),
+      throttled_(addGraph()) {
     setAccessibleName(tr("Samples plot"));
-    xAxis->setLabel(tr("Sample (with the median and quartiles)"));
     makeCounting(xAxis);
     yAxis->ticker()->setTickCount(4);
     upper_->setChannelFillGraph(lower_);
     points_->setLineStyle(QCPGraph::lsNone);
+    throttled_->setLineStyle(QCPGraph::lsNone);
     setSamples({});
 }
 
-void SamplesPlot::setSamples(std::vector<Nanoseconds> samples) {
+void SamplesPlot::setSamples(std::vector<Nanoseconds> samples, const std::vector<std::size_t>& throttled) {
+    xAxis->setLabel(throttled.empty() ? tr("Sample (with the median and quartiles)")
+                                      : tr("Sample (ringed if throttled)"));
     samples_ = std::move(samples);
     const Timing timing = Timing::of(samples_);
     const TimeUnit unit(timing.median);
@@ -23,6 +26,12 @@ void SamplesPlot::setSamples(std::vector<Nanoseconds> samples) {
     points_->data()->clear();
     for (const Nanoseconds sample : samples_) {
         points_->addData(points_->dataCount() + 1, unit.of(sample));
+    }
+    throttled_->data()->clear();
+    for (const std::size_t index : throttled) {
+        if (index < samples_.size()) {
+            throttled_->addData(static_cast<double>(index + 1), unit.of(samples_[index]));
+        }
     }
     const QVector<double> ends{0, static_cast<double>(samples_.size() + 1)};
     lower_->setData(ends, QVector<double>(2, unit.of(timing.lowerQuartile)));
@@ -47,6 +56,8 @@ void SamplesPlot::restyle() {
     upper_->setBrush(band);
     median_->setPen(QPen(colours().best, 1.5));
     points_->setScatterStyle({QCPScatterStyle::ssCircle, QColor(Qt::transparent), colours().measurement, 6});
+    throttled_->setScatterStyle(
+        {QCPScatterStyle::ssCircle, QPen(colours().of(Status::RuntimeError), 1.5), Qt::NoBrush, 11});
 }
 
 QString SamplesPlot::readOut(QPointF position) const {

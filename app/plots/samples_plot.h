@@ -9,7 +9,7 @@ class SamplesPlot : public Plot {
 public:
     explicit SamplesPlot(QWidget* parent = nullptr);
 
-    void setSamples(std::vector<Nanoseconds> samples);
+    void setSamples(std::vector<Nanoseconds> samples, const std::vector<std::size_t>& throttled = {});
     std::size_t sampleCount() const { return samples_.size(); }
     QString readOut(QPointF position) const override;
 
@@ -23,6 +23,7 @@ private:
     QCPGraph* upper_;
     QCPGraph* median_;
     QCPGraph* points_;
+    QCPGraph* throttled_;
 };
 
 } // namespace tutti

@@ -34,12 +34,10 @@ void addWinner(Html& html, const ResultReader& reader, const Summary& summary) {
                                                  : "The winner, unverified, since the project has no reference:");
     const FullResult winner = reader.details(summary.experiment, summary.best->id);
     html.code(configurationText(summary.experiment, winner));
-    QList<QStringList> facts{{"Function", toQt(winner.variant.function)},
-                             {"Built with", toQt(shellLine(winner.variant.flags))},
-                             {"Launch", toQt(winner.variant.launch)},
-                             {"Uses", toQt(describeResources(winner))},
-                             {"Clocks", toQt(describeClocks(winner))}};
-    facts.removeIf([](const QStringList& fact) { return fact[1].isEmpty(); });
+    QList<QStringList> facts;
+    for (const Fact& fact : variantFacts(winner, summary.experiment.verified())) {
+        facts.append({toQt(fact.name), toQt(fact.value)});
+    }
     html.facts(facts);
 }
 

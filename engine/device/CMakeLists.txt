@@ -1,6 +1,6 @@
 tutti_engine_library(device USES core hardware SOURCES
     backends.cpp clocks.cpp comparer.cpp compile_command.cpp conformance.cpp data_file.cpp device_info.cpp
-    element_type.cpp kernel_spec.cpp program.cpp source_files.cpp tools.cpp
+    diagnostics.cpp element_type.cpp kernel_spec.cpp program.cpp source_files.cpp tools.cpp
     openmp/openmp_backend.cpp openmp/openmp_compiler.cpp
     opencl/opencl_api.cpp opencl/opencl_backend.cpp opencl/opencl_compiler.cpp opencl/opencl_device.cpp
     gpu/gpu_device.cpp gpu/gpu_driver.cpp gpu/runtime_compiler.cpp

@@ -14,6 +14,7 @@ public:
                const RunControl& control);
 
     const TuningTask& task() const { return task_; }
+    const Path& folder() const { return folder_; }
     const Configuration& configuration() const { return configuration_; }
 
     /// To be run in the project's folder.

@@ -153,6 +153,19 @@ KernelSource planSource(TuningTask& task, const Project& project, const ProjectK
     return source;
 }
 
+void warnOfDefinitions(TuningTask& task, const Path& file) {
+    std::vector<std::string> names;
+    std::ranges::transform(task.kernel.macros, std::back_inserter(names),
+                           [](const auto& macro) { return macro.first; });
+    std::string text = names.empty() ? "" : readFile(file, maxSourceBytes);
+    for (const auto& [name, line] : blankDefinitions(text, names)) {
+        task.warnings.push_back({{file, line},
+                                 fmt::format("tuning ignores this #define of {0}, but in your own build it would "
+                                             "override -D{0}; put it inside #ifndef {0}",
+                                             name)});
+    }
+}
+
 } // namespace
 
 const Implementation& implementationOf(const ProjectKernel& kernel, const DeviceInfo& device) {
@@ -205,6 +218,7 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
     }
     checkMemory(kernel, task, device);
     task.kernel = planSource(task, project, kernel, function, true);
+    warnOfDefinitions(task, (project.folder() / function.source).lexically_normal());
     if (const auto& reference = implementation.reference) {
         // One that shares the kernel's file needs the kernel's macros, or the file would not compile.
         const bool shared = reference->source == function.source;
@@ -212,6 +226,24 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
         task.reference->macros = shared && !reference->macros ? task.kernel.macros : task.reference->macros;
     }
     return task;
+}
+
+void checkPlans(const Project& project) {
+    for (const ProjectKernel& whole : project.kernels) {
+        for (const Implementation& implementation : whole.implementations) {
+            ProjectKernel kernel = whole;
+            kernel.implementations = {implementation};
+            kernel.implementations.front().deviceType.clear();
+            DeviceInfo device = presetDevice("h100");
+            device.memoryBytes = UINT64_MAX;
+            for (const BackendKind& backend : backendKinds()) {
+                device.backend = std::ranges::count(backend.languages, implementation.function.language) > 0
+                                     ? backend.name
+                                     : device.backend;
+            }
+            planTasks(project, kernel, device, {});
+        }
+    }
 }
 
 std::vector<TuningTask> planTasks(const Project& project, const ProjectKernel& kernel, const DeviceInfo& device,

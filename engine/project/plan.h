@@ -16,6 +16,9 @@ std::vector<TuningTask> planTasks(const Project& project, const ProjectKernel& k
 TuningTask planTask(const Project& project, const ProjectKernel& kernel, const DeviceInfo& device,
                     const NamedValues& size, const std::vector<Setting>& settings);
 
+/// Plans every implementation for a stand-in of its device, and throws the first error.
+void checkPlans(const Project& project);
+
 /// As a kernel in `language` takes it. Files are relative to `folder`.
 ArgumentPlan planArgument(Space& space, const ProjectArgument& argument, Language language, const Path& folder);
 

@@ -6,7 +6,6 @@
 #include "space/lanai/program.h"
 
 #include <algorithm>
-#include <cstring>
 #include <fmt/format.h>
 
 namespace tutti {
@@ -74,21 +73,26 @@ lanai::Module moduleOf(const SpaceOutline& outline) {
 } // namespace
 
 std::vector<Setting> Setting::parseAll(const std::string& text) {
-    constexpr const char* separators = " \t\n,;";
+    constexpr std::string_view separators = " \t\n,;";
     const auto inName = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter > 127; };
+    std::vector<std::size_t> starts{text.find_first_not_of(separators)};
+    char quote = 0;
+    for (std::size_t i = starts.front(); i < text.size(); ++i) {
+        if (quote != 0 || text[i] == '"' || text[i] == '\'') {
+            quote = quote == 0 ? text[i] : text[i] == quote ? '\0' : quote;
+            i += text[i] == '\\' ? 1 : 0;
+        } else if (i > starts.front() && separators.find(text[i - 1]) != separators.npos && inName(text[i])) {
+            const std::size_t end = std::find_if_not(text.begin() + i, text.end(), inName) - text.begin();
+            if (const std::size_t sign = text.find_first_not_of(' ', end); sign != text.npos && text[sign] == '=') {
+                starts.push_back(i);
+            }
+        }
+    }
+    starts.push_back(text.size());
     std::vector<Setting> settings;
-    std::size_t start = text.find_first_not_of(separators);
-    for (std::size_t sign = text.find('='); start != std::string::npos;) {
-        sign = sign == std::string::npos ? sign : text.find('=', sign + 1);
-        std::size_t next = sign == std::string::npos ? sign : text.find_last_not_of(' ', sign - 1) + 1;
-        while (sign != std::string::npos && next > start && inName(text[next - 1])) {
-            --next;
-        }
-        if (sign == std::string::npos || (next > start && std::strchr(separators, text[next - 1]) != nullptr)) {
-            const std::string one = text.substr(start, next - start);
-            settings.push_back(parse(one.substr(0, one.find_last_not_of(separators) + 1)));
-            start = next;
-        }
+    for (std::size_t i = 0; i + 1 < starts.size() && starts[i] != text.npos; ++i) {
+        const std::string one = text.substr(starts[i], starts[i + 1] - starts[i]);
+        settings.push_back(parse(one.substr(0, one.find_last_not_of(separators) + 1)));
     }
     return settings;
 }
@@ -99,6 +103,14 @@ NamedValues Setting::valuesOf(const std::string& text) {
         values.push_back({setting.name, setting.single()});
     }
     return values;
+}
+
+std::string Setting::textOf(const NamedValues& values) {
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : values) {
+        parts.push_back(name + "=" + dumpJson(toJson(value)));
+    }
+    return join(parts, " ");
 }
 
 Value Setting::single() const {

@@ -27,6 +27,8 @@ struct Setting {
     static std::vector<Setting> parseAll(const std::string& text);
     /// The same, where each has one value.
     static NamedValues valuesOf(const std::string& text);
+    /// What valuesOf() reads back.
+    static std::string textOf(const NamedValues& values);
     /// Its one value.
     Value single() const;
 };

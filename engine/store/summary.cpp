@@ -152,6 +152,18 @@ std::string describeClocks(const FullResult& result) {
                              counted(result.samples.size(), "sample"));
 }
 
+std::vector<Fact> variantFacts(const FullResult& result, bool verified) {
+    const std::string time =
+        fmt::format("{} {} (median of {}), {}", formatDuration(result.timing.median), formatSpread(result.timing),
+                    counted(result.timing.samples, "sample"), verified ? "verified" : "unverified");
+    std::vector<Fact> facts{{"Status", labelOf(result.status)},    {"Time", result.timing.samples > 0 ? time : ""},
+                            {"Function", result.variant.function}, {"Built with", shellLine(result.variant.flags)},
+                            {"Launch", result.variant.launch},     {"Uses", describeResources(result)},
+                            {"Clocks", describeClocks(result)}};
+    std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
+    return facts;
+}
+
 std::string formatSpread(const Timing& timing) {
     return fmt::format("±{:.1f}%", 100 * timing.spread());
 }

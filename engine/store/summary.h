@@ -1,7 +1,7 @@
 // What an experiment's results come to, in the words that the CLI, the window and reports share.
 #pragma once
 
-#include "store/records.h"
+#include "store/method.h"
 
 #include <span>
 
@@ -56,6 +56,9 @@ std::string describeThroughput(const Experiment& experiment, Nanoseconds time);
 std::string describeResources(const Result& result);
 /// "core 1980 MHz, memory 2619 MHz, throttled in 2 of 7 samples", or nothing.
 std::string describeClocks(const FullResult& result);
+
+/// All that is known of a result but its log, without the facts that do not apply to it.
+std::vector<Fact> variantFacts(const FullResult& result, bool verified);
 
 /// "±1.2%".
 std::string formatSpread(const Timing& timing);

@@ -16,10 +16,10 @@ public:
     void store(const DeviceInfo& device, const KernelSpec& spec, const CompileResult& result) const;
     /// Removes the entries used longest ago, down to `mostBytes`.
     void prune(std::uintmax_t mostBytes) const;
-
-private:
+    /// The same for two variants that compile alike.
     Path pathOf(const DeviceInfo& device, const KernelSpec& spec) const;
 
+private:
     Path folder_;
 };
 

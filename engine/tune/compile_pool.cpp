@@ -37,11 +37,18 @@ CompilePool::~CompilePool() {
 }
 
 std::shared_future<Compiled> CompilePool::submit(Job job) {
-    const std::string device = job.device.id;
+    // Variants that differ only in their launch share a compilation, except that OpenCL may compile for a launch.
+    const std::pair key(job.device.id,
+                        job.spec.language == Language::OpenCl ? Path() : cache_.pathOf(job.device, job.spec));
     Request request([this, job = std::move(job)](Compilers& compilers) { return compile(compilers, job); });
-    std::shared_future<Compiled> compiled = request.get_future();
     const std::scoped_lock lock(mutex_);
-    queue_.emplace_back(device, std::move(request));
+    std::erase_if(unfinished_,
+                  [](const auto& entry) { return entry.second.wait_for(Nanoseconds()) == std::future_status::ready; });
+    if (!key.second.empty() && unfinished_.contains(key)) {
+        return unfinished_.at(key);
+    }
+    std::shared_future<Compiled> compiled = unfinished_[key] = request.get_future();
+    queue_.emplace_back(key.first, std::move(request));
     arrived_.notify_one();
     return compiled;
 }

@@ -59,7 +59,8 @@ private:
     std::stop_source closing_;
     std::mutex mutex_;
     std::condition_variable_any arrived_;
-    std::deque<std::pair<std::string, Request>> queue_; ///< Each with its device.
+    std::deque<std::pair<std::string, Request>> queue_;                               ///< Each with its device.
+    std::map<std::pair<std::string, Path>, std::shared_future<Compiled>> unfinished_; ///< By device and cache entry.
     std::atomic<bool> stored_ = false;
     std::vector<std::jthread> threads_;
 };

@@ -32,6 +32,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
     timeLimit_ = timeLimit;
     running_.restart();
     const Enumerator enumerator(task_.space, services_.control.stopToken());
+    std::ranges::for_each(task_.warnings, observer_.warning);
     std::ranges::for_each(enumerator.warnings(), observer_.warning);
     const std::optional<std::size_t> limited = budgetFor(enumerator);
     auto [table, whole] = makeSearchTable(

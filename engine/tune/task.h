@@ -53,6 +53,7 @@ struct TuningTask {
     bool flushCache = false;
     Nanoseconds runLimit{};
     Nanoseconds compileLimit{};
+    std::vector<Warning> warnings;
 
     /// Throws if the configuration has no valid launch.
     KernelSpec variant(const Configuration& configuration) const { return build(kernel, configuration); }

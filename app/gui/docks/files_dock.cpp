@@ -3,9 +3,7 @@
 #include "gui/widgets/theme.h"
 #include "plots/qt_text.h"
 
-#include <QDesktopServices>
 #include <QListWidget>
-#include <QUrl>
 
 namespace tutti {
 
@@ -19,7 +17,7 @@ FilesDock::FilesDock(QWidget* parent) : QDockWidget(tr("Project files"), parent)
     list_->setTextElideMode(Qt::ElideMiddle);
     setWidget(list_);
     connect(list_, &QListWidget::itemActivated, this,
-            [](const QListWidgetItem* item) { QDesktopServices::openUrl(item->data(Qt::UserRole).toUrl()); });
+            [this](const QListWidgetItem* item) { emit chosen(toPath(item->data(Qt::UserRole).toString())); });
     setFiles({}, {});
 }
 
@@ -27,7 +25,7 @@ void FilesDock::setFiles(const Path& folder, const std::vector<Path>& files) {
     list_->clear();
     for (const Path& file : files) {
         auto* item = new QListWidgetItem(themedIcon("file"), toQt(file.lexically_proximate(folder)), list_);
-        item->setData(Qt::UserRole, QUrl::fromLocalFile(toQt(file)));
+        item->setData(Qt::UserRole, toQt(file));
         item->setToolTip(literalHtml(tr("%1\nDouble-click to edit it.").arg(toQt(file))));
     }
     if (files.empty()) {

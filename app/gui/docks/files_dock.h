@@ -10,12 +10,16 @@ class QListWidget;
 
 namespace tutti {
 
-/// Activating a file opens it in the desktop's editor.
 class FilesDock : public QDockWidget {
+    Q_OBJECT
+
 public:
     explicit FilesDock(QWidget* parent = nullptr);
 
     void setFiles(const Path& folder, const std::vector<Path>& files);
+
+signals:
+    void chosen(const tutti::Path& file);
 
 private:
     QListWidget* list_;

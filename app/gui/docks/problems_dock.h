@@ -11,6 +11,8 @@ namespace tutti {
 
 /// It shows itself when something is added.
 class ProblemsDock : public QDockWidget {
+    Q_OBJECT
+
 public:
     explicit ProblemsDock(QWidget* parent = nullptr);
 
@@ -19,10 +21,14 @@ public:
     void clear();
     QStringList texts() const;
 
+signals:
+    void placeChosen(const tutti::Location& where);
+
 private:
-    void add(const QIcon& icon, const std::string& text);
+    void add(const QIcon& icon, const Location& where, const std::string& text);
 
     QListWidget* list_;
+    std::vector<Location> places_;
 };
 
 } // namespace tutti

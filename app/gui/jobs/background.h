@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/run_control.h"
 
 #include <QFutureWatcher>
 #include <QtConcurrentRun>
@@ -33,6 +34,8 @@ void inBackground(QObject* owner, Work work, Done done, Failed failed) {
             return std::make_shared<Held>(work());
         } catch (const Error& error) {
             return std::make_shared<Held>(error);
+        } catch (const Stopped&) {
+            return std::make_shared<Held>(Error::failure("It was cancelled."));
         } catch (const std::exception& problem) {
             return std::make_shared<Held>(Error::failure(problem.what()));
         }

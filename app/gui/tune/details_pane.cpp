@@ -1,6 +1,6 @@
 #include "gui/tune/details_pane.h"
 
-#include "core/text.h"
+#include "device/diagnostics.h"
 #include "gui/jobs/background.h"
 #include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
@@ -10,21 +10,52 @@
 
 namespace tutti {
 
+namespace {
+
+QPlainTextEdit* makeText(const char* name, const QString& title) {
+    auto* text = new QPlainTextEdit;
+    text->setObjectName(name);
+    text->setAccessibleName(title);
+    text->setReadOnly(true);
+    text->setFrameShape(QFrame::NoFrame);
+    text->setPlaceholderText(QObject::tr("Select a row or a point to see its details."));
+    return text;
+}
+
+QWidget* stacked(QWidget* text, QWidget* buttons) {
+    auto* page = new QWidget;
+    auto* layout = new QVBoxLayout(page);
+    layout->setContentsMargins(3, 3, 3, 3);
+    layout->setSpacing(3);
+    layout->addWidget(text, 1);
+    layout->addWidget(buttons);
+    return page;
+}
+
+} // namespace
+
 DetailsPane::DetailsPane(QWidget* parent)
-    : QTabWidget(parent), samples_(new SamplesPlot), log_(new QPlainTextEdit), title_(makeLabel({}, TextStyle::Muted)) {
-    log_->setObjectName("log");
-    log_->setAccessibleName(tr("Log"));
-    log_->setReadOnly(true);
-    log_->setFrameShape(QFrame::NoFrame);
+    : QTabWidget(parent), samples_(new SamplesPlot), log_(makeText("log", tr("Log"))),
+      goToError_(new QPushButton(tr("Go to the Error"))), variant_(makeText("variant", tr("Variant"))),
+      inspection_(new InspectionBar([this] { return target_; }, false)), title_(makeLabel({}, TextStyle::Muted)) {
     log_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    log_->setPlaceholderText(tr("Select a row or a point to see its samples and its log."));
+    goToError_->setObjectName("goToError");
     addTab(samples_, tr("Samples"));
-    addTab(log_, tr("Log"));
+    addTab(stacked(log_, goToError_), tr("Log"));
+    addTab(stacked(variant_, inspection_), tr("Variant"));
     title_->setContentsMargins(0, 0, 4, 4);
     title_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    title_->setMinimumWidth(title_->fontMetrics().horizontalAdvance(tr("Configuration %1").arg(10'000'000)));
+    title_->setMinimumWidth(title_->fontMetrics().horizontalAdvance(tr("Number %1").arg(1'000'000)));
     setCornerWidget(title_);
+    connect(goToError_, &QPushButton::clicked, this, [this] { emit errorsChosen(errors_); });
+    connect(inspection_, &InspectionBar::said, this,
+            [this](const QString& text) { variant_->setPlainText(tr("%1\n\nAs stored:\n%2").arg(text, facts_)); });
     showNothing();
+}
+
+void DetailsPane::setProject(const Path& file) {
+    target_.project = file;
+    inspection_->setVisible(!file.empty());
 }
 
 void DetailsPane::showNothing() {
@@ -32,6 +63,9 @@ void DetailsPane::showNothing() {
     loading_ = false;
     title_->clear();
     log_->clear();
+    variant_->clear();
+    goToError_->hide();
+    inspection_->setEnabled(false);
     setTabEnabled(indexOf(samples_), false);
 }
 
@@ -45,7 +79,7 @@ void DetailsPane::showResult(const Path& database, const Experiment& experiment,
         this, [=] { return ResultReader(database).details(experiment, id); },
         [=, this](const FullResult& result) {
             if (current()) {
-                title_->setText(tr("Configuration %1").arg(number));
+                title_->setText(tr("Number %1").arg(number));
                 fill(experiment, result);
             }
         },
@@ -57,16 +91,24 @@ void DetailsPane::showResult(const Path& database, const Experiment& experiment,
         });
 }
 
-void DetailsPane::fill(const Experiment& /*experiment*/, const FullResult& result) {
-    const std::string said =
-        result.log.empty() ? tr("The compiler and the kernel printed nothing.").toStdString() : result.log;
-    log_->setPlainText(toQt(said + "\n\n" + shellLine(result.variant.flags) + "\n" + result.variant.launch).trimmed());
-    samples_->setSamples(result.samples);
+void DetailsPane::fill(const Experiment& experiment, const FullResult& result) {
+    log_->setPlainText(result.log.empty() ? tr("The compiler and the kernel printed nothing.") : toQt(result.log));
+    errors_ = target_.project.empty() ? std::vector<Error>() : errorsInLog(result.log, target_.project.parent_path());
+    goToError_->setVisible(!errors_.empty());
+    variant_->setPlainText(facts_ = factLines(result, experiment.verified()));
+    target_ = {target_.project,
+               experiment.kernel,
+               experiment.device,
+               experiment.size,
+               {},
+               withNames(experiment.parameters, result.configuration)};
+    inspection_->setEnabled(true);
+    samples_->setSamples(result.samples, result.clocks.throttledSamples);
     // A failure has only a log to show. Otherwise the user's choice of tab stands.
     const bool hadSamples = isTabEnabled(indexOf(samples_));
     setTabEnabled(indexOf(samples_), result.ok());
-    if (result.ok() && !hadSamples) {
-        setCurrentWidget(samples_);
+    if (result.ok() != hadSamples) {
+        setCurrentIndex(result.ok() ? 0 : 1);
     }
 }
 

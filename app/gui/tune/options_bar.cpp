@@ -42,7 +42,11 @@ OptionsBar::OptionsBar(QWidget* parent)
       samples_(makeBox<QSpinBox>("samples", 10'000, tr("project's"))),
       jobs_(makeBox<QSpinBox>("jobs", 1024, tr("one for each core"))),
       timeout_(makeSecondsBox("timeout", tr("project's"))),
-      compileTimeout_(makeSecondsBox("compileTimeout", tr("project's"))), settings_(new QLineEdit) {
+      compileTimeout_(makeSecondsBox("compileTimeout", tr("project's"))),
+      timeLimit_(makeSecondsBox("timeLimit", tr("project's"))),
+      retryFailed_(new QCheckBox(tr("Retry stored &failures"))),
+      remeasure_(new QCheckBox(tr("Measure stored results &again"))),
+      flushCache_(new QCheckBox(tr("Flush cac&hes before each launch"))), settings_(new QLineEdit) {
     kernel_->setAccessibleName(tr("Kernel"));
     kernel_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     connect(kernel_, &QComboBox::activated, this, &OptionsBar::kernelChanged);
@@ -83,6 +87,10 @@ QWidget* OptionsBar::makeMoreButton() {
     form->addRow(tr("&Run time-out"), timeout_);
     form->addRow(tr("&Compile time-out"), compileTimeout_);
     form->addRow(tr("Compile &jobs"), jobs_);
+    form->addRow(tr("Time &limit"), timeLimit_);
+    for (QCheckBox* box : {retryFailed_, remeasure_, flushCache_}) {
+        form->addRow(box);
+    }
 
     auto* button = new QPushButton(tr("&More"));
     auto* menu = new QMenu(button);
@@ -94,11 +102,16 @@ QWidget* OptionsBar::makeMoreButton() {
 }
 
 void OptionsBar::setProject(const Project& project) {
+    const QString chosen = kernel_->currentText();
     kernel_->clear();
     for (const ProjectKernel& kernel : project.kernels) {
         kernel_->addItem(toQt(kernel.name));
     }
+    kernel_->setCurrentText(chosen);
     kernel_->setVisible(project.kernels.size() > 1);
+}
+
+void OptionsBar::clearSettings() {
     settings_->clear();
 }
 
@@ -107,20 +120,19 @@ std::string OptionsBar::kernel() const {
 }
 
 TuneRequest OptionsBar::request() const {
-    TuneRequest request{.kernel = kernel_->count() > 1 ? kernel() : "",
-                        .runLimit = timeIn(timeout_),
-                        .compileLimit = timeIn(compileTimeout_),
-                        .samples = countIn(samples_),
-                        .sweep = {.strategy = strategy_->currentText().toStdString(),
-                                  .budget = countIn(budget_),
-                                  .seed = static_cast<std::uint64_t>(seed_->value()),
-                                  .compileJobs = static_cast<unsigned>(jobs_->value())}};
-    // A setting ends where the next NAME= begins, so values may hold spaces.
-    static const QRegularExpression between(R"([\s,;]+(?=\w+\s*=))");
-    for (const QString& setting : settings_->text().trimmed().split(between, Qt::SkipEmptyParts)) {
-        request.settings.push_back(Setting::parse(setting.toStdString()));
-    }
-    return request;
+    return {.kernel = kernel_->count() > 1 ? kernel() : "",
+            .settings = Setting::parseAll(settings_->text().toStdString()),
+            .runLimit = timeIn(timeout_),
+            .compileLimit = timeIn(compileTimeout_),
+            .samples = countIn(samples_),
+            .flushCache = flushCache_->isChecked(),
+            .sweep = {.strategy = strategy_->currentText().toStdString(),
+                      .budget = countIn(budget_),
+                      .seed = static_cast<std::uint64_t>(seed_->value()),
+                      .compileJobs = static_cast<unsigned>(jobs_->value()),
+                      .timeLimit = timeIn(timeLimit_),
+                      .retryFailed = retryFailed_->isChecked(),
+                      .remeasure = remeasure_->isChecked()}};
 }
 
 } // namespace tutti

@@ -5,6 +5,7 @@
 
 #include <QWidget>
 
+class QCheckBox;
 class QComboBox;
 class QDoubleSpinBox;
 class QLineEdit;
@@ -18,7 +19,9 @@ class OptionsBar : public QWidget {
 public:
     explicit OptionsBar(QWidget* parent = nullptr);
 
+    /// The chosen kernel stays so, if the project has it.
     void setProject(const Project& project);
+    void clearSettings();
     std::string kernel() const;
     /// All but the devices. Throws if the settings cannot be read.
     TuneRequest request() const;
@@ -37,6 +40,10 @@ private:
     QSpinBox* jobs_;
     QDoubleSpinBox* timeout_;
     QDoubleSpinBox* compileTimeout_;
+    QDoubleSpinBox* timeLimit_;
+    QCheckBox* retryFailed_;
+    QCheckBox* remeasure_;
+    QCheckBox* flushCache_;
     QLineEdit* settings_;
 };
 

@@ -6,12 +6,23 @@
 
 #include <QGuiApplication>
 #include <algorithm>
+#include <cmath>
 
 namespace tutti {
 namespace {
 
 /// The key of what has no number: a failure's time, or a parameter's text. It sorts last in either direction.
 constexpr double noKey = std::numeric_limits<double>::infinity();
+
+std::optional<double> resourceIn(const Result& result, int column) {
+    if (column == ResultModel::OccupancyColumn) {
+        return result.occupancy ? std::optional(std::nearbyint(100 * *result.occupancy)) : std::nullopt;
+    }
+    const KernelResources& used = result.resources;
+    return column == ResultModel::RegistersColumn ? used.registers
+           : column == ResultModel::SpillsColumn  ? used.spillBytes
+                                                  : used.sharedBytes;
+}
 
 } // namespace
 
@@ -70,6 +81,8 @@ double ResultModel::keyOf(const Result& result) const {
     std::optional<double> key;
     if (sortColumn_ >= FirstParameterColumn) {
         key = toNumber(result.configuration[sortColumn_ - FirstParameterColumn]);
+    } else if (sortColumn_ >= RegistersColumn) {
+        key = resourceIn(result, sortColumn_);
     } else if (sortColumn_ == NumberColumn || sortColumn_ == StatusColumn) {
         key = sortColumn_ == NumberColumn ? static_cast<double>(result.id) : static_cast<double>(result.status);
     } else if (result.ok()) {
@@ -150,7 +163,8 @@ QString ResultModel::textOf(std::size_t index, int column) const {
     case NumberColumn:
         return QString::number(index + 1);
     case StatusColumn: {
-        const QString status = result.ok() && !experiment_.verified() ? tr("unverified") : labelOf(result.status);
+        QString status = result.ok() && !experiment_.verified() ? tr("unverified") : labelOf(result.status);
+        status = result.throttled ? tr("%1, throttled").arg(status) : status;
         return result.configuration == experiment_.defaultConfiguration ? tr("%1, default").arg(status) : status;
     }
     case TimeColumn:
@@ -159,6 +173,11 @@ QString ResultModel::textOf(std::size_t index, int column) const {
         return result.ok() ? toQt(formatSpread(result.timing)) : QString();
     case RateColumn:
         return rateOf(result) ? toQt(formatRate(*rateOf(result))) : QString();
+    case RegistersColumn:
+    case SpillsColumn:
+    case SharedColumn:
+    case OccupancyColumn:
+        return resourceIn(result, column) ? QString::number(*resourceIn(result, column), 'f', 0) : QString();
     default:
         return toQt(toText(result.configuration[column - FirstParameterColumn]));
     }
@@ -188,7 +207,15 @@ QVariant ResultModel::headerData(int section, Qt::Orientation orientation, int r
     if (role != Qt::DisplayRole) {
         return {};
     }
-    const QStringList fixed{"#", tr("Status"), tr("Time"), tr("Spread"), experiment_.flops > 0 ? "GFLOP/s" : "GB/s"};
+    const QStringList fixed{"#",
+                            tr("Status"),
+                            tr("Time"),
+                            tr("Spread"),
+                            experiment_.flops > 0 ? "GFLOP/s" : "GB/s",
+                            tr("Registers"),
+                            tr("Spills, B"),
+                            tr("Shared, B"),
+                            tr("Occupancy, %")};
     return section < FirstParameterColumn ? fixed[section]
                                           : toQt(experiment_.parameters[section - FirstParameterColumn]);
 }

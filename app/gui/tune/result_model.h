@@ -12,7 +12,18 @@ class ResultModel : public QAbstractTableModel {
     Q_OBJECT
 
 public:
-    enum Column { NumberColumn, StatusColumn, TimeColumn, SpreadColumn, RateColumn, FirstParameterColumn };
+    enum Column {
+        NumberColumn,
+        StatusColumn,
+        TimeColumn,
+        SpreadColumn,
+        RateColumn,
+        RegistersColumn,
+        SpillsColumn,
+        SharedColumn,
+        OccupancyColumn,
+        FirstParameterColumn
+    };
 
     using QAbstractTableModel::QAbstractTableModel;
 

@@ -14,14 +14,6 @@
 namespace tutti {
 namespace {
 
-QWidget* framed(QWidget* content) {
-    auto* frame = asCard(new QFrame);
-    auto* layout = new QVBoxLayout(frame);
-    layout->setContentsMargins(2, 2, 2, 2);
-    layout->addWidget(content);
-    return frame;
-}
-
 QTableView* makeTable(ResultModel& model) {
     auto* table = new QTableView;
     table->setAccessibleName(QObject::tr("Results"));
@@ -79,6 +71,7 @@ TunePage::TunePage(QAction* open, QAction* run, QWidget* parent)
     connect(summaryPanel_, &SummaryPanel::flagsWanted, this, &TunePage::copyWinnersFlags);
     connect(plot_, &ConvergencePlot::picked, this, &TunePage::select);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TunePage::followSelection);
+    connect(details_, &DetailsPane::errorsChosen, this, &TunePage::errorsChosen);
     connect(run, &QAction::enabledChanged, this, &TunePage::showState);
     showState();
 }
@@ -123,12 +116,18 @@ QWidget* TunePage::makeResultsView() {
 }
 
 void TunePage::open(const std::optional<Project>& project, const Path& database) {
+    options_->clearSettings();
+    wantsWinner_ = true;
+    feed_.open(database);
+    setProject(project);
+}
+
+void TunePage::setProject(const std::optional<Project>& project) {
     project_ = project;
     if (project) {
         options_->setProject(*project);
     }
-    wantsWinner_ = true;
-    feed_.open(database);
+    details_->setProject(project ? project->file : Path());
     showState();
 }
 
@@ -137,6 +136,7 @@ void TunePage::setSweeping(bool sweeping) {
         return;
     }
     wantsWinner_ = !sweeping;
+    details_->inspection().setRunnable(!sweeping);
     sweeping ? feed_.follow({}) : feed_.catchUp();
     showState();
 }
@@ -163,6 +163,9 @@ void TunePage::apply(ResultUpdate& update) {
         fitColumns();
     }
     table_->setColumnHidden(ResultModel::RateColumn, followed.flops == 0 && followed.bytes == 0);
+    for (int column = ResultModel::RegistersColumn; column < ResultModel::FirstParameterColumn; ++column) {
+        table_->setColumnHidden(column, !summary_.best || !summary_.best->resources.registers);
+    }
     // The selection stays with the best result, until the user moves it.
     if (summary_.best && (detailed_.first == 0 || (detailed_.first == oldBest && summary_.best->id != oldBest))) {
         selectWinner();
@@ -196,6 +199,12 @@ void TunePage::fitColumns() {
     const QStringList widest{"000000", tr("runtime error, default"), "000.0 ms", "±00.0%", "000,000"};
     table_->horizontalHeader()->setResizeContentsPrecision(50);
     table_->resizeColumnsToContents();
+    // The parameters matter more than the resources, so they come first.
+    QHeaderView& header = *table_->horizontalHeader();
+    for (int column = ResultModel::FirstParameterColumn; column < header.count(); ++column) {
+        header.moveSection(header.visualIndex(column),
+                           ResultModel::RegistersColumn + column - ResultModel::FirstParameterColumn);
+    }
     for (int column = 0; column < widest.size(); ++column) {
         table_->setColumnWidth(
             column, std::max(table_->columnWidth(column), fontMetrics().horizontalAdvance(widest[column]) + 12));

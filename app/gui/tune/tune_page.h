@@ -30,6 +30,8 @@ public:
 
     /// Without a project, it shows the results and offers no sweep.
     void open(const std::optional<Project>& project, const Path& database);
+    /// The same one, after an edit.
+    void setProject(const std::optional<Project>& project);
     /// When a sweep ends, the winner is selected.
     void setSweeping(bool sweeping);
 
@@ -41,6 +43,7 @@ public:
 
 signals:
     void resultsChanged();
+    void errorsChosen(const std::vector<tutti::Error>& errors);
     void failed(const tutti::Error& error);
 
 private:

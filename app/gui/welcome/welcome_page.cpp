@@ -121,7 +121,7 @@ void WelcomePage::showRecent() {
         place->setText(QFileInfo(file).path());
         recent_->addWidget(makeCard(QFileInfo(file).fileName(), place, file));
     }
-    if (recent_->isEmpty()) {
+    if (recent_->count() == 0) {
         recent_->addWidget(makeLabel(tr("Projects that you open appear here."), TextStyle::Muted));
     }
 }

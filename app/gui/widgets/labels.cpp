@@ -4,6 +4,7 @@
 
 #include <QEvent>
 #include <QStylePainter>
+#include <QVBoxLayout>
 
 namespace tutti {
 namespace {
@@ -29,6 +30,14 @@ QLabel* makeLabel(const QString& text, TextStyle style) {
     setStyle(*label, style);
     label->setText(text);
     return label;
+}
+
+QWidget* framed(QWidget* content) {
+    auto* frame = asCard(new QFrame);
+    auto* layout = new QVBoxLayout(frame);
+    layout->setContentsMargins(2, 2, 2, 2);
+    layout->addWidget(content);
+    return frame;
 }
 
 ElidedLabel::ElidedLabel(TextStyle style, Qt::TextElideMode mode) : mode_(mode) {

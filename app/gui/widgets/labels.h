@@ -31,6 +31,9 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 };
 
+/// The widget inside a card.
+QWidget* framed(QWidget* content);
+
 /// Gives the widget a card's background and border.
 template <typename Widget>
 Widget* asCard(Widget* widget) {

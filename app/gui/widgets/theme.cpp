@@ -55,7 +55,8 @@ public:
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override {
         QProxyStyle::drawPrimitive(element, option, painter, widget);
-        if (element == PE_IndicatorItemViewItemCheck && Colours(option->palette).dark) {
+        if ((element == PE_IndicatorItemViewItemCheck || element == PE_IndicatorCheckBox) &&
+            Colours(option->palette).dark) {
             painter->save();
             painter->setPen(option->palette.placeholderText().color());
             painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
@@ -117,6 +118,13 @@ void rememberTheme(Theme theme) {
 
 QIcon themedIcon(const QString& name, const QColor& colour) {
     return QIcon(new ThemedIconEngine(resource("icons/" + name + ".svg"), colour));
+}
+
+QAction* makeAction(const char* name, const QString& text, const QKeySequence& keys, QObject* owner) {
+    auto* action = new QAction(themedIcon(name), text, owner);
+    action->setObjectName(name);
+    action->setShortcut(keys);
+    return action;
 }
 
 } // namespace tutti

@@ -1,6 +1,7 @@
 // The light and dark themes, and icons that follow them.
 #pragma once
 
+#include <QAction>
 #include <QIcon>
 
 namespace tutti {
@@ -15,5 +16,8 @@ Theme currentTheme();
 
 /// An icon from resources/icons, in `colour` or else in the theme's text colour.
 QIcon themedIcon(const QString& name, const QColor& colour = {});
+
+/// `name` is the action's, and its icon's.
+QAction* makeAction(const char* name, const QString& text, const QKeySequence& keys, QObject* owner);
 
 } // namespace tutti

@@ -3,22 +3,24 @@
 #include "gui/docks/devices_dock.h"
 #include "gui/docks/files_dock.h"
 #include "gui/docks/problems_dock.h"
+#include "gui/editor/editor_tabs.h"
 #include "gui/jobs/background.h"
+#include "gui/space/space_page.h"
 #include "gui/tune/options_bar.h"
 #include "gui/tune/tune_page.h"
 #include "gui/welcome/welcome_page.h"
 #include "gui/widgets/theme.h"
 #include "gui/window/page_rail.h"
+#include "gui/window/project_actions.h"
 #include "gui/window/run_controls.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
-#include "project/examples.h"
 
 #include <QtWidgets>
 
 namespace tutti {
 
-MainWindow::MainWindow() : examples_(exampleProjects()) {
+MainWindow::MainWindow() {
     setWindowTitle("Tutti");
     setWindowIcon(themedIcon("tutti"));
     setAcceptDrops(true);
@@ -29,10 +31,12 @@ MainWindow::MainWindow() : examples_(exampleProjects()) {
 
     auto* stack = new QStackedWidget;
     setCentralWidget(stack);
-    welcome_ = new WelcomePage(examples_, {open_, new_});
+    welcome_ = new WelcomePage(project_->examples(), {project_->newProject, open_, project_->fromTemplate});
+    space_ = new SpacePage({project_->newProject, open_});
     tune_ = new TunePage(open_, controls_->runAction());
     rail_ = new PageRail(stack);
     rail_->addPage("welcome", tr("Welcome"), welcome_);
+    rail_->addPage("space", tr("Space"), space_);
     rail_->addPage("tune", tr("Tune"), tune_);
     addToolBar(Qt::LeftToolBarArea, rail_);
 
@@ -41,30 +45,34 @@ MainWindow::MainWindow() : examples_(exampleProjects()) {
     toolBar->setMovable(false);
     toolBar->setIconSize({18, 18});
     toolBar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    toolBar->addAction(open_);
+    toolBar->addActions({open_, save_, project_->settings});
     toolBar->addSeparator();
     controls_->addTo(*toolBar, *statusBar());
     toolBar->addSeparator();
-    toolBar->addAction(report_);
+    toolBar->addActions({project_->exportWinners, report_});
     statusBar()->setSizeGripEnabled(false);
 
     makeMenus();
     connectJobs();
-    updateReportAction();
+    connectEditing();
+    updateActions();
     devices_->discover();
 }
 
 void MainWindow::makeActions() {
     const auto make = [this](const char* name, const QString& text, const QKeySequence& keys, auto slot) {
-        auto* action = new QAction(themedIcon(name), text, this);
-        action->setObjectName(name);
-        action->setShortcut(keys);
+        QAction* action = makeAction(name, text, keys, this);
         connect(action, &QAction::triggered, this, slot);
         return action;
     };
     open_ = make("open", tr("&Open…"), QKeySequence::Open, &MainWindow::askToOpen);
-    new_ = make("new", tr("&New from Template…"), QKeySequence::New, &MainWindow::newFromTemplate);
-    new_->setEnabled(!examples_.empty());
+    save_ = make("save", tr("&Save"), QKeySequence::Save, [this] { space_->editors().saveAll(); });
+    compile_ = addAction(tr("&Compile One Configuration"), Qt::CTRL | Qt::Key_B, this, [this] {
+        rail_->showPage("space");
+        space_->compile();
+    });
+    project_ = new ProjectActions(
+        workspace_, [this] { return space_->editors().saveAll(); }, this);
     report_ = make("report", {}, Qt::CTRL | Qt::Key_E, &MainWindow::exportReport);
 }
 
@@ -80,11 +88,26 @@ void MainWindow::makeDocks() {
 
 void MainWindow::makeMenus() {
     QMenu* file = menuBar()->addMenu(tr("&File"));
-    file->addActions({new_, open_, report_});
+    file->addActions({project_->newProject, project_->fromTemplate, open_, save_});
+    file->addSeparator();
+    file->addActions({project_->settings, project_->exportWinners, report_});
     file->addSeparator();
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 
-    menuBar()->addMenu(tr("&Tune"))->addActions(controls_->actions());
+    QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+    const auto inEditor = [this](void (QsciScintilla::*command)()) {
+        return [this, command] {
+            if (CodeEditor* editor = space_->editors().current(); editor != nullptr && editor->isVisible()) {
+                (editor->*command)();
+            }
+        };
+    };
+    edit->addAction(tr("&Undo"), QKeySequence::Undo, this, inEditor(&QsciScintilla::undo))->setObjectName("undo");
+    edit->addAction(tr("&Redo"), QKeySequence::Redo, this, inEditor(&QsciScintilla::redo));
+    edit->addAction(tr("&Complete Word"), Qt::CTRL | Qt::Key_Space, this,
+                    inEditor(&QsciScintilla::autoCompleteFromAll));
+
+    menuBar()->addMenu(tr("&Tune"))->addActions(controls_->actions() << compile_);
 
     QMenu* view = menuBar()->addMenu(tr("&View"));
     view->addActions(rail_->actions());
@@ -111,10 +134,13 @@ void MainWindow::connectJobs() {
     connect(welcome_, &WelcomePage::chosen, this, &MainWindow::open);
     connect(controls_, &RunControls::runWanted, this, &MainWindow::run);
     connect(&tune_->options(), &OptionsBar::kernelChanged, this, &MainWindow::offerSuitableDevices);
-    connect(tune_, &TunePage::resultsChanged, this, &MainWindow::updateReportAction);
-    connect(&tuning_, &TuningJob::stateChanged, this,
-            [this](TuningJob::State state) { tune_->setSweeping(state != TuningJob::State::Idle); });
-    connect(&reporting_, &ReportJob::runningChanged, this, &MainWindow::updateReportAction);
+    connect(tune_, &TunePage::resultsChanged, this, &MainWindow::updateActions);
+    connect(&tuning_, &TuningJob::stateChanged, this, [this](TuningJob::State state) {
+        tune_->setSweeping(state != TuningJob::State::Idle);
+        space_->setSweeping(state != TuningJob::State::Idle);
+        updateActions();
+    });
+    connect(&reporting_, &ReportJob::runningChanged, this, &MainWindow::updateActions);
     connect(&reporting_, &ReportJob::written, this,
             [this](const QString& file) { controls_->showMessage(tr("Wrote %1.").arg(file)); });
     connect(&reporting_, &ReportJob::failed, this,
@@ -128,8 +154,34 @@ void MainWindow::connectJobs() {
     connect(this, &MainWindow::openFailed, problems_, &ProblemsDock::addError);
 }
 
+void MainWindow::connectEditing() {
+    connect(project_, &ProjectActions::created, this, [this](const QString& file) {
+        connect(
+            this, &MainWindow::opened, this, [this] { rail_->showPage("space"); }, Qt::SingleShotConnection);
+        open(file);
+    });
+    connect(project_, &ProjectActions::settingsSaved, this, &MainWindow::reloadProject);
+    connect(project_, &ProjectActions::said, controls_, &RunControls::showMessage);
+    connect(project_, &ProjectActions::warned, problems_, &ProblemsDock::addWarning);
+    connect(project_, &ProjectActions::failed, problems_, &ProblemsDock::addError);
+    connect(space_, &SpacePage::failed, problems_, &ProblemsDock::addError);
+    connect(&space_->editors(), &EditorTabs::changesChanged, this, &MainWindow::updateActions);
+    connect(&space_->editors(), &EditorTabs::changedOnDisk, this, [this](const Path& file) {
+        if (std::error_code absent; workspace_.project && equivalent(file, workspace_.project->file, absent)) {
+            reloadProject();
+        }
+    });
+    connect(devices_, &DevicesDock::changed, this, &MainWindow::aimSpacePage);
+    connect(files_, &FilesDock::chosen, this, [this](const Path& file) { goTo({file}); });
+    connect(problems_, &ProblemsDock::placeChosen, this, &MainWindow::goTo);
+    connect(tune_, &TunePage::errorsChosen, this, [this](const std::vector<Error>& errors) {
+        rail_->showPage("space");
+        space_->showErrors(errors);
+    });
+}
+
 bool MainWindow::settled() const {
-    return opening_ == 0 && !devices_->discovering() && tune_->settled();
+    return opening_ == 0 && !devices_->discovering() && tune_->settled() && space_->settled();
 }
 
 void MainWindow::open(const QString& path) {
@@ -137,12 +189,20 @@ void MainWindow::open(const QString& path) {
         QMessageBox::information(this, tr("A sweep is running"), tr("Stop the sweep before you open something else."));
         return;
     }
+    if (languageOfFile(path.toStdString()) && QFileInfo(path).isFile()) {
+        project_->startWizard(path);
+    } else {
+        load(toPath(path), [this](Workspace workspace) { adopt(std::move(workspace)); });
+    }
+}
+
+void MainWindow::load(const Path& path, const std::function<void(Workspace)>& take) {
     ++opening_;
     inBackground(
-        this, [path, current = workspace_.database] { return Workspace::load(toPath(path), current); },
-        [this](Workspace workspace) {
+        this, [path, current = workspace_.database] { return Workspace::load(path, current); },
+        [this, take](Workspace workspace) {
             --opening_;
-            adopt(std::move(workspace));
+            take(std::move(workspace));
         },
         [this](const Error& error) {
             --opening_;
@@ -152,59 +212,78 @@ void MainWindow::open(const QString& path) {
 }
 
 void MainWindow::adopt(Workspace workspace) {
+    if (!space_->editors().closeAll()) {
+        return;
+    }
     workspace_ = std::move(workspace);
     const std::optional<Project>& project = workspace_.project;
     // Qt reads "[*]" in a title as the mark of unsaved changes.
-    setWindowTitle(toQt(project ? project->name : workspace_.database.filename().string()).replace("[*]", "[*][*]") +
+    setWindowTitle(toQt(project ? project->name : workspace_.file().filename().string()).replace("[*]", "[*][*]") +
                    " – Tutti");
     problems_->clear();
     problems_->hide();
     files_->setFiles(workspace_.file().parent_path(), workspace_.files);
     welcome_->remember(toQt(workspace_.file()));
     tune_->open(project, workspace_.database);
+    space_->setWorkspace(workspace_);
     controls_->setHasProject(project.has_value());
     controls_->showMessage(toQt(workspace_.file()));
     offerSuitableDevices();
-    rail_->showPage("tune");
+    updateActions();
+    const bool onlyASpace = !workspace_.space.empty() || (project && project->kernels.front().obstacle);
+    rail_->showPage(onlyASpace ? "space" : "tune");
     emit opened();
+}
+
+void MainWindow::reloadProject() {
+    load(workspace_.file(), [this](Workspace workspace) {
+        if (workspace.file() != workspace_.file() || !workspace.project) {
+            return; // Something else was opened meanwhile.
+        }
+        workspace_ = std::move(workspace);
+        problems_->clear();
+        problems_->hide();
+        files_->setFiles(workspace_.file().parent_path(), workspace_.files);
+        tune_->setProject(workspace_.project);
+        space_->setWorkspace(workspace_);
+        offerSuitableDevices();
+    });
 }
 
 void MainWindow::offerSuitableDevices() {
     const auto kernel =
         workspace_.project ? std::optional(workspace_.project->kernel(tune_->options().kernel())) : std::nullopt;
-    devices_->setFilter(
-        [kernel](const DeviceInfo& device) { return !kernel || kernel->implementationFor(device) != nullptr; });
+    devices_->setFilter([kernel](const DeviceInfo& device) {
+        return !kernel || kernel->obstacle || kernel->implementationFor(device) != nullptr;
+    });
+}
+
+void MainWindow::aimSpacePage() {
+    std::optional<DeviceInfo> first;
+    for (const DeviceInfo& device : devices_->available()) {
+        first = !first && std::ranges::count(devices_->chosen(), device.id) > 0 ? device : first;
+    }
+    space_->setTarget(tune_->options().kernel(), first);
+}
+
+void MainWindow::goTo(const Location& where) {
+    rail_->showPage("space");
+    space_->goTo(where);
 }
 
 void MainWindow::askToOpen() {
-    const QString file = askFileToOpen(this, tr("Open"), toQt(workspace_.file().parent_path()),
-                                       {tr("Projects and results (*.tutti *.sqlite *.db)"), tr("All files (*)")});
+    const QString file = askFileToOpen(
+        this, tr("Open"), toQt(workspace_.file().parent_path()),
+        {tr("Projects, spaces and results (*.tutti *.json *.lanai *.sqlite *.db *.gz)"), tr("All files (*)")});
     if (!file.isEmpty()) {
         open(file);
     }
 }
 
-void MainWindow::newFromTemplate() {
-    QStringList names;
-    for (const Project& example : examples_) {
-        names.append(toQt(example.name));
-    }
-    bool accepted = true;
-    const QString name = names.size() == 1 ? names[0]
-                                           : QInputDialog::getItem(this, tr("New from Template"), tr("Start from:"),
-                                                                   names, 0, false, &accepted);
-    const QString folder = accepted ? askFileToSave(this, tr("Name a New Folder for a Copy of %1").arg(name),
-                                                    QDir::home().filePath("my-kernel"), {tr("Project folder (*)")})
-                                    : QString();
-    if (!folder.isEmpty()) {
-        inBackground(
-            this,
-            [example = examples_.at(names.indexOf(name)), folder] { return copyProject(example, toPath(folder)); },
-            [this](const Path& file) { open(toQt(file)); }, [this](const Error& error) { problems_->addError(error); });
-    }
-}
-
 void MainWindow::run() {
+    if (!space_->editors().saveAll()) {
+        return;
+    }
     problems_->clear();
     problems_->hide();
     rail_->showPage("tune");
@@ -232,9 +311,12 @@ void MainWindow::exportReport() {
     }
 }
 
-void MainWindow::updateReportAction() {
+void MainWindow::updateActions() {
     report_->setText(reporting_.running() ? tr("Cancel &Report") : tr("Export &Report…"));
     report_->setEnabled(reporting_.running() || tune_->hasResults());
+    save_->setEnabled(space_->editors().hasChanges());
+    compile_->setEnabled(workspace_.project.has_value());
+    project_->showState(tune_->hasResults(), tuning_.state() != TuningJob::State::Idle);
 }
 
 void MainWindow::restoreLayout() {
@@ -245,6 +327,10 @@ void MainWindow::restoreLayout() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    if (!space_->editors().closeAll()) {
+        event->ignore();
+        return;
+    }
     tuning_.stop();
     QSettings settings;
     settings.setValue("window/geometry", saveGeometry());

@@ -13,7 +13,9 @@ class DevicesDock;
 class FilesDock;
 class PageRail;
 class ProblemsDock;
+class ProjectActions;
 class RunControls;
+class SpacePage;
 class TunePage;
 class WelcomePage;
 
@@ -23,7 +25,7 @@ class MainWindow : public QMainWindow {
 public:
     MainWindow();
 
-    /// Opens a project, its folder or a database, in the background.
+    /// Opens a project, its folder, a T1 file, a space or a database, in the background. A kernel starts the wizard.
     void open(const QString& path);
     PageRail& pages() const { return *rail_; }
     /// Whether all loading has ended.
@@ -44,30 +46,36 @@ private:
     void makeDocks();
     void makeMenus();
     void connectJobs();
+    void connectEditing();
 
+    void load(const Path& path, const std::function<void(Workspace)>& take);
     void adopt(Workspace workspace);
+    void reloadProject();
+    void aimSpacePage();
+    void goTo(const Location& where);
     void offerSuitableDevices();
     void askToOpen();
-    void newFromTemplate();
     void run();
     void exportReport();
-    void updateReportAction();
+    void updateActions();
 
-    std::vector<Project> examples_;
     Workspace workspace_;
     int opening_ = 0;
     TuningJob tuning_;
     ReportJob reporting_;
 
     QAction* open_ = nullptr;
-    QAction* new_ = nullptr;
+    QAction* save_ = nullptr;
+    QAction* compile_ = nullptr;
     QAction* report_ = nullptr;
+    ProjectActions* project_ = nullptr;
     FilesDock* files_ = nullptr;
     DevicesDock* devices_ = nullptr;
     ProblemsDock* problems_ = nullptr;
     RunControls* controls_ = nullptr;
     PageRail* rail_ = nullptr;
     WelcomePage* welcome_ = nullptr;
+    SpacePage* space_ = nullptr;
     TunePage* tune_ = nullptr;
 };
 

@@ -28,6 +28,7 @@ std::vector<Path> filesOf(const Project& project) {
             addSource(implementation.reference.value_or(implementation.function));
         }
     }
+    files.erase(weakly_canonical(project.file));
     std::vector<Path> all{project.file};
     all.insert(all.end(), files.begin(), files.end());
     return all;
@@ -38,9 +39,15 @@ std::vector<Path> filesOf(const Project& project) {
 Workspace Workspace::load(const Path& path, const Path& current) {
     std::error_code different;
     const Path whole = absolute(path).lexically_normal();
-    if (!equivalent(whole, current, different) && looksLikeProject(whole)) {
-        const Project project = Project::load(whole);
-        return {project, project.database(), filesOf(project)};
+    if (!equivalent(whole, current, different)) {
+        if (looksLikeProject(whole)) {
+            const Project project = Project::load(whole);
+            return {.project = project, .database = project.database(), .files = filesOf(project)};
+        }
+        const std::string start = readStart(whole, 256);
+        if (start.empty() ? whole.extension() == ".lanai" : start.find('\0') == std::string::npos) {
+            return {.space = whole, .files = {whole}};
+        }
     }
     const ResultReader check(whole);
     return {.database = whole};

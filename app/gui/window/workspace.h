@@ -1,4 +1,4 @@
-// What the window has open: a project with its database, or a database alone.
+// What the window has open: a project with its database, a database alone, or a space alone.
 #pragma once
 
 #include "project/project.h"
@@ -8,12 +8,13 @@ namespace tutti {
 struct Workspace {
     std::optional<Project> project;
     Path database;
+    Path space;
     std::vector<Path> files; ///< The project file, its spaces, its sources and their headers.
 
     /// Reads files, so it belongs in the background. `current` is the database that the window already has open.
     static Workspace load(const Path& path, const Path& current);
 
-    const Path& file() const { return project ? project->file : database; }
+    const Path& file() const { return project ? project->file : space.empty() ? database : space; }
 };
 
 } // namespace tutti

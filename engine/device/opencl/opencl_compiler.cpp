@@ -53,6 +53,13 @@ public:
         if (!program_) {
             return result;
         }
+        if (nvidia_ && !result.resources.registers) { // What comes from the driver's cache has no report.
+            const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+            std::string report;
+            session_.build(fmt::format("{}__constant long tutti_{} = 0;", source, now),
+                           optionsOf(spec) + " -cl-nv-verbose", report);
+            result.resources = takePtxasReport(report, spec.name);
+        }
         kernel_.reset(api().clCreateKernel(program_.get(), spec.name.c_str(), nullptr));
         if (!kernel_) {
             result.log += fmt::format("{} has no kernel called '{}'", spec.file, spec.name);

@@ -39,7 +39,9 @@ bool isWanted(const Experiment& experiment, const WinnerRequest& request) {
         const Value* own = findValue(experiment.size, wanted.name);
         return own != nullptr && !valueLess(*own, wanted.value) && !valueLess(wanted.value, *own);
     };
-    return (request.kernel.empty() || request.kernel == experiment.kernel) &&
+    const bool ours =
+        !request.project || std::ranges::count(request.project->kernels, experiment.kernel, &ProjectKernel::name) > 0;
+    return ours && (request.kernel.empty() || request.kernel == experiment.kernel) &&
            (request.device.empty() || DeviceId::parse(request.device).text() == experiment.device.id) &&
            std::ranges::all_of(request.size, matches);
 }
@@ -58,6 +60,7 @@ public:
         }
         std::vector<DeviceWinners> all;
         for (auto& [group, sizes] : groups) {
+            std::ranges::for_each(sizes.front().task ? sizes.front().task->warnings : std::vector<Warning>(), warn_);
             DeviceWinners& winners = all.emplace_back();
             std::ranges::transform(sizes, std::back_inserter(winners.sizes), &Size::winner);
             if (sizes.size() > 1) {

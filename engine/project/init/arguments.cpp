@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "project/init/tunables.h"
+#include "space/space.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -41,6 +42,13 @@ Json typeOf(const std::string& name, NumberType type) {
         json["lanes"] = type.lanes;
     }
     return json;
+}
+
+/// One that is not a constant stays text, which the project's check then points at.
+Json countOf(const std::string& expression) try {
+    return toJson(Setting{"count", expression}.single());
+} catch (const Error&) {
+    return expression;
 }
 
 Json usualValue(const std::string& name, NumberType type) {
@@ -136,8 +144,8 @@ Json ArgumentProposer::byValue(const Variable& variable) {
                     fmt::format("The field {}.{} is not a number, and is passed as zero.", variable.name, field.name));
             }
             Json described = typeOf(field.name, own.value_or(NumberType{ElementType::UInt64}));
-            if (const auto count = integerOf(expressionOf(field.extents).value_or("?"))) {
-                described["count"] = *count;
+            if (const auto count = expressionOf(field.extents)) {
+                described["count"] = countOf(*count);
             }
             described["value"] = own ? usualValue(field.name, *own) : Json(0);
             json["fields"].push_back(described);
@@ -189,6 +197,13 @@ Json ArgumentProposer::describe(const std::string& threads) {
         arguments.push_back(parameter.isBuffer() ? buffer(parameter, threads) : byValue(parameter));
     }
     for (Variable symbol : outline_.symbols) {
+        const auto uses = [&](const Function& function) {
+            return (&function == &kernel_ || !function.isKernel()) &&
+                   contains(function.body, symbol.name.substr(symbol.name.rfind(':') + 1));
+        };
+        if (std::ranges::none_of(outline_.functions, uses)) {
+            continue;
+        }
         symbol.constant = true;
         if (symbol.isBuffer() && !expressionOf(symbol.extents)) {
             symbol.extents = {{"1"}};

@@ -4,7 +4,7 @@
 #include "project/init/arguments.h"
 #include "project/init/tunables.h"
 #include "project/json_document.h"
-#include "project/project.h"
+#include "project/plan.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -80,13 +80,22 @@ public:
         }
         if (!threads_.empty()) {
             text += fmt::format("\nthreads_per_block = {}\n\n\n@condition\ndef too_many_threads(threads_per_block):\n"
-                                "    return threads_per_block > max_threads_per_block\n",
-                                threads_);
+                                "    return threads_per_block > {}\n",
+                                threads_, mostThreads());
         }
         return text;
     }
 
 private:
+    std::string mostThreads() const {
+        const auto bounds = std::ranges::find(kernel_.head, "__launch_bounds__");
+        const auto limits = bounds != kernel_.head.end()
+                                ? split(inside(kernel_.head, bounds - kernel_.head.begin() + 1), ",")
+                                : std::vector<TokenSpan>();
+        const auto literal = !limits.empty() && limits[0].size() == 1 ? integerOf(limits[0][0]) : std::nullopt;
+        return literal ? std::to_string(*literal) : "max_threads_per_block";
+    }
+
     std::string callOf() {
         std::vector<std::string> arguments;
         for (const Variable& parameter : kernel_.templateParameters) {
@@ -227,8 +236,8 @@ Proposal Proposal::of(const Path& source, const std::string& function, const Pat
     const std::string name = kernel.name.substr(kernel.name.rfind(':') + 1);
     Proposal proposal{.file = (folder.empty() ? source.parent_path() : folder) / (name + ".tutti")};
     if (function.empty() && kernels.size() > 1) {
-        proposal.notes.push_back(
-            fmt::format("Of {}, the first is taken.", abridged(join(namesOf(kernels), ", "), 200)));
+        proposal.notes.push_back(fmt::format("The file also has {}.",
+                                             abridged(join(namesOf({kernels.begin() + 1, kernels.end()}), ", "), 200)));
     }
     for (const Variable& parameter : kernel.templateParameters) {
         if (!outline.numberType(parameter.type)) {
@@ -249,6 +258,26 @@ Proposal Proposal::of(const Path& source, const std::string& function, const Pat
 
 Path Proposal::spaceFile() const {
     return file.parent_path() / project.value("/kernels/0/implementations/0/space"_json_pointer, "");
+}
+
+void Proposal::check() const {
+    const TemporaryFolder scratch;
+    saveFile(scratch.path() / "space", space);
+    // Its folder may not exist yet, and a path cannot lead out of one that does not.
+    const std::function<void(Json&, const std::string&)> anchor = [&](Json& value, const std::string& key) {
+        const bool isPath =
+            key == "source" || key == "file" || key == "expected_file" || key == "includes" || key == "inputs";
+        if (value.is_string() && (isPath || key == "space")) {
+            const Path whole = weakly_canonical(absolute(file).parent_path()) / value.get<std::string>();
+            value = (key == "space" && !exists(whole) ? scratch.path() / "space" : whole.lexically_normal()).string();
+        }
+        for (auto member = value.begin(); value.is_structured() && member != value.end(); ++member) {
+            anchor(*member, value.is_object() ? member.key() : key);
+        }
+    };
+    Json moved = project;
+    anchor(moved, {});
+    checkPlans(Project::parse(formatJsonFile(moved), scratch.path() / file.filename()));
 }
 
 void Proposal::save() const {

@@ -16,6 +16,8 @@ struct Proposal {
     static Proposal of(const Path& source, const std::string& function = {}, const Path& folder = {});
 
     Path spaceFile() const;
+    /// Throws what would keep it from being tuned. Nothing is written in its folder.
+    void check() const;
     /// Replaces no file, and changes none of the user's.
     void save() const;
 };

@@ -1,54 +1,38 @@
 // The window, driven by clicks and keys.
 #include "gui/docks/problems_dock.h"
 #include "gui/tune/tune_page.h"
-#include "gui/widgets/theme.h"
-#include "gui/window/main_window.h"
 #include "plots/convergence_plot.h"
-#include "plots/qt_text.h"
 #include "plots/samples_plot.h"
-#include "support/test_project.h"
+#include "window_driver.h"
 
-#include <QtWidgets>
 #include <algorithm>
-
-#define WAIT_FOR(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, 60'000)
 
 using namespace tutti;
 using namespace tutti::test;
 
-class WindowTest : public QObject {
+class WindowTest : public QObject, WindowDriver {
     Q_OBJECT
 
 private slots:
-    void initTestCase() {
-        setenv("XDG_CONFIG_HOME", settings_.path().c_str(), 1);
-        applyTheme(Theme::Light);
-    }
-
-    void init() {
-        window_ = std::make_unique<MainWindow>();
-        window_->show();
-        QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
-    }
-
-    void cleanup() { window_.reset(); }
+    void init() { showWindow(); }
+    void cleanup() { window.reset(); }
 
     void openRunPickTheWinnerReport() {
         TestProject project("COST = [24, 12, 0, 3]", "usleep(COST * 1000); if (!COST) out[5] = 42;");
         project.edit([](Json& kernel) { kernel["implementations"][0]["default"] = {{"COST", 24}}; });
         answerFileDialog(project.folder() / "work.tutti");
         click("open");
-        WAIT_FOR(window_->settled() && find<QAction>("run")->isEnabled());
+        WAIT_FOR(window->settled() && find<QAction>("run")->isEnabled());
         QVERIFY(find<QComboBox>("device")->currentText().startsWith("openmp:0"));
         QVERIFY(!find<QAction>("report")->isEnabled());
 
         click("run");
-        WAIT_FOR(status() == "Finished: 4 measured, 0 reused." && window_->settled());
+        WAIT_FOR(status() == "Finished: 4 measured, 0 reused." && window->settled());
         QCOMPARE(find<QLabel>("winner")->text(), "COST=3");
         QCOMPARE(table()->model()->rowCount(), 4);
 
         // A point in the plot selects its row and its log; the button goes back to the winner and its samples.
-        auto* plot = window_->findChild<ConvergencePlot*>();
+        auto* plot = window->findChild<ConvergencePlot*>();
         plot->replot();
         QTest::mouseClick(plot, Qt::LeftButton, {}, plot->positionOf(2).toPoint());
         QCOMPARE(selected(ResultModel::StatusColumn), "wrong result");
@@ -56,7 +40,7 @@ private slots:
                  find<QPlainTextEdit>("log")->toPlainText().contains("out[5] is 42"));
         QTest::mouseClick(find<QPushButton>("showWinner"), Qt::LeftButton);
         QCOMPARE(selected(ResultModel::FirstParameterColumn), "3");
-        auto* samples = dynamic_cast<SamplesPlot*>(window_->findChild<QTabWidget*>()->widget(0));
+        auto* samples = dynamic_cast<SamplesPlot*>(window->findChild<TunePage*>()->findChild<QTabWidget*>()->widget(0));
         WAIT_FOR(samples->isVisible() && samples->sampleCount() == 12);
         QTest::mouseClick(find<QPushButton>("copyFlags"), Qt::LeftButton);
         WAIT_FOR(QApplication::clipboard()->text() == "-DCOST=3");
@@ -104,15 +88,16 @@ private slots:
         WAIT_FOR(table()->isVisible() && table()->model()->rowCount() == 3);
         QCOMPARE(runTutti({"tune", project.folder(), "--set", "n=8", "--budget", "2"}).status, 0);
         WAIT_FOR(table()->model()->rowCount() == 2);
-        QCOMPARE(toText(window_->findChild<TunePage*>()->summary().experiment.size), "n=8");
+        QCOMPARE(toText(window->findChild<TunePage*>()->summary().experiment.size), "n=8");
     }
 
     void problemsAreShownAndTheWindowLivesOn() {
         const TestProject project("x = [1");
         auto* problems = dynamic_cast<ProblemsDock*>(find<QDockWidget>("problems"));
-        open(project.folder() / "work.c");
+        project.write("work.bin", std::string(200, '\0'));
+        open(project.folder() / "work.bin");
         QVERIFY(problems->isVisible());
-        CHECK_CONTAINS(problems->texts().join("").toStdString(), "work.c: it is not a database");
+        CHECK_CONTAINS(problems->texts().join("").toStdString(), "work.bin: it is not a database");
         open(project.folder());
         click("run");
         WAIT_FOR(problems->isVisible());
@@ -120,15 +105,15 @@ private slots:
     }
 
     void anExampleIsOneClickAway() {
-        const auto buttons = window_->findChildren<QPushButton*>();
+        const auto buttons = window->findChildren<QPushButton*>();
         const auto example = std::ranges::find(buttons, "SGEMM", &QWidget::accessibleName);
         QVERIFY(example != buttons.end());
         QTest::mouseClick(*example, Qt::LeftButton);
-        WAIT_FOR(window_->findChild<TunePage*>()->isVisible() && find<QAction>("run")->isEnabled());
+        WAIT_FOR(window->findChild<TunePage*>()->isVisible() && find<QAction>("run")->isEnabled());
 
-        answerFileDialog(settings_.path() / "mine");
-        find<QAction>("new")->trigger();
-        WAIT_FOR(status() == toQt(settings_.path() / "mine/gemm.tutti"));
+        answerFileDialog(settings.path() / "mine");
+        find<QAction>("template")->trigger();
+        WAIT_FOR(status() == toQt(settings.path() / "mine/convolution.tutti"));
     }
 
     void takesAScreenshotWithNoDisplay() {
@@ -152,35 +137,8 @@ private slots:
     }
 
 private:
-    template <typename T>
-    T* find(const char* name) const {
-        return window_->findChild<T*>(name);
-    }
-
-    QTableView* table() const { return window_->findChild<TunePage*>()->findChild<QTableView*>(); }
-    QString status() const { return find<QLabel>("status")->text(); }
+    QTableView* table() const { return window->findChild<TunePage*>()->findChild<QTableView*>(); }
     QString selected(int column) const { return table()->currentIndex().siblingAtColumn(column).data().toString(); }
-
-    void click(const char* action) const {
-        QTest::mouseClick(find<QToolBar>("main")->widgetForAction(find<QAction>(action)), Qt::LeftButton);
-    }
-
-    void open(const Path& path) const {
-        window_->open(toQt(path));
-        WAIT_FOR(window_->settled());
-    }
-
-    /// Types a name into the dialog that is about to open.
-    static void answerFileDialog(const Path& file) {
-        QTimer::singleShot(0, [file] {
-            auto* name = QApplication::activeModalWidget()->findChild<QLineEdit*>("fileNameEdit");
-            name->setText(toQt(file));
-            QTest::keyClick(name, Qt::Key_Return);
-        });
-    }
-
-    TemporaryFolder settings_;
-    std::unique_ptr<MainWindow> window_;
 };
 
 QTEST_MAIN(WindowTest)

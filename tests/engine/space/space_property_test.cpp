@@ -3,8 +3,10 @@
 #include "core/random.h"
 #include "core/text.h"
 #include "space/enumerator.h"
+#include "space/interpretation.h"
 #include "support/support.h"
 
+#include <algorithm>
 #include <array>
 #include <fmt/format.h>
 #include <rapidcheck.h>
@@ -71,6 +73,54 @@ private:
     std::vector<std::string> names_;
 };
 
+/// Writes spaces of the kinds that the compiler solves: bounds, equations and divisibility over ranges. With `faulty`,
+/// they may also divide by zero, overflow, or mix in floats.
+std::string solvableSpace(std::uint64_t seed, bool faulty) {
+    Random random(seed);
+    std::size_t names = 0;
+    const auto fill = [&](std::string shape) {
+        for (std::size_t at = 0; (at = shape.find_first_of("$?", at)) != std::string::npos;) {
+            const bool name = shape[at] == '$' && names > 0;
+            shape.replace(at, 1, name ? fmt::format("p{}", random.below(names)) : std::to_string(1 + random.below(8)));
+        }
+        return shape;
+    };
+    constexpr std::array values{"range(1, ? + 16)",     "range($ % 3 + 1, 25, $ % 4 + 1)",
+                                "range(24, 0, -?)",     "[1, 2, 4, 6 + ?]",
+                                "range(1, $ // 2 + 2)", "[k for k in range(1, 13) if $ % k == 0]",
+                                "range(-?, ?)",         "range($, -?, -2)",
+                                "[False, True]",        "[0.5, 2, ?.0]"};
+    constexpr std::array tests{"$ * $ > ? * 20",
+                               "$ * $ != $ * ?",
+                               "$ % $ != 0",
+                               "$ % ($ * $) != 0 or $ % $",
+                               "($ * ? + $) % ? != 0",
+                               "? * $ - $ != $",
+                               "min(? * 40 // ($ * $), 4) * $ < ?",
+                               "$ * $ // ($ + $) < 2",
+                               "not ? <= $ + $ <= ? * 6",
+                               "$ - $ * $ < -? * 9",
+                               "$ in (?, ?, $)",
+                               "max($, $) - abs($ - ?) > 9 and $ & 1",
+                               "$ / $ > 2.5",
+                               "2 ** ($ % 5) > $",
+                               "($ if $ < $ else -$) // ? == -1",
+                               "$ * $ != $ or $ % $ or ? * 6 % $",
+                               "$ // ($ - ?) > 1",
+                               "$ ** ($ + 9) > 5",
+                               "$ << $ > 99",
+                               "(1, 2, 3)[$ - 1] > 2"};
+    std::string text;
+    for (; names < 4; ++names) {
+        text += fill(fmt::format("p{} = {}\n", names, values.at(random.below(faulty ? values.size() : 6))));
+    }
+    for (std::uint64_t condition = 1 + random.below(3); condition > 0; --condition) {
+        text += fill(fmt::format("@condition\ndef c{}(p0, p1, p2, p3):\n    return {}\n", condition,
+                                 tests.at(random.below(faulty ? tests.size() : 16))));
+    }
+    return text;
+}
+
 } // namespace
 
 class SpacePropertyTest : public QObject {
@@ -86,8 +136,8 @@ private slots:
         }
         const TemporaryFolder folder;
         std::size_t total = 0;
-        for (std::uint64_t seed = 0; seed < 60; ++seed) {
-            const std::string text = SpaceWriter(seed).space();
+        for (std::uint64_t seed = 0; seed < 80; ++seed) {
+            const std::string text = seed % 2 == 0 ? SpaceWriter(seed).space() : solvableSpace(seed, false);
             saveFile(folder.path() / "space", text);
             const auto valid = static_cast<std::uint64_t>(*Enumerator(Space(text, "test")).count());
             const Finished expected = runToEnd({{"python3", "-S", "-B", *reference, folder.path() / "space"}});
@@ -95,6 +145,33 @@ private slots:
             total += valid;
         }
         QVERIFY(total > 500);
+    }
+
+    /// The interpreter tries every value, so it is a second opinion on which rows there are and on whether one fails.
+    void theCompilerAgreesWithTheInterpreter() {
+        const std::uint64_t spaces = std::stoul(environmentVariable("TUTTI_RANDOM_SPACES").value_or("150"));
+        std::size_t refused = 0;
+        for (std::uint64_t seed = 0; seed < spaces; ++seed) {
+            const std::string text = solvableSpace(seed, seed % 2 == 0);
+            const Space space(text, "test");
+            std::vector<Configuration> expected;
+            std::vector<Configuration> found;
+            const bool fails = errorOf([&] {
+                                   interpret(space, {}, [&](const Configuration& row) { expected.push_back(row); });
+                               }) != "no error";
+            QVERIFY2(fails == (errorOf([&] { found = Enumerator(space).list(); }) != "no error"), text.c_str());
+            QVERIFY2(fails == (errorOf([&] { Enumerator(space).count(); }) != "no error"), text.c_str());
+            refused += fails ? 1 : 0;
+            if (!fails) {
+                std::ranges::sort(expected);
+                std::ranges::sort(found);
+                QVERIFY2(found == expected && Enumerator(space).count() == expected.size(), text.c_str());
+                for (const Configuration& drawn : Enumerator(space).sample(5, seed, true)) {
+                    QVERIFY2(std::ranges::binary_search(expected, drawn), text.c_str());
+                }
+            }
+        }
+        QVERIFY(refused > 0 && refused < spaces / 2);
     }
 
     void divisionKeepsItsIdentity() {

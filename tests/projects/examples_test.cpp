@@ -1,4 +1,4 @@
-// The SGEMM example gives right answers, on each back end that a CPU can run.
+// The examples give right answers, on each back end that a CPU can run.
 #include "support/test_project.h"
 
 using namespace tutti;
@@ -6,9 +6,10 @@ using namespace tutti::test;
 
 namespace {
 
-std::string tune(const std::string& device, const std::vector<Setting>& settings, bool gpuKernel = false) {
+std::string tune(const std::string& example, const std::string& device, const std::vector<Setting>& settings,
+                 bool gpuKernel = false) {
     const TestProject scratch("");
-    Project project = Project::load(sourcePath("projects/gemm"));
+    Project project = Project::load(sourcePath("projects/" + example));
     if (gpuKernel) {
         std::erase_if(project.kernels[0].implementations,
                       [](const Implementation& found) { return found.deviceType == "cpu"; });
@@ -24,23 +25,31 @@ std::string tune(const std::string& device, const std::vector<Setting>& settings
 
 } // namespace
 
-class GemmTest : public QObject {
+class ExamplesTest : public QObject {
     Q_OBJECT
 
 private slots:
     void cpuKernelsAreRight() {
         // Sizes that no tile divides, for the kernel that takes any.
-        QCOMPARE(tune("openmp:0", {{"M", "67"}, {"N", "301"}, {"K", "259"}}), "6 ok");
-        QCOMPARE(tune("opencl:0", {{"M", "64"}, {"N", "192"}, {"K", "256"}}), "6 ok");
+        QCOMPARE(tune("gemm", "openmp:0", {{"M", "67"}, {"N", "301"}, {"K", "259"}}), "6 ok");
+        QCOMPARE(tune("gemm", "opencl:0", {{"M", "64"}, {"N", "192"}, {"K", "256"}}), "6 ok");
+    }
+
+    void theOtherExamplesAreRight() {
+        QCOMPARE(tune("convolution", "opencl:0", {{"width", "70"}, {"height", "45"}, {"ROWS", "2"}, {"BLOCK_Y", "2"}}),
+                 "6 ok");
+        QCOMPARE(tune("reduction", "openmp:0", {{"n", "2560"}}), "6 ok");
+        QCOMPARE(tune("spmv", "openmp:0", {{"rows", "1000"}}), "6 ok");
+        QCOMPARE(tune("sort", "openmp:0", {{"n", "5000"}}), "6 ok");
     }
 
     void theGpuKernelIsRight() {
-        QCOMPARE(tune("opencl:0",
+        QCOMPARE(tune("gemm", "opencl:0",
                       {{"M", "64"}, {"N", "128"}, {"K", "48"}, {"BLOCK_K", "8"}, {"THREAD_M", "4"}, {"THREAD_N", "4"}},
                       true),
                  "6 ok");
     }
 };
 
-QTEST_GUILESS_MAIN(GemmTest)
-#include "gemm_test.moc"
+QTEST_GUILESS_MAIN(ExamplesTest)
+#include "examples_test.moc"

@@ -1,0 +1,43 @@
+// An editor for LANAI, kernels and project files, with highlighting, completion and errors shown in place.
+#pragma once
+
+#include "core/error.h"
+#include "core/files.h"
+
+#include <Qsci/qsciscintilla.h>
+
+namespace tutti {
+
+class CodeEditor : public QsciScintilla {
+    Q_OBJECT
+
+public:
+    enum class Syntax { Lanai, Kernel, Json };
+
+    CodeEditor(Path file, Syntax syntax, QWidget* parent = nullptr);
+
+    const Path& file() const { return file_; }
+    /// Exactly as they are or will be in the file, whatever its encoding.
+    std::string content() const;
+    /// It can be undone, unless the editor was empty.
+    void setContent(const std::string& bytes);
+    /// Lines count from 1 in all of these.
+    std::string lineBytes(int line) const;
+    void replaceInLine(int line, std::size_t start, std::size_t length, const std::string& bytes);
+    void goTo(int line, int column);
+
+    /// Replaces those shown before. Any that lie in other files are left out.
+    void showProblems(const std::vector<Error>& errors, const std::vector<Warning>& warnings);
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    void applyColours();
+    void mark(const Location& where, const std::string& text, bool error);
+
+    Path file_;
+    Syntax syntax_;
+};
+
+} // namespace tutti

@@ -1,0 +1,147 @@
+#include "gui/editor/editor_tabs.h"
+
+#include "core/hash.h"
+#include "plots/qt_text.h"
+#include "project/project.h"
+
+#include <QtWidgets>
+#include <algorithm>
+
+namespace tutti {
+namespace {
+
+constexpr std::size_t maxEditedBytes = 16 * mebibyte;
+
+CodeEditor::Syntax syntaxOf(const Path& file, const std::string& text) {
+    const std::string ending = file.extension();
+    if (languageOfFile(file) || ending.starts_with(".h") || ending == ".inc" || text.find("#include") != text.npos) {
+        return CodeEditor::Syntax::Kernel;
+    }
+    return looksLikeProject(file) ? CodeEditor::Syntax::Json : CodeEditor::Syntax::Lanai;
+}
+
+} // namespace
+
+EditorTabs::EditorTabs(QWidget* parent) : QTabWidget(parent) {
+    setTabsClosable(true);
+    setElideMode(Qt::ElideNone);
+    connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &EditorTabs::reload);
+    connect(this, &QTabWidget::tabCloseRequested, this, [this](int index) {
+        if (CodeEditor* editor = editors().at(index); settle({editor})) {
+            delete editor;
+            emit changesChanged();
+            emit edited(nullptr);
+        }
+    });
+}
+
+std::vector<CodeEditor*> EditorTabs::editors() const {
+    std::vector<CodeEditor*> all(count());
+    for (int index = 0; index < count(); ++index) {
+        all[index] = qobject_cast<CodeEditor*>(widget(index));
+    }
+    return all;
+}
+
+CodeEditor* EditorTabs::find(const Path& file) const {
+    for (CodeEditor* editor : editors()) {
+        if (std::error_code absent; editor->file() == file || equivalent(editor->file(), file, absent)) {
+            return editor;
+        }
+    }
+    return nullptr;
+}
+
+CodeEditor& EditorTabs::open(const Path& file) {
+    if (CodeEditor* known = find(file)) {
+        return *known;
+    }
+    const std::string text = readFile(file, maxEditedBytes);
+    auto* editor = new CodeEditor(file, syntaxOf(file, text));
+    editor->setContent(text);
+    onDisk_[file] = contentHash(text);
+    watcher_.addPath(toQt(file));
+    const QString name = toQt(file.filename()).replace('&', "&&");
+    setTabToolTip(addTab(editor, name), literalHtml(toQt(file)));
+    connect(editor, &QsciScintilla::textChanged, this, [this, editor] { emit edited(editor); });
+    connect(editor, &QsciScintilla::modificationChanged, this, [this, editor, name](bool modified) {
+        setTabText(indexOf(editor), modified ? name + " •" : name);
+        emit changesChanged();
+    });
+    return *editor;
+}
+
+void EditorTabs::reload(const QString& file) {
+    CodeEditor* editor = find(toPath(file));
+    watcher_.addPath(file); // One that was replaced is no longer watched.
+    try {
+        const std::string text = editor != nullptr ? readFile(editor->file(), maxEditedBytes) : "";
+        if (editor != nullptr && !editor->isModified() && text != editor->content()) {
+            onDisk_[editor->file()] = contentHash(text);
+            editor->setContent(text);
+            emit changedOnDisk(editor->file());
+        }
+    } catch (const Error&) {
+        return; // It is gone, and the editor still has it.
+    }
+}
+
+bool EditorTabs::hasChanges() const {
+    return std::ranges::any_of(editors(), &QsciScintilla::isModified);
+}
+
+bool EditorTabs::save(CodeEditor& editor) try {
+    const Path& file = editor.file();
+    if (exists(file) && contentHash(readFile(file, maxEditedBytes)) != onDisk_[file] &&
+        QMessageBox::question(
+            this, tr("Save"),
+            literalHtml(tr("Another program has changed %1. Replace its version?").arg(toQt(file.filename())))) !=
+            QMessageBox::Yes) {
+        return false;
+    }
+    saveFile(file, editor.content());
+    onDisk_[file] = contentHash(editor.content());
+    editor.setModified(false);
+    emit changedOnDisk(file);
+    return true;
+} catch (const Error& error) {
+    QMessageBox::warning(this, tr("Save"), literalHtml(error.what()));
+    return false;
+}
+
+bool EditorTabs::saveAll() {
+    return std::ranges::all_of(editors(),
+                               [this](CodeEditor* editor) { return !editor->isModified() || save(*editor); });
+}
+
+bool EditorTabs::settle(const std::vector<CodeEditor*>& closing) {
+    return std::ranges::all_of(closing, [this](CodeEditor* editor) {
+        if (!editor->isModified()) {
+            return true;
+        }
+        const auto answer =
+            QMessageBox::question(this, tr("Unsaved Changes"),
+                                  literalHtml(tr("Save the changes to %1?").arg(toQt(editor->file().filename()))),
+                                  QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
+        return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(*editor));
+    });
+}
+
+void EditorTabs::closeUnchanged() {
+    for (const CodeEditor* editor : editors()) {
+        if (!editor->isModified()) {
+            delete editor;
+        }
+    }
+}
+
+bool EditorTabs::closeAll() {
+    if (!settle(editors())) {
+        return false;
+    }
+    qDeleteAll(editors());
+    emit changesChanged();
+    return true;
+}
+
+} // namespace tutti

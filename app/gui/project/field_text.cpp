@@ -1,0 +1,95 @@
+#include "gui/project/field_text.h"
+
+#include "plots/qt_text.h"
+#include "space/space.h"
+
+#include <QProcess>
+
+namespace tutti {
+namespace {
+
+bool isWords(const std::string& kind) {
+    return kind == "words" || kind == "command" || kind == "paths" || kind == "names";
+}
+
+bool isText(const std::string& kind) {
+    return kind == "name" || kind == "path" || kind == "pattern" || kind == "string";
+}
+
+/// At each separator outside brackets and quotes.
+QStringList splitOutside(const QString& text, QChar separator) {
+    QStringList parts(1);
+    int depth = 0;
+    bool quoted = false;
+    for (const QChar letter : text) {
+        quoted = quoted != (letter == '"');
+        depth += quoted ? 0 : QString("([").contains(letter) ? 1 : QString(")]").contains(letter) ? -1 : 0;
+        if (letter == separator && depth == 0 && !quoted) {
+            parts.emplaceBack();
+        } else {
+            parts.last() += letter;
+        }
+    }
+    parts.removeIf([](const QString& part) { return part.trimmed().isEmpty(); });
+    return parts;
+}
+
+} // namespace
+
+QString fieldText(const Json& value, const std::string& kind) {
+    if (!value.is_structured()) {
+        return toQt(value.is_null() ? "" : value.is_string() ? value.get<std::string>() : dumpJson(value));
+    }
+    if (value.is_object()) {
+        return toQt(Setting::textOf(namedValuesFromJson(value)));
+    }
+    QStringList parts;
+    for (const Json& item : value) {
+        QString part = fieldText(item, {});
+        // Quoted as QProcess::splitCommand() reads it.
+        parts.append(!isWords(kind) ? part : part.replace('"', R"(""")").contains(' ') ? '"' + part + '"' : part);
+    }
+    return kind == "names" && parts.isEmpty() ? "none"
+                                              : parts.join(isWords(kind)     ? " "
+                                                           : kind == "sizes" ? "; "
+                                                                             : ", ");
+}
+
+Json fieldValue(const QString& text, const std::string& kind) try {
+    const std::string plain = text.trimmed().toStdString();
+    if (plain.empty() || isText(kind)) {
+        return plain.empty() ? Json() : Json(plain);
+    }
+    if (kind == "values") {
+        return toJson(Setting::valuesOf(plain));
+    }
+    Json list = Json::array();
+    if (isWords(kind)) {
+        for (const QString& word : kind == "names" && plain == "none" ? QStringList() : QProcess::splitCommand(text)) {
+            list.push_back(word.toStdString());
+        }
+        return list;
+    }
+    if (kind == "sizes" || kind == "extent" || kind == "array" ||
+        (kind == "numbers" && splitOutside(text, ',').size() > 1)) {
+        for (const QString& part : splitOutside(text, kind == "sizes" ? ';' : ',')) {
+            list.push_back(fieldValue(part, kind == "sizes" ? "values" : "expression"));
+        }
+        return list;
+    }
+    const Json number = Json::parse(plain, nullptr, false);
+    return number.is_number() ? number : Json(plain);
+} catch (const Error&) {
+    return text.toStdString();
+}
+
+QString fieldHint(const std::string& kind) {
+    return kind == "values"   ? "NAME=VALUE …"
+           : kind == "sizes"  ? QObject::tr("such as n=1024; n=4096")
+           : kind == "extent" ? "x, y, z"
+           : kind == "names"  ? QObject::tr("every parameter; or names, or none")
+           : isWords(kind)    ? QObject::tr("separated by spaces")
+                              : QString();
+}
+
+} // namespace tutti

@@ -1,0 +1,48 @@
+// From a kernel's source file to a project: choose the kernel, then check the space and the settings proposed for it.
+#pragma once
+
+#include "project/init/proposal.h"
+
+#include <QWizard>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+
+namespace tutti {
+
+class CodeEditor;
+class ProjectForm;
+
+class NewProjectWizard : public QWizard {
+    Q_OBJECT
+
+public:
+    /// `source` may be empty.
+    NewProjectWizard(const QString& source, QWidget* parent);
+
+    /// The project, which has been saved once the wizard is accepted.
+    const Path& projectFile() const { return proposal_.value().file; }
+
+protected:
+    void initializePage(int id) override;
+    bool validateCurrentPage() override;
+
+private:
+    class Page;
+
+    Page* makeKernelPage();
+    void propose();
+
+    std::optional<Proposal> proposal_;
+    int request_ = 0;
+    Page* kernelPage_ = nullptr;
+    QLineEdit* source_;
+    QComboBox* function_;
+    QLineEdit* folder_;
+    QLabel* notes_;
+    CodeEditor* space_;
+    ProjectForm* form_;
+};
+
+} // namespace tutti

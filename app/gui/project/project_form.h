@@ -1,0 +1,64 @@
+// All of a project's settings: a tree of its kernels, arguments and implementations, and a form for the one selected.
+#pragma once
+
+#include "core/error.h"
+#include "core/json.h"
+
+#include <QWidget>
+#include <functional>
+
+class QLabel;
+class QPushButton;
+class QScrollArea;
+class QTreeWidget;
+class QTreeWidgetItem;
+
+namespace tutti {
+
+class ProjectForm : public QWidget {
+    Q_OBJECT
+
+public:
+    /// It runs on another thread after each change, and throws what is wrong.
+    using Check = std::function<void(const Json&)>;
+
+    explicit ProjectForm(QWidget* parent = nullptr);
+
+    void setProject(Json project, Check check);
+    const Json& project() const { return project_; }
+    /// Whether it has been checked as it is now, and passed.
+    bool isValid() const { return valid_; }
+
+signals:
+    void validityChanged();
+
+private:
+    struct Node {
+        Json::json_pointer place;
+        std::string definition; ///< Of the object or, in a list, of its items.
+        bool isList = false;
+    };
+
+    void fillTree(const Json::json_pointer& selected);
+    void addNode(QTreeWidgetItem* parent, const Node& node, const QString& title, const Json::json_pointer& selected);
+    const Node& selected() const;
+    std::optional<Node> listToAddTo() const;
+    void showSelected();
+    void add();
+    /// By -1 or 1; 0 removes it.
+    void move(int step);
+    void check();
+
+    Json project_;
+    Check check_;
+    int revision_ = 0;
+    bool valid_ = false;
+    std::vector<Node> nodes_;
+    QTreeWidget* tree_;
+    QScrollArea* form_;
+    QPushButton* add_;
+    QList<QPushButton*> movers_; ///< Up, remove and down.
+    QLabel* verdict_;
+};
+
+} // namespace tutti

@@ -1,0 +1,46 @@
+#include "gui/project/settings_dialog.h"
+
+#include "gui/project/project_form.h"
+#include "gui/widgets/labels.h"
+#include "plots/qt_text.h"
+#include "project/json_document.h"
+#include "project/plan.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+SettingsDialog::SettingsDialog(const Path& file, QWidget* parent) : QDialog(parent) {
+    const std::string text = readFile(file, Project::maxFileBytes);
+    Project::parse(text, file); // The forms rely on its shape.
+    const Json original = JsonDocument(text, file).root().json();
+
+    setWindowTitle(tr("Project Settings"));
+    auto* form = new ProjectForm;
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(form, 1);
+    if (!Json::accept(text)) {
+        layout->addWidget(
+            makeLabel(tr("The file has comments. Saving changes from here drops them."), TextStyle::Muted));
+    }
+    layout->addWidget(buttons);
+    connect(form, &ProjectForm::validityChanged, this,
+            [=] { buttons->button(QDialogButtonBox::Save)->setEnabled(form->isValid()); });
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(buttons, &QDialogButtonBox::accepted, this, [=, this] {
+        try {
+            if (form->project() != original) {
+                saveFile(file, formatJsonFile(form->project()));
+            }
+            accept();
+        } catch (const Error& error) {
+            QMessageBox::warning(this, windowTitle(), literalHtml(error.what()));
+        }
+    });
+    form->setProject(original,
+                     [file](const Json& project) { checkPlans(Project::parse(formatJsonFile(project), file)); });
+    resize(960, 660);
+}
+
+} // namespace tutti

@@ -1,0 +1,118 @@
+#include "gui/window/project_actions.h"
+
+#include "gui/jobs/background.h"
+#include "gui/project/new_project_wizard.h"
+#include "gui/project/settings_dialog.h"
+#include "gui/widgets/theme.h"
+#include "plots/file_dialogs.h"
+#include "plots/qt_text.h"
+#include "project/examples.h"
+#include "project/export/formats.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+ProjectActions::ProjectActions(const Workspace& workspace, std::function<bool()> saveEditors, QWidget* window)
+    : QObject(window), newProject(makeAction("new", tr("&New Project…"), QKeySequence::New, this)),
+      fromTemplate(makeAction("template", tr("New from &Template…"), Qt::CTRL | Qt::SHIFT | Qt::Key_N, this)),
+      settings(makeAction("settings", tr("Project Settin&gs…"), Qt::CTRL | Qt::Key_Comma, this)),
+      exportWinners(makeAction("winners", tr("Export &Winners…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this)),
+      workspace_(workspace), saveEditors_(std::move(saveEditors)), window_(window), examples_(exampleProjects()) {
+    fromTemplate->setEnabled(!examples_.empty());
+    connect(newProject, &QAction::triggered, this, [this] { startWizard({}); });
+    connect(fromTemplate, &QAction::triggered, this, &ProjectActions::copyTemplate);
+    connect(settings, &QAction::triggered, this, &ProjectActions::editSettings);
+    connect(exportWinners, &QAction::triggered, this, &ProjectActions::askToExport);
+}
+
+ProjectActions::~ProjectActions() {
+    if (exporting_) {
+        exporting_->stop();
+    }
+}
+
+void ProjectActions::showState(bool hasResults, bool sweeping) {
+    settings->setEnabled(workspace_.project && !workspace_.project->isT1);
+    exportWinners->setEnabled(exporting_ || (hasResults && !sweeping));
+}
+
+void ProjectActions::startWizard(const QString& source) {
+    auto* wizard = new NewProjectWizard(source, window_);
+    wizard->setAttribute(Qt::WA_DeleteOnClose);
+    connect(wizard, &QDialog::accepted, this, [this, wizard] { emit created(toQt(wizard->projectFile())); });
+    wizard->open();
+}
+
+void ProjectActions::copyTemplate() {
+    QStringList names;
+    for (const Project& example : examples_) {
+        names.append(toQt(example.name));
+    }
+    bool accepted = false;
+    const QString name =
+        QInputDialog::getItem(window_, tr("New from Template"), tr("Start from:"), names, 0, false, &accepted);
+    const QString folder = accepted ? askFileToSave(window_, tr("Name a New Folder for a Copy of %1").arg(name),
+                                                    QDir::home().filePath("my-kernel"), {tr("Project folder (*)")})
+                                    : QString();
+    if (!folder.isEmpty()) {
+        inBackground(
+            this,
+            [example = examples_.at(names.indexOf(name)), folder] { return copyProject(example, toPath(folder)); },
+            [this](const Path& file) { emit created(toQt(file)); }, [this](const Error& error) { emit failed(error); });
+    }
+}
+
+void ProjectActions::editSettings() try {
+    if (saveEditors_()) {
+        auto* dialog = new SettingsDialog(workspace_.project.value().file, window_);
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        connect(dialog, &QDialog::accepted, this, &ProjectActions::settingsSaved);
+        dialog->open();
+    }
+} catch (const Error& error) {
+    emit failed(error);
+}
+
+void ProjectActions::askToExport() {
+    if (exporting_) {
+        exporting_->stop();
+        return;
+    }
+    const QString file =
+        askFileToSave(window_, tr("Export Winners"), toQt(workspace_.file().parent_path() / "tuned"),
+                      {tr("C and C++ header (*.h)"), tr("JSON (*.json)"), tr("Compiler flags (*.txt)")});
+    if (file.isEmpty()) {
+        return;
+    }
+    exporting_ = std::make_shared<RunControl>();
+    const auto end = [this, title = exportWinners->text()](const QString& message) {
+        exporting_.reset();
+        exportWinners->setText(title);
+        emit said(message);
+    };
+    exportWinners->setText(tr("Cancel Export"));
+    emit said(tr("Checking the winners on every size…"));
+    inBackground(
+        this,
+        [request = WinnerRequest{workspace_.project, workspace_.database}, output = toPath(file),
+         control = exporting_] {
+            std::vector<Warning> warnings;
+            const auto winners =
+                collectWinners(request, *control, [&](const Warning& warning) { warnings.push_back(warning); });
+            saveFile(output, formatWinners(winners, exportFormatOf(output)));
+            return warnings;
+        },
+        [this, end, file](const std::vector<Warning>& warnings) {
+            end(tr("Wrote %1.").arg(file));
+            for (const Warning& warning : warnings) {
+                emit warned(warning);
+            }
+        },
+        [this, end](const Error& error) {
+            end(tr("Nothing was exported. See Problems."));
+            emit failed(error);
+        });
+}
+
+} // namespace tutti

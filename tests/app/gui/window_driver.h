@@ -1,0 +1,64 @@
+// Drives the main window by clicks and keys.
+#pragma once
+
+#include "gui/widgets/theme.h"
+#include "gui/window/main_window.h"
+#include "plots/qt_text.h"
+#include "support/test_project.h"
+
+#include <QtWidgets>
+
+#define WAIT_FOR(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, 60'000)
+
+namespace tutti::test {
+
+class WindowDriver {
+protected:
+    WindowDriver() {
+        setenv("XDG_CONFIG_HOME", settings.path().c_str(), 1);
+        applyTheme(Theme::Light);
+    }
+
+    void showWindow() {
+        window = std::make_unique<MainWindow>();
+        window->show();
+        QVERIFY(QTest::qWaitForWindowExposed(window.get()));
+    }
+
+    template <typename T>
+    T* find(const char* name) const {
+        return window->findChild<T*>(name);
+    }
+
+    QString status() const { return find<QLabel>("status")->text(); }
+
+    void click(const char* action) const {
+        QTest::mouseClick(find<QToolBar>("main")->widgetForAction(find<QAction>(action)), Qt::LeftButton);
+    }
+
+    void open(const Path& path) const {
+        window->open(toQt(path));
+        WAIT_FOR(window->settled());
+    }
+
+    /// Types a name into the next file dialog, and accepts any dialog before it.
+    static void answerFileDialog(const Path& file) {
+        QTimer::singleShot(0, [file] {
+            auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+            if (auto* name = dialog != nullptr ? dialog->findChild<QLineEdit*>("fileNameEdit") : nullptr) {
+                name->setText(toQt(file));
+                QTest::keyClick(name, Qt::Key_Return);
+                return;
+            }
+            if (dialog != nullptr) {
+                dialog->accept();
+            }
+            answerFileDialog(file);
+        });
+    }
+
+    TemporaryFolder settings;
+    std::unique_ptr<MainWindow> window;
+};
+
+} // namespace tutti::test

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Usage: run.sh SECONDS. Runs each fuzzer for that long. What they learn stays in build-fuzz/corpus, and an input that
+# fails is written to build-fuzz.
+set -euo pipefail
+cd "$(dirname "$0")/../../build-fuzz"
+mkdir -p corpus/lanai corpus/npy
+for space in ../projects/*/*.lanai ../tests/fuzz/*.lanai; do
+    cp "$space" "corpus/lanai/${space//[.\/]/_}"
+done
+printf "\x93NUMPY\x01\x00\x20\x00{'descr':'>f4','shape':(2, 1), }ABCDEFGH" >corpus/npy/seed
+
+# A file may spend its whole step limit on each definition, which is slow under the sanitizers but no fault.
+bin/lanai_fuzzer -fork=1 -ignore_timeouts=1 -timeout=3 -max_total_time="$1" -max_len=600 corpus/lanai
+bin/npy_fuzzer -max_total_time="$1" -max_len=200 -verbosity=0 -print_final_stats=1 corpus/npy
