@@ -34,6 +34,11 @@ std::string causeOf(const Json::exception& problem) {
     return "this is not valid JSON: " + text.substr(dash != std::string::npos ? dash + 3 : text.find("] ") + 2, 200);
 }
 
+/// A member's path. The length keeps it distinct whatever the key holds.
+std::string below(const std::string& path, const std::string& key) {
+    return path + std::to_string(key.size()) + ':' + key;
+}
+
 /// `used` columns of the line are taken, of which `indent` are blank.
 std::string laidOut(const Json& json, std::size_t indent, std::size_t used) {
     constexpr std::size_t width = 120;
@@ -61,14 +66,14 @@ std::string formatJsonFile(const Json& json) {
 
 JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(std::move(file)) {
     struct Container {
-        Json::json_pointer pointer;
+        std::string path;
         bool array = false;
         std::size_t size = 0;
     };
     std::istringstream stream(text);
     Cursor cursor(text);
     std::vector<Container> open;
-    Json::json_pointer current;
+    std::string current;
     std::size_t end = 0; // Of the token before.
 
     const auto refuse = [&](std::size_t offset, const std::string& cause) {
@@ -89,17 +94,17 @@ JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(st
             parsed = number == std::trunc(number) && std::abs(number) < 1e15 ? Json(std::llround(number)) : parsed;
         }
         if (event == key) {
-            current = open.back().pointer / parsed.get<std::string>();
-            if (places_.contains(current.to_string())) {
+            current = below(open.back().path, parsed.get<std::string>());
+            if (places_.contains(current)) {
                 refuse(start, fmt::format("the key {} is given twice", dumpJson(parsed)));
             }
             if (++open.back().size > maxKeys) {
                 refuse(start, fmt::format("an object may have at most {} keys", maxKeys));
             }
         } else if (!open.empty() && open.back().array) {
-            current = open.back().pointer / open.back().size++;
+            current = below(open.back().path, std::to_string(open.back().size++));
         }
-        places_.try_emplace(current.to_string(), cursor.moveTo(start)); // A member stands where its key does.
+        places_.try_emplace(current, cursor.moveTo(start)); // A member stands where its key does.
         if (event == object_start || event == array_start) {
             open.push_back({current, event == array_start});
             if (open.size() > maxNesting) {
@@ -121,7 +126,7 @@ JsonNode JsonNode::operator[](const std::string& key) const {
     if (!json_->contains(key)) {
         refuse(fmt::format("this must be an object with the key \"{}\"", key));
     }
-    return {*document_, json_->at(key), pointer_ / key};
+    return {*document_, json_->at(key), below(path_, key)};
 }
 
 std::string JsonNode::text() const {
@@ -144,13 +149,13 @@ std::vector<JsonNode> JsonNode::items() const {
     }
     std::vector<JsonNode> nodes;
     for (const Json& item : *json_) {
-        nodes.push_back({*document_, item, pointer_ / nodes.size()});
+        nodes.push_back({*document_, item, below(path_, std::to_string(nodes.size()))});
     }
     return nodes;
 }
 
 Location JsonNode::where() const {
-    const auto [line, column] = document_->places_.at(pointer_.to_string());
+    const auto [line, column] = document_->places_.at(path_);
     return {document_->file_, line, column};
 }
 

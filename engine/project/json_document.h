@@ -35,12 +35,12 @@ public:
 
 private:
     friend class JsonDocument;
-    JsonNode(const JsonDocument& document, const Json& json, Json::json_pointer pointer)
-        : document_(&document), json_(&json), pointer_(std::move(pointer)) {}
+    JsonNode(const JsonDocument& document, const Json& json, std::string path)
+        : document_(&document), json_(&json), path_(std::move(path)) {}
 
     const JsonDocument* document_;
     const Json* json_;
-    Json::json_pointer pointer_;
+    std::string path_;
 };
 
 class JsonDocument {
@@ -51,14 +51,14 @@ public:
     /// Comments are allowed. A key given twice is refused, since one of its values would be lost.
     JsonDocument(const std::string& text, std::string file);
 
-    JsonNode root() const { return {*this, json_, Json::json_pointer()}; }
+    JsonNode root() const { return {*this, json_, {}}; }
 
 private:
     friend class JsonNode;
 
     std::string file_;
     Json json_;
-    std::map<std::string, std::pair<int, int>> places_; ///< Line and column, by JSON pointer.
+    std::map<std::string, std::pair<int, int>> places_; ///< Line and column, by path.
 };
 
 /// Indented, but with each list or object that fits on a line left on one, as people write projects.

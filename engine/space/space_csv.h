@@ -19,8 +19,11 @@ public:
     void commit();
 
 private:
+    void setText(std::size_t parameter, std::string_view text);
+
     AtomicFile file_;
-    std::vector<std::string> cells_; ///< Each with the comma or newline after it.
+    std::string row_;                 ///< Changed in place, since most cells stay as they were.
+    std::vector<std::size_t> starts_; ///< Of each cell, and of the end.
     std::string pending_;
 };
 

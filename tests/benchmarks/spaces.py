@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 from kernel_tuner.searchspace import Searchspace  # type: ignore
@@ -19,12 +20,11 @@ from kernel_tuner.searchspace import Searchspace  # type: ignore
 ROOT = Path(__file__).resolve().parents[2]
 TUTTI = ROOT / "build/bin/tutti"
 DATA = Path(os.environ.get("TUTTI_SHARED_DATA", ROOT / "../shared/data"))
-REPEATS = 5
 
 
-def seconds(*command: object) -> float:
+def seconds(*command: object, repeats: int = 21) -> float:
     times = []
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         start = time.perf_counter()
         subprocess.run([str(word) for word in command], check=True, capture_output=True)
         times.append(time.perf_counter() - start)
@@ -40,7 +40,7 @@ def peak_megabytes(*command: object) -> str:
 
 def gemm(folder: Path) -> None:
     subprocess.run(["cc", "-O2", DATA / "../tools/gemm_loops.c", "-o", folder / "loops"], check=True)
-    theirs = seconds(folder / "loops", 1024, 2)
+    theirs = seconds(folder / "loops", 1024, 2, repeats=5)
     counted = seconds(TUTTI, "space", DATA / "lanai/gemm.lanai")
     listed = seconds(TUTTI, "space", DATA / "lanai/gemm.lanai", "--csv", folder / "out.csv")
     print(f"gemm.lanai: loops {theirs:.3f} s; count {counted:.3f} s, {theirs / counted:.0f}x; CSV {listed:.3f} s")
@@ -60,12 +60,13 @@ def t1(folder: Path) -> None:
             times.append(time.perf_counter() - start)
         theirs = statistics.median(times)
         counted = seconds(TUTTI, "space", file)
+        net = counted - seconds(TUTTI, "--version")
         listed = seconds(TUTTI, "space", file, "--csv", folder / "out.csv")
         if size != int(row["valid"]) or len((folder / "out.csv").read_text().splitlines()) != size + 1:
             sys.exit(f"{file.name}: the counts differ")
         print(
             f"{file.name}: Kernel Tuner {theirs:.3f} s; count {counted:.4f} s, {theirs / counted:.0f}x; "
-            f"CSV {listed:.4f} s, {theirs / listed:.0f}x"
+            f"less the start {net:.4f} s, {theirs / net:.0f}x; CSV {listed:.4f} s, {theirs / listed:.0f}x"
         )
 
 
@@ -84,6 +85,7 @@ def ten_million(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", SyntaxWarning)  # From Kernel Tuner's rewriting of conditions.
     with tempfile.TemporaryDirectory() as scratch:
         for part in (gemm, t1, ten_million):
             part(Path(scratch))

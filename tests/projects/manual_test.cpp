@@ -30,6 +30,30 @@ private slots:
         QVERIFY(querySqlite(folder / "results.sqlite", sample("results.md", "sql")).starts_with('|'));
     }
 
+    void theTutorialEndsInAWorkingProgram() {
+        const TestProject scratch("");
+        const QString page = QString::fromStdString(textOf(sourcePath("docs/tutorial.md")));
+        const QRegularExpression block("```(\\w+)\n(.*?)```", QRegularExpression::DotMatchesEverythingOption);
+        const QMap<QString, std::string> files{
+            {"c", "transpose.c"}, {"python", "transpose.lanai"}, {"cpp", "main.cpp"}};
+        QProcess command;
+        command.setWorkingDirectory(QString::fromStdString(scratch.folder()));
+        for (const QRegularExpressionMatch& step : block.globalMatch(page)) {
+            if (files.contains(step.captured(1))) {
+                scratch.write(files[step.captured(1)], step.captured(2).toStdString());
+                continue;
+            }
+            for (const QString& line : step.captured(2).trimmed().split('\n')) {
+                const QStringList words = QProcess::splitCommand(line);
+                command.start(words[0] == "tutti" ? QString::fromStdString(*findTuttiProgram("tutti")) : words[0],
+                              words.mid(1));
+                QVERIFY2(command.waitForFinished(300'000) && command.exitCode() == 0,
+                         qPrintable(line + command.readAllStandardError()));
+            }
+        }
+        CHECK_CONTAINS(command.readAllStandardOutput().toStdString(), "out[100] is 7, with tiles of ");
+    }
+
     void theSpaceHasItsCount() {
         // By hand: tiles up to 256, 128 and 64 for the three vectors, which is 20, 8 and 3 pairs of block and tile.
         const TestProject scratch(sample("lanai.md", "python"));

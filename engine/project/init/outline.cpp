@@ -33,16 +33,23 @@ std::vector<Variable> variablesIn(TokenSpan list) {
     return variables;
 }
 
+/// As in "float x, y[2]".
+std::vector<Variable> declaredBy(TokenSpan statement) {
+    std::vector<Variable> variables;
+    for (const TokenSpan declaration : split(statement, ",")) {
+        Tokens whole = variables.empty() ? Tokens() : variables.front().type;
+        whole.insert(whole.end(), declaration.begin(), declaration.end());
+        variables.push_back(Variable::of(whole));
+    }
+    return variables;
+}
+
 std::vector<Variable> fieldsIn(TokenSpan body) {
     std::vector<Variable> fields;
     for (const TokenSpan statement : split(body, ";")) {
         const bool method = contains(statement, "(") && !contains(statement, "[");
-        const std::size_t first = fields.size();
-        for (const TokenSpan declaration :
-             method || contains(statement, "static") ? std::vector<TokenSpan>() : split(statement, ",")) {
-            Tokens whole = fields.size() > first ? fields[first].type : Tokens(); // As in "float x, y".
-            whole.insert(whole.end(), declaration.begin(), declaration.end());
-            fields.push_back(Variable::of(whole));
+        if (!method && !contains(statement, "static")) {
+            std::ranges::move(declaredBy(statement), std::back_inserter(fields));
         }
     }
     return fields;
@@ -95,7 +102,7 @@ private:
     }
 
     void declare(const Tokens& head, const std::string& scope) {
-        Variable variable = Variable::of(head);
+        const Variable variable = Variable::of(head);
         if (contains(head, "typedef") && !variable.isBuffer() && variable.type != Tokens{variable.name}) {
             outline_.aliases.try_emplace(variable.name, variable.type);
         } else if (contains(head, "using") && !variable.initializer.empty()) {
@@ -103,8 +110,10 @@ private:
         } else if (variable.initializer.size() == 1 && integerOf(variable.initializer[0])) {
             outline_.integers.try_emplace(variable.name, *integerOf(variable.initializer[0]));
         } else if (contains(head, "__constant__") && !contains(head, "=")) {
-            variable.name = scope + variable.name;
-            outline_.symbols.push_back(std::move(variable));
+            for (Variable& symbol : declaredBy(head)) {
+                symbol.name.insert(0, scope);
+                outline_.symbols.push_back(std::move(symbol));
+            }
         }
     }
 
