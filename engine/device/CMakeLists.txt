@@ -4,7 +4,7 @@ tutti_engine_library(device USES core hardware SOURCES
     openmp/openmp_backend.cpp openmp/openmp_compiler.cpp
     opencl/opencl_api.cpp opencl/opencl_backend.cpp opencl/opencl_compiler.cpp opencl/opencl_device.cpp
     gpu/gpu_device.cpp gpu/gpu_driver.cpp gpu/runtime_compiler.cpp
-    cuda/cuda_backend.cpp
+    cuda/cuda_backend.cpp cuda/nvcc_compiler.cpp
     hip/code_object.cpp hip/hip_backend.cpp)
 target_include_directories(tutti_device SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(tutti_device PRIVATE ${CMAKE_DL_LIBS})

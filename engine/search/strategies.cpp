@@ -7,8 +7,9 @@ namespace tutti {
 namespace {
 
 std::unique_ptr<Strategy> makeAutomatic(const SearchProblem& problem) {
-    return !problem.table->isOpen() && problem.budget >= problem.table->size() ? makeExhaustiveSearch(problem)
-                                                                               : makeLearnedSearch(problem);
+    return !problem.table->isOpen() && !problem.mayEndEarly && problem.budget >= problem.table->size()
+               ? makeExhaustiveSearch(problem)
+               : makeLearnedSearch(problem);
 }
 
 } // namespace

@@ -16,6 +16,7 @@ struct SearchProblem {
     std::size_t budget = 0;
     /// Rows that are evaluated first, such as the user's default. They are told like any other.
     std::vector<Row> start;
+    bool mayEndEarly = false; ///< Then the order matters even if the budget covers the space.
 };
 
 /// A strategy proposes rows and is told their costs, each row once and in the order proposed. Its choices may depend

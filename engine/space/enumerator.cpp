@@ -63,6 +63,9 @@ std::vector<Warning> Enumerator::warnings() const {
     const auto warn = [&](lanai::Position at, std::string text) {
         all.push_back({{space_.file(), at.line, at.column}, std::move(text)});
     };
+    if (space_.parameters().empty()) {
+        warn({}, "it declares no parameter, so there is nothing to tune");
+    }
     std::set<lanai::Position> divisions = program.integerDivisions();
     divisions.insert(model_->integerDivisions.begin(), model_->integerDivisions.end());
     for (const lanai::Position at : space_.isLanai() ? divisions : std::set<lanai::Position>()) {

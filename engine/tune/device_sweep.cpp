@@ -39,7 +39,9 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
         enumerator, {limited, options_.strategy == "exhaustive", options_.seed, task_.defaultConfiguration()});
     if (table.size() == 0) {
         throw Error::badInput(
-            fmt::format("no configuration is valid on {}: {}", experiment_.device.id, whyEmpty(enumerator)),
+            whole.exact
+                ? fmt::format("no configuration is valid on {}: {}", experiment_.device.id, whyEmpty(enumerator))
+                : "it is too large to list, and sampling found no valid configuration; narrow its ranges",
             {task_.space.file()});
     }
     const std::size_t budget = limited.value_or(table.size());
@@ -54,7 +56,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
     experiment_.search = {options_.strategy, budget, options_.seed, whole};
     services_.writer.begin(experiment_);
 
-    Search chooser(findStrategy(options_.strategy), {&table, options_.seed, budget, start});
+    Search chooser(findStrategy(options_.strategy), {&table, options_.seed, budget, start, timeLimit_.has_value()});
     progress_.total = chooser.total();
     search(bench, table, chooser);
 

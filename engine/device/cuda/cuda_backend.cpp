@@ -3,6 +3,7 @@
 #include "core/files.h"
 #include "device/backends.h"
 #include "device/cuda/cuda_constants.h"
+#include "device/cuda/nvcc_compiler.h"
 #include "device/gpu/runtime_compiler.h"
 
 #include <fmt/format.h>
@@ -82,10 +83,12 @@ const CudaDriver& driver() {
     return loaded;
 }
 
+Path toolkit() {
+    return environmentVariable("CUDA_HOME").value_or(environmentVariable("CUDA_PATH").value_or("/usr/local/cuda"));
+}
+
 SharedLibrary loadNvrtc() {
-    const Path toolkit =
-        environmentVariable("CUDA_HOME").value_or(environmentVariable("CUDA_PATH").value_or("/usr/local/cuda"));
-    return {{toolkit / "lib64/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"},
+    return {{toolkit() / "lib64/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"},
             "Install the CUDA toolkit's NVRTC, and set CUDA_HOME if it is not in /usr/local/cuda"};
 }
 
@@ -114,9 +117,10 @@ public:
         if (gpu::RuntimeCompiler::version(nvrtc, "nvrtc") >= std::pair(12, 9)) {
             options.emplace_back("--no-cache");
         }
-        return std::make_unique<gpu::RuntimeCompiler>(
+        auto quick = std::make_unique<gpu::RuntimeCompiler>(
             nvrtc,
             gpu::RuntimeCompiler::Dialect{"nvrtc", "CUBIN", options, hipOnNvidia, {"--pre-include=hip/hip_runtime.h"}});
+        return cuda::backedByNvcc(std::move(quick), toolkit(), device.architecture);
     }
 };
 

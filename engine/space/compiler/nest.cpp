@@ -51,6 +51,12 @@ private:
                 }
             }
         }
+        for (std::size_t i = 0; i < decided.size() && !loop.list; ++i) {
+            if (const auto sides = solver.inequalities(decided[i])) {
+                decided[i] = sides->first;
+                decided.push_back(sides->second);
+            }
+        }
         // Cheap ones first, which also spares the interpreter what they remove.
         std::ranges::stable_sort(decided, {}, [this](NodeId filter) { return assembler_.costOf(filter); });
         for (const NodeId filter : decided) {

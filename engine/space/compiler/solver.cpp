@@ -142,6 +142,17 @@ std::optional<Line> Solver::root(NodeId filter) try {
     return std::nullopt;
 }
 
+std::optional<std::pair<NodeId, NodeId>> Solver::inequalities(NodeId filter) {
+    const Node& node = graph_[filter];
+    if (node.op != Op::NotEqual || root(filter)) {
+        return std::nullopt;
+    }
+    const NodeId below = graph_.compare(Op::Less, node.operands[0], node.operands[1]);
+    const NodeId above = graph_.compare(Op::Less, node.operands[1], node.operands[0]);
+    const auto hasTrend = [this](NodeId id) { return trend(id) == Trend::Rising || trend(id) == Trend::Falling; };
+    return hasTrend(below) && hasTrend(above) ? std::optional(std::pair(below, above)) : std::nullopt;
+}
+
 std::optional<std::pair<Line, NodeId>> Solver::congruence(NodeId filter) try {
     const Node* remainder = testedRemainder(graph_, filter);
     const auto dividend =

@@ -24,6 +24,8 @@ public:
     Trend trend(NodeId node);
     /// A line that must be 0 for the filter to pass.
     std::optional<Line> root(NodeId filter);
+    /// For an equation that is no line but has a trend, the two inequalities that it amounts to.
+    std::optional<std::pair<NodeId, NodeId>> inequalities(NodeId filter);
     /// A line that must be a multiple of a modulus, and that modulus.
     std::optional<std::pair<Line, NodeId>> congruence(NodeId filter);
     /// A number that the parameter must divide.

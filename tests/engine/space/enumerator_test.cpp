@@ -41,6 +41,9 @@ private slots:
         const Space space("a = range(1, 10**7)\nb = range(1, 10**8)\n" + condition("c", "a, b", "a * b != 720720"),
                           "test");
         QVERIFY(Enumerator(space).count(20'000) == 240);
+        const Space circle("a = range(1, 66)\nb = range(1, 10**8)\n" + condition("c", "a, b", "a * a + b * b != 65**2"),
+                           "test");
+        QVERIFY(Enumerator(circle).count(20'000) == 8); // 16 and 63, 25 and 60, 33 and 56, 39 and 52.
         const Space multiples("a = range(10**8)\n" + condition("c", "a", "(a + 5) % 10**6 != 0 or a * a > 10**15"),
                               "test");
         QVERIFY(Enumerator(multiples).count(20'000) == 31);

@@ -92,6 +92,7 @@ std::string solvableSpace(std::uint64_t seed, bool faulty) {
                                 "[False, True]",        "[0.5, 2, ?.0]"};
     constexpr std::array tests{"$ * $ > ? * 20",
                                "$ * $ != $ * ?",
+                               "$ * $ // ? != ?",
                                "$ % $ != 0",
                                "$ % ($ * $) != 0 or $ % $",
                                "($ * ? + $) % ? != 0",
@@ -116,7 +117,7 @@ std::string solvableSpace(std::uint64_t seed, bool faulty) {
     }
     for (std::uint64_t condition = 1 + random.below(3); condition > 0; --condition) {
         text += fill(fmt::format("@condition\ndef c{}(p0, p1, p2, p3):\n    return {}\n", condition,
-                                 tests.at(random.below(faulty ? tests.size() : 16))));
+                                 tests.at(random.below(faulty ? tests.size() : 17))));
     }
     return text;
 }

@@ -52,6 +52,26 @@ private slots:
         QCOMPARE(inspection.compileCommand(), "nvcc -arch=sm_90 -cubin -x cu -DITEMS=2 -Droom_items=20000 gather.h");
     }
 
+    void aCudaFileMayHoldItsApplication() {
+        TestProject project("ITEMS = [2]");
+        project.write("app.cu", "#include <cstdio>\nnamespace ns { static __constant__ float in[256];\n"
+                                "template <int I> __global__ void work(int n, float* out) { out[n] = in[I]; } }\n"
+                                "int main() { ns::work<1><<<1, 1>>>(0, nullptr); std::puts(\"\"); }\n");
+        setImplementation(
+            project,
+            R"({"source": "app.cu", "function": "ns::work<${ITEMS}>", "space": "work.lanai", "block": [1], "grid": [1]})");
+        project.edit([](Json& kernel) { kernel["arguments"][1].update({{"name", "ns::in"}, {"symbol", true}}); });
+        const RunControl control;
+        const Inspection inspection(Project::load(project.folder()), "", presetDevice("a100"), {}, {}, {}, control);
+        FullResult result;
+        if (errorOf([&] { result = inspection.compile(); }) != "no error" ||
+            result.log.find("need nvcc") != std::string::npos) {
+            QSKIP("The CUDA toolkit is not installed.");
+        }
+        QVERIFY2(result.ok() && result.resources.registers > 0, result.log.c_str());
+        CHECK_CONTAINS(inspection.assembly(), ".entry _ZN2ns4workILi2EEEviPf");
+    }
+
     // Kernel Tuner 30 and 164: templates in namespaces, and a parameter whose name a header also uses.
     void aParameterCanBeATemplateArgumentOrAFlag() {
         TestProject project("SCALE = [2, 3]\nFLAGS = ['', '-DONE -DTWO']");

@@ -1,0 +1,14 @@
+// Compiles the CUDA files that NVRTC cannot: those with host code or the host's headers, as applications have.
+#pragma once
+
+#include "core/files.h"
+#include "device/compiler.h"
+
+#include <memory>
+
+namespace tutti::cuda {
+
+/// Each source goes to `nvrtc` first, which is about ten times faster.
+std::unique_ptr<Compiler> backedByNvcc(std::unique_ptr<Compiler> nvrtc, const Path& toolkit, std::string architecture);
+
+} // namespace tutti::cuda
