@@ -34,7 +34,7 @@ public:
         const std::vector<DeviceWinners> winners = collectWinners(request_, control, printWarning);
         const std::string text = formatWinners(winners, format);
         const VariantRecord& variant = winners.front().sizes.front().result.variant;
-        if (format == ExportFormat::Flags && (!variant.launch.empty() || variant.function.ends_with('>'))) {
+        if (format == ExportFormat::Flags && (!variant.block.empty() || variant.function.ends_with('>'))) {
             printNote("Flags give neither the launch nor a template's arguments. The header and JSON formats do.");
         }
         if (!output_.empty()) {

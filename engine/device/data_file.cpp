@@ -124,6 +124,10 @@ std::string readDataFile(const Path& file, ElementType type) {
     if (file.extension() == ".npy" || file.extension() == ".npz") {
         throw Error::badInput("it is not a .npy file; write one array with numpy.save()", {file});
     }
+    if (traitsOf(type).size > 1 && content.size() > 8 &&
+        content.find_first_not_of("0123456789+-.eE,; \t\r\n") == content.npos) {
+        throw Error::badInput("it holds numbers as text; write them with numpy.save(), or as raw bytes", {file});
+    }
     if (content.size() % traitsOf(type).size != 0) {
         throw Error::badInput(fmt::format("its {} are not a whole number of {} values", counted(content.size(), "byte"),
                                           traitsOf(type).name),

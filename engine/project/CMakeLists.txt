@@ -2,7 +2,8 @@ tutti_engine_library(project USES tune SOURCES
     argument_reader.cpp examples.cpp inspection.cpp json_document.cpp json_schema.cpp plan.cpp plan_arguments.cpp
     project.cpp project_reader.cpp space_source.cpp tuning.cpp
     export/c_header.cpp export/formats.cpp export/winners.cpp
-    init/arguments.cpp init/c_tokens.cpp init/kernel_body.cpp init/outline.cpp init/proposal.cpp init/tunables.cpp
+    init/arguments.cpp init/c_tokens.cpp init/kernel_body.cpp init/outline.cpp init/proposal.cpp init/signature.cpp
+    init/tunables.cpp
     t1/t1_arguments.cpp t1/t1_reader.cpp)
 target_include_directories(tutti_project SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
 tutti_embed(tutti_project ${PROJECT_SOURCE_DIR}/resources/schemas/project.schema.json project_schema.text)

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "device/backends.h"
+#include "project/init/signature.h"
 #include "project/space_source.h"
 
 #include <algorithm>
@@ -153,7 +154,10 @@ KernelSource planSource(TuningTask& task, const Project& project, const ProjectK
     return source;
 }
 
-void warnOfDefinitions(TuningTask& task, const Path& file) {
+void warnOfSource(TuningTask& task, const Path& file) {
+    std::vector<ArgumentSpec> arguments;
+    std::ranges::transform(task.arguments, std::back_inserter(arguments), &ArgumentPlan::spec);
+    task.warnings = init::compareSignature(file, task.kernel.language, task.kernel.function.text(), arguments);
     std::vector<std::string> names;
     std::ranges::transform(task.kernel.macros, std::back_inserter(names),
                            [](const auto& macro) { return macro.first; });
@@ -218,7 +222,7 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
     }
     checkMemory(kernel, task, device);
     task.kernel = planSource(task, project, kernel, function, true);
-    warnOfDefinitions(task, (project.folder() / function.source).lexically_normal());
+    warnOfSource(task, (project.folder() / function.source).lexically_normal());
     if (const auto& reference = implementation.reference) {
         // One that shares the kernel's file needs the kernel's macros, or the file would not compile.
         const bool shared = reference->source == function.source;

@@ -77,7 +77,8 @@ void Measurer::runReference() {
                      limit);
     } catch (const WorkerLost& lost) {
         throw failure(lost.timedOut ? "it did not finish within " + formatWait(limit)
-                                    : trimmed("it " + lost.cause + "\n" + lost.output));
+                                    : trimmed("it " + lost.cause + "; check the buffers' lengths and the launch\n" +
+                                              lost.output));
     } catch (const Error& error) {
         throw failure(error.cause());
     }

@@ -33,7 +33,9 @@ std::string winnersFlags(const std::vector<DeviceWinners>& all) {
                                 function.find('<') != std::string::npos ? ", as " + dumpJson(function) : "",
                                 winner.verified ? "" : ", unverified");
         }
-        text += shellLine(winner.result.variant.flags) + "\n";
+        const VariantRecord& variant = winner.result.variant;
+        const bool onlyRun = function.empty() && variant.flags.empty(); // A program that is not built.
+        text += (onlyRun ? variant.launch : shellLine(variant.flags)) + "\n";
     };
     for (const DeviceWinners& winners : all) {
         for (const Winner& winner : winners.sizes) {

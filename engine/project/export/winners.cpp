@@ -4,7 +4,6 @@
 #include "project/plan.h"
 #include "space/interpretation.h"
 #include "store/result_reader.h"
-#include "store/summary.h"
 #include "tune/discovery.h"
 #include "tune/trial.h"
 
@@ -33,6 +32,12 @@ struct Size {
     std::map<Key, Result> results;
     std::map<Key, FullResult> trials;
 };
+
+/// The configuration, if the size's space has it now.
+std::optional<Configuration> inSpace(const Size& size, const NamedValues& values) {
+    const auto configuration = completed(size.task->space, values);
+    return configuration && isValid(size.task->space, *configuration) ? configuration : std::nullopt;
+}
 
 bool isWanted(const Experiment& experiment, const WinnerRequest& request) {
     const auto matches = [&](const NamedValue& wanted) {
@@ -77,26 +82,24 @@ private:
     }
 
     std::optional<Size> read(const Experiment& experiment) const {
-        const std::vector<Result> results = reader_.results(experiment);
-        const Summary summary = Summary::of(experiment, results);
-        if (!summary.best) {
-            warn(experiment, "no configuration worked, so it is left out");
-            return std::nullopt;
-        }
-        Size size{{experiment, reader_.details(experiment, summary.best->id), experiment.verified()}};
+        std::vector<Result> results = reader_.results(experiment);
+        Size size{{.experiment = experiment, .verified = experiment.verified()}};
         for (const Result& result : results) {
             size.results[keyOf(experiment.parameters, result.configuration)] = result;
+        }
+        std::erase_if(results, [](const Result& result) { return !result.ok(); });
+        if (results.empty()) {
+            warn(experiment, "no configuration worked, so it is left out");
+            return std::nullopt;
         }
         if (!experiment.verified()) {
             warn(experiment, "the winner is unverified, since the project has no reference");
         }
+        std::ranges::stable_sort(results, {}, [](const Result& result) { return result.timing.median; });
+        size.winner.result = reader_.details(experiment, results.front().id);
         try {
-            if (const auto& project = request_.project) {
-                size.task =
-                    planTask(*project, project->kernel(experiment.kernel), experiment.device, experiment.size, {});
-                if (size.task->kernel.files->hash() != experiment.conditions.value("source_hash", "")) {
-                    throw Error::badInput("the source has changed since it was tuned");
-                }
+            if (request_.project) {
+                checkAgainstProject(results, size);
             }
         } catch (const Error& error) {
             warn(experiment, error.cause() + ", so the winner is unverified; tune again");
@@ -104,6 +107,34 @@ private:
             size.winner.verified = false;
         }
         return size;
+    }
+
+    /// Passes over what the space no longer has, and throws if the winner would not be built as it was.
+    void checkAgainstProject(const std::vector<Result>& fastestFirst, Size& size) const {
+        const Experiment& experiment = size.winner.experiment;
+        const TuningTask& task = size.task.emplace(planTask(
+            *request_.project, request_.project->kernel(experiment.kernel), experiment.device, experiment.size, {}));
+        const Json reference = experiment.conditions.value("reference", Json());
+        if (task.kernel.files->hash() != experiment.conditions.value("source_hash", "")) {
+            throw Error::badInput("the source has changed since it was tuned");
+        }
+        if (reference.is_object() && task.reference &&
+            task.reference->files->hash() != reference.value("source_hash", "")) {
+            throw Error::badInput("the reference has changed since it was tuned");
+        }
+        for (const Result& result : fastestFirst) {
+            if (const auto configuration = inSpace(size, withNames(experiment.parameters, result.configuration))) {
+                size.winner.result = reader_.details(experiment, result.id);
+                if (recordOf(task.variant(*configuration)) != size.winner.result.variant) {
+                    throw Error::badInput("the project now gives it other flags or another launch");
+                }
+                if (result.id != fastestFirst.front().id) {
+                    warn(experiment, "faster results are passed over, since the space no longer has them");
+                }
+                return;
+            }
+        }
+        throw Error::badInput("the space no longer has any configuration that worked");
     }
 
     bool isHere(const DeviceInfo& device) const {
@@ -121,9 +152,9 @@ private:
             for (const Size& other : size.task ? std::span(sizes) : std::span<Size>()) {
                 const NamedValues values =
                     withNames(other.winner.experiment.parameters, other.winner.result.configuration);
-                const auto candidate = completed(size.task->space, values);
+                const auto candidate = inSpace(size, values);
                 if (candidate && !size.results.contains(keyOf(size.task->space.parameters(), *candidate)) &&
-                    std::ranges::count(missing, *candidate) == 0 && isValid(size.task->space, *candidate)) {
+                    std::ranges::count(missing, *candidate) == 0) {
                     missing.push_back(*candidate);
                 }
             }
@@ -155,7 +186,14 @@ private:
                 logSum += std::log(slowdown);
                 worst = std::max(worst, slowdown);
             }
-            if (logSum < lowest) {
+            const auto allowed = [&](const Size& size) {
+                NamedValues values;
+                for (const auto& [name, value] : entry.first) {
+                    values.push_back({name, value});
+                }
+                return !size.task || inSpace(size, values);
+            };
+            if (logSum < lowest && std::ranges::all_of(sizes, allowed)) {
                 lowest = logSum;
                 chosen = &entry.first;
                 winners.commonSlowdown = worst;

@@ -25,7 +25,7 @@ Tokens findSizes(const Outline& outline, const Function& kernel, const Tokens& m
             candidates.push_back(parameter.name);
         }
     }
-    const KernelBody body(kernel.body, {candidates.begin(), candidates.end()});
+    const KernelBody body(kernel.body, candidates);
     std::erase_if(candidates, [&](const std::string& name) { return !namedLikeSize(name) && !body.usesAsSize(name); });
     for (const auto& [name, value] : candidates.empty() ? outline.integers : std::map<std::string, std::int64_t>()) {
         if (namedLikeSize(name) && !namedLikeBlock(name) && !isSmall(name) && !mentions(name, {"tile"}) &&
@@ -80,6 +80,37 @@ Tokens ArgumentProposer::lengthOf(const Variable& buffer) const {
         }
     }
     return factors;
+}
+
+std::string ArgumentProposer::safeLength(const Variable& buffer) const {
+    // Compared at sizes that all differ, rising and then falling.
+    const auto valueOf = [this](const std::string& expression, bool rising) {
+        SpaceOptions options;
+        for (std::int64_t i = 0; i < std::ssize(sizes_); ++i) {
+            options.surroundings[sizes_[i]] = [value = 1000 + (rising ? i : -i)] { return Value(value); };
+        }
+        Space space("", "", options);
+        return toNumber(space.evaluate(space.addFormula(expression, {})));
+    };
+    std::string length = join(lengthOf(buffer), " * ");
+    for (const Tokens& reach : body_.reachesOf(buffer.name)) {
+        try {
+            const std::string further = expressionOf({reach}).value_or("0");
+            length = valueOf(further, true) > valueOf(length, true) || valueOf(further, false) > valueOf(length, false)
+                         ? further
+                         : length;
+        } catch (const Error&) {
+            continue; // It is not arithmetic that LANAI shares with C.
+        }
+    }
+    return length;
+}
+
+bool ArgumentProposer::accumulates() const {
+    return contains(kernel_.body, "atomicAdd") ||
+           std::ranges::any_of(outline_.source.directives, [](const Directive& directive) {
+               return directive.name == "pragma" && contains(directive.tokens, "reduction");
+           });
 }
 
 std::optional<std::string> ArgumentProposer::expressionOf(const std::vector<Tokens>& extents) const {
@@ -168,7 +199,7 @@ Json ArgumentProposer::byValue(const Variable& variable) {
 
 Json ArgumentProposer::buffer(const Variable& variable, const std::string& threads) {
     auto type = variable.pointers <= 1 ? outline_.numberType(variable.type) : std::nullopt;
-    std::string length = expressionOf(variable.extents).value_or(join(lengthOf(variable), " * "));
+    std::string length = expressionOf(variable.extents).value_or(safeLength(variable));
     if (const std::vector<Variable>* fields = outline_.structType(variable.type);
         !type && fields != nullptr && !fields->empty()) {
         type = outline_.numberType(fields->front().type);
@@ -183,6 +214,8 @@ Json ArgumentProposer::buffer(const Variable& variable, const std::string& threa
     const Access access = variable.constant ? Access::Read : body_.accessOf(variable.name);
     if (variable.local || access != Access::Read) {
         json["access"] = variable.local ? "local" : access == Access::Write ? "write" : "read_write";
+    } else if (type && isFloating(type->element) && accumulates()) {
+        json["random"] = {0, 1}; // A sum near zero has no relative precision.
     } else if (type && !isFloating(type->element)) {
         notes_.push_back(fmt::format(
             "{} holds random numbers up to 100. If they are indices, give it a fill or a file.", variable.name));

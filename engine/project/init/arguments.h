@@ -12,7 +12,9 @@ public:
                      std::vector<std::string>& notes);
 
     const KernelBody& body() const { return body_; }
-    std::set<std::string> sizeNames() const { return {sizes_.begin(), sizes_.end()}; }
+    const Tokens& sizeNames() const { return sizes_; }
+    /// Whether it adds up many numbers in an order that varies, and so rounds differently each time.
+    bool accumulates() const;
     /// How many threads the grid needs on an axis.
     std::string extentOf(std::size_t axis) const;
 
@@ -22,6 +24,8 @@ public:
 
 private:
     Tokens lengthOf(const Variable& buffer) const;
+    /// The length, or a subscript's reach where that is further.
+    std::string safeLength(const Variable& buffer) const;
     /// With the source's constants as numbers. Nothing if it has other names.
     std::optional<std::string> expressionOf(const std::vector<Tokens>& extents) const;
     Json byValue(const Variable& variable);

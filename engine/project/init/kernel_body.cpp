@@ -32,7 +32,7 @@ void addOnce(Tokens& tokens, const std::string& token) {
 
 } // namespace
 
-KernelBody::KernelBody(TokenSpan body, std::set<std::string> sizes) : body_(body), sizes_(std::move(sizes)) {
+KernelBody::KernelBody(TokenSpan body, const Tokens& sizes) : body_(body), sizes_(sizes.begin(), sizes.end()) {
     for (std::size_t i = 1; i + 1 < body.size(); ++i) {
         const std::string& left = body[i - 1];
         if (body[i] == "=" && isWord(left) && !definitions_.contains(left)) {
@@ -48,6 +48,21 @@ KernelBody::KernelBody(TokenSpan body, std::set<std::string> sizes) : body_(body
             if (sizes_.contains(body[i + 1]) && isWord(variable) && (i + 2 == body.size() || body[i + 2] != "*")) {
                 bounds_.try_emplace(variable, body[i + 1]);
             }
+        }
+        const auto clauses = left == "for" ? split(inside(body, i), ";") : std::vector<TokenSpan>();
+        if (clauses.size() == 3 && clauses[1].size() > 2 && clauses[1][1].starts_with('<')) {
+            Tokens last(clauses[1].begin() + 2, clauses[1].end());
+            last.insert(last.end(), {"-", clauses[1][1] == "<" ? "1" : "0"});
+            highest_.try_emplace(clauses[1][0], last);
+        }
+    }
+    // A thread's position that is never tested is taken to span the size of its axis.
+    for (std::size_t axis = 0; axis < axes() && !sizes.empty(); ++axis) {
+        const auto position = std::ranges::find_if(defined_, [&](const std::string& name) {
+            return asksFor(definitions_.at(name), axis, {"get_global_id", "blockDim"});
+        });
+        if (position != defined_.end() && extentOf(axis).empty()) {
+            bounds_.try_emplace(*position, sizes[std::min(axis, sizes.size() - 1)]);
         }
     }
 }
@@ -114,15 +129,57 @@ Tokens KernelBody::factorsOf(const Tokens& index) const {
     return strides;
 }
 
-Tokens KernelBody::lengthOf(const std::string& buffer) const {
-    Tokens longest;
-    for (std::size_t i = 0; i + 1 < body_.size(); ++i) {
+std::vector<TokenSpan> KernelBody::subscriptsOf(const std::string& buffer) const {
+    constexpr std::size_t most = 100;
+    std::vector<TokenSpan> subscripts;
+    for (std::size_t i = 0; i + 1 < body_.size() && subscripts.size() < most; ++i) {
         if (body_[i] == buffer && body_[i + 1] == "[") {
-            const Tokens factors = factorsOf(inlined(inside(body_, i + 1)));
-            longest = factors.size() > longest.size() ? factors : longest;
+            subscripts.push_back(inside(body_, i + 1));
         }
     }
+    return subscripts;
+}
+
+Tokens KernelBody::lengthOf(const std::string& buffer) const {
+    Tokens longest;
+    for (const TokenSpan subscript : subscriptsOf(buffer)) {
+        const Tokens factors = factorsOf(inlined(subscript));
+        longest = factors.size() > longest.size() ? factors : longest;
+    }
     return longest;
+}
+
+Tokens KernelBody::highestOf(TokenSpan expression, int depth) const {
+    Tokens tokens{"("};
+    for (std::size_t i = 0; i < expression.size() && tokens.size() < 200; ++i) {
+        const std::string& name = expression[i];
+        const bool variable = depth < 4 && !sizes_.contains(name) && definitions_.contains(name);
+        const Tokens highest = !variable                           ? Tokens{name}
+                               : i > 0 && expression[i - 1] == "-" ? Tokens{"0"}
+                               : highest_.contains(name)           ? highestOf(highest_.at(name), depth + 1)
+                               : bounds_.contains(name)            ? Tokens{"(", bounds_.at(name), "-", "1", ")"}
+                                                                   : highestOf(definitions_.at(name), depth + 1);
+        tokens.insert(tokens.end(), highest.begin(), highest.end());
+    }
+    tokens.emplace_back(")");
+    return tokens;
+}
+
+std::vector<Tokens> KernelBody::reachesOf(const std::string& buffer) const {
+    std::vector<Tokens> reaches;
+    for (const TokenSpan subscript : subscriptsOf(buffer)) {
+        const Tokens highest = highestOf(subscript, 0);
+        Tokens& reach = reaches.emplace_back(highest.begin() + 1, highest.end() - 1);
+        reach.insert(reach.end(), {"+", "1"});
+    }
+    return reaches;
+}
+
+bool KernelBody::isIndexedByBlock(const std::string& buffer) const {
+    return std::ranges::any_of(subscriptsOf(buffer), [this](TokenSpan subscript) {
+        const Tokens index = inlined(subscript);
+        return index.size() <= 4 && asksFor(index, 0, {"blockIdx", "get_group_id"});
+    });
 }
 
 Access KernelBody::accessOf(const std::string& buffer) const {

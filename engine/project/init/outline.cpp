@@ -146,6 +146,28 @@ Tokens resolved(const Outline& outline, Tokens type) {
     return type;
 }
 
+/// With each macro that takes arguments, such as INDEX(i, j), replaced once by its body.
+Tokens withMacrosExpanded(const Tokens& body, const std::map<std::string, TokenSpan>& macros) {
+    constexpr std::size_t longest = 1'000'000;
+    Tokens tokens;
+    for (std::size_t i = 0; i < body.size() && tokens.size() < longest; ++i) {
+        if (!macros.contains(body[i]) || i + 1 == body.size() || body[i + 1] != "(") {
+            tokens.push_back(body[i]);
+            continue;
+        }
+        const TokenSpan macro = macros.at(body[i]);
+        const std::vector<TokenSpan> names = split(inside(macro, 1), ",");
+        const std::vector<TokenSpan> given = split(inside(body, i + 1), ",");
+        for (const std::string& token : macro.subspan(std::min(closerOf(macro, 1) + 1, macro.size()))) {
+            const std::size_t place = std::ranges::find(names, token, &TokenSpan::front) - names.begin();
+            std::ranges::copy(place < std::min(names.size(), given.size()) ? given[place] : TokenSpan(&token, 1),
+                              std::back_inserter(tokens));
+        }
+        i = closerOf(body, i + 1);
+    }
+    return tokens;
+}
+
 } // namespace
 
 Variable Variable::of(TokenSpan declaration) {
@@ -189,7 +211,11 @@ bool looksLikeReference(const Function& function) {
 
 Outline Outline::of(const Path& file, Language language) {
     Outline outline{language, tokenize(file)};
+    std::map<std::string, TokenSpan> macros;
     for (const Directive& directive : outline.source.directives) {
+        if (directive.name == "define" && directive.functionLike && !directive.tokens.empty()) {
+            macros.try_emplace(directive.tokens[0], directive.tokens);
+        }
         Tokens body = directive.tokens;
         std::erase_if(body, [](const std::string& token) { return token == "(" || token == ")"; });
         if (directive.name != "define" || directive.functionLike || body.size() < 2) {
@@ -202,6 +228,9 @@ Outline Outline::of(const Path& file, Language language) {
         }
     }
     Parser(outline).parse(outline.source.code, "", 0);
+    for (Function& function : outline.functions) {
+        function.body = withMacrosExpanded(function.body, macros);
+    }
     return outline;
 }
 

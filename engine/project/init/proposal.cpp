@@ -61,16 +61,25 @@ public:
             implementation["macros"] = macros;
         }
         const Json arguments = arguments_.describe(threads_);
-        if (std::ranges::any_of(arguments,
-                                [](const Json& argument) { return argument.value("access", "").ends_with("write"); })) {
+        if (const auto partial = partialResult(); !partial.empty()) {
+            notes_.push_back(fmt::format(
+                "{} has an element for each block, so it changes with the block's size, and results will be "
+                "unverified. To verify them, have the kernel add up one total.",
+                partial));
+        } else if (std::ranges::any_of(arguments, [](const Json& argument) {
+                       return argument.value("access", "").ends_with("write");
+                   })) {
             implementation["reference"] = reference();
         } else {
             notes_.emplace_back("No argument seems to be written, so the results will be unverified.");
         }
-        return {{"name", name},
-                {"size", arguments_.size()},
-                {"arguments", arguments},
-                {"implementations", Json::array({implementation})}};
+        Json kernel{{"name", name}, {"size", arguments_.size()}, {"arguments", arguments}};
+        if (arguments_.accumulates()) {
+            kernel["tolerance"] = {{"relative", 0.01}};
+            notes_.emplace_back("Long sums round differently in each order, so the tolerance is 1%.");
+        }
+        kernel["implementations"] = Json::array({implementation});
+        return kernel;
     }
 
     std::string space() const {
@@ -87,6 +96,23 @@ public:
     }
 
 private:
+    std::string partialResult() const {
+        for (const Variable& parameter : kernel_.parameters) {
+            if (arguments_.body().accessOf(parameter.name) == Access::Write &&
+                arguments_.body().isIndexedByBlock(parameter.name) &&
+                arguments_.body().factorsOfBlockIndex(0).size() + arguments_.body().extentOf(0).size() > 0) {
+                return parameter.name;
+            }
+        }
+        return {};
+    }
+
+    /// With neither blockDim nor a global id, whatever multiplies the block's number is what a block covers.
+    bool asksForBlockSize() const {
+        return contains(kernel_.body, "blockDim") || contains(kernel_.body, "get_global_id") ||
+               contains(kernel_.body, "get_local_size");
+    }
+
     std::string mostThreads() const {
         const auto bounds = std::ranges::find(kernel_.head, "__launch_bounds__");
         const auto limits = bounds != kernel_.head.end()
@@ -123,18 +149,17 @@ private:
         std::ranges::transform(tunables_.found, std::back_inserter(names), &Tunable::name);
         for (const bool byAxis : {true, false}) {
             for (const std::string& name : names) {
-                const char last = lowerCase(name).back();
+                const char last = mentions(name, {"rows"})   ? 'y'
+                                  : mentions(name, {"cols"}) ? 'x'
+                                                             : lowerCase(name).back();
                 if (known(name) && namedLikeBlock(name) &&
                     (byAxis ? last == "xyz"[axis] : axes == 1 || contains(factors, name))) {
                     return name;
                 }
             }
         }
-        // With neither blockDim nor a global id, whatever multiplies the block's number stands for its extent.
-        const bool asksDevice = contains(kernel_.body, "blockDim") || contains(kernel_.body, "get_global_id") ||
-                                contains(kernel_.body, "get_local_size");
         const auto first = std::ranges::find_if(factors, known);
-        return !asksDevice && first != factors.end() ? *first : "";
+        return !asksForBlockSize() && first != factors.end() ? *first : "";
     }
 
     void addLaunch(Json& implementation) {
@@ -157,9 +182,13 @@ private:
             }
             block.push_back(name);
             std::string extent = arguments_.extentOf(axis);
-            for (const std::string& factor : arguments_.body().factorsOfBlockIndex(axis)) {
-                if (factor != name && tunables_.find(factor) != nullptr && !arguments_.body().extentOf(axis).empty()) {
-                    extent = fmt::format("({0} + {1} - 1) // {1}", extent, factor);
+            const Tokens factors = arguments_.body().factorsOfBlockIndex(axis);
+            const bool inBlocks = !asksForBlockSize() && !factors.empty() && !contains(factors, name) &&
+                                  tunables_.find(factors[0]) != nullptr;
+            for (const std::string& factor : factors) {
+                if (factor != name && tunables_.find(factor) != nullptr &&
+                    (inBlocks ? factor == factors[0] : !arguments_.body().extentOf(axis).empty())) {
+                    extent = fmt::format("({0} + {1} - 1) // {1}{2}", extent, factor, inBlocks ? " * " + name : "");
                 }
             }
             global.push_back(extent);

@@ -65,7 +65,11 @@ Tokens wordsReachedFrom(const Outline& outline, const Function& kernel) {
     add(kernel.body);
     for (const Directive& directive : outline.source.directives) {
         if (directive.name == "if" || directive.name == "elif" || directive.name == "pragma") {
-            add(directive.tokens);
+            for (std::size_t i = 0; i < directive.tokens.size(); ++i) { // But not a clause, such as num_threads(4).
+                const bool clause =
+                    directive.name == "pragma" && i + 1 < directive.tokens.size() && directive.tokens[i + 1] == "(";
+                add(TokenSpan(directive.tokens).subspan(i, clause ? 0 : 1));
+            }
         }
     }
     for (std::size_t i = 0; i < words.size(); ++i) { // NOLINT(modernize-loop-convert): it grows.
@@ -119,8 +123,8 @@ bool namedLikeBlock(const std::string& name) {
 
 bool namedLikeSize(const std::string& name) {
     const std::string lower = lowerCase(name);
-    return lower == "m" || lower == "k" || lower == "w" || lower == "h" ||
-           (lower.starts_with('n') && lower.size() <= 3) || lower.starts_with("ld") || lower.starts_with("n_") ||
+    static const std::set<std::string> letters{"m", "n", "k", "w", "h", "nx", "ny", "nz", "ni", "nj", "nk", "nnz"};
+    return letters.contains(lower) || lower.starts_with("ld") || lower.starts_with("n_") ||
            mentions(name, {"size", "len", "count", "num", "width", "height", "depth", "rows", "cols", "columns", "dim",
                            "stride", "pitch"});
 }

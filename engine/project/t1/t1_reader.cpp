@@ -171,7 +171,13 @@ void readKernel(const JsonNode& node, const Path& folder, ProjectKernel& kernel)
     }
     kernel.arguments = readArguments(node, *implementation.outline, function.language);
     function.source = kernelFileOf(node["KernelFile"], folder);
-    addMacros(function, *implementation.outline, readFile(folder / function.source, maxSourceBytes));
+    const std::string source = readFile(folder / function.source, maxSourceBytes);
+    addMacros(function, *implementation.outline, source);
+    // Kernel Tuner calls C++ "C" too.
+    if (function.language == Language::C &&
+        (languageOfFile(function.source) == Language::Cpp || source.find("extern \"C\"") != source.npos)) {
+        function.language = Language::Cpp;
+    }
 }
 
 void readBudget(const JsonNode& root, ProjectKernel& kernel) {

@@ -42,6 +42,8 @@ private slots:
             CHECK_CONTAINS(errorOf([&] { decodeNpy(refusal.first, ElementType::UInt8, "f"); }), refusal.second);
         }
         const TemporaryFolder folder;
+        saveFile(folder.path() / "raw", "1.5\n2.5\n3.5\n");
+        CHECK_CONTAINS(errorOf([&] { readDataFile(folder.path() / "raw", ElementType::Float32); }), "numbers as text");
         saveFile(folder.path() / "raw", "12345");
         CHECK_CONTAINS(errorOf([&] { readDataFile(folder.path() / "raw", ElementType::Float32); }),
                        "raw: its 5 bytes are not");

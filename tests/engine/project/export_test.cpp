@@ -76,6 +76,18 @@ private slots:
         QCOMPARE(querySqlite(project.database(), "SELECT count(*) FROM results"), "2");
     }
 
+    void followsTheSpaceAsItIsNow() {
+        TestProject project("COST = [0, 6]\nEXTRA = 1", "usleep(1000 * COST);");
+        project.edit([](Json& kernel) { kernel["implementations"][0]["macros"] = {"COST", "EXTRA"}; });
+        project.tune();
+        project.write("work.lanai", "COST = [6]\nEXTRA = 1");
+        QCOMPARE(formatWinners(Exported(project).winners, ExportFormat::Flags), "-DCOST=6 -DEXTRA=1\n");
+        project.write("work.lanai", "COST = [6]\nEXTRA = 2");
+        CHECK_CONTAINS(Exported(project).warnings, "other flags or another launch");
+        project.write("reference.c", "");
+        CHECK_CONTAINS(Exported(project).warnings, "the reference has changed");
+    }
+
     void saysWhatIsUnverified() {
         TestProject project("KIND = ['a b']");
         project.tune();

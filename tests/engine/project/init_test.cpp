@@ -79,6 +79,29 @@ private slots:
         CHECK_CONTAINS(textOf(scratch.folder() / "new/turn.c/turn.tutti"), R"("reference": {"function": "turn_ref"})");
     }
 
+    void followsMacrosHalosAndReductions() {
+        const TestProject scratch("");
+        const auto kernelOf = [&](const std::string& name, const std::string& source) {
+            return proposalFor(scratch, name, source).project["kernels"][0];
+        };
+        const Json halo = kernelOf(
+            "a.c", "#define AT(i, j) ((i) * (w + 2) + (j))\n#ifndef NB\n#define NB 4\n#endif\n"
+                   "void blur(int w, int h, const float* in, float* out) {\n#pragma omp parallel for num_threads(NB)\n"
+                   "for (int y = 0; y < h; ++y) for (int x = 0; x < w; ++x) out[y * w + x] = in[AT(y + 2, x + 2)]; }");
+        Space sizes("w = 10\nh = 5", "test");
+        QCOMPARE(toText(sizes.evaluate(sizes.addFormula(halo["arguments"][2]["length"], {}))), "84"); // 12 × 7.
+        QCOMPARE(dumpJson(halo["implementations"][0]["default"]), "{\"NB\":4}");
+
+        const Json partial = kernelOf("b.cl", "kernel void sum(int n, global const float* x, global float* part) {\n"
+                                              "int i = get_global_id(0); if (i < n) part[get_group_id(0)] = x[i]; }");
+        QVERIFY(!partial["implementations"][0].contains("reference"));
+        const Json turn =
+            kernelOf("c.cu", "#define TILE 32\n#define BLOCK_ROWS 8\n__global__ void turn(float* a, int w, int h) {\n"
+                             "int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;\n"
+                             "for (int j = 0; j < TILE; j += BLOCK_ROWS) a[(y + j) * w + x] = 0; }");
+        QVERIFY(turn["implementations"][0]["global"][1] == "(h + TILE - 1) // TILE * BLOCK_ROWS");
+    }
+
     void saysWhyThereIsNoKernel() {
         const TestProject scratch("");
         CHECK_CONTAINS(errorOf([&] { proposalFor(scratch, "k.cu", "void host(int n) {}"); }),

@@ -108,6 +108,14 @@ private slots:
         CHECK_CONTAINS(warnings, "k.cl:1: tuning ignores this #define of BAD");
     }
 
+    void aTypeThatTheSourceContradictsIsPointedOut() {
+        TestProject project("x = [1]");
+        project.edit([](Json& kernel) { kernel["arguments"][1]["type"] = "float64"; });
+        std::string warnings;
+        project.tune({.warning = [&](const Warning& warning) { warnings += warning.text; }});
+        QCOMPARE(warnings, "the kernel declares in as float32, but the project gives it float64");
+    }
+
     void filesGiveContentsAndAnswers() {
         TestProject project("x = [1]");
         const auto floats = [](const std::vector<float>& numbers) {
