@@ -137,7 +137,7 @@ std::vector<Exclusion> examine(const Space& space, const Configuration& configur
             const std::string inputs = scope.describe(definition.uses);
             return Exclusion{definition.name,
                              {space.file(), definition.at.line, definition.at.column},
-                             text + (inputs.empty() ? "" : ", with " + inputs)};
+                             inputs.empty() ? text : fmt::format("{}, with {}", text, inputs)};
         };
         if (!value.isUsable()) {
             faults.push_back(exclusion("fails: " + value.fault().cause));

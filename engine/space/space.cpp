@@ -131,6 +131,7 @@ Setting Setting::parse(const std::string& text) {
 
 std::string lanaiList(const std::vector<Value>& values) {
     std::vector<std::string> texts;
+    texts.reserve(values.size());
     for (const Value& value : values) {
         texts.push_back(value == Value(true) ? "True" : value == Value(false) ? "False" : dumpJson(toJson(value)));
     }

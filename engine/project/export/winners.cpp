@@ -159,7 +159,10 @@ private:
                 }
             }
             const DeviceInfo& device = size.winner.experiment.device;
-            if (missing.empty() || !*(here = here ? *here : isHere(device))) {
+            if (!missing.empty() && !here) {
+                here = isHere(device);
+            }
+            if (missing.empty() || !*here) {
                 continue;
             }
             for (FullResult& trial : runTrials(*size.task, device.id, request_.project->folder(), missing, control_)) {

@@ -124,6 +124,7 @@ private:
 
     std::string callOf() {
         std::vector<std::string> arguments;
+        arguments.reserve(kernel_.templateParameters.size());
         for (const Variable& parameter : kernel_.templateParameters) {
             arguments.push_back(tunables_.find(parameter.name) != nullptr
                                     ? "${" + parameter.name + "}"
@@ -188,7 +189,8 @@ private:
             for (const std::string& factor : factors) {
                 if (factor != name && tunables_.find(factor) != nullptr &&
                     (inBlocks ? factor == factors[0] : !arguments_.body().extentOf(axis).empty())) {
-                    extent = fmt::format("({0} + {1} - 1) // {1}{2}", extent, factor, inBlocks ? " * " + name : "");
+                    extent = fmt::format("({0} + {1} - 1) // {1}", extent, factor);
+                    extent += inBlocks ? fmt::format(" * {}", name) : "";
                 }
             }
             global.push_back(extent);
