@@ -8,6 +8,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(CLI11 REQUIRED)
 find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_library(SIMDJSON_LIBRARY simdjson REQUIRED)
 find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 
 # Users' kernels load an OpenMP library into workers, perhaps another vendor's. A static one keeps Tutti's out of their way.
@@ -19,8 +20,12 @@ else()
     set(OPENMP_RUNTIME ${OpenMP_CXX_LIBRARIES})
 endif()
 
-# fmt changes its library's name between distributions, so a portable build compiles it in.
+# These change their libraries' names between distributions. So a portable build compiles fmt in, and keeps a copy of
+# simdjson, which Debian has only as a shared library, beside its programs.
 if(TUTTI_PORTABLE)
+    file(GLOB simdjson_versions ${SIMDJSON_LIBRARY}.*)
+    file(COPY ${simdjson_versions} DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    set(CMAKE_BUILD_RPATH $ORIGIN)
     set(FMT_LIBRARY fmt::fmt-header-only)
 else()
     set(FMT_LIBRARY fmt::fmt)

@@ -1,9 +1,19 @@
 # Each folder includes only from the folders before it.
 add_subdirectory(core)
 add_subdirectory(hardware)
+add_subdirectory(trace)
 add_subdirectory(space)
 add_subdirectory(search)
 add_subdirectory(device)
 add_subdirectory(store)
 add_subdirectory(tune)
 add_subdirectory(project)
+
+# What users' programs link: the interfaces of include/tutti, and no other symbol.
+add_library(tutti_public SHARED trace/profiling/c_interface.cpp)
+set_target_properties(tutti_public PROPERTIES
+    OUTPUT_NAME tutti SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exported.map)
+target_include_directories(tutti_public PUBLIC include)
+target_link_libraries(tutti_public PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,tutti_trace>)
+target_link_options(tutti_public PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exported.map)

@@ -50,6 +50,7 @@ std::unique_ptr<Subcommand> makeReportCommand();
 std::unique_ptr<Subcommand> makeResultsCommand();
 std::unique_ptr<Subcommand> makeSelftestCommand();
 std::unique_ptr<Subcommand> makeSpaceCommand();
+std::unique_ptr<Subcommand> makeTraceCommand();
 std::unique_ptr<Subcommand> makeTuneCommand();
 
 } // namespace tutti::cli

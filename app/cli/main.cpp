@@ -28,6 +28,7 @@ constexpr Entry entries[] = {
     {"inspect", "Compile, show or run one configuration", makeInspectCommand},
     {"export", "Write the winners as a header, JSON or compiler flags", makeExportCommand},
     {"results", "Summarise or export stored results, also during a sweep", makeResultsCommand},
+    {"trace", "Summarise, analyse, compare or convert a trace", makeTraceCommand},
     {"report", "Write an HTML or PDF report", makeReportCommand},
 };
 

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "project/tuning.h"
 #include "search/strategies.h"
+#include "trace/formats/formats.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -42,11 +43,13 @@ public:
             {"--set", "NAME=VALUE", "Replace a size or a constant, or pin a parameter; may be repeated", &settings_},
             {"--kernel", "NAME", "Which of the project's kernels. Default: the first", &request_.kernel},
             {"--db", "FILE", "Where results are stored. Default: results.sqlite in the project", &database_},
+            {"--trace", "OUT", "Record the sweep: .json is Chrome's format, .paje or .trace is Paje", &trace_},
+            {"--events", "", "Print each profiling event on standard error", &events_},
         };
     }
 
     int run(bool json) override {
-        const SweepOutcome outcome = tune();
+        const SweepOutcome outcome = tuneWithTools();
         std::vector<Summary> summaries;
         std::ranges::transform(outcome.devices, std::back_inserter(summaries), &DeviceOutcome::summary);
         for (const DeviceOutcome& device : outcome.devices) {
@@ -74,6 +77,23 @@ public:
     }
 
 private:
+    SweepOutcome tuneWithTools() {
+        profiling::Profiler profiler;
+        request_.sweep.profiler = &profiler;
+        const profiling::Subscription printer = events_ ? printEvents(profiler, stderr) : profiling::Subscription();
+        if (trace_.empty()) {
+            return tune();
+        }
+        trace::checkTraceName(trace_);
+        {
+            const AtomicFile writable(trace_); // Better known now than after the sweep.
+        }
+        profiling::Recorder recorder(profiler);
+        SweepOutcome outcome = tune();
+        recorder.save(trace_);
+        return outcome;
+    }
+
     SweepOutcome tune() {
         std::ranges::transform(settings_, std::back_inserter(request_.settings), Setting::parse);
         request_.runLimit = timeout_ ? std::optional(fromSeconds(*timeout_)) : std::nullopt;
@@ -112,6 +132,8 @@ private:
     TuneRequest request_;
     std::vector<std::string> settings_;
     std::string database_;
+    std::string trace_;
+    bool events_ = false;
     std::optional<std::int64_t> budget_;
     std::optional<std::int64_t> seed_;
     std::optional<std::int64_t> samples_;

@@ -6,6 +6,9 @@ add_library(tutti_gui STATIC
     project/settings_dialog.cpp
     space/configuration_pane.cpp space/funnel_view.cpp space/map_pane.cpp space/parameter_table.cpp
     space/space_analysis.cpp space/space_page.cpp
+    timeline/navigation.cpp timeline/overview.cpp timeline/timeline.cpp timeline/timeline_input.cpp
+    trace/analysis_tabs.cpp trace/progress_strip.cpp trace/search_bar.cpp trace/slice_details.cpp trace/table_pane.cpp
+    trace/trace_page.cpp
     tune/details_pane.cpp tune/options_bar.cpp tune/result_model.cpp tune/summary_panel.cpp tune/tune_page.cpp
     welcome/welcome_page.cpp
     widgets/inspection_bar.cpp widgets/labels.cpp widgets/theme.cpp

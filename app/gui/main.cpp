@@ -34,7 +34,7 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument(
-        "file", "A project, its folder, a T1 file, a space, a kernel or a database of results.", "[FILE]");
+        "file", "A project, its folder, a T1 file, a space, a kernel, a database of results or a trace.", "[FILE]");
     parser.addOptions({{"page", "The page to show.", "NAME"},
                        {"size", "The window's size.", "WxH"},
                        {"theme", "light or dark.", "THEME"},

@@ -5,7 +5,18 @@ namespace tutti {
 Colours::Colours(const QPalette& palette)
     : dark(palette.base().color().lightness() < 128), background(palette.base().color()), text(palette.text().color()),
       muted(dark ? 0xa0a6ae : 0x5f6670), grid(dark ? 0x34383e : 0xe6e8ec), measurement(dark ? 0x56b4e9 : 0x0072b2),
-      best(dark ? 0x1fc596 : 0x009e73) {}
+      best(dark ? 0x1fc596 : 0x009e73), critical(dark ? 0xff7a33 : 0xd55e00) {}
+
+QColor Colours::of(const trace::Label& label) const {
+    // Each hue in two tints.
+    constexpr QRgb tints[] = {0x6cbdeb, 0xf0b440, 0x4cc2a2, 0xede36a, 0x86a9dc, 0xf09562, 0xdb9cbf,
+                              0xa9d8f3, 0xf5d089, 0x98dac8, 0xcfc75c, 0xb4c8e9, 0xf5bd9d, 0xe9c4d9};
+    const QColor colour = label.kind == trace::Kind::Idle ? 0xdfe2e6
+                          : label.kind == trace::Kind::Annotation
+                              ? 0xc5ccd6
+                              : tints[qChecksum(QByteArrayView(label.name)) % std::size(tints)];
+    return dark ? colour.darker(trace::isActivity(label.kind) ? 112 : 140) : colour;
+}
 
 QColor Colours::of(Status status) const {
     switch (status) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/records.h"
+#include "trace/trace.h"
 
 #include <QPalette>
 
@@ -11,6 +12,8 @@ struct Colours {
     explicit Colours(const QPalette& palette);
 
     QColor of(Status status) const;
+    /// Light enough for dark text in both themes, and the same for a name in every trace.
+    QColor of(const trace::Label& label) const;
 
     bool dark;
     QColor background;
@@ -19,6 +22,7 @@ struct Colours {
     QColor grid;
     QColor measurement;
     QColor best;
+    QColor critical;
 };
 
 } // namespace tutti

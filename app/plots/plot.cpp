@@ -2,10 +2,9 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "plots/file_dialogs.h"
+#include "plots/pictures.h"
 #include "plots/qt_text.h"
 
-#include <QSvgGenerator>
 #include <cmath>
 #include <utility>
 
@@ -184,42 +183,16 @@ QImage Plot::toImage(QSize size, double scale) {
 }
 
 void Plot::exportTo(const QString& file) {
-    QBuffer buffer;
-    buffer.open(QIODevice::WriteOnly);
-    const auto drawOn = [this](QPaintDevice* device) {
-        QCPPainter painter(device);
-        painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching);
+    savePicture(file, size(), logicalDpiX(), [this](QPaintDevice& device) {
+        QCPPainter painter(&device);
+        painter.setMode(QCPPainter::pmVectorized, device.devType() != QInternal::Image);
+        painter.setMode(QCPPainter::pmNoCaching);
         toPainter(&painter, width(), height());
-    };
-    if (file.endsWith(".svg", Qt::CaseInsensitive)) {
-        QSvgGenerator svg;
-        svg.setOutputDevice(&buffer);
-        svg.setResolution(logicalDpiX());
-        svg.setViewBox(rect());
-        drawOn(&svg);
-    } else if (file.endsWith(".pdf", Qt::CaseInsensitive)) {
-        QPdfWriter pdf(&buffer);
-        pdf.setResolution(logicalDpiX());
-        pdf.setPageLayout({QPageSize(QSizeF(size()) / logicalDpiX(), QPageSize::Inch, {}, QPageSize::ExactMatch),
-                           QPageLayout::Portrait,
-                           {}});
-        drawOn(&pdf);
-    } else {
-        toImage(size(), 2).save(&buffer, "PNG");
-    }
-    saveFile(toPath(file), buffer.data().toStdString());
+    });
 }
 
 void Plot::askToExport() {
-    const QString file =
-        askFileToSave(this, tr("Export Image"), "plot.png", {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"});
-    try {
-        if (!file.isEmpty()) {
-            exportTo(file);
-        }
-    } catch (const Error& error) {
-        QMessageBox::warning(this, tr("Export Image"), literalHtml(error.what()));
-    }
+    askToSavePicture(this, "plot.png", [this](const QString& file) { exportTo(file); });
 }
 
 } // namespace tutti

@@ -12,9 +12,8 @@ namespace {
 class CellTicker : public QCPAxisTicker {
 public:
     CellTicker(const QCPAxis& axis, const SpaceMap::Axis& cells) : axis_(axis) {
-        for (std::size_t cell = 0; cell < cells.firsts.size(); ++cell) {
-            labels_.append(
-                QFontMetrics(axis.tickLabelFont()).elidedText(toQt(toText(cells.firsts[cell])), Qt::ElideRight, 110));
+        for (const Value& first : cells.firsts) {
+            labels_.append(QFontMetrics(axis.tickLabelFont()).elidedText(toQt(toText(first)), Qt::ElideRight, 110));
         }
     }
 

@@ -26,6 +26,10 @@ constexpr const char* browserStyleSheet =
     "body { max-width: 760px; margin: 32px auto; padding: 0 16px; line-height: 1.45; overflow-wrap: break-word; }"
     " img { max-width: 100%; height: auto; } pre { padding: 8px; }";
 
+QString anchorOf(const QString& heading) {
+    return heading.toUtf8().toPercentEncoding().replace('%', '_');
+}
+
 } // namespace
 
 Html::Html(const QString& title) : title_(title) {
@@ -33,12 +37,13 @@ Html::Html(const QString& title) : title_(title) {
 }
 
 void Html::heading(int level, const QString& text, bool startsPage) {
-    body_ += QString("<h%1%2>%3</h%1>\n")
-                 .arg(QString::number(level), startsPage ? " class='page'" : "", text.toHtmlEscaped());
+    body_ += QString("<h%1%2 id='%4'>%3</h%1>\n")
+                 .arg(QString::number(level), startsPage ? " class='page'" : "", text.toHtmlEscaped(), anchorOf(text));
 }
 
-void Html::paragraph(const QString& text) {
-    body_ += "<p>" + text.toHtmlEscaped() + "</p>\n";
+void Html::paragraph(const QString& text, const QString& see) {
+    const QString link = see.isEmpty() ? see : " <a href='#" + anchorOf(see) + "'>" + see.toHtmlEscaped() + "</a>";
+    body_ += "<p>" + text.toHtmlEscaped() + link + "</p>\n";
 }
 
 void Html::code(const QString& text) {
@@ -66,15 +71,26 @@ void Html::facts(const QList<QStringList>& rows) {
 }
 
 void Html::table(const QList<QStringList>& rows, int firstText) {
+    addTable(rows, 0, firstText);
+}
+
+void Html::namedTable(const QList<QStringList>& rows) {
+    addTable(rows, 1, INT_MAX);
+}
+
+void Html::addTable(const QList<QStringList>& rows, int firstNumber, int firstText) {
     body_ += "<table width='100%'>\n";
     for (const QStringList& row : rows) {
         const bool header = &row == rows.data();
         body_ += header ? "<thead><tr>" : "<tr>";
         for (int column = 0; column < row.size(); ++column) {
-            body_ += QString("<%1 %2>%3</%4>")
-                         .arg(header ? "th" : "td class='row'",
-                              column < firstText ? "align='right' style='white-space: nowrap'" : "align='left'",
-                              row[column].toHtmlEscaped(), header ? "th" : "td");
+            body_ +=
+                QString("<%1 %2>%3</%4>")
+                    .arg(header ? "th" : "td class='row'",
+                         column < firstNumber || column >= firstText ? "align='left' style='overflow-wrap: anywhere'"
+                         : header && firstNumber > 0                 ? "align='right'"
+                                                                     : "align='right' style='white-space: nowrap'",
+                         row[column].toHtmlEscaped(), header ? "th" : "td");
         }
         body_ += header ? "</tr></thead>\n" : "</tr>\n";
     }

@@ -15,7 +15,8 @@ public:
     explicit Html(const QString& title);
 
     void heading(int level, const QString& text, bool startsPage = false);
-    void paragraph(const QString& text);
+    /// It may end in a link to the heading that has the text `see`.
+    void paragraph(const QString& text, const QString& see = {});
     void code(const QString& text);
     /// Large figures side by side, each a label, a value and a note.
     void figures(const QList<QStringList>& figures);
@@ -23,6 +24,8 @@ public:
     void facts(const QList<QStringList>& rows);
     /// The first row is the header. Columns from `firstText` on are text; those before it are numbers.
     void table(const QList<QStringList>& rows, int firstText);
+    /// Likewise, where the first column holds names and the others numbers.
+    void namedTable(const QList<QStringList>& rows);
     /// The picture is drawn at any multiple of `width`.
     void picture(const QImage& image, const QString& caption);
 
@@ -30,6 +33,8 @@ public:
     QString document() const;
 
 private:
+    void addTable(const QList<QStringList>& rows, int firstNumber, int firstText);
+
     QString title_;
     QString body_;
 };

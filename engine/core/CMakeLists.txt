@@ -1,11 +1,11 @@
 tutti_engine_library(core SOURCES
-    csv.cpp duration.cpp error.cpp files.cpp hash.cpp json.cpp process.cpp run_control.cpp shared_library.cpp text.cpp
-    value.cpp)
-target_include_directories(tutti_core PUBLIC ${PROJECT_SOURCE_DIR}/engine)
+    csv.cpp duration.cpp error.cpp files.cpp hash.cpp json.cpp parallel.cpp process.cpp run_control.cpp
+    shared_library.cpp sqlite.cpp text.cpp value.cpp)
+target_include_directories(tutti_core PUBLIC ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/engine/include)
 target_compile_definitions(tutti_core PUBLIC TUTTI_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tutti_core
     PUBLIC ${FMT_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads
-    PRIVATE ZLIB::ZLIB ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+    PRIVATE SQLite::SQLite3 ZLIB::ZLIB ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 target_precompile_headers(tutti_core PRIVATE
     <algorithm> <chrono> <condition_variable> <filesystem> <functional> <map> <memory> <optional> <random> <span>
     <thread> <variant> <fmt/format.h> <nlohmann/json.hpp>)

@@ -1,8 +1,8 @@
 // Reads a database, also while a sweep writes it.
 #pragma once
 
+#include "core/sqlite.h"
 #include "store/records.h"
-#include "store/sqlite.h"
 
 namespace tutti {
 

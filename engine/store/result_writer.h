@@ -1,8 +1,8 @@
 // A sweep's side of the database.
 #pragma once
 
+#include "core/sqlite.h"
 #include "store/records.h"
-#include "store/sqlite.h"
 
 #include <mutex>
 

@@ -1,8 +1,8 @@
 // The database's tables and their version, and records to and from rows.
 #pragma once
 
+#include "core/sqlite.h"
 #include "store/records.h"
-#include "store/sqlite.h"
 
 namespace tutti::schema {
 

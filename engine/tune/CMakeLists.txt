@@ -1,4 +1,4 @@
-tutti_engine_library(tune USES search store SOURCES
+tutti_engine_library(tune USES search store trace SOURCES
     arbiter.cpp argument_plan.cpp bench.cpp compile_cache.cpp compile_pool.cpp device_sweep.cpp discovery.cpp
-    formulas.cpp measurer.cpp message.cpp selftest.cpp sweep.cpp task.cpp trial.cpp worker.cpp worker_main.cpp
-    workload.cpp)
+    formulas.cpp journal.cpp measurer.cpp message.cpp selftest.cpp sweep.cpp task.cpp trial.cpp worker.cpp
+    worker_main.cpp workload.cpp)

@@ -86,15 +86,15 @@ Bench::Candidate Bench::describe(const Configuration& configuration) const {
 void Bench::startReference() {
     if (reference_ && !compiledReference_.valid()) {
         compiledReference_ = pool_.submit({task_.referenceOnHost() ? hostDevice() : measurer_.device(), *reference_,
-                                           task_.reference->files, task_.compileLimit});
+                                           task_.reference->files, task_.compileLimit, "reference"});
     }
 }
 
 void Bench::startCompiling(Candidate& candidate) {
     if (candidate.spec) {
         startReference();
-        candidate.compiled =
-            pool_.submit({measurer_.device(), *candidate.spec, task_.kernel.files, task_.compileLimit});
+        candidate.compiled = pool_.submit({measurer_.device(), *candidate.spec, task_.kernel.files, task_.compileLimit,
+                                           nameOf(candidate), lastMeasurement_});
     }
 }
 
@@ -133,15 +133,24 @@ void Bench::consultHost(std::vector<ArgumentSpec>& arguments) {
     }
 }
 
-Measurement Bench::run(Candidate& candidate) {
+std::string Bench::nameOf(const Candidate& candidate) const {
+    return task_.name + ' ' + toText(withNames(task_.space.parameters(), candidate.result.configuration));
+}
+
+Measurement Bench::run(Candidate& candidate, profiling::Action& action) {
+    const std::string name = nameOf(candidate);
     measurer_.prepare();
+    action.enter(profiling::PendingInputs, dumpJson({{"variant", name}}));
     const Compiled& compiled = await(candidate.compiled, control_.stopToken());
     if (!compiled.binary) {
         return {compiled.timedOut ? Status::Timeout : Status::CompileError, compiled.log};
     }
     noteResources(candidate.result, compiled.resources, *candidate.spec, measurer_.device());
-    control_.checkpoint();
-    Measurement measurement = measurer_.measure({*compiled.binary, candidate.spec->launch});
+    action.enter(profiling::Schedulable, {}, std::span(&compiled.action, 1));
+    waitOutPause(control_, action);
+    action.enter(profiling::Executing);
+    lastMeasurement_ = action.id();
+    Measurement measurement = measurer_.measure({*compiled.binary, candidate.spec->launch, name});
     if (compiled.binary->sourceOptions || compiled.binary->isProgram) { // The files may just have been read again.
         task_.kernel.files->checkUnchanged();
     }
@@ -155,7 +164,12 @@ void Bench::measure(Candidate& candidate) {
     if (!candidate.spec) {
         return;
     }
-    const Measurement measurement = run(candidate);
+    profiling::Action action = measurer_.events().action(profiling::Operation::HostWork, "measure", ++measurements_);
+    const Measurement measurement = run(candidate, action);
+    action.enter(measurement.status == Status::Ok        ? profiling::Completed
+                 : measurement.status == Status::Timeout ? profiling::Killed
+                                                         : profiling::Failed,
+                 dumpJson({{"status", tutti::nameOf(measurement.status)}}));
     FullResult& result = candidate.result;
     result.status = measurement.status;
     result.log = measurement.log;

@@ -32,7 +32,8 @@ public:
 private:
     void startReference();
     Variant awaitReference();
-    Measurement run(Candidate& candidate);
+    Measurement run(Candidate& candidate, profiling::Action& action);
+    std::string nameOf(const Candidate& candidate) const;
     /// Runs the reference on the host, and gives its outputs to the device as the expected values.
     void consultHost(std::vector<ArgumentSpec>& arguments);
 
@@ -42,6 +43,8 @@ private:
     const RunControl& control_;
     LoadedArguments arguments_;
     Configuration base_;
+    std::uint64_t measurements_ = 0;
+    std::uint64_t lastMeasurement_ = 0; ///< Its action.
     std::optional<KernelSpec> reference_;
     std::shared_future<Compiled> compiledReference_;
     std::map<std::size_t, MemoryFile> hostAnswers_; ///< By the argument's place.

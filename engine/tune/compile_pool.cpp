@@ -2,6 +2,9 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "tune/journal.h"
+
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
@@ -21,10 +24,14 @@ void refuseFullDisk(const std::string& log) {
 } // namespace
 
 CompilePool::CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter,
-                         const RunControl& control)
-    : jobs_(jobs), folder_(std::move(folder)), cache_(cacheFolder), arbiter_(arbiter), control_(control) {
+                         const RunControl& control, profiling::Profiler* profiler)
+    : jobs_(jobs), folder_(std::move(folder)), cache_(cacheFolder), arbiter_(arbiter), control_(control),
+      profiler_(profiler) {
     for (unsigned i = 0; i < jobs; ++i) {
-        threads_.emplace_back([this] { work(); });
+        if (profiler != nullptr) {
+            profiler->nameQueue(profiling::host, i, fmt::format("Compile job {}", i + 1));
+        }
+        threads_.emplace_back([this, i] { work(i); });
     }
 }
 
@@ -40,13 +47,19 @@ std::shared_future<Compiled> CompilePool::submit(Job job) {
     // Variants that differ only in their launch share a compilation, except that OpenCL may compile for a launch.
     const std::pair key(job.device.id,
                         job.spec.language == Language::OpenCl ? Path() : cache_.pathOf(job.device, job.spec));
-    Request request([this, job = std::move(job)](Compilers& compilers) { return compile(compilers, job); });
+
     const std::scoped_lock lock(mutex_);
     std::erase_if(unfinished_,
                   [](const auto& entry) { return entry.second.wait_for(Nanoseconds()) == std::future_status::ready; });
     if (!key.second.empty() && unfinished_.contains(key)) {
         return unfinished_.at(key);
     }
+    profiling::Action action = announce(job);
+    Request request(
+        [this, job = std::move(job), action = std::move(action)](Compilers& compilers, unsigned number) mutable {
+            action.setQueue(number);
+            return run(compilers, job, action);
+        });
     std::shared_future<Compiled> compiled = unfinished_[key] = request.get_future();
     queue_.emplace_back(key.first, std::move(request));
     arrived_.notify_one();
@@ -58,7 +71,26 @@ void CompilePool::abandon(const std::string& device) {
     std::erase_if(queue_, [&](const auto& entry) { return entry.first == device; });
 }
 
-void CompilePool::work() {
+profiling::Action CompilePool::announce(const Job& job) const {
+    if (profiler_ == nullptr || !profiler_->observed()) {
+        return {};
+    }
+    profiling::Action action(profiler_, {.operation = profiling::Operation::Compile, .name = "compile"});
+    action.enter(profiling::Schedulable, dumpJson({{"variant", job.name}, {"device", job.device.id}}),
+                 std::span(&job.after, job.after != 0 ? 1 : 0));
+    return action;
+}
+
+Compiled CompilePool::run(Compilers& compilers, const Job& job, profiling::Action& action) {
+    waitOutPause(control_, action);
+    action.enter(profiling::Executing);
+    Compiled compiled = compile(compilers, job);
+    compiled.action = action.id();
+    action.enter(compiled.binary ? profiling::Completed : compiled.timedOut ? profiling::Killed : profiling::Failed);
+    return compiled;
+}
+
+void CompilePool::work(unsigned number) {
     Compilers compilers;
     std::unique_lock lock(mutex_);
     while (arrived_.wait(lock, closing_.get_token(), [this] { return !queue_.empty(); }) &&
@@ -66,15 +98,14 @@ void CompilePool::work() {
         Request request = std::move(queue_.front().second);
         queue_.pop_front();
         lock.unlock();
-        request(compilers);
+        request(compilers, number);
         lock.lock();
     }
     lock.unlock();
 }
 
 Compiled CompilePool::compile(Compilers& compilers, const Job& job) {
-    const auto& [device, spec, sources, limit] = job;
-    control_.checkpoint();
+    const auto& [device, spec, sources, limit, name, after] = job;
     if (auto cached = cache_.find(device, spec)) {
         return {std::move(*cached)};
     }

@@ -11,11 +11,13 @@
 #include <future>
 #include <memory>
 #include <thread>
+#include <tutti/profiling.hpp>
 
 namespace tutti {
 
 struct Compiled : CompileResult {
     bool timedOut = false;
+    std::uint64_t action = 0; ///< In profiling events.
 };
 
 class CompilePool {
@@ -25,9 +27,13 @@ public:
         KernelSpec spec;
         std::shared_ptr<const SourceFiles> sources;
         Nanoseconds limit;
+        /// For profiling events: what is compiled, and the action after which it was wanted.
+        std::string name;
+        std::uint64_t after = 0;
     };
 
-    CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter, const RunControl& control);
+    CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter, const RunControl& control,
+                profiling::Profiler* profiler = nullptr);
     CompilePool(const CompilePool&) = delete;
     CompilePool& operator=(const CompilePool&) = delete;
     /// Abandons whatever has not been compiled.
@@ -45,9 +51,11 @@ private:
         int uses = 0;
     };
     using Compilers = std::map<std::string, Compiler>;
-    using Request = std::packaged_task<Compiled(Compilers&)>;
+    using Request = std::packaged_task<Compiled(Compilers&, unsigned)>;
 
-    void work();
+    void work(unsigned number);
+    profiling::Action announce(const Job& job) const;
+    Compiled run(Compilers& compilers, const Job& job, profiling::Action& action);
     Compiled compile(Compilers& compilers, const Job& job);
     CompileResult compileIn(Compiler& compiler, const Job& job);
 
@@ -56,6 +64,7 @@ private:
     CompileCache cache_;
     Arbiter& arbiter_;
     const RunControl& control_;
+    profiling::Profiler* profiler_;
     std::stop_source closing_;
     std::mutex mutex_;
     std::condition_variable_any arrived_;

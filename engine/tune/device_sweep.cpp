@@ -31,6 +31,9 @@ DeviceSweep::DeviceSweep(const TuningTask& task, const SweepOptions& options, Se
 void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
     timeLimit_ = timeLimit;
     running_.restart();
+    profiling::Action action = services_.measurer.events().action(
+        profiling::Operation::Annotation, trimmed("tune " + task_.name + ' ' + toText(task_.size)));
+    action.enter(profiling::Executing);
     const Enumerator enumerator(task_.space, services_.control.stopToken());
     std::ranges::for_each(task_.warnings, observer_.warning);
     std::ranges::for_each(enumerator.warnings(), observer_.warning);
@@ -58,7 +61,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
 
     Search chooser(findStrategy(options_.strategy), {&table, options_.seed, budget, start, timeLimit_.has_value()});
     progress_.total = chooser.total();
-    search(bench, table, chooser);
+    search(bench, table, chooser, action);
 
     // A final can move its finalists' times, so that another result comes first and needs confirming in its turn.
     for (int held = 0; held < mostFinals && !hasUsed(1); ++held) {
@@ -69,6 +72,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
         report(SweepPhase::Confirming);
         confirm(bench, chosen);
     }
+    action.enter(profiling::Completed);
     report(SweepPhase::Finished);
 }
 
@@ -114,12 +118,17 @@ std::optional<Row> DeviceSweep::findDefault(ConfigurationTable& table) const {
     return row;
 }
 
-void DeviceSweep::search(Bench& bench, const ConfigurationTable& table, Search& search) {
+void DeviceSweep::search(Bench& bench, const ConfigurationTable& table, Search& search, profiling::Action& action) {
     // Enough for the compile jobs to stay busy while one slow compilation holds up the head of the queue.
     const std::size_t lookahead = std::max<std::size_t>(16, 8 * services_.pool.jobs());
     std::deque<Candidate> queue;
     while (!search.pending().empty()) {
-        services_.control.checkpoint();
+        if (services_.control.paused()) {
+            action.enter(profiling::Suspended);
+            services_.control.checkpoint();
+            action.enter(profiling::Executing);
+        }
+        throwIfStopped(services_.control.stopToken());
         while (queue.size() < std::min(lookahead, search.pending().size())) {
             queue.push_back(lookUpOrCompile(bench, table.configuration(search.pending()[queue.size()])));
         }

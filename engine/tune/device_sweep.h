@@ -31,7 +31,7 @@ private:
 
     std::optional<std::size_t> budgetFor(const Enumerator& enumerator) const;
     std::optional<Row> findDefault(ConfigurationTable& table) const;
-    void search(Bench& bench, const ConfigurationTable& table, Search& search);
+    void search(Bench& bench, const ConfigurationTable& table, Search& search, profiling::Action& action);
     Candidate lookUpOrCompile(Bench& bench, const Configuration& configuration);
     void record(const Candidate& candidate, Nanoseconds took);
 

@@ -10,7 +10,8 @@ namespace tutti {
 
 using namespace std::chrono_literals;
 
-Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop)
+Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
+                   profiling::Profiler* profiler)
     : folder_(std::move(folder)), arbiter_(arbiter), stop_(std::move(stop)),
       worker_(std::make_unique<Worker>(folder_, stop_)) {
     try {
@@ -18,6 +19,7 @@ Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::st
     } catch (const WorkerLost& lost) {
         throw Error::failure(fmt::format("the driver of {} {}\n{}", id, lost.cause, lost.output));
     }
+    events_.emplace(profiler, device_.id, device_.type == DeviceType::Cpu);
 }
 
 void Measurer::configure(Setup setup) {
@@ -38,6 +40,9 @@ void Measurer::prepare() {
     if (prepared_ && worker_) {
         return;
     }
+    events_->freeAll();
+    profiling::Action action = events_->action(profiling::Operation::HostWork, "set up");
+    action.enter(profiling::Executing);
     if (!worker_) {
         worker_ = std::make_unique<Worker>(folder_, stop_);
     }
@@ -46,10 +51,11 @@ void Measurer::prepare() {
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
         worker_->setBackground(&arbiter_); // Filling buffers is work for the CPU, whatever the device.
-        worker_->ask({{"do", "prepare"},
-                      {"device", toJson(device_)},
-                      {"arguments", arguments},
-                      {"flush_cache", setup_.flushCache}});
+        events_->relay(worker_->ask({{"do", "prepare"},
+                                     {"device", toJson(device_)},
+                                     {"arguments", arguments},
+                                     {"flush_cache", setup_.flushCache},
+                                     {"journal", events_->observed()}}));
         worker_->setBackground(nullptr);
     } catch (const WorkerLost& lost) {
         throw Error::failure(
@@ -62,6 +68,7 @@ void Measurer::prepare() {
     }
     worker_->takeOutput();
     prepared_ = true;
+    action.enter(profiling::Completed);
 }
 
 void Measurer::runReference() {
@@ -73,8 +80,11 @@ void Measurer::runReference() {
     const Nanoseconds limit = std::max<Nanoseconds>(10 * setup_.limit, 1min); // A reference is often naive.
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
-        worker_->ask({{"do", "reference"}, {"binary", toJson(reference.binary)}, {"launch", toJson(reference.launch)}},
-                     limit);
+        events_->relay(worker_->ask({{"do", "reference"},
+                                     {"binary", toJson(reference.binary)},
+                                     {"launch", toJson(reference.launch)},
+                                     {"journal", events_->observed()}},
+                                    limit));
     } catch (const WorkerLost& lost) {
         throw failure(lost.timedOut ? "it did not finish within " + formatWait(limit)
                                     : trimmed("it " + lost.cause + "; check the buffers' lengths and the launch\n" +
@@ -103,7 +113,8 @@ Measurement Measurer::attempt(const Variant& variant) {
         Json answer = exchange({{"do", "verify"},
                                 {"binary", toJson(variant.binary)},
                                 {"launch", toJson(variant.launch)},
-                                {"limit", setup_.limit}});
+                                {"limit", setup_.limit}},
+                               variant);
         output = worker_->takeOutput();
         if (answer.at("status") == nameOf(Status::Ok)) {
             std::optional<Arbiter::Quiet> quiet;
@@ -111,7 +122,7 @@ Measurement Measurer::attempt(const Variant& variant) {
                 quiet.emplace(arbiter_);
             }
             const bool cold = !sinceSamples_ || sinceSamples_->elapsed() > 2s;
-            answer = exchange({{"do", "sample"}, {"count", setup_.samples}, {"warm_up", cold ? warmUp : 0ns}});
+            answer = exchange({{"do", "sample"}, {"count", setup_.samples}, {"warm_up", cold ? warmUp : 0ns}}, variant);
             sinceSamples_.emplace();
             worker_->takeOutput(); // The same again, for each sample.
         }
@@ -139,12 +150,14 @@ Measurement Measurer::attempt(const Variant& variant) {
 }
 
 /// Sends a request and follows the worker in and out of launches, which alone are under the user's limit.
-Json Measurer::exchange(const Json& request) {
+Json Measurer::exchange(Json request, const Variant& variant) {
     constexpr Nanoseconds slack = 250ms; // For restoring buffers. The worker checks each launch's own time exactly.
+    request["journal"] = events_->observed();
     Json message = worker_->ask(request);
     while (message.contains("launching")) {
         message = worker_->receive(message["launching"].get<bool>() ? setup_.limit + slack : patientLimit);
     }
+    events_->relay(message, variant.name);
     return message;
 }
 

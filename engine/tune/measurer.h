@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/records.h"
+#include "tune/journal.h"
 #include "tune/worker.h"
 
 #include <functional>
@@ -12,6 +13,7 @@ namespace tutti {
 struct Variant {
     Binary binary;
     Launch launch;
+    std::string name; ///< In profiling events.
 };
 
 struct Measurement {
@@ -37,11 +39,13 @@ public:
     };
 
     /// The worker that describes the device stays to measure on it, since starting a GPU's driver is slow.
-    Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop);
+    Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
+             profiling::Profiler* profiler = nullptr);
 
     const DeviceInfo& device() const { return device_; }
     const Path& folder() const { return folder_; }
     Arbiter& arbiter() const { return arbiter_; }
+    const JournalRelay& events() const { return *events_; }
     void configure(Setup setup);
 
     /// Gets a worker ready, unless one is. Throws if the buffers cannot be made or the reference fails.
@@ -54,13 +58,14 @@ private:
     void runReference();
     /// Drops the worker if the variant left it unfit for another.
     Measurement attempt(const Variant& variant);
-    Json exchange(const Json& request);
+    Json exchange(Json request, const Variant& variant);
 
     Path folder_;
     Arbiter& arbiter_;
     std::stop_token stop_;
     std::unique_ptr<Worker> worker_;
     DeviceInfo device_;
+    std::optional<JournalRelay> events_;
     Setup setup_;
     bool prepared_ = false;
     std::optional<Stopwatch> sinceSamples_;

@@ -136,7 +136,7 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
     std::vector<std::optional<Measurer>> measurers(ids.size());
     if (!inParallel(ids.size(), control, [&](std::size_t i) {
             reporter.forTask(i).progress({});
-            measurers[i].emplace(ids[i], options.folder, arbiter, control.stopToken());
+            measurers[i].emplace(ids[i], options.folder, arbiter, control.stopToken(), options.profiler);
         })) {
         return {.stopped = true};
     }
@@ -149,7 +149,7 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
         return {.stopped = true};
     }
     CompilePool pool(options.compileJobs > 0 ? options.compileJobs : usableCores(), options.folder,
-                     cacheFolder() / "kernels", arbiter, control);
+                     cacheFolder() / "kernels", arbiter, control, options.profiler);
     std::vector<std::deque<DeviceSweep>> sweeps(ids.size());
     const auto sweepDevice = [&](std::size_t i) {
         for (const TuningTask& task : tasks.at(i)) {

@@ -5,6 +5,8 @@
 #include "store/summary.h"
 #include "tune/task.h"
 
+#include <tutti/profiling.hpp>
+
 namespace tutti {
 
 struct SweepOptions {
@@ -17,7 +19,8 @@ struct SweepOptions {
     unsigned compileJobs = 0;             ///< 0 is one for each core.
     std::optional<Nanoseconds> timeLimit; ///< For the whole sweep. A device's sizes share it equally.
     bool retryFailed = false;
-    bool remeasure = false; ///< Stored results that the strategy asks for get further samples.
+    bool remeasure = false;                  ///< Stored results that the strategy asks for get further samples.
+    profiling::Profiler* profiler = nullptr; ///< It hears of each compilation, measurement, launch, upload and buffer.
 };
 
 enum class SweepPhase { Preparing, Searching, Confirming, Finished };

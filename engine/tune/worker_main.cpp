@@ -63,7 +63,9 @@ private:
             {"verify", &Server::verify},    {"sample", &Server::sample},     {"finish", &Server::finishCompiling},
             {"selftest", &Server::runCase}, {"assembly", &Server::assembly}, {"save_expected", &Server::saveExpected}};
         try {
-            return (this->*handlers.at(request.at("do")))(request);
+            journal_.setKept(request.value("journal", false));
+            Json result = (this->*handlers.at(request.at("do")))(request);
+            return journal_.kept() ? journal_.attachTo(std::move(result)) : result;
         } catch (const Error& error) {
             return {{"error", error.what()}, {"bad_input", error.kind() == Error::Kind::BadInput}};
         } catch (const std::exception& problem) {
@@ -129,7 +131,7 @@ private:
 
     Json prepare(const Json& request) {
         const DeviceInfo device = deviceInfoFromJson(request.at("device"));
-        workload_.emplace(device, argumentsFromJson(request.at("arguments")), request.at("flush_cache"));
+        workload_.emplace(device, argumentsFromJson(request.at("arguments")), request.at("flush_cache"), journal_);
         clocks_.emplace(device.hardware);
         return Json::object();
     }
@@ -154,8 +156,10 @@ private:
             samples_.clear();
             seen_ = {};
             limit_ = request.at("limit");
+            const std::int64_t start = profiling::now();
             workload_->load(binaryFromJson(request.at("binary")), launchFromJson(request.at("launch")));
             workload_->reset();
+            journal_.note(profiling::Operation::HostWork, "load", start);
             reply({{"launching", true}});
             used_ = launch();
         });
@@ -165,10 +169,7 @@ private:
     Json sample(const Json& request) {
         return judged([&] {
             reply({{"launching", true}});
-            const Nanoseconds warmUp = request.at("warm_up");
-            for (const Stopwatch warming; used_ + warming.elapsed() < warmUp;) {
-                launch();
-            }
+            warmUp(request.at("warm_up"));
             const std::size_t count = request.at("count");
             while (samples_.empty() || (samples_.size() < count && used_ + samples_.back() <= limit_)) {
                 samples_.push_back(launch());
@@ -179,6 +180,20 @@ private:
             }
             readClocks();
         });
+    }
+
+    /// It can take thousands of launches, which the journal has as one.
+    void warmUp(Nanoseconds time) {
+        const std::int64_t start = profiling::now();
+        const bool kept = journal_.kept();
+        journal_.setKept(false);
+        for (const Stopwatch warming; used_ + warming.elapsed() < time;) {
+            launch();
+        }
+        journal_.setKept(kept);
+        if (used_ < time) {
+            journal_.note(profiling::Operation::Kernel, "warm-up", start);
+        }
     }
 
     /// A reading stands for all samples since the last.
@@ -212,7 +227,9 @@ private:
         try {
             step();
             reply({{"launching", false}});
+            const std::int64_t start = profiling::now();
             verdict = workload_->check();
+            journal_.note(profiling::Operation::HostWork, "verify", start);
         } catch (const TooSlow&) {
             workload_->check(); // For the guards' sake.
             verdict.status = Status::Timeout;
@@ -238,6 +255,7 @@ private:
     std::unique_ptr<Compiler> compiler_;
     KernelSpec compiled_;
 
+    Journal journal_;
     std::optional<Workload> workload_;
     std::optional<ClockMonitor> clocks_;
     struct {

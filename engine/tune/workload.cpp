@@ -80,15 +80,15 @@ std::string show(long double value, ElementType type) {
 
 } // namespace
 
-Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache)
-    : specs_(std::move(arguments)), device_(openDevice(info)),
+Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache, Journal& journal)
+    : journal_(journal), specs_(std::move(arguments)), device_(openDevice(info)),
       comparer_(info.type == DeviceType::Cpu ? Comparer() : Comparer(*device_, info)), flushCache_(flushCache) {
     for (const ArgumentSpec& spec : specs_) {
         if (!spec.isBuffer()) {
             continue;
         }
         Slot slot{.spec = &spec,
-                  .guarded = device_->allocate(spec.bytes() + 2 * guardBytes),
+                  .guarded = allocate(spec.bytes() + 2 * guardBytes),
                   .guard = guardPattern(spec.type, slots_.size()),
                   .initial = upload(spec.access == Access::Write ? Bytes(spec.bytes(), poisonOf(spec.type))
                                                                  : contentsOf(spec, spec.fill))};
@@ -122,9 +122,18 @@ void Workload::load(const Binary& binary, Launch launch) {
     }
 }
 
+std::unique_ptr<Buffer> Workload::allocate(std::size_t bytes) {
+    const std::int64_t start = profiling::now();
+    std::unique_ptr<Buffer> buffer = device_->allocate(bytes);
+    journal_.note(profiling::Operation::Allocate, "allocate", start, bytes);
+    return buffer;
+}
+
 Workload::Copy Workload::upload(std::span<const std::byte> bytes) {
-    Copy copy{.buffer = device_->allocate(bytes.size()), .hash = hashOf(bytes)};
+    Copy copy{.buffer = allocate(bytes.size()), .hash = hashOf(bytes)};
+    const std::int64_t start = profiling::now();
     copy.buffer->write(0, bytes);
+    journal_.note(profiling::Operation::Copy, "upload", start, bytes.size());
     copy.range = {copy.buffer.get(), 0, bytes.size()};
     return copy;
 }
@@ -140,7 +149,7 @@ void Workload::writeGuards(Slot& slot) {
 
 void Workload::adoptAsReference() {
     reset();
-    kernel_->run(launch_, arguments_);
+    launch("reference");
     if (const Verdict verdict = check(); verdict.status != Status::Ok) {
         throw Error::badInput(verdict.text);
     }
@@ -169,7 +178,7 @@ void Workload::flushCaches() {
     constexpr std::size_t ballastBytes = 256 * mebibyte; // No GPU's last cache is larger.
     const auto leave = [](const Slot& slot) { return slot.guarded->leaveCaches(guardBytes + slot.data.size); };
     if (!std::ranges::all_of(slots_, leave)) {
-        ballast_ = ballast_ ? std::move(ballast_) : device_->allocate(ballastBytes);
+        ballast_ = ballast_ ? std::move(ballast_) : allocate(ballastBytes);
         ballast_->fill(0, ballastBytes, std::byte{0});
     }
 }
@@ -187,7 +196,15 @@ Nanoseconds Workload::run() {
     if (flushCache_) {
         flushCaches();
     }
-    return kernel_->run(launch_, arguments_);
+    return launch({});
+}
+
+Nanoseconds Workload::launch(const std::string& name) {
+    const std::int64_t asked = profiling::now();
+    const Nanoseconds time = kernel_->run(launch_, arguments_);
+    // The device's timer gives the length, and the host's clock places the end.
+    journal_.note(profiling::Operation::Kernel, name, std::max(asked, profiling::now() - time.count()));
+    return time;
 }
 
 std::optional<std::string> Workload::overrun(Slot& slot) {

@@ -3,6 +3,7 @@
 
 #include "device/comparer.h"
 #include "store/records.h"
+#include "tune/journal.h"
 
 namespace tutti {
 
@@ -13,7 +14,7 @@ struct Verdict {
 
 class Workload {
 public:
-    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache);
+    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache, Journal& journal);
 
     Device& device() { return *device_; }
 
@@ -50,7 +51,9 @@ private:
         Copy expected;
     };
 
+    std::unique_ptr<Buffer> allocate(std::size_t bytes);
     Copy upload(std::span<const std::byte> bytes);
+    Nanoseconds launch(const std::string& name);
     static void restore(Slot& slot);
     static void writeGuards(Slot& slot);
     std::optional<std::string> overrun(Slot& slot);
@@ -59,6 +62,7 @@ private:
     void flushCaches();
     const Slot& slotOf(std::size_t argument) const;
 
+    Journal& journal_;
     std::vector<ArgumentSpec> specs_;
     std::unique_ptr<Device> device_;
     Comparer comparer_;

@@ -54,6 +54,24 @@ private slots:
         CHECK_CONTAINS(command.readAllStandardOutput().toStdString(), "out[100] is 7, with tiles of ");
     }
 
+    void theProfilingSamplesBuildAgainstTheLibrary() {
+        const TemporaryFolder folder;
+        const Path library = findTuttiProgram("tutti")->parent_path() / "../lib";
+        for (const auto& [language, compiler, standard] :
+             {std::array{"c", "cc", "-std=c99"}, {"cpp", "c++", "-std=c++20"}}) {
+            const Path source = folder.path() / (std::string("tool.") + language);
+            saveFile(source, sample("profiling.md", language));
+            const Finished built =
+                runToEnd({{compiler, standard, "-Wall", "-Werror", source, "-I", sourcePath("engine/include"), "-L",
+                           library, "-ltutti", "-o", folder.path() / "tool"}});
+            QCOMPARE(built.output, "");
+            const Finished run = runToEnd({{"env", "-C", folder.path(), "./tool"}, {{"LD_LIBRARY_PATH", library}}});
+            QCOMPARE(run.output, "upload: 4096 bytes\n1 completed\n");
+            QVERIFY(runTutti({"trace", folder.path() / "run.json", "--json"}).json()["slices"] == 1);
+            std::filesystem::remove(folder.path() / "run.json");
+        }
+    }
+
     void theSpaceHasItsCount() {
         // By hand: tiles up to 256, 128 and 64 for the three vectors, which is 20, 8 and 3 pairs of block and tile.
         const TestProject scratch(sample("lanai.md", "python"));

@@ -7,6 +7,7 @@
 
 #include <QApplication>
 #include <QFontDatabase>
+#include <QRegularExpression>
 #include <Qsci/qsciabstractapis.h>
 #include <Qsci/qscilexercpp.h>
 #include <Qsci/qscilexerpython.h>

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/files.h"
+#include "trace/trace.h"
 
 #include <QProcess>
 
@@ -16,7 +17,10 @@ public:
     ~ReportJob() override;
 
     bool running() const { return process_.state() != QProcess::NotRunning; }
-    void start(const Path& database, const QString& output);
+    void startOnResults(const Path& database, const QString& output);
+    /// `file` holds the trace, or is empty. `baseline` may be empty too.
+    void startOnTrace(const trace::Trace& trace, Path file, const QString& unit, const Path& baseline,
+                      const QString& output);
     void cancel();
 
 signals:
@@ -25,6 +29,9 @@ signals:
     void failed(const tutti::Error& error);
 
 private:
+    void start(const QStringList& arguments);
+
+    std::optional<TemporaryFolder> scratch_;
     QProcess process_;
     bool cancelled_ = false;
 };

@@ -1,6 +1,7 @@
 #include "gui/jobs/tuning_job.h"
 
 #include "gui/jobs/background.h"
+#include "trace/profiling/recording.h"
 
 #include <utility>
 
@@ -12,6 +13,7 @@ struct TuningJob::Shared {
     std::mutex mutex;
     std::optional<SweepProgress> progress;
     std::vector<Warning> warnings;
+    std::shared_ptr<const trace::Trace> trace; ///< Read only after the end.
 };
 
 TuningJob::TuningJob(QObject* parent) : QObject(parent) {
@@ -39,12 +41,19 @@ void TuningJob::start(const Path& projectFile, const TuneRequest& request) {
                                          const std::scoped_lock lock(shared->mutex);
                                          shared->warnings.push_back(warning);
                                      }};
-        return tuneProject(Project::load(projectFile), request, shared->control, observer);
+        profiling::Profiler profiler;
+        profiling::Recorder recorder(profiler);
+        TuneRequest recorded = request;
+        recorded.sweep.profiler = &profiler;
+        SweepOutcome outcome = tuneProject(Project::load(projectFile), recorded, shared->control, observer);
+        shared->trace = std::make_shared<const trace::Trace>(finishRecording(recorder));
+        return outcome;
     };
     inBackground(
         this, sweep,
         [this](const SweepOutcome& outcome) {
             end();
+            emit traced(shared_->trace);
             emit finished(outcome);
         },
         [this](const Error& error) {

@@ -29,6 +29,8 @@ signals:
     void progressed(const tutti::SweepProgress& progress);
     void warned(const tutti::Warning& warning);
     void finished(const tutti::SweepOutcome& outcome);
+    /// Just before finished().
+    void traced(std::shared_ptr<const tutti::trace::Trace> trace);
     void failed(const tutti::Error& error);
 
 private:

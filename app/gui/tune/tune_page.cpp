@@ -18,17 +18,7 @@ QTableView* makeTable(ResultModel& model) {
     auto* table = new QTableView;
     table->setAccessibleName(QObject::tr("Results"));
     table->setModel(&model);
-    table->setFrameShape(QFrame::NoFrame);
-    table->setSelectionBehavior(QAbstractItemView::SelectRows);
-    table->setSelectionMode(QAbstractItemView::SingleSelection);
-    table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    table->setTabKeyNavigation(false);
-    table->setAlternatingRowColors(true);
-    table->setShowGrid(false);
-    table->setWordWrap(false);
-    table->verticalHeader()->hide();
-    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 7);
-    table->horizontalHeader()->setHighlightSections(false);
+    makeRowList(*table);
     table->sortByColumn(ResultModel::TimeColumn, Qt::AscendingOrder);
     table->setSortingEnabled(true);
     return table;

@@ -3,7 +3,10 @@
 #include "plots/qt_text.h"
 
 #include <QEvent>
+#include <QHeaderView>
 #include <QStylePainter>
+#include <QTableView>
+#include <QTextBrowser>
 #include <QVBoxLayout>
 
 namespace tutti {
@@ -30,6 +33,30 @@ QLabel* makeLabel(const QString& text, TextStyle style) {
     setStyle(*label, style);
     label->setText(text);
     return label;
+}
+
+void makeRowList(QTableView& table) {
+    table.setFrameShape(QFrame::NoFrame);
+    table.setSelectionBehavior(QAbstractItemView::SelectRows);
+    table.setSelectionMode(QAbstractItemView::SingleSelection);
+    table.setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table.setTabKeyNavigation(false);
+    table.setAlternatingRowColors(true);
+    table.setShowGrid(false);
+    table.setWordWrap(false);
+    table.verticalHeader()->hide();
+    table.verticalHeader()->setDefaultSectionSize(table.fontMetrics().height() + 7);
+    table.horizontalHeader()->setHighlightSections(false);
+}
+
+QTextBrowser* makeLinkedText(const QString& name) {
+    auto* text = new QTextBrowser;
+    text->setObjectName(name);
+    text->setAccessibleName(name);
+    text->setFrameShape(QFrame::NoFrame);
+    text->setOpenLinks(false);
+    text->document()->setDocumentMargin(8);
+    return text;
 }
 
 QWidget* framed(QWidget* content) {

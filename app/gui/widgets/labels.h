@@ -1,8 +1,11 @@
-// Labels and frames in the window's few styles. Their text is always plain, never HTML.
+// Labels and frames in the window's few styles. A label's text is always plain, never HTML.
 #pragma once
 
 #include <QComboBox>
 #include <QLabel>
+
+class QTableView;
+class QTextBrowser;
 
 namespace tutti {
 
@@ -30,6 +33,12 @@ class ElidedComboBox : public QComboBox {
 protected:
     void paintEvent(QPaintEvent* event) override;
 };
+
+/// Makes a table a plain list, of which one row at a time is selected.
+void makeRowList(QTableView& table);
+
+/// A pane for HTML that the caller has escaped. Its links only signal.
+QTextBrowser* makeLinkedText(const QString& name);
 
 /// The widget inside a card.
 QWidget* framed(QWidget* content);

@@ -6,6 +6,7 @@
 #include "gui/editor/editor_tabs.h"
 #include "gui/jobs/background.h"
 #include "gui/space/space_page.h"
+#include "gui/trace/trace_page.h"
 #include "gui/tune/options_bar.h"
 #include "gui/tune/tune_page.h"
 #include "gui/welcome/welcome_page.h"
@@ -34,11 +35,17 @@ MainWindow::MainWindow() {
     welcome_ = new WelcomePage(project_->examples(), {project_->newProject, open_, project_->fromTemplate});
     space_ = new SpacePage({project_->newProject, open_});
     tune_ = new TunePage(open_, controls_->runAction());
+    trace_ = new TracePage(open_);
     rail_ = new PageRail(stack);
     rail_->addPage("welcome", tr("Welcome"), welcome_);
     rail_->addPage("space", tr("Space"), space_);
     rail_->addPage("tune", tr("Tune"), tune_);
+    rail_->addPage("trace", tr("Trace"), trace_);
     addToolBar(Qt::LeftToolBarArea, rail_);
+    connect(stack, &QStackedWidget::currentChanged, this, [this, stack] {
+        setDocksAside(stack->currentWidget() == trace_);
+        updateActions();
+    });
 
     QToolBar* toolBar = addToolBar(tr("Toolbar"));
     toolBar->setObjectName("main");
@@ -55,6 +62,7 @@ MainWindow::MainWindow() {
     makeMenus();
     connectJobs();
     connectEditing();
+    connectTraces();
     updateActions();
     devices_->discover();
 }
@@ -180,20 +188,71 @@ void MainWindow::connectEditing() {
     });
 }
 
+void MainWindow::connectTraces() {
+    connect(trace_, &TracePage::opened, this, [this] {
+        welcome_->remember(toQt(trace_->file()));
+        controls_->showMessage(toQt(trace_->file()));
+        if (workspace_.file().empty()) {
+            setTitle(trace_->file().filename());
+        }
+        updateActions();
+        emit opened();
+    });
+    connect(trace_, &TracePage::said, controls_, &RunControls::showMessage);
+    connect(trace_, &TracePage::warned, problems_, &ProblemsDock::addWarning);
+    connect(trace_, &TracePage::failed, this, &MainWindow::openFailed);
+    connect(&tuning_, &TuningJob::traced, this, [this](const std::shared_ptr<const trace::Trace>& sweep) {
+        trace_->offer(tr("The last sweep"), sweep);
+        updateActions();
+    });
+}
+
+void MainWindow::setDocksAside(bool aside) {
+    for (QDockWidget* dock : std::exchange(docksAside_, {})) {
+        dock->show();
+    }
+    for (QDockWidget* dock : std::initializer_list<QDockWidget*>{files_, devices_}) {
+        if (aside && !dock->isHidden()) {
+            docksAside_.append(dock);
+            dock->hide();
+        }
+    }
+}
+
+void MainWindow::setTitle(const std::string& subject) {
+    // Qt reads "[*]" in a title as the mark of unsaved changes.
+    setWindowTitle(toQt(subject).replace("[*]", "[*][*]") + " – Tutti");
+}
+
 bool MainWindow::settled() const {
-    return opening_ == 0 && !devices_->discovering() && tune_->settled() && space_->settled();
+    return opening_ == 0 && !devices_->discovering() && tune_->settled() && space_->settled() && trace_->settled();
 }
 
 void MainWindow::open(const QString& path) {
-    if (tuning_.state() != TuningJob::State::Idle) {
-        QMessageBox::information(this, tr("A sweep is running"), tr("Stop the sweep before you open something else."));
+    const auto isFree = [this] {
+        if (tuning_.state() != TuningJob::State::Idle) {
+            QMessageBox::information(this, tr("A sweep is running"),
+                                     tr("Stop the sweep before you open something else."));
+            return false;
+        }
+        return true;
+    };
+    if (languageOfFile(path.toStdString()) && QFileInfo(path).isFile()) {
+        if (isFree()) {
+            project_->startWizard(path);
+        }
         return;
     }
-    if (languageOfFile(path.toStdString()) && QFileInfo(path).isFile()) {
-        project_->startWizard(path);
-    } else {
-        load(toPath(path), [this](Workspace workspace) { adopt(std::move(workspace)); });
-    }
+    load(toPath(path), [this, isFree](Workspace workspace) {
+        if (!workspace.trace.empty()) { // It opens beside the project.
+            problems_->clear();
+            problems_->hide();
+            rail_->showPage("trace");
+            trace_->open(workspace.trace);
+        } else if (isFree()) {
+            adopt(std::move(workspace));
+        }
+    });
 }
 
 void MainWindow::load(const Path& path, const std::function<void(Workspace)>& take) {
@@ -217,9 +276,7 @@ void MainWindow::adopt(Workspace workspace) {
     }
     workspace_ = std::move(workspace);
     const std::optional<Project>& project = workspace_.project;
-    // Qt reads "[*]" in a title as the mark of unsaved changes.
-    setWindowTitle(toQt(project ? project->name : workspace_.file().filename().string()).replace("[*]", "[*][*]") +
-                   " – Tutti");
+    setTitle(project ? project->name : workspace_.file().filename().string());
     problems_->clear();
     problems_->hide();
     files_->setFiles(workspace_.file().parent_path(), workspace_.files);
@@ -274,7 +331,8 @@ void MainWindow::goTo(const Location& where) {
 void MainWindow::askToOpen() {
     const QString file = askFileToOpen(
         this, tr("Open"), toQt(workspace_.file().parent_path()),
-        {tr("Projects, spaces and results (*.tutti *.json *.lanai *.sqlite *.db *.gz)"), tr("All files (*)")});
+        {tr("Projects, spaces, results and traces (*.tutti *.json *.lanai *.sqlite *.db *.paje *.trace *.gz)"),
+         tr("All files (*)")});
     if (!file.isEmpty()) {
         open(file);
     }
@@ -302,18 +360,25 @@ void MainWindow::exportReport() {
         controls_->showMessage(tr("The report was cancelled."));
         return;
     }
-    const QString proposal = toQt(workspace_.file().parent_path() / (workspace_.file().stem().string() + "-report"));
+    const Path subject = showsTrace() && !trace_->file().empty() ? trace_->file() : workspace_.file();
+    const QString proposal = toQt(subject.parent_path() / (subject.stem().string() + "-report"));
     const QString file =
         askFileToSave(this, tr("Export Report"), proposal, {tr("Web page (*.html)"), tr("PDF (*.pdf)")});
     if (!file.isEmpty()) {
         controls_->showMessage(tr("Writing the report…"));
-        reporting_.start(workspace_.database, file);
+        showsTrace()
+            ? reporting_.startOnTrace(*trace_->trace(), trace_->file(), trace_->timeUnit(), trace_->baseline(), file)
+            : reporting_.startOnResults(workspace_.database, file);
     }
+}
+
+bool MainWindow::showsTrace() const {
+    return !trace_->isHidden() && trace_->trace();
 }
 
 void MainWindow::updateActions() {
     report_->setText(reporting_.running() ? tr("Cancel &Report") : tr("Export &Report…"));
-    report_->setEnabled(reporting_.running() || tune_->hasResults());
+    report_->setEnabled(reporting_.running() || showsTrace() || tune_->hasResults());
     save_->setEnabled(space_->editors().hasChanges());
     compile_->setEnabled(workspace_.project.has_value());
     project_->showState(tune_->hasResults(), tuning_.state() != TuningJob::State::Idle);
@@ -332,6 +397,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         return;
     }
     tuning_.stop();
+    setDocksAside(false);
     QSettings settings;
     settings.setValue("window/geometry", saveGeometry());
     settings.setValue("window/docks", saveState());

@@ -16,6 +16,7 @@ class ProblemsDock;
 class ProjectActions;
 class RunControls;
 class SpacePage;
+class TracePage;
 class TunePage;
 class WelcomePage;
 
@@ -25,7 +26,8 @@ class MainWindow : public QMainWindow {
 public:
     MainWindow();
 
-    /// Opens a project, its folder, a T1 file, a space or a database, in the background. A kernel starts the wizard.
+    /// Opens a project, its folder, a T1 file, a space, a database or a trace, in the background. A kernel starts the
+    /// wizard.
     void open(const QString& path);
     PageRail& pages() const { return *rail_; }
     /// Whether all loading has ended.
@@ -47,9 +49,14 @@ private:
     void makeMenus();
     void connectJobs();
     void connectEditing();
+    void connectTraces();
+    /// A timeline needs the width, and has no use for a project's docks.
+    void setDocksAside(bool aside);
 
     void load(const Path& path, const std::function<void(Workspace)>& take);
     void adopt(Workspace workspace);
+    void setTitle(const std::string& subject);
+    bool showsTrace() const;
     void reloadProject();
     void aimSpacePage();
     void goTo(const Location& where);
@@ -77,6 +84,8 @@ private:
     WelcomePage* welcome_ = nullptr;
     SpacePage* space_ = nullptr;
     TunePage* tune_ = nullptr;
+    TracePage* trace_ = nullptr;
+    QList<QDockWidget*> docksAside_;
 };
 
 } // namespace tutti

@@ -2,6 +2,7 @@
 
 #include "device/source_files.h"
 #include "store/result_reader.h"
+#include "trace/formats/formats.h"
 
 #include <set>
 
@@ -40,6 +41,9 @@ Workspace Workspace::load(const Path& path, const Path& current) {
     std::error_code different;
     const Path whole = absolute(path).lexically_normal();
     if (!equivalent(whole, current, different)) {
+        if (trace::looksLikeTrace(whole) || whole.extension() == ".paje" || whole.extension() == ".trace") {
+            return {.trace = whole};
+        }
         if (looksLikeProject(whole)) {
             const Project project = Project::load(whole);
             return {.project = project, .database = project.database(), .files = filesOf(project)};

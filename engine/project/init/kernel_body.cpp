@@ -244,7 +244,7 @@ std::size_t KernelBody::loopDepth() const {
         std::erase_if(ends, [i](std::size_t end) { return end < i; });
         const std::vector<TokenSpan> clauses =
             body_[i] == "for" ? split(inside(body_, i + 1), ";") : std::vector<TokenSpan>();
-        if (clauses.size() < 2 || !integerOf(clauses[0].back()) ||
+        if (clauses.size() < 2 || clauses[0].empty() || !integerOf(clauses[0].back()) ||
             std::ranges::none_of(clauses[1], [this](const std::string& token) { return sizes_.contains(token); })) {
             continue;
         }

@@ -152,7 +152,7 @@ private:
             for (const std::string& name : names) {
                 const char last = mentions(name, {"rows"})   ? 'y'
                                   : mentions(name, {"cols"}) ? 'x'
-                                                             : lowerCase(name).back();
+                                                             : lowerCase(' ' + name).back();
                 if (known(name) && namedLikeBlock(name) &&
                     (byAxis ? last == "xyz"[axis] : axes == 1 || contains(factors, name))) {
                     return name;

@@ -1,6 +1,7 @@
 // `tutti report`, read back as a browser and a PDF reader would.
 #include "core/process.h"
 #include "support/test_project.h"
+#include "support/traces.h"
 
 using namespace tutti;
 using namespace tutti::test;
@@ -35,6 +36,22 @@ private slots:
         const std::string text = runToEnd({{"pdftotext", file, "-"}}).output;
         checkContent(QString::fromStdString(text).simplified().toStdString());
         QVERIFY(QString::fromStdString(runToEnd({{"pdfimages", "-list", file}}).output).count(" rgb ") == 2);
+    }
+
+    void aTraceHasItsFindingsLinkedToPictures() {
+        const Path file = project_->folder() / "trace.json";
+        saveFile(file, chromeText(std::string(launchesTrace) + "\ngpu 9 kernel <script> 16 44"));
+        const Path page = project_->folder() / "trace.html";
+        QCOMPARE(runTutti({"report", file, "-o", page}).status, 0);
+        const std::string html = textOf(page);
+        for (const char* part :
+             {"gpu is idle for 19.00 µs", "href='#Evidence_203'", "id='Evidence_203'", "&lt;script&gt;", "2 GB/s"}) {
+            CHECK_CONTAINS(html, part);
+        }
+        QCOMPARE(html.find("<script"), std::string::npos);
+        QCOMPARE(runTutti({"report", file, "-o", project_->folder() / "trace.pdf"}).status, 0);
+        CHECK_CONTAINS(runToEnd({{"pdftotext", project_->folder() / "trace.pdf", "-"}}).output,
+                       "The critical path is 100.0 µs long");
     }
 
     void refusesWhatItCannotWrite() {

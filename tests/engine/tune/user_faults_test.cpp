@@ -1,5 +1,5 @@
 // Faults that users have met in other tuners, and variants that go wrong in every way.
-#include "store/sqlite.h"
+#include "core/sqlite.h"
 #include "support/test_project.h"
 
 #include <future>

@@ -40,8 +40,8 @@ class Database {
 public:
     enum class Mode { Read, Write };
 
-    /// A writer waits for other programs' locks until `stop`; a reader waits ten seconds.
-    Database(Path path, Mode mode, std::stop_token stop = {});
+    /// A writer waits for other programs' locks until `stop`; a reader waits ten seconds. Errors name the `content`.
+    Database(Path path, Mode mode, std::stop_token stop = {}, std::string content = "results");
     Database(const Database&) = delete;
     Database& operator=(const Database&) = delete;
 
@@ -66,6 +66,7 @@ private:
     Path path_;
     Mode mode_;
     std::stop_token stop_;
+    std::string content_;
     std::string unpacked_; ///< The pages of a gzipped database, which SQLite reads in place.
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };

@@ -1,4 +1,4 @@
-#include "store/sqlite.h"
+#include "core/sqlite.h"
 
 #include "core/run_control.h"
 
@@ -70,8 +70,9 @@ std::string_view Rows::text(int column) const {
     return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
-Database::Database(Path path, Mode mode, std::stop_token stop)
-    : path_(std::move(path)), mode_(mode), stop_(std::move(stop)), handle_(nullptr, sqlite3_close_v2) {
+Database::Database(Path path, Mode mode, std::stop_token stop, std::string content)
+    : path_(std::move(path)), mode_(mode), stop_(std::move(stop)), content_(std::move(content)),
+      handle_(nullptr, sqlite3_close_v2) {
     if (mode == Mode::Read) {
         openForReading();
         sqlite3_busy_timeout(handle_.get(), 10'000);
@@ -115,7 +116,7 @@ void Database::openForReading() {
         open(":memory:", SQLITE_OPEN_READWRITE);
         unpacked_ = readFile(path_, 2000 * mebibyte);
         if (!unpacked_.starts_with("SQLite format 3") || unpacked_.size() < 100) {
-            throw Error::badInput("it is not a database of results", {path_});
+            throw Error::badInput("it is not a database of " + content_, {path_});
         }
         unpacked_[18] = unpacked_[19] = 1; // The header's marks of write-ahead logging, which memory cannot have.
         sqlite3_deserialize(handle_.get(), "main", reinterpret_cast<unsigned char*>(unpacked_.data()),
@@ -177,7 +178,7 @@ void Database::fail() const {
         throwIfStopped(stop_);
     }
     if (code == SQLITE_NOTADB) {
-        throw Error::badInput("it is not a database of results", {path_});
+        throw Error::badInput("it is not a database of " + content_, {path_});
     }
     std::string cause = code == SQLITE_FULL ? "the disk is full" : sqlite3_errmsg(handle_.get());
     if (const int system = sqlite3_system_errno(handle_.get()); system != 0 && code == SQLITE_IOERR) {
@@ -185,7 +186,7 @@ void Database::fail() const {
     }
     const bool passing = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_BUSY;
     throw Error(passing ? Error::Kind::Failure : Error::Kind::BadInput, {path_},
-                (mode_ == Mode::Write ? "cannot store results: " : "cannot read results: ") + cause);
+                fmt::format("cannot {} {}: {}", mode_ == Mode::Write ? "store" : "read", content_, cause));
 }
 
 } // namespace tutti::sql

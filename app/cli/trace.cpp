@@ -1,0 +1,175 @@
+// tutti trace
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/interrupt.h"
+#include "core/text.h"
+#include "trace/analysis/analysis_json.h"
+#include "trace/crop.h"
+#include "trace/formats/formats.h"
+
+#include <fmt/format.h>
+
+namespace tutti::cli {
+namespace {
+
+/// "1.5ms". A bare number is in seconds.
+trace::Time timeOf(const std::string& text) {
+    const std::size_t split = text.find_last_of("0123456789.") + 1;
+    const std::string unit = trimmed(text.substr(split));
+    const auto time =
+        split == 0 ? std::nullopt
+                   : trace::parseTime(trimmed(text.substr(0, split)), trace::unitNamed(unit.empty() ? "s" : unit));
+    return time ? *time : throw Error::badInput(fmt::format("--range needs times such as 1.5ms, not '{}'", text));
+}
+
+class TraceCommand : public Subcommand {
+public:
+    std::vector<Option> options() override {
+        return {{"file", "FILE", "Paje, Chrome JSON, or an SQLite export of Nsight Systems", &file_, true},
+                {"--to", "OUT", "Convert it: .json is Chrome's format, .paje or .trace is Paje", &output_},
+                {"--analyze,--analyse", "", "Say where the time went", &analyse_},
+                {"--baseline", "FILE", "Compare it with this trace, kernel by kernel", &baseline_},
+                {"--range", "FROM:TO", "Keep only this part, counted from the start, such as 2ms:3.5ms", &range_},
+                {"--time-unit", "UNIT", "Of a Paje file's times: s, ms, us or ns. Default: s", &unit_},
+                {"--top", "N", "Rows of each printed table. Default: 10", Option::Whole{&top_, 1}}};
+    }
+
+    int run(bool json) override {
+        if (!output_.empty()) {
+            trace::checkTraceName(output_);
+        }
+        const InterruptHandler interrupts(control_);
+        const trace::Trace whole = read(file_);
+        const std::optional<trace::Trace> part = range_.empty() ? std::nullopt : std::optional(cropped(whole));
+        const trace::Trace& shown = part ? *part : whole;
+        Json answer = summaryOf(shown, whole);
+        if (!json) {
+            printSummary(shown);
+        }
+        if (!output_.empty()) {
+            saveTrace(shown, output_, control_.stopToken());
+        }
+        if (analyse_ || !baseline_.empty()) {
+            explain(shown, json ? &answer : nullptr);
+        }
+        if (json) {
+            printJson(answer);
+        }
+        return done;
+    }
+
+private:
+    trace::Trace read(const Path& file) const {
+        trace::Trace read = trace::readTrace(
+            file, {.pajeUnit = trace::unitNamed(unit_.empty() ? "s" : unit_), .stop = control_.stopToken()});
+        std::ranges::for_each(read.warnings, printWarning);
+        return read;
+    }
+
+    trace::Trace cropped(const trace::Trace& whole) const {
+        const std::size_t colon = range_.find(':');
+        if (colon == std::string::npos) {
+            throw Error::badInput(fmt::format("--range must be FROM:TO, such as 2ms:3.5ms, not '{}'", range_));
+        }
+        const trace::Time length = whole.span.length();
+        const trace::Time from = colon == 0 ? 0 : timeOf(range_.substr(0, colon));
+        const trace::Time to = colon + 1 == range_.size() ? length : std::min(length, timeOf(range_.substr(colon + 1)));
+        if (from < 0 || from >= to) {
+            throw Error::badInput(fmt::format("--range {} holds none of its {}", range_, trace::showTime(length)),
+                                  {file_});
+        }
+        return crop(whole, {whole.span.start + from, whole.span.start + to}, control_.stopToken());
+    }
+
+    static Json summaryOf(const trace::Trace& shown, const trace::Trace& whole) {
+        Json warnings = Json::array();
+        for (const Warning& warning : whole.warnings) {
+            warnings.push_back(located(warning.where, warning.text));
+        }
+        return {{"slices", shown.sliceCount()},  {"tracks", shown.trackCount()}, {"duration_ns", shown.span.length()},
+                {"format", shown.format},        {"links", shown.links.size()},  {"counters", shown.counters.size()},
+                {"bad_events", whole.badEvents}, {"truncated", whole.truncated}, {"warnings", warnings}};
+    }
+
+    void printSummary(const trace::Trace& shown) const {
+        printLine(fmt::format("{}: {} on {}, {} and {}, over {}", shown.format, counted(shown.sliceCount(), "slice"),
+                              counted(shown.trackCount(), "track"), counted(shown.links.size(), "link"),
+                              counted(shown.counters.size(), "counter"), trace::showTime(shown.span.length())));
+        if (shown.isFromStarPu() && unit_.empty()) {
+            printLine("StarPU writes its times in milliseconds: add --time-unit ms.");
+        }
+    }
+
+    /// Names go last, since they can be long.
+    void printPart(const std::string& heading, const trace::Table& table) const {
+        printLine("\n" + heading);
+        const std::size_t count = std::min<std::size_t>(table.rows.size(), top_.value_or(10));
+        std::vector<std::vector<std::string>> rows(count + 1, {""});
+        for (std::size_t place = 1; place <= table.columns.size(); ++place) {
+            const std::size_t column = place % table.columns.size();
+            rows[0].push_back(table.columns[column].title);
+            for (std::size_t row = 0; row < count; ++row) {
+                rows[row + 1].push_back(trace::shortName(table.text(row, column)));
+                std::ranges::replace(rows[row + 1].back(), '\n', ' ');
+            }
+        }
+        if (count > 0) {
+            printTable(rows);
+        }
+        if (count < table.rows.size()) {
+            printLine(fmt::format("  and {} more", withThousands(table.rows.size() - count)));
+        }
+    }
+
+    void printAnalysis(const trace::Trace& shown, const trace::Analysis& analysis) const {
+        printLine(analysis.findings.empty() ? "\nThere is no work to analyse." : "\nFindings");
+        for (const trace::Finding& finding : analysis.findings) {
+            printLine(fmt::format("  - {}\n    See {} at {}.", finding.sentence, shown.pathOf(finding.evidence.track),
+                                  trace::showTime(finding.evidence.range.start - shown.span.start)));
+        }
+        if (!analysis.findings.empty()) {
+            printPart(analysis.computeKind == trace::Kind::Kernel ? "Kernels" : "Slices",
+                      statisticsTable(shown, analysis.kernels(), false));
+            printPart("Devices, and what they wait for while idle", deviceTable(analysis));
+            printPart(trace::describeOverlap(analysis), copyTable(shown, analysis));
+            printPart(describePath(analysis.path), pathTable(shown, analysis));
+        }
+    }
+
+    /// Into `answer`, or else in print.
+    void explain(const trace::Trace& shown, Json* answer) const {
+        const trace::Analysis analysis = analyse(shown, control_.stopToken());
+        if (analyse_ && answer != nullptr) {
+            (*answer)["analysis"] = toJson(shown, analysis);
+        } else if (analyse_) {
+            printAnalysis(shown, analysis);
+        }
+        if (baseline_.empty()) {
+            return;
+        }
+        const trace::Comparison comparison = compare(analyse(read(baseline_), control_.stopToken()), analysis);
+        if (answer != nullptr) {
+            (*answer)["comparison"] = {{"duration_before_ns", comparison.lengthBefore},
+                                       {"kernels", toJson(comparisonTable(shown, comparison))}};
+        } else {
+            printPart(comparison.sentence(), comparisonTable(shown, comparison));
+        }
+    }
+
+    std::string file_;
+    std::string output_;
+    std::string baseline_;
+    std::string range_;
+    std::string unit_;
+    bool analyse_ = false;
+    std::optional<std::int64_t> top_;
+    RunControl control_;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makeTraceCommand() {
+    return std::make_unique<TraceCommand>();
+}
+
+} // namespace tutti::cli

@@ -1,0 +1,19 @@
+// Moves through a scene, for keys and menus. A step is 1 or -1.
+#pragma once
+
+#include "plots/timeline/scene.h"
+
+namespace tutti {
+
+/// Selects the next slice of the lane.
+void selectAlong(Scene& scene, int step);
+/// Goes to the next row, and selects its slice nearest in time.
+void selectAcross(Scene& scene, int step);
+void goToMarker(Scene& scene, int step);
+void fitSelection(Scene& scene);
+/// The selected slice's range or, without one, the view.
+void rangeFromSelection(Scene& scene);
+void toggleFold(Scene& scene, trace::TrackId track);
+void togglePin(Scene& scene, trace::TrackId track);
+
+} // namespace tutti

@@ -1,0 +1,30 @@
+// A strip that shows how busy the whole trace is, and where a timeline's view lies in it.
+#pragma once
+
+#include "gui/timeline/timeline.h"
+
+namespace tutti {
+
+class Overview : public QWidget {
+public:
+    explicit Overview(Timeline& timeline, QWidget* parent = nullptr);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+
+private:
+    TimeScale scale() const;
+    void measure();
+
+    Timeline& timeline_;
+    std::weak_ptr<const trace::Trace> measured_;
+    bool ofKernels_ = false;
+    std::vector<float> load_; ///< From 0 to 1, in equal parts of the scene's bounds.
+    int pressedAt_ = 0;
+    std::optional<trace::Range> grabbed_; ///< The view, if the press was inside it.
+};
+
+} // namespace tutti

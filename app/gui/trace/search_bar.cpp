@@ -1,0 +1,114 @@
+#include "gui/trace/search_bar.h"
+
+#include "core/text.h"
+#include "gui/jobs/background.h"
+#include "gui/widgets/labels.h"
+#include "gui/widgets/theme.h"
+#include "plots/qt_text.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+using namespace trace;
+
+namespace {
+
+QLineEdit* makeField(const char* name, const QString& hint) {
+    auto* field = new QLineEdit;
+    field->setObjectName(name);
+    field->setPlaceholderText(hint);
+    field->setAccessibleName(hint);
+    field->setClearButtonEnabled(true);
+    return field;
+}
+
+} // namespace
+
+SearchBar::SearchBar(Timeline& timeline, QWidget* parent)
+    : QWidget(parent), timeline_(timeline), filter_(makeField("filter", tr("Filter tracks"))),
+      text_(makeField("search", tr("Find slices"))), count_(makeLabel({}, TextStyle::Muted)) {
+    count_->setObjectName("matches");
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    filter_->setFixedWidth(150);
+    text_->setFixedWidth(190);
+    layout->addWidget(filter_);
+    layout->addWidget(text_);
+    const auto addButton = [&](const char* name, const QString& text, const QKeySequence& keys,
+                               Search::Direction direction) {
+        QAction* action = makeAction(name, QString("%1 (%2)").arg(text, keys.toString()), keys, this);
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        button->setAutoRaise(true);
+        layout->addWidget(button);
+        connect(action, &QAction::triggered, this, [this, direction] { go(direction); });
+    };
+    addButton("previous", tr("Previous match"), Qt::SHIFT | Qt::Key_F3, Search::Direction::Backward);
+    addButton("next", tr("Next match"), Qt::Key_F3, Search::Direction::Forward);
+    layout->addWidget(count_);
+    addAction({}, QKeySequence::Find, this, [this] {
+        text_->setFocus();
+        text_->selectAll();
+    });
+
+    connect(filter_, &QLineEdit::textChanged, this, [this](const QString& text) {
+        timeline_.change([&](Scene& scene) { scene.rows.setFilter(text.trimmed()); });
+        search();
+    });
+    connect(text_, &QLineEdit::textChanged, this, &SearchBar::search);
+    connect(text_, &QLineEdit::returnPressed, this, [this] {
+        go((QApplication::keyboardModifiers() & Qt::ShiftModifier) != 0 ? Search::Direction::Backward
+                                                                        : Search::Direction::Forward);
+    });
+}
+
+void SearchBar::clear() {
+    text_->clear();
+    clearFilter();
+}
+
+void SearchBar::clearFilter() {
+    filter_->clear();
+}
+
+void SearchBar::search() {
+    const int generation = ++generation_;
+    searching_ = !text_->text().isEmpty() && timeline_.scene() != nullptr;
+    if (!searching_) {
+        wanted_.reset();
+        count_->clear();
+        return timeline_.change([](Scene& scene) { scene.search.reset(); });
+    }
+    inBackground(
+        this,
+        [trace = timeline_.scene()->trace, text = text_->text().toStdString(),
+         lanes = timeline_.scene()->rows.lanes()] { return std::make_shared<const Search>(*trace, text, lanes); },
+        [this, generation](const std::shared_ptr<const Search>& found) {
+            if (generation != generation_) {
+                return;
+            }
+            searching_ = false;
+            count_->setText(found->count() == 0 ? tr("none found")
+                                                : tr("%1 found").arg(toQt(withThousands(found->count()))));
+            timeline_.change([&](Scene& scene) { scene.search = found; });
+            if (const auto direction = std::exchange(wanted_, std::nullopt)) {
+                go(*direction);
+            }
+        },
+        [this](const Error&) { searching_ = false; });
+}
+
+void SearchBar::go(Search::Direction direction) {
+    const Scene* scene = timeline_.scene();
+    if (searching_) {
+        wanted_ = direction;
+    } else if (scene != nullptr && scene->search) {
+        const Time from = direction == Search::Direction::Forward ? scene->view.start : scene->view.end;
+        if (const SliceRef found = scene->search->next(scene->selected, from, direction)) {
+            timeline_.showEvidence(Evidence::of(*scene->trace, found), false);
+        }
+    }
+}
+
+} // namespace tutti

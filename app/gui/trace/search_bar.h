@@ -1,0 +1,33 @@
+// The filter on a timeline's tracks, and the search through its slices.
+#pragma once
+
+#include "gui/timeline/timeline.h"
+
+class QLabel;
+class QLineEdit;
+
+namespace tutti {
+
+class SearchBar : public QWidget {
+public:
+    explicit SearchBar(Timeline& timeline, QWidget* parent = nullptr);
+
+    void clear();
+    void clearFilter();
+    bool settled() const { return !searching_; }
+
+private:
+    void search();
+    void go(trace::Search::Direction direction);
+
+    Timeline& timeline_;
+    QLineEdit* filter_;
+    QLineEdit* text_;
+    QLabel* count_;
+    int generation_ = 0;
+    bool searching_ = false;
+    /// Asked for while the search was still running.
+    std::optional<trace::Search::Direction> wanted_;
+};
+
+} // namespace tutti

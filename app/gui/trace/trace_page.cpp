@@ -1,0 +1,305 @@
+#include "gui/trace/trace_page.h"
+
+#include "core/text.h"
+#include "gui/timeline/overview.h"
+#include "gui/trace/analysis_tabs.h"
+#include "gui/trace/progress_strip.h"
+#include "gui/trace/search_bar.h"
+#include "gui/trace/slice_details.h"
+#include "gui/widgets/labels.h"
+#include "plots/file_dialogs.h"
+#include "plots/qt_text.h"
+#include "trace/crop.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+using namespace trace;
+
+namespace {
+
+QWidget* makeInvitation(QAction* open) {
+    auto* button = new QPushButton(open->icon(), QObject::tr("Open a Trace…"));
+    QObject::connect(button, &QPushButton::clicked, open, &QAction::trigger);
+    auto* view = new QWidget;
+    auto* layout = new QVBoxLayout(view);
+    layout->setSpacing(10);
+    layout->addStretch(2);
+    for (QWidget* part : std::initializer_list<QWidget*>{
+             makeLabel(QObject::tr("No trace is open"), TextStyle::Figure),
+             makeLabel(QObject::tr("Drop one on the window: Paje, Chrome JSON or an SQLite export of Nsight Systems."),
+                       TextStyle::Muted),
+             makeLabel(QObject::tr("After a sweep, its own trace appears here."), TextStyle::Muted), button}) {
+        layout->addWidget(part, 0, Qt::AlignHCenter);
+    }
+    layout->addStretch(3);
+    return view;
+}
+
+QToolButton* buttonFor(QAction* action) {
+    auto* button = new QToolButton;
+    button->setDefaultAction(action);
+    return button;
+}
+
+QAction* makeSwitch(const char* name, const QString& text, const QString& tip, QObject* owner) {
+    auto* action = new QAction(text, owner);
+    action->setObjectName(name);
+    action->setToolTip(tip);
+    action->setCheckable(true);
+    return action;
+}
+
+} // namespace
+
+TracePage::TracePage(QAction* open, QWidget* parent)
+    : QWidget(parent), compare_(new QAction(tr("Choose Baseline…"), this)),
+      showPath_(makeSwitch("criticalPath", tr("Critical path"), tr("Fade all that is not on the critical path"), this)),
+      showArrows_(makeSwitch("arrows", tr("Arrows"), tr("Draw launches, dependencies and messages"), this)),
+      saveRange_(new QAction(tr("Export Range as &Trace…"), this)), views_(new QStackedWidget),
+      progress_(new ProgressStrip), saving_(new ProgressStrip), timeline_(new Timeline),
+      search_(new SearchBar(*timeline_)), tabs_(new AnalysisTabs(compare_)),
+      summary_(new ElidedLabel(TextStyle::Muted)), unit_(new QComboBox), offered_(new QPushButton) {
+    offered_->setObjectName("offered");
+    compare_->setObjectName("compare");
+    saveRange_->setObjectName("saveRange");
+    summary_->setObjectName("traceSummary");
+    showArrows_->setChecked(true);
+    views_->addWidget(makeInvitation(open));
+    views_->addWidget(makeContent());
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(progress_);
+    layout->addWidget(saving_);
+    layout->addWidget(views_, 1);
+
+    connect(progress_, &ProgressStrip::failed, this, &TracePage::failed);
+    connect(saving_, &ProgressStrip::failed, this, &TracePage::failed);
+    connect(compare_, &QAction::triggered, this, &TracePage::askToCompare);
+    connect(saveRange_, &QAction::triggered, this, [this] { askToSave(true); });
+    connect(showPath_, &QAction::toggled, this, &TracePage::highlightPath);
+    connect(showArrows_, &QAction::toggled, this,
+            [this](bool on) { timeline_->change([on](Scene& scene) { scene.showsArrows = on; }); });
+    connect(unit_, &QComboBox::activated, this, [this] { read(file_, unitNamed(timeUnit().toStdString())); });
+    connect(tabs_, &AnalysisTabs::evidenceChosen, this, &TracePage::showEvidence);
+    connect(tabs_, &AnalysisTabs::pathTabChosen, this, [this] { showPath_->setChecked(true); });
+    connect(timeline_, &Timeline::rangeChanged, this, &TracePage::measureRange);
+    connect(timeline_, &Timeline::menuOpening, this, [this](QMenu* menu) { menu->addAction(saveRange_); });
+}
+
+QWidget* TracePage::makeBar() {
+    unit_->setObjectName("timeUnit");
+    unit_->setAccessibleName(tr("The unit of the file's times"));
+    unit_->setToolTip(tr("A Paje file does not state the unit of its times"));
+    for (const char* name : {"s", "ms", "us", "ns"}) {
+        unit_->addItem(tr("Times in %1").arg(QString(name).replace('u', "µ")), name);
+    }
+    auto* menu = new QMenu(this);
+    menu->addAction(tr("Export View as &Image…"), timeline_, &Timeline::askToExport)->setObjectName("saveView");
+    menu->addAction(saveRange_);
+    menu->addAction(tr("Export &Whole Trace…"), this, [this] { askToSave(false); });
+    auto* exporting = new QPushButton(tr("Export"));
+    exporting->setMenu(menu);
+
+    auto* bar = new QWidget;
+    auto* layout = new QHBoxLayout(bar);
+    layout->setContentsMargins({});
+    layout->addWidget(search_);
+    summary_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    layout->addWidget(summary_, 1);
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{offered_, unit_, buttonFor(showArrows_), buttonFor(showPath_), exporting}) {
+        layout->addWidget(part);
+    }
+    return bar;
+}
+
+QWidget* TracePage::makeContent() {
+    auto* upper = new QWidget;
+    auto* stack = new QVBoxLayout(upper);
+    stack->setContentsMargins({});
+    stack->setSpacing(0);
+    stack->addWidget(new Overview(*timeline_));
+    stack->addWidget(timeline_, 1);
+
+    auto* lower = new QSplitter;
+    lower->addWidget(tabs_);
+    lower->addWidget(framed(makeSliceDetails(*timeline_)));
+    lower->setSizes({7500, 2500});
+    auto* halves = new QSplitter(Qt::Vertical);
+    halves->addWidget(framed(upper));
+    halves->addWidget(lower);
+    halves->setCollapsible(0, false);
+    halves->setSizes({6200, 3800});
+
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins({});
+    layout->addWidget(makeBar());
+    layout->addWidget(halves, 1);
+    return content;
+}
+
+std::shared_ptr<const Trace> TracePage::trace() const {
+    return timeline_->scene() != nullptr ? timeline_->scene()->trace : nullptr;
+}
+
+QString TracePage::timeUnit() const {
+    return unit_->currentData().toString();
+}
+
+bool TracePage::settled() const {
+    return !progress_->running() && !saving_->running() && !analysing_.running() && !measuring_.running() &&
+           search_->settled();
+}
+
+void TracePage::open(const Path& file) {
+    read(file, Unit::Second);
+}
+
+void TracePage::read(const Path& file, Unit unit) {
+    progress_->start(
+        tr("Opening %1…").arg(toQt(file.filename())),
+        [file, unit](const std::stop_token& stop, const std::function<void(double)>& progress) {
+            return std::make_shared<const Trace>(readTrace(file, {unit, progress, stop}));
+        },
+        [this, file, unit](const std::shared_ptr<const Trace>& trace) {
+            showTrace(toQt(file.filename()), trace);
+            file_ = file;
+            unit_->setCurrentIndex((static_cast<int>(Unit::Second) - static_cast<int>(unit)) / 3);
+            unit_->setVisible(trace->format == "Paje");
+            offered_->setVisible(!offered_->text().isEmpty());
+            emit opened();
+            std::ranges::for_each(trace->warnings, [this](const Warning& warning) { emit warned(warning); });
+            if (trace->isFromStarPu() && unit == Unit::Second) {
+                emit said(tr("StarPU writes its times in milliseconds. Choose that unit above the timeline."));
+            }
+        });
+}
+
+void TracePage::offer(const QString& title, const std::shared_ptr<const Trace>& trace) {
+    offered_->setText(title);
+    offered_->show();
+    offered_->disconnect(this);
+    connect(offered_, &QPushButton::clicked, this, [this, title, trace] { showTrace(title, trace); });
+    if (file_.empty()) {
+        showTrace(title, trace);
+    }
+}
+
+void TracePage::showTrace(const QString& title, std::shared_ptr<const Trace> trace) {
+    file_.clear();
+    baseline_.clear();
+    analysis_.reset();
+    measuring_.cancel();
+    search_->clear();
+    showPath_->setChecked(false);
+    saveRange_->setEnabled(false);
+    compare_->setEnabled(false);
+    unit_->hide();
+    unit_->setCurrentIndex(0);
+    offered_->hide();
+    summary_->setText(tr("%1: %2 on %3, over %4")
+                          .arg(title, toQt(counted(trace->sliceCount(), "slice")),
+                               toQt(counted(trace->trackCount(), "track")), toQt(showTime(trace->span.length()))));
+    views_->setCurrentIndex(1);
+    tabs_->setTrace(trace);
+    timeline_->setTrace(std::move(trace));
+    timeline_->change([this](Scene& scene) { scene.showsArrows = showArrows_->isChecked(); });
+    if (isVisible()) {
+        timeline_->setFocus();
+    }
+    analyse();
+}
+
+void TracePage::analyse() {
+    analysing_.start(
+        [shown = trace()](const std::stop_token& stop) {
+            return std::make_shared<const Analysis>(trace::analyse(*shown, stop));
+        },
+        [this](const std::shared_ptr<const Analysis>& analysis) {
+            analysis_ = analysis;
+            tabs_->setAnalysis(analysis);
+            compare_->setEnabled(true);
+            highlightPath();
+        },
+        [this](const Error& error) { emit failed(error); });
+}
+
+void TracePage::highlightPath() {
+    timeline_->change([this](Scene& scene) {
+        scene.path = analysis_ && showPath_->isChecked()
+                         ? std::shared_ptr<const CriticalPath>(analysis_, &analysis_->path)
+                         : nullptr;
+    });
+}
+
+void TracePage::measureRange() {
+    const std::optional<Range> range = timeline_->scene()->range;
+    saveRange_->setEnabled(range.has_value());
+    measuring_.cancel();
+    if (!range) {
+        return tabs_->setRange(range);
+    }
+    if (!showingEvidence_) {
+        tabs_->showRange();
+    }
+    measuring_.start(
+        [shown = trace(), range](const std::stop_token& stop) { return statisticsOf(*shown, *range, stop); },
+        [this, range](std::vector<NameStatistics> names) { tabs_->setRange(range, std::move(names)); },
+        [this](const Error& error) { emit failed(error); });
+}
+
+void TracePage::showEvidence(const Evidence& evidence) {
+    const QScopedValueRollback keepTab(showingEvidence_, true);
+    if (evidence.track != none && !timeline_->scene()->rows.passesFilter(evidence.track)) {
+        search_->clearFilter();
+    }
+    timeline_->showEvidence(evidence);
+}
+
+void TracePage::askToCompare() {
+    const QString file = askFileToOpen(this, tr("Choose the Baseline"), toQt(file_.parent_path()),
+                                       {tr("Traces (*.json *.paje *.trace *.sqlite *.gz)"), tr("All files (*)")});
+    if (!file.isEmpty()) {
+        compareWith(toPath(file));
+    }
+}
+
+void TracePage::compareWith(const Path& baseline) {
+    progress_->start(
+        tr("Comparing with %1…").arg(toQt(baseline.filename())),
+        [baseline, after = analysis_, unit = unitNamed(timeUnit().toStdString())](
+            const std::stop_token& stop, const std::function<void(double)>& progress) {
+            const Trace before = readTrace(baseline, {unit, progress, stop});
+            return std::pair(compare(trace::analyse(before, stop), *after), before.warnings);
+        },
+        [this, baseline, after = analysis_](const std::pair<Comparison, std::vector<Warning>>& outcome) {
+            if (after == analysis_) {
+                baseline_ = baseline;
+                tabs_->showComparison(toQt(outcome.first.sentence()), comparisonTable(*trace(), outcome.first));
+                std::ranges::for_each(outcome.second, [this](const Warning& warning) { emit warned(warning); });
+            }
+        });
+}
+
+void TracePage::askToSave(bool onlyRange) {
+    const std::string stem =
+        file_.empty() ? "sweep" : file_.filename().string().substr(0, file_.filename().string().find('.'));
+    const QString file =
+        askFileToSave(this, tr("Export Trace"), toQt(file_.parent_path() / (stem + (onlyRange ? "-range" : "-export"))),
+                      {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
+    if (file.isEmpty()) {
+        return;
+    }
+    saving_->start(
+        tr("Writing %1…").arg(file),
+        [file, shown = trace(),
+         range = onlyRange ? timeline_->scene()->range : std::nullopt](const std::stop_token& stop, const auto&) {
+            range ? saveTrace(crop(*shown, *range, stop), toPath(file), stop) : saveTrace(*shown, toPath(file), stop);
+            return file;
+        },
+        [this](const QString& written) { emit said(tr("Wrote %1.").arg(written)); });
+}
+
+} // namespace tutti

@@ -1,0 +1,55 @@
+// Draws one row's slices or counter, at a cost that follows its pixels and not its events.
+#pragma once
+
+#include "plots/colours.h"
+#include "plots/timeline/scene.h"
+
+#include <QPainter>
+#include <unordered_map>
+
+namespace tutti {
+
+class LanePainter {
+public:
+    LanePainter(const Scene& scene, const Colours& colours);
+
+    /// `rect` is the part of the row right of the names.
+    void drawLane(QPainter& painter, const QRect& rect, trace::LaneId id);
+    void drawCounter(QPainter& painter, const QRect& rect, const trace::Counter& counter) const;
+
+private:
+    /// What lies in one column of pixels.
+    struct Column {
+        float covered = -1; ///< The share of its width, or -1 if nothing is there.
+        float largest = -1;
+        trace::LabelId label = 0;
+    };
+    struct Caption {
+        QRectF box;
+        trace::LabelId label;
+    };
+    /// A name drawn once, since laying text out costs more than all else in a frame.
+    struct Text {
+        QString whole;
+        QPixmap picture;
+        std::vector<float> ends; ///< Where each character ends.
+    };
+
+    void measure(const trace::Lane& lane, const QRect& rect, double ratio);
+    void colour(trace::LaneId id, double ratio);
+    void drawInstants(QPainter& painter, const QRect& rect) const;
+    void drawCaption(QPainter& painter, const Caption& caption, double ratio, bool asPicture);
+    Text makeText(const QString& text, double ratio) const;
+
+    const Scene& scene_;
+    Colours colours_;
+    std::vector<QRgb> fills_; ///< By label.
+    std::vector<Column> columns_;
+    std::vector<char> onPath_;
+    std::vector<QRgb> pixels_;
+    std::vector<Caption> captions_;
+    std::unordered_map<trace::LabelId, Text> texts_;
+    Text ellipsis_;
+};
+
+} // namespace tutti

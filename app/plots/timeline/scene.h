@@ -1,0 +1,71 @@
+// All that decides what a timeline shows, and where on a surface each thing lies.
+#pragma once
+
+#include "plots/timeline/time_scale.h"
+#include "plots/timeline/track_rows.h"
+#include "trace/analysis/analysis.h"
+#include "trace/search.h"
+
+#include <QFont>
+#include <QRect>
+#include <memory>
+
+namespace tutti {
+
+struct Marker {
+    trace::Time time;
+    QString name;
+};
+
+class Scene {
+public:
+    Scene(std::shared_ptr<const trace::Trace> shown, const QFont& font);
+
+    const std::shared_ptr<const trace::Trace> trace;
+    const QFont font;
+    const int rowHeight;
+    TrackRows rows;
+    QSize size;
+    int namesWidth;
+    trace::Range view;
+    /// How far the rows that are not pinned have moved up.
+    int scroll = 0;
+
+    trace::SliceRef selected;
+    trace::TrackId currentTrack = trace::none;
+    std::optional<trace::Range> range;
+    /// In order of time.
+    std::vector<Marker> markers;
+    bool showsArrows = true;
+    /// Each fades all else.
+    std::shared_ptr<const trace::CriticalPath> path;
+    std::shared_ptr<const trace::Search> search;
+
+    /// The trace's span, with a margin.
+    trace::Range bounds() const;
+    TimeScale scale() const {
+        return {view, static_cast<double>(namesWidth), std::max(1.0, 0.0 + size.width() - namesWidth)};
+    }
+    int rulerHeight() const { return rowHeight + 6; }
+    /// Pinned rows stay put above this, unless they would leave no room for others.
+    int scrollingTop() const;
+    int mostScroll() const { return std::max(0, rulerHeight() + rows.height() - size.height()); }
+
+    QRect rectOf(const TrackRow& row) const;
+    QRect foldButtonOf(const TrackRow& row) const;
+    QRect pinButtonOf(const TrackRow& row) const;
+    const TrackRow* rowAt(int y) const;
+    /// The slice under a point or, since some are thinner than a pixel, one very near it.
+    trace::SliceRef sliceAt(QPoint point) const;
+    /// Its index, or -1.
+    int markerAt(QPoint point) const;
+
+    /// Brings the evidence into view and selects it. Without `zoom`, the view moves only if it must.
+    void show(const trace::Evidence& evidence, bool zoom);
+    void scrollTo(const TrackRow& row);
+
+private:
+    bool isFixed(const TrackRow& row) const { return row.pinned && scrollingTop() > rulerHeight(); }
+};
+
+} // namespace tutti

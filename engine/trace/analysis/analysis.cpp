@@ -1,0 +1,63 @@
+#include "trace/analysis/analysis.h"
+
+#include <fmt/format.h>
+
+namespace tutti::trace {
+
+std::vector<NameStatistics> Analysis::kernels() const {
+    std::vector<NameStatistics> found;
+    std::ranges::copy_if(names, std::back_inserter(found), [this](const auto& own) { return own.kind == computeKind; });
+    return found;
+}
+
+Analysis analyse(const Trace& trace, const std::stop_token& stop) {
+    const Topology topology(trace);
+    Analysis analysis{trace.span, topology.computeKind(), statisticsOf(trace, allTime, stop),
+                      utilisationOf(trace, topology, stop), criticalPathOf(trace, topology, stop)};
+    analysis.findings = findLosses(trace, analysis);
+    return analysis;
+}
+
+Comparison compare(const Analysis& before, const Analysis& after) {
+    std::map<std::string, KernelChange> changes;
+    for (const auto& [analysis, side] : {std::pair(&before, &KernelChange::before), {&after, &KernelChange::after}}) {
+        for (NameStatistics& kernel : analysis->kernels()) {
+            KernelChange& change = changes[kernel.name];
+            change.name = kernel.name;
+            change.*side = std::move(kernel);
+        }
+    }
+    Comparison comparison{before.span.length(), after.span.length()};
+    for (auto& [name, change] : changes) {
+        comparison.kernels.push_back(std::move(change));
+    }
+    std::ranges::stable_sort(comparison.kernels, std::greater(),
+                             [](const KernelChange& change) { return std::abs(change.difference()); });
+    return comparison;
+}
+
+std::string Comparison::sentence() const {
+    const std::string whole =
+        fmt::format("The trace takes {}, where the baseline takes {}.", showTime(lengthAfter), showTime(lengthBefore));
+    if (kernels.empty() || kernels[0].difference() == 0) {
+        return whole + " No kernel's total has changed.";
+    }
+    return fmt::format("{} The largest change is in {}, which takes {} {}.", whole, shortName(kernels[0].name),
+                       showTime(std::abs(kernels[0].difference())), kernels[0].difference() > 0 ? "more" : "less");
+}
+
+std::string showShare(Time part, Time whole) {
+    return fmt::format("{:.1f}%", whole > 0 ? 100 * static_cast<double>(part) / static_cast<double>(whole) : 0.0);
+}
+
+std::string shortName(const std::string& name, std::size_t limit) {
+    if (name.size() <= limit) {
+        return name;
+    }
+    while (limit > 0 && (name[limit] & 0xc0) == 0x80) {
+        --limit;
+    }
+    return name.substr(0, limit) + "…";
+}
+
+} // namespace tutti::trace

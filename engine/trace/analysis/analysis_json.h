@@ -1,0 +1,12 @@
+// An analysis for programs. Times are in nanoseconds, and places count from the start of the trace.
+#pragma once
+
+#include "core/json.h"
+#include "trace/analysis/tables.h"
+
+namespace tutti::trace {
+
+Json toJson(const Table& table);
+Json toJson(const Trace& trace, const Analysis& analysis);
+
+} // namespace tutti::trace

@@ -1,0 +1,145 @@
+// Words the largest losses. Each rule proposes at most one finding.
+#include "core/text.h"
+#include "trace/analysis/analysis.h"
+
+#include <fmt/format.h>
+
+namespace tutti::trace {
+namespace {
+
+constexpr std::size_t mostFindings = 6;
+/// A loss is worth a sentence from this share of the trace.
+constexpr Time leastShare = 100;
+
+class Rules {
+public:
+    Rules(const Trace& trace, const Analysis& analysis)
+        : trace_(trace), analysis_(analysis), kernels_(analysis.kernels()),
+          noun_(analysis.computeKind == Kind::Kernel ? "kernel" : "slice") {}
+
+    std::vector<Finding> apply() && {
+        for (const IdleCause cause : idleCauses) {
+            idleTime(cause);
+        }
+        if (!kernels_.empty()) {
+            largestKernel();
+            outlier();
+        }
+        hostOnPath();
+        std::ranges::stable_sort(found_, std::greater(), &Finding::time);
+        found_.resize(std::min(found_.size(), mostFindings));
+        return std::move(found_);
+    }
+
+private:
+    Time whole() const { return analysis_.span.length(); }
+    Time deviceCount() const { return std::max<Time>(1, std::ssize(analysis_.use.devices)); }
+    std::string amount(Time time) const {
+        return fmt::format("{} ({} of the trace)", showTime(time), showShare(time, whole()));
+    }
+
+    void propose(Time time, std::string sentence, Evidence evidence) {
+        if (time > 0 && time >= whole() / leastShare) {
+            found_.push_back({std::move(sentence), time, evidence});
+        }
+    }
+
+    std::string why(IdleCause cause) const {
+        switch (cause) {
+        case IdleCause::Host:
+            return analysis_.computeKind == Kind::Kernel ? ", waiting for the host to give it work" : " between slices";
+        case IdleCause::Copy:
+            return ", waiting for copies that no computation hides";
+        case IdleCause::Dependency:
+            return ", waiting for work elsewhere";
+        case IdleCause::Latency:
+            return fmt::format(" before {}s that were ready to run; fewer and longer ones would lose less", noun_);
+        default:
+            return fmt::format(" after its last {}", noun_);
+        }
+    }
+
+    void idleTime(IdleCause cause) {
+        const std::vector<DeviceUse>& devices = analysis_.use.devices;
+        if (devices.empty()) {
+            return;
+        }
+        const auto lost = [cause](const DeviceUse& device) { return device.idleFor(cause).total; };
+        const DeviceUse& worst = *std::ranges::max_element(devices, {}, lost);
+        Time mean = 0;
+        for (const DeviceUse& device : devices) {
+            mean += lost(device) / deviceCount();
+        }
+        std::string sentence =
+            fmt::format("{} is idle for {}{}.", shortName(worst.name), amount(lost(worst)), why(cause));
+        if (devices.size() > 1) {
+            sentence +=
+                fmt::format(" The mean over all {} is {}.", withThousands(devices.size()), showShare(mean, whole()));
+        }
+        const Range longest = worst.idleFor(cause).longest;
+        if (showTime(longest.length()) != showTime(lost(worst))) {
+            sentence += fmt::format(" The longest stretch is {}.", showTime(longest.length()));
+        }
+        if (cause == IdleCause::Copy && !analysis_.use.copies.empty()) {
+            const CopyUse& copy = *std::ranges::max_element(analysis_.use.copies, {},
+                                                            [](const CopyUse& c) { return c.total - c.overlapped; });
+            const std::optional<double> rate = copy.gigabytesPerSecond();
+            sentence += fmt::format(" The largest part is {}{}.", shortName(copy.name),
+                                    rate ? fmt::format(", at {:.1f} GB/s", *rate) : "");
+        }
+        propose(mean, std::move(sentence), {longest, worst.track});
+    }
+
+    void largestKernel() {
+        const NameStatistics& top = *std::ranges::max_element(kernels_, {}, &NameStatistics::self);
+        Time all = 0;
+        for (const NameStatistics& kernel : kernels_) {
+            addTo(all, kernel.self);
+        }
+        std::string sentence =
+            fmt::format("{} takes {} of all {} time: {} in {}.", shortName(top.name), showShare(top.self, all), noun_,
+                        showTime(top.self), counted(top.count, "run"));
+        for (const CriticalPath::Share& share : analysis_.path.shares) {
+            if (analysis_.path.knowsDependencies && share.name == top.name && share.kind == top.kind) {
+                sentence += fmt::format(" Of that, {} is on the critical path.", showTime(share.time));
+            }
+        }
+        found_.push_back({std::move(sentence), top.self / deviceCount(), Evidence::of(trace_, top.longestSlice)});
+    }
+
+    void outlier() {
+        const auto excess = [](const NameStatistics& own) {
+            return own.count >= 5 && own.longest / 3 > own.median ? own.longest - own.median : 0;
+        };
+        const NameStatistics& worst = *std::ranges::max_element(kernels_, {}, excess);
+        propose(excess(worst) / deviceCount(),
+                fmt::format("One run of {} takes {}, where its median is {}.", shortName(worst.name),
+                            showTime(worst.longest), showTime(worst.median)),
+                Evidence::of(trace_, worst.longestSlice));
+    }
+
+    void hostOnPath() {
+        const auto& shares = analysis_.path.shares;
+        const auto top = std::ranges::find_if(shares, [](const auto& share) { return !isDeviceWork(share.kind); });
+        if (analysis_.computeKind == Kind::Kernel && analysis_.path.knowsDependencies && top != shares.end()) {
+            propose(top->time,
+                    fmt::format("On the host, {} holds up the critical path most, for {}.", shortName(top->name),
+                                amount(top->time)),
+                    Evidence::of(trace_, top->longest.slice));
+        }
+    }
+
+    const Trace& trace_;
+    const Analysis& analysis_;
+    std::vector<NameStatistics> kernels_;
+    const char* noun_;
+    std::vector<Finding> found_;
+};
+
+} // namespace
+
+std::vector<Finding> findLosses(const Trace& trace, const Analysis& analysis) {
+    return Rules(trace, analysis).apply();
+}
+
+} // namespace tutti::trace

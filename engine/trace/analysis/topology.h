@@ -1,0 +1,57 @@
+// Which of a trace's tracks are devices, and which slices wait for which.
+#pragma once
+
+#include "trace/trace.h"
+
+namespace tutti::trace {
+
+class Topology {
+public:
+    struct Device {
+        TrackId track;
+        /// Those that hold its kernels and copies.
+        std::vector<TrackId> tracks;
+    };
+
+    explicit Topology(const Trace& trace);
+
+    /// Kind::Kernel. But in a trace with none, all work counts, and each track that has some is a device.
+    Kind computeKind() const { return computeKind_; }
+    const std::vector<Device>& devices() const { return devices_; }
+    /// An index of devices(), or `none` for the host.
+    std::uint32_t deviceOf(TrackId track) const { return deviceOfTrack_[track]; }
+    /// The track that tells the rest of what the same processor does, as a StarPU worker's thread does, or `none`.
+    TrackId partnerOf(TrackId track) const { return partners_[track]; }
+    bool holds(LaneId lane, Kind kind) const { return (kindsOfLane_[lane] & bitOf(kind)) != 0; }
+    bool trackHolds(TrackId track, Kind kind) const;
+
+    /// What a slice waits for, and until when.
+    struct Input {
+        enum class Source { Host, Copy, Device };
+
+        Time ready;
+        TrackId track;
+        SliceRef slice;
+        Source source;
+    };
+    /// By the arrows that end in the slice.
+    std::vector<Input> inputsOf(SliceRef slice) const;
+
+    /// The kernel or copy that ends last within the range, on one device or, with `none`, on any.
+    SliceRef lastToEnd(Range range, std::uint32_t device) const;
+
+private:
+    static unsigned bitOf(Kind kind) { return 1U << static_cast<unsigned>(kind); }
+    void findDevices(TrackId track);
+
+    const Trace& trace_;
+    Kind computeKind_ = Kind::Work;
+    std::vector<unsigned> kindsOfLane_;
+    std::vector<Device> devices_;
+    std::vector<std::uint32_t> deviceOfTrack_;
+    std::vector<TrackId> partners_;
+    std::vector<LaneId> deviceLanes_;
+    std::vector<std::uint32_t> linksByTarget_;
+};
+
+} // namespace tutti::trace

@@ -1,0 +1,32 @@
+// Opens and saves trace files. A new format is a reader or a writer, and a line in formats.cpp.
+#pragma once
+
+#include "core/files.h"
+#include "trace/trace.h"
+
+#include <functional>
+#include <stop_token>
+
+namespace tutti::trace {
+
+struct ReadOptions {
+    Unit pajeUnit = Unit::Second;
+    /// Told the share that has been read, from 0 to 1, on any thread.
+    std::function<void(double)> progress;
+    std::stop_token stop;
+    /// The limits on the unpacked file, and on one event or line of it.
+    std::uint64_t largestFile = std::uint64_t{16} << 30;
+    std::size_t largestEvent = 256 * mebibyte;
+};
+
+/// Whether it begins as a trace does. False if it cannot be read.
+bool looksLikeTrace(const Path& path);
+
+/// The format is recognised by content, and the file may be gzipped.
+Trace readTrace(const Path& path, const ReadOptions& options = {});
+
+/// Refuses a name that does not end in .json, for Chrome's format, or in .paje or .trace.
+void checkTraceName(const Path& path);
+void saveTrace(const Trace& trace, const Path& path, const std::stop_token& stop = {});
+
+} // namespace tutti::trace

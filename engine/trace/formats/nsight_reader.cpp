@@ -1,0 +1,275 @@
+// Reads the SQLite export of Nsight Systems. Which tables and columns it has depends on its version and its options.
+#include "core/run_control.h"
+#include "core/sqlite.h"
+#include "trace/building/builder.h"
+#include "trace/formats/streams.h"
+
+#include <set>
+
+namespace tutti::trace {
+namespace {
+
+constexpr std::string_view tablePrefix = "CUPTI_ACTIVITY_KIND_";
+
+/// This setting has SQLite read a file that is shorter than its header says.
+void tolerateCut(sql::Database& database) {
+    database.run("PRAGMA writable_schema = ON; PRAGMA query_only = ON");
+}
+
+std::set<std::string> tablesOf(const sql::Database& database) {
+    std::set<std::string> tables;
+    for (sql::Rows rows = database.query("SELECT name FROM sqlite_master WHERE type = 'table'"); rows.next();) {
+        tables.emplace(rows.text(0));
+    }
+    return tables;
+}
+
+/// A global id holds the machine, and then the process and the thread in 24 bits each.
+constexpr int idBits = 24;
+constexpr std::int64_t idMask = (1 << idBits) - 1;
+
+class NsightReader {
+public:
+    explicit NsightReader(Input& input)
+        : input_(input), database_(input.path(), sql::Database::Mode::Read, {}, "events"),
+          builder_("Nsight Systems", input.path()) {
+        tolerateCut(database_);
+        tables_ = tablesOf(database_);
+    }
+
+    Trace read() && {
+        scan("StringIds", {"id", "value"}, [this](sql::Rows& row) { strings_[row.integer(0)] = row.text(1); });
+        scan("ThreadNames", {"globalTid", "nameId"},
+             [this](sql::Rows& row) { threadNames_[row.integer(0)] = stringOf(row.integer(1)); });
+        scan("PROCESSES", {"globalPid", "name"},
+             [this](sql::Rows& row) { processNames_[row.integer(0) >> idBits] = row.text(1); });
+        scan("TARGET_INFO_GPU", {"id", "name"}, [this](sql::Rows& row) { gpuNames_[row.integer(0)] = row.text(1); });
+        const std::function<void()> steps[] = {[this] { readCalls(); }, [this] { readRanges(); },
+                                               [this] { readKernels(); }, [this] { readCopies(); }};
+        for (const auto& step : steps) {
+            step();
+            if (input_.options().progress) {
+                input_.options().progress(static_cast<double>(&step - steps + 1) / std::size(steps));
+            }
+        }
+        for (const auto& [group, index] : endless_) {
+            group->slices[index].end = builder_.span().end;
+        }
+        return std::move(builder_).finish(input_.options().stop);
+    }
+
+private:
+    using Columns = std::vector<std::string>;
+
+    /// A column that the table lacks is null.
+    template <typename Take>
+    void scan(const std::string& table, const Columns& columns, Take take) {
+        if (!tables_.contains(table)) {
+            return;
+        }
+        std::set<std::string> present;
+        for (sql::Rows rows = database_.query("SELECT name FROM pragma_table_info(?)", {table}); rows.next();) {
+            present.emplace(rows.text(0));
+        }
+        std::string list;
+        for (const std::string& column : columns) {
+            list +=
+                fmt::format("{}{}", list.empty() ? "" : ", ", present.contains(column) ? '"' + column + '"' : "NULL");
+        }
+        sql::Rows rows = database_.query(fmt::format("SELECT {} FROM {}", list, table));
+        table_ = table;
+        for (row_ = 1; advance(rows); ++row_) {
+            throwIfStopped(input_.options().stop);
+            take(rows);
+        }
+    }
+
+    bool advance(sql::Rows& rows) {
+        try {
+            return rows.next();
+        } catch (const Error&) {
+            builder_.markTruncated(fmt::format("table {} breaks off at row {}", table_, row_));
+            return false;
+        }
+    }
+
+    std::string stringOf(std::int64_t id) const {
+        const auto found = strings_.find(id);
+        return found != strings_.end() ? found->second : fmt::format("string {}", id);
+    }
+
+    /// From the first two columns.
+    std::optional<Range> timesOf(const sql::Rows& row) {
+        const Range range{row.integer(0), row.integer(row.isNull(1) ? 0 : 1)};
+        if (row.isNull(0) || range.start > range.end || range.start < allTime.start || range.end > allTime.end) {
+            builder_.skip(none, fmt::format("row {} of {} has no start, or ends before it", row_, table_));
+            return std::nullopt;
+        }
+        return range;
+    }
+
+    template <typename Name>
+    TrackId trackOf(TrackId parent, std::int64_t key, double order, Name name) {
+        const auto [entry, isNew] = tracks_.try_emplace({parent, key});
+        if (isNew) {
+            entry->second = builder_.addTrack(parent, name(), parent != Trace::root);
+            builder_.setOrder(entry->second, order);
+        }
+        return entry->second;
+    }
+
+    static std::string titled(const std::map<std::int64_t, std::string>& names, std::int64_t key, std::string title) {
+        return names.contains(key) ? fmt::format("{} ({})", title, names.at(key)) : title;
+    }
+
+    TrackId threadOf(std::int64_t global) {
+        const std::int64_t process = global >> idBits;
+        const TrackId parent = trackOf(Trace::root, process, static_cast<double>(process & idMask), [&] {
+            return titled(processNames_, process, fmt::format("Process {}", process & idMask));
+        });
+        return trackOf(parent, global, static_cast<double>(global & idMask),
+                       [&] { return titled(threadNames_, global, fmt::format("Thread {}", global & idMask)); });
+    }
+
+    void readCalls() {
+        for (const std::string table : {"RUNTIME", "DRIVER"}) {
+            scan(std::string(tablePrefix) + table, {"start", "end", "globalTid", "nameId", "correlationId"},
+                 [&](sql::Rows& row) {
+                     const std::optional<Range> times = timesOf(row);
+                     if (!times) {
+                         return;
+                     }
+                     std::string name = stringOf(row.integer(3));
+                     const std::size_t version = name.rfind("_v");
+                     if (version != name.npos && name.size() >= version + 6) { // As in "cudaLaunchKernel_v7000".
+                         name.resize(version);
+                     }
+                     const TrackId track = threadOf(row.integer(2));
+                     builder_.addSlice(
+                         builder_.group(track),
+                         {times->start, times->end, builder_.label(name, "cuda_runtime"),
+                          builder_.details().add(fmt::format(R"({{"correlation":{}}})", row.integer(4)))});
+                     if (!row.isNull(4)) {
+                         launches_[{row.integer(2) >> idBits, row.integer(4)}] = {times->start, track};
+                     }
+                 });
+        }
+    }
+
+    void readRanges() {
+        // From the export's own table ENUM_NSYS_EVENT_TYPE. The second of each is for imported NVTXT files.
+        const std::set<std::int64_t> marks{34, 65};
+        const std::set<std::int64_t> nested{59, 70};
+        const std::set<std::int64_t> free{60, 71};
+        scan("NVTX_EVENTS", {"start", "end", "eventType", "globalTid", "text", "textId"}, [&](sql::Rows& row) {
+            const std::int64_t type = row.integer(2);
+            const bool isRange = nested.contains(type) || free.contains(type);
+            const std::optional<Range> times = isRange || marks.contains(type) ? timesOf(row) : std::nullopt;
+            if (!times) {
+                return;
+            }
+            const TrackId track = threadOf(row.integer(3));
+            const LabelId label =
+                builder_.label(row.isNull(5) ? std::string(row.text(4)) : stringOf(row.integer(5)), "nvtx");
+            if (!isRange) {
+                return builder_.addInstant(track, times->start, label);
+            }
+            TraceBuilder::Group& group = builder_.group(track, free.contains(type) ? "ranges" : "");
+            if (row.isNull(1)) {
+                endless_.emplace_back(&group, group.slices.size());
+            }
+            builder_.addSlice(group, {times->start, times->end, label, 0});
+        });
+    }
+
+    /// `describe` gets a row whose `own` columns start at 6, and gives the slice's name and its details' members.
+    template <typename Describe>
+    void readOnDevice(std::string_view table, const char* category, const Columns& own, Describe describe) {
+        Columns columns{"start", "end", "deviceId", "streamId", "globalPid", "correlationId"};
+        columns.insert(columns.end(), own.begin(), own.end());
+        scan(std::string(tablePrefix).append(table), columns, [&](sql::Rows& row) {
+            const std::optional<Range> times = timesOf(row);
+            if (!times) {
+                return;
+            }
+            const std::int64_t device = row.integer(2) & idMask;
+            const std::int64_t stream = row.integer(3) & idMask;
+            const std::int64_t process = row.integer(4) >> idBits;
+            const TrackId gpu = trackOf(Trace::root, INT64_MIN + device, static_cast<double>(idMask + device),
+                                        [&] { return titled(gpuNames_, device, fmt::format("GPU {}", device)); });
+            const TrackId track = trackOf(gpu, process << idBits | stream, static_cast<double>(stream), [&] {
+                return fmt::format("Stream {} of process {}", stream, process & idMask);
+            });
+            const auto [name, members] = describe(row);
+            const DetailsId details =
+                builder_.details().add(fmt::format(R"({{{},"correlation":{}}})", members, row.integer(5)));
+            builder_.addSlice(builder_.group(track),
+                              {times->start, times->end, builder_.label(name, category), details});
+            if (const auto launch = launches_.find({process, row.integer(5)}); launch != launches_.end()) {
+                builder_.addLink({launch->second, {times->start, track}, builder_.label("launch", "launch")}, {});
+            }
+        });
+    }
+
+    void readKernels() {
+        readOnDevice(
+            "KERNEL", "kernel",
+            {"demangledName", "shortName", "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ",
+             "registersPerThread", "staticSharedMemory", "dynamicSharedMemory"},
+            [this](const sql::Rows& row) {
+                return std::pair(
+                    stringOf(row.integer(row.isNull(6) ? 7 : 6)),
+                    fmt::format(R"("grid":[{},{},{}],"block":[{},{},{}],"registers per thread":{},"shared memory":{})",
+                                row.integer(8), row.integer(9), row.integer(10), row.integer(11), row.integer(12),
+                                row.integer(13), row.integer(14), row.real(15) + row.real(16)));
+            });
+    }
+
+    void readCopies() {
+        const auto bytesOf = [](const sql::Rows& row) { return fmt::format(R"("bytes":{})", row.integer(6)); };
+        readOnDevice("MEMCPY", "gpu_memcpy", {"bytes", "copyKind"}, [&](const sql::Rows& row) {
+            // From the export's own table ENUM_CUDA_MEMCPY_OPER.
+            constexpr const char* ways[] = {"",      " HtoD",           " DtoH",           " HtoA",          " AtoH",
+                                            " AtoA", " AtoD",           " DtoA",           " DtoD",          " HtoH",
+                                            " PtoP", " HtoD (unified)", " DtoH (unified)", " DtoD (unified)"};
+            const auto way = static_cast<std::uint64_t>(row.integer(7));
+            return std::pair(fmt::format("Memcpy{}", way < std::size(ways) ? ways[way] : ""), bytesOf(row));
+        });
+        readOnDevice("MEMSET", "gpu_memset", {"bytes"},
+                     [&](const sql::Rows& row) { return std::pair("Memset", bytesOf(row)); });
+    }
+
+    Input& input_;
+    sql::Database database_;
+    TraceBuilder builder_;
+    std::set<std::string> tables_;
+    std::string table_;
+    std::size_t row_ = 0;
+    std::unordered_map<std::int64_t, std::string> strings_;
+    std::map<std::int64_t, std::string> threadNames_;
+    std::map<std::int64_t, std::string> processNames_;
+    std::map<std::int64_t, std::string> gpuNames_;
+    std::map<std::pair<TrackId, std::int64_t>, TrackId> tracks_;
+    /// By process and correlation: each process numbers its own calls.
+    std::map<std::pair<std::int64_t, std::int64_t>, Link::End> launches_;
+    std::vector<std::pair<TraceBuilder::Group*, std::size_t>> endless_;
+};
+
+} // namespace
+
+bool isNsight(const Input& input) {
+    if (!input.start().starts_with("SQLite format 3")) {
+        return false;
+    }
+    sql::Database database(input.path(), sql::Database::Mode::Read, {}, "events");
+    tolerateCut(database);
+    return std::ranges::any_of(tablesOf(database), [](const std::string& table) {
+        return table.starts_with(tablePrefix) || table == "NVTX_EVENTS" || table == "StringIds";
+    });
+}
+
+Trace readNsight(Input& input) {
+    return NsightReader(input).read();
+}
+
+} // namespace tutti::trace

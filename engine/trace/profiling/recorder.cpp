@@ -1,0 +1,50 @@
+#include "trace/formats/formats.h"
+#include "trace/profiling/recording.h"
+
+#include <deque>
+#include <mutex>
+
+namespace tutti::profiling {
+
+void ThreadLog::add(const Event& event) {
+    const bool hasExtra = event.what() != Actions || !event.after.empty() || !event.details.empty();
+    if (hasExtra) {
+        extras.push_back(
+            {event.copy, event.allocation, {event.after.begin(), event.after.end()}, std::string(event.details)});
+    }
+    records.add({event.time, event.action, event.name, event.user, event.device, event.queue,
+                 static_cast<std::uint32_t>(hasExtra ? extras.size() : 0), static_cast<std::uint8_t>(event.state),
+                 event.operation});
+}
+
+struct Recorder::Log {
+    const Profiler& profiler;
+    std::mutex mutex;
+    std::deque<ThreadLog> threads;
+    Subscription subscription; ///< Last, so that it leaves before the rest ends.
+};
+
+Recorder::Recorder(Profiler& profiler, std::vector<DeviceId> devices) : log_(new Log{profiler}) {
+    log_->subscription = profiler.subscribePerThread({.devices = std::move(devices)}, [log = log_.get()] {
+        const std::scoped_lock lock(log->mutex);
+        return Callback([own = &log->threads.emplace_back()](const Event& event) { own->add(event); });
+    });
+}
+
+Recorder::~Recorder() = default;
+
+void Recorder::save(const std::string& file) {
+    trace::checkTraceName(file);
+    trace::saveTrace(finishRecording(*this), file);
+}
+
+trace::Trace finishRecording(Recorder& recorder) {
+    recorder.log_->subscription.leave();
+    std::vector<const ThreadLog*> logs;
+    for (const ThreadLog& log : recorder.log_->threads) {
+        logs.push_back(&log);
+    }
+    return traceOf(recorder.log_->profiler, logs);
+}
+
+} // namespace tutti::profiling

@@ -1,0 +1,75 @@
+#include "tune/journal.h"
+
+namespace tutti {
+
+using namespace profiling;
+
+void Journal::note(Operation operation, const std::string& name, std::int64_t start, std::size_t bytes) {
+    if (kept_) {
+        entries_.push_back({operation, name, start, now(), bytes});
+    }
+}
+
+Json Journal::attachTo(Json answer) {
+    answer["journal"] = std::exchange(entries_, Json::array());
+    return answer;
+}
+
+JournalRelay::JournalRelay(Profiler* profiler, const std::string& device, bool inHostMemory)
+    : profiler_(profiler), device_(profiler != nullptr ? profiler->device(device) : host), inHostMemory_(inHostMemory) {
+    if (profiler != nullptr) {
+        profiler->nameQueue(device_, 0, "Measurements");
+    }
+}
+
+Action JournalRelay::action(Operation operation, const std::string& name, std::uint64_t user) const {
+    return observed()
+               ? Action(profiler_,
+                        {.operation = operation, .device = device_, .name = profiler_->intern(name), .user = user})
+               : Action();
+}
+
+void JournalRelay::relay(const Json& answer, const std::string& variant) {
+    if (!observed() || !answer.contains("journal")) {
+        return;
+    }
+    for (const Json& entry : answer["journal"]) {
+        const std::string name = entry.at(1);
+        Event event{entry.at(0),
+                    Executing,
+                    device_,
+                    0,
+                    profiler_->newAction(),
+                    profiler_->intern(name.empty() ? variant : name)};
+        event.time = entry.at(2);
+        if (event.operation == Operation::Copy) {
+            event.copy = {host, device_, entry.at(4), inHostMemory_ ? CopyKind::HostToHost : CopyKind::HostToDevice};
+        } else if (event.operation == Operation::Allocate) {
+            event.allocation = {entry.at(4), inHostMemory_ ? HostMemory : DeviceMemory};
+            allocations_.push_back(event);
+        }
+        profiler_->emitEvent(event);
+        event.state = Completed;
+        event.time = entry.at(3);
+        profiler_->emitEvent(event);
+    }
+}
+
+void JournalRelay::freeAll() {
+    for (const Event& allocation : std::exchange(allocations_, {})) {
+        profiler_->emitEvent({.operation = Operation::Free,
+                              .device = device_,
+                              .action = profiler_->newAction(),
+                              .name = "free",
+                              .allocation = allocation.allocation});
+    }
+}
+
+void waitOutPause(const RunControl& control, Action& action) {
+    if (control.paused()) {
+        action.enter(OnHold);
+    }
+    control.checkpoint();
+}
+
+} // namespace tutti

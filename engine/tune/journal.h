@@ -1,0 +1,53 @@
+// What a worker did on its device, and when. It travels to the parent, which turns it into profiling events.
+#pragma once
+
+#include "core/json.h"
+#include "core/run_control.h"
+
+#include <tutti/profiling.hpp>
+
+namespace tutti {
+
+/// The worker's side. Both processes read the same clock.
+class Journal {
+public:
+    void setKept(bool kept) { kept_ = kept; }
+    bool kept() const { return kept_; }
+
+    /// Something that began at `start` and has just ended. A kernel with no name is the variant in hand.
+    void note(profiling::Operation operation, const std::string& name, std::int64_t start, std::size_t bytes = 0);
+    /// Moves the entries into the answer.
+    Json attachTo(Json answer);
+
+private:
+    bool kept_ = false;
+    Json entries_ = Json::array();
+};
+
+/// The parent's side, for one device.
+class JournalRelay {
+public:
+    /// The profiler may be null.
+    JournalRelay(profiling::Profiler* profiler, const std::string& device, bool inHostMemory);
+    JournalRelay(const JournalRelay&) = delete;
+    JournalRelay& operator=(const JournalRelay&) = delete;
+    ~JournalRelay() { freeAll(); }
+
+    bool observed() const { return profiler_ != nullptr && profiler_->observed(); }
+    /// An action on the device, which has no state yet.
+    profiling::Action action(profiling::Operation operation, const std::string& name, std::uint64_t user = 0) const;
+    void relay(const Json& answer, const std::string& variant = {});
+    /// The worker's buffers are gone.
+    void freeAll();
+
+private:
+    profiling::Profiler* profiler_;
+    profiling::DeviceId device_;
+    bool inHostMemory_;
+    std::vector<profiling::Event> allocations_;
+};
+
+/// A checkpoint, during which an action that has not begun is on hold.
+void waitOutPause(const RunControl& control, profiling::Action& action);
+
+} // namespace tutti
