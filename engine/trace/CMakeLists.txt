@@ -4,8 +4,8 @@ tutti_engine_library(trace USES core SOURCES
     analysis/statistics.cpp analysis/tables.cpp analysis/topology.cpp analysis/utilisation.cpp
     building/builder.cpp building/layout.cpp building/state_log.cpp
     formats/chrome_events.cpp formats/chrome_pairs.cpp formats/chrome_reader.cpp formats/chrome_writer.cpp
-    formats/formats.cpp formats/json_extent.cpp formats/nsight_reader.cpp formats/paje_reader.cpp
-    formats/paje_syntax.cpp formats/paje_writer.cpp formats/streams.cpp
+    formats/formats.cpp formats/json_extent.cpp formats/nsight_reader.cpp formats/paje_lines.cpp
+    formats/paje_reader.cpp formats/paje_syntax.cpp formats/paje_writer.cpp formats/streams.cpp
     profiling/action.cpp profiling/printer.cpp profiling/profiler.cpp profiling/recorder.cpp profiling/recording.cpp)
 # Linked by its file, since its CMake target adds flags that would keep this library from the precompiled header.
 target_link_libraries(tutti_trace PRIVATE ${SIMDJSON_LIBRARY} ZLIB::ZLIB)

@@ -57,24 +57,23 @@ std::optional<Time> parseTime(std::string_view text, Unit unit) {
     std::uint64_t digits = 0;
     auto power = static_cast<std::int64_t>(unit);
     char firstDropped = 0;
-    const auto readDigits = [&](int shift) {
-        const char* first = at;
-        for (; at < end && static_cast<unsigned>(*at - '0') < 10; ++at) {
-            if (digits < powersOfTen[18]) {
-                digits = 10 * digits + (*at - '0');
-                power += shift;
-            } else {
-                firstDropped = firstDropped != 0 ? firstDropped : *at;
-                power += shift + 1;
-            }
+    const char* const first = at;
+    int decimal = 0; // 1 after the point.
+    for (; at < end; ++at) {
+        const unsigned digit = *at - '0';
+        if (digit < 10 && digits < powersOfTen[18]) [[likely]] {
+            digits = 10 * digits + digit;
+            power -= decimal;
+        } else if (digit < 10) {
+            firstDropped = firstDropped != 0 ? firstDropped : *at;
+            power += 1 - decimal;
+        } else if (decimal == 0 && (*at == '.' || *at == ',')) { // printf writes a comma in many locales.
+            decimal = 1;
+        } else {
+            break;
         }
-        return at > first;
-    };
-    bool any = readDigits(0);
-    if (at < end && (*at == '.' || *at == ',')) { // printf writes a comma in many locales.
-        ++at;
-        any = readDigits(-1) || any;
     }
+    const bool any = at - first > decimal;
     if (at < end && (*at == 'e' || *at == 'E')) {
         int exponent = 0;
         const auto read = std::from_chars(at + (at + 1 < end && at[1] == '+' ? 2 : 1), end, exponent);

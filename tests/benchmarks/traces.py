@@ -65,7 +65,7 @@ def main() -> None:
         print("1 million Paje states")
         compare(folder, {"tutti": [TUTTI, "trace", paje], "pj_dump": ["pj_dump", "-q", paje]}, 5)
 
-        make_chrome(chrome, 520_000_000)
+        make_chrome(chrome, 540_000_000)
         print(f"{chrome.stat().st_size / 1e6:.0f} MB of Chrome JSON")
         load = [sys.executable, "-c", "import json, sys; json.load(open(sys.argv[1]))", chrome]
         compare(folder, {"tutti": [TUTTI, "trace", chrome], "json.load": load}, 3)

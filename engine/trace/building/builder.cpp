@@ -51,8 +51,7 @@ void TraceBuilder::addInstant(TrackId track, Time time, LabelId label, DetailsId
 }
 
 void TraceBuilder::addLink(const Link& link, Binding binding) {
-    trace_.links.push_back(link);
-    bindings_.push_back(binding);
+    links_.emplace_back(link, binding);
 }
 
 Column<Slice> TraceBuilder::pair(StateLog states) {
@@ -163,19 +162,22 @@ void TraceBuilder::bindLinks(const std::stop_token& stop) {
         return next;
     };
     constexpr std::size_t batch = 1 << 14;
+    std::ranges::stable_sort(links_, {}, [](const auto& link) { return link.first.from.time; });
     std::vector<Link>& links = trace_.links;
+    links.resize(links_.size());
     forEachInParallel((links.size() + batch - 1) / batch, [&](std::size_t part) {
         throwIfStopped(stop);
         for (std::size_t i = part * batch; i < std::min(links.size(), (part + 1) * batch); ++i) {
-            auto& [from, to, label] = links[i];
-            from.slice = trace_.sliceAt(from.track, from.time, bindings_[i].source);
-            if (const SliceRef next = bindings_[i].toNextSlice ? nextSlice(to) : SliceRef()) {
+            auto& [from, to, label] = links[i] = links_[i].first;
+            const Binding binding = links_[i].second;
+            from.slice = trace_.sliceAt(from.track, from.time, binding.source);
+            if (const SliceRef next = binding.toNextSlice ? nextSlice(to) : SliceRef()) {
                 to.time = trace_[next].start;
             }
             to.slice = trace_.sliceAt(to.track, to.time, AtBorder::Starting);
         }
     });
-    std::ranges::stable_sort(links, {}, [](const Link& link) { return link.from.time; });
+
     trace_.linksByEnd.resize(links.size());
     std::iota(trace_.linksByEnd.begin(), trace_.linksByEnd.end(), 0);
     std::ranges::stable_sort(trace_.linksByEnd, {}, [&](std::uint32_t link) { return links[link].to.time; });

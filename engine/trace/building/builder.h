@@ -98,7 +98,7 @@ private:
     std::map<TrackId, Column<Slice>> instants_;
     std::map<std::pair<TrackId, std::string>, Series> series_;
     NameMap<NameMap<LabelId>> labels_; ///< By category and name.
-    std::vector<Binding> bindings_;
+    std::vector<std::pair<Link, Binding>> links_;
     std::size_t unended_ = 0;
     std::uint32_t firstBadPlace_ = none;
     Warning firstBad_;

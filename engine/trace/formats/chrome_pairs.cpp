@@ -1,5 +1,6 @@
 #include "trace/formats/chrome_pairs.h"
 
+#include <charconv>
 #include <set>
 
 namespace tutti::trace {
@@ -51,9 +52,13 @@ void ChromePairs::addAsync(const ChromeEvent& event, bool begins, TrackId track,
 }
 
 void ChromePairs::addFlow(const ChromeEvent& event, char phase, TrackId track) {
-    // There may be millions, so the key is a hash: it needs no table, and 64 bits make a clash most unlikely.
-    const bool onSlice = event.phase != phase;
-    const std::uint64_t key = NameHash()(event.id) + (onSlice ? 0 : 31 * NameHash()(event.category));
+    // There may be millions, so the key is a hash: it needs no table, and 64 bits make a clash most unlikely. An id
+    // that is a number stands for itself, which leaves the steps nearly sorted.
+    const std::hash<std::string_view> hash;
+    std::uint64_t key = 0;
+    const auto [end, error] = std::from_chars(event.id.begin(), event.id.end(), key);
+    key = error == std::errc() && end == event.id.end() ? key : hash(event.id);
+    key += event.phase == phase ? 31 * hash(event.category) : 0; // An id on a slice is the same in every category.
     flows_.push_back({key, *event.time, track, builder_.label(event.name, event.category), phase,
                       event.phase == 'f' && !event.bindsToEnclosing});
 }

@@ -2,8 +2,7 @@
 #include "core/text.h"
 #include "trace/formats/chrome_pairs.h"
 #include "trace/formats/json_extent.h"
-
-#include <future>
+#include "trace/formats/read_ahead.h"
 
 namespace tutti::trace {
 namespace {
@@ -23,14 +22,11 @@ public:
 
     Trace read() && {
         ChromeEvents events(input_);
-        ChromeBatch batches[2];
-        bool more = events.next(batches[0]);
-        for (int turn = 0; more; turn ^= 1) {
-            auto ahead = std::async(std::launch::async, [&] { return events.next(batches[turn ^ 1]); });
-            take(batches[turn]);
-            more = ahead.get();
-            refuseIfAllBad(1000);
-        }
+        readAhead<ChromeBatch>([&](ChromeBatch& batch) { return events.next(batch); },
+                               [this](const ChromeBatch& batch) {
+                                   take(batch);
+                                   refuseIfAllBad(1000);
+                               });
         refuseIfAllBad(1);
         if (events.cut()) {
             builder_.markTruncated(events.cut()->text, events.cut()->where.line);

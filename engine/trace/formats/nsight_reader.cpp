@@ -5,6 +5,7 @@
 #include "trace/formats/streams.h"
 
 #include <set>
+#include <unordered_map>
 
 namespace tutti::trace {
 namespace {

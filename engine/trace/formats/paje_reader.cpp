@@ -1,11 +1,14 @@
 // Reads Paje, in one pass. An event that names what is defined only later waits until the end.
+#include "core/run_control.h"
 #include "core/text.h"
 #include "trace/building/builder.h"
-#include "trace/formats/paje_syntax.h"
-#include "trace/formats/streams.h"
+#include "trace/formats/paje_lines.h"
+#include "trace/formats/read_ahead.h"
 
 #include <charconv>
+#include <list>
 #include <set>
+#include <unordered_map>
 
 namespace tutti::trace {
 namespace {
@@ -75,20 +78,19 @@ public:
     }
 
     Trace read() && {
-        std::string text;
-        while (input_.readInto(text, mebibyte / 4 + text.size())) {
-            std::string_view rest = text;
-            for (std::size_t end = 0; (end = rest.find('\n')) != rest.npos; rest.remove_prefix(end + 1)) {
-                ++line_;
-                sinceEvent_ += end + 1;
-                readLine(rest.substr(0, end));
-            }
-            text.erase(0, text.size() - rest.size());
-            input_.limitEvent(sinceEvent_ + text.size(), lineNumber());
-        }
-        readUnfinishedLine(text);
-        if (header_.empty()) {
+        readAhead<Batch>([this](Batch& batch) { return lines_.next(batch); },
+                         [this](const Batch& batch) {
+                             for (const Line& line : batch.lines) {
+                                 take(line, std::span(batch.words).subspan(line.firstWord, line.wordCount));
+                             }
+                         });
+        if (lines_.header().empty()) {
             throw Error::badInput("it is not a trace: it has no whole %EventDef");
+        }
+        if (input_.damaged() || lines_.header().isOpen()) {
+            builder_.markTruncated(input_.damaged() ? "its gzip data is damaged or cut short"
+                                                    : "it stops in its header",
+                                   lines_.lastNumber());
         }
         readPostponed();
         return std::move(builder_).finish(input_.options().stop);
@@ -102,85 +104,57 @@ private:
     };
     using Outcome = std::optional<Fault>;
 
-    int lineNumber() const { return static_cast<int>(std::min<std::uint32_t>(line_, INT32_MAX)); }
+    struct Postponed {
+        Line line;
+        std::vector<std::string> words;
+    };
 
-    void readLine(std::string_view line) {
-        if (const Outcome fault = interpret(line); fault && fault->undefined) {
-            postponed_.emplace_back(line_, line);
+    void take(const Line& line, std::span<const std::string_view> words) {
+        if (line.definition == nullptr) {
+            return reject(line, words[0]);
+        }
+        if (const Outcome fault = interpret(line, words); fault && fault->undefined) {
+            postponed_.push_back({line, {words.begin(), words.end()}});
         } else if (fault) {
-            reject(*fault);
+            reject(line, fault->cause);
         }
     }
 
-    void reject(const Fault& fault) {
-        if (line_ == unfinishedLine_) {
-            builder_.markTruncated("its last line stops in the middle of an event", lineNumber());
+    void reject(const Line& line, std::string_view cause) {
+        if (line.unfinished) {
+            builder_.markTruncated("its last line stops in the middle of an event", static_cast<int>(line.number));
         } else {
-            builder_.skip(line_, fault.cause);
-        }
-    }
-
-    void readUnfinishedLine(std::string_view line) {
-        unfinishedLine_ = ++line_;
-        if (input_.damaged()) {
-            return builder_.markTruncated("its gzip data is damaged or cut short", lineNumber());
-        }
-        readLine(line);
-        if (header_.isOpen()) {
-            builder_.markTruncated("it stops in its header", lineNumber());
+            builder_.skip(line.number, cause);
         }
     }
 
     /// Containers come first, and a child may precede its parent.
     void readPostponed() {
-        const auto createsContainer = [this](const auto& entry) {
-            split(entry.second, words_);
-            const Definition* definition = header_.find(words_[0]);
-            return definition != nullptr && definition->event <= Event::CreateContainer;
+        const auto retry = [this](const Postponed& entry) {
+            throwIfStopped(input_.options().stop);
+            return interpret(entry.line, Words(entry.words.begin(), entry.words.end()));
         };
-        const auto rest = std::ranges::stable_partition(postponed_, createsContainer);
-        std::vector creations(postponed_.begin(), rest.begin());
+        const auto defines = [](const Postponed& entry) {
+            return entry.line.definition->event <= Event::CreateContainer;
+        };
         for (std::size_t round = 0; round < TraceBuilder::deepestTrack; ++round) {
-            if (std::erase_if(creations, [this](const auto& entry) { return !interpret(entry.second); }) == 0) {
+            if (std::erase_if(postponed_, [&](const Postponed& entry) { return defines(entry) && !retry(entry); }) ==
+                0) {
                 break;
             }
         }
-        for (const auto& entries : {std::span(creations), std::span(rest.begin(), rest.end())}) {
-            for (const auto& [number, line] : entries) {
-                line_ = number;
-                if (const Outcome fault = interpret(line)) {
-                    reject(*fault);
-                }
+        for (const Postponed& entry : postponed_) {
+            if (const Outcome fault = retry(entry)) {
+                reject(entry.line, fault->cause);
             }
         }
     }
 
-    Outcome interpret(std::string_view line) {
-        if (!split(line, words_)) {
-            return Fault{"a quotation mark is not closed"};
-        }
-        if (words_.empty()) {
-
-            return std::nullopt;
-        }
-        if (words_[0].starts_with('%')) {
-            split(line.substr(line.find('%') + 1), words_);
-            const auto cause = header_.read(words_);
-            return cause ? Outcome(Fault{*cause}) : std::nullopt;
-        }
-        definition_ = header_.find(words_[0]);
-        if (definition_ == nullptr) {
-            return Fault{fmt::format("the header defines no event '{}'", abridged(std::string(words_[0]), 40))};
-        }
-        if (!definition_->fault.empty()) {
-            return Fault{definition_->fault};
-        }
-        if (words_.size() < definition_->needed) {
-            return Fault{fmt::format("{} needs {}, but has {}", definition_->name,
-                                     counted(definition_->words - 1, "field"), words_.size() - 1)};
-        }
-        sinceEvent_ = 0;
-        return definition_->event <= Event::DefineEntityValue ? define() : happen();
+    Outcome interpret(const Line& line, std::span<const std::string_view> words) {
+        definition_ = line.definition;
+        line_ = line.number;
+        words_ = words;
+        return definition_->event <= Event::DefineEntityValue ? define() : happen(line.time + origin_);
     }
 
     std::string_view field(Field which) const {
@@ -189,7 +163,7 @@ private:
     }
 
     Fault undefined(const char* what, Field which) const {
-        return {fmt::format("there is no {} '{}'", what, abridged(std::string(field(which)), 40)), true};
+        return {fmt::format("there is no {} {}", what, cited(field(which))), true};
     }
 
     Outcome define() {
@@ -217,13 +191,10 @@ private:
         return type.values.get(word, [&] { return builder_.addLabel(word, type.name); });
     }
 
-    Outcome happen() {
-        const std::optional<Time> written = parseTime(field(Field::Time), input_.options().pajeUnit);
-        if (!written || std::abs(*written + origin_) > farthestTime) {
-            return Fault{
-                fmt::format("'{}' is not a time within 127 years of 0", abridged(std::string(field(Field::Time)), 40))};
+    Outcome happen(Time time) {
+        if (std::abs(time) > farthestTime) {
+            return Fault{"its time is not within 127 years of 0"};
         }
-        const Time time = *written + origin_;
         Outcome fault = definition_->event <= Event::DestroyContainer ? changeTree(time) : changeEntity(time);
         if (!fault) {
             builder_.reach(time);
@@ -300,7 +271,7 @@ private:
     Outcome changeVariable(Container& container, const Type& type, Time time) {
         const std::optional<double> value = parseNumber(field(Field::Value));
         if (!value) {
-            return Fault{fmt::format("'{}' is not a number", abridged(std::string(field(Field::Value)), 40))};
+            return Fault{fmt::format("{} is not a number", cited(field(Field::Value)))};
         }
         TraceBuilder::Series*& series = container.variables[&type];
         series = series != nullptr ? series : &builder_.series(container.track, type.name);
@@ -343,19 +314,18 @@ private:
     }
 
     Input& input_;
+    Lines lines_{input_};
     TraceBuilder builder_;
-    Header header_;
     Directory<Type> types_;
     Directory<Container> containers_;
     std::vector<Container*> byTrack_;
     std::set<TrackId> destroyed_;
-    std::vector<std::pair<std::uint32_t, std::string>> postponed_; ///< Lines, with their numbers.
+    std::list<Postponed> postponed_;
     Time origin_ = 0;
-    std::size_t sinceEvent_ = 0;
 
+    // Of the line in hand.
     std::uint32_t line_ = 0;
-    std::uint32_t unfinishedLine_ = 0;
-    Words words_;
+    std::span<const std::string_view> words_;
     const Definition* definition_ = nullptr;
 };
 

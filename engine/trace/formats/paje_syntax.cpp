@@ -66,8 +66,11 @@ bool isBlank(char c) {
 
 } // namespace
 
+std::string cited(std::string_view word) {
+    return fmt::format("'{}{}'", word.substr(0, 60), word.size() > 60 ? "…" : "");
+}
+
 bool split(std::string_view line, Words& words) {
-    words.clear();
     const char* const end = line.data() + line.size();
     for (const char* at = line.data(); at < end && *at != '#';) {
         if (isBlank(*at)) {
@@ -89,7 +92,7 @@ bool split(std::string_view line, Words& words) {
     return true;
 }
 
-std::optional<std::string> Header::read(const Words& words) {
+std::optional<std::string> Header::read(std::span<const std::string_view> words) {
     const std::string first = words.empty() ? "" : lowerCase(std::string(words[0]));
     if (first == "eventdef") {
         close();
@@ -127,7 +130,7 @@ void Header::close() {
         placeOf(Name) = placeOf(definition.event == Event::DestroyContainer ? Container : Alias);
     }
     if (definition.event == Event::Unknown) {
-        definition.fault = fmt::format("Paje has no event '{}'", abridged(definition.name, 60));
+        definition.fault = fmt::format("Paje has no event {}", cited(definition.name));
     } else {
         for (const Field field : eventKinds[static_cast<int>(definition.event)].needs) {
             definition.needed = std::max(definition.needed, placeOf(field) + 1);
@@ -137,13 +140,8 @@ void Header::close() {
             }
         }
     }
-    definitions_.set(number_, std::move(definition));
+    definitions_.set(number_, &all_.emplace_back(std::move(definition)));
     open_.reset();
-}
-
-const Definition* Header::find(std::string_view number) {
-    close();
-    return definitions_.find(number);
 }
 
 } // namespace tutti::trace::paje

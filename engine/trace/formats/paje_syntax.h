@@ -4,6 +4,7 @@
 #include "trace/building/name_map.h"
 
 #include <array>
+#include <deque>
 #include <optional>
 #include <span>
 #include <vector>
@@ -52,17 +53,26 @@ struct Definition {
 
 using Words = std::vector<std::string_view>;
 
-/// Splits at blanks, outside double quotes, up to a comment. False if a quote is left open.
+/// A word of the file, fit for a message.
+std::string cited(std::string_view word);
+
+/// Appends the words between blanks, outside double quotes, up to a comment. False if a quote is left open.
 bool split(std::string_view line, Words& words);
 
 class Header {
 public:
     /// Takes the words of a line after its '%'. Returns what is wrong with it, if anything.
-    std::optional<std::string> read(const Words& words);
+    std::optional<std::string> read(std::span<const std::string_view> words);
     bool isOpen() const { return open_.has_value(); }
     bool empty() const { return definitions_.size() == 0; }
 
-    const Definition* find(std::string_view number);
+    const Definition* find(std::string_view number) {
+        if (open_) {
+            close();
+        }
+        const Definition** found = definitions_.find(number);
+        return found != nullptr ? *found : nullptr;
+    }
 
 private:
     void addField(std::string_view name);
@@ -70,7 +80,8 @@ private:
 
     std::optional<Definition> open_;
     std::string number_;
-    NameMap<Definition> definitions_;
+    std::deque<Definition> all_; ///< One that is defined again stays, for the lines that were read under it.
+    NameMap<const Definition*> definitions_;
 };
 
 } // namespace tutti::trace::paje

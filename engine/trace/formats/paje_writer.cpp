@@ -93,10 +93,10 @@ private:
 
     void writeHeader() {
 
-        paje::Words fields;
         for (std::size_t number = 0; number < std::size(definitions); ++number) {
             const auto& [event, names] = definitions[number];
             out_.print("%EventDef Paje{} {}\n", event, number);
+            paje::Words fields;
             paje::split(names, fields);
             for (const std::string_view field : fields) {
                 const bool isNumber = field == "Value" && event == "SetVariable";

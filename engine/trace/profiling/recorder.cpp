@@ -3,8 +3,27 @@
 
 #include <deque>
 #include <mutex>
+#include <sys/mman.h>
 
 namespace tutti::profiling {
+
+namespace {
+
+/// The first is small, for the many threads that emit little. The others are huge pages, since faulting small pages in
+/// would cost more than all the rest of recording.
+ThreadLog::Block makeBlock(bool first) {
+    const std::size_t bytes = first ? mebibyte / 16 : 2 * mebibyte;
+    void* memory = std::aligned_alloc(bytes, bytes);
+    if (memory == nullptr) {
+        throw std::bad_alloc();
+    }
+    if (!first) {
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    }
+    return {{static_cast<Record*>(memory), std::free}, bytes / sizeof(Record)};
+}
+
+} // namespace
 
 void ThreadLog::add(const Event& event) {
     const bool hasExtra = event.what() != Actions || !event.after.empty() || !event.details.empty();
@@ -12,9 +31,19 @@ void ThreadLog::add(const Event& event) {
         extras.push_back(
             {event.copy, event.allocation, {event.after.begin(), event.after.end()}, std::string(event.details)});
     }
-    records.add({event.time, event.action, event.name, event.user, event.device, event.queue,
-                 static_cast<std::uint32_t>(hasExtra ? extras.size() : 0), static_cast<std::uint8_t>(event.state),
-                 event.operation});
+    if (blocks.empty() || blocks.back().size == blocks.back().capacity) {
+        blocks.push_back(makeBlock(blocks.empty()));
+    }
+    Block& block = blocks.back();
+    block.records.get()[block.size++] = {event.time,
+                                         event.action,
+                                         event.name,
+                                         event.user,
+                                         event.device,
+                                         event.queue,
+                                         static_cast<std::uint32_t>(hasExtra ? extras.size() : 0),
+                                         static_cast<std::uint8_t>(event.state),
+                                         event.operation};
 }
 
 struct Recorder::Log {

@@ -4,6 +4,7 @@
 #include "trace/building/builder.h"
 
 #include <fmt/format.h>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace tutti::profiling {
@@ -206,8 +207,10 @@ Trace traceOf(const Profiler& profiler, const std::vector<const ThreadLog*>& log
     Assembler assembler(profiler);
     std::vector<Entry> entries;
     for (const ThreadLog* log : logs) {
-        for (const Record& record : log->records) {
-            entries.push_back({&record, record.extra == 0 ? nullptr : &log->extras[record.extra - 1]});
+        for (const ThreadLog::Block& block : log->blocks) {
+            for (const Record& record : std::span(block.records.get(), block.size)) {
+                entries.push_back({&record, record.extra == 0 ? nullptr : &log->extras[record.extra - 1]});
+            }
         }
         for (const Extra& extra : log->extras) {
             std::ranges::for_each(extra.after, [&](std::uint64_t action) { assembler.expect(action); });

@@ -32,7 +32,12 @@ struct Extra {
 struct ThreadLog {
     void add(const Event& event);
 
-    trace::Column<Record> records;
+    struct Block {
+        std::unique_ptr<Record, void (*)(void*)> records;
+        std::size_t capacity;
+        std::size_t size = 0;
+    };
+    std::vector<Block> blocks;
     std::vector<Extra> extras;
 };
 
