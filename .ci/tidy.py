@@ -1,4 +1,7 @@
-"""Runs clang-tidy on each source file that has not already passed with the same text, headers, flags and checks."""
+"""Runs clang-tidy on each source file that has not already passed with the same text, headers, flags and checks.
+
+Nine tenths of its time go into libraries' headers, so it is given neighbouring files as one translation unit.
+"""
 
 import hashlib
 import json
@@ -7,14 +10,25 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tutti-tidy"
 TIDY = "clang-tidy-16"
-INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
+INCLUDE = re.compile(r'^#include ["<](.+)[">]', re.MULTILINE)
+DOES_NOT_COMPILE = re.compile(r"^(/[^:]+):.*\[clang-diagnostic-error\]$", re.MULTILINE)
+BATCH = 24
+
+
+@dataclass
+class Source:
+    path: Path
+    flags: list[str]
+    mark: Path
 
 
 def own_texts(source: Path) -> list[str]:
@@ -24,8 +38,8 @@ def own_texts(source: Path) -> list[str]:
     for file in files:
         texts.append(file.read_text())
         for name in INCLUDE.findall(texts[-1]):
-            headers = (ROOT / folder / name for folder in ("engine", "app", "tests"))
-            files += [header for header in headers if header.exists() and header not in files]
+            headers = (ROOT / folder / name for folder in ("engine", "engine/include", "app", "tests"))
+            files += [header for header in headers if header.is_file() and header not in files]
     return texts
 
 
@@ -36,27 +50,49 @@ def flags_of(command: str) -> list[str]:
     return flags + ["-isystem" + words[i + 1] for i, word in enumerate(words) if word == "-isystem"]
 
 
-def check(source: Path, flags: list[str], setup: str) -> bool:
-    everything = "\0".join([setup, *flags, *own_texts(source)]).replace(str(ROOT), "")
-    mark = PASSED / hashlib.sha256(everything.encode()).hexdigest()
-    if not mark.exists():
-        finished = subprocess.run([TIDY, "--quiet", source, "--", *flags], capture_output=True, text=True, check=False)
-        if finished.returncode != 0:
-            print(finished.stdout or finished.stderr, flush=True)
-            return False
-        mark.touch()
-    return True
+def source_of(entry: dict[str, str], setup: str) -> Source:
+    path, flags = Path(entry["file"]), flags_of(entry["command"])
+    everything = "\0".join([setup, *flags, *own_texts(path)]).replace(str(ROOT), "")
+    return Source(path, flags, PASSED / hashlib.sha256(everything.encode()).hexdigest())
+
+
+def check(batch: list[Source]) -> None:
+    """Marks the files if all are clean. Those whose names clash with others' are tried apart from them."""
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as unit:
+        for number, source in enumerate(batch):
+            unit.write(f'#define main main{number}\n#include "{source.path}" // NOLINT\n#undef main\n')
+        unit.flush()
+        flags = dict.fromkeys(flag for source in batch for flag in source.flags)
+        words = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", unit.name, "--", *flags]
+        words += ["-ferror-limit=0", "-Wno-return-type"]  # A renamed main() needs no return. GCC checks the others.
+        finished = subprocess.run(words, capture_output=True, text=True, check=False)
+    broken = DOES_NOT_COMPILE.findall(finished.stdout)
+    if finished.returncode == 0:
+        for source in batch:
+            source.mark.touch()
+    elif broken and len(batch) > 1:
+        clashing = [source for source in batch[1:] if str(source.path) in broken] or batch[len(batch) // 2 :]
+        check([source for source in batch if source not in clashing])
+        check(clashing)
+    else:
+        print(finished.stdout or finished.stderr, flush=True)
 
 
 def main() -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
     setup = subprocess.check_output([TIDY, "--version"], text=True) + (ROOT / ".clang-tidy").read_text()
     entries = json.loads((BUILD / "compile_commands.json").read_text())
-    own = [entry for entry in entries if not Path(entry["file"]).resolve().is_relative_to(BUILD)]
+    sources = [source_of(entry, setup) for entry in entries if not Path(entry["file"]).resolve().is_relative_to(BUILD)]
+    folders: dict[tuple[str, ...], list[Source]] = {}
+    for source in sorted(sources, key=lambda source: source.path):
+        if not source.mark.exists():
+            folders.setdefault(source.path.resolve().relative_to(ROOT).parts[:2], []).append(source)
+    batches = [own[first : first + BATCH] for own in folders.values() for first in range(0, len(own), BATCH)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda entry: check(Path(entry["file"]), flags_of(entry["command"]), setup), own))
-    print(f"clang-tidy: {results.count(True)} of {len(results)} files are clean")
-    return 0 if all(results) else 1
+        list(pool.map(check, sorted(batches, key=len, reverse=True)))
+    clean = sum(source.mark.exists() for source in sources)
+    print(f"clang-tidy: {clean} of {len(sources)} files are clean")
+    return 0 if clean == len(sources) else 1
 
 
 if __name__ == "__main__":

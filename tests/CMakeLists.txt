@@ -10,7 +10,7 @@ target_precompile_headers(tutti_test_support PRIVATE
 function(tutti_program file)
     get_filename_component(name ${file} NAME_WE)
     add_executable(${name} ${file})
-    set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    set_target_properties(${name} PROPERTIES AUTOMOC ON UNITY_BUILD OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     target_link_libraries(${name} PRIVATE tutti_test_support ${ARGN})
     if(tutti_gui IN_LIST ARGN)
         target_precompile_headers(${name} REUSE_FROM tutti_plots)

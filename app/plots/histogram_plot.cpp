@@ -19,7 +19,7 @@ void HistogramPlot::setStatistics(const trace::NameStatistics& statistics) {
         edges_.append(statistics.edge(bin) / unit_.nanoseconds);
         counts_.append(bin < statistics.histogram.size() ? static_cast<double>(statistics.histogram[bin]) : 0);
     }
-    bins_->setData(QVector{edges_[0]} + edges_, QVector{0.0} + counts_, true);
+    bins_->setData(QList{edges_[0]} + edges_, QList{0.0} + counts_, true);
     resetZoom();
     refresh();
 }

@@ -2,11 +2,9 @@
 
 namespace tutti {
 
-using namespace profiling;
-
-void Journal::note(Operation operation, const std::string& name, std::int64_t start, std::size_t bytes) {
+void Journal::note(profiling::Operation operation, const std::string& name, std::int64_t start, std::size_t bytes) {
     if (kept_) {
-        entries_.push_back({operation, name, start, now(), bytes});
+        entries_.push_back({operation, name, start, profiling::now(), bytes});
     }
 }
 
@@ -15,18 +13,20 @@ Json Journal::attachTo(Json answer) {
     return answer;
 }
 
-JournalRelay::JournalRelay(Profiler* profiler, const std::string& device, bool inHostMemory)
-    : profiler_(profiler), device_(profiler != nullptr ? profiler->device(device) : host), inHostMemory_(inHostMemory) {
+JournalRelay::JournalRelay(profiling::Profiler* profiler, const std::string& device, bool inHostMemory)
+    : profiler_(profiler), device_(profiler != nullptr ? profiler->device(device) : profiling::host),
+      inHostMemory_(inHostMemory) {
     if (profiler != nullptr) {
         profiler->nameQueue(device_, 0, "Measurements");
     }
 }
 
-Action JournalRelay::action(Operation operation, const std::string& name, std::uint64_t user) const {
-    return observed()
-               ? Action(profiler_,
-                        {.operation = operation, .device = device_, .name = profiler_->intern(name), .user = user})
-               : Action();
+profiling::Action JournalRelay::action(profiling::Operation operation, const std::string& name,
+                                       std::uint64_t user) const {
+    return observed() ? profiling::Action(
+                            profiler_,
+                            {.operation = operation, .device = device_, .name = profiler_->intern(name), .user = user})
+                      : profiling::Action();
 }
 
 void JournalRelay::relay(const Json& answer, const std::string& variant) {
@@ -35,29 +35,26 @@ void JournalRelay::relay(const Json& answer, const std::string& variant) {
     }
     for (const Json& entry : answer["journal"]) {
         const std::string name = entry.at(1);
-        Event event{entry.at(0),
-                    Executing,
-                    device_,
-                    0,
-                    profiler_->newAction(),
-                    profiler_->intern(name.empty() ? variant : name)};
+        profiling::Event event{entry.at(0), profiling::Executing,   device_,
+                               0,           profiler_->newAction(), profiler_->intern(name.empty() ? variant : name)};
         event.time = entry.at(2);
-        if (event.operation == Operation::Copy) {
-            event.copy = {host, device_, entry.at(4), inHostMemory_ ? CopyKind::HostToHost : CopyKind::HostToDevice};
-        } else if (event.operation == Operation::Allocate) {
-            event.allocation = {entry.at(4), inHostMemory_ ? HostMemory : DeviceMemory};
+        if (event.operation == profiling::Operation::Copy) {
+            event.copy = {profiling::host, device_, entry.at(4),
+                          inHostMemory_ ? profiling::CopyKind::HostToHost : profiling::CopyKind::HostToDevice};
+        } else if (event.operation == profiling::Operation::Allocate) {
+            event.allocation = {entry.at(4), inHostMemory_ ? profiling::HostMemory : profiling::DeviceMemory};
             allocations_.push_back(event);
         }
         profiler_->emitEvent(event);
-        event.state = Completed;
+        event.state = profiling::Completed;
         event.time = entry.at(3);
         profiler_->emitEvent(event);
     }
 }
 
 void JournalRelay::freeAll() {
-    for (const Event& allocation : std::exchange(allocations_, {})) {
-        profiler_->emitEvent({.operation = Operation::Free,
+    for (const profiling::Event& allocation : std::exchange(allocations_, {})) {
+        profiler_->emitEvent({.operation = profiling::Operation::Free,
                               .device = device_,
                               .action = profiler_->newAction(),
                               .name = "free",
@@ -65,9 +62,9 @@ void JournalRelay::freeAll() {
     }
 }
 
-void waitOutPause(const RunControl& control, Action& action) {
+void waitOutPause(const RunControl& control, profiling::Action& action) {
     if (control.paused()) {
-        action.enter(OnHold);
+        action.enter(profiling::OnHold);
     }
     control.checkpoint();
 }

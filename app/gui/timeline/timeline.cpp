@@ -91,7 +91,7 @@ QString Timeline::readOut(QPoint point) const {
                          .arg(toQt(showExactly(time - trace.span.start)))
                    : QString();
     }
-    const QString track = toQt(shortName(trace.pathOf(row->track), 300));
+    QString track = toQt(shortName(trace.pathOf(row->track), 300));
     if (row->kind == TrackRow::Kind::Counter) {
         const Counter& counter = trace.counters[row->index];
         const std::size_t count = point.x() < scene_->namesWidth ? 0 : counter.countUntil(time);

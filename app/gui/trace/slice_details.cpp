@@ -23,10 +23,10 @@ public:
 
     /// Both are HTML.
     void add(const QString& name, const QString& value) {
-        rows_ += QString("<tr><td style='color: %1; padding-right: 10px; white-space: nowrap'>%2</td><td>%3</td></tr>")
+        rows_ += QString("<tr><td width='42%' style='color: %1; padding-right: 6px'>%2</td><td>%3</td></tr>")
                      .arg(muted_, name, value);
     }
-    QString html() const { return "<table cellspacing='0' cellpadding='1'>" + rows_ + "</table>"; }
+    QString html() const { return "<table width='100%' cellspacing='0' cellpadding='1'>" + rows_ + "</table>"; }
 
 private:
     QString muted_;
@@ -38,7 +38,7 @@ QString keysHtml(Facts facts) {
     facts.add(QObject::tr("Wheel, W, S"), QObject::tr("Zoom"));
     facts.add(QObject::tr("Drag, A, D"), QObject::tr("Pan"));
     facts.add(QObject::tr("Shift+drag, R"), QObject::tr("Select a range"));
-    facts.add(QObject::tr("F, Home"), QObject::tr("Fit the selection, or all"));
+    facts.add(QObject::tr("F, Home"), QObject::tr("Fit the selection or all"));
     facts.add(QObject::tr("Space, P"), QObject::tr("Fold or pin a track"));
     facts.add(QObject::tr("M, [, ]"), QObject::tr("Add or go to a marker"));
     return QString("<b>%1</b>%2").arg(QObject::tr("No slice is selected"), facts.html());
@@ -75,7 +75,7 @@ QString sliceHtml(const Trace& trace, SliceRef ref, Facts facts) {
     }
     const std::vector<Member> members = membersOf(trace.details[slice.details]);
     for (const Member& member : std::span(members).first(std::min(members.size(), mostOfEach))) {
-        facts.add(escaped(member.key, 24), escaped(member.value));
+        facts.add(escaped(member.key, 60), escaped(member.value));
     }
     const bool isLong = label.name.size() > 120;
     if (isLong) {

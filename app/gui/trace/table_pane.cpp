@@ -28,7 +28,7 @@ int TableModel::columnCount(const QModelIndex& parent) const {
 }
 
 Qt::Alignment TableModel::alignmentOf(int column) const {
-    return Qt::AlignVCenter | (table_.columns[column].format == Table::Format::Text ? Qt::AlignLeft : Qt::AlignRight);
+    return Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight);
 }
 
 QVariant TableModel::data(const QModelIndex& index, int role) const {
@@ -67,6 +67,8 @@ TablePane::TablePane(const QString& name, QWidget* parent)
     : QWidget(parent), sentence_(new ElidedLabel(TextStyle::Muted)), view_(new QTableView), top_(new QHBoxLayout),
       body_(new QWidget) {
     setObjectName(name);
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
     view_->setAccessibleName(name);
     view_->setModel(&model_);
     makeRowList(*view_);
@@ -113,6 +115,9 @@ void TablePane::setTable(const QString& sentence, Table table) {
     header->setMinimumSectionSize(50);
     header->setResizeContentsPrecision(200);
     view_->resizeColumnsToContents();
+    for (int column = 1; column < header->count(); ++column) {
+        header->resizeSection(column, header->sectionSize(column) + 10);
+    }
     header->setSectionResizeMode(0, QHeaderView::Stretch);
     view_->selectRow(0);
 }

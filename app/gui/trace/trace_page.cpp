@@ -37,26 +37,19 @@ QWidget* makeInvitation(QAction* open) {
     return view;
 }
 
-QToolButton* buttonFor(QAction* action) {
-    auto* button = new QToolButton;
-    button->setDefaultAction(action);
-    return button;
-}
-
-QAction* makeSwitch(const char* name, const QString& text, const QString& tip, QObject* owner) {
-    auto* action = new QAction(text, owner);
-    action->setObjectName(name);
-    action->setToolTip(tip);
-    action->setCheckable(true);
-    return action;
+QCheckBox* makeSwitch(const char* name, const QString& text, const QString& tip) {
+    auto* box = new QCheckBox(text);
+    box->setObjectName(name);
+    box->setToolTip(tip);
+    return box;
 }
 
 } // namespace
 
 TracePage::TracePage(QAction* open, QWidget* parent)
     : QWidget(parent), compare_(new QAction(tr("Choose Baseline…"), this)),
-      showPath_(makeSwitch("criticalPath", tr("Critical path"), tr("Fade all that is not on the critical path"), this)),
-      showArrows_(makeSwitch("arrows", tr("Arrows"), tr("Draw launches, dependencies and messages"), this)),
+      showPath_(makeSwitch("criticalPath", tr("Critical path"), tr("Fade all that is not on the critical path"))),
+      showArrows_(makeSwitch("arrows", tr("Arrows"), tr("Draw launches, dependencies and messages"))),
       saveRange_(new QAction(tr("Export Range as &Trace…"), this)), views_(new QStackedWidget),
       progress_(new ProgressStrip), saving_(new ProgressStrip), timeline_(new Timeline),
       search_(new SearchBar(*timeline_)), tabs_(new AnalysisTabs(compare_)),
@@ -77,8 +70,8 @@ TracePage::TracePage(QAction* open, QWidget* parent)
     connect(saving_, &ProgressStrip::failed, this, &TracePage::failed);
     connect(compare_, &QAction::triggered, this, &TracePage::askToCompare);
     connect(saveRange_, &QAction::triggered, this, [this] { askToSave(true); });
-    connect(showPath_, &QAction::toggled, this, &TracePage::highlightPath);
-    connect(showArrows_, &QAction::toggled, this,
+    connect(showPath_, &QCheckBox::toggled, this, &TracePage::highlightPath);
+    connect(showArrows_, &QCheckBox::toggled, this,
             [this](bool on) { timeline_->change([on](Scene& scene) { scene.showsArrows = on; }); });
     connect(unit_, &QComboBox::activated, this, [this] { read(file_, unitNamed(timeUnit().toStdString())); });
     connect(tabs_, &AnalysisTabs::evidenceChosen, this, &TracePage::showEvidence);
@@ -107,8 +100,8 @@ QWidget* TracePage::makeBar() {
     layout->addWidget(search_);
     summary_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     layout->addWidget(summary_, 1);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{offered_, unit_, buttonFor(showArrows_), buttonFor(showPath_), exporting}) {
+    layout->addSpacing(8);
+    for (QWidget* part : std::initializer_list<QWidget*>{offered_, unit_, showArrows_, showPath_, exporting}) {
         layout->addWidget(part);
     }
     return bar;
@@ -125,7 +118,7 @@ QWidget* TracePage::makeContent() {
     auto* lower = new QSplitter;
     lower->addWidget(tabs_);
     lower->addWidget(framed(makeSliceDetails(*timeline_)));
-    lower->setSizes({7500, 2500});
+    lower->setSizes({7350, 2650});
     auto* halves = new QSplitter(Qt::Vertical);
     halves->addWidget(framed(upper));
     halves->addWidget(lower);
@@ -297,9 +290,9 @@ void TracePage::askToSave(bool onlyRange) {
         [file, shown = trace(),
          range = onlyRange ? timeline_->scene()->range : std::nullopt](const std::stop_token& stop, const auto&) {
             range ? saveTrace(crop(*shown, *range, stop), toPath(file), stop) : saveTrace(*shown, toPath(file), stop);
-            return file;
+            return tr("Wrote %1.").arg(file);
         },
-        [this](const QString& written) { emit said(tr("Wrote %1.").arg(written)); });
+        [this](const QString& news) { emit said(news); });
 }
 
 } // namespace tutti

@@ -7,6 +7,7 @@
 
 #include <QWidget>
 
+class QCheckBox;
 class QComboBox;
 class QPushButton;
 class QStackedWidget;
@@ -65,8 +66,8 @@ private:
     bool showingEvidence_ = false;
 
     QAction* compare_;
-    QAction* showPath_;
-    QAction* showArrows_;
+    QCheckBox* showPath_;
+    QCheckBox* showArrows_;
     QAction* saveRange_;
     QStackedWidget* views_;
     ProgressStrip* progress_;

@@ -60,8 +60,8 @@ void LanePainter::measure(const Lane& lane, const QRect& rect, double ratio) {
                 return cover(left, right, 1, slice.label);
             }
             // The last column is left out, to part it from the next.
-            const int end = slice.end > view.end ? width : static_cast<int>(right + 0.5) - 1;
-            std::fill(&columns_[static_cast<int>(left + 0.5)], columns_.data() + end, Column{1, 1, slice.label});
+            const int end = slice.end > view.end ? width : qRound(right) - 1;
+            std::fill(&columns_[qRound(left)], columns_.data() + end, Column{1, 1, slice.label});
             if (right - left >= narrowestCaptioned * ratio) {
                 captions_.push_back(
                     {{rect.left() + left / ratio, rect.top() + 0.0, (right - left) / ratio, rect.height() + 0.0},
@@ -197,7 +197,7 @@ void LanePainter::drawCaption(QPainter& painter, const Caption& caption, double 
     const bool fits = text.ends.back() <= room;
     const auto count =
         std::ranges::upper_bound(text.ends, room - (fits ? 0 : ellipsis_.ends.back())) - text.ends.begin();
-    if (count == 0) {
+    if (!fits && count < 3) {
         return;
     }
     const QPointF corner(std::round(caption.box.left() + padding), caption.box.top());

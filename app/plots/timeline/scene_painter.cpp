@@ -171,44 +171,43 @@ void ScenePainter::drawArrow(QPainter& painter, const Link& link) const {
         return QPointF(scene_.scale().x(time), underPinned ? scene_.scrollingTop() : y);
     };
     QLineF line(pointOf(*fromRow, link.from.time), pointOf(*toRow, link.to.time));
-    if (std::min(line.y1(), line.y2()) > scene_.size.height() || std::max(line.y1(), line.y2()) < 0 ||
-        line.length() < 1) {
+    // An end that is out of view would make the line nearly level, and strike its row's names through. So it is a stub.
+    const auto inView = [this](Time time) { return time >= scene_.view.start && time <= scene_.view.end; };
+    const QPointF stub(line.dx() < 0 ? -60 : 60,
+                       std::clamp(line.dy(), -2.0 * scene_.rowHeight, 2.0 * scene_.rowHeight));
+    if (!inView(link.from.time)) {
+        line.setP1(line.p2() - stub);
+    } else if (!inView(link.to.time)) {
+        line.setP2(line.p1() + stub);
+    }
+    if (line.length() < 1 || line.x2() != nearby(line.x2()) || std::min(line.y1(), line.y2()) > scene_.size.height() ||
+        std::max(line.y1(), line.y2()) < 0) {
         return;
     }
     const QPointF along = (line.p2() - line.p1()) / line.length();
     const QPointF across(-along.y(), along.x());
-    const QLineF whole = line;
-    const auto shortened = [&](QPointF point) { // Along the line, so that it keeps its slope.
-        return point.x() == nearby(point.x()) || whole.dx() == 0
-                   ? point
-                   : whole.pointAt((nearby(point.x()) - whole.x1()) / whole.dx());
-    };
-    line.setPoints(shortened(whole.p1()), shortened(whole.p2()));
     painter.drawLine(line);
     const QPointF head[] = {line.p2(), line.p2() - 6 * along + 2.5 * across, line.p2() - 6 * along - 2.5 * across};
     painter.drawConvexPolygon(head, 3);
 }
 
-bool ScenePainter::drawFew(QPainter& painter, std::span<const Link> byStart,
-                           std::span<const std::uint32_t> byEnd) const {
+bool ScenePainter::drawFew(QPainter& painter, std::span<const Link> links) const {
     constexpr std::size_t mostArrows = 120;
     const Range view = scene_.view;
-    const auto inView = [view](auto items, auto timeOf) {
-        return std::span(std::ranges::lower_bound(items, view.start, {}, timeOf),
-                         std::ranges::upper_bound(items, view.end, {}, timeOf));
-    };
-    const auto starting = inView(byStart, [](const Link& link) { return link.from.time; });
-    const auto ending = inView(byEnd, [&](std::uint32_t link) { return byStart[link].to.time; });
-    if (std::max(starting.size(), ending.size()) > mostArrows) {
+    const auto startOf = [](const Link& link) { return link.from.time; };
+    const std::span starting(std::ranges::lower_bound(links, view.start, {}, startOf),
+                             std::ranges::upper_bound(links, view.end, {}, startOf));
+    if (starting.size() > 100 * mostArrows) {
         return false;
     }
-    for (const Link& link : starting) {
-        drawArrow(painter, link);
+    std::vector<Link> whole;
+    std::ranges::copy_if(starting, std::back_inserter(whole),
+                         [view](const Link& link) { return link.to.time >= view.start && link.to.time <= view.end; });
+    if (whole.size() > mostArrows) {
+        return false;
     }
-    for (const std::uint32_t index : ending) {
-        if (const Link& link = byStart[index]; link.from.time < view.start || link.from.time > view.end) {
-            drawArrow(painter, link);
-        }
+    for (const Link& link : whole) {
+        drawArrow(painter, link);
     }
     return true;
 }
@@ -224,10 +223,10 @@ void ScenePainter::drawArrows(QPainter& painter) const {
     bool all = true;
     if (scene_.path) {
         use(colours_.critical, 1, 255);
-        all = drawFew(painter, scene_.path->jumps, {});
+        all = drawFew(painter, scene_.path->jumps);
     } else if (scene_.showsArrows) {
         use(colours_.text, 1, 95);
-        all = drawFew(painter, trace.links, trace.linksByEnd);
+        all = drawFew(painter, trace.links);
     }
     use(colours_.text, 1.6, 255);
     const std::vector<std::uint32_t> own =

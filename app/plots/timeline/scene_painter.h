@@ -18,8 +18,8 @@ private:
     void drawName(QPainter& painter, const TrackRow& row, bool hovered) const;
     void drawRuler(QPainter& painter) const;
     void drawArrows(QPainter& painter) const;
-    /// False if there are too many in view to tell apart.
-    bool drawFew(QPainter& painter, std::span<const trace::Link> byStart, std::span<const std::uint32_t> byEnd) const;
+    /// Those with both ends in view. False if they are too many to tell apart.
+    bool drawFew(QPainter& painter, std::span<const trace::Link> links) const;
     void drawArrow(QPainter& painter, const trace::Link& link) const;
     void drawSelection(QPainter& painter) const;
     void drawMarkers(QPainter& painter) const;

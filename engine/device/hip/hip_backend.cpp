@@ -51,7 +51,7 @@ std::vector<std::string> rocmLibrary(const std::string& name) {
     return {root / "lib" / name, name + ".7", name + ".6", name + ".5", name};
 }
 
-const HipDriver& driver() {
+const HipDriver& hipDriver() {
     const auto chosen = environmentVariable("TUTTI_HIP_RUNTIME");
     static const HipDriver loaded(SharedLibrary(chosen ? std::vector{*chosen} : rocmLibrary("libamdhip64.so"),
                                                 "Install ROCm (Debian: libamdhip64-dev)"));
@@ -76,7 +76,7 @@ std::vector<DeviceInfo> devicesOrNone(List list, std::string& reason) {
 }
 
 std::vector<DeviceInfo> amdDevices() {
-    std::vector<DeviceInfo> devices = driver().describeDevices();
+    std::vector<DeviceInfo> devices = hipDriver().describeDevices();
     const std::string compiler = fmt::format("hiprtc in {}", Path(loadHiprtc().path()).filename().string());
     for (DeviceInfo& device : devices) {
         device.compiler = compiler;
@@ -101,7 +101,7 @@ public:
     std::unique_ptr<Device> open(std::size_t index) const override {
         std::string reason;
         const std::size_t amdCount = devicesOrNone(amdDevices, reason).size();
-        return index < amdCount ? gpu::makeDevice(driver(), static_cast<int>(index))
+        return index < amdCount ? gpu::makeDevice(hipDriver(), static_cast<int>(index))
                                 : cudaBackend().open(index - amdCount);
     }
 

@@ -77,7 +77,9 @@ struct Event {
     /// A JSON object, or empty.
     std::string_view details;
 
-    What what() const { return operation < Operation::Copy ? Actions : operation == Operation::Copy ? Copies : Allocations; }
+    What what() const {
+        return operation < Operation::Copy ? Actions : operation == Operation::Copy ? Copies : Allocations;
+    }
 };
 
 using Callback = std::function<void(const Event&)>;

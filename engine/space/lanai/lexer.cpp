@@ -9,8 +9,6 @@
 namespace tutti::lanai {
 namespace {
 
-using Kind = Token::Kind;
-
 constexpr std::string_view keywords[] = {
     "and",      "as",     "assert",  "async", "await", "break",  "class", "continue", "def",  "del",  "elif",
     "else",     "except", "finally", "for",   "from",  "global", "if",    "import",   "in",   "is",   "lambda",
@@ -72,7 +70,7 @@ public:
             readLine();
         }
         setIndentation(0);
-        add(Kind::End, at_);
+        add(Token::Kind::End, at_);
         return std::move(tokens_);
     }
 
@@ -95,7 +93,7 @@ private:
         return '\n';
     }
 
-    void add(Kind kind, Position at, std::string text = {}, Object literal = {}) {
+    void add(Token::Kind kind, Position at, std::string text = {}, Object literal = {}) {
         tokens_.push_back({kind, at, std::move(text), std::move(literal)});
     }
 
@@ -116,10 +114,10 @@ private:
     void setIndentation(int width) {
         if (width > indents_.back()) {
             indents_.push_back(width);
-            add(Kind::Indent, at_);
+            add(Token::Kind::Indent, at_);
         }
         for (; width < indents_.back(); indents_.pop_back()) {
-            add(Kind::Dedent, at_);
+            add(Token::Kind::Dedent, at_);
         }
         if (width != indents_.back()) {
             throw Fault{"this line's indentation matches no enclosing block", at_};
@@ -140,7 +138,7 @@ private:
             if (!brackets_.empty()) {
                 throw Fault{fmt::format("this '{}' is never closed", brackets_.back().text), brackets_.back().at};
             }
-            add(Kind::Newline, at_);
+            add(Token::Kind::Newline, at_);
         }
         advance();
     }
@@ -172,7 +170,7 @@ private:
         while (isNameLetter(peek()) || peek() == '.' || signsExponent()) {
             text += advance();
         }
-        add(Kind::Literal, start, text, parseNumber(text, start));
+        add(Token::Kind::Literal, start, text, parseNumber(text, start));
     }
 
     void readName() {
@@ -182,13 +180,13 @@ private:
             text += advance();
         }
         if (std::ranges::find(keywords, text) != std::end(keywords)) {
-            add(Kind::Symbol, start, text);
+            add(Token::Kind::Symbol, start, text);
         } else if (peek() == '"' || peek() == '\'') {
             throw Fault{fmt::format("{}-strings are not part of LANAI", text), start};
         } else if (text == "True" || text == "False" || text == "None") {
-            add(Kind::Literal, start, text, text == "None" ? Object::none() : Object::boolean(text == "True"));
+            add(Token::Kind::Literal, start, text, text == "None" ? Object::none() : Object::boolean(text == "True"));
         } else {
-            add(Kind::Name, start, text);
+            add(Token::Kind::Name, start, text);
         }
     }
 
@@ -205,7 +203,7 @@ private:
             text += letter == '\\' ? escaped(advance()) : std::string(1, letter);
         }
         skipQuote();
-        add(Kind::Literal, start, quote + text + quote, Object::string(text));
+        add(Token::Kind::Literal, start, quote + text + quote, Object::string(text));
     }
 
     static std::string escaped(char letter) {
@@ -227,7 +225,7 @@ private:
                         start};
         }
         std::ranges::for_each(*symbol, [this](char) { advance(); });
-        add(Kind::Symbol, start, std::string(*symbol));
+        add(Token::Kind::Symbol, start, std::string(*symbol));
         if (symbol->find_first_of("([{") == 0) {
             brackets_.push_back(tokens_.back());
         } else if (symbol->find_first_of(")]}") == 0 && !brackets_.empty()) {
@@ -268,13 +266,13 @@ std::optional<std::string> refusal(const std::string& symbol) {
 
 std::string describe(const Token& token) {
     switch (token.kind) {
-    case Kind::Newline:
+    case Token::Kind::Newline:
         return "the end of the line";
-    case Kind::Indent:
+    case Token::Kind::Indent:
         return "an indented line";
-    case Kind::Dedent:
+    case Token::Kind::Dedent:
         return "the end of the block";
-    case Kind::End:
+    case Token::Kind::End:
         return "the end of the text";
     default:
         return "'" + token.text + "'";
@@ -292,7 +290,7 @@ const Token& TokenStream::take() {
 }
 
 bool TokenStream::at(std::string_view symbol, std::size_t ahead) const {
-    return peek(ahead).kind == Kind::Symbol && peek(ahead).text == symbol;
+    return peek(ahead).kind == Token::Kind::Symbol && peek(ahead).text == symbol;
 }
 
 bool TokenStream::accept(Token::Kind kind) {
@@ -302,7 +300,7 @@ bool TokenStream::accept(Token::Kind kind) {
 }
 
 bool TokenStream::accept(std::string_view symbol) {
-    return at(symbol) && accept(Kind::Symbol);
+    return at(symbol) && accept(Token::Kind::Symbol);
 }
 
 void TokenStream::expect(std::string_view symbol) {
@@ -319,7 +317,7 @@ const Token& TokenStream::expect(Token::Kind kind, std::string_view description)
 }
 
 void TokenStream::unexpected(std::string_view wanted) const {
-    const auto refused = at(Kind::Symbol) ? refusal(peek().text) : std::nullopt;
+    const auto refused = at(Token::Kind::Symbol) ? refusal(peek().text) : std::nullopt;
     throw Fault{refused.value_or(fmt::format("expected {}, not {}", wanted, describe(peek()))), peek().at};
 }
 

@@ -50,14 +50,15 @@ std::string showShare(Time part, Time whole) {
     return fmt::format("{:.1f}%", whole > 0 ? 100 * static_cast<double>(part) / static_cast<double>(whole) : 0.0);
 }
 
-std::string shortName(const std::string& name, std::size_t limit) {
+std::string shortName(std::string_view name, std::size_t limit) {
+    name.remove_prefix(name.starts_with("void ") ? 5 : 0);
     if (name.size() <= limit) {
-        return name;
+        return std::string(name);
     }
     while (limit > 0 && (name[limit] & 0xc0) == 0x80) {
         --limit;
     }
-    return name.substr(0, limit) + "…";
+    return std::string(name.substr(0, limit)) + "…";
 }
 
 } // namespace tutti::trace

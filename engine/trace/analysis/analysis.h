@@ -65,7 +65,7 @@ Comparison compare(const Analysis& before, const Analysis& after);
 
 /// "12.5%".
 std::string showShare(Time part, Time whole);
-/// At most about `limit` bytes of a name, which in C++ can run to thousands.
-std::string shortName(const std::string& name, std::size_t limit = 70);
+/// At most about `limit` bytes of a name, which in C++ can run to thousands. Every kernel's "void" is left out.
+std::string shortName(std::string_view name, std::size_t limit = 70);
 
 } // namespace tutti::trace

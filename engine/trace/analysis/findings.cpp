@@ -77,7 +77,9 @@ private:
                 fmt::format(" The mean over all {} is {}.", withThousands(devices.size()), showShare(mean, whole()));
         }
         const Range longest = worst.idleFor(cause).longest;
-        if (showTime(longest.length()) != showTime(lost(worst))) {
+        if (cause == IdleCause::Host && longest.start == analysis_.span.start) {
+            sentence += fmt::format(" Of that, {} is at the very start.", showTime(longest.length()));
+        } else if (showTime(longest.length()) != showTime(lost(worst))) {
             sentence += fmt::format(" The longest stretch is {}.", showTime(longest.length()));
         }
         if (cause == IdleCause::Copy && !analysis_.use.copies.empty()) {

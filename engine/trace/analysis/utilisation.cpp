@@ -71,6 +71,7 @@ public:
     std::vector<CopyUse> copies() && {
         tally(unowned_, unite(std::move(anyBusy_)));
         std::vector<CopyUse> all;
+        all.reserve(copyUses_.size());
         for (auto& [name, copy] : copyUses_) {
             all.push_back(std::move(copy.first));
         }

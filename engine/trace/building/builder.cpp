@@ -85,10 +85,12 @@ void TraceBuilder::markTruncated(const std::string& cause, int line) {
 
 void TraceBuilder::makeLanes(const std::stop_token& stop) {
     std::vector<Column<Slice>> groups;
+    std::vector<bool> pushed;
     for (auto& [key, group] : groups_) {
         throwIfStopped(stop);
         Column<Slice> paired = pair(std::move(group.states));
-        if (group.slices.empty()) {
+        pushed.push_back(group.slices.empty());
+        if (pushed.back()) {
             group.slices = std::move(paired);
         } else {
             group.slices.add(paired);
@@ -98,7 +100,7 @@ void TraceBuilder::makeLanes(const std::stop_token& stop) {
     std::vector<std::vector<Lane>> laidOut(groups.size());
     forEachInParallel(groups.size(), [&](std::size_t i) {
         throwIfStopped(stop);
-        laidOut[i] = layOut(std::move(groups[i]), trace_.labels);
+        laidOut[i] = layOut(std::move(groups[i]), trace_.labels, pushed[i]);
     });
 
     const auto adopt = [this](TrackId track, Lane& lane) {

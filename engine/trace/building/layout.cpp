@@ -14,14 +14,14 @@ public:
         /// The open slices, outermost first.
         struct Open {
             Time end;
-            bool holdsOthers;
+            bool isDeviceWork;
         };
         std::vector<Open> open;
         std::vector<std::uint32_t> lanes;
     };
 
     std::uint32_t place(const Slice& slice, Kind kind) {
-        Stack& stack = stacks[stackFor(slice)];
+        Stack& stack = stacks[stackFor(slice, kind == Kind::Work || isCall(kind))];
         const std::size_t depth = stack.open.size();
         if (depth == stack.lanes.size()) {
             if (depth == deepestSlice) {
@@ -30,7 +30,7 @@ public:
             stack.lanes.push_back(counts.size());
             counts.push_back(0);
         }
-        stack.open.push_back({slice.end, !isDeviceWork(kind)});
+        stack.open.push_back({slice.end, isDeviceWork(kind)});
         ++counts[stack.lanes[depth]];
         return stack.lanes[depth];
     }
@@ -39,7 +39,7 @@ public:
     std::vector<std::size_t> counts;
 
 private:
-    std::size_t stackFor(const Slice& slice) {
+    std::size_t stackFor(const Slice& slice, bool fitsInDeviceWork) {
         // Trying every stack would be quadratic, so those past the first few are flat, and found by when they are free.
         constexpr std::size_t nestingStacks = 8;
         for (std::size_t i = 0; i < std::min(stacks.size(), nestingStacks); ++i) {
@@ -47,7 +47,7 @@ private:
             while (!open.empty() && open.back().end <= slice.start) {
                 open.pop_back();
             }
-            if (open.empty() || (open.back().holdsOthers && slice.end <= open.back().end)) {
+            if (open.empty() || ((fitsInDeviceWork || !open.back().isDeviceWork) && slice.end <= open.back().end)) {
                 return i;
             }
         }
@@ -87,12 +87,12 @@ void sortForNesting(Column<Slice>& slices, const std::vector<Label>& labels) {
 
 } // namespace
 
-std::vector<Lane> layOut(Column<Slice> slices, const std::vector<Label>& labels) {
+std::vector<Lane> layOut(Column<Slice> slices, const std::vector<Label>& labels, bool pushed) {
     sortForNesting(slices, labels);
     Dealer dealer;
     Column<std::uint32_t> places;
     for (const Slice& slice : slices) {
-        places.add(dealer.place(slice, labels[slice.label].kind));
+        places.add(dealer.place(slice, pushed ? Kind::Work : labels[slice.label].kind));
     }
 
     std::vector<Lane> lanes;

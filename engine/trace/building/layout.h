@@ -8,6 +8,7 @@ namespace tutti::trace {
 constexpr std::size_t deepestSlice = 10'000;
 
 /// No slice is dropped. The lanes are summarised, and have only their depths and slices set.
-std::vector<Lane> layOut(Column<Slice> slices, const std::vector<Label>& labels);
+/// With `pushed`, the file itself has said what nests, so even a kernel may lie inside another.
+std::vector<Lane> layOut(Column<Slice> slices, const std::vector<Label>& labels, bool pushed);
 
 } // namespace tutti::trace

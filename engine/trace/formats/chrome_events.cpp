@@ -10,7 +10,6 @@ namespace json = simdjson::ondemand;
 using simdjson::SUCCESS;
 
 constexpr std::size_t batchBytes = mebibyte / 2;
-constexpr std::size_t npos = std::string_view::npos;
 
 void advance(Location& place, std::string_view text) {
     const auto add = [](int& count, std::size_t more) { count = std::min<std::size_t>(count + more, INT32_MAX); };
@@ -207,8 +206,9 @@ void ChromeEvents::findEvents() {
     if (unread_[dropped_] == '{') {
         const std::pair whole(dropped_, place_);
         drop(1);
-        for (std::size_t size = 0; true; drop(nextValue(":"))) {
-            if ((size = nextValue(",")) == 0 || unread_[dropped_] != '"') {
+        for (;; drop(nextValue(":"))) {
+            const std::size_t size = nextValue(",");
+            if (size == 0 || unread_[dropped_] != '"') {
                 throw Error::badInput("it is not a trace: it is JSON with no array of \"traceEvents\"");
             }
             const std::string key = unread_.substr(dropped_, size);

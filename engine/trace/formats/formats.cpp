@@ -35,10 +35,7 @@ std::string whyNotATrace(const Input& input) {
     if (start.starts_with("SQLite format 3")) {
         return "it is an SQLite database, but no export of Nsight Systems";
     }
-    if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-        return "it is UTF-16 text. Save it as UTF-8";
-    }
-    return "Tutti reads Paje, Chrome JSON and the SQLite export of Nsight Systems";
+    return "Tutti reads Paje and Chrome JSON in UTF-8, and the SQLite export of Nsight Systems";
 }
 
 } // namespace

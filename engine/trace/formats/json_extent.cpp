@@ -5,8 +5,6 @@
 namespace tutti::trace {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 std::size_t closingQuote(std::string_view text, std::size_t opening) {
     for (std::size_t at = opening + 1; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
         if (text[at] == '"') {

@@ -6,6 +6,7 @@
 namespace tutti::trace {
 
 constexpr std::size_t deepestJson = 1000;
+constexpr std::size_t npos = std::string_view::npos;
 
 struct Extent {
     enum class State { Whole, Unfinished, Broken, TooDeep };

@@ -8,8 +8,6 @@
 namespace tutti::trace::paje {
 namespace {
 
-using enum Field;
-
 struct EventKind {
     std::string_view name;
     std::vector<Field> needs;
@@ -17,47 +15,47 @@ struct EventKind {
 
 /// In the order of Event.
 const EventKind eventKinds[] = {
-    {"pajedefinecontainertype", {Name}},
-    {"pajedefinestatetype", {Name}},
-    {"pajedefineeventtype", {Name}},
-    {"pajedefinevariabletype", {Name}},
-    {"pajedefinelinktype", {Name}},
-    {"pajedefineentityvalue", {Type, Name}},
-    {"pajecreatecontainer", {Time, Name}},
-    {"pajedestroycontainer", {Time, Name}},
-    {"pajesetstate", {Time, Type, Container, Value}},
-    {"pajepushstate", {Time, Type, Container, Value}},
-    {"pajepopstate", {Time, Type, Container}},
-    {"pajeresetstate", {Time, Type, Container}},
-    {"pajenewevent", {Time, Type, Container, Value}},
-    {"pajesetvariable", {Time, Type, Container, Value}},
-    {"pajeaddvariable", {Time, Type, Container, Value}},
-    {"pajesubvariable", {Time, Type, Container, Value}},
-    {"pajestartlink", {Time, Type, FarContainer, Key}},
-    {"pajeendlink", {Time, Type, FarContainer, Key}},
+    {"pajedefinecontainertype", {Field::Name}},
+    {"pajedefinestatetype", {Field::Name}},
+    {"pajedefineeventtype", {Field::Name}},
+    {"pajedefinevariabletype", {Field::Name}},
+    {"pajedefinelinktype", {Field::Name}},
+    {"pajedefineentityvalue", {Field::Type, Field::Name}},
+    {"pajecreatecontainer", {Field::Time, Field::Name}},
+    {"pajedestroycontainer", {Field::Time, Field::Name}},
+    {"pajesetstate", {Field::Time, Field::Type, Field::Container, Field::Value}},
+    {"pajepushstate", {Field::Time, Field::Type, Field::Container, Field::Value}},
+    {"pajepopstate", {Field::Time, Field::Type, Field::Container}},
+    {"pajeresetstate", {Field::Time, Field::Type, Field::Container}},
+    {"pajenewevent", {Field::Time, Field::Type, Field::Container, Field::Value}},
+    {"pajesetvariable", {Field::Time, Field::Type, Field::Container, Field::Value}},
+    {"pajeaddvariable", {Field::Time, Field::Type, Field::Container, Field::Value}},
+    {"pajesubvariable", {Field::Time, Field::Type, Field::Container, Field::Value}},
+    {"pajestartlink", {Field::Time, Field::Type, Field::FarContainer, Field::Key}},
+    {"pajeendlink", {Field::Time, Field::Type, Field::FarContainer, Field::Key}},
 };
 
 /// Today's names come first, in the order of Field. The rest are older ones.
 constexpr std::pair<std::string_view, Field> fieldNames[] = {
-    {"time", Time},
-    {"alias", Alias},
-    {"type", Type},
-    {"name", Name},
-    {"container", Container},
-    {"value", Value},
-    {"key", Key},
-    {"startcontainer", FarContainer},
-    {"tutticategory", Category},
-    {"tuttiarguments", Arguments},
-    {"endcontainer", FarContainer},
-    {"sourcecontainer", FarContainer},
-    {"destcontainer", FarContainer},
-    {"containertype", Type},
-    {"entitytype", Type},
-    {"newname", Name},
-    {"newtype", Name},
-    {"newcontainertype", Type},
-    {"newcontainer", Alias},
+    {"time", Field::Time},
+    {"alias", Field::Alias},
+    {"type", Field::Type},
+    {"name", Field::Name},
+    {"container", Field::Container},
+    {"value", Field::Value},
+    {"key", Field::Key},
+    {"startcontainer", Field::FarContainer},
+    {"tutticategory", Field::Category},
+    {"tuttiarguments", Field::Arguments},
+    {"endcontainer", Field::FarContainer},
+    {"sourcecontainer", Field::FarContainer},
+    {"destcontainer", Field::FarContainer},
+    {"containertype", Field::Type},
+    {"entitytype", Field::Type},
+    {"newname", Field::Name},
+    {"newtype", Field::Name},
+    {"newcontainertype", Field::Type},
+    {"newcontainer", Field::Alias},
 };
 
 bool isBlank(char c) {
@@ -126,8 +124,8 @@ void Header::close() {
     }
     Definition& definition = *open_;
     const auto placeOf = [&](Field field) -> std::size_t& { return definition.places[static_cast<int>(field)]; };
-    if (placeOf(Name) == 0) {
-        placeOf(Name) = placeOf(definition.event == Event::DestroyContainer ? Container : Alias);
+    if (placeOf(Field::Name) == 0) {
+        placeOf(Field::Name) = placeOf(definition.event == Event::DestroyContainer ? Field::Container : Field::Alias);
     }
     if (definition.event == Event::Unknown) {
         definition.fault = fmt::format("Paje has no event {}", cited(definition.name));

@@ -13,7 +13,6 @@
 #include <utility>
 
 namespace tutti::profiling {
-namespace {
 
 constexpr std::size_t stateCount = 8;
 
@@ -35,6 +34,8 @@ struct alignas(64) Slot {
     std::uint64_t version = 0;
     std::vector<std::pair<std::shared_ptr<Subscriber>, Sink*>> entries;
 };
+
+namespace {
 
 /// The slot that this thread used last, and how many deliveries it is inside.
 struct ThreadCache {

@@ -112,7 +112,7 @@ private slots:
             return timeline()->viewport()->grab().toImage().pixel(pointAt(name, time));
         };
         const std::pair before(colourOf("C", 85), colourOf("B", 40));
-        find<QAction>("criticalPath")->trigger();
+        find<QCheckBox>("criticalPath")->click();
         QVERIFY(colourOf("C", 85) == before.first && colourOf("B", 40) != before.second);
         auto* findings = find<QTextBrowser>("Findings");
         findings->setFocus();

@@ -223,7 +223,7 @@ private slots:
         const Trace trace = paje("Create 0 a 0 a\nSetVar 0 a V 4\nPush 1 a S x\nPush 2 a S y\nPop 3 a S\nPush 4 a S "
                                  "z\nSetVar 5 a V 6\nReset 9 a S");
         const Trace part = crop(trace, {3 * second, 6 * second});
-        QCOMPARE(slicesOf(part, second).find("y"), std::string::npos);
+        QCOMPARE(slicesOf(part, second), "a:>z 4-6; a:x 3-6");
         QVERIFY(part.sliceCount() == 2 && part.span == Range(3 * second, 6 * second));
         QVERIFY(part.counters.at(0).samples.size() == 2 && part.counters[0].samples[0].value == 4);
     }
