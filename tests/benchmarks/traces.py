@@ -26,9 +26,9 @@ def compare(folder: Path, commands: dict[str, list[object]], repeats: int) -> No
             words = ["/usr/bin/time", "-f", "%M", *map(str, command)]
             errors = subprocess.run(words, check=True, capture_output=True, text=True, cwd=folder).stderr
             runs[name].append((time.perf_counter() - start, int(errors.split()[-1]) * 1024 / 1e6))
-    ours = statistics.median(runs["tutti"])[0]
+    ours = statistics.median(seconds for seconds, _ in runs["tutti"])
     for name, own in runs.items():
-        seconds, megabytes = statistics.median(own)
+        seconds, megabytes = (statistics.median(column) for column in zip(*own, strict=True))
         print(f"  {name}: {seconds:.3f} s, {seconds / ours:.1f}x; {megabytes:.0f} MB", flush=True)
 
 
