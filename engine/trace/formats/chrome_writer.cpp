@@ -115,10 +115,11 @@ private:
             const SliceRef ref = todo.back();
             todo.pop_back();
             const Slice& slice = trace_[ref];
+            const bool asPair = async || slice.length() > farthestTime; // No "dur" can be that long.
             if (lane.instants) {
                 event('i', slice.start, where);
                 out_.print(R"(,"s":"{}")", lane.track == Trace::root ? 'g' : 't');
-            } else if (async) {
+            } else if (asPair) {
                 event('b', slice.start, where);
                 out_.print(R"(,"id":{})", ++lastId_);
                 close(slice);
@@ -129,7 +130,7 @@ private:
                 out_.print(R"(,"dur":{})", exactTime(slice.length(), Unit::Microsecond));
                 written_.end = std::max(written_.end, slice.end);
             }
-            if (lane.instants || !async) {
+            if (lane.instants || !asPair) {
                 close(slice);
             }
             const std::span<const Slice> children = trace_.childrenOf(ref);

@@ -170,7 +170,7 @@ private:
         const std::string_view name = field(Field::Name);
         if (definition_->event != Event::DefineEntityValue) {
             types_.add(field(Field::Alias), name, {std::string(name)});
-            if (name.starts_with(originType)) {
+            if (definition_->event == Event::DefineContainerType && name.starts_with(originType)) {
                 origin_ = parseTime(name.substr(originType.size()), Unit::Nanosecond).value_or(0);
             }
             return std::nullopt;

@@ -49,8 +49,9 @@ std::string percentEncoded(std::string_view text) {
 class PajeWriter {
 public:
     PajeWriter(const Trace& trace, Output& out) : trace_(trace), out_(out) {
-        // Other readers keep times as doubles, which hold nanoseconds for some 25 days, and start at 0.
-        if (trace.span.start < 0 || trace.span.end > Time{1} << 51) {
+        // Other readers keep times as doubles, which hold nanoseconds for some 25 days, and start at 0. But no time
+        // that is written may pass the farthest.
+        if ((trace.span.start < 0 || trace.span.end > Time{1} << 51) && trace.span.length() <= farthestTime) {
             origin_ = trace.span.start;
         }
     }
@@ -92,7 +93,6 @@ private:
     }
 
     void writeHeader() {
-
         for (std::size_t number = 0; number < std::size(definitions); ++number) {
             const auto& [event, names] = definitions[number];
             out_.print("%EventDef Paje{} {}\n", event, number);

@@ -195,6 +195,16 @@ private slots:
         QCOMPARE(linksOf(converted(converted(launches, ".paje"), ".json")), linksOf(launches));
     }
 
+    void conversionKeepsTheFarthestTimes() {
+        const Trace trace = traceFrom(R"([{"ph":"B","ts":-3e15,"name":"a"},{"ph":"E","ts":3e15},
+            {"ph":"C","ts":0,"name":"Add to each time, in nanoseconds: 5","args":{"value":1}}])");
+        for (const char* ending : {".json", ".paje"}) {
+            const Trace again = converted(trace, ending);
+            QCOMPARE(slicesOf(again, second) + warningsOf(again), "Thread:a -3000000000-3000000000");
+            QVERIFY(again.span == trace.span);
+        }
+    }
+
     void pjDumpAndViteReadWhatWeWrite() {
         const Trace trace = randomTrace(1);
         const TemporaryFolder folder;
