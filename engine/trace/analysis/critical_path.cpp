@@ -56,15 +56,17 @@ private:
         return {};
     }
 
-    /// What a track last did up to `time`. Device work that is still running then is beside it, and not before it.
-    Place latestOn(TrackId track, Time time) const {
+    /// What a track last did up to `time`. Device work that is still running then is beside it, and not before it,
+    /// unless it is a partner's: StarPU's thread leaves a task a moment before its worker does.
+    Place latestOn(TrackId track, Time time, bool isPartner = false) const {
         Place best;
         for (const LaneId lane : trace_.tracks[track].lanes) {
             if (!holdsActivity(lane)) {
                 continue;
             }
             Place own = latestIn(lane, time, best.time);
-            if (own.slice && trace_[own.slice].end > time && isDeviceWork(trace_.labelOf(own.slice).kind)) {
+            if (!isPartner && own.slice && trace_[own.slice].end > time &&
+                isDeviceWork(trace_.labelOf(own.slice).kind)) {
                 own = latestIn(lane, trace_[own.slice].start, best.time);
             }
             prefer(best, own);
@@ -142,7 +144,7 @@ private:
             const TrackId track = trace_.trackOf(at.slice);
             next = latestOn(track, start);
             if (const TrackId partner = topology_.partnerOf(track); partner != none) {
-                prefer(next, latestOn(partner, start));
+                prefer(next, latestOn(partner, start, true));
             }
             const bool encloses = next.slice && trace_[next.slice].end > start;
             if (input.slice &&

@@ -139,6 +139,22 @@ private slots:
         QCOMPARE(pathOf(trace), "Sleeping 0-10, Scheduling 10-11, FetchingInput 11-15, potrf 15-40, Overhead 40-42");
     }
 
+    void aStarPuTaskThatOverlapsItsThreadsOverheadIsOnThePath() {
+        const Trace trace = pajeInMicroseconds(R"(
+            Type T W "Thread State"
+            Type WS W "Worker State"
+            Create 0 t 0 1234
+            Create 0 w t CPU0
+            Set 0 t T Overhead
+            Set 4 w WS potrf
+            Set 5 t T Executing
+            Set 39 t T Overhead
+            Set 40 w WS Idle
+            Destroy 42 t
+)");
+        QCOMPARE(pathOf(trace), "Overhead 0-4, potrf 4-39, Overhead 39-42");
+    }
+
     void statisticsOfARangeAndAComparison() {
         const Trace before = traceFrom(
             chromeText("g q kernel k 0 10\ng q kernel k 10 30\ng q kernel k 30 130\ng q kernel gone 130 135"));
