@@ -13,7 +13,7 @@ h2 { font-size: 19px; margin-top: 28px; margin-bottom: 12px; }
 h3 { font-size: 15px; margin-top: 22px; margin-bottom: 8px; }
 table { border-collapse: collapse; }
 th, td { padding: 4px 8px; vertical-align: top; }
-th { background-color: #eef1f4; }
+th { background-color: #eef1f4; vertical-align: bottom; }
 td.row { border-bottom: 1px solid #dfe3e8; }
 td.figure { background-color: #f3f5f8; padding: 10px 14px; white-space: nowrap; }
 .value { font-size: 21px; font-weight: bold; }
@@ -28,6 +28,15 @@ constexpr const char* browserStyleSheet =
 
 QString anchorOf(const QString& heading) {
     return heading.toUtf8().toPercentEncoding().replace('%', '_');
+}
+
+/// Breaks it at the space nearest its middle. Qt would rather keep headers whole, and squeeze the names.
+QString inTwoLines(QString title) {
+    const qsizetype middle = title.size() / 2;
+    const qsizetype before = title.lastIndexOf(' ', middle);
+    const qsizetype after = title.indexOf(' ', middle);
+    const qsizetype space = after < 0 || (before >= 0 && middle - before <= after - middle) ? before : after;
+    return space < 0 ? title : title.replace(space, 1, "<br>");
 }
 
 } // namespace
@@ -84,13 +93,13 @@ void Html::addTable(const QList<QStringList>& rows, int firstNumber, int firstTe
         const bool header = &row == rows.data();
         body_ += header ? "<thead><tr>" : "<tr>";
         for (int column = 0; column < row.size(); ++column) {
+            const QString text = row[column].toHtmlEscaped();
             body_ +=
                 QString("<%1 %2>%3</%4>")
                     .arg(header ? "th" : "td class='row'",
                          column < firstNumber || column >= firstText ? "align='left' style='overflow-wrap: anywhere'"
-                         : header && firstNumber > 0                 ? "align='right'"
                                                                      : "align='right' style='white-space: nowrap'",
-                         row[column].toHtmlEscaped(), header ? "th" : "td");
+                         header && firstNumber > 0 ? inTwoLines(text) : text, header ? "th" : "td");
         }
         body_ += header ? "</tr></thead>\n" : "</tr>\n";
     }

@@ -97,11 +97,18 @@ private:
         for (const DeviceUse& device : devices) {
             busy += device.busy / std::ssize(devices);
         }
-        html_.figures({{"Duration", toQt(showTime(trace_->span.length())), toQt(trace_->format)},
-                       {"Slices", toQt(withThousands(trace_->sliceCount())),
-                        "on " + toQt(counted(trace_->trackCount(), "track"))},
-                       {"Busy", toQt(showShare(busy, trace_->span.length())),
-                        "mean of " + toQt(counted(devices.size(), "device"))}});
+        QList<QStringList> figures{{"Duration", toQt(showTime(trace_->span.length())), toQt(trace_->format)},
+                                   {"Slices", toQt(withThousands(trace_->sliceCount())),
+                                    "on " + toQt(counted(trace_->trackCount(), "track"))}};
+        if (!devices.empty()) {
+            figures.append({"Busy", toQt(showShare(busy, trace_->span.length())),
+                            devices.size() == 1 ? toQt(shortName(devices[0].name, 30))
+                                                : "mean of " + toQt(counted(devices.size(), "device"))});
+        }
+        html_.figures(figures);
+        if (trace_->isFromStarPu() && unit_ == Unit::Second) {
+            html_.paragraph("Warning: the file's times are taken as seconds, but StarPU writes milliseconds.");
+        }
         for (const Warning& warning : trace_->warnings) {
             html_.paragraph("Warning: " + toQt(warning.text) + '.');
         }

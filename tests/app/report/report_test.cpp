@@ -3,6 +3,8 @@
 #include "support/test_project.h"
 #include "support/traces.h"
 
+#include <QRegularExpression>
+
 using namespace tutti;
 using namespace tutti::test;
 
@@ -52,6 +54,24 @@ private slots:
         QCOMPARE(runTutti({"report", file, "-o", project_->folder() / "trace.pdf"}).status, 0);
         CHECK_CONTAINS(runToEnd({{"pdftotext", project_->folder() / "trace.pdf", "-"}}).output,
                        "The critical path is 100.0 µs long");
+    }
+
+    void noPageEndsInAHeading() {
+        const Path file = project_->folder() / "long.json";
+        const Path pdf = project_->folder() / "long.pdf";
+        std::string lines = launchesTrace;
+        for (int kernel = 0; kernel < 12; ++kernel) { // Each moves the later headings down.
+            lines += "\ngpu 9 kernel k" + std::to_string(kernel) + " 16 17";
+            if (kernel % 4 == 0) {
+                saveFile(file, chromeText(lines));
+                QCOMPARE(runTutti({"report", file, "-o", pdf}).status, 0);
+                const QString text = QString::fromStdString(runToEnd({{"pdftotext", "-layout", pdf, "-"}}).output);
+                QVERIFY(text.contains(QRegularExpression(R"(\s2 ?/ ?\d\s)")));
+                const QRegularExpression orphan(
+                    R"([\n\f] *(Evidence \d|Kernels|Devices|Copies|Critical path)\s+\d+ ?/ ?\d)");
+                QVERIFY2(!text.contains(orphan), qPrintable(text));
+            }
+        }
     }
 
     void refusesWhatItCannotWrite() {
