@@ -74,11 +74,16 @@ void Overview::paintEvent(QPaintEvent* /*event*/) {
     const int from = static_cast<int>(whole.x(scene->view.start));
     const int to = std::max(from + 3, static_cast<int>(whole.x(scene->view.end)));
     painter.fillRect(from, 0, to - from, floor, colours.background);
+    if (scene->trace->sliceCount() == 0) {
+        painter.drawText(QRect(left, 0, columns, floor), Qt::AlignCenter, tr("This trace has no slices."));
+    }
+    QColor outside = colours.muted;
+    outside.setAlphaF(0.55F);
     for (int x = 0; x < columns; ++x) {
         const float load = load_[x * load_.size() / columns];
         const int bar = load > 0 ? 1 + static_cast<int>(load * static_cast<float>(floor - 5)) : 0;
         painter.fillRect(left + x, floor - bar, 1, bar,
-                         left + x >= from && left + x < to ? colours.measurement : palette().dark().color());
+                         left + x >= from && left + x < to ? colours.measurement : outside);
     }
     for (const Marker& marker : scene->markers) {
         painter.fillRect(static_cast<int>(whole.x(marker.time)), 0, 1, floor, colours.text);

@@ -116,7 +116,7 @@ void TablePane::setTable(const QString& sentence, Table table) {
     header->setResizeContentsPrecision(200);
     view_->resizeColumnsToContents();
     for (int column = 1; column < header->count(); ++column) {
-        header->resizeSection(column, header->sectionSize(column) + 10);
+        header->resizeSection(column, header->sectionSize(column) + 6);
     }
     header->setSectionResizeMode(0, QHeaderView::Stretch);
     view_->selectRow(0);

@@ -192,9 +192,12 @@ void TracePage::showTrace(const QString& title, std::shared_ptr<const Trace> tra
     unit_->hide();
     unit_->setCurrentIndex(0);
     offered_->hide();
-    summary_->setText(tr("%1: %2 on %3, over %4")
-                          .arg(title, toQt(counted(trace->sliceCount(), "slice")),
-                               toQt(counted(trace->trackCount(), "track")), toQt(showTime(trace->span.length()))));
+    const QString content =
+        trace->sliceCount() == 0 && !trace->counters.empty()
+            ? toQt(counted(trace->counters.size(), "counter"))
+            : tr("%1 on %2")
+                  .arg(toQt(counted(trace->sliceCount(), "slice")), toQt(counted(trace->trackCount(), "track")));
+    summary_->setText(tr("%1: %2, over %3").arg(title, content, toQt(showTime(trace->span.length()))));
     views_->setCurrentIndex(1);
     tabs_->setTrace(trace);
     timeline_->setTrace(std::move(trace));

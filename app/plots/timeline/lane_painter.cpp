@@ -137,12 +137,11 @@ void LanePainter::drawLane(QPainter& painter, const QRect& rect, LaneId id) {
             }
         });
     }
-    for (const Caption& caption : captions_) {
+    for (Caption& caption : captions_) {
         const auto middle = static_cast<std::size_t>((caption.box.center().x() - rect.left()) * ratio);
-        painter.setOpacity(pixels_[middle] == fills_[caption.label] ? 1 : 0.4);
+        caption.faded = pixels_[middle] != fills_[caption.label];
         drawCaption(painter, caption, ratio, raster);
     }
-    painter.setOpacity(1);
 }
 
 void LanePainter::drawInstants(QPainter& painter, const QRect& rect) const {
@@ -163,7 +162,12 @@ void LanePainter::drawInstants(QPainter& painter, const QRect& rect) const {
     painter.restore();
 }
 
-LanePainter::Text LanePainter::makeText(const QString& text, double ratio) const {
+QColor LanePainter::inkOf(bool faded) const {
+    // A faded fill is near the background, which may be dark.
+    return faded ? mix(colours_.muted.rgb(), colours_.background.rgb(), 190) : captionColour;
+}
+
+LanePainter::Text LanePainter::makeText(const QString& text, double ratio, bool faded) const {
     QTextLayout layout(text, scene_.font);
     layout.beginLayout();
     const QTextLine line = layout.createLine();
@@ -176,33 +180,34 @@ LanePainter::Text LanePainter::makeText(const QString& text, double ratio) const
     made.picture.setDevicePixelRatio(ratio);
     made.picture.fill(Qt::transparent);
     QPainter painter(&made.picture);
-    painter.setPen(QColor(captionColour));
+    painter.setPen(inkOf(faded));
     layout.draw(&painter, {0, 2});
     return made;
 }
 
 void LanePainter::drawCaption(QPainter& painter, const Caption& caption, double ratio, bool asPicture) {
     constexpr std::size_t mostTexts = 2000;
-    if (ellipsis_.picture.devicePixelRatio() != ratio || ellipsis_.ends.empty() || texts_.size() > mostTexts) {
-        texts_.clear();
-        ellipsis_ = makeText("…", ratio);
+    auto& [names, ellipsis] = texts_[caption.faded ? 1 : 0];
+    if (ellipsis.picture.devicePixelRatio() != ratio || ellipsis.ends.empty() || names.size() > mostTexts) {
+        names.clear();
+        ellipsis = makeText("…", ratio, caption.faded);
     }
-    const auto [entry, isNew] = texts_.try_emplace(caption.label);
+    const auto [entry, isNew] = names.try_emplace(caption.label);
     if (isNew) {
         const QString name = toQt(shortName(scene_.trace->labels[caption.label].name, 160)).simplified();
-        entry->second = makeText(name.isEmpty() ? " " : name, ratio);
+        entry->second = makeText(name.isEmpty() ? " " : name, ratio, caption.faded);
     }
     const Text& text = entry->second;
     const double room = caption.box.width() - 2 * padding;
     const bool fits = text.ends.back() <= room;
     const auto count =
-        std::ranges::upper_bound(text.ends, room - (fits ? 0 : ellipsis_.ends.back())) - text.ends.begin();
+        std::ranges::upper_bound(text.ends, room - (fits ? 0 : ellipsis.ends.back())) - text.ends.begin();
     if (!fits && count < 3) {
         return;
     }
     const QPointF corner(std::round(caption.box.left() + padding), caption.box.top());
     if (!asPicture) {
-        painter.setPen(QColor(captionColour));
+        painter.setPen(inkOf(caption.faded));
         painter.drawText(corner + QPointF(0, 2 + painter.fontMetrics().ascent()),
                          text.whole.left(count) + (fits ? "" : "…"));
         return;
@@ -210,7 +215,7 @@ void LanePainter::drawCaption(QPainter& painter, const Caption& caption, double 
     const double width = std::round(text.ends[count - 1]);
     painter.drawPixmap(corner, text.picture, QRectF(0, 0, std::round(width * ratio), text.picture.height()));
     if (!fits) {
-        painter.drawPixmap(corner + QPointF(width, 0), ellipsis_.picture);
+        painter.drawPixmap(corner + QPointF(width, 0), ellipsis.picture);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "plots/timeline/scene.h"
 
 #include <QPainter>
+#include <array>
 #include <unordered_map>
 
 namespace tutti {
@@ -27,6 +28,7 @@ private:
     struct Caption {
         QRectF box;
         trace::LabelId label;
+        bool faded = false;
     };
     /// A name drawn once, since laying text out costs more than all else in a frame.
     struct Text {
@@ -34,12 +36,17 @@ private:
         QPixmap picture;
         std::vector<float> ends; ///< Where each character ends.
     };
+    struct Texts {
+        std::unordered_map<trace::LabelId, Text> names;
+        Text ellipsis;
+    };
 
     void measure(const trace::Lane& lane, const QRect& rect, double ratio);
     void colour(trace::LaneId id, double ratio);
     void drawInstants(QPainter& painter, const QRect& rect) const;
     void drawCaption(QPainter& painter, const Caption& caption, double ratio, bool asPicture);
-    Text makeText(const QString& text, double ratio) const;
+    Text makeText(const QString& text, double ratio, bool faded) const;
+    QColor inkOf(bool faded) const;
 
     const Scene& scene_;
     Colours colours_;
@@ -48,8 +55,8 @@ private:
     std::vector<char> onPath_;
     std::vector<QRgb> pixels_;
     std::vector<Caption> captions_;
-    std::unordered_map<trace::LabelId, Text> texts_;
-    Text ellipsis_;
+    /// Plain, and faded.
+    std::array<Texts, 2> texts_;
 };
 
 } // namespace tutti

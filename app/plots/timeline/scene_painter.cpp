@@ -17,6 +17,18 @@ double nearby(double x) {
     return std::clamp(x, -20'000.0, 20'000.0);
 }
 
+/// Four digits, with k, M, G or T where they would not be enough.
+std::string showAmount(double amount) {
+    const char* prefix = "";
+    for (const char* larger : {" k", " M", " G", " T"}) {
+        if (std::abs(amount) >= (*prefix == 0 ? 9999.5 : 999.95)) {
+            amount /= 1000;
+            prefix = larger;
+        }
+    }
+    return fmt::format("{:.4g}{}", amount, prefix);
+}
+
 void drawPin(QPainter& painter, QPointF centre) {
     painter.drawLine(centre + QPointF(0, 1), centre + QPointF(0, 6));
     const QPointF head[] = {centre + QPointF(-2, -5), centre + QPointF(2, -5), centre + QPointF(2, -1),
@@ -109,7 +121,7 @@ void ScenePainter::drawName(QPainter& painter, const TrackRow& row, bool hovered
         const Extremes extremes = counter.extremes(0, counter.samples.size());
         write(counter.name, colours_.text);
         rect.translate(0, scene_.rowHeight - 2);
-        write(fmt::format("{:.4g} to {:.4g}", std::min(0.0, extremes.least), std::max(0.0, extremes.most)),
+        write(showAmount(std::min(0.0, extremes.least)) + " to " + showAmount(std::max(0.0, extremes.most)),
               colours_.muted);
         return;
     }
@@ -237,7 +249,7 @@ void ScenePainter::drawArrows(QPainter& painter) const {
     painter.setRenderHint(QPainter::Antialiasing, false);
     if (!all) {
         drawTag(painter, {scene_.size.width(), scene_.size.height() - scene_.rowHeight},
-                QObject::tr("Zoom in to see the arrows"), palette_.window().color(), colours_.muted);
+                QObject::tr("Too many arrows at this zoom"), palette_.window().color(), colours_.muted);
     }
 }
 

@@ -47,7 +47,8 @@ std::string Comparison::sentence() const {
 }
 
 std::string showShare(Time part, Time whole) {
-    return fmt::format("{:.1f}%", whole > 0 ? 100 * static_cast<double>(part) / static_cast<double>(whole) : 0.0);
+    const double percent = whole > 0 ? 100 * static_cast<double>(part) / static_cast<double>(whole) : 0.0;
+    return percent > 0 && percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", percent);
 }
 
 std::string shortName(std::string_view name, std::size_t limit) {

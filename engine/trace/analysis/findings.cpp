@@ -72,10 +72,6 @@ private:
         }
         std::string sentence =
             fmt::format("{} is idle for {}{}.", shortName(worst.name), amount(lost(worst)), why(cause));
-        if (devices.size() > 1) {
-            sentence +=
-                fmt::format(" The mean over all {} is {}.", withThousands(devices.size()), showShare(mean, whole()));
-        }
         const Range longest = worst.idleFor(cause).longest;
         if (cause == IdleCause::Host && longest.start == analysis_.span.start) {
             sentence += fmt::format(" Of that, {} is at the very start.", showTime(longest.length()));
@@ -88,6 +84,10 @@ private:
             const std::optional<double> rate = copy.gigabytesPerSecond();
             sentence += fmt::format(" The largest part is {}{}.", shortName(copy.name),
                                     rate ? fmt::format(", at {:.1f} GB/s", *rate) : "");
+        }
+        if (devices.size() > 1) {
+            sentence +=
+                fmt::format(" The mean of the {} is {}.", counted(devices.size(), "device"), showShare(mean, whole()));
         }
         propose(mean, std::move(sentence), {longest, worst.track});
     }
