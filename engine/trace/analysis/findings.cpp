@@ -86,8 +86,9 @@ private:
                                     rate ? fmt::format(", at {:.1f} GB/s", *rate) : "");
         }
         if (devices.size() > 1) {
-            sentence +=
-                fmt::format(" The mean of the {} is {}.", counted(devices.size(), "device"), showShare(mean, whole()));
+            sentence += fmt::format(" The mean of the {} is {}.",
+                                    counted(devices.size(), analysis_.computeKind == Kind::Kernel ? "device" : "track"),
+                                    showShare(mean, whole()));
         }
         propose(mean, std::move(sentence), {longest, worst.track});
     }
