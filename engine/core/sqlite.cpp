@@ -15,7 +15,12 @@ namespace {
 namespace fs = std::filesystem;
 
 Path folderOf(const Path& file) {
-    return fs::weakly_canonical(fs::absolute(file)).parent_path();
+    std::error_code problem;
+    const Path whole = fs::weakly_canonical(fs::absolute(file), problem);
+    if (problem == std::errc::no_such_file_or_directory) { // It is a link in /proc to something with no name.
+        throw Error::badInput("a database must be a file in a folder, and not a pipe", {file});
+    }
+    return (problem ? fs::absolute(file) : whole).parent_path();
 }
 
 bool onNetworkFileSystem(const Path& file) {

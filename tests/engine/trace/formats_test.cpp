@@ -175,6 +175,8 @@ private slots:
         QCOMPARE(readRawFile(file, mebibyte), bytes);
         const Trace cut = traceFrom(bytes.substr(0, bytes.size() - 4096));
         QVERIFY(cut.truncated && cut.sliceCount() == 5);
+        const MemoryFile nameless(bytes);
+        CHECK_CONTAINS(errorOf([&] { readTrace(nameless.path()); }), "a database must be a file in a folder");
         querySqlite(folder.path() / "other.sqlite", "CREATE TABLE results(x)");
         CHECK_CONTAINS(errorOf([&] { readTrace(folder.path() / "other.sqlite"); }),
                        "other.sqlite: it is not a trace: it is an SQLite");
