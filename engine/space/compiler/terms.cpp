@@ -201,7 +201,7 @@ std::optional<Term> Terms::range(const Builtin& function, std::vector<Term> argu
     const std::int64_t high = rising ? graph_[stop].range.high - 1 : graph_[start].range.high;
 
     Node node = applying(function.call);
-    node.items = {{low, std::max(low, high)}};
+    node.items = Items{{low, std::max(low, high)}};
     node.progression = {start, step, graph_.combine(Op::Max, {length, Graph::zero})};
     return alsoFailing(apply(std::move(node), arguments), graph_.compare(Op::Equal, arguments[2].value, Graph::zero));
 }
