@@ -13,6 +13,8 @@ include(cmake/targets.cmake)
 
 add_subdirectory(engine)
 add_subdirectory(app)
+add_subdirectory(plugins)
+include(cmake/install.cmake)
 if(TUTTI_TESTS OR TUTTI_SANITIZE MATCHES "fuzzer")
     add_subdirectory(tests/fuzz)
 endif()

@@ -1,5 +1,6 @@
 add_subdirectory(cli)
 if(TUTTI_GUI)
+    add_subdirectory(plugin_host)
     add_subdirectory(plots)
     add_subdirectory(report)
     add_subdirectory(gui)

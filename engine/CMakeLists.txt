@@ -7,7 +7,11 @@ add_subdirectory(search)
 add_subdirectory(device)
 add_subdirectory(store)
 add_subdirectory(tune)
+add_subdirectory(plugin)
+add_subdirectory(runtime)
 add_subdirectory(project)
+add_subdirectory(workflow)
+add_subdirectory(iris)
 
 # What users' programs link: the interfaces of include/tutti, and no other symbol.
 add_library(tutti_public SHARED trace/profiling/c_interface.cpp)
@@ -15,5 +19,11 @@ set_target_properties(tutti_public PROPERTIES
     OUTPUT_NAME tutti SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exported.map)
 target_include_directories(tutti_public PUBLIC include)
-target_link_libraries(tutti_public PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,tutti_trace>)
+target_link_libraries(tutti_public PRIVATE tutti_runtime)
+set_target_properties(tutti_public PROPERTIES
+    LINK_LIBRARY_OVERRIDE_tutti_trace WHOLE_ARCHIVE LINK_LIBRARY_OVERRIDE_tutti_runtime WHOLE_ARCHIVE)
 target_link_options(tutti_public PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exported.map)
+
+add_library(tutti_policy INTERFACE)
+add_library(Tutti::policy ALIAS tutti_policy)
+target_include_directories(tutti_policy INTERFACE include)

@@ -141,17 +141,33 @@ Json countsJson(const StatusCounts& counts) {
 
 ProgressBar::ProgressBar() : terminal_(isatty(STDERR_FILENO) != 0) {}
 
-void ProgressBar::show(const SweepProgress& progress) {
+bool ProgressBar::due(bool newPhase) {
     using namespace std::chrono_literals;
-    if (phase_ == progress.phase && sinceShown_.elapsed() < (terminal_ ? 50ms : 5000ms)) {
-        return;
+    if (!newPhase && sinceShown_.elapsed() < (terminal_ ? 50ms : 5000ms)) {
+        return false;
     }
-    phase_ = progress.phase;
     sinceShown_.restart();
+    return true;
+}
+
+void ProgressBar::show(const SweepProgress& progress) {
+    if (due(std::exchange(phase_, progress.phase) != progress.phase)) {
+        draw(progress.describe() + (progress.best ? ", best " + formatDuration(*progress.best) : ""), progress.done,
+             progress.total);
+    }
+}
+
+void ProgressBar::show(const std::string& phase, std::size_t count, std::size_t total) {
+    if (due(false)) {
+        draw(total == 0 ? phase : fmt::format("{}: {} of {}", phase, withThousands(count), withThousands(total)), count,
+             total);
+    }
+}
+
+void ProgressBar::draw(const std::string& text, std::size_t count, std::size_t total) {
     constexpr std::size_t width = 20;
-    const std::size_t filled = progress.total == 0 ? 0 : width * progress.done / progress.total;
-    const std::string line = fmt::format("[{:#<{}}{:.<{}}] {}{}", "", filled, "", width - filled, progress.describe(),
-                                         progress.best ? ", best " + formatDuration(*progress.best) : "");
+    const std::size_t filled = total == 0 ? 0 : width * count / total;
+    const std::string line = fmt::format("[{:#<{}}{:.<{}}] {}", "", filled, "", width - filled, text);
     if (terminal_) {
         // Line wrapping is off meanwhile, since a wrapped line could not be redrawn.
         std::fputs(("\r\033[K\033[?7l" + line + "\033[?7h").c_str(), stderr);

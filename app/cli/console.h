@@ -32,9 +32,13 @@ public:
     ~ProgressBar() { clear(); }
 
     void show(const SweepProgress& progress);
+    void show(const std::string& phase, std::size_t count, std::size_t total);
     void clear();
 
 private:
+    bool due(bool newPhase);
+    void draw(const std::string& text, std::size_t count, std::size_t total);
+
     bool terminal_;
     bool drawn_ = false;
     std::optional<SweepPhase> phase_;

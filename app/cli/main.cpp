@@ -4,6 +4,7 @@
 #include "core/run_control.h"
 #include "space/enumerator.h"
 #include "tune/worker.h"
+#include "workflow/graph_server.h"
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -28,6 +29,10 @@ constexpr Entry entries[] = {
     {"inspect", "Compile, show or run one configuration", makeInspectCommand},
     {"export", "Write the winners as a header, JSON or compiler flags", makeExportCommand},
     {"results", "Summarise or export stored results, also during a sweep", makeResultsCommand},
+    {"run", "Run a project's graph of tasks across the devices", makeRunCommand},
+    {"compare", "Run a graph several times under each of several policies", makeCompareCommand},
+    {"plugins", "List the policies, and install or remove plugins", makePluginsCommand},
+    {"import", "Make a project of one of IRIS's JSON graphs", makeImportCommand},
     {"trace", "Summarise, analyse, compare or convert a trace", makeTraceCommand},
     {"report", "Write an HTML or PDF report", makeReportCommand},
 };
@@ -99,7 +104,7 @@ int main(int argc, char** argv) {
     using namespace tutti;
     releaseOpenMpBinding();
     if (argc == 2 && std::string_view(argv[1]) == "worker") {
-        serveAsWorker();
+        serveAsWorker(answerGraphRequest);
     }
     std::signal(SIGXFSZ, SIG_IGN); // A file size limit is then an error to report, like a full disk.
     try {

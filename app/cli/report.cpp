@@ -1,10 +1,8 @@
 // tutti report, which leaves the drawing to tutti-report so that this program needs no Qt.
 #include "cli/command.h"
 #include "cli/console.h"
-#include "core/process.h"
-#include "core/text.h"
-#include "project/project.h"
 #include "trace/formats/formats.h"
+#include "workflow/reports.h"
 
 namespace tutti::cli {
 namespace {
@@ -14,24 +12,18 @@ public:
     std::vector<Option> options() override {
         return {{"input", "PROJECT_OR_FILE", "A project, a database of results, or a trace", &input_, true},
                 {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
+                {"--tuning", "", "Of a project that has a graph, report the kernels' tuning instead", &tuning_},
                 {"--baseline", "FILE", "A trace to compare a trace with", &baseline_},
                 {"--time-unit", "UNIT", "Of a Paje file's times: s, ms, us or ns. Default: s", &unit_},
                 {"-o,--output", "OUT", "The report, ending in .html or .pdf", &output_, true}};
     }
 
     int run(bool json) override {
-        const auto helper = findTuttiProgram("tutti-report");
-        if (!helper) {
-            throw Error::failure("reports need Qt, and this build of Tutti has none. Copy the file to a machine with "
-                                 "the full build, and run `tutti report` there");
-        }
-        std::vector<std::string> arguments{*helper, output_};
-        std::ranges::move(subject(), std::back_inserter(arguments));
-        const Finished finished = runToEnd({arguments});
-        if (!finished.exit.succeeded()) {
-            printNote(finished.exit.signal == 0 ? trimmed(finished.output)
-                                                : "error: tutti-report " + finished.exit.describe());
-            return finished.exit.code == badInput ? badInput : jobFailed;
+        checkReport(output_);
+        if (const std::optional<Project> project = graphProject()) {
+            writeGraphReport(output_, *project, {}, latestComparison(*project));
+        } else {
+            writeReport(output_, subject());
         }
         if (json) {
             printJson({{"report", output_}});
@@ -42,6 +34,16 @@ public:
     }
 
 private:
+    /// A project that has a graph is reported as one, unless --db or --tuning asks for its kernels' results.
+    std::optional<Project> graphProject() const {
+        if (tuning_ || !database_.empty() || !baseline_.empty() || trace::looksLikeTrace(input_) ||
+            !looksLikeProject(input_)) {
+            return std::nullopt;
+        }
+        Project project = Project::load(input_);
+        return project.graph ? std::optional(std::move(project)) : std::nullopt;
+    }
+
     std::vector<std::string> subject() const {
         if (database_.empty() && trace::looksLikeTrace(input_)) {
             return {"trace", input_, unit_, baseline_};
@@ -60,6 +62,7 @@ private:
     std::string output_;
     std::string baseline_;
     std::string unit_ = "s";
+    bool tuning_ = false;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "tune/discovery.h"
+#include "workflow/random_graphs.h"
 
 #include <fmt/format.h>
 
@@ -23,13 +24,14 @@ public:
         Json cases = Json::array();
         std::size_t failed = 0;
         for (const DeviceInfo& device : devices) {
-            selftest(device, [&](const std::string& name, const std::optional<std::string>& failure) {
+            const auto note = [&](const std::string& name, const std::optional<std::string>& failure) {
                 failed += failure ? 1 : 0;
                 cases.push_back(
                     {{"device", device.id}, {"case", name}, {"failure", failure ? Json(*failure) : Json()}});
                 (json ? printNote : printLine)(fmt::format("{} {} {}{}", failure ? "FAIL" : "ok  ", device.id, name,
                                                            failure ? ": " + *failure : ""));
-            });
+            };
+            selftest(device, note, runtimeCases(device));
         }
         if (json) {
             printJson({{"passed", cases.size() - failed}, {"failed", failed}, {"cases", cases}});

@@ -1,7 +1,10 @@
 add_library(tutti_gui STATIC
     docks/devices_dock.cpp docks/files_dock.cpp docks/problems_dock.cpp
     editor/code_editor.cpp editor/editor_tabs.cpp
-    jobs/report_job.cpp jobs/result_feed.cpp jobs/tuning_job.cpp
+    graph/comparison_pane.cpp graph/graph_document.cpp graph/graph_page.cpp graph/graph_page_layout.cpp
+    graph/graph_view.cpp graph/task_facts.cpp graph/task_form.cpp
+    jobs/controlled_job.cpp jobs/graph_job.cpp jobs/report_job.cpp jobs/result_feed.cpp jobs/tuning_job.cpp
+    plugins/parameter_form.cpp plugins/plugins_dock.cpp plugins/policy_catalogue.cpp
     project/field_text.cpp project/new_project_wizard.cpp project/object_form.cpp project/project_form.cpp
     project/settings_dialog.cpp
     space/configuration_pane.cpp space/funnel_view.cpp space/map_pane.cpp space/parameter_table.cpp
@@ -12,8 +15,8 @@ add_library(tutti_gui STATIC
     tune/details_pane.cpp tune/options_bar.cpp tune/result_model.cpp tune/summary_panel.cpp tune/tune_page.cpp
     welcome/welcome_page.cpp
     widgets/inspection_bar.cpp widgets/labels.cpp widgets/theme.cpp
-    window/main_window.cpp window/page_rail.cpp window/project_actions.cpp window/run_controls.cpp
-    window/workspace.cpp)
+    window/main_window.cpp window/main_window_opening.cpp window/main_window_wiring.cpp window/page_rail.cpp
+    window/project_actions.cpp window/run_controls.cpp window/workspace.cpp)
 set_target_properties(tutti_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(tutti_gui PUBLIC tutti_plots ${QSCINTILLA_LIBRARY})
 target_precompile_headers(tutti_gui REUSE_FROM tutti_plots)
@@ -23,4 +26,4 @@ qt_add_resources(tutti_gui resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resourc
 add_executable(tutti-gui main.cpp)
 target_link_libraries(tutti-gui PRIVATE tutti_gui)
 target_precompile_headers(tutti-gui REUSE_FROM tutti_plots)
-add_dependencies(tutti-gui tutti tutti-report)
+add_dependencies(tutti-gui tutti tutti-plugin tutti-report plugins)

@@ -34,7 +34,8 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument(
-        "file", "A project, its folder, a T1 file, a space, a kernel, a database of results or a trace.", "[FILE]");
+        "file", "A project, its folder, a T1 file, an IRIS graph, a space, a kernel, a plugin, a database or a trace.",
+        "[FILE]");
     parser.addOptions({{"page", "The page to show.", "NAME"},
                        {"size", "The window's size.", "WxH"},
                        {"theme", "light or dark.", "THEME"},

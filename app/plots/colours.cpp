@@ -18,6 +18,16 @@ QColor Colours::of(const trace::Label& label) const {
     return dark ? colour.darker(trace::isActivity(label.kind) ? 112 : 140) : colour;
 }
 
+QColor Colours::ofDevice(std::size_t device) const {
+    constexpr QRgb hues[] = {0x56b4e9, 0xf0b030, 0x35bd98, 0xd98fb8, 0xede36a, 0x86a9dc, 0xb5a58a, 0xa9d8f3};
+    return QColor(hues[device % std::size(hues)]).darker(dark ? 108 : 100);
+}
+
+QColor Colours::ofKind(std::size_t kind) const {
+    constexpr QRgb pale[] = {0xc3d3ea, 0xe9d8b8, 0xbfe0d5, 0xe6cbdb, 0xe6e3b5, 0xd3cbe8};
+    return QColor(pale[kind % std::size(pale)]).darker(dark ? 120 : 100);
+}
+
 QColor Colours::of(Status status) const {
     switch (status) {
     case Status::Ok:

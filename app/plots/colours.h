@@ -15,6 +15,10 @@ struct Colours {
     /// Light enough for dark text in both themes, and the same for a name in every trace.
     QColor of(const trace::Label& label) const;
 
+    /// Of a run's devices, by number, or of a graph's kernels. Dark text can be read on them.
+    QColor ofDevice(std::size_t device) const;
+    QColor ofKind(std::size_t kind) const;
+
     bool dark;
     QColor background;
     QColor text;

@@ -1,5 +1,6 @@
 // Draws a report with no display, for `tutti report` and for the window.
 #include "core/error.h"
+#include "report/graph_report.h"
 #include "report/output.h"
 #include "report/trace_report.h"
 #include "report/tuning_report.h"
@@ -8,11 +9,32 @@
 #include <QPalette>
 #include <iostream>
 
+namespace tutti {
+namespace {
+
+Html reportOn(const std::vector<std::string>& subject) {
+    if (subject[0] != "graph") {
+        return subject[0] == "trace" ? traceReport(subject[1], subject[3], trace::unitNamed(subject[2]))
+                                     : tuningReport(subject[1]);
+    }
+    std::vector<Setting> settings;
+    std::transform(subject.begin() + 4, subject.end(), std::back_inserter(settings), Setting::parse);
+    return graphReport(
+        GraphPlan::of(Project::parse(readRawFile(subject[2], Project::maxFileBytes), subject[1]), settings),
+        subject[3].empty() ? std::nullopt : std::optional(loadComparison(subject[3])));
+}
+
+} // namespace
+} // namespace tutti
+
 int main(int argc, char** argv) {
     using namespace tutti;
-    const bool ofTrace = argc == 6 && std::string_view(argv[2]) == "trace";
-    if (!ofTrace && (argc != 4 || std::string_view(argv[2]) != "tuning")) {
-        std::cerr << "usage: tutti-report OUT tuning DATABASE\n       tutti-report OUT trace FILE UNIT BASELINE\n";
+    const std::vector<std::string> subject(argv + std::min(argc, 2), argv + argc);
+    const std::string kind = subject.empty() ? "" : subject[0];
+    if (!(kind == "tuning" && argc == 4) && !(kind == "trace" && argc == 6) && !(kind == "graph" && argc >= 6)) {
+        std::cerr << "usage: tutti-report OUT tuning DATABASE\n"
+                     "       tutti-report OUT trace FILE UNIT BASELINE\n"
+                     "       tutti-report OUT graph PROJECT TEXT RUNS [NAME=VALUE]...\n";
         return 2;
     }
     const Path output = argv[1];
@@ -25,8 +47,7 @@ int main(int argc, char** argv) {
     QApplication::setPalette(QPalette(Qt::white));
     try {
         const ReportFormat format = reportFormatOf(output);
-        saveReport(ofTrace ? traceReport(input, argv[5], trace::unitNamed(argv[4])) : tuningReport(input), format,
-                   output);
+        saveReport(reportOn(subject), format, output);
         return 0;
     } catch (const Error& error) {
         std::cerr << error.diagnostic() << '\n';

@@ -2,12 +2,9 @@
 
 #include "core/text.h"
 #include "plots/histogram_plot.h"
-#include "plots/pictures.h"
 #include "plots/qt_text.h"
-#include "plots/timeline/scene_painter.h"
+#include "report/pictures_of_scenes.h"
 #include "trace/analysis/tables.h"
-
-#include <QApplication>
 
 namespace tutti {
 namespace {
@@ -73,22 +70,7 @@ public:
 
 private:
     void addTimeline(int mostHeight, const QString& caption, const std::function<void(Scene&)>& arrange) {
-        QFont font = QApplication::font();
-        font.setPixelSize(12);
-        Scene scene(trace_, font);
-        scene.namesWidth = 190;
-        scene.size = {1000, std::clamp(scene.rulerHeight() + scene.rows.height() + scene.rowHeight, 80, mostHeight)};
-        arrange(scene);
-        html_.picture(imageOf(scene.size, 2,
-                              [&scene](QPaintDevice& device) {
-                                  QPainter painter(&device);
-                                  QPalette palette(QColor(0xf3f4f6));
-                                  palette.setColor(QPalette::Highlight, 0x0072b2);
-                                  palette.setColor(QPalette::Mid, 0xd5d9de);
-                                  palette.setColor(QPalette::HighlightedText, Qt::white);
-                                  ScenePainter(scene, palette).draw(painter);
-                              }),
-                      caption);
+        html_.picture(timelinePicture(trace_, mostHeight, arrange), caption);
     }
 
     void addSummary() {

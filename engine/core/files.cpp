@@ -3,7 +3,9 @@
 #include "core/error.h"
 
 #include <array>
+#include <dlfcn.h>
 #include <fmt/format.h>
+#include <link.h>
 #include <memory>
 #include <random>
 #include <sys/mman.h>
@@ -153,6 +155,13 @@ std::optional<std::string> environmentVariable(const char* name) {
     return value;
 }
 
+void makeEmptyFolder(const Path& folder) {
+    if (std::error_code problem; !fs::create_directories(folder, problem) && (problem || !fs::is_empty(folder))) {
+        throw Error::badInput(problem ? "cannot make it: " + problem.message() : "this needs a new or empty folder",
+                              {folder});
+    }
+}
+
 Path cacheFolder() {
     if (const auto folder = environmentVariable("TUTTI_CACHE_DIR")) {
         return *folder;
@@ -161,9 +170,20 @@ Path cacheFolder() {
     return Path(environmentVariable("XDG_CACHE_HOME").value_or(home / ".cache")) / "tutti";
 }
 
+Path tuttiPrefix() {
+    Dl_info found{};
+    link_map* holder = nullptr; // The program's own has no name.
+    const bool library = dladdr1(reinterpret_cast<void*>(&tuttiPrefix), &found, reinterpret_cast<void**>(&holder),
+                                 RTLD_DL_LINKMAP) != 0 &&
+                         holder->l_name[0] != '\0';
+    return (library ? fs::weakly_canonical(holder->l_name) : fs::read_symlink("/proc/self/exe"))
+        .parent_path()
+        .parent_path();
+}
+
 std::optional<Path> findTuttiProgram(const std::string& name) {
     const Path folder = fs::read_symlink("/proc/self/exe").parent_path();
-    for (const Path& candidate : {folder / name, folder.parent_path() / "bin" / name}) {
+    for (const Path& candidate : {folder / name, tuttiPrefix() / "bin" / name}) {
         if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate)) {
             return candidate;
         }

@@ -59,6 +59,9 @@ private:
 
 void saveFile(const Path& path, std::string_view bytes);
 
+/// For something new to go in. Refuses one that holds anything.
+void makeEmptyFolder(const Path& folder);
+
 /// A new folder in the system's temporary folder, removed with all that it holds.
 class TemporaryFolder {
 public:
@@ -79,7 +82,10 @@ std::optional<std::string> environmentVariable(const char* name);
 /// $TUTTI_CACHE_DIR, or the folder "tutti" in the user's cache folder.
 Path cacheFolder();
 
-/// One of Tutti's programs, looked for beside the running one and in ../bin.
+/// The folder above the one that holds this program or library: where Tutti is installed, or was built.
+Path tuttiPrefix();
+
+/// One of Tutti's programs, looked for beside the running one and in the prefix's bin.
 std::optional<Path> findTuttiProgram(const std::string& name);
 
 } // namespace tutti

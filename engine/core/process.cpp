@@ -1,6 +1,7 @@
 #include "core/process.h"
 
 #include "core/error.h"
+#include "core/run_control.h"
 #include "core/text.h"
 
 #include <array>
@@ -119,11 +120,12 @@ Exit Process::kill() {
     return wait();
 }
 
-Finished runToEnd(const Command& command) {
+Finished runToEnd(const Command& command, const std::stop_token& stop) {
     constexpr std::size_t outputLimit = 1 << 16;
     auto [ours, theirs] = makeSocketPair();
-    Process process(command, {.output = theirs.get(), .errors = theirs.get()});
+    Process process(command, {.output = theirs.get(), .errors = theirs.get(), .ownGroup = stop.stop_possible()});
     theirs = FileDescriptor();
+    const std::stop_callback interrupt(stop, [socket = ours.get()] { shutdown(socket, SHUT_RD); });
 
     std::string output;
     std::array<char, 1 << 14> block{};
@@ -134,6 +136,7 @@ Finished runToEnd(const Command& command) {
             break;
         }
     }
+    throwIfStopped(stop);
     return {process.wait(), output};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <stop_token>
 #include <string>
 #include <sys/types.h>
 #include <utility>
@@ -75,7 +76,8 @@ struct Finished {
     std::string output; ///< Standard output and standard error, abridged past 64 KiB.
 };
 
-Finished runToEnd(const Command& command);
+/// After `stop`, it kills the command and its children, and throws Stopped.
+Finished runToEnd(const Command& command, const std::stop_token& stop = {});
 
 /// The cores that this process may use.
 unsigned usableCores();

@@ -108,6 +108,20 @@ void movesMemory(const DeviceInfo& info) {
     Bench::expect<std::uint8_t>(target, {9, 7, 7, 2, 3, 9});
 }
 
+/// Large enough to go through a staging buffer in several pieces, the last of them short.
+void copiesThroughStaging(const DeviceInfo& info) {
+    Bench bench(info);
+    const auto copier = bench.device->copier();
+    std::vector<std::uint32_t> values(copier->stagingBytes() * 3 / 8 + 1001);
+    const BufferRange range = bench.upload(values);
+    std::iota(values.begin() + 1, values.end(), 7);
+    copier->write(*range.buffer, range.offset + 4, std::as_bytes(std::span(values).subspan(1)));
+    Bench::expect(range, values);
+    std::vector<std::uint32_t> back(values.size());
+    copier->read(*range.buffer, range.offset, std::as_writable_bytes(std::span(back)));
+    require(back == values, "what was read back differs");
+}
+
 void runsWithDefines(const DeviceInfo& info) {
     Bench bench(info);
     constexpr int count = 1000;
@@ -302,6 +316,7 @@ void comparesEveryType(const DeviceInfo& info) {
 std::vector<ConformanceCase> conformanceCases(const DeviceInfo& device) {
     std::vector<ConformanceCase> cases{
         {"writes, fills, copies and reads memory", false, movesMemory},
+        {"copies beside its kernels", false, copiesThroughStaging},
         {"runs a kernel with a define", false, runsWithDefines},
         {"passes scalars of each width", false, passesScalars},
         {"times kernels", false, timesKernels},

@@ -24,13 +24,31 @@ public:
     virtual bool leaveCaches(std::size_t /*size*/) { return false; }
 };
 
-/// Part of a buffer, which a kernel sees as a pointer. The offset is a multiple of `alignment`.
+/// Moves bytes between the host and a device's buffers, beside its kernels and other copiers, and in no order with
+/// them. Each call returns when its bytes have arrived. For one thread at a time.
+class Copier {
+public:
+    virtual ~Copier() = default;
+
+    virtual void write(Buffer& buffer, std::size_t offset, std::span<const std::byte> bytes) {
+        buffer.write(offset, bytes);
+    }
+    virtual void read(const Buffer& buffer, std::size_t offset, std::span<std::byte> bytes) {
+        buffer.read(offset, bytes);
+    }
+    /// The pinned host memory through which it copies.
+    virtual std::size_t stagingBytes() const { return 0; }
+};
+
+/// Part of a buffer, which a kernel sees as a pointer.
 struct BufferRange {
+    /// An offset that is not a multiple of this may cost OpenCL a copy.
     static constexpr std::size_t alignment = 4096;
 
     Buffer* buffer = nullptr;
     std::size_t offset = 0;
     std::size_t size = 0;
+    bool onlyRead = false;
 };
 
 struct LocalMemory {
@@ -63,7 +81,7 @@ public:
     virtual std::optional<std::int64_t> residentBlocks(const Launch& /*launch*/) { return std::nullopt; }
 };
 
-/// Buffers and kernels must not outlive their device. All belong to the thread that opened it.
+/// Buffers, kernels and copiers must not outlive their device. Its kernels run one at a time.
 class Device {
 public:
     virtual ~Device() = default;
@@ -72,6 +90,12 @@ public:
     virtual std::unique_ptr<Kernel> load(const Binary& binary) = 0;
     /// After a failure, whether the device still works. A memory fault spoils a GPU context; a refused launch does not.
     virtual bool usable() = 0;
+
+    /// Lets this thread use the device, as the one that opened it can.
+    virtual void attach() {}
+    virtual std::unique_ptr<Copier> copier() { return std::make_unique<Copier>(); }
+    /// Kernels loaded from now on are waited for by spinning, which ends sooner than a sleep and costs a core.
+    virtual void waitBusily() {}
 };
 
 /// Throws unless the kernel takes as many arguments as it is given.

@@ -81,6 +81,8 @@ struct Launch {
     std::size_t sharedBytes = 0;               ///< Dynamic shared memory.
     std::map<std::size_t, PassedValue> values; ///< By place, the arguments that depend on parameters.
     ProgramRun program;
+    std::array<std::size_t, 3> offset{}; ///< Of the first work-item, in OpenCL.
+    bool anyBlock = false;               ///< OpenCL's driver may divide the work-items as it likes.
 
     std::size_t threadsPerBlock() const { return block[0] * block[1] * block[2]; }
     /// "grid 32x32, block 256x1", and whatever else it sets.

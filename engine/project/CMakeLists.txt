@@ -1,7 +1,9 @@
-tutti_engine_library(project USES tune SOURCES
+tutti_engine_library(project USES runtime SOURCES
     argument_reader.cpp examples.cpp inspection.cpp json_document.cpp json_schema.cpp plan.cpp plan_arguments.cpp
     project.cpp project_reader.cpp space_source.cpp tuning.cpp
     export/c_header.cpp export/formats.cpp export/winners.cpp
+    graph/graph_layout.cpp graph/graph_plan.cpp graph/graph_reader.cpp graph/iris_graph.cpp graph/iris_import.cpp
+    graph/scope.cpp
     init/arguments.cpp init/c_tokens.cpp init/kernel_body.cpp init/outline.cpp init/proposal.cpp init/signature.cpp
     init/tunables.cpp
     t1/t1_arguments.cpp t1/t1_reader.cpp)

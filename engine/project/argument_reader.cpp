@@ -112,9 +112,13 @@ ProjectArgument readArgument(const JsonNode& node, const JsonNode& kernel, std::
         }
         argument.length = argument.length.value_or(ProjectExpression{"1", node.where()});
     }
-    readContents(node, argument);
-    readExpectation(node, kernel, argument);
+    readBufferData(node, kernel, argument);
     return argument;
+}
+
+void readBufferData(const JsonNode& node, const JsonNode& owner, ProjectArgument& argument) {
+    readContents(node, argument);
+    readExpectation(node, owner, argument);
 }
 
 } // namespace tutti

@@ -86,6 +86,7 @@ JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(st
         const std::size_t start = text.find_first_not_of(" \t\r\n,:\xEF\xBB\xBF", end);
         end = static_cast<std::size_t>(stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
         if (event == object_end || event == array_end) {
+            places_.at(open.back().path).end = end;
             open.pop_back();
             return true;
         }
@@ -104,7 +105,10 @@ JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(st
         } else if (!open.empty() && open.back().array) {
             current = below(open.back().path, std::to_string(open.back().size++));
         }
-        places_.try_emplace(current, cursor.moveTo(start)); // A member stands where its key does.
+        Place& place = places_.try_emplace(current, Place{cursor.moveTo(start), start}).first->second;
+        place.valueStart = start;
+        // The parser has to read past a number to know that it has ended.
+        place.end = event == value && parsed.is_number() ? text.find_last_of("0123456789", end - 1) + 1 : end;
         if (event == object_start || event == array_start) {
             open.push_back({current, event == array_start});
             if (open.size() > maxNesting) {
@@ -120,6 +124,42 @@ JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(st
     } catch (const Json::exception& problem) {
         refuse(end, causeOf(problem));
     }
+}
+
+std::string JsonDocument::withMember(const std::string& text, const Json::json_pointer& place, const std::string& key,
+                                     const Json& value) const {
+    std::string path;
+    for (Json::json_pointer rest = place; !rest.empty(); rest.pop_back()) {
+        path.insert(0, below({}, rest.back()));
+    }
+    std::vector<const Place*> members;
+    const Place* own = nullptr;
+    for (const auto& member : json_.at(place).items()) {
+        members.push_back(&places_.at(below(path, member.key())));
+        own = member.key() == key ? members.back() : own;
+    }
+    const auto replaced = [&](std::size_t from, std::size_t to, const std::string& part) {
+        return text.substr(0, from) + part + text.substr(to);
+    };
+    if (value.is_null() && own != nullptr) {
+        const auto at = std::ranges::find(members, own);
+        return at != members.begin() ? replaced(at[-1]->end, own->end, "")
+                                     : replaced(own->start, members.size() > 1 ? at[1]->start : own->end, "");
+    }
+    if (value.is_null()) {
+        return text;
+    }
+    const Place& object = places_.at(path);
+    const bool inLines = !members.empty() && members[0]->position.first > object.position.first;
+    const std::size_t indent = inLines ? members[0]->position.second - 1 : 1;
+    const std::string written = laidOut(value, indent, indent + key.size() + 4);
+    if (own != nullptr) {
+        return replaced(own->valueStart, own->end, written);
+    }
+    const std::string lineEnd = text.find("\r\n") != std::string::npos ? "\r\n" : "\n";
+    const std::string joint = members.empty() ? "" : "," + (inLines ? lineEnd : "") + std::string(indent, ' ');
+    const std::size_t end = members.empty() ? object.end - 1 : members.back()->end;
+    return replaced(end, end, joint + dumpJson(key) + ": " + written);
 }
 
 JsonNode JsonNode::operator[](const std::string& key) const {
@@ -155,7 +195,7 @@ std::vector<JsonNode> JsonNode::items() const {
 }
 
 Location JsonNode::where() const {
-    const auto [line, column] = document_->places_.at(path_);
+    const auto [line, column] = document_->places_.at(path_).position;
     return {document_->file_, line, column};
 }
 

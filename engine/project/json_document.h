@@ -53,12 +53,25 @@ public:
 
     JsonNode root() const { return {*this, json_, {}}; }
 
+    /// `text`, which it was read from, with one member of the object at `place` set, or removed by a null. The rest
+    /// keeps its layout and its comments.
+    std::string withMember(const std::string& text, const Json::json_pointer& place, const std::string& key,
+                           const Json& value) const;
+
 private:
     friend class JsonNode;
 
+    struct Place {
+        std::pair<int, int> position; ///< Line and column.
+        /// Offsets. A member starts with its key.
+        std::size_t start = 0;
+        std::size_t valueStart = 0;
+        std::size_t end = 0;
+    };
+
     std::string file_;
     Json json_;
-    std::map<std::string, std::pair<int, int>> places_; ///< Line and column, by path.
+    std::map<std::string, Place> places_; ///< By path.
 };
 
 /// Indented, but with each list or object that fits on a line left on one, as people write projects.

@@ -232,20 +232,31 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
     return task;
 }
 
+TuningTask planImplementation(const Project& project, ProjectKernel kernel, const Implementation& implementation,
+                              DeviceInfo device, const NamedValues& size) {
+    kernel.implementations = {implementation};
+    kernel.implementations.front().deviceType.clear();
+    device.memoryBytes = UINT64_MAX;
+    return planTask(project, kernel, device, size, {});
+}
+
+DeviceInfo standInFor(const Implementation& implementation) {
+    DeviceInfo device = presetDevice("h100");
+    for (const BackendKind& backend : backendKinds()) {
+        if (std::ranges::count(backend.languages, implementation.function.language) > 0) {
+            device.backend = backend.name;
+        }
+    }
+    return device;
+}
+
 void checkPlans(const Project& project) {
-    for (const ProjectKernel& whole : project.kernels) {
-        for (const Implementation& implementation : whole.implementations) {
-            ProjectKernel kernel = whole;
-            kernel.implementations = {implementation};
-            kernel.implementations.front().deviceType.clear();
-            DeviceInfo device = presetDevice("h100");
-            device.memoryBytes = UINT64_MAX;
-            for (const BackendKind& backend : backendKinds()) {
-                device.backend = std::ranges::count(backend.languages, implementation.function.language) > 0
-                                     ? backend.name
-                                     : device.backend;
+    for (const ProjectKernel& kernel : project.kernels) {
+        for (const Implementation& implementation : kernel.implementations) {
+            for (const NamedValues& size :
+                 kernel.obstacle&& project.graph ? std::vector<NamedValues>() : implementation.sizes) {
+                planImplementation(project, kernel, implementation, standInFor(implementation), size);
             }
-            planTasks(project, kernel, device, {});
         }
     }
 }

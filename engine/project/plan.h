@@ -16,6 +16,12 @@ std::vector<TuningTask> planTasks(const Project& project, const ProjectKernel& k
 TuningTask planTask(const Project& project, const ProjectKernel& kernel, const DeviceInfo& device,
                     const NamedValues& size, const std::vector<Setting>& settings);
 
+/// One implementation, on a device that it suits, whatever memory that has.
+TuningTask planImplementation(const Project& project, ProjectKernel kernel, const Implementation& implementation,
+                              DeviceInfo device, const NamedValues& size);
+/// A device that suits it, and need not be present.
+DeviceInfo standInFor(const Implementation& implementation);
+
 /// Plans every implementation for a stand-in of its device, and throws the first error.
 void checkPlans(const Project& project);
 

@@ -71,7 +71,7 @@ std::optional<DataSource> sourceOf(Space& space, const ProjectData& data, Elemen
             return std::nullopt;
         }
     }
-    return DataSource{space.addFormula(data.element->text, data.element->where, "i")};
+    return DataSource{space.addFormula(data.element->text, data.element->where, {"i"})};
 }
 
 void planBuffer(Space& space, const ProjectArgument& argument, const Path& folder, ArgumentPlan& plan) {

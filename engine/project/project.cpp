@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "device/backends.h"
+#include "project/graph/iris_graph.h"
 #include "project/project_reader.h"
 #include "project/t1/t1_reader.h"
 
@@ -56,13 +57,32 @@ Project Project::parse(const std::string& text, const Path& file) {
     const JsonDocument document(text, file);
     const JsonNode root = document.root();
     if (root.has("tutti")) {
-        return readProject(document, file);
+        Project project = readProject(document, file);
+        project.text = text;
+        return project;
+    }
+    if (root.has("iris-graph")) {
+        IrisImport imported = importIrisGraph(readIrisGraph(root), file, {});
+        Project project = parse(imported.text, file);
+        for (ProjectKernel& kernel : project.kernels) {
+            if (kernel.obstacle) {
+                kernel.obstacle = Error::badInput(
+                    fmt::format("kernel '{}' has no code: put kernel.cl, kernel.cu or kernel.hip.cpp beside the "
+                                "graph, or give `tutti import` a --kernel",
+                                kernel.name),
+                    {file});
+            }
+        }
+        project.isIris = true;
+        project.warnings = std::move(imported.warnings);
+        return project;
     }
     if (root.has("ConfigurationSpace")) {
         return t1::readProject(root, file);
     }
     root.refuse(
-        R"(this is not a Tutti project, which has the key "tutti", nor a T1 file, which has "ConfigurationSpace")");
+        R"(this is not a Tutti project, which has the key "tutti", nor a T1 file, which has "ConfigurationSpace", )"
+        R"(nor an IRIS graph, which has "iris-graph")");
 }
 
 const ProjectKernel& Project::kernel(const std::string& wanted) const {

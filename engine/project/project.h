@@ -73,10 +73,11 @@ struct ProjectFunction {
 
 /// A kernel in one language.
 struct Implementation {
+    std::string name;       ///< Among a graph's variants. Empty for its source's.
     std::string deviceType; ///< Empty for any.
     ProjectFunction function;
     std::optional<ProjectFunction> reference;
-    std::string space;                   ///< The file that holds it.
+    std::string space;                   ///< The file that holds it. With no parameters, the project's.
     std::optional<SpaceOutline> outline; ///< Unless that is LANAI.
     std::vector<NamedValues> sizes{{}};
     NamedValues defaults;
@@ -104,17 +105,23 @@ struct ProjectKernel {
     const Implementation* implementationFor(const DeviceInfo& device) const;
 };
 
+struct GraphSpec;
+
 struct Project {
     static constexpr int formatVersion = 1;
-    static constexpr std::size_t maxFileBytes = mebibyte;
+    static constexpr std::size_t maxFileBytes = 16 * mebibyte;
 
     Path file;
     bool isT1 = false;
+    bool isIris = false;
     std::string name;
     std::string description;
     std::vector<ProjectKernel> kernels;
+    std::shared_ptr<const GraphSpec> graph;
+    std::string text; ///< What it was read from. Of an IRIS graph, the project that stands for it.
+    std::vector<Warning> warnings;
 
-    /// From a project file, a folder that holds one, or a T1 file.
+    /// From a project file, a folder that holds one, a T1 file or an IRIS graph.
     static Project load(const Path& path);
     /// As if `file` held the text.
     static Project parse(const std::string& text, const Path& file);

@@ -1,6 +1,7 @@
 #include "project/project_reader.h"
 
 #include "device/program.h"
+#include "project/graph/graph_spec.h"
 #include "project/json_schema.h"
 
 #include <algorithm>
@@ -140,8 +141,11 @@ std::vector<NamedValues> readSizes(const JsonNode& node, const JsonNode& kernel)
 }
 
 Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, const Path& folder) {
-    Implementation implementation{.deviceType = node.get<std::string>("device_type", ""),
-                                  .space = existingFile(node["space"], folder),
+    Implementation implementation{.name = node.get<std::string>("name", ""),
+                                  .deviceType = node.get<std::string>("device_type", ""),
+                                  .space = node.has("space") ? existingFile(node["space"], folder)
+                                                             : Path(node.where().file).filename().string(),
+                                  .outline = node.has("space") ? std::nullopt : std::optional(SpaceOutline()),
                                   .sizes = readSizes(node, kernel),
                                   .defaults = namedValuesFromJson(node.get("default", Json::object())),
                                   .defaultsAt = (node.has("default") ? node["default"] : node).where()};
@@ -175,6 +179,13 @@ ProjectKernel readKernel(const JsonNode& node, const Path& folder) {
     }
     for (const JsonNode& argument : node.has("arguments") ? node["arguments"].items() : std::vector<JsonNode>()) {
         kernel.arguments.push_back(readArgument(argument, node, kernel.arguments.size()));
+    }
+    if (!node.has("implementations")) { // A graph can be drawn before its kernels are written.
+        kernel.implementations.push_back(
+            {.space = Path(node.where().file).filename(), .outline = SpaceOutline(), .sizes = readSizes(node, node)});
+        kernel.obstacle = Error::badInput(
+            fmt::format(R"(kernel '{}' has no code: give it "implementations")", kernel.name), node.where());
+        return kernel;
     }
     for (const JsonNode& implementation : node["implementations"].items()) {
         if (implementation.has("reference") && std::ranges::none_of(kernel.arguments, &ProjectArgument::isOutput)) {
@@ -252,6 +263,9 @@ Project readProject(const JsonDocument& document, const Path& file) {
             node["name"].refuse(fmt::format("two kernels are called '{}'", kernel.name));
         }
         project.kernels.push_back(std::move(kernel));
+    }
+    if (root.has("graph")) {
+        project.graph = std::make_shared<GraphSpec>(readGraph(root["graph"]));
     }
     return project;
 }

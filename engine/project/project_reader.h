@@ -9,6 +9,9 @@ namespace tutti {
 Project readProject(const JsonDocument& document, const Path& file);
 ProjectArgument readArgument(const JsonNode& node, const JsonNode& kernel, std::size_t place);
 
+/// A buffer's contents, right answer and tolerance, where `owner` may give the last for all.
+void readBufferData(const JsonNode& node, const JsonNode& owner, ProjectArgument& argument);
+
 /// A string as it is, and anything else as Python would write it.
 ProjectExpression expressionOf(const JsonNode& node);
 /// Of a list, or of one value.

@@ -37,6 +37,23 @@ Error formulaError(const std::string& text, const Location& where, const std::st
     return Error::badInput(fmt::format("in \"{}\": {}", text, cause), where);
 }
 
+template <typename Take>
+auto withLocals(const lanai::Program& program, const Formula& formula, const std::vector<Value>& locals, Take take) {
+    const lanai::Definition& definition = program.definition(formula.slot);
+    try {
+        std::vector<Object> frame(definition.frameSize);
+        std::ranges::transform(locals, frame.begin(), Object::fromValue);
+        return take(lanai::Interpreter(program.module(), program.constants())
+                        .run(definition.body[0].expressions[0], std::move(frame)));
+    } catch (const Fault& fault) {
+        std::string when;
+        for (std::size_t i = 0; i < locals.size(); ++i) {
+            when += fmt::format("{}{}={}", i == 0 ? ", when " : " ", definition.arguments[i].name, toText(locals[i]));
+        }
+        throw formulaError(formula.text, formula.where, fault.cause + when);
+    }
+}
+
 void moveTo(lanai::Expression& expression, lanai::Position at) {
     expression.at = at;
     for (lanai::Expression& operand : expression.operands) {
@@ -210,10 +227,12 @@ Error Space::errorFrom(const Fault& fault) const {
     return Error::badInput(fault.cause, {file_, fault.at.line, fault.at.column});
 }
 
-Formula Space::addFormula(const std::string& text, const Location& where, const std::string& index) {
+Formula Space::addFormula(const std::string& text, const Location& where, const std::vector<std::string>& locals) {
     try {
-        const std::vector<lanai::Argument> locals(index.empty() ? 0 : 1, {index});
-        const lanai::Step step = program_->addFormula(lanai::parseExpression(text), locals);
+        std::vector<lanai::Argument> arguments;
+        std::ranges::transform(locals, std::back_inserter(arguments),
+                               [](const auto& name) { return lanai::Argument{name}; });
+        const lanai::Step step = program_->addFormula(lanai::parseExpression(text), arguments);
         return {step.slot, !step.inputs.empty(), text, where};
     } catch (const Fault& fault) {
         throw formulaError(text, where, fault.cause);
@@ -244,8 +263,26 @@ Value Space::evaluate(const Formula& formula, const Configuration& configuration
     }
 }
 
+Value Space::evaluateWith(const Formula& formula, const std::vector<Value>& locals) const {
+    return withLocals(*program_, formula, locals, [](const Object& result) { return result.asValue(); });
+}
+
+std::optional<std::vector<Value>> Space::listWith(const Formula& formula, const std::vector<Value>& locals,
+                                                  std::size_t most) const {
+    return withLocals(*program_, formula, locals, [most](const Object& result) {
+        std::optional<std::vector<Value>> items;
+        if (const std::size_t length = result.length(); length <= most) {
+            for (items.emplace(); items->size() < length;) {
+                items->push_back(result.item(items->size()).asValue());
+            }
+        }
+        return items;
+    });
+}
+
 void Space::tabulate(const Formula& formula, std::size_t first, std::size_t end,
-                     const std::function<void(std::size_t, const Value&)>& visit) const {
+                     const std::function<void(std::size_t, const Value&)>& visit,
+                     const std::vector<Value>& others) const {
     if (formula.varies) {
         evaluate(formula);
     }
@@ -256,6 +293,7 @@ void Space::tabulate(const Formula& formula, std::size_t first, std::size_t end,
         for (; index < end; ++index) {
             std::vector<Object> frame(definition.frameSize);
             frame[0] = Object::integer(static_cast<std::int64_t>(index));
+            std::ranges::transform(others, frame.begin() + 1, Object::fromValue);
             visit(index, interpreter.run(definition.body[0].expressions[0], std::move(frame)).asValue());
         }
     } catch (const Fault& fault) {

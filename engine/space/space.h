@@ -100,14 +100,19 @@ public:
     /// Its own constants, parameters and derived values, and the surroundings that it has used.
     std::vector<std::string> settableNames() const;
 
-    /// With an `index`, that name is the formula's own, and the formula is for tabulate().
-    Formula addFormula(const std::string& text, const Location& where, const std::string& index = {});
+    /// `locals` are names of the formula's own. One that has any is not for evaluate().
+    Formula addFormula(const std::string& text, const Location& where, const std::vector<std::string>& locals = {});
     /// The configuration may be left out for a formula that does not vary. Safe from several threads.
     Value evaluate(const Formula& formula, const Configuration& configuration = {}) const;
 
-    /// Visits its value for each index from `first` up to `end`.
+    /// Its value, or its items unless there are more than `most`, given its locals' values.
+    Value evaluateWith(const Formula& formula, const std::vector<Value>& locals) const;
+    std::optional<std::vector<Value>> listWith(const Formula& formula, const std::vector<Value>& locals,
+                                               std::size_t most) const;
+    /// Visits its value as its first local goes from `first` up to `end`, given the others'.
     void tabulate(const Formula& formula, std::size_t first, std::size_t end,
-                  const std::function<void(std::size_t, const Value&)>& visit) const;
+                  const std::function<void(std::size_t, const Value&)>& visit,
+                  const std::vector<Value>& others = {}) const;
 
     const lanai::Program& program() const { return *program_; }
     Error errorFrom(const lanai::Fault& fault) const;

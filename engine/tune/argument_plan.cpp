@@ -1,19 +1,23 @@
 #include "tune/argument_plan.h"
 
 #include "core/hash.h"
+#include "core/random.h"
 #include "core/run_control.h"
 #include "core/text.h"
 #include "device/data_file.h"
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 #include <fmt/format.h>
+#include <fstream>
 #include <future>
 
 namespace tutti {
 namespace {
 
-std::string tabulated(const Space& space, const Formula& formula, const ArgumentSpec& spec,
-                      const std::stop_token& stop) {
+std::string tabulated(const Space& space, const Formula& formula, const ArgumentSpec& spec, const std::stop_token& stop,
+                      const std::vector<Value>& locals) {
     std::string bytes(spec.bytes(), '\0');
     const std::size_t size = traitsOf(spec.type).size;
     const auto store = [&](std::size_t index, const Value& value) {
@@ -24,8 +28,8 @@ std::string tabulated(const Space& space, const Formula& formula, const Argument
     const std::size_t share = std::max<std::size_t>(spec.length / usableCores() + 1, 10'000);
     std::vector<std::future<void>> threads;
     for (std::size_t first = 0; first < spec.length; first += share) {
-        threads.push_back(std::async(std::launch::async, [&, first] {
-            space.tabulate(formula, first, std::min(first + share, spec.length), store);
+        threads.push_back(std::async(share < spec.length ? std::launch::async : std::launch::deferred, [&, first] {
+            space.tabulate(formula, first, std::min(first + share, spec.length), store, locals);
         }));
     }
     std::ranges::for_each(threads, &std::future<void>::get);
@@ -33,6 +37,43 @@ std::string tabulated(const Space& space, const Formula& formula, const Argument
 }
 
 } // namespace
+
+Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill) {
+    Bytes bytes(spec.bytes());
+    if (!fill.file.empty()) {
+        if (!std::ifstream(fill.file).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+            throw Error::failure(fmt::format("cannot read the contents of '{}': {}", spec.name, systemMessage(errno)));
+        }
+        return bytes;
+    }
+    Random random(fill.seed);
+    const std::size_t size = traitsOf(spec.type).size;
+    const double width = fill.high - fill.low + (isFloating(spec.type) ? 0 : 1);
+    for (std::size_t offset = 0; offset < bytes.size(); offset += size) {
+        const double value = fill.low == fill.high ? fill.low : fill.low + random.unit() * width;
+        if (spec.type == ElementType::Float32) { // By far the most common, and several times faster this way.
+            const auto single = static_cast<float>(value);
+            std::memcpy(&bytes[offset], &single, sizeof single);
+        } else {
+            storeElement(spec.type, isFloating(spec.type) ? value : std::min(std::floor(value), fill.high),
+                         &bytes[offset]);
+        }
+    }
+    return bytes;
+}
+
+std::string contentsOf(const Space& space, const DataSource& source, const ArgumentSpec& spec,
+                       const std::stop_token& stop, const std::vector<Value>& locals) {
+    std::string bytes =
+        source.element ? tabulated(space, *source.element, spec, stop, locals) : readDataFile(source.file, spec.type);
+    if (bytes.size() != spec.bytes()) {
+        throw Error::badInput(fmt::format("it holds {} of the type {}, but '{}' has {}",
+                                          counted(bytes.size() / traitsOf(spec.type).size, "number"),
+                                          traitsOf(spec.type).name, spec.name, withThousands(spec.length)),
+                              {source.file});
+    }
+    return bytes;
+}
 
 bool ArgumentPlan::varies() const {
     return (localLength && localLength->varies) || std::ranges::any_of(parts, [](const ValuePart& part) {
@@ -75,14 +116,7 @@ LoadedArguments::LoadedArguments(const Space& space, const std::vector<ArgumentP
 
 Fill LoadedArguments::load(const Space& space, const DataSource& source, const ArgumentSpec& spec,
                            const std::stop_token& stop) {
-    const std::string bytes =
-        source.element ? tabulated(space, *source.element, spec, stop) : readDataFile(source.file, spec.type);
-    if (bytes.size() != spec.bytes()) {
-        throw Error::badInput(fmt::format("it holds {} of the type {}, but the argument '{}' has {}",
-                                          counted(bytes.size() / traitsOf(spec.type).size, "number"),
-                                          traitsOf(spec.type).name, spec.name, withThousands(spec.length)),
-                              {source.file});
-    }
+    const std::string bytes = contentsOf(space, source, spec, stop);
     return {.file = files_.emplace_back(bytes).path(), .hash = contentHash(bytes)};
 }
 

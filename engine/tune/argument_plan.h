@@ -21,6 +21,11 @@ struct DataSource {
     Path file;
 };
 
+/// A buffer's bytes. `locals` are those of the source's formula after `i`.
+Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill);
+std::string contentsOf(const Space& space, const DataSource& source, const ArgumentSpec& spec,
+                       const std::stop_token& stop, const std::vector<Value>& locals = {});
+
 struct ArgumentPlan {
     ArgumentSpec spec;
     std::vector<ValuePart> parts; ///< Of what is passed by value.

@@ -11,8 +11,11 @@ namespace tutti {
 
 std::size_t evaluateCount(const Space& space, const Formula& formula, const Configuration& configuration,
                           std::size_t least) {
+    return countFor(space.evaluate(formula, configuration), formula, least);
+}
+
+std::size_t countFor(const Value& value, const Formula& formula, std::size_t least) {
     constexpr double most = 1e15;
-    const Value value = space.evaluate(formula, configuration);
     const double number = toNumber(value).value_or(-1);
     if (!(number >= static_cast<double>(least) && number <= most) || number != std::floor(number)) {
         throw Error::badInput(fmt::format("\"{}\" is {}, but must be a whole number from {} to {}", formula.text,

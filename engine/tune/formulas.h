@@ -10,6 +10,8 @@ namespace tutti {
 std::size_t evaluateCount(const Space& space, const Formula& formula, const Configuration& configuration = {},
                           std::size_t least = 1);
 
+std::size_t countFor(const Value& value, const Formula& formula, std::size_t least);
+
 /// One of a formula's values, which is refused unless the type can hold it.
 long double numberFor(ElementType type, const Value& value, const Formula& formula);
 

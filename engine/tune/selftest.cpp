@@ -7,16 +7,20 @@
 
 namespace tutti {
 
-void selftest(const DeviceInfo& device, const SelftestObserver& observer) {
+void selftest(const DeviceInfo& device, const SelftestObserver& observer, const SelftestCases& more) {
     std::optional<Worker> worker;
-    const std::vector<ConformanceCase> cases = conformanceCases(device);
-    for (std::size_t i = 0; i < cases.size(); ++i) {
+    SelftestCases cases;
+    for (const ConformanceCase& one : conformanceCases(device)) {
+        cases.emplace_back(one.name, Json{{"do", "selftest"}, {"device", toJson(device)}, {"case", cases.size()}});
+    }
+    cases.insert(cases.end(), more.begin(), more.end());
+    for (const auto& [name, request] : cases) {
         if (!worker) {
             worker.emplace("/", std::stop_token());
         }
         std::optional<std::string> failure;
         try {
-            worker->ask({{"do", "selftest"}, {"device", toJson(device)}, {"case", i}}, std::chrono::minutes(1));
+            worker->ask(request, std::chrono::minutes(1));
         } catch (const Error& error) {
             failure = error.what();
         } catch (const WorkerLost& lost) {
@@ -25,7 +29,7 @@ void selftest(const DeviceInfo& device, const SelftestObserver& observer) {
         if (failure) {
             worker.reset();
         }
-        observer(cases[i].name, failure);
+        observer(name, failure);
     }
 }
 

@@ -21,8 +21,9 @@ Command workerCommand(const Path& scratch, Worker::Purpose purpose) {
     // The worker's temporary files go where they can all be removed, however it ends.
     Command command{{*program, "worker"}, {{"TMPDIR", scratch}}};
     // Unbound threads can land on one core and spin against each other. Binding is left off when the user asks for
-    // only some of the cores, which may be shared.
-    if (!environmentVariable("OMP_PROC_BIND") && !environmentVariable("OMP_NUM_THREADS")) {
+    // only some of the cores, which may be shared, and for graphs, whose lanes would inherit one core.
+    if (purpose != Worker::Purpose::Graphs && !environmentVariable("OMP_PROC_BIND") &&
+        !environmentVariable("OMP_NUM_THREADS")) {
         command.environment["OMP_PROC_BIND"] = "true";
     }
     // Compilers spend a good part of their time faulting in memory that they have just given back. Kernels get the
@@ -92,8 +93,8 @@ bool Worker::poll(int milliseconds) {
     return sources[0].revents == 0 || messages_.readFrom(channel_.get());
 }
 
-Json Worker::receive(Nanoseconds limit) {
-    constexpr int tick = 50;
+Json Worker::receive(Nanoseconds limit, const std::function<void(Nanoseconds)>& tick) {
+    constexpr int period = 50;
     std::optional<Json> message;
     try {
         for (Nanoseconds spent{}; !(message = messages_.next());) {
@@ -102,12 +103,17 @@ Json Worker::receive(Nanoseconds limit) {
                 lose(true);
             }
             const Stopwatch waited;
-            if (!poll(tick)) {
+            if (!poll(period)) {
                 lose(false);
             }
-            // A wait far longer than the tick means that this program itself was suspended.
+            // A wait far longer than the period means that this program itself was suspended.
             if (!background_ || !background_->suspended()) {
-                spent += std::min<Nanoseconds>(waited.elapsed(), std::chrono::milliseconds(4 * tick));
+                const Nanoseconds passed =
+                    std::min<Nanoseconds>(waited.elapsed(), std::chrono::milliseconds(4 * period));
+                spent += passed;
+                if (tick) {
+                    tick(passed);
+                }
             }
         }
     } catch (const Json::exception&) { // A kernel has scribbled on the worker's memory.

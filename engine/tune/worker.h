@@ -24,7 +24,7 @@ constexpr const char* workerProgramVariable = "TUTTI_WORKER";
 
 class Worker {
 public:
-    enum class Purpose { Kernels, Compiling };
+    enum class Purpose { Kernels, Compiling, Graphs };
 
     /// Starts `tutti worker` in `folder`.
     Worker(const Path& folder, std::stop_token stop, Purpose purpose = Purpose::Kernels);
@@ -34,8 +34,9 @@ public:
 
     void send(const Json& request);
     /// The next message. Throws WorkerLost, Stopped, or the Error that the worker reports. Time during which the
-    /// worker or this program is suspended does not count towards the limit.
-    Json receive(Nanoseconds limit);
+    /// worker or this program is suspended does not count towards the limit. `tick` is called about twenty times a
+    /// second, with the time that counts since its last call.
+    Json receive(Nanoseconds limit, const std::function<void(Nanoseconds)>& tick = {});
     Json ask(const Json& request, Nanoseconds limit = patientLimit);
 
     /// What it has printed since the last call.
@@ -56,7 +57,8 @@ private:
     std::string output_;
 };
 
-/// The body of `tutti worker`: answers requests on standard input until it closes.
-[[noreturn]] void serveAsWorker();
+/// The body of `tutti worker`: answers requests on standard input until it closes. `others` gets those that are not
+/// about tuning.
+[[noreturn]] void serveAsWorker(const std::function<Json(const Json&)>& others);
 
 } // namespace tutti

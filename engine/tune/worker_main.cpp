@@ -38,7 +38,9 @@ void endWithParent(int channel, const Path& scratch) {
 class Server {
 public:
     // Kernels and drivers print to standard output, so the channel moves away from it.
-    Server() : input_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
+    explicit Server(std::function<Json(const Json&)> others)
+        : others_(std::move(others)), input_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)),
+          output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
         dup2(FileDescriptor(open("/dev/null", O_RDONLY)).get(), STDIN_FILENO);
         dup2(STDERR_FILENO, STDOUT_FILENO);
         setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
@@ -64,7 +66,8 @@ private:
             {"selftest", &Server::runCase}, {"assembly", &Server::assembly}, {"save_expected", &Server::saveExpected}};
         try {
             journal_.setKept(request.value("journal", false));
-            Json result = (this->*handlers.at(request.at("do")))(request);
+            const auto handler = handlers.find(request.at("do"));
+            Json result = handler != handlers.end() ? (this->*handler->second)(request) : others_(request);
             return journal_.kept() ? journal_.attachTo(std::move(result)) : result;
         } catch (const Error& error) {
             return {{"error", error.what()}, {"bad_input", error.kind() == Error::Kind::BadInput}};
@@ -247,6 +250,7 @@ private:
         return judgement;
     }
 
+    std::function<Json(const Json&)> others_;
     FileDescriptor input_;
     FileDescriptor output_;
     bool started_ = false;
@@ -270,8 +274,8 @@ private:
 
 } // namespace
 
-void serveAsWorker() {
-    Server().serve();
+void serveAsWorker(const std::function<Json(const Json&)>& others) {
+    Server(others).serve();
 }
 
 } // namespace tutti

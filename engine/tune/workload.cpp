@@ -3,9 +3,9 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/hash.h"
-#include "core/random.h"
 #include "core/text.h"
 #include "device/backends.h"
+#include "tune/argument_plan.h"
 
 #include <algorithm>
 #include <cmath>
@@ -21,30 +21,6 @@ constexpr std::size_t guardBytes = 4 * BufferRange::alignment;
 /// All ones is a NaN in every floating type. For integers it would be -1, which is too often a right answer.
 std::byte poisonOf(ElementType type) {
     return isFloating(type) ? std::byte{0xff} : std::byte{0xa5};
-}
-
-std::vector<std::byte> contentsOf(const ArgumentSpec& spec, const Fill& fill) {
-    std::vector<std::byte> bytes(spec.bytes());
-    if (!fill.file.empty()) {
-        if (!std::ifstream(fill.file).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
-            throw Error::failure(fmt::format("cannot read the contents of '{}': {}", spec.name, systemMessage(errno)));
-        }
-        return bytes;
-    }
-    Random random(fill.seed);
-    const std::size_t size = traitsOf(spec.type).size;
-    const double width = fill.high - fill.low + (isFloating(spec.type) ? 0 : 1);
-    for (std::size_t offset = 0; offset < bytes.size(); offset += size) {
-        const double value = fill.low == fill.high ? fill.low : fill.low + random.unit() * width;
-        if (spec.type == ElementType::Float32) { // By far the most common, and several times faster this way.
-            const auto single = static_cast<float>(value);
-            std::memcpy(&bytes[offset], &single, sizeof single);
-        } else {
-            storeElement(spec.type, isFloating(spec.type) ? value : std::min(std::floor(value), fill.high),
-                         &bytes[offset]);
-        }
-    }
-    return bytes;
 }
 
 /// Ordinary numbers, different for each buffer, so that copying one guard onto another or adding to it shows.

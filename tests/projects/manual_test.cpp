@@ -1,4 +1,5 @@
 // The manual's examples, run as they are written.
+#include "support/graph_project.h"
 #include "support/test_project.h"
 
 #include <QRegularExpression>
@@ -70,6 +71,28 @@ private slots:
             QVERIFY(runTutti({"trace", folder.path() / "run.json", "--json"}).json()["slices"] == 1);
             std::filesystem::remove(folder.path() / "run.json");
         }
+    }
+
+    void theGraphRunsUnderTheSamplePolicy() {
+        const GraphProject scratch("");
+        saveFile(scratch.file(), sample("graphs.md", "json"));
+        saveFile(scratch.folder() / "step.c", sample("graphs.md", "c"));
+        saveFile(scratch.folder() / "patient.cpp", sample("plugins.md", "cpp"));
+        const Path library = scratch.folder() / "libpatient.so";
+        QCOMPARE(compileAgainstTutti({"c++", "-fPIC", "-shared", scratch.folder() / "patient.cpp", "-o", library}), "");
+        const Json answer =
+            runTutti({"run", scratch.file(), "--plugin", library, "--policy", "patient:most=2", "--json"}).json();
+        QVERIFY(answer["tasks"] == 12 && answer["verified"] == true);
+    }
+
+    void theRuntimeSampleBuildsAgainstTheLibrary() {
+        const GraphProject scratch("");
+        saveFile(scratch.folder() / "main.cpp", sample("runtime.md", "cpp"));
+        saveFile(scratch.folder() / "scale.cl", sample("runtime.md", "c"));
+        QCOMPARE(compileAgainstTutti({"c++", "-std=c++20", "-Wall", "-Werror", scratch.folder() / "main.cpp", "-ltutti",
+                                      "-o", scratch.folder() / "main"}),
+                 "");
+        QCOMPARE(runToEnd({{"env", "-C", scratch.folder(), "./main"}}).output, "8\n");
     }
 
     void theSpaceHasItsCount() {

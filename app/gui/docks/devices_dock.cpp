@@ -4,6 +4,7 @@
 #include "device/backends.h"
 #include "gui/jobs/background.h"
 #include "plots/qt_text.h"
+#include "runtime/machine.h"
 #include "store/method.h"
 
 #include <QListWidget>
@@ -78,9 +79,17 @@ void DevicesDock::setFilter(std::function<bool(const DeviceInfo&)> suits) {
     keepAChoice();
 }
 
+void DevicesDock::setForGraph(bool forGraph) {
+    if (std::exchange(forGraph_, forGraph) != forGraph) {
+        chosen_.swap(chosenOtherwise_);
+        keepAChoice();
+    }
+}
+
 std::vector<DeviceInfo> DevicesDock::available() const {
     std::vector<DeviceInfo> devices;
-    std::ranges::copy_if(found_.devices, std::back_inserter(devices), suits_);
+    std::ranges::copy_if(found_.devices, std::back_inserter(devices),
+                         [this](const DeviceInfo& device) { return suits(device); });
     return devices;
 }
 
@@ -94,7 +103,9 @@ void DevicesDock::keepAChoice() {
     std::erase_if(chosen_,
                   [&](const std::string& id) { return std::ranges::count(devices, id, &DeviceInfo::id) == 0; });
     if (chosen_.empty() && !devices.empty()) {
-        chosen_ = {devices.front().id};
+        const std::vector<DeviceInfo> usual = forGraph_ ? tasks::chooseDevices(devices, {}) : devices;
+        std::ranges::transform(std::span(usual).first(forGraph_ ? usual.size() : 1), std::back_inserter(chosen_),
+                               &DeviceInfo::id);
     }
     fill();
 }
@@ -103,7 +114,7 @@ void DevicesDock::fill() {
     const QSignalBlocker notTheUser(list_);
     list_->clear();
     for (const DeviceInfo& device : found_.devices) {
-        const bool usable = suits_(device);
+        const bool usable = suits(device);
         auto* item = new QListWidgetItem(toQt(device.id + "\n" + device.name), list_);
         item->setFlags(usable ? Qt::ItemIsEnabled | Qt::ItemIsUserCheckable : Qt::NoItemFlags);
         item->setCheckState(std::ranges::count(chosen_, device.id) > 0 ? Qt::Checked : Qt::Unchecked);

@@ -1,4 +1,4 @@
-// The devices, which of them the next sweep uses, and why a back end has none.
+// The devices, which of them the next sweep or run uses, and why a back end has none.
 #pragma once
 
 #include "core/error.h"
@@ -24,6 +24,8 @@ public:
 
     /// Only devices that pass can be chosen. The best of them is chosen unless a chosen one passes.
     void setFilter(std::function<bool(const DeviceInfo&)> suits);
+    /// Graphs have a choice of their own, which starts with every device.
+    void setForGraph(bool forGraph);
     std::vector<DeviceInfo> available() const;
     const std::vector<std::string>& chosen() const { return chosen_; }
     void choose(std::vector<std::string> ids);
@@ -35,11 +37,14 @@ signals:
 private:
     void fill();
     void keepAChoice();
+    bool suits(const DeviceInfo& device) const { return forGraph_ || suits_(device); }
 
     QListWidget* list_;
     Discovery found_;
     std::function<bool(const DeviceInfo&)> suits_ = [](const DeviceInfo&) { return true; };
     std::vector<std::string> chosen_;
+    std::vector<std::string> chosenOtherwise_;
+    bool forGraph_ = false;
     std::stop_source closing_;
     bool discovering_ = false;
 };

@@ -190,6 +190,19 @@ void CodeEditor::replaceInLine(int line, std::size_t start, std::size_t length, 
     endUndoAction();
 }
 
+void CodeEditor::changeTo(const std::string& bytes) {
+    const std::string old = content();
+    const auto [oldStart, newStart] = std::ranges::mismatch(old, bytes);
+    const auto [oldEnd, newEnd] =
+        std::mismatch(old.rbegin(), std::reverse_iterator(oldStart), bytes.rbegin(), std::reverse_iterator(newStart));
+    replaceInLine(1, oldStart - old.begin(), oldEnd.base() - oldStart, {newStart, newEnd.base()});
+}
+
+void CodeEditor::showLine(int line) {
+    setCursorPosition(std::clamp(line, 1, lines()) - 1, 0);
+    SendScintilla(SCI_VERTICALCENTRECARET);
+}
+
 void CodeEditor::goTo(int line, int column) {
     const int index = std::clamp(line, 1, lines()) - 1;
     setCursorPosition(index, std::clamp<int>(column - 1, 0, toQt(lineBytes(index + 1)).size()));

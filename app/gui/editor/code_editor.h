@@ -25,6 +25,10 @@ public:
     std::string lineBytes(int line) const;
     void replaceInLine(int line, std::size_t start, std::size_t length, const std::string& bytes);
     void goTo(int line, int column);
+    /// As one step that can be undone. Only the part that differs is touched.
+    void changeTo(const std::string& bytes);
+    /// Scrolls there and marks the line, but leaves the focus where it is.
+    void showLine(int line);
 
     /// Replaces those shown before. Any that lie in other files are left out.
     void showProblems(const std::vector<Error>& errors, const std::vector<Warning>& warnings);

@@ -135,12 +135,14 @@ void EditorTabs::closeUnchanged() {
     }
 }
 
-bool EditorTabs::closeAll() {
-    if (!settle(editors())) {
+bool EditorTabs::closeAll(const std::vector<EditorTabs*>& sets) {
+    if (!std::ranges::all_of(sets, [](EditorTabs* tabs) { return tabs->settle(tabs->editors()); })) {
         return false;
     }
-    qDeleteAll(editors());
-    emit changesChanged();
+    for (EditorTabs* tabs : sets) {
+        qDeleteAll(tabs->editors());
+        emit tabs->changesChanged();
+    }
     return true;
 }
 

@@ -24,7 +24,8 @@ public:
     bool hasChanges() const;
     /// Each is false if changes are left unsaved that the user wants.
     bool saveAll();
-    bool closeAll();
+    /// It closes all of them or none.
+    static bool closeAll(const std::vector<EditorTabs*>& sets);
     void closeUnchanged();
 
 signals:

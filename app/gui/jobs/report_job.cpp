@@ -2,56 +2,63 @@
 
 #include "plots/qt_text.h"
 #include "trace/formats/formats.h"
+#include "workflow/reports.h"
 
 namespace tutti {
 
-ReportJob::ReportJob(QObject* parent) : QObject(parent) {
-    connect(&process_, &QProcess::stateChanged, this, &ReportJob::runningChanged);
-    connect(&process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError) {
-        if (!cancelled_) {
-            emit failed(Error::failure("cannot write the report: " + process_.errorString().toStdString(),
-                                       {process_.program().toStdString()}));
-        }
-    });
-    connect(&process_, &QProcess::finished, this, [this](int code, QProcess::ExitStatus status) {
-        if (status == QProcess::NormalExit && code == 0) {
-            emit written(process_.arguments().first());
-        } else if (status == QProcess::NormalExit) {
-            emit failed(Error::failure(process_.readAllStandardError().trimmed().toStdString()));
-        }
-    });
-}
-
-ReportJob::~ReportJob() {
-    process_.disconnect(this);
-    process_.waitForFinished(); // The user asked for it, and may quit straight afterwards.
-}
-
 void ReportJob::startOnResults(const Path& database, const QString& output) {
-    start({output, "tuning", toQt(database)});
+    start(output, [database](const Path& report, const std::stop_token& stop) {
+        writeReport(report, {"tuning", database}, stop);
+    });
 }
 
-void ReportJob::startOnTrace(const trace::Trace& trace, Path file, const QString& unit, const Path& baseline,
-                             const QString& output) {
-    try {
+void ReportJob::startOnTrace(const std::shared_ptr<const trace::Trace>& trace, const Path& file, const QString& unit,
+                             const Path& baseline, const QString& output) {
+    start(output, [=](const Path& report, const std::stop_token& stop) {
+        const TemporaryFolder scratch;
+        const Path saved = file.empty() ? scratch.path() / "run.json" : file;
         if (file.empty()) {
-            file = scratch_.emplace().path() / "sweep.json";
-            saveTrace(trace, file);
+            saveTrace(*trace, saved, stop);
         }
-        start({output, "trace", toQt(file), unit, toQt(baseline)});
-    } catch (const Error& error) {
-        emit failed(error);
-    }
+        writeReport(report, {"trace", saved, unit.toStdString(), baseline}, stop);
+    });
 }
 
-void ReportJob::start(const QStringList& arguments) {
-    cancelled_ = false;
-    process_.start(toQt(findTuttiProgram("tutti-report").value_or("tutti-report")), arguments);
+void ReportJob::startOnGraph(const GraphRuns& runs, const QString& output) {
+    start(output, [runs](const Path& report, const std::stop_token& stop) {
+        writeGraphReport(report, runs.plan->project, {},
+                         runs.comparison ? std::optional(*runs.comparison) : std::nullopt, stop);
+    });
+}
+
+void ReportJob::start(const QString& output, const std::function<void(const Path&, const std::stop_token&)>& write) {
+    const std::stop_token stop = stop_.emplace().get_token();
+    const auto end = [this, stop] {
+        stop_.reset();
+        emit runningChanged();
+        return !stop.stop_requested();
+    };
+    emit runningChanged();
+    inBackground(
+        this,
+        [=] {
+            write(toPath(output), stop);
+            return output;
+        },
+        [this, end](const QString& file) {
+            if (end()) {
+                emit written(file);
+            }
+        },
+        [this, end](const Error& error) {
+            if (end()) {
+                emit failed(error);
+            }
+        });
 }
 
 void ReportJob::cancel() {
-    cancelled_ = true;
-    process_.kill();
+    stop_->request_stop();
 }
 
 } // namespace tutti

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "core/error.h"
-#include "core/files.h"
-#include "trace/trace.h"
-
-#include <QProcess>
+#include "gui/jobs/graph_job.h"
 
 namespace tutti {
 
@@ -13,14 +10,14 @@ class ReportJob : public QObject {
     Q_OBJECT
 
 public:
-    explicit ReportJob(QObject* parent = nullptr);
-    ~ReportJob() override;
-
-    bool running() const { return process_.state() != QProcess::NotRunning; }
+    bool running() const { return stop_.has_value(); }
     void startOnResults(const Path& database, const QString& output);
     /// `file` holds the trace, or is empty. `baseline` may be empty too.
-    void startOnTrace(const trace::Trace& trace, Path file, const QString& unit, const Path& baseline,
-                      const QString& output);
+    void startOnTrace(const std::shared_ptr<const trace::Trace>& trace, const Path& file, const QString& unit,
+                      const Path& baseline, const QString& output);
+    /// It needs only the plan.
+    void startOnGraph(const GraphRuns& runs, const QString& output);
+    /// Closing the window does not cancel it: the user asked for it, and may quit straight afterwards.
     void cancel();
 
 signals:
@@ -29,11 +26,9 @@ signals:
     void failed(const tutti::Error& error);
 
 private:
-    void start(const QStringList& arguments);
+    void start(const QString& output, const std::function<void(const Path&, const std::stop_token&)>& write);
 
-    std::optional<TemporaryFolder> scratch_;
-    QProcess process_;
-    bool cancelled_ = false;
+    std::optional<std::stop_source> stop_;
 };
 
 } // namespace tutti

@@ -19,24 +19,6 @@ using namespace trace;
 
 namespace {
 
-QWidget* makeInvitation(QAction* open) {
-    auto* button = new QPushButton(open->icon(), QObject::tr("Open a Trace…"));
-    QObject::connect(button, &QPushButton::clicked, open, &QAction::trigger);
-    auto* view = new QWidget;
-    auto* layout = new QVBoxLayout(view);
-    layout->setSpacing(10);
-    layout->addStretch(2);
-    for (QWidget* part : std::initializer_list<QWidget*>{
-             makeLabel(QObject::tr("No trace is open"), TextStyle::Figure),
-             makeLabel(QObject::tr("Drop one on the window: Paje, Chrome JSON or an SQLite export of Nsight Systems."),
-                       TextStyle::Muted),
-             makeLabel(QObject::tr("After a sweep, its own trace appears here."), TextStyle::Muted), button}) {
-        layout->addWidget(part, 0, Qt::AlignHCenter);
-    }
-    layout->addStretch(3);
-    return view;
-}
-
 QCheckBox* makeSwitch(const char* name, const QString& text, const QString& tip) {
     auto* box = new QCheckBox(text);
     box->setObjectName(name);
@@ -59,7 +41,11 @@ TracePage::TracePage(QAction* open, QWidget* parent)
     saveRange_->setObjectName("saveRange");
     summary_->setObjectName("traceSummary");
     showArrows_->setChecked(true);
-    views_->addWidget(makeInvitation(open));
+    views_->addWidget(
+        makeInvitation(tr("No trace is open"),
+                       {tr("Drop one on the window: Paje, Chrome JSON or an SQLite export of Nsight Systems."),
+                        tr("After a sweep or a graph's run, its own trace appears here.")},
+                       tr("Open a Trace…"), open));
     views_->addWidget(makeContent());
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(progress_);
@@ -281,7 +267,7 @@ void TracePage::compareWith(const Path& baseline) {
 
 void TracePage::askToSave(bool onlyRange) {
     const std::string stem =
-        file_.empty() ? "sweep" : file_.filename().string().substr(0, file_.filename().string().find('.'));
+        file_.empty() ? "run" : file_.filename().string().substr(0, file_.filename().string().find('.'));
     const QString file =
         askFileToSave(this, tr("Export Trace"), toQt(file_.parent_path() / (stem + (onlyRange ? "-range" : "-export"))),
                       {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});

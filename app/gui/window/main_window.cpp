@@ -4,7 +4,8 @@
 #include "gui/docks/files_dock.h"
 #include "gui/docks/problems_dock.h"
 #include "gui/editor/editor_tabs.h"
-#include "gui/jobs/background.h"
+#include "gui/graph/graph_page.h"
+#include "gui/plugins/plugins_dock.h"
 #include "gui/space/space_page.h"
 #include "gui/trace/trace_page.h"
 #include "gui/tune/options_bar.h"
@@ -28,24 +29,23 @@ MainWindow::MainWindow() {
     resize(1366, 768);
     makeActions();
     makeDocks();
-    controls_ = new RunControls(tuning_, *devices_, this);
+    controls_ = new RunControls({&tuning_, &running_}, *devices_, this);
 
     auto* stack = new QStackedWidget;
     setCentralWidget(stack);
     welcome_ = new WelcomePage(project_->examples(), {project_->newProject, open_, project_->fromTemplate});
     space_ = new SpacePage({project_->newProject, open_});
     tune_ = new TunePage(open_, controls_->runAction());
+    graph_ = new GraphPage(policies_, running_, open_);
     trace_ = new TracePage(open_);
     rail_ = new PageRail(stack);
     rail_->addPage("welcome", tr("Welcome"), welcome_);
     rail_->addPage("space", tr("Space"), space_);
     rail_->addPage("tune", tr("Tune"), tune_);
+    rail_->addPage("graph", tr("Graph"), graph_);
     rail_->addPage("trace", tr("Trace"), trace_);
     addToolBar(Qt::LeftToolBarArea, rail_);
-    connect(stack, &QStackedWidget::currentChanged, this, [this, stack] {
-        setDocksAside(stack->currentWidget() == trace_);
-        updateActions();
-    });
+    connect(stack, &QStackedWidget::currentChanged, this, [this, stack] { suitPage(stack->currentWidget()); });
 
     QToolBar* toolBar = addToolBar(tr("Toolbar"));
     toolBar->setObjectName("main");
@@ -63,7 +63,8 @@ MainWindow::MainWindow() {
     connectJobs();
     connectEditing();
     connectTraces();
-    updateActions();
+    connectGraphs();
+    suitPage(welcome_);
     devices_->discover();
 }
 
@@ -74,22 +75,24 @@ void MainWindow::makeActions() {
         return action;
     };
     open_ = make("open", tr("&Open…"), QKeySequence::Open, &MainWindow::askToOpen);
-    save_ = make("save", tr("&Save"), QKeySequence::Save, [this] { space_->editors().saveAll(); });
+    save_ = make("save", tr("&Save"), QKeySequence::Save, [this] { saveAll(); });
     compile_ = addAction(tr("&Compile One Configuration"), Qt::CTRL | Qt::Key_B, this, [this] {
         rail_->showPage("space");
         space_->compile();
     });
     project_ = new ProjectActions(
-        workspace_, [this] { return space_->editors().saveAll(); }, this);
+        workspace_, [this] { return saveAll(); }, this);
     report_ = make("report", {}, Qt::CTRL | Qt::Key_E, &MainWindow::exportReport);
 }
 
 void MainWindow::makeDocks() {
     addDockWidget(Qt::LeftDockWidgetArea, files_ = new FilesDock);
     addDockWidget(Qt::LeftDockWidgetArea, devices_ = new DevicesDock);
+    addDockWidget(Qt::LeftDockWidgetArea, plugins_ = new PluginsDock(policies_));
     addDockWidget(Qt::BottomDockWidgetArea, problems_ = new ProblemsDock);
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     resizeDocks({files_}, {200}, Qt::Horizontal);
+    resizeDocks({files_, devices_, plugins_}, {200, 200, 460}, Qt::Vertical);
     resizeDocks({problems_}, {110}, Qt::Vertical);
     problems_->hide();
 }
@@ -100,12 +103,17 @@ void MainWindow::makeMenus() {
     file->addSeparator();
     file->addActions({project_->settings, project_->exportWinners, report_});
     file->addSeparator();
+    file->addActions(plugins_->fileActions());
+    file->addSeparator();
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 
     QMenu* edit = menuBar()->addMenu(tr("&Edit"));
     const auto inEditor = [this](void (QsciScintilla::*command)()) {
         return [this, command] {
-            if (CodeEditor* editor = space_->editors().current(); editor != nullptr && editor->isVisible()) {
+            CodeEditor* editor = graph_->isVisible()   ? graph_->editor()
+                                 : space_->isVisible() ? space_->editors().current()
+                                                       : nullptr;
+            if (editor != nullptr) {
                 (editor->*command)();
             }
         };
@@ -115,12 +123,13 @@ void MainWindow::makeMenus() {
     edit->addAction(tr("&Complete Word"), Qt::CTRL | Qt::Key_Space, this,
                     inEditor(&QsciScintilla::autoCompleteFromAll));
 
-    menuBar()->addMenu(tr("&Tune"))->addActions(controls_->actions() << compile_);
+    menuBar()->addMenu(tr("&Run"))->addActions(controls_->actions() << compile_);
 
     QMenu* view = menuBar()->addMenu(tr("&View"));
     view->addActions(rail_->actions());
     view->addSeparator();
-    view->addActions({files_->toggleViewAction(), devices_->toggleViewAction(), problems_->toggleViewAction()});
+    view->addActions({files_->toggleViewAction(), devices_->toggleViewAction(), plugins_->toggleViewAction(),
+                      problems_->toggleViewAction()});
     view->addSeparator();
     QAction* dark = view->addAction(tr("&Dark Theme"), this, [](bool wanted) {
         applyTheme(wanted ? Theme::Dark : Theme::Light);
@@ -138,173 +147,44 @@ void MainWindow::makeMenus() {
     });
 }
 
-void MainWindow::connectJobs() {
-    connect(welcome_, &WelcomePage::chosen, this, &MainWindow::open);
-    connect(controls_, &RunControls::runWanted, this, &MainWindow::run);
-    connect(&tune_->options(), &OptionsBar::kernelChanged, this, &MainWindow::offerSuitableDevices);
-    connect(tune_, &TunePage::resultsChanged, this, &MainWindow::updateActions);
-    connect(&tuning_, &TuningJob::stateChanged, this, [this](TuningJob::State state) {
-        tune_->setSweeping(state != TuningJob::State::Idle);
-        space_->setSweeping(state != TuningJob::State::Idle);
-        updateActions();
-    });
-    connect(&reporting_, &ReportJob::runningChanged, this, &MainWindow::updateActions);
-    connect(&reporting_, &ReportJob::written, this,
-            [this](const QString& file) { controls_->showMessage(tr("Wrote %1.").arg(file)); });
-    connect(&reporting_, &ReportJob::failed, this,
-            [this] { controls_->showMessage(tr("The report failed. See Problems.")); });
-
-    connect(&tuning_, &TuningJob::warned, problems_, &ProblemsDock::addWarning);
-    connect(&tuning_, &TuningJob::failed, problems_, &ProblemsDock::addError);
-    connect(&reporting_, &ReportJob::failed, problems_, &ProblemsDock::addError);
-    connect(tune_, &TunePage::failed, problems_, &ProblemsDock::addError);
-    connect(devices_, &DevicesDock::failed, problems_, &ProblemsDock::addError);
-    connect(this, &MainWindow::openFailed, problems_, &ProblemsDock::addError);
+void MainWindow::suitPage(const QWidget* page) {
+    setDocksAside(page == trace_   ? QList<QDockWidget*>{files_, devices_, plugins_}
+                  : page == graph_ ? QList<QDockWidget*>{files_}
+                                   : QList<QDockWidget*>{plugins_});
+    runsGraph_ = graph_->hasGraph() && (page == graph_ || (runsGraph_ && page != space_ && page != tune_));
+    devices_->setForGraph(runsGraph_);
+    controls_->setRunsGraph(runsGraph_);
+    updateActions();
 }
 
-void MainWindow::connectEditing() {
-    connect(project_, &ProjectActions::created, this, [this](const QString& file) {
-        connect(
-            this, &MainWindow::opened, this, [this] { rail_->showPage("space"); }, Qt::SingleShotConnection);
-        open(file);
-    });
-    connect(project_, &ProjectActions::settingsSaved, this, &MainWindow::reloadProject);
-    connect(project_, &ProjectActions::said, controls_, &RunControls::showMessage);
-    connect(project_, &ProjectActions::warned, problems_, &ProblemsDock::addWarning);
-    connect(project_, &ProjectActions::failed, problems_, &ProblemsDock::addError);
-    connect(space_, &SpacePage::failed, problems_, &ProblemsDock::addError);
-    connect(&space_->editors(), &EditorTabs::changesChanged, this, &MainWindow::updateActions);
-    connect(&space_->editors(), &EditorTabs::changedOnDisk, this, [this](const Path& file) {
-        if (std::error_code absent; workspace_.project && equivalent(file, workspace_.project->file, absent)) {
-            reloadProject();
-        }
-    });
-    connect(devices_, &DevicesDock::changed, this, &MainWindow::aimSpacePage);
-    connect(files_, &FilesDock::chosen, this, [this](const Path& file) { goTo({file}); });
-    connect(problems_, &ProblemsDock::placeChosen, this, &MainWindow::goTo);
-    connect(tune_, &TunePage::errorsChosen, this, [this](const std::vector<Error>& errors) {
-        rail_->showPage("space");
-        space_->showErrors(errors);
-    });
-}
-
-void MainWindow::connectTraces() {
-    connect(trace_, &TracePage::opened, this, [this] {
-        welcome_->remember(toQt(trace_->file()));
-        controls_->showMessage(toQt(trace_->file()));
-        if (workspace_.file().empty()) {
-            setTitle(trace_->file().filename());
-        }
-        updateActions();
-        emit opened();
-    });
-    connect(trace_, &TracePage::said, controls_, &RunControls::showMessage);
-    connect(trace_, &TracePage::warned, problems_, &ProblemsDock::addWarning);
-    connect(trace_, &TracePage::failed, this, &MainWindow::openFailed);
-    connect(&tuning_, &TuningJob::traced, this, [this](const std::shared_ptr<const trace::Trace>& sweep) {
-        trace_->offer(tr("The last sweep"), sweep);
-        updateActions();
-    });
-}
-
-void MainWindow::setDocksAside(bool aside) {
+void MainWindow::setDocksAside(const QList<QDockWidget*>& docks) {
     for (QDockWidget* dock : std::exchange(docksAside_, {})) {
         dock->show();
     }
-    for (QDockWidget* dock : std::initializer_list<QDockWidget*>{files_, devices_}) {
-        if (aside && !dock->isHidden()) {
+    for (QDockWidget* dock : docks) {
+        if (!dock->isHidden()) {
             docksAside_.append(dock);
             dock->hide();
         }
     }
 }
 
-void MainWindow::setTitle(const std::string& subject) {
-    // Qt reads "[*]" in a title as the mark of unsaved changes.
-    setWindowTitle(toQt(subject).replace("[*]", "[*][*]") + " – Tutti");
+bool MainWindow::isProjectFile(const Path& file) const {
+    std::error_code absent;
+    return workspace_.project && equivalent(file, workspace_.project->file, absent);
+}
+
+bool MainWindow::saveAll() {
+    return space_->editors().saveAll() && graph_->editors().saveAll();
+}
+
+bool MainWindow::closeEditors() {
+    return EditorTabs::closeAll({&space_->editors(), &graph_->editors()});
 }
 
 bool MainWindow::settled() const {
-    return opening_ == 0 && !devices_->discovering() && tune_->settled() && space_->settled() && trace_->settled();
-}
-
-void MainWindow::open(const QString& path) {
-    const auto isFree = [this] {
-        if (tuning_.state() != TuningJob::State::Idle) {
-            QMessageBox::information(this, tr("A sweep is running"),
-                                     tr("Stop the sweep before you open something else."));
-            return false;
-        }
-        return true;
-    };
-    if (languageOfFile(path.toStdString()) && QFileInfo(path).isFile()) {
-        if (isFree()) {
-            project_->startWizard(path);
-        }
-        return;
-    }
-    load(toPath(path), [this, isFree](Workspace workspace) {
-        if (!workspace.trace.empty()) { // It opens beside the project.
-            problems_->clear();
-            problems_->hide();
-            rail_->showPage("trace");
-            trace_->open(workspace.trace);
-        } else if (isFree()) {
-            adopt(std::move(workspace));
-        }
-    });
-}
-
-void MainWindow::load(const Path& path, const std::function<void(Workspace)>& take) {
-    ++opening_;
-    inBackground(
-        this, [path, current = workspace_.database] { return Workspace::load(path, current); },
-        [this, take](Workspace workspace) {
-            --opening_;
-            take(std::move(workspace));
-        },
-        [this](const Error& error) {
-            --opening_;
-            problems_->clear();
-            emit openFailed(error);
-        });
-}
-
-void MainWindow::adopt(Workspace workspace) {
-    if (!space_->editors().closeAll()) {
-        return;
-    }
-    workspace_ = std::move(workspace);
-    const std::optional<Project>& project = workspace_.project;
-    setTitle(project ? project->name : workspace_.file().filename().string());
-    problems_->clear();
-    problems_->hide();
-    files_->setFiles(workspace_.file().parent_path(), workspace_.files);
-    welcome_->remember(toQt(workspace_.file()));
-    tune_->open(project, workspace_.database);
-    space_->setWorkspace(workspace_);
-    controls_->setHasProject(project.has_value());
-    controls_->showMessage(toQt(workspace_.file()));
-    offerSuitableDevices();
-    updateActions();
-    const bool onlyASpace = !workspace_.space.empty() || (project && project->kernels.front().obstacle);
-    rail_->showPage(onlyASpace ? "space" : "tune");
-    emit opened();
-}
-
-void MainWindow::reloadProject() {
-    load(workspace_.file(), [this](Workspace workspace) {
-        if (workspace.file() != workspace_.file() || !workspace.project) {
-            return; // Something else was opened meanwhile.
-        }
-        workspace_ = std::move(workspace);
-        problems_->clear();
-        problems_->hide();
-        files_->setFiles(workspace_.file().parent_path(), workspace_.files);
-        tune_->setProject(workspace_.project);
-        space_->setWorkspace(workspace_);
-        offerSuitableDevices();
-    });
+    return opening_ == 0 && !devices_->discovering() && tune_->settled() && space_->settled() && trace_->settled() &&
+           graph_->settled() && policies_.settled();
 }
 
 void MainWindow::offerSuitableDevices() {
@@ -324,27 +204,27 @@ void MainWindow::aimSpacePage() {
 }
 
 void MainWindow::goTo(const Location& where) {
+    if (graph_->editor() != nullptr && isProjectFile(where.file)) {
+        rail_->showPage("graph");
+        graph_->goTo(where);
+        return;
+    }
     rail_->showPage("space");
     space_->goTo(where);
 }
 
-void MainWindow::askToOpen() {
-    const QString file = askFileToOpen(
-        this, tr("Open"), toQt(workspace_.file().parent_path()),
-        {tr("Projects, spaces, results and traces (*.tutti *.json *.lanai *.sqlite *.db *.paje *.trace *.gz)"),
-         tr("All files (*)")});
-    if (!file.isEmpty()) {
-        open(file);
-    }
-}
-
 void MainWindow::run() {
-    if (!space_->editors().saveAll()) {
+    // A graph runs from its editor's text, so trying a policy changes no file.
+    if (!controls_->idle() || !(runsGraph_ ? space_->editors().saveAll() : saveAll())) {
         return;
     }
     problems_->clear();
     problems_->hide();
-    rail_->showPage("tune");
+    rail_->showPage(runsGraph_ ? "graph" : "tune");
+    if (runsGraph_) {
+        graph_->start(devices_->chosen());
+        return;
+    }
     try {
         TuneRequest request = tune_->options().request();
         request.sweep.devices = devices_->chosen();
@@ -367,8 +247,9 @@ void MainWindow::exportReport() {
     if (!file.isEmpty()) {
         controls_->showMessage(tr("Writing the report…"));
         showsTrace()
-            ? reporting_.startOnTrace(*trace_->trace(), trace_->file(), trace_->timeUnit(), trace_->baseline(), file)
-            : reporting_.startOnResults(workspace_.database, file);
+            ? reporting_.startOnTrace(trace_->trace(), trace_->file(), trace_->timeUnit(), trace_->baseline(), file)
+        : runsGraph_ ? reporting_.startOnGraph(graph_->shown(), file)
+                     : reporting_.startOnResults(workspace_.database, file);
     }
 }
 
@@ -378,38 +259,35 @@ bool MainWindow::showsTrace() const {
 
 void MainWindow::updateActions() {
     report_->setText(reporting_.running() ? tr("Cancel &Report") : tr("Export &Report…"));
-    report_->setEnabled(reporting_.running() || showsTrace() || tune_->hasResults());
-    save_->setEnabled(space_->editors().hasChanges());
+    report_->setEnabled(reporting_.running() || showsTrace() ||
+                        (runsGraph_ ? graph_->shown().plan != nullptr : tune_->hasResults()));
+    plugins_->setTargets(graph_->hasGraph(), graph_->hasSelection());
+    save_->setEnabled(space_->editors().hasChanges() || graph_->editors().hasChanges());
     compile_->setEnabled(workspace_.project.has_value());
-    project_->showState(tune_->hasResults(), tuning_.state() != TuningJob::State::Idle);
+    project_->showState(tune_->hasResults(), !controls_->idle());
 }
 
 void MainWindow::restoreLayout() {
     const QSettings settings;
+    setDocksAside({});
     restoreGeometry(settings.value("window/geometry").toByteArray());
     restoreState(settings.value("window/docks").toByteArray());
     problems_->hide();
+    suitPage(rail_->currentPage());
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    if (!space_->editors().closeAll()) {
+    if (!closeEditors()) {
         event->ignore();
         return;
     }
     tuning_.stop();
-    setDocksAside(false);
+    running_.stop();
+    setDocksAside({});
     QSettings settings;
     settings.setValue("window/geometry", saveGeometry());
     settings.setValue("window/docks", saveState());
     QMainWindow::closeEvent(event);
-}
-
-void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-    event->setAccepted(event->mimeData()->urls().value(0).isLocalFile());
-}
-
-void MainWindow::dropEvent(QDropEvent* event) {
-    open(event->mimeData()->urls().value(0).toLocalFile());
 }
 
 } // namespace tutti

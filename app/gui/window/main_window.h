@@ -3,6 +3,7 @@
 
 #include "gui/jobs/report_job.h"
 #include "gui/jobs/tuning_job.h"
+#include "gui/plugins/policy_catalogue.h"
 #include "gui/window/workspace.h"
 
 #include <QMainWindow>
@@ -11,7 +12,9 @@ namespace tutti {
 
 class DevicesDock;
 class FilesDock;
+class GraphPage;
 class PageRail;
+class PluginsDock;
 class ProblemsDock;
 class ProjectActions;
 class RunControls;
@@ -27,7 +30,7 @@ public:
     MainWindow();
 
     /// Opens a project, its folder, a T1 file, a space, a database or a trace, in the background. A kernel starts the
-    /// wizard.
+    /// wizard, and a plugin or its source is installed.
     void open(const QString& path);
     PageRail& pages() const { return *rail_; }
     /// Whether all loading has ended.
@@ -50,8 +53,14 @@ private:
     void connectJobs();
     void connectEditing();
     void connectTraces();
-    /// A timeline needs the width, and has no use for a project's docks.
-    void setDocksAside(bool aside);
+    void connectGraphs();
+    /// Shows the docks that the page has a use for, and makes Run do what the page is about.
+    void suitPage(const QWidget* page);
+    void setDocksAside(const QList<QDockWidget*>& docks);
+    bool isProjectFile(const Path& file) const;
+    /// Each is false if changes are left unsaved that the user wants.
+    bool saveAll();
+    bool closeEditors();
 
     void load(const Path& path, const std::function<void(Workspace)>& take);
     void adopt(Workspace workspace);
@@ -68,7 +77,10 @@ private:
 
     Workspace workspace_;
     int opening_ = 0;
+    bool runsGraph_ = false;
     TuningJob tuning_;
+    GraphJob running_;
+    PolicyCatalogue policies_;
     ReportJob reporting_;
 
     QAction* open_ = nullptr;
@@ -78,12 +90,14 @@ private:
     ProjectActions* project_ = nullptr;
     FilesDock* files_ = nullptr;
     DevicesDock* devices_ = nullptr;
+    PluginsDock* plugins_ = nullptr;
     ProblemsDock* problems_ = nullptr;
     RunControls* controls_ = nullptr;
     PageRail* rail_ = nullptr;
     WelcomePage* welcome_ = nullptr;
     SpacePage* space_ = nullptr;
     TunePage* tune_ = nullptr;
+    GraphPage* graph_ = nullptr;
     TracePage* trace_ = nullptr;
     QList<QDockWidget*> docksAside_;
 };

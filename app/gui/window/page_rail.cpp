@@ -26,6 +26,10 @@ void PageRail::addPage(const QString& name, const QString& title, QWidget* page)
     group_->addAction(action);
 }
 
+QWidget* PageRail::currentPage() const {
+    return pages_->currentWidget();
+}
+
 QStringList PageRail::pageNames() const {
     QStringList names;
     for (const QAction* action : actions()) {

@@ -16,6 +16,7 @@ public:
     void addPage(const QString& name, const QString& title, QWidget* page);
     QStringList pageNames() const;
     void showPage(const QString& name);
+    QWidget* currentPage() const;
 
 private:
     QStackedWidget* pages_;

@@ -33,7 +33,7 @@ ProjectActions::~ProjectActions() {
 }
 
 void ProjectActions::showState(bool hasResults, bool sweeping) {
-    settings->setEnabled(workspace_.project && !workspace_.project->isT1);
+    settings->setEnabled(workspace_.project && !workspace_.project->isT1 && !workspace_.project->isIris);
     exportWinners->setEnabled(exporting_ || (hasResults && !sweeping));
 }
 

@@ -1,6 +1,5 @@
 #include "gui/window/run_controls.h"
 
-#include "core/text.h"
 #include "gui/docks/devices_dock.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/theme.h"
@@ -11,16 +10,16 @@
 
 namespace tutti {
 
-using State = TuningJob::State;
+using State = ControlledJob::State;
 
-RunControls::RunControls(TuningJob& job, DevicesDock& devices, QObject* parent)
-    : QObject(parent), job_(job), devices_(devices), run_(new QAction(themedIcon("run", 0x009e73), tr("&Run"), this)),
+RunControls::RunControls(const std::vector<ControlledJob*>& jobs, DevicesDock& devices, QObject* parent)
+    : QObject(parent), job_(jobs.front()), devices_(devices),
+      run_(new QAction(themedIcon("run", 0x009e73), tr("&Run"), this)),
       pause_(new QAction(themedIcon("pause"), tr("&Pause"), this)),
       stop_(new QAction(themedIcon("stop", 0xd55e00), tr("&Stop"), this)), chooser_(new QComboBox),
       message_(new ElidedLabel), bar_(new QProgressBar) {
     run_->setObjectName("run");
     run_->setShortcuts({Qt::CTRL | Qt::Key_R, Qt::Key_F5});
-    run_->setToolTip(tr("Tune the kernel. Stored results are reused, so this also resumes a stopped sweep (Ctrl+R)"));
     pause_->setObjectName("pause");
     pause_->setShortcut(Qt::Key_F6);
     pause_->setCheckable(true);
@@ -28,7 +27,6 @@ RunControls::RunControls(TuningJob& job, DevicesDock& devices, QObject* parent)
     stop_->setShortcut(Qt::SHIFT | Qt::Key_F5);
     chooser_->setObjectName("device");
     chooser_->setAccessibleName(tr("Device"));
-    chooser_->setToolTip(tr("The device to tune on. Tick several in the Devices dock."));
     chooser_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     chooser_->setMinimumContentsLength(24);
     message_->setObjectName("status");
@@ -37,8 +35,8 @@ RunControls::RunControls(TuningJob& job, DevicesDock& devices, QObject* parent)
     bar_->setTextVisible(false);
 
     connect(run_, &QAction::triggered, this, &RunControls::runWanted);
-    connect(pause_, &QAction::triggered, &job, &TuningJob::setPaused);
-    connect(stop_, &QAction::triggered, &job, &TuningJob::stop);
+    connect(pause_, &QAction::triggered, this, [this](bool paused) { job_->setPaused(paused); });
+    connect(stop_, &QAction::triggered, this, [this] { job_->stop(); });
     connect(chooser_, &QComboBox::activated, this, [this] {
         std::vector<std::string> ids;
         for (const QString& id : chooser_->currentData().toStringList()) {
@@ -47,13 +45,29 @@ RunControls::RunControls(TuningJob& job, DevicesDock& devices, QObject* parent)
         devices_.choose(ids);
     });
     connect(&devices, &DevicesDock::changed, this, &RunControls::listDevices);
-    connect(&job, &TuningJob::stateChanged, this, &RunControls::showState);
-    connect(&job, &TuningJob::progressed, this, [this](const SweepProgress& progress) {
-        progress_ = progress;
-        showState();
-    });
-    connect(&job, &TuningJob::finished, this, &RunControls::showOutcome);
-    connect(&job, &TuningJob::failed, this, [this] { showMessage(tr("The sweep failed. See Problems.")); });
+    for (ControlledJob* job : jobs) {
+        connect(job, &ControlledJob::stateChanged, this, [this, job] {
+            job_ = job;
+            showState();
+        });
+        connect(job, &ControlledJob::progressed, this,
+                [this](const QString& text, std::size_t done, std::size_t total) {
+                    progress_ = text;
+                    bar_->setMaximum(static_cast<int>(total));
+                    bar_->setValue(static_cast<int>(done));
+                    showState();
+                });
+        connect(job, &ControlledJob::ended, this, &RunControls::showMessage);
+    }
+    setRunsGraph(false);
+}
+
+void RunControls::setRunsGraph(bool graph) {
+    run_->setToolTip(
+        graph ? tr("Run the graph under its policy (Ctrl+R)")
+              : tr("Tune the kernel. Stored results are reused, so this also resumes a stopped sweep (Ctrl+R)"));
+    chooser_->setToolTip(graph ? tr("The devices that the graph may use. Tick any in the Devices dock.")
+                               : tr("The device to tune on. Tick several in the Devices dock."));
 }
 
 void RunControls::addTo(QToolBar& toolBar, QStatusBar& statusBar) {
@@ -97,7 +111,7 @@ void RunControls::listDevices() {
 }
 
 void RunControls::showState() {
-    const State state = job_.state();
+    const State state = job_->state();
     const bool active = state == State::Running || state == State::Paused;
     // Before the devices are known, Run takes the best one, as the CLI does.
     run_->setEnabled(state == State::Idle && hasProject_ && (!devices_.chosen().empty() || devices_.discovering()));
@@ -110,18 +124,9 @@ void RunControls::showState() {
     if (state == State::Idle) {
         return;
     }
-    bar_->setMaximum(static_cast<int>(progress_.total));
-    bar_->setValue(static_cast<int>(progress_.done));
-    const QString progress = toQt(progress_.describe());
-    showMessage(state == State::Stopping
-                    ? tr("Stopping…")
-                    : (state == State::Paused ? tr("Paused: %1") : tr("Tuning: %1")).arg(progress));
-}
-
-void RunControls::showOutcome(const SweepOutcome& outcome) {
-    const QString work = tr("%1 measured, %2 reused")
-                             .arg(toQt(withThousands(outcome.measured())), toQt(withThousands(outcome.reused())));
-    showMessage(outcome.stopped ? tr("Stopped: %1. Run goes on from here.").arg(work) : tr("Finished: %1.").arg(work));
+    showMessage(state == State::Stopping ? tr("Stopping…")
+                : state == State::Paused ? tr("Paused. %1").arg(progress_)
+                                         : progress_);
 }
 
 } // namespace tutti

@@ -1,7 +1,7 @@
 // The toolbar's device chooser, Run, Pause and Stop, and the progress in the status bar.
 #pragma once
 
-#include "gui/jobs/tuning_job.h"
+#include "gui/jobs/controlled_job.h"
 
 class QAction;
 class QComboBox;
@@ -18,14 +18,18 @@ class RunControls : public QObject {
     Q_OBJECT
 
 public:
-    RunControls(TuningJob& job, DevicesDock& devices, QObject* parent = nullptr);
+    /// Only one of the jobs runs at a time.
+    RunControls(const std::vector<ControlledJob*>& jobs, DevicesDock& devices, QObject* parent = nullptr);
 
     void addTo(QToolBar& toolBar, QStatusBar& statusBar);
     QAction* runAction() const { return run_; }
     QList<QAction*> actions() const { return {run_, pause_, stop_}; }
 
     void setHasProject(bool hasProject);
-    /// Until the next sweep or message.
+    /// Whether Run starts the graph, or tunes.
+    void setRunsGraph(bool graph);
+    bool idle() const { return job_->idle(); }
+    /// Until the next job or message.
     void showMessage(const QString& text);
 
 signals:
@@ -34,12 +38,11 @@ signals:
 private:
     void listDevices();
     void showState();
-    void showOutcome(const SweepOutcome& outcome);
 
-    TuningJob& job_;
+    ControlledJob* job_; ///< The latest to start.
     DevicesDock& devices_;
     bool hasProject_ = false;
-    SweepProgress progress_;
+    QString progress_;
     QAction* run_;
     QAction* pause_;
     QAction* stop_;

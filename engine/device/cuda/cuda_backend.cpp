@@ -7,6 +7,7 @@
 #include "device/gpu/runtime_compiler.h"
 
 #include <fmt/format.h>
+#include <mutex>
 
 namespace tutti {
 namespace {
@@ -27,8 +28,11 @@ public:
     }
 
     void activate(int ordinal) const override {
-        gpu::Handle context = nullptr; // The primary context, which lasts as long as the process.
-        check(retainContext_(&context, ordinal), "open the GPU");
+        const std::scoped_lock lock(mutex_);
+        gpu::Handle& context = contexts_[ordinal];
+        if (context == nullptr) {
+            check(retainContext_(&context, ordinal), "open the GPU");
+        }
         check(setContext_(context), "open the GPU");
     }
 
@@ -70,6 +74,8 @@ private:
         info.limits.maxRegistersPerThread = 255;
     }
 
+    mutable std::mutex mutex_;
+    mutable std::map<int, gpu::Handle> contexts_; ///< The primary ones, which last as long as the process.
     int (*retainContext_)(gpu::Handle*, int) = nullptr;
     int (*setContext_)(gpu::Handle) = nullptr;
     int (*setAttribute_)(gpu::Handle, int, int) = nullptr;

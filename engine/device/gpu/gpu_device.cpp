@@ -1,8 +1,9 @@
-// A CUDA or HIP device. Everything goes on the default stream, which keeps it in order.
+// A CUDA or HIP device. All but copiers use the default stream, which keeps them in order.
 #include "core/error.h"
 #include "device/gpu/gpu_driver.h"
 
 #include <algorithm>
+#include <cstring>
 #include <fmt/format.h>
 
 namespace tutti::gpu {
@@ -41,10 +42,78 @@ private:
     Address address_ = 0;
 };
 
+Owned makeEvent(const Driver& driver, unsigned flags) {
+    Handle event = nullptr;
+    driver.check(driver.createEvent(&event, flags), "make a timer");
+    return {event, driver.destroyEvent};
+}
+
+/// The bus moves one pinned piece while the host fills or empties the other.
+class GpuCopier : public Copier {
+public:
+    explicit GpuCopier(const Driver& driver) : driver_(driver), moved_{makeEvent(driver, 0), makeEvent(driver, 0)} {
+        Handle made = nullptr;
+        driver_.check(driver_.createStream(&made, Driver::independentStream), "make a stream");
+        stream_.reset(made);
+        driver_.check(driver_.allocatePinned(&made, 2 * pieceBytes, 0), "pin memory");
+        pinned_.reset(made);
+    }
+
+    void write(Buffer& buffer, std::size_t offset, std::span<const std::byte> bytes) override {
+        const Address to = static_cast<GpuBuffer&>(buffer).address() + offset;
+        std::size_t piece = 0;
+        for (std::size_t done = 0; done < bytes.size(); done += pieceBytes, ++piece) {
+            const std::size_t size = std::min(pieceBytes, bytes.size() - done);
+            await(piece);
+            std::memcpy(staged(piece), &bytes[done], size);
+            started(driver_.startCopyToDevice(to + done, staged(piece), size, stream_.get()), piece);
+        }
+        await(piece + 1);
+    }
+
+    void read(const Buffer& buffer, std::size_t offset, std::span<std::byte> bytes) override {
+        const Address from = static_cast<const GpuBuffer&>(buffer).address() + offset;
+        const std::size_t pieces = (bytes.size() + pieceBytes - 1) / pieceBytes;
+        const auto sizeOf = [&](std::size_t piece) { return std::min(pieceBytes, bytes.size() - piece * pieceBytes); };
+        for (std::size_t piece = 0; piece <= pieces; ++piece) {
+            if (piece < pieces) {
+                started(driver_.startCopyToHost(staged(piece), from + piece * pieceBytes, sizeOf(piece), stream_.get()),
+                        piece);
+            }
+            if (piece > 0) {
+                await(piece - 1);
+                std::memcpy(&bytes[(piece - 1) * pieceBytes], staged(piece - 1), sizeOf(piece - 1));
+            }
+        }
+    }
+
+    std::size_t stagingBytes() const override { return 2 * pieceBytes; }
+
+private:
+    static constexpr std::size_t pieceBytes = std::size_t{512} << 10;
+
+    std::byte* staged(std::size_t piece) const {
+        return static_cast<std::byte*>(pinned_.get()) + piece % 2 * pieceBytes;
+    }
+    void started(int code, std::size_t piece) const {
+        driver_.check(code != 0 ? code : driver_.recordEvent(moved_[piece % 2].get(), stream_.get()), "copy a buffer");
+    }
+    /// An event that was never recorded counts as passed.
+    void await(std::size_t piece) const {
+        driver_.check(driver_.waitForEvent(moved_[piece % 2].get()), "copy a buffer");
+    }
+
+    const Driver& driver_;
+    std::array<Owned, 2> moved_;
+    Owned stream_{nullptr, driver_.destroyStream};
+    Owned pinned_{nullptr, driver_.releasePinned};
+};
+
 class GpuKernel : public Kernel {
 public:
-    GpuKernel(const Driver& driver, const Binary& binary)
-        : driver_(driver), module_(load(binary)), start_(makeEvent()), end_(makeEvent()) {
+    GpuKernel(const Driver& driver, const Binary& binary, unsigned eventFlags)
+        : driver_(driver), module_(load(binary)), start_(makeEvent(driver, eventFlags)),
+          end_(makeEvent(driver, eventFlags)) {
         driver_.check(driver_.findFunction(&function_, module_.get(), binary.entry.c_str()),
                       "find kernel '" + binary.entry + "'");
         parameterSizes_ = driver_.parameterSizes(function_, binary);
@@ -105,12 +174,6 @@ private:
         return {module, driver_.unloadModule};
     }
 
-    Owned makeEvent() const {
-        Handle event = nullptr;
-        driver_.check(driver_.createEvent(&event, Driver::blockingEvent), "make a timer");
-        return {event, driver_.destroyEvent};
-    }
-
     /// The driver copies as many bytes as the kernel declares, whatever it is given, so sizes are checked here.
     std::vector<std::vector<std::byte>> encode(std::span<const Argument> arguments) const {
         checkArgumentCount(parameterSizes_ ? parameterSizes_->size() : arguments.size(), arguments.size());
@@ -139,14 +202,21 @@ private:
 
 class GpuDevice : public Device {
 public:
-    GpuDevice(const Driver& driver, int ordinal) : driver_(driver) { driver_.activate(ordinal); }
+    GpuDevice(const Driver& driver, int ordinal) : driver_(driver), ordinal_(ordinal) { driver_.activate(ordinal); }
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<GpuBuffer>(driver_, bytes); }
-    std::unique_ptr<Kernel> load(const Binary& binary) override { return std::make_unique<GpuKernel>(driver_, binary); }
+    std::unique_ptr<Kernel> load(const Binary& binary) override {
+        return std::make_unique<GpuKernel>(driver_, binary, eventFlags_);
+    }
     bool usable() override { return driver_.waitForDevice() == 0; }
+    void attach() override { driver_.activate(ordinal_); }
+    std::unique_ptr<Copier> copier() override { return std::make_unique<GpuCopier>(driver_); }
+    void waitBusily() override { eventFlags_ = 0; }
 
 private:
     const Driver& driver_;
+    int ordinal_;
+    unsigned eventFlags_ = Driver::blockingEvent;
 };
 
 } // namespace

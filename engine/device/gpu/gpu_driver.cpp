@@ -38,6 +38,12 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(waitForEvent, "cuEventSynchronize", "hipEventSynchronize");
     bind(millisecondsBetween, "cuEventElapsedTime", "hipEventElapsedTime");
     bind(waitForDevice, "cuCtxSynchronize", "hipDeviceSynchronize");
+    bind(createStream, "cuStreamCreate", "hipStreamCreateWithFlags");
+    bind(destroyStream, "cuStreamDestroy_v2", "hipStreamDestroy");
+    bind(allocatePinned, "cuMemHostAlloc", "hipHostMalloc");
+    bind(releasePinned, "cuMemFreeHost", "hipHostFree");
+    bind(startCopyToDevice, "cuMemcpyHtoDAsync_v2", "hipMemcpyHtoDAsync");
+    bind(startCopyToHost, "cuMemcpyDtoHAsync_v2", "hipMemcpyDtoHAsync");
 }
 
 void Driver::check(int code, const std::string& action) const {

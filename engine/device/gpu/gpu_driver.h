@@ -20,6 +20,8 @@ class Driver {
 public:
     /// An event with this flag lets the waiting thread sleep, which leaves its core to the compilers.
     static constexpr unsigned blockingEvent = 1;
+    /// A stream with this flag does not wait for the default one.
+    static constexpr unsigned independentStream = 1;
 
     virtual ~Driver() = default;
 
@@ -57,6 +59,12 @@ public:
     int (*waitForEvent)(Handle) = nullptr;
     int (*millisecondsBetween)(float*, Handle, Handle) = nullptr;
     int (*waitForDevice)() = nullptr;
+    int (*createStream)(Handle*, unsigned flags) = nullptr;
+    int (*destroyStream)(Handle) = nullptr;
+    int (*allocatePinned)(Handle*, std::size_t, unsigned flags) = nullptr;
+    int (*releasePinned)(Handle) = nullptr;
+    int (*startCopyToDevice)(Address, const void*, std::size_t, Handle stream) = nullptr;
+    int (*startCopyToHost)(void*, Address, std::size_t, Handle stream) = nullptr;
 
 protected:
     enum class Vendor { Nvidia, Amd };

@@ -13,19 +13,22 @@ namespace {
 class ClBuffer : public Buffer {
 public:
     ClBuffer(const Session& session, std::size_t size)
-        : queue_(session.queue.get()),
+        : queue_(session.queue.get()), size_(size),
           onCpu_(query<cl_device_type>(api().clGetDeviceInfo, session.device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU),
           memory_(create(fmt::format("allocate {} bytes", size), api().clCreateBuffer, session.context.get(),
                          CL_MEM_READ_WRITE, size, nullptr)) {}
 
-    void write(std::size_t offset, std::span<const std::byte> bytes) override {
-        check(api().clEnqueueWriteBuffer(queue_, memory_.get(), CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
+    void write(std::size_t offset, std::span<const std::byte> bytes) override { write(queue_, offset, bytes); }
+    void read(std::size_t offset, std::span<std::byte> bytes) const override { read(queue_, offset, bytes); }
+
+    void write(cl_command_queue queue, std::size_t offset, std::span<const std::byte> bytes) {
+        check(api().clEnqueueWriteBuffer(queue, memory_.get(), CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
                                          nullptr),
               "write to the device");
     }
 
-    void read(std::size_t offset, std::span<std::byte> bytes) const override {
-        check(api().clEnqueueReadBuffer(queue_, memory_.get(), CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
+    void read(cl_command_queue queue, std::size_t offset, std::span<std::byte> bytes) const {
+        check(api().clEnqueueReadBuffer(queue, memory_.get(), CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
                                         nullptr),
               "read from the device");
     }
@@ -55,6 +58,9 @@ public:
 
     /// OpenCL has no pointers into a buffer, so a range is a sub-buffer.
     cl_mem part(std::size_t offset, std::size_t size) {
+        if (size == size_) {
+            return memory_.get();
+        }
         Owned<cl_mem>& made = parts_[{offset, size}];
         if (!made) {
             const cl_buffer_region region{offset, size};
@@ -66,9 +72,27 @@ public:
 
 private:
     cl_command_queue queue_;
+    std::size_t size_;
     bool onCpu_;
     Owned<cl_mem> memory_;
     std::map<std::pair<std::size_t, std::size_t>, Owned<cl_mem>> parts_;
+};
+
+class ClCopier : public Copier {
+public:
+    explicit ClCopier(const Session& session)
+        : queue_(create("make a queue", api().clCreateCommandQueue, session.context.get(), session.device, 0)) {}
+
+    void write(Buffer& buffer, std::size_t offset, std::span<const std::byte> bytes) override {
+        static_cast<ClBuffer&>(buffer).write(queue_.get(), offset, bytes);
+        check(api().clFinish(queue_.get()), "write to the device"); // A blocking write has only taken the bytes.
+    }
+    void read(const Buffer& buffer, std::size_t offset, std::span<std::byte> bytes) override {
+        static_cast<const ClBuffer&>(buffer).read(queue_.get(), offset, bytes);
+    }
+
+private:
+    Owned<cl_command_queue> queue_;
 };
 
 class ClKernel : public Kernel {
@@ -79,9 +103,32 @@ public:
 
     Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) override {
         checkArgumentCount(query<cl_uint>(api().clGetKernelInfo, kernel_.get(), CL_KERNEL_NUM_ARGS), arguments.size());
+        // A sub-buffer must be aligned, so a range that is not gets a buffer of its own for this launch.
+        const std::size_t alignment =
+            std::max(query<cl_uint>(api().clGetDeviceInfo, session_.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U);
+        std::vector<std::pair<BufferRange, std::unique_ptr<ClBuffer>>> moved;
         for (cl_uint i = 0; i < arguments.size(); ++i) {
-            setArgument(i, arguments[i]);
+            const auto* range = std::get_if<BufferRange>(&arguments[i]);
+            if (range == nullptr || range->offset % alignment == 0) {
+                setArgument(i, arguments[i]);
+                continue;
+            }
+            ClBuffer& own = *moved.emplace_back(*range, std::make_unique<ClBuffer>(session_, range->size)).second;
+            own.copy(0, *range->buffer, range->offset, range->size);
+            setArgument(i, BufferRange{&own, 0, range->size});
         }
+        const Nanoseconds time = launchAndWait(launch);
+        for (const auto& [range, own] : moved) {
+            if (!range.onlyRead) {
+                range.buffer->copy(range.offset, *own, 0, range.size);
+                check(api().clFinish(session_.queue.get()), "copy a buffer");
+            }
+        }
+        return time;
+    }
+
+private:
+    Nanoseconds launchAndWait(const Launch& launch) {
         const Owned<cl_event> event = enqueue(session_, kernel_.get(), launch);
         cl_event handle = event.get();
         const cl_int waited = api().clWaitForEvents(1, &handle);
@@ -96,7 +143,6 @@ public:
         return Nanoseconds(std::max<cl_ulong>(end - start, 1));
     }
 
-private:
     void setArgument(cl_uint index, const Argument& argument) {
         cl_int code = CL_SUCCESS;
         std::string what = "a buffer";
@@ -132,6 +178,7 @@ public:
     }
 
     bool usable() override { return !faulted_ && api().clFinish(session_.queue.get()) == CL_SUCCESS; }
+    std::unique_ptr<Copier> copier() override { return std::make_unique<ClCopier>(session_); }
 
 private:
     Owned<cl_program> program(const Binary& binary) const {
@@ -161,8 +208,9 @@ Owned<cl_event> enqueue(const Session& session, cl_kernel kernel, const Launch& 
     std::array<std::size_t, 3> global{};
     std::ranges::transform(launch.grid, launch.block, global.begin(), std::multiplies());
     cl_event event = nullptr;
-    check(api().clEnqueueNDRangeKernel(session.queue.get(), kernel, launch.dimensions, nullptr, global.data(),
-                                       launch.block.data(), 0, nullptr, &event),
+    check(api().clEnqueueNDRangeKernel(session.queue.get(), kernel, launch.dimensions, launch.offset.data(),
+                                       global.data(), launch.anyBlock ? nullptr : launch.block.data(), 0, nullptr,
+                                       &event),
           "launch the kernel with " + launch.describe());
     return Owned<cl_event>(event);
 }

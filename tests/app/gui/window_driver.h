@@ -16,6 +16,7 @@ class WindowDriver {
 protected:
     WindowDriver() {
         setenv("XDG_CONFIG_HOME", settings.path().c_str(), 1);
+        setenv("TUTTI_PLUGIN_DIR", (settings.path() / "plugins").c_str(), 1);
         applyTheme(Theme::Light);
     }
 

@@ -133,6 +133,7 @@ private slots:
         QCOMPARE(hip::architectureOffset, offsetof(hipDeviceProp_t, gcnArchName));
         QVERIFY(hip::propertiesRoom >= sizeof(hipDeviceProp_t));
         QCOMPARE(gpu::Driver::blockingEvent, unsigned{hipEventBlockingSync});
+        QCOMPARE(gpu::Driver::independentStream, unsigned{hipStreamNonBlocking});
 #else
         QSKIP("HIP's headers are not installed.");
 #endif
@@ -159,6 +160,7 @@ private slots:
         QCOMPARE(cuda::dynamicSharedBytesAttribute, int{CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES});
         QCOMPARE(cuda::invalidValueError, int{CUDA_ERROR_INVALID_VALUE});
         QCOMPARE(gpu::Driver::blockingEvent, unsigned{CU_EVENT_BLOCKING_SYNC});
+        QCOMPARE(gpu::Driver::independentStream, unsigned{CU_STREAM_NON_BLOCKING});
 #else
         QSKIP("CUDA's headers are not installed.");
 #endif

@@ -265,3 +265,31 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t
 hipError_t hipDeviceSynchronize() {
     return hipSuccess;
 }
+
+hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
+    *stream = reinterpret_cast<hipStream_t>(new char);
+    return flags == hipStreamNonBlocking ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipStreamDestroy(hipStream_t stream) {
+    delete reinterpret_cast<char*>(stream);
+    return hipSuccess;
+}
+
+hipError_t hipHostMalloc(void** address, size_t size, unsigned) {
+    *address = std::malloc(size);
+    return hipSuccess;
+}
+
+hipError_t hipHostFree(void* address) {
+    std::free(address);
+    return hipSuccess;
+}
+
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void* from, size_t size, hipStream_t) {
+    return hipMemcpyHtoD(to, from, size);
+}
+
+hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size, hipStream_t) {
+    return hipMemcpyDtoH(to, from, size);
+}

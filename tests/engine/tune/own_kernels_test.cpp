@@ -135,7 +135,7 @@ private slots:
         QCOMPARE(counts(project), "0 ok, 1 wrong result");
         project.write("out.raw", floats({2, 4}));
         CHECK_CONTAINS(errorOf([&] { project.tune(); }),
-                       "out.raw: it holds 2 numbers of the type float32, but the argument 'out' has 3");
+                       "out.raw: it holds 2 numbers of the type float32, but 'out' has 3");
     }
 
     void theDefaultStaysTheReferenceWhenItIsPinnedAway() {

@@ -1,0 +1,48 @@
+// tutti compare
+#include "cli/console.h"
+#include "cli/graph_options.h"
+
+namespace tutti::cli {
+namespace {
+
+class Compare : public GraphCommand {
+public:
+    std::vector<Option> options() override {
+        return optionsAround(
+            {{"--policy", "P", "A policy, device or type; may be repeated. Default: the built-in policies",
+              &request_.policies},
+             {"--repeats", "N", "Timed runs of each. Default: 5", Option::Whole{&repeats_, 1, 1000}}});
+    }
+
+    int run(bool json) override {
+        request_.policies = request_.policies.empty() ? usualPolicies() : request_.policies;
+        request_.repeats = repeats_.value_or(5);
+        const GraphComparison comparison = perform();
+        if (json) {
+            Json policies = Json::array();
+            for (const PolicyRuns& runs : comparison.policies) {
+                policies.push_back(jsonOf(comparison, runs));
+            }
+            printJson({{"policies", policies},
+                       {"best", comparison.best() != nullptr ? Json(comparison.best()->policy) : Json()},
+                       {"critical_path_ms", toMilliseconds(comparison.criticalPath)},
+                       {"learning_runs", comparison.learningRuns}});
+        } else {
+            printTable(tableOf(comparison));
+            printLine("\nNo policy can beat the critical path, which takes " + formatDuration(comparison.criticalPath) +
+                      ".");
+        }
+        return comparison.succeeded() ? done : jobFailed;
+    }
+
+private:
+    std::optional<std::int64_t> repeats_;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makeCompareCommand() {
+    return std::make_unique<Compare>();
+}
+
+} // namespace tutti::cli

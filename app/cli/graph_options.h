@@ -1,0 +1,38 @@
+// What `tutti run` and `tutti compare` share.
+#pragma once
+
+#include "cli/command.h"
+#include "workflow/run_graph.h"
+
+namespace tutti::cli {
+
+class GraphCommand : public Subcommand {
+protected:
+    /// The project, the subcommand's `own`, and the rest.
+    std::vector<Option> optionsAround(const std::vector<Option>& own);
+    /// Runs the graph, and writes the trace and the report. It tells on standard error what went wrong.
+    GraphComparison perform();
+
+    /// One policy's part of a JSON answer.
+    static Json jsonOf(const GraphComparison& comparison, const PolicyRuns& runs);
+
+    RunRequest request_;
+    std::optional<GraphPlan> plan_;
+
+private:
+    void completeRequest();
+
+    std::string project_;
+    std::vector<std::string> settings_;
+    std::vector<std::string> devices_;
+    std::vector<std::string> plugins_;
+    std::string history_;
+    std::string trace_;
+    std::string report_;
+    bool events_ = false;
+    std::optional<std::int64_t> workers_;
+    std::optional<double> memoryLimit_;
+    std::optional<double> timeout_;
+};
+
+} // namespace tutti::cli

@@ -1,0 +1,65 @@
+// tutti import
+#include "cli/command.h"
+#include "cli/console.h"
+#include "core/text.h"
+#include "project/graph/graph_plan.h"
+#include "project/graph/iris_graph.h"
+
+#include <fmt/format.h>
+
+namespace tutti::cli {
+namespace {
+
+class Import : public Subcommand {
+public:
+    std::vector<Option> options() override {
+        return {{"graph", "IRIS_GRAPH", "One of IRIS's JSON graphs", &graph_, true},
+                {"-o,--output", "FOLDER", "A new or empty folder for the project", &folder_, true},
+                {"--kernel", "FILE",
+                 "The kernels' source; may be repeated. Default: kernel.cl and the like, beside the graph", &sources_},
+                {"--set", "INPUT=VALUE", "The value of a size or scalar among its inputs; may be repeated", &settings_},
+                {"--type", "TYPE", "What the buffers hold. Default: int32", &type_}};
+    }
+
+    int run(bool json) override {
+        IrisImportOptions options{{sources_.begin(), sources_.end()}};
+        std::ranges::transform(settings_, std::back_inserter(options.inputs), Setting::parse);
+        if (!findElementType(lowerCase(type_))) {
+            throw Error::badInput(fmt::format("'{}' is not a type, such as int32, uint8, float32 or float64", type_));
+        }
+        options.type = *findElementType(lowerCase(type_));
+        const JsonDocument document(readFile(graph_, Project::maxFileBytes), graph_);
+        const IrisImport imported = importIrisGraph(readIrisGraph(document.root()), graph_, options);
+        std::ranges::for_each(imported.warnings, printWarning);
+        const GraphPlan plan = GraphPlan::of(Project::load(saveIrisImport(imported, folder_)));
+        if (imported.sources.empty()) {
+            printWarning({{plan.project.file},
+                          R"(its kernels have no code yet; give them "implementations", or import it with --kernel)"});
+        }
+        if (json) {
+            printJson({{"project", plan.project.file.string()},
+                       {"tasks", plan.tasks.size()},
+                       {"size", toJson(plan.size)},
+                       {"warnings", imported.warnings.size()}});
+        } else {
+            printLine(fmt::format("Wrote {}: {}{}", plan.project.file.string(), counted(plan.tasks.size(), "task"),
+                                  plan.size.empty() ? "" : ", with " + toText(plan.size)));
+        }
+        return done;
+    }
+
+private:
+    std::string graph_;
+    std::string folder_;
+    std::vector<std::string> sources_;
+    std::vector<std::string> settings_;
+    std::string type_ = "int32";
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makeImportCommand() {
+    return std::make_unique<Import>();
+}
+
+} // namespace tutti::cli

@@ -1,0 +1,70 @@
+// tutti plugins
+#include "cli/command.h"
+#include "cli/console.h"
+#include "core/text.h"
+#include "runtime/policies/registry.h"
+#include "workflow/run_graph.h"
+
+namespace tutti::cli {
+namespace {
+
+class Plugins : public Subcommand {
+public:
+    std::vector<Option> options() override {
+        return {{"--add", "FILE", "Check a policy's library or source, and install it for every run; may be repeated",
+                 &added_},
+                {"--remove", "NAME", "Uninstall one; may be repeated", &removed_},
+                {"--new", "FOLDER", "Copy the template of a policy there", &folder_}};
+    }
+
+    int run(bool json) override {
+        if (!folder_.empty()) {
+            printNote("Wrote " + copyPluginTemplate(folder_).string());
+        }
+        std::ranges::for_each(removed_, removePlugin);
+        for (const std::string& file : added_) {
+            printNote("Installed " + installPlugin(checkPlugin(file), file).plugin.name);
+        }
+        Json list = Json::array();
+        for (const tasks::BuiltInPolicy& policy : tasks::builtInPolicies()) {
+            list.push_back({{"name", policy.name},
+                            {"kind", nameOf(policy.kind())},
+                            {"description", policy.description},
+                            {"parameters", Json::object()},
+                            {"file", nullptr}});
+        }
+        std::vector<Warning> warnings;
+        for (const auto& [plugin, origin] : installedPlugins(warnings)) {
+            list.push_back({{"name", plugin.name},
+                            {"kind", nameOf(plugin.kind)},
+                            {"description", plugin.description},
+                            {"parameters", toJson(parametersIn(plugin.name, plugin))},
+                            {"file", plugin.file.string()}});
+        }
+        std::ranges::for_each(warnings, printWarning);
+        if (json) {
+            printJson(list);
+            return done;
+        }
+        std::vector<std::vector<std::string>> rows{{"POLICY", "CHOOSES", "PARAMETERS", "DESCRIPTION"}};
+        for (const Json& policy : list) {
+            rows.push_back({policy["name"], policy["kind"], toText(namedValuesFromJson(policy["parameters"])),
+                            policy["description"]});
+        }
+        printTable(rows);
+        return done;
+    }
+
+private:
+    std::vector<std::string> added_;
+    std::vector<std::string> removed_;
+    std::string folder_;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makePluginsCommand() {
+    return std::make_unique<Plugins>();
+}
+
+} // namespace tutti::cli

@@ -1,0 +1,98 @@
+// tutti run
+#include "cli/console.h"
+#include "cli/graph_options.h"
+#include "core/text.h"
+
+#include <fmt/format.h>
+
+namespace tutti::cli {
+namespace {
+
+class RunGraph : public GraphCommand {
+public:
+    std::vector<Option> options() override {
+        return optionsAround(
+            {{"--policy", "P",
+              join(usualPolicies(), ", ") + ", a device or type, or a plugin's name. Default: the graph's, else heft",
+              &policy_},
+             {"--explain", "", "List each task, with its times and the reason for its placement", &explain_}});
+    }
+
+    int run(bool json) override {
+        request_.policies.assign(policy_.empty() ? 0 : 1, policy_);
+        const GraphComparison comparison = perform();
+        const PolicyRuns& runs = comparison.policies.front();
+        if (json) {
+            Json answer = jsonOf(comparison, runs);
+            answer.update({{"critical_path_ms", toMilliseconds(comparison.criticalPath)},
+                           {"learning_runs", comparison.learningRuns}});
+            if (explain_) {
+                answer["placements"] = placementsOf(comparison);
+            }
+            printJson(answer);
+        } else {
+            if (explain_) {
+                printPlacements(comparison);
+            }
+            printOutcome(comparison, runs);
+        }
+        return comparison.succeeded() ? done : jobFailed;
+    }
+
+private:
+    Json placementsOf(const GraphComparison& comparison) const {
+        Json list = Json::array();
+        for (const runtime::Record& task : comparison.policies.front().shown.tasks) {
+            list.push_back({{"task", plan_->tasks[list.size()].name},
+                            {"state", nameOf(task.state)},
+                            {"device", task.device ? Json(comparison.devices[*task.device].id) : Json()},
+                            {"variant", task.variant},
+                            {"start_ms", toMilliseconds(Nanoseconds(task.started))},
+                            {"end_ms", toMilliseconds(Nanoseconds(task.ended))},
+                            {"bytes_moved", task.bytesMoved},
+                            {"reason", task.error.empty() ? task.reason : task.error}});
+        }
+        return list;
+    }
+
+    void printPlacements(const GraphComparison& comparison) const {
+        std::vector<std::vector<std::string>> rows{{"TASK", "DEVICE", "START", "TIME", "WHY"}};
+        for (const runtime::Record& task : comparison.policies.front().shown.tasks) {
+            const bool ran = task.started > 0;
+            rows.push_back({plan_->tasks[rows.size() - 1].name,
+                            task.device ? comparison.devices[*task.device].id : nameOf(task.state),
+                            ran ? formatDuration(Nanoseconds(task.started)) : "",
+                            ran ? formatDuration(Nanoseconds(task.ended - task.started)) : "",
+                            task.error.empty() ? task.reason : task.error});
+        }
+        printTable(rows);
+        printLine("");
+    }
+
+    void printOutcome(const GraphComparison& comparison, const PolicyRuns& runs) const {
+        const GraphRun& run = runs.shown;
+        printLine(fmt::format("{}: {} under {} in {}, {}", plan_->project.name, counted(run.tasks.size(), "task"),
+                              runs.policy, formatDuration(run.makespan), run.verdict()));
+        const std::vector<std::size_t> counts = run.tasksPerDevice(comparison.devices.size());
+        for (std::size_t device = 0; device < counts.size(); ++device) {
+            printLine(fmt::format("  {}: {}", comparison.devices[device].id, counted(counts[device], "task")));
+        }
+        printLine(fmt::format("  {} moved; the critical path takes {}", formatBytes(run.bytesMoved),
+                              formatDuration(comparison.criticalPath)));
+        if (comparison.learningRuns > 0) {
+            printLine(fmt::format("  The kernels' times were learnt first, in {}",
+                                  counted(comparison.learningRuns, "untimed run")));
+        }
+    }
+
+    std::string policy_;
+    bool explain_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makeRunCommand() {
+    return std::make_unique<RunGraph>();
+}
+
+} // namespace tutti::cli

@@ -1,0 +1,164 @@
+#include "gui/graph/comparison_pane.h"
+
+#include "gui/timeline/timeline.h"
+#include "gui/widgets/labels.h"
+#include "gui/widgets/theme.h"
+#include "plots/makespan_plot.h"
+#include "plots/qt_text.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+ComparisonPane::ComparisonPane(const PolicyCatalogue& catalogue, QWidget* parent)
+    : QWidget(parent), catalogue_(catalogue), policies_(new QListWidget), repeats_(new QSpinBox),
+      compare_(new QPushButton(themedIcon("run", 0x009e73), tr("Compare"))), views_(new QStackedWidget),
+      table_(new QTableWidget), plot_(new MakespanPlot), timeline_(new Timeline) {
+    setAcceptDrops(true);
+    QLabel* invitation =
+        makeLabel(tr("Tick the policies, and press Compare.\nEach runs several times, in turn with the others."),
+                  TextStyle::Muted);
+    invitation->setAlignment(Qt::AlignCenter);
+    views_->addWidget(framed(invitation));
+    views_->addWidget(makeResults());
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(6, 6, 6, 6);
+    layout->addWidget(makeChoices());
+    layout->addWidget(views_, 1);
+
+    connect(&catalogue, &PolicyCatalogue::listChanged, this, &ComparisonPane::listPolicies);
+    connect(&catalogue, &PolicyCatalogue::parametersChanged, this, &ComparisonPane::listPolicies);
+    connect(compare_, &QPushButton::clicked, this, &ComparisonPane::compareWanted);
+    connect(policies_, &QListWidget::itemChanged, this, [this](const QListWidgetItem* item) {
+        const std::string text = item->text().toStdString();
+        item->checkState() == Qt::Checked ? void(unticked_.erase(text)) : void(unticked_.insert(text));
+        setBusy(busy_);
+    });
+    connect(table_, &QTableWidget::currentCellChanged, this, [this](int row, int, int before) {
+        if (row >= 0 && row != before) {
+            emit policyChosen(row, std::nullopt);
+        }
+    });
+    connect(timeline_, &Timeline::selectionChanged, this, [this] {
+        const trace::SliceRef slice = timeline_->scene()->selected;
+        if (const auto found = slice ? taskOfSlice(*runs_.trace, *runs_.comparison, slice) : std::nullopt) {
+            const QSignalBlocker once(table_);
+            table_->selectRow(static_cast<int>(found->first));
+            emit policyChosen(found->first, found->second);
+        }
+    });
+    listPolicies();
+}
+
+QWidget* ComparisonPane::makeChoices() {
+    policies_->setObjectName("compared");
+    policies_->setAccessibleName(tr("Policies to compare"));
+    policies_->setFrameShape(QFrame::NoFrame);
+    policies_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    repeats_->setObjectName("repeats");
+    repeats_->setAccessibleName(tr("Runs of each policy"));
+    repeats_->setRange(1, 1000);
+    repeats_->setValue(5);
+    repeats_->setPrefix(tr("Runs of each: "));
+    compare_->setObjectName("comparePolicies");
+    auto* choices = new QWidget;
+    choices->setFixedWidth(repeats_->sizeHint().width());
+    auto* layout = new QVBoxLayout(choices);
+    layout->setContentsMargins({});
+    layout->addWidget(compare_);
+    layout->addWidget(repeats_);
+    layout->addWidget(framed(policies_), 1);
+    return choices;
+}
+
+QWidget* ComparisonPane::makeResults() {
+    table_->setObjectName("comparison");
+    table_->setAccessibleName(tr("Comparison"));
+    table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    makeRowList(*table_);
+    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+    table_->horizontalHeader()->setStretchLastSection(true);
+    timeline_->setObjectName("policyTimelines");
+    auto* figures = new QTabWidget;
+    figures->addTab(plot_, tr("Makespans"));
+    figures->addTab(timeline_, tr("Timelines"));
+    auto* both = new QSplitter(Qt::Vertical);
+    both->addWidget(framed(table_));
+    both->addWidget(figures);
+    both->setSizes({3400, 6600});
+    both->setChildrenCollapsible(false);
+    return both;
+}
+
+void ComparisonPane::listPolicies() {
+    std::vector<std::string> texts = catalogue_.textsOf(PolicyKind::Device);
+    std::ranges::copy_if(dropped_, std::back_inserter(texts),
+                         [&](const std::string& text) { return std::ranges::count(texts, text) == 0; });
+    policies_->clear();
+    for (const std::string& text : texts) {
+        auto* item = new QListWidgetItem(toQt(text));
+        item->setToolTip(literalHtml(item->text()));
+        item->setCheckState(unticked_.contains(text) ? Qt::Unchecked : Qt::Checked);
+        policies_->addItem(item);
+    }
+    setBusy(busy_);
+}
+
+RunRequest ComparisonPane::request() const {
+    RunRequest request{.repeats = static_cast<std::size_t>(repeats_->value())};
+    for (int row = 0; row < policies_->count(); ++row) {
+        if (policies_->item(row)->checkState() == Qt::Checked) {
+            request.policies.push_back(policies_->item(row)->text().toStdString());
+        }
+    }
+    return request;
+}
+
+void ComparisonPane::setBusy(bool busy) {
+    busy_ = busy;
+    compare_->setEnabled(!busy && !request().policies.empty());
+}
+
+void ComparisonPane::setRuns(const GraphRuns& runs) {
+    runs_ = runs;
+    views_->setCurrentIndex(runs.comparison ? 1 : 0);
+    if (runs.comparison) {
+        fillTable();
+        plot_->setComparison(*runs.comparison);
+        timeline_->setTrace(runs.trace);
+        timeline_->change([](Scene& scene) { scene.showsArrows = false; });
+    }
+}
+
+void ComparisonPane::fillTable() {
+    const QSignalBlocker notTheUser(table_);
+    const std::vector<std::vector<std::string>> rows = tableOf(*runs_.comparison);
+    const int columns = static_cast<int>(rows[0].size());
+    table_->clear();
+    table_->setColumnCount(columns);
+    table_->setRowCount(static_cast<int>(rows.size()) - 1);
+    for (int row = 0; row < std::ssize(rows); ++row) {
+        for (int column = 0; column < columns; ++column) {
+            auto* item = new QTableWidgetItem(toQt(rows[row][column]));
+            item->setTextAlignment(Qt::AlignVCenter |
+                                   (column == 0 || column + 1 == columns ? Qt::AlignLeft : Qt::AlignRight));
+            row == 0 ? table_->setHorizontalHeaderItem(column, item) : table_->setItem(row - 1, column, item);
+        }
+    }
+    table_->resizeColumnsToContents();
+    const PolicyRuns* best = runs_.comparison->best();
+    table_->selectRow(best != nullptr ? static_cast<int>(best - runs_.comparison->policies.data()) : 0);
+}
+
+void ComparisonPane::dragEnterEvent(QDragEnterEvent* event) {
+    const auto policy = ChosenPolicy::in(*event->mimeData());
+    event->setAccepted(policy && policy->kind == PolicyKind::Device);
+}
+
+// It stays when the dock's parameters change, so that one policy can be compared with itself.
+void ComparisonPane::dropEvent(QDropEvent* event) {
+    unticked_.erase(dropped_.emplace_back(ChosenPolicy::in(*event->mimeData()).value().text));
+    listPolicies();
+}
+
+} // namespace tutti

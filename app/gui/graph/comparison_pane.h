@@ -1,0 +1,63 @@
+// Compare Policies: which to run and how often, and their makespans, figures and timelines.
+#pragma once
+
+#include "gui/jobs/graph_job.h"
+#include "gui/plugins/policy_catalogue.h"
+
+#include <QWidget>
+#include <set>
+
+class QListWidget;
+class QPushButton;
+class QSpinBox;
+class QStackedWidget;
+class QTableWidget;
+
+namespace tutti {
+
+class MakespanPlot;
+class Timeline;
+
+class ComparisonPane : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ComparisonPane(const PolicyCatalogue& catalogue, QWidget* parent = nullptr);
+
+    /// The ticked policies and the repeats.
+    RunRequest request() const;
+    void setBusy(bool busy);
+    void setRuns(const GraphRuns& runs);
+    const GraphRuns& runs() const { return runs_; }
+    Timeline& timeline() const { return *timeline_; }
+
+signals:
+    void compareWanted();
+    /// By its place in the comparison, with a task if a slice was chosen.
+    void policyChosen(std::size_t policy, std::optional<std::size_t> task);
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QWidget* makeChoices();
+    QWidget* makeResults();
+    void listPolicies();
+    void fillTable();
+
+    const PolicyCatalogue& catalogue_;
+    GraphRuns runs_;
+    bool busy_ = false;
+    std::set<std::string> unticked_{"cpu", "gpu"};
+    std::vector<std::string> dropped_;
+    QListWidget* policies_;
+    QSpinBox* repeats_;
+    QPushButton* compare_;
+    QStackedWidget* views_;
+    QTableWidget* table_;
+    MakespanPlot* plot_;
+    Timeline* timeline_;
+};
+
+} // namespace tutti

@@ -1,0 +1,145 @@
+// Builds the Graph page's widgets, and wires them to each other.
+#include "gui/editor/editor_tabs.h"
+#include "gui/graph/comparison_pane.h"
+#include "gui/graph/graph_page.h"
+#include "gui/graph/graph_view.h"
+#include "gui/graph/policy_box.h"
+#include "gui/graph/task_form.h"
+#include "gui/timeline/timeline.h"
+#include "gui/trace/progress_strip.h"
+#include "gui/widgets/notice_bar.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+GraphPage::GraphPage(PolicyCatalogue& catalogue, GraphJob& job, QAction* open, QWidget* parent)
+    : QWidget(parent), catalogue_(catalogue), job_(job), editors_(new EditorTabs), document_(*editors_),
+      views_(new QStackedWidget), summary_(new ElidedLabel(TextStyle::Figure)),
+      policy_(new PolicyBox(catalogue, PolicyKind::Device, tr("Default (heft)"))), notice_(new NoticeBar),
+      saving_(new ProgressStrip), tabs_(new QTabWidget), view_(new GraphView), timelines_(new QStackedWidget),
+      timeline_(new Timeline), side_(new QTabWidget), facts_(new QLabel), form_(new TaskForm(document_, catalogue)),
+      comparison_(new ComparisonPane(catalogue)) {
+    tabs_->setObjectName("graphTabs");
+    tabs_->addTab(makeGraphTab(), tr("Graph"));
+    tabs_->addTab(comparison_, tr("Compare Policies"));
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins({});
+    for (QWidget* part : std::initializer_list<QWidget*>{makeBar(), notice_, saving_}) {
+        layout->addWidget(part);
+    }
+    layout->addWidget(tabs_, 1);
+    views_->addWidget(makeInvitation(tr("No task graph is open"),
+                                     {tr("Open a project that has a \"graph\", or one of IRIS's JSON graphs."),
+                                      tr("Cholesky, on the Welcome page, is one to start from.")},
+                                     tr("Open a Graph…"), open));
+    views_->addWidget(content);
+    (new QVBoxLayout(this))->addWidget(views_);
+    connectParts();
+}
+
+QWidget* GraphPage::makeBar() {
+    summary_->setObjectName("graphSummary");
+    policy_->setObjectName("graphPolicy");
+    policy_->setAccessibleName(tr("The graph's policy"));
+    policy_->setMinimumContentsLength(16);
+    auto* menu = new QMenu(this);
+    menu->addAction(tr("Export Graph as &Image…"), view_, &GraphView::askToExport);
+    saveTrace_ = menu->addAction(tr("Export &Trace…"), this, &GraphPage::askToSaveTrace);
+    saveTrace_->setObjectName("saveRunTrace");
+    auto* exporting = new QPushButton(tr("Export"));
+    exporting->setMenu(menu);
+    auto* bar = new QWidget;
+    auto* layout = new QHBoxLayout(bar);
+    layout->setContentsMargins({});
+    layout->addWidget(summary_, 1);
+    layout->addWidget(makeLabel(tr("Policy")));
+    layout->addWidget(policy_);
+    layout->addWidget(exporting);
+    return bar;
+}
+
+QWidget* GraphPage::makeTaskPane() {
+    facts_->setObjectName("taskFacts");
+    facts_->setTextFormat(Qt::RichText);
+    facts_->setWordWrap(true);
+    facts_->setTextInteractionFlags(Qt::TextBrowserInteraction);
+    auto* body = new QWidget;
+    auto* layout = new QVBoxLayout(body);
+    layout->addWidget(facts_);
+    layout->addWidget(form_);
+    layout->addStretch();
+    auto* pane = new QScrollArea;
+    pane->setFrameShape(QFrame::NoFrame);
+    pane->setWidgetResizable(true);
+    pane->setWidget(body);
+    return pane;
+}
+
+QWidget* GraphPage::makeGraphTab() {
+    editors_->setTabBarAutoHide(true);
+    editors_->setDocumentMode(true);
+    side_->setObjectName("graphSide");
+    side_->addTab(makeTaskPane(), tr("Details"));
+    side_->addTab(editors_, tr("Text"));
+    QLabel* noRun = makeLabel(tr("Press Run, and the timeline appears here."), TextStyle::Muted);
+    noRun->setAlignment(Qt::AlignCenter);
+    timeline_->setObjectName("runTimeline");
+    timelines_->addWidget(noRun);
+    timelines_->addWidget(timeline_);
+
+    auto* pictures = new QSplitter(Qt::Vertical);
+    pictures->addWidget(framed(view_));
+    pictures->addWidget(framed(timelines_));
+    pictures->setSizes({6700, 3300});
+    auto* both = new QSplitter;
+    both->setContentsMargins(6, 6, 6, 6);
+    both->addWidget(pictures);
+    both->addWidget(side_);
+    both->setSizes({6800, 3200});
+    both->setChildrenCollapsible(false);
+    // The text needs more room than the details, and each keeps what the user gives it.
+    connect(side_, &QTabWidget::currentChanged, both,
+            [both, other = QList{4300, 5700}]() mutable { both->setSizes(std::exchange(other, both->sizes())); });
+    return both;
+}
+
+void GraphPage::connectParts() {
+    connect(&document_, &GraphDocument::planned, this, &GraphPage::showPlan);
+    connect(&catalogue_, &PolicyCatalogue::listChanged, this, &GraphPage::showNotice);
+    connect(view_, &GraphView::selectionChanged, this, &GraphPage::showSelection);
+    connect(view_, &GraphView::policyDropped, this,
+            [this](const ChosenPolicy& policy, std::optional<std::size_t> task) { assign(policy, task.has_value()); });
+    connect(policy_, &QComboBox::activated, this, [this] { assign(policy_->chosen(), false); });
+    connect(facts_, &QLabel::linkActivated, this, [this](const QString& task) { view_->select(task.toULongLong()); });
+    connect(form_, &TaskForm::failed, this, &GraphPage::failed);
+    connect(saving_, &ProgressStrip::failed, this, &GraphPage::failed);
+    connect(tabs_, &QTabWidget::currentChanged, this, &GraphPage::changed);
+    connect(this, &GraphPage::changed, this, [this] { saveTrace_->setEnabled(shown().trace != nullptr); });
+    connect(comparison_, &ComparisonPane::compareWanted, this, &GraphPage::compareWanted);
+    connect(comparison_, &ComparisonPane::policyChosen, this, &GraphPage::showPolicy);
+    connect(timeline_, &Timeline::selectionChanged, this, [this] {
+        const trace::SliceRef slice = timeline_->scene()->selected;
+        if (const auto found = slice && runFits_ ? taskOfSlice(*run_.trace, *run_.comparison, slice) : std::nullopt) {
+            view_->select(found->second);
+        }
+    });
+    connect(&job_, &GraphJob::tasksChanged, this, [this](const RunProgress& progress) {
+        view_->change([&progress](GraphScene& scene) {
+            if (progress.tasks.size() == scene.graph->plan.tasks.size()) {
+                scene.states = progress.tasks;
+                scene.devices = progress.devices;
+            }
+        });
+    });
+    connect(&job_, &GraphJob::finished, this, [this](const GraphRuns& runs) {
+        takeRuns(runs, comparing_);
+        if (runs.trace) {
+            emit traced(runs.trace);
+        }
+    });
+    connect(&job_, &GraphJob::failed, this, &GraphPage::showRun);
+}
+
+} // namespace tutti

@@ -1,0 +1,200 @@
+#include "gui/plugins/plugins_dock.h"
+
+#include "gui/plugins/parameter_form.h"
+#include "gui/widgets/labels.h"
+#include "plots/file_dialogs.h"
+#include "plots/qt_text.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+namespace {
+
+const PolicyEntry* entryAt(const PolicyCatalogue& catalogue, const QListWidgetItem* item) {
+    const auto found =
+        std::ranges::find(catalogue.entries(), item != nullptr ? item->data(Qt::UserRole).toString().toStdString() : "",
+                          &PolicyEntry::name);
+    return found != catalogue.entries().end() ? &*found : nullptr;
+}
+
+class PolicyList : public QListWidget {
+public:
+    explicit PolicyList(const PolicyCatalogue& catalogue) : catalogue_(catalogue) {
+        setObjectName("policies");
+        setAccessibleName(tr("Policies"));
+        setFrameShape(QFrame::NoFrame);
+        setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        setDragDropMode(DragOnly);
+        setContextMenuPolicy(Qt::ActionsContextMenu);
+    }
+
+protected:
+    QMimeData* mimeData(const QList<QListWidgetItem*>& items) const override {
+        const PolicyEntry* entry = entryAt(catalogue_, items.value(0));
+        return entry != nullptr ? entry->chosen.toMimeData() : nullptr;
+    }
+
+private:
+    const PolicyCatalogue& catalogue_;
+};
+
+QString groupOf(const PolicyEntry& entry) {
+    return !entry.usable  ? QObject::tr("Not installed")
+           : entry.plugin ? QObject::tr("Installed")
+                          : QObject::tr("Built in");
+}
+
+QPushButton* makeDockButton(const char* name, const QString& text, const QString& tip) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    button->setToolTip(tip);
+    return button;
+}
+
+} // namespace
+
+PluginsDock::PluginsDock(PolicyCatalogue& catalogue, QWidget* parent)
+    : QDockWidget(tr("Plugins"), parent), catalogue_(catalogue), add_(new QAction(tr("Add &Plugin…"), this)),
+      new_(new QAction(tr("New Polic&y…"), this)), remove_(new QAction(tr("&Remove"), this)),
+      list_(new PolicyList(catalogue)), details_(new QScrollArea),
+      install_(makeDockButton("install", tr("Install"), tr("Let runs load this plugin"))),
+      toGraph_(makeDockButton("toGraph", tr("To Graph"), tr("Make it the graph's policy"))),
+      toTask_(makeDockButton("toTask", tr("To Task"), tr("Make it the selected task's policy"))),
+      cancel_(makeDockButton("cancelCheck", tr("Cancel the Build"), {})) {
+    setObjectName("plugins");
+    remove_->setObjectName("removePlugin");
+    remove_->setShortcut(QKeySequence::Delete);
+    remove_->setShortcutContext(Qt::WidgetShortcut);
+    list_->addActions({remove_, add_, new_});
+    details_->setFrameShape(QFrame::NoFrame);
+    details_->setWidgetResizable(true);
+    details_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
+    auto* buttons = new QHBoxLayout;
+    buttons->setContentsMargins(6, 0, 6, 6);
+    buttons->setSpacing(4);
+    for (QPushButton* button : {install_, toGraph_, toTask_, cancel_}) {
+        buttons->addWidget(button);
+    }
+    auto* body = new QWidget;
+    auto* layout = new QVBoxLayout(body);
+    layout->setContentsMargins({});
+    layout->setSpacing(2);
+    layout->addWidget(list_, 3);
+    layout->addWidget(details_, 2);
+    layout->addLayout(buttons);
+    setWidget(body);
+
+    connect(&catalogue, &PolicyCatalogue::listChanged, this, &PluginsDock::fill);
+    connect(&catalogue, &PolicyCatalogue::checkingChanged, this, &PluginsDock::showButtons);
+    connect(&catalogue, &PolicyCatalogue::added, this, &PluginsDock::select);
+    connect(list_, &QListWidget::currentItemChanged, this, &PluginsDock::showCurrent);
+    connect(add_, &QAction::triggered, this, &PluginsDock::askToAdd);
+    connect(new_, &QAction::triggered, this, &PluginsDock::askForNew);
+    connect(remove_, &QAction::triggered, this, [this] { catalogue_.remove(current()->name); });
+    connect(install_, &QPushButton::clicked, this, [this] { catalogue_.install(current()->plugin->origin); });
+    connect(toGraph_, &QPushButton::clicked, this, [this] { emit assigned(current()->chosen, false); });
+    connect(toTask_, &QPushButton::clicked, this, [this] { emit assigned(current()->chosen, true); });
+    connect(cancel_, &QPushButton::clicked, &catalogue, &PolicyCatalogue::cancelChecks);
+    fill();
+}
+
+const PolicyEntry* PluginsDock::current() const {
+    return entryAt(catalogue_, list_->currentItem());
+}
+
+void PluginsDock::setTargets(bool graph, bool task) {
+    hasGraph_ = graph;
+    hasTask_ = task;
+    showButtons();
+}
+
+void PluginsDock::fill() {
+    const std::string before = current() != nullptr ? current()->name : "";
+    list_->clear();
+    QString group;
+    for (const PolicyEntry& entry : catalogue_.entries()) {
+        if (std::exchange(group, groupOf(entry)) != groupOf(entry)) {
+            auto* heading = new QListWidgetItem(group, list_);
+            QFont bold = font();
+            bold.setWeight(QFont::DemiBold);
+            heading->setFont(bold);
+            heading->setFlags(Qt::NoItemFlags);
+        }
+        const bool variant = entry.chosen.kind == PolicyKind::Variant;
+        auto* item =
+            new QListWidgetItem("  " + (variant ? tr("%1 (variants)").arg(toQt(entry.name)) : toQt(entry.name)), list_);
+        item->setData(Qt::UserRole, toQt(entry.name));
+        item->setToolTip(literalHtml(toQt(entry.description)));
+        item->setFlags(item->flags().setFlag(Qt::ItemIsDragEnabled, entry.usable));
+    }
+    select(before);
+    showCurrent();
+}
+
+void PluginsDock::select(const std::string& name) {
+    for (int row = 0; row < list_->count() && !name.empty(); ++row) {
+        if (list_->item(row)->data(Qt::UserRole) == toQt(name)) {
+            list_->setCurrentRow(row);
+        }
+    }
+}
+
+void PluginsDock::showCurrent() {
+    const PolicyEntry* entry = current();
+    auto* body = new QWidget;
+    auto* layout = new QVBoxLayout(body);
+    layout->setContentsMargins(6, 4, 6, 4);
+    QLabel* description = makeLabel(
+        entry != nullptr
+            ? toQt(entry->description)
+            : tr("Drag a policy onto a task or the graph. Drop a plugin, or its .cpp, on the window to add it."),
+        TextStyle::Muted);
+    description->setWordWrap(true);
+    layout->addWidget(description);
+    if (entry != nullptr && entry->plugin) {
+        const Plugin& plugin = entry->plugin->plugin;
+        description->setToolTip(literalHtml(toQt(entry->plugin->origin)));
+        layout->addWidget(makeParameterForm(
+            plugin, parametersIn(entry->chosen.text, plugin),
+            [this, name = entry->name](const NamedValues& values) { catalogue_.setParameters(name, values); }));
+    }
+    layout->addStretch();
+    details_->setWidget(body);
+    showButtons();
+}
+
+void PluginsDock::showButtons() {
+    const PolicyEntry* entry = current();
+    const bool offered = entry != nullptr && !entry->usable;
+    cancel_->setVisible(catalogue_.checking());
+    install_->setVisible(offered && !catalogue_.checking());
+    for (const auto& [button, hasTarget] : {std::pair(toGraph_, hasGraph_), {toTask_, hasTask_}}) {
+        button->setVisible(!offered && !catalogue_.checking());
+        button->setEnabled(entry != nullptr && hasTarget);
+    }
+    remove_->setEnabled(entry != nullptr && entry->usable && entry->plugin);
+}
+
+void PluginsDock::askToAdd() {
+    const QString file = askFileToOpen(this, tr("Add Plugin"), {},
+                                       {tr("Plugins and their sources (*.so *.cpp *.cc *.cxx)"), tr("All files (*)")});
+    if (!file.isEmpty()) {
+        show();
+        catalogue_.install(toPath(file));
+    }
+}
+
+void PluginsDock::askForNew() try {
+    const QString folder = askFileToSave(this, tr("Name a New Folder for the Policy"),
+                                         QDir::home().filePath("my-policy"), {tr("Folder (*)")});
+    if (!folder.isEmpty()) {
+        const Path source = copyPluginTemplate(toPath(folder));
+        catalogue_.install(source);
+        emit created(source);
+    }
+} catch (const Error& error) {
+    emit failed(error);
+}
+
+} // namespace tutti

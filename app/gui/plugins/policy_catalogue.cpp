@@ -1,0 +1,197 @@
+#include "gui/plugins/policy_catalogue.h"
+
+#include "plots/qt_text.h"
+#include "runtime/policies/registry.h"
+#include "workflow/run_graph.h"
+
+#include <QMimeData>
+#include <QSettings>
+
+namespace tutti {
+namespace {
+
+QString mimeTypeOf(PolicyKind kind) {
+    return QString("application/x-tutti-%1-policy").arg(nameOf(kind));
+}
+
+QString settingsKeyOf(const std::string& name) {
+    return "policies/" + toQt(name);
+}
+
+PolicyEntry entryOf(const InstalledPlugin& installed, bool usable) {
+    const Plugin& plugin = installed.plugin;
+    PolicyEntry entry{plugin.name, plugin.description, {plugin.name, plugin.kind}, installed, usable};
+    try {
+        const std::string last = QSettings().value(settingsKeyOf(plugin.name)).toString().toStdString();
+        entry.chosen.text = policyText(plugin, parametersIn(last, plugin));
+    } catch (const Error&) {
+        return entry; // It has been rebuilt with other parameters.
+    }
+    return entry;
+}
+
+std::vector<PolicyEntry> allPolicies(std::vector<Warning>& warnings) {
+    std::vector<PolicyEntry> entries;
+    for (const InstalledPlugin& plugin : installedPlugins(warnings)) {
+        entries.push_back(entryOf(plugin, true));
+    }
+    for (const Path& file : shippedPlugins()) {
+        try {
+            if (const Plugin plugin = describePlugin(file);
+                std::ranges::count(entries, plugin.name, &PolicyEntry::name) == 0) {
+                entries.push_back(entryOf({plugin, file}, false));
+            }
+        } catch (const Error& error) {
+            warnings.push_back({error.where(), error.cause()});
+        }
+    }
+    for (const tasks::BuiltInPolicy& policy : tasks::builtInPolicies()) {
+        entries.push_back({policy.name, policy.description, {policy.name, policy.kind()}});
+    }
+    entries.push_back({"cpu", "The first CPU to be free.", {"cpu"}});
+    entries.push_back({"gpu", "The first GPU to be free.", {"gpu"}});
+    return entries;
+}
+
+} // namespace
+
+std::optional<ChosenPolicy> ChosenPolicy::in(const QMimeData& data) {
+    for (const PolicyKind kind : {PolicyKind::Device, PolicyKind::Variant}) {
+        if (data.hasFormat(mimeTypeOf(kind))) {
+            return ChosenPolicy{data.data(mimeTypeOf(kind)).toStdString(), kind};
+        }
+    }
+    return std::nullopt;
+}
+
+QMimeData* ChosenPolicy::toMimeData() const {
+    auto* data = new QMimeData;
+    data->setData(mimeTypeOf(kind), QByteArray::fromStdString(text));
+    data->setText(toQt(text)); // For the editor.
+    return data;
+}
+
+PolicyCatalogue::PolicyCatalogue() {
+    debounce_.setSingleShot(true);
+    debounce_.setInterval(400); // A linker writes its file in several goes.
+    connect(&debounce_, &QTimer::timeout, this, &PolicyCatalogue::reloadChanged);
+    connect(&watcher_, &QFileSystemWatcher::fileChanged, &debounce_, qOverload<>(&QTimer::start));
+    connect(&watcher_, &QFileSystemWatcher::directoryChanged, &debounce_, qOverload<>(&QTimer::start));
+    read();
+}
+
+bool PolicyCatalogue::takes(const Path& file) try {
+    return file.extension() == ".so" || file.filename().string().find(".so.") != std::string::npos ||
+           (isPolicySource(file) && definesPolicy(readStart(file, mebibyte)));
+} catch (const Error&) {
+    return false;
+}
+
+std::vector<std::string> PolicyCatalogue::textsOf(PolicyKind kind) const {
+    std::vector<std::string> texts;
+    for (const PolicyEntry& entry : entries_) {
+        if (entry.usable && entry.chosen.kind == kind) {
+            texts.push_back(entry.chosen.text);
+        }
+    }
+    return texts;
+}
+
+std::vector<Plugin> PolicyCatalogue::installed() const {
+    std::vector<Plugin> plugins;
+    for (const PolicyEntry& entry : entries_) {
+        if (entry.usable && entry.plugin) {
+            plugins.push_back(entry.plugin->plugin);
+        }
+    }
+    return plugins;
+}
+
+void PolicyCatalogue::read(const std::string& added) {
+    reading_.start(
+        [](const std::stop_token&) {
+            std::vector<Warning> warnings;
+            std::vector<PolicyEntry> entries = allPolicies(warnings);
+            return std::pair(std::move(entries), std::move(warnings));
+        },
+        [this, added](auto found) {
+            entries_ = std::move(found.first);
+            emit listChanged();
+            std::ranges::for_each(found.second, [this](const Warning& warning) { emit warned(warning); });
+            if (!added.empty()) {
+                emit this->added(added);
+            }
+            reloadChanged();
+        },
+        [this](const Error& error) { emit failed(error); });
+}
+
+void PolicyCatalogue::reloadChanged() {
+    for (const PolicyEntry& entry : entries_) {
+        if (!entry.usable || !entry.plugin || entry.plugin->origin.empty()) {
+            continue;
+        }
+        const Path& origin = entry.plugin->origin;
+        watcher_.addPaths({toQt(origin), toQt(origin.parent_path())}); // A file that is replaced is no longer watched.
+        std::error_code absent;
+        const auto seen =
+            tried_.contains(origin) ? tried_.at(origin) : last_write_time(entry.plugin->plugin.file, absent);
+        if (const auto changed = last_write_time(origin, absent);
+            !absent && (tried_.contains(origin) ? changed != seen : changed > seen)) {
+            install(origin);
+        }
+    }
+}
+
+void PolicyCatalogue::install(const Path& file) {
+    const Path origin = absolute(file).lexically_normal();
+    std::error_code absent;
+    tried_[origin] = last_write_time(origin, absent);
+    const auto end = [this, origin] { // Later, since the job is still calling.
+        QTimer::singleShot(0, this, [this, origin] {
+            if (const auto job = checking_.find(origin); job != checking_.end() && !job->second.running()) {
+                checking_.erase(job);
+                emit checkingChanged();
+            }
+        });
+    };
+    emit said((isPolicySource(file) ? tr("Building %1…") : tr("Checking %1…")).arg(toQt(file.filename())));
+    checking_[origin].start(
+        [origin](const std::stop_token& stop) { return installPlugin(checkPlugin(origin, stop), origin).plugin.name; },
+        [this, end](const std::string& name) {
+            const bool known = std::ranges::count(installed(), name, &Plugin::name) > 0;
+            emit said((known ? tr("Reloaded the policy %1.") : tr("Installed the policy %1.")).arg(toQt(name)));
+            read(name);
+            end();
+        },
+        [this, end](const Error& error) {
+            emit said(tr("The plugin was refused. See Problems."));
+            emit failed(error);
+            end();
+        });
+    emit checkingChanged();
+}
+
+void PolicyCatalogue::cancelChecks() {
+    checking_.clear();
+    emit checkingChanged();
+    emit said(tr("The plugin was not installed."));
+}
+
+void PolicyCatalogue::remove(const std::string& name) try {
+    removePlugin(name);
+    emit said(tr("Removed the policy %1.").arg(toQt(name)));
+    read();
+} catch (const Error& error) {
+    emit failed(error);
+}
+
+void PolicyCatalogue::setParameters(const std::string& name, const NamedValues& values) {
+    if (const auto entry = std::ranges::find(entries_, name, &PolicyEntry::name); entry != entries_.end()) {
+        entry->chosen.text = policyText(entry->plugin->plugin, values);
+        QSettings().setValue(settingsKeyOf(name), toQt(entry->chosen.text));
+        emit parametersChanged();
+    }
+}
+
+} // namespace tutti

@@ -1,0 +1,47 @@
+// A sentence across a page, with one button, that shows only while there is something to say.
+#pragma once
+
+#include "gui/widgets/labels.h"
+#include "gui/widgets/theme.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace tutti {
+
+class NoticeBar : public QFrame {
+public:
+    NoticeBar() {
+        asCard(this)->setObjectName("notice");
+        text_->setObjectName("noticeText");
+        text_->setWordWrap(true);
+        text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        button_->setObjectName("noticeButton");
+        auto* icon = new QLabel;
+        icon->setPixmap(themedIcon("warning", 0xe69f00).pixmap({18, 18}, devicePixelRatio()));
+        auto* layout = new QHBoxLayout(this);
+        layout->setContentsMargins(8, 4, 4, 4);
+        layout->addWidget(icon);
+        layout->addWidget(text_, 1);
+        layout->addWidget(button_);
+        connect(button_, &QPushButton::clicked, this, [this] {
+            const std::function<void()> act = act_; // It may say something else.
+            act();
+        });
+        hide();
+    }
+
+    void say(const QString& text, const QString& button, std::function<void()> act) {
+        text_->setText(text);
+        button_->setText(button);
+        act_ = std::move(act);
+        show();
+    }
+
+private:
+    QLabel* text_ = makeLabel({});
+    QPushButton* button_ = new QPushButton;
+    std::function<void()> act_;
+};
+
+} // namespace tutti

@@ -1,0 +1,141 @@
+// What the window does with a file that is opened or dropped.
+#include "gui/window/main_window.h"
+
+#include "gui/docks/files_dock.h"
+#include "gui/docks/problems_dock.h"
+#include "gui/graph/graph_page.h"
+#include "gui/jobs/background.h"
+#include "gui/plugins/plugins_dock.h"
+#include "gui/space/space_page.h"
+#include "gui/trace/trace_page.h"
+#include "gui/tune/tune_page.h"
+#include "gui/welcome/welcome_page.h"
+#include "gui/window/page_rail.h"
+#include "gui/window/project_actions.h"
+#include "gui/window/run_controls.h"
+#include "plots/file_dialogs.h"
+#include "plots/qt_text.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+void MainWindow::setTitle(const std::string& subject) {
+    // Qt reads "[*]" in a title as the mark of unsaved changes.
+    setWindowTitle(toQt(subject).replace("[*]", "[*][*]") + " – Tutti");
+}
+
+void MainWindow::open(const QString& path) {
+    const auto isFree = [this] {
+        if (!controls_->idle()) {
+            QMessageBox::information(this, tuning_.idle() ? tr("A graph is running") : tr("A sweep is running"),
+                                     tr("Stop it before you open something else."));
+            return false;
+        }
+        return true;
+    };
+    if (PolicyCatalogue::takes(toPath(path))) {
+        plugins_->show();
+        policies_.install(toPath(path));
+        return;
+    }
+    if (languageOfFile(path.toStdString()) && QFileInfo(path).isFile()) {
+        if (isFree()) {
+            project_->startWizard(path);
+        }
+        return;
+    }
+    load(toPath(path), [this, isFree](Workspace workspace) {
+        if (!workspace.trace.empty()) { // It opens beside the project.
+            problems_->clear();
+            problems_->hide();
+            rail_->showPage("trace");
+            trace_->open(workspace.trace);
+        } else if (isFree()) {
+            adopt(std::move(workspace));
+        }
+    });
+}
+
+void MainWindow::load(const Path& path, const std::function<void(Workspace)>& take) {
+    ++opening_;
+    inBackground(
+        this, [path, current = workspace_.database] { return Workspace::load(path, current); },
+        [this, take](Workspace workspace) {
+            --opening_;
+            take(std::move(workspace));
+        },
+        [this](const Error& error) {
+            --opening_;
+            problems_->clear();
+            emit openFailed(error);
+        });
+}
+
+void MainWindow::adopt(Workspace workspace) {
+    if (!closeEditors()) {
+        return;
+    }
+    workspace_ = std::move(workspace);
+    const std::optional<Project>& project = workspace_.project;
+    setTitle(project ? project->name : workspace_.file().filename().string());
+    problems_->clear();
+    problems_->hide();
+    files_->setFiles(workspace_.file().parent_path(), workspace_.files);
+    welcome_->remember(toQt(workspace_.file()));
+    tune_->open(project, workspace_.database);
+    space_->setWorkspace(workspace_);
+    graph_->setProject(project);
+    for (const Warning& warning : project ? project->warnings : std::vector<Warning>()) {
+        problems_->addWarning(warning);
+    }
+    controls_->setHasProject(project.has_value());
+    controls_->showMessage(toQt(workspace_.file()));
+    offerSuitableDevices();
+    const bool onlyASpace = !workspace_.space.empty() || (project && project->kernels.front().obstacle);
+    rail_->showPage(graph_->hasGraph() ? "graph" : onlyASpace ? "space" : "tune");
+    suitPage(rail_->currentPage());
+    emit opened();
+}
+
+void MainWindow::reloadProject() {
+    load(workspace_.file(), [this](Workspace workspace) {
+        if (workspace.file() != workspace_.file() || !workspace.project) {
+            return; // Something else was opened meanwhile.
+        }
+        workspace_ = std::move(workspace);
+        problems_->clear();
+        problems_->hide();
+        files_->setFiles(workspace_.file().parent_path(), workspace_.files);
+        tune_->setProject(workspace_.project);
+        space_->setWorkspace(workspace_);
+        graph_->setProject(workspace_.project);
+        offerSuitableDevices();
+        suitPage(rail_->currentPage());
+    });
+}
+
+void MainWindow::askToOpen() {
+    const QString file = askFileToOpen(
+        this, tr("Open"), toQt(workspace_.file().parent_path()),
+        {tr("Projects, spaces, results and traces (*.tutti *.json *.lanai *.sqlite *.db *.paje *.trace *.gz)"),
+         tr("All files (*)")});
+    if (!file.isEmpty()) {
+        open(file);
+    }
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(event->mimeData()->urls().value(0).isLocalFile());
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    const QList<QUrl> files = event->mimeData()->urls();
+    for (const QUrl& file : files) { // Of other files, only one can be open.
+        if (file == files.first() || PolicyCatalogue::takes(toPath(file.toLocalFile()))) {
+            open(file.toLocalFile());
+        }
+    }
+}
+
+} // namespace tutti

@@ -1,0 +1,12 @@
+// The report on a task graph, and on its runs if it has had any.
+#pragma once
+
+#include "project/graph/graph_plan.h"
+#include "report/html.h"
+#include "workflow/comparison.h"
+
+namespace tutti {
+
+Html graphReport(GraphPlan plan, const std::optional<GraphComparison>& comparison);
+
+} // namespace tutti

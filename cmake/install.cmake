@@ -1,0 +1,22 @@
+# What `./start install` puts under a prefix. The build folder is laid out likewise, so it can serve as one.
+include(CMakePackageConfigHelpers)
+set(package ${PROJECT_BINARY_DIR}/lib/cmake/Tutti)
+write_basic_package_version_file(${package}/TuttiConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+foreach(file TuttiConfig.cmake TuttiPlugin.cmake qt_plugin.cpp.in)
+    configure_file(cmake/package/${file} ${package}/${file} COPYONLY)
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tutti)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/engine/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/plugins/template ${PROJECT_BINARY_DIR}/share/tutti/plugin-template SYMBOLIC)
+
+set(programs tutti)
+if(TUTTI_GUI)
+    list(APPEND programs tutti-gui tutti-plugin tutti-report)
+endif()
+add_custom_target(product DEPENDS ${programs} tutti_public iris plugins)
+
+install(TARGETS ${programs} tutti_public iris RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(DIRECTORY engine/include/ DESTINATION include)
+install(DIRECTORY ${package} DESTINATION lib/cmake)
+install(DIRECTORY plugins/template/ DESTINATION share/tutti/plugin-template)
+install(DIRECTORY projects DESTINATION share/tutti PATTERN "*.sqlite*" EXCLUDE)

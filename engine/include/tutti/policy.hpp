@@ -1,0 +1,119 @@
+// What a scheduling policy sees, and what it decides. A plugin includes only this, and links nothing.
+// docs/plugins.md is the manual.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tutti::policy {
+
+/// A plugin runs only under a Tutti that knows its version. Within one, classes that Tutti implements gain functions
+/// only at their ends.
+constexpr int interfaceVersion = 1;
+
+enum class DeviceType : std::uint8_t { Cpu, Gpu, Accelerator };
+
+struct Device {
+    std::string id; ///< "cuda:0".
+    std::string backend;
+    std::string name;
+    DeviceType type = DeviceType::Cpu;
+    std::int64_t computeUnits = 0;
+    std::uint64_t memoryBytes = 0;
+    std::size_t workers = 1; ///< How many tasks it can compute at once.
+};
+
+/// A task whose inputs are ready, and the devices at that moment. Devices and variants are numbered from 0.
+class Situation {
+public:
+    virtual std::size_t deviceCount() const = 0;
+    virtual const Device& device(std::size_t device) const = 0;
+    /// The devices that the task is allowed on, and that have code for it. There is at least one.
+    virtual std::vector<std::size_t> candidates() const = 0;
+    /// The tasks that wait for the device, or run on it.
+    virtual std::size_t queueLength(std::size_t device) const = 0;
+
+    virtual std::string_view taskName() const = 0;
+    /// Of the task's first kernel. With none, the name is empty and the sizes are 0.
+    virtual std::string_view kernelName() const = 0;
+    /// Unused dimensions are 1.
+    virtual std::array<std::size_t, 3> globalSize() const = 0;
+    std::size_t workItems() const { return globalSize()[0] * globalSize()[1] * globalSize()[2]; }
+
+    /// The memory that the task reads, and how much of that is current on a device.
+    virtual std::size_t inputBytes() const = 0;
+    virtual std::size_t residentBytes(std::size_t device) const = 0;
+    virtual bool ranPredecessor(std::size_t device) const = 0;
+
+    /// The variants of the first kernel that the device can run.
+    virtual std::vector<std::size_t> variants(std::size_t device) const = 0;
+    virtual std::string_view variantName(std::size_t variant) const = 0;
+    /// The median of recent runs at about this size, if there were any.
+    virtual std::optional<double> kernelSeconds(std::size_t device, std::size_t variant) const = 0;
+    /// An estimate for bringing what is not current on the device.
+    virtual double transferSeconds(std::size_t device) const = 0;
+
+protected:
+    ~Situation() = default;
+};
+
+/// The values of the parameters that the plugin declares. Asking for another throws.
+class Parameters {
+public:
+    virtual std::int64_t integer(const std::string& name) const = 0;
+    virtual double number(const std::string& name) const = 0;
+    virtual bool flag(const std::string& name) const = 0;
+    virtual std::string text(const std::string& name) const = 0;
+
+protected:
+    ~Parameters() = default;
+};
+
+struct DeviceChoice {
+    /// The first of these to be free runs the task. With no candidate among them, the first candidate does.
+    std::vector<std::size_t> devices;
+    std::string reason;
+};
+
+struct VariantChoice {
+    std::size_t variant = 0;
+    std::string reason;
+};
+
+/// Calls come one at a time, and scheduling waits for each. An exception fails the task.
+class Policy {
+public:
+    virtual ~Policy() = default;
+    /// Called once, before any choice.
+    virtual void configure(const Parameters& /*parameters*/) {}
+};
+
+class DevicePolicy : public Policy {
+public:
+    static constexpr const char* kind = "device";
+    virtual DeviceChoice choose(const Situation& situation) = 0;
+};
+
+class VariantPolicy : public Policy {
+public:
+    static constexpr const char* kind = "variant";
+    virtual VariantChoice choose(const Situation& situation, std::size_t device) = 0;
+};
+
+} // namespace tutti::policy
+
+#define TUTTI_PLUGIN_EXPORT extern "C" __attribute__((visibility("default"), used))
+
+/// Ends a plugin's source. `metadata` is a raw string, R"json({...})json". It is stored between marks, where Tutti
+/// reads it without loading the library.
+#define TUTTI_POLICY(Class, metadata)                                                                                  \
+    TUTTI_PLUGIN_EXPORT const char tuttiPluginMetadata[] = "\x01TUTTI PLUGIN 1\n" metadata;                            \
+    TUTTI_PLUGIN_EXPORT ::tutti::policy::Policy* tuttiMakePolicy(const char** kind) {                                  \
+        *kind = Class::kind;                                                                                           \
+        return new Class();                                                                                            \
+    }

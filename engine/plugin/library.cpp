@@ -1,0 +1,96 @@
+#include "plugin/library.h"
+
+#include "core/text.h"
+
+#include <algorithm>
+
+namespace tutti {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Path> librariesIn(const Path& folder) {
+    std::vector<Path> files;
+    std::error_code absent;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+        if (entry.path().extension() == ".so") {
+            files.push_back(entry.path());
+        }
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+/// A link beside the copy.
+Path originLink(Path copy) {
+    return copy.replace_extension(".origin");
+}
+
+Path copyNamed(const std::string& name) {
+    return pluginFolder() / Path(lowerCase(name) + ".so").filename();
+}
+
+} // namespace
+
+Path pluginFolder() {
+    if (const auto folder = environmentVariable("TUTTI_PLUGIN_DIR")) {
+        return *folder;
+    }
+    const Path home = environmentVariable("HOME").value_or("/nonexistent");
+    return Path(environmentVariable("XDG_DATA_HOME").value_or(home / ".local/share")) / "tutti/plugins";
+}
+
+std::vector<InstalledPlugin> installedPlugins(std::vector<Warning>& warnings) {
+    std::vector<InstalledPlugin> plugins;
+    for (const Path& file : librariesIn(pluginFolder())) {
+        try {
+            std::error_code absent;
+            plugins.push_back({describePlugin(file), fs::read_symlink(originLink(file), absent)});
+        } catch (const Error& error) {
+            warnings.push_back({error.where(), error.cause()});
+        }
+    }
+    return plugins;
+}
+
+InstalledPlugin installPlugin(const Plugin& plugin, const Path& origin) {
+    InstalledPlugin installed{plugin, absolute(origin).lexically_normal()};
+    const Path& copy = installed.plugin.file = copyNamed(plugin.name);
+    std::error_code ignored; // Saving tells what is wrong with the folder, and the link only serves reloading.
+    fs::create_directories(copy.parent_path(), ignored);
+    saveFile(copy, readRawFile(plugin.file, Plugin::maxFileBytes));
+    if (installed.origin != copy) {
+        fs::remove(originLink(copy), ignored);
+        fs::create_symlink(installed.origin, originLink(copy), ignored);
+    }
+    return installed;
+}
+
+void removePlugin(const std::string& name) {
+    std::error_code problem;
+    if (!fs::remove(copyNamed(name), problem)) {
+        throw Error::badInput(problem ? "cannot remove it: " + problem.message()
+                                      : "no plugin '" + name + "' is installed",
+                              {pluginFolder()});
+    }
+    fs::remove(originLink(copyNamed(name)), problem);
+}
+
+std::vector<Path> shippedPlugins() {
+    const std::vector<Path> built = librariesIn(tuttiPrefix() / "plugins");
+    return built.empty() ? librariesIn(tuttiPrefix() / "lib/tutti/plugins") : built;
+}
+
+Path copyPluginTemplate(const Path& folder) {
+    makeEmptyFolder(folder);
+    for (const char* name : {"CMakeLists.txt", "my_policy.cpp"}) {
+        saveFile(folder / name, readFile(pluginTemplate() / name, mebibyte));
+    }
+    return folder / "my_policy.cpp";
+}
+
+Path pluginTemplate() {
+    return tuttiPrefix() / "share/tutti/plugin-template";
+}
+
+} // namespace tutti

@@ -1,0 +1,37 @@
+// The plugins that the user has installed, which every run may use, and those that come with Tutti.
+#pragma once
+
+#include "plugin/plugin.h"
+
+#include <stop_token>
+
+namespace tutti {
+
+struct InstalledPlugin {
+    Plugin plugin; ///< Its file is the library's own copy.
+    Path origin;   ///< The library or source that it was installed from.
+};
+
+/// $TUTTI_PLUGIN_DIR, or "tutti/plugins" in the user's data folder.
+Path pluginFolder();
+/// By name. One that can no longer be used gives a warning instead.
+std::vector<InstalledPlugin> installedPlugins(std::vector<Warning>& warnings);
+/// Keeps a copy, in place of any of the same name.
+InstalledPlugin installPlugin(const Plugin& plugin, const Path& origin);
+void removePlugin(const std::string& name);
+
+/// They too are used only once they are installed, or named on a command line.
+std::vector<Path> shippedPlugins();
+/// The folder that a new policy is copied from.
+Path pluginTemplate();
+/// Into a new or empty folder. Returns the policy's source there.
+Path copyPluginTemplate(const Path& folder);
+
+/// Whether the file's name is that of C++ source.
+bool isPolicySource(const Path& file);
+/// Whether the source has one of the macros that make a policy.
+bool definesPolicy(const std::string& text);
+/// Builds it with the template's CMake project, in the cache. Returns the library.
+Path buildPlugin(const Path& source, const std::stop_token& stop = {});
+
+} // namespace tutti

@@ -1,0 +1,125 @@
+#include "project/graph/scope.h"
+
+#include "core/run_control.h"
+#include "core/text.h"
+#include "tune/formulas.h"
+
+#include <fmt/format.h>
+
+namespace tutti {
+
+std::string indexedName(const std::string& name, const std::vector<Value>& indices) {
+    std::vector<std::string> texts;
+    texts.reserve(indices.size());
+    for (const Value& index : indices) {
+        texts.push_back(toText(index));
+    }
+    return indices.empty() ? name : name + "[" + join(texts, ", ") + "]";
+}
+
+const Formula& Scope::formula(const ProjectExpression& owner, const std::string& text) {
+    const auto [entry, isNew] = formulas_.try_emplace({&owner, text});
+    if (isNew) {
+        entry->second = space_.addFormula(text, owner.where, names_);
+    }
+    return entry->second;
+}
+
+const Formula& Scope::elementFormula(const ProjectExpression& expression) {
+    if (std::ranges::count(names_, "i") > 0) {
+        throw Error::badInput("here i is an element's index, so the buffer's loops need other names", expression.where);
+    }
+    names_.insert(names_.begin(), "i");
+    const Formula& made = formula(expression, expression.text);
+    names_.erase(names_.begin());
+    return made;
+}
+
+void Scope::repeat(const Repetition& repetition, const std::function<void()>& visit) {
+    turn(repetition, 0, visit);
+}
+
+void Scope::turn(const Repetition& repetition, std::size_t loop, const std::function<void()>& visit) {
+    throwIfStopped(stop_);
+    if (loop == repetition.loops.size()) {
+        if (!repetition.condition || toNumber(value(*repetition.condition)) != 0) {
+            visit();
+        }
+        return;
+    }
+    const auto& [name, sequence] = repetition.loops[loop];
+    if (std::ranges::count(names_, name) > 0) {
+        throw Error::badInput(fmt::format("'{}' is already the variable of a loop round this one", name),
+                              sequence.where);
+    }
+    const auto items = space_.listWith(formula(sequence, sequence.text), values_, maxTurns - turns_);
+    if (!items) {
+        throw Error::badInput(fmt::format("a graph's loops may make at most {} turns", withThousands(maxTurns)),
+                              sequence.where);
+    }
+    turns_ += items->size();
+    names_.push_back(name);
+    for (const Value& item : *items) {
+        values_.push_back(item);
+        turn(repetition, loop + 1, visit);
+        values_.pop_back();
+    }
+    names_.pop_back();
+}
+
+Value Scope::value(const ProjectExpression& expression) {
+    return space_.evaluateWith(formula(expression, expression.text), values_);
+}
+
+long double Scope::number(const ProjectExpression& expression, ElementType type) {
+    return numberFor(type, value(expression), formula(expression, expression.text));
+}
+
+std::size_t Scope::countOf(const Formula& formula, std::size_t least) {
+    return countFor(space_.evaluateWith(formula, values_), formula, least);
+}
+
+std::size_t Scope::count(const ProjectExpression& expression, std::size_t least) {
+    return countOf(formula(expression, expression.text), least);
+}
+
+std::string Scope::text(const ProjectExpression& expression) {
+    const std::string& whole = expression.text;
+    std::string expanded;
+    std::size_t next = 0;
+    for (std::size_t open = 0; (open = whole.find("${", next)) != std::string::npos;) {
+        const std::size_t close = whole.find('}', open);
+        if (close == std::string::npos) {
+            throw Error::badInput(fmt::format("in \"{}\": '${{' is not closed by '}}'", whole), expression.where);
+        }
+        expanded += whole.substr(next, open - next);
+        expanded += toText(
+            space_.evaluateWith(formula(expression, trimmed(whole.substr(open + 2, close - open - 2))), values_));
+        next = close + 1;
+    }
+    return expanded + whole.substr(next);
+}
+
+BufferMention Scope::buffer(const ProjectExpression& expression) {
+    const std::string& whole = expression.text;
+    const std::size_t open = std::min(whole.find_first_of("[+"), whole.size());
+    std::size_t close = open;
+    for (int depth = 0; close < whole.size() && (whole[close] == '[' || depth > 0); ++close) {
+        depth += whole[close] == '[' ? 1 : whole[close] == ']' ? -1 : 0;
+    }
+    const std::string rest = trimmed(whole.substr(close));
+    if (!rest.empty() && !rest.starts_with('+')) {
+        throw Error::badInput(fmt::format(R"("{}" must name a buffer, as in "x", "A[m, k]" or "x + 64")", whole),
+                              expression.where);
+    }
+    std::string indices = whole.substr(open, close - open);
+    for (std::size_t joint = 0; (joint = indices.find("][")) != std::string::npos;) { // As C writes them.
+        indices.replace(joint, 2, ",");
+    }
+    return {indexedName(trimmed(whole.substr(0, open)),
+                        indices.empty() ? std::vector<Value>()
+                                        : *space_.listWith(formula(expression, indices), values_, SIZE_MAX)),
+            rest.empty() ? 0 : countOf(formula(expression, trimmed(rest.substr(1))), 0)};
+}
+
+} // namespace tutti

@@ -1,0 +1,161 @@
+#include "runtime/core.h"
+
+#include "runtime/graph_links.h"
+#include "runtime/memory/memory_state.h"
+#include "runtime/policies/learning.h"
+#include "trace/formats/formats.h"
+
+namespace tutti::tasks {
+namespace {
+
+GraphLinks linksOf(const runtime::Graph& graph) {
+    const std::vector<runtime::Task>& tasks = Inside::tasks(graph);
+    std::vector<GraphNode> nodes(tasks.size());
+    for (std::size_t task = 0; task < tasks.size(); ++task) {
+        nodes[task].after = Inside::after(graph)[task];
+        forEachTouch(*Inside::draft(tasks[task]), [&](const MemoryState& memory, const Touch& touch) {
+            nodes[task].touches.emplace_back(reinterpret_cast<std::uintptr_t>(&memory), touch);
+        });
+    }
+    try {
+        return linkGraph(nodes);
+    } catch (const Cycle& cycle) {
+        std::vector<std::string> names;
+        for (const std::size_t task : cycle.tasks) {
+            names.push_back(fmt::format("'{}' ({})", Inside::draft(tasks[task])->title(), task));
+        }
+        throw Error::badInput(describeCycle(names));
+    }
+}
+
+void plan(Machine& machine, const GraphLinks& links, std::vector<Submission>& submissions) {
+    std::vector<std::size_t> places(submissions.size());
+    std::vector<PlannedJob> jobs;
+    for (const std::size_t task : links.order) {
+        places[task] = jobs.size();
+        PlannedJob& job =
+            jobs.emplace_back(PlannedJob{submissions[task].job.get(), {}, submissions[task].placer->plans()});
+        for (const std::size_t before : links.predecessors[task]) {
+            job.predecessors.push_back(places[before]);
+        }
+    }
+    planGraph(machine, jobs);
+    const bool ranked = std::ranges::any_of(submissions, [](const Submission& one) { return one.priority != 0; });
+    for (std::size_t task = 0; task < submissions.size() && !ranked; ++task) {
+        submissions[task].priority = jobs[places[task]].priority;
+    }
+}
+
+} // namespace
+
+Core::Core(const std::vector<DeviceInfo>& devices, const runtime::Options& options,
+           std::function<void(const std::string&)> failed)
+    : machine(std::make_shared<Machine>(devices, options)), policies(*machine), policy(options.policy),
+      variantPolicy(options.variantPolicy) {
+    if (const auto file = environmentVariable(traceVariable)) {
+        trace::checkTraceName(*file);
+        recorder_.emplace(machine->profiler);
+    }
+    scheduler_.emplace(*machine, std::move(failed));
+}
+
+Core::~Core() {
+    scheduler_.reset();
+    const auto warn = [](const std::exception& problem) {
+        std::fprintf(stderr, "tutti: warning: %s\n", problem.what());
+    };
+    try {
+        machine->close();
+        if (const auto problem = machine->history.save()) {
+            warn(*problem);
+        }
+        if (const auto file = environmentVariable(traceVariable); file && recorder_) {
+            recorder_->save(*file);
+        }
+    } catch (const std::exception& problem) {
+        warn(problem);
+    }
+}
+
+runtime::Memory Core::memory(std::size_t bytes, void* home) const {
+    return Inside::memory(std::make_shared<MemoryState>(machine, bytes, home), bytes);
+}
+
+runtime::Kernel Core::kernel(const std::string& name, std::vector<std::unique_ptr<Code>> variants) const {
+    return Inside::kernel(std::make_shared<KernelState>(machine, name, std::move(variants)));
+}
+
+void* Core::fetch(const runtime::Memory& memory) {
+    void* address = nullptr;
+    runtime::Task task("fetch");
+    task.host([&](const runtime::Call& call) { address = call.address(0); }, {runtime::in(memory)});
+    Submission submission = prepare(task.policy("heft"));
+    submission.job->waitsForReaders = true;
+    const Ending ending = scheduler().wait(scheduler().submit(submission));
+    if (ending.state != profiling::Completed) {
+        throw Error::failure("cannot fetch the memory: " +
+                             (ending.error.empty() ? "its writer was cancelled" : ending.error));
+    }
+    return address;
+}
+
+void Core::changed(const runtime::Memory& memory, void* home) {
+    MemoryState* const state = Inside::state(memory);
+    if (state == nullptr || &state->machine() != machine.get()) {
+        throw Error::badInput("this runtime did not make the memory");
+    }
+    scheduler().forgetWriters(*state, Inside::offset(memory), memory.size());
+    state->changedOnHost(Inside::offset(memory), memory.size(), home);
+}
+
+Submission Core::prepare(const runtime::Task& task) {
+    std::shared_ptr<const TaskDraft> draft = Inside::draft(task);
+    const DevicePlacement placement = policies.placement(draft->policy.empty() ? policy : draft->policy);
+    const DeviceMask own = machine->select(draft->on);
+    // The devices that a task names count for more than those of the runtime's policy.
+    const bool overrules = draft->policy.empty() && (own & placement.devices) == 0;
+    auto job = std::make_unique<Job>(*machine, draft, overrules ? own : own & placement.devices);
+    if (job->candidates == 0) {
+        throw job->refusal();
+    }
+    job->selector = &policies.selector(draft->variantPolicy.empty() ? variantPolicy : draft->variantPolicy);
+    const DeviceMask devices = job->candidates;
+    return {.after = draft->after,
+            .job = std::move(job),
+            .devices = devices,
+            .placer = placement.placer,
+            .priority = draft->priority,
+            .hold = draft->held ? Hold::UntilReleased : Hold::No};
+}
+
+TaskId Core::submit(const runtime::Task& task) {
+    Submission submission = prepare(task);
+    return scheduler().submit(submission);
+}
+
+std::vector<TaskId> Core::submit(const runtime::Graph& graph) {
+    std::vector<Submission> submissions;
+    submissions.reserve(graph.size());
+    for (const runtime::Task& task : Inside::tasks(graph)) {
+        submissions.push_back(prepare(task));
+    }
+    const GraphLinks links = linksOf(graph);
+    if (std::ranges::any_of(submissions, [](const Submission& one) { return one.placer->plans(); })) {
+        plan(*machine, links, submissions);
+    }
+    std::vector<TaskId> ids(graph.size());
+    std::vector<TaskId> after;
+    for (const std::size_t task : links.order) {
+        Submission& submission = submissions[task];
+        after.assign(submission.after.begin(), submission.after.end());
+        for (const std::size_t before : Inside::after(graph)[task]) {
+            after.push_back(ids[before]);
+        }
+        submission.after = after;
+        submission.paced = task == links.order.front();
+        ids[task] = scheduler().submit(submission);
+    }
+    return ids;
+}
+
+} // namespace tutti::tasks

@@ -1,0 +1,182 @@
+#include "runtime/job.h"
+
+#include "core/text.h"
+#include "runtime/memory/memory_state.h"
+
+#include <fmt/format.h>
+
+namespace tutti::tasks {
+namespace {
+
+void checkOwnership(const Machine& machine, const TaskDraft& task) {
+    for (const Step& step : task.steps) {
+        const auto foreign = [&](const runtime::Argument& argument) {
+            const MemoryState* memory = Inside::state(argument.memory);
+            return argument.isMemory() && (memory == nullptr || &memory->machine() != &machine);
+        };
+        if ((step.kernel && step.kernel->machine.get() != &machine) || std::ranges::any_of(step.arguments, foreign)) {
+            throw Error::badInput(
+                fmt::format("task '{}' uses memory or a kernel that this runtime did not make", task.title()));
+        }
+    }
+}
+
+/// A device holds a whole buffer, however little of it a step uses.
+std::uint64_t footprintOf(const Step& step) {
+    std::vector<const MemoryState*> seen;
+    std::uint64_t bytes = 0;
+    for (const runtime::Argument& argument : step.arguments) {
+        const MemoryState* memory = Inside::state(argument.memory);
+        if (memory != nullptr && std::ranges::count(seen, memory) == 0) {
+            bytes += seen.emplace_back(memory)->size();
+        }
+    }
+    return bytes;
+}
+
+History::Key keyOf(const Step& step, const Code& code, const Executable& executable, const Station& station) {
+    const auto& global = step.range.global;
+    History::Key key{step.kernel->name, code.name, executable.hash, station.identity,
+                     static_cast<std::int64_t>(global[0] * global[1] * global[2])};
+    for (const runtime::Argument& argument : step.arguments) {
+        key.bytes += static_cast<std::int64_t>(argument.memory.size());
+    }
+    return key;
+}
+
+profiling::Operation operationOf(const TaskDraft& task) {
+    using enum profiling::Operation;
+    const Step::Kind kind = task.steps.empty() ? Step::Kind::Host : task.steps.front().kind;
+    if (task.steps.size() > 1 || kind > Step::Kind::Host) {
+        return Annotation; // Its steps are actions of their own.
+    }
+    return kind == Step::Kind::Kernel ? Kernel : HostWork;
+}
+
+} // namespace
+
+Job::Job(Machine& machine, std::shared_ptr<const TaskDraft> draft, DeviceMask allowed)
+    : machine(machine), task(std::move(draft)), allowed(allowed & machine.all()), options_(task->steps.size()) {
+    checkOwnership(machine, *task);
+    firstKernel = task->firstKernel() != nullptr ? task->firstKernel() - task->steps.data() : task->steps.size();
+    for (DeviceMask rest = this->allowed; rest != 0; rest &= rest - 1) {
+        Station& station = *machine.stations[firstOf(rest)];
+        if (std::string obstacle = obstacleOn(station); obstacle.empty()) {
+            candidates |= maskOf(station.index);
+        } else {
+            obstacles_.push_back(std::move(obstacle));
+        }
+        // Host functions that are placed on a device keep their order there.
+        firstLaneOnly |= !station.isHost() && !hasKernel() ? maskOf(station.index) : 0;
+    }
+    explained = task->record != nullptr;
+    if (machine.profiler.observed()) {
+        const bool named = hasKernel() && task->steps.size() == 1;
+        event = {.operation = operationOf(*task),
+                 .name = machine.profiler.intern(named ? task->steps.front().kernel->name : task->title()),
+                 .user = task->user};
+        event.action = machine.profiler.newAction();
+        explained = true;
+    }
+}
+
+Job::~Job() {
+    for (Timing* timing : probes_) {
+        --timing->probing;
+        std::int64_t underWay = -1; // It may have been cancelled before it could teach anything.
+        timing->passedOver.compare_exchange_strong(underWay, 0);
+    }
+}
+
+std::string Job::obstacleOn(Station& station) {
+    for (std::size_t place = 0; place < task->steps.size(); ++place) {
+        const Step& step = task->steps[place];
+        if (step.kind != Step::Kind::Kernel && step.kind != Step::Kind::Upload) {
+            continue;
+        }
+        if (!station.isHost() && footprintOf(step) > station.memory.limit()) {
+            return fmt::format("{} holds {}, and it needs {}", station.info.id, counted(station.memory.limit(), "byte"),
+                               withThousands(footprintOf(step)));
+        }
+        if (!step.kernel) {
+            continue;
+        }
+        const auto& executables = step.kernel->executablesFor(station, step);
+        bool exists = false;
+        for (std::size_t variant = 0; variant < executables.size(); ++variant) {
+            Executable* executable = executables[variant].get();
+            exists = exists || executable != nullptr;
+            if (executable != nullptr && executable->accepts(step.range)) {
+                Timing& timing = machine.history.of(keyOf(step, *step.kernel->variants[variant], *executable, station));
+                options_[place].push_back({station.index, variant, executable, &timing});
+                firstLaneOnly |= executable->wide ? maskOf(station.index) : 0;
+            }
+        }
+        if (optionsOn(station.index, place).empty()) {
+            return exists ? station.info.id + " cannot start a launch from an offset"
+                          : fmt::format("{} has no code for kernel '{}'", station.info.id, step.kernel->name);
+        }
+    }
+    return {};
+}
+
+Error Job::refusal() const {
+    return Error::badInput(fmt::format("no device can run task '{}': {}", task->title(),
+                                       allowed != 0 ? join(obstacles_, "; ")
+                                                    : fmt::format("it is allowed only on '{}', and the devices are {}",
+                                                                  task->on, machine.idsOf(anyDevice))));
+}
+
+std::span<const Option> Job::optionsOn(std::size_t device, std::size_t step) const {
+    if (step >= options_.size()) {
+        return {};
+    }
+    const auto found = std::ranges::equal_range(options_[step], device, {}, &Option::device);
+    return {found.begin(), found.end()};
+}
+
+void Job::probe(Timing& timing) {
+    if (std::ranges::count(probes_, &timing) == 0) {
+        ++probes_.emplace_back(&timing)->probing;
+    }
+}
+
+void Job::announce(profiling::State state, std::span<const std::uint64_t> after, const std::string& error) {
+    using namespace profiling;
+    const bool ends = (state & (Completed | Failed | Killed)) != 0;
+    const std::string variant =
+        chosen != nullptr && explained ? task->firstKernel()->kernel->variants[chosen->variant]->name : "";
+    const std::int64_t time = !explained ? 0 : ends && computedAt != 0 ? computedAt : now();
+    if (runtime::Record* record = task->record.get()) {
+        if (state == Schedulable || ends || (state == Executing && record->started == 0)) {
+            (ends ? record->ended : state == Schedulable ? record->ready : record->started) = time;
+        }
+        record->state = state;
+        if (ends) {
+            record->name = task->title();
+            record->variant = variant;
+            record->reason = reason;
+            record->error = error;
+        }
+    }
+    if (event.action == 0) {
+        return;
+    }
+    Event told = event;
+    told.state = state;
+    told.after = after;
+    told.time = time;
+    std::string details;
+    if (ends) {
+        Json object{{"task", task->title()}, {"variant", variant}, {"placed", reason}, {"error", error}};
+        for (const char* key : {"variant", "placed", "error"}) {
+            if (object[key] == "") {
+                object.erase(key);
+            }
+        }
+        told.details = details = dumpJson(object);
+    }
+    machine.profiler.emitEvent(told);
+}
+
+} // namespace tutti::tasks

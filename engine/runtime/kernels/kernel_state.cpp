@@ -1,0 +1,35 @@
+#include "runtime/kernels/kernel_state.h"
+
+namespace tutti::tasks {
+
+KernelState::~KernelState() {
+    for (auto& [key, executables] : loaded_) {
+        if (std::ranges::any_of(executables, [](const auto& executable) { return executable != nullptr; })) {
+            machine->stations[key.first]->device();
+            executables.clear();
+        }
+    }
+}
+
+const std::vector<std::unique_ptr<Executable>>& KernelState::executablesFor(Station& station, const Step& step) {
+    using Kind = runtime::Argument::Kind;
+    std::pair<std::size_t, std::string> key{station.index, {}};
+    for (const runtime::Argument& argument : step.arguments) {
+        key.second += argument.isMemory() ? "*"
+                      : argument.kind == Kind::Local
+                          ? "local"
+                          : "iufs"[static_cast<int>(argument.kind)] + std::to_string(argument.size);
+    }
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = loaded_.find(key); found != loaded_.end()) {
+        return found->second;
+    }
+    std::vector<std::unique_ptr<Executable>> executables;
+    executables.reserve(variants.size());
+    for (const auto& variant : variants) {
+        executables.push_back(variant->load(station, step));
+    }
+    return loaded_[key] = std::move(executables);
+}
+
+} // namespace tutti::tasks

@@ -1,0 +1,76 @@
+// A kernel's variants, and their compiled forms on each device.
+#pragma once
+
+#include "runtime/machine.h"
+#include "runtime/work.h"
+
+namespace tutti::tasks {
+
+/// A step that is about to run, with its memory in place.
+class Invocation : public runtime::Call {
+public:
+    virtual const Step& step() const = 0;
+    /// Of a memory argument, on a device that is not the host.
+    virtual const BufferRange& buffer(std::size_t argument) const = 0;
+
+protected:
+    ~Invocation() = default;
+};
+
+/// A variant that is ready on one device.
+class Executable {
+public:
+    virtual ~Executable() = default;
+
+    virtual void run(const Invocation& invocation) = 0;
+    virtual bool accepts(const runtime::Range& /*range*/) const { return true; }
+
+    /// Of all that went into it. Times are learnt anew when it changes.
+    std::string hash;
+    /// It starts threads of its own, so the host runs one such at a time.
+    bool wide = false;
+    /// The first launch may be compiling, and teaches nothing.
+    std::atomic<bool> warm = true;
+};
+
+/// A variant. Calls come one at a time.
+class Code {
+public:
+    virtual ~Code() = default;
+
+    /// Null if it does not suit the device. The arguments' kinds and sizes are those of `step`.
+    virtual std::unique_ptr<Executable> load(Station& station, const Step& step) = 0;
+
+    std::string name;
+};
+
+struct KernelState {
+    KernelState(std::shared_ptr<Machine> machine, std::string name, std::vector<std::unique_ptr<Code>> variants)
+        : machine(std::move(machine)), name(std::move(name)), variants(std::move(variants)) {}
+    KernelState(const KernelState&) = delete;
+    KernelState& operator=(const KernelState&) = delete;
+    ~KernelState();
+
+    /// By variant. They last as long as the kernel.
+    const std::vector<std::unique_ptr<Executable>>& executablesFor(Station& station, const Step& step);
+
+    const std::shared_ptr<Machine> machine;
+    const std::string name;
+    const std::vector<std::unique_ptr<Code>> variants;
+
+private:
+    std::mutex mutex_;
+    /// By device, and by the arguments' kinds and sizes.
+    std::map<std::pair<std::size_t, std::string>, std::vector<std::unique_ptr<Executable>>> loaded_;
+};
+
+std::unique_ptr<Code> makeHostCode(const runtime::Variant& variant);
+/// Reads the source now, and compiles it for each device that asks.
+std::unique_ptr<Code> makeSourceCode(const runtime::Variant& variant, const std::string& kernel,
+                                     std::optional<Language> language = std::nullopt);
+/// Compiled code. With a `launch`, the task's range is ignored, and its values stand in for arguments that have no
+/// bytes.
+std::unique_ptr<Executable> loadBinary(Station& station, const Binary& binary, Language language,
+                                       const std::optional<Launch>& launch = std::nullopt);
+
+} // namespace tutti::tasks

@@ -1,0 +1,178 @@
+#include "runtime/machine.h"
+
+#include "core/text.h"
+#include "device/backends.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <sstream>
+
+namespace tutti::tasks {
+namespace {
+
+std::vector<std::string> namesIn(const std::string& list) {
+    std::vector<std::string> names;
+    std::istringstream stream(lowerCase(list));
+    for (std::string name; std::getline(stream, name, ',');) {
+        name = trimmed(name);
+        if (name.find(':') != std::string::npos) {
+            name = DeviceId::parse(name).text();
+        }
+        std::vector<std::string> known{"all", "cpu", "gpu", "accelerator"};
+        std::ranges::transform(backendKinds(), std::back_inserter(known), &BackendKind::name);
+        if (name.find(':') == std::string::npos && std::ranges::count(known, name) == 0) {
+            throw Error::badInput(
+                fmt::format("'{}' is not a device's id, such as cuda:0, nor one of {}", name, join(known, ", ")));
+        }
+        names.push_back(name);
+    }
+    return names;
+}
+
+bool hasName(const DeviceInfo& device, const std::string& name) {
+    return name == "all" || name == device.id || name == device.backend || name == nameOf(device.type);
+}
+
+std::size_t sizeClassOf(std::size_t bytes) {
+    return std::bit_width(bytes | 1) - 1;
+}
+
+Samples Timing::*samplesOf(Direction direction) {
+    return direction == Direction::ToDevice ? &Timing::toDevice : &Timing::toHost;
+}
+
+} // namespace
+
+std::vector<std::size_t> devicesIn(DeviceMask mask) {
+    std::vector<std::size_t> devices;
+    for (; mask != 0; mask &= mask - 1) {
+        devices.push_back(firstOf(mask));
+    }
+    return devices;
+}
+
+Station::Station(Machine& machine, DeviceInfo info, std::size_t index, std::size_t lanes, std::uint64_t memoryLimit)
+    : machine(machine), info(std::move(info)), index(index), lanes(lanes),
+      identity(fmt::format("{}, {}, {}, {} units", this->info.backend, this->info.name, this->info.driver,
+                           this->info.limits.computeUnits)),
+      profiled(machine.profiler.device(this->info.id)), memory(*this, memoryLimit) {
+    for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+        machine.profiler.nameQueue(profiled, lane, fmt::format("Worker {}", lane + 1));
+    }
+}
+
+Station::~Station() = default;
+
+Device& Station::device() {
+    std::call_once(opening_, [this] {
+        device_ = openDevice(info);
+        device_->waitBusily();
+    });
+    device_->attach();
+    return *device_;
+}
+
+Timing& Station::copiesOf(std::size_t sizeClass) {
+    if (copies_[sizeClass] == nullptr) {
+        copies_[sizeClass] = &machine.history.of({.device = identity, .bytes = std::int64_t{1} << sizeClass});
+    }
+    return *copies_[sizeClass];
+}
+
+void Station::noteCopy(Direction direction, std::size_t bytes, Nanoseconds time) {
+    const std::size_t sizeClass = sizeClassOf(bytes);
+    const double share = std::ldexp(1, static_cast<int>(sizeClass)) / static_cast<double>(bytes);
+    machine.history.add(copiesOf(sizeClass), samplesOf(direction), fromSeconds(toSeconds(time) * share));
+}
+
+Nanoseconds Station::estimateCopy(Direction direction, std::size_t bytes) {
+    if (bytes == 0 || isHost()) {
+        return {};
+    }
+    const std::size_t sizeClass = sizeClassOf(bytes);
+    const Samples& samples = copiesOf(sizeClass).*samplesOf(direction);
+    const auto size = static_cast<double>(bytes);
+    // Until some have been seen: a round trip to the driver, and one core's memcpy.
+    return fromSeconds(samples.count() > 0
+                           ? std::ldexp(toSeconds(samples.median()) * size, -static_cast<int>(sizeClass))
+                           : 15e-6 + size / 8e9);
+}
+
+Machine::Machine(const std::vector<DeviceInfo>& devices, const runtime::Options& options)
+    : ownProfiler_(options.profiler != nullptr ? nullptr : std::make_unique<profiling::Profiler>()),
+      profiler(options.profiler != nullptr ? *options.profiler : *ownProfiler_),
+      history(options.history ? Path(*options.history) : cacheFolder() / "history.sqlite") {
+    if (devices.empty() || devices.size() > maxDevices) {
+        throw Error::failure(fmt::format("a runtime needs from 1 to {} devices", maxDevices));
+    }
+    const auto others = std::ranges::count_if(devices, [](const auto& other) { return other.type != DeviceType::Cpu; });
+    for (const DeviceInfo& info : devices) {
+        const bool host = info.backend == "openmp";
+        const auto spare = static_cast<std::size_t>(std::max<std::int64_t>(info.limits.computeUnits - others, 1));
+        const std::size_t workers = !host ? 1 : options.cpuWorkers > 0 ? options.cpuWorkers : spare;
+        stations.push_back(
+            std::make_unique<Station>(*this, info, stations.size(), info.type == DeviceType::Cpu ? workers : 2,
+                                      options.memoryLimit > 0 ? options.memoryLimit : info.memoryBytes / 10 * 9));
+        facts.push_back({info.id, info.backend, info.name, static_cast<policy::DeviceType>(info.type),
+                         info.limits.computeUnits, info.memoryBytes, workers});
+    }
+}
+
+DeviceMask Machine::select(const std::string& names) const {
+    DeviceMask mask = 0;
+    for (const auto& station : stations) {
+        mask |= names.empty() || isNamedBy(station->info, names) ? maskOf(station->index) : 0;
+    }
+    return mask;
+}
+
+std::string Machine::idsOf(DeviceMask mask) const {
+    std::vector<std::string> ids;
+    for (const std::size_t device : devicesIn(mask & all())) {
+        ids.push_back(facts[device].id);
+    }
+    return join(ids, ", ");
+}
+
+void Machine::close() {
+    for (const auto& station : stations) {
+        station->memory.clear();
+    }
+}
+
+bool isNamedBy(const DeviceInfo& device, const std::string& names) {
+    return std::ranges::any_of(namesIn(names), [&](const std::string& name) { return hasName(device, name); });
+}
+
+std::vector<DeviceInfo> chooseDevices(std::vector<DeviceInfo> present, const std::string& names) {
+    std::vector<std::string> ids;
+    std::ranges::transform(present, std::back_inserter(ids), &DeviceInfo::id);
+    const std::vector<std::string> wanted = namesIn(names.empty() ? "all" : names);
+    for (const std::string& name : wanted) {
+        if (std::ranges::none_of(present, [&](const DeviceInfo& device) { return hasName(device, name); })) {
+            throw Error::badInput(fmt::format("there is no device '{}' here, only {}", name, join(ids, ", ")));
+        }
+    }
+    std::erase_if(present, [&](const DeviceInfo& device) {
+        const bool secondWay = device.backend == "hip" && device.architecture.starts_with("sm_");
+        return std::ranges::none_of(wanted, [&](const std::string& name) {
+            return hasName(device, name) && (!secondWay || name.starts_with("hip"));
+        });
+    });
+    std::ranges::stable_partition(present, [](const DeviceInfo& device) { return device.type != DeviceType::Cpu; });
+    return present;
+}
+
+std::vector<DeviceInfo> presentDevices() {
+    std::vector<DeviceInfo> devices;
+    for (const BackendKind& kind : backendKinds()) {
+        try {
+            std::ranges::move(listDevices(kind.name), std::back_inserter(devices));
+        } catch (const Error&) {
+            continue; // `tutti devices` says why.
+        }
+    }
+    return devices;
+}
+
+} // namespace tutti::tasks

@@ -1,0 +1,94 @@
+// The devices of one runtime, and what it shares with the memory and kernels that may outlive it.
+#pragma once
+
+#include "device/device.h"
+#include "runtime/history.h"
+#include "runtime/memory/device_memory.h"
+
+#include <bit>
+#include <tutti/runtime.hpp>
+
+namespace tutti::tasks {
+
+/// A bit for each device, by its number.
+using DeviceMask = std::uint64_t;
+constexpr DeviceMask anyDevice = ~DeviceMask{0};
+constexpr std::size_t maxDevices = 63;
+
+constexpr DeviceMask maskOf(std::size_t device) {
+    return DeviceMask{1} << device;
+}
+constexpr std::size_t firstOf(DeviceMask mask) {
+    return static_cast<std::size_t>(std::countr_zero(mask));
+}
+std::vector<std::size_t> devicesIn(DeviceMask mask);
+
+enum class Direction : std::uint8_t { ToDevice, ToHost };
+
+/// A device, which is opened when it is first needed.
+class Station {
+public:
+    Station(Machine& machine, DeviceInfo info, std::size_t index, std::size_t lanes, std::uint64_t memoryLimit);
+    Station(const Station&) = delete;
+    Station& operator=(const Station&) = delete;
+    ~Station();
+
+    /// Ready for use on this thread.
+    Device& device();
+    /// The OpenMP device computes in the host's memory, and its lanes compute at once.
+    bool isHost() const { return info.backend == "openmp"; }
+
+    void noteCopy(Direction direction, std::size_t bytes, Nanoseconds time);
+    Nanoseconds estimateCopy(Direction direction, std::size_t bytes);
+
+    Machine& machine;
+    const DeviceInfo info;
+    const std::size_t index;
+    /// Its threads. A GPU has two, so that one can bring a task's inputs while the other's kernel runs.
+    const std::size_t lanes;
+    const std::string identity; ///< In the history.
+    const profiling::DeviceId profiled;
+    /// Held while a kernel runs, except on the host.
+    std::mutex computing;
+
+private:
+    Timing& copiesOf(std::size_t sizeClass);
+
+    std::once_flag opening_;
+    std::unique_ptr<Device> device_;
+    std::array<std::atomic<Timing*>, 64> copies_{}; ///< By the power of two below their size.
+
+public:
+    DeviceMemory memory; ///< After the device, so that it is freed first.
+};
+
+class Machine {
+public:
+    Machine(const std::vector<DeviceInfo>& devices, const runtime::Options& options);
+
+    /// Refuses a name that is no device, back end or type. One that is, but is not present, adds nothing.
+    DeviceMask select(const std::string& names) const;
+    /// "cuda:0, openmp:0".
+    std::string idsOf(DeviceMask mask) const;
+    DeviceMask all() const { return maskOf(stations.size()) - 1; }
+    /// Frees all device memory, since a profiler that is not the machine's may be about to go.
+    void close();
+
+private:
+    std::unique_ptr<profiling::Profiler> ownProfiler_;
+
+public:
+    profiling::Profiler& profiler;
+    History history;
+    std::vector<std::unique_ptr<Station>> stations;
+    std::vector<policy::Device> facts;
+};
+
+/// Whether one of the names, which commas divide, is the device's id, back end or type.
+bool isNamedBy(const DeviceInfo& device, const std::string& names);
+/// Those that `names` asks for, GPUs first. With no names, all but a second way to a CUDA device through HIP.
+std::vector<DeviceInfo> chooseDevices(std::vector<DeviceInfo> present, const std::string& names);
+/// Loads the drivers into this process.
+std::vector<DeviceInfo> presentDevices();
+
+} // namespace tutti::tasks

@@ -1,0 +1,162 @@
+#include "runtime/memory/memory_state.h"
+
+#include <cstring>
+
+namespace tutti::tasks {
+
+Nanoseconds timedCopy(profiling::Profiler& profiler, const profiling::Copy& copy, const Mover& mover,
+                      const std::function<void()>& transfer) {
+    using profiling::CopyKind;
+    profiling::Action action(profiler.observed() ? &profiler : nullptr,
+                             {.operation = profiling::Operation::Copy,
+                              .device = mover.device,
+                              .queue = mover.queue,
+                              .name = copy.kind == CopyKind::HostToDevice   ? "copy to device"
+                                      : copy.kind == CopyKind::DeviceToHost ? "copy to host"
+                                                                            : "copy on host",
+                              .user = mover.user,
+                              .copy = copy});
+    action.enter(profiling::Executing);
+    const Stopwatch stopwatch;
+    try {
+        transfer();
+    } catch (...) {
+        action.enter(profiling::Failed);
+        throw;
+    }
+    const Nanoseconds time = stopwatch.elapsed();
+    action.enter(profiling::Completed);
+    return time;
+}
+
+MemoryState::MemoryState(std::shared_ptr<Machine> machine, std::size_t size, void* home)
+    : hazards(size), machine_(std::move(machine)), size_(size), holders_(size, home != nullptr ? onHost : 0),
+      home_(static_cast<std::byte*>(home)), buffers_(machine_->stations.size()) {}
+
+MemoryState::~MemoryState() {
+    for (const auto& station : machine_->stations) {
+        station->memory.drop(*this);
+    }
+}
+
+std::byte* MemoryState::home() {
+    const std::scoped_lock lock(mutex_);
+    if (home_ == nullptr) {
+        constexpr std::size_t alignment = 128; // Enough for any vector type.
+        owned_.reset(size_ < SIZE_MAX / 2 ? std::calloc(size_ + alignment, 1) : nullptr);
+        if (!owned_) {
+            throw Error::failure("cannot allocate " + std::to_string(size_) + " bytes on the host");
+        }
+        home_ = static_cast<std::byte*>(owned_.get()) + -reinterpret_cast<std::uintptr_t>(owned_.get()) % alignment;
+    }
+    return home_;
+}
+
+template <typename Wanted>
+std::vector<MemoryState::Part> MemoryState::partsWhere(std::size_t offset, std::size_t size, Wanted wanted) const {
+    std::vector<Part> parts;
+    const std::scoped_lock lock(mutex_);
+    holders_.read(offset, size, [&](std::size_t first, std::size_t length, Holders holders) {
+        if (wanted(holders)) {
+            parts.push_back({first, length, holders});
+        }
+    });
+    return parts;
+}
+
+void MemoryState::mark(std::size_t offset, std::size_t size, Holders add, Holders remove) {
+    const std::scoped_lock lock(mutex_);
+    holders_.update(offset, size, [&](Holders& holders) { holders = (holders & ~remove) | add; });
+}
+
+void MemoryState::bringHome(const Part& part, Mover& mover) {
+    const std::size_t source = firstOf(part.holders);
+    machine_->stations[source]->memory.read(*buffers_[source], part.offset, {home() + part.offset, part.size}, mover);
+    mark(part.offset, part.size, onHost, 0);
+}
+
+void MemoryState::bring(Holders place, const Touch& touch, Mover& mover) {
+    const auto stale = [place](Holders holders) { return holders != 0 && (holders & place) == 0; };
+    const auto needsWork = [&](Holders holders) { return touch.writes ? holders != place : stale(holders); };
+    if (partsWhere(touch.offset, touch.size, needsWork).empty()) {
+        return;
+    }
+    const std::scoped_lock moving(moving_);
+    for (const Part& part : partsWhere(touch.offset, touch.reads ? touch.size : 0, stale)) {
+        if ((part.holders & onHost) == 0) {
+            bringHome(part, mover);
+        }
+        if (place != onHost) {
+            machine_->stations[firstOf(place)]->memory.write(*buffers_[firstOf(place)], part.offset,
+                                                             {home() + part.offset, part.size}, mover);
+            mark(part.offset, part.size, place, 0);
+        }
+    }
+    if (touch.writes) {
+        mark(touch.offset, touch.size, place, anyDevice);
+    }
+}
+
+std::byte* MemoryState::acquireOnHost(const Touch& touch, Mover& mover) {
+    std::byte* const address = home() + touch.offset;
+    bring(onHost, touch, mover);
+    return address;
+}
+
+BufferRange MemoryState::acquire(Station& station, const Touch& touch, Mover& mover) {
+    bring(maskOf(station.index), touch, mover);
+    return {buffers_[station.index], touch.offset, touch.size, !touch.writes};
+}
+
+void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& mover) {
+    const std::scoped_lock moving(moving_);
+    for (const Part& part : partsWhere(offset, to.size(), [](Holders) { return true; })) {
+        const std::span<std::byte> target = to.subspan(part.offset - offset, part.size);
+        if (part.holders == 0 || (part.holders & onHost) != 0) {
+            timedCopy(machine_->profiler, {.bytes = part.size}, mover,
+                      [&] { std::memmove(target.data(), home() + part.offset, part.size); });
+        } else {
+            const std::size_t source = firstOf(part.holders);
+            machine_->stations[source]->memory.read(*buffers_[source], part.offset, target, mover);
+        }
+    }
+}
+
+void MemoryState::changedOnHost(std::size_t offset, std::size_t size, void* home) {
+    const std::scoped_lock moving(moving_);
+    if (home != nullptr) {
+        const std::scoped_lock lock(mutex_);
+        home_ = static_cast<std::byte*>(home);
+    }
+    mark(offset, size, onHost, anyDevice);
+}
+
+Lack MemoryState::lackOn(const Station& station, std::size_t offset, std::size_t size) const {
+    const Holders place = station.isHost() ? onHost : maskOf(station.index);
+    Lack lack;
+    for (const Part& part : partsWhere(offset, size, [place](Holders holders) { return (holders & place) == 0; })) {
+        lack.bytes += part.size;
+        if (part.holders != 0) {
+            lack.time += machine_->stations[station.index]->estimateCopy(Direction::ToDevice, part.size);
+        }
+        if (part.holders != 0 && (part.holders & onHost) == 0) {
+            lack.time += machine_->stations[firstOf(part.holders)]->estimateCopy(Direction::ToHost, part.size);
+        }
+    }
+    return lack;
+}
+
+void MemoryState::adopt(const Station& station, Buffer& buffer) {
+    buffers_[station.index] = &buffer; // Others look only once a part is marked as held there.
+}
+
+void MemoryState::vacate(Station& station, Mover& mover) {
+    const Holders place = maskOf(station.index);
+    const std::scoped_lock moving(moving_);
+    for (const Part& part : partsWhere(0, size_, [place](Holders holders) { return holders == place; })) {
+        bringHome(part, mover);
+    }
+    mark(0, size_, 0, place);
+}
+
+} // namespace tutti::tasks

@@ -1,0 +1,78 @@
+// One buffer's copies on the host and the devices, and which parts of each are current.
+//
+// The scheduler never runs a writer of some bytes beside another user of them. So a part can be marked as soon as its
+// writer begins, and only eviction, which is no task, must be kept from moving it meanwhile.
+#pragma once
+
+#include "runtime/machine.h"
+#include "runtime/memory/hazards.h"
+
+namespace tutti::tasks {
+
+/// The bytes that a device lacks: all must go to it, and some must first come to the host.
+struct Lack {
+    std::size_t bytes = 0;
+    Nanoseconds time{};
+};
+
+class MemoryState {
+public:
+    /// With no `home`, the host's copy is allocated when it is first needed.
+    MemoryState(std::shared_ptr<Machine> machine, std::size_t size, void* home);
+    MemoryState(const MemoryState&) = delete;
+    MemoryState& operator=(const MemoryState&) = delete;
+    ~MemoryState();
+
+    std::size_t size() const { return size_; }
+    const Machine& machine() const { return *machine_; }
+
+    /// Makes what is read current on the host, and what is written current nowhere else. Returns the part's address.
+    std::byte* acquireOnHost(const Touch& touch, Mover& mover);
+    /// Likewise on a device, where it must be pinned.
+    BufferRange acquire(Station& station, const Touch& touch, Mover& mover);
+    /// Copies a part out from wherever it is current.
+    void readInto(std::size_t offset, std::span<std::byte> to, Mover& mover);
+    /// The program has written a part of the host's copy, which may now be at another `home`.
+    void changedOnHost(std::size_t offset, std::size_t size, void* home = nullptr);
+
+    Lack lackOn(const Station& station, std::size_t offset, std::size_t size) const;
+
+    /// For a DeviceMemory. vacate() saves what only that device has.
+    void adopt(const Station& station, Buffer& buffer);
+    void vacate(Station& station, Mover& mover);
+
+    Hazards hazards; ///< The scheduler's, under its lock.
+
+private:
+    /// The devices' bits, and one for the host. With none, the bytes were never written.
+    using Holders = DeviceMask;
+    static constexpr Holders onHost = maskOf(maxDevices);
+
+    struct Part {
+        std::size_t offset;
+        std::size_t size;
+        Holders holders;
+    };
+
+    template <typename Wanted>
+    std::vector<Part> partsWhere(std::size_t offset, std::size_t size, Wanted wanted) const;
+    void bring(Holders place, const Touch& touch, Mover& mover);
+    void bringHome(const Part& part, Mover& mover);
+    void mark(std::size_t offset, std::size_t size, Holders add, Holders remove);
+    std::byte* home();
+
+    std::shared_ptr<Machine> machine_;
+    std::size_t size_;
+    std::mutex moving_;        ///< Held during copies, so that two readers bring a part once.
+    mutable std::mutex mutex_; ///< Held briefly, for the members below. Policies take it under the scheduler's lock.
+    IntervalMap<Holders> holders_;
+    std::byte* home_;
+    std::unique_ptr<void, void (*)(void*)> owned_{nullptr, std::free};
+    std::vector<Buffer*> buffers_; ///< By device.
+};
+
+/// Runs `transfer` as a copy that tools hear of, and returns how long it took.
+Nanoseconds timedCopy(profiling::Profiler& profiler, const profiling::Copy& copy, const Mover& mover,
+                      const std::function<void()>& transfer);
+
+} // namespace tutti::tasks

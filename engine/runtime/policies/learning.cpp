@@ -1,0 +1,188 @@
+// The policies that learn: profile, heft as it places one task at a time, and the fastest variant.
+#include "runtime/policies/learning.h"
+
+#include "core/text.h"
+#include "runtime/policies/registry.h"
+
+namespace tutti::tasks {
+namespace {
+
+struct Rival {
+    Timing* timing;
+    std::string_view name;
+    Nanoseconds cost;
+};
+
+/// The rival that must still be tried, else the cheapest, unless another is due again. Nothing while all the trials are
+/// under way and none has ended.
+std::optional<std::size_t> choose(const Standing& standing, const std::vector<Rival>& rivals, const char* policy,
+                                  const char* measure) {
+    const auto tries = [](const Rival& rival) { return rival.timing->kernel.count() + rival.timing->probing; };
+    const auto numberOf = [&](auto place) { return static_cast<std::size_t>(place - rivals.begin()); };
+    if (const auto least = std::ranges::min_element(rivals, {}, tries);
+        rivals.size() > 1 && tries(*least) < Samples::enough) {
+        standing.explain([&] {
+            return fmt::format("{}: learning, with try {} of {} on {}", policy, tries(*least) + 1, Samples::enough,
+                               least->name);
+        });
+        standing.job->probe(*least->timing);
+        return numberOf(least);
+    }
+    const auto known = [](const Rival& rival) { return rival.timing->kernel.count() > 0; };
+    const auto best =
+        std::ranges::min_element(rivals, {}, [&](const Rival& rival) { return std::pair(!known(rival), rival.cost); });
+    if (!known(*best)) {
+        return std::nullopt;
+    }
+    for (auto rival = rivals.begin(); rival != rivals.end(); ++rival) {
+        if (rival != best && known(*rival) && dueAgain(*rival->timing, best->timing->kernel.median())) {
+            standing.explain(
+                [&] { return fmt::format("{}: trying {} again, in case it has become faster", policy, rival->name); });
+            standing.job->probe(*rival->timing);
+            return numberOf(rival);
+        }
+    }
+    standing.explain([&] {
+        std::vector<std::string> costs;
+        for (const Rival& rival : rivals) {
+            costs.push_back(fmt::format("{} on {}", known(rival) ? formatDuration(rival.cost) : "unknown", rival.name));
+        }
+        return fmt::format("{}: {} {}", policy, measure, join(costs, ", "));
+    });
+    return numberOf(best);
+}
+
+class LearningPlacer : public Placer {
+public:
+    /// With `waits`, a device's cost includes its backlog and the copies.
+    LearningPlacer(const char* name, bool waits) : name_(name), waits_(waits) {}
+
+    bool plans() const override { return waits_; }
+
+    DeviceMask place(const Standing& standing) override {
+        Job* const job = standing.job;
+        if (job == nullptr || !job->hasKernel()) {
+            return placeWithoutKernel(standing);
+        }
+        const std::vector<std::size_t> devices = standing.candidates();
+        std::optional<std::size_t> device = job->plannedDevice;
+        if (!device) {
+            std::vector<Rival> rivals;
+            rivals.reserve(devices.size());
+            for (const std::size_t one : devices) {
+                rivals.push_back({&likelyTiming(*job, one), standing.idOf(one), costOn(standing, one)});
+            }
+            const auto chosen = choose(standing, rivals, name_, waits_ ? "it would end in" : "its median is");
+            if (!chosen) {
+                standing.explain(
+                    [&] { return fmt::format("{}: no time is known yet, so the first to be free takes it", name_); });
+                return standing.allowed;
+            }
+            device = devices[*chosen];
+        }
+        job->charge = {*device, learntTime(*job, *device).value_or(Nanoseconds()) / sharersOf(standing, *device)};
+        return maskOf(*device);
+    }
+
+private:
+    static std::int64_t sharersOf(const Standing& standing, std::size_t device) {
+        const bool alone = (standing.job->firstLaneOnly & maskOf(device)) != 0;
+        return alone ? 1 : static_cast<std::int64_t>(standing.device(device).workers);
+    }
+
+    Nanoseconds costOn(const Standing& standing, std::size_t device) const {
+        Nanoseconds cost =
+            learntTime(*standing.job, device).value_or(likelyTiming(*standing.job, device).kernel.median());
+        if (waits_) {
+            cost += fromSeconds(standing.transferSeconds(device));
+            const auto& stations = standing.machine.stations;
+            for (const auto& other : stations) { // Two back ends may lead to one piece of hardware.
+                const bool spare = other->index == device &&
+                                   std::cmp_less(standing.load.queueLength(device), sharersOf(standing, device));
+                if (other->info.hardware == stations[device]->info.hardware && !spare) {
+                    cost += standing.load.backlog(other->index);
+                }
+            }
+        }
+        return cost;
+    }
+
+    /// Host functions and copies to the program run on the host, wherever they are placed.
+    DeviceMask placeWithoutKernel(const Standing& standing) const {
+        const bool uploads = standing.job != nullptr &&
+                             std::ranges::count(standing.job->task->steps, Step::Kind::Upload, &Step::kind) > 0;
+        std::size_t device = firstOf(standing.allowed);
+        for (const auto& station : standing.machine.stations) {
+            device = !uploads && station->isHost() && (standing.allowed & maskOf(station->index)) != 0 ? station->index
+                                                                                                       : device;
+        }
+        standing.explain([&] { return fmt::format("{}: it has no kernel to time", name_); });
+        return maskOf(device);
+    }
+
+    const char* name_;
+    bool waits_;
+};
+
+class FastestSelector : public Selector {
+public:
+    const Option& select(const Standing& standing, std::size_t device) override {
+        const std::span<const Option> options = standing.job->optionsOn(device);
+        std::vector<Rival> rivals;
+        for (const Option& option : options) {
+            rivals.push_back({option.timing, standing.variantName(option.variant), option.timing->kernel.median()});
+        }
+        return options[choose(standing, rivals, "fastest", "its median is").value_or(0)];
+    }
+};
+
+} // namespace
+
+bool dueAgain(Timing& timing, Nanoseconds spent) {
+    constexpr std::int64_t patience = 100;
+    const std::int64_t before = timing.passedOver;
+    const bool due = before >= 0 && (before + spent.count()) / patience > timing.kernel.median().count();
+    if (before >= 0) {
+        timing.passedOver = due ? -1 : before + spent.count();
+    }
+    return due;
+}
+
+Timing& likelyTiming(const Job& job, std::size_t device) {
+    return *job.selector->likely(job.optionsOn(device)).timing;
+}
+
+std::optional<Nanoseconds> learntTime(const Job& job, std::size_t device) {
+    Nanoseconds time{};
+    for (std::size_t step = job.firstKernel; step < job.task->steps.size(); ++step) {
+        if (const std::span<const Option> options = job.optionsOn(device, step); !options.empty()) {
+            const Samples& samples =
+                (step == job.firstKernel ? likelyTiming(job, device) : *options.front().timing).kernel;
+            if (samples.count() == 0) {
+                return std::nullopt;
+            }
+            time += samples.median();
+        }
+    }
+    return time;
+}
+
+bool isLearnt(const Job& job) {
+    return !job.hasKernel() || std::ranges::all_of(devicesIn(job.candidates), [&](std::size_t device) {
+        return learntTime(job, device) && (std::has_single_bit(job.candidates) || likelyTiming(job, device).learnt());
+    });
+}
+
+std::unique_ptr<Placer> makeProfilePlacer() {
+    return std::make_unique<LearningPlacer>("profile", false);
+}
+
+std::unique_ptr<Placer> makeHeft() {
+    return std::make_unique<LearningPlacer>("heft", true);
+}
+
+std::unique_ptr<Selector> makeFastestSelector() {
+    return std::make_unique<FastestSelector>();
+}
+
+} // namespace tutti::tasks

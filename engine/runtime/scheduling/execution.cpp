@@ -1,0 +1,242 @@
+#include "runtime/scheduling/execution.h"
+
+#include "runtime/memory/memory_state.h"
+#include "runtime/scheduling/spinning.h"
+
+namespace tutti::tasks {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Cancelled {};
+
+/// Keeps a step's buffers on a device.
+class Pins {
+public:
+    Pins(Station& station, const Step& step, Mover& mover) : station_(station) {
+        for (const runtime::Argument& argument : step.arguments) {
+            if (argument.isMemory()) {
+                memories_.push_back(Inside::state(argument.memory));
+            }
+        }
+        station.memory.pin(memories_, mover);
+    }
+    Pins(const Pins&) = delete;
+    Pins& operator=(const Pins&) = delete;
+    ~Pins() { station_.memory.unpin(memories_); }
+
+private:
+    Station& station_;
+    std::vector<MemoryState*> memories_;
+};
+
+class Execution final : public Invocation {
+public:
+    Execution(Job& job, Station& station, std::uint32_t lane, const Gate& gate)
+        : job_(job), station_(station), gate_(gate), mover_{station.profiled, lane, job.task->user} {
+        job.event.device = station.profiled;
+        job.event.queue = lane;
+    }
+
+    void run() {
+        const std::vector<Step>& steps = job_.task->steps;
+        if (steps.size() != 1 || steps.front().kind > Step::Kind::Host) {
+            begin();
+        }
+        for (std::size_t place = 0; place < steps.size(); ++place) {
+            step_ = &steps[place];
+            checkpoint();
+            runStep(place);
+        }
+        checkpointAtEnd();
+    }
+
+    const Mover& mover() const { return mover_; }
+
+    const Step& step() const override { return *step_; }
+    const BufferRange& buffer(std::size_t argument) const override { return buffers_.at(argument); }
+    void* address(std::size_t argument) const override {
+        const runtime::Argument& given = step_->arguments.at(argument);
+        return given.isMemory() ? static_cast<void*>(addresses_[argument]) : const_cast<char*>(given.bytes.data());
+    }
+    std::size_t bytes(std::size_t argument) const override {
+        const runtime::Argument& given = step_->arguments.at(argument);
+        return given.isMemory() ? given.size : given.bytes.size();
+    }
+    const runtime::Range& range() const override { return step_->range; }
+    std::size_t device() const override { return station_.index; }
+
+    bool proceed() const override {
+        bool suspended = false;
+        const bool wanted = gate_([&] {
+            suspended = begun_;
+            if (suspended) {
+                job_.announce(profiling::Suspended);
+            }
+        });
+        if (suspended && wanted) {
+            job_.announce(profiling::Executing);
+        }
+        return wanted;
+    }
+
+private:
+    void checkpoint() const {
+        if (!proceed()) {
+            throw Cancelled();
+        }
+    }
+
+    /// A pause does not hold up a task that has nothing left to do.
+    void checkpointAtEnd() const {
+        if (!gate_({})) {
+            throw Cancelled();
+        }
+    }
+
+    void begin() {
+        if (!std::exchange(begun_, true)) {
+            job_.announce(profiling::Executing);
+        }
+    }
+
+    /// All that is read comes first, in case the step also writes some of it under another name.
+    void bring(bool toHost) {
+        const std::vector<runtime::Argument>& arguments = step_->arguments;
+        addresses_.assign(arguments.size(), nullptr);
+        buffers_.assign(toHost ? 0 : arguments.size(), {});
+        for (const bool reading : {true, false}) {
+            for (std::size_t place = 0; place < arguments.size(); ++place) {
+                const Touch touch = Inside::touch(arguments[place]);
+                if (!arguments[place].isMemory() || touch.reads != reading) {
+                    continue;
+                }
+                MemoryState& memory = *Inside::state(arguments[place].memory);
+                if (toHost) {
+                    addresses_[place] = memory.acquireOnHost(touch, mover_);
+                } else {
+                    buffers_[place] = memory.acquire(station_, touch, mover_);
+                }
+            }
+        }
+    }
+
+    void runStep(std::size_t place) {
+        using enum Step::Kind;
+        const Step& step = *step_;
+        const std::size_t size = step.arguments.empty() ? 0 : step.arguments.front().size;
+        if (step.kind == Download) {
+            const runtime::Memory& from = step.arguments.front().memory;
+            Inside::state(from)->readInto(Inside::offset(from), {static_cast<std::byte*>(step.bytes), size}, mover_);
+            return;
+        }
+        const bool onHost = station_.isHost() || step.kind == Host || step.kind == Copy;
+        std::optional<Pins> pins;
+        if (!onHost) {
+            pins.emplace(station_, step, mover_);
+        }
+        const Mover before = mover_;
+        bring(onHost);
+        if (step.kind == Upload && !onHost) {
+            station_.memory.write(*buffers_[0].buffer, buffers_[0].offset, {static_cast<std::byte*>(step.bytes), size},
+                                  mover_);
+        } else if (step.kind == Upload || step.kind == Copy) {
+            timedCopy(station_.machine.profiler, {.bytes = size}, mover_, [&] {
+                std::memmove(addresses_.back(), step.kind == Copy ? addresses_.front() : step.bytes, size);
+            });
+        } else if (step.kind == Kernel) {
+            launch(place == job_.firstKernel ? *job_.chosen : job_.optionsOn(station_.index, place).front(), before);
+        } else {
+            compute(profiling::Operation::HostWork, "host function", [&] {
+                if (step.function) {
+                    step.function(*this);
+                }
+            });
+        }
+    }
+
+    void launch(const Option& option, const Mover& before) {
+        std::unique_lock computing(station_.computing, std::defer_lock);
+        if (!station_.isHost()) {
+            lockSpinning(computing, 1us, 2ms); // A sleeper would leave the GPU idle while it woke.
+            station_.device();
+        }
+        checkpoint();
+        const Nanoseconds time =
+            compute(profiling::Operation::Kernel, step_->kernel->name, [&] { option.executable->run(*this); });
+        computing = {};
+        History& history = station_.machine.history;
+        if (option.executable->warm.exchange(true)) {
+            history.add(*option.timing, &Timing::kernel, time);
+        }
+        if (mover_.toDevice > before.toDevice) {
+            history.add(*option.timing, &Timing::toDevice, mover_.toDevice - before.toDevice);
+        }
+        if (mover_.toHost > before.toHost) {
+            history.add(*option.timing, &Timing::toHost, mover_.toHost - before.toHost);
+        }
+    }
+
+    template <typename Work>
+    Nanoseconds compute(profiling::Operation operation, std::string_view name, Work work) {
+        profiling::Action own; // The task's action stands for its only step.
+        if (begun_ && job_.event.action != 0) {
+            profiling::Event model = job_.event;
+            model.operation = operation;
+            model.name = station_.machine.profiler.intern(name);
+            own = {&station_.machine.profiler, model};
+        }
+        begin();
+        own.enter(profiling::Executing);
+        const std::int64_t start = profiling::now();
+        try {
+            work();
+        } catch (...) {
+            own.enter(profiling::Failed);
+            throw;
+        }
+        const Nanoseconds time(profiling::now() - start);
+        own.enter(profiling::Completed);
+        if (job_.task->steps.size() == 1) {
+            job_.computedAt = start + time.count();
+        }
+        return time;
+    }
+
+    Job& job_;
+    Station& station_;
+    const Gate& gate_;
+    Mover mover_;
+    bool begun_ = false;
+    const Step* step_ = nullptr;
+    std::vector<std::byte*> addresses_;
+    std::vector<BufferRange> buffers_;
+};
+
+} // namespace
+
+Ending execute(Job& job, Station& station, std::uint32_t lane, const Gate& gate) {
+    runtime::Record* const record = job.task->record.get();
+    if (record != nullptr) {
+        record->device = station.index;
+        record->taken = profiling::now();
+    }
+    Execution execution(job, station, lane, gate);
+    Ending ending;
+    try {
+        execution.run();
+    } catch (const Cancelled&) {
+        ending.state = profiling::Killed;
+    } catch (const std::exception& problem) {
+        ending = {profiling::Failed, problem.what()};
+    } catch (...) {
+        ending = {profiling::Failed, "it threw something that is not an exception"};
+    }
+    if (record != nullptr) {
+        record->bytesMoved = execution.mover().bytes;
+    }
+    job.announce(ending.state, {}, ending.error);
+    return ending;
+}
+
+} // namespace tutti::tasks

@@ -1,0 +1,432 @@
+// Dependencies, and the states of tasks until a lane takes them and after it has run them.
+#include "runtime/scheduling/scheduler.h"
+
+#include "runtime/graph_links.h"
+#include "runtime/memory/memory_state.h"
+#include "runtime/scheduling/spinning.h"
+
+namespace tutti::tasks {
+
+using namespace std::chrono_literals;
+using namespace profiling;
+
+namespace {
+
+std::string titleOf(const Node& node) {
+    return node.job ? fmt::format("'{}'", node.job->task->title())
+                    : fmt::format("number {}", NodeTable::serialOf(node.id));
+}
+
+} // namespace
+
+Scheduler::Scheduler(Machine& machine, std::function<void(const std::string&)> failed)
+    : machine_(machine), failed_(std::move(failed)), mementos_(mementos) {
+    for (const auto& station : machine.stations) {
+        Crew& crew = crews_.emplace_back();
+        ordered_ |= station->isHost() ? 0 : maskOf(station->index);
+        for (std::uint32_t number = 0; number < station->lanes; ++number, ++sleepers_) {
+            crew.lanes.emplace_back(*station, number);
+        }
+    }
+}
+
+Scheduler::~Scheduler() {
+    setPaused(false);
+    waitUntilQuiet();
+    cancelAll();
+    {
+        const Guard guard(*this);
+        closing_ = true;
+    }
+    for (Crew& crew : crews_) {
+        for (Lane& lane : crew.lanes) {
+            lane.woken.notify_one();
+            if (lane.thread.joinable()) {
+                lane.thread.join();
+            }
+        }
+    }
+}
+
+void Scheduler::reserve(std::span<TaskId> ids) {
+    const Guard guard(*this);
+    std::ranges::generate(ids, [this] { return nodes_.add().id; });
+}
+
+void Scheduler::discard(TaskId id, const std::string& cause) {
+    const Guard guard(*this);
+    Node* const node = nodes_.find(id);
+    if (node == nullptr || node->state != Node::unsubmitted) {
+        return;
+    }
+    if (node->successors.all().empty() && cause.empty()) {
+        nodes_.remove(*node);
+        return;
+    }
+    conclude(*node, cause.empty() ? Fault{Killed} : Fault{Failed, std::make_shared<std::string>(cause)});
+    settle();
+}
+
+TaskId Scheduler::submit(Submission& submission) {
+    Guard guard(*this);
+    if (unfinished_ >= window_ && submission.paced) {
+        pace(guard);
+    }
+    Node* const found = submission.id != TaskId() ? nodes_.find(submission.id) : &nodes_.add();
+    if (found == nullptr || found->state != Node::unsubmitted) {
+        throw Error::badInput("the task has been submitted already");
+    }
+    Node& node = *found;
+    const TaskId id = node.id;
+    const bool needed = !node.successors.all().empty();
+    node.job = std::move(submission.job);
+    if (needed || std::ranges::find(submission.after, id) != submission.after.end()) {
+        refuseCycle(node, submission.after);
+    }
+    node.function = submission.function;
+    node.argument = submission.argument;
+    node.placer = submission.placer;
+    node.devices = submission.devices;
+    node.priority = submission.priority;
+    node.hold = needed && submission.hold == Hold::UntilNeeded ? Hold::No : submission.hold;
+    node.state = node.hold != Hold::No ? OnHold : PendingInputs;
+    ++unfinished_;
+
+    Job* const job = node.job.get();
+    if (job != nullptr && job->event.action != 0) {
+        node.action = job->event.action = node.action != 0 ? node.action : job->event.action;
+    }
+    awaitedActions_.clear();
+    ++node.waitingFor; // Releasing a predecessor must not start it before it has all its edges.
+    for (const TaskId earlier : submission.after) {
+        follow(node, earlier, true);
+    }
+    if (job != nullptr && !job->ordersWhenReady) {
+        followUsers(node, true);
+    }
+    if (job != nullptr) {
+        if (job->task->record) {
+            *job->task->record = {};
+        }
+        std::ranges::sort(awaitedActions_);
+        awaitedActions_.erase(std::unique(awaitedActions_.begin(), awaitedActions_.end()), awaitedActions_.end());
+        job->announce(static_cast<State>(node.state), awaitedActions_);
+    }
+    for (const TaskId earlier : submission.after) {
+        if (Node* before = nodes_.find(earlier); before != nullptr && before->hold == Hold::UntilNeeded) {
+            before->devices = (before->devices & node.devices) != 0 ? before->devices & node.devices : before->devices;
+            unhold(*before);
+        }
+    }
+    --node.waitingFor;
+    if (inherited_) {
+        conclude(node, {Killed, std::exchange(inherited_, {})->cause});
+    } else if (node.waitingFor == 0 && node.hold == Hold::No) {
+        advance(node);
+    }
+    if (!ended_.empty()) {
+        settle();
+    }
+    return id;
+}
+
+void Scheduler::refuseCycle(const Node& node, std::span<const TaskId> after) const {
+    std::unordered_map<const Node*, const Node*> awaited{{&node, nullptr}};
+    std::vector<TaskId> sorted(after.begin(), after.end());
+    std::ranges::sort(sorted);
+    for (std::deque<const Node*> open{&node}; !open.empty(); open.pop_front()) {
+        if (std::ranges::binary_search(sorted, open.front()->id)) {
+            std::vector<std::string> names{titleOf(node)};
+            for (const Node* step = open.front(); step != &node; step = awaited.at(step)) {
+                names.push_back(titleOf(*step));
+            }
+            throw Error::badInput(describeCycle(names));
+        }
+        for (const Edges::Edge edge : open.front()->successors.all()) {
+            if (awaited.try_emplace(&nodes_.at(edge.slot), open.front()).second) {
+                open.push_back(&nodes_.at(edge.slot));
+            }
+        }
+    }
+}
+
+void Scheduler::follow(Node& node, TaskId earlier, bool needsResult) {
+    if (needsResult && !faults_.empty() && faults_.contains(earlier) && (!inherited_ || !inherited_->cause)) {
+        inherited_ = faults_.at(earlier);
+    }
+    std::uint64_t action = 0;
+    if (Node* const before = nodes_.find(earlier); before != nullptr && before->ended() && before->waitingFor == 0) {
+        node.predecessorDevices |= before->devices; // It is being settled, and its successors have been counted.
+        action = before->action;
+    } else if (before != nullptr) {
+        before->successors.add({NodeTable::slotOf(node.id), needsResult});
+        ++node.waitingFor;
+        if (node.action != 0 && before->action == 0 && before->state == Node::unsubmitted) {
+            before->action = machine_.profiler.newAction();
+        }
+        action = before->action;
+    } else if (const Memento& memento = mementos_[NodeTable::serialOf(earlier) % mementos]; memento.id == earlier) {
+        node.predecessorDevices |= memento.device;
+        action = memento.action;
+    }
+    if (action != 0 && node.action != 0) {
+        awaitedActions_.push_back(action);
+    }
+}
+
+void Scheduler::followUsers(Node& node, bool needsResults) {
+    forEachTouch(*node.job->task, [&](MemoryState& memory, const Touch& touch) {
+        if (node.job->waitsForReaders) {
+            memory.hazards.forEachReader(
+                touch, [&](std::uint64_t reader) { follow(node, static_cast<TaskId>(reader), false); });
+        }
+        memory.hazards.note(
+            static_cast<std::uint64_t>(node.id), touch,
+            [&](std::uint64_t earlier, bool takesData) {
+                follow(node, static_cast<TaskId>(earlier), takesData && needsResults);
+            },
+            [&](std::uint64_t reader) { return nodes_.find(static_cast<TaskId>(reader)) == nullptr; });
+    });
+}
+
+void Scheduler::forgetWriters(MemoryState& memory, std::size_t offset, std::size_t size) {
+    const Guard guard(*this);
+    memory.hazards.forgetWriter(offset, size);
+}
+
+void Scheduler::advance(Node& node) {
+    Job* const job = node.job.get();
+    awaitedActions_.clear();
+    // All that have used its memory so far were ready before it, so these edges can close no cycle.
+    if (job != nullptr && std::exchange(job->ordersWhenReady, false)) {
+        followUsers(node, false);
+        if (!awaitedActions_.empty()) {
+            job->announce(PendingInputs, awaitedActions_);
+        }
+        if (node.waitingFor > 0) {
+            return;
+        }
+    }
+    try {
+        node.devices = node.placer->place(Standing(machine_, *this, job, node.devices, node.predecessorDevices));
+    } catch (const Error& error) {
+        fail(node, titleOf(node), error.cause());
+        return;
+    }
+    node.state = Schedulable;
+    ++active_;
+    DeviceMask firstLaneOnly = 0;
+    if (job != nullptr) {
+        crews_[job->charge.first].backlog += job->charge.second;
+        firstLaneOnly = job->firstLaneOnly & node.devices;
+        job->event.device =
+            std::has_single_bit(node.devices) ? machine_.stations[firstOf(node.devices)]->profiled : host;
+        job->announce(Schedulable);
+    } else {
+        firstLaneOnly = node.devices & ordered_;
+    }
+    node.queue = ready_.push(node.id, node.devices, firstLaneOnly, node.priority);
+    wakeFor(ready_.queues()[node.queue]);
+}
+
+void Scheduler::fail(Node& node, const std::string& title, const std::string& error) {
+    conclude(node, {Failed, std::make_shared<std::string>(fmt::format("task {} failed: {}", title, error))});
+}
+
+void Scheduler::conclude(Node& node, const Fault& fault) {
+    if (node.state == Schedulable) {
+        ready_.withdraw(node.queue);
+        if (node.job) {
+            crews_[node.job->charge.first].backlog -= node.job->charge.second;
+        }
+    }
+    active_ -= (node.state & (Schedulable | Executing | Suspended)) != 0 ? 1 : 0;
+    unfinished_ -= node.state != Node::unsubmitted ? 1 : 0;
+    node.devices = (node.state & (Executing | Suspended)) != 0 ? node.devices : 0;
+    node.state = fault.state;
+    node.hold = Hold::No;
+    if (fault.state != Completed) {
+        faults_[node.id] = fault;
+    }
+    if (fault.state == Failed) {
+        firstFailure_ = firstFailure_.empty() ? *fault.cause : firstFailure_;
+        if (failed_) {
+            failed_(*fault.cause);
+        }
+    }
+    if (node.job) {
+        node.job->announce(fault.state, {}, fault.cause ? *fault.cause : "");
+        spent_.push_back(std::move(node.job));
+    }
+    node.unsettled = true;
+    ended_.push_back(&node);
+    awake_ = awake_ || node.watched;
+}
+
+// A task that is killed while it waits keeps its node until its own predecessors have ended. Until then, those that
+// only must not overtake it could still overtake them.
+void Scheduler::settle() {
+    for (std::size_t next = 0; next < ended_.size(); ++next) { // NOLINT(modernize-loop-convert): the list grows.
+        Node& node = *ended_[next];
+        node.unsettled = false;
+        for (const Edges::Edge edge : node.state != Completed ? node.successors.all() : std::span<Edges::Edge>()) {
+            if (edge.needsResult && !nodes_.at(edge.slot).ended()) {
+                conclude(nodes_.at(edge.slot), {Killed, faults_.at(node.id).cause});
+            }
+        }
+        if (node.waitingFor > 0) {
+            continue;
+        }
+        for (const Edges::Edge edge : node.successors.all()) {
+            Node& successor = nodes_.at(edge.slot);
+            successor.predecessorDevices |= node.devices;
+            if (--successor.waitingFor > 0 || successor.hold != Hold::No) {
+                continue;
+            }
+            if (!successor.ended()) {
+                advance(successor);
+            } else if (!std::exchange(successor.unsettled, true)) {
+                ended_.push_back(&successor);
+            }
+        }
+        mementos_[NodeTable::serialOf(node.id) % mementos] = {node.id, node.action, node.devices};
+        nodes_.remove(node);
+    }
+    ended_.clear();
+    if (watchers_ > 0 &&
+        (std::exchange(awake_, false) || active_ == 0 || (pacers_ > 0 && unfinished_ == window_ / 2))) {
+        notify();
+    }
+}
+
+void Scheduler::notify() {
+    signals_.fetch_add(1, std::memory_order_relaxed);
+    changed_.notify_all();
+}
+
+// A running task may be waiting for something that the submitter does later. So when nothing ends for a while, the
+// window grows instead.
+void Scheduler::pace(Guard& guard) {
+    if (onLane()) {
+        return;
+    }
+    ++watchers_;
+    ++pacers_;
+    for (std::size_t before = 0; unfinished_ > window_ / 2;) {
+        if (active_ == 0 || paused_ || std::exchange(before, unfinished_) == unfinished_) {
+            window_ = std::max(window_, unfinished_) * 3 / 2;
+            break;
+        }
+        changed_.wait_for(guard.held(), 100ms);
+    }
+    --watchers_;
+    --pacers_;
+}
+
+void Scheduler::unhold(Node& node) {
+    node.hold = Hold::No;
+    node.state = PendingInputs;
+    if (node.job) {
+        node.job->announce(PendingInputs);
+    }
+    if (node.waitingFor == 0) {
+        advance(node);
+    }
+}
+
+void Scheduler::release(TaskId id) {
+    const Guard guard(*this);
+    if (Node* node = nodes_.find(id); node != nullptr && node->hold != Hold::No) {
+        unhold(*node);
+        settle();
+    }
+}
+
+void Scheduler::stop(Node& node) {
+    if ((node.state & (Executing | Suspended)) != 0) {
+        node.cancelled = true;
+        notify();
+    } else if (node.state != Node::unsubmitted && !node.ended()) {
+        conclude(node, {Killed});
+    }
+}
+
+void Scheduler::cancel(TaskId id) {
+    const Guard guard(*this);
+    if (Node* node = nodes_.find(id)) {
+        stop(*node);
+        settle();
+    }
+}
+
+void Scheduler::cancelAll() {
+    const Guard guard(*this);
+    for (std::uint32_t slot = 0; slot < nodes_.slotCount(); ++slot) {
+        stop(nodes_.at(slot));
+    }
+    settle();
+}
+
+void Scheduler::setPaused(bool paused) {
+    const Guard guard(*this);
+    paused_ = paused;
+    wakeForAll();
+    notify();
+}
+
+State Scheduler::state(TaskId id) const {
+    const std::scoped_lock lock(mutex_);
+    const Node* node = nodes_.find(id);
+    return node == nullptr                    ? endingOf(id).state
+           : node->state == Node::unsubmitted ? OnHold
+                                              : static_cast<State>(node->state);
+}
+
+Ending Scheduler::endingOf(TaskId id) const {
+    const auto found = faults_.find(id);
+    return found == faults_.end() ? Ending()
+                                  : Ending{found->second.state, found->second.cause ? *found->second.cause : ""};
+}
+
+template <typename Done>
+void Scheduler::await(Guard& guard, Done done) {
+    ++watchers_;
+    if (!done()) {
+        const std::uint64_t seen = signals_;
+        guard.unlock();
+        spinUntil([&] { return signals_.load(std::memory_order_relaxed) != seen; }, 200ns, 20us);
+        guard.lock();
+        changed_.wait(guard.held(), done);
+    }
+    --watchers_;
+}
+
+Ending Scheduler::wait(TaskId id) {
+    Guard guard(*this);
+    await(guard, [&] {
+        Node* const node = nodes_.find(id);
+        return node == nullptr || node->ended() || node->state == Node::unsubmitted || !(node->watched = true);
+    });
+    return endingOf(id);
+}
+
+std::string Scheduler::waitForAll() {
+    refuseOnLane();
+    Guard guard(*this);
+    await(guard, [this] { return unfinished_ == 0; });
+    window_ = usualWindow;
+    return std::exchange(firstFailure_, {});
+}
+
+void Scheduler::waitUntilQuiet() {
+    refuseOnLane();
+    Guard guard(*this);
+    await(guard, [this] { return active_ == 0; });
+    window_ = usualWindow;
+}
+
+std::size_t Scheduler::queueLength(std::size_t device) const {
+    return ready_.waitingFor(device) + crews_[device].running;
+}
+
+} // namespace tutti::tasks

@@ -1,0 +1,183 @@
+// Holds the unfinished tasks, places each when its inputs are ready, and runs it on one of a device's lanes.
+//
+// One lock guards it all. Policies and the events of waiting states run under it; tasks do not, and neither does the
+// freeing of what they held.
+#pragma once
+
+#include "runtime/scheduling/execution.h"
+#include "runtime/scheduling/node_table.h"
+#include "runtime/scheduling/ready_queues.h"
+
+#include <thread>
+
+namespace tutti::tasks {
+
+struct Submission {
+    TaskId id{}; ///< From reserve(), or 0 for a new one.
+    std::span<const TaskId> after;
+    /// Either of these, or neither for a task that only orders others.
+    std::unique_ptr<Job> job;
+    BareFunction function = nullptr;
+    void* argument = nullptr;
+
+    DeviceMask devices = 0;
+    Placer* placer = nullptr;
+    int priority = 0;
+    Hold hold = Hold::No;
+    /// Whether the caller may be made to wait for earlier tasks, which keeps a long stream's memory flat.
+    bool paced = true;
+};
+
+class Scheduler final : private Load {
+public:
+    /// `failed` hears of each failure, under the lock.
+    Scheduler(Machine& machine, std::function<void(const std::string&)> failed = {});
+    Scheduler(const Scheduler&) = delete;
+    Scheduler& operator=(const Scheduler&) = delete;
+    ~Scheduler();
+
+    /// Ids that tasks can depend on before they are submitted.
+    void reserve(std::span<TaskId> ids);
+    /// A reserved id will not be submitted, so what depends on it is killed. With a cause, it counts as failed.
+    void discard(TaskId id, const std::string& cause = {});
+    /// Refuses a cycle, which only a reserved id can close.
+    TaskId submit(Submission& submission);
+
+    void release(TaskId id);
+    void cancel(TaskId id);
+    void cancelAll();
+    void setPaused(bool paused);
+    /// The program has written the part, so no task that comes later depends on those that did.
+    void forgetWriters(MemoryState& memory, std::size_t offset, std::size_t size);
+
+    /// A task that has not been submitted is OnHold.
+    profiling::State state(TaskId id) const;
+    /// Returns at once for one that has not been submitted.
+    Ending wait(TaskId id);
+    /// Returns the first failure since the last call.
+    std::string waitForAll();
+    /// Waits until no task is left that could run without a release or a submission.
+    void waitUntilQuiet();
+
+private:
+    /// The lock, which frees ended tasks' jobs once it has been let go.
+    class Guard;
+
+    struct Lane {
+        enum class Mode : std::uint8_t { Searching, Running, Asleep };
+
+        Lane(Station& station, std::uint32_t number) : station(station), number(number) {}
+
+        Station& station;
+        std::uint32_t number;
+        Mode mode = Mode::Asleep;
+        std::condition_variable woken;
+        std::thread thread; ///< Started when it is first woken.
+    };
+
+    struct Crew {
+        std::deque<Lane> lanes;
+        std::size_t searching = 0;
+        std::size_t running = 0;
+        Nanoseconds backlog{};
+    };
+
+    struct Fault {
+        profiling::State state;
+        std::shared_ptr<const std::string> cause; ///< Null for a cancellation.
+    };
+
+    /// Enough of a task that has ended for its successors' policies and arrows.
+    struct Memento {
+        TaskId id{};
+        std::uint64_t action = 0;
+        DeviceMask device = 0;
+    };
+    static constexpr std::size_t mementos = 1 << 14;
+    /// A paced submission waits while more tasks than this are unfinished.
+    static constexpr std::size_t usualWindow = 1 << 13;
+
+    // scheduler.cpp
+    void refuseCycle(const Node& node, std::span<const TaskId> after) const;
+    void follow(Node& node, TaskId earlier, bool needsResult);
+    void followUsers(Node& node, bool needsResults);
+    void advance(Node& node);
+    void unhold(Node& node);
+    void fail(Node& node, const std::string& title, const std::string& error);
+    void conclude(Node& node, const Fault& fault);
+    void settle();
+    void notify();
+    void pace(Guard& guard);
+    void stop(Node& node);
+    template <typename Done>
+    void await(Guard& guard, Done done);
+    Ending endingOf(TaskId id) const;
+    std::size_t queueLength(std::size_t device) const override;
+    Nanoseconds backlog(std::size_t device) const override { return crews_[device].backlog; }
+
+    // lanes.cpp
+    void wakeFor(const ReadyQueues::Queue& queue);
+    void wakeForAll();
+    void setMode(Lane& lane, Lane::Mode mode);
+    void serve(Lane& lane);
+    bool spin(Guard& guard);
+    void run(Lane& lane, Node& node, Guard& guard);
+    void runJob(Lane& lane, Node& node, DeviceMask offered, Guard& guard);
+    bool pass(Node& node, const std::function<void()>& suspended);
+    void refuseOnLane() const;
+    bool onLane() const;
+
+    Machine& machine_;
+    std::function<void(const std::string&)> failed_;
+    DeviceMask ordered_ = 0; ///< The devices on which host functions run one at a time.
+
+    alignas(64) mutable std::mutex mutex_;
+    std::size_t unfinished_ = 0; ///< Submitted, and not ended.
+    std::size_t active_ = 0;     ///< Schedulable or running.
+    std::size_t watchers_ = 0;   ///< The threads that wait on `changed_`.
+    std::size_t window_ = usualWindow;
+    std::size_t pacers_ = 0;
+    std::size_t sleepers_ = 0;
+    std::size_t spinners_ = 0;
+    bool offered_ = false; ///< Since a lane last began to spin.
+    bool awake_ = false;   ///< A watched task has ended.
+    bool closing_ = false;
+    NodeTable nodes_;
+    ReadyQueues ready_;
+    std::deque<Crew> crews_;
+    std::vector<Node*> ended_;
+    std::vector<std::unique_ptr<Job>> spent_;
+    std::vector<Memento> mementos_;
+    std::vector<std::uint64_t> awaitedActions_;
+    std::optional<Fault> inherited_; ///< From the predecessors of the task that is being submitted.
+    std::unordered_map<TaskId, Fault> faults_;
+    std::string firstFailure_;
+    std::condition_variable changed_;
+
+    // Threads spin on these, so each has a cache line of its own.
+    alignas(64) std::atomic<std::uint64_t> offers_ = 0;  ///< Counts the tasks offered to searching lanes.
+    alignas(64) std::atomic<std::uint64_t> signals_ = 0; ///< Counts the notifications of `changed_`.
+    alignas(64) std::atomic<bool> paused_ = false;
+};
+
+class Scheduler::Guard {
+public:
+    explicit Guard(Scheduler& scheduler) : scheduler_(scheduler), lock_(scheduler.mutex_, std::defer_lock) { lock(); }
+    Guard(const Guard&) = delete;
+    Guard& operator=(const Guard&) = delete;
+    ~Guard() {
+        if (lock_.owns_lock()) {
+            unlock();
+        }
+    }
+
+    void lock();
+    void unlock();
+    std::unique_lock<std::mutex>& held() { return lock_; }
+
+private:
+    Scheduler& scheduler_;
+    std::unique_lock<std::mutex> lock_;
+};
+
+} // namespace tutti::tasks

@@ -1,0 +1,41 @@
+// Waiting for what will come sooner than a sleep would end.
+#pragma once
+
+#include "core/duration.h"
+
+#include <mutex>
+
+namespace tutti::tasks {
+
+inline void relaxCore() {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("yield");
+#endif
+}
+
+/// Asks `done` every `interval`, and gives up after `limit`.
+template <typename Done>
+bool spinUntil(Done done, Nanoseconds interval, Nanoseconds limit) {
+    const Stopwatch stopwatch;
+    for (Nanoseconds next = interval; next <= limit; next += interval) {
+        while (stopwatch.elapsed() < next) {
+            relaxCore();
+        }
+        if (done()) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// A thread that finds the lock taken stays away for a whole `interval`. The holder meanwhile takes it many times with
+/// its data in its own cache, which costs both far less than taking turns.
+inline void lockSpinning(std::unique_lock<std::mutex>& lock, Nanoseconds interval, Nanoseconds limit) {
+    if (!lock.try_lock() && !spinUntil([&] { return lock.try_lock(); }, interval, limit)) {
+        lock.lock();
+    }
+}
+
+} // namespace tutti::tasks

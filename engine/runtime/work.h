@@ -1,0 +1,88 @@
+// What a task does, and the way past the public handles.
+#pragma once
+
+#include "runtime/memory/hazards.h"
+
+#include <tutti/runtime.hpp>
+
+namespace tutti::tasks {
+
+struct Step {
+    enum class Kind : std::uint8_t { Kernel, Host, Upload, Download, Copy };
+
+    Kind kind = Kind::Host;
+    /// An upload's or download's memory; a copy's source and target.
+    std::vector<runtime::Argument> arguments;
+    std::shared_ptr<KernelState> kernel;
+    runtime::Range range;
+    runtime::HostFunction function; ///< With none, a host step only brings its memory to the host.
+    void* bytes = nullptr;          ///< The program's, in an upload or download.
+};
+
+struct TaskDraft {
+    std::string name;
+    std::vector<Step> steps;
+    std::vector<runtime::TaskId> after;
+    std::string on;
+    std::string policy;
+    std::string variantPolicy;
+    int priority = 0;
+    bool held = false;
+    std::uint64_t user = 0;
+    std::shared_ptr<runtime::Record> record;
+
+    /// Once a runtime has read it, it is not changed again: the count of its owners orders nothing between threads.
+    struct Lent {
+        Lent() = default;
+        Lent(const Lent&) {}
+        Lent& operator=(const Lent&) = delete;
+        std::atomic<bool> set = false;
+    } lent;
+
+    /// Its own name, else its first kernel's, else what it does.
+    std::string_view title() const;
+    const Step* firstKernel() const;
+};
+
+struct Inside {
+    static MemoryState* state(const runtime::Memory& memory) { return memory.state_.get(); }
+    static runtime::Memory memory(std::shared_ptr<MemoryState> state, std::size_t size) {
+        runtime::Memory made;
+        made.state_ = std::move(state);
+        made.size_ = size;
+        return made;
+    }
+    static std::size_t offset(const runtime::Memory& memory) { return memory.offset_; }
+    static Touch touch(const runtime::Argument& argument) {
+        using Kind = runtime::Argument::Kind;
+        return {argument.memory.offset_, argument.memory.size_, argument.kind != Kind::Write,
+                argument.kind != Kind::Read};
+    }
+    static runtime::Kernel kernel(std::shared_ptr<KernelState> state) {
+        runtime::Kernel made;
+        made.state_ = std::move(state);
+        return made;
+    }
+    static const std::shared_ptr<KernelState>& state(const runtime::Kernel& kernel) { return kernel.state_; }
+    static std::shared_ptr<const TaskDraft> draft(const runtime::Task& task) {
+        task.draft_->lent.set.store(true, std::memory_order_relaxed);
+        return task.draft_;
+    }
+    static const std::vector<runtime::Task>& tasks(const runtime::Graph& graph) { return graph.tasks_; }
+    static const std::vector<std::vector<std::size_t>>& after(const runtime::Graph& graph) { return graph.after_; }
+    static Core& core(runtime::Runtime& runtime) { return *runtime.core_; }
+};
+
+/// Calls `visit(memory, touch)` for each memory argument of each step.
+template <typename Visit>
+void forEachTouch(const TaskDraft& task, Visit visit) {
+    for (const Step& step : task.steps) {
+        for (const runtime::Argument& argument : step.arguments) {
+            if (argument.isMemory()) {
+                visit(*Inside::state(argument.memory), Inside::touch(argument));
+            }
+        }
+    }
+}
+
+} // namespace tutti::tasks

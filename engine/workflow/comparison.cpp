@@ -1,0 +1,195 @@
+#include "workflow/comparison.h"
+
+#include "core/hash.h"
+#include "core/text.h"
+
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+Json eventJson(const RunEvent& one) {
+    const profiling::Event& event = one.event;
+    return {event.operation,
+            event.state,
+            event.device,
+            event.queue,
+            event.action,
+            event.user,
+            event.time,
+            one.name,
+            one.details,
+            one.after,
+            event.copy.source,
+            event.copy.destination,
+            event.copy.bytes,
+            event.copy.kind,
+            event.allocation.bytes,
+            event.allocation.traits};
+}
+
+RunEvent eventFrom(const Json& json) {
+    return {{json.at(0),
+             json.at(1),
+             json.at(2),
+             json.at(3),
+             json.at(4),
+             "",
+             json.at(5),
+             json.at(6),
+             {json.at(10), json.at(11), json.at(12), json.at(13)},
+             {json.at(14), json.at(15)}},
+            json.at(7),
+            json.at(8),
+            json.at(9)};
+}
+
+Json recordJson(const runtime::Record& task) {
+    return {task.state,   task.device ? Json(*task.device) : Json(),
+            task.variant, task.reason,
+            task.error,   task.ready,
+            task.taken,   task.started,
+            task.ended,   task.bytesMoved};
+}
+
+runtime::Record recordFrom(const Json& json) {
+    return {{},         json.at(0), json.at(1).is_null() ? std::nullopt : std::optional(json.at(1).get<std::size_t>()),
+            json.at(2), json.at(3), json.at(4),
+            json.at(5), json.at(6), json.at(7),
+            json.at(8), json.at(9)};
+}
+
+template <typename Items, typename Convert>
+auto converted(const Items& items, Convert convert) {
+    std::vector<decltype(convert(*items.begin()))> list;
+    list.reserve(items.size());
+    std::transform(items.begin(), items.end(), std::back_inserter(list), convert);
+    return list;
+}
+
+} // namespace
+
+const char* GraphRun::verdict() const {
+    return countIn(profiling::Failed) > 0   ? "failed"
+           : countIn(profiling::Killed) > 0 ? "stopped"
+           : !verified                      ? "unverified"
+           : *verified                      ? "verified"
+                                            : "wrong";
+}
+
+std::size_t GraphRun::countIn(profiling::State state) const {
+    return std::ranges::count(tasks, state, &runtime::Record::state);
+}
+
+std::vector<std::size_t> GraphRun::tasksPerDevice(std::size_t devices) const {
+    std::vector<std::size_t> counts(devices);
+    for (const runtime::Record& task : tasks) {
+        if (task.device) {
+            ++counts.at(*task.device);
+        }
+    }
+    return counts;
+}
+
+bool GraphComparison::succeeded() const {
+    return !stopped && std::ranges::all_of(policies, [](const PolicyRuns& runs) { return runs.shown.succeeded(); });
+}
+
+const PolicyRuns* GraphComparison::best() const {
+    const auto found = std::ranges::min_element(
+        policies, {}, [](const PolicyRuns& runs) { return std::pair(!runs.shown.succeeded(), runs.shown.makespan); });
+    return found != policies.end() && found->shown.succeeded() ? &*found : nullptr;
+}
+
+Json toJson(const GraphRun& run) {
+    return {{"tasks", converted(run.tasks, recordJson)},
+            {"events", converted(run.events, eventJson)},
+            {"makespan", run.makespan},
+            {"bytes_moved", run.bytesMoved},
+            {"verified", run.verified ? Json(*run.verified) : Json()},
+            {"complaint", run.complaint}};
+}
+
+GraphRun graphRunFromJson(const Json& json) {
+    return {converted(json.at("tasks"), recordFrom),
+            converted(json.at("events"), eventFrom),
+            json.at("makespan"),
+            json.at("bytes_moved"),
+            json.at("verified").is_null() ? std::nullopt : std::optional(json.at("verified").get<bool>()),
+            json.at("complaint")};
+}
+
+void saveComparison(const GraphComparison& comparison, const Path& file) {
+    const auto policyJson = [](const PolicyRuns& runs) {
+        return Json{runs.policy, runs.makespans, toJson(runs.shown)};
+    };
+    const Json json{converted(comparison.devices, [](const DeviceInfo& device) { return toJson(device); }),
+                    converted(comparison.policies, policyJson), comparison.criticalPath, comparison.learningRuns,
+                    comparison.stopped};
+    std::string bytes;
+    Json::to_cbor(json, bytes);
+    AtomicFile saved(file);
+    saved.write(contentHash(bytes) + bytes);
+    saved.commit(AtomicFile::Sync::No);
+}
+
+GraphComparison loadComparison(const Path& file) {
+    const std::string entry = readRawFile(file, 4096 * mebibyte);
+    const std::string_view bytes = std::string_view(entry).substr(std::min<std::size_t>(32, entry.size()));
+    if (!entry.starts_with(contentHash(bytes))) {
+        throw Error::failure("this record of a run is damaged; run the graph again", {file});
+    }
+    const Json json = Json::from_cbor(bytes);
+    const auto policyFrom = [](const Json& runs) {
+        return PolicyRuns{runs.at(0), runs.at(1), graphRunFromJson(runs.at(2))};
+    };
+    return {converted(json.at(0), deviceInfoFromJson), converted(json.at(1), policyFrom), json.at(2), json.at(3),
+            json.at(4)};
+}
+
+Path latestComparisonFile(const Project& project) {
+    return cacheFolder() / "runs" / contentHash(weakly_canonical(project.file).string()) /
+           contentHash(TUTTI_VERSION + project.text);
+}
+
+std::optional<GraphComparison> latestComparison(const Project& project) {
+    try {
+        return loadComparison(latestComparisonFile(project));
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+std::string formatBytes(std::uint64_t bytes) {
+    auto size = static_cast<double>(bytes);
+    static constexpr const char* units[] = {"B", "kB", "MB", "GB", "TB"};
+    const char* const* unit = units;
+    for (; size >= 999.5 && unit != &units[4]; ++unit) {
+        size /= 1000;
+    }
+    return fmt::format("{:.3g} {}", size, *unit);
+}
+
+std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison) {
+    std::vector<std::vector<std::string>> rows{{"Policy", "Makespan", "Fastest", "Slowest", "Against best", "Moved"}};
+    std::ranges::transform(comparison.devices, std::back_inserter(rows[0]), &DeviceInfo::id);
+    rows[0].emplace_back("Result");
+    const PolicyRuns* best = comparison.best();
+    for (const PolicyRuns& runs : comparison.policies) {
+        const GraphRun& run = runs.shown;
+        const bool rated = run.succeeded() && best->shown.makespan.count() > 0;
+        std::vector<std::string> row{
+            runs.policy,
+            formatDuration(run.makespan),
+            formatDuration(runs.least()),
+            formatDuration(runs.most()),
+            rated ? fmt::format("{:.2f}×", toSeconds(run.makespan) / toSeconds(best->shown.makespan)) : "",
+            formatBytes(run.bytesMoved)};
+        std::ranges::transform(run.tasksPerDevice(comparison.devices.size()), std::back_inserter(row), withThousands);
+        row.emplace_back(run.verdict());
+        rows.push_back(std::move(row));
+    }
+    return rows;
+}
+
+} // namespace tutti

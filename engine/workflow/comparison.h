@@ -1,0 +1,84 @@
+// What came of running a project's graph: once, or several times under each of several policies.
+#pragma once
+
+#include "project/graph/graph_plan.h"
+#include "trace/trace.h"
+
+#include <tutti/runtime.hpp>
+
+namespace tutti {
+
+/// A profiling event that has left its process.
+struct RunEvent {
+    profiling::Event event; ///< Without what it points to. Its devices are 0 for the host, and else 1 + their number.
+    std::string name;
+    std::string details;
+    std::vector<std::uint64_t> after;
+};
+
+/// Times count from its first submission.
+struct GraphRun {
+    std::vector<runtime::Record> tasks;
+    std::vector<RunEvent> events;
+    Nanoseconds makespan{};
+    std::uint64_t bytesMoved = 0;
+    std::optional<bool> verified;
+    /// The first failure, or the first wrong element.
+    std::string complaint;
+
+    std::size_t countIn(profiling::State state) const;
+    bool succeeded() const { return countIn(profiling::Completed) == tasks.size() && verified != false; }
+    /// "verified", "unverified", "wrong", "failed" or "stopped".
+    const char* verdict() const;
+    std::vector<std::size_t> tasksPerDevice(std::size_t devices) const;
+};
+
+struct PolicyRuns {
+    std::string policy;
+    std::vector<Nanoseconds> makespans; ///< In the order run.
+    GraphRun shown;                     ///< One that went wrong, or else the median.
+
+    Nanoseconds least() const { return std::ranges::min(makespans); }
+    Nanoseconds most() const { return std::ranges::max(makespans); }
+};
+
+struct GraphComparison {
+    std::vector<DeviceInfo> devices;
+    std::vector<PolicyRuns> policies;
+    /// The longest chain of tasks, each at the best time that was seen for its kind. No policy can beat it.
+    Nanoseconds criticalPath{};
+    /// The untimed runs in which `heft` learnt the kernels' times.
+    std::size_t learningRuns = 0;
+    bool stopped = false;
+
+    bool succeeded() const;
+    /// Among those that succeeded, the one with the lowest median.
+    const PolicyRuns* best() const;
+};
+
+Json toJson(const GraphRun& run);
+GraphRun graphRunFromJson(const Json& json);
+
+void saveComparison(const GraphComparison& comparison, const Path& file);
+GraphComparison loadComparison(const Path& file);
+/// Where the latest of a project is kept, in the cache, for as long as its file stays as it is.
+Path latestComparisonFile(const Project& project);
+std::optional<GraphComparison> latestComparison(const Project& project);
+
+/// With several policies, each has its own tracks, and all begin at 0.
+trace::Trace traceOf(const GraphComparison& comparison);
+/// In such a trace: a task's slice under one of the policies, and the policy and task that a slice belongs to.
+trace::SliceRef sliceOfTask(const trace::Trace& trace, const GraphComparison& comparison, std::size_t policy,
+                            std::size_t task);
+std::optional<std::pair<std::size_t, std::size_t>>
+taskOfSlice(const trace::Trace& trace, const GraphComparison& comparison, trace::SliceRef slice);
+/// Emits a run's events again. `prefix` goes before the devices' names.
+void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, profiling::Profiler& profiler,
+               const std::string& prefix = {});
+
+/// The comparison as people read it, with a header.
+std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison);
+/// "12.3 MB".
+std::string formatBytes(std::uint64_t bytes);
+
+} // namespace tutti

@@ -1,0 +1,182 @@
+#include "workflow/graph_kernels.h"
+
+#include "core/hash.h"
+#include "core/text.h"
+#include "device/backends.h"
+#include "project/plan.h"
+#include "tune/compile_pool.h"
+
+#include <set>
+
+namespace tutti {
+namespace {
+
+bool suits(const Implementation& implementation, const DeviceInfo& device) {
+    const Language language = implementation.function.language;
+    return language != Language::Program && std::ranges::count(findBackend(device.backend).languages, language) > 0 &&
+           (implementation.deviceType.empty() || implementation.deviceType == nameOf(device.type));
+}
+
+/// By use, the devices on which some task may launch it.
+std::vector<tasks::DeviceMask> wantedDevices(const GraphPlan& plan, const std::vector<DeviceInfo>& devices) {
+    const auto where = [&](const auto& wanted) {
+        tasks::DeviceMask mask = 0;
+        for (std::size_t device = 0; device < devices.size(); ++device) {
+            mask |= wanted(devices[device]) ? tasks::maskOf(device) : 0;
+        }
+        return mask;
+    };
+    std::vector<tasks::DeviceMask> able;
+    for (const KernelUse& use : plan.uses) {
+        const ProjectKernel& kernel = plan.project.kernels[use.kernel];
+        if (kernel.obstacle) {
+            throw Error(*kernel.obstacle);
+        }
+        able.push_back(where([&](const DeviceInfo& device) {
+            return std::ranges::any_of(kernel.implementations, [&](const auto& one) { return suits(one, device); });
+        }));
+    }
+    std::vector<tasks::DeviceMask> wanted(plan.uses.size());
+    std::map<std::string, tasks::DeviceMask> allowed{{"", where([](const DeviceInfo&) { return true; })}};
+    for (const PlannedTask& task : plan.tasks) {
+        if (!allowed.contains(task.devices)) {
+            allowed[task.devices] =
+                where([&](const DeviceInfo& device) { return tasks::isNamedBy(device, task.devices); });
+        }
+        tasks::DeviceMask mask = allowed.at(task.devices);
+        std::string reason = mask == 0 ? fmt::format("it is allowed only on '{}'", task.devices) : "";
+        for (const PlannedStep& step : task.steps) {
+            mask &= step.use ? able[*step.use] : mask;
+            if (mask == 0 && reason.empty()) {
+                reason = fmt::format("kernel '{}' has no implementation for {}",
+                                     plan.project.kernels[plan.uses[*step.use].kernel].name,
+                                     task.devices.empty() ? "any of them" : "'" + task.devices + "'");
+            }
+        }
+        if (mask == 0) {
+            std::vector<std::string> ids;
+            std::ranges::transform(devices, std::back_inserter(ids), &DeviceInfo::id);
+            throw Error::badInput(
+                fmt::format("none of the devices ({}) can run task '{}': {}", join(ids, ", "), task.name, reason),
+                task.where);
+        }
+        for (const PlannedStep& step : task.steps) {
+            if (step.use) {
+                wanted[*step.use] |= mask;
+            }
+        }
+    }
+    return wanted;
+}
+
+/// One of a kernel's implementations, as it was compiled for each device.
+class CompiledCode : public tasks::Code {
+public:
+    struct Form {
+        std::shared_ptr<const Binary> binary;
+        KernelSpec spec;
+    };
+
+    std::unique_ptr<tasks::Executable> load(tasks::Station& station, const tasks::Step& /*step*/) override {
+        const auto found = forms.find(station.index);
+        if (found == forms.end()) {
+            return nullptr;
+        }
+        const KernelSpec& spec = found->second.spec;
+        Launch launch = spec.launch;
+        for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
+            launch.values[place] = spec.valueOf(place);
+        }
+        auto loaded = tasks::loadBinary(station, *found->second.binary, spec.language, launch);
+        loaded->hash =
+            contentHash(spec.sourceHash + spec.name + shellLine(spec.compilerArguments()) + launch.describe() + size);
+        return loaded;
+    }
+
+    std::string size;
+    std::map<std::size_t, Form> forms;
+};
+
+} // namespace
+
+Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const RunControl& control,
+                         const std::function<void(std::size_t, std::size_t)>& progress,
+                         const std::function<void(const Warning&)>& warn) {
+    const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
+    Arbiter arbiter;
+    CompilePool pool(usableCores(), plan.project.folder(), cacheFolder() / "kernels", arbiter, control);
+    Json forms = Json::array();
+    std::vector<std::shared_future<Compiled>> results;
+    std::set<std::string> warned;
+    for (std::size_t use = 0; use < plan.uses.size(); ++use) {
+        const ProjectKernel& kernel = plan.project.kernels[plan.uses[use].kernel];
+        for (const Implementation& implementation : kernel.implementations) {
+            for (const std::size_t device : tasks::devicesIn(wanted[use])) {
+                if (!suits(implementation, devices[device])) {
+                    continue;
+                }
+                const TuningTask task =
+                    planImplementation(plan.project, kernel, implementation, devices[device], plan.uses[use].size);
+                for (const Warning& warning : task.warnings) {
+                    if (warned.insert(located(warning.where, warning.text)).second) {
+                        warn(warning);
+                    }
+                }
+                const KernelSpec spec = task.variant(task.baseConfiguration(control.stopToken()));
+                results.push_back(pool.submit({devices[device], spec, task.kernel.files, task.compileLimit}));
+                forms.push_back({{"use", use},
+                                 {"variant", &implementation - kernel.implementations.data()},
+                                 {"device", device},
+                                 {"spec", toJson(spec)}});
+            }
+        }
+    }
+    Json binaries = Json::array();
+    std::map<std::string, std::size_t> numbers; // Sizes that do not reach the compiler share their code.
+    for (std::size_t form = 0; form < results.size(); ++form) {
+        progress(form, results.size());
+        const Compiled& compiled = await(results[form], control.stopToken());
+        if (!compiled.binary) {
+            const KernelSpec spec = kernelSpecFromJson(forms[form]["spec"]);
+            throw Error::badInput(fmt::format("kernel '{}' does not compile for {}:\n{}", spec.name,
+                                              devices[forms[form]["device"]].id, compiled.log),
+                                  {(plan.project.folder() / spec.file).lexically_normal()});
+        }
+        const Binary& binary = *compiled.binary;
+        const auto [entry, isNew] = numbers.try_emplace(
+            contentHash(binary.code + binary.entry + binary.sourceOptions.value_or("")), binaries.size());
+        if (isNew) {
+            binaries.push_back(toJson(binary));
+        }
+        forms[form]["binary"] = entry->second;
+    }
+    return {{"forms", forms}, {"binaries", binaries}};
+}
+
+std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const Json& compiled, tasks::Core& core) {
+    std::vector<std::shared_ptr<const Binary>> binaries;
+    for (const Json& binary : compiled.at("binaries")) {
+        binaries.push_back(std::make_shared<Binary>(binaryFromJson(binary)));
+    }
+    std::vector<std::vector<std::unique_ptr<tasks::Code>>> variants(plan.uses.size());
+    for (std::size_t use = 0; use < plan.uses.size(); ++use) {
+        for (const Implementation& implementation : plan.project.kernels[plan.uses[use].kernel].implementations) {
+            const ProjectFunction& function = implementation.function;
+            variants[use].push_back(std::make_unique<CompiledCode>());
+            variants[use].back()->name = !implementation.name.empty() ? implementation.name : function.source;
+        }
+    }
+    for (const Json& form : compiled.at("forms")) {
+        auto& code = static_cast<CompiledCode&>(*variants.at(form.at("use")).at(form.at("variant")));
+        const KernelSpec spec = kernelSpecFromJson(form.at("spec"));
+        code.forms[form.at("device")] = {binaries.at(form.at("binary")), spec};
+        code.size = toText(plan.uses[form.at("use")].size);
+    }
+    std::vector<runtime::Kernel> kernels;
+    for (std::size_t use = 0; use < plan.uses.size(); ++use) {
+        kernels.push_back(core.kernel(plan.project.kernels[plan.uses[use].kernel].name, std::move(variants[use])));
+    }
+    return kernels;
+}
+
+} // namespace tutti

@@ -1,0 +1,19 @@
+// The compiled code of a graph's kernels: made in compile workers, and sent to the one that runs the graph.
+#pragma once
+
+#include "core/run_control.h"
+#include "project/graph/graph_plan.h"
+#include "runtime/core.h"
+
+namespace tutti {
+
+/// Refuses a task that none of the devices can run, and compiles each implementation that some task may use.
+/// `progress` is told how many are done, and of how many.
+Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const RunControl& control,
+                         const std::function<void(std::size_t, std::size_t)>& progress,
+                         const std::function<void(const Warning&)>& warn);
+
+/// One for each of the plan's uses.
+std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const Json& compiled, tasks::Core& core);
+
+} // namespace tutti

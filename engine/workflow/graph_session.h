@@ -1,0 +1,46 @@
+// A worker that holds a graph, seen from the program that started it. It turns a crash or an endless loop into an Error
+// that names the task or the policy.
+#pragma once
+
+#include "core/run_control.h"
+#include "tune/worker.h"
+#include "workflow/run_board.h"
+#include "workflow/run_graph.h"
+
+namespace tutti {
+
+class GraphSession {
+public:
+    /// `watch` is given the tasks' states while they run.
+    GraphSession(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, std::optional<Nanoseconds> limit,
+                 const RunControl& control, std::function<void(std::vector<TaskStatus>)> watch);
+
+    std::string board() const { return board_.path(); }
+    Json ask(const Json& request);
+    /// What kernels and policies have printed.
+    std::string takeOutput() { return worker_.takeOutput(); }
+
+private:
+    void tick(Nanoseconds passed);
+    Nanoseconds limitOf(std::size_t task) const;
+    std::string culprits() const;
+    std::string nameOf(std::size_t task) const;
+
+    const GraphPlan& plan_;
+    const std::vector<DeviceInfo>& devices_;
+    std::optional<Nanoseconds> limit_;
+    const RunControl& control_;
+    std::function<void(std::vector<TaskStatus>)> watch_;
+    RunBoard board_;
+    Worker worker_;
+    bool running_ = false;
+    std::map<std::size_t, Nanoseconds> executing_; ///< By task, for how long.
+    std::pair<std::uint64_t, Nanoseconds> deciding_;
+    Nanoseconds sinceStop_{};
+};
+
+/// Throws what a worker has answered in place of a result.
+void throwRefusal(const Json& answer);
+Json toJson(const Plugin& plugin);
+
+} // namespace tutti

@@ -1,0 +1,255 @@
+#include "workflow/run_graph.h"
+
+#include "core/text.h"
+#include "project/graph/graph_spec.h"
+#include "tune/discovery.h"
+#include "workflow/graph_kernels.h"
+#include "workflow/graph_session.h"
+
+namespace tutti {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Tasks that launch the same kernels at the same sizes are of one kind.
+Nanoseconds criticalPathOf(const GraphPlan& plan, const std::vector<Nanoseconds>& best) {
+    const auto kindOf = [&](std::size_t task) {
+        std::vector<std::size_t> kind;
+        for (const PlannedStep& step : plan.tasks[task].steps) {
+            kind.push_back(step.use.value_or(GraphPlan::maxKernelUses + (step.use ? 0 : step.arguments[0].size)));
+        }
+        return kind;
+    };
+    std::map<std::vector<std::size_t>, Nanoseconds> kinds;
+    for (std::size_t task = 0; task < best.size(); ++task) {
+        Nanoseconds& time = kinds.try_emplace(kindOf(task), best[task]).first->second;
+        time = std::min(time, best[task]);
+    }
+    std::vector<Nanoseconds> ends(best.size() + 1);
+    for (const std::size_t task : plan.order) {
+        for (const std::size_t before : plan.tasks[task].predecessors) {
+            ends[task] = std::max(ends[task], ends[before]);
+        }
+        const Nanoseconds time = kinds.at(kindOf(task));
+        ends[task] += time == Nanoseconds::max() ? 0s : time;
+    }
+    return std::ranges::max(ends);
+}
+
+void checkHostMemory(const GraphPlan& plan, const std::vector<DeviceInfo>& present) {
+    double needed = 0;
+    for (const PlannedBuffer& buffer : plan.buffers) {
+        needed += static_cast<double>(buffer.spec.bytes()) * (buffer.written ? 3 : 1);
+    }
+    const auto host = std::ranges::find(present, "openmp", &DeviceInfo::backend);
+    if (host != present.end() && needed > static_cast<double>(host->memoryBytes)) {
+        throw Error::badInput(
+            fmt::format(
+                "the buffers, with the copies that restore and verify them, need {:.1f} GB, and this machine has {}",
+                needed / 1e9, formatBytes(host->memoryBytes)),
+            {plan.project.file});
+    }
+}
+
+class Runner {
+public:
+    Runner(const GraphPlan& plan, const RunRequest& request, const RunControl& control, const RunListener& listener)
+        : plan_(plan), request_(request), control_(control), listener_(listener),
+          policies_(resolvePolicies(plan, request, listener)), best_(plan.tasks.size(), Nanoseconds::max()) {}
+
+    GraphComparison run() {
+        load();
+        std::vector<std::vector<GraphRun>> runs(policies_.policies.size());
+        try {
+            prepare();
+            for (std::size_t round = 0; round < request_.repeats; ++round) {
+                for (std::size_t policy = 0; policy < runs.size(); ++policy) {
+                    const std::string& name = policies_.policies[policy];
+                    if (round == 0 || runs[policy].back().succeeded()) {
+                        runs[policy].push_back(
+                            once(name, request_.repeats > 1
+                                           ? fmt::format("{}, run {} of {}", name, round + 1, request_.repeats)
+                                           : "Running under " + name));
+                    }
+                    throwIfStopped(control_.stopToken());
+                }
+            }
+        } catch (const Stopped&) {
+            result_.stopped = true;
+        }
+        for (std::size_t policy = 0; policy < runs.size() && !runs[policy].empty(); ++policy) {
+            result_.policies.push_back(summaryOf(policies_.policies[policy], runs[policy]));
+        }
+        if (result_.policies.empty()) {
+            throw Stopped();
+        }
+        result_.criticalPath = criticalPathOf(plan_, best_);
+        keep();
+        return std::move(result_);
+    }
+
+private:
+    void tell(const std::string& phase, std::size_t done = 0, std::size_t total = 0,
+              std::vector<TaskStatus> tasks = {}) const {
+        RunProgress progress{phase, done, total, {}, std::move(tasks)};
+        std::ranges::transform(result_.devices, std::back_inserter(progress.devices), &DeviceInfo::id);
+        listener_.progress(progress);
+    }
+
+    void load() {
+        tell("Finding devices");
+        const std::vector<DeviceInfo> present = discoverDevices(control_.stopToken()).devices;
+        checkHostMemory(plan_, present);
+        result_.devices = tasks::chooseDevices(present, request_.devices);
+        const Json kernels = compileGraphKernels(
+            plan_, result_.devices, control_,
+            [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, listener_.warning);
+        tell("Filling the buffers");
+        session_.emplace(plan_, result_.devices, request_.timeout, control_, [this](std::vector<TaskStatus> tasks) {
+            const auto ended = std::ranges::count_if(tasks, [](TaskStatus task) {
+                return (task.state & (profiling::Completed | profiling::Failed | profiling::Killed)) != 0;
+            });
+            tell(phase_, ended, plan_.tasks.size(), std::move(tasks));
+        });
+        const std::string& text = plan_.project.text;
+        Json request{{"do", "load_graph"},
+                     {"file", absolute(plan_.project.file).string()},
+                     {"text", Json::binary({text.begin(), text.end()})},
+                     {"board", session_->board()},
+                     {"kernels", kernels},
+                     {"cpu_workers", request_.cpuWorkers},
+                     {"memory_limit", request_.memoryLimit},
+                     {"history", historyFile().string()},
+                     {"settings", Json::array()},
+                     {"plugins", Json::array()}};
+        std::ranges::for_each(request_.settings, [&](const Setting& one) {
+            request["settings"].push_back(Json::array({one.name, one.value}));
+        });
+        std::ranges::for_each(result_.devices,
+                              [&](const DeviceInfo& one) { request["devices"].push_back(toJson(one)); });
+        std::ranges::for_each(policies_.plugins, [&](const Plugin& one) { request["plugins"].push_back(toJson(one)); });
+        session_->ask(request);
+    }
+
+    Path historyFile() const { return absolute(request_.history.value_or(cacheFolder() / "history.sqlite")); }
+
+    Json requestFor(const char* action, const std::string& policy) const {
+        return {
+            {"do", action}, {"policy", policy}, {"variants", policies_.variants}, {"serial", false}, {"check", true}};
+    }
+
+    /// The untimed runs.
+    void prepare() {
+        std::vector<bool> learnt;
+        for (const std::string& policy :
+             policies_.policies) { // This also refuses what cannot run, before anything has.
+            learnt.push_back(session_->ask(requestFor("learnt", policy)).at("learnt"));
+        }
+        if (plan_.project.graph->serialReference) {
+            if (const GraphRun run = untimed({{"serial", true}}, "Running the reference"); !run.succeeded()) {
+                throw Error::failure("the serial reference did not finish: " + run.complaint, {plan_.project.file});
+            }
+        }
+        const Stopwatch learning;
+        for (std::size_t place = 0; place < learnt.size(); ++place) {
+            const std::string& policy = policies_.policies[place];
+            // A kernel that the graph launches once needs a run for each try on each device.
+            for (std::size_t left = (tasks::Samples::enough + 1) * result_.devices.size();
+                 !learnt[place] && left > 0 && learning.elapsed() < 30s; --left) {
+                ++result_.learningRuns;
+                learnt[place] = !untimed({{"policy", policy}}, "Learning the kernels' times").succeeded() ||
+                                session_->ask(requestFor("learnt", policy)).at("learnt");
+            }
+        }
+        if (request_.repeats > 1 || policies_.policies.size() > 1) {
+            std::ranges::for_each(policies_.policies, [this](const std::string& policy) {
+                untimed({{"policy", policy}}, "Warming up");
+            });
+        }
+    }
+
+    GraphRun untimed(const Json& changes, const std::string& phase) {
+        Json request = requestFor("run_graph", "ftf");
+        request["check"] = false;
+        request.update(changes);
+        GraphRun run = ask(request, phase);
+        session_->takeOutput();
+        throwIfStopped(control_.stopToken());
+        return run;
+    }
+
+    GraphRun once(const std::string& policy, const std::string& phase) {
+        GraphRun run = ask(requestFor("run_graph", policy), phase);
+        if (const std::string printed = session_->takeOutput(); !printed.empty()) {
+            listener_.printed(printed);
+        }
+        return run;
+    }
+
+    GraphRun ask(const Json& request, const std::string& phase) {
+        tell(phase_ = phase, 0, plan_.tasks.size());
+        const Json answer = session_->ask(request);
+        if (const std::string problem = answer.at("history");
+            !problem.empty() && !std::exchange(historyWarned_, true)) {
+            listener_.warning({{historyFile()}, "the kernels' times are not kept: " + problem});
+        }
+        GraphRun run = graphRunFromJson(answer.at("run"));
+        for (std::size_t task = 0; task < best_.size(); ++task) {
+            if (const runtime::Record& record = run.tasks.at(task); record.state == profiling::Completed) {
+                best_[task] = std::min(best_[task], Nanoseconds(record.ended - record.started));
+            }
+        }
+        return run;
+    }
+
+    /// A run that was cut short by a stop counts only if it is all there is.
+    static PolicyRuns summaryOf(const std::string& policy, std::vector<GraphRun>& runs) {
+        if (runs.size() > 1 && !runs.back().succeeded() && runs.back().complaint.empty()) {
+            runs.pop_back();
+        }
+        PolicyRuns summary{policy};
+        std::ranges::transform(runs, std::back_inserter(summary.makespans), &GraphRun::makespan);
+        if (runs.back().succeeded()) {
+            std::ranges::sort(runs, {}, &GraphRun::makespan);
+            runs.resize((runs.size() + 1) / 2);
+        }
+        summary.shown = std::move(runs.back());
+        return summary;
+    }
+
+    /// For reports and the window. It is only a convenience, so a cache that cannot be written is no error.
+    void keep() const {
+        constexpr std::size_t mostTasks = 100'000;
+        const Path file = latestComparisonFile(plan_.project);
+        std::error_code ignored;
+        remove_all(file.parent_path(), ignored);
+        if (request_.settings.empty() && plan_.tasks.size() * result_.policies.size() <= mostTasks &&
+            create_directories(file.parent_path(), ignored)) {
+            try {
+                saveComparison(result_, file);
+            } catch (const Error&) {
+                return;
+            }
+        }
+    }
+
+    const GraphPlan& plan_;
+    const RunRequest& request_;
+    const RunControl& control_;
+    const RunListener& listener_;
+    RunPolicies policies_;
+    GraphComparison result_;
+    std::optional<GraphSession> session_;
+    std::string phase_;
+    std::vector<Nanoseconds> best_; ///< Each task's shortest time.
+    bool historyWarned_ = false;
+};
+
+} // namespace
+
+GraphComparison runGraph(const GraphPlan& plan, const RunRequest& request, const RunControl& control,
+                         const RunListener& listener) {
+    return Runner(plan, request, control, listener).run();
+}
+
+} // namespace tutti

@@ -1,0 +1,285 @@
+// Where each policy puts tasks. The times that policies learn from are put into the history, and dwarf real ones.
+#include "runtime/core.h"
+#include "runtime/policies/learning.h"
+#include "support/support.h"
+
+using namespace tutti;
+using namespace tutti::test;
+using namespace tutti::runtime;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// Kernels that do nothing, on "a GPU" (0) and "a CPU" (1) of OpenCL, and on the host (2).
+class Rig {
+public:
+    explicit Rig(const std::string& history = "") : core(devices(), {.cpuWorkers = 1, .history = history}) {}
+
+    runtime::Kernel kernel(const std::string& name, const std::vector<std::string>& variants = {"only"}) {
+        struct Idle : tasks::Code, tasks::Executable {
+            std::unique_ptr<tasks::Executable> load(tasks::Station&, const tasks::Step&) override {
+                return std::make_unique<Idle>();
+            }
+            void run(const tasks::Invocation&) override {}
+        };
+        std::vector<std::unique_ptr<tasks::Code>> codes;
+        for (const std::string& variant : variants) {
+            codes.emplace_back(std::make_unique<Idle>())->name = variant;
+        }
+        return core.kernel(name, std::move(codes));
+    }
+
+    tasks::Timing& timing(const Task& task, std::size_t device, std::size_t variant = 0) {
+        return *core.prepare(task).job->optionsOn(device)[variant].timing;
+    }
+    void teach(const Task& task, std::size_t device, Nanoseconds time, int times = 9, std::size_t variant = 0) {
+        while (times-- > 0) {
+            core.machine->history.add(timing(task, device, variant), &tasks::Timing::kernel, time);
+        }
+    }
+    void teach(const Task& task, const std::array<Nanoseconds, 3>& times) {
+        for (std::size_t device = 0; device < times.size(); ++device) {
+            teach(task, device, times[device]);
+        }
+    }
+
+    Record run(Task task) {
+        const auto record = std::make_shared<Record>();
+        last = core.submit(task.record(record));
+        core.scheduler().wait(last);
+        return *record;
+    }
+    /// The devices of that many runs, as digits.
+    std::string places(const Task& task, int runs) {
+        std::string digits;
+        std::generate_n(std::back_inserter(digits), runs, [&] { return '0' + run(task).device.value(); });
+        return digits;
+    }
+    std::string places(std::vector<Task> tasks) {
+        Graph graph;
+        std::vector<std::shared_ptr<Record>> records;
+        for (Task& task : tasks) {
+            graph.add(task.record(records.emplace_back(std::make_shared<Record>())));
+        }
+        core.scheduler().setPaused(true);
+        core.submit(graph);
+        core.scheduler().setPaused(false);
+        core.scheduler().waitForAll();
+        std::string digits;
+        std::ranges::for_each(records, [&](const auto& record) { digits += std::to_string(record->device.value()); });
+        return digits;
+    }
+
+    tasks::Core core;
+    TaskId last{};
+
+private:
+    static std::vector<DeviceInfo> devices() {
+        std::vector<DeviceInfo> all = tasks::chooseDevices(tasks::presentDevices(), "opencl,openmp");
+        std::ranges::sort(all, {}, &DeviceInfo::id);
+        all.at(0).type = DeviceType::Gpu;
+        for (DeviceInfo& device : all) {
+            device.name = device.hardware = device.driver = device.id;
+            device.limits.computeUnits = 4;
+        }
+        return all;
+    }
+};
+
+} // namespace
+
+class PoliciesTest : public QObject {
+    Q_OBJECT
+
+    ScopedVariable twoDevices_{"POCL_DEVICES", "pthread pthread"};
+
+private slots:
+    void simplePoliciesDoWhatTheySay() {
+        Rig rig;
+        Task task(rig.kernel("k"), {8}, {});
+        QCOMPARE(rig.places(task.policy("roundrobin"), 7), "0120120");
+        QCOMPARE(rig.places(Task(task).on("cpu"), 4), "1212");
+        QCOMPARE(rig.places(task.policy("gpu"), 3), "000");
+        QCOMPARE(rig.places(task.policy("openmp:0"), 2), "22");
+        QCOMPARE(rig.places(task.policy("cpu"), 20).find('0'), std::string::npos);
+        const std::string drawn = rig.places(task.policy("random"), 90);
+        QVERIFY(std::ranges::all_of(std::string("012"),
+                                    [&](char device) { return std::ranges::count(drawn, device) > 15; }));
+        QCOMPARE(rig.places(std::vector(6, task.policy("sdq"))), "012012");
+
+        rig.run(task.policy("opencl:1"));
+        const Record follower = rig.run(Task(task).policy("depend").after(rig.last));
+        QCOMPARE(follower.reason, "depend: its predecessors ran on opencl:1");
+        QCOMPARE(follower.device, 1U);
+    }
+
+    void dataGoesWhereMostBytesAre() {
+        Rig rig;
+        const runtime::Kernel kernel = rig.kernel("k");
+        const Memory small = rig.core.memory(100);
+        const Memory large = rig.core.memory(300);
+        rig.run(Task(kernel, {1}, {out(small)}).on("opencl:0"));
+        rig.run(Task(kernel, {1}, {out(large)}).on("opencl:1"));
+        const Record record = rig.run(Task(kernel, {1}, {in(small), in(large)}).policy("data"));
+        QCOMPARE(record.reason, "data: opencl:1 held 300 of its 400 bytes of input");
+        QCOMPARE(record.bytesMoved, 200U); // By way of the host.
+    }
+
+    void ftfTakesTheDeviceThatIsFree() {
+        Rig rig;
+        std::atomic<bool> release = false;
+        std::atomic<int> busy = 0;
+        for (const char* device : {"opencl:0", "openmp:0"}) {
+            rig.core.submit(Task().on(device).host([&](const Call&) {
+                ++busy;
+                release.wait(false);
+            }));
+        }
+        QTRY_COMPARE(busy.load(), 2);
+        const std::string places = rig.places(Task().host({}).policy("ftf"), 3);
+        release = true;
+        release.notify_all();
+        rig.core.scheduler().waitForAll();
+        QCOMPARE(places, "111");
+    }
+
+    void profileTriesEachAndThenTakesTheFastestForTheSize() {
+        Rig rig;
+        const runtime::Kernel kernel = rig.kernel("k");
+        const Task small = Task(kernel, {8}, {}).policy("profile");
+        const Task large = Task(kernel, {1 << 20}, {}).policy("profile");
+        QCOMPARE(rig.places(small, 3), "012");
+        rig.teach(small, 0, 9ms, 9);
+        rig.teach(small, 1, 2ms, 9);
+        rig.teach(small, 2, 5ms, 9);
+        rig.teach(large, {1ms, 50ms, 60ms});
+        QCOMPARE(rig.places(small, 3) + rig.places(large, 3), "111000");
+        QCOMPARE(rig.run(large).reason,
+                 "profile: its median is 1.000 ms on opencl:0, 50.00 ms on opencl:1, 60.00 ms on openmp:0");
+    }
+
+    void oneSpikeDoesNotMoveTheMedian() {
+        Rig rig;
+        const Task task = Task(rig.kernel("k"), {8}, {}).policy("profile");
+        rig.places(task, 3);
+        rig.teach(task, 0, 1ms, 8);
+        rig.teach(task, 1, 10ms, 9);
+        rig.teach(task, 2, 10ms, 9);
+        rig.teach(task, 0, 5s, 1);
+        QCOMPARE(rig.places(task, 3), "000");
+    }
+
+    void aDeviceThatOnceLookedSlowIsTriedAgain() {
+        for (const char* policy : {"profile", "heft"}) {
+            Rig rig;
+            const Task task = Task(rig.kernel("k"), {8}, {}).policy(policy);
+            rig.teach(task, {20s, 10s, 1000s});
+            // After a hundred times its own time has gone elsewhere. It then proves fast, and is kept.
+            std::string places;
+            while (places.size() < 210) {
+                places += rig.places(task, 1);
+                rig.teach(task, 1, 10s);
+            }
+            QCOMPARE(places.substr(places.find('0') - 1, 8), "10000000");
+            QVERIFY(places.find('0') >= 199);
+        }
+    }
+
+    void heftSharesWorkOnlyWhereThatPays() {
+        Rig rig;
+        const Task even(rig.kernel("even"), {8}, {});
+        rig.teach(even, {10ms, 20ms, 20ms});
+        const std::string shared = rig.places(std::vector(8, even));
+        QCOMPARE(std::ranges::count(shared, '0'), 4); // All three then end at 40 ms.
+        QCOMPARE(std::ranges::count(shared, '1'), 2);
+
+        const Task lopsided(rig.kernel("lopsided"), {8}, {});
+        rig.teach(lopsided, {1ms, 30ms, 30ms});
+        QCOMPARE(rig.places(std::vector(8, lopsided)), "00000000");
+
+        const Memory memory = rig.core.memory(64);
+        const Task wide(rig.kernel("wide"), {8}, {inOut(memory)});
+        const Task serial(rig.kernel("serial"), {8}, {inOut(memory)});
+        rig.teach(wide, {1ms, 40ms, 40ms});
+        rig.teach(serial, {40ms, 40ms, 1ms});
+        QCOMPARE(rig.places({wide, serial, wide, serial}), "0202");
+    }
+
+    void heftCountsTheCopies() {
+        Rig rig;
+        std::vector<char> bytes(1 << 20);
+        const Task task(rig.kernel("k"), {8}, {in(rig.core.memory(bytes.size(), bytes.data()))});
+        rig.teach(task, {1ms, 9ms, 5ms});
+        rig.core.machine->stations[0]->noteCopy(tasks::Direction::ToDevice, bytes.size(), 20ms);
+        QCOMPARE(rig.places(task, 1), "2");
+        QCOMPARE(rig.places({task}), "2");
+    }
+
+    void variantsAreChosenToo() {
+        Rig rig;
+        Task task = Task(rig.kernel("k", {"slow", "quick"}), {8}, {}).on("openmp");
+        rig.teach(task, 2, 9ms, 5, 0);
+        rig.teach(task, 2, 1ms, 5, 1);
+        QCOMPARE(rig.run(task).variant, "slow");
+        QCOMPARE(rig.run(task.variantPolicy("fastest")).variant, "quick");
+    }
+
+    void theShippedPluginsDecide() {
+        Rig rig;
+        for (const char* name : {"threshold", "locality", "by_size"}) {
+            rig.core.policies.add(describePlugin(tuttiPrefix() / "plugins" / (std::string("lib") + name + ".so")));
+        }
+        const runtime::Kernel kernel = rig.kernel("k", {"narrow", "wide"});
+        const auto typeFor = [&](std::size_t size, const char* policy) {
+            return rig.core.machine->facts[*rig.run(Task(kernel, {size}, {}).policy(policy)).device].type;
+        };
+        QCOMPARE(typeFor(8, "threshold"), policy::DeviceType::Cpu);
+        QCOMPARE(typeFor(16, "threshold:limit=16"), policy::DeviceType::Cpu);
+        QCOMPARE(typeFor(32, "threshold:limit=16"), policy::DeviceType::Gpu);
+        QCOMPARE(typeFor(32, "Threshold: limit = 1e2"), policy::DeviceType::Cpu);
+        CHECK_CONTAINS(errorOf([&] { typeFor(8, "threshold:limit=-1"); }), "must be a whole number from 0, not '-1'");
+        CHECK_CONTAINS(errorOf([&] { typeFor(8, "threshold:size=1"); }), "takes limit=VALUE");
+
+        const Memory memory = rig.core.memory(1 << 20);
+        rig.run(Task(kernel, {1}, {out(memory)}).on("opencl:1"));
+        QCOMPARE(rig.places(Task(kernel, {1}, {inOut(memory)}).policy("locality"), 3), "111");
+        QCOMPARE(rig.run(Task(kernel, {100}, {}).variantPolicy("by_size:limit=100")).variant, "narrow");
+        QCOMPARE(rig.run(Task(kernel, {101}, {}).variantPolicy("by_size:limit=100")).variant, "wide");
+    }
+
+    void historyLastsBetweenRuns() {
+        const TemporaryFolder folder;
+        const Path file = folder.path() / "new/history.sqlite";
+        for (const bool first : {true, false}) {
+            Rig rig(file);
+            const Task task = Task(rig.kernel("k"), {1000}, {}).policy("profile");
+            if (first) {
+                rig.teach(task, {3ms, 1ms, 2ms});
+            } else {
+                QCOMPARE(rig.places(task, 1), "1");
+            }
+        }
+        QCOMPARE(querySqlite(file, "SELECT work_items, kernel_ns ->> 8 FROM timings WHERE device LIKE '%openmp:0%'"),
+                 "960|2000000");
+    }
+
+    void historyOfVersion1Opens() {
+        const TemporaryFolder folder;
+        const Path file = folder.path() / "history.sqlite";
+        querySqlite(file, ".read " + sourcePath("tests/data/history_v1.sql").string());
+        tasks::History history(file);
+        const tasks::Timing& timing =
+            history.of({"gemm", "tiles.cu", "abc", "cuda, A GPU, 13.0, 132 units", 4096, 1 << 20});
+        QVERIFY(timing.kernel.median() == 20us && timing.toDevice.median() == 90us && timing.toHost.count() == 0);
+        QVERIFY(timing.passedOver == 7 && !history.save());
+
+        querySqlite(file, "PRAGMA user_version = 2");
+        tasks::History newer(file);
+        newer.add(newer.of({"k"}), &tasks::Timing::kernel, 1ms);
+        CHECK_CONTAINS(newer.save().value().cause(), "version 2 of the format");
+        QCOMPARE(querySqlite(file, "SELECT count(*) FROM timings"), "1");
+    }
+};
+
+QTEST_GUILESS_MAIN(PoliciesTest)
+#include "policies_test.moc"
