@@ -2,10 +2,10 @@
 
 namespace tutti {
 
-Colours::Colours(const QPalette& palette)
-    : dark(palette.base().color().lightness() < 128), background(palette.base().color()), text(palette.text().color()),
-      muted(dark ? 0xa0a6ae : 0x5f6670), grid(dark ? 0x34383e : 0xe6e8ec), measurement(dark ? 0x56b4e9 : 0x0072b2),
-      best(dark ? 0x1fc596 : 0x009e73), critical(dark ? 0xff7a33 : 0xd55e00) {}
+Colours::Colours(const QPalette& tintstte)
+    : dark(tintstte.base().color().lightness() < 128), background(tintstte.base().color()),
+      text(tintstte.text().color()), muted(dark ? 0xa0a6ae : 0x5f6670), grid(dark ? 0x34383e : 0xe6e8ec),
+      measurement(dark ? 0x56b4e9 : 0x0072b2), best(dark ? 0x1fc596 : 0x009e73), critical(dark ? 0xff7a33 : 0xd55e00) {}
 
 QColor Colours::of(const trace::Label& label) const {
     // Each hue in two tints.
@@ -24,8 +24,8 @@ QColor Colours::ofDevice(std::size_t device) const {
 }
 
 QColor Colours::ofKind(std::size_t kind) const {
-    constexpr QRgb pale[] = {0xc3d3ea, 0xe9d8b8, 0xbfe0d5, 0xe6cbdb, 0xe6e3b5, 0xd3cbe8};
-    return QColor(pale[kind % std::size(pale)]).darker(dark ? 120 : 100);
+    constexpr QRgb tints[] = {0xf09562, 0xcfc75c, 0x86a9dc, 0xdb9cbf, 0x98dac8, 0xb5a58a};
+    return QColor(tints[kind % std::size(tints)]).darker(dark ? 112 : 100);
 }
 
 QColor Colours::of(Status status) const {

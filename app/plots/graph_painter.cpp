@@ -30,7 +30,7 @@ Look lookOf(TaskStatus status, const Colours& colours) {
     case Killed:
         return {colours.grid, QPen(colours.muted, 1, Qt::DashLine)};
     default:
-        return {colours.background, colours.muted};
+        return {colours.background, colours.dark ? colours.muted.darker(130) : colours.muted.lighter(170)};
     }
 }
 
@@ -107,7 +107,7 @@ private:
         }
         QColor ink = colours_.muted;
         if (lines.size() <= mostCurves) {
-            ink.setAlphaF(lines.size() < 100 ? 0.8F : 0.35F);
+            ink.setAlphaF(lines.size() < 100 ? 0.8F : 0.3F);
             painter_.setRenderHint(QPainter::Antialiasing);
             painter_.setPen(QPen(ink, 0));
             std::ranges::for_each(lines, [this](const QLineF& line) { drawCurve(line); });
@@ -148,8 +148,8 @@ private:
                 }
                 const Look look = lookOfTask(task);
                 if (!boxes) {
-                    const bool filled = look.fill != colours_.background && task < scene_.states.size();
-                    painter_.fillRect(rect, filled ? look.fill : look.pen.color());
+                    const bool filled = look.fill != colours_.background && look.pen.width() < 2;
+                    painter_.fillRect(rect, look.fill == colours_.critical || filled ? look.fill : look.pen.color());
                     continue;
                 }
                 drawBox(rect, look);

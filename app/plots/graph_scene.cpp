@@ -82,6 +82,14 @@ void GraphScene::zoomBy(double factor, QPointF anchor) {
     confine();
 }
 
+void GraphScene::resize(QSize surface) {
+    if (zoom > 1 && surface != size) {
+        zoom *= (area().width() - 2 * graphMargin) / (std::max(surface.width(), 40) - 2 * graphMargin);
+        scroll.rx() += (size.width() - surface.width()) / 2.0;
+    }
+    size = surface;
+}
+
 void GraphScene::confine() {
     zoom = std::clamp(zoom, 1.0, mostZoom());
     const QSizeF most = (extent() - area().size()).expandedTo({0, 0});
@@ -97,8 +105,10 @@ void GraphScene::reveal(std::size_t task) {
 
 QRectF GraphScene::rectIn(std::size_t task, QPointF origin, QSizeF cell) const {
     const GraphLayout::Cell& place = graph->layout.cells[task];
-    return {origin.x() + (static_cast<double>(place.column) + (1 - taskWidth) / 2) * cell.width(),
-            origin.y() + (place.row + (1 - taskHeight) / 2) * cell.height(), std::max(taskWidth * cell.width(), 1.0),
+    // Where it is too narrow for a name, the dependencies get more room.
+    const double width = std::clamp(cell.width() - 22, cell.width() / 2, taskWidth * cell.width());
+    return {origin.x() + (static_cast<double>(place.column) + 0.5) * cell.width() - width / 2,
+            origin.y() + (place.row + (1 - taskHeight) / 2) * cell.height(), std::max(width, 1.0),
             std::max(taskHeight * cell.height(), 1.0)};
 }
 

@@ -46,6 +46,8 @@ public:
     double mostZoom() const;
     /// `anchor` stays where it is on the surface.
     void zoomBy(double factor, QPointF anchor);
+    /// If it is zoomed in, the tasks keep their width.
+    void resize(QSize surface);
     void confine();
     void reveal(std::size_t task);
     QRectF rectOf(std::size_t task) const;

@@ -13,7 +13,7 @@ MakespanPlot::MakespanPlot(QWidget* parent)
     yAxis->setRangeReversed(true);
     runs_->setLineStyle(QCPGraph::lsNone);
     for (const auto& [plottable, name] : std::initializer_list<std::pair<QCPAbstractPlottable*, QString>>{
-             {medians_, tr("Median")}, {runs_, tr("One run")}, {bound_, tr("Critical path")}}) {
+             {runs_, tr("One run")}, {bound_, tr("Critical path")}}) {
         plottable->setName(name);
         plottable->addToLegend();
     }
@@ -27,7 +27,7 @@ void MakespanPlot::setComparison(const GraphComparison& comparison) {
     }
     const TimeUnit unit(longest);
     longest_ = unit.of(longest);
-    xAxis->setLabel(tr("Makespan (%1)").arg(unit.name));
+    xAxis->setLabel(tr("Median makespan (%1)").arg(unit.name));
     const auto names = QSharedPointer<QCPAxisTickerText>::create();
     readOuts_.clear();
     medians_->data()->clear();
@@ -48,6 +48,7 @@ void MakespanPlot::setComparison(const GraphComparison& comparison) {
                                   toQt(counted(runs.makespans.size(), "run"))));
     }
     const double bound = unit.of(comparison.criticalPath);
+    bound_->setName(tr("Critical path, %1").arg(toQt(formatDuration(comparison.criticalPath))));
     bound_->setData({-1.0, static_cast<double>(readOuts_.size())}, {bound, bound});
     yAxis->setTicker(names);
     resetZoom();

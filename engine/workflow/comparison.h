@@ -66,7 +66,8 @@ Path latestComparisonFile(const Project& project);
 std::optional<GraphComparison> latestComparison(const Project& project);
 
 /// With several policies, each has its own tracks, and all begin at 0.
-trace::Trace traceOf(const GraphComparison& comparison);
+/// Only a single run with `counters` has those of the waiting tasks and of memory.
+trace::Trace traceOf(const GraphComparison& comparison, bool counters = true);
 /// In such a trace: a task's slice under one of the policies, and the policy and task that a slice belongs to.
 trace::SliceRef sliceOfTask(const trace::Trace& trace, const GraphComparison& comparison, std::size_t policy,
                             std::size_t task);
@@ -74,7 +75,7 @@ std::optional<std::pair<std::size_t, std::size_t>>
 taskOfSlice(const trace::Trace& trace, const GraphComparison& comparison, trace::SliceRef slice);
 /// Emits a run's events again. `prefix` goes before the devices' names.
 void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, profiling::Profiler& profiler,
-               const std::string& prefix = {});
+               const std::string& prefix = {}, bool counters = true);
 
 /// The comparison as people read it, with a header.
 std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison);

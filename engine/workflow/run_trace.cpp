@@ -22,7 +22,7 @@ bool ranOn(const trace::Trace& trace, trace::LaneId lane, const GraphComparison&
 } // namespace
 
 void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, profiling::Profiler& profiler,
-               const std::string& prefix) {
+               const std::string& prefix, bool counters) {
     std::vector<profiling::DeviceId> ids{profiling::host};
     for (const DeviceInfo& device : devices) {
         ids.push_back(profiler.device(prefix + device.id));
@@ -35,8 +35,8 @@ void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, prof
         std::vector<std::uint64_t>& after = awaited[event.action];
         std::ranges::transform(one.after, std::back_inserter(after),
                                [base](std::uint64_t action) { return action + base; });
-        if (!prefix.empty() && (waits || event.what() == profiling::Allocations)) {
-            continue; // Their counters would push the policies' timelines apart.
+        if (!counters && (waits || event.what() == profiling::Allocations)) {
+            continue;
         }
         if (event.device != profiling::host && !waits) {
             profiler.nameQueue(ids.at(event.device), event.queue, fmt::format("Worker {}", event.queue + 1));
@@ -54,11 +54,12 @@ void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, prof
     }
 }
 
-trace::Trace traceOf(const GraphComparison& comparison) {
+trace::Trace traceOf(const GraphComparison& comparison, bool counters) {
     profiling::Profiler profiler;
     profiling::Recorder recorder(profiler);
     for (const PolicyRuns& runs : comparison.policies) {
-        replayRun(runs.shown, comparison.devices, profiler, trackPrefixOf(comparison, runs));
+        replayRun(runs.shown, comparison.devices, profiler, trackPrefixOf(comparison, runs),
+                  counters && comparison.policies.size() == 1);
     }
     return finishRecording(recorder);
 }

@@ -76,17 +76,16 @@ QWidget* ComparisonPane::makeResults() {
     table_->setAccessibleName(tr("Comparison"));
     table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
     makeRowList(*table_);
-    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
     table_->horizontalHeader()->setStretchLastSection(true);
     timeline_->setObjectName("policyTimelines");
-    auto* figures = new QTabWidget;
-    figures->addTab(plot_, tr("Makespans"));
-    figures->addTab(timeline_, tr("Timelines"));
+    auto* figures = new QSplitter;
+    figures->addWidget(framed(table_));
+    figures->addWidget(framed(plot_));
+    figures->setSizes({6250, 3750});
     auto* both = new QSplitter(Qt::Vertical);
-    both->addWidget(framed(table_));
     both->addWidget(figures);
-    both->setSizes({3400, 6600});
-    both->setChildrenCollapsible(false);
+    both->addWidget(framed(timeline_));
+    both->setSizes({4300, 5700});
     return both;
 }
 
@@ -140,8 +139,7 @@ void ComparisonPane::fillTable() {
     for (int row = 0; row < std::ssize(rows); ++row) {
         for (int column = 0; column < columns; ++column) {
             auto* item = new QTableWidgetItem(toQt(rows[row][column]));
-            item->setTextAlignment(Qt::AlignVCenter |
-                                   (column == 0 || column + 1 == columns ? Qt::AlignLeft : Qt::AlignRight));
+            item->setTextAlignment(Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight));
             row == 0 ? table_->setHorizontalHeaderItem(column, item) : table_->setItem(row - 1, column, item);
         }
     }

@@ -147,7 +147,10 @@ void GraphPage::setRun(const GraphRuns& run) {
     run_ = run;
     if (run.trace) {
         timeline_->setTrace(run.trace);
-        timeline_->change([](Scene& scene) { scene.showsArrows = false; });
+        timeline_->change([](Scene& scene) {
+            scene.showsArrows = false;
+            scene.namesWidth = 7 * scene.rowHeight + 20;
+        });
     }
     showRun();
 }
@@ -244,7 +247,7 @@ void GraphPage::askToSaveTrace() {
     const QString file =
         askFileToSave(this, tr("Export Trace"), toQt(project.parent_path() / (project.stem().string() + "-trace")),
                       {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
-    if (const auto trace = shown().trace; trace && !file.isEmpty()) {
+    if (const auto trace = shown().fullTrace; trace && !file.isEmpty()) {
         saving_->start(
             tr("Writing %1…").arg(file),
             [file, trace](const std::stop_token& stop, const auto&) {

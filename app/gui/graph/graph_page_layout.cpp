@@ -136,7 +136,7 @@ void GraphPage::connectParts() {
     connect(&job_, &GraphJob::finished, this, [this](const GraphRuns& runs) {
         takeRuns(runs, comparing_);
         if (runs.trace) {
-            emit traced(runs.trace);
+            emit traced(runs.fullTrace);
         }
     });
     connect(&job_, &GraphJob::failed, this, &GraphPage::showRun);

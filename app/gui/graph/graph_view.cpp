@@ -28,6 +28,7 @@ void GraphView::setGraph(const std::shared_ptr<const DrawnGraph>& graph, bool ke
     const std::unique_ptr<GraphScene> old =
         std::exchange(scene_, graph ? std::make_unique<GraphScene>(graph, font()) : nullptr);
     if (scene_ && old && keepPlace) {
+        scene_->size = old->size;
         scene_->zoom = old->zoom;
         scene_->scroll = old->scroll;
     }
@@ -50,7 +51,7 @@ void GraphView::change(const std::function<void(GraphScene&)>& edit) {
         return;
     }
     const std::optional<std::size_t> before = scene_->selected;
-    scene_->size = viewport()->size();
+    scene_->resize(viewport()->size());
     edit(*scene_);
     scene_->confine();
     {

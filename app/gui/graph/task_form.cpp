@@ -144,7 +144,7 @@ void TaskForm::addTask(std::size_t task) {
         addLine(tr("For %1 in").arg(toQt(loop.key())), entry / "for", loop.key(), "name");
     }
     addLine(tr("If"), entry, "if", "expression", tr("always"));
-    addLine(tr("After"), entry, "after", "list", tr("names; names"));
+    addLine(tr("After"), entry, "after", "list", tr("a task; another"));
     addLine(tr("Only on"), entry, "devices", "name", tr("any device"));
     addPolicies(entry, tr("As the graph"));
     const bool listed = !valueAt(entry, "steps").is_null();

@@ -6,8 +6,10 @@
 namespace tutti {
 
 GraphRuns GraphRuns::of(std::shared_ptr<const GraphPlan> plan, GraphComparison comparison) {
-    auto trace = std::make_shared<const trace::Trace>(traceOf(comparison));
-    return {std::move(plan), std::make_shared<const GraphComparison>(std::move(comparison)), std::move(trace)};
+    auto trace = std::make_shared<const trace::Trace>(traceOf(comparison, false));
+    auto full = comparison.policies.size() > 1 ? trace : std::make_shared<const trace::Trace>(traceOf(comparison));
+    return {std::move(plan), std::make_shared<const GraphComparison>(std::move(comparison)), std::move(trace),
+            std::move(full)};
 }
 
 void GraphJob::start(const GraphPlanner& planner, const RunRequest& request) {

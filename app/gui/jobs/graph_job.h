@@ -13,7 +13,8 @@ struct GraphRuns {
 
     std::shared_ptr<const GraphPlan> plan;
     std::shared_ptr<const GraphComparison> comparison;
-    std::shared_ptr<const trace::Trace> trace;
+    std::shared_ptr<const trace::Trace> trace; ///< Of the work alone, for a small timeline.
+    std::shared_ptr<const trace::Trace> fullTrace;
 };
 
 using GraphPlanner = std::function<GraphPlan(const std::stop_token&)>;

@@ -27,7 +27,8 @@ QLayout* makeHeader() {
     words->setSpacing(0);
     words->addWidget(makeLabel("Tutti", TextStyle::Title));
     words->addWidget(
-        makeLabel(QObject::tr("Tune compute kernels on CPUs and GPUs, and verify every variant."), TextStyle::Muted));
+        makeLabel(QObject::tr("Tune kernels, run them as graphs across CPUs and GPUs, and see where the time goes."),
+                  TextStyle::Muted));
     auto* header = new QHBoxLayout;
     header->setSpacing(16);
     header->addWidget(logo);
@@ -35,14 +36,14 @@ QLayout* makeHeader() {
     return header;
 }
 
-QVBoxLayout* addColumn(QHBoxLayout* columns, const QString& title) {
+QVBoxLayout* addColumn(QHBoxLayout* columns, const QString& title, int share = 5) {
     auto* column = new QVBoxLayout;
     auto* items = new QVBoxLayout;
     column->setSpacing(8);
     column->addWidget(makeLabel(title, TextStyle::Heading));
     column->addLayout(items);
     column->addStretch();
-    columns->addLayout(column, 1);
+    columns->addLayout(column, share);
     return items;
 }
 
@@ -61,23 +62,24 @@ WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QActi
     buttons->addStretch();
 
     auto* columns = new QHBoxLayout;
-    QVBoxLayout* exampleList = addColumn(columns, tr("Examples"));
+    QVBoxLayout* kernels = addColumn(columns, tr("Kernels to tune"));
+    QVBoxLayout* graphs = addColumn(columns, tr("Task graphs"));
     for (const Project& example : examples) {
         QLabel* description = makeLabel(toQt(example.description), TextStyle::Muted);
         description->setWordWrap(true);
-        exampleList->addWidget(makeCard(toQt(example.name), description, toQt(example.file)));
+        (example.graph ? graphs : kernels)->addWidget(makeCard(toQt(example.name), description, toQt(example.file)));
     }
-    exampleList->addWidget(
+    graphs->addWidget(
         makeLabel(examples.empty() ? tr("No examples are installed.") : tr("Open an example, then press Run."),
                   TextStyle::Muted));
-    recent_ = addColumn(columns, tr("Recent"));
+    recent_ = addColumn(columns, tr("Recent"), 3);
     showRecent();
 
     auto* body = new QWidget;
-    body->setMaximumWidth(980);
+    body->setMaximumWidth(1300);
     auto* layout = new QVBoxLayout(body);
-    layout->setContentsMargins(40, 44, 40, 24);
-    layout->setSpacing(28);
+    layout->setContentsMargins(28, 24, 28, 12);
+    layout->setSpacing(18);
     layout->addLayout(makeHeader());
     layout->addLayout(buttons);
     layout->addLayout(columns, 1);
@@ -122,7 +124,7 @@ void WelcomePage::showRecent() {
         recent_->addWidget(makeCard(QFileInfo(file).fileName(), place, file));
     }
     if (recent_->count() == 0) {
-        recent_->addWidget(makeLabel(tr("Projects that you open appear here."), TextStyle::Muted));
+        recent_->addWidget(makeLabel(tr("Nothing has been opened yet."), TextStyle::Muted));
     }
 }
 

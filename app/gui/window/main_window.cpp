@@ -91,8 +91,7 @@ void MainWindow::makeDocks() {
     addDockWidget(Qt::LeftDockWidgetArea, plugins_ = new PluginsDock(policies_));
     addDockWidget(Qt::BottomDockWidgetArea, problems_ = new ProblemsDock);
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-    resizeDocks({files_}, {200}, Qt::Horizontal);
-    resizeDocks({files_, devices_, plugins_}, {200, 200, 460}, Qt::Vertical);
+    resizeDocks({files_, devices_, plugins_}, {200, 200, 200}, Qt::Horizontal);
     resizeDocks({problems_}, {110}, Qt::Vertical);
     problems_->hide();
 }
@@ -151,6 +150,9 @@ void MainWindow::suitPage(const QWidget* page) {
     setDocksAside(page == trace_   ? QList<QDockWidget*>{files_, devices_, plugins_}
                   : page == graph_ ? QList<QDockWidget*>{files_}
                                    : QList<QDockWidget*>{plugins_});
+    if (page == graph_ && !std::exchange(pluginsSized_, true)) {
+        resizeDocks({devices_, plugins_}, {170, 500}, Qt::Vertical);
+    }
     runsGraph_ = graph_->hasGraph() && (page == graph_ || (runsGraph_ && page != space_ && page != tune_));
     devices_->setForGraph(runsGraph_);
     controls_->setRunsGraph(runsGraph_);
@@ -271,7 +273,7 @@ void MainWindow::restoreLayout() {
     const QSettings settings;
     setDocksAside({});
     restoreGeometry(settings.value("window/geometry").toByteArray());
-    restoreState(settings.value("window/docks").toByteArray());
+    pluginsSized_ = restoreState(settings.value("window/docks").toByteArray());
     problems_->hide();
     suitPage(rail_->currentPage());
 }

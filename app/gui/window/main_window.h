@@ -78,6 +78,7 @@ private:
     Workspace workspace_;
     int opening_ = 0;
     bool runsGraph_ = false;
+    bool pluginsSized_ = false;
     TuningJob tuning_;
     GraphJob running_;
     PolicyCatalogue policies_;

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 using namespace profiling;
 
 void Scheduler::Guard::lock() {
-    lockSpinning(lock_, 2us, 60us);
+    lockSpinning(lock_, streaming ? 10us : 1us, 100us);
 }
 
 void Scheduler::Guard::unlock() {
@@ -46,15 +46,21 @@ void Scheduler::setMode(Lane& lane, Lane::Mode mode) {
     ++counterOf(lane.mode = mode);
 }
 
+void Scheduler::hurry() {
+    if (spinners_ > 0 && !std::exchange(offered_, true)) {
+        offers_.fetch_add(1, std::memory_order_relaxed);
+    }
+}
+
 void Scheduler::wakeFor(const ReadyQueues::Queue& queue) {
     if (paused_.load(std::memory_order_relaxed)) {
         return;
     }
     for (DeviceMask rest = queue.devices; rest != 0; rest &= rest - 1) {
-        const Crew& crew = crews_[firstOf(rest)];
+        Crew& crew = crews_[firstOf(rest)];
         if (crew.searching > 0 && (queue.serves(firstOf(rest), 1) || crew.lanes[0].mode == Lane::Mode::Searching)) {
-            if (spinners_ > 0 && !std::exchange(offered_, true)) {
-                offers_.fetch_add(1, std::memory_order_relaxed);
+            if (nappers_ > 0 && &queue != &ready_.queues()[streamQueue_]) {
+                std::ranges::for_each(crew.lanes, [](Lane& lane) { lane.woken.notify_one(); });
             }
             return;
         }
@@ -87,33 +93,55 @@ void Scheduler::serve(Lane& lane) {
         return node != nullptr && node->state == Schedulable;
     };
     Guard guard(*this);
-    for (bool spun = false; !closing_;) {
+    for (int spins = 0; !closing_;) {
+        if (isOutpaced(lane)) {
+            ++nappers_;
+            lane.woken.wait_for(guard.held(), 500us);
+            --nappers_;
+            continue;
+        }
         const TaskId id = paused_.load(std::memory_order_relaxed)
                               ? TaskId()
                               : ready_.take(lane.station.index, lane.number, stillWaits);
         if (id != TaskId()) {
             run(lane, *nodes_.find(id), guard);
-            spun = false;
-        } else if (!spun) {
-            spun = !spin(guard);
+            spins = 0;
+        } else if (spins++ < 5) {
+            spin(guard);
         } else {
             setMode(lane, Lane::Mode::Asleep);
             lane.woken.wait(guard.held(), [&] { return lane.mode != Lane::Mode::Asleep || closing_; });
-            spun = false;
+            spins = 0;
         }
     }
 }
 
-// Looking seldom lets a stream's tasks gather, to be run together.
-bool Scheduler::spin(Guard& guard) {
+// A second lane would only fight the first for the lock. It still counts as searching, and joins in after a nap in
+// which the first has slowed down.
+bool Scheduler::isOutpaced(Lane& lane) {
+    const std::uint64_t others = bareRuns_ - lane.bareRunsSeen;
+    if (others < 64) {
+        return false;
+    }
+    const bool fast = lane.sinceSeen.elapsed() < others * 2us;
+    lane.bareRunsSeen = bareRuns_;
+    lane.sinceSeen.restart();
+    const auto needsIt = [&](const ReadyQueues::Queue& queue) {
+        return queue.waiting > 0 && queue.serves(lane.station.index, lane.number) &&
+               &queue != &ready_.queues()[streamQueue_];
+    };
+    return fast && sleepers_ + nappers_ + 1 < lanes_ && std::ranges::none_of(ready_.queues(), needsIt);
+}
+
+// Bare functions do not hurry a lane unless someone waits. That lets a stream of them gather, to be run together.
+void Scheduler::spin(Guard& guard) {
     const std::uint64_t seen = offers_.load(std::memory_order_relaxed);
     offered_ = false;
     ++spinners_;
     guard.unlock();
-    const bool offered = spinUntil([&] { return offers_.load(std::memory_order_relaxed) != seen; }, 4us, 100us);
+    spinUntil([&] { return offers_.load(std::memory_order_relaxed) != seen; }, 500ns, 25us);
     guard.lock();
     --spinners_;
-    return offered;
 }
 
 void Scheduler::run(Lane& lane, Node& node, Guard& guard) {
@@ -121,10 +149,15 @@ void Scheduler::run(Lane& lane, Node& node, Guard& guard) {
     node.state = Executing;
     setMode(lane, Lane::Mode::Running);
     wakeForAll();
+    guard.streaming = !node.job;
     if (node.job) {
         runJob(lane, node, offered, guard);
     } else {
         const int device = static_cast<int>(lane.station.index);
+        ++bareRuns_;
+        ++lane.bareRunsSeen;
+        streamQueue_ = node.queue;
+        nodes_.prefetchAfter(node, ready_.next(node.queue));
         guard.unlock();
         if (node.function != nullptr) {
             node.function(node.argument, &device);

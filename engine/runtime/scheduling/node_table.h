@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/policies/standing.h"
+#include "runtime/scheduling/spinning.h"
 
 namespace tutti::tasks {
 
@@ -93,9 +94,19 @@ public:
             free_.push_back(slots_++);
         }
         Node& node = at(free_.back());
+        prefetch(node);
         node.id = static_cast<TaskId>(++serial_ << slotBits | free_.back());
         free_.pop_back();
         return node;
+    }
+
+    /// Another core wrote them last: the node's successors, and a task that is to run soon.
+    void prefetchAfter(const Node& node, TaskId soon) const {
+        const auto edges = node.successors.all();
+        for (const Edges::Edge edge : edges.first(std::min<std::size_t>(edges.size(), 4))) {
+            prefetch(at(edge.slot));
+        }
+        prefetch(at(slotOf(soon)));
     }
 
     void remove(Node& node) {
@@ -109,6 +120,11 @@ public:
     }
 
 private:
+    static void prefetch(const Node& node) {
+        prefetchToWrite(&node);
+        prefetchToWrite(&node.successors);
+    }
+
     static constexpr std::size_t blockNodes = 512;
     using Block = std::array<Node, blockNodes>;
 

@@ -63,6 +63,12 @@ public:
         return static_cast<std::uint32_t>(queue - queues_.begin());
     }
 
+    /// A task a little way down the queue, or 0.
+    runtime::TaskId next(std::uint32_t queue) const {
+        const std::deque<Entry>& plain = queues_[queue].plain;
+        return plain.size() > 2 ? plain[2].task : runtime::TaskId();
+    }
+
     void withdraw(std::uint32_t queue) { --queues_[queue].waiting; }
 
     /// The first task that the lane may run and that `stillWaits`, or 0.

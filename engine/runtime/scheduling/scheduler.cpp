@@ -24,7 +24,7 @@ Scheduler::Scheduler(Machine& machine, std::function<void(const std::string&)> f
     for (const auto& station : machine.stations) {
         Crew& crew = crews_.emplace_back();
         ordered_ |= station->isHost() ? 0 : maskOf(station->index);
-        for (std::uint32_t number = 0; number < station->lanes; ++number, ++sleepers_) {
+        for (std::uint32_t number = 0; number < station->lanes; ++number, ++lanes_, ++sleepers_) {
             crew.lanes.emplace_back(*station, number);
         }
     }
@@ -49,7 +49,7 @@ Scheduler::~Scheduler() {
 }
 
 void Scheduler::reserve(std::span<TaskId> ids) {
-    const Guard guard(*this);
+    const Guard guard(*this, true);
     std::ranges::generate(ids, [this] { return nodes_.add().id; });
 }
 
@@ -68,7 +68,7 @@ void Scheduler::discard(TaskId id, const std::string& cause) {
 }
 
 TaskId Scheduler::submit(Submission& submission) {
-    Guard guard(*this);
+    Guard guard(*this, !submission.job);
     if (unfinished_ >= window_ && submission.paced) {
         pace(guard);
     }
@@ -227,6 +227,9 @@ void Scheduler::advance(Node& node) {
     }
     node.queue = ready_.push(node.id, node.devices, firstLaneOnly, node.priority);
     wakeFor(ready_.queues()[node.queue]);
+    if (job != nullptr || watchers_ > 0) {
+        hurry();
+    }
 }
 
 void Scheduler::fail(Node& node, const std::string& title, const std::string& error) {
@@ -393,6 +396,7 @@ void Scheduler::await(Guard& guard, Done done) {
     ++watchers_;
     if (!done()) {
         const std::uint64_t seen = signals_;
+        hurry();
         guard.unlock();
         spinUntil([&] { return signals_.load(std::memory_order_relaxed) != seen; }, 200ns, 20us);
         guard.lock();

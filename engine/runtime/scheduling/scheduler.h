@@ -71,6 +71,8 @@ private:
         Station& station;
         std::uint32_t number;
         Mode mode = Mode::Asleep;
+        std::uint64_t bareRunsSeen = 0; ///< Its own, and the others' up to `sinceSeen`.
+        Stopwatch sinceSeen;
         std::condition_variable woken;
         std::thread thread; ///< Started when it is first woken.
     };
@@ -120,7 +122,11 @@ private:
     void wakeForAll();
     void setMode(Lane& lane, Lane::Mode mode);
     void serve(Lane& lane);
-    bool spin(Guard& guard);
+    /// Whether other lanes are running a stream of bare functions that take next to no time.
+    bool isOutpaced(Lane& lane);
+    void spin(Guard& guard);
+    /// Makes the spinning lanes look for tasks at once.
+    void hurry();
     void run(Lane& lane, Node& node, Guard& guard);
     void runJob(Lane& lane, Node& node, DeviceMask offered, Guard& guard);
     bool pass(Node& node, const std::function<void()>& suspended);
@@ -139,8 +145,12 @@ private:
     std::size_t pacers_ = 0;
     std::size_t sleepers_ = 0;
     std::size_t spinners_ = 0;
-    bool offered_ = false; ///< Since a lane last began to spin.
-    bool awake_ = false;   ///< A watched task has ended.
+    std::size_t nappers_ = 0;
+    std::size_t lanes_ = 0;
+    std::uint64_t bareRuns_ = 0;
+    std::uint32_t streamQueue_ = 0; ///< That the latest bare function came from.
+    bool offered_ = false;          ///< Since a lane last began to spin.
+    bool awake_ = false;            ///< A watched task has ended.
     bool closing_ = false;
     NodeTable nodes_;
     ReadyQueues ready_;
@@ -162,7 +172,10 @@ private:
 
 class Scheduler::Guard {
 public:
-    explicit Guard(Scheduler& scheduler) : scheduler_(scheduler), lock_(scheduler.mutex_, std::defer_lock) { lock(); }
+    explicit Guard(Scheduler& scheduler, bool streaming = false)
+        : streaming(streaming), scheduler_(scheduler), lock_(scheduler.mutex_, std::defer_lock) {
+        lock();
+    }
     Guard(const Guard&) = delete;
     Guard& operator=(const Guard&) = delete;
     ~Guard() {
@@ -174,6 +187,9 @@ public:
     void lock();
     void unlock();
     std::unique_lock<std::mutex>& held() { return lock_; }
+
+    /// Bare functions cost less than moving the scheduler's data to another core, so their threads take long turns.
+    bool streaming;
 
 private:
     Scheduler& scheduler_;

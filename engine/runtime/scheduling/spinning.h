@@ -15,6 +15,15 @@ inline void relaxCore() {
 #endif
 }
 
+/// GCC's own asks only to read, unless the whole build is for newer processors.
+inline void prefetchToWrite(const void* address) {
+#if defined(__x86_64__)
+    asm volatile("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 /// Asks `done` every `interval`, and gives up after `limit`.
 template <typename Done>
 bool spinUntil(Done done, Nanoseconds interval, Nanoseconds limit) {
