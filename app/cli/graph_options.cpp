@@ -16,7 +16,7 @@ std::vector<Option> GraphCommand::optionsAround(const std::vector<Option>& own) 
         {"--variants", "P", "The policy that chooses among a kernel's variants: first, fastest or a plugin's",
          &request_.variants},
         {"--plugin", "LIBRARY", "A policy's library or source, which is then loaded; may be repeated", &plugins_},
-        {"--device", "ID", "A device, back end or type; may be repeated. Default: all", &devices_},
+        {"--device", "ID", "A device, back end or type; may be repeated. Default: all, each GPU once", &devices_},
         {"--set", "NAME=VALUE", "Replace one of the graph's sizes; may be repeated", &settings_},
         {"--cpu-workers", "N", "Tasks that the OpenMP device runs at once. Default: the cores",
          Option::Whole{&workers_, 1, 4096}},

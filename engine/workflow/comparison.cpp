@@ -171,9 +171,10 @@ std::string formatBytes(std::uint64_t bytes) {
 }
 
 std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison) {
-    std::vector<std::vector<std::string>> rows{{"Policy", "Makespan", "Fastest", "Slowest", "Against best", "Moved"}};
+    std::vector<std::vector<std::string>> rows{
+        {"Policy", "Makespan", "Fastest", "Slowest", "Ratio", "Result", "Moved"}};
     std::ranges::transform(comparison.devices, std::back_inserter(rows[0]), &DeviceInfo::id);
-    rows[0].emplace_back("Result");
+
     const PolicyRuns* best = comparison.best();
     for (const PolicyRuns& runs : comparison.policies) {
         const GraphRun& run = runs.shown;
@@ -184,9 +185,10 @@ std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison)
             formatDuration(runs.least()),
             formatDuration(runs.most()),
             rated ? fmt::format("{:.2f}×", toSeconds(run.makespan) / toSeconds(best->shown.makespan)) : "",
+            run.verdict(),
             formatBytes(run.bytesMoved)};
         std::ranges::transform(run.tasksPerDevice(comparison.devices.size()), std::back_inserter(row), withThousands);
-        row.emplace_back(run.verdict());
+
         rows.push_back(std::move(row));
     }
     return rows;

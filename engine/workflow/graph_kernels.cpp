@@ -99,6 +99,23 @@ public:
 
 } // namespace
 
+void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& policies, std::vector<DeviceInfo>& devices) {
+    std::set<std::string> mentions(policies.begin(), policies.end());
+    for (const PlannedTask& task : plan.tasks) {
+        mentions.insert({task.devices, task.policy});
+    }
+    const std::vector<DeviceInfo> all = devices;
+    std::erase_if(devices, [&](const DeviceInfo& device) {
+        const DeviceInfo& first = *std::ranges::find(all, device.hardware, &DeviceInfo::hardware);
+        const auto needsIt = [&](const ProjectKernel& kernel) {
+            return kernel.implementationFor(device) != nullptr && kernel.implementationFor(first) == nullptr;
+        };
+        const auto namesIt = [&](const std::string& text) { return lowerCase(text).find(device.backend) != text.npos; };
+        return device.type == DeviceType::Gpu && first.id != device.id &&
+               std::ranges::none_of(plan.project.kernels, needsIt) && std::ranges::none_of(mentions, namesIt);
+    });
+}
+
 Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const RunControl& control,
                          const std::function<void(std::size_t, std::size_t)>& progress,
                          const std::function<void(const Warning&)>& warn) {

@@ -7,6 +7,10 @@
 
 namespace tutti {
 
+/// Two contexts on one GPU slow each other down. So this removes a device that is a second way to an earlier one,
+/// unless a kernel has code only for it, or a task or a policy asks for it by its id or back end.
+void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& policies, std::vector<DeviceInfo>& devices);
+
 /// Refuses a task that none of the devices can run, and compiles each implementation that some task may use.
 /// `progress` is told how many are done, and of how many.
 Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const RunControl& control,

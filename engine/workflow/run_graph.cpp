@@ -101,6 +101,9 @@ private:
         const std::vector<DeviceInfo> present = discoverDevices(control_.stopToken()).devices;
         checkHostMemory(plan_, present);
         result_.devices = tasks::chooseDevices(present, request_.devices);
+        if (request_.devices.empty()) {
+            dropSecondWays(plan_, policies_.policies, result_.devices);
+        }
         const Json kernels = compileGraphKernels(
             plan_, result_.devices, control_,
             [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, listener_.warning);
@@ -161,7 +164,8 @@ private:
                                 session_->ask(requestFor("learnt", policy)).at("learnt");
             }
         }
-        if (request_.repeats > 1 || policies_.policies.size() > 1) {
+        warm_ = request_.repeats > 1 || policies_.policies.size() > 1;
+        if (warm_) {
             std::ranges::for_each(policies_.policies, [this](const std::string& policy) {
                 untimed({{"policy", policy}}, "Warming up");
             });
@@ -180,6 +184,11 @@ private:
 
     GraphRun once(const std::string& policy, const std::string& phase) {
         GraphRun run = ask(requestFor("run_graph", policy), phase);
+        if (!std::exchange(warm_, true) && run.succeeded() && run.makespan < 1s &&
+            !control_.stopToken().stop_requested()) {
+            session_->takeOutput(); // Starting threads and allocating on the devices would be a large part of its time.
+            run = ask(requestFor("run_graph", policy), phase);
+        }
         if (const std::string printed = session_->takeOutput(); !printed.empty()) {
             listener_.printed(printed);
         }
@@ -242,6 +251,7 @@ private:
     std::optional<GraphSession> session_;
     std::string phase_;
     std::vector<Nanoseconds> best_; ///< Each task's shortest time.
+    bool warm_ = false;
     bool historyWarned_ = false;
 };
 

@@ -93,6 +93,12 @@ std::vector<DeviceInfo> DevicesDock::available() const {
     return devices;
 }
 
+std::vector<std::string> DevicesDock::chosenUnlessUsual() const {
+    const bool usual = chosen_.empty() || std::ranges::is_permutation(tasks::chooseDevices(found_.devices, {}), chosen_,
+                                                                      {}, &DeviceInfo::id);
+    return usual ? std::vector<std::string>() : chosen_;
+}
+
 void DevicesDock::choose(std::vector<std::string> ids) {
     chosen_ = std::move(ids);
     fill();

@@ -28,6 +28,8 @@ public:
     void setForGraph(bool forGraph);
     std::vector<DeviceInfo> available() const;
     const std::vector<std::string>& chosen() const { return chosen_; }
+    /// For a graph: nothing if the choice is the usual one, which the run may then narrow.
+    std::vector<std::string> chosenUnlessUsual() const;
     void choose(std::vector<std::string> ids);
 
 signals:

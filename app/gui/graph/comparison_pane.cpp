@@ -81,7 +81,7 @@ QWidget* ComparisonPane::makeResults() {
     auto* figures = new QSplitter;
     figures->addWidget(framed(table_));
     figures->addWidget(framed(plot_));
-    figures->setSizes({6250, 3750});
+    figures->setSizes({6650, 3350});
     auto* both = new QSplitter(Qt::Vertical);
     both->addWidget(figures);
     both->addWidget(framed(timeline_));

@@ -83,7 +83,7 @@ QWidget* GraphPage::makeGraphTab() {
     side_->setObjectName("graphSide");
     side_->addTab(makeTaskPane(), tr("Details"));
     side_->addTab(editors_, tr("Text"));
-    QLabel* noRun = makeLabel(tr("Press Run, and the timeline appears here."), TextStyle::Muted);
+    QLabel* noRun = makeLabel(tr("After a run, its timeline appears here."), TextStyle::Muted);
     noRun->setAlignment(Qt::AlignCenter);
     timeline_->setObjectName("runTimeline");
     timelines_->addWidget(noRun);

@@ -74,14 +74,15 @@ PluginsDock::PluginsDock(PolicyCatalogue& catalogue, QWidget* parent)
     buttons->setContentsMargins(6, 0, 6, 6);
     buttons->setSpacing(4);
     for (QPushButton* button : {install_, toGraph_, toTask_, cancel_}) {
+        button->hide(); // They never show together, and must not ask for the width.
         buttons->addWidget(button);
     }
     auto* body = new QWidget;
     auto* layout = new QVBoxLayout(body);
     layout->setContentsMargins({});
     layout->setSpacing(2);
-    layout->addWidget(list_, 3);
-    layout->addWidget(details_, 2);
+    layout->addWidget(list_, 7);
+    layout->addWidget(details_, 3);
     layout->addLayout(buttons);
     setWidget(body);
 

@@ -224,7 +224,7 @@ void MainWindow::run() {
     problems_->hide();
     rail_->showPage(runsGraph_ ? "graph" : "tune");
     if (runsGraph_) {
-        graph_->start(devices_->chosen());
+        graph_->start(devices_->chosenUnlessUsual());
         return;
     }
     try {

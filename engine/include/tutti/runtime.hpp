@@ -204,7 +204,7 @@ private:
 };
 
 struct Options {
-    /// As for Task::on(). Default: each piece of hardware once.
+    /// As for Task::on(). Default: all, except HIP's way to an NVIDIA GPU.
     std::string devices;
     std::string policy = "heft";
     std::string variantPolicy = "first";

@@ -148,8 +148,13 @@ public:
                 best = std::move(plan);
             }
         }
+        const std::string& device = machine_.facts[alone].id;
+        const std::string verdict =
+            " of " + textOf(best.makespan) +
+            (best.makespan < single ? fmt::format("; keeping to {} would take {}", device, textOf(single))
+                                    : "; sharing the work promised no gain over keeping to " + device);
         for (std::size_t job = 0; job < jobs_.size(); ++job) {
-            adopt(job, best, alone, single);
+            adopt(job, best, verdict);
         }
         probeAgain(best);
     }
@@ -206,26 +211,26 @@ private:
         return plan;
     }
 
-    void adopt(std::size_t number, const Plan& plan, std::size_t alone, Seconds single) {
+    /// `verdict` ends every reason.
+    void adopt(std::size_t number, const Plan& plan, const std::string& verdict) {
         Job& job = *jobs_[number].job;
         if (!jobs_[number].free || !job.hasKernel()) {
             return;
         }
         job.plannedDevice = plan.slots[number].device;
-        if (job.explained) {
-            const auto text = [](Seconds time) { return formatDuration(fromSeconds(time)); };
-            job.reason = "heft: it takes ";
-            for (const std::size_t device : devicesIn(job.candidates)) {
-                job.reason += fmt::format("{} on {}, ", text(items_[number].time[device]), machine_.facts[device].id);
-            }
-            job.reason +=
-                fmt::format("and was planned to end at {} of {}", text(plan.slots[number].end), text(plan.makespan));
-            job.reason +=
-                plan.makespan < single
-                    ? fmt::format("; keeping to {} would take {}", machine_.facts[alone].id, text(single))
-                    : fmt::format("; sharing the work promised no gain over keeping to {}", machine_.facts[alone].id);
+        if (!job.explained) {
+            return;
         }
+        const auto [opening, isNew] = openings_.try_emplace(items_[number].time, "heft: it takes ");
+        for (const std::size_t device : devicesIn(isNew ? job.candidates : 0)) {
+            opening->second +=
+                fmt::format("{} on {}, ", textOf(items_[number].time[device]), machine_.facts[device].id);
+        }
+        job.reason =
+            fmt::format("{}and was planned to end at {}{}", opening->second, textOf(plan.slots[number].end), verdict);
     }
+
+    static std::string textOf(Seconds time) { return formatDuration(fromSeconds(time)); }
 
     /// A time that the plan leaves unused is tried again in its turn, by the job that has most slack.
     void probeAgain(const Plan& plan) {
@@ -268,6 +273,7 @@ private:
     /// Parts that overlap without being equal count as separate, which only blurs the estimate.
     std::map<std::tuple<const MemoryState*, std::size_t, std::size_t>, std::size_t> numbers_;
     std::vector<Piece> pieces_;
+    std::map<std::vector<Seconds>, std::string> openings_; ///< Of the reasons, by the times that they give.
     bool learnt_ = true;
 };
 

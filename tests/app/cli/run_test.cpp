@@ -39,8 +39,7 @@ private slots:
         QVERIFY(answer["makespan_ms"] == answer["placements"][1]["end_ms"] &&
                 answer["critical_path_ms"] <= answer["makespan_ms"]);
         CHECK_CONTAINS(answer["placements"][0]["reason"], "heft");
-        // Two kernels, two copies and two allocations.
-        QVERIFY(runTutti({"trace", trace, "--json"}).json()["slices"] == 6);
+        QVERIFY(runTutti({"trace", trace, "--json"}).json()["slices"] == 4); // Two kernels and two copies.
     }
 
     void verificationIsTrueFalseOrNull() {

@@ -5,6 +5,7 @@
 #include "project/graph/iris_graph.h"
 #include "project/json_document.h"
 #include "support/graph_project.h"
+#include "workflow/graph_kernels.h"
 
 #include <set>
 
@@ -84,6 +85,23 @@ private slots:
                 }));
             }
         }
+    }
+
+    void aGpuIsUsedThroughOneBackEnd() {
+        const auto kept = [](const char* project, const std::string& policy) {
+            DeviceInfo cuda = presetDevice("h100");
+            cuda.id = "cuda:0";
+            DeviceInfo opencl = cuda;
+            opencl.id = "opencl:1";
+            opencl.backend = "opencl";
+            std::vector devices{cuda, opencl};
+            dropSecondWays(planOf(project), {policy}, devices);
+            return devices.size();
+        };
+        const GraphProject onlyOpenCl("");
+        QCOMPARE(kept(sourcePath("projects/saxpy").c_str(), "heft"), 1U);
+        QCOMPARE(kept(sourcePath("projects/saxpy").c_str(), "opencl:1"), 2U);
+        QCOMPARE(kept(onlyOpenCl.file().c_str(), "heft"), 2U);
     }
 
     void anOverrideSinglesOutATask() {
