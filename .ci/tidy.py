@@ -50,8 +50,14 @@ def flags_of(command: str) -> list[str]:
     return flags + ["-isystem" + words[i + 1] for i, word in enumerate(words) if word == "-isystem"]
 
 
-def source_of(entry: dict[str, str], setup: str) -> Source:
-    path, flags = Path(entry["file"]), flags_of(entry["command"])
+def files_of(entry: dict[str, str]) -> list[Path]:
+    """The project's own sources that a command compiles, which may be several as one unit."""
+    file = Path(entry["file"])
+    files = [Path(name) for name in INCLUDE.findall(file.read_text())] if file.parent.name == "Unity" else [file]
+    return [file for file in files if not file.resolve().is_relative_to(BUILD)]
+
+
+def source_of(path: Path, flags: list[str], setup: str) -> Source:
     everything = "\0".join([setup, *flags, *own_texts(path)]).replace(str(ROOT), "")
     return Source(path, flags, PASSED / hashlib.sha256(everything.encode()).hexdigest())
 
@@ -82,7 +88,7 @@ def main() -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
     setup = subprocess.check_output([TIDY, "--version"], text=True) + (ROOT / ".clang-tidy").read_text()
     entries = json.loads((BUILD / "compile_commands.json").read_text())
-    sources = [source_of(entry, setup) for entry in entries if not Path(entry["file"]).resolve().is_relative_to(BUILD)]
+    sources = [source_of(file, flags_of(entry["command"]), setup) for entry in entries for file in files_of(entry)]
     folders: dict[tuple[str, ...], list[Source]] = {}
     for source in sorted(sources, key=lambda source: source.path):
         if not source.mark.exists():

@@ -71,11 +71,13 @@ private:
 
     void printOutcome(const GraphComparison& comparison, const PolicyRuns& runs) const {
         const GraphRun& run = runs.shown;
-        printLine(fmt::format("{}: {} under {} in {}, {}", plan_->project.name, counted(run.tasks.size(), "task"),
-                              runs.policy, formatDuration(run.makespan), run.verdict()));
+        printLine(plan_->project.name + ": " + runs.describe());
         const std::vector<std::size_t> counts = run.tasksPerDevice(comparison.devices.size());
         for (std::size_t device = 0; device < counts.size(); ++device) {
             printLine(fmt::format("  {}: {}", comparison.devices[device].id, counted(counts[device], "task")));
+        }
+        if (!run.finished()) {
+            return;
         }
         printLine(fmt::format("  {} moved; the critical path takes {}", formatBytes(run.bytesMoved),
                               formatDuration(comparison.criticalPath)));

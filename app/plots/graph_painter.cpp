@@ -164,7 +164,7 @@ private:
         const PlannedTask& planned = graph_.plan.tasks[task];
         painter_.setPen(ink);
         painter_.drawText(rect, Qt::AlignCenter | Qt::TextSingleLine,
-                          metrics_.elidedText(toQt(planned.name).left(200), Qt::ElideRight, rect.width() - 6));
+                          metrics_.elidedText(toQt(planned.name).left(200), Qt::ElideMiddle, rect.width() - 6));
         if (!planned.policy.empty() || !planned.variants.empty()) {
             painter_.setPen(colours_.background);
             painter_.setBrush(accent_);

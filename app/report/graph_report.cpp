@@ -39,7 +39,8 @@ void addPolicies(Html& html, const GraphComparison& comparison) {
     }
     html.facts(devices);
     html.heading(2, comparison.policies.size() > 1 ? "Timelines" : "Timeline");
-    html.picture(timelinePicture(std::make_shared<const trace::Trace>(traceOf(comparison)), 1300, [](Scene&) {}),
+    html.picture(timelinePicture(std::make_shared<const trace::Trace>(traceOf(comparison)), 1300,
+                                 [](Scene& scene) { scene.showsArrows = false; }),
                  "The median run, as far down as the tracks fit.");
 }
 
@@ -76,7 +77,7 @@ Html graphReport(GraphPlan plan, const std::optional<GraphComparison>& compariso
     html.paragraph(toQt(project.description));
     QList<QStringList> figures{
         {"Tasks", toQt(withThousands(graph->plan.tasks.size())), "of " + toQt(counted(graph->kinds.size(), "kind"))}};
-    if (shown != nullptr) {
+    if (shown != nullptr && shown->shown.finished()) {
         figures.append({"Makespan", toQt(formatDuration(shown->shown.makespan)),
                         toQt(shown->policy + ", " + shown->shown.verdict())});
         figures.append({"Critical path", toQt(formatDuration(comparison->criticalPath)), "at the best times seen"});

@@ -19,6 +19,9 @@ bool Session::submitGraph(iris_graph graph, int target) {
     for (const auto& [task, own] : members) {
         accepted = submit(task, own.code == iris_default ? target : own.code, own.option.c_str(), false) && accepted;
     }
+    for (const auto& [task, own] : members) { // A graph needs all its tasks, and so also the pending ones.
+        core.scheduler().release(tasks.current(task));
+    }
     return accepted;
 }
 

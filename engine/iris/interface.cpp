@@ -160,7 +160,7 @@ auto itemOf(const Items& items, int index, const char* what) {
 using namespace tutti;
 using namespace tutti::iris;
 
-// NOLINTBEGIN(readability-identifier-naming, bugprone-lambda-function-name)
+// NOLINTBEGIN(bugprone-lambda-function-name)
 
 int iris_init(int* /*argc*/, char*** /*argv*/, int /*sync*/) {
     return guarded(__func__, [] { begin(1); });
@@ -240,12 +240,14 @@ int iris_mem_release(iris_mem mem) {
 }
 
 int iris_data_mem_create(iris_mem* mem, void* host, size_t size) {
-    return inSession(__func__,
-                     [&](Session& session) { *given(mem) = session.memories.add(session.core.memory(size, host)); });
+    return inSession(__func__, [&](Session& session) {
+        *given(mem) = session.memories.add(session.core.memory(size));
+        session.update(*mem, host);
+    });
 }
 
 int iris_data_mem_update(iris_mem mem, void* host) {
-    return inSession(__func__, [&](Session& session) { session.core.changed(session.memories.get(mem), host); });
+    return inSession(__func__, [&](Session& session) { session.update(mem, host); });
 }
 
 int iris_kernel_create(const char* name, iris_kernel* kernel) {
@@ -450,4 +452,4 @@ int iris_register_policy(const char* library, const char* name, void* params) {
     return inSession(__func__, [&](Session& session) { session.addPolicy(given(library), given(name), params); });
 }
 
-// NOLINTEND(readability-identifier-naming, bugprone-lambda-function-name)
+// NOLINTEND(bugprone-lambda-function-name)

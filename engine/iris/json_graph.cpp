@@ -30,7 +30,7 @@ public:
         }
     }
 
-    /// The name of a custom policy is the last input.
+    /// The name of a custom policy follows the inputs that the graph declares.
     Target targetOf(const IrisGraph::Task& task) const {
         static const std::map<std::string, int> codes{{"default", iris_default}, {"cpu", iris_cpu},
                                                       {"gpu", iris_gpu},         {"nvidia", iris_nvidia},
@@ -50,9 +50,8 @@ public:
         const int code = word.input             ? *static_cast<int*>(inputOf(word))
                          : codes.contains(name) ? codes.at(name)
                                                 : static_cast<int>(word.number());
-        const bool named = (code & iris_custom) != 0 && inputs_ != nullptr && !graph_.inputs.empty() &&
-                           word.input != graph_.inputs.size() - 1;
-        return {code, named ? static_cast<const char*>(inputs_[graph_.inputs.size() - 1]) : ""};
+        const bool named = (code & iris_custom) != 0 && inputs_ != nullptr && inputs_[graph_.inputs.size()] != nullptr;
+        return {code, named ? static_cast<const char*>(inputs_[graph_.inputs.size()]) : ""};
     }
 
 private:

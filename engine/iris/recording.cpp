@@ -3,6 +3,7 @@
 #include "runtime/kernels/kernel_state.h"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace tutti::iris {
 namespace {
@@ -26,12 +27,12 @@ std::string Recording::nameOf(const runtime::Memory& memory) {
 
 Json Recording::commandOf(const tasks::Step& step) {
     using Kind = tasks::Step::Kind;
-    if (step.kind == Kind::Host) { // A host function cannot be written down.
-        return step.function ? Json()
-                             : Json{{"d2h",
-                                     {{"name", ""},
-                                      {"device_memory", nameOf(step.arguments[0].memory)},
-                                      {"data-memory-flush", 1}}}};
+    if (step.kind == Kind::Download && step.bytes == nullptr) {
+        return {{"d2h", {{"name", ""}, {"device_memory", nameOf(step.arguments[0].memory)}, {"data-memory-flush", 1}}}};
+    }
+    // A host function cannot be written down, and data memory goes to a device by itself.
+    if (step.kind == Kind::Host || (step.kind == Kind::Upload && step.bytes == nullptr)) {
+        return {};
     }
     if (step.kind != Kind::Kernel) {
         const runtime::Memory& memory = step.arguments[0].memory;
@@ -69,7 +70,7 @@ Json Recording::commandOf(const tasks::Step& step) {
 }
 
 void Recording::add(runtime::TaskId id, const tasks::TaskDraft& task, std::span<const runtime::TaskId> after,
-                    int target) {
+                    int target, const std::function<bool(runtime::TaskId)>& ended) {
     std::string name(task.title());
     if (const int earlier = uses_[name]++; earlier > 0) {
         name += fmt::format(" ({})", earlier + 1);
@@ -81,9 +82,17 @@ void Recording::add(runtime::TaskId id, const tasks::TaskDraft& task, std::span<
             entry["commands"].push_back(std::move(command));
         }
     }
-    for (const runtime::TaskId earlier : after) { // It may be submitted later, so its name is put in at the end.
-        entry["depends"].push_back(earlier);
-    }
+    std::set<runtime::TaskId> awaited(after.begin(), after.end());
+    tasks::forEachTouch(task, [&](const tasks::MemoryState& memory, const tasks::Touch& touch) {
+        const auto follow = [&](std::uint64_t earlier, bool) {
+            if (ended(static_cast<runtime::TaskId>(earlier))) {
+                awaited.insert(static_cast<runtime::TaskId>(earlier));
+            }
+        };
+        users_.try_emplace(&memory, memory.size())
+            .first->second.note(static_cast<std::uint64_t>(id), touch, follow, [](std::uint64_t) { return false; });
+    });
+    entry["depends"] = awaited; // Some may be submitted later, so the names are put in at the end.
     tasks_.push_back(std::move(entry));
 }
 

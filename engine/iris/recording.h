@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/json.h"
+#include "runtime/memory/memory_state.h"
 #include "runtime/work.h"
 
 #include <unordered_map>
@@ -10,7 +11,9 @@ namespace tutti::iris {
 
 class Recording {
 public:
-    void add(runtime::TaskId id, const tasks::TaskDraft& task, std::span<const runtime::TaskId> after, int target);
+    /// Programs also order tasks by waiting. So it depends too on those that used its memory and have `ended`.
+    void add(runtime::TaskId id, const tasks::TaskDraft& task, std::span<const runtime::TaskId> after, int target,
+             const std::function<bool(runtime::TaskId)>& ended);
     /// Its inputs are the host's memory and then IRIS's, each in the order of first use.
     Json graph() const;
 
@@ -23,6 +26,7 @@ private:
     std::unordered_map<std::string, int> uses_;
     std::unordered_map<const void*, std::size_t> hostMemory_;
     std::unordered_map<const void*, std::size_t> deviceMemory_;
+    std::unordered_map<const void*, tasks::Hazards> users_;
     std::vector<runtime::Memory> kept_; ///< So that no address is used twice.
 };
 

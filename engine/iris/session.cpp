@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "device/backends.h"
 #include "project/json_document.h"
+#include "runtime/memory/memory_state.h"
 
 #include <sstream>
 
@@ -80,16 +81,26 @@ void Session::addCopy(TaskId task, bool toDevice, iris_mem memory, std::size_t o
                       void* host) {
     const runtime::Memory whole = memories.get(memory);
     const runtime::Memory part = whole.part(offset, size.value_or(whole.size()));
-    if (host == nullptr && part.size() > 0) {
+    if (host == nullptr && part.size() > 0 && tasks::Inside::state(whole)->origin() == nullptr) {
         throw Error::badInput("the host's memory is null");
     }
     tasks.edit(task,
                [&](Draft& draft) { toDevice ? draft.full().upload(host, part) : draft.full().download(part, host); });
 }
 
-void Session::addFlush(TaskId task, iris_mem memory) {
+void Session::update(iris_mem memory, void* host) {
     const runtime::Memory whole = memories.get(memory);
-    tasks.edit(task, [&](Draft& draft) { draft.full().host({}, {runtime::in(whole)}); });
+    tasks::MemoryState& state = *tasks::Inside::state(whole);
+    state.takeFrom(host);
+    if (state.origin() != nullptr) {
+        core.changed(whole);
+    }
+}
+
+void Session::addFlush(TaskId task, iris_mem memory) {
+    if (tasks::Inside::state(memories.get(memory))->origin() != nullptr) {
+        addCopy(task, false, memory, 0, std::nullopt, nullptr);
+    }
 }
 
 tasks::DevicePlacement Session::placementOf(int target, const char* option) {
@@ -158,7 +169,9 @@ bool Session::submit(TaskId task, int target, const char* option, bool wait) {
     }
     if (recording) {
         const std::scoped_lock lock(recordingMutex_);
-        recording_.add(launching.id, *tasks::Inside::draft(*launching.task), after, target);
+        recording_.add(launching.id, *tasks::Inside::draft(*launching.task), after,
+                       (target & iris_custom) != 0 ? iris_default : target,
+                       [&](TaskId other) { return core.scheduler().state(other) == profiling::Completed; });
     }
     return !wait || pending || core.scheduler().wait(launching.id).state == profiling::Completed;
 }

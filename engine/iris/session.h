@@ -36,6 +36,8 @@ public:
                    std::vector<runtime::Argument> arguments);
     void addCopy(TaskId task, bool toDevice, iris_mem memory, std::size_t offset, std::optional<std::size_t> size,
                  void* host);
+    /// Data memory takes its contents from the program again. With null, from where it did before.
+    void update(iris_mem memory, void* host);
     void addFlush(TaskId task, iris_mem memory);
 
     /// False if it was refused, which counts as its failure, or if it was waited for and failed.

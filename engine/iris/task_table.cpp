@@ -73,6 +73,7 @@ void TaskTable::rearm(TaskId handle) {
     bool submitted = false;
     edit(handle, [&](const Draft& draft) { submitted = draft.submitted; });
     if (submitted) {
+        scheduler_.release(current(handle));
         scheduler_.wait(current(handle));
         edit(handle, [&](Draft& draft) {
             if (std::exchange(draft.submitted, false)) {

@@ -32,6 +32,12 @@ Path copyNamed(const std::string& name) {
 
 } // namespace
 
+bool InstalledPlugin::outdated() const {
+    std::error_code absent;
+    const auto changed = fs::last_write_time(origin, absent);
+    return !absent && changed > fs::last_write_time(plugin.file, absent);
+}
+
 Path pluginFolder() {
     if (const auto folder = environmentVariable("TUTTI_PLUGIN_DIR")) {
         return *folder;
@@ -60,6 +66,11 @@ InstalledPlugin installPlugin(const Plugin& plugin, const Path& origin) {
     fs::create_directories(copy.parent_path(), ignored);
     saveFile(copy, readRawFile(plugin.file, Plugin::maxFileBytes));
     if (installed.origin != copy) {
+        for (const Path& other : librariesIn(pluginFolder())) { // It may have had another name.
+            if (other != copy && fs::read_symlink(originLink(other), ignored) == installed.origin) {
+                removePlugin(other.stem());
+            }
+        }
         fs::remove(originLink(copy), ignored);
         fs::create_symlink(installed.origin, originLink(copy), ignored);
     }

@@ -10,6 +10,9 @@ namespace tutti {
 struct InstalledPlugin {
     Plugin plugin; ///< Its file is the library's own copy.
     Path origin;   ///< The library or source that it was installed from.
+
+    /// Whether that has changed since.
+    bool outdated() const;
 };
 
 /// $TUTTI_PLUGIN_DIR, or "tutti/plugins" in the user's data folder.

@@ -21,6 +21,7 @@ GraphLinks linksOf(const runtime::Graph& graph) {
         return linkGraph(nodes);
     } catch (const Cycle& cycle) {
         std::vector<std::string> names;
+        names.reserve(cycle.tasks.size());
         for (const std::size_t task : cycle.tasks) {
             names.push_back(fmt::format("'{}' ({})", Inside::draft(tasks[task])->title(), task));
         }
@@ -99,13 +100,13 @@ void* Core::fetch(const runtime::Memory& memory) {
     return address;
 }
 
-void Core::changed(const runtime::Memory& memory, void* home) {
+void Core::changed(const runtime::Memory& memory) {
     MemoryState* const state = Inside::state(memory);
     if (state == nullptr || &state->machine() != machine.get()) {
         throw Error::badInput("this runtime did not make the memory");
     }
     scheduler().forgetWriters(*state, Inside::offset(memory), memory.size());
-    state->changedOnHost(Inside::offset(memory), memory.size(), home);
+    state->changedOnHost(Inside::offset(memory), memory.size());
 }
 
 Submission Core::prepare(const runtime::Task& task) {

@@ -18,7 +18,7 @@ public:
     runtime::Memory memory(std::size_t bytes, void* home = nullptr) const;
     runtime::Kernel kernel(const std::string& name, std::vector<std::unique_ptr<Code>> variants) const;
     void* fetch(const runtime::Memory& memory);
-    void changed(const runtime::Memory& memory, void* home = nullptr);
+    void changed(const runtime::Memory& memory);
 
     /// Everything that can refuse a task, or take long, happens here.
     Submission prepare(const runtime::Task& task);

@@ -25,6 +25,7 @@ Memory Runtime::memory(void* data, std::size_t bytes) {
 }
 
 void* Runtime::fetch(const Memory& memory) {
+    core_->scheduler().refuseOnLane();
     return core_->fetch(memory);
 }
 
@@ -88,6 +89,7 @@ State Runtime::state(TaskId task) const {
 }
 
 State Runtime::wait(TaskId task) {
+    core_->scheduler().refuseOnLane();
     const tasks::Ending ending = core_->scheduler().wait(task);
     if (!ending.error.empty()) {
         throw Error::failure(ending.error);

@@ -168,10 +168,10 @@ void Job::announce(profiling::State state, std::span<const std::uint64_t> after,
     told.time = time;
     std::string details;
     if (ends) {
-        Json object{{"task", task->title()}, {"variant", variant}, {"placed", reason}, {"error", error}};
-        for (const char* key : {"variant", "placed", "error"}) {
-            if (object[key] == "") {
-                object.erase(key);
+        Json object{{"task", task->title()}};
+        for (const auto& [key, text] : {std::pair("variant", &variant), {"placed", &reason}, {"error", &error}}) {
+            if (!text->empty()) {
+                object[key] = *text;
             }
         }
         told.details = details = dumpJson(object);

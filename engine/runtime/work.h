@@ -16,7 +16,7 @@ struct Step {
     std::shared_ptr<KernelState> kernel;
     runtime::Range range;
     runtime::HostFunction function; ///< With none, a host step only brings its memory to the host.
-    void* bytes = nullptr;          ///< The program's, in an upload or download.
+    void* bytes = nullptr;          ///< The program's, in an upload or download. Null for the memory's origin.
 };
 
 struct TaskDraft {

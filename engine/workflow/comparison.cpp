@@ -70,11 +70,15 @@ auto converted(const Items& items, Convert convert) {
 } // namespace
 
 const char* GraphRun::verdict() const {
-    return countIn(profiling::Failed) > 0   ? "failed"
-           : countIn(profiling::Killed) > 0 ? "stopped"
-           : !verified                      ? "unverified"
-           : *verified                      ? "verified"
-                                            : "wrong";
+    if (!finished()) {
+        return complaint.empty() ? "stopped" : "failed";
+    }
+    return !verified ? "unverified" : *verified ? "verified" : "wrong";
+}
+
+std::string PolicyRuns::describe() const {
+    return fmt::format("{}{} under {}, {}", counted(shown.tasks.size(), "task"),
+                       shown.finished() ? " in " + formatDuration(shown.makespan) : "", policy, shown.verdict());
 }
 
 std::size_t GraphRun::countIn(profiling::State state) const {
@@ -178,12 +182,13 @@ std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison)
     const PolicyRuns* best = comparison.best();
     for (const PolicyRuns& runs : comparison.policies) {
         const GraphRun& run = runs.shown;
+        const auto shown = [&](Nanoseconds time) { return run.finished() ? formatDuration(time) : ""; };
         const bool rated = run.succeeded() && best->shown.makespan.count() > 0;
         std::vector<std::string> row{
             runs.policy,
-            formatDuration(run.makespan),
-            formatDuration(runs.least()),
-            formatDuration(runs.most()),
+            shown(run.makespan),
+            shown(runs.least()),
+            shown(runs.most()),
             rated ? fmt::format("{:.2f}×", toSeconds(run.makespan) / toSeconds(best->shown.makespan)) : "",
             run.verdict(),
             formatBytes(run.bytesMoved)};

@@ -27,7 +27,8 @@ struct GraphRun {
     std::string complaint;
 
     std::size_t countIn(profiling::State state) const;
-    bool succeeded() const { return countIn(profiling::Completed) == tasks.size() && verified != false; }
+    bool finished() const { return countIn(profiling::Completed) == tasks.size() && (complaint.empty() || verified); }
+    bool succeeded() const { return finished() && verified != false; }
     /// "verified", "unverified", "wrong", "failed" or "stopped".
     const char* verdict() const;
     std::vector<std::size_t> tasksPerDevice(std::size_t devices) const;
@@ -36,8 +37,10 @@ struct GraphRun {
 struct PolicyRuns {
     std::string policy;
     std::vector<Nanoseconds> makespans; ///< In the order run.
-    GraphRun shown;                     ///< One that went wrong, or else the median.
+    GraphRun shown;                     ///< One that went wrong, or else the median: of two in the middle, the faster.
 
+    /// "220 tasks in 9.1 ms under heft, verified".
+    std::string describe() const;
     Nanoseconds least() const { return std::ranges::min(makespans); }
     Nanoseconds most() const { return std::ranges::max(makespans); }
 };

@@ -40,8 +40,12 @@ std::vector<tasks::DeviceMask> wantedDevices(const GraphPlan& plan, const std::v
     std::map<std::string, tasks::DeviceMask> allowed{{"", where([](const DeviceInfo&) { return true; })}};
     for (const PlannedTask& task : plan.tasks) {
         if (!allowed.contains(task.devices)) {
-            allowed[task.devices] =
-                where([&](const DeviceInfo& device) { return tasks::isNamedBy(device, task.devices); });
+            try {
+                allowed[task.devices] =
+                    where([&](const DeviceInfo& device) { return tasks::isNamedBy(device, task.devices); });
+            } catch (const Error& error) {
+                throw Error::badInput(error.cause(), task.where);
+            }
         }
         tasks::DeviceMask mask = allowed.at(task.devices);
         std::string reason = mask == 0 ? fmt::format("it is allowed only on '{}'", task.devices) : "";
@@ -177,10 +181,16 @@ std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const Json&
     }
     std::vector<std::vector<std::unique_ptr<tasks::Code>>> variants(plan.uses.size());
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {
-        for (const Implementation& implementation : plan.project.kernels[plan.uses[use].kernel].implementations) {
+        const std::vector<Implementation>& all = plan.project.kernels[plan.uses[use].kernel].implementations;
+        for (const Implementation& implementation : all) {
             const ProjectFunction& function = implementation.function;
+            const bool shared = std::ranges::any_of(all, [&](const Implementation& other) {
+                return other.function.source == function.source && other.function.name.text != function.name.text;
+            });
             variants[use].push_back(std::make_unique<CompiledCode>());
-            variants[use].back()->name = !implementation.name.empty() ? implementation.name : function.source;
+            variants[use].back()->name = !implementation.name.empty()
+                                             ? implementation.name
+                                             : function.source + (shared ? ": " + function.name.text : "");
         }
     }
     for (const Json& form : compiled.at("forms")) {

@@ -73,7 +73,6 @@ public:
         data_.reset();
         std::ranges::for_each(board_.tasks(), [](auto& status) { status = TaskStatus(); });
         GraphRun run;
-        std::int64_t start = 0;
         {
             std::mutex mutex;
             const profiling::Subscription listener = core_.machine->profiler.subscribe({}, [&](const profiling::Event&
@@ -83,10 +82,9 @@ public:
                 const std::scoped_lock lock(mutex);
                 run.events.push_back(std::move(kept));
             });
-            start = profiling::now();
             run.complaint = submitAndWait(graph);
         }
-        collect(run, start);
+        collect(run, run.events.front().event.time);
         if (run.succeeded() && request.at("serial")) {
             data_.adoptAsReference();
         } else if (run.succeeded() && plan_.verifies() && request.at("check")) {
@@ -177,7 +175,11 @@ private:
         const RunBoard::Head& head = board_.head();
         bool paused = head.paused;
         scheduler.setPaused(paused);
+        profiling::Action submitting(&core_.machine->profiler,
+                                     {.operation = profiling::Operation::Annotation, .name = "plan and submit"});
+        submitting.enter(profiling::Executing);
         core_.submit(graph);
+        submitting.enter(profiling::Completed);
         auto waiting = std::async(std::launch::async, [&] { return scheduler.waitForAll(); });
         while (waiting.wait_for(20ms) != std::future_status::ready) {
             if (head.cancelled) {

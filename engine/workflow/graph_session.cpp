@@ -20,6 +20,7 @@ GraphSession::GraphSession(const GraphPlan& plan, const std::vector<DeviceInfo>&
 Json GraphSession::ask(const Json& request) {
     control_.checkpoint();
     running_ = request.at("do") == "run_graph";
+    wasPaused_ = false;
     executing_.clear();
     std::ranges::for_each(board_.tasks(), [](auto& status) { status = TaskStatus(); });
     board_.head().paused = false;
@@ -38,9 +39,11 @@ Json GraphSession::ask(const Json& request) {
 void GraphSession::tick(Nanoseconds passed) {
     RunBoard::Head& head = board_.head();
     head.paused = control_.paused();
+    wasPaused_ = wasPaused_ || head.paused;
     if (control_.stopToken().stop_requested()) { // A kernel that has begun gets a moment, so that the run has a trace.
         head.cancelled = true;
-        if ((sinceStop_ += passed) > 1s || !running_) {
+        sinceStop_ += passed;
+        if (sinceStop_ > 1s || !running_) {
             throw Stopped();
         }
     }
@@ -57,8 +60,11 @@ void GraphSession::tick(Nanoseconds passed) {
     std::vector<TaskStatus> states(board_.tasks().begin(), board_.tasks().end());
     std::map<std::size_t, Nanoseconds> executing;
     for (std::size_t task = 0; task < states.size(); ++task) {
-        if (states[task].state == profiling::Executing &&
-            (executing[task] = executing_.contains(task) ? executing_[task] + passed : 0s) > limitOf(task)) {
+        if (states[task].state != profiling::Executing) {
+            continue;
+        }
+        executing[task] = executing_.contains(task) ? executing_[task] + passed : 0s;
+        if (executing[task] > limitOf(task)) {
             throw Error::failure(
                 fmt::format("{} has not ended within {}, so the run was ended. If it needs longer, raise its kernel's "
                             "\"timeout\", or give --timeout",
@@ -68,6 +74,22 @@ void GraphSession::tick(Nanoseconds passed) {
     }
     executing_ = std::move(executing);
     watch_(std::move(states));
+}
+
+GraphRun GraphSession::remains(const Error& error) const {
+    GraphRun run{.complaint = error.cause()};
+    for (const TaskStatus status : board_.tasks()) {
+        runtime::Record& task = run.tasks.emplace_back();
+        const bool struck = status.state == profiling::Executing || status.state == profiling::Failed;
+        task.state = struck                                 ? profiling::Failed
+                     : status.state == profiling::Completed ? profiling::Completed
+                                                            : profiling::Killed;
+        task.error = struck ? error.cause() : "";
+        if (task.state != profiling::Killed && status.device - 1U < devices_.size()) {
+            task.device = status.device - 1;
+        }
+    }
+    return run;
 }
 
 Nanoseconds GraphSession::limitOf(std::size_t task) const {

@@ -4,6 +4,7 @@
 
 #include "core/run_control.h"
 #include "tune/worker.h"
+#include "workflow/comparison.h"
 #include "workflow/run_board.h"
 #include "workflow/run_graph.h"
 
@@ -17,6 +18,10 @@ public:
 
     std::string board() const { return board_.path(); }
     Json ask(const Json& request);
+    /// Whether the latest request was held up by a pause.
+    bool wasPaused() const { return wasPaused_; }
+    /// What is known of a run that ended in the error. It has no times.
+    GraphRun remains(const Error& error) const;
     /// What kernels and policies have printed.
     std::string takeOutput() { return worker_.takeOutput(); }
 
@@ -34,6 +39,7 @@ private:
     RunBoard board_;
     Worker worker_;
     bool running_ = false;
+    bool wasPaused_ = false;
     std::map<std::size_t, Nanoseconds> executing_; ///< By task, for how long.
     std::pair<std::uint64_t, Nanoseconds> deciding_;
     Nanoseconds sinceStop_{};

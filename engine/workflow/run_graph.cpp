@@ -59,26 +59,24 @@ public:
 
     GraphComparison run() {
         load();
-        std::vector<std::vector<GraphRun>> runs(policies_.policies.size());
         try {
             prepare();
-            for (std::size_t round = 0; round < request_.repeats; ++round) {
-                for (std::size_t policy = 0; policy < runs.size(); ++policy) {
-                    const std::string& name = policies_.policies[policy];
-                    if (round == 0 || runs[policy].back().succeeded()) {
-                        runs[policy].push_back(
-                            once(name, request_.repeats > 1
-                                           ? fmt::format("{}, run {} of {}", name, round + 1, request_.repeats)
-                                           : "Running under " + name));
-                    }
+            for (std::size_t round = 1; round <= request_.repeats; ++round) {
+                for (const std::string& policy : policies_.policies) {
+                    const std::string phase = request_.repeats > 1
+                                                  ? fmt::format("{}, run {} of {}", policy, round, request_.repeats)
+                                                  : "Running under " + policy;
+                    attempt(policy, [&] { runs_[policy].push_back(once(policy, phase)); });
                     throwIfStopped(control_.stopToken());
                 }
             }
         } catch (const Stopped&) {
             result_.stopped = true;
         }
-        for (std::size_t policy = 0; policy < runs.size() && !runs[policy].empty(); ++policy) {
-            result_.policies.push_back(summaryOf(policies_.policies[policy], runs[policy]));
+        for (const std::string& policy : policies_.policies) {
+            if (!runs_[policy].empty()) {
+                result_.policies.push_back(summaryOf(policy, runs_[policy]));
+            }
         }
         if (result_.policies.empty()) {
             throw Stopped();
@@ -104,9 +102,13 @@ private:
         if (request_.devices.empty()) {
             dropSecondWays(plan_, policies_.policies, result_.devices);
         }
-        const Json kernels = compileGraphKernels(
+        kernels_ = compileGraphKernels(
             plan_, result_.devices, control_,
             [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, listener_.warning);
+    }
+
+    void startWorker() {
+        hasReference_ = false;
         tell("Filling the buffers");
         session_.emplace(plan_, result_.devices, request_.timeout, control_, [this](std::vector<TaskStatus> tasks) {
             const auto ended = std::ranges::count_if(tasks, [](TaskStatus task) {
@@ -119,7 +121,7 @@ private:
                      {"file", absolute(plan_.project.file).string()},
                      {"text", Json::binary({text.begin(), text.end()})},
                      {"board", session_->board()},
-                     {"kernels", kernels},
+                     {"kernels", kernels_},
                      {"cpu_workers", request_.cpuWorkers},
                      {"memory_limit", request_.memoryLimit},
                      {"history", historyFile().string()},
@@ -141,34 +143,55 @@ private:
             {"do", action}, {"policy", policy}, {"variants", policies_.variants}, {"serial", false}, {"check", true}};
     }
 
+    /// Unless a run of the policy has gone wrong. If the worker is lost, that is the policy's last run.
+    void attempt(const std::string& policy, const std::function<void()>& work) {
+        if (!runs_[policy].empty() && !runs_[policy].back().succeeded()) {
+            return;
+        }
+        if (!session_) {
+            startWorker();
+        }
+        try {
+            work();
+        } catch (const Error& error) {
+            if (error.kind() == Error::Kind::BadInput) {
+                throw Error::badInput((policies_.policies.size() > 1 ? "under " + policy + ", " : "") + error.cause(),
+                                      error.where());
+            }
+            runs_[policy].push_back(session_->remains(error));
+            session_.reset();
+        }
+    }
+
+    bool isLearnt(const std::string& policy) { return session_->ask(requestFor("learnt", policy)).at("learnt"); }
+
     /// The untimed runs.
     void prepare() {
-        std::vector<bool> learnt;
-        for (const std::string& policy :
-             policies_.policies) { // This also refuses what cannot run, before anything has.
-            learnt.push_back(session_->ask(requestFor("learnt", policy)).at("learnt"));
+        for (const std::string& policy : policies_.policies) { // This refuses what cannot run, before anything has.
+            attempt(policy, [&] { isLearnt(policy); });
         }
-        if (plan_.project.graph->serialReference) {
+        const Stopwatch learning;
+        warm_ = request_.repeats > 1 || policies_.policies.size() > 1;
+        for (const std::string& policy : policies_.policies) {
+            attempt(policy, [&] {
+                // A kernel that the graph launches once needs a run for each try on each device.
+                std::size_t left = (tasks::Samples::enough + 1) * result_.devices.size();
+                for (; left > 0 && learning.elapsed() < 30s && !isLearnt(policy); --left) {
+                    ++result_.learningRuns;
+                    left = untimed({{"policy", policy}}, "Learning the kernels' times").succeeded() ? left : 1;
+                }
+                if (warm_) {
+                    untimed({{"policy", policy}}, "Warming up");
+                }
+            });
+        }
+    }
+
+    void runReference() {
+        if (plan_.project.graph->serialReference && !std::exchange(hasReference_, true)) {
             if (const GraphRun run = untimed({{"serial", true}}, "Running the reference"); !run.succeeded()) {
                 throw Error::failure("the serial reference did not finish: " + run.complaint, {plan_.project.file});
             }
-        }
-        const Stopwatch learning;
-        for (std::size_t place = 0; place < learnt.size(); ++place) {
-            const std::string& policy = policies_.policies[place];
-            // A kernel that the graph launches once needs a run for each try on each device.
-            for (std::size_t left = (tasks::Samples::enough + 1) * result_.devices.size();
-                 !learnt[place] && left > 0 && learning.elapsed() < 30s; --left) {
-                ++result_.learningRuns;
-                learnt[place] = !untimed({{"policy", policy}}, "Learning the kernels' times").succeeded() ||
-                                session_->ask(requestFor("learnt", policy)).at("learnt");
-            }
-        }
-        warm_ = request_.repeats > 1 || policies_.policies.size() > 1;
-        if (warm_) {
-            std::ranges::for_each(policies_.policies, [this](const std::string& policy) {
-                untimed({{"policy", policy}}, "Warming up");
-            });
         }
     }
 
@@ -183,11 +206,18 @@ private:
     }
 
     GraphRun once(const std::string& policy, const std::string& phase) {
+        runReference();
         GraphRun run = ask(requestFor("run_graph", policy), phase);
+        while (session_->wasPaused() && run.succeeded() && request_.repeats * policies_.policies.size() > 1) {
+            run = ask(requestFor("run_graph", policy), phase);
+        }
         if (!std::exchange(warm_, true) && run.succeeded() && run.makespan < 1s &&
             !control_.stopToken().stop_requested()) {
             session_->takeOutput(); // Starting threads and allocating on the devices would be a large part of its time.
             run = ask(requestFor("run_graph", policy), phase);
+        }
+        if (session_->wasPaused() && run.finished()) {
+            listener_.warning({{plan_.project.file}, "the run was paused, and its makespan includes the pause"});
         }
         if (const std::string printed = session_->takeOutput(); !printed.empty()) {
             listener_.printed(printed);
@@ -248,7 +278,10 @@ private:
     const RunListener& listener_;
     RunPolicies policies_;
     GraphComparison result_;
+    Json kernels_;
+    std::map<std::string, std::vector<GraphRun>> runs_;
     std::optional<GraphSession> session_;
+    bool hasReference_ = false;
     std::string phase_;
     std::vector<Nanoseconds> best_; ///< Each task's shortest time.
     bool warm_ = false;

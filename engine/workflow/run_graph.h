@@ -37,8 +37,8 @@ struct RunListener {
     std::function<void(const std::string&)> printed = [](const std::string&) {};
 };
 
-/// A task that fails, or a wrong result, is part of the answer. A crash or an endless loop throws. With several
-/// policies or repeats, an untimed run comes first, and then the policies take turns.
+/// A failure, a crash, an endless loop or a wrong result is part of the answer, and ends only that policy's runs. With
+/// several policies or repeats, an untimed run comes first, and then the policies take turns.
 GraphComparison runGraph(const GraphPlan& plan, const RunRequest& request, const RunControl& control,
                          const RunListener& listener = {});
 

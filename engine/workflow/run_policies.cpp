@@ -23,7 +23,7 @@ std::vector<Mention> mentionsIn(const GraphPlan& plan) {
         for (const auto& [text, kind] :
              {std::pair(&task.policy, PolicyKind::Device), {&task.variants, PolicyKind::Variant}}) {
             if (!text->empty() && seen.emplace(*text, kind).second) {
-                mentions.push_back({*text, kind, task.where});
+                mentions.push_back({*text, kind, task.overriddenAt.value_or(task.where)});
             }
         }
     }
@@ -64,7 +64,6 @@ std::string consentFor(const Plugin& plugin) {
 } // namespace
 
 RunPolicies resolvePolicies(const GraphPlan& plan, const RunRequest& request, const RunListener& listener) {
-    const GraphSpec& graph = *plan.project.graph;
     RunPolicies resolved;
     std::vector<Warning> warnings;
     bool looked = false;
@@ -76,6 +75,11 @@ RunPolicies resolvePolicies(const GraphPlan& plan, const RunRequest& request, co
         if (!tasks::isBuiltIn(mention.text, mention.kind) && !std::exchange(looked, true)) {
             for (const InstalledPlugin& installed : installedPlugins(warnings)) {
                 resolved.plugins.insert(resolved.plugins.begin(), installed.plugin);
+                if (installed.outdated()) {
+                    warnings.push_back(
+                        {{installed.origin},
+                         "it has changed since it was installed; `tutti plugins --add` installs it again"});
+                }
             }
             std::ranges::for_each(warnings, listener.warning);
         }
@@ -103,9 +107,9 @@ RunPolicies resolvePolicies(const GraphPlan& plan, const RunRequest& request, co
         }
     }
     if (request.policies.empty()) {
-        resolved.policies = {graphs(graph.policy, PolicyKind::Device, "heft")};
+        resolved.policies = {graphs(plan.policy, PolicyKind::Device, "heft")};
     }
-    resolved.variants = request.variants.empty() ? graphs(graph.variants, PolicyKind::Variant, "first")
+    resolved.variants = request.variants.empty() ? graphs(plan.variants, PolicyKind::Variant, "first")
                                                  : checked({request.variants, PolicyKind::Variant});
     std::ranges::for_each(mentionsIn(plan), checked);
     return resolved;
@@ -122,10 +126,9 @@ std::vector<std::string> usualPolicies() {
 }
 
 std::vector<Plugin> pluginsWantedBy(const GraphPlan& plan, std::span<const Plugin> installed) {
-    const GraphSpec& graph = *plan.project.graph;
     std::vector<Mention> mentions = mentionsIn(plan);
     for (const auto& [own, kind] :
-         {std::pair(&graph.policy, PolicyKind::Device), {&graph.variants, PolicyKind::Variant}}) {
+         {std::pair(&plan.policy, PolicyKind::Device), {&plan.variants, PolicyKind::Variant}}) {
         if (*own) {
             mentions.push_back({(*own)->text, kind});
         }

@@ -24,6 +24,7 @@ bool ranOn(const trace::Trace& trace, trace::LaneId lane, const GraphComparison&
 void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, profiling::Profiler& profiler,
                const std::string& prefix, bool counters) {
     std::vector<profiling::DeviceId> ids{profiling::host};
+    profiler.nameQueue(profiling::host, 0, "Program");
     for (const DeviceInfo& device : devices) {
         ids.push_back(profiler.device(prefix + device.id));
     }
@@ -40,6 +41,13 @@ void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, prof
         }
         if (event.device != profiling::host && !waits) {
             profiler.nameQueue(ids.at(event.device), event.queue, fmt::format("Worker {}", event.queue + 1));
+        }
+        if (!prefix.empty() && event.device == profiling::host &&
+            event.user == 0) { // The policies' submissions would overlap.
+            if (&one == run.events.data()) {
+                profiler.emitEvent({.operation = event.operation, .name = "start", .time = 1});
+            }
+            continue;
         }
         event.device = ids.at(event.device);
         event.copy.source = ids.at(event.copy.source);

@@ -6,6 +6,7 @@
 #include "support/support.h"
 
 #include <QtWidgets>
+#include <fmt/format.h>
 
 using namespace tutti;
 

@@ -22,8 +22,8 @@ def measure(tutti: str, devices: list[str], repeats: int, project: str, *sizes: 
     for run in answer["policies"]:
         spread = f"{min(run['makespans_ms']):.2f} to {max(run['makespans_ms']):.2f}"
         print(f"  {run['policy']}: {run['makespan_ms']:.2f} ms ({spread}), {run['tasks_per_device']}")
-    single = min(times[device] for device in devices)
-    print(f"  heft is {single / times['heft']:.2f}x the best device, {times['roundrobin'] / times['heft']:.2f}x roundrobin")
+    single, heft = min(times[device] for device in devices), times["heft"]
+    print(f"  heft is {single / heft:.2f}x the best device, and {times['roundrobin'] / heft:.2f}x roundrobin")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 // Usage: keystroke_to_count [FILE...]. Times the Space page from a key press to the new count, and the longest that the
 // window goes without handling events meanwhile. With no file, it takes the examples.
 #include "gui/editor/editor_tabs.h"
+#include "gui/space/space_page.h"
 #include "gui/widgets/theme.h"
 #include "gui/window/main_window.h"
 #include "gui/window/page_rail.h"
@@ -31,7 +32,7 @@ int main(int argc, char** argv) {
         settle();
         window.pages().showPage("space");
         auto* count = window.findChild<QLabel*>("count");
-        CodeEditor* editor = window.findChild<EditorTabs*>()->current();
+        CodeEditor* editor = window.findChild<SpacePage*>()->findChild<EditorTabs*>()->current();
         editor->goTo(editor->lines(), 999);
         std::vector<Nanoseconds> times;
         Nanoseconds longestStall{};

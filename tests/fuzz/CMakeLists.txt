@@ -1,11 +1,11 @@
 # In other builds the fuzzers are only compiled, which keeps them in step with the code and under its lint.
-foreach(name lanai npy trace)
+foreach(name graph lanai npy trace)
     if(TUTTI_SANITIZE MATCHES "fuzzer")
         add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
         target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
     else()
         add_library(${name}_fuzzer OBJECT ${name}_fuzzer.cpp)
     endif()
-    target_link_libraries(${name}_fuzzer PRIVATE tutti_space tutti_device tutti_trace)
+    target_link_libraries(${name}_fuzzer PRIVATE tutti_project)
     target_precompile_headers(${name}_fuzzer REUSE_FROM tutti_core)
 endforeach()

@@ -3,6 +3,8 @@
 
 #include "support/support.h"
 
+#include <fmt/format.h>
+
 namespace tutti::test {
 
 /// Its kernels, in C and OpenCL, have the size `n` = 8: `add(count, step = 1, from, to)` sets to = from + step, and

@@ -59,6 +59,7 @@ void GraphDocument::plan() {
         },
         [this, show](auto made) {
             std::tie(graph_, json_) = std::move(made);
+            located_ = graph_->plan.project.text;
             show({}, graph_->plan.project.warnings);
         },
         [show](const Error& error) { show({error}, {}); });
@@ -70,6 +71,10 @@ void GraphDocument::set(const Json::json_pointer& place, const std::string& key,
                               {project_.value().file});
     }
     const std::string text = editor()->content();
+    if (text != located_ && place.to_string().starts_with("/graph/tasks/")) {
+        throw Error::badInput("the text has changed since the graph was drawn; correct it before you edit a task",
+                              {project_->file});
+    }
     const JsonDocument document(text, project_->file);
     const Json& root = document.root().json();
     if (!root.contains(place) || !root.at(place).is_object()) {
@@ -83,6 +88,7 @@ void GraphDocument::set(const Json::json_pointer& place, const std::string& key,
         return set(place.parent_pointer(), place.back(), {});
     }
     if (const std::string changed = document.withMember(text, place, key, value); changed != text) {
+        located_ = text == located_ ? changed : located_;
         editor()->changeTo(changed);
         plan();
     }

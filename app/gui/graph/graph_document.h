@@ -51,6 +51,7 @@ private:
     std::optional<Project> project_;
     std::shared_ptr<const DrawnGraph> graph_;
     Json json_;
+    std::string located_; ///< The latest text in which the graph's entries are known to be in their places.
     std::optional<Error> error_;
     QTimer typing_;
     LatestJob planning_;

@@ -1,7 +1,7 @@
 #include "gui/graph/graph_page.h"
 
 #include "core/text.h"
-#include "gui/editor/code_editor.h"
+#include "gui/editor/editor_tabs.h"
 #include "gui/graph/comparison_pane.h"
 #include "gui/graph/graph_view.h"
 #include "gui/graph/policy_box.h"
@@ -39,6 +39,14 @@ bool GraphPage::hasSelection() const {
     return view_->selected().has_value();
 }
 
+bool GraphPage::hasChanges() const {
+    return editors_->hasChanges() || form_->isTyping();
+}
+
+void GraphPage::commitForm() {
+    form_->commit();
+}
+
 bool GraphPage::settled() const {
     return document_.settled() && !loading_.running() && !seekingPlugins_.running() && !saving_->running();
 }
@@ -56,9 +64,7 @@ void GraphPage::setBusy(bool busy) {
 }
 
 void GraphPage::start(const std::vector<std::string>& devices) {
-    if (QWidget* typing = QApplication::focusWidget(); form_->isAncestorOf(typing)) {
-        typing->clearFocus(); // Which stores what it holds.
-    }
+    commitForm();
     comparing_ = tabs_->currentWidget() == comparison_;
     RunRequest request = comparing_ ? comparison_->request() : RunRequest();
     if (!comparing_ && editor() == nullptr && !policy_->chosen().text.empty()) {
@@ -169,10 +175,9 @@ void GraphPage::showRun() {
     });
     timelines_->setCurrentIndex(runFits_ ? 1 : 0);
     const QString tasks = graph ? toQt(counted(graph->plan.tasks.size(), "task")) : tr("Task graph");
+    const bool stale = runs != nullptr && run_.plan->project.text != graph->plan.project.text;
     summary_->setText(runs == nullptr ? tasks
-                                      : tr("%1 in %2 under %3, %4")
-                                            .arg(tasks, toQt(formatDuration(runs->shown.makespan)), toQt(runs->policy),
-                                                 runs->shown.verdict()));
+                                      : (stale ? tr("Before the edits: ") : QString()) + toQt(runs->describe()));
     showSelection();
 }
 

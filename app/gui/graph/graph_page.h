@@ -33,6 +33,9 @@ public:
     void setProject(const std::optional<Project>& project);
     bool hasGraph() const { return document_.project().has_value(); }
     bool hasSelection() const;
+    bool hasChanges() const;
+    /// Puts what is being typed in the form into the text.
+    void commitForm();
     EditorTabs& editors() const { return *editors_; }
     CodeEditor* editor() const { return document_.editor(); }
     /// What is in view: the comparison, the run, or only the plan. It may be empty.

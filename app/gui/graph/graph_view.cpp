@@ -74,7 +74,8 @@ void GraphView::change(const std::function<void(GraphScene&)>& edit) {
 
 void GraphView::select(std::optional<std::size_t> task) {
     change([task](GraphScene& scene) {
-        if ((scene.selected = task)) {
+        scene.selected = task;
+        if (task) {
             scene.reveal(*task);
         }
     });

@@ -92,9 +92,11 @@ QString graphFacts(const DrawnGraph& graph, const GraphComparison* runs) {
     facts.add(QObject::tr("Buffers"), withThousands(graph.plan.buffers.size()) + ", of " + formatBytes(bytes));
     if (runs != nullptr) {
         const GraphRun& run = runs->policies[0].shown;
-        facts.addTime(QObject::tr("Makespan"), run.makespan.count());
-        facts.addTime(QObject::tr("Critical path"), runs->criticalPath.count());
-        facts.add(QObject::tr("Moved"), formatBytes(run.bytesMoved));
+        if (run.finished()) {
+            facts.addTime(QObject::tr("Makespan"), run.makespan.count());
+            facts.addTime(QObject::tr("Critical path"), runs->criticalPath.count());
+            facts.add(QObject::tr("Moved"), formatBytes(run.bytesMoved));
+        }
         const std::vector<std::size_t> counts = run.tasksPerDevice(runs->devices.size());
         for (std::size_t device = 0; device < counts.size(); ++device) {
             facts.add(toQt(runs->devices[device].id), counted(counts[device], "task"));

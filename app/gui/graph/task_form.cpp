@@ -8,6 +8,23 @@
 
 namespace tutti {
 
+namespace {
+
+/// With nothing typed in it, it leaves Undo and Redo to the document.
+class FormLine : public QLineEdit {
+public:
+    using QLineEdit::QLineEdit;
+
+protected:
+    bool event(QEvent* event) override {
+        const auto* key = event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
+        const bool undoes = key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo));
+        return !(undoes && !isModified()) && QLineEdit::event(event);
+    }
+};
+
+} // namespace
+
 TaskForm::TaskForm(GraphDocument& document, const PolicyCatalogue& catalogue, QWidget* parent)
     : QWidget(parent), document_(document), catalogue_(catalogue) {
     setObjectName("taskForm");
@@ -46,6 +63,16 @@ void TaskForm::showTask(std::optional<std::size_t> task) {
     }
 }
 
+bool TaskForm::isTyping() const {
+    return std::ranges::any_of(findChildren<QLineEdit*>(), &QLineEdit::isModified);
+}
+
+void TaskForm::commit() {
+    for (QLineEdit* line : findChildren<QLineEdit*>()) {
+        emit line->editingFinished();
+    }
+}
+
 Json TaskForm::valueAt(const Place& place, const std::string& key) const {
     return document_.json().contains(place / key) ? document_.json().at(place / key) : Json();
 }
@@ -74,9 +101,10 @@ void TaskForm::addLine(const QString& title, const Place& place, const std::stri
     const Json value = valueAt(place, key);
     const bool isList = kind == "list";
     auto* line =
-        new QLineEdit(value.is_array() && !isList ? toQt(dumpJson(value)) : fieldText(value, isList ? "sizes" : kind));
+        new FormLine(value.is_array() && !isList ? toQt(dumpJson(value)) : fieldText(value, isList ? "sizes" : kind));
     line->setCursorPosition(0);
     line->setPlaceholderText(hint);
+    connect(line, &QLineEdit::textEdited, this, &TaskForm::typed);
     connect(line, &QLineEdit::editingFinished, this, [=, this] {
         if (!line->isModified()) {
             return;
@@ -134,7 +162,8 @@ void TaskForm::addTask(std::size_t task) {
     const Place entry(planned.pointer);
     const Place own = Place("/graph/overrides") / planned.name;
     if (const std::size_t siblings = document_.siblingsOf(task); siblings > 1 || document_.json().contains(own)) {
-        addNote(tr("This task alone"));
+        const auto namesakes = std::ranges::count(document_.graph()->plan.tasks, planned.name, &PlannedTask::name);
+        addNote(namesakes == 1 ? tr("This task alone") : tr("The %1 tasks of this name").arg(namesakes));
         addPolicies(own, tr("As its entry"));
         addNote(tr("Its entry, which makes %1").arg(toQt(counted(siblings, "task"))));
     }

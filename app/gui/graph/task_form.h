@@ -18,7 +18,12 @@ public:
     /// The field that has the focus keeps it, with what is being typed there.
     void showTask(std::optional<std::size_t> task);
 
+    bool isTyping() const;
+    /// Stores the field that is being typed in, as Enter does.
+    void commit();
+
 signals:
+    void typed();
     void failed(const tutti::Error& error);
 
 private:

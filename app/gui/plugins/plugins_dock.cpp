@@ -74,7 +74,6 @@ PluginsDock::PluginsDock(PolicyCatalogue& catalogue, QWidget* parent)
     buttons->setContentsMargins(6, 0, 6, 6);
     buttons->setSpacing(4);
     for (QPushButton* button : {install_, toGraph_, toTask_, cancel_}) {
-        button->hide(); // They never show together, and must not ask for the width.
         buttons->addWidget(button);
     }
     auto* body = new QWidget;
@@ -168,6 +167,9 @@ void PluginsDock::showCurrent() {
 void PluginsDock::showButtons() {
     const PolicyEntry* entry = current();
     const bool offered = entry != nullptr && !entry->usable;
+    for (QPushButton* button : {install_, toGraph_, toTask_, cancel_}) {
+        button->hide(); // Together they would widen the dock.
+    }
     cancel_->setVisible(catalogue_.checking());
     install_->setVisible(offered && !catalogue_.checking());
     for (const auto& [button, hasTarget] : {std::pair(toGraph_, hasGraph_), {toTask_, hasTask_}}) {

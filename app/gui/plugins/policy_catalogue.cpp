@@ -134,10 +134,8 @@ void PolicyCatalogue::reloadChanged() {
         const Path& origin = entry.plugin->origin;
         watcher_.addPaths({toQt(origin), toQt(origin.parent_path())}); // A file that is replaced is no longer watched.
         std::error_code absent;
-        const auto seen =
-            tried_.contains(origin) ? tried_.at(origin) : last_write_time(entry.plugin->plugin.file, absent);
-        if (const auto changed = last_write_time(origin, absent);
-            !absent && (tried_.contains(origin) ? changed != seen : changed > seen)) {
+        const auto changed = last_write_time(origin, absent);
+        if (tried_.contains(origin) ? !absent && changed != tried_.at(origin) : entry.plugin->outdated()) {
             install(origin);
         }
     }

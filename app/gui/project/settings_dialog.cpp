@@ -3,6 +3,7 @@
 #include "gui/project/project_form.h"
 #include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
+#include "project/graph/graph_plan.h"
 #include "project/json_document.h"
 #include "project/plan.h"
 
@@ -38,8 +39,13 @@ SettingsDialog::SettingsDialog(const Path& file, QWidget* parent) : QDialog(pare
             QMessageBox::warning(this, windowTitle(), literalHtml(error.what()));
         }
     });
-    form->setProject(original,
-                     [file](const Json& project) { checkPlans(Project::parse(formatJsonFile(project), file)); });
+    form->setProject(original, [file](const Json& json) {
+        const Project project = Project::parse(formatJsonFile(json), file);
+        checkPlans(project);
+        if (project.graph) {
+            GraphPlan::of(project);
+        }
+    });
     resize(960, 660);
 }
 

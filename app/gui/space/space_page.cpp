@@ -147,6 +147,10 @@ const Implementation* SpacePage::implementation() const {
     return &kernel.implementations.front();
 }
 
+bool SpacePage::hasNoSpace() const {
+    return implementation() != nullptr && implementation()->outline && !workspace_.project->isT1;
+}
+
 void SpacePage::retarget() {
     const Implementation* current = implementation();
     const Path before = std::exchange(
@@ -167,7 +171,9 @@ void SpacePage::retarget() {
     try {
         if ((std::exchange(sourceFile_, source) != source || before != spaceFile_) && !spaceFile_.empty()) {
             editors_->closeUnchanged();
-            editors_->setCurrentWidget(&editors_->open(spaceFile_));
+            if (!hasNoSpace()) { // The project's file has its editor on the Graph page.
+                editors_->setCurrentWidget(&editors_->open(spaceFile_));
+            }
             if (hasSource) {
                 editors_->open(source);
             }
@@ -189,6 +195,7 @@ void SpacePage::analyse() {
     SpaceRequest request{
         {editor != nullptr ? editor->file() : spaceFile_}, workspace_.project && workspace_.project->isT1, device()};
     request.source.text = editor != nullptr ? std::optional(editor->content()) : std::nullopt;
+    request.source.outline = hasNoSpace() ? current->outline : std::nullopt;
     request.source.size = current != nullptr ? current->sizes.at(sizes_->currentIndex()) : NamedValues();
     analysis_.start(request);
 }
@@ -207,6 +214,10 @@ void SpacePage::showFacts(const SpaceFacts& facts) {
                                     facts.counting      ? tr(" Counting…")
                                     : facts.whole.exact ? ""
                                                         : tr(" It is too large to count, and can still be searched.")));
+    if (hasNoSpace()) {
+        note_->setText(
+            tr("This kernel has no parameters. To tune it, name a LANAI file as its space in Project Settings."));
+    }
     CodeEditor* editor = editors_->find(spaceFile_);
     std::vector<Warning> warnings = facts.warnings;
     for (const Space::Condition& condition : facts.emptying) {

@@ -49,6 +49,7 @@ private:
     QWidget* makeEditingView();
     std::optional<DeviceInfo> device() const;
     const Implementation* implementation() const;
+    bool hasNoSpace() const;
     InspectionTarget inspectionTarget();
     void retarget();
     void analyse();

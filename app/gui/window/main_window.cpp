@@ -81,7 +81,17 @@ void MainWindow::makeActions() {
         space_->compile();
     });
     project_ = new ProjectActions(
-        workspace_, [this] { return saveAll(); }, this);
+        workspace_,
+        [this] {
+            graph_->commitForm();
+            return (!graph_->editors().hasChanges() ||
+                    QMessageBox::question(
+                        this, tr("Unsaved Changes"),
+                        tr("The settings are read from the project's file. Save the changes to its graph first?"),
+                        QMessageBox::Save | QMessageBox::Cancel) == QMessageBox::Save) &&
+                   saveAll();
+        },
+        this);
     report_ = make("report", {}, Qt::CTRL | Qt::Key_E, &MainWindow::exportReport);
 }
 
@@ -177,10 +187,12 @@ bool MainWindow::isProjectFile(const Path& file) const {
 }
 
 bool MainWindow::saveAll() {
+    graph_->commitForm();
     return space_->editors().saveAll() && graph_->editors().saveAll();
 }
 
 bool MainWindow::closeEditors() {
+    graph_->commitForm();
     return EditorTabs::closeAll({&space_->editors(), &graph_->editors()});
 }
 
@@ -264,13 +276,14 @@ void MainWindow::updateActions() {
     report_->setEnabled(reporting_.running() || showsTrace() ||
                         (runsGraph_ ? graph_->shown().plan != nullptr : tune_->hasResults()));
     plugins_->setTargets(graph_->hasGraph(), graph_->hasSelection());
-    save_->setEnabled(space_->editors().hasChanges() || graph_->editors().hasChanges());
+    save_->setEnabled(space_->editors().hasChanges() || graph_->hasChanges());
     compile_->setEnabled(workspace_.project.has_value());
     project_->showState(tune_->hasResults(), !controls_->idle());
 }
 
 void MainWindow::restoreLayout() {
     const QSettings settings;
+    resize(size().boundedTo(screen()->availableSize() - QSize(2, 32))); // Less the frame, so that the status bar shows.
     setDocksAside({});
     restoreGeometry(settings.value("window/geometry").toByteArray());
     pluginsSized_ = restoreState(settings.value("window/docks").toByteArray());

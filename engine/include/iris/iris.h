@@ -4,8 +4,12 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#if !defined(__cplusplus) && !defined(true) && !defined(false) && !defined(bool)
+#if !defined(__cplusplus) && !defined(bool)
+#if !defined(true) && !defined(false)
 #include <stdbool.h>
+#else
+#define bool _Bool
+#endif
 #endif
 
 #ifdef __cplusplus

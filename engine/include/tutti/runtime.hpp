@@ -115,7 +115,7 @@ protected:
     ~Call() = default;
 };
 
-/// One that throws fails its task.
+/// One that throws fails its task. It may submit tasks, but not wait or fetch.
 using HostFunction = std::function<void(const Call&)>;
 
 /// One way to compute a kernel: a source file, or else a host function, which runs on the OpenMP device.
@@ -261,7 +261,7 @@ public:
     /// It is Killed, as are the tasks that depend on it. A step that has begun runs to its end.
     void cancel(TaskId task);
     void cancelAll();
-    /// No step begins until resume(). A task that is between steps is Suspended.
+    /// No step begins until resume(), and no fetch. A task that is between steps is Suspended.
     void pause();
     void resume();
 

@@ -109,7 +109,14 @@ public:
             PlannedTask& added = plan_.tasks.emplace_back(std::move(task));
             added.name = entry.name ? scope_.text(*entry.name)
                                     : trimmed(plan_.kindOf(plan_.tasks.size() - 1) + " " + toText(added.variables));
+            if (const int count = entry.name ? 1 : ++automaticNames_[added.name]; count > 1) {
+                added.name += fmt::format(" #{}", count);
+            }
         });
+    }
+
+    std::optional<ProjectExpression> expanded(const std::optional<ProjectExpression>& text) {
+        return text ? std::optional(ProjectExpression{scope_.text(*text), text->where}) : std::nullopt;
     }
 
     void link() {
@@ -125,6 +132,7 @@ public:
             }
             for (auto one = first; one != last; ++one) {
                 PlannedTask& task = plan_.tasks[one->second];
+                task.overriddenAt = own.where;
                 task.policy = own.policy.empty() ? task.policy : own.policy;
                 task.variants = own.variants.empty() ? task.variants : own.variants;
             }
@@ -297,6 +305,7 @@ private:
     Scope scope_;
     std::map<std::string, std::size_t> buffers_;
     std::map<std::string, std::size_t> uses_;
+    std::map<std::string, int> automaticNames_;
     std::vector<Awaited> awaited_;
 };
 
@@ -316,6 +325,8 @@ GraphPlan GraphPlan::of(const Project& project, const std::vector<Setting>& sett
     std::ranges::for_each(graph.buffers, [&](const BufferEntry& entry) { unroller.addBuffers(entry); });
     std::ranges::for_each(graph.tasks, [&](const TaskEntry& entry) { unroller.addTasks(entry, {}); });
     unroller.link();
+    plan.policy = unroller.expanded(graph.policy);
+    plan.variants = unroller.expanded(graph.variants);
     return plan;
 }
 

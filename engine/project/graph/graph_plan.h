@@ -48,6 +48,7 @@ struct PlannedTask {
     std::string policy;
     std::string variants;
     std::string devices;
+    std::optional<Location> overriddenAt;
     std::vector<std::size_t> after;        ///< Those that it names.
     std::vector<std::size_t> predecessors; ///< Those, and the ones that its buffers make it follow.
 };
@@ -74,6 +75,9 @@ struct GraphPlan {
     std::vector<PlannedBuffer> buffers;
     std::vector<KernelUse> uses;
     std::vector<PlannedTask> tasks;
+    /// The graph's own, with their expressions worked out.
+    std::optional<ProjectExpression> policy;
+    std::optional<ProjectExpression> variants;
     std::vector<std::size_t> order; ///< In which they could run.
 };
 

@@ -69,7 +69,8 @@ std::vector<TaskEntry> readTasks(const JsonNode& list, const std::string& pointe
             entry.members = readTasks(node["tasks"], entry.pointer + "/tasks");
         } else if (node.has("steps")) {
             std::ranges::transform(node["steps"].items(), std::back_inserter(entry.steps), readStep);
-        } else {
+        } else if (node.has("kernel") || node.has("copy") || node.has("to") || node.has("arguments") ||
+                   !node.has("after")) {
             entry.steps.push_back(readStep(node));
         }
         if (node.has("tasks") || node.has("steps")) {

@@ -179,6 +179,7 @@ private:
             tasks::linkGraph(links);
         } catch (const tasks::Cycle& cycle) {
             std::vector<std::string> names;
+            names.reserve(cycle.tasks.size());
             for (const std::size_t task : cycle.tasks) {
                 names.push_back("'" + graph_.tasks[task].name + "'");
             }

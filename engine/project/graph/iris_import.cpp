@@ -99,6 +99,7 @@ private:
 
     void noteLaunch(const IrisGraph::Command& command) {
         std::vector<std::string> sizes;
+        sizes.reserve(command.global.size());
         for (const Word& size : command.global) {
             sizes.push_back(termOf(size, std::array{1024, 64, 16}[command.global.size() - 1]));
         }
@@ -245,6 +246,7 @@ private:
     Json tasks() {
         std::map<std::string, int> taken;
         std::vector<std::string> names;
+        names.reserve(graph_.tasks.size());
         for (const IrisGraph::Task& task : graph_.tasks) {
             names.push_back(unusedName(task.name.empty() ? "task" : literally(task.name), taken));
         }
@@ -308,6 +310,7 @@ IrisImport importIrisGraph(const IrisGraph& graph, const Path& file, const IrisI
 Path saveIrisImport(const IrisImport& imported, const Path& folder) {
     namespace fs = std::filesystem;
     std::vector<std::string> texts;
+    texts.reserve(imported.sources.size());
     for (const Path& source : imported.sources) {
         texts.push_back(readFile(source, 64 * mebibyte));
     }

@@ -66,10 +66,10 @@ public:
                 passed.push_back(given ? passing(invocation, place, passed.size()) : argumentOf(own->second));
             }
         }
-        for (auto symbol = symbols_.rbegin(); symbol != symbols_.rend(); ++symbol) {
-            setSymbol(symbol->second, passed.at(symbol->first));
-            passed.erase(passed.begin() + static_cast<std::ptrdiff_t>(symbol->first));
-        }
+        std::for_each(symbols_.rbegin(), symbols_.rend(), [&](const auto& symbol) {
+            setSymbol(symbol.second, passed.at(symbol.first));
+            passed.erase(passed.begin() + static_cast<std::ptrdiff_t>(symbol.first));
+        });
         kernel_->run(launch, passed);
     }
 

@@ -55,9 +55,15 @@ public:
                     [&](std::size_t, std::size_t, const Users& users) { std::ranges::for_each(users.readers, visit); });
     }
 
-    /// Later tasks still come after it, but no longer take its data.
-    void forgetWriter(std::size_t offset, std::size_t size) {
-        users_.update(offset, size, [](Users& users) { users.superseded = true; });
+    /// The part has new contents. Later tasks still come after its users that have not ended, but take no data of
+    /// theirs.
+    template <typename Ended>
+    void forgetUsers(std::size_t offset, std::size_t size, Ended ended) {
+        users_.update(offset, size, [&](Users& users) {
+            users.superseded = true;
+            users.writer = ended(users.writer) ? 0 : users.writer;
+            std::erase_if(users.readers, ended);
+        });
     }
 
 private:

@@ -49,7 +49,28 @@ std::byte* MemoryState::home() {
         }
         home_ = static_cast<std::byte*>(owned_.get()) + -reinterpret_cast<std::uintptr_t>(owned_.get()) % alignment;
     }
+    if (std::exchange(onlyAtOrigin_, false)) {
+        std::memcpy(home_, origin_, size_);
+    }
     return home_;
+}
+
+const std::byte* MemoryState::hostBytes() {
+    if (const std::scoped_lock lock(mutex_); onlyAtOrigin_) {
+        return origin_;
+    }
+    return home();
+}
+
+std::byte* MemoryState::origin() const {
+    const std::scoped_lock lock(mutex_);
+    return origin_;
+}
+
+void MemoryState::takeFrom(void* origin) {
+    const std::scoped_lock lock(mutex_);
+    origin_ = origin != nullptr ? static_cast<std::byte*>(origin) : origin_;
+    onlyAtOrigin_ = origin_ != nullptr;
 }
 
 template <typename Wanted>
@@ -88,7 +109,7 @@ void MemoryState::bring(Holders place, const Touch& touch, Mover& mover) {
         }
         if (place != onHost) {
             machine_->stations[firstOf(place)]->memory.write(*buffers_[firstOf(place)], part.offset,
-                                                             {home() + part.offset, part.size}, mover);
+                                                             {hostBytes() + part.offset, part.size}, mover);
             mark(part.offset, part.size, place, 0);
         }
     }
@@ -114,7 +135,7 @@ void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& m
         const std::span<std::byte> target = to.subspan(part.offset - offset, part.size);
         if (part.holders == 0 || (part.holders & onHost) != 0) {
             timedCopy(machine_->profiler, {.bytes = part.size}, mover,
-                      [&] { std::memmove(target.data(), home() + part.offset, part.size); });
+                      [&] { std::memmove(target.data(), hostBytes() + part.offset, part.size); });
         } else {
             const std::size_t source = firstOf(part.holders);
             machine_->stations[source]->memory.read(*buffers_[source], part.offset, target, mover);
@@ -122,12 +143,8 @@ void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& m
     }
 }
 
-void MemoryState::changedOnHost(std::size_t offset, std::size_t size, void* home) {
+void MemoryState::changedOnHost(std::size_t offset, std::size_t size) {
     const std::scoped_lock moving(moving_);
-    if (home != nullptr) {
-        const std::scoped_lock lock(mutex_);
-        home_ = static_cast<std::byte*>(home);
-    }
     mark(offset, size, onHost, anyDevice);
 }
 

@@ -32,8 +32,12 @@ public:
     BufferRange acquire(Station& station, const Touch& touch, Mover& mover);
     /// Copies a part out from wherever it is current.
     void readInto(std::size_t offset, std::span<std::byte> to, Mover& mover);
-    /// The program has written a part of the host's copy, which may now be at another `home`.
-    void changedOnHost(std::size_t offset, std::size_t size, void* home = nullptr);
+    /// The program has written a part of the host's copy.
+    void changedOnHost(std::size_t offset, std::size_t size);
+    /// The contents are now those at `origin`, which are read when they are needed and never computed in. That is
+    /// IRIS's data memory. With null, the origin stays where it is.
+    void takeFrom(void* origin);
+    std::byte* origin() const;
 
     Lack lackOn(const Station& station, std::size_t offset, std::size_t size) const;
 
@@ -60,6 +64,8 @@ private:
     void bringHome(const Part& part, Mover& mover);
     void mark(std::size_t offset, std::size_t size, Holders add, Holders remove);
     std::byte* home();
+    /// Where to read what the host holds.
+    const std::byte* hostBytes();
 
     std::shared_ptr<Machine> machine_;
     std::size_t size_;
@@ -67,6 +73,8 @@ private:
     mutable std::mutex mutex_; ///< Held briefly, for the members below. Policies take it under the scheduler's lock.
     IntervalMap<Holders> holders_;
     std::byte* home_;
+    std::byte* origin_ = nullptr;
+    bool onlyAtOrigin_ = false;
     std::unique_ptr<void, void (*)(void*)> owned_{nullptr, std::free};
     std::vector<Buffer*> buffers_; ///< By device.
 };

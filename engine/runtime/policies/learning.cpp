@@ -44,6 +44,7 @@ std::optional<std::size_t> choose(const Standing& standing, const std::vector<Ri
     }
     standing.explain([&] {
         std::vector<std::string> costs;
+        costs.reserve(rivals.size());
         for (const Rival& rival : rivals) {
             costs.push_back(fmt::format("{} on {}", known(rival) ? formatDuration(rival.cost) : "unknown", rival.name));
         }

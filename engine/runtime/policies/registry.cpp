@@ -91,13 +91,15 @@ bool namesDevices(const std::string& text) {
 const Plugin& pluginFor(const std::string& text, PolicyKind kind, std::span<const Plugin> plugins,
                         std::vector<std::string> known = {}) {
     const std::string name = policyNameIn(text);
-    for (auto plugin = plugins.rbegin(); plugin != plugins.rend(); ++plugin) {
-        if (plugin->kind == kind && lowerCase(plugin->name) == lowerCase(name)) {
-            return *plugin;
+    const Plugin* found = nullptr;
+    for (const Plugin& plugin : plugins) {
+        if (plugin.kind == kind) {
+            found = lowerCase(plugin.name) == lowerCase(name) ? &plugin : found;
+            known.push_back(plugin.name);
         }
-        if (plugin->kind == kind) {
-            known.push_back(plugin->name);
-        }
+    }
+    if (found != nullptr) {
+        return *found;
     }
     if (findBuiltIn(name, kind) != nullptr) {
         throw Error::badInput(fmt::format("policy '{}' takes no parameters", name));
@@ -182,8 +184,11 @@ std::shared_ptr<policy::Policy> PolicyRegistry::outsider(const std::string& text
     }
     const Plugin& plugin = pluginFor(text, kind, plugins_, known);
     const NamedValues parameters = parametersIn(text, plugin);
-    return decided(watch, machine_.profiler.intern(plugin.name),
-                   [&] { return loadPolicy(plugin, parameters, machine_.facts); });
+    const char* const name = machine_.profiler.intern(plugin.name);
+    const auto made = decided(watch, name, [&] { return loadPolicy(plugin, parameters, machine_.facts); });
+    // Its destructor is its code too.
+    return {made.get(),
+            [this, name, kept = made](policy::Policy*) mutable { decided(watch, name, [&] { kept.reset(); }); }};
 }
 
 DevicePlacement PolicyRegistry::placement(const std::string& text) {

@@ -121,13 +121,22 @@ private:
         }
     }
 
+    std::byte* programBytes() const {
+        const runtime::Memory& memory = step_->arguments.front().memory;
+        if (step_->bytes != nullptr || memory.size() == 0) {
+            return static_cast<std::byte*>(step_->bytes);
+        }
+        std::byte* const origin = Inside::state(memory)->origin();
+        return origin != nullptr ? origin + Inside::offset(memory) : throw Error::badInput("the host's memory is null");
+    }
+
     void runStep(std::size_t place) {
         using enum Step::Kind;
         const Step& step = *step_;
         const std::size_t size = step.arguments.empty() ? 0 : step.arguments.front().size;
         if (step.kind == Download) {
             const runtime::Memory& from = step.arguments.front().memory;
-            Inside::state(from)->readInto(Inside::offset(from), {static_cast<std::byte*>(step.bytes), size}, mover_);
+            Inside::state(from)->readInto(Inside::offset(from), {programBytes(), size}, mover_);
             return;
         }
         const bool onHost = station_.isHost() || step.kind == Host || step.kind == Copy;
@@ -138,14 +147,13 @@ private:
         const Mover before = mover_;
         bring(onHost);
         if (step.kind == Upload && !onHost) {
-            station_.memory.write(*buffers_[0].buffer, buffers_[0].offset, {static_cast<std::byte*>(step.bytes), size},
-                                  mover_);
+            station_.memory.write(*buffers_[0].buffer, buffers_[0].offset, {programBytes(), size}, mover_);
         } else if (step.kind == Upload || step.kind == Copy) {
             timedCopy(station_.machine.profiler, {.bytes = size}, mover_, [&] {
-                std::memmove(addresses_.back(), step.kind == Copy ? addresses_.front() : step.bytes, size);
+                std::memmove(addresses_.back(), step.kind == Copy ? addresses_.front() : programBytes(), size);
             });
         } else if (step.kind == Kernel) {
-            launch(place == job_.firstKernel ? *job_.chosen : job_.optionsOn(station_.index, place).front(), before);
+            launch(optionFor(place), before);
         } else {
             compute(profiling::Operation::HostWork, "host function", [&] {
                 if (step.function) {
@@ -153,6 +161,14 @@ private:
                 }
             });
         }
+    }
+
+    /// The variant policy chose for the first kernel. Later launches of that kernel follow.
+    const Option& optionFor(std::size_t place) const {
+        const std::span<const Option> options = job_.optionsOn(station_.index, place);
+        const auto same = std::ranges::find(options, job_.chosen->variant, &Option::variant);
+        return same != options.end() && step_->kernel->name == job_.task->firstKernel()->kernel->name ? *same
+                                                                                                      : options.front();
     }
 
     void launch(const Option& option, const Mover& before) {

@@ -33,7 +33,7 @@ bool Scheduler::onLane() const {
 void Scheduler::refuseOnLane() const {
     const std::scoped_lock lock(mutex_);
     if (onLane()) {
-        throw Error::badInput("a task cannot wait for all tasks, since it is one of them");
+        throw Error::badInput("a task cannot wait or fetch; make another task depend on it instead");
     }
 }
 

@@ -37,6 +37,9 @@ Scheduler::~Scheduler() {
     {
         const Guard guard(*this);
         closing_ = true;
+        if (unheard_ && !firstFailure_.empty()) {
+            std::fprintf(stderr, "tutti: error: %s\n", firstFailure_.c_str());
+        }
     }
     for (Crew& crew : crews_) {
         for (Lane& lane : crew.lanes) {
@@ -191,7 +194,8 @@ void Scheduler::followUsers(Node& node, bool needsResults) {
 
 void Scheduler::forgetWriters(MemoryState& memory, std::size_t offset, std::size_t size) {
     const Guard guard(*this);
-    memory.hazards.forgetWriter(offset, size);
+    memory.hazards.forgetUsers(
+        offset, size, [this](std::uint64_t task) { return nodes_.find(static_cast<TaskId>(task)) == nullptr; });
 }
 
 void Scheduler::advance(Node& node) {
@@ -253,6 +257,7 @@ void Scheduler::conclude(Node& node, const Fault& fault) {
     }
     if (fault.state == Failed) {
         firstFailure_ = firstFailure_.empty() ? *fault.cause : firstFailure_;
+        unheard_ = !failed_;
         if (failed_) {
             failed_(*fault.cause);
         }
@@ -411,7 +416,9 @@ Ending Scheduler::wait(TaskId id) {
         Node* const node = nodes_.find(id);
         return node == nullptr || node->ended() || node->state == Node::unsubmitted || !(node->watched = true);
     });
-    return endingOf(id);
+    Ending ending = endingOf(id);
+    unheard_ = unheard_ && ending.error.empty();
+    return ending;
 }
 
 std::string Scheduler::waitForAll() {

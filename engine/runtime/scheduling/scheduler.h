@@ -58,6 +58,8 @@ public:
     std::string waitForAll();
     /// Waits until no task is left that could run without a release or a submission.
     void waitUntilQuiet();
+    /// A task that waits could hold the only lane that would end its wait.
+    void refuseOnLane() const;
 
 private:
     /// The lock, which frees ended tasks' jobs once it has been let go.
@@ -130,7 +132,6 @@ private:
     void run(Lane& lane, Node& node, Guard& guard);
     void runJob(Lane& lane, Node& node, DeviceMask offered, Guard& guard);
     bool pass(Node& node, const std::function<void()>& suspended);
-    void refuseOnLane() const;
     bool onLane() const;
 
     Machine& machine_;
@@ -162,6 +163,7 @@ private:
     std::optional<Fault> inherited_; ///< From the predecessors of the task that is being submitted.
     std::unordered_map<TaskId, Fault> faults_;
     std::string firstFailure_;
+    bool unheard_ = false; ///< No wait has told of a failure since the latest.
     std::condition_variable changed_;
 
     // Threads spin on these, so each has a cache line of its own.

@@ -66,7 +66,8 @@ private slots:
         const GraphProject project("");
         const Path& folder = project.folder();
         CHECK_CONTAINS(refusalOf(folder / "k.c"), "k.c: error: this is not a plugin: it is not a shared library");
-        CHECK_CONTAINS(refusalOf(tuttiPrefix() / "lib/libtutti.so"), "this library is not a plugin");
+        QCOMPARE(compileAgainstTutti({"cc", "-fPIC", "-shared", folder / "k.c", "-o", folder / "libk.so"}), "");
+        CHECK_CONTAINS(refusalOf(folder / "libk.so"), "this library is not a plugin");
         saveFile(folder / "libshort.so", textOf(threshold()).substr(0, 5000));
         CHECK_CONTAINS(refusalOf(folder / "libshort.so"), "cut short");
         CHECK_CONTAINS(refusalOf(altered(folder, "TUTTI PLUGIN 1", "TUTTI PLUGIN 7")),
@@ -98,6 +99,11 @@ private slots:
             CHECK_CONTAINS(output.errors, message);
             QCOMPARE(output.status, 1);
         }
+        const Json both = runTutti({"compare", project.file(), "--plugin", project.buildPolicy("bad", "std::abort();"),
+                                    "--policy", "bad", "--policy", "ftf", "--json"})
+                              .json();
+        QVERIFY(both["policies"][0]["killed"] == 1 && both["policies"][1]["makespans_ms"].size() == 5 &&
+                both["best"] == "ftf");
         const Json wild = runTutti({"run", project.file(), "--plugin", project.buildPolicy("wild", "return {{99}};"),
                                     "--policy", "wild", "--explain", "--json"})
                               .json();

@@ -39,7 +39,8 @@ private slots:
         QVERIFY(answer["makespan_ms"] == answer["placements"][1]["end_ms"] &&
                 answer["critical_path_ms"] <= answer["makespan_ms"]);
         CHECK_CONTAINS(answer["placements"][0]["reason"], "heft");
-        QVERIFY(runTutti({"trace", trace, "--json"}).json()["slices"] == 4); // Two kernels and two copies.
+        QVERIFY(runTutti({"trace", trace, "--json"}).json()["slices"] ==
+                5); // The submission, two kernels and two copies.
     }
 
     void verificationIsTrueFalseOrNull() {
@@ -105,6 +106,15 @@ private slots:
         QCOMPARE(looped.status, 1);
         CHECK_CONTAINS(looped.errors, "task 'risky' on openmp:0 has not ended within 300.0 ms");
         QTRY_COMPARE(processesIn(project.folder()), 0);
+    }
+
+    void oneRunLeavesNothingToTheNext() {
+        const GraphProject project(R"({"kernel": "add", "arguments": {"from": "a", "to": "b"}})");
+        const Json answer = runTutti({"compare", project.file(), "--policy", "opencl", "--policy", "depend", "--device",
+                                      "openmp", "--device", "opencl", "--json"})
+                                .json();
+        QVERIFY(answer["policies"][0]["bytes_moved"] == 32 &&
+                answer["policies"][1]["tasks_per_device"]["openmp:0"] == 1);
     }
 
     void anInterruptLeavesNoWorker() {

@@ -4,6 +4,7 @@
 #include "gui/graph/graph_page.h"
 #include "gui/graph/graph_view.h"
 #include "gui/timeline/timeline.h"
+#include "gui/window/page_rail.h"
 #include "support/graph_project.h"
 #include "window_driver.h"
 
@@ -140,6 +141,28 @@ private slots:
         QCOMPARE(textOf(project_->file()), editor().content());
     }
 
+    void noEditIsLostOrMisplaced() {
+        start(threeTasks);
+        run();
+        clickTask(0);
+        QTest::keyClicks(find<QLineEdit>("/graph/tasks/0/devices"), "cpu");
+        click("save");
+        CHECK_CONTAINS(textOf(project_->file()), R"("to": "b"}, "devices": "cpu"})");
+        settle();
+        CHECK_CONTAINS(label("graphSummary"), "Before the edits: 3 tasks");
+
+        editor().insertAt(R"({"kernel": "absent"},)", 3, 0);
+        settle();
+        dragPolicy("sdq", placeOf(0));
+        CHECK_CONTAINS(problems(), "correct it before you edit a task");
+        QVERIFY(!editor().text().contains("sdq"));
+
+        window->pages().showPage("space");
+        settle();
+        QCOMPARE(label("count"), "1 valid configuration");
+        QVERIFY(std::ranges::count(window->findChildren<CodeEditor*>(), project_->file(), &CodeEditor::file) == 1);
+    }
+
     void aDroppedPluginIsInstalledSetAndDraggedOntoATask() {
         start(threeTasks);
         dropFile(tuttiPrefix() / "plugins/libthreshold.so");
@@ -169,6 +192,10 @@ private slots:
         run();
         clickTask(0);
         CHECK_CONTAINS(label("taskFacts"), "mine: second thoughts");
+
+        saveFile(project_->folder() / "mine.cpp", textOf(project_->writePolicy("renamed", "return {};")));
+        WAIT_FOR(status() == "Installed the policy renamed." && window->settled());
+        QVERIFY(!exists(pluginFolder() / "mine.so"));
     }
 
     void aPluginWaitsForConsent() {
@@ -192,6 +219,8 @@ private slots:
             R"({"name": "risky", "kernel": "trouble", "arguments": {"how": 1, "to": "a"}}, {"copy": "a", "to": "b"})");
         run();
         CHECK_CONTAINS(problems(), "in task 'risky' on openmp:0");
+        QVERIFY(view().scene()->states.at(0).state == profiling::Failed &&
+                view().scene()->states[1].state == profiling::Killed);
         clickTask(0);
         type("/graph/tasks/0/arguments/how", "2");
         click("run");

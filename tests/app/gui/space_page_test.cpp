@@ -164,7 +164,7 @@ private slots:
 
 private:
     QString count() const { return find<QLabel>("count")->text(); }
-    CodeEditor* editor() const { return window->findChild<EditorTabs*>()->current(); }
+    CodeEditor* editor() const { return window->findChild<SpacePage*>()->findChild<EditorTabs*>()->current(); }
 };
 
 QTEST_MAIN(SpacePageTest)

@@ -113,7 +113,7 @@ private slots:
 
         answerFileDialog(settings.path() / "mine");
         find<QAction>("template")->trigger();
-        WAIT_FOR(status() == toQt(settings.path() / "mine/convolution.tutti"));
+        WAIT_FOR(status() == toQt(settings.path() / "mine/audio.tutti"));
     }
 
     void takesAScreenshotWithNoDisplay() {

@@ -77,6 +77,8 @@ static void data_memory_and_a_retained_task(void) {
     iris_data_mem_create(&in, x, bytes);
     iris_data_mem_create(&out, z, bytes);
     task = scaling(out, in, 5, N);
+    iris_task_submit(scaling(out, in, 9, N), 0, NULL, true);
+    CHECK(z[1] == 0); /* Not until it is flushed. */
     iris_task_dmem_flush_out(task, out);
     iris_task_retain(task, true);
     iris_task_submit(task, devices - 1, NULL, true);
@@ -128,12 +130,12 @@ static void pending_tasks_and_graphs(void) {
     iris_task_host(first, note, "c");
     iris_task_host(second, note, "d");
     iris_task_depend(second, 1, &first);
-    iris_graph_task(graph, second, iris_ftf, NULL);
+    iris_graph_task(graph, second, iris_pending, NULL);
     iris_graph_task(graph, first, iris_ftf, NULL);
     iris_graph_retain(graph, true);
     iris_graph_submit(graph, iris_default, 1);
     iris_graph_submit(graph, iris_default, 0);
-    iris_graph_wait(graph);
+    iris_synchronize();
     iris_graph_free(graph);
     CHECK(strcmp(order, "abcdcd") == 0);
 }
@@ -155,6 +157,7 @@ static void a_custom_policy(void) {
 
 static void json_graphs_and_recording(const char* file) {
     int factor = 4, target = iris_roundrobin, i;
+    bool waits = true;
     iris_mem m[4];
     iris_graph graph;
     for (i = 0; i < 4; i++) iris_mem_create(bytes, &m[i]);
@@ -162,7 +165,7 @@ static void json_graphs_and_recording(const char* file) {
         void* inputs[] = {&items, &bytes, &factor, x, z, &m[0], &m[1], m[2], m[3], &target};
         iris_record_start();
         CHECK(iris_graph_create_json(file, inputs, &graph) == IRIS_SUCCESS);
-        iris_graph_submit(graph, iris_default, 1);
+        iris_graph_submit(graph, iris_default, waits);
         iris_record_stop();
         CHECK(is_scaled(7));
     }
@@ -172,6 +175,30 @@ static void json_graphs_and_recording(const char* file) {
         iris_graph_submit(graph, iris_default, 1);
         CHECK(is_scaled(7));
     }
+}
+
+static void a_recording_keeps_the_order_of_waits(void) {
+    iris_mem a, b;
+    iris_task up, down;
+    iris_graph graph;
+    void* inputs[] = {x, z, &a, &b};
+    iris_mem_create(bytes, &a);
+    iris_mem_create(bytes, &b);
+    iris_record_start();
+    iris_task_create(&up);
+    iris_task_h2d_full(up, a, x);
+    iris_task_submit(up, 0, NULL, 1);
+    iris_task_submit(scaling(b, a, 2, N), iris_custom, "ends", 1);
+    iris_task_submit(scaling(a, b, 4, N), 0, NULL, 1);
+    iris_task_create(&down);
+    iris_task_d2h_full(down, a, z);
+    iris_task_submit(down, 0, NULL, 1);
+    iris_record_stop();
+    CHECK(is_scaled(8));
+    iris_mem_create(bytes, &a);
+    iris_mem_create(bytes, &b);
+    CHECK(iris_graph_create_json("output.json", inputs, &graph) == IRIS_SUCCESS);
+    CHECK(iris_graph_submit(graph, iris_ftf, 0) == IRIS_SUCCESS && iris_graph_wait(graph) == IRIS_SUCCESS && is_scaled(8));
 }
 
 /* Each of these is reported on standard error. */
@@ -210,6 +237,7 @@ int main(int argc, char** argv) {
     pending_tasks_and_graphs();
     a_custom_policy();
     json_graphs_and_recording(argv[1]);
+    a_recording_keeps_the_order_of_waits();
     CHECK(iris_error_count() == 0);
     mistakes();
     printf("%d devices\n", devices);

@@ -29,7 +29,7 @@ private slots:
             ++cases;
             QCOMPARE(name + failure.value_or(""), name);
         });
-        QCOMPARE(cases, 12);
+        QCOMPARE(cases, 13);
     }
 
     void aMissingBackEndSaysHowToGetIt() {

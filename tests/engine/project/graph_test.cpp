@@ -47,8 +47,8 @@ private slots:
             {"name": "low", "kernel": "add", "size": {"n": 4}, "arguments": {"from": "b", "to": "d"}},
             {"name": "high", "kernel": "add", "size": {"n": 4}, "arguments": {"from": "c", "to": "d + 4"}},
             {"name": "back", "copy": "d + 3", "to": "a", "length": 2},
-            {"name": "end", "steps": [], "after": "low"})");
-        QCOMPARE(linksOf(planOf(project.file())), "ab ac low<ab high<ac back<ab,ac,low,high end<low");
+            {"after": "low"}, {"after": "join"})");
+        QCOMPARE(linksOf(planOf(project.file())), "ab ac low<ab high<ac back<ab,ac,low,high join<low join #2<join");
     }
 
     void choleskyUnrollsToItsKnownCounts() {

@@ -4,6 +4,8 @@
 #include "workflow/random_graphs.h"
 #include "workflow/run_graph.h"
 
+#include <fmt/format.h>
+
 using namespace tutti;
 using namespace tutti::test;
 using namespace tutti::runtime;

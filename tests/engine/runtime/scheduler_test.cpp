@@ -250,7 +250,10 @@ private slots:
         CHECK_CONTAINS(errorOf([&] { runtime.submit(doing("t", {}, {in(other.memory(4))})); }), "did not make");
         CHECK_CONTAINS(errorOf([&] { runtime.memory(4).part(2, 3); }), "do not lie within");
         CHECK_CONTAINS(errorOf([&] { runtime.wait(runtime.submit(doing("t", [&] { runtime.wait(); }))); }),
-                       "since it is one of them");
+                       "a task cannot wait");
+        CHECK_CONTAINS(
+            errorOf([&] { runtime.wait(runtime.submit(doing("t", [&] { runtime.fetch(runtime.memory(4)); }))); }),
+            "or fetch");
     }
 
     void aStreamOutlastsATaskThatWaitsForItsEnd() {
