@@ -21,16 +21,19 @@ DrawnGraph::DrawnGraph(GraphPlan planned) : plan(std::move(planned)), layout(Gra
         if (kindOf.back() == kinds.size()) {
             kinds.push_back(kind);
         }
-        longestName = plan.tasks[task].name.size() > plan.tasks[longestName].name.size() ? task : longestName;
+        longestNames.resize(kinds.size());
+        std::string& longest = longestNames[kindOf.back()];
+        longest = plan.tasks[task].name.size() > longest.size() ? plan.tasks[task].name : longest;
     }
 }
 
 GraphScene::GraphScene(std::shared_ptr<const DrawnGraph> shown, const QFont& font)
     : graph(std::move(shown)), font_(font) {
     const QFontMetricsF metrics(font);
-    const double text = graph->plan.tasks.empty()
-                            ? 0
-                            : metrics.horizontalAdvance(toQt(graph->plan.tasks[graph->longestName].name).left(200));
+    double text = 0;
+    for (const std::string& name : graph->longestNames) {
+        text = std::max(text, metrics.horizontalAdvance(toQt(name).left(200)));
+    }
     fullCell_ = {(std::clamp(text, 4 * metrics.height(), 16 * metrics.height()) + 20) / taskWidth,
                  (metrics.height() + 12) / taskHeight};
 }

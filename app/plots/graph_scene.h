@@ -21,7 +21,7 @@ struct DrawnGraph {
     GraphLayout layout;
     std::vector<std::string> kinds;
     std::vector<std::size_t> kindOf;
-    std::size_t longestName = 0; ///< The task that has it.
+    std::vector<std::string> longestNames; ///< Of each kind's tasks.
 };
 
 class GraphScene {

@@ -74,6 +74,7 @@ PluginsDock::PluginsDock(PolicyCatalogue& catalogue, QWidget* parent)
     buttons->setContentsMargins(6, 0, 6, 6);
     buttons->setSpacing(4);
     for (QPushButton* button : {install_, toGraph_, toTask_, cancel_}) {
+        button->hide(); // Or the dock would start wide enough for all four.
         buttons->addWidget(button);
     }
     auto* body = new QWidget;

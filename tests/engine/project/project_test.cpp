@@ -56,7 +56,7 @@ private slots:
             {"int8", "int", "3:31: \"type\" must be one of [\"int8\""},
             {"\"size\"", "\"budget\": 0, \"size\"", "2:19: \"budget\" must be a whole number, 1 or more, not 0"},
             {"\"size\"", "\"samples\": \"7\", \"size\"", "2:19: \"samples\" must be a whole number"},
-            {"\"source\": \"work.c\", ", "", "4:23: this object needs"},
+            {"\"source\": \"work.c\", ", "", "4:23: this must be an object with the key \"source\""},
             {"work.c", "gone.c", "4:24: there is no file"},
             {"\"value\": \"n\"", "\"value\": \"m\"", "3:47: in \"m\": unknown name 'm'"},
             {"\"value\": \"n\"", "\"value\": \"n * 100\"", "3:47: \"n * 100\" is 400, which the type int8 cannot hold"},
