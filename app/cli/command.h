@@ -42,17 +42,21 @@ public:
     virtual int run(bool json) = 0;
 };
 
+std::unique_ptr<Subcommand> makeCalibrateCommand();
+std::unique_ptr<Subcommand> makeCheckCommand();
 std::unique_ptr<Subcommand> makeCompareCommand();
 std::unique_ptr<Subcommand> makeDevicesCommand();
 std::unique_ptr<Subcommand> makeExportCommand();
 std::unique_ptr<Subcommand> makeImportCommand();
 std::unique_ptr<Subcommand> makeInitCommand();
 std::unique_ptr<Subcommand> makeInspectCommand();
+std::unique_ptr<Subcommand> makePlanCommand();
 std::unique_ptr<Subcommand> makePluginsCommand();
 std::unique_ptr<Subcommand> makeReportCommand();
 std::unique_ptr<Subcommand> makeResultsCommand();
 std::unique_ptr<Subcommand> makeRunCommand();
 std::unique_ptr<Subcommand> makeSelftestCommand();
+std::unique_ptr<Subcommand> makeSimulateCommand();
 std::unique_ptr<Subcommand> makeSpaceCommand();
 std::unique_ptr<Subcommand> makeTraceCommand();
 std::unique_ptr<Subcommand> makeTuneCommand();

@@ -10,10 +10,13 @@ namespace {
 
 class Devices : public Subcommand {
 public:
-    std::vector<Option> options() override { return {}; }
+    std::vector<Option> options() override {
+        return {{"--divide", "PARTS", "List the parts that the driver grants for a request such as cuda:0/30+100",
+                 &parts_}};
+    }
 
     int run(bool json) override {
-        const Discovery found = discoverDevices();
+        const Discovery found = parts_.empty() ? discoverDevices() : Discovery{discoverParts(parts_)};
         Json list = Json::array();
         std::vector<std::vector<std::string>> rows{{"ID", "TYPE", "UNITS", "MEMORY", "NAME"}};
         for (const DeviceInfo& device : found.devices) {
@@ -31,6 +34,9 @@ public:
         }
         return done;
     }
+
+private:
+    std::string parts_;
 };
 
 } // namespace

@@ -4,7 +4,7 @@
 #include "core/run_control.h"
 #include "space/enumerator.h"
 #include "tune/worker.h"
-#include "workflow/graph_server.h"
+#include "workflow/worker_requests.h"
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -34,6 +34,10 @@ constexpr Entry entries[] = {
     {"plugins", "List the policies, and install or remove plugins", makePluginsCommand},
     {"import", "Make a project of one of IRIS's JSON graphs", makeImportCommand},
     {"trace", "Summarise, analyse, compare or convert a trace", makeTraceCommand},
+    {"simulate", "Simulate how a scenario's kernels share a GPU", makeSimulateCommand},
+    {"plan", "Search for the best way to divide a scenario's GPU", makePlanCommand},
+    {"calibrate", "Measure a scenario's kernels alone on a device, and fit their entries", makeCalibrateCommand},
+    {"check", "Run a scenario on a device, and show predicted beside measured", makeCheckCommand},
     {"report", "Write an HTML or PDF report", makeReportCommand},
 };
 
@@ -104,7 +108,7 @@ int main(int argc, char** argv) {
     using namespace tutti;
     releaseOpenMpBinding();
     if (argc == 2 && std::string_view(argv[1]) == "worker") {
-        serveAsWorker(answerGraphRequest);
+        serveAsWorker(answerWorkerRequest);
     }
     std::signal(SIGXFSZ, SIG_IGN); // A file size limit is then an error to report, like a full disk.
     try {

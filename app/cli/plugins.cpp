@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "core/text.h"
+#include "partition/layout.h"
 #include "runtime/policies/registry.h"
 #include "workflow/run_graph.h"
 
@@ -29,6 +30,13 @@ public:
         for (const tasks::BuiltInPolicy& policy : tasks::builtInPolicies()) {
             list.push_back({{"name", policy.name},
                             {"kind", nameOf(policy.kind())},
+                            {"description", policy.description},
+                            {"parameters", Json::object()},
+                            {"file", nullptr}});
+        }
+        for (const partition::BuiltInPolicy& policy : partition::builtInPolicies()) {
+            list.push_back({{"name", policy.name},
+                            {"kind", nameOf(PolicyKind::Partition)},
                             {"description", policy.description},
                             {"parameters", Json::object()},
                             {"file", nullptr}});

@@ -1,6 +1,7 @@
 // tutti report, which leaves the drawing to tutti-report so that this program needs no Qt.
 #include "cli/command.h"
 #include "cli/console.h"
+#include "project/scenario/scenario_file.h"
 #include "trace/formats/formats.h"
 #include "workflow/reports.h"
 
@@ -10,7 +11,7 @@ namespace {
 class Report : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"input", "PROJECT_OR_FILE", "A project, a database of results, or a trace", &input_, true},
+        return {{"input", "PROJECT_OR_FILE", "A project, a database of results, a trace or a scenario", &input_, true},
                 {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
                 {"--tuning", "", "Of a project that has a graph, report the kernels' tuning instead", &tuning_},
                 {"--baseline", "FILE", "A trace to compare a trace with", &baseline_},
@@ -20,7 +21,9 @@ public:
 
     int run(bool json) override {
         checkReport(output_);
-        if (const std::optional<Project> project = graphProject()) {
+        if (database_.empty() && baseline_.empty() && looksLikeScenario(input_)) {
+            writeReport(output_, {"scenario", input_, input_});
+        } else if (const std::optional<Project> project = graphProject()) {
             writeGraphReport(output_, *project, {}, latestComparison(*project));
         } else {
             writeReport(output_, subject());

@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "tune/discovery.h"
 #include "workflow/random_graphs.h"
+#include "workflow/scenario/division_cases.h"
 
 #include <fmt/format.h>
 
@@ -31,7 +32,9 @@ public:
                 (json ? printNote : printLine)(fmt::format("{} {} {}{}", failure ? "FAIL" : "ok  ", device.id, name,
                                                            failure ? ": " + *failure : ""));
             };
-            selftest(device, note, runtimeCases(device));
+            SelftestCases more = runtimeCases(device);
+            std::ranges::move(divisionCases(device), std::back_inserter(more));
+            selftest(device, note, more);
         }
         if (json) {
             printJson({{"passed", cases.size() - failed}, {"failed", failed}, {"cases", cases}});

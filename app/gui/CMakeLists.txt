@@ -3,7 +3,10 @@ add_library(tutti_gui STATIC
     editor/code_editor.cpp editor/editor_tabs.cpp
     graph/comparison_pane.cpp graph/graph_document.cpp graph/graph_page.cpp graph/graph_page_layout.cpp
     graph/graph_view.cpp graph/task_facts.cpp graph/task_form.cpp
-    jobs/controlled_job.cpp jobs/graph_job.cpp jobs/report_job.cpp jobs/result_feed.cpp jobs/tuning_job.cpp
+    jobs/controlled_job.cpp jobs/graph_job.cpp jobs/report_job.cpp jobs/result_feed.cpp jobs/scenario_job.cpp
+    jobs/tuning_job.cpp
+    partition/device_pane.cpp partition/list_pane.cpp partition/partition_page.cpp partition/partition_page_layout.cpp
+    partition/plan_pane.cpp partition/policies_pane.cpp partition/scenario_document.cpp partition/schedule_view.cpp
     plugins/parameter_form.cpp plugins/plugins_dock.cpp plugins/policy_catalogue.cpp
     project/field_text.cpp project/new_project_wizard.cpp project/object_form.cpp project/project_form.cpp
     project/settings_dialog.cpp
@@ -14,9 +17,9 @@ add_library(tutti_gui STATIC
     trace/trace_page.cpp
     tune/details_pane.cpp tune/options_bar.cpp tune/result_model.cpp tune/summary_panel.cpp tune/tune_page.cpp
     welcome/welcome_page.cpp
-    widgets/inspection_bar.cpp widgets/labels.cpp widgets/theme.cpp
-    window/main_window.cpp window/main_window_opening.cpp window/main_window_wiring.cpp window/page_rail.cpp
-    window/project_actions.cpp window/run_controls.cpp window/workspace.cpp)
+    widgets/inspection_bar.cpp widgets/labels.cpp widgets/text_table.cpp widgets/theme.cpp
+    window/main_window.cpp window/main_window_opening.cpp window/main_window_scenarios.cpp
+    window/main_window_wiring.cpp window/page_rail.cpp window/project_actions.cpp window/run_controls.cpp window/workspace.cpp)
 set_target_properties(tutti_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(tutti_gui PUBLIC tutti_plots ${QSCINTILLA_LIBRARY})
 target_precompile_headers(tutti_gui REUSE_FROM tutti_plots)

@@ -33,9 +33,10 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     parser.setApplicationDescription("Tutti's workbench.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument(
-        "file", "A project, its folder, a T1 file, an IRIS graph, a space, a kernel, a plugin, a database or a trace.",
-        "[FILE]");
+    parser.addPositionalArgument("file",
+                                 "A project, its folder, a T1 file, an IRIS graph, a space, a kernel, a plugin, a "
+                                 "database, a trace or a scenario.",
+                                 "[FILE]");
     parser.addOptions({{"page", "The page to show.", "NAME"},
                        {"size", "The window's size.", "WxH"},
                        {"theme", "light or dark.", "THEME"},

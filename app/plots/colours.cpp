@@ -2,10 +2,10 @@
 
 namespace tutti {
 
-Colours::Colours(const QPalette& tintstte)
-    : dark(tintstte.base().color().lightness() < 128), background(tintstte.base().color()),
-      text(tintstte.text().color()), muted(dark ? 0xa0a6ae : 0x5f6670), grid(dark ? 0x34383e : 0xe6e8ec),
-      measurement(dark ? 0x56b4e9 : 0x0072b2), best(dark ? 0x1fc596 : 0x009e73), critical(dark ? 0xff7a33 : 0xd55e00) {}
+Colours::Colours(const QPalette& palette)
+    : dark(palette.base().color().lightness() < 128), background(palette.base().color()), text(palette.text().color()),
+      muted(dark ? 0xa0a6ae : 0x5f6670), grid(dark ? 0x34383e : 0xe6e8ec), measurement(dark ? 0x56b4e9 : 0x0072b2),
+      best(dark ? 0x1fc596 : 0x009e73), critical(dark ? 0xff7a33 : 0xd55e00) {}
 
 QColor Colours::of(const trace::Label& label) const {
     // Each hue in two tints.

@@ -139,6 +139,22 @@ void Plot::showLegendBelow() {
     legend->setIconTextPadding(3);
     legend->setColumnSpacing(14);
     legend->setVisible(true);
+    // It takes several rows where one would be too wide.
+    connect(this, &QCustomPlot::afterLayout, this, [this] {
+        int widest = 0;
+        int total = 0;
+        for (int item = 0; item < legend->itemCount(); ++item) {
+            const int own = static_cast<QCPLayoutElement*>(legend->item(item))->minimumOuterSizeHint().width() + 14;
+            widest = std::max(widest, own);
+            total += own;
+        }
+        if (const int columns = total <= viewport().width() ? 0 : std::max(viewport().width() / widest, 1);
+            columns != legend->wrap()) {
+            legend->setWrap(columns);
+            legend->setFillOrder(QCPLegend::foColumnsFirst);
+            updateLayout();
+        }
+    });
 }
 
 void Plot::makeLogarithmic(QCPAxis* axis) {

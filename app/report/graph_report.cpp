@@ -8,14 +8,6 @@
 namespace tutti {
 namespace {
 
-QList<QStringList> rowsOf(const std::vector<std::vector<std::string>>& table) {
-    QList<QStringList> rows;
-    for (const std::vector<std::string>& row : table) {
-        std::ranges::transform(row, std::back_inserter(rows.emplaceBack()), toQt);
-    }
-    return rows;
-}
-
 void addPolicies(Html& html, const GraphComparison& comparison) {
     html.heading(2, comparison.policies.size() > 1 ? "Policies" : "The run");
     html.paragraph(QString("Makespans are medians of %1, without compilation or verification. Under each device is the "

@@ -122,4 +122,12 @@ QString Html::document() const {
         .arg(title_.toHtmlEscaped(), styleSheet, browserStyleSheet, body_);
 }
 
+QList<QStringList> rowsOf(const std::vector<std::vector<std::string>>& table) {
+    QList<QStringList> rows;
+    for (const std::vector<std::string>& row : table) {
+        std::ranges::transform(row, std::back_inserter(rows.emplaceBack()), QString::fromStdString);
+    }
+    return rows;
+}
+
 } // namespace tutti

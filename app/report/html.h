@@ -39,4 +39,6 @@ private:
     QString body_;
 };
 
+QList<QStringList> rowsOf(const std::vector<std::vector<std::string>>& table);
+
 } // namespace tutti

@@ -1,7 +1,9 @@
 // Draws a report with no display, for `tutti report` and for the window.
 #include "core/error.h"
+#include "project/scenario/scenario_file.h"
 #include "report/graph_report.h"
 #include "report/output.h"
+#include "report/scenario_report.h"
 #include "report/trace_report.h"
 #include "report/tuning_report.h"
 
@@ -13,6 +15,9 @@ namespace tutti {
 namespace {
 
 Html reportOn(const std::vector<std::string>& subject) {
+    if (subject[0] == "scenario") {
+        return scenarioReport(parseScenario(readScenarioText(subject[2]), subject[1]));
+    }
     if (subject[0] != "graph") {
         return subject[0] == "trace" ? traceReport(subject[1], subject[3], trace::unitNamed(subject[2]))
                                      : tuningReport(subject[1]);
@@ -31,9 +36,11 @@ int main(int argc, char** argv) {
     using namespace tutti;
     const std::vector<std::string> subject(argv + std::min(argc, 2), argv + argc);
     const std::string kind = subject.empty() ? "" : subject[0];
-    if (!(kind == "tuning" && argc == 4) && !(kind == "trace" && argc == 6) && !(kind == "graph" && argc >= 6)) {
+    if (!(kind == "tuning" && argc == 4) && !(kind == "trace" && argc == 6) && !(kind == "graph" && argc >= 6) &&
+        !(kind == "scenario" && argc == 5)) {
         std::cerr << "usage: tutti-report OUT tuning DATABASE\n"
                      "       tutti-report OUT trace FILE UNIT BASELINE\n"
+                     "       tutti-report OUT scenario FILE TEXT\n"
                      "       tutti-report OUT graph PROJECT TEXT RUNS [NAME=VALUE]...\n";
         return 2;
     }

@@ -1,13 +1,13 @@
 tutti_engine_library(device USES core hardware SOURCES
     backends.cpp clocks.cpp comparer.cpp compile_command.cpp conformance.cpp data_file.cpp device_info.cpp
-    diagnostics.cpp element_type.cpp kernel_spec.cpp program.cpp source_files.cpp tools.cpp
-    openmp/openmp_backend.cpp openmp/openmp_compiler.cpp
+    diagnostics.cpp division.cpp element_type.cpp kernel_spec.cpp pipes.cpp program.cpp source_files.cpp tools.cpp
+    openmp/openmp_backend.cpp openmp/openmp_compiler.cpp openmp/openmp_device.cpp
     opencl/opencl_api.cpp opencl/opencl_backend.cpp opencl/opencl_compiler.cpp opencl/opencl_device.cpp
     gpu/gpu_device.cpp gpu/gpu_driver.cpp gpu/runtime_compiler.cpp
-    cuda/cuda_backend.cpp cuda/nvcc_compiler.cpp
+    cuda/cuda_backend.cpp cuda/green_contexts.cpp cuda/nvcc_compiler.cpp
     hip/code_object.cpp hip/hip_backend.cpp)
 target_include_directories(tutti_device SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(tutti_device PRIVATE ${CMAKE_DL_LIBS})
-foreach(file dialect compare selftest hip_on_nvidia)
+foreach(file dialect compare selftest hip_on_nvidia pipe workgroups)
     tutti_embed(tutti_device ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${file}.inc ${file}.text)
 endforeach()

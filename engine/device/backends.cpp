@@ -56,8 +56,11 @@ DeviceId DeviceId::parse(const std::string& text) {
     findBackend(id.backend);
     if (colon != std::string::npos) {
         const char* last = text.data() + text.size();
-        const auto [end, error] = std::from_chars(text.data() + colon + 1, last, id.index);
-        if (error != std::errc() || end != last) {
+        std::from_chars_result read = std::from_chars(text.data() + colon + 1, last, id.index);
+        if (read.ec == std::errc() && read.ptr != last && *read.ptr == '.') {
+            read = std::from_chars(read.ptr + 1, last, id.part.emplace());
+        }
+        if (read.ec != std::errc() || read.ptr != last) {
             throw Error::badInput(fmt::format("'{}' is not a device's id, such as {}:0", text, id.backend));
         }
     }
@@ -75,6 +78,9 @@ std::vector<DeviceInfo> listDevices(const std::string& backend) {
 
 DeviceInfo describeDevice(const std::string& id) {
     const DeviceId parsed = DeviceId::parse(id);
+    if (parsed.part) {
+        throw Error::badInput(fmt::format("{} is a part of a device, and this needs a whole one", parsed.text()));
+    }
     std::string reason;
     try {
         const std::vector<DeviceInfo> devices = listDevices(parsed.backend);

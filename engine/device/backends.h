@@ -30,10 +30,12 @@ const BackendKind& findBackend(const std::string& name);
 struct DeviceId {
     std::string backend;
     std::size_t index = 0;
+    std::optional<std::size_t> part;
 
-    /// "cuda:1", in any letter case, or "cuda" for the first.
+    /// "cuda:1", in any letter case, or "cuda" for the first. "cuda:1.0" is a part of it.
     static DeviceId parse(const std::string& text);
-    std::string text() const { return backend + ":" + std::to_string(index); }
+    std::string text() const { return whole() + (part ? "." + std::to_string(*part) : ""); }
+    std::string whole() const { return backend + ":" + std::to_string(index); }
 };
 
 std::vector<DeviceInfo> listDevices(const std::string& backend);

@@ -5,6 +5,7 @@
 #include "device/compiler.h"
 #include "device/device_info.h"
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -79,7 +80,16 @@ public:
     virtual void setSymbol(const std::string& name, std::span<const std::byte> bytes);
     /// How many of its blocks a compute unit holds, if the driver tells.
     virtual std::optional<std::int64_t> residentBlocks(const Launch& /*launch*/) { return std::nullopt; }
+
+    /// Told how many workgroups there are, it gives the one to run next, or -1 to return.
+    using NextWorkgroup = std::function<std::int64_t(std::int64_t count)>;
+    /// Runs workgroups on this thread alone, beside any others that do so. False unless it is a host function that
+    /// includes <tutti/workgroups.h>.
+    // NOLINTNEXTLINE(performance-unnecessary-value-param)
+    virtual bool runWorkgroups(std::span<const Argument> /*arguments*/, NextWorkgroup /*next*/) { return false; }
 };
+
+class Division;
 
 /// Buffers, kernels and copiers must not outlive their device. Its kernels run one at a time.
 class Device {
@@ -96,6 +106,11 @@ public:
     virtual std::unique_ptr<Copier> copier() { return std::make_unique<Copier>(); }
     /// Kernels loaded from now on are waited for by spinning, which ends sooner than a sleep and costs a core.
     virtual void waitBusily() {}
+
+    /// Parts of these many compute units, which do not overlap. With no counts, the whole device is part 0.
+    virtual std::unique_ptr<Division> divide(std::span<const std::int64_t> counts) = 0;
+    /// On a part of the host, binds this thread to the part's cores for good.
+    virtual void confine() {}
 };
 
 /// Throws unless the kernel takes as many arguments as it is given.

@@ -33,6 +33,9 @@ Json toJson(const DeviceInfo& device) {
     for (const NamedLimit& limit : namedLimits()) {
         json["limits"][limit.name] = device.limits.*limit.member;
     }
+    if (!device.division.empty()) {
+        json["division"] = device.division;
+    }
     return json;
 }
 
@@ -44,7 +47,8 @@ DeviceInfo deviceInfoFromJson(const Json& json) {
                       .driver = json.at("driver"),
                       .compiler = json.at("compiler"),
                       .hardware = json.at("hardware"),
-                      .memoryBytes = json.at("memory_bytes")};
+                      .memoryBytes = json.at("memory_bytes"),
+                      .division = json.value("division", std::vector<std::int64_t>())};
     for (const DeviceType type : {DeviceType::Gpu, DeviceType::Accelerator}) {
         if (json.at("type") == nameOf(type)) {
             device.type = type;

@@ -22,6 +22,8 @@ struct DeviceInfo {
     std::string hardware;
     std::uint64_t memoryBytes = 0;
     DeviceLimits limits;
+    /// If this is a part of a device, such as "cuda:0.1": the compute units of all its parts.
+    std::vector<std::int64_t> division;
 
     bool isPreset() const { return hardware.empty(); }
 };

@@ -5,12 +5,43 @@
 #include "core/text.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <sstream>
 
 namespace tutti {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Headers that Tutti gives to kernels in every language, as text.
+constexpr std::pair<std::string_view, std::string_view> ownHeaders[] = {{
+                                                                            "<tutti/pipe.h>",
+#include "pipe.text"
+                                                                        },
+                                                                        {
+                                                                            "<tutti/workgroups.h>",
+#include "workgroups.text"
+                                                                        }};
+
+/// Puts each in place of a line that includes it. `file` is quoted.
+void expandOwnHeaders(std::string& source, const std::string& file) {
+    if (source.find("<tutti/") == source.npos) {
+        return;
+    }
+    std::istringstream lines(std::exchange(source, {}));
+    int number = 0;
+    for (std::string line; std::getline(lines, line); source += line + "\n") {
+        std::string tight = line;
+        std::erase_if(tight, [](unsigned char letter) { return std::isspace(letter) != 0; });
+        ++number;
+        for (const auto& [name, text] : ownHeaders) {
+            if (tight.starts_with(std::string("#include").append(name))) {
+                line = fmt::format("#line 1 \"{}\"\n{}#line {} {}\n{}", name, text, number, file,
+                                   line.substr(line.find('>') + 1));
+            }
+        }
+    }
+}
 
 bool looksLikeSource(std::string_view name) {
     const std::string extension = Path(name).extension();
@@ -81,7 +112,9 @@ std::string sourceWithoutDefines(const KernelSpec& spec) {
     std::vector<std::string> names;
     std::ranges::transform(spec.defines, std::back_inserter(names), &NamedValue::name);
     blankDefinitions(text, names);
-    return "#line 1 " + dumpJson(spec.file) + "\n" + text + "\n";
+    const std::string file = dumpJson(spec.file);
+    expandOwnHeaders(text, file);
+    return "#line 1 " + file + "\n" + text + "\n";
 }
 
 SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std::vector<std::string>& options)
@@ -101,7 +134,7 @@ SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std:
         const std::string name = path.lexically_relative(folder_);
         all += (name.starts_with("..") ? path.filename().string() : name) + '\n' + entry.hash + '\n';
     }
-    hash_ = contentHash(all);
+    hash_ = contentHash(all + ownHashes_);
 }
 
 /// Notes the include folders, and returns the names of files that the options may bring in.
@@ -129,6 +162,9 @@ void SourceFiles::add(const Path& file, std::vector<Path>& pending) {
     const auto modified = fs::last_write_time(file, ignored);
     const std::string text = readFile(file, maxSourceBytes);
     entries_[file] = {contentHash(text), modified};
+    for (const auto& [name, header] : ownHeaders) {
+        ownHashes_ += text.find(name) != text.npos ? contentHash(header) : "";
+    }
     for (const std::string& name : mentionedNames(text)) {
         findHeader(name, file.parent_path(), pending);
     }

@@ -18,7 +18,8 @@ std::string readSource(const KernelSpec& spec);
 /// Blanks each #define of one of `names` that stands outside any #if, since it would undo the tuning. Returns the
 /// names and lines of those.
 std::map<std::string, int> blankDefinitions(std::string& source, const std::vector<std::string>& names);
-/// The source alone, with its definitions of the spec's defines blanked, under its own name and line numbers.
+/// The source alone, with its definitions of the spec's defines blanked and Tutti's own headers filled in,
+/// under its own name and line numbers.
 std::string sourceWithoutDefines(const KernelSpec& spec);
 
 /// Headers are found by reading the text, whatever #if says, so this may hold more than a compiler would read.
@@ -49,6 +50,7 @@ private:
     Path folder_;
     std::vector<Path> searchFolders_;
     std::map<Path, Entry> entries_;
+    std::string ownHashes_; ///< Of Tutti's headers.
     std::string hash_;
 };
 

@@ -118,7 +118,9 @@ PluginParameter parameterOf(const Json& json) {
 } // namespace
 
 const char* nameOf(PolicyKind kind) {
-    return kind == PolicyKind::Device ? policy::DevicePolicy::kind : policy::VariantPolicy::kind;
+    return kind == PolicyKind::Device    ? policy::DevicePolicy::kind
+           : kind == PolicyKind::Variant ? policy::VariantPolicy::kind
+                                         : policy::PartitionPolicy::kind;
 }
 
 Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metadata) {
@@ -126,10 +128,12 @@ Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metad
         Plugin plugin{absolute(file), form, metadata.at("name"), metadata.value("description", "")};
         plugin.metadata = metadata;
         const std::string kind = metadata.value("kind", nameOf(PolicyKind::Device));
-        plugin.kind = kind == nameOf(PolicyKind::Device) ? PolicyKind::Device : PolicyKind::Variant;
+        for (const PolicyKind other : {PolicyKind::Variant, PolicyKind::Partition}) {
+            plugin.kind = kind == nameOf(other) ? other : plugin.kind;
+        }
         if (kind != nameOf(plugin.kind) || !isPlainName(plugin.name)) {
             throw std::invalid_argument(
-                R"(its "kind" must be device or variant, and its "name" of letters, digits, _ and -)");
+                R"(its "kind" must be device, variant or partition, and its "name" of letters, digits, _ and -)");
         }
         for (const Json& parameter : metadata.value("parameters", Json::array())) {
             plugin.parameters.push_back(parameterOf(parameter));

@@ -10,9 +10,9 @@
 
 namespace tutti {
 
-enum class PolicyKind { Device, Variant };
+enum class PolicyKind { Device, Variant, Partition };
 
-/// "device" or "variant".
+/// "device", "variant" or "partition".
 const char* nameOf(PolicyKind kind);
 
 struct PluginParameter {

@@ -1,26 +1,42 @@
 #include "project/examples.h"
 
+#include "project/scenario/scenario_file.h"
+
 #include <algorithm>
 
 namespace tutti {
 
 namespace fs = std::filesystem;
 
-std::vector<Project> exampleProjects() {
+namespace {
+
+template <typename Load>
+auto examplesIn(const char* folder, Load load) {
     const Path programs = fs::read_symlink("/proc/self/exe").parent_path();
-    std::vector<Project> examples;
+    std::vector<std::invoke_result_t<Load, Path>> examples;
     for (const char* place : {"../../projects", "../share/tutti/projects"}) {
         std::error_code absent;
-        for (const fs::directory_entry& entry : fs::directory_iterator((programs / place).lexically_normal(), absent)) {
+        for (const fs::directory_entry& entry :
+             fs::directory_iterator((programs / place / folder).lexically_normal(), absent)) {
             try {
-                examples.push_back(Project::load(entry.path()));
+                examples.push_back(load(entry.path()));
             } catch (const Error&) {
-                continue; // Not a project, or one that the user is halfway through changing.
+                continue; // Not an example, or one that the user is halfway through changing.
             }
         }
     }
-    std::ranges::sort(examples, {}, &Project::name);
+    std::ranges::sort(examples, {}, [](const auto& example) { return example.name; });
     return examples;
+}
+
+} // namespace
+
+std::vector<Project> exampleProjects() {
+    return examplesIn("", Project::load);
+}
+
+std::vector<partition::Scenario> exampleScenarios() {
+    return examplesIn("scenarios", [](const Path& file) { return parseScenario(readScenarioText(file), file); });
 }
 
 Path copyProject(const Project& project, const Path& folder) {

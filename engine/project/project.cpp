@@ -80,6 +80,9 @@ Project Project::parse(const std::string& text, const Path& file) {
     if (root.has("ConfigurationSpace")) {
         return t1::readProject(root, file);
     }
+    if (root.has("gpu") && root.has("kernels")) {
+        root.refuse("this is a scenario, which `tutti simulate` takes, and not a project");
+    }
     root.refuse(
         R"(this is not a Tutti project, which has the key "tutti", nor a T1 file, which has "ConfigurationSpace", )"
         R"(nor an IRIS graph, which has "iris-graph")");

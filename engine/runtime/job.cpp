@@ -1,6 +1,7 @@
 #include "runtime/job.h"
 
 #include "core/text.h"
+#include "runtime/kernels/side_by_side.h"
 #include "runtime/memory/memory_state.h"
 
 #include <fmt/format.h>
@@ -8,7 +9,7 @@
 namespace tutti::tasks {
 namespace {
 
-void checkOwnership(const Machine& machine, const TaskDraft& task) {
+void checkSteps(const Machine& machine, const TaskDraft& task) {
     for (const Step& step : task.steps) {
         const auto foreign = [&](const runtime::Argument& argument) {
             const MemoryState* memory = Inside::state(argument.memory);
@@ -17,6 +18,9 @@ void checkOwnership(const Machine& machine, const TaskDraft& task) {
         if ((step.kernel && step.kernel->machine.get() != &machine) || std::ranges::any_of(step.arguments, foreign)) {
             throw Error::badInput(
                 fmt::format("task '{}' uses memory or a kernel that this runtime did not make", task.title()));
+        }
+        if (!step.sides.empty() || std::ranges::any_of(step.arguments, &runtime::Argument::isPipe)) {
+            checkSides(machine, step);
         }
     }
 }
@@ -57,7 +61,7 @@ profiling::Operation operationOf(const TaskDraft& task) {
 
 Job::Job(Machine& machine, std::shared_ptr<const TaskDraft> draft, DeviceMask allowed)
     : machine(machine), task(std::move(draft)), allowed(allowed & machine.all()), options_(task->steps.size()) {
-    checkOwnership(machine, *task);
+    checkSteps(machine, *task);
     firstKernel = task->firstKernel() != nullptr ? task->firstKernel() - task->steps.data() : task->steps.size();
     for (DeviceMask rest = this->allowed; rest != 0; rest &= rest - 1) {
         Station& station = *machine.stations[firstOf(rest)];

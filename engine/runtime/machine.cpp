@@ -15,7 +15,9 @@ std::vector<std::string> namesIn(const std::string& list) {
     std::istringstream stream(lowerCase(list));
     for (std::string name; std::getline(stream, name, ',');) {
         name = trimmed(name);
-        if (name.find(':') != std::string::npos) {
+        if (const auto request = DivisionRequest::parse(name)) {
+            name = request->device;
+        } else if (name.find(':') != std::string::npos) {
             name = DeviceId::parse(name).text();
         }
         std::vector<std::string> known{"all", "cpu", "gpu", "accelerator"};
@@ -30,7 +32,22 @@ std::vector<std::string> namesIn(const std::string& list) {
 }
 
 bool hasName(const DeviceInfo& device, const std::string& name) {
-    return name == "all" || name == device.id || name == device.backend || name == nameOf(device.type);
+    return name == "all" || name == device.id.substr(0, device.id.find('.')) || name == device.id ||
+           name == device.backend || name == nameOf(device.type);
+}
+
+void divideAsAsked(std::vector<DeviceInfo>& devices, const std::string& names) {
+    std::istringstream stream(names);
+    for (std::string name; std::getline(stream, name, ',');) {
+        if (const auto request = DivisionRequest::parse(name)) {
+            const auto whole = std::ranges::find(devices, request->device, &DeviceInfo::id);
+            if (whole == devices.end()) {
+                throw Error::badInput(fmt::format("{} is divided twice; give all its parts at once", request->device));
+            }
+            const std::vector<DeviceInfo> parts = partsOf(*whole, request->counts);
+            devices.insert(devices.erase(whole), parts.begin(), parts.end());
+        }
+    }
 }
 
 std::size_t sizeClassOf(std::size_t bytes) {
@@ -51,6 +68,21 @@ std::vector<std::size_t> devicesIn(DeviceMask mask) {
     return devices;
 }
 
+std::unique_ptr<Device> DividedDevice::open(const DeviceInfo& part) {
+    const std::scoped_lock lock(mutex_);
+    const DeviceId id = DeviceId::parse(part.id);
+    if (!division_) {
+        whole_ = openDevice(part);
+        division_ = whole_->divide(part.division);
+    }
+    if (division_->granted != part.division) {
+        throw Error::failure(fmt::format("the driver grants parts of {0} compute units, not {1}; ask for {2}/{0}",
+                                         fmt::format("{}", fmt::join(division_->granted, "+")),
+                                         fmt::join(part.division, "+"), id.whole()));
+    }
+    return division_->open(*id.part);
+}
+
 Station::Station(Machine& machine, DeviceInfo info, std::size_t index, std::size_t lanes, std::uint64_t memoryLimit)
     : machine(machine), info(std::move(info)), index(index), lanes(lanes),
       identity(fmt::format("{}, {}, {}, {} units", this->info.backend, this->info.name, this->info.driver,
@@ -65,7 +97,7 @@ Station::~Station() = default;
 
 Device& Station::device() {
     std::call_once(opening_, [this] {
-        device_ = openDevice(info);
+        device_ = parent ? parent->open(info) : openDevice(info);
         device_->waitBusily();
     });
     device_->attach();
@@ -108,11 +140,16 @@ Machine::Machine(const std::vector<DeviceInfo>& devices, const runtime::Options&
     const auto others = std::ranges::count_if(devices, [](const auto& other) { return other.type != DeviceType::Cpu; });
     for (const DeviceInfo& info : devices) {
         const bool host = info.backend == "openmp";
-        const auto spare = static_cast<std::size_t>(std::max<std::int64_t>(info.limits.computeUnits - others, 1));
+        const auto spare = static_cast<std::size_t>(
+            std::max<std::int64_t>(info.limits.computeUnits - (info.division.empty() ? others : 0), 1));
         const std::size_t workers = !host ? 1 : options.cpuWorkers > 0 ? options.cpuWorkers : spare;
         stations.push_back(
             std::make_unique<Station>(*this, info, stations.size(), info.type == DeviceType::Cpu ? workers : 2,
                                       options.memoryLimit > 0 ? options.memoryLimit : info.memoryBytes / 10 * 9));
+        if (!info.division.empty()) {
+            stations.back()->parent =
+                info.id.ends_with(".0") ? std::make_shared<DividedDevice>() : stations.end()[-2]->parent;
+        }
         facts.push_back({info.id, info.backend, info.name, static_cast<policy::DeviceType>(info.type),
                          info.limits.computeUnits, info.memoryBytes, workers});
     }
@@ -160,6 +197,7 @@ std::vector<DeviceInfo> chooseDevices(std::vector<DeviceInfo> present, const std
         });
     });
     std::ranges::stable_partition(present, [](const DeviceInfo& device) { return device.type != DeviceType::Cpu; });
+    divideAsAsked(present, names);
     return present;
 }
 

@@ -1,7 +1,7 @@
 // The devices of one runtime, and what it shares with the memory and kernels that may outlive it.
 #pragma once
 
-#include "device/device.h"
+#include "device/division.h"
 #include "runtime/history.h"
 #include "runtime/memory/device_memory.h"
 
@@ -25,7 +25,18 @@ std::vector<std::size_t> devicesIn(DeviceMask mask);
 
 enum class Direction : std::uint8_t { ToDevice, ToHost };
 
-/// A device, which is opened when it is first needed.
+/// What the parts of one device share. It is divided once, when the first of them is needed.
+class DividedDevice {
+public:
+    std::unique_ptr<Device> open(const DeviceInfo& part);
+
+private:
+    std::mutex mutex_;
+    std::unique_ptr<Device> whole_;
+    std::unique_ptr<Division> division_;
+};
+
+/// A device or a part of one, which is opened when it is first needed.
 class Station {
 public:
     Station(Machine& machine, DeviceInfo info, std::size_t index, std::size_t lanes, std::uint64_t memoryLimit);
@@ -50,6 +61,8 @@ public:
     const profiling::DeviceId profiled;
     /// Held while a kernel runs, except on the host.
     std::mutex computing;
+    /// Null unless it is a part.
+    std::shared_ptr<DividedDevice> parent;
 
 private:
     Timing& copiesOf(std::size_t sizeClass);
@@ -84,9 +97,11 @@ public:
     std::vector<policy::Device> facts;
 };
 
-/// Whether one of the names, which commas divide, is the device's id, back end or type.
+/// Whether one of the names, which commas divide, is the device's id, back end or type. A part also has
+/// its whole device's id.
 bool isNamedBy(const DeviceInfo& device, const std::string& names);
-/// Those that `names` asks for, GPUs first. With no names, all but a second way to a CUDA device through HIP.
+/// Those that `names` asks for, GPUs first. With no names, all but a second way to a CUDA device through HIP. A
+/// device that it divides gives way to its parts.
 std::vector<DeviceInfo> chooseDevices(std::vector<DeviceInfo> present, const std::string& names);
 /// Loads the drivers into this process.
 std::vector<DeviceInfo> presentDevices();

@@ -1,5 +1,5 @@
 // The public classes that describe work, before any runtime has it.
-#include "runtime/kernels/kernel_state.h"
+#include "runtime/kernels/side_by_side.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -38,6 +38,14 @@ Memory Memory::part(std::size_t offset, std::size_t size) const {
     return result;
 }
 
+Argument readEnd(const Pipe& pipe) {
+    return tasks::pipeArgument(Argument::Kind::ReadEnd, pipe);
+}
+
+Argument writeEnd(const Pipe& pipe) {
+    return tasks::pipeArgument(Argument::Kind::WriteEnd, pipe);
+}
+
 Range::Range(std::initializer_list<std::size_t> sizes) : dimensions(std::max<std::size_t>(sizes.size(), 1)) {
     if (sizes.size() > global.size()) {
         throw Error::badInput("a range has at most three dimensions");
@@ -63,6 +71,19 @@ Task& Task::kernel(const Kernel& kernel, const Range& range, std::vector<Argumen
         throw Error::badInput("a task's kernel must come from Runtime::kernel()");
     }
     edit().steps.push_back({Step::Kind::Kernel, std::move(arguments), tasks::Inside::state(kernel), range});
+    return *this;
+}
+
+Task& Task::beside(std::string part, const Kernel& kernel, const Range& range, std::vector<Argument> arguments) {
+    if (draft_->steps.empty() || !draft_->steps.back().kernel) {
+        throw Error::badInput("beside() must follow a kernel");
+    }
+    this->kernel(kernel, range, std::move(arguments));
+    std::vector<Step>& steps = edit().steps;
+    Step side = std::move(steps.back());
+    steps.pop_back();
+    side.part = std::move(part);
+    steps.back() = tasks::joinedWith(steps.back(), side);
     return *this;
 }
 

@@ -17,6 +17,9 @@ struct Step {
     runtime::Range range;
     runtime::HostFunction function; ///< With none, a host step only brings its memory to the host.
     void* bytes = nullptr;          ///< The program's, in an upload or download. Null for the memory's origin.
+    /// The kernels that run side by side as this one, which has all their arguments in turn.
+    std::vector<Step> sides;
+    std::string part; ///< Where a side runs. The first runs where the task does.
 };
 
 struct TaskDraft {

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "device/backends.h"
+#include "device/division.h"
 #include "tune/measurer.h"
 
 #include <algorithm>
@@ -35,6 +36,18 @@ Discovery discoverDevices(const std::stop_token& stop) {
 DeviceInfo findDevice(const std::string& id, const std::stop_token& stop) {
     Arbiter arbiter;
     return Measurer(id, "/", arbiter, stop).device();
+}
+
+std::vector<DeviceInfo> discoverParts(const std::string& text) {
+    const auto request = DivisionRequest::parse(text.find('/') == text.npos ? text + "/" : text);
+    const DeviceInfo device = findDevice(request->device);
+    try {
+        return partsOf(device, Worker("/", {}).ask({{"do", "divide"},
+                                                    {"device", toJson(device)},
+                                                    {"counts", unitsGranted(device, request->counts)}}));
+    } catch (const WorkerLost& lost) {
+        throw Error::failure("the driver " + lost.cause + " " + lost.output);
+    }
 }
 
 } // namespace tutti

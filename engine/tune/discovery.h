@@ -23,4 +23,7 @@ Discovery discoverDevices(const std::stop_token& stop = {});
 /// Refuses an id that names no device, and says why.
 DeviceInfo findDevice(const std::string& id, const std::stop_token& stop = {});
 
+/// Really divides a device as a text such as "cuda:0/30+100" asks, and describes the parts that its driver grants.
+std::vector<DeviceInfo> discoverParts(const std::string& text);
+
 } // namespace tutti

@@ -3,6 +3,7 @@
 #include "device/backends.h"
 #include "device/clocks.h"
 #include "device/conformance.h"
+#include "device/division.h"
 #include "device/program.h"
 #include "tune/worker.h"
 #include "tune/workload.h"
@@ -63,7 +64,8 @@ private:
             {"start", &Server::start},      {"list", &Server::list},         {"describe", &Server::describe},
             {"compile", &Server::compile},  {"prepare", &Server::prepare},   {"reference", &Server::reference},
             {"verify", &Server::verify},    {"sample", &Server::sample},     {"finish", &Server::finishCompiling},
-            {"selftest", &Server::runCase}, {"assembly", &Server::assembly}, {"save_expected", &Server::saveExpected}};
+            {"selftest", &Server::runCase}, {"assembly", &Server::assembly}, {"save_expected", &Server::saveExpected},
+            {"divide", &Server::divide}};
         try {
             journal_.setKept(request.value("journal", false));
             const auto handler = handlers.find(request.at("do"));
@@ -109,6 +111,11 @@ private:
     }
 
     Json describe(const Json& request) { return toJson(describeDevice(request.at("id"))); }
+
+    Json divide(const Json& request) {
+        const std::unique_ptr<Device> device = openDevice(deviceInfoFromJson(request.at("device")));
+        return device->divide(request.at("counts").get<std::vector<std::int64_t>>())->granted;
+    }
 
     Json runCase(const Json& request) {
         const DeviceInfo device = deviceInfoFromJson(request.at("device"));

@@ -56,8 +56,9 @@ std::string show(long double value, ElementType type) {
 
 } // namespace
 
-Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache, Journal& journal)
-    : journal_(journal), specs_(std::move(arguments)), device_(openDevice(info)),
+Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache, Journal& journal,
+                   std::shared_ptr<Device> device)
+    : journal_(journal), specs_(std::move(arguments)), device_(device ? std::move(device) : openDevice(info)),
       comparer_(info.type == DeviceType::Cpu ? Comparer() : Comparer(*device_, info)), flushCache_(flushCache) {
     for (const ArgumentSpec& spec : specs_) {
         if (!spec.isBuffer()) {
@@ -81,9 +82,9 @@ const Workload::Slot& Workload::slotOf(std::size_t argument) const {
     return *std::ranges::find(slots_, &specs_.at(argument), &Slot::spec);
 }
 
-void Workload::load(const Binary& binary, Launch launch) {
+void Workload::load(const Binary& binary, Launch launch, Device& part, const std::vector<Argument>& more) {
     kernel_.reset();
-    kernel_ = device_->load(binary);
+    kernel_ = part.load(binary);
     launch_ = std::move(launch);
     arguments_.clear();
     for (std::size_t place = 0; place < specs_.size(); ++place) {
@@ -96,6 +97,7 @@ void Workload::load(const Binary& binary, Launch launch) {
             arguments_.push_back(spec.isBuffer() ? slotOf(place).data : argumentOf(value));
         }
     }
+    arguments_.insert(arguments_.end(), more.begin(), more.end());
 }
 
 std::unique_ptr<Buffer> Workload::allocate(std::size_t bytes) {
@@ -172,7 +174,7 @@ Nanoseconds Workload::run() {
     if (flushCache_) {
         flushCaches();
     }
-    return launch({});
+    return launch();
 }
 
 Nanoseconds Workload::launch(const std::string& name) {

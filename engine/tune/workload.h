@@ -14,12 +14,17 @@ struct Verdict {
 
 class Workload {
 public:
-    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache, Journal& journal);
+    /// Unless it is given the device, it opens it.
+    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache, Journal& journal,
+             std::shared_ptr<Device> device = nullptr);
 
     Device& device() { return *device_; }
 
     /// Makes this the kernel that is run, and fills its symbols.
-    void load(const Binary& binary, Launch launch);
+    void load(const Binary& binary, Launch launch) { load(binary, std::move(launch), *device_, {}); }
+    /// On a part of the device, and with `more` after its own arguments.
+    void load(const Binary& binary, Launch launch, Device& part, const std::vector<Argument>& more);
+    void unload() { kernel_.reset(); }
     /// Runs it, and keeps its outputs as the right answer wherever that is not given.
     void adoptAsReference();
     void saveExpected(std::size_t argument, const std::string& path) const;
@@ -28,6 +33,9 @@ public:
     void reset();
     /// Restores the read-write buffers and perhaps flushes the caches, untimed, and runs the kernel.
     Nanoseconds run();
+    /// These restore nothing.
+    Nanoseconds launch(const std::string& name = {});
+    bool runWorkgroups(const Kernel::NextWorkgroup& next) { return kernel_->runWorkgroups(arguments_, next); }
 
     /// Looks for writes outside the buffers or to read-only ones, and for wrong outputs.
     Verdict check();
@@ -53,7 +61,6 @@ private:
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes);
     Copy upload(std::span<const std::byte> bytes);
-    Nanoseconds launch(const std::string& name);
     static void restore(Slot& slot);
     static void writeGuards(Slot& slot);
     std::optional<std::string> overrun(Slot& slot);
@@ -64,7 +71,7 @@ private:
 
     Journal& journal_;
     std::vector<ArgumentSpec> specs_;
-    std::unique_ptr<Device> device_;
+    std::shared_ptr<Device> device_;
     Comparer comparer_;
     std::vector<Slot> slots_;
     bool flushCache_;

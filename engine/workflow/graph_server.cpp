@@ -4,6 +4,7 @@
 #include "workflow/comparison.h"
 #include "workflow/graph_data.h"
 #include "workflow/graph_kernels.h"
+#include "workflow/graph_session.h"
 #include "workflow/random_graphs.h"
 #include "workflow/run_board.h"
 
@@ -13,10 +14,6 @@ namespace tutti {
 namespace {
 
 using namespace std::chrono_literals;
-
-Plugin pluginFrom(const Json& json) {
-    return pluginFromMetadata(json.at("file").get<std::string>(), json.at("form"), json.at("metadata"));
-}
 
 GraphPlan planFrom(const Json& request) {
     std::vector<Setting> settings;
@@ -42,7 +39,7 @@ public:
                                        .history = request.at("history").get<std::string>()}),
           kernels_(loadGraphKernels(plan_, request.at("kernels"), core_)), data_(plan_, core_) {
         for (const Json& plugin : request.at("plugins")) {
-            core_.policies.add(pluginFrom(plugin));
+            core_.policies.add(pluginFromJson(plugin));
         }
         core_.policies.watch = [&head = board_.head()](const char* name) {
             if (*name != '\0') {
@@ -223,7 +220,7 @@ Json answerGraphRequest(const Json& request) {
     }
     try {
         if (request.at("do") == "try_plugin") {
-            const Plugin plugin = pluginFrom(request.at("plugin"));
+            const Plugin plugin = pluginFromJson(request.at("plugin"));
             loadPolicy(plugin, parametersIn(plugin.name, plugin), {});
             return Json::object();
         }

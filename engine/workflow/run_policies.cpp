@@ -1,5 +1,6 @@
 // Which policies a run names, and the plugins that hold them.
 #include "core/text.h"
+#include "partition/layout.h"
 #include "project/graph/graph_spec.h"
 #include "runtime/policies/registry.h"
 #include "workflow/graph_session.h"
@@ -55,13 +56,13 @@ std::optional<Plugin> offeredPlugin(const GraphPlan& plan, const Mention& mentio
     return std::nullopt;
 }
 
+} // namespace
+
 std::string consentFor(const Plugin& plugin) {
     return fmt::format("policy '{0}' is in a plugin, which is loaded only with your consent: give --plugin {1}, or run "
                        "`tutti plugins --add {1}`",
                        plugin.name, plugin.file.string());
 }
-
-} // namespace
 
 RunPolicies resolvePolicies(const GraphPlan& plan, const RunRequest& request, const RunListener& listener) {
     RunPolicies resolved;
@@ -146,6 +147,9 @@ Plugin checkPlugin(const Path& file, const std::stop_token& stop) {
     Plugin plugin = describePlugin(isPolicySource(file) ? buildPlugin(file, stop) : file);
     try {
         tasks::checkNewPolicyName(plugin.name);
+        if (plugin.kind == PolicyKind::Partition && partition::isBuiltIn(lowerCase(plugin.name))) {
+            throw Error::badInput(fmt::format("the name '{}' belongs to one of Tutti's own policies", plugin.name));
+        }
         throwRefusal(Worker("/", stop, Worker::Purpose::Graphs)
                          .ask({{"do", "try_plugin"}, {"plugin", toJson(plugin)}}, std::chrono::seconds(10)));
     } catch (const WorkerLost& lost) {

@@ -229,7 +229,8 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
 }
 
 void GraphView::dragEnterEvent(QDragEnterEvent* event) {
-    event->setAccepted(scene_ && ChosenPolicy::in(*event->mimeData()));
+    const auto policy = ChosenPolicy::in(*event->mimeData());
+    event->setAccepted(scene_ && policy && policy->kind != PolicyKind::Partition);
 }
 
 void GraphView::dragMoveEvent(QDragMoveEvent* event) {

@@ -11,7 +11,7 @@ namespace tutti {
 
 class PolicyBox : public ElidedComboBox {
 public:
-    /// `none` is the title of the empty choice.
+    /// `none` is the title of the empty choice, if there is one.
     PolicyBox(const PolicyCatalogue& catalogue, PolicyKind kind, QString none)
         : catalogue_(catalogue), kind_(kind), none_(std::move(none)) {
         setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
@@ -26,7 +26,9 @@ public:
 
     void setPolicy(const std::string& text) {
         clear();
-        addItem(none_, QString(""));
+        if (!none_.isEmpty()) {
+            addItem(none_, QString(""));
+        }
         for (const std::string& known : catalogue_.textsOf(kind_)) {
             addItem(toQt(known), toQt(known));
         }

@@ -31,6 +31,14 @@ void ReportJob::startOnGraph(const GraphRuns& runs, const QString& output) {
     });
 }
 
+void ReportJob::startOnScenario(const Path& file, const std::string& text, const QString& output) {
+    start(output, [file, text](const Path& report, const std::stop_token& stop) {
+        const TemporaryFolder scratch;
+        saveFile(scratch.path() / "text", text);
+        writeReport(report, {"scenario", file, scratch.path() / "text"}, stop);
+    });
+}
+
 void ReportJob::start(const QString& output, const std::function<void(const Path&, const std::stop_token&)>& write) {
     const std::stop_token stop = stop_.emplace().get_token();
     const auto end = [this, stop] {

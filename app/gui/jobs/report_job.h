@@ -17,6 +17,8 @@ public:
                       const Path& baseline, const QString& output);
     /// It needs only the plan.
     void startOnGraph(const GraphRuns& runs, const QString& output);
+    /// As if `file` held the text.
+    void startOnScenario(const Path& file, const std::string& text, const QString& output);
     /// Closing the window does not cancel it: the user asked for it, and may quit straight afterwards.
     void cancel();
 

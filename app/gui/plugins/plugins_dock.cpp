@@ -110,11 +110,23 @@ void PluginsDock::setTargets(bool graph, bool task) {
     showButtons();
 }
 
+void PluginsDock::setForScenario(bool forScenario) {
+    if (std::exchange(forScenario_, forScenario) != forScenario) {
+        toGraph_->setText(forScenario ? tr("To Scenario") : tr("To Graph"));
+        toGraph_->setToolTip(forScenario ? tr("Make it the scenario's policy") : tr("Make it the graph's policy"));
+        fill();
+    }
+}
+
 void PluginsDock::fill() {
     const std::string before = current() != nullptr ? current()->name : "";
     list_->clear();
     QString group;
     for (const PolicyEntry& entry : catalogue_.entries()) {
+        // What the user has installed is always listed, so that it can be seen to have arrived.
+        if ((entry.chosen.kind == PolicyKind::Partition) != forScenario_ && !(entry.plugin && entry.usable)) {
+            continue;
+        }
         if (std::exchange(group, groupOf(entry)) != groupOf(entry)) {
             auto* heading = new QListWidgetItem(group, list_);
             QFont bold = font();
@@ -122,9 +134,9 @@ void PluginsDock::fill() {
             heading->setFont(bold);
             heading->setFlags(Qt::NoItemFlags);
         }
-        const bool variant = entry.chosen.kind == PolicyKind::Variant;
-        auto* item =
-            new QListWidgetItem("  " + (variant ? tr("%1 (variants)").arg(toQt(entry.name)) : toQt(entry.name)), list_);
+        const bool usual = entry.chosen.kind == (forScenario_ ? PolicyKind::Partition : PolicyKind::Device);
+        auto* item = new QListWidgetItem(
+            "  " + toQt(entry.name) + (usual ? "" : tr(" (%1s)").arg(nameOf(entry.chosen.kind))), list_);
         item->setData(Qt::UserRole, toQt(entry.name));
         item->setToolTip(literalHtml(toQt(entry.description)));
         item->setFlags(item->flags().setFlag(Qt::ItemIsDragEnabled, entry.usable));
@@ -146,11 +158,11 @@ void PluginsDock::showCurrent() {
     auto* body = new QWidget;
     auto* layout = new QVBoxLayout(body);
     layout->setContentsMargins(6, 4, 6, 4);
-    QLabel* description = makeLabel(
-        entry != nullptr
-            ? toQt(entry->description)
-            : tr("Drag a policy onto a task or the graph. Drop a plugin, or its .cpp, on the window to add it."),
-        TextStyle::Muted);
+    QLabel* description =
+        makeLabel(entry != nullptr ? toQt(entry->description)
+                                   : tr("Drag a policy onto %1. Drop a plugin, or its .cpp, on the window to add it.")
+                                         .arg(forScenario_ ? tr("the page") : tr("a task or the graph")),
+                  TextStyle::Muted);
     description->setWordWrap(true);
     layout->addWidget(description);
     if (entry != nullptr && entry->plugin) {
@@ -174,8 +186,9 @@ void PluginsDock::showButtons() {
     cancel_->setVisible(catalogue_.checking());
     install_->setVisible(offered && !catalogue_.checking());
     for (const auto& [button, hasTarget] : {std::pair(toGraph_, hasGraph_), {toTask_, hasTask_}}) {
-        button->setVisible(!offered && !catalogue_.checking());
-        button->setEnabled(entry != nullptr && hasTarget);
+        button->setVisible(!offered && !catalogue_.checking() && (button != toTask_ || !forScenario_));
+        button->setEnabled(entry != nullptr && hasTarget &&
+                           (entry->chosen.kind == PolicyKind::Partition) == forScenario_);
     }
     remove_->setEnabled(entry != nullptr && entry->usable && entry->plugin);
 }

@@ -1,4 +1,4 @@
-// The policies, to drag onto a task or the graph, and the chosen one's description and parameters.
+// The policies, to drag onto a task, the graph or a scenario, and the chosen one's description and parameters.
 #pragma once
 
 #include "gui/plugins/policy_catalogue.h"
@@ -21,6 +21,8 @@ public:
     QList<QAction*> fileActions() const { return {add_, new_}; }
     /// What the buttons can assign to.
     void setTargets(bool graph, bool task);
+    /// Then it lists partition policies, and the first target is the scenario.
+    void setForScenario(bool forScenario);
 
 signals:
     void assigned(const tutti::ChosenPolicy& policy, bool toTask);
@@ -40,6 +42,7 @@ private:
     PolicyCatalogue& catalogue_;
     bool hasGraph_ = false;
     bool hasTask_ = false;
+    bool forScenario_ = false;
     QAction* add_;
     QAction* new_;
     QAction* remove_;

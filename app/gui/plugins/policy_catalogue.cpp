@@ -1,5 +1,6 @@
 #include "gui/plugins/policy_catalogue.h"
 
+#include "partition/layout.h"
 #include "plots/qt_text.h"
 #include "runtime/policies/registry.h"
 #include "workflow/run_graph.h"
@@ -50,13 +51,16 @@ std::vector<PolicyEntry> allPolicies(std::vector<Warning>& warnings) {
     }
     entries.push_back({"cpu", "The first CPU to be free.", {"cpu"}});
     entries.push_back({"gpu", "The first GPU to be free.", {"gpu"}});
+    for (const partition::BuiltInPolicy& policy : partition::builtInPolicies()) {
+        entries.push_back({policy.name, policy.description, {policy.name, PolicyKind::Partition}});
+    }
     return entries;
 }
 
 } // namespace
 
 std::optional<ChosenPolicy> ChosenPolicy::in(const QMimeData& data) {
-    for (const PolicyKind kind : {PolicyKind::Device, PolicyKind::Variant}) {
+    for (const PolicyKind kind : {PolicyKind::Device, PolicyKind::Variant, PolicyKind::Partition}) {
         if (data.hasFormat(mimeTypeOf(kind))) {
             return ChosenPolicy{data.data(mimeTypeOf(kind)).toStdString(), kind};
         }

@@ -25,10 +25,12 @@ ProgressStrip::ProgressStrip(QWidget* parent)
         bar_->setValue(static_cast<int>(100 * share));
         show();
     });
-    connect(cancel, &QPushButton::clicked, this, [this] {
-        job_.cancel();
-        end();
-    });
+    connect(cancel, &QPushButton::clicked, this, &ProgressStrip::cancel);
+}
+
+void ProgressStrip::cancel() {
+    job_.cancel();
+    end();
 }
 
 void ProgressStrip::begin(const QString& title) {

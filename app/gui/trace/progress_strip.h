@@ -1,4 +1,4 @@
-// Runs one long job of the Trace page at a time, with a bar and a Cancel button that show only meanwhile.
+// Runs one long job at a time, with a bar and a Cancel button that show only meanwhile.
 #pragma once
 
 #include "gui/jobs/latest_job.h"
@@ -20,6 +20,7 @@ public:
     explicit ProgressStrip(QWidget* parent = nullptr);
 
     bool running() const { return job_.running(); }
+    void cancel();
 
     /// `work` takes a stop token, and a function to tell its progress from 0 to 1.
     template <typename Work, typename Done>

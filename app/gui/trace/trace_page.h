@@ -31,6 +31,8 @@ public:
     void open(const Path& file);
     /// A trace that is in no file, such as a sweep's. If a file is open, that stays, and a button leads to this one.
     void offer(const QString& title, const std::shared_ptr<const trace::Trace>& trace);
+    /// Likewise, in place of any file.
+    void showTrace(const QString& title, std::shared_ptr<const trace::Trace> trace);
     void compareWith(const Path& baseline);
 
     std::shared_ptr<const trace::Trace> trace() const;
@@ -50,7 +52,6 @@ private:
     QWidget* makeBar();
     QWidget* makeContent();
     void read(const Path& file, trace::Unit unit);
-    void showTrace(const QString& title, std::shared_ptr<const trace::Trace> trace);
     void analyse();
     void highlightPath();
     void measureRange();

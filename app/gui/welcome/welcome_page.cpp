@@ -3,6 +3,7 @@
 #include "gui/widgets/labels.h"
 #include "gui/widgets/theme.h"
 #include "plots/qt_text.h"
+#include "project/examples.h"
 
 #include <QtWidgets>
 #include <memory>
@@ -72,6 +73,14 @@ WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QActi
     graphs->addWidget(
         makeLabel(examples.empty() ? tr("No examples are installed.") : tr("Open an example, then press Run."),
                   TextStyle::Muted));
+    QVBoxLayout* scenarios = addColumn(columns, tr("GPU sharing"), 4);
+    for (const partition::Scenario& example : exampleScenarios()) {
+        auto* topic = new ElidedLabel(TextStyle::Muted);
+        topic->setText(toQt(example.description).section(':', 0, 0));
+        QWidget* card = makeCard(toQt(example.name), topic, toQt(example.file));
+        card->setToolTip(literalHtml(toQt(example.description)));
+        scenarios->addWidget(card);
+    }
     recent_ = addColumn(columns, tr("Recent"), 3);
     showRecent();
 

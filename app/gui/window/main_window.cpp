@@ -5,6 +5,7 @@
 #include "gui/docks/problems_dock.h"
 #include "gui/editor/editor_tabs.h"
 #include "gui/graph/graph_page.h"
+#include "gui/partition/partition_page.h"
 #include "gui/plugins/plugins_dock.h"
 #include "gui/space/space_page.h"
 #include "gui/trace/trace_page.h"
@@ -29,7 +30,7 @@ MainWindow::MainWindow() {
     resize(1366, 768);
     makeActions();
     makeDocks();
-    controls_ = new RunControls({&tuning_, &running_}, *devices_, this);
+    controls_ = new RunControls({&tuning_, &running_, &checking_}, *devices_, this);
 
     auto* stack = new QStackedWidget;
     setCentralWidget(stack);
@@ -38,12 +39,14 @@ MainWindow::MainWindow() {
     tune_ = new TunePage(open_, controls_->runAction());
     graph_ = new GraphPage(policies_, running_, open_);
     trace_ = new TracePage(open_);
+    partition_ = new PartitionPage(policies_, checking_, open_);
     rail_ = new PageRail(stack);
     rail_->addPage("welcome", tr("Welcome"), welcome_);
     rail_->addPage("space", tr("Space"), space_);
     rail_->addPage("tune", tr("Tune"), tune_);
     rail_->addPage("graph", tr("Graph"), graph_);
     rail_->addPage("trace", tr("Trace"), trace_);
+    rail_->addPage("partition", tr("Partition"), partition_);
     addToolBar(Qt::LeftToolBarArea, rail_);
     connect(stack, &QStackedWidget::currentChanged, this, [this, stack] { suitPage(stack->currentWidget()); });
 
@@ -64,6 +67,7 @@ MainWindow::MainWindow() {
     connectEditing();
     connectTraces();
     connectGraphs();
+    connectScenarios();
     suitPage(welcome_);
     devices_->discover();
 }
@@ -89,7 +93,7 @@ void MainWindow::makeActions() {
                         this, tr("Unsaved Changes"),
                         tr("The settings are read from the project's file. Save the changes to its graph first?"),
                         QMessageBox::Save | QMessageBox::Cancel) == QMessageBox::Save) &&
-                   saveAll();
+                   space_->editors().saveAll() && saveGraph();
         },
         this);
     report_ = make("report", {}, Qt::CTRL | Qt::Key_E, &MainWindow::exportReport);
@@ -108,7 +112,9 @@ void MainWindow::makeDocks() {
 
 void MainWindow::makeMenus() {
     QMenu* file = menuBar()->addMenu(tr("&File"));
-    file->addActions({project_->newProject, project_->fromTemplate, open_, save_});
+    file->addActions({project_->newProject, project_->fromTemplate});
+    file->addAction(tr("New S&cenario…"), this, &MainWindow::askForNewScenario)->setObjectName("newScenario");
+    file->addActions({open_, save_});
     file->addSeparator();
     file->addActions({project_->settings, project_->exportWinners, report_});
     file->addSeparator();
@@ -119,7 +125,8 @@ void MainWindow::makeMenus() {
     QMenu* edit = menuBar()->addMenu(tr("&Edit"));
     const auto inEditor = [this](void (QsciScintilla::*command)()) {
         return [this, command] {
-            CodeEditor* editor = graph_->isVisible()   ? graph_->editor()
+            CodeEditor* editor = showsScenario_        ? partition_->document().editor()
+                                 : graph_->isVisible() ? graph_->editor()
                                  : space_->isVisible() ? space_->editors().current()
                                                        : nullptr;
             if (editor != nullptr) {
@@ -157,15 +164,19 @@ void MainWindow::makeMenus() {
 }
 
 void MainWindow::suitPage(const QWidget* page) {
-    setDocksAside(page == trace_   ? QList<QDockWidget*>{files_, devices_, plugins_}
-                  : page == graph_ ? QList<QDockWidget*>{files_}
-                                   : QList<QDockWidget*>{plugins_});
-    if (page == graph_ && !std::exchange(pluginsSized_, true)) {
+    setDocksAside(page == trace_                         ? QList<QDockWidget*>{files_, devices_, plugins_}
+                  : page == graph_ || page == partition_ ? QList<QDockWidget*>{files_}
+                                                         : QList<QDockWidget*>{plugins_});
+    if ((page == graph_ || page == partition_) && !std::exchange(pluginsSized_, true)) {
         resizeDocks({devices_, plugins_}, {170, 500}, Qt::Vertical);
     }
-    runsGraph_ = graph_->hasGraph() && (page == graph_ || (runsGraph_ && page != space_ && page != tune_));
+    runsGraph_ =
+        graph_->hasGraph() && (page == graph_ || (runsGraph_ && page != space_ && page != tune_ && page != partition_));
     devices_->setForGraph(runsGraph_);
-    controls_->setRunsGraph(runsGraph_);
+    if (std::exchange(showsScenario_, page == partition_) != (page == partition_)) {
+        plugins_->setForScenario(showsScenario_);
+        offerSuitableDevices();
+    }
     updateActions();
 }
 
@@ -186,38 +197,51 @@ bool MainWindow::isProjectFile(const Path& file) const {
     return workspace_.project && equivalent(file, workspace_.project->file, absent);
 }
 
-bool MainWindow::saveAll() {
+bool MainWindow::saveGraph() {
     graph_->commitForm();
-    return space_->editors().saveAll() && graph_->editors().saveAll();
+    return graph_->editors().saveAll();
 }
 
-bool MainWindow::closeEditors() {
+bool MainWindow::saveAll() {
+    return space_->editors().saveAll() && saveGraph() && partition_->editors().saveAll();
+}
+
+bool MainWindow::closeEditors(bool all) {
     graph_->commitForm();
-    return EditorTabs::closeAll({&space_->editors(), &graph_->editors()});
+    std::vector<EditorTabs*> sets{&space_->editors(), &graph_->editors()};
+    sets.insert(sets.end(), all ? 1 : 0, &partition_->editors());
+    return EditorTabs::closeAll(sets);
 }
 
 bool MainWindow::settled() const {
     return opening_ == 0 && !devices_->discovering() && tune_->settled() && space_->settled() && trace_->settled() &&
-           graph_->settled() && policies_.settled();
+           graph_->settled() && partition_->settled() && policies_.settled();
 }
 
 void MainWindow::offerSuitableDevices() {
-    const auto kernel =
-        workspace_.project ? std::optional(workspace_.project->kernel(tune_->options().kernel())) : std::nullopt;
+    const auto kernel = workspace_.project && !showsScenario_
+                            ? std::optional(workspace_.project->kernel(tune_->options().kernel()))
+                            : std::nullopt;
     devices_->setFilter([kernel](const DeviceInfo& device) {
         return !kernel || kernel->obstacle || kernel->implementationFor(device) != nullptr;
     });
 }
 
-void MainWindow::aimSpacePage() {
+void MainWindow::aimPages() {
     std::optional<DeviceInfo> first;
     for (const DeviceInfo& device : devices_->available()) {
         first = !first && std::ranges::count(devices_->chosen(), device.id) > 0 ? device : first;
     }
     space_->setTarget(tune_->options().kernel(), first);
+    partition_->setDevices(devices_->available(), first);
 }
 
 void MainWindow::goTo(const Location& where) {
+    if (!where.file.empty() && where.file == partition_->document().file()) {
+        rail_->showPage("partition");
+        partition_->goTo(where);
+        return;
+    }
     if (graph_->editor() != nullptr && isProjectFile(where.file)) {
         rail_->showPage("graph");
         graph_->goTo(where);
@@ -228,8 +252,12 @@ void MainWindow::goTo(const Location& where) {
 }
 
 void MainWindow::run() {
+    if (showsScenario_) {
+        runScenario(ScenarioJob::Purpose::Check);
+        return;
+    }
     // A graph runs from its editor's text, so trying a policy changes no file.
-    if (!controls_->idle() || !(runsGraph_ ? space_->editors().saveAll() : saveAll())) {
+    if (!controls_->idle() || !space_->editors().saveAll() || (!runsGraph_ && !saveGraph())) {
         return;
     }
     problems_->clear();
@@ -254,13 +282,16 @@ void MainWindow::exportReport() {
         controls_->showMessage(tr("The report was cancelled."));
         return;
     }
-    const Path subject = showsTrace() && !trace_->file().empty() ? trace_->file() : workspace_.file();
+    const Path subject = showsScenario_                            ? partition_->document().file()
+                         : showsTrace() && !trace_->file().empty() ? trace_->file()
+                                                                   : workspace_.file();
     const QString proposal = toQt(subject.parent_path() / (subject.stem().string() + "-report"));
     const QString file =
         askFileToSave(this, tr("Export Report"), proposal, {tr("Web page (*.html)"), tr("PDF (*.pdf)")});
     if (!file.isEmpty()) {
         controls_->showMessage(tr("Writing the report…"));
-        showsTrace()
+        showsScenario_ ? reporting_.startOnScenario(subject, partition_->document().editor()->content(), file)
+        : showsTrace()
             ? reporting_.startOnTrace(trace_->trace(), trace_->file(), trace_->timeUnit(), trace_->baseline(), file)
         : runsGraph_ ? reporting_.startOnGraph(graph_->shown(), file)
                      : reporting_.startOnResults(workspace_.database, file);
@@ -274,9 +305,17 @@ bool MainWindow::showsTrace() const {
 void MainWindow::updateActions() {
     report_->setText(reporting_.running() ? tr("Cancel &Report") : tr("Export &Report…"));
     report_->setEnabled(reporting_.running() || showsTrace() ||
-                        (runsGraph_ ? graph_->shown().plan != nullptr : tune_->hasResults()));
-    plugins_->setTargets(graph_->hasGraph(), graph_->hasSelection());
-    save_->setEnabled(space_->editors().hasChanges() || graph_->hasChanges());
+                        (showsScenario_ ? partition_->document().scenario() != nullptr
+                         : runsGraph_   ? graph_->shown().plan != nullptr
+                                        : tune_->hasResults()));
+    using enum RunControls::Subject;
+    controls_->setSubject(showsScenario_ ? Scenario
+                          : runsGraph_   ? Graph
+                                         : Kernel,
+                          showsScenario_ ? partition_->canRun() : workspace_.project.has_value());
+    plugins_->setTargets(showsScenario_ ? partition_->document().scenario() != nullptr : graph_->hasGraph(),
+                         graph_->hasSelection());
+    save_->setEnabled(space_->editors().hasChanges() || graph_->hasChanges() || partition_->editors().hasChanges());
     compile_->setEnabled(workspace_.project.has_value());
     project_->showState(tune_->hasResults(), !controls_->idle());
 }
@@ -292,12 +331,13 @@ void MainWindow::restoreLayout() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    if (!closeEditors()) {
+    if (!closeEditors(true)) {
         event->ignore();
         return;
     }
     tuning_.stop();
     running_.stop();
+    checking_.stop();
     setDocksAside({});
     QSettings settings;
     settings.setValue("window/geometry", saveGeometry());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gui/jobs/report_job.h"
+#include "gui/jobs/scenario_job.h"
 #include "gui/jobs/tuning_job.h"
 #include "gui/plugins/policy_catalogue.h"
 #include "gui/window/workspace.h"
@@ -14,6 +15,7 @@ class DevicesDock;
 class FilesDock;
 class GraphPage;
 class PageRail;
+class PartitionPage;
 class PluginsDock;
 class ProblemsDock;
 class ProjectActions;
@@ -29,8 +31,8 @@ class MainWindow : public QMainWindow {
 public:
     MainWindow();
 
-    /// Opens a project, its folder, a T1 file, a space, a database or a trace, in the background. A kernel starts the
-    /// wizard, and a plugin or its source is installed.
+    /// Opens a project, its folder, a T1 file, a space, a database, a trace or a scenario, in the background. A kernel
+    /// starts the wizard, and a plugin or its source is installed.
     void open(const QString& path);
     PageRail& pages() const { return *rail_; }
     /// Whether all loading has ended.
@@ -54,33 +56,41 @@ private:
     void connectEditing();
     void connectTraces();
     void connectGraphs();
+    void connectScenarios();
     /// Shows the docks that the page has a use for, and makes Run do what the page is about.
     void suitPage(const QWidget* page);
     void setDocksAside(const QList<QDockWidget*>& docks);
     bool isProjectFile(const Path& file) const;
     /// Each is false if changes are left unsaved that the user wants.
     bool saveAll();
-    bool closeEditors();
+    bool saveGraph();
+    /// The project's, and perhaps the scenario's.
+    bool closeEditors(bool all = false);
 
     void load(const Path& path, const std::function<void(Workspace)>& take);
     void adopt(Workspace workspace);
     void setTitle(const std::string& subject);
     bool showsTrace() const;
     void reloadProject();
-    void aimSpacePage();
+    void aimPages();
     void goTo(const Location& where);
     void offerSuitableDevices();
     void askToOpen();
     void run();
+    void openScenario(const Path& file);
+    void askForNewScenario();
+    void runScenario(ScenarioJob::Purpose purpose);
     void exportReport();
     void updateActions();
 
     Workspace workspace_;
     int opening_ = 0;
     bool runsGraph_ = false;
+    bool showsScenario_ = false;
     bool pluginsSized_ = false;
     TuningJob tuning_;
     GraphJob running_;
+    ScenarioJob checking_;
     PolicyCatalogue policies_;
     ReportJob reporting_;
 
@@ -100,6 +110,7 @@ private:
     TunePage* tune_ = nullptr;
     GraphPage* graph_ = nullptr;
     TracePage* trace_ = nullptr;
+    PartitionPage* partition_ = nullptr;
     QList<QDockWidget*> docksAside_;
 };
 

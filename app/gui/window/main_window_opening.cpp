@@ -28,7 +28,10 @@ void MainWindow::setTitle(const std::string& subject) {
 void MainWindow::open(const QString& path) {
     const auto isFree = [this] {
         if (!controls_->idle()) {
-            QMessageBox::information(this, tuning_.idle() ? tr("A graph is running") : tr("A sweep is running"),
+            QMessageBox::information(this,
+                                     !checking_.idle() ? tr("A scenario is running")
+                                     : tuning_.idle()  ? tr("A graph is running")
+                                                       : tr("A sweep is running"),
                                      tr("Stop it before you open something else."));
             return false;
         }
@@ -52,7 +55,7 @@ void MainWindow::open(const QString& path) {
             rail_->showPage("trace");
             trace_->open(workspace.trace);
         } else if (isFree()) {
-            adopt(std::move(workspace));
+            workspace.scenario.empty() ? adopt(std::move(workspace)) : openScenario(workspace.scenario);
         }
     });
 }
@@ -89,7 +92,6 @@ void MainWindow::adopt(Workspace workspace) {
     for (const Warning& warning : project ? project->warnings : std::vector<Warning>()) {
         problems_->addWarning(warning);
     }
-    controls_->setHasProject(project.has_value());
     controls_->showMessage(toQt(workspace_.file()));
     offerSuitableDevices();
     const bool onlyASpace = !workspace_.space.empty() || (project && project->kernels.front().obstacle);
@@ -116,10 +118,10 @@ void MainWindow::reloadProject() {
 }
 
 void MainWindow::askToOpen() {
-    const QString file = askFileToOpen(
-        this, tr("Open"), toQt(workspace_.file().parent_path()),
-        {tr("Projects, spaces, results and traces (*.tutti *.json *.lanai *.sqlite *.db *.paje *.trace *.gz)"),
-         tr("All files (*)")});
+    const QString file = askFileToOpen(this, tr("Open"), toQt(workspace_.file().parent_path()),
+                                       {tr("Projects, spaces, results, traces and scenarios (*.tutti *.json *.lanai "
+                                           "*.sqlite *.db *.paje *.trace *.gz)"),
+                                        tr("All files (*)")});
     if (!file.isEmpty()) {
         open(file);
     }

@@ -6,6 +6,7 @@
 #include "gui/docks/problems_dock.h"
 #include "gui/editor/editor_tabs.h"
 #include "gui/graph/graph_page.h"
+#include "gui/partition/partition_page.h"
 #include "gui/plugins/plugins_dock.h"
 #include "gui/space/space_page.h"
 #include "gui/trace/trace_page.h"
@@ -26,13 +27,14 @@ void MainWindow::connectJobs() {
     connect(controls_, &RunControls::runWanted, this, &MainWindow::run);
     connect(&tune_->options(), &OptionsBar::kernelChanged, this, &MainWindow::offerSuitableDevices);
     connect(tune_, &TunePage::resultsChanged, this, &MainWindow::updateActions);
-    for (const ControlledJob* job : std::initializer_list<ControlledJob*>{&tuning_, &running_}) {
+    for (const ControlledJob* job : std::initializer_list<ControlledJob*>{&tuning_, &running_, &checking_}) {
         connect(job, &ControlledJob::stateChanged, this, [this, job] {
             if (job == &tuning_) {
                 tune_->setSweeping(!job->idle());
             }
             space_->setSweeping(!job->idle());
             graph_->setBusy(!job->idle());
+            partition_->setBusy(!job->idle());
             updateActions();
         });
         connect(job, &ControlledJob::warned, problems_, &ProblemsDock::addWarning);
@@ -69,7 +71,7 @@ void MainWindow::connectEditing() {
             }
         });
     }
-    connect(devices_, &DevicesDock::changed, this, &MainWindow::aimSpacePage);
+    connect(devices_, &DevicesDock::changed, this, &MainWindow::aimPages);
     connect(files_, &FilesDock::chosen, this, [this](const Path& file) { goTo({file}); });
     connect(problems_, &ProblemsDock::placeChosen, this, &MainWindow::goTo);
     connect(tune_, &TunePage::errorsChosen, this, [this](const std::vector<Error>& errors) {
@@ -105,7 +107,9 @@ void MainWindow::connectGraphs() {
     connect(graph_, &GraphPage::failed, problems_, &ProblemsDock::addError);
     connect(graph_, &GraphPage::traced, this,
             [this](const std::shared_ptr<const trace::Trace>& run) { trace_->offer(tr("The last run"), run); });
-    connect(plugins_, &PluginsDock::assigned, graph_, &GraphPage::assign);
+    connect(plugins_, &PluginsDock::assigned, this, [this](const ChosenPolicy& policy, bool toTask) {
+        showsScenario_ ? partition_->assign(policy) : graph_->assign(policy, toTask);
+    });
     connect(plugins_, &PluginsDock::created, this, [this](const Path& source) { goTo({source}); });
     connect(plugins_, &PluginsDock::failed, problems_, &ProblemsDock::addError);
     connect(&policies_, &PolicyCatalogue::said, controls_, &RunControls::showMessage);

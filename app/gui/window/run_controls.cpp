@@ -59,15 +59,20 @@ RunControls::RunControls(const std::vector<ControlledJob*>& jobs, DevicesDock& d
                 });
         connect(job, &ControlledJob::ended, this, &RunControls::showMessage);
     }
-    setRunsGraph(false);
 }
 
-void RunControls::setRunsGraph(bool graph) {
+void RunControls::setSubject(Subject subject, bool isOpen) {
     run_->setToolTip(
-        graph ? tr("Run the graph under its policy (Ctrl+R)")
-              : tr("Tune the kernel. Stored results are reused, so this also resumes a stopped sweep (Ctrl+R)"));
-    chooser_->setToolTip(graph ? tr("The devices that the graph may use. Tick any in the Devices dock.")
-                               : tr("The device to tune on. Tick several in the Devices dock."));
+        subject == Subject::Graph ? tr("Run the graph under its policy (Ctrl+R)")
+        : subject == Subject::Scenario
+            ? tr("Check the scenario on the device (Ctrl+R)")
+            : tr("Tune the kernel. Stored results are reused, so this also resumes a stopped sweep (Ctrl+R)"));
+    chooser_->setToolTip(
+        subject == Subject::Graph      ? tr("The devices that the graph may use. Tick any in the Devices dock.")
+        : subject == Subject::Scenario ? tr("The device to calibrate and check on.")
+                                       : tr("The device to tune on. Tick several in the Devices dock."));
+    hasSubject_ = isOpen;
+    showState();
 }
 
 void RunControls::addTo(QToolBar& toolBar, QStatusBar& statusBar) {
@@ -77,11 +82,6 @@ void RunControls::addTo(QToolBar& toolBar, QStatusBar& statusBar) {
     statusBar.addPermanentWidget(message_, 1);
     statusBar.addPermanentWidget(bar_);
     listDevices();
-}
-
-void RunControls::setHasProject(bool hasProject) {
-    hasProject_ = hasProject;
-    showState();
 }
 
 void RunControls::showMessage(const QString& text) {
@@ -114,7 +114,7 @@ void RunControls::showState() {
     const State state = job_->state();
     const bool active = state == State::Running || state == State::Paused;
     // Before the devices are known, Run takes the best one, as the CLI does.
-    run_->setEnabled(state == State::Idle && hasProject_ && (!devices_.chosen().empty() || devices_.discovering()));
+    run_->setEnabled(state == State::Idle && hasSubject_ && (!devices_.chosen().empty() || devices_.discovering()));
     pause_->setEnabled(active);
     pause_->setChecked(state == State::Paused);
     pause_->setText(state == State::Paused ? tr("R&esume") : tr("&Pause"));

@@ -25,9 +25,9 @@ public:
     QAction* runAction() const { return run_; }
     QList<QAction*> actions() const { return {run_, pause_, stop_}; }
 
-    void setHasProject(bool hasProject);
-    /// Whether Run starts the graph, or tunes.
-    void setRunsGraph(bool graph);
+    enum class Subject { Kernel, Graph, Scenario };
+    /// What Run starts, and whether one is open.
+    void setSubject(Subject subject, bool isOpen);
     bool idle() const { return job_->idle(); }
     /// Until the next job or message.
     void showMessage(const QString& text);
@@ -41,7 +41,7 @@ private:
 
     ControlledJob* job_; ///< The latest to start.
     DevicesDock& devices_;
-    bool hasProject_ = false;
+    bool hasSubject_ = false;
     QString progress_;
     QAction* run_;
     QAction* pause_;

@@ -1,6 +1,7 @@
 #include "gui/window/workspace.h"
 
 #include "device/source_files.h"
+#include "project/scenario/scenario_file.h"
 #include "store/result_reader.h"
 #include "trace/formats/formats.h"
 
@@ -41,6 +42,9 @@ Workspace Workspace::load(const Path& path, const Path& current) {
     std::error_code different;
     const Path whole = absolute(path).lexically_normal();
     if (!equivalent(whole, current, different)) {
+        if (looksLikeScenario(whole)) {
+            return {.scenario = whole};
+        }
         if (trace::looksLikeTrace(whole) || whole.extension() == ".paje" || whole.extension() == ".trace") {
             return {.trace = whole};
         }

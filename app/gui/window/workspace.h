@@ -10,6 +10,7 @@ struct Workspace {
     Path database;
     Path space;
     Path trace;              ///< If it is set, nothing else is: a trace opens beside the workspace.
+    Path scenario;           ///< Likewise.
     std::vector<Path> files; ///< The project file, its spaces, its sources and their headers.
 
     /// Reads files, so it belongs in the background. `current` is the database that the window already has open.

@@ -3,6 +3,7 @@
 #include "core/files.h"
 #include "device/backends.h"
 #include "device/cuda/cuda_constants.h"
+#include "device/cuda/green_contexts.h"
 #include "device/cuda/nvcc_compiler.h"
 #include "device/gpu/runtime_compiler.h"
 
@@ -18,7 +19,7 @@ constexpr const char* hipOnNvidia =
 
 class CudaDriver : public gpu::Driver {
 public:
-    explicit CudaDriver(const SharedLibrary& library) : Driver(library, Vendor::Nvidia) {
+    explicit CudaDriver(const SharedLibrary& library) : Driver(library, Vendor::Nvidia), library_(library) {
         library.bind(retainContext_, "cuDevicePrimaryCtxRetain");
         library.bind(setContext_, "cuCtxSetCurrent");
         library.bind(errorName_, "cuGetErrorName");
@@ -51,6 +52,10 @@ public:
         return code == cuda::invalidValueError ? std::optional(sizes) : std::nullopt;
     }
 
+    std::unique_ptr<gpu::Parts> divide(int ordinal, std::span<const std::int64_t> counts) const override {
+        return cuda::makeGreenContexts(*this, library_, ordinal, counts);
+    }
+
     void allowSharedBytes(gpu::Handle function, std::size_t bytes) const override {
         check(setAttribute_(function, cuda::dynamicSharedBytesAttribute, static_cast<int>(bytes)),
               fmt::format("give the kernel {} bytes of dynamic shared memory", bytes));
@@ -74,6 +79,7 @@ private:
         info.limits.maxRegistersPerThread = 255;
     }
 
+    SharedLibrary library_;
     mutable std::mutex mutex_;
     mutable std::map<int, gpu::Handle> contexts_; ///< The primary ones, which last as long as the process.
     int (*retainContext_)(gpu::Handle*, int) = nullptr;

@@ -1,5 +1,6 @@
-// A CUDA or HIP device. All but copiers use the default stream, which keeps them in order.
+// A CUDA or HIP device. All but copiers use one stream, which keeps them in order: the default one, or a part's own.
 #include "core/error.h"
+#include "device/division.h"
 #include "device/gpu/gpu_driver.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ using Owned = std::unique_ptr<void, int (*)(Handle)>;
 
 class GpuBuffer : public Buffer {
 public:
-    GpuBuffer(const Driver& driver, std::size_t size) : driver_(driver) {
+    GpuBuffer(const Driver& driver, Handle stream, std::size_t size) : driver_(driver), stream_(stream) {
         driver_.check(driver_.allocate(&address_, size), fmt::format("allocate {} bytes", size));
     }
     GpuBuffer(const GpuBuffer&) = delete;
@@ -23,22 +24,30 @@ public:
     Address address() const { return address_; }
 
     void write(std::size_t offset, std::span<const std::byte> bytes) override {
-        driver_.check(driver_.copyToDevice(address_ + offset, bytes.data(), bytes.size()), "write to the device");
+        const Address to = address_ + offset;
+        finish(stream_ != nullptr ? driver_.startCopyToDevice(to, bytes.data(), bytes.size(), stream_)
+                                  : driver_.copyToDevice(to, bytes.data(), bytes.size()),
+               "write to the device");
     }
     void read(std::size_t offset, std::span<std::byte> bytes) const override {
         driver_.check(driver_.copyToHost(bytes.data(), address_ + offset, bytes.size()), "read from the device");
     }
     void fill(std::size_t offset, std::size_t size, std::byte value) override {
-        driver_.check(driver_.fill(address_ + offset, static_cast<unsigned char>(value), size, nullptr),
-                      "fill a buffer");
+        finish(driver_.fill(address_ + offset, static_cast<unsigned char>(value), size, stream_), "fill a buffer");
     }
     void copy(std::size_t offset, const Buffer& source, std::size_t sourceOffset, std::size_t size) override {
         const Address from = static_cast<const GpuBuffer&>(source).address_ + sourceOffset;
-        driver_.check(driver_.copyOnDevice(address_ + offset, from, size, nullptr), "copy a buffer");
+        finish(driver_.copyOnDevice(address_ + offset, from, size, stream_), "copy a buffer");
     }
 
 private:
+    /// A part's stream is in no order with read(), so nothing is left on it.
+    void finish(int code, const char* action) const {
+        driver_.check(code != 0 || stream_ == nullptr ? code : driver_.waitForStream(stream_), action);
+    }
+
     const Driver& driver_;
+    Handle stream_;
     Address address_ = 0;
 };
 
@@ -111,8 +120,8 @@ private:
 
 class GpuKernel : public Kernel {
 public:
-    GpuKernel(const Driver& driver, const Binary& binary, unsigned eventFlags)
-        : driver_(driver), module_(load(binary)), start_(makeEvent(driver, eventFlags)),
+    GpuKernel(const Driver& driver, Handle stream, const Binary& binary, unsigned eventFlags)
+        : driver_(driver), stream_(stream), module_(load(binary)), start_(makeEvent(driver, eventFlags)),
           end_(makeEvent(driver, eventFlags)) {
         driver_.check(driver_.findFunction(&function_, module_.get(), binary.entry.c_str()),
                       "find kernel '" + binary.entry + "'");
@@ -130,11 +139,11 @@ public:
 
         allowSharedBytes(launch);
 
-        const int recorded = driver_.recordEvent(start_.get(), nullptr);
+        const int recorded = driver_.recordEvent(start_.get(), stream_);
         const int launched =
             driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
-                           launch.block[2], launch.sharedBytes, nullptr, pointers.data(), nullptr);
-        const int ended = driver_.recordEvent(end_.get(), nullptr);
+                           launch.block[2], launch.sharedBytes, stream_, pointers.data(), nullptr);
+        const int ended = driver_.recordEvent(end_.get(), stream_);
         driver_.check(launched, launching);
         float milliseconds = 0;
         for (const int code : {recorded, ended, driver_.waitForEvent(end_.get()),
@@ -150,6 +159,9 @@ public:
         driver_.check(driver_.findSymbol(&address, &room, module_.get(), name.c_str()), "find the symbol " + name);
         checkSymbolSize(name, room, bytes.size());
         driver_.check(driver_.copyToDevice(address, bytes.data(), bytes.size()), "write to the symbol " + name);
+        if (stream_ != nullptr) {
+            driver_.check(driver_.waitForStream(nullptr), "write to the symbol " + name);
+        }
     }
 
     std::optional<std::int64_t> residentBlocks(const Launch& launch) override {
@@ -192,6 +204,7 @@ private:
     }
 
     const Driver& driver_;
+    Handle stream_;
     Owned module_;
     Owned start_;
     Owned end_;
@@ -202,22 +215,61 @@ private:
 
 class GpuDevice : public Device {
 public:
-    GpuDevice(const Driver& driver, int ordinal) : driver_(driver), ordinal_(ordinal) { driver_.activate(ordinal); }
-
-    std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<GpuBuffer>(driver_, bytes); }
-    std::unique_ptr<Kernel> load(const Binary& binary) override {
-        return std::make_unique<GpuKernel>(driver_, binary, eventFlags_);
+    /// It owns the stream.
+    GpuDevice(const Driver& driver, int ordinal, Handle stream = nullptr)
+        : driver_(driver), ordinal_(ordinal), stream_(stream, driver.destroyStream) {
+        driver_.activate(ordinal);
     }
-    bool usable() override { return driver_.waitForDevice() == 0; }
+
+    std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
+        return std::make_unique<GpuBuffer>(driver_, stream_.get(), bytes);
+    }
+    std::unique_ptr<Kernel> load(const Binary& binary) override {
+        return std::make_unique<GpuKernel>(driver_, stream_.get(), binary, eventFlags_);
+    }
+    bool usable() override { return (stream_ ? driver_.waitForStream(stream_.get()) : driver_.waitForDevice()) == 0; }
     void attach() override { driver_.activate(ordinal_); }
     std::unique_ptr<Copier> copier() override { return std::make_unique<GpuCopier>(driver_); }
     void waitBusily() override { eventFlags_ = 0; }
+    std::unique_ptr<Division> divide(std::span<const std::int64_t> counts) override;
 
 private:
     const Driver& driver_;
     int ordinal_;
+    Owned stream_;
     unsigned eventFlags_ = Driver::blockingEvent;
 };
+
+class GpuDivision : public Division {
+public:
+    GpuDivision(const Driver& driver, int ordinal, std::unique_ptr<Parts> parts)
+        : Division(parts ? parts->granted : std::vector<std::int64_t>()), driver_(driver), ordinal_(ordinal),
+          parts_(std::move(parts)) {}
+
+    std::unique_ptr<Device> open(std::size_t part, int priority) override {
+        driver_.activate(ordinal_);
+        int least = 0;
+        int greatest = 0;
+        driver_.check(driver_.priorityRange(&least, &greatest), "read the streams' priorities");
+        const int own = std::clamp(least - priority, greatest, least);
+        Handle stream = parts_ ? parts_->makeStream(part, own) : nullptr;
+        if (!parts_) {
+            driver_.check(driver_.createRankedStream(&stream, Driver::independentStream, own), "make a stream");
+        }
+        return std::make_unique<GpuDevice>(driver_, ordinal_, stream);
+    }
+
+private:
+    const Driver& driver_;
+    int ordinal_;
+    std::unique_ptr<Parts> parts_;
+};
+
+std::unique_ptr<Division> GpuDevice::divide(std::span<const std::int64_t> counts) {
+    attach();
+    return std::make_unique<GpuDivision>(driver_, ordinal_,
+                                         counts.empty() ? nullptr : driver_.divide(ordinal_, counts));
+}
 
 } // namespace
 

@@ -39,6 +39,9 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(millisecondsBetween, "cuEventElapsedTime", "hipEventElapsedTime");
     bind(waitForDevice, "cuCtxSynchronize", "hipDeviceSynchronize");
     bind(createStream, "cuStreamCreate", "hipStreamCreateWithFlags");
+    bind(createRankedStream, "cuStreamCreateWithPriority", "hipStreamCreateWithPriority");
+    bind(priorityRange, "cuCtxGetStreamPriorityRange", "hipDeviceGetStreamPriorityRange");
+    bind(waitForStream, "cuStreamSynchronize", "hipStreamSynchronize");
     bind(destroyStream, "cuStreamDestroy_v2", "hipStreamDestroy");
     bind(allocatePinned, "cuMemHostAlloc", "hipHostMalloc");
     bind(releasePinned, "cuMemFreeHost", "hipHostFree");

@@ -16,6 +16,16 @@ struct LimitAttribute {
     std::int64_t DeviceLimits::*limit;
 };
 
+/// Sets of a GPU's compute units, to which streams can be confined.
+class Parts {
+public:
+    virtual ~Parts() = default;
+    /// `priority` is the driver's number.
+    virtual Handle makeStream(std::size_t part, int priority) = 0;
+
+    std::vector<std::int64_t> granted;
+};
+
 class Driver {
 public:
     /// An event with this flag lets the waiting thread sleep, which leaves its core to the compilers.
@@ -35,6 +45,8 @@ public:
     virtual void activate(int ordinal) const = 0;
     /// The size of each of the kernel's parameters, if it can be known.
     virtual std::optional<std::vector<std::size_t>> parameterSizes(Handle function, const Binary& binary) const = 0;
+
+    virtual std::unique_ptr<Parts> divide(int ordinal, std::span<const std::int64_t> counts) const = 0;
 
     /// Lets the kernel be launched with this much dynamic shared memory, where that must be asked for.
     virtual void allowSharedBytes(Handle /*function*/, std::size_t /*bytes*/) const {}
@@ -60,6 +72,10 @@ public:
     int (*millisecondsBetween)(float*, Handle, Handle) = nullptr;
     int (*waitForDevice)() = nullptr;
     int (*createStream)(Handle*, unsigned flags) = nullptr;
+    int (*createRankedStream)(Handle*, unsigned flags, int priority) = nullptr;
+    /// The most urgent has the lowest number.
+    int (*priorityRange)(int* least, int* greatest) = nullptr;
+    int (*waitForStream)(Handle) = nullptr;
     int (*destroyStream)(Handle) = nullptr;
     int (*allocatePinned)(Handle*, std::size_t, unsigned flags) = nullptr;
     int (*releasePinned)(Handle) = nullptr;

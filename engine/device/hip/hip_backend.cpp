@@ -6,6 +6,7 @@
 #include "device/gpu/runtime_compiler.h"
 #include "device/hip/code_object.h"
 #include "device/hip/hip_constants.h"
+#include "device/hip/unit_mask.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -13,9 +14,35 @@
 namespace tutti {
 namespace {
 
+class MaskedParts : public gpu::Parts {
+public:
+    MaskedParts(const gpu::Driver& driver, const SharedLibrary& library, const DeviceInfo& device,
+                std::span<const std::int64_t> counts)
+        : driver_(driver) {
+        library.bind(createStream_, "hipExtStreamCreateWithCUMask");
+        std::int64_t first = 0;
+        for (const std::int64_t count : counts) {
+            masks_.push_back(hip::unitMask(device, first, count));
+            first += granted.emplace_back(count);
+        }
+    }
+
+    /// A stream has a mask or a priority, and not both.
+    gpu::Handle makeStream(std::size_t part, int /*priority*/) override {
+        gpu::Handle stream = nullptr;
+        driver_.check(createStream_(&stream, masks_.at(part).size(), masks_[part].data()), "make a masked stream");
+        return stream;
+    }
+
+private:
+    const gpu::Driver& driver_;
+    std::vector<std::vector<std::uint32_t>> masks_;
+    int (*createStream_)(gpu::Handle*, std::uint32_t words, const std::uint32_t* mask) = nullptr;
+};
+
 class HipDriver : public gpu::Driver {
 public:
-    explicit HipDriver(const SharedLibrary& library) : Driver(library, Vendor::Amd) {
+    explicit HipDriver(const SharedLibrary& library) : Driver(library, Vendor::Amd), library_(library) {
         library.bind(setDevice_, "hipSetDevice");
         library.bind(properties_, "hipGetDeviceProperties");
         library.bind(errorName_, "hipGetErrorName");
@@ -26,6 +53,10 @@ public:
     std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle /*function*/,
                                                            const Binary& binary) const override {
         return hip::parameterSizes(binary.code, binary.entry);
+    }
+
+    std::unique_ptr<gpu::Parts> divide(int ordinal, std::span<const std::int64_t> counts) const override {
+        return std::make_unique<MaskedParts>(*this, library_, describeDevices().at(ordinal), counts);
     }
 
 private:
@@ -40,6 +71,7 @@ private:
         info.limits.maxDynamicSharedBytesPerBlock = info.limits.maxSharedBytesPerBlock;
     }
 
+    SharedLibrary library_;
     int (*setDevice_)(int) = nullptr;
     int (*properties_)(void*, int) = nullptr;
     const char* (*errorName_)(int) = nullptr;

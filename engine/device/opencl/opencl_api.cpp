@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include <map>
+#include <mutex>
 
 namespace tutti::opencl {
 namespace {
@@ -73,10 +74,36 @@ std::vector<cl_device_id> allDevices() {
     return devices;
 }
 
+std::vector<cl_device_id> subDevicesOf(cl_device_id device, const std::vector<std::int64_t>& counts) {
+    static std::mutex mutex;
+    static std::map<std::pair<cl_device_id, std::vector<std::int64_t>>, std::vector<cl_device_id>> known;
+    const std::scoped_lock lock(mutex);
+    std::vector<cl_device_id>& parts = known[{device, counts}];
+    if (parts.size() == counts.size()) {
+        return parts;
+    }
+    if (query<cl_uint>(api().clGetDeviceInfo, device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) <
+        std::max<std::size_t>(counts.size(), 2)) {
+        throw Error::badInput("its OpenCL driver cannot make " + counted(counts.size(), "sub-device"));
+    }
+    std::vector<cl_device_partition_property> request{CL_DEVICE_PARTITION_BY_COUNTS};
+    request.insert(request.end(), counts.begin(), counts.end());
+    request.insert(request.end(), {CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
+    std::vector<cl_device_id> made(counts.size());
+    check(api().clCreateSubDevices(device, request.data(), made.size(), made.data(), nullptr),
+          fmt::format("make sub-devices of {} compute units", fmt::join(counts, " + ")));
+    return parts = made;
+}
+
 Session::Session(std::size_t index)
     : device(allDevices().at(index)),
       context(create("open the device", api().clCreateContext, nullptr, 1, &device, nullptr, nullptr)),
       queue(create("make a queue", api().clCreateCommandQueue, context.get(), device, CL_QUEUE_PROFILING_ENABLE)) {}
+
+Session::Session(const Session& whole, cl_device_id part)
+    : device(whole.device),
+      context(api().clRetainContext(whole.context.get()) == CL_SUCCESS ? whole.context.get() : nullptr),
+      queue(create("make a queue", api().clCreateCommandQueue, context.get(), part, CL_QUEUE_PROFILING_ENABLE)) {}
 
 Owned<cl_program> Session::build(const std::string& source, const std::string& options, std::string& log) const {
     const char* text = source.c_str();

@@ -15,6 +15,7 @@ namespace tutti::opencl {
 // clang-format off
 #define TUTTI_OPENCL_FUNCTIONS(X) \
     X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) \
+    X(clCreateSubDevices) X(clRetainContext) \
     X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFlush) X(clFinish) \
     X(clCreateBuffer) X(clCreateSubBuffer) X(clReleaseMemObject) \
     X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clEnqueueFillBuffer) X(clEnqueueCopyBuffer) \
@@ -78,10 +79,14 @@ std::string queryText(Function function, Subjects... subjects) {
 
 /// Every device of every platform.
 std::vector<cl_device_id> allDevices();
+/// Like devices, they last as long as the process: PoCL's threads still use one after its last command has ended.
+std::vector<cl_device_id> subDevicesOf(cl_device_id device, const std::vector<std::int64_t>& counts);
 
 /// A context and an in-order queue on one device.
 struct Session {
     explicit Session(std::size_t index);
+    /// Another queue in the same context, on the device or on one of its sub-devices.
+    Session(const Session& whole, cl_device_id part);
 
     /// Null if the build fails. The driver's log is put in `log` either way.
     Owned<cl_program> build(const std::string& source, const std::string& options, std::string& log) const;

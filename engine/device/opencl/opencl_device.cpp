@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "device/cache_flush.h"
+#include "device/division.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -169,6 +170,7 @@ private:
 class ClDevice : public Device {
 public:
     explicit ClDevice(std::size_t index) : session_(index) {}
+    ClDevice(const Session& whole, cl_device_id part) : session_(whole, part) {}
     ~ClDevice() override { api().clFinish(session_.queue.get()); }
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<ClBuffer>(session_, bytes); }
@@ -179,6 +181,7 @@ public:
 
     bool usable() override { return !faulted_ && api().clFinish(session_.queue.get()) == CL_SUCCESS; }
     std::unique_ptr<Copier> copier() override { return std::make_unique<ClCopier>(session_); }
+    std::unique_ptr<Division> divide(std::span<const std::int64_t> counts) override;
 
 private:
     Owned<cl_program> program(const Binary& binary) const {
@@ -201,6 +204,29 @@ private:
     Session session_;
     bool faulted_ = false;
 };
+
+class SubDevices : public Division {
+public:
+    SubDevices(const Session& whole, std::vector<std::int64_t> granted, std::vector<cl_device_id> parts)
+        : Division(std::move(granted)), whole_(whole), parts_(std::move(parts)) {}
+
+    std::unique_ptr<Device> open(std::size_t part, int /*priority*/) override {
+        return std::make_unique<ClDevice>(whole_, parts_.empty() ? whole_.device : parts_.at(part));
+    }
+
+private:
+    const Session& whole_;
+    std::vector<cl_device_id> parts_;
+};
+
+std::unique_ptr<Division> ClDevice::divide(std::span<const std::int64_t> counts) {
+    std::vector<cl_device_id> parts = subDevicesOf(session_.device, {counts.begin(), counts.end()});
+    std::vector<std::int64_t> granted(parts.size());
+    std::ranges::transform(parts, granted.begin(), [](cl_device_id part) {
+        return query<cl_uint>(api().clGetDeviceInfo, part, CL_DEVICE_MAX_COMPUTE_UNITS);
+    });
+    return std::make_unique<SubDevices>(session_, granted, std::move(parts));
+}
 
 } // namespace
 

@@ -105,6 +105,38 @@ public:
     virtual VariantChoice choose(const Situation& situation, std::size_t device) = 0;
 };
 
+/// The adaptive pool of a GPU, when a kernel has just come or gone. Kernels are numbered in the order that they came.
+class Pool {
+public:
+    virtual std::int64_t units() const = 0;
+    /// There are never more than units. Later ones wait.
+    virtual std::size_t kernelCount() const = 0;
+
+    virtual std::string_view name(std::size_t kernel) const = 0;
+    virtual std::int64_t workgroups(std::size_t kernel) const = 0;
+    virtual std::int64_t workgroupSize(std::size_t kernel) const = 0;
+    /// Those that have not ended.
+    virtual std::int64_t workgroupsLeft(std::size_t kernel) const = 0;
+    virtual std::int64_t workgroupsPerUnit(std::size_t kernel) const = 0;
+    /// One workgroup's time alone on a compute unit, and the share of the unit's throughput that it then uses.
+    virtual double workgroupSeconds(std::size_t kernel) const = 0;
+    virtual double unitShare(std::size_t kernel) const = 0;
+    virtual std::int64_t unitsHeld(std::size_t kernel) const = 0;
+    virtual int priority(std::size_t kernel) const = 0;
+    /// Negative once it has passed.
+    virtual std::optional<double> secondsToDeadline(std::size_t kernel) const = 0;
+
+protected:
+    ~Pool() = default;
+};
+
+class PartitionPolicy : public Policy {
+public:
+    static constexpr const char* kind = "partition";
+    /// Each kernel's compute units: at least one each, and in all no more than the pool has.
+    virtual std::vector<std::int64_t> divide(const Pool& pool) = 0;
+};
+
 } // namespace tutti::policy
 
 #define TUTTI_PLUGIN_EXPORT extern "C" __attribute__((visibility("default"), used))

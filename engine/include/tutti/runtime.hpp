@@ -38,7 +38,18 @@ private:
 };
 
 struct Argument {
-    enum class Kind : std::uint8_t { Signed, Unsigned, Floating, Struct, Local, Read, Write, ReadWrite };
+    enum class Kind : std::uint8_t {
+        Signed,
+        Unsigned,
+        Floating,
+        Struct,
+        Local,
+        ReadEnd,
+        WriteEnd,
+        Read,
+        Write,
+        ReadWrite
+    };
 
     /// A number or struct, passed by value.
     template <typename T>
@@ -53,6 +64,7 @@ struct Argument {
     Argument(Kind kind, std::size_t size, std::string bytes) : kind(kind), size(size), bytes(std::move(bytes)) {}
 
     bool isMemory() const { return kind >= Kind::Read; }
+    bool isPipe() const { return kind == Kind::ReadEnd || kind == Kind::WriteEnd; }
 
     Kind kind;
     std::size_t size;
@@ -74,6 +86,24 @@ inline Argument inOut(Memory memory) {
 inline Argument local(std::size_t bytes) {
     return {Argument::Kind::Local, bytes, {}};
 }
+
+/// A bounded queue of packets, from one kernel to another that runs beside it. Within a task, its name tells it apart.
+struct Pipe {
+    template <typename Packet>
+    static Pipe of(std::string name, std::size_t capacity) {
+        return {std::move(name), sizeof(Packet), capacity};
+    }
+
+    std::string name;
+    std::size_t packetBytes = 0;
+    std::size_t capacity = 0;
+    /// If nothing moves in it for about this long while a kernel waits, the task fails with a deadlock.
+    double patienceSeconds = 5;
+};
+
+/// For a kernel's pipe_in() and pipe_out() parameters.
+Argument readEnd(const Pipe& pipe);
+Argument writeEnd(const Pipe& pipe);
 
 /// A launch, in work-items. A C or C++ function is called once, whatever it says.
 struct Range {
@@ -160,6 +190,8 @@ public:
     Task(const Kernel& kernel, const Range& range, std::vector<Argument> arguments);
 
     Task& kernel(const Kernel& kernel, const Range& range, std::vector<Argument> arguments);
+    /// Runs at the same time as the kernel before it, on another part of the same device, such as "cuda:0.1".
+    Task& beside(std::string part, const Kernel& kernel, const Range& range, std::vector<Argument> arguments);
     Task& host(HostFunction function, std::vector<Argument> arguments = {});
     /// The program's bytes must stay until the task ends.
     Task& upload(const void* from, Memory to);
@@ -204,7 +236,8 @@ private:
 };
 
 struct Options {
-    /// As for Task::on(). Default: all, except HIP's way to an NVIDIA GPU.
+    /// As for Task::on(). Default: all, except HIP's way to an NVIDIA GPU. "cuda:0/32+100" divides a device into
+    /// parts of so many compute units, which are then the devices "cuda:0.0" and "cuda:0.1".
     std::string devices;
     std::string policy = "heft";
     std::string variantPolicy = "first";

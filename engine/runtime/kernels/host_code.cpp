@@ -24,8 +24,10 @@ public:
         name = variant.name.empty() ? "host function" : variant.name;
     }
 
-    std::unique_ptr<Executable> load(Station& station, const Step& /*step*/) override {
-        return station.isHost() ? std::make_unique<HostExecutable>(function_) : nullptr;
+    std::unique_ptr<Executable> load(Station& station, const Step& step) override {
+        return station.isHost() && std::ranges::none_of(step.arguments, &runtime::Argument::isPipe)
+                   ? std::make_unique<HostExecutable>(function_)
+                   : nullptr;
     }
 
 private:

@@ -16,6 +16,7 @@ const std::vector<std::unique_ptr<Executable>>& KernelState::executablesFor(Stat
     std::pair<std::size_t, std::string> key{station.index, {}};
     for (const runtime::Argument& argument : step.arguments) {
         key.second += argument.isMemory() ? "*"
+                      : argument.isPipe() ? "|"
                       : argument.kind == Kind::Local
                           ? "local"
                           : "iufs"[static_cast<int>(argument.kind)] + std::to_string(argument.size);

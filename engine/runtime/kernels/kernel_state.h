@@ -10,7 +10,7 @@ namespace tutti::tasks {
 class Invocation : public runtime::Call {
 public:
     virtual const Step& step() const = 0;
-    /// Of a memory argument, on a device that is not the host.
+    /// Of a pipe or, on a device that is not the host, of a memory argument.
     virtual const BufferRange& buffer(std::size_t argument) const = 0;
 
 protected:
@@ -31,6 +31,8 @@ public:
     bool wide = false;
     /// The first launch may be compiling, and teaches nothing.
     std::atomic<bool> warm = true;
+    /// If it computes on several parts of a device at once: all of those, in the order of their numbers.
+    std::vector<Station*> parts;
 };
 
 /// A variant. Calls come one at a time.

@@ -79,7 +79,7 @@ private:
         if (argument.kind == Kind::Local) {
             return LocalMemory{argument.size};
         }
-        if (argument.isMemory() && usesGrid(language_)) {
+        if (argument.isPipe() || (argument.isMemory() && usesGrid(language_))) {
             return invocation.buffer(place);
         }
         if (argument.isMemory() && !symbols_.contains(passedAs)) {
@@ -105,8 +105,8 @@ private:
 };
 
 ArgumentSpec specOf(const runtime::Argument& argument) {
-    if (argument.isMemory() || argument.kind == Kind::Local) {
-        return {.access = argument.isMemory() ? Access::ReadWrite : Access::Local};
+    if (argument.kind >= Kind::Local) {
+        return {.access = argument.kind != Kind::Local ? Access::ReadWrite : Access::Local};
     }
     const char* family = argument.kind == Kind::Floating ? "float" : argument.kind == Kind::Signed ? "int" : "uint";
     const auto type = findElementType(family + std::to_string(8 * argument.size));

@@ -60,7 +60,9 @@ public:
             start += touch.reads ? costOf(piece, device) : 0;
         }
         for (const auto& other : machine_.stations) {
-            if (other->info.hardware == station.info.hardware && (other->index != device || !station.isHost())) {
+            const bool apart =
+                other->index == device ? station.isHost() : station.parent && other->parent == station.parent;
+            if (other->info.hardware == station.info.hardware && !apart) {
                 start = std::max(start, computing_[other->index]);
             }
         }

@@ -173,7 +173,11 @@ private:
 
     void launch(const Option& option, const Mover& before) {
         std::unique_lock computing(station_.computing, std::defer_lock);
-        if (!station_.isHost()) {
+        std::vector<std::unique_lock<std::mutex>> parts;
+        for (Station* part : option.executable->parts) {
+            parts.emplace_back(part->computing);
+        }
+        if (!station_.isHost() && parts.empty()) {
             lockSpinning(computing, 1us, 2ms); // A sleeper would leave the GPU idle while it woke.
             station_.device();
         }
@@ -181,6 +185,7 @@ private:
         const Nanoseconds time =
             compute(profiling::Operation::Kernel, step_->kernel->name, [&] { option.executable->run(*this); });
         computing = {};
+        parts.clear();
         History& history = station_.machine.history;
         if (option.executable->warm.exchange(true)) {
             history.add(*option.timing, &Timing::kernel, time);

@@ -92,6 +92,9 @@ void Scheduler::serve(Lane& lane) {
         const Node* node = nodes_.find(id);
         return node != nullptr && node->state == Schedulable;
     };
+    if (lane.station.isHost() && lane.station.parent) {
+        lane.station.device().confine();
+    }
     Guard guard(*this);
     for (int spins = 0; !closing_;) {
         if (isOutpaced(lane)) {

@@ -121,7 +121,8 @@ private slots:
         const GraphProject project(troubleOf(2));
         for (const int signal : {SIGINT, SIGKILL}) {
             Run run({"run", project.file(), "--timeout", "500"});
-            QTRY_VERIFY_WITH_TIMEOUT(processesIn(project.folder()) > 0, 60'000);
+            // QTRY_VERIFY would look once more, perhaps just between two workers.
+            QVERIFY(QTest::qWaitFor([&] { return processesIn(project.folder()) > 0; }, 60'000));
             run.signal(signal);
             QVERIFY(run.finish().status != 0);
             QTRY_COMPARE(processesIn(project.folder()), 0);

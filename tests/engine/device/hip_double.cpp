@@ -271,6 +271,25 @@ hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
     return flags == hipStreamNonBlocking ? hipSuccess : hipErrorInvalidValue;
 }
 
+hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int priority) {
+    return std::abs(priority) <= 1 ? hipStreamCreateWithFlags(stream, flags) : hipErrorInvalidValue;
+}
+
+hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
+    *least = 1;
+    *greatest = -1;
+    return hipSuccess;
+}
+
+hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, const uint32_t* mask) {
+    const bool fits = words == 4 && mask[3] >> (110 - 96) == 0 && (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+    return fits ? hipStreamCreateWithFlags(stream, hipStreamNonBlocking) : hipErrorInvalidValue;
+}
+
+hipError_t hipStreamSynchronize(hipStream_t) {
+    return hipSuccess;
+}
+
 hipError_t hipStreamDestroy(hipStream_t stream) {
     delete reinterpret_cast<char*>(stream);
     return hipSuccess;

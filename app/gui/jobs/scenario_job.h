@@ -1,0 +1,26 @@
+// Calibrates a scenario on a device, or checks it there. Kernels and plugins run in a worker process.
+#pragma once
+
+#include "gui/jobs/controlled_job.h"
+#include "workflow/scenario/device_session.h"
+
+namespace tutti {
+
+class ScenarioJob : public ControlledJob {
+    Q_OBJECT
+
+public:
+    enum class Purpose { Calibrate, Check };
+
+    ScenarioJob() : ControlledJob(tr("The run failed. See Problems.")) {}
+
+    /// A check calibrates first, unless the scenario was calibrated on that device. An empty id is the best device.
+    void start(const partition::Scenario& scenario, const std::string& device, const std::vector<Plugin>& plugins,
+               Purpose purpose);
+
+signals:
+    void calibrated(const tutti::Calibration& calibration);
+    void checked(const tutti::DeviceCheck& check);
+};
+
+} // namespace tutti

@@ -1,0 +1,96 @@
+#include "gui/partition/device_pane.h"
+
+#include "device/division.h"
+#include "gui/editor/code_editor.h"
+#include "gui/widgets/labels.h"
+#include "gui/widgets/text_table.h"
+#include "plots/qt_text.h"
+#include "workflow/scenario/tables.h"
+
+namespace tutti {
+
+DevicePane::DevicePane(ScenarioDocument& document, ScenarioJob& job)
+    : document_(document), job_(job), title_(new ElidedLabel(TextStyle::Heading)),
+      note_(makeLabel({}, TextStyle::Muted)), headline_(new ElidedLabel), calibrate_(new QPushButton(tr("Calibrate"))),
+      check_(new QPushButton(tr("Check on Device"))), table_(new TextTableView("measurements", tr("Measurements"))) {
+    note_->setObjectName("deviceNote");
+    note_->setWordWrap(true);
+    headline_->setObjectName("deviceHeadline");
+    calibrate_->setObjectName("calibrate");
+    calibrate_->setToolTip(tr("Measure each kernel alone at several numbers of CUs, and fit its entry"));
+    check_->setObjectName("check");
+    check_->setToolTip(tr("Run the scenario as it stands, after calibrating it if need be"));
+    auto* row = new QHBoxLayout;
+    row->addWidget(title_, 1);
+    row->addWidget(calibrate_);
+    row->addWidget(check_);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addLayout(row);
+    layout->addWidget(note_);
+    layout->addWidget(headline_);
+    layout->addWidget(framed(table_), 1);
+
+    connect(calibrate_, &QPushButton::clicked, this, [this] { emit wanted(ScenarioJob::Purpose::Calibrate); });
+    connect(check_, &QPushButton::clicked, this, [this] { emit wanted(ScenarioJob::Purpose::Check); });
+    connect(&document, &ScenarioDocument::read, this, &DevicePane::showState);
+    connect(&job, &ScenarioJob::calibrated, this, &DevicePane::take);
+    connect(&job, &ScenarioJob::checked, this, [this](const DeviceCheck& check) {
+        headline_->setText(toQt(headlineOf(check)));
+        table_->setTable(checkTable(check));
+    });
+    clear();
+}
+
+void DevicePane::clear() {
+    headline_->setText(tr("Nothing has been measured yet."));
+    table_->setTable({{"What", "Predicted", "Measured", "Error"}});
+    showState();
+}
+
+void DevicePane::setDevice(const std::optional<DeviceInfo>& device) {
+    device_ = device;
+    showState();
+}
+
+void DevicePane::setBusy(bool busy) {
+    busy_ = busy;
+    showState();
+}
+
+bool DevicePane::canRun() const {
+    return document_.scenario() != nullptr &&
+           std::ranges::all_of(document_.scenario()->kernels,
+                               [](const partition::Kernel& kernel) { return kernel.code.has_value(); });
+}
+
+void DevicePane::showState() {
+    title_->setText(device_ ? tr("On %1, %2").arg(toQt(device_->id), toQt(device_->name)) : tr("On a device"));
+    note_->setText(
+        !canRun() ? tr("To run on a device, each kernel needs a \"run\" that names its project. TEX and AUD have them.")
+        : !device_ ? tr("Choose a device in the toolbar.")
+                   : toQt(describeParts(device_->backend)));
+    for (QPushButton* button : {calibrate_, check_}) {
+        button->setEnabled(canRun() && device_ && !busy_);
+    }
+}
+
+void DevicePane::start(ScenarioJob::Purpose purpose) {
+    clear();
+    started_ = document_.editor()->content();
+    job_.start(*document_.scenario(), device_ ? device_->id : "", document_.plugins(), purpose);
+}
+
+void DevicePane::take(const Calibration& calibration) try {
+    headline_->setText(tr("Calibrated on %1. Undo takes it back.").arg(toQt(calibration.scenario.gpu.calibratedOn)));
+    table_->setTable(calibrationTable(calibration));
+    if (document_.editor() == nullptr || document_.editor()->content() != started_) {
+        headline_->setText(tr("The scenario was changed meanwhile, so these figures were not put into it."));
+        return;
+    }
+    document_.change([&](partition::Scenario& scenario) { scenario = calibration.scenario; });
+} catch (const Error& error) {
+    emit failed(error);
+}
+
+} // namespace tutti

@@ -1,0 +1,125 @@
+#include "gui/partition/list_pane.h"
+
+#include "core/text.h"
+#include "gui/widgets/text_table.h"
+#include "project/scenario/scenario_file.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+namespace {
+
+struct ListColumn {
+    const char* key;
+    const char* title;
+    const char* implied;
+    const char* tip;
+};
+
+std::vector<ListColumn> columnsOf(const std::string& list) {
+    if (list == "sub_devices") {
+        return {
+            {"name", "Name", "", "What kernels call it"},
+            {"compute_units", "CUs", "adaptive", "A number makes it fixed. Type adaptive to let it share the pool"}};
+    }
+    if (list == "pipes") {
+        return {{"name", "Name", "", "What messages call it"},
+                {"from", "From", "", "The kernel that writes it"},
+                {"to", "To", "", "The kernel that reads it"},
+                {"type", "Type", "", "Of a packet's numbers, such as float32"},
+                {"lanes", "Lanes", "1", "The numbers in a packet"},
+                {"capacity", "Capacity", "", "The packets that it holds"},
+                {"packets", "Packets", "", "Those that pass in one run of its kernels"}};
+    }
+    return {{"name", "Name", "", "What pipes and other kernels call it"},
+            {"sub_device", "Sub-device", "", "Where it runs"},
+            {"queue", "Queue", "0", "Kernels on one queue of a sub-device run in order"},
+            {"arrival_us", "Arrival µs", "0", "When it first arrives"},
+            {"workgroups", "Workgroups", "", "How many it has"},
+            {"workgroup_size", "Size", "", "The work-items in a workgroup"},
+            {"registers", "Registers", "0", "Of each work-item"},
+            {"local_bytes", "Local B", "0", "The local memory of a workgroup, in bytes"},
+            {"workgroup_us", "Time µs", "", "Of a workgroup that is alone on a CU"},
+            {"cu_share", "CU share", "1", "Of a CU's throughput, which one workgroup then uses"},
+            {"workgroup_bytes", "Moves B", "0", "The bytes that a workgroup moves to and from memory"},
+            {"after", "After", "", "The kernels that must end first, with commas between them"},
+            {"repeats", "Repeats", "1", "How many times it arrives"},
+            {"period_us", "Period µs", "", "Between its arrivals"},
+            {"deadline_us", "Deadline µs", "", "From each arrival"},
+            {"priority", "Priority", "", "Under the priority policy, the highest goes first"},
+            {"steps", "Steps", "1", "How many times a workgroup reads its pipes, computes and writes"}};
+}
+
+std::string cellText(const Json& value) {
+    return value.is_string() ? value.get<std::string>() : value.is_array() ? join(value, ", ") : dumpJson(value);
+}
+
+} // namespace
+
+ListPane::ListPane(ScenarioDocument& document, const char* key, const QString& title)
+    : document_(document), list_{key},
+      table_(new TextTableView(key, title, [this](int row, int column, const std::string& typed) {
+          apply([&](const auto& scenario) {
+              return list_.withValue(scenario, row, columnsOf(list_.key)[column].key, typed);
+          });
+      })) {
+    QStringList tips;
+    std::ranges::transform(columnsOf(key), std::back_inserter(tips), &ListColumn::tip);
+    table_->setColumnTips(tips);
+    table_->setShowsKernelColours(list_.key == "kernels");
+    auto* add = new QPushButton(tr("Add"));
+    auto* remove = new QPushButton(tr("Remove"));
+    add->setObjectName(QString("add_") + key);
+    remove->setObjectName(QString("remove_") + key);
+    auto* buttons = new QVBoxLayout;
+    buttons->setContentsMargins(0, 6, 6, 6);
+    buttons->addWidget(add);
+    buttons->addWidget(remove);
+    buttons->addStretch();
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(table_, 1);
+    layout->addLayout(buttons);
+
+    const auto enable = [this, remove] { remove->setEnabled(table_->chosenRow().has_value()); };
+    connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, enable);
+    connect(table_->model(), &QAbstractItemModel::modelReset, this, enable);
+    connect(add, &QPushButton::clicked, this, [this] {
+        apply([this](const auto& scenario) { return list_.withNewRow(scenario, table_->chosenRow()); });
+    });
+    connect(remove, &QPushButton::clicked, this, [this] {
+        apply([this](const auto& scenario) { return list_.withoutRow(scenario, table_->chosenRow().value()); });
+    });
+    connect(&document, &ScenarioDocument::read, this, &ListPane::fill);
+}
+
+void ListPane::fill() {
+    setEnabled(document_.scenario() != nullptr);
+    if (!isEnabled()) {
+        return;
+    }
+    const std::vector<ListColumn> columns = columnsOf(list_.key);
+    std::vector<std::vector<std::string>> table(1);
+    std::ranges::transform(columns, std::back_inserter(table[0]), &ListColumn::title);
+    for (const Json& entry : toJson(*document_.scenario()).value(list_.key, Json::array())) {
+        std::ranges::transform(columns, std::back_inserter(table.emplace_back()), [&](const ListColumn& column) {
+            return cellText(entry.value(column.key, Json(column.implied)));
+        });
+    }
+    table_->setTable(std::move(table));
+}
+
+void ListPane::apply(const std::function<partition::Scenario(const partition::Scenario&)>& edit) {
+    try {
+        document_.change([&](partition::Scenario& scenario) {
+            // The table is a moment behind the text, so a second quick click may mean a row that has gone.
+            if (table_->model()->rowCount() == std::ssize(toJson(scenario).value(list_.key, Json::array()))) {
+                scenario = edit(scenario);
+            }
+        });
+    } catch (const Error& error) {
+        emit refused(error);
+    }
+}
+
+} // namespace tutti

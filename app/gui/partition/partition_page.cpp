@@ -1,0 +1,190 @@
+#include "gui/partition/partition_page.h"
+
+#include "core/text.h"
+#include "gui/editor/editor_tabs.h"
+#include "gui/graph/policy_box.h"
+#include "gui/partition/device_pane.h"
+#include "gui/partition/plan_pane.h"
+#include "gui/partition/policies_pane.h"
+#include "gui/partition/schedule_view.h"
+#include "gui/trace/progress_strip.h"
+#include "gui/widgets/notice_bar.h"
+#include "gui/widgets/text_table.h"
+#include "hardware/presets.h"
+#include "trace/formats/formats.h"
+#include "workflow/scenario/tables.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+void PartitionPage::open(const Path& file) {
+    document_.open(file);
+    opening_ = true;
+    shown_.reset();
+    kernels_->clearSelection();
+    device_->clear();
+    views_->setCurrentIndex(1);
+    tabs_->setCurrentIndex(0);
+    tables_->setCurrentIndex(0);
+    showScenario();
+}
+
+bool PartitionPage::settled() const {
+    return document_.settled() && policies_->settled() && plans_->settled() && !saving_->running();
+}
+
+void PartitionPage::setDevices(const std::vector<DeviceInfo>& devices, const std::optional<DeviceInfo>& chosen) {
+    gpus_.clear();
+    std::ranges::transform(gpuPresets(), std::back_inserter(gpus_),
+                           [](const GpuPreset& preset) { return presetDevice(preset.id); });
+    gpus_.insert(gpus_.end(), devices.begin(), devices.end());
+    device_->setDevice(chosen);
+    plans_->setDevice(chosen ? chosen->id : "");
+    showScenario();
+}
+
+void PartitionPage::setBusy(bool busy) {
+    device_->setBusy(busy);
+}
+
+bool PartitionPage::canRun() const {
+    return device_->canRun();
+}
+
+void PartitionPage::start(ScenarioJob::Purpose purpose) {
+    tabs_->setCurrentIndex(2);
+    device_->start(purpose);
+}
+
+void PartitionPage::change(const std::function<void(partition::Scenario&)>& edit) try {
+    document_.change(edit);
+} catch (const Error& error) {
+    emit failed(error);
+}
+
+void PartitionPage::assign(const ChosenPolicy& policy) {
+    change([&](partition::Scenario& scenario) { scenario.policy = policy.text; });
+}
+
+void PartitionPage::goTo(const Location& where) {
+    tabs_->setCurrentIndex(0);
+    tables_->setCurrentWidget(editors_);
+    if (CodeEditor* editor = document_.editor()) {
+        where.line > 0 ? editor->goTo(where.line, where.column) : editor->setFocus();
+    }
+}
+
+void PartitionPage::showScenario() {
+    const partition::Scenario* scenario = document_.scenario();
+    for (QComboBox* box : std::initializer_list<QComboBox*>{gpu_, policy_, scheduling_}) {
+        box->setEnabled(scenario != nullptr);
+    }
+    if (scenario != nullptr) {
+        gpu_->clear();
+        gpu_->addItem(toQt(scenario->gpu.name + ", " + counted(scenario->gpu.units, "CU")));
+        for (const DeviceInfo& gpu : gpus_) {
+            gpu_->addItem(toQt((gpu.isPreset() ? "" : gpu.id + ", ") + gpu.name));
+        }
+        policy_->setPolicy(scenario->policy);
+        scheduling_->setCurrentIndex(static_cast<int>(scenario->scheduling));
+    }
+    pictures_->setVisible(shown_ != nullptr);
+    if (!shown_) {
+        summary_->setText(toQt(document_.file().filename()));
+    }
+    if (document_.error() && std::exchange(opening_, false)) {
+        goTo(document_.error()->where());
+        emit opened(scenario == nullptr || !canRun() ? document_.error() : std::nullopt);
+    }
+    showNotice();
+    emit changed();
+}
+
+void PartitionPage::showSimulation(const ShownSimulation& shown) {
+    const bool isNew = !std::exchange(shown_, shown.simulation);
+    pictures_->show();
+    schedule_->setSimulation(shown_, shown.isPreview);
+    if (isNew) {
+        schedule_->resetZoom();
+    }
+    for (std::size_t kind = 0; kind < levels_.size(); ++kind) {
+        levels_[kind]->setLevels(shown.levels[kind], schedule_->unit());
+        levels_[kind]->setVisible(!shown.levels[kind].series.empty());
+    }
+    summary_->setText(toQt(shown_->scenario.name + ": " + (shown_->assessment ? headlineOf(*shown_) : "deadlock")));
+    kernels_->setTable(kernelTable(*shown_));
+    pipes_->setTable(pipeTable(*shown_));
+    tables_->setTabVisible(tables_->indexOf(pipes_), !shown_->scenario.pipes.empty());
+    showNotice();
+    emit changed();
+    if (std::exchange(opening_, false)) {
+        emit said(toQt(shown_->scenario.description));
+        emit opened(std::nullopt);
+    }
+}
+
+void PartitionPage::showNotice() {
+    const std::optional<Error>& error = document_.error();
+    const partition::Scenario* scenario = document_.scenario();
+    const auto offered = std::ranges::find_if(catalogue_.entries(), [&](const PolicyEntry& entry) {
+        return !entry.usable && scenario != nullptr && entry.name == lowerCase(policyNameIn(scenario->policy));
+    });
+    if (schedule_->dragging()) { // A bar that came or went would move the picture under the pointer.
+        summary_->setText(error ? toQt(error->cause()) : summary_->text());
+    } else if (error && offered != catalogue_.entries().end()) {
+        notice_->say(tr("This scenario's policy, %1, is a plugin that is not installed.").arg(toQt(offered->name)),
+                     tr("Install"), [this, file = offered->plugin->origin] { catalogue_.install(file); });
+    } else if (error && canRun() && std::ranges::count(scenario->kernels, 0, &partition::Kernel::work) > 0) {
+        notice_->say(tr("Its kernels have no times yet."), tr("Calibrate"),
+                     [this] { emit runWanted(ScenarioJob::Purpose::Calibrate); });
+    } else if (error) {
+        const QString cause = toQt(abridged(error->cause(), 600));
+        notice_->say(shown_ ? tr("The picture is out of date: %1").arg(cause) : cause, tr("Show in the Text"),
+                     [this, where = error->where()] { goTo(where); });
+    } else if (shown_ && !shown_->assessment) {
+        notice_->say(tr("There is a %1.").arg(toQt(shown_->outcome.deadlock)), tr("Compare Policies"),
+                     [this] { tabs_->setCurrentIndex(1); });
+    } else if (shown_ && shown_->history->cutAt) {
+        notice_->say(tr("There is too much to draw, so the pictures end at %1. The figures are for the whole run.")
+                         .arg(toQt(formatDuration(Nanoseconds(*shown_->history->cutAt)))),
+                     tr("Close"), [this] { notice_->hide(); });
+    } else {
+        notice_->hide();
+    }
+}
+
+void PartitionPage::makeTrace(const QString& file) {
+    saving_->start(
+        file.isEmpty() ? tr("Recording each workgroup…") : tr("Writing %1…").arg(file),
+        [file, shown = shown_, plugins = document_.plugins()](const std::stop_token& stop, const auto& progress) {
+            auto made = std::make_shared<const trace::Trace>(traceOf(shown->scenario, {plugins, 0, stop, progress}));
+            if (!file.isEmpty()) {
+                saveTrace(*made, toPath(file), stop);
+            }
+            return made;
+        },
+        [this, file](const std::shared_ptr<const trace::Trace>& made) {
+            file.isEmpty() ? emit traced(made) : emit said(tr("Wrote %1.").arg(file));
+        });
+}
+
+void PartitionPage::dragEnterEvent(QDragEnterEvent* event) {
+    const auto policy = ChosenPolicy::in(*event->mimeData());
+    const QList<QUrl> files = event->mimeData()->urls();
+    event->setAccepted(document_.scenario() != nullptr &&
+                       (policy ? policy->kind == PolicyKind::Partition
+                               : files.size() == 1 && PolicyCatalogue::takes(toPath(files[0].toLocalFile()))));
+}
+
+void PartitionPage::dropEvent(QDropEvent* event) {
+    if (const auto policy = ChosenPolicy::in(*event->mimeData())) {
+        assign(*policy);
+    } else {
+        dropped_ = toPath(event->mimeData()->urls().value(0).toLocalFile()).lexically_normal();
+        catalogue_.install(dropped_);
+    }
+    event->acceptProposedAction();
+}
+
+} // namespace tutti

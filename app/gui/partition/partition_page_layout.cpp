@@ -1,0 +1,194 @@
+// Builds the Partition page's widgets, and wires them to each other.
+#include "gui/editor/editor_tabs.h"
+#include "gui/graph/policy_box.h"
+#include "gui/partition/device_pane.h"
+#include "gui/partition/list_pane.h"
+#include "gui/partition/partition_page.h"
+#include "gui/partition/plan_pane.h"
+#include "gui/partition/policies_pane.h"
+#include "gui/partition/schedule_view.h"
+#include "gui/trace/progress_strip.h"
+#include "gui/widgets/notice_bar.h"
+#include "gui/widgets/text_table.h"
+#include "plots/file_dialogs.h"
+#include "plots/pictures.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+PartitionPage::PartitionPage(PolicyCatalogue& catalogue, ScenarioJob& job, QAction* open, QWidget* parent)
+    : QWidget(parent), catalogue_(catalogue), editors_(new EditorTabs), simulating_(new ProgressStrip),
+      saving_(new ProgressStrip), document_(*editors_, *simulating_, catalogue), views_(new QStackedWidget),
+      summary_(new ElidedLabel(TextStyle::Heading)), gpu_(new ElidedComboBox),
+      policy_(new PolicyBox(catalogue, PolicyKind::Partition, {})), scheduling_(new QComboBox), notice_(new NoticeBar),
+      tabs_(new QTabWidget), schedule_(new ScheduleView), tables_(new QTabWidget),
+      kernels_(new TextTableView("kernelOutcomes", tr("Each kernel's outcome"))),
+      pipes_(new TextTableView("pipeOutcomes", tr("Each pipe's outcome"))), policies_(new PoliciesPane(document_)),
+      plans_(new PlanPane(document_)), device_(new DevicePane(document_, job)) {
+    setAcceptDrops(true);
+    summary_->setObjectName("scenarioSummary");
+    tabs_->setObjectName("partitionTabs");
+    tabs_->addTab(makeScheduleTab(), tr("Schedule"));
+    tabs_->addTab(policies_, tr("Compare Policies"));
+    tabs_->addTab(makePlanTab(), tr("Plan and Check"));
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins({});
+    for (QWidget* part : std::initializer_list<QWidget*>{makeBar(), summary_, notice_, tabs_, simulating_, saving_}) {
+        layout->addWidget(part, part == tabs_ ? 1 : 0);
+    }
+    views_->addWidget(makeInvitation(tr("No scenario is open"),
+                                     {tr("A scenario describes kernels that share a GPU. The Welcome page has seven."),
+                                      tr("File, New Scenario starts one of your own.")},
+                                     tr("Open a Scenario…"), open));
+    views_->addWidget(content);
+    (new QVBoxLayout(this))->addWidget(views_);
+    connectParts();
+}
+
+QWidget* PartitionPage::makeBar() {
+    auto* bar = new QWidget;
+    auto* layout = new QHBoxLayout(bar);
+    layout->setContentsMargins({});
+    for (const auto& [box, name, title] : {std::tuple<QComboBox*, const char*, QString>(gpu_, "scenarioGpu", tr("GPU")),
+                                           {policy_, "scenarioPolicy", tr("Policy")},
+                                           {scheduling_, "scenarioScheduling", tr("Workgroups")}}) {
+        box->setObjectName(name);
+        box->setAccessibleName(title);
+        box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        layout->addWidget(makeLabel(title));
+        layout->addWidget(box, box == gpu_ ? 3 : 2);
+        layout->addSpacing(8);
+    }
+    scheduling_->addItems({tr("Latency: spread out"), tr("Occupancy: fill each CU")});
+    auto* menu = new QMenu(this);
+    menu->addAction(tr("&Show on the Trace Page"), this, [this] { makeTrace({}); })->setObjectName("showScenarioTrace");
+    menu->addAction(tr("Export &Trace…"), this,
+                    [this] {
+                        const Path& own = document_.file();
+                        const QString file = askFileToSave(this, tr("Export Trace"),
+                                                           toQt(own.parent_path() / (own.stem().string() + "-trace")),
+                                                           {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
+                        if (!file.isEmpty()) {
+                            makeTrace(file);
+                        }
+                    })
+        ->setObjectName("saveScenarioTrace");
+    menu->addAction(tr("Export Schedule as &Image…"), this, [this] {
+        askToSavePicture(this, "schedule.png", [this](const QString& file) { schedule_->exportTo(file); });
+    });
+    auto* exporting = new QPushButton(tr("Export"));
+    exporting->setMenu(menu);
+    connect(this, &PartitionPage::changed, exporting,
+            [this, exporting] { exporting->setEnabled(shown_ && !document_.error()); });
+    layout->addStretch(1);
+    layout->addWidget(exporting);
+    return bar;
+}
+
+QWidget* PartitionPage::makeScheduleTab() {
+    schedule_->setObjectName("schedule");
+    auto* side = new QWidget;
+    auto* column = new QVBoxLayout(side);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    for (LevelPlot*& plot : levels_) {
+        column->addWidget(plot = new LevelPlot, 1);
+        plot->follow(*schedule_);
+    }
+    auto* pictures = new QSplitter;
+    pictures->addWidget(framed(schedule_));
+    pictures->addWidget(framed(side));
+    pictures->setSizes({7000, 3000});
+    pictures_ = pictures;
+
+    kernels_->setShowsKernelColours(true);
+    kernels_->setColumnTips({{},
+                             tr("Of its first workgroup"),
+                             tr("Of its last workgroup"),
+                             tr("Its time from ready to ended, over that alone on the whole GPU"),
+                             tr("The workgroups that fit on one CU"),
+                             tr("The share of a CU's wavefront slots that those fill"),
+                             tr("The resource that keeps more from fitting")});
+    editors_->setTabBarAutoHide(true);
+    editors_->setDocumentMode(true);
+    tables_->setObjectName("scenarioTables");
+    tables_->addTab(kernels_, tr("Outcome"));
+    tables_->addTab(pipes_, tr("Pipe Traffic"));
+    for (const auto& [key, title] :
+         {std::pair("kernels", tr("Kernels")), {"sub_devices", tr("Sub-devices")}, {"pipes", tr("Pipes")}}) {
+        auto* pane = new ListPane(document_, key, title);
+        tables_->addTab(pane, title);
+        connect(pane, &ListPane::refused, this, [this](const Error& error) {
+            notice_->say(tr("That was not changed: %1.").arg(toQt(error.cause())), tr("Close"),
+                         [this] { showNotice(); });
+        });
+    }
+    tables_->addTab(editors_, tr("Text"));
+
+    auto* both = new QSplitter(Qt::Vertical);
+    both->setContentsMargins(6, 6, 6, 6);
+    both->addWidget(pictures);
+    both->addWidget(tables_);
+    both->setSizes({6700, 3300});
+    both->setChildrenCollapsible(false);
+    return both;
+}
+
+QWidget* PartitionPage::makePlanTab() {
+    auto* both = new QSplitter(Qt::Vertical);
+    both->setContentsMargins(6, 6, 6, 6);
+    both->setHandleWidth(12);
+    both->addWidget(plans_);
+    both->addWidget(device_);
+    both->setSizes({4200, 5800});
+    both->setChildrenCollapsible(false);
+    return both;
+}
+
+void PartitionPage::connectParts() {
+    connect(&document_, &ScenarioDocument::read, this, &PartitionPage::showScenario);
+    connect(&document_, &ScenarioDocument::simulated, this, &PartitionPage::showSimulation);
+    connect(schedule_, &ScheduleView::dragged, &document_, &ScenarioDocument::preview);
+    connect(schedule_, &ScheduleView::dropped, this, &PartitionPage::change);
+    connect(schedule_, &ScheduleView::picked, this, [this](std::optional<std::size_t> kernel) {
+        kernel ? kernels_->selectRow(static_cast<int>(*kernel)) : kernels_->clearSelection();
+    });
+    const auto follow = [this] { schedule_->setSelected(kernels_->chosenRow()); };
+    connect(kernels_->selectionModel(), &QItemSelectionModel::selectionChanged, this, follow);
+    connect(kernels_->model(), &QAbstractItemModel::modelReset, this, follow);
+    connect(policy_, &QComboBox::activated, this, [this] { assign(policy_->chosen()); });
+    connect(scheduling_, &QComboBox::activated, this, [this](int choice) {
+        change([choice](partition::Scenario& scenario) {
+            scenario.scheduling = static_cast<partition::Scheduling>(choice);
+        });
+    });
+    connect(gpu_, &QComboBox::activated, this, [this](int choice) {
+        try {
+            choice > 0 ? document_.setGpu(gpus_.at(choice - 1)) : void();
+        } catch (const Error& error) {
+            emit failed(error);
+        }
+    });
+    connect(policies_, &PoliciesPane::chosen, this,
+            [this](const std::string& policy, partition::Scheduling scheduling) {
+                change([&](partition::Scenario& scenario) {
+                    std::tie(scenario.policy, scenario.scheduling) = std::tie(policy, scheduling);
+                });
+                tabs_->setCurrentIndex(0);
+            });
+    connect(&catalogue_, &PolicyCatalogue::added, this, [this](const std::string& name) {
+        const auto entry = std::ranges::find(catalogue_.entries(), name, &PolicyEntry::name);
+        if (entry != catalogue_.entries().end() && entry->plugin->origin == std::exchange(dropped_, {}) &&
+            entry->chosen.kind == PolicyKind::Partition) {
+            assign(entry->chosen);
+        }
+    });
+    connect(device_, &DevicePane::wanted, this, &PartitionPage::runWanted);
+    connect(device_, &DevicePane::failed, this, &PartitionPage::failed);
+    connect(plans_, &PlanPane::failed, this, &PartitionPage::failed);
+    connect(saving_, &ProgressStrip::failed, this, &PartitionPage::failed);
+}
+
+} // namespace tutti

@@ -1,0 +1,29 @@
+// A table of plain text, whose cells may be edited.
+#pragma once
+
+#include <QTableView>
+#include <functional>
+
+namespace tutti {
+
+class TextTableView : public QTableView {
+public:
+    /// Told what was typed into a cell. The cell changes only by the next setTable().
+    using Edit = std::function<void(int row, int column, const std::string& typed)>;
+
+    TextTableView(const char* name, const QString& title, Edit edit = {});
+
+    /// The first row is the header. If the shape is the same, the selection stays.
+    void setTable(std::vector<std::vector<std::string>> table);
+    /// For the header's columns.
+    void setColumnTips(const QStringList& tips);
+    /// Whether each row begins with the colour of the kernel of that number.
+    void setShowsKernelColours(bool shows);
+    std::optional<std::size_t> chosenRow() const;
+
+private:
+    class Model;
+    Model* model_;
+};
+
+} // namespace tutti

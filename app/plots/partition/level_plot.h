@@ -1,0 +1,46 @@
+// A level that changes in steps over a simulation's time: each kernel's CUs or occupancy, or each pipe's fill.
+#pragma once
+
+#include "plots/plot.h"
+#include "workflow/scenario/simulation.h"
+
+namespace tutti {
+
+/// What one plot shows. Making it takes time, so that belongs in the background.
+struct Levels {
+    enum class Kind { Allocation, Occupancy, PipeFill };
+
+    static Levels of(const Simulation& simulation, Kind kind);
+
+    struct Series {
+        std::string name;
+        std::size_t kernel = 0; ///< Whose colour it has. A pipe has its writer's.
+        partition::Steps steps;
+    };
+
+    Kind kind = Kind::Allocation;
+    std::vector<Series> series;
+    partition::Time end = 0;
+};
+
+class LevelPlot : public Plot {
+public:
+    explicit LevelPlot(QWidget* parent = nullptr);
+
+    void setLevels(const Levels& levels, const TimeUnit& unit);
+    /// It shows the same times as `leader` from now on.
+    void follow(Plot& leader);
+    QString readOut(QPointF position) const override;
+
+protected:
+    void fitAxes() override;
+    void restyle() override;
+
+private:
+    std::vector<std::size_t> kernels_; ///< By graph.
+    Plot* leader_ = nullptr;
+    double end_ = 1;
+    double highest_ = 1;
+};
+
+} // namespace tutti

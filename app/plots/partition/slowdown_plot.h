@@ -1,0 +1,26 @@
+// Each kernel's slowdown under each policy.
+#pragma once
+
+#include "plots/plot.h"
+#include "workflow/scenario/simulation.h"
+
+namespace tutti {
+
+class SlowdownPlot : public Plot {
+public:
+    explicit SlowdownPlot(QWidget* parent = nullptr);
+
+    /// Those with the scenario's own workgroup scheduling are shown.
+    void setOutcomes(const partition::Scenario& scenario, const std::vector<PolicyOutcome>& outcomes);
+    QString readOut(QPointF position) const override;
+
+protected:
+    void fitAxes() override;
+    void restyle() override;
+
+private:
+    QStringList readOuts_;
+    double highest_ = 1;
+};
+
+} // namespace tutti

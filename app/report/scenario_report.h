@@ -1,0 +1,11 @@
+// The report on a scenario: its schedule, its kernels and pipes, and how other policies would do.
+#pragma once
+
+#include "partition/scenario.h"
+#include "report/html.h"
+
+namespace tutti {
+
+Html scenarioReport(const partition::Scenario& scenario);
+
+} // namespace tutti

@@ -1,0 +1,74 @@
+#include "device/division.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "device/backends.h"
+
+#include <charconv>
+#include <fmt/format.h>
+#include <numeric>
+#include <sstream>
+
+namespace tutti {
+
+std::int64_t divisionStep(const DeviceInfo& device) {
+    return device.architecture.starts_with("sm_") ? 2 : 1;
+}
+
+std::vector<std::int64_t> unitsGranted(const DeviceInfo& device, std::vector<std::int64_t> counts) {
+    const std::int64_t step = divisionStep(device);
+    for (std::int64_t& count : counts) {
+        count = (count + step - 1) / step * step;
+    }
+    if (std::reduce(counts.begin(), counts.end()) > device.limits.computeUnits) {
+        throw Error::badInput(fmt::format("{} has {}, too few for parts of {}{}", device.id,
+                                          counted(device.limits.computeUnits, "compute unit"), fmt::join(counts, " + "),
+                                          step > 1 ? fmt::format(" (it grants them in steps of {})", step) : ""));
+    }
+    return counts;
+}
+
+std::string describeParts(const std::string& backend) {
+    if (backend == "openmp") {
+        return "Partitions are sets of cores. Adaptive ones hand cores over between workgroups.";
+    }
+    return fmt::format("Partitions are {}. They change only between launches, so adaptive ones cannot run here.",
+                       backend == "cuda"  ? "green contexts"
+                       : backend == "hip" ? "CU masks, or green contexts on NVIDIA's GPUs"
+                                          : "sub-devices");
+}
+
+std::optional<DivisionRequest> DivisionRequest::parse(const std::string& text) {
+    const std::size_t slash = text.find('/');
+    if (slash == std::string::npos) {
+        return std::nullopt;
+    }
+    const DeviceId id = DeviceId::parse(trimmed(text.substr(0, slash)));
+    DivisionRequest request{id.text()};
+    std::istringstream parts(text.substr(slash + 1) + "+");
+    for (std::string part; std::getline(parts, part, '+');) {
+        part = trimmed(part);
+        int count = 0;
+        const auto [end, error] = std::from_chars(part.data(), part.data() + part.size(), count);
+        if (error != std::errc() || end != part.data() + part.size() || count < 1 || id.part) {
+            throw Error::badInput(fmt::format(
+                "'{}' does not divide a device: give each part's compute units, as in {}:0/16+32", text, id.backend));
+        }
+        request.counts.push_back(count);
+    }
+    return request;
+}
+
+std::vector<DeviceInfo> partsOf(const DeviceInfo& device, const std::vector<std::int64_t>& counts) {
+    std::vector<DeviceInfo> parts(counts.size(), device);
+    const std::vector<std::int64_t> granted = unitsGranted(device, counts);
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+        parts[part].id += fmt::format(".{}", part);
+        parts[part].limits.computeUnits = granted[part];
+        parts[part].memoryBytes /= parts.size();
+        parts[part].division = granted;
+    }
+    return parts;
+}
+
+} // namespace tutti

@@ -1,0 +1,104 @@
+#include "partition/fit.h"
+
+#include "partition/assessment.h"
+#include "partition/simulation/memory_system.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tutti::partition {
+namespace {
+
+/// A model's times, scaled to suit the measured ones best.
+struct Match {
+    double scale = 1;
+    double error = HUGE_VAL; ///< The root of the mean square of the logarithms.
+
+    template <typename Model>
+    static Match of(std::span<const Timing> timings, const Model& model) {
+        double sum = 0;
+        double squares = 0;
+        for (const Timing& timing : timings) {
+            const double gap = std::log(static_cast<double>(timing.time) / model(timing.units));
+            sum += gap;
+            squares += gap * gap;
+        }
+        const auto count = static_cast<double>(timings.size());
+        return {std::exp(sum / count), std::sqrt(std::max(squares / count - std::pow(sum / count, 2), 0.0))};
+    }
+};
+
+/// The number from `low` to `high` with the least error, on ever finer logarithmic grids.
+template <typename ErrorOf>
+double leastBetween(double low, double high, const ErrorOf& errorOf) {
+    constexpr int points = 12;
+    std::pair<double, double> best{HUGE_VAL, low};
+    for (int round = 0; round < 4; ++round) {
+        const double ratio = std::pow(high / low, 1.0 / points);
+        for (int point = 0; point <= points; ++point) {
+            const double value = low * std::pow(ratio, point);
+            best = std::min(best, {errorOf(value), value});
+        }
+        low = std::max(low, best.second / ratio);
+        high = std::min(high, best.second * ratio);
+    }
+    return best.second;
+}
+
+} // namespace
+
+void fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings) {
+    Gpu model{.bytesPerNanosecond = 1};
+    // `load` is what all CUs together ask for, over the bandwidth.
+    const auto matchOf = [&](double knee, double load) {
+        model.knee = knee;
+        return Match::of(timings, [&](std::int64_t units) {
+            return bytes / deliveredAt(model, load * static_cast<double>(units) / static_cast<double>(gpu.units));
+        });
+    };
+    const auto loadFor = [&](double knee) {
+        return leastBetween(0.5, 32, [&](double load) { return matchOf(knee, load).error; });
+    };
+    gpu.knee = leastBetween(1, 32, [&](double knee) { return matchOf(knee, loadFor(knee)).error; });
+    gpu.bytesPerNanosecond = 1 / matchOf(gpu.knee, loadFor(gpu.knee)).scale;
+}
+
+// With the share and the demand for memory held, every time is proportional to the work. So only those are searched.
+double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings) {
+    constexpr double trialWork = 1e6;
+    const auto perUnit = static_cast<double>(kernel.footprint(gpu).perUnit);
+    Kernel trial = kernel;
+    const auto matchOf = [&](double share, double load) {
+        trial.work = trialWork;
+        trial.share = share;
+        trial.bytes =
+            load * gpu.bytesPerNanosecond / static_cast<double>(gpu.units) * trialWork * std::max(share, 1 / perUnit);
+        return Match::of(timings,
+                         [&](std::int64_t units) { return static_cast<double>(timeAlone(gpu, trial, units)); });
+    };
+    // A parameter leaves its plain value only for a clearly better fit, since the times may say nothing about it.
+    double least = HUGE_VAL;
+    const auto consider = [&](double share, double load) {
+        if (const Match match = matchOf(share, load); match.error < 0.9 * least - 0.002) {
+            least = match.error;
+            kernel.work = std::max<Time>(std::llround(trialWork * match.scale), 1);
+            kernel.share = share;
+            kernel.bytes = trial.bytes * static_cast<double>(kernel.work) / trialWork;
+        }
+    };
+    for (double sharers = 1; sharers <= perUnit; sharers = std::ceil(sharers * 1.3)) {
+        consider(1 / sharers, 0);
+        if (gpu.bytesPerNanosecond > 0) {
+            consider(1 / sharers,
+                     leastBetween(0.05, 32, [&](double load) { return matchOf(1 / sharers, load).error; }));
+        }
+    }
+    double worst = 0;
+    for (const Timing& timing : timings) {
+        const auto predicted = static_cast<double>(timeAlone(gpu, kernel, timing.units));
+        worst = std::max(worst, std::abs(predicted / static_cast<double>(timing.time) - 1));
+    }
+    return worst;
+}
+
+} // namespace tutti::partition

@@ -1,0 +1,235 @@
+#include "partition/planner.h"
+
+#include "core/run_control.h"
+#include "core/text.h"
+#include "partition/checks.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <map>
+#include <numeric>
+
+namespace tutti::partition {
+namespace {
+
+/// Lower is better. The last number only leads a search off a plateau.
+using Score = std::array<double, 3>;
+constexpr Score unrunnable{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+/// CUs by queue. 0 is adaptive.
+using Split = std::vector<std::int64_t>;
+
+class Planner {
+public:
+    Planner(const Scenario& scenario, const Goal& goal, const PlanOptions& options)
+        : given_(scenario), apart_(withQueuesApart(scenario)), goal_(goal), options_(options),
+          alone_(timesAlone(scenario, options.stop)), step_(scenario.gpu.step), steps_(scenario.gpu.units / step_),
+          queues_(apart_.subDevices.size()),
+          budget_(static_cast<std::size_t>(std::clamp(3e8 / (scenario.size() + 100 * runs()), 40.0, 4000.0))) {
+        apart_.policy = "partitions";
+    }
+
+    std::vector<Plan> run() {
+        for (const Scheduling scheduling : {Scheduling::Latency, Scheduling::Occupancy}) {
+            if (scheduling == Scheduling::Latency || options_.abilities.choosesScheduling) {
+                given_.scheduling = apart_.scheduling = scheduling;
+                seen_.clear();
+                searchWhole();
+                searchSplits();
+            }
+        }
+        if (best_.empty()) {
+            throw Error::badInput("no plan runs: " + refusal_.cause(), refusal_.where());
+        }
+        std::ranges::stable_sort(best_, {},
+                                 [](const auto& entry) { return std::pair(entry.first[0], entry.first[1]); });
+        std::vector<Plan> plans;
+        std::ranges::transform(best_, std::back_inserter(plans), [](auto& entry) { return std::move(entry.second); });
+        return plans;
+    }
+
+private:
+    double runs() const {
+        return std::transform_reduce(given_.kernels.begin(), given_.kernels.end(), 0.0, std::plus(),
+                                     [](const Kernel& kernel) { return static_cast<double>(kernel.repeats); });
+    }
+
+    Score scoreOf(const Assessment& assessment) const {
+        double ends = 0;
+        double spread = 0;
+        for (const KernelVerdict& kernel : assessment.kernels) {
+            ends += std::pow(static_cast<double>(kernel.end), 4);
+            spread += std::pow(kernel.slowdown, 4);
+        }
+        const auto makespan = static_cast<double>(assessment.makespan);
+        if (goal_.kind != Goal::Kind::Deadline) {
+            return goal_.kind == Goal::Kind::Makespan ? Score{makespan, 0, ends}
+                                                      : Score{-std::round(assessment.fairness * 200), makespan, spread};
+        }
+        const KernelVerdict& own = assessment.kernels[goal_.kernel];
+        const bool met = given_.kernels[goal_.kernel].deadline && own.missedDeadlines == 0;
+        return {met ? 0 : static_cast<double>(own.latency95), static_cast<double>(assessment.endWithout(goal_.kernel)),
+                ends};
+    }
+
+    Score consider(const Scenario& scenario) {
+        throwIfStopped(options_.stop);
+        if (options_.progress) {
+            options_.progress(std::min(static_cast<double>(++trials_) / static_cast<double>(2 * budget_), 1.0));
+        }
+        Plan plan;
+        try {
+            const Layout layout = Layout::of(scenario);
+            const Outcome outcome = simulate(scenario, layout, {.stop = options_.stop});
+            if (!outcome.deadlock.empty()) {
+                throw Error::failure(outcome.deadlock, {scenario.file});
+            }
+            plan = {{}, layout.whole ? scenario.policy : layout.kind(), Assessment::of(scenario, outcome, alone_)};
+        } catch (const Error& error) {
+            refusal_ = error;
+            return unrunnable;
+        }
+        const Score score = scoreOf(plan.assessment);
+        auto entry = std::ranges::find(best_, plan.kind, [](const auto& one) { return one.second.kind; });
+        entry = entry != best_.end() ? entry : best_.emplace(entry, unrunnable, Plan());
+        if (score < entry->first) {
+            plan.scenario = scenario;
+            *entry = {score, std::move(plan)};
+        }
+        return score;
+    }
+
+    Score consider(const Split& split) {
+        if (!seen_.contains(split) && seen_.size() < budget_) {
+            for (std::size_t queue = 0; queue < queues_; ++queue) {
+                apart_.subDevices[queue].units = split[queue] * step_;
+            }
+            seen_[split] = consider(apart_);
+        }
+        return seen_.contains(split) ? seen_[split] : unrunnable;
+    }
+
+    /// The queues that may be favoured, with a priority or with CUs of their own.
+    std::vector<std::size_t> favourites() const {
+        if (goal_.kind == Goal::Kind::Deadline) {
+            return {apart_.kernels[goal_.kernel].subDevice};
+        }
+        std::vector<std::size_t> queues(std::min<std::size_t>(queues_, 16));
+        std::iota(queues.begin(), queues.end(), 0);
+        return queues;
+    }
+
+    void searchWhole() {
+        Scenario whole = given_;
+        whole.policy = "leftover";
+        consider(whole);
+        whole.policy = "priority";
+        for (const std::size_t queue :
+             options_.abilities.hasPriorities&& queues_ > 1 ? favourites() : std::vector<std::size_t>()) {
+            for (std::size_t number = 0; number < whole.kernels.size(); ++number) {
+                const int rank = apart_.kernels[number].subDevice == queue ? 1 : 0;
+                const Kernel& own = given_.kernels[number];
+                whole.kernels[number].priority = own.rank() == rank ? own.priority : rank;
+            }
+            consider(whole);
+        }
+    }
+
+    /// One step for each queue, and the others one at a time to the queue with the most work for each.
+    Split inProportionTo(const std::vector<double>& weights) const {
+        Split split(queues_, 1);
+        for (auto given = static_cast<std::int64_t>(queues_); given < steps_; ++given) {
+            std::pair<double, std::size_t> neediest{-1, 0};
+            for (std::size_t queue = 0; queue < queues_; ++queue) {
+                neediest = std::max(neediest, {weights[queue] / static_cast<double>(split[queue]), queue});
+            }
+            ++split[neediest.second];
+        }
+        return split;
+    }
+
+    void climb(Split split) {
+        Score score = consider(split);
+        for (std::int64_t stride = std::max<std::int64_t>(steps_ / 4, 1); stride > 0 && seen_.size() < budget_;) {
+            const Score before = score;
+            for (std::size_t pair = 0; pair < queues_ * queues_ && seen_.size() < budget_; ++pair) {
+                Split moved = split;
+                moved[pair % queues_] += stride;
+                moved[pair / queues_] -= stride;
+                if (const Score other = moved[pair / queues_] > 0 ? consider(moved) : unrunnable; other < score) {
+                    score = other;
+                    split = moved;
+                }
+            }
+            stride = score < before ? stride : stride / 2;
+        }
+    }
+
+    void searchSplits() {
+        if (options_.abilities.adapts) {
+            consider(Split(queues_));
+        }
+        if (static_cast<std::int64_t>(queues_) <= steps_) {
+            std::vector<double> work(queues_);
+            for (std::size_t number = 0; number < alone_.size(); ++number) {
+                const Kernel& kernel = apart_.kernels[number];
+                work[kernel.subDevice] += static_cast<double>(alone_[number]) * static_cast<double>(kernel.repeats);
+            }
+            climb(inProportionTo(work));
+            climb(inProportionTo(std::vector<double>(queues_, 1)));
+        }
+        // One queue's share is tried at each size, with the rest for the other queue or for the pool.
+        for (std::int64_t own = 1; own < steps_ && queues_ > 1 && (queues_ == 2 || options_.abilities.adapts); ++own) {
+            for (const std::size_t queue : favourites()) {
+                Split split(queues_, queues_ == 2 ? steps_ - own : 0);
+                split[queue] = own;
+                consider(split);
+            }
+        }
+    }
+
+    Scenario given_;
+    Scenario apart_;
+    const Goal& goal_;
+    const PlanOptions& options_;
+    std::vector<Time> alone_;
+    std::int64_t step_;
+    std::int64_t steps_;
+    std::size_t queues_;
+    std::size_t budget_; ///< Of splits, for each scheduling.
+    std::size_t trials_ = 0;
+    std::map<Split, Score> seen_;
+    std::vector<std::pair<Score, Plan>> best_;
+    Error refusal_ = Error::failure("");
+};
+
+} // namespace
+
+Abilities Abilities::of(const std::string& device) {
+    const std::string id = lowerCase(device);
+    return id.empty() ? Abilities() : Abilities{id.starts_with("openmp"), false, !id.starts_with("opencl")};
+}
+
+std::string Plan::describe() const {
+    std::vector<std::string> parts;
+    if (scenario.policy == "partitions") {
+        for (const SubDevice& one : scenario.subDevices) {
+            parts.push_back(one.name + " " + (one.units > 0 ? counted(one.units, "CU") : "adaptive"));
+        }
+    }
+    for (const Kernel& kernel : scenario.kernels) {
+        if (scenario.policy == "priority" && kernel.rank() > 0) {
+            parts.push_back(kernel.name + " first");
+        }
+    }
+    return (kind == "adaptive" ? "one pool"
+            : parts.empty()    ? "plain streams"
+                               : abridged(join(parts, ", "), 300)) +
+           (scenario.scheduling == Scheduling::Occupancy ? "; occupancy scheduling" : "");
+}
+
+std::vector<Plan> planPartitions(const Scenario& scenario, const Goal& goal, const PlanOptions& options) {
+    checkScenario(scenario);
+    return Planner(scenario, goal, options).run();
+}
+
+} // namespace tutti::partition

@@ -1,0 +1,45 @@
+// Searches splits, policies and workgroup scheduling for the arrangement that serves a goal best.
+#pragma once
+
+#include "partition/assessment.h"
+
+namespace tutti::partition {
+
+struct Goal {
+    enum class Kind { Makespan, Fairness, Deadline };
+
+    Kind kind = Kind::Makespan;
+    /// For a deadline: of the plans that meet it, the one in which the other kernels end first. If none does, or the
+    /// kernel has none, the one with its lowest 95th-percentile latency.
+    std::size_t kernel = 0;
+};
+
+/// What a device can really do. The simulator can do everything.
+struct Abilities {
+    bool adapts = true;
+    bool choosesScheduling = true;
+    bool hasPriorities = true;
+
+    /// By a device's id.
+    static Abilities of(const std::string& device);
+};
+
+struct Plan {
+    Scenario scenario;
+    std::string kind; ///< "leftover", "priority", "fixed", "adaptive" or "hybrid".
+    Assessment assessment;
+
+    /// "a 12 CUs, b adaptive; occupancy scheduling".
+    std::string describe() const;
+};
+
+struct PlanOptions {
+    Abilities abilities;
+    std::stop_token stop;
+    std::function<void(double)> progress;
+};
+
+/// The best plan of each kind that runs at all, best first. Of equals, the simpler comes first.
+std::vector<Plan> planPartitions(const Scenario& scenario, const Goal& goal, const PlanOptions& options = {});
+
+} // namespace tutti::partition

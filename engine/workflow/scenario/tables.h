@@ -1,0 +1,26 @@
+// What is said of a scenario, as text that the terminal, the window and the report all show.
+#pragma once
+
+#include "partition/planner.h"
+#include "workflow/scenario/device_session.h"
+
+namespace tutti {
+
+/// The first row is the header.
+using TextTable = std::vector<std::vector<std::string>>;
+
+/// "Makespan 110.0 µs, utilization 75%, ...", or the deadlock.
+std::string headlineOf(const Simulation& simulation);
+/// "Radeon HD 7970, 8 CUs; hybrid partitions, latency scheduling".
+std::string setupOf(const Simulation& simulation);
+TextTable kernelTable(const Simulation& simulation);
+TextTable pipeTable(const Simulation& simulation);
+
+TextTable comparisonTable(const partition::Scenario& scenario, const std::vector<PolicyOutcome>& outcomes);
+TextTable planTable(const std::vector<partition::Plan>& plans, const partition::Goal& goal);
+TextTable calibrationTable(const Calibration& calibration);
+
+std::string headlineOf(const DeviceCheck& check);
+TextTable checkTable(const DeviceCheck& check);
+
+} // namespace tutti
