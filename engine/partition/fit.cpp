@@ -64,8 +64,12 @@ void fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings) {
 }
 
 // With the share and the demand for memory held, every time is proportional to the work. So only those are searched.
-double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings) {
+double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings, Time floor) {
     constexpr double trialWork = 1e6;
+    std::vector<Timing> own(timings.begin(), timings.end());
+    std::ranges::for_each(own, [floor](Timing& timing) {
+        timing.time = std::max({timing.time - floor, timing.time / 10, Time{1}});
+    });
     const auto perUnit = static_cast<double>(kernel.footprint(gpu).perUnit);
     Kernel trial = kernel;
     const auto matchOf = [&](double share, double load) {
@@ -73,29 +77,30 @@ double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings
         trial.share = share;
         trial.bytes =
             load * gpu.bytesPerNanosecond / static_cast<double>(gpu.units) * trialWork * std::max(share, 1 / perUnit);
-        return Match::of(timings,
-                         [&](std::int64_t units) { return static_cast<double>(timeAlone(gpu, trial, units)); });
+        return Match::of(own, [&](std::int64_t units) { return static_cast<double>(timeAlone(gpu, trial, units)); });
     };
     // A parameter leaves its plain value only for a clearly better fit, since the times may say nothing about it.
     double least = HUGE_VAL;
-    const auto consider = [&](double share, double load) {
-        if (const Match match = matchOf(share, load); match.error < 0.9 * least - 0.002) {
+    const auto consider = [&](double share, double load, double margin) {
+        if (const Match match = matchOf(share, load); match.error < 0.9 * least - margin) {
             least = match.error;
             kernel.work = std::max<Time>(std::llround(trialWork * match.scale), 1);
             kernel.share = share;
             kernel.bytes = trial.bytes * static_cast<double>(kernel.work) / trialWork;
         }
     };
-    for (double sharers = 1; sharers <= perUnit; sharers = std::ceil(sharers * 1.3)) {
-        consider(1 / sharers, 0);
-        if (gpu.bytesPerNanosecond > 0) {
-            consider(1 / sharers,
-                     leastBetween(0.05, 32, [&](double load) { return matchOf(1 / sharers, load).error; }));
-        }
+    std::vector<double> shares;
+    for (std::int64_t sharers = 1; static_cast<double>(sharers) <= perUnit; sharers += 1 + sharers / 8) {
+        consider(shares.emplace_back(1 / static_cast<double>(sharers)), 0, 0.002);
+    }
+    // Traffic that is not there would slow other kernels down, so it must explain more.
+    for (const double share : gpu.bytesPerNanosecond > 0 ? shares : std::vector<double>()) {
+        consider(share, leastBetween(0.05, 32, [&](double load) { return matchOf(share, load).error; }),
+                 kernel.bytes > 0 ? 0.002 : 0.3 * least + 0.01);
     }
     double worst = 0;
     for (const Timing& timing : timings) {
-        const auto predicted = static_cast<double>(timeAlone(gpu, kernel, timing.units));
+        const auto predicted = static_cast<double>(timeAlone(gpu, kernel, timing.units) + floor);
         worst = std::max(worst, std::abs(predicted / static_cast<double>(timing.time) - 1));
     }
     return worst;

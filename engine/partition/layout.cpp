@@ -93,7 +93,7 @@ std::span<const BuiltInPolicy> builtInPolicies() {
         {"leftover", "What GPUs do with plain streams: a kernel gets only what earlier ones leave over."},
         {"priority", "Left-over, but kernels with a higher priority, or with a deadline, go first."},
         {"fixed", "Fixed sub-devices stay, and the adaptive pool is cut equally among its queues."},
-        {"adaptive", "All CUs are one pool, divided anew whenever a kernel comes or goes."},
+        {"adaptive", "All CUs are one pool, divided anew whenever a kernel comes or goes. No real GPU can do that."},
     };
     return policies;
 }

@@ -40,6 +40,10 @@ MIXES = [
     {"waves": 4, "tiles": 6, "triad": 6},
     {"multiply": 4, "waves": 4, "triad": 4, "stencil": 4},
     {"tiles": 7, "triad": 3, "total": 3, "stencil": 3},
+    {"total": 2, "stencil": 14},
+    {"triad": 13, "stencil": 3},
+    {"waves": 12, "triad": 2, "total": 2},
+    {"multiply": 10, "stencil": 4, "total": 2},
 ]
 
 
@@ -96,9 +100,9 @@ class Bench:
         print(f"{len(errors)} mixes: median error {statistics.median(errors):.1%}, worst {max(errors):.1%}")
 
     def latency(self, long: str) -> None:
-        periodic = {"arrival_us": 500, "repeats": 100, "period_us": 910, "deadline_us": 100}
+        periodic = {"arrival_us": 500, "repeats": 100, "period_us": 3130, "deadline_us": 100}
         for kind in ("leftover", "priority", "fixed"):
-            self.write({long: {"adaptive": True}, "short": {"adaptive": True}}, {"short": periodic, long: {"repeats": 40}})
+            self.write({long: {"adaptive": True}, "short": {"adaptive": True}}, {"short": periodic, long: {"repeats": 120}})
             best = self.ask("plan", "--kernel", "short")["plans"][0]["kind"]
             plan = self.ask("plan", "--kernel", "short", "--kind", kind, "-o", str(self.file))["plans"][0]["plan"]
             answer = self.ask("check")

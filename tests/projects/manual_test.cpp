@@ -95,6 +95,22 @@ private slots:
         QCOMPARE(runToEnd({{"env", "-C", scratch.folder(), "./main"}}).output, "8\n");
     }
 
+    void theScenarioTakesItsTime() {
+        const TestProject scratch("");
+        scratch.write("s.json", sample("scenarios.md", "json"));
+        QVERIFY(runTutti({"simulate", scratch.folder() / "s.json", "--json"}).json()["makespan_us"] == 50);
+    }
+
+    void thePipeSampleBuildsAgainstTheLibrary() {
+        const GraphProject scratch("");
+        saveFile(scratch.folder() / "main.cpp", sample("partitions.md", "cpp"));
+        saveFile(scratch.folder() / "stages.cl", sample("partitions.md", "c"));
+        QCOMPARE(compileAgainstTutti({"c++", "-std=c++20", "-Wall", "-Werror", scratch.folder() / "main.cpp", "-ltutti",
+                                      "-o", scratch.folder() / "main"}),
+                 "");
+        QCOMPARE(runToEnd({{"env", "-C", scratch.folder(), "POCL_MAX_PTHREAD_COUNT=2", "./main"}}).output, "499500\n");
+    }
+
     void theSpaceHasItsCount() {
         // By hand: tiles up to 256, 128 and 64 for the three vectors, which is 20, 8 and 3 pairs of block and tile.
         const TestProject scratch(sample("lanai.md", "python"));

@@ -1,6 +1,7 @@
 #include "gui/partition/list_pane.h"
 
 #include "core/text.h"
+#include "gui/widgets/labels.h"
 #include "gui/widgets/text_table.h"
 #include "project/scenario/scenario_file.h"
 
@@ -79,6 +80,17 @@ ListPane::ListPane(ScenarioDocument& document, const char* key, const QString& t
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(table_, 1);
+    if (list_.key == "sub_devices") {
+        QLabel* note =
+            makeLabel(tr("A number of CUs makes a sub-device fixed, and \"adaptive\" lets it share the rest.\n\n"
+                         "On a real GPU a partition changes only between launches. So an adaptive pool runs in the "
+                         "simulator and on OpenMP's cores, and a GPU needs fixed sub-devices."),
+                      TextStyle::Muted);
+        note->setWordWrap(true);
+        note->setAlignment(Qt::AlignTop);
+        note->setContentsMargins(6, 6, 6, 6);
+        layout->addWidget(note, 1);
+    }
     layout->addLayout(buttons);
 
     const auto enable = [this, remove] { remove->setEnabled(table_->chosenRow().has_value()); };

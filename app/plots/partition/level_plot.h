@@ -1,4 +1,4 @@
-// A level that changes in steps over a simulation's time: each kernel's CUs or occupancy, or each pipe's fill.
+// Stacked levels that change in steps over a simulation's time: each kernel's CUs or occupancy, or each pipe's fill.
 #pragma once
 
 #include "plots/plot.h"
@@ -14,13 +14,13 @@ struct Levels {
 
     struct Series {
         std::string name;
-        std::size_t kernel = 0; ///< Whose colour it has. A pipe has its writer's.
-        partition::Steps steps;
+        std::size_t kernel = 0;   ///< Whose colour it has. A pipe has its writer's.
+        std::vector<double> tops; ///< By time: its level, on top of those before it.
     };
 
     Kind kind = Kind::Allocation;
+    std::vector<partition::Time> times; ///< The last is the end.
     std::vector<Series> series;
-    partition::Time end = 0;
 };
 
 class LevelPlot : public Plot {
@@ -37,7 +37,7 @@ protected:
     void restyle() override;
 
 private:
-    std::vector<std::size_t> kernels_; ///< By graph.
+    std::vector<std::size_t> kernels_; ///< By graph. Those go from the top down.
     Plot* leader_ = nullptr;
     double end_ = 1;
     double highest_ = 1;

@@ -101,7 +101,7 @@ void SchedulePlot::restyle() {
         explain(tr("Blocked"), QBrush(colours().text, Qt::BDiagPattern));
     }
     if (!simulation_->scenario.pipes.empty()) {
-        explain(tr("Pale: stalled"), blended(colours().muted, colours().background, 0.25F));
+        explain(tr("Faded: stalled"), blended(colours().muted, colours().background, 0.25F));
     }
 }
 

@@ -28,21 +28,21 @@ bool MemorySystem::update() {
     if (!std::exchange(changed_, false)) {
         return false;
     }
-    double moved = std::reduce(demands_.begin(), demands_.end());
-    const double wanted = deliveredAt(gpu_, moved);
-    double delay = 0;
-    // Newton's method on 1 / moved, which is a straight line when all demands are equal.
-    for (int round = 0; round < 50 && differs(moved, wanted); ++round) {
-        double slope = 0;
-        moved = 0;
+    const double asked = std::reduce(demands_.begin(), demands_.end());
+    const double delivered = deliveredAt(gpu_, asked);
+    double fraction = differs(asked, delivered) ? 0 : 1;
+    // Each round satisfies more CUs in full, and shares what they leave among the others.
+    for (double before = -1; fraction < 1 && fraction > before;) {
+        double left = delivered;
+        double claims = 0;
         for (const double demand : demands_) {
-            const double own = demand / (1 + delay * demand);
-            moved += own;
-            slope += own * own;
+            const bool satisfied = demand <= fraction * claimOf(demand);
+            left -= satisfied ? demand : 0;
+            claims += satisfied ? 0 : claimOf(demand);
         }
-        delay += moved * (moved - wanted) / (wanted * slope);
+        before = std::exchange(fraction, left / claims);
     }
-    return differs(std::exchange(delay_, delay), delay);
+    return differs(std::exchange(fraction_, fraction), fraction);
 }
 
 } // namespace tutti::partition

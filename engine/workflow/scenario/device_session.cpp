@@ -86,7 +86,19 @@ void checkCalibratedFor(const Scenario& scenario, const DeviceInfo& device) {
                                           device.id),
                               {scenario.file});
     }
-    partition::Layout::of(scenario);
+    try {
+        partition::Layout::of(scenario);
+    } catch (const Error& error) {
+        if (device.type != DeviceType::Cpu || scenario.pipes.empty() ||
+            scenario.gpu.units >= std::ssize(scenario.kernels)) {
+            throw;
+        }
+        throw Error::badInput(fmt::format("{}. With {}={} set, {} has that many units, which take turns on its cores",
+                                          error.cause(),
+                                          device.backend == "openmp" ? "OMP_NUM_THREADS" : "POCL_MAX_PTHREAD_COUNT",
+                                          scenario.kernels.size(), device.id),
+                              error.where());
+    }
 }
 
 DeviceInfo DeviceSession::deviceFor(const Scenario& scenario, const std::string& id, const std::stop_token& stop) {
@@ -149,6 +161,7 @@ Calibration DeviceSession::calibrate() {
     std::vector<partition::Time> overheads;
     std::vector<partition::Timing> copies;
     double copied = 0;
+    partition::Time floor = INT64_MAX;
     for (const std::int64_t& size : sizes) {
         options_.progress("Measuring on " + counted(size, "CU"),
                           static_cast<double>(&size - sizes.data()) / static_cast<double>(sizes.size()));
@@ -162,9 +175,12 @@ Calibration DeviceSession::calibrate() {
             const Json copy = ask({{"step", "copy"}}, options_.limit);
             copied = copy.at(0);
             copies.push_back({answer.at("units"), copy.at(1)});
+            floor = std::min<partition::Time>(floor, copy.at(2));
         }
     }
-    gpu.launch = partition::percentile(overheads, 50);
+    // What even the smallest launch takes by the device's clock is a cost of launching, and no workgroup's work.
+    floor = copies.empty() ? 0 : floor;
+    gpu.launch = partition::percentile(overheads, 50) + floor;
     if (!copies.empty()) {
         fitMemory(gpu, copied, copies);
         gpu.bytesPerNanosecond = toFourDigits(gpu.bytesPerNanosecond);
@@ -174,7 +190,7 @@ Calibration DeviceSession::calibrate() {
         options_.progress("Fitting", static_cast<double>(number) / static_cast<double>(made.kernels.size()));
         control_.checkpoint();
         partition::Kernel& kernel = made.scenario.kernels[number];
-        made.kernels[number].worstError = fitKernel(gpu, kernel, made.kernels[number].timings);
+        made.kernels[number].worstError = fitKernel(gpu, kernel, made.kernels[number].timings, floor);
         kernel.share = toFourDigits(kernel.share);
         kernel.bytes = toFourDigits(kernel.bytes);
     }

@@ -45,9 +45,8 @@ private:
     Time now() const { return (clock_.elapsed() - 2ms).count(); }
 
     void waitUntil(Time time) const {
-        std::this_thread::sleep_for(Nanoseconds(time - now()) - 300us); // A sleep can overshoot by that much.
-        while (now() < time) {
-            std::this_thread::yield();
+        for (Time left = 0; (left = time - now()) > 0;) {
+            std::this_thread::sleep_for(Nanoseconds(left) - (launcher_.spins ? 20ms : 0ms));
         }
     }
 

@@ -11,6 +11,8 @@ struct Launcher {
     std::function<void(std::size_t kernel)> prepare;
     /// Returns when the kernel has ended, with the time that it ran.
     std::function<Nanoseconds(std::size_t kernel)> launch;
+    /// Whether threads spin until an arrival, which is more punctual than a sleep and costs a core each.
+    bool spins = false;
 };
 
 /// Each kernel's runs, by the host's clock.

@@ -89,7 +89,7 @@ public:
         return {{"units", division_->granted.at(0)}, {"times", times}};
     }
 
-    /// A plain copy on the part that alone() made.
+    /// On the part that alone() made: the bytes that a plain copy moves, its time, and that of just one workgroup.
     Json copy() {
         const std::size_t bytes = std::min<std::uint64_t>(std::bit_floor(info_.memoryBytes / 32), 512 * mebibyte);
         if (!copying_) {
@@ -103,8 +103,11 @@ public:
         const std::vector<Argument> arguments{BufferRange{buffers[0].get(), 0, bytes},
                                               BufferRange{buffers[1].get(), 0, bytes}};
         const std::unique_ptr<Kernel> kernel = queues_.at(0)->load(*copying_);
-        const Launch launch{.grid = {bytes / 64 / 256, 1, 1}, .block = {256, 1, 1}};
-        return {2 * bytes, timed([&] { return std::pair(kernel->run(launch, arguments), Nanoseconds()); }).at(0)};
+        const auto timeOf = [&](std::size_t workgroups) -> Json {
+            const Launch launch{.grid = {workgroups, 1, 1}, .block = {256, 1, 1}};
+            return timed([&] { return std::pair(kernel->run(launch, arguments), Nanoseconds()); }).at(0);
+        };
+        return {2 * bytes, timeOf(bytes / 64 / 256), timeOf(1)};
     }
 
     Json arrange(const Json& request) {
@@ -282,8 +285,11 @@ private:
         const auto prepare = [this](std::size_t kernel) {
             members_[kernel].queue->attach();
             members_[kernel].queue->confine();
+            members_[kernel].queue->usable(); // A thread's first call of a driver is slow.
         };
-        return runOnQueues(scenario, layout_, {prepare, [this](std::size_t kernel) { return launch(kernel); }});
+        return runOnQueues(scenario, layout_,
+                           {prepare, [this](std::size_t kernel) { return launch(kernel); },
+                            info_.type != DeviceType::Cpu && layout_.queues < usableCores()});
     }
 
     /// Empties the pipes, and runs the kernels that come before this one at them.

@@ -1,0 +1,184 @@
+// The Partition page, by clicks, drags and keys.
+#include "app/gui/window_driver.h"
+#include "gui/editor/code_editor.h"
+#include "gui/partition/partition_page.h"
+#include "gui/partition/schedule_view.h"
+#include "support/scenarios.h"
+
+#include <QAbstractItemModelTester>
+
+using namespace tutti;
+using namespace tutti::test;
+
+class PartitionPageTest : public QObject, WindowDriver {
+    Q_OBJECT
+
+private:
+    PartitionPage& page() const { return *window->findChild<PartitionPage*>(); }
+    ScheduleView& view() const { return *find<ScheduleView>("schedule"); }
+    std::string summary() const { return find<QLabel>("scenarioSummary")->text().toStdString(); }
+    std::string notice() const {
+        const auto* text = page().findChild<QLabel*>("noticeText");
+        return text->isVisible() ? text->text().toStdString() : "";
+    }
+    QString cell(const char* table, int row, int column) const {
+        return find<QTableView>(table)->model()->index(row, column).data().toString();
+    }
+    void press(const char* button) const { QTest::mouseClick(find<QPushButton>(button), Qt::LeftButton); }
+
+    void settle() const {
+        WAIT_FOR(window->settled());
+        view().replot();
+    }
+
+    void type(const char* name, int row, int column, const QString& text) const {
+        auto* table = find<QTableView>(name);
+        find<QTabWidget>("scenarioTables")->setCurrentWidget(table->parentWidget());
+        table->setCurrentIndex(table->model()->index(row, column));
+        table->edit(table->currentIndex());
+        auto* field = qobject_cast<QLineEdit*>(table->indexWidget(table->currentIndex()));
+        QTest::keyClicks(field, text);
+        QTest::keyClick(field, Qt::Key_Return);
+        QCoreApplication::processEvents();
+        settle();
+    }
+
+    void undo() const {
+        find<QAction>("undo")->trigger();
+        settle();
+    }
+
+    template <typename Event>
+    void send(QMimeData& data, QWidget* target) const {
+        Event event(target->rect().center(), Qt::CopyAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(target, &event);
+    }
+
+    TemporaryFolder folder_;
+    const Path file_ = folder_.path() / "s.json";
+    /// 12 workgroups on 2 CUs, and 4 on the other 2.
+    const std::string text_ =
+        scenarioText(R"({"workgroups": 12}, {"workgroups": 4, "sub_device": "b"})",
+                     R"({"sub_devices": [{"name": "a", "compute_units": 2}, {"name": "b", "compute_units": 2}]})");
+
+private slots:
+    void init() {
+        saveFile(file_, text_);
+        showWindow();
+        open(file_);
+        settle();
+        CHECK_CONTAINS(summary(), "Makespan 60.00 µs, utilization 67%");
+    }
+
+    void cleanup() { window.reset(); }
+
+    void aBoundaryIsDraggedAndUndone() {
+        const QPoint from(view().axisRect()->center().x(), std::lround(view().boundaryPosition(0)));
+        const QPoint to(from.x(), std::lround(view().yAxis->coordToPixel(2.5)));
+        CHECK_CONTAINS(view().readOut(from).toStdString(), "a has 2 CUs");
+        QTest::mousePress(&view(), Qt::LeftButton, {}, from);
+        QTest::mouseMove(&view(), to);
+        settle();
+        CHECK_CONTAINS(summary(), "Makespan 40.00 µs");
+        QCOMPARE(page().document().editor()->content(), text_);
+        QTest::mouseRelease(&view(), Qt::LeftButton, {}, to);
+        settle();
+        QCOMPARE(cell("sub_devices", 0, 1) + cell("sub_devices", 1, 1), "31");
+        undo();
+        CHECK_CONTAINS(summary(), "Makespan 60.00 µs");
+        QCOMPARE(page().document().editor()->content(), text_);
+    }
+
+    void anArrivalIsDraggedAndSaved() {
+        const QPoint from = view().arrivalPosition(1).toPoint();
+        const QPoint to = from + QPoint(std::lround(view().xAxis->coordToPixel(50) - view().xAxis->coordToPixel(0)), 0);
+        QTest::mousePress(&view(), Qt::LeftButton, {}, from);
+        QTest::mouseMove(&view(), to);
+        QTest::mouseRelease(&view(), Qt::LeftButton, {}, to);
+        settle();
+        click("save");
+        QVERIFY(std::abs(runTutti({"simulate", file_, "--json"}).json()["makespan_us"].get<double>() - 70) < 0.2);
+    }
+
+    void tablesEditAndRefuse() {
+        QCOMPARE(cell("kernelOutcomes", 0, 6), "workgroup slots");
+        type("kernels", 0, 4, "20");
+        CHECK_CONTAINS(summary(), "Makespan 100.0 µs");
+        type("kernels", 0, 3, "-2");
+        CHECK_CONTAINS(notice(), "That was not changed: \"arrival_us\" must be");
+        type("sub_devices", 0, 1, "3");
+        CHECK_CONTAINS(notice(), "need 5 compute units");
+        type("sub_devices", 1, 1, "Adaptive");
+        QCOMPARE(notice(), "");
+        CHECK_CONTAINS(summary(), "Makespan 70.00 µs");
+        type("sub_devices", 0, 0, "mine");
+        QCOMPARE(cell("kernels", 0, 1), "mine");
+        find<QTabWidget>("scenarioTables")->setCurrentWidget(find<QTableView>("kernels")->parentWidget());
+        press("add_kernels");
+        settle();
+        QCOMPARE(cell("kernelOutcomes", 2, 0), "kernel 3");
+        for (int step = 0; step < 5; ++step) {
+            undo();
+        }
+        QCOMPARE(page().document().editor()->content(), text_);
+    }
+
+    void policiesAreComparedAndPlanned() {
+        find<QTabWidget>("partitionTabs")->setCurrentIndex(1);
+        settle();
+        QCOMPARE(cell("policyOutcomes", 2, 0) + " " + cell("policyOutcomes", 2, 2) + " " + cell("policyOutcomes", 2, 6),
+                 "leftover 40.00 µs 4.00×");
+        const QAbstractItemModelTester tester(find<QTableView>("policyOutcomes")->model());
+        find<QTabWidget>("partitionTabs")->setCurrentIndex(2);
+        press("plan");
+        settle();
+        press("applyPlan");
+        settle();
+        CHECK_CONTAINS(summary(), "Makespan 40.00 µs");
+        QVERIFY(!find<QPushButton>("check")->isEnabled());
+    }
+
+    void aDroppedPluginBecomesThePolicy() {
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(toQt(tuttiPrefix() / "plugins/libwork_left.so"))});
+        send<QDragEnterEvent>(data, &page());
+        send<QDropEvent>(data, &page());
+        WAIT_FOR(find<QComboBox>("scenarioPolicy")->currentText() == "work_left");
+        settle();
+        CHECK_CONTAINS(summary(), "Makespan 40.00 µs");
+    }
+
+    void aFaultyTextSaysWhereAndRecovers() {
+        page().document().editor()->changeTo(text_.substr(0, 40));
+        settle();
+        CHECK_CONTAINS(notice(), "out of date: this is not valid JSON");
+        undo();
+        QCOMPARE(notice(), "");
+    }
+
+    void runCalibratesAndChecks() {
+        open(sourcePath("projects/scenarios/tex.json"));
+        find<QComboBox>("device")->setCurrentIndex(find<QComboBox>("device")->findData(QStringList{"openmp:0"}));
+        emit find<QComboBox>("device")->activated(0);
+        click("run");
+        WAIT_FOR(status().startsWith("Finished"));
+        CHECK_CONTAINS(find<QLabel>("deviceHeadline")->text().toStdString(), "results verified");
+        QCOMPARE(cell("measurements", 1, 0), "End of ground");
+        CHECK_CONTAINS(page().document().editor()->content(), "\"calibrated_on\": \"openmp:0\"");
+    }
+
+    void itExportsATraceAndAReport() {
+        answerFileDialog(folder_.path() / "t.json");
+        find<QAction>("saveScenarioTrace")->trigger();
+        settle();
+        QVERIFY(runTutti({"trace", folder_.path() / "t.json", "--json"}).json()["slices"] == 16);
+        type("kernels", 0, 4, "20");
+        answerFileDialog(folder_.path() / "r.html");
+        click("report");
+        WAIT_FOR(status().endsWith("r.html."));
+        CHECK_CONTAINS(textOf(folder_.path() / "r.html"), "100.0 µs");
+    }
+};
+
+QTEST_MAIN(PartitionPageTest)
+#include "partition_page_test.moc"
