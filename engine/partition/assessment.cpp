@@ -15,11 +15,13 @@ Time timeAlone(const Gpu& gpu, const Kernel& kernel, std::int64_t units) {
                       .localBytes = kernel.localBytes,
                       .work = kernel.work,
                       .share = kernel.share,
-                      .bytes = kernel.bytes}};
+                      .bytes = kernel.bytes,
+                      .knee = kernel.knee}};
     const auto timeOf = [&](std::int64_t workgroups) -> Time {
         alone.kernels[0].workgroups = workgroups;
-        alone.gpu.units = std::min(units, workgroups);
-        const Layout layout{.domains = {{.count = static_cast<std::size_t>(alone.gpu.units)}}, .kernels = {{}}};
+        const std::int64_t used = std::min(units, workgroups);
+        alone.gpu.units = gpu.bytesPerNanosecond > 0 ? gpu.units : used; // Idle CUs count towards an even share.
+        const Layout layout{.domains = {{.count = static_cast<std::size_t>(used)}}, .kernels = {{}}};
         return workgroups > 0 ? simulate(alone, layout).makespan : 0;
     };
     const std::int64_t wave = units * kernel.footprint(gpu).perUnit;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace tutti::partition {
 namespace {
@@ -48,12 +49,11 @@ double leastBetween(double low, double high, const ErrorOf& errorOf) {
 } // namespace
 
 void fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings) {
-    Gpu model{.bytesPerNanosecond = 1};
     // `load` is what all CUs together ask for, over the bandwidth.
     const auto matchOf = [&](double knee, double load) {
-        model.knee = knee;
         return Match::of(timings, [&](std::int64_t units) {
-            return bytes / deliveredAt(model, load * static_cast<double>(units) / static_cast<double>(gpu.units));
+            const double own = load * static_cast<double>(units) / static_cast<double>(gpu.units);
+            return bytes / own * slowdownUnder(own, 1 / knee);
         });
     };
     const auto loadFor = [&](double knee) {
@@ -63,7 +63,8 @@ void fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings) {
     gpu.bytesPerNanosecond = 1 / matchOf(gpu.knee, loadFor(gpu.knee)).scale;
 }
 
-// With the share and the demand for memory held, every time is proportional to the work. So only those are searched.
+// With the share, the knee and the demand for memory held, every time is proportional to the work. So only those are
+// searched.
 double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings, Time floor) {
     constexpr double trialWork = 1e6;
     std::vector<Timing> own(timings.begin(), timings.end());
@@ -86,17 +87,26 @@ double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings
             least = match.error;
             kernel.work = std::max<Time>(std::llround(trialWork * match.scale), 1);
             kernel.share = share;
+            kernel.knee = trial.knee;
             kernel.bytes = trial.bytes * static_cast<double>(kernel.work) / trialWork;
         }
     };
-    std::vector<double> shares;
+    trial.knee = 0;
     for (std::int64_t sharers = 1; static_cast<double>(sharers) <= perUnit; sharers += 1 + sharers / 8) {
-        consider(shares.emplace_back(1 / static_cast<double>(sharers)), 0, 0.002);
+        consider(1 / static_cast<double>(sharers), 0, 0.002);
     }
-    // Traffic that is not there would slow other kernels down, so it must explain more.
-    for (const double share : gpu.bytesPerNanosecond > 0 ? shares : std::vector<double>()) {
-        consider(share, leastBetween(0.05, 32, [&](double load) { return matchOf(share, load).error; }),
-                 kernel.bytes > 0 ? 0.002 : 0.3 * least + 0.01);
+    // Traffic that is not there would slow other kernels down, so it must explain far more.
+    const double margin = 0.3 * least + 0.01;
+    for (const double share :
+         gpu.bytesPerNanosecond > 0 && least > 0.015 ? std::set{1.0, kernel.share} : std::set<double>()) {
+        std::tuple<double, double, double> best{HUGE_VAL, 0, 0};
+        for (const double knee : {1.0, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0, 8.0, 16.0, 100.0}) {
+            trial.knee = knee;
+            const double load = leastBetween(0.3, 32, [&](double one) { return matchOf(share, one).error; });
+            best = std::min(best, {matchOf(share, load).error, knee, load});
+        }
+        trial.knee = std::get<1>(best);
+        consider(share, std::get<2>(best), kernel.bytes > 0 ? 0.002 : margin);
     }
     double worst = 0;
     for (const Timing& timing : timings) {

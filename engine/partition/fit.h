@@ -15,8 +15,8 @@ struct Timing {
 /// Sets the GPU's bandwidth and knee, from a kernel that does nothing but move `bytes`.
 void fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings);
 
-/// Sets the kernel's work, share and bytes. `floor` of each time is not its workgroups'. Returns the worst relative
-/// error that is left.
+/// Sets the kernel's work, share, bytes and knee. `floor` of each time is not its workgroups'. Returns the worst
+/// relative error that is left.
 double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings, Time floor = 0);
 
 } // namespace tutti::partition

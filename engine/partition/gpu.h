@@ -30,7 +30,7 @@ struct Gpu {
     Time launch = 0;
     /// The memory's bandwidth, which equals GB/s. 0 for no limit.
     double bytesPerNanosecond = 0;
-    /// How sharply the memory saturates. 0 for a hard limit.
+    /// How sharply kernels feel the memory saturate, unless they have a knee of their own. 0 for a hard limit.
     double knee = 0;
     /// The device that the times were measured on.
     std::string calibratedOn;

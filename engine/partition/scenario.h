@@ -41,6 +41,7 @@ struct Kernel {
     double share = 1;
 
     double bytes = 0; ///< That one workgroup moves to and from memory.
+    double knee = 0;  ///< 0 for the GPU's.
     std::optional<Time> launch;
     std::vector<std::size_t> after;
     std::int64_t repeats = 1;

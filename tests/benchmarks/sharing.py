@@ -18,6 +18,8 @@ KERNELS = {
     "triad": ("triad", 65536, 8),
     "total": ("total", 65536, 16),
     "stencil": ("stencil", 131072, 16),
+    "gather": ("gather", 131072, 8),
+    "blend": ("blend", 65536, 4),
     "short": ("multiply", 16, 1000),
     "coarse": ("multiply", 4224, 20000),
     "fine": ("multiply", 131072, 600),
@@ -44,18 +46,22 @@ MIXES = [
     {"triad": 13, "stencil": 3},
     {"waves": 12, "triad": 2, "total": 2},
     {"multiply": 10, "stencil": 4, "total": 2},
+    {"gather": 8, "triad": 8},
+    {"gather": 6, "multiply": 10},
+    {"blend": 10, "total": 6},
+    {"blend": 6, "gather": 5, "stencil": 5},
 ]
 
 
 def project() -> dict[str, Any]:
     scalars = [{"name": "quads", "type": "int32", "value": "n"}, {"name": "count", "type": "int32", "value": "rounds"}]
-    buffers = [{"name": name, "type": "float32", "lanes": 4, "length": "n", "fill": 0.5} for name in "xyz"]
+    buffers: list[dict[str, Any]] = [{"name": name, "type": "float32", "lanes": 4, "length": "n", "fill": 0.5} for name in "xyz"]
     buffers[2]["access"] = "read_write"
     kernels = [
         {
             "name": name,
-            "size": {"n": 1 << (24 if function in ("triad", "total", "stencil") else 18), "rounds": rounds},
-            "arguments": scalars + buffers,
+            "size": {"n": 1 << (24 if function in ("triad", "total", "stencil", "gather", "blend") else 18), "rounds": rounds},
+            "arguments": [*scalars, *buffers],
             "implementations": [{"source": "kernels.cu", "function": function, "block": [256], "grid": [groups]}],
         }
         for name, (function, groups, rounds) in KERNELS.items()
@@ -85,7 +91,7 @@ class Bench:
 
     def write(self, parts: dict[str, dict[str, Any]], more: dict[str, dict[str, Any]]) -> None:
         subs = [{"name": name, **part} for name, part in parts.items()]
-        kernels = [{**self.entries[name], "sub_device": name, **more.get(name, {})} for name in parts]
+        kernels = [self.entries[name] | {"sub_device": name} | more.get(name, {}) for name in parts]
         self.file.write_text(json.dumps({"gpu": self.gpu, "sub_devices": subs, "kernels": kernels}))
 
     def mixes(self) -> None:
@@ -102,7 +108,9 @@ class Bench:
     def latency(self, long: str) -> None:
         periodic = {"arrival_us": 500, "repeats": 100, "period_us": 3130, "deadline_us": 100}
         for kind in ("leftover", "priority", "fixed"):
-            self.write({long: {"adaptive": True}, "short": {"adaptive": True}}, {"short": periodic, long: {"repeats": 120}})
+            self.write(
+                {long: {"adaptive": True}, "short": {"adaptive": True}}, {"short": periodic, long: {"repeats": 120}}
+            )
             best = self.ask("plan", "--kernel", "short")["plans"][0]["kind"]
             plan = self.ask("plan", "--kernel", "short", "--kind", kind, "-o", str(self.file))["plans"][0]["plan"]
             answer = self.ask("check")

@@ -32,23 +32,25 @@ std::vector<ListColumn> columnsOf(const std::string& list) {
                 {"capacity", "Capacity", "", "The packets that it holds"},
                 {"packets", "Packets", "", "Those that pass in one run of its kernels"}};
     }
-    return {{"name", "Name", "", "What pipes and other kernels call it"},
-            {"sub_device", "Sub-device", "", "Where it runs"},
-            {"queue", "Queue", "0", "Kernels on one queue of a sub-device run in order"},
-            {"arrival_us", "Arrival µs", "0", "When it first arrives"},
-            {"workgroups", "Workgroups", "", "How many it has"},
-            {"workgroup_size", "Size", "", "The work-items in a workgroup"},
-            {"registers", "Registers", "0", "Of each work-item"},
-            {"local_bytes", "Local B", "0", "The local memory of a workgroup, in bytes"},
-            {"workgroup_us", "Time µs", "", "Of a workgroup that is alone on a CU"},
-            {"cu_share", "CU share", "1", "Of a CU's throughput, which one workgroup then uses"},
-            {"workgroup_bytes", "Moves B", "0", "The bytes that a workgroup moves to and from memory"},
-            {"after", "After", "", "The kernels that must end first, with commas between them"},
-            {"repeats", "Repeats", "1", "How many times it arrives"},
-            {"period_us", "Period µs", "", "Between its arrivals"},
-            {"deadline_us", "Deadline µs", "", "From each arrival"},
-            {"priority", "Priority", "", "Under the priority policy, the highest goes first"},
-            {"steps", "Steps", "1", "How many times a workgroup reads its pipes, computes and writes"}};
+    return {
+        {"name", "Name", "", "What pipes and other kernels call it"},
+        {"sub_device", "Sub-device", "", "Where it runs"},
+        {"queue", "Queue", "0", "Kernels on one queue of a sub-device run in order"},
+        {"arrival_us", "Arrival µs", "0", "When it first arrives"},
+        {"workgroups", "Workgroups", "", "How many it has"},
+        {"workgroup_size", "Size", "", "The work-items in a workgroup"},
+        {"registers", "Registers", "0", "Of each work-item"},
+        {"local_bytes", "Local B", "0", "The local memory of a workgroup, in bytes"},
+        {"workgroup_us", "Time µs", "", "Of a workgroup that is alone on a CU"},
+        {"cu_share", "CU share", "1", "Of a CU's throughput, which one workgroup then uses"},
+        {"workgroup_bytes", "Moves B", "0", "The bytes that a workgroup moves to and from memory"},
+        {"memory_knee", "Knee", "", "How sharply it feels the memory saturate: 1 is gradually, and 10 or more sharply"},
+        {"after", "After", "", "The kernels that must end first, with commas between them"},
+        {"repeats", "Repeats", "1", "How many times it arrives"},
+        {"period_us", "Period µs", "", "Between its arrivals"},
+        {"deadline_us", "Deadline µs", "", "From each arrival"},
+        {"priority", "Priority", "", "Under the priority policy, the highest goes first"},
+        {"steps", "Steps", "1", "How many times a workgroup reads its pipes, computes and writes"}};
 }
 
 std::string cellText(const Json& value) {

@@ -1,7 +1,6 @@
 #include "partition/simulation/memory_system.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace tutti::partition {
 namespace {
@@ -12,14 +11,15 @@ bool differs(double left, double right) {
 
 } // namespace
 
-double deliveredAt(const Gpu& gpu, double demand) {
-    const auto [low, high] = std::minmax(demand, gpu.bytesPerNanosecond);
-    return gpu.knee > 0 ? low / std::pow(1 + std::pow(low / high, gpu.knee), 1 / gpu.knee) : low;
+double slowdownUnder(double load, double softness) {
+    const double high = std::max(load, 1.0);
+    return softness > 0 ? high * std::pow(1 + std::pow(std::min(load, 1.0) / high, 1 / softness), softness) : high;
 }
 
-void MemorySystem::setDemand(std::size_t unit, double demand) {
-    if (differs(demands_[unit], demand)) {
-        demands_[unit] = demand;
+void MemorySystem::set(std::size_t unit, Traffic traffic) {
+    traffic_[unit].softness = traffic.softness;
+    if (differs(traffic_[unit].demand, traffic.demand)) {
+        traffic_[unit].demand = traffic.demand;
         changed_ = true;
     }
 }
@@ -28,21 +28,36 @@ bool MemorySystem::update() {
     if (!std::exchange(changed_, false)) {
         return false;
     }
-    const double asked = std::reduce(demands_.begin(), demands_.end());
-    const double delivered = deliveredAt(gpu_, asked);
-    double fraction = differs(asked, delivered) ? 0 : 1;
+    double load = 0;
+    bool soft = false;
+    for (const Traffic& traffic : traffic_) {
+        load += traffic.demand / bandwidth_;
+        soft = soft || traffic.softness > 0;
+    }
     // Each round satisfies more CUs in full, and shares what they leave among the others.
-    for (double before = -1; fraction < 1 && fraction > before;) {
-        double left = delivered;
+    for (double fraction = 0, before = -1; differs(std::max(load, 1.0), 1) && fraction > before; load = 1 / fraction) {
+        double left = bandwidth_;
         double claims = 0;
-        for (const double demand : demands_) {
-            const bool satisfied = demand <= fraction * claimOf(demand);
-            left -= satisfied ? demand : 0;
-            claims += satisfied ? 0 : claimOf(demand);
+        for (const Traffic& traffic : traffic_) {
+            const bool satisfied = traffic.demand <= fraction * claimOf(traffic.demand);
+            left -= satisfied ? traffic.demand : 0;
+            claims += satisfied ? 0 : claimOf(traffic.demand);
         }
         before = std::exchange(fraction, left / claims);
     }
-    return differs(std::exchange(fraction_, fraction), fraction);
+    const double before = std::exchange(load_, load);
+    return differs(before, load) && (soft || std::max(before, load) > 1);
+}
+
+double MemorySystem::slowdown(std::size_t unit) {
+    if (!limited()) {
+        return 1;
+    }
+    const auto [demand, softness] = traffic_[unit];
+    if (const double load = load_ * demand / claimOf(demand); load != last_[0] || softness != last_[1]) {
+        last_ = {load, softness, slowdownUnder(load, softness)};
+    }
+    return last_[2];
 }
 
 } // namespace tutti::partition

@@ -31,9 +31,11 @@ public:
             const std::size_t number = kernels_.size();
             const std::size_t domain = layout.kernels[number].domain;
             const auto work = static_cast<double>(kernel.work);
+            const double knee = kernel.knee > 0 ? kernel.knee : scenario.gpu.knee;
             const bool piped = pipes_.joins(number);
             kernels_.push_back({kernel.footprint(scenario.gpu), piped ? work / static_cast<double>(kernel.steps) : work,
-                                kernel.share, kernel.bytes / work, domain, layout.domains[domain].adaptive, piped});
+                                kernel.share, kernel.bytes / work, knee > 0 ? 1 / knee : 0, domain,
+                                layout.domains[domain].adaptive, piped});
         }
     }
 
@@ -59,6 +61,7 @@ private:
         double work = 0; ///< Of one step.
         double share = 0;
         double demand = 0;
+        double softness = 0;
         std::size_t domain = 0;
         bool adaptive = false;
         bool piped = false;
@@ -127,7 +130,8 @@ private:
                 ended = true;
             } else {
                 const Live& kernel = kernels_[number];
-                unit.start({kernel.work, kernel.share, kernel.demand, now_, number, 1, departure->traveller});
+                unit.start(
+                    {kernel.work, kernel.share, kernel.demand, kernel.softness, now_, number, 1, departure->traveller});
             }
         }
         return ended;
@@ -249,7 +253,7 @@ private:
         Unit& unit = touch(where);
         unit.admit(number, kernel.footprint.usage, count);
         if (!kernel.piped) {
-            unit.start({kernel.work, kernel.share * count, kernel.demand * count, now_,
+            unit.start({kernel.work, kernel.share * count, kernel.demand * count, kernel.softness, now_,
                         static_cast<std::uint32_t>(number), count});
             return;
         }
@@ -261,7 +265,7 @@ private:
 
     void shareMemory() {
         for (const std::size_t unit : touched_) {
-            memory_.setDemand(unit, units_[unit].weigh());
+            memory_.set(unit, units_[unit].weigh());
         }
         if (memory_.update()) {
             touchAll({.count = units_.size()});

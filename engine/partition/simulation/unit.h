@@ -3,6 +3,7 @@
 
 #include "partition/history.h"
 #include "partition/simulation/earliest.h"
+#include "partition/simulation/memory_system.h"
 
 #include <algorithm>
 
@@ -15,6 +16,7 @@ struct Batch {
     double left = 0; ///< In nanoseconds alone on the CU.
     double share = 0;
     double demand = 0; ///< For memory, in bytes for each of those nanoseconds.
+    double softness = 0;
     Time start = 0;
     std::uint32_t kernel = 0;
     std::uint32_t count = 0;
@@ -50,18 +52,19 @@ public:
 
     void start(const Batch& batch) { batches_.push_back(batch); }
 
-    /// Returns the bytes a nanosecond that it would move if the memory kept up.
-    double weigh() {
+    Traffic weigh() {
         double shares = 0;
         double demand = 0;
+        double softness = 0;
         least_ = HUGE_VAL;
         for (const Batch& batch : batches_) {
             shares += batch.share;
             demand += batch.demand;
+            softness += batch.demand * batch.softness;
             least_ = std::min(least_, batch.left);
         }
         crowding_ = std::max(shares, 1.0);
-        return demand / crowding_;
+        return {demand / crowding_, softness > 0 ? softness / demand : 0};
     }
 
     /// Sets the pace, after weigh(), and returns when the next batch ends.

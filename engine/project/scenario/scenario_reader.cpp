@@ -165,6 +165,7 @@ private:
                                  .work = microsecondsAt(node, "workgroup_us").value_or(0),
                                  .share = node.get("cu_share", 1.0),
                                  .bytes = node.get("workgroup_bytes", 0.0),
+                                 .knee = node.get("memory_knee", 0.0),
                                  .launch = microsecondsAt(node, "launch_us"),
                                  .repeats = node.get<std::int64_t>("repeats", 1),
                                  .period = microsecondsAt(node, "period_us").value_or(0),

@@ -67,6 +67,7 @@ Json jsonOfKernel(const partition::Scenario& scenario, const partition::Kernel& 
                          {"workgroup_us", unless(inMicroseconds(kernel.work), 0)},
                          {"cu_share", unless(shortNumber(kernel.share), 1)},
                          {"workgroup_bytes", unless(shortNumber(kernel.bytes), 0)},
+                         {"memory_knee", unless(shortNumber(kernel.knee), 0)},
                          {"launch_us", inMicroseconds(kernel.launch)},
                          {"after", unless(after, Json::array())},
                          {"repeats", kernel.repeats > 1 || kernel.period > 0 ? Json(kernel.repeats) : Json()},

@@ -1,4 +1,4 @@
-// Three compute-bound and three memory-bound kernels. The latter go round their buffers, which exceed any cache.
+// Three compute-bound kernels, four memory-bound ones, and one between. The last five go round their buffers, which exceed any cache.
 #define KERNEL(name) extern "C" __global__ void name(int n, int rounds, const float4* x, const float4* y, float4* z)
 #define ITEM ((size_t)blockIdx.x * blockDim.x + threadIdx.x)
 
@@ -46,5 +46,20 @@ KERNEL(stencil) {
     for (int i = 0; i < rounds; i++) {
         const size_t at = (((size_t)blockIdx.x * rounds + i) * blockDim.x + threadIdx.x) & mask;
         ((float*)z)[at] = from[at] + from[(at + 1) & mask] + from[(at + 8192) & mask] + from[(at + 16384) & mask];
+    }
+}
+
+KERNEL(gather) {
+    float sum = 0;
+    for (int i = 0; i < rounds; i++) sum += x[((ITEM / 8 * rounds + i) * 2654435761u * 8 + ITEM % 8) & (n - 1)].y;
+    if (sum < 0 || ITEM < 256) z[ITEM % n].x = sum;
+}
+
+KERNEL(blend) {
+    for (int i = 0; i < rounds; i++) {
+        const size_t at = (((size_t)blockIdx.x * rounds + i) * blockDim.x + threadIdx.x) & (n - 1);
+        float4 v = x[at];
+        for (int k = 0; k < 100; k++) v = make_float4(v.x * v.y + 1, v.y * v.z - 1, v.z * v.w + 1, v.w * v.x - 1);
+        z[at] = v;
     }
 }

@@ -132,6 +132,11 @@ private slots:
         QVERIFY(std::abs(kernel.work - 1000) < 10 && std::abs(kernel.bytes - 40'000) < 400);
         fitMemory(scenario.gpu, 6400 * 40'000.0, timings);
         QVERIFY(std::abs(scenario.gpu.bytesPerNanosecond - 500) < 10 && scenario.gpu.knee > 10);
+        // One that never saturates the memory, but is slowed by 1 + n / 32 on n CUs, wants all of it on 32.
+        std::vector<partition::Timing> soft = timings;
+        std::ranges::for_each(soft, [](auto& timing) { timing.time = 6'400'000 / timing.units + 200'000; });
+        fitKernel(scenario.gpu, kernel, soft);
+        QVERIFY(kernel.knee == 1 && std::abs(kernel.bytes / (scenario.gpu.bytesPerNanosecond * 1000 / 32) - 1) < 0.02);
         timings.resize(4);
         fitKernel(scenario.gpu, kernel, timings, 3000);
         QVERIFY(kernel.work == 1000 && kernel.bytes == 0);

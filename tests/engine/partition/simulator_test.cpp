@@ -192,6 +192,12 @@ private slots:
                  "0-16 0-10");
         // At the bandwidth itself, a knee of 1 delivers half.
         QCOMPARE(spansOf(heavy, R"({"gpu": {"memory_gb_s": 20, "memory_knee": 1}})"), "0-20");
+        // The two want 40 of 30. Under a knee of 2 that is 5/3 times slower, and under a hard limit 4/3.
+        const Simulation soft =
+            simulated(scenarioOf(R"({"workgroups": 600, "workgroup_bytes": 100000, "memory_knee": 2},
+                                                        {"workgroups": 600, "workgroup_bytes": 100000})",
+                                 R"({"gpu": {"memory_gb_s": 30}})"));
+        QCOMPARE(std::pair(soft.history->stays[0][0].end, soft.history->stays[3][0].end), std::pair(16'667L, 13'333L));
     }
 
     void aFullPipeHoldsItsWriterBack() {
