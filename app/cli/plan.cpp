@@ -27,6 +27,9 @@ private:
         using enum partition::Goal::Kind;
         const std::string name = !goal_.empty() ? lowerCase(goal_) : kernel_.empty() ? "makespan" : "deadline";
         if (name == "makespan" || name == "fairness") {
+            if (!kernel_.empty()) {
+                throw Error::badInput("--kernel goes only with the goal deadline");
+            }
             return {name == "makespan" ? Makespan : Fairness};
         }
         if (name != "deadline") {
@@ -44,10 +47,16 @@ private:
     }
 
     int perform(bool json) override {
+        if (const std::array kinds{"", "leftover", "priority", "fixed", "adaptive", "hybrid"};
+            std::ranges::count(kinds, lowerCase(kind_)) == 0) {
+            throw Error::badInput("--kind must be leftover, priority, fixed, adaptive or hybrid, not '" + kind_ + "'");
+        }
         const std::string named = device_.empty() ? scenario_.gpu.calibratedOn : device_;
         const std::string backend = named.empty() || lowerCase(named) == "any" ? "" : DeviceId::parse(named).backend;
-        std::vector<partition::Plan> plans = planPartitions(
-            scenario_, goal(), {partition::Abilities::of(backend), control_.stopToken(), request().progress});
+        std::vector<partition::Plan> plans =
+            planPartitions(scenario_, goal(),
+                           {partition::Abilities::of(backend, scenario_.gpu.plainFunctions), control_.stopToken(),
+                            request().progress});
         std::erase_if(plans,
                       [&](const partition::Plan& plan) { return !kind_.empty() && plan.kind != lowerCase(kind_); });
         if (plans.empty()) {
@@ -68,7 +77,7 @@ private:
         }
         print(planTable(plans, goal()));
         printLine(
-            fmt::format("\nRecommended: {}.{}", plans[0].describe(),
+            fmt::format("\n{}{}", plans[0].recommendation(goal()),
                         backend.empty() ? "" : fmt::format("\nThese are for {}. {}", named, describeParts(backend))));
         return done;
     }

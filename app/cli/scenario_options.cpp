@@ -20,7 +20,7 @@ std::vector<Option> ScenarioCommand::withPolicyOptions(const std::vector<Option>
 }
 
 std::vector<Option> ScenarioCommand::deviceOptions() {
-    return {{"--device", "ID", "Default: the one that it was calibrated on, else the best", &device_},
+    return {{"--device", "ID", "Default: the one that it names or was calibrated on, else the best", &device_},
             {"--timeout", "SECONDS", "The limit on one step, beyond ten times its predicted length. Default: 60",
              Option::Number{&timeout_, 0.001, 1e6}}};
 }

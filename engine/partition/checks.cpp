@@ -142,9 +142,15 @@ std::string crowding(const Scenario& scenario, const Layout& layout, std::vector
                    : fmt::format("pipes join {} in the adaptive pool, which has {}", counted(members.size(), "kernel"),
                                  counted(domain.count, "CU"));
     }
-    // The last to dispatch starts only when all workgroups of the others have.
-    std::ranges::sort(members, {}, [&](std::size_t kernel) {
-        return std::tuple(scenario.kernels[kernel].arrival, -layout.kernels[kernel].rank, kernel);
+    // The last to dispatch starts only when all workgroups of the others have. Where other kernels decide which is
+    // last, the best case counts, and the simulation finds any deadlock.
+    const bool ordered =
+        std::ranges::all_of(members, [&](std::size_t kernel) { return awaitedBy(scenario, layout, kernel).empty(); });
+    std::ranges::sort(members, {}, [&](std::size_t number) {
+        const Kernel& kernel = scenario.kernels[number];
+        const Time turn = ordered ? kernel.arrival + kernel.launch.value_or(scenario.gpu.launch)
+                                  : (kernel.workgroups - 1) * 1024 / kernel.footprint(scenario.gpu).perUnit;
+        return std::tuple(turn, -layout.kernels[number].rank, number);
     });
     double units = 0;
     for (const std::size_t member : members) {

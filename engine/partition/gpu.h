@@ -34,6 +34,10 @@ struct Gpu {
     double knee = 0;
     /// The device that the times were measured on.
     std::string calibratedOn;
+    /// The one that the file names in place of a description.
+    std::string device;
+    /// On OpenMP: some kernel has no workgroups, between which its cores could go to another.
+    bool plainFunctions = false;
 
     static Gpu of(const DeviceInfo& device);
 };

@@ -48,7 +48,8 @@ struct Layout {
     const char* kind() const;
 };
 
-/// The same kernels, with a sub-device for each queue. The parts of one that had several queues are adaptive.
+/// The same kernels, with a sub-device for each queue. The parts of one that had several queues are adaptive. Those
+/// with no kernel come last.
 Scenario withQueuesApart(Scenario scenario);
 
 /// Fixed sub-devices keep their shares of the GPU, as far as its steps allow. If they cannot all have one, they adapt.

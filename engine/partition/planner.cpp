@@ -23,9 +23,12 @@ public:
     Planner(const Scenario& scenario, const Goal& goal, const PlanOptions& options)
         : given_(scenario), apart_(withQueuesApart(scenario)), goal_(goal), options_(options),
           alone_(timesAlone(scenario, options.stop)), step_(scenario.gpu.step), steps_(scenario.gpu.units / step_),
-          queues_(apart_.subDevices.size()),
+          queues_(std::ranges::max(apart_.kernels, {}, &Kernel::subDevice).subDevice + 1),
           budget_(static_cast<std::size_t>(std::clamp(3e8 / (scenario.size() + 100 * runs()), 40.0, 4000.0))) {
         apart_.policy = "partitions";
+        for (const SubDevice& reserved : std::span(apart_.subDevices).subspan(queues_)) {
+            steps_ -= (reserved.units + step_ - 1) / step_;
+        }
     }
 
     std::vector<Plan> run() {
@@ -35,10 +38,11 @@ public:
                 seen_.clear();
                 searchWhole();
                 searchSplits();
+                considerAsGiven();
             }
         }
         if (best_.empty()) {
-            throw Error::badInput("no plan runs: " + refusal_.cause(), refusal_.where());
+            throw Error(refusal_.kind(), refusal_.where(), "no plan runs: " + refusal_.cause());
         }
         std::ranges::stable_sort(best_, {},
                                  [](const auto& entry) { return std::pair(entry.first[0], entry.first[1]); });
@@ -108,25 +112,58 @@ private:
         return seen_.contains(split) ? seen_[split] : unrunnable;
     }
 
-    /// The queues that may be favoured, with a priority or with CUs of their own.
-    std::vector<std::size_t> favourites() const {
-        if (goal_.kind == Goal::Kind::Deadline) {
-            return {apart_.kernels[goal_.kernel].subDevice};
+    /// So that no plan is worse than what the user has.
+    void considerAsGiven() {
+        const auto inSteps = [this](const SubDevice& one) { return one.units > 0 && one.units % step_ == 0; };
+        if (given_.policy == "partitions" &&
+            (options_.abilities.adapts || std::ranges::all_of(given_.subDevices, inSteps))) {
+            consider(given_);
         }
-        std::vector<std::size_t> queues(std::min<std::size_t>(queues_, 16));
-        std::iota(queues.begin(), queues.end(), 0);
-        return queues;
+    }
+
+    /// Sets of queues to favour, with a priority or with CUs of their own. For a deadline they are the kernel's own,
+    /// and that with all that it needs.
+    std::vector<std::set<std::size_t>> favourites() const {
+        std::vector<std::set<std::size_t>> sets;
+        if (goal_.kind != Goal::Kind::Deadline) {
+            for (std::size_t queue = 0; queue < std::min<std::size_t>(queues_, 16); ++queue) {
+                sets.push_back({queue});
+            }
+            return sets;
+        }
+        sets.assign(2, {apart_.kernels[goal_.kernel].subDevice});
+        for (std::size_t before = 0; std::exchange(before, sets[1].size()) != sets[1].size();) {
+            for (const Kernel& kernel : apart_.kernels) {
+                for (const std::size_t awaited :
+                     sets[1].contains(kernel.subDevice) ? kernel.after : std::vector<std::size_t>()) {
+                    sets[1].insert(apart_.kernels[awaited].subDevice);
+                }
+            }
+            for (const Pipe& pipe : apart_.pipes) {
+                const std::set ends{apart_.kernels[pipe.from].subDevice, apart_.kernels[pipe.to].subDevice};
+                if (sets[1].contains(*ends.begin()) || sets[1].contains(*ends.rbegin())) {
+                    sets[1].insert(ends.begin(), ends.end());
+                }
+            }
+        }
+        sets.resize(sets[1].size() > 1 ? 2 : 1);
+        return sets;
     }
 
     void searchWhole() {
         Scenario whole = given_;
         whole.policy = "leftover";
         consider(whole);
+        if (!options_.abilities.hasPriorities || queues_ == 1) {
+            return;
+        }
         whole.policy = "priority";
-        for (const std::size_t queue :
-             options_.abilities.hasPriorities&& queues_ > 1 ? favourites() : std::vector<std::size_t>()) {
+        if (const auto [low, high] = std::ranges::minmax(whole.kernels, {}, &Kernel::rank); low.rank() != high.rank()) {
+            consider(whole);
+        }
+        for (const std::set<std::size_t>& favoured : favourites_) {
             for (std::size_t number = 0; number < whole.kernels.size(); ++number) {
-                const int rank = apart_.kernels[number].subDevice == queue ? 1 : 0;
+                const int rank = favoured.contains(apart_.kernels[number].subDevice) ? 1 : 0;
                 const Kernel& own = given_.kernels[number];
                 whole.kernels[number].priority = own.rank() == rank ? own.priority : rank;
             }
@@ -152,10 +189,15 @@ private:
         for (std::int64_t stride = std::max<std::int64_t>(steps_ / 4, 1); stride > 0 && seen_.size() < budget_;) {
             const Score before = score;
             for (std::size_t pair = 0; pair < queues_ * queues_ && seen_.size() < budget_; ++pair) {
+                if (split[pair / queues_] <= stride) {
+                    pair += queues_ - 1 - pair % queues_;
+                    continue;
+                }
+                throwIfStopped(options_.stop);
                 Split moved = split;
                 moved[pair % queues_] += stride;
                 moved[pair / queues_] -= stride;
-                if (const Score other = moved[pair / queues_] > 0 ? consider(moved) : unrunnable; other < score) {
+                if (const Score other = consider(moved); other < score) {
                     score = other;
                     split = moved;
                 }
@@ -177,11 +219,13 @@ private:
             climb(inProportionTo(work));
             climb(inProportionTo(std::vector<double>(queues_, 1)));
         }
-        // One queue's share is tried at each size, with the rest for the other queue or for the pool.
-        for (std::int64_t own = 1; own < steps_ && queues_ > 1 && (queues_ == 2 || options_.abilities.adapts); ++own) {
-            for (const std::size_t queue : favourites()) {
-                Split split(queues_, queues_ == 2 ? steps_ - own : 0);
-                split[queue] = own;
+        // The favoured queues get each size in turn, and the rest goes to the other queue or to the pool.
+        const bool paired = queues_ == 2;
+        for (std::int64_t own = 1;
+             own < steps_ && queues_ > 1 && (paired || options_.abilities.adapts) && seen_.size() < budget_; ++own) {
+            for (const std::set<std::size_t>& favoured : favourites_) {
+                Split split(queues_, paired ? steps_ - own : 0);
+                std::ranges::for_each(favoured, [&](std::size_t queue) { split[queue] = own; });
                 consider(split);
             }
         }
@@ -196,6 +240,7 @@ private:
     std::int64_t steps_;
     std::size_t queues_;
     std::size_t budget_; ///< Of splits, for each scheduling.
+    std::vector<std::set<std::size_t>> favourites_ = favourites();
     std::size_t trials_ = 0;
     std::map<Split, Score> seen_;
     std::vector<std::pair<Score, Plan>> best_;
@@ -204,9 +249,16 @@ private:
 
 } // namespace
 
-Abilities Abilities::of(const std::string& device) {
+Abilities Abilities::of(const std::string& device, bool plainFunctions) {
     const std::string id = lowerCase(device);
-    return id.empty() ? Abilities() : Abilities{id.starts_with("openmp"), false, !id.starts_with("opencl")};
+    const bool host = id.starts_with("openmp");
+    return id.empty() ? Abilities()
+                      : Abilities{host && !plainFunctions, false, host ? !plainFunctions : !id.starts_with("opencl")};
+}
+
+std::string Plan::recommendation(const Goal& goal) const {
+    const bool misses = goal.kind == Goal::Kind::Deadline && assessment.kernels[goal.kernel].missedDeadlines > 0;
+    return (misses ? "No plan meets the deadline in every run. The nearest: " : "Recommended: ") + describe() + ".";
 }
 
 std::string Plan::describe() const {
@@ -216,8 +268,9 @@ std::string Plan::describe() const {
             parts.push_back(one.name + " " + (one.units > 0 ? counted(one.units, "CU") : "adaptive"));
         }
     }
+    const int lowest = std::ranges::min(scenario.kernels, {}, &Kernel::rank).rank();
     for (const Kernel& kernel : scenario.kernels) {
-        if (scenario.policy == "priority" && kernel.rank() > 0) {
+        if (scenario.policy == "priority" && kernel.rank() > lowest) {
             parts.push_back(kernel.name + " first");
         }
     }

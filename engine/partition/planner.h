@@ -20,8 +20,8 @@ struct Abilities {
     bool choosesScheduling = true;
     bool hasPriorities = true;
 
-    /// By a device's id.
-    static Abilities of(const std::string& device);
+    /// By a device's id, which is empty for the simulator.
+    static Abilities of(const std::string& device, bool plainFunctions = false);
 };
 
 struct Plan {
@@ -31,6 +31,8 @@ struct Plan {
 
     /// "a 12 CUs, b adaptive; occupancy scheduling".
     std::string describe() const;
+    /// A sentence, for the best plan. It says so if even that misses the goal.
+    std::string recommendation(const Goal& goal) const;
 };
 
 struct PlanOptions {

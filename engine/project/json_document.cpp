@@ -39,6 +39,15 @@ std::string below(const std::string& path, const std::string& key) {
     return path + std::to_string(key.size()) + ':' + key;
 }
 
+/// The first offset from `from` that is neither in a comment nor one of `skipped`.
+std::size_t pastComments(const std::string& text, std::size_t from, const char* skipped) {
+    while ((from = std::min(text.find_first_not_of(skipped, from), text.size())) + 1 < text.size() &&
+           text[from] == '/') {
+        from = text[from + 1] == '/' ? text.find('\n', from) : std::min(text.find("*/", from + 2), text.size()) + 2;
+    }
+    return from;
+}
+
 /// `used` columns of the line are taken, of which `indent` are blank.
 std::string laidOut(const Json& json, std::size_t indent, std::size_t used) {
     constexpr std::size_t width = 120;
@@ -83,7 +92,7 @@ JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(st
     // The parser reads the stream as it goes, so the stream's position is the end of the token that it reports.
     const auto note = [&](int /*depth*/, Json::parse_event_t event, Json& parsed) {
         using enum Json::parse_event_t;
-        const std::size_t start = text.find_first_not_of(" \t\r\n,:\xEF\xBB\xBF", end);
+        const std::size_t start = pastComments(text, end, " \t\r\n,:\xEF\xBB\xBF");
         end = static_cast<std::size_t>(stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
         if (event == object_end || event == array_end) {
             places_.at(open.back().path).end = end;
@@ -126,8 +135,9 @@ JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(st
     }
 }
 
-std::string JsonDocument::withMember(const std::string& text, const Json::json_pointer& place, const std::string& key,
-                                     const Json& value) const {
+std::vector<JsonDocument::Splice> JsonDocument::splicesFor(const std::string& text, const Change& change) const {
+    constexpr const char* blanks = " \t\r\n";
+    const auto& [place, key, value] = change;
     std::string path;
     for (Json::json_pointer rest = place; !rest.empty(); rest.pop_back()) {
         path.insert(0, below({}, rest.back()));
@@ -138,28 +148,64 @@ std::string JsonDocument::withMember(const std::string& text, const Json::json_p
         members.push_back(&places_.at(below(path, member.key())));
         own = member.key() == key ? members.back() : own;
     }
-    const auto replaced = [&](std::size_t from, std::size_t to, const std::string& part) {
-        return text.substr(0, from) + part + text.substr(to);
-    };
-    if (value.is_null() && own != nullptr) {
-        const auto at = std::ranges::find(members, own);
-        return at != members.begin() ? replaced(at[-1]->end, own->end, "")
-                                     : replaced(own->start, members.size() > 1 ? at[1]->start : own->end, "");
+    if (value.is_null() && own == nullptr) {
+        return {};
     }
-    if (value.is_null()) {
-        return text;
+    if (value.is_null()) { // One comma goes with it, and the blanks on that side, unless they end a comment.
+        const bool last = own == members.back();
+        const std::size_t comma =
+            members.size() > 1 ? pastComments(text, (last ? members.end()[-2] : own)->end, blanks) : own->end;
+        const std::size_t before = text.find_last_not_of(blanks, own->start - 1) + 1;
+        const std::size_t lineStart = text.rfind('\n', own->start) + 1;
+        const bool endsLine = text.find_first_not_of(" \t\r", own->end) == text.find('\n', own->end);
+        if (members.size() == 1) {
+            return {{own->start, own->end}};
+        }
+        if (last) {
+            return {{comma, comma + 1},
+                    {before == comma + 1 || (endsLine && lineStart > before) ? before : own->start, own->end}};
+        }
+        return {{own->start, own->end}, {comma, text.find_first_not_of(blanks, comma + 1)}};
     }
     const Place& object = places_.at(path);
     const bool inLines = !members.empty() && members[0]->position.first > object.position.first;
     const std::size_t indent = inLines ? members[0]->position.second - 1 : 1;
     const std::string written = laidOut(value, indent, indent + key.size() + 4);
     if (own != nullptr) {
-        return replaced(own->valueStart, own->end, written);
+        return {{own->valueStart, own->end, written}};
     }
-    const std::string lineEnd = text.find("\r\n") != std::string::npos ? "\r\n" : "\n";
-    const std::string joint = members.empty() ? "" : "," + (inLines ? lineEnd : "") + std::string(indent, ' ');
-    const std::size_t end = members.empty() ? object.end - 1 : members.back()->end;
-    return replaced(end, end, joint + dumpJson(key) + ": " + written);
+    const std::string member = (json_.at(place).is_array() ? "" : dumpJson(key) + ": ") + written;
+    if (members.empty()) {
+        return {{object.end - 1, object.end - 1, member}};
+    }
+    const std::size_t end = members.back()->end;
+    const bool commented = inLines && text.compare(text.find_first_not_of(" \t", end), 2, "//") == 0;
+    const std::size_t at = commented ? text.find_first_of("\r\n", end) : end;
+    return {{end, end, ","}, {at, at, (inLines ? "\n" : "") + std::string(indent, ' ') + member}};
+}
+
+std::string JsonDocument::withChanges(const std::string& text, const std::vector<Change>& changes) const {
+    std::vector<Splice> splices;
+    for (const Change& change : changes) {
+        std::ranges::move(splicesFor(text, change), std::back_inserter(splices));
+    }
+    std::ranges::stable_sort(splices, {}, &Splice::from);
+    const bool returns = text.find("\r\n") != std::string::npos;
+    std::string changed;
+    std::size_t done = 0;
+    for (const Splice& splice : splices) {
+        changed.append(text, done, splice.from - done);
+        for (const char letter : splice.text) {
+            changed.append(returns && letter == '\n' ? "\r" : "").push_back(letter);
+        }
+        done = splice.to;
+    }
+    return changed.append(text, done);
+}
+
+std::string JsonDocument::withMember(const std::string& text, const Json::json_pointer& place, const std::string& key,
+                                     const Json& value) const {
+    return withChanges(text, {{place, key, value}});
 }
 
 JsonNode JsonNode::operator[](const std::string& key) const {

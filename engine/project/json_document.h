@@ -58,6 +58,15 @@ public:
     std::string withMember(const std::string& text, const Json::json_pointer& place, const std::string& key,
                            const Json& value) const;
 
+    /// Of a list, `key` is an item's number, and one past the last adds an item.
+    struct Change {
+        Json::json_pointer place;
+        std::string key;
+        Json value;
+    };
+    /// Several at once, each in another list or object. None may lie within what another replaces.
+    std::string withChanges(const std::string& text, const std::vector<Change>& changes) const;
+
 private:
     friend class JsonNode;
 
@@ -68,6 +77,14 @@ private:
         std::size_t valueStart = 0;
         std::size_t end = 0;
     };
+
+    struct Splice {
+        std::size_t from = 0;
+        std::size_t to = 0;
+        std::string text;
+    };
+
+    std::vector<Splice> splicesFor(const std::string& text, const Change& change) const;
 
     std::string file_;
     Json json_;

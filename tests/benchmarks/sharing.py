@@ -55,12 +55,17 @@ MIXES = [
 
 def project() -> dict[str, Any]:
     scalars = [{"name": "quads", "type": "int32", "value": "n"}, {"name": "count", "type": "int32", "value": "rounds"}]
-    buffers: list[dict[str, Any]] = [{"name": name, "type": "float32", "lanes": 4, "length": "n", "fill": 0.5} for name in "xyz"]
+    buffers: list[dict[str, Any]] = [
+        {"name": name, "type": "float32", "lanes": 4, "length": "n", "fill": 0.5} for name in "xyz"
+    ]
     buffers[2]["access"] = "read_write"
     kernels = [
         {
             "name": name,
-            "size": {"n": 1 << (24 if function in ("triad", "total", "stencil", "gather", "blend") else 18), "rounds": rounds},
+            "size": {
+                "n": 1 << (24 if function in ("triad", "total", "stencil", "gather", "blend") else 18),
+                "rounds": rounds,
+            },
             "arguments": [*scalars, *buffers],
             "implementations": [{"source": "kernels.cu", "function": function, "block": [256], "grid": [groups]}],
         }

@@ -21,9 +21,9 @@ PartitionPage::PartitionPage(PolicyCatalogue& catalogue, ScenarioJob& job, QActi
     : QWidget(parent), catalogue_(catalogue), editors_(new EditorTabs), simulating_(new ProgressStrip),
       saving_(new ProgressStrip), document_(*editors_, *simulating_, catalogue), views_(new QStackedWidget),
       summary_(new ElidedLabel(TextStyle::Heading)), gpu_(new ElidedComboBox),
-      policy_(new PolicyBox(catalogue, PolicyKind::Partition, {})), scheduling_(new QComboBox), notice_(new NoticeBar),
-      tabs_(new QTabWidget), schedule_(new ScheduleView), tables_(new QTabWidget),
-      kernels_(new TextTableView("kernelOutcomes", tr("Each kernel's outcome"))),
+      policy_(new PolicyBox(catalogue, PolicyKind::Partition, {})), scheduling_(new QComboBox),
+      notice_(new NoticeBar("scenarioNotice")), tabs_(new QTabWidget), schedule_(new ScheduleView),
+      tables_(new QTabWidget), kernels_(new TextTableView("kernelOutcomes", tr("Each kernel's outcome"))),
       pipes_(new TextTableView("pipeOutcomes", tr("Each pipe's outcome"))), policies_(new PoliciesPane(document_)),
       plans_(new PlanPane(document_)), device_(new DevicePane(document_, job)) {
     setAcceptDrops(true);

@@ -88,8 +88,9 @@ void PlanPane::plan() {
     progress_->start(
         tr("Planning…"),
         [scenario = *document_.scenario(), goal,
-         abilities = partition::Abilities::of(target_->currentData().toString().toStdString())](
-            const std::stop_token& stop, const auto& progress) {
+         abilities = partition::Abilities::of(target_->currentData().toString().toStdString(),
+                                              document_.scenario()->gpu.plainFunctions)](const std::stop_token& stop,
+                                                                                         const auto& progress) {
             return planPartitions(scenario, goal, {abilities, stop, progress});
         },
         [this, goal](std::vector<partition::Plan> plans) { showPlans(std::move(plans), goal); });
@@ -102,7 +103,7 @@ void PlanPane::showPlans(std::vector<partition::Plan> plans, const partition::Go
     apply_->setEnabled(!plans_.empty());
     note_->setText(plans_.empty()
                        ? tr("Choose a goal, and Plan searches splits, policies and workgroup scheduling for it.")
-                       : tr("Recommended: %1.").arg(toQt(plans_[0].describe())));
+                       : toQt(plans_[0].recommendation(goal)));
 }
 
 void PlanPane::apply() try {

@@ -11,12 +11,12 @@ namespace tutti {
 
 class NoticeBar : public QFrame {
 public:
-    NoticeBar() {
-        asCard(this)->setObjectName("notice");
-        text_->setObjectName("noticeText");
+    explicit NoticeBar(const QString& name = "notice") {
+        asCard(this)->setObjectName(name);
+        text_->setObjectName(name + "Text");
         text_->setWordWrap(true);
         text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        button_->setObjectName("noticeButton");
+        button_->setObjectName(name + "Button");
         auto* icon = new QLabel;
         icon->setPixmap(themedIcon("warning", 0xe69f00).pixmap({18, 18}, devicePixelRatio()));
         auto* layout = new QHBoxLayout(this);

@@ -79,6 +79,8 @@ Gpu readGpu(const JsonNode& node, const DeviceLookup& lookup) {
     gpu.unit.scalarRegisters = 0; // A scenario does not say how many its kernels use.
     gpu.name = node.get("name", gpu.name);
     gpu.calibratedOn = node.get("calibrated_on", gpu.calibratedOn);
+    gpu.device = node.get("device", gpu.device);
+    gpu.plainFunctions = node.get("plain_functions", false);
     gpu.launch = microsecondsAt(node, "launch_us").value_or(0);
     gpu.bytesPerNanosecond = node.get("memory_gb_s", 0.0);
     gpu.knee = node.get("memory_knee", 0.0);

@@ -3,6 +3,8 @@
 #include "project/json_document.h"
 #include "project/scenario/scenario_file.h"
 
+#include <set>
+
 namespace tutti {
 namespace {
 
@@ -36,6 +38,7 @@ Json jsonOfGpu(partition::Gpu gpu) {
         const std::int64_t implied = number == &gpu.unit.singleWaveBlocks ? gpu.unit.blocks : *usual[place].second;
         json[key] = place++ == 0 ? Json(*number) : unless(*number, implied);
     }
+    json["plain_functions"] = unless(gpu.plainFunctions, false);
     json["launch_us"] = unless(inMicroseconds(gpu.launch), 0);
     json["memory_gb_s"] = unless(shortNumber(gpu.bytesPerNanosecond), 0);
     json["memory_knee"] = unless(shortNumber(gpu.knee), 0);
@@ -78,28 +81,67 @@ Json jsonOfKernel(const partition::Scenario& scenario, const partition::Kernel& 
                          {"run", run}});
 }
 
-struct Difference {
-    Json::json_pointer place;
-    std::string key;
-    Json value;
-};
+using Changes = std::vector<JsonDocument::Change>;
 
-/// The file may leave out what is implied, so only its own lists are entered. A GPU is replaced whole.
-void findDifferences(const Json& file, const Json& before, const Json& after, const Json::json_pointer& place,
-                     std::vector<Difference>& differences) {
-    Json both = after;
-    both.update(before);
-    for (const auto& member : both.items()) {
-        const Json was = before.value(member.key(), Json());
-        const Json is = after.value(member.key(), Json());
-        if (place.empty() && is.is_array() && was.size() == is.size() && file.contains(member.key())) {
-            for (std::size_t item = 0; item < is.size(); ++item) {
-                findDifferences(file, was[item], is[item], place / member.key() / item, differences);
+/// What turns one scenario's JSON into another's, in a file that may leave out what is implied.
+class Differences {
+public:
+    Differences(const Json& file, const Json& before, const Json& after) : file_(file) {
+        compare(before, after, Json::json_pointer());
+    }
+
+    /// Lists change their lengths last, when their items' numbers no longer matter.
+    Changes members;
+    Changes items;
+
+private:
+    void compare(const Json& before, const Json& after, const Json::json_pointer& place) {
+        Json both = after;
+        both.update(before);
+        for (const auto& member : both.items()) {
+            const Json was = before.value(member.key(), Json());
+            const Json is = after.value(member.key(), Json());
+            // Each item that comes or goes costs a reading of the text.
+            if (place.empty() && is.is_array() && file_.contains(member.key()) &&
+                std::abs(std::ssize(was) - std::ssize(is)) <= 32) {
+                compareLists(was, is, place / member.key());
+            } else if (was != is) {
+                members.push_back({place, member.key(), is});
             }
-        } else if (was != is) {
-            differences.push_back({place, member.key(), is});
         }
     }
+
+    void compareLists(const Json& before, const Json& after, const Json::json_pointer& place) {
+        std::size_t kept = 0;
+        for (std::size_t item = 0; item < before.size(); ++item) {
+            if (kept == after.size() ||
+                (before.size() - item > after.size() - kept && before[item]["name"] != after[kept]["name"])) {
+                items.push_back({place, std::to_string(kept), Json()});
+            } else {
+                compare(before[item], after[kept++], place / item);
+            }
+        }
+        for (; kept < after.size(); ++kept) {
+            items.push_back({place, std::to_string(kept), after[kept]});
+        }
+    }
+
+    const Json& file_;
+};
+
+/// One reading of the text serves one change in each list or object.
+std::string applied(std::string text, const Path& file, Changes changes) {
+    while (!changes.empty()) {
+        std::set<std::string> places;
+        Changes now;
+        Changes later;
+        for (JsonDocument::Change& change : changes) {
+            (places.insert(change.place.to_string()).second ? now : later).push_back(std::move(change));
+        }
+        text = JsonDocument(text, file).withChanges(text, now);
+        changes = std::move(later);
+    }
+    return text;
 }
 
 } // namespace
@@ -135,29 +177,16 @@ std::string formatScenario(const partition::Scenario& scenario) {
 }
 
 std::string rewriteScenario(std::string text, const partition::Scenario& before, const partition::Scenario& after) {
-    Json file = JsonDocument(text, before.file).root().json();
-    const Json wanted = toJson(after);
-    std::vector<Difference> differences;
-    findDifferences(file, toJson(before), wanted, Json::json_pointer(), differences);
-    for (std::size_t kernel = 0; kernel < before.kernels.size() && before.kernels.size() == after.kernels.size();
-         ++kernel) {
-        if (!file["kernels"][kernel].contains("sub_device") && after.subDevices.size() > 1) {
-            differences.push_back(
-                {Json::json_pointer("/kernels") / kernel, "sub_device", wanted["kernels"][kernel]["sub_device"]});
+    const JsonDocument document(text, before.file);
+    const Json& file = document.root().json();
+    Json known = toJson(before);
+    for (std::size_t kernel = 0; kernel < before.kernels.size() && after.subDevices.size() > 1; ++kernel) {
+        if (!file["kernels"][kernel].contains("sub_device")) { // It can no longer be implied.
+            known["kernels"][kernel].erase("sub_device");
         }
     }
-    // Each change in place reads the text again, so very many changes to a large file give up its layout.
-    const bool inPlace = differences.size() * text.size() < 16 * mebibyte;
-    for (const auto& [place, key, value] : differences) {
-        if (inPlace) {
-            text = JsonDocument(text, before.file).withMember(text, place, key, value);
-        } else if (value.is_null()) {
-            file[place].erase(key);
-        } else {
-            file[place][key] = value;
-        }
-    }
-    return inPlace ? text : formatJsonFile(file);
+    const Differences differences(file, known, toJson(after));
+    return applied(applied(std::move(text), before.file, differences.members), before.file, differences.items);
 }
 
 } // namespace tutti

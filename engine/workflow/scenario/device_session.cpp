@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "device/division.h"
-#include "partition/checks.h"
+#include "partition/planner.h"
 #include "project/scenario/scenario_file.h"
 #include "tune/discovery.h"
 #include "workflow/graph_session.h"
@@ -102,8 +102,8 @@ void checkCalibratedFor(const Scenario& scenario, const DeviceInfo& device) {
 }
 
 DeviceInfo DeviceSession::deviceFor(const Scenario& scenario, const std::string& id, const std::stop_token& stop) {
-    if (!id.empty()) {
-        return findDevice(id, stop);
+    if (!id.empty() || !scenario.gpu.device.empty()) {
+        return findDevice(id.empty() ? scenario.gpu.device : id, stop);
     }
     const std::vector<DeviceInfo> devices = discoverDevices(stop).devices;
     const auto same = std::ranges::find(devices, scenario.gpu.calibratedOn, &DeviceInfo::id);
@@ -156,6 +156,7 @@ Calibration DeviceSession::calibrate() {
     moveToGpu(made.scenario, partition::Gpu::of(device_));
     partition::Gpu& gpu = made.scenario.gpu;
     gpu.calibratedOn = device_.id;
+    gpu.plainFunctions = device_.backend == "openmp" && !byWorkgroups();
     const std::vector<std::int64_t> sizes = sizesToMeasure(gpu);
     const std::vector<std::size_t> order = alongPipes(scenario_);
     std::vector<partition::Time> overheads;
@@ -203,6 +204,12 @@ bool DeviceSession::byWorkgroups() const {
 
 std::vector<std::int64_t> DeviceSession::countsFor(const Scenario& scenario, const partition::Layout& layout) const {
     std::vector<std::int64_t> counts;
+    if (scenario.policy == "priority" && !partition::Abilities::of(device_.id, !byWorkgroups()).hasPriorities) {
+        throw Error::badInput(
+            fmt::format("{} has no priorities{}", device_.id,
+                        device_.backend == "openmp" ? " for kernels that lack for_each_workgroup" : ""),
+            scenario.policyAt);
+    }
     if (layout.whole || byWorkgroups()) {
         return counts;
     }

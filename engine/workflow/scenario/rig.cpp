@@ -217,10 +217,16 @@ private:
             member.workload->load(
                 member.binary, member.launch, *device_,
                 std::vector(pipesOf(scenario_, members_.size()).size(), scalarArgument<void*>(nullptr)));
+            int loops = 0;
             member.workload->runWorkgroups([&](std::int64_t count) {
+                ++loops;
                 member.workgroups = count;
                 return -1;
             });
+            if (loops > 1) {
+                throw Error::badInput(
+                    "it enters for_each_workgroup more than once; make each loop a kernel of its own");
+            }
         }
         members_.push_back(std::move(member));
     }

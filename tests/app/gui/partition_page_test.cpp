@@ -18,7 +18,7 @@ private:
     ScheduleView& view() const { return *find<ScheduleView>("schedule"); }
     std::string summary() const { return find<QLabel>("scenarioSummary")->text().toStdString(); }
     std::string notice() const {
-        const auto* text = page().findChild<QLabel*>("noticeText");
+        const auto* text = find<QLabel>("scenarioNoticeText");
         return text->isVisible() ? text->text().toStdString() : "";
     }
     QString cell(const char* table, int row, int column) const {

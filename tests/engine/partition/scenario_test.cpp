@@ -85,6 +85,8 @@ private slots:
         CHECK_CONTAINS(refusalOf("{}, {}", withPipe(R"({"gpu": {"compute_units": 1}})")), "which has 1 CU");
         CHECK_CONTAINS(refusalOf(R"({"workgroups": 2}, {})", withPipe(twoFixed)), "leave no room");
         QCOMPARE(refusalOf(R"({}, {"workgroups": 2})", withPipe(twoFixed)), "no error");
+        QCOMPARE(refusalOf(R"({"workgroups": 8, "after": "k2"}, {"arrival_us": 1}, {})", withPipe(twoFixed)),
+                 "no error");
     }
 
     void theFirstFormatStillOpens() {
@@ -104,6 +106,27 @@ private slots:
         const Scenario two =
             parseScenario(rewriteScenario(text, before, ScenarioList{"sub_devices"}.withNewRow(before, {})), "s.json");
         QCOMPARE(std::pair(two.subDevices.size(), two.kernels[0].subDevice), std::pair(std::size_t{2}, std::size_t{0}));
+    }
+
+    void commentsSurviveRemovalsAndAdditions() {
+        const std::string body = R"(, "workgroups": 1, "workgroup_size": 1, "workgroup_us": 1})";
+        const std::string text =
+            "{\r\n \"gpu\": {\"preset\": \"h100\"}, // One.\r\n \"policy\": \"fixed\", // Two.\r\n \"kernels\": [\r\n"
+            "  /* Three. */ {\"name\": \"a\"" +
+            body + ", // Four.\r\n  {\"name\": \"b\"" + body + " // Five.\r\n ]\r\n}";
+        const Scenario before = parseScenario(text, "s.json");
+        const ScenarioList kernels{"kernels"};
+        for (Scenario after :
+             {kernels.withoutRow(before, 0), kernels.withoutRow(before, 1), kernels.withNewRow(before, {})}) {
+            after.policy = "partitions";
+            const std::string changed = rewriteScenario(text, before, after);
+            QCOMPARE(formatScenario(parseScenario(changed, "s.json")), formatScenario(after));
+            for (const char* comment :
+                 {"}, // One.\r\n", "// Two.\r\n", "/* Three. */", "// Four.\r\n", "// Five.\r\n"}) {
+                CHECK_CONTAINS(changed, comment);
+            }
+            QCOMPARE(std::ranges::count(changed, '\r'), std::ranges::count(changed, '\n'));
+        }
     }
 
     void editsKeepReferencesRight() {
@@ -165,6 +188,15 @@ private slots:
         };
         QCOMPARE(bestBeside(R"({"workgroups": 2000, "workgroup_us": 2})"), "k1 first");
         QCOMPARE(bestBeside(R"({"workgroups": 40, "workgroup_us": 100})"), "a.0 3 CUs, a.1 1 CU");
+    }
+
+    void aDeadlinePlanFavoursWhatTheKernelAwaits() {
+        const Scenario scenario = scenarioOf(
+            R"({"workgroups": 400}, {"workgroups": 8, "arrival_us": 10}, {"after": "k1", "deadline_us": 45})");
+        const partition::Goal goal{partition::Goal::Kind::Deadline, 2};
+        QCOMPARE(planPartitions(scenario, goal)[0].recommendation(goal), "Recommended: k1 first, k2 first.");
+        CHECK_CONTAINS(planPartitions(scenario, goal, {partition::Abilities::of("opencl")})[0].recommendation(goal),
+                       "No plan meets");
     }
 
     void masksKeepPairsTogether() {
