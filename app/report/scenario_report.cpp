@@ -8,6 +8,8 @@
 #include "workflow/scenario/partition_plugins.h"
 #include "workflow/scenario/tables.h"
 
+#include <fmt/format.h>
+
 namespace tutti {
 namespace {
 
@@ -20,9 +22,18 @@ void addLevels(Html& html, const Simulation& simulation, Levels::Kind kind, cons
 void addComparison(Html& html, const partition::Scenario& scenario, const SimulationRequest& request) {
     const std::vector<PolicyOutcome> outcomes = comparePolicies(scenario, request);
     html.heading(2, "Policies");
-    html.paragraph("Under each kernel is its slowdown: its time from ready to ended, over that alone on the whole GPU. "
-                   "Fairness is the least slowdown over the greatest.");
-    html.namedTable(rowsOf(comparisonTable(scenario, outcomes)));
+    html.paragraph(
+        "A kernel's slowdown is its time from ready to ended, over that alone on the whole GPU. Fairness is the "
+        "least slowdown over the greatest.");
+    // A page has room for the policy and four more columns. The slowdowns begin at the sixth.
+    const QList<QStringList> rows = rowsOf(comparisonTable(scenario, outcomes));
+    for (qsizetype first = 2, count = 3; first < rows[0].size(); first += std::exchange(count, 4)) {
+        QList<QStringList> part;
+        std::ranges::transform(rows, std::back_inserter(part),
+                               [&](const QStringList& row) { return row.mid(0, 2) + row.mid(first, count); });
+        html.paragraph(first > 2 ? "Slowdowns:" : "");
+        html.namedTable(part);
+    }
     for (const PolicyOutcome& outcome : outcomes) {
         if (!outcome.assessment && outcome.scheduling == scenario.scheduling) {
             html.paragraph(toQt("Under " + outcome.policy + ": " + outcome.problem + "."));
@@ -56,7 +67,8 @@ Html scenarioReport(const partition::Scenario& scenario) {
     SchedulePlot schedule;
     schedule.setSimulation(simulation);
     html.picture(schedule.toImage({Html::width, 380}, 2),
-                 QString("Each CU's workgroups, as far as the record goes. Triangles are arrivals."));
+                 simulation->history->cutAt ? "Each CU's first workgroups: there are too many to draw them all."
+                                            : "Each CU's workgroups. Triangles are arrivals.");
     addLevels(html, *simulation, Levels::Kind::Allocation, "Each kernel's CUs.");
     addLevels(html, *simulation, Levels::Kind::Occupancy, "The GPU's wavefront slots that each kernel fills.");
     html.heading(2, "Kernels");

@@ -79,9 +79,9 @@ std::size_t Balancer::rebalance(const Progress& progress) {
         held_[kernels[place]] -= quotas[place];
     }
     std::size_t released = 0;
-    for (auto owner = owners_.rbegin(); owner != owners_.rend(); ++owner) {
-        if (*owner != nobody && held_[*owner] > 0) {
-            --held_[std::exchange(*owner, nobody)];
+    for (std::size_t unit = owners_.size(); unit-- > 0;) {
+        if (owners_[unit] != nobody && held_[owners_[unit]] > 0) {
+            --held_[std::exchange(owners_[unit], nobody)];
             ++released;
         }
     }

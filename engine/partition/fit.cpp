@@ -72,6 +72,7 @@ double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings
         timing.time = std::max({timing.time - floor, timing.time / 10, Time{1}});
     });
     const auto perUnit = static_cast<double>(kernel.footprint(gpu).perUnit);
+    const double declared = kernel.bytes;
     Kernel trial = kernel;
     const auto matchOf = [&](double share, double load) {
         trial.work = trialWork;
@@ -107,6 +108,14 @@ double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings
         }
         trial.knee = std::get<1>(best);
         consider(share, std::get<2>(best), kernel.bytes > 0 ? 0.002 : margin);
+    }
+    // A kernel that computes all the while may move much, and its times alone show none of it.
+    if (kernel.bytes == 0 && declared > 0 && gpu.bytesPerNanosecond > 0) {
+        trial = kernel;
+        trial.bytes = declared;
+        trial.knee = 100;
+        const auto model = [&](std::int64_t units) { return static_cast<double>(timeAlone(gpu, trial, units)); };
+        kernel = Match::of(own, model).error < least + 0.005 ? trial : kernel;
     }
     double worst = 0;
     for (const Timing& timing : timings) {

@@ -17,6 +17,7 @@ void fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings);
 
 /// Sets the kernel's work, share, bytes and knee. `floor` of each time is not its workgroups'. Returns the worst
 /// relative error that is left.
+/// Bytes that the kernel comes with stay, if its times show no traffic and do not rule them out.
 double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings, Time floor = 0);
 
 } // namespace tutti::partition

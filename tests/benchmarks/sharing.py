@@ -24,6 +24,8 @@ KERNELS = {
     "coarse": ("multiply", 4224, 20000),
     "fine": ("multiply", 131072, 600),
 }
+# The bytes that a work-item moves in a round, for the functions whose buffers exceed the cache.
+TRAFFIC = {"triad": 48, "total": 32, "stencil": 8, "gather": 16, "blend": 32}
 # Each kernel's sixteenths of the GPU.
 MIXES = [
     {"multiply": 8, "waves": 8},
@@ -63,10 +65,11 @@ def project() -> dict[str, Any]:
         {
             "name": name,
             "size": {
-                "n": 1 << (24 if function in ("triad", "total", "stencil", "gather", "blend") else 18),
+                "n": 1 << (24 if function in TRAFFIC else 18),
                 "rounds": rounds,
             },
             "arguments": [*scalars, *buffers],
+            "bytes": groups * 256 * (rounds * TRAFFIC.get(function, 0)),
             "implementations": [{"source": "kernels.cu", "function": function, "block": [256], "grid": [groups]}],
         }
         for name, (function, groups, rounds) in KERNELS.items()

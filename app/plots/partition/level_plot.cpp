@@ -40,7 +40,7 @@ Levels Levels::of(const Simulation& simulation, Kind kind) {
 
 LevelPlot::LevelPlot(QWidget* parent) : Plot(parent) {
     setMinimumHeight(90);
-    axisRect()->setMinimumMargins({68, 10, 18, 8}); // So that neighbours line up.
+    axisRect()->setMinimumMargins({72, 10, 18, 8}); // So that neighbours line up.
     makeCounting(yAxis);
     yAxis->ticker()->setTickCount(3);
     xAxis->ticker()->setTickCount(4);
@@ -65,7 +65,7 @@ void LevelPlot::follow(Plot& leader) {
 void LevelPlot::setLevels(const Levels& levels, const TimeUnit& unit) {
     using enum Levels::Kind;
     yAxis->setLabel(levels.kind == Allocation  ? tr("CUs")
-                    : levels.kind == Occupancy ? tr("Occupancy (%)")
+                    : levels.kind == Occupancy ? tr("Occupancy\n(%)")
                                                : tr("Packets"));
     setAccessibleName(yAxis->label());
     xAxis->setLabel(tr("Time (%1)").arg(unit.name));

@@ -16,7 +16,10 @@ inline QColor blended(const QColor& colour, const QColor& background, float shar
 }
 
 inline partition::Time shownEnd(const Simulation& simulation) {
-    return std::max<partition::Time>(simulation.history->cutAt.value_or(simulation.outcome.makespan), 1);
+    // A deadlock is drawn on for a while, or the state that it halted in would have no width.
+    const partition::Time end = simulation.outcome.makespan;
+    return simulation.history->cutAt.value_or(simulation.assessment ? end
+                                                                    : end + std::max<partition::Time>(end / 4, 1000));
 }
 
 class SchedulePlot::Drawing : public QCPLayerable {

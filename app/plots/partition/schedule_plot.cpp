@@ -4,6 +4,8 @@
 #include "plots/partition/schedule_drawing.h"
 #include "plots/qt_text.h"
 
+#include <fmt/format.h>
+
 namespace tutti {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "plots/qt_text.h"
 
+#include <fmt/format.h>
+
 namespace tutti {
 
 SlowdownPlot::SlowdownPlot(QWidget* parent) : Plot(parent) {

@@ -78,7 +78,11 @@ void PipeTraffic::exchange(std::size_t pipe, Time now) {
     account(channel, now);
     const auto wanted = [&](const End& end) { return end.waiting.empty() ? 0 : travellers_[end.waiting[0]].packets; };
     const auto move = [&](End& end, std::int64_t packets) {
-        if (packets > 0 && (travellers_[end.waiting[0]].packets -= packets) == 0) {
+        if (packets == 0) {
+            return;
+        }
+        travellers_[end.waiting[0]].packets -= packets;
+        if (wanted(end) == 0) {
             end.stalled += now - travellers_[end.waiting[0]].since;
             moving_.push_back(end.waiting[0]);
             end.waiting.pop_front();

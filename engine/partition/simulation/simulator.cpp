@@ -41,7 +41,8 @@ public:
 
     Outcome run() {
         for (Time next = 0; (next = std::min(ends_.time(), dispatcher_.nextActivation())) != never;) {
-            if ((now_ = next) > Scenario::maxTime) {
+            now_ = next;
+            if (now_ > Scenario::maxTime) {
                 throw Error::badInput("the scenario would take more than 30 years", {scenario_.file});
             }
             ends_.forEachAt(now_, [this](std::size_t unit) { retire(unit); });
@@ -108,7 +109,8 @@ private:
         if (options_.history != nullptr) {
             options_.history->noteStay(unit, stay);
         }
-        if ((kernel.unfinished -= stay.count) == 0) {
+        kernel.unfinished -= stay.count;
+        if (kernel.unfinished == 0) {
             dispatcher_.end(stay.kernel, kernel.start, now_);
             if (kernel.adaptive) {
                 balancer_.remove(kernel.turn);
@@ -287,7 +289,8 @@ private:
                 options_.history->notePhase(number, now_, owner, unit.residents);
             }
         }
-        if ((effort_ += touched_.size()) > 1 << 16) {
+        effort_ += touched_.size();
+        if (effort_ > 1 << 16) {
             effort_ = 0;
             throwIfStopped(options_.stop);
             if (options_.progress) {

@@ -86,7 +86,8 @@ public:
     void admit(std::size_t kernel, const Usage& usage, std::int64_t count) {
         used.add(usage, count);
         Resident& own = resident(kernel);
-        if ((own.count += count) == 0) {
+        own.count += count;
+        if (own.count == 0) {
             residents.erase(residents.begin() + (&own - residents.data()));
         }
     }

@@ -174,6 +174,7 @@ private:
     void launch(const Option& option, const Mover& before) {
         std::unique_lock computing(station_.computing, std::defer_lock);
         std::vector<std::unique_lock<std::mutex>> parts;
+        parts.reserve(option.executable->parts.size());
         for (Station* part : option.executable->parts) {
             parts.emplace_back(part->computing);
         }

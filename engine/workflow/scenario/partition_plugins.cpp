@@ -133,7 +133,7 @@ partition::QuotaRule remoteRule(const Plugin& plugin, const std::string& policy,
     const auto worker = std::make_shared<Worker>("/", stop, Worker::Purpose::Graphs);
     const auto ask = [worker, name = plugin.name](const Json& request) {
         try {
-            const Json answer = worker->ask(request, std::chrono::seconds(5));
+            Json answer = worker->ask(request, std::chrono::seconds(5));
             throwRefusal(answer);
             return answer;
         } catch (const WorkerLost& lost) {

@@ -109,7 +109,8 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
         shapes_.push_back({.workgroups = static_cast<std::int64_t>(launch.grid[0] * launch.grid[1] * launch.grid[2]),
                            .workgroupSize = static_cast<std::int64_t>(launch.threadsPerBlock()),
                            .registers = used.resources.registers.value_or(0),
-                           .localBytes = used.resources.sharedBytes.value_or(0)});
+                           .localBytes = used.resources.sharedBytes.value_or(0),
+                           .bytes = task.bytes});
     }
 }
 
@@ -118,6 +119,7 @@ void RealKernels::describe(std::size_t kernel, partition::Kernel& entry) const {
     entry.workgroupSize = shapes_[kernel].workgroupSize;
     entry.registers = shapes_[kernel].registers;
     entry.localBytes = shapes_[kernel].localBytes;
+    entry.bytes = shapes_[kernel].bytes / static_cast<double>(entry.workgroups);
 }
 
 } // namespace tutti

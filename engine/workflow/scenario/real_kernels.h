@@ -17,7 +17,8 @@ public:
 
     /// For each kernel: its arguments, and its own and its reference's code and launch.
     const Json& description() const { return description_; }
-    /// Takes over what the compiler and the launch say: its workgroups, their size, registers and local memory.
+    /// Takes over what the project and the compiler say: its workgroups, and their size, registers, local memory and
+    /// bytes.
     void describe(std::size_t kernel, partition::Kernel& entry) const;
     bool verifies() const { return verifies_; }
 

@@ -165,6 +165,7 @@ TextTable calibrationTable(const Calibration& calibration) {
 
 std::string headlineOf(const DeviceCheck& check) {
     std::vector<std::string> parts;
+    parts.reserve(check.predicted.layout.domains.size());
     for (const partition::Domain& domain : check.predicted.layout.domains) {
         parts.push_back(fmt::format("{} {}", domain.name, counted(domain.count, "CU")));
     }

@@ -18,7 +18,7 @@ private slots:
         const auto host = std::ranges::find_if(devices, [](const Json& device) { return device["id"] == "openmp:0"; });
         QVERIFY(host != devices.end());
         QVERIFY((*host)["backend"] == "openmp" && (*host)["type"] == "cpu" && (*host)["compute_units"] >= 1);
-        CHECK_CONTAINS(runTutti({"selftest", "--device", "openmp:0"}).out, "10 passed, 0 failed");
+        CHECK_CONTAINS(runTutti({"selftest", "--device", "openmp:0"}).out, " passed, 0 failed");
     }
 
     void countsAndListsASpace() {

@@ -160,9 +160,13 @@ private slots:
         std::ranges::for_each(soft, [](auto& timing) { timing.time = 6'400'000 / timing.units + 200'000; });
         fitKernel(scenario.gpu, kernel, soft);
         QVERIFY(kernel.knee == 1 && std::abs(kernel.bytes / (scenario.gpu.bytesPerNanosecond * 1000 / 32) - 1) < 0.02);
+        // Times that show no traffic keep what was declared, unless 10 CUs could not have moved it.
         timings.resize(4);
-        fitKernel(scenario.gpu, kernel, timings, 3000);
-        QVERIFY(kernel.work == 1000 && kernel.bytes == 0);
+        for (const auto& [declared, kept] : {std::pair(0.0, 0.0), {40'000, 40'000}, {90'000, 0}}) {
+            kernel.bytes = declared;
+            fitKernel(scenario.gpu, kernel, timings, 3000);
+            QVERIFY(kernel.work == 1000 && kernel.bytes == kept);
+        }
     }
 
     void thePlannerFindsTheBestSplit() {
