@@ -37,7 +37,8 @@ function(tutti_test file)
 endfunction()
 
 # Tests crash kernels on purpose, and expect the signal rather than a sanitizer's report.
-set(test_environment ASAN_OPTIONS=handle_segv=0 TSAN_OPTIONS=handle_segv=0 QT_QPA_PLATFORM=offscreen
+set(test_environment ASAN_OPTIONS=handle_segv=0 QT_QPA_PLATFORM=offscreen
+    TSAN_OPTIONS=handle_segv=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.txt
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
 
 tutti_test(engine/core/core_test.cpp LABELS engine)

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "device/backends.h"
 #include "device/comparer.h"
+#include "device/division.h"
 
 #include <algorithm>
 #include <cmath>
@@ -134,6 +135,25 @@ void runsWithDefines(const DeviceInfo& info) {
     std::vector expected(count + 1, 5.0F);
     std::ranges::transform(x, expected.begin(), [](float value) { return 2 * value + 15; });
     Bench::expect(y, expected);
+}
+
+void sharesBuffersWithItsParts(const DeviceInfo& info) {
+    Bench bench(info);
+    const std::int64_t step = divisionStep(info);
+    const std::vector<std::int64_t> counts{step, (info.limits.computeUnits / step - 1) * step};
+    const std::unique_ptr<Division> whole = bench.device->divide({});
+    const std::unique_ptr<Division> parts = bench.device->divide(counts);
+    require(parts->granted == counts, fmt::format("it granted parts of {}", fmt::join(parts->granted, " + ")));
+    const CompileResult axpy = bench.compile("axpy", {Int32, Float32}, 2);
+    const BufferRange x = bench.upload(std::vector(64, 1.0F));
+    const BufferRange y = bench.upload(std::vector(64, 0.0F));
+    bench.load(axpy);
+    bench.device->usable();
+    for (const auto& queue : {parts->open(0), parts->open(1), whole->open(0, 1)}) {
+        queue->load(*axpy.binary)
+            ->run({.block = {64, 1, 1}}, Arguments{scalarArgument(64), scalarArgument(1.0F), x, y});
+    }
+    Bench::expect(y, std::vector(64, 13.0F)); // Each made it 1 + 3y.
 }
 
 void passesScalars(const DeviceInfo& info) {
@@ -331,6 +351,10 @@ std::vector<ConformanceCase> conformanceCases(const DeviceInfo& device) {
     };
     if (!usesGrid(findBackend(device.backend).languages.front())) {
         std::erase_if(cases, [](const ConformanceCase& test) { return test.needsGrid; });
+    }
+    if (isDivisible(device)) {
+        cases.push_back(
+            {"shares its buffers with its parts and with an urgent queue", false, sharesBuffersWithItsParts});
     }
     if (device.backend == "cuda" && ComputeUnit::of(device.architecture, device.limits)) {
         cases.push_back({"agrees with the driver on occupancy", true, agreesOnOccupancy});

@@ -15,6 +15,11 @@ std::int64_t divisionStep(const DeviceInfo& device) {
     return device.architecture.starts_with("sm_") ? 2 : 1;
 }
 
+bool isDivisible(const DeviceInfo& device) {
+    return (device.backend != "opencl" || device.type == DeviceType::Cpu) &&
+           device.limits.computeUnits >= 2 * divisionStep(device);
+}
+
 std::vector<std::int64_t> unitsGranted(const DeviceInfo& device, std::vector<std::int64_t> counts) {
     const std::int64_t step = divisionStep(device);
     for (std::int64_t& count : counts) {

@@ -21,6 +21,8 @@ public:
 
 /// Parts have a multiple of this many units.
 std::int64_t divisionStep(const DeviceInfo& device);
+/// Whether it can be expected to give two parts. Of OpenCL's devices, only CPUs usually do.
+bool isDivisible(const DeviceInfo& device);
 /// Each count rounded up to that. Refuses counts that the device cannot hold.
 std::vector<std::int64_t> unitsGranted(const DeviceInfo& device, std::vector<std::int64_t> counts);
 /// What the back end calls a part, and when its size can change.

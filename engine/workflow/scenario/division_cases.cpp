@@ -113,9 +113,8 @@ constexpr std::pair<const char*, void (*)(const DeviceInfo&)> casesOfParts[] = {
 
 SelftestCases divisionCases(const DeviceInfo& device) {
     SelftestCases cases;
-    const bool divides = device.backend != "opencl" || device.type == DeviceType::Cpu;
     for (const auto& [name, run] : casesOfParts) {
-        if (divides && device.limits.computeUnits >= 2 * divisionStep(device)) {
+        if (isDivisible(device)) {
             cases.emplace_back(name, Json{{"do", "division_case"}, {"device", toJson(device)}, {"case", cases.size()}});
         }
     }

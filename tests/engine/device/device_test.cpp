@@ -1,6 +1,7 @@
 // The back ends that run on a CPU, number formats, and the search for headers.
 #include "device/backends.h"
 #include "device/conformance.h"
+#include "device/division.h"
 #include "device/source_files.h"
 #include "support/support.h"
 #include "tune/discovery.h"
@@ -29,7 +30,7 @@ private slots:
             ++cases;
             QCOMPARE(name + failure.value_or(""), name);
         });
-        QCOMPARE(cases, 13);
+        QCOMPARE(cases, 13 + (isDivisible(findDevice("opencl:0")) ? 1 : 0));
     }
 
     void aMissingBackEndSaysHowToGetIt() {

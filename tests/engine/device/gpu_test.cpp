@@ -1,6 +1,7 @@
 // CUDA and HIP without a GPU: real compilation, a double of AMD's runtime, and the vendors' own headers.
 #include "device/backends.h"
 #include "device/cuda/cuda_constants.h"
+#include "device/cuda/green_contexts.h"
 #include "device/hip/code_object.h"
 #include "device/hip/hip_constants.h"
 #include "project/plan.h"
@@ -158,6 +159,11 @@ private slots:
         QCOMPARE(cuda::capabilityMajorAttribute, int{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR});
         QCOMPARE(cuda::capabilityMinorAttribute, int{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR});
         QCOMPARE(cuda::dynamicSharedBytesAttribute, int{CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES});
+        QCOMPARE(sizeof(cuda::Resource), sizeof(CUdevResource));
+        QCOMPARE(offsetof(cuda::Resource, smCount), offsetof(CUdevResource, sm.smCount));
+        QCOMPARE(cuda::smResource, int{CU_DEV_RESOURCE_TYPE_SM});
+        QCOMPARE(cuda::ignoreCoscheduling, unsigned{CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING});
+        QCOMPARE(cuda::greenDefaultStream, unsigned{CU_GREEN_CTX_DEFAULT_STREAM});
         QCOMPARE(cuda::invalidValueError, int{CUDA_ERROR_INVALID_VALUE});
         QCOMPARE(gpu::Driver::blockingEvent, unsigned{CU_EVENT_BLOCKING_SYNC});
         QCOMPARE(gpu::Driver::independentStream, unsigned{CU_STREAM_NON_BLOCKING});
