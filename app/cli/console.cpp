@@ -36,6 +36,7 @@ Json resultJson(const Summary& summary, const Result& result) {
         json["speedup"] = *factor;
     }
     json.update(resourcesJson(result));
+    json["metrics"] = result.metrics;
     return json;
 }
 
@@ -85,6 +86,9 @@ void printSummary(const Summary& summary) {
     const Experiment& experiment = summary.experiment;
     printLine(experiment.title());
     std::vector<std::vector<std::string>> rows{{"  results", summary.counts.describe()}};
+    if (!experiment.search.goal.isPlain()) {
+        rows.push_back({"  goal", experiment.search.goal.describe()});
+    }
     if (const auto& best = summary.best) {
         rows.push_back({"  winner", toText(withNames(experiment.parameters, best->configuration))});
         rows.push_back({"  time", fmt::format("{} {} (median of {}), {}", formatDuration(best->timing.median),
@@ -96,6 +100,9 @@ void printSummary(const Summary& summary) {
         rows.push_back({"  speed-up", summary.comparison()});
         if (const std::string used = describeResources(*best); !used.empty()) {
             rows.push_back({"  uses", used});
+        }
+        if (!best->metrics.empty()) {
+            rows.push_back({"  metrics", describeMetrics(*best)});
         }
         if (best->throttled) {
             rows.push_back({"  clocks", "the GPU was throttled during some of its samples"});

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "partition/layout.h"
 #include "runtime/policies/registry.h"
+#include "search/strategies.h"
 #include "workflow/run_graph.h"
 
 namespace tutti::cli {
@@ -41,20 +42,23 @@ public:
                             {"parameters", Json::object()},
                             {"file", nullptr}});
         }
+        std::vector<Plugin> plugins;
         std::vector<Warning> warnings;
-        for (const auto& [plugin, origin] : installedPlugins(warnings)) {
+        std::ranges::transform(builtInStrategies(), std::back_inserter(plugins), &BuiltInStrategy::form);
+        std::ranges::transform(installedPlugins(warnings), std::back_inserter(plugins), &InstalledPlugin::plugin);
+        for (const Plugin& plugin : plugins) {
             list.push_back({{"name", plugin.name},
                             {"kind", nameOf(plugin.kind)},
                             {"description", plugin.description},
                             {"parameters", toJson(parametersIn(plugin.name, plugin))},
-                            {"file", plugin.file.string()}});
+                            {"file", plugin.file.empty() ? Json() : Json(plugin.file.string())}});
         }
         std::ranges::for_each(warnings, printWarning);
         if (json) {
             printJson(list);
             return done;
         }
-        std::vector<std::vector<std::string>> rows{{"POLICY", "CHOOSES", "PARAMETERS", "DESCRIPTION"}};
+        std::vector<std::vector<std::string>> rows{{"POLICY", "KIND", "PARAMETERS", "DESCRIPTION"}};
         for (const Json& policy : list) {
             rows.push_back({policy["name"], policy["kind"], toText(namedValuesFromJson(policy["parameters"])),
                             policy["description"]});

@@ -1,6 +1,8 @@
 // tutti report, which leaves the drawing to tutti-report so that this program needs no Qt.
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/results_options.h"
+#include "project/result_files.h"
 #include "project/scenario/scenario_file.h"
 #include "trace/formats/formats.h"
 #include "workflow/reports.h"
@@ -11,22 +13,25 @@ namespace {
 class Report : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"input", "PROJECT_OR_FILE", "A project, a database of results, a trace or a scenario", &input_, true},
-                {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
-                {"--tuning", "", "Of a project that has a graph, report the kernels' tuning instead", &tuning_},
-                {"--baseline", "FILE", "A trace to compare a trace with", &baseline_},
-                {"--time-unit", "UNIT", "Of a Paje file's times: s, ms, us or ns. Default: s", &unit_},
-                {"-o,--output", "OUT", "The report, ending in .html or .pdf", &output_, true}};
+        return results_.after(
+            {{"input", "PROJECT_OR_FILE", "A project, a file of results, a trace or a scenario", &input_, true},
+             {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
+             {"--tuning", "", "Of a project that has a graph, report the kernels' tuning instead", &tuning_},
+             {"--baseline", "FILE", "A trace to compare a trace with", &baseline_},
+             {"-o,--output", "OUT", "The report, ending in .html or .pdf", &output_, true}});
     }
 
     int run(bool json) override {
         checkReport(output_);
-        if (database_.empty() && baseline_.empty() && looksLikeScenario(input_)) {
+        if (database_.empty() && baseline_.empty() && !looksLikeResults(input_) && looksLikeScenario(input_)) {
             writeReport(output_, {"scenario", input_, input_});
         } else if (const std::optional<Project> project = graphProject()) {
             writeGraphReport(output_, *project, {}, latestComparison(*project));
+        } else if (isTrace()) {
+            const std::string& unit = results_.import.timeUnit;
+            writeReport(output_, {"trace", input_, unit.empty() ? "s" : unit, baseline_});
         } else {
-            writeReport(output_, subject());
+            writeResultsReport(output_, results());
         }
         if (json) {
             printJson({{"report", output_}});
@@ -39,7 +44,7 @@ public:
 private:
     /// A project that has a graph is reported as one, unless --db or --tuning asks for its kernels' results.
     std::optional<Project> graphProject() const {
-        if (tuning_ || !database_.empty() || !baseline_.empty() || trace::looksLikeTrace(input_) ||
+        if (tuning_ || !database_.empty() || !baseline_.empty() || isTrace() || looksLikeResults(input_) ||
             !looksLikeProject(input_)) {
             return std::nullopt;
         }
@@ -47,24 +52,27 @@ private:
         return project.graph ? std::optional(std::move(project)) : std::nullopt;
     }
 
-    std::vector<std::string> subject() const {
-        if (database_.empty() && trace::looksLikeTrace(input_)) {
-            return {"trace", input_, unit_, baseline_};
-        }
+    bool isTrace() const { return database_.empty() && !looksLikeResults(input_) && trace::looksLikeTrace(input_); }
+
+    ReportedResults results() const {
         if (!baseline_.empty()) {
             throw Error::badInput("it is not a trace, so it cannot have a --baseline", {input_});
         }
         if (!database_.empty()) {
             Project::load(input_);
         }
-        return {"tuning", database_.empty() ? databaseFor(input_) : Path(database_)};
+        ReportedResults reported{{}, results_.objectives, results_.limits};
+        for (const Path& file : database_.empty() ? resultFilesFor(input_) : std::vector<Path>{database_}) {
+            reported.files.emplace_back(file, results_.import);
+        }
+        return reported;
     }
 
     std::string input_;
     std::string database_;
     std::string output_;
     std::string baseline_;
-    std::string unit_ = "s";
+    ResultsOptions results_;
     bool tuning_ = false;
 };
 

@@ -1,55 +1,191 @@
 // tutti results
-#include "cli/command.h"
 #include "cli/console.h"
+#include "cli/results_options.h"
 #include "core/text.h"
-#include "project/project.h"
-#include "store/result_csv.h"
+#include "project/result_files.h"
+#include "store/analysis/pareto.h"
+#include "store/analysis/tables.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tutti::cli {
 namespace {
 
+Json rowJson(const ResultSet& set, Row row) {
+    Json json{{"config", set.table.parameters().empty() ? Json::object() : toJson(set.configuration(row))},
+              {timeColumn, set.times()[row]},
+              {"row", set.sourceRows[row]},
+              {"device", set.subject.device},
+              {"verified", set.verified ? Json(*set.verified) : Json()}};
+    for (const MetricColumn& column : set.metrics) {
+        const double value = column.values[row];
+        const bool whole = value == std::floor(value) && std::abs(value) < 1e15;
+        if (!std::isnan(value) && !json.contains(column.name)) {
+            json[column.name] = column.name == "throttled" ? Json(value != 0)
+                                : whole                    ? Json(std::llround(value))
+                                                           : Json(value);
+        }
+    }
+    if (const double factor = set.times()[set.defaultRow.value_or(row)] / set.times()[row];
+        set.defaultRow && factor > 0) {
+        json["speedup"] = factor;
+    }
+    return json;
+}
+
+/// What is said of one set, in both forms.
+struct Account {
+    Json json;
+    std::vector<std::string> lines;
+
+    void add(const std::string& heading, TextTable table) {
+        std::ranges::for_each(table, [](std::vector<std::string>& row) { row[0].insert(0, "    "); });
+        lines.push_back("  " + heading + (table.size() > 1 ? '\n' + formatTable(table) : ""));
+    }
+};
+
+void explain(const Ranking& ranking, const Selection& selection, std::optional<Row> winner, Account& account) {
+    const std::vector<Influence> influences = importanceOf(ranking, selection);
+    account.json["importance"] = Json::array();
+    for (const Influence& influence : influences) {
+        std::vector<std::string> names{ranking.columns[influence.column].name};
+        names.insert(names.end(), influence.other ? 1 : 0, ranking.columns[influence.other.value_or(0)].name);
+        account.json["importance"].push_back({{"parameters", names}, {"share", influence.share}});
+    }
+    if (winner && !influences.empty()) {
+        account.add("Why it wins", winnerTable(ranking, selection, ranking.ranks[*winner]));
+        account.add(
+            "What matters",
+            importanceTable(ranking, std::span(influences).first(std::min<std::size_t>(influences.size(), 12))));
+    }
+    const Failures failures = failuresOf(ranking, ranking.select());
+    account.add(describeFailures(failures), failureTable(ranking, failures));
+    account.json["failure_regions"] = Json::array();
+    for (const auto& [bounds, counts] : failures.regions) {
+        account.json["failure_regions"].push_back(
+            {{"region", ranking.describe(bounds)}, {"counts", countsJson(counts)}});
+    }
+}
+
 class Results : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"database", "DB", "A database of results, or a project", &path_, true},
-                {"--csv", "OUT", "Write every result here", &csvFile_}};
+        return input_.after(
+            {{"results", "DB_OR_RESULTS", "Databases, projects, Kernel Tuner caches, T4, KTT or CSV files", &paths_,
+              true},
+             {"--csv", "OUT", "Write every result here as CSV", &csvFile_},
+             {"--t4", "OUT", "Write every result here as T4", &t4File_},
+             {"--analyze", "", "Say why the winner wins, what matters, what fails and what is portable", &analyze_}});
     }
 
     int run(bool json) override {
-        const ResultReader reader(databaseFor(path_));
-        std::vector<Summary> summaries;
-        StatusCounts counts;
-        for (const Experiment& experiment : reader.experiments()) {
-            summaries.push_back(Summary::of(experiment, reader.results(experiment)));
-            counts.add(summaries.back().counts);
-        }
+        input_.import.withSamples = !t4File_.empty();
+        checkOutputs();
+        std::vector<ResultSet> read = input_.read(paths_);
+        std::ranges::for_each(read, [this](const ResultSet& set) { input_.goalFor(set); });
         if (!csvFile_.empty()) {
-            exportCsv(reader, csvFile_);
+            exportCsv(read, csvFile_);
         }
-        if (json) {
-            Json experiments = Json::array();
-            std::ranges::transform(summaries, std::back_inserter(experiments), summaryJson);
-            printJson({{"rows", counts.total()},
-                       {"failed", counts.failed()},
-                       {"best", bestJson(summaries)},
-                       {"experiments", experiments}});
-            return done;
+        if (!t4File_.empty()) {
+            exportT4(read, t4File_);
         }
-        std::ranges::for_each(summaries, printSummary);
-        printLine(fmt::format("{}, {} failed", counted(counts.total(), "result"), withThousands(counts.failed())));
-        if (const std::size_t earlier = reader.supersededResults(); earlier > 0) {
-            printLine(fmt::format("Left out: {} from other versions of the source, inputs or tools",
-                                  counted(earlier, "result")));
+        Account all{{{"rows", 0}, {"failed", 0}, {"best", nullptr}, {"experiments", Json::array()}}};
+        std::vector<SharedResults> sets;
+        for (ResultSet& set : read) {
+            describe(sets.emplace_back(std::make_shared<ResultSet>(std::move(set))), all);
         }
+        if (analyze_ && !sets.empty()) {
+            compare(comparableWith(sets.front(), sets), all);
+        }
+        all.json.update({{"rows", counts_.total()}, {"failed", counts_.failed()}});
+        all.lines.push_back(
+            fmt::format("{}, {} failed", counted(counts_.total(), "result"), withThousands(counts_.failed())));
+        json ? printJson(all.json) : printLine(join(all.lines, "\n"));
         return done;
     }
 
 private:
-    std::string path_;
+    void checkOutputs() const {
+        for (const std::string& path : paths_) {
+            for (const Path& file : resultFilesFor(path)) {
+                if (std::error_code absent; equivalent(file, csvFile_, absent) || equivalent(file, t4File_, absent)) {
+                    throw Error::badInput("it is being read, so it cannot be written; choose another name", {file});
+                }
+            }
+        }
+    }
+
+    void describe(const SharedResults& set, Account& all) {
+        StatusCounts counts;
+        std::ranges::for_each(set->statuses, [&](Status status) { counts.add(status); });
+        counts_.add(counts);
+        const Goal goal = input_.goalFor(*set);
+        const std::optional<Row> winner = set->best(goal);
+        const Subject& subject = set->subject;
+        Account own{{{"kernel", subject.kernel},
+                     {"device", subject.device},
+                     {"device_name", subject.deviceName},
+                     {"size", subject.size},
+                     {"counts", countsJson(counts)},
+                     {"goal", toJson(goal)},
+                     {"best", winner ? rowJson(*set, *winner) : Json()}}};
+        TextTable facts{{"  results", counts.describe()},
+                        {"  winner", winner ? toText(set->configuration(*winner)) : "none"}};
+        facts.insert(facts.begin() + 1, goal.isPlain() ? 0 : 1, {"  goal", goal.describe()});
+        if (winner) {
+            facts.push_back(
+                {"  time", describeResult(*set, *winner, goal) + (set->verified == false ? ", unverified" : "")});
+        }
+        own.lines = {set->title(), formatTable(facts)};
+        if (analyze_ || goal.objectives.size() > 1) {
+            const Ranking ranking(set, goal.objectives.front());
+            const Selection selection = ranking.select(goal.limits);
+            if (const auto others = std::span(goal.objectives).subspan(1); !others.empty()) {
+                const Selection front = paretoFront(ranking, selection, others);
+                own.json["pareto"] = Json::array();
+                std::ranges::for_each(
+                    front, [&](Rank rank) { own.json["pareto"].push_back(rowJson(*set, ranking.rows[rank])); });
+                own.add("Pareto front", frontTable(ranking, front, others));
+            }
+            if (analyze_) {
+                explain(ranking, selection, winner, own);
+            }
+        }
+        // Over all the sets, the best is the fastest unless the options say otherwise.
+        const Goal overall = set->resolved(Goal::parse(input_.objectives, input_.limits));
+        if (const auto best = set->best(overall); best && set->costs(*best, overall).front() < lowest_) {
+            lowest_ = set->costs(*best, overall).front();
+            all.json["best"] = rowJson(*set, *best);
+        }
+        all.json["experiments"].push_back(std::move(own.json));
+        std::ranges::move(own.lines, std::back_inserter(all.lines));
+    }
+
+    void compare(const std::vector<SharedResults>& sets, Account& all) const {
+        if (sets.size() < 2) {
+            return;
+        }
+        const Portability portability =
+            portabilityOf(sets, Ranking(sets.front(), {}).rows, input_.goalFor(*sets.front()).limits);
+        all.lines.emplace_back("Side by side");
+        all.add(describePortability(portability), portabilityTable(portability));
+        all.json["portable"] = Json::array();
+        for (const Placing& placing : portability.portable) {
+            all.json["portable"].push_back({{"config", toJson(portability.configurationOf(placing))},
+                                            {"portability", placing.portability},
+                                            {"efficiencies", placing.efficiencies}});
+        }
+    }
+
+    ResultsOptions input_;
+    std::vector<std::string> paths_;
     std::string csvFile_;
+    std::string t4File_;
+    bool analyze_ = false;
+    StatusCounts counts_;
+    double lowest_ = HUGE_VAL;
 };
 
 } // namespace

@@ -43,7 +43,8 @@ int ScenarioCommand::run(bool json) {
 
 SimulationRequest ScenarioCommand::request() {
     std::vector<Warning> warnings;
-    SimulationRequest made{.plugins = partitionPlugins({plugins_.begin(), plugins_.end()}, warnings),
+    SimulationRequest made{.plugins =
+                               pluginsOfKind(PolicyKind::Partition, {plugins_.begin(), plugins_.end()}, warnings),
                            .stop = control_.stopToken(),
                            .progress = [this, since = Stopwatch()](double share) {
                                if (since.elapsed() > std::chrono::milliseconds(200)) {

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "project/result_files.h"
 #include "project/tuning.h"
 #include "search/strategies.h"
 #include "trace/formats/formats.h"
@@ -17,13 +18,23 @@ class Tune : public Subcommand {
 public:
     std::vector<Option> options() override {
         std::vector<std::string> strategies;
-        std::ranges::transform(strategyKinds(), std::back_inserter(strategies), &StrategyKind::name);
+        std::ranges::transform(builtInStrategies(), std::back_inserter(strategies),
+                               [](const auto& one) { return one.form.name; });
         using Whole = Option::Whole;
         using Number = Option::Number;
         return {
             {"project", "PROJECT_OR_T1", "A .tutti file, its folder, or a T1 file", &project_, true},
             {"--device", "ID", "A device, or 'all'; may be repeated. Default: the best one", &request_.sweep.devices},
-            {"--strategy", "S", "One of " + join(strategies, ", ") + ". Default: auto", &request_.sweep.strategy},
+            {"--strategy", "S", join(strategies, ", ") + " or a plugin's, with any :NAME=VALUE. Default: auto",
+             &request_.sweep.strategy},
+            {"--plugin", "LIBRARY", "A strategy's library or source; may be repeated", &plugins_},
+            {"--prior", "RESULTS", "Results from another device or size, to guide auto; may be repeated", &priors_},
+            {"--own-priors", "WHICH",
+             "The project's other results that guide it: first, latest or none. Default: first", &ownPriors_},
+            {"--objective", "COLUMN",
+             "To lower, or max:COLUMN to raise; may be repeated. Default: the project's, else time_ms",
+             &request_.objectives},
+            {"--limit", "LIMIT", "Such as 'registers < 64', beside the project's; may be repeated", &request_.limits},
             {"--budget", "N", "Configurations for each device and size. Default: the project's, else 200",
              Whole{&budget_, 1}},
             {"--seed", "N", "Fixes the strategy's random choices. Default: 0", Whole{&seed_, 0}},
@@ -53,7 +64,11 @@ public:
         std::vector<Summary> summaries;
         std::ranges::transform(outcome.devices, std::back_inserter(summaries), &DeviceOutcome::summary);
         for (const DeviceOutcome& device : outcome.devices) {
-            if (!device.summary.best && !device.firstFailure.empty()) {
+            if (const Summary& summary = device.summary; !summary.best && summary.counts[Status::Ok] > 0) {
+                printNote(fmt::format(
+                    "No configuration on {} meets the goal, the {}. Each passes a limit, or lacks a column.",
+                    summary.experiment.device.id, summary.experiment.search.goal.describe()));
+            } else if (!summary.best && !device.firstFailure.empty()) {
                 printNote(fmt::format("No configuration worked on {}. The first was {}\n",
                                       device.summary.experiment.device.id, abridged(device.firstFailure, 4000)));
             }
@@ -63,8 +78,9 @@ public:
         } else {
             for (const DeviceOutcome& device : outcome.devices) {
                 printSummary(device.summary);
-                printLine(fmt::format("  {} measured, {} reused", withThousands(device.measured),
-                                      withThousands(device.reused)));
+                printLine(fmt::format("  {} measured, {} reused{}", withThousands(device.measured),
+                                      withThousands(device.reused),
+                                      device.priors == 0 ? "" : ", guided by " + counted(device.priors, "prior")));
             }
         }
         if (std::ranges::any_of(outcome.devices, &DeviceOutcome::outOfTime)) {
@@ -104,6 +120,16 @@ private:
         request_.sweep.seed = seed_.value_or(0);
         request_.sweep.compileJobs = jobs_.value_or(0);
         request_.sweep.database = database_;
+        request_.sweep.plugins.assign(plugins_.begin(), plugins_.end());
+        for (const std::string& path : priors_) {
+            std::ranges::move(resultFilesFor(path), std::back_inserter(request_.sweep.priors));
+        }
+        const std::map<std::string, OwnPriors> choices{
+            {"first", OwnPriors::First}, {"latest", OwnPriors::Latest}, {"none", OwnPriors::None}};
+        if (!choices.contains(lowerCase(ownPriors_))) {
+            throw Error::badInput("--own-priors must be first, latest or none, not '" + ownPriors_ + "'");
+        }
+        request_.sweep.ownPriors = choices.at(lowerCase(ownPriors_));
 
         RunControl control;
         const InterruptHandler interrupts(control);
@@ -122,6 +148,7 @@ private:
         for (const DeviceOutcome& device : outcome.devices) {
             counts.add(device.summary.counts);
             devices.push_back(summaryJson(device.summary));
+            devices.back()["priors"] = device.priors;
         }
         return {{"measured", outcome.measured()}, {"reused", outcome.reused()},
                 {"counts", countsJson(counts)},   {"best", best},
@@ -131,6 +158,9 @@ private:
     std::string project_;
     TuneRequest request_;
     std::vector<std::string> settings_;
+    std::vector<std::string> plugins_;
+    std::vector<std::string> priors_;
+    std::string ownPriors_ = "first";
     std::string database_;
     std::string trace_;
     bool events_ = false;

@@ -10,12 +10,16 @@ add_library(tutti_gui STATIC
     plugins/parameter_form.cpp plugins/plugins_dock.cpp plugins/policy_catalogue.cpp
     project/field_text.cpp project/new_project_wizard.cpp project/object_form.cpp project/project_form.cpp
     project/settings_dialog.cpp
+    results/choices.cpp results/file_bar.cpp results/outcome_panes.cpp results/parameter_panes.cpp
+    results/ranking_model.cpp results/result_library.cpp results/results_page.cpp results/results_page_files.cpp
+    results/results_pane.cpp results/rows_pane.cpp
     space/configuration_pane.cpp space/funnel_view.cpp space/map_pane.cpp space/parameter_table.cpp
     space/space_analysis.cpp space/space_page.cpp
     timeline/navigation.cpp timeline/overview.cpp timeline/timeline.cpp timeline/timeline_input.cpp
     trace/analysis_tabs.cpp trace/progress_strip.cpp trace/search_bar.cpp trace/slice_details.cpp trace/table_pane.cpp
     trace/trace_page.cpp
-    tune/details_pane.cpp tune/options_bar.cpp tune/result_model.cpp tune/summary_panel.cpp tune/tune_page.cpp
+    tune/details_pane.cpp tune/options_bar.cpp tune/replay_pane.cpp tune/result_model.cpp
+    tune/strategies_pane.cpp tune/study_pane.cpp tune/summary_panel.cpp tune/tune_page.cpp
     welcome/welcome_page.cpp
     widgets/inspection_bar.cpp widgets/labels.cpp widgets/text_table.cpp widgets/theme.cpp
     window/main_window.cpp window/main_window_opening.cpp window/main_window_scenarios.cpp

@@ -1,5 +1,8 @@
 #include "plots/colours.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace tutti {
 
 Colours::Colours(const QPalette& palette)
@@ -26,6 +29,21 @@ QColor Colours::ofDevice(std::size_t device) const {
 QColor Colours::ofKind(std::size_t kind) const {
     constexpr QRgb tints[] = {0xf09562, 0xcfc75c, 0x86a9dc, 0xdb9cbf, 0x98dac8, 0xb5a58a};
     return QColor(tints[kind % std::size(tints)]).darker(dark ? 112 : 100);
+}
+
+QColor Colours::ofSeries(std::size_t series) const {
+    const QColor hues[] = {measurement, critical, best, of(Status::WrongResult), of(Status::CompileError), muted, text};
+    return hues[series % std::size(hues)];
+}
+
+QColor Colours::ofStrength(double strength) const {
+    constexpr QRgb stops[2][4] = {{0xe3ecc0, 0x86cfc0, 0x2b8cbe, 0x0a2f6b}, {0x33405c, 0x2a6f9b, 0x4cbcc4, 0xf0f7c0}};
+    const double place = 3 * std::clamp(strength, 0.0, 0.9999);
+    const QColor from = stops[dark ? 1 : 0][static_cast<int>(place)];
+    const QColor to = stops[dark ? 1 : 0][static_cast<int>(place) + 1];
+    const auto share = static_cast<float>(place - std::floor(place));
+    return QColor::fromRgbF(std::lerp(from.redF(), to.redF(), share), std::lerp(from.greenF(), to.greenF(), share),
+                            std::lerp(from.blueF(), to.blueF(), share));
 }
 
 QColor Colours::of(Status status) const {

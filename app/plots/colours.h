@@ -18,6 +18,10 @@ struct Colours {
     /// Of a run's devices, by number, or of a graph's kernels. Dark text can be read on them.
     QColor ofDevice(std::size_t device) const;
     QColor ofKind(std::size_t kind) const;
+    /// For lines that stand side by side.
+    QColor ofSeries(std::size_t series) const;
+    /// From faint at 0 to strong at 1.
+    QColor ofStrength(double strength) const;
 
     bool dark;
     QColor background;

@@ -45,7 +45,7 @@ ConvergencePlot::ConvergencePlot(QWidget* parent) : Plot(parent) {
             add(ok ? tr("measurement") : labelOf(status), QCPGraph::lsNone, ok ? yAxis : yAxis2);
     }
     baseline_ = add(tr("default"), QCPGraph::lsLine, yAxis);
-    bestSoFar_ = add(tr("best so far"), QCPGraph::lsStepLeft, yAxis);
+    bestSoFar_ = add(tr("fastest so far"), QCPGraph::lsStepLeft, yAxis);
     bestSoFar_->setAdaptiveSampling(true);
     bestSoFar_->setAntialiased(false);
     winner_ = add(tr("winner"), QCPGraph::lsNone, yAxis);
@@ -78,7 +78,7 @@ void ConvergencePlot::setResults(std::span<const Result> results, const Summary&
     }
     const auto count = static_cast<double>(results.size());
     times_ = steps.empty() ? QCPRange(1, 10) : QCPRange(steps.back().value, slowest);
-    mark(winner_, steps.empty() ? std::nullopt : std::optional(static_cast<std::size_t>(steps.back().key) - 1));
+    mark(winner_, std::ranges::find(results, summary.best ? summary.best->id : -1, &Result::id) - results.begin());
     if (!steps.empty()) {
         steps.append({count, steps.back().value});
     }

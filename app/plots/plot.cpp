@@ -50,6 +50,24 @@ protected:
     }
 };
 
+class DrawnLayer : public QCPLayerable {
+public:
+    DrawnLayer(QCustomPlot* plot, std::function<void(QCPPainter&)> draw, bool anywhere)
+        : QCPLayerable(plot, "axes"), draw_(std::move(draw)), anywhere_(anywhere) {}
+
+protected:
+    QRect clipRect() const override { return anywhere_ ? parentPlot()->viewport() : parentPlot()->axisRect()->rect(); }
+    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(true); }
+    void draw(QCPPainter* painter) override {
+        painter->setFont(parentPlot()->xAxis->tickLabelFont());
+        draw_(*painter);
+    }
+
+private:
+    std::function<void(QCPPainter&)> draw_;
+    bool anywhere_;
+};
+
 } // namespace
 
 TimeUnit::TimeUnit(Nanoseconds typical)
@@ -144,7 +162,8 @@ void Plot::showLegendBelow() {
         int widest = 0;
         int total = 0;
         for (int item = 0; item < legend->itemCount(); ++item) {
-            const int own = static_cast<QCPLayoutElement*>(legend->item(item))->minimumOuterSizeHint().width() + 14;
+            const QCPLayoutElement* entry = legend->item(item); // A last row that is not full has holes.
+            const int own = entry == nullptr ? 0 : entry->minimumOuterSizeHint().width() + 14;
             widest = std::max(widest, own);
             total += own;
         }
@@ -157,10 +176,39 @@ void Plot::showLegendBelow() {
     });
 }
 
+void Plot::addDrawing(std::function<void(QCPPainter&)> draw, bool anywhere) {
+    new DrawnLayer(this, std::move(draw), anywhere);
+}
+
+QCPGraph* Plot::addNamedGraph(const QString& name, QCPGraph::LineStyle line) {
+    QCPGraph* graph = addGraph();
+    graph->setName(name);
+    graph->setLineStyle(line);
+    graph->setAdaptiveSampling(false);
+    graph->addToLegend();
+    return graph;
+}
+
+void Plot::onClick(const std::function<void(QPointF)>& clicked) {
+    const auto pressed = std::make_shared<QPointF>();
+    connect(this, &QCustomPlot::mousePress, this, [pressed](QMouseEvent* event) { *pressed = event->position(); });
+    connect(this, &QCustomPlot::mouseRelease, this, [pressed, clicked](QMouseEvent* event) {
+        if (event->button() == Qt::LeftButton && (event->position() - *pressed).manhattanLength() < 4) {
+            clicked(*pressed);
+        }
+    });
+}
+
 void Plot::makeLogarithmic(QCPAxis* axis) {
     const QSignalBlocker notAZoom(axis);
     axis->setScaleType(QCPAxis::stLogarithmic);
     axis->setTicker(QSharedPointer<LogTicker>::create());
+}
+
+void Plot::setLogarithmic(QCPAxis* axis, bool logarithmic) {
+    const QSignalBlocker notAZoom(axis);
+    axis->setScaleType(QCPAxis::stLinear);
+    logarithmic ? makeLogarithmic(axis) : axis->setTicker(QSharedPointer<QCPAxisTicker>::create());
 }
 
 void Plot::makeCounting(QCPAxis* axis) {

@@ -39,7 +39,16 @@ protected:
     void resetZoom();
 
     void showLegendBelow();
+    /// Has `draw` called for each frame, above the plottables. It is clipped to the axes unless `anywhere`.
+    void addDrawing(std::function<void(QCPPainter&)> draw, bool anywhere = false);
+    /// A graph that is in the legend.
+    QCPGraph* addNamedGraph(const QString& name, QCPGraph::LineStyle line);
+    /// Calls `clicked` when the left button is let go where it was pressed.
+    void onClick(const std::function<void(QPointF)>& clicked);
+
     static void makeLogarithmic(QCPAxis* axis);
+    /// Or else linear.
+    static void setLogarithmic(QCPAxis* axis, bool logarithmic);
     static void makeCounting(QCPAxis* axis);
 
     bool event(QEvent* event) override;

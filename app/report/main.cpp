@@ -20,7 +20,7 @@ Html reportOn(const std::vector<std::string>& subject) {
     }
     if (subject[0] != "graph") {
         return subject[0] == "trace" ? traceReport(subject[1], subject[3], trace::unitNamed(subject[2]))
-                                     : tuningReport(subject[1]);
+                                     : tuningReport(ReportedResults::fromJson(Json::parse(subject[1])));
     }
     std::vector<Setting> settings;
     std::transform(subject.begin() + 4, subject.end(), std::back_inserter(settings), Setting::parse);
@@ -36,16 +36,16 @@ int main(int argc, char** argv) {
     using namespace tutti;
     const std::vector<std::string> subject(argv + std::min(argc, 2), argv + argc);
     const std::string kind = subject.empty() ? "" : subject[0];
-    if (!(kind == "tuning" && argc == 4) && !(kind == "trace" && argc == 6) && !(kind == "graph" && argc >= 6) &&
+    if (!(kind == "results" && argc == 4) && !(kind == "trace" && argc == 6) && !(kind == "graph" && argc >= 6) &&
         !(kind == "scenario" && argc == 5)) {
-        std::cerr << "usage: tutti-report OUT tuning DATABASE\n"
+        std::cerr << "usage: tutti-report OUT results JSON\n"
                      "       tutti-report OUT trace FILE UNIT BASELINE\n"
                      "       tutti-report OUT scenario FILE TEXT\n"
                      "       tutti-report OUT graph PROJECT TEXT RUNS [NAME=VALUE]...\n";
         return 2;
     }
     const Path output = argv[1];
-    const Path input = argv[3];
+    const Path input = argv[kind == "results" ? 1 : 3];
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qunsetenv("QT_QPA_PLATFORMTHEME"); // A desktop's theme needs its display.
     qputenv("QT_LOGGING_RULES", "*.warning=false");

@@ -49,7 +49,8 @@ void addComparison(Html& html, const partition::Scenario& scenario, const Simula
 Html scenarioReport(const partition::Scenario& scenario) {
     constexpr std::size_t mostRows = 200;
     std::vector<Warning> ignored;
-    const SimulationRequest request{.plugins = partitionPlugins({}, ignored), .historyLimit = pictureHistoryLimit};
+    const SimulationRequest request{.plugins = pluginsOfKind(PolicyKind::Partition, {}, ignored),
+                                    .historyLimit = pictureHistoryLimit};
     const auto simulation = std::make_shared<const Simulation>(Simulation::of(scenario, request));
     Html html("GPU sharing: " + toQt(scenario.name));
     html.paragraph(toQt(scenario.description));

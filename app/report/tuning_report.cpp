@@ -1,9 +1,11 @@
 #include "report/tuning_report.h"
 
+#include "core/sqlite.h"
 #include "core/text.h"
 #include "plots/convergence_plot.h"
-#include "plots/distribution_plot.h"
 #include "plots/qt_text.h"
+#include "report/analysis_report.h"
+#include "store/analysis/tables.h"
 #include "store/method.h"
 #include "store/result_reader.h"
 
@@ -27,7 +29,8 @@ void addWinner(Html& html, const ResultReader& reader, const Summary& summary) {
     }
     html.figures(figures);
     if (!summary.best) {
-        html.paragraph("No configuration worked, so there is no winner.");
+        html.paragraph(summary.counts[Status::Ok] > 0 ? "No configuration meets the goal, so there is no winner."
+                                                      : "No configuration worked, so there is no winner.");
         return;
     }
     html.paragraph(summary.experiment.verified() ? "The winner, verified against the reference:"
@@ -41,33 +44,14 @@ void addWinner(Html& html, const ResultReader& reader, const Summary& summary) {
     html.facts(facts);
 }
 
-void addPlots(Html& html, std::span<const Result> results, const Summary& summary) {
-    ConvergencePlot convergence;
-    convergence.setResults(results, summary);
-    html.picture(convergence.toImage({Html::width, 310}, pictureScale),
-                 "Each configuration's median time, in the order measured. Failures stand along the top.");
-    if (summary.counts[Status::Ok] > 1) {
-        html.picture(DistributionPlot(results, summary).toImage({Html::width, 230}, pictureScale),
-                     "The distribution of the times measured.");
-    }
-}
-
 void addRanking(Html& html, std::span<const Result> results, const Experiment& experiment) {
-    std::vector<const Result*> ranked;
-    for (const Result& result : results) {
-        if (result.ok()) {
-            ranked.push_back(&result);
-        }
-    }
-    std::ranges::stable_sort(ranked, {}, [](const Result* result) { return result->timing.median; });
-    ranked.resize(std::min(ranked.size(), mostRanked));
     QList<QStringList> rows{{"", "Time", "Spread", "Samples", "Configuration"}};
-    for (const Result* result : ranked) {
-        rows.append({QString::number(rows.size()), toQt(formatDuration(result->timing.median)),
-                     toQt(formatSpread(result->timing)), QString::number(result->timing.samples),
-                     configurationText(experiment, *result)});
+    for (const std::size_t place : bestByGoal(experiment, results, mostRanked)) {
+        const Timing& timing = results[place].timing;
+        rows.append({QString::number(rows.size()), toQt(formatDuration(timing.median)), toQt(formatSpread(timing)),
+                     QString::number(timing.samples), configurationText(experiment, results[place])});
     }
-    html.heading(3, "The fastest configurations", true);
+    html.heading(3, experiment.search.goal.isPlain() ? "The fastest configurations" : "The best configurations", true);
     html.table(rows, 4);
 }
 
@@ -101,45 +85,133 @@ void addFacts(Html& html, const QString& title, const std::vector<Fact>& facts) 
     html.facts(rows);
 }
 
-void addOverview(Html& html, const std::vector<Summary>& summaries) {
-    QList<QStringList> rows{{"Best time", "Rate", "Speed-up", "Experiment"}};
-    for (const Summary& summary : summaries) {
-        const auto factor = summary.speedUp();
-        rows.append({summary.best ? toQt(formatDuration(summary.best->timing.median)) : "none",
-                     summary.best ? toQt(describeThroughput(summary.experiment, summary.best->timing.median)) : "",
-                     factor ? QString("%1×").arg(*factor, 0, 'f', 2) : "", toQt(summary.experiment.title())});
+/// One set, and if it is a database's, all that is stored about it.
+struct Chapter {
+    SharedView view;
+    Goal goal;
+    std::shared_ptr<const ResultReader> reader;
+    Experiment experiment;
+};
+
+std::vector<Chapter> chaptersOf(const ReportedResults& results) {
+    std::vector<Chapter> chapters;
+    const bool ownGoals = results.objectives.empty() && results.limits.empty();
+    const auto add = [&](ResultSet read) -> Chapter& {
+        const auto set = std::make_shared<const ResultSet>(std::move(read));
+        const Goal wanted = Goal::parse(results.objectives, results.limits);
+        const Goal goal = ownGoals           ? set->applicable(set->goal)
+                          : chapters.empty() ? set->resolved(wanted)
+                                             : set->applicable(chapters[0].goal);
+        return chapters.emplace_back(Chapter{std::make_shared<const ResultView>(set, goal), goal});
+    };
+    for (const auto& [file, options] : results.files) {
+        if (!sql::isDatabase(file)) {
+            for (ResultSet& set : readResults(file, options).sets) {
+                add(std::move(set));
+            }
+            continue;
+        }
+        const auto reader = std::make_shared<const ResultReader>(file);
+        for (const Experiment& experiment : reader->experiments()) {
+            Chapter& chapter = add(readExperimentResults(*reader, experiment));
+            chapter.reader = reader;
+            chapter.experiment = experiment;
+            chapter.experiment.search.goal = chapter.goal;
+        }
+    }
+    if (chapters.empty()) {
+        throw Error::badInput("it holds no results yet", {results.files.at(0).first});
+    }
+    return chapters;
+}
+
+void addOverview(Html& html, const std::vector<Chapter>& chapters) {
+    QList<QStringList> rows{{"Winner's time", "Rate", "Speed-up", "Experiment"}};
+    for (const Chapter& chapter : chapters) {
+        const ResultSet& set = chapter.view->set();
+        const std::optional<Row> winner = set.best(chapter.goal);
+        const double time = winner ? set.times()[*winner] : NAN;
+        const double factor = set.defaultRow ? set.times()[*set.defaultRow] / time : NAN;
+        rows.append(
+            {winner ? toQt(formatMetric(timeColumn, time)) : "none",
+             chapter.reader && time > 0 ? toQt(describeThroughput(chapter.experiment, fromSeconds(time / 1e3))) : "",
+             factor > 0 ? QString("%1×").arg(factor, 0, 'f', 2) : "", toQt(set.title())});
     }
     html.table(rows, 3);
 }
 
+void addStored(Html& html, const Chapter& chapter, bool explained) {
+    const std::vector<Result> results = chapter.reader->results(chapter.experiment);
+    const Summary summary = Summary::of(chapter.experiment, results);
+    addWinner(html, *chapter.reader, summary);
+    ConvergencePlot convergence;
+    convergence.setResults(results, summary);
+    html.picture(convergence.toImage({Html::width, 310}, pictureScale),
+                 "Each configuration's median time, in the order measured. Failures stand along the top.");
+    if (explained) {
+        addExplanation(html, chapter.view, chapter.goal);
+    }
+    if (summary.best) {
+        addRanking(html, results, summary.experiment);
+    }
+    addFailures(html, *chapter.reader, results, summary);
+}
+
+void addImported(Html& html, const Chapter& chapter, bool explained) {
+    const ResultView& view = *chapter.view;
+    StatusCounts counts;
+    std::ranges::for_each(view.set().statuses, [&](Status status) { counts.add(status); });
+    html.facts({{"File", toQt(Path(view.set().file).filename())},
+                {"Results", toQt(counts.describe())},
+                {"Goal", toQt(chapter.goal.describe())}});
+    if (view.winner) {
+        const Row winner = view.ranking->rows[*view.winner];
+        html.paragraph(toQt("The winner: " + describeResult(view.set(), winner, chapter.goal) +
+                            (view.set().verified == false ? ", unverified." : ".")));
+        html.code(toQt(toText(view.set().configuration(winner))));
+    } else {
+        html.paragraph("No configuration meets the goal, so there is no winner.");
+    }
+    if (explained) {
+        addExplanation(html, chapter.view, chapter.goal);
+    }
+    if (explained && counts.failed() > 0) {
+        html.heading(3, "Failures");
+    }
+}
+
 } // namespace
 
-Html tuningReport(const Path& database) {
-    const ResultReader reader(database);
-    std::vector<std::vector<Result>> results;
-    std::vector<Summary> summaries;
-    for (const Experiment& experiment : reader.experiments()) {
-        summaries.push_back(Summary::of(experiment, results.emplace_back(reader.results(experiment))));
+Html tuningReport(const ReportedResults& results) {
+    constexpr std::size_t mostExplained = 8;
+    const std::vector<Chapter> chapters = chaptersOf(results);
+    const ResultSet& first = chapters.front().view->set();
+    const std::string subject = !chapters.back().experiment.project.empty() ? chapters.back().experiment.project
+                                : first.subject.kernel.empty()              ? Path(first.file).filename().string()
+                                                                            : first.subject.kernel;
+    Html html(toQt(subject + ": tuning report"));
+    if (chapters.size() > 1) {
+        addOverview(html, chapters);
+        std::vector<SharedResults> sets;
+        std::ranges::transform(chapters, std::back_inserter(sets),
+                               [](const Chapter& chapter) { return chapter.view->ranking->set; });
+        addSideBySide(html, *chapters.front().view, sets);
     }
-    if (summaries.empty()) {
-        throw Error::badInput("it holds no results yet", {database});
+    if (chapters.size() > mostExplained) {
+        html.paragraph(QString("Only the first %1 are explained in full.").arg(mostExplained));
     }
-
-    Html html(toQt(summaries.back().experiment.project + ": tuning report"));
-    if (summaries.size() > 1) {
-        addOverview(html, summaries);
-    }
-    for (std::size_t i = 0; i < summaries.size(); ++i) {
-        const Summary& summary = summaries[i];
-        html.heading(2, toQt(summary.experiment.title()), i > 0);
-        addWinner(html, reader, summary);
-        addPlots(html, results[i], summary);
-        if (summary.best) {
-            addRanking(html, results[i], summary.experiment);
+    for (std::size_t i = 0; i < chapters.size(); ++i) {
+        const Chapter& chapter = chapters[i];
+        html.heading(2, toQt(chapter.view->set().title()), i > 0);
+        (chapter.reader ? addStored : addImported)(html, chapter, i < mostExplained);
+        if (i < mostExplained) {
+            addFailureRegions(html, chapter.view);
+            addSearches(html, chapter.view, chapter.goal);
         }
-        addFailures(html, reader, results[i], summary);
-        addFacts(html, "Device", deviceFacts(summary.experiment.device));
-        addFacts(html, "Method", methodFacts(summary.experiment));
+        if (chapter.reader) {
+            addFacts(html, "Device", deviceFacts(chapter.experiment.device));
+            addFacts(html, "Method", methodFacts(chapter.experiment));
+        }
     }
     html.paragraph("Written by Tutti " TUTTI_VERSION ".");
     return html;

@@ -1,11 +1,11 @@
-// The report on a database of tuning results.
+// The report on tuning results, from databases and other files.
 #pragma once
 
-#include "core/files.h"
 #include "report/html.h"
+#include "workflow/reports.h"
 
 namespace tutti {
 
-Html tuningReport(const Path& database);
+Html tuningReport(const ReportedResults& results);
 
 } // namespace tutti

@@ -75,6 +75,19 @@ std::string_view Rows::text(int column) const {
     return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
+Parameter Rows::value(int column) const {
+    switch (sqlite3_column_type(statement_.get(), column)) {
+    case SQLITE_NULL:
+        return nullptr;
+    case SQLITE_INTEGER:
+        return integer(column);
+    case SQLITE_FLOAT:
+        return real(column);
+    default:
+        return std::string(text(column));
+    }
+}
+
 Database::Database(Path path, Mode mode, std::stop_token stop, std::string content)
     : path_(std::move(path)), mode_(mode), stop_(std::move(stop)), content_(std::move(content)),
       handle_(nullptr, sqlite3_close_v2) {
@@ -192,6 +205,21 @@ void Database::fail() const {
     const bool passing = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_BUSY;
     throw Error(passing ? Error::Kind::Failure : Error::Kind::BadInput, {path_},
                 fmt::format("cannot {} {}: {}", mode_ == Mode::Write ? "store" : "read", content_, cause));
+}
+
+bool isDatabase(const Path& file) {
+    std::error_code absent;
+    if (!fs::is_regular_file(file, absent)) {
+        return false;
+    }
+    if (fs::file_size(file, absent) == 0) { // A sweep may just be making it.
+        return file.extension() == ".sqlite" || file.extension() == ".db";
+    }
+    sqlite3* handle = nullptr;
+    sqlite3_open_v2((uriOf(file) + "?immutable=1").c_str(), &handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, nullptr);
+    const int code = sqlite3_exec(handle, "PRAGMA schema_version", nullptr, nullptr, nullptr);
+    sqlite3_close_v2(handle); // SQLite keeps the descriptor for as long as another connection has locks on the file.
+    return code != SQLITE_NOTADB || readStart(file, 16).starts_with("SQLite format 3");
 }
 
 } // namespace tutti::sql

@@ -26,6 +26,8 @@ public:
     std::int64_t integer(int column) const;
     double real(int column) const;
     std::string_view text(int column) const;
+    /// In its own type.
+    Parameter value(int column) const;
 
 private:
     friend class Database;
@@ -70,5 +72,8 @@ private:
     std::string unpacked_; ///< The pages of a gzipped database, which SQLite reads in place.
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
+
+/// Whether the file is a SQLite database, perhaps gzipped. It is safe on one that this process has open.
+bool isDatabase(const Path& file);
 
 } // namespace tutti::sql

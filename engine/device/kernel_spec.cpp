@@ -102,6 +102,9 @@ Json toJson(const std::vector<ArgumentSpec>& arguments) {
                         {"fill", toJson(argument.fill)},
                         {"expected", argument.expected ? toJson(*argument.expected) : Json()},
                         {"tolerance", {tolerance.absolute, tolerance.relative, tolerance.summed}}});
+        if (argument.recorded) { // Only then, since stored results are found by this text.
+            list.back()["recorded"] = true;
+        }
     }
     return list;
 }
@@ -122,7 +125,8 @@ std::vector<ArgumentSpec> argumentsFromJson(const Json& json) {
                              .length = item.at("length"),
                              .fill = fillFromJson(item.at("fill")),
                              .expected = expected.is_null() ? std::nullopt : std::optional(fillFromJson(expected)),
-                             .tolerance = {tolerance.at(0), tolerance.at(1), tolerance.at(2)}});
+                             .tolerance = {tolerance.at(0), tolerance.at(1), tolerance.at(2)},
+                             .recorded = item.value("recorded", false)});
     }
     return arguments;
 }

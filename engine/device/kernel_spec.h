@@ -56,9 +56,11 @@ struct ArgumentSpec {
     Fill fill;
     std::optional<Fill> expected; ///< The right answer, if it is given as data.
     Tolerance tolerance;
+    bool recorded = false; ///< An output whose first number is kept as a metric, and is not verified.
 
     bool isBuffer() const { return access != Access::Scalar && access != Access::Local; }
     bool isOutput() const { return access == Access::Write || access == Access::ReadWrite; }
+    bool isVerified() const { return isOutput() && !recorded; }
     std::size_t bytes() const { return isBuffer() ? length * traitsOf(type).size : value.bytes.size(); }
 };
 

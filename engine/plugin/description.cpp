@@ -118,9 +118,9 @@ PluginParameter parameterOf(const Json& json) {
 } // namespace
 
 const char* nameOf(PolicyKind kind) {
-    return kind == PolicyKind::Device    ? policy::DevicePolicy::kind
-           : kind == PolicyKind::Variant ? policy::VariantPolicy::kind
-                                         : policy::PartitionPolicy::kind;
+    constexpr const char* names[] = {policy::DevicePolicy::kind, policy::VariantPolicy::kind,
+                                     policy::PartitionPolicy::kind, policy::SearchStrategy::kind};
+    return names[static_cast<int>(kind)];
 }
 
 Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metadata) {
@@ -128,12 +128,12 @@ Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metad
         Plugin plugin{absolute(file), form, metadata.at("name"), metadata.value("description", "")};
         plugin.metadata = metadata;
         const std::string kind = metadata.value("kind", nameOf(PolicyKind::Device));
-        for (const PolicyKind other : {PolicyKind::Variant, PolicyKind::Partition}) {
+        for (const PolicyKind other : allPolicyKinds) {
             plugin.kind = kind == nameOf(other) ? other : plugin.kind;
         }
         if (kind != nameOf(plugin.kind) || !isPlainName(plugin.name)) {
             throw std::invalid_argument(
-                R"(its "kind" must be device, variant or partition, and its "name" of letters, digits, _ and -)");
+                R"(its "kind" must be device, variant, partition or strategy, and its "name" of letters, digits, _ and -)");
         }
         for (const Json& parameter : metadata.value("parameters", Json::array())) {
             plugin.parameters.push_back(parameterOf(parameter));
@@ -144,6 +144,14 @@ Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metad
         throw Error::badInput(
             "this plugin's metadata is wrong: " + text.substr(text.starts_with('[') ? text.find("] ") + 2 : 0), {file});
     }
+}
+
+Json toJson(const Plugin& plugin) {
+    return {{"file", plugin.file.string()}, {"form", plugin.form}, {"metadata", plugin.metadata}};
+}
+
+Plugin pluginFromJson(const Json& json) {
+    return pluginFromMetadata(json.at("file").get<std::string>(), json.at("form"), json.at("metadata"));
 }
 
 Plugin describePlugin(const Path& file) {

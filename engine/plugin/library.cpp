@@ -3,6 +3,7 @@
 #include "core/text.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
@@ -90,6 +91,49 @@ void removePlugin(const std::string& name) {
 std::vector<Path> shippedPlugins() {
     const std::vector<Path> built = librariesIn(tuttiPrefix() / "plugins");
     return built.empty() ? librariesIn(tuttiPrefix() / "lib/tutti/plugins") : built;
+}
+
+std::string consentFor(const Plugin& plugin) {
+    return fmt::format("policy '{0}' is in a plugin, which is loaded only with your consent: give --plugin {1}, or run "
+                       "`tutti plugins --add {1}`",
+                       plugin.name, plugin.file.string());
+}
+
+std::vector<Plugin> pluginsOfKind(PolicyKind kind, const std::vector<Path>& files, std::vector<Warning>& warnings) {
+    std::vector<Plugin> plugins;
+    for (const InstalledPlugin& installed : installedPlugins(warnings)) {
+        if (installed.plugin.kind == kind) {
+            plugins.push_back(installed.plugin);
+        }
+    }
+    for (const Path& file : files) {
+        const Plugin plugin = describePlugin(isPolicySource(file) ? buildPlugin(file) : file);
+        if (plugin.kind != kind) {
+            throw Error::badInput(
+                fmt::format("this is a {} policy, and a {} policy is needed here", nameOf(plugin.kind), nameOf(kind)),
+                {file});
+        }
+        std::erase_if(plugins, [&](const Plugin& other) { return other.name == plugin.name; });
+        plugins.push_back(plugin);
+    }
+    return plugins;
+}
+
+bool holdsPolicy(const Plugin& plugin, PolicyKind kind, const std::string& text) {
+    return plugin.kind == kind && lowerCase(plugin.name) == lowerCase(policyNameIn(text));
+}
+
+std::optional<Plugin> findPolicyIn(const std::vector<Path>& files, PolicyKind kind, const std::string& text) {
+    for (const Path& file : files) {
+        try {
+            if (Plugin plugin = describePlugin(file); holdsPolicy(plugin, kind, text)) {
+                return plugin;
+            }
+        } catch (const Error&) {
+            continue; // Some other library.
+        }
+    }
+    return std::nullopt;
 }
 
 Path copyPluginTemplate(const Path& folder) {

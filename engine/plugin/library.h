@@ -25,6 +25,14 @@ void removePlugin(const std::string& name);
 
 /// They too are used only once they are installed, or named on a command line.
 std::vector<Path> shippedPlugins();
+/// Tells the user how to allow a plugin.
+std::string consentFor(const Plugin& plugin);
+/// The installed plugins of one kind, and then those in `files`, which may be sources and must be of that kind.
+std::vector<Plugin> pluginsOfKind(PolicyKind kind, const std::vector<Path>& files, std::vector<Warning>& warnings);
+/// Whether it is what a text such as "threshold:limit=16" names.
+bool holdsPolicy(const Plugin& plugin, PolicyKind kind, const std::string& text);
+/// The one that the text names among `files`, which may include other libraries.
+std::optional<Plugin> findPolicyIn(const std::vector<Path>& files, PolicyKind kind, const std::string& text);
 /// The folder that a new policy is copied from.
 Path pluginTemplate();
 /// Into a new or empty folder. Returns the policy's source there.

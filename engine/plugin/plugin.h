@@ -10,9 +10,12 @@
 
 namespace tutti {
 
-enum class PolicyKind { Device, Variant, Partition };
+enum class PolicyKind { Device, Variant, Partition, Strategy };
 
-/// "device", "variant" or "partition".
+inline constexpr std::array allPolicyKinds{PolicyKind::Device, PolicyKind::Variant, PolicyKind::Partition,
+                                           PolicyKind::Strategy};
+
+/// "device", "variant", "partition" or "strategy".
 const char* nameOf(PolicyKind kind);
 
 struct PluginParameter {
@@ -43,6 +46,9 @@ constexpr std::string_view pluginInterface = "org.tutti.Policy/";
 /// Reads its metadata, and runs none of its code. Refuses anything that this Tutti could not use, with the reason.
 Plugin describePlugin(const Path& file);
 Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metadata);
+/// For a worker that is to load it.
+Json toJson(const Plugin& plugin);
+Plugin pluginFromJson(const Json& json);
 
 /// Of "threshold:limit=16", the part before the colon.
 std::string policyNameIn(const std::string& text);

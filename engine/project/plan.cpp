@@ -154,6 +154,38 @@ KernelSource planSource(TuningTask& task, const Project& project, const ProjectK
     return source;
 }
 
+void planGoal(TuningTask& task, const ProjectKernel& kernel) {
+    std::vector<std::string>& columns = task.metricInputs = usualColumns();
+    for (ArgumentPlan& argument : task.arguments) {
+        argument.spec.recorded =
+            argument.spec.name != errorColumn && std::ranges::count(kernel.recorded, argument.spec.name) > 0;
+        columns.insert(columns.end(), argument.spec.recorded ? 1 : 0, argument.spec.name);
+    }
+    std::ranges::transform(kernel.metrics, std::back_inserter(columns),
+                           [](const auto& metric) { return metric.first; });
+    bool usesError = std::ranges::count(kernel.recorded, errorColumn) > 0;
+    for (const auto& [name, value] : kernel.metrics) {
+        if (std::ranges::count(task.space.parameters(), name) > 0) {
+            throw Error::badInput(fmt::format("the metric '{}' has the name of a parameter", name), value.where);
+        }
+        task.metrics.emplace_back(name, task.space.addFormula(value.text, value.where, columns));
+        usesError = usesError || value.text.find(errorColumn) != std::string::npos;
+    }
+    try {
+        task.goal = kernel.goal.resolved(columns, task.space.parameters());
+    } catch (const Error& error) {
+        throw Error::badInput(error.cause(), kernel.where);
+    }
+    task.recordError = (usesError || task.goal.mentions(errorColumn)) && task.verifies();
+    for (const auto& [column, lacking, need] : {std::tuple(errorColumn, !task.recordError, "a reference"),
+                                                {"gflop_per_s", task.flops <= 0, "\"flops\""},
+                                                {"gb_per_s", task.bytes <= 0, "\"bytes\""}}) {
+        if (lacking && task.goal.mentions(column)) {
+            throw Error::badInput(fmt::format("the goal uses {}, so the kernel needs {}", column, need), kernel.where);
+        }
+    }
+}
+
 void warnOfSource(TuningTask& task, const Path& file) {
     std::vector<ArgumentSpec> arguments;
     std::ranges::transform(task.arguments, std::back_inserter(arguments), &ArgumentPlan::spec);
@@ -229,6 +261,7 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
         task.reference = planSource(task, project, kernel, *reference, reference->macros.has_value());
         task.reference->macros = shared && !reference->macros ? task.kernel.macros : task.reference->macros;
     }
+    planGoal(task, kernel);
     return task;
 }
 

@@ -5,6 +5,7 @@
 #include "device/device_info.h"
 #include "device/kernel_spec.h"
 #include "space/space.h"
+#include "store/goal.h"
 
 namespace tutti {
 
@@ -97,6 +98,9 @@ struct ProjectKernel {
     Nanoseconds runLimit = std::chrono::seconds(10);
     Nanoseconds compileLimit = std::chrono::seconds(60);
     std::optional<Nanoseconds> timeLimit;
+    std::vector<std::string> recorded; ///< "error", and outputs.
+    std::vector<std::pair<std::string, ProjectExpression>> metrics;
+    Goal goal;
     std::vector<Implementation> implementations;
     /// Why it cannot be tuned, although its space can be explored. A T1 file need not have a kernel at all.
     std::optional<Error> obstacle;
@@ -117,6 +121,7 @@ struct Project {
     std::string name;
     std::string description;
     std::vector<ProjectKernel> kernels;
+    std::vector<Path> recorded; ///< Files of results that belong to it, beside its database.
     std::shared_ptr<const GraphSpec> graph;
     std::string text; ///< What it was read from. Of an IRIS graph, the project that stands for it.
     std::vector<Warning> warnings;

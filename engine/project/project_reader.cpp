@@ -3,6 +3,7 @@
 #include "device/program.h"
 #include "project/graph/graph_spec.h"
 #include "project/json_schema.h"
+#include "store/records.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -166,6 +167,38 @@ Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, 
     return implementation;
 }
 
+void readGoal(const JsonNode& node, ProjectKernel& kernel) {
+    const auto itemsOf = [&](const char* key) { return node.has(key) ? node[key].items() : std::vector<JsonNode>(); };
+    std::vector<std::string> columns = usualColumns();
+    columns.insert(columns.end(), {"status", "samples", "throttled", tuningColumn});
+    const auto claim = [&](const JsonNode& name) {
+        if (std::ranges::count(columns, name.text()) > 0) {
+            name.refuse(fmt::format("results already have a column '{}'", name.text()));
+        }
+        return columns.emplace_back(name.text());
+    };
+    for (const JsonNode& name : itemsOf("record")) {
+        const auto output = std::ranges::find(kernel.arguments, name.text(), &ProjectArgument::name);
+        if (name.text() != errorColumn &&
+            (output == kernel.arguments.end() || !output->isOutput() || output->expected)) {
+            name.refuse(
+                R"(only "error" can be recorded, and arguments that the kernel writes and that have no expected value)");
+        }
+        kernel.recorded.push_back(name.text() == errorColumn ? name.text() : claim(name));
+    }
+    for (const JsonNode& metric : itemsOf("metrics")) {
+        kernel.metrics.emplace_back(claim(metric["name"]), expressionOf(metric["value"]));
+    }
+    kernel.goal = Goal::parse(node.get("objectives", std::vector<std::string>()), {});
+    for (const JsonNode& limit : itemsOf("limits")) {
+        try {
+            std::ranges::move(Limit::parseAll(limit.text()), std::back_inserter(kernel.goal.limits));
+        } catch (const Error& error) {
+            limit.refuse(error.cause());
+        }
+    }
+}
+
 ProjectKernel readKernel(const JsonNode& node, const Path& folder) {
     ProjectKernel kernel{.name = node["name"].text(),
                          .where = node.where(),
@@ -180,6 +213,7 @@ ProjectKernel readKernel(const JsonNode& node, const Path& folder) {
     for (const JsonNode& argument : node.has("arguments") ? node["arguments"].items() : std::vector<JsonNode>()) {
         kernel.arguments.push_back(readArgument(argument, node, kernel.arguments.size()));
     }
+    readGoal(node, kernel);
     if (!node.has("implementations")) { // A graph can be drawn before its kernels are written.
         kernel.implementations.push_back(
             {.space = Path(node.where().file).filename(), .outline = SpaceOutline(), .sizes = readSizes(node, node)});
@@ -263,6 +297,9 @@ Project readProject(const JsonDocument& document, const Path& file) {
             node["name"].refuse(fmt::format("two kernels are called '{}'", kernel.name));
         }
         project.kernels.push_back(std::move(kernel));
+    }
+    for (const JsonNode& name : root.has("recorded") ? root["recorded"].items() : std::vector<JsonNode>()) {
+        project.recorded.push_back(project.folder() / existingFile(name, project.folder()));
     }
     if (root.has("graph")) {
         project.graph = std::make_shared<GraphSpec>(readGraph(root["graph"]));

@@ -9,13 +9,12 @@
 namespace tutti {
 namespace {
 
-std::vector<std::vector<TuningTask>> planAll(const Project& project, const TuneRequest& request,
-                                             const std::vector<DeviceInfo>& devices) {
+std::vector<std::vector<TuningTask>> planAll(const Project& project, const ProjectKernel& kernel,
+                                             const TuneRequest& request, const std::vector<DeviceInfo>& devices) {
     std::vector<std::vector<TuningTask>> all;
     std::vector<std::string> settable;
     for (const DeviceInfo& device : devices) {
-        for (TuningTask& task :
-             all.emplace_back(planTasks(project, project.kernel(request.kernel), device, request.settings))) {
+        for (TuningTask& task : all.emplace_back(planTasks(project, kernel, device, request.settings))) {
             task.runLimit = request.runLimit.value_or(task.runLimit);
             task.compileLimit = request.compileLimit.value_or(task.compileLimit);
             task.samples = request.samples.value_or(task.samples);
@@ -47,9 +46,13 @@ std::vector<DeviceInfo> suitableDevices(const ProjectKernel& kernel, const std::
 
 SweepOutcome tuneProject(const Project& project, const TuneRequest& request, RunControl& control,
                          const SweepObserver& observer) {
-    const ProjectKernel& kernel = project.kernel(request.kernel);
+    ProjectKernel kernel = project.kernel(request.kernel);
+    const Goal asked = Goal::parse(request.objectives, request.limits);
+    kernel.goal.objectives = request.objectives.empty() ? kernel.goal.objectives : asked.objectives;
+    kernel.goal.limits.insert(kernel.goal.limits.end(), asked.limits.begin(), asked.limits.end());
     SweepOptions options = request.sweep;
     options.folder = project.folder();
+    options.recorded = project.recorded;
     options.timeLimit = options.timeLimit ? options.timeLimit : kernel.timeLimit;
     if (options.database.empty()) {
         options.database = project.database();
@@ -66,7 +69,7 @@ SweepOutcome tuneProject(const Project& project, const TuneRequest& request, Run
         options.devices.resize(all ? options.devices.size() : 1);
     }
     return sweep(
-        options, [&](const auto& devices) { return planAll(project, request, devices); }, control, observer);
+        options, [&](const auto& devices) { return planAll(project, kernel, request, devices); }, control, observer);
 }
 
 } // namespace tutti

@@ -12,7 +12,9 @@ struct TuneRequest {
     std::optional<Nanoseconds> runLimit;
     std::optional<Nanoseconds> compileLimit;
     std::optional<std::size_t> samples;
-    bool flushCache = false; ///< Even if the project does not ask for it.
+    std::vector<std::string> objectives; ///< In place of the project's, if there are any.
+    std::vector<std::string> limits;     ///< Beside the project's.
+    bool flushCache = false;             ///< Even if the project does not ask for it.
     /// No devices means the best one that can run the kernel, and "all" each that can. An empty database is the
     /// project's own. The folder is always the project's.
     SweepOptions sweep;

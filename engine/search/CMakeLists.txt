@@ -1,8 +1,9 @@
-tutti_engine_library(search USES space SOURCES
-    exhaustive.cpp gaussian_process.cpp learned.cpp pro.cpp random_search.cpp search.cpp similarity.cpp strategies.cpp)
-target_link_libraries(tutti_search PRIVATE Eigen3::Eigen)
-# At -O0, g++ 12 picks the wrong form of Eigen's SSE intrinsics after a precompiled header.
-set_source_files_properties(gaussian_process.cpp learned.cpp similarity.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-if(CMAKE_UNITY_BUILD) # Its one unit ignores the files' own setting.
-    set_target_properties(tutti_search PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
-endif()
+tutti_engine_library(search USES plugin space SOURCES
+    exhaustive.cpp pro.cpp random_search.cpp rank_ordering.cpp search.cpp strategies.cpp)
+
+add_library(tutti_learned OBJECT
+    learned/encoding.cpp learned/gaussian_process.cpp learned/learned.cpp learned/scores.cpp learned/similarity.cpp)
+# No precompiled header: at -O0, g++ 12 picks the wrong form of Eigen's SSE intrinsics after one.
+target_link_libraries(tutti_learned PRIVATE tutti_space Eigen3::Eigen)
+set_target_properties(tutti_learned PROPERTIES UNITY_BUILD_BATCH_SIZE 0) # Its files share most of their templates.
+target_sources(tutti_search PRIVATE $<TARGET_OBJECTS:tutti_learned>)

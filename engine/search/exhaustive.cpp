@@ -20,7 +20,7 @@ public:
         return rows;
     }
 
-    void tell(Row /*row*/, double /*cost*/) override {}
+    void tell(Row /*row*/, const Costs& /*costs*/) override {}
 
 private:
     SearchProblem problem_;

@@ -17,7 +17,7 @@ public:
         return rows;
     }
 
-    void tell(Row /*row*/, double /*cost*/) override {}
+    void tell(Row /*row*/, const Costs& /*costs*/) override {}
 
 private:
     UntriedRows untried_;

@@ -1,18 +1,22 @@
 #include "search/search.h"
 
+#include "core/run_control.h"
+
 namespace tutti {
 
-Search::Search(const StrategyKind& kind, SearchProblem problem)
+Search::Search(const StrategyMaker& make, SearchProblem problem)
     : total_(std::min(problem.budget, problem.table->size())) {
     problem.start.resize(std::min(problem.start.size(), total_));
     pending_.assign(problem.start.begin(), problem.start.end());
     chosen_ = pending_.size();
-    strategy_ = kind.make(problem);
+    problem.moves = &path_.moves;
+    strategy_ = make(problem);
     refill();
 }
 
-void Search::tell(double cost) {
-    strategy_->tell(pending_.front(), cost);
+void Search::tell(const Costs& costs) {
+    strategy_->tell(pending_.front(), costs);
+    path_.rows.push_back(pending_.front());
     pending_.pop_front();
     refill();
 }
@@ -25,6 +29,16 @@ void Search::refill() {
         pending_.insert(pending_.end(), rows.begin(), rows.end());
         chosen_ += rows.size();
     }
+}
+
+SearchPath replay(const StrategyMaker& make, const SearchProblem& problem, const std::function<Costs(Row)>& costsOf,
+                  const std::stop_token& stop) {
+    Search search(make, problem);
+    while (!search.pending().empty()) {
+        throwIfStopped(stop);
+        search.tell(costsOf(search.pending().front()));
+    }
+    return search.path();
 }
 
 } // namespace tutti

@@ -1,7 +1,9 @@
 #include "search/strategies.h"
 
-#include "core/error.h"
 #include "core/text.h"
+#include "search/learned/learned.h"
+
+#include <algorithm>
 
 namespace tutti {
 namespace {
@@ -12,28 +14,52 @@ std::unique_ptr<Strategy> makeAutomatic(const SearchProblem& problem) {
                : makeLearnedSearch(problem);
 }
 
-} // namespace
-
-std::span<const StrategyKind> strategyKinds() {
-    static constexpr StrategyKind kinds[] = {
-        {"auto", "Learns from each result where to look next; exhaustive when the budget covers the space",
-         makeAutomatic},
-        {"exhaustive", "Every valid configuration, in order", makeExhaustiveSearch},
-        {"random", "A uniform sample of the valid configurations", makeRandomSearch},
-        {"pro", "Parallel Rank Ordering: a simplex that reflects, expands and shrinks", makeParallelRankOrdering},
-    };
-    return kinds;
+template <auto Make>
+std::unique_ptr<Strategy> withoutParameters(const SearchProblem& problem, const NamedValues& /*parameters*/) {
+    return Make(problem);
 }
 
-const StrategyKind& findStrategy(const std::string& name) {
-    std::vector<std::string> names;
-    for (const StrategyKind& kind : strategyKinds()) {
-        if (name == kind.name) {
-            return kind;
-        }
-        names.emplace_back(kind.name);
+Plugin strategyForm(const char* name, const char* description, std::vector<PluginParameter> parameters = {}) {
+    return {
+        .name = name, .description = description, .kind = PolicyKind::Strategy, .parameters = std::move(parameters)};
+}
+
+} // namespace
+
+const std::vector<BuiltInStrategy>& builtInStrategies() {
+    static const std::vector<BuiltInStrategy> all{
+        {strategyForm("auto",
+                      "Learns from each result where to look next; exhaustive when the budget covers the space."),
+         withoutParameters<makeAutomatic>},
+        {strategyForm("exhaustive", "Every valid configuration, in order."), withoutParameters<makeExhaustiveSearch>},
+        {strategyForm("random", "A uniform sample of the valid configurations."), withoutParameters<makeRandomSearch>},
+        {strategyForm("pro", "Parallel Rank Ordering: a simplex that reflects, expands and shrinks.",
+                      {{"vertices", "For each parameter that varies", std::int64_t{2}, 1, 1000},
+                       {"simplex", "Where the first vertices lie", "spread", {}, {}, {"spread", "random", "default"}},
+                       {"step", "Whether its steps follow its success", "adaptive", {}, {}, {"adaptive", "fixed"}}}),
+         makeParallelRankOrdering},
+    };
+    return all;
+}
+
+const BuiltInStrategy* findBuiltInStrategy(const std::string& text) {
+    const auto found = std::ranges::find(builtInStrategies(), lowerCase(policyNameIn(text)),
+                                         [](const BuiltInStrategy& strategy) { return strategy.form.name; });
+    return found == builtInStrategies().end() ? nullptr : &*found;
+}
+
+StrategyMaker builtInStrategy(const std::string& text, std::vector<std::string> others) {
+    if (const BuiltInStrategy* strategy = findBuiltInStrategy(text)) {
+        return [strategy, values = parametersIn(text, strategy->form)](const SearchProblem& problem) {
+            return strategy->make(problem, values);
+        };
     }
-    throw Error::badInput("unknown strategy '" + name + "'; choose from " + join(names, ", "));
+    std::vector<std::string> names;
+    for (const BuiltInStrategy& strategy : builtInStrategies()) {
+        names.push_back(strategy.form.name);
+    }
+    std::ranges::move(others, std::back_inserter(names));
+    throw Error::badInput("unknown strategy '" + text + "'; choose from " + join(names, ", "));
 }
 
 } // namespace tutti

@@ -71,7 +71,7 @@ void ConfigurationTable::Builder::add(const Configuration& configuration) {
     endRow();
 }
 
-ConfigurationTable ConfigurationTable::Builder::finish(Validator isValid) && {
+ConfigurationTable ConfigurationTable::Builder::finish(Validator isValid, std::vector<Row>* places) && {
     ConfigurationTable table;
     for (std::size_t parameter = 0; parameter < parameters_.size(); ++parameter) {
         std::vector<Value>& values = table.values_.emplace_back();
@@ -89,8 +89,17 @@ ConfigurationTable ConfigurationTable::Builder::finish(Validator isValid) && {
     table.columns_ = std::move(columns_);
     table.rows_ = rows_;
     table.isValid_ = std::move(isValid);
-    const std::vector<bool> firsts = table.index();
-    if (const std::size_t distinct = std::ranges::count(firsts, true); distinct < rows_) {
+    std::vector<Row> kinds = table.index();
+    std::vector<bool> firsts(rows_);
+    Row distinct = 0;
+    for (Row row = 0; row < rows_; ++row) {
+        firsts[row] = kinds[row] == row;
+        kinds[row] = firsts[row] ? distinct++ : kinds[kinds[row]];
+    }
+    if (places != nullptr) {
+        *places = std::move(kinds);
+    }
+    if (distinct < rows_) {
         for (Column& column : table.columns_) {
             column.keep(firsts);
         }
@@ -100,17 +109,17 @@ ConfigurationTable ConfigurationTable::Builder::finish(Validator isValid) && {
     return table;
 }
 
-std::vector<bool> ConfigurationTable::index() {
+std::vector<Row> ConfigurationTable::index() {
     buckets_.assign(std::bit_ceil(2 * rows_ + 2), 0);
-    std::vector<bool> firsts(rows_);
+    std::vector<Row> firsts(rows_);
     for (Row row = 0; row < rows_; ++row) {
         std::uint64_t hash = 0;
         for (const Column& column : columns_) {
             hash = mixed(hash, column[row]);
         }
         Row& bucket = bucketOf(hash, [this, row](std::size_t parameter) { return level(row, parameter); });
-        firsts[row] = bucket == 0;
         bucket = bucket == 0 ? row + 1 : bucket;
+        firsts[row] = bucket - 1;
     }
     return firsts;
 }

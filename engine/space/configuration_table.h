@@ -40,7 +40,8 @@ public:
         void endRow() override;
         void add(const Configuration& configuration);
         /// Keeps the order of adding, and the first of any repeats. With a validator, the table is open.
-        ConfigurationTable finish(Validator isValid = {}) &&;
+        /// `places` gets the row that each added configuration became.
+        ConfigurationTable finish(Validator isValid = {}, std::vector<Row>* places = nullptr) &&;
 
     private:
         std::vector<std::string> parameters_;
@@ -68,8 +69,8 @@ public:
 
 private:
     Configuration valuesAt(std::span<const Level> levels) const;
-    /// Returns which rows are the first of their kind.
-    std::vector<bool> index();
+    /// Returns, for each row, the first of its kind.
+    std::vector<Row> index();
     Row& bucketOf(std::uint64_t hash, const std::function<Level(std::size_t)>& levelOf);
 
     std::vector<std::string> parameters_;

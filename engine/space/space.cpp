@@ -239,7 +239,8 @@ Formula Space::addFormula(const std::string& text, const Location& where, const 
     }
 }
 
-Value Space::evaluate(const Formula& formula, const Configuration& configuration) const {
+Value Space::evaluate(const Formula& formula, const Configuration& configuration,
+                      const std::vector<Value>& locals) const {
     if (formula.varies && configuration.empty()) {
         throw formulaError(formula.text, formula.where, "this value cannot depend on tuning parameters");
     }
@@ -256,7 +257,13 @@ Value Space::evaluate(const Formula& formula, const Configuration& configuration
                 }
             }
         }
-        return interpreter.run(program_->definition(formula.slot)).asValue();
+        const lanai::Definition& definition = program_->definition(formula.slot);
+        if (locals.empty()) {
+            return interpreter.run(definition).asValue();
+        }
+        std::vector<Object> frame(definition.frameSize);
+        std::ranges::transform(locals, frame.begin(), Object::fromValue);
+        return interpreter.run(definition.body[0].expressions[0], std::move(frame)).asValue();
     } catch (const Fault& fault) {
         const std::string when = formula.varies ? ", when " + toText(withNames(parameters_, configuration)) : "";
         throw formulaError(formula.text, formula.where, fault.cause + when);

@@ -100,10 +100,11 @@ public:
     /// Its own constants, parameters and derived values, and the surroundings that it has used.
     std::vector<std::string> settableNames() const;
 
-    /// `locals` are names of the formula's own. One that has any is not for evaluate().
+    /// `locals` are names of the formula's own.
     Formula addFormula(const std::string& text, const Location& where, const std::vector<std::string>& locals = {});
     /// The configuration may be left out for a formula that does not vary. Safe from several threads.
-    Value evaluate(const Formula& formula, const Configuration& configuration = {}) const;
+    Value evaluate(const Formula& formula, const Configuration& configuration = {},
+                   const std::vector<Value>& locals = {}) const;
 
     /// Its value, or its items unless there are more than `most`, given its locals' values.
     Value evaluateWith(const Formula& formula, const std::vector<Value>& locals) const;

@@ -27,7 +27,7 @@ std::string describeVerification(const Experiment& experiment) {
     std::vector<std::string> outputs;
     for (const ArgumentSpec& argument : argumentsFromJson(experiment.conditions.at("arguments"))) {
         const Tolerance& tolerance = argument.tolerance;
-        if (argument.expected || (argument.isOutput() && reference.is_object())) {
+        if (argument.expected || (argument.isVerified() && reference.is_object())) {
             outputs.push_back(fmt::format(
                 "{} within {}{}", argument.name, tolerance.describe(),
                 argument.expected && reference.is_object() ? ", against the values that the project gives" : ""));
@@ -73,6 +73,7 @@ std::vector<Fact> methodFacts(const Experiment& experiment) {
             {"Search", fmt::format("Strategy {}, seed {}, a budget of {} from {} valid. Last started {} UTC.",
                                    search.strategy, search.seed, counted(search.budget, "configuration"),
                                    search.spaceSize.describe(), search.startedAt)},
+            {"Goal", "The " + search.goal.describe() + "."},
             {"Timing", describeTiming(experiment.conditions)},
             {"Verification", describeVerification(experiment)}};
 }

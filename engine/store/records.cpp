@@ -3,6 +3,7 @@
 #include "core/error.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tutti {
@@ -28,6 +29,63 @@ Status statusFromName(std::string_view name) {
 
 std::string Experiment::title() const {
     return fmt::format("{}{}{} on {} ({})", kernel, size.empty() ? "" : ", ", toText(size), device.id, device.name);
+}
+
+std::vector<std::string> usualColumns() {
+    return {timeColumn,    "gflop_per_s",  "gb_per_s",  "registers",
+            "spill_bytes", "shared_bytes", "occupancy", errorColumn};
+}
+
+std::optional<Value> valueOf(const Experiment& experiment, const Result& result, const std::string& column) {
+    if (column == timeColumn || column == "gflop_per_s" || column == "gb_per_s") {
+        const double work = column == "gb_per_s" ? experiment.bytes : experiment.flops;
+        const Nanoseconds time = result.timing.median;
+        return !result.ok()           ? std::nullopt
+               : column == timeColumn ? std::optional<Value>(toMilliseconds(time))
+               : work > 0             ? std::optional<Value>(work / static_cast<double>(time.count()))
+                                      : std::nullopt;
+    }
+    const KernelResources& used = result.resources;
+    for (const auto& [name, count] : {std::pair("registers", used.registers),
+                                      {"spill_bytes", used.spillBytes},
+                                      {"shared_bytes", used.sharedBytes}}) {
+        if (column == name && count) {
+            return *count;
+        }
+    }
+    if (column == "occupancy" && result.occupancy) {
+        return *result.occupancy;
+    }
+    if (const auto metric = result.metrics.find(column); metric != result.metrics.end()) {
+        return metric->second;
+    }
+    if (const auto place = std::ranges::find(experiment.parameters, column); place != experiment.parameters.end()) {
+        return result.configuration[place - experiment.parameters.begin()];
+    }
+    return column == "status" ? std::optional<Value>(nameOf(result.status)) : std::nullopt;
+}
+
+std::vector<double> costsOf(const Experiment& experiment, const Result& result) {
+    const Goal& goal = experiment.search.goal;
+    return result.ok() ? goal.costs([&](const std::string& column) { return valueOf(experiment, result, column); })
+                       : std::vector(goal.objectives.size(), HUGE_VAL);
+}
+
+std::vector<std::size_t> bestByGoal(const Experiment& experiment, std::span<const Result> results, std::size_t most) {
+    const bool plain = experiment.search.goal.isPlain();
+    std::vector<std::tuple<std::vector<double>, Nanoseconds, std::size_t>> merits;
+    for (std::size_t place = 0; place < results.size(); ++place) {
+        std::vector<double> costs = plain ? std::vector<double>() : costsOf(experiment, results[place]);
+        if (results[place].ok() && (plain || Goal::isWithinLimits(costs.front()))) {
+            merits.emplace_back(std::move(costs), results[place].timing.median, place);
+        }
+    }
+    std::vector<std::size_t> places(std::min(most, merits.size()));
+    std::ranges::partial_sort(merits, merits.begin() + std::ssize(places));
+    for (std::size_t i = 0; i < places.size(); ++i) {
+        places[i] = std::get<2>(merits[i]);
+    }
+    return places;
 }
 
 Json toJson(const VariantRecord& variant) {

@@ -5,8 +5,11 @@
 #include "device/device_info.h"
 #include "hardware/occupancy.h"
 #include "space/count.h"
+#include "store/goal.h"
 
 #include <array>
+#include <map>
+#include <span>
 
 namespace tutti {
 
@@ -28,6 +31,7 @@ struct SearchRecord {
     std::uint64_t seed = 0;
     Tally spaceSize;
     std::string startedAt; ///< UTC, set by the database.
+    Goal goal;
 };
 
 /// One kernel at one size on one device, under conditions that make its results comparable and reusable.
@@ -62,6 +66,9 @@ struct Timing {
     double spread() const;
 };
 
+/// The error, and the project's own metrics.
+using Metrics = std::map<std::string, double>;
+
 /// Without its samples and log, so that many fit in memory.
 struct Result {
     std::int64_t id = 0; ///< Rises in the order of first measurement.
@@ -72,9 +79,23 @@ struct Result {
     KernelResources resources; ///< Its shared memory includes what the launch adds.
     std::optional<double> occupancy;
     bool throttled = false; ///< During any of its samples.
+    Metrics metrics;
 
     bool ok() const { return status == Status::Ok; }
 };
+
+/// The column of how long a configuration took to compile, verify and measure.
+constexpr const char* tuningColumn = "tuning_ms";
+/// That of the largest absolute difference between an output and its reference.
+constexpr const char* errorColumn = "error";
+/// What any result may have, and a goal may name.
+std::vector<std::string> usualColumns();
+/// One of those, a metric, a parameter or the status.
+std::optional<Value> valueOf(const Experiment& experiment, const Result& result, const std::string& column);
+/// Under the experiment's goal, as a search is told them.
+std::vector<double> costsOf(const Experiment& experiment, const Result& result);
+/// The places of the `most` best results that meet the goal, best first. Ties go by time, and then by place.
+std::vector<std::size_t> bestByGoal(const Experiment& experiment, std::span<const Result> results, std::size_t most);
 
 /// What a configuration came to: all that an application needs to build and launch the same variant.
 struct VariantRecord {
@@ -109,6 +130,7 @@ struct FullResult : Result {
     /// After a time-out, the limit that it met; the other is 0.
     Nanoseconds runLimit{};
     Nanoseconds compileLimit{};
+    Nanoseconds tuningTime{}; ///< Of its first compilation and measurement.
 };
 
 } // namespace tutti

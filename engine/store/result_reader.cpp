@@ -2,6 +2,7 @@
 
 #include "store/schema.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <map>
 
@@ -35,6 +36,9 @@ Experiment readExperiment(const sql::Rows& row) {
                                      {row.real(13), row.integer(15) != 0},
                                      std::string(row.text(14))}};
     experiment.conditions = Json::parse(row.text(9));
+    if (!row.isNull(16)) {
+        experiment.search.goal = goalFromJson(Json::parse(row.text(16)));
+    }
     if (!row.isNull(6)) {
         experiment.defaultConfiguration = schema::configurationFrom(experiment.parameters, row.text(6));
     }
@@ -44,17 +48,18 @@ Experiment readExperiment(const sql::Rows& row) {
 } // namespace
 
 ResultReader::ResultReader(const Path& path) : database_(path, sql::Database::Mode::Read) {
-    schema::check(database_);
+    schema::prepareToRead(database_);
 }
 
 std::vector<Experiment> ResultReader::experiments() const {
     return reading(database_, [this] {
         std::vector<Experiment> found;
         if (schema::check(database_)) {
-            sql::Rows rows = database_.query("SELECT id, project, kernel, device, size, parameters, "
-                                             "default_configuration, flops, bytes, conditions, "
-                                             "strategy, budget, seed, space_size, started_at, space_size_exact FROM "
-                                             "current_experiments ORDER BY sweep");
+            sql::Rows rows =
+                database_.query("SELECT id, project, kernel, device, size, parameters, "
+                                "default_configuration, flops, bytes, conditions, "
+                                "strategy, budget, seed, space_size, started_at, space_size_exact, goal FROM "
+                                "experiments WHERE id IN (SELECT id FROM current_experiments) ORDER BY sweep");
             while (rows.next()) {
                 found.push_back(readExperiment(rows));
             }
@@ -80,7 +85,7 @@ std::vector<Result> ResultReader::changes(const Experiment& experiment, std::int
         std::vector<Result> found;
         while (rows.next()) {
             found.push_back(schema::readResult(rows, experiment));
-            revision = rows.integer(13);
+            revision = rows.integer(14);
         }
         return found;
     });
@@ -103,6 +108,22 @@ std::vector<Result> ResultReader::results(const Experiment& experiment) const {
         all.push_back(std::move(entry.second));
     }
     return all;
+}
+
+std::optional<SearchPath> ResultReader::path(const Experiment& experiment) const {
+    return reading(database_, [&]() -> std::optional<SearchPath> {
+        sql::Rows row = database_.query("SELECT path FROM experiments WHERE id = ?", {experiment.id});
+        if (!row.next() || row.isNull(0)) {
+            return std::nullopt;
+        }
+        const Json json = Json::parse(row.text(0));
+        SearchPath path{json.at("rows")};
+        for (const Json& move : json.at("moves")) {
+            const auto kind = static_cast<SimplexMove::Kind>(std::clamp(move.at("kind").get<int>(), 0, 3));
+            path.moves.push_back({kind, move.at("spent"), move.at("from"), move.at("to")});
+        }
+        return path;
+    });
 }
 
 FullResult ResultReader::details(const Experiment& experiment, std::int64_t id) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/sqlite.h"
+#include "search/search.h"
 #include "store/records.h"
 
 namespace tutti {
@@ -21,6 +22,10 @@ public:
     /// In the order of first measurement.
     std::vector<Result> results(const Experiment& experiment) const;
     FullResult details(const Experiment& experiment, std::int64_t id) const;
+    /// Of its last sweep, as places among its results, if that was noted.
+    std::optional<SearchPath> path(const Experiment& experiment) const;
+
+    const sql::Database& database() const { return database_; }
 
 private:
     sql::Database database_;

@@ -47,20 +47,21 @@ void ResultWriter::begin(Experiment& experiment) {
     experiment.id = database_.integer(
         R"(INSERT INTO experiments (key, kernel, device_id, device_name, size, device, conditions, project, parameters,
                default_configuration, flops, bytes, strategy, budget, seed, space_size, space_size_exact, started_at,
-               sweep)
+               sweep, goal)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, datetime('now'),
-               (SELECT coalesce(max(sweep), 0) + 1 FROM experiments))
+               (SELECT coalesce(max(sweep), 0) + 1 FROM experiments), ?)
            ON CONFLICT (key) DO UPDATE SET project = excluded.project, parameters = excluded.parameters,
                default_configuration = excluded.default_configuration, flops = excluded.flops, bytes = excluded.bytes,
                strategy = excluded.strategy, budget = excluded.budget, seed = excluded.seed,
                space_size = excluded.space_size, space_size_exact = excluded.space_size_exact,
-               started_at = excluded.started_at, sweep = excluded.sweep
+               started_at = excluded.started_at, sweep = excluded.sweep, goal = excluded.goal, path = NULL
            RETURNING id)",
         {keyOf(experiment), experiment.kernel, experiment.device.id, experiment.device.name,
          dumpJson(toJson(experiment.size)), dumpJson(toJson(experiment.device)), dumpJson(experiment.conditions),
          experiment.project, dumpJson(experiment.parameters), defaults, experiment.flops, experiment.bytes,
          search.strategy, static_cast<std::int64_t>(search.budget), static_cast<std::int64_t>(search.seed),
-         static_cast<double>(std::min<Count>(search.spaceSize.valid, DBL_MAX)), std::int64_t{search.spaceSize.exact}});
+         static_cast<double>(std::min<Count>(search.spaceSize.valid, DBL_MAX)), std::int64_t{search.spaceSize.exact},
+         dumpJson(toJson(search.goal))});
 }
 
 std::optional<FullResult> ResultWriter::find(const Experiment& experiment, const Configuration& configuration) {
@@ -95,7 +96,9 @@ void ResultWriter::save(const Experiment& experiment, FullResult& result) {
         {"compile_limit_ns", result.compileLimit.count()},
         {"variant", dumpJson(toJson(result.variant))},
         {"samples_ns", dumpJson(result.samples)},
-        {"log", result.log}};
+        {"log", result.log},
+        {"metrics", dumpJson(result.metrics)},
+        {"tuning_ns", result.tuningTime.count()}};
     std::string names = "measured_at, revision";
     std::string values = "datetime('now'), (SELECT coalesce(max(revision), 0) + 1 FROM results WHERE experiment = ?1)";
     std::vector<sql::Parameter> parameters;
@@ -108,6 +111,61 @@ void ResultWriter::save(const Experiment& experiment, FullResult& result) {
                                               "configuration) DO UPDATE SET ({0}) = ({1}) RETURNING id",
                                               names, values),
                                   parameters);
+}
+
+void ResultWriter::reviseMetrics(const Experiment& experiment, const std::function<void(Result&)>& revise) {
+    const std::scoped_lock lock(mutex_);
+    Json changes = Json::array();
+    for (sql::Rows rows = database_.query(
+             fmt::format("SELECT {} FROM results WHERE experiment = ? AND status = 'ok'", schema::resultColumns),
+             {experiment.id});
+         rows.next();) {
+        Result result = schema::readResult(rows, experiment);
+        const Metrics before = result.metrics;
+        revise(result);
+        if (result.metrics != before) {
+            changes.push_back({result.id, dumpJson(result.metrics)});
+        }
+    }
+    database_.integer(
+        "UPDATE results SET metrics = value ->> 1, revision = latest + key + 1 FROM json_each(?), "
+        "(SELECT max(revision) AS latest FROM results WHERE experiment = ?) WHERE results.id = value ->> 0",
+        {dumpJson(changes), experiment.id});
+}
+
+Json ResultWriter::priors(const Experiment& experiment) {
+    const std::scoped_lock lock(mutex_);
+    sql::Rows row = database_.query("SELECT priors FROM experiments WHERE id = ?", {experiment.id});
+    return row.next() && !row.isNull(0) ? Json::parse(row.text(0), nullptr, false) : Json();
+}
+
+void ResultWriter::notePriors(const Experiment& experiment, const Json& priors) {
+    const std::scoped_lock lock(mutex_);
+    database_.integer("UPDATE experiments SET priors = ? WHERE id = ?", {dumpJson(priors), experiment.id});
+}
+
+void ResultWriter::notePath(const Experiment& experiment, const SearchPath& path,
+                            const std::vector<std::int64_t>& ids) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::int64_t> all;
+    for (sql::Rows rows = database_.query("SELECT id FROM results WHERE experiment = ? ORDER BY id", {experiment.id});
+         rows.next();) {
+        all.push_back(rows.integer(0));
+    }
+    // Places among the experiment's results outlast a merge, and ids do not.
+    const auto places = [&](const std::vector<Row>& rows) {
+        Json list = Json::array();
+        for (const Row row : rows) {
+            list.push_back(std::ranges::lower_bound(all, ids.at(row)) - all.begin());
+        }
+        return list;
+    };
+    Json json{{"rows", places(path.rows)}, {"moves", Json::array()}};
+    for (const SimplexMove& move : path.moves) {
+        json["moves"].push_back(
+            {{"kind", move.kind}, {"spent", move.spent}, {"from", places(move.from)}, {"to", places(move.to)}});
+    }
+    database_.integer("UPDATE experiments SET path = ? WHERE id = ?", {dumpJson(json), experiment.id});
 }
 
 } // namespace tutti

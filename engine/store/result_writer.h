@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/sqlite.h"
+#include "search/search.h"
 #include "store/records.h"
 
 #include <mutex>
@@ -21,6 +22,15 @@ public:
     std::optional<FullResult> find(const Experiment& experiment, const Configuration& configuration);
     /// Adds the result or replaces the configuration's earlier one, and sets `id` and `timing`.
     void save(const Experiment& experiment, FullResult& result);
+
+    /// Stores whatever `revise` changes in the metrics of the experiment's working results.
+    void reviseMetrics(const Experiment& experiment, const std::function<void(Result&)>& revise);
+
+    /// What was noted to guide the experiment's searches, or null before the first.
+    Json priors(const Experiment& experiment);
+    void notePriors(const Experiment& experiment, const Json& priors);
+    /// The path's rows are places in `ids`, which are those of results.
+    void notePath(const Experiment& experiment, const SearchPath& path, const std::vector<std::int64_t>& ids);
 
 private:
     std::mutex mutex_;

@@ -67,7 +67,37 @@ CREATE VIEW current_experiments AS
         GROUP BY kernel, device_id, device_name, size);
 CREATE VIEW current_results AS
     SELECT * FROM results WHERE experiment IN (SELECT id FROM current_experiments);
+)",
+                                      R"(
+ALTER TABLE experiments ADD COLUMN goal TEXT;
+ALTER TABLE experiments ADD COLUMN priors TEXT;
+ALTER TABLE experiments ADD COLUMN path TEXT;
+ALTER TABLE results ADD COLUMN metrics TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE results ADD COLUMN tuning_ns INTEGER NOT NULL DEFAULT 0;
+CREATE VIEW measurements AS
+    SELECT results.id, experiment, kernel, device_id, device_name, size, configuration, status,
+        time_ns / 1e6 AS time_ms, nullif(flops, 0) / time_ns AS gflop_per_s, nullif(bytes, 0) / time_ns AS gb_per_s,
+        registers, spill_bytes, shared_bytes, occupancy, metrics
+    FROM results JOIN current_experiments ON current_experiments.id = experiment;
+CREATE VIEW parameter_values AS
+    SELECT current_results.id AS result, experiment, key AS parameter, value, status, time_ns / 1e6 AS time_ms
+    FROM current_results, json_each(configuration);
+CREATE VIEW metric_values AS
+    SELECT current_results.id AS result, experiment, key AS metric, value FROM current_results, json_each(metrics);
+CREATE VIEW parameter_effects AS
+    SELECT experiment, parameter, value, count(*) AS results, sum(status != 'ok') AS failed,
+        min(time_ms) AS best_ms, avg(time_ms) AS mean_ms
+    FROM parameter_values GROUP BY experiment, parameter, value;
+CREATE VIEW fastest AS
+    SELECT experiment, kernel, device_id, device_name, size, configuration, min(time_ms) AS time_ms
+    FROM measurements WHERE status = 'ok' GROUP BY experiment;
 )"};
+
+/// A reader changes no file. These stand in front of a version 1 database's tables, for its own connection.
+constexpr const char* version1AsCurrent = R"(
+CREATE TEMP VIEW IF NOT EXISTS experiments AS SELECT *, NULL AS goal, NULL AS priors, NULL AS path FROM main.experiments;
+CREATE TEMP VIEW IF NOT EXISTS results AS SELECT *, '{}' AS metrics, 0 AS tuning_ns FROM main.results;
+)";
 
 constexpr std::int64_t currentVersion = std::ssize(migrations);
 
@@ -99,6 +129,12 @@ std::optional<std::int64_t> optionalInteger(const sql::Rows& row, int column) {
 
 bool check(const sql::Database& database) {
     return versionOf(database) > 0;
+}
+
+void prepareToRead(sql::Database& database) {
+    if (versionOf(database) == 1) {
+        database.run(version1AsCurrent);
+    }
 }
 
 void upgrade(sql::Database& database) {
@@ -142,26 +178,29 @@ Result readResult(const sql::Rows& row, const Experiment& experiment) {
              .spillBytes = optionalInteger(row, 9),
              .sharedBytes = optionalInteger(row, 10)},
             row.isNull(11) ? std::nullopt : std::optional(row.real(11)),
-            row.text(12) != "[]"};
+            row.text(12) != "[]",
+            row.text(13) == "{}" ? Metrics() : Json::parse(row.text(13)).get<Metrics>()};
 }
 
 std::optional<FullResult> findFullResult(const sql::Database& database, const Experiment& experiment,
                                          std::string_view condition, const std::vector<sql::Parameter>& parameters) {
-    sql::Rows row = database.query(fmt::format("SELECT {}, samples_ns, log, variant, clock_mhz, memory_clock_mhz, "
-                                               "first_time_ns, run_limit_ns, compile_limit_ns FROM results WHERE {}",
-                                               resultColumns, condition),
-                                   parameters);
+    sql::Rows row =
+        database.query(fmt::format("SELECT {}, samples_ns, log, variant, clock_mhz, memory_clock_mhz, "
+                                   "first_time_ns, run_limit_ns, compile_limit_ns, tuning_ns FROM results WHERE {}",
+                                   resultColumns, condition),
+                       parameters);
     if (!row.next()) {
         return std::nullopt;
     }
     return FullResult{readResult(row, experiment),
-                      Json::parse(row.text(13)).get<std::vector<Nanoseconds>>(),
-                      std::string(row.text(14)),
-                      variantRecordFromJson(Json::parse(row.text(15))),
-                      {optionalInteger(row, 16), optionalInteger(row, 17), Json::parse(row.text(12))},
-                      row.isNull(18) ? std::nullopt : std::optional(Nanoseconds(row.integer(18))),
-                      Nanoseconds(row.integer(19)),
-                      Nanoseconds(row.integer(20))};
+                      Json::parse(row.text(14)).get<std::vector<Nanoseconds>>(),
+                      std::string(row.text(15)),
+                      variantRecordFromJson(Json::parse(row.text(16))),
+                      {optionalInteger(row, 17), optionalInteger(row, 18), Json::parse(row.text(12))},
+                      row.isNull(19) ? std::nullopt : std::optional(Nanoseconds(row.integer(19))),
+                      Nanoseconds(row.integer(20)),
+                      Nanoseconds(row.integer(21)),
+                      Nanoseconds(row.integer(22))};
 }
 
 } // namespace tutti::schema

@@ -8,6 +8,8 @@ namespace tutti::schema {
 
 /// Whether the database has Tutti's tables; an empty one does not. Refuses another program's, or a newer version.
 bool check(const sql::Database& database);
+/// Checks it, and makes an older version look like the current one without changing it.
+void prepareToRead(sql::Database& database);
 /// Brings an empty or older database to the current version.
 void upgrade(sql::Database& database);
 
@@ -18,7 +20,7 @@ Configuration configurationFrom(const std::vector<std::string>& parameters, std:
 /// The columns that readResult() reads.
 constexpr std::string_view resultColumns =
     "id, configuration, status, finalist, time_ns, lower_quartile_ns, upper_quartile_ns, sample_count, "
-    "registers, spill_bytes, shared_bytes, occupancy, throttled_samples";
+    "registers, spill_bytes, shared_bytes, occupancy, throttled_samples, metrics";
 
 Result readResult(const sql::Rows& row, const Experiment& experiment);
 /// The one result that `condition` selects, if any.

@@ -37,18 +37,14 @@ std::string StatusCounts::describe() const {
 
 Summary Summary::of(const Experiment& experiment, std::span<const Result> results) {
     Summary summary{.experiment = experiment};
-    const Result* best = nullptr;
     for (const Result& result : results) {
         summary.counts.add(result.status);
-        if (result.ok() && (best == nullptr || result.timing.median < best->timing.median)) {
-            best = &result;
-        }
         if (!summary.baseline && result.configuration == experiment.defaultConfiguration) {
             summary.baseline = result;
         }
     }
-    if (best != nullptr) {
-        summary.best = *best;
+    for (const std::size_t best : bestByGoal(experiment, results, 1)) {
+        summary.best = results[best];
     }
     return summary;
 }
@@ -67,15 +63,17 @@ std::string Summary::comparison() const {
     if (!baseline->ok()) {
         return fmt::format("the default failed ({})", labelOf(baseline->status));
     }
-    if (baseline->id == best->id) {
-        return "the default is the fastest";
+    if (!best || baseline->id == best->id) {
+        return best ? "the default is the best" : "no winner to compare";
     }
-    return fmt::format("{:.2f}× faster than the default ({})", *speedUp(), formatDuration(baseline->timing.median));
+    return fmt::format("{:.2f}× {} than the default ({})", std::max(*speedUp(), 1 / *speedUp()),
+                       *speedUp() >= 1 ? "faster" : "slower", formatDuration(baseline->timing.median));
 }
 
 std::vector<Figure> Summary::figures() const {
     const std::string none = "–";
-    std::vector<Figure> all{{"Best time", none, "no working configuration"}};
+    std::vector<Figure> all{{experiment.search.goal.isPlain() ? "Best time" : "Winner's time", none,
+                             counts[Status::Ok] == 0 ? "no working configuration" : "none meets the goal"}};
     if (best) {
         all[0].value = formatDuration(best->timing.median);
         all[0].note = fmt::format("{} over {}", formatSpread(best->timing), counted(best->timing.samples, "sample"));
@@ -139,6 +137,14 @@ std::string describeResources(const Result& result) {
     return join(parts, ", ");
 }
 
+std::string describeMetrics(const Result& result) {
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : result.metrics) {
+        parts.push_back(fmt::format("{} {:.4g}", name, value));
+    }
+    return join(parts, ", ");
+}
+
 std::string describeClocks(const FullResult& result) {
     const ClockRecord& clocks = result.clocks;
     if (!clocks.coreMegahertz) {
@@ -159,7 +165,7 @@ std::vector<Fact> variantFacts(const FullResult& result, bool verified) {
     std::vector<Fact> facts{{"Status", labelOf(result.status)},    {"Time", result.timing.samples > 0 ? time : ""},
                             {"Function", result.variant.function}, {"Built with", shellLine(result.variant.flags)},
                             {"Launch", result.variant.launch},     {"Uses", describeResources(result)},
-                            {"Clocks", describeClocks(result)}};
+                            {"Metrics", describeMetrics(result)},  {"Clocks", describeClocks(result)}};
     std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
     return facts;
 }

@@ -31,7 +31,7 @@ struct Figure {
 struct Summary {
     Experiment experiment;
     StatusCounts counts;
-    std::optional<Result> best;     ///< The ok result with the lowest time; of equals, the earliest.
+    std::optional<Result> best;     ///< By the goal, which is usually the lowest time; of equals, the earliest.
     std::optional<Result> baseline; ///< The default configuration's, even if it failed.
 
     static Summary of(const Experiment& experiment, std::span<const Result> results);
@@ -54,6 +54,8 @@ std::string describeThroughput(const Experiment& experiment, Nanoseconds time);
 
 /// "64 registers, no spills, 8,192 bytes of shared memory, 50% occupancy", as far as they are known.
 std::string describeResources(const Result& result);
+/// "error 1.2e-06, joules 0.31", or nothing.
+std::string describeMetrics(const Result& result);
 /// "core 1980 MHz, memory 2619 MHz, throttled in 2 of 7 samples", or nothing.
 std::string describeClocks(const FullResult& result);
 

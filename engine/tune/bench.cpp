@@ -19,6 +19,7 @@ void addSamples(FullResult& result, const Measurement& measurement) {
     }
     result.samples.insert(result.samples.end(), measurement.samples.begin(), measurement.samples.end());
     result.timing = Timing::of(result.samples);
+    result.metrics.insert(measurement.metrics.begin(), measurement.metrics.end()); // The first stay, as for the time.
     result.firstTime = result.firstTime.value_or(result.timing.median);
 }
 
@@ -27,7 +28,10 @@ void addSamples(FullResult& result, const Measurement& measurement) {
 Bench::Bench(const TuningTask& task, Measurer& measurer, CompilePool& pool, const RunControl& control)
     : task_(task), measurer_(measurer), pool_(pool), control_(control),
       arguments_(task.space, task.arguments, control.stopToken()) {
-    Measurer::Setup setup{.samples = task.samples, .limit = task.runLimit, .flushCache = task.flushCache};
+    Measurer::Setup setup{.samples = task.samples,
+                          .limit = task.runLimit,
+                          .flushCache = task.flushCache,
+                          .recordError = task.recordError};
     setup.arguments = [this] {
         std::vector<ArgumentSpec> arguments = arguments_.specs();
         if (task_.referenceOnHost()) {
@@ -115,7 +119,7 @@ void Bench::consultHost(std::vector<ArgumentSpec>& arguments) {
         std::map<std::size_t, std::string> paths;
         std::vector<ArgumentSpec> own;
         for (const std::size_t place : taken) {
-            if (arguments[place].isOutput()) {
+            if (arguments[place].isVerified()) {
                 paths[own.size()] = answers[place].path();
             }
             own.push_back(arguments[place]);
@@ -142,6 +146,8 @@ Measurement Bench::run(Candidate& candidate, profiling::Action& action) {
     measurer_.prepare();
     action.enter(profiling::PendingInputs, dumpJson({{"variant", name}}));
     const Compiled& compiled = await(candidate.compiled, control_.stopToken());
+    const bool first = candidate.result.tuningTime.count() == 0;
+    candidate.result.tuningTime = first ? compiled.took : candidate.result.tuningTime;
     if (!compiled.binary) {
         return {compiled.timedOut ? Status::Timeout : Status::CompileError, compiled.log};
     }
@@ -150,7 +156,9 @@ Measurement Bench::run(Candidate& candidate, profiling::Action& action) {
     waitOutPause(control_, action);
     action.enter(profiling::Executing);
     lastMeasurement_ = action.id();
+    const Stopwatch measuring;
     Measurement measurement = measurer_.measure({*compiled.binary, candidate.spec->launch, name});
+    candidate.result.tuningTime += first ? measuring.elapsed() : Nanoseconds();
     if (compiled.binary->sourceOptions || compiled.binary->isProgram) { // The files may just have been read again.
         task_.kernel.files->checkUnchanged();
     }

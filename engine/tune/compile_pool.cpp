@@ -84,7 +84,9 @@ profiling::Action CompilePool::announce(const Job& job) const {
 Compiled CompilePool::run(Compilers& compilers, const Job& job, profiling::Action& action) {
     waitOutPause(control_, action);
     action.enter(profiling::Executing);
+    const Stopwatch compiling;
     Compiled compiled = compile(compilers, job);
+    compiled.took = compiling.elapsed();
     compiled.action = action.id();
     action.enter(compiled.binary ? profiling::Completed : compiled.timedOut ? profiling::Killed : profiling::Failed);
     return compiled;

@@ -17,6 +17,7 @@ namespace tutti {
 
 struct Compiled : CompileResult {
     bool timedOut = false;
+    Nanoseconds took{};
     std::uint64_t action = 0; ///< In profiling events.
 };
 

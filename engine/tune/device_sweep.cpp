@@ -6,12 +6,13 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <unordered_map>
 
 namespace tutti {
 namespace {
 
 constexpr std::size_t mostFinalists = 5;
-constexpr double finalistMargin = 1.25; // Slower than the best by more than this is not noise.
+constexpr double finalistMargin = 0.25; // Worse than the best by more than this is not noise.
 constexpr int finalRounds = 3;
 constexpr int mostFinals = 5;
 constexpr double searchShare = 0.9; // Of a time limit. The rest is for the finals.
@@ -39,7 +40,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
     std::ranges::for_each(enumerator.warnings(), observer_.warning);
     const std::optional<std::size_t> limited = budgetFor(enumerator);
     auto [table, whole] = makeSearchTable(
-        enumerator, {limited, options_.strategy == "exhaustive", options_.seed, task_.defaultConfiguration()});
+        enumerator, {limited, services_.guidance.isExhaustive(), options_.seed, task_.defaultConfiguration()});
     if (table.size() == 0) {
         throw Error::badInput(
             whole.exact
@@ -56,12 +57,20 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
 
     Bench bench(task_, services_.measurer, services_.pool, services_.control);
     experiment_.conditions = bench.conditions();
-    experiment_.search = {options_.strategy, budget, options_.seed, whole};
+    experiment_.search = {options_.strategy, budget, options_.seed, whole, {}, task_.goal};
     services_.writer.begin(experiment_);
 
-    Search chooser(findStrategy(options_.strategy), {&table, options_.seed, budget, start, timeLimit_.has_value()});
+    if (!task_.metrics.empty()) { // A formula may have been edited.
+        services_.writer.reviseMetrics(experiment_,
+                                       [this](Result& result) { task_.deriveMetrics(experiment_, result); });
+    }
+    const std::vector<Prior> priors = services_.guidance.priorsFor(experiment_, table, services_.writer);
+    outcome_.priors = priors.size();
+    Search chooser(services_.guidance.strategy(),
+                   {&table, options_.seed, budget, start, timeLimit_.has_value(), priors});
     progress_.total = chooser.total();
     search(bench, table, chooser, action);
+    notePath(chooser.path());
 
     // A final can move its finalists' times, so that another result comes first and needs confirming in its turn.
     for (int held = 0; held < mostFinals && !hasUsed(1); ++held) {
@@ -88,7 +97,7 @@ std::optional<std::size_t> DeviceSweep::budgetFor(const Enumerator& enumerator) 
     if (options_.budget) {
         return options_.budget;
     }
-    if (options_.strategy == "exhaustive") {
+    if (services_.guidance.isExhaustive()) {
         return timeLimit_ ? std::optional(40 * mostInLimitedTime) : std::nullopt;
     }
     const std::size_t budget = task_.budget > 0 ? task_.budget : mostInLimitedTime;
@@ -145,9 +154,10 @@ void DeviceSweep::search(Bench& bench, const ConfigurationTable& table, Search& 
         const Stopwatch stopwatch;
         if (!next.reused) {
             bench.measure(next);
+            task_.deriveMetrics(experiment_, next.result);
             services_.writer.save(experiment_, next.result);
         }
-        search.tell(next.result.firstTime ? toSeconds(*next.result.firstTime) : failedCost);
+        search.tell(costsToTell(next.result));
         record(next, stopwatch.elapsed());
         queue.pop_front();
     }
@@ -160,7 +170,8 @@ DeviceSweep::Candidate DeviceSweep::lookUpOrCompile(Bench& bench, const Configur
         // With more time, it might finish. Each time-out has stored the one limit that it met.
         const bool moreTime = (stored->runLimit.count() > 0 && stored->runLimit < task_.runLimit) ||
                               (stored->compileLimit.count() > 0 && stored->compileLimit < task_.compileLimit);
-        candidate.reused = !options_.remeasure && (stored->ok() || !(moreTime || options_.retryFailed));
+        const bool lacksError = task_.recordError && stored->ok() && !stored->metrics.contains(errorColumn);
+        candidate.reused = !options_.remeasure && !lacksError && (stored->ok() || !(moreTime || options_.retryFailed));
         if (candidate.reused || stored->ok()) {
             candidate.result = std::move(*stored);
         }
@@ -171,13 +182,45 @@ DeviceSweep::Candidate DeviceSweep::lookUpOrCompile(Bench& bench, const Configur
     return candidate;
 }
 
+/// As things stood after the result's first samples, so that the finals change no rerun's choices.
+Costs DeviceSweep::costsToTell(const FullResult& result) const {
+    Result first = result;
+    first.status = result.firstTime ? Status::Ok : Status::RuntimeError;
+    first.timing.median = result.firstTime.value_or(Nanoseconds());
+    task_.deriveMetrics(experiment_, first);
+    return costsOf(experiment_, first);
+}
+
+void DeviceSweep::notePath(const SearchPath& path) {
+    constexpr std::size_t mostNoted = 20'000;
+    SearchPath places;
+    std::vector<std::int64_t> ids;
+    std::unordered_map<Row, Row> placeOf;
+    for (Row place = 0; place < std::min(path.rows.size(), mostNoted); ++place) {
+        places.rows.push_back(placeOf[path.rows[place]] = place);
+        ids.push_back(results_[place].id);
+    }
+    const auto translate = [&](std::vector<Row>& rows) {
+        std::erase_if(rows, [&](Row row) { return !placeOf.contains(row); }); // The budget ended before them.
+        std::ranges::for_each(rows, [&](Row& row) { row = placeOf[row]; });
+    };
+    for (SimplexMove move : path.moves) {
+        translate(move.from);
+        translate(move.to);
+        if (move.spent < ids.size()) {
+            places.moves.push_back(std::move(move));
+        }
+    }
+    services_.writer.notePath(experiment_, places, ids);
+}
+
 void DeviceSweep::record(const Candidate& candidate, Nanoseconds took) {
     const FullResult& result = candidate.result;
     results_.push_back(result);
     ++(candidate.reused ? outcome_.reused : outcome_.measured);
-    if (result.ok()) {
+    if (Goal::isWithinLimits(costsOf(experiment_, result).front())) {
         progress_.best = std::min(progress_.best.value_or(Nanoseconds::max()), result.timing.median);
-    } else if (progress_.failed++ == 0) {
+    } else if (!result.ok() && progress_.failed++ == 0) {
         outcome_.firstFailure =
             fmt::format("{} ({}):\n{}", toText(withNames(experiment_.parameters, result.configuration)),
                         labelOf(result.status), result.log);
@@ -194,21 +237,12 @@ void DeviceSweep::record(const Candidate& candidate, Nanoseconds took) {
     report(SweepPhase::Searching);
 }
 
-/// Indices of the results that could be the best, fastest first, and then of the default.
+/// Indices of the results that could win, best first, and then of the default.
 std::vector<std::size_t> DeviceSweep::finalists() const {
-    std::vector<std::size_t> chosen;
-    for (std::size_t i = 0; i < results_.size(); ++i) {
-        if (results_[i].ok()) {
-            chosen.push_back(i);
-        }
-    }
-    const auto time = [this](std::size_t index) { return results_[index].timing.median; };
-    std::ranges::stable_sort(chosen, {}, time);
-    std::size_t count = 0;
-    while (count < std::min(chosen.size(), mostFinalists) && time(chosen[count]) <= finalistMargin * time(chosen[0])) {
-        ++count;
-    }
-    chosen.resize(count);
+    std::vector<std::size_t> chosen = bestByGoal(experiment_, results_, mostFinalists);
+    const auto cost = [this](std::size_t index) { return costsOf(experiment_, results_[index]).front(); };
+    const double best = chosen.empty() ? 0 : cost(chosen.front());
+    std::erase_if(chosen, [&](std::size_t index) { return cost(index) > best + finalistMargin * std::abs(best); });
     if (experiment_.defaultConfiguration && results_[0].ok() && std::ranges::count(chosen, 0) == 0) {
         chosen.push_back(0); // It is always measured first.
     }
@@ -233,6 +267,7 @@ void DeviceSweep::confirm(Bench& bench, const std::vector<std::size_t>& finalist
     }
     for (std::size_t i = 0; i < candidates.size(); ++i) {
         candidates[i].result.finalist = true;
+        task_.deriveMetrics(experiment_, candidates[i].result);
         services_.writer.save(experiment_, candidates[i].result);
         results_[finalists[i]] = candidates[i].result;
     }

@@ -5,7 +5,7 @@
 #include "space/search_table.h"
 #include "store/result_writer.h"
 #include "tune/bench.h"
-#include "tune/sweep.h"
+#include "tune/guidance.h"
 
 namespace tutti {
 
@@ -16,6 +16,7 @@ public:
         CompilePool& pool;
         ResultWriter& writer;
         const RunControl& control;
+        const Guidance& guidance;
     };
 
     DeviceSweep(const TuningTask& task, const SweepOptions& options, Services services, SweepObserver observer);
@@ -33,6 +34,8 @@ private:
     std::optional<Row> findDefault(ConfigurationTable& table) const;
     void search(Bench& bench, const ConfigurationTable& table, Search& search, profiling::Action& action);
     Candidate lookUpOrCompile(Bench& bench, const Configuration& configuration);
+    Costs costsToTell(const FullResult& result) const;
+    void notePath(const SearchPath& path);
     void record(const Candidate& candidate, Nanoseconds took);
 
     std::vector<std::size_t> finalists() const;

@@ -113,9 +113,11 @@ Measurement Measurer::attempt(const Variant& variant) {
         Json answer = exchange({{"do", "verify"},
                                 {"binary", toJson(variant.binary)},
                                 {"launch", toJson(variant.launch)},
-                                {"limit", setup_.limit}},
+                                {"limit", setup_.limit},
+                                {"error", setup_.recordError}},
                                variant);
         output = worker_->takeOutput();
+        const Metrics metrics = answer.value("metrics", Metrics());
         if (answer.at("status") == nameOf(Status::Ok)) {
             std::optional<Arbiter::Quiet> quiet;
             if (device_.hardware == hostHardware) {
@@ -127,6 +129,7 @@ Measurement Measurer::attempt(const Variant& variant) {
             worker_->takeOutput(); // The same again, for each sample.
         }
         measurement = {statusFromName(answer.at("status").get<std::string>()), answer.at("text"), answer.at("samples")};
+        measurement.metrics = metrics;
         if (answer.contains("clocks")) {
             measurement.clocks = {answer["clocks"].at(0).get<std::int64_t>(),
                                   answer["clocks"].at(1).get<std::int64_t>(), answer["clocks"].at(2)};

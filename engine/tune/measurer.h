@@ -21,6 +21,7 @@ struct Measurement {
     std::string log; ///< What went wrong, and what the kernel printed.
     std::vector<Nanoseconds> samples;
     ClockRecord clocks;
+    Metrics metrics;
 };
 
 class Measurer {
@@ -36,6 +37,7 @@ public:
         std::size_t samples = 0;
         Nanoseconds limit{};
         bool flushCache = false;
+        bool recordError = false;
     };
 
     /// The worker that describes the device stays to measure on it, since starting a GPU's driver is slow.

@@ -127,10 +127,15 @@ std::size_t SweepOutcome::reused() const {
 
 SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunControl& control,
                    const SweepObserver& observer) {
-    findStrategy(options.strategy);
     const std::vector<std::string> ids = distinctIds(options.devices);
     const Stopwatch running;
     Reporter reporter(observer);
+    std::optional<Guidance> guidance;
+    if (!inParallel(1, control, [&](std::size_t) {
+            guidance.emplace(options, control.stopToken(), reporter.forTask(0).warning);
+        })) {
+        return {.stopped = true};
+    }
     Arbiter arbiter;
 
     std::vector<std::optional<Measurer>> measurers(ids.size());
@@ -156,7 +161,7 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
             const std::size_t place = sweeps[i].size();
             const auto left = static_cast<std::int64_t>(tasks[i].size() - place);
             sweeps[i]
-                .emplace_back(task, options, DeviceSweep::Services{*measurers[i], pool, *writer, control},
+                .emplace_back(task, options, DeviceSweep::Services{*measurers[i], pool, *writer, control, *guidance},
                               reporter.forTask(i, place, tasks[i].size()))
                 .run(options.timeLimit ? std::optional((*options.timeLimit - running.elapsed()) / left) : std::nullopt);
         }

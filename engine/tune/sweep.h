@@ -9,11 +9,22 @@
 
 namespace tutti {
 
+/// Which of the project's results from other devices and sizes guide a search.
+enum class OwnPriors {
+    First, ///< Those that there were when it first ran with this seed and goal, so that a rerun repeats its choices.
+    Latest,
+    None
+};
+
 struct SweepOptions {
     std::vector<std::string> devices;
     Path folder; ///< Where the tasks' relative paths start.
     Path database;
     std::string strategy = "auto";
+    std::vector<Path> plugins; ///< Strategies, beside those that are installed.
+    std::vector<Path> priors;  ///< Files of results.
+    OwnPriors ownPriors = OwnPriors::First;
+    std::vector<Path> recorded;        ///< Files whose results count as the project's own.
     std::optional<std::size_t> budget; ///< Else each task's own or, for an exhaustive search, the whole space.
     std::uint64_t seed = 0;
     unsigned compileJobs = 0;             ///< 0 is one for each core.
@@ -49,6 +60,7 @@ struct DeviceOutcome {
     std::size_t reused = 0;
     std::string firstFailure; ///< Its configuration and log.
     bool outOfTime = false;
+    std::size_t priors = 0; ///< How many guided it.
 };
 
 struct SweepOutcome {

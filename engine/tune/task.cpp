@@ -4,6 +4,7 @@
 #include "space/survey.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tutti {
 namespace {
@@ -69,6 +70,27 @@ KernelSpec TuningTask::build(const KernelSource& source, const Configuration& co
     spec.launch.program = source.program;
     spec.launch.program.command = TextTemplate::expandWords(source.command, space, configuration);
     return spec;
+}
+
+void TuningTask::deriveMetrics(const Experiment& experiment, Result& result) const {
+    for (const auto& [metric, formula] : metrics) {
+        result.metrics.erase(metric);
+        if (!result.ok()) {
+            continue;
+        }
+        std::vector<Value> inputs;
+        std::ranges::transform(metricInputs, std::back_inserter(inputs), [&](const std::string& column) {
+            return valueOf(experiment, result, column).value_or(Value(std::nan("")));
+        });
+        try {
+            if (const auto value = toNumber(space.evaluate(formula, result.configuration, inputs));
+                value && std::isfinite(*value)) {
+                result.metrics[metric] = *value;
+            }
+        } catch (const Error&) {
+            continue; // Such as a division by an error of 0.
+        }
+    }
 }
 
 bool TuningTask::verifies() const {

@@ -54,10 +54,17 @@ struct TuningTask {
     Nanoseconds runLimit{};
     Nanoseconds compileLimit{};
     std::vector<Warning> warnings;
+    Goal goal;
+    bool recordError = false;
+    /// The project's own metrics. Each formula's locals are `metricInputs`.
+    std::vector<std::pair<std::string, Formula>> metrics;
+    std::vector<std::string> metricInputs;
 
     /// Throws if the configuration has no valid launch.
     KernelSpec variant(const Configuration& configuration) const { return build(kernel, configuration); }
     KernelSpec build(const KernelSource& source, const Configuration& configuration) const;
+    /// Sets the project's own metrics. One that lacks an input, or is not finite, is left out.
+    void deriveMetrics(const Experiment& experiment, Result& result) const;
     /// Whether there is anything to check the outputs against.
     bool verifies() const;
     bool referenceOnHost() const { return reference && reference->language != kernel.language; }

@@ -162,7 +162,7 @@ private:
     /// Loads a variant, runs it once untimed, and checks it. Like sample(), it sends {"launching": true} when the time
     /// limit for a launch begins, and {"launching": false} when it ends.
     Json verify(const Json& request) {
-        return judged([&] {
+        Json judgement = judged([&] {
             samples_.clear();
             seen_ = {};
             limit_ = request.at("limit");
@@ -173,6 +173,10 @@ private:
             reply({{"launching", true}});
             used_ = launch();
         });
+        if (judgement["status"] == nameOf(Status::Ok)) {
+            judgement["metrics"] = workload_->metrics(request.at("error"));
+        }
+        return judgement;
     }
 
     /// Takes the timed samples, or as many as fit in the limit, and checks the last one's work.

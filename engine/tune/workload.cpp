@@ -132,7 +132,7 @@ void Workload::adoptAsReference() {
         throw Error::badInput(verdict.text);
     }
     for (Slot& slot : slots_) {
-        if (slot.spec->isOutput() && !slot.spec->expected) {
+        if (slot.spec->isVerified() && !slot.spec->expected) {
             const std::vector<std::byte> bytes = download(slot.data);
             if (slot.spec->access == Access::Write && allPoison(bytes, slot.spec->type)) {
                 throw Error::badInput(
@@ -232,6 +232,30 @@ std::optional<std::string> Workload::wrongValues(Slot& slot) {
                        wrong->index, unwritten ? "was never written" : "is " + show(wrong->found, spec.type),
                        show(wrong->expected, spec.type), withThousands(wrong->count), counted(spec.length, "element"),
                        spec.tolerance.describe());
+}
+
+Metrics Workload::metrics(bool withError) const {
+    Metrics found;
+    for (const Slot& slot : slots_) {
+        const ElementType type = slot.spec->type;
+        const std::size_t size = traitsOf(type).size;
+        if (slot.spec->recorded) {
+            const Bytes first = download({slot.guarded.get(), guardBytes, size});
+            if (const auto value = static_cast<double>(loadElement(type, first.data()));
+                std::isfinite(value) && !allPoison(first, type)) {
+                found[slot.spec->name] = value;
+            }
+        } else if (withError && slot.expected.buffer) {
+            const Bytes values = download(slot.data);
+            const Bytes expected = download(slot.expected.range);
+            double& largest = found[errorColumn];
+            for (std::size_t at = 0; at < values.size(); at += size) { // Matching NaNs and infinities count as equal.
+                const long double gap = std::abs(loadElement(type, &values[at]) - loadElement(type, &expected[at]));
+                largest = std::fmax(largest, static_cast<double>(gap));
+            }
+        }
+    }
+    return found;
 }
 
 bool Workload::copiesIntact() const {

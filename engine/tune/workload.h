@@ -39,6 +39,8 @@ public:
 
     /// Looks for writes outside the buffers or to read-only ones, and for wrong outputs.
     Verdict check();
+    /// The recorded outputs and, if it is wanted, the largest difference between an output and its reference.
+    Metrics metrics(bool withError) const;
     /// False once a kernel may have written where reset() does not reach. Later verdicts could then be unjust.
     bool trustworthy() const { return trustworthy_; }
 

@@ -128,12 +128,4 @@ void throwRefusal(const Json& answer) {
     }
 }
 
-Json toJson(const Plugin& plugin) {
-    return {{"file", plugin.file.string()}, {"form", plugin.form}, {"metadata", plugin.metadata}};
-}
-
-Plugin pluginFromJson(const Json& json) {
-    return pluginFromMetadata(json.at("file").get<std::string>(), json.at("form"), json.at("metadata"));
-}
-
 } // namespace tutti

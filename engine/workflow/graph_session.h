@@ -47,9 +47,5 @@ private:
 
 /// Throws what a worker has answered in place of a result.
 void throwRefusal(const Json& answer);
-Json toJson(const Plugin& plugin);
-Plugin pluginFromJson(const Json& json);
-/// Tells the user how to allow a plugin.
-std::string consentFor(const Plugin& plugin);
 
 } // namespace tutti

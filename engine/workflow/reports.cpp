@@ -41,6 +41,26 @@ void writeReport(const Path& output, const std::vector<std::string>& subject, co
     }
 }
 
+ReportedResults ReportedResults::fromJson(const Json& json) {
+    ReportedResults results{{}, json.at("objectives"), json.at("limits")};
+    for (const Json& file : json.at("files")) {
+        results.files.emplace_back(file.at("file").get<std::string>(),
+                                   ImportOptions{file.at("column"), file.at("unit"), file.at("mark")});
+    }
+    return results;
+}
+
+void writeResultsReport(const Path& output, const ReportedResults& results, const std::stop_token& stop) {
+    Json json{{"files", Json::array()}, {"objectives", results.objectives}, {"limits", results.limits}};
+    for (const auto& [file, options] : results.files) {
+        json["files"].push_back({{"file", file.string()},
+                                 {"column", options.timeColumn},
+                                 {"unit", options.timeUnit},
+                                 {"mark", options.decimalMark}});
+    }
+    writeReport(output, {"results", dumpJson(json)}, stop);
+}
+
 void writeGraphReport(const Path& output, const Project& project, const std::vector<Setting>& settings,
                       const std::optional<GraphComparison>& comparison, const std::stop_token& stop) {
     const TemporaryFolder folder;

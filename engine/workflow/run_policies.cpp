@@ -3,6 +3,7 @@
 #include "partition/layout.h"
 #include "project/graph/graph_spec.h"
 #include "runtime/policies/registry.h"
+#include "search/strategies.h"
 #include "workflow/graph_session.h"
 
 #include <set>
@@ -31,38 +32,19 @@ std::vector<Mention> mentionsIn(const GraphPlan& plan) {
     return mentions;
 }
 
-bool holds(const Plugin& plugin, const Mention& mention) {
-    return plugin.kind == mention.kind && lowerCase(plugin.name) == lowerCase(policyNameIn(mention.text));
-}
-
 std::optional<Plugin> offeredPlugin(const GraphPlan& plan, const Mention& mention, std::span<const Plugin> present) {
     if (tasks::isBuiltIn(mention.text, mention.kind) ||
-        std::ranges::any_of(present, [&](const Plugin& one) { return holds(one, mention); })) {
+        std::ranges::any_of(present, [&](const Plugin& one) { return holdsPolicy(one, mention.kind, mention.text); })) {
         return std::nullopt;
     }
     std::vector<Path> files = shippedPlugins();
     std::error_code ignored;
     std::ranges::copy_if(std::filesystem::directory_iterator(plan.project.folder(), ignored), std::back_inserter(files),
                          [](const auto& entry) { return entry.path().extension() == ".so"; });
-    for (const Path& file : files) {
-        try {
-            if (Plugin plugin = describePlugin(file); holds(plugin, mention)) {
-                return plugin;
-            }
-        } catch (const Error&) {
-            continue; // Some other library.
-        }
-    }
-    return std::nullopt;
+    return findPolicyIn(files, mention.kind, mention.text);
 }
 
 } // namespace
-
-std::string consentFor(const Plugin& plugin) {
-    return fmt::format("policy '{0}' is in a plugin, which is loaded only with your consent: give --plugin {1}, or run "
-                       "`tutti plugins --add {1}`",
-                       plugin.name, plugin.file.string());
-}
 
 RunPolicies resolvePolicies(const GraphPlan& plan, const RunRequest& request, const RunListener& listener) {
     RunPolicies resolved;
@@ -147,7 +129,8 @@ Plugin checkPlugin(const Path& file, const std::stop_token& stop) {
     Plugin plugin = describePlugin(isPolicySource(file) ? buildPlugin(file, stop) : file);
     try {
         tasks::checkNewPolicyName(plugin.name);
-        if (plugin.kind == PolicyKind::Partition && partition::isBuiltIn(lowerCase(plugin.name))) {
+        if ((plugin.kind == PolicyKind::Partition && partition::isBuiltIn(lowerCase(plugin.name))) ||
+            (plugin.kind == PolicyKind::Strategy && findBuiltInStrategy(plugin.name) != nullptr)) {
             throw Error::badInput(fmt::format("the name '{}' belongs to one of Tutti's own policies", plugin.name));
         }
         throwRefusal(Worker("/", stop, Worker::Purpose::Graphs)

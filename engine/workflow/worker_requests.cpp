@@ -1,5 +1,6 @@
 #include "workflow/worker_requests.h"
 
+#include "tune/strategy_plugins.h"
 #include "workflow/graph_server.h"
 #include "workflow/scenario/division_cases.h"
 #include "workflow/scenario/partition_plugins.h"
@@ -10,6 +11,7 @@ namespace tutti {
 Json answerWorkerRequest(const Json& request) {
     const Json& what = request.at("do");
     return what == "rule"            ? answerRuleRequest(request)
+           : what == "strategy"      ? answerStrategyRequest(request)
            : what == "rig"           ? answerRigRequest(request)
            : what == "division_case" ? runDivisionCase(request)
                                      : answerGraphRequest(request);

@@ -1,37 +1,90 @@
-// search_quality [SEEDS]: how near each strategy comes to the optimum of spaces recorded on real GPUs.
-// Each CSV in the public data's recorded/ has whole-number parameters and then a time, which is empty for a failure.
+// search_quality [SEEDS [FIRST_SEED]]: how near each strategy comes to the optimum of spaces recorded on real GPUs, and
+// how long a choice takes. A file in the public data's recorded/ is named KERNEL_GPU.csv.
 #include "core/duration.h"
-#include "search/search.h"
+#include "core/random.h"
+#include "store/formats/formats.h"
+#include "store/priors.h"
 #include "support/support.h"
+#include "tune/replays.h"
+#include "tune/strategy_plugins.h"
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <fmt/format.h>
 
 using namespace tutti;
 
 namespace {
 
-struct Recorded {
-    ConfigurationTable table;
-    std::vector<double> costs;
-};
+using Kernels = std::map<std::string, std::vector<ResultSet>>;
 
-Recorded load(const Path& file) {
-    const QStringList lines = QString::fromStdString(test::textOf(file)).split('\n', Qt::SkipEmptyParts);
-    ConfigurationTable::Builder builder(std::vector<std::string>(lines[0].count(','), "p"));
-    std::vector<double> costs;
-    for (const QString& line : lines.mid(1)) {
-        QStringList cells = line.trimmed().split(',');
-        const QString time = cells.takeLast();
-        costs.push_back(time.isEmpty() ? failedCost : time.toDouble());
-        Configuration configuration;
-        for (const QString& cell : cells) {
-            configuration.emplace_back(std::int64_t{cell.toLong()});
+enum class Guide { None, OtherGpus, Reversed };
+
+std::vector<Prior> guidesFor(const ResultSet& space, const std::vector<ResultSet>& all, Guide guide) {
+    std::vector<Prior> priors;
+    for (const ResultSet& other : all) {
+        if (&other != &space && guide != Guide::None) {
+            priors.push_back(priorsFrom({&other, 1}, space.table, {}, [](const Warning&) {}).at(0));
+            std::ranges::for_each(priors.back().costs,
+                                  [guide](double& cost) { cost = guide == Guide::Reversed ? -cost : cost; });
         }
-        builder.add(configuration);
     }
-    return {std::move(builder).finish(), costs};
+    return priors;
+}
+
+void score(const Kernels& kernels, const std::string& title, ReplayRequest request, Guide guide) {
+    std::map<std::size_t, double> totals;
+    std::string byKernel;
+    double spaces = 0;
+    const std::clock_t start = std::clock();
+    for (const auto& [kernel, all] : kernels) {
+        double own = 0;
+        for (const ResultSet& space : all) {
+            request.priors = guidesFor(space, all, guide);
+            const std::vector<SearchPath> runs = replayRuns(space, request);
+            for (std::size_t spent = 50; spent <= request.budget; spent *= 2) {
+                totals[spent] += scoreOf(space, {}, runs, spent).value();
+            }
+            own += scoreOf(space, {}, runs, 50).value() / static_cast<double>(all.size());
+            ++spaces;
+        }
+        byKernel += fmt::format(" {} {:.3f}", kernel, own);
+    }
+    fmt::print("{:22}", title);
+    for (const auto& [spent, total] : totals) {
+        fmt::print(" {:.4f} at {},", total / spaces, spent);
+    }
+    fmt::print(" {:.2f} ms a choice; at 50:{}\n",
+               1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / spaces /
+                   static_cast<double>(request.repeats * request.budget),
+               byKernel);
+    std::fflush(stdout);
+}
+
+void timeChoicesInAMillion() {
+    constexpr std::size_t known = 2000;
+    constexpr std::size_t timed = 400;
+    ConfigurationTable::Builder builder({"a", "b", "c", "d", "e", "f"});
+    for (std::int64_t point = 0; point < 1'000'000; ++point) {
+        builder.add(
+            {point % 10, point / 10 % 10, point / 100 % 10, point / 1000 % 10, point / 10'000 % 10, point / 100'000});
+    }
+    ConfigurationTable table = std::move(builder).finish();
+    Search search(builtInStrategy("auto"), {&table, 0, known + timed});
+    std::vector<double> times;
+    while (!search.pending().empty()) {
+        const Row row = search.pending().front();
+        double cost = static_cast<double>(Random(row).below(100)) / 20;
+        for (std::size_t parameter = 0; parameter < 6; ++parameter) {
+            cost += std::pow(static_cast<double>(table.level(row, parameter)) - static_cast<double>(parameter), 2);
+        }
+        const Stopwatch stopwatch;
+        search.tell({cost});
+        times.push_back(toMilliseconds(stopwatch.elapsed()));
+    }
+    const std::span later = std::span(times).subspan(known, timed - 16);
+    fmt::print("auto after {} results in a space of a million: {:.1f} ms a choice, {:.0f} ms at most\n", known,
+               std::reduce(later.begin(), later.end()) / static_cast<double>(later.size()), std::ranges::max(later));
 }
 
 } // namespace
@@ -42,29 +95,24 @@ int main(int argc, char** argv) {
         fmt::print("The public test data is absent; set TUTTI_SHARED_DATA.\n");
         return 1;
     }
-    std::vector<Recorded> spaces;
-    for (const auto& entry : std::filesystem::directory_iterator(*folder)) {
-        spaces.push_back(load(entry));
+    std::vector<Path> files{std::filesystem::directory_iterator(*folder), {}};
+    std::ranges::sort(files);
+    Kernels kernels;
+    for (const Path& file : files) {
+        const std::string name = file.stem();
+        kernels[name.substr(0, name.find('_'))].push_back(std::move(readResults(file).sets.at(0)));
     }
-    const int seeds = argc > 1 ? std::stoi(argv[1]) : 20;
-    const double runs = static_cast<double>(spaces.size()) * seeds;
-    for (const char* strategy : {"random", "pro", "auto"}) {
-        std::array<double, 201> scores{};
-        const Stopwatch stopwatch;
-        for (Recorded& space : spaces) {
-            const double optimum = std::ranges::min(space.costs);
-            for (int seed = 0; seed < seeds; ++seed) {
-                Search search(findStrategy(strategy), {&space.table, static_cast<std::uint64_t>(seed), 200});
-                double best = failedCost;
-                for (std::size_t spent = 1; !search.pending().empty(); ++spent) {
-                    const double cost = space.costs[search.pending().front()];
-                    best = std::min(best, cost);
-                    scores.at(spent) += optimum / best / runs;
-                    search.tell(cost);
-                }
-            }
-        }
-        fmt::print("{:7} optimum / best after 50, 100, 200: {:.3f} {:.3f} {:.3f}; {:.3f} ms a choice\n", strategy,
-                   scores[50], scores[100], scores[200], toMilliseconds(stopwatch.elapsed()) / runs / 200);
+    ReplayRequest request{.plugins = {findTuttiProgram("tutti").value().parent_path() / "../plugins/libgenetic.so"},
+                          .budget = 200,
+                          .seed = argc > 2 ? std::stoul(argv[2]) : 0,
+                          .repeats = argc > 1 ? std::stoul(argv[1]) : 20};
+    for (const char* strategy :
+         {"random", "pro:step=fixed", "pro", "pro:simplex=spread", "pro:simplex=default", "genetic", "auto"}) {
+        request.strategy = strategy;
+        score(kernels, strategy, request, Guide::None);
     }
+    request.budget = 50;
+    score(kernels, "auto, other GPUs", request, Guide::OtherGpus);
+    score(kernels, "auto, those reversed", request, Guide::Reversed);
+    timeChoicesInAMillion();
 }

@@ -69,7 +69,7 @@ int main(int argc, char** argv) {
     tick.start(1);
 
     const auto* page = window.findChild<TunePage*>();
-    auto* table = page->findChild<QTableView*>();
+    auto* table = page->findChild<QTableView*>("sweepResults");
     QTimer user;
     QObject::connect(&user, &QTimer::timeout, [&, turn = 0, turnsAtEnd = 0]() mutable {
         table->sortByColumn(++turn % 8, Qt::AscendingOrder);

@@ -39,6 +39,7 @@ private slots:
         QCOMPARE(tune("convolution", "opencl:0", {{"width", "70"}, {"height", "45"}, {"ROWS", "2"}, {"BLOCK_Y", "2"}}),
                  "6 ok");
         QCOMPARE(tune("reduction", "openmp:0", {{"n", "2560"}}), "6 ok");
+        QCOMPARE(tune("nbody", "opencl:0", {{"n", "150"}, {"BLOCK", "64"}, {"BODIES", "2"}, {"UNROLL", "1"}}), "6 ok");
         QCOMPARE(tune("spmv", "openmp:0", {{"rows", "1000"}}), "6 ok");
         QCOMPARE(tune("sort", "openmp:0", {{"n", "5000"}}), "6 ok");
     }

@@ -2,14 +2,12 @@
 
 #include "plots/qt_text.h"
 #include "trace/formats/formats.h"
-#include "workflow/reports.h"
 
 namespace tutti {
 
-void ReportJob::startOnResults(const Path& database, const QString& output) {
-    start(output, [database](const Path& report, const std::stop_token& stop) {
-        writeReport(report, {"tuning", database}, stop);
-    });
+void ReportJob::startOnResults(const ReportedResults& results, const QString& output) {
+    start(output,
+          [results](const Path& report, const std::stop_token& stop) { writeResultsReport(report, results, stop); });
 }
 
 void ReportJob::startOnTrace(const std::shared_ptr<const trace::Trace>& trace, const Path& file, const QString& unit,

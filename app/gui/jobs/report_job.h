@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "gui/jobs/graph_job.h"
+#include "workflow/reports.h"
 
 namespace tutti {
 
@@ -11,7 +12,7 @@ class ReportJob : public QObject {
 
 public:
     bool running() const { return stop_.has_value(); }
-    void startOnResults(const Path& database, const QString& output);
+    void startOnResults(const ReportedResults& results, const QString& output);
     /// `file` holds the trace, or is empty. `baseline` may be empty too.
     void startOnTrace(const std::shared_ptr<const trace::Trace>& trace, const Path& file, const QString& unit,
                       const Path& baseline, const QString& output);

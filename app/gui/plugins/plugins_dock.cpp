@@ -13,7 +13,7 @@ namespace {
 const PolicyEntry* entryAt(const PolicyCatalogue& catalogue, const QListWidgetItem* item) {
     const auto found =
         std::ranges::find(catalogue.entries(), item != nullptr ? item->data(Qt::UserRole).toString().toStdString() : "",
-                          &PolicyEntry::name);
+                          &PolicyEntry::key);
     return found != catalogue.entries().end() ? &*found : nullptr;
 }
 
@@ -110,21 +110,28 @@ void PluginsDock::setTargets(bool graph, bool task) {
     showButtons();
 }
 
-void PluginsDock::setForScenario(bool forScenario) {
-    if (std::exchange(forScenario_, forScenario) != forScenario) {
-        toGraph_->setText(forScenario ? tr("To Scenario") : tr("To Graph"));
-        toGraph_->setToolTip(forScenario ? tr("Make it the scenario's policy") : tr("Make it the graph's policy"));
+void PluginsDock::setKind(PolicyKind kind) {
+    if (std::exchange(kind_, kind) != kind) {
+        const bool forScenario = kind == PolicyKind::Partition;
+        toGraph_->setText(kind == PolicyKind::Strategy ? tr("Use") : forScenario ? tr("To Scenario") : tr("To Graph"));
+        toGraph_->setToolTip(kind == PolicyKind::Strategy ? tr("Search with it")
+                             : forScenario                ? tr("Make it the scenario's policy")
+                                                          : tr("Make it the graph's policy"));
         fill();
     }
 }
 
+bool PluginsDock::suits(const PolicyEntry& entry) const {
+    return (entry.chosen.kind == PolicyKind::Variant ? PolicyKind::Device : entry.chosen.kind) == kind_;
+}
+
 void PluginsDock::fill() {
-    const std::string before = current() != nullptr ? current()->name : "";
+    const std::string before = current() != nullptr ? current()->key() : "";
     list_->clear();
     QString group;
     for (const PolicyEntry& entry : catalogue_.entries()) {
         // What the user has installed is always listed, so that it can be seen to have arrived.
-        if ((entry.chosen.kind == PolicyKind::Partition) != forScenario_ && !(entry.plugin && entry.usable)) {
+        if (!suits(entry) && !(entry.plugin && entry.usable)) {
             continue;
         }
         if (std::exchange(group, groupOf(entry)) != groupOf(entry)) {
@@ -134,10 +141,10 @@ void PluginsDock::fill() {
             heading->setFont(bold);
             heading->setFlags(Qt::NoItemFlags);
         }
-        const bool usual = entry.chosen.kind == (forScenario_ ? PolicyKind::Partition : PolicyKind::Device);
-        auto* item = new QListWidgetItem(
-            "  " + toQt(entry.name) + (usual ? "" : tr(" (%1s)").arg(nameOf(entry.chosen.kind))), list_);
-        item->setData(Qt::UserRole, toQt(entry.name));
+        const QString other =
+            entry.chosen.kind == PolicyKind::Strategy ? tr(" (search)") : tr(" (%1s)").arg(nameOf(entry.chosen.kind));
+        auto* item = new QListWidgetItem("  " + toQt(entry.name) + (entry.chosen.kind == kind_ ? "" : other), list_);
+        item->setData(Qt::UserRole, toQt(entry.key()));
         item->setToolTip(literalHtml(toQt(entry.description)));
         item->setFlags(item->flags().setFlag(Qt::ItemIsDragEnabled, entry.usable));
     }
@@ -160,17 +167,17 @@ void PluginsDock::showCurrent() {
     layout->setContentsMargins(6, 4, 6, 4);
     QLabel* description =
         makeLabel(entry != nullptr ? toQt(entry->description)
-                                   : tr("Drag a policy onto %1. Drop a plugin, or its .cpp, on the window to add it.")
-                                         .arg(forScenario_ ? tr("the page") : tr("a task or the graph")),
+                                   : tr("Drag one onto %1. Drop a plugin, or its .cpp, on the window to add it.")
+                                         .arg(kind_ != PolicyKind::Device ? tr("the page") : tr("a task or the graph")),
                   TextStyle::Muted);
     description->setWordWrap(true);
     layout->addWidget(description);
-    if (entry != nullptr && entry->plugin) {
-        const Plugin& plugin = entry->plugin->plugin;
-        description->setToolTip(literalHtml(toQt(entry->plugin->origin)));
+    if (entry != nullptr && entry->form() != nullptr) {
+        const Plugin& plugin = *entry->form();
+        description->setToolTip(entry->plugin ? literalHtml(toQt(entry->plugin->origin)) : QString());
         layout->addWidget(makeParameterForm(
             plugin, parametersIn(entry->chosen.text, plugin),
-            [this, name = entry->name](const NamedValues& values) { catalogue_.setParameters(name, values); }));
+            [this, key = entry->key()](const NamedValues& values) { catalogue_.setParameters(key, values); }));
     }
     layout->addStretch();
     details_->setWidget(body);
@@ -186,9 +193,8 @@ void PluginsDock::showButtons() {
     cancel_->setVisible(catalogue_.checking());
     install_->setVisible(offered && !catalogue_.checking());
     for (const auto& [button, hasTarget] : {std::pair(toGraph_, hasGraph_), {toTask_, hasTask_}}) {
-        button->setVisible(!offered && !catalogue_.checking() && (button != toTask_ || !forScenario_));
-        button->setEnabled(entry != nullptr && hasTarget &&
-                           (entry->chosen.kind == PolicyKind::Partition) == forScenario_);
+        button->setVisible(!offered && !catalogue_.checking() && (button != toTask_ || kind_ == PolicyKind::Device));
+        button->setEnabled(entry != nullptr && hasTarget && suits(*entry));
     }
     remove_->setEnabled(entry != nullptr && entry->usable && entry->plugin);
 }

@@ -1,4 +1,4 @@
-// The policies, to drag onto a task, the graph or a scenario, and the chosen one's description and parameters.
+// The policies, to drag onto what takes them, and the chosen one's description and parameters.
 #pragma once
 
 #include "gui/plugins/policy_catalogue.h"
@@ -21,8 +21,8 @@ public:
     QList<QAction*> fileActions() const { return {add_, new_}; }
     /// What the buttons can assign to.
     void setTargets(bool graph, bool task);
-    /// Then it lists partition policies, and the first target is the scenario.
-    void setForScenario(bool forScenario);
+    /// It lists those of this kind, and its first button assigns to what takes them. Variants go with devices.
+    void setKind(PolicyKind kind);
 
 signals:
     void assigned(const tutti::ChosenPolicy& policy, bool toTask);
@@ -31,6 +31,7 @@ signals:
     void failed(const tutti::Error& error);
 
 private:
+    bool suits(const PolicyEntry& entry) const;
     void fill();
     void select(const std::string& name);
     const PolicyEntry* current() const;
@@ -42,7 +43,7 @@ private:
     PolicyCatalogue& catalogue_;
     bool hasGraph_ = false;
     bool hasTask_ = false;
-    bool forScenario_ = false;
+    PolicyKind kind_ = PolicyKind::Device;
     QAction* add_;
     QAction* new_;
     QAction* remove_;

@@ -3,6 +3,7 @@
 #include "partition/layout.h"
 #include "plots/qt_text.h"
 #include "runtime/policies/registry.h"
+#include "search/strategies.h"
 #include "workflow/run_graph.h"
 
 #include <QMimeData>
@@ -19,16 +20,17 @@ QString settingsKeyOf(const std::string& name) {
     return "policies/" + toQt(name);
 }
 
+PolicyEntry withLastParameters(PolicyEntry entry) try {
+    const std::string last = QSettings().value(settingsKeyOf(entry.key())).toString().toStdString();
+    entry.chosen.text = policyText(*entry.form(), parametersIn(last, *entry.form()));
+    return entry;
+} catch (const Error&) {
+    return entry; // It has been rebuilt with other parameters.
+}
+
 PolicyEntry entryOf(const InstalledPlugin& installed, bool usable) {
     const Plugin& plugin = installed.plugin;
-    PolicyEntry entry{plugin.name, plugin.description, {plugin.name, plugin.kind}, installed, usable};
-    try {
-        const std::string last = QSettings().value(settingsKeyOf(plugin.name)).toString().toStdString();
-        entry.chosen.text = policyText(plugin, parametersIn(last, plugin));
-    } catch (const Error&) {
-        return entry; // It has been rebuilt with other parameters.
-    }
-    return entry;
+    return withLastParameters({plugin.name, plugin.description, {plugin.name, plugin.kind}, installed, usable});
 }
 
 std::vector<PolicyEntry> allPolicies(std::vector<Warning>& warnings) {
@@ -54,13 +56,18 @@ std::vector<PolicyEntry> allPolicies(std::vector<Warning>& warnings) {
     for (const partition::BuiltInPolicy& policy : partition::builtInPolicies()) {
         entries.push_back({policy.name, policy.description, {policy.name, PolicyKind::Partition}});
     }
+    for (const BuiltInStrategy& strategy : builtInStrategies()) {
+        const Plugin& form = strategy.form;
+        entries.push_back(
+            withLastParameters({form.name, form.description, {form.name, PolicyKind::Strategy}, {}, true, &form}));
+    }
     return entries;
 }
 
 } // namespace
 
 std::optional<ChosenPolicy> ChosenPolicy::in(const QMimeData& data) {
-    for (const PolicyKind kind : {PolicyKind::Device, PolicyKind::Variant, PolicyKind::Partition}) {
+    for (const PolicyKind kind : allPolicyKinds) {
         if (data.hasFormat(mimeTypeOf(kind))) {
             return ChosenPolicy{data.data(mimeTypeOf(kind)).toStdString(), kind};
         }
@@ -188,10 +195,10 @@ void PolicyCatalogue::remove(const std::string& name) try {
     emit failed(error);
 }
 
-void PolicyCatalogue::setParameters(const std::string& name, const NamedValues& values) {
-    if (const auto entry = std::ranges::find(entries_, name, &PolicyEntry::name); entry != entries_.end()) {
-        entry->chosen.text = policyText(entry->plugin->plugin, values);
-        QSettings().setValue(settingsKeyOf(name), toQt(entry->chosen.text));
+void PolicyCatalogue::setParameters(const std::string& key, const NamedValues& values) {
+    if (const auto entry = std::ranges::find(entries_, key, &PolicyEntry::key); entry != entries_.end()) {
+        entry->chosen.text = policyText(*entry->form(), values);
+        QSettings().setValue(settingsKeyOf(key), toQt(entry->chosen.text));
         emit parametersChanged();
     }
 }

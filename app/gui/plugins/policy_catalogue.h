@@ -28,6 +28,11 @@ struct PolicyEntry {
     std::optional<InstalledPlugin> plugin;
     /// False for a plugin that comes with Tutti, until the user installs it.
     bool usable = true;
+    const Plugin* builtIn = nullptr; ///< The parameters of a strategy that is no plugin.
+
+    const Plugin* form() const { return plugin ? &plugin->plugin : builtIn; }
+    /// A strategy may have a built-in policy's name.
+    std::string key() const { return builtIn != nullptr ? "strategy " + name : name; }
 };
 
 class PolicyCatalogue : public QObject {
@@ -50,7 +55,7 @@ public:
     void install(const Path& file);
     void cancelChecks();
     void remove(const std::string& name);
-    void setParameters(const std::string& name, const NamedValues& values);
+    void setParameters(const std::string& key, const NamedValues& values);
 
 signals:
     void listChanged();

@@ -1,7 +1,7 @@
 #include "gui/tune/options_bar.h"
 
-#include "plots/qt_text.h"
-#include "search/strategies.h"
+#include "core/text.h"
+#include "gui/graph/policy_box.h"
 
 #include <QtWidgets>
 
@@ -33,10 +33,18 @@ std::optional<Nanoseconds> timeIn(const QDoubleSpinBox* box) {
     return box->value() > 0 ? std::optional(fromSeconds(box->value())) : std::nullopt;
 }
 
+std::vector<std::string> itemsIn(const QLineEdit* field) {
+    std::vector<std::string> items;
+    for (const QString& item : field->text().split(',')) {
+        items.insert(items.end(), item.trimmed().isEmpty() ? 0 : 1, item.trimmed().toStdString());
+    }
+    return items;
+}
+
 } // namespace
 
-OptionsBar::OptionsBar(QWidget* parent)
-    : QWidget(parent), kernel_(new QComboBox), strategy_(new QComboBox),
+OptionsBar::OptionsBar(const PolicyCatalogue& policies, QWidget* parent)
+    : QWidget(parent), kernel_(new QComboBox), strategy_(new PolicyBox(policies, PolicyKind::Strategy, {})),
       budget_(makeBox<QSpinBox>("budget", 99'999'999, tr("default"))),
       seed_(makeBox<QSpinBox>("seed", 999'999'999, {})),
       samples_(makeBox<QSpinBox>("samples", 10'000, tr("project's"))),
@@ -46,15 +54,14 @@ OptionsBar::OptionsBar(QWidget* parent)
       timeLimit_(makeSecondsBox("timeLimit", tr("project's"))),
       retryFailed_(new QCheckBox(tr("Retry stored &failures"))),
       remeasure_(new QCheckBox(tr("Measure stored results &again"))),
-      flushCache_(new QCheckBox(tr("Flush cac&hes before each launch"))), settings_(new QLineEdit) {
+      flushCache_(new QCheckBox(tr("Flush cac&hes before each launch"))), settings_(new QLineEdit),
+      objectives_(new QLineEdit), limits_(new QLineEdit), ownPriors_(new QComboBox),
+      addedPriors_(new QCheckBox(tr("Use the files added on the Results pa&ge as priors"))) {
     kernel_->setAccessibleName(tr("Kernel"));
     kernel_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     connect(kernel_, &QComboBox::activated, this, &OptionsBar::kernelChanged);
     strategy_->setObjectName("strategy");
-    for (const StrategyKind& kind : strategyKinds()) {
-        strategy_->addItem(kind.name);
-        strategy_->setItemData(strategy_->count() - 1, kind.description, Qt::ToolTipRole);
-    }
+    strategy_->setPolicy("auto");
     budget_->setToolTip(tr("How many configurations to try on each device. The default is the project's budget or, for "
                            "an exhaustive search, the whole space."));
     budget_->setSingleStep(10);
@@ -82,6 +89,17 @@ OptionsBar::OptionsBar(QWidget* parent)
 QWidget* OptionsBar::makeMoreButton() {
     auto* panel = new QWidget;
     auto* form = new QFormLayout(panel);
+    objectives_->setObjectName("objectives");
+    objectives_->setPlaceholderText(tr("project's, or such as time_ms, error"));
+    limits_->setObjectName("limits");
+    limits_->setPlaceholderText(tr("such as registers < 64"));
+    ownPriors_->addItems({tr("as at the first run"), tr("the latest"), tr("none")});
+    ownPriors_->setToolTip(tr("Which of the project's results from other devices and sizes guide auto"));
+    addedPriors_->setObjectName("addedPriors");
+    form->addRow(tr("&Objectives"), objectives_);
+    form->addRow(tr("L&imits"), limits_);
+    form->addRow(tr("Own &priors"), ownPriors_);
+    form->addRow(addedPriors_);
     form->addRow(tr("See&d"), seed_);
     form->addRow(tr("Sa&mples"), samples_);
     form->addRow(tr("&Run time-out"), timeout_);
@@ -112,21 +130,31 @@ void OptionsBar::setProject(const Project& project) {
 }
 
 void OptionsBar::clearSettings() {
-    settings_->clear();
+    for (QLineEdit* field : {settings_, objectives_, limits_}) {
+        field->clear();
+    }
+}
+
+void OptionsBar::setStrategy(const std::string& strategy) {
+    strategy_->setPolicy(strategy);
 }
 
 std::string OptionsBar::kernel() const {
     return kernel_->currentText().toStdString();
 }
 
-TuneRequest OptionsBar::request() const {
+TuneRequest OptionsBar::request(const std::vector<Path>& added) const {
     return {.kernel = kernel_->count() > 1 ? kernel() : "",
             .settings = Setting::parseAll(settings_->text().toStdString()),
             .runLimit = timeIn(timeout_),
             .compileLimit = timeIn(compileTimeout_),
             .samples = countIn(samples_),
+            .objectives = itemsIn(objectives_),
+            .limits = itemsIn(limits_),
             .flushCache = flushCache_->isChecked(),
-            .sweep = {.strategy = strategy_->currentText().toStdString(),
+            .sweep = {.strategy = strategy_->chosen().text,
+                      .priors = addedPriors_->isChecked() ? added : std::vector<Path>(),
+                      .ownPriors = static_cast<OwnPriors>(ownPriors_->currentIndex()),
                       .budget = countIn(budget_),
                       .seed = static_cast<std::uint64_t>(seed_->value()),
                       .compileJobs = static_cast<unsigned>(jobs_->value()),

@@ -13,18 +13,22 @@ class QSpinBox;
 
 namespace tutti {
 
+class PolicyBox;
+class PolicyCatalogue;
+
 class OptionsBar : public QWidget {
     Q_OBJECT
 
 public:
-    explicit OptionsBar(QWidget* parent = nullptr);
+    explicit OptionsBar(const PolicyCatalogue& policies, QWidget* parent = nullptr);
 
     /// The chosen kernel stays so, if the project has it.
     void setProject(const Project& project);
     void clearSettings();
+    void setStrategy(const std::string& strategy);
     std::string kernel() const;
-    /// All but the devices. Throws if the settings cannot be read.
-    TuneRequest request() const;
+    /// All but the devices. `added` are the files that may serve as priors. Throws if the settings cannot be read.
+    TuneRequest request(const std::vector<Path>& added = {}) const;
 
 signals:
     void kernelChanged();
@@ -33,7 +37,7 @@ private:
     QWidget* makeMoreButton();
 
     QComboBox* kernel_;
-    QComboBox* strategy_;
+    PolicyBox* strategy_;
     QSpinBox* budget_;
     QSpinBox* seed_;
     QSpinBox* samples_;
@@ -45,6 +49,10 @@ private:
     QCheckBox* remeasure_;
     QCheckBox* flushCache_;
     QLineEdit* settings_;
+    QLineEdit* objectives_;
+    QLineEdit* limits_;
+    QComboBox* ownPriors_;
+    QCheckBox* addedPriors_;
 };
 
 } // namespace tutti

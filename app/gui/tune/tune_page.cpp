@@ -4,6 +4,8 @@
 #include "gui/jobs/background.h"
 #include "gui/tune/details_pane.h"
 #include "gui/tune/options_bar.h"
+#include "gui/tune/replay_pane.h"
+#include "gui/tune/strategies_pane.h"
 #include "gui/tune/summary_panel.h"
 #include "gui/widgets/labels.h"
 #include "plots/convergence_plot.h"
@@ -16,6 +18,7 @@ namespace {
 
 QTableView* makeTable(ResultModel& model) {
     auto* table = new QTableView;
+    table->setObjectName("sweepResults");
     table->setAccessibleName(QObject::tr("Results"));
     table->setModel(&model);
     makeRowList(*table);
@@ -26,11 +29,15 @@ QTableView* makeTable(ResultModel& model) {
 
 } // namespace
 
-TunePage::TunePage(QAction* open, QAction* run, QWidget* parent)
-    : QWidget(parent), openAction_(open), runAction_(run), options_(new OptionsBar), experiments_(new ElidedComboBox),
-      views_(new QStackedWidget), emptyTitle_(makeLabel({}, TextStyle::Figure)),
+TunePage::TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAction* open, QAction* run,
+                   QWidget* parent)
+    : QWidget(parent), openAction_(open), runAction_(run), options_(new OptionsBar(policies)),
+      experiments_(new ElidedComboBox), views_(new QStackedWidget), emptyTitle_(makeLabel({}, TextStyle::Figure)),
       emptyText_(makeLabel({}, TextStyle::Muted)), emptyButton_(new QPushButton), summaryPanel_(new SummaryPanel),
-      plot_(new ConvergencePlot), table_(makeTable(model_)), details_(new DetailsPane) {
+      plot_(new ConvergencePlot), table_(makeTable(model_)), details_(new DetailsPane),
+      strategies_(new StrategiesPane(library, policies)), replay_(new ReplayPane(library, policies)),
+      tabs_(new QTabWidget) {
+    setAcceptDrops(true);
     experiments_->setAccessibleName(tr("Results shown"));
     experiments_->setToolTip(tr("The kernel, device and size whose results are shown"));
     experiments_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -41,11 +48,22 @@ TunePage::TunePage(QAction* open, QAction* run, QWidget* parent)
     top->addWidget(options_, 1);
     views_->addWidget(makeEmptyView());
     views_->addWidget(makeResultsView());
-    auto* layout = new QVBoxLayout(this);
+    auto* sweep = new QWidget;
+    auto* layout = new QVBoxLayout(sweep);
+    layout->setContentsMargins(0, 6, 0, 0);
     layout->addLayout(top);
     layout->addWidget(views_, 1);
+    tabs_->setObjectName("tuneViews");
+    tabs_->setDocumentMode(true);
+    tabs_->addTab(sweep, tr("Sweep"));
+    tabs_->addTab(strategies_, tr("Compare Strategies"));
+    tabs_->addTab(replay_, tr("Replay"));
+    (new QVBoxLayout(this))->addWidget(tabs_);
+    this->layout()->setContentsMargins(9, 3, 9, 9);
 
     connect(&feed_, &ResultFeed::updated, this, &TunePage::apply);
+    connect(strategies_, &StudyPane::failed, this, &TunePage::failed);
+    connect(replay_, &StudyPane::failed, this, &TunePage::failed);
     connect(&feed_, &ResultFeed::failed, this, &TunePage::failed);
     connect(&feed_, &ResultFeed::caughtUp, this, [this] {
         showState();
@@ -126,13 +144,29 @@ void TunePage::setSweeping(bool sweeping) {
         return;
     }
     wantsWinner_ = !sweeping;
+    tabs_->setCurrentIndex(sweeping ? 0 : tabs_->currentIndex());
     details_->inspection().setRunnable(!sweeping);
     sweeping ? feed_.follow({}) : feed_.catchUp();
     showState();
 }
 
 bool TunePage::settled() const {
-    return feed_.isCaughtUp() && !details_->loading();
+    return feed_.isCaughtUp() && !details_->loading() && strategies_->settled() && replay_->settled();
+}
+
+void TunePage::useStrategy(const std::string& strategy) {
+    strategies_->isVisible() ? strategies_->add(strategy)
+    : replay_->isVisible()   ? replay_->setStrategy(strategy)
+                             : options_->setStrategy(strategy);
+}
+
+void TunePage::dragEnterEvent(QDragEnterEvent* event) {
+    const std::optional<ChosenPolicy> policy = ChosenPolicy::in(*event->mimeData());
+    event->setAccepted(policy && policy->kind == PolicyKind::Strategy);
+}
+
+void TunePage::dropEvent(QDropEvent* event) {
+    useStrategy(ChosenPolicy::in(*event->mimeData()).value().text);
 }
 
 void TunePage::apply(ResultUpdate& update) {

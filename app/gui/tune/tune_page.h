@@ -1,4 +1,4 @@
-// The Tune page: a view of the database, with the options for the next sweep above it.
+// The Tune page: a view of the database, with the options for the next sweep above it, and searches replayed.
 #pragma once
 
 #include "gui/jobs/result_feed.h"
@@ -12,6 +12,7 @@ class QComboBox;
 class QLabel;
 class QPushButton;
 class QStackedWidget;
+class QTabWidget;
 class QTableView;
 
 namespace tutti {
@@ -19,6 +20,10 @@ namespace tutti {
 class ConvergencePlot;
 class DetailsPane;
 class OptionsBar;
+class PolicyCatalogue;
+class ReplayPane;
+class ResultLibrary;
+class StrategiesPane;
 class SummaryPanel;
 
 class TunePage : public QWidget {
@@ -26,7 +31,8 @@ class TunePage : public QWidget {
 
 public:
     /// The empty page offers `open` or `run`, whichever comes next.
-    TunePage(QAction* open, QAction* run, QWidget* parent = nullptr);
+    TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAction* open, QAction* run,
+             QWidget* parent = nullptr);
 
     /// Without a project, it shows the results and offers no sweep.
     void open(const std::optional<Project>& project, const Path& database);
@@ -34,6 +40,9 @@ public:
     void setProject(const std::optional<Project>& project);
     /// When a sweep ends, the winner is selected.
     void setSweeping(bool sweeping);
+
+    /// For the next sweep, the comparison or the replay, whichever shows.
+    void useStrategy(const std::string& strategy);
 
     OptionsBar& options() const { return *options_; }
     const Summary& summary() const { return summary_; }
@@ -45,6 +54,10 @@ signals:
     void resultsChanged();
     void errorsChosen(const std::vector<tutti::Error>& errors);
     void failed(const tutti::Error& error);
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
     QWidget* makeEmptyView();
@@ -78,6 +91,9 @@ private:
     ConvergencePlot* plot_;
     QTableView* table_;
     DetailsPane* details_;
+    StrategiesPane* strategies_;
+    ReplayPane* replay_;
+    QTabWidget* tabs_;
 };
 
 } // namespace tutti

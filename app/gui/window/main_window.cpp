@@ -7,6 +7,7 @@
 #include "gui/graph/graph_page.h"
 #include "gui/partition/partition_page.h"
 #include "gui/plugins/plugins_dock.h"
+#include "gui/results/results_page.h"
 #include "gui/space/space_page.h"
 #include "gui/trace/trace_page.h"
 #include "gui/tune/options_bar.h"
@@ -36,7 +37,8 @@ MainWindow::MainWindow() {
     setCentralWidget(stack);
     welcome_ = new WelcomePage(project_->examples(), {project_->newProject, open_, project_->fromTemplate});
     space_ = new SpacePage({project_->newProject, open_});
-    tune_ = new TunePage(open_, controls_->runAction());
+    tune_ = new TunePage(library_, policies_, open_, controls_->runAction());
+    results_ = new ResultsPage(library_);
     graph_ = new GraphPage(policies_, running_, open_);
     trace_ = new TracePage(open_);
     partition_ = new PartitionPage(policies_, checking_, open_);
@@ -44,6 +46,7 @@ MainWindow::MainWindow() {
     rail_->addPage("welcome", tr("Welcome"), welcome_);
     rail_->addPage("space", tr("Space"), space_);
     rail_->addPage("tune", tr("Tune"), tune_);
+    rail_->addPage("results", tr("Results"), results_);
     rail_->addPage("graph", tr("Graph"), graph_);
     rail_->addPage("trace", tr("Trace"), trace_);
     rail_->addPage("partition", tr("Partition"), partition_);
@@ -65,6 +68,7 @@ MainWindow::MainWindow() {
     makeMenus();
     connectJobs();
     connectEditing();
+    connectResults();
     connectTraces();
     connectGraphs();
     connectScenarios();
@@ -164,17 +168,21 @@ void MainWindow::makeMenus() {
 }
 
 void MainWindow::suitPage(const QWidget* page) {
-    setDocksAside(page == trace_                         ? QList<QDockWidget*>{files_, devices_, plugins_}
-                  : page == graph_ || page == partition_ ? QList<QDockWidget*>{files_}
-                                                         : QList<QDockWidget*>{plugins_});
-    if ((page == graph_ || page == partition_) && !std::exchange(pluginsSized_, true)) {
+    const bool takesPolicies = page == tune_ || page == graph_ || page == partition_;
+    setDocksAside(page == trace_ || page == results_ ? QList<QDockWidget*>{files_, devices_, plugins_}
+                  : takesPolicies                    ? QList<QDockWidget*>{files_}
+                                                     : QList<QDockWidget*>{plugins_});
+    plugins_->setKind(page == tune_        ? PolicyKind::Strategy
+                      : page == partition_ ? PolicyKind::Partition
+                                           : PolicyKind::Device);
+    if (takesPolicies && !std::exchange(pluginsSized_, true)) {
         resizeDocks({devices_, plugins_}, {170, 500}, Qt::Vertical);
     }
     runsGraph_ =
-        graph_->hasGraph() && (page == graph_ || (runsGraph_ && page != space_ && page != tune_ && page != partition_));
+        graph_->hasGraph() &&
+        (page == graph_ || (runsGraph_ && page != space_ && page != tune_ && page != results_ && page != partition_));
     devices_->setForGraph(runsGraph_);
     if (std::exchange(showsScenario_, page == partition_) != (page == partition_)) {
-        plugins_->setForScenario(showsScenario_);
         offerSuitableDevices();
     }
     updateActions();
@@ -215,7 +223,8 @@ bool MainWindow::closeEditors(bool all) {
 
 bool MainWindow::settled() const {
     return opening_ == 0 && !devices_->discovering() && tune_->settled() && space_->settled() && trace_->settled() &&
-           graph_->settled() && partition_->settled() && policies_.settled();
+           graph_->settled() && partition_->settled() && policies_.settled() && library_.settled() &&
+           results_->settled();
 }
 
 void MainWindow::offerSuitableDevices() {
@@ -268,7 +277,11 @@ void MainWindow::run() {
         return;
     }
     try {
-        TuneRequest request = tune_->options().request();
+        std::vector<Path> added;
+        for (const ResultLibrary::Source& source : library_.sources()) {
+            added.insert(added.end(), source.added ? 1 : 0, source.file);
+        }
+        TuneRequest request = tune_->options().request(added);
         request.sweep.devices = devices_->chosen();
         tuning_.start(workspace_.project.value().file, request);
     } catch (const Error& error) {
@@ -284,6 +297,7 @@ void MainWindow::exportReport() {
     }
     const Path subject = showsScenario_                            ? partition_->document().file()
                          : showsTrace() && !trace_->file().empty() ? trace_->file()
+                         : showsResults()                          ? Path(results_->view()->set().file)
                                                                    : workspace_.file();
     const QString proposal = toQt(subject.parent_path() / (subject.stem().string() + "-report"));
     const QString file =
@@ -294,7 +308,8 @@ void MainWindow::exportReport() {
         : showsTrace()
             ? reporting_.startOnTrace(trace_->trace(), trace_->file(), trace_->timeUnit(), trace_->baseline(), file)
         : runsGraph_ ? reporting_.startOnGraph(graph_->shown(), file)
-                     : reporting_.startOnResults(workspace_.database, file);
+                     : reporting_.startOnResults(
+                           showsResults() ? results_->reported() : ReportedResults{{{workspace_.database, {}}}}, file);
     }
 }
 
@@ -302,9 +317,13 @@ bool MainWindow::showsTrace() const {
     return !trace_->isHidden() && trace_->trace();
 }
 
+bool MainWindow::showsResults() const {
+    return !results_->isHidden() && results_->view();
+}
+
 void MainWindow::updateActions() {
     report_->setText(reporting_.running() ? tr("Cancel &Report") : tr("Export &Report…"));
-    report_->setEnabled(reporting_.running() || showsTrace() ||
+    report_->setEnabled(reporting_.running() || showsTrace() || showsResults() ||
                         (showsScenario_ ? partition_->document().scenario() != nullptr
                          : runsGraph_   ? graph_->shown().plan != nullptr
                                         : tune_->hasResults()));
@@ -313,7 +332,8 @@ void MainWindow::updateActions() {
                           : runsGraph_   ? Graph
                                          : Kernel,
                           showsScenario_ ? partition_->canRun() : workspace_.project.has_value());
-    plugins_->setTargets(showsScenario_ ? partition_->document().scenario() != nullptr : graph_->hasGraph(),
+    plugins_->setTargets(showsScenario_ ? partition_->document().scenario() != nullptr
+                                        : !tune_->isHidden() || graph_->hasGraph(),
                          graph_->hasSelection());
     save_->setEnabled(space_->editors().hasChanges() || graph_->hasChanges() || partition_->editors().hasChanges());
     compile_->setEnabled(workspace_.project.has_value());

@@ -5,6 +5,7 @@
 #include "gui/jobs/scenario_job.h"
 #include "gui/jobs/tuning_job.h"
 #include "gui/plugins/policy_catalogue.h"
+#include "gui/results/result_library.h"
 #include "gui/window/workspace.h"
 
 #include <QMainWindow>
@@ -19,6 +20,7 @@ class PartitionPage;
 class PluginsDock;
 class ProblemsDock;
 class ProjectActions;
+class ResultsPage;
 class RunControls;
 class SpacePage;
 class TracePage;
@@ -31,7 +33,7 @@ class MainWindow : public QMainWindow {
 public:
     MainWindow();
 
-    /// Opens a project, its folder, a T1 file, a space, a database, a trace or a scenario, in the background. A kernel
+    /// Opens a project, its folder, a T1 file, a space, results, a trace or a scenario, in the background. A kernel
     /// starts the wizard, and a plugin or its source is installed.
     void open(const QString& path);
     PageRail& pages() const { return *rail_; }
@@ -54,6 +56,7 @@ private:
     void makeMenus();
     void connectJobs();
     void connectEditing();
+    void connectResults();
     void connectTraces();
     void connectGraphs();
     void connectScenarios();
@@ -71,6 +74,8 @@ private:
     void adopt(Workspace workspace);
     void setTitle(const std::string& subject);
     bool showsTrace() const;
+    bool showsResults() const;
+    void addResults(const Path& file);
     void reloadProject();
     void aimPages();
     void goTo(const Location& where);
@@ -93,6 +98,8 @@ private:
     ScenarioJob checking_;
     PolicyCatalogue policies_;
     ReportJob reporting_;
+    ResultLibrary library_;
+    std::string followed_; ///< The title of the experiment on the Tune page.
 
     QAction* open_ = nullptr;
     QAction* save_ = nullptr;
@@ -108,6 +115,7 @@ private:
     WelcomePage* welcome_ = nullptr;
     SpacePage* space_ = nullptr;
     TunePage* tune_ = nullptr;
+    ResultsPage* results_ = nullptr;
     GraphPage* graph_ = nullptr;
     TracePage* trace_ = nullptr;
     PartitionPage* partition_ = nullptr;

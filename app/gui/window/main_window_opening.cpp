@@ -54,10 +54,19 @@ void MainWindow::open(const QString& path) {
             problems_->hide();
             rail_->showPage("trace");
             trace_->open(workspace.trace);
+        } else if (!workspace.results.empty()) {
+            addResults(workspace.results);
         } else if (isFree()) {
             workspace.scenario.empty() ? adopt(std::move(workspace)) : openScenario(workspace.scenario);
         }
     });
+}
+
+void MainWindow::addResults(const Path& file) {
+    problems_->clear();
+    problems_->hide();
+    rail_->showPage("results");
+    library_.add(file);
 }
 
 void MainWindow::load(const Path& path, const std::function<void(Workspace)>& take) {
@@ -86,6 +95,8 @@ void MainWindow::adopt(Workspace workspace) {
     problems_->hide();
     files_->setFiles(workspace_.file().parent_path(), workspace_.files);
     welcome_->remember(toQt(workspace_.file()));
+    followed_.clear();
+    library_.setWorkspace(project ? project->recorded : std::vector<Path>(), workspace_.database);
     tune_->open(project, workspace_.database);
     space_->setWorkspace(workspace_);
     graph_->setProject(project);
@@ -95,7 +106,10 @@ void MainWindow::adopt(Workspace workspace) {
     controls_->showMessage(toQt(workspace_.file()));
     offerSuitableDevices();
     const bool onlyASpace = !workspace_.space.empty() || (project && project->kernels.front().obstacle);
-    rail_->showPage(graph_->hasGraph() ? "graph" : onlyASpace ? "space" : "tune");
+    rail_->showPage(graph_->hasGraph()                      ? "graph"
+                    : onlyASpace                            ? "space"
+                    : project && !project->recorded.empty() ? "results"
+                                                            : "tune");
     suitPage(rail_->currentPage());
     emit opened();
 }
@@ -104,6 +118,9 @@ void MainWindow::reloadProject() {
     load(workspace_.file(), [this](Workspace workspace) {
         if (workspace.file() != workspace_.file() || !workspace.project) {
             return; // Something else was opened meanwhile.
+        }
+        if (workspace.project->recorded != workspace_.project.value().recorded) {
+            library_.setWorkspace(workspace.project->recorded, workspace.database);
         }
         workspace_ = std::move(workspace);
         problems_->clear();
@@ -120,7 +137,7 @@ void MainWindow::reloadProject() {
 void MainWindow::askToOpen() {
     const QString file = askFileToOpen(this, tr("Open"), toQt(workspace_.file().parent_path()),
                                        {tr("Projects, spaces, results, traces and scenarios (*.tutti *.json *.lanai "
-                                           "*.sqlite *.db *.paje *.trace *.gz)"),
+                                           "*.sqlite *.db *.csv *.tsv *.paje *.trace *.gz)"),
                                         tr("All files (*)")});
     if (!file.isEmpty()) {
         open(file);
@@ -133,9 +150,14 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 
 void MainWindow::dropEvent(QDropEvent* event) {
     const QList<QUrl> files = event->mimeData()->urls();
-    for (const QUrl& file : files) { // Of other files, only one can be open.
-        if (file == files.first() || PolicyCatalogue::takes(toPath(file.toLocalFile()))) {
-            open(file.toLocalFile());
+    for (const QUrl& url : files) {
+        const Path file = toPath(url.toLocalFile());
+        // Any number of plugins and results can be open, but only one file of the other kinds.
+        const bool isDatabase = file.extension() == ".sqlite" || file.extension() == ".db";
+        if (isDatabase && (files.size() > 1 || showsResults())) {
+            addResults(file);
+        } else if (url == files.first() || PolicyCatalogue::takes(file) || (!isDatabase && looksLikeResults(file))) {
+            open(url.toLocalFile());
         }
     }
 }

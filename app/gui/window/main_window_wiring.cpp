@@ -8,6 +8,7 @@
 #include "gui/graph/graph_page.h"
 #include "gui/partition/partition_page.h"
 #include "gui/plugins/plugins_dock.h"
+#include "gui/results/results_page.h"
 #include "gui/space/space_page.h"
 #include "gui/trace/trace_page.h"
 #include "gui/tune/options_bar.h"
@@ -80,6 +81,29 @@ void MainWindow::connectEditing() {
     });
 }
 
+void MainWindow::connectResults() {
+    connect(tune_, &TunePage::resultsChanged, this, [this] {
+        const std::string title = tune_->hasResults() ? tune_->summary().experiment.title() : "";
+        library_.noteChange(std::exchange(followed_, title) == title ? "" : title);
+    });
+    connect(&tuning_, &TuningJob::stateChanged, this, [this] { library_.noteChange({}); });
+    connect(&library_, &ResultLibrary::opened, this, [this](const Path& file) {
+        welcome_->remember(toQt(file));
+        controls_->showMessage(toQt(file));
+        if (workspace_.file().empty()) {
+            setTitle(file.filename());
+        }
+        emit opened();
+    });
+    connect(&library_, &ResultLibrary::asked, this, &MainWindow::opened);
+    connect(&library_, &ResultLibrary::warned, problems_, &ProblemsDock::addWarning);
+    connect(&library_, &ResultLibrary::failed, this, &MainWindow::openFailed);
+    connect(results_, &ResultsPage::changed, this, &MainWindow::updateActions);
+    connect(results_, &ResultsPage::said, controls_, &RunControls::showMessage);
+    connect(results_, &ResultsPage::warned, problems_, &ProblemsDock::addWarning);
+    connect(results_, &ResultsPage::failed, problems_, &ProblemsDock::addError);
+}
+
 void MainWindow::connectTraces() {
     connect(trace_, &TracePage::opened, this, [this] {
         welcome_->remember(toQt(trace_->file()));
@@ -108,7 +132,9 @@ void MainWindow::connectGraphs() {
     connect(graph_, &GraphPage::traced, this,
             [this](const std::shared_ptr<const trace::Trace>& run) { trace_->offer(tr("The last run"), run); });
     connect(plugins_, &PluginsDock::assigned, this, [this](const ChosenPolicy& policy, bool toTask) {
-        showsScenario_ ? partition_->assign(policy) : graph_->assign(policy, toTask);
+        policy.kind == PolicyKind::Strategy ? tune_->useStrategy(policy.text)
+        : showsScenario_                    ? partition_->assign(policy)
+                                            : graph_->assign(policy, toTask);
     });
     connect(plugins_, &PluginsDock::created, this, [this](const Path& source) { goTo({source}); });
     connect(plugins_, &PluginsDock::failed, problems_, &ProblemsDock::addError);

@@ -2,7 +2,7 @@
 
 #include "device/source_files.h"
 #include "project/scenario/scenario_file.h"
-#include "store/result_reader.h"
+#include "store/formats/formats.h"
 #include "trace/formats/formats.h"
 
 #include <set>
@@ -42,6 +42,9 @@ Workspace Workspace::load(const Path& path, const Path& current) {
     std::error_code different;
     const Path whole = absolute(path).lexically_normal();
     if (!equivalent(whole, current, different)) {
+        if (looksLikeResults(whole)) {
+            return {.results = whole};
+        }
         if (looksLikeScenario(whole)) {
             return {.scenario = whole};
         }

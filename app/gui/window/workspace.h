@@ -11,6 +11,7 @@ struct Workspace {
     Path space;
     Path trace;              ///< If it is set, nothing else is: a trace opens beside the workspace.
     Path scenario;           ///< Likewise.
+    Path results;            ///< Likewise, of any format but a database.
     std::vector<Path> files; ///< The project file, its spaces, its sources and their headers.
 
     /// Reads files, so it belongs in the background. `current` is the database that the window already has open.

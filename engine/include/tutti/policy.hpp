@@ -1,4 +1,4 @@
-// What a scheduling policy sees, and what it decides. A plugin includes only this, and links nothing.
+// What a policy or a search strategy sees, and what it decides. A plugin includes only this, and links nothing.
 // docs/plugins.md is the manual.
 #pragma once
 
@@ -135,6 +135,45 @@ public:
     static constexpr const char* kind = "partition";
     /// Each kernel's compute units: at least one each, and in all no more than the pool has.
     virtual std::vector<std::int64_t> divide(const Pool& pool) = 0;
+};
+
+/// The valid configurations, as rows from 0. A row has a level for each parameter: the place of its value among that
+/// parameter's values, in rising order. Of a space too large to list, it holds a uniform sample.
+class SearchSpace {
+public:
+    virtual std::size_t rowCount() const = 0;
+    virtual std::size_t parameterCount() const = 0;
+    virtual std::string_view parameterName(std::size_t parameter) const = 0;
+    virtual std::size_t levelCount(std::size_t parameter) const = 0;
+    virtual std::string valueText(std::size_t parameter, std::size_t level) const = 0;
+    /// Nothing for a string.
+    virtual std::optional<double> valueNumber(std::size_t parameter, std::size_t level) const = 0;
+
+    virtual std::vector<std::size_t> levels(std::size_t row) const = 0;
+    virtual std::optional<std::size_t> find(const std::vector<std::size_t>& levels) const = 0;
+    /// The rows that differ from it in one parameter.
+    virtual std::vector<std::size_t> neighbours(std::size_t row) const = 0;
+    /// Whether the row has been proposed, by the strategy or by Tutti.
+    virtual bool isTaken(std::size_t row) const = 0;
+
+    virtual std::uint64_t seed() const = 0;
+    virtual std::size_t budget() const = 0;
+
+protected:
+    ~SearchSpace() = default;
+};
+
+/// Its choices may depend on the space, the seed and the costs alone, so that a stopped sweep can repeat them.
+class SearchStrategy : public Policy {
+public:
+    static constexpr const char* kind = "strategy";
+    /// Called once. The space outlives the strategy.
+    virtual void start(const SearchSpace& space) = 0;
+    /// Up to `most` rows that are not taken. Give none to wait for costs. If none are owed, Tutti takes a random row.
+    virtual std::vector<std::size_t> ask(std::size_t most) = 0;
+    /// For every row that was taken, in that order. Lower is better, and only the order of costs has a meaning. A
+    /// failure's is infinite.
+    virtual void tell(std::size_t row, double cost) = 0;
 };
 
 } // namespace tutti::policy

@@ -87,19 +87,23 @@ private:
         for (const Result& result : results) {
             size.results[keyOf(experiment.parameters, result.configuration)] = result;
         }
-        std::erase_if(results, [](const Result& result) { return !result.ok(); });
-        if (results.empty()) {
-            warn(experiment, "no configuration worked, so it is left out");
+        const bool worked = std::ranges::any_of(results, &Result::ok);
+        std::vector<Result> ranked;
+        for (const std::size_t place : bestByGoal(experiment, results, results.size())) {
+            ranked.push_back(std::move(results[place]));
+        }
+        if (ranked.empty()) {
+            warn(experiment,
+                 fmt::format("no configuration {}, so it is left out", worked ? "meets the goal" : "worked"));
             return std::nullopt;
         }
         if (!experiment.verified()) {
             warn(experiment, "the winner is unverified, since the project has no reference");
         }
-        std::ranges::stable_sort(results, {}, [](const Result& result) { return result.timing.median; });
-        size.winner.result = reader_.details(experiment, results.front().id);
+        size.winner.result = reader_.details(experiment, ranked.front().id);
         try {
             if (request_.project) {
-                checkAgainstProject(results, size);
+                checkAgainstProject(ranked, size);
             }
         } catch (const Error& error) {
             warn(experiment, error.cause() + ", so the winner is unverified; tune again");
@@ -110,10 +114,13 @@ private:
     }
 
     /// Passes over what the space no longer has, and throws if the winner would not be built as it was.
-    void checkAgainstProject(const std::vector<Result>& fastestFirst, Size& size) const {
+    void checkAgainstProject(const std::vector<Result>& bestFirst, Size& size) const {
         const Experiment& experiment = size.winner.experiment;
-        const TuningTask& task = size.task.emplace(planTask(
-            *request_.project, request_.project->kernel(experiment.kernel), experiment.device, experiment.size, {}));
+        ProjectKernel kernel = request_.project->kernel(experiment.kernel);
+        kernel.recorded.insert(kernel.recorded.end(), experiment.search.goal.mentions(errorColumn) ? 1 : 0,
+                               errorColumn);
+        const TuningTask& task =
+            size.task.emplace(planTask(*request_.project, kernel, experiment.device, experiment.size, {}));
         const Json reference = experiment.conditions.value("reference", Json());
         if (task.kernel.files->hash() != experiment.conditions.value("source_hash", "")) {
             throw Error::badInput("the source has changed since it was tuned");
@@ -122,14 +129,14 @@ private:
             task.reference->files->hash() != reference.value("source_hash", "")) {
             throw Error::badInput("the reference has changed since it was tuned");
         }
-        for (const Result& result : fastestFirst) {
+        for (const Result& result : bestFirst) {
             if (const auto configuration = inSpace(size, withNames(experiment.parameters, result.configuration))) {
                 size.winner.result = reader_.details(experiment, result.id);
                 if (recordOf(task.variant(*configuration)) != size.winner.result.variant) {
                     throw Error::badInput("the project now gives it other flags or another launch");
                 }
-                if (result.id != fastestFirst.front().id) {
-                    warn(experiment, "faster results are passed over, since the space no longer has them");
+                if (result.id != bestFirst.front().id) {
+                    warn(experiment, "better results are passed over, since the space no longer has them");
                 }
                 return;
             }
@@ -167,6 +174,7 @@ private:
             }
             for (FullResult& trial : runTrials(*size.task, device.id, request_.project->folder(), missing, control_)) {
                 const Key key = keyOf(size.task->space.parameters(), trial.configuration);
+                size.task->deriveMetrics(size.winner.experiment, trial);
                 size.results[key] = trial;
                 size.trials[key] = std::move(trial);
             }
@@ -183,7 +191,8 @@ private:
             for (const Size& size : sizes) {
                 const auto found = size.results.find(entry.first);
                 const double slowdown =
-                    found == size.results.end() || !found->second.ok()
+                    found == size.results.end() ||
+                            !Goal::isWithinLimits(costsOf(size.winner.experiment, found->second).front())
                         ? INFINITY
                         : toSeconds(found->second.timing.median) / toSeconds(size.winner.result.timing.median);
                 logSum += std::log(slowdown);

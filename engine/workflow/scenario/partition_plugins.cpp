@@ -1,8 +1,7 @@
 #include "workflow/scenario/partition_plugins.h"
 
 #include "core/text.h"
-#include "plugin/library.h"
-#include "workflow/graph_session.h"
+#include "tune/worker.h"
 
 #include <fmt/format.h>
 
@@ -59,42 +58,7 @@ private:
     const std::vector<Claim>& claims_;
 };
 
-bool holdsPolicyOf(const Plugin& plugin, const partition::Scenario& scenario) {
-    return plugin.kind == PolicyKind::Partition && lowerCase(plugin.name) == lowerCase(policyNameIn(scenario.policy));
-}
-
 } // namespace
-
-std::vector<Plugin> partitionPlugins(const std::vector<Path>& files, std::vector<Warning>& warnings) {
-    std::vector<Plugin> plugins;
-    for (const InstalledPlugin& installed : installedPlugins(warnings)) {
-        plugins.insert(plugins.end(), installed.plugin.kind == PolicyKind::Partition ? 1 : 0, installed.plugin);
-    }
-    for (const Path& file : files) {
-        const Plugin plugin = describePlugin(isPolicySource(file) ? buildPlugin(file) : file);
-        if (plugin.kind != PolicyKind::Partition) {
-            throw Error::badInput(
-                fmt::format("this is a {} policy, and a scenario needs a partition policy", nameOf(plugin.kind)),
-                {file});
-        }
-        std::erase_if(plugins, [&](const Plugin& other) { return other.name == plugin.name; });
-        plugins.push_back(plugin);
-    }
-    return plugins;
-}
-
-std::optional<Plugin> pluginToOffer(const partition::Scenario& scenario, std::span<const Plugin> plugins) {
-    if (partition::isBuiltIn(scenario.policy) ||
-        std::ranges::any_of(plugins, [&](const Plugin& one) { return holdsPolicyOf(one, scenario); })) {
-        return std::nullopt;
-    }
-    for (const Path& file : shippedPlugins()) {
-        if (Plugin plugin = describePlugin(file); holdsPolicyOf(plugin, scenario)) {
-            return plugin;
-        }
-    }
-    return std::nullopt;
-}
 
 const Plugin* pluginOf(const partition::Scenario& scenario, std::span<const Plugin> plugins) {
     if (partition::isBuiltIn(scenario.policy)) {
@@ -104,7 +68,7 @@ const Plugin* pluginOf(const partition::Scenario& scenario, std::span<const Plug
     std::ranges::transform(partition::builtInPolicies(), std::back_inserter(known), &partition::BuiltInPolicy::name);
     for (const Plugin& plugin : plugins) {
         known.push_back(plugin.name);
-        if (!holdsPolicyOf(plugin, scenario)) {
+        if (!holdsPolicy(plugin, PolicyKind::Partition, scenario.policy)) {
             continue;
         }
         try {
@@ -114,7 +78,7 @@ const Plugin* pluginOf(const partition::Scenario& scenario, std::span<const Plug
         }
         return &plugin;
     }
-    if (const auto offered = pluginToOffer(scenario, plugins)) {
+    if (const auto offered = findPolicyIn(shippedPlugins(), PolicyKind::Partition, scenario.policy)) {
         throw Error::badInput(consentFor(*offered), scenario.policyAt);
     }
     const std::string hint = suggestion(scenario.policy, known);
@@ -133,9 +97,7 @@ partition::QuotaRule remoteRule(const Plugin& plugin, const std::string& policy,
     const auto worker = std::make_shared<Worker>("/", stop, Worker::Purpose::Graphs);
     const auto ask = [worker, name = plugin.name](const Json& request) {
         try {
-            Json answer = worker->ask(request, std::chrono::seconds(5));
-            throwRefusal(answer);
-            return answer;
+            return worker->ask(request, std::chrono::seconds(5));
         } catch (const WorkerLost& lost) {
             throw Error::failure(trimmed(fmt::format("policy '{}' {}\n{}", name, lost.cause, lost.output)));
         } catch (const Error& error) {

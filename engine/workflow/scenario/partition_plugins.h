@@ -2,19 +2,14 @@
 #pragma once
 
 #include "partition/balancer.h"
-#include "plugin/plugin.h"
+#include "plugin/library.h"
 
 #include <stop_token>
 
 namespace tutti {
 
-/// The installed partition policies, and then those in `files`, which may be sources.
-std::vector<Plugin> partitionPlugins(const std::vector<Path>& files, std::vector<Warning>& warnings);
-
 /// Null for one of Tutti's own policies. Refuses a name that is no plugin's, and parameters that it does not have.
 const Plugin* pluginOf(const partition::Scenario& scenario, std::span<const Plugin> plugins);
-/// The shipped plugin that the scenario needs, if it is not among `plugins`.
-std::optional<Plugin> pluginToOffer(const partition::Scenario& scenario, std::span<const Plugin> plugins);
 
 /// Runs the plugin's code in this process.
 partition::QuotaRule localRule(const Plugin& plugin, const std::string& policy);

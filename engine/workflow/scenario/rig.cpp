@@ -200,7 +200,7 @@ private:
             Workload host(hostDevice(), taken, false, journal_);
             consult(host);
             for (std::size_t place = 0; place < taken.size(); ++place) {
-                if (taken[place].isOutput()) {
+                if (taken[place].isVerified()) {
                     host.saveExpected(place, answers.emplace_back().path());
                     arguments[takes[place]].expected = {.file = answers.back().path()};
                 }

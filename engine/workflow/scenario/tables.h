@@ -2,12 +2,10 @@
 #pragma once
 
 #include "partition/planner.h"
+#include "store/analysis/tables.h"
 #include "workflow/scenario/device_session.h"
 
 namespace tutti {
-
-/// The first row is the header.
-using TextTable = std::vector<std::vector<std::string>>;
 
 /// "Makespan 110.0 µs, utilization 75%, ...", or the deadlock.
 std::string headlineOf(const Simulation& simulation);

@@ -46,7 +46,10 @@ private slots:
         QCOMPARE(answer["best"]["config"].dump(), R"({"COST":2,"KIND":"a"})");
         QVERIFY(answer["measured"] == 3 && answer["reused"] == 0 && answer["best"]["time_ms"] >= 2);
         const Json stored = runTutti({"results", project.database(), "--json"}).json();
-        QVERIFY(stored["rows"] == 3 && stored["failed"] == 1 && stored["best"] == answer["best"]);
+        QVERIFY(stored["rows"] == 3 && stored["failed"] == 1);
+        for (const char* key : {"config", "time_ms", "samples", "verified", "device"}) {
+            QCOMPARE(stored["best"].at(key).dump(), answer["best"].at(key).dump());
+        }
         CHECK_CONTAINS(runTutti({"tune", project.folder()}).out, "winner    COST=2 KIND=a");
     }
 
@@ -84,7 +87,7 @@ private slots:
             {{"tune", folder, "--db", folder + "/no/such/db"}, "No such file or directory"},
             {{"tune", folder + "/gone"}, "gone: error: cannot read it"},
             {{"results", folder}, "no results yet"},
-            {{"results", folder + "/work.c"}, "work.c: error: it is not a database"}};
+            {{"results", folder + "/work.c"}, "work.c:6: error: no column is named as a time"}};
         for (const auto& [arguments, cause] : cases) {
             const Output output = runTutti(arguments);
             CHECK_CONTAINS(output.errors, cause);

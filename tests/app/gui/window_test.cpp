@@ -40,7 +40,8 @@ private slots:
                  find<QPlainTextEdit>("log")->toPlainText().contains("out[5] is 42"));
         QTest::mouseClick(find<QPushButton>("showWinner"), Qt::LeftButton);
         QCOMPARE(selected(ResultModel::FirstParameterColumn), "3");
-        auto* samples = dynamic_cast<SamplesPlot*>(window->findChild<TunePage*>()->findChild<QTabWidget*>()->widget(0));
+        auto* samples =
+            dynamic_cast<SamplesPlot*>(find<QTabWidget>("tuneViews")->widget(0)->findChild<QTabWidget*>()->widget(0));
         WAIT_FOR(samples->isVisible() && samples->sampleCount() == 12);
         QTest::mouseClick(find<QPushButton>("copyFlags"), Qt::LeftButton);
         WAIT_FOR(QApplication::clipboard()->text() == "-DCOST=3");
@@ -137,7 +138,7 @@ private slots:
     }
 
 private:
-    QTableView* table() const { return window->findChild<TunePage*>()->findChild<QTableView*>(); }
+    QTableView* table() const { return find<QTableView>("sweepResults"); }
     QString selected(int column) const { return table()->currentIndex().siblingAtColumn(column).data().toString(); }
 };
 

@@ -1,6 +1,7 @@
 // The database, and what is computed from it.
 #include "core/process.h"
-#include "store/result_csv.h"
+#include "store/formats/formats.h"
+#include "store/merge.h"
 #include "store/result_writer.h"
 #include "store/summary.h"
 #include "support/test_project.h"
@@ -66,7 +67,7 @@ private slots:
         QCOMPARE(changed.size(), 1U);
         QCOMPARE(changed[0].configuration, (Configuration{2.0, "=b"}));
         QCOMPARE(querySqlite(file, "SELECT id, time_ns, samples_ns FROM current_results"), "1|5|[5]\n2|8|[7,9]");
-        exportCsv(reader, folder.path() / "out.csv");
+        exportCsv(readResults(file).sets, folder.path() / "out.csv");
         CHECK_CONTAINS(textOf(folder.path() / "out.csv"), "\n2.0,'=b,8e-06,ok,false,2,k,openmp:0,");
     }
 
@@ -106,6 +107,77 @@ private slots:
         QCOMPARE(results[0].samples.size(), 28U);
         QCOMPARE(results[1].status, Status::Timeout);
         CHECK_CONTAINS(results[2].log, "out[7]");
+    }
+
+    void upgradesVersion1OnlyToWriteIt() {
+        const TemporaryFolder folder;
+        const std::string file = folder.path() / "db";
+        querySqlite(file, ".read '" + sourcePath("tests/data/results_v1.sql").string() + "'");
+        QCOMPARE(readResults(file).sets.at(0).size(), 3U);
+        QCOMPARE(querySqlite(file, "PRAGMA user_version"), "1");
+        { const ResultWriter writer(file); }
+        QCOMPARE(querySqlite(file, "PRAGMA user_version; SELECT configuration FROM fastest"), "2\n"
+                                                                                              R"({"FAULT":"SOUND"})");
+        QCOMPARE(resultsIn(file).at(0).samples.size(), 28U);
+    }
+
+    void opensVersion2() {
+        const TemporaryFolder folder;
+        const std::string file = folder.path() / "db";
+        querySqlite(file, ".read '" + sourcePath("tests/data/results_v2.sql").string() + "'");
+        const ResultSet set = std::move(readResults(file).sets.at(0));
+        QCOMPARE(set.goal.describe(), "lowest time_ms and lowest error with error < 0.001");
+        QVERIFY(set.size() == 5 && set.metric("error")->values[0] > 0 && set.metric(tuningColumn)->values[0] > 0);
+        QVERIFY(set.strategy == "pro" && set.lastSweep.value().rows.size() == 5 &&
+                !set.lastSweep.value().moves.empty());
+    }
+
+    void theViewsAnswerPlainQuestions() {
+        const TemporaryFolder folder;
+        const Path file = folder.path() / "db";
+        ResultWriter writer(file);
+        Experiment experiment = example();
+        writer.begin(experiment);
+        save(writer, experiment, {1L, "a"}, {4ms});
+        save(writer, experiment, {1L, "b"}, {2ms});
+        FullResult result{{.configuration = {2L, "a"}, .metrics = {{"joules", 0.5}}}, {1ms}};
+        writer.save(experiment, result);
+        QCOMPARE(
+            querySqlite(file, "SELECT value, results, best_ms, mean_ms FROM parameter_effects WHERE parameter = 'x'"),
+            "1|2|2.0|3.0\n2|1|1.0|1.0");
+        QCOMPARE(querySqlite(file, "SELECT configuration, time_ms FROM fastest"), R"({"t":"a","x":2}|1.0)");
+        QCOMPARE(querySqlite(file, "SELECT gflop_per_s, value FROM measurements JOIN metric_values ON result = id"),
+                 "1.0|0.5");
+    }
+
+    void mergingPoolsWhatIsAlikeAndRepeatsNothing() {
+        const TemporaryFolder folder;
+        const auto make = [&](const char* name, const std::string& device, std::int64_t x, Nanoseconds time) {
+            ResultWriter writer(folder.path() / name);
+            Experiment experiment = example();
+            experiment.device.name = device;
+            writer.begin(experiment);
+            save(writer, experiment, {1L, "a"}, {time});
+            save(writer, experiment, {x, "a"}, {time});
+            return folder.path() / name;
+        };
+        const std::vector sources{make("one", "Left", 2, 10ns), make("two", "Left", 3, 20ns),
+                                  make("three", "Right", 2, 70ns)};
+        const Path target = folder.path() / "all";
+        const MergeOutcome first = mergeDatabases(sources, target);
+        QVERIFY(first.added == 5 && first.extended == 1 && first.known == 0);
+        const MergeOutcome again = mergeDatabases(sources, target);
+        QVERIFY(again.added == 0 && again.extended == 0 && again.known == 6);
+        const std::string listing =
+            "SELECT device_name, configuration ->> 'x', round(time_ms * 1e6) FROM measurements ORDER BY 1, 2";
+        const std::string merged = "Left|1|15.0\nLeft|2|10.0\nLeft|3|20.0\nRight|1|70.0\nRight|2|70.0";
+        QCOMPARE(querySqlite(target, listing), merged);
+        saveFile(folder.path() / "notes", "not a database");
+        CHECK_CONTAINS(errorOf([&] {
+                           mergeDatabases({make("four", "Other", 2, 5ns), folder.path() / "notes"}, target);
+                       }),
+                       "notes");
+        QCOMPARE(querySqlite(target, listing), merged);
     }
 
     void refusesWhatIsNotItsOwnAndLeavesItAlone() {

@@ -215,7 +215,7 @@ private slots:
         project.request.flushCache = true;
         const SweepOutcome outcome = project.tune();
         QVERIFY(outcome.measured() == 1 && outcome.devices[0].summary.best);
-        CHECK_CONTAINS(methodFacts(outcome.devices[0].summary.experiment).at(2).value, "the caches are flushed");
+        CHECK_CONTAINS(methodFacts(outcome.devices[0].summary.experiment).at(3).value, "the caches are flushed");
     }
 
     void oneConfigurationRunsByHand() {

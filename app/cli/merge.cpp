@@ -1,0 +1,48 @@
+// tutti merge
+#include "store/merge.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "core/text.h"
+#include "project/project.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tutti::cli {
+namespace {
+
+class Merge : public Subcommand {
+public:
+    std::vector<Option> options() override {
+        return {{"databases", "DB", "Databases of results, or projects", &sources_, true},
+                {"-o,--output", "DB", "The database that takes them in. It is created if need be", &target_, true}};
+    }
+
+    int run(bool json) override {
+        std::vector<Path> sources;
+        std::ranges::transform(sources_, std::back_inserter(sources), databaseFor);
+        const bool isProject = exists(Path(target_)) && looksLikeProject(target_);
+        const MergeOutcome outcome =
+            mergeDatabases(sources, isProject ? Project::load(target_).database() : Path(target_));
+        std::ranges::for_each(outcome.warnings, printWarning);
+        if (json) {
+            printJson({{"added", outcome.added}, {"extended", outcome.extended}, {"known", outcome.known}});
+        } else {
+            printLine(fmt::format("{} added, {} given more samples, {} there already", counted(outcome.added, "result"),
+                                  withThousands(outcome.extended), withThousands(outcome.known)));
+        }
+        return done;
+    }
+
+private:
+    std::vector<std::string> sources_;
+    std::string target_;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makeMergeCommand() {
+    return std::make_unique<Merge>();
+}
+
+} // namespace tutti::cli

@@ -1,0 +1,103 @@
+// tutti replay
+#include "cli/console.h"
+#include "cli/interrupt.h"
+#include "cli/results_options.h"
+#include "core/text.h"
+#include "store/priors.h"
+#include "tune/replays.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tutti::cli {
+namespace {
+
+class Replay : public Subcommand {
+public:
+    std::vector<Option> options() override {
+        using Whole = Option::Whole;
+        return input_.after(
+            {{"results", "RESULTS", "A file of results, or a project", &path_, true},
+             {"--strategy", "S", "As in tune; may be repeated, to compare several. Default: auto", &strategies_},
+             {"--budget", "N", "Configurations in each run", Whole{&budget_, 1}, true},
+             {"--seed", "N", "Of the first run. Default: 0", Whole{&seed_, 0}},
+             {"--repeats", "R", "Runs, each with the next seed. Default: 1", Whole{&repeats_, 1, 100'000}},
+             {"--prior", "RESULTS", "Results from another device or size, to guide auto; may be repeated", &priors_},
+             {"--plugin", "LIBRARY", "A strategy's library or source; may be repeated", &plugins_},
+             {"--experiment", "N", "Which of the file's kernels, devices and sizes, from 1", Whole{&experiment_, 1}}});
+    }
+
+    int run(bool json) override {
+        const ResultSet set = choose(input_.read({path_}));
+        strategies_.resize(std::max<std::size_t>(strategies_.size(), 1), "auto");
+        const Goal goal = input_.goalFor(set);
+        const std::vector<StrategyRuns> all = replayAll(set, goal);
+        if (!json) {
+            printLine(fmt::format("{}: {}, {}", set.title(), counted(set.size(), "result"),
+                                  counted(all[0].runs.size(), "run")));
+            printTable(scoreTable(set, goal, all));
+            return done;
+        }
+        Json runs = Json::array();
+        for (const auto& [strategy, paths] : all) {
+            for (const SearchPath& path : paths) {
+                std::vector<std::uint32_t> rows;
+                std::ranges::transform(path.rows, std::back_inserter(rows),
+                                       [&](Row row) { return set.sourceRows[row]; });
+                const auto score = scoreOf(set, goal, {&path, 1}, rows.size());
+                runs.push_back({{"strategy", strategy}, {"score", score ? Json(*score) : Json()}, {"rows", rows}});
+            }
+        }
+        printLine(dumpJson({{"runs", runs}}));
+        return done;
+    }
+
+private:
+    ResultSet choose(std::vector<ResultSet> sets) const {
+        const auto wanted = static_cast<std::size_t>(experiment_.value_or(sets.size() == 1 ? 1 : 0));
+        if (wanted >= 1 && wanted <= sets.size() && sets[wanted - 1].size() > 0) {
+            return std::move(sets[wanted - 1]);
+        }
+        std::string cause =
+            sets.size() < 2 && wanted < 2 ? "it has no results" : "choose one of its experiments with --experiment:";
+        for (std::size_t i = 0; i < sets.size() && (sets.size() > 1 || wanted > 1); ++i) {
+            cause += fmt::format("\n  {}  {}", i + 1, sets[i].title());
+        }
+        throw Error::badInput(cause, {path_});
+    }
+
+    std::vector<StrategyRuns> replayAll(const ResultSet& set, const Goal& goal) const {
+        RunControl control;
+        ProgressBar bar;
+        ReplayRequest request{.plugins = {plugins_.begin(), plugins_.end()},
+                              .budget = static_cast<std::size_t>(budget_.value()),
+                              .seed = static_cast<std::uint64_t>(seed_.value_or(0)),
+                              .repeats = static_cast<std::size_t>(repeats_.value_or(1)),
+                              .goal = goal,
+                              .priors = priorsFrom(input_.read(priors_), set.table, goal, printWarning),
+                              .stop = control.stopToken()};
+        request.runEnded = [&, ended = std::size_t{0}]() mutable {
+            bar.show("Replaying", ++ended, request.repeats * strategies_.size());
+        };
+        const InterruptHandler interrupts(control);
+        return compareStrategies(set, request, strategies_);
+    }
+
+    ResultsOptions input_;
+    std::string path_;
+    std::vector<std::string> strategies_;
+    std::vector<std::string> priors_;
+    std::vector<std::string> plugins_;
+    std::optional<std::int64_t> budget_;
+    std::optional<std::int64_t> seed_;
+    std::optional<std::int64_t> repeats_;
+    std::optional<std::int64_t> experiment_;
+};
+
+} // namespace
+
+std::unique_ptr<Subcommand> makeReplayCommand() {
+    return std::make_unique<Replay>();
+}
+
+} // namespace tutti::cli

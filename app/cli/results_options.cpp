@@ -1,0 +1,41 @@
+#include "cli/results_options.h"
+
+#include "cli/console.h"
+#include "project/result_files.h"
+
+#include <algorithm>
+
+namespace tutti::cli {
+
+std::vector<Option> ResultsOptions::after(std::vector<Option> own, bool goal) {
+    if (goal) {
+        own.insert(own.end(), {{"--objective", "COLUMN",
+                                "To lower, or max:COLUMN to raise; may be repeated. Default: time_ms", &objectives},
+                               {"--limit", "LIMIT",
+                                "That a winner must keep, such as 'registers < 64'; may be repeated", &limits}});
+    }
+    own.insert(own.end(),
+               {{"--time-column", "NAME", "Which column of a CSV holds the times", &import.timeColumn},
+                {"--time-unit", "UNIT", "Of the file's times, if it does not say: s, ms, us or ns", &import.timeUnit},
+                {"--decimal", "MARK", "Of a CSV's numbers: point or comma", &import.decimalMark}});
+    return own;
+}
+
+std::vector<ResultSet> ResultsOptions::read(const std::vector<std::string>& paths) const {
+    std::vector<ResultSet> sets;
+    for (const std::string& path : paths) {
+        for (const Path& file : resultFilesFor(path)) {
+            ImportedResults results = readResults(file, import);
+            std::ranges::for_each(results.warnings, printWarning);
+            std::ranges::move(results.sets, std::back_inserter(sets));
+        }
+    }
+    return sets;
+}
+
+Goal ResultsOptions::goalFor(const ResultSet& set) const {
+    return objectives.empty() && limits.empty() ? set.applicable(set.goal)
+                                                : set.resolved(Goal::parse(objectives, limits));
+}
+
+} // namespace tutti::cli

@@ -1,0 +1,23 @@
+// The options of the commands that read files of results.
+#pragma once
+
+#include "cli/command.h"
+#include "store/formats/formats.h"
+
+namespace tutti::cli {
+
+struct ResultsOptions {
+    ImportOptions import;
+    std::vector<std::string> objectives;
+    std::vector<std::string> limits;
+
+    /// Adds those that settle what a CSV leaves open, and with `goal` those that say what is best.
+    std::vector<Option> after(std::vector<Option> own, bool goal = true);
+
+    /// Each path is a file of results or a project. Warnings are printed.
+    std::vector<ResultSet> read(const std::vector<std::string>& paths) const;
+    /// The set's own, unless the options give objectives or limits.
+    Goal goalFor(const ResultSet& set) const;
+};
+
+} // namespace tutti::cli

@@ -1,0 +1,218 @@
+// The views of how the results came out.
+#include "gui/results/choices.h"
+#include "gui/results/panes.h"
+#include "gui/widgets/text_table.h"
+#include "plots/qt_text.h"
+#include "plots/results/distribution_plot.h"
+#include "plots/results/pareto_plot.h"
+#include "plots/results/portability_plot.h"
+#include "plots/results/result_map_plot.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+namespace {
+
+/// A line of text or choices, over a plot that may have a table on its left.
+void arrange(QWidget* body, QLayout* top, QWidget* table, Plot* plot) {
+    auto* below = new QHBoxLayout;
+    if (table != nullptr) {
+        below->addWidget(table, 2);
+    }
+    below->addWidget(plot, 3);
+    auto* layout = new QVBoxLayout(body);
+    layout->setContentsMargins(8, 4, 4, 0);
+    layout->setSpacing(2);
+    layout->addLayout(top);
+    layout->addLayout(below, 1);
+}
+
+QLayout* sentenceRow(QLabel* label) {
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* row = new QHBoxLayout;
+    row->addWidget(label);
+    return row;
+}
+
+class DistributionPane : public ResultsPane {
+public:
+    DistributionPane() : plot_(new DistributionPlot(brusher())) { arrange(body(), new QHBoxLayout, nullptr, plot_); }
+
+protected:
+    void compute(const SharedView& view) override {
+        view->ranking->values.empty()
+            ? say(tr("No result worked."))
+            : work([view] { return view; }, [this](const SharedView& same) { plot_->setView(same); });
+    }
+
+private:
+    DistributionPlot* plot_;
+};
+
+class FailuresPane : public ResultsPane {
+public:
+    FailuresPane() : plot_(new ResultMapPlot(brusher())) {
+        arrange(body(), sentenceRow(sentence_), table_, plot_);
+        table_->setToolTip(tr("Double-click a region to select it"));
+        connect(table_, &QTableView::activated, this, [this](const QModelIndex& cell) {
+            brusher()(view()->toggled(failures_.regions.at(cell.row()).bounds));
+        });
+    }
+
+protected:
+    void compute(const SharedView& view) override {
+        if (view->selection.empty() || view->selection.back() < view->ranking->firstFailure) {
+            say(view->ranking->firstFailure < view->ranking->rows.size() ? tr("Nothing in the selection failed.")
+                                                                         : tr("Nothing failed."));
+            return;
+        }
+        if (view->ranking->columns.size() < 2) {
+            say(toQt(failuresOf(*view->ranking, view->selection).counts.describe()));
+            return;
+        }
+        work(
+            [view] {
+                const Failures failures = failuresOf(*view->ranking, view->selection);
+                return std::pair(failures, ResultMapPlot::Map::ofFailures(view, failures));
+            },
+            [this, view](auto found) {
+                failures_ = std::move(found.first);
+                sentence_->setText(toQt(describeFailures(failures_)));
+                TextTable table = failureTable(*view->ranking, failures_);
+                std::ranges::for_each(table, [](std::vector<std::string>& row) { row = {row[1], row[2], row[0]}; });
+                table_->setTable(std::move(table));
+                table_->setVisible(!failures_.regions.empty());
+                plot_->setMap(std::move(found.second));
+            });
+    }
+
+private:
+    Failures failures_;
+    QLabel* sentence_ = makeLabel({});
+    TextTableView* table_ = new TextTableView("failureRegions", tr("Regions that fail"));
+    ResultMapPlot* plot_;
+};
+
+class ParetoPane : public ResultsPane {
+public:
+    ParetoPane() : plot_(new ParetoPlot(picker())) {
+        auto* choices = new QHBoxLayout;
+        addLabelled(*choices, tr("Against"), second_, 1);
+        addLabelled(*choices, tr("and"), third_, 1);
+        choices->addStretch(1);
+        arrange(body(), choices, table_, plot_);
+        for (QComboBox* box : {second_, third_}) {
+            connect(box, &QComboBox::activated, this, [this] { recompute(); });
+        }
+        connect(table_, &QTableView::clicked, this,
+                [this](const QModelIndex& cell) { picker()(plot_->front().ranks.at(cell.row())); });
+    }
+
+protected:
+    void compute(const SharedView& view) override {
+        const Ranking& ranking = *view->ranking;
+        const std::vector<Objective> rivals = rivalObjectives(ranking);
+        if (rivals.empty()) {
+            say(tr("A front needs a second measured column that varies, such as error, registers or a metric of your "
+                   "own."));
+            return;
+        }
+        std::vector<std::string> names;
+        std::ranges::transform(std::span(ranking.columns).subspan(ranking.parameters), std::back_inserter(names),
+                               &BinnedColumn::name);
+        std::erase(names, ranking.objective.column);
+        if (std::exchange(names_, names) != names) {
+            second_->offer(names);
+            third_->offer(names, tr("nothing else"));
+            second_->setObjective(rivals[0]);
+            third_->setObjective(rivals.size() > 1 ? std::optional(rivals[1]) : std::nullopt);
+        }
+        std::vector<Objective> others{second_->objective().value()};
+        others.insert(others.end(), third_->objective() ? 1 : 0, third_->objective().value_or(Objective()));
+        work(
+            [view, others] {
+                constexpr std::size_t mostListed = 10'000;
+                ParetoPlot::Front front = ParetoPlot::Front::of(view, others);
+                front.ranks = sampleOf(front.ranks, mostListed);
+                return std::pair(frontTable(*view->ranking, front.ranks, others), std::move(front));
+            },
+            [this](auto found) {
+                table_->setTable(std::move(found.first));
+                plot_->setFront(std::move(found.second));
+            });
+    }
+
+    void showPicked(std::optional<Rank> rank) override {
+        const Selection& ranks = plot_->front().ranks;
+        const auto found = std::ranges::find(ranks, rank.value_or(UINT32_MAX));
+        found == ranks.end() ? table_->clearSelection() : table_->selectRow(static_cast<int>(found - ranks.begin()));
+        plot_->setPicked(rank);
+    }
+
+private:
+    std::vector<std::string> names_;
+    ObjectiveBox* second_ = new ObjectiveBox("secondObjective");
+    ObjectiveBox* third_ = new ObjectiveBox("thirdObjective");
+    TextTableView* table_ = new TextTableView("front", tr("The Pareto front"));
+    ParetoPlot* plot_;
+};
+
+class DevicesPane : public ResultsPane {
+public:
+    explicit DevicesPane(const ResultLibrary& library)
+        : library_(library), plot_(new PortabilityPlot([this](Row row) {
+              if (row < view()->ranking->ranks.size()) {
+                  picker()(view()->ranking->ranks[row]);
+              }
+          })) {
+        sentence_->setObjectName("mostPortable");
+        arrange(body(), sentenceRow(sentence_), nullptr, plot_);
+        connect(&library, &ResultLibrary::changed, this, [this] { recompute(); });
+    }
+
+protected:
+    void compute(const SharedView& view) override {
+        const SharedResults& own = view->ranking->set;
+        std::vector<SharedResults> others = library_.sets(); // Among them may be a later reading of its own.
+        std::erase_if(others,
+                      [&](const SharedResults& set) { return set->file == own->file && set->subject == own->subject; });
+        const std::vector<SharedResults> sets = comparableWith(own, others);
+        if (sets.size() < 2) {
+            say(tr("Tune this kernel on another device or at another size, or add a file of such results, to see them "
+                   "side by side."));
+            return;
+        }
+        work([view, sets] { return portabilityOf(sets, view->rows(), view->limits); },
+             [this](Portability portability) {
+                 sentence_->setText(toQt(describePortability(portability)));
+                 plot_->setPortability(std::move(portability));
+             });
+    }
+
+private:
+    const ResultLibrary& library_;
+    QLabel* sentence_ = makeLabel({});
+    PortabilityPlot* plot_;
+};
+
+} // namespace
+
+ResultsPane* makeDistributionPane() {
+    return new DistributionPane;
+}
+
+ResultsPane* makeFailuresPane() {
+    return new FailuresPane;
+}
+
+ResultsPane* makeParetoPane() {
+    return new ParetoPane;
+}
+
+ResultsPane* makeDevicesPane(const ResultLibrary& library) {
+    return new DevicesPane(library);
+}
+
+} // namespace tutti

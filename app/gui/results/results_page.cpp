@@ -1,0 +1,220 @@
+#include "gui/results/results_page.h"
+
+#include "core/text.h"
+#include "gui/results/choices.h"
+#include "gui/results/file_bar.h"
+#include "gui/results/panes.h"
+#include "plots/qt_text.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+ResultsPage::ResultsPage(ResultLibrary& library, QWidget* parent)
+    : QWidget(parent), library_(library), add_(new QAction(tr("&Add Results…"), this)),
+      objective_(new ObjectiveBox("objective")), filter_(new QLineEdit), winner_(new ElidedLabel),
+      selected_(new ElidedLabel(TextStyle::Muted)), clear_(new QPushButton(tr("&Clear Selection"))),
+      layers_(new QStackedWidget) {
+    layers_->addWidget(
+        makeInvitation(tr("No results to explain"),
+                       {tr("Run a sweep, or open results from Tutti, Kernel Tuner or KTT, a T4 file or a CSV."),
+                        tr("The N-body example on the Welcome page has results from a GPU.")},
+                       tr("Add Results…"), add_));
+    layers_->addWidget(makeViews());
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(new FileBar(library));
+    layout->addWidget(layers_, 1);
+
+    library.addViewer(this);
+    connect(&library, &ResultLibrary::changed, this, &ResultsPage::followLibrary);
+    connect(add_, &QAction::triggered, this, &ResultsPage::askToAdd);
+    connect(objective_, &QComboBox::activated, this, &ResultsPage::rank);
+    connect(filter_, &QLineEdit::textEdited, this, [this] {
+        if (view_) {
+            select(view_->ranking, view_->brushes);
+        }
+    });
+    connect(clear_, &QPushButton::clicked, this, [this] {
+        filter_->clear();
+        select(view_->ranking, {});
+        pick({});
+    });
+}
+
+QLayout* ResultsPage::makeTopRow() {
+    filter_->setObjectName("resultFilter");
+    filter_->setPlaceholderText(tr("such as registers < 64, tile = 2|4"));
+    filter_->setToolTip(tr("Limits on any parameter, any measured column or the status, parted by commas"));
+    filter_->setClearButtonEnabled(true);
+    auto* row = new QHBoxLayout;
+    row->addWidget(makeSetBox(library_), 4);
+    addLabelled(*row, tr("&Objective"), objective_, 1);
+    addLabelled(*row, tr("F&ilter"), filter_, 3);
+    row->addWidget(makeFilesButton());
+    return row;
+}
+
+QWidget* ResultsPage::makeViews() {
+    const auto add = [this](ResultsPane* pane) {
+        connect(pane, &ResultsPane::brushed, this,
+                [this](const std::vector<Brush>& brushes) { select(view_->ranking, brushes); });
+        connect(pane, &ResultsPane::picked, this, &ResultsPage::pick);
+        return panes_.emplace_back(pane);
+    };
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("resultViews");
+    tabs->addTab(add(makeReasonsPane()), tr("Why It Wins"));
+    tabs->addTab(add(makeEffectsPane()), tr("Effects"));
+    tabs->addTab(add(makeMapPane()), tr("Heat Map"));
+    tabs->addTab(add(makeDistributionPane()), tr("Distribution"));
+    tabs->addTab(add(makeFailuresPane()), tr("Failures"));
+    tabs->addTab(add(makeParetoPane()), tr("Pareto Front"));
+    tabs->addTab(add(makeDevicesPane(library_)), tr("Devices"));
+    auto* lower = new QSplitter;
+    lower->addWidget(tabs);
+    lower->addWidget(framed(add(makeRowsPane())));
+    lower->setSizes({6800, 3200});
+    auto* both = new QSplitter(Qt::Vertical);
+    both->addWidget(framed(add(makeParallelPane())));
+    both->addWidget(lower);
+    both->setSizes({4300, 5700});
+    for (QSplitter* splitter : {lower, both}) {
+        splitter->setChildrenCollapsible(false);
+        splitter->setHandleWidth(7);
+    }
+
+    winner_->setObjectName("selectionWinner");
+    selected_->setObjectName("selectionSummary");
+    clear_->setObjectName("clearSelection");
+    auto* copy = new QPushButton(tr("Co&py"));
+    copy->setObjectName("copyConfiguration");
+    copy->setToolTip(tr("Copy this configuration, as NAME=VALUE words that the Tune page and the command line take"));
+    connect(copy, &QPushButton::clicked, this, [this] {
+        if (const std::optional<Rank> rank = picked_ ? picked_ : view_ ? view_->winner : std::nullopt) {
+            QApplication::clipboard()->setText(toQt(toText(view_->set().configuration(view_->ranking->rows[*rank]))));
+            emit said(tr("Copied the configuration."));
+        }
+    });
+    auto* facts = new QGridLayout;
+    facts->setVerticalSpacing(0);
+    facts->setColumnStretch(0, 1);
+    facts->addWidget(winner_, 0, 0);
+    facts->addWidget(selected_, 1, 0);
+    facts->addWidget(copy, 0, 1, 2, 1);
+    facts->addWidget(clear_, 0, 2, 2, 1);
+
+    auto* views = new QWidget;
+    auto* layout = new QVBoxLayout(views);
+    layout->setContentsMargins({});
+    layout->addLayout(makeTopRow());
+    layout->addLayout(facts);
+    layout->addWidget(both, 1);
+    return views;
+}
+
+bool ResultsPage::settled() const {
+    return !ranking_.running() && writing_ == 0 && std::ranges::all_of(panes_, &ResultsPane::settled);
+}
+
+void ResultsPage::showEvent(QShowEvent* /*event*/) {
+    followLibrary();
+}
+
+void ResultsPage::followLibrary() {
+    if (!isVisible() || library_.current() == set_) {
+        return;
+    }
+    const SharedResults before = std::exchange(set_, library_.current());
+    if (!set_) {
+        ranking_.cancel();
+        view_.reset();
+        std::ranges::for_each(panes_, [](ResultsPane* pane) { pane->setView({}); });
+        layers_->setCurrentIndex(0);
+        emit changed();
+        return;
+    }
+    // The user's objective and filter stay for as long as the sets are alike.
+    const Goal own = set_->applicable(set_->goal);
+    const bool alike =
+        std::exchange(ownGoal_, own) == own && before && before->table.parameters() == set_->table.parameters();
+    const std::optional<Objective> chosen = objective_->objective();
+    std::vector<std::string> metrics;
+    std::ranges::transform(set_->metrics, std::back_inserter(metrics), &MetricColumn::name);
+    objective_->offer(metrics);
+    if (!alike || !objective_->setObjective(chosen)) {
+        // Results with no times are ranked by what they have.
+        objective_->setObjective(set_->best(own) || metrics.size() < 2 || !own.isPlain() ? own.objectives.front()
+                                                                                         : Objective{metrics[1]});
+    }
+    if (!alike) {
+        std::vector<std::string> limits;
+        std::ranges::transform(own.limits, std::back_inserter(limits), &Limit::text);
+        filter_->setText(toQt(join(limits, ", ")));
+    }
+    rank();
+}
+
+void ResultsPage::rank() {
+    ranking_.start([set = set_, objective = objective_->objective().value()](
+                       const std::stop_token&) { return std::make_shared<const Ranking>(set, objective); },
+                   [this](const std::shared_ptr<const Ranking>& ranking) {
+                       const SharedView before = view_;
+                       const std::optional<Rank> chosen = picked_;
+                       pick({});
+                       select(ranking, before ? before->brushesFor(*ranking) : std::vector<Brush>());
+                       if (chosen && before->set().table.parameters() == ranking->set->table.parameters()) {
+                           const std::optional<Row> row = ranking->set->table.find(
+                               before->set().table.configuration(before->ranking->rows[*chosen]));
+                           pick(row ? std::optional(ranking->ranks[*row]) : std::nullopt);
+                       }
+                       layers_->setCurrentIndex(1);
+                       emit changed();
+                   },
+                   [this](const Error& error) { emit failed(error); });
+}
+
+void ResultsPage::select(const std::shared_ptr<const Ranking>& ranking, const std::vector<Brush>& brushes) {
+    // While the filter is half typed, the last one that made sense stands.
+    std::vector<Limit> limits = view_ && view_->ranking == ranking ? view_->limits : std::vector<Limit>();
+    filterError_.clear();
+    try {
+        const std::string text = trimmed(filter_->text().toStdString());
+        limits = text.empty() ? std::vector<Limit>() : ranking->set->resolved(Goal::parse({}, {text})).limits;
+    } catch (const Error& error) {
+        filterError_ = toQt(error.cause());
+    }
+    view_ = std::make_shared<ResultView>(ranking, std::move(limits), brushes);
+    std::ranges::for_each(panes_, [this](ResultsPane* pane) { pane->setView(view_); });
+    showSelection();
+}
+
+void ResultsPage::pick(std::optional<Rank> rank) {
+    if (std::exchange(picked_, rank) != rank) {
+        std::ranges::for_each(panes_, [rank](ResultsPane* pane) { pane->setPicked(rank); });
+        showSelection();
+    }
+}
+
+void ResultsPage::showSelection() {
+    if (!view_) {
+        return;
+    }
+    const Ranking& ranking = *view_->ranking;
+    const bool all = view_->selection.size() == ranking.rows.size();
+    const std::optional<Rank> shown = picked_ ? picked_ : view_->winner;
+    const QString role = picked_ ? tr("Chosen") : all ? tr("Winner") : tr("Winner of the selection");
+    winner_->setText(shown ? (view_->set().verified == false ? tr("%1, unverified: %2") : tr("%1: %2"))
+                                 .arg(role, toQt(view_->describe(*shown)).replace('\n', ".  "))
+                           : tr("No selected result worked, so there is no winner."));
+    const auto failures = static_cast<std::size_t>(view_->selection.end() -
+                                                   std::ranges::lower_bound(view_->selection, ranking.firstFailure));
+    const QString count = toQt((all ? "" : withThousands(view_->selection.size()) + " of ") +
+                               counted(ranking.rows.size(), "result") + ", " + withThousands(failures) + " failed");
+    selected_->setText(!filterError_.isEmpty() ? tr("The filter is not applied: %1").arg(filterError_)
+                       : view_->brushes.empty()
+                           ? tr("%1. Drag along an axis, or click a value in any view, to select.").arg(count)
+                           : tr("%1: %2").arg(count, toQt(ranking.describe(view_->brushes))));
+    clear_->setEnabled(picked_ || !view_->brushes.empty() || !filter_->text().isEmpty());
+}
+
+} // namespace tutti

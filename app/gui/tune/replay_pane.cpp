@@ -1,0 +1,147 @@
+#include "gui/tune/replay_pane.h"
+
+#include "gui/graph/policy_box.h"
+#include "gui/results/choices.h"
+#include "gui/widgets/theme.h"
+#include "plots/results/search_path_plot.h"
+#include "plots/results/strategies_plot.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+ReplayPane::ReplayPane(ResultLibrary& library, const PolicyCatalogue& catalogue)
+    : StudyPane(library), strategy_(new PolicyBox(catalogue, PolicyKind::Strategy, tr("last sweep"))),
+      seed_(new QSpinBox), across_(new ColumnBox("replayAcross")), up_(new ColumnBox("replayUp")),
+      map_(new SearchPathPlot), curve_(new StrategiesPlot), play_(new QPushButton),
+      slider_(new QSlider(Qt::Horizontal)), caption_(new ElidedLabel) {
+    strategy_->setObjectName("replayedStrategy");
+    seed_->setRange(0, 999'999);
+    seed_->setKeyboardTracking(false);
+    auto* choices = new QHBoxLayout;
+    addLabelled(*choices, tr("&Search"), strategy_);
+    addLabelled(*choices, tr("See&d"), seed_);
+    arrange(choices, makeBody());
+
+    connect(strategy_, &QComboBox::activated, this, [this] { setStrategy(strategy_->chosen().text); });
+    connect(seed_, &QSpinBox::valueChanged, this, &ReplayPane::restart);
+    connect(across_, &QComboBox::activated, this, &ReplayPane::drawMap);
+    connect(up_, &QComboBox::activated, this, &ReplayPane::drawMap);
+    connect(slider_, &QSlider::valueChanged, this, &ReplayPane::showMoment);
+    connect(play_, &QPushButton::clicked, this, [this] { setPlaying(!player_.isActive()); });
+    player_.setInterval(150);
+    connect(&player_, &QTimer::timeout, this, [this] {
+        slider_->setValue(slider_->value() + 1 + slider_->maximum() / 300);
+        if (slider_->value() == slider_->maximum()) {
+            setPlaying(false);
+        }
+    });
+    setPlaying(false);
+}
+
+QWidget* ReplayPane::makeBody() {
+    auto* axes = new QHBoxLayout;
+    addLabelled(*axes, tr("&Across"), across_, 1);
+    addLabelled(*axes, tr("&Up"), up_, 1);
+    auto* left = new QWidget;
+    auto* column = new QVBoxLayout(left);
+    column->setContentsMargins(6, 6, 6, 0);
+    column->addLayout(axes);
+    column->addWidget(map_, 1);
+    auto* both = new QSplitter;
+    both->addWidget(framed(left));
+    both->addWidget(framed(curve_));
+    both->setSizes({6800, 3200});
+    both->setHandleWidth(7);
+
+    play_->setObjectName("play");
+    slider_->setObjectName("moment");
+    slider_->setAccessibleName(tr("Configurations measured"));
+    caption_->setObjectName("replayCaption");
+    auto* body = new QWidget;
+    auto* layout = new QGridLayout(body);
+    layout->setContentsMargins({});
+    layout->addWidget(both, 0, 0, 1, 2);
+    layout->addWidget(play_, 1, 0);
+    layout->addWidget(slider_, 1, 1);
+    layout->addWidget(caption_, 2, 0, 1, 2);
+    layout->setRowStretch(0, 1);
+    layout->setColumnStretch(1, 1);
+    return body;
+}
+
+void ReplayPane::setStrategy(const std::string& strategy) {
+    strategy_->setPolicy(strategy);
+    strategyChosen_ = !strategy.empty();
+    restart();
+}
+
+void ReplayPane::start(const Study& study) {
+    if (!strategyChosen_) {
+        strategy_->setPolicy(study.set->lastSweep ? "" : "pro");
+    }
+    const std::string strategy = strategy_->chosen().text;
+    setRecordedOnly(strategy.empty());
+    seed_->setEnabled(!strategy.empty());
+    progress().start(
+        tr("Replaying"),
+        [study, strategy, seed = seed_->value()](const std::stop_token& stop, const auto&) {
+            ReplayRequest request = study.request(stop);
+            request.seed = seed;
+            StrategyRuns runs = strategy.empty() ? StrategyRuns{study.set->strategy, {study.set->lastSweep.value()}}
+                                                 : compareStrategies(*study.set, request, {strategy}).front();
+            return std::pair(std::make_shared<const ResultView>(study.set, request.goal), std::move(runs));
+        },
+        [this](auto found) {
+            view_ = found.first;
+            path_ = found.second.runs.front();
+            curve_->setRuns(view_->set(), view_->goal(), {&found.second, 1}, Spending::Evaluations);
+            across_->offer(*view_->ranking);
+            up_->offer(*view_->ranking);
+            drawMap();
+        });
+}
+
+void ReplayPane::drawMap() {
+    map_->setVisible(!view_->ranking->columns.empty());
+    if (map_->isHidden()) {
+        caption_->setText(tr("Nothing varies in these results."));
+        return;
+    }
+    mapping_.start(
+        [view = view_, across = across_->column(), up = up_->column()](const std::stop_token&) {
+            const auto [x, y] = across && up ? std::pair(*across, *up) : view->leadingColumns();
+            return ResultMapPlot::Map::of(view, x, y, ResultMapPlot::Measure::Best);
+        },
+        [this](ResultMapPlot::Map map) {
+            const bool another = map.view != map_->map().view;
+            across_->setColumn(map.across);
+            up_->setColumn(map.up);
+            map_->setPath(std::move(map), path_);
+            slider_->setRange(1, static_cast<int>(path_.rows.size()));
+            slider_->setValue(another ? slider_->maximum() : slider_->value());
+            showMoment();
+        },
+        [this](const Error& error) { emit failed(error); });
+}
+
+void ReplayPane::showMoment() {
+    map_->setMoment(slider_->value());
+    curve_->setCursorAt(slider_->value());
+    caption_->setText(map_->caption());
+}
+
+void ReplayPane::setPlaying(bool playing) {
+    playing ? player_.start() : player_.stop();
+    play_->setText(playing ? tr("Pause") : tr("Play"));
+    play_->setIcon(themedIcon(playing ? "pause" : "run"));
+    if (playing && slider_->value() == slider_->maximum()) {
+        slider_->setValue(1);
+    }
+}
+
+void ReplayPane::hideEvent(QHideEvent* /*event*/) {
+    setPlaying(false);
+}
+
+} // namespace tutti

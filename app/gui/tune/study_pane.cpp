@@ -1,0 +1,106 @@
+#include "gui/tune/study_pane.h"
+
+#include "gui/results/choices.h"
+#include "store/priors.h"
+
+#include <QtWidgets>
+
+namespace tutti {
+
+ReplayRequest StudyPane::Study::request(const std::stop_token& stop) const {
+    ReplayRequest request{.budget = budget, .goal = set->applicable(set->goal), .stop = stop};
+    for (const SharedResults& prior : priors) {
+        std::ranges::move(priorsFrom({prior.get(), 1}, set->table, request.goal, [](const Warning&) {}),
+                          std::back_inserter(request.priors));
+    }
+    return request;
+}
+
+StudyPane::StudyPane(ResultLibrary& library)
+    : library_(library), budget_(new QSpinBox), guided_(new QCheckBox(tr("&Priors"))), progress_(new ProgressStrip),
+      layers_(new QStackedWidget) {
+    budget_->setObjectName("studyBudget");
+    budget_->setRange(1, 100'000);
+    budget_->setSingleStep(10);
+    budget_->setKeyboardTracking(false);
+    guided_->setObjectName("studyPriors");
+    guided_->setToolTip(tr("Guide auto with the other devices' and sizes' results that are open"));
+    pause_.setSingleShot(true);
+    pause_.setInterval(150);
+    library.addViewer(this);
+    connect(&pause_, &QTimer::timeout, this, &StudyPane::catchUp);
+    connect(&library, &ResultLibrary::changed, this, [this] {
+        const std::size_t others =
+            library_.current() ? comparableWith(library_.current(), library_.sets()).size() - 1 : 0;
+        if ((std::exchange(others_, others) != others && guided_->isChecked()) || library_.current() != set_) {
+            restart();
+        }
+        guided_->setEnabled(others_ > 0 && budget_->isEnabled());
+    });
+    connect(budget_, &QSpinBox::valueChanged, this, [this] {
+        budgetChosen_ = true;
+        restart();
+    });
+    connect(guided_, &QCheckBox::toggled, this, &StudyPane::restart);
+    connect(progress_, &ProgressStrip::failed, this, &StudyPane::failed);
+}
+
+void StudyPane::arrange(QHBoxLayout* choices, QWidget* body) {
+    choices->insertWidget(0, makeSetBox(library_), 1);
+    addLabelled(*choices, tr("&Budget"), budget_);
+    choices->addWidget(guided_);
+    auto* full = new QWidget;
+    auto* column = new QVBoxLayout(full);
+    column->setContentsMargins({});
+    column->addLayout(choices);
+    column->addWidget(body, 1);
+    column->addWidget(progress_);
+    QLabel* nothing = makeLabel(tr("Searches are replayed on recorded results, with no device.\nRun a sweep, or add "
+                                   "results on the Results page."),
+                                TextStyle::Muted);
+    nothing->setAlignment(Qt::AlignCenter);
+    layers_->addWidget(framed(nothing));
+    layers_->addWidget(full);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 6, 0, 0);
+    layout->addWidget(layers_);
+}
+
+void StudyPane::setRecordedOnly(bool recorded) {
+    budget_->setEnabled(!recorded);
+    guided_->setEnabled(!recorded && others_ > 0);
+}
+
+void StudyPane::restart() {
+    stale_ = true;
+    pause_.start();
+}
+
+void StudyPane::showEvent(QShowEvent* /*event*/) {
+    catchUp();
+}
+
+void StudyPane::catchUp() {
+    if (!isVisible() || !std::exchange(stale_, false)) {
+        return;
+    }
+    set_ = library_.current();
+    layers_->setCurrentIndex(set_ ? 1 : 0);
+    if (!set_) {
+        progress_->cancel();
+        return;
+    }
+    if (!budgetChosen_) {
+        const QSignalBlocker notByTheUser(budget_);
+        budget_->setValue(static_cast<int>(usualReplayBudget(*set_)));
+    }
+    Study study{set_, {}, static_cast<std::size_t>(budget_->value())};
+    if (guided_->isChecked()) {
+        study.priors = comparableWith(set_, library_.sets());
+        study.priors.erase(study.priors.begin());
+        study.priors.resize(std::min(study.priors.size(), maxPriors));
+    }
+    start(study);
+}
+
+} // namespace tutti

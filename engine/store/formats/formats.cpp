@@ -1,0 +1,167 @@
+#include "store/formats/readers.h"
+
+#include "core/sqlite.h"
+#include "core/text.h"
+#include "store/formats/csv_table.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+bool startsAsJson(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+    return first != text.npos && text[first] == '{';
+}
+
+} // namespace
+
+ResultSet::Builder& SetCollector::builderFor(const Subject& subject,
+                                             const std::function<std::vector<std::string>()>& parameters) {
+    if (const auto found = builders_.find(subject); found != builders_.end()) {
+        return found->second;
+    }
+    if (order_.size() == ImportOptions::maxSets) {
+        throw Error::badInput(fmt::format("it has more than the limit of {} kernels, devices and sizes",
+                                          withThousands(ImportOptions::maxSets)),
+                              {file_});
+    }
+    order_.push_back(subject);
+    return builders_.try_emplace(subject, file_, subject, parameters()).first->second;
+}
+
+void SetCollector::finishInto(ImportedResults& results) {
+    for (const Subject& subject : order_) {
+        results.sets.push_back(std::move(builders_.at(subject)).finish(results.warnings));
+    }
+}
+
+std::optional<double> unitsPerSecond(const std::string& unit) {
+    static const std::map<std::string, double> units{{"s", 1},
+                                                     {"sec", 1},
+                                                     {"second", 1},
+                                                     {"ms", 1e3},
+                                                     {"msec", 1e3},
+                                                     {"millisecond", 1e3},
+                                                     {"millisec", 1e3},
+                                                     {"milisecond", 1e3},
+                                                     {"milli", 1e3},
+                                                     {"us", 1e6},
+                                                     {"µs", 1e6},
+                                                     {"μs", 1e6},
+                                                     {"usec", 1e6},
+                                                     {"microsecond", 1e6},
+                                                     {"microsec", 1e6},
+                                                     {"micro", 1e6},
+                                                     {"ns", 1e9},
+                                                     {"nsec", 1e9},
+                                                     {"nanosecond", 1e9},
+                                                     {"nano", 1e9},
+                                                     {"minute", 1.0 / 60}};
+    std::string word = lowerCase(unit);
+    if (word.size() > 3 && word.back() == 's') {
+        word.pop_back();
+    }
+    const auto found = units.find(word);
+    return found == units.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Status> statusCalled(std::string_view word) {
+    using enum Status;
+    static const std::map<std::string, Status> words{{"ok", Ok},
+                                                     {"correct", Ok},
+                                                     {"success", Ok},
+                                                     {"passed", Ok},
+                                                     {"pass", Ok},
+                                                     {"valid", Ok},
+                                                     {"complete", Ok},
+                                                     {"compile", CompileError},
+                                                     {"compileerror", CompileError},
+                                                     {"compilationfailed", CompileError},
+                                                     {"compilationfailedconfig", CompileError},
+                                                     {"constraints", CompileError},
+                                                     {"invalidconfig", CompileError},
+                                                     {"invalid", CompileError},
+                                                     {"runtime", RuntimeError},
+                                                     {"runtimeerror", RuntimeError},
+                                                     {"runtimefailedconfig", RuntimeError},
+                                                     {"errorconfig", RuntimeError},
+                                                     {"computationfailed", RuntimeError},
+                                                     {"devicelimitsexceeded", RuntimeError},
+                                                     {"failed", RuntimeError},
+                                                     {"fail", RuntimeError},
+                                                     {"error", RuntimeError},
+                                                     {"timeout", Timeout},
+                                                     {"correctness", WrongResult},
+                                                     {"wrongresult", WrongResult},
+                                                     {"validationfailed", WrongResult}};
+    std::string letters = lowerCase(std::string(word.substr(0, 40)));
+    std::erase_if(letters, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
+    const auto found = words.find(letters);
+    return found == words.end() ? std::nullopt : std::optional(found->second);
+}
+
+ImportedResults readResults(const Path& file, const ImportOptions& options) {
+    if (sql::isDatabase(file)) {
+        return readDatabaseResults(file, options);
+    }
+    std::string text = readFile(file, ImportOptions::maxFileBytes);
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+        throw Error::badInput("it is in UTF-16; save it as UTF-8", {file});
+    }
+    if (text.substr(0, 4096).find('\0') != text.npos) {
+        throw Error::badInput("it is not a database of results, nor JSON or CSV in UTF-8", {file});
+    }
+    return startsAsJson(text) ? readJsonResults(text, file, options) : readCsvResults(text, file, options);
+}
+
+ResultSet partOf(const ResultSet& set, std::span<const Row> rows, const ImportOptions& options) {
+    ImportedResults again = options.withSamples ? readResults(set.file, options) : ImportedResults();
+    const auto sampled = std::ranges::find(again.sets, set.subject, &ResultSet::subject);
+    ResultSet::Builder builder(set.file, set.subject, set.table.parameters());
+    for (const Row row : rows) {
+        const Configuration configuration = set.table.configuration(row);
+        for (std::size_t parameter = 0; parameter < configuration.size(); ++parameter) {
+            builder.set(parameter, configuration[parameter]);
+        }
+        for (const MetricColumn& column : set.metrics) {
+            builder.measure(builder.metric(column.name), column.values[row]);
+        }
+        if (sampled != again.sets.end() && !sampled->samples.empty() &&
+            sampled->table.parameters() == set.table.parameters()) {
+            const std::optional<Row> same = sampled->table.find(configuration);
+            builder.setSamples(same ? sampled->samples[*same] : std::vector<double>());
+        }
+        builder.endRow(set.statuses[row], set.sourceRows[row], false);
+    }
+    ResultSet part = std::move(builder).finish(again.warnings);
+    part.verified = set.verified;
+    part.goal = set.goal;
+    if (const std::size_t place = std::ranges::find(rows, set.defaultRow) - rows.begin(); place < rows.size()) {
+        part.defaultRow = place;
+    }
+    return part;
+}
+
+bool looksLikeResults(const Path& file) try {
+    if (!is_regular_file(file) || sql::isDatabase(file)) {
+        return false;
+    }
+    const std::string start = readStart(file, mebibyte / 4);
+    const auto has = [&](const char* key) { return start.find(fmt::format("\"{}\"", key)) != start.npos; };
+    if (startsAsJson(start)) {
+        return !has("tutti") && !has("ConfigurationSpace") && !has("traceEvents") &&
+               (has("tune_params_keys") || (has("results") && (has("configuration") || has("schema_version"))) ||
+                (has("Results") && (has("Configuration") || has("KttVersion"))));
+    }
+    const std::string name = lowerCase(file.filename());
+    if (name.ends_with(".lanai") || start.find('\0') != start.npos) {
+        return name.ends_with(".csv");
+    }
+    return name.find(".csv") != name.npos || name.find(".tsv") != name.npos || hasTableOfTimes(start);
+} catch (const std::exception&) {
+    return false;
+}
+
+} // namespace tutti

@@ -1,0 +1,53 @@
+// Files of results: Tutti's databases, Kernel Tuner's caches, T4, KTT's output and CSV.
+#pragma once
+
+#include "store/result_reader.h"
+#include "store/result_set.h"
+
+#include <stop_token>
+
+namespace tutti {
+
+struct ImportOptions {
+    static constexpr std::size_t maxFileBytes = 2000 * mebibyte;
+    static constexpr std::size_t maxSets = 10'000;
+
+    /// These settle what a CSV leaves open.
+    std::string timeColumn;
+    std::string timeUnit;
+    std::string decimalMark;
+    bool withSamples = false;
+    std::stop_token stop;
+};
+
+/// A CSV can be read in several ways, and the user must choose.
+class Ambiguity : public Error {
+public:
+    Ambiguity(Location where, std::string cause, std::string ImportOptions::*option, std::vector<std::string> choices)
+        : Error(Kind::BadInput, std::move(where), std::move(cause)), option(option), choices(std::move(choices)) {}
+
+    std::string ImportOptions::*option; ///< One of the choices there settles it.
+    std::vector<std::string> choices;
+};
+
+struct ImportedResults {
+    std::vector<ResultSet> sets; ///< One for each kernel, device and size.
+    std::vector<Warning> warnings;
+    bool fromDatabase = false;
+};
+
+/// By content. It is safe on a database that this process has open.
+ImportedResults readResults(const Path& file, const ImportOptions& options = {});
+ResultSet readExperimentResults(const ResultReader& reader, const Experiment& experiment,
+                                const ImportOptions& options = {});
+/// Whether it is one of the formats other than a database, judging by its start.
+bool looksLikeResults(const Path& file);
+
+/// These rows alone. If the options ask for samples, they are read from the set's file.
+ResultSet partOf(const ResultSet& set, std::span<const Row> rows, const ImportOptions& options = {});
+
+/// Experiments with different columns leave each other's empty.
+void exportCsv(std::span<const ResultSet> sets, const Path& file);
+void exportT4(std::span<const ResultSet> sets, const Path& file);
+
+} // namespace tutti

@@ -1,0 +1,153 @@
+#include "store/merge.h"
+
+#include "core/text.h"
+#include "store/result_reader.h"
+#include "store/schema.h"
+
+#include <algorithm>
+#include <deque>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+constexpr std::string_view experimentFields =
+    "key, project, kernel, device_id, device_name, size, device, conditions, parameters, default_configuration, flops, "
+    "bytes, strategy, budget, seed, space_size, space_size_exact, started_at, goal, priors, path";
+constexpr std::string_view resultFields =
+    "configuration, status, samples_ns, variant, throttled_samples, finalist, time_ns, lower_quartile_ns, "
+    "upper_quartile_ns, sample_count, registers, spill_bytes, shared_bytes, occupancy, clock_mhz, memory_clock_mhz, "
+    "first_time_ns, run_limit_ns, compile_limit_ns, measured_at, log, metrics, tuning_ns";
+
+std::vector<sql::Parameter> fieldsOf(const sql::Rows& row, std::string_view fields) {
+    std::vector<sql::Parameter> values;
+    while (std::ssize(values) <= std::ranges::count(fields, ',')) {
+        values.push_back(row.value(static_cast<int>(values.size())));
+    }
+    return values;
+}
+
+std::string marksFor(std::string_view fields) {
+    return join(std::vector<std::string>(std::ranges::count(fields, ',') + 1, "?"), ", ");
+}
+
+class Merger {
+public:
+    explicit Merger(const Path& target) : target_(target, sql::Database::Mode::Write) {
+        schema::upgrade(target_);
+        target_.run("BEGIN IMMEDIATE");
+    }
+
+    void add(const sql::Database& source) {
+        sql::Rows experiments =
+            source.query(fmt::format("SELECT {}, id FROM experiments ORDER BY sweep", experimentFields));
+        while (experiments.next()) {
+            const std::vector<sql::Parameter> fields = fieldsOf(experiments, experimentFields);
+            const std::int64_t id = target_.integer(
+                fmt::format("INSERT INTO experiments ({}, sweep) VALUES ({}, (SELECT coalesce(max(sweep), 0) + 1 FROM "
+                            "experiments)) ON CONFLICT (key) DO UPDATE SET started_at = max(started_at, "
+                            "excluded.started_at) RETURNING id",
+                            experimentFields, marksFor(experimentFields)),
+                fields);
+            revision_ = target_.integer("SELECT max(revision) FROM results WHERE experiment = ?", {id});
+            sql::Rows results =
+                source.query(fmt::format("SELECT {} FROM results WHERE experiment = ? ORDER BY id", resultFields),
+                             {experiments.integer(static_cast<int>(fields.size()))});
+            while (results.next()) {
+                addResult(id, results);
+            }
+        }
+    }
+
+    MergeOutcome finish() {
+        // Of experiments for one kernel, device and size, the one that was swept last stays the current one.
+        target_.run("UPDATE experiments SET sweep = place FROM (SELECT id AS own, row_number() OVER (ORDER BY "
+                    "started_at, sweep) AS place FROM experiments) WHERE id = own");
+        const auto hidden =
+            target_.integer("SELECT (SELECT count(*) FROM results) - (SELECT count(*) FROM current_results)");
+        if (hidden > 0) {
+            outcome_.warnings.push_back({{target_.path()},
+                                         counted(hidden, "result") +
+                                             " stored but not shown: the same kernel, device "
+                                             "and size were swept later with another source, input or driver"});
+        }
+        target_.run("COMMIT");
+        return outcome_;
+    }
+
+private:
+    void addResult(std::int64_t experiment, const sql::Rows& theirs) {
+        sql::Rows ours = target_.query("SELECT id, status, samples_ns, variant, throttled_samples FROM results WHERE "
+                                       "experiment = ? AND configuration = ?",
+                                       {experiment, theirs.value(0)});
+        const bool found = ours.next();
+        // One that has failed anywhere must not win. Two launches of one configuration cannot be pooled.
+        const bool replaces = found && ours.text(1) == "ok" && theirs.text(1) != "ok" && ours.text(3) == theirs.text(3);
+        if (!found || replaces) {
+            std::vector<sql::Parameter> fields = fieldsOf(theirs, resultFields);
+            fields.insert(fields.end(), {experiment, ++revision_, found ? ours.value(0) : nullptr});
+            target_.integer(
+                fmt::format("INSERT OR REPLACE INTO results ({}, experiment, revision, id) VALUES ({}, ?, ?, ?)",
+                            resultFields, marksFor(resultFields)),
+                fields);
+            ++(found ? outcome_.extended : outcome_.added);
+        } else if (ours.text(1) == "ok" && theirs.text(1) == "ok" && ours.text(3) == theirs.text(3) &&
+                   pool(ours, theirs)) {
+            ++outcome_.extended;
+        } else {
+            ++outcome_.known;
+        }
+    }
+
+    /// A copy of a database that was then measured again begins with the samples that both have.
+    bool pool(const sql::Rows& ours, const sql::Rows& theirs) {
+        auto samples = Json::parse(ours.text(2)).get<std::vector<Nanoseconds>>();
+        const auto more = Json::parse(theirs.text(2)).get<std::vector<Nanoseconds>>();
+        const std::size_t common = std::ranges::mismatch(samples, more).in2 - more.begin();
+        const std::span fresh =
+            std::span(more).subspan(common >= 3 || common == std::min(samples.size(), more.size()) ? common : 0);
+        if (fresh.empty() || !std::ranges::search(samples, fresh).empty()) {
+            return false;
+        }
+        Json throttled = Json::parse(ours.text(4));
+        for (const std::size_t sample : Json::parse(theirs.text(4)).get<std::vector<std::size_t>>()) {
+            if (sample + fresh.size() >= more.size()) {
+                throttled.push_back(samples.size() + sample + fresh.size() - more.size());
+            }
+        }
+        samples.insert(samples.end(), fresh.begin(), fresh.end());
+        const Timing timing = Timing::of(samples);
+        target_.integer("UPDATE results SET samples_ns = ?, throttled_samples = ?, time_ns = ?, lower_quartile_ns = ?, "
+                        "upper_quartile_ns = ?, sample_count = ?, revision = ? WHERE id = ?",
+                        {dumpJson(samples), dumpJson(throttled), timing.median.count(), timing.lowerQuartile.count(),
+                         timing.upperQuartile.count(), std::ssize(samples), ++revision_, ours.value(0)});
+        return true;
+    }
+
+    sql::Database target_;
+    std::int64_t revision_ = 0;
+    MergeOutcome outcome_;
+};
+
+} // namespace
+
+MergeOutcome mergeDatabases(const std::vector<Path>& sources, const Path& target) {
+    std::deque<ResultReader> readers; // All are checked before the target is made.
+    for (const Path& source : sources) {
+        if (std::error_code absent;
+            !equivalent(source, target, absent) && readers.emplace_back(source).experiments().empty()) {
+            readers.pop_back();
+        }
+    }
+    Merger merger(target);
+    for (const ResultReader& reader : readers) {
+        try {
+            merger.add(reader.database());
+        } catch (const Json::exception& problem) {
+            throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
+        }
+    }
+    return merger.finish();
+}
+
+} // namespace tutti

@@ -1,0 +1,226 @@
+#include "store/result_set.h"
+
+#include "core/files.h"
+#include "core/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+template <typename Item>
+void keepOnly(std::vector<Item>& items, const std::vector<Row>& kept) {
+    std::vector<Item> fewer;
+    for (const Row row : items.empty() ? std::span<const Row>() : kept) {
+        fewer.push_back(std::move(items[row]));
+    }
+    items = std::move(fewer);
+}
+
+} // namespace
+
+Subject subjectOf(const Experiment& experiment) {
+    return {experiment.kernel, experiment.device.id, experiment.device.name, toText(experiment.size)};
+}
+
+std::string formatMetric(const std::string& column, double value) {
+    if (std::isnan(value)) {
+        return "–";
+    }
+    if (column == timeColumn && value >= 1e-4 && value < 1e12) {
+        return formatDuration(fromSeconds(value / 1e3));
+    }
+    const std::string number =
+        std::abs(value) >= 1e4 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+    return column == timeColumn ? number + " ms" : number;
+}
+
+std::string ResultSet::title() const {
+    const auto& [kernel, device, deviceName, extent] = subject;
+    const std::string place =
+        device.empty() || deviceName.empty() ? device + deviceName : fmt::format("{} ({})", device, deviceName);
+    return (kernel.empty() ? Path(file).filename().string() : kernel) + (extent.empty() ? "" : ", " + extent) +
+           (place.empty() ? "" : " on " + place);
+}
+
+const MetricColumn* ResultSet::metric(const std::string& name) const {
+    const auto found = std::ranges::find(metrics, name, &MetricColumn::name);
+    return found == metrics.end() ? nullptr : &*found;
+}
+
+std::optional<std::size_t> ResultSet::parameter(const std::string& name) const {
+    const auto found = std::ranges::find(table.parameters(), name);
+    return found == table.parameters().end() ? std::nullopt
+                                             : std::optional<std::size_t>(found - table.parameters().begin());
+}
+
+std::optional<Value> ResultSet::valueAt(Row row, const std::string& column) const {
+    if (const MetricColumn* found = metric(column)) {
+        return std::isnan(found->values[row]) ? std::nullopt : std::optional<Value>(found->values[row]);
+    }
+    if (const auto place = parameter(column)) {
+        return table.values(*place)[table.level(row, *place)];
+    }
+    return column == "status" ? std::optional<Value>(nameOf(statuses[row])) : std::nullopt;
+}
+
+Goal ResultSet::resolved(const Goal& wanted) const try {
+    std::vector<std::string> names;
+    std::ranges::transform(metrics, std::back_inserter(names), &MetricColumn::name);
+    return wanted.resolved(names, table.parameters());
+} catch (const Error& error) {
+    throw Error::badInput(error.cause(), {file});
+}
+
+Goal ResultSet::applicable(Goal wanted) const {
+    std::erase_if(wanted.objectives, [this](const Objective& one) { return metric(one.column) == nullptr; });
+    std::erase_if(wanted.limits, [this](const Limit& one) {
+        return metric(one.column) == nullptr && !parameter(one.column) && one.column != "status";
+    });
+    wanted.objectives.resize(std::max<std::size_t>(wanted.objectives.size(), 1));
+    return wanted;
+}
+
+std::vector<double> ResultSet::costs(Row row, const Goal& wanted) const {
+    return statuses[row] == Status::Ok ? wanted.costs([&](const std::string& column) { return valueAt(row, column); })
+                                       : std::vector(wanted.objectives.size(), HUGE_VAL);
+}
+
+std::vector<std::uint8_t> ResultSet::allowedBy(std::span<const Limit> limits) const {
+    std::vector<std::uint8_t> allowed(size(), 1);
+    const auto keep = [&](auto test) {
+        for (Row row = 0; row < allowed.size(); ++row) {
+            allowed[row] = allowed[row] != 0 && test(row);
+        }
+    };
+    for (const Limit& limit : limits) {
+        std::vector<std::uint8_t> byLevel;
+        if (const MetricColumn* column = metric(limit.column)) {
+            keep([&](Row row) { return limit.allowsNumber(column->values[row]); });
+        } else if (const auto place = parameter(limit.column)) {
+            std::ranges::transform(table.values(*place), std::back_inserter(byLevel),
+                                   [&](const Value& value) { return limit.allows(value); });
+            keep([&](Row row) { return byLevel[table.level(row, *place)] != 0; });
+        } else {
+            std::ranges::transform(allStatuses, std::back_inserter(byLevel), [&](Status status) {
+                return limit.column == "status" && limit.allows(nameOf(status));
+            });
+            keep([&](Row row) { return byLevel[static_cast<int>(statuses[row])] != 0; });
+        }
+    }
+    return allowed;
+}
+
+std::optional<Row> ResultSet::best(const Goal& wanted) const {
+    const Objective& objective = wanted.objectives.front();
+    const MetricColumn* column = metric(objective.column);
+    const std::vector<std::uint8_t> allowed = allowedBy(wanted.limits);
+    const auto merit = [&](Row row) { return std::pair(costs(row, wanted), times()[row]); };
+    std::optional<Row> winner;
+    double lowest = HUGE_VAL;
+    for (Row row = 0; column != nullptr && row < size(); ++row) {
+        const double cost = objective.costOf(column->values[row]);
+        if (allowed[row] != 0 && statuses[row] == Status::Ok &&
+            (cost < lowest || (cost == lowest && merit(row) < merit(*winner)))) {
+            lowest = cost;
+            winner = row;
+        }
+    }
+    return winner;
+}
+
+ResultSet::Builder::Builder(std::string file, Subject subject, std::vector<std::string> parameters)
+    : set_{std::move(file), std::move(subject)}, table_(parameters) {
+    if (parameters.size() > maxColumns) {
+        throw Error::badInput(fmt::format("it has more than the limit of {} parameters", maxColumns), {set_.file});
+    }
+    metric(timeColumn);
+}
+
+std::size_t ResultSet::Builder::metric(std::string_view name) {
+    if (const auto found = metrics_.find(name); found != metrics_.end()) {
+        return found->second;
+    }
+    if (metrics_.size() == maxColumns) {
+        throw Error::badInput(fmt::format("it has more than the limit of {} metrics", maxColumns), {set_.file});
+    }
+    set_.metrics.push_back({std::string(name)});
+    return metrics_[std::string(name)] = set_.metrics.size() - 1;
+}
+
+void ResultSet::Builder::measure(std::size_t metric, double value) {
+    if (metric == 0 || std::isfinite(value)) {
+        std::vector<double>& values = set_.metrics[metric].values;
+        values.resize(set_.size(), NAN);
+        values.push_back(value);
+    }
+}
+
+void ResultSet::Builder::setSamples(std::vector<double> samples) {
+    set_.samples.resize(set_.size());
+    set_.samples.push_back(std::move(samples));
+}
+
+void ResultSet::Builder::endRow(Status status, std::size_t sourceRow, bool timed) {
+    constexpr double markOfFailure = 1e20; // Older Kernel Tuners write this time.
+    if (set_.size() == ConfigurationTable::maxRows || set_.size() * set_.metrics.size() > maxMeasurements) {
+        throw Error::badInput(fmt::format("it has more than the limit of {} results, or of {} measured values",
+                                          withThousands(ConfigurationTable::maxRows), withThousands(maxMeasurements)),
+                              {set_.file});
+    }
+    std::vector<double>& times = set_.metrics.front().values;
+    times.resize(set_.size() + 1, NAN);
+    if (status == Status::Ok && timed && !(times.back() > 0 && times.back() < markOfFailure)) {
+        unusable_ += times.back() <= 0 ? 1 : 0;
+        status = Status::RuntimeError;
+    }
+    if (status != Status::Ok) {
+        times.back() = NAN;
+    }
+    table_.endRow();
+    set_.statuses.push_back(status);
+    set_.sourceRows.push_back(sourceRow);
+}
+
+ResultSet ResultSet::Builder::finish(std::vector<Warning>& warnings) && {
+    const std::size_t added = set_.size();
+    set_.metrics.erase(std::remove_if(set_.metrics.begin() + 1, set_.metrics.end(),
+                                      [](const MetricColumn& column) { return column.values.empty(); }),
+                       set_.metrics.end());
+    for (MetricColumn& column : set_.metrics) {
+        column.values.resize(added, NAN);
+    }
+    set_.samples.resize(set_.samples.empty() ? 0 : added);
+    if (unusable_ > 0) {
+        warnings.push_back({{set_.file}, "a time of zero or less is a failure: " + counted(unusable_, "row")});
+    }
+    std::vector<Row> places;
+    set_.table = std::move(table_).finish({}, &places);
+    if (set_.table.size() == added) {
+        return std::move(set_);
+    }
+
+    const auto merit = [this](Row row) { return std::pair(set_.statuses[row] != Status::Ok, set_.times()[row]); };
+    std::vector<Row> kept;
+    for (Row row = 0; row < added; ++row) {
+        if (places[row] == kept.size()) {
+            kept.push_back(row);
+        } else if (merit(row) < merit(kept[places[row]])) {
+            kept[places[row]] = row;
+        }
+    }
+    keepOnly(set_.statuses, kept);
+    keepOnly(set_.sourceRows, kept);
+    keepOnly(set_.samples, kept);
+    for (MetricColumn& column : set_.metrics) {
+        keepOnly(column.values, kept);
+    }
+    warnings.push_back({{set_.file},
+                        fmt::format("configurations are repeated, and the fastest row of each stands for it: {} of {}",
+                                    withThousands(kept.size()), counted(added, "row"))});
+    return std::move(set_);
+}
+
+} // namespace tutti

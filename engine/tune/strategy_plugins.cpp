@@ -1,0 +1,219 @@
+#include "tune/strategy_plugins.h"
+
+#include "core/text.h"
+#include "plugin/library.h"
+#include "search/untried_rows.h"
+#include "tune/worker.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+/// Each parameter's values, and its levels in as few bytes as they need.
+Json tableJson(const ConfigurationTable& table) {
+    Json json{{"parameters", table.parameters()}, {"rows", table.size()}, {"columns", Json::array()}};
+    for (std::size_t parameter = 0; parameter < table.parameters().size(); ++parameter) {
+        Json values = Json::array();
+        std::ranges::for_each(table.values(parameter), [&](const Value& value) { values.push_back(toJson(value)); });
+        const std::size_t width = values.size() <= 256 ? 1 : sizeof(ConfigurationTable::Level);
+        std::vector<std::uint8_t> levels(width * table.size());
+        for (Row row = 0; row < table.size(); ++row) {
+            const ConfigurationTable::Level level = table.level(row, parameter);
+            std::memcpy(&levels[width * row], &level, width);
+        }
+        json["columns"].push_back(Json::array({values, Json::binary(std::move(levels))}));
+    }
+    return json;
+}
+
+ConfigurationTable tableFromJson(const Json& json) {
+    ConfigurationTable::Builder builder(json.at("parameters").get<std::vector<std::string>>());
+    const Json& columns = json.at("columns");
+    for (std::size_t row = 0, rows = json.at("rows"); row < rows; ++row) {
+        for (std::size_t parameter = 0; parameter < columns.size(); ++parameter) {
+            const std::vector<std::uint8_t>& levels = columns[parameter][1].get_binary();
+            const std::size_t width = levels.size() / rows;
+            ConfigurationTable::Level level = 0;
+            std::memcpy(&level, &levels[width * row], width);
+            builder.set(parameter, valueFromJson(columns[parameter][0][level]));
+        }
+        builder.endRow();
+    }
+    return std::move(builder).finish();
+}
+
+/// A plugin's strategy and its view of the space, in the worker.
+class HostedStrategy final : public policy::SearchSpace {
+public:
+    explicit HostedStrategy(const Json& request)
+        : table_(tableFromJson(request.at("table"))), taken_(table_.size()), seed_(request.at("seed")),
+          budget_(request.at("budget")) {
+        const Plugin plugin = pluginFromJson(request.at("plugin"));
+        strategy_ = std::static_pointer_cast<policy::SearchStrategy>(
+            loadPolicy(plugin, parametersIn(request.at("text"), plugin), {}));
+        take(request);
+        strategy_->start(*this);
+    }
+
+    Json answer(const Json& request) {
+        take(request);
+        for (const Json& told : request.at("told")) {
+            strategy_->tell(told.at(0), told.at(1));
+        }
+        const std::vector<std::size_t> rows = strategy_->ask(request.at("most"));
+        if (rows.size() > request["most"]) {
+            throw Error::failure(fmt::format("it gave {} when it was asked for at most {}", counted(rows.size(), "row"),
+                                             dumpJson(request["most"])));
+        }
+        for (const std::size_t row : rows) {
+            if (row >= taken_.size() || taken_[row]) {
+                throw Error::failure(fmt::format("it gave row {}, which {}", row,
+                                                 row < taken_.size() ? "is taken" : "the space does not have"));
+            }
+            taken_[row] = true;
+        }
+        return rows;
+    }
+
+    std::size_t rowCount() const override { return table_.size(); }
+    std::size_t parameterCount() const override { return table_.parameters().size(); }
+    std::string_view parameterName(std::size_t parameter) const override { return table_.parameters().at(parameter); }
+    std::size_t levelCount(std::size_t parameter) const override { return valuesOf(parameter).size(); }
+    std::string valueText(std::size_t parameter, std::size_t level) const override {
+        return toText(valuesOf(parameter).at(level));
+    }
+    std::optional<double> valueNumber(std::size_t parameter, std::size_t level) const override {
+        return toNumber(valuesOf(parameter).at(level));
+    }
+    std::vector<std::size_t> levels(std::size_t row) const override {
+        const auto found = table_.levels(within(row, rowCount(), "row"));
+        return {found.begin(), found.end()};
+    }
+    std::optional<std::size_t> find(const std::vector<std::size_t>& levels) const override {
+        for (std::size_t parameter = 0; parameter < levels.size(); ++parameter) {
+            if (levels[parameter] >= levelCount(parameter)) {
+                return std::nullopt;
+            }
+        }
+        return levels.size() == parameterCount()
+                   ? table_.find(std::vector<ConfigurationTable::Level>(levels.begin(), levels.end()))
+                   : std::nullopt;
+    }
+    std::vector<std::size_t> neighbours(std::size_t row) const override {
+        const std::vector<Row> found = table_.neighbours(within(row, rowCount(), "row"));
+        return {found.begin(), found.end()};
+    }
+    bool isTaken(std::size_t row) const override { return taken_[within(row, rowCount(), "row")]; }
+    std::uint64_t seed() const override { return seed_; }
+    std::size_t budget() const override { return budget_; }
+
+private:
+    static std::size_t within(std::size_t number, std::size_t count, const char* noun) {
+        if (number >= count) {
+            throw Error::failure(
+                fmt::format("it asked about {} {}, and the space has {}", noun, number, counted(count, noun)));
+        }
+        return number;
+    }
+    const std::vector<Value>& valuesOf(std::size_t parameter) const {
+        return table_.values(within(parameter, parameterCount(), "parameter"));
+    }
+    void take(const Json& request) {
+        std::ranges::for_each(request.at("taken"), [this](const Json& row) { taken_.at(row) = true; });
+    }
+
+    mutable ConfigurationTable table_; // It is closed, so looking a row up does not change it.
+    std::vector<bool> taken_;
+    std::uint64_t seed_;
+    std::size_t budget_;
+    std::shared_ptr<policy::SearchStrategy> strategy_;
+};
+
+class RemoteStrategy : public Strategy {
+public:
+    RemoteStrategy(const SearchProblem& problem, const Plugin& plugin, const std::string& text,
+                   const std::stop_token& stop)
+        : name_(plugin.name), worker_("/", stop, Worker::Purpose::Graphs), untried_(problem), random_(problem.seed),
+          owed_(problem.start.size()) {
+        exchange({{"plugin", toJson(plugin)},
+                  {"text", text},
+                  {"table", tableJson(*problem.table)},
+                  {"seed", problem.seed},
+                  {"budget", problem.budget},
+                  {"taken", problem.start}});
+    }
+
+    std::vector<Row> ask(std::size_t most) override {
+        std::vector<Row> rows = exchange(
+            {{"told", std::exchange(told_, Json::array())}, {"taken", std::exchange(drawn_, {})}, {"most", most}});
+        std::ranges::for_each(rows, [this](Row row) { untried_.remove(row); });
+        if (rows.empty() && owed_ == 0 && !untried_.empty()) {
+            rows = drawn_ = {untried_.draw(random_)};
+        }
+        owed_ += rows.size();
+        return rows;
+    }
+
+    void tell(Row row, const Costs& costs) override {
+        told_.push_back({row, costs.front()});
+        --owed_;
+    }
+
+private:
+    Json exchange(Json request) {
+        request["do"] = "strategy";
+        try {
+            return worker_.ask(request, std::chrono::seconds(60));
+        } catch (const WorkerLost& lost) {
+            throw Error::failure(trimmed(fmt::format("strategy '{}' {}\n{}", name_, lost.cause, lost.output)));
+        } catch (const Error& error) {
+            throw Error::failure(fmt::format("strategy '{}' failed: {}", name_, error.cause()));
+        }
+    }
+
+    std::string name_;
+    Worker worker_;
+    UntriedRows untried_;
+    Random random_;
+    std::size_t owed_;
+    Json told_ = Json::array();
+    std::vector<Row> drawn_;
+};
+
+} // namespace
+
+StrategyMaker resolveStrategy(const std::string& text, const std::vector<Path>& files, const std::stop_token& stop) {
+    if (findBuiltInStrategy(text) != nullptr && files.empty()) {
+        return builtInStrategy(text);
+    }
+    std::vector<Warning> ignored;
+    std::vector<std::string> names;
+    for (const Plugin& plugin : pluginsOfKind(PolicyKind::Strategy, files, ignored)) {
+        names.push_back(plugin.name);
+        if (holdsPolicy(plugin, PolicyKind::Strategy, text) && findBuiltInStrategy(text) == nullptr) {
+            parametersIn(text, plugin);
+            return [=](const SearchProblem& problem) {
+                return std::make_unique<RemoteStrategy>(problem, plugin, text, stop);
+            };
+        }
+    }
+    if (const auto offered = findPolicyIn(shippedPlugins(), PolicyKind::Strategy, text)) {
+        throw Error::badInput(consentFor(*offered));
+    }
+    return builtInStrategy(text, names);
+}
+
+Json answerStrategyRequest(const Json& request) {
+    static std::optional<HostedStrategy> hosted; // A worker serves one search.
+    if (request.contains("plugin")) {
+        hosted.emplace(request);
+        return Json::object();
+    }
+    return hosted.value().answer(request);
+}
+
+} // namespace tutti
