@@ -137,7 +137,10 @@ void addOverview(Html& html, const std::vector<Chapter>& chapters) {
              chapter.reader && time > 0 ? toQt(describeThroughput(chapter.experiment, fromSeconds(time / 1e3))) : "",
              factor > 0 ? QString("%1×").arg(factor, 0, 'f', 2) : "", toQt(set.title())});
     }
-    html.table(rows, 3);
+    const bool rated =
+        std::any_of(rows.begin() + 1, rows.end(), [](const QStringList& row) { return !row[1].isEmpty(); });
+    std::ranges::for_each(rows, [rated](QStringList& row) { row.remove(1, rated ? 0 : 1); });
+    html.table(rows, rated ? 3 : 2);
 }
 
 void addStored(Html& html, const Chapter& chapter, bool explained) {

@@ -112,6 +112,8 @@ Database::Database(Path path, Mode mode, std::stop_token stop, std::string conte
 
 void Database::open(const std::string& name, int flags) {
     sqlite3* handle = nullptr;
+    // A reader serves one thread at a time, and locking for each value would take a third of a long read.
+    flags |= mode_ == Mode::Read ? SQLITE_OPEN_NOMUTEX : 0;
     const int code = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_URI, nullptr);
     handle_.reset(handle);
     if (code != SQLITE_OK) {

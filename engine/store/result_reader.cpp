@@ -69,9 +69,9 @@ std::vector<Experiment> ResultReader::experiments() const {
 }
 
 std::size_t ResultReader::supersededResults() const {
-    return schema::check(database_)
-               ? database_.integer("SELECT (SELECT count(*) FROM results) - (SELECT count(*) FROM current_results)")
-               : 0;
+    return schema::check(database_) ? database_.integer("SELECT count(*) FROM results WHERE experiment IN (SELECT id "
+                                                        "FROM experiments EXCEPT SELECT id FROM current_experiments)")
+                                    : 0;
 }
 
 std::vector<Result> ResultReader::changes(const Experiment& experiment, std::int64_t& revision,

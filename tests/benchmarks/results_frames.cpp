@@ -1,8 +1,10 @@
-// Opens a million results on the Results page, and times each move of a brush until every view has been painted.
+// results_frames [FILE]: opens a million results on the Results page, and times each move of a brush until every view
+// has been painted.
 #include "core/random.h"
 #include "gui/results/results_page.h"
 #include "gui/widgets/theme.h"
 #include "gui/window/main_window.h"
+#include "gui/window/page_rail.h"
 #include "plots/results/parallel_plot.h"
 #include "support/support.h"
 
@@ -50,6 +52,7 @@ int main(int argc, char** argv) {
     settle(window);
 
     const Stopwatch opening;
+    QObject::connect(&window, &MainWindow::opened, &window, [&] { window.pages().showPage("results"); });
     window.open(argc > 1 ? argv[1] : QString::fromStdString(folder.path() / "million.csv"));
     settle(window);
     fmt::print("{} rows open in {:.0f} ms\n", window.findChild<ResultsPage*>()->view()->set().size(),

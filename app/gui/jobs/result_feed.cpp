@@ -42,8 +42,10 @@ public:
         update.restarts = id != experiment_ || parameters != parameters_;
         std::int64_t revision = update.restarts ? 0 : revision_;
         if (update.followed) {
-            update.results = reader_->changes(*update.followed, revision, batchSize);
-            update.more = update.results.size() == batchSize;
+            // Showing a batch takes a look at every result, so a long backlog comes in ever larger ones.
+            const std::size_t most = std::max(batchSize, static_cast<std::size_t>(revision) / 8);
+            update.results = reader_->changes(*update.followed, revision, most);
+            update.more = update.results.size() == most;
         }
         experiment_ = id;
         parameters_ = parameters;
@@ -67,6 +69,7 @@ ResultFeed::ResultFeed(QObject* parent) : QObject(parent) {
 void ResultFeed::open(const Path& database) {
     database_ = database;
     cursor_ = std::make_shared<Cursor>();
+    hasCaughtUp_ = false;
     ResultUpdate nothing{.restarts = true};
     emit updated(nothing);
     follow({});
@@ -81,6 +84,14 @@ void ResultFeed::catchUp() {
     if (cursor_) {
         caughtUp_ = false;
         stale_ = true;
+        poll();
+    }
+}
+
+void ResultFeed::setWatched(bool watched) {
+    const bool waiting = isWaiting();
+    watched_ = watched;
+    if (waiting) {
         poll();
     }
 }
@@ -109,6 +120,11 @@ void ResultFeed::poll() {
 
 void ResultFeed::polled(bool more) {
     polling_ = false;
+    behind_ = more;
+    if (isWaiting()) {
+        return;
+    }
+    hasCaughtUp_ = hasCaughtUp_ || (!more && !stale_);
     timer_.start(more || stale_ ? 0 : pollInterval);
     if (!more && !stale_ && !std::exchange(caughtUp_, true)) {
         emit caughtUp();

@@ -30,6 +30,11 @@ public:
     /// Looks now. caughtUp() comes when all that was stored before this call has been handed over.
     void catchUp();
     bool isCaughtUp() const { return caughtUp_; }
+    /// Whether what it hands over now was stored after the database was opened.
+    bool isLive() const { return hasCaughtUp_; }
+    /// What the database already held waits, after its first batch, until it is watched.
+    void setWatched(bool watched);
+    bool isWaiting() const { return behind_ && !watched_ && !hasCaughtUp_ && !polling_ && !stale_; }
 
 signals:
     void updated(tutti::ResultUpdate& update);
@@ -49,6 +54,9 @@ private:
     bool polling_ = false;
     bool stale_ = false; ///< Something was asked for after the current poll began.
     bool caughtUp_ = true;
+    bool hasCaughtUp_ = false;
+    bool behind_ = false;
+    bool watched_ = true;
     std::string lastError_;
 };
 

@@ -4,10 +4,16 @@
 #include <QWidget>
 
 namespace tutti {
+namespace {
+
+/// Between readings of a database, to which a sweep brings new results all the time.
+constexpr int shortestPause = 1000;
+
+} // namespace
 
 ResultLibrary::ResultLibrary() {
     pause_.setSingleShot(true);
-    pause_.setInterval(1000); // A sweep brings new results all the time.
+    pause_.setInterval(shortestPause);
     connect(&pause_, &QTimer::timeout, this, &ResultLibrary::readNext);
 }
 
@@ -45,17 +51,19 @@ void ResultLibrary::remove(const Path& file) {
     chooseCurrent();
 }
 
-void ResultLibrary::noteChange(const std::string& title) {
+void ResultLibrary::noteChange() {
     if (const auto source = std::ranges::find(sources_, database_, &Source::file); source != sources_.end()) {
         source->stale = true;
-        if (!title.empty()) {
-            wantedFile_ = database_;
-            wantedTitle_ = title;
-        }
         if (!pause_.isActive()) {
             pause_.start();
         }
     }
+}
+
+void ResultLibrary::prefer(const std::string& title) {
+    wantedFile_ = database_;
+    wantedTitle_ = title;
+    chooseCurrent();
 }
 
 void ResultLibrary::addViewer(QWidget* viewer) {
@@ -98,13 +106,16 @@ void ResultLibrary::cancel() {
 }
 
 void ResultLibrary::readNext() {
-    const auto source = std::ranges::find(sources_, true, &Source::stale);
+    const auto source = std::ranges::find_if(sources_, [this](const Source& one) {
+        return one.stale && (one.file != database_ || one.sets.empty() || !pause_.isActive());
+    });
     if (job_.running() || source == sources_.end() || !wanted()) {
         emit readingChanged();
         return;
     }
     source->stale = false;
     reading_ = source->file;
+    began_.start();
     using Outcome = std::variant<ImportedResults, Ambiguity>;
     const auto drop = [this] {
         std::erase_if(sources_, [this](const Source& one) {
@@ -142,6 +153,9 @@ void ResultLibrary::take(ImportedResults results) {
     const auto source = std::ranges::find(sources_, reading_, &Source::file);
     if (source == sources_.end()) {
         return;
+    }
+    if (reading_ == database_) { // It leaves most of the machine to the sweep.
+        pause_.start(std::max(shortestPause, 4 * static_cast<int>(began_.elapsed())));
     }
     const bool again = !std::exchange(source->sets, {}).empty();
     const bool added = source->added;

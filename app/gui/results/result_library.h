@@ -6,6 +6,7 @@
 #include "store/analysis/portability.h"
 #include "store/formats/formats.h"
 
+#include <QElapsedTimer>
 #include <QTimer>
 
 namespace tutti {
@@ -29,8 +30,10 @@ public:
     /// Its first set becomes the current one.
     void add(const Path& file, const ImportOptions& options = {});
     void remove(const Path& file);
-    /// The database has new results. With a title, that experiment becomes the current one.
-    void noteChange(const std::string& title);
+    /// The database has new results.
+    void noteChange();
+    /// That experiment of the database becomes the current set, as soon as it has been read.
+    void prefer(const std::string& title);
     /// While any viewer is visible, what is stale is read.
     void addViewer(QWidget* viewer);
 
@@ -72,6 +75,7 @@ private:
     std::string wantedTitle_;
     Path reading_;
     LatestJob job_;
+    QElapsedTimer began_;
     QTimer pause_;
 };
 

@@ -90,7 +90,7 @@ QWidget* OptionsBar::makeMoreButton() {
     auto* panel = new QWidget;
     auto* form = new QFormLayout(panel);
     objectives_->setObjectName("objectives");
-    objectives_->setPlaceholderText(tr("project's, or such as time_ms, error"));
+    objectives_->setPlaceholderText(tr("such as time_ms, error"));
     limits_->setObjectName("limits");
     limits_->setPlaceholderText(tr("such as registers < 64"));
     ownPriors_->addItems({tr("as at the first run"), tr("the latest"), tr("none")});

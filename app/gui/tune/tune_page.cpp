@@ -38,6 +38,7 @@ TunePage::TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAct
       strategies_(new StrategiesPane(library, policies)), replay_(new ReplayPane(library, policies)),
       tabs_(new QTabWidget) {
     setAcceptDrops(true);
+    feed_.setWatched(false);
     experiments_->setAccessibleName(tr("Results shown"));
     experiments_->setToolTip(tr("The kernel, device and size whose results are shown"));
     experiments_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -151,7 +152,8 @@ void TunePage::setSweeping(bool sweeping) {
 }
 
 bool TunePage::settled() const {
-    return feed_.isCaughtUp() && !details_->loading() && strategies_->settled() && replay_->settled();
+    return (feed_.isCaughtUp() || feed_.isWaiting()) && !details_->loading() && strategies_->settled() &&
+           replay_->settled();
 }
 
 void TunePage::useStrategy(const std::string& strategy) {

@@ -47,6 +47,7 @@ public:
     OptionsBar& options() const { return *options_; }
     const Summary& summary() const { return summary_; }
     bool hasResults() const { return !model_.results().empty(); }
+    bool isLive() const { return feed_.isLive(); }
     /// Whether it shows all that it has been asked to.
     bool settled() const;
 
@@ -56,6 +57,8 @@ signals:
     void failed(const tutti::Error& error);
 
 protected:
+    void showEvent(QShowEvent* /*event*/) override { feed_.setWatched(true); }
+    void hideEvent(QHideEvent* /*event*/) override { feed_.setWatched(false); }
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 

@@ -84,9 +84,14 @@ void MainWindow::connectEditing() {
 void MainWindow::connectResults() {
     connect(tune_, &TunePage::resultsChanged, this, [this] {
         const std::string title = tune_->hasResults() ? tune_->summary().experiment.title() : "";
-        library_.noteChange(std::exchange(followed_, title) == title ? "" : title);
+        if (tune_->isLive()) {
+            library_.noteChange();
+        }
+        if (std::exchange(followed_, title) != title && !title.empty()) {
+            library_.prefer(title);
+        }
     });
-    connect(&tuning_, &TuningJob::stateChanged, this, [this] { library_.noteChange({}); });
+    connect(&tuning_, &TuningJob::stateChanged, &library_, &ResultLibrary::noteChange);
     connect(&library_, &ResultLibrary::opened, this, [this](const Path& file) {
         welcome_->remember(toQt(file));
         controls_->showMessage(toQt(file));

@@ -96,7 +96,11 @@ ParallelPlot::ParallelPlot(Brushed brushed, QWidget* parent) : Plot(parent), bru
         },
         true);
     connect(this, &QCustomPlot::afterLayout, this, [this] {
-        axisRect()->setMargins({8, fontMetrics().height() * (staggered() ? 2 : 1) + 16, 8, 10});
+        if (const QMargins margins(8, fontMetrics().height() * (staggered() ? 2 : 1) + 16, 8, 10);
+            margins != axisRect()->margins()) {
+            axisRect()->setMargins(margins);
+            updateLayout();
+        }
     });
     connect(this, &QCustomPlot::mousePress, this, [this](QMouseEvent* event) {
         asked_.reset();

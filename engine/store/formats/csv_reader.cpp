@@ -113,12 +113,13 @@ private:
 
     void readTimes(const std::string& unit) {
         const CsvColumn& column = table_.columns[time_];
-        const std::vector<std::string> words = wordsOfHeading(column.name);
+        const std::vector<std::string> words = wordsOfHeading(column.name + ' ' + column.unit);
         std::optional<double> usual = unit.empty() ? std::nullopt : unitsPerSecond(unit);
         for (const std::string& word : unit.empty() ? words : std::vector<std::string>()) {
             usual = unitsPerSecond(word) ? unitsPerSecond(word) : usual;
         }
         bool assumed = false;
+        bool strange = false;
         for (const std::string_view text : column.texts) {
             const std::string_view digits = withoutUnit(text);
             const std::optional<double> own = digits.size() == text.size()
@@ -130,6 +131,11 @@ private:
                 times_.push_back({inMilliseconds(*toNumber(value), *own)});
             } else if (text.find_first_of("0123456789") >= 2 || text.starts_with('#')) { // "n/a", "#DIV/0!" and so on.
                 const Status named = statusCalled(text).value_or(Status::Ok);
+                if (named == Status::Ok && text.size() > 4 && !std::exchange(strange, true)) {
+                    results_.warnings.push_back({table_.placeOfText(column, times_.size()),
+                                                 fmt::format("'{}' is not a time, so such rows count as failures",
+                                                             abridged(std::string(text), 60))});
+                }
                 times_.push_back({NAN, named == Status::Ok ? Status::RuntimeError : named});
             } else {
                 throw Error::badInput(fmt::format("'{}' is not a time, with '{}' as the decimal mark",
@@ -214,6 +220,17 @@ private:
             }
             for (const std::string_view text : table_.columns[column].texts) {
                 values_[column].push_back(cellValue(text, mark_));
+            }
+            // Spreadsheets and data frames write 12 as 12.0.
+            const auto isWhole = [](const Value& value) {
+                const double* number = std::get_if<double>(&value);
+                return number == nullptr || (*number == std::floor(*number) && std::abs(*number) < 1e15);
+            };
+            for (Value& value :
+                 std::ranges::all_of(values_[column], isWhole) ? std::span(values_[column]) : std::span<Value>()) {
+                value = std::holds_alternative<double>(value)
+                            ? Value(static_cast<std::int64_t>(std::get<double>(value)))
+                            : value;
             }
             // Nobody tunes over values such as 0.31972.
             const auto isFraction = [&](const Value& value) {

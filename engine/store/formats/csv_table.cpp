@@ -89,6 +89,17 @@ bool looksNumeric(std::string_view cell) {
     return cell.find_first_not_of("0123456789+-.,eE ") == cell.npos && cell.find_first_of("0123456789") != cell.npos;
 }
 
+/// Whether a row under a header gives its columns' units, as "-, KB, [ms]" does.
+bool isRowOfUnits(const Cells& cells, const Cells& above) {
+    const auto isUnit = [](std::string_view cell) {
+        const std::vector<std::string> words = wordsOfHeading(std::string(cell));
+        return words.size() == 1 && unitsPerSecond(words[0]);
+    };
+    const std::size_t unit = std::ranges::find_if(cells, isUnit) - cells.begin();
+    return unit < std::min(cells.size(), above.size()) && TimeHeading::of(std::string(above[unit])) &&
+           std::ranges::none_of(cells, looksNumeric);
+}
+
 struct HeaderGuess {
     char separator = 0;
     int line = 0;
@@ -112,7 +123,8 @@ HeaderGuess findHeader(std::string_view text) {
         for (std::size_t row = 0; row < rows.size(); ++row) {
             const Cells& cells = rows[row].second;
             const auto names = std::ranges::count_if(cells, [](std::string_view cell) { return !cell.empty(); });
-            if (names < 2 || std::ranges::any_of(cells, looksNumeric)) {
+            if (names < 2 || std::ranges::any_of(cells, looksNumeric) ||
+                (row > 0 && isRowOfUnits(cells, rows[row - 1].second))) {
                 continue;
             }
             const auto isData = [&](const auto& later) {
@@ -204,6 +216,12 @@ CsvTable CsvTable::parse(std::string& text, const std::string& file, const std::
                             header.size(),
                             guess.separator == ',' ? ". A decimal comma needs quotes, or another separator" : ""),
                 {file, records.line()});
+        }
+        if (table.lines.empty() && isRowOfUnits(cells, header)) {
+            for (std::size_t column = 0; column < cells.size(); ++column) {
+                table.columns[column].unit = cells[column];
+            }
+            continue;
         }
         if (cells.size() < table.shortestWidth) {
             table.shortestWidth = cells.size();

@@ -14,6 +14,7 @@ namespace tutti {
 class CsvColumn {
 public:
     std::string name;
+    std::string unit;                    ///< From a row of units under the header.
     std::vector<std::string_view> texts; ///< Without quotes or spaces round them. Past some thousands, they can repeat.
     std::vector<std::uint32_t> codes;    ///< For each row.
 

@@ -6,11 +6,43 @@
 #include "store/result_reader.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
+#include <future>
 #include <numeric>
 
 namespace tutti {
 namespace {
+
+/// Rows as SQLite gives them, so that one thread can read them while another fetches the next.
+struct FetchedRows {
+    static constexpr int numbersInRow = 10;
+    static constexpr int textsInRow = 4;
+
+    std::vector<double> numbers;
+    std::string texts;
+    std::vector<std::size_t> ends{0};
+
+    std::size_t size() const { return numbers.size() / numbersInRow; }
+    std::string_view text(std::size_t row, int column) const {
+        const std::size_t place = row * textsInRow + column;
+        return std::string_view(texts).substr(ends[place], ends[place + 1] - ends[place]);
+    }
+
+    void fill(sql::Rows rows) {
+        numbers.clear();
+        texts.clear();
+        ends.resize(1);
+        while (rows.next()) {
+            for (int column = 0; column < numbersInRow; ++column) {
+                numbers.push_back(rows.isNull(column) ? NAN : rows.real(column));
+            }
+            for (int column = 0; column < textsInRow; ++column) {
+                ends.push_back(texts.append(rows.text(numbersInRow + column)).size());
+            }
+        }
+    }
+};
 
 class ExperimentColumns {
 public:
@@ -29,29 +61,26 @@ public:
     static constexpr std::string_view query =
         "SELECT time_ns / 1e6, nullif(?1, 0) / time_ns, nullif(?2, 0) / time_ns, registers, spill_bytes, shared_bytes, "
         "occupancy, nullif(tuning_ns, 0) / 1e6, sample_count, throttled_samples != '[]', "
-        "status, configuration, metrics{} FROM results WHERE +experiment = ?3 AND id > ?4 AND id <= ?5 ORDER BY id";
+        "status, configuration, metrics, {} FROM results WHERE +experiment = ?3 AND id > ?4 AND id <= ?5 ORDER BY id";
 
-    void add(const sql::Rows& row, std::size_t number, bool withSamples) {
-        constexpr int rest = std::size(stored);
-        for (int column = 0; column < rest; ++column) {
-            if (!row.isNull(column)) {
-                set_.measure(columns_[column], row.real(column));
-            }
+    void add(const FetchedRows& rows, std::size_t row) {
+        for (int column = 0; column < FetchedRows::numbersInRow; ++column) {
+            set_.measure(columns_[column], rows.numbers[row * FetchedRows::numbersInRow + column]);
         }
-        configure(parse(row.text(rest + 1)));
-        if (const std::string_view metrics = row.text(rest + 2); metrics != "{}") {
+        configure(parse(rows.text(row, 1)));
+        if (const std::string_view metrics = rows.text(row, 2); metrics != "{}") {
             for (const auto [name, value] : parse(metrics).get_object()) {
                 set_.measure(set_.metric(name), value.get_double());
             }
         }
-        if (withSamples) {
+        if (!rows.text(row, 3).empty()) {
             std::vector<double> samples;
-            for (const simdjson::dom::element sample : parse(row.text(rest + 3)).get_array()) {
+            for (const simdjson::dom::element sample : parse(rows.text(row, 3)).get_array()) {
                 samples.push_back(sample.get_double() / 1e6);
             }
             set_.setSamples(std::move(samples));
         }
-        set_.endRow(statusFromName(row.text(rest)), number);
+        set_.endRow(statusFromName(rows.text(row, 0)), count_++);
     }
 
     ResultSet finish(std::vector<Warning>& warnings) {
@@ -82,6 +111,7 @@ private:
     ResultSet::Builder set_;
     std::vector<std::size_t> byName_;
     std::vector<std::size_t> columns_;
+    std::size_t count_ = 0;
     simdjson::dom::parser parser_;
 };
 
@@ -98,24 +128,32 @@ bool staysWithin(const SearchPath& path, std::size_t size) {
 
 ResultSet readExperimentResults(const ResultReader& reader, const Experiment& experiment,
                                 const ImportOptions& options) try {
-    constexpr std::int64_t idsAtOnce = 50'000; // A read holds up a writer on a network file system.
+    constexpr std::int64_t idsAtOnce = 20'000; // A read holds up a writer on a network file system.
     const sql::Database& database = reader.database();
     ExperimentColumns columns(experiment, database.path());
-    const std::string query = fmt::format(ExperimentColumns::query, options.withSamples ? ", samples_ns" : "");
-    const auto extremeId = [&](const char* which) {
-        return database.integer(fmt::format("SELECT {}(id) FROM results WHERE experiment = ?", which), {experiment.id});
-    };
-    const std::int64_t last = extremeId("max");
-    std::size_t count = 0;
-    for (std::int64_t after = extremeId("min") - 1; after < last;) {
+    const std::string query = fmt::format(ExperimentColumns::query, options.withSamples ? "samples_ns" : "''");
+    const auto [first, last] = [&] {
+        sql::Rows ids = database.query("SELECT min(id), max(id) FROM results WHERE experiment = ?", {experiment.id});
+        ids.next();
+        return std::pair(ids.integer(0), ids.integer(1));
+    }();
+    FetchedRows next;
+    FetchedRows fetched;
+    std::future<void> adding = std::async(std::launch::deferred, [] {});
+    for (std::int64_t after = first - 1; after < last;) {
         throwIfStopped(options.stop);
         const std::int64_t end = after + std::min(idsAtOnce, last - after);
-        sql::Rows rows = database.query(query, {experiment.flops, experiment.bytes, experiment.id, after, end});
-        while (rows.next()) {
-            columns.add(rows, count++, options.withSamples);
-        }
+        next.fill(database.query(query, {experiment.flops, experiment.bytes, experiment.id, after, end}));
+        adding.get();
+        std::swap(next, fetched);
+        adding = std::async(std::launch::async, [&] {
+            for (std::size_t row = 0; row < fetched.size(); ++row) {
+                columns.add(fetched, row);
+            }
+        });
         after = end == last ? last : database.integer("SELECT min(id) FROM results WHERE id > ?", {end}) - 1;
     }
+    adding.get();
     std::vector<Warning> ignored;
     ResultSet set = columns.finish(ignored);
     set.lastSweep = reader.path(experiment);

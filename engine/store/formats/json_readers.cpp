@@ -17,6 +17,9 @@ using Field = simdjson::simdjson_result<dom::element>;
 
 double numberIn(Field field, double otherwise = NAN) {
     double number = 0;
+    if (std::string_view text; field.get(text) == simdjson::SUCCESS) {
+        return toNumber(valueFromText(text)).value_or(otherwise);
+    }
     return field.get(number) == simdjson::SUCCESS ? number : otherwise;
 }
 
@@ -116,7 +119,7 @@ private:
             } else if (key == "time") {
                 timed = true;
                 set.measure(0, numberIn(field));
-                status = element.is_string() ? statusCalled(textIn(field)).value_or(Status::RuntimeError) : status;
+                status = statusCalled(textIn(field)).value_or(status);
             } else if (textIn(field).ends_with("Config")) { // A failure stands under the objective's name.
                 status = statusCalled(textIn(field)).value_or(Status::RuntimeError);
             } else if (key == "times" && options_.withSamples) {

@@ -67,6 +67,7 @@ private slots:
             << "\uFEFFRuns of 3 May, second try\n\nx,mode,TIME_MS\n\n1,a,1.5\n,,\n2,b,NaN\n3,a,1234.25\n\n";
         QTest::newRow("quotes") << "\"x\", \"mode\", \"time_ms\"\n1, \"a\", \"1,5\"\n2, b, 0\n3, a, \"1234,25\"\n";
         QTest::newRow("seconds") << "x,mode,time [s]\n1,a,1.5e-3\n2,b,-1\n3,a,1.23425\n";
+        QTest::newRow("a row of units") << "x,mode,time\n-,,[us]\n1.0,a,1500\n2.0,b,crashed\n3.0,a,1234250\n";
         QTest::newRow("units") << "time,x,mode\n1500 us,1,a\ninf,2,b\n1234.25 ms,3,a\n";
     }
 
@@ -97,7 +98,7 @@ private slots:
 
     void aCacheThatWasNeverClosedKeepsItsWholeEntries() {
         const std::string start = R"({"kernel_name": "k", "tune_params_keys": ["x"], "cache": {
-            "1": {"x": 1, "time": 2.5, "GFLOP/s": 8}, "2": {"x": 2, "time": "CompilationFailedConfig"},
+            "1": {"x": 1, "time": "2.5", "GFLOP/s": 8}, "2": {"x": 2, "time": "CompilationFailedConfig"},
             "3": {"x": 3, "time": NaN}, "4": {"x": 4, "time": 1e20},)";
         const std::string whole = "x=1: 2.5; x=2: compile_error; x=3: runtime_error; x=4: runtime_error";
         QCOMPARE(listed(start), whole);
