@@ -4,6 +4,7 @@
 #include "cli/interrupt.h"
 #include "core/text.h"
 #include "project/export/formats.h"
+#include "store/formats/formats.h"
 
 namespace tutti::cli {
 namespace {
@@ -17,6 +18,8 @@ public:
                 {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
                 {"--kernel", "NAME", "Only this kernel", &request_.kernel},
                 {"--device", "ID", "Only this device", &request_.device},
+                {"--objective", "COLUMN", "As in tune. Default: the last sweep's", &request_.objectives},
+                {"--limit", "LIMIT", "As in tune; may be repeated. Default: the last sweep's", &request_.limits},
                 {"--size", "NAME=VALUE", "Only sizes that have this value; may be repeated", &size_}};
     }
 
@@ -24,6 +27,11 @@ public:
         const ExportFormat format = !format_.empty()  ? exportFormatNamed(format_)
                                     : output_.empty() ? ExportFormat::Header
                                                       : exportFormatOf(output_);
+        if (looksLikeResults(input_)) {
+            throw Error::badInput("an export needs a project or its database, which know how a variant is built; "
+                                  "`tutti results` names this file's winner",
+                                  {input_});
+        }
         if (looksLikeProject(input_)) {
             request_.project = Project::load(input_);
         }

@@ -67,7 +67,8 @@ void declare(CLI::App& command, const Option& option) {
             if constexpr (std::is_same_v<Target, bool*>) {
                 return command.add_flag(option.names, *target, option.help);
             } else if constexpr (std::is_pointer_v<Target>) {
-                return command.add_option(option.names, *target, option.help)->allow_extra_args(false);
+                return command.add_option(option.names, *target, option.help)
+                    ->allow_extra_args(std::is_same_v<Target, std::vector<std::string>*> && option.names[0] != '-');
             } else {
                 return addNumber(command, option, target);
             }

@@ -66,6 +66,19 @@ private:
         throw Error::badInput(cause, {path_});
     }
 
+    /// The options that settle a CSV are used only for a prior that needs them.
+    std::vector<ResultSet> readPriors() const {
+        std::vector<ResultSet> sets;
+        for (const std::string& path : priors_) {
+            try {
+                std::ranges::move(ResultsOptions().read({path}), std::back_inserter(sets));
+            } catch (const Ambiguity&) {
+                std::ranges::move(input_.read({path}), std::back_inserter(sets));
+            }
+        }
+        return sets;
+    }
+
     std::vector<StrategyRuns> replayAll(const ResultSet& set, const Goal& goal) const {
         RunControl control;
         ProgressBar bar;
@@ -74,7 +87,7 @@ private:
                               .seed = static_cast<std::uint64_t>(seed_.value_or(0)),
                               .repeats = static_cast<std::size_t>(repeats_.value_or(1)),
                               .goal = goal,
-                              .priors = priorsFrom(input_.read(priors_), set.table, goal, printWarning),
+                              .priors = priorsFrom(readPriors(), set.table, goal, printWarning),
                               .stop = control.stopToken()};
         request.runEnded = [&, ended = std::size_t{0}]() mutable {
             bar.show("Replaying", ++ended, request.repeats * strategies_.size());

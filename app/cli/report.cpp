@@ -58,12 +58,11 @@ private:
         if (!baseline_.empty()) {
             throw Error::badInput("it is not a trace, so it cannot have a --baseline", {input_});
         }
-        if (!database_.empty()) {
-            Project::load(input_);
-        }
+        const ResultFiles found =
+            database_.empty() ? resultFilesFor(input_) : ResultFiles{{database_}, goalsOf(Project::load(input_))};
         ReportedResults reported{{}, results_.objectives, results_.limits};
-        for (const Path& file : database_.empty() ? resultFilesFor(input_) : std::vector<Path>{database_}) {
-            reported.files.emplace_back(file, results_.import);
+        for (const Path& file : found.files) {
+            reported.files.emplace_back(file, results_.import).second.goals = found.goals;
         }
         return reported;
     }

@@ -109,7 +109,7 @@ public:
 private:
     void checkOutputs() const {
         for (const std::string& path : paths_) {
-            for (const Path& file : resultFilesFor(path)) {
+            for (const Path& file : resultFilesFor(path).files) {
                 if (std::error_code absent; equivalent(file, csvFile_, absent) || equivalent(file, t4File_, absent)) {
                     throw Error::badInput("it is being read, so it cannot be written; choose another name", {file});
                 }

@@ -24,8 +24,11 @@ std::vector<Option> ResultsOptions::after(std::vector<Option> own, bool goal) {
 std::vector<ResultSet> ResultsOptions::read(const std::vector<std::string>& paths) const {
     std::vector<ResultSet> sets;
     for (const std::string& path : paths) {
-        for (const Path& file : resultFilesFor(path)) {
-            ImportedResults results = readResults(file, import);
+        const ResultFiles found = resultFilesFor(path);
+        ImportOptions options = import;
+        options.goals = found.goals;
+        for (const Path& file : found.files) {
+            ImportedResults results = readResults(file, options);
             std::ranges::for_each(results.warnings, printWarning);
             std::ranges::move(results.sets, std::back_inserter(sets));
         }

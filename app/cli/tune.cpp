@@ -65,9 +65,9 @@ public:
         std::ranges::transform(outcome.devices, std::back_inserter(summaries), &DeviceOutcome::summary);
         for (const DeviceOutcome& device : outcome.devices) {
             if (const Summary& summary = device.summary; !summary.best && summary.counts[Status::Ok] > 0) {
-                printNote(fmt::format(
-                    "No configuration on {} meets the goal, the {}. Each passes a limit, or lacks a column.",
-                    summary.experiment.device.id, summary.experiment.search.goal.describe()));
+                printNote(fmt::format("No configuration on {} meets the goal, the {}. Each breaks a limit, or has no "
+                                      "value in a column that the goal names.",
+                                      summary.experiment.device.id, summary.experiment.search.goal.describe()));
             } else if (!summary.best && !device.firstFailure.empty()) {
                 printNote(fmt::format("No configuration worked on {}. The first was {}\n",
                                       device.summary.experiment.device.id, abridged(device.firstFailure, 4000)));
@@ -122,7 +122,7 @@ private:
         request_.sweep.database = database_;
         request_.sweep.plugins.assign(plugins_.begin(), plugins_.end());
         for (const std::string& path : priors_) {
-            std::ranges::move(resultFilesFor(path), std::back_inserter(request_.sweep.priors));
+            std::ranges::move(resultFilesFor(path).files, std::back_inserter(request_.sweep.priors));
         }
         const std::map<std::string, OwnPriors> choices{
             {"first", OwnPriors::First}, {"latest", OwnPriors::Latest}, {"none", OwnPriors::None}};

@@ -113,7 +113,10 @@ std::vector<Chapter> chaptersOf(const ReportedResults& results) {
         }
         const auto reader = std::make_shared<const ResultReader>(file);
         for (const Experiment& experiment : reader->experiments()) {
-            Chapter& chapter = add(readExperimentResults(*reader, experiment));
+            ResultSet set = readExperimentResults(*reader, experiment);
+            std::vector<Warning> ignored; // The chapter states the goal that it uses.
+            applyProjectGoal(set, options, ignored);
+            Chapter& chapter = add(std::move(set));
             chapter.reader = reader;
             chapter.experiment = experiment;
             chapter.experiment.search.goal = chapter.goal;

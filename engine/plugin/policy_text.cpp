@@ -31,7 +31,7 @@ Value parameterValue(const PluginParameter& parameter, const std::string& text, 
     const Json json =
         text.size() <= 4096 ? Json::parse(text.starts_with('"') ? text : lowerCase(text), nullptr, false) : Json();
     const auto refuse = [&](const std::string& wanted) {
-        return Error::badInput(fmt::format("parameter '{}' of policy '{}' must be {}, not '{}'", parameter.name, policy,
+        return Error::badInput(fmt::format("parameter '{}' of '{}' must be {}, not '{}'", parameter.name, policy,
                                            wanted, abridged(text, 80)));
     };
     if (std::holds_alternative<std::string>(parameter.initial)) {
@@ -72,7 +72,7 @@ NamedValues parametersIn(const std::string& text, const Plugin& plugin) {
         const auto place = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
         if (place == names.size() || sign == text.npos) {
             throw Error::badInput(
-                fmt::format("'{}' sets no parameter of policy '{}', which {}", trimmed(assignment), plugin.name,
+                fmt::format("'{}' sets no parameter of '{}', which {}", trimmed(assignment), plugin.name,
                             names.empty() ? "has none" : "takes " + join(names, "=VALUE,") + "=VALUE"));
         }
         values[place].value =

@@ -115,7 +115,10 @@ Path databaseFor(const Path& path) {
     }
     const Project project = Project::load(path);
     if (!fs::exists(project.database())) {
-        throw Error::badInput("the project has no results yet; tune it first", {project.file});
+        throw Error::badInput(project.recorded.empty()
+                                  ? "the project has no results yet; tune it first"
+                                  : "the project has only recorded results, and this needs its own; tune it first",
+                              {project.file});
     }
     return project.database();
 }

@@ -5,10 +5,15 @@
 
 namespace tutti {
 
-/// Its recorded files, and then its database if there is one.
-std::vector<Path> resultFilesOf(const Project& project);
+/// By kernel.
+std::map<std::string, Goal> goalsOf(const Project& project);
 
-/// A file of results itself, or those of the project which it is. Refuses a project that has none.
-std::vector<Path> resultFilesFor(const Path& path);
+struct ResultFiles {
+    std::vector<Path> files;
+    std::map<std::string, Goal> goals;
+};
+
+/// A file of results itself or, of a project, its recorded files and its database. Refuses a project that has none.
+ResultFiles resultFilesFor(const Path& path);
 
 } // namespace tutti

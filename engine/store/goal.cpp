@@ -157,6 +157,13 @@ Goal Goal::resolved(const std::vector<std::string>& metrics, const std::vector<s
     return goal;
 }
 
+Goal Goal::under(const Goal& project) const {
+    Goal both{objectives == Goal().objectives ? project.objectives : objectives, limits};
+    std::ranges::copy_if(project.limits, std::back_inserter(both.limits),
+                         [this](const Limit& limit) { return std::ranges::count(limits, limit) == 0; });
+    return both;
+}
+
 bool Goal::mentions(const std::string& column) const {
     return std::ranges::count(objectives, column, &Objective::column) > 0 ||
            std::ranges::count(limits, column, &Limit::column) > 0;
@@ -164,9 +171,8 @@ bool Goal::mentions(const std::string& column) const {
 
 std::string Goal::describe() const {
     std::vector<std::string> aims;
-    for (const Objective& objective : objectives) {
-        aims.push_back((objective.highest ? "highest " : "lowest ") + objective.column);
-    }
+    std::ranges::transform(objectives, std::back_inserter(aims),
+                           [](const Objective& one) { return (one.highest ? "highest " : "lowest ") + one.column; });
     std::vector<std::string> bounds;
     std::ranges::transform(limits, std::back_inserter(bounds), &Limit::text);
     return join(aims, " and ") + (bounds.empty() ? "" : " with " + join(bounds, " and "));

@@ -49,6 +49,8 @@ struct Goal {
     /// With each name spelled as in the lists. Refuses one that is in neither, and a parameter as an objective.
     Goal resolved(const std::vector<std::string>& metrics, const std::vector<std::string>& parameters) const;
 
+    /// A stored goal under a project's present one, whose limits always hold, and whose objectives replace the usual.
+    Goal under(const Goal& project) const;
     bool isPlain() const { return *this == Goal(); }
     bool mentions(const std::string& column) const;
     /// "lowest time_ms with registers < 64".

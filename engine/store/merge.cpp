@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <deque>
 #include <fmt/format.h>
+#include <set>
 
 namespace tutti {
 namespace {
@@ -45,7 +46,8 @@ public:
             const std::vector<sql::Parameter> fields = fieldsOf(experiments, experimentFields);
             const std::int64_t id = target_.integer(
                 fmt::format("INSERT INTO experiments ({}, sweep) VALUES ({}, (SELECT coalesce(max(sweep), 0) + 1 FROM "
-                            "experiments)) ON CONFLICT (key) DO UPDATE SET started_at = max(started_at, "
+                            "experiments)) ON CONFLICT (key) DO UPDATE SET goal = iif(excluded.started_at > "
+                            "started_at, excluded.goal, goal), started_at = max(started_at, "
                             "excluded.started_at) RETURNING id",
                             experimentFields, marksFor(experimentFields)),
                 fields);
@@ -99,23 +101,27 @@ private:
         }
     }
 
-    /// A copy of a database that was then measured again begins with the samples that both have.
+    /// Samples have no identity but their value. So each value is kept as often as either side has it, which makes any
+    /// order and any repetition of merges come to the same.
     bool pool(const sql::Rows& ours, const sql::Rows& theirs) {
         auto samples = Json::parse(ours.text(2)).get<std::vector<Nanoseconds>>();
         const auto more = Json::parse(theirs.text(2)).get<std::vector<Nanoseconds>>();
-        const std::size_t common = std::ranges::mismatch(samples, more).in2 - more.begin();
-        const std::span fresh =
-            std::span(more).subspan(common >= 3 || common == std::min(samples.size(), more.size()) ? common : 0);
-        if (fresh.empty() || !std::ranges::search(samples, fresh).empty()) {
+        const auto slowed = Json::parse(theirs.text(4)).get<std::set<std::size_t>>();
+        const std::size_t before = samples.size();
+        std::multiset<Nanoseconds> unmatched(samples.begin(), samples.end());
+        Json throttled = Json::parse(ours.text(4));
+        for (std::size_t i = 0; i < more.size(); ++i) {
+            if (!unmatched.extract(more[i]).empty()) {
+                continue;
+            }
+            if (slowed.contains(i)) {
+                throttled.push_back(samples.size());
+            }
+            samples.push_back(more[i]);
+        }
+        if (samples.size() == before) {
             return false;
         }
-        Json throttled = Json::parse(ours.text(4));
-        for (const std::size_t sample : Json::parse(theirs.text(4)).get<std::vector<std::size_t>>()) {
-            if (sample + fresh.size() >= more.size()) {
-                throttled.push_back(samples.size() + sample + fresh.size() - more.size());
-            }
-        }
-        samples.insert(samples.end(), fresh.begin(), fresh.end());
         const Timing timing = Timing::of(samples);
         target_.integer("UPDATE results SET samples_ns = ?, throttled_samples = ?, time_ns = ?, lower_quartile_ns = ?, "
                         "upper_quartile_ns = ?, sample_count = ?, revision = ? WHERE id = ?",

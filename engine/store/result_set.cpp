@@ -131,7 +131,7 @@ std::optional<Row> ResultSet::best(const Goal& wanted) const {
     return winner;
 }
 
-ResultSet::Builder::Builder(std::string file, Subject subject, std::vector<std::string> parameters)
+ResultSet::Builder::Builder(std::string file, Subject subject, const std::vector<std::string>& parameters)
     : set_{std::move(file), std::move(subject)}, table_(parameters) {
     if (parameters.size() > maxColumns) {
         throw Error::badInput(fmt::format("it has more than the limit of {} parameters", maxColumns), {set_.file});
@@ -217,9 +217,10 @@ ResultSet ResultSet::Builder::finish(std::vector<Warning>& warnings) && {
     for (MetricColumn& column : set_.metrics) {
         keepOnly(column.values, kept);
     }
-    warnings.push_back({{set_.file},
-                        fmt::format("configurations are repeated, and the fastest row of each stands for it: {} of {}",
-                                    withThousands(kept.size()), counted(added, "row"))});
+    warnings.push_back(
+        {{set_.file},
+         fmt::format("configurations are repeated, and the fastest row of each stands for it: {} distinct in {}",
+                     withThousands(kept.size()), counted(added, "row"))});
     return std::move(set_);
 }
 

@@ -70,7 +70,7 @@ std::string formatMetric(const std::string& column, double value);
 
 class ResultSet::Builder {
 public:
-    Builder(std::string file, Subject subject, std::vector<std::string> parameters);
+    Builder(std::string file, Subject subject, const std::vector<std::string>& parameters);
 
     /// A parameter keeps its value until it is set again.
     void set(std::size_t parameter, const Value& value) { table_.set(parameter, value); }

@@ -48,6 +48,14 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
                 : "it is too large to list, and sampling found no valid configuration; narrow its ranges",
             {task_.space.file()});
     }
+    for (const Limit& limit : table.isOpen() ? std::span<const Limit>() : task_.goal.limits) {
+        const std::size_t parameter = std::ranges::find(table.parameters(), limit.column) - table.parameters().begin();
+        if (parameter < table.parameters().size() &&
+            std::ranges::none_of(table.values(parameter), [&](const Value& value) { return limit.allows(value); })) {
+            throw Error::badInput(fmt::format("no valid configuration keeps the limit {}", limit.text()),
+                                  {task_.space.file()});
+        }
+    }
     const std::size_t budget = limited.value_or(table.size());
     std::vector<Row> start;
     if (const std::optional<Row> defaultRow = findDefault(table)) {

@@ -97,6 +97,7 @@ Convergence convergenceOf(const ResultSet& set, const Goal& goal, std::span<cons
     for (std::size_t point = 1; point <= points; ++point) {
         const double at = totals[totals.size() / 2] * static_cast<double>(point) / static_cast<double>(points);
         std::vector<double> bests;
+        bests.reserve(steps.size());
         for (const auto& own : steps) {
             bests.push_back(
                 std::prev(std::ranges::upper_bound(own, at * (1 + 1e-12), {}, &std::pair<double, double>::first))

@@ -46,6 +46,9 @@ ReportedResults ReportedResults::fromJson(const Json& json) {
     for (const Json& file : json.at("files")) {
         results.files.emplace_back(file.at("file").get<std::string>(),
                                    ImportOptions{file.at("column"), file.at("unit"), file.at("mark")});
+        for (const auto& [kernel, goal] : file.at("goals").items()) {
+            results.files.back().second.goals[kernel] = goalFromJson(goal);
+        }
     }
     return results;
 }
@@ -56,7 +59,11 @@ void writeResultsReport(const Path& output, const ReportedResults& results, cons
         json["files"].push_back({{"file", file.string()},
                                  {"column", options.timeColumn},
                                  {"unit", options.timeUnit},
-                                 {"mark", options.decimalMark}});
+                                 {"mark", options.decimalMark},
+                                 {"goals", Json::object()}});
+        for (const auto& [kernel, goal] : options.goals) {
+            json["files"].back()["goals"][kernel] = toJson(goal);
+        }
     }
     writeReport(output, {"results", dumpJson(json)}, stop);
 }

@@ -107,7 +107,7 @@ int main(int argc, char** argv) {
                           .seed = argc > 2 ? std::stoul(argv[2]) : 0,
                           .repeats = argc > 1 ? std::stoul(argv[1]) : 20};
     for (const char* strategy :
-         {"random", "pro:step=fixed", "pro", "pro:simplex=spread", "pro:simplex=default", "genetic", "auto"}) {
+         {"random", "pro:step=fixed", "pro", "pro:simplex=random", "pro:simplex=default", "genetic", "auto"}) {
         request.strategy = strategy;
         score(kernels, strategy, request, Guide::None);
     }

@@ -14,10 +14,10 @@ namespace tutti {
 namespace {
 
 /// A line of text or choices, over a plot that may have a table on its left.
-void arrange(QWidget* body, QLayout* top, QWidget* table, Plot* plot) {
+void arrange(QWidget* body, QLayout* top, QWidget* table, Plot* plot, int tableShare = 3) {
     auto* below = new QHBoxLayout;
     if (table != nullptr) {
-        below->addWidget(table, 2);
+        below->addWidget(table, tableShare);
     }
     below->addWidget(plot, 3);
     auto* layout = new QVBoxLayout(body);
@@ -55,6 +55,7 @@ class FailuresPane : public ResultsPane {
 public:
     FailuresPane() : plot_(new ResultMapPlot(brusher())) {
         arrange(body(), sentenceRow(sentence_), table_, plot_);
+        table_->setWidestColumn(100); // The last takes what is left.
         table_->setToolTip(tr("Double-click a region to select it"));
         connect(table_, &QTableView::activated, this, [this](const QModelIndex& cell) {
             brusher()(view()->toggled(failures_.regions.at(cell.row()).bounds));
@@ -102,7 +103,7 @@ public:
         addLabelled(*choices, tr("Against"), second_, 1);
         addLabelled(*choices, tr("and"), third_, 1);
         choices->addStretch(1);
-        arrange(body(), choices, table_, plot_);
+        arrange(body(), choices, table_, plot_, 1);
         for (QComboBox* box : {second_, third_}) {
             connect(box, &QComboBox::activated, this, [this] { recompute(); });
         }
@@ -139,6 +140,9 @@ protected:
                 return std::pair(frontTable(*view->ranking, front.ranks, others), std::move(front));
             },
             [this](auto found) {
+                std::ranges::for_each(found.first, [](std::vector<std::string>& row) {
+                    row.pop_back();
+                }); // A click shows the configuration.
                 table_->setTable(std::move(found.first));
                 plot_->setFront(std::move(found.second));
             });

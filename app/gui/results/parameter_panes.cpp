@@ -32,7 +32,7 @@ public:
 protected:
     void compute(const SharedView& view) override {
         if (view->ranking->columns.size() < 2) {
-            say(tr("No parameter varies in these results."));
+            say(tr("It takes two columns that vary to draw this."));
             return;
         }
         work([view, columns = columnsOf(*view->ranking),
@@ -78,6 +78,7 @@ private:
 class ReasonsPane : public ResultsPane {
 public:
     ReasonsPane() {
+        table_->setWidestColumn(115);
         table_->setColumnTips({{},
                                tr("Its value in the winner"),
                                tr("Its value in the best result that has another"),
@@ -160,7 +161,7 @@ public:
 protected:
     void compute(const SharedView& view) override {
         if (view->ranking->columns.size() < 2) {
-            say(tr("No parameter varies in these results."));
+            say(tr("It takes two columns that vary to draw this."));
             return;
         }
         across_->offer(*view->ranking);

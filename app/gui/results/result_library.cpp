@@ -17,16 +17,20 @@ ResultLibrary::ResultLibrary() {
     connect(&pause_, &QTimer::timeout, this, &ResultLibrary::readNext);
 }
 
-void ResultLibrary::setWorkspace(const std::vector<Path>& recorded, const Path& database) {
+void ResultLibrary::setWorkspace(const std::vector<Path>& recorded, const Path& database,
+                                 const std::map<std::string, Goal>& goals) {
+    const Path interrupted = reading();
     job_.cancel();
     std::vector<Path> own = recorded;
     own.insert(own.begin(), database.empty() ? 0 : 1, database);
     std::erase_if(sources_,
                   [&](const Source& source) { return !source.added || std::ranges::count(own, source.file) > 0; });
     for (Source& source : sources_) {
-        source.stale = source.stale || source.file == reading_;
+        source.stale = source.stale || source.file == interrupted;
     }
-    std::for_each(own.rbegin(), own.rend(), [this](const Path& file) { sources_.insert(sources_.begin(), {file}); });
+    std::for_each(own.rbegin(), own.rend(), [&](const Path& file) {
+        sources_.insert(sources_.begin(), {file, false, {.goals = goals}});
+    });
     database_ = database;
     wantedFile_ = recorded.empty() ? database : recorded.front();
     wantedTitle_.clear();
@@ -39,7 +43,9 @@ void ResultLibrary::add(const Path& file, const ImportOptions& options) {
     if (source == sources_.end()) {
         source = sources_.insert(source, {file, true});
     }
+    const std::map<std::string, Goal> goals = source->options.goals;
     source->options = options;
+    source->options.goals = goals;
     source->stale = true;
     wantedFile_ = file;
     wantedTitle_.clear();

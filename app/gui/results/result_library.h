@@ -26,7 +26,8 @@ public:
     ResultLibrary();
 
     /// The database need not exist yet.
-    void setWorkspace(const std::vector<Path>& recorded, const Path& database);
+    void setWorkspace(const std::vector<Path>& recorded, const Path& database,
+                      const std::map<std::string, Goal>& goals);
     /// Its first set becomes the current one.
     void add(const Path& file, const ImportOptions& options = {});
     void remove(const Path& file);

@@ -18,7 +18,7 @@ ReplayRequest StudyPane::Study::request(const std::stop_token& stop) const {
 
 StudyPane::StudyPane(ResultLibrary& library)
     : library_(library), budget_(new QSpinBox), guided_(new QCheckBox(tr("&Priors"))), progress_(new ProgressStrip),
-      layers_(new QStackedWidget) {
+      layers_(new QStackedWidget), outcomes_(new QStackedWidget) {
     budget_->setObjectName("studyBudget");
     budget_->setRange(1, 100'000);
     budget_->setSingleStep(10);
@@ -53,7 +53,12 @@ void StudyPane::arrange(QHBoxLayout* choices, QWidget* body) {
     auto* column = new QVBoxLayout(full);
     column->setContentsMargins({});
     column->addLayout(choices);
-    column->addWidget(body, 1);
+    QLabel* hopeless =
+        makeLabel(tr("None of these results meets the goal, so a search has nothing to find."), TextStyle::Muted);
+    hopeless->setAlignment(Qt::AlignCenter);
+    outcomes_->addWidget(body);
+    outcomes_->addWidget(framed(hopeless));
+    column->addWidget(outcomes_, 1);
     column->addWidget(progress_);
     QLabel* nothing = makeLabel(tr("Searches are replayed on recorded results, with no device.\nRun a sweep, or add "
                                    "results on the Results page."),
@@ -85,8 +90,10 @@ void StudyPane::catchUp() {
         return;
     }
     set_ = library_.current();
+    const bool searchable = set_ && set_->best(set_->applicable(set_->goal));
     layers_->setCurrentIndex(set_ ? 1 : 0);
-    if (!set_) {
+    outcomes_->setCurrentIndex(searchable ? 0 : 1);
+    if (!searchable) {
         progress_->cancel();
         return;
     }

@@ -55,6 +55,7 @@ private:
     QCheckBox* guided_;
     ProgressStrip* progress_;
     QStackedWidget* layers_;
+    QStackedWidget* outcomes_;
 };
 
 } // namespace tutti

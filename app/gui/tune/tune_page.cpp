@@ -254,7 +254,10 @@ void TunePage::showState() {
     emptyTitle_->setText(project_ ? toQt(project_->name) : tr("No results to show"));
     emptyText_->setText(sweeping_  ? tr("Compiling the reference and the first variants…")
                         : project_ ? toQt(project_->description + "\n") +
-                                         tr("There are no results yet. Choose a device, then press Run.")
+                                         (project_->recorded.empty()
+                                              ? tr("There are no results yet. Choose a device, then press Run.")
+                                              : tr("Its recorded results are on the Results page. To add your own, "
+                                                   "choose a device and press Run."))
                                    : tr("Open a project, or choose an example on the Welcome page."));
 }
 

@@ -23,6 +23,10 @@ public:
         if (role == Qt::DecorationRole && coloured && cell.column() == 0) {
             return Colours(view_.palette()).ofDevice(cell.row());
         }
+        if (const std::string& text = table_[cell.row() + 1][cell.column()];
+            role == Qt::ToolTipRole && text.size() > 12) {
+            return literalHtml(toQt(text));
+        }
         return role == Qt::DisplayRole || role == Qt::EditRole ? toQt(table_[cell.row() + 1][cell.column()])
                                                                : QVariant();
     }
@@ -92,8 +96,8 @@ void TextTableView::setTable(std::vector<std::vector<std::string>> table) {
     model_->setTable(std::move(table));
     for (int column = 0; column < model_->columnCount(); ++column) {
         setColumnWidth(
-            column,
-            std::min(std::max(sizeHintForColumn(column) + 10, horizontalHeader()->sectionSizeHint(column) + 4), 420));
+            column, std::min(std::max(sizeHintForColumn(column) + 10, horizontalHeader()->sectionSizeHint(column) + 4),
+                             widest_));
     }
 }
 

@@ -15,6 +15,8 @@ public:
 
     /// The first row is the header. If the shape is the same, the selection stays.
     void setTable(std::vector<std::vector<std::string>> table);
+    /// A longer text is shortened, and shown whole as a tool tip.
+    void setWidestColumn(int pixels) { widest_ = pixels; }
     /// For the header's columns.
     void setColumnTips(const QStringList& tips);
     /// Whether each row begins with the colour of the kernel of that number.
@@ -24,6 +26,7 @@ public:
 private:
     class Model;
     Model* model_;
+    int widest_ = 420;
 };
 
 } // namespace tutti

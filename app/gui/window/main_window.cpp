@@ -19,6 +19,7 @@
 #include "gui/window/run_controls.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
+#include "project/result_files.h"
 
 #include <QtWidgets>
 
@@ -307,9 +308,14 @@ void MainWindow::exportReport() {
         showsScenario_ ? reporting_.startOnScenario(subject, partition_->document().editor()->content(), file)
         : showsTrace()
             ? reporting_.startOnTrace(trace_->trace(), trace_->file(), trace_->timeUnit(), trace_->baseline(), file)
-        : runsGraph_ ? reporting_.startOnGraph(graph_->shown(), file)
-                     : reporting_.startOnResults(
-                           showsResults() ? results_->reported() : ReportedResults{{{workspace_.database, {}}}}, file);
+        : runsGraph_
+            ? reporting_.startOnGraph(graph_->shown(), file)
+            : reporting_.startOnResults(
+                  showsResults() ? results_->reported()
+                                 : ReportedResults{{{workspace_.database,
+                                                     {.goals = workspace_.project ? goalsOf(*workspace_.project)
+                                                                                  : std::map<std::string, Goal>()}}}},
+                  file);
     }
 }
 

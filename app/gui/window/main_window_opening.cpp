@@ -15,6 +15,7 @@
 #include "gui/window/run_controls.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
+#include "project/result_files.h"
 
 #include <QtWidgets>
 
@@ -96,7 +97,8 @@ void MainWindow::adopt(Workspace workspace) {
     files_->setFiles(workspace_.file().parent_path(), workspace_.files);
     welcome_->remember(toQt(workspace_.file()));
     followed_.clear();
-    library_.setWorkspace(project ? project->recorded : std::vector<Path>(), workspace_.database);
+    library_.setWorkspace(project ? project->recorded : std::vector<Path>(), workspace_.database,
+                          project ? goalsOf(*project) : std::map<std::string, Goal>());
     tune_->open(project, workspace_.database);
     space_->setWorkspace(workspace_);
     graph_->setProject(project);
@@ -119,8 +121,9 @@ void MainWindow::reloadProject() {
         if (workspace.file() != workspace_.file() || !workspace.project) {
             return; // Something else was opened meanwhile.
         }
-        if (workspace.project->recorded != workspace_.project.value().recorded) {
-            library_.setWorkspace(workspace.project->recorded, workspace.database);
+        if (workspace.project->recorded != workspace_.project.value().recorded ||
+            goalsOf(*workspace.project) != goalsOf(workspace_.project.value())) {
+            library_.setWorkspace(workspace.project->recorded, workspace.database, goalsOf(*workspace.project));
         }
         workspace_ = std::move(workspace);
         problems_->clear();

@@ -156,15 +156,15 @@ void EffectsPlot::drawLabels(QCPPainter& painter, std::size_t parameter) const {
     tiny.setPointSizeF(usual.pointSizeF() * 0.85);
     painter.setFont(tiny);
     painter.setPen(colours().muted);
-    double free = left - 3;
+    double free = left + 1;
     for (std::size_t bin = 0; bin < column.count(); ++bin) {
         const QString text = metrics.elidedText(toQt(toText(column.lowest[bin])), Qt::ElideRight,
                                                 static_cast<int>(std::max(right - left, 80.0) / 2));
         const double x = positionOf(parameter, bin).x();
         if (const double half = painter.fontMetrics().horizontalAdvance(text) / 2.0;
-            x - half >= free && x + half <= right + 1) {
+            x - half >= free && x + half <= right - 1) {
             write(text, x, 0);
-            free = x + half + 2;
+            free = x + half + 3;
         }
     }
     // Names that lack room take turns on two lines, so each may reach half way under its neighbours.

@@ -171,7 +171,9 @@ bool ParallelPlot::staggered() const {
 }
 
 void ParallelPlot::fitAxes() {
-    xAxis->setRange(-0.5, static_cast<double>(std::max<std::size_t>(lines_.columns.size(), 1)) - 0.35);
+    // The outer axes keep room for their titles and labels, however many there are.
+    const double last = static_cast<double>(std::max<std::size_t>(lines_.columns.size(), 1)) - 1;
+    xAxis->setRange(-std::max(0.5, 0.035 * last), last + std::max(0.65, 0.09 * last));
     yAxis->setRange(0, 1);
 }
 
@@ -287,8 +289,9 @@ void ParallelPlot::drawAxis(QCPPainter& painter, std::size_t axis) const {
         const std::string label = bin == column.count() ? "none"
                                   : column.isParameter  ? toText(value)
                                                         : formatMetric(column.name, *toNumber(value));
-        const QString text = metrics.elidedText(toQt(label), Qt::ElideRight,
-                                                static_cast<int>(std::min(room, viewport().width() - x)) - 12);
+        const QString text =
+            metrics.elidedText(toQt(label), Qt::ElideRight,
+                               static_cast<int>(axis + 1 < lines_.columns.size() ? room : viewport().width() - x) - 12);
         const QRectF place(x + 7, y - metrics.height() / 2.0 + 1, metrics.horizontalAdvance(text) + 3,
                            metrics.height() - 2);
         painter.fillRect(place, backing);

@@ -43,8 +43,9 @@ std::string winnersFlags(const std::vector<DeviceWinners>& all) {
         }
         if (winners.common) {
             add(*winners.common,
-                fmt::format("{}, for all {} sizes, at worst {:.2f} times slower", winners.common->experiment.title(),
-                            winners.sizes.size(), winners.commonSlowdown));
+                fmt::format("{}, for all {} sizes, at worst {:.2f} times {}", winners.common->experiment.title(),
+                            winners.sizes.size(), winners.commonSlowdown,
+                            winners.common->experiment.search.goal.objectives[0] == Objective() ? "slower" : "worse"));
         }
     }
     return text;

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <set>
 
 namespace tutti {
 namespace {
@@ -37,6 +38,15 @@ struct Size {
 std::optional<Configuration> inSpace(const Size& size, const NamedValues& values) {
     const auto configuration = completed(size.task->space, values);
     return configuration && isValid(size.task->space, *configuration) ? configuration : std::nullopt;
+}
+
+/// How many times worse than the winner a result is in the first objective, from 1 up.
+double shortfall(const Winner& winner, const Result& result) {
+    const double cost = costsOf(winner.experiment, result).front();
+    const double best = costsOf(winner.experiment, winner.result).front();
+    return !Goal::isWithinLimits(cost) ? INFINITY
+           : cost * best > 0           ? (best > 0 ? cost / best : best / cost)
+                                       : 1 + (cost - best) / std::max(std::abs(best), 1e-30);
 }
 
 bool isWanted(const Experiment& experiment, const WinnerRequest& request) {
@@ -81,8 +91,31 @@ private:
         warn_({{request_.project ? request_.project->file : request_.database}, experiment.title() + ": " + text});
     }
 
-    std::optional<Size> read(const Experiment& experiment) const {
+    Goal goalFor(const Experiment& experiment, std::span<const Result> results) const {
+        const std::vector<std::string> usual = usualColumns();
+        std::set<std::string> columns(usual.begin(), usual.end());
+        for (const Result& result : results) {
+            std::ranges::for_each(result.metrics, [&](const auto& metric) { columns.insert(metric.first); });
+        }
+        const auto resolved = [&](const Goal& goal) {
+            return goal.resolved({columns.begin(), columns.end()}, experiment.parameters);
+        };
+        const bool given = !request_.objectives.empty() || !request_.limits.empty();
+        Goal asked = given ? resolved(Goal::parse(request_.objectives, request_.limits)) : experiment.search.goal;
+        try {
+            Goal both =
+                request_.project ? asked.under(resolved(request_.project->kernel(experiment.kernel).goal)) : asked;
+            both.objectives = request_.objectives.empty() ? both.objectives : asked.objectives;
+            return both;
+        } catch (const Error& error) {
+            warn(experiment, "the project's goal is not applied: " + error.cause());
+            return asked;
+        }
+    }
+
+    std::optional<Size> read(Experiment experiment) const {
         std::vector<Result> results = reader_.results(experiment);
+        experiment.search.goal = goalFor(experiment, results);
         Size size{{.experiment = experiment, .verified = experiment.verified()}};
         for (const Result& result : results) {
             size.results[keyOf(experiment.parameters, result.configuration)] = result;
@@ -190,11 +223,7 @@ private:
             double worst = 0;
             for (const Size& size : sizes) {
                 const auto found = size.results.find(entry.first);
-                const double slowdown =
-                    found == size.results.end() ||
-                            !Goal::isWithinLimits(costsOf(size.winner.experiment, found->second).front())
-                        ? INFINITY
-                        : toSeconds(found->second.timing.median) / toSeconds(size.winner.result.timing.median);
+                const double slowdown = found == size.results.end() ? INFINITY : shortfall(size.winner, found->second);
                 logSum += std::log(slowdown);
                 worst = std::max(worst, slowdown);
             }

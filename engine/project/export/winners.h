@@ -16,9 +16,9 @@ struct Winner {
 /// One kernel on one device.
 struct DeviceWinners {
     std::vector<Winner> sizes;
-    /// With several sizes: the configuration that has run correctly on every one, and is fastest over them all.
+    /// With several sizes: the configuration that has run correctly on every one, and is best over them all.
     std::optional<Winner> common;
-    double commonSlowdown = 1; ///< At worst, against a size's own winner.
+    double commonSlowdown = 1; ///< At worst, against a size's own winner, in its objective.
 };
 
 struct WinnerRequest {
@@ -27,6 +27,9 @@ struct WinnerRequest {
     std::string kernel; ///< These three narrow the choice unless they are empty.
     std::string device;
     NamedValues size;
+    /// Either replaces the last sweep's goal. The project's limits hold in any case.
+    std::vector<std::string> objectives;
+    std::vector<std::string> limits;
 };
 
 /// Runs each size's winner on the other sizes, where that is not stored and the device is here. Refuses if there is no

@@ -119,7 +119,8 @@ Failures failuresOf(const Ranking& ranking, const Selection& selection) {
     for (const Rank rank : selection) {
         failures.counts.add(statusOf(rank));
     }
-    if (failures.counts.failed() == 0) {
+    if (failures.counts.failed() == 0 || failures.counts[Status::Ok] == 0) {
+        failures.elsewhere = failures.counts.failed();
         return failures;
     }
     RegionFinder finder(ranking, sampleOf(selection, mostResults));

@@ -14,9 +14,12 @@ struct Factor {
 };
 
 Factor factorOf(const BinnedColumn& column, const Selection& sample, std::size_t mostLevels) {
-    Factor factor{std::min(column.count(), mostLevels)};
+    std::vector<std::size_t> places(column.count() + 1); // Among the values that occur.
+    std::ranges::for_each(sample, [&](Rank rank) { places[column.bins[rank] + 1] = 1; });
+    std::partial_sum(places.begin(), places.end(), places.begin());
+    Factor factor{std::min(places.back(), mostLevels)};
     std::ranges::transform(sample, std::back_inserter(factor.of),
-                           [&](Rank rank) { return column.bins[rank] * factor.levels / column.count(); });
+                           [&](Rank rank) { return places[column.bins[rank]] * factor.levels / places.back(); });
     return factor;
 }
 
@@ -70,14 +73,15 @@ std::vector<LevelMeans> fitEffects(const std::vector<Factor>& factors, std::vect
     return effects;
 }
 
-/// What a pair's cells explain of the residuals, less what as many cells would by chance.
+/// What a pair's cells explain of the residuals, less what as many cells would by chance. With no `freedom`
+/// nothing is left to chance.
 double pairSquares(const Factor& a, const Factor& b, const std::vector<double>& residuals, double left,
                    double freedom) {
     const LevelMeans cells =
         meansBy(a.levels * b.levels, residuals, [&](std::size_t i) { return a.of[i] * b.levels + b.of[i]; });
     const double own = std::max(cells.used - static_cast<double>(a.levels + b.levels - 1), 1.0);
     if (own > freedom / 2) {
-        return 0;
+        return freedom == 0 ? cells.squares : 0;
     }
     const double byChance = own * (left - cells.squares) / (freedom - own);
     return cells.squares > byChance * (1 + 4 * std::sqrt(2 / own)) ? cells.squares - byChance : 0;
@@ -101,22 +105,33 @@ std::vector<Influence> importanceOf(const Ranking& ranking, const Selection& sel
     const double range = std::abs(values.back() - values.front());
     std::ranges::for_each(values, [&](double& value) { value = (value - mean) / range; });
     const double total = sumOfSquares(values);
-    std::vector<Factor> factors;
-    std::vector<Factor> coarse;
-    for (const BinnedColumn& column : std::span(ranking.columns).first(ranking.parameters)) {
-        factors.push_back(factorOf(column, sample, std::clamp<std::size_t>(sample.size() / 8, 2, 64)));
-        coarse.push_back(factorOf(column, sample, std::clamp<std::size_t>(std::lround(std::sqrt(size / 4)), 2, 32)));
+    // Where every combination is there, the effects are known and not estimated.
+    const auto factorsOf = [&](std::size_t mostLevels) {
+        std::vector<Factor> made;
+        std::ranges::transform(
+            std::span(ranking.columns).first(ranking.parameters), std::back_inserter(made),
+            [&](const BinnedColumn& column) { return factorOf(column, sample, std::max<std::size_t>(mostLevels, 2)); });
+        return made;
+    };
+    std::vector<Factor> factors = factorsOf(BinnedColumn::maxBins);
+    double combinations = 1;
+    std::ranges::for_each(factors, [&](const Factor& factor) { combinations *= static_cast<double>(factor.levels); });
+    const bool whole = combinations == size;
+    if (!whole &&
+        std::ranges::any_of(factors, [&](const Factor& factor) { return factor.levels > sample.size() / 3; })) {
+        factors = factorsOf(sample.size() / 3);
     }
+    const std::vector<Factor> coarse = factorsOf(std::min<std::size_t>(std::lround(std::sqrt(size / 4)), 32));
     std::vector<double> residuals = values;
     const std::vector<LevelMeans> effects = fitEffects(factors, residuals);
     const double left = sumOfSquares(residuals);
     double freedom = size - 1;
     std::ranges::for_each(effects, [&](const LevelMeans& effect) { freedom -= effect.used - 1; });
-    freedom = std::max(freedom, 1.0);
+    freedom = whole ? 0 : std::max(freedom, 1.0);
 
     std::vector<Influence> all;
     for (std::size_t f = 0; f < factors.size(); ++f) { // Each effect's covariance with the values, less chance's.
-        double explained = -(effects[f].used - 1) * left / freedom;
+        double explained = whole ? 0 : -(effects[f].used - 1) * left / freedom;
         for (std::size_t i = 0; i < values.size(); ++i) {
             explained += effects[f].means[factors[f].of[i]] * values[i];
         }
@@ -126,8 +141,9 @@ std::vector<Influence> importanceOf(const Ranking& ranking, const Selection& sel
     for (std::size_t i = 0; i < std::min(factors.size(), mostPaired); ++i) {
         for (std::size_t j = 0; j < i; ++j) {
             const auto [a, b] = std::pair<std::size_t, std::size_t>(std::minmax(all[i].column, all[j].column));
-            if (const double share = pairSquares(coarse[a], coarse[b], residuals, left, freedom) / total;
-                share > 1e-3) {
+            const std::vector<Factor>& fine =
+                whole || 3 * factors[a].levels * factors[b].levels <= sample.size() ? factors : coarse;
+            if (const double share = pairSquares(fine[a], fine[b], residuals, left, freedom) / total; share > 1e-3) {
                 all.push_back({a, b, share});
             }
         }

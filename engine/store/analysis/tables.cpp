@@ -85,7 +85,8 @@ std::string describeFailures(const Failures& failures) {
         return "Nothing failed.";
     }
     return failures.counts.describe() + ". " +
-           (failures.regions.empty() ? "No one or two parameters account for the failures."
+           (failures.counts[Status::Ok] == 0 ? "Everything failed."
+            : failures.regions.empty()       ? "No one or two parameters account for the failures."
             : failures.elsewhere == 0
                 ? "These regions hold all the failures."
                 : fmt::format("These regions hold all but {}.", counted(failures.elsewhere, "failure")));

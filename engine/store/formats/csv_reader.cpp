@@ -1,19 +1,15 @@
-// Works out what each column of a CSV is: the time, the status, a parameter, a metric, or the name of the experiment.
+// Reads a CSV of results, once its time column is known.
 #include "core/text.h"
+#include "store/formats/csv_layout.h"
 #include "store/formats/csv_numbers.h"
 #include "store/formats/readers.h"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
-#include <set>
 
 namespace tutti {
 namespace {
-
-bool isAnyOf(const std::string& word, std::initializer_list<std::string_view> list) {
-    return std::ranges::count(list, word) > 0;
-}
 
 std::size_t chooseTimeColumn(const CsvTable& table, const std::string& wanted) {
     std::vector<std::string> names;
@@ -60,9 +56,8 @@ public:
           mark_(options.decimalMark.empty()      ? findDecimalMark(table_, table_.columns[time_])
                 : options.decimalMark == "comma" ? ','
                                                  : '.'),
-          values_(table_.columns.size()) {
+          layout_(table_, time_, mark_) {
         readTimes(options.timeUnit);
-        classify();
     }
 
     ImportedResults read() {
@@ -73,12 +68,13 @@ public:
             const auto changes = [&](const auto& entry) {
                 return codeAt(entry.first, row) != codeAt(entry.first, row - 1);
             };
-            if (row == 0 || std::ranges::any_of(subjects_, changes)) {
+            if (row == 0 || std::ranges::any_of(layout_.subjects, changes)) {
                 Subject subject;
-                for (const auto& [column, part] : subjects_) {
-                    subject.*part = toText(valueAt(column, row));
+                for (const auto& [column, part] : layout_.subjects) {
+                    subject.*part = toText(layout_.at(column, row));
                 }
-                if ((group = &groups[subject])->empty()) {
+                group = &groups[subject];
+                if (group->empty()) {
                     order.push_back(subject);
                 }
             }
@@ -89,13 +85,13 @@ public:
             readRows(sets, subject, groups.at(subject));
         }
         sets.finishInto(results_);
-        for (std::size_t set = 0; verified_ && set < order.size(); ++set) {
-            results_.sets[set].verified = valueAt(*verified_, groups.at(order[set]).front()) == Value(true);
+        for (std::size_t set = 0; set < order.size(); ++set) {
+            results_.sets[set].verified = verifiedIn(groups.at(order[set]));
         }
-        for (std::size_t set = 0; default_ && set < order.size(); ++set) {
+        for (std::size_t set = 0; layout_.isDefault && set < order.size(); ++set) {
             const auto& rows = results_.sets[set].sourceRows;
-            const auto found =
-                std::ranges::find_if(rows, [this](auto row) { return valueAt(*default_, row) == Value(true); });
+            const auto found = std::ranges::find_if(
+                rows, [this](auto row) { return CsvLayout::flagIn(layout_.at(*layout_.isDefault, row)) == true; });
             results_.sets[set].defaultRow =
                 found == rows.end() ? std::nullopt : std::optional<Row>(found - rows.begin());
         }
@@ -108,8 +104,10 @@ private:
         Status status = Status::Ok;
     };
 
+    bool isTextAt(std::size_t column, std::size_t row) const {
+        return std::holds_alternative<std::string>(layout_.at(column, row));
+    }
     std::uint32_t codeAt(std::size_t column, std::size_t row) const { return table_.columns[column].codes[row]; }
-    const Value& valueAt(std::size_t column, std::size_t row) const { return values_[column][codeAt(column, row)]; }
 
     void readTimes(const std::string& unit) {
         const CsvColumn& column = table_.columns[time_];
@@ -151,150 +149,38 @@ private:
         }
     }
 
-    /// Whether every cell that is not empty passes.
-    template <typename Test>
-    bool holdsOnly(std::size_t column, Test test) const {
-        return std::ranges::all_of(values_[column],
-                                   [&](const Value& value) { return value == Value("") || test(value); });
+    /// True if any of the rows says so, and nothing if none says.
+    std::optional<bool> verifiedIn(const std::vector<std::uint32_t>& rows) const {
+        std::optional<bool> any;
+        for (std::size_t i = 0; layout_.verified && i < rows.size() && any != true; ++i) {
+            if (i == 0 || codeAt(*layout_.verified, rows[i]) != codeAt(*layout_.verified, rows[i - 1])) {
+                any = std::max(any, CsvLayout::flagIn(layout_.at(*layout_.verified, rows[i])));
+            }
+        }
+        return any;
     }
 
-    static bool isText(const Value& value) { return std::holds_alternative<std::string>(value); }
-    static bool isFlag(const Value& value) { return std::holds_alternative<bool>(value); }
-
-    /// True if the column's name and cells give it a part other than a parameter's.
-    bool takeByName(std::size_t column) {
-        const std::string name = join(wordsOfHeading(table_.columns[column].name), "_");
-        const bool after = column > time_;
-        const bool constant = values_[column].size() == 1;
-        const auto isStatus = [](const Value& value) { return statusCalled(toText(value)).has_value(); };
-        if (!status_ && isAnyOf(name, {"status", "invalidity", "state", "result"}) &&
-            (holdsOnly(column, isStatus) || (name == "status" && std::ranges::any_of(values_[column], isStatus)))) {
-            status_ = column;
-        } else if (after && isAnyOf(name, {"verified", "default"}) && holdsOnly(column, isFlag)) {
-            (name == "default" ? default_ : verified_) = column;
-        } else if (isAnyOf(name, {"device", "device_name", "gpu"}) && holdsOnly(column, isText)) {
-            subjects_.emplace_back(column, name == "device" ? &Subject::device : &Subject::deviceName);
-        } else if (isAnyOf(name, {"kernel", "kernel_name"}) && holdsOnly(column, isText) && (after || constant)) {
-            subjects_.emplace_back(column, &Subject::kernel);
-        } else if (name == "size" && after && holdsOnly(column, isText)) {
-            subjects_.emplace_back(column, &Subject::size);
-        } else if (isAnyOf(name, {"compile_time", "verification_time", "benchmark_time", tuningColumn}) ||
-                   (after && isAnyOf(name, {"samples", "throttled", "registers", "spill_bytes", "shared_bytes",
-                                            "occupancy", "error"}))) {
-            metrics_.push_back(column);
-        } else {
-            const bool counts = column == 0 && isAnyOf(name, {"id", "index", "row", "unnamed_0"}) &&
-                                values_[column].size() == table_.lines.size() && table_.columns.size() > 2;
-            return counts || name.empty() ||
-                   isAnyOf(name, {"times", "timestamp", "date", "strategy_time", "framework_time"});
+    Status statusIn(std::size_t row, bool checked) {
+        const std::string_view said = layout_.status ? table_.columns[*layout_.status][row] : "";
+        const std::optional<Status> named = said.empty() || said == "ok" ? Status::Ok : statusCalled(said);
+        if (!named && !std::exchange(toldOfStatus_, true)) {
+            results_.warnings.push_back(
+                {{table_.file, table_.lines[row]},
+                 fmt::format("'{}' is no known status, so such rows count as failures; ok marks one that worked",
+                             abridged(std::string(said), 60))});
         }
-        return true;
-    }
-
-    bool tellsRowsApart(std::vector<std::size_t> columns) const {
-        for (const auto& entry : subjects_) {
-            columns.push_back(entry.first);
-        }
-        std::vector<std::uint64_t> hashes(table_.lines.size());
-        for (const std::size_t column : columns) {
-            std::vector<std::uint64_t> byCode;
-            std::ranges::transform(table_.columns[column].texts, std::back_inserter(byCode),
-                                   std::hash<std::string_view>());
-            std::ranges::transform(hashes, table_.columns[column].codes, hashes.begin(), [&](auto hash, auto code) {
-                return (hash ^ (hash >> 29)) * 0x9e3779b97f4a7c15 + byCode[code];
-            });
-        }
-        std::ranges::sort(hashes);
-        return std::ranges::adjacent_find(hashes) == hashes.end();
-    }
-
-    /// A parameter comes before the time, or is needed to tell the rows apart. Fractions that seldom repeat are
-    /// measurements wherever they stand, unless they are needed too.
-    void classify() {
-        std::vector<std::size_t> before;
-        std::vector<std::size_t> after;
-        std::vector<std::size_t> fractions;
-        for (std::size_t column = 0; column < values_.size(); ++column) {
-            if (column == time_) {
-                continue;
-            }
-            for (const std::string_view text : table_.columns[column].texts) {
-                values_[column].push_back(cellValue(text, mark_));
-            }
-            // Spreadsheets and data frames write 12 as 12.0.
-            const auto isWhole = [](const Value& value) {
-                const double* number = std::get_if<double>(&value);
-                return number == nullptr || (*number == std::floor(*number) && std::abs(*number) < 1e15);
-            };
-            for (Value& value :
-                 std::ranges::all_of(values_[column], isWhole) ? std::span(values_[column]) : std::span<Value>()) {
-                value = std::holds_alternative<double>(value)
-                            ? Value(static_cast<std::int64_t>(std::get<double>(value)))
-                            : value;
-            }
-            // Nobody tunes over values such as 0.31972.
-            const auto isFraction = [&](const Value& value) {
-                return std::holds_alternative<double>(value) &&
-                       (column > time_ || TimeHeading::of(table_.columns[column].name) ||
-                        toText(value) != fmt::format("{:.3g}", std::get<double>(value)));
-            };
-            const bool measured =
-                2 * values_[column].size() > table_.lines.size() && std::ranges::any_of(values_[column], isFraction);
-            if (!takeByName(column)) {
-                (measured         ? (column < time_ ? fractions : metrics_)
-                 : column < time_ ? before
-                                  : after)
-                    .push_back(column);
-            }
-        }
-        if (status_ == time_ + 1 && verified_ == time_ + 2) { // Tutti's own, which has only parameters before the time.
-            std::ranges::move(std::exchange(fractions, {}), std::back_inserter(before));
-        }
-        parameters_ = before;
-        const auto others = [](std::vector<std::size_t> some, const std::vector<std::size_t>& more) {
-            some.insert(some.end(), more.begin(), more.end());
-            return some;
+        const auto denies = [&](std::optional<std::size_t> column) {
+            return column && CsvLayout::flagIn(layout_.at(*column, row)) == false;
         };
-        if (!fractions.empty() || !after.empty()) {
-            const bool enough = !before.empty() && tellsRowsApart(before);
-            const bool withAfter = !enough && !after.empty() && tellsRowsApart(others(before, after));
-            parameters_ = enough      ? before
-                          : withAfter ? others(before, after)
-                                      : others(others(before, fractions), after);
-            metrics_ = enough      ? others(others(metrics_, fractions), after)
-                       : withAfter ? others(metrics_, fractions)
-                                   : metrics_;
-        }
-        std::ranges::sort(parameters_);
-        std::ranges::sort(metrics_);
-        if (parameters_.empty() && subjects_.empty() && !metrics_.empty()) {
-            parameters_ = {metrics_.front()};
-            metrics_.erase(metrics_.begin());
-        }
-        checkShape();
-    }
-
-    void checkShape() const {
-        std::set<std::string> names;
-        for (const std::size_t column : parameters_) {
-            if (!names.insert(table_.columns[column].name).second) {
-                throw Error::badInput(fmt::format("two columns are named '{}'", table_.columns[column].name),
-                                      {table_.file, table_.headerLine});
-            }
-        }
-        // A failure's row may end before its time, but it needs every parameter.
-        if (!parameters_.empty() && table_.shortestWidth <= parameters_.back()) {
-            throw Error::badInput(fmt::format("this row has {}, and the header on line {} has {}",
-                                              counted(table_.shortestWidth, "cell"), table_.headerLine,
-                                              table_.columns.size()),
-                                  {table_.file, table_.lines[table_.shortestRow]});
-        }
+        return named == Status::Ok && (denies(layout_.correct) || (checked && denies(layout_.verified)))
+                   ? Status::WrongResult
+                   : named.value_or(Status::RuntimeError);
     }
 
     void readRows(SetCollector& sets, const Subject& subject, const std::vector<std::uint32_t>& rows) {
         std::vector<std::size_t> own;
         std::vector<std::string> names;
-        for (const std::size_t column : parameters_) { // Another experiment's are empty here.
+        for (const std::size_t column : layout_.parameters) { // Another experiment's are empty here.
             if (std::ranges::any_of(rows, [&](auto row) { return !table_.columns[column][row].empty(); })) {
                 own.push_back(column);
                 names.push_back(toText(cellValue(table_.columns[column].name, '.')));
@@ -302,50 +188,48 @@ private:
         }
         ResultSet::Builder& set = sets.builderFor(subject, [&] { return names; });
         std::vector<std::size_t> places;
-        for (const std::size_t column : metrics_) {
+        for (const std::size_t column : layout_.metrics) {
             const std::string name = toText(cellValue(table_.columns[column].name, '.'));
             places.push_back(set.metric(name == timeColumn ? "other " + name : name));
         }
         const auto numbersIn = [&](std::size_t row) {
-            return std::ranges::count_if(own, [&](std::size_t column) { return !isText(valueAt(column, row)); });
+            return std::ranges::count_if(own, [&](std::size_t column) { return !isTextAt(column, row); });
         };
+        const bool checked = verifiedIn(rows) == true;
         const bool numeric = 2 * numbersIn(rows.front()) > std::ssize(own) && own.size() > 1;
         for (std::size_t i = 0; i < rows.size(); ++i) {
             const std::size_t row = rows[i];
             for (std::size_t place = 0; place < own.size(); ++place) {
                 if (i == 0 || codeAt(own[place], row) != codeAt(own[place], rows[i - 1])) {
-                    set.set(place, valueAt(own[place], row));
+                    set.set(place, layout_.at(own[place], row));
                 }
             }
-            if (numeric && isText(valueAt(own.back(), row)) && numbersIn(row) == 0) {
+            if (numeric && isTextAt(own.back(), row) && numbersIn(row) == 0) {
                 throw Error::badInput(
                     "this row has no values for the parameters; if it is a total or a note, remove it",
                     {table_.file, table_.lines[row]});
             }
-            for (std::size_t metric = 0; metric < metrics_.size(); ++metric) {
-                set.measure(places[metric], toNumber(valueAt(metrics_[metric], row)).value_or(NAN));
+            for (std::size_t metric = 0; metric < layout_.metrics.size(); ++metric) {
+                set.measure(places[metric], toNumber(layout_.at(layout_.metrics[metric], row)).value_or(NAN));
             }
             const Timed& time = times_[codeAt(time_, row)];
-            const std::string_view said = status_ ? table_.columns[*status_][row] : "";
-            const Status status =
-                said.empty() || said == "ok" ? Status::Ok : statusCalled(said).value_or(Status::RuntimeError);
+            const Status status = statusIn(row, checked);
             set.measure(0, time.milliseconds);
-            set.endRow(status == Status::Ok ? time.status : status, row);
+            set.endRow(status == Status::Ok ||
+                               (status == Status::WrongResult && time.status != Status::Ok && !layout_.status)
+                           ? time.status
+                           : status,
+                       row);
         }
     }
 
     CsvTable table_;
     std::size_t time_;
     char mark_;
+    CsvLayout layout_;
+    bool toldOfStatus_ = false;
     ImportedResults results_;
-    std::vector<Timed> times_;               ///< By code.
-    std::vector<std::vector<Value>> values_; ///< By column and code.
-    std::optional<std::size_t> status_;
-    std::optional<std::size_t> verified_;
-    std::optional<std::size_t> default_;
-    std::vector<std::pair<std::size_t, std::string Subject::*>> subjects_;
-    std::vector<std::size_t> parameters_;
-    std::vector<std::size_t> metrics_;
+    std::vector<Timed> times_; ///< By code.
 };
 
 } // namespace

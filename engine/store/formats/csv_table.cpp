@@ -206,8 +206,9 @@ CsvTable CsvTable::parse(std::string& text, const std::string& file, const std::
         while (cells.size() > header.size() && cells.back().empty()) {
             cells.pop_back();
         }
-        if (cells == header ||
-            (cells[0].starts_with('#') && !header[0].starts_with('#') && cells.size() < header.size())) {
+        const bool marked = cells[0].starts_with('#') && !header[0].starts_with('#');
+        if (cells == header || (marked && (cells.size() < header.size() || cells[0].starts_with("# ") ||
+                                           looksNumeric(cells[0].substr(1))))) {
             continue; // Files that were joined, or a comment.
         }
         if (cells.size() > header.size()) {
@@ -267,18 +268,15 @@ std::vector<std::string> wordsOfHeading(const std::string& name) {
 }
 
 std::optional<TimeHeading> TimeHeading::of(const std::string& name) {
-    const auto among = [](const std::string& word, std::initializer_list<std::string_view> list) {
-        return std::ranges::count(list, word) > 0;
-    };
     const std::vector<std::string> words = wordsOfHeading(name);
     TimeHeading heading{true};
     bool saysTime = false;
     for (const std::string& word : words) {
-        if (among(word, {"compile", "compilation", "build", "verification", "benchmark", "strategy", "framework",
-                         "tuning", "stamp", "date", "std", "stddev", "stdev", "per"})) {
+        if (isAnyOf(word, {"compile", "compilation", "build", "verification", "benchmark", "strategy", "framework",
+                           "tuning", "stamp", "date", "std", "stddev", "stdev", "per"})) {
             return std::nullopt;
         }
-        if (among(word, {"time", "runtime", "duration", "elapsed", "latency", "walltime"})) {
+        if (isAnyOf(word, {"time", "runtime", "duration", "elapsed", "latency", "walltime"})) {
             saysTime = true;
         } else if (const auto unit = unitsPerSecond(word)) {
             heading.perSecond = unit;

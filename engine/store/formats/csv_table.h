@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <stop_token>
@@ -48,6 +49,10 @@ struct TimeHeading {
     /// Nothing for a name that is not a kernel's time.
     static std::optional<TimeHeading> of(const std::string& name);
 };
+
+inline bool isAnyOf(const std::string& word, std::initializer_list<std::string_view> list) {
+    return std::ranges::count(list, word) > 0;
+}
 
 /// In lower case, and parted at all that is no letter or digit, and where a capital follows a small letter.
 std::vector<std::string> wordsOfHeading(const std::string& name);

@@ -76,6 +76,10 @@ std::optional<Status> statusCalled(std::string_view word) {
                                                      {"pass", Ok},
                                                      {"valid", Ok},
                                                      {"complete", Ok},
+                                                     {"completed", Ok},
+                                                     {"done", Ok},
+                                                     {"finished", Ok},
+                                                     {"succeeded", Ok},
                                                      {"compile", CompileError},
                                                      {"compileerror", CompileError},
                                                      {"compilationfailed", CompileError},
@@ -102,7 +106,9 @@ std::optional<Status> statusCalled(std::string_view word) {
     return found == words.end() ? std::nullopt : std::optional(found->second);
 }
 
-ImportedResults readResults(const Path& file, const ImportOptions& options) {
+namespace {
+
+ImportedResults readAnyFormat(const Path& file, const ImportOptions& options) {
     if (sql::isDatabase(file)) {
         return readDatabaseResults(file, options);
     }
@@ -114,6 +120,25 @@ ImportedResults readResults(const Path& file, const ImportOptions& options) {
         throw Error::badInput("it is not a database of results, nor JSON or CSV in UTF-8", {file});
     }
     return startsAsJson(text) ? readJsonResults(text, file, options) : readCsvResults(text, file, options);
+}
+
+} // namespace
+
+void applyProjectGoal(ResultSet& set, const ImportOptions& options, std::vector<Warning>& warnings) {
+    const auto own = set.subject.kernel.empty() && options.goals.size() == 1 ? options.goals.begin()
+                                                                             : options.goals.find(set.subject.kernel);
+    try {
+        set.goal = own == options.goals.end() ? set.goal : set.goal.under(set.resolved(own->second));
+    } catch (const Error& error) {
+        warnings.push_back(
+            {{set.file}, fmt::format("the project's goal is not applied to {}: {}", set.title(), error.cause())});
+    }
+}
+
+ImportedResults readResults(const Path& file, const ImportOptions& options) {
+    ImportedResults results = readAnyFormat(file, options);
+    std::ranges::for_each(results.sets, [&](ResultSet& set) { applyProjectGoal(set, options, results.warnings); });
+    return results;
 }
 
 ResultSet partOf(const ResultSet& set, std::span<const Row> rows, const ImportOptions& options) {

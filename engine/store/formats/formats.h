@@ -16,6 +16,7 @@ struct ImportOptions {
     std::string timeColumn;
     std::string timeUnit;
     std::string decimalMark;
+    std::map<std::string, Goal> goals; ///< Of a project's kernels, if the file is the project's.
     bool withSamples = false;
     std::stop_token stop;
 };
@@ -40,6 +41,8 @@ struct ImportedResults {
 ImportedResults readResults(const Path& file, const ImportOptions& options = {});
 ResultSet readExperimentResults(const ResultReader& reader, const Experiment& experiment,
                                 const ImportOptions& options = {});
+/// readResults() does this itself.
+void applyProjectGoal(ResultSet& set, const ImportOptions& options, std::vector<Warning>& warnings);
 /// Whether it is one of the formats other than a database, judging by its start.
 bool looksLikeResults(const Path& file);
 

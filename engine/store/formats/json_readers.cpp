@@ -41,7 +41,7 @@ void forEachIn(Field field, Visit visit) {
 std::vector<double> samplesIn(Field field, double perSecond) {
     std::vector<double> samples;
     forEachIn(field, [&](dom::element item) {
-        if (const double time = numberIn(item.is_array() ? item.at(1) : Field(std::move(item))); time > 0) {
+        if (const double time = numberIn(item.is_array() ? item.at(1) : Field(dom::element(item))); time > 0) {
             samples.push_back(inMilliseconds(time, perSecond));
         }
     });
@@ -81,6 +81,13 @@ public:
         ImportedResults results;
         if (const auto cut = entries_.cutEntry()) {
             results.warnings.push_back({*cut, "the file ends within this result, which is left out"});
+        }
+        if (const std::string aim = textUnder(header_, "objective");
+            !cacheKeys_.empty() && !aim.empty() && aim != "time") {
+            results.warnings.push_back({{file_},
+                                        fmt::format("it was tuned for '{}', and does not say whether that is to be low "
+                                                    "or high; choose it as the objective, or the winner is the fastest",
+                                                    abridged(aim, 60))});
         }
         sets_.finishInto(results);
         restoreOwnKeys(results);

@@ -88,8 +88,23 @@ private slots:
                                                "--json"};
         QVERIFY(runTutti(command).json()["measured"] == 6);
         QVERIFY(runTutti(command).json()["reused"] == 6);
-        QVERIFY(runTutti({"merge", project.database(), "-o", file("all.sqlite"), "--json"}).json()["added"] == 6);
-        QVERIFY(runTutti({"results", file("all.sqlite"), "--json"}).json()["rows"] == 6);
+        QVERIFY(runTutti({"merge", project.database(), project.database(), "-o", file("all.sqlite"), "--json"})
+                    .json()["added"] == 6);
+        QVERIFY(runTutti({"results", file("all.sqlite"), file("bowl.csv"), "--json"}).json()["rows"] == 406);
+    }
+
+    void aProjectsLimitsHoldWithoutTuningAgain() {
+        TestProject project("COST = [0, 10, 20]", "usleep(COST * 1000);");
+        project.request.limits = {"COST < 15"};
+        project.tune();
+        project.edit([](Json& kernel) { kernel["limits"] = {"COST > 0"}; });
+        QVERIFY(runTutti({"results", project.folder(), "--json"}).json()["experiments"][0]["best"]["config"]["COST"] ==
+                10);
+        QCOMPARE(runTutti({"export", project.folder(), "--format", "flags"}).out, "-DCOST=10\n");
+        QCOMPARE(runTutti({"export", project.folder(), "--format", "flags", "--objective", "max:time_ms"}).out,
+                 "-DCOST=20\n");
+        CHECK_CONTAINS(runTutti({"tune", project.folder(), "--limit", "COST = 7"}).errors,
+                       "no valid configuration keeps the limit COST = 7");
     }
 
     void resultsConvertsAndExplains() {

@@ -74,6 +74,16 @@ private slots:
         QVERIFY(shares["x × y"] > 0.999 && shares["x"] < 1e-6 && shares["y"] < 1e-6);
     }
 
+    void valuesThatAlternateAreNotAveragedAway() {
+        const Function odd = [](int x, int /*y*/, int /*z*/) { return 1 + x % 2; };
+        QVERIFY(sharesOf(gridOf(3, odd), timeColumn)["x"] > 0.999);
+        QVERIFY(sharesOf(gridOf(20, odd, {}, 100), timeColumn)["x"] > 0.95);
+        const Ranking ranking(gridOf(6, odd), {});
+        QVERIFY(
+            importanceOf(ranking, ranking.select({}, std::vector<Brush>{{0, 0, 1}, {1, 0, 1}, {2, 0, 0}})).at(0).share >
+            0.999);
+    }
+
     void importanceMatchesIshigamisSobolIndices() {
         const Function ishigami = [](int x, int y, int z) {
             const auto angle = [](int level) { return std::numbers::pi * ((level + 0.5) / 12 - 1); };

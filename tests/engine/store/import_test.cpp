@@ -76,6 +76,26 @@ private slots:
         QCOMPARE(listed(text.toStdString()), "x=1 mode=a: 1.5; x=2 mode=b: runtime_error; x=3 mode=a: 1234.25");
     }
 
+    void aRowThatIsMarkedWrongCannotWin() {
+        for (const char* text :
+             {"x,time_ms,verified\n1,2,true\n2,1,false\n", "x,Correct,time_ms\n1,True,2\n2,False,1\n",
+              "x,time_ms,valid\n1,2,1\n2,1,0\n# 3,0.5,1\n"}) {
+            QCOMPARE(listed(text), "x=1: 2; x=2: wrong_result");
+        }
+        QVERIFY(read("x,time_ms,verified\n1,2,false\n").sets.at(0).verified == false);
+        QVERIFY(!read("x,time_ms,verified\n1,2,\n").sets.at(0).verified);
+        CHECK_CONTAINS(refusal("x,time_ms,status\n1,2,0\n2,1,1\n"), "does not say which rows worked");
+        CHECK_CONTAINS(read("x,time_ms,status\n1,2,fine\n2,1,failed\n").warnings.at(0).text,
+                       "'fine' is no known status");
+    }
+
+    void measurementsDoNotBecomeParameters() {
+        QCOMPARE(listed("x,time_ms,watts\n1,2.5,150\n1,2.4,151\n2,1.5,180\n"), "x=1: 2.4; x=2: 1.5");
+        QCOMPARE(listed("time_ms,x,y,watts\n1.5,1,1,10\n2.5,1,2,7\n3.5,2,1,5\n"),
+                 "x=1 y=1: 1.5; x=1 y=2: 2.5; x=2 y=1: 3.5");
+        QCOMPARE(listed("x,time_ms,y\n1,1,1\n1,2,2\n2,3,1\n2,4,2\n"), "x=1 y=1: 1; x=1 y=2: 2; x=2 y=1: 3; x=2 y=2: 4");
+    }
+
     void whatIsAmbiguousIsAskedFor() {
         const std::string two = "x,cpu_time_ms,gpu_time_ms\n1,1.5,2.5\n2,3.5,0.5\n";
         CHECK_CONTAINS(refusal(two), "in:1: several columns could be the time; name one of cpu_time_ms, gpu_time_ms");

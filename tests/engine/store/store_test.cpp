@@ -172,6 +172,8 @@ private slots:
             "SELECT device_name, configuration ->> 'x', round(time_ms * 1e6) FROM measurements ORDER BY 1, 2";
         const std::string merged = "Left|1|15.0\nLeft|2|10.0\nLeft|3|20.0\nRight|1|70.0\nRight|2|70.0";
         QCOMPARE(querySqlite(target, listing), merged);
+        mergeDatabases({sources[1], sources[0]}, folder.path() / "reversed");
+        QCOMPARE(mergeDatabases({folder.path() / "reversed"}, target).extended, 0U);
         saveFile(folder.path() / "notes", "not a database");
         CHECK_CONTAINS(errorOf([&] {
                            mergeDatabases({make("four", "Other", 2, 5ns), folder.path() / "notes"}, target);

@@ -1,0 +1,181 @@
+#include "store/formats/csv_layout.h"
+
+#include "core/text.h"
+#include "store/formats/csv_numbers.h"
+#include "store/formats/readers.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+#include <set>
+
+namespace tutti {
+namespace {
+
+bool isText(const Value& value) {
+    return std::holds_alternative<std::string>(value);
+}
+
+} // namespace
+
+CsvLayout::CsvLayout(const CsvTable& table, std::size_t time, char decimalMark)
+    : table_(table), time_(time), values_(table.columns.size()) {
+    std::vector<std::size_t> others;
+    for (std::size_t column = 0; column < values_.size(); ++column) {
+        if (column != time) {
+            readValues(column, decimalMark);
+            others.insert(others.end(), takeByName(column) ? 0 : 1, column);
+        }
+    }
+    classify(others);
+    checkShape();
+}
+
+std::optional<bool> CsvLayout::flagIn(const Value& value) {
+    const std::string word = lowerCase(toText(value));
+    return isAnyOf(word, {"true", "1", "yes", "y"})   ? std::optional(true)
+           : isAnyOf(word, {"false", "0", "no", "n"}) ? std::optional(false)
+                                                      : std::nullopt;
+}
+
+/// Whether every cell that is not empty passes.
+template <typename Test>
+bool CsvLayout::holdsOnly(std::size_t column, Test test) const {
+    return std::ranges::all_of(values_[column], [&](const Value& value) { return value == Value("") || test(value); });
+}
+
+void CsvLayout::readValues(std::size_t column, char decimalMark) {
+    std::vector<Value>& values = values_[column];
+    std::ranges::transform(table_.columns[column].texts, std::back_inserter(values),
+                           [decimalMark](std::string_view text) { return cellValue(text, decimalMark); });
+    // Spreadsheets and data frames write 12 as 12.0.
+    const bool whole = holdsOnly(column, [](const Value& value) {
+        const double* number = std::get_if<double>(&value);
+        return number == nullptr || (*number == std::floor(*number) && std::abs(*number) < 1e15);
+    });
+    for (Value& value : values) {
+        if (const double* number = std::get_if<double>(&value); number != nullptr && whole) {
+            value = static_cast<std::int64_t>(*number);
+        }
+    }
+}
+
+bool CsvLayout::takeOutcome(std::size_t column, const std::string& name) {
+    const auto isStatus = [](const Value& value) { return statusCalled(toText(value)).has_value(); };
+    const auto holdsFlags = [&] {
+        return holdsOnly(column, [&](const Value& value) {
+            return flagIn(value) && (column > time_ || !std::holds_alternative<std::int64_t>(value));
+        });
+    };
+    if (!status && isAnyOf(name, {"status", "invalidity", "state", "result"}) &&
+        (holdsOnly(column, isStatus) || (name == "status" && std::ranges::any_of(values_[column], isStatus)))) {
+        status = column;
+    } else if (name == "status" && column > time_ && values_[column].size() > 1) {
+        throw Error::badInput(
+            "the column 'status' does not say which rows worked; write ok or failed there, or rename it",
+            {table_.file, table_.headerLine});
+    } else if (column > time_ && isAnyOf(name, {"verified", "default"}) && holdsFlags()) {
+        (name == "default" ? isDefault : verified) = column;
+    } else if (!correct && isAnyOf(name, {"correct", "correctness", "valid", "passed", "success", "ok"}) &&
+               holdsFlags()) {
+        correct = column;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/// True if the column's name and cells give it a part other than a parameter's.
+bool CsvLayout::takeByName(std::size_t column) {
+    const std::string name = join(wordsOfHeading(table_.columns[column].name), "_");
+    const bool after = column > time_;
+    const bool constant = values_[column].size() == 1;
+    if (takeOutcome(column, name)) {
+        return true;
+    }
+    if (isAnyOf(name, {"device", "device_name", "gpu"}) && holdsOnly(column, isText)) {
+        subjects.emplace_back(column, name == "device" ? &Subject::device : &Subject::deviceName);
+    } else if (isAnyOf(name, {"kernel", "kernel_name"}) && holdsOnly(column, isText) && (after || constant)) {
+        subjects.emplace_back(column, &Subject::kernel);
+    } else if (name == "size" && after && holdsOnly(column, isText)) {
+        subjects.emplace_back(column, &Subject::size);
+    } else if (isAnyOf(name, {"compile_time", "verification_time", "benchmark_time", tuningColumn}) ||
+               (after && isAnyOf(name, {"samples", "throttled", "registers", "spill_bytes", "shared_bytes", "occupancy",
+                                        "error"}))) {
+        metrics.push_back(column);
+    } else {
+        const bool counts = column == 0 && isAnyOf(name, {"id", "index", "row", "unnamed_0"}) &&
+                            values_[column].size() == table_.lines.size() && table_.columns.size() > 2;
+        return counts || name.empty() ||
+               isAnyOf(name, {"times", "timestamp", "date", "strategy_time", "framework_time"});
+    }
+    return true;
+}
+
+/// Whether it holds numbers that seldom repeat. Before the time, they must also be such as 0.31972, which nobody tunes
+/// over.
+bool CsvLayout::looksMeasured(std::size_t column) const {
+    const bool own =
+        status == time_ + 1 && verified == time_ + 2; // Tutti's, which has only parameters before the time.
+    const auto isTelling = [&, expected =
+                                   column > time_ || TimeHeading::of(table_.columns[column].name)](const Value& value) {
+        const double* number = std::get_if<double>(&value);
+        return expected ? !isText(value) : !own && number != nullptr && toText(value) != fmt::format("{:.3g}", *number);
+    };
+    return 2 * values_[column].size() > table_.lines.size() && std::ranges::any_of(values_[column], isTelling);
+}
+
+bool CsvLayout::tellsRowsApart() const {
+    std::vector<std::size_t> columns = parameters;
+    for (const auto& entry : subjects) {
+        columns.push_back(entry.first);
+    }
+    std::vector<std::uint64_t> hashes(table_.lines.size());
+    for (const std::size_t column : columns) {
+        std::vector<std::uint64_t> byCode;
+        std::ranges::transform(table_.columns[column].texts, std::back_inserter(byCode), std::hash<std::string_view>());
+        std::ranges::transform(hashes, table_.columns[column].codes, hashes.begin(), [&](auto hash, auto code) {
+            return (hash ^ (hash >> 29)) * 0x9e3779b97f4a7c15 + byCode[code];
+        });
+    }
+    std::ranges::sort(hashes);
+    return std::ranges::adjacent_find(hashes) == hashes.end();
+}
+
+/// A parameter comes before the time, or is needed to tell the rows apart.
+void CsvLayout::classify(const std::vector<std::size_t>& columns) {
+    std::vector<std::size_t> later;
+    std::vector<std::size_t> measured;
+    for (const std::size_t column : columns) {
+        (looksMeasured(column) ? measured : column < time_ ? parameters : later).push_back(column);
+    }
+    const bool noneBefore = parameters.empty();
+    std::ranges::copy(later,
+                      std::back_inserter(!later.empty() && (noneBefore || !tellsRowsApart()) ? parameters : metrics));
+    // Beside parameters in their usual place, rows that differ only in what looks measured are repeats.
+    for (const std::size_t column : measured) {
+        (noneBefore && ((parameters.empty() && subjects.empty()) || !tellsRowsApart()) ? parameters : metrics)
+            .push_back(column);
+    }
+    std::ranges::sort(parameters);
+    std::ranges::sort(metrics);
+}
+
+void CsvLayout::checkShape() const {
+    std::set<std::string> names;
+    for (const std::size_t column : parameters) {
+        if (!names.insert(table_.columns[column].name).second) {
+            throw Error::badInput(fmt::format("two columns are named '{}'", table_.columns[column].name),
+                                  {table_.file, table_.headerLine});
+        }
+    }
+    // A failure's row may end before its time, but it needs every parameter.
+    if (!parameters.empty() && table_.shortestWidth <= parameters.back()) {
+        throw Error::badInput(fmt::format("this row has {}, and the header on line {} has {}",
+                                          counted(table_.shortestWidth, "cell"), table_.headerLine,
+                                          table_.columns.size()),
+                              {table_.file, table_.lines[table_.shortestRow]});
+    }
+}
+
+} // namespace tutti
