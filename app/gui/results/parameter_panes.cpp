@@ -78,7 +78,8 @@ private:
 class ReasonsPane : public ResultsPane {
 public:
     ReasonsPane() {
-        table_->setWidestColumn(115);
+        table_->setWidestColumn(110);
+        table_->setTextElideMode(Qt::ElideMiddle);
         table_->setColumnTips({{},
                                tr("Its value in the winner"),
                                tr("Its value in the best result that has another"),

@@ -1,6 +1,7 @@
 #include "store/analysis/failures.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tutti {
 namespace {
@@ -58,10 +59,11 @@ public:
         }
     }
 
-    /// Regions that nearly always fail come first. Then any will do where failures are four times as likely.
+    /// Regions that nearly always fail come first. Then any will do where failures are four times as likely, unless
+    /// one of so many regions would be that bad by chance.
     std::vector<Brush> next() {
-        std::vector<Brush> bounds = best(std::max(10.0, 4 * odds_));
-        bounds = bounds.empty() ? best(4 * odds_) : bounds;
+        std::vector<Brush> bounds = best(std::max(10.0, 4 * odds_), false);
+        bounds = bounds.empty() ? best(4 * odds_, true) : bounds;
         std::erase_if(failed_, [&](Rank rank) { return holds(bounds, rank); });
         return bounds;
     }
@@ -75,9 +77,11 @@ public:
 
 private:
     /// The region with the most failures that are in none yet, less `penalty` for each result that worked.
-    std::vector<Brush> best(double penalty) const {
+    std::vector<Brush> best(double penalty, bool beyondChance) const {
         std::vector<Brush> found;
         double highest = fewest_ - 0.75;
+        double tried = 0;
+        double surprise = 0;
         auto worked = worked_.begin();
         for (std::size_t a = 0; a < columns_; ++a) {
             for (std::size_t b = a; b < columns_; ++b, ++worked) {
@@ -88,7 +92,12 @@ private:
                     for (const Brush& other : a == b ? std::span(others).first(1) : std::span(others).subspan(1)) {
                         const double score =
                             failed.within(one, other) - penalty * worked->within(one, other) - (a == b ? 0 : 0.5);
+                        ++tried;
                         if (score > highest) {
+                            const double count = failed.within(one, other);
+                            const double expected = (count + worked->within(one, other)) * odds_ / (1 + odds_);
+                            surprise = count * std::log(count / expected) - count +
+                                       expected; // Poisson's log-likelihood ratio.
                             highest = score;
                             found = a == b ? std::vector{one} : std::vector{one, other};
                         }
@@ -96,7 +105,7 @@ private:
                 }
             }
         }
-        return found;
+        return beyondChance && surprise < std::log(tried) ? std::vector<Brush>() : found;
     }
 
     const Ranking& ranking_;

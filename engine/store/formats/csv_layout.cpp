@@ -152,6 +152,7 @@ void CsvLayout::classify(const std::vector<std::size_t>& columns) {
     const bool noneBefore = parameters.empty();
     std::ranges::copy(later,
                       std::back_inserter(!later.empty() && (noneBefore || !tellsRowsApart()) ? parameters : metrics));
+    std::ranges::stable_partition(measured, [this](std::size_t column) { return column > time_; });
     // Beside parameters in their usual place, rows that differ only in what looks measured are repeats.
     for (const std::size_t column : measured) {
         (noneBefore && ((parameters.empty() && subjects.empty()) || !tellsRowsApart()) ? parameters : metrics)

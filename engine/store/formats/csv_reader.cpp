@@ -58,6 +58,14 @@ public:
                                                  : '.'),
           layout_(table_, time_, mark_) {
         readTimes(options.timeUnit);
+        if (!layout_.metrics.empty() && !layout_.parameters.empty() && layout_.parameters.back() > time_) {
+            std::vector<std::string> names;
+            std::ranges::transform(layout_.metrics, std::back_inserter(names),
+                                   [this](std::size_t column) { return table_.columns[column].name; });
+            results_.warnings.push_back({{table_.file, table_.headerLine},
+                                         "these are read as measurements: " + abridged(join(names, ", "), 300) +
+                                             ". If one is a parameter, put the parameters before the time"});
+        }
     }
 
     ImportedResults read() {

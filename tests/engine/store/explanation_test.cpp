@@ -127,6 +127,12 @@ private slots:
         QVERIFY(failures.counts.failed() == 36 + 36 - 6 && failures.elsewhere == 0);
     }
 
+    void failuresByChanceHaveNoRegion() {
+        Random random(2);
+        const Ranking ranking(gridOf(9, [&](int, int, int) { return random.below(10) == 0 ? NAN : 1; }), {});
+        QVERIFY(failuresOf(ranking, ranking.select()).regions.empty());
+    }
+
     void theFrontIsWhatNothingBeats() {
         QVERIFY(rc::check([](std::uint64_t seed, bool three) {
             Random random(seed);
