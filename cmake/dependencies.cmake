@@ -11,6 +11,12 @@ find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_library(SIMDJSON_LIBRARY simdjson REQUIRED)
 find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 
+# These are optional: without them, Tutti says that it lacks a GPU's metrics, or MPI.
+find_path(CUDA_INCLUDE_DIR cuda.h PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h
+    PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include extras/CUPTI/include)
+find_package(MPI COMPONENTS C)
+
 # Users' kernels load an OpenMP library into workers, perhaps another vendor's. A static one keeps Tutti's out of their way.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_library(STATIC_GOMP libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})

@@ -47,6 +47,7 @@ std::unique_ptr<Subcommand> makeCheckCommand();
 std::unique_ptr<Subcommand> makeCompareCommand();
 std::unique_ptr<Subcommand> makeDevicesCommand();
 std::unique_ptr<Subcommand> makeExportCommand();
+std::unique_ptr<Subcommand> makeHostsCommand();
 std::unique_ptr<Subcommand> makeImportCommand();
 std::unique_ptr<Subcommand> makeInitCommand();
 std::unique_ptr<Subcommand> makeInspectCommand();
@@ -60,6 +61,7 @@ std::unique_ptr<Subcommand> makeRunCommand();
 std::unique_ptr<Subcommand> makeSelftestCommand();
 std::unique_ptr<Subcommand> makeSimulateCommand();
 std::unique_ptr<Subcommand> makeSpaceCommand();
+std::unique_ptr<Subcommand> makeStageCommand();
 std::unique_ptr<Subcommand> makeTraceCommand();
 std::unique_ptr<Subcommand> makeTuneCommand();
 

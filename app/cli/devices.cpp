@@ -1,7 +1,7 @@
 // tutti devices
 #include "cli/command.h"
 #include "cli/console.h"
-#include "tune/discovery.h"
+#include "tune/remote/ssh_site.h"
 
 #include <fmt/format.h>
 
@@ -11,12 +11,23 @@ namespace {
 class Devices : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"--divide", "PARTS", "List the parts that the driver grants for a request such as cuda:0/30+100",
-                 &parts_}};
+        return {
+            {"--divide", "PARTS", "List the parts that the driver grants for a request such as cuda:0/30+100", &parts_},
+            {"--local", "", "Do not ask the hosts", &local_}};
     }
 
     int run(bool json) override {
-        const Discovery found = parts_.empty() ? discoverDevices() : Discovery{discoverParts(parts_)};
+        auto remote =
+            std::async(std::launch::async, [hosts = local_ || !parts_.empty() ? std::vector<Host>() : knownHosts()] {
+                return discoverOnHosts(hosts);
+            });
+        Discovery found = parts_.empty() ? discoverDevices() : Discovery{discoverParts(parts_)};
+        for (const HostDiscovery& host : remote.get()) {
+            found.devices.insert(found.devices.end(), host.devices.begin(), host.devices.end());
+            if (!host.trouble.empty()) {
+                printWarning({{}, host.trouble});
+            }
+        }
         Json list = Json::array();
         std::vector<std::vector<std::string>> rows{{"ID", "TYPE", "UNITS", "MEMORY", "NAME"}};
         for (const DeviceInfo& device : found.devices) {
@@ -37,6 +48,7 @@ public:
 
 private:
     std::string parts_;
+    bool local_ = false;
 };
 
 } // namespace

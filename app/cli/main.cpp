@@ -3,7 +3,8 @@
 #include "cli/console.h"
 #include "core/run_control.h"
 #include "space/enumerator.h"
-#include "tune/worker.h"
+#include "tune/remote/agent.h"
+#include "tune/remote/launcher.h"
 #include "workflow/worker_requests.h"
 
 #include <CLI/CLI.hpp>
@@ -22,10 +23,12 @@ struct Entry {
 
 constexpr Entry entries[] = {
     {"devices", "List the devices, and say why a back end has none", makeDevicesCommand},
+    {"hosts", "List, add or remove the machines whose devices are used through ssh", makeHostsCommand},
     {"selftest", "Check that a device's back end works", makeSelftestCommand},
     {"init", "Propose a project for a kernel's source file", makeInitCommand},
     {"space", "Count, list or explain the valid configurations of a space", makeSpaceCommand},
     {"tune", "Tune the kernel of a project or T1 file", makeTuneCommand},
+    {"stage", "Compile a space for a device that need not be here, into a folder that tune takes", makeStageCommand},
     {"inspect", "Compile, show or run one configuration", makeInspectCommand},
     {"export", "Write the winners as a header, JSON or compiler flags", makeExportCommand},
     {"results", "Summarise, explain or convert results, also during a sweep", makeResultsCommand},
@@ -92,10 +95,15 @@ int parseAndRun(int argc, char** argv) {
         }
         addJsonFlag(*parser);
     }
+    // Every rank finds the same fault, and the first tells of it. If another failed, mpirun might end that one before
+    // it had.
+    const bool silent = launcherRank() > 0 && std::count(argv, argv + argc, std::string_view("--mpi")) > 0;
     try {
         program.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-        return program.exit(error) == 0 ? done : badInput;
+        return silent || program.exit(error) == 0 ? done : badInput;
+    } catch (const Error&) {
+        return silent ? done : throw;
     }
     if (program.get_subcommands().empty()) {
         printNote(program.help());
@@ -117,6 +125,10 @@ int main(int argc, char** argv) {
     try {
         setenv(workerProgramVariable, std::filesystem::read_symlink("/proc/self/exe").c_str(),
                1); // It may have been renamed.
+        if (argc == 2 && std::string_view(argv[1]) == "agent") {
+            serveAsAgent();
+            return cli::done;
+        }
         return cli::parseAndRun(argc, argv);
     } catch (const Error& error) {
         cli::printNote(error.diagnostic());

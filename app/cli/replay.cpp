@@ -21,6 +21,7 @@ public:
              {"--strategy", "S", "As in tune; may be repeated, to compare several. Default: auto", &strategies_},
              {"--budget", "N", "Configurations in each run", Whole{&budget_, 1}, true},
              {"--seed", "N", "Of the first run. Default: 0", Whole{&seed_, 0}},
+             {"--batch", "N", "As in tune", Whole{&batch_, 1, 100'000}},
              {"--repeats", "R", "Runs, each with the next seed. Default: 1", Whole{&repeats_, 1, 100'000}},
              {"--prior", "RESULTS", "Results from another device or size, to guide auto; may be repeated", &priors_},
              {"--plugin", "LIBRARY", "A strategy's library or source; may be repeated", &plugins_},
@@ -89,6 +90,7 @@ private:
                               .goal = goal,
                               .priors = priorsFrom(readPriors(), set.table, goal, printWarning),
                               .stop = control.stopToken()};
+        request.batch = batch_.value_or(0);
         request.runEnded = [&, ended = std::size_t{0}]() mutable {
             bar.show("Replaying", ++ended, request.repeats * strategies_.size());
         };
@@ -103,6 +105,7 @@ private:
     std::vector<std::string> plugins_;
     std::optional<std::int64_t> budget_;
     std::optional<std::int64_t> seed_;
+    std::optional<std::int64_t> batch_;
     std::optional<std::int64_t> repeats_;
     std::optional<std::int64_t> experiment_;
 };

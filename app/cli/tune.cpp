@@ -7,6 +7,7 @@
 #include "project/tuning.h"
 #include "search/strategies.h"
 #include "trace/formats/formats.h"
+#include "tune/remote/team.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -23,8 +24,10 @@ public:
         using Whole = Option::Whole;
         using Number = Option::Number;
         return {
-            {"project", "PROJECT_OR_T1", "A .tutti file, its folder, or a T1 file", &project_, true},
-            {"--device", "ID", "A device, or 'all'; may be repeated. Default: the best one", &request_.sweep.devices},
+            {"project", "PROJECT_OR_T1", "A .tutti file, its folder, a T1 file, or a staged folder", &project_, true},
+            {"--device", "ID",
+             "A device such as cuda:0 or cuda:0@HOST, or 'all'; may be repeated. Default: the best one",
+             &request_.sweep.devices},
             {"--strategy", "S", join(strategies, ", ") + " or a plugin's, with any :NAME=VALUE. Default: auto",
              &request_.sweep.strategy},
             {"--plugin", "LIBRARY", "A strategy's library or source; may be repeated", &plugins_},
@@ -35,6 +38,8 @@ public:
              "To lower, or max:COLUMN to raise; may be repeated. Default: the project's, else time_ms",
              &request_.objectives},
             {"--limit", "LIMIT", "Such as 'registers < 64', beside the project's; may be repeated", &request_.limits},
+            {"--counter", "NAME", "energy, a PAPI event or a CUPTI metric, as a column; may be repeated",
+             &request_.counters},
             {"--budget", "N", "Configurations for each device and size. Default: the project's, else 200",
              Whole{&budget_, 1}},
             {"--seed", "N", "Fixes the strategy's random choices. Default: 0", Whole{&seed_, 0}},
@@ -54,12 +59,22 @@ public:
             {"--set", "NAME=VALUE", "Replace a size or a constant, or pin a parameter; may be repeated", &settings_},
             {"--kernel", "NAME", "Which of the project's kernels. Default: the first", &request_.kernel},
             {"--db", "FILE", "Where results are stored. Default: results.sqlite in the project", &database_},
+            {"--staged", "FOLDER", "Take the code from a folder that stage made, and compile nothing", &staged_},
+            {"--mpi", "", "Under mpirun or srun: the ranks share the work, and their nodes' GPUs", &mpi_},
+            {"--batch", "N", "Configurations that auto or pro keeps in flight, for many ranks. Default: its own",
+             Whole{&batch_, 1, 100'000}},
             {"--trace", "OUT", "Record the sweep: .json is Chrome's format, .paje or .trace is Paje", &trace_},
             {"--events", "", "Print each profiling event on standard error", &events_},
         };
     }
 
     int run(bool json) override {
+        const InterruptHandler interrupts(control_);
+        std::optional<Team> team;
+        if (mpi_ && !team.emplace().manages()) {
+            return done;
+        }
+        request_.sweep.team = team ? &*team : nullptr;
         const SweepOutcome outcome = tuneWithTools();
         std::vector<Summary> summaries;
         std::ranges::transform(outcome.devices, std::back_inserter(summaries), &DeviceOutcome::summary);
@@ -120,6 +135,8 @@ private:
         request_.sweep.seed = seed_.value_or(0);
         request_.sweep.compileJobs = jobs_.value_or(0);
         request_.sweep.database = database_;
+        request_.sweep.batch = batch_.value_or(0);
+        request_.staged = staged_;
         request_.sweep.plugins.assign(plugins_.begin(), plugins_.end());
         for (const std::string& path : priors_) {
             std::ranges::move(resultFilesFor(path).files, std::back_inserter(request_.sweep.priors));
@@ -131,10 +148,8 @@ private:
         }
         request_.sweep.ownPriors = choices.at(lowerCase(ownPriors_));
 
-        RunControl control;
-        const InterruptHandler interrupts(control);
         ProgressBar bar;
-        return tuneProject(Project::load(project_), request_, control,
+        return tuneProject(Project::load(project_), request_, control_,
                            {[&](const SweepProgress& progress) { bar.show(progress); },
                             [&](const Warning& warning) {
                                 bar.clear();
@@ -163,7 +178,11 @@ private:
     std::string ownPriors_ = "first";
     std::string database_;
     std::string trace_;
+    std::string staged_;
     bool events_ = false;
+    bool mpi_ = false;
+    RunControl control_;
+    std::optional<std::int64_t> batch_;
     std::optional<std::int64_t> budget_;
     std::optional<std::int64_t> seed_;
     std::optional<std::int64_t> samples_;

@@ -7,5 +7,5 @@ target_link_libraries(tutti_core
     PUBLIC ${FMT_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads
     PRIVATE SQLite::SQLite3 ZLIB::ZLIB ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 target_precompile_headers(tutti_core PRIVATE
-    <algorithm> <chrono> <condition_variable> <filesystem> <functional> <map> <memory> <optional> <random> <span>
+    <algorithm> <chrono> <condition_variable> <filesystem> <functional> <future> <map> <memory> <optional> <random> <span>
     <thread> <variant> <fmt/format.h> <nlohmann/json.hpp>)

@@ -170,6 +170,12 @@ Path cacheFolder() {
     return Path(environmentVariable("XDG_CACHE_HOME").value_or(home / ".cache")) / "tutti";
 }
 
+Path settingsFolder() {
+    const Path home = environmentVariable("HOME").value_or("/nonexistent");
+    const Path all = environmentVariable("XDG_CONFIG_HOME").value_or(home / ".config");
+    return environmentVariable("TUTTI_CONFIG_DIR").value_or(all / "tutti");
+}
+
 Path tuttiPrefix() {
     Dl_info found{};
     link_map* holder = nullptr; // The program's own has no name.

@@ -82,6 +82,9 @@ std::optional<std::string> environmentVariable(const char* name);
 /// $TUTTI_CACHE_DIR, or the folder "tutti" in the user's cache folder.
 Path cacheFolder();
 
+/// $TUTTI_CONFIG_DIR, or the folder "tutti" in the user's folder of settings.
+Path settingsFolder();
+
 /// The folder above the one that holds this program or library: where Tutti is installed, or was built.
 Path tuttiPrefix();
 

@@ -14,6 +14,14 @@ Json toJson(const NamedValues& values);
 Value valueFromJson(const Json& json);
 NamedValues namedValuesFromJson(const Json& object);
 
+inline Json binaryJson(std::string_view bytes) {
+    return Json::binary({bytes.begin(), bytes.end()});
+}
+
+inline std::string bytesIn(const Json& binary) {
+    return {binary.get_binary().begin(), binary.get_binary().end()};
+}
+
 /// Never throws: bytes that are not UTF-8, as in some compiler logs, become U+FFFD.
 std::string dumpJson(const Json& json, int indent = -1);
 

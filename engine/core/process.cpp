@@ -4,6 +4,7 @@
 #include "core/run_control.h"
 #include "core/text.h"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -22,7 +23,9 @@ namespace {
 std::vector<std::string> environmentOf(const Command& command) {
     std::vector<std::string> entries;
     for (char** entry = environ; *entry != nullptr; ++entry) {
-        if (!command.environment.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
+        const std::string name(*entry, std::strcspn(*entry, "="));
+        if (!command.environment.contains(name) &&
+            std::ranges::none_of(command.withheld, [&](const std::string& start) { return name.starts_with(start); })) {
             entries.emplace_back(*entry);
         }
     }
@@ -146,6 +149,22 @@ unsigned usableCores() {
         return std::max(1U, std::thread::hardware_concurrency());
     }
     return CPU_COUNT(&cores);
+}
+
+std::vector<int> usableCoreNumbers() {
+    cpu_set_t set{};
+    sched_getaffinity(getpid(), sizeof set, &set);
+    std::vector<int> cores;
+    for (int core = 0; core < CPU_SETSIZE; ++core) {
+        cores.insert(cores.end(), CPU_ISSET(core, &set) ? 1 : 0, core);
+    }
+    return cores;
+}
+
+std::string hostName() {
+    std::array<char, 256> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
 }
 
 } // namespace tutti

@@ -32,6 +32,7 @@ std::pair<FileDescriptor, FileDescriptor> makeSocketPair();
 struct Command {
     std::vector<std::string> arguments;
     std::map<std::string, std::string> environment; ///< Added to this process's own.
+    std::vector<std::string> withheld;              ///< Variables that begin with one of these are not passed on.
 };
 
 /// How a process ended.
@@ -81,5 +82,7 @@ Finished runToEnd(const Command& command, const std::stop_token& stop = {});
 
 /// The cores that this process may use.
 unsigned usableCores();
+std::vector<int> usableCoreNumbers();
+std::string hostName();
 
 } // namespace tutti

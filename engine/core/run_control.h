@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <future>
 #include <mutex>
 #include <stop_token>
 
@@ -14,6 +15,15 @@ inline void throwIfStopped(const std::stop_token& stop) {
     if (stop.stop_requested()) {
         throw Stopped();
     }
+}
+
+/// Waits for a future, unless the job is stopped first.
+template <typename Future>
+decltype(auto) await(Future&& future, const std::stop_token& stop) {
+    while (future.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+        throwIfStopped(stop);
+    }
+    return future.get();
 }
 
 class RunControl {

@@ -1,5 +1,7 @@
 #include "core/text.h"
 
+#include "core/error.h"
+
 #include <algorithm>
 #include <cctype>
 #include <fmt/format.h>
@@ -72,6 +74,35 @@ std::string shellLine(const std::vector<std::string>& words) {
         line += quote;
     }
     return line;
+}
+
+std::vector<std::string> wordsOf(std::string_view line) {
+    std::vector<std::string> words;
+    bool inWord = false;
+    char quote = 0;
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        const char letter = line[at];
+        if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
+            inWord = false;
+            continue;
+        }
+        words.resize(words.size() + (std::exchange(inWord, true) ? 0 : 1));
+        if (letter == '\\' && quote != '\'' && at + 1 < line.size()) {
+            words.back() += line[++at];
+        } else if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
+            quote = quote == 0 ? letter : '\0';
+        } else {
+            words.back() += letter;
+        }
+    }
+    return quote == 0 ? words : throw Error::badInput(fmt::format("a quote is not closed in: {}", line));
+}
+
+std::string replaced(std::string text, std::string_view part, std::string_view replacement) {
+    for (std::size_t at = 0; !part.empty() && (at = text.find(part, at)) != text.npos; at += replacement.size()) {
+        text.replace(at, part.size(), replacement);
+    }
+    return text;
 }
 
 std::string lowerCase(std::string text) {

@@ -24,6 +24,10 @@ std::string abridged(std::string text, std::size_t limit);
 /// The words as one command line, quoted where a shell would need it.
 std::string shellLine(const std::vector<std::string>& words);
 
+/// The words of such a line. Quotes and backslashes group and escape, and nothing is expanded.
+std::vector<std::string> wordsOf(std::string_view line);
+
+std::string replaced(std::string text, std::string_view part, std::string_view replacement);
 std::string lowerCase(std::string text);
 
 std::string trimmed(std::string_view text);

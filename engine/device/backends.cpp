@@ -51,6 +51,14 @@ const BackendKind& findBackend(const std::string& name) {
 }
 
 DeviceId DeviceId::parse(const std::string& text) {
+    if (const std::size_t at = text.find('@'); at != std::string::npos) {
+        DeviceId id = parse(text.substr(0, at));
+        id.host = lowerCase(text.substr(at + 1));
+        if (id.host.empty() || id.part) {
+            throw Error::badInput(fmt::format("'{}' is not a remote device's id, such as {}:0@HOST", text, id.backend));
+        }
+        return id;
+    }
     const std::size_t colon = text.find(':');
     DeviceId id{lowerCase(text.substr(0, colon))};
     findBackend(id.backend);
@@ -67,23 +75,40 @@ DeviceId DeviceId::parse(const std::string& text) {
     return id;
 }
 
-std::vector<DeviceInfo> listDevices(const std::string& backend) {
+std::string DeviceId::text() const {
+    return fmt::format("{}:{}{}{}", backend, index, part ? "." + std::to_string(*part) : "",
+                       host.empty() ? "" : "@" + host);
+}
+
+std::vector<DeviceInfo> listDevices(const std::string& backend, CompilerIs compiler) {
     std::vector<DeviceInfo> devices = findBackend(backend).instance().list();
     for (std::size_t i = 0; i < devices.size(); ++i) {
         devices[i].backend = backend;
         devices[i].id = DeviceId{backend, i}.text();
+        try {
+            devices[i].compiler = findBackend(backend).instance().compilerOf(devices[i]);
+        } catch (const Error&) {
+            if (compiler == CompilerIs::Needed) {
+                throw;
+            }
+        }
     }
     return devices;
 }
 
-DeviceInfo describeDevice(const std::string& id) {
+DeviceInfo describeDevice(const std::string& id, CompilerIs compiler) {
     const DeviceId parsed = DeviceId::parse(id);
     if (parsed.part) {
         throw Error::badInput(fmt::format("{} is a part of a device, and this needs a whole one", parsed.text()));
     }
+    if (!parsed.host.empty()) {
+        throw Error::badInput(fmt::format("{} is on another machine, which only `tutti tune`, `run` and `compare` "
+                                          "can use",
+                                          parsed.text()));
+    }
     std::string reason;
     try {
-        const std::vector<DeviceInfo> devices = listDevices(parsed.backend);
+        const std::vector<DeviceInfo> devices = listDevices(parsed.backend, compiler);
         if (parsed.index < devices.size()) {
             return devices[parsed.index];
         }

@@ -9,9 +9,12 @@ class Backend {
 public:
     virtual ~Backend() = default;
 
-    /// Leaves `id` and `backend` to the caller. With no device, it throws an Error that says how to get one.
+    /// Leaves `id`, `backend` and `compiler` to the caller. With no device, it throws an Error that says how to get
+    /// one.
     virtual std::vector<DeviceInfo> list() const = 0;
     virtual std::unique_ptr<Device> open(std::size_t index) const = 0;
+    /// The compiler's name and version. With none, it throws an Error that says how to get one.
+    virtual std::string compilerOf(const DeviceInfo& device) const { return device.compiler; }
     /// For CUDA and HIP, the device need not be present.
     virtual std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const = 0;
 };
@@ -31,15 +34,20 @@ struct DeviceId {
     std::string backend;
     std::size_t index = 0;
     std::optional<std::size_t> part;
+    std::string host; ///< Empty for this machine.
 
-    /// "cuda:1", in any letter case, or "cuda" for the first. "cuda:1.0" is a part of it.
+    /// "cuda:1", in any letter case, or "cuda" for the first. "cuda:1.0" is a part of it, and "cuda:1@node"
+    /// is on another machine.
     static DeviceId parse(const std::string& text);
-    std::string text() const { return whole() + (part ? "." + std::to_string(*part) : ""); }
-    std::string whole() const { return backend + ":" + std::to_string(index); }
+    std::string text() const;
+    std::string whole() const { return DeviceId{backend, index, std::nullopt, host}.text(); }
 };
 
-std::vector<DeviceInfo> listDevices(const std::string& backend);
-DeviceInfo describeDevice(const std::string& id);
+/// Code that was compiled elsewhere can run on a device that has no compiler.
+enum class CompilerIs { Needed, Optional };
+
+std::vector<DeviceInfo> listDevices(const std::string& backend, CompilerIs compiler = CompilerIs::Needed);
+DeviceInfo describeDevice(const std::string& id, CompilerIs compiler = CompilerIs::Needed);
 /// The OpenMP device. Unlike the others, describing it loads no driver.
 DeviceInfo hostDevice();
 std::unique_ptr<Device> openDevice(const DeviceInfo& device);

@@ -1,8 +1,8 @@
 #include "device/clocks.h"
 
 #include "core/error.h"
-#include "core/shared_library.h"
 #include "device/device_info.h"
+#include "device/nvml.h"
 
 #include <fstream>
 
@@ -41,16 +41,10 @@ ClockMonitor::ClockMonitor(const std::string& hardware, const Path& pciFolder) {
 }
 
 void ClockMonitor::openNvml(const std::string& address) {
-    const SharedLibrary library({environmentVariable("TUTTI_NVML").value_or("libnvidia-ml.so.1")}, {});
-    int (*initialize)() = nullptr;
-    int (*find)(const char*, void**) = nullptr;
-    library.bind(initialize, "nvmlInit_v2");
-    library.bind(find, "nvmlDeviceGetHandleByPciBusId_v2");
-    library.bind(clock_, "nvmlDeviceGetClockInfo");
-    library.bind(reasons_, "nvmlDeviceGetCurrentClocksThrottleReasons");
-    if (initialize() != 0 || find(address.c_str(), &device_) != 0) {
-        device_ = nullptr;
-    }
+    const NvmlDevice device(address);
+    device.library.bind(clock_, "nvmlDeviceGetClockInfo");
+    device.library.bind(reasons_, "nvmlDeviceGetCurrentClocksThrottleReasons");
+    device_ = device.handle;
 }
 
 std::optional<Clocks> ClockMonitor::read() const {

@@ -54,7 +54,7 @@ bool withinTolerance(long double found, long double expected, Tolerance toleranc
 
 Comparer::Comparer(Device& device, const DeviceInfo& info) {
     const KernelSpec spec{.language = findBackend(info.backend).languages.front(), .name = "tutti_compare"};
-    if (!usesGrid(spec.language)) {
+    if (!usesGrid(spec.language) || info.compiler.empty()) {
         return;
     }
     if (const auto binary = compileBuiltIn(*makeCompiler(info), spec, compareSource).binary) {

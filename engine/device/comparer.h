@@ -21,7 +21,7 @@ public:
     /// Compares on the host, which is fastest for a CPU device.
     Comparer() = default;
     /// Compares on the device, and reads the buffers back only when that finds something. A device that cannot
-    /// compile the comparison, for want of doubles, is left to the host.
+    /// compile the comparison, for want of doubles or of a compiler, is left to the host.
     Comparer(Device& device, const DeviceInfo& info);
 
     bool onDevice() const { return kernel_ != nullptr; }

@@ -26,6 +26,7 @@ struct DeviceInfo {
     std::vector<std::int64_t> division;
 
     bool isPreset() const { return hardware.empty(); }
+    bool isRemote() const { return id.find('@') != std::string::npos; }
 };
 
 /// The `hardware` of every CPU device. Compilers run there too.

@@ -49,6 +49,9 @@ std::optional<DivisionRequest> DivisionRequest::parse(const std::string& text) {
         return std::nullopt;
     }
     const DeviceId id = DeviceId::parse(trimmed(text.substr(0, slash)));
+    if (!id.host.empty()) {
+        throw Error::badInput(fmt::format("{} is on another machine, and cannot be divided from here", id.text()));
+    }
     DivisionRequest request{id.text()};
     std::istringstream parts(text.substr(slash + 1) + "+");
     for (std::string part; std::getline(parts, part, '+');) {

@@ -103,11 +103,13 @@ private:
 
 std::vector<std::string> withOutput(std::vector<std::string> command, const std::string& path) {
     for (std::string& word : command) {
-        for (std::size_t at = 0; (at = word.find(outputPlaceholder, at)) != std::string::npos; at += path.size()) {
-            word.replace(at, outputPlaceholder.size(), path);
-        }
+        word = replaced(replaced(word, scratchPlaceholder, Path(path).parent_path().string()), outputPlaceholder, path);
     }
     return command;
+}
+
+bool buildsInPlace(const KernelSpec& spec) {
+    return spec.language == Language::Program && !spec.options.empty() && withOutput(spec.options, "") == spec.options;
 }
 
 CompileResult buildProgram(const KernelSpec& spec) {

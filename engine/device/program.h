@@ -9,8 +9,13 @@ namespace tutti {
 /// In a command, stands for a file of the variant's own, which the build writes.
 constexpr std::string_view outputPlaceholder = "${output}";
 
+/// And for the folder that holds it, where a build may leave what it likes.
+constexpr std::string_view scratchPlaceholder = "${output}/..";
+
 /// A build that writes no such file may work in the project's folder, so it is left until the variant's turn.
 CompileResult buildProgram(const KernelSpec& spec);
+
+bool buildsInPlace(const KernelSpec& spec);
 
 struct BuildFailure : Error {
     explicit BuildFailure(const std::string& log) : Error(Kind::Failure, {}, log) {}

@@ -170,11 +170,12 @@ void SourceFiles::add(const Path& file, std::vector<Path>& pending) {
     }
 }
 
-void SourceFiles::findHeader(const std::string& name, const Path& includerFolder, std::vector<Path>& pending) const {
+void SourceFiles::findHeader(const std::string& name, const Path& includerFolder, std::vector<Path>& pending) {
     const auto lookIn = [&](const Path& folder) {
         std::error_code ignored;
         if (fs::is_regular_file(folder / name, ignored)) {
             pending.push_back(fs::weakly_canonical(folder / name));
+            spellings_.insert((folder / name).lexically_normal());
         }
     };
     lookIn(includerFolder);

@@ -5,6 +5,7 @@
 #include "device/kernel_spec.h"
 
 #include <map>
+#include <set>
 #include <vector>
 
 namespace tutti {
@@ -33,6 +34,8 @@ public:
     /// Of the contents and relative names, so that moving a project changes nothing.
     const std::string& hash() const { return hash_; }
     std::vector<Path> files() const;
+    /// The same as they were named, which may be by way of links.
+    const std::set<Path>& spellings() const { return spellings_; }
 
     /// Throws if a file is no longer what it was, since results would then be stored under the wrong source.
     void checkUnchanged() const;
@@ -45,11 +48,12 @@ private:
 
     std::vector<std::string> readOptions(const std::vector<std::string>& options);
     void add(const Path& file, std::vector<Path>& pending);
-    void findHeader(const std::string& name, const Path& includerFolder, std::vector<Path>& pending) const;
+    void findHeader(const std::string& name, const Path& includerFolder, std::vector<Path>& pending);
 
     Path folder_;
     std::vector<Path> searchFolders_;
     std::map<Path, Entry> entries_;
+    std::set<Path> spellings_;
     std::string ownHashes_; ///< Of Tutti's headers.
     std::string hash_;
 };

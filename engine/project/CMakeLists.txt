@@ -7,6 +7,7 @@ tutti_engine_library(project USES runtime partition SOURCES
     init/arguments.cpp init/c_tokens.cpp init/kernel_body.cpp init/outline.cpp init/proposal.cpp init/signature.cpp
     init/tunables.cpp
     scenario/scenario_edits.cpp scenario/scenario_reader.cpp scenario/scenario_writer.cpp
+    staging/manifest.cpp staging/project_copy.cpp staging/staged_folder.cpp staging/staging.cpp
     t1/t1_arguments.cpp t1/t1_reader.cpp)
 target_include_directories(tutti_project SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
 tutti_embed(tutti_project ${PROJECT_SOURCE_DIR}/resources/schemas/project.schema.json project_schema.text)

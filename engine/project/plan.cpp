@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "device/backends.h"
+#include "device/counters/meter.h"
 #include "project/init/signature.h"
 #include "project/space_source.h"
 
@@ -163,6 +164,15 @@ void planGoal(TuningTask& task, const ProjectKernel& kernel) {
     }
     std::ranges::transform(kernel.metrics, std::back_inserter(columns),
                            [](const auto& metric) { return metric.first; });
+    for (const std::string& counter : task.counters = kernel.counters) {
+        for (const std::string& column : columnsOfCounter(counter)) {
+            if (std::ranges::count(columns, column) + std::ranges::count(task.space.parameters(), column) > 0) {
+                throw Error::badInput(
+                    fmt::format("the counter {} needs the column '{}', which is taken", counter, column), kernel.where);
+            }
+            columns.push_back(column);
+        }
+    }
     bool usesError = std::ranges::count(kernel.recorded, errorColumn) > 0;
     for (const auto& [name, value] : kernel.metrics) {
         if (std::ranges::count(task.space.parameters(), name) > 0) {

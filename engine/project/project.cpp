@@ -2,8 +2,10 @@
 
 #include "core/text.h"
 #include "device/backends.h"
+#include "device/counters/meter.h"
 #include "project/graph/iris_graph.h"
 #include "project/project_reader.h"
+#include "project/staging/manifest.h"
 #include "project/t1/t1_reader.h"
 
 #include <algorithm>
@@ -15,6 +17,9 @@ namespace {
 namespace fs = std::filesystem;
 
 Path projectFileIn(const Path& folder) {
+    if (StageManifest::isIn(folder)) {
+        return folder / StageManifest::read(folder).project;
+    }
     std::vector<std::string> names;
     std::error_code problem;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, problem)) {
@@ -45,6 +50,31 @@ const Implementation* ProjectKernel::implementationFor(const DeviceInfo& device)
         }
     }
     return nullptr;
+}
+
+void ProjectKernel::count(const std::string& counter) {
+    const std::string spelled = counterNamedBy(counter).value_or(counter);
+    if (spelled.empty()) {
+        throw Error::badInput("a counter needs a name, such as energy or PAPI_TOT_CYC", where);
+    }
+    counters.insert(counters.end(), std::ranges::count(counters, spelled) == 0 ? 1 : 0, spelled);
+}
+
+void ProjectKernel::countForGoal() {
+    const auto adopt = [this](std::string& column) {
+        const bool own = std::ranges::count(recorded, column) > 0 ||
+                         std::ranges::any_of(metrics, [&](const auto& metric) { return metric.first == column; });
+        if (const auto counter = own ? std::nullopt : counterNamedBy(column)) {
+            count(*counter);
+            column = lowerCase(column) == powerColumn ? powerColumn : columnsOfCounter(*counter).front();
+        }
+    };
+    std::ranges::for_each(goal.objectives, adopt, &Objective::column);
+    for (Limit& limit : goal.limits) {
+        if (lowerCase(limit.column) != energyCounter) { // It has no unit, and may be a parameter.
+            adopt(limit.column);
+        }
+    }
 }
 
 Project Project::load(const Path& path) {

@@ -99,6 +99,7 @@ struct ProjectKernel {
     Nanoseconds compileLimit = std::chrono::seconds(60);
     std::optional<Nanoseconds> timeLimit;
     std::vector<std::string> recorded; ///< "error", and outputs.
+    std::vector<std::string> counters;
     std::vector<std::pair<std::string, ProjectExpression>> metrics;
     Goal goal;
     std::vector<Implementation> implementations;
@@ -107,6 +108,11 @@ struct ProjectKernel {
 
     /// The first in the back end's best language that suits the device's type, or null.
     const Implementation* implementationFor(const DeviceInfo& device) const;
+
+    /// Adds a counter, unless it is there.
+    void count(const std::string& counter);
+    /// Adds the counters that the goal names, and makes the goal name their columns.
+    void countForGoal();
 };
 
 struct GraphSpec;

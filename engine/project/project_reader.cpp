@@ -197,6 +197,8 @@ void readGoal(const JsonNode& node, ProjectKernel& kernel) {
             limit.refuse(error.cause());
         }
     }
+    std::ranges::for_each(itemsOf("counters"), [&](const JsonNode& name) { kernel.count(name.text()); });
+    kernel.countForGoal();
 }
 
 ProjectKernel readKernel(const JsonNode& node, const Path& folder) {

@@ -17,7 +17,7 @@ std::vector<std::string> namesIn(const std::string& list) {
         name = trimmed(name);
         if (const auto request = DivisionRequest::parse(name)) {
             name = request->device;
-        } else if (name.find(':') != std::string::npos) {
+        } else if (name.find_first_of(":@") != std::string::npos) {
             name = DeviceId::parse(name).text();
         }
         std::vector<std::string> known{"all", "cpu", "gpu", "accelerator"};
@@ -32,8 +32,8 @@ std::vector<std::string> namesIn(const std::string& list) {
 }
 
 bool hasName(const DeviceInfo& device, const std::string& name) {
-    return name == "all" || name == device.id.substr(0, device.id.find('.')) || name == device.id ||
-           name == device.backend || name == nameOf(device.type);
+    return name == "all" || (!device.division.empty() && name == device.id.substr(0, device.id.find('.'))) ||
+           name == device.id || name == device.backend || name == nameOf(device.type);
 }
 
 void divideAsAsked(std::vector<DeviceInfo>& devices, const std::string& names) {
@@ -85,8 +85,8 @@ std::unique_ptr<Device> DividedDevice::open(const DeviceInfo& part) {
 
 Station::Station(Machine& machine, DeviceInfo info, std::size_t index, std::size_t lanes, std::uint64_t memoryLimit)
     : machine(machine), info(std::move(info)), index(index), lanes(lanes),
-      identity(fmt::format("{}, {}, {}, {} units", this->info.backend, this->info.name, this->info.driver,
-                           this->info.limits.computeUnits)),
+      identity(fmt::format("{}, {}, {}, {} units", this->info.isRemote() ? this->info.id : this->info.backend,
+                           this->info.name, this->info.driver, this->info.limits.computeUnits)),
       profiled(machine.profiler.device(this->info.id)), memory(*this, memoryLimit) {
     for (std::uint32_t lane = 0; lane < lanes; ++lane) {
         machine.profiler.nameQueue(profiled, lane, fmt::format("Worker {}", lane + 1));
@@ -102,6 +102,10 @@ Device& Station::device() {
     });
     device_->attach();
     return *device_;
+}
+
+void Station::adopt(std::unique_ptr<Device> device) {
+    std::call_once(opening_, [&] { device_ = std::move(device); });
 }
 
 Timing& Station::copiesOf(std::size_t sizeClass) {
@@ -139,7 +143,7 @@ Machine::Machine(const std::vector<DeviceInfo>& devices, const runtime::Options&
     }
     const auto others = std::ranges::count_if(devices, [](const auto& other) { return other.type != DeviceType::Cpu; });
     for (const DeviceInfo& info : devices) {
-        const bool host = info.backend == "openmp";
+        const bool host = info.backend == "openmp" && !info.isRemote();
         const auto spare = static_cast<std::size_t>(
             std::max<std::int64_t>(info.limits.computeUnits - (info.division.empty() ? others : 0), 1));
         const std::size_t workers = !host ? 1 : options.cpuWorkers > 0 ? options.cpuWorkers : spare;
@@ -185,6 +189,9 @@ std::vector<DeviceInfo> chooseDevices(std::vector<DeviceInfo> present, const std
     std::vector<std::string> ids;
     std::ranges::transform(present, std::back_inserter(ids), &DeviceInfo::id);
     const std::vector<std::string> wanted = namesIn(names.empty() ? "all" : names);
+    // One on another machine is used only if its own id is given.
+    std::erase_if(present,
+                  [&](const DeviceInfo& one) { return one.isRemote() && std::ranges::count(wanted, one.id) == 0; });
     for (const std::string& name : wanted) {
         if (std::ranges::none_of(present, [&](const DeviceInfo& device) { return hasName(device, name); })) {
             throw Error::badInput(fmt::format("there is no device '{}' here, only {}", name, join(ids, ", ")));
@@ -199,6 +206,16 @@ std::vector<DeviceInfo> chooseDevices(std::vector<DeviceInfo> present, const std
     std::ranges::stable_partition(present, [](const DeviceInfo& device) { return device.type != DeviceType::Cpu; });
     divideAsAsked(present, names);
     return present;
+}
+
+std::set<std::string> hostsIn(const std::string& names) {
+    std::set<std::string> hosts;
+    for (const std::string& name : namesIn(names)) {
+        if (name.find('@') != name.npos) {
+            hosts.insert(DeviceId::parse(name).host);
+        }
+    }
+    return hosts;
 }
 
 std::vector<DeviceInfo> presentDevices() {

@@ -6,6 +6,7 @@
 #include "runtime/memory/device_memory.h"
 
 #include <bit>
+#include <set>
 #include <tutti/runtime.hpp>
 
 namespace tutti::tasks {
@@ -46,8 +47,10 @@ public:
 
     /// Ready for use on this thread.
     Device& device();
+    /// A remote device is opened by whoever knows how to reach it, before it is used.
+    void adopt(std::unique_ptr<Device> device);
     /// The OpenMP device computes in the host's memory, and its lanes compute at once.
-    bool isHost() const { return info.backend == "openmp"; }
+    bool isHost() const { return info.backend == "openmp" && !info.isRemote(); }
 
     void noteCopy(Direction direction, std::size_t bytes, Nanoseconds time);
     Nanoseconds estimateCopy(Direction direction, std::size_t bytes);
@@ -103,6 +106,9 @@ bool isNamedBy(const DeviceInfo& device, const std::string& names);
 /// Those that `names` asks for, GPUs first. With no names, all but a second way to a CUDA device through HIP. A
 /// device that it divides gives way to its parts.
 std::vector<DeviceInfo> chooseDevices(std::vector<DeviceInfo> present, const std::string& names);
+/// The other machines that the names mention.
+std::set<std::string> hostsIn(const std::string& names);
+
 /// Loads the drivers into this process.
 std::vector<DeviceInfo> presentDevices();
 

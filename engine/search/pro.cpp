@@ -29,6 +29,8 @@ public:
         }
         vertices_ =
             std::max(std::get<std::int64_t>(*findValue(parameters, "vertices")) * varying_.size(), fewestVertices);
+        const std::size_t batch = std::max<std::size_t>(problem.batch, 1);
+        vertices_ = (vertices_ + batch - 1) / batch * batch;
         if (table_.size() > 0) {
             restart(problem.start, shape_ == "default");
         }

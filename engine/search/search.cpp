@@ -5,7 +5,8 @@
 namespace tutti {
 
 Search::Search(const StrategyMaker& make, SearchProblem problem)
-    : total_(std::min(problem.budget, problem.table->size())) {
+    : total_(std::min(problem.budget, problem.table->size())),
+      mostPending_(std::max<std::size_t>(512, 4 * problem.batch)) {
     problem.start.resize(std::min(problem.start.size(), total_));
     pending_.assign(problem.start.begin(), problem.start.end());
     chosen_ = pending_.size();
@@ -22,8 +23,7 @@ void Search::tell(const Costs& costs) {
 }
 
 void Search::refill() {
-    constexpr std::size_t mostPending = 512;
-    const std::size_t room = std::min(total_ - chosen_, mostPending - std::min(mostPending, pending_.size()));
+    const std::size_t room = std::min(total_ - chosen_, mostPending_ - std::min(mostPending_, pending_.size()));
     if (room > 0) {
         const std::vector<Row> rows = strategy_->ask(room);
         pending_.insert(pending_.end(), rows.begin(), rows.end());

@@ -34,6 +34,7 @@ private:
     void refill();
 
     std::size_t total_;
+    std::size_t mostPending_;
     std::size_t chosen_ = 0;
     SearchPath path_;
     std::unique_ptr<Strategy> strategy_;

@@ -44,6 +44,7 @@ struct SearchProblem {
     std::vector<Row> start;
     bool mayEndEarly = false; ///< Then the order matters even if the budget covers the space.
     std::span<const Prior> priors;
+    std::size_t batch = 0; ///< How many rows are measured at once, or 0 to leave that to the strategy.
     std::vector<SimplexMove>* moves = nullptr; ///< Where they are noted, if anywhere.
 };
 

@@ -1,53 +1,50 @@
-// Takes a task's configurations from source to a verified measurement on one device.
+// Takes variants from source to a verified measurement, on one of this machine's devices.
 #pragma once
 
-#include "tune/compile_pool.h"
+#include "tune/assignment.h"
 #include "tune/measurer.h"
-#include "tune/task.h"
 
 namespace tutti {
 
 class Bench {
 public:
-    /// A configuration on its way.
-    struct Candidate {
-        FullResult result;
-        std::optional<KernelSpec> spec; ///< Nothing if it has no valid launch.
+    struct Job {
+        Order order;
         std::shared_future<Compiled> compiled;
     };
 
-    /// Loads the arguments' data, and sets the measurer up for the task.
-    Bench(const TuningTask& task, Measurer& measurer, CompilePool& pool, const RunControl& control);
+    /// Sets the measurer up for the assignment, and finds out which counters can be had.
+    Bench(Assignment assignment, Measurer& measurer, CompilePool& pool, const RunControl& control);
     Bench(const Bench&) = delete;
     Bench& operator=(const Bench&) = delete;
 
-    /// What must be the same for a result to be reused.
-    Json conditions() const;
-
-    Candidate describe(const Configuration& configuration) const;
-    void startCompiling(Candidate& candidate);
-    /// Adds samples to the candidate's result, or makes that a failure.
-    void measure(Candidate& candidate);
+    const MissingCounters& missingCounters() const { return missing_; }
+    /// Starts compiling. One thread may call this while another measures.
+    Job start(Order order);
+    Measurement measure(const Job& job);
 
 private:
+    void openCounters();
+    std::shared_future<Compiled> compile(const Piece& piece, CompilePool::Job job);
     void startReference();
     Variant awaitReference();
-    Measurement run(Candidate& candidate, profiling::Action& action);
-    std::string nameOf(const Candidate& candidate) const;
+    Path referenceFile() const { return measurer_.folder() / assignment_.reference->spec.file; }
+    Measurement run(const Job& job, profiling::Action& action);
     /// Runs the reference on the host, and gives its outputs to the device as the expected values.
     void consultHost(std::vector<ArgumentSpec>& arguments);
 
-    const TuningTask& task_;
+    Assignment assignment_;
     Measurer& measurer_;
     CompilePool& pool_;
     const RunControl& control_;
-    LoadedArguments arguments_;
-    Configuration base_;
+    /// A profiler that has attached to a process can slow it for good, so counting has a worker of its own.
+    std::optional<Measurer> counting_;
+    MissingCounters missing_;
     std::uint64_t measurements_ = 0;
-    std::uint64_t lastMeasurement_ = 0; ///< Its action.
-    std::optional<KernelSpec> reference_;
+    std::atomic<std::uint64_t> lastMeasurement_ = 0; ///< Its action.
     std::shared_future<Compiled> compiledReference_;
-    std::map<std::size_t, MemoryFile> hostAnswers_; ///< By the argument's place.
+    std::map<std::string, std::shared_future<Compiled>> finalists_; ///< By name.
+    std::map<std::size_t, MemoryFile> hostAnswers_;                 ///< By the argument's place.
 };
 
 } // namespace tutti

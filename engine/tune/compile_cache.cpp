@@ -12,8 +12,7 @@ namespace fs = std::filesystem;
 
 constexpr int entryFormat = 2;
 
-Path CompileCache::pathOf(const DeviceInfo& device, const KernelSpec& spec) const {
-    // Sizes and launches do not reach the compiler, so other problem sizes share the entry.
+Json compilerInputs(const KernelSpec& spec) {
     Json signature = Json::array();
     for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
         const ArgumentSpec& argument = spec.arguments[place];
@@ -21,44 +20,48 @@ Path CompileCache::pathOf(const DeviceInfo& device, const KernelSpec& spec) cons
                              argument.symbol ? argument.name : "", argument.aggregate, argument.cType,
                              spec.valueOf(place).bytes.size()});
     }
+    return {nameOf(spec.language), spec.file, spec.sourceHash, spec.name, spec.compilerArguments(), signature};
+}
+
+std::optional<Json> readEntry(const Path& file) {
+    try {
+        const std::string entry = readRawFile(file, 1024 * mebibyte);
+        const std::string_view content = std::string_view(entry).substr(std::min<std::size_t>(32, entry.size()));
+        return entry.starts_with(contentHash(content)) ? std::optional(Json::from_cbor(content)) : std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+void writeEntry(const Path& file, const Json& entry) {
+    std::string content;
+    Json::to_cbor(entry, content);
+    std::error_code ignored;
+    fs::create_directories(file.parent_path(), ignored);
+    AtomicFile saved(file);
+    saved.write(contentHash(content));
+    saved.write(content);
+    saved.commit(AtomicFile::Sync::No);
+}
+
+Path CompileCache::pathOf(const DeviceInfo& device, const KernelSpec& spec) const {
     return folder_ / contentHash(dumpJson({TUTTI_VERSION, entryFormat, device.backend, device.name, device.architecture,
-                                           device.driver, device.compiler, nameOf(spec.language), spec.file,
-                                           spec.sourceHash, spec.name, spec.compilerArguments(), signature}));
+                                           device.driver, device.compiler, compilerInputs(spec)}));
 }
 
 std::optional<CompileResult> CompileCache::find(const DeviceInfo& device, const KernelSpec& spec) const {
     const Path path = pathOf(device, spec);
     std::error_code problem;
     fs::last_write_time(path, fs::file_time_type::clock::now(), problem);
-    if (problem == std::errc::no_such_file_or_directory) {
-        return std::nullopt;
-    }
-    try {
-        // An entry is its content's hash and then the content, since a power cut can leave one damaged.
-        const std::string entry = readFile(path, 1024 * mebibyte);
-        const std::string_view content = std::string_view(entry).substr(std::min<std::size_t>(32, entry.size()));
-        if (entry.starts_with(contentHash(content))) {
-            return compileResultFromJson(Json::from_cbor(content));
-        }
-        return std::nullopt;
-    } catch (const Error&) {
-        return std::nullopt;
-    }
+    const std::optional<Json> entry = problem == std::errc::no_such_file_or_directory ? std::nullopt : readEntry(path);
+    return entry ? std::optional(compileResultFromJson(*entry)) : std::nullopt;
 }
 
 void CompileCache::store(const DeviceInfo& device, const KernelSpec& spec, const CompileResult& result) const {
-    if (!result.binary || result.binary->sourceOptions) {
-        return;
-    }
-    std::string content;
-    Json::to_cbor(toJson(result), content);
-    std::error_code ignored;
-    fs::create_directories(folder_, ignored);
     try {
-        AtomicFile file(pathOf(device, spec));
-        file.write(contentHash(content));
-        file.write(content);
-        file.commit(AtomicFile::Sync::No);
+        if (result.binary && !result.binary->sourceOptions) {
+            writeEntry(pathOf(device, spec), toJson(result));
+        }
     } catch (const Error&) {
         return;
     }

@@ -7,6 +7,14 @@
 
 namespace tutti {
 
+/// All of a variant that reaches the compiler. Sizes and launches do not, so other problem sizes share its code.
+Json compilerInputs(const KernelSpec& spec);
+
+/// An entry is its content's hash and then the content, since a power cut can leave one damaged. Such a one, or one
+/// that cannot be read, gives nothing.
+std::optional<Json> readEntry(const Path& file);
+void writeEntry(const Path& file, const Json& entry);
+
 /// Several programs can share one. It only saves time, so one that cannot be read or written is no error.
 class CompileCache {
 public:

@@ -23,6 +23,20 @@ void refuseFullDisk(const std::string& log) {
 
 } // namespace
 
+Json toJson(const Compiled& compiled) {
+    Json json = toJson(static_cast<const CompileResult&>(compiled));
+    json.update({{"timed_out", compiled.timedOut}, {"took", compiled.took}});
+    return json;
+}
+
+Compiled compiledFromJson(const Json& json) {
+    return {compileResultFromJson(json), json.at("timed_out"), json.at("took")};
+}
+
+bool wasTerminated(const std::string& log) {
+    return log.find("Terminated") != std::string::npos;
+}
+
 CompilePool::CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter,
                          const RunControl& control, profiling::Profiler* profiler)
     : jobs_(jobs), folder_(std::move(folder)), cache_(cacheFolder), arbiter_(arbiter), control_(control),
@@ -54,6 +68,7 @@ std::shared_future<Compiled> CompilePool::submit(Job job) {
     if (!key.second.empty() && unfinished_.contains(key)) {
         return unfinished_.at(key);
     }
+    const std::string owner = job.kept ? "" : job.device.id;
     profiling::Action action = announce(job);
     Request request(
         [this, job = std::move(job), action = std::move(action)](Compilers& compilers, unsigned number) mutable {
@@ -61,7 +76,7 @@ std::shared_future<Compiled> CompilePool::submit(Job job) {
             return run(compilers, job, action);
         });
     std::shared_future<Compiled> compiled = unfinished_[key] = request.get_future();
-    queue_.emplace_back(key.first, std::move(request));
+    queue_.emplace_back(owner, std::move(request));
     arrived_.notify_one();
     return compiled;
 }
@@ -107,7 +122,7 @@ void CompilePool::work(unsigned number) {
 }
 
 Compiled CompilePool::compile(Compilers& compilers, const Job& job) {
-    const auto& [device, spec, sources, limit, name, after] = job;
+    const auto& [device, spec, sources, limit, name, after, kept] = job;
     if (auto cached = cache_.find(device, spec)) {
         return {std::move(*cached)};
     }
@@ -118,6 +133,9 @@ Compiled CompilePool::compile(Compilers& compilers, const Job& job) {
             CompileResult result = compileIn(compiler, job);
             if (!result.binary) {
                 refuseFullDisk(result.log);
+                if (!retried && wasTerminated(result.log)) {
+                    continue;
+                }
             }
             sources->checkUnchanged(); // Or a new text would be cached, and measured, under the old one's hash.
             cache_.store(device, spec, result);
@@ -155,13 +173,6 @@ CompileResult CompilePool::compileIn(Compiler& compiler, const Job& job) {
         compiler = {}; // The kernel crashed on dummy data, which proves nothing. Its measurement will tell.
     }
     return result;
-}
-
-const Compiled& await(const std::shared_future<Compiled>& compiled, const std::stop_token& stop) {
-    while (compiled.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-        throwIfStopped(stop);
-    }
-    return compiled.get();
 }
 
 } // namespace tutti

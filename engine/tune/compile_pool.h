@@ -21,6 +21,13 @@ struct Compiled : CompileResult {
     std::uint64_t action = 0; ///< In profiling events.
 };
 
+Json toJson(const Compiled& compiled);
+Compiled compiledFromJson(const Json& json);
+
+/// Whether a log tells of a SIGTERM, which a batch system sends to every process of a job whose time is up. Such a
+/// failure counts only if it happens again.
+bool wasTerminated(const std::string& log);
+
 class CompilePool {
 public:
     struct Job {
@@ -31,6 +38,7 @@ public:
         /// For profiling events: what is compiled, and the action after which it was wanted.
         std::string name;
         std::uint64_t after = 0;
+        bool kept = false; ///< abandon() leaves it.
     };
 
     CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter, const RunControl& control,
@@ -41,6 +49,8 @@ public:
     ~CompilePool();
 
     unsigned jobs() const { return jobs_; }
+    /// Enough variants for the jobs to stay busy while one slow compilation holds up the head of the queue.
+    std::size_t lookahead() const { return std::max(16U, 8 * jobs_); }
     std::shared_future<Compiled> submit(Job job);
     /// Drops a device's jobs that have not begun.
     void abandon(const std::string& device);
@@ -74,8 +84,5 @@ private:
     std::atomic<bool> stored_ = false;
     std::vector<std::jthread> threads_;
 };
-
-/// Waits for a compilation, unless the sweep is stopped first.
-const Compiled& await(const std::shared_future<Compiled>& compiled, const std::stop_token& stop);
 
 } // namespace tutti

@@ -1,19 +1,19 @@
-// One task's part of a sweep: search, compile ahead, measure in order, store, and confirm the finalists.
+// One task's part of a sweep: search, have the chosen measured, store, and confirm the finalists.
 #pragma once
 
 #include "search/search.h"
 #include "space/search_table.h"
 #include "store/result_writer.h"
-#include "tune/bench.h"
 #include "tune/guidance.h"
+#include "tune/loaded_task.h"
+#include "tune/workshop.h"
 
 namespace tutti {
 
 class DeviceSweep {
 public:
     struct Services {
-        Measurer& measurer;
-        CompilePool& pool;
+        Workshop& workshop;
         ResultWriter& writer;
         const RunControl& control;
         const Guidance& guidance;
@@ -26,20 +26,30 @@ public:
     DeviceOutcome outcome() const;
 
 private:
-    struct Candidate : Bench::Candidate {
+    struct Candidate : LoadedTask::Candidate {
         bool reused = false;
+        bool done = false;
     };
 
     std::optional<std::size_t> budgetFor(const Enumerator& enumerator) const;
+    SearchTable tableFor(const Enumerator& enumerator, std::optional<std::size_t> budget) const;
     std::optional<Row> findDefault(ConfigurationTable& table) const;
-    void search(Bench& bench, const ConfigurationTable& table, Search& search, profiling::Action& action);
-    Candidate lookUpOrCompile(Bench& bench, const Configuration& configuration);
+    Goal goalWithout(const MissingCounters& missing);
+
+    void search(const ConfigurationTable& table, Search& search, profiling::Action& action);
+    void enqueue(const Configuration& configuration);
+    bool lacksCounters(const Result& result) const;
+    void receive(const Workshop::Done& done);
+    void finish(Candidate& candidate);
+    void windUp();
+    void watchSeats(const Search& search);
     Costs costsToTell(const FullResult& result) const;
     void notePath(const SearchPath& path);
-    void record(const Candidate& candidate, Nanoseconds took);
+    void count(const Candidate& candidate);
 
     std::vector<std::size_t> finalists() const;
-    void confirm(Bench& bench, const std::vector<std::size_t>& finalists);
+    void confirm(const std::vector<std::size_t>& finalists);
+
     bool hasUsed(double shareOfTime) const { return timeLimit_ && running_.elapsed() > shareOfTime * *timeLimit_; }
     void report(SweepPhase phase);
 
@@ -48,10 +58,18 @@ private:
     Services services_;
     SweepObserver observer_;
     Experiment experiment_;
+    std::optional<LoadedTask> loaded_;
+    std::vector<std::string> counterColumns_; ///< Of those that can be had.
+    /// The strategy is told of results in the order that it chose them, whatever the order in which they arrive. A
+    /// candidate's ticket is its place in that order.
     std::vector<Result> results_;
+    std::deque<Candidate> untold_;
+    std::size_t ordered_ = 0; ///< Of those, the ones that the workshop has.
+    std::size_t pendingSum_ = 0;
     DeviceOutcome outcome_;
     SweepProgress progress_;
-    Nanoseconds measuring_{};
+    Stopwatch sinceFirst_;
+    Nanoseconds paused_{}; ///< Since then.
     Stopwatch running_;
     std::optional<Nanoseconds> timeLimit_;
 };

@@ -1,7 +1,6 @@
 #include "tune/discovery.h"
 
 #include "core/error.h"
-#include "device/backends.h"
 #include "device/division.h"
 #include "tune/measurer.h"
 
@@ -10,11 +9,33 @@
 
 namespace tutti {
 
-Discovery discoverDevices(const std::stop_token& stop) {
+Json toJson(const Discovery& found) {
+    Json json{{"devices", Json::array()}, {"missing", Json::array()}};
+    std::ranges::for_each(found.devices, [&](const DeviceInfo& device) { json["devices"].push_back(toJson(device)); });
+    for (const auto& [backend, reason] : found.missing) {
+        json["missing"].push_back(Json::array({backend, reason}));
+    }
+    return json;
+}
+
+Discovery discoveryFromJson(const Json& json) {
+    Discovery found;
+    std::ranges::transform(json.at("devices"), std::back_inserter(found.devices), deviceInfoFromJson);
+    for (const Json& missing : json.at("missing")) {
+        found.missing.push_back({missing.at(0), missing.at(1)});
+    }
+    return found;
+}
+
+Discovery discoverDevices(const std::stop_token& stop, const std::vector<std::string>& backends, CompilerIs compiler) {
     std::vector<std::future<Json>> answers;
     for (const BackendKind& kind : backendKinds()) {
-        answers.push_back(std::async(std::launch::async, [&kind, stop] {
-            return Worker("/", stop).ask({{"do", "list"}, {"backend", kind.name}}, std::chrono::minutes(1));
+        answers.push_back(std::async(std::launch::async, [&kind, &backends, stop, compiler] {
+            if (!backends.empty() && std::ranges::count(backends, kind.name) == 0) {
+                return Json::array();
+            }
+            return Worker("/", stop).ask({{"do", "list"}, {"backend", kind.name}, {"compiler", compiler}},
+                                         std::chrono::minutes(1));
         }));
     }
     Discovery found;

@@ -1,7 +1,7 @@
 // Finds devices without loading any driver into this process.
 #pragma once
 
-#include "device/device_info.h"
+#include "device/backends.h"
 
 #include <stop_token>
 
@@ -17,8 +17,12 @@ struct Discovery {
     std::vector<MissingBackend> missing;
 };
 
-/// Asks every back end at once, each in a worker of its own.
-Discovery discoverDevices(const std::stop_token& stop = {});
+Json toJson(const Discovery& found);
+Discovery discoveryFromJson(const Json& json);
+
+/// Asks this machine's back ends at once, each in a worker of its own: those named, or else all.
+Discovery discoverDevices(const std::stop_token& stop = {}, const std::vector<std::string>& backends = {},
+                          CompilerIs compiler = CompilerIs::Needed);
 
 /// Refuses an id that names no device, and says why.
 DeviceInfo findDevice(const std::string& id, const std::stop_token& stop = {});

@@ -62,6 +62,13 @@ void JournalRelay::freeAll() {
     }
 }
 
+void conclude(profiling::Action& action, Status status) {
+    action.enter(status == Status::Ok        ? profiling::Completed
+                 : status == Status::Timeout ? profiling::Killed
+                                             : profiling::Failed,
+                 dumpJson({{"status", nameOf(status)}}));
+}
+
 void waitOutPause(const RunControl& control, profiling::Action& action) {
     if (control.paused()) {
         action.enter(profiling::OnHold);

@@ -1,8 +1,8 @@
 // What a worker did on its device, and when. It travels to the parent, which turns it into profiling events.
 #pragma once
 
-#include "core/json.h"
 #include "core/run_control.h"
+#include "store/records.h"
 
 #include <tutti/profiling.hpp>
 
@@ -46,6 +46,9 @@ private:
     bool inHostMemory_;
     std::vector<profiling::Event> allocations_;
 };
+
+/// Ends a measurement's action.
+void conclude(profiling::Action& action, Status status);
 
 /// A checkpoint, during which an action that has not begun is on hold.
 void waitOutPause(const RunControl& control, profiling::Action& action);

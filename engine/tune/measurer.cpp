@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "device/backends.h"
+#include "tune/compile_pool.h"
 
 #include <fmt/format.h>
 
@@ -10,12 +10,12 @@ namespace tutti {
 
 using namespace std::chrono_literals;
 
-Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
+Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop, CompilerIs compiler,
                    profiling::Profiler* profiler)
     : folder_(std::move(folder)), arbiter_(arbiter), stop_(std::move(stop)),
       worker_(std::make_unique<Worker>(folder_, stop_)) {
     try {
-        device_ = deviceInfoFromJson(worker_->ask({{"do", "describe"}, {"id", id}}));
+        device_ = deviceInfoFromJson(worker_->ask({{"do", "describe"}, {"id", id}, {"compiler", compiler}}));
     } catch (const WorkerLost& lost) {
         throw Error::failure(fmt::format("the driver of {} {}\n{}", id, lost.cause, lost.output));
     }
@@ -98,11 +98,38 @@ Measurement Measurer::measure(const Variant& variant) {
     prepare();
     Measurement measurement = attempt(variant);
     // An earlier variant may have done the damage, so only a fresh worker's word counts against this one.
-    if (!worker_ && measurement.status != Status::Timeout) {
+    if (measurement.status != Status::Ok && measurement.status != Status::Timeout &&
+        (!worker_ || wasTerminated(measurement.log))) {
         prepare();
         measurement = attempt(variant);
     }
     return measurement;
+}
+
+Measurement Measurer::count(const std::vector<std::string>& counters, const Variant* variant) {
+    Json request{{"do", "count"}, {"counters", counters}};
+    if (variant != nullptr) {
+        request.update({{"binary", toJson(variant->binary)}, {"launch", toJson(variant->launch)}});
+    }
+    std::string cause;
+    try {
+        prepare();
+        const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
+        std::optional<Arbiter::Quiet> quiet;
+        if (device_.hardware == hostHardware) {
+            quiet.emplace(arbiter_);
+        }
+        const Json answer = worker_->ask(request, patientLimit + 4 * std::ssize(counters) * setup_.limit);
+        return {.metrics = answer.at("metrics"), .missing = answer.at("missing")};
+    } catch (const WorkerLost& lost) {
+        cause = trimmed("the process that counts " + lost.cause + "\n" + lost.output);
+    } catch (const Error& error) {
+        cause = error.cause();
+    }
+    worker_.reset();
+    Measurement failed;
+    std::ranges::for_each(counters, [&](const std::string& counter) { failed.missing[counter] = cause; });
+    return failed;
 }
 
 Measurement Measurer::attempt(const Variant& variant) {
@@ -128,12 +155,8 @@ Measurement Measurer::attempt(const Variant& variant) {
             sinceSamples_.emplace();
             worker_->takeOutput(); // The same again, for each sample.
         }
-        measurement = {statusFromName(answer.at("status").get<std::string>()), answer.at("text"), answer.at("samples")};
+        measurement = measurementFromJson(answer);
         measurement.metrics = metrics;
-        if (answer.contains("clocks")) {
-            measurement.clocks = {answer["clocks"].at(0).get<std::int64_t>(),
-                                  answer["clocks"].at(1).get<std::int64_t>(), answer["clocks"].at(2)};
-        }
         if (!answer.at("usable").get<bool>()) {
             worker_.reset();
         }

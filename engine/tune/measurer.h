@@ -1,8 +1,9 @@
 // Measures variants on one device, in a worker that keeps its context and buffers and is replaced when it fails.
 #pragma once
 
-#include "store/records.h"
+#include "device/backends.h"
 #include "tune/journal.h"
+#include "tune/measurement.h"
 #include "tune/worker.h"
 
 #include <functional>
@@ -14,14 +15,6 @@ struct Variant {
     Binary binary;
     Launch launch;
     std::string name; ///< In profiling events.
-};
-
-struct Measurement {
-    Status status = Status::Ok;
-    std::string log; ///< What went wrong, and what the kernel printed.
-    std::vector<Nanoseconds> samples;
-    ClockRecord clocks;
-    Metrics metrics;
 };
 
 class Measurer {
@@ -42,7 +35,7 @@ public:
 
     /// The worker that describes the device stays to measure on it, since starting a GPU's driver is slow.
     Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
-             profiling::Profiler* profiler = nullptr);
+             CompilerIs compiler = CompilerIs::Needed, profiling::Profiler* profiler = nullptr);
 
     const DeviceInfo& device() const { return device_; }
     const Path& folder() const { return folder_; }
@@ -53,6 +46,8 @@ public:
     /// Gets a worker ready, unless one is. Throws if the buffers cannot be made or the reference fails.
     void prepare();
     Measurement measure(const Variant& variant);
+    /// Gives only metrics, and the counters that are missing. With no variant, it just tries to open the counters.
+    Measurement count(const std::vector<std::string>& counters, const Variant* variant);
     /// Writes the reference's outputs to files, by the arguments' places.
     void saveExpected(const std::map<std::size_t, std::string>& paths);
 

@@ -1,5 +1,7 @@
 #include "tune/message.h"
 
+#include "core/run_control.h"
+
 #include <cstring>
 #include <unistd.h>
 
@@ -22,7 +24,7 @@ std::string encodeMessage(const Json& message) {
     Json::to_cbor(message, bytes);
     const Length length = bytes.size() - sizeof(Length);
     std::memcpy(bytes.data(), &length, sizeof length);
-    return bytes;
+    return bytes += '\n';
 }
 
 bool MessageBuffer::readFrom(int descriptor) {
@@ -37,17 +39,39 @@ bool MessageBuffer::readFrom(int descriptor) {
 std::optional<Json> MessageBuffer::next() {
     Length length = 0;
     std::memcpy(&length, bytes_.data(), std::min(sizeof length, bytes_.size()));
-    if (bytes_.size() < sizeof length + length) {
+    if (bytes_.size() <= sizeof length + length) {
         return std::nullopt;
     }
     Json message = Json::from_cbor(std::string_view(bytes_).substr(sizeof length, length));
-    bytes_.erase(0, sizeof length + length);
+    bytes_.erase(0, sizeof length + length + 1);
     return message;
+}
+
+Json answerOrError(const std::function<Json()>& work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        return errorMessage(error);
+    } catch (const std::exception& problem) {
+        return errorMessage(Error::failure(problem.what()));
+    } catch (const Stopped&) {
+        return errorMessage(Error::failure("it was stopped"));
+    }
+}
+
+Json errorMessage(const Error& error) {
+    return {{"error", error.what()}, {"bad_input", error.kind() == Error::Kind::BadInput}};
+}
+
+void throwIfError(const Json& message) {
+    if (message.contains("error")) {
+        throw Error(message.at("bad_input") ? Error::Kind::BadInput : Error::Kind::Failure, {}, message.at("error"));
+    }
 }
 
 Json toJson(const Binary& binary) {
     Json json{{"entry", binary.entry},
-              {"code", Json::binary({binary.code.begin(), binary.code.end()})},
+              {"code", binaryJson(binary.code)},
               {"symbols", binary.symbols},
               {"is_program", binary.isProgram},
               {"build", binary.buildCommand}};
@@ -58,9 +82,8 @@ Json toJson(const Binary& binary) {
 }
 
 Binary binaryFromJson(const Json& json) {
-    const auto& code = json.at("code").get_binary();
-    Binary binary{{code.begin(), code.end()}, json.at("entry"),      std::nullopt,
-                  json.at("symbols"),         json.at("is_program"), json.at("build")};
+    Binary binary{bytesIn(json.at("code")), json.at("entry"),      std::nullopt,
+                  json.at("symbols"),       json.at("is_program"), json.at("build")};
     if (json.contains("source_options")) {
         binary.sourceOptions = json["source_options"].get<std::string>();
     }

@@ -48,6 +48,7 @@ std::vector<SearchPath> replayRuns(const ResultSet& set, const ReplayRequest& re
     forEachInParallel(set.size() == 0 ? 0 : runs.size(), [&](std::size_t run) {
         SearchProblem problem{
             .table = &set.table, .seed = request.seed + run, .budget = request.budget, .priors = request.priors};
+        problem.batch = request.batch;
         problem.start.assign(set.defaultRow ? 1 : 0, set.defaultRow.value_or(0));
         runs[run] = replay(
             make, problem, [&](Row row) { return set.costs(row, request.goal); }, request.stop);

@@ -14,6 +14,7 @@ struct ReplayRequest {
     std::size_t budget = 0;
     std::uint64_t seed = 0; ///< Of the first run.
     std::size_t repeats = 1;
+    std::size_t batch = 0;
     Goal goal; ///< Resolved.
     std::vector<Prior> priors;
     std::stop_token stop;

@@ -1,7 +1,7 @@
 #include "tune/sweep.h"
 
 #include "core/text.h"
-#include "device/backends.h"
+#include "tune/at_once.h"
 #include "tune/device_sweep.h"
 
 #include <algorithm>
@@ -10,30 +10,6 @@
 
 namespace tutti {
 namespace {
-
-/// Runs `step` for 0 to count - 1, each on a thread. Returns false if any was stopped, and throws the first error.
-template <typename Step>
-bool inParallel(std::size_t count, RunControl& control, Step step) {
-    std::vector<std::future<bool>> threads;
-    for (std::size_t i = 0; i < count; ++i) {
-        threads.push_back(std::async(std::launch::async, [&, i] {
-            try {
-                step(i);
-                return true;
-            } catch (const Stopped&) {
-                return false;
-            } catch (...) {
-                control.stop();
-                throw;
-            }
-        }));
-    }
-    bool finished = true;
-    for (std::future<bool>& thread : threads) {
-        finished = thread.get() && finished;
-    }
-    return finished;
-}
 
 /// Adds up the devices' progress, and serialises the calls to the observer.
 class Reporter {
@@ -86,17 +62,6 @@ private:
     std::set<std::string> warned_;
 };
 
-std::vector<std::string> distinctIds(const std::vector<std::string>& devices) {
-    std::vector<std::string> ids;
-    for (const std::string& device : devices) {
-        const std::string id = DeviceId::parse(device).text();
-        if (std::ranges::find(ids, id) == ids.end()) {
-            ids.push_back(id);
-        }
-    }
-    return ids;
-}
-
 } // namespace
 
 std::string SweepProgress::describe() const {
@@ -126,51 +91,43 @@ std::size_t SweepOutcome::reused() const {
 }
 
 SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunControl& control,
-                   const SweepObserver& observer) {
-    const std::vector<std::string> ids = distinctIds(options.devices);
+                   const SweepObserver& observer) try {
     const Stopwatch running;
     Reporter reporter(observer);
-    std::optional<Guidance> guidance;
-    if (!inParallel(1, control, [&](std::size_t) {
-            guidance.emplace(options, control.stopToken(), reporter.forTask(0).warning);
-        })) {
-        return {.stopped = true};
-    }
-    Arbiter arbiter;
-
-    std::vector<std::optional<Measurer>> measurers(ids.size());
-    if (!inParallel(ids.size(), control, [&](std::size_t i) {
-            reporter.forTask(i).progress({});
-            measurers[i].emplace(ids[i], options.folder, arbiter, control.stopToken(), options.profiler);
-        })) {
-        return {.stopped = true};
-    }
+    const auto warn = reporter.forTask(0).warning;
+    const Guidance guidance(options, control.stopToken(), warn);
+    reporter.forTask(0).progress({});
+    const Workshops workshops(options, control, warn);
     std::vector<DeviceInfo> devices;
-    std::ranges::transform(measurers, std::back_inserter(devices), [](auto& measurer) { return measurer->device(); });
-    const std::vector<std::vector<TuningTask>> tasks = plan(devices);
-
-    std::optional<ResultWriter> writer;
-    if (!inParallel(1, control, [&](std::size_t) { writer.emplace(options.database, control.stopToken()); })) {
-        return {.stopped = true};
+    for (std::size_t i = 0; i < workshops.size(); ++i) {
+        devices.push_back(workshops[i].device());
+        reporter.forTask(i).progress({});
     }
-    CompilePool pool(options.compileJobs > 0 ? options.compileJobs : usableCores(), options.folder,
-                     cacheFolder() / "kernels", arbiter, control, options.profiler);
-    std::vector<std::deque<DeviceSweep>> sweeps(ids.size());
-    const auto sweepDevice = [&](std::size_t i) {
-        for (const TuningTask& task : tasks.at(i)) {
-            const std::size_t place = sweeps[i].size();
-            const auto left = static_cast<std::int64_t>(tasks[i].size() - place);
-            sweeps[i]
-                .emplace_back(task, options, DeviceSweep::Services{*measurers[i], pool, *writer, control, *guidance},
-                              reporter.forTask(i, place, tasks[i].size()))
-                .run(options.timeLimit ? std::optional((*options.timeLimit - running.elapsed()) / left) : std::nullopt);
-        }
-    };
-    SweepOutcome outcome{.stopped = !inParallel(ids.size(), control, sweepDevice)};
+    const std::vector<std::vector<TuningTask>> tasks = plan(devices);
+    ResultWriter writer(options.database, control.stopToken());
+    std::vector<std::deque<DeviceSweep>> sweeps(devices.size());
+    SweepOutcome outcome;
+    try {
+        atOnce(devices.size(), devices.size(), control, [&](std::size_t i) {
+            for (const TuningTask& task : tasks.at(i)) {
+                const std::size_t place = sweeps[i].size();
+                const auto left = static_cast<std::int64_t>(tasks[i].size() - place);
+                sweeps[i]
+                    .emplace_back(task, options, DeviceSweep::Services{workshops[i], writer, control, guidance},
+                                  reporter.forTask(i, place, tasks[i].size()))
+                    .run(options.timeLimit ? std::optional((*options.timeLimit - running.elapsed()) / left)
+                                           : std::nullopt);
+            }
+        });
+    } catch (const Stopped&) {
+        outcome.stopped = true;
+    }
     for (const std::deque<DeviceSweep>& sizes : sweeps) {
         std::ranges::transform(sizes, std::back_inserter(outcome.devices), &DeviceSweep::outcome);
     }
     return outcome;
+} catch (const Stopped&) {
+    return {.stopped = true};
 }
 
 } // namespace tutti

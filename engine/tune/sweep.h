@@ -9,6 +9,9 @@
 
 namespace tutti {
 
+class Stage;
+class Team;
+
 /// Which of the project's results from other devices and sizes guide a search.
 enum class OwnPriors {
     First, ///< Those that there were when it first ran with this seed and goal, so that a rerun repeats its choices.
@@ -32,6 +35,11 @@ struct SweepOptions {
     bool retryFailed = false;
     bool remeasure = false;                  ///< Stored results that the strategy asks for get further samples.
     profiling::Profiler* profiler = nullptr; ///< It hears of each compilation, measurement, launch, upload and buffer.
+    std::size_t batch = 0;        ///< How many configurations the strategy keeps in flight. 0 leaves that to it.
+    const Stage* stage = nullptr; ///< Code that was compiled beforehand. Nothing else is then compiled.
+    /// An MPI job's ranks, which do the measuring. Each of `devices` is then an id, a back end or "all".
+    Team* team = nullptr;
+    std::function<bool(const DeviceInfo&)> suits; ///< Which of the ranks' devices can run the kernel.
 };
 
 enum class SweepPhase { Preparing, Searching, Confirming, Finished };

@@ -48,6 +48,14 @@ Json KernelSource::identity() const {
     return all;
 }
 
+std::optional<KernelSpec> TuningTask::variantIfAny(const Configuration& configuration) const {
+    try {
+        return variant(configuration);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
 KernelSpec TuningTask::build(const KernelSource& source, const Configuration& configuration) const {
     KernelSpec spec{.language = source.language,
                     .file = source.file,

@@ -59,9 +59,13 @@ struct TuningTask {
     /// The project's own metrics. Each formula's locals are `metricInputs`.
     std::vector<std::pair<std::string, Formula>> metrics;
     std::vector<std::string> metricInputs;
+    std::vector<std::string> counters;
+    /// The configurations to choose from, if that is not all of the space.
+    std::optional<std::vector<Configuration>> only;
 
     /// Throws if the configuration has no valid launch.
     KernelSpec variant(const Configuration& configuration) const { return build(kernel, configuration); }
+    std::optional<KernelSpec> variantIfAny(const Configuration& configuration) const;
     KernelSpec build(const KernelSource& source, const Configuration& configuration) const;
     /// Sets the project's own metrics. One that lacks an input, or is not finite, is left out.
     void deriveMetrics(const Experiment& experiment, Result& result) const;

@@ -1,6 +1,7 @@
 #include "tune/trial.h"
 
 #include "tune/bench.h"
+#include "tune/loaded_task.h"
 
 namespace tutti {
 
@@ -9,14 +10,21 @@ std::vector<FullResult> runTrials(const TuningTask& task, const std::string& dev
     Arbiter arbiter;
     Measurer measurer(device, folder, arbiter, control.stopToken());
     CompilePool pool(usableCores(), folder, cacheFolder() / "kernels", arbiter, control);
-    Bench bench(task, measurer, pool, control);
-    std::vector<Bench::Candidate> candidates;
+    const LoadedTask loaded(task, nullptr, control.stopToken());
+    Bench bench(loaded.assignment(), measurer, pool, control);
+    std::vector<std::pair<LoadedTask::Candidate, std::optional<Bench::Job>>> trials;
     for (const Configuration& configuration : configurations) {
-        bench.startCompiling(candidates.emplace_back(bench.describe(configuration)));
+        auto& [candidate, job] = trials.emplace_back(loaded.describe(configuration), std::nullopt);
+        if (candidate.spec) {
+            job = bench.start(loaded.orderFor(candidate));
+            job->order.count = true;
+        }
     }
     std::vector<FullResult> results;
-    for (Bench::Candidate& candidate : candidates) {
-        bench.measure(candidate);
+    for (auto& [candidate, job] : trials) {
+        if (job) {
+            loaded.add(candidate, bench.measure(*job), measurer.device());
+        }
         results.push_back(std::move(candidate.result));
     }
     return results;

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/run_control.h"
 #include "core/text.h"
+#include "tune/remote/launcher.h"
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -31,6 +32,10 @@ Command workerCommand(const Path& scratch, Worker::Purpose purpose) {
     if (purpose == Worker::Purpose::Compiling && !environmentVariable("GLIBC_TUNABLES")) {
         command.environment["GLIBC_TUNABLES"] = "glibc.malloc.trim_threshold=0x10000000:glibc.malloc.top_pad=0x2000000:"
                                                 "glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.hugetlb=1";
+    }
+    // With these, a user's program that uses MPI would take itself for this rank.
+    if (launcherRank()) {
+        command.withheld = {"OMPI_", "PMIX_", "PMI_"};
     }
     return command;
 }
@@ -119,9 +124,7 @@ Json Worker::receive(Nanoseconds limit, const std::function<void(Nanoseconds)>& 
     } catch (const Json::exception&) { // A kernel has scribbled on the worker's memory.
         lose(false);
     }
-    if (message->contains("error")) {
-        throw Error(message->at("bad_input") ? Error::Kind::BadInput : Error::Kind::Failure, {}, message->at("error"));
-    }
+    throwIfError(*message);
     return std::move(*message);
 }
 

@@ -3,8 +3,11 @@
 #include "device/backends.h"
 #include "device/clocks.h"
 #include "device/conformance.h"
+#include "device/counters/meter.h"
 #include "device/division.h"
 #include "device/program.h"
+#include "tune/measurement.h"
+#include "tune/remote/device_server.h"
 #include "tune/worker.h"
 #include "tune/workload.h"
 
@@ -65,17 +68,13 @@ private:
             {"compile", &Server::compile},  {"prepare", &Server::prepare},   {"reference", &Server::reference},
             {"verify", &Server::verify},    {"sample", &Server::sample},     {"finish", &Server::finishCompiling},
             {"selftest", &Server::runCase}, {"assembly", &Server::assembly}, {"save_expected", &Server::saveExpected},
-            {"divide", &Server::divide}};
-        try {
+            {"divide", &Server::divide},    {"count", &Server::count},       {"device", &Server::useDevice}};
+        return answerOrError([&] {
             journal_.setKept(request.value("journal", false));
             const auto handler = handlers.find(request.at("do"));
             Json result = handler != handlers.end() ? (this->*handler->second)(request) : others_(request);
             return journal_.kept() ? journal_.attachTo(std::move(result)) : result;
-        } catch (const Error& error) {
-            return {{"error", error.what()}, {"bad_input", error.kind() == Error::Kind::BadInput}};
-        } catch (const std::exception& problem) {
-            return {{"error", problem.what()}, {"bad_input", false}};
-        }
+        });
     }
 
     void reply(const Json& message) {
@@ -104,13 +103,18 @@ private:
 
     Json list(const Json& request) {
         Json devices = Json::array();
-        for (const DeviceInfo& device : listDevices(request.at("backend"))) {
+        for (const DeviceInfo& device :
+             listDevices(request.at("backend"), request.value("compiler", CompilerIs::Needed))) {
             devices.push_back(toJson(device));
         }
         return devices;
     }
 
-    Json describe(const Json& request) { return toJson(describeDevice(request.at("id"))); }
+    Json describe(const Json& request) {
+        return toJson(describeDevice(request.at("id"), request.value("compiler", CompilerIs::Needed)));
+    }
+
+    Json useDevice(const Json& request) { return deviceServer_.answer(request); }
 
     Json divide(const Json& request) {
         const std::unique_ptr<Device> device = openDevice(deviceInfoFromJson(request.at("device")));
@@ -141,8 +145,10 @@ private:
 
     Json prepare(const Json& request) {
         const DeviceInfo device = deviceInfoFromJson(request.at("device"));
+        meters_.clear();
         workload_.emplace(device, argumentsFromJson(request.at("arguments")), request.at("flush_cache"), journal_);
         clocks_.emplace(device.hardware);
+        device_ = device;
         return Json::object();
     }
 
@@ -194,6 +200,32 @@ private:
             }
             readClocks();
         });
+    }
+
+    Json count(const Json& request) {
+        const bool launches = request.contains("binary");
+        if (launches) {
+            workload_->load(binaryFromJson(request["binary"]), launchFromJson(request.at("launch")));
+            workload_->reset();
+            workload_->run();
+        }
+        Metrics metrics;
+        MissingCounters missing;
+        for (const std::string counter : request.at("counters")) {
+            try {
+                std::unique_ptr<Meter>& meter = meters_[counter];
+                meter = meter ? std::move(meter) : openMeter(device_, counter);
+                const std::vector<double> values =
+                    launches ? meter->measure({[this] { workload_->rewind(); }, [this] { return workload_->launch(); }})
+                             : std::vector<double>();
+                for (std::size_t i = 0; i < values.size(); ++i) {
+                    metrics[columnsOfCounter(counter).at(i)] = values[i];
+                }
+            } catch (const Error& error) {
+                missing[counter] = error.cause();
+            }
+        }
+        return {{"metrics", metrics}, {"missing", missing}};
     }
 
     /// It can take thousands of launches, which the journal has as one.
@@ -272,6 +304,9 @@ private:
 
     Journal journal_;
     std::optional<Workload> workload_;
+    DeviceInfo device_;
+    std::map<std::string, std::unique_ptr<Meter>> meters_;
+    DeviceServer deviceServer_;
     std::optional<ClockMonitor> clocks_;
     struct {
         std::optional<Clocks> lowest;

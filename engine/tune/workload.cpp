@@ -165,7 +165,7 @@ void Workload::reset() {
     std::ranges::for_each(slots_, restore);
 }
 
-Nanoseconds Workload::run() {
+void Workload::rewind() {
     for (Slot& slot : slots_) {
         if (slot.spec->access == Access::ReadWrite) {
             restore(slot);
@@ -174,6 +174,10 @@ Nanoseconds Workload::run() {
     if (flushCache_) {
         flushCaches();
     }
+}
+
+Nanoseconds Workload::run() {
+    rewind();
     return launch();
 }
 

@@ -31,7 +31,9 @@ public:
 
     /// Puts every buffer back as it began. Write-only buffers are poisoned, so that a missing write shows.
     void reset();
-    /// Restores the read-write buffers and perhaps flushes the caches, untimed, and runs the kernel.
+    /// Restores the read-write buffers, and perhaps flushes the caches.
+    void rewind();
+    /// Rewinds, untimed, and runs the kernel.
     Nanoseconds run();
     /// These restore nothing.
     Nanoseconds launch(const std::string& name = {});

@@ -4,7 +4,8 @@
 #include "core/text.h"
 #include "device/backends.h"
 #include "project/plan.h"
-#include "tune/compile_pool.h"
+#include "tune/remote/remote_device.h"
+#include "tune/remote/ssh_site.h"
 
 #include <set>
 
@@ -120,12 +121,17 @@ void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& polic
     });
 }
 
-Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const RunControl& control,
-                         const std::function<void(std::size_t, std::size_t)>& progress,
+Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const Sites& sites,
+                         const RunControl& control, const std::function<void(std::size_t, std::size_t)>& progress,
                          const std::function<void(const Warning&)>& warn) {
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
     Arbiter arbiter;
     CompilePool pool(usableCores(), plan.project.folder(), cacheFolder() / "kernels", arbiter, control);
+    const auto submit = [&](CompilePool::Job job) {
+        const std::string host = DeviceId::parse(job.device.id).host;
+        job.device = seenAtHome(job.device);
+        return host.empty() ? pool.submit(std::move(job)) : sites.at(host)->submit(job, control.stopToken());
+    };
     Json forms = Json::array();
     std::vector<std::shared_future<Compiled>> results;
     std::set<std::string> warned;
@@ -144,7 +150,7 @@ Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& d
                     }
                 }
                 const KernelSpec spec = task.variant(task.baseConfiguration(control.stopToken()));
-                results.push_back(pool.submit({devices[device], spec, task.kernel.files, task.compileLimit}));
+                results.push_back(submit({devices[device], spec, task.kernel.files, task.compileLimit}));
                 forms.push_back({{"use", use},
                                  {"variant", &implementation - kernel.implementations.data()},
                                  {"device", device},
@@ -172,6 +178,24 @@ Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& d
         forms[form]["binary"] = entry->second;
     }
     return {{"forms", forms}, {"binaries", binaries}};
+}
+
+std::unique_ptr<Device> openRemoteForGraph(const GraphPlan& plan, const Json& compiled, const DeviceInfo& device,
+                                           Sites& sites) {
+    const std::string host = DeviceId::parse(device.id).host;
+    std::shared_ptr<Site>& site = sites[host];
+    if (!site) {
+        site = connectTo(findHost(host));
+        site->settle(plan.project.folder(), Site::Files::Sent, 1);
+        std::set<std::pair<std::string, std::vector<std::string>>> sources;
+        for (const Json& form : compiled.at("forms")) {
+            if (const KernelSpec spec = kernelSpecFromJson(form.at("spec"));
+                spec.language == Language::OpenCl && sources.emplace(spec.file, spec.options).second) {
+                site->supply(SourceFiles(plan.project.folder(), spec.file, spec.options), spec.file, {});
+            }
+        }
+    }
+    return openRemoteDevice(site, device);
 }
 
 std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const Json& compiled, tasks::Core& core) {

@@ -4,6 +4,7 @@
 #include "core/run_control.h"
 #include "project/graph/graph_plan.h"
 #include "runtime/core.h"
+#include "tune/remote/site.h"
 
 namespace tutti {
 
@@ -11,11 +12,18 @@ namespace tutti {
 /// unless a kernel has code only for it, or a task or a policy asks for it by its id or back end.
 void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& policies, std::vector<DeviceInfo>& devices);
 
+/// By host.
+using Sites = std::map<std::string, std::shared_ptr<Site>>;
+
 /// Refuses a task that none of the devices can run, and compiles each implementation that some task may use.
 /// `progress` is told how many are done, and of how many.
-Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const RunControl& control,
-                         const std::function<void(std::size_t, std::size_t)>& progress,
+Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const Sites& sites,
+                         const RunControl& control, const std::function<void(std::size_t, std::size_t)>& progress,
                          const std::function<void(const Warning&)>& warn);
+
+/// Connects to the device's host. It sends the sources that the driver there may have to read again.
+std::unique_ptr<Device> openRemoteForGraph(const GraphPlan& plan, const Json& compiled, const DeviceInfo& device,
+                                           Sites& sites);
 
 /// One for each of the plan's uses.
 std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const Json& compiled, tasks::Core& core);

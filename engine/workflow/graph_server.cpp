@@ -38,6 +38,12 @@ public:
                                        .memoryLimit = request.at("memory_limit"),
                                        .history = request.at("history").get<std::string>()}),
           kernels_(loadGraphKernels(plan_, request.at("kernels"), core_)), data_(plan_, core_) {
+        Sites sites;
+        for (const auto& station : core_.machine->stations) {
+            if (station->info.isRemote()) {
+                station->adopt(openRemoteForGraph(plan_, request.at("kernels"), station->info, sites));
+            }
+        }
         for (const Json& plugin : request.at("plugins")) {
             core_.policies.add(pluginFromJson(plugin));
         }
@@ -149,7 +155,10 @@ private:
     class HostFirst : public policy::DevicePolicy {
         policy::DeviceChoice choose(const policy::Situation& situation) override {
             std::vector<std::size_t> devices = situation.candidates();
-            std::erase_if(devices, [&](std::size_t device) { return situation.device(device).backend != "openmp"; });
+            std::erase_if(devices, [&](std::size_t device) {
+                return situation.device(device).backend != "openmp" ||
+                       situation.device(device).id.find('@') != std::string::npos;
+            });
             return {devices, "the host goes first"};
         }
     };

@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "project/graph/graph_spec.h"
-#include "tune/discovery.h"
+#include "tune/remote/ssh_site.h"
 #include "workflow/graph_kernels.h"
 #include "workflow/graph_session.h"
 
@@ -96,14 +96,20 @@ private:
 
     void load() {
         tell("Finding devices");
-        const std::vector<DeviceInfo> present = discoverDevices(control_.stopToken()).devices;
+        std::vector<DeviceInfo> present = discoverDevices(control_.stopToken()).devices;
         checkHostMemory(plan_, present);
+        Sites sites;
+        for (const std::string& host : tasks::hostsIn(request_.devices)) {
+            Site& site = *(sites[host] = connectTo(findHost(host)));
+            site.settle(plan_.project.folder(), Site::Files::Sent, 0);
+            std::ranges::move(discoverOn(site, control_.stopToken()).devices, std::back_inserter(present));
+        }
         result_.devices = tasks::chooseDevices(present, request_.devices);
         if (request_.devices.empty()) {
             dropSecondWays(plan_, policies_.policies, result_.devices);
         }
         kernels_ = compileGraphKernels(
-            plan_, result_.devices, control_,
+            plan_, result_.devices, sites, control_,
             [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, listener_.warning);
     }
 
@@ -119,7 +125,7 @@ private:
         const std::string& text = plan_.project.text;
         Json request{{"do", "load_graph"},
                      {"file", absolute(plan_.project.file).string()},
-                     {"text", Json::binary({text.begin(), text.end()})},
+                     {"text", binaryJson(text)},
                      {"board", session_->board()},
                      {"kernels", kernels_},
                      {"cpu_workers", request_.cpuWorkers},

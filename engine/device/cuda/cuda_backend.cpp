@@ -95,25 +95,19 @@ const CudaDriver& driver() {
     return loaded;
 }
 
-Path toolkit() {
-    return environmentVariable("CUDA_HOME").value_or(environmentVariable("CUDA_PATH").value_or("/usr/local/cuda"));
-}
-
 SharedLibrary loadNvrtc() {
-    return {{toolkit() / "lib64/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"},
-            "Install the CUDA toolkit's NVRTC, and set CUDA_HOME if it is not in /usr/local/cuda"};
+    return {
+        {cuda::toolkit() / "lib64/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"},
+        "Install the CUDA toolkit's NVRTC, and set CUDA_HOME if it is not in /usr/local/cuda"};
 }
 
 class CudaBackend : public Backend {
 public:
-    std::vector<DeviceInfo> list() const override {
-        std::vector<DeviceInfo> devices = driver().describeDevices();
-        const SharedLibrary nvrtc = loadNvrtc();
-        const std::string version = Path(nvrtc.path()).filename();
-        for (DeviceInfo& device : devices) {
-            device.compiler = "NVRTC " + version.substr(version.find(".so.") + 4);
-        }
-        return devices;
+    std::vector<DeviceInfo> list() const override { return driver().describeDevices(); }
+
+    std::string compilerOf(const DeviceInfo& /*device*/) const override {
+        const std::string version = Path(loadNvrtc().path()).filename();
+        return "NVRTC " + version.substr(version.find(".so.") + 4);
     }
 
     std::unique_ptr<Device> open(std::size_t index) const override {
@@ -132,7 +126,7 @@ public:
         auto quick = std::make_unique<gpu::RuntimeCompiler>(
             nvrtc,
             gpu::RuntimeCompiler::Dialect{"nvrtc", "CUBIN", options, hipOnNvidia, {"--pre-include=hip/hip_runtime.h"}});
-        return cuda::backedByNvcc(std::move(quick), toolkit(), device.architecture);
+        return cuda::backedByNvcc(std::move(quick), cuda::toolkit(), device.architecture);
     }
 };
 

@@ -8,6 +8,10 @@
 
 namespace tutti::cuda {
 
+inline Path toolkit() {
+    return environmentVariable("CUDA_HOME").value_or(environmentVariable("CUDA_PATH").value_or("/usr/local/cuda"));
+}
+
 /// Each source goes to `nvrtc` first, which is about ten times faster.
 std::unique_ptr<Compiler> backedByNvcc(std::unique_ptr<Compiler> nvrtc, const Path& toolkit, std::string architecture);
 

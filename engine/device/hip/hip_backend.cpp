@@ -6,6 +6,7 @@
 #include "device/gpu/runtime_compiler.h"
 #include "device/hip/code_object.h"
 #include "device/hip/hip_constants.h"
+#include "device/hip/rocm.h"
 #include "device/hip/unit_mask.h"
 
 #include <algorithm>
@@ -77,23 +78,15 @@ private:
     const char* (*errorName_)(int) = nullptr;
 };
 
-/// The names to try for one of ROCm's libraries.
-std::vector<std::string> rocmLibrary(const std::string& name) {
-    const Path root = environmentVariable("ROCM_PATH").value_or("/opt/rocm");
-    return {root / "lib" / name, name + ".7", name + ".6", name + ".5", name};
-}
-
 const HipDriver& hipDriver() {
-    const auto chosen = environmentVariable("TUTTI_HIP_RUNTIME");
-    static const HipDriver loaded(SharedLibrary(chosen ? std::vector{*chosen} : rocmLibrary("libamdhip64.so"),
-                                                "Install ROCm (Debian: libamdhip64-dev)"));
+    static const HipDriver loaded(hip::loadRuntime());
     return loaded;
 }
 
 SharedLibrary loadHiprtc() {
-    std::vector<std::string> names = rocmLibrary("libhiprtc.so");
+    std::vector<std::string> names = hip::rocmLibrary("libhiprtc.so");
     // Older releases keep it in the runtime's library.
-    std::ranges::move(rocmLibrary("libamdhip64.so"), std::back_inserter(names));
+    std::ranges::move(hip::rocmLibrary("libamdhip64.so"), std::back_inserter(names));
     return {names, "Install ROCm's hiprtc (Debian: libamdhip64-dev and rocm-device-libs)"};
 }
 
@@ -108,12 +101,7 @@ std::vector<DeviceInfo> devicesOrNone(List list, std::string& reason) {
 }
 
 std::vector<DeviceInfo> amdDevices() {
-    std::vector<DeviceInfo> devices = hipDriver().describeDevices();
-    const std::string compiler = fmt::format("hiprtc in {}", Path(loadHiprtc().path()).filename().string());
-    for (DeviceInfo& device : devices) {
-        device.compiler = compiler;
-    }
-    return devices;
+    return hipDriver().describeDevices();
 }
 
 class HipBackend : public Backend {
@@ -128,6 +116,12 @@ public:
             throw Error::failure(amdReason + ". HIP needs an AMD GPU with ROCm, or an NVIDIA GPU with CUDA");
         }
         return devices;
+    }
+
+    std::string compilerOf(const DeviceInfo& device) const override {
+        return device.architecture.starts_with("sm_")
+                   ? cudaBackend().compilerOf(device)
+                   : fmt::format("hiprtc in {}", Path(loadHiprtc().path()).filename().string());
     }
 
     std::unique_ptr<Device> open(std::size_t index) const override {

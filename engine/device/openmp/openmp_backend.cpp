@@ -6,25 +6,14 @@
 #include "device/backends.h"
 #include "device/openmp/openmp_compiler.h"
 #include "device/openmp/openmp_device.h"
+#include "device/openmp/processor.h"
 
 #include <fmt/format.h>
-#include <fstream>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 namespace tutti {
 namespace {
-
-/// The first processor's entries in /proc/cpuinfo.
-std::map<std::string, std::string> processorFacts() {
-    std::map<std::string, std::string> facts;
-    std::ifstream file("/proc/cpuinfo");
-    for (std::string line; std::getline(file, line) && !line.empty();) {
-        const std::size_t colon = line.find(':');
-        facts[trimmed(line.substr(0, colon))] = trimmed(line.substr(colon + 1));
-    }
-    return facts;
-}
 
 /// The settings that change how the OpenMP runtime behaves, and so the times.
 std::string runtimeSettings() {
@@ -53,7 +42,6 @@ public:
                  .architecture = fmt::format("{}-{:.8}", system.machine,
                                              contentHash(features + facts["cpu family"] + facts["model"])),
                  .driver = runtimeSettings(),
-                 .compiler = OpenMpCompiler::version(),
                  .hardware = hostHardware,
                  .memoryBytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
                  .limits = {.computeUnits = threads,
@@ -68,8 +56,13 @@ public:
 
     std::unique_ptr<Device> open(std::size_t /*index*/) const override { return makeHostDevice(); }
 
-    std::unique_ptr<Compiler> compiler(const DeviceInfo& /*device*/) const override {
-        return std::make_unique<OpenMpCompiler>();
+    std::string compilerOf(const DeviceInfo& device) const override {
+        const std::string target = targetOption(device);
+        return OpenMpCompiler::version() + (target == nativeTarget ? "" : "; " + target);
+    }
+
+    std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const override {
+        return std::make_unique<OpenMpCompiler>(targetOption(device));
     }
 };
 

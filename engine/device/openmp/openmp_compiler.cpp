@@ -78,13 +78,14 @@ std::string entrySource(const KernelSpec& spec) {
 }
 
 /// The command that compiles the kernel with its entry, which is written into `folder`.
-Command commandFor(const KernelSpec& spec, const Path& folder, const std::vector<std::string>& product) {
+Command commandFor(const KernelSpec& spec, const std::string& target, const Path& folder,
+                   const std::vector<std::string>& product) {
     const Path entry = folder / "entry";
     AtomicFile file(entry);
     file.write(sourceWithoutDefines(spec) + entrySource(spec));
     file.commit(AtomicFile::Sync::No);
 
-    Command command = OpenMpCompiler::command(spec.language);
+    Command command = OpenMpCompiler::command(spec.language, target);
     const auto add = [&](const std::vector<std::string>& more) {
         command.arguments.insert(command.arguments.end(), more.begin(), more.end());
     };
@@ -101,9 +102,9 @@ Command commandFor(const KernelSpec& spec, const Path& folder, const std::vector
 
 } // namespace
 
-Command OpenMpCompiler::command(Language language) {
+Command OpenMpCompiler::command(Language language, const std::string& target) {
     Command command = compilerProgram(language);
-    command.arguments.insert(command.arguments.end(), {"-O3", "-march=native", "-fopenmp"});
+    command.arguments.insert(command.arguments.end(), {"-O3", target, "-fopenmp"});
     return command;
 }
 
@@ -114,7 +115,7 @@ CompileResult OpenMpCompiler::compile(const KernelSpec& spec) {
     const TemporaryFolder folder;
     const Path library = folder.path() / "kernel.so";
     const Finished finished =
-        runToEnd(commandFor(spec, folder.path(), {"-shared", "-Wl,--no-undefined", "-o", library}));
+        runToEnd(commandFor(spec, target_, folder.path(), {"-shared", "-Wl,--no-undefined", "-o", library}));
     if (!finished.exit.succeeded()) {
         return {std::nullopt,
                 finished.output + (finished.output.empty() ? "The compiler " + finished.exit.describe() : "")};
@@ -134,7 +135,7 @@ std::string OpenMpCompiler::assembly(const KernelSpec& spec) {
         return built.binary ? disassemble(built.binary->code) : throw Error::failure(built.log);
     }
     const TemporaryFolder folder;
-    return outputOf(commandFor(spec, folder.path(), {"-S", "-fno-asynchronous-unwind-tables", "-o", "-"}));
+    return outputOf(commandFor(spec, target_, folder.path(), {"-S", "-fno-asynchronous-unwind-tables", "-o", "-"}));
 }
 
 std::string OpenMpCompiler::version() {

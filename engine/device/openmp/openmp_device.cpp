@@ -168,13 +168,7 @@ private:
 
 class CoreSets : public Division {
 public:
-    explicit CoreSets(std::span<const std::int64_t> counts) : Division({counts.begin(), counts.end()}) {
-        cpu_set_t set{};
-        sched_getaffinity(getpid(), sizeof set, &set);
-        for (int core = 0; core < CPU_SETSIZE; ++core) {
-            usable_.insert(usable_.end(), CPU_ISSET(core, &set) ? 1 : 0, core);
-        }
-    }
+    explicit CoreSets(std::span<const std::int64_t> counts) : Division({counts.begin(), counts.end()}) {}
 
     // OMP_NUM_THREADS can give the device more units than cores, which then take turns.
     std::unique_ptr<Device> open(std::size_t part, int /*priority*/) override {
@@ -189,7 +183,7 @@ public:
     }
 
 private:
-    std::vector<int> usable_;
+    std::vector<int> usable_ = usableCoreNumbers();
 };
 
 std::unique_ptr<Division> HostDevice::divide(std::span<const std::int64_t> counts) {

@@ -37,7 +37,7 @@ class LoadedKernel : public Executable {
 public:
     LoadedKernel(Station& station, const Binary& binary, Language language, std::optional<Launch> launch)
         : kernel_(station.device().load(binary)), language_(language), launch_(std::move(launch)),
-          symbols_(binary.symbols) {
+          symbols_(binary.symbols), remote_(station.info.isRemote()) {
         warm = station.isHost() || (launch_ && language == Language::OpenCl && binary.sourceOptions);
         wide = station.isHost() &&
                std::ranges::any_of(std::array{"GOMP_parallel", "__kmpc_fork_call", "pthread_create"},
@@ -79,7 +79,7 @@ private:
         if (argument.kind == Kind::Local) {
             return LocalMemory{argument.size};
         }
-        if (argument.isPipe() || (argument.isMemory() && usesGrid(language_))) {
+        if (argument.isPipe() || (argument.isMemory() && (usesGrid(language_) || remote_))) {
             return invocation.buffer(place);
         }
         if (argument.isMemory() && !symbols_.contains(passedAs)) {
@@ -102,6 +102,7 @@ private:
     Language language_;
     std::optional<Launch> launch_;
     std::map<std::size_t, std::string> symbols_;
+    bool remote_;
 };
 
 ArgumentSpec specOf(const runtime::Argument& argument) {

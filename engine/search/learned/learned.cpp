@@ -37,12 +37,13 @@ class LearnedSearch : public Strategy {
 public:
     explicit LearnedSearch(const SearchProblem& problem)
         : table_(*problem.table), untried_(problem), random_(problem.seed), proposed_(problem.start) {
+        batch_ = problem.batch;
         models_.emplace_back(table_, problem.priors);
         if (!problem.priors.empty()) {
             models_.emplace_back(table_, std::span<const Prior>());
         }
         queueFavourites();
-        opening_ = std::max(static_cast<std::size_t>(openers), proposed_.size() + favourites_.size() + 2);
+        opening_ = std::max({static_cast<std::size_t>(openers), proposed_.size() + favourites_.size() + 2, batch_ + 2});
     }
 
     std::vector<Row> ask(std::size_t most) override {
@@ -53,7 +54,7 @@ public:
                 favourites_.pop_front();
             } else if (proposed_.size() < opening_) {
                 rows.push_back(farFromTheOthers());
-            } else if (proposed_.size() - costs_.size() < lagAfter(costs_.size())) {
+            } else if (proposed_.size() - costs_.size() < (batch_ > 0 ? batch_ : lagAfter(costs_.size()))) {
                 rows.push_back(mostPromising());
             } else {
                 break;
@@ -219,6 +220,7 @@ private:
     std::vector<Row> proposed_;
     std::vector<Costs> costs_; ///< Of the first that were proposed.
     std::deque<Row> favourites_;
+    std::size_t batch_ = 0;
     std::size_t opening_ = 0;
     std::vector<double> weights_;
     std::vector<Row> candidates_;

@@ -1,0 +1,31 @@
+// The files that a project needs in another place.
+#pragma once
+
+#include "project/project.h"
+#include "tune/task.h"
+
+namespace tutti {
+
+class ProjectCopy {
+public:
+    /// Enough to open the project, and to run these tasks. What the project names by a whole path stays behind.
+    ProjectCopy(const Project& project, const std::vector<TuningTask>& tasks);
+
+    /// From the folder that is written. The project lies deeper in it if it uses files from above its own folder.
+    Path projectFile() const;
+    /// Of the tasks' sources, by their paths from the project's folder.
+    std::map<std::string, std::string> sourceHashes() const;
+    void writeTo(const Path& folder) const;
+
+private:
+    void addNamed(const std::string& name);
+    void addSources(const KernelSource& source);
+
+    Path folder_;
+    Path file_;
+    Path root_; ///< The deepest folder that holds them all.
+    std::set<Path> files_;
+    std::set<Path> sources_;
+};
+
+} // namespace tutti

@@ -1,0 +1,47 @@
+// What a device is asked to do, as plain data that can travel to another machine.
+#pragma once
+
+#include "tune/compile_pool.h"
+
+namespace tutti {
+
+/// A variant, and its code if that was compiled beforehand.
+struct Piece {
+    KernelSpec spec;
+    std::optional<Compiled> staged;
+};
+
+/// All that the configurations of one task have in common.
+struct Assignment {
+    std::vector<ArgumentSpec> arguments;
+    std::optional<Piece> reference;
+    /// Of a reference that runs on the host, the places of the arguments that it takes.
+    std::optional<std::vector<std::size_t>> hostTakes;
+    std::size_t samples = 0;
+    bool flushCache = false;
+    bool recordError = false;
+    Nanoseconds runLimit{};
+    Nanoseconds compileLimit{};
+    std::vector<std::string> counters;
+    std::vector<std::string> features; ///< What staged code needs of the host's processor.
+
+    /// These do not travel.
+    std::string file;
+    std::shared_ptr<const SourceFiles> files;
+    std::shared_ptr<const SourceFiles> referenceFiles;
+};
+
+/// One configuration to measure.
+struct Order : Piece {
+    std::size_t ticket = 0;
+    std::string name;   ///< In profiling events.
+    bool count = false; ///< Whether to collect the counters.
+    bool final = false; ///< It will be asked for again, and compared closely with others.
+};
+
+Json toJson(const Assignment& assignment);
+Assignment assignmentFromJson(const Json& json);
+Json toJson(const Order& order);
+Order orderFromJson(const Json& json);
+
+} // namespace tutti

@@ -1,0 +1,28 @@
+// One go at a configuration, and what it adds to that configuration's result.
+#pragma once
+
+#include "store/records.h"
+
+namespace tutti {
+
+/// Why each of them cannot be had.
+using MissingCounters = std::map<std::string, std::string>;
+
+struct Measurement {
+    Status status = Status::Ok;
+    std::string log; ///< What went wrong, and what the kernel printed.
+    std::vector<Nanoseconds> samples;
+    ClockRecord clocks;
+    Metrics metrics;
+    MissingCounters missing;
+    std::optional<KernelResources> resources; ///< As the compiler gave them, if it compiled.
+    Nanoseconds took{};                       ///< To compile, verify and measure.
+};
+
+Json toJson(const Measurement& measurement);
+Measurement measurementFromJson(const Json& json);
+
+/// Adds its samples to the result, or makes that a failure.
+void addMeasurement(FullResult& result, const Measurement& measurement);
+
+} // namespace tutti

@@ -1,0 +1,24 @@
+// Reaches a host's agent through ssh.
+#pragma once
+
+#include "tune/discovery.h"
+#include "tune/remote/hosts.h"
+#include "tune/remote/site.h"
+
+namespace tutti {
+
+/// It returns at once, and requests wait for the connection. `warn` is told if that is slow, as in a batch queue.
+std::shared_ptr<Site> connectTo(const Host& host, std::function<void(const Warning&)> warn = {});
+
+/// A host's devices, under their ids on this machine.
+Discovery discoverOn(Site& site, const std::stop_token& stop);
+
+struct HostDiscovery : Discovery {
+    Host host;
+    std::string trouble; ///< Why it gave no answer.
+};
+
+/// Asks them all at once, and gives up on any that takes half a minute.
+std::vector<HostDiscovery> discoverOnHosts(const std::vector<Host>& hosts, const std::stop_token& stop = {});
+
+} // namespace tutti
