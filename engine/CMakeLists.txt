@@ -20,9 +20,10 @@ set_target_properties(tutti_public PROPERTIES
     OUTPUT_NAME tutti SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exported.map)
 target_include_directories(tutti_public PUBLIC include)
-target_link_libraries(tutti_public PRIVATE tutti_runtime)
+target_link_libraries(tutti_public PRIVATE tutti_runtime tutti_online)
 set_target_properties(tutti_public PROPERTIES
-    LINK_LIBRARY_OVERRIDE_tutti_trace WHOLE_ARCHIVE LINK_LIBRARY_OVERRIDE_tutti_runtime WHOLE_ARCHIVE)
+    LINK_LIBRARY_OVERRIDE_tutti_trace WHOLE_ARCHIVE LINK_LIBRARY_OVERRIDE_tutti_runtime WHOLE_ARCHIVE
+    LINK_LIBRARY_OVERRIDE_tutti_online WHOLE_ARCHIVE)
 target_link_options(tutti_public PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exported.map)
 
 add_library(tutti_policy INTERFACE)

@@ -1,5 +1,5 @@
 add_library(tutti_gui STATIC
-    docks/devices_dock.cpp docks/files_dock.cpp docks/problems_dock.cpp
+    docks/devices_dock.cpp docks/files_dock.cpp docks/host_dialog.cpp docks/problems_dock.cpp
     editor/code_editor.cpp editor/editor_tabs.cpp
     graph/comparison_pane.cpp graph/graph_document.cpp graph/graph_page.cpp graph/graph_page_layout.cpp
     graph/graph_view.cpp graph/task_facts.cpp graph/task_form.cpp

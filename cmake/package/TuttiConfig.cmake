@@ -1,4 +1,5 @@
 # find_package(Tutti) gives the targets Tutti::tutti, Tutti::iris and Tutti::policy, and tutti_add_policy().
+# A Fortran program adds ${TUTTI_FORTRAN_SOURCE} to its sources and, under MPI, ${TUTTI_FORTRAN_MPI_SOURCE}.
 get_filename_component(TUTTI_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 
 if(NOT TARGET Tutti::policy)
@@ -12,7 +13,9 @@ if(NOT TARGET Tutti::policy)
             IMPORTED_SONAME lib${tutti_library}.so.0
             INTERFACE_INCLUDE_DIRECTORIES "${TUTTI_PREFIX}/include")
     endforeach()
-    set_target_properties(Tutti::tutti PROPERTIES INTERFACE_COMPILE_FEATURES $<$<COMPILE_LANGUAGE:CXX>:cxx_std_20>)
+    set_target_properties(Tutti::tutti PROPERTIES INTERFACE_COMPILE_FEATURES cxx_std_20)
 endif()
 
+set(TUTTI_FORTRAN_SOURCE "${TUTTI_PREFIX}/include/tutti/online.f90")
+set(TUTTI_FORTRAN_MPI_SOURCE "${TUTTI_PREFIX}/include/tutti/online_mpi.f90")
 include("${CMAKE_CURRENT_LIST_DIR}/TuttiPlugin.cmake")

@@ -56,6 +56,27 @@ std::string describeTiming(const Json& conditions) {
                        timing.value("flush_cache", false) ? ", and the caches are flushed" : "");
 }
 
+std::string describeOnlineWork(const Experiment& experiment) {
+    std::vector<std::string> parts{experiment.kernel + ", tuned inside the running program"};
+    for (const Json& code : experiment.conditions.at("online").value("code", Json::array())) {
+        parts.push_back(fmt::format("{} is built from {} (hash {:.12})", code.value("function", ""),
+                                    code.value("file", ""), code.value("source_hash", "")));
+    }
+    return join(parts, "; ") + ".";
+}
+
+std::string describeOnlineTiming(const Json& online) {
+    const std::size_t warmup = online.value("warmup", 0);
+    const std::size_t ranks = online.value("ranks", 1);
+    return fmt::format("{} for each configuration{}{}. {} The finalists are measured again, in turns.",
+                       counted(online.value("samples", 1), "iteration"),
+                       warmup > 0 ? fmt::format(", after {} unmeasured", warmup) : "",
+                       ranks > 1 ? fmt::format(", on any of {} ranks", ranks) : "",
+                       online.contains("unit_seconds")
+                           ? "The time is what the program reported."
+                           : "The cost is what the program reported, and the time is from the fetch to the report.");
+}
+
 } // namespace
 
 std::vector<Fact> deviceFacts(const DeviceInfo& device) {
@@ -69,13 +90,15 @@ std::vector<Fact> deviceFacts(const DeviceInfo& device) {
 
 std::vector<Fact> methodFacts(const Experiment& experiment) {
     const SearchRecord& search = experiment.search;
-    return {{"Kernel", describeKernel(experiment.conditions)},
+    const Json& conditions = experiment.conditions;
+    const bool online = conditions.contains("online");
+    return {{"Kernel", online ? describeOnlineWork(experiment) : describeKernel(conditions)},
             {"Search", fmt::format("Strategy {}, seed {}, a budget of {} from {} valid. Last started {} UTC.",
                                    search.strategy, search.seed, counted(search.budget, "configuration"),
                                    search.spaceSize.describe(), search.startedAt)},
             {"Goal", "The " + search.goal.describe() + "."},
-            {"Timing", describeTiming(experiment.conditions)},
-            {"Verification", describeVerification(experiment)}};
+            {"Timing", online ? describeOnlineTiming(conditions["online"]) : describeTiming(conditions)},
+            {"Verification", online ? "Only what the program does itself." : describeVerification(experiment)}};
 }
 
 } // namespace tutti

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <fmt/format.h>
+#include <unordered_map>
 
 namespace tutti {
 namespace {
@@ -145,7 +146,12 @@ void ResultWriter::notePriors(const Experiment& experiment, const Json& priors) 
 }
 
 void ResultWriter::notePath(const Experiment& experiment, const SearchPath& path,
-                            const std::vector<std::int64_t>& ids) {
+                            const std::function<std::int64_t(std::size_t)>& idAt) {
+    constexpr std::size_t mostNoted = 20'000;
+    std::unordered_map<Row, std::int64_t> ids;
+    for (std::size_t place = 0; place < std::min(path.rows.size(), mostNoted); ++place) {
+        ids[path.rows[place]] = idAt(place);
+    }
     const std::scoped_lock lock(mutex_);
     std::vector<std::int64_t> all;
     for (sql::Rows rows = database_.query("SELECT id FROM results WHERE experiment = ? ORDER BY id", {experiment.id});
@@ -156,14 +162,18 @@ void ResultWriter::notePath(const Experiment& experiment, const SearchPath& path
     const auto places = [&](const std::vector<Row>& rows) {
         Json list = Json::array();
         for (const Row row : rows) {
-            list.push_back(std::ranges::lower_bound(all, ids.at(row)) - all.begin());
+            if (ids.contains(row)) { // The budget may have ended before a move's rows.
+                list.push_back(std::ranges::lower_bound(all, ids.at(row)) - all.begin());
+            }
         }
         return list;
     };
     Json json{{"rows", places(path.rows)}, {"moves", Json::array()}};
     for (const SimplexMove& move : path.moves) {
-        json["moves"].push_back(
-            {{"kind", move.kind}, {"spent", move.spent}, {"from", places(move.from)}, {"to", places(move.to)}});
+        if (move.spent < ids.size()) {
+            json["moves"].push_back(
+                {{"kind", move.kind}, {"spent", move.spent}, {"from", places(move.from)}, {"to", places(move.to)}});
+        }
     }
     database_.integer("UPDATE experiments SET path = ? WHERE id = ?", {dumpJson(json), experiment.id});
 }

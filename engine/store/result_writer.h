@@ -29,8 +29,9 @@ public:
     /// What was noted to guide the experiment's searches, or null before the first.
     Json priors(const Experiment& experiment);
     void notePriors(const Experiment& experiment, const Json& priors);
-    /// The path's rows are places in `ids`, which are those of results.
-    void notePath(const Experiment& experiment, const SearchPath& path, const std::vector<std::int64_t>& ids);
+    /// `idAt` gives the id of the result at a place among the path's rows.
+    void notePath(const Experiment& experiment, const SearchPath& path,
+                  const std::function<std::int64_t(std::size_t)>& idAt);
 
 private:
     std::mutex mutex_;

@@ -6,6 +6,10 @@ tutti_engine_library(tune USES search store trace SOURCES
     remote/agent.cpp remote/agent_main.cpp remote/crew.cpp remote/device_server.cpp remote/hosts.cpp
     remote/remote_device.cpp remote/seating.cpp remote/site.cpp remote/ssh_site.cpp remote/team.cpp)
 
+tutti_engine_library(online USES tune SOURCES
+    online/c_interface.cpp online/campaign.cpp online/code_server.cpp online/conductor.cpp online/libraries.cpp
+    online/participant.cpp online/problem.cpp online/recorder.cpp online/setup.cpp)
+
 # Only this module links MPI, so that Tutti starts where there is none, and can use a cluster's own.
 if(MPI_C_FOUND)
     add_library(tutti_mpi MODULE remote/tutti_mpi.c)

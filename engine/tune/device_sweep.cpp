@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
-#include <unordered_map>
 
 namespace tutti {
 namespace {
@@ -75,7 +74,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
         throw;
     }
     windUp();
-    notePath(chooser.path());
+    services_.writer.notePath(experiment_, chooser.path(), [this](std::size_t place) { return results_[place].id; });
 
     // A final can move its finalists' times, so that another result comes first and needs confirming in its turn.
     for (int held = 0; held < mostFinals && !hasUsed(1); ++held) {
@@ -289,29 +288,6 @@ Costs DeviceSweep::costsToTell(const FullResult& result) const {
     first.timing.median = result.firstTime.value_or(Nanoseconds());
     task_.deriveMetrics(experiment_, first);
     return costsOf(experiment_, first);
-}
-
-void DeviceSweep::notePath(const SearchPath& path) {
-    constexpr std::size_t mostNoted = 20'000;
-    SearchPath places;
-    std::vector<std::int64_t> ids;
-    std::unordered_map<Row, Row> placeOf;
-    for (Row place = 0; place < std::min(path.rows.size(), mostNoted); ++place) {
-        places.rows.push_back(placeOf[path.rows[place]] = place);
-        ids.push_back(results_[place].id);
-    }
-    const auto translate = [&](std::vector<Row>& rows) {
-        std::erase_if(rows, [&](Row row) { return !placeOf.contains(row); }); // The budget ended before them.
-        std::ranges::for_each(rows, [&](Row& row) { row = placeOf[row]; });
-    };
-    for (SimplexMove move : path.moves) {
-        translate(move.from);
-        translate(move.to);
-        if (move.spent < ids.size()) {
-            places.moves.push_back(std::move(move));
-        }
-    }
-    services_.writer.notePath(experiment_, places, ids);
 }
 
 void DeviceSweep::count(const Candidate& candidate) {

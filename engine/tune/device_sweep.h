@@ -44,7 +44,6 @@ private:
     void windUp();
     void watchSeats(const Search& search);
     Costs costsToTell(const FullResult& result) const;
-    void notePath(const SearchPath& path);
     void count(const Candidate& candidate);
 
     std::vector<std::size_t> finalists() const;

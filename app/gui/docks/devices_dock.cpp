@@ -2,12 +2,14 @@
 
 #include "core/run_control.h"
 #include "device/backends.h"
+#include "gui/docks/host_dialog.h"
 #include "gui/jobs/background.h"
 #include "plots/qt_text.h"
 #include "runtime/machine.h"
 #include "store/method.h"
+#include "tune/remote/ssh_site.h"
 
-#include <QListWidget>
+#include <QtWidgets>
 #include <algorithm>
 #include <utility>
 
@@ -24,7 +26,8 @@ QString toolTipOf(const DeviceInfo& device) {
 
 } // namespace
 
-DevicesDock::DevicesDock(QWidget* parent) : QDockWidget(tr("Devices"), parent), list_(new QListWidget) {
+DevicesDock::DevicesDock(QWidget* parent)
+    : QDockWidget(tr("Devices"), parent), list_(new QListWidget), hostMenu_(new QMenu(this)) {
     setObjectName("devices");
     list_->setAccessibleName(windowTitle());
     list_->setFrameShape(QFrame::NoFrame);
@@ -32,7 +35,18 @@ DevicesDock::DevicesDock(QWidget* parent) : QDockWidget(tr("Devices"), parent), 
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setContextMenuPolicy(Qt::ActionsContextMenu);
     list_->addAction(tr("&Look Again"), this, &DevicesDock::discover);
-    setWidget(list_);
+    auto* hosts = new QPushButton(tr("Hosts"));
+    hosts->setObjectName("hosts");
+    hosts->setToolTip(tr("Other machines, whose devices are reached through ssh"));
+    hosts->setMenu(hostMenu_);
+    fillHostMenu();
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins(0, 0, 0, 4);
+    layout->setSpacing(4);
+    layout->addWidget(list_);
+    layout->addWidget(hosts, 0, Qt::AlignHCenter);
+    setWidget(content);
     connect(list_, &QListWidget::itemChanged, this, [this] {
         chosen_.clear();
         for (std::size_t row = 0; row < found_.devices.size(); ++row) {
@@ -46,17 +60,18 @@ DevicesDock::DevicesDock(QWidget* parent) : QDockWidget(tr("Devices"), parent), 
 
 DevicesDock::~DevicesDock() {
     closing_.request_stop();
+    askingHosts_.request_stop();
 }
 
 void DevicesDock::discover() {
     if (std::exchange(discovering_, true)) {
         return;
     }
-    fill();
+    askHosts();
     const auto take = [this](Discovery found) {
         discovering_ = false;
-        found_ = std::move(found);
-        keepAChoice();
+        found_.missing = std::move(found.missing);
+        replaceDevices("", found.devices);
     };
     inBackground(
         this,
@@ -72,6 +87,74 @@ void DevicesDock::discover() {
             take({});
             emit failed(error);
         });
+}
+
+void DevicesDock::askHosts() {
+    std::exchange(askingHosts_, {}).request_stop();
+    try {
+        hosts_ = knownHosts();
+    } catch (const Error& error) {
+        emit failed(error);
+    }
+    silent_.clear();
+    std::erase_if(found_.devices, [this](const DeviceInfo& device) {
+        return device.isRemote() && std::ranges::count(hosts_, DeviceId::parse(device.id).host, &Host::name) == 0;
+    });
+    const std::stop_token stop = askingHosts_.get_token();
+    for (const Host& host : hosts_) {
+        silent_[host.name] = "";
+        inBackground(
+            this, [host, stop] { return discoverOn(*connectTo(host), stop); },
+            [this, host, stop](const Discovery& found) {
+                if (!stop.stop_requested()) {
+                    silent_.erase(host.name);
+                    replaceDevices(host.name, found.devices);
+                }
+            },
+            [this, host, stop](const Error& error) {
+                if (!stop.stop_requested()) {
+                    silent_[host.name] = error.what();
+                    replaceDevices(host.name, {});
+                    emit failed(error);
+                }
+            });
+    }
+    fillHostMenu();
+    keepAChoice();
+}
+
+void DevicesDock::replaceDevices(const std::string& host, const std::vector<DeviceInfo>& devices) {
+    const auto hostOf = [](const DeviceInfo& device) { return DeviceId::parse(device.id).host; };
+    std::erase_if(found_.devices, [&](const DeviceInfo& device) { return hostOf(device) == host; });
+    found_.devices.insert(found_.devices.end(), devices.begin(), devices.end());
+    std::ranges::stable_sort(found_.devices, {}, hostOf);
+    keepAChoice();
+}
+
+void DevicesDock::fillHostMenu() {
+    hostMenu_->clear();
+    hostMenu_->addAction(tr("&Add Host…"), this, [this] { editHost(std::nullopt); });
+    hostMenu_->addAction(tr("&Look Again"), this, &DevicesDock::discover, Qt::QueuedConnection);
+    for (const Host& host : hosts_) {
+        const auto remove = [this, host] {
+            try {
+                removeHost(host.name);
+            } catch (const Error& error) {
+                emit failed(error);
+            }
+            askHosts();
+        };
+        hostMenu_->addSeparator();
+        hostMenu_->addAction(tr("Edit %1…").arg(toQt(host.name)), this, [this, host] { editHost(host); });
+        hostMenu_->addAction(tr("Remove %1").arg(toQt(host.name)), this, remove, Qt::QueuedConnection);
+    }
+}
+
+void DevicesDock::editHost(const std::optional<Host>& host) {
+    auto* dialog = new HostDialog(host, this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, &DevicesDock::askHosts);
+    dialog->open();
 }
 
 void DevicesDock::setFilter(std::function<bool(const DeviceInfo&)> suits) {
@@ -108,7 +191,7 @@ void DevicesDock::keepAChoice() {
     const std::vector<DeviceInfo> devices = available();
     std::erase_if(chosen_,
                   [&](const std::string& id) { return std::ranges::count(devices, id, &DeviceInfo::id) == 0; });
-    if (chosen_.empty() && !devices.empty()) {
+    if (chosen_.empty() && !devices.empty() && !devices.front().isRemote()) { // Only the user chooses a host's.
         const std::vector<DeviceInfo> usual = forGraph_ ? tasks::chooseDevices(devices, {}) : devices;
         std::ranges::transform(std::span(usual).first(forGraph_ ? usual.size() : 1), std::back_inserter(chosen_),
                                &DeviceInfo::id);
@@ -130,6 +213,12 @@ void DevicesDock::fill() {
         auto* item = new QListWidgetItem(tr("No %1 device").arg(findBackend(missing.backend).title), list_);
         item->setFlags(Qt::NoItemFlags);
         item->setToolTip(literalHtml(toQt(missing.reason) + "."));
+    }
+    for (const auto& [host, cause] : silent_) {
+        auto* item = new QListWidgetItem(
+            (cause.empty() ? tr("Waiting for %1…") : tr("No answer from %1")).arg(toQt(host)), list_);
+        item->setFlags(Qt::NoItemFlags);
+        item->setToolTip(cause.empty() ? QString() : literalHtml(toQt(cause)));
     }
     if (discovering_) {
         (new QListWidgetItem(tr("Looking for devices…"), list_))->setFlags(Qt::NoItemFlags);

@@ -3,11 +3,13 @@
 
 #include "core/error.h"
 #include "tune/discovery.h"
+#include "tune/remote/hosts.h"
 
 #include <QDockWidget>
 #include <functional>
 
 class QListWidget;
+class QMenu;
 
 namespace tutti {
 
@@ -18,7 +20,8 @@ public:
     explicit DevicesDock(QWidget* parent = nullptr);
     ~DevicesDock() override;
 
-    /// Looks for devices in the background.
+    /// Looks for devices in the background, here and on the user's hosts. It is `discovering` only until it has those
+    /// here, since a host may be waiting in a batch queue.
     void discover();
     bool discovering() const { return discovering_; }
 
@@ -37,12 +40,22 @@ signals:
     void failed(const tutti::Error& error);
 
 private:
+    void askHosts();
+    void fillHostMenu();
+    void editHost(const std::optional<Host>& host);
+    /// Keeps this machine's devices first.
+    void replaceDevices(const std::string& host, const std::vector<DeviceInfo>& devices);
     void fill();
     void keepAChoice();
     bool suits(const DeviceInfo& device) const { return forGraph_ || suits_(device); }
 
     QListWidget* list_;
+    QMenu* hostMenu_;
     Discovery found_;
+    std::vector<Host> hosts_;
+    /// By name, the hosts that have given no devices: the cause, or nothing while an answer is awaited.
+    std::map<std::string, std::string> silent_;
+    std::stop_source askingHosts_;
     std::function<bool(const DeviceInfo&)> suits_ = [](const DeviceInfo&) { return true; };
     std::vector<std::string> chosen_;
     std::vector<std::string> chosenOtherwise_;

@@ -55,7 +55,7 @@ OptionsBar::OptionsBar(const PolicyCatalogue& policies, QWidget* parent)
       retryFailed_(new QCheckBox(tr("Retry stored &failures"))),
       remeasure_(new QCheckBox(tr("Measure stored results &again"))),
       flushCache_(new QCheckBox(tr("Flush cac&hes before each launch"))), settings_(new QLineEdit),
-      objectives_(new QLineEdit), limits_(new QLineEdit), ownPriors_(new QComboBox),
+      objectives_(new QLineEdit), limits_(new QLineEdit), counters_(new QLineEdit), ownPriors_(new QComboBox),
       addedPriors_(new QCheckBox(tr("Use the files added on the Results pa&ge as priors"))) {
     kernel_->setAccessibleName(tr("Kernel"));
     kernel_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -93,11 +93,15 @@ QWidget* OptionsBar::makeMoreButton() {
     objectives_->setPlaceholderText(tr("such as time_ms, error"));
     limits_->setObjectName("limits");
     limits_->setPlaceholderText(tr("such as registers < 64"));
+    counters_->setObjectName("counters");
+    counters_->setPlaceholderText(tr("such as energy, PAPI_L2_TCM"));
+    counters_->setToolTip(tr("Further columns: energy, PAPI's events and CUPTI's metrics"));
     ownPriors_->addItems({tr("as at the first run"), tr("the latest"), tr("none")});
     ownPriors_->setToolTip(tr("Which of the project's results from other devices and sizes guide auto"));
     addedPriors_->setObjectName("addedPriors");
     form->addRow(tr("&Objectives"), objectives_);
     form->addRow(tr("L&imits"), limits_);
+    form->addRow(tr("Co&unters"), counters_);
     form->addRow(tr("Own &priors"), ownPriors_);
     form->addRow(addedPriors_);
     form->addRow(tr("See&d"), seed_);
@@ -130,7 +134,7 @@ void OptionsBar::setProject(const Project& project) {
 }
 
 void OptionsBar::clearSettings() {
-    for (QLineEdit* field : {settings_, objectives_, limits_}) {
+    for (QLineEdit* field : {settings_, objectives_, limits_, counters_}) {
         field->clear();
     }
 }
@@ -151,6 +155,7 @@ TuneRequest OptionsBar::request(const std::vector<Path>& added) const {
             .samples = countIn(samples_),
             .objectives = itemsIn(objectives_),
             .limits = itemsIn(limits_),
+            .counters = itemsIn(counters_),
             .flushCache = flushCache_->isChecked(),
             .sweep = {.strategy = strategy_->chosen().text,
                       .priors = addedPriors_->isChecked() ? added : std::vector<Path>(),

@@ -51,6 +51,7 @@ private:
     QLineEdit* settings_;
     QLineEdit* objectives_;
     QLineEdit* limits_;
+    QLineEdit* counters_;
     QComboBox* ownPriors_;
     QCheckBox* addedPriors_;
 };

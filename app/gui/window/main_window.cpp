@@ -243,7 +243,9 @@ void MainWindow::aimPages() {
         first = !first && std::ranges::count(devices_->chosen(), device.id) > 0 ? device : first;
     }
     space_->setTarget(tune_->options().kernel(), first);
-    partition_->setDevices(devices_->available(), first);
+    std::vector<DeviceInfo> here = devices_->available();
+    std::erase_if(here, std::mem_fn(&DeviceInfo::isRemote));
+    partition_->setDevices(here, first && first->isRemote() ? std::nullopt : first);
 }
 
 void MainWindow::goTo(const Location& where) {

@@ -1,0 +1,87 @@
+// One search of a running program's space: which rank tries what in each iteration, and who wins.
+#pragma once
+
+#include "search/search.h"
+#include "store/records.h"
+
+#include <unordered_map>
+
+namespace tutti::online {
+
+/// All that is known of a configuration.
+struct Tried {
+    Status status = Status::Ok;
+    std::vector<double> costs;
+    std::vector<Nanoseconds> times;
+    std::string log;
+    bool finalist = false;
+
+    /// The median, or failedCost.
+    double cost() const;
+};
+
+/// The quantile of numbers that it reorders.
+double quantileOf(std::span<double> numbers, double fraction);
+
+class Campaign {
+public:
+    struct Plan {
+        std::size_t ranks = 1;
+        std::size_t samples = 1;
+        std::size_t warmup = 0;
+        bool endsAtCollapse = false; ///< Of a simplex, which would otherwise start again.
+    };
+
+    class Host {
+    public:
+        virtual ~Host() = default;
+
+        /// What is known without running it: a stored result, or a failure to build.
+        virtual std::optional<Tried> recall(Row row) = 0;
+        /// Whether it can run now. Asking has it built.
+        virtual bool isReady(Row row) = 0;
+        virtual void record(Row row, const Tried& tried) = 0;
+    };
+
+    Campaign(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Host& host);
+
+    /// What each rank runs next. A rank with nothing to measure gets nothing.
+    std::vector<std::optional<Row>> deal();
+    /// A rank that reports nothing is dealt the same again.
+    void takeCost(std::size_t rank, double cost, Nanoseconds time);
+    void takeFailure(std::size_t rank, const std::string& reason);
+
+    bool finished() const { return inFinal_ && finalTurns_.empty() && finalists_.empty(); }
+    /// The best so far, among the finalists once there are any.
+    std::optional<Row> best() const { return best_; }
+    bool inFinal() const { return inFinal_; }
+    const Tried& tried(Row row) const { return tried_.at(row); }
+    const SearchPath& path() const { return search_.path(); }
+
+private:
+    struct Turn {
+        Row row = 0;
+        std::size_t warmups = 0;
+        std::size_t samples = 0;
+    };
+
+    void advance();
+    void tellWhatIsKnown();
+    bool searchHasEnded() const;
+    void beginFinal();
+    void endFinal();
+    bool isDealt(Row row) const;
+    void conclude(Row row);
+
+    Search search_;
+    Plan plan_;
+    Host& host_;
+    std::vector<std::optional<Turn>> turns_;
+    std::unordered_map<Row, Tried> tried_;
+    std::optional<Row> best_;
+    bool inFinal_ = false;
+    std::vector<Row> finalists_;
+    std::deque<Row> finalTurns_;
+};
+
+} // namespace tutti::online
