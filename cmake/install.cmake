@@ -19,4 +19,5 @@ install(TARGETS ${programs} tutti_public iris RUNTIME DESTINATION bin LIBRARY DE
 install(DIRECTORY engine/include/ DESTINATION include)
 install(DIRECTORY ${package} DESTINATION lib/cmake)
 install(DIRECTORY plugins/template/ DESTINATION share/tutti/plugin-template)
+install(FILES packaging/tune.sbatch DESTINATION share/tutti)
 install(DIRECTORY projects DESTINATION share/tutti PATTERN "*.sqlite*" EXCLUDE)

@@ -45,13 +45,33 @@ ScopedVariable::~ScopedVariable() {
     before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_);
 }
 
+std::vector<std::string> mpirunOptions(int ranks) {
+    return {"--allow-run-as-root",
+            "--oversubscribe",
+            "--mca",
+            "oob_tcp_if_include",
+            "lo",
+            "--mca",
+            "pml",
+            "ob1",
+            "--mca",
+            "btl",
+            "self,vader",
+            "--mca",
+            "plm",
+            "isolated",
+            "-n",
+            std::to_string(ranks)};
+}
+
 Run::Run(const std::vector<std::string>& arguments, const std::string& program, const std::function<void()>& inChild) {
     QStringList list;
     std::ranges::transform(arguments, std::back_inserter(list), QString::fromStdString);
     if (inChild) {
         process_.setChildProcessModifier(inChild);
     }
-    process_.start(QString::fromStdString(findTuttiProgram(program).value()), list);
+    process_.start(QString::fromStdString(program.starts_with('/') ? Path(program) : findTuttiProgram(program).value()),
+                   list);
     process_.waitForStarted();
 }
 

@@ -51,7 +51,12 @@ struct Output {
     Json json() const { return Json::parse(out); }
 };
 
-/// A run of one of Tutti's programs. `inChild` is called in the child process before the program starts.
+constexpr const char* mpirun = "/usr/bin/mpirun.openmpi";
+/// For ranks on this machine alone, however few its cores.
+std::vector<std::string> mpirunOptions(int ranks);
+
+/// A run of one of Tutti's programs, or of another by its whole path. `inChild` is called in the child process before
+/// the program starts.
 class Run {
 public:
     explicit Run(const std::vector<std::string>& arguments, const std::string& program = "tutti",

@@ -1,0 +1,27 @@
+// A GPU that draws a steady 250 W, and whose counter moves in steps of 50 ms. PCI address "old" has no counter.
+#include <chrono>
+#include <string_view>
+
+// NOLINTBEGIN(readability-identifier-naming): these are NVML's names.
+extern "C" {
+
+int nvmlInit_v2() {
+    return 0;
+}
+
+int nvmlDeviceGetHandleByPciBusId_v2(const char* address, void** device) {
+    static int modern = 0;
+    *device = std::string_view(address) == "old" ? nullptr : &modern;
+    return 0;
+}
+
+int nvmlDeviceGetTotalEnergyConsumption(void* device, unsigned long long* millijoules) {
+    *millijoules = 250ULL * 50 * (std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(50));
+    return device != nullptr ? 0 : 3;
+}
+
+const char* nvmlErrorString(int /*code*/) {
+    return "Not Supported";
+}
+}
+// NOLINTEND(readability-identifier-naming)
