@@ -34,9 +34,10 @@ struct Assignment {
 /// One configuration to measure.
 struct Order : Piece {
     std::size_t ticket = 0;
-    std::string name;   ///< In profiling events.
-    bool count = false; ///< Whether to collect the counters.
-    bool final = false; ///< It will be asked for again, and compared closely with others.
+    std::string name;      ///< In profiling events.
+    bool count = false;    ///< Whether to collect the counters.
+    bool final = false;    ///< It will be asked for again, and compared closely with others.
+    std::size_t round = 0; ///< Of a final. Like devices still differ a little, so each round stays on one.
 };
 
 Json toJson(const Assignment& assignment);

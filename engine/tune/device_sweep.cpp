@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t mostFinalists = 5;
 constexpr double finalistMargin = 0.25; // Worse than the best by more than this is not noise.
-constexpr int finalRounds = 3;
+constexpr std::size_t finalRounds = 3;
 constexpr int mostFinals = 5;
 constexpr double searchShare = 0.9; // Of a time limit. The rest is for the finals.
 
@@ -336,22 +336,32 @@ void DeviceSweep::confirm(const std::vector<std::size_t>& finalists) {
         candidates.push_back(loaded_->describe(configuration));
         candidates.back().result = services_.writer.find(experiment_, configuration).value();
     }
-    for (int round = 0; round < finalRounds && (round == 0 || !hasUsed(1)); ++round) {
-        std::size_t ordered = 0;
+    std::size_t ordered = 0;
+    const auto collect = [&] {
+        for (; ordered > 0; --ordered) {
+            const Workshop::Done done = services_.workshop.next();
+            if (candidates.at(done.ticket).result.ok()) {
+                loaded_->add(candidates[done.ticket], done.measurement, experiment_.device);
+            }
+        }
+    };
+    for (std::size_t round = 0; round < finalRounds && (round == 0 || !hasUsed(1)); ++round) {
         for (std::size_t i = 0; i < candidates.size(); ++i) {
             if (candidates[i].result.ok()) {
                 Order order = loaded_->orderFor(candidates[i]);
                 order.ticket = i;
                 order.final = true;
+                order.round = round;
                 services_.workshop.order(std::move(order));
                 ++ordered;
             }
         }
-        for (; ordered > 0; --ordered) {
-            const Workshop::Done done = services_.workshop.next();
-            loaded_->add(candidates.at(done.ticket), done.measurement, experiment_.device);
+        if ((round + 1) % services_.workshop.seats() ==
+            0) { // Otherwise another device can hold the next one meanwhile.
+            collect();
         }
     }
+    collect();
     for (std::size_t i = 0; i < candidates.size(); ++i) {
         candidates[i].result.finalist = true;
         task_.deriveMetrics(experiment_, candidates[i].result);

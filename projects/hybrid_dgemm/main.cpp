@@ -64,8 +64,12 @@ public:
         multiplyOnHost(own, threads_);
         other.get();
         const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-        return isRight(whole) ? took.count() : HUGE_VAL;
+        const bool right = isRight(whole);
+        alwaysRight_ = alwaysRight_ && right;
+        return right ? took.count() : HUGE_VAL;
     }
+
+    bool wasAlwaysRight() const { return alwaysRight_; }
 
 private:
     /// An application would keep its matrices in the winning layout, so this is not timed.
@@ -92,6 +96,7 @@ private:
     std::size_t groups_ = 0;
     int threads_ = 1;
     std::size_t turn_ = 0;
+    bool alwaysRight_ = true;
 };
 
 struct Contender {
@@ -135,8 +140,8 @@ Contender tune(Machine& machine, const std::string& label, std::size_t size, std
     }
 }
 
-/// In turns, so that a change in the machine's speed falls on all alike. False if any result was wrong.
-bool compare(Machine& machine, const std::vector<Contender>& contenders, std::size_t size) {
+/// In turns, so that a change in the machine's speed falls on all alike.
+void compare(Machine& machine, const std::vector<Contender>& contenders, std::size_t size) {
     constexpr std::size_t rounds = 9;
     std::vector<std::vector<double>> times(contenders.size());
     for (std::size_t run = 0; run < rounds * contenders.size(); ++run) {
@@ -148,7 +153,6 @@ bool compare(Machine& machine, const std::vector<Contender>& contenders, std::si
         std::printf("%-20s %9.2f ms %9.1f GFLOP/s %6.2f times the tuned time\n", contenders[i].label.c_str(),
                     median * 1e3, 2 * std::pow(size, 3) / median / 1e9, median / times[0][rounds / 2]);
     }
-    return std::ranges::all_of(times, [](const auto& own) { return std::isfinite(own.back()); });
 }
 
 } // namespace
@@ -180,7 +184,8 @@ int main(int count, char** words) try {
         contenders.push_back(tune(machine, "Exhaustive", size, groups,
                                   {{"strategy", "exhaustive"}, {"samples", "3"}, {"database", ""}}));
     }
-    const bool right = compare(machine, contenders, size);
+    compare(machine, contenders, size);
+    const bool right = machine.wasAlwaysRight();
     std::puts(right ? "Verified." : "A product is wrong.");
     return right ? 0 : 1;
 } catch (const std::exception& problem) {

@@ -21,9 +21,8 @@ static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t);
 void nap(int microseconds, float* out) {
     static int log;
     if (!log) log = open("naps", O_WRONLY | O_APPEND | O_CREAT, 0666);
-    const double start = now();
+    dprintf(log, "%d %.6f\n", x, now());
     if (microseconds) usleep(microseconds);
-    dprintf(log, "%d %.6f\n", x, start);
     *out = x;
 }
 """
@@ -66,8 +65,8 @@ def sweep(ranks: int, count: int, seconds: float) -> tuple[float, float]:
 
 
 def main() -> None:
-    ranks, count = 32, 3200
-    for seconds in (0.1, 1.0):
+    ranks, count = 32, 4800
+    for seconds in (0.05, 0.5):
         span, whole = sweep(ranks, count, seconds)
         ideal = count * seconds / ranks
         print(f"{ranks} ranks, {seconds} s a configuration: {ideal / span:.1%} busy; {ideal / whole:.1%} of the whole job")

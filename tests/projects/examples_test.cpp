@@ -1,4 +1,5 @@
 // The examples give right answers, on each back end that a CPU can run.
+#include "device/tools.h"
 #include "support/test_project.h"
 
 using namespace tutti;
@@ -23,6 +24,21 @@ std::string tune(const std::string& example, const std::string& device, const st
     return outcome.summary.counts.describe() + outcome.firstFailure;
 }
 
+/// What an example that is a program of its own prints, when it is built as an outside project.
+std::string buildAndRun(const std::string& example, const std::vector<std::vector<std::string>>& runs) {
+    const TestProject scratch("");
+    const Path build = scratch.folder().parent_path() / "build";
+    outputOf({{"cmake", "-G", "Ninja", "-S", sourcePath("projects/" + example), "-B", build,
+               "-DCMAKE_PREFIX_PATH=" + tuttiPrefix().string()}});
+    outputOf({{"cmake", "--build", build}});
+    std::string output;
+    for (std::vector<std::string> command : runs) {
+        command.insert(command.begin(), {"env", "-C", scratch.folder(), build / example});
+        output += outputOf({command});
+    }
+    return output;
+}
+
 } // namespace
 
 class ExamplesTest : public QObject {
@@ -42,6 +58,15 @@ private slots:
         QCOMPARE(tune("nbody", "opencl:0", {{"n", "150"}, {"BLOCK", "64"}, {"BODIES", "2"}, {"UNROLL", "1"}}), "6 ok");
         QCOMPARE(tune("spmv", "openmp:0", {{"rows", "1000"}}), "6 ok");
         QCOMPARE(tune("sort", "openmp:0", {{"n", "5000"}}), "6 ok");
+    }
+
+    void theProgramsThatTuneThemselvesAreRight() {
+        // No tile divides these sizes, and the first is deeper than a block. A failure would make a run throw.
+        const std::string dgemm = buildAndRun("hybrid_dgemm", {{"270"}, {"270"}, {"77", "--gpu-kernel"}});
+        CHECK_CONTAINS(dgemm, "Tuned after 0 iterations");
+        CHECK_CONTAINS(dgemm, "Verified.");
+        const ScopedVariable brief("TUTTI_ONLINE", "budget=4 drift=0");
+        CHECK_CONTAINS(buildAndRun("heat", {{}}), "Verified.");
     }
 
     void theGpuKernelIsRight() {

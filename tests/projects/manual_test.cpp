@@ -73,6 +73,57 @@ private slots:
         }
     }
 
+    void theOnlineSamplesFindTheirMinima() {
+        const TemporaryFolder folder;
+        const auto output = [&](const std::string& compiler, const std::string& language,
+                                std::vector<std::string> run) {
+            const Path source = folder.path() / ("main." + language);
+            saveFile(source, sample("online.md", QString::fromStdString(language)));
+            const std::string log = compileAgainstTutti(
+                {compiler, "-Wall", "-Werror", "-DOMPI_SKIP_MPICXX", source, "-ltutti", "-o", folder.path() / "main"});
+            run.insert(run.begin(), {"env", "-C", folder.path()});
+            run.emplace_back("./main");
+            return log + runToEnd({run}).output;
+        };
+        QCOMPARE(output("cc", "c", {}), "tile=48\n");
+        std::vector<std::string> ranks = mpirunOptions(3);
+        ranks.insert(ranks.begin(), mpirun);
+        QCOMPARE(output("mpicxx.openmpi", "cpp", ranks), "depth=12\ndepth=12\ndepth=12\n");
+
+        saveFile(folder.path() / "main.f90", R"(program main
+            use mpi
+            use tutti_online
+            use tutti_online_mpi
+            type(tutti_tuner) :: tuner
+            character(:), allocatable :: order
+            integer :: code, depth
+            call MPI_Init(code)
+            call tuner%create('fortran')
+            call tutti_use_mpi(tuner, MPI_COMM_WORLD)
+            call tuner%add_range('depth', 1, 9, 1)
+            call tuner%add_values('order', '["rows", "columns"]')
+            call tuner%option('strategy', 'exhaustive')
+            call tuner%start()
+            do while (.not. tuner%converged())
+                call tuner%fetch()
+                call tuner%get('depth', depth)
+                call tuner%get('order', order)
+                call tuner%report(1d0 * abs(depth - 6) + len(order))
+            end do
+            call tuner%get('absent', depth, code)
+            print '(a, 1x, l1)', tuner%configuration(), code == tutti_unknown_name
+            call tuner%destroy()
+            call MPI_Finalize(code)
+            end program)");
+        const Path modules = sourcePath("engine/include/tutti");
+        QCOMPARE(compileAgainstTutti({"mpifort.openmpi", "-std=f2008", "-Wall", "-Werror", "-J", folder.path(),
+                                      modules / "online.f90", modules / "online_mpi.f90", folder.path() / "main.f90",
+                                      "-ltutti", "-o", folder.path() / "main"}),
+                 "");
+        ranks.insert(ranks.end(), {"--wdir", folder.path(), folder.path() / "main"});
+        QCOMPARE(runToEnd({ranks}).output, "depth=6 order=rows T\ndepth=6 order=rows T\ndepth=6 order=rows T\n");
+    }
+
     void theGraphRunsUnderTheSamplePolicy() {
         const GraphProject scratch("");
         saveFile(scratch.file(), sample("graphs.md", "json"));

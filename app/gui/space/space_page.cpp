@@ -124,7 +124,7 @@ void SpacePage::setTarget(const std::string& kernel, const std::optional<DeviceI
 
 void SpacePage::setSweeping(bool sweeping) {
     sweeping_ = sweeping;
-    configuration_->inspection().setRunnable(!sweeping && device() && !device()->isPreset());
+    configuration_->inspection().setRunnable(!sweeping && device() && !device()->isPreset() && !device()->isRemote());
 }
 
 std::optional<DeviceInfo> SpacePage::device() const {

@@ -76,8 +76,12 @@ void Crew::handOut() {
         return member.lost || member.orders.size() >= member.depth ? SIZE_MAX : member.orders.size();
     };
     while (!backlog_.empty()) {
-        if (backlog_.front().final) { // Like devices still differ a little, so the finalists meet on one.
-            give(std::ranges::find(members_, false, &Member::lost) - members_.begin());
+        if (backlog_.front().final) {
+            std::size_t index = backlog_.front().round;
+            while (members_[index % members_.size()].lost) {
+                ++index;
+            }
+            give(index % members_.size());
             continue;
         }
         const auto idlest = std::ranges::min_element(members_, {}, load);

@@ -3,6 +3,7 @@
 #include "gui/tune/tune_page.h"
 #include "plots/convergence_plot.h"
 #include "plots/samples_plot.h"
+#include "support/ssh_host.h"
 #include "window_driver.h"
 
 #include <algorithm>
@@ -60,6 +61,29 @@ private slots:
             plot->exportTo(toQt(picture));
             QVERIFY(textOf(picture).starts_with(start));
         }
+    }
+
+    void addAHostAndTuneOnIt() {
+        const SshHost host;
+        const TestProject project("x = range(3)");
+        open(project.folder());
+        const QMenu* menu = find<QPushButton>("hosts")->menu();
+        menu->actions().front()->trigger();
+        QTest::keyClicks(find<QLineEdit>("ssh"), "a box");
+        QTest::keyClick(find<QLineEdit>("ssh"), Qt::Key_Return);
+        CHECK_CONTAINS(find<QLabel>("trouble")->text().toStdString(), "not a destination");
+        find<QLineEdit>("ssh")->setText("box");
+        QTest::keyClick(find<QLineEdit>("ssh"), Qt::Key_Return);
+
+        auto* devices = find<QComboBox>("device");
+        WAIT_FOR(devices->findText("openmp:0@box", Qt::MatchStartsWith) == 1);
+        QTest::keyClick(devices, Qt::Key_Down);
+        click("run");
+        WAIT_FOR(status() == "Finished: 3 measured, 0 reused." && window->settled());
+        QCOMPARE(querySqlite(project.database(), "SELECT DISTINCT device_id FROM measurements"), "openmp:0@box");
+
+        menu->actions().back()->trigger();
+        WAIT_FOR(devices->count() == 1 && devices->currentText().startsWith("openmp:0 "));
     }
 
     void pauseStopAndResume() {
