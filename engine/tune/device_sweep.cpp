@@ -16,6 +16,7 @@ constexpr std::size_t mostFinalists = 5;
 constexpr double finalistMargin = 0.25; // Worse than the best by more than this is not noise.
 constexpr std::size_t finalRounds = 3;
 constexpr int mostFinals = 5;
+constexpr double tieMargin = 0.005;
 constexpr double searchShare = 0.9; // Of a time limit. The rest is for the finals.
 
 } // namespace
@@ -79,7 +80,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
     // A final can move its finalists' times, so that another result comes first and needs confirming in its turn.
     for (int held = 0; held < mostFinals && !hasUsed(1); ++held) {
         const std::vector<std::size_t> chosen = finalists();
-        if (chosen.empty() || (results_[chosen.front()].finalist && (held > 0 || outcome_.measured == 0))) {
+        if (chosen.empty() || ((held > 0 || outcome_.measured == 0) && isConfirmed(chosen.front()))) {
             break;
         }
         report(SweepPhase::Confirming);
@@ -326,6 +327,14 @@ std::vector<std::size_t> DeviceSweep::finalists() const {
         chosen.push_back(0); // It is always measured first.
     }
     return chosen;
+}
+
+/// Whether it has been in a final, or leads one that has by too little to be worth another.
+bool DeviceSweep::isConfirmed(std::size_t leader) const {
+    const double best = costsOf(experiment_, results_[leader]).front();
+    return std::ranges::any_of(results_, [&](const Result& result) {
+        return result.finalist && costsOf(experiment_, result).front() <= best + tieMargin * std::abs(best);
+    });
 }
 
 /// Measures them again in turns, so that a drift in the device's speed falls on all alike.

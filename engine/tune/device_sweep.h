@@ -47,6 +47,7 @@ private:
     void count(const Candidate& candidate);
 
     std::vector<std::size_t> finalists() const;
+    bool isConfirmed(std::size_t leader) const;
     void confirm(const std::vector<std::size_t>& finalists);
 
     bool hasUsed(double shareOfTime) const { return timeLimit_ && running_.elapsed() > shareOfTime * *timeLimit_; }

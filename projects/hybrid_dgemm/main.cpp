@@ -174,8 +174,8 @@ int main(int count, char** words) try {
     Machine machine(size, groups, asGpu);
     std::puts(machine.describe().c_str());
 
-    // With the first iteration and the final, a budget of 33 takes at most 40 iterations.
-    const Contender tuned = tune(machine, "Tuned", size, groups, {{"budget", "33"}});
+    // With the first iteration and the final, a budget of 32 takes at most 40 iterations.
+    const Contender tuned = tune(machine, "Tuned", size, groups, {{"budget", "32"}});
     std::vector<Contender> contenders{
         tuned, {"Default", {}}, {"CPU alone", tuned.plan}, {"Accelerator alone", tuned.plan}};
     contenders[2].plan.share = 0;

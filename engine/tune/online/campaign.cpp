@@ -6,8 +6,7 @@
 namespace tutti::online {
 namespace {
 
-constexpr std::size_t mostInFinal = 3;
-constexpr std::size_t roundsOfFinal = 2;
+constexpr std::size_t roundsOfFinal = 3;
 constexpr double marginOfFinal = 0.25; // Worse than the best by more than this is not noise.
 
 } // namespace
@@ -106,8 +105,8 @@ void Campaign::advance() {
         }
         return tried_[row].status != Status::Ok;
     });
-    if (!finalists_.empty() && finalTurns_.empty() && idle()) {
-        endFinal();
+    while (!finalists_.empty() && finalTurns_.empty() && idle()) {
+        round_ < roundsOfFinal ? beginRound() : endFinal();
     }
 }
 
@@ -144,20 +143,28 @@ void Campaign::beginFinal() {
     inFinal_ = true;
     std::vector<std::pair<double, Row>> ranked;
     for (const auto& [row, tried] : tried_) {
-        if (!tried.finalist && tried.status == Status::Ok) {
+        if (tried.status == Status::Ok) {
             ranked.emplace_back(tried.cost(), row);
         }
     }
     std::ranges::sort(ranked);
+    const std::size_t most = std::clamp<std::size_t>(tried_.size() / 10, 3, 8);
     for (const auto& [cost, row] : ranked) {
         const double least = ranked.front().first;
-        if (finalists_.size() < mostInFinal && cost <= least + marginOfFinal * std::abs(least)) {
+        if (finalists_.size() < most && cost <= least + marginOfFinal * std::abs(least)) {
             finalists_.push_back(row);
         }
     }
-    // In turns, so that a change in the machine's speed falls on all alike.
-    for (std::size_t round = 0; round < roundsOfFinal; ++round) {
-        finalTurns_.insert(finalTurns_.end(), finalists_.begin(), finalists_.end());
+}
+
+/// In turns, so that a change in the machine's speed falls on all alike. Each round has the better half of the last.
+void Campaign::beginRound() {
+    std::ranges::stable_sort(finalists_, {}, [this](Row row) { return tried_[row].cost(); });
+    const std::size_t left = std::max<std::size_t>(finalists_.size() >> round_++, 2);
+    for (const Row row : std::span(finalists_).first(std::min(finalists_.size(), left))) {
+        if (tried_[row].status == Status::Ok) {
+            finalTurns_.push_back(row);
+        }
     }
 }
 

@@ -69,6 +69,7 @@ private:
     void tellWhatIsKnown();
     bool searchHasEnded() const;
     void beginFinal();
+    void beginRound();
     void endFinal();
     bool isDealt(Row row) const;
     void conclude(Row row);
@@ -80,6 +81,7 @@ private:
     std::unordered_map<Row, Tried> tried_;
     std::optional<Row> best_;
     bool inFinal_ = false;
+    std::size_t round_ = 0;
     std::vector<Row> finalists_;
     std::deque<Row> finalTurns_;
 };
