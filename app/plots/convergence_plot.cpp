@@ -65,31 +65,46 @@ void ConvergencePlot::setResults(std::span<const Result> results, const Summary&
     results_ = results;
     summary_ = summary;
     unit_ = summary.best ? TimeUnit(summary.best->timing.median) : TimeUnit();
-    yAxis->setLabel(tr("Time (%1)").arg(unit_.name));
+    const bool timed = objective() == Objective();
+    yAxis->setLabel(objective().column == timeColumn ? tr("Time (%1)").arg(unit_.name) : toQt(objective().column));
+    bestSoFar_->setName(timed ? tr("fastest so far") : tr("best so far"));
 
     QVector<QCPGraphData> steps;
-    double slowest = 0;
+    heights_ = {1, 10};
+    alongTop_ = results.size();
     for (std::size_t i = 0; i < results.size(); ++i) {
-        const double time = unit_.of(results[i].timing.median);
-        if (results[i].ok() && (steps.empty() || time < steps.back().value)) {
-            steps.append({static_cast<double>(i + 1), time});
+        if (const std::optional<double> height = heightOf(results[i])) {
+            steps.empty() ? void(heights_ = {*height, *height}) : heights_.expand(*height);
+            if (steps.empty() || objective().costOf(*height) < objective().costOf(steps.back().value)) {
+                steps.append({static_cast<double>(i + 1), *height});
+            }
+            --alongTop_;
         }
-        slowest = std::max(slowest, time);
+    }
+    if (const bool positive = heights_.lower > 0; positive != (yAxis->scaleType() == QCPAxis::stLogarithmic)) {
+        setLogarithmic(yAxis, positive);
     }
     const auto count = static_cast<double>(results.size());
-    times_ = steps.empty() ? QCPRange(1, 10) : QCPRange(steps.back().value, slowest);
     mark(winner_, std::ranges::find(results, summary.best ? summary.best->id : -1, &Result::id) - results.begin());
     if (!steps.empty()) {
         steps.append({count, steps.back().value});
     }
     bestSoFar_->data()->set(steps, true);
     baseline_->data()->clear();
-    if (summary.speedUp()) {
-        baseline_->addData({0, count + 1}, QVector<double>(2, unit_.of(summary.baseline->timing.median)));
+    if (const std::optional<double> height = summary.baseline ? heightOf(*summary.baseline) : std::nullopt) {
+        baseline_->addData({0, count + 1}, QVector<double>(2, *height));
     }
     mark(selection_, selected_);
     updateLegend();
     another ? resetZoom() : refresh();
+}
+
+std::optional<double> ConvergencePlot::heightOf(const Result& result) const {
+    if (!result.ok()) {
+        return std::nullopt;
+    }
+    return objective().column == timeColumn ? unit_.of(result.timing.median)
+                                            : numberOf(summary_.experiment, result, objective().column);
 }
 
 void ConvergencePlot::setSelected(std::optional<std::size_t> index) {
@@ -101,9 +116,9 @@ void ConvergencePlot::setSelected(std::optional<std::size_t> index) {
 void ConvergencePlot::mark(QCPGraph* graph, std::optional<std::size_t> index) {
     graph->data()->clear();
     if (index && *index < results_.size()) {
-        const Result& result = results_[*index];
-        graph->setValueAxis(result.ok() ? yAxis : yAxis2);
-        graph->addData(static_cast<double>(*index + 1), result.ok() ? unit_.of(result.timing.median) : failureHeight);
+        const std::optional<double> height = heightOf(results_[*index]);
+        graph->setValueAxis(height ? yAxis : yAxis2);
+        graph->addData(static_cast<double>(*index + 1), height.value_or(failureHeight));
     }
 }
 
@@ -129,9 +144,14 @@ void ConvergencePlot::updateLegend() {
 void ConvergencePlot::fitAxes() {
     const double count = std::max(10.0, static_cast<double>(results_.size()));
     xAxis->setRange(1 - 0.02 * count, 1.02 * count);
-    const double spread = std::max(1.5, times_.upper / times_.lower);
-    yAxis->setRange(times_.lower / std::pow(spread, 0.08),
-                    times_.upper * std::pow(spread, summary_.counts.failed() > 0 ? 0.16 : 0.08));
+    const double above = alongTop_ > 0 ? 0.16 : 0.08;
+    if (heights_.lower > 0) {
+        const double spread = std::max(1.5, heights_.upper / heights_.lower);
+        yAxis->setRange(heights_.lower / std::pow(spread, 0.08), heights_.upper * std::pow(spread, above));
+    } else {
+        const double spread = heights_.size() > 0 ? heights_.size() : 1;
+        yAxis->setRange(heights_.lower - 0.08 * spread, heights_.upper + above * spread);
+    }
 }
 
 void ConvergencePlot::restyle() {
@@ -150,9 +170,9 @@ void ConvergencePlot::restyle() {
 }
 
 QPointF ConvergencePlot::positionOf(std::size_t index) const {
-    const Result& result = results_[index];
+    const std::optional<double> height = heightOf(results_[index]);
     return {xAxis->coordToPixel(static_cast<double>(index + 1)),
-            result.ok() ? yAxis->coordToPixel(unit_.of(result.timing.median)) : yAxis2->coordToPixel(failureHeight)};
+            height ? yAxis->coordToPixel(*height) : yAxis2->coordToPixel(failureHeight)};
 }
 
 /// Draws one point of each status in each small cell, so that a frame costs by its pixels and not by the results.
@@ -177,7 +197,7 @@ void ConvergencePlot::drawVisiblePoints() {
         const auto row = static_cast<std::size_t>((position.y() - area.top()) / cell);
         if (std::exchange(lastColumn.at(row * drawn.size() + status), column) != column) {
             drawn.at(status).append(
-                {static_cast<double>(i + 1), results_[i].ok() ? unit_.of(results_[i].timing.median) : failureHeight});
+                {static_cast<double>(i + 1), results_[i].ok() ? yAxis->pixelToCoord(position.y()) : failureHeight});
         }
     }
     for (std::size_t status = 0; status < drawn.size(); ++status) {
@@ -210,7 +230,8 @@ QString ConvergencePlot::readOut(QPointF position) const {
     const Result& result = results_[*index];
     const std::string outcome =
         result.ok() ? formatDuration(result.timing.median) + " " + formatSpread(result.timing) : labelOf(result.status);
-    return toQt(fmt::format("#{}: {}\n{}", withThousands(*index + 1), outcome,
+    return toQt(fmt::format("#{}: {}{}{}\n{}", withThousands(*index + 1), outcome, result.metrics.empty() ? "" : ", ",
+                            describeMetrics(result),
                             toText(withNames(summary_.experiment.parameters, result.configuration))));
 }
 

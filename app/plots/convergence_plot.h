@@ -1,4 +1,4 @@
-// Every measurement in order, the best time so far, and the failures along the top.
+// Every measurement in order, the best so far by the first objective, and the failures along the top.
 #pragma once
 
 #include "plots/plot.h"
@@ -29,6 +29,9 @@ protected:
 
 private:
     std::optional<std::size_t> resultAt(QPointF position) const;
+    /// Nothing for what stands along the top.
+    std::optional<double> heightOf(const Result& result) const;
+    const Objective& objective() const { return summary_.experiment.search.goal.objectives.front(); }
     void drawVisiblePoints();
     void mark(QCPGraph* graph, std::optional<std::size_t> index);
     void updateLegend();
@@ -37,7 +40,8 @@ private:
     std::span<const Result> results_;
     Summary summary_;
     TimeUnit unit_;
-    QCPRange times_;
+    QCPRange heights_;
+    std::size_t alongTop_ = 0;
     std::optional<std::size_t> selected_;
     std::array<QCPGraph*, allStatuses.size()> points_{};
     QCPGraph* baseline_;

@@ -153,7 +153,7 @@ void addStored(Html& html, const Chapter& chapter, bool explained) {
     ConvergencePlot convergence;
     convergence.setResults(results, summary);
     html.picture(convergence.toImage({Html::width, 310}, pictureScale),
-                 "Each configuration's median time, in the order measured. Failures stand along the top.");
+                 "Each configuration's result, in the order measured. Failures stand along the top.");
     if (explained) {
         addExplanation(html, chapter.view, chapter.goal);
     }

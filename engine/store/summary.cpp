@@ -84,6 +84,13 @@ std::vector<Figure> Summary::figures() const {
                            compute && traffic ? formatRate(*traffic) + " GB/s" : toText(experiment.size)});
         }
     }
+    const std::string& column = experiment.search.goal.objectives.front().column;
+    if (const auto reached = best && column != timeColumn ? numberOf(experiment, *best, column) : std::nullopt) {
+        const auto before = baseline ? numberOf(experiment, *baseline, column) : std::nullopt;
+        all.insert(all.begin(),
+                   {"Best " + column, fmt::format("{:.4g}", *reached),
+                    before ? fmt::format("the default's is {:.4g}", *before) : "no default to compare with"});
+    }
     const auto factor = speedUp();
     all.push_back({"Speed-up", factor ? fmt::format("{:.2f}×", *factor) : none,
                    factor ? "over the default's " + formatDuration(baseline->timing.median) : comparison()});
@@ -91,6 +98,11 @@ std::vector<Figure> Summary::figures() const {
                    fmt::format("{} of {}", withThousands(counts.total()), experiment.search.spaceSize.describe()),
                    counts.failed() == 0 ? "none failed" : withThousands(counts.failed()) + " failed"});
     return all;
+}
+
+std::optional<double> numberOf(const Experiment& experiment, const Result& result, const std::string& column) {
+    const std::optional<Value> value = valueOf(experiment, result, column);
+    return value ? toNumber(*value) : std::nullopt;
 }
 
 std::optional<double> gigaflops(const Experiment& experiment, Nanoseconds time) {

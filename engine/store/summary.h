@@ -40,9 +40,12 @@ struct Summary {
     std::optional<double> speedUp() const;
     /// "12.3× faster than the default (4.1 ms)", or why there is no such figure.
     std::string comparison() const;
-    /// Time, throughput if it is known, speed-up and counts.
+    /// The first objective if that is not the time; then time, throughput if it is known, speed-up and counts.
     std::vector<Figure> figures() const;
 };
+
+/// A result's value in a column, if it has one that is a number.
+std::optional<double> numberOf(const Experiment& experiment, const Result& result, const std::string& column);
 
 /// GFLOP/s or GB/s, if the project gives the work of a launch.
 std::optional<double> gigaflops(const Experiment& experiment, Nanoseconds time);

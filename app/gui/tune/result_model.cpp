@@ -30,6 +30,7 @@ void ResultModel::reset(Experiment experiment) {
     beginResetModel();
     experiment_ = std::move(experiment);
     results_ = {};
+    metrics_.clear();
     order_.clear();
     if (sortColumn_ >= columnCount()) {
         sortColumn_ = TimeColumn;
@@ -50,6 +51,7 @@ void ResultModel::updateExperiment(Experiment experiment) {
 void ResultModel::merge(std::vector<Result> batch) {
     std::vector<Result> added;
     for (Result& result : batch) {
+        addMetrics(result);
         if (const auto index = indexOfId(result.id)) {
             results_[*index] = std::move(result);
         } else {
@@ -71,6 +73,26 @@ void ResultModel::merge(std::vector<Result> batch) {
     }
 }
 
+void ResultModel::addMetrics(const Result& result) {
+    for (const auto& [name, value] : result.metrics) {
+        if (std::ranges::count(metrics_, name) == 0) {
+            beginInsertColumns({}, columnCount(), columnCount());
+            metrics_.push_back(name);
+            endInsertColumns();
+        }
+    }
+}
+
+std::optional<double> ResultModel::metricOf(const Result& result, int column) const {
+    const auto found = result.metrics.find(metrics_[column - firstMetricColumn()]);
+    return found != result.metrics.end() ? std::optional(found->second) : std::nullopt;
+}
+
+int ResultModel::objectiveColumn() const {
+    const auto found = std::ranges::find(metrics_, experiment_.search.goal.objectives.front().column);
+    return found != metrics_.end() ? firstMetricColumn() + static_cast<int>(found - metrics_.begin()) : TimeColumn;
+}
+
 void ResultModel::sort(int column, Qt::SortOrder order) {
     sortColumn_ = column >= 0 && column < columnCount() ? column : NumberColumn;
     sortOrder_ = order;
@@ -79,7 +101,9 @@ void ResultModel::sort(int column, Qt::SortOrder order) {
 
 double ResultModel::keyOf(const Result& result) const {
     std::optional<double> key;
-    if (sortColumn_ >= FirstParameterColumn) {
+    if (sortColumn_ >= firstMetricColumn()) {
+        key = metricOf(result, sortColumn_);
+    } else if (sortColumn_ >= FirstParameterColumn) {
         key = toNumber(result.configuration[sortColumn_ - FirstParameterColumn]);
     } else if (sortColumn_ >= RegistersColumn) {
         key = resourceIn(result, sortColumn_);
@@ -97,7 +121,7 @@ inline bool ResultModel::comesBefore(const Entry& left, const Entry& right) cons
     if (left.key != right.key) {
         return left.key < right.key;
     }
-    if (left.key == noKey && sortColumn_ >= FirstParameterColumn) {
+    if (left.key == noKey && sortColumn_ >= FirstParameterColumn && sortColumn_ < firstMetricColumn()) {
         const Value& leftText = results_[left.index].configuration[sortColumn_ - FirstParameterColumn];
         const Value& rightText = results_[right.index].configuration[sortColumn_ - FirstParameterColumn];
         return sortOrder_ == Qt::AscendingOrder ? leftText < rightText : rightText < leftText;
@@ -150,7 +174,7 @@ int ResultModel::rowCount(const QModelIndex& parent) const {
 }
 
 int ResultModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : FirstParameterColumn + static_cast<int>(experiment_.parameters.size());
+    return parent.isValid() ? 0 : firstMetricColumn() + static_cast<int>(metrics_.size());
 }
 
 std::optional<double> ResultModel::rateOf(const Result& result) const {
@@ -159,6 +183,9 @@ std::optional<double> ResultModel::rateOf(const Result& result) const {
 
 QString ResultModel::textOf(std::size_t index, int column) const {
     const Result& result = results_[index];
+    if (column >= firstMetricColumn()) {
+        return metricOf(result, column) ? QString::number(*metricOf(result, column), 'g', 4) : QString();
+    }
     switch (column) {
     case NumberColumn:
         return QString::number(index + 1);
@@ -206,6 +233,9 @@ QVariant ResultModel::headerData(int section, Qt::Orientation orientation, int r
     }
     if (role != Qt::DisplayRole) {
         return {};
+    }
+    if (section >= firstMetricColumn()) {
+        return toQt(metrics_[section - firstMetricColumn()]);
     }
     const QStringList fixed{"#",
                             tr("Status"),

@@ -38,6 +38,10 @@ public:
     /// In the order measured. An index into these is one less than the number that the table shows.
     std::span<const Result> results() const { return results_; }
     std::size_t indexAt(int row) const { return order_[row].index; }
+    /// Metrics follow the parameters, as they appear.
+    int firstMetricColumn() const { return FirstParameterColumn + static_cast<int>(experiment_.parameters.size()); }
+    /// That of the first objective if it is a metric, and else the time.
+    int objectiveColumn() const;
     int rowOf(std::size_t index) const;
     std::optional<std::size_t> indexOfId(std::int64_t id) const;
 
@@ -54,6 +58,8 @@ private:
         std::uint32_t index = 0;
     };
 
+    std::optional<double> metricOf(const Result& result, int column) const;
+    void addMetrics(const Result& result);
     std::optional<double> rateOf(const Result& result) const;
     QString textOf(std::size_t index, int column) const;
     double keyOf(const Result& result) const;
@@ -63,6 +69,7 @@ private:
 
     Experiment experiment_;
     std::vector<Result> results_;
+    std::vector<std::string> metrics_;
     std::vector<Entry> order_;
     int sortColumn_ = TimeColumn;
     Qt::SortOrder sortOrder_ = Qt::AscendingOrder;

@@ -180,12 +180,22 @@ void TunePage::apply(ResultUpdate& update) {
     }
     const bool hadResults = hasResults() && !update.restarts;
     update.restarts ? model_.reset(followed) : model_.updateExperiment(followed);
+    const int columns = model_.columnCount();
+    const int objective = model_.objectiveColumn();
     model_.merge(std::move(update.results));
+    if (model_.objectiveColumn() != objective ||
+        table_->horizontalHeader()->sortIndicatorSection() >= model_.columnCount()) {
+        const bool highest =
+            model_.objectiveColumn() != ResultModel::TimeColumn && followed.search.goal.objectives.front().highest;
+        table_->sortByColumn(model_.objectiveColumn(), highest ? Qt::DescendingOrder : Qt::AscendingOrder);
+    }
     const std::int64_t oldBest = summary_.best ? summary_.best->id : 0;
     summary_ = Summary::of(followed, model_.results());
     plot_->setResults(model_.results(), summary_);
     if (!hadResults) {
         detailed_ = {};
+    }
+    if (!hadResults || model_.columnCount() != columns) {
         fitColumns();
     }
     table_->setColumnHidden(ResultModel::RateColumn, followed.flops == 0 && followed.bytes == 0);
@@ -225,11 +235,14 @@ void TunePage::fitColumns() {
     const QStringList widest{"000000", tr("runtime error, default"), "000.0 ms", "±00.0%", "000,000"};
     table_->horizontalHeader()->setResizeContentsPrecision(50);
     table_->resizeColumnsToContents();
-    // The parameters matter more than the resources, so they come first.
+    // The metrics matter most, and then the parameters, so they come before the resources.
     QHeaderView& header = *table_->horizontalHeader();
-    for (int column = ResultModel::FirstParameterColumn; column < header.count(); ++column) {
-        header.moveSection(header.visualIndex(column),
-                           ResultModel::RegistersColumn + column - ResultModel::FirstParameterColumn);
+    int place = ResultModel::RegistersColumn;
+    for (const auto& [first, end] : {std::pair(model_.firstMetricColumn(), header.count()),
+                                     {ResultModel::FirstParameterColumn, model_.firstMetricColumn()}}) {
+        for (int column = first; column < end; ++column) {
+            header.moveSection(header.visualIndex(column), place++);
+        }
     }
     for (int column = 0; column < widest.size(); ++column) {
         table_->setColumnWidth(

@@ -177,7 +177,7 @@ void MainWindow::suitPage(const QWidget* page) {
                       : page == partition_ ? PolicyKind::Partition
                                            : PolicyKind::Device);
     if (takesPolicies && !std::exchange(pluginsSized_, true)) {
-        resizeDocks({devices_, plugins_}, {170, 500}, Qt::Vertical);
+        resizeDocks({devices_, plugins_}, {page == tune_ ? 330 : 210, page == tune_ ? 340 : 460}, Qt::Vertical);
     }
     runsGraph_ =
         graph_->hasGraph() &&

@@ -140,9 +140,12 @@ FullResult Conductor::resultOf(Row row, const Tried& tried) {
         {.configuration = problem_.table().configuration(row), .status = tried.status, .finalist = tried.finalist},
         tried.times,
         tried.log};
-    if (server_) {
-        result.variant = server_->describe(result.configuration);
-    }
+    result.variant =
+        server_
+            ? server_->describe(result.configuration)
+            : VariantRecord{
+                  setup_.name,
+                  KernelSpec{.defines = withNames(experiment_.parameters, result.configuration)}.compilerArguments()};
     if (result.ok()) {
         result.firstTime = Timing::of(tried.times).median;
         if (setup_.options.unit.empty()) {

@@ -63,6 +63,23 @@ private slots:
         }
     }
 
+    void theSweepTabFollowsAnObjectiveThatIsNoTime() {
+        TestProject project("x = [1, 2, 3]", "usleep(1000 * x);");
+        project.edit([](Json& kernel) {
+            kernel["metrics"] = Json::parse(R"([{"name": "loss", "value": "-x * x"}])");
+            kernel["objectives"] = {"loss"};
+        });
+        project.tune();
+        open(project.folder());
+        WAIT_FOR(table()->model()->rowCount() == 3);
+        QCOMPARE(table()->currentIndex().row(), 0);
+        QCOMPARE(selected(ResultModel::FirstParameterColumn + 1), "-9");
+        auto* plot = window->findChild<ConvergencePlot*>();
+        plot->replot();
+        QCOMPARE(plot->yAxis->label(), "loss");
+        QVERIFY(std::abs(plot->yAxis->pixelToCoord(plot->positionOf(1).y()) + 4) < 1e-6);
+    }
+
     void addAHostAndTuneOnIt() {
         const SshHost host;
         const TestProject project("x = range(3)");
