@@ -46,6 +46,7 @@ std::unique_ptr<Subcommand> makeCalibrateCommand();
 std::unique_ptr<Subcommand> makeCheckCommand();
 std::unique_ptr<Subcommand> makeCompareCommand();
 std::unique_ptr<Subcommand> makeDevicesCommand();
+std::unique_ptr<Subcommand> makeDoctorCommand();
 std::unique_ptr<Subcommand> makeExportCommand();
 std::unique_ptr<Subcommand> makeHostsCommand();
 std::unique_ptr<Subcommand> makeImportCommand();

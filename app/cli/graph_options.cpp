@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "project/scenario/scenario_file.h"
 #include "trace/formats/formats.h"
 #include "workflow/reports.h"
 
@@ -20,6 +21,9 @@ std::vector<Option> GraphCommand::optionsAround(const std::vector<Option>& own) 
          "A device, back end, type, or parts such as cuda:0/32+100; may be repeated. Default: all, each GPU once",
          &devices_},
         {"--set", "NAME=VALUE", "Replace one of the graph's sizes; may be repeated", &settings_},
+        {"--untuned", "", "Run the kernels' default configurations, even where they have winners", &request_.untuned},
+        {"--plan", "SCENARIO", "Divide a device and place the tasks as this does, and compare with its prediction",
+         &scenario_},
         {"--cpu-workers", "N", "Tasks that the OpenMP device runs at once. Default: the cores",
          Option::Whole{&workers_, 1, 4096}},
         {"--memory-limit", "MB", "The most that is kept on each device. Default: 90% of it",
@@ -42,6 +46,9 @@ void GraphCommand::completeRequest() {
     request_.memoryLimit = std::llround(memoryLimit_.value_or(0) * 1e6);
     request_.timeout = timeout_ ? std::optional(fromSeconds(*timeout_)) : std::nullopt;
     request_.history = history_.empty() ? std::nullopt : std::optional<Path>(history_);
+    if (!scenario_.empty()) {
+        request_.plan = parseScenario(readScenarioText(scenario_), scenario_);
+    }
     // Better known now than after the run.
     if (!trace_.empty()) {
         trace::checkTraceName(trace_);
@@ -103,15 +110,30 @@ Json GraphCommand::jsonOf(const GraphComparison& comparison, const PolicyRuns& r
     }
     Json makespans = Json::array();
     std::ranges::transform(runs.makespans, std::back_inserter(makespans), toMilliseconds);
-    return {{"policy", runs.policy},
-            {"tasks", run.tasks.size()},
-            {"makespan_ms", toMilliseconds(run.makespan)},
-            {"makespans_ms", makespans},
-            {"verified", run.verified ? Json(*run.verified) : Json()},
-            {"tasks_per_device", devices},
-            {"bytes_moved", run.bytesMoved},
-            {"failed", run.countIn(profiling::Failed)},
-            {"killed", run.countIn(profiling::Killed)}};
+    Json answer{{"policy", runs.policy},
+                {"tasks", run.tasks.size()},
+                {"makespan_ms", toMilliseconds(run.makespan)},
+                {"makespans_ms", makespans},
+                {"verified", run.verified ? Json(*run.verified) : Json()},
+                {"tasks_per_device", devices},
+                {"bytes_moved", run.bytesMoved},
+                {"failed", run.countIn(profiling::Failed)},
+                {"killed", run.countIn(profiling::Killed)},
+                {"tuned", Json::array()}};
+    for (const KernelChoice& choice : comparison.choices) {
+        if (choice.tunedTime.count() > 0) {
+            answer["tuned"].push_back({{"kernel", choice.subject},
+                                       {"device", comparison.devices[choice.device].id},
+                                       {"config", choice.configuration},
+                                       {"time_ms", toMilliseconds(choice.tunedTime)}});
+        }
+    }
+    if (comparison.plan) {
+        answer["plan"] = {
+            {"predicted_ms", toMilliseconds(comparison.plan->predicted())},
+            {"measured_ms", run.finished() ? Json(toMilliseconds(comparison.plan->measured(run))) : Json()}};
+    }
+    return answer;
 }
 
 } // namespace tutti::cli

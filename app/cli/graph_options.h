@@ -29,6 +29,7 @@ private:
     std::string history_;
     std::string trace_;
     std::string report_;
+    std::string scenario_;
     bool events_ = false;
     std::optional<std::int64_t> workers_;
     std::optional<double> memoryLimit_;

@@ -1,7 +1,9 @@
 // The `tutti` program: parses the command line, runs one subcommand, and turns errors into exit statuses.
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/reference.h"
 #include "core/run_control.h"
+#include "project/examples.h"
 #include "space/enumerator.h"
 #include "tune/remote/agent.h"
 #include "tune/remote/launcher.h"
@@ -15,14 +17,9 @@
 namespace tutti::cli {
 namespace {
 
-struct Entry {
-    const char* name;
-    const char* help;
-    std::unique_ptr<Subcommand> (*make)();
-};
-
 constexpr Entry entries[] = {
     {"devices", "List the devices, and say why a back end has none", makeDevicesCommand},
+    {"doctor", "Explain this machine's drivers, compilers and permissions", makeDoctorCommand},
     {"hosts", "List, add or remove the machines whose devices are used through ssh", makeHostsCommand},
     {"selftest", "Check that a device's back end works", makeSelftestCommand},
     {"init", "Propose a project for a kernel's source file", makeInitCommand},
@@ -80,6 +77,25 @@ void declare(CLI::App& command, const Option& option) {
     declared->type_name(option.valueName)->required(option.required);
 }
 
+void useOwnCopies(Subcommand& command, Copying copying) {
+    const auto replace = [copying](std::string& input) {
+        if (const std::string own = ownCopyOf(input, copying); own != input) {
+            input = own;
+            printNote("Using your copy of the example, " + own);
+        }
+    };
+    for (const Option& option : command.options()) {
+        if (option.names[0] == '-') {
+            continue;
+        }
+        if (std::string* const* input = std::get_if<std::string*>(&option.target)) {
+            replace(**input);
+        } else if (const auto* inputs = std::get_if<std::vector<std::string>*>(&option.target)) {
+            std::ranges::for_each(**inputs, replace);
+        }
+    }
+}
+
 int parseAndRun(int argc, char** argv) {
     CLI::App program("Tutti makes compute kernels fast.", "tutti");
     program.set_version_flag("--version", "tutti " TUTTI_VERSION);
@@ -87,6 +103,10 @@ int parseAndRun(int argc, char** argv) {
     bool json = false;
     const auto addJsonFlag = [&](CLI::App& owner) { owner.add_flag("--json", json, "Print one JSON value"); };
     addJsonFlag(program);
+    bool manual = false;
+    bool completion = false;
+    program.add_flag("--man", manual, "Print the manual page, in roff");
+    program.add_flag("--completion", completion, "Print a script that completes commands in Bash");
     std::map<const CLI::App*, std::unique_ptr<Subcommand>> commands;
     for (const Entry& entry : entries) {
         CLI::App* parser = program.add_subcommand(entry.name, entry.help);
@@ -105,11 +125,19 @@ int parseAndRun(int argc, char** argv) {
     } catch (const Error&) {
         return silent ? done : throw;
     }
+    if (manual || completion) {
+        printLine(manual ? manualPageOf(entries) : completionOf(entries));
+        return done;
+    }
     if (program.get_subcommands().empty()) {
         printNote(program.help());
         return badInput;
     }
-    return commands.at(program.get_subcommands().front())->run(json);
+    const CLI::App* chosen = program.get_subcommands().front();
+    const bool writesProject =
+        chosen->get_name() == "tune" && chosen->count("--db") == 0 && chosen->count("--mpi") == 0;
+    useOwnCopies(*commands.at(chosen), writesProject ? Copying::IfNeeded : Copying::Never);
+    return commands.at(chosen)->run(json);
 }
 
 } // namespace

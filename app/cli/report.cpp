@@ -5,6 +5,7 @@
 #include "project/result_files.h"
 #include "project/scenario/scenario_file.h"
 #include "trace/formats/formats.h"
+#include "workflow/loop/story.h"
 #include "workflow/reports.h"
 
 namespace tutti::cli {

@@ -15,11 +15,13 @@ public:
             {{"--policy", "P",
               join(usualPolicies(), ", ") + ", a device or type, or a plugin's name. Default: the graph's, else heft",
               &policy_},
+             {"--repeats", "N", "Runs, of which the median counts. Default: 1", Option::Whole{&repeats_, 1, 10'000}},
              {"--explain", "", "List each task, with its times and the reason for its placement", &explain_}});
     }
 
     int run(bool json) override {
         request_.policies.assign(policy_.empty() ? 0 : 1, policy_);
+        request_.repeats = repeats_.value_or(1);
         const GraphComparison comparison = perform();
         const PolicyRuns& runs = comparison.policies.front();
         if (json) {
@@ -81,6 +83,16 @@ private:
         }
         printLine(fmt::format("  {} moved; the critical path takes {}", formatBytes(run.bytesMoved),
                               formatDuration(comparison.criticalPath)));
+        for (const KernelChoice& choice : comparison.choices) {
+            if (choice.tunedTime.count() > 0 && counts[choice.device] > 0) {
+                printLine(fmt::format("  {} ran its winner on {}: {}", choice.subject,
+                                      comparison.devices[choice.device].id, choice.configuration));
+            }
+        }
+        if (comparison.plan) {
+            printLine("\n" + comparison.plan->sentence(run));
+            printTable(comparison.plan->table(run));
+        }
         if (comparison.learningRuns > 0) {
             printLine(fmt::format("  The kernels' times were learnt first, in {}",
                                   counted(comparison.learningRuns, "untimed run")));
@@ -88,6 +100,7 @@ private:
     }
 
     std::string policy_;
+    std::optional<std::int64_t> repeats_;
     bool explain_ = false;
 };
 

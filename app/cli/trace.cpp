@@ -3,9 +3,12 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "project/scenario/scenario_file.h"
 #include "trace/analysis/analysis_json.h"
 #include "trace/crop.h"
 #include "trace/formats/formats.h"
+#include "workflow/loop/hot_kernels.h"
+#include "workflow/loop/trace_scenario.h"
 
 #include <fmt/format.h>
 
@@ -29,6 +32,10 @@ public:
                 {"--to", "OUT", "Convert it: .json is Chrome's format, .paje or .trace is Paje", &output_},
                 {"--analyze,--analyse", "", "Say where the time went", &analyse_},
                 {"--baseline", "FILE", "Compare it with this trace, kernel by kernel", &baseline_},
+                {"--project", "PROJECT", "Say which of its kernels cost most, and the most that tuning them could save",
+                 &project_},
+                {"--scenario", "OUT", "Make a scenario of its kernels, for simulate and plan", &scenario_},
+                {"--preset", "GPU", "The scenario's GPU. Default: guessed from the trace", &preset_},
                 {"--range", "FROM:TO", "Keep only this part, counted from the start, such as 2ms:3.5ms", &range_},
                 {"--time-unit", "UNIT", "Of a Paje file's times: s, ms, us or ns. Default: s", &unit_},
                 {"--top", "N", "Rows of each printed table. Default: 10", Option::Whole{&top_, 1}}};
@@ -40,7 +47,8 @@ public:
         }
         const InterruptHandler interrupts(control_);
         const trace::Trace whole = read(file_);
-        const std::optional<trace::Trace> part = range_.empty() ? std::nullopt : std::optional(cropped(whole));
+        const trace::Range range = range_.empty() ? whole.span : rangeIn(whole);
+        const auto part = range_.empty() ? std::nullopt : std::optional(crop(whole, range, control_.stopToken()));
         const trace::Trace& shown = part ? *part : whole;
         Json answer = summaryOf(shown, whole);
         if (!json) {
@@ -51,6 +59,12 @@ public:
         }
         if (analyse_ || !baseline_.empty()) {
             explain(shown, json ? &answer : nullptr);
+        }
+        if (!project_.empty()) {
+            tellWhatToTune(whole, range, json ? &answer : nullptr);
+        }
+        if (!scenario_.empty()) {
+            writeScenario(whole, range, json ? &answer : nullptr);
         }
         if (json) {
             printJson(answer);
@@ -66,7 +80,7 @@ private:
         return read;
     }
 
-    trace::Trace cropped(const trace::Trace& whole) const {
+    trace::Range rangeIn(const trace::Trace& whole) const {
         const std::size_t colon = range_.find(':');
         if (colon == std::string::npos) {
             throw Error::badInput(fmt::format("--range must be FROM:TO, such as 2ms:3.5ms, not '{}'", range_));
@@ -78,7 +92,7 @@ private:
             throw Error::badInput(fmt::format("--range {} holds none of its {}", range_, trace::showTime(length)),
                                   {file_});
         }
-        return crop(whole, {whole.span.start + from, whole.span.start + to}, control_.stopToken());
+        return {whole.span.start + from, whole.span.start + to};
     }
 
     static Json summaryOf(const trace::Trace& shown, const trace::Trace& whole) {
@@ -156,7 +170,54 @@ private:
         }
     }
 
+    void tellWhatToTune(const trace::Trace& whole, trace::Range range, Json* answer) const {
+        const Project project = Project::load(project_);
+        const std::vector<HotKernel> kernels = hotKernelsOf(whole, range, &project, control_.stopToken());
+        Json list = Json::array();
+        std::vector<std::vector<std::string>> rows{{"", "Total", "Most saved", "Space", "Name"}};
+        for (const HotKernel& hot : kernels) {
+            list.push_back({{"name", hot.name},
+                            {"total_ns", hot.total},
+                            {"most_saved_ns", hot.mostSaved},
+                            {"kernel", hot.kernel.empty() ? Json() : Json(hot.kernel)},
+                            {"space", hot.space.empty() ? Json() : Json(hot.space.string())}});
+            rows.push_back({"", trace::showTime(hot.total), trace::showTime(hot.mostSaved),
+                            hot.kernel.empty()  ? "not in the project"
+                            : hot.space.empty() ? "none"
+                                                : hot.space.string(),
+                            trace::shortName(hot.name)});
+        }
+        if (answer != nullptr) {
+            (*answer)["worth_tuning"] = list;
+            return;
+        }
+        printLine(kernels.empty() ? "\nThere is no kernel to tune." : "\n" + kernels.front().sentence());
+        printTable(kernels.empty() ? decltype(rows)() : rows);
+        if (const auto first = std::ranges::find_if(kernels, [](const HotKernel& hot) { return !hot.space.empty(); });
+            first != kernels.end()) {
+            printLine(fmt::format("Next: {}{}", shellLine({"tutti", "tune", project_, "--kernel", first->kernel}),
+                                  project.graph ? " --graph" : ""));
+        }
+    }
+
+    void writeScenario(const trace::Trace& whole, trace::Range range, Json* answer) const try {
+        TracedScenario made = scenarioOfTrace(whole, range, Path(scenario_).stem(), preset_);
+        made.scenario.file = scenario_;
+        saveFile(scenario_, formatScenario(made.scenario));
+        if (answer != nullptr) {
+            (*answer)["scenario"] = {{"kernels", made.scenario.kernels.size()}, {"assumptions", made.assumptions}};
+        } else {
+            printLine(fmt::format("\nWrote {}, with {}. It assumes:\n  - {}", scenario_,
+                                  counted(made.scenario.kernels.size(), "kernel"), join(made.assumptions, "\n  - ")));
+        }
+    } catch (const Error& error) {
+        throw Error(error.kind(), error.where().file.empty() ? Location{file_} : error.where(), error.cause());
+    }
+
     std::string file_;
+    std::string project_;
+    std::string scenario_;
+    std::string preset_;
     std::string output_;
     std::string baseline_;
     std::string range_;

@@ -9,7 +9,9 @@
 #include "trace/formats/formats.h"
 #include "tune/remote/team.h"
 
+#include "workflow/loop/graph_tuning.h"
 #include <algorithm>
+
 #include <fmt/format.h>
 
 namespace tutti::cli {
@@ -58,6 +60,9 @@ public:
             {"-j,--jobs", "N", "Compilations at once. Default: the cores", Whole{&jobs_, 1, 1024}},
             {"--set", "NAME=VALUE", "Replace a size or a constant, or pin a parameter; may be repeated", &settings_},
             {"--kernel", "NAME", "Which of the project's kernels. Default: the first", &request_.kernel},
+            {"--graph", "",
+             "Tune the graph's kernels, at its sizes and on its devices. --set then replaces the graph's sizes",
+             &graph_},
             {"--db", "FILE", "Where results are stored. Default: results.sqlite in the project", &database_},
             {"--staged", "FOLDER", "Take the code from a folder that stage made, and compile nothing", &staged_},
             {"--mpi", "", "Under mpirun or srun: the ranks share the work, and their nodes' GPUs", &mpi_},
@@ -149,12 +154,18 @@ private:
         request_.sweep.ownPriors = choices.at(lowerCase(ownPriors_));
 
         ProgressBar bar;
-        return tuneProject(Project::load(project_), request_, control_,
-                           {[&](const SweepProgress& progress) { bar.show(progress); },
-                            [&](const Warning& warning) {
-                                bar.clear();
-                                printWarning(warning);
-                            }});
+        const SweepObserver observer{[&](const SweepProgress& progress) { bar.show(progress); },
+                                     [&](const Warning& warning) {
+                                         bar.clear();
+                                         printWarning(warning);
+                                     }};
+        const Project project = Project::load(project_);
+        if (graph_ && (mpi_ || !staged_.empty())) {
+            throw Error::badInput("--graph goes with neither --mpi nor --staged; name a --kernel and --set its size");
+        }
+        return graph_ ? tuneGraph(GraphPlan::of(project, request_.settings, control_.stopToken()), request_, control_,
+                                  observer)
+                      : tuneProject(project, request_, control_, observer);
     }
 
     static Json jsonOf(const SweepOutcome& outcome, const Json& best) {
@@ -180,6 +191,7 @@ private:
     std::string trace_;
     std::string staged_;
     bool events_ = false;
+    bool graph_ = false;
     bool mpi_ = false;
     RunControl control_;
     std::optional<std::int64_t> batch_;

@@ -1,6 +1,6 @@
 add_library(tutti_gui STATIC
     docks/devices_dock.cpp docks/files_dock.cpp docks/host_dialog.cpp docks/problems_dock.cpp
-    editor/code_editor.cpp editor/editor_tabs.cpp
+    editor/code_editor.cpp editor/draft.cpp editor/editor_tabs.cpp
     graph/comparison_pane.cpp graph/graph_document.cpp graph/graph_page.cpp graph/graph_page_layout.cpp
     graph/graph_view.cpp graph/task_facts.cpp graph/task_form.cpp
     jobs/controlled_job.cpp jobs/graph_job.cpp jobs/report_job.cpp jobs/result_feed.cpp jobs/scenario_job.cpp
@@ -22,8 +22,9 @@ add_library(tutti_gui STATIC
     tune/strategies_pane.cpp tune/study_pane.cpp tune/summary_panel.cpp tune/tune_page.cpp
     welcome/welcome_page.cpp
     widgets/inspection_bar.cpp widgets/labels.cpp widgets/text_table.cpp widgets/theme.cpp
-    window/main_window.cpp window/main_window_opening.cpp window/main_window_scenarios.cpp
-    window/main_window_wiring.cpp window/page_rail.cpp window/project_actions.cpp window/run_controls.cpp window/workspace.cpp)
+    window/command_palette.cpp window/main_window.cpp window/main_window_loop.cpp window/main_window_opening.cpp
+    window/main_window_scenarios.cpp window/main_window_wiring.cpp window/manual_window.cpp window/page_rail.cpp
+    window/project_actions.cpp window/run_controls.cpp window/workspace.cpp)
 set_target_properties(tutti_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(tutti_gui PUBLIC tutti_plots ${QSCINTILLA_LIBRARY})
 target_precompile_headers(tutti_gui REUSE_FROM tutti_plots)

@@ -4,6 +4,7 @@
 #include "plots/makespan_plot.h"
 #include "plots/qt_text.h"
 #include "report/pictures_of_scenes.h"
+#include "workflow/loop/story.h"
 
 namespace tutti {
 namespace {
@@ -57,6 +58,51 @@ void addPlacements(Html& html, const DrawnGraph& graph, const GraphComparison& c
     html.table(rows, 2);
 }
 
+QImage pictureOfRun(const GraphComparison& runs, Nanoseconds length) {
+    return timelinePicture(std::make_shared<const trace::Trace>(traceOf(runs, false)), 420, [length](Scene& scene) {
+        scene.showsArrows = false;
+        scene.view = {0, length.count()};
+    });
+}
+
+void addChanges(Html& html, const GraphComparison& runs, const GraphRun& run) {
+    if (runs.tunedKernels() > 0 && !runs.plan) {
+        html.heading(3, "Tuned kernels");
+        html.paragraph("The times are of one launch, as tuning measured it.");
+        html.table(rowsOf(winnerTable(runs)), 3);
+    }
+    if (runs.plan && run.finished()) {
+        html.heading(3, "Plan: " + toQt(runs.plan->scenario));
+        html.paragraph(toQt(runs.plan->sentence(run)) + " The prediction leaves out copies.");
+        html.namedTable(rowsOf(runs.plan->table(run)));
+    }
+}
+
+void addStory(Html& html, const Story& story, const GraphPlan& plan) {
+    const auto makespanOf = [](const Story::Step& step) { return step.shown().shown.makespan; };
+    const Story::Step& before = story.steps.front();
+    const Story::Step& after = *std::ranges::min_element(story.steps.begin() + 1, story.steps.end(), {}, makespanOf);
+    html.heading(2, "Before and after");
+    html.figures(
+        {{"Before", toQt(formatDuration(makespanOf(before))), toQt(lowerCase(before.title))},
+         {"After", toQt(formatDuration(makespanOf(after))), toQt(lowerCase(after.title))},
+         {"Speed-up", QString::number(toSeconds(makespanOf(before)) / toSeconds(makespanOf(after)), 'f', 2) + "×",
+          after.shown().shown.verdict()}});
+    html.paragraph(
+        "Each step is the latest run of its kind. They ran at different times, so a small gain may be noise.");
+    html.table(rowsOf(story.stepTable()), 5);
+    const Nanoseconds longest = makespanOf(std::ranges::max(story.steps, {}, makespanOf));
+    for (const Story::Step& step : story.steps) {
+        html.picture(pictureOfRun(step.runs, longest), toQt(step.title + ": " + step.shown().describe() + "."));
+    }
+    html.heading(2, "What changed");
+    html.paragraph("Each kernel's time, summed over its tasks:");
+    html.namedTable(rowsOf(story.kernelTable(plan)));
+    for (const Story::Step& step : story.steps) {
+        addChanges(html, step.runs, step.shown().shown);
+    }
+}
+
 } // namespace
 
 Html graphReport(GraphPlan plan, const std::optional<GraphComparison>& comparison) {
@@ -83,7 +129,15 @@ Html graphReport(GraphPlan plan, const std::optional<GraphComparison>& compariso
         html.paragraph(
             "This graph has not been run since its file last changed. `tutti run` and `tutti compare` run it.");
     } else {
+        // Runs at other sizes are not kept, and are no part of the story.
+        const Story story = graph->plan.size == GraphPlan::of(project).size ? Story::of(project) : Story();
+        if (story.steps.size() > 1) {
+            addStory(html, story, graph->plan);
+        }
         addPolicies(html, *comparison);
+        if (story.steps.size() <= 1) {
+            addChanges(html, *comparison, shown->shown);
+        }
         addPlacements(html, *graph, *comparison, *shown);
     }
     html.heading(2, "Graph");

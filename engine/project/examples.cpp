@@ -39,6 +39,24 @@ std::vector<partition::Scenario> exampleScenarios() {
     return examplesIn("scenarios", [](const Path& file) { return parseScenario(readScenarioText(file), file); });
 }
 
+Path ownCopyOf(const Path& path, Copying copying) {
+    std::error_code problem;
+    const Path installed = weakly_canonical(tuttiPrefix() / "share/tutti/projects", problem);
+    const Path within = weakly_canonical(absolute(path, problem), problem).lexically_relative(installed);
+    const std::optional<std::string> home = environmentVariable("HOME");
+    if (path.empty() || within.empty() || *within.begin() == ".." || !home) {
+        return path;
+    }
+    const Path copies = Path(*home) / "tutti-examples";
+    if (copying == Copying::IfNeeded && !exists(copies / within, problem)) {
+        copy(installed, copies, fs::copy_options::recursive | fs::copy_options::skip_existing, problem);
+        if (problem) {
+            throw Error::failure("cannot copy the examples here: " + problem.message(), {copies});
+        }
+    }
+    return exists(copies / within, problem) ? copies / within : path;
+}
+
 Path copyProject(const Project& project, const Path& folder) {
     try {
         const std::vector<fs::directory_entry> entries(fs::directory_iterator(project.folder()), {});

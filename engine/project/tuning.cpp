@@ -40,6 +40,9 @@ public:
         if (kernel_.obstacle) {
             throw Error(*kernel_.obstacle);
         }
+        for (Implementation& implementation : kernel_.implementations) {
+            implementation.sizes = request.sizes.empty() ? implementation.sizes : request.sizes;
+        }
         const Goal asked = Goal::parse(request.objectives, request.limits);
         kernel_.goal.objectives = request.objectives.empty() ? kernel_.goal.objectives : asked.objectives;
         kernel_.goal.limits.insert(kernel_.goal.limits.end(), asked.limits.begin(), asked.limits.end());

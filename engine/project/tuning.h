@@ -17,6 +17,7 @@ struct TuneRequest {
     std::vector<std::string> counters;   ///< Likewise.
     bool flushCache = false;             ///< Even if the project does not ask for it.
     Path staged;                         ///< A folder from `tutti stage`. A project that lies in one uses that.
+    std::vector<NamedValues> sizes;      ///< In place of the project's, if there are any.
     /// No devices means the best one that can run the kernel, and "all" each that can. An empty database is the
     /// project's own. The folder is always the project's.
     SweepOptions sweep;

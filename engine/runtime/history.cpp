@@ -79,6 +79,11 @@ void History::add(Timing& timing, Samples Timing::*which, Nanoseconds time) {
     samples.assign(std::move(times));
 }
 
+void History::seed(Timing& timing, Nanoseconds time) {
+    const std::scoped_lock lock(mutex_);
+    timing.kernel.assign(std::vector(Samples::enough, time.count()));
+}
+
 std::vector<sql::Parameter> History::columnsOf(const Key& key) {
     return {key.kernel, key.variant, key.code, key.device, key.workItems, key.bytes};
 }

@@ -64,6 +64,8 @@ public:
     /// Sizes within an eighth of each other mostly share one. It lasts as long as the history.
     Timing& of(Key key);
     void add(Timing& timing, Samples Timing::*which, Nanoseconds time);
+    /// Makes a kernel's time count as learnt. Real samples soon outnumber it.
+    void seed(Timing& timing, Nanoseconds time);
 
     /// A history only saves time, so a file that cannot be used stops nothing. This returns what was wrong with it.
     std::optional<Error> save();

@@ -112,6 +112,9 @@ std::string Job::obstacleOn(Station& station) {
             exists = exists || executable != nullptr;
             if (executable != nullptr && executable->accepts(step.range)) {
                 Timing& timing = machine.history.of(keyOf(step, *step.kernel->variants[variant], *executable, station));
+                if (executable->expected.count() > 0 && timing.kernel.count() == 0) {
+                    machine.history.seed(timing, executable->expected);
+                }
                 options_[place].push_back({station.index, variant, executable, &timing});
                 firstLaneOnly |= executable->wide ? maskOf(station.index) : 0;
             }

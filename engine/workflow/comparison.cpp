@@ -59,6 +59,15 @@ runtime::Record recordFrom(const Json& json) {
             json.at(8), json.at(9)};
 }
 
+Json choiceJson(const KernelChoice& one) {
+    return {one.use,           one.device,    one.variant,     one.subject,
+            one.configuration, one.tunedTime, one.defaultTime, one.details};
+}
+
+KernelChoice choiceFrom(const Json& json) {
+    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6), json.at(7)};
+}
+
 template <typename Items, typename Convert>
 auto converted(const Items& items, Convert convert) {
     std::vector<decltype(convert(*items.begin()))> list;
@@ -95,6 +104,10 @@ std::vector<std::size_t> GraphRun::tasksPerDevice(std::size_t devices) const {
     return counts;
 }
 
+std::size_t GraphComparison::tunedKernels() const {
+    return choices.size() - std::ranges::count(choices, Nanoseconds(), &KernelChoice::tunedTime);
+}
+
 bool GraphComparison::succeeded() const {
     return !stopped && std::ranges::all_of(policies, [](const PolicyRuns& runs) { return runs.shown.succeeded(); });
 }
@@ -128,8 +141,12 @@ void saveComparison(const GraphComparison& comparison, const Path& file) {
         return Json{runs.policy, runs.makespans, toJson(runs.shown)};
     };
     const Json json{converted(comparison.devices, [](const DeviceInfo& device) { return toJson(device); }),
-                    converted(comparison.policies, policyJson), comparison.criticalPath, comparison.learningRuns,
-                    comparison.stopped};
+                    converted(comparison.policies, policyJson),
+                    comparison.criticalPath,
+                    comparison.learningRuns,
+                    comparison.stopped,
+                    converted(comparison.choices, choiceJson),
+                    comparison.plan ? toJson(*comparison.plan) : Json()};
     std::string bytes;
     Json::to_cbor(json, bytes);
     AtomicFile saved(file);
@@ -147,21 +164,13 @@ GraphComparison loadComparison(const Path& file) {
     const auto policyFrom = [](const Json& runs) {
         return PolicyRuns{runs.at(0), runs.at(1), graphRunFromJson(runs.at(2))};
     };
-    return {converted(json.at(0), deviceInfoFromJson), converted(json.at(1), policyFrom), json.at(2), json.at(3),
-            json.at(4)};
-}
-
-Path latestComparisonFile(const Project& project) {
-    return cacheFolder() / "runs" / contentHash(weakly_canonical(project.file).string()) /
-           contentHash(TUTTI_VERSION + project.text);
-}
-
-std::optional<GraphComparison> latestComparison(const Project& project) {
-    try {
-        return loadComparison(latestComparisonFile(project));
-    } catch (const Error&) {
-        return std::nullopt;
-    }
+    return {converted(json.at(0), deviceInfoFromJson),
+            converted(json.at(1), policyFrom),
+            json.at(2),
+            json.at(3),
+            json.at(4),
+            converted(json.at(5), choiceFrom),
+            json.at(6).is_null() ? std::nullopt : std::optional(appliedPlanFromJson(json.at(6)))};
 }
 
 std::string formatBytes(std::uint64_t bytes) {

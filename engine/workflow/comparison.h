@@ -3,6 +3,7 @@
 
 #include "project/graph/graph_plan.h"
 #include "trace/trace.h"
+#include "workflow/loop/applied_plan.h"
 
 #include <tutti/runtime.hpp>
 
@@ -45,6 +46,18 @@ struct PolicyRuns {
     Nanoseconds most() const { return std::ranges::max(makespans); }
 };
 
+/// The form in which one of a kernel's implementations ran, at one size on one device.
+struct KernelChoice {
+    std::size_t use = 0;
+    std::size_t device = 0;
+    std::string variant;
+    std::string subject; ///< "blur, n=1024".
+    std::string configuration;
+    Nanoseconds tunedTime{};   ///< 0 unless it is a winner.
+    Nanoseconds defaultTime{}; ///< In the same sweep, or 0.
+    Json details;              ///< For its slices: its launch, its resources and its device.
+};
+
 struct GraphComparison {
     std::vector<DeviceInfo> devices;
     std::vector<PolicyRuns> policies;
@@ -53,7 +66,11 @@ struct GraphComparison {
     /// The untimed runs in which `heft` learnt the kernels' times.
     std::size_t learningRuns = 0;
     bool stopped = false;
+    std::vector<KernelChoice> choices;
+    std::optional<AppliedPlan> plan;
 
+    /// How many of the choices are winners.
+    std::size_t tunedKernels() const;
     bool succeeded() const;
     /// Among those that succeeded, the one with the lowest median.
     const PolicyRuns* best() const;
@@ -64,9 +81,6 @@ GraphRun graphRunFromJson(const Json& json);
 
 void saveComparison(const GraphComparison& comparison, const Path& file);
 GraphComparison loadComparison(const Path& file);
-/// Where the latest of a project is kept, in the cache, for as long as its file stays as it is.
-Path latestComparisonFile(const Project& project);
-std::optional<GraphComparison> latestComparison(const Project& project);
 
 /// With several policies, each has its own tracks, and all begin at 0.
 /// Only a single run with `counters` has those of the waiting tasks and of memory.

@@ -6,6 +6,7 @@
 #include "project/plan.h"
 #include "tune/remote/remote_device.h"
 #include "tune/remote/ssh_site.h"
+#include "workflow/loop/graph_winners.h"
 
 #include <set>
 
@@ -18,7 +19,114 @@ bool suits(const Implementation& implementation, const DeviceInfo& device) {
            (implementation.deviceType.empty() || implementation.deviceType == nameOf(device.type));
 }
 
-/// By use, the devices on which some task may launch it.
+/// One of a kernel's implementations, as it was compiled for each device.
+class CompiledCode : public tasks::Code {
+public:
+    struct Form {
+        std::shared_ptr<const Binary> binary;
+        KernelSpec spec;
+        Nanoseconds expected{};
+    };
+
+    std::unique_ptr<tasks::Executable> load(tasks::Station& station, const tasks::Step& /*step*/) override {
+        const auto found = forms.find(station.index);
+        if (found == forms.end()) {
+            return nullptr;
+        }
+        const KernelSpec& spec = found->second.spec;
+        Launch launch = spec.launch;
+        for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
+            launch.values[place] = spec.valueOf(place);
+        }
+        auto loaded = tasks::loadBinary(station, *found->second.binary, spec.language, launch);
+        loaded->hash =
+            contentHash(spec.sourceHash + spec.name + shellLine(spec.compilerArguments()) + launch.describe() + size);
+        loaded->expected = found->second.expected;
+        return loaded;
+    }
+
+    std::string size;
+    std::map<std::size_t, Form> forms;
+};
+
+std::string variantNameOf(const ProjectKernel& kernel, const Implementation& implementation) {
+    const ProjectFunction& function = implementation.function;
+    const bool shared = std::ranges::any_of(kernel.implementations, [&](const Implementation& other) {
+        return other.function.source == function.source && other.function.name.text != function.name.text;
+    });
+    return !implementation.name.empty() ? implementation.name
+                                        : function.source + (shared ? ": " + function.name.text : "");
+}
+
+KernelSpec configure(KernelChoice& choice, const TuningTask& task, const std::optional<Summary>& tuning,
+                     const std::stop_token& stop) {
+    const Result* winner = tuning && tuning->best ? &*tuning->best : nullptr;
+    const Configuration configuration = winner != nullptr ? winner->configuration : task.baseConfiguration(stop);
+    choice.subject = task.name + (task.size.empty() ? "" : ", " + toText(task.size));
+    choice.configuration = toText(withNames(task.space.parameters(), configuration));
+    choice.details = Json::object();
+    if (!configuration.empty()) {
+        choice.details[winner != nullptr ? "winner" : "default"] = choice.configuration;
+    }
+    if (winner != nullptr) {
+        choice.tunedTime = winner->timing.median;
+        choice.defaultTime = tuning->baseline ? tuning->baseline->timing.median : Nanoseconds();
+    }
+    return task.variant(configuration);
+}
+
+/// Under the names that PyTorch gives them.
+void addLaunchDetails(Json& details, const KernelSpec& spec, const KernelResources& resources,
+                      const DeviceInfo& device) {
+    if (usesGrid(spec.language)) {
+        details.update({{"grid", spec.launch.grid}, {"block", spec.launch.block}});
+    }
+    if (resources.registers) {
+        details["registers per thread"] = *resources.registers;
+    }
+    if (resources.sharedBytes) {
+        details["shared memory"] = *resources.sharedBytes + spec.launch.sharedBytes;
+    }
+    details.update({{"device name", device.name},
+                    {"device type", nameOf(device.type)},
+                    {"compute units", device.limits.computeUnits}});
+}
+
+} // namespace
+
+void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& policies, std::vector<DeviceInfo>& devices) {
+    std::set<std::string> mentions(policies.begin(), policies.end());
+    for (const PlannedTask& task : plan.tasks) {
+        mentions.insert({task.devices, task.policy});
+    }
+    const std::vector<DeviceInfo> all = devices;
+    std::erase_if(devices, [&](const DeviceInfo& device) {
+        const DeviceInfo& first = *std::ranges::find(all, device.hardware, &DeviceInfo::hardware);
+        const auto needsIt = [&](const ProjectKernel& kernel) {
+            return kernel.implementationFor(device) != nullptr && kernel.implementationFor(first) == nullptr;
+        };
+        const auto namesIt = [&](const std::string& text) { return lowerCase(text).find(device.backend) != text.npos; };
+        return device.type == DeviceType::Gpu && first.id != device.id &&
+               std::ranges::none_of(plan.project.kernels, needsIt) && std::ranges::none_of(mentions, namesIt);
+    });
+}
+
+std::vector<DeviceInfo> devicesForGraph(const GraphPlan& plan, const std::string& names,
+                                        const std::vector<std::string>& policies, Sites& sites,
+                                        const std::stop_token& stop) {
+    std::vector<DeviceInfo> present = discoverDevices(stop).devices;
+    for (const std::string& host : tasks::hostsIn(names)) {
+        Site& site = *(sites[host] = connectTo(findHost(host)));
+        site.settle(plan.project.folder(), Site::Files::Sent, 0);
+        std::ranges::move(discoverOn(site, stop).devices, std::back_inserter(present));
+    }
+    std::vector<DeviceInfo> devices = tasks::chooseDevices(present, names);
+    if (names.empty()) {
+        dropSecondWays(plan, policies, devices);
+    }
+    return devices;
+}
+
 std::vector<tasks::DeviceMask> wantedDevices(const GraphPlan& plan, const std::vector<DeviceInfo>& devices) {
     const auto where = [&](const auto& wanted) {
         tasks::DeviceMask mask = 0;
@@ -74,56 +182,10 @@ std::vector<tasks::DeviceMask> wantedDevices(const GraphPlan& plan, const std::v
     return wanted;
 }
 
-/// One of a kernel's implementations, as it was compiled for each device.
-class CompiledCode : public tasks::Code {
-public:
-    struct Form {
-        std::shared_ptr<const Binary> binary;
-        KernelSpec spec;
-    };
-
-    std::unique_ptr<tasks::Executable> load(tasks::Station& station, const tasks::Step& /*step*/) override {
-        const auto found = forms.find(station.index);
-        if (found == forms.end()) {
-            return nullptr;
-        }
-        const KernelSpec& spec = found->second.spec;
-        Launch launch = spec.launch;
-        for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
-            launch.values[place] = spec.valueOf(place);
-        }
-        auto loaded = tasks::loadBinary(station, *found->second.binary, spec.language, launch);
-        loaded->hash =
-            contentHash(spec.sourceHash + spec.name + shellLine(spec.compilerArguments()) + launch.describe() + size);
-        return loaded;
-    }
-
-    std::string size;
-    std::map<std::size_t, Form> forms;
-};
-
-} // namespace
-
-void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& policies, std::vector<DeviceInfo>& devices) {
-    std::set<std::string> mentions(policies.begin(), policies.end());
-    for (const PlannedTask& task : plan.tasks) {
-        mentions.insert({task.devices, task.policy});
-    }
-    const std::vector<DeviceInfo> all = devices;
-    std::erase_if(devices, [&](const DeviceInfo& device) {
-        const DeviceInfo& first = *std::ranges::find(all, device.hardware, &DeviceInfo::hardware);
-        const auto needsIt = [&](const ProjectKernel& kernel) {
-            return kernel.implementationFor(device) != nullptr && kernel.implementationFor(first) == nullptr;
-        };
-        const auto namesIt = [&](const std::string& text) { return lowerCase(text).find(device.backend) != text.npos; };
-        return device.type == DeviceType::Gpu && first.id != device.id &&
-               std::ranges::none_of(plan.project.kernels, needsIt) && std::ranges::none_of(mentions, namesIt);
-    });
-}
-
-Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const Sites& sites,
-                         const RunControl& control, const std::function<void(std::size_t, std::size_t)>& progress,
-                         const std::function<void(const Warning&)>& warn) {
+GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const Sites& sites,
+                                 bool tuned, const RunControl& control,
+                                 const std::function<void(std::size_t, std::size_t)>& progress,
+                                 const std::function<void(const Warning&)>& warn) {
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
     Arbiter arbiter;
     CompilePool pool(usableCores(), plan.project.folder(), cacheFolder() / "kernels", arbiter, control);
@@ -134,7 +196,14 @@ Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& d
     };
     Json forms = Json::array();
     std::vector<std::shared_future<Compiled>> results;
+    std::vector<KernelChoice> choices;
     std::set<std::string> warned;
+    const auto warnOnce = [&](const Warning& warning) {
+        if (warned.insert(located(warning.where, warning.text)).second) {
+            warn(warning);
+        }
+    };
+    const auto winners = tuned ? std::make_unique<GraphWinners>(plan.project, warnOnce) : nullptr;
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {
         const ProjectKernel& kernel = plan.project.kernels[plan.uses[use].kernel];
         for (const Implementation& implementation : kernel.implementations) {
@@ -144,17 +213,17 @@ Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& d
                 }
                 const TuningTask task =
                     planImplementation(plan.project, kernel, implementation, devices[device], plan.uses[use].size);
-                for (const Warning& warning : task.warnings) {
-                    if (warned.insert(located(warning.where, warning.text)).second) {
-                        warn(warning);
-                    }
-                }
-                const KernelSpec spec = task.variant(task.baseConfiguration(control.stopToken()));
+                std::ranges::for_each(task.warnings, warnOnce);
+                KernelChoice& choice =
+                    choices.emplace_back(KernelChoice{use, device, variantNameOf(kernel, implementation)});
+                const KernelSpec spec = configure(
+                    choice, task, winners ? winners->find(task, devices[device]) : std::nullopt, control.stopToken());
                 results.push_back(submit({devices[device], spec, task.kernel.files, task.compileLimit}));
                 forms.push_back({{"use", use},
                                  {"variant", &implementation - kernel.implementations.data()},
                                  {"device", device},
-                                 {"spec", toJson(spec)}});
+                                 {"spec", toJson(spec)},
+                                 {"expected", devices[device].division.empty() ? choice.tunedTime : Nanoseconds()}});
             }
         }
     }
@@ -163,8 +232,9 @@ Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& d
     for (std::size_t form = 0; form < results.size(); ++form) {
         progress(form, results.size());
         const Compiled& compiled = await(results[form], control.stopToken());
+        const KernelSpec spec = kernelSpecFromJson(forms[form]["spec"]);
+        addLaunchDetails(choices[form].details, spec, compiled.resources, devices[choices[form].device]);
         if (!compiled.binary) {
-            const KernelSpec spec = kernelSpecFromJson(forms[form]["spec"]);
             throw Error::badInput(fmt::format("kernel '{}' does not compile for {}:\n{}", spec.name,
                                               devices[forms[form]["device"]].id, compiled.log),
                                   {(plan.project.folder() / spec.file).lexically_normal()});
@@ -177,7 +247,33 @@ Json compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& d
         }
         forms[form]["binary"] = entry->second;
     }
-    return {{"forms", forms}, {"binaries", binaries}};
+    return {{{"forms", forms}, {"binaries", binaries}}, choices};
+}
+
+void describeLaunches(GraphRun& run, const GraphPlan& plan, const std::vector<KernelChoice>& choices) {
+    std::multimap<std::pair<std::size_t, std::size_t>, const KernelChoice*> byUseAndDevice;
+    for (const KernelChoice& choice : choices) {
+        byUseAndDevice.emplace(std::pair(choice.use, choice.device + 1), &choice);
+    }
+    for (RunEvent& one : run.events) {
+        const profiling::Event& event = one.event;
+        if (event.operation != profiling::Operation::Kernel || event.state != profiling::Executing || event.user == 0) {
+            continue;
+        }
+        const std::vector<PlannedStep>& steps = plan.tasks.at(event.user - 1).steps;
+        const auto step = std::ranges::find_if(steps, [&](const PlannedStep& own) {
+            return own.use && plan.project.kernels[plan.uses[*own.use].kernel].name == one.name;
+        });
+        const std::size_t use = step != steps.end() ? step->use.value_or(SIZE_MAX) : SIZE_MAX;
+        for (auto [entry, end] = byUseAndDevice.equal_range({use, event.device}); entry != end; ++entry) {
+            if (run.tasks[event.user - 1].variant.find(entry->second->variant) != std::string::npos) {
+                Json details = one.details.empty() ? Json::object() : Json::parse(one.details);
+                details.update(entry->second->details);
+                one.details = dumpJson(details);
+                break;
+            }
+        }
+    }
 }
 
 std::unique_ptr<Device> openRemoteForGraph(const GraphPlan& plan, const Json& compiled, const DeviceInfo& device,
@@ -205,22 +301,15 @@ std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const Json&
     }
     std::vector<std::vector<std::unique_ptr<tasks::Code>>> variants(plan.uses.size());
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {
-        const std::vector<Implementation>& all = plan.project.kernels[plan.uses[use].kernel].implementations;
-        for (const Implementation& implementation : all) {
-            const ProjectFunction& function = implementation.function;
-            const bool shared = std::ranges::any_of(all, [&](const Implementation& other) {
-                return other.function.source == function.source && other.function.name.text != function.name.text;
-            });
-            variants[use].push_back(std::make_unique<CompiledCode>());
-            variants[use].back()->name = !implementation.name.empty()
-                                             ? implementation.name
-                                             : function.source + (shared ? ": " + function.name.text : "");
+        const ProjectKernel& kernel = plan.project.kernels[plan.uses[use].kernel];
+        for (const Implementation& implementation : kernel.implementations) {
+            variants[use].emplace_back(std::make_unique<CompiledCode>())->name = variantNameOf(kernel, implementation);
         }
     }
     for (const Json& form : compiled.at("forms")) {
         auto& code = static_cast<CompiledCode&>(*variants.at(form.at("use")).at(form.at("variant")));
         const KernelSpec spec = kernelSpecFromJson(form.at("spec"));
-        code.forms[form.at("device")] = {binaries.at(form.at("binary")), spec};
+        code.forms[form.at("device")] = {binaries.at(form.at("binary")), spec, form.at("expected")};
         code.size = toText(plan.uses[form.at("use")].size);
     }
     std::vector<runtime::Kernel> kernels;

@@ -38,6 +38,11 @@ public:
                                        .memoryLimit = request.at("memory_limit"),
                                        .history = request.at("history").get<std::string>()}),
           kernels_(loadGraphKernels(plan_, request.at("kernels"), core_)), data_(plan_, core_) {
+        for (const AppliedPlan::Part& part : request.at("plan").is_null()
+                                                 ? std::vector<AppliedPlan::Part>()
+                                                 : appliedPlanFromJson(request["plan"]).parts) {
+            std::ranges::for_each(part.tasks, [&](std::size_t task) { placements_[task] = part.device; });
+        }
         Sites sites;
         for (const auto& station : core_.machine->stations) {
             if (station->info.isRemote()) {
@@ -133,7 +138,8 @@ private:
                     task.copy(arguments[0].memory, arguments[1].memory);
                 }
             }
-            task.on(planned.devices)
+            const auto placed = serial ? placements_.end() : placements_.find(graph.size());
+            task.on(placed != placements_.end() ? placed->second : planned.devices)
                 .user(graph.size() + 1)
                 .record(records_.emplace_back(std::make_shared<runtime::Record>()));
             graph.add(
@@ -215,6 +221,7 @@ private:
     tasks::Core core_;
     std::vector<runtime::Kernel> kernels_;
     GraphData data_;
+    std::map<std::size_t, std::string> placements_; ///< By task, the part that a plan gives it.
     std::vector<std::shared_ptr<runtime::Record>> records_;
     std::vector<std::uint64_t> actions_ = std::vector<std::uint64_t>(plan_.tasks.size());
 };

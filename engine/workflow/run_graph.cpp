@@ -2,9 +2,11 @@
 
 #include "core/text.h"
 #include "project/graph/graph_spec.h"
-#include "tune/remote/ssh_site.h"
 #include "workflow/graph_kernels.h"
 #include "workflow/graph_session.h"
+#include "workflow/loop/story.h"
+
+#include <unistd.h>
 
 namespace tutti {
 namespace {
@@ -36,17 +38,17 @@ Nanoseconds criticalPathOf(const GraphPlan& plan, const std::vector<Nanoseconds>
     return std::ranges::max(ends);
 }
 
-void checkHostMemory(const GraphPlan& plan, const std::vector<DeviceInfo>& present) {
+void checkHostMemory(const GraphPlan& plan) {
     double needed = 0;
     for (const PlannedBuffer& buffer : plan.buffers) {
         needed += static_cast<double>(buffer.spec.bytes()) * (buffer.written ? 3 : 1);
     }
-    const auto host = std::ranges::find(present, "openmp", &DeviceInfo::backend);
-    if (host != present.end() && needed > static_cast<double>(host->memoryBytes)) {
+    const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    if (needed > static_cast<double>(memory)) {
         throw Error::badInput(
             fmt::format(
                 "the buffers, with the copies that restore and verify them, need {:.1f} GB, and this machine has {}",
-                needed / 1e9, formatBytes(host->memoryBytes)),
+                needed / 1e9, formatBytes(memory)),
             {plan.project.file});
     }
 }
@@ -82,7 +84,12 @@ public:
             throw Stopped();
         }
         result_.criticalPath = criticalPathOf(plan_, best_);
-        keep();
+        for (PolicyRuns& runs : result_.policies) {
+            describeLaunches(runs.shown, plan_, result_.choices);
+        }
+        if (request_.settings.empty()) {
+            keepComparison(plan_.project, result_);
+        }
         return std::move(result_);
     }
 
@@ -96,21 +103,18 @@ private:
 
     void load() {
         tell("Finding devices");
-        std::vector<DeviceInfo> present = discoverDevices(control_.stopToken()).devices;
-        checkHostMemory(plan_, present);
         Sites sites;
-        for (const std::string& host : tasks::hostsIn(request_.devices)) {
-            Site& site = *(sites[host] = connectTo(findHost(host)));
-            site.settle(plan_.project.folder(), Site::Files::Sent, 0);
-            std::ranges::move(discoverOn(site, control_.stopToken()).devices, std::back_inserter(present));
+        result_.devices = devicesForGraph(plan_, request_.devices, policies_.policies, sites, control_.stopToken());
+        checkHostMemory(plan_);
+        if (request_.plan) {
+            result_.plan =
+                AppliedPlan::of(plan_, *request_.plan, result_.devices, listener_.warning, control_.stopToken());
         }
-        result_.devices = tasks::chooseDevices(present, request_.devices);
-        if (request_.devices.empty()) {
-            dropSecondWays(plan_, policies_.policies, result_.devices);
-        }
-        kernels_ = compileGraphKernels(
-            plan_, result_.devices, sites, control_,
+        GraphKernels kernels = compileGraphKernels(
+            plan_, result_.devices, sites, !request_.untuned, control_,
             [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, listener_.warning);
+        kernels_ = std::move(kernels.compiled);
+        result_.choices = std::move(kernels.choices);
     }
 
     void startWorker() {
@@ -128,6 +132,7 @@ private:
                      {"text", binaryJson(text)},
                      {"board", session_->board()},
                      {"kernels", kernels_},
+                     {"plan", result_.plan ? toJson(*result_.plan) : Json()},
                      {"cpu_workers", request_.cpuWorkers},
                      {"memory_limit", request_.memoryLimit},
                      {"history", historyFile().string()},
@@ -260,22 +265,6 @@ private:
         }
         summary.shown = std::move(runs.back());
         return summary;
-    }
-
-    /// For reports and the window. It is only a convenience, so a cache that cannot be written is no error.
-    void keep() const {
-        constexpr std::size_t mostTasks = 100'000;
-        const Path file = latestComparisonFile(plan_.project);
-        std::error_code ignored;
-        remove_all(file.parent_path(), ignored);
-        if (request_.settings.empty() && plan_.tasks.size() * result_.policies.size() <= mostTasks &&
-            create_directories(file.parent_path(), ignored)) {
-            try {
-                saveComparison(result_, file);
-            } catch (const Error&) {
-                return;
-            }
-        }
     }
 
     const GraphPlan& plan_;

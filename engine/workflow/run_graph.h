@@ -21,6 +21,9 @@ struct RunRequest {
     std::uint64_t memoryLimit = 0;
     std::optional<Path> history; ///< Default: the cache's.
     std::optional<Nanoseconds> timeout;
+    bool untuned = false; ///< Kernels run in their default configurations, even where they have winners.
+    /// It divides one of the devices, and places the tasks that it names.
+    std::optional<partition::Scenario> plan;
 };
 
 struct RunProgress {

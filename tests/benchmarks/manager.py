@@ -43,7 +43,9 @@ def stage(folder: Path, count: int, seconds: float) -> None:
     (folder / "nap.tutti").write_text(json.dumps({"tutti": 1, "kernels": [kernel]}))
     (folder / "nap.c").write_text(KERNEL)
     (folder / "nap.lanai").write_text(f"x = range({count})\n")
-    subprocess.run([TUTTI, "stage", folder, "--device", "openmp:0", "-o", folder / "staged"], check=True, capture_output=True)
+    subprocess.run(
+        [TUTTI, "stage", folder, "--device", "openmp:0", "-o", folder / "staged"], check=True, capture_output=True
+    )
 
 
 def sweep(ranks: int, count: int, seconds: float) -> tuple[float, float]:
@@ -69,7 +71,9 @@ def main() -> None:
     for seconds in (0.05, 0.5):
         span, whole = sweep(ranks, count, seconds)
         ideal = count * seconds / ranks
-        print(f"{ranks} ranks, {seconds} s a configuration: {ideal / span:.1%} busy; {ideal / whole:.1%} of the whole job")
+        print(
+            f"{ranks} ranks, {seconds} s a configuration: {ideal / span:.1%} busy; {ideal / whole:.1%} of the whole job"
+        )
     span, _ = sweep(ranks, count, 0)
     print(f"{ranks} ranks that do not sleep: {count / span:.0f} configurations a second")
 

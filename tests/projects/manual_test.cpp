@@ -1,4 +1,6 @@
 // The manual's examples, run as they are written.
+#include "core/text.h"
+#include "device/tools.h"
 #include "support/graph_project.h"
 #include "support/test_project.h"
 
@@ -55,6 +57,102 @@ private slots:
         CHECK_CONTAINS(command.readAllStandardOutput().toStdString(), "out[100] is 7, with tiles of ");
     }
 
+    void theLoopTutorialGoesRound() {
+        const TestProject scratch("");
+        copy(sourcePath("projects/pipeline"), scratch.folder() / "pipeline");
+        remove(scratch.folder() / "pipeline/results.sqlite");
+        scratch.write("pipeline/pipeline.tutti",
+                      replaced(textOf(sourcePath("projects/pipeline/pipeline.tutti")), "1024", "75"));
+        std::string printed;
+        const QRegularExpression command("^tutti .*", QRegularExpression::MultilineOption);
+        for (const auto& line : command.globalMatch(QString::fromStdString(textOf(sourcePath("docs/loop.md"))))) {
+            std::vector<std::string> words =
+                wordsOf(replaced(line.captured().toStdString(), "--budget 12", "--budget 2"));
+            words.front() = findTuttiProgram("tutti").value();
+            words.insert(words.begin(), {"env", "-C", scratch.folder()});
+            const Finished finished = runToEnd({words});
+            QVERIFY2(finished.exit.succeeded(), finished.output.c_str());
+            printed += finished.output;
+        }
+        for (const char* part : {"could save at most", "ran its winner", "It assumes", "were predicted to take"}) {
+            CHECK_CONTAINS(printed, part);
+        }
+        QCOMPARE(querySqlite(scratch.folder() / "pipeline/results.sqlite",
+                             "SELECT count(*), min(status), max(status) FROM results"),
+                 "12|ok|ok");
+        for (const char* part : {"Untuned", "Tuned kernels", "Planned", "were predicted to take"}) {
+            CHECK_CONTAINS(textOf(scratch.folder() / "story.html"), part);
+        }
+    }
+
+    void anInstalledCopyServesPkgConfigAndTheShell() {
+        const TemporaryFolder prefix;
+        outputOf({{"cmake", "--install", tuttiPrefix(), "--prefix", prefix.path()}});
+        saveFile(prefix.path() / "main.c", sample("online.md", "c"));
+        std::vector<std::string> build = wordsOf(trimmed(outputOf(
+            {{"pkg-config", "--cflags", "--libs", "tutti"}, {{"PKG_CONFIG_PATH", prefix.path() / "lib/pkgconfig"}}})));
+        build.insert(build.begin(), {"cc", prefix.path() / "main.c", "-o", prefix.path() / "main"});
+        outputOf({build});
+        QCOMPARE(outputOf({{"env", "-C", prefix.path(), "./main"}, {{"LD_LIBRARY_PATH", prefix.path() / "lib"}}}),
+                 "tile=48\n");
+        QCOMPARE(outputOf({{"bash", "-c",
+                            "source \"$0\"; COMP_WORDS=(tutti tune --bud); COMP_CWORD=2; _tutti; echo $COMPREPLY",
+                            prefix.path() / "share/bash-completion/completions/tutti"}}),
+                 "--budget\n");
+        CHECK_CONTAINS(textOf(prefix.path() / "share/man/man1/tutti.1"), ".SS tutti doctor");
+
+        const std::string program = prefix.path() / "bin/tutti";
+        QVERIFY(runToEnd({{program, "doctor"}}).exit.succeeded());
+        const Path example = prefix.path() / "share/tutti/projects/pipeline";
+        const Command tune{{program, "tune", example, "--device", "openmp:0", "--budget", "1", "--set", "side=20"},
+                           {{"HOME", prefix.path()}, {"TUTTI_CACHE_DIR", prefix.path() / "cache"}}};
+        CHECK_CONTAINS(runToEnd(tune).output, "1 measured");
+        CHECK_CONTAINS(runToEnd({{program, "results", example}, tune.environment}).output, "1 ok");
+        QVERIFY(!exists(example / "results.sqlite") &&
+                exists(prefix.path() / "tutti-examples/pipeline/results.sqlite"));
+
+        const Finished broken =
+            runToEnd({{program, "doctor"},
+                      {{"TUTTI_CACHE_DIR", prefix.path() / "main/cache"}, {"CC", "absent"}, {"CXX", "absent"}}});
+        QCOMPARE(broken.exit.code, 1);
+        CHECK_CONTAINS(broken.output, "set TUTTI_CACHE_DIR");
+        CHECK_CONTAINS(broken.output, "Install a compiler");
+    }
+
+    void everyLinkLeadsSomewhere() {
+        const QRegularExpression link("\\]\\(([^ )#:]*)(#([^)]*))?\\)");
+        for (const auto& page : std::filesystem::directory_iterator(sourcePath("docs"))) {
+            const QString text = page.path().extension() == ".md" ? QString::fromStdString(textOf(page)) : "";
+            for (const auto& found : link.globalMatch(text)) {
+                const Path target =
+                    found.captured(1).isEmpty() ? page.path() : sourcePath("docs/" + found.captured(1).toStdString());
+                const QString heading = "\n#+ " + found.captured(3).replace('-', "\\W+") + '\n';
+                QVERIFY2(exists(target) &&
+                             (found.captured(3).isEmpty() ||
+                              QString::fromStdString(lowerCase(textOf(target))).contains(QRegularExpression(heading))),
+                         qPrintable(found.captured() + " in " + page.path().c_str()));
+            }
+        }
+    }
+
+    void theEngineKeepsItsLayers() {
+        const QString list = QString::fromStdString(textOf(sourcePath("engine/CMakeLists.txt")));
+        const QRegularExpression include("#include (<Q|.(\\w+)/.*\")");
+        QStringList allowed;
+        for (const auto& layer : QRegularExpression("add_subdirectory.(\\w+)").globalMatch(list)) {
+            allowed.append(layer.captured(1));
+            for (const auto& file :
+                 std::filesystem::recursive_directory_iterator(sourcePath("engine/" + allowed.last().toStdString()))) {
+                for (const auto& found :
+                     include.globalMatch(file.is_regular_file() ? QString::fromStdString(textOf(file)) : "")) {
+                    QVERIFY2(allowed.contains(found.captured(2)),
+                             qPrintable(found.captured() + " in " + file.path().c_str()));
+                }
+            }
+        }
+        QVERIFY(allowed.size() > 10);
+    }
+
     void theProfilingSamplesBuildAgainstTheLibrary() {
         const TemporaryFolder folder;
         const Path library = findTuttiProgram("tutti")->parent_path() / "../lib";
@@ -86,6 +184,15 @@ private slots:
             return log + runToEnd({run}).output;
         };
         QCOMPARE(output("cc", "c", {}), "tile=48\n");
+        // Nothing is lost without the last call, and a child's does not wait for its parent's threads.
+        saveFile(folder.path() / "forks.c",
+                 "#include <sys/wait.h>\n#include <unistd.h>\n" +
+                     replaced(replaced(sample("online.md", "c"), "solver", "forks"), "tutti_online_destroy(tuner);",
+                              "fflush(stdout); if (fork() == 0) tutti_online_destroy(tuner); else wait(NULL);"));
+        QCOMPARE(compileAgainstTutti({"cc", folder.path() / "forks.c", "-ltutti", "-o", folder.path() / "forks"}), "");
+        QCOMPARE(runToEnd({{"env", "-C", folder.path(), "./forks"}}).output, "tile=48\n");
+        QCOMPARE(querySqlite(folder.path() / "forks.sqlite", "SELECT count(*) FROM results"), "16");
+
         std::vector<std::string> ranks = mpirunOptions(3);
         ranks.insert(ranks.begin(), mpirun);
         QCOMPARE(output("mpicxx.openmpi", "cpp", ranks), "depth=12\ndepth=12\ndepth=12\n");

@@ -1,6 +1,7 @@
 #include "gui/editor/editor_tabs.h"
 
 #include "core/hash.h"
+#include "gui/editor/draft.h"
 #include "plots/qt_text.h"
 #include "project/project.h"
 
@@ -67,6 +68,12 @@ CodeEditor& EditorTabs::open(const Path& file) {
     connect(editor, &QsciScintilla::modificationChanged, this, [this, editor, name](bool modified) {
         setTabText(indexOf(editor), modified ? name + " •" : name);
         emit changesChanged();
+    });
+    // Whoever opened it is not ready to hear of edits yet.
+    QTimer::singleShot(0, editor, [this, file, draft = new Draft(*editor)] {
+        if (draft->recover()) {
+            emit recovered(file);
+        }
     });
     return *editor;
 }

@@ -31,6 +31,8 @@ public:
 signals:
     void edited(tutti::CodeEditor* editor);
     void changesChanged();
+    /// It was opened with the unsaved changes that a crash had left.
+    void recovered(const tutti::Path& file);
     /// It was saved here or changed elsewhere.
     void changedOnDisk(const tutti::Path& file);
 

@@ -15,6 +15,7 @@
 #include "project/graph/iris_graph.h"
 #include "project/json_document.h"
 #include "trace/formats/formats.h"
+#include "workflow/loop/story.h"
 
 #include <QtWidgets>
 
@@ -61,19 +62,46 @@ GraphRuns GraphPage::shown() const {
 
 void GraphPage::setBusy(bool busy) {
     comparison_->setBusy(busy);
+    tune_->setEnabled(!busy);
 }
 
-void GraphPage::start(const std::vector<std::string>& devices) {
+void GraphPage::start(const std::vector<std::string>& devices, const std::optional<partition::Scenario>& plan) {
     commitForm();
+    if (plan) {
+        tabs_->setCurrentIndex(0);
+        side_->setCurrentIndex(0);
+        view_->select(std::nullopt);
+    }
     comparing_ = tabs_->currentWidget() == comparison_;
     RunRequest request = comparing_ ? comparison_->request() : RunRequest();
     if (!comparing_ && editor() == nullptr && !policy_->chosen().text.empty()) {
         request.policies = {policy_->chosen().text};
     }
     request.devices = join(devices, ",");
+    request.untuned = !tuned_->isChecked();
+    request.plan = plan;
     loading_.cancel();
     setRun({});
     job_.start(document_.planner(), request);
+}
+
+void GraphPage::followSlice(const trace::Trace& trace, trace::SliceRef slice) {
+    if (runFits_ && slice && &trace == run_.fullTrace.get()) {
+        if (const auto found = taskOfSlice(trace, *run_.comparison, slice);
+            found && found->second != view_->selected()) {
+            view_->select(found->second);
+        }
+    }
+}
+
+std::string GraphPage::selectedKernel() const {
+    const std::optional<std::size_t> task = view_->selected();
+    if (!task || !document_.graph()) {
+        return {};
+    }
+    const GraphPlan& plan = document_.graph()->plan;
+    const auto launches = [](const PlannedStep& step) { return step.use.has_value(); };
+    return std::ranges::any_of(plan.tasks[*task].steps, launches) ? plan.kindOf(*task) : "";
 }
 
 void GraphPage::assign(const ChosenPolicy& policy, bool toTask) try {
@@ -121,7 +149,12 @@ void GraphPage::loadLatestRuns() {
                        ? GraphRuns::of({graph, &graph->plan}, std::move(*latest))
                        : GraphRuns();
         },
-        [this](const GraphRuns& runs) { takeRuns(runs, runs.comparison && runs.comparison->policies.size() > 1); },
+        [this](const GraphRuns& runs) {
+            takeRuns(runs, runs.comparison && runs.comparison->policies.size() > 1);
+            if (runs.trace) {
+                emit traced(runs.fullTrace);
+            }
+        },
         [this](const Error& error) { emit failed(error); });
 }
 
@@ -138,7 +171,10 @@ void GraphPage::showPolicy(std::size_t policy, std::optional<std::size_t> task) 
     loading_.start(
         [all = comparison_->runs(), policy](const std::stop_token&) {
             const GraphComparison& whole = *all.comparison;
-            return GraphRuns::of(all.plan, {whole.devices, {whole.policies[policy]}, whole.criticalPath});
+            return GraphRuns::of(all.plan, {.devices = whole.devices,
+                                            .policies = {whole.policies[policy]},
+                                            .criticalPath = whole.criticalPath,
+                                            .choices = whole.choices});
         },
         [this, task](const GraphRuns& run) {
             setRun(run);
@@ -199,6 +235,11 @@ void GraphPage::showSelection() {
             timeline_->change([](Scene& scene) { scene.selected = {}; });
         }
     }
+    if (runFits_ && task) {
+        emit sliceChosen(run_.fullTrace.get(), sliceOfTask(*run_.fullTrace, *run_.comparison, 0, *task));
+    }
+    const QString kernel = fontMetrics().elidedText(toQt(selectedKernel()), Qt::ElideRight, 120).replace('&', "&&");
+    tune_->setText(kernel.isEmpty() ? tr("Tune Kernels") : tr("Tune %1").arg(kernel));
     emit changed();
 }
 

@@ -5,6 +5,7 @@
 
 #include <QWidget>
 
+class QCheckBox;
 class QLabel;
 class QPushButton;
 class QSplitter;
@@ -45,13 +46,19 @@ public:
     /// Another job has the devices.
     void setBusy(bool busy);
     /// Runs the graph under its policy, or compares, by the tab that is in view.
-    void start(const std::vector<std::string>& devices);
+    void start(const std::vector<std::string>& devices, const std::optional<partition::Scenario>& plan = {});
+    /// Selects the task that a slice belongs to, if the trace is that of the run in view.
+    void followSlice(const trace::Trace& trace, trace::SliceRef slice);
     /// To the selected task, or to the graph.
     void assign(const ChosenPolicy& policy, bool toTask);
     void goTo(const Location& where);
 
 signals:
     void compareWanted();
+    /// Empty for all of the graph's kernels.
+    void tuningWanted(const std::string& kernel);
+    /// The selected task's slice in the run's full trace, which may be none.
+    void sliceChosen(const tutti::trace::Trace* trace, tutti::trace::SliceRef slice);
     /// The graph, its runs or the selection.
     void changed();
     void traced(std::shared_ptr<const tutti::trace::Trace> trace);
@@ -75,6 +82,8 @@ private:
     void showRun();
     void showSelection();
     void showNotice();
+    /// Empty unless a task that launches one is selected.
+    std::string selectedKernel() const;
     void askToImport();
     void askToSaveTrace();
 
@@ -91,6 +100,8 @@ private:
     QStackedWidget* views_;
     ElidedLabel* summary_;
     PolicyBox* policy_;
+    QCheckBox* tuned_ = nullptr;
+    QPushButton* tune_ = nullptr;
     QAction* saveTrace_ = nullptr;
     NoticeBar* notice_;
     ProgressStrip* saving_;

@@ -50,12 +50,23 @@ QWidget* GraphPage::makeBar() {
     saveTrace_->setObjectName("saveRunTrace");
     auto* exporting = new QPushButton(tr("Export"));
     exporting->setMenu(menu);
+    tuned_ = new QCheckBox(tr("Use winners"));
+    tuned_->setObjectName("useWinners");
+    tuned_->setToolTip(tr("Run each kernel in its winning configuration for the device and size, where it has one"));
+    tuned_->setChecked(true);
+    tune_ = new QPushButton(tr("Tune Kernels"));
+    tune_->setObjectName("tuneGraph");
+    tune_->setToolTip(tr("Tune the selected task's kernel, or all, at the graph's sizes on the ticked devices"));
+    connect(tune_, &QPushButton::clicked, this, [this] { emit tuningWanted(selectedKernel()); });
+
     auto* bar = new QWidget;
     auto* layout = new QHBoxLayout(bar);
     layout->setContentsMargins({});
     layout->addWidget(summary_, 1);
     layout->addWidget(makeLabel(tr("Policy")));
     layout->addWidget(policy_);
+    layout->addWidget(tuned_);
+    layout->addWidget(tune_);
     layout->addWidget(exporting);
     return bar;
 }

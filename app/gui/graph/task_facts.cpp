@@ -5,6 +5,7 @@
 
 #include <QApplication>
 #include <QPalette>
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
@@ -67,6 +68,13 @@ QString taskFacts(const DrawnGraph& graph, std::size_t task, const GraphComparis
         facts.add(QObject::tr("Error"), record.error);
         facts.add(QObject::tr("Why there"), record.reason);
         facts.add(QObject::tr("Variant"), record.variant);
+        for (const KernelChoice& choice : runs->choices) {
+            if (choice.device == record.device && choice.variant == record.variant &&
+                std::ranges::count(planned.steps, std::optional(choice.use), &PlannedStep::use) > 0) {
+                facts.add(choice.tunedTime.count() > 0 ? QObject::tr("Winner") : QObject::tr("Default"),
+                          choice.configuration);
+            }
+        }
         if (record.started > 0) {
             facts.addTime(QObject::tr("Ready at"), record.ready);
             facts.addTime(QObject::tr("Queued"), record.taken - record.ready);
@@ -94,6 +102,13 @@ QString graphFacts(const DrawnGraph& graph, const GraphComparison* runs) {
         const GraphRun& run = runs->policies[0].shown;
         if (run.finished()) {
             facts.addTime(QObject::tr("Makespan"), run.makespan.count());
+            if (runs->plan) {
+                facts.add(QObject::tr("Plan"), runs->plan->sentence(run));
+            }
+            facts.add(QObject::tr("Winners"),
+                      runs->tunedKernels() > 0
+                          ? fmt::format("{} of {} variants", runs->tunedKernels(), runs->choices.size())
+                          : "");
             facts.addTime(QObject::tr("Critical path"), runs->criticalPath.count());
             facts.add(QObject::tr("Moved"), formatBytes(run.bytesMoved));
         }

@@ -3,11 +3,12 @@
 #include "core/text.h"
 #include "plots/qt_text.h"
 #include "trace/profiling/recording.h"
+#include "workflow/loop/graph_tuning.h"
 
 namespace tutti {
 
-void TuningJob::start(const Path& projectFile, const TuneRequest& request) {
-    const auto sweep = [this, projectFile, request](Channel& channel) {
+void TuningJob::start(const Path& projectFile, const TuneRequest& request, Subject subject) {
+    const auto sweep = [this, projectFile, request, subject](Channel& channel) {
         const SweepObserver observer{[&](const SweepProgress& progress) {
                                          channel.progress([this, progress] {
                                              emit progressed(tr("Tuning: %1").arg(toQt(progress.describe())),
@@ -19,7 +20,10 @@ void TuningJob::start(const Path& projectFile, const TuneRequest& request) {
         profiling::Recorder recorder(profiler);
         TuneRequest recorded = request;
         recorded.sweep.profiler = &profiler;
-        SweepOutcome outcome = tuneProject(Project::load(projectFile), recorded, channel.control, observer);
+        const Project project = Project::load(projectFile);
+        SweepOutcome outcome = subject == Subject::Graph
+                                   ? tuneGraph(GraphPlan::of(project), recorded, channel.control, observer)
+                                   : tuneProject(project, recorded, channel.control, observer);
         return std::pair(std::move(outcome), std::make_shared<const trace::Trace>(finishRecording(recorder)));
     };
     launch(sweep, [this](const auto& result) {

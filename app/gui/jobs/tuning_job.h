@@ -11,10 +11,12 @@ class TuningJob : public ControlledJob {
     Q_OBJECT
 
 public:
+    enum class Subject { Kernel, Graph };
+
     TuningJob() : ControlledJob(tr("The sweep failed. See Problems.")) {}
 
     /// Reads the project file afresh, since the user may have edited it.
-    void start(const Path& projectFile, const TuneRequest& request);
+    void start(const Path& projectFile, const TuneRequest& request, Subject subject = Subject::Kernel);
 
 signals:
     void traced(std::shared_ptr<const tutti::trace::Trace> trace);

@@ -7,6 +7,7 @@
 #include <QWidget>
 
 class QComboBox;
+class QPushButton;
 class QStackedWidget;
 class QTabWidget;
 
@@ -37,12 +38,15 @@ public:
     void setDevices(const std::vector<DeviceInfo>& devices, const std::optional<DeviceInfo>& chosen);
     void setBusy(bool busy);
     bool canRun() const;
+    /// Whether a graph is open, to which the scenario could be applied.
+    void setHasGraph(bool hasGraph);
     void start(ScenarioJob::Purpose purpose);
     void assign(const ChosenPolicy& policy);
     void goTo(const Location& where);
 
 signals:
     void changed();
+    void graphRunWanted();
     /// The scenario that was opened has been simulated, or has been refused.
     void opened(const std::optional<tutti::Error>& error);
     void runWanted(tutti::ScenarioJob::Purpose purpose);
@@ -81,6 +85,7 @@ private:
     QComboBox* gpu_;
     PolicyBox* policy_;
     QComboBox* scheduling_;
+    QPushButton* runGraph_ = nullptr;
     NoticeBar* notice_;
     QTabWidget* tabs_;
     QWidget* pictures_ = nullptr;

@@ -83,8 +83,18 @@ QWidget* PartitionPage::makeBar() {
     connect(this, &PartitionPage::changed, exporting,
             [this, exporting] { exporting->setEnabled(shown_ && !document_.error()); });
     layout->addStretch(1);
+    runGraph_ = new QPushButton(tr("Run Graph"));
+    runGraph_->setObjectName("runGraphWithPlan");
+    runGraph_->setToolTip(tr("Run the open graph with the device divided as here, and compare with the prediction"));
+    runGraph_->hide();
+    connect(runGraph_, &QPushButton::clicked, this, &PartitionPage::graphRunWanted);
+    layout->addWidget(runGraph_);
     layout->addWidget(exporting);
     return bar;
+}
+
+void PartitionPage::setHasGraph(bool hasGraph) {
+    runGraph_->setVisible(hasGraph);
 }
 
 QWidget* PartitionPage::makeScheduleTab() {

@@ -7,6 +7,7 @@
 #include "gui/space/map_pane.h"
 #include "gui/space/parameter_table.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/notice_bar.h"
 #include "hardware/presets.h"
 #include "plots/qt_text.h"
 
@@ -103,12 +104,21 @@ QWidget* SpacePage::makeEditingView() {
     auto* view = new QWidget;
     auto* layout = new QVBoxLayout(view);
     layout->setContentsMargins({});
+    layout->addWidget(advice_ = new NoticeBar("advice"));
     layout->addLayout(top);
     layout->addWidget(both, 1);
     return view;
 }
 
+void SpacePage::advise(const QString& text, const QString& button, const std::function<void()>& act) {
+    advice_->say(text, button, [this, act] {
+        advice_->hide();
+        act();
+    });
+}
+
 void SpacePage::setWorkspace(const Workspace& workspace) {
+    advice_->hide();
     workspace_ = workspace;
     spaceFile_ = editors_->count() > 0 ? spaceFile_ : Path();
     retarget();

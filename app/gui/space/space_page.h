@@ -18,6 +18,7 @@ class ConfigurationPane;
 class EditorTabs;
 class ElidedLabel;
 class FunnelView;
+class NoticeBar;
 class ParameterTable;
 
 class SpacePage : public QWidget {
@@ -39,6 +40,8 @@ public:
     /// Shows a compiler's errors in their files, and goes to the first.
     void showErrors(const std::vector<Error>& errors);
     void compile();
+    /// A sentence above the page, until its button is pressed or the workspace changes.
+    void advise(const QString& text, const QString& button, const std::function<void()>& act);
     bool settled() const { return !typing_.isActive() && !analysis_.busy(); }
 
 signals:
@@ -67,6 +70,7 @@ private:
     SpaceAnalysis analysis_;
 
     QStackedWidget* views_;
+    NoticeBar* advice_ = nullptr;
     ElidedLabel* count_;
     ElidedLabel* note_;
     QComboBox* sizes_;

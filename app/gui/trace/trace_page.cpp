@@ -62,6 +62,8 @@ TracePage::TracePage(QAction* open, QWidget* parent)
     connect(unit_, &QComboBox::activated, this, [this] { read(file_, unitNamed(timeUnit().toStdString())); });
     connect(tabs_, &AnalysisTabs::evidenceChosen, this, &TracePage::showEvidence);
     connect(tabs_, &AnalysisTabs::pathTabChosen, this, [this] { showPath_->setChecked(true); });
+    connect(timeline_, &Timeline::selectionChanged, this,
+            [this] { emit sliceChosen(*trace(), timeline_->scene()->selected); });
     connect(timeline_, &Timeline::rangeChanged, this, &TracePage::measureRange);
     connect(timeline_, &Timeline::menuOpening, this, [this](QMenu* menu) { menu->addAction(saveRange_); });
 }
@@ -80,6 +82,13 @@ QWidget* TracePage::makeBar() {
     auto* exporting = new QPushButton(tr("Export"));
     exporting->setMenu(menu);
 
+    auto* steps = new QMenu(this);
+    steps->addAction(tr("&Tune the Costliest Kernel"), this, &TracePage::tuningWanted)->setObjectName("tuneCostliest");
+    steps->addAction(tr("Make a &Scenario…"), this, &TracePage::scenarioWanted)->setObjectName("makeScenario");
+    auto* next = new QPushButton(tr("Improve"));
+    next->setToolTip(tr("Take the selected range, or the whole trace, to the Space page or the Partition page"));
+    next->setMenu(steps);
+
     auto* bar = new QWidget;
     auto* layout = new QHBoxLayout(bar);
     layout->setContentsMargins({});
@@ -87,7 +96,7 @@ QWidget* TracePage::makeBar() {
     summary_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     layout->addWidget(summary_, 1);
     layout->addSpacing(8);
-    for (QWidget* part : std::initializer_list<QWidget*>{offered_, unit_, showArrows_, showPath_, exporting}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{offered_, unit_, showArrows_, showPath_, next, exporting}) {
         layout->addWidget(part);
     }
     return bar;
@@ -121,6 +130,16 @@ QWidget* TracePage::makeContent() {
 
 std::shared_ptr<const Trace> TracePage::trace() const {
     return timeline_->scene() != nullptr ? timeline_->scene()->trace : nullptr;
+}
+
+Range TracePage::range() const {
+    return timeline_->scene()->range.value_or(trace()->span);
+}
+
+void TracePage::select(const Trace* of, SliceRef slice) {
+    if (slice && of == trace().get() && !isVisible()) { // In view, the user's own choice came first.
+        timeline_->showEvidence(Evidence::of(*of, slice), false);
+    }
 }
 
 QString TracePage::timeUnit() const {

@@ -35,7 +35,12 @@ public:
     void showTrace(const QString& title, std::shared_ptr<const trace::Trace> trace);
     void compareWith(const Path& baseline);
 
+    /// Unless another trace is shown.
+    void select(const trace::Trace* of, trace::SliceRef slice);
+
     std::shared_ptr<const trace::Trace> trace() const;
+    /// The selected range, or else all of it.
+    trace::Range range() const;
     /// Each is empty if there is none.
     const Path& file() const { return file_; }
     const Path& baseline() const { return baseline_; }
@@ -44,6 +49,9 @@ public:
 
 signals:
     void opened();
+    void sliceChosen(const tutti::trace::Trace& trace, tutti::trace::SliceRef slice);
+    void tuningWanted();
+    void scenarioWanted();
     void said(const QString& text);
     void warned(const tutti::Warning& warning);
     void failed(const tutti::Error& error);

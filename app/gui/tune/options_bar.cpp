@@ -133,6 +133,11 @@ void OptionsBar::setProject(const Project& project) {
     kernel_->setVisible(project.kernels.size() > 1);
 }
 
+void OptionsBar::setKernel(const std::string& kernel) {
+    kernel_->setCurrentText(toQt(kernel));
+    emit kernelChanged();
+}
+
 void OptionsBar::clearSettings() {
     for (QLineEdit* field : {settings_, objectives_, limits_, counters_}) {
         field->clear();

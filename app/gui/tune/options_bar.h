@@ -24,6 +24,7 @@ public:
 
     /// The chosen kernel stays so, if the project has it.
     void setProject(const Project& project);
+    void setKernel(const std::string& kernel);
     void clearSettings();
     void setStrategy(const std::string& strategy);
     std::string kernel() const;

@@ -14,6 +14,8 @@
 #include "gui/tune/tune_page.h"
 #include "gui/welcome/welcome_page.h"
 #include "gui/widgets/theme.h"
+#include "gui/window/command_palette.h"
+#include "gui/window/manual_window.h"
 #include "gui/window/page_rail.h"
 #include "gui/window/project_actions.h"
 #include "gui/window/run_controls.h"
@@ -73,6 +75,7 @@ MainWindow::MainWindow() {
     connectTraces();
     connectGraphs();
     connectScenarios();
+    connectLoop();
     suitPage(welcome_);
     devices_->discover();
 }
@@ -147,6 +150,10 @@ void MainWindow::makeMenus() {
     menuBar()->addMenu(tr("&Run"))->addActions(controls_->actions() << compile_);
 
     QMenu* view = menuBar()->addMenu(tr("&View"));
+    view->addAction(tr("&Commands…"), Qt::CTRL | Qt::SHIFT | Qt::Key_P, this,
+                    [this] { (new CommandPalette(this))->open(); })
+        ->setObjectName("palette");
+    view->addSeparator();
     view->addActions(rail_->actions());
     view->addSeparator();
     view->addActions({files_->toggleViewAction(), devices_->toggleViewAction(), plugins_->toggleViewAction(),
@@ -159,13 +166,30 @@ void MainWindow::makeMenus() {
     dark->setCheckable(true);
     dark->setChecked(currentTheme() == Theme::Dark);
 
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tutti"), this, [this] {
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("This &Page"), Qt::Key_F1, this, [this] { showManual(); })->setObjectName("help");
+    help->addAction(tr("&Tutorial: Your Own Kernel"), this, [this] { showManual("tutorial.md"); });
+    help->addAction(tr("Tutorial: The &Loop"), this, [this] { showManual("loop.md"); });
+    help->addAction(tr("&About Tutti"), this, [this] {
         QMessageBox::about(
             this, tr("About Tutti"),
             tr("Tutti %1\nA workbench for making compute kernels fast.\n\nThe workbench is under the GNU "
                "GPL, version 3 or later, and its engine under the Apache License 2.0.")
                 .arg(TUTTI_VERSION));
     });
+}
+
+void MainWindow::showManual(QString place) {
+    const std::map<const QWidget*, const char*> places{{welcome_, "window.md"},
+                                                       {space_, "lanai.md#the-space-page"},
+                                                       {tune_, "tuning.md#in-the-window"},
+                                                       {results_, "results.md#the-results-page"},
+                                                       {graph_, "graphs.md#the-graph-page"},
+                                                       {trace_, "traces.md#the-page"},
+                                                       {partition_, "scenarios.md#the-partition-page"}};
+    place = place.isEmpty() ? places.at(rail_->currentPage()) : place;
+    auto* manual = static_cast<ManualWindow*>(findChild<QTextBrowser*>("manual", Qt::FindDirectChildrenOnly));
+    (manual != nullptr ? manual : new ManualWindow(this))->showPage(place);
 }
 
 void MainWindow::suitPage(const QWidget* page) {
@@ -223,9 +247,9 @@ bool MainWindow::closeEditors(bool all) {
 }
 
 bool MainWindow::settled() const {
-    return opening_ == 0 && !devices_->discovering() && tune_->settled() && space_->settled() && trace_->settled() &&
-           graph_->settled() && partition_->settled() && policies_.settled() && library_.settled() &&
-           results_->settled();
+    return opening_ == 0 && !following_.running() && !devices_->discovering() && tune_->settled() &&
+           space_->settled() && trace_->settled() && graph_->settled() && partition_->settled() &&
+           policies_.settled() && library_.settled() && results_->settled();
 }
 
 void MainWindow::offerSuitableDevices() {

@@ -1,6 +1,7 @@
 // The window: pages, docks, menus and the toolbar, wired to each other.
 #pragma once
 
+#include "gui/jobs/latest_job.h"
 #include "gui/jobs/report_job.h"
 #include "gui/jobs/scenario_job.h"
 #include "gui/jobs/tuning_job.h"
@@ -60,6 +61,7 @@ private:
     void connectTraces();
     void connectGraphs();
     void connectScenarios();
+    void connectLoop();
     /// Shows the docks that the page has a use for, and makes Run do what the page is about.
     void suitPage(const QWidget* page);
     void setDocksAside(const QList<QDockWidget*>& docks);
@@ -85,7 +87,13 @@ private:
     void openScenario(const Path& file);
     void askForNewScenario();
     void runScenario(ScenarioJob::Purpose purpose);
+    void tuneGraph(const std::string& kernel);
+    void openCostliestKernel();
+    void makeScenarioOfTrace();
+    void runGraphUnderPlan();
     void exportReport();
+    /// With no place, the one that describes the page in view.
+    void showManual(QString place = {});
     void updateActions();
 
     Workspace workspace_;
@@ -98,6 +106,7 @@ private:
     ScenarioJob checking_;
     PolicyCatalogue policies_;
     ReportJob reporting_;
+    LatestJob following_; ///< From the Trace page to another.
     ResultLibrary library_;
     std::string followed_; ///< The title of the experiment on the Tune page.
 

@@ -15,6 +15,7 @@
 #include "gui/window/run_controls.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
+#include "project/examples.h"
 #include "project/result_files.h"
 
 #include <QtWidgets>
@@ -73,7 +74,8 @@ void MainWindow::addResults(const Path& file) {
 void MainWindow::load(const Path& path, const std::function<void(Workspace)>& take) {
     ++opening_;
     inBackground(
-        this, [path, current = workspace_.database] { return Workspace::load(path, current); },
+        this,
+        [path, current = workspace_.database] { return Workspace::load(ownCopyOf(path, Copying::IfNeeded), current); },
         [this, take](Workspace workspace) {
             --opening_;
             take(std::move(workspace));

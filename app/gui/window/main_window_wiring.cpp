@@ -72,6 +72,12 @@ void MainWindow::connectEditing() {
             }
         });
     }
+    for (const EditorTabs* editors : {&space_->editors(), &graph_->editors(), &partition_->editors()}) {
+        connect(editors, &EditorTabs::recovered, this, [this](const Path& file) {
+            problems_->addWarning(
+                {{file}, "its unsaved changes from before a crash are back in the editor; Undo drops them"});
+        });
+    }
     connect(devices_, &DevicesDock::changed, this, &MainWindow::aimPages);
     connect(files_, &FilesDock::chosen, this, [this](const Path& file) { goTo({file}); });
     connect(problems_, &ProblemsDock::placeChosen, this, &MainWindow::goTo);

@@ -28,7 +28,7 @@ typedef void (*tutti_function)(void); /* NOLINT(modernize-redundant-void-arg) */
 
 /* The name is that of the tuned work, under which results are stored. Null only when memory has run out. */
 tutti_online* tutti_online_create(const char* name);
-/* Waits for the results to be stored. It makes no call to the other ranks. */
+/* Takes the last report, and waits for the results to be stored. It makes no call to the other ranks. */
 void tutti_online_destroy(tutti_online* tuner);
 
 /* Before tutti_online_start(): */
@@ -86,7 +86,7 @@ int tutti_online_reject(tutti_online* tuner, const char* reason);
 
 /* At any time: */
 
-/* 1 if the search has ended and the current configuration is its winner, else 0. */
+/* 1 once the search has ended, else 0. The configuration is then its winner, unless a warning says that it has none. */
 int tutti_online_converged(const tutti_online* tuner);
 /* "tile=32 order=rows", until the next fetch. */
 const char* tutti_online_configuration(const tutti_online* tuner);

@@ -27,6 +27,8 @@ public:
 
     /// Of all that went into it. Times are learnt anew when it changes.
     std::string hash;
+    /// What tuning measured, or 0. It stands in for a history until there is one.
+    Nanoseconds expected{};
     /// It starts threads of its own, so the host runs one such at a time.
     bool wide = false;
     /// The first launch may be compiling, and teaches nothing.

@@ -5,6 +5,7 @@
 #include <climits>
 #include <cmath>
 #include <fmt/format.h>
+#include <unistd.h>
 
 // NOLINTBEGIN(readability-identifier-naming): these are C's conventions.
 
@@ -14,10 +15,31 @@ struct tutti_online {
     tutti::online::Participant participant;
     std::string error;
     std::string warnings;
+    pid_t owner = getpid(); ///< A forked child has none of its threads.
 };
 
 namespace tutti::online {
 namespace {
+
+/// So that a program which ends without destroying its tuners loses no result. It outlives every static object.
+struct LiveTuners {
+    static LiveTuners& instance() {
+        static LiveTuners* const live = (std::atexit(flushAll), new LiveTuners);
+        return *live;
+    }
+    static void flushAll() {
+        LiveTuners& live = instance();
+        const std::unique_lock lock(live.mutex, std::try_to_lock);
+        for (tutti_online* tuner : lock ? live.tuners : std::set<tutti_online*>()) {
+            if (tuner->owner == getpid()) {
+                tuner->participant.flush();
+            }
+        }
+    }
+
+    std::mutex mutex;
+    std::set<tutti_online*> tuners;
+};
 
 template <typename Call>
 int guarded(tutti_online* tuner, Call call) noexcept {
@@ -67,16 +89,23 @@ int addCode(tutti_online* tuner, const char* file, const char* name, const char*
 
 using tutti::online::given;
 using tutti::online::guarded;
+using tutti::online::LiveTuners;
 using tutti::online::Participant;
 
 tutti_online* tutti_online_create(const char* name) try {
-    return new tutti_online(name);
+    LiveTuners& live = LiveTuners::instance();
+    const std::scoped_lock lock(live.mutex);
+    return *live.tuners.insert(new tutti_online(name)).first;
 } catch (const std::exception&) {
     return nullptr;
 }
 
 void tutti_online_destroy(tutti_online* tuner) {
-    delete tuner;
+    if (tuner != nullptr && tuner->owner == getpid()) {
+        const std::unique_ptr<tutti_online> owned(tuner);
+        const std::scoped_lock lock(LiveTuners::instance().mutex);
+        LiveTuners::instance().tuners.erase(tuner);
+    }
 }
 
 int tutti_online_add_range(tutti_online* tuner, const char* name, int64_t first, int64_t last, int64_t step) {

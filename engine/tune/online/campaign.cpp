@@ -77,11 +77,9 @@ void Campaign::takeFailure(std::size_t rank, const std::string& reason) {
     }
 }
 
-/// A finalist is stored when the final ends, so that a run which resumes is told what this one was told.
 void Campaign::conclude(Row row) {
-    if (!inFinal_) {
-        host_.record(row, tried_[row]);
-    }
+    tried_[row].finalist = inFinal_;
+    host_.record(row, tried_[row]);
     if (best_ == row && tried_[row].status != Status::Ok) {
         best_.reset();
     }
@@ -169,10 +167,7 @@ void Campaign::beginRound() {
 }
 
 void Campaign::endFinal() {
-    for (const Row row : std::exchange(finalists_, {})) {
-        tried_[row].finalist = true;
-        host_.record(row, tried_[row]);
-    }
+    finalists_.clear();
     const auto merit = [](const auto& entry) {
         return std::tuple(entry.second.status != Status::Ok, !entry.second.finalist, entry.second.cost(), entry.first);
     };

@@ -11,7 +11,7 @@
 namespace tutti::online {
 namespace {
 
-constexpr std::size_t widestWindow = 1'000'000;
+constexpr std::size_t mostWindowGrowth = 64;
 
 /// Sets a search apart from the others under the same conditions.
 Json newMark() {
@@ -53,21 +53,28 @@ Conductor::Conductor(const Setup& setup, std::size_t ranks, Libraries& libraries
 void Conductor::resume(const std::optional<Stored>& stored) {
     const std::optional<Row> best = stored && stored->best ? problem_.find(*stored->best) : std::nullopt;
     wanted_ = best.value_or(wanted_);
-    if (!stored || termsOf(stored->experiment) != termsOf(experiment_)) {
+    if (!stored || !best || termsOf(stored->experiment) != termsOf(experiment_)) {
         beginSearch(wanted_, newMark());
         return;
     }
     for (const auto& [values, tried] : stored->results) {
-        if (const std::optional<Row> row = problem_.find(values)) {
+        // A failure to build or load may have been the last run's surroundings' fault, and the cache knows the others.
+        if (const std::optional<Row> row = problem_.find(values); row && tried.status != Status::CompileError) {
             known_[*row] = tried;
         }
     }
     const Experiment& before = stored->experiment;
-    if (stored->settledCost && best) {
+    if (stored->settledCost) {
+        experiment_.conditions = before.conditions;
+        experiment_.defaultConfiguration = before.defaultConfiguration;
         winner_ = known_[wanted_];
         winner_.finalist = true;
         settledCost_ = stored->settledCost;
-        settledCostIsSteady_ = true;
+        settledCostIsSteady_ = stored->steady;
+        if (!stored->steady) {
+            recorder_.begin(experiment_);
+            saveWinner();
+        }
         return;
     }
     const NamedValues start = withNames(before.parameters, before.defaultConfiguration.value_or(Configuration()));
@@ -94,7 +101,7 @@ void Conductor::beginSearch(Row from, const Json& mark) {
     experiment_.conditions["search"] = mark;
     experiment_.defaultConfiguration = problem_.table().configuration(from);
     const SearchProblem problem{.table = &problem_.table(),
-                                .seed = options.seed + searches_++,
+                                .seed = options.seed,
                                 .budget = experiment_.search.budget,
                                 .start = {from},
                                 // With nothing to build ahead, each choice can wait for every result.
@@ -102,6 +109,7 @@ void Conductor::beginSearch(Row from, const Json& mark) {
     campaign_.emplace(problem_.strategy(), problem,
                       Campaign::Plan{seats_.size(), options.samples, options.warmup, options.budget == 0},
                       static_cast<Host&>(*this));
+    ++searches_;
     settledCost_.reset();
     recorder_.begin(experiment_);
 }
@@ -128,7 +136,7 @@ std::optional<Tried> Conductor::recall(Row row) {
     const Tried& tried = known_[row] = {.status = Status::CompileError, .log = *build->failure};
     record(row, tried);
     if (!std::exchange(warnedOfBuild_, true)) {
-        warn_(fmt::format("{} does not build, and is left out like any other that fails: {}",
+        warn_(fmt::format("{} does not build or load, and is left out like any other that fails: {}",
                           toText(withNames(experiment_.parameters, problem_.table().configuration(row))),
                           headlineOf(tried.log)));
     }
@@ -175,7 +183,7 @@ const std::vector<std::string>& Conductor::round(std::span<const Report> reports
             }
         }
     } catch (const std::exception& problem) {
-        warn_(fmt::format("{}; the search ends here, on the best so far", problem.what()));
+        warn_(fmt::format("the search ends on the best so far, since it cannot go on: {}", problem.what()));
         campaign_.reset();
         settledCost_.reset();
         givenUp_ = true;
@@ -194,6 +202,16 @@ const std::vector<std::string>& Conductor::round(std::span<const Report> reports
 void Conductor::close(const Report& report) {
     if (campaign_ && report.kind != Report::Kind::Nothing) {
         round({&report, 1});
+    } else if (!campaign_ && (report.kind == Report::Kind::Failure || seats_.size() == 1)) {
+        watch({&report, 1});
+        if (campaign_) { // A search with no result would not show, and the next run would take the old winner.
+            const bool failed = report.kind == Report::Kind::Failure;
+            const std::optional<double> unit = setup_.options.unitSeconds();
+            const Nanoseconds time =
+                unit ? std::max(fromSeconds(report.cost * *unit), Nanoseconds(1)) : winner_.times.back();
+            record(wanted_, failed ? Tried{.status = Status::RuntimeError, .log = report.reason.data()}
+                                   : Tried{Status::Ok, {report.cost}, {time}});
+        }
     }
 }
 
@@ -234,7 +252,7 @@ void Conductor::settle() {
     if (campaign.best()) {
         // Finding the same winner again shows that the drift was noise, or fell on every configuration alike.
         window_ = searches_ > 1 && problem_.table().configuration(wanted_) == experiment_.defaultConfiguration
-                      ? std::min(2 * window_, widestWindow)
+                      ? std::min(2 * window_, mostWindowGrowth * setup_.options.driftWindow)
                       : setup_.options.driftWindow;
         winner_ = campaign.tried(wanted_);
         settledCost_ = winner_.cost();

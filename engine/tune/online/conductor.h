@@ -21,6 +21,8 @@ public:
     const std::vector<std::string>& round(std::span<const Report> reports);
     /// Takes rank 0's last report.
     void close(const Report& report);
+    /// Waits for the results to be stored.
+    void flush() { recorder_.flush(); }
     /// Rank 0's iteration has ended.
     void resumeBuilding();
 

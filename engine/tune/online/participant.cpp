@@ -52,8 +52,18 @@ std::string Group::scatterCues(const std::vector<std::string>& cues) const {
 }
 
 Participant::~Participant() {
+    constexpr std::size_t fewestJudged = 4;
+    if (costs_.size() >= std::min(fewestJudged, window_)) {
+        reportWindow();
+    }
     if (conductor_) {
         conductor_->close(report_);
+    }
+}
+
+void Participant::flush() {
+    if (conductor_) {
+        conductor_->flush();
     }
 }
 
@@ -135,13 +145,18 @@ void Participant::fetch() {
     }
 }
 
-void Participant::round() {
-    if (unusable_) {
-        report_ = Report::failure(*unusable_);
-    } else if (!costs_.empty() && report_.kind != Report::Kind::Failure) {
+void Participant::reportWindow() {
+    if (!costs_.empty() && report_.kind != Report::Kind::Failure) {
         report_ = {Report::Kind::Window, 0, quantileOf(costs_, 0.5), quantileOf(costs_, 0.25),
                    quantileOf(costs_, 0.75)};
     }
+}
+
+void Participant::round() {
+    if (unusable_) {
+        report_ = Report::failure(*unusable_);
+    }
+    reportWindow();
     costs_.clear();
     sinceRound_ = 0;
     group_.gatherReports(std::exchange(report_, {}), reports_);

@@ -43,6 +43,8 @@ public:
     bool converged() const { return window_ > 0; }
     const std::string& configuration() const { return configuration_; }
     std::string warnings();
+    /// Waits for the results to be stored.
+    void flush();
 
 private:
     enum class Phase { Declaring, Refused, BetweenIterations, InIteration, CostRefused };
@@ -51,6 +53,7 @@ private:
     void endIteration();
     std::size_t placeOf(const char* name) const;
     void warn(const std::string& text);
+    void reportWindow();
     void round();
     void follow(const Json& cue);
 

@@ -23,7 +23,7 @@ Tried triedFrom(const FullResult& result, double unitSeconds) {
 Recorder::Recorder(Path database, std::function<void(const std::string&)> warn)
     : database_(std::move(database)), warn_(std::move(warn)), storing_(!database_.empty()) {}
 
-Recorder::~Recorder() {
+void Recorder::flush() {
     std::unique_lock lock(mutex_);
     const auto progressed = [this, &lock] {
         const std::size_t left = jobs_.size();
@@ -49,22 +49,23 @@ std::optional<Stored> Recorder::load(const Experiment& like) const try {
     }
     Stored stored{*found};
     const std::vector<Result> results = reader.results(*found);
-    for (const std::size_t place : bestByGoal(*found, results, 1)) {
-        stored.best = withNames(found->parameters, results[place].configuration);
+    const std::vector<std::size_t> places = bestByGoal(*found, results, 1);
+    const auto marked =
+        std::ranges::find_if(results, [](const Result& one) { return one.metrics.contains(settledColumn); });
+    if (places.empty()) {
+        return stored;
     }
-    for (const Result& result : results) {
-        if (result.metrics.contains(settledColumn)) {
-            stored.best = withNames(found->parameters, result.configuration);
-            stored.settledCost = result.metrics.at(settledColumn);
-        }
+    stored.steady = marked != results.end();
+    const Result& best = stored.steady ? *marked : results[places.front()];
+    stored.best = withNames(found->parameters, best.configuration);
+    const bool ended = stored.steady || std::ranges::any_of(results, &Result::finalist);
+    for (const Result& result : ended ? std::span(&best, 1) : std::span(results)) {
+        stored.results.emplace_back(
+            withNames(found->parameters, result.configuration),
+            triedFrom(reader.details(*found, result.id), found->conditions["online"].value("unit_seconds", 1.0)));
     }
-    // After a search that has ended, only its winner matters.
-    for (const Result& result : results) {
-        if (!stored.settledCost || result.metrics.contains(settledColumn)) {
-            stored.results.emplace_back(
-                withNames(found->parameters, result.configuration),
-                triedFrom(reader.details(*found, result.id), found->conditions["online"].value("unit_seconds", 1.0)));
-        }
+    if (ended) {
+        stored.settledCost = stored.steady ? best.metrics.at(settledColumn) : stored.results.front().second.cost();
     }
     return stored;
 } catch (const std::exception& problem) {
@@ -118,7 +119,8 @@ void Recorder::work(const std::stop_token& stop) {
         return;
     } catch (const std::exception& problem) {
         if (!stop.stop_requested()) {
-            warn_(std::string(problem.what()) + "; tuning goes on, but its results are not stored");
+            warn_(std::string(problem.what()) +
+                  "; tuning goes on, but its results are not stored. The option database names another place");
         }
         const std::scoped_lock lock(mutex_);
         storing_ = false;

@@ -19,7 +19,9 @@ struct Stored {
     Experiment experiment;
     std::vector<std::pair<NamedValues, Tried>> results;
     std::optional<NamedValues> best;
+    /// If its search ended. A final that the program's end cut short counts as held, so that short runs converge.
     std::optional<double> settledCost;
+    bool steady = false; ///< It had a winner, with a cost to measure drift from.
 };
 
 /// Trouble with the database is one warning, after which nothing more is stored.
@@ -29,8 +31,10 @@ public:
     Recorder(Path database, std::function<void(const std::string&)> warn);
     Recorder(const Recorder&) = delete;
     Recorder& operator=(const Recorder&) = delete;
+    ~Recorder() { flush(); }
+
     /// Waits for what is queued, but only for some seconds if another program holds the database.
-    ~Recorder();
+    void flush();
 
     std::optional<Stored> load(const Experiment& like) const;
 

@@ -1,6 +1,5 @@
 #include "tune/remote/team.h"
 
-#include "core/shared_library.h"
 #include "tune/at_once.h"
 #include "tune/discovery.h"
 #include "tune/remote/agent.h"
@@ -20,12 +19,15 @@ std::string howToBuildModule() {
 
 } // namespace
 
+SharedLibrary loadMpiModule() {
+    return {{environmentVariable("TUTTI_MPI").value_or(tuttiPrefix() / "lib/tutti/libtutti_mpi.so")},
+            "It is the module through which Tutti uses MPI. " + howToBuildModule()};
+}
+
 /// tutti_mpi.c.
 struct Team::Module {
     Module() {
-        const SharedLibrary library(
-            {environmentVariable("TUTTI_MPI").value_or(tuttiPrefix() / "lib/tutti/libtutti_mpi.so")},
-            "It is the module through which Tutti uses MPI. " + howToBuildModule());
+        const SharedLibrary library = loadMpiModule();
         library.bind(start, "tutti_mpi_start");
         library.bind(send, "tutti_mpi_send");
         library.bind(peek, "tutti_mpi_peek");

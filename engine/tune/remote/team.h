@@ -1,10 +1,14 @@
 // The ranks of an MPI job. The first manages, and every one, the first too, is a Site that works for it.
 #pragma once
 
+#include "core/shared_library.h"
 #include "tune/remote/seating.h"
 #include "tune/remote/site.h"
 
 namespace tutti {
+
+/// It does not start MPI.
+SharedLibrary loadMpiModule();
 
 class Team {
 public:

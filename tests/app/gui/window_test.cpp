@@ -1,6 +1,13 @@
 // The window, driven by clicks and keys.
+#include "core/text.h"
 #include "gui/docks/problems_dock.h"
+#include "gui/editor/editor_tabs.h"
+#include "gui/graph/graph_view.h"
+#include "gui/space/space_page.h"
+#include "gui/timeline/timeline.h"
+#include "gui/trace/trace_page.h"
 #include "gui/tune/tune_page.h"
+#include "gui/window/page_rail.h"
 #include "plots/convergence_plot.h"
 #include "plots/samples_plot.h"
 #include "support/ssh_host.h"
@@ -78,6 +85,98 @@ private slots:
         plot->replot();
         QCOMPARE(plot->yAxis->label(), "loss");
         QVERIFY(std::abs(plot->yAxis->pixelToCoord(plot->positionOf(1).y()) + 4) < 1e-6);
+    }
+
+    void thePipelineGoesRoundTheLoop() {
+        const TestProject scratch("");
+        const Path folder = scratch.folder() / "pipeline";
+        copy(sourcePath("projects/pipeline"), folder);
+        remove(folder / "results.sqlite");
+        saveFile(folder / "pipeline.tutti", replaced(textOf(folder / "pipeline.tutti"), "1024", "256"));
+        open(folder);
+        find<QSpinBox>("budget")->setValue(2);
+        find<QComboBox>("device")->setCurrentIndex(1);
+        QTest::keyClick(find<QComboBox>("device"), Qt::Key_Up);
+        const auto finish = [this](const char* start) {
+            WAIT_FOR(find<QAction>("run")->isEnabled() && status().startsWith(start) && window->settled());
+        };
+        click("run");
+        finish("Finished under");
+
+        auto* graph = window->findChild<GraphView*>();
+        auto* timeline = window->findChild<TracePage*>()->findChild<Timeline*>();
+        graph->select(4);
+        const trace::SliceRef slice = timeline->scene()->selected;
+        QVERIFY(slice && timeline->scene()->trace->labelOf(slice).name == "edges");
+        graph->select(0);
+        window->pages().showPage("trace");
+        timeline->change([&](Scene& scene) { scene.selected = slice; });
+        QVERIFY(graph->selected() == 4U);
+
+        find<QAction>("tuneCostliest")->trigger();
+        WAIT_FOR(find<QLabel>("adviceText")->isVisible() && window->settled());
+        const QString advice = find<QLabel>("adviceText")->text();
+        CHECK_CONTAINS(advice.toStdString(), "could save at most");
+        QCOMPARE(window->findChild<SpacePage*>()->editors().current()->file().filename().string(),
+                 advice.section(' ', 0, 0).toStdString() + "_cpu.lanai");
+        QTest::mouseClick(find<QPushButton>("adviceButton"), Qt::LeftButton);
+        finish("Finished: 2 measured");
+
+        window->pages().showPage("graph");
+        graph->select(std::nullopt);
+        QTest::mouseClick(find<QPushButton>("tuneGraph"), Qt::LeftButton);
+        finish("Finished: 4 measured, 2 reused");
+        window->pages().showPage("graph");
+        click("run");
+        finish("Finished under");
+        CHECK_CONTAINS(find<QLabel>("taskFacts")->text().toStdString(), "3 of 3 variants");
+
+        window->pages().showPage("trace");
+        answerFileDialog(folder / "shared.json");
+        find<QAction>("makeScenario")->trigger();
+        WAIT_FOR(find<QPushButton>("runGraphWithPlan")->isVisible() && window->settled());
+        QTest::mouseClick(find<QPushButton>("runGraphWithPlan"), Qt::LeftButton);
+        WAIT_FOR(find<QLabel>("taskFacts")->text().contains("were predicted to take") && window->settled());
+
+        answerFileDialog(folder / "story");
+        click("report");
+        WAIT_FOR(status().startsWith("Wrote "));
+        CHECK_CONTAINS(textOf(folder / "story.html"), "Planned: 36 tasks");
+    }
+
+    void thePaletteFindsACommandAndHelpFollowsThePage() {
+        find<QAction>("palette")->trigger();
+        QTest::keyClicks(find<QLineEdit>("paletteFilter"), "view PART");
+        QTest::keyClick(find<QLineEdit>("paletteFilter"), Qt::Key_Return);
+        WAIT_FOR(window->pages().currentPage()->isAncestorOf(find<QComboBox>("scenarioGpu")));
+        find<QAction>("help")->trigger();
+        const auto* manual = find<QTextBrowser>("manual");
+        QVERIFY(manual->isVisible());
+        QCOMPARE(manual->cursorForPosition({40, 8}).block().text(), "The Partition page");
+    }
+
+    void unsavedChangesOutliveACrash() {
+        const TestProject project("x = [1]");
+        const Path drafts = cacheFolder() / "drafts";
+        const Path left = project.folder() / "left";
+        open(project.folder());
+        const auto editor = [&] {
+            return window->findChild<SpacePage*>()->editors().find(project.folder() / "work.lanai");
+        };
+        editor()->changeTo("x = [1, 2]");
+        const auto isCopy = [](const Path& file) { return !file.has_extension() && textOf(file) == "x = [1, 2]"; };
+        WAIT_FOR(std::ranges::any_of(std::filesystem::directory_iterator(drafts), isCopy));
+        // A window that ends in good order clears up, so this puts back what a crash would have left.
+        const Path kept = *std::find_if(std::filesystem::directory_iterator(drafts), {}, isCopy);
+        copy(kept, left);
+        showWindow();
+        QVERIFY(!exists(kept));
+        copy(left, kept);
+        open(project.folder());
+        WAIT_FOR(editor()->content() == "x = [1, 2]");
+        QCOMPARE(textOf(project.folder() / "work.lanai"), "x = [1]");
+        editor()->undo();
+        QVERIFY(!editor()->isModified() && !exists(kept));
     }
 
     void addAHostAndTuneOnIt() {

@@ -182,6 +182,28 @@ private slots:
         CHECK_CONTAINS(methodFacts(ResultReader(scratch.database()).experiments().back())[0].value, "running program");
     }
 
+    void veryShortRunsConvergeAndNoticeDriftAndRejection() {
+        const TestProject scratch("");
+        const auto settled = [&](const std::function<double(Point)>& cost) {
+            for (int run = 0; run < 60; ++run) {
+                Bowl tuner(scratch.database(), {{"strategy", "exhaustive"}});
+                tuner.start();
+                const Point last = tuner.run(6, cost).back();
+                if (run == 59 && tuner.converged()) {
+                    return last;
+                }
+            }
+            return Point();
+        };
+        QVERIFY(settled([](Point at) { return bowl(at); }) == Point(11, 4));
+        QVERIFY(settled([](Point at) { return bowl(at, {3, 1}); }) == Point(3, 1));
+        QVERIFY(settled([](Point at) {
+                    return at.first == 3 ? HUGE_VAL : bowl(at, {3, 1}) + at.first;
+                }) == Point(2, 1));
+        settled([](Point) { return HUGE_VAL; });
+        QVERIFY(settled([](Point at) { return bowl(at); }) == Point(11, 4));
+    }
+
     void aLanaiSpaceGivesValuesOfEveryType() {
         const TestProject scratch("width = range(1, n + 1)\nmode = ['a b', 'c']\nfast = [False, True]\nrate = [0.5]\n");
         Tuner tuner("typed");

@@ -1,0 +1,30 @@
+// Keeps a copy of an editor's unsaved text, so that a crash does not lose it.
+#pragma once
+
+#include "gui/editor/code_editor.h"
+
+#include <QLockFile>
+#include <QTimer>
+
+namespace tutti {
+
+/// It belongs to its editor, and takes the copy with it when that is closed. Of several windows that edit one file,
+/// only the first keeps a copy.
+class Draft : public QObject {
+public:
+    explicit Draft(CodeEditor& editor);
+    ~Draft() override;
+
+    /// Puts what a dead window left into the editor, as a change that can be undone. False if there was nothing.
+    bool recover();
+
+private:
+    void keep();
+
+    CodeEditor& editor_;
+    Path copy_;
+    QLockFile lock_;
+    QTimer typing_;
+};
+
+} // namespace tutti

@@ -1,0 +1,179 @@
+#include "workflow/loop/applied_plan.h"
+
+#include "core/text.h"
+#include "device/division.h"
+#include "partition/simulator.h"
+#include "runtime/machine.h"
+#include "workflow/comparison.h"
+
+#include <fmt/format.h>
+#include <numeric>
+
+namespace tutti {
+namespace {
+
+/// For each of the scenario's kernels, the tasks that it stands for.
+std::vector<std::vector<std::size_t>> tasksNamedBy(const partition::Scenario& scenario, const GraphPlan& plan) {
+    std::map<std::string, std::size_t> kernels;
+    for (const partition::Kernel& kernel : scenario.kernels) {
+        kernels.try_emplace(kernel.name, &kernel - scenario.kernels.data());
+    }
+    std::vector<std::vector<std::size_t>> tasks(scenario.kernels.size());
+    for (std::size_t task = 0; task < plan.tasks.size(); ++task) {
+        auto found = kernels.find(plan.tasks[task].name);
+        found = found != kernels.end() ? found : kernels.find(plan.kindOf(task));
+        if (found != kernels.end()) {
+            tasks[found->second].push_back(task);
+        }
+    }
+    if (std::ranges::all_of(tasks, &std::vector<std::size_t>::empty)) {
+        throw Error::badInput(fmt::format("none of its kernels has the name of a task or a kernel of {}; make the "
+                                          "scenario from a trace of that graph",
+                                          plan.project.name),
+                              {scenario.file});
+    }
+    return tasks;
+}
+
+/// What the runtime can do of the plan: every part is fixed, and one that is not the host's runs one kernel at a time,
+/// here in the order that the plan starts them.
+partition::Outcome predict(partition::Scenario scenario, const partition::Layout& layout,
+                           const std::vector<AppliedPlan::Part>& parts, bool onHost, const std::stop_token& stop) {
+    const partition::Outcome planned = simulate(scenario, layout, {.stop = stop});
+    if (!planned.deadlock.empty()) {
+        throw Error::badInput("it ends in a deadlock: " + planned.deadlock, {scenario.file});
+    }
+    std::vector<std::size_t> order(scenario.kernels.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t kernel) { return planned.runs[kernel].front().start; });
+
+    scenario.policy = "partitions";
+    scenario.subDevices.clear();
+    for (const AppliedPlan::Part& part : parts) {
+        scenario.subDevices.push_back({part.device, part.units});
+    }
+    std::vector<std::size_t> latest(parts.size(), partition::nobody);
+    for (const std::size_t place : order) {
+        partition::Kernel& kernel = scenario.kernels[place];
+        kernel.subDevice = layout.kernels[place].domain;
+        kernel.queue = static_cast<std::int64_t>(place);
+        const std::size_t before = std::exchange(latest[kernel.subDevice], place);
+        if (!onHost && before != partition::nobody && std::ranges::count(kernel.after, before) == 0) {
+            kernel.after.push_back(before);
+        }
+    }
+    return simulate(scenario, partition::Layout::of(scenario), {.stop = stop});
+}
+
+} // namespace
+
+AppliedPlan AppliedPlan::of(const GraphPlan& plan, partition::Scenario scenario, std::vector<DeviceInfo>& devices,
+                            const std::function<void(const Warning&)>& warn, const std::stop_token& stop) {
+    const std::vector<std::vector<std::size_t>> tasks = tasksNamedBy(scenario, plan);
+    const std::string named = scenario.gpu.calibratedOn.empty() ? scenario.gpu.device : scenario.gpu.calibratedOn;
+    auto whole = std::ranges::find(devices, named, &DeviceInfo::id);
+    whole = whole != devices.end() ? whole : devices.begin();
+    const DeviceInfo device = *whole;
+    if (device.isRemote() || !device.division.empty()) {
+        throw Error::badInput(device.id + " cannot be divided: a plan needs a whole device of this machine",
+                              {scenario.file});
+    }
+    if (!scenario.pipes.empty()) {
+        throw Error::badInput("a graph's tasks have no pipes; `tutti check` runs such a scenario",
+                              scenario.pipes[0].where);
+    }
+    if (device.id != named || device.limits.computeUnits != scenario.gpu.units) {
+        warn({{scenario.file}, fmt::format("its times are not from {}, so the prediction is only a guess", device.id)});
+        partition::Gpu gpu = scenario.gpu;
+        gpu.units = device.limits.computeUnits;
+        gpu.step = divisionStep(device);
+        moveToGpu(scenario, gpu);
+    }
+    if (!partition::isBuiltIn(scenario.policy) || scenario.policy == "adaptive") {
+        scenario.policy = "fixed";
+        warn({{scenario.file}, "a run cannot move CUs between parts, so the pool is cut equally among its queues"});
+    }
+    const partition::Layout layout = partition::Layout::of(scenario);
+
+    std::vector<std::int64_t> counts;
+    std::ranges::transform(layout.domains, std::back_inserter(counts), &partition::Domain::count);
+    const bool divides = counts != std::vector{device.limits.computeUnits};
+    const std::vector<DeviceInfo> pieces = divides ? partsOf(device, counts) : std::vector{device};
+    devices.insert(devices.erase(whole), pieces.begin(), pieces.end());
+    const bool onHost = device.backend == "openmp";
+    if (!divides && !onHost && layout.queues > 1) {
+        warn({{scenario.file},
+              fmt::format(
+                  "it leaves {} whole, where a run takes one task at a time; only fixed sub-devices run side by side",
+                  device.id)});
+    }
+
+    AppliedPlan applied{scenario.name};
+    for (std::size_t part = 0; part < pieces.size(); ++part) {
+        applied.parts.push_back({layout.domains[part].name, pieces[part].id, pieces[part].limits.computeUnits});
+    }
+    const partition::Outcome outcome = predict(scenario, layout, applied.parts, onHost, stop);
+    for (std::size_t kernel = 0; kernel < tasks.size(); ++kernel) {
+        const std::size_t domain = layout.kernels[kernel].domain;
+        Part& part = applied.parts[domain];
+        part.predictedEnd = std::max(part.predictedEnd, Nanoseconds(outcome.runs[kernel].back().end));
+        for (const std::size_t task : tasks[kernel]) {
+            const PlannedTask& planned = plan.tasks[task];
+            if (!planned.devices.empty() && !tasks::isNamedBy(device, planned.devices)) {
+                throw Error::badInput(fmt::format("the plan puts task '{}' on {}, but it is allowed only on '{}'",
+                                                  planned.name, device.id, planned.devices),
+                                      planned.where);
+            }
+            part.tasks.push_back(task);
+        }
+    }
+    return applied;
+}
+
+Nanoseconds AppliedPlan::predicted() const {
+    return std::ranges::max(parts, {}, &Part::predictedEnd).predictedEnd;
+}
+
+Nanoseconds AppliedPlan::measured(const GraphRun& run, const Part* part) const {
+    std::int64_t start = INT64_MAX;
+    std::int64_t end = 0;
+    for (const Part& one : parts) {
+        for (const std::size_t task : one.tasks) {
+            start = std::min(start, run.tasks.at(task).started);
+            end = part == nullptr || part == &one ? std::max(end, run.tasks[task].ended) : end;
+        }
+    }
+    return Nanoseconds(std::max<std::int64_t>(end - start, 0));
+}
+
+std::string AppliedPlan::sentence(const GraphRun& run) const {
+    return fmt::format("The plan's tasks were predicted to take {}, and took {}.", formatDuration(predicted()),
+                       formatDuration(measured(run)));
+}
+
+std::vector<std::vector<std::string>> AppliedPlan::table(const GraphRun& run) const {
+    std::vector<std::vector<std::string>> rows{{"Part", "Device", "CUs", "Tasks", "Predicted end", "Measured end"}};
+    for (const Part& part : parts) {
+        rows.push_back({part.name, part.device, std::to_string(part.units), withThousands(part.tasks.size()),
+                        formatDuration(part.predictedEnd), formatDuration(measured(run, &part))});
+    }
+    return rows;
+}
+
+Json toJson(const AppliedPlan& plan) {
+    Json parts = Json::array();
+    for (const AppliedPlan::Part& part : plan.parts) {
+        parts.push_back({part.name, part.device, part.units, part.tasks, part.predictedEnd});
+    }
+    return {{"scenario", plan.scenario}, {"parts", parts}};
+}
+
+AppliedPlan appliedPlanFromJson(const Json& json) {
+    AppliedPlan plan{json.at("scenario")};
+    for (const Json& part : json.at("parts")) {
+        plan.parts.push_back({part.at(0), part.at(1), part.at(2), part.at(3), part.at(4)});
+    }
+    return plan;
+}
+
+} // namespace tutti

@@ -1,0 +1,27 @@
+// Finds the configuration in which a graph should run each kernel.
+#pragma once
+
+#include "project/project.h"
+#include "store/result_reader.h"
+#include "store/summary.h"
+#include "tune/task.h"
+
+namespace tutti {
+
+class GraphWinners {
+public:
+    /// A database that cannot be read is a warning, and has no winners.
+    GraphWinners(const Project& project, std::function<void(const Warning&)> warn);
+
+    /// The results for this code at this size, on this device or else on one like it. A part has its whole's.
+    /// Nothing unless they have a winner under the last sweep's goal and the project's limits.
+    std::optional<Summary> find(const TuningTask& task, const DeviceInfo& device) const;
+
+private:
+    std::function<void(const Warning&)> warn_;
+    Path database_;
+    std::optional<ResultReader> reader_;
+    std::vector<Experiment> experiments_;
+};
+
+} // namespace tutti

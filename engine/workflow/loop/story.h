@@ -1,0 +1,35 @@
+// A graph's latest runs before tuning, after it, and under a plan. They are kept in the cache for as long as the
+// project's file stays as it is.
+#pragma once
+
+#include "workflow/comparison.h"
+
+namespace tutti {
+
+/// It is only a convenience, so a cache that cannot be written is no error.
+void keepComparison(const Project& project, const GraphComparison& comparison);
+std::optional<GraphComparison> latestComparison(const Project& project);
+
+struct Story {
+    struct Step {
+        std::string title;    ///< "Untuned", "Tuned" or "Planned".
+        GraphComparison runs; ///< Under its best policy alone.
+
+        const PolicyRuns& shown() const { return runs.policies.front(); }
+    };
+
+    /// Those that have run and succeeded, in that order.
+    std::vector<Step> steps;
+
+    static Story of(const Project& project);
+
+    /// Each has a header.
+    std::vector<std::vector<std::string>> stepTable() const;
+    /// Each kernel's time in all its tasks, step by step.
+    std::vector<std::vector<std::string>> kernelTable(const GraphPlan& plan) const;
+};
+
+/// The kernels that ran in a winning configuration.
+std::vector<std::vector<std::string>> winnerTable(const GraphComparison& comparison);
+
+} // namespace tutti

@@ -1,0 +1,166 @@
+// The joints between tuning, runs, traces and plans.
+#include "project/scenario/scenario_file.h"
+#include "support/test_project.h"
+#include "trace/analysis/statistics.h"
+#include "trace/formats/formats.h"
+#include "workflow/loop/graph_tuning.h"
+#include "workflow/loop/hot_kernels.h"
+#include "workflow/loop/story.h"
+#include "workflow/loop/trace_scenario.h"
+#include "workflow/run_graph.h"
+#include "workflow/scenario/simulation.h"
+
+using namespace tutti;
+using namespace tutti::test;
+
+namespace {
+
+/// Two tasks, at sizes 1 and 2. The kernel writes its parameter, and is fastest where that equals the size.
+struct NapGraph : TestProject {
+    NapGraph() : TestProject("x = [0, 1, 2]") {
+        write("work.c",
+              "#include <unistd.h>\nvoid work(int n, int* out) { *out = x; usleep(x == n ? 100 : 20000); }\n");
+        write("work.tutti", R"({"tutti": 1,
+            "graph": {"buffers": [{"name": "out", "for": {"s": "[1, 2]"}, "type": "int32", "length": 1, "expected": "s"}],
+                      "tasks": [{"for": {"s": "[1, 2]"}, "kernel": "work", "size": {"n": "s"}, "arguments": {"out": "out[s]"}}]},
+            "kernels": [{"name": "work", "size": {"n": 7}, "samples": 3,
+                         "arguments": [{"name": "n", "type": "int32", "value": "n"},
+                                       {"name": "out", "type": "int32", "length": 1, "access": "write"}],
+                         "implementations": [{"source": "work.c", "space": "work.lanai", "default": {"x": 0}}]}]})");
+    }
+
+    GraphPlan plan() const { return GraphPlan::of(Project::load(folder())); }
+
+    GraphComparison run(const RunRequest& asked = {.devices = "openmp:0"}) {
+        return runGraph(plan(), asked, control, {.warning = [this](const Warning& one) { warnings += one.text; }});
+    }
+
+    RunControl control;
+    std::string warnings;
+};
+
+/// An A100's two streams. "wide" fills it twice over from 100 to 300 us, and "thin" runs from 150 to 250 and 400 to
+/// 450.
+trace::Trace torchTrace() {
+    const TemporaryFolder folder;
+    saveFile(folder.path() / "trace.json", R"json({"traceEvents": [
+        {"ph": "X", "cat": "kernel", "name": "void ns::work<4>(int, float*)", "pid": 0, "tid": 7, "ts": 100, "dur": 200,
+         "args": {"grid": [108, 2, 1], "block": [32, 8, 1], "registers per thread": 40, "shared memory": 4096, "blocks per SM": 2}},
+        {"ph": "X", "cat": "kernel", "name": "thin", "pid": 0, "tid": 8, "ts": 150, "dur": 100},
+        {"ph": "X", "cat": "kernel", "name": "thin", "pid": 0, "tid": 8, "ts": 400, "dur": 50},
+        {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 9, "tid": 9, "ts": 0, "dur": 10}]})json");
+    return trace::readTrace(folder.path() / "trace.json", {});
+}
+
+} // namespace
+
+class LoopTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aRunUsesEachSizesWinnerUntilTheSourceChanges() {
+        NapGraph graph;
+        QVERIFY(graph.run().policies[0].shown.verified == false);
+        QCOMPARE(tuneGraph(graph.plan(), {.sweep = {.devices = {"openmp:0"}}}, graph.control).measured(), 6U);
+        const GraphComparison tuned = graph.run();
+        QVERIFY(tuned.succeeded() && tuned.tunedKernels() == 2);
+        QVERIFY(graph.run({.devices = "openmp:0", .untuned = true}).policies[0].shown.verified == false);
+        QCOMPARE(graph.warnings, "");
+
+        graph.write("work.lanai", "x = [0, 1]");
+        QVERIFY(graph.run().choices.at(1).configuration != "x=2");
+        graph.write("work.c", "void work(int n, int* out) { *out = n; }\n");
+        QCOMPARE(graph.run().tunedKernels(), 0U);
+        CHECK_CONTAINS(graph.warnings, "work has changed since it was tuned");
+        const Story story = Story::of(graph.plan().project);
+        QVERIFY(story.steps.size() == 2 && story.steps[0].title == "Untuned" &&
+                story.steps[1].runs.tunedKernels() == 2);
+    }
+
+    void tuningSparesThePolicyItsLearning() {
+        for (const bool tuned : {false, true}) {
+            NapGraph graph;
+            if (tuned) {
+                tuneGraph(graph.plan(), {.sweep = {.devices = {"openmp:0"}}}, graph.control);
+            }
+            graph.run({.devices = "openmp:0", .history = graph.folder() / "history.sqlite"});
+            QCOMPARE(querySqlite(graph.folder() / "history.sqlite",
+                                 "SELECT min(json_array_length(kernel_ns)) > 3 FROM timings WHERE kernel = 'work'"),
+                     tuned ? "1" : "0");
+        }
+    }
+
+    void aPlanPlacesTasksOnParts() {
+        if (usableCores() < 2) {
+            QSKIP("It needs two cores.");
+        }
+        NapGraph graph;
+        const auto planOf = [](const std::string& first) {
+            return parseScenario(
+                R"({"gpu": {"calibrated_on": "openmp:0", "compute_units": )" + std::to_string(usableCores()) + R"(},
+                "sub_devices": [{"name": "a", "compute_units": 1}, {"name": "b", "compute_units": 1}],
+                "kernels": [{"name": ")" +
+                    first + R"( s=1", "sub_device": "b", "workgroups": 3, "workgroup_size": 1, "workgroup_us": 10},
+                            {"name": ")" +
+                    first + R"(", "sub_device": "a", "workgroups": 1, "workgroup_size": 1, "workgroup_us": 20}]})",
+                "plan.json");
+        };
+        const GraphComparison runs = graph.run({.devices = "openmp:0", .plan = planOf("work")});
+        const GraphRun& run = runs.policies[0].shown;
+        QCOMPARE(runs.devices.at(run.tasks[0].device.value()).id, "openmp:0.1");
+        QCOMPARE(runs.devices.at(run.tasks[1].device.value()).id, "openmp:0.0");
+        QCOMPARE(runs.plan.value().predicted().count(), 30'000);
+        QVERIFY(runs.plan.value().measured(run) >= std::chrono::milliseconds(20));
+        CHECK_CONTAINS(errorOf([&] { graph.run({.plan = planOf("other")}); }), "none of its kernels has the name");
+    }
+
+    void theCostliestKernelIsFoundInTheProject() {
+        const TestProject scratch("x = [1]");
+        const Project project = Project::load(scratch.folder());
+        const std::vector<HotKernel> whole = hotKernelsOf(torchTrace(), trace::allTime, &project);
+        QVERIFY(whole.size() == 2 && whole[0].space == scratch.folder() / "work.lanai" && whole[1].kernel.empty());
+        CHECK_CONTAINS(whole[0].sentence(), "at most 200.0 µs, which is 44.4%");
+        const HotKernel late = hotKernelsOf(torchTrace(), {290'000, 500'000}, nullptr).at(0);
+        QVERIFY(late.name == "thin" && late.mostSaved == 50'000);
+    }
+
+    void aTraceBecomesAScenario() {
+        const TracedScenario made = scenarioOfTrace(torchTrace(), trace::allTime, "torch");
+        const partition::Scenario read = parseScenario(formatScenario(made.scenario), "torch.json");
+        const partition::Kernel& wide = read.kernels.at(0);
+        CHECK_CONTAINS(read.gpu.name, "A100");
+        QVERIFY(wide.workgroups == 216 && wide.workgroupSize == 256 && wide.registers == 40 && wide.localBytes == 4096);
+        QVERIFY(wide.work == 100'000 && read.kernels[1].queue != wide.queue && read.kernels[1].arrival == 50'000);
+        QVERIFY(read.kernels[1].workgroups == 1 && read.kernels[2].workgroups == 108 &&
+                read.kernels[2].name == "thin #2");
+        CHECK_CONTAINS(read.description, "For 2 of the 3 kernels, the trace has no grid");
+        QCOMPARE(Simulation::of(read, {}).outcome.makespan, 350'000);
+        QCOMPARE(scenarioOfTrace(torchTrace(), {120'000, 420'000}, "part").scenario.kernels.size(), 1U);
+        CHECK_CONTAINS(errorOf([] { scenarioOfTrace(torchTrace(), {0, 120'000}, "none"); }), "no device's kernel");
+    }
+
+    void realTracesKeepTheirKernelsTimes() {
+        for (const char* name : {"kineto_alexnet.json.gz", "kineto_multistream.json.gz", "nsys_h100.sqlite"}) {
+            const std::optional<Path> file = sharedData(std::string("traces/") + name);
+            if (!file) {
+                QSKIP("The public traces are not here.");
+            }
+            const trace::Trace read = trace::readTrace(*file, {});
+            const partition::Scenario scenario =
+                parseScenario(formatScenario(scenarioOfTrace(read, trace::allTime, name).scenario), "real.json");
+            const std::vector<partition::Time> alone = partition::timesAlone(scenario);
+            double traced = 0;
+            for (const trace::NameStatistics& one : statisticsOf(read)) {
+                traced += one.kind == trace::Kind::Kernel ? static_cast<double>(one.total) : 0;
+            }
+            const double share = std::accumulate(alone.begin(), alone.end(), 0.0) / traced;
+            const bool oneOfTwo = scenario.description.find("Only the busiest") != std::string::npos;
+            QVERIFY2(share < 1.01 && share > (oneOfTwo ? 0.5 : 0.99), name);
+            QVERIFY(scenario.description.find("no grid") == std::string::npos);
+            QVERIFY(Simulation::of(scenario, {}).assessment.has_value());
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(LoopTest)
+#include "loop_test.moc"
