@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "project/examples.h"
 #include "project/scenario/scenario_file.h"
 #include "trace/analysis/analysis_json.h"
 #include "trace/crop.h"
@@ -44,6 +45,9 @@ public:
     int run(bool json) override {
         if (!output_.empty()) {
             trace::checkTraceName(output_);
+        }
+        if (std::error_code absent; equivalent(Path(scenario_), file_, absent)) {
+            throw Error::badInput("the scenario would replace the trace; give it another name", {file_});
         }
         const InterruptHandler interrupts(control_);
         const trace::Trace whole = read(file_);
@@ -171,7 +175,7 @@ private:
     }
 
     void tellWhatToTune(const trace::Trace& whole, trace::Range range, Json* answer) const {
-        const Project project = Project::load(project_);
+        const Project project = Project::load(ownCopyOf(project_, Copying::Never));
         const std::vector<HotKernel> kernels = hotKernelsOf(whole, range, &project, control_.stopToken());
         Json list = Json::array();
         std::vector<std::vector<std::string>> rows{{"", "Total", "Most saved", "Space", "Name"}};

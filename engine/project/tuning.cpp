@@ -40,6 +40,9 @@ public:
         if (kernel_.obstacle) {
             throw Error(*kernel_.obstacle);
         }
+        if (request.implementation) {
+            kernel_.implementations = {kernel_.implementations.at(*request.implementation)};
+        }
         for (Implementation& implementation : kernel_.implementations) {
             implementation.sizes = request.sizes.empty() ? implementation.sizes : request.sizes;
         }

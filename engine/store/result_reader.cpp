@@ -51,15 +51,16 @@ ResultReader::ResultReader(const Path& path) : database_(path, sql::Database::Mo
     schema::prepareToRead(database_);
 }
 
-std::vector<Experiment> ResultReader::experiments() const {
-    return reading(database_, [this] {
+std::vector<Experiment> ResultReader::experiments(bool superseded) const {
+    return reading(database_, [&] {
         std::vector<Experiment> found;
         if (schema::check(database_)) {
             sql::Rows rows =
                 database_.query("SELECT id, project, kernel, device, size, parameters, "
                                 "default_configuration, flops, bytes, conditions, "
                                 "strategy, budget, seed, space_size, started_at, space_size_exact, goal FROM "
-                                "experiments WHERE id IN (SELECT id FROM current_experiments) ORDER BY sweep");
+                                "experiments WHERE ? OR id IN (SELECT id FROM current_experiments) ORDER BY sweep",
+                                {std::int64_t{superseded}});
             while (rows.next()) {
                 found.push_back(readExperiment(rows));
             }

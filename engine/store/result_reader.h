@@ -13,7 +13,8 @@ public:
     explicit ResultReader(const Path& path);
 
     /// For each kernel, device and size, the experiment swept last. The latest comes last.
-    std::vector<Experiment> experiments() const;
+    /// With `superseded`, also those that it replaced.
+    std::vector<Experiment> experiments(bool superseded = false) const;
     /// How many results belong to experiments that later ones have replaced.
     std::size_t supersededResults() const;
 

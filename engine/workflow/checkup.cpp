@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "device/counters/meter.h"
+#include "device/openmp/openmp_compiler.h"
 #include "tune/discovery.h"
 #include "tune/remote/hosts.h"
 #include "tune/remote/team.h"
@@ -77,7 +78,7 @@ std::string checkCache() {
 
 std::string checkTemporaryFolder() {
     const TemporaryFolder folder;
-    const std::string place = folder.path().parent_path();
+    std::string place = folder.path().parent_path();
     struct statvfs facts {};
     if (statvfs(place.c_str(), &facts) == 0 && (facts.f_flag & ST_NOEXEC) != 0) {
         throw Error::failure(place + " is mounted noexec, so built programs cannot run from it; set TMPDIR");
@@ -105,6 +106,11 @@ std::vector<CheckupItem> checkMachine(const std::stop_token& stop) {
                                    itemOf("cache", Broken, checkCache)};
     if (items.front().state == Ok) {
         addBackends(items, stop);
+    }
+    for (const auto& [subject, language] : {std::pair("C", Language::C), {"C++", Language::Cpp}}) {
+        const std::string program = OpenMpCompiler::command(language).arguments.front();
+        items.push_back(itemOf(subject, Broken,
+                               [&] { return versionOf({program}, "--version", "Install g++, or mend CC or CXX"); }));
     }
     addDeviceFiles(items);
     addGovernor(items);

@@ -60,12 +60,12 @@ runtime::Record recordFrom(const Json& json) {
 }
 
 Json choiceJson(const KernelChoice& one) {
-    return {one.use,           one.device,    one.variant,     one.subject,
-            one.configuration, one.tunedTime, one.defaultTime, one.details};
+    return {one.use,       one.device,      one.variant, one.subject, one.configuration,
+            one.tunedTime, one.defaultTime, one.source,  one.details};
 }
 
 KernelChoice choiceFrom(const Json& json) {
-    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6), json.at(7)};
+    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6), json.at(7), json.at(8)};
 }
 
 template <typename Items, typename Convert>

@@ -55,6 +55,7 @@ struct KernelChoice {
     std::string configuration;
     Nanoseconds tunedTime{};   ///< 0 unless it is a winner.
     Nanoseconds defaultTime{}; ///< In the same sweep, or 0.
+    std::string source;        ///< Its hash.
     Json details;              ///< For its slices: its launch, its resources and its device.
 };
 

@@ -13,12 +13,6 @@
 namespace tutti {
 namespace {
 
-bool suits(const Implementation& implementation, const DeviceInfo& device) {
-    const Language language = implementation.function.language;
-    return language != Language::Program && std::ranges::count(findBackend(device.backend).languages, language) > 0 &&
-           (implementation.deviceType.empty() || implementation.deviceType == nameOf(device.type));
-}
-
 /// One of a kernel's implementations, as it was compiled for each device.
 class CompiledCode : public tasks::Code {
 public:
@@ -64,6 +58,7 @@ KernelSpec configure(KernelChoice& choice, const TuningTask& task, const std::op
     const Configuration configuration = winner != nullptr ? winner->configuration : task.baseConfiguration(stop);
     choice.subject = task.name + (task.size.empty() ? "" : ", " + toText(task.size));
     choice.configuration = toText(withNames(task.space.parameters(), configuration));
+    choice.source = task.kernel.files->hash();
     choice.details = Json::object();
     if (!configuration.empty()) {
         choice.details[winner != nullptr ? "winner" : "default"] = choice.configuration;
@@ -93,6 +88,12 @@ void addLaunchDetails(Json& details, const KernelSpec& spec, const KernelResourc
 }
 
 } // namespace
+
+bool suits(const Implementation& implementation, const DeviceInfo& device) {
+    const Language language = implementation.function.language;
+    return language != Language::Program && std::ranges::count(findBackend(device.backend).languages, language) > 0 &&
+           (implementation.deviceType.empty() || implementation.deviceType == nameOf(device.type));
+}
 
 void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& policies, std::vector<DeviceInfo>& devices) {
     std::set<std::string> mentions(policies.begin(), policies.end());
@@ -217,7 +218,8 @@ GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<Device
                 KernelChoice& choice =
                     choices.emplace_back(KernelChoice{use, device, variantNameOf(kernel, implementation)});
                 const KernelSpec spec = configure(
-                    choice, task, winners ? winners->find(task, devices[device]) : std::nullopt, control.stopToken());
+                    choice, task, winners ? winners->find(task, devices[device], control.stopToken()) : std::nullopt,
+                    control.stopToken());
                 results.push_back(submit({devices[device], spec, task.kernel.files, task.compileLimit}));
                 forms.push_back({{"use", use},
                                  {"variant", &implementation - kernel.implementations.data()},
@@ -255,24 +257,28 @@ void describeLaunches(GraphRun& run, const GraphPlan& plan, const std::vector<Ke
     for (const KernelChoice& choice : choices) {
         byUseAndDevice.emplace(std::pair(choice.use, choice.device + 1), &choice);
     }
+    std::vector<std::size_t> launched(plan.tasks.size());
     for (RunEvent& one : run.events) {
         const profiling::Event& event = one.event;
         if (event.operation != profiling::Operation::Kernel || event.state != profiling::Executing || event.user == 0) {
             continue;
         }
-        const std::vector<PlannedStep>& steps = plan.tasks.at(event.user - 1).steps;
-        const auto step = std::ranges::find_if(steps, [&](const PlannedStep& own) {
-            return own.use && plan.project.kernels[plan.uses[*own.use].kernel].name == one.name;
-        });
-        const std::size_t use = step != steps.end() ? step->use.value_or(SIZE_MAX) : SIZE_MAX;
-        for (auto [entry, end] = byUseAndDevice.equal_range({use, event.device}); entry != end; ++entry) {
-            if (run.tasks[event.user - 1].variant.find(entry->second->variant) != std::string::npos) {
-                Json details = one.details.empty() ? Json::object() : Json::parse(one.details);
+        const std::size_t task = event.user - 1;
+        const std::vector<PlannedStep>& steps = plan.tasks.at(task).steps;
+        std::optional<std::size_t> use;
+        for (std::size_t& step = launched[task]; !use && step < steps.size(); ++step) {
+            use = steps[step].use;
+        }
+        Json details = one.details.empty() ? Json::object() : Json::parse(one.details);
+        details["task"] = plan.tasks[task].name;
+        for (auto [entry, end] = byUseAndDevice.equal_range({use.value_or(SIZE_MAX), event.device}); entry != end;
+             ++entry) {
+            if (run.tasks[task].variant.find(entry->second->variant) != std::string::npos || std::next(entry) == end) {
                 details.update(entry->second->details);
-                one.details = dumpJson(details);
                 break;
             }
         }
+        one.details = dumpJson(details);
     }
 }
 

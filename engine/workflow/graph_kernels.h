@@ -9,6 +9,9 @@
 
 namespace tutti {
 
+/// Whether it is one of its kernel's variants on the device.
+bool suits(const Implementation& implementation, const DeviceInfo& device);
+
 /// Two contexts on one GPU slow each other down. So this removes a device that is a second way to an earlier one,
 /// unless a kernel has code only for it, or a task or a policy asks for it by its id or back end.
 void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& policies, std::vector<DeviceInfo>& devices);

@@ -49,6 +49,8 @@ public:
                 station->adopt(openRemoteForGraph(plan_, request.at("kernels"), station->info, sites));
             }
         }
+        const Json& defaults = request.at("reference_kernels");
+        referenceKernels_ = defaults.is_null() ? kernels_ : loadGraphKernels(plan_, defaults, core_);
         for (const Json& plugin : request.at("plugins")) {
             core_.policies.add(pluginFromJson(plugin));
         }
@@ -133,7 +135,8 @@ private:
                                        [this](const auto& one) { return argumentOf(one); });
                 if (step.use) {
                     const auto& global = plan_.uses[*step.use].global;
-                    task.kernel(kernels_[*step.use], {global[0], global[1], global[2]}, std::move(arguments));
+                    task.kernel((serial ? referenceKernels_ : kernels_)[*step.use], {global[0], global[1], global[2]},
+                                std::move(arguments));
                 } else {
                     task.copy(arguments[0].memory, arguments[1].memory);
                 }
@@ -220,6 +223,7 @@ private:
     RunBoard board_;
     tasks::Core core_;
     std::vector<runtime::Kernel> kernels_;
+    std::vector<runtime::Kernel> referenceKernels_;
     GraphData data_;
     std::map<std::size_t, std::string> placements_; ///< By task, the part that a plan gives it.
     std::vector<std::shared_ptr<runtime::Record>> records_;

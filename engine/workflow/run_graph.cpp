@@ -88,7 +88,7 @@ public:
             describeLaunches(runs.shown, plan_, result_.choices);
         }
         if (request_.settings.empty()) {
-            keepComparison(plan_.project, result_);
+            keepComparison(plan_.project, result_, !request_.untuned || !request_.plan);
         }
         return std::move(result_);
     }
@@ -110,11 +110,18 @@ private:
             result_.plan =
                 AppliedPlan::of(plan_, *request_.plan, result_.devices, listener_.warning, control_.stopToken());
         }
-        GraphKernels kernels = compileGraphKernels(
-            plan_, result_.devices, sites, !request_.untuned, control_,
-            [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, listener_.warning);
+        const auto compile = [&](bool tuned, const std::function<void(const Warning&)>& warn) {
+            return compileGraphKernels(
+                plan_, result_.devices, sites, tuned, control_,
+                [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, warn);
+        };
+        GraphKernels kernels = compile(!request_.untuned, listener_.warning);
         kernels_ = std::move(kernels.compiled);
         result_.choices = std::move(kernels.choices);
+        if (plan_.project.graph->serialReference &&
+            result_.tunedKernels() > 0) { // Or a wrong winner would agree with itself.
+            referenceKernels_ = compile(false, [](const Warning&) {}).compiled;
+        }
     }
 
     void startWorker() {
@@ -132,6 +139,7 @@ private:
                      {"text", binaryJson(text)},
                      {"board", session_->board()},
                      {"kernels", kernels_},
+                     {"reference_kernels", referenceKernels_},
                      {"plan", result_.plan ? toJson(*result_.plan) : Json()},
                      {"cpu_workers", request_.cpuWorkers},
                      {"memory_limit", request_.memoryLimit},
@@ -274,6 +282,7 @@ private:
     RunPolicies policies_;
     GraphComparison result_;
     Json kernels_;
+    Json referenceKernels_; ///< Null if they are the same.
     std::map<std::string, std::vector<GraphRun>> runs_;
     std::optional<GraphSession> session_;
     bool hasReference_ = false;

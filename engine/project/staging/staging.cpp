@@ -15,6 +15,7 @@
 
 #include <fmt/format.h>
 #include <numeric>
+#include <random>
 #include <regex>
 
 namespace tutti {

@@ -37,7 +37,7 @@ void tutti_mpi_start(int* rank, int* size) {
 }
 
 void tutti_mpi_send(int rank, const void* bytes, int size) {
-    struct Parcel* parcel = malloc(sizeof(struct Parcel) + size);
+    struct Parcel* parcel = (struct Parcel*)malloc(sizeof(struct Parcel) + size);
     if (parcel == NULL) {
         MPI_Abort(MPI_COMM_WORLD, 1);
         return;

@@ -35,6 +35,24 @@ std::vector<std::vector<std::size_t>> tasksNamedBy(const partition::Scenario& sc
     return tasks;
 }
 
+/// An entry for several tasks runs that often. One for none is a later step, "NAME #2", or else a mistake.
+void matchCounts(partition::Scenario& scenario, const std::vector<std::vector<std::size_t>>& tasks,
+                 const std::function<void(const Warning&)>& warn) {
+    std::vector<const partition::Kernel*> strays;
+    for (std::size_t place = 0; place < tasks.size(); ++place) {
+        partition::Kernel& kernel = scenario.kernels[place];
+        kernel.repeats = std::max(kernel.repeats, std::ssize(tasks[place]));
+        strays.insert(strays.end(), tasks[place].empty() && kernel.name.find(" #") == std::string::npos ? 1 : 0,
+                      &kernel);
+    }
+    if (!strays.empty()) {
+        warn({strays.front()->where,
+              fmt::format(
+                  "'{}'{} names no task of the graph, nor the first kernel of one, but counts in the prediction",
+                  strays.front()->name, strays.size() > 1 ? fmt::format(", like {} more,", strays.size() - 1) : "")});
+    }
+}
+
 /// What the runtime can do of the plan: every part is fixed, and one that is not the host's runs one kernel at a time,
 /// here in the order that the plan starts them.
 partition::Outcome predict(partition::Scenario scenario, const partition::Layout& layout,
@@ -70,6 +88,7 @@ partition::Outcome predict(partition::Scenario scenario, const partition::Layout
 AppliedPlan AppliedPlan::of(const GraphPlan& plan, partition::Scenario scenario, std::vector<DeviceInfo>& devices,
                             const std::function<void(const Warning&)>& warn, const std::stop_token& stop) {
     const std::vector<std::vector<std::size_t>> tasks = tasksNamedBy(scenario, plan);
+    matchCounts(scenario, tasks, warn);
     const std::string named = scenario.gpu.calibratedOn.empty() ? scenario.gpu.device : scenario.gpu.calibratedOn;
     auto whole = std::ranges::find(devices, named, &DeviceInfo::id);
     whole = whole != devices.end() ? whole : devices.begin();
@@ -110,7 +129,8 @@ AppliedPlan AppliedPlan::of(const GraphPlan& plan, partition::Scenario scenario,
 
     AppliedPlan applied{scenario.name};
     for (std::size_t part = 0; part < pieces.size(); ++part) {
-        applied.parts.push_back({layout.domains[part].name, pieces[part].id, pieces[part].limits.computeUnits});
+        applied.parts.push_back({layout.whole ? "undivided" : layout.domains[part].name, pieces[part].id,
+                                 pieces[part].limits.computeUnits});
     }
     const partition::Outcome outcome = predict(scenario, layout, applied.parts, onHost, stop);
     for (std::size_t kernel = 0; kernel < tasks.size(); ++kernel) {

@@ -8,7 +8,12 @@
 namespace tutti {
 namespace {
 
-/// One for each kernel that has parameters. The tasks of a whole device's parts use that device's winners.
+template <typename Item>
+void addOnce(std::vector<Item>& items, const Item& item) {
+    items.insert(items.end(), std::ranges::count(items, item) == 0 ? 1 : 0, item);
+}
+
+/// One for each implementation that has parameters. The tasks of a whole device's parts use that device's winners.
 std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& request, const std::stop_token& stop) {
     const Project& project = plan.project;
     Sites sites;
@@ -16,28 +21,30 @@ std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& r
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
     const ProjectKernel* only = request.kernel.empty() ? nullptr : &project.kernel(request.kernel);
 
-    std::map<std::size_t, TuneRequest> requests;
-    for (std::size_t use = 0; use < plan.uses.size(); ++use) {
-        const ProjectKernel& kernel = project.kernels[plan.uses[use].kernel];
-        const NamedValues& size = plan.uses[use].size;
-        for (const std::size_t place : tasks::devicesIn(only == nullptr || only == &kernel ? wanted[use] : 0)) {
-            const DeviceInfo& device = devices[place];
-            if (planImplementation(project, kernel, implementationOf(kernel, device), device, size)
-                    .space.parameters()
-                    .empty()) {
-                continue;
+    // The Results page shows what was tuned last, so a kernel's first implementation goes after its others.
+    std::map<std::pair<std::size_t, std::ptrdiff_t>, TuneRequest> requests;
+    for (const KernelUse& use : plan.uses) {
+        const ProjectKernel& kernel = project.kernels[use.kernel];
+        const tasks::DeviceMask mask = only == nullptr || only == &kernel ? wanted[&use - plan.uses.data()] : 0;
+        for (const Implementation& implementation : kernel.implementations) {
+            const std::ptrdiff_t number = &implementation - kernel.implementations.data();
+            for (const std::size_t place : tasks::devicesIn(mask)) {
+                const DeviceInfo& device = devices[place];
+                if (!suits(implementation, device) ||
+                    planImplementation(project, kernel, implementation, device, use.size).space.parameters().empty()) {
+                    continue;
+                }
+                const auto [entry, isNew] = requests.try_emplace({use.kernel, -number}, request);
+                TuneRequest& own = entry->second;
+                if (isNew) {
+                    own.kernel = kernel.name;
+                    own.implementation = number;
+                    own.settings = {};
+                    own.sweep.devices = {};
+                }
+                addOnce(own.sweep.devices, DeviceId::parse(device.id).whole());
+                addOnce(own.sizes, use.size);
             }
-            const auto [entry, isNew] = requests.try_emplace(plan.uses[use].kernel, request);
-            TuneRequest& own = entry->second;
-            if (isNew) {
-                own.kernel = kernel.name;
-                own.settings = {};
-                own.sweep.devices = {};
-            }
-            const std::string id = DeviceId::parse(device.id).whole();
-            own.sweep.devices.insert(own.sweep.devices.end(), std::ranges::count(own.sweep.devices, id) == 0 ? 1 : 0,
-                                     id);
-            own.sizes.insert(own.sizes.end(), std::ranges::count(own.sizes, size) == 0 ? 1 : 0, size);
         }
     }
     if (requests.empty()) {

@@ -2,6 +2,7 @@
 
 #include "device/backends.h"
 #include "space/interpretation.h"
+#include "tune/loaded_task.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -12,46 +13,63 @@ GraphWinners::GraphWinners(const Project& project, std::function<void(const Warn
     : warn_(std::move(warn)), database_(project.database()) {
     try {
         if (std::error_code absent; exists(database_, absent)) {
-            experiments_ = reader_.emplace(database_).experiments();
+            experiments_ = reader_.emplace(database_).experiments(true);
         }
     } catch (const Error& error) {
         warn_({error.where(), error.cause() + "; the kernels run in their default configurations"});
     }
 }
 
-std::optional<Summary> GraphWinners::find(const TuningTask& task, const DeviceInfo& device) const {
-    const Experiment* found = nullptr;
+std::optional<Summary> GraphWinners::find(const TuningTask& task, const DeviceInfo& device,
+                                          const std::stop_token& stop) const {
+    const Json identity = task.kernel.identity();
+    std::vector<const Experiment*> candidates;
     for (const Experiment& one : experiments_) {
-        const bool alike = one.device.backend == device.backend && one.device.name == device.name &&
-                           one.device.architecture == device.architecture;
-        if (alike && one.kernel == task.name && std::ranges::is_permutation(one.size, task.size) &&
-            one.conditions.value("file", "") == task.kernel.file &&
-            one.conditions.value("function", "") == task.kernel.function.text() &&
-            (found == nullptr || found->device.id != DeviceId::parse(device.id).whole())) {
-            found = &one;
+        const auto agrees = [&](const char* key) { return one.conditions.value(key, Json()) == identity.at(key); };
+        if (one.device.backend == device.backend && one.device.name == device.name &&
+            one.device.architecture == device.architecture && one.kernel == task.name &&
+            std::ranges::is_permutation(one.size, task.size) && agrees("file") && agrees("function") &&
+            agrees("options")) {
+            candidates.insert(candidates.begin(), &one);
         }
     }
-    if (found == nullptr) {
+    if (candidates.empty()) {
         return std::nullopt;
     }
-    Json present = found->conditions;
-    present.update(task.kernel.identity());
-    if (present != found->conditions || found->parameters != task.space.parameters()) {
-        warn_({{database_},
-               fmt::format("{} has changed since it was tuned on {}, so it runs in its default configuration there",
-                           task.name, found->device.id)});
-        return std::nullopt;
+    const std::string id = DeviceId::parse(device.id).whole();
+    std::ranges::stable_partition(candidates, [&](const Experiment* one) { return one->device.id == id; });
+    Json conditions = LoadedTask(task, nullptr, stop).conditions();
+    for (const Experiment* one : candidates) {
+        conditions["timing"] = one->conditions.value("timing", Json());
+        if (one->conditions == conditions && one->parameters == task.space.parameters()) {
+            if (std::optional<Summary> summary = summarise(*one, task)) {
+                return summary;
+            }
+        }
     }
-    Experiment experiment = *found;
+    warn_(
+        {{database_},
+         fmt::format("{} has no winner on {} for its present source, space, arguments and reference, so it runs in its "
+                     "default configuration; tune it again",
+                     task.name, id)});
+    return std::nullopt;
+}
+
+std::optional<Summary> GraphWinners::summarise(Experiment experiment, const TuningTask& task) const {
     experiment.search.goal = experiment.search.goal.under(task.goal);
-    std::vector<Result> results = reader_.value().results(experiment);
-    // The space may have been narrowed since.
-    std::optional<Summary> summary = Summary::of(experiment, results);
-    if (summary->best && !isValid(task.space, summary->best->configuration)) {
-        std::erase_if(results, [&](const Result& result) { return !isValid(task.space, result.configuration); });
-        summary = Summary::of(experiment, results);
+    const ResultReader& reader = reader_.value();
+    const std::vector<Result> results = reader.results(experiment);
+    for (const std::size_t place : bestByGoal(experiment, results, results.size())) {
+        const Result& result = results[place];
+        const auto spec =
+            isValid(task.space, result.configuration) ? task.variantIfAny(result.configuration) : std::nullopt;
+        if (spec && recordOf(*spec) == reader.details(experiment, result.id).variant) {
+            Summary summary = Summary::of(experiment, results);
+            summary.best = result;
+            return summary;
+        }
     }
-    return summary->best ? summary : std::nullopt;
+    return std::nullopt;
 }
 
 } // namespace tutti

@@ -13,11 +13,14 @@ public:
     /// A database that cannot be read is a warning, and has no winners.
     GraphWinners(const Project& project, std::function<void(const Warning&)> warn);
 
-    /// The results for this code at this size, on this device or else on one like it. A part has its whole's.
-    /// Nothing unless they have a winner under the last sweep's goal and the project's limits.
-    std::optional<Summary> find(const TuningTask& task, const DeviceInfo& device) const;
+    /// The results for this code, arguments and reference at this size, on this device or else on one like it. A part
+    /// has its whole's. Nothing unless they have a winner under the last sweep's goal and the project's limits.
+    std::optional<Summary> find(const TuningTask& task, const DeviceInfo& device, const std::stop_token& stop) const;
 
 private:
+    /// Among the results that are still in the space, and would still be built and launched as they were.
+    std::optional<Summary> summarise(Experiment experiment, const TuningTask& task) const;
+
     std::function<void(const Warning&)> warn_;
     Path database_;
     std::optional<ResultReader> reader_;

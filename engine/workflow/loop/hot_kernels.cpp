@@ -67,6 +67,7 @@ std::vector<HotKernel> hotKernelsOf(const trace::Trace& trace, trace::Range rang
         }
     }
     std::vector<std::size_t> placeOf;
+    placeOf.reserve(trace.labels.size());
     for (const trace::Label& label : trace.labels) {
         placeOf.push_back(label.kind == kind ? std::ranges::find(hot, label.name, &HotKernel::name) - hot.begin()
                                              : most);

@@ -2,8 +2,10 @@
 
 #include "core/hash.h"
 #include "core/text.h"
+#include "device/backends.h"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace tutti {
 namespace {
@@ -12,11 +14,29 @@ constexpr std::array stepTitles{"Untuned", "Tuned", "Planned"};
 
 Path folderOfRuns(const Project& project) {
     return cacheFolder() / "runs" / contentHash(weakly_canonical(project.file).string()) /
-           contentHash(TUTTI_VERSION " steps " + project.text);
+           contentHash(TUTTI_VERSION " story " + project.text);
 }
 
 std::optional<GraphComparison> keptIn(const Path& file) try { return loadComparison(file); } catch (const Error&) {
     return std::nullopt;
+}
+
+bool haveSameSources(const GraphComparison& first, const GraphComparison& second) {
+    return std::ranges::none_of(first.choices, [&](const KernelChoice& one) {
+        return std::ranges::any_of(second.choices, [&](const KernelChoice& other) {
+            return one.use == other.use && one.variant == other.variant && one.source != other.source;
+        });
+    });
+}
+
+/// "blur + edges".
+std::string kernelsOf(const GraphPlan& plan, std::size_t task) {
+    std::vector<std::string> names;
+    for (const PlannedStep& step : plan.tasks[task].steps) {
+        const std::string name = step.use ? plan.project.kernels[plan.uses[*step.use].kernel].name : "copy";
+        names.insert(names.end(), std::ranges::count(names, name) == 0 ? 1 : 0, name);
+    }
+    return names.empty() ? plan.kindOf(task) : join(names, " + ");
 }
 
 std::string gainOf(Nanoseconds before, Nanoseconds after) {
@@ -25,7 +45,7 @@ std::string gainOf(Nanoseconds before, Nanoseconds after) {
 
 } // namespace
 
-void keepComparison(const Project& project, const GraphComparison& comparison) try {
+void keepComparison(const Project& project, const GraphComparison& comparison, bool asStep) try {
     constexpr std::size_t mostTasks = 100'000;
     const Path folder = folderOfRuns(project);
     std::error_code ignored;
@@ -38,7 +58,7 @@ void keepComparison(const Project& project, const GraphComparison& comparison) t
     }
     create_directories(folder, ignored);
     saveComparison(comparison, folder / "latest");
-    if (comparison.best() != nullptr) {
+    if (asStep && comparison.best() != nullptr) {
         const Path step = folder / stepTitles.at(comparison.plan ? 2 : comparison.tunedKernels() > 0 ? 1 : 0);
         remove(step, ignored);
         create_hard_link(folder / "latest", step, ignored);
@@ -53,14 +73,27 @@ std::optional<GraphComparison> latestComparison(const Project& project) {
 
 Story Story::of(const Project& project) {
     Story story;
+    const GraphComparison latest = latestComparison(project).value_or(GraphComparison());
     for (const char* title : stepTitles) {
         if (std::optional<GraphComparison> runs = keptIn(folderOfRuns(project) / title);
-            runs && runs->best() != nullptr) {
+            runs && runs->best() != nullptr && haveSameSources(*runs, latest)) {
             runs->policies = {*runs->best()};
             story.steps.push_back({title, std::move(*runs)});
         }
     }
     return story;
+}
+
+bool Story::isLikeForLike() const {
+    std::set<std::pair<std::string, std::set<std::string>>> terms;
+    for (const Step& step : steps) {
+        std::set<std::string> devices;
+        for (const DeviceInfo& device : step.runs.devices) {
+            devices.insert(DeviceId::parse(device.id).whole());
+        }
+        terms.emplace(step.shown().policy, devices);
+    }
+    return terms.size() <= 1;
 }
 
 std::vector<std::vector<std::string>> Story::stepTable() const {
@@ -89,7 +122,7 @@ std::vector<std::vector<std::string>> Story::kernelTable(const GraphPlan& plan) 
         rows[0].push_back(step.title);
         for (std::size_t task = 0; task < plan.tasks.size(); ++task) {
             const runtime::Record& record = step.shown().shown.tasks.at(task);
-            sums.try_emplace(plan.kindOf(task), steps.size()).first->second[&step - steps.data()] +=
+            sums.try_emplace(kernelsOf(plan, task), steps.size()).first->second[&step - steps.data()] +=
                 Nanoseconds(record.ended - record.started);
         }
     }

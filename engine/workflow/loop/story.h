@@ -7,7 +7,7 @@
 namespace tutti {
 
 /// It is only a convenience, so a cache that cannot be written is no error.
-void keepComparison(const Project& project, const GraphComparison& comparison);
+void keepComparison(const Project& project, const GraphComparison& comparison, bool asStep);
 std::optional<GraphComparison> latestComparison(const Project& project);
 
 struct Story {
@@ -18,10 +18,13 @@ struct Story {
         const PolicyRuns& shown() const { return runs.policies.front(); }
     };
 
-    /// Those that have run and succeeded, in that order.
+    /// Those that have run and succeeded, in that order, on the sources of the latest run.
     std::vector<Step> steps;
 
     static Story of(const Project& project);
+
+    /// Whether the steps ran on the same devices under the same policy, so that the gains are their own.
+    bool isLikeForLike() const;
 
     /// Each has a header.
     std::vector<std::vector<std::string>> stepTable() const;

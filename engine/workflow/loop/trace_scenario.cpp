@@ -184,6 +184,10 @@ private:
         const bool byKernel = !task.empty() && !gpu.plainFunctions;
         const std::string queue = byKernel ? label : std::to_string(trace_.trackOf(launch.slice));
         kernel.queue = queues_.try_emplace(queue, queues_.size()).first->second;
+        if (!task.empty()) { // A task's steps stay together, and in order.
+            const auto [first, isNew] = firstSteps_.try_emplace(task, scenario_.kernels.size());
+            kernel.queue = isNew ? kernel.queue : scenario_.kernels[first->second].queue;
+        }
         if (byKernel && &launch == launches_.data()) {
             assumptions_.emplace_back("The tasks of each kernel form a queue, which may run beside the others.");
         }
@@ -234,6 +238,7 @@ private:
     std::set<std::string> names_;
     std::map<std::string, std::size_t> repeats_;
     std::map<std::string, std::int64_t> queues_;
+    std::map<std::string, std::size_t> firstSteps_; ///< By task.
     std::map<SliceRef, std::size_t> places_;
     std::size_t gridless_ = 0;
     std::size_t unsized_ = 0;

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <rapidcheck.h>
 
+#include <fmt/format.h>
+
 using namespace tutti;
 using namespace tutti::test;
 

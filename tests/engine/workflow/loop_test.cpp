@@ -1,4 +1,5 @@
 // The joints between tuning, runs, traces and plans.
+#include "core/text.h"
 #include "project/scenario/scenario_file.h"
 #include "support/test_project.h"
 #include "trace/analysis/statistics.h"
@@ -27,6 +28,10 @@ struct NapGraph : TestProject {
                          "arguments": [{"name": "n", "type": "int32", "value": "n"},
                                        {"name": "out", "type": "int32", "length": 1, "access": "write"}],
                          "implementations": [{"source": "work.c", "space": "work.lanai", "default": {"x": 0}}]}]})");
+    }
+
+    void edit(const std::string& part, const std::string& replacement) const {
+        write("work.tutti", replaced(textOf(folder() / "work.tutti"), part, replacement));
     }
 
     GraphPlan plan() const { return GraphPlan::of(Project::load(folder())); }
@@ -60,6 +65,7 @@ class LoopTest : public QObject {
 private slots:
     void aRunUsesEachSizesWinnerUntilTheSourceChanges() {
         NapGraph graph;
+        const std::string source = textOf(graph.folder() / "work.c");
         QVERIFY(graph.run().policies[0].shown.verified == false);
         QCOMPARE(tuneGraph(graph.plan(), {.sweep = {.devices = {"openmp:0"}}}, graph.control).measured(), 6U);
         const GraphComparison tuned = graph.run();
@@ -71,10 +77,42 @@ private slots:
         QVERIFY(graph.run().choices.at(1).configuration != "x=2");
         graph.write("work.c", "void work(int n, int* out) { *out = n; }\n");
         QCOMPARE(graph.run().tunedKernels(), 0U);
-        CHECK_CONTAINS(graph.warnings, "work has changed since it was tuned");
-        const Story story = Story::of(graph.plan().project);
-        QVERIFY(story.steps.size() == 2 && story.steps[0].title == "Untuned" &&
-                story.steps[1].runs.tunedKernels() == 2);
+        CHECK_CONTAINS(graph.warnings, "work has no winner on openmp:0 for its present source");
+        QCOMPARE(Story::of(graph.plan().project).steps.size(), 1U);
+
+        tuneGraph(graph.plan(), {.sweep = {.devices = {"openmp:0"}}}, graph.control);
+        graph.write("work.c", source);
+        graph.write("work.lanai", "x = [0, 1, 2]");
+        QVERIFY(graph.run().succeeded());
+        graph.edit(R"("value": "n")", R"("value": "3 - n")");
+        QCOMPARE(graph.run().tunedKernels(), 0U);
+    }
+
+    void aSerialReferenceRunsTheDefaults() {
+        NapGraph graph;
+        graph.edit(R"(, "expected": "s"}],)", R"(}], "reference": "serial",)");
+        QVERIFY(graph.run().succeeded());
+        tuneGraph(graph.plan(), {.sweep = {.devices = {"openmp:0"}}}, graph.control);
+        QVERIFY(graph.run().policies[0].shown.verified == false);
+    }
+
+    void eachStepOfATaskHasItsOwnWinnerAndPlace() {
+        NapGraph graph;
+        graph.edit(R"({"for": {"s": "[1, 2]"}, "kernel": "work", "size": {"n": "s"}, "arguments": {"out": "out[s]"}})",
+                   R"({"name": "both", "steps": [{"kernel": "work", "size": {"n": 1}, "arguments": {"out": "out[1]"}},
+                                                 {"kernel": "work", "size": {"n": 2}, "arguments": {"out": "out[2]"}}]})");
+        tuneGraph(graph.plan(), {.sweep = {.devices = {"openmp:0"}}}, graph.control);
+        const GraphComparison runs = graph.run();
+        std::string winners;
+        for (const RunEvent& event : runs.policies[0].shown.events) {
+            winners +=
+                event.details.find("winner") != std::string::npos ? Json::parse(event.details).value("winner", "") : "";
+        }
+        QCOMPARE(winners, "x=1x=2");
+        const partition::Scenario scenario = scenarioOfTrace(traceOf(runs), trace::allTime, "steps").scenario;
+        QCOMPARE(scenario.kernels.at(1).name, "both #2");
+        QVERIFY(graph.run({.devices = "openmp:0", .plan = scenario}).succeeded());
+        QCOMPARE(graph.warnings, "");
     }
 
     void tuningSparesThePolicyItsLearning() {
