@@ -14,6 +14,8 @@ DESTDIR=$tree cmake --install "$root/build" --prefix /usr >/dev/null
 cd "$work"
 mapfile -t programs < <(find "$tree/usr/bin" "$tree/usr/lib" -type f \( -path '*/bin/*' -o -name '*.so*' \) | sort)
 strip --strip-unneeded --remove-section=.comment "${programs[@]}"
+# Debian's MPI is on the loader's own path.
+echo "file(RPATH_REMOVE FILE \"$tree/usr/lib/tutti/libtutti_mpi.so\")" >rpath.cmake && cmake -P rpath.cmake
 find "$tree" -type f -exec chmod 644 {} + && chmod 755 "$tree"/usr/bin/* "$tree/usr/share/tutti/tune.sbatch"
 gzip -9n "$tree"/usr/share/man/man1/*
 
@@ -47,7 +49,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -sk "$tree/usr" | cut -f 1)
-Depends: $libraries, g++, libqt6svg6, qt6-qpa-plugins, fonts-dejavu-core
+Depends: $libraries, g++, qt6-qpa-plugins, fonts-dejavu-core
 Recommends: ocl-icd-libopencl1, pocl-opencl-icd | opencl-icd, openssh-client
 Suggests: gfortran, libpapi7.0, openmpi-bin
 Section: devel
