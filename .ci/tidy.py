@@ -1,6 +1,8 @@
 """Runs clang-tidy on each source file that has not already passed with the same text, headers, flags and checks.
 
 Nine tenths of its time go into libraries' headers, so it is given neighbouring files as one translation unit.
+Even so, all of them take ten minutes on two cores. So the hashes of what has passed are kept in .ci/tidy-passed, which
+is committed, and a fresh clone checks only what is new. Delete that file to check everything.
 """
 
 import hashlib
@@ -17,18 +19,19 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
-PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tutti-tidy"
+PASSED = ROOT / ".ci/tidy-passed"
 TIDY = "clang-tidy-16"
 INCLUDE = re.compile(r'^#include ["<](.+)[">]', re.MULTILINE)
 DOES_NOT_COMPILE = re.compile(r"^(/[^:]+):.*\[clang-diagnostic-error\]$", re.MULTILINE)
-BATCH = 24
+BATCH = 40
 
 
 @dataclass
 class Source:
     path: Path
     flags: list[str]
-    mark: Path
+    mark: str
+    clean: bool = False
 
 
 def own_texts(source: Path) -> list[str]:
@@ -59,7 +62,7 @@ def files_of(entry: dict[str, str]) -> list[Path]:
 
 def source_of(path: Path, flags: list[str], setup: str) -> Source:
     everything = "\0".join([setup, *flags, *own_texts(path)]).replace(str(ROOT), "")
-    return Source(path, flags, PASSED / hashlib.sha256(everything.encode()).hexdigest())
+    return Source(path, flags, hashlib.sha256(everything.encode()).hexdigest()[:20])
 
 
 def check(batch: list[Source]) -> None:
@@ -75,7 +78,7 @@ def check(batch: list[Source]) -> None:
     broken = DOES_NOT_COMPILE.findall(finished.stdout)
     if finished.returncode == 0:
         for source in batch:
-            source.mark.touch()
+            source.clean = True
     elif broken and len(batch) > 1:
         clashing = [source for source in batch[1:] if str(source.path) in broken] or batch[len(batch) // 2 :]
         check([source for source in batch if source not in clashing])
@@ -85,18 +88,22 @@ def check(batch: list[Source]) -> None:
 
 
 def main() -> int:
-    PASSED.mkdir(parents=True, exist_ok=True)
-    setup = subprocess.check_output([TIDY, "--version"], text=True) + (ROOT / ".clang-tidy").read_text()
+    passed = set(PASSED.read_text().split()) if PASSED.exists() else set()
+    version = subprocess.check_output([TIDY, "--version"], text=True).splitlines()[0]  # The rest names the processor.
+    setup = version + (ROOT / ".clang-tidy").read_text()
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     sources = [source_of(file, flags_of(entry["command"]), setup) for entry in entries for file in files_of(entry)]
     folders: dict[tuple[str, ...], list[Source]] = {}
-    for source in sorted(sources, key=lambda source: source.path):
-        if not source.mark.exists():
+    sources.sort(key=lambda source: source.path)
+    for source in sources:
+        source.clean = source.mark in passed
+        if not source.clean:
             folders.setdefault(source.path.resolve().relative_to(ROOT).parts[:2], []).append(source)
     batches = [own[first : first + BATCH] for own in folders.values() for first in range(0, len(own), BATCH)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(check, sorted(batches, key=len, reverse=True)))
-    clean = sum(source.mark.exists() for source in sources)
+    PASSED.write_text("".join(source.mark + "\n" for source in sources if source.clean))
+    clean = sum(source.clean for source in sources)
     print(f"clang-tidy: {clean} of {len(sources)} files are clean")
     return 0 if clean == len(sources) else 1
 
