@@ -77,7 +77,7 @@ std::string SshHost::commands() const {
 }
 
 void SshHost::dropConnections() const {
-    kill(std::stoi(textOf(root_.path() / "ssh.pid")), SIGKILL);
+    kill(-std::stoi(textOf(root_.path() / "ssh.pid")), SIGKILL); // The script that stands for ssh has children.
 }
 
 } // namespace tutti::test
