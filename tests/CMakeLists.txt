@@ -7,10 +7,6 @@ target_compile_options(tutti_test_support PRIVATE -O0) # Tests take longer to op
 target_precompile_headers(tutti_test_support PRIVATE
     <filesystem> <future> <variant> <fmt/format.h> <nlohmann/json.hpp> <QProcess> <QTest>)
 
-# The engine keeps every check. In the tests' own code, these would be a third of the time to compile it.
-set(lighter_checks $<$<BOOL:${TUTTI_SANITIZE}>:-fno-sanitize=alignment,null,pointer-overflow,vptr>)
-target_compile_options(tutti_test_support PRIVATE ${lighter_checks})
-
 # tutti_program(FILE [LIBRARY...]): a test or benchmark made from one file, and named after it.
 function(tutti_program file)
     get_filename_component(name ${file} NAME_WE)
@@ -20,7 +16,7 @@ function(tutti_program file)
     if(tutti_gui IN_LIST ARGN)
         target_precompile_headers(${name} REUSE_FROM tutti_plots)
     else()
-        target_compile_options(${name} PRIVATE -O0 ${lighter_checks})
+        target_compile_options(${name} PRIVATE -O0)
         target_precompile_headers(${name} REUSE_FROM tutti_test_support)
     endif()
     add_dependencies(${name} tutti)
