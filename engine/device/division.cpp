@@ -73,7 +73,6 @@ std::vector<DeviceInfo> partsOf(const DeviceInfo& device, const std::vector<std:
     for (std::size_t part = 0; part < parts.size(); ++part) {
         parts[part].id += fmt::format(".{}", part);
         parts[part].limits.computeUnits = granted[part];
-        parts[part].memoryBytes /= parts.size();
         parts[part].division = granted;
     }
     return parts;

@@ -83,11 +83,16 @@ std::unique_ptr<Device> DividedDevice::open(const DeviceInfo& part) {
     return division_->open(*id.part);
 }
 
-Station::Station(Machine& machine, DeviceInfo info, std::size_t index, std::size_t lanes, std::uint64_t memoryLimit)
-    : machine(machine), info(std::move(info)), index(index), lanes(lanes),
+Station::Station(Machine& machine, DeviceInfo info, std::size_t lanes, std::uint64_t memoryLimit)
+    : machine(machine), info(std::move(info)), index(machine.stations.size()), lanes(lanes),
       identity(fmt::format("{}, {}, {}, {} units", this->info.isRemote() ? this->info.id : this->info.backend,
                            this->info.name, this->info.driver, this->info.limits.computeUnits)),
-      profiled(machine.profiler.device(this->info.id)), memory(*this, memoryLimit) {
+      profiled(machine.profiler.device(this->info.id)),
+      keeper(this->info.division.empty() || this->info.id.ends_with(".0") ? *this : machine.stations.back()->keeper),
+      parent(&keeper != this               ? keeper.parent
+             : this->info.division.empty() ? nullptr
+                                           : std::make_shared<DividedDevice>()),
+      memory(*this, memoryLimit) {
     for (std::uint32_t lane = 0; lane < lanes; ++lane) {
         machine.profiler.nameQueue(profiled, lane, fmt::format("Worker {}", lane + 1));
     }
@@ -143,17 +148,12 @@ Machine::Machine(const std::vector<DeviceInfo>& devices, const runtime::Options&
     }
     const auto others = std::ranges::count_if(devices, [](const auto& other) { return other.type != DeviceType::Cpu; });
     for (const DeviceInfo& info : devices) {
-        const bool host = info.backend == "openmp" && !info.isRemote();
         const auto spare = static_cast<std::size_t>(
             std::max<std::int64_t>(info.limits.computeUnits - (info.division.empty() ? others : 0), 1));
-        const std::size_t workers = !host ? 1 : options.cpuWorkers > 0 ? options.cpuWorkers : spare;
+        const std::size_t workers = !computesOnHost(info) ? 1 : options.cpuWorkers > 0 ? options.cpuWorkers : spare;
         stations.push_back(
-            std::make_unique<Station>(*this, info, stations.size(), info.type == DeviceType::Cpu ? workers : 2,
+            std::make_unique<Station>(*this, info, info.type == DeviceType::Cpu ? workers : 2,
                                       options.memoryLimit > 0 ? options.memoryLimit : info.memoryBytes / 10 * 9));
-        if (!info.division.empty()) {
-            stations.back()->parent =
-                info.id.ends_with(".0") ? std::make_shared<DividedDevice>() : stations.end()[-2]->parent;
-        }
         facts.push_back({info.id, info.backend, info.name, static_cast<policy::DeviceType>(info.type),
                          info.limits.computeUnits, info.memoryBytes, workers});
     }

@@ -24,6 +24,11 @@ constexpr std::size_t firstOf(DeviceMask mask) {
 }
 std::vector<std::size_t> devicesIn(DeviceMask mask);
 
+/// The OpenMP device computes in the host's memory, and its lanes compute at once.
+inline bool computesOnHost(const DeviceInfo& device) {
+    return device.backend == "openmp" && !device.isRemote();
+}
+
 enum class Direction : std::uint8_t { ToDevice, ToHost };
 
 /// What the parts of one device share. It is divided once, when the first of them is needed.
@@ -40,7 +45,8 @@ private:
 /// A device or a part of one, which is opened when it is first needed.
 class Station {
 public:
-    Station(Machine& machine, DeviceInfo info, std::size_t index, std::size_t lanes, std::uint64_t memoryLimit);
+    /// The next of the machine's stations. The parts of a device come in their order.
+    Station(Machine& machine, DeviceInfo info, std::size_t lanes, std::uint64_t memoryLimit);
     Station(const Station&) = delete;
     Station& operator=(const Station&) = delete;
     ~Station();
@@ -49,8 +55,7 @@ public:
     Device& device();
     /// A remote device is opened by whoever knows how to reach it, before it is used.
     void adopt(std::unique_ptr<Device> device);
-    /// The OpenMP device computes in the host's memory, and its lanes compute at once.
-    bool isHost() const { return info.backend == "openmp" && !info.isRemote(); }
+    bool isHost() const { return computesOnHost(info); }
 
     void noteCopy(Direction direction, std::size_t bytes, Nanoseconds time);
     Nanoseconds estimateCopy(Direction direction, std::size_t bytes);
@@ -64,8 +69,10 @@ public:
     const profiling::DeviceId profiled;
     /// Held while a kernel runs, except on the host.
     std::mutex computing;
+    /// Whose `memory` it computes in: its own, but the parts of a device all use the first one's.
+    Station& keeper;
     /// Null unless it is a part.
-    std::shared_ptr<DividedDevice> parent;
+    const std::shared_ptr<DividedDevice> parent;
 
 private:
     Timing& copiesOf(std::size_t sizeClass);

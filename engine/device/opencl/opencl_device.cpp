@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <map>
+#include <mutex>
 
 namespace tutti::opencl {
 namespace {
@@ -40,7 +41,12 @@ public:
     }
 
     void copy(std::size_t offset, const Buffer& source, std::size_t sourceOffset, std::size_t size) override {
-        check(api().clEnqueueCopyBuffer(queue_, static_cast<const ClBuffer&>(source).memory_.get(), memory_.get(),
+        copy(queue_, offset, source, sourceOffset, size);
+    }
+
+    void copy(cl_command_queue queue, std::size_t offset, const Buffer& source, std::size_t sourceOffset,
+              std::size_t size) {
+        check(api().clEnqueueCopyBuffer(queue, static_cast<const ClBuffer&>(source).memory_.get(), memory_.get(),
                                         sourceOffset, offset, size, 0, nullptr, nullptr),
               "copy a buffer");
     }
@@ -62,6 +68,7 @@ public:
         if (size == size_) {
             return memory_.get();
         }
+        const std::scoped_lock lock(partsMutex_); // Kernels on several sub-devices may share the buffer.
         Owned<cl_mem>& made = parts_[{offset, size}];
         if (!made) {
             const cl_buffer_region region{offset, size};
@@ -76,6 +83,7 @@ private:
     std::size_t size_;
     bool onCpu_;
     Owned<cl_mem> memory_;
+    std::mutex partsMutex_;
     std::map<std::pair<std::size_t, std::size_t>, Owned<cl_mem>> parts_;
 };
 
@@ -121,7 +129,7 @@ public:
         const Nanoseconds time = launchAndWait(launch);
         for (const auto& [range, own] : moved) {
             if (!range.onlyRead) {
-                range.buffer->copy(range.offset, *own, 0, range.size);
+                static_cast<ClBuffer*>(range.buffer)->copy(session_.queue.get(), range.offset, *own, 0, range.size);
                 check(api().clFinish(session_.queue.get()), "copy a buffer");
             }
         }

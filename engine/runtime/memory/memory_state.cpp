@@ -125,8 +125,8 @@ std::byte* MemoryState::acquireOnHost(const Touch& touch, Mover& mover) {
 }
 
 BufferRange MemoryState::acquire(Station& station, const Touch& touch, Mover& mover) {
-    bring(maskOf(station.index), touch, mover);
-    return {buffers_[station.index], touch.offset, touch.size, !touch.writes};
+    bring(maskOf(station.keeper.index), touch, mover);
+    return {buffers_[station.keeper.index], touch.offset, touch.size, !touch.writes};
 }
 
 void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& mover) {
@@ -149,12 +149,12 @@ void MemoryState::changedOnHost(std::size_t offset, std::size_t size) {
 }
 
 Lack MemoryState::lackOn(const Station& station, std::size_t offset, std::size_t size) const {
-    const Holders place = station.isHost() ? onHost : maskOf(station.index);
+    const Holders place = station.isHost() ? onHost : maskOf(station.keeper.index);
     Lack lack;
     for (const Part& part : partsWhere(offset, size, [place](Holders holders) { return (holders & place) == 0; })) {
         lack.bytes += part.size;
         if (part.holders != 0) {
-            lack.time += machine_->stations[station.index]->estimateCopy(Direction::ToDevice, part.size);
+            lack.time += station.keeper.estimateCopy(Direction::ToDevice, part.size);
         }
         if (part.holders != 0 && (part.holders & onHost) == 0) {
             lack.time += machine_->stations[firstOf(part.holders)]->estimateCopy(Direction::ToHost, part.size);

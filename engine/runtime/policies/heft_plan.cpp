@@ -57,7 +57,7 @@ public:
         const std::vector<Seconds>& lanes = lanes_[device];
         Seconds start = std::max(ready, station.isHost() && wide ? std::ranges::max(lanes) : std::ranges::min(lanes));
         for (const auto& [piece, touch] : item.pieces) {
-            start += touch.reads ? costOf(piece, device) : 0;
+            start += touch.reads ? costOf(piece, station.keeper.index) : 0;
         }
         for (const auto& other : machine_.stations) {
             const bool apart =
@@ -78,12 +78,12 @@ public:
                 slot.end;
         }
         computing_[slot.device] = std::max(computing_[slot.device], slot.end);
+        const DeviceMask keeper = maskOf(machine_.stations[slot.device]->keeper.index);
         for (const auto& [piece, touch] : item.pieces) {
             Place& place = places_[piece];
-            place = touch.writes ? Place{maskOf(slot.device), true}
-                                 : Place{place.devices | maskOf(slot.device) |
-                                             ((place.devices & maskOf(slot.device)) == 0 ? host_ : 0),
-                                         place.written};
+            place = touch.writes
+                        ? Place{keeper, true}
+                        : Place{place.devices | keeper | ((place.devices & keeper) == 0 ? host_ : 0), place.written};
         }
     }
 

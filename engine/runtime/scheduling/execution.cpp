@@ -19,11 +19,11 @@ public:
                 memories_.push_back(Inside::state(argument.memory));
             }
         }
-        station.memory.pin(memories_, mover);
+        station.keeper.memory.pin(memories_, mover);
     }
     Pins(const Pins&) = delete;
     Pins& operator=(const Pins&) = delete;
-    ~Pins() { station_.memory.unpin(memories_); }
+    ~Pins() { station_.keeper.memory.unpin(memories_); }
 
 private:
     Station& station_;
@@ -147,7 +147,7 @@ private:
         const Mover before = mover_;
         bring(onHost);
         if (step.kind == Upload && !onHost) {
-            station_.memory.write(*buffers_[0].buffer, buffers_[0].offset, {programBytes(), size}, mover_);
+            station_.keeper.memory.write(*buffers_[0].buffer, buffers_[0].offset, {programBytes(), size}, mover_);
         } else if (step.kind == Upload || step.kind == Copy) {
             timedCopy(station_.machine.profiler, {.bytes = size}, mover_, [&] {
                 std::memmove(addresses_.back(), step.kind == Copy ? addresses_.front() : programBytes(), size);

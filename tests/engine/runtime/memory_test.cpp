@@ -16,8 +16,8 @@ namespace {
 /// A runtime with a kernel that adds 1 to each int, and a list of what it copies and allocates.
 class Watched {
 public:
-    explicit Watched(std::uint64_t limit = 0)
-        : runtime({.devices = "opencl,openmp", .memoryLimit = limit, .history = ""}) {
+    explicit Watched(std::uint64_t limit = 0, const std::string& devices = "opencl,openmp")
+        : runtime({.devices = devices, .memoryLimit = limit, .history = ""}) {
         saveFile(folder_.path() / "k.cl", "__kernel void bump(__global int* x) { x[get_global_id(0)] += 1; }");
         bump_ = runtime.kernel("bump", {{folder_.path() / "k.cl"}});
         subscription_ = runtime.profiler().subscribe({Copies | Allocations, Completed}, [this](const Event& event) {
@@ -79,6 +79,21 @@ private slots:
         watched.bump("opencl:0", memory);
         QCOMPARE(watched.takeLog(), "4 host>opencl:0; ");
         QCOMPARE(static_cast<int*>(watched.runtime.fetch(memory))[99], 51);
+    }
+
+    void thePartsOfADeviceShareItsMemory() {
+        if (usableCores() < 2) {
+            QSKIP("One core cannot be divided.");
+        }
+        Watched watched(0, "opencl:0/1+1");
+        std::vector<int> data(100);
+        const Memory memory = watched.runtime.memory(data);
+        watched.bump("opencl:0.1", memory);
+        watched.bump("opencl:0.0", memory);
+        watched.bump("opencl:0.1", memory.part(4, 40));
+        watched.runtime.fetch(memory);
+        QCOMPARE(watched.takeLog(), "allocate 400; 400 host>opencl:0.0; 400 opencl:0.0>host; ");
+        QVERIFY(data[0] == 2 && data[1] == 3 && data[10] == 3 && data[11] == 2);
     }
 
     void theLongestUnusedMakesRoom() {
