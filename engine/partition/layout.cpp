@@ -107,7 +107,7 @@ Layout Layout::of(const Scenario& scenario) {
     Layout layout{.whole = scenario.policy == "leftover" || scenario.policy == "priority"};
     placeOnQueues(scenario, layout);
     if (layout.whole) {
-        layout.domains = {{"whole GPU", 0, static_cast<std::size_t>(scenario.gpu.units)}};
+        layout.domains = {{"whole device", 0, static_cast<std::size_t>(scenario.gpu.units)}};
     } else {
         placeOnSubDevices(scenario, layout);
     }
