@@ -2,41 +2,17 @@
 
 #include <cmath>
 #include <fmt/format.h>
+#include <set>
 #include <sstream>
 
 namespace tutti {
 namespace {
-
-/// Lines and columns of offsets that only grow.
-class Cursor {
-public:
-    explicit Cursor(std::string_view text) : text_(text) {}
-
-    std::pair<int, int> moveTo(std::size_t offset) {
-        for (; offset_ < std::min(offset, text_.size()); ++offset_) {
-            const bool continuesCharacter = (static_cast<unsigned char>(text_[offset_]) & 0xc0) == 0x80;
-            place_ = text_[offset_] == '\n' ? std::pair(place_.first + 1, 1)
-                                            : std::pair(place_.first, place_.second + (continuesCharacter ? 0 : 1));
-        }
-        return place_;
-    }
-
-private:
-    std::string_view text_;
-    std::size_t offset_ = 0;
-    std::pair<int, int> place_{1, 1};
-};
 
 /// The library's message, without its error number and its own account of the place.
 std::string causeOf(const Json::exception& problem) {
     const std::string text = problem.what();
     const std::size_t dash = text.find(" - ");
     return "this is not valid JSON: " + text.substr(dash != std::string::npos ? dash + 3 : text.find("] ") + 2, 200);
-}
-
-/// A member's path. The length keeps it distinct whatever the key holds.
-std::string below(const std::string& path, const std::string& key) {
-    return path + std::to_string(key.size()) + ':' + key;
 }
 
 /// The first offset from `from` that is neither in a comment nor one of `skipped`.
@@ -73,79 +49,157 @@ std::string formatJsonFile(const Json& json) {
     return laidOut(json, 0, 0) + "\n";
 }
 
-JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(std::move(file)) {
-    struct Container {
-        std::string path;
-        bool array = false;
-        std::size_t size = 0;
-    };
-    std::istringstream stream(text);
-    Cursor cursor(text);
-    std::vector<Container> open;
-    std::string current;
-    std::size_t end = 0; // Of the token before.
+/// Takes the parser's events. The library's own builder with a callback looks through a whole list after each object.
+class JsonDocument::Builder final : public Json::json_sax_t {
+public:
+    Builder(JsonDocument& document, const std::string& text) : document_(document), text_(text), stream_(text) {}
 
-    const auto refuse = [&](std::size_t offset, const std::string& cause) {
-        const auto [line, column] = cursor.moveTo(offset);
-        throw Error::badInput(cause, {file_, line, column});
+    void build() { Json::sax_parse(stream_, this, Json::input_format_t::json, true, true); }
+
+    bool null() override { return scalar(nullptr); }
+    bool boolean(bool flag) override { return scalar(flag); }
+    bool number_integer(std::int64_t number) override { return scalar(number); }
+    bool number_unsigned(std::uint64_t number) override { return scalar(number); }
+    bool number_float(double number, const std::string& /*text*/) override {
+        // JSON has one kind of number: 1e6 is a whole one.
+        return scalar(number == std::trunc(number) && std::abs(number) < 1e15 ? Json(std::llround(number))
+                                                                              : Json(number));
+    }
+    bool string(std::string& text) override { return scalar(text); }
+    bool binary(Json::binary_t& /*bytes*/) override { return false; }
+    bool start_object(std::size_t /*size*/) override { return open(true); }
+    bool start_array(std::size_t /*size*/) override { return open(false); }
+
+    bool key(std::string& name) override {
+        const std::size_t start = advance();
+        Container& object = open_.back();
+        if (!object.taken.insert(name).second) {
+            refuse(start, fmt::format("the key {} is given twice", dumpJson(name)));
+        }
+        if (object.taken.size() > maxKeys) {
+            refuse(start, fmt::format("an object may have at most {} keys", maxKeys));
+        }
+        object.keys.push_back(name);
+        document_.places_.push_back({positionOf(start), start});
+        return true;
+    }
+
+    bool end_object() override {
+        Container& last = open_.back();
+        Json::object_t members;
+        members.reserve(last.keys.size()); // Growing would copy them, since their keys are constant.
+        for (std::size_t i = 0; i < last.keys.size(); ++i) {
+            members.emplace_back(std::move(last.keys[i]), std::move(last.values[i]));
+        }
+        return close(std::move(members));
+    }
+
+    bool end_array() override { return close(std::move(open_.back().values)); }
+
+    bool parse_error(std::size_t byte, const std::string& /*token*/, const Json::exception& problem) override {
+        refuse(std::max<std::size_t>(byte, 1) - 1, causeOf(problem));
+    }
+
+private:
+    struct Container {
+        std::size_t place = 0;
+        bool object = false;
+        std::vector<std::string> keys;
+        std::set<std::string> taken;
+        Json::array_t values;
     };
-    // The parser reads the stream as it goes, so the stream's position is the end of the token that it reports.
-    const auto note = [&](int /*depth*/, Json::parse_event_t event, Json& parsed) {
-        using enum Json::parse_event_t;
-        const std::size_t start = pastComments(text, end, " \t\r\n,:\xEF\xBB\xBF");
-        end = static_cast<std::size_t>(stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
-        if (event == object_end || event == array_end) {
-            places_.at(open.back().path).end = end;
-            open.pop_back();
-            return true;
+
+    /// The line and column. Offsets only grow.
+    std::pair<int, int> positionOf(std::size_t offset) {
+        auto& [line, column] = position_;
+        for (; counted_ < std::min(offset, text_.size()); ++counted_) {
+            const bool continuesCharacter = (static_cast<unsigned char>(text_[counted_]) & 0xc0) == 0x80;
+            position_ = text_[counted_] == '\n' ? std::pair(line + 1, 1)
+                                                : std::pair(line, column + (continuesCharacter ? 0 : 1));
         }
-        if (event == value && parsed.is_number_float()) { // JSON has one kind of number: 1e6 is a whole one.
-            const double number = parsed;
-            parsed = number == std::trunc(number) && std::abs(number) < 1e15 ? Json(std::llround(number)) : parsed;
+        return position_;
+    }
+
+    [[noreturn]] void refuse(std::size_t offset, const std::string& cause) {
+        const auto [line, column] = positionOf(offset);
+        throw Error::badInput(cause, {document_.file_, line, column});
+    }
+
+    /// The start of the token being reported. The parser reads as it goes, so the stream's position is its end.
+    std::size_t advance() {
+        const std::size_t start = pastComments(text_, end_, " \t\r\n,:\xEF\xBB\xBF");
+        end_ = static_cast<std::size_t>(stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
+        return start;
+    }
+
+    /// The place of the value that begins here. A member has had one since its key.
+    std::size_t begin() {
+        const std::size_t start = advance();
+        if (open_.empty() || !open_.back().object) {
+            document_.places_.push_back({positionOf(start), start});
         }
-        if (event == key) {
-            current = below(open.back().path, parsed.get<std::string>());
-            if (places_.contains(current)) {
-                refuse(start, fmt::format("the key {} is given twice", dumpJson(parsed)));
-            }
-            if (++open.back().size > maxKeys) {
-                refuse(start, fmt::format("an object may have at most {} keys", maxKeys));
-            }
-        } else if (!open.empty() && open.back().array) {
-            current = below(open.back().path, std::to_string(open.back().size++));
-        }
-        Place& place = places_.try_emplace(current, Place{cursor.moveTo(start), start}).first->second;
-        place.valueStart = start;
+        document_.places_.back().valueStart = start;
+        return document_.places_.size() - 1;
+    }
+
+    bool finish(std::size_t place, Json value) {
         // The parser has to read past a number to know that it has ended.
-        place.end = event == value && parsed.is_number() ? text.find_last_of("0123456789", end - 1) + 1 : end;
-        if (event == object_start || event == array_start) {
-            open.push_back({current, event == array_start});
-            if (open.size() > maxNesting) {
-                refuse(start, fmt::format("values may nest at most {} deep", maxNesting));
-            }
+        document_.places_[place].end = value.is_number() ? text_.find_last_of("0123456789", end_ - 1) + 1 : end_;
+        document_.places_[place].next = document_.places_.size();
+        (open_.empty() ? document_.json_ : open_.back().values.emplace_back()) = std::move(value);
+        return true;
+    }
+
+    bool scalar(Json value) { return finish(begin(), std::move(value)); }
+
+    bool open(bool object) {
+        open_.push_back({begin(), object});
+        if (open_.size() > maxNesting) {
+            refuse(document_.places_.back().valueStart, fmt::format("values may nest at most {} deep", maxNesting));
         }
         return true;
-    };
-    try {
-        json_ = Json::parse(stream, note, true, true);
-    } catch (const Json::parse_error& problem) {
-        refuse(std::max<std::size_t>(problem.byte, 1) - 1, causeOf(problem));
-    } catch (const Json::exception& problem) {
-        refuse(end, causeOf(problem));
     }
+
+    bool close(Json value) {
+        advance();
+        const std::size_t place = open_.back().place;
+        open_.pop_back();
+        return finish(place, std::move(value));
+    }
+
+    JsonDocument& document_;
+    const std::string& text_;
+    std::istringstream stream_;
+    std::vector<Container> open_;
+    std::size_t end_ = 0; ///< Of the last token.
+    std::size_t counted_ = 0;
+    std::pair<int, int> position_{1, 1}; ///< Of `counted_`.
+};
+
+JsonDocument::JsonDocument(const std::string& text, std::string file) : file_(std::move(file)) {
+    Builder(*this, text).build();
+}
+
+std::size_t JsonDocument::placeOf(const Json::json_pointer& pointer) const {
+    if (pointer.empty()) {
+        return 0;
+    }
+    const Json& wanted = json_.at(pointer);
+    std::size_t place = placeOf(pointer.parent_pointer()) + 1;
+    for (auto one = json_.at(pointer.parent_pointer()).begin(); &*one != &wanted; ++one) {
+        place = places_[place].next;
+    }
+    return place;
 }
 
 std::vector<JsonDocument::Splice> JsonDocument::splicesFor(const std::string& text, const Change& change) const {
     constexpr const char* blanks = " \t\r\n";
     const auto& [place, key, value] = change;
-    std::string path;
-    for (Json::json_pointer rest = place; !rest.empty(); rest.pop_back()) {
-        path.insert(0, below({}, rest.back()));
-    }
+    const std::size_t holder = placeOf(place);
     std::vector<const Place*> members;
     const Place* own = nullptr;
     for (const auto& member : json_.at(place).items()) {
-        members.push_back(&places_.at(below(path, member.key())));
+        members.push_back(&places_[members.empty() ? holder + 1 : members.back()->next]);
         own = member.key() == key ? members.back() : own;
     }
     if (value.is_null() && own == nullptr) {
@@ -167,7 +221,7 @@ std::vector<JsonDocument::Splice> JsonDocument::splicesFor(const std::string& te
         }
         return {{own->start, own->end}, {comma, text.find_first_not_of(blanks, comma + 1)}};
     }
-    const Place& object = places_.at(path);
+    const Place& object = places_[holder];
     const bool inLines = !members.empty() && members[0]->position.first > object.position.first;
     const std::size_t indent = inLines ? members[0]->position.second - 1 : 1;
     const std::string written = laidOut(value, indent, indent + key.size() + 4);
@@ -212,7 +266,12 @@ JsonNode JsonNode::operator[](const std::string& key) const {
     if (!json_->contains(key)) {
         refuse(fmt::format("this must be an object with the key \"{}\"", key));
     }
-    return {*document_, json_->at(key), below(path_, key)};
+    std::size_t place = place_ + 1;
+    auto member = json_->begin();
+    for (; member.key() != key; ++member) {
+        place = document_->places_[place].next;
+    }
+    return {*document_, *member, place};
 }
 
 std::string JsonNode::text() const {
@@ -235,13 +294,13 @@ std::vector<JsonNode> JsonNode::items() const {
     }
     std::vector<JsonNode> nodes;
     for (const Json& item : *json_) {
-        nodes.push_back({*document_, item, below(path_, std::to_string(nodes.size()))});
+        nodes.push_back({*document_, item, nodes.empty() ? place_ + 1 : document_->places_[nodes.back().place_].next});
     }
     return nodes;
 }
 
 Location JsonNode::where() const {
-    const auto [line, column] = document_->places_.at(path_).position;
+    const auto [line, column] = document_->places_[place_].position;
     return {document_->file_, line, column};
 }
 

@@ -4,7 +4,7 @@
 #include "core/error.h"
 #include "core/json.h"
 
-#include <map>
+#include <deque>
 
 namespace tutti {
 
@@ -35,12 +35,12 @@ public:
 
 private:
     friend class JsonDocument;
-    JsonNode(const JsonDocument& document, const Json& json, std::string path)
-        : document_(&document), json_(&json), path_(std::move(path)) {}
+    JsonNode(const JsonDocument& document, const Json& json, std::size_t place)
+        : document_(&document), json_(&json), place_(place) {}
 
     const JsonDocument* document_;
     const Json* json_;
-    std::string path_;
+    std::size_t place_;
 };
 
 class JsonDocument {
@@ -51,7 +51,7 @@ public:
     /// Comments are allowed. A key given twice is refused, since one of its values would be lost.
     JsonDocument(const std::string& text, std::string file);
 
-    JsonNode root() const { return {*this, json_, {}}; }
+    JsonNode root() const { return {*this, json_, 0}; }
 
     /// `text`, which it was read from, with one member of the object at `place` set, or removed by a null. The rest
     /// keeps its layout and its comments.
@@ -69,6 +69,7 @@ public:
 
 private:
     friend class JsonNode;
+    class Builder;
 
     struct Place {
         std::pair<int, int> position; ///< Line and column.
@@ -76,6 +77,7 @@ private:
         std::size_t start = 0;
         std::size_t valueStart = 0;
         std::size_t end = 0;
+        std::size_t next = 0; ///< The first place that is not within this one.
     };
 
     struct Splice {
@@ -84,11 +86,12 @@ private:
         std::string text;
     };
 
+    std::size_t placeOf(const Json::json_pointer& pointer) const;
     std::vector<Splice> splicesFor(const std::string& text, const Change& change) const;
 
     std::string file_;
     Json json_;
-    std::map<std::string, Place> places_; ///< By path.
+    std::deque<Place> places_; ///< In the order of the text, so the first value within another comes right after it.
 };
 
 /// Indented, but with each list or object that fits on a line left on one, as people write projects.
