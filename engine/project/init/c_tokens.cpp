@@ -1,10 +1,12 @@
 #include "project/init/c_tokens.h"
 
+#include "core/error.h"
 #include "core/text.h"
 #include "device/source_files.h"
 
 #include <algorithm>
 #include <cstdlib>
+#include <fmt/format.h>
 #include <set>
 
 namespace tutti::init {
@@ -15,7 +17,8 @@ bool inWord(unsigned char letter) {
 }
 
 int nestingOf(const std::string& token) {
-    return token == "(" || token == "[" || token == "{" ? 1 : token == ")" || token == "]" || token == "}" ? -1 : 0;
+    const char first = token[0];
+    return first == '(' || first == '[' || first == '{' ? 1 : first == ')' || first == ']' || first == '}' ? -1 : 0;
 }
 
 /// Of the token, comment or space at the start of the text.
@@ -48,7 +51,6 @@ std::size_t lengthOfFirst(std::string_view text) {
 class Reader {
 public:
     void read(const Path& file, bool header) {
-        constexpr std::size_t mostFiles = 200;
         if (seen_.size() == mostFiles || !seen_.insert(weakly_canonical(file)).second) {
             return;
         }
@@ -56,7 +58,12 @@ public:
         Tokens line;
         bool tight = false; // Whether the line's fourth token touches its third, as in #define F(x).
         std::vector<Branch> branches;
-        for (std::string_view rest = text; !rest.empty();) {
+        std::string_view rest = text;
+        const auto refuse = [&](const std::string& cause) {
+            const auto breaks = std::count(text.data(), rest.data() - 1, '\n');
+            throw Error::badInput(cause, {file, static_cast<int>(breaks) + 1});
+        };
+        while (!rest.empty()) {
             const std::string token(rest.substr(0, rest.starts_with("\\\r\n") ? 3
                                                    : rest.starts_with("\\\n") ? 2
                                                                               : lengthOfFirst(rest)));
@@ -68,8 +75,16 @@ public:
                     std::ranges::for_each(line, [this](const std::string& word) { add(word); });
                 }
                 line.clear();
+                if (reached_ > deepest || std::ssize(branches) > deepest) {
+                    refuse(fmt::format("brackets and #if may each nest at most {} deep", deepest));
+                }
             } else if (std::isgraph(static_cast<unsigned char>(token[0])) != 0 && token[0] != '\\' &&
                        !token.starts_with("//") && !token.starts_with("/*")) {
+                if (++tokens_ > mostTokens) {
+                    refuse(
+                        fmt::format("a source and its headers may hold at most {}; put the kernel in a file of its own",
+                                    counted(mostTokens, "token")));
+                }
                 line.push_back(token);
                 tight = line.size() == 3 ? rest.starts_with('(') : tight;
             }
@@ -79,13 +94,18 @@ public:
     TokenizedSource source;
 
 private:
+    static constexpr std::size_t mostFiles = 200;
+    static constexpr std::size_t mostTokens = 2'000'000;
+    static constexpr int deepest = 64; ///< What follows looks through each bracket again for each one round it.
+
     struct Branch {
         int nesting = 0;
         bool skipped = false;
     };
 
     void add(const std::string& token) {
-        nesting_ += nestingOf(token);
+        nesting_ = std::max(nesting_ + nestingOf(token), 0);
+        reached_ = std::max(reached_, nesting_);
         parentheses_ += token == "(" ? 1 : token == ")" ? -1 : 0;
         source.code.push_back(token[0] == '"' || token[0] == '\'' ? "\"" : token);
     }
@@ -110,7 +130,9 @@ private:
     }
 
     std::set<Path> seen_;
+    std::size_t tokens_ = 0;
     int nesting_ = 0;
+    int reached_ = 0;
     int parentheses_ = 0;
 };
 

@@ -59,9 +59,8 @@ class Parser {
 public:
     explicit Parser(Outline& outline) : outline_(outline) {}
 
-    void parse(TokenSpan tokens, const std::string& scope, int depth) {
-        constexpr int deepest = 50;
-        for (std::size_t start = 0, end = 0; start < tokens.size() && depth < deepest; start = ++end) {
+    void parse(TokenSpan tokens, const std::string& scope) {
+        for (std::size_t start = 0, end = 0; start < tokens.size(); start = ++end) {
             while (end < tokens.size() && tokens[end] != ";" && tokens[end] != "{") {
                 end = tokens[end] == "(" ? std::min(closerOf(tokens, end) + 1, tokens.size()) : end + 1;
             }
@@ -75,7 +74,7 @@ public:
             if (contains(head, "namespace") || head == Tokens{"extern", "\""}) {
                 const auto name = std::ranges::find(head, "namespace");
                 const std::string own = name == head.end() ? "" : join({name + 1, head.end()}, "");
-                parse(body, own.empty() ? scope : scope + own + "::", depth + 1);
+                parse(body, own.empty() ? scope : scope + own + "::");
             } else if (!define(head, body, scope) && (contains(head, "struct") || contains(head, "class"))) {
                 outline_.structs[head.back()] = fieldsIn(body);
                 if (head[0] == "typedef" && end + 1 < tokens.size()) {
@@ -146,12 +145,11 @@ Tokens resolved(const Outline& outline, Tokens type) {
     return type;
 }
 
-/// With each macro that takes arguments, such as INDEX(i, j), replaced once by its body.
-Tokens withMacrosExpanded(const Tokens& body, const std::map<std::string, TokenSpan>& macros) {
-    constexpr std::size_t longest = 1'000'000;
+/// With each macro that takes arguments, such as INDEX(i, j), replaced once by its body, while there is `room`.
+Tokens withMacrosExpanded(const Tokens& body, const std::map<std::string, TokenSpan>& macros, std::int64_t& room) {
     Tokens tokens;
-    for (std::size_t i = 0; i < body.size() && tokens.size() < longest; ++i) {
-        if (!macros.contains(body[i]) || i + 1 == body.size() || body[i + 1] != "(") {
+    for (std::size_t i = 0; i < body.size(); ++i) {
+        if (room <= 0 || !macros.contains(body[i]) || i + 1 == body.size() || body[i + 1] != "(") {
             tokens.push_back(body[i]);
             continue;
         }
@@ -160,8 +158,9 @@ Tokens withMacrosExpanded(const Tokens& body, const std::map<std::string, TokenS
         const std::vector<TokenSpan> given = split(inside(body, i + 1), ",");
         for (const std::string& token : macro.subspan(std::min(closerOf(macro, 1) + 1, macro.size()))) {
             const std::size_t place = std::ranges::find(names, token, &TokenSpan::front) - names.begin();
-            std::ranges::copy(place < std::min(names.size(), given.size()) ? given[place] : TokenSpan(&token, 1),
-                              std::back_inserter(tokens));
+            const TokenSpan words = place < std::min(names.size(), given.size()) ? given[place] : TokenSpan(&token, 1);
+            room -= std::ssize(words);
+            tokens.insert(tokens.end(), words.begin(), room >= 0 ? words.end() : words.begin());
         }
         i = closerOf(body, i + 1);
     }
@@ -227,9 +226,10 @@ Outline Outline::of(const Path& file, Language language) {
             outline.aliases.try_emplace(body[0], directive.tokens.begin() + 1, directive.tokens.end());
         }
     }
-    Parser(outline).parse(outline.source.code, "", 0);
+    Parser(outline).parse(outline.source.code, "");
+    std::int64_t room = 2'000'000;
     for (Function& function : outline.functions) {
-        function.body = withMacrosExpanded(function.body, macros);
+        function.body = withMacrosExpanded(function.body, macros, room);
     }
     return outline;
 }
@@ -241,14 +241,16 @@ std::vector<const Function*> Outline::kernels() const {
             found.push_back(&function);
         }
     }
-    const auto isCalled = [this](const Function* function) {
-        return !usesGrid(language) && std::ranges::any_of(functions, [&](const Function& caller) {
-            return &caller != function && caller.name != "main" && contains(caller.body, function->name);
-        });
-    };
+    std::set<std::string_view> called;
+    for (const Function& caller : functions) {
+        if (!usesGrid(language) && caller.name != "main") {
+            std::ranges::copy_if(caller.body, std::inserter(called, called.end()),
+                                 [&](const std::string& token) { return token != caller.name; });
+        }
+    }
     std::map<const Function*, std::tuple<bool, bool, bool>> doubts;
     for (const Function* function : found) {
-        doubts[function] = {looksLikeReference(*function), isCalled(function),
+        doubts[function] = {looksLikeReference(*function), called.contains(function->name),
                             std::ranges::none_of(function->parameters, &Variable::isBuffer)};
     }
     std::ranges::stable_sort(found, {}, [&](const Function* function) { return doubts.at(function); });

@@ -253,7 +253,7 @@ std::vector<std::string> kernelsIn(const Path& source) {
     return namesOf(outline.kernels());
 }
 
-Proposal Proposal::of(const Path& source, const std::string& function, const Path& folder) {
+Proposal Proposal::of(const Path& source, const std::string& function, const Path& folder) try {
     Outline outline = outlineOf(source);
     const std::vector<const Function*> kernels = outline.kernels();
     const auto chosen = std::ranges::find_if(kernels, [&](const Function* kernel) {
@@ -264,6 +264,10 @@ Proposal Proposal::of(const Path& source, const std::string& function, const Pat
                               {source});
     }
     const Function& kernel = **chosen;
+    constexpr std::size_t mostArguments = 256; // As in the project's schema.
+    if (std::max(kernel.parameters.size(), kernel.templateParameters.size()) > mostArguments) {
+        throw Error::badInput(fmt::format("a kernel may have at most {} arguments", mostArguments));
+    }
     const std::string name = kernel.name.substr(kernel.name.rfind(':') + 1);
     Proposal proposal{.file = (folder.empty() ? source.parent_path() : folder) / (name + ".tutti")};
     if (function.empty() && kernels.size() > 1) {
@@ -285,6 +289,8 @@ Proposal Proposal::of(const Path& source, const std::string& function, const Pat
                         {"kernels", Json::array({proposer.kernel(name, relative.lexically_normal())})}};
     proposal.space = proposer.space();
     return proposal;
+} catch (const Error& error) {
+    throw Error(error.kind(), error.where().file.empty() ? Location{source} : error.where(), error.cause());
 }
 
 Path Proposal::spaceFile() const {

@@ -1,8 +1,11 @@
 #include "project/init/tunables.h"
 
+#include "core/error.h"
 #include "core/text.h"
+#include "space/lanai/fault.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <set>
 
 namespace tutti::init {
@@ -174,10 +177,11 @@ Tunables Tunables::of(const Outline& outline, const Function& kernel) {
         }
     }
     const std::set<std::string> declared = declaredNames(outline);
+    const std::set<std::string_view> inCode(outline.source.code.begin(), outline.source.code.end());
     for (const std::string& name : wordsReachedFrom(outline, kernel)) {
         const bool capitals =
             std::ranges::none_of(name, [](unsigned char letter) { return std::islower(letter) != 0; });
-        const bool used = contains(outline.source.code, name);
+        const bool used = inCode.contains(name);
         const bool undefined =
             !declared.contains(name) && !isPredefined(name) && !outline.numberType({name}) &&
             (capitals || (name.find('_') != name.npos && !name.starts_with("reqd_") && namedLikeTunable(name)) ||
@@ -195,6 +199,11 @@ Tunables Tunables::of(const Outline& outline, const Function& kernel) {
         } else if ((undefined || adjustable) && !definesProblem(name)) {
             tunables.found.push_back(propose(name, adjustable ? std::optional(outline.integers.at(name)) : std::nullopt,
                                              tested.contains(name)));
+        }
+        if (tunables.found.size() + tunables.sizes.size() > lanai::maxParameters) {
+            throw Error::badInput(
+                fmt::format("more than {} of the kernel's names could be parameters; a header may be missing",
+                            lanai::maxParameters));
         }
     }
     return tunables;
