@@ -1,6 +1,6 @@
 tutti_engine_library(core SOURCES
     csv.cpp duration.cpp error.cpp files.cpp hash.cpp json.cpp parallel.cpp process.cpp run_control.cpp
-    shared_library.cpp sqlite.cpp text.cpp value.cpp)
+    shared_library.cpp sqlite.cpp stored_formats.cpp text.cpp value.cpp)
 target_include_directories(tutti_core PUBLIC ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/engine/include)
 target_compile_definitions(tutti_core PUBLIC TUTTI_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tutti_core

@@ -1,6 +1,7 @@
 // Finds a plugin's metadata in its file.
 #include "plugin/plugin.h"
 
+#include "core/stored_formats.h"
 #include "core/text.h"
 
 #include <elf.h>
@@ -52,10 +53,9 @@ std::optional<std::string> markedText(const Path& file, std::string_view bytes, 
 }
 
 Json parsedMetadata(const Path& file, const std::string& text) {
-    Json metadata =
-        text.size() <= 1 << 16 && std::ranges::count(text, '[') < 1000 ? Json::parse(text, nullptr, false) : Json();
+    Json metadata = text.size() <= 1 << 16 ? parseShallowJson(text, file) : Json();
     if (!metadata.is_object()) {
-        throw Error::badInput("this plugin's metadata is not a JSON object of at most 64 kB", {file});
+        throw Error::badInput("this plugin's metadata is not a JSON object of at most 64 KiB", {file});
     }
     return metadata;
 }

@@ -1,5 +1,6 @@
 #include "project/project_reader.h"
 
+#include "core/stored_formats.h"
 #include "device/program.h"
 #include "project/graph/graph_spec.h"
 #include "project/json_schema.h"
@@ -282,12 +283,7 @@ void forbid(const JsonNode& node, std::initializer_list<const char*> keys, const
 
 Project readProject(const JsonDocument& document, const Path& file) {
     const JsonNode root = document.root();
-    if (const Json& version = root["tutti"].json(); version.is_number() && version > Project::formatVersion) {
-        root["tutti"].refuse(
-            fmt::format("the project has version {} of the format, and this Tutti reads up to version {}; "
-                        "use a newer Tutti",
-                        dumpJson(version), Project::formatVersion));
-    }
+    refuseNewerFormat("project", root["tutti"].json(), Project::formatVersion, root["tutti"].where());
     checkAgainstSchema(document, projectSchema());
 
     Project project{.file = file,

@@ -1,6 +1,6 @@
 #include "runtime/history.h"
 
-#include "core/json.h"
+#include "core/stored_formats.h"
 
 #include <algorithm>
 #include <bit>
@@ -31,12 +31,7 @@ bool holdsHistory(const sql::Database& database) {
         }
         return false;
     }
-    if (version > History::formatVersion) {
-        throw Error::badInput(fmt::format("the history has version {} of the format, and this Tutti reads up to "
-                                          "version {}; use a newer Tutti",
-                                          version, History::formatVersion),
-                              {database.path()});
-    }
+    refuseNewerFormat("history", version, History::formatVersion, {database.path()});
     return true;
 }
 

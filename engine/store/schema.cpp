@@ -1,5 +1,6 @@
 #include "store/schema.h"
 
+#include "core/stored_formats.h"
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -112,12 +113,7 @@ std::int64_t versionOf(const sql::Database& database) {
     if (row.integer(0) != applicationId || row.integer(1) < 1) {
         throw Error::badInput("it is a SQLite database, but not one of Tutti's", {database.path()});
     }
-    if (row.integer(1) > currentVersion) {
-        throw Error::badInput(fmt::format("it has version {} of the results format, and this Tutti reads up to version "
-                                          "{}; use a newer Tutti",
-                                          row.integer(1), currentVersion),
-                              {database.path()});
-    }
+    refuseNewerFormat("results", row.integer(1), currentVersion, {database.path()});
     return row.integer(1);
 }
 

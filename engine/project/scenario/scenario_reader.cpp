@@ -1,4 +1,5 @@
 // From a scenario's JSON to its plain values.
+#include "core/stored_formats.h"
 #include "core/text.h"
 #include "device/element_type.h"
 #include "partition/layout.h"
@@ -253,6 +254,10 @@ Scenario parseScenario(const std::string& text, const Path& file, const DeviceLo
     const JsonNode root = document.root();
     if (root.has("tutti")) {
         root.refuse("this is a project, and not a scenario");
+    }
+    if (root.has("tutti_scenario")) {
+        const JsonNode version = root["tutti_scenario"];
+        refuseNewerFormat("scenario", version.json(), Scenario::formatVersion, version.where());
     }
     if (root.has("kernels") && root["kernels"].json().size() > Scenario::maxKernels) {
         root["kernels"].refuse("the scenario is too large: it passes the limit of " +

@@ -1,5 +1,7 @@
 #include "project/staging/manifest.h"
 
+#include "core/stored_formats.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -21,11 +23,11 @@ StageManifest StageManifest::read(const Path& folder) try {
     if (!isIn(folder)) {
         throw Error::badInput(fmt::format("it has no {}, so `tutti stage` did not make it", manifestName), {folder});
     }
-    const Json json = Json::parse(readFile(folder / manifestName, 1024 * mebibyte));
+    const Path file = folder / manifestName;
+    const Json json = parseShallowJson(readFile(file, 1024 * mebibyte), file);
+    refuseNewerFormat("staging", json.at("tutti_stage"), stageFormat, {file});
     if (json.at("tutti_stage") != stageFormat) {
-        throw Error::badInput(fmt::format("Tutti {} staged it, in a format that {} does not read; stage it again",
-                                          json.value("version", ""), TUTTI_VERSION),
-                              {folder / manifestName});
+        throw Error::badInput("this Tutti does not read its format; stage it again, into a new folder", {file});
     }
     StageManifest manifest{.complete = json.at("complete"),
                            .project = json.at("project").get<std::string>(),

@@ -1,11 +1,13 @@
 #include "tune/remote/hosts.h"
 
 #include "core/error.h"
-#include "core/json.h"
+#include "core/stored_formats.h"
 #include "core/text.h"
 
 #include <algorithm>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
 namespace tutti {
 namespace {
@@ -33,13 +35,20 @@ Host checkedHost(Host host) {
     return host;
 }
 
+/// So that two programs that change the list at once keep both changes. Where there are no locks, it goes without.
+FileDescriptor lockHosts() {
+    std::error_code ignored;
+    create_directories(settingsFolder(), ignored);
+    FileDescriptor folder(open(settingsFolder().c_str(), O_RDONLY | O_CLOEXEC));
+    flock(folder.get(), LOCK_EX);
+    return folder;
+}
+
 void saveHosts(const std::vector<Host>& hosts) {
     Json list = Json::array();
     for (const Host& host : hosts) {
         list.push_back({{"name", host.name}, {"ssh", host.ssh}, {"prefix", host.prefix}, {"program", host.program}});
     }
-    std::error_code ignored;
-    create_directories(settingsFolder(), ignored);
     saveFile(hostsFile(), dumpJson({{"tutti_hosts", hostsVersion}, {"hosts", list}}, 2) + "\n");
 }
 
@@ -57,10 +66,8 @@ std::vector<Host> knownHosts() try {
     if (std::error_code absent; !exists(hostsFile(), absent)) {
         return hosts;
     }
-    const Json saved = Json::parse(readFile(hostsFile(), mebibyte));
-    if (saved.at("tutti_hosts") != hostsVersion) {
-        throw Error::badInput("a later version of Tutti wrote it");
-    }
+    const Json saved = parseShallowJson(readFile(hostsFile(), mebibyte), hostsFile());
+    refuseNewerFormat("hosts", saved.at("tutti_hosts").get<std::int64_t>(), hostsVersion, {hostsFile()});
     for (const Json& host : saved.at("hosts")) {
         const std::string ssh = host.at("ssh");
         hosts.push_back(checkedHost({host.value("name", ssh), ssh, host.value("prefix", std::vector<std::string>()),
@@ -86,6 +93,7 @@ Host findHost(const std::string& name) {
 }
 
 void addHost(const Host& host) {
+    const FileDescriptor lock = lockHosts();
     std::vector<Host> hosts = knownHosts();
     const auto same = std::ranges::find(hosts, host.name, &Host::name);
     (same != hosts.end() ? *same : hosts.emplace_back()) = host;
@@ -93,6 +101,7 @@ void addHost(const Host& host) {
 }
 
 void removeHost(const std::string& name) {
+    const FileDescriptor lock = lockHosts();
     std::vector<Host> hosts = knownHosts();
     hosts.erase(std::ranges::find(hosts, findHost(name).name, &Host::name));
     saveHosts(hosts);

@@ -48,7 +48,7 @@ private slots:
         QCOMPARE(errorWith("\"size\"", "\"budget\": 4e1, \"size\""), "no error");
         const std::vector<std::array<std::string, 3>> cases{
             {"4},", "4}", "3:13: this is not valid JSON"},
-            {"\"tutti\": 1", "\"tutti\": 2", "1:2: the project has version 2"},
+            {"\"tutti\": 1", "\"tutti\": 2", "1:2: it has version 2 of the project format"},
             {"\"tutti\": 1, ", "", "1:1: this is not a Tutti project"},
             {"\"size\"", "\"Size\"", "2:19: unknown key \"Size\"; did you mean 'size'?"},
             {"\"size\"", "\"name\"", "2:19: the key \"name\" is given twice"},

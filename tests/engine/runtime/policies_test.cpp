@@ -276,7 +276,7 @@ private slots:
         querySqlite(file, "PRAGMA user_version = 2");
         tasks::History newer(file);
         newer.add(newer.of({"k"}), &tasks::Timing::kernel, 1ms);
-        CHECK_CONTAINS(newer.save().value().cause(), "version 2 of the format");
+        CHECK_CONTAINS(newer.save().value().cause(), "version 2 of the history format");
         QCOMPARE(querySqlite(file, "SELECT count(*) FROM timings"), "1");
     }
 };
