@@ -22,17 +22,16 @@ Error tooLarge(const Path& path, std::size_t limit) {
     return Error::badInput(fmt::format("it is larger than the limit of {} MiB", limit / mebibyte), {path});
 }
 
-} // namespace
-
-std::string readStart(const Path& path, std::size_t most) {
+/// Hands over the first `most` bytes, block by block.
+template <typename Take>
+void unpack(const Path& path, std::size_t most, Take take) {
     const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
     if (!file) {
         throw Error::badInput("cannot read it: " + systemMessage(errno), {path});
     }
-    std::string content;
     std::array<char, 1 << 16> block{};
-    for (int size = 0; (size = gzread(file.get(), block.data(), std::min(block.size(), most - content.size()))) > 0;) {
-        content.append(block.data(), size);
+    for (int size = 0; (size = gzread(file.get(), block.data(), std::min(block.size(), most))) > 0; most -= size) {
+        take(std::string_view(block.data(), size));
     }
     int code = Z_OK;
     gzerror(file.get(), &code);
@@ -40,13 +39,36 @@ std::string readStart(const Path& path, std::size_t most) {
         const std::string cause = code == Z_ERRNO ? systemMessage(errno) : "its gzip data is damaged or cut short";
         throw Error::badInput("cannot read it: " + cause, {path});
     }
+}
+
+} // namespace
+
+std::string readStart(const Path& path, std::size_t most) {
+    std::string content;
+    unpack(path, most, [&](std::string_view block) { content += block; });
     return content;
 }
 
 std::string readFile(const Path& path, std::size_t limit) {
-    std::string content = readStart(path, limit + 1);
-    if (content.size() > limit) {
+    std::error_code notAFile;
+    if (fs::file_size(path, notAFile) > limit && !notAFile) {
         throw tooLarge(path, limit);
+    }
+    // A small file may unpack to more than memory holds, so a long one is measured first. A pipe can be read only once.
+    const std::size_t unmeasured = notAFile ? limit : 256 * mebibyte;
+    std::string content;
+    std::size_t size = 0;
+    unpack(path, limit + 1, [&](std::string_view block) {
+        size += block.size();
+        content += size <= unmeasured ? block : "";
+    });
+    if (size > limit) {
+        throw tooLarge(path, limit);
+    }
+    if (size > content.size()) {
+        content = std::string();
+        content.reserve(size);
+        unpack(path, size, [&](std::string_view block) { content += block; });
     }
     return content;
 }
@@ -90,6 +112,9 @@ AtomicFile::AtomicFile(Path path) : path_(std::move(path)) {
         temporary_ = path_.parent_path() / fmt::format(".tutti-{:08x}.part", std::random_device()());
     }
     file_ = temporary_.empty() ? std::fopen(path_.c_str(), "we") : std::fopen(temporary_.c_str(), "wxe");
+    if (file_ == nullptr && (errno == ENOSPC || errno == EDQUOT)) {
+        fail();
+    }
     if (file_ == nullptr) {
         throw Error::badInput("cannot write it: " + systemMessage(errno), {path_});
     }

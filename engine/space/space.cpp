@@ -66,6 +66,9 @@ lanai::Module moduleOf(const SpaceOutline& outline) {
     lanai::Module module;
     const auto add = [&](const std::vector<SpaceOutline::Entry>& entries, Kind kind) {
         for (const auto& [name, text, where] : entries) {
+            if (module.definitions.size() == lanai::maxDefinitions) {
+                throw Error::badInput("a file may hold at most " + counted(lanai::maxDefinitions, "definition"), where);
+            }
             lanai::Expression value;
             try {
                 value = lanai::parseExpression(text);

@@ -79,6 +79,10 @@ private:
     /// An input gets `guess` as its value when it is first met.
     std::string termOf(const Word& word, const Json& guess) {
         if (word.input && !size_.contains(names_[*word.input])) {
+            if (size_.size() == JsonDocument::maxKeys) {
+                throw Error::badInput(fmt::format("at most {} inputs may be numbers", JsonDocument::maxKeys),
+                                      word.where);
+            }
             size_[names_[*word.input]] = guess;
         }
         return word.input ? names_[*word.input] : word.text;

@@ -108,7 +108,7 @@ std::optional<Status> statusCalled(std::string_view word) {
 
 namespace {
 
-ImportedResults readAnyFormat(const Path& file, const ImportOptions& options) {
+ImportedResults readAnyFormat(const Path& file, const ImportOptions& options) try {
     if (sql::isDatabase(file)) {
         return readDatabaseResults(file, options);
     }
@@ -120,6 +120,8 @@ ImportedResults readAnyFormat(const Path& file, const ImportOptions& options) {
         throw Error::badInput("it is not a database of results, nor JSON or CSV in UTF-8", {file});
     }
     return startsAsJson(text) ? readJsonResults(text, file, options) : readCsvResults(text, file, options);
+} catch (const std::bad_alloc&) {
+    throw Error::failure("there is not enough memory for it", {file});
 }
 
 } // namespace
