@@ -1,6 +1,6 @@
 #include "core/error.h"
 
-#include <system_error>
+#include <cstring>
 
 namespace tutti {
 
@@ -27,7 +27,9 @@ Error Error::badInput(std::string cause, Location where) {
 }
 
 std::string systemMessage(int code) {
-    return std::generic_category().message(code);
+    // Never translated, whatever the locale: it stands in English sentences, and is looked for in compilers' logs.
+    const char* description = strerrordesc_np(code);
+    return description != nullptr ? description : "error " + std::to_string(code);
 }
 
 } // namespace tutti

@@ -131,8 +131,15 @@ void Database::openForReading() {
     // Opened for writing where it can be, so that the last program to close it tidies the log away.
     open(uriOf(path_) + (frozen ? "?immutable=1" : ""), SQLITE_OPEN_READWRITE);
 
+    const int code = sqlite3_exec(handle_.get(), "PRAGMA schema_version", nullptr, nullptr, nullptr);
+    if (sqlite3_extended_errcode(handle_.get()) == SQLITE_IOERR_SHMSIZE ||
+        sqlite3_extended_errcode(handle_.get()) == SQLITE_IOERR_SHMOPEN) {
+        // The disk has no room for the log's index, so SQLite is to keep that in memory.
+        handle_.reset();
+        open(uriOf(path_) + "?readonly_shm=1", SQLITE_OPEN_READONLY);
+    }
     // Only a file that SQLite rejects may be opened another way: closing any descriptor drops this process's locks.
-    if (sqlite3_exec(handle_.get(), "PRAGMA schema_version", nullptr, nullptr, nullptr) == SQLITE_NOTADB) {
+    if (code == SQLITE_NOTADB) {
         open(":memory:", SQLITE_OPEN_READWRITE);
         unpacked_ = readFile(path_, 2000 * mebibyte);
         if (!unpacked_.starts_with("SQLite format 3") || unpacked_.size() < 100) {

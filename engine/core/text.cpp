@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <fmt/format.h>
+#include <locale>
 #include <numeric>
 #include <utility>
 
@@ -105,8 +106,10 @@ std::string replaced(std::string text, std::string_view part, std::string_view r
     return text;
 }
 
+// In Turkish, which a host program or Qt may have chosen, "HIP" would not become "hip".
 std::string lowerCase(std::string text) {
-    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    std::ranges::transform(text, text.begin(),
+                           [](char letter) { return std::tolower(letter, std::locale::classic()); });
     return text;
 }
 

@@ -321,6 +321,7 @@ private:
 } // namespace
 
 void serveAsWorker(const std::function<Json(const Json&)>& others) {
+    setenv("LANGUAGE", "C", 1); // Compilers' logs are searched for English words.
     Server(others).serve();
 }
 

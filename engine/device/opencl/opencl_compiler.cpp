@@ -34,6 +34,19 @@ Launch trialOf(Launch launch) {
     return launch;
 }
 
+/// PoCL does not say when it is a full disk that fails a build.
+std::string troubleWithPoclCache() try {
+    const Path home = environmentVariable("HOME").value_or("/nonexistent");
+    const Path all = environmentVariable("XDG_CACHE_HOME").value_or(home / ".cache");
+    AtomicFile trial(Path(environmentVariable("POCL_CACHE_DIR").value_or(all / "pocl")) / "trial");
+    trial.write(std::string(2 * mebibyte, ' '));
+    return {};
+} catch (const Error& error) {
+    return error.kind() == Error::Kind::Failure
+               ? fmt::format("\nPoCL's cache, {}: {}", Path(error.where().file).parent_path().string(), error.cause())
+               : "";
+}
+
 class ClCompiler : public Compiler {
 public:
     explicit ClCompiler(std::size_t index) : session_(index) {
@@ -51,6 +64,7 @@ public:
         program_ = session_.build(source, optionsOf(spec) + (nvidia_ ? " -cl-nv-verbose" : ""), result.log);
         result.resources = takePtxasReport(result.log, spec.name);
         if (!program_) {
+            result.log += pocl_ ? troubleWithPoclCache() : "";
             return result;
         }
         if (nvidia_ && !result.resources.registers) { // What comes from the driver's cache has no report.

@@ -8,6 +8,7 @@
 #include "workflow/graph_session.h"
 #include "workflow/scenario/partition_plugins.h"
 
+#include <charconv>
 #include <fmt/format.h>
 #include <numeric>
 
@@ -58,7 +59,9 @@ std::vector<std::int64_t> sizesToMeasure(const partition::Gpu& gpu) {
 }
 
 double toFourDigits(double value) {
-    return std::stod(fmt::format("{:.4g}", value));
+    const std::string text = fmt::format("{:.4g}", value);
+    std::from_chars(text.data(), text.data() + text.size(), value);
+    return value;
 }
 
 partition::Outcome outcomeOfPass(const Json& answer) {
