@@ -17,16 +17,6 @@ find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h
     PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include extras/CUPTI/include)
 find_package(MPI COMPONENTS C)
 
-# Users' kernels load an OpenMP library into workers, perhaps another vendor's. A static one keeps Tutti's out of their way.
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_library(STATIC_GOMP libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND STATIC_GOMP)
-    # It cannot go into a shared library.
-    set(OPENMP_RUNTIME $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>,gomp,${STATIC_GOMP}>)
-else()
-    set(OPENMP_RUNTIME ${OpenMP_CXX_LIBRARIES})
-endif()
-
 # These change their libraries' names between distributions. So a portable build compiles fmt in, and keeps a copy of
 # simdjson, which Debian has only as a shared library, beside its programs.
 if(TUTTI_PORTABLE)

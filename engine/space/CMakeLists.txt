@@ -6,6 +6,3 @@ tutti_engine_library(space USES core SOURCES
     compiler/walker.cpp
     lanai/builtins.cpp lanai/expression_parser.cpp lanai/interpreter.cpp lanai/lexer.cpp lanai/object.cpp
     lanai/operators.cpp lanai/parser.cpp lanai/program.cpp lanai/resolver.cpp)
-# The flag would invalidate the precompiled header, so only the one file that needs it has it.
-set_source_files_properties(enumerator.cpp PROPERTIES COMPILE_OPTIONS ${OpenMP_CXX_FLAGS} SKIP_PRECOMPILE_HEADERS ON)
-target_link_libraries(tutti_space PRIVATE ${OPENMP_RUNTIME})

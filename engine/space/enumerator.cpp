@@ -1,12 +1,12 @@
 #include "space/enumerator.h"
 
+#include "core/parallel.h"
+#include "core/process.h"
 #include "core/run_control.h"
 #include "space/compiler/sampling.h"
 
 #include <fmt/format.h>
 #include <mutex>
-#include <omp.h>
-#include <sched.h>
 
 namespace tutti {
 namespace {
@@ -88,7 +88,7 @@ std::vector<Warning> Enumerator::warnings() const {
 
 std::optional<Count> Enumerator::count(Effort effort, Threads threads) const {
     constexpr Effort worthThreads = 50'000;
-    const bool alone = threads == Threads::One || effort <= worthThreads || omp_get_max_threads() == 1;
+    const bool alone = threads == Threads::One || effort <= worthThreads || usableCores() == 1;
     for (const bool parallel : {false, true}) {
         try {
             return wording(space_, [&] {
@@ -106,23 +106,25 @@ std::optional<Count> Enumerator::count(Effort effort, Threads threads) const {
 }
 
 Count Enumerator::countInParallel(Effort effort) const {
-    const std::size_t split = Walker(space_, *model_, *nest_, effort, stop_).depthWith(128 * omp_get_max_threads());
+    const std::size_t split =
+        Walker(space_, *model_, *nest_, effort, stop_).depthWith(std::size_t{128} * usableCores());
     std::stop_source ending;
     const std::stop_callback passOn(stop_, [&] { ending.request_stop(); });
     std::atomic<std::uint64_t> claims = 0;
     std::exception_ptr firstProblem;
     std::mutex mutex;
     Count total = 0;
-#pragma omp parallel
-    try {
-        const Count own = Walker(space_, *model_, *nest_, effort, ending.get_token()).share(split, claims);
-        const std::scoped_lock lock(mutex);
-        total += own;
-    } catch (...) {
-        const std::scoped_lock lock(mutex);
-        firstProblem = firstProblem ? firstProblem : std::current_exception();
-        ending.request_stop();
-    }
+    forEachInParallel(usableCores(), [&](std::size_t /*thread*/) {
+        try {
+            const Count own = Walker(space_, *model_, *nest_, effort, ending.get_token()).share(split, claims);
+            const std::scoped_lock lock(mutex);
+            total += own;
+        } catch (...) {
+            const std::scoped_lock lock(mutex);
+            firstProblem = firstProblem ? firstProblem : std::current_exception();
+            ending.request_stop();
+        }
+    });
     if (firstProblem) {
         std::rethrow_exception(firstProblem);
     }
@@ -172,21 +174,6 @@ std::vector<Configuration> Enumerator::sample(std::size_t size, std::uint64_t se
     return nest_->empty ? std::vector<Configuration>() : wording(space_, [&] {
         return countable ? sampleByCounting(walker, size, random) : probe(walker, size, random).sample;
     });
-}
-
-void releaseOpenMpBinding() {
-    cpu_set_t cores;
-    CPU_ZERO(&cores);
-    for (int place = 0; place < omp_get_num_places(); ++place) {
-        std::vector<int> ids(omp_get_place_num_procs(place));
-        omp_get_place_proc_ids(place, ids.data());
-        for (const int id : ids) {
-            CPU_SET(id, &cores);
-        }
-    }
-    if (CPU_COUNT(&cores) > 0) {
-        sched_setaffinity(0, sizeof cores, &cores);
-    }
 }
 
 } // namespace tutti

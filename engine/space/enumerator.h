@@ -60,8 +60,4 @@ private:
     std::shared_ptr<const lanai::Nest> nest_;
 };
 
-/// The OpenMP library binds the first thread to one core as a program starts, if OMP_PROC_BIND says so, and every
-/// compiler and worker would inherit that. A program that links the engine calls this first, to undo it.
-void releaseOpenMpBinding();
-
 } // namespace tutti
