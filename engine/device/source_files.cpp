@@ -43,6 +43,8 @@ void expandOwnHeaders(std::string& source, const std::string& file) {
     }
 }
 
+constexpr std::array<std::string_view, 4> folderFlags{"-I", "-isystem", "-iquote", "--include-path="};
+
 bool looksLikeSource(std::string_view name) {
     const std::string extension = Path(name).extension();
     return std::ranges::any_of(
@@ -69,7 +71,31 @@ std::vector<std::string> mentionedNames(std::string_view text) {
     return names;
 }
 
+/// The files of Fortran's `include 'NAME'` and `use NAME`.
+std::vector<std::string> fortranNames(const std::string& text) {
+    std::vector<std::string> names;
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+        const std::string statement = lowerCase(trimmed(line));
+        const std::size_t open = line.find_first_of("'\"");
+        if (statement.starts_with("include") && open != line.npos) {
+            names.push_back(line.substr(open + 1, line.find(line[open], open + 1) - open - 1));
+        } else if (statement.starts_with("use")) {
+            const std::string rest = statement.substr(0, statement.find('!'));
+            const std::size_t colons = rest.find("::");
+            const std::string module = rest.substr(colons != rest.npos ? colons + 2 : 3);
+            names.push_back(trimmed(module.substr(0, module.find_first_of(",;&"))) + ".mod");
+        }
+    }
+    return names;
+}
+
 } // namespace
+
+std::size_t startOfPathIn(std::string_view option) {
+    const auto* flag = std::ranges::find_if(folderFlags, [&](std::string_view one) { return option.starts_with(one); });
+    return flag != folderFlags.end() ? flag->size() : option.starts_with('-') ? option.find('=') + 1 : 0;
+}
 
 std::string readSource(const KernelSpec& spec) {
     std::string head = "// " + spec.sourceHash + "\n"; // Some drivers' caches overlook a changed header.
@@ -141,7 +167,7 @@ SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std:
 std::vector<std::string> SourceFiles::readOptions(const std::vector<std::string>& options) {
     std::vector<std::string> names;
     for (std::size_t i = 0; i < options.size(); ++i) {
-        for (const std::string flag : {"-I", "-isystem", "-iquote", "--include-path="}) {
+        for (const std::string_view flag : folderFlags) {
             if (options[i].starts_with(flag)) {
                 const bool separate = options[i] == flag && i + 1 < options.size();
                 searchFolders_.push_back(folder_ / (separate ? options[i + 1] : options[i].substr(flag.size())));
@@ -165,8 +191,8 @@ void SourceFiles::add(const Path& file, std::vector<Path>& pending) {
     for (const auto& [name, header] : ownHeaders) {
         ownHashes_ += text.find(name) != text.npos ? contentHash(header) : "";
     }
-    for (const std::string& name : mentionedNames(text)) {
-        findHeader(name, file.parent_path(), pending);
+    for (const std::vector<std::string>& names : {mentionedNames(text), fortranNames(text)}) {
+        std::ranges::for_each(names, [&](const std::string& name) { findHeader(name, file.parent_path(), pending); });
     }
 }
 

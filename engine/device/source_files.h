@@ -23,6 +23,9 @@ std::map<std::string, int> blankDefinitions(std::string& source, const std::vect
 /// under its own name and line numbers.
 std::string sourceWithoutDefines(const KernelSpec& spec);
 
+/// Where a compiler's option has its file or folder, if it names one: after -I and its like, after =, or at the start.
+std::size_t startOfPathIn(std::string_view option);
+
 /// Headers are found by reading the text, whatever #if says, so this may hold more than a compiler would read.
 /// System headers are left to the compiler's version.
 class SourceFiles {

@@ -17,7 +17,7 @@ struct StageManifest {
     std::vector<Setting> settings;
     DeviceInfo target;
     std::vector<std::string> features;          ///< What the code needs of the host's processor.
-    std::map<std::string, std::string> sources; ///< Their hashes, by their paths from the project's folder.
+    std::map<std::string, std::string> sources; ///< As ProjectCopy::sourceHashes().
     /// If only some configurations were staged: the parameters, and those configurations.
     std::vector<std::string> parameters;
     std::vector<Configuration> sample;

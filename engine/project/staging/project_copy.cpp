@@ -54,7 +54,7 @@ void ProjectCopy::addSources(const KernelSource& source) {
     std::vector<Path> elsewhere;
     for (const TextTemplate& option : source.options) {
         const std::string& word = option.text();
-        const std::size_t start = word.starts_with("-I") ? 2 : word.find('=') + 1;
+        const std::size_t start = startOfPathIn(word);
         if (Path(word.substr(start)).is_absolute()) {
             elsewhere.insert(elsewhere.end(), {word.substr(start), weakly_canonical(Path(word.substr(start)))});
         }
@@ -63,8 +63,8 @@ void ProjectCopy::addSources(const KernelSource& source) {
         if (liesIn(file, folder_) ||
             std::ranges::none_of(elsewhere, [&](const Path& other) { return liesIn(file, other); })) {
             files_.insert(file);
-            sources_.insert(file);
         }
+        sources_.insert(file);
     }
 }
 
@@ -75,7 +75,8 @@ Path ProjectCopy::projectFile() const {
 std::map<std::string, std::string> ProjectCopy::sourceHashes() const {
     std::map<std::string, std::string> hashes;
     for (const Path& file : sources_) {
-        hashes[file.lexically_relative(folder_)] = contentHash(readRawFile(file, maxSourceBytes));
+        hashes[files_.contains(file) ? file.lexically_relative(folder_) : file] =
+            contentHash(readRawFile(file, maxSourceBytes));
     }
     return hashes;
 }

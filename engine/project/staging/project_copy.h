@@ -13,7 +13,7 @@ public:
 
     /// From the folder that is written. The project lies deeper in it if it uses files from above its own folder.
     Path projectFile() const;
-    /// Of the tasks' sources, by their paths from the project's folder.
+    /// Of the tasks' sources, by their paths from the project's folder, or by whole paths if they stay behind.
     std::map<std::string, std::string> sourceHashes() const;
     void writeTo(const Path& folder) const;
 

@@ -42,7 +42,9 @@ StagedFolder::StagedFolder(Path folder, const Project& project)
     for (const auto& [name, hash] : manifest_.sources) {
         const Path file = (canonical(project.folder()) / name).lexically_normal();
         if (std::error_code absent; !is_regular_file(file, absent)) {
-            differences.push_back(file.string() + " is missing");
+            if (Path(name).is_relative()) { // A library's headers need not be on the machine that measures.
+                differences.push_back(file.string() + " is missing");
+            }
         } else if (contentHash(readRawFile(file, maxSourceBytes)) != hash) {
             differences.push_back(file.string() + " has changed");
         }
