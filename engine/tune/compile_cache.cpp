@@ -25,7 +25,7 @@ Json compilerInputs(const KernelSpec& spec) {
 
 std::optional<Json> readEntry(const Path& file) {
     try {
-        const std::string entry = readRawFile(file, 1024 * mebibyte);
+        const std::string entry = readRawFile(file, 4096 * mebibyte);
         const std::string_view content = std::string_view(entry).substr(std::min<std::size_t>(32, entry.size()));
         return entry.starts_with(contentHash(content)) ? std::optional(Json::from_cbor(content)) : std::nullopt;
     } catch (const Error&) {
@@ -42,6 +42,10 @@ void writeEntry(const Path& file, const Json& entry) {
     saved.write(contentHash(content));
     saved.write(content);
     saved.commit(AtomicFile::Sync::No);
+}
+
+Path kernelCacheFolder() {
+    return cacheFolder() / "kernels";
 }
 
 Path CompileCache::pathOf(const DeviceInfo& device, const KernelSpec& spec) const {

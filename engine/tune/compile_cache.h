@@ -15,6 +15,9 @@ Json compilerInputs(const KernelSpec& spec);
 std::optional<Json> readEntry(const Path& file);
 void writeEntry(const Path& file, const Json& entry);
 
+/// In cacheFolder().
+Path kernelCacheFolder();
+
 /// Several programs can share one. It only saves time, so one that cannot be read or written is no error.
 class CompileCache {
 public:

@@ -9,7 +9,7 @@ std::vector<FullResult> runTrials(const TuningTask& task, const std::string& dev
                                   const std::vector<Configuration>& configurations, const RunControl& control) {
     Arbiter arbiter;
     Measurer measurer(device, folder, arbiter, control.stopToken());
-    CompilePool pool(usableCores(), folder, cacheFolder() / "kernels", arbiter, control);
+    CompilePool pool(usableCores(), folder, kernelCacheFolder(), arbiter, control);
     const LoadedTask loaded(task, nullptr, control.stopToken());
     Bench bench(loaded.assignment(), measurer, pool, control);
     std::vector<std::pair<LoadedTask::Candidate, std::optional<Bench::Job>>> trials;
@@ -34,7 +34,7 @@ FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const 
                         const Configuration& configuration, const RunControl& control) {
     const KernelSpec spec = task.variant(configuration);
     Arbiter arbiter;
-    CompilePool pool(1, folder, cacheFolder() / "kernels", arbiter, control);
+    CompilePool pool(1, folder, kernelCacheFolder(), arbiter, control);
     const Compiled compiled =
         await(pool.submit({device, spec, task.kernel.files, task.compileLimit}), control.stopToken());
     FullResult result{.log = compiled.log, .variant = recordOf(spec)};

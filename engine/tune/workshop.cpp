@@ -75,8 +75,8 @@ Workshops::Workshops(const SweepOptions& options, RunControl& control,
             sites[id.host]->settle(options.folder, Site::Files::Sent, options.compileJobs);
         }
     }
-    pool_.emplace(options.compileJobs > 0 ? options.compileJobs : usableCores(), options.folder,
-                  cacheFolder() / "kernels", arbiter_, control, options.profiler);
+    pool_.emplace(options.compileJobs > 0 ? options.compileJobs : usableCores(), options.folder, kernelCacheFolder(),
+                  arbiter_, control, options.profiler);
     all_.resize(ids.size());
     atOnce(ids.size(), ids.size(), control, [&](std::size_t i) {
         if (ids[i].host.empty()) {

@@ -156,7 +156,7 @@ public:
 private:
     static CompileResult compile(Station& station, const KernelSpec& spec) {
         const DeviceInfo& device = station.info;
-        const CompileCache cache(cacheFolder() / "kernels");
+        const CompileCache cache(kernelCacheFolder());
         if (auto cached = cache.find(device, spec)) {
             return *cached;
         }

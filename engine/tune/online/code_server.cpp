@@ -61,7 +61,7 @@ bool mentions(std::string_view text, const std::string& word) {
 CodeServer::CodeServer(const Setup& setup, const DeviceInfo& device, const std::vector<std::string>& parameters,
                        Libraries& libraries)
     : setup_(setup), parameters_(parameters), libraries_(libraries),
-      pool_(setup.options.jobs, setup.folder, cacheFolder(), arbiter_, control_) {
+      pool_(setup.options.jobs, setup.folder, kernelCacheFolder(), arbiter_, control_) {
     for (const Code& code : setup.codes) {
         sources_.push_back(sourceOf(code, device));
     }

@@ -109,7 +109,6 @@ void Conductor::beginSearch(Row from, const Json& mark) {
     campaign_.emplace(problem_.strategy(), problem,
                       Campaign::Plan{seats_.size(), options.samples, options.warmup, options.budget == 0},
                       static_cast<Host&>(*this));
-    ++searches_;
     settledCost_.reset();
     recorder_.begin(experiment_);
 }
@@ -199,7 +198,7 @@ const std::vector<std::string>& Conductor::round(std::span<const Report> reports
     return cues_;
 }
 
-void Conductor::close(const Report& report) {
+void Conductor::close(const Report& report) try {
     if (campaign_ && report.kind != Report::Kind::Nothing) {
         round({&report, 1});
     } else if (!campaign_ && (report.kind == Report::Kind::Failure || seats_.size() == 1)) {
@@ -211,6 +210,25 @@ void Conductor::close(const Report& report) {
                 unit ? std::max(fromSeconds(report.cost * *unit), Nanoseconds(1)) : winner_.times.back();
             record(wanted_, failed ? Tried{.status = Status::RuntimeError, .log = report.reason.data()}
                                    : Tried{Status::Ok, {report.cost}, {time}});
+        }
+    }
+} catch (const std::exception& problem) {
+    warn_(fmt::format("the last iteration is not stored: {}", problem.what()));
+}
+
+void Conductor::flush(const Report& report) try {
+    take({&report, 1});
+    recorder_.flush();
+} catch (const std::exception& problem) {
+    warn_(fmt::format("the last iteration is not stored: {}", problem.what()));
+}
+
+void Conductor::take(std::span<const Report> reports) {
+    for (std::size_t rank = 0; rank < reports.size() && campaign_; ++rank) {
+        if (reports[rank].kind == Report::Kind::Cost) {
+            campaign_->takeCost(rank, reports[rank].cost, Nanoseconds(reports[rank].nanoseconds));
+        } else if (reports[rank].kind == Report::Kind::Failure) {
+            campaign_->takeFailure(rank, reports[rank].reason.data());
         }
     }
 }
@@ -228,13 +246,7 @@ void Conductor::step(std::span<const Report> reports) {
     if (!campaign_) {
         return;
     }
-    for (std::size_t rank = 0; rank < reports.size(); ++rank) {
-        if (reports[rank].kind == Report::Kind::Cost) {
-            campaign_->takeCost(rank, reports[rank].cost, Nanoseconds(reports[rank].nanoseconds));
-        } else if (reports[rank].kind == Report::Kind::Failure) {
-            campaign_->takeFailure(rank, reports[rank].reason.data());
-        }
-    }
+    take(reports);
     dealt_ = campaign_->deal();
     wanted_ = campaign_->best().value_or(wanted_);
     if (campaign_->finished()) {
@@ -251,7 +263,7 @@ void Conductor::settle() {
     recorder_.notePath(campaign.path(), std::move(configurations));
     if (campaign.best()) {
         // Finding the same winner again shows that the drift was noise, or fell on every configuration alike.
-        window_ = searches_ > 1 && problem_.table().configuration(wanted_) == experiment_.defaultConfiguration
+        window_ = searchedAgain_ && problem_.table().configuration(wanted_) == experiment_.defaultConfiguration
                       ? std::min(2 * window_, mostWindowGrowth * setup_.options.driftWindow)
                       : setup_.options.driftWindow;
         winner_ = campaign.tried(wanted_);
@@ -307,7 +319,7 @@ void Conductor::watch(std::span<const Report> reports) {
 
 void Conductor::searchAgain() {
     known_.clear();
-    searches_ = std::max<std::size_t>(searches_, 1);
+    searchedAgain_ = true;
     beginSearch(wanted_, newMark());
 }
 

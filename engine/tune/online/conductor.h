@@ -21,8 +21,8 @@ public:
     const std::vector<std::string>& round(std::span<const Report> reports);
     /// Takes rank 0's last report.
     void close(const Report& report);
-    /// Waits for the results to be stored.
-    void flush() { recorder_.flush(); }
+    /// The same, for a program that is exiting: it only stores, and waits for that.
+    void flush(const Report& report);
     /// Rank 0's iteration has ended.
     void resumeBuilding();
 
@@ -40,6 +40,7 @@ private:
     void resume(const std::optional<Stored>& stored);
     void buildFirst();
     void beginSearch(Row from, const Json& mark);
+    void take(std::span<const Report> reports);
     void step(std::span<const Report> reports);
     void settle();
     void watch(std::span<const Report> reports);
@@ -57,7 +58,7 @@ private:
     std::optional<CodeServer> server_;
     std::unordered_map<Row, Tried> known_;
     std::optional<Campaign> campaign_; ///< Nothing once it has ended.
-    std::size_t searches_ = 0;
+    bool searchedAgain_ = false;
     bool opened_ = false;
     bool givenUp_ = false;
     bool warnedOfBuild_ = false;

@@ -63,7 +63,8 @@ Participant::~Participant() {
 
 void Participant::flush() {
     if (conductor_) {
-        conductor_->flush();
+        // Another thread may be in the middle of a call.
+        conductor_->flush(thread_ == std::this_thread::get_id() ? std::exchange(report_, {}) : Report());
     }
 }
 
@@ -89,6 +90,7 @@ void Participant::join(Group group) {
 void Participant::start() {
     setup();
     phase_ = Phase::Refused;
+    thread_ = std::this_thread::get_id();
     Report own;
     std::string cause;
     try {

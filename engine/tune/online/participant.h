@@ -3,6 +3,8 @@
 
 #include "tune/online/conductor.h"
 
+#include <thread>
+
 namespace tutti::online {
 
 /// The ranks that search together.
@@ -59,6 +61,7 @@ private:
 
     Setup setup_;
     Group group_;
+    std::thread::id thread_; ///< That started it.
     Phase phase_ = Phase::Declaring;
     std::optional<double> unitSeconds_;
     std::mutex warningsMutex_;

@@ -62,10 +62,9 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
             projects.emplace(code.project, Project::load(code.project));
         }
         const Project& project = projects.at(code.project);
-        CompilePool& pool = pools
-                                .try_emplace(project.folder(), usableCores(), project.folder(),
-                                             cacheFolder() / "kernels", arbiter, control)
-                                .first->second;
+        CompilePool& pool =
+            pools.try_emplace(project.folder(), usableCores(), project.folder(), kernelCacheFolder(), arbiter, control)
+                .first->second;
         Order order{std::make_unique<Inspection>(project, code.kernel, device, std::nullopt,
                                                  Setting::parseAll(Setting::textOf(code.size)), code.configuration,
                                                  control)};

@@ -344,6 +344,24 @@ private slots:
                  "2|2");
     }
 
+    void aFortranVariantIsBuiltAgainWhenWhatItIncludesChanges() {
+        const TestProject scratch("");
+        scratch.write(
+            "work.f90",
+            "integer function work() bind(C)\n  INCLUDE 'Base.inc' ! Its value.\n  work = base + TILE\nend\n");
+        for (const int base : {100, 200}) {
+            scratch.write("Base.inc", "integer, parameter :: base = " + std::to_string(base) + "\n");
+            Tuner tuner("included");
+            tuner.addRange("TILE", 1, 1);
+            tuner.addFunction(scratch.folder() / "work.f90", "work");
+            tuner.option("database", "");
+            CHECK_OK(tuner.start());
+            int (*work)() = nullptr;
+            CHECK_OK(tuner.get("work", work));
+            QCOMPARE(work(), base + 1);
+        }
+    }
+
     void everyRankGetsTheCodeThatRankZeroBuilds() {
         const TestProject scratch("");
         scratch.write("variant.cpp", "inline int* table() { static int values[] = {100 * TILE}; return values; }\n"
