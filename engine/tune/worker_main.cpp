@@ -209,15 +209,18 @@ private:
             workload_->reset();
             workload_->run();
         }
+        const Meter::Subject subject{[this] {
+                                         workload_->rewind();
+                                         workload_->device().usable(); // Waits for it, or the launch would.
+                                     },
+                                     [this] { return workload_->launch(); }};
         Metrics metrics;
         MissingCounters missing;
         for (const std::string counter : request.at("counters")) {
             try {
                 std::unique_ptr<Meter>& meter = meters_[counter];
                 meter = meter ? std::move(meter) : openMeter(device_, counter);
-                const std::vector<double> values =
-                    launches ? meter->measure({[this] { workload_->rewind(); }, [this] { return workload_->launch(); }})
-                             : std::vector<double>();
+                const std::vector<double> values = launches ? meter->measure(subject) : std::vector<double>();
                 for (std::size_t i = 0; i < values.size(); ++i) {
                     metrics[columnsOfCounter(counter).at(i)] = values[i];
                 }

@@ -2,12 +2,13 @@
 //
 // These counters move in steps of up to 0.1 s, far longer than most kernels. So the kernel is launched over and over,
 // the power is taken between two steps that are a second apart, and a launch is charged that power for its time.
+// Between launches the device rests, which would lower the mean, so its power at rest is taken out for that share.
 #include "core/error.h"
 #include "core/files.h"
 #include "device/counters/meter.h"
 #include "device/nvml.h"
 
-#include <atomic>
+#include <algorithm>
 #include <fstream>
 #include <future>
 #include <thread>
@@ -70,24 +71,31 @@ public:
 
     std::vector<double> measure(const Subject& subject) override {
         // A reading takes about a millisecond, in which the launching thread would leave the device idle.
-        std::future<double> watts = std::async(std::launch::async, [this] { return power(); });
+        std::future<double> watts = std::async(std::launch::async, [this] { return power(1s); });
+        const Stopwatch all;
         Nanoseconds busy{};
+        Nanoseconds launching{};
         double launches = 0;
         do {
             subject.restore();
+            const Stopwatch one;
             busy += subject.launch();
+            launching += one.elapsed();
             ++launches;
         } while (watts.wait_for(0s) != std::future_status::ready);
-        const double power = watts.get();
-        return {power * toSeconds(busy) / launches, power};
+        const double resting = std::clamp(toSeconds(launching - busy) / toSeconds(all.elapsed()), 0.0, 0.99);
+        const double mean = watts.get();
+        atRest_ = atRest_ > 0 ? atRest_ : power(500ms); // Now, while the clocks are as high as between launches.
+        const double working = mean + std::max(mean - atRest_, 0.0) * resting / (1 - resting);
+        return {working * toSeconds(busy) / launches, working};
     }
 
 private:
-    double power() {
-        std::this_thread::sleep_for(250ms); // For the clocks and the power to rise.
+    double power(Nanoseconds length) {
+        std::this_thread::sleep_for(250ms); // For the clocks and the power to settle.
         const double first = nextStep();
         const Stopwatch between;
-        std::this_thread::sleep_for(1s);
+        std::this_thread::sleep_for(length);
         const double joules = nextStep() - first;
         return joules > 0 ? joules / toSeconds(between.elapsed()) : throw Error::failure("its counter went backwards");
     }
@@ -103,6 +111,7 @@ private:
     }
 
     EnergyReading read_;
+    double atRest_ = 0;
 };
 
 } // namespace

@@ -1,9 +1,19 @@
 // A GPU that draws a steady 250 W, and whose counter moves in steps of 50 ms. PCI address "old" has no counter.
+#include <atomic>
 #include <chrono>
 #include <string_view>
 
+namespace {
+std::atomic<unsigned long long> burnt = 0;
+}
+
 // NOLINTBEGIN(readability-identifier-naming): these are NVML's names.
 extern "C" {
+
+/// What a launch uses beyond that.
+void burn(unsigned long long millijoules) {
+    burnt += millijoules;
+}
 
 int nvmlInit_v2() {
     return 0;
@@ -16,7 +26,8 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, void** device) {
 }
 
 int nvmlDeviceGetTotalEnergyConsumption(void* device, unsigned long long* millijoules) {
-    *millijoules = 250ULL * 50 * (std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(50));
+    *millijoules =
+        burnt + 250ULL * 50 * (std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(50));
     return device != nullptr ? 0 : 3;
 }
 

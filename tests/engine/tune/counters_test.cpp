@@ -1,4 +1,5 @@
 // Counters and energy. Test machines seldom offer them, so the sources of energy are doubles with a known power.
+#include "core/shared_library.h"
 #include "device/counters/meter.h"
 #include "device/counters/papi_constants.h"
 #include "device/tools.h"
@@ -76,6 +77,16 @@ private slots:
         QVERIFY(isNear(read.at(1), 250));
         QVERIFY(std::abs(read.at(0) - read.at(1) * 0.002) < 1e-9);
         CHECK_CONTAINS(errorOf([] { openMeter({.hardware = "old"}, "energy"); }), "Not Supported");
+    }
+
+    void theRestBetweenLaunchesIsNotTheirs() {
+        const ScopedVariable library("TUTTI_NVML", NVML_DOUBLE);
+        const SharedLibrary gpu({NVML_DOUBLE}, "");
+        void (*burn)(unsigned long long) = nullptr;
+        gpu.bind(burn, "burn");
+        // 2 ms at 250 W, and 1.5 J more. The mean power over those 2 ms would come to about 1.2 J.
+        const auto launch = [&] { return std::this_thread::sleep_for(4ms), burn(1500), Nanoseconds(2ms); };
+        QVERIFY(isNear(openMeter({.hardware = "0000:01:00.0"}, "energy")->measure({[] {}, launch}).at(0), 2.0));
     }
 
     void energyIsAnObjectiveAndIsCountedApartFromTheSamples() {
