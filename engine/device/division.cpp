@@ -78,4 +78,13 @@ std::vector<DeviceInfo> partsOf(const DeviceInfo& device, const std::vector<std:
     return parts;
 }
 
+std::vector<DeviceInfo> queuesOf(const DeviceInfo& device, const std::vector<std::int64_t>& priorities) {
+    std::vector<DeviceInfo> queues(priorities.size(), device);
+    for (std::size_t queue = 0; queue < queues.size(); ++queue) {
+        queues[queue].id += fmt::format(".{}", queue);
+        std::ranges::transform(priorities, std::back_inserter(queues[queue].division), std::negate());
+    }
+    return queues;
+}
+
 } // namespace tutti

@@ -38,5 +38,7 @@ struct DivisionRequest {
 };
 
 std::vector<DeviceInfo> partsOf(const DeviceInfo& device, const std::vector<std::int64_t>& counts);
+/// Parts that all have the whole device, as streams do. Their DeviceInfo::division has minus each one's priority.
+std::vector<DeviceInfo> queuesOf(const DeviceInfo& device, const std::vector<std::int64_t>& priorities);
 
 } // namespace tutti

@@ -71,9 +71,13 @@ std::vector<std::size_t> devicesIn(DeviceMask mask) {
 std::unique_ptr<Device> DividedDevice::open(const DeviceInfo& part) {
     const std::scoped_lock lock(mutex_);
     const DeviceId id = DeviceId::parse(part.id);
+    const bool isQueue = part.division.front() <= 0;
     if (!division_) {
         whole_ = openDevice(part);
-        division_ = whole_->divide(part.division);
+        division_ = whole_->divide(isQueue ? std::vector<std::int64_t>() : part.division);
+    }
+    if (isQueue) {
+        return division_->open(0, static_cast<int>(-part.division.at(id.part.value())));
     }
     if (division_->granted != part.division) {
         throw Error::failure(fmt::format("the driver grants parts of {0} compute units, not {1}; ask for {2}/{0}",

@@ -1,7 +1,7 @@
 #include "workflow/comparison.h"
 
-#include "core/hash.h"
 #include "core/text.h"
+#include "tune/compile_cache.h"
 
 #include <fmt/format.h>
 
@@ -146,21 +146,17 @@ void saveComparison(const GraphComparison& comparison, const Path& file) {
                     comparison.learningRuns,
                     comparison.stopped,
                     converted(comparison.choices, choiceJson),
-                    comparison.plan ? toJson(*comparison.plan) : Json()};
-    std::string bytes;
-    Json::to_cbor(json, bytes);
-    AtomicFile saved(file);
-    saved.write(contentHash(bytes) + bytes);
-    saved.commit(AtomicFile::Sync::No);
+                    comparison.plan ? toJson(*comparison.plan) : Json(),
+                    comparison.options};
+    writeEntry(file, json);
 }
 
 GraphComparison loadComparison(const Path& file) {
-    const std::string entry = readRawFile(file, 4096 * mebibyte);
-    const std::string_view bytes = std::string_view(entry).substr(std::min<std::size_t>(32, entry.size()));
-    if (!entry.starts_with(contentHash(bytes))) {
-        throw Error::failure("this record of a run is damaged; run the graph again", {file});
+    const std::optional<Json> entry = readEntry(file);
+    if (!entry) {
+        throw Error::failure("this record of a run is missing or damaged; run the graph again", {file});
     }
-    const Json json = Json::from_cbor(bytes);
+    const Json& json = *entry;
     const auto policyFrom = [](const Json& runs) {
         return PolicyRuns{runs.at(0), runs.at(1), graphRunFromJson(runs.at(2))};
     };
@@ -170,7 +166,8 @@ GraphComparison loadComparison(const Path& file) {
             json.at(3),
             json.at(4),
             converted(json.at(5), choiceFrom),
-            json.at(6).is_null() ? std::nullopt : std::optional(appliedPlanFromJson(json.at(6)))};
+            json.at(6).is_null() ? std::nullopt : std::optional(appliedPlanFromJson(json.at(6))),
+            json.at(7)};
 }
 
 std::string formatBytes(std::uint64_t bytes) {

@@ -69,6 +69,8 @@ struct GraphComparison {
     bool stopped = false;
     std::vector<KernelChoice> choices;
     std::optional<AppliedPlan> plan;
+    /// Those that change the times, other than the devices and the policy. It is only for comparing.
+    std::string options;
 
     /// How many of the choices are winners.
     std::size_t tunedKernels() const;

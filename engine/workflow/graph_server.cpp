@@ -3,7 +3,7 @@
 #include "runtime/policies/learning.h"
 #include "workflow/comparison.h"
 #include "workflow/graph_data.h"
-#include "workflow/graph_kernels.h"
+#include "workflow/graph_loading.h"
 #include "workflow/graph_session.h"
 #include "workflow/random_graphs.h"
 #include "workflow/run_board.h"
@@ -20,8 +20,8 @@ GraphPlan planFrom(const Json& request) {
     for (const Json& setting : request.at("settings")) {
         settings.push_back({setting.at(0), setting.at(1)});
     }
-    const Json::binary_t& text = request.at("text").get_binary();
-    return GraphPlan::of(Project::parse({text.begin(), text.end()}, request.at("file").get<std::string>()), settings);
+    return GraphPlan::of(
+        Project::parse(std::string(bytesIn(request.at("text"))), request.at("file").get<std::string>()), settings);
 }
 
 std::vector<DeviceInfo> devicesFrom(const Json& request) {

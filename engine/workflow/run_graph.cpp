@@ -104,8 +104,10 @@ private:
     void load() {
         tell("Finding devices");
         Sites sites;
-        result_.devices = devicesForGraph(plan_, request_.devices, policies_.policies, sites, control_.stopToken());
+        result_.devices = devicesForGraph(plan_, request_.devices, policies_.policies, sites, listener_.warning,
+                                          control_.stopToken());
         checkHostMemory(plan_);
+        result_.options = fmt::format("{} {} {}", policies_.variants, request_.cpuWorkers, request_.memoryLimit);
         if (request_.plan) {
             result_.plan =
                 AppliedPlan::of(plan_, *request_.plan, result_.devices, listener_.warning, control_.stopToken());

@@ -33,10 +33,12 @@ SshHost::SshHost() : settings_("TUTTI_CONFIG_DIR", root_.path() / "settings") {
                              "export PATH={1}:\"$PATH\" TMPDIR={0}/tmp TUTTI_CACHE_DIR={0}/cache\n"
                              "exec sh -c \"$SSH_ORIGINAL_COMMAND\"",
                              shellLine({root_.path()}), shellLine({findTuttiProgram("tutti").value().parent_path()})));
-    const std::string client =
-        exists(Path(sshServer))
-            ? startServer(shell)
-            : "for SSH_ORIGINAL_COMMAND; do :; done\nexport SSH_ORIGINAL_COMMAND\nexec " + shellLine({shell});
+    const std::string client = exists(Path(sshServer))
+                                   ? startServer(shell)
+                                   : // A real host's processes are in no group of the client's parent.
+                                   "[ \"$(cut -d' ' -f5 /proc/$$/stat)\" = $$ ] || exec setsid \"$0\" \"$@\"\n"
+                                   "for SSH_ORIGINAL_COMMAND; do :; done\nexport SSH_ORIGINAL_COMMAND\nexec " +
+                                       shellLine({shell});
     client_.emplace("TUTTI_SSH", shellLine({writeScript("ssh", "echo $$ >\"$0.pid\"\n" + client)}));
 }
 

@@ -89,7 +89,7 @@ Json Agent::settle(const Json& request) {
         create_directories(folder_);
     }
     const unsigned jobs = request.at("jobs");
-    pool_.emplace(jobs > 0 ? jobs : usableCores(), folder_, cacheFolder() / "kernels", arbiter_, control_);
+    pool_.emplace(jobs > 0 ? jobs : usableCores(), folder_, kernelCacheFolder(), arbiter_, control_);
     return {{"in_place", !root_}, {"jobs", pool_->jobs()}};
 }
 
@@ -139,7 +139,7 @@ KernelSpec Agent::placed(KernelSpec spec) const {
     };
     place(spec.file, 0);
     for (std::string& option : spec.options) {
-        place(option, option.starts_with("-I") ? 2 : option.size());
+        place(option, option.starts_with("-D") ? option.size() : startOfPathIn(option));
     }
     return spec;
 }

@@ -32,12 +32,13 @@ Command sshCommand(const Host& host) {
 
 class SshSite : public Site {
 public:
-    SshSite(Host host, std::function<void(const Warning&)> warn)
+    SshSite(Host host, std::function<void(const Warning&)> warn, bool ownGroup)
         : Site(host.name), host_(std::move(host)), warn_(std::move(warn)) {
         auto [input, theirInput] = makeSocketPair();
         auto [output, theirOutput] = makeSocketPair();
         auto [errors, theirErrors] = makeSocketPair();
-        ssh_.emplace(sshCommand(host_), Process::Options{theirInput.get(), theirOutput.get(), theirErrors.get(), true});
+        ssh_.emplace(sshCommand(host_),
+                     Process::Options{theirInput.get(), theirOutput.get(), theirErrors.get(), ownGroup});
         input_ = std::move(input);
         output_ = std::move(output);
         errors_ = std::move(errors);
@@ -188,7 +189,11 @@ private:
 } // namespace
 
 std::shared_ptr<Site> connectTo(const Host& host, std::function<void(const Warning&)> warn) {
-    return std::make_shared<SshSite>(host, std::move(warn));
+    return std::make_shared<SshSite>(host, std::move(warn), true);
+}
+
+std::shared_ptr<Site> connectFromWorker(const Host& host) {
+    return std::make_shared<SshSite>(host, nullptr, false);
 }
 
 Discovery discoverOn(Site& site, const std::stop_token& stop) {

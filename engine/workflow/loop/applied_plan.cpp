@@ -53,11 +53,47 @@ void matchCounts(partition::Scenario& scenario, const std::vector<std::vector<st
     }
 }
 
-/// What the runtime can do of the plan: every part is fixed, and one that is not the host's runs one kernel at a time,
-/// here in the order that the plan starts them.
-partition::Outcome predict(partition::Scenario scenario, const partition::Layout& layout,
-                           const std::vector<AppliedPlan::Part>& parts, bool onHost, const std::stop_token& stop) {
-    const partition::Outcome planned = simulate(scenario, layout, {.stop = stop});
+/// How a plan is laid on a device.
+struct Arrangement {
+    /// More would only share the driver's own queues.
+    static constexpr std::size_t mostStreams = 16;
+
+    Arrangement(const partition::Layout& layout, const DeviceInfo& device)
+        : layout(layout), onHost(tasks::computesOnHost(device)),
+          streams(layout.whole && !onHost && layout.queues > 1 ? std::min(layout.queues, mostStreams) : 0) {
+        std::vector<std::int64_t> counts;
+        std::ranges::transform(layout.domains, std::back_inserter(counts), &partition::Domain::count);
+        const int lowest = std::ranges::min(layout.kernels, {}, &partition::Layout::Place::rank).rank;
+        priorities.resize(streams);
+        for (std::size_t kernel = 0; kernel < layout.kernels.size() && streams > 0; ++kernel) {
+            priorities[partOf(kernel)] =
+                std::max<std::int64_t>(priorities[partOf(kernel)], layout.kernels[kernel].rank - lowest);
+        }
+        pieces = streams > 0                                         ? queuesOf(device, priorities)
+                 : counts != std::vector{device.limits.computeUnits} ? partsOf(device, counts)
+                                                                     : std::vector{device};
+    }
+
+    std::size_t partOf(std::size_t kernel) const {
+        return streams > 0 ? layout.kernels[kernel].queue % streams : layout.kernels[kernel].domain;
+    }
+    std::string nameOf(std::size_t part) const {
+        return streams > 0    ? fmt::format("stream {}", part + 1)
+               : layout.whole ? "undivided"
+                              : layout.domains[part].name;
+    }
+
+    const partition::Layout& layout;
+    bool onHost;
+    std::size_t streams; ///< 0 unless the queues share a whole device.
+    std::vector<std::int64_t> priorities;
+    std::vector<DeviceInfo> pieces;
+};
+
+/// What the runtime can do of the plan: every part is fixed or a stream, and one that is not the host's runs one kernel
+/// at a time, here in the order that the plan starts them.
+partition::Outcome predict(partition::Scenario scenario, const Arrangement& arrangement, const std::stop_token& stop) {
+    const partition::Outcome planned = simulate(scenario, arrangement.layout, {.stop = stop});
     if (!planned.deadlock.empty()) {
         throw Error::badInput("it ends in a deadlock: " + planned.deadlock, {scenario.file});
     }
@@ -65,18 +101,22 @@ partition::Outcome predict(partition::Scenario scenario, const partition::Layout
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t kernel) { return planned.runs[kernel].front().start; });
 
-    scenario.policy = "partitions";
+    const bool streamed = arrangement.streams > 0;
+    scenario.policy = streamed ? "priority" : "partitions";
     scenario.subDevices.clear();
-    for (const AppliedPlan::Part& part : parts) {
-        scenario.subDevices.push_back({part.device, part.units});
+    for (const DeviceInfo& piece : arrangement.pieces) {
+        scenario.subDevices.push_back({piece.id, streamed ? 0 : piece.limits.computeUnits});
     }
-    std::vector<std::size_t> latest(parts.size(), partition::nobody);
+    std::vector<std::size_t> latest(arrangement.pieces.size(), partition::nobody);
     for (const std::size_t place : order) {
         partition::Kernel& kernel = scenario.kernels[place];
-        kernel.subDevice = layout.kernels[place].domain;
+        kernel.subDevice = arrangement.partOf(place);
+        if (streamed) {
+            kernel.priority = static_cast<int>(arrangement.priorities[kernel.subDevice]);
+        }
         kernel.queue = static_cast<std::int64_t>(place);
         const std::size_t before = std::exchange(latest[kernel.subDevice], place);
-        if (!onHost && before != partition::nobody && std::ranges::count(kernel.after, before) == 0) {
+        if (!arrangement.onHost && before != partition::nobody && std::ranges::count(kernel.after, before) == 0) {
             kernel.after.push_back(before);
         }
     }
@@ -114,28 +154,17 @@ AppliedPlan AppliedPlan::of(const GraphPlan& plan, partition::Scenario scenario,
     }
     const partition::Layout layout = partition::Layout::of(scenario);
 
-    std::vector<std::int64_t> counts;
-    std::ranges::transform(layout.domains, std::back_inserter(counts), &partition::Domain::count);
-    const bool divides = counts != std::vector{device.limits.computeUnits};
-    const std::vector<DeviceInfo> pieces = divides ? partsOf(device, counts) : std::vector{device};
+    const Arrangement arrangement(layout, device);
+    const std::vector<DeviceInfo>& pieces = arrangement.pieces;
     devices.insert(devices.erase(whole), pieces.begin(), pieces.end());
-    const bool onHost = device.backend == "openmp";
-    if (!divides && !onHost && layout.queues > 1) {
-        warn({{scenario.file},
-              fmt::format(
-                  "it leaves {} whole, where a run takes one task at a time; only fixed sub-devices run side by side",
-                  device.id)});
-    }
 
     AppliedPlan applied{scenario.name};
     for (std::size_t part = 0; part < pieces.size(); ++part) {
-        applied.parts.push_back({layout.whole ? "undivided" : layout.domains[part].name, pieces[part].id,
-                                 pieces[part].limits.computeUnits});
+        applied.parts.push_back({arrangement.nameOf(part), pieces[part].id, pieces[part].limits.computeUnits});
     }
-    const partition::Outcome outcome = predict(scenario, layout, applied.parts, onHost, stop);
+    const partition::Outcome outcome = predict(scenario, arrangement, stop);
     for (std::size_t kernel = 0; kernel < tasks.size(); ++kernel) {
-        const std::size_t domain = layout.kernels[kernel].domain;
-        Part& part = applied.parts[domain];
+        Part& part = applied.parts[arrangement.partOf(kernel)];
         part.predictedEnd = std::max(part.predictedEnd, Nanoseconds(outcome.runs[kernel].back().end));
         for (const std::size_t task : tasks[kernel]) {
             const PlannedTask& planned = plan.tasks[task];

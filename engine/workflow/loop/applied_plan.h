@@ -29,7 +29,7 @@ struct AppliedPlan {
     Nanoseconds predicted() const;
     /// The last end among one part's tasks, or all of theirs, from the first start among all.
     Nanoseconds measured(const GraphRun& run, const Part* part = nullptr) const;
-    /// "Predicted 12 ms, measured 13 ms".
+    /// "The plan's tasks were predicted to take 12 ms, and took 13 ms."
     std::string sentence(const GraphRun& run) const;
     std::vector<std::vector<std::string>> table(const GraphRun& run) const;
 };

@@ -3,7 +3,7 @@
 #include "core/text.h"
 #include "device/backends.h"
 #include "project/plan.h"
-#include "workflow/graph_kernels.h"
+#include "workflow/graph_devices.h"
 
 namespace tutti {
 namespace {
@@ -14,10 +14,12 @@ void addOnce(std::vector<Item>& items, const Item& item) {
 }
 
 /// One for each implementation that has parameters. The tasks of a whole device's parts use that device's winners.
-std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& request, const std::stop_token& stop) {
+std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& request, const SweepObserver& observer,
+                                     const std::stop_token& stop) {
     const Project& project = plan.project;
     Sites sites;
-    const std::vector<DeviceInfo> devices = devicesForGraph(plan, join(request.sweep.devices, ","), {}, sites, stop);
+    const std::vector<DeviceInfo> devices =
+        devicesForGraph(plan, join(request.sweep.devices, ","), {}, sites, observer.warning, stop);
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
     const ProjectKernel* only = request.kernel.empty() ? nullptr : &project.kernel(request.kernel);
 
@@ -68,7 +70,7 @@ std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& r
 SweepOutcome tuneGraph(const GraphPlan& plan, const TuneRequest& request, RunControl& control,
                        const SweepObserver& observer) try {
     SweepOutcome all;
-    for (const TuneRequest& own : requestsFor(plan, request, control.stopToken())) {
+    for (const TuneRequest& own : requestsFor(plan, request, observer, control.stopToken())) {
         SweepOutcome outcome = tuneProject(plan.project, own, control, observer);
         std::ranges::move(outcome.devices, std::back_inserter(all.devices));
         all.stopped = outcome.stopped;

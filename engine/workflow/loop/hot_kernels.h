@@ -18,7 +18,7 @@ struct HotKernel {
     std::string device; ///< Where it spent most, if the trace names one of Tutti's.
     Path space;         ///< Empty if it has none there.
 
-    /// "blur runs for 12 ms in 8 launches. Tuning it could save at most 9 ms, or 41% of the 22 ms."
+    /// "blur costs most: 12 ms in 8 runs. Tuning it could save at most 9 ms, which is 41% of the 22 ms."
     std::string sentence() const;
 };
 

@@ -14,7 +14,7 @@ constexpr std::array stepTitles{"Untuned", "Tuned", "Planned"};
 
 Path folderOfRuns(const Project& project) {
     return cacheFolder() / "runs" / contentHash(weakly_canonical(project.file).string()) /
-           contentHash(TUTTI_VERSION " story " + project.text);
+           contentHash(TUTTI_VERSION " story 2 " + project.text);
 }
 
 std::optional<GraphComparison> keptIn(const Path& file) try { return loadComparison(file); } catch (const Error&) {
@@ -56,7 +56,6 @@ void keepComparison(const Project& project, const GraphComparison& comparison, b
     if (comparison.policies.front().shown.tasks.size() * comparison.policies.size() > mostTasks) {
         return;
     }
-    create_directories(folder, ignored);
     saveComparison(comparison, folder / "latest");
     if (asStep && comparison.best() != nullptr) {
         const Path step = folder / stepTitles.at(comparison.plan ? 2 : comparison.tunedKernels() > 0 ? 1 : 0);
@@ -91,7 +90,7 @@ bool Story::isLikeForLike() const {
         for (const DeviceInfo& device : step.runs.devices) {
             devices.insert(DeviceId::parse(device.id).whole());
         }
-        terms.emplace(step.shown().policy, devices);
+        terms.emplace(step.shown().policy + " " + step.runs.options, devices);
     }
     return terms.size() <= 1;
 }

@@ -23,7 +23,7 @@ struct Story {
 
     static Story of(const Project& project);
 
-    /// Whether the steps ran on the same devices under the same policy, so that the gains are their own.
+    /// Whether the steps ran on the same devices under the same policy and options, so that the gains are their own.
     bool isLikeForLike() const;
 
     /// Each has a header.

@@ -68,7 +68,7 @@ public:
         assume(unfit_, "the block, registers or shared memory do not fit that GPU, and are left out");
         assume(shared_, "the time was measured beside other kernels, so it may be less alone");
         assumptions_.emplace_back("Each workgroup is taken to use all of a CU's throughput, and no memory bandwidth. "
-                                  "Copies and the host's work are left out.");
+                                  "Copies and the host's work take nothing from the GPU.");
         scenario_.description =
             fmt::format("{} that took {} on {}. {}", counted(launches_.size(), "kernel"),
                         trace::showTime(end_ - start_), trace_.pathOf(device_), join(assumptions_, " "));
@@ -82,6 +82,9 @@ private:
         for (trace::LaneId lane = 0; lane < trace_.lanes.size(); ++lane) {
             const std::uint32_t device = topology_.deviceOf(trace_.lanes[lane].track);
             for (const trace::Slice& slice : trace_.lanes[lane].touching(range)) {
+                if (trace_.labels[slice.label].kind == trace::Kind::Copy && slice.start >= range.start) {
+                    copies_[trace_.lanes[lane].track].emplace(slice.end, slice.length());
+                }
                 if (device != trace::none && trace_.labels[slice.label].kind == trace::Kind::Kernel &&
                     slice.length() > 0 && slice.start >= range.start && slice.end <= range.end) {
                     slices[device].push_back(trace_.refOf(lane, slice));
@@ -195,15 +198,35 @@ private:
         scenario_.kernels.push_back(std::move(kernel));
     }
 
+    /// When a task's inputs could be there, if its worker made all its copies one after another. 0 if it made none for
+    /// this task. Launches must come in order.
+    trace::Time copiedBy(const TracedLaunch& launch) {
+        const trace::TrackId track = trace_.trackOf(launch.slice);
+        auto& waiting = copies_[track];
+        bool any = false;
+        for (; !waiting.empty() && waiting.begin()->first <= launch.range.start; waiting.erase(waiting.begin())) {
+            trace::addTo(copying_[track], waiting.begin()->second);
+            any = true;
+        }
+        return any ? copying_[track] : 0;
+    }
+
     /// A kernel arrives when what it waits for outside the scenario is ready.
     void addOrder() {
         std::size_t unexplained = 0;
+        trace::Time lead = 0; // The scenario begins with its first kernel, after that one's copies.
+        bool awaitsCopies = false;
         for (std::size_t place = 0; place < launches_.size(); ++place) {
             const TracedLaunch& launch = launches_[place];
             partition::Kernel& kernel = scenario_.kernels[place];
             const std::vector<trace::Topology::Input> inputs = topology_.inputsOf(launch.slice);
             const bool explained = !inputs.empty() || !launch.text("task").empty();
-            trace::Time arrival = explained ? start_ : launch.range.start;
+            const trace::Time copied = launch.text("task").empty() ? 0 : copiedBy(launch);
+            lead = place == 0 ? copied : lead;
+            awaitsCopies = awaitsCopies || copied > lead;
+            trace::Time arrival = explained
+                                      ? start_ + std::clamp<trace::Time>(copied - lead, 0, launch.range.start - start_)
+                                      : launch.range.start;
             for (const trace::Topology::Input& input : inputs) {
                 const auto earlier = places_.find(input.slice);
                 if (earlier == places_.end() || earlier->second >= place) {
@@ -214,6 +237,9 @@ private:
             }
             kernel.arrival = arrival - start_;
             unexplained += explained ? 0 : 1;
+        }
+        if (awaitsCopies) {
+            assumptions_.emplace_back("A task arrives once its worker could have copied its inputs, without a pause.");
         }
         if (unexplained > 0) {
             assumptions_.push_back(fmt::format("With no launch in the trace, {} taken to arrive on starting.",
@@ -240,6 +266,8 @@ private:
     std::map<std::string, std::int64_t> queues_;
     std::map<std::string, std::size_t> firstSteps_; ///< By task.
     std::map<SliceRef, std::size_t> places_;
+    std::map<trace::TrackId, std::multimap<trace::Time, trace::Time>> copies_; ///< Their lengths, by their ends.
+    std::map<trace::TrackId, trace::Time> copying_; ///< The sum of those that copiedBy() has passed.
     std::size_t gridless_ = 0;
     std::size_t unsized_ = 0;
     std::size_t unfit_ = 0;

@@ -148,6 +148,22 @@ private slots:
         CHECK_CONTAINS(refusal("openmp:0"), "work.c has changed");
     }
 
+    void aHeaderThatStaysBehindIsCheckedWhereItIs() {
+        const TemporaryFolder library;
+        const TemporaryFolder staged;
+        TestProject project("x = [1]", "#include <factor.h>\nout[0] += FACTOR;");
+        project.edit(
+            [&](Json& kernel) { kernel["implementations"][0]["options"] = {"-isystem" + library.path().string()}; });
+        const Words stage{"stage", project.folder(), "--device", "openmp:0", "-o", staged.path()};
+        saveFile(library.path() / "factor.h", "#define FACTOR 0\n");
+        QCOMPARE(runTutti(stage).status, 0);
+        saveFile(library.path() / "factor.h", "#define FACTOR 5\n");
+        CHECK_CONTAINS(runTutti({"tune", staged.path()}).errors, "factor.h has changed");
+        QCOMPARE(runTutti(stage).status, 0);
+        remove(library.path() / "factor.h");
+        QVERIFY(runTutti({"tune", staged.path(), "--json"}).json()["counts"]["wrong_result"] == 1);
+    }
+
     void codeIsStagedForAGpuThatIsNotHere() {
         TestProject project("x = [1, 2]");
         project.write("work.hip",
@@ -206,6 +222,26 @@ private slots:
         remove(project.folder() / "block");
         const Json rest = runTutti(command).json();
         QVERIFY(rest["reused"] == 4 && rest["measured"] == 2);
+    }
+
+    void anInterruptEndsAConnectionThatStillWaits() {
+        const SshHost host;
+        const TemporaryFolder queue;
+        QCOMPARE(runTutti({"hosts", "--add", "box"}).status, 0);
+        // Only the first connection is made. A graph's worker asks for the second.
+        const ScopedVariable client(
+            "TUTTI_SSH",
+            host.writeScript("waiting",
+                             fmt::format("mkdir {0}/first && exec {1} \"$@\"\ncd {0}\nexec sleep 100",
+                                         shellLine({queue.path()}), environmentVariable("TUTTI_SSH").value())));
+        for (const Words& command :
+             {Words{"run", sourcePath("projects/cholesky"), "--device", "openmp:0@box"}, Words{"devices"}}) {
+            Run waiting(command);
+            QTRY_VERIFY_WITH_TIMEOUT(processesIn(queue.path()) == 1, 60'000);
+            waiting.signal(SIGINT);
+            QCOMPARE(waiting.finish().status, 1);
+            QTRY_COMPARE(processesIn(queue.path()), 0);
+        }
     }
 
     void aMissingOrMismatchedProgramIsNamed() {

@@ -5,7 +5,7 @@
 #include "project/graph/iris_graph.h"
 #include "project/json_document.h"
 #include "support/graph_project.h"
-#include "workflow/graph_kernels.h"
+#include "workflow/graph_devices.h"
 
 #include <set>
 

@@ -152,6 +152,25 @@ private slots:
         CHECK_CONTAINS(errorOf([&] { graph.run({.plan = planOf("other")}); }), "none of its kernels has the name");
     }
 
+    void aPlanThatLeavesADeviceWholeGivesEachQueueAStream() {
+        NapGraph graph;
+        graph.write("work.cl", "__kernel void work(int n, __global int* out) { *out = n; }");
+        graph.edit(R"("source": "work.c", "space": "work.lanai", "default": {"x": 0})",
+                   R"("source": "work.cl", "block": [1], "global": [1])");
+        const partition::Scenario plan = parseScenario(
+            R"({"gpu": {"calibrated_on": "opencl:0", "compute_units": 2}, "policy": "priority", "sub_devices": [{"name": "all", "adaptive": true}],
+                "kernels": [{"name": "work s=1", "sub_device": "all", "workgroups": 1, "workgroup_size": 1, "workgroup_us": 10},
+                            {"name": "work s=2", "sub_device": "all", "queue": 1, "priority": 1, "workgroups": 1, "workgroup_size": 1, "workgroup_us": 20}]})",
+            "plan.json");
+        const ScopedVariable two("POCL_MAX_PTHREAD_COUNT", "2");
+        const GraphComparison runs = graph.run({.devices = "opencl:0", .plan = plan});
+        const GraphRun& run = runs.policies[0].shown;
+        QVERIFY(run.verified == true && run.tasksPerDevice(2) == std::vector<std::size_t>({1, 1}));
+        QCOMPARE(runs.plan.value().parts.at(1).name, "stream 2");
+        QCOMPARE(runs.plan.value().predicted().count(), 20'000);
+        QCOMPARE(graph.warnings, "");
+    }
+
     void theCostliestKernelIsFoundInTheProject() {
         const TestProject scratch("x = [1]");
         const Project project = Project::load(scratch.folder());
@@ -175,6 +194,36 @@ private slots:
         QCOMPARE(Simulation::of(read, {}).outcome.makespan, 350'000);
         QCOMPARE(scenarioOfTrace(torchTrace(), {120'000, 420'000}, "part").scenario.kernels.size(), 1U);
         CHECK_CONTAINS(errorOf([] { scenarioOfTrace(torchTrace(), {0, 120'000}, "none"); }), "no device's kernel");
+    }
+
+    void aTaskArrivesOnceItsInputsCouldBeCopied() {
+        const TemporaryFolder folder;
+        saveFile(folder.path() / "trace.json", R"json({"traceEvents": [
+            {"ph": "X", "cat": "gpu_memcpy", "name": "copy", "pid": 0, "tid": 1, "ts": 0, "dur": 40},
+            {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 1, "ts": 40, "dur": 100, "args": {"task": "a"}},
+            {"ph": "X", "cat": "gpu_memcpy", "name": "copy", "pid": 0, "tid": 1, "ts": 150, "dur": 30},
+            {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 1, "ts": 180, "dur": 10, "args": {"task": "b"}},
+            {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 1, "ts": 190, "dur": 10, "args": {"task": "c"}}]})json");
+        const auto kernels =
+            scenarioOfTrace(trace::readTrace(folder.path() / "trace.json", {}), trace::allTime, "").scenario.kernels;
+        QVERIFY(kernels.at(0).arrival == 0 && kernels.at(1).arrival == 30'000 && kernels.at(2).arrival == 0);
+    }
+
+    void aSliceHasTheDetailsOfTheVariantThatRan() {
+        NapGraph graph;
+        graph.edit(R"([{"source": "work.c", "space": "work.lanai", "default": {"x": 0}}])",
+                   R"([{"name": "tiled", "source": "work.c", "space": "work.lanai", "default": {"x": 1}},
+                       {"name": "tiled2", "source": "work.c", "space": "work.lanai", "default": {"x": 2}}])");
+        graph.edit(R"(, "expected": "s")", "");
+        const GraphRun run = graph.run({.devices = "openmp:0", .variants = "fastest", .repeats = 9}).policies[0].shown;
+        std::set<std::string> pairs;
+        for (const RunEvent& event : run.events) {
+            if (event.details.find("\"default\"") != std::string::npos) {
+                pairs.insert(run.tasks.at(event.event.user - 1).variant +
+                             Json::parse(event.details).value("default", ""));
+            }
+        }
+        QVERIFY(!pairs.empty() && std::ranges::includes(std::set<std::string>{"tiled2x=2", "tiledx=1"}, pairs));
     }
 
     void realTracesKeepTheirKernelsTimes() {
