@@ -1,5 +1,5 @@
 add_executable(tutti
-    main.cpp console.cpp graph_options.cpp interrupt.cpp reference.cpp results_options.cpp scenario_options.cpp
+    main.cpp console.cpp graph_options.cpp interrupt.cpp paths.cpp reference.cpp results_options.cpp scenario_options.cpp
     calibrate.cpp check.cpp compare.cpp devices.cpp doctor.cpp export.cpp hosts.cpp import.cpp init.cpp inspect.cpp
     merge.cpp plan.cpp plugins.cpp replay.cpp report.cpp results.cpp run.cpp selftest.cpp simulate.cpp space.cpp
     stage.cpp trace.cpp tune.cpp)

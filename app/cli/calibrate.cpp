@@ -13,6 +13,9 @@ public:
         return all;
     }
 
+    bool changesInput() const override { return output_.empty(); }
+    bool mayReplaceInput() const override { return true; }
+
 private:
     int perform(bool json) override {
         const Path output = output_.empty() ? scenario_.file : Path(output_);

@@ -40,6 +40,11 @@ public:
     virtual std::vector<Option> options() = 0;
     /// With `json`, standard output must be one JSON value.
     virtual int run(bool json) = 0;
+
+    /// Whether it will change its input, or add to that project. An installed example is then copied first.
+    virtual bool changesInput() const { return false; }
+    /// Whether its OUT is a new version of its input, and so may be the same file.
+    virtual bool mayReplaceInput() const { return false; }
 };
 
 std::unique_ptr<Subcommand> makeCalibrateCommand();

@@ -24,6 +24,7 @@ Json resultJson(const Summary& summary, const Result& result) {
               {"spread", result.timing.spread()},
               {"samples", result.timing.samples},
               {"verified", experiment.verified()},
+              {"kernel", experiment.kernel},
               {"device", experiment.device.id},
               {"size", toJson(experiment.size)}};
     if (const auto rate = gigaflops(experiment, result.timing.median)) {

@@ -1,6 +1,7 @@
 // tutti devices
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/interrupt.h"
 #include "tune/remote/ssh_site.h"
 
 #include <fmt/format.h>
@@ -17,11 +18,13 @@ public:
     }
 
     int run(bool json) override {
+        RunControl control;
+        const InterruptHandler interrupts(control);
         auto remote =
-            std::async(std::launch::async, [hosts = local_ || !parts_.empty() ? std::vector<Host>() : knownHosts()] {
-                return discoverOnHosts(hosts);
+            std::async(std::launch::async, [&, hosts = local_ || !parts_.empty() ? std::vector<Host>() : knownHosts()] {
+                return discoverOnHosts(hosts, control.stopToken());
             });
-        Discovery found = parts_.empty() ? discoverDevices() : Discovery{discoverParts(parts_)};
+        Discovery found = parts_.empty() ? discoverDevices(control.stopToken()) : Discovery{discoverParts(parts_)};
         for (const HostDiscovery& host : remote.get()) {
             found.devices.insert(found.devices.end(), host.devices.begin(), host.devices.end());
             if (!host.trouble.empty()) {

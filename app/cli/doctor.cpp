@@ -20,7 +20,7 @@ public:
             list.push_back({{"subject", item.subject}, {"state", nameOf(item.state)}, {"text", item.text}});
             if (!json) {
                 printLine(fmt::format("{:7} {:20} {}", nameOf(item.state), item.subject,
-                                      replaced(item.text, "\n", '\n' + std::string(29, ' '))));
+                                      replaced(item.text, "\n", fmt::format("\n{:29}", ""))));
             }
         }
         if (json) {

@@ -1,6 +1,7 @@
 // tutti hosts
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/interrupt.h"
 #include "core/text.h"
 #include "tune/remote/ssh_site.h"
 
@@ -47,7 +48,9 @@ public:
 private:
     static bool add(const Host& host) {
         addHost(host);
-        const HostDiscovery found = discoverOnHosts({host}).front();
+        RunControl control;
+        const InterruptHandler interrupts(control);
+        const HostDiscovery found = discoverOnHosts({host}, control.stopToken()).front();
         for (const DeviceInfo& device : found.devices) {
             printNote(fmt::format("Found {}, {}", device.id, device.name));
         }

@@ -1,10 +1,9 @@
 // The `tutti` program: parses the command line, runs one subcommand, and turns errors into exit statuses.
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/paths.h"
 #include "cli/reference.h"
 #include "core/run_control.h"
-#include "project/examples.h"
-#include "space/enumerator.h"
 #include "tune/remote/agent.h"
 #include "tune/remote/launcher.h"
 #include "workflow/worker_requests.h"
@@ -77,25 +76,6 @@ void declare(CLI::App& command, const Option& option) {
     declared->type_name(option.valueName)->required(option.required);
 }
 
-void useOwnCopies(Subcommand& command, Copying copying) {
-    const auto replace = [copying](std::string& input) {
-        if (const std::string own = ownCopyOf(input, copying); own != input) {
-            input = own;
-            printNote("Using your copy of the example, " + own);
-        }
-    };
-    for (const Option& option : command.options()) {
-        if (option.names[0] == '-') {
-            continue;
-        }
-        if (std::string* const* input = std::get_if<std::string*>(&option.target)) {
-            replace(**input);
-        } else if (const auto* inputs = std::get_if<std::vector<std::string>*>(&option.target)) {
-            std::ranges::for_each(**inputs, replace);
-        }
-    }
-}
-
 int parseAndRun(int argc, char** argv) {
     CLI::App program("Tutti makes compute kernels fast.", "tutti");
     program.set_version_flag("--version", "tutti " TUTTI_VERSION);
@@ -104,8 +84,10 @@ int parseAndRun(int argc, char** argv) {
     const auto addJsonFlag = [&](CLI::App& owner) { owner.add_flag("--json", json, "Print one JSON value"); };
     addJsonFlag(program);
     bool manual = false;
+    bool markdown = false;
     bool completion = false;
     program.add_flag("--man", manual, "Print the manual page, in roff");
+    program.add_flag("--markdown", markdown, "Print the same in Markdown");
     program.add_flag("--completion", completion, "Print a script that completes commands in Bash");
     std::map<const CLI::App*, std::unique_ptr<Subcommand>> commands;
     for (const Entry& entry : entries) {
@@ -125,19 +107,18 @@ int parseAndRun(int argc, char** argv) {
     } catch (const Error&) {
         return silent ? done : throw;
     }
-    if (manual || completion) {
-        printLine(manual ? manualPageOf(entries) : completionOf(entries));
+    if (manual || markdown || completion) {
+        printLine(manual ? manualPageOf(entries) : markdown ? markdownOf(entries) : completionOf(entries));
         return done;
     }
     if (program.get_subcommands().empty()) {
         printNote(program.help());
         return badInput;
     }
-    const CLI::App* chosen = program.get_subcommands().front();
-    const bool writesProject =
-        chosen->get_name() == "tune" && chosen->count("--db") == 0 && chosen->count("--mpi") == 0;
-    useOwnCopies(*commands.at(chosen), writesProject ? Copying::IfNeeded : Copying::Never);
-    return commands.at(chosen)->run(json);
+    Subcommand& command = *commands.at(program.get_subcommands().front());
+    useOwnCopies(command);
+    refuseOverwriting(command);
+    return command.run(json);
 }
 
 } // namespace
@@ -145,7 +126,6 @@ int parseAndRun(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace tutti;
-    releaseOpenMpBinding();
     if (argc == 2 && std::string_view(argv[1]) == "worker") {
         serveAsWorker(answerWorkerRequest);
     }

@@ -22,6 +22,8 @@ public:
                 {"-o,--output", "OUT", "Write the best plan as a scenario", &output_}};
     }
 
+    bool mayReplaceInput() const override { return true; }
+
 private:
     partition::Goal goal() const {
         using enum partition::Goal::Kind;

@@ -11,6 +11,10 @@ std::string roff(const std::string& text) {
     return "\\&" + replaced(replaced(text, "\\", "\\e"), "-", "\\-");
 }
 
+std::string namesOf(const Option& option) {
+    return option.names[0] == '-' ? replaced(option.names, ",", ", ") + " " : "";
+}
+
 } // namespace
 
 std::string manualPageOf(std::span<const Entry> entries) {
@@ -32,11 +36,27 @@ The exit status is 0 when the job is done, 1 when it failed, and 2 for bad usage
     for (const Entry& entry : entries) {
         page += fmt::format(".SS tutti {}\n{}.\n", entry.name, roff(entry.help));
         for (const Option& option : entry.make()->options()) {
-            const std::string names = option.names[0] == '-' ? replaced(option.names, ",", ", ") + " " : "";
-            page += fmt::format(".TP\n\\fB{}\\fI{}\\fR\n{}.\n", roff(names), roff(option.valueName), roff(option.help));
+            page += fmt::format(".TP\n\\fB{}\\fI{}\\fR\n{}.\n", roff(namesOf(option)), roff(option.valueName),
+                                roff(option.help));
         }
     }
     return page + ".SH SEE ALSO\n.BR tutti\\-gui (1),\nand the manual in\n.IR share/tutti/docs .";
+}
+
+std::string markdownOf(std::span<const Entry> entries) {
+    std::string page = R"(# The command line
+
+With `--json`, standard output is one JSON value, and progress goes to standard error. The exit status is 0 when the job is
+done, 1 when it failed, and 2 for bad usage or input. `tutti --markdown` prints this page.)";
+    for (const Entry& entry : entries) {
+        page += fmt::format("\n\n## tutti {}\n\n{}.", entry.name, entry.help);
+        const std::vector<Option> options = entry.make()->options();
+        page += options.empty() ? "" : "\n\n| argument | meaning |\n|---|---|";
+        for (const Option& option : options) {
+            page += fmt::format("\n| `{}` | {}. |", trimmed(namesOf(option) + option.valueName), option.help);
+        }
+    }
+    return page;
 }
 
 std::string completionOf(std::span<const Entry> entries) {

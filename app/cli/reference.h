@@ -14,6 +14,8 @@ struct Entry {
 };
 
 std::string manualPageOf(std::span<const Entry> entries);
+/// docs/cli.md.
+std::string markdownOf(std::span<const Entry> entries);
 /// For Bash, and for Zsh after bashcompinit.
 std::string completionOf(std::span<const Entry> entries);
 

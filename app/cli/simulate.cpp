@@ -18,9 +18,6 @@ private:
         const SimulationRequest asked = request();
         if (!trace_.empty()) {
             trace::checkTraceName(trace_);
-            if (std::error_code absent; equivalent(scenario_.file, Path(trace_), absent)) {
-                throw Error::badInput("the trace would replace the scenario; give it another name", {trace_});
-            }
             trace::saveTrace(traceOf(scenario_, asked), trace_, asked.stop);
         }
         const Simulation simulation = Simulation::of(scenario_, asked);

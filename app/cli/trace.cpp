@@ -46,9 +46,6 @@ public:
         if (!output_.empty()) {
             trace::checkTraceName(output_);
         }
-        if (std::error_code absent; equivalent(Path(scenario_), file_, absent)) {
-            throw Error::badInput("the scenario would replace the trace; give it another name", {file_});
-        }
         const InterruptHandler interrupts(control_);
         const trace::Trace whole = read(file_);
         const trace::Range range = range_.empty() ? whole.span : rangeIn(whole);

@@ -7,11 +7,11 @@
 #include "project/tuning.h"
 #include "search/strategies.h"
 #include "trace/formats/formats.h"
+#include "tune/remote/launcher.h"
 #include "tune/remote/team.h"
-
 #include "workflow/loop/graph_tuning.h"
-#include <algorithm>
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::cli {
@@ -73,6 +73,8 @@ public:
         };
     }
 
+    bool changesInput() const override { return database_.empty() && (!mpi_ || launcherRank() <= 0); }
+
     int run(bool json) override {
         const InterruptHandler interrupts(control_);
         std::optional<Team> team;
@@ -109,7 +111,9 @@ public:
         if (outcome.stopped) {
             printNote("Stopped. What was measured is stored, and the same command goes on from here.");
         }
-        return outcome.stopped || bestJson(summaries).is_null() ? jobFailed : done;
+        const bool everyWinner =
+            std::ranges::all_of(summaries, [](const Summary& one) { return one.best.has_value(); });
+        return outcome.stopped || bestJson(summaries).is_null() || (graph_ && !everyWinner) ? jobFailed : done;
     }
 
 private:

@@ -14,15 +14,14 @@ template <typename Load>
 auto examplesIn(const char* folder, Load load) {
     const Path programs = fs::read_symlink("/proc/self/exe").parent_path();
     std::vector<std::invoke_result_t<Load, Path>> examples;
-    for (const char* place : {"../../projects", "../share/tutti/projects"}) {
-        std::error_code absent;
-        for (const fs::directory_entry& entry :
-             fs::directory_iterator((programs / place / folder).lexically_normal(), absent)) {
-            try {
-                examples.push_back(load(entry.path()));
-            } catch (const Error&) {
-                continue; // Not an example, or one that the user is halfway through changing.
-            }
+    std::error_code absent;
+    const char* place = exists(programs / "../CMakeCache.txt", absent) ? "../../projects" : "../share/tutti/projects";
+    for (const fs::directory_entry& entry :
+         fs::directory_iterator((programs / place / folder).lexically_normal(), absent)) {
+        try {
+            examples.push_back(load(entry.path()));
+        } catch (const Error&) {
+            continue; // Not an example, or one that the user is halfway through changing.
         }
     }
     std::ranges::sort(examples, {}, [](const auto& example) { return example.name; });

@@ -93,8 +93,9 @@ private slots:
             {{"pkg-config", "--cflags", "--libs", "tutti"}, {{"PKG_CONFIG_PATH", prefix.path() / "lib/pkgconfig"}}})));
         build.insert(build.begin(), {"cc", prefix.path() / "main.c", "-o", prefix.path() / "main"});
         outputOf({build});
-        QCOMPARE(outputOf({{"env", "-C", prefix.path(), "./main"}, {{"LD_LIBRARY_PATH", prefix.path() / "lib"}}}),
-                 "tile=48\n");
+        QCOMPARE(outputOf({{"env", "-C", prefix.path(), "./main"}}), "tile=48\n");
+        // It would bind the program's first thread to one core.
+        QVERIFY(outputOf({{"ldd", prefix.path() / "lib/libtutti.so"}}).find("gomp") == std::string::npos);
         QCOMPARE(outputOf({{"bash", "-c",
                             "source \"$0\"; COMP_WORDS=(tutti tune --bud); COMP_CWORD=2; _tutti; echo $COMPREPLY",
                             prefix.path() / "share/bash-completion/completions/tutti"}}),
@@ -117,6 +118,29 @@ private slots:
         QCOMPARE(broken.exit.code, 1);
         CHECK_CONTAINS(broken.output, "set TUTTI_CACHE_DIR");
         CHECK_CONTAINS(broken.output, "Install a compiler");
+    }
+
+    void everyCommandInTheManualHasItsOptions() {
+        const QString reference = QString::fromStdString(runTutti({"--markdown"}).out);
+        QCOMPARE(textOf(sourcePath("docs/cli.md")), reference.toStdString());
+        QString manual = QString::fromStdString(textOf(sourcePath("README.md")));
+        for (const auto& page : std::filesystem::directory_iterator(sourcePath("docs"))) {
+            manual += page.path().extension() == ".md" ? QString::fromStdString(textOf(page)) : "";
+        }
+        std::size_t checked = 0;
+        for (const auto& line :
+             QRegularExpression("(?:`|\n|  |bin/|-n \\d+ )tutti ([a-z]+)([^`#\n]*)").globalMatch(manual)) {
+            const QString section = reference.section("## tutti " + line.captured(1) + '\n', 1).section("\n## ", 0, 0);
+            QVERIFY2(!section.isEmpty() || line.captured(1) == "worker" || line.captured(1) == "agent",
+                     qPrintable(line.captured()));
+            const QString words = line.captured(2).remove(QRegularExpression("'[^']*'|--json"));
+            for (const auto& option : QRegularExpression(" (--?[a-z][-a-z0-9]*)").globalMatch(words)) {
+                QVERIFY2(section.contains(QRegularExpression("[` ]" + option.captured(1) + "[` ,]")),
+                         qPrintable(line.captured()));
+                ++checked;
+            }
+        }
+        QVERIFY(checked > 50);
     }
 
     void everyLinkLeadsSomewhere() {
@@ -192,6 +216,16 @@ private slots:
         QCOMPARE(compileAgainstTutti({"cc", folder.path() / "forks.c", "-ltutti", "-o", folder.path() / "forks"}), "");
         QCOMPARE(runToEnd({{"env", "-C", folder.path(), "./forks"}}).output, "tile=48\n");
         QCOMPARE(querySqlite(folder.path() / "forks.sqlite", "SELECT count(*) FROM results"), "16");
+
+        // Runs of two iterations each add a result, though they end without that call.
+        saveFile(folder.path() / "brief.c",
+                 replaced(replaced(replaced(sample("online.md", "c"), "solver", "brief"), "step < 100", "step < 2"),
+                          "tutti_online_destroy(tuner);", ""));
+        QCOMPARE(compileAgainstTutti({"cc", folder.path() / "brief.c", "-ltutti", "-o", folder.path() / "brief"}), "");
+        for (const char* rows : {"1", "2", "3"}) {
+            runToEnd({{"env", "-C", folder.path(), "./brief"}});
+            QCOMPARE(querySqlite(folder.path() / "brief.sqlite", "SELECT count(*) FROM results"), rows);
+        }
 
         std::vector<std::string> ranks = mpirunOptions(3);
         ranks.insert(ranks.begin(), mpirun);

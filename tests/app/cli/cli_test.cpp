@@ -96,6 +96,22 @@ private slots:
         }
     }
 
+    void noOutputReplacesAnInputOrADatabase() {
+        const TestProject project("x = [1]");
+        project.tune();
+        const std::string space = project.folder() / "work.lanai";
+        const std::string table = project.folder() / "table";
+        for (const std::vector<std::string>& arguments :
+             {std::vector<std::string>{"space", space, "--csv", project.folder() / "./work.lanai"},
+              {"export", project.folder(), "--format", "header", "-o", project.database()},
+              {"results", project.folder(), "--csv", table, "--t4", table}}) {
+            const Output output = runTutti(arguments);
+            CHECK_CONTAINS(output.errors, "choose another name");
+            QCOMPARE(output.status, 2);
+        }
+        QVERIFY(textOf(space) == "x = [1]" && project.rows() == 1 && !exists(Path(table)));
+    }
+
     void aReadOnlyFolderIsReadButNotWritten() {
         const TestProject project("x = [1]");
         project.tune();

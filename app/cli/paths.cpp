@@ -1,0 +1,81 @@
+#include "cli/paths.h"
+
+#include "cli/console.h"
+#include "core/sqlite.h"
+#include "project/examples.h"
+
+namespace tutti::cli {
+namespace {
+
+std::vector<std::string*> textsOf(const Option& option) {
+    std::vector<std::string*> texts;
+    if (std::string* const* one = std::get_if<std::string*>(&option.target)) {
+        texts.push_back(*one);
+    } else if (const auto* several = std::get_if<std::vector<std::string>*>(&option.target)) {
+        std::ranges::for_each(**several, [&](std::string& text) { texts.push_back(&text); });
+    }
+    std::erase_if(texts, [](const std::string* text) { return text->empty(); });
+    return texts;
+}
+
+bool isOutput(const Option& option) {
+    return option.valueName == std::string_view("OUT");
+}
+
+bool isPositional(const Option& option) {
+    return option.names[0] != '-';
+}
+
+/// Also if it is not there yet. Two names for a terminal or a pipe do no harm.
+bool isSameFile(const Path& first, const Path& second) {
+    std::error_code problem;
+    if (exists(first, problem)) {
+        return is_regular_file(first, problem) && equivalent(first, second, problem);
+    }
+    return absolute(first, problem).lexically_normal() == absolute(second, problem).lexically_normal();
+}
+
+void refuseOverwriting(const Subcommand& command, const std::string* output, const std::vector<Option>& options) {
+    std::error_code absent;
+    if (is_regular_file(Path(*output), absent) && sql::isDatabase(*output)) {
+        throw Error::badInput("it is a database, which would be lost; choose another name", {*output});
+    }
+    for (const Option& other : options) {
+        for (const std::string* text : textsOf(other)) {
+            const bool namesFile =
+                isOutput(other) || other.valueName == std::string_view("FILE") || exists(Path(*text), absent);
+            if (text != output && namesFile && isSameFile(*output, *text) &&
+                !(isPositional(other) && command.mayReplaceInput())) {
+                throw Error::badInput(std::string("it is also given as ") +
+                                          (isPositional(other) ? "the input" : other.names) +
+                                          ", so it cannot be written; choose another name",
+                                      {*output});
+            }
+        }
+    }
+}
+
+} // namespace
+
+void useOwnCopies(Subcommand& command) {
+    const Copying copying = command.changesInput() ? Copying::IfNeeded : Copying::Never;
+    for (const Option& option : command.options()) {
+        for (std::string* input : isPositional(option) ? textsOf(option) : std::vector<std::string*>()) {
+            if (const std::string own = ownCopyOf(*input, copying); own != *input) {
+                *input = own;
+                printNote("Using your copy of the example, " + own);
+            }
+        }
+    }
+}
+
+void refuseOverwriting(Subcommand& command) {
+    const std::vector<Option> options = command.options();
+    for (const Option& option : options) {
+        for (const std::string* output : isOutput(option) ? textsOf(option) : std::vector<std::string*>()) {
+            refuseOverwriting(command, output, options);
+        }
+    }
+}
+
+} // namespace tutti::cli
