@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tutti VERSION 0.1.0 LANGUAGES C CXX)
+file(STRINGS engine/include/tutti/version.h version REGEX " [0-9]+$")
+set_property(DIRECTORY PROPERTY CMAKE_CONFIGURE_DEPENDS engine/include/tutti/version.h)
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(Tutti VERSION ${version} LANGUAGES C CXX)
 
 option(TUTTI_GUI "Build the window and the reports (needs Qt 6)" ON)
 option(TUTTI_TESTS "Build the tests (needs Qt Test)" ON)

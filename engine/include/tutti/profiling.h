@@ -15,19 +15,27 @@ extern "C" {
 enum { TUTTI_TIMESTAMPS = 1, TUTTI_ACTIONS = 2, TUTTI_COPIES = 4, TUTTI_ALLOCATIONS = 8, TUTTI_EVERYTHING = 15 };
 
 enum {
-    TUTTI_ON_HOLD = 1,
-    TUTTI_PENDING_INPUTS = 2,
-    TUTTI_SCHEDULABLE = 4,
-    TUTTI_EXECUTING = 8,
-    TUTTI_COMPLETED = 16,
-    TUTTI_FAILED = 32,
-    TUTTI_KILLED = 64,
-    TUTTI_SUSPENDED = 128,
+    TUTTI_STATE_ON_HOLD = 1,
+    TUTTI_STATE_PENDING_INPUTS = 2,
+    TUTTI_STATE_SCHEDULABLE = 4,
+    TUTTI_STATE_EXECUTING = 8,
+    TUTTI_STATE_COMPLETED = 16,
+    TUTTI_STATE_FAILED = 32,
+    TUTTI_STATE_KILLED = 64,
+    TUTTI_STATE_SUSPENDED = 128,
     TUTTI_ALL_STATES = 255
 };
 
 enum { TUTTI_CALLBACKS = 1, TUTTI_COUNTERS = 2 };
-enum { TUTTI_KERNEL, TUTTI_HOST_WORK, TUTTI_COMPILE, TUTTI_ANNOTATION, TUTTI_COPY, TUTTI_ALLOCATE, TUTTI_FREE };
+enum {
+    TUTTI_OP_KERNEL,
+    TUTTI_OP_HOST_WORK,
+    TUTTI_OP_COMPILE,
+    TUTTI_OP_ANNOTATION,
+    TUTTI_OP_COPY,
+    TUTTI_OP_ALLOCATE,
+    TUTTI_OP_FREE
+};
 enum { TUTTI_HOST_TO_DEVICE, TUTTI_DEVICE_TO_HOST, TUTTI_DEVICE_TO_DEVICE, TUTTI_HOST_TO_HOST };
 enum { TUTTI_DEVICE_MEMORY = 1, TUTTI_HOST_MEMORY = 2, TUTTI_PINNED = 4, TUTTI_CLEARED = 8, TUTTI_READ_ONLY = 16 };
 enum { TUTTI_HOST = 0 };
@@ -73,7 +81,7 @@ typedef struct tutti_recorder tutti_recorder;
 typedef void (*tutti_callback)(const tutti_event* event, void* context);
 
 /* A function that fails returns null or -1. This then tells why, until the thread's next failure. */
-const char* tutti_last_error(void);
+const char* tutti_profiler_error(void);
 
 tutti_profiler* tutti_profiler_create(void);
 void tutti_profiler_destroy(tutti_profiler* profiler);

@@ -78,7 +78,7 @@ Interest fromC(const tutti_interest* interest) {
 
 } // namespace
 
-const char* tutti_last_error() {
+const char* tutti_profiler_error() {
     return lastError.c_str();
 }
 
