@@ -79,6 +79,7 @@ private:
         double* c = b + capacity_;
         const std::size_t pitch = size_ + plan.padding;
         ++turn_; // New inputs, so that nothing left on the accelerator can pass for the answer.
+#pragma omp parallel for num_threads(threads_)
         for (std::size_t i = 0; i < size_; ++i) {
             for (std::size_t j = 0; j < size_; ++j) {
                 a[i * pitch + j] = static_cast<double>((i * 31 + j * 17 + turn_) % 251) / 251 - 0.5;
