@@ -1,6 +1,7 @@
 #include "store/schema.h"
 
 #include "core/stored_formats.h"
+#include "store/formats/json_entries.h"
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -153,14 +154,17 @@ std::string configurationText(const std::vector<std::string>& parameters, const 
     return dumpJson(toJson(values));
 }
 
-Configuration configurationFrom(const std::vector<std::string>& parameters, std::string_view text) {
-    const Json object = Json::parse(text);
+Configuration configurationFrom(const std::vector<std::string>& parameters, std::string_view text) try {
+    simdjson::dom::parser parser; // Building a Json would be most of the cost of reading a row.
+    const simdjson::dom::object object = parser.parse(text.data(), text.size());
     Configuration configuration;
     configuration.reserve(parameters.size());
     for (const std::string& name : parameters) {
-        configuration.push_back(valueFromJson(object.at(name)));
+        configuration.push_back(valueOf(object[name].value()));
     }
     return configuration;
+} catch (const simdjson::simdjson_error& problem) {
+    throw Error::badInput(std::string("a row is damaged: ") + problem.what());
 }
 
 Result readResult(const sql::Rows& row, const Experiment& experiment) {
