@@ -1,7 +1,7 @@
 add_library(tutti_plots STATIC
     cell_plot.cpp colours.cpp convergence_plot.cpp file_dialogs.cpp graph_painter.cpp graph_scene.cpp
     histogram_plot.cpp makespan_plot.cpp pictures.cpp plot.cpp samples_plot.cpp space_map_plot.cpp
-    partition/level_plot.cpp partition/schedule_plot.cpp partition/slowdown_plot.cpp
+    partition/kernel_groups.cpp partition/level_plot.cpp partition/schedule_plot.cpp partition/slowdown_plot.cpp
     results/distribution_plot.cpp results/effects_plot.cpp results/importance_plot.cpp results/metric_axis.cpp
     results/parallel_plot.cpp results/pareto_plot.cpp results/portability_plot.cpp results/result_map_plot.cpp
     results/search_path_plot.cpp results/strategies_plot.cpp

@@ -23,7 +23,7 @@ void addComparison(Html& html, const partition::Scenario& scenario, const Simula
     const std::vector<PolicyOutcome> outcomes = comparePolicies(scenario, request);
     html.heading(2, "Policies");
     html.paragraph(
-        "A kernel's slowdown is its time from ready to ended, over that alone on the whole GPU. Fairness is the "
+        "A kernel's slowdown is its time from ready to ended, over that alone on the whole device. Fairness is the "
         "least slowdown over the greatest.");
     // A page has room for the policy and four more columns. The slowdowns begin at the sixth.
     const QList<QStringList> rows = rowsOf(comparisonTable(scenario, outcomes));
@@ -71,7 +71,7 @@ Html scenarioReport(const partition::Scenario& scenario) {
                  simulation->history->cutAt ? "Each CU's first workgroups: there are too many to draw them all."
                                             : "Each CU's workgroups. Triangles are arrivals.");
     addLevels(html, *simulation, Levels::Kind::Allocation, "Each kernel's CUs.");
-    addLevels(html, *simulation, Levels::Kind::Occupancy, "The GPU's wavefront slots that each kernel fills.");
+    addLevels(html, *simulation, Levels::Kind::Occupancy, "The device's wavefront slots that each kernel fills.");
     html.heading(2, "Kernels");
     html.namedTable(rowsOf(kernelTable(*simulation)).mid(0, mostRows + 1));
     if (scenario.kernels.size() > mostRows) {

@@ -1,39 +1,72 @@
 #include "plots/partition/level_plot.h"
 
+#include "plots/partition/kernel_groups.h"
 #include "plots/qt_text.h"
 
+#include <numeric>
+
 namespace tutti {
+namespace {
+
+/// A series for each pipe or group of kernels, as yet with no levels, and the series that each pipe or kernel is in.
+std::pair<std::vector<Levels::Series>, std::vector<std::size_t>> seriesOf(const partition::Scenario& scenario,
+                                                                          bool ofPipes) {
+    constexpr std::size_t mostPipes = 24;
+    const KernelGroups groups = KernelGroups::of(scenario);
+    std::vector<Levels::Series> series;
+    if (!ofPipes) {
+        for (const std::string& name : groups.names) {
+            series.push_back({name, series.size()});
+        }
+        return {series, groups.byKernel};
+    }
+    std::vector<std::size_t> places;
+    for (const partition::Pipe& pipe : scenario.pipes) {
+        if (series.size() < mostPipes) {
+            series.push_back({pipe.name, groups.byKernel[pipe.from]});
+        } else {
+            series.back().name = "others";
+        }
+        places.push_back(series.size() - 1);
+    }
+    return {series, places};
+}
+
+} // namespace
 
 Levels Levels::of(const Simulation& simulation, Kind kind) {
-    constexpr std::size_t mostSeries = 24;
     constexpr std::size_t mostTimes = 20'000;
     const partition::Scenario& scenario = simulation.scenario;
     const partition::History& history = *simulation.history;
-    std::vector<partition::Steps> all = kind == Kind::Allocation  ? history.allocation(scenario, simulation.layout)
-                                        : kind == Kind::Occupancy ? history.occupancy(scenario)
-                                                                  : history.fills;
-    all.resize(std::min(all.size(), mostSeries));
+    const std::vector<partition::Steps> all = kind == Kind::Allocation ? history.allocation(scenario, simulation.layout)
+                                              : kind == Kind::Occupancy ? history.occupancy(scenario)
+                                                                        : history.fills;
+    auto [series, places] = seriesOf(scenario, kind == Kind::PipeFill);
     std::vector<partition::Time> changes{0};
     for (const partition::Steps& steps : all) {
         std::ranges::transform(steps, std::back_inserter(changes), &partition::Steps::value_type::first);
     }
     std::ranges::sort(changes);
     changes.erase(std::unique(changes.begin(), changes.end()), changes.end());
-    Levels levels{.kind = kind};
+    Levels levels{.kind = kind, .series = std::move(series)};
     for (std::size_t change = 0; change < changes.size(); change += 1 + changes.size() / mostTimes) {
         levels.times.push_back(changes[change]);
     }
     levels.times.push_back(std::max<partition::Time>(history.cutAt.value_or(simulation.outcome.makespan), 1));
-    std::vector<double> tops(levels.times.size());
+    // Each step is noted as a rise at the first time that shows it, so that the cost does not grow with the kernels.
+    std::vector<std::vector<double>> rises(levels.series.size(), std::vector<double>(levels.times.size() + 1));
     for (std::size_t number = 0; number < all.size(); ++number) {
-        for (std::size_t point = 0; point < tops.size(); ++point) {
-            const auto next =
-                std::ranges::upper_bound(all[number], levels.times[point], {}, &partition::Steps::value_type::first);
-            tops[point] += next != all[number].begin() ? next[-1].second : 0;
+        double before = 0;
+        for (const auto& [time, level] : all[number]) {
+            const auto point = std::ranges::lower_bound(levels.times, time) - levels.times.begin();
+            rises[places[number]][point] += level - std::exchange(before, level);
         }
-        const bool ofPipe = kind == Kind::PipeFill;
-        levels.series.push_back({ofPipe ? scenario.pipes[number].name : scenario.kernels[number].name,
-                                 ofPipe ? scenario.pipes[number].from : number, tops});
+    }
+    std::vector<double> tops(levels.times.size());
+    for (std::size_t place = 0; place < rises.size(); ++place) {
+        std::partial_sum(rises[place].begin(), rises[place].end(), rises[place].begin());
+        std::transform(tops.begin(), tops.end(), rises[place].begin(), tops.begin(), std::plus());
+        levels.series[place].tops = tops;
     }
     return levels;
 }
@@ -67,11 +100,11 @@ void LevelPlot::setLevels(const Levels& levels, const TimeUnit& unit) {
     yAxis->setLabel(levels.kind == Allocation  ? tr("CUs")
                     : levels.kind == Occupancy ? tr("Occupancy\n(%)")
                                                : tr("Packets"));
-    setAccessibleName(yAxis->label());
+    setAccessibleName(tr("%1 over time").arg(yAxis->label().simplified()));
     xAxis->setLabel(tr("Time (%1)").arg(unit.name));
     end_ = unit.of(Nanoseconds(levels.times.back()));
     highest_ = 1;
-    kernels_.clear();
+    groups_.clear();
     clearGraphs();
     for (auto each = levels.series.rbegin(); each != levels.series.rend(); ++each) {
         const Levels::Series& series = *each;
@@ -85,7 +118,7 @@ void LevelPlot::setLevels(const Levels& levels, const TimeUnit& unit) {
         line->setLineStyle(QCPGraph::lsStepLeft);
         line->setAntialiasedFill(false);
         line->data()->set(points, true);
-        kernels_.push_back(series.kernel);
+        groups_.push_back(series.group);
     }
     restyle();
     resetZoom();
@@ -99,7 +132,7 @@ void LevelPlot::fitAxes() {
 void LevelPlot::restyle() {
     for (int number = 0; number < graphCount(); ++number) {
         graph(number)->setPen(Qt::NoPen);
-        graph(number)->setBrush(colours().ofDevice(kernels_[number]));
+        graph(number)->setBrush(colours().ofDevice(groups_[number]));
     }
 }
 
@@ -108,7 +141,8 @@ QString LevelPlot::readOut(QPointF position) const {
     QStringList lines;
     for (int number = 0; number < graphCount() && time >= 0 && time <= end_; ++number) {
         const auto topOf = [&](int one) { return one < graphCount() ? graph(one)->data()->findBegin(time)->value : 0; };
-        lines.prepend(graph(number)->name() + ": " + QString::number(topOf(number) - topOf(number + 1)));
+        const double level = std::round(100 * std::abs(topOf(number) - topOf(number + 1))) / 100;
+        lines.prepend(graph(number)->name() + ": " + QString::number(level));
     }
     return lines.isEmpty() ? QString() : yAxis->label() + "\n" + lines.join("\n");
 }

@@ -14,7 +14,7 @@ struct Levels {
 
     struct Series {
         std::string name;
-        std::size_t kernel = 0;   ///< Whose colour it has. A pipe has its writer's.
+        std::size_t group = 0;    ///< Of kernels, whose colour it has. A pipe has its writer's.
         std::vector<double> tops; ///< By time: its level, on top of those before it.
     };
 
@@ -37,7 +37,7 @@ protected:
     void restyle() override;
 
 private:
-    std::vector<std::size_t> kernels_; ///< By graph. Those go from the top down.
+    std::vector<std::size_t> groups_; ///< By graph. Those go from the top down.
     Plot* leader_ = nullptr;
     double end_ = 1;
     double highest_ = 1;

@@ -5,6 +5,7 @@
 
 namespace tutti {
 
+/// Of kernels, and of the repeats of each, that get a dot.
 constexpr std::size_t mostArrivals = 200;
 /// The strip above the first CU, in pixels.
 constexpr int arrivalStrip = 18;
@@ -56,7 +57,7 @@ private:
     }
 
     QColor colourOf(std::size_t kernel, float strength = 1) const {
-        return blended(plot_.colours().ofDevice(kernel), plot_.colours().background,
+        return blended(plot_.colours().ofDevice(plot_.groups_.byKernel[kernel]), plot_.colours().background,
                        strength * (plot_.selected_.value_or(kernel) == kernel ? 1 : 0.3F));
     }
 
@@ -139,8 +140,12 @@ private:
             for (std::int64_t run = 1; run < std::min<std::int64_t>(kernels[kernel].repeats, mostArrivals); ++run) {
                 painter.drawEllipse(QPointF(xOf(kernels[kernel].arrivalOf(run)), area.top() - 5), 2.5, 2.5);
             }
-            painter.setPen(QPen(plot_.colours().text, 1));
-            const QPointF middle = plot_.arrivalPosition(kernel);
+        }
+        painter.setPen(QPen(plot_.colours().text, 1));
+        const std::vector<Arrival> marks = plot_.arrivals();
+        for (auto mark = marks.rbegin(); mark != marks.rend(); ++mark) {
+            const QPointF middle = mark->position;
+            painter.setBrush(mark->count == 1 ? colourOf(mark->kernel) : plot_.colours().background);
             painter.drawPolygon(QPolygonF({middle + QPointF(-6, -6), middle + QPointF(6, -6), middle + QPointF(0, 7)}));
         }
     }

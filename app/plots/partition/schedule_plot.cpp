@@ -7,11 +7,6 @@
 #include <fmt/format.h>
 
 namespace tutti {
-namespace {
-
-constexpr std::size_t mostInLegend = 12;
-
-} // namespace
 
 TimeUnit timeUnitOf(const Simulation& simulation) {
     return TimeUnit(Nanoseconds(simulation.outcome.makespan / (simulation.outcome.makespan < 2'000'000 ? 100 : 1)));
@@ -40,6 +35,7 @@ SchedulePlot::SchedulePlot(QWidget* parent) : Plot(parent) {
 
 void SchedulePlot::setSimulation(std::shared_ptr<const Simulation> simulation, bool holding) {
     simulation_ = std::move(simulation);
+    groups_ = KernelGroups::of(simulation_->scenario);
     holding_ = holding;
     const double before = unit_.nanoseconds;
     unit_ = holding ? unit_ : timeUnitOf(*simulation_);
@@ -90,14 +86,13 @@ void SchedulePlot::restyle() {
     clearPlottables();
     const auto explain = [this](const QString& name, const QBrush& brush) {
         auto* key = new QCPBars(xAxis, yAxis);
-        key->setName(fontMetrics().elidedText(name, Qt::ElideRight, 130));
+        key->setName(fontMetrics().elidedText(name, Qt::ElideMiddle, 130));
         key->setPen(Qt::NoPen);
         key->setBrush(brush);
         key->addToLegend();
     };
-    const auto& kernels = simulation_->scenario.kernels;
-    for (std::size_t kernel = 0; kernel < std::min(kernels.size(), mostInLegend); ++kernel) {
-        explain(toQt(kernels[kernel].name), colours().ofDevice(kernel));
+    for (std::size_t group = 0; group < groups_.names.size(); ++group) {
+        explain(toQt(groups_.names[group]), colours().ofDevice(group));
     }
     if (simulation_->outcome.blocked > 0) {
         explain(tr("Blocked"), QBrush(colours().text, Qt::BDiagPattern));
@@ -111,11 +106,12 @@ partition::Time SchedulePlot::timeAt(double x) const {
     return std::llround(std::clamp(xAxis->pixelToCoord(x) * unit_.nanoseconds, 0.0, 1e18));
 }
 
-// Marks at one time would hide each other, so later ones stand a little to the right.
+// Marks at one time would hide each other, so of a few kernels the later ones stand a little to the right.
 QPointF SchedulePlot::arrivalPosition(std::size_t kernel) const {
     const auto& kernels = simulation_->scenario.kernels;
-    const auto earlier =
-        std::ranges::count(std::span(kernels).first(kernel), kernels[kernel].arrival, &partition::Kernel::arrival);
+    const auto earlier = groups_.areShared() ? 0
+                                             : std::ranges::count(std::span(kernels).first(kernel),
+                                                                  kernels[kernel].arrival, &partition::Kernel::arrival);
     const double x = xAxis->coordToPixel(unit_.of(Nanoseconds(kernels[kernel].arrival)));
     return {std::clamp(x, -1e5, 1e5) + 7 * static_cast<double>(earlier), axisRect()->top() - 9.0};
 }
@@ -125,13 +121,47 @@ double SchedulePlot::boundaryPosition(std::size_t domain) const {
     return yAxis->coordToPixel(static_cast<double>(own.first + own.count) - 0.5);
 }
 
-std::optional<std::size_t> SchedulePlot::arrivalAt(QPointF position) const {
-    std::pair<double, std::optional<std::size_t>> nearest{9, std::nullopt};
-    for (std::size_t kernel = 0; simulation_ && kernel < std::min(simulation_->scenario.kernels.size(), mostArrivals);
-         ++kernel) {
-        nearest = std::min(nearest, {QLineF(position, arrivalPosition(kernel)).length(), kernel});
+std::vector<SchedulePlot::Arrival> SchedulePlot::arrivals() const {
+    constexpr double markWidth = 13;
+    std::vector<Arrival> all;
+    for (std::size_t kernel = 0; kernel < groups_.byKernel.size(); ++kernel) {
+        all.push_back({kernel, 1, arrivalPosition(kernel)});
     }
-    return nearest.second;
+    if (!groups_.areShared()) {
+        return all;
+    }
+    std::vector<Arrival> marks;
+    if (selected_ && *selected_ < all.size()) {
+        marks.push_back(all[*selected_]);
+        all.erase(all.begin() + static_cast<std::ptrdiff_t>(*selected_));
+    }
+    const std::size_t apart = marks.size();
+    std::ranges::stable_sort(all, {}, [](const Arrival& one) { return one.position.x(); });
+    for (const Arrival& one : all) {
+        if (marks.size() > apart && one.position.x() - marks.back().position.x() < markWidth) {
+            ++marks.back().count;
+        } else {
+            marks.push_back(one);
+        }
+    }
+    return marks;
+}
+
+std::optional<SchedulePlot::Arrival> SchedulePlot::markAt(QPointF position) const {
+    std::optional<Arrival> nearest;
+    double least = 9;
+    for (const Arrival& mark : position.y() < axisRect()->top() ? arrivals() : std::vector<Arrival>()) {
+        if (const double distance = QLineF(position, mark.position).length(); distance < least) {
+            least = distance;
+            nearest = mark;
+        }
+    }
+    return nearest;
+}
+
+std::optional<std::size_t> SchedulePlot::arrivalAt(QPointF position) const {
+    const std::optional<Arrival> mark = markAt(position);
+    return mark && mark->count == 1 ? std::optional(mark->kernel) : std::nullopt;
 }
 
 std::optional<std::size_t> SchedulePlot::boundaryAt(QPointF position) const {
@@ -158,9 +188,12 @@ const partition::Phase* SchedulePlot::phaseAt(QPointF position) const {
 
 QString SchedulePlot::readOut(QPointF position) const {
     const auto nameOf = [this](std::size_t kernel) { return simulation_->scenario.kernels[kernel].name; };
-    if (const auto kernel = arrivalAt(position)) {
-        return toQt(fmt::format("{} arrives at {}. Drag it to change that.", nameOf(*kernel),
-                                formatDuration(Nanoseconds(simulation_->scenario.kernels[*kernel].arrival))));
+    if (const auto mark = markAt(position)) {
+        const std::string time = formatDuration(Nanoseconds(simulation_->scenario.kernels[mark->kernel].arrival));
+        return toQt(mark->count == 1
+                        ? fmt::format("{} arrives at {}. Drag it to change that.", nameOf(mark->kernel), time)
+                        : fmt::format("{} arrive here, the first at {}. Select one to drag it.",
+                                      counted(mark->count, "kernel"), time));
     }
     if (const auto domain = boundaryAt(position)) {
         const partition::Domain& own = simulation_->layout.domains[*domain];

@@ -1,6 +1,7 @@
 // Compute units against time, coloured by kernel, with the boundaries of partitions and the kernels' arrivals.
 #pragma once
 
+#include "plots/partition/kernel_groups.h"
 #include "plots/plot.h"
 #include "workflow/scenario/simulation.h"
 
@@ -21,6 +22,7 @@ public:
 
     QString readOut(QPointF position) const override;
     const TimeUnit& unit() const { return unit_; }
+    const KernelGroups& groups() const { return groups_; }
     /// Where the mark of a kernel's arrival is, and the boundary after a domain.
     QPointF arrivalPosition(std::size_t kernel) const;
     double boundaryPosition(std::size_t domain) const;
@@ -31,6 +33,7 @@ protected:
 
     const Simulation* simulation() const { return simulation_.get(); }
     partition::Time timeAt(double x) const;
+    /// Nothing where a mark stands for several kernels.
     std::optional<std::size_t> arrivalAt(QPointF position) const;
     /// Of a fixed sub-device.
     std::optional<std::size_t> boundaryAt(QPointF position) const;
@@ -39,9 +42,19 @@ protected:
 private:
     class Drawing;
 
+    struct Arrival {
+        std::size_t kernel = 0; ///< The first.
+        std::size_t count = 1;
+        QPointF position;
+    };
+
     void nameRows();
+    /// From front to back. Of many kernels, those that would overlap share a mark, but for the selected one.
+    std::vector<Arrival> arrivals() const;
+    std::optional<Arrival> markAt(QPointF position) const;
 
     std::shared_ptr<const Simulation> simulation_;
+    KernelGroups groups_;
     std::optional<std::size_t> selected_;
     TimeUnit unit_;
     bool holding_ = false;

@@ -1,5 +1,6 @@
 #include "plots/partition/slowdown_plot.h"
 
+#include "plots/partition/kernel_groups.h"
 #include "plots/qt_text.h"
 
 #include <fmt/format.h>
@@ -14,14 +15,15 @@ SlowdownPlot::SlowdownPlot(QWidget* parent) : Plot(parent) {
 }
 
 void SlowdownPlot::setOutcomes(const partition::Scenario& scenario, const std::vector<PolicyOutcome>& outcomes) {
-    const std::size_t kernels = std::min<std::size_t>(scenario.kernels.size(), 8);
-    const double width = 0.8 / static_cast<double>(kernels);
+    const KernelGroups groups = KernelGroups::of(scenario);
+    const double width = 0.8 / static_cast<double>(groups.names.size());
+    yAxis->setLabel(groups.areShared() ? tr("Worst slowdown (×)") : tr("Slowdown (× alone)"));
     xAxis->setLabel(tr("Policy, with %1 scheduling").arg(nameOf(scenario.scheduling)));
     clearPlottables();
     std::vector<QCPBars*> bars;
-    for (std::size_t kernel = 0; kernel < kernels; ++kernel) {
+    for (const std::string& name : groups.names) {
         bars.push_back(new QCPBars(xAxis, yAxis));
-        bars.back()->setName(fontMetrics().elidedText(toQt(scenario.kernels[kernel].name), Qt::ElideRight, 130));
+        bars.back()->setName(fontMetrics().elidedText(toQt(name), Qt::ElideMiddle, 130));
         bars.back()->setWidth(0.9 * width);
         bars.back()->addToLegend();
     }
@@ -36,11 +38,15 @@ void SlowdownPlot::setOutcomes(const partition::Scenario& scenario, const std::v
         names->addTick(place, toQt(policyNameIn(outcome.policy)) + (outcome.assessment ? "" : tr("\n(does not run)")));
         QString& readOut =
             readOuts_.emplaceBack(toQt(outcome.policy + (outcome.assessment ? "" : ": " + outcome.problem)));
-        for (std::size_t kernel = 0; kernel < kernels && outcome.assessment; ++kernel) {
-            const double slowdown = outcome.assessment->kernels[kernel].slowdown;
-            bars[kernel]->addData(place - 0.4 + width * (static_cast<double>(kernel) + 0.5), slowdown);
-            highest_ = std::max(highest_, slowdown);
-            readOut += toQt(fmt::format("\n{}: {:.2f}×", scenario.kernels[kernel].name, slowdown));
+        std::vector<double> worst(outcome.assessment ? bars.size() : 0);
+        for (std::size_t kernel = 0; kernel < scenario.kernels.size() && outcome.assessment; ++kernel) {
+            double& own = worst[groups.byKernel[kernel]];
+            own = std::max(own, outcome.assessment->kernels[kernel].slowdown);
+        }
+        for (std::size_t group = 0; group < worst.size(); ++group) {
+            bars[group]->addData(place - 0.4 + width * (static_cast<double>(group) + 0.5), worst[group]);
+            highest_ = std::max(highest_, worst[group]);
+            readOut += toQt(fmt::format("\n{}: {:.2f}×", groups.names[group], worst[group]));
         }
     }
     xAxis->setTicker(names);
@@ -54,9 +60,9 @@ void SlowdownPlot::fitAxes() {
 }
 
 void SlowdownPlot::restyle() {
-    for (int kernel = 0; kernel < plottableCount(); ++kernel) {
-        plottable(kernel)->setPen(Qt::NoPen);
-        plottable(kernel)->setBrush(colours().ofDevice(kernel));
+    for (int group = 0; group < plottableCount(); ++group) {
+        plottable(group)->setPen(Qt::NoPen);
+        plottable(group)->setBrush(colours().ofDevice(group));
     }
 }
 

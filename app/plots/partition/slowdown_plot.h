@@ -1,4 +1,4 @@
-// Each kernel's slowdown under each policy.
+// Each kernel's slowdown under each policy or, of many kernels, the worst in each group.
 #pragma once
 
 #include "plots/plot.h"
