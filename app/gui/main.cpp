@@ -3,7 +3,6 @@
 #include "gui/window/main_window.h"
 #include "gui/window/page_rail.h"
 #include "plots/qt_text.h"
-#include "space/enumerator.h"
 
 #include <QtWidgets>
 #include <csignal>
@@ -107,7 +106,6 @@ int run() {
 } // namespace tutti
 
 int main(int argc, char** argv) {
-    tutti::releaseOpenMpBinding();
     std::signal(SIGXFSZ, SIG_IGN); // A file size limit is then an error to report, like a full disk.
     // Without a display Qt would abort, even for --help or --screenshot.
     const bool noDisplay = qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&

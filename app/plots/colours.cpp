@@ -1,6 +1,7 @@
 #include "plots/colours.h"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 
 namespace tutti {
@@ -10,15 +11,35 @@ Colours::Colours(const QPalette& palette)
       muted(dark ? 0xa0a6ae : 0x5f6670), grid(dark ? 0x34383e : 0xe6e8ec), measurement(dark ? 0x56b4e9 : 0x0072b2),
       best(dark ? 0x1fc596 : 0x009e73), critical(dark ? 0xff7a33 : 0xd55e00) {}
 
-QColor Colours::of(const trace::Label& label) const {
+std::vector<QRgb> Colours::of(const std::vector<trace::Label>& labels) const {
     // Each hue in two tints.
     constexpr QRgb tints[] = {0x6cbdeb, 0xf0b440, 0x4cc2a2, 0xede36a, 0x86a9dc, 0xf09562, 0xdb9cbf,
                               0xa9d8f3, 0xf5d089, 0x98dac8, 0xcfc75c, 0xb4c8e9, 0xf5bd9d, 0xe9c4d9};
-    const QColor colour = label.kind == trace::Kind::Idle ? 0xdfe2e6
-                          : label.kind == trace::Kind::Annotation
-                              ? 0xc5ccd6
-                              : tints[qChecksum(QByteArrayView(label.name)) % std::size(tints)];
-    return dark ? colour.darker(trace::isActivity(label.kind) ? 112 : 140) : colour;
+    constexpr std::size_t hues = std::size(tints) / 2;
+    std::vector<std::size_t> places;
+    std::vector<std::size_t> kernels;
+    for (const trace::Label& label : labels) {
+        kernels.insert(kernels.end(), label.kind == trace::Kind::Kernel ? 1 : 0, places.size());
+        places.push_back(qChecksum(QByteArrayView(label.name)) % std::size(tints));
+    }
+    if (kernels.size() <= hues) {
+        std::ranges::sort(kernels, {}, [&](std::size_t kernel) { return labels[kernel].name; });
+        std::bitset<hues> taken;
+        for (const std::size_t kernel : kernels) {
+            while (taken[places[kernel] % hues]) {
+                places[kernel] = (places[kernel] + 1) % std::size(tints);
+            }
+            taken.set(places[kernel] % hues);
+        }
+    }
+    std::vector<QRgb> fills;
+    for (const trace::Label& label : labels) {
+        const QColor colour = label.kind == trace::Kind::Idle         ? 0xdfe2e6
+                              : label.kind == trace::Kind::Annotation ? 0xc5ccd6
+                                                                      : tints[places[fills.size()]];
+        fills.push_back((dark ? colour.darker(trace::isActivity(label.kind) ? 112 : 140) : colour).rgb());
+    }
+    return fills;
 }
 
 QColor Colours::ofDevice(std::size_t device) const {

@@ -12,8 +12,9 @@ struct Colours {
     explicit Colours(const QPalette& palette);
 
     QColor of(Status status) const;
-    /// Light enough for dark text in both themes, and the same for a name in every trace.
-    QColor of(const trace::Label& label) const;
+    /// Light enough for dark text in both themes. A name has the same in every trace, unless that would give two of a
+    /// few kernels one hue.
+    std::vector<QRgb> of(const std::vector<trace::Label>& labels) const;
 
     /// Of a run's devices, by number, or of a graph's kernels. Dark text can be read on them.
     QColor ofDevice(std::size_t device) const;

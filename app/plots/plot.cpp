@@ -120,6 +120,22 @@ void Plot::zoom(double factor) {
     replot();
 }
 
+bool Plot::pan(int key) {
+    QCPAxis* axis = key == Qt::Key_Left || key == Qt::Key_Right ? xAxis
+                    : key == Qt::Key_Up || key == Qt::Key_Down  ? yAxis
+                                                                : nullptr;
+    if (axis == nullptr || !interactions().testFlag(QCP::iRangeDrag) ||
+        !axisRect()->rangeDrag().testFlag(axis->orientation())) {
+        return false;
+    }
+    const double step = (axis == xAxis ? axisRect()->width() : axisRect()->height()) *
+                        (key == Qt::Key_Right || key == Qt::Key_Down ? 0.1 : -0.1);
+    const auto moved = [&](double end) { return axis->pixelToCoord(axis->coordToPixel(end) + step); };
+    axis->setRange(moved(axis->range().lower), moved(axis->range().upper));
+    replot();
+    return true;
+}
+
 void Plot::applyTheme() {
     colours_ = Colours(palette());
     setBackground(colours_.background);
@@ -237,7 +253,7 @@ void Plot::keyPressEvent(QKeyEvent* event) {
         zoom(event->key() == Qt::Key_Plus ? 0.8 : 1.25);
     } else if (event->key() == Qt::Key_Home) {
         resetZoom();
-    } else {
+    } else if (!pan(event->key())) {
         QCustomPlot::keyPressEvent(event);
     }
 }

@@ -58,6 +58,8 @@ protected:
 private:
     void applyTheme();
     void zoom(double factor);
+    /// By a tenth of what is shown, along the axes that can be dragged. False if none can.
+    bool pan(int key);
     void askToExport();
 
     Colours colours_;

@@ -38,7 +38,7 @@ void ProblemsDock::addWarning(const Warning& warning) {
 }
 
 void ProblemsDock::add(const QIcon& icon, const Location& where, const std::string& text) {
-    if (texts().isEmpty()) {
+    if (places_.empty()) {
         list_->clear();
     }
     list_->addItem(new QListWidgetItem(icon, toQt(abridged(located(where, text), 4000))));
@@ -54,6 +54,11 @@ void ProblemsDock::clear() {
     list_->addItem(tr("No problems."));
     list_->item(0)->setFlags(Qt::NoItemFlags);
     setWindowTitle(tr("Problems"));
+}
+
+void ProblemsDock::dismiss() {
+    clear();
+    hide();
 }
 
 QStringList ProblemsDock::texts() const {

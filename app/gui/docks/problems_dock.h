@@ -19,6 +19,8 @@ public:
     void addError(const Error& error);
     void addWarning(const Warning& warning);
     void clear();
+    /// Clears it, and puts it away.
+    void dismiss();
     QStringList texts() const;
 
 signals:

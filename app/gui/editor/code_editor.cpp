@@ -1,12 +1,16 @@
 #include "gui/editor/code_editor.h"
 
 #include "device/device_info.h"
+#include "gui/editor/find_field.h"
+#include "gui/widgets/focus.h"
 #include "plots/colours.h"
 #include "plots/qt_text.h"
 #include "space/editing.h"
 
 #include <QApplication>
+#include <QDragEnterEvent>
 #include <QFontDatabase>
+#include <QMimeData>
 #include <QRegularExpression>
 #include <Qsci/qsciabstractapis.h>
 #include <Qsci/qscilexercpp.h>
@@ -71,7 +75,7 @@ public:
 } // namespace
 
 CodeEditor::CodeEditor(Path file, Syntax syntax, QWidget* parent)
-    : QsciScintilla(parent), file_(std::move(file)), syntax_(syntax) {
+    : QsciScintilla(parent), file_(std::move(file)), syntax_(syntax), find_(new FindField(*this)) {
     setAccessibleName(tr("Editor of %1").arg(toQt(file_.filename())));
     setUtf8(true);
     setFrameShape(QFrame::NoFrame);
@@ -153,6 +157,27 @@ void CodeEditor::changeEvent(QEvent* event) {
         lexer()->defaultPaper() != QApplication::palette().base().color()) {
         applyColours();
     }
+}
+
+void CodeEditor::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Escape && !isListActive()) {
+        moveFocusOn(*this, !event->modifiers().testFlag(Qt::ShiftModifier));
+    } else {
+        QsciScintilla::keyPressEvent(event);
+    }
+}
+
+/// A file is for the window to open.
+void CodeEditor::dragEnterEvent(QDragEnterEvent* event) {
+    if (event->mimeData()->hasUrls()) {
+        event->ignore();
+    } else {
+        QsciScintilla::dragEnterEvent(event);
+    }
+}
+
+void CodeEditor::askToFind() {
+    find_->start();
 }
 
 std::string CodeEditor::content() const {

@@ -8,6 +8,9 @@
 
 namespace tutti {
 
+class FindField;
+
+/// Tab indents, so Escape moves the focus on.
 class CodeEditor : public QsciScintilla {
     Q_OBJECT
 
@@ -29,12 +32,15 @@ public:
     void changeTo(const std::string& bytes);
     /// Scrolls there and marks the line, but leaves the focus where it is.
     void showLine(int line);
+    void askToFind();
 
     /// Replaces those shown before. Any that lie in other files are left out.
     void showProblems(const std::vector<Error>& errors, const std::vector<Warning>& warnings);
 
 protected:
     void changeEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
 
 private:
     void applyColours();
@@ -42,6 +48,7 @@ private:
 
     Path file_;
     Syntax syntax_;
+    FindField* find_;
 };
 
 } // namespace tutti

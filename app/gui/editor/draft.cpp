@@ -3,14 +3,41 @@
 #include "core/hash.h"
 #include "plots/qt_text.h"
 
+#include <QDir>
 #include <QFile>
 
 namespace tutti {
+namespace {
+
+Path draftFolder() {
+    return cacheFolder() / "drafts";
+}
+
+Path draftOf(const Path& file) {
+    std::error_code ignored;
+    return draftFolder() / contentHash(weakly_canonical(file, ignored).string());
+}
+
+bool isAbandoned(const Path& copy) {
+    QLockFile lock(toQt(copy) + ".lock");
+    lock.setStaleLockTime(0);
+    return QFile::exists(toQt(copy)) && lock.tryLock();
+}
+
+} // namespace
+
+bool Draft::isLeftOf(const Path& file) {
+    return isAbandoned(draftOf(file));
+}
+
+bool Draft::isAnyLeft() {
+    return std::ranges::any_of(QDir(toQt(draftFolder())).entryList(QDir::Files), [](const QString& name) {
+        return !name.contains('.') && isAbandoned(draftFolder() / toPath(name));
+    });
+}
 
 Draft::Draft(CodeEditor& editor)
-    : QObject(&editor), editor_(editor),
-      copy_(cacheFolder() / "drafts" / contentHash(weakly_canonical(editor.file()).string())),
-      lock_(toQt(copy_) + ".lock") {
+    : QObject(&editor), editor_(editor), copy_(draftOf(editor.file())), lock_(toQt(copy_) + ".lock") {
     std::error_code ignored;
     create_directories(copy_.parent_path(), ignored);
     lock_.setStaleLockTime(0); // Only the death of its owner frees it.
@@ -32,13 +59,14 @@ Draft::Draft(CodeEditor& editor)
 }
 
 Draft::~Draft() {
-    if (lock_.isLocked()) {
+    if (owned_) {
         QFile::remove(toQt(copy_));
     }
 }
 
 bool Draft::recover() try {
-    if (std::error_code absent; !lock_.isLocked() || !exists(copy_, absent)) {
+    owned_ = lock_.isLocked();
+    if (std::error_code absent; !owned_ || !exists(copy_, absent)) {
         return false;
     }
     editor_.changeTo(readRawFile(copy_, 64 * mebibyte));
@@ -49,11 +77,11 @@ bool Draft::recover() try {
 
 /// It is only a safety net, so a cache that cannot be written is no error.
 void Draft::keep() try {
-    if (lock_.isLocked() && editor_.isModified()) {
+    if (owned_ && editor_.isModified()) {
         AtomicFile file(copy_);
         file.write(editor_.content());
         file.commit(AtomicFile::Sync::No);
-    } else if (lock_.isLocked()) {
+    } else if (owned_) {
         QFile::remove(toQt(copy_));
     }
 } catch (const Error&) {

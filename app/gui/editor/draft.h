@@ -15,6 +15,10 @@ public:
     explicit Draft(CodeEditor& editor);
     ~Draft() override;
 
+    /// Whether a dead window has left unsaved changes to that file, or to any.
+    static bool isLeftOf(const Path& file);
+    static bool isAnyLeft();
+
     /// Puts what a dead window left into the editor, as a change that can be undone. False if there was nothing.
     bool recover();
 
@@ -25,6 +29,7 @@ private:
     Path copy_;
     QLockFile lock_;
     QTimer typing_;
+    bool owned_ = false; ///< Until recover(), the copy may be all that is left of a dead window's changes.
 };
 
 } // namespace tutti

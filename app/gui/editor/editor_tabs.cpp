@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "gui/editor/draft.h"
+#include "gui/widgets/discarding.h"
 #include "plots/qt_text.h"
 #include "project/project.h"
 
@@ -23,10 +24,9 @@ CodeEditor::Syntax syntaxOf(const Path& file, const std::string& text) {
 
 } // namespace
 
-EditorTabs::EditorTabs(QWidget* parent) : QTabWidget(parent) {
+EditorTabs::EditorTabs(QWidget* parent) : QTabWidget(parent), watch_([this](const Path& file) { reload(file); }) {
     setTabsClosable(true);
     setElideMode(Qt::ElideNone);
-    connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &EditorTabs::reload);
     connect(this, &QTabWidget::tabCloseRequested, this, [this](int index) {
         if (CodeEditor* editor = editors().at(index); settle({editor})) {
             delete editor;
@@ -61,12 +61,15 @@ CodeEditor& EditorTabs::open(const Path& file) {
     auto* editor = new CodeEditor(file, syntaxOf(file, text));
     editor->setContent(text);
     onDisk_[file] = contentHash(text);
-    watcher_.addPath(toQt(file));
+    watch_.watch(file);
     const QString name = toQt(file.filename()).replace('&', "&&");
     setTabToolTip(addTab(editor, name), literalHtml(toQt(file)));
     connect(editor, &QsciScintilla::textChanged, this, [this, editor] { emit edited(editor); });
     connect(editor, &QsciScintilla::modificationChanged, this, [this, editor, name](bool modified) {
         setTabText(indexOf(editor), modified ? name + " •" : name);
+        if (!modified) { // Undo may have led back to a text that is no longer the file's.
+            QTimer::singleShot(0, editor, [this, editor] { reload(editor->file()); });
+        }
         emit changesChanged();
     });
     // Whoever opened it is not ready to hear of edits yet.
@@ -78,19 +81,20 @@ CodeEditor& EditorTabs::open(const Path& file) {
     return *editor;
 }
 
-void EditorTabs::reload(const QString& file) {
-    CodeEditor* editor = find(toPath(file));
-    watcher_.addPath(file); // One that was replaced is no longer watched.
-    try {
-        const std::string text = editor != nullptr ? readFile(editor->file(), maxEditedBytes) : "";
-        if (editor != nullptr && !editor->isModified() && text != editor->content()) {
-            onDisk_[editor->file()] = contentHash(text);
+void EditorTabs::reload(const Path& file) try {
+    CodeEditor* editor = find(file);
+    if (editor == nullptr) {
+        watch_.forget(file);
+    } else if (!editor->isModified()) {
+        const std::string text = readFile(editor->file(), maxEditedBytes);
+        onDisk_[editor->file()] = contentHash(text);
+        if (text != editor->content()) {
             editor->setContent(text);
             emit changedOnDisk(editor->file());
         }
-    } catch (const Error&) {
-        return; // It is gone, and the editor still has it.
     }
+} catch (const Error&) {
+    return; // It is gone, and the editor still has it.
 }
 
 bool EditorTabs::hasChanges() const {
@@ -99,11 +103,7 @@ bool EditorTabs::hasChanges() const {
 
 bool EditorTabs::save(CodeEditor& editor) try {
     const Path& file = editor.file();
-    if (exists(file) && contentHash(readFile(file, maxEditedBytes)) != onDisk_[file] &&
-        QMessageBox::question(
-            this, tr("Save"),
-            literalHtml(tr("Another program has changed %1. Replace its version?").arg(toQt(file.filename())))) !=
-            QMessageBox::Yes) {
+    if (exists(file) && contentHash(readFile(file, maxEditedBytes)) != onDisk_[file] && !mayReplace(this, file)) {
         return false;
     }
     saveFile(file, editor.content());

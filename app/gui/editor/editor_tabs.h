@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gui/editor/code_editor.h"
+#include "gui/jobs/file_watch.h"
 
-#include <QFileSystemWatcher>
 #include <QTabWidget>
 
 namespace tutti {
@@ -39,9 +39,9 @@ signals:
 private:
     bool save(CodeEditor& editor);
     bool settle(const std::vector<CodeEditor*>& closing);
-    void reload(const QString& file);
+    void reload(const Path& file);
 
-    QFileSystemWatcher watcher_;
+    FileWatch watch_;
     std::map<Path, std::string> onDisk_; ///< The hash of what each editor last read or wrote.
 };
 

@@ -2,6 +2,7 @@
 
 #include "gui/timeline/timeline.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/splitters.h"
 #include "gui/widgets/theme.h"
 #include "plots/makespan_plot.h"
 #include "plots/qt_text.h"
@@ -78,15 +79,8 @@ QWidget* ComparisonPane::makeResults() {
     makeRowList(*table_);
     table_->horizontalHeader()->setStretchLastSection(true);
     timeline_->setObjectName("policyTimelines");
-    auto* figures = new QSplitter;
-    figures->addWidget(framed(table_));
-    figures->addWidget(framed(plot_));
-    figures->setSizes({6650, 3350});
-    auto* both = new QSplitter(Qt::Vertical);
-    both->addWidget(figures);
-    both->addWidget(framed(timeline_));
-    both->setSizes({4300, 5700});
-    return both;
+    QSplitter* figures = makeSplitter("policyFigures", Qt::Horizontal, framed(table_), framed(plot_), 66);
+    return makeSplitter("policyTimelines", Qt::Vertical, figures, framed(timeline_), 43);
 }
 
 void ComparisonPane::listPolicies() {

@@ -3,11 +3,13 @@
 #include "gui/graph/comparison_pane.h"
 #include "gui/graph/graph_page.h"
 #include "gui/graph/graph_view.h"
-#include "gui/graph/policy_box.h"
 #include "gui/graph/task_form.h"
+#include "gui/plugins/policy_box.h"
 #include "gui/timeline/timeline.h"
-#include "gui/trace/progress_strip.h"
+#include "gui/widgets/invitation.h"
 #include "gui/widgets/notice_bar.h"
+#include "gui/widgets/progress_strip.h"
+#include "gui/widgets/splitters.h"
 
 #include <QtWidgets>
 
@@ -30,10 +32,10 @@ GraphPage::GraphPage(PolicyCatalogue& catalogue, GraphJob& job, QAction* open, Q
         layout->addWidget(part);
     }
     layout->addWidget(tabs_, 1);
-    views_->addWidget(makeInvitation(tr("No task graph is open"),
+    views_->addWidget(new Invitation(tr("No task graph is open"),
                                      {tr("Open a project that has a \"graph\", or one of IRIS's JSON graphs."),
                                       tr("Cholesky, on the Welcome page, is one to start from.")},
-                                     tr("Open a Graph…"), open));
+                                     {makeActionButton(open, tr("Open a Graph…"))}));
     views_->addWidget(content);
     (new QVBoxLayout(this))->addWidget(views_);
     connectParts();
@@ -82,6 +84,7 @@ QWidget* GraphPage::makeTaskPane() {
     layout->addWidget(form_);
     layout->addStretch();
     auto* pane = new QScrollArea;
+    pane->setAccessibleName(tr("Details"));
     pane->setFrameShape(QFrame::NoFrame);
     pane->setWidgetResizable(true);
     pane->setWidget(body);
@@ -100,16 +103,9 @@ QWidget* GraphPage::makeGraphTab() {
     timelines_->addWidget(noRun);
     timelines_->addWidget(timeline_);
 
-    auto* pictures = new QSplitter(Qt::Vertical);
-    pictures->addWidget(framed(view_));
-    pictures->addWidget(framed(timelines_));
-    pictures->setSizes({6700, 3300});
-    auto* both = new QSplitter;
+    QSplitter* pictures = makeSplitter("graphPictures", Qt::Vertical, framed(view_), framed(timelines_), 67);
+    QSplitter* both = makeSplitter("graphDetails", Qt::Horizontal, pictures, side_, 68);
     both->setContentsMargins(6, 6, 6, 6);
-    both->addWidget(pictures);
-    both->addWidget(side_);
-    both->setSizes({6800, 3200});
-    both->setChildrenCollapsible(false);
     // The text needs more room than the details, and each keeps what the user gives it.
     connect(side_, &QTabWidget::currentChanged, both,
             [both, other = QList{4300, 5700}]() mutable { both->setSizes(std::exchange(other, both->sizes())); });

@@ -1,7 +1,7 @@
 #include "gui/graph/task_form.h"
 
 #include "core/text.h"
-#include "gui/graph/policy_box.h"
+#include "gui/plugins/policy_box.h"
 #include "gui/project/field_text.h"
 
 #include <QtWidgets>

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/text_table.h"
+#include "plots/partition/kernel_groups.h"
 #include "project/scenario/scenario_file.h"
 
 #include <QtWidgets>
@@ -69,7 +70,6 @@ ListPane::ListPane(ScenarioDocument& document, const char* key, const QString& t
     QStringList tips;
     std::ranges::transform(columnsOf(key), std::back_inserter(tips), &ListColumn::tip);
     table_->setColumnTips(tips);
-    table_->setShowsKernelColours(list_.key == "kernels");
     auto* add = new QPushButton(tr("Add"));
     auto* remove = new QPushButton(tr("Remove"));
     add->setObjectName(QString("add_") + key);
@@ -119,6 +119,9 @@ void ListPane::fill() {
         std::ranges::transform(columns, std::back_inserter(table.emplace_back()), [&](const ListColumn& column) {
             return cellText(entry.value(column.key, Json(column.implied)));
         });
+    }
+    if (list_.key == "kernels") {
+        table_->setRowColours(KernelGroups::of(*document_.scenario()).byKernel);
     }
     table_->setTable(std::move(table));
 }

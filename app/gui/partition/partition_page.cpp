@@ -2,13 +2,13 @@
 
 #include "core/text.h"
 #include "gui/editor/editor_tabs.h"
-#include "gui/graph/policy_box.h"
 #include "gui/partition/device_pane.h"
 #include "gui/partition/plan_pane.h"
 #include "gui/partition/policies_pane.h"
 #include "gui/partition/schedule_view.h"
-#include "gui/trace/progress_strip.h"
+#include "gui/plugins/policy_box.h"
 #include "gui/widgets/notice_bar.h"
+#include "gui/widgets/progress_strip.h"
 #include "gui/widgets/text_table.h"
 #include "hardware/presets.h"
 #include "trace/formats/formats.h"
@@ -46,6 +46,7 @@ void PartitionPage::setDevices(const std::vector<DeviceInfo>& devices, const std
 
 void PartitionPage::setBusy(bool busy) {
     device_->setBusy(busy);
+    runGraph_->setEnabled(!busy);
 }
 
 bool PartitionPage::canRun() const {
@@ -113,6 +114,7 @@ void PartitionPage::showSimulation(const ShownSimulation& shown) {
         levels_[kind]->setVisible(!shown.levels[kind].series.empty());
     }
     summary_->setText(toQt(shown_->scenario.name + ": " + (shown_->assessment ? headlineOf(*shown_) : "deadlock")));
+    kernels_->setRowColours(schedule_->groups().byKernel);
     kernels_->setTable(kernelTable(*shown_));
     pipes_->setTable(pipeTable(*shown_));
     tables_->setTabVisible(tables_->indexOf(pipes_), !shown_->scenario.pipes.empty());

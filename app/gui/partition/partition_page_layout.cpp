@@ -1,14 +1,16 @@
 // Builds the Partition page's widgets, and wires them to each other.
 #include "gui/editor/editor_tabs.h"
-#include "gui/graph/policy_box.h"
 #include "gui/partition/device_pane.h"
 #include "gui/partition/list_pane.h"
 #include "gui/partition/partition_page.h"
 #include "gui/partition/plan_pane.h"
 #include "gui/partition/policies_pane.h"
 #include "gui/partition/schedule_view.h"
-#include "gui/trace/progress_strip.h"
+#include "gui/plugins/policy_box.h"
+#include "gui/widgets/invitation.h"
 #include "gui/widgets/notice_bar.h"
+#include "gui/widgets/progress_strip.h"
+#include "gui/widgets/splitters.h"
 #include "gui/widgets/text_table.h"
 #include "plots/file_dialogs.h"
 #include "plots/pictures.h"
@@ -38,10 +40,10 @@ PartitionPage::PartitionPage(PolicyCatalogue& catalogue, ScenarioJob& job, QActi
     for (QWidget* part : std::initializer_list<QWidget*>{makeBar(), summary_, notice_, tabs_, simulating_, saving_}) {
         layout->addWidget(part, part == tabs_ ? 1 : 0);
     }
-    views_->addWidget(makeInvitation(tr("No scenario is open"),
+    views_->addWidget(new Invitation(tr("No scenario is open"),
                                      {tr("A scenario describes kernels that share a GPU. The Welcome page has seven."),
                                       tr("File, New Scenario starts one of your own.")},
-                                     tr("Open a Scenario…"), open));
+                                     {makeActionButton(open, tr("Open a Scenario…"))}));
     views_->addWidget(content);
     (new QVBoxLayout(this))->addWidget(views_);
     connectParts();
@@ -51,9 +53,10 @@ QWidget* PartitionPage::makeBar() {
     auto* bar = new QWidget;
     auto* layout = new QHBoxLayout(bar);
     layout->setContentsMargins({});
-    for (const auto& [box, name, title] : {std::tuple<QComboBox*, const char*, QString>(gpu_, "scenarioGpu", tr("GPU")),
-                                           {policy_, "scenarioPolicy", tr("Policy")},
-                                           {scheduling_, "scenarioScheduling", tr("Workgroups")}}) {
+    for (const auto& [box, name, title] :
+         {std::tuple<QComboBox*, const char*, QString>(gpu_, "scenarioGpu", tr("Hardware")),
+          {policy_, "scenarioPolicy", tr("Policy")},
+          {scheduling_, "scenarioScheduling", tr("Workgroups")}}) {
         box->setObjectName(name);
         box->setAccessibleName(title);
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -107,17 +110,13 @@ QWidget* PartitionPage::makeScheduleTab() {
         column->addWidget(plot = new LevelPlot, 1);
         plot->follow(*schedule_);
     }
-    auto* pictures = new QSplitter;
-    pictures->addWidget(framed(schedule_));
-    pictures->addWidget(framed(side));
-    pictures->setSizes({7000, 3000});
+    QSplitter* pictures = makeSplitter("schedulePictures", Qt::Horizontal, framed(schedule_), framed(side), 70);
     pictures_ = pictures;
 
-    kernels_->setShowsKernelColours(true);
     kernels_->setColumnTips({{},
                              tr("Of its first workgroup"),
                              tr("Of its last workgroup"),
-                             tr("Its time from ready to ended, over that alone on the whole GPU"),
+                             tr("Its time from ready to ended, over that alone on the whole device"),
                              tr("The workgroups that fit on one CU"),
                              tr("The share of a CU's wavefront slots that those fill"),
                              tr("The resource that keeps more from fitting")});
@@ -137,23 +136,14 @@ QWidget* PartitionPage::makeScheduleTab() {
     }
     tables_->addTab(editors_, tr("Text"));
 
-    auto* both = new QSplitter(Qt::Vertical);
+    QSplitter* both = makeSplitter("scheduleTables", Qt::Vertical, pictures, tables_, 67);
     both->setContentsMargins(6, 6, 6, 6);
-    both->addWidget(pictures);
-    both->addWidget(tables_);
-    both->setSizes({6700, 3300});
-    both->setChildrenCollapsible(false);
     return both;
 }
 
 QWidget* PartitionPage::makePlanTab() {
-    auto* both = new QSplitter(Qt::Vertical);
+    QSplitter* both = makeSplitter("planAndCheck", Qt::Vertical, plans_, device_, 42);
     both->setContentsMargins(6, 6, 6, 6);
-    both->setHandleWidth(12);
-    both->addWidget(plans_);
-    both->addWidget(device_);
-    both->setSizes({4200, 5800});
-    both->setChildrenCollapsible(false);
     return both;
 }
 

@@ -1,8 +1,8 @@
 #include "gui/partition/plan_pane.h"
 
 #include "gui/editor/code_editor.h"
-#include "gui/trace/progress_strip.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/progress_strip.h"
 #include "gui/widgets/text_table.h"
 #include "plots/qt_text.h"
 #include "workflow/scenario/tables.h"

@@ -1,7 +1,8 @@
 #include "gui/partition/policies_pane.h"
 
-#include "gui/trace/progress_strip.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/progress_strip.h"
+#include "gui/widgets/splitters.h"
 #include "gui/widgets/text_table.h"
 #include "plots/partition/slowdown_plot.h"
 #include "plots/qt_text.h"
@@ -16,10 +17,7 @@ PoliciesPane::PoliciesPane(ScenarioDocument& document)
     auto* row = new QHBoxLayout;
     row->addWidget(note_, 1);
     row->addWidget(use_);
-    auto* parts = new QSplitter(Qt::Vertical);
-    parts->addWidget(framed(table_));
-    parts->addWidget(framed(plot_));
-    parts->setSizes({5400, 4600});
+    QSplitter* parts = makeSplitter("partitionPolicies", Qt::Vertical, framed(table_), framed(plot_), 54);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(6, 6, 6, 6);
     layout->addLayout(row);
@@ -76,8 +74,8 @@ void PoliciesPane::compare() {
 void PoliciesPane::explain() {
     const auto row = table_->chosenRow();
     use_->setEnabled(row && outcomes_[*row].assessment);
-    QString text = tr(
-        "Under each kernel is its slowdown against running alone. Fairness is the least slowdown over the greatest.");
+    QString text =
+        tr("A kernel's slowdown is against running alone. Fairness is the least slowdown over the greatest.");
     for (const partition::BuiltInPolicy& policy : partition::builtInPolicies()) {
         text = row && outcomes_[*row].policy == policy.name ? policy.description : text;
     }

@@ -1,7 +1,7 @@
 #include "gui/partition/scenario_document.h"
 
 #include "gui/editor/editor_tabs.h"
-#include "gui/trace/progress_strip.h"
+#include "gui/widgets/progress_strip.h"
 #include "project/json_document.h"
 #include "project/scenario/scenario_file.h"
 #include "tune/discovery.h"

@@ -66,6 +66,7 @@ PluginsDock::PluginsDock(PolicyCatalogue& catalogue, QWidget* parent)
     remove_->setShortcut(QKeySequence::Delete);
     remove_->setShortcutContext(Qt::WidgetShortcut);
     list_->addActions({remove_, add_, new_});
+    details_->setAccessibleName(tr("Details"));
     details_->setFrameShape(QFrame::NoFrame);
     details_->setWidgetResizable(true);
     details_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

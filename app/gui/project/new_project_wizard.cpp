@@ -4,6 +4,7 @@
 #include "gui/editor/code_editor.h"
 #include "gui/jobs/background.h"
 #include "gui/project/project_form.h"
+#include "gui/widgets/discarding.h"
 #include "gui/widgets/labels.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
@@ -51,7 +52,8 @@ NewProjectWizard::NewProjectWizard(const QString& source, QWidget* parent)
                  form_, [this] { return form_->isValid(); });
     addPage(settings);
     connect(form_, &ProjectForm::validityChanged, settings, &QWizardPage::completeChanged);
-    resize(960, 680);
+    askBeforeDiscarding(*this, [this] { return space_->isModified() || form_->hasChanges(); });
+    resize(960, 660);
     propose();
 }
 

@@ -39,30 +39,36 @@ Json newItem(const Json& list, const std::string& definition) {
 ProjectForm::ProjectForm(QWidget* parent)
     : QWidget(parent), tree_(new QTreeWidget), form_(new QScrollArea), add_(new QPushButton(tr("Add"))),
       movers_{new QPushButton(tr("Up")), new QPushButton(tr("Remove")), new QPushButton(tr("Down"))},
-      verdict_(makeLabel({})) {
+      undo_(new QPushButton(tr("Undo"))), redo_(new QPushButton(tr("Redo"))), verdict_(makeLabel({})) {
     tree_->setObjectName("parts");
     tree_->setAccessibleName(tr("Parts of the project"));
     tree_->setHeaderHidden(true);
     tree_->setIndentation(12);
     tree_->setMinimumWidth(340);
     form_->setWidgetResizable(true);
+    form_->setFocusPolicy(Qt::NoFocus);
     verdict_->setObjectName("verdict");
     verdict_->setWordWrap(true);
     add_->setObjectName("add");
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(tree_, 0, 0, 1, 2);
-    layout->addWidget(add_, 1, 0);
-    layout->addWidget(movers_[1], 1, 1);
-    layout->addWidget(movers_[0], 2, 0);
-    layout->addWidget(movers_[2], 2, 1);
-    layout->addWidget(form_, 0, 2, 3, 1);
-    layout->addWidget(verdict_, 3, 0, 1, 3);
-    layout->setColumnStretch(2, 1);
-    add_->setAutoDefault(false);
+    layout->addWidget(tree_, 0, 0, 1, 3);
+    layout->addWidget(form_, 0, 3, 3, 1);
+    int cell = 0;
+    for (QPushButton* button : {add_, movers_[1], movers_[0], movers_[2], undo_, redo_}) {
+        button->setAutoDefault(false);
+        layout->addWidget(button, 1 + cell % 2, cell / 2);
+        ++cell;
+    }
+    layout->addWidget(verdict_, 3, 0, 1, 4);
+    layout->setColumnStretch(3, 1);
+    undo_->setObjectName("undoSetting");
+    undo_->setShortcut(QKeySequence::Undo);
+    redo_->setShortcut(QKeySequence::Redo);
+    connect(undo_, &QPushButton::clicked, this, [this] { travel(-1); });
+    connect(redo_, &QPushButton::clicked, this, [this] { travel(1); });
     connect(add_, &QPushButton::clicked, this, &ProjectForm::add);
     for (const int step : {-1, 0, 1}) {
-        movers_[step + 1]->setAutoDefault(false);
         connect(movers_[step + 1], &QPushButton::clicked, this, [this, step] { move(step); });
     }
     connect(tree_, &QTreeWidget::currentItemChanged, this, &ProjectForm::showSelected);
@@ -72,6 +78,8 @@ void ProjectForm::setProject(Json project, Check check) {
     project_ = std::move(project);
     check_ = std::move(check);
     fillTree(Json::json_pointer("/kernels/0"));
+    history_ = {{project_, selected().place}};
+    now_ = 0;
     showSelected();
     this->check();
 }
@@ -138,9 +146,15 @@ void ProjectForm::showSelected() {
     auto* form = new ObjectForm(project_, node.place, node.definition);
     connect(form, &ObjectForm::changed, this, [this, place = node.place] {
         fillTree(place); // A name, a type or the reference may have changed it.
-        check();
+        record(qobject_cast<QLineEdit*>(focusWidget()));
     });
     form_->setWidget(form);
+    QWidget* before = tree_; // Tab goes from the tree to the fields, and then to the buttons.
+    for (QWidget* field : form->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        if (field->focusPolicy() != Qt::NoFocus) {
+            setTabOrder(std::exchange(before, field), field);
+        }
+    }
 }
 
 void ProjectForm::add() {
@@ -149,7 +163,7 @@ void ProjectForm::add() {
     items.push_back(newItem(items, list.definition));
     fillTree(list.place / (items.size() - 1));
     showSelected();
-    check();
+    record();
 }
 
 void ProjectForm::move(int step) {
@@ -162,10 +176,30 @@ void ProjectForm::move(int step) {
     }
     fillTree(step == 0 ? list : list / (index + step));
     showSelected();
+    record();
+}
+
+void ProjectForm::record(const QWidget* field) {
+    now_ += field != nullptr && field == lastField_ ? 0 : 1;
+    lastField_ = field;
+    history_.resize(now_);
+    history_.push_back({project_, selected().place});
+    check();
+}
+
+void ProjectForm::travel(int steps) {
+    const Json::json_pointer changed = history_.at(std::max(now_, now_ + steps)).selected;
+    now_ += steps;
+    lastField_ = nullptr;
+    project_ = history_.at(now_).project;
+    fillTree(changed);
+    showSelected();
     check();
 }
 
 void ProjectForm::check() {
+    undo_->setEnabled(now_ > 0);
+    redo_->setEnabled(now_ + 1 < std::ssize(history_));
     valid_ = false;
     emit validityChanged();
     const auto conclude = [this, revision = ++revision_](const std::string& fault) {

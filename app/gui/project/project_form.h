@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/json.h"
 
+#include <QPointer>
 #include <QWidget>
 #include <functional>
 
@@ -26,6 +27,7 @@ public:
 
     void setProject(Json project, Check check);
     const Json& project() const { return project_; }
+    bool hasChanges() const { return project_ != history_.front().project; }
     /// Whether it has been checked as it is now, and passed.
     bool isValid() const { return valid_; }
 
@@ -39,6 +41,11 @@ private:
         bool isList = false;
     };
 
+    struct Step {
+        Json project;
+        Json::json_pointer selected;
+    };
+
     void fillTree(const Json::json_pointer& selected);
     void addNode(QTreeWidgetItem* parent, const Node& node, const QString& title, const Json::json_pointer& selected);
     const Node& selected() const;
@@ -47,9 +54,16 @@ private:
     void add();
     /// By -1 or 1; 0 removes it.
     void move(int step);
+    /// After each change. Those that follow each other in one field are undone together.
+    void record(const QWidget* field = nullptr);
+    /// Undoes by -1, and redoes by 1.
+    void travel(int steps);
     void check();
 
     Json project_;
+    std::vector<Step> history_ = std::vector<Step>(1);
+    std::ptrdiff_t now_ = 0;
+    QPointer<const QWidget> lastField_;
     Check check_;
     int revision_ = 0;
     bool valid_ = false;
@@ -58,6 +72,8 @@ private:
     QScrollArea* form_;
     QPushButton* add_;
     QList<QPushButton*> movers_; ///< Up, remove and down.
+    QPushButton* undo_;
+    QPushButton* redo_;
     QLabel* verdict_;
 };
 

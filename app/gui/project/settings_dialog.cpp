@@ -1,6 +1,7 @@
 #include "gui/project/settings_dialog.h"
 
 #include "gui/project/project_form.h"
+#include "gui/widgets/discarding.h"
 #include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
 #include "project/graph/graph_plan.h"
@@ -31,7 +32,10 @@ SettingsDialog::SettingsDialog(const Path& file, QWidget* parent) : QDialog(pare
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(buttons, &QDialogButtonBox::accepted, this, [=, this] {
         try {
-            if (form->project() != original) {
+            if (form->hasChanges()) {
+                if (exists(file) && readFile(file, Project::maxFileBytes) != text && !mayReplace(this, file)) {
+                    return;
+                }
                 saveFile(file, formatJsonFile(form->project()));
             }
             accept();
@@ -46,6 +50,7 @@ SettingsDialog::SettingsDialog(const Path& file, QWidget* parent) : QDialog(pare
             GraphPlan::of(project);
         }
     });
+    askBeforeDiscarding(*this, [form] { return form->hasChanges(); });
     resize(960, 660);
 }
 

@@ -11,7 +11,16 @@ constexpr int shortestPause = 1000;
 
 } // namespace
 
-ResultLibrary::ResultLibrary() {
+ResultLibrary::ResultLibrary()
+    : watch_([this](const Path& file) {
+          const auto source = std::ranges::find(sources_, file, &Source::file);
+          if (source == sources_.end() || file == database_) {
+              watch_.forget(file);
+              return;
+          }
+          source->stale = true;
+          readNext();
+      }) {
     pause_.setSingleShot(true);
     pause_.setInterval(shortestPause);
     connect(&pause_, &QTimer::timeout, this, &ResultLibrary::readNext);
@@ -121,6 +130,7 @@ void ResultLibrary::readNext() {
     }
     source->stale = false;
     reading_ = source->file;
+    watch_.watch(reading_);
     began_.start();
     using Outcome = std::variant<ImportedResults, Ambiguity>;
     const auto drop = [this] {

@@ -2,6 +2,7 @@
 // in the background, and only while something shows them.
 #pragma once
 
+#include "gui/jobs/file_watch.h"
 #include "gui/jobs/latest_job.h"
 #include "store/analysis/portability.h"
 #include "store/formats/formats.h"
@@ -78,6 +79,7 @@ private:
     LatestJob job_;
     QElapsedTimer began_;
     QTimer pause_;
+    FileWatch watch_; ///< Of all but the workspace's database, which the Tune page follows.
 };
 
 } // namespace tutti

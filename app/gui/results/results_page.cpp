@@ -4,6 +4,8 @@
 #include "gui/results/choices.h"
 #include "gui/results/file_bar.h"
 #include "gui/results/panes.h"
+#include "gui/widgets/invitation.h"
+#include "gui/widgets/splitters.h"
 #include "plots/qt_text.h"
 
 #include <QtWidgets>
@@ -16,10 +18,10 @@ ResultsPage::ResultsPage(ResultLibrary& library, QWidget* parent)
       selected_(new ElidedLabel(TextStyle::Muted)), clear_(new QPushButton(tr("&Clear Selection"))),
       layers_(new QStackedWidget) {
     layers_->addWidget(
-        makeInvitation(tr("No results to explain"),
+        new Invitation(tr("No results to explain"),
                        {tr("Run a sweep, or open results from Tutti, Kernel Tuner or KTT, a T4 file or a CSV."),
                         tr("The N-body example on the Welcome page has results from a GPU.")},
-                       tr("Add Results…"), add_));
+                       {makeActionButton(add_, tr("Add Results…"))}));
     layers_->addWidget(makeViews());
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(new FileBar(library));
@@ -70,18 +72,8 @@ QWidget* ResultsPage::makeViews() {
     tabs->addTab(add(makeFailuresPane()), tr("Failures"));
     tabs->addTab(add(makeParetoPane()), tr("Pareto Front"));
     tabs->addTab(add(makeDevicesPane(library_)), tr("Devices"));
-    auto* lower = new QSplitter;
-    lower->addWidget(tabs);
-    lower->addWidget(framed(add(makeRowsPane())));
-    lower->setSizes({6800, 3200});
-    auto* both = new QSplitter(Qt::Vertical);
-    both->addWidget(framed(add(makeParallelPane())));
-    both->addWidget(lower);
-    both->setSizes({4300, 5700});
-    for (QSplitter* splitter : {lower, both}) {
-        splitter->setChildrenCollapsible(false);
-        splitter->setHandleWidth(7);
-    }
+    QSplitter* lower = makeSplitter("resultRows", Qt::Horizontal, tabs, framed(add(makeRowsPane())), 68);
+    QSplitter* both = makeSplitter("resultAxes", Qt::Vertical, framed(add(makeParallelPane())), lower, 43);
 
     winner_->setObjectName("selectionWinner");
     selected_->setObjectName("selectionSummary");

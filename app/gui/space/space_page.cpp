@@ -6,8 +6,10 @@
 #include "gui/space/funnel_view.h"
 #include "gui/space/map_pane.h"
 #include "gui/space/parameter_table.h"
+#include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/notice_bar.h"
+#include "gui/widgets/splitters.h"
 #include "hardware/presets.h"
 #include "plots/qt_text.h"
 
@@ -20,7 +22,13 @@ SpacePage::SpacePage(const QList<QAction*>& actions, QWidget* parent)
       note_(new ElidedLabel(TextStyle::Muted)), sizes_(new QComboBox), limits_(new ElidedComboBox),
       editors_(new EditorTabs), parameters_(new ParameterTable), funnel_(new FunnelView), panes_(new QTabWidget),
       configuration_(new ConfigurationPane(analysis_, [this] { return inspectionTarget(); })) {
-    views_->addWidget(makeEmptyView(actions));
+    QList<QPushButton*> buttons;
+    for (QAction* action : actions) {
+        buttons.append(makeActionButton(action));
+    }
+    views_->addWidget(new Invitation(
+        tr("No space to show"),
+        {tr("Start a project from your kernel, or open a project, a LANAI space or a T1 file.")}, buttons));
     views_->addWidget(makeEditingView());
     (new QVBoxLayout(this))->addWidget(views_);
 
@@ -41,28 +49,6 @@ SpacePage::SpacePage(const QList<QAction*>& actions, QWidget* parent)
     connect(funnel_, &FunnelView::lineWanted, this, &SpacePage::goToLine);
     connect(configuration_, &ConfigurationPane::lineWanted, this, &SpacePage::goToLine);
     connect(&configuration_->inspection(), &InspectionBar::compiled, this, &SpacePage::showErrors);
-}
-
-QWidget* SpacePage::makeEmptyView(const QList<QAction*>& actions) {
-    auto* view = asCard(new QFrame);
-    auto* layout = new QVBoxLayout(view);
-    layout->setSpacing(12);
-    layout->addStretch(2);
-    layout->addWidget(makeLabel(tr("No space to show"), TextStyle::Figure), 0, Qt::AlignCenter);
-    layout->addWidget(makeLabel(tr("Start a project from your kernel, or open a project, a LANAI space or a T1 file."),
-                                TextStyle::Muted),
-                      0, Qt::AlignCenter);
-    auto* buttons = new QHBoxLayout;
-    buttons->setAlignment(Qt::AlignCenter);
-    for (QAction* action : actions) {
-        auto* button = new QPushButton(action->icon(), action->text().remove('&'));
-        button->setMinimumSize(150, 36);
-        connect(button, &QPushButton::clicked, action, &QAction::trigger);
-        buttons->addWidget(button);
-    }
-    layout->addLayout(buttons);
-    layout->addStretch(3);
-    return view;
 }
 
 QWidget* SpacePage::makeEditingView() {
@@ -89,18 +75,8 @@ QWidget* SpacePage::makeEditingView() {
     panes_->addTab(funnel_, tr("Funnel"));
     panes_->addTab(new MapPane(analysis_), tr("Map"));
     panes_->addTab(configuration_, tr("Why Is It Out?"));
-    auto* side = new QSplitter(Qt::Vertical);
-    side->addWidget(framed(parameters_));
-    side->addWidget(panes_);
-    side->setSizes({3800, 6200});
-    auto* both = new QSplitter;
-    both->addWidget(editors_);
-    both->addWidget(side);
-    both->setSizes({5700, 4300});
-    for (QSplitter* splitter : {side, both}) {
-        splitter->setChildrenCollapsible(false);
-        splitter->setHandleWidth(7);
-    }
+    QSplitter* side = makeSplitter("spaceViews", Qt::Vertical, framed(parameters_), panes_, 38);
+    QSplitter* both = makeSplitter("spaceEditors", Qt::Horizontal, editors_, side, 57);
     auto* view = new QWidget;
     auto* layout = new QVBoxLayout(view);
     layout->setContentsMargins({});
@@ -165,6 +141,10 @@ void SpacePage::retarget() {
     const Implementation* current = implementation();
     const Path before = std::exchange(
         spaceFile_, current != nullptr ? SpaceSource::of(*workspace_.project, *current, {}).file : workspace_.space);
+    if (before != spaceFile_) { // If it has an error, the last space's figures must not stand in.
+        parameters_->setParameters({}, nullptr);
+        funnel_->setStages({});
+    }
     const int size = before == spaceFile_ ? sizes_->currentIndex() : 0;
     sizes_->clear();
     for (const NamedValues& values : current != nullptr ? current->sizes : std::vector<NamedValues>()) {

@@ -48,7 +48,6 @@ signals:
     void failed(const tutti::Error& error);
 
 private:
-    QWidget* makeEmptyView(const QList<QAction*>& actions);
     QWidget* makeEditingView();
     std::optional<DeviceInfo> device() const;
     const Implementation* implementation() const;

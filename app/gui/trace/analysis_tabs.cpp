@@ -36,7 +36,7 @@ AnalysisTabs::AnalysisTabs(QAction* compare, QWidget* parent)
     kernels_ = addStatistics(tr("Kernels"), kernelRows_);
     devices_ = addPane(tr("Devices"));
     copies_ = addPane(tr("Copies"));
-    path_ = addPane(tr("Critical path"));
+    path_ = addPane(tr("Critical Path"));
     range_ = addStatistics(tr("Range"), rangeRows_);
     comparison_ = addPane(tr("Comparison"));
 

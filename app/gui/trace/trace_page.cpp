@@ -3,10 +3,12 @@
 #include "core/text.h"
 #include "gui/timeline/overview.h"
 #include "gui/trace/analysis_tabs.h"
-#include "gui/trace/progress_strip.h"
 #include "gui/trace/search_bar.h"
 #include "gui/trace/slice_details.h"
+#include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/progress_strip.h"
+#include "gui/widgets/splitters.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
 #include "trace/crop.h"
@@ -29,7 +31,8 @@ QCheckBox* makeSwitch(const char* name, const QString& text, const QString& tip)
 } // namespace
 
 TracePage::TracePage(QAction* open, QWidget* parent)
-    : QWidget(parent), compare_(new QAction(tr("Choose Baseline…"), this)),
+    : QWidget(parent), watch_([this](const Path&) { progress_->running() ? void() : readAgain(); }),
+      compare_(new QAction(tr("Choose Baseline…"), this)),
       showPath_(makeSwitch("criticalPath", tr("Critical path"), tr("Fade all that is not on the critical path"))),
       showArrows_(makeSwitch("arrows", tr("Arrows"), tr("Draw launches, dependencies and messages"))),
       saveRange_(new QAction(tr("Export Range as &Trace…"), this)), views_(new QStackedWidget),
@@ -42,10 +45,10 @@ TracePage::TracePage(QAction* open, QWidget* parent)
     summary_->setObjectName("traceSummary");
     showArrows_->setChecked(true);
     views_->addWidget(
-        makeInvitation(tr("No trace is open"),
+        new Invitation(tr("No trace is open"),
                        {tr("Drop one on the window: Paje, Chrome JSON or an SQLite export of Nsight Systems."),
                         tr("After a sweep or a graph's run, its own trace appears here.")},
-                       tr("Open a Trace…"), open));
+                       {makeActionButton(open, tr("Open a Trace…"))}));
     views_->addWidget(makeContent());
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(progress_);
@@ -59,7 +62,7 @@ TracePage::TracePage(QAction* open, QWidget* parent)
     connect(showPath_, &QCheckBox::toggled, this, &TracePage::highlightPath);
     connect(showArrows_, &QCheckBox::toggled, this,
             [this](bool on) { timeline_->change([on](Scene& scene) { scene.showsArrows = on; }); });
-    connect(unit_, &QComboBox::activated, this, [this] { read(file_, unitNamed(timeUnit().toStdString())); });
+    connect(unit_, &QComboBox::activated, this, &TracePage::readAgain);
     connect(tabs_, &AnalysisTabs::evidenceChosen, this, &TracePage::showEvidence);
     connect(tabs_, &AnalysisTabs::pathTabChosen, this, [this] { showPath_->setChecked(true); });
     connect(timeline_, &Timeline::selectionChanged, this,
@@ -110,15 +113,9 @@ QWidget* TracePage::makeContent() {
     stack->addWidget(new Overview(*timeline_));
     stack->addWidget(timeline_, 1);
 
-    auto* lower = new QSplitter;
-    lower->addWidget(tabs_);
-    lower->addWidget(framed(makeSliceDetails(*timeline_)));
-    lower->setSizes({7350, 2650});
-    auto* halves = new QSplitter(Qt::Vertical);
-    halves->addWidget(framed(upper));
-    halves->addWidget(lower);
-    halves->setCollapsible(0, false);
-    halves->setSizes({6200, 3800});
+    QSplitter* lower = makeSplitter("traceDetails", Qt::Horizontal, tabs_, framed(makeSliceDetails(*timeline_)), 73);
+    QSplitter* halves = makeSplitter("traceAnalysis", Qt::Vertical, framed(upper), lower, 62);
+    halves->setCollapsible(1, true);
 
     auto* content = new QWidget;
     auto* layout = new QVBoxLayout(content);
@@ -155,6 +152,10 @@ void TracePage::open(const Path& file) {
     read(file, Unit::Second);
 }
 
+void TracePage::readAgain() {
+    read(file_, unitNamed(timeUnit().toStdString()));
+}
+
 void TracePage::read(const Path& file, Unit unit) {
     progress_->start(
         tr("Opening %1…").arg(toQt(file.filename())),
@@ -163,7 +164,7 @@ void TracePage::read(const Path& file, Unit unit) {
         },
         [this, file, unit](const std::shared_ptr<const Trace>& trace) {
             showTrace(toQt(file.filename()), trace);
-            file_ = file;
+            watch_.watch(file_ = file);
             unit_->setCurrentIndex((static_cast<int>(Unit::Second) - static_cast<int>(unit)) / 3);
             unit_->setVisible(trace->format == "Paje");
             offered_->setVisible(!offered_->text().isEmpty());
@@ -187,6 +188,7 @@ void TracePage::offer(const QString& title, const std::shared_ptr<const Trace>& 
 
 void TracePage::showTrace(const QString& title, std::shared_ptr<const Trace> trace) {
     file_.clear();
+    watch_.clear();
     baseline_.clear();
     analysis_.reset();
     measuring_.cancel();

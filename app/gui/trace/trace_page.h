@@ -1,6 +1,7 @@
 // The Trace page: a timeline above, and below it what the analysis found and the selected slice's details.
 #pragma once
 
+#include "gui/jobs/file_watch.h"
 #include "gui/jobs/latest_job.h"
 #include "trace/analysis/analysis.h"
 #include "trace/formats/formats.h"
@@ -60,6 +61,8 @@ private:
     QWidget* makeBar();
     QWidget* makeContent();
     void read(const Path& file, trace::Unit unit);
+    /// In the unit that is chosen.
+    void readAgain();
     void analyse();
     void highlightPath();
     void measureRange();
@@ -72,6 +75,7 @@ private:
     std::shared_ptr<const trace::Analysis> analysis_;
     LatestJob analysing_;
     LatestJob measuring_;
+    FileWatch watch_;
     bool showingEvidence_ = false;
 
     QAction* compare_;

@@ -1,7 +1,7 @@
 #include "gui/tune/options_bar.h"
 
 #include "core/text.h"
-#include "gui/graph/policy_box.h"
+#include "gui/plugins/policy_box.h"
 
 #include <QtWidgets>
 
@@ -82,7 +82,7 @@ OptionsBar::OptionsBar(const PolicyCatalogue& policies, QWidget* parent)
     };
     add(tr("&Strategy"), strategy_);
     add(tr("&Budget"), budget_);
-    add(tr("S&et"), settings_, 1);
+    add(tr("Se&t"), settings_, 1);
     layout->addWidget(makeMoreButton());
 }
 

@@ -1,7 +1,8 @@
 #include "gui/tune/replay_pane.h"
 
-#include "gui/graph/policy_box.h"
+#include "gui/plugins/policy_box.h"
 #include "gui/results/choices.h"
+#include "gui/widgets/splitters.h"
 #include "gui/widgets/theme.h"
 #include "plots/results/search_path_plot.h"
 #include "plots/results/strategies_plot.h"
@@ -48,11 +49,7 @@ QWidget* ReplayPane::makeBody() {
     column->setContentsMargins(6, 6, 6, 0);
     column->addLayout(axes);
     column->addWidget(map_, 1);
-    auto* both = new QSplitter;
-    both->addWidget(framed(left));
-    both->addWidget(framed(curve_));
-    both->setSizes({6800, 3200});
-    both->setHandleWidth(7);
+    QSplitter* both = makeSplitter("replayPlots", Qt::Horizontal, framed(left), framed(curve_), 68);
 
     play_->setObjectName("play");
     slider_->setObjectName("moment");

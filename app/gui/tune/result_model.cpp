@@ -48,29 +48,36 @@ void ResultModel::updateExperiment(Experiment experiment) {
     }
 }
 
-void ResultModel::merge(std::vector<Result> batch) {
-    std::vector<Result> added;
-    for (Result& result : batch) {
+bool ResultModel::merge(std::vector<Result> batch) {
+    const std::int64_t lastId = results_.empty() ? 0 : results_.back().id;
+    const bool appended = std::ranges::all_of(batch, [lastId](const Result& result) { return result.id > lastId; });
+    const std::size_t offered = batch.size();
+    for (const Result& result : batch) {
         addMetrics(result);
-        if (const auto index = indexOfId(result.id)) {
-            results_[*index] = std::move(result);
-        } else {
-            added.push_back(std::move(result));
-        }
     }
-    const std::size_t before = results_.size();
-    if (!added.empty()) {
-        std::ranges::sort(added, {}, &Result::id);
-        beginInsertRows({}, static_cast<int>(before), static_cast<int>(before + added.size() - 1));
-        for (Result& result : added) {
+    if (!appended) {
+        std::vector<Result> added;
+        for (Result& result : batch) {
+            const auto index = indexOfId(result.id);
+            (index ? results_[*index] : added.emplace_back()) = std::move(result);
+        }
+        batch = std::move(added);
+    }
+    if (!std::ranges::is_sorted(batch, {}, &Result::id)) {
+        std::ranges::sort(batch, {}, &Result::id);
+    }
+    if (const std::size_t before = results_.size(); !batch.empty()) {
+        beginInsertRows({}, static_cast<int>(before), static_cast<int>(before + batch.size() - 1));
+        for (Result& result : batch) {
             order_.push_back({.index = static_cast<std::uint32_t>(results_.size())});
             results_.push_back(std::move(result));
         }
         endInsertRows();
     }
-    if (!batch.empty()) {
-        arrange(added.size(), added.size() != batch.size());
+    if (offered > 0) {
+        arrange(batch.size(), batch.size() != offered);
     }
+    return appended;
 }
 
 void ResultModel::addMetrics(const Result& result) {

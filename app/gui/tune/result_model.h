@@ -31,8 +31,8 @@ public:
     void reset(Experiment experiment);
     /// Takes what a later sweep may have changed, such as the default configuration.
     void updateExperiment(Experiment experiment);
-    /// Adds results, and replaces those whose ids it already has.
-    void merge(std::vector<Result> batch);
+    /// Adds results, and replaces those whose ids it already has. True if all of them come after those.
+    bool merge(std::vector<Result> batch);
 
     const Experiment& experiment() const { return experiment_; }
     /// In the order measured. An index into these is one less than the number that the table shows.

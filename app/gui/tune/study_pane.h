@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/results/result_library.h"
-#include "gui/trace/progress_strip.h"
+#include "gui/widgets/progress_strip.h"
 #include "tune/replays.h"
 
 class QCheckBox;

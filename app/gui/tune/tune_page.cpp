@@ -7,7 +7,9 @@
 #include "gui/tune/replay_pane.h"
 #include "gui/tune/strategies_pane.h"
 #include "gui/tune/summary_panel.h"
+#include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/splitters.h"
 #include "plots/convergence_plot.h"
 #include "plots/qt_text.h"
 
@@ -27,14 +29,28 @@ QTableView* makeTable(ResultModel& model) {
     return table;
 }
 
+/// It looks only at the later results, so that a long backlog does not cost ever more for each batch.
+Summary extended(Summary summary, std::span<const Result> later) {
+    const Summary rest = Summary::of(summary.experiment, later);
+    std::vector<Result> rivals;
+    for (const std::optional<Result>& best : {summary.best, rest.best}) {
+        if (best) {
+            rivals.push_back(*best);
+        }
+    }
+    summary.best = Summary::of(summary.experiment, rivals).best;
+    summary.baseline = summary.baseline ? summary.baseline : rest.baseline;
+    summary.counts.add(rest.counts);
+    return summary;
+}
+
 } // namespace
 
 TunePage::TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAction* open, QAction* run,
                    QWidget* parent)
-    : QWidget(parent), openAction_(open), runAction_(run), options_(new OptionsBar(policies)),
-      experiments_(new ElidedComboBox), views_(new QStackedWidget), emptyTitle_(makeLabel({}, TextStyle::Figure)),
-      emptyText_(makeLabel({}, TextStyle::Muted)), emptyButton_(new QPushButton), summaryPanel_(new SummaryPanel),
-      plot_(new ConvergencePlot), table_(makeTable(model_)), details_(new DetailsPane),
+    : QWidget(parent), options_(new OptionsBar(policies)), experiments_(new ElidedComboBox), views_(new QStackedWidget),
+      open_(makeActionButton(open)), run_(makeActionButton(run)), empty_(new Invitation({}, {}, {open_, run_})),
+      summaryPanel_(new SummaryPanel), plot_(new ConvergencePlot), table_(makeTable(model_)), details_(new DetailsPane),
       strategies_(new StrategiesPane(library, policies)), replay_(new ReplayPane(library, policies)),
       tabs_(new QTabWidget) {
     setAcceptDrops(true);
@@ -47,7 +63,7 @@ TunePage::TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAct
     top->setSpacing(16);
     top->addWidget(experiments_, 1);
     top->addWidget(options_, 1);
-    views_->addWidget(makeEmptyView());
+    views_->addWidget(empty_);
     views_->addWidget(makeResultsView());
     auto* sweep = new QWidget;
     auto* layout = new QVBoxLayout(sweep);
@@ -81,41 +97,12 @@ TunePage::TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAct
     connect(plot_, &ConvergencePlot::picked, this, &TunePage::select);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TunePage::followSelection);
     connect(details_, &DetailsPane::errorsChosen, this, &TunePage::errorsChosen);
-    connect(run, &QAction::enabledChanged, this, &TunePage::showState);
     showState();
 }
 
-QWidget* TunePage::makeEmptyView() {
-    auto* view = asCard(new QFrame);
-    auto* layout = new QVBoxLayout(view);
-    layout->setSpacing(12);
-    layout->addStretch(2);
-    for (QLabel* label : {emptyTitle_, emptyText_}) {
-        label->setAlignment(Qt::AlignCenter);
-        label->setWordWrap(true);
-        layout->addWidget(label);
-    }
-    emptyButton_->setObjectName("nextStep");
-    emptyButton_->setMinimumSize(150, 36);
-    connect(emptyButton_, &QPushButton::clicked, this, [this] { (project_ ? runAction_ : openAction_)->trigger(); });
-    layout->addWidget(emptyButton_, 0, Qt::AlignCenter);
-    layout->addStretch(3);
-    return view;
-}
-
 QWidget* TunePage::makeResultsView() {
-    auto* upper = new QSplitter;
-    upper->addWidget(framed(plot_));
-    upper->addWidget(details_);
-    upper->setSizes({6800, 3200});
-    auto* both = new QSplitter(Qt::Vertical);
-    both->addWidget(upper);
-    both->addWidget(framed(table_));
-    both->setSizes({5800, 4200});
-    for (QSplitter* splitter : {upper, both}) {
-        splitter->setChildrenCollapsible(false);
-        splitter->setHandleWidth(7);
-    }
+    QSplitter* upper = makeSplitter("sweepDetails", Qt::Horizontal, framed(plot_), details_, 68);
+    QSplitter* both = makeSplitter("sweepTable", Qt::Vertical, upper, framed(table_), 58);
     auto* view = new QWidget;
     auto* layout = new QVBoxLayout(view);
     layout->setContentsMargins({});
@@ -173,16 +160,19 @@ void TunePage::dropEvent(QDropEvent* event) {
 
 void TunePage::apply(ResultUpdate& update) {
     listExperiments(update);
+    reading_ = update.more;
     const Experiment followed = update.followed.value_or(Experiment());
     if (!update.restarts && update.results.empty() &&
         followed.search.startedAt == model_.experiment().search.startedAt) {
         return;
     }
     const bool hadResults = hasResults() && !update.restarts;
+    const bool sameSweep = hadResults && followed.search.startedAt == model_.experiment().search.startedAt;
+    const std::size_t known = model_.results().size();
     update.restarts ? model_.reset(followed) : model_.updateExperiment(followed);
     const int columns = model_.columnCount();
     const int objective = model_.objectiveColumn();
-    model_.merge(std::move(update.results));
+    const bool appended = model_.merge(std::move(update.results));
     if (model_.objectiveColumn() != objective ||
         table_->horizontalHeader()->sortIndicatorSection() >= model_.columnCount()) {
         const bool highest =
@@ -190,7 +180,8 @@ void TunePage::apply(ResultUpdate& update) {
         table_->sortByColumn(model_.objectiveColumn(), highest ? Qt::DescendingOrder : Qt::AscendingOrder);
     }
     const std::int64_t oldBest = summary_.best ? summary_.best->id : 0;
-    summary_ = Summary::of(followed, model_.results());
+    summary_ = sameSweep && appended && update.more ? extended(summary_, model_.results().subspan(known))
+                                                    : Summary::of(followed, model_.results());
     plot_->setResults(model_.results(), summary_);
     if (!hadResults) {
         detailed_ = {};
@@ -256,22 +247,23 @@ void TunePage::showState() {
     experiments_->setVisible(hasResults());
     views_->setCurrentIndex(hasResults() ? 1 : 0);
     if (hasResults()) {
-        summaryPanel_->setSummary(summary_, sweeping_);
+        summaryPanel_->setSummary(summary_, sweeping_ || reading_);
         return;
     }
-    QAction* next = project_ ? runAction_ : openAction_;
-    emptyButton_->setText(next->text().remove('&'));
-    emptyButton_->setIcon(next->icon());
-    emptyButton_->setEnabled(next->isEnabled());
-    emptyButton_->setVisible(!sweeping_);
-    emptyTitle_->setText(project_ ? toQt(project_->name) : tr("No results to show"));
-    emptyText_->setText(sweeping_  ? tr("Compiling the reference and the first variants…")
-                        : project_ ? toQt(project_->description + "\n") +
-                                         (project_->recorded.empty()
+    open_->setVisible(!project_);
+    run_->setVisible(project_ && !sweeping_);
+    if (!project_) {
+        empty_->setText(tr("No results to show"), {tr("Open a project, or choose an example on the Welcome page.")});
+    } else if (sweeping_) {
+        empty_->setText(toQt(project_->name), {tr("Compiling the reference and the first variants…")});
+    } else {
+        empty_->setText(
+            toQt(project_->name),
+            {toQt(project_->description), project_->recorded.empty()
                                               ? tr("There are no results yet. Choose a device, then press Run.")
                                               : tr("Its recorded results are on the Results page. To add your own, "
-                                                   "choose a device and press Run."))
-                                   : tr("Open a project, or choose an example on the Welcome page."));
+                                                   "choose a device and press Run.")});
+    }
 }
 
 void TunePage::select(std::size_t index) {

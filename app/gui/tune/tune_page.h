@@ -9,7 +9,6 @@
 #include <QWidget>
 
 class QComboBox;
-class QLabel;
 class QPushButton;
 class QStackedWidget;
 class QTabWidget;
@@ -19,6 +18,7 @@ namespace tutti {
 
 class ConvergencePlot;
 class DetailsPane;
+class Invitation;
 class OptionsBar;
 class PolicyCatalogue;
 class ReplayPane;
@@ -63,7 +63,6 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    QWidget* makeEmptyView();
     QWidget* makeResultsView();
     void apply(ResultUpdate& update);
     void listExperiments(const ResultUpdate& update);
@@ -74,22 +73,21 @@ private:
     void copyWinnersFlags();
     void followSelection();
 
-    QAction* openAction_;
-    QAction* runAction_;
     ResultFeed feed_;
     ResultModel model_;
     Summary summary_;
     std::optional<Project> project_;
     bool sweeping_ = false;
+    bool reading_ = false; ///< The database holds more than has been shown.
     bool wantsWinner_ = false;
     std::pair<std::int64_t, std::size_t> detailed_; ///< The id and sample count of the result in the details pane.
 
     OptionsBar* options_;
     QComboBox* experiments_;
     QStackedWidget* views_;
-    QLabel* emptyTitle_;
-    QLabel* emptyText_;
-    QPushButton* emptyButton_;
+    QPushButton* open_;
+    QPushButton* run_;
+    Invitation* empty_;
     SummaryPanel* summaryPanel_;
     ConvergencePlot* plot_;
     QTableView* table_;

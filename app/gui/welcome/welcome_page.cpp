@@ -1,6 +1,8 @@
 #include "gui/welcome/welcome_page.h"
 
+#include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/notice_bar.h"
 #include "gui/widgets/theme.h"
 #include "plots/qt_text.h"
 #include "project/examples.h"
@@ -51,16 +53,13 @@ QVBoxLayout* addColumn(QHBoxLayout* columns, const QString& title, int share = 5
 } // namespace
 
 WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QAction*>& actions, QWidget* parent)
-    : QScrollArea(parent) {
+    : QScrollArea(parent), notice_(new NoticeBar("recovery")) {
     auto* buttons = new QHBoxLayout;
     buttons->setSpacing(8);
     for (QAction* action : actions) {
-        auto* button = new QPushButton(action->icon(), action->text().remove('&'));
-        button->setMinimumSize(button->sizeHint() + QSize(20, 10));
-        connect(button, &QPushButton::clicked, action, &QAction::trigger);
-        buttons->addWidget(button);
+        buttons->addWidget(makeActionButton(action));
     }
-    buttons->addStretch();
+    buttons->addSpacing(8);
 
     auto* columns = new QHBoxLayout;
     QVBoxLayout* kernels = addColumn(columns, tr("Kernels to tune"));
@@ -70,10 +69,11 @@ WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QActi
         description->setWordWrap(true);
         (example.graph ? graphs : kernels)->addWidget(makeCard(toQt(example.name), description, toQt(example.file)));
     }
-    graphs->addWidget(
-        makeLabel(examples.empty() ? tr("No examples are installed.") : tr("Open an example, then press Run."),
+    buttons->addWidget(
+        makeLabel(examples.empty() ? tr("No examples are installed.") : tr("Or open an example, then press Run."),
                   TextStyle::Muted));
-    QVBoxLayout* scenarios = addColumn(columns, tr("GPU sharing"), 4);
+    buttons->addStretch();
+    QVBoxLayout* scenarios = addColumn(columns, tr("GPU sharing"), 3);
     for (const partition::Scenario& example : exampleScenarios()) {
         auto* topic = new ElidedLabel(TextStyle::Muted);
         topic->setText(toQt(example.description).section(':', 0, 0));
@@ -81,7 +81,7 @@ WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QActi
         card->setToolTip(literalHtml(toQt(example.description)));
         scenarios->addWidget(card);
     }
-    recent_ = addColumn(columns, tr("Recent"), 3);
+    recent_ = addColumn(columns, tr("Recent"), 4);
     showRecent();
 
     auto* body = new QWidget;
@@ -89,6 +89,7 @@ WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QActi
     auto* layout = new QVBoxLayout(body);
     layout->setContentsMargins(28, 24, 28, 12);
     layout->setSpacing(18);
+    layout->addWidget(notice_);
     layout->addLayout(makeHeader());
     layout->addLayout(buttons);
     layout->addLayout(columns, 1);
@@ -96,6 +97,7 @@ WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QActi
     setWidgetResizable(true);
     setAlignment(Qt::AlignHCenter);
     setFrameShape(QFrame::NoFrame);
+    setFocusPolicy(Qt::NoFocus);
 }
 
 QWidget* WelcomePage::makeCard(const QString& title, QWidget* detail, const QString& file) {
@@ -114,8 +116,22 @@ QWidget* WelcomePage::makeCard(const QString& title, QWidget* detail, const QStr
     return card;
 }
 
+void WelcomePage::offerRecovery(const QStringList& files) {
+    QStringList names;
+    for (const QString& file : files) {
+        names.append(QFileInfo(file).fileName());
+    }
+    notice_->say(tr("Tutti ended with unsaved changes in %1.").arg(names.join(tr(" and "))), tr("Recover Them"),
+                 [this, files] {
+                     for (const QString& file : files) {
+                         emit chosen(file);
+                     }
+                 });
+}
+
 void WelcomePage::remember(const QString& file) {
     QStringList files = QSettings().value(recentKey).toStringList();
+    notice_->hide();
     files.removeAll(file);
     files.prepend(file);
     QSettings().setValue(recentKey, files.mid(0, mostRecent));
@@ -128,7 +144,7 @@ void WelcomePage::showRecent() {
         item->widget()->deleteLater();
     }
     for (const QString& file : QSettings().value(recentKey).toStringList()) {
-        auto* place = new ElidedLabel(TextStyle::Muted, Qt::ElideMiddle);
+        auto* place = new ElidedLabel(TextStyle::Muted, Qt::ElideLeft);
         place->setText(QFileInfo(file).path());
         recent_->addWidget(makeCard(QFileInfo(file).fileName(), place, file));
     }

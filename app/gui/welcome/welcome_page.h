@@ -9,6 +9,8 @@ class QVBoxLayout;
 
 namespace tutti {
 
+class NoticeBar;
+
 class WelcomePage : public QScrollArea {
     Q_OBJECT
 
@@ -18,6 +20,8 @@ public:
 
     /// Puts the file first among the recent ones, which are kept in the user's settings.
     void remember(const QString& file);
+    /// Until any file is opened.
+    void offerRecovery(const QStringList& files);
 
 signals:
     void chosen(const QString& file);
@@ -26,6 +30,7 @@ private:
     QWidget* makeCard(const QString& title, QWidget* detail, const QString& file);
     void showRecent();
 
+    NoticeBar* notice_;
     QVBoxLayout* recent_;
 };
 

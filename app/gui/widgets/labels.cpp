@@ -59,22 +59,6 @@ QTextBrowser* makeLinkedText(const QString& name) {
     return text;
 }
 
-QWidget* makeInvitation(const QString& title, const QStringList& hints, const QString& button, QAction* action) {
-    auto* view = new QWidget;
-    auto* layout = new QVBoxLayout(view);
-    layout->setSpacing(10);
-    layout->addStretch(2);
-    layout->addWidget(makeLabel(title, TextStyle::Figure), 0, Qt::AlignHCenter);
-    for (const QString& hint : hints) {
-        layout->addWidget(makeLabel(hint, TextStyle::Muted), 0, Qt::AlignHCenter);
-    }
-    auto* push = new QPushButton(action->icon(), button);
-    QObject::connect(push, &QPushButton::clicked, action, &QAction::trigger);
-    layout->addWidget(push, 0, Qt::AlignHCenter);
-    layout->addStretch(3);
-    return view;
-}
-
 QWidget* framed(QWidget* content) {
     auto* frame = asCard(new QFrame);
     auto* layout = new QVBoxLayout(frame);

@@ -40,9 +40,6 @@ void makeRowList(QTableView& table);
 /// A pane for HTML that the caller has escaped. Its links only signal.
 QTextBrowser* makeLinkedText(const QString& name);
 
-/// What an empty page shows: what is missing, what to do, and a button for `action`.
-QWidget* makeInvitation(const QString& title, const QStringList& hints, const QString& button, QAction* action);
-
 /// The widget inside a card.
 QWidget* framed(QWidget* content);
 

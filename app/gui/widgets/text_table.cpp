@@ -20,8 +20,8 @@ public:
     }
 
     QVariant data(const QModelIndex& cell, int role) const override {
-        if (role == Qt::DecorationRole && coloured && cell.column() == 0) {
-            return Colours(view_.palette()).ofDevice(cell.row());
+        if (role == Qt::DecorationRole && cell.row() < std::ssize(colours) && cell.column() == 0) {
+            return Colours(view_.palette()).ofDevice(colours[cell.row()]);
         }
         if (const std::string& text = table_[cell.row() + 1][cell.column()];
             role == Qt::ToolTipRole && text.size() > 12) {
@@ -68,7 +68,7 @@ public:
     }
 
     QStringList tips;
-    bool coloured = false;
+    std::vector<std::size_t> colours;
 
 private:
     Edit edit_;
@@ -105,8 +105,9 @@ void TextTableView::setColumnTips(const QStringList& tips) {
     model_->tips = tips;
 }
 
-void TextTableView::setShowsKernelColours(bool shows) {
-    model_->coloured = shows;
+void TextTableView::setRowColours(std::vector<std::size_t> colours) {
+    model_->colours = std::move(colours);
+    viewport()->update();
 }
 
 std::optional<std::size_t> TextTableView::chosenRow() const {

@@ -19,8 +19,8 @@ public:
     void setWidestColumn(int pixels) { widest_ = pixels; }
     /// For the header's columns.
     void setColumnTips(const QStringList& tips);
-    /// Whether each row begins with the colour of the kernel of that number.
-    void setShowsKernelColours(bool shows);
+    /// Each row begins with the colour of that number.
+    void setRowColours(std::vector<std::size_t> colours);
     std::optional<std::size_t> chosenRow() const;
 
 private:

@@ -41,13 +41,14 @@ QPalette paletteOf(Theme theme) {
     for (const Shade& shade : shades) {
         palette.setColor(shade.role, dark ? shade.dark : shade.light);
     }
-    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::PlaceholderText}) {
         palette.setColor(QPalette::Disabled, role, dark ? 0x70767e : 0x9ba1a9);
     }
     return palette;
 }
 
-/// Fusion outlines a check box in a darker shade of the window, which cannot be seen in a dark theme.
+/// Fusion outlines a check box in a darker shade of the window, which cannot be seen in a dark theme. Nor do its own
+/// icons suit ours.
 class Style : public QProxyStyle {
 public:
     Style() : QProxyStyle("Fusion") {}
@@ -62,6 +63,20 @@ public:
             painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
             painter->restore();
         }
+    }
+
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                  QStyleHintReturn* data) const override {
+        const bool unwanted = hint == SH_DialogButtonBox_ButtonsHaveIcons || hint == SH_EtchDisabledText;
+        return unwanted ? 0 : QProxyStyle::styleHint(hint, option, widget, data);
+    }
+
+    QIcon standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const override {
+        return icon == SP_MessageBoxQuestion || icon == SP_MessageBoxWarning || icon == SP_MessageBoxInformation
+                   ? themedIcon("warning", 0xe69f00)
+               : icon == SP_TitleBarCloseButton  ? themedIcon("close")
+               : icon == SP_TitleBarNormalButton ? themedIcon("float")
+                                                 : QProxyStyle::standardIcon(icon, option, widget);
     }
 };
 
@@ -105,9 +120,10 @@ Theme preferredTheme() {
 }
 
 void applyTheme(Theme theme) {
-    // A style sheet keeps the palette that it was set under, so it comes off first.
-    qApp->setStyleSheet({});
-    QApplication::setStyle(new Style);
+    if (qApp->styleSheet().isEmpty()) {
+        QApplication::setStyle(new Style);
+    }
+    // A style sheet keeps the palette that it was set under, so it is set again afterwards.
     QApplication::setPalette(paletteOf(theme));
     qApp->setStyleSheet(resource("themes/window.qss"));
 }

@@ -18,7 +18,8 @@ QString withoutMnemonic(const QString& text) {
 
 void addMenuEntries(std::vector<PaletteEntry>& entries, const QString& place, const QList<QAction*>& actions) {
     for (QAction* action : actions) {
-        const QString title = place + withoutMnemonic(action->text());
+        const QString own = withoutMnemonic(action->text());
+        const QString title = own.startsWith(place.chopped(place.isEmpty() ? 0 : 2) + ' ') ? own : place + own;
         if (const QMenu* menu = action->menu()) {
             addMenuEntries(entries, title + ": ", menu->actions());
         } else if (action->isEnabled() && !action->text().isEmpty() && action->objectName() != "palette") {
@@ -30,15 +31,25 @@ void addMenuEntries(std::vector<PaletteEntry>& entries, const QString& place, co
 
 std::vector<PaletteEntry> entriesOf(const QMainWindow& window) {
     std::vector<PaletteEntry> entries;
-    for (QPushButton* button : window.findChildren<QPushButton*>()) {
+    std::vector<PaletteEntry> cards;
+    for (QAbstractButton* button : window.findChildren<QAbstractButton*>()) {
         const QString title = withoutMnemonic(button->text());
-        if (!button->isVisible() || !button->isEnabled() || title.isEmpty() || button->window() != &window) {
+        if (!button->isVisible() || !button->isEnabled() || button->window() != &window ||
+            qobject_cast<QToolBar*>(button->parent()) != nullptr) { // The menus have a toolbar's.
             continue;
         }
-        if (button->menu() != nullptr) {
-            addMenuEntries(entries, title + ": ", button->menu()->actions());
-        } else {
-            entries.push_back({title, {}, button, [button] { button->click(); }});
+        const auto click = [button] { button->click(); };
+        if (const auto* push = qobject_cast<QPushButton*>(button); push != nullptr && push->menu() != nullptr) {
+            addMenuEntries(entries, title + ": ", push->menu()->actions());
+        } else if (button->property("card").toBool()) {
+            cards.push_back({QObject::tr("Open: %1").arg(button->accessibleName()), {}, button, click});
+        } else if (!title.isEmpty()) {
+            entries.push_back({!button->isCheckable() ? title
+                               : button->isChecked()  ? QObject::tr("Turn Off: %1").arg(title)
+                                                      : QObject::tr("Turn On: %1").arg(title),
+                               {},
+                               button,
+                               click});
         }
     }
     for (QTabWidget* tabs : window.findChildren<QTabWidget*>()) {
@@ -52,6 +63,7 @@ std::vector<PaletteEntry> entriesOf(const QMainWindow& window) {
         }
     }
     addMenuEntries(entries, {}, window.menuBar()->actions());
+    entries.insert(entries.end(), cards.begin(), cards.end());
     return entries;
 }
 
@@ -61,12 +73,13 @@ CommandPalette::CommandPalette(QMainWindow* window) : QDialog(window) {
     const std::vector<PaletteEntry> entries = entriesOf(*window);
     setWindowTitle(tr("Commands"));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(520, 380);
+    resize(560, 440);
     auto* filter = new QLineEdit;
     filter->setObjectName("paletteFilter");
     filter->setAccessibleName(tr("Command"));
     filter->setPlaceholderText(tr("Type part of a command"));
     auto* list = new QTreeWidget;
+    list->setObjectName("commands");
     list->setAccessibleName(windowTitle());
     list->setColumnCount(2);
     list->setHeaderHidden(true);

@@ -3,6 +3,7 @@
 #include "gui/docks/devices_dock.h"
 #include "gui/docks/files_dock.h"
 #include "gui/docks/problems_dock.h"
+#include "gui/editor/draft.h"
 #include "gui/editor/editor_tabs.h"
 #include "gui/graph/graph_page.h"
 #include "gui/partition/partition_page.h"
@@ -13,9 +14,9 @@
 #include "gui/tune/options_bar.h"
 #include "gui/tune/tune_page.h"
 #include "gui/welcome/welcome_page.h"
+#include "gui/widgets/focus.h"
+#include "gui/widgets/splitters.h"
 #include "gui/widgets/theme.h"
-#include "gui/window/command_palette.h"
-#include "gui/window/manual_window.h"
 #include "gui/window/page_rail.h"
 #include "gui/window/project_actions.h"
 #include "gui/window/run_controls.h"
@@ -26,9 +27,20 @@
 #include <QtWidgets>
 
 namespace tutti {
+namespace {
 
-MainWindow::MainWindow() {
-    setWindowTitle("Tutti");
+/// What was open when changes were last left unsaved.
+constexpr const char* unsavedKey = "window/unsaved";
+
+} // namespace
+
+MainWindow::MainWindow()
+    : projectWatch_([this](const Path& file) {
+          if (space_->editors().find(file) == nullptr && graph_->editor() == nullptr) { // An editor watches its own.
+              reloadProject();
+          }
+      }) {
+    setWindowTitle("Tutti[*]");
     setWindowIcon(themedIcon("tutti"));
     setAcceptDrops(true);
     resize(1366, 768);
@@ -46,13 +58,13 @@ MainWindow::MainWindow() {
     trace_ = new TracePage(open_);
     partition_ = new PartitionPage(policies_, checking_, open_);
     rail_ = new PageRail(stack);
-    rail_->addPage("welcome", tr("Welcome"), welcome_);
-    rail_->addPage("space", tr("Space"), space_);
-    rail_->addPage("tune", tr("Tune"), tune_);
-    rail_->addPage("results", tr("Results"), results_);
-    rail_->addPage("graph", tr("Graph"), graph_);
-    rail_->addPage("trace", tr("Trace"), trace_);
-    rail_->addPage("partition", tr("Partition"), partition_);
+    rail_->addPage("welcome", tr("Welcome"), welcome_, "window.md");
+    rail_->addPage("space", tr("Space"), space_, "lanai.md#the-space-page");
+    rail_->addPage("tune", tr("Tune"), tune_, "tuning.md#in-the-window");
+    rail_->addPage("results", tr("Results"), results_, "results.md#the-results-page");
+    rail_->addPage("graph", tr("Graph"), graph_, "graphs.md#the-graph-page");
+    rail_->addPage("trace", tr("Trace"), trace_, "traces.md#the-page");
+    rail_->addPage("partition", tr("Partition"), partition_, "scenarios.md#the-partition-page");
     addToolBar(Qt::LeftToolBarArea, rail_);
     connect(stack, &QStackedWidget::currentChanged, this, [this, stack] { suitPage(stack->currentWidget()); });
 
@@ -77,6 +89,11 @@ MainWindow::MainWindow() {
     connectScenarios();
     connectLoop();
     suitPage(welcome_);
+    showFocusOfViews(*this);
+    if (const QStringList files = QSettings().value(unsavedKey).toStringList();
+        !files.isEmpty() && Draft::isAnyLeft()) {
+        welcome_->offerRecovery(files);
+    }
     devices_->discover();
 }
 
@@ -118,80 +135,6 @@ void MainWindow::makeDocks() {
     problems_->hide();
 }
 
-void MainWindow::makeMenus() {
-    QMenu* file = menuBar()->addMenu(tr("&File"));
-    file->addActions({project_->newProject, project_->fromTemplate});
-    file->addAction(tr("New S&cenario…"), this, &MainWindow::askForNewScenario)->setObjectName("newScenario");
-    file->addActions({open_, save_});
-    file->addSeparator();
-    file->addActions({project_->settings, project_->exportWinners, report_});
-    file->addSeparator();
-    file->addActions(plugins_->fileActions());
-    file->addSeparator();
-    file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
-
-    QMenu* edit = menuBar()->addMenu(tr("&Edit"));
-    const auto inEditor = [this](void (QsciScintilla::*command)()) {
-        return [this, command] {
-            CodeEditor* editor = showsScenario_        ? partition_->document().editor()
-                                 : graph_->isVisible() ? graph_->editor()
-                                 : space_->isVisible() ? space_->editors().current()
-                                                       : nullptr;
-            if (editor != nullptr) {
-                (editor->*command)();
-            }
-        };
-    };
-    edit->addAction(tr("&Undo"), QKeySequence::Undo, this, inEditor(&QsciScintilla::undo))->setObjectName("undo");
-    edit->addAction(tr("&Redo"), QKeySequence::Redo, this, inEditor(&QsciScintilla::redo));
-    edit->addAction(tr("&Complete Word"), Qt::CTRL | Qt::Key_Space, this,
-                    inEditor(&QsciScintilla::autoCompleteFromAll));
-
-    menuBar()->addMenu(tr("&Run"))->addActions(controls_->actions() << compile_);
-
-    QMenu* view = menuBar()->addMenu(tr("&View"));
-    view->addAction(tr("&Commands…"), Qt::CTRL | Qt::SHIFT | Qt::Key_P, this,
-                    [this] { (new CommandPalette(this))->open(); })
-        ->setObjectName("palette");
-    view->addSeparator();
-    view->addActions(rail_->actions());
-    view->addSeparator();
-    view->addActions({files_->toggleViewAction(), devices_->toggleViewAction(), plugins_->toggleViewAction(),
-                      problems_->toggleViewAction()});
-    view->addSeparator();
-    QAction* dark = view->addAction(tr("&Dark Theme"), this, [](bool wanted) {
-        applyTheme(wanted ? Theme::Dark : Theme::Light);
-        rememberTheme(currentTheme());
-    });
-    dark->setCheckable(true);
-    dark->setChecked(currentTheme() == Theme::Dark);
-
-    QMenu* help = menuBar()->addMenu(tr("&Help"));
-    help->addAction(tr("This &Page"), Qt::Key_F1, this, [this] { showManual(); })->setObjectName("help");
-    help->addAction(tr("&Tutorial: Your Own Kernel"), this, [this] { showManual("tutorial.md"); });
-    help->addAction(tr("Tutorial: The &Loop"), this, [this] { showManual("loop.md"); });
-    help->addAction(tr("&About Tutti"), this, [this] {
-        QMessageBox::about(
-            this, tr("About Tutti"),
-            tr("Tutti %1\nA workbench for making compute kernels fast.\n\nThe workbench is under the GNU "
-               "GPL, version 3 or later, and its engine under the Apache License 2.0.")
-                .arg(TUTTI_VERSION));
-    });
-}
-
-void MainWindow::showManual(QString place) {
-    const std::map<const QWidget*, const char*> places{{welcome_, "window.md"},
-                                                       {space_, "lanai.md#the-space-page"},
-                                                       {tune_, "tuning.md#in-the-window"},
-                                                       {results_, "results.md#the-results-page"},
-                                                       {graph_, "graphs.md#the-graph-page"},
-                                                       {trace_, "traces.md#the-page"},
-                                                       {partition_, "scenarios.md#the-partition-page"}};
-    place = place.isEmpty() ? places.at(rail_->currentPage()) : place;
-    auto* manual = static_cast<ManualWindow*>(findChild<QTextBrowser*>("manual", Qt::FindDirectChildrenOnly));
-    (manual != nullptr ? manual : new ManualWindow(this))->showPage(place);
-}
-
 void MainWindow::suitPage(const QWidget* page) {
     const bool takesPolicies = page == tune_ || page == graph_ || page == partition_;
     setDocksAside(page == trace_ || page == results_ ? QList<QDockWidget*>{files_, devices_, plugins_}
@@ -206,11 +149,17 @@ void MainWindow::suitPage(const QWidget* page) {
     runsGraph_ =
         graph_->hasGraph() &&
         (page == graph_ || (runsGraph_ && page != space_ && page != tune_ && page != results_ && page != partition_));
-    devices_->setForGraph(runsGraph_);
+    suitDevices();
     if (std::exchange(showsScenario_, page == partition_) != (page == partition_)) {
         offerSuitableDevices();
     }
     updateActions();
+}
+
+void MainWindow::suitDevices() {
+    if (controls_->idle()) { // Else the ticks show what the run is using.
+        devices_->setForGraph(runsGraph_);
+    }
 }
 
 void MainWindow::setDocksAside(const QList<QDockWidget*>& docks) {
@@ -296,8 +245,7 @@ void MainWindow::run() {
     if (!controls_->idle() || !space_->editors().saveAll() || (!runsGraph_ && !saveGraph())) {
         return;
     }
-    problems_->clear();
-    problems_->hide();
+    problems_->dismiss();
     rail_->showPage(runsGraph_ ? "graph" : "tune");
     if (runsGraph_) {
         graph_->start(devices_->chosenUnlessUsual());
@@ -367,9 +315,28 @@ void MainWindow::updateActions() {
     plugins_->setTargets(showsScenario_ ? partition_->document().scenario() != nullptr
                                         : !tune_->isHidden() || graph_->hasGraph(),
                          graph_->hasSelection());
-    save_->setEnabled(space_->editors().hasChanges() || graph_->hasChanges() || partition_->editors().hasChanges());
+    for (QAction* action : edit_->actions()) {
+        action->setEnabled(editorInView() != nullptr);
+    }
+    noteUnsaved();
     compile_->setEnabled(workspace_.project.has_value());
     project_->showState(tune_->hasResults(), !controls_->idle());
+}
+
+void MainWindow::noteUnsaved() {
+    QStringList files;
+    if (space_->editors().hasChanges() || graph_->hasChanges()) {
+        files.append(toQt(workspace_.file()));
+    }
+    if (partition_->editors().hasChanges()) {
+        files.append(toQt(partition_->document().file()));
+    }
+    save_->setEnabled(!files.isEmpty());
+    setWindowModified(!files.isEmpty());
+    files.removeAll(""); // A plugin's source can be edited with nothing else open.
+    if (std::exchange(unsaved_, files) != files) {
+        QSettings().setValue(unsavedKey, files);
+    }
 }
 
 void MainWindow::restoreLayout() {
@@ -378,6 +345,7 @@ void MainWindow::restoreLayout() {
     setDocksAside({});
     restoreGeometry(settings.value("window/geometry").toByteArray());
     pluginsSized_ = restoreState(settings.value("window/docks").toByteArray());
+    restoreSplitters(*this);
     problems_->hide();
     suitPage(rail_->currentPage());
 }
@@ -394,6 +362,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     QSettings settings;
     settings.setValue("window/geometry", saveGeometry());
     settings.setValue("window/docks", saveState());
+    saveSplitters(*this);
     QMainWindow::closeEvent(event);
 }
 

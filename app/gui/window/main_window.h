@@ -1,6 +1,7 @@
 // The window: pages, docks, menus and the toolbar, wired to each other.
 #pragma once
 
+#include "gui/jobs/file_watch.h"
 #include "gui/jobs/latest_job.h"
 #include "gui/jobs/report_job.h"
 #include "gui/jobs/scenario_job.h"
@@ -13,6 +14,7 @@
 
 namespace tutti {
 
+class CodeEditor;
 class DevicesDock;
 class FilesDock;
 class GraphPage;
@@ -55,6 +57,8 @@ private:
     void makeActions();
     void makeDocks();
     void makeMenus();
+    void makeEditMenu();
+    void makeHelpMenu();
     void connectJobs();
     void connectEditing();
     void connectResults();
@@ -64,8 +68,13 @@ private:
     void connectLoop();
     /// Shows the docks that the page has a use for, and makes Run do what the page is about.
     void suitPage(const QWidget* page);
+    void suitDevices();
     void setDocksAside(const QList<QDockWidget*>& docks);
     bool isProjectFile(const Path& file) const;
+    /// The one that the page in view edits, by its text or otherwise. There may be none.
+    CodeEditor* editorInView() const;
+    /// Marks the title, and notes what to offer after a crash.
+    void noteUnsaved();
     /// Each is false if changes are left unsaved that the user wants.
     bool saveAll();
     bool saveGraph();
@@ -73,6 +82,8 @@ private:
     bool closeEditors(bool all = false);
 
     void load(const Path& path, const std::function<void(Workspace)>& take);
+    /// False unless it is a trace or results.
+    bool openBeside(const Workspace& workspace);
     void adopt(Workspace workspace);
     void setTitle(const std::string& subject);
     bool showsTrace() const;
@@ -97,6 +108,8 @@ private:
     void updateActions();
 
     Workspace workspace_;
+    FileWatch projectWatch_;
+    QStringList unsaved_;
     int opening_ = 0;
     bool runsGraph_ = false;
     bool showsScenario_ = false;
@@ -110,6 +123,7 @@ private:
     ResultLibrary library_;
     std::string followed_; ///< The title of the experiment on the Tune page.
 
+    QMenu* edit_ = nullptr;
     QAction* open_ = nullptr;
     QAction* save_ = nullptr;
     QAction* compile_ = nullptr;

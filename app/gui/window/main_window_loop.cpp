@@ -36,16 +36,15 @@ void MainWindow::tuneGraph(const std::string& kernel) try {
     if (!controls_->idle() || !space_->editors().saveAll() || !saveGraph()) {
         return;
     }
-    problems_->clear();
-    problems_->hide();
+    problems_->dismiss();
     TuneRequest request = tune_->options().request();
     request.kernel = kernel;
     request.sweep.devices = runsGraph_ ? devices_->chosenUnlessUsual() : devices_->chosen();
     if (!kernel.empty()) {
         tune_->options().setKernel(kernel);
     }
-    rail_->showPage("tune");
     tuning_.start(workspace_.project.value().file, request, TuningJob::Subject::Graph);
+    rail_->showPage("tune");
 } catch (const Error& error) {
     problems_->addError(error);
 }
@@ -108,8 +107,7 @@ void MainWindow::makeScenarioOfTrace() {
 void MainWindow::runGraphUnderPlan() {
     const partition::Scenario* plan = partition_->document().scenario();
     if (plan != nullptr && controls_->idle() && space_->editors().saveAll()) {
-        problems_->clear();
-        problems_->hide();
+        problems_->dismiss();
         rail_->showPage("graph");
         graph_->start(devices_->chosenUnlessUsual(), *plan);
     }

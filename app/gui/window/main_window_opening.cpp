@@ -3,6 +3,7 @@
 
 #include "gui/docks/files_dock.h"
 #include "gui/docks/problems_dock.h"
+#include "gui/editor/draft.h"
 #include "gui/graph/graph_page.h"
 #include "gui/jobs/background.h"
 #include "gui/plugins/plugins_dock.h"
@@ -24,7 +25,7 @@ namespace tutti {
 
 void MainWindow::setTitle(const std::string& subject) {
     // Qt reads "[*]" in a title as the mark of unsaved changes.
-    setWindowTitle(toQt(subject).replace("[*]", "[*][*]") + " – Tutti");
+    setWindowTitle(toQt(subject).replace("[*]", "[*][*]") + "[*] – Tutti");
 }
 
 void MainWindow::open(const QString& path) {
@@ -39,6 +40,14 @@ void MainWindow::open(const QString& path) {
         }
         return true;
     };
+    const auto own = std::ranges::find_if(workspace_.files, [file = toPath(path)](const Path& one) {
+        std::error_code absent;
+        return equivalent(one, file, absent);
+    });
+    if (workspace_.project && own != workspace_.files.end() && !isProjectFile(*own)) { // Alone, it would mean less.
+        goTo({*own});
+        return;
+    }
     if (PolicyCatalogue::takes(toPath(path))) {
         plugins_->show();
         policies_.install(toPath(path));
@@ -51,22 +60,25 @@ void MainWindow::open(const QString& path) {
         return;
     }
     load(toPath(path), [this, isFree](Workspace workspace) {
-        if (!workspace.trace.empty()) { // It opens beside the project.
-            problems_->clear();
-            problems_->hide();
-            rail_->showPage("trace");
-            trace_->open(workspace.trace);
-        } else if (!workspace.results.empty()) {
-            addResults(workspace.results);
-        } else if (isFree()) {
+        if (!openBeside(workspace) && isFree()) {
             workspace.scenario.empty() ? adopt(std::move(workspace)) : openScenario(workspace.scenario);
         }
     });
 }
 
+bool MainWindow::openBeside(const Workspace& workspace) {
+    if (!workspace.trace.empty()) {
+        problems_->dismiss();
+        rail_->showPage("trace");
+        trace_->open(workspace.trace);
+    } else if (!workspace.results.empty()) {
+        addResults(workspace.results);
+    }
+    return !workspace.trace.empty() || !workspace.results.empty();
+}
+
 void MainWindow::addResults(const Path& file) {
-    problems_->clear();
-    problems_->hide();
+    problems_->dismiss();
     rail_->showPage("results");
     library_.add(file);
 }
@@ -93,9 +105,14 @@ void MainWindow::adopt(Workspace workspace) {
     }
     workspace_ = std::move(workspace);
     const std::optional<Project>& project = workspace_.project;
+    std::vector<Path> unsaved; // From before a crash. It is asked before any editor claims them.
+    std::ranges::copy_if(workspace_.files, std::back_inserter(unsaved), Draft::isLeftOf);
+    projectWatch_.clear();
+    if (project) {
+        projectWatch_.watch(project->file);
+    }
     setTitle(project ? project->name : workspace_.file().filename().string());
-    problems_->clear();
-    problems_->hide();
+    problems_->dismiss();
     files_->setFiles(workspace_.file().parent_path(), workspace_.files);
     welcome_->remember(toQt(workspace_.file()));
     followed_.clear();
@@ -114,11 +131,15 @@ void MainWindow::adopt(Workspace workspace) {
                     : onlyASpace                            ? "space"
                     : project && !project->recorded.empty() ? "results"
                                                             : "tune");
+    for (const Path& file : unsaved) {
+        goTo({file});
+    }
     suitPage(rail_->currentPage());
     emit opened();
 }
 
 void MainWindow::reloadProject() {
+    projectWatch_.watch(workspace_.file());
     load(workspace_.file(), [this](Workspace workspace) {
         if (workspace.file() != workspace_.file() || !workspace.project) {
             return; // Something else was opened meanwhile.
@@ -128,8 +149,7 @@ void MainWindow::reloadProject() {
             library_.setWorkspace(workspace.project->recorded, workspace.database, goalsOf(*workspace.project));
         }
         workspace_ = std::move(workspace);
-        problems_->clear();
-        problems_->hide();
+        problems_->dismiss();
         files_->setFiles(workspace_.file().parent_path(), workspace_.files);
         tune_->setProject(workspace_.project);
         space_->setWorkspace(workspace_);
@@ -140,10 +160,11 @@ void MainWindow::reloadProject() {
 }
 
 void MainWindow::askToOpen() {
-    const QString file = askFileToOpen(this, tr("Open"), toQt(workspace_.file().parent_path()),
-                                       {tr("Projects, spaces, results, traces and scenarios (*.tutti *.json *.lanai "
-                                           "*.sqlite *.db *.csv *.tsv *.paje *.trace *.gz)"),
-                                        tr("All files (*)")});
+    const QString file =
+        askFileToOpen(this, tr("Open"), toQt(workspace_.file().parent_path()),
+                      {tr("Projects, spaces, results, traces and scenarios (*.tutti *.json *.lanai "
+                          "*.sqlite *.db *.csv *.tsv *.paje *.trace *.gz)"),
+                       tr("Kernels and plugins (*.cu *.hip *.cl *.c *.cpp *.cc *.cxx *.so)"), tr("All files (*)")});
     if (!file.isEmpty()) {
         open(file);
     }
@@ -153,18 +174,26 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     event->setAccepted(event->mimeData()->urls().value(0).isLocalFile());
 }
 
+/// Only the first of several files may replace the project. The others open beside it, if they can.
 void MainWindow::dropEvent(QDropEvent* event) {
     const QList<QUrl> files = event->mimeData()->urls();
     for (const QUrl& url : files) {
         const Path file = toPath(url.toLocalFile());
-        // Any number of plugins and results can be open, but only one file of the other kinds.
         const bool isDatabase = file.extension() == ".sqlite" || file.extension() == ".db";
         if (isDatabase && (files.size() > 1 || showsResults())) {
             addResults(file);
-        } else if (url == files.first() || PolicyCatalogue::takes(file) || (!isDatabase && looksLikeResults(file))) {
+        } else if (url == files.first() || PolicyCatalogue::takes(file)) {
             open(url.toLocalFile());
+        } else if (url.isLocalFile()) {
+            load(file, [this](const Workspace& workspace) {
+                if (!openBeside(workspace) && !workspace.scenario.empty() && controls_->idle()) {
+                    openScenario(workspace.scenario);
+                }
+            });
         }
     }
+    event->setDropAction(Qt::CopyAction); // A file manager would otherwise take it for a move.
+    event->accept();
 }
 
 } // namespace tutti

@@ -19,7 +19,6 @@ namespace tutti {
 
 void MainWindow::connectScenarios() {
     connect(partition_, &PartitionPage::changed, this, &MainWindow::updateActions);
-    connect(&partition_->editors(), &EditorTabs::changesChanged, this, &MainWindow::updateActions);
     connect(partition_, &PartitionPage::runWanted, this, &MainWindow::runScenario);
     connect(partition_, &PartitionPage::said, controls_, &RunControls::showMessage);
     connect(partition_, &PartitionPage::failed, problems_, &ProblemsDock::addError);
@@ -39,8 +38,7 @@ void MainWindow::connectScenarios() {
 
 void MainWindow::openScenario(const Path& file) try {
     if (EditorTabs::closeAll({&partition_->editors()})) {
-        problems_->clear();
-        problems_->hide();
+        problems_->dismiss();
         partition_->open(file);
         rail_->showPage("partition");
     }
@@ -61,8 +59,7 @@ void MainWindow::askForNewScenario() try {
 
 void MainWindow::runScenario(ScenarioJob::Purpose purpose) {
     if (controls_->idle() && partition_->canRun() && space_->editors().saveAll()) {
-        problems_->clear();
-        problems_->hide();
+        problems_->dismiss();
         partition_->start(purpose);
     }
 }

@@ -36,6 +36,7 @@ void MainWindow::connectJobs() {
             space_->setSweeping(!job->idle());
             graph_->setBusy(!job->idle());
             partition_->setBusy(!job->idle());
+            suitDevices();
             updateActions();
         });
         connect(job, &ControlledJob::warned, problems_, &ProblemsDock::addWarning);
@@ -65,7 +66,6 @@ void MainWindow::connectEditing() {
     connect(project_, &ProjectActions::failed, problems_, &ProblemsDock::addError);
     connect(space_, &SpacePage::failed, problems_, &ProblemsDock::addError);
     for (const EditorTabs* editors : {&space_->editors(), &graph_->editors()}) {
-        connect(editors, &EditorTabs::changesChanged, this, &MainWindow::updateActions);
         connect(editors, &EditorTabs::changedOnDisk, this, [this](const Path& file) {
             if (isProjectFile(file)) {
                 reloadProject();
@@ -73,6 +73,8 @@ void MainWindow::connectEditing() {
         });
     }
     for (const EditorTabs* editors : {&space_->editors(), &graph_->editors(), &partition_->editors()}) {
+        connect(editors, &EditorTabs::changesChanged, this, &MainWindow::updateActions);
+        connect(editors, &EditorTabs::currentChanged, this, &MainWindow::updateActions, Qt::QueuedConnection);
         connect(editors, &EditorTabs::recovered, this, [this](const Path& file) {
             problems_->addWarning(
                 {{file}, "its unsaved changes from before a crash are back in the editor; Undo drops them"});

@@ -15,7 +15,55 @@ QString anchorOf(const QString& heading) {
     return heading.toLower().remove(QRegularExpression("[^\\w -]")).replace(' ', '-');
 }
 
+QString manualFolder() {
+    return toQt(tuttiPrefix() / "share/tutti/docs");
+}
+
+void styleTable(QTextTable& table, const QPalette& palette) {
+    QTextTableFormat format = table.format();
+    format.setCellPadding(5);
+    format.setCellSpacing(0);
+    format.setBorder(0);
+    format.setTopMargin(6);
+    format.setBottomMargin(10);
+    table.setFormat(format);
+    // After a block of code, the first cell begins with a stray empty line.
+    if (QTextCursor first = table.cellAt(0, 0).firstCursorPosition();
+        first.block().text().isEmpty() && first != table.cellAt(0, 0).lastCursorPosition()) {
+        first.deleteChar();
+    }
+    for (int row = 0; row < table.rows(); row += 2) {
+        for (int column = 0; column < table.columns(); ++column) {
+            QTextTableCell cell = table.cellAt(row, column);
+            QTextCharFormat shade = cell.format();
+            shade.setBackground(row == 0 ? palette.midlight() : palette.alternateBase());
+            cell.setFormat(shade);
+        }
+    }
+}
+
+void styleBlock(const QTextBlock& block, const QPalette& palette) {
+    QTextBlockFormat format = block.blockFormat();
+    if (format.headingLevel() > 0) {
+        format.setTopMargin(18);
+        format.setBottomMargin(6);
+    } else if (format.hasProperty(QTextFormat::BlockCodeLanguage) && QTextCursor(block).currentTable() == nullptr) {
+        format.setBackground(palette.window());
+    }
+    QTextCursor(block).setBlockFormat(format);
+}
+
 } // namespace
+
+QMap<QString, QString> ManualWindow::contents() {
+    QMap<QString, QString> pages;
+    for (const QFileInfo& page : QDir(manualFolder()).entryInfoList({"*.md"}, QDir::Files)) {
+        if (QFile file(page.filePath()); file.open(QIODevice::ReadOnly)) {
+            pages.insert(QString::fromUtf8(file.readLine(200)).remove('#').trimmed(), page.fileName());
+        }
+    }
+    return pages;
+}
 
 ManualWindow::ManualWindow(QWidget* parent) : QTextBrowser(parent) {
     setObjectName("manual");
@@ -23,12 +71,12 @@ ManualWindow::ManualWindow(QWidget* parent) : QTextBrowser(parent) {
     setAccessibleName(tr("Manual"));
     setOpenExternalLinks(true);
     document()->setDocumentMargin(20);
-    resize(manualWidth, 680);
+    resize(manualWidth, 660);
     addAction({}, Qt::Key_Escape, this, &QWidget::close);
 }
 
 void ManualWindow::showPage(const QString& place) {
-    QUrl url = QUrl::fromLocalFile(toQt(tuttiPrefix() / "share/tutti/docs") + '/' + place.section('#', 0, 0));
+    QUrl url = QUrl::fromLocalFile(manualFolder() + '/' + place.section('#', 0, 0));
     url.setFragment(place.section('#', 1));
     show();
     setSource(url);
@@ -49,17 +97,17 @@ QVariant ManualWindow::loadResource(int type, const QUrl& name) {
 /// Qt's Markdown gives headings no anchors, and sets tables tightly.
 void ManualWindow::doSetSource(const QUrl& name, QTextDocument::ResourceType type) {
     QTextBrowser::doSetSource(name, type);
+    QTextCursor edit(document());
+    edit.beginEditBlock(); // So that it is laid out only once.
     for (QTextFrame* frame : document()->rootFrame()->childFrames()) {
         if (auto* table = qobject_cast<QTextTable*>(frame)) {
-            QTextTableFormat format = table->format();
-            format.setCellPadding(4);
-            format.setBorderCollapse(true);
-            format.setBorderBrush(palette().mid());
-            format.setTopMargin(6);
-            format.setBottomMargin(6);
-            table->setFormat(format);
+            styleTable(*table, palette());
         }
     }
+    for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
+        styleBlock(block, palette());
+    }
+    edit.endEditBlock();
     setWindowTitle(tr("%1 – Tutti's Manual").arg(document()->firstBlock().text()));
     for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
         if (block.blockFormat().headingLevel() > 0 && anchorOf(block.text()) == name.fragment()) {

@@ -9,6 +9,9 @@ class ManualWindow : public QTextBrowser {
 public:
     explicit ManualWindow(QWidget* parent);
 
+    /// The title and the file of each page, by title.
+    static QMap<QString, QString> contents();
+
     /// Such as "graphs.md#the-graph-page".
     void showPage(const QString& place);
 

@@ -1,5 +1,6 @@
 #include "gui/window/page_rail.h"
 
+#include "gui/widgets/focus.h"
 #include "gui/widgets/theme.h"
 
 #include <QActionGroup>
@@ -16,11 +17,16 @@ PageRail::PageRail(QStackedWidget* pages, QWidget* parent)
     toggleViewAction()->setVisible(false);
 }
 
-void PageRail::addPage(const QString& name, const QString& title, QWidget* page) {
+void PageRail::addPage(const QString& name, const QString& title, QWidget* page, const QString& help) {
     pages_->addWidget(page);
-    QAction* action = addAction(themedIcon(name), title, this, [this, page] { pages_->setCurrentWidget(page); });
+    QAction* action = addAction(themedIcon(name), title, this, [this, page] {
+        pages_->setCurrentWidget(page);
+        moveFocusInto(*page);
+    });
     action->setObjectName(name);
+    action->setData(help);
     action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(pages_->count())));
+    action->setToolTip(QString("%1 (%2)").arg(title, action->shortcut().toString(QKeySequence::NativeText)));
     action->setCheckable(true);
     action->setChecked(pages_->count() == 1);
     group_->addAction(action);
@@ -28,6 +34,10 @@ void PageRail::addPage(const QString& name, const QString& title, QWidget* page)
 
 QWidget* PageRail::currentPage() const {
     return pages_->currentWidget();
+}
+
+QString PageRail::currentHelp() const {
+    return group_->checkedAction()->data().toString();
 }
 
 QStringList PageRail::pageNames() const {

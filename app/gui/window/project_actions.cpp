@@ -12,6 +12,33 @@
 #include <QtWidgets>
 
 namespace tutti {
+namespace {
+
+/// Nothing if the user cancels.
+const Project* askForTemplate(const std::vector<Project>& examples, QWidget* window) {
+    QDialog dialog(window);
+    dialog.setWindowTitle(QObject::tr("New from Template"));
+    auto* list = new QListWidget;
+    list->setAccessibleName(QObject::tr("Templates"));
+    list->setWordWrap(true);
+    list->setSpacing(3);
+    for (const Project& example : examples) {
+        list->addItem(toQt(example.name + "\n" + example.description));
+    }
+    list->setCurrentRow(0);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    auto* layout = new QVBoxLayout(&dialog);
+    layout->addWidget(new QLabel(QObject::tr("Start from a copy of an example:")));
+    layout->addWidget(list);
+    layout->addWidget(buttons);
+    QObject::connect(list, &QListWidget::itemDoubleClicked, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    dialog.resize(800, 560);
+    return dialog.exec() == QDialog::Accepted ? &examples.at(list->currentRow()) : nullptr;
+}
+
+} // namespace
 
 ProjectActions::ProjectActions(const Workspace& workspace, std::function<bool()> saveEditors, QWidget* window)
     : QObject(window), newProject(makeAction("new", tr("&New Project…"), QKeySequence::New, this)),
@@ -45,20 +72,14 @@ void ProjectActions::startWizard(const QString& source) {
 }
 
 void ProjectActions::copyTemplate() {
-    QStringList names;
-    for (const Project& example : examples_) {
-        names.append(toQt(example.name));
-    }
-    bool accepted = false;
-    const QString name =
-        QInputDialog::getItem(window_, tr("New from Template"), tr("Start from:"), names, 0, false, &accepted);
-    const QString folder = accepted ? askFileToSave(window_, tr("Name a New Folder for a Copy of %1").arg(name),
-                                                    QDir::home().filePath("my-kernel"), {tr("Project folder (*)")})
-                                    : QString();
+    const Project* example = askForTemplate(examples_, window_);
+    const QString folder =
+        example != nullptr ? askFileToSave(window_, tr("Name a New Folder for a Copy of %1").arg(toQt(example->name)),
+                                           QDir::home().filePath("my-kernel"), {tr("Project folder (*)")})
+                           : QString();
     if (!folder.isEmpty()) {
         inBackground(
-            this,
-            [example = examples_.at(names.indexOf(name)), folder] { return copyProject(example, toPath(folder)); },
+            this, [original = *example, folder] { return copyProject(original, toPath(folder)); },
             [this](const Path& file) { emit created(toQt(file)); }, [this](const Error& error) { emit failed(error); });
     }
 }

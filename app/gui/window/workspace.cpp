@@ -59,6 +59,10 @@ Workspace Workspace::load(const Path& path, const Path& current) {
         if (start.empty() ? whole.extension() == ".lanai" : start.find('\0') == std::string::npos) {
             return {.space = whole, .files = {whole}};
         }
+        if (!start.empty() && !start.starts_with("SQLite")) {
+            throw Error::badInput("it is no project, space, kernel, plugin, trace, scenario or file of results",
+                                  {whole});
+        }
     }
     const ResultReader check(whole);
     return {.database = whole};

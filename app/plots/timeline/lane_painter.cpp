@@ -24,12 +24,8 @@ QRgb mix(QRgb front, QRgb back, unsigned weight) {
 
 } // namespace
 
-LanePainter::LanePainter(const Scene& scene, const Colours& colours) : scene_(scene), colours_(colours) {
-    fills_.reserve(scene.trace->labels.size());
-    for (const Label& label : scene.trace->labels) {
-        fills_.push_back(colours.of(label).rgb());
-    }
-}
+LanePainter::LanePainter(const Scene& scene, const Colours& colours)
+    : scene_(scene), colours_(colours), fills_(colours.of(scene.trace->labels)) {}
 
 void LanePainter::measure(const Lane& lane, const QRect& rect, double ratio) {
     const int width = static_cast<int>(std::ceil(rect.width() * ratio));

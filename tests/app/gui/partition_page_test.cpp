@@ -3,6 +3,7 @@
 #include "gui/editor/code_editor.h"
 #include "gui/partition/partition_page.h"
 #include "gui/partition/schedule_view.h"
+#include "plots/partition/level_plot.h"
 #include "support/scenarios.h"
 
 #include <QAbstractItemModelTester>
@@ -146,6 +147,33 @@ private slots:
         WAIT_FOR(find<QComboBox>("scenarioPolicy")->currentText() == "work_left");
         settle();
         CHECK_CONTAINS(summary(), "Makespan 40.00 µs");
+    }
+
+    void manyKernelsShareColoursAndMarksButNoneIsLeftOut() {
+        const auto show = [this](int stems) {
+            Json scenario = Json::parse(R"({"gpu": {"compute_units": 1}, "policy": "leftover"})");
+            for (int kernel = 0; kernel < 36; ++kernel) {
+                scenario["kernels"].push_back({{"name", fmt::format("k{} f={}", kernel % stems, kernel)},
+                                               {"workgroups", 1},
+                                               {"workgroup_size", 1},
+                                               {"workgroup_us", 1 + kernel}});
+            }
+            page().document().editor()->changeTo(scenario.dump());
+            settle();
+        };
+        show(3);
+        QCOMPARE(view().groups().names, (std::vector<std::string>{"k0 (12)", "k1 (12)", "k2 (12)"}));
+        QCOMPARE(view().legend->itemCount(), 3);
+        CHECK_CONTAINS(view().readOut(view().arrivalPosition(35)).toStdString(), "36 kernels arrive here");
+        find<QTableView>("kernelOutcomes")->selectRow(35);
+        CHECK_CONTAINS(view().readOut(view().arrivalPosition(35)).toStdString(), "k2 f=35 arrives at");
+
+        show(36);
+        QCOMPARE(view().groups().names.front() + ", " + view().groups().names.back(), "k35 f=35, others (29)");
+        const Levels levels =
+            Levels::of(Simulation::of(*page().document().scenario(), {.historyLimit = pictureHistoryLimit}),
+                       Levels::Kind::Allocation);
+        QCOMPARE(std::ranges::count(levels.series.back().tops, 1.0), 36);
     }
 
     void aFaultyTextSaysWhereAndRecovers() {

@@ -58,6 +58,13 @@ private slots:
     void init() { showWindow(); }
     void cleanup() { window.reset(); }
 
+    void aFileThatChangesIsReadAgain() {
+        open(writeSpace("space.csv"));
+        QVERIFY(label("selectionWinner").endsWith("x=3 y=0"));
+        writeSpace("space.csv", 5);
+        WAIT_FOR(label("selectionWinner").endsWith("x=5 y=0"));
+    }
+
     void oneSelectionRunsThroughEveryView() {
         open(writeSpace("a.csv"));
         const QAbstractItemModelTester tester(find<QTableView>("selectedResults")->model());

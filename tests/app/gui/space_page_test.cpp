@@ -2,6 +2,7 @@
 #include "gui/editor/editor_tabs.h"
 #include "gui/project/field_text.h"
 #include "gui/space/space_page.h"
+#include "gui/window/page_rail.h"
 #include "plots/space_map_plot.h"
 #include "window_driver.h"
 
@@ -146,6 +147,50 @@ private slots:
         WAIT_FOR(status().startsWith("Wrote "));
         CHECK_CONTAINS(textOf(project.folder() / "tuned.h"),
                        "shift_lookup(const char* backend, const char* device, long long size_n)");
+    }
+
+    void settingsAreUndoneAndNotLostBySlip() {
+        const TestProject project("x = [1]");
+        open(project.folder());
+        click("settings");
+        const QPointer dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+        const auto budget = [&] { return dialog->findChild<QLineEdit*>("budget"); };
+        budget()->setFocus();
+        retype(budget(), "25");
+        answerQuestion(QMessageBox::Cancel);
+        QTest::keyClick(dialog, Qt::Key_Escape);
+        QVERIFY(dialog->isVisible());
+        find<QPushButton>("undoSetting")->click();
+        QCOMPARE(budget()->text(), "");
+        QTest::keyClick(dialog, Qt::Key_Escape);
+        QVERIFY(!dialog || !dialog->isVisible());
+    }
+
+    void filesThatChangeAreReadAgain() {
+        TestProject project("x = [1]");
+        open(project.folder());
+        remove(project.folder() / "work.lanai");
+        QTest::qWait(50);
+        project.write("work.lanai", "x = [1, 2]");
+        WAIT_FOR(count() == "2 valid configurations");
+
+        project.write("other.lanai", "x = [1, 2, 3]");
+        project.edit([](Json& kernel) { kernel["implementations"][0]["space"] = "other.lanai"; });
+        WAIT_FOR(count() == "3 valid configurations");
+    }
+
+    void theEditorFindsTextAndLetsTheFocusGo() {
+        const TestProject project(dice);
+        open(project.folder() / "work.lanai");
+        QVERIFY(QTest::qWaitForWindowActive(window.get()));
+        editor()->setFocus();
+        QTest::keyClick(window->windowHandle(), Qt::Key_F, Qt::ControlModifier);
+        QTest::keyClicks(QApplication::focusWidget(), "B)");
+        QCOMPARE(editor()->selectedText(), "b)");
+        QTest::keyClick(window->windowHandle(), Qt::Key_Escape);
+        QVERIFY(editor()->hasFocus() && !editor()->isModified());
+        QTest::keyClick(window->windowHandle(), Qt::Key_Escape);
+        QVERIFY(!editor()->hasFocus() && find<QWidget>("focusRing") != nullptr);
     }
 
     void fieldsGiveBackWhatTheyShow() {

@@ -18,7 +18,7 @@ class TracePageTest : public QObject, WindowDriver {
 private slots:
     void init() {
         showWindow();
-        drop(write("launches.json", chromeText(launchesTrace)));
+        dropFiles({write("launches.json", chromeText(launchesTrace))});
         WAIT_FOR(window->settled());
     }
     void cleanup() { window.reset(); }
@@ -27,7 +27,10 @@ private slots:
         QCOMPARE(find<QLabel>("traceSummary")->text(), "launches.json: 11 slices on 3 tracks, over 100.0 µs");
         const Colours colours(timeline()->palette());
         const QImage picture = timeline()->viewport()->grab().toImage();
-        QCOMPARE(picture.pixelColor(pointAt("C", 85)), colours.of({"C", "kernel", trace::Kind::Kernel}));
+        QCOMPARE(picture.pixelColor(pointAt("C", 85)),
+                 QColor(colours.of(scene().trace->labels)
+                            .at(std::ranges::find(scene().trace->labels, "C", &trace::Label::name) -
+                                scene().trace->labels.begin())));
         QCOMPARE(picture.pixelColor(pointAt("C", 50)), colours.background);
         QTest::mouseClick(timeline()->viewport(), Qt::LeftButton, {}, pointAt("upload", 10));
         CHECK_CONTAINS(
@@ -37,6 +40,17 @@ private slots:
         QCOMPARE(selected(), "A");
         QTest::keyClick(timeline(), Qt::Key_Up);
         QCOMPARE(selected(), "phase");
+    }
+
+    void aFewKernelsNeverShareAColour() {
+        const std::vector<QRgb> fills =
+            Colours(timeline()->palette()).of({{"blur", "", trace::Kind::Kernel}, {"smooth", "", trace::Kind::Kernel}});
+        QVERIFY(fills[0] != fills[1]);
+    }
+
+    void aTraceThatChangesIsReadAgain() {
+        write("launches.json", R"([{"ph": "X", "name": "new", "ts": 0, "dur": 5, "pid": 1, "tid": 1}])");
+        WAIT_FOR(find<QLabel>("traceSummary")->text().contains("1 slice on"));
     }
 
     void wheelAndKeysMoveTheView() {
@@ -135,7 +149,7 @@ private slots:
     }
 
     void namesStayText() {
-        drop(write("<i>.json", chromeText("<u>g q kernel <b>x</b>&amp; 0 10 {\"<hr>\":\"<img>\"}")));
+        dropFiles({write("<i>.json", chromeText("<u>g q kernel <b>x</b>&amp; 0 10 {\"<hr>\":\"<img>\"}"))});
         WAIT_FOR(window->settled());
         const QPoint at = pointAt("<b>x</b>&amp;", 5);
         QTest::mouseClick(timeline()->viewport(), Qt::LeftButton, {}, at);
@@ -147,7 +161,7 @@ private slots:
     }
 
     void aFailedOrCancelledOpeningLeavesTheTraceShown() {
-        drop(write("notes.trace", "hello"));
+        dropFiles({write("notes.trace", "hello")});
         WAIT_FOR(window->settled());
         CHECK_CONTAINS(window->findChild<ProblemsDock*>()->texts().join("").toStdString(),
                        "notes.trace: it is not a trace");
@@ -180,15 +194,6 @@ private:
     Path write(const std::string& name, const std::string& text) const {
         saveFile(settings.path() / name, text);
         return settings.path() / name;
-    }
-
-    void drop(const Path& file) const {
-        QMimeData data;
-        data.setUrls({QUrl::fromLocalFile(toQt(file))});
-        QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QDropEvent release({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QApplication::sendEvent(window.get(), &enter);
-        QApplication::sendEvent(window.get(), &release);
     }
 
     static void drag(QWidget* widget, QPoint from, QPoint to, Qt::KeyboardModifiers keys) {

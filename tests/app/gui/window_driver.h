@@ -58,6 +58,31 @@ protected:
         });
     }
 
+    /// Presses that button in the next message box.
+    static void answerQuestion(QMessageBox::StandardButton answer) {
+        QTimer::singleShot(0, [answer] {
+            auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+            box != nullptr ? box->button(answer)->click() : answerQuestion(answer);
+        });
+    }
+
+    /// As a file manager would, on the middle of `target` or else of the window.
+    void dropFiles(const std::vector<Path>& files, const QWidget* target = nullptr) const {
+        QList<QUrl> urls;
+        for (const Path& file : files) {
+            urls.append(QUrl::fromLocalFile(toQt(file)));
+        }
+        QMimeData data;
+        data.setUrls(urls);
+        const QPoint at =
+            target != nullptr ? target->mapTo(window.get(), target->rect().center()) : window->rect().center();
+        QDragEnterEvent enter(at, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDropEvent release(at, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(window->windowHandle(), &enter);
+        QApplication::sendEvent(window->windowHandle(), &release);
+        WAIT_FOR(window->settled());
+    }
+
     TemporaryFolder settings;
     std::unique_ptr<MainWindow> window;
 };

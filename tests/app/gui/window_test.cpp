@@ -1,4 +1,5 @@
 // The window, driven by clicks and keys.
+#include "core/hash.h"
 #include "core/text.h"
 #include "gui/docks/problems_dock.h"
 #include "gui/editor/editor_tabs.h"
@@ -10,13 +11,64 @@
 #include "gui/window/page_rail.h"
 #include "plots/convergence_plot.h"
 #include "plots/samples_plot.h"
+#include "store/result_writer.h"
+#include "support/scenarios.h"
 #include "support/ssh_host.h"
+#include "support/traces.h"
 #include "window_driver.h"
 
 #include <algorithm>
 
 using namespace tutti;
 using namespace tutti::test;
+
+namespace {
+
+/// What a screen reader would call it. A list's own text is its value, and no name.
+QString spokenName(QWidget& control) {
+    for (const QLabel* label : control.window()->findChildren<QLabel*>()) {
+        if (label->buddy() == &control) {
+            return label->text();
+        }
+    }
+    const bool namesItself =
+        control.inherits("QAbstractButton") || control.inherits("QTabBar") || control.inherits("QLabel");
+    return namesItself ? QAccessible::queryAccessibleInterface(&control)->text(QAccessible::Name)
+                       : control.accessibleName();
+}
+
+/// Adds the controls in view that have no name or keep Tab, and those whose Alt key is another's too.
+void findFaults(const QWidget& area, QSet<QString>& faults) {
+    QSet<QKeySequence> keys;
+    const auto claim = [&](const QString& text) {
+        if (const QKeySequence key = QKeySequence::mnemonic(text); !key.isEmpty() && keys.contains(key)) {
+            faults.insert("the key of " + text);
+        }
+        keys.insert(QKeySequence::mnemonic(text));
+    };
+    for (QWidget* one : area.findChildren<QWidget*>()) {
+        if (const auto* bar = qobject_cast<QMenuBar*>(one)) {
+            std::ranges::for_each(bar->actions(), claim, &QAction::text);
+        }
+        if (!one->isVisible() || one->window() != &area) {
+            continue;
+        }
+        if (one->inherits("QPushButton") || one->inherits("QCheckBox") ||
+            (one->inherits("QLabel") && static_cast<QLabel*>(one)->buddy() != nullptr)) {
+            claim(one->property("text").toString());
+        }
+        if (one->property("tabKeyNavigation").toBool() && !one->inherits("QHeaderView")) {
+            faults.insert("Tab does not leave " + one->accessibleName());
+        }
+        if ((one->focusPolicy() & Qt::TabFocus) != 0 && one->focusProxy() == nullptr && spokenName(*one).isEmpty()) {
+            faults.insert(
+                QString("the name of %1 '%2' in %3")
+                    .arg(one->metaObject()->className(), one->objectName(), one->parent()->metaObject()->className()));
+        }
+    }
+}
+
+} // namespace
 
 class WindowTest : public QObject, WindowDriver {
     Q_OBJECT
@@ -179,6 +231,130 @@ private slots:
         QVERIFY(!editor()->isModified() && !exists(kept));
     }
 
+    void aCrashIsOfferedAtTheNextStartAndLeadsToTheFile() {
+        const TestProject project("x = [1]");
+        const Path file = project.folder() / "work.tutti";
+        const Path draft = cacheFolder() / "drafts" / contentHash(weakly_canonical(file).string());
+        create_directories(draft.parent_path());
+        saveFile(draft, textOf(file) + "// Unsaved.");
+        {
+            EditorTabs closedAtOnce; // As when the device turns out to need another source.
+            closedAtOnce.open(file);
+        }
+        QSettings().setValue("window/unsaved", QStringList{toQt(file)});
+        showWindow();
+        QVERIFY(find<QPushButton>("recoveryButton")->isVisible());
+        find<QPushButton>("recoveryButton")->click();
+        WAIT_FOR(window->isWindowModified());
+        const CodeEditor* editor = window->findChild<SpacePage*>()->editors().current();
+        QVERIFY(editor->isVisible() && editor->content().ends_with("// Unsaved."));
+
+        answerQuestion(QMessageBox::Cancel);
+        QVERIFY(!window->close());
+        answerQuestion(QMessageBox::Save);
+        QVERIFY(window->close() && textOf(file).ends_with("// Unsaved.") && !exists(draft));
+    }
+
+    void everyControlHasANameAndItsOwnKey() {
+        QSet<QString> faults;
+        const std::function<void(QWidget*)> visit = [&](QWidget* area) {
+            WAIT_FOR(window->settled());
+            findFaults(*area->window(), faults);
+            for (QTabWidget* tabs : area->findChildren<QTabWidget*>()) {
+                for (int tab = 0; tabs->isVisible() && tab < tabs->count(); ++tab) {
+                    tabs->setCurrentIndex(tab);
+                    visit(tabs->widget(tab));
+                }
+                tabs->setCurrentIndex(0);
+            }
+        };
+        const auto visitPages = [&] {
+            for (const QString& page : window->pages().pageNames()) {
+                window->pages().showPage(page);
+                visit(window->pages().currentPage());
+            }
+            QVERIFY(window->minimumSizeHint().width() <= 1366 && window->minimumSizeHint().height() <= 700);
+        };
+        visitPages();
+        const TestProject project("x = range(3)\ny = range(2)");
+        project.tune();
+        project.write("trace.json", chromeText(launchesTrace));
+        for (const Path& file :
+             {project.folder() / "trace.json", sourcePath("projects/scenarios/aud.json"), project.folder()}) {
+            open(file);
+        }
+        visitPages();
+        for (const char* action : {"settings", "new", "palette"}) {
+            find<QAction>(action)->trigger();
+            auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+            visit(dialog);
+            dialog->reject();
+        }
+        open(sourcePath("projects/saxpy"));
+        window->findChild<GraphView*>()->select(0);
+        visitPages();
+        QCOMPARE(QStringList(faults.values()).join("; "), "");
+    }
+
+    void filesAreDroppedTogetherAndOnAnEditor() {
+        const TestProject project("x = [1]");
+        project.write("trace.json", chromeText(launchesTrace));
+        project.write("scenario.json", scenarioText(R"({"workgroups": 1})"));
+        project.write("results.csv", "x,time_ms\n1,2\n");
+        dropFiles({project.folder() / "work.lanai"});
+        const CodeEditor* editor = window->findChild<SpacePage*>()->editors().current();
+        QVERIFY(editor != nullptr && editor->isVisible());
+        dropFiles({project.folder(), project.folder() / "trace.json", project.folder() / "scenario.json",
+                   project.folder() / "results.csv"},
+                  editor);
+        QVERIFY(find<QAction>("settings")->isEnabled() && !window->isWindowModified());
+        QVERIFY(window->findChild<TracePage*>()->trace() != nullptr);
+        CHECK_CONTAINS(find<QLabel>("scenarioSummary")->text().toStdString(), "Makespan");
+        window->pages().showPage("results");
+        WAIT_FOR(find<QLabel>("selectionWinner")->text().endsWith("x=1"));
+
+        dropFiles({project.folder() / "work.lanai"}); // It now belongs to the open project, which stays.
+        QVERIFY(window->findChild<SpacePage*>()->isVisible() && find<QAction>("settings")->isEnabled());
+    }
+
+    void theLayoutIsRemembered() {
+        const TestProject project("x = [1]");
+        open(project.folder() / "work.lanai");
+        QSplitterHandle* handle = find<QSplitter>("spaceViews")->handle(1);
+        QTest::mousePress(handle, Qt::LeftButton, {}, {9, 3});
+        QTest::mouseMove(handle, {9, 60});
+        QTest::mouseRelease(handle, Qt::LeftButton, {}, {9, 3});
+        const QByteArray dragged = find<QSplitter>("spaceViews")->saveState();
+        find<QDockWidget>("devices")->close();
+        window->close();
+        showWindow();
+        QVERIFY(find<QSplitter>("spaceViews")->saveState() != dragged);
+        window->restoreLayout();
+        QCOMPARE(find<QSplitter>("spaceViews")->saveState(), dragged);
+        QVERIFY(find<QDockWidget>("devices")->isHidden());
+    }
+
+    void aBacklogOfManyBatchesHasItsWinner() {
+        const Path file = settings.path() / "many.sqlite";
+        Experiment experiment{.kernel = "many", .device = {.id = "cuda:0"}, .parameters = {"x"}};
+        ResultWriter writer(file);
+        writer.begin(experiment);
+        for (std::int64_t x = 0; x < 6500; ++x) {
+            FullResult result{{.configuration = {x}}, {Nanoseconds(1 + std::abs(x - 2500))}};
+            writer.save(experiment, result);
+        }
+        auto* page = window->findChild<TunePage*>();
+        const QObject scope;
+        connect(page, &TunePage::resultsChanged, &scope, [&] {
+            const auto rows = static_cast<std::size_t>(table()->model()->rowCount());
+            QCOMPARE(page->summary().counts.total(), rows);
+            QVERIFY(rows <= 2500 || find<QLabel>("winner")->text() == "x=2500");
+        });
+        window->pages().showPage("tune");
+        page->open(std::nullopt, file);
+        WAIT_FOR(table()->model()->rowCount() == 6500);
+    }
+
     void addAHostAndTuneOnIt() {
         const SshHost host;
         const TestProject project("x = range(3)");
@@ -238,7 +414,7 @@ private slots:
         project.write("work.bin", std::string(200, '\0'));
         open(project.folder() / "work.bin");
         QVERIFY(problems->isVisible());
-        CHECK_CONTAINS(problems->texts().join("").toStdString(), "work.bin: it is not a database");
+        CHECK_CONTAINS(problems->texts().join("").toStdString(), "work.bin: it is no project, space");
         open(project.folder());
         click("run");
         WAIT_FOR(problems->isVisible());

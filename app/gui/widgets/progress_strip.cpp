@@ -1,4 +1,4 @@
-#include "gui/trace/progress_strip.h"
+#include "gui/widgets/progress_strip.h"
 
 #include "gui/widgets/labels.h"
 
