@@ -1,5 +1,6 @@
 #include "project/staging/staging.h"
 
+#include "core/folder_lock.h"
 #include "core/text.h"
 #include "device/openmp/processor.h"
 #include "device/program.h"
@@ -120,6 +121,7 @@ private:
         const ProjectCopy copy(project_, tasks_);
         manifest_.project = copy.projectFile();
         manifest_.sources = copy.sourceHashes();
+        const FileDescriptor lock = lockFolder(request_.folder);
         if (!StageManifest::isIn(request_.folder)) {
             makeEmptyFolder(request_.folder);
         } else if (const StageManifest before = StageManifest::read(request_.folder);

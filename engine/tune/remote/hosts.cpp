@@ -1,13 +1,12 @@
 #include "tune/remote/hosts.h"
 
 #include "core/error.h"
+#include "core/folder_lock.h"
 #include "core/stored_formats.h"
 #include "core/text.h"
 
 #include <algorithm>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
 namespace tutti {
 namespace {
@@ -33,15 +32,6 @@ Host checkedHost(Host host) {
                                           host.name));
     }
     return host;
-}
-
-/// So that two programs that change the list at once keep both changes. Where there are no locks, it goes without.
-FileDescriptor lockHosts() {
-    std::error_code ignored;
-    create_directories(settingsFolder(), ignored);
-    FileDescriptor folder(open(settingsFolder().c_str(), O_RDONLY | O_CLOEXEC));
-    flock(folder.get(), LOCK_EX);
-    return folder;
 }
 
 void saveHosts(const std::vector<Host>& hosts) {
@@ -93,7 +83,7 @@ Host findHost(const std::string& name) {
 }
 
 void addHost(const Host& host) {
-    const FileDescriptor lock = lockHosts();
+    const FileDescriptor lock = lockFolder(settingsFolder());
     std::vector<Host> hosts = knownHosts();
     const auto same = std::ranges::find(hosts, host.name, &Host::name);
     (same != hosts.end() ? *same : hosts.emplace_back()) = host;
@@ -101,7 +91,7 @@ void addHost(const Host& host) {
 }
 
 void removeHost(const std::string& name) {
-    const FileDescriptor lock = lockHosts();
+    const FileDescriptor lock = lockFolder(settingsFolder());
     std::vector<Host> hosts = knownHosts();
     hosts.erase(std::ranges::find(hosts, findHost(name).name, &Host::name));
     saveHosts(hosts);
