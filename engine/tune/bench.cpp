@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "device/openmp/processor.h"
+#include "tune/full_disk.h"
 
 #include <fmt/format.h>
 
@@ -130,6 +131,9 @@ Measurement Bench::run(const Job& job, profiling::Action& action) {
     const Stopwatch measuring;
     const Variant variant{*compiled.binary, order.spec.launch, order.name};
     Measurement measurement = measurer_.measure(variant);
+    if (measurement.status == Status::CompileError) { // A program that is built in place.
+        refuseFullDisk(measurement.log);
+    }
     if (counting_ && order.count && measurement.status == Status::Ok) {
         Measurement counted = counting_->count(assignment_.counters, &variant);
         measurement.metrics.merge(counted.metrics);

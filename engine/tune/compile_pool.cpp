@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "tune/full_disk.h"
 #include "tune/journal.h"
 
 #include <fmt/format.h>
@@ -11,15 +12,6 @@ namespace {
 
 constexpr std::uintmax_t cacheLimit = 1024 * mebibyte;
 constexpr int usesPerCompiler = 200; // Some compilers leak.
-
-/// Such a failure is not the variant's fault, so it must not be recorded against it.
-void refuseFullDisk(const std::string& log) {
-    for (const int code : {ENOSPC, EDQUOT}) {
-        if (log.find(systemMessage(code)) != std::string::npos) {
-            throw Error::failure("the compiler cannot write its files; the disk is full:\n" + log);
-        }
-    }
-}
 
 } // namespace
 
