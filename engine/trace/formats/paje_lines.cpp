@@ -12,7 +12,12 @@ bool Lines::next(Batch& batch) {
     batch.words.clear();
     batch.causes.clear();
     batch.text = unread_;
-    ended_ = !input_.readInto(batch.text, mebibyte / 16 + unread_.size());
+    for (bool whole = false; !whole && !ended_;) { // A long line grows in one batch, and is not copied to the others.
+        const std::size_t before = batch.text.size();
+        input_.limitEvent(sinceEvent_ + before, lastNumber());
+        ended_ = !input_.readInto(batch.text, mebibyte / 16);
+        whole = batch.text.find('\n', before) != batch.text.npos;
+    }
     std::string_view rest = batch.text;
     for (std::size_t end = 0; (end = rest.find('\n')) != rest.npos; rest.remove_prefix(end + 1)) {
         add(batch, rest.substr(0, end));
