@@ -1,0 +1,1 @@
+double rate(void) { return RATE; }
