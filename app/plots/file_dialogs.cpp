@@ -1,7 +1,8 @@
 #include "plots/file_dialogs.h"
 
-#include <QFileDialog>
-#include <QFileIconProvider>
+#include "plots/qt_text.h"
+
+#include <QtWidgets>
 
 namespace tutti {
 namespace {
@@ -13,10 +14,31 @@ public:
     QString type(const QFileInfo& file) const override { return file.isDir() ? QObject::tr("Folder") : file.suffix(); }
 };
 
+class FileDialog : public QFileDialog {
+public:
+    FileDialog(QWidget* parent, const QString& title) : QFileDialog(parent, title) {
+        setOption(DontUseNativeDialog);
+        QHeaderView& columns = *findChild<QTreeView*>()->header();
+        columns.setStretchLastSection(false);
+        columns.setSectionResizeMode(QHeaderView::ResizeToContents);
+        columns.setSectionResizeMode(0, QHeaderView::Stretch);
+    }
+
+    /// While a whole path is typed, Qt selects the folders on its way. It would then open one of those instead.
+    void accept() override {
+        if (QDir::isAbsolutePath(findChild<QLineEdit*>("fileNameEdit")->text())) {
+            QItemSelectionModel* selection = findChild<QTreeView*>()->selectionModel();
+            const QSignalBlocker keepsTheName(selection);
+            selection->clearSelection();
+        }
+        QFileDialog::accept();
+    }
+};
+
 QString ask(QWidget* parent, const QString& title, const QString& start, const QStringList& filters, bool saving) {
     IconsByName icons;
-    QFileDialog dialog(parent, title);
-    dialog.setOption(QFileDialog::DontUseNativeDialog);
+    FileDialog dialog(parent, title);
+    dialog.setOption(QFileDialog::HideNameFilterDetails, !saving);
     dialog.setIconProvider(&icons);
     dialog.setNameFilters(filters);
     dialog.setAcceptMode(saving ? QFileDialog::AcceptSave : QFileDialog::AcceptOpen);
@@ -42,6 +64,12 @@ QString askFileToOpen(QWidget* parent, const QString& title, const QString& fold
 
 QString askFileToSave(QWidget* parent, const QString& title, const QString& proposal, const QStringList& filters) {
     return ask(parent, title, proposal, filters, true);
+}
+
+QString nameBeside(const Path& file, const char* suffix) {
+    // With a dot left in the name, the dialog would add no ending.
+    const Path stem = (file.extension() == ".gz" ? file.stem() : file).stem();
+    return toQt(file.parent_path() / toPath(toQt(stem).replace('.', '-') + suffix));
 }
 
 } // namespace tutti

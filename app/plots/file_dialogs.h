@@ -4,6 +4,8 @@
 // and without its lock on an open database a sweep could lose results.
 #pragma once
 
+#include "core/files.h"
+
 #include <QStringList>
 
 class QWidget;
@@ -14,5 +16,8 @@ namespace tutti {
 QString askFileToOpen(QWidget* parent, const QString& title, const QString& folder, const QStringList& filters);
 /// A name without an ending gets that of the chosen filter.
 QString askFileToSave(QWidget* parent, const QString& title, const QString& proposal, const QStringList& filters);
+
+/// To propose for what is made from `file`: "run-report", in its folder, from "run.json.gz" and "-report".
+QString nameBeside(const Path& file, const char* suffix);
 
 } // namespace tutti

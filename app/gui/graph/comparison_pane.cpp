@@ -14,18 +14,17 @@ namespace tutti {
 ComparisonPane::ComparisonPane(const PolicyCatalogue& catalogue, QWidget* parent)
     : QWidget(parent), catalogue_(catalogue), policies_(new QListWidget), repeats_(new QSpinBox),
       compare_(new QPushButton(themedIcon("run", 0x009e73), tr("Compare"))), views_(new QStackedWidget),
-      table_(new QTableWidget), plot_(new MakespanPlot), timeline_(new Timeline) {
+      hint_(makeLabel({}, TextStyle::Muted)), table_(new QTableWidget), plot_(new MakespanPlot),
+      timeline_(new Timeline) {
     setAcceptDrops(true);
-    QLabel* invitation =
-        makeLabel(tr("Tick the policies, and press Compare.\nEach runs several times, in turn with the others."),
-                  TextStyle::Muted);
-    invitation->setAlignment(Qt::AlignCenter);
-    views_->addWidget(framed(invitation));
+    hint_->setAlignment(Qt::AlignCenter);
+    views_->addWidget(framed(hint_));
     views_->addWidget(makeResults());
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(6, 6, 6, 6);
     layout->addWidget(makeChoices());
     layout->addWidget(views_, 1);
+    setBusy(false);
 
     connect(&catalogue, &PolicyCatalogue::listChanged, this, &ComparisonPane::listPolicies);
     connect(&catalogue, &PolicyCatalogue::parametersChanged, this, &ComparisonPane::listPolicies);
@@ -109,6 +108,9 @@ RunRequest ComparisonPane::request() const {
 
 void ComparisonPane::setBusy(bool busy) {
     busy_ = busy;
+    hint_->setText(
+        busy ? tr("A run is under way. The status bar shows its progress.")
+             : tr("Tick the policies, and press Compare.\nEach runs several times, in turn with the others."));
     compare_->setEnabled(!busy && !request().policies.empty());
 }
 

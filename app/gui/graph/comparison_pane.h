@@ -7,6 +7,7 @@
 #include <QWidget>
 #include <set>
 
+class QLabel;
 class QListWidget;
 class QPushButton;
 class QSpinBox;
@@ -55,6 +56,7 @@ private:
     QSpinBox* repeats_;
     QPushButton* compare_;
     QStackedWidget* views_;
+    QLabel* hint_;
     QTableWidget* table_;
     MakespanPlot* plot_;
     Timeline* timeline_;

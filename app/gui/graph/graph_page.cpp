@@ -290,9 +290,8 @@ void GraphPage::askToImport() {
 
 void GraphPage::askToSaveTrace() {
     const Path& project = document_.project().value().file;
-    const QString file =
-        askFileToSave(this, tr("Export Trace"), toQt(project.parent_path() / (project.stem().string() + "-trace")),
-                      {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
+    const QString file = askFileToSave(this, tr("Export Trace"), nameBeside(project, "-trace"),
+                                       {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
     if (const auto trace = shown().fullTrace; trace && !file.isEmpty()) {
         saving_->start(
             tr("Writing %1…").arg(file),

@@ -120,6 +120,7 @@ void GraphPage::connectParts() {
             [this](const ChosenPolicy& policy, std::optional<std::size_t> task) { assign(policy, task.has_value()); });
     connect(policy_, &QComboBox::activated, this, [this] { assign(policy_->chosen(), false); });
     connect(facts_, &QLabel::linkActivated, this, [this](const QString& task) { view_->select(task.toULongLong()); });
+    onThemeChange(*facts_, [this] { showSelection(); });
     connect(form_, &TaskForm::typed, this, &GraphPage::changed);
     connect(form_, &TaskForm::failed, this, &GraphPage::failed);
     connect(saving_, &ProgressStrip::failed, this, &GraphPage::failed);

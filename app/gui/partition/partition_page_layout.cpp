@@ -70,8 +70,7 @@ QWidget* PartitionPage::makeBar() {
     menu->addAction(tr("Export &Trace…"), this,
                     [this] {
                         const Path& own = document_.file();
-                        const QString file = askFileToSave(this, tr("Export Trace"),
-                                                           toQt(own.parent_path() / (own.stem().string() + "-trace")),
+                        const QString file = askFileToSave(this, tr("Export Trace"), nameBeside(own, "-trace"),
                                                            {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
                         if (!file.isEmpty()) {
                             makeTrace(file);

@@ -1,6 +1,7 @@
 #include "gui/trace/slice_details.h"
 
 #include "gui/widgets/labels.h"
+#include "gui/widgets/theme.h"
 #include "plots/qt_text.h"
 
 #include <QTextBrowser>
@@ -88,11 +89,14 @@ QString sliceHtml(const Trace& trace, SliceRef ref, Facts facts) {
 
 QWidget* makeSliceDetails(Timeline& timeline) {
     QTextBrowser* text = makeLinkedText(QObject::tr("Details"));
-    QObject::connect(&timeline, &Timeline::selectionChanged, text, [text, &timeline] {
-        const Scene& scene = *timeline.scene();
-        const Facts facts(text->palette());
-        text->setHtml(scene.selected ? sliceHtml(*scene.trace, scene.selected, facts) : keysHtml(facts));
-    });
+    const auto write = [text, &timeline] {
+        if (const Scene* scene = timeline.scene()) {
+            const Facts facts(text->palette());
+            text->setHtml(scene->selected ? sliceHtml(*scene->trace, scene->selected, facts) : keysHtml(facts));
+        }
+    };
+    QObject::connect(&timeline, &Timeline::selectionChanged, text, write);
+    onThemeChange(*text, write);
     QObject::connect(text, &QTextBrowser::anchorClicked, &timeline, [&timeline](const QUrl& link) {
         const SliceRef slice{link.path().section('/', 0, 0).toUInt(), link.path().section('/', 1).toUInt()};
         timeline.showEvidence(Evidence::of(*timeline.scene()->trace, slice), false);

@@ -287,11 +287,9 @@ void TracePage::compareWith(const Path& baseline) {
 }
 
 void TracePage::askToSave(bool onlyRange) {
-    const std::string stem =
-        file_.empty() ? "run" : file_.filename().string().substr(0, file_.filename().string().find('.'));
-    const QString file =
-        askFileToSave(this, tr("Export Trace"), toQt(file_.parent_path() / (stem + (onlyRange ? "-range" : "-export"))),
-                      {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
+    const QString file = askFileToSave(this, tr("Export Trace"),
+                                       nameBeside(file_.empty() ? "run" : file_, onlyRange ? "-range" : "-export"),
+                                       {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
     if (file.isEmpty()) {
         return;
     }

@@ -10,6 +10,7 @@
 #include <QSettings>
 #include <QStyleOption>
 #include <QSvgRenderer>
+#include <QWidget>
 
 namespace tutti {
 namespace {
@@ -108,7 +109,28 @@ private:
     QColor colour_;
 };
 
+class ThemeFollower : public QObject {
+public:
+    ThemeFollower(QWidget& widget, std::function<void()> rewrite) : QObject(&widget), rewrite_(std::move(rewrite)) {}
+
+protected:
+    bool eventFilter(QObject* /*widget*/, QEvent* event) override {
+        if (event->type() == QEvent::PaletteChange && std::exchange(theme_, currentTheme()) != currentTheme()) {
+            QMetaObject::invokeMethod(this, rewrite_, Qt::QueuedConnection);
+        }
+        return false;
+    }
+
+private:
+    std::function<void()> rewrite_;
+    Theme theme_ = currentTheme();
+};
+
 } // namespace
+
+void onThemeChange(QWidget& widget, std::function<void()> rewrite) {
+    widget.installEventFilter(new ThemeFollower(widget, std::move(rewrite)));
+}
 
 Theme currentTheme() {
     return Colours(QApplication::palette()).dark ? Theme::Dark : Theme::Light;

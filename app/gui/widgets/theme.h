@@ -3,6 +3,7 @@
 
 #include <QAction>
 #include <QIcon>
+#include <functional>
 
 namespace tutti {
 
@@ -13,6 +14,8 @@ Theme preferredTheme();
 void applyTheme(Theme theme);
 void rememberTheme(Theme theme);
 Theme currentTheme();
+/// For text that has colours written into it.
+void onThemeChange(QWidget& widget, std::function<void()> rewrite);
 
 /// An icon from resources/icons, in `colour` or else in the theme's text colour.
 QIcon themedIcon(const QString& name, const QColor& colour = {});

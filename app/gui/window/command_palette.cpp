@@ -103,9 +103,12 @@ CommandPalette::CommandPalette(QMainWindow* window) : QDialog(window) {
             }
         }
         list->setCurrentItem(list->topLevelItem(0));
+        if (list->topLevelItemCount() == 0) {
+            (new QTreeWidgetItem(list, {tr("No command on this page matches.")}))->setFlags(Qt::NoItemFlags);
+        }
     };
     const auto perform = [=, this] {
-        if (const QTreeWidgetItem* item = list->currentItem()) {
+        if (const QTreeWidgetItem* item = list->currentItem(); item != nullptr && !item->isDisabled()) {
             const PaletteEntry& entry = entries.at(item->data(0, Qt::UserRole).toInt());
             if (entry.owner) {
                 QTimer::singleShot(0, entry.owner, entry.perform);

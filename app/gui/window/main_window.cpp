@@ -274,7 +274,7 @@ void MainWindow::exportReport() {
                          : showsTrace() && !trace_->file().empty() ? trace_->file()
                          : showsResults()                          ? Path(results_->view()->set().file)
                                                                    : workspace_.file();
-    const QString proposal = toQt(subject.parent_path() / (subject.stem().string() + "-report"));
+    const QString proposal = nameBeside(subject, "-report");
     const QString file =
         askFileToSave(this, tr("Export Report"), proposal, {tr("Web page (*.html)"), tr("PDF (*.pdf)")});
     if (!file.isEmpty()) {

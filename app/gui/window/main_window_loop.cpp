@@ -83,8 +83,7 @@ void MainWindow::openCostliestKernel() {
 void MainWindow::makeScenarioOfTrace() {
     const Path& beside = trace_->file().empty() ? workspace_.file() : trace_->file();
     const QString file =
-        askFileToSave(this, tr("Make a Scenario"), toQt(beside.parent_path() / (beside.stem().string() + "-scenario")),
-                      {tr("Scenario (*.json)")});
+        askFileToSave(this, tr("Make a Scenario"), nameBeside(beside, "-scenario"), {tr("Scenario (*.json)")});
     if (file.isEmpty()) {
         return;
     }

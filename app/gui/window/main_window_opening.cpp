@@ -31,11 +31,11 @@ void MainWindow::setTitle(const std::string& subject) {
 void MainWindow::open(const QString& path) {
     const auto isFree = [this] {
         if (!controls_->idle()) {
-            QMessageBox::information(this,
-                                     !checking_.idle() ? tr("A scenario is running")
-                                     : tuning_.idle()  ? tr("A graph is running")
-                                                       : tr("A sweep is running"),
-                                     tr("Stop it before you open something else."));
+            const QString running = !checking_.idle() ? tr("A scenario")
+                                    : tuning_.idle()  ? tr("A graph")
+                                                      : tr("A sweep");
+            QMessageBox::information(this, tr("Open"),
+                                     tr("%1 is running. Stop it before you open something else.").arg(running));
             return false;
         }
         return true;

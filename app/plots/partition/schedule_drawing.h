@@ -102,6 +102,10 @@ private:
                     painter.fillRect(QRectF(xOf(phase.start), top, 2, height), plot_.colours().text);
                 }
             }
+            // Work that is shorter than a pixel still gets one, or a sparse schedule would look empty.
+            if (next - phases.begin() >= 2 && next[-1].residents.empty() && xOf(next[-2].start) >= x - 1) {
+                drawPhase(painter, next[-2], QRectF(std::max<double>(x, area.left() + 1), top, 1, height));
+            }
             x = next != phases.end() ? end : HUGE_VAL;
         }
         const auto& stays = history.stays[unit];

@@ -86,7 +86,7 @@ void SchedulePlot::restyle() {
     clearPlottables();
     const auto explain = [this](const QString& name, const QBrush& brush) {
         auto* key = new QCPBars(xAxis, yAxis);
-        key->setName(fontMetrics().elidedText(name, Qt::ElideMiddle, 130));
+        key->setName(fontMetrics().elidedText(name, Qt::ElideRight, 150));
         key->setPen(Qt::NoPen);
         key->setBrush(brush);
         key->addToLegend();

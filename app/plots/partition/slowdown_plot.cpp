@@ -23,7 +23,7 @@ void SlowdownPlot::setOutcomes(const partition::Scenario& scenario, const std::v
     std::vector<QCPBars*> bars;
     for (const std::string& name : groups.names) {
         bars.push_back(new QCPBars(xAxis, yAxis));
-        bars.back()->setName(fontMetrics().elidedText(toQt(name), Qt::ElideMiddle, 130));
+        bars.back()->setName(fontMetrics().elidedText(toQt(name), Qt::ElideRight, 150));
         bars.back()->setWidth(0.9 * width);
         bars.back()->addToLegend();
     }

@@ -176,6 +176,17 @@ private slots:
         QCOMPARE(std::ranges::count(levels.series.back().tops, 1.0), 36);
     }
 
+    void workShorterThanAPixelStillShows() {
+        page().document().editor()->changeTo(
+            scenarioText(R"({"workgroups": 4}, {"workgroups": 4, "arrival_us": 1e6})"));
+        settle();
+        const QImage picture = view().grab().toImage();
+        const QPoint at(std::lround(view().arrivalPosition(1).x()), std::lround(view().yAxis->coordToPixel(0)));
+        const QColor colour = Colours(view().palette()).ofDevice(1);
+        QVERIFY(std::ranges::any_of(std::array{-1, 0, 1},
+                                    [&](int x) { return picture.pixel(at + QPoint(x, 0)) == colour.rgb(); }));
+    }
+
     void aFaultyTextSaysWhereAndRecovers() {
         page().document().editor()->changeTo(text_.substr(0, 40));
         settle();

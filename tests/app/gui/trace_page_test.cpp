@@ -4,6 +4,7 @@
 #include "gui/timeline/timeline.h"
 #include "gui/trace/table_pane.h"
 #include "gui/trace/trace_page.h"
+#include "plots/file_dialogs.h"
 #include "support/traces.h"
 #include "window_driver.h"
 
@@ -46,6 +47,32 @@ private slots:
         const std::vector<QRgb> fills =
             Colours(timeline()->palette()).of({{"blur", "", trace::Kind::Kernel}, {"smooth", "", trace::Kind::Kernel}});
         QVERIFY(fills[0] != fills[1]);
+    }
+
+    void aProposedNameLeavesTheEndingToTheDialog() {
+        QCOMPARE(nameBeside("/a.b/host.pt.trace.json.gz", "-report"), "/a.b/host-pt-trace-report");
+    }
+
+    void aWholePathCanBeTypedIntoAFileDialog() {
+        const QString file = toQt(write("other.json", "[]"));
+        QTimer::singleShot(0, [&] {
+            auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+            auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+            std::ignore = QTest::qWaitFor([name] { return name->hasFocus(); });
+            QTest::keyClicks(name, file);
+            dialog->accept();
+            if (dialog->isVisible()) {
+                dialog->reject();
+            }
+        });
+        QCOMPARE(askFileToOpen(window.get(), "Open", QFileInfo(file).path(), {"All (*)"}), file);
+    }
+
+    void theDetailsFollowTheTheme() {
+        const auto restore = qScopeGuard([] { applyTheme(Theme::Light); });
+        applyTheme(Theme::Dark);
+        WAIT_FOR(
+            find<QTextBrowser>("Details")->toHtml().contains(QApplication::palette().placeholderText().color().name()));
     }
 
     void aTraceThatChangesIsReadAgain() {
