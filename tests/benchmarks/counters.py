@@ -54,7 +54,7 @@ def long_run(config: dict[str, int], seconds: float) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tutti", default="build/bin/tutti")
-    parser.add_argument("--budget", type=int, default=24)
+    parser.add_argument("--budget", type=int, default=60)
     parser.add_argument("--seconds", type=float, default=10, help="of each long run")
     parser.add_argument("--csv", help="keep the results here")
     options = parser.parse_args()
