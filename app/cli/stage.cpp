@@ -2,13 +2,10 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "core/text.h"
 #include "project/staging/manifest.h"
 #include "project/staging/staging.h"
 #include "tune/discovery.h"
 #include "tune/remote/team.h"
-
-#include <fmt/format.h>
 
 namespace tutti::cli {
 namespace {
@@ -61,31 +58,24 @@ public:
         std::ranges::transform(settings_, std::back_inserter(request.settings), Setting::parse);
         const StageOutcome outcome = stageProject(project, request, control);
         bar.clear();
-        return report(outcome, request.target, json);
+        return report(outcome, request, json);
     }
 
 private:
-    int report(const StageOutcome& outcome, const DeviceInfo& target, bool json) const {
-        const bool useless = outcome.failed == outcome.compiled + outcome.reused;
-        if (useless) {
-            printNote("No variant compiled. " + (outcome.failed > 0
-                                                     ? "The first was " + abridged(outcome.firstFailure, 4000)
-                                                     : "No configuration has a valid launch."));
+    static int report(const StageOutcome& outcome, const StageRequest& request, bool json) {
+        if (outcome.useless()) {
+            printNote(outcome.whyUseless());
         }
         if (json) {
             printJson({{"configurations", outcome.configurations},
                        {"compiled", outcome.compiled},
                        {"reused", outcome.reused},
                        {"failed", outcome.failed},
-                       {"target", toJson(target)}});
+                       {"target", toJson(request.target)}});
         } else {
-            printLine(fmt::format("Staged {} for {}: {} compiled, {} reused, {} failed.",
-                                  counted(outcome.configurations, "configuration"), target.name,
-                                  counted(outcome.compiled, "variant"), withThousands(outcome.reused),
-                                  withThousands(outcome.failed)));
-            printLine("Move the folder to the node, and there run: " + shellLine({"tutti", "tune", folder_}));
+            printLine(outcome.describe(request));
         }
-        return useless ? jobFailed : done;
+        return outcome.useless() ? jobFailed : done;
     }
 
     std::string project_;

@@ -9,7 +9,7 @@ add_library(tutti_gui STATIC
     partition/plan_pane.cpp partition/policies_pane.cpp partition/scenario_document.cpp partition/schedule_view.cpp
     plugins/parameter_form.cpp plugins/plugins_dock.cpp plugins/policy_catalogue.cpp
     project/field_text.cpp project/new_project_wizard.cpp project/object_form.cpp project/project_form.cpp
-    project/settings_dialog.cpp
+    project/settings_dialog.cpp project/stage_dialog.cpp
     results/choices.cpp results/file_bar.cpp results/outcome_panes.cpp results/parameter_panes.cpp
     results/ranking_model.cpp results/result_library.cpp results/results_page.cpp results/results_page_files.cpp
     results/results_pane.cpp results/rows_pane.cpp
@@ -25,7 +25,7 @@ add_library(tutti_gui STATIC
     window/command_palette.cpp window/main_window.cpp window/main_window_loop.cpp window/main_window_menus.cpp
     window/main_window_opening.cpp window/main_window_scenarios.cpp window/main_window_wiring.cpp
     window/manual_window.cpp window/page_rail.cpp window/project_actions.cpp window/run_controls.cpp
-    window/workspace.cpp)
+    window/workspace.cpp window/checkup_dialog.cpp)
 set_target_properties(tutti_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(tutti_gui PUBLIC tutti_plots ${QSCINTILLA_LIBRARY})
 target_precompile_headers(tutti_gui REUSE_FROM tutti_plots)

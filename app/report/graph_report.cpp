@@ -89,8 +89,8 @@ void addStory(Html& html, const Story& story, const GraphPlan& plan) {
          {"Speed-up", QString::number(toSeconds(makespanOf(before)) / toSeconds(makespanOf(after)), 'f', 2) + "×",
           story.isLikeForLike() ? after.shown().shown.verdict() : "not like for like"}});
     if (!story.isLikeForLike()) {
-        html.paragraph(
-            "The steps ran on different devices or under different policies, so the gains are not theirs alone.");
+        html.paragraph("The steps ran on different devices or under different policies or options, so the gains are "
+                       "not theirs alone.");
     }
     html.paragraph(
         "Each step is the latest run of its kind. They ran at different times, so a small gain may be noise.");

@@ -269,10 +269,15 @@ std::string Plan::describe() const {
         }
     }
     const int lowest = std::ranges::min(scenario.kernels, {}, &Kernel::rank).rank();
+    std::vector<std::string> favoured;
     for (const Kernel& kernel : scenario.kernels) {
         if (scenario.policy == "priority" && kernel.rank() > lowest) {
-            parts.push_back(kernel.name + " first");
+            favoured.push_back(kernel.name);
         }
+    }
+    if (!favoured.empty()) {
+        parts.push_back(favoured.size() > 3 ? fmt::format("{} and {} more first", favoured[0], favoured.size() - 1)
+                                            : join(favoured, ", ") + " first");
     }
     return (kind == "adaptive" ? "one pool"
             : parts.empty()    ? "plain streams"

@@ -118,22 +118,23 @@ const PolicyRuns* GraphComparison::best() const {
     return found != policies.end() && found->shown.succeeded() ? &*found : nullptr;
 }
 
+/// An array, since an object copies its members whenever it grows.
 Json toJson(const GraphRun& run) {
-    return {{"tasks", converted(run.tasks, recordJson)},
-            {"events", converted(run.events, eventJson)},
-            {"makespan", run.makespan},
-            {"bytes_moved", run.bytesMoved},
-            {"verified", run.verified ? Json(*run.verified) : Json()},
-            {"complaint", run.complaint}};
+    return {converted(run.tasks, recordJson),
+            converted(run.events, eventJson),
+            run.makespan,
+            run.bytesMoved,
+            run.verified ? Json(*run.verified) : Json(),
+            run.complaint};
 }
 
 GraphRun graphRunFromJson(const Json& json) {
-    return {converted(json.at("tasks"), recordFrom),
-            converted(json.at("events"), eventFrom),
-            json.at("makespan"),
-            json.at("bytes_moved"),
-            json.at("verified").is_null() ? std::nullopt : std::optional(json.at("verified").get<bool>()),
-            json.at("complaint")};
+    return {converted(json.at(0), recordFrom),
+            converted(json.at(1), eventFrom),
+            json.at(2),
+            json.at(3),
+            json.at(4).is_null() ? std::nullopt : std::optional(json.at(4).get<bool>()),
+            json.at(5)};
 }
 
 void saveComparison(const GraphComparison& comparison, const Path& file) {

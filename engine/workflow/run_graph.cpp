@@ -1,12 +1,11 @@
 #include "workflow/run_graph.h"
 
 #include "core/text.h"
+#include "device/openmp/processor.h"
 #include "project/graph/graph_spec.h"
 #include "workflow/graph_kernels.h"
 #include "workflow/graph_session.h"
 #include "workflow/loop/story.h"
-
-#include <unistd.h>
 
 namespace tutti {
 namespace {
@@ -43,7 +42,7 @@ void checkHostMemory(const GraphPlan& plan) {
     for (const PlannedBuffer& buffer : plan.buffers) {
         needed += static_cast<double>(buffer.spec.bytes()) * (buffer.written ? 3 : 1);
     }
-    const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    const auto memory = hostMemoryBytes();
     if (needed > static_cast<double>(memory)) {
         throw Error::badInput(
             fmt::format(

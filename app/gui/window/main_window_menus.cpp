@@ -10,6 +10,7 @@
 #include "gui/plugins/plugins_dock.h"
 #include "gui/space/space_page.h"
 #include "gui/widgets/theme.h"
+#include "gui/window/checkup_dialog.h"
 #include "gui/window/command_palette.h"
 #include "gui/window/manual_window.h"
 #include "gui/window/page_rail.h"
@@ -33,7 +34,7 @@ void MainWindow::makeMenus() {
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 
     makeEditMenu();
-    menuBar()->addMenu(tr("&Run"))->addActions(controls_->actions() << compile_);
+    menuBar()->addMenu(tr("&Run"))->addActions(controls_->actions() << compile_ << project_->stage);
 
     QMenu* view = menuBar()->addMenu(tr("&View"));
     view->addAction(tr("&Commands…"), Qt::CTRL | Qt::SHIFT | Qt::Key_P, this,
@@ -98,6 +99,7 @@ void MainWindow::makeHelpMenu() {
         manual->addAction(page.key(), this, [this, file = page.value()] { showManual(file); });
     }
     help->addSeparator();
+    help->addAction(tr("&Check This Machine…"), this, [this] { showCheckup(this); })->setObjectName("doctor");
     help->addAction(tr("&About Tutti"), this, [this] {
         QMessageBox::about(
             this, tr("About Tutti"),

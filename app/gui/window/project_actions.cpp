@@ -3,6 +3,7 @@
 #include "gui/jobs/background.h"
 #include "gui/project/new_project_wizard.h"
 #include "gui/project/settings_dialog.h"
+#include "gui/project/stage_dialog.h"
 #include "gui/widgets/theme.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
@@ -45,12 +46,14 @@ ProjectActions::ProjectActions(const Workspace& workspace, std::function<bool()>
       fromTemplate(makeAction("template", tr("New from &Template…"), Qt::CTRL | Qt::SHIFT | Qt::Key_N, this)),
       settings(makeAction("settings", tr("Project Settin&gs…"), Qt::CTRL | Qt::Key_Comma, this)),
       exportWinners(makeAction("winners", tr("Export &Winners…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this)),
-      workspace_(workspace), saveEditors_(std::move(saveEditors)), window_(window), examples_(exampleProjects()) {
+      stage(makeAction("stage", tr("Compile for Another &Machine…"), {}, this)), workspace_(workspace),
+      saveEditors_(std::move(saveEditors)), window_(window), examples_(exampleProjects()) {
     fromTemplate->setEnabled(!examples_.empty());
     connect(newProject, &QAction::triggered, this, [this] { startWizard({}); });
     connect(fromTemplate, &QAction::triggered, this, &ProjectActions::copyTemplate);
     connect(settings, &QAction::triggered, this, &ProjectActions::editSettings);
     connect(exportWinners, &QAction::triggered, this, &ProjectActions::askToExport);
+    connect(stage, &QAction::triggered, this, &ProjectActions::askToStage);
 }
 
 ProjectActions::~ProjectActions() {
@@ -61,6 +64,7 @@ ProjectActions::~ProjectActions() {
 
 void ProjectActions::showState(bool hasResults, bool sweeping) {
     settings->setEnabled(workspace_.project && !workspace_.project->isT1 && !workspace_.project->isIris);
+    stage->setEnabled(workspace_.project && !workspace_.project->kernels.empty() && !sweeping);
     exportWinners->setEnabled(exporting_ || (hasResults && !sweeping));
 }
 
@@ -93,6 +97,14 @@ void ProjectActions::editSettings() try {
     }
 } catch (const Error& error) {
     emit failed(error);
+}
+
+void ProjectActions::askToStage() {
+    if (saveEditors_()) {
+        auto* dialog = new StageDialog(workspace_.project.value(), window_);
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        dialog->open();
+    }
 }
 
 void ProjectActions::askToExport() {

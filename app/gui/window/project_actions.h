@@ -1,4 +1,4 @@
-// The actions that make a project, change its settings, and export its winners.
+// The actions that make a project, change its settings, stage it, and export its winners.
 #pragma once
 
 #include "core/run_control.h"
@@ -27,6 +27,7 @@ public:
     QAction* const fromTemplate;
     QAction* const settings;
     QAction* const exportWinners;
+    QAction* const stage;
 
 signals:
     void created(const QString& file);
@@ -39,6 +40,7 @@ private:
     void copyTemplate();
     void editSettings();
     void askToExport();
+    void askToStage();
 
     const Workspace& workspace_;
     std::function<bool()> saveEditors_;

@@ -6,7 +6,6 @@
 #include "device/gpu/runtime_compiler.h"
 #include "device/hip/code_object.h"
 #include "device/hip/hip_constants.h"
-#include "device/hip/rocm.h"
 #include "device/hip/unit_mask.h"
 
 #include <algorithm>
@@ -14,6 +13,17 @@
 
 namespace tutti {
 namespace {
+
+/// The names to try for one of ROCm's libraries.
+std::vector<std::string> rocmLibrary(const std::string& name) {
+    const Path root = environmentVariable("ROCM_PATH").value_or("/opt/rocm");
+    return {root / "lib" / name, name + ".7", name + ".6", name + ".5", name};
+}
+
+SharedLibrary loadRuntime() {
+    const auto chosen = environmentVariable("TUTTI_HIP_RUNTIME");
+    return {chosen ? std::vector{*chosen} : rocmLibrary("libamdhip64.so"), "Install ROCm (Debian: libamdhip64-dev)"};
+}
 
 class MaskedParts : public gpu::Parts {
 public:
@@ -79,14 +89,14 @@ private:
 };
 
 const HipDriver& hipDriver() {
-    static const HipDriver loaded(hip::loadRuntime());
+    static const HipDriver loaded(loadRuntime());
     return loaded;
 }
 
 SharedLibrary loadHiprtc() {
-    std::vector<std::string> names = hip::rocmLibrary("libhiprtc.so");
+    std::vector<std::string> names = rocmLibrary("libhiprtc.so");
     // Older releases keep it in the runtime's library.
-    std::ranges::move(hip::rocmLibrary("libamdhip64.so"), std::back_inserter(names));
+    std::ranges::move(rocmLibrary("libamdhip64.so"), std::back_inserter(names));
     return {names, "Install ROCm's hiprtc (Debian: libamdhip64-dev and rocm-device-libs)"};
 }
 

@@ -9,8 +9,6 @@
 #include "device/openmp/processor.h"
 
 #include <fmt/format.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 namespace tutti {
 namespace {
@@ -31,19 +29,17 @@ public:
     std::vector<DeviceInfo> list() const override {
         auto facts = processorFacts();
         const std::string features = facts["flags"] + facts["Features"] + " ";
-        utsname system{};
-        uname(&system);
         const long requested = std::strtol(environmentVariable("OMP_NUM_THREADS").value_or("0").c_str(), nullptr, 10);
         const std::int64_t threads = requested > 0 ? requested : usableCores();
         const auto has = [&](const char* feature) { return features.find(feature) != std::string::npos; };
         return {{.type = DeviceType::Cpu,
-                 .name = facts["model name"].empty() ? system.machine : facts["model name"],
+                 .name = facts["model name"].empty() ? processorFamily() : facts["model name"],
                  // -march=native follows the features, and the model for its tuning.
-                 .architecture = fmt::format("{}-{:.8}", system.machine,
+                 .architecture = fmt::format("{}-{:.8}", processorFamily(),
                                              contentHash(features + facts["cpu family"] + facts["model"])),
                  .driver = runtimeSettings(),
                  .hardware = hostHardware,
-                 .memoryBytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+                 .memoryBytes = hostMemoryBytes(),
                  .limits = {.computeUnits = threads,
                             .vectorBytes = has(" avx512f ") ? 64
                                            : has(" avx ")   ? 32

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <fstream>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 namespace tutti {
 namespace {
@@ -49,13 +50,17 @@ constexpr std::pair<const char*, const char*> extensions[] = {{"__SSE3__", "pni"
                                                               {"__ARM_FEATURE_SVE", "sve"},
                                                               {"__ARM_FEATURE_SVE2", "sve2"}};
 
+} // namespace
+
 std::string processorFamily() {
     utsname system{};
     uname(&system);
     return system.machine;
 }
 
-} // namespace
+std::uint64_t hostMemoryBytes() {
+    return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
 
 std::map<std::string, std::string> processorFacts() {
     std::map<std::string, std::string> facts;

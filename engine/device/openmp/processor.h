@@ -9,6 +9,9 @@ namespace tutti {
 
 /// The first processor's entries in /proc/cpuinfo.
 std::map<std::string, std::string> processorFacts();
+/// Such as "x86_64".
+std::string processorFamily();
+std::uint64_t hostMemoryBytes();
 
 constexpr const char* nativeTarget = "-march=native";
 

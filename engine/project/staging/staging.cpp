@@ -250,6 +250,18 @@ DeviceInfo stagingTarget(const std::string& name) {
     return withCompiler(*preset);
 }
 
+std::string StageOutcome::whyUseless() const {
+    return "No variant compiled. " +
+           (failed > 0 ? "The first was " + abridged(firstFailure, 4000) : "No configuration has a valid launch.");
+}
+
+std::string StageOutcome::describe(const StageRequest& request) const {
+    return fmt::format(
+        "Staged {} for {}: {} compiled, {} reused, {} failed.\nMove the folder to the node, and there run: {}",
+        counted(configurations, "configuration"), request.target.name, counted(compiled, "variant"),
+        withThousands(reused), withThousands(failed), shellLine({"tutti", "tune", request.folder}));
+}
+
 StageOutcome stageProject(const Project& project, const StageRequest& request, RunControl& control) {
     return Stager(project, request, control).run();
 }

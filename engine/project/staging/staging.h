@@ -29,6 +29,11 @@ struct StageOutcome {
     std::size_t reused = 0; ///< The folder had them already.
     std::size_t failed = 0; ///< Of both.
     std::string firstFailure;
+
+    bool useless() const { return failed == compiled + reused; }
+    std::string whyUseless() const;
+    /// The counts, and what to do next.
+    std::string describe(const StageRequest& request) const;
 };
 
 /// A preset such as "h100", an architecture such as "sm_86" or "gfx942", or a processor as -march names it.

@@ -453,6 +453,30 @@ private slots:
         QCOMPARE(shoot(project.folder() / "gone", "tune"), 2);
     }
 
+    void itStagesAProjectAndChecksTheMachine() {
+        const TestProject project("x = [1, 2]");
+        const TemporaryFolder staged;
+        showWindow();
+        open(project.folder());
+        find<QAction>("stage")->trigger();
+        const auto outcomeFor = [&](const char* target) {
+            find<QComboBox>("stageTarget")->setCurrentText(target);
+            find<QLineEdit>("stageFolder")->setText(toQt(staged.path()));
+            QTest::mouseClick(find<QPushButton>("stageStart"), Qt::LeftButton);
+            const auto* outcome = find<QPlainTextEdit>("stageOutcome");
+            return QTest::qWaitFor([&] { return !outcome->document()->isEmpty(); }, 60'000)
+                       ? outcome->toPlainText().toStdString()
+                       : "";
+        };
+        CHECK_CONTAINS(outcomeFor("no-such-chip"), "no-such-chip");
+        CHECK_CONTAINS(outcomeFor("native"), "Staged 2 configurations");
+        QVERIFY(runTutti({"tune", staged.path(), "--json"}).json()["counts"]["ok"] == 2);
+        QTest::keyClick(QApplication::activeModalWidget(), Qt::Key_Escape);
+
+        find<QAction>("doctor")->trigger();
+        WAIT_FOR(find<QPlainTextEdit>("checkup")->toPlainText().contains("openmp:0"));
+    }
+
 private:
     QTableView* table() const { return find<QTableView>("sweepResults"); }
     QString selected(int column) const { return table()->currentIndex().siblingAtColumn(column).data().toString(); }
