@@ -198,7 +198,7 @@ private slots:
         const Scenario scenario = scenarioOf(
             R"({"workgroups": 400}, {"workgroups": 8, "arrival_us": 10}, {"after": "k1", "deadline_us": 45})");
         const partition::Goal goal{partition::Goal::Kind::Deadline, 2};
-        QCOMPARE(planPartitions(scenario, goal)[0].recommendation(goal), "Recommended: k1 first, k2 first.");
+        QCOMPARE(planPartitions(scenario, goal)[0].recommendation(goal), "Recommended: k1, k2 first.");
         CHECK_CONTAINS(planPartitions(scenario, goal, {partition::Abilities::of("opencl")})[0].recommendation(goal),
                        "No plan meets");
     }
