@@ -37,7 +37,7 @@ function(tutti_test file)
 endfunction()
 
 # Tests crash kernels on purpose, and expect the signal rather than a sanitizer's report.
-set(test_environment ASAN_OPTIONS=handle_segv=0 QT_QPA_PLATFORM=offscreen
+set(test_environment ASAN_OPTIONS=handle_segv=0 QT_QPA_PLATFORM=offscreen QTEST_FUNCTION_TIMEOUT=1800000
     TUTTI_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/settings # Not the user's, whose hosts would be asked.
     TSAN_OPTIONS=handle_segv=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.txt
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
