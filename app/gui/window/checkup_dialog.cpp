@@ -19,7 +19,6 @@ public:
         text->setAccessibleName(windowTitle());
         text->setPlaceholderText(QObject::tr("Checking drivers, compilers and permissions…"));
         text->setReadOnly(true);
-        text->setLineWrapMode(QPlainTextEdit::NoWrap);
         text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
         connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
