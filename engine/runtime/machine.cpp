@@ -50,6 +50,11 @@ void divideAsAsked(std::vector<DeviceInfo>& devices, const std::string& names) {
     }
 }
 
+/// One of queuesOf(). Its kernels overlap the others', so their times are not the whole device's.
+bool isQueue(const DeviceInfo& device) {
+    return !device.division.empty() && device.division.front() <= 0;
+}
+
 std::size_t sizeClassOf(std::size_t bytes) {
     return std::bit_width(bytes | 1) - 1;
 }
@@ -71,12 +76,11 @@ std::vector<std::size_t> devicesIn(DeviceMask mask) {
 std::unique_ptr<Device> DividedDevice::open(const DeviceInfo& part) {
     const std::scoped_lock lock(mutex_);
     const DeviceId id = DeviceId::parse(part.id);
-    const bool isQueue = part.division.front() <= 0;
     if (!division_) {
         whole_ = openDevice(part);
-        division_ = whole_->divide(isQueue ? std::vector<std::int64_t>() : part.division);
+        division_ = whole_->divide(isQueue(part) ? std::vector<std::int64_t>() : part.division);
     }
-    if (isQueue) {
+    if (isQueue(part)) {
         return division_->open(0, static_cast<int>(-part.division.at(id.part.value())));
     }
     if (division_->granted != part.division) {
@@ -89,8 +93,9 @@ std::unique_ptr<Device> DividedDevice::open(const DeviceInfo& part) {
 
 Station::Station(Machine& machine, DeviceInfo info, std::size_t lanes, std::uint64_t memoryLimit)
     : machine(machine), info(std::move(info)), index(machine.stations.size()), lanes(lanes),
-      identity(fmt::format("{}, {}, {}, {} units", this->info.isRemote() ? this->info.id : this->info.backend,
-                           this->info.name, this->info.driver, this->info.limits.computeUnits)),
+      identity(fmt::format("{}, {}, {}, {} units{}", this->info.isRemote() ? this->info.id : this->info.backend,
+                           this->info.name, this->info.driver, this->info.limits.computeUnits,
+                           isQueue(this->info) ? ", shared" : "")),
       profiled(machine.profiler.device(this->info.id)),
       keeper(this->info.division.empty() || this->info.id.ends_with(".0") ? *this : machine.stations.back()->keeper),
       parent(&keeper != this               ? keeper.parent

@@ -204,8 +204,9 @@ private:
 
     Json count(const Json& request) {
         const bool launches = request.contains("binary");
+        const Binary binary = launches ? binaryFromJson(request["binary"]) : Binary();
         if (launches) {
-            workload_->load(binaryFromJson(request["binary"]), launchFromJson(request.at("launch")));
+            workload_->load(binary, launchFromJson(request.at("launch")));
             workload_->reset();
             workload_->run();
         }
@@ -213,7 +214,7 @@ private:
                                          workload_->rewind();
                                          workload_->device().usable(); // Waits for it, or the launch would.
                                      },
-                                     [this] { return workload_->launch(); }};
+                                     [this] { return workload_->launch(); }, !binary.isProgram};
         Metrics metrics;
         MissingCounters missing;
         for (const std::string counter : request.at("counters")) {

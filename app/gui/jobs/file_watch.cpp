@@ -11,9 +11,8 @@ FileWatch::FileWatch(std::function<void(const Path&)> changed) : changed_(std::m
     timer_.callOnTimeout([this] { poll(); });
 }
 
-void FileWatch::watch(const Path& file) {
-    const Stamp now = stampOf(file);
-    files_[file] = {now, now};
+void FileWatch::watch(const Path& file, const Stamp& known) {
+    files_[file] = {known, known};
     timer_.start();
 }
 

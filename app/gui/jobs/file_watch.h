@@ -16,20 +16,22 @@ class FileWatch {
 public:
     explicit FileWatch(std::function<void(const Path&)> changed);
 
-    /// What the file holds now counts as known.
-    void watch(const Path& file);
+    /// Its inode, size and time. All are 0 while it is absent.
+    using Stamp = std::array<std::int64_t, 4>;
+    static Stamp stampOf(const Path& file);
+
+    /// What the file holds now counts as known, or else what it held under that stamp.
+    void watch(const Path& file) { watch(file, stampOf(file)); }
+    void watch(const Path& file, const Stamp& known);
     void forget(const Path& file) { files_.erase(file); }
     void clear() { files_.clear(); }
 
 private:
-    /// Its inode, size and time. All are 0 while it is absent.
-    using Stamp = std::array<std::int64_t, 4>;
     struct Stamps {
         Stamp known;
         Stamp latest;
     };
 
-    static Stamp stampOf(const Path& file);
     void poll();
 
     std::function<void(const Path&)> changed_;

@@ -13,7 +13,7 @@ namespace tutti {
 namespace {
 
 /// Returns what to tell the user.
-std::string stageAndDescribe(const Project& project, StageRequest request, const std::string& target,
+std::string stageAndDescribe(const Path& project, StageRequest request, const std::string& target,
                              const std::stop_token& stop, const std::function<void(double)>& progress) {
     RunControl control;
     const std::stop_callback passOn(stop, [&] { control.stop(); });
@@ -23,7 +23,7 @@ std::string stageAndDescribe(const Project& project, StageRequest request, const
         progress(static_cast<double>(done) / static_cast<double>(std::max<std::size_t>(total, 1)));
     };
     request.warning = [&](const Warning& warning) { warnings += "\n" + located(warning.where, warning.text); };
-    const StageOutcome outcome = stageProject(project, request, control);
+    const StageOutcome outcome = stageProject(Project::load(project), request, control);
     return (outcome.useless() ? outcome.whyUseless() : outcome.describe(request)) + warnings;
 }
 
@@ -84,9 +84,9 @@ StageDialog::StageDialog(const Project& project, QWidget* parent) : QDialog(pare
         outcome->clear();
         strip->start(
             tr("Compiling"),
-            [project, request, name = target->currentText().trimmed().toStdString()](const std::stop_token& stop,
-                                                                                     const auto& progress) {
-                return stageAndDescribe(project, request, name, stop, progress);
+            [file = project.file, request,
+             name = target->currentText().trimmed().toStdString()](const std::stop_token& stop, const auto& progress) {
+                return stageAndDescribe(file, request, name, stop, progress);
             },
             [outcome](const std::string& text) { outcome->setPlainText(toQt(text)); });
     });

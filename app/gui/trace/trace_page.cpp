@@ -31,7 +31,8 @@ QCheckBox* makeSwitch(const char* name, const QString& text, const QString& tip)
 } // namespace
 
 TracePage::TracePage(QAction* open, QWidget* parent)
-    : QWidget(parent), watch_([this](const Path&) { progress_->running() ? void() : readAgain(); }),
+    : QWidget(parent),
+      watch_([this](const Path& file) { progress_->running() ? watch_.watch(file, {}) : readAgain(); }),
       compare_(new QAction(tr("Choose Baseline…"), this)),
       showPath_(makeSwitch("criticalPath", tr("Critical path"), tr("Fade all that is not on the critical path"))),
       showArrows_(makeSwitch("arrows", tr("Arrows"), tr("Draw launches, dependencies and messages"))),
@@ -162,9 +163,9 @@ void TracePage::read(const Path& file, Unit unit) {
         [file, unit](const std::stop_token& stop, const std::function<void(double)>& progress) {
             return std::make_shared<const Trace>(readTrace(file, {unit, progress, stop}));
         },
-        [this, file, unit](const std::shared_ptr<const Trace>& trace) {
+        [this, file, unit, before = FileWatch::stampOf(file)](const std::shared_ptr<const Trace>& trace) {
             showTrace(toQt(file.filename()), trace);
-            watch_.watch(file_ = file);
+            watch_.watch(file_ = file, before);
             unit_->setCurrentIndex((static_cast<int>(Unit::Second) - static_cast<int>(unit)) / 3);
             unit_->setVisible(trace->format == "Paje");
             offered_->setVisible(!offered_->text().isEmpty());

@@ -83,7 +83,9 @@ public:
             launching += one.elapsed();
             ++launches;
         } while (watts.wait_for(0s) != std::future_status::ready);
-        const double resting = std::clamp(toSeconds(launching - busy) / toSeconds(all.elapsed()), 0.0, 0.99);
+        const double resting = subject.restsWhenUntimed
+                                   ? std::clamp(toSeconds(launching - busy) / toSeconds(all.elapsed()), 0.0, 0.99)
+                                   : 0;
         const double mean = watts.get();
         atRest_ = atRest_ > 0 ? atRest_ : power(500ms); // Now, while the clocks are as high as between launches.
         const double working = mean + std::max(mean - atRest_, 0.0) * resting / (1 - resting);

@@ -25,6 +25,8 @@ public:
     struct Subject {
         std::function<void()> restore; ///< Comes before each launch, and is not counted.
         std::function<Nanoseconds()> launch;
+        /// Whether the device is idle for the part of a launch that its time leaves out. A program works in it.
+        bool restsWhenUntimed = true;
     };
 
     virtual ~Meter() = default;

@@ -46,9 +46,16 @@ StagedFolder::StagedFolder(Path folder, const Project& project)
                 differences.push_back(file.string() + " is missing");
             }
         } else if (contentHash(readRawFile(file, maxSourceBytes)) != hash) {
-            differences.push_back(file.string() + " has changed");
+            // A library's header that is older than the code has not changed, but belongs to another installation.
+            if (Path(name).is_absolute() &&
+                last_write_time(file) < last_write_time(folder_ / StageManifest::codeFolder)) {
+                otherHeader_ = file;
+            } else {
+                differences.push_back(file.string() + " has changed");
+            }
         }
     }
+    stage_.compiler += otherHeader_.empty() ? "" : ", with another machine's headers";
     if (!differences.empty()) {
         throw Error::badInput("it was staged from other sources: " + join(differences, ", ") + "; stage it again",
                               {folder_});
@@ -85,6 +92,11 @@ std::string StagedFolder::whyUnstaged(const DeviceInfo& device) const {
 }
 
 void StagedFolder::fit(TuningTask& task, const DeviceInfo& device, const std::stop_token& stop) const {
+    if (!otherHeader_.empty()) {
+        task.warnings.push_back(
+            {{otherHeader_},
+             "the staged code was compiled with another version of this header, so its results are kept apart"});
+    }
     const auto refuse = [&](const std::string& what) {
         throw Error::badInput(fmt::format("it has no code for {}. {}", what, whyUnstaged(device)), {folder_});
     };

@@ -30,6 +30,7 @@ private:
     Path folder_;
     StageManifest manifest_;
     Stage stage_;
+    Path otherHeader_;
 };
 
 } // namespace tutti

@@ -198,8 +198,10 @@ const std::vector<std::string>& Conductor::round(std::span<const Report> reports
     return cues_;
 }
 
-void Conductor::close(const Report& report) try {
-    if (campaign_ && report.kind != Report::Kind::Nothing) {
+void Conductor::close(const Report& report, bool exiting) try {
+    if (campaign_ && exiting) {
+        take({&report, 1});
+    } else if (campaign_ && report.kind != Report::Kind::Nothing) {
         round({&report, 1});
     } else if (!campaign_ && (report.kind == Report::Kind::Failure || seats_.size() == 1)) {
         watch({&report, 1});
@@ -212,13 +214,6 @@ void Conductor::close(const Report& report) try {
                                    : Tried{Status::Ok, {report.cost}, {time}});
         }
     }
-} catch (const std::exception& problem) {
-    warn_(fmt::format("the last iteration is not stored: {}", problem.what()));
-}
-
-void Conductor::flush(const Report& report) try {
-    take({&report, 1});
-    recorder_.flush();
 } catch (const std::exception& problem) {
     warn_(fmt::format("the last iteration is not stored: {}", problem.what()));
 }

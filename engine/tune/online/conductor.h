@@ -19,10 +19,10 @@ public:
     /// Each rank's cue for its next iteration, or nothing where the last one stands. A cue is CBOR: "values", the
     /// "code" keys with the "binaries" that the rank lacks, and a "window" once the search has ended.
     const std::vector<std::string>& round(std::span<const Report> reports);
-    /// Takes rank 0's last report.
-    void close(const Report& report);
-    /// The same, for a program that is exiting: it only stores, and waits for that.
-    void flush(const Report& report);
+    /// Takes rank 0's last report. In a program that is `exiting`, the search goes no further than to store it.
+    void close(const Report& report, bool exiting);
+    /// Waits for the results to be stored.
+    void flush() { recorder_.flush(); }
     /// Rank 0's iteration has ended.
     void resumeBuilding();
 

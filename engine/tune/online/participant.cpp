@@ -52,19 +52,26 @@ std::string Group::scatterCues(const std::vector<std::string>& cues) const {
 }
 
 Participant::~Participant() {
+    close(false);
+}
+
+void Participant::close(bool exiting) {
     constexpr std::size_t fewestJudged = 4;
     if (costs_.size() >= std::min(fewestJudged, window_)) {
         reportWindow();
     }
+    costs_.clear();
     if (conductor_) {
-        conductor_->close(report_);
+        conductor_->close(std::exchange(report_, {}), exiting);
     }
 }
 
 void Participant::flush() {
+    if (thread_ == std::this_thread::get_id()) { // Another thread may be in the middle of a call.
+        close(true);
+    }
     if (conductor_) {
-        // Another thread may be in the middle of a call.
-        conductor_->flush(thread_ == std::this_thread::get_id() ? std::exchange(report_, {}) : Report());
+        conductor_->flush();
     }
 }
 
@@ -90,7 +97,6 @@ void Participant::join(Group group) {
 void Participant::start() {
     setup();
     phase_ = Phase::Refused;
-    thread_ = std::this_thread::get_id();
     Report own;
     std::string cause;
     try {
@@ -133,6 +139,7 @@ void Participant::requireStart() const {
 /// part in its round, which the other ranks are waiting for.
 void Participant::fetch() {
     requireStart();
+    thread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
     if (phase_ == Phase::CostRefused) {
         reject("The program reported a cost that cannot be used.");
     }

@@ -3,6 +3,7 @@
 
 #include "tune/online/conductor.h"
 
+#include <atomic>
 #include <thread>
 
 namespace tutti::online {
@@ -45,13 +46,14 @@ public:
     bool converged() const { return window_ > 0; }
     const std::string& configuration() const { return configuration_; }
     std::string warnings();
-    /// Waits for the results to be stored.
+    /// As the program exits: takes the last report, and waits for the results to be stored.
     void flush();
 
 private:
     enum class Phase { Declaring, Refused, BetweenIterations, InIteration, CostRefused };
 
     void requireStart() const;
+    void close(bool exiting);
     void endIteration();
     std::size_t placeOf(const char* name) const;
     void warn(const std::string& text);
@@ -61,7 +63,7 @@ private:
 
     Setup setup_;
     Group group_;
-    std::thread::id thread_; ///< That started it.
+    std::atomic<std::thread::id> thread_; ///< That fetched last.
     Phase phase_ = Phase::Declaring;
     std::optional<double> unitSeconds_;
     std::mutex warningsMutex_;

@@ -104,12 +104,16 @@ private slots:
         for (const std::vector<std::string>& arguments :
              {std::vector<std::string>{"space", space, "--csv", project.folder() / "./work.lanai"},
               {"export", project.folder(), "--format", "header", "-o", project.database()},
+              {"export", project.folder(), "-o", project.folder() / "work.c"},
+              {"results", project.folder(), "--csv", project.folder() / "work.tutti"},
               {"results", project.folder(), "--csv", table, "--t4", table}}) {
             const Output output = runTutti(arguments);
             CHECK_CONTAINS(output.errors, "choose another name");
             QCOMPARE(output.status, 2);
         }
         QVERIFY(textOf(space) == "x = [1]" && project.rows() == 1 && !exists(Path(table)));
+        saveFile(table, "x");
+        QCOMPARE(runTutti({"results", project.folder(), "--csv", table}).status, 0);
     }
 
     void aReadOnlyFolderIsReadButNotWritten() {

@@ -160,6 +160,9 @@ private slots:
         saveFile(library.path() / "factor.h", "#define FACTOR 5\n");
         CHECK_CONTAINS(runTutti({"tune", staged.path()}).errors, "factor.h has changed");
         QCOMPARE(runTutti(stage).status, 0);
+        saveFile(library.path() / "factor.h", "// Another machine's.\n");
+        last_write_time(library.path() / "factor.h", last_write_time(library.path()) - std::chrono::hours(1));
+        CHECK_CONTAINS(runTutti({"tune", staged.path()}).errors, "another version of this header");
         remove(library.path() / "factor.h");
         QVERIFY(runTutti({"tune", staged.path(), "--json"}).json()["counts"]["wrong_result"] == 1);
     }

@@ -87,6 +87,8 @@ private slots:
         // 2 ms at 250 W, and 1.5 J more. The mean power over those 2 ms would come to about 1.2 J.
         const auto launch = [&] { return std::this_thread::sleep_for(4ms), burn(1500), Nanoseconds(2ms); };
         QVERIFY(isNear(openMeter({.hardware = "0000:01:00.0"}, "energy")->measure({[] {}, launch}).at(0), 2.0));
+        // A program's mean power is at most 250 W and 1.5 J in each 4 ms.
+        QVERIFY(openMeter({.hardware = "0000:01:00.0"}, "energy")->measure({[] {}, launch, false}).at(1) < 750);
     }
 
     void energyIsAnObjectiveAndIsCountedApartFromTheSamples() {

@@ -215,6 +215,7 @@ private slots:
                    R"([{"name": "tiled", "source": "work.c", "space": "work.lanai", "default": {"x": 1}},
                        {"name": "tiled2", "source": "work.c", "space": "work.lanai", "default": {"x": 2}}])");
         graph.edit(R"(, "expected": "s")", "");
+        graph.edit(R"("value": "n")", R"("value": 2)"); // So that the second is by far the faster.
         const GraphRun run = graph.run({.devices = "openmp:0", .variants = "fastest", .repeats = 9}).policies[0].shown;
         std::set<std::string> pairs;
         for (const RunEvent& event : run.events) {
@@ -223,7 +224,7 @@ private slots:
                              Json::parse(event.details).value("default", ""));
             }
         }
-        QVERIFY(!pairs.empty() && std::ranges::includes(std::set<std::string>{"tiled2x=2", "tiledx=1"}, pairs));
+        QVERIFY(pairs.contains("tiled2x=2") && !pairs.contains("tiled2x=1"));
     }
 
     void realTracesKeepTheirKernelsTimes() {
