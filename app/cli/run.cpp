@@ -1,6 +1,7 @@
 // tutti run
 #include "cli/console.h"
 #include "cli/graph_options.h"
+#include "core/sizes.h"
 #include "core/text.h"
 
 #include <fmt/format.h>

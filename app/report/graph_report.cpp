@@ -1,5 +1,6 @@
 #include "report/graph_report.h"
 
+#include "core/sizes.h"
 #include "core/text.h"
 #include "plots/makespan_plot.h"
 #include "plots/qt_text.h"

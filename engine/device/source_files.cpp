@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/text.h"
+#include "core/text_start.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -134,7 +135,7 @@ std::map<std::string, int> blankDefinitions(std::string& source, const std::vect
 
 std::string sourceWithoutDefines(const KernelSpec& spec) {
     std::string text = readFile(spec.file, maxSourceBytes);
-    text.erase(0, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    text.erase(0, sizeOfByteOrderMark(text));
     std::vector<std::string> names;
     std::ranges::transform(spec.defines, std::back_inserter(names), &NamedValue::name);
     blankDefinitions(text, names);

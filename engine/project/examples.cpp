@@ -59,9 +59,7 @@ Path ownCopyOf(const Path& path, Copying copying) {
 Path copyProject(const Project& project, const Path& folder) {
     try {
         const std::vector<fs::directory_entry> entries(fs::directory_iterator(project.folder()), {});
-        if (!fs::create_directory(folder) && !fs::is_empty(folder)) {
-            throw Error::badInput("a new project needs a new or empty folder", {folder});
-        }
+        makeEmptyFolder(folder);
         for (const fs::directory_entry& entry : entries) {
             if (!entry.path().filename().string().starts_with(project.database().filename().string())) {
                 fs::copy(entry.path(), folder / entry.path().filename(), fs::copy_options::recursive);

@@ -1,6 +1,8 @@
 #include "project/project.h"
 
+#include "core/lists.h"
 #include "core/text.h"
+#include "core/text_start.h"
 #include "device/backends.h"
 #include "device/counters/meter.h"
 #include "project/graph/iris_graph.h"
@@ -57,7 +59,7 @@ void ProjectKernel::count(const std::string& counter) {
     if (spelled.empty()) {
         throw Error::badInput("a counter needs a name, such as energy or PAPI_TOT_CYC", where);
     }
-    counters.insert(counters.end(), std::ranges::count(counters, spelled) == 0 ? 1 : 0, spelled);
+    addOnce(counters, spelled);
 }
 
 void ProjectKernel::countForGoal() {
@@ -134,9 +136,7 @@ bool looksLikeProject(const Path& path) {
     if (fs::is_directory(path, ignored) || path.extension() == ".tutti") {
         return true;
     }
-    const std::string start = readStart(path, 256);
-    const std::size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-    return first != std::string::npos && (start[first] == '{' || start[first] == '/');
+    return opensWith(readStart(path, 256), "{/");
 }
 
 Path databaseFor(const Path& path) {

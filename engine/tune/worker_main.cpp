@@ -64,11 +64,22 @@ public:
 private:
     Json answer(const Json& request) {
         static const std::map<std::string, Json (Server::*)(const Json&)> handlers{
-            {"start", &Server::start},      {"list", &Server::list},         {"describe", &Server::describe},
-            {"compile", &Server::compile},  {"prepare", &Server::prepare},   {"reference", &Server::reference},
-            {"verify", &Server::verify},    {"sample", &Server::sample},     {"finish", &Server::finishCompiling},
-            {"selftest", &Server::runCase}, {"assembly", &Server::assembly}, {"save_expected", &Server::saveExpected},
-            {"divide", &Server::divide},    {"count", &Server::count},       {"device", &Server::useDevice}};
+            {"start", &Server::start},
+            {"list", &Server::list},
+            {"describe", &Server::describe},
+            {"compile", &Server::compile},
+            {"prepare", &Server::prepare},
+            {"reference", &Server::reference},
+            {"verify", &Server::verify},
+            {"sample", &Server::sample},
+            {"finish", &Server::finishCompiling},
+            {"selftest", &Server::runCase},
+            {"assembly", &Server::assembly},
+            {"save_expected", &Server::saveExpected},
+            {"divide", &Server::divide},
+            {"count", &Server::count},
+            {"device", &Server::useDevice},
+            {"compiler", &Server::compilerFor}};
         return answerOrError([&] {
             journal_.setKept(request.value("journal", false));
             const auto handler = handlers.find(request.at("do"));
@@ -112,6 +123,11 @@ private:
 
     Json describe(const Json& request) {
         return toJson(describeDevice(request.at("id"), request.value("compiler", CompilerIs::Needed)));
+    }
+
+    Json compilerFor(const Json& request) {
+        const DeviceInfo device = deviceInfoFromJson(request.at("device"));
+        return {{"compiler", findBackend(device.backend).instance().compilerOf(device)}};
     }
 
     Json useDevice(const Json& request) { return deviceServer_.answer(request); }

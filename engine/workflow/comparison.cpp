@@ -1,5 +1,6 @@
 #include "workflow/comparison.h"
 
+#include "core/sizes.h"
 #include "core/text.h"
 #include "tune/compile_cache.h"
 
@@ -169,16 +170,6 @@ GraphComparison loadComparison(const Path& file) {
             converted(json.at(5), choiceFrom),
             json.at(6).is_null() ? std::nullopt : std::optional(appliedPlanFromJson(json.at(6))),
             json.at(7)};
-}
-
-std::string formatBytes(std::uint64_t bytes) {
-    auto size = static_cast<double>(bytes);
-    static constexpr const char* units[] = {"B", "kB", "MB", "GB", "TB"};
-    const char* const* unit = units;
-    for (; size >= 999.5 && unit != &units[4]; ++unit) {
-        size /= 1000;
-    }
-    return fmt::format("{:.3g} {}", size, *unit);
 }
 
 std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison) {

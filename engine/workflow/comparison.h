@@ -99,7 +99,5 @@ void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, prof
 
 /// The comparison as people read it, with a header.
 std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison);
-/// "12.3 MB".
-std::string formatBytes(std::uint64_t bytes);
 
 } // namespace tutti

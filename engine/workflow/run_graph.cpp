@@ -1,5 +1,6 @@
 #include "workflow/run_graph.h"
 
+#include "core/sizes.h"
 #include "core/text.h"
 #include "device/openmp/processor.h"
 #include "project/graph/graph_spec.h"

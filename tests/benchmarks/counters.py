@@ -71,7 +71,9 @@ def main() -> None:
         front = answer(options.tutti, "results", project, *goal, "--analyze", f"--csv={rows}")["experiments"][0]
         slow = answer(options.tutti, "results", project, "--objective=max:energy_j")["best"]
     for row in front["pareto"]:
-        print(f"On the front: {row['time_ms']:.3f} ms, {row['energy_j']:.4f} J, {row['power_w']:.0f} W, {row['config']}")
+        print(
+            f"On the front: {row['time_ms']:.3f} ms, {row['energy_j']:.4f} J, {row['power_w']:.0f} W, {row['config']}"
+        )
     for row in [*front["pareto"][:2], slow]:
         milliseconds, joules = long_run(row["config"], options.seconds)
         print(

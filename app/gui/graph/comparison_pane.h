@@ -30,7 +30,6 @@ public:
     void setBusy(bool busy);
     void setRuns(const GraphRuns& runs);
     const GraphRuns& runs() const { return runs_; }
-    Timeline& timeline() const { return *timeline_; }
 
 signals:
     void compareWanted();

@@ -1,5 +1,6 @@
 #include "gui/graph/task_facts.h"
 
+#include "core/sizes.h"
 #include "core/text.h"
 #include "plots/qt_text.h"
 

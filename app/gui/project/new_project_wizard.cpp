@@ -2,7 +2,6 @@
 
 #include "core/text.h"
 #include "gui/editor/code_editor.h"
-#include "gui/jobs/background.h"
 #include "gui/project/project_form.h"
 #include "gui/widgets/discarding.h"
 #include "gui/widgets/labels.h"
@@ -99,20 +98,16 @@ void NewProjectWizard::propose() {
     proposal_.reset();
     emit kernelPage_->completeChanged();
     notes_->clear();
-    const int request = ++request_;
+    proposing_.cancel();
     if (source_->text().isEmpty()) {
         return;
     }
-    inBackground(
-        this,
+    proposing_.start(
         [source = toPath(source_->text()), function = function_->currentText().toStdString(),
-         folder = toPath(folder_->text())] {
+         folder = toPath(folder_->text())](const std::stop_token&) {
             return std::pair(kernelsIn(source), Proposal::of(source, function, folder));
         },
-        [this, request](const std::pair<std::vector<std::string>, Proposal>& found) {
-            if (request != request_) {
-                return;
-            }
+        [this](const std::pair<std::vector<std::string>, Proposal>& found) {
             for (const std::string& name : function_->count() == 0 ? found.first : std::vector<std::string>()) {
                 function_->addItem(toQt(name));
             }
@@ -125,7 +120,7 @@ void NewProjectWizard::propose() {
             notes_->setText(toQt("• " + join(proposal_->notes, "\n• ")));
             emit kernelPage_->completeChanged();
         },
-        [this, request](const Error& error) { notes_->setText(request == request_ ? error.what() : notes_->text()); });
+        [this](const Error& error) { notes_->setText(error.what()); });
 }
 
 void NewProjectWizard::initializePage(int id) {

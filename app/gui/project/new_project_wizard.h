@@ -1,6 +1,7 @@
 // From a kernel's source file to a project: choose the kernel, then check the space and the settings proposed for it.
 #pragma once
 
+#include "gui/jobs/latest_job.h"
 #include "project/init/proposal.h"
 
 #include <QWizard>
@@ -35,7 +36,7 @@ private:
     void propose();
 
     std::optional<Proposal> proposal_;
-    int request_ = 0;
+    LatestJob proposing_;
     Page* kernelPage_ = nullptr;
     QLineEdit* source_;
     QComboBox* function_;

@@ -1,6 +1,5 @@
 #include "gui/project/project_form.h"
 
-#include "gui/jobs/background.h"
 #include "gui/project/field_text.h"
 #include "gui/project/object_form.h"
 #include "gui/widgets/labels.h"
@@ -202,20 +201,17 @@ void ProjectForm::check() {
     redo_->setEnabled(now_ + 1 < std::ssize(history_));
     valid_ = false;
     emit validityChanged();
-    const auto conclude = [this, revision = ++revision_](const std::string& fault) {
-        if (revision == revision_) {
-            valid_ = fault.empty();
-            QPalette colours = palette();
-            colours.setColor(QPalette::WindowText,
-                             valid_ ? Colours(colours).muted : Colours(colours).of(Status::RuntimeError));
-            verdict_->setPalette(colours);
-            verdict_->setText(valid_ ? tr("The settings are consistent.") : tr("Not usable yet: %1").arg(toQt(fault)));
-            emit validityChanged();
-        }
+    const auto conclude = [this](const std::string& fault) {
+        valid_ = fault.empty();
+        QPalette colours = palette();
+        colours.setColor(QPalette::WindowText,
+                         valid_ ? Colours(colours).muted : Colours(colours).of(Status::RuntimeError));
+        verdict_->setPalette(colours);
+        verdict_->setText(valid_ ? tr("The settings are consistent.") : tr("Not usable yet: %1").arg(toQt(fault)));
+        emit validityChanged();
     };
-    inBackground(
-        this,
-        [check = check_, project = project_] {
+    checking_.start(
+        [check = check_, project = project_](const std::stop_token&) {
             check(project);
             return std::string();
         },

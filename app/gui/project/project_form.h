@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/json.h"
+#include "gui/jobs/latest_job.h"
 
 #include <QPointer>
 #include <QWidget>
@@ -65,7 +66,7 @@ private:
     std::ptrdiff_t now_ = 0;
     QPointer<const QWidget> lastField_;
     Check check_;
-    int revision_ = 0;
+    LatestJob checking_;
     bool valid_ = false;
     std::vector<Node> nodes_;
     QTreeWidget* tree_;

@@ -66,7 +66,6 @@ void FileBar::showState() {
     }
     const auto& [doubt, source] = questions_.back();
     const QString question = doubt.option == &ImportOptions::timeColumn ? tr("Which column of %1 holds the times?")
-                             : doubt.option == &ImportOptions::timeUnit ? tr("In what unit are the times of %1?")
                                                                         : tr("Which is the decimal mark in %1?");
     text_->setText(question.arg(toQt(source.file.filename())));
     text_->setToolTip(literalHtml(toQt(doubt.diagnostic())));

@@ -1,15 +1,9 @@
 #include "gui/space/space_analysis.h"
 
-#include "gui/jobs/background.h"
-
 namespace tutti {
 namespace {
 
 constexpr Effort effortForAKeystroke = 25'000'000;
-
-void restart(std::stop_source& source) {
-    std::exchange(source, {}).request_stop();
-}
 
 std::shared_ptr<const Space> read(SpaceRequest request) {
     if (request.isT1) {
@@ -39,31 +33,16 @@ SpaceFacts count(const std::shared_ptr<const Space>& space, Effort effort, const
 
 } // namespace
 
-SpaceAnalysis::~SpaceAnalysis() {
-    cancel();
-}
-
 void SpaceAnalysis::cancel() {
-    restart(counting_);
-    restart(mapping_);
-    restart(explaining_);
+    counting_.cancel();
+    mapping_.cancel();
+    explaining_.cancel();
     facts_ = {};
 }
 
 template <typename Work, typename Done, typename Failed>
-void SpaceAnalysis::run(const std::stop_source& source, Work work, Done done, Failed failed) {
-    const std::stop_token stop = source.get_token();
-    const auto unlessStale = [this, stop](auto handler) {
-        return [this, stop, handler](const auto& outcome) {
-            --pending_;
-            if (!stop.stop_requested()) {
-                std::invoke(handler, this, outcome);
-            }
-        };
-    };
-    ++pending_;
-    inBackground(
-        this, [work, stop] { return work(stop); }, unlessStale(done), unlessStale(failed));
+void SpaceAnalysis::run(LatestJob& job, Work work, Done done, Failed failed) {
+    job.start(work, std::bind_front(done, this), std::bind_front(failed, this));
 }
 
 void SpaceAnalysis::start(const SpaceRequest& request) {
@@ -96,7 +75,7 @@ void SpaceAnalysis::adopt(const SpaceFacts& facts) {
 }
 
 void SpaceAnalysis::map(std::size_t x, std::size_t y) {
-    restart(mapping_);
+    mapping_.cancel();
     if (facts_.space && std::max(x, y) < facts_.parameters.size()) {
         run(
             mapping_,
@@ -108,7 +87,7 @@ void SpaceAnalysis::map(std::size_t x, std::size_t y) {
 }
 
 void SpaceAnalysis::explain(const std::string& text) {
-    restart(explaining_);
+    explaining_.cancel();
     if (facts_.space) {
         run(
             explaining_,

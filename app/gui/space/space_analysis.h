@@ -1,6 +1,7 @@
 // Reads and counts a space on other threads as it is edited. Each new request cancels the one before.
 #pragma once
 
+#include "gui/jobs/latest_job.h"
 #include "project/space_source.h"
 #include "space/interpretation.h"
 #include "space/survey.h"
@@ -32,7 +33,6 @@ class SpaceAnalysis : public QObject {
 
 public:
     using QObject::QObject;
-    ~SpaceAnalysis() override;
 
     void start(const SpaceRequest& request);
     void cancel();
@@ -40,7 +40,7 @@ public:
     void map(std::size_t x, std::size_t y);
     /// Likewise. `text` is a configuration as typed.
     void explain(const std::string& text);
-    bool busy() const { return pending_ > 0; }
+    bool busy() const { return counting_.running() || mapping_.running() || explaining_.running(); }
 
 signals:
     void counted(const tutti::SpaceFacts& facts);
@@ -52,14 +52,13 @@ signals:
 
 private:
     template <typename Work, typename Done, typename Failed>
-    void run(const std::stop_source& source, Work work, Done done, Failed failed);
+    void run(LatestJob& job, Work work, Done done, Failed failed);
     void adopt(const SpaceFacts& facts);
 
-    std::stop_source counting_;
-    std::stop_source mapping_;
-    std::stop_source explaining_;
+    LatestJob counting_;
+    LatestJob mapping_;
+    LatestJob explaining_;
     SpaceFacts facts_;
-    int pending_ = 0;
 };
 
 } // namespace tutti

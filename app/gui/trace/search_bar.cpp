@@ -1,7 +1,6 @@
 #include "gui/trace/search_bar.h"
 
 #include "core/text.h"
-#include "gui/jobs/background.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/theme.h"
 #include "plots/qt_text.h"
@@ -73,22 +72,16 @@ void SearchBar::clearFilter() {
 }
 
 void SearchBar::search() {
-    const int generation = ++generation_;
-    searching_ = !text_->text().isEmpty() && timeline_.scene() != nullptr;
-    if (!searching_) {
+    if (text_->text().isEmpty() || timeline_.scene() == nullptr) {
+        searching_.cancel();
         wanted_.reset();
         count_->clear();
         return timeline_.change([](Scene& scene) { scene.search.reset(); });
     }
-    inBackground(
-        this,
-        [trace = timeline_.scene()->trace, text = text_->text().toStdString(),
-         lanes = timeline_.scene()->rows.lanes()] { return std::make_shared<const Search>(*trace, text, lanes); },
-        [this, generation](const std::shared_ptr<const Search>& found) {
-            if (generation != generation_) {
-                return;
-            }
-            searching_ = false;
+    searching_.start(
+        [trace = timeline_.scene()->trace, text = text_->text().toStdString(), lanes = timeline_.scene()->rows.lanes()](
+            const std::stop_token&) { return std::make_shared<const Search>(*trace, text, lanes); },
+        [this](const std::shared_ptr<const Search>& found) {
             count_->setText(found->count() == 0 ? tr("none found")
                                                 : tr("%1 found").arg(toQt(withThousands(found->count()))));
             timeline_.change([&](Scene& scene) { scene.search = found; });
@@ -96,12 +89,12 @@ void SearchBar::search() {
                 go(*direction);
             }
         },
-        [this](const Error&) { searching_ = false; });
+        [](const Error&) {});
 }
 
 void SearchBar::go(Search::Direction direction) {
     const Scene* scene = timeline_.scene();
-    if (searching_) {
+    if (searching_.running()) {
         wanted_ = direction;
     } else if (scene != nullptr && scene->search) {
         const Time from = direction == Search::Direction::Forward ? scene->view.start : scene->view.end;

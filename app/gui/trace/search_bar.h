@@ -1,6 +1,7 @@
 // The filter on a timeline's tracks, and the search through its slices.
 #pragma once
 
+#include "gui/jobs/latest_job.h"
 #include "gui/timeline/timeline.h"
 
 class QLabel;
@@ -14,7 +15,7 @@ public:
 
     void clear();
     void clearFilter();
-    bool settled() const { return !searching_; }
+    bool settled() const { return !searching_.running(); }
 
 private:
     void search();
@@ -24,8 +25,7 @@ private:
     QLineEdit* filter_;
     QLineEdit* text_;
     QLabel* count_;
-    int generation_ = 0;
-    bool searching_ = false;
+    LatestJob searching_;
     /// Asked for while the search was still running.
     std::optional<trace::Search::Direction> wanted_;
 };

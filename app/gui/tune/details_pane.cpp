@@ -1,7 +1,6 @@
 #include "gui/tune/details_pane.h"
 
 #include "device/diagnostics.h"
-#include "gui/jobs/background.h"
 #include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
 #include "plots/samples_plot.h"
@@ -59,8 +58,7 @@ void DetailsPane::setProject(const Path& file) {
 }
 
 void DetailsPane::showNothing() {
-    ++request_;
-    loading_ = false;
+    loading_.cancel();
     title_->clear();
     log_->clear();
     variant_->clear();
@@ -70,25 +68,15 @@ void DetailsPane::showNothing() {
 }
 
 void DetailsPane::showResult(const Path& database, const Experiment& experiment, std::int64_t id, std::size_t number) {
-    loading_ = true;
-    const auto current = [this, request = ++request_] {
-        loading_ = loading_ && request != request_;
-        return request == request_;
-    };
-    inBackground(
-        this, [=] { return ResultReader(database).details(experiment, id); },
-        [=, this](const FullResult& result) {
-            if (current()) {
-                title_->setText(tr("Number %1").arg(number));
-                fill(experiment, result);
-            }
-        },
-        [=, this](const Error& error) {
-            if (current()) {
-                showNothing();
-                log_->setPlainText(error.what());
-            }
-        });
+    loading_.start([=](const std::stop_token&) { return ResultReader(database).details(experiment, id); },
+                   [=, this](const FullResult& result) {
+                       title_->setText(tr("Number %1").arg(number));
+                       fill(experiment, result);
+                   },
+                   [this](const Error& error) {
+                       showNothing();
+                       log_->setPlainText(error.what());
+                   });
 }
 
 void DetailsPane::fill(const Experiment& experiment, const FullResult& result) {

@@ -1,6 +1,7 @@
 // The selected configuration: its samples, its log, and what it was built and launched with.
 #pragma once
 
+#include "gui/jobs/latest_job.h"
 #include "gui/widgets/inspection_bar.h"
 
 #include <QTabWidget>
@@ -23,7 +24,7 @@ public:
     /// Reads them in the background. `number` is the result's in the table.
     void showResult(const Path& database, const Experiment& experiment, std::int64_t id, std::size_t number);
     void showNothing();
-    bool loading() const { return loading_; }
+    bool loading() const { return loading_.running(); }
     InspectionBar& inspection() const { return *inspection_; }
 
 signals:
@@ -41,8 +42,7 @@ private:
     InspectionTarget target_;
     QString facts_;
     std::vector<Error> errors_;
-    int request_ = 0;
-    bool loading_ = false;
+    LatestJob loading_;
 };
 
 } // namespace tutti

@@ -1,5 +1,6 @@
 #include "gui/tune/strategies_pane.h"
 
+#include "core/lists.h"
 #include "gui/results/choices.h"
 #include "gui/widgets/text_table.h"
 #include "plots/qt_text.h"
@@ -41,7 +42,7 @@ StrategiesPane::StrategiesPane(ResultLibrary& library, const PolicyCatalogue& ca
 }
 
 void StrategiesPane::add(const std::string& strategy) {
-    chosen_.insert(chosen_.end(), std::ranges::count(chosen_, strategy) > 0 ? 0 : 1, strategy);
+    addOnce(chosen_, strategy);
     restart();
 }
 
@@ -49,7 +50,7 @@ void StrategiesPane::listStrategies(QMenu& menu) {
     menu.clear();
     std::vector<std::string> texts = chosen_;
     for (const std::string& text : catalogue_.textsOf(PolicyKind::Strategy)) {
-        texts.insert(texts.end(), std::ranges::count(texts, text) > 0 ? 0 : 1, text);
+        addOnce(texts, text);
     }
     for (const std::string& text : texts) {
         QAction* action = menu.addAction(toQt(text).replace('&', "&&"), this,

@@ -13,11 +13,8 @@ namespace {
 using IrisKind = IrisGraph::Command::Kind;
 
 /// "${" would begin an expression.
-std::string literally(std::string text) {
-    for (std::size_t open = 0; (open = text.find("${", open)) != std::string::npos;) {
-        text.replace(open, 2, "$ {");
-    }
-    return text;
+std::string literally(const std::string& text) {
+    return replaced(text, "${", "$ {");
 }
 
 std::string unusedName(const std::string& wanted, std::map<std::string, int>& taken) {
@@ -226,9 +223,7 @@ private:
     void addImplementations(Json& kernel, const Json& launch) const {
         for (const Path& source : result_.sources) {
             Json implementation{{"source", source.filename().string()}};
-            if (source.filename().string().ends_with(".hip.cpp")) {
-                implementation["language"] = "hip";
-            } else if (!usesGrid(languageOfFile(source).value_or(Language::C))) {
+            if (!usesGrid(languageOfFile(source).value_or(Language::C))) {
                 throw Error::badInput("an IRIS graph's kernels come from OpenCL, CUDA or HIP source", {source});
             }
             implementation.update(launch);

@@ -112,10 +112,7 @@ BufferMention Scope::buffer(const ProjectExpression& expression) {
         throw Error::badInput(fmt::format(R"("{}" must name a buffer, as in "x", "A[m, k]" or "x + 64")", whole),
                               expression.where);
     }
-    std::string indices = whole.substr(open, close - open);
-    for (std::size_t joint = 0; (joint = indices.find("][")) != std::string::npos;) { // As C writes them.
-        indices.replace(joint, 2, ",");
-    }
+    const std::string indices = replaced(whole.substr(open, close - open), "][", ","); // As C writes them.
     return {indexedName(trimmed(whole.substr(0, open)),
                         indices.empty() ? std::vector<Value>()
                                         : *space_.listWith(formula(expression, indices), values_, SIZE_MAX)),

@@ -1,5 +1,7 @@
 #include "project/init/kernel_body.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 
 namespace tutti::init {
@@ -22,12 +24,6 @@ bool isGlobal(TokenSpan tokens, std::size_t axis) {
 
 bool isFactor(TokenSpan tokens, std::size_t place) {
     return (place > 0 && tokens[place - 1] == "*") || (place + 1 < tokens.size() && tokens[place + 1] == "*");
-}
-
-void addOnce(Tokens& tokens, const std::string& token) {
-    if (!contains(tokens, token)) {
-        tokens.push_back(token);
-    }
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 // From a scenario's JSON to its plain values.
 #include "core/stored_formats.h"
 #include "core/text.h"
+#include "core/text_start.h"
 #include "device/element_type.h"
 #include "partition/layout.h"
 #include "project/json_schema.h"
@@ -238,9 +239,7 @@ bool looksLikeScenario(const Path& path) {
         const std::size_t next = at == start.npos ? at : start.find_first_not_of(" \t\r\n", at + key.size() + 2);
         return next != start.npos && start[next] == ':';
     };
-    const std::size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-    return first != start.npos && (start[first] == '{' || start[first] == '/') && !hasKey("traceEvents") &&
-           !hasKey("tutti") && !hasKey("ph") &&
+    return opensWith(start, "{/") && !hasKey("traceEvents") && !hasKey("tutti") && !hasKey("ph") &&
            (hasKey("tutti_scenario") || hasKey("sub_devices") || hasKey("workgroup_us") ||
             (hasKey("gpu") && hasKey("kernels")));
 }

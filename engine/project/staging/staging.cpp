@@ -13,6 +13,7 @@
 #include "tune/at_once.h"
 #include "tune/remote/team.h"
 #include "tune/stage.h"
+#include "tune/worker.h"
 
 #include <fmt/format.h>
 #include <numeric>
@@ -22,9 +23,11 @@
 namespace tutti {
 namespace {
 
-DeviceInfo withCompiler(DeviceInfo device) {
-    device.compiler = findBackend(device.backend).instance().compilerOf(device);
+DeviceInfo withCompiler(DeviceInfo device) try {
+    device.compiler = Worker("/", {}).ask({{"do", "compiler"}, {"device", toJson(device)}}).at("compiler");
     return device;
+} catch (const WorkerLost& lost) {
+    throw Error::failure("the compiler " + lost.cause + " " + lost.output);
 }
 
 /// With the limits of a preset that has this architecture, or else of the same vendor's last.

@@ -1,5 +1,7 @@
 #include "space/lanai/lexer.h"
 
+#include "core/text_start.h"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -63,7 +65,7 @@ Object parseNumber(std::string text, Position at) {
 
 class Lexer {
 public:
-    explicit Lexer(std::string_view text) : rest_(text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text) {}
+    explicit Lexer(std::string_view text) : rest_(text.substr(sizeOfByteOrderMark(text))) {}
 
     std::vector<Token> run() {
         while (!rest_.empty()) {

@@ -1,5 +1,6 @@
 #include "store/analysis/view.h"
 
+#include "core/lists.h"
 #include "store/analysis/tables.h"
 
 #include <algorithm>
@@ -76,7 +77,7 @@ std::pair<std::size_t, std::size_t> ResultView::leadingColumns() const {
         columns.insert(columns.end(), influence.other ? 0 : 1, influence.column);
     }
     for (std::size_t column = 0; column < ranking->parameters; ++column) {
-        columns.insert(columns.end(), std::ranges::count(columns, column) > 0 ? 0 : 1, column);
+        addOnce(columns, column);
     }
     for (const std::size_t values : {3, 4}) { // A map of switches shows little.
         std::ranges::stable_partition(columns,

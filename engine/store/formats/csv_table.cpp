@@ -2,6 +2,7 @@
 
 #include "core/run_control.h"
 #include "core/text.h"
+#include "core/text_start.h"
 #include "store/formats/readers.h"
 #include "trace/simdjson.h"
 
@@ -16,8 +17,7 @@ using Cells = std::vector<std::string_view>;
 class CsvRecords {
 public:
     CsvRecords(std::string& text, char separator)
-        : at_(text.data() + (text.starts_with("\xEF\xBB\xBF") ? 3 : 0)), end_(text.data() + text.size()),
-          separator_(separator) {}
+        : at_(text.data() + sizeOfByteOrderMark(text)), end_(text.data() + text.size()), separator_(separator) {}
 
     /// The next record that is not blank. False at the end, and at a quote that is never closed.
     bool next(Cells& cells) {

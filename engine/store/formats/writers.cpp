@@ -1,5 +1,6 @@
 // Results as one CSV table, or as T4.
 #include "core/csv.h"
+#include "core/lists.h"
 #include "store/formats/formats.h"
 
 #include <algorithm>
@@ -7,12 +8,6 @@
 
 namespace tutti {
 namespace {
-
-void addIfNew(std::vector<std::string>& names, const std::string& name) {
-    if (std::ranges::count(names, name) == 0) {
-        names.push_back(name);
-    }
-}
 
 /// Counts are written without a point.
 Value metricCell(const MetricColumn* column, Row row) {
@@ -69,10 +64,10 @@ void exportCsv(std::span<const ResultSet> sets, const Path& file) {
     std::vector<std::string> metrics{"registers", "spill_bytes", "shared_bytes", "occupancy", "throttled"};
     for (const ResultSet& set : sets) {
         for (const std::string& name : set.table.parameters()) {
-            addIfNew(parameters, name);
+            addOnce(parameters, name);
         }
         for (const MetricColumn& column : std::span(set.metrics).subspan(1)) {
-            addIfNew(metrics, column.name);
+            addOnce(metrics, column.name);
         }
     }
     std::erase(metrics, "samples");

@@ -1,5 +1,6 @@
 #include "trace/analysis/tables.h"
 
+#include "core/sizes.h"
 #include "core/text.h"
 
 #include <fmt/format.h>
@@ -16,17 +17,6 @@ Cell shareOf(Time part, Time whole) {
 
 Cell countOf(std::size_t count) {
     return static_cast<std::int64_t>(count);
-}
-
-std::string showBytes(double bytes) {
-    const char* unit = "B";
-    for (const char* larger : {"kB", "MB", "GB", "TB"}) {
-        if (bytes >= 999.5) {
-            bytes /= 1000;
-            unit = larger;
-        }
-    }
-    return fmt::format("{:.3g} {}", bytes, unit);
 }
 
 } // namespace
@@ -48,7 +38,7 @@ std::string Table::text(std::size_t row, std::size_t column) const {
     case Format::Share:
         return fmt::format("{:.1f}%", 100 * std::get<double>(cell));
     case Format::Bytes:
-        return showBytes(std::get<double>(cell));
+        return formatBytes(std::get<double>(cell));
     case Format::Rate:
         return fmt::format("{:.4g} GB/s", std::get<double>(cell));
     default:

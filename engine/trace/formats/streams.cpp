@@ -1,6 +1,7 @@
 #include "trace/formats/streams.h"
 
 #include "core/run_control.h"
+#include "core/text_start.h"
 
 #include <zlib.h>
 
@@ -25,7 +26,7 @@ Input::Input(const Path& path, const ReadOptions& options)
         throw tooLarge(path, options.largestFile);
     }
     unpackInto(start_, mebibyte);
-    start_.erase(0, start_.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    start_.erase(0, sizeOfByteOrderMark(start_));
 }
 
 bool Input::readInto(std::string& text, std::size_t size) {

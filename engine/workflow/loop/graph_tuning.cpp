@@ -1,5 +1,6 @@
 #include "workflow/loop/graph_tuning.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "project/plan.h"
@@ -7,11 +8,6 @@
 
 namespace tutti {
 namespace {
-
-template <typename Item>
-void addOnce(std::vector<Item>& items, const Item& item) {
-    items.insert(items.end(), std::ranges::count(items, item) == 0 ? 1 : 0, item);
-}
 
 /// One for each implementation that has parameters. The tasks of a whole device's parts use that device's winners.
 std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& request, const SweepObserver& observer,

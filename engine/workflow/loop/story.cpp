@@ -1,6 +1,7 @@
 #include "workflow/loop/story.h"
 
 #include "core/hash.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 
@@ -34,7 +35,7 @@ std::string kernelsOf(const GraphPlan& plan, std::size_t task) {
     std::vector<std::string> names;
     for (const PlannedStep& step : plan.tasks[task].steps) {
         const std::string name = step.use ? plan.project.kernels[plan.uses[*step.use].kernel].name : "copy";
-        names.insert(names.end(), std::ranges::count(names, name) == 0 ? 1 : 0, name);
+        addOnce(names, name);
     }
     return names.empty() ? plan.kindOf(task) : join(names, " + ");
 }

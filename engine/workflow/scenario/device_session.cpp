@@ -1,5 +1,6 @@
 #include "workflow/scenario/device_session.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/division.h"
 #include "partition/planner.h"
@@ -53,7 +54,7 @@ std::vector<std::int64_t> sizesToMeasure(const partition::Gpu& gpu) {
     std::vector<std::int64_t> sizes;
     for (const int sixteenths : {16, 14, 12, 10, 8, 6, 4, 2, 1}) {
         const std::int64_t size = std::max<std::int64_t>(gpu.units * sixteenths / 16 / gpu.step, 1) * gpu.step;
-        sizes.insert(sizes.end(), std::ranges::count(sizes, size) == 0 ? 1 : 0, size);
+        addOnce(sizes, size);
     }
     return sizes;
 }

@@ -224,6 +224,14 @@ private slots:
         QCOMPARE(rig.run(task.variantPolicy("fastest")).variant, "quick");
     }
 
+    void aProgramLoadsAPlugin() {
+        runtime::Runtime runtime({.devices = "openmp", .history = ""});
+        const Task task = Task().host([](const runtime::Call&) {}, {}).policy("threshold");
+        CHECK_CONTAINS(errorOf([&] { runtime.submit(task); }), "threshold");
+        QCOMPARE(runtime.loadPlugin(tuttiPrefix() / "plugins/libthreshold.so"), "threshold");
+        QCOMPARE(errorOf([&] { runtime.wait(runtime.submit(task)); }), "no error");
+    }
+
     void theShippedPluginsDecide() {
         Rig rig;
         for (const char* name : {"threshold", "locality", "by_size"}) {
