@@ -25,6 +25,13 @@ class MonkeyTest : public QObject, WindowDriver {
 
 private slots:
     void randomInputDoesNoHarm() {
+        // The offscreen platform warns of each popup.
+        static const QtMessageHandler usual =
+            qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& text) {
+                if (!text.startsWith("This plugin does not support")) {
+                    usual(type, context, text);
+                }
+            });
         const TestProject scratch("");
         const ScopedVariable home("HOME", scratch.folder());
         const ScopedVariable noHosts("TUTTI_SSH", "false");

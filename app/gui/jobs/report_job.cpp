@@ -64,7 +64,9 @@ void ReportJob::start(const QString& output, const std::function<void(const Path
 }
 
 void ReportJob::cancel() {
-    stop_->request_stop();
+    if (stop_) {
+        stop_->request_stop();
+    }
 }
 
 } // namespace tutti

@@ -43,12 +43,17 @@ InspectionBar::InspectionBar(std::function<InspectionTarget()> target, bool offe
             emit said(tr("Copied, to run in the project's folder:\n%1").arg(toQt(command)));
         });
     });
-    cancel_ = add("cancelOne", tr("Cancel"), {}, [this] { control_->stop(); });
+    cancel_ = add("cancelOne", tr("Cancel"), {}, &InspectionBar::cancel);
     layout->addStretch();
     showState();
 }
 
 InspectionBar::~InspectionBar() {
+    cancel();
+}
+
+/// A button that is hidden can keep the focus, and so be pressed when there is nothing to cancel.
+void InspectionBar::cancel() {
     if (control_) {
         control_->stop();
     }

@@ -41,6 +41,7 @@ private:
     void start(const QString& progress, Work work, Done done);
     void trial(bool run);
     void showAssembly();
+    void cancel();
     void showState();
 
     std::function<InspectionTarget()> target_;
