@@ -35,7 +35,7 @@ def main() -> None:
         tutti(*run, "--trace=tuned.json")
         tutti("trace", "tuned.json", "--scenario=shared.json")
         tutti("plan", "shared.json", "--output=plan.json")
-        steps = {"untuned": ["--untuned"], "tuned": [], "planned": ["--plan=plan.json"]}
+        steps: dict[str, list[str]] = {"untuned": ["--untuned"], "tuned": [], "planned": ["--plan=plan.json"]}
         rounds = [
             {step: tutti(*run, *words, f"--trace={step}.json") for step, words in steps.items()} for _ in range(3)
         ]

@@ -24,10 +24,11 @@ FileWatch::Stamp FileWatch::stampOf(const Path& file) {
 }
 
 void FileWatch::poll() {
+    constexpr Stamp absent{};
     std::vector<Path> changed; // Whoever is told may watch or forget files.
     for (auto& [file, stamps] : files_) {
         const Stamp now = stampOf(file);
-        if (std::exchange(stamps.latest, now) == now && now != Stamp() && std::exchange(stamps.known, now) != now) {
+        if (std::exchange(stamps.latest, now) == now && now != absent && std::exchange(stamps.known, now) != now) {
             changed.push_back(file);
         }
     }

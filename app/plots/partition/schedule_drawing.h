@@ -146,10 +146,11 @@ private:
             }
         }
         painter.setPen(QPen(plot_.colours().text, 1));
-        const std::vector<Arrival> marks = plot_.arrivals();
-        for (auto mark = marks.rbegin(); mark != marks.rend(); ++mark) {
-            const QPointF middle = mark->position;
-            painter.setBrush(mark->count == 1 ? colourOf(mark->kernel) : plot_.colours().background);
+        std::vector<Arrival> marks = plot_.arrivals();
+        std::ranges::reverse(marks); // The first is drawn on top.
+        for (const Arrival& mark : marks) {
+            const QPointF middle = mark.position;
+            painter.setBrush(mark.count == 1 ? colourOf(mark.kernel) : plot_.colours().background);
             painter.drawPolygon(QPolygonF({middle + QPointF(-6, -6), middle + QPointF(6, -6), middle + QPointF(0, 7)}));
         }
     }
