@@ -10,7 +10,7 @@ namespace tutti {
 namespace {
 
 /// A kernel on its way through the compilers.
-struct Order {
+struct Commission {
     std::unique_ptr<Inspection> inspection;
     KernelSpec spec;
     std::shared_future<Compiled> compiled;
@@ -46,7 +46,7 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
     Arbiter arbiter;
     std::map<Path, CompilePool> pools; // A compiler works in its project's folder.
     std::map<Path, Project> projects;
-    std::vector<Order> orders;
+    std::vector<Commission> orders;
     for (const partition::Kernel& kernel : scenario.kernels) {
         if (!kernel.code) {
             throw Error::badInput(
@@ -65,9 +65,9 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
         CompilePool& pool =
             pools.try_emplace(project.folder(), usableCores(), project.folder(), kernelCacheFolder(), arbiter, control)
                 .first->second;
-        Order order{std::make_unique<Inspection>(project, code.kernel, device, std::nullopt,
-                                                 Setting::parseAll(Setting::textOf(code.size)), code.configuration,
-                                                 control)};
+        Commission order{std::make_unique<Inspection>(project, code.kernel, device, std::nullopt,
+                                                      Setting::parseAll(Setting::textOf(code.size)), code.configuration,
+                                                      control)};
         const TuningTask& task = order.inspection->task();
         order.spec = task.variant(order.inspection->configuration());
         if (order.spec.language == Language::Program) {
@@ -84,7 +84,7 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
         }
         orders.push_back(std::move(order));
     }
-    for (const Order& order : orders) {
+    for (const Commission& order : orders) {
         progress(static_cast<double>(shapes_.size()) / static_cast<double>(orders.size()));
         const partition::RealKernel& code = *scenario.kernels[shapes_.size()].code;
         const TuningTask& task = order.inspection->task();
