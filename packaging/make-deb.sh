@@ -51,7 +51,7 @@ Maintainer: $maintainer
 Installed-Size: $(du -sk "$tree/usr" | cut -f 1)
 Depends: $libraries, g++, qt6-qpa-plugins, fonts-dejavu-core
 Recommends: ocl-icd-libopencl1, pocl-opencl-icd | opencl-icd, openssh-client
-Suggests: gfortran, libpapi7.0, openmpi-bin
+Suggests: cmake, make, gfortran, libpapi7.0, openmpi-bin
 Section: devel
 Priority: optional
 Description: workbench for making compute kernels fast

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks, as root, that an ordinary user with sudo can install the package from dist/ in a bare Debian 12 and tune an
 # example; and then, unless the argument is "package", clone the last commit, build it and pass the tests. It uses this
-# machine's package sources, and takes about 20 minutes and 5 GB.
+# machine's package sources, and takes about 25 minutes and 5 GB.
 set -euo pipefail
 source=$(readlink -f "$(dirname "$0")/../..")
 root=$(mktemp -d /var/tmp/tutti-root-XXXXXX)
