@@ -19,7 +19,10 @@ public:
 
     int run(bool json) override {
         RunControl control;
-        const InterruptHandler interrupts(control);
+        std::optional<InterruptHandler> interrupts; // Only ssh needs ending by hand, and a division heeds no stop.
+        if (parts_.empty()) {
+            interrupts.emplace(control);
+        }
         auto remote =
             std::async(std::launch::async, [&, hosts = local_ || !parts_.empty() ? std::vector<Host>() : knownHosts()] {
                 return discoverOnHosts(hosts, control.stopToken());
