@@ -1,0 +1,2 @@
+/* IRIS programs include this, and use nothing from it. */
+#include <iris/iris.h>
