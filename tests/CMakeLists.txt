@@ -29,8 +29,11 @@ function(tutti_test file)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LABELS;LIBRARIES")
     get_filename_component(name ${file} NAME_WE)
     tutti_program(${file} ${arg_LIBRARIES})
+    set(locks ${CMAKE_CURRENT_BINARY_DIR}/locks/${name}) # Tests that run side by side do not wait for each other.
+    file(MAKE_DIRECTORY ${locks})
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 1800 ENVIRONMENT "${test_environment}")
+    set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 1800
+        ENVIRONMENT "${test_environment};TUTTI_LOCK_DIR=${locks}")
     if(engine IN_LIST arg_LABELS)
         add_dependencies(engine_tests ${name})
     endif()

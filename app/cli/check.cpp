@@ -34,6 +34,7 @@ private:
         const auto& predicted = check.predicted.assessment;
         Json answer{{"device", check.device},
                     {"verified", check.verified ? Json(*check.verified) : Json()},
+                    {"verified_against", check.verified == true ? Json(nameOf(check.against)) : Json()},
                     {"error", predicted ? Json(check.error()) : Json()},
                     {"predicted", predicted ? jsonOf(scenario_, *predicted) : Json()},
                     {"measured", jsonOf(scenario_, check.measured)}};

@@ -57,6 +57,7 @@ std::unique_ptr<Subcommand> makeHostsCommand();
 std::unique_ptr<Subcommand> makeImportCommand();
 std::unique_ptr<Subcommand> makeInitCommand();
 std::unique_ptr<Subcommand> makeInspectCommand();
+std::unique_ptr<Subcommand> makeKeepCommand();
 std::unique_ptr<Subcommand> makeMergeCommand();
 std::unique_ptr<Subcommand> makePlanCommand();
 std::unique_ptr<Subcommand> makePluginsCommand();

@@ -25,11 +25,13 @@ public:
             }
             printJson({{"policies", policies},
                        {"best", comparison.best() != nullptr ? Json(comparison.best()->policy) : Json()},
+                       {"tied_with_best", comparison.tiedWithBest()},
                        {"critical_path_ms", toMilliseconds(comparison.criticalPath)},
                        {"learning_runs", comparison.learningRuns}});
         } else {
             printTable(tableOf(comparison));
-            printLine("\nNo policy can beat the critical path, which takes " + formatDuration(comparison.criticalPath) +
+            printLine(comparison.best() != nullptr ? "\n" + comparison.describeBest() + "." : "");
+            printLine("No policy can beat the critical path, which takes " + formatDuration(comparison.criticalPath) +
                       ".");
         }
         return comparison.succeeded() ? done : jobFailed;

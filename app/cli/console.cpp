@@ -23,7 +23,6 @@ Json resultJson(const Summary& summary, const Result& result) {
               {"time_ms", toMilliseconds(result.timing.median)},
               {"spread", result.timing.spread()},
               {"samples", result.timing.samples},
-              {"verified", experiment.verified()},
               {"kernel", experiment.kernel},
               {"device", experiment.device.id},
               {"size", toJson(experiment.size)}};
@@ -33,9 +32,12 @@ Json resultJson(const Summary& summary, const Result& result) {
     if (const auto rate = gigabytesPerSecond(experiment, result.timing.median)) {
         json["gb_per_s"] = *rate;
     }
-    if (const auto factor = summary.speedUp()) {
-        json["speedup"] = *factor;
-    }
+    json.update(summary.verification().json());
+    json.update(cachesJson(experiment, result));
+    json.update(speedUpJson(summary.speedUp()));
+    json.update({{"tied_finalists", summary.ties},
+                 {"disturbed", result.disturbed},
+                 {"default_changed", experiment.check && experiment.check->defaultChanged}});
     json.update(resourcesJson(result));
     json["metrics"] = result.metrics;
     return json;
@@ -92,9 +94,8 @@ void printSummary(const Summary& summary) {
     }
     if (const auto& best = summary.best) {
         rows.push_back({"  winner", toText(withNames(experiment.parameters, best->configuration))});
-        rows.push_back({"  time", fmt::format("{} {} (median of {}), {}", formatDuration(best->timing.median),
-                                              formatSpread(best->timing), counted(best->timing.samples, "sample"),
-                                              experiment.verified() ? "verified" : "unverified")});
+        rows.push_back({"  time", describeTime(experiment, *best)});
+        rows.push_back({"  check", summary.verification().describe()});
         if (const std::string rates = describeThroughput(experiment, best->timing.median); !rates.empty()) {
             rows.push_back({"  rate", rates});
         }
@@ -111,15 +112,29 @@ void printSummary(const Summary& summary) {
     } else {
         rows.push_back({"  winner", "none"});
     }
+    for (const std::string& note : summary.notes()) {
+        rows.push_back({"  note", note});
+    }
     printTable(rows);
+}
+
+Json speedUpJson(const std::optional<SpeedUp>& speedUp) {
+    if (!speedUp) {
+        return Json::object();
+    }
+    return {
+        {"speedup", speedUp->factor}, {"speedup_interval", {speedUp->low, speedUp->high}}, {"tie", speedUp->isTie()}};
 }
 
 Json summaryJson(const Summary& summary) {
     const Experiment& experiment = summary.experiment;
-    return {
-        {"kernel", experiment.kernel},           {"device", experiment.device.id},
-        {"device_name", experiment.device.name}, {"size", toJson(experiment.size)},
-        {"counts", countsJson(summary.counts)},  {"best", summary.best ? resultJson(summary, *summary.best) : Json()}};
+    return {{"kernel", experiment.kernel},
+            {"device", experiment.device.id},
+            {"device_name", experiment.device.name},
+            {"size", toJson(experiment.size)},
+            {"counts", countsJson(summary.counts)},
+            {"best", summary.best ? resultJson(summary, *summary.best) : Json()},
+            {"notes", summary.notes()}};
 }
 
 Json bestJson(const std::vector<Summary>& summaries) {

@@ -18,6 +18,7 @@ void printTable(const std::vector<std::vector<std::string>>& rows);
 
 void printSummary(const Summary& summary);
 /// The summary's part of a JSON answer, and the `best` of several.
+Json speedUpJson(const std::optional<SpeedUp>& speedUp);
 Json summaryJson(const Summary& summary);
 Json bestJson(const std::vector<Summary>& summaries);
 Json resourcesJson(const Result& result);

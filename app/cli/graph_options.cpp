@@ -115,6 +115,7 @@ Json GraphCommand::jsonOf(const GraphComparison& comparison, const PolicyRuns& r
                 {"makespan_ms", toMilliseconds(run.makespan)},
                 {"makespans_ms", makespans},
                 {"verified", run.verified ? Json(*run.verified) : Json()},
+                {"verified_against", run.verified == true ? Json(nameOf(run.against)) : Json()},
                 {"tasks_per_device", devices},
                 {"bytes_moved", run.bytesMoved},
                 {"failed", run.countIn(profiling::Failed)},

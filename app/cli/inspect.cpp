@@ -48,13 +48,16 @@ public:
             json ? printJson({{"assembly", text}}) : printLine(text);
             return done;
         }
-        const FullResult result = run_ ? inspection.run() : inspection.compile();
-        json ? printJson(jsonOf(inspection, device, result)) : print(inspection, device, result);
+        const Trials trial = run_ ? inspection.run() : Trials{.results = {inspection.compile()}};
+        const FullResult& result = trial.results.front();
+        std::ranges::for_each(trial.experiment.verification().notes, printNote);
+        json ? printJson(jsonOf(inspection, device, trial)) : print(inspection, device, trial);
         return result.ok() ? done : jobFailed;
     }
 
 private:
-    static Json jsonOf(const Inspection& inspection, const DeviceInfo& device, const FullResult& result) {
+    static Json jsonOf(const Inspection& inspection, const DeviceInfo& device, const Trials& trial) {
+        const FullResult& result = trial.results.front();
         const TuningTask& task = inspection.task();
         Json json{{"device", device.id},
                   {"size", toJson(task.size)},
@@ -65,21 +68,22 @@ private:
                   {"log", result.log}};
         json.update(resourcesJson(result));
         if (!result.samples.empty()) {
-            json.update({{"time_ms", toMilliseconds(result.timing.median)},
-                         {"verified", task.verifies()},
-                         {"samples_ns", result.samples}});
+            json.update({{"time_ms", toMilliseconds(result.timing.median)}, {"samples_ns", result.samples}});
+            json.update(trial.experiment.verification().json());
+            json.update(cachesJson(trial.experiment, result));
         }
         return json;
     }
 
-    static void print(const Inspection& inspection, const DeviceInfo& device, const FullResult& result) {
+    static void print(const Inspection& inspection, const DeviceInfo& device, const Trials& trial) {
+        const FullResult& result = trial.results.front();
         const TuningTask& task = inspection.task();
         std::vector<std::vector<std::string>> rows{
             {"device", fmt::format("{} ({})", device.id, device.name)},
             {"size", toText(task.size)},
             {"configuration", toText(withNames(task.space.parameters(), result.configuration))},
             {"command", inspection.compileCommand()}};
-        for (const Fact& fact : variantFacts(result, task.verifies())) {
+        for (const Fact& fact : variantFacts(trial.experiment, result)) {
             rows.push_back({lowerCase(fact.name), fact.value});
         }
         printTable(rows);

@@ -60,10 +60,10 @@ private:
             throw Error::badInput("it is not a trace, so it cannot have a --baseline", {input_});
         }
         const ResultFiles found =
-            database_.empty() ? resultFilesFor(input_) : ResultFiles{{database_}, goalsOf(Project::load(input_))};
+            database_.empty() ? resultFilesFor(input_) : ResultFiles{{database_}, termsOf(Project::load(input_))};
         ReportedResults reported{{}, results_.objectives, results_.limits};
         for (const Path& file : found.files) {
-            reported.files.emplace_back(file, results_.import).second.goals = found.goals;
+            reported.files.emplace_back(file, results_.import).second.project = found.project;
         }
         return reported;
     }

@@ -18,7 +18,10 @@ Json rowJson(const ResultSet& set, Row row) {
               {timeColumn, set.times()[row]},
               {"row", set.sourceRows[row]},
               {"device", set.subject.device},
-              {"verified", set.verified ? Json(*set.verified) : Json()}};
+              {"verified", nullptr}};
+    if (const std::optional<Verification> verification = set.verificationOf(row)) {
+        json.update(verification->json());
+    }
     for (const MetricColumn& column : set.metrics) {
         const double value = column.values[row];
         const bool whole = value == std::floor(value) && std::abs(value) < 1e15;
@@ -28,10 +31,7 @@ Json rowJson(const ResultSet& set, Row row) {
                                                            : Json(value);
         }
     }
-    if (const double factor = set.times()[set.defaultRow.value_or(row)] / set.times()[row];
-        set.defaultRow && factor > 0) {
-        json["speedup"] = factor;
-    }
+    json.update(speedUpJson(set.speedUp(row)));
     return json;
 }
 
@@ -135,8 +135,13 @@ private:
                         {"  winner", winner ? toText(set->configuration(*winner)) : "none"}};
         facts.insert(facts.begin() + 1, goal.isPlain() ? 0 : 1, {"  goal", goal.describe()});
         if (winner) {
-            facts.push_back(
-                {"  time", describeResult(*set, *winner, goal) + (set->verified == false ? ", unverified" : "")});
+            facts.push_back({"  time", describeResult(*set, *winner, goal)});
+            if (const std::optional<Verification> verification = set->verificationOf(*winner)) {
+                facts.push_back({"  check", verification->describe()});
+                std::ranges::for_each(verification->notes, [&](const std::string& note) {
+                    facts.push_back({"  note", note});
+                });
+            }
         }
         own.lines = {set->title(), formatTable(facts)};
         if (analyze_ || goal.objectives.size() > 1) {

@@ -26,7 +26,7 @@ std::vector<ResultSet> ResultsOptions::read(const std::vector<std::string>& path
     for (const std::string& path : paths) {
         const ResultFiles found = resultFilesFor(path);
         ImportOptions options = import;
-        options.goals = found.goals;
+        options.project = found.project;
         for (const Path& file : found.files) {
             ImportedResults results = readResults(file, options);
             std::ranges::for_each(results.warnings, printWarning);

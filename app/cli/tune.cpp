@@ -53,8 +53,9 @@ public:
              Number{&timeLimit_, 0.001, 1e8}},
             {"--retry-failed", "", "Try again the configurations that are stored as failures",
              &request_.sweep.retryFailed},
-            {"--remeasure", "", "Add samples to stored results, instead of reusing them", &request_.sweep.remeasure},
-            {"--flush-cache", "", "Empty the device's caches before each launch", &request_.flushCache},
+            {"--remeasure", "", "Measure stored results again, and replace their samples", &request_.sweep.remeasure},
+            {"--flush-cache", "", "Cold caches: empty the device's before each launch. Default: the project's", &cold_},
+            {"--warm-cache", "", "Warm caches: leave them as the last launch did", &warm_},
             {"--samples", "N", "Timed launches of each configuration. Default: the project's, else 7",
              Whole{&samples_, 1, 10'000}},
             {"-j,--jobs", "N", "Compilations at once. Default: the cores", Whole{&jobs_, 1, 1024}},
@@ -96,13 +97,17 @@ public:
             }
         }
         if (json) {
+            for (const Summary& summary : summaries) {
+                std::ranges::for_each(summary.verification().notes, printNote);
+            }
             printJson(jsonOf(outcome, bestJson(summaries)));
         } else {
             for (const DeviceOutcome& device : outcome.devices) {
                 printSummary(device.summary);
-                printLine(fmt::format("  {} measured, {} reused{}", withThousands(device.measured),
-                                      withThousands(device.reused),
-                                      device.priors == 0 ? "" : ", guided by " + counted(device.priors, "prior")));
+                printLine(fmt::format(
+                    "  {} measured, {} reused{}{}", withThousands(device.measured), withThousands(device.reused),
+                    device.remeasured == 0 ? "" : ", " + withThousands(device.remeasured) + " measured again",
+                    device.priors == 0 ? "" : ", guided by " + counted(device.priors, "prior")));
             }
         }
         if (std::ranges::any_of(outcome.devices, &DeviceOutcome::outOfTime)) {
@@ -140,6 +145,10 @@ private:
         request_.compileLimit = compileTimeout_ ? std::optional(fromSeconds(*compileTimeout_)) : std::nullopt;
         request_.sweep.timeLimit = timeLimit_ ? std::optional(fromSeconds(*timeLimit_)) : std::nullopt;
         request_.samples = samples_;
+        if (cold_ && warm_) {
+            throw Error::badInput("--flush-cache and --warm-cache exclude each other; finalists are timed both ways");
+        }
+        request_.flushCache = cold_ || warm_ ? std::optional(cold_) : std::nullopt;
         request_.sweep.budget = budget_;
         request_.sweep.seed = seed_.value_or(0);
         request_.sweep.compileJobs = jobs_.value_or(0);
@@ -178,7 +187,7 @@ private:
         for (const DeviceOutcome& device : outcome.devices) {
             counts.add(device.summary.counts);
             devices.push_back(summaryJson(device.summary));
-            devices.back()["priors"] = device.priors;
+            devices.back().update({{"priors", device.priors}, {"remeasured", device.remeasured}});
         }
         return {{"measured", outcome.measured()}, {"reused", outcome.reused()},
                 {"counts", countsJson(counts)},   {"best", best},
@@ -194,6 +203,8 @@ private:
     std::string database_;
     std::string trace_;
     std::string staged_;
+    bool cold_ = false;
+    bool warm_ = false;
     bool events_ = false;
     bool graph_ = false;
     bool mpi_ = false;

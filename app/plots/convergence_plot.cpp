@@ -74,8 +74,12 @@ void ConvergencePlot::setResults(std::span<const Result> results, const Summary&
     alongTop_ = results.size();
     for (std::size_t i = 0; i < results.size(); ++i) {
         if (const std::optional<double> height = heightOf(results[i])) {
-            steps.empty() ? void(heights_ = {*height, *height}) : heights_.expand(*height);
-            if (steps.empty() || objective().costOf(*height) < objective().costOf(steps.back().value)) {
+            if (alongTop_ == results.size()) {
+                heights_ = {*height, *height};
+            }
+            heights_.expand(*height);
+            if (results[i].canWin() &&
+                (steps.empty() || objective().costOf(*height) < objective().costOf(steps.back().value))) {
                 steps.append({static_cast<double>(i + 1), *height});
             }
             --alongTop_;

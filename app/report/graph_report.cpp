@@ -16,6 +16,9 @@ void addPolicies(Html& html, const GraphComparison& comparison) {
                            "number of tasks that it ran.")
                        .arg(toQt(counted(comparison.policies[0].makespans.size(), "run"))));
     html.namedTable(rowsOf(tableOf(comparison)));
+    if (comparison.policies.size() > 1 && comparison.best() != nullptr) {
+        html.paragraph(toQt(comparison.describeBest() + ". A ratio's interval has 99% confidence."));
+    }
     for (const PolicyRuns& runs : comparison.policies) {
         if (!runs.shown.complaint.empty()) {
             html.paragraph(toQt("Under " + runs.policy + ", " + runs.shown.complaint));
@@ -83,12 +86,12 @@ void addStory(Html& html, const Story& story, const GraphPlan& plan) {
     const auto makespanOf = [](const Story::Step& step) { return step.shown().shown.makespan; };
     const Story::Step& before = story.steps.front();
     const Story::Step& after = *std::ranges::min_element(story.steps.begin() + 1, story.steps.end(), {}, makespanOf);
+    const SpeedUp gain = after.gainOver(before);
     html.heading(2, "Before and after");
-    html.figures(
-        {{"Before", toQt(formatDuration(makespanOf(before))), toQt(lowerCase(before.title))},
-         {"After", toQt(formatDuration(makespanOf(after))), toQt(lowerCase(after.title))},
-         {"Speed-up", QString::number(toSeconds(makespanOf(before)) / toSeconds(makespanOf(after)), 'f', 2) + "×",
-          story.isLikeForLike() ? after.shown().shown.verdict() : "not like for like"}});
+    html.figures({{"Before", toQt(formatDuration(makespanOf(before))), toQt(lowerCase(before.title))},
+                  {"After", toQt(formatDuration(makespanOf(after))), toQt(lowerCase(after.title))},
+                  {"Speed-up", gain.isTie() ? "Tie" : QString("%1×").arg(gain.factor, 0, 'f', 2),
+                   story.isLikeForLike() ? toQt(gain.interval()) : "not like for like"}});
     if (!story.isLikeForLike()) {
         html.paragraph("The steps ran on different devices or under different policies or options, so the gains are "
                        "not theirs alone.");

@@ -28,17 +28,22 @@ void addWinner(Html& html, const ResultReader& reader, const Summary& summary) {
         figures.append({toQt(figure.label), toQt(figure.value), toQt(figure.note)});
     }
     html.figures(figures);
+    for (const std::string& note : summary.notes()) {
+        html.paragraph(toQt(note));
+    }
     if (!summary.best) {
         html.paragraph(summary.counts[Status::Ok] > 0 ? "No configuration meets the goal, so there is no winner."
                                                       : "No configuration worked, so there is no winner.");
         return;
     }
-    html.paragraph(summary.experiment.verified() ? "The winner, verified against the reference:"
-                                                 : "The winner, unverified, since the project has no reference:");
+    const Verification verification = summary.verification();
+    const bool noReference = !verification.verified && verification.notes.empty();
+    html.paragraph(
+        toQt("The winner, " + verification.describe() + (noReference ? ", since the project has no reference." : ".")));
     const FullResult winner = reader.details(summary.experiment, summary.best->id);
     html.code(configurationText(summary.experiment, winner));
     QList<QStringList> facts;
-    for (const Fact& fact : variantFacts(winner, summary.experiment.verified())) {
+    for (const Fact& fact : variantFacts(summary.experiment, winner)) {
         facts.append({toQt(fact.name), toQt(fact.value)});
     }
     html.facts(facts);
@@ -111,9 +116,9 @@ std::vector<Chapter> chaptersOf(const ReportedResults& results) {
             }
             continue;
         }
-        const auto reader = std::make_shared<const ResultReader>(file);
+        const auto reader = std::make_shared<const ResultReader>(file, options.project.spaces);
         for (const Experiment& experiment : reader->experiments()) {
-            ResultSet set = readExperimentResults(*reader, experiment);
+            ResultSet set = readExperimentResults(*reader, experiment, options);
             std::vector<Warning> ignored; // The chapter states the goal that it uses.
             applyProjectGoal(set, options, ignored);
             Chapter& chapter = add(std::move(set));
@@ -134,11 +139,14 @@ void addOverview(Html& html, const std::vector<Chapter>& chapters) {
         const ResultSet& set = chapter.view->set();
         const std::optional<Row> winner = set.best(chapter.goal);
         const double time = winner ? set.times()[*winner] : NAN;
-        const double factor = set.defaultRow ? set.times()[*set.defaultRow] / time : NAN;
+        const std::optional<SpeedUp> gain = winner ? set.speedUp(*winner) : std::nullopt;
         rows.append(
             {winner ? toQt(formatMetric(timeColumn, time)) : "none",
              chapter.reader && time > 0 ? toQt(describeThroughput(chapter.experiment, fromSeconds(time / 1e3))) : "",
-             factor > 0 ? QString("%1×").arg(factor, 0, 'f', 2) : "", toQt(set.title())});
+             !gain                      ? ""
+             : winner == set.defaultRow ? "none"
+                                        : toQt(gain->brief()),
+             toQt(set.title())});
     }
     const bool rated =
         std::any_of(rows.begin() + 1, rows.end(), [](const QStringList& row) { return !row[1].isEmpty(); });
@@ -172,8 +180,9 @@ void addImported(Html& html, const Chapter& chapter, bool explained) {
                 {"Goal", toQt(chapter.goal.describe())}});
     if (view.winner) {
         const Row winner = view.ranking->rows[*view.winner];
+        const std::optional<Verification> verification = view.set().verificationOf(winner);
         html.paragraph(toQt("The winner: " + describeResult(view.set(), winner, chapter.goal) +
-                            (view.set().verified == false ? ", unverified." : ".")));
+                            (verification ? ", " + verification->describe() + "." : ".")));
         html.code(toQt(toText(view.set().configuration(winner))));
     } else {
         html.paragraph("No configuration meets the goal, so there is no winner.");

@@ -13,7 +13,8 @@ namespace {
 constexpr int coreClock = 1;
 constexpr int memoryClock = 2;
 /// The power cap, and the slow-downs for heat and for power. Being idle, or held at a clock on purpose, is none.
-constexpr unsigned long long throttlingReasons = 0x04 | 0x08 | 0x20 | 0x40 | 0x80;
+constexpr unsigned long long powerCapReason = 0x04;
+constexpr unsigned long long slowDownReasons = 0x08 | 0x20 | 0x40 | 0x80;
 
 std::int64_t megahertzIn(const Path& file) {
     std::int64_t hertz = 0;
@@ -59,7 +60,7 @@ std::optional<Clocks> ClockMonitor::read() const {
     }
     clock_(device_, memoryClock, &memory);
     reasons_(device_, &reasons);
-    return Clocks{core, memory, (reasons & throttlingReasons) != 0};
+    return Clocks{core, memory, (reasons & (powerCapReason | slowDownReasons)) != 0, (reasons & slowDownReasons) != 0};
 }
 
 } // namespace tutti

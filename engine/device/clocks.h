@@ -9,6 +9,8 @@ struct Clocks {
     std::int64_t coreMegahertz = 0;
     std::int64_t memoryMegahertz = 0;
     bool throttled = false; ///< Held back for power or heat. Only NVIDIA tells.
+    bool slowedDown =
+        false; ///< By heat or a failing supply, which pass. A heavy kernel meets the power cap every time.
 };
 
 class ClockMonitor {

@@ -2,10 +2,13 @@
 
 #include "core/files.h"
 #include "core/hash.h"
+#include "core/text.h"
 #include "device/backends.h"
+#include "device/right_answer.h"
 
 #include <cmath>
 #include <cstring>
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
@@ -19,7 +22,7 @@ constexpr std::string_view compareSource =
 
 /// A quick pass for the common case that all is well.
 template <typename Real>
-bool surelyClose(const std::vector<std::byte>& found, const std::vector<std::byte>& expected, Tolerance tolerance) {
+bool surelyClose(std::span<const std::byte> found, std::span<const std::byte> expected, Tolerance tolerance) {
     bool close = true;
     for (std::size_t offset = 0; offset < found.size(); offset += sizeof(Real)) {
         Real value;
@@ -32,7 +35,65 @@ bool surelyClose(const std::vector<std::byte>& found, const std::vector<std::byt
     return close;
 }
 
+std::string showElement(long double value, ElementType type) {
+    if (std::isnan(value)) {
+        return "nan"; // Its sign means nothing.
+    }
+    if (!isFloating(type)) {
+        return fmt::format("{:.0f}", value);
+    }
+    return type == ElementType::Float64 ? fmt::format("{}", static_cast<double>(value))
+                                        : fmt::format("{}", static_cast<float>(value));
+}
+
 } // namespace
+
+void Mismatch::add(ElementType type, std::span<const std::byte> foundBytes, std::span<const std::byte> expectedBytes,
+                   const Tolerance& tolerance, std::size_t first) {
+    if (std::memcmp(foundBytes.data(), expectedBytes.data(), foundBytes.size()) == 0 ||
+        (type == ElementType::Float32 && surelyClose<float>(foundBytes, expectedBytes, tolerance)) ||
+        (type == ElementType::Float64 && surelyClose<double>(foundBytes, expectedBytes, tolerance))) {
+        return;
+    }
+    const std::size_t size = traitsOf(type).size;
+    for (std::size_t offset = 0; offset < foundBytes.size(); offset += size) {
+        const long double value = loadElement(type, &foundBytes[offset]);
+        const long double wanted = loadElement(type, &expectedBytes[offset]);
+        const auto poisoned = [&](std::span<const std::byte> bytes) {
+            return isPoison(type, bytes.subspan(offset, size));
+        };
+        if (withinTolerance(value, wanted, tolerance) &&
+            (!std::isnan(value) || poisoned(foundBytes) == poisoned(expectedBytes))) {
+            continue;
+        }
+        if (count++ == 0) {
+            index = first + offset / size;
+            found = value;
+            expected = wanted;
+            foundPoison = poisoned(foundBytes);
+            expectedPoison = poisoned(expectedBytes);
+        }
+        const long double difference = std::abs(value - wanted);
+        totalDifference += difference;
+        largestDifference = std::isnan(difference) ? HUGE_VALL : std::max(largestDifference, difference);
+    }
+}
+
+std::string Mismatch::describe(const ArgumentSpec& output, const Tolerance& tolerance) const {
+    const bool poisoned = output.access == Access::Write;
+    std::string text = fmt::format(
+        "{}[{}] {}, but the reference {}. Wrong: {} of {} (tolerance {}).", output.name, index,
+        poisoned && foundPoison ? "was never written" : "is " + showElement(found, output.type),
+        poisoned && expectedPoison ? "left this element unwritten" : "gives " + showElement(expected, output.type),
+        withThousands(count), counted(output.length, "element"), tolerance.describe());
+    const long double allowed = tolerance.absolute + tolerance.relative * std::abs(expected);
+    if (isFloating(output.type) && !tolerance.summed && largestDifference < 30 * allowed) {
+        text += fmt::format(" The largest difference is only {:.2g}, which may be rounding: a long sum depends on its "
+                            "order. If so, make the reference add up in double precision, or widen the \"tolerance\".",
+                            static_cast<double>(largestDifference));
+    }
+    return text;
+}
 
 CompileResult compileBuiltIn(Compiler& compiler, KernelSpec spec, std::string_view source) {
     const TemporaryFolder folder;
@@ -95,21 +156,7 @@ std::optional<Mismatch> Comparer::compare(const BufferRange& found, const Buffer
         expectedChunk_.resize(foundChunk_.size());
         found.buffer->read(found.offset + start, foundChunk_);
         expected.buffer->read(expected.offset + start, expectedChunk_);
-        if (std::memcmp(foundChunk_.data(), expectedChunk_.data(), foundChunk_.size()) == 0 ||
-            (type == ElementType::Float32 && surelyClose<float>(foundChunk_, expectedChunk_, tolerance)) ||
-            (type == ElementType::Float64 && surelyClose<double>(foundChunk_, expectedChunk_, tolerance))) {
-            continue;
-        }
-        for (std::size_t offset = 0; offset < foundChunk_.size(); offset += size) {
-            const long double value = loadElement(type, &foundChunk_[offset]);
-            const long double wanted = loadElement(type, &expectedChunk_[offset]);
-            if (!withinTolerance(value, wanted, tolerance)) {
-                if (mismatch.count++ == 0) {
-                    mismatch = {1, (start + offset) / size, value, wanted};
-                }
-                mismatch.totalDifference += std::abs(value - wanted);
-            }
-        }
+        mismatch.add(type, foundChunk_, expectedChunk_, tolerance, start / size);
     }
     return mismatch.count == 0 ? std::nullopt : std::optional(mismatch);
 }

@@ -10,7 +10,17 @@ struct Mismatch {
     std::size_t index = 0; ///< Of the first wrong element.
     long double found = 0;
     long double expected = 0;
-    long double totalDifference = 0; ///< Of the wrong elements.
+    long double totalDifference = 0;   ///< Of the wrong elements.
+    long double largestDifference = 0; ///< It is infinite if one of them is not finite.
+    bool foundPoison = false;          ///< In the first wrong element.
+    bool expectedPoison = false;
+
+    /// Compares more of the buffers, from element `first` on. Poison matches only poison.
+    void add(ElementType type, std::span<const std::byte> foundBytes, std::span<const std::byte> expectedBytes,
+             const Tolerance& tolerance, std::size_t first = 0);
+
+    /// The first wrong element, and how many there are. Small differences get a hint about rounding.
+    std::string describe(const ArgumentSpec& output, const Tolerance& tolerance) const;
 };
 
 /// NaN matches only NaN, and an infinity only itself.

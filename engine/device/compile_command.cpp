@@ -1,29 +1,63 @@
 #include "device/compile_command.h"
 
+#include "core/hash.h"
+#include "device/cuda/hip_on_nvidia.h"
 #include "device/openmp/openmp_compiler.h"
 #include "device/program.h"
+#include "device/source_text.h"
+
+#include <fmt/format.h>
 
 namespace tutti {
+namespace {
 
-std::vector<std::string> compileCommand(const DeviceInfo& device, const KernelSpec& spec) {
+/// Keeps the text in the cache, in a folder of its own, and returns that folder.
+Path keepSource(const Path& name, const std::string& text) {
+    Path folder = absolute(cacheFolder()) / "sources" / contentHash(text).substr(0, 16);
+    create_directories((folder / name).parent_path());
+    saveFile(folder / name, text);
+    return folder;
+}
+
+/// Without a use of it, a template compiles to nothing.
+std::string instantiationOf(const KernelSpec& spec) {
+    if (spec.name.find('<') == std::string::npos) {
+        return {};
+    }
+    return fmt::format("const void* tutti_instance = (const void*)&{};\n", spec.name);
+}
+
+} // namespace
+
+std::vector<std::string> compileCommand(const DeviceInfo& device, const KernelSpec& spec, const Path& folder) {
     if (spec.language == Language::Program) {
         return withOutput(spec.options, "./program");
     }
     std::vector<std::string> command;
     if (!usesGrid(spec.language)) {
         command = OpenMpCompiler::command(spec.language).arguments;
-        command.insert(command.end(), {"-c", "-x", nameOf(spec.language)});
+        command.insert(command.end(), {"-fPIC", "-fvisibility=hidden", "-c", "-x", nameOf(spec.language)});
     } else if (spec.language == Language::OpenCl) {
         command = {"clang", "-c", "-x", "cl"};
     } else if (device.architecture.starts_with("sm_")) {
         command = {"nvcc", "-arch=" + device.architecture, "-cubin", "-x", "cu"};
+        if (spec.language == Language::Hip) {
+            const char* header = "hip/hip_runtime.h";
+            command.insert(command.end(), {"-I" + keepSource(header, cuda::hipOnNvidia).string(), "-include", header});
+        }
     } else {
         command = {"hipcc", "--offload-arch=" + device.architecture, "--genco", "-x", "hip"};
     }
-    for (std::string& argument : spec.compilerArguments()) {
-        command.push_back(std::move(argument));
+    std::ranges::move(spec.compilerArguments(), std::back_inserter(command));
+    const PreparedSource source = prepareSource(spec, folder);
+    const std::string instantiation = instantiationOf(spec);
+    if (!source.changed && instantiation.empty()) {
+        command.push_back(spec.file);
+        return command;
     }
-    command.push_back(spec.file);
+    const Path file = spec.file;
+    command.push_back("-I" + (file.parent_path() / ".").lexically_normal().string());
+    command.push_back(keepSource(file.filename(), source.text + instantiation) / file.filename());
     return command;
 }
 

@@ -1,6 +1,7 @@
 // Turns a kernel's source into something that a device can load.
 #pragma once
 
+#include "device/dependencies.h"
 #include "device/kernel_spec.h"
 #include "hardware/occupancy.h"
 
@@ -15,12 +16,15 @@ struct Binary {
     std::map<std::size_t, std::string> symbols;
     bool isProgram = false;
     std::vector<std::string> buildCommand; ///< Of a program that is still to be built.
+    /// An OpenCL binary is built once more when it is loaded. NVIDIA's is PTX, so only then do some options act.
+    std::string loadOptions;
 };
 
 struct CompileResult {
     std::optional<Binary> binary; ///< Nothing if the source did not compile.
     std::string log;
     KernelResources resources;
+    FileHashes headers; ///< What it read, if the compiler tells.
 };
 
 /// Vendors' compilers can abort, hang or clash with each other, so sweeps run each in a process of its own.

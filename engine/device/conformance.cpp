@@ -181,6 +181,9 @@ void timesKernels(const DeviceInfo& info) {
         return least;
     };
     require(fastest(4'000'000) > fastest(1000), "more work was not given a longer time");
+    const auto measured = [&](int rounds) { return kernel->measure({}, Arguments{scalarArgument(rounds), state}); };
+    require(std::min({measured(1), measured(1), measured(1)}) < measured(4'000'000),
+            "more work was not given a longer sample");
 }
 
 void reportsCompileErrors(const DeviceInfo& info) {

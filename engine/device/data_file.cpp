@@ -9,11 +9,21 @@
 #include <charconv>
 #include <fmt/format.h>
 #include <map>
+#include <numeric>
+#include <utility>
 
 namespace tutti {
 namespace {
 
 constexpr std::string_view npyMagic = "\x93NUMPY";
+
+const std::map<std::string_view, ElementType>& npyTypes() {
+    using enum ElementType;
+    static const std::map<std::string_view, ElementType> types{
+        {"i1", Int8},   {"i2", Int16},  {"i4", Int32},   {"i8", Int64},   {"u1", UInt8},   {"u2", UInt16},
+        {"u4", UInt32}, {"u8", UInt64}, {"f2", Float16}, {"f4", Float32}, {"f8", Float64}, {"V2", BFloat16}};
+    return types;
+}
 
 /// The header is a Python dictionary, of which NumPy writes only a few forms.
 class NpyHeader {
@@ -48,7 +58,8 @@ public:
         return text_.substr(open + 1, close - open - 1);
     }
 
-    std::size_t count() const {
+    std::vector<std::size_t> shape() const {
+        std::vector<std::size_t> extents;
         std::size_t product = 1;
         for (std::string_view rest = field("shape", "(", ")"); !rest.empty();) {
             std::size_t extent = 1;
@@ -57,9 +68,23 @@ public:
             if ((error != std::errc() && !separator) || __builtin_mul_overflow(product, extent, &product)) {
                 refuse("the shape in its .npy header is damaged or too large");
             }
+            if (extent != 1) {
+                extents.push_back(extent);
+            }
             rest.remove_prefix(separator ? 1 : end - rest.data());
         }
-        return product;
+        return extents;
+    }
+
+    std::size_t count() const {
+        const std::vector<std::size_t> extents = shape();
+        return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies());
+    }
+
+    bool isFortranOrdered() const {
+        const std::size_t key = text_.find("fortran_order");
+        const std::size_t value = key == text_.npos ? key : text_.find_first_not_of("'\": \t", key + 13);
+        return value != text_.npos && text_.substr(value).starts_with("True");
     }
 
     std::string_view data;
@@ -69,22 +94,37 @@ private:
     std::string_view text_;
 };
 
+/// Reorders items that are stored with the first index running fastest, so that the last does.
+std::string inRowOrder(std::string_view stored, const std::vector<std::size_t>& shape, std::size_t itemBytes) {
+    std::vector<std::size_t> strides(shape.size());
+    std::exclusive_scan(shape.begin(), shape.end(), strides.begin(), itemBytes, std::multiplies());
+    std::vector<std::size_t> index(shape.size());
+    std::string ordered;
+    ordered.reserve(stored.size());
+    for (std::size_t from = 0; ordered.size() < stored.size();) {
+        ordered += stored.substr(from, itemBytes);
+        for (std::size_t axis = shape.size(); axis-- > 0;) {
+            from += strides[axis];
+            if (++index[axis] < shape[axis]) {
+                break;
+            }
+            from -= strides[axis] * std::exchange(index[axis], 0);
+        }
+    }
+    return ordered;
+}
+
 } // namespace
 
-std::string decodeNpy(std::string_view content, ElementType type, const std::string& file) {
-    using enum ElementType;
-    static const std::map<std::string_view, ElementType> types{
-        {"b1", UInt8},   {"i1", Int8},    {"i2", Int16},   {"i4", Int32},  {"i8", Int64},
-        {"u1", UInt8},   {"u2", UInt16},  {"u4", UInt32},  {"u8", UInt64}, {"f2", Float16},
-        {"f4", Float32}, {"f8", Float64}, {"V2", BFloat16}};
+std::string decodeNpy(std::string_view content, ElementType type, const std::string& file, NpyOrder order) {
     const NpyHeader header(content, file);
     std::string_view descr = header.field("descr", "'\"", "'\"");
     const bool swapped = descr.starts_with(std::endian::native == std::endian::little ? '>' : '<');
     descr.remove_prefix(descr.find_first_of("<>|=") == 0 ? 1 : 0);
     // A complex number is its two parts.
     const std::size_t parts = descr == "c8" || descr == "c16" ? 2 : 1;
-    const auto known = types.find(descr == "c8" ? "f4" : descr == "c16" ? "f8" : descr);
-    if (known == types.end()) {
+    const auto known = npyTypes().find(descr == "c8" ? "f4" : descr == "c16" ? "f8" : descr == "b1" ? "u1" : descr);
+    if (known == npyTypes().end()) {
         header.refuse(fmt::format("its dtype '{:.20}' is not a number type that kernels take", descr));
     }
     const ElementType stored = known->second;
@@ -94,13 +134,18 @@ std::string decodeNpy(std::string_view content, ElementType type, const std::str
                                   counted(header.count(), "number"), withThousands(held)));
     }
     const std::size_t count = header.count() * parts;
+    std::string_view data = header.data.substr(0, count * size);
+    std::string reordered;
+    if (order == NpyOrder::Rows && header.isFortranOrdered()) {
+        data = reordered = inRowOrder(data, header.shape(), parts * size);
+    }
     if (stored == type && !swapped) {
-        return std::string(header.data.substr(0, count * size));
+        return std::string(data);
     }
     std::string converted(count * traitsOf(type).size, '\0');
     for (std::size_t i = 0; i < count; ++i) {
         std::array<std::byte, 8> bytes{};
-        header.data.copy(reinterpret_cast<char*>(bytes.data()), size, i * size);
+        data.copy(reinterpret_cast<char*>(bytes.data()), size, i * size);
         std::reverse(bytes.begin(), bytes.begin() + (swapped ? size : 0));
         const long double number = loadElement(stored, bytes.data());
         if (!fitsIn(type, number)) {
@@ -112,14 +157,26 @@ std::string decodeNpy(std::string_view content, ElementType type, const std::str
     return converted;
 }
 
-std::string readDataFile(const Path& file, ElementType type) {
+std::string encodeNpy(std::string_view numbers, ElementType type) {
+    constexpr std::size_t headerBytes = 118; // With the 10 before it, a multiple of 64.
+    const auto named = std::ranges::find(npyTypes(), type, [](const auto& entry) { return entry.second; });
+    std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}",
+                                     std::endian::native == std::endian::little ? '<' : '>', named->first,
+                                     numbers.size() / traitsOf(type).size);
+    header.resize(headerBytes - 1, ' ');
+    std::string file(npyMagic);
+    file += {'\x01', '\0', static_cast<char>(headerBytes), '\0'};
+    return file.append(header).append("\n").append(numbers);
+}
+
+std::string readDataFile(const Path& file, ElementType type, NpyOrder order) {
     // Raw numbers can begin like anything, gzip's two bytes included, so a third is required of that.
     std::string content = readRawFile(file, maxDataBytes);
     if (content.starts_with("\x1f\x8b\x08")) {
         content = readFile(file, maxDataBytes);
     }
     if (content.starts_with(npyMagic)) {
-        return decodeNpy(content, type, file);
+        return decodeNpy(content, type, file, order);
     }
     if (file.extension() == ".npy" || file.extension() == ".npz") {
         throw Error::badInput("it is not a .npy file; write one array with numpy.save()", {file});

@@ -76,6 +76,12 @@ public:
     /// Runs it to its end, and returns the time that it took by the device's own clock. Arguments that do not match
     /// the kernel's in number or size are refused, as far as the driver tells them.
     virtual Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) = 0;
+    /// The same, for a sample: the time leaves out the launch, which run() includes on a GPU. That takes some
+    /// microseconds more.
+    virtual Nanoseconds measure(const Launch& launch, std::span<const Argument> arguments) {
+        return run(launch, arguments);
+    }
+
     /// Copies to the start of one of Binary::symbols. Refuses more bytes than it has.
     virtual void setSymbol(const std::string& name, std::span<const std::byte> bytes);
     /// How many of its blocks a compute unit holds, if the driver tells.

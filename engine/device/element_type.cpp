@@ -18,10 +18,10 @@ constexpr ElementTraits traits[] = {
     {"uint16", "unsigned short", 2, {}},
     {"uint32", "unsigned", 4, {}},
     {"uint64", "unsigned long", 8, {}},
-    {"float16", "_Float16", 2, {1e-3, 1e-2}},
-    {"bfloat16", "unsigned short", 2, {1e-2, 4e-2}},
-    {"float32", "float", 4, {1e-5, 1e-4}},
-    {"float64", "double", 8, {1e-12, 1e-10}},
+    {"float16", "_Float16", 2, {1e-3, 1e-2, false, true}, 5e-3, 0x1p-24},
+    {"bfloat16", "unsigned short", 2, {1e-2, 4e-2, false, true}, 2e-2, 0x1p-133},
+    {"float32", "float", 4, {1e-5, 1e-4, false, true}, 1e-4, 0x1p-149},
+    {"float64", "double", 8, {1e-12, 1e-10, false, true}, 1e-10, 0x1p-1074},
 };
 
 /// A 16-bit float with FractionBits bits after the point: 10 for IEEE half, 7 for bfloat16.
@@ -94,7 +94,7 @@ auto withType(ElementType type, Function function) {
 
 std::string Tolerance::describe() const {
     return summed ? fmt::format("{} for the sum of all differences", absolute)
-                  : fmt::format("{} + {} × |reference|", absolute, relative);
+                  : fmt::format("{:.3g} + {} × |reference|", absolute, relative);
 }
 
 const ElementTraits& traitsOf(ElementType type) {
@@ -114,6 +114,16 @@ long double loadElement(ElementType type, const std::byte* from) {
     return withType(type, [from](auto element) {
         std::memcpy(&element, from, sizeof element);
         return static_cast<long double>(element);
+    });
+}
+
+void loadElements(ElementType type, const std::byte* from, std::span<double> to) {
+    withType(type, [&]<typename T>(T element) {
+        using Wide = std::conditional_t<std::is_arithmetic_v<T>, double, long double>;
+        for (std::size_t i = 0; i < to.size(); ++i) {
+            std::memcpy(&element, from + i * sizeof element, sizeof element);
+            to[i] = static_cast<double>(static_cast<Wide>(element));
+        }
     });
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace tutti {
@@ -29,6 +30,8 @@ struct Tolerance {
     double absolute = 0;
     double relative = 0;
     bool summed = false; ///< Instead, the sum of a buffer's differences must be within `absolute`.
+    /// The project gave no `absolute`, so it follows the size of the right answer once that is known.
+    bool scaled = false;
 
     std::string describe() const;
 };
@@ -38,6 +41,8 @@ struct ElementTraits {
     const char* cName;
     std::size_t size;
     Tolerance defaultTolerance;
+    double shareOfTypical = 0; ///< A scaled tolerance allows this share of the typical magnitude.
+    double smallest = 0;       ///< The least value above zero.
 };
 
 const ElementTraits& traitsOf(ElementType type);
@@ -49,6 +54,8 @@ inline bool isFloating(ElementType type) {
 
 /// A long double holds every value of every type exactly.
 long double loadElement(ElementType type, const std::byte* from);
+/// Many at once, which is several times faster. Integers past 2^53 are rounded.
+void loadElements(ElementType type, const std::byte* from, std::span<double> to);
 /// Rounds to the nearest value of a floating type. For an integer type, the value must fit.
 void storeElement(ElementType type, long double value, std::byte* to);
 bool fitsIn(ElementType type, long double value);

@@ -14,11 +14,11 @@ constexpr std::array<std::string_view, 6> languageNames{"c", "c++", "opencl", "c
 constexpr std::array<std::string_view, 5> accessNames{"scalar", "read", "write", "read_write", "local"};
 
 Json toJson(const Fill& fill) {
-    return {fill.low, fill.high, fill.seed, fill.file, fill.hash};
+    return {fill.low, fill.high, fill.seed, fill.file, fill.hash, fill.factor};
 }
 
 Fill fillFromJson(const Json& json) {
-    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4)};
+    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5)};
 }
 
 Json toJson(const PassedValue& value) {
@@ -101,10 +101,11 @@ Json toJson(const std::vector<ArgumentSpec>& arguments) {
                         {"length", argument.length},
                         {"fill", toJson(argument.fill)},
                         {"expected", argument.expected ? toJson(*argument.expected) : Json()},
-                        {"tolerance", {tolerance.absolute, tolerance.relative, tolerance.summed}}});
-        if (argument.recorded) { // Only then, since stored results are found by this text.
-            list.back()["recorded"] = true;
-        }
+                        {"tolerance", {tolerance.absolute, tolerance.relative, tolerance.summed, tolerance.scaled}},
+                        {"recorded", argument.recorded},
+                        {"sparse", argument.sparse},
+                        {"constant", argument.constant},
+                        {"second_expected", argument.secondExpected ? toJson(*argument.secondExpected) : Json()}});
     }
     return list;
 }
@@ -114,6 +115,7 @@ std::vector<ArgumentSpec> argumentsFromJson(const Json& json) {
     for (const Json& item : json) {
         const auto* access = std::ranges::find(accessNames, item.at("access").get<std::string>());
         const Json& expected = item.at("expected");
+        const Json& second = item.at("second_expected");
         const Json& tolerance = item.at("tolerance");
         arguments.push_back({.name = item.at("name"),
                              .type = findElementType(item.at("type").get<std::string>()).value(),
@@ -125,8 +127,11 @@ std::vector<ArgumentSpec> argumentsFromJson(const Json& json) {
                              .length = item.at("length"),
                              .fill = fillFromJson(item.at("fill")),
                              .expected = expected.is_null() ? std::nullopt : std::optional(fillFromJson(expected)),
-                             .tolerance = {tolerance.at(0), tolerance.at(1), tolerance.at(2)},
-                             .recorded = item.value("recorded", false)});
+                             .tolerance = {tolerance.at(0), tolerance.at(1), tolerance.at(2), tolerance.at(3)},
+                             .recorded = item.at("recorded"),
+                             .sparse = item.at("sparse"),
+                             .constant = item.at("constant"),
+                             .secondExpected = second.is_null() ? std::nullopt : std::optional(fillFromJson(second))});
     }
     return arguments;
 }

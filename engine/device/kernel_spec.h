@@ -32,7 +32,8 @@ struct Fill {
     double high = 0;
     std::uint64_t seed = 0;
     std::string file;
-    std::string hash; ///< Of the file, whose path means nothing to a later run.
+    std::string hash;  ///< Of the file, whose path means nothing to a later run.
+    double factor = 1; ///< By which the numbers are then multiplied.
 };
 
 using Bytes = std::vector<std::byte>;
@@ -57,6 +58,10 @@ struct ArgumentSpec {
     std::optional<Fill> expected; ///< The right answer, if it is given as data.
     Tolerance tolerance;
     bool recorded = false; ///< An output whose first number is kept as a metric, and is not verified.
+    bool sparse = false;   ///< An output that is meant to be mostly zero, unwritten, unchanged or not finite.
+    bool constant = false; ///< An input that keeps its contents in the second set of inputs.
+    /// The right answer for the second set, if the host has computed it.
+    std::optional<Fill> secondExpected;
 
     bool isBuffer() const { return access != Access::Scalar && access != Access::Local; }
     bool isOutput() const { return access == Access::Write || access == Access::ReadWrite; }

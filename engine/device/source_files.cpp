@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/text.h"
-#include "core/text_start.h"
+#include "device/include_folders.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -13,38 +13,6 @@ namespace tutti {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Headers that Tutti gives to kernels in every language, as text.
-constexpr std::pair<std::string_view, std::string_view> ownHeaders[] = {{
-                                                                            "<tutti/pipe.h>",
-#include "pipe.text"
-                                                                        },
-                                                                        {
-                                                                            "<tutti/workgroups.h>",
-#include "workgroups.text"
-                                                                        }};
-
-/// Puts each in place of a line that includes it. `file` is quoted.
-void expandOwnHeaders(std::string& source, const std::string& file) {
-    if (source.find("<tutti/") == source.npos) {
-        return;
-    }
-    std::istringstream lines(std::exchange(source, {}));
-    int number = 0;
-    for (std::string line; std::getline(lines, line); source += line + "\n") {
-        std::string tight = line;
-        std::erase_if(tight, [](unsigned char letter) { return std::isspace(letter) != 0; });
-        ++number;
-        for (const auto& [name, text] : ownHeaders) {
-            if (tight.starts_with(std::string("#include").append(name))) {
-                line = fmt::format("#line 1 \"{}\"\n{}#line {} {}\n{}", name, text, number, file,
-                                   line.substr(line.find('>') + 1));
-            }
-        }
-    }
-}
-
-constexpr std::array<std::string_view, 4> folderFlags{"-I", "-isystem", "-iquote", "--include-path="};
 
 bool looksLikeSource(std::string_view name) {
     const std::string extension = Path(name).extension();
@@ -93,59 +61,8 @@ std::vector<std::string> fortranNames(const std::string& text) {
 
 } // namespace
 
-std::size_t startOfPathIn(std::string_view option) {
-    const auto* flag = std::ranges::find_if(folderFlags, [&](std::string_view one) { return option.starts_with(one); });
-    return flag != folderFlags.end() ? flag->size() : option.starts_with('-') ? option.find('=') + 1 : 0;
-}
-
-std::string readSource(const KernelSpec& spec) {
-    std::string head = "// " + spec.sourceHash + "\n"; // Some drivers' caches overlook a changed header.
-    for (const NamedValue& define : spec.defines) {
-        head += "#define " + define.name + " " + toMacroBody(define.value) + "\n";
-    }
-    return head + sourceWithoutDefines(spec);
-}
-
-std::map<std::string, int> blankDefinitions(std::string& source, const std::vector<std::string>& names) {
-    std::map<std::string, int> blanked;
-    int depth = 0;
-    int number = 0;
-    for (std::size_t start = 0, end = 0; start < source.size(); start = end + 1) {
-        end = std::min(source.find('\n', start), source.size());
-        ++number;
-        const std::size_t mark = source.find_first_not_of(" \t", start);
-        if (mark >= end || source[mark] != '#') {
-            continue;
-        }
-        const std::string line = source.substr(mark + 1, end - mark - 1);
-        std::string directive;
-        std::string name;
-        std::istringstream(line) >> directive >> name;
-        depth += directive.starts_with("if") ? 1 : directive.starts_with("endif") ? -1 : 0;
-        if (depth == 0 && directive == "define" && std::ranges::count(names, name) > 0 &&
-            !trimmed(line).ends_with('\\')) {
-            // A comment that starts here may go on below.
-            const std::size_t length = std::min(line.find("/*"), line.size()) + 1;
-            source.replace(mark, length, length, ' ');
-            blanked[name] = number;
-        }
-    }
-    return blanked;
-}
-
-std::string sourceWithoutDefines(const KernelSpec& spec) {
-    std::string text = readFile(spec.file, maxSourceBytes);
-    text.erase(0, sizeOfByteOrderMark(text));
-    std::vector<std::string> names;
-    std::ranges::transform(spec.defines, std::back_inserter(names), &NamedValue::name);
-    blankDefinitions(text, names);
-    const std::string file = dumpJson(spec.file);
-    expandOwnHeaders(text, file);
-    return "#line 1 " + file + "\n" + text + "\n";
-}
-
 SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std::vector<std::string>& options)
-    : folder_(fs::weakly_canonical(fs::absolute(folder))) {
+    : folder_(fs::weakly_canonical(fs::absolute(folder))), environmentFolders_(includeFoldersOfEnvironment()) {
     std::vector<Path> pending(file.empty() ? 0 : 1, fs::weakly_canonical(folder_ / file));
     searchFolders_ = {(folder_ / file).parent_path(), folder_};
     for (const std::string& name : readOptions(options)) {
@@ -161,22 +78,22 @@ SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std:
         const std::string name = path.lexically_relative(folder_);
         all += (name.starts_with("..") ? path.filename().string() : name) + '\n' + entry.hash + '\n';
     }
+    for (const Path& path : firstFound_) {
+        all += entries_.at(path).hash;
+    }
     hash_ = contentHash(all + ownHashes_);
 }
 
 /// Notes the include folders, and returns the names of files that the options may bring in.
 std::vector<std::string> SourceFiles::readOptions(const std::vector<std::string>& options) {
+    for (const Path& folder : includeFoldersIn(options)) {
+        searchFolders_.push_back(folder_ / folder);
+    }
     std::vector<std::string> names;
-    for (std::size_t i = 0; i < options.size(); ++i) {
-        for (const std::string_view flag : folderFlags) {
-            if (options[i].starts_with(flag)) {
-                const bool separate = options[i] == flag && i + 1 < options.size();
-                searchFolders_.push_back(folder_ / (separate ? options[i + 1] : options[i].substr(flag.size())));
-            }
-        }
+    for (const std::string& option : options) {
         // -include FILE, --pre-include=FILE, a further source or library, or -DNAME="FILE".
-        names.push_back(options[i].substr(options[i].find('=') + 1));
-        std::ranges::move(mentionedNames("#" + options[i]), std::back_inserter(names));
+        names.push_back(option.substr(option.find('=') + 1));
+        std::ranges::move(mentionedNames("#" + option), std::back_inserter(names));
     }
     return names;
 }
@@ -189,9 +106,7 @@ void SourceFiles::add(const Path& file, std::vector<Path>& pending) {
     const auto modified = fs::last_write_time(file, ignored);
     const std::string text = readFile(file, maxSourceBytes);
     entries_[file] = {contentHash(text), modified};
-    for (const auto& [name, header] : ownHeaders) {
-        ownHashes_ += text.find(name) != text.npos ? contentHash(header) : "";
-    }
+    ownHashes_ += hashesOfOwnHeadersIn(text);
     for (const std::vector<std::string>& names : {mentionedNames(text), fortranNames(text)}) {
         std::ranges::for_each(names, [&](const std::string& name) { findHeader(name, file.parent_path(), pending); });
     }
@@ -207,6 +122,13 @@ void SourceFiles::findHeader(const std::string& name, const Path& includerFolder
     };
     lookIn(includerFolder);
     std::ranges::for_each(searchFolders_, lookIn);
+    const std::size_t known = pending.size();
+    for (const Path& folder : environmentFolders_) {
+        lookIn(folder_ / folder);
+    }
+    if (pending.size() > known + 1 && !Path(name).is_absolute()) { // The variables' order decides which one is read.
+        firstFound_.insert(pending[known]);
+    }
 }
 
 std::vector<Path> SourceFiles::files() const {

@@ -3,6 +3,7 @@
 
 #include "core/files.h"
 #include "device/kernel_spec.h"
+#include "device/source_text.h"
 
 #include <map>
 #include <set>
@@ -10,24 +11,8 @@
 
 namespace tutti {
 
-constexpr std::size_t maxSourceBytes = 64 * mebibyte;
-
-/// The source with its defines above it, for a compiler that takes text. As -D options they would also rewrite the
-/// compiler's built-in headers, which use words such as `depth`, and OpenCL drivers would split them at spaces.
-std::string readSource(const KernelSpec& spec);
-
-/// Blanks each #define of one of `names` that stands outside any #if, since it would undo the tuning. Returns the
-/// names and lines of those.
-std::map<std::string, int> blankDefinitions(std::string& source, const std::vector<std::string>& names);
-/// The source alone, with its definitions of the spec's defines blanked and Tutti's own headers filled in,
-/// under its own name and line numbers.
-std::string sourceWithoutDefines(const KernelSpec& spec);
-
-/// Where a compiler's option has its file or folder, if it names one: after -I and its like, after =, or at the start.
-std::size_t startOfPathIn(std::string_view option);
-
 /// Headers are found by reading the text, whatever #if says, so this may hold more than a compiler would read.
-/// System headers are left to the compiler's version.
+/// It looks where the environment adds folders too. The system's headers are left to the compiler's version.
 class SourceFiles {
 public:
     /// `file`, which may be empty, and the folders of -I in `options` are relative to `folder`. An option that names a
@@ -37,6 +22,7 @@ public:
     /// Of the contents and relative names, so that moving a project changes nothing.
     const std::string& hash() const { return hash_; }
     std::vector<Path> files() const;
+    bool holds(const Path& file) const { return entries_.contains(weakly_canonical(absolute(file))); }
     /// The same as they were named, which may be by way of links.
     const std::set<Path>& spellings() const { return spellings_; }
 
@@ -55,6 +41,8 @@ private:
 
     Path folder_;
     std::vector<Path> searchFolders_;
+    std::vector<Path> environmentFolders_;
+    std::set<Path> firstFound_; ///< Headers that hide another of their name in those.
     std::map<Path, Entry> entries_;
     std::set<Path> spellings_;
     std::string ownHashes_; ///< Of Tutti's headers.

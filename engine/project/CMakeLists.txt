@@ -1,6 +1,6 @@
 tutti_engine_library(project USES runtime partition SOURCES
-    argument_reader.cpp examples.cpp inspection.cpp json_document.cpp json_schema.cpp plan.cpp plan_arguments.cpp
-    project.cpp project_reader.cpp result_files.cpp space_source.cpp tuning.cpp
+    argument_reader.cpp examples.cpp inspection.cpp json_document.cpp json_schema.cpp kept_outputs.cpp plan.cpp
+    plan_arguments.cpp project.cpp project_reader.cpp result_files.cpp space_source.cpp tuning.cpp
     export/c_header.cpp export/formats.cpp export/winners.cpp
     graph/graph_layout.cpp graph/graph_plan.cpp graph/graph_reader.cpp graph/iris_graph.cpp graph/iris_import.cpp
     graph/scope.cpp

@@ -13,7 +13,14 @@ Tolerance toleranceOf(const JsonNode& owner, Tolerance outer) {
     if (!owner.has("tolerance")) {
         return outer;
     }
-    return {owner["tolerance"].get("absolute", outer.absolute), owner["tolerance"].get("relative", outer.relative)};
+    const JsonNode given = owner["tolerance"];
+    return {.absolute = given.get("absolute", outer.absolute),
+            .relative = given.get("relative", outer.relative),
+            .scaled = outer.scaled && !given.has("absolute")};
+}
+
+NpyOrder orderOf(const JsonNode& node) {
+    return node.get<std::string>("order", "") == "stored" ? NpyOrder::Stored : NpyOrder::Rows;
 }
 
 ProjectField readField(const JsonNode& node) {
@@ -28,7 +35,8 @@ ProjectField readField(const JsonNode& node) {
 
 void readByValue(const JsonNode& node, ProjectArgument& argument) {
     forbid(node,
-           {"length", "access", "fill", "random", "seed", "file", "expected", "expected_file", "tolerance", "pattern"},
+           {"length", "access", "fill", "random", "seed", "file", "expected", "expected_file", "tolerance", "pattern",
+            "order", "sparse", "constant"},
            "the argument is passed by value");
     argument.cType = node.get<std::string>("c_type", "");
     if (argument.isStruct) {
@@ -50,7 +58,8 @@ void readContents(const JsonNode& node, ProjectArgument& argument) {
     } else if (node.has("fill")) {
         forbid(node, {"random", "seed"}, "\"fill\" gives the contents");
     }
-    argument.contents = {expressionAt(node, "fill"), expressionAt(node, "file")};
+    argument.contents = {expressionAt(node, "fill"), expressionAt(node, "file"), orderOf(node)};
+    argument.constant = node.get("constant", false);
     const bool floating = isFloating(argument.type);
     argument.low =
         node.has("random") ? expressionsOf(node["random"])[0] : ProjectExpression{floating ? "-1" : "0", node.where()};
@@ -60,7 +69,7 @@ void readContents(const JsonNode& node, ProjectArgument& argument) {
 
 void readExpectation(const JsonNode& node, const JsonNode& kernel, ProjectArgument& argument) {
     if (!argument.isOutput()) {
-        forbid(node, {"expected", "expected_file"}, R"(only the access "write" or "read_write" is verified)");
+        forbid(node, {"expected", "expected_file", "sparse"}, R"(only the access "write" or "read_write" is verified)");
     } else {
         forbid(node, {"symbol"}, "a symbol is only read");
     }
@@ -68,8 +77,9 @@ void readExpectation(const JsonNode& node, const JsonNode& kernel, ProjectArgume
         forbid(node, {"expected_file"}, "\"expected\" gives the right answer");
     }
     if (node.has("expected") || node.has("expected_file")) {
-        argument.expected = {expressionAt(node, "expected"), expressionAt(node, "expected_file")};
+        argument.expected = {expressionAt(node, "expected"), expressionAt(node, "expected_file"), orderOf(node)};
     }
+    argument.sparse = node.get("sparse", false);
     const Tolerance usual = traitsOf(argument.type).defaultTolerance;
     argument.tolerance = toleranceOf(node, isFloating(argument.type) ? toleranceOf(kernel, usual) : usual);
 }

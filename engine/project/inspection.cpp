@@ -33,14 +33,14 @@ Inspection::Inspection(const Project& project, const std::string& kernel, Device
 }
 
 std::string Inspection::compileCommand() const {
-    return shellLine(tutti::compileCommand(device_, task_.variant(configuration_)));
+    return shellLine(tutti::compileCommand(device_, task_.variant(configuration_), folder_));
 }
 
-FullResult Inspection::run() const {
+Trials Inspection::run() const {
     if (device_.isPreset()) {
         throw Error::badInput("a preset can be compiled for, but nothing runs on it");
     }
-    return runTrials(task_, device_.id, folder_, {configuration_}, control_).front();
+    return runTrials(task_, device_.id, folder_, {configuration_}, control_);
 }
 
 } // namespace tutti

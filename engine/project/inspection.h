@@ -20,7 +20,8 @@ public:
     /// To be run in the project's folder.
     std::string compileCommand() const;
     FullResult compile() const { return compileTrial(task_, device_, folder_, configuration_, control_); }
-    FullResult run() const;
+    /// It has one result.
+    Trials run() const;
     std::string assembly() const { return assemblyOf(task_, device_, folder_, configuration_, control_.stopToken()); }
 
 private:

@@ -4,6 +4,7 @@
 #include "device/backends.h"
 #include "device/counters/meter.h"
 #include "project/init/signature.h"
+#include "project/kept_outputs.h"
 #include "project/space_source.h"
 
 #include <algorithm>
@@ -157,9 +158,7 @@ KernelSource planSource(TuningTask& task, const Project& project, const ProjectK
 
 void planGoal(TuningTask& task, const ProjectKernel& kernel) {
     std::vector<std::string>& columns = task.metricInputs = usualColumns();
-    for (ArgumentPlan& argument : task.arguments) {
-        argument.spec.recorded =
-            argument.spec.name != errorColumn && std::ranges::count(kernel.recorded, argument.spec.name) > 0;
+    for (const ArgumentPlan& argument : task.arguments) {
         columns.insert(columns.end(), argument.spec.recorded ? 1 : 0, argument.spec.name);
     }
     std::ranges::transform(kernel.metrics, std::back_inserter(columns),
@@ -196,19 +195,23 @@ void planGoal(TuningTask& task, const ProjectKernel& kernel) {
     }
 }
 
-void warnOfSource(TuningTask& task, const Path& file) {
+void warnOfSource(TuningTask& task, const Path& folder, const ProjectFunction& function) {
+    const Path file = (folder / function.source).lexically_normal();
     std::vector<ArgumentSpec> arguments;
     std::ranges::transform(task.arguments, std::back_inserter(arguments), &ArgumentPlan::spec);
     task.warnings = init::compareSignature(file, task.kernel.language, task.kernel.function.text(), arguments);
-    std::vector<std::string> names;
-    std::ranges::transform(task.kernel.macros, std::back_inserter(names),
-                           [](const auto& macro) { return macro.first; });
-    std::string text = names.empty() ? "" : readFile(file, maxSourceBytes);
-    for (const auto& [name, line] : blankDefinitions(text, names)) {
-        task.warnings.push_back({{file, line},
-                                 fmt::format("tuning ignores this #define of {0}, but in your own build it would "
-                                             "override -D{0}; put it inside #ifndef {0}",
-                                             name)});
+    if (task.kernel.macros.empty()) {
+        return;
+    }
+    KernelSpec spec{.file = function.source, .options = wordsNamingFiles(task.space, function, task.kernel)};
+    for (const auto& macro : task.kernel.macros) {
+        spec.defines.push_back({macro.first});
+    }
+    for (const auto& [name, where] : prepareSource(spec, folder).overridden) {
+        task.warnings.push_back(
+            {where, fmt::format("tuning ignores this #define of {0}, but in your own build it would "
+                                "override -D{0}; put it inside #ifndef {0}",
+                                name)});
     }
 }
 
@@ -264,13 +267,18 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
     }
     checkMemory(kernel, task, device);
     task.kernel = planSource(task, project, kernel, function, true);
-    warnOfSource(task, (project.folder() / function.source).lexically_normal());
+    warnOfSource(task, project.folder(), function);
     if (const auto& reference = implementation.reference) {
         // One that shares the kernel's file needs the kernel's macros, or the file would not compile.
         const bool shared = reference->source == function.source;
         task.reference = planSource(task, project, kernel, *reference, reference->macros.has_value());
         task.reference->macros = shared && !reference->macros ? task.kernel.macros : task.reference->macros;
     }
+    for (ArgumentPlan& argument : task.arguments) {
+        argument.spec.recorded =
+            argument.spec.name != errorColumn && std::ranges::count(kernel.recorded, argument.spec.name) > 0;
+    }
+    useKeptOutputs(task, project.folder());
     planGoal(task, kernel);
     return task;
 }

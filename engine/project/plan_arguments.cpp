@@ -63,7 +63,7 @@ std::optional<DataSource> sourceOf(Space& space, const ProjectData& data, Elemen
                                    Fill& fill) {
     static const std::regex index(R"(\bi\b)");
     if (data.file) {
-        return DataSource{.file = dataFileOf(space, *data.file, folder)};
+        return DataSource{.file = dataFileOf(space, *data.file, folder), .order = data.order};
     }
     if (!std::regex_search(data.element->text, index)) {
         fill.low = fill.high = constantOf(space, *data.element, type);
@@ -77,6 +77,8 @@ std::optional<DataSource> sourceOf(Space& space, const ProjectData& data, Elemen
 void planBuffer(Space& space, const ProjectArgument& argument, const Path& folder, ArgumentPlan& plan) {
     ArgumentSpec& spec = plan.spec;
     spec.tolerance = argument.tolerance;
+    spec.sparse = argument.sparse;
+    spec.constant = argument.constant;
     if (argument.contents.element || argument.contents.file) {
         plan.contents = sourceOf(space, argument.contents, spec.type, folder, spec.fill);
     } else {

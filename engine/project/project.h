@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/duration.h"
+#include "device/data_file.h"
 #include "device/device_info.h"
 #include "device/kernel_spec.h"
 #include "space/space.h"
@@ -28,6 +29,7 @@ struct ProjectField {
 struct ProjectData {
     std::optional<ProjectExpression> element; ///< It may use the index, `i`.
     std::optional<ProjectExpression> file;
+    NpyOrder order = NpyOrder::Rows;
 };
 
 struct ProjectArgument {
@@ -49,6 +51,8 @@ struct ProjectArgument {
     std::uint64_t seed = 0;
     std::optional<ProjectData> expected;
     Tolerance tolerance;
+    bool sparse = false;
+    bool constant = false;
     std::string pattern; ///< That finds it in a program's output.
 
     bool isOutput() const { return access == Access::Write || access == Access::ReadWrite; }

@@ -171,7 +171,7 @@ Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, 
 void readGoal(const JsonNode& node, ProjectKernel& kernel) {
     const auto itemsOf = [&](const char* key) { return node.has(key) ? node[key].items() : std::vector<JsonNode>(); };
     std::vector<std::string> columns = usualColumns();
-    columns.insert(columns.end(), {"status", "samples", "throttled", tuningColumn});
+    columns.insert(columns.end(), {"status", "samples", "throttled", tuningColumn, passedOverColumn});
     const auto claim = [&](const JsonNode& name) {
         if (std::ranges::count(columns, name.text()) > 0) {
             name.refuse(fmt::format("results already have a column '{}'", name.text()));

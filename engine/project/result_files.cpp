@@ -1,16 +1,70 @@
 #include "project/result_files.h"
 
 #include "core/sqlite.h"
+#include "project/space_source.h"
+#include "space/interpretation.h"
 #include "store/formats/formats.h"
 
 namespace tutti {
 
-std::map<std::string, Goal> goalsOf(const Project& project) {
-    std::map<std::string, Goal> goals;
-    for (const ProjectKernel& kernel : project.kernels) {
-        goals[kernel.name] = kernel.goal;
+namespace {
+
+/// Those of the implementations that it may have come from: as they are written, and as its last sweep's settings
+/// changed them.
+std::vector<Space> spacesOf(const Project& project, const Experiment& experiment) {
+    std::vector<Setting> settings;
+    std::ranges::transform(experiment.search.settings, std::back_inserter(settings), Setting::parse);
+    std::vector<Space> spaces;
+    for (const Implementation& implementation : project.kernel(experiment.kernel).implementations) {
+        const ProjectFunction& function = implementation.function;
+        if (function.source != experiment.conditions.value("file", "") ||
+            function.name.text != experiment.conditions.value("function", "") ||
+            nameOf(function.language) != experiment.conditions.value("language", "")) {
+            continue;
+        }
+        const SpaceSource source = SpaceSource::of(project, implementation, experiment.size);
+        const auto device = [device = experiment.device] { return device; };
+        spaces.push_back(source.open(device, {}));
+        if (!settings.empty()) {
+            spaces.push_back(source.open(device, settings));
+        }
     }
-    return goals;
+    // With other parameters, the next sweep starts a new experiment, and until then this one shows as it is.
+    std::erase_if(spaces, [&](const Space& space) {
+        return !std::ranges::is_permutation(space.parameters(), experiment.parameters);
+    });
+    return spaces;
+}
+
+SpaceTest spaceTestFor(const Project& project, const Experiment& experiment) try {
+    std::vector<Space> spaces = spacesOf(project, experiment);
+    if (spaces.empty()) {
+        return {};
+    }
+    return [spaces = std::move(spaces), parameters = experiment.parameters](const Configuration& configuration) {
+        return std::ranges::any_of(spaces, [values = withNames(parameters, configuration)](const Space& space) {
+            try {
+                return isValid(space, completed(space, values).value());
+            } catch (const Error&) {
+                return true; // A space with a mistake says nothing, and the next sweep names the mistake.
+            }
+        });
+    };
+} catch (const Error&) {
+    return {};
+}
+
+} // namespace
+
+ProjectTerms termsOf(const Project& project) {
+    ProjectTerms terms{project.file};
+    for (const ProjectKernel& kernel : project.kernels) {
+        terms.goals[kernel.name] = kernel.goal;
+    }
+    terms.spaces = [own = std::make_shared<const Project>(project)](const Experiment& experiment) {
+        return spaceTestFor(*own, experiment);
+    };
+    return terms;
 }
 
 ResultFiles resultFilesFor(const Path& path) {
@@ -27,7 +81,7 @@ ResultFiles resultFilesFor(const Path& path) {
     if (files.empty()) {
         throw Error::badInput("the project has no results yet; tune it first", {project.file});
     }
-    return {files, goalsOf(project)};
+    return {files, termsOf(project)};
 }
 
 } // namespace tutti

@@ -2,15 +2,16 @@
 #pragma once
 
 #include "project/project.h"
+#include "store/formats/formats.h"
 
 namespace tutti {
 
-/// By kernel.
-std::map<std::string, Goal> goalsOf(const Project& project);
+/// Its goals, and its spaces as they are now.
+ProjectTerms termsOf(const Project& project);
 
 struct ResultFiles {
     std::vector<Path> files;
-    std::map<std::string, Goal> goals;
+    ProjectTerms project;
 };
 
 /// A file of results itself or, of a project, its recorded files and its database. Refuses a project that has none.

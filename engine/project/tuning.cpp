@@ -1,6 +1,7 @@
 #include "project/tuning.h"
 
 #include "project/plan.h"
+#include "project/result_files.h"
 #include "project/staging/staged_folder.h"
 #include "tune/discovery.h"
 
@@ -57,6 +58,10 @@ public:
         SweepOptions options = request_.sweep;
         options.folder = project_.folder();
         options.recorded = project_.recorded;
+        options.spaces = termsOf(project_).spaces;
+        for (const Setting& setting : settings_) {
+            options.settings.push_back(setting.name + "=" + setting.value);
+        }
         options.timeLimit = options.timeLimit ? options.timeLimit : kernel_.timeLimit;
         options.database = options.database.empty() ? project_.database() : options.database;
         options.stage = staged_ ? &staged_->stage() : nullptr;
@@ -85,7 +90,7 @@ public:
                 task.runLimit = request_.runLimit.value_or(task.runLimit);
                 task.compileLimit = request_.compileLimit.value_or(task.compileLimit);
                 task.samples = request_.samples.value_or(task.samples);
-                task.flushCache = request_.flushCache || task.flushCache;
+                task.flushCache = request_.flushCache.value_or(task.flushCache);
                 std::ranges::move(task.space.settableNames(), std::back_inserter(settable));
                 if (staged_) {
                     staged_->fit(task, device, control_.stopToken());

@@ -12,10 +12,10 @@ struct TuneRequest {
     std::optional<Nanoseconds> runLimit;
     std::optional<Nanoseconds> compileLimit;
     std::optional<std::size_t> samples;
-    std::vector<std::string> objectives;       ///< In place of the project's, if there are any.
-    std::vector<std::string> limits;           ///< Beside the project's.
-    std::vector<std::string> counters;         ///< Likewise.
-    bool flushCache = false;                   ///< Even if the project does not ask for it.
+    std::vector<std::string> objectives; ///< In place of the project's, if there are any.
+    std::vector<std::string> limits;     ///< Beside the project's.
+    std::vector<std::string> counters;   ///< Likewise.
+    std::optional<bool> flushCache;
     Path staged;                               ///< A folder from `tutti stage`. A project that lies in one uses that.
     std::optional<std::size_t> implementation; ///< In place of the first that suits each device.
     std::vector<NamedValues> sizes;            ///< In place of the project's, if there are any.

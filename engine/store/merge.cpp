@@ -14,11 +14,14 @@ namespace {
 
 constexpr std::string_view experimentFields =
     "key, project, kernel, device_id, device_name, size, device, conditions, parameters, default_configuration, flops, "
-    "bytes, strategy, budget, seed, space_size, space_size_exact, started_at, goal, priors, path";
+    "bytes, strategy, budget, seed, space_size, space_size_exact, started_at, goal, priors, path, settings, "
+    "check_report";
 constexpr std::string_view resultFields =
-    "configuration, status, samples_ns, variant, throttled_samples, finalist, time_ns, lower_quartile_ns, "
+    "configuration, status, samples_ns, variant, throttled_samples, disturbed, passed_over, finalist, time_ns, "
+    "lower_quartile_ns, "
     "upper_quartile_ns, sample_count, registers, spill_bytes, shared_bytes, occupancy, clock_mhz, memory_clock_mhz, "
-    "first_time_ns, run_limit_ns, compile_limit_ns, measured_at, log, metrics, tuning_ns";
+    "first_time_ns, run_limit_ns, compile_limit_ns, measured_at, log, metrics, tuning_ns, rounds_ns, graph_checked, "
+    "other_cache_ns, headers";
 
 std::vector<sql::Parameter> fieldsOf(const sql::Rows& row, std::string_view fields) {
     std::vector<sql::Parameter> values;
@@ -30,6 +33,13 @@ std::vector<sql::Parameter> fieldsOf(const sql::Rows& row, std::string_view fiel
 
 std::string marksFor(std::string_view fields) {
     return join(std::vector<std::string>(std::ranges::count(fields, ',') + 1, "?"), ", ");
+}
+
+/// A result gives way to one that is in less doubt, and is never pooled with it.
+int doubtOf(const sql::Rows& result) {
+    return result.text(6) == nameOf(PassedOver::Unchecked)    ? 2
+           : result.text(1) == "ok" && result.integer(5) != 0 ? 1
+                                                              : 0;
 }
 
 class Merger {
@@ -79,12 +89,15 @@ public:
 
 private:
     void addResult(std::int64_t experiment, const sql::Rows& theirs) {
-        sql::Rows ours = target_.query("SELECT id, status, samples_ns, variant, throttled_samples FROM results WHERE "
-                                       "experiment = ? AND configuration = ?",
-                                       {experiment, theirs.value(0)});
+        sql::Rows ours = target_.query(
+            "SELECT id, status, samples_ns, variant, throttled_samples, disturbed, passed_over FROM results WHERE "
+            "experiment = ? AND configuration = ?",
+            {experiment, theirs.value(0)});
         const bool found = ours.next();
         // One that has failed anywhere must not win. Two launches of one configuration cannot be pooled.
-        const bool replaces = found && ours.text(1) == "ok" && theirs.text(1) != "ok" && ours.text(3) == theirs.text(3);
+        const bool alike = found && ours.text(3) == theirs.text(3) && doubtOf(ours) == doubtOf(theirs);
+        const bool replaces =
+            (found && doubtOf(theirs) < doubtOf(ours)) || (alike && ours.text(1) == "ok" && theirs.text(1) != "ok");
         if (!found || replaces) {
             std::vector<sql::Parameter> fields = fieldsOf(theirs, resultFields);
             fields.insert(fields.end(), {experiment, ++revision_, found ? ours.value(0) : nullptr});
@@ -93,8 +106,7 @@ private:
                             resultFields, marksFor(resultFields)),
                 fields);
             ++(found ? outcome_.extended : outcome_.added);
-        } else if (ours.text(1) == "ok" && theirs.text(1) == "ok" && ours.text(3) == theirs.text(3) &&
-                   pool(ours, theirs)) {
+        } else if (alike && ours.text(1) == "ok" && theirs.text(1) == "ok" && pool(ours, theirs)) {
             ++outcome_.extended;
         } else {
             ++outcome_.known;

@@ -20,25 +20,34 @@ std::string describeKernel(const Json& identity) {
 }
 
 std::string describeVerification(const Experiment& experiment) {
-    if (!experiment.verified()) {
+    if (!experiment.conditions.contains("reference")) {
         return "None: the project has no reference, so the results are unverified.";
     }
     const Json& reference = experiment.conditions.at("reference");
     std::vector<std::string> outputs;
-    for (const ArgumentSpec& argument : argumentsFromJson(experiment.conditions.at("arguments"))) {
-        const Tolerance& tolerance = argument.tolerance;
-        if (argument.expected || (argument.isVerified() && reference.is_object())) {
-            outputs.push_back(fmt::format(
-                "{} within {}{}", argument.name, tolerance.describe(),
-                argument.expected && reference.is_object() ? ", against the values that the project gives" : ""));
+    for (const Json& argument : experiment.conditions.at("arguments")) {
+        const std::string name = argument.at("name");
+        const bool given = !argument.at("expected").is_null();
+        const bool compared =
+            argument.at("access").get<std::string>().ends_with("write") && !argument.contains("recorded");
+        if (!given && !(compared && reference.is_object())) {
+            continue;
         }
+        const Json& stated = argument.at("tolerance");
+        const bool applied = experiment.check && experiment.check->tolerances.contains(name);
+        outputs.push_back(
+            fmt::format("{} within {}{}", name,
+                        applied ? experiment.check->tolerances.at(name)
+                                : Tolerance{stated.at(0), stated.at(1), stated.at(2)}.describe(),
+                        given && reference.is_object() ? ", against the values that the project gives" : ""));
     }
     const bool byDefault = reference.contains("configuration");
-    return fmt::format("Each configuration against {}, before and after its samples: {}.",
-                       byDefault ? "the configuration " + toText(namedValuesFromJson(reference["configuration"]))
+    const bool second = experiment.check && experiment.check->secondInputs;
+    return fmt::format("Each configuration against {}, before and after its samples{}: {}.",
+                       byDefault ? "the default variant, " + toText(namedValuesFromJson(reference["configuration"]))
                        : reference.is_object() ? describeKernel(reference)
                                                : "the values that the project gives",
-                       join(outputs, "; "));
+                       second ? ", and on a second set of inputs" : ", on one set of inputs", join(outputs, "; "));
 }
 
 std::string describeTiming(const Json& conditions) {
@@ -51,7 +60,7 @@ std::string describeTiming(const Json& conditions) {
                                 ? "of the program's wall time, after one untimed run"
                                 : "of what the program prints for \"" + metric + "\", after one untimed run";
     return fmt::format("The median of {} {}{}. The finalists and the default are measured again, in turns. The spread "
-                       "is half the interquartile range.",
+                       "is half the interquartile range, and a speed-up's interval has 99% confidence.",
                        counted(timing.at("samples"), "sample"), how,
                        timing.value("flush_cache", false) ? ", and the caches are flushed" : "");
 }

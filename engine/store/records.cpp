@@ -1,6 +1,7 @@
 #include "store/records.h"
 
 #include "core/error.h"
+#include "core/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -25,6 +26,54 @@ Status statusFromName(std::string_view name) {
         }
     }
     throw Error::badInput(fmt::format("unknown status '{}'", name));
+}
+
+const char* nameOf(PassedOver reason) {
+    static constexpr const char* names[] = {"", "unchecked", "outside_space", "unconfirmed"};
+    return names[static_cast<int>(reason)];
+}
+
+const char* labelOf(PassedOver reason) {
+    static constexpr const char* labels[] = {"", "not checked again", "not in the space", "unconfirmed"};
+    return labels[static_cast<int>(reason)];
+}
+
+Verification Experiment::verification(bool graphChecked) const {
+    Verification found{.verified = conditions.contains("reference")};
+    if (found.verified && hasPresentChecks()) {
+        found.against = againstNamed(conditions["checks"].value("against", ""));
+    } else if (found.verified) {
+        const Json& reference = conditions["reference"];
+        found.against = reference.contains("configuration") ? Against::Default
+                        : reference.is_object()             ? Against::Reference
+                                                            : Against::Expected;
+        found.notes.emplace_back("Release 0.1.0 stored these results, and its checks let some wrong kernels pass. Tune "
+                                 "again to check them.");
+    }
+    if (check && !check->flaw.empty()) {
+        found.verified = false;
+        found.notes.push_back(unverifiedBecause(check->flaw));
+    }
+    if (graphChecked && !found.verified) {
+        return {true, Against::Graph};
+    }
+    if (found.verified && check && !check->unchecked.empty()) {
+        found.notes.push_back(fmt::format("The project gives no right answer for {}, so that is not checked.",
+                                          join(check->unchecked, " or ")));
+    }
+    if (check && check->defaultChanged) {
+        found.notes.emplace_back(
+            "An edit has changed the default variant's outputs, and the other variants are compared with the new ones. "
+            "If that was not meant, undo the edit. `tutti keep`, or Keep Outputs, makes right outputs the reference.");
+    }
+    return found;
+}
+
+std::optional<bool> Experiment::coldCaches() const {
+    if (conditions.contains("run") || !conditions.contains("timing")) {
+        return std::nullopt;
+    }
+    return conditions["timing"].value("flush_cache", false);
 }
 
 std::string Experiment::title() const {
@@ -76,7 +125,7 @@ std::vector<std::size_t> bestByGoal(const Experiment& experiment, std::span<cons
     std::vector<std::tuple<std::vector<double>, Nanoseconds, std::size_t>> merits;
     for (std::size_t place = 0; place < results.size(); ++place) {
         std::vector<double> costs = plain ? std::vector<double>() : costsOf(experiment, results[place]);
-        if (results[place].ok() && (plain || Goal::isWithinLimits(costs.front()))) {
+        if (results[place].canWin() && (plain || Goal::isWithinLimits(costs.front()))) {
             merits.emplace_back(std::move(costs), results[place].timing.median, place);
         }
     }

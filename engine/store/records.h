@@ -2,10 +2,13 @@
 #pragma once
 
 #include "core/duration.h"
+#include "device/dependencies.h"
 #include "device/device_info.h"
 #include "hardware/occupancy.h"
 #include "space/count.h"
 #include "store/goal.h"
+#include "store/speed_up.h"
+#include "store/verification.h"
 
 #include <array>
 #include <map>
@@ -32,6 +35,7 @@ struct SearchRecord {
     Tally spaceSize;
     std::string startedAt; ///< UTC, set by the database.
     Goal goal;
+    std::vector<std::string> settings; ///< Each NAME=VALUE of --set.
 };
 
 /// One kernel at one size on one device, under conditions that make its results comparable and reusable.
@@ -50,7 +54,15 @@ struct Experiment {
     Json conditions;
     SearchRecord search;
 
-    bool verified() const { return conditions.contains("reference"); }
+    std::optional<CheckReport> check;
+
+    /// Whether its results went through the present checks, rather than those of release 0.1.0.
+    bool hasPresentChecks() const { return conditions.contains("checks"); }
+    /// Of a result that worked. One that has run in its graph is verified by that, if by nothing else.
+    Verification verification(bool graphChecked = false) const;
+    bool verified() const { return verification().verified; }
+    /// Whether each timed launch began with empty caches. A whole program has no such state.
+    std::optional<bool> coldCaches() const;
     /// "sgemm, M=4096 N=4096 on cuda:0 (NVIDIA H100)".
     std::string title() const;
 };
@@ -69,6 +81,19 @@ struct Timing {
 /// The error, and the project's own metrics.
 using Metrics = std::map<std::string, double>;
 
+/// Why a result that worked cannot win.
+enum class PassedOver : std::uint8_t {
+    No,
+    Unchecked,    ///< Release 0.1.0 stored it, and later sweeps have not measured it again.
+    OutsideSpace, ///< The space no longer has it.
+    Unconfirmed   ///< A running program measured it early on, and then settled on another.
+};
+
+/// As in the database. No has no name.
+const char* nameOf(PassedOver reason);
+/// "not in the space", for people.
+const char* labelOf(PassedOver reason);
+
 /// Without its samples and log, so that many fit in memory.
 struct Result {
     std::int64_t id = 0; ///< Rises in the order of first measurement.
@@ -80,21 +105,42 @@ struct Result {
     std::optional<double> occupancy;
     bool throttled = false; ///< During any of its samples.
     Metrics metrics;
+    std::vector<Nanoseconds> rounds; ///< The median of each measurement that its samples come from.
+    /// Other work slowed its samples, so its time is an estimate. It will be measured again.
+    bool disturbed = false;
+    bool graphChecked = false; ///< Its graph gave the right answers with it.
+    PassedOver passedOver = PassedOver::No;
+    std::optional<Nanoseconds>
+        otherCacheTime; ///< A finalist's time with cold caches, if the rest had warm, or the reverse.
 
     bool ok() const { return status == Status::Ok; }
+    bool canWin() const { return ok() && passedOver == PassedOver::No; }
+    RepeatedTime repeatedTime() const { return {timing.median, rounds}; }
 };
 
 /// The column of how long a configuration took to compile, verify and measure.
 constexpr const char* tuningColumn = "tuning_ms";
 /// That of the largest absolute difference between an output and its reference.
 constexpr const char* errorColumn = "error";
+/// The winner of a running program's search alone has this one: the cost from which drift is measured.
+constexpr const char* settledColumn = "settled_cost";
+/// In tables and exports, these are 1 where they hold.
+constexpr const char* passedOverColumn = "passed_over";
+constexpr const char* disturbedColumn = "disturbed";
+constexpr const char* graphCheckedColumn = "graph_checked";
+constexpr const char* coldCachesColumn = "cold_caches";
+/// A finalist's time with the caches in the other state.
+constexpr const char* coldTimeColumn = "cold_time_ms";
+constexpr const char* warmTimeColumn = "warm_time_ms";
+
 /// What any result may have, and a goal may name.
 std::vector<std::string> usualColumns();
 /// One of those, a metric, a parameter or the status.
 std::optional<Value> valueOf(const Experiment& experiment, const Result& result, const std::string& column);
 /// Under the experiment's goal, as a search is told them.
 std::vector<double> costsOf(const Experiment& experiment, const Result& result);
-/// The places of the `most` best results that meet the goal, best first. Ties go by time, and then by place.
+/// The places of the `most` best results that can win and meet the goal, best first. Ties go by time, and then by
+/// place.
 std::vector<std::size_t> bestByGoal(const Experiment& experiment, std::span<const Result> results, std::size_t most);
 
 /// What a configuration came to: all that an application needs to build and launch the same variant.
@@ -131,6 +177,7 @@ struct FullResult : Result {
     Nanoseconds runLimit{};
     Nanoseconds compileLimit{};
     Nanoseconds tuningTime{}; ///< Of its first compilation and measurement.
+    FileHashes headers;       ///< Those that only the compiler found. It is reused while they stay the same.
 };
 
 } // namespace tutti

@@ -39,6 +39,10 @@ Experiment readExperiment(const sql::Rows& row) {
     if (!row.isNull(16)) {
         experiment.search.goal = goalFromJson(Json::parse(row.text(16)));
     }
+    experiment.search.settings = Json::parse(row.text(17)).get<std::vector<std::string>>();
+    if (!row.isNull(18)) {
+        experiment.check = checkReportFromJson(Json::parse(row.text(18)));
+    }
     if (!row.isNull(6)) {
         experiment.defaultConfiguration = schema::configurationFrom(experiment.parameters, row.text(6));
     }
@@ -47,7 +51,8 @@ Experiment readExperiment(const sql::Rows& row) {
 
 } // namespace
 
-ResultReader::ResultReader(const Path& path) : database_(path, sql::Database::Mode::Read) {
+ResultReader::ResultReader(const Path& path, PresentSpaces spaces)
+    : database_(path, sql::Database::Mode::Read), spaces_(std::move(spaces)) {
     schema::prepareToRead(database_);
 }
 
@@ -55,12 +60,12 @@ std::vector<Experiment> ResultReader::experiments(bool superseded) const {
     return reading(database_, [&] {
         std::vector<Experiment> found;
         if (schema::check(database_)) {
-            sql::Rows rows =
-                database_.query("SELECT id, project, kernel, device, size, parameters, "
-                                "default_configuration, flops, bytes, conditions, "
-                                "strategy, budget, seed, space_size, started_at, space_size_exact, goal FROM "
-                                "experiments WHERE ? OR id IN (SELECT id FROM current_experiments) ORDER BY sweep",
-                                {std::int64_t{superseded}});
+            sql::Rows rows = database_.query(
+                "SELECT id, project, kernel, device, size, parameters, "
+                "default_configuration, flops, bytes, conditions, "
+                "strategy, budget, seed, space_size, started_at, space_size_exact, goal, settings, check_report FROM "
+                "experiments WHERE ? OR id IN (SELECT id FROM current_experiments) ORDER BY sweep",
+                {std::int64_t{superseded}});
             while (rows.next()) {
                 found.push_back(readExperiment(rows));
             }
@@ -78,15 +83,23 @@ std::size_t ResultReader::supersededResults() const {
 std::vector<Result> ResultReader::changes(const Experiment& experiment, std::int64_t& revision,
                                           std::size_t most) const {
     return reading(database_, [&] {
-        sql::Rows rows = database_.query(
-            fmt::format(
-                "SELECT {}, revision FROM results WHERE experiment = ? AND revision > ? ORDER BY revision LIMIT ?",
-                schema::resultColumns),
-            {experiment.id, revision, static_cast<std::int64_t>(most)});
         std::vector<Result> found;
-        while (rows.next()) {
+        for (sql::Rows rows = database_.query(
+                 fmt::format(
+                     "SELECT {}, revision FROM results WHERE experiment = ? AND revision > ? ORDER BY revision LIMIT ?",
+                     schema::resultColumns),
+                 {experiment.id, revision, static_cast<std::int64_t>(most)});
+             rows.next();) {
             found.push_back(schema::readResult(rows, experiment));
-            revision = rows.integer(14);
+            revision = rows.integer(schema::resultColumnCount);
+        }
+        if (found.empty()) {
+            return found;
+        }
+        const Eligibility eligibility(database_, experiment, spaces_);
+        for (Result& result : eligibility.hasOwnRules() ? std::span(found) : std::span<Result>()) {
+            result.passedOver = eligibility.judge(result.id, result.configuration, costsOf(experiment, result).front(),
+                                                  result.passedOver);
         }
         return found;
     });

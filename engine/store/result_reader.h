@@ -3,6 +3,7 @@
 
 #include "core/sqlite.h"
 #include "search/search.h"
+#include "store/eligibility.h"
 #include "store/records.h"
 
 namespace tutti {
@@ -10,7 +11,8 @@ namespace tutti {
 /// Every read is short and holds no lock afterwards, so that a writer never waits long.
 class ResultReader {
 public:
-    explicit ResultReader(const Path& path);
+    /// With `spaces`, results that a space no longer has are passed over.
+    explicit ResultReader(const Path& path, PresentSpaces spaces = {});
 
     /// For each kernel, device and size, the experiment swept last. The latest comes last.
     /// With `superseded`, also those that it replaced.
@@ -30,6 +32,7 @@ public:
 
 private:
     sql::Database database_;
+    PresentSpaces spaces_;
 };
 
 } // namespace tutti

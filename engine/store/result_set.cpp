@@ -66,6 +66,33 @@ std::optional<Value> ResultSet::valueAt(Row row, const std::string& column) cons
     return column == "status" ? std::optional<Value>(nameOf(statuses[row])) : std::nullopt;
 }
 
+bool ResultSet::isFlagged(Row row, const char* column) const {
+    const MetricColumn* flags = metric(column);
+    return flags != nullptr && flags->values[row] == 1;
+}
+
+std::optional<Verification> ResultSet::verificationOf(Row row) const {
+    if (verification && !verification->verified && isFlagged(row, graphCheckedColumn)) {
+        return Verification{true, Against::Graph};
+    }
+    return verification;
+}
+
+std::optional<SpeedUp> ResultSet::speedUp(Row row) const {
+    if (!defaultRow || !(times()[*defaultRow] > 0 && times()[row] > 0)) {
+        return std::nullopt;
+    }
+    if (row == defaultRow) {
+        return SpeedUp();
+    }
+    const auto timeOf = [this](Row one) {
+        const auto found = rounds.find(one);
+        return RepeatedTime{std::max(fromSeconds(times()[one] / 1e3), Nanoseconds(1)),
+                            found != rounds.end() ? std::span(found->second) : std::span<const Nanoseconds>()};
+    };
+    return SpeedUp::of(timeOf(*defaultRow), timeOf(row));
+}
+
 Goal ResultSet::resolved(const Goal& wanted) const try {
     std::vector<std::string> names;
     std::ranges::transform(metrics, std::back_inserter(names), &MetricColumn::name);
@@ -116,6 +143,7 @@ std::vector<std::uint8_t> ResultSet::allowedBy(std::span<const Limit> limits) co
 std::optional<Row> ResultSet::best(const Goal& wanted) const {
     const Objective& objective = wanted.objectives.front();
     const MetricColumn* column = metric(objective.column);
+    const MetricColumn* passedOver = metric(passedOverColumn);
     const std::vector<std::uint8_t> allowed = allowedBy(wanted.limits);
     const auto merit = [&](Row row) { return std::pair(costs(row, wanted), times()[row]); };
     std::optional<Row> winner;
@@ -123,6 +151,7 @@ std::optional<Row> ResultSet::best(const Goal& wanted) const {
     for (Row row = 0; column != nullptr && row < size(); ++row) {
         const double cost = objective.costOf(column->values[row]);
         if (allowed[row] != 0 && statuses[row] == Status::Ok &&
+            (passedOver == nullptr || passedOver->values[row] != 1) &&
             (cost < lowest || (cost == lowest && merit(row) < merit(*winner)))) {
             lowest = cost;
             winner = row;

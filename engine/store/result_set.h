@@ -39,8 +39,9 @@ struct ResultSet {
     std::vector<std::uint32_t> sourceRows;    ///< Each row's place among the file's results.
     std::vector<std::vector<double>> samples; ///< In milliseconds. Empty unless they were asked for.
     std::optional<Row> defaultRow;
-    std::optional<bool> verified;
-    Goal goal; ///< What it was tuned for.
+    std::optional<Verification> verification;
+    std::map<Row, std::vector<Nanoseconds>> rounds; ///< Of the finalists.
+    Goal goal;                                      ///< What it was tuned for.
     std::optional<SearchPath> lastSweep;
     std::string strategy; ///< Of that sweep.
 
@@ -53,6 +54,12 @@ struct ResultSet {
     std::optional<Value> valueAt(Row row, const std::string& column) const;
     NamedValues configuration(Row row) const { return withNames(table.parameters(), table.configuration(row)); }
 
+    /// Whether the row has a 1 in a column such as passedOverColumn.
+    bool isFlagged(Row row, const char* column) const;
+    std::optional<Verification> verificationOf(Row row) const;
+    /// Over the default, if both have a time.
+    std::optional<SpeedUp> speedUp(Row row) const;
+
     /// With the names as they are here. Refuses a column that is not.
     Goal resolved(const Goal& wanted) const;
     /// Without what it has no column for. With no objective left, that is the time.
@@ -61,7 +68,8 @@ struct ResultSet {
     std::vector<double> costs(Row row, const Goal& wanted) const;
     /// Whether each row keeps all the limits.
     std::vector<std::uint8_t> allowedBy(std::span<const Limit> limits) const;
-    /// By the first objective, among those that keep the limits. Ties go by the other objectives, then by time.
+    /// By the first objective, among those that can win and keep the limits. Ties go by the other objectives, then by
+    /// time.
     std::optional<Row> best(const Goal& wanted) const;
 };
 

@@ -1,6 +1,7 @@
 #include "store/result_writer.h"
 
-#include "core/hash.h"
+#include "device/right_answer.h"
+#include "store/reuse_key.h"
 #include "store/schema.h"
 
 #include <algorithm>
@@ -11,15 +12,13 @@
 namespace tutti {
 namespace {
 
-std::string keyOf(const Experiment& experiment) {
-    std::vector<std::string> parameters = experiment.parameters;
-    std::ranges::sort(parameters);
-    NamedValues size = experiment.size;
-    std::ranges::sort(size, {}, &NamedValue::name);
-    const DeviceInfo& device = experiment.device;
-    return contentHash(
-        dumpJson({experiment.kernel, toJson(size), parameters, experiment.conditions, device.id, device.name,
-                  device.architecture, device.driver, device.compiler, device.limits.computeUnits}));
+/// The arguments of an experiment's conditions, as far as they decide its outputs.
+Json inputsIn(const Json& conditions) {
+    Json arguments = conditions.value("arguments", Json::array());
+    for (Json& argument : arguments) {
+        argument.erase("tolerance");
+    }
+    return arguments;
 }
 
 sql::Parameter optionalTime(bool present, Nanoseconds time) {
@@ -38,8 +37,38 @@ ResultWriter::ResultWriter(const Path& path, const std::stop_token& stop)
     schema::upgrade(database_);
 }
 
+void ResultWriter::adoptUncheckedResults(const Experiment& experiment) {
+    const std::string key = reuseKeyOf(experiment);
+    if (!experiment.hasPresentChecks() || database_.integer("SELECT id FROM experiments WHERE key = ?", {key}) != 0) {
+        return;
+    }
+    Experiment earlier = experiment;
+    earlier.conditions.erase("checks");
+    std::int64_t adopted = 0;
+    for (sql::Rows rows = database_.query("SELECT id, key, device ->> 'compiler' FROM experiments WHERE kernel = ? AND "
+                                          "device_id = ? ORDER BY sweep",
+                                          {experiment.kernel, experiment.device.id});
+         rows.next();) {
+        earlier.device.compiler = rows.text(2); // It was named less exactly.
+        adopted = reuseKeyOf(earlier) == rows.text(1) ? rows.integer(0) : adopted;
+    }
+    if (adopted == 0) {
+        return;
+    }
+    database_.run("BEGIN IMMEDIATE");
+    if (database_.integer("UPDATE OR IGNORE experiments SET key = ?1, conditions = ?2, device = ?3 WHERE id = ?4 AND "
+                          "conditions -> 'checks' IS NULL RETURNING id",
+                          {key, dumpJson(experiment.conditions), dumpJson(toJson(experiment.device)), adopted}) != 0) {
+        database_.integer("UPDATE results SET passed_over = ?2, revision = revision + (SELECT max(revision) FROM "
+                          "results WHERE experiment = ?1) WHERE experiment = ?1",
+                          {adopted, nameOf(PassedOver::Unchecked)});
+    }
+    database_.run("COMMIT");
+}
+
 void ResultWriter::begin(Experiment& experiment) {
     const std::scoped_lock lock(mutex_);
+    adoptUncheckedResults(experiment);
     const SearchRecord& search = experiment.search;
     sql::Parameter defaults = nullptr;
     if (experiment.defaultConfiguration) {
@@ -48,21 +77,75 @@ void ResultWriter::begin(Experiment& experiment) {
     experiment.id = database_.integer(
         R"(INSERT INTO experiments (key, kernel, device_id, device_name, size, device, conditions, project, parameters,
                default_configuration, flops, bytes, strategy, budget, seed, space_size, space_size_exact, started_at,
-               sweep, goal)
+               sweep, goal, settings)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, datetime('now'),
-               (SELECT coalesce(max(sweep), 0) + 1 FROM experiments), ?)
+               (SELECT coalesce(max(sweep), 0) + 1 FROM experiments), ?, ?)
            ON CONFLICT (key) DO UPDATE SET project = excluded.project, parameters = excluded.parameters,
                default_configuration = excluded.default_configuration, flops = excluded.flops, bytes = excluded.bytes,
                strategy = excluded.strategy, budget = excluded.budget, seed = excluded.seed,
                space_size = excluded.space_size, space_size_exact = excluded.space_size_exact,
-               started_at = excluded.started_at, sweep = excluded.sweep, goal = excluded.goal, path = NULL
+               started_at = excluded.started_at, sweep = excluded.sweep, goal = excluded.goal, path = NULL,
+               settings = excluded.settings
            RETURNING id)",
-        {keyOf(experiment), experiment.kernel, experiment.device.id, experiment.device.name,
+        {reuseKeyOf(experiment), experiment.kernel, experiment.device.id, experiment.device.name,
          dumpJson(toJson(experiment.size)), dumpJson(toJson(experiment.device)), dumpJson(experiment.conditions),
          experiment.project, dumpJson(experiment.parameters), defaults, experiment.flops, experiment.bytes,
          search.strategy, static_cast<std::int64_t>(search.budget), static_cast<std::int64_t>(search.seed),
          static_cast<double>(std::min<Count>(search.spaceSize.valid, DBL_MAX)), std::int64_t{search.spaceSize.exact},
-         dumpJson(toJson(search.goal))});
+         dumpJson(toJson(search.goal)), dumpJson(search.settings)});
+    sql::Rows row = database_.query("SELECT check_report FROM experiments WHERE id = ?", {experiment.id});
+    if (row.next() && !row.isNull(0)) {
+        experiment.check = checkReportFromJson(Json::parse(row.text(0)));
+    }
+}
+
+bool ResultWriter::changesDefaultOutputs(const Experiment& experiment, const CheckReport& report) {
+    if (experiment.verification().against != Against::Default) {
+        return false;
+    }
+    for (sql::Rows rows = database_.query("SELECT conditions, check_report, size FROM experiments WHERE kernel = ? AND "
+                                          "device_id = ? AND id != ? AND "
+                                          "check_report IS NOT NULL ORDER BY sweep DESC",
+                                          {experiment.kernel, experiment.device.id, experiment.id});
+         rows.next();) {
+        const Json conditions = Json::parse(rows.text(0));
+        if (inputsIn(conditions) != inputsIn(experiment.conditions) ||
+            conditions.value("file", "") != experiment.conditions.value("file", "") ||
+            !std::ranges::is_permutation(namedValuesFromJson(Json::parse(rows.text(2))), experiment.size)) {
+            continue;
+        }
+        const CheckReport before = checkReportFromJson(Json::parse(rows.text(1)));
+        for (const auto& [output, sketch] : report.sketches.items()) {
+            if (before.sketches.contains(output) && sketchesDiffer(before.sketches[output], sketch)) {
+                return true;
+            }
+        }
+        // Another number of samples, say, does not settle whether the edit was meant.
+        return before.defaultChanged &&
+               conditions.value("source_hash", "") == experiment.conditions.value("source_hash", "");
+    }
+    return false;
+}
+
+void ResultWriter::noteCheck(Experiment& experiment, CheckReport report) {
+    const std::scoped_lock lock(mutex_);
+    report.defaultChanged =
+        experiment.check ? experiment.check->defaultChanged : changesDefaultOutputs(experiment, report);
+    database_.integer("UPDATE experiments SET check_report = ? WHERE id = ?",
+                      {dumpJson(toJson(report)), experiment.id});
+    experiment.check = std::move(report);
+}
+
+std::vector<Result> ResultWriter::results(const Experiment& experiment) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Result> all;
+    for (sql::Rows rows = database_.query(
+             fmt::format("SELECT {} FROM results WHERE experiment = ? ORDER BY id", schema::resultColumns),
+             {experiment.id});
+         rows.next();) {
+        all.push_back(schema::readResult(rows, experiment));
+    }
+    return all;
 }
 
 std::optional<FullResult> ResultWriter::find(const Experiment& experiment, const Configuration& configuration) {
@@ -99,7 +182,14 @@ void ResultWriter::save(const Experiment& experiment, FullResult& result) {
         {"samples_ns", dumpJson(result.samples)},
         {"log", result.log},
         {"metrics", dumpJson(result.metrics)},
-        {"tuning_ns", result.tuningTime.count()}};
+        {"tuning_ns", result.tuningTime.count()},
+        {"rounds_ns", dumpJson(result.rounds)},
+        {"disturbed", std::int64_t{result.disturbed}},
+        {"graph_checked", std::int64_t{result.graphChecked}},
+        {"passed_over", nameOf(result.passedOver)},
+        {"other_cache_ns",
+         optionalTime(result.otherCacheTime.has_value(), result.otherCacheTime.value_or(Nanoseconds()))},
+        {"headers", dumpJson(result.headers)}};
     std::string names = "measured_at, revision";
     std::string values = "datetime('now'), (SELECT coalesce(max(revision), 0) + 1 FROM results WHERE experiment = ?1)";
     std::vector<sql::Parameter> parameters;
@@ -114,22 +204,23 @@ void ResultWriter::save(const Experiment& experiment, FullResult& result) {
                                   parameters);
 }
 
-void ResultWriter::reviseMetrics(const Experiment& experiment, const std::function<void(Result&)>& revise) {
-    const std::scoped_lock lock(mutex_);
+void ResultWriter::revise(const Experiment& experiment, const std::function<void(Result&)>& change) {
     Json changes = Json::array();
-    for (sql::Rows rows = database_.query(
-             fmt::format("SELECT {} FROM results WHERE experiment = ? AND status = 'ok'", schema::resultColumns),
-             {experiment.id});
-         rows.next();) {
-        Result result = schema::readResult(rows, experiment);
-        const Metrics before = result.metrics;
-        revise(result);
-        if (result.metrics != before) {
-            changes.push_back({result.id, dumpJson(result.metrics)});
+    for (const Result& before : results(experiment)) {
+        Result result = before;
+        change(result);
+        if (result.metrics != before.metrics || result.passedOver != before.passedOver ||
+            result.disturbed != before.disturbed) {
+            changes.push_back({result.id, dumpJson(result.metrics), nameOf(result.passedOver), result.disturbed});
         }
     }
+    if (changes.empty()) {
+        return;
+    }
+    const std::scoped_lock lock(mutex_);
     database_.integer(
-        "UPDATE results SET metrics = value ->> 1, revision = latest + key + 1 FROM json_each(?), "
+        "UPDATE results SET metrics = value ->> 1, passed_over = value ->> 2, disturbed = value ->> 3, "
+        "revision = latest + key + 1 FROM json_each(?), "
         "(SELECT max(revision) AS latest FROM results WHERE experiment = ?) WHERE results.id = value ->> 0",
         {dumpJson(changes), experiment.id});
 }

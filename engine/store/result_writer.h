@@ -23,8 +23,13 @@ public:
     /// Adds the result or replaces the configuration's earlier one, and sets `id` and `timing`.
     void save(const Experiment& experiment, FullResult& result);
 
-    /// Stores whatever `revise` changes in the metrics of the experiment's working results.
-    void reviseMetrics(const Experiment& experiment, const std::function<void(Result&)>& revise);
+    /// Stores whatever `change` does to the results' metrics, `passedOver` and `disturbed`.
+    void revise(const Experiment& experiment, const std::function<void(Result&)>& change);
+    /// In the order of first measurement.
+    std::vector<Result> results(const Experiment& experiment);
+
+    /// Stores it, and sets the experiment's `check`. It finds out whether an edit has changed the default's outputs.
+    void noteCheck(Experiment& experiment, CheckReport report);
 
     /// What was noted to guide the experiment's searches, or null before the first.
     Json priors(const Experiment& experiment);
@@ -34,6 +39,11 @@ public:
                   const std::function<std::int64_t(std::size_t)>& idAt);
 
 private:
+    /// Takes over the experiment that release 0.1.0 stored under the same conditions, if there is one. Its results stay
+    /// in view, and are passed over until they have been measured again.
+    void adoptUncheckedResults(const Experiment& experiment);
+    bool changesDefaultOutputs(const Experiment& experiment, const CheckReport& report);
+
     std::mutex mutex_;
     sql::Database database_;
 };

@@ -93,13 +93,36 @@ CREATE VIEW parameter_effects AS
 CREATE VIEW fastest AS
     SELECT experiment, kernel, device_id, device_name, size, configuration, min(time_ms) AS time_ms
     FROM measurements WHERE status = 'ok' GROUP BY experiment;
+)",
+                                      R"(
+ALTER TABLE experiments ADD COLUMN settings TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE experiments ADD COLUMN check_report TEXT;
+ALTER TABLE results ADD COLUMN rounds_ns TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE results ADD COLUMN disturbed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE results ADD COLUMN graph_checked INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE results ADD COLUMN passed_over TEXT NOT NULL DEFAULT '';
+ALTER TABLE results ADD COLUMN other_cache_ns INTEGER;
+ALTER TABLE results ADD COLUMN headers TEXT NOT NULL DEFAULT '{}';
+DROP VIEW fastest;
+CREATE VIEW fastest AS
+    SELECT experiment, kernel, device_id, device_name, size, configuration, min(time_ms) AS time_ms
+    FROM measurements WHERE status = 'ok' AND id NOT IN (SELECT id FROM results WHERE passed_over != '')
+    GROUP BY experiment;
 )"};
 
-/// A reader changes no file. These stand in front of a version 1 database's tables, for its own connection.
-constexpr const char* version1AsCurrent = R"(
-CREATE TEMP VIEW IF NOT EXISTS experiments AS SELECT *, NULL AS goal, NULL AS priors, NULL AS path FROM main.experiments;
-CREATE TEMP VIEW IF NOT EXISTS results AS SELECT *, '{}' AS metrics, 0 AS tuning_ns FROM main.results;
-)";
+/// A reader changes no file. Views of its own connection give older tables the columns that each step adds.
+struct AddedColumns {
+    const char* experiments;
+    const char* results;
+};
+
+constexpr AddedColumns addedColumns[] = {
+    {"", ""},
+    {", NULL AS goal, NULL AS priors, NULL AS path", ", '{}' AS metrics, 0 AS tuning_ns"},
+    {", '[]' AS settings, NULL AS check_report",
+     ", '[]' AS rounds_ns, 0 AS disturbed, 0 AS graph_checked, '' AS passed_over, NULL AS other_cache_ns, "
+     "'{}' AS headers"}};
+static_assert(std::size(addedColumns) == std::size(migrations));
 
 constexpr std::int64_t currentVersion = std::ssize(migrations);
 
@@ -129,9 +152,19 @@ bool check(const sql::Database& database) {
 }
 
 void prepareToRead(sql::Database& database) {
-    if (versionOf(database) == 1) {
-        database.run(version1AsCurrent);
+    const std::int64_t version = versionOf(database);
+    if (version == 0 || version == currentVersion) {
+        return;
     }
+    std::string experiments;
+    std::string results;
+    for (const AddedColumns& added : std::span(addedColumns).subspan(version)) {
+        experiments += added.experiments;
+        results += added.results;
+    }
+    database.run(fmt::format("CREATE TEMP VIEW IF NOT EXISTS experiments AS SELECT *{} FROM main.experiments; "
+                             "CREATE TEMP VIEW IF NOT EXISTS results AS SELECT *{} FROM main.results",
+                             experiments, results));
 }
 
 void upgrade(sql::Database& database) {
@@ -167,6 +200,17 @@ Configuration configurationFrom(const std::vector<std::string>& parameters, std:
     throw Error::badInput(std::string("a row is damaged: ") + problem.what());
 }
 
+std::vector<Nanoseconds> roundsFrom(std::string_view text) {
+    // Only finalists have several, and one alone tells nothing that the median does not.
+    return text.find(',') == text.npos ? std::vector<Nanoseconds>() : Json::parse(text).get<std::vector<Nanoseconds>>();
+}
+
+PassedOver passedOverFrom(std::string_view text) {
+    return text.empty()                               ? PassedOver::No
+           : text == nameOf(PassedOver::OutsideSpace) ? PassedOver::OutsideSpace
+                                                      : PassedOver::Unchecked;
+}
+
 Result readResult(const sql::Rows& row, const Experiment& experiment) {
     return {row.integer(0),
             configurationFrom(experiment.parameters, row.text(1)),
@@ -179,28 +223,35 @@ Result readResult(const sql::Rows& row, const Experiment& experiment) {
              .sharedBytes = optionalInteger(row, 10)},
             row.isNull(11) ? std::nullopt : std::optional(row.real(11)),
             row.text(12) != "[]",
-            row.text(13) == "{}" ? Metrics() : Json::parse(row.text(13)).get<Metrics>()};
+            row.text(13) == "{}" ? Metrics() : Json::parse(row.text(13)).get<Metrics>(),
+            roundsFrom(row.text(14)),
+            row.integer(15) != 0,
+            row.integer(16) != 0,
+            passedOverFrom(row.text(17)),
+            row.isNull(18) ? std::nullopt : std::optional(Nanoseconds(row.integer(18)))};
 }
 
 std::optional<FullResult> findFullResult(const sql::Database& database, const Experiment& experiment,
                                          std::string_view condition, const std::vector<sql::Parameter>& parameters) {
-    sql::Rows row =
-        database.query(fmt::format("SELECT {}, samples_ns, log, variant, clock_mhz, memory_clock_mhz, "
-                                   "first_time_ns, run_limit_ns, compile_limit_ns, tuning_ns FROM results WHERE {}",
-                                   resultColumns, condition),
-                       parameters);
+    sql::Rows row = database.query(
+        fmt::format("SELECT {}, samples_ns, log, variant, clock_mhz, memory_clock_mhz, "
+                    "first_time_ns, run_limit_ns, compile_limit_ns, tuning_ns, headers FROM results WHERE {}",
+                    resultColumns, condition),
+        parameters);
     if (!row.next()) {
         return std::nullopt;
     }
+    constexpr int more = resultColumnCount;
     return FullResult{readResult(row, experiment),
-                      Json::parse(row.text(14)).get<std::vector<Nanoseconds>>(),
-                      std::string(row.text(15)),
-                      variantRecordFromJson(Json::parse(row.text(16))),
-                      {optionalInteger(row, 17), optionalInteger(row, 18), Json::parse(row.text(12))},
-                      row.isNull(19) ? std::nullopt : std::optional(Nanoseconds(row.integer(19))),
-                      Nanoseconds(row.integer(20)),
-                      Nanoseconds(row.integer(21)),
-                      Nanoseconds(row.integer(22))};
+                      Json::parse(row.text(more)).get<std::vector<Nanoseconds>>(),
+                      std::string(row.text(more + 1)),
+                      variantRecordFromJson(Json::parse(row.text(more + 2))),
+                      {optionalInteger(row, more + 3), optionalInteger(row, more + 4), Json::parse(row.text(12))},
+                      row.isNull(more + 5) ? std::nullopt : std::optional(Nanoseconds(row.integer(more + 5))),
+                      Nanoseconds(row.integer(more + 6)),
+                      Nanoseconds(row.integer(more + 7)),
+                      Nanoseconds(row.integer(more + 8)),
+                      Json::parse(row.text(more + 9)).get<FileHashes>()};
 }
 
 } // namespace tutti::schema

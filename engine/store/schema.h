@@ -20,7 +20,12 @@ Configuration configurationFrom(const std::vector<std::string>& parameters, std:
 /// The columns that readResult() reads.
 constexpr std::string_view resultColumns =
     "id, configuration, status, finalist, time_ns, lower_quartile_ns, upper_quartile_ns, sample_count, "
-    "registers, spill_bytes, shared_bytes, occupancy, throttled_samples, metrics";
+    "registers, spill_bytes, shared_bytes, occupancy, throttled_samples, metrics, rounds_ns, disturbed, graph_checked, "
+    "passed_over, other_cache_ns";
+constexpr int resultColumnCount = 19;
+
+std::vector<Nanoseconds> roundsFrom(std::string_view text);
+PassedOver passedOverFrom(std::string_view text);
 
 Result readResult(const sql::Rows& row, const Experiment& experiment);
 /// The one result that `condition` selects, if any.

@@ -39,21 +39,28 @@ Summary Summary::of(const Experiment& experiment, std::span<const Result> result
     Summary summary{.experiment = experiment};
     for (const Result& result : results) {
         summary.counts.add(result.status);
+        summary.outsideSpace += result.passedOver == PassedOver::OutsideSpace ? 1 : 0;
+        summary.unchecked += result.passedOver == PassedOver::Unchecked ? 1 : 0;
+        summary.disturbed += result.canWin() && result.disturbed ? 1 : 0;
         if (!summary.baseline && result.configuration == experiment.defaultConfiguration) {
             summary.baseline = result;
         }
     }
     for (const std::size_t best : bestByGoal(experiment, results, 1)) {
         summary.best = results[best];
+        summary.ties = std::ranges::count_if(results, [&](const Result& other) {
+            return other.finalist && other.canWin() && &other != &results[best] && experiment.search.goal.isPlain() &&
+                   SpeedUp::of(other.repeatedTime(), results[best].repeatedTime()).isTie();
+        });
     }
     return summary;
 }
 
-std::optional<double> Summary::speedUp() const {
+std::optional<SpeedUp> Summary::speedUp() const {
     if (!best || !baseline || !baseline->ok()) {
         return std::nullopt;
     }
-    return toSeconds(baseline->timing.median) / toSeconds(best->timing.median);
+    return baseline->id == best->id ? SpeedUp() : SpeedUp::of(baseline->repeatedTime(), best->repeatedTime());
 }
 
 std::string Summary::comparison() const {
@@ -66,8 +73,36 @@ std::string Summary::comparison() const {
     if (!best || baseline->id == best->id) {
         return best ? "the default is the best" : "no winner to compare";
     }
-    return fmt::format("{:.2f}× {} than the default ({})", std::max(*speedUp(), 1 / *speedUp()),
-                       *speedUp() >= 1 ? "faster" : "slower", formatDuration(baseline->timing.median));
+    return fmt::format("{}, which takes {}", speedUp()->describe("the default"),
+                       formatDuration(baseline->timing.median));
+}
+
+std::vector<std::string> Summary::notes() const {
+    std::vector<std::string> all = verification().notes;
+    if (!best && counts[Status::WrongResult] > 0 && verification().against == Against::Kept) {
+        all.emplace_back(
+            "No variant gives the kept outputs. If the inputs or the right answer were meant to change, keep "
+            "the outputs again.");
+    }
+    if (best && best->disturbed) {
+        all.emplace_back("Other work disturbed the winner's samples, so its time is an estimate. Tune again when the "
+                         "machine is quiet, and it is measured again.");
+    } else if (disturbed > 0) {
+        all.push_back(
+            fmt::format("Other work disturbed {}, which the next sweep measures again.", counted(disturbed, "result")));
+    }
+    if (ties > 0) {
+        all.push_back(fmt::format("The winner is in a tie with {}.", counted(ties, "other finalist")));
+    }
+    if (outsideSpace > 0) {
+        all.push_back(
+            fmt::format("The space no longer has {}, which cannot win.", counted(outsideSpace, "stored result")));
+    }
+    if (unchecked > 0) {
+        all.push_back(fmt::format("{} from release 0.1.0 cannot win before a sweep measures them again.",
+                                  counted(unchecked, "result")));
+    }
+    return all;
 }
 
 std::vector<Figure> Summary::figures() const {
@@ -77,6 +112,13 @@ std::vector<Figure> Summary::figures() const {
     if (best) {
         all[0].value = formatDuration(best->timing.median);
         all[0].note = fmt::format("{} over {}", formatSpread(best->timing), counted(best->timing.samples, "sample"));
+        if (const std::optional<bool> cold = experiment.coldCaches()) {
+            all[0].label += *cold ? ", cold caches" : ", warm caches";
+            if (best->otherCacheTime) {
+                all[0].note = fmt::format("{}; {} {}", formatSpread(best->timing),
+                                          formatDuration(*best->otherCacheTime), *cold ? "warm" : "cold");
+            }
+        }
         const auto compute = gigaflops(experiment, best->timing.median);
         const auto traffic = gigabytesPerSecond(experiment, best->timing.median);
         if (compute || traffic) {
@@ -91,11 +133,17 @@ std::vector<Figure> Summary::figures() const {
                    {"Best " + column, fmt::format("{:.4g}", *reached),
                     before ? fmt::format("the default's is {:.4g}", *before) : "no default to compare with"});
     }
-    const auto factor = speedUp();
-    all.push_back({"Speed-up", factor ? fmt::format("{:.2f}×", *factor) : none,
-                   factor ? "over the default's " + formatDuration(baseline->timing.median) : comparison()});
+    if (const std::optional<SpeedUp> gain = speedUp(); gain && baseline->id != best->id) {
+        all.push_back({"Speed-up over the default", gain->isTie() ? "Tie" : fmt::format("{:.2f}×", gain->factor),
+                       fmt::format("{}, from {}", gain->interval(), formatDuration(baseline->timing.median))});
+    } else {
+        all.push_back({"Speed-up over the default", gain ? "None" : none, comparison()});
+    }
+    // A sweep with a pinned parameter has a smaller space than the stored results come from.
+    const std::size_t tried = counts.total() - outsideSpace;
+    const Tally& space = experiment.search.spaceSize;
     all.push_back({"Configurations",
-                   fmt::format("{} of {}", withThousands(counts.total()), experiment.search.spaceSize.describe()),
+                   withThousands(tried) + (static_cast<Count>(tried) <= space.valid ? " of " + space.describe() : ""),
                    counts.failed() == 0 ? "none failed" : withThousands(counts.failed()) + " failed"});
     return all;
 }
@@ -170,14 +218,43 @@ std::string describeClocks(const FullResult& result) {
                              counted(result.samples.size(), "sample"));
 }
 
-std::vector<Fact> variantFacts(const FullResult& result, bool verified) {
-    const std::string time =
-        fmt::format("{} {} (median of {}), {}", formatDuration(result.timing.median), formatSpread(result.timing),
-                    counted(result.timing.samples, "sample"), verified ? "verified" : "unverified");
-    std::vector<Fact> facts{{"Status", labelOf(result.status)},    {"Time", result.timing.samples > 0 ? time : ""},
-                            {"Function", result.variant.function}, {"Built with", shellLine(result.variant.flags)},
-                            {"Launch", result.variant.launch},     {"Uses", describeResources(result)},
-                            {"Metrics", describeMetrics(result)},  {"Clocks", describeClocks(result)}};
+std::string describeTime(const Experiment& experiment, const Result& result) {
+    std::string text = fmt::format("{} {} (median of {})", formatDuration(result.timing.median),
+                                   formatSpread(result.timing), counted(result.timing.samples, "sample"));
+    if (const std::optional<bool> cold = experiment.coldCaches()) {
+        text += *cold ? " with cold caches" : " with warm caches";
+        if (result.otherCacheTime) {
+            text += fmt::format(", {} with {}", formatDuration(*result.otherCacheTime), *cold ? "warm" : "cold");
+        }
+    }
+    return result.disturbed ? text + "; an estimate, since other work disturbed it" : text;
+}
+
+Json cachesJson(const Experiment& experiment, const Result& result) {
+    Json json{{"caches", nullptr}, {warmTimeColumn, nullptr}, {coldTimeColumn, nullptr}};
+    if (const std::optional<bool> cold = experiment.coldCaches(); cold && result.timing.samples > 0) {
+        json["caches"] = *cold ? "cold" : "warm";
+        json[*cold ? coldTimeColumn : warmTimeColumn] = toMilliseconds(result.timing.median);
+        if (result.otherCacheTime) {
+            json[*cold ? warmTimeColumn : coldTimeColumn] = toMilliseconds(*result.otherCacheTime);
+        }
+    }
+    return json;
+}
+
+std::vector<Fact> variantFacts(const Experiment& experiment, const FullResult& result) {
+    const bool timed = result.timing.samples > 0;
+    std::vector<Fact> facts{
+        {"Status", labelOf(result.status)},
+        {"Time", timed ? describeTime(experiment, result) : ""},
+        {"Check", timed && result.ok() ? experiment.verification(result.graphChecked).describe() : ""},
+        {"Cannot win", labelOf(result.passedOver)},
+        {"Function", result.variant.function},
+        {"Built with", shellLine(result.variant.flags)},
+        {"Launch", result.variant.launch},
+        {"Uses", describeResources(result)},
+        {"Metrics", describeMetrics(result)},
+        {"Clocks", describeClocks(result)}};
     std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
     return facts;
 }

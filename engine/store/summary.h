@@ -33,13 +33,20 @@ struct Summary {
     StatusCounts counts;
     std::optional<Result> best;     ///< By the goal, which is usually the lowest time; of equals, the earliest.
     std::optional<Result> baseline; ///< The default configuration's, even if it failed.
+    std::size_t ties = 0;           ///< The other finalists whose times cannot be told from the best's.
+    std::size_t outsideSpace = 0;   ///< These three are among the counts.
+    std::size_t unchecked = 0;
+    std::size_t disturbed = 0;
 
     static Summary of(const Experiment& experiment, std::span<const Result> results);
 
-    /// The default's time over the best's.
-    std::optional<double> speedUp() const;
-    /// "12.3× faster than the default (4.1 ms)", or why there is no such figure.
+    /// Of the best over the default.
+    std::optional<SpeedUp> speedUp() const;
+    /// "12.3× faster than the default (11.9 to 12.7), which takes 4.1 ms", or why there is no such figure.
     std::string comparison() const;
+    Verification verification() const { return experiment.verification(best && best->graphChecked); }
+    /// Whole sentences on how far to trust the winner, and what to do next.
+    std::vector<std::string> notes() const;
     /// The first objective if that is not the time; then time, throughput if it is known, speed-up and counts.
     std::vector<Figure> figures() const;
 };
@@ -62,8 +69,12 @@ std::string describeMetrics(const Result& result);
 /// "core 1980 MHz, memory 2619 MHz, throttled in 2 of 7 samples", or nothing.
 std::string describeClocks(const FullResult& result);
 
+/// "3.014 ms ±0.2% (median of 21 samples) with warm caches, 3.2 ms with cold".
+std::string describeTime(const Experiment& experiment, const Result& result);
+/// The keys "caches", which is "warm", "cold" or null, "warm_time_ms" and "cold_time_ms".
+Json cachesJson(const Experiment& experiment, const Result& result);
 /// All that is known of a result but its log, without the facts that do not apply to it.
-std::vector<Fact> variantFacts(const FullResult& result, bool verified);
+std::vector<Fact> variantFacts(const Experiment& experiment, const FullResult& result);
 
 /// "±1.2%".
 std::string formatSpread(const Timing& timing);

@@ -2,6 +2,7 @@
 
 #include "core/duration.h"
 #include "core/run_control.h"
+#include "device/device_info.h"
 
 #include <algorithm>
 #include <csignal>
@@ -27,9 +28,17 @@ Arbiter::Turn::Turn(Arbiter& arbiter, const std::string& hardware, const std::st
     if (!arbiter.turnEnded_.wait(lock, stop, [&] { return queue.serving == ticket; })) {
         throw Stopped();
     }
+    lock.unlock();
+    std::optional<Quiet> quiet; // Another sweep is timing the CPU, and this one's compilers would disturb that.
+    lock_.emplace(hardware, stop, [&] {
+        if (hardware == hostHardware) {
+            quiet.emplace(arbiter);
+        }
+    });
 }
 
 Arbiter::Turn::~Turn() {
+    lock_.reset();
     const std::scoped_lock lock(arbiter_.mutex_);
     ++arbiter_.queues_[hardware_].serving;
     arbiter_.turnEnded_.notify_all();

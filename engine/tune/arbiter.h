@@ -9,11 +9,14 @@
 #include <string>
 #include <sys/types.h>
 
+#include "tune/hardware_lock.h"
+
 namespace tutti {
 
 class Arbiter {
 public:
-    /// Sole use of one piece of hardware, which several devices may share. Turns are given in the order asked.
+    /// Sole use of one piece of hardware, which several devices and sweeps may share. Turns are given in the order
+    /// asked.
     class Turn {
     public:
         Turn(Arbiter& arbiter, const std::string& hardware, const std::stop_token& stop);
@@ -24,6 +27,7 @@ public:
     private:
         Arbiter& arbiter_;
         std::string hardware_;
+        std::optional<HardwareLock> lock_;
     };
 
     /// Marks a process group as work that a Quiet suspends. It must end before the group's leader is reaped.

@@ -39,6 +39,15 @@ std::string tabulated(const Space& space, const Formula& formula, const Argument
 } // namespace
 
 Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill) {
+    if (fill.factor != 1) {
+        Fill plain = fill;
+        plain.factor = 1;
+        Bytes bytes = contentsOf(spec, plain);
+        for (std::size_t offset = 0; offset < bytes.size(); offset += traitsOf(spec.type).size) {
+            storeElement(spec.type, fill.factor * loadElement(spec.type, &bytes[offset]), &bytes[offset]);
+        }
+        return bytes;
+    }
     Bytes bytes(spec.bytes());
     if (!fill.file.empty()) {
         if (!std::ifstream(fill.file).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
@@ -64,8 +73,8 @@ Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill) {
 
 std::string contentsOf(const Space& space, const DataSource& source, const ArgumentSpec& spec,
                        const std::stop_token& stop, const std::vector<Value>& locals) {
-    std::string bytes =
-        source.element ? tabulated(space, *source.element, spec, stop, locals) : readDataFile(source.file, spec.type);
+    std::string bytes = source.element ? tabulated(space, *source.element, spec, stop, locals)
+                                       : readDataFile(source.file, spec.type, source.order);
     if (bytes.size() != spec.bytes()) {
         throw Error::badInput(fmt::format("it holds {} of the type {}, but '{}' has {}",
                                           counted(bytes.size() / traitsOf(spec.type).size, "number"),
@@ -120,15 +129,23 @@ Fill LoadedArguments::load(const Space& space, const DataSource& source, const A
     return {.file = files_.emplace_back(bytes).path(), .hash = contentHash(bytes)};
 }
 
-Json LoadedArguments::identity() const {
-    std::vector<ArgumentSpec> specs = specs_;
-    for (ArgumentSpec& spec : specs) {
-        spec.fill.file.clear();
-        if (spec.expected) {
-            spec.expected->file.clear();
+std::map<std::size_t, Fill> secondInputsOf(std::span<const ArgumentSpec> arguments) {
+    constexpr std::uint64_t otherSeeds = 0x5ec0'0000'0000'0001;
+    std::map<std::size_t, Fill> random;
+    std::map<std::size_t, Fill> halved;
+    for (std::size_t place = 0; place < arguments.size(); ++place) {
+        const ArgumentSpec& argument = arguments[place];
+        if (!argument.isBuffer() || argument.access == Access::Write || argument.constant) {
+            continue;
+        }
+        const Fill& fill = argument.fill;
+        if (fill.file.empty() && fill.low < fill.high) {
+            (random[place] = fill).seed ^= otherSeeds;
+        } else if (isFloating(argument.type) && (!fill.file.empty() || fill.low != 0)) {
+            (halved[place] = fill).factor = 0.5;
         }
     }
-    return toJson(specs);
+    return random.empty() ? halved : random;
 }
 
 } // namespace tutti

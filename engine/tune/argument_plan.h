@@ -1,6 +1,7 @@
 // A kernel's argument, with the formulas and files that give its value or its contents.
 #pragma once
 
+#include "device/data_file.h"
 #include "device/kernel_spec.h"
 #include "tune/formulas.h"
 
@@ -19,12 +20,17 @@ struct ValuePart {
 struct DataSource {
     std::optional<Formula> element;
     Path file;
+    NpyOrder order = NpyOrder::Rows;
 };
 
 /// A buffer's bytes. `locals` are those of the source's formula after `i`.
 Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill);
 std::string contentsOf(const Space& space, const DataSource& source, const ArgumentSpec& spec,
                        const std::stop_token& stop, const std::vector<Value>& locals = {});
+
+/// By place, the buffers that differ in the second set of inputs. Random ones get another seed. If there are none,
+/// floating ones are halved, which keeps their signs, order and zeros. Other integers may be indices, and stay.
+std::map<std::size_t, Fill> secondInputsOf(std::span<const ArgumentSpec> arguments);
 
 struct ArgumentPlan {
     ArgumentSpec spec;
@@ -33,6 +39,7 @@ struct ArgumentPlan {
     std::optional<Formula> localLength;
     std::optional<DataSource> contents;
     std::optional<DataSource> expected;
+    bool kept = false; ///< What is expected is an earlier output of the default variant.
 
     /// Whether its value depends on parameters.
     bool varies() const;
@@ -45,8 +52,6 @@ public:
     LoadedArguments(const Space& space, const std::vector<ArgumentPlan>& plans, const std::stop_token& stop);
 
     const std::vector<ArgumentSpec>& specs() const { return specs_; }
-    /// With hashes in place of the paths, which differ from run to run.
-    Json identity() const;
 
 private:
     Fill load(const Space& space, const DataSource& source, const ArgumentSpec& spec, const std::stop_token& stop);

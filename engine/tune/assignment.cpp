@@ -19,6 +19,7 @@ Json toJson(const Assignment& assignment) {
     return {{"arguments", toJson(assignment.arguments)},
             {"reference", assignment.reference ? pieceJson(*assignment.reference) : Json()},
             {"host_takes", assignment.hostTakes ? Json(*assignment.hostTakes) : Json()},
+            {"reference_is_default", assignment.referenceIsDefault},
             {"samples", assignment.samples},
             {"flush_cache", assignment.flushCache},
             {"record_error", assignment.recordError},
@@ -30,6 +31,7 @@ Json toJson(const Assignment& assignment) {
 
 Assignment assignmentFromJson(const Json& json) {
     Assignment assignment{.arguments = argumentsFromJson(json.at("arguments")),
+                          .referenceIsDefault = json.at("reference_is_default"),
                           .samples = json.at("samples"),
                           .flushCache = json.at("flush_cache"),
                           .recordError = json.at("record_error"),
@@ -48,12 +50,17 @@ Assignment assignmentFromJson(const Json& json) {
 
 Json toJson(const Order& order) {
     Json json = pieceJson(order);
-    json.update({{"name", order.name}, {"count", order.count}, {"final", order.final}});
+    json.update({{"name", order.name},
+                 {"count", order.count},
+                 {"final", order.final},
+                 {"other_caches", order.otherCaches},
+                 {"probe", order.probe}});
     return json;
 }
 
 Order orderFromJson(const Json& json) {
-    return {pieceFromJson(json), 0, json.at("name"), json.at("count"), json.at("final")};
+    return {pieceFromJson(json), 0, json.at("name"),         json.at("count"),
+            json.at("final"),    0, json.at("other_caches"), json.at("probe")};
 }
 
 } // namespace tutti

@@ -17,6 +17,7 @@ struct Assignment {
     std::optional<Piece> reference;
     /// Of a reference that runs on the host, the places of the arguments that it takes.
     std::optional<std::vector<std::size_t>> hostTakes;
+    bool referenceIsDefault = false;
     std::size_t samples = 0;
     bool flushCache = false;
     bool recordError = false;
@@ -34,10 +35,12 @@ struct Assignment {
 /// One configuration to measure.
 struct Order : Piece {
     std::size_t ticket = 0;
-    std::string name;      ///< In profiling events.
-    bool count = false;    ///< Whether to collect the counters.
-    bool final = false;    ///< It will be asked for again, and compared closely with others.
-    std::size_t round = 0; ///< Of a final. Like devices still differ a little, so each round stays on one.
+    std::string name;         ///< In profiling events.
+    bool count = false;       ///< Whether to collect the counters.
+    bool final = false;       ///< It will be asked for again, and compared closely with others.
+    std::size_t round = 0;    ///< Of a final. Like devices still differ a little, so each round stays on one.
+    bool otherCaches = false; ///< It is also timed with the caches in the other state.
+    bool probe = false;       ///< It only tells how fast the device is now. So it goes first, and takes few samples.
 };
 
 Json toJson(const Assignment& assignment);

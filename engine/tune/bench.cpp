@@ -29,6 +29,10 @@ Bench::Bench(Assignment assignment, Measurer& measurer, CompilePool& pool, const
     if (assignment_.reference && !assignment_.hostTakes) {
         setup.reference = [this] { return awaitReference(); };
         setup.referenceFile = referenceFile();
+        setup.optionalReference =
+            assignment_.referenceIsDefault && std::ranges::all_of(assignment_.arguments, [](const ArgumentSpec& one) {
+                return !one.isVerified() || one.expected;
+            });
     }
     measurer.configure(std::move(setup));
     if (!assignment_.counters.empty()) {
@@ -76,7 +80,8 @@ Bench::Job Bench::start(Order order) {
         compiled = compile(order, {.device = measurer_.device(),
                                    .sources = assignment_.files,
                                    .name = order.name,
-                                   .after = lastMeasurement_});
+                                   .after = lastMeasurement_,
+                                   .urgent = order.probe});
     }
     return {std::move(order), compiled};
 }
@@ -92,26 +97,44 @@ Variant Bench::awaitReference() {
 void Bench::consultHost(std::vector<ArgumentSpec>& arguments) {
     const std::vector<std::size_t>& taken = *assignment_.hostTakes;
     if (hostAnswers_.empty()) {
-        std::map<std::size_t, MemoryFile> answers;
-        std::map<std::size_t, std::string> paths;
         std::vector<ArgumentSpec> own;
-        for (const std::size_t place : taken) {
-            if (arguments[place].isVerified()) {
-                paths[own.size()] = answers[place].path();
-            }
-            own.push_back(arguments[place]);
-        }
+        std::ranges::transform(taken, std::back_inserter(own), [&](std::size_t place) { return arguments[place]; });
         Measurer host("openmp:0", measurer_.folder(), measurer_.arbiter(), control_.stopToken(), CompilerIs::Optional);
         host.configure({.arguments = [&] { return own; },
                         .reference = [this] { return awaitReference(); },
                         .referenceFile = referenceFile(),
                         .limit = assignment_.runLimit});
-        host.saveExpected(paths);
-        hostAnswers_ = std::move(answers);
+        const auto answersFor = [&](Inputs inputs) {
+            std::map<std::size_t, MemoryFile> answers;
+            std::map<std::size_t, std::string> paths;
+            for (std::size_t i = 0; i < own.size(); ++i) {
+                if (own[i].isVerified()) {
+                    paths[i] = answers[taken[i]].path();
+                }
+            }
+            host.saveExpected(inputs, paths);
+            return answers;
+        };
+        hostAnswers_ = answersFor(Inputs::First);
+        if (host.report().secondInputs) {
+            secondHostAnswers_ = answersFor(Inputs::Second);
+        }
     }
     for (const auto& [place, answer] : hostAnswers_) {
         arguments[place].expected = {.file = answer.path()};
     }
+    for (const auto& [place, answer] : secondHostAnswers_) {
+        arguments[place].secondExpected = {.file = answer.path()};
+    }
+}
+
+FileHashes Bench::referenceHeaders() const {
+    return compiledReference_.valid() ? await(compiledReference_, control_.stopToken()).headers : FileHashes();
+}
+
+void Bench::saveExpected(const std::map<std::size_t, std::string>& paths) {
+    startReference();
+    measurer_.saveExpected(Inputs::First, paths);
 }
 
 Measurement Bench::run(const Job& job, profiling::Action& action) {
@@ -122,15 +145,18 @@ Measurement Bench::run(const Job& job, profiling::Action& action) {
     if (!compiled.binary) {
         return {.status = compiled.timedOut ? Status::Timeout : Status::CompileError,
                 .log = compiled.log,
-                .took = compiled.took};
+                .took = compiled.took,
+                .headers = compiled.headers};
     }
     action.enter(profiling::Schedulable, {}, std::span(&compiled.action, compiled.action != 0 ? 1 : 0));
     waitOutPause(control_, action);
     action.enter(profiling::Executing);
     lastMeasurement_ = action.id();
+    constexpr std::size_t probeSamples = 3;
     const Stopwatch measuring;
     const Variant variant{*compiled.binary, order.spec.launch, order.name};
-    Measurement measurement = measurer_.measure(variant);
+    Measurement measurement =
+        measurer_.measure(variant, {order.probe ? std::min(probeSamples, assignment_.samples) : 0, order.otherCaches});
     if (measurement.status == Status::CompileError) { // A program that is built in place.
         refuseFullDisk(measurement.log);
     }
@@ -140,6 +166,8 @@ Measurement Bench::run(const Job& job, profiling::Action& action) {
         measurement.missing = std::move(counted.missing);
     }
     measurement.resources = compiled.resources;
+    measurement.headers = compiled.headers;
+    measurement.headers.merge(referenceHeaders());
     measurement.took = compiled.took + measuring.elapsed();
     if (compiled.binary->sourceOptions || compiled.binary->isProgram) { // The files may just have been read again.
         assignment_.files->checkUnchanged();
@@ -153,6 +181,9 @@ Measurement Bench::run(const Job& job, profiling::Action& action) {
 Measurement Bench::measure(const Job& job) {
     profiling::Action action = measurer_.events().action(profiling::Operation::HostWork, "measure", ++measurements_);
     Measurement measurement = run(job, action);
+    if (measurements_ == 1) {
+        measurement.check = measurer_.report();
+    }
     conclude(action, measurement.status);
     return measurement;
 }

@@ -23,12 +23,16 @@ public:
     Job start(Order order);
     Measurement measure(const Job& job);
 
+    /// Writes the right answers to files, by the arguments' places.
+    void saveExpected(const std::map<std::size_t, std::string>& paths);
+
 private:
     void openCounters();
     std::shared_future<Compiled> compile(const Piece& piece, CompilePool::Job job);
     void startReference();
     Variant awaitReference();
     Path referenceFile() const { return measurer_.folder() / assignment_.reference->spec.file; }
+    FileHashes referenceHeaders() const;
     Measurement run(const Job& job, profiling::Action& action);
     /// Runs the reference on the host, and gives its outputs to the device as the expected values.
     void consultHost(std::vector<ArgumentSpec>& arguments);
@@ -45,6 +49,7 @@ private:
     std::shared_future<Compiled> compiledReference_;
     std::map<std::string, std::shared_future<Compiled>> finalists_; ///< By name.
     std::map<std::size_t, MemoryFile> hostAnswers_;                 ///< By the argument's place.
+    std::map<std::size_t, MemoryFile> secondHostAnswers_;
 };
 
 } // namespace tutti

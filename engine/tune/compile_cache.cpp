@@ -10,7 +10,7 @@ namespace tutti {
 
 namespace fs = std::filesystem;
 
-constexpr int entryFormat = 2;
+constexpr int entryFormat = 3;
 
 Json compilerInputs(const KernelSpec& spec) {
     Json signature = Json::array();

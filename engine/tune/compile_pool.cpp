@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "tune/full_disk.h"
 #include "tune/journal.h"
+#include "tune/passing_failure.h"
 
 #include <fmt/format.h>
 
@@ -23,10 +24,6 @@ Json toJson(const Compiled& compiled) {
 
 Compiled compiledFromJson(const Json& json) {
     return {compileResultFromJson(json), json.at("timed_out"), json.at("took")};
-}
-
-bool wasTerminated(const std::string& log) {
-    return log.find("Terminated") != std::string::npos;
 }
 
 CompilePool::CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter,
@@ -61,6 +58,7 @@ std::shared_future<Compiled> CompilePool::submit(Job job) {
         return unfinished_.at(key);
     }
     const std::string owner = job.kept ? "" : job.device.id;
+    const bool urgent = job.urgent;
     profiling::Action action = announce(job);
     Request request(
         [this, job = std::move(job), action = std::move(action)](Compilers& compilers, unsigned number) mutable {
@@ -68,7 +66,7 @@ std::shared_future<Compiled> CompilePool::submit(Job job) {
             return run(compilers, job, action);
         });
     std::shared_future<Compiled> compiled = unfinished_[key] = request.get_future();
-    queue_.emplace_back(owner, std::move(request));
+    queue_.emplace(urgent ? queue_.begin() : queue_.end(), owner, std::move(request));
     arrived_.notify_one();
     return compiled;
 }
@@ -114,8 +112,8 @@ void CompilePool::work(unsigned number) {
 }
 
 Compiled CompilePool::compile(Compilers& compilers, const Job& job) {
-    const auto& [device, spec, sources, limit, name, after, kept] = job;
-    if (auto cached = cache_.find(device, spec)) {
+    const auto& [device, spec, sources, limit, name, after, kept, urgent] = job;
+    if (auto cached = cache_.find(device, spec); cached && areUnchanged(cached->headers, folder_)) {
         return {std::move(*cached)};
     }
     Compiler& compiler = compilers[device.id];
@@ -125,11 +123,13 @@ Compiled CompilePool::compile(Compilers& compilers, const Job& job) {
             CompileResult result = compileIn(compiler, job);
             if (!result.binary) {
                 refuseFullDisk(result.log);
-                if (!retried && wasTerminated(result.log)) {
+                if (!retried && tellsOfPassingFailure(result.log)) {
                     continue;
                 }
             }
             sources->checkUnchanged(); // Or a new text would be cached, and measured, under the old one's hash.
+            std::erase_if(result.headers,
+                          [this, &job](const auto& header) { return job.sources->holds(folder_ / header.first); });
             cache_.store(device, spec, result);
             stored_ = true;
             return {std::move(result)};

@@ -24,10 +24,6 @@ struct Compiled : CompileResult {
 Json toJson(const Compiled& compiled);
 Compiled compiledFromJson(const Json& json);
 
-/// Whether a log tells of a SIGTERM, which a batch system sends to every process of a job whose time is up. Such a
-/// failure counts only if it happens again.
-bool wasTerminated(const std::string& log);
-
 class CompilePool {
 public:
     struct Job {
@@ -38,7 +34,8 @@ public:
         /// For profiling events: what is compiled, and the action after which it was wanted.
         std::string name;
         std::uint64_t after = 0;
-        bool kept = false; ///< abandon() leaves it.
+        bool kept = false;   ///< abandon() leaves it.
+        bool urgent = false; ///< It goes ahead of those that wait.
     };
 
     CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter, const RunControl& control,

@@ -2,7 +2,9 @@
 
 #include "core/text.h"
 #include "device/counters/meter.h"
+#include "space/interpretation.h"
 #include "space/survey.h"
+#include "tune/finals.h"
 #include "tune/stage.h"
 
 #include <algorithm>
@@ -12,11 +14,7 @@
 namespace tutti {
 namespace {
 
-constexpr std::size_t mostFinalists = 5;
-constexpr double finalistMargin = 0.25; // Worse than the best by more than this is not noise.
-constexpr std::size_t finalRounds = 3;
-constexpr int mostFinals = 5;
-constexpr double tieMargin = 0.005;
+constexpr std::size_t probeTicket = SIZE_MAX;
 constexpr double searchShare = 0.9; // Of a time limit. The rest is for the finals.
 
 } // namespace
@@ -56,13 +54,10 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
     loaded_.emplace(task_, options_.stage, services_.control.stopToken());
     const Goal goal = goalWithout(services_.workshop.begin(loaded_->assignment()));
     experiment_.conditions = loaded_->conditions();
-    experiment_.search = {options_.strategy, budget, options_.seed, whole, {}, goal};
+    experiment_.search = {options_.strategy, budget, options_.seed, whole, {}, goal, options_.settings};
     services_.writer.begin(experiment_);
 
-    if (!task_.metrics.empty()) { // A formula may have been edited.
-        services_.writer.reviseMetrics(experiment_,
-                                       [this](Result& result) { task_.deriveMetrics(experiment_, result); });
-    }
+    reviseStoredResults();
     const std::vector<Prior> priors = services_.guidance.priorsFor(experiment_, table, services_.writer);
     outcome_.priors = priors.size();
     Search chooser(services_.guidance.strategy(),
@@ -77,15 +72,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
     windUp();
     services_.writer.notePath(experiment_, chooser.path(), [this](std::size_t place) { return results_[place].id; });
 
-    // A final can move its finalists' times, so that another result comes first and needs confirming in its turn.
-    for (int held = 0; held < mostFinals && !hasUsed(1); ++held) {
-        const std::vector<std::size_t> chosen = finalists();
-        if (chosen.empty() || ((held > 0 || outcome_.measured == 0) && isConfirmed(chosen.front()))) {
-            break;
-        }
-        report(SweepPhase::Confirming);
-        confirm(chosen);
-    }
+    holdFinals();
     loaded_.reset();
     action.enter(profiling::Completed);
     report(SweepPhase::Finished);
@@ -93,8 +80,37 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
 
 DeviceOutcome DeviceSweep::outcome() const {
     DeviceOutcome outcome = outcome_;
-    outcome.summary = Summary::of(experiment_, results_);
+    const std::vector<Result> stored = storedResults();
+    outcome.summary = Summary::of(experiment_, stored);
+    outcome.summary.counts = {};
+    for (const Result& asked : results_) { // A final may have found one of them wrong.
+        const auto now = std::ranges::lower_bound(stored, asked.id, {}, &Result::id);
+        outcome.summary.counts.add(now != stored.end() && now->id == asked.id ? now->status : asked.status);
+    }
     return outcome;
+}
+
+std::vector<Result> DeviceSweep::storedResults() const {
+    std::vector<Result> stored = services_.writer.results(experiment_);
+    std::set<std::int64_t> asked;
+    std::ranges::transform(results_, std::inserter(asked, asked.end()), &Result::id);
+    std::erase_if(stored, [&](const Result& result) {
+        return !asked.contains(result.id) && result.passedOver != PassedOver::OutsideSpace &&
+               !isValid(task_.space, result.configuration);
+    });
+    return stored;
+}
+
+/// The space, or a metric's formula, may have been edited.
+void DeviceSweep::reviseStoredResults() {
+    const SpaceTest inSpace = options_.spaces ? options_.spaces(experiment_) : SpaceTest();
+    services_.writer.revise(experiment_, [&](Result& result) {
+        task_.deriveMetrics(experiment_, result);
+        if (result.passedOver != PassedOver::Unchecked) {
+            const bool inside = inSpace ? inSpace(result.configuration) : isValid(task_.space, result.configuration);
+            result.passedOver = inside ? PassedOver::No : PassedOver::OutsideSpace;
+        }
+    });
 }
 
 /// Nothing for the whole space.
@@ -203,6 +219,9 @@ void DeviceSweep::search(const ConfigurationTable& table, Search& search, profil
         } else if (!next.done && !next.spec) {
             finish(next);
         } else if (!next.done) {
+            if (drift_.isDue(running_.elapsed())) {
+                orderProbe();
+            }
             receive(services_.workshop.next());
             continue;
         }
@@ -212,13 +231,51 @@ void DeviceSweep::search(const ConfigurationTable& table, Search& search, profil
         untold_.pop_front();
         search.tell(costs);
     }
+    if (drift_.hasUnwatchedResults() && !hasUsed(searchShare)) {
+        orderProbe();
+    }
+    while (probing_) {
+        receive(services_.workshop.next());
+    }
+}
+
+/// With several devices, one probe could not speak for all, and each round of a final shows a slow one anyway.
+void DeviceSweep::orderProbe() {
+    if (probing_ || services_.workshop.seats() > 1) {
+        return;
+    }
+    Order order = loaded_->orderFor(loaded_->describe(drift_.probe()));
+    order.ticket = probeTicket;
+    order.final = order.probe = true;
+    services_.workshop.order(std::move(order));
+    probing_.emplace();
+}
+
+void DeviceSweep::takeProbe(const Measurement& measurement) {
+    const Nanoseconds took = std::exchange(probing_, {}).value().elapsed();
+    if (measurement.status == Status::Ok) {
+        drift_.noteProbe(Timing::of(measurement.samples).median, took, running_.elapsed());
+    } else if (!measurement.isPassingFailure()) { // It fails now and then, so it can neither win nor serve.
+        LoadedTask::Candidate probe = loaded_->describe(drift_.probe());
+        probe.result = services_.writer.find(experiment_, drift_.probe()).value();
+        loaded_->add(probe, measurement, experiment_.device);
+        services_.writer.save(experiment_, probe.result);
+        markDisturbed();
+    }
+}
+
+void DeviceSweep::markDisturbed() {
+    if (const std::set<std::int64_t> ids = std::exchange(drift_, {}).disturbedResults(); !ids.empty()) {
+        services_.writer.revise(
+            experiment_, [&](Result& result) { result.disturbed = result.disturbed || ids.contains(result.id); });
+    }
 }
 
 /// Looks it up, or orders it.
 void DeviceSweep::enqueue(const Configuration& configuration) {
     Candidate& candidate = untold_.emplace_back(Candidate{loaded_->describe(configuration)});
     if (auto stored = services_.writer.find(experiment_, configuration);
-        stored && stored->variant == candidate.result.variant) {
+        stored && LoadedTask::stillHolds(*stored, candidate, options_.folder)) {
         // With more time, it might finish. Each time-out has stored the one limit that it met.
         const bool moreTime = (stored->runLimit.count() > 0 && stored->runLimit < task_.runLimit) ||
                               (stored->compileLimit.count() > 0 && stored->compileLimit < task_.compileLimit);
@@ -243,8 +300,22 @@ bool DeviceSweep::lacksCounters(const Result& result) const {
 }
 
 void DeviceSweep::receive(const Workshop::Done& done) {
+    if (done.measurement.check) {
+        services_.writer.noteCheck(experiment_, *done.measurement.check);
+    }
+    if (done.ticket == probeTicket) {
+        takeProbe(done.measurement);
+        return;
+    }
     --ordered_;
     Candidate& candidate = untold_.at(done.ticket - results_.size());
+    candidate.unstored = done.measurement.isPassingFailure();
+    if (candidate.unstored) {
+        observer_.warning({{},
+                           fmt::format("a configuration failed on {} for a reason that may pass, so it is not stored "
+                                       "and the next sweep tries it again: {}",
+                                       experiment_.device.id, headlineOf(done.measurement.log))});
+    }
     loaded_->add(candidate, done.measurement, experiment_.device);
     for (const auto& [counter, reason] : done.measurement.missing) {
         observer_.warning(
@@ -255,7 +326,11 @@ void DeviceSweep::receive(const Workshop::Done& done) {
 
 void DeviceSweep::finish(Candidate& candidate) {
     task_.deriveMetrics(experiment_, candidate.result);
-    services_.writer.save(experiment_, candidate.result);
+    if (!candidate.unstored) {
+        services_.writer.save(experiment_, candidate.result);
+        measuredIds_.insert(candidate.result.id);
+        drift_.noteResult(candidate.result, running_.elapsed());
+    }
     candidate.done = true;
     count(candidate);
 }
@@ -266,6 +341,7 @@ void DeviceSweep::windUp() {
     for (const Candidate& candidate : std::exchange(untold_, {})) {
         results_.insert(results_.end(), candidate.done ? 1 : 0, candidate.result);
     }
+    markDisturbed();
     progress_.total = outcome_.outOfTime ? progress_.done : progress_.total;
 }
 
@@ -316,66 +392,31 @@ void DeviceSweep::count(const Candidate& candidate) {
     report(SweepPhase::Searching);
 }
 
-/// Indices of the results that could win, best first, and then of the default.
-std::vector<std::size_t> DeviceSweep::finalists() const {
-    std::vector<std::size_t> chosen = bestByGoal(experiment_, results_, mostFinalists);
-    const auto cost = [this](std::size_t index) { return costsOf(experiment_, results_[index]).front(); };
-    const double best = chosen.empty() ? 0 : cost(chosen.front());
-    std::erase_if(chosen, [&](std::size_t index) { return cost(index) > best + finalistMargin * std::abs(best); });
-    if (!results_.empty() && results_[0].configuration == experiment_.defaultConfiguration && results_[0].ok() &&
-        std::ranges::count(chosen, 0) == 0) {
-        chosen.push_back(0); // It is always measured first.
+void DeviceSweep::holdFinals() {
+    std::vector<Result> results = storedResults();
+    if (options_.stage != nullptr) {
+        std::erase_if(results, [this](const Result& result) {
+            const std::optional<KernelSpec> spec = task_.variantIfAny(result.configuration);
+            return !spec || !options_.stage->has(*spec);
+        });
     }
-    return chosen;
-}
-
-/// Whether it has been in a final, or leads one that has by too little to be worth another.
-bool DeviceSweep::isConfirmed(std::size_t leader) const {
-    const double best = costsOf(experiment_, results_[leader]).front();
-    return std::ranges::any_of(results_, [&](const Result& result) {
-        return result.finalist && costsOf(experiment_, result).front() <= best + tieMargin * std::abs(best);
-    });
-}
-
-/// Measures them again in turns, so that a drift in the device's speed falls on all alike.
-void DeviceSweep::confirm(const std::vector<std::size_t>& finalists) {
-    std::vector<LoadedTask::Candidate> candidates;
-    for (const std::size_t index : finalists) {
-        const Configuration& configuration = results_[index].configuration;
-        candidates.push_back(loaded_->describe(configuration));
-        candidates.back().result = services_.writer.find(experiment_, configuration).value();
+    Finals::Context context{task_,
+                            *loaded_,
+                            services_.workshop,
+                            services_.writer,
+                            experiment_,
+                            options_.folder,
+                            running_.elapsed(),
+                            [this] { return hasUsed(1); },
+                            [this] { report(SweepPhase::Confirming); }};
+    if (options_.faultInGraph) {
+        context.faultInGraph = [this](const Configuration& one) { return options_.faultInGraph(experiment_, one); };
     }
-    std::size_t ordered = 0;
-    const auto collect = [&] {
-        for (; ordered > 0; --ordered) {
-            const Workshop::Done done = services_.workshop.next();
-            if (candidates.at(done.ticket).result.ok()) {
-                loaded_->add(candidates[done.ticket], done.measurement, experiment_.device);
-            }
-        }
-    };
-    for (std::size_t round = 0; round < finalRounds && (round == 0 || !hasUsed(1)); ++round) {
-        for (std::size_t i = 0; i < candidates.size(); ++i) {
-            if (candidates[i].result.ok()) {
-                Order order = loaded_->orderFor(candidates[i]);
-                order.ticket = i;
-                order.final = true;
-                order.round = round;
-                services_.workshop.order(std::move(order));
-                ++ordered;
-            }
-        }
-        if ((round + 1) % services_.workshop.seats() ==
-            0) { // Otherwise another device can hold the next one meanwhile.
-            collect();
-        }
-    }
-    collect();
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-        candidates[i].result.finalist = true;
-        task_.deriveMetrics(experiment_, candidates[i].result);
-        services_.writer.save(experiment_, candidates[i].result);
-        results_[finalists[i]] = candidates[i].result;
+    Finals finals(std::move(context), std::move(results), measuredIds_);
+    finals.run();
+    outcome_.remeasured = finals.remeasured();
+    if (const std::optional<Result> best = outcome().summary.best) {
+        progress_.best = best->timing.median;
     }
 }
 

@@ -4,6 +4,7 @@
 #include "search/search.h"
 #include "space/search_table.h"
 #include "store/result_writer.h"
+#include "tune/drift_watch.h"
 #include "tune/guidance.h"
 #include "tune/loaded_task.h"
 #include "tune/workshop.h"
@@ -29,6 +30,7 @@ private:
     struct Candidate : LoadedTask::Candidate {
         bool reused = false;
         bool done = false;
+        bool unstored = false; ///< It failed for a passing reason.
     };
 
     std::optional<std::size_t> budgetFor(const Enumerator& enumerator) const;
@@ -46,10 +48,13 @@ private:
     Costs costsToTell(const FullResult& result) const;
     void count(const Candidate& candidate);
 
-    std::vector<std::size_t> finalists() const;
-    bool isConfirmed(std::size_t leader) const;
-    void confirm(const std::vector<std::size_t>& finalists);
-
+    void reviseStoredResults();
+    void orderProbe();
+    void takeProbe(const Measurement& measurement);
+    void markDisturbed();
+    /// The stored results that the task's own space has.
+    std::vector<Result> storedResults() const;
+    void holdFinals();
     bool hasUsed(double shareOfTime) const { return timeLimit_ && running_.elapsed() > shareOfTime * *timeLimit_; }
     void report(SweepPhase phase);
 
@@ -66,6 +71,9 @@ private:
     std::deque<Candidate> untold_;
     std::size_t ordered_ = 0; ///< Of those, the ones that the workshop has.
     std::size_t pendingSum_ = 0;
+    std::set<std::int64_t> measuredIds_;
+    DriftWatch drift_;
+    std::optional<Stopwatch> probing_; ///< Since a probe was ordered.
     DeviceOutcome outcome_;
     SweepProgress progress_;
     Stopwatch sinceFirst_;

@@ -59,6 +59,13 @@ DeviceInfo findDevice(const std::string& id, const std::stop_token& stop) {
     return Measurer(id, "/", arbiter, stop).device();
 }
 
+DeviceInfo withCompiler(DeviceInfo device) try {
+    device.compiler = Worker("/", {}).ask({{"do", "compiler"}, {"device", toJson(device)}}).at("compiler");
+    return device;
+} catch (const WorkerLost& lost) {
+    throw Error::failure("the compiler " + lost.cause + " " + lost.output);
+}
+
 std::vector<DeviceInfo> discoverParts(const std::string& text) {
     const auto request = DivisionRequest::parse(text.find('/') == text.npos ? text + "/" : text);
     const DeviceInfo device = findDevice(request->device);

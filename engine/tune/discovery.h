@@ -27,6 +27,9 @@ Discovery discoverDevices(const std::stop_token& stop = {}, const std::vector<st
 /// Refuses an id that names no device, and says why.
 DeviceInfo findDevice(const std::string& id, const std::stop_token& stop = {});
 
+/// A preset or other absent device, with the compiler that this machine has for it.
+DeviceInfo withCompiler(DeviceInfo device);
+
 /// Really divides a device as a text such as "cuda:0/30+100" asks, and describes the parts that its driver grants.
 std::vector<DeviceInfo> discoverParts(const std::string& text);
 

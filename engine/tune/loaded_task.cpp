@@ -1,5 +1,6 @@
 #include "tune/loaded_task.h"
 
+#include "store/reuse_key.h"
 #include "tune/measurer.h"
 #include "tune/stage.h"
 
@@ -8,6 +9,7 @@ namespace tutti {
 LoadedTask::LoadedTask(const TuningTask& task, const Stage* stage, const std::stop_token& stop)
     : task_(task), stage_(stage), arguments_(task.space, task.arguments, stop),
       assignment_{.arguments = arguments_.specs(),
+                  .referenceIsDefault = task.referenceIsDefault(),
                   .samples = task.samples,
                   .flushCache = task.flushCache,
                   .recordError = task.recordError,
@@ -27,7 +29,7 @@ LoadedTask::LoadedTask(const TuningTask& task, const Stage* stage, const std::st
 
 Json LoadedTask::conditions() const {
     Json all = task_.kernel.identity();
-    all["arguments"] = arguments_.identity();
+    all["arguments"] = storedFormOf(arguments_.specs());
     all["timing"] = {{"samples", task_.samples},
                      {"untimed_launches", 1},
                      {"warm_up_ns", Measurer::warmUp},
@@ -38,14 +40,24 @@ Json LoadedTask::conditions() const {
     if (assignment_.reference) {
         const KernelSpec& reference = assignment_.reference->spec;
         Json identity = task_.reference->identity();
-        identity.update({{"options", reference.options}, {"launch", toJson(reference.launch)}});
+        identity.update({{"options", reference.options}, {"launch", storedFormOf(reference.launch)}});
         // Another function in the same file gets the macros only so that the file compiles.
-        if (reference.file == task_.kernel.file && task_.reference->function.text() == task_.kernel.function.text()) {
+        if (task_.referenceIsDefault()) {
             identity["configuration"] = toJson(withNames(task_.space.parameters(), base_));
         }
         all["reference"] = identity;
     } else if (task_.verifies()) {
         all["reference"] = "data";
+    }
+    Json& checks = all["checks"] = {{"against", task_.verifies() ? nameOf(task_.verifiesAgainst()) : ""}};
+    for (const ArgumentSpec& argument : arguments_.specs()) {
+        for (const auto& [key, holds] : {std::pair("scaled", argument.isVerified() && argument.tolerance.scaled),
+                                         {"sparse", argument.sparse},
+                                         {"constant", argument.constant}}) {
+            if (holds) {
+                checks[key].push_back(argument.name);
+            }
+        }
     }
     return all;
 }
@@ -72,9 +84,15 @@ Order LoadedTask::orderFor(const Candidate& candidate) const {
             task_.name + ' ' + toText(withNames(task_.space.parameters(), candidate.result.configuration))};
 }
 
-void LoadedTask::add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const {
+bool LoadedTask::stillHolds(const FullResult& stored, const Candidate& candidate, const Path& folder) {
+    return stored.passedOver != PassedOver::Unchecked && stored.variant == candidate.result.variant &&
+           areUnchanged(stored.headers, folder);
+}
+
+bool LoadedTask::add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device,
+                     EarlierSamples earlier) const {
     FullResult& result = candidate.result;
-    addMeasurement(result, measurement);
+    const bool taken = addMeasurement(result, measurement, earlier);
     if (measurement.resources) {
         noteResources(result, *measurement.resources, candidate.spec.value(), device);
     }
@@ -82,6 +100,7 @@ void LoadedTask::add(Candidate& candidate, const Measurement& measurement, const
         const bool ran = measurement.resources.has_value();
         (ran ? result.runLimit : result.compileLimit) = ran ? task_.runLimit : task_.compileLimit;
     }
+    return taken;
 }
 
 } // namespace tutti

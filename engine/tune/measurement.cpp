@@ -1,6 +1,7 @@
 #include "tune/measurement.h"
 
 #include "tune/message.h"
+#include "tune/passing_failure.h"
 
 #include <algorithm>
 
@@ -18,16 +19,28 @@ void addSamples(FullResult& result, const Measurement& measurement) {
     }
     result.samples.insert(result.samples.end(), measurement.samples.begin(), measurement.samples.end());
     result.timing = Timing::of(result.samples);
-    result.metrics.insert(measurement.metrics.begin(), measurement.metrics.end()); // The first stay, as for the time.
+    result.rounds.push_back(Timing::of(measurement.samples).median);
+    result.disturbed = measurement.disturbed;
     result.firstTime = result.firstTime.value_or(result.timing.median);
 }
 
 } // namespace
 
+bool Measurement::isPassingFailure() const {
+    return (status == Status::RuntimeError || status == Status::CompileError) && tellsOfPassingFailure(log);
+}
+
 Json toJson(const Measurement& measurement) {
     Json json{{"status", nameOf(measurement.status)}, {"text", measurement.log},
               {"samples", measurement.samples},       {"metrics", measurement.metrics},
-              {"missing", measurement.missing},       {"took", measurement.took}};
+              {"missing", measurement.missing},       {"took", measurement.took},
+              {"disturbed", measurement.disturbed},   {"headers", measurement.headers}};
+    if (measurement.otherCacheTime) {
+        json["other_cache_time"] = *measurement.otherCacheTime;
+    }
+    if (measurement.check) {
+        json["check"] = toJson(*measurement.check);
+    }
     if (const ClockRecord& clocks = measurement.clocks; clocks.coreMegahertz) {
         json["clocks"] = {*clocks.coreMegahertz, clocks.memoryMegahertz.value_or(0), clocks.throttledSamples};
     }
@@ -41,9 +54,17 @@ Measurement measurementFromJson(const Json& json) {
     Measurement measurement{.status = statusFromName(json.at("status").get<std::string>()),
                             .log = json.at("text"),
                             .samples = json.at("samples"),
-                            .metrics = json.value("metrics", Metrics()),
-                            .missing = json.value("missing", MissingCounters()),
-                            .took = json.value("took", Nanoseconds())};
+                            .metrics = json.at("metrics"),
+                            .missing = json.at("missing"),
+                            .took = json.at("took"),
+                            .disturbed = json.at("disturbed"),
+                            .headers = json.at("headers")};
+    if (json.contains("other_cache_time")) {
+        measurement.otherCacheTime = json["other_cache_time"].get<Nanoseconds>();
+    }
+    if (json.contains("check")) {
+        measurement.check = checkReportFromJson(json["check"]);
+    }
     if (json.contains("clocks")) {
         const Json& clocks = json["clocks"];
         measurement.clocks = {clocks.at(0).get<std::int64_t>(), clocks.at(1).get<std::int64_t>(), clocks.at(2)};
@@ -54,15 +75,31 @@ Measurement measurementFromJson(const Json& json) {
     return measurement;
 }
 
-void addMeasurement(FullResult& result, const Measurement& measurement) {
+bool addMeasurement(FullResult& result, const Measurement& measurement, EarlierSamples earlier) {
+    const bool hasSamples = !result.samples.empty();
     result.status = measurement.status;
     result.log = measurement.log;
+    result.headers = measurement.headers;
     result.tuningTime = result.tuningTime.count() == 0 ? measurement.took : result.tuningTime;
-    if (result.ok()) {
-        addSamples(result, measurement);
-    } else if (!result.samples.empty()) { // One that fails now and then must not win.
-        result.log += "\n\nIt had passed before, and failed when it was measured again.";
+    if (!result.ok()) { // One that fails now and then must not win.
+        result.log += hasSamples ? "\n\nIt had passed before, and failed when it was measured again." : "";
+        return true;
     }
+    result.metrics.insert(measurement.metrics.begin(), measurement.metrics.end()); // The first stay, as for firstTime.
+    if (measurement.otherCacheTime && (!measurement.disturbed || !result.otherCacheTime)) {
+        result.otherCacheTime = measurement.otherCacheTime;
+    }
+    if (hasSamples && measurement.disturbed && !result.disturbed) {
+        return false;
+    }
+    if (earlier == EarlierSamples::Replaced || result.disturbed != measurement.disturbed) {
+        result.samples.clear();
+        result.rounds.clear();
+        result.clocks = {};
+        result.finalist = false;
+    }
+    addSamples(result, measurement);
+    return true;
 }
 
 } // namespace tutti

@@ -17,12 +17,22 @@ struct Measurement {
     MissingCounters missing;
     std::optional<KernelResources> resources; ///< As the compiler gave them, if it compiled.
     Nanoseconds took{};                       ///< To compile, verify and measure.
+    bool disturbed = false;                   ///< Its samples are estimates.
+    std::optional<Nanoseconds> otherCacheTime;
+    FileHashes headers;
+    std::optional<CheckReport> check; ///< It comes with a device's first measurement.
+
+    /// Whether it failed for a reason that is not the variant's, such as a full GPU.
+    bool isPassingFailure() const;
 };
 
 Json toJson(const Measurement& measurement);
 Measurement measurementFromJson(const Json& json);
 
-/// Adds its samples to the result, or makes that a failure.
-void addMeasurement(FullResult& result, const Measurement& measurement);
+enum class EarlierSamples { Kept, Replaced };
+
+/// Gives the result its samples, or makes it a failure. Disturbed samples never join or replace clean ones, and clean
+/// ones always replace disturbed ones. Returns whether the result took them.
+bool addMeasurement(FullResult& result, const Measurement& measurement, EarlierSamples earlier);
 
 } // namespace tutti

@@ -25,12 +25,13 @@ Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::st
 void Measurer::configure(Setup setup) {
     setup_ = std::move(setup);
     prepared_ = false;
+    wantsSecondInputs_ = true;
 }
 
-void Measurer::saveExpected(const std::map<std::size_t, std::string>& paths) {
+void Measurer::saveExpected(Inputs inputs, const std::map<std::size_t, std::string>& paths) {
     prepare();
     try {
-        worker_->ask({{"do", "save_expected"}, {"paths", paths}});
+        worker_->ask({{"do", "save_expected"}, {"inputs", inputs}, {"paths", paths}});
     } catch (const WorkerLost& lost) {
         throw Error::failure("the worker " + lost.cause + " while it saved the reference's outputs\n" + lost.output);
     }
@@ -40,9 +41,26 @@ void Measurer::prepare() {
     if (prepared_ && worker_) {
         return;
     }
-    events_->freeAll();
     profiling::Action action = events_->action(profiling::Operation::HostWork, "set up");
     action.enter(profiling::Executing);
+    fillBuffers();
+    while (!findAnswers()) {
+        worker_.reset();
+        fillBuffers();
+    }
+    try {
+        report_ = checkReportFromJson(worker_->ask({{"do", "report"}}));
+    } catch (const WorkerLost& lost) {
+        throw Error::failure(
+            fmt::format("the worker for {} {} after the reference\n{}", device_.id, lost.cause, lost.output));
+    }
+    worker_->takeOutput();
+    prepared_ = true;
+    action.enter(profiling::Completed);
+}
+
+void Measurer::fillBuffers() {
+    events_->freeAll();
     if (!worker_) {
         worker_ = std::make_unique<Worker>(folder_, stop_);
     }
@@ -63,15 +81,33 @@ void Measurer::prepare() {
     } catch (const Error& error) {
         throw Error::failure(fmt::format("on {}: {}", device_.id, error.cause()));
     }
-    if (setup_.reference) {
-        runReference();
-    }
-    worker_->takeOutput();
-    prepared_ = true;
-    action.enter(profiling::Completed);
 }
 
-void Measurer::runReference() {
+bool Measurer::findAnswers() {
+    if (!setup_.reference) {
+        return true;
+    }
+    try {
+        runReference("reference");
+    } catch (const Error&) {
+        if (!setup_.optionalReference) {
+            throw;
+        }
+        setup_.reference = nullptr;
+        return false;
+    }
+    try {
+        if (!wantsSecondInputs_ || runReference("second_inputs").at("usable").get<bool>()) {
+            return true;
+        }
+    } catch (const Error&) {
+        // Tutti made those inputs up, so a reference that cannot take them has done nothing wrong.
+    }
+    wantsSecondInputs_ = false;
+    return false;
+}
+
+Json Measurer::runReference(const char* step) {
     const Variant reference = setup_.reference();
     const auto failure = [this](const std::string& cause) {
         return Error::badInput(fmt::format("the reference failed on {}: {}", device_.id, cause),
@@ -80,11 +116,13 @@ void Measurer::runReference() {
     const Nanoseconds limit = std::max<Nanoseconds>(10 * setup_.limit, 1min); // A reference is often naive.
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
-        events_->relay(worker_->ask({{"do", "reference"},
-                                     {"binary", toJson(reference.binary)},
-                                     {"launch", toJson(reference.launch)},
-                                     {"journal", events_->observed()}},
-                                    limit));
+        Json answer = worker_->ask({{"do", step},
+                                    {"binary", toJson(reference.binary)},
+                                    {"launch", toJson(reference.launch)},
+                                    {"journal", events_->observed()}},
+                                   limit);
+        events_->relay(answer);
+        return answer;
     } catch (const WorkerLost& lost) {
         throw failure(lost.timedOut ? "it did not finish within " + formatWait(limit)
                                     : trimmed("it " + lost.cause + "; check the buffers' lengths and the launch\n" +
@@ -94,14 +132,15 @@ void Measurer::runReference() {
     }
 }
 
-Measurement Measurer::measure(const Variant& variant) {
+Measurement Measurer::measure(const Variant& variant, const Sampling& sampling) {
     prepare();
-    Measurement measurement = attempt(variant);
+    Measurement measurement = attempt(variant, sampling);
     // An earlier variant may have done the damage, so only a fresh worker's word counts against this one.
     if (measurement.status != Status::Ok && measurement.status != Status::Timeout &&
-        (!worker_ || wasTerminated(measurement.log))) {
+        (!worker_ || measurement.isPassingFailure())) {
+        worker_.reset();
         prepare();
-        measurement = attempt(variant);
+        measurement = attempt(variant, sampling);
     }
     return measurement;
 }
@@ -132,7 +171,7 @@ Measurement Measurer::count(const std::vector<std::string>& counters, const Vari
     return failed;
 }
 
-Measurement Measurer::attempt(const Variant& variant) {
+Measurement Measurer::attempt(const Variant& variant, const Sampling& sampling) {
     Measurement measurement;
     std::string output;
     try {
@@ -144,19 +183,21 @@ Measurement Measurer::attempt(const Variant& variant) {
                                 {"error", setup_.recordError}},
                                variant);
         output = worker_->takeOutput();
-        const Metrics metrics = answer.value("metrics", Metrics());
         if (answer.at("status") == nameOf(Status::Ok)) {
             std::optional<Arbiter::Quiet> quiet;
             if (device_.hardware == hostHardware) {
                 quiet.emplace(arbiter_);
             }
             const bool cold = !sinceSamples_ || sinceSamples_->elapsed() > 2s;
-            answer = exchange({{"do", "sample"}, {"count", setup_.samples}, {"warm_up", cold ? warmUp : 0ns}}, variant);
+            answer = exchange({{"do", "sample"},
+                               {"count", sampling.count > 0 ? sampling.count : setup_.samples},
+                               {"other_caches", sampling.otherCaches},
+                               {"warm_up", cold ? warmUp : 0ns}},
+                              variant);
             sinceSamples_.emplace();
             worker_->takeOutput(); // The same again, for each sample.
         }
         measurement = measurementFromJson(answer);
-        measurement.metrics = metrics;
         if (!answer.at("usable").get<bool>()) {
             worker_.reset();
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/backends.h"
+#include "tune/guarded_buffer.h"
 #include "tune/journal.h"
 #include "tune/measurement.h"
 #include "tune/worker.h"
@@ -27,6 +28,7 @@ public:
         std::function<std::vector<ArgumentSpec>()> arguments;
         std::function<Variant()> reference; ///< Empty unless one runs on this device.
         std::string referenceFile;
+        bool optionalReference = false; ///< Every answer is given, so it serves only for the second inputs.
         std::size_t samples = 0;
         Nanoseconds limit{};
         bool flushCache = false;
@@ -45,16 +47,27 @@ public:
 
     /// Gets a worker ready, unless one is. Throws if the buffers cannot be made or the reference fails.
     void prepare();
-    Measurement measure(const Variant& variant);
+    /// Once it is prepared.
+    const CheckReport& report() const { return report_; }
+
+    /// With no count, it takes the setup's samples.
+    struct Sampling {
+        std::size_t count = 0;
+        bool otherCaches = false; ///< It is also timed with the caches in the other state.
+    };
+    Measurement measure(const Variant& variant, const Sampling& sampling);
     /// Gives only metrics, and the counters that are missing. With no variant, it just tries to open the counters.
     Measurement count(const std::vector<std::string>& counters, const Variant* variant);
     /// Writes the reference's outputs to files, by the arguments' places.
-    void saveExpected(const std::map<std::size_t, std::string>& paths);
+    void saveExpected(Inputs inputs, const std::map<std::size_t, std::string>& paths);
 
 private:
-    void runReference();
+    void fillBuffers();
+    /// False if the worker must start again without one of the steps.
+    bool findAnswers();
+    Json runReference(const char* step);
     /// Drops the worker if the variant left it unfit for another.
-    Measurement attempt(const Variant& variant);
+    Measurement attempt(const Variant& variant, const Sampling& sampling);
     Json exchange(Json request, const Variant& variant);
 
     Path folder_;
@@ -65,6 +78,8 @@ private:
     std::optional<JournalRelay> events_;
     Setup setup_;
     bool prepared_ = false;
+    bool wantsSecondInputs_ = true;
+    CheckReport report_;
     std::optional<Stopwatch> sinceSamples_;
 };
 

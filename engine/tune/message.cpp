@@ -70,11 +70,9 @@ void throwIfError(const Json& message) {
 }
 
 Json toJson(const Binary& binary) {
-    Json json{{"entry", binary.entry},
-              {"code", binaryJson(binary.code)},
-              {"symbols", binary.symbols},
-              {"is_program", binary.isProgram},
-              {"build", binary.buildCommand}};
+    Json json{{"entry", binary.entry},        {"code", binaryJson(binary.code)},
+              {"symbols", binary.symbols},    {"is_program", binary.isProgram},
+              {"build", binary.buildCommand}, {"load_options", binary.loadOptions}};
     if (binary.sourceOptions) {
         json["source_options"] = *binary.sourceOptions;
     }
@@ -82,8 +80,13 @@ Json toJson(const Binary& binary) {
 }
 
 Binary binaryFromJson(const Json& json) {
-    Binary binary{bytesIn(json.at("code")), json.at("entry"),      std::nullopt,
-                  json.at("symbols"),       json.at("is_program"), json.at("build")};
+    Binary binary{bytesIn(json.at("code")),
+                  json.at("entry"),
+                  std::nullopt,
+                  json.at("symbols"),
+                  json.at("is_program"),
+                  json.at("build"),
+                  json.value("load_options", "")};
     if (json.contains("source_options")) {
         binary.sourceOptions = json["source_options"].get<std::string>();
     }
@@ -91,7 +94,8 @@ Binary binaryFromJson(const Json& json) {
 }
 
 Json toJson(const CompileResult& result) {
-    Json json{{"log", result.log}, {"binary", result.binary ? toJson(*result.binary) : Json()}};
+    Json json{
+        {"log", result.log}, {"binary", result.binary ? toJson(*result.binary) : Json()}, {"headers", result.headers}};
     for (const auto& [name, member] : resourceNames) {
         if (const auto& amount = result.resources.*member) {
             json[name] = *amount;
@@ -103,6 +107,7 @@ Json toJson(const CompileResult& result) {
 CompileResult compileResultFromJson(const Json& json) {
     const Json& binary = json.at("binary");
     CompileResult result{binary.is_null() ? std::nullopt : std::optional(binaryFromJson(binary)), json.at("log")};
+    result.headers = json.value("headers", FileHashes());
     for (const auto& [name, member] : resourceNames) {
         if (json.contains(name)) {
             result.resources.*member = json[name].get<std::int64_t>();

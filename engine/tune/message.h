@@ -27,6 +27,7 @@ Json errorMessage(const Error& error);
 /// Throws the error that the message is, if it is one.
 void throwIfError(const Json& message);
 
+/// Staged folders hold these too. So a key is never renamed, and a new one must be optional.
 Json toJson(const Binary& binary);
 Binary binaryFromJson(const Json& json);
 Json toJson(const CompileResult& result);

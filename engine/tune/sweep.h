@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/run_control.h"
+#include "store/eligibility.h"
 #include "store/summary.h"
 #include "tune/task.h"
 
@@ -33,13 +34,18 @@ struct SweepOptions {
     unsigned compileJobs = 0;             ///< 0 is one for each core.
     std::optional<Nanoseconds> timeLimit; ///< For the whole sweep. A device's sizes share it equally.
     bool retryFailed = false;
-    bool remeasure = false;                  ///< Stored results that the strategy asks for get further samples.
+    bool remeasure = false;                  ///< Stored results that the strategy asks for get new samples.
     profiling::Profiler* profiler = nullptr; ///< It hears of each compilation, measurement, launch, upload and buffer.
     std::size_t batch = 0;        ///< How many configurations the strategy keeps in flight. 0 leaves that to it.
     const Stage* stage = nullptr; ///< Code that was compiled beforehand. Nothing else is then compiled.
     /// An MPI job's ranks, which do the measuring. Each of `devices` is then an id, a back end or "all".
     Team* team = nullptr;
     std::function<bool(const DeviceInfo&)> suits; ///< Which of the ranks' devices can run the kernel.
+    std::vector<std::string> settings;            ///< Each NAME=VALUE that the tasks were planned with.
+    /// Stored results that these lack are passed over from now on. A task's own space may be narrowed by a setting.
+    PresentSpaces spaces;
+    /// What is wrong with the kernel's graph when it runs in a configuration. A winner must have no such fault.
+    std::function<std::optional<std::string>(const Experiment&, const Configuration&)> faultInGraph;
 };
 
 enum class SweepPhase { Preparing, Searching, Confirming, Finished };
@@ -63,12 +69,14 @@ struct SweepObserver {
 };
 
 struct DeviceOutcome {
-    Summary summary; ///< Of the configurations that this sweep asked for.
+    /// Its counts are of the configurations that this sweep asked for. Its winner is the best of all that are stored.
+    Summary summary;
     std::size_t measured = 0;
     std::size_t reused = 0;
     std::string firstFailure; ///< Its configuration and log.
     bool outOfTime = false;
-    std::size_t priors = 0; ///< How many guided it.
+    std::size_t priors = 0;     ///< How many guided it.
+    std::size_t remeasured = 0; ///< After the search, since they were disturbed or came from release 0.1.0.
 };
 
 struct SweepOutcome {

@@ -106,6 +106,19 @@ bool TuningTask::verifies() const {
            std::ranges::any_of(arguments, [](const ArgumentPlan& plan) { return plan.spec.expected.has_value(); });
 }
 
+bool TuningTask::referenceIsDefault() const {
+    return reference && reference->file == kernel.file && reference->function.text() == kernel.function.text();
+}
+
+Against TuningTask::verifiesAgainst() const {
+    const bool allGiven = std::ranges::all_of(
+        arguments, [](const ArgumentPlan& plan) { return !plan.spec.isVerified() || plan.spec.expected; });
+    if (std::ranges::any_of(arguments, &ArgumentPlan::kept)) {
+        return Against::Kept;
+    }
+    return !reference || allGiven ? Against::Expected : referenceIsDefault() ? Against::Default : Against::Reference;
+}
+
 std::optional<Configuration> TuningTask::defaultConfiguration() const {
     return defaults.empty() ? std::nullopt : completed(space, defaults);
 }

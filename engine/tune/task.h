@@ -71,6 +71,9 @@ struct TuningTask {
     void deriveMetrics(const Experiment& experiment, Result& result) const;
     /// Whether there is anything to check the outputs against.
     bool verifies() const;
+    Against verifiesAgainst() const;
+    /// Whether the reference is the kernel itself, in its default configuration.
+    bool referenceIsDefault() const;
     bool referenceOnHost() const { return reference && reference->language != kernel.language; }
 
     /// The default, whether or not it is valid.

@@ -1,33 +1,73 @@
 #include "tune/trial.h"
 
 #include "tune/bench.h"
+#include "tune/discovery.h"
 #include "tune/loaded_task.h"
 
 namespace tutti {
 
-std::vector<FullResult> runTrials(const TuningTask& task, const std::string& device, const Path& folder,
-                                  const std::vector<Configuration>& configurations, const RunControl& control) {
+namespace {
+
+/// All that measuring on one of this machine's devices takes.
+struct TrialSetup {
+    TrialSetup(const TuningTask& task, const std::string& device, const Path& folder, const RunControl& control)
+        : measurer(device, folder, arbiter, control.stopToken()),
+          pool(usableCores(), folder, kernelCacheFolder(), arbiter, control),
+          loaded(task, nullptr, control.stopToken()), bench(loaded.assignment(), measurer, pool, control) {}
+
     Arbiter arbiter;
-    Measurer measurer(device, folder, arbiter, control.stopToken());
-    CompilePool pool(usableCores(), folder, kernelCacheFolder(), arbiter, control);
-    const LoadedTask loaded(task, nullptr, control.stopToken());
-    Bench bench(loaded.assignment(), measurer, pool, control);
+    Measurer measurer;
+    CompilePool pool;
+    const LoadedTask loaded;
+    Bench bench;
+};
+
+} // namespace
+
+Trials runTrials(const TuningTask& task, const std::string& device, const Path& folder,
+                 const std::vector<Configuration>& configurations, const RunControl& control) {
+    TrialSetup setup(task, device, folder, control);
+    const LoadedTask& loaded = setup.loaded;
     std::vector<std::pair<LoadedTask::Candidate, std::optional<Bench::Job>>> trials;
     for (const Configuration& configuration : configurations) {
         auto& [candidate, job] = trials.emplace_back(loaded.describe(configuration), std::nullopt);
         if (candidate.spec) {
-            job = bench.start(loaded.orderFor(candidate));
+            job = setup.bench.start(loaded.orderFor(candidate));
             job->order.count = true;
         }
     }
     std::vector<FullResult> results;
     for (auto& [candidate, job] : trials) {
         if (job) {
-            loaded.add(candidate, bench.measure(*job), measurer.device());
+            loaded.add(candidate, setup.bench.measure(*job), setup.measurer.device());
         }
         results.push_back(std::move(candidate.result));
     }
-    return results;
+    Trials done{.results = std::move(results)};
+    done.experiment.conditions = loaded.conditions();
+    done.experiment.check = setup.measurer.report();
+    return done;
+}
+
+std::map<std::size_t, std::string> rightAnswersOf(const TuningTask& task, const std::string& device, const Path& folder,
+                                                  const RunControl& control) {
+    TrialSetup setup(task, device, folder, control);
+    std::map<std::size_t, MemoryFile> files;
+    std::map<std::size_t, std::string> paths;
+    for (std::size_t place = 0; place < task.arguments.size(); ++place) {
+        if (task.arguments[place].spec.isVerified()) {
+            paths[place] = files[place].path();
+        }
+    }
+    setup.bench.saveExpected(paths);
+    if (const std::string& flaw = setup.measurer.report().flaw; !flaw.empty()) {
+        throw Error::badInput("these outputs would verify nothing: " + flaw, {folder / task.kernel.file});
+    }
+    std::map<std::size_t, std::string> answers;
+    for (const auto& [place, path] : paths) {
+        answers[place] = readRawFile(path, maxDataBytes);
+    }
+    return answers;
 }
 
 FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const Path& folder,
@@ -35,8 +75,9 @@ FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const 
     const KernelSpec spec = task.variant(configuration);
     Arbiter arbiter;
     CompilePool pool(1, folder, kernelCacheFolder(), arbiter, control);
-    const Compiled compiled =
-        await(pool.submit({device, spec, task.kernel.files, task.compileLimit}), control.stopToken());
+    const Compiled compiled = await(pool.submit({device.compiler.empty() ? withCompiler(device) : device, spec,
+                                                 task.kernel.files, task.compileLimit}),
+                                    control.stopToken());
     FullResult result{.log = compiled.log, .variant = recordOf(spec)};
     result.configuration = configuration;
     result.status = compiled.binary ? Status::Ok : compiled.timedOut ? Status::Timeout : Status::CompileError;

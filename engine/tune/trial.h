@@ -6,9 +6,18 @@
 
 namespace tutti {
 
+struct Trials {
+    Experiment experiment; ///< It has only the conditions and the check.
+    std::vector<FullResult> results;
+};
+
 /// Each is verified and timed as in a sweep. `folder` is where the task's relative paths start.
-std::vector<FullResult> runTrials(const TuningTask& task, const std::string& device, const Path& folder,
-                                  const std::vector<Configuration>& configurations, const RunControl& control);
+Trials runTrials(const TuningTask& task, const std::string& device, const Path& folder,
+                 const std::vector<Configuration>& configurations, const RunControl& control);
+
+/// By the argument's place, the answer that each verified output is compared with. Refuses one that proves nothing.
+std::map<std::size_t, std::string> rightAnswersOf(const TuningTask& task, const std::string& device, const Path& folder,
+                                                  const RunControl& control);
 
 /// A result with the compiler's log and the resources, but no samples. For CUDA and HIP the device may be a preset.
 FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const Path& folder,

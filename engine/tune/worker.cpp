@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/run_control.h"
 #include "core/text.h"
+#include "tune/cpu_watch.h"
 #include "tune/remote/launcher.h"
 
 #include <poll.h>
@@ -100,11 +101,12 @@ bool Worker::poll(int milliseconds) {
 
 Json Worker::receive(Nanoseconds limit, const std::function<void(Nanoseconds)>& tick) {
     constexpr int period = 50;
+    const Nanoseconds waitedBefore = timeWaitedForCore(process_->id());
     std::optional<Json> message;
     try {
         for (Nanoseconds spent{}; !(message = messages_.next());) {
             throwIfStopped(stop_);
-            if (spent > limit) {
+            if (spent > limit && spent - (timeWaitedForCore(process_->id()) - waitedBefore) > limit) {
                 lose(true);
             }
             const Stopwatch waited;

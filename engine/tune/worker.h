@@ -34,8 +34,8 @@ public:
 
     void send(const Json& request);
     /// The next message. Throws WorkerLost, Stopped, or the Error that the worker reports. Time during which the
-    /// worker or this program is suspended does not count towards the limit. `tick` is called about twenty times a
-    /// second, with the time that counts since its last call.
+    /// worker or this program is suspended, or the worker waits for a core, does not count towards the limit. `tick` is
+    /// called about twenty times a second, with the time that counts since its last call.
     Json receive(Nanoseconds limit, const std::function<void(Nanoseconds)>& tick = {});
     Json ask(const Json& request, Nanoseconds limit = patientLimit);
 

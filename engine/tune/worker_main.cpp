@@ -1,19 +1,14 @@
 // The worker's side: one request at a time, each answered by one message unless it says otherwise.
 #include "core/error.h"
 #include "device/backends.h"
-#include "device/clocks.h"
 #include "device/conformance.h"
-#include "device/counters/meter.h"
 #include "device/division.h"
-#include "device/program.h"
-#include "tune/measurement.h"
+#include "tune/measuring_service.h"
 #include "tune/remote/device_server.h"
 #include "tune/worker.h"
-#include "tune/workload.h"
 
 #include <csignal>
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <future>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -63,27 +58,22 @@ public:
 
 private:
     Json answer(const Json& request) {
-        static const std::map<std::string, Json (Server::*)(const Json&)> handlers{
-            {"start", &Server::start},
-            {"list", &Server::list},
-            {"describe", &Server::describe},
-            {"compile", &Server::compile},
-            {"prepare", &Server::prepare},
-            {"reference", &Server::reference},
-            {"verify", &Server::verify},
-            {"sample", &Server::sample},
-            {"finish", &Server::finishCompiling},
-            {"selftest", &Server::runCase},
-            {"assembly", &Server::assembly},
-            {"save_expected", &Server::saveExpected},
-            {"divide", &Server::divide},
-            {"count", &Server::count},
-            {"device", &Server::useDevice},
-            {"compiler", &Server::compilerFor}};
+        static const std::map<std::string, Json (Server::*)(const Json&)> handlers{{"start", &Server::start},
+                                                                                   {"list", &Server::list},
+                                                                                   {"describe", &Server::describe},
+                                                                                   {"compile", &Server::compile},
+                                                                                   {"finish", &Server::finishCompiling},
+                                                                                   {"selftest", &Server::runCase},
+                                                                                   {"assembly", &Server::assembly},
+                                                                                   {"divide", &Server::divide},
+                                                                                   {"device", &Server::useDevice},
+                                                                                   {"compiler", &Server::compilerFor}};
         return answerOrError([&] {
             journal_.setKept(request.value("journal", false));
             const auto handler = handlers.find(request.at("do"));
-            Json result = handler != handlers.end() ? (this->*handler->second)(request) : others_(request);
+            std::optional<Json> own = handler != handlers.end() ? std::optional((this->*handler->second)(request))
+                                                                : measuring_.answer(request);
+            Json result = own ? std::move(*own) : others_(request);
             return journal_.kept() ? journal_.attachTo(std::move(result)) : result;
         });
     }
@@ -98,7 +88,6 @@ private:
             }
             rest.remove_prefix(std::max<ssize_t>(sent, 0));
         }
-        sinceReply_.restart();
     }
 
     Json start(const Json& request) {
@@ -159,183 +148,17 @@ private:
         return {{"text", compiler->assembly(kernelSpecFromJson(request.at("kernel")))}};
     }
 
-    Json prepare(const Json& request) {
-        const DeviceInfo device = deviceInfoFromJson(request.at("device"));
-        meters_.clear();
-        workload_.emplace(device, argumentsFromJson(request.at("arguments")), request.at("flush_cache"), journal_);
-        clocks_.emplace(device.hardware);
-        device_ = device;
-        return Json::object();
-    }
-
-    Json reference(const Json& request) {
-        workload_->load(binaryFromJson(request.at("binary")), launchFromJson(request.at("launch")));
-        workload_->adoptAsReference();
-        return Json::object();
-    }
-
-    Json saveExpected(const Json& request) {
-        for (const Json& entry : request.at("paths")) {
-            workload_->saveExpected(entry.at(0), entry.at(1));
-        }
-        return Json::object();
-    }
-
-    /// Loads a variant, runs it once untimed, and checks it. Like sample(), it sends {"launching": true} when the time
-    /// limit for a launch begins, and {"launching": false} when it ends.
-    Json verify(const Json& request) {
-        Json judgement = judged([&] {
-            samples_.clear();
-            seen_ = {};
-            limit_ = request.at("limit");
-            const std::int64_t start = profiling::now();
-            workload_->load(binaryFromJson(request.at("binary")), launchFromJson(request.at("launch")));
-            workload_->reset();
-            journal_.note(profiling::Operation::HostWork, "load", start);
-            reply({{"launching", true}});
-            used_ = launch();
-        });
-        if (judgement["status"] == nameOf(Status::Ok)) {
-            judgement["metrics"] = workload_->metrics(request.at("error"));
-        }
-        return judgement;
-    }
-
-    /// Takes the timed samples, or as many as fit in the limit, and checks the last one's work.
-    Json sample(const Json& request) {
-        return judged([&] {
-            reply({{"launching", true}});
-            warmUp(request.at("warm_up"));
-            const std::size_t count = request.at("count");
-            while (samples_.empty() || (samples_.size() < count && used_ + samples_.back() <= limit_)) {
-                samples_.push_back(launch());
-                used_ += samples_.back();
-                if (samples_.back() >= 5ms) { // A reading takes about 1 ms, in which a GPU would cool and slow down.
-                    readClocks();
-                }
-            }
-            readClocks();
-        });
-    }
-
-    Json count(const Json& request) {
-        const bool launches = request.contains("binary");
-        const Binary binary = launches ? binaryFromJson(request["binary"]) : Binary();
-        if (launches) {
-            workload_->load(binary, launchFromJson(request.at("launch")));
-            workload_->reset();
-            workload_->run();
-        }
-        const Meter::Subject subject{[this] {
-                                         workload_->rewind();
-                                         workload_->device().usable(); // Waits for it, or the launch would.
-                                     },
-                                     [this] { return workload_->launch(); }, !binary.isProgram};
-        Metrics metrics;
-        MissingCounters missing;
-        for (const std::string counter : request.at("counters")) {
-            try {
-                std::unique_ptr<Meter>& meter = meters_[counter];
-                meter = meter ? std::move(meter) : openMeter(device_, counter);
-                const std::vector<double> values = launches ? meter->measure(subject) : std::vector<double>();
-                for (std::size_t i = 0; i < values.size(); ++i) {
-                    metrics[columnsOfCounter(counter).at(i)] = values[i];
-                }
-            } catch (const Error& error) {
-                missing[counter] = error.cause();
-            }
-        }
-        return {{"metrics", metrics}, {"missing", missing}};
-    }
-
-    /// It can take thousands of launches, which the journal has as one.
-    void warmUp(Nanoseconds time) {
-        const std::int64_t start = profiling::now();
-        const bool kept = journal_.kept();
-        journal_.setKept(false);
-        for (const Stopwatch warming; used_ + warming.elapsed() < time;) {
-            launch();
-        }
-        journal_.setKept(kept);
-        if (used_ < time) {
-            journal_.note(profiling::Operation::Kernel, "warm-up", start);
-        }
-    }
-
-    /// A reading stands for all samples since the last.
-    void readClocks() {
-        if (const auto now = seen_.covered < samples_.size() ? clocks_->read() : std::nullopt) {
-            seen_.lowest = seen_.lowest && seen_.lowest->coreMegahertz < now->coreMegahertz ? seen_.lowest : now;
-            for (; seen_.covered < samples_.size(); ++seen_.covered) {
-                if (now->throttled) {
-                    seen_.throttled.push_back(seen_.covered);
-                }
-            }
-        }
-    }
-
-    struct TooSlow {};
-
-    Nanoseconds launch() {
-        if (sinceReply_.elapsed() > 50ms) { // Not before every launch: waking the parent would disturb short ones.
-            reply({{"launching", true}});
-        }
-        const Nanoseconds time = workload_->run();
-        if (time > limit_) {
-            throw TooSlow();
-        }
-        return time;
-    }
-
-    template <typename Step>
-    Json judged(Step step) {
-        Verdict verdict;
-        try {
-            step();
-            reply({{"launching", false}});
-            const std::int64_t start = profiling::now();
-            verdict = workload_->check();
-            journal_.note(profiling::Operation::HostWork, "verify", start);
-        } catch (const TooSlow&) {
-            workload_->check(); // For the guards' sake.
-            verdict.status = Status::Timeout;
-        } catch (const BuildFailure& failure) {
-            verdict = {Status::CompileError, failure.what()};
-        } catch (const std::exception& problem) {
-            verdict = {Status::RuntimeError, problem.what()};
-        }
-        const bool usable = verdict.status == Status::Ok || (workload_->trustworthy() && workload_->device().usable());
-        Json judgement{
-            {"status", nameOf(verdict.status)}, {"text", verdict.text}, {"usable", usable}, {"samples", samples_}};
-        if (seen_.lowest) {
-            judgement["clocks"] = {seen_.lowest->coreMegahertz, seen_.lowest->memoryMegahertz, seen_.throttled};
-        }
-        return judgement;
-    }
-
     std::function<Json(const Json&)> others_;
     FileDescriptor input_;
     FileDescriptor output_;
     bool started_ = false;
-    Stopwatch sinceReply_;
 
     std::unique_ptr<Compiler> compiler_;
     KernelSpec compiled_;
 
     Journal journal_;
-    std::optional<Workload> workload_;
-    DeviceInfo device_;
-    std::map<std::string, std::unique_ptr<Meter>> meters_;
+    MeasuringService measuring_{journal_, [this](const Json& message) { reply(message); }};
     DeviceServer deviceServer_;
-    std::optional<ClockMonitor> clocks_;
-    struct {
-        std::optional<Clocks> lowest;
-        std::vector<std::size_t> throttled;
-        std::size_t covered = 0;
-    } seen_;
-    Nanoseconds limit_{};
-    Nanoseconds used_{};
-    std::vector<Nanoseconds> samples_;
 };
 
 } // namespace

@@ -1,9 +1,9 @@
 // A kernel's arguments on a device, with all that is needed to run it repeatably and to judge what it did.
 #pragma once
 
-#include "device/comparer.h"
+#include "device/right_answer.h"
 #include "store/records.h"
-#include "tune/journal.h"
+#include "tune/guarded_buffer.h"
 
 namespace tutti {
 
@@ -12,10 +12,12 @@ struct Verdict {
     std::string text;
 };
 
+enum class Caches { Warm, Cold };
+
 class Workload {
 public:
     /// Unless it is given the device, it opens it.
-    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, bool flushCache, Journal& journal,
+    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal,
              std::shared_ptr<Device> device = nullptr);
 
     Device& device() { return *device_; }
@@ -25,18 +27,27 @@ public:
     /// On a part of the device, and with `more` after its own arguments.
     void load(const Binary& binary, Launch launch, Device& part, const std::vector<Argument>& more);
     void unload() { kernel_.reset(); }
+
     /// Runs it, and keeps its outputs as the right answer wherever that is not given.
     void adoptAsReference();
-    void saveExpected(std::size_t argument, const std::string& path) const;
+    /// Makes a second set of inputs, with its outputs as their answer. There is none if no input can vary, if the
+    /// device lacks the room, or if that answer would prove nothing. Load it afresh first, since it may keep state.
+    void addSecondInputs();
+    bool hasSecondInputs() const { return hasSecondInputs_; }
+    void saveExpected(std::size_t argument, Inputs inputs, const std::string& path) const;
+    /// Once the right answers are known.
+    CheckReport report() const;
 
     /// Puts every buffer back as it began. Write-only buffers are poisoned, so that a missing write shows.
-    void reset();
-    /// Restores the read-write buffers, and perhaps flushes the caches.
-    void rewind();
-    /// Rewinds, untimed, and runs the kernel.
-    Nanoseconds run();
-    /// These restore nothing.
+    void reset(Inputs inputs = Inputs::First);
+    Inputs inputs() const { return inputs_; }
+    void poisonOutputs();
+    /// Restores the read-write buffers, and perhaps empties the caches.
+    void rewind(Caches caches);
+
+    /// These restore nothing. Only the time of measure() leaves out the launch.
     Nanoseconds launch(const std::string& name = {});
+    Nanoseconds measure();
     bool runWorkgroups(const Kernel::NextWorkgroup& next) { return kernel_->runWorkgroups(arguments_, next); }
 
     /// Looks for writes outside the buffers or to read-only ones, and for wrong outputs.
@@ -47,41 +58,28 @@ public:
     bool trustworthy() const { return trustworthy_; }
 
 private:
-    /// A whole buffer that kernels are not given, and the hash that it must keep.
-    struct Copy {
-        std::unique_ptr<Buffer> buffer;
-        BufferRange range;
-        std::string hash;
-    };
-
-    struct Slot {
-        const ArgumentSpec* spec = nullptr;
-        std::unique_ptr<Buffer> guarded; ///< Guard bytes, the data, and guard bytes again.
-        BufferRange data;
-        std::vector<std::byte> guard;
-        Copy initial;
-        Copy expected;
-    };
-
-    std::unique_ptr<Buffer> allocate(std::size_t bytes);
-    Copy upload(std::span<const std::byte> bytes);
-    static void restore(Slot& slot);
-    static void writeGuards(Slot& slot);
-    std::optional<std::string> overrun(Slot& slot);
-    std::optional<std::string> wrongValues(Slot& slot);
-    bool copiesIntact() const;
-    void flushCaches();
-    const Slot& slotOf(std::size_t argument) const;
+    void setAnswer(GuardedBuffer& output, Inputs inputs, std::span<const std::byte> answer, SoundnessTest& test);
+    /// Once the inputs are on the device, `prepare` says whether there is an answer, and `answerFor` gives it.
+    void trySecondInputs(const std::function<bool()>& prepare,
+                         const std::function<Bytes(const GuardedBuffer&)>& answerFor);
+    bool hasRoomFor(const std::map<std::size_t, Fill>& inputs) const;
+    void fillSymbols();
+    Nanoseconds noteLaunch(const std::string& name, std::int64_t asked, Nanoseconds time);
 
     Journal& journal_;
     std::vector<ArgumentSpec> specs_;
     std::shared_ptr<Device> device_;
+    std::uint64_t memoryBytes_;
     Comparer comparer_;
-    std::vector<Slot> slots_;
-    bool flushCache_;
+    std::map<std::size_t, GuardedBuffer> buffers_; ///< By the argument's place.
+    SoundnessTest soundness_;
+    Json sketches_ = Json::object();
+    bool hasSecondInputs_ = false;
+    Inputs inputs_ = Inputs::First; ///< Those that the buffers hold.
     std::unique_ptr<Buffer> ballast_;
     std::unique_ptr<Kernel> kernel_;
     Launch launch_;
+    std::map<std::size_t, std::string> symbols_;
     std::vector<Argument> arguments_;
     bool trustworthy_ = true;
 };

@@ -26,7 +26,10 @@ public:
         return bench_.emplace(assignment, measurer_, pool_, control_).missingCounters();
     }
 
-    void order(Order order) override { jobs_.push_back(bench_->start(std::move(order))); }
+    void order(Order order) override {
+        const bool first = order.probe;
+        jobs_.insert(first ? jobs_.begin() : jobs_.end(), bench_->start(std::move(order)));
+    }
 
     Done next() override {
         Done done{jobs_.front().order.ticket, bench_->measure(jobs_.front())};

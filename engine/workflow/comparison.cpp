@@ -62,11 +62,12 @@ runtime::Record recordFrom(const Json& json) {
 
 Json choiceJson(const KernelChoice& one) {
     return {one.use,       one.device,      one.variant, one.subject, one.configuration,
-            one.tunedTime, one.defaultTime, one.source,  one.details};
+            one.tunedTime, one.defaultTime, one.source,  one.details, one.gain};
 }
 
 KernelChoice choiceFrom(const Json& json) {
-    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6), json.at(7), json.at(8)};
+    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4),
+            json.at(5), json.at(6), json.at(7), json.at(8), json.at(9)};
 }
 
 template <typename Items, typename Convert>
@@ -79,11 +80,11 @@ auto converted(const Items& items, Convert convert) {
 
 } // namespace
 
-const char* GraphRun::verdict() const {
+std::string GraphRun::verdict() const {
     if (!finished()) {
         return complaint.empty() ? "stopped" : "failed";
     }
-    return !verified ? "unverified" : *verified ? "verified" : "wrong";
+    return !verified ? "unverified" : *verified ? Verification{true, against}.describe() : "wrong";
 }
 
 std::string PolicyRuns::describe() const {
@@ -119,6 +120,25 @@ const PolicyRuns* GraphComparison::best() const {
     return found != policies.end() && found->shown.succeeded() ? &*found : nullptr;
 }
 
+std::vector<std::string> GraphComparison::tiedWithBest() const {
+    const PolicyRuns* fastest = best();
+    std::vector<std::string> tied;
+    for (const PolicyRuns& runs : policies) {
+        if (&runs != fastest && runs.shown.succeeded() &&
+            SpeedUp::of(runs.repeatedTime(), fastest->repeatedTime()).isTie()) {
+            tied.push_back(runs.policy);
+        }
+    }
+    return tied;
+}
+
+std::string GraphComparison::describeBest() const {
+    const std::vector<std::string> tied = tiedWithBest();
+    const std::string time = formatDuration(best()->shown.makespan);
+    return tied.empty() ? fmt::format("{} is the fastest, at {}", best()->policy, time)
+                        : fmt::format("{}, at {}, is in a tie with {}", best()->policy, time, join(tied, ", "));
+}
+
 /// An array, since an object copies its members whenever it grows.
 Json toJson(const GraphRun& run) {
     return {converted(run.tasks, recordJson),
@@ -126,7 +146,8 @@ Json toJson(const GraphRun& run) {
             run.makespan,
             run.bytesMoved,
             run.verified ? Json(*run.verified) : Json(),
-            run.complaint};
+            run.complaint,
+            run.against};
 }
 
 GraphRun graphRunFromJson(const Json& json) {
@@ -135,7 +156,8 @@ GraphRun graphRunFromJson(const Json& json) {
             json.at(2),
             json.at(3),
             json.at(4).is_null() ? std::nullopt : std::optional(json.at(4).get<bool>()),
-            json.at(5)};
+            json.at(5),
+            json.at(6)};
 }
 
 void saveComparison(const GraphComparison& comparison, const Path& file) {
@@ -182,14 +204,15 @@ std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison)
         const GraphRun& run = runs.shown;
         const auto shown = [&](Nanoseconds time) { return run.finished() ? formatDuration(time) : ""; };
         const bool rated = run.succeeded() && best->shown.makespan.count() > 0;
-        std::vector<std::string> row{
-            runs.policy,
-            shown(run.makespan),
-            shown(runs.least()),
-            shown(runs.most()),
-            rated ? fmt::format("{:.2f}×", toSeconds(run.makespan) / toSeconds(best->shown.makespan)) : "",
-            run.verdict(),
-            formatBytes(run.bytesMoved)};
+        std::vector<std::string> row{runs.policy,
+                                     shown(run.makespan),
+                                     shown(runs.least()),
+                                     shown(runs.most()),
+                                     !rated          ? ""
+                                     : &runs == best ? "1.00×"
+                                                     : SpeedUp::of(runs.repeatedTime(), best->repeatedTime()).brief(),
+                                     run.verdict(),
+                                     formatBytes(run.bytesMoved)};
         std::ranges::transform(run.tasksPerDevice(comparison.devices.size()), std::back_inserter(row), withThousands);
 
         rows.push_back(std::move(row));

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "project/graph/graph_plan.h"
+#include "store/speed_up.h"
+#include "store/verification.h"
 #include "trace/trace.h"
 #include "workflow/loop/applied_plan.h"
 
@@ -26,12 +28,13 @@ struct GraphRun {
     std::optional<bool> verified;
     /// The first failure, or the first wrong element.
     std::string complaint;
+    Against against = Against::Unknown;
 
     std::size_t countIn(profiling::State state) const;
     bool finished() const { return countIn(profiling::Completed) == tasks.size() && (complaint.empty() || verified); }
     bool succeeded() const { return finished() && verified != false; }
-    /// "verified", "unverified", "wrong", "failed" or "stopped".
-    const char* verdict() const;
+    /// "verified: matches a serial run" or the like, "unverified", "wrong", "failed" or "stopped".
+    std::string verdict() const;
     std::vector<std::size_t> tasksPerDevice(std::size_t devices) const;
 };
 
@@ -42,6 +45,7 @@ struct PolicyRuns {
 
     /// "220 tasks in 9.1 ms under heft, verified".
     std::string describe() const;
+    RepeatedTime repeatedTime() const { return {shown.makespan, makespans}; }
     Nanoseconds least() const { return std::ranges::min(makespans); }
     Nanoseconds most() const { return std::ranges::max(makespans); }
 };
@@ -57,6 +61,7 @@ struct KernelChoice {
     Nanoseconds defaultTime{}; ///< In the same sweep, or 0.
     std::string source;        ///< Its hash.
     Json details;              ///< For its slices: its launch, its resources and its device.
+    std::string gain;          ///< Of a winner over the default, with its interval.
 };
 
 struct GraphComparison {
@@ -77,6 +82,10 @@ struct GraphComparison {
     bool succeeded() const;
     /// Among those that succeeded, the one with the lowest median.
     const PolicyRuns* best() const;
+    /// The other policies whose makespans cannot be told from the best's.
+    std::vector<std::string> tiedWithBest() const;
+    /// "heft is the fastest, at 9.1 ms", or "heft, at 9.1 ms, is in a tie with ftf". There must be a best.
+    std::string describeBest() const;
 };
 
 Json toJson(const GraphRun& run);

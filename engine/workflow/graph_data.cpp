@@ -3,39 +3,11 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "device/comparer.h"
+#include "device/right_answer.h"
 
 #include <fmt/format.h>
 
 namespace tutti {
-namespace {
-
-std::optional<std::string> firstMismatch(const ArgumentSpec& spec, const std::byte* found, const std::string& answer) {
-    const auto* expected = reinterpret_cast<const std::byte*>(answer.data());
-    if (std::memcmp(found, expected, answer.size()) == 0) {
-        return std::nullopt;
-    }
-    const std::size_t width = traitsOf(spec.type).size;
-    const auto at = [&](const std::byte* bytes, std::size_t index) {
-        return loadElement(spec.type, bytes + index * width);
-    };
-    std::size_t wrong = 0;
-    std::size_t first = 0;
-    for (std::size_t index = spec.length; index-- > 0;) {
-        if (!withinTolerance(at(found, index), at(expected, index), spec.tolerance)) {
-            ++wrong;
-            first = index;
-        }
-    }
-    return wrong == 0
-               ? std::nullopt
-               : std::optional(fmt::format(
-                     "element {} of {} is {}, but the reference gives {}. Wrong: {} of {} (tolerance {}).", first,
-                     spec.name, static_cast<double>(at(found, first)), static_cast<double>(at(expected, first)),
-                     withThousands(wrong), counted(spec.length, "element"), spec.tolerance.describe()));
-}
-
-} // namespace
-
 GraphData::GraphData(const GraphPlan& plan, tasks::Core& core)
     : plan_(plan), core_(core), buffers_(plan.buffers.size()) {
     for (std::size_t number = 0; number < buffers_.size(); ++number) {
@@ -56,6 +28,30 @@ GraphData::GraphData(const GraphPlan& plan, tasks::Core& core)
             buffer.expected = contentsOf(plan.space, *planned.expected, planned.spec, {}, planned.indices);
         }
     }
+    judgeAnswers();
+}
+
+void GraphData::judgeAnswers() {
+    std::size_t longest = 0;
+    for (const PlannedBuffer& planned : plan_.buffers) {
+        longest = std::max(longest, planned.spec.length);
+    }
+    SoundnessTest test;
+    for (std::size_t number = 0; number < buffers_.size(); ++number) {
+        Buffer& buffer = buffers_[number];
+        const ArgumentSpec& spec = plan_.buffers[number].spec;
+        if (buffer.expected.empty()) {
+            continue;
+        }
+        const auto answer = std::as_bytes(std::span(buffer.expected));
+        buffer.tolerance = toleranceFor(spec, spec.tolerance.scaled ? typicalMagnitude(spec.type, answer) : 0,
+                                        static_cast<double>(longest) / static_cast<double>(spec.length));
+        test.add(spec, buffer.tolerance,
+                 plan_.buffers[number].written ? std::as_bytes(std::span(buffer.initial))
+                                               : std::span(buffer.host, answer.size()),
+                 answer);
+    }
+    flaw_ = test.flaw();
 }
 
 void GraphData::reset() {
@@ -71,6 +67,7 @@ void GraphData::adoptAsReference() {
             buffer.expected.assign(static_cast<const char*>(core_.fetch(buffer.memory)), buffer.memory.size());
         }
     }
+    judgeAnswers();
 }
 
 std::optional<std::string> GraphData::check() {
@@ -81,8 +78,14 @@ std::optional<std::string> GraphData::check() {
     }
     std::vector<std::optional<std::string>> complaints(buffers_.size());
     forEachInParallel(buffers_.size(), [&](std::size_t number) {
-        complaints[number] =
-            firstMismatch(plan_.buffers[number].spec, buffers_[number].host, buffers_[number].expected);
+        const Buffer& buffer = buffers_[number];
+        const ArgumentSpec& spec = plan_.buffers[number].spec;
+        Mismatch mismatch;
+        mismatch.add(spec.type, {buffer.host, buffer.expected.size()}, std::as_bytes(std::span(buffer.expected)),
+                     buffer.tolerance);
+        if (mismatch.count > 0) {
+            complaints[number] = mismatch.describe(spec, buffer.tolerance);
+        }
     });
     const auto first = std::ranges::find_if(complaints, [](const auto& complaint) { return complaint.has_value(); });
     return first != complaints.end() ? *first : std::nullopt;

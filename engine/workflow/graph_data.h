@@ -17,6 +17,8 @@ public:
     void adoptAsReference();
     /// The first wrong element, if there is one.
     std::optional<std::string> check();
+    /// Why passing that check proves too little. It is empty if the check is sound.
+    const std::string& flaw() const { return flaw_; }
 
 private:
     struct Buffer {
@@ -24,11 +26,15 @@ private:
         std::byte* host = nullptr;
         std::string initial; ///< Kept only if tasks write the buffer.
         std::string expected;
+        Tolerance tolerance;
     };
+
+    void judgeAnswers();
 
     const GraphPlan& plan_;
     tasks::Core& core_;
     std::vector<Buffer> buffers_;
+    std::string flaw_;
 };
 
 } // namespace tutti

@@ -25,6 +25,9 @@ KernelSpec configure(KernelChoice& choice, const TuningTask& task, const std::op
     if (winner != nullptr) {
         choice.tunedTime = winner->timing.median;
         choice.defaultTime = tuning->baseline ? tuning->baseline->timing.median : Nanoseconds();
+        if (const std::optional<SpeedUp> gain = tuning->speedUp()) {
+            choice.gain = tuning->baseline->id == winner->id ? "none" : gain->brief();
+        }
     }
     return task.variant(configuration);
 }
@@ -58,7 +61,7 @@ std::string variantNameOf(const ProjectKernel& kernel, const Implementation& imp
 }
 
 GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const Sites& sites,
-                                 bool tuned, const RunControl& control,
+                                 bool tuned, const std::optional<KernelTrial>& trial, const RunControl& control,
                                  const std::function<void(std::size_t, std::size_t)>& progress,
                                  const std::function<void(const Warning&)>& warn) {
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
@@ -83,7 +86,10 @@ GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<Device
         const ProjectKernel& kernel = plan.project.kernels[plan.uses[use].kernel];
         for (const Implementation& implementation : kernel.implementations) {
             for (const std::size_t device : tasks::devicesIn(wanted[use])) {
-                if (!suits(implementation, devices[device])) {
+                const bool onTrial =
+                    trial && trial->covers(plan, use) && DeviceId::parse(devices[device].id).whole() == trial->device;
+                if (!suits(implementation, devices[device]) ||
+                    (onTrial && &implementation != &kernel.implementations.at(trial->implementation))) {
                     continue;
                 }
                 const TuningTask task =
@@ -91,9 +97,12 @@ GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<Device
                 std::ranges::for_each(task.warnings, warnOnce);
                 KernelChoice& choice =
                     choices.emplace_back(KernelChoice{use, device, variantNameOf(kernel, implementation)});
-                const KernelSpec spec = configure(
-                    choice, task, winners ? winners->find(task, devices[device], control.stopToken()) : std::nullopt,
-                    control.stopToken());
+                const KernelSpec spec =
+                    onTrial
+                        ? task.variant(trial->configuration)
+                        : configure(choice, task,
+                                    winners ? winners->find(task, devices[device], control.stopToken()) : std::nullopt,
+                                    control.stopToken());
                 results.push_back(submit({devices[device], spec, task.kernel.files, task.compileLimit}));
                 forms.push_back({{"use", use},
                                  {"variant", &implementation - kernel.implementations.data()},

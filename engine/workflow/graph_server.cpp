@@ -1,5 +1,6 @@
 #include "workflow/graph_server.h"
 
+#include "device/backends.h"
 #include "runtime/policies/learning.h"
 #include "workflow/comparison.h"
 #include "workflow/graph_data.h"
@@ -9,6 +10,7 @@
 #include "workflow/run_board.h"
 
 #include <future>
+#include <set>
 
 namespace tutti {
 namespace {
@@ -95,36 +97,44 @@ public:
             run.complaint = submitAndWait(graph);
         }
         collect(run, run.events.front().event.time);
-        if (run.succeeded() && request.at("serial")) {
+        if (run.succeeded() && request.at("serial") && !request.at("check")) {
             data_.adoptAsReference();
         } else if (run.succeeded() && plan_.verifies() && request.at("check")) {
             run.complaint = data_.check().value_or("");
-            run.verified = run.complaint.empty();
+            if (!run.complaint.empty() || data_.flaw().empty()) {
+                run.verified = run.complaint.empty();
+            }
+            run.against = plan_.verifiesAgainst();
         }
         const auto problem = core_.machine->history.save();
         if (!request.at("check")) { // Nobody looks at an untimed run.
             run.events.clear();
         }
-        return {{"history", problem ? problem->cause() : ""}, {"run", toJson(run)}};
+        return {{"history", problem ? problem->cause() : ""},
+                {"run", toJson(run)},
+                {"flaw", request.at("check") ? data_.flaw() : ""}};
     }
 
 private:
-    runtime::Argument argumentOf(const PlannedArgument& argument) const {
+    runtime::Argument argumentOf(const PlannedArgument& argument, bool onTrial) const {
         using Kind = runtime::Argument::Kind;
         if (argument.size == 0) {
             return {argument.access == Access::Local ? Kind::Local : Kind::Struct,
                     argument.value.size(),
                     {reinterpret_cast<const char*>(argument.value.data()), argument.value.size()}};
         }
-        return {argument.access == Access::Read    ? Kind::Read
-                : argument.access == Access::Write ? Kind::Write
-                                                   : Kind::ReadWrite,
+        // A device may still hold an earlier run's right answer, so a kernel on trial has its outputs uploaded.
+        return {argument.access == Access::Read                ? Kind::Read
+                : argument.access == Access::Write && !onTrial ? Kind::Write
+                                                               : Kind::ReadWrite,
                 data_.memory(argument.buffer).part(argument.offset, argument.size)};
     }
 
     /// A serial run takes the tasks one by one, each on the first device that can run it, the host before the others.
+    /// A trial is a serial run in which the tasks of one kernel go to its device.
     runtime::Graph graphFor(const Json& request) {
         const bool serial = request.at("serial");
+        const std::set<std::size_t> triedUses = request.value("tried_uses", std::set<std::size_t>());
         core_.policies.reset();
         core_.policy = request.at("policy");
         core_.variantPolicy = request.at("variants");
@@ -132,14 +142,16 @@ private:
         records_.clear();
         for (const PlannedTask& planned : plan_.tasks) {
             runtime::Task task(planned.name);
+            const bool onTrial = std::ranges::any_of(
+                planned.steps, [&](const PlannedStep& step) { return step.use && triedUses.contains(*step.use); });
             for (const PlannedStep& step : planned.steps) {
                 std::vector<runtime::Argument> arguments;
                 std::ranges::transform(step.arguments, std::back_inserter(arguments),
-                                       [this](const auto& one) { return argumentOf(one); });
+                                       [&](const auto& one) { return argumentOf(one, onTrial); });
                 if (step.use) {
                     const auto& global = plan_.uses[*step.use].global;
-                    task.kernel((serial ? referenceKernels_ : kernels_)[*step.use], {global[0], global[1], global[2]},
-                                std::move(arguments));
+                    task.kernel((serial && !onTrial ? referenceKernels_ : kernels_)[*step.use],
+                                {global[0], global[1], global[2]}, std::move(arguments));
                 } else {
                     task.copy(arguments[0].memory, arguments[1].memory);
                 }
@@ -148,8 +160,10 @@ private:
             task.on(placed != placements_.end() ? placed->second : planned.devices)
                 .user(graph.size() + 1)
                 .record(records_.emplace_back(std::make_shared<runtime::Record>()));
-            graph.add(
-                task.policy(serial ? "reference" : planned.policy).variantPolicy(serial ? "first" : planned.variants));
+            graph.add(task.policy(onTrial  ? "on_trial"
+                                  : serial ? "reference"
+                                           : planned.policy)
+                          .variantPolicy(serial ? "first" : planned.variants));
         }
         for (std::size_t place = 0; place < plan_.order.size(); ++place) {
             const std::size_t task = plan_.order[place];
@@ -159,20 +173,28 @@ private:
             }
         }
         if (serial) {
-            core_.policies.add("reference", std::make_shared<HostFirst>(), PolicyKind::Device);
+            core_.policies.add("reference", std::make_shared<Preferring>("openmp:0"), PolicyKind::Device);
+            core_.policies.add("on_trial", std::make_shared<Preferring>(request.value("tried_device", "")),
+                               PolicyKind::Device);
         }
         return graph;
     }
 
-    class HostFirst : public policy::DevicePolicy {
+    /// It takes the device, or one of its parts, wherever that can run the task.
+    class Preferring : public policy::DevicePolicy {
+    public:
+        explicit Preferring(std::string device) : device_(std::move(device)) {}
+
+    private:
         policy::DeviceChoice choose(const policy::Situation& situation) override {
             std::vector<std::size_t> devices = situation.candidates();
             std::erase_if(devices, [&](std::size_t device) {
-                return situation.device(device).backend != "openmp" ||
-                       situation.device(device).id.find('@') != std::string::npos;
+                return DeviceId::parse(situation.device(device).id).whole() != device_;
             });
-            return {devices, "the host goes first"};
+            return {devices, device_ + " goes first"};
         }
+
+        std::string device_;
     };
 
     /// A task's own action is the first with its number. Its steps and copies come later.

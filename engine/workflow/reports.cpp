@@ -1,6 +1,7 @@
 #include "workflow/reports.h"
 
 #include "core/text.h"
+#include "project/result_files.h"
 
 namespace tutti {
 namespace {
@@ -46,8 +47,8 @@ ReportedResults ReportedResults::fromJson(const Json& json) {
     for (const Json& file : json.at("files")) {
         results.files.emplace_back(file.at("file").get<std::string>(),
                                    ImportOptions{file.at("column"), file.at("unit"), file.at("mark")});
-        for (const auto& [kernel, goal] : file.at("goals").items()) {
-            results.files.back().second.goals[kernel] = goalFromJson(goal);
+        if (const std::string project = file.at("project"); !project.empty()) {
+            results.files.back().second.project = termsOf(Project::load(project));
         }
     }
     return results;
@@ -60,10 +61,7 @@ void writeResultsReport(const Path& output, const ReportedResults& results, cons
                                  {"column", options.timeColumn},
                                  {"unit", options.timeUnit},
                                  {"mark", options.decimalMark},
-                                 {"goals", Json::object()}});
-        for (const auto& [kernel, goal] : options.goals) {
-            json["files"].back()["goals"][kernel] = toJson(goal);
-        }
+                                 {"project", options.project.file.string()}});
     }
     writeReport(output, {"results", dumpJson(json)}, stop);
 }

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "device/openmp/processor.h"
 #include "project/graph/graph_spec.h"
+#include "tune/passing_failure.h"
 #include "workflow/graph_kernels.h"
 #include "workflow/graph_session.h"
 #include "workflow/loop/story.h"
@@ -60,7 +61,7 @@ public:
           policies_(resolvePolicies(plan, request, listener)), best_(plan.tasks.size(), Nanoseconds::max()) {}
 
     GraphComparison run() {
-        load();
+        load(std::nullopt);
         try {
             prepare();
             for (std::size_t round = 1; round <= request_.repeats; ++round) {
@@ -93,6 +94,41 @@ public:
         return std::move(result_);
     }
 
+    std::optional<std::string> faultWith(const KernelTrial& trial) {
+        load(trial);
+        startWorker();
+        runReference();
+        Json request = requestFor("run_graph", "ftf");
+        request.update({{"serial", true}, {"tried_device", trial.device}, {"tried_uses", Json::array()}});
+        for (std::size_t use = 0; use < plan_.uses.size(); ++use) {
+            if (trial.covers(plan_, use)) {
+                request["tried_uses"].push_back(use);
+            }
+        }
+        for (int runs = 0; runs < 2; ++runs) { // A kernel may work only on its first call.
+            GraphRun run;
+            try {
+                run = ask(request, "Checking");
+            } catch (const Error& error) { // It crashed, or did not end.
+                if (error.kind() == Error::Kind::BadInput) {
+                    throw;
+                }
+                run.complaint = error.cause();
+            }
+            throwIfStopped(control_.stopToken());
+            if (tellsOfPassingFailure(run.complaint)) {
+                throw Error::failure(run.complaint, {plan_.project.file});
+            }
+            if (!run.complaint.empty()) {
+                return run.complaint;
+            }
+        }
+        if (!flaw_.empty()) {
+            throw Error::badInput("the graph's right answers cannot judge its kernels: " + flaw_, {plan_.project.file});
+        }
+        return std::nullopt;
+    }
+
 private:
     void tell(const std::string& phase, std::size_t done = 0, std::size_t total = 0,
               std::vector<TaskStatus> tasks = {}) const {
@@ -101,7 +137,7 @@ private:
         listener_.progress(progress);
     }
 
-    void load() {
+    void load(const std::optional<KernelTrial>& trial) {
         tell("Finding devices");
         Sites sites;
         result_.devices = devicesForGraph(plan_, request_.devices, policies_.policies, sites, listener_.warning,
@@ -112,17 +148,18 @@ private:
             result_.plan =
                 AppliedPlan::of(plan_, *request_.plan, result_.devices, listener_.warning, control_.stopToken());
         }
-        const auto compile = [&](bool tuned, const std::function<void(const Warning&)>& warn) {
+        const auto compile = [&](bool tuned, const std::optional<KernelTrial>& tried,
+                                 const std::function<void(const Warning&)>& warn) {
             return compileGraphKernels(
-                plan_, result_.devices, sites, tuned, control_,
+                plan_, result_.devices, sites, tuned, tried, control_,
                 [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, warn);
         };
-        GraphKernels kernels = compile(!request_.untuned, listener_.warning);
+        GraphKernels kernels = compile(!request_.untuned, trial, listener_.warning);
         kernels_ = std::move(kernels.compiled);
         result_.choices = std::move(kernels.choices);
         if (plan_.project.graph->serialReference &&
-            result_.tunedKernels() > 0) { // Or a wrong winner would agree with itself.
-            referenceKernels_ = compile(false, [](const Warning&) {}).compiled;
+            (trial || result_.tunedKernels() > 0)) { // Or a wrong winner would agree with itself.
+            referenceKernels_ = compile(false, std::nullopt, [](const Warning&) {}).compiled;
         }
     }
 
@@ -253,6 +290,9 @@ private:
             !problem.empty() && !std::exchange(historyWarned_, true)) {
             listener_.warning({{historyFile()}, "the kernels' times are not kept: " + problem});
         }
+        if (const std::string flaw = answer.at("flaw"); !flaw.empty() && std::exchange(flaw_, flaw) != flaw) {
+            listener_.warning({{plan_.project.file}, unverifiedBecause(flaw)});
+        }
         GraphRun run = graphRunFromJson(answer.at("run"));
         for (std::size_t task = 0; task < best_.size(); ++task) {
             if (const runtime::Record& record = run.tasks.at(task); record.state == profiling::Completed) {
@@ -292,6 +332,7 @@ private:
     std::vector<Nanoseconds> best_; ///< Each task's shortest time.
     bool warm_ = false;
     bool historyWarned_ = false;
+    std::string flaw_; ///< Of the right answers.
 };
 
 } // namespace
@@ -299,6 +340,19 @@ private:
 GraphComparison runGraph(const GraphPlan& plan, const RunRequest& request, const RunControl& control,
                          const RunListener& listener) {
     return Runner(plan, request, control, listener).run();
+}
+
+std::optional<std::string> faultInGraph(const GraphPlan& plan, const std::string& devices, const KernelTrial& trial,
+                                        const RunControl& control) {
+    const TemporaryFolder scratch; // Its times teach the policies nothing.
+    const RunRequest request{.settings = plan.settings,
+                             .devices = devices,
+                             .policies = {"ftf"},
+                             .variants = "first",
+                             .history = scratch.path() / "history.sqlite",
+                             .untuned = true};
+    const RunListener silent;
+    return Runner(plan, request, control, silent).faultWith(trial);
 }
 
 } // namespace tutti

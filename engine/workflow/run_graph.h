@@ -4,6 +4,7 @@
 #include "core/run_control.h"
 #include "plugin/library.h"
 #include "workflow/comparison.h"
+#include "workflow/graph_kernels.h"
 #include "workflow/run_board.h"
 
 namespace tutti {
@@ -44,6 +45,11 @@ struct RunListener {
 /// several policies or repeats, an untimed run comes first, and then the policies take turns.
 GraphComparison runGraph(const GraphPlan& plan, const RunRequest& request, const RunControl& control,
                          const RunListener& listener = {});
+
+/// Runs the graph task by task, with every other kernel in its default configuration. Gives what went wrong, if
+/// anything did. Refuses a graph whose right answers prove nothing.
+std::optional<std::string> faultInGraph(const GraphPlan& plan, const std::string& devices, const KernelTrial& trial,
+                                        const RunControl& control);
 
 /// What a request comes to, once plugins have been found and every policy's text has been checked.
 struct RunPolicies {

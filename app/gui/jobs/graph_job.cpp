@@ -52,11 +52,12 @@ void GraphJob::conclude(const GraphRuns& runs) {
         }
     }
     const PolicyRuns* best = comparison.best();
-    emit ended(comparison.stopped        ? tr("Stopped.")
-               : !comparison.succeeded() ? tr("The run went wrong. See Problems.")
-                                         : (comparison.policies.size() > 1 ? tr("Finished: %1 is the fastest, at %2.")
-                                                                           : tr("Finished under %1 in %2."))
-                                               .arg(toQt(best->policy), toQt(formatDuration(best->shown.makespan))));
+    emit ended(
+        comparison.stopped        ? tr("Stopped.")
+        : !comparison.succeeded() ? tr("The run went wrong. See Problems.")
+        : comparison.policies.size() > 1
+            ? tr("Finished: %1.").arg(toQt(comparison.describeBest()))
+            : tr("Finished under %1 in %2.").arg(toQt(best->policy), toQt(formatDuration(best->shown.makespan))));
 }
 
 } // namespace tutti

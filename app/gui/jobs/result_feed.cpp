@@ -17,6 +17,8 @@ constexpr std::size_t batchSize = 2000;
 /// How far the feed has read. Only one poll runs at a time, so it needs no lock.
 class ResultFeed::Cursor {
 public:
+    explicit Cursor(PresentSpaces spaces) : spaces_(std::move(spaces)) {}
+
     ResultUpdate advance(const Path& database, const std::string& title) {
         struct stat file {};
         const bool exists = stat(database.c_str(), &file) == 0;
@@ -28,7 +30,7 @@ public:
         ResultUpdate update;
         if (exists) {
             if (!reader_) {
-                reader_.emplace(database);
+                reader_.emplace(database, spaces_);
             }
             update.experiments = reader_->experiments();
         }
@@ -39,7 +41,10 @@ public:
         // The order of the parameters decides what each result's values mean.
         const auto parameters = update.followed ? update.followed->parameters : std::vector<std::string>();
         const std::int64_t id = update.followed ? update.followed->id : 0;
-        update.restarts = id != experiment_ || parameters != parameters_;
+        // These two change which of the results that were handed over can win.
+        const std::pair terms(update.followed ? settledResultOf(reader_->database(), *update.followed) : 0,
+                              update.followed ? update.followed->search.settings : std::vector<std::string>());
+        update.restarts = id != experiment_ || parameters != parameters_ || terms != terms_;
         std::int64_t revision = update.restarts ? 0 : revision_;
         if (update.followed) {
             // Showing a batch takes a look at every result, so a long backlog comes in ever larger ones.
@@ -49,12 +54,15 @@ public:
         }
         experiment_ = id;
         parameters_ = parameters;
+        terms_ = terms;
         revision_ = revision;
         return update;
     }
 
 private:
+    PresentSpaces spaces_;
     std::optional<ResultReader> reader_;
+    std::pair<std::int64_t, std::vector<std::string>> terms_;
     ino_t inode_ = 0;
     std::int64_t experiment_ = -1;
     std::vector<std::string> parameters_;
@@ -68,11 +76,20 @@ ResultFeed::ResultFeed(QObject* parent) : QObject(parent) {
 
 void ResultFeed::open(const Path& database) {
     database_ = database;
-    cursor_ = std::make_shared<Cursor>();
+    cursor_ = std::make_shared<Cursor>(spaces_);
     hasCaughtUp_ = false;
     ResultUpdate nothing{.restarts = true};
     emit updated(nothing);
     follow({});
+}
+
+void ResultFeed::setSpaces(PresentSpaces spaces) {
+    spaces_ = std::move(spaces);
+    if (cursor_) {
+        cursor_ = std::make_shared<Cursor>(spaces_);
+        hasCaughtUp_ = false;
+        catchUp();
+    }
 }
 
 void ResultFeed::follow(const std::string& title) {

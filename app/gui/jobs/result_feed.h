@@ -1,6 +1,7 @@
 // Follows a database from another thread, whoever is writing it, and hands over what is new in small batches.
 #pragma once
 
+#include "store/eligibility.h"
 #include "store/result_reader.h"
 
 #include <QObject>
@@ -24,6 +25,8 @@ public:
 
     /// The file need not exist yet.
     void open(const Path& database);
+    /// Reads everything again, and passes over the results that these lack.
+    void setSpaces(PresentSpaces spaces);
     const Path& database() const { return database_; }
     /// By Experiment::title(); empty for whichever was swept last.
     void follow(const std::string& title);
@@ -48,6 +51,7 @@ private:
     void polled(bool more);
 
     Path database_;
+    PresentSpaces spaces_;
     std::string title_;
     std::shared_ptr<Cursor> cursor_;
     QTimer timer_;

@@ -26,8 +26,7 @@ ResultLibrary::ResultLibrary()
     connect(&pause_, &QTimer::timeout, this, &ResultLibrary::readNext);
 }
 
-void ResultLibrary::setWorkspace(const std::vector<Path>& recorded, const Path& database,
-                                 const std::map<std::string, Goal>& goals) {
+void ResultLibrary::setWorkspace(const std::vector<Path>& recorded, const Path& database, const ProjectTerms& project) {
     const Path interrupted = reading();
     job_.cancel();
     std::vector<Path> own = recorded;
@@ -38,7 +37,7 @@ void ResultLibrary::setWorkspace(const std::vector<Path>& recorded, const Path& 
         source.stale = source.stale || source.file == interrupted;
     }
     std::for_each(own.rbegin(), own.rend(), [&](const Path& file) {
-        sources_.insert(sources_.begin(), {file, false, {.goals = goals}});
+        sources_.insert(sources_.begin(), {file, false, {.project = project}});
     });
     database_ = database;
     wantedFile_ = recorded.empty() ? database : recorded.front();
@@ -47,14 +46,21 @@ void ResultLibrary::setWorkspace(const std::vector<Path>& recorded, const Path& 
     readNext();
 }
 
+void ResultLibrary::setTerms(const ProjectTerms& project) {
+    if (const auto source = std::ranges::find(sources_, database_, &Source::file); source != sources_.end()) {
+        source->options.project = project;
+        noteChange();
+    }
+}
+
 void ResultLibrary::add(const Path& file, const ImportOptions& options) {
     auto source = std::ranges::find(sources_, file, &Source::file);
     if (source == sources_.end()) {
         source = sources_.insert(source, {file, true});
     }
-    const std::map<std::string, Goal> goals = source->options.goals;
+    const ProjectTerms project = source->options.project;
     source->options = options;
-    source->options.goals = goals;
+    source->options.project = project;
     source->stale = true;
     wantedFile_ = file;
     wantedTitle_.clear();

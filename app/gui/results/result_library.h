@@ -27,8 +27,9 @@ public:
     ResultLibrary();
 
     /// The database need not exist yet.
-    void setWorkspace(const std::vector<Path>& recorded, const Path& database,
-                      const std::map<std::string, Goal>& goals);
+    void setWorkspace(const std::vector<Path>& recorded, const Path& database, const ProjectTerms& project);
+    /// After an edit of the project or its spaces.
+    void setTerms(const ProjectTerms& project);
     /// Its first set becomes the current one.
     void add(const Path& file, const ImportOptions& options = {});
     void remove(const Path& file);

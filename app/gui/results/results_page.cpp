@@ -195,8 +195,10 @@ void ResultsPage::showSelection() {
     const bool all = view_->selection.size() == ranking.rows.size();
     const std::optional<Rank> shown = picked_ ? picked_ : view_->winner;
     const QString role = picked_ ? tr("Chosen") : all ? tr("Winner") : tr("Winner of the selection");
-    winner_->setText(shown ? (view_->set().verified == false ? tr("%1, unverified: %2") : tr("%1: %2"))
-                                 .arg(role, toQt(view_->describe(*shown)).replace('\n', ".  "))
+    const std::optional<Verification> verification =
+        shown && *shown < ranking.firstFailure ? view_->set().verificationOf(ranking.rows[*shown]) : std::nullopt;
+    const QString heading = verification ? tr("%1 (%2)").arg(role, toQt(verification->describe())) : role;
+    winner_->setText(shown ? tr("%1: %2").arg(heading, toQt(view_->describe(*shown)).replace('\n', ".  "))
                            : tr("No selected result worked, so there is no winner."));
     const auto failures = static_cast<std::size_t>(view_->selection.end() -
                                                    std::ranges::lower_bound(view_->selection, ranking.firstFailure));

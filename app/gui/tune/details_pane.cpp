@@ -83,7 +83,7 @@ void DetailsPane::fill(const Experiment& experiment, const FullResult& result) {
     log_->setPlainText(result.log.empty() ? tr("The compiler and the kernel printed nothing.") : toQt(result.log));
     errors_ = target_.project.empty() ? std::vector<Error>() : errorsInLog(result.log, target_.project.parent_path());
     goToError_->setVisible(!errors_.empty());
-    variant_->setPlainText(facts_ = factLines(result, experiment.verified()));
+    variant_->setPlainText(facts_ = factLines(experiment, result));
     target_ = {target_.project,
                experiment.kernel,
                experiment.device,

@@ -53,8 +53,7 @@ OptionsBar::OptionsBar(const PolicyCatalogue& policies, QWidget* parent)
       compileTimeout_(makeSecondsBox("compileTimeout", tr("project's"))),
       timeLimit_(makeSecondsBox("timeLimit", tr("project's"))),
       retryFailed_(new QCheckBox(tr("Retry stored &failures"))),
-      remeasure_(new QCheckBox(tr("Measure stored results &again"))),
-      flushCache_(new QCheckBox(tr("Flush cac&hes before each launch"))), settings_(new QLineEdit),
+      remeasure_(new QCheckBox(tr("Measure stored results &again"))), caches_(new QComboBox), settings_(new QLineEdit),
       objectives_(new QLineEdit), limits_(new QLineEdit), counters_(new QLineEdit), ownPriors_(new QComboBox),
       addedPriors_(new QCheckBox(tr("Use the files added on the Results pa&ge as priors"))) {
     kernel_->setAccessibleName(tr("Kernel"));
@@ -98,6 +97,9 @@ QWidget* OptionsBar::makeMoreButton() {
     counters_->setToolTip(tr("Further columns: energy, PAPI's events and CUPTI's metrics"));
     ownPriors_->addItems({tr("as at the first run"), tr("the latest"), tr("none")});
     ownPriors_->setToolTip(tr("Which of the project's results from other devices and sizes guide auto"));
+    caches_->setObjectName("caches");
+    caches_->addItems({tr("project's"), tr("warm"), tr("cold")});
+    caches_->setToolTip(tr("Cold empties the caches before each launch. Finalists are timed both ways."));
     addedPriors_->setObjectName("addedPriors");
     form->addRow(tr("&Objectives"), objectives_);
     form->addRow(tr("L&imits"), limits_);
@@ -106,11 +108,12 @@ QWidget* OptionsBar::makeMoreButton() {
     form->addRow(addedPriors_);
     form->addRow(tr("See&d"), seed_);
     form->addRow(tr("Sa&mples"), samples_);
+    form->addRow(tr("Cac&hes"), caches_);
     form->addRow(tr("&Run time-out"), timeout_);
     form->addRow(tr("&Compile time-out"), compileTimeout_);
     form->addRow(tr("Compile &jobs"), jobs_);
     form->addRow(tr("Time &limit"), timeLimit_);
-    for (QCheckBox* box : {retryFailed_, remeasure_, flushCache_}) {
+    for (QCheckBox* box : {retryFailed_, remeasure_}) {
         form->addRow(box);
     }
 
@@ -161,7 +164,7 @@ TuneRequest OptionsBar::request(const std::vector<Path>& added) const {
             .objectives = itemsIn(objectives_),
             .limits = itemsIn(limits_),
             .counters = itemsIn(counters_),
-            .flushCache = flushCache_->isChecked(),
+            .flushCache = caches_->currentIndex() > 0 ? std::optional(caches_->currentIndex() == 2) : std::nullopt,
             .sweep = {.strategy = strategy_->chosen().text,
                       .priors = addedPriors_->isChecked() ? added : std::vector<Path>(),
                       .ownPriors = static_cast<OwnPriors>(ownPriors_->currentIndex()),

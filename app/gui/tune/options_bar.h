@@ -48,7 +48,7 @@ private:
     QDoubleSpinBox* timeLimit_;
     QCheckBox* retryFailed_;
     QCheckBox* remeasure_;
-    QCheckBox* flushCache_;
+    QComboBox* caches_;
     QLineEdit* settings_;
     QLineEdit* objectives_;
     QLineEdit* limits_;

@@ -197,7 +197,11 @@ QString ResultModel::textOf(std::size_t index, int column) const {
     case NumberColumn:
         return QString::number(index + 1);
     case StatusColumn: {
-        QString status = result.ok() && !experiment_.verified() ? tr("unverified") : labelOf(result.status);
+        QString status = result.ok() && !experiment_.verification(result.graphChecked).verified
+                             ? tr("unverified")
+                             : labelOf(result.status);
+        status = result.passedOver != PassedOver::No ? labelOf(result.passedOver) : status;
+        status = result.ok() && result.disturbed ? tr("%1, disturbed").arg(status) : status;
         status = result.throttled ? tr("%1, throttled").arg(status) : status;
         return result.configuration == experiment_.defaultConfiguration ? tr("%1, default").arg(status) : status;
     }

@@ -1,5 +1,6 @@
 #include "gui/tune/summary_panel.h"
 
+#include "core/text.h"
 #include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
 
@@ -9,7 +10,8 @@ namespace tutti {
 
 SummaryPanel::SummaryPanel(QWidget* parent)
     : QWidget(parent), winner_(new QPushButton), configuration_(new ElidedLabel),
-      copy_(new QPushButton(tr("Copy Flags"))) {
+      check_(makeLabel({}, TextStyle::Muted)), keep_(new QPushButton(tr("Keep Outputs"))),
+      copy_(new QPushButton(tr("Copy Flags"))), notes_(makeLabel({})) {
     auto* figures = new QHBoxLayout;
     for (Card& card : cards_) {
         card = {asCard(new QFrame), new ElidedLabel(TextStyle::Muted), new ElidedLabel(TextStyle::Figure),
@@ -29,17 +31,27 @@ SummaryPanel::SummaryPanel(QWidget* parent)
     configuration_->setObjectName("winner");
     copy_->setObjectName("copyFlags");
     copy_->setToolTip(tr("Copy the options that it is compiled with"));
+    check_->setObjectName("winnerCheck");
+    keep_->setObjectName("keepOutputs");
+    keep_->setToolTip(tr("Keep the default variant's outputs as the right answer, so that an edit cannot move it"));
+    notes_->setObjectName("winnerNotes");
+    notes_->setWordWrap(true);
+    notes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    connect(keep_, &QPushButton::clicked, this, &SummaryPanel::keepingWanted);
     connect(winner_, &QPushButton::clicked, this, &SummaryPanel::winnerWanted);
     connect(copy_, &QPushButton::clicked, this, &SummaryPanel::flagsWanted);
     auto* winnerLine = new QHBoxLayout;
     winnerLine->addWidget(winner_);
     winnerLine->addWidget(configuration_, 1);
+    winnerLine->addWidget(check_);
+    winnerLine->addWidget(keep_);
     winnerLine->addWidget(copy_);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addLayout(figures);
     layout->addLayout(winnerLine);
+    layout->addWidget(notes_);
 }
 
 void SummaryPanel::setSummary(const Summary& summary, bool sweeping) {
@@ -55,13 +67,20 @@ void SummaryPanel::setSummary(const Summary& summary, bool sweeping) {
     const auto& best = summary.best;
     const Experiment& experiment = summary.experiment;
     const QString title = sweeping ? tr("Best So Far") : tr("Winner");
+    const Verification verification = summary.verification();
     winner_->setText(!best                   ? title
-                     : experiment.verified() ? tr("%1, Verified").arg(title)
+                     : verification.verified ? tr("%1, Verified").arg(title)
                                              : tr("%1, Unverified").arg(title));
+    check_->setText(best && verification.verified ? toQt(verification.describe()) : QString());
+    keep_->setVisible(!sweeping && verification.verified && verification.against == Against::Default);
+    // Ties and disturbances come and go until a sweep has ended.
+    notes_->setText(toQt(join(sweeping ? verification.notes : summary.notes(), " ")));
+    notes_->setVisible(!notes_->text().isEmpty());
     winner_->setEnabled(best.has_value());
     copy_->setEnabled(best.has_value());
     configuration_->setText(best ? toQt(toText(withNames(experiment.parameters, best->configuration)))
-                                 : tr("None has worked. Select a row to read its log."));
+                            : summary.counts[Status::Ok] > 0 ? tr("None that worked can win.")
+                                                             : tr("None has worked. Select a row to read its log."));
 }
 
 } // namespace tutti

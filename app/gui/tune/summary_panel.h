@@ -5,6 +5,7 @@
 
 #include <QWidget>
 
+class QLabel;
 class QPushButton;
 
 namespace tutti {
@@ -23,6 +24,7 @@ public:
 signals:
     void winnerWanted();
     void flagsWanted();
+    void keepingWanted();
 
 private:
     struct Card {
@@ -35,7 +37,10 @@ private:
     std::array<Card, 4> cards_{};
     QPushButton* winner_;
     ElidedLabel* configuration_;
+    QLabel* check_;
+    QPushButton* keep_;
     QPushButton* copy_;
+    QLabel* notes_;
 };
 
 } // namespace tutti

@@ -12,6 +12,7 @@
 #include "gui/widgets/splitters.h"
 #include "plots/convergence_plot.h"
 #include "plots/qt_text.h"
+#include "project/result_files.h"
 
 #include <utility>
 
@@ -41,6 +42,7 @@ Summary extended(Summary summary, std::span<const Result> later) {
     summary.best = Summary::of(summary.experiment, rivals).best;
     summary.baseline = summary.baseline ? summary.baseline : rest.baseline;
     summary.counts.add(rest.counts);
+    summary.outsideSpace += rest.outsideSpace;
     return summary;
 }
 
@@ -94,6 +96,7 @@ TunePage::TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAct
     });
     connect(summaryPanel_, &SummaryPanel::winnerWanted, this, &TunePage::selectWinner);
     connect(summaryPanel_, &SummaryPanel::flagsWanted, this, &TunePage::copyWinnersFlags);
+    connect(summaryPanel_, &SummaryPanel::keepingWanted, this, &TunePage::keepingWanted);
     connect(plot_, &ConvergencePlot::picked, this, &TunePage::select);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TunePage::followSelection);
     connect(details_, &DetailsPane::errorsChosen, this, &TunePage::errorsChosen);
@@ -120,6 +123,8 @@ void TunePage::open(const std::optional<Project>& project, const Path& database)
 
 void TunePage::setProject(const std::optional<Project>& project) {
     project_ = project;
+    wantsWinner_ = !sweeping_;
+    feed_.setSpaces(project ? termsOf(*project).spaces : PresentSpaces());
     if (project) {
         options_->setProject(*project);
     }

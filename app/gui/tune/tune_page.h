@@ -53,6 +53,7 @@ public:
 
 signals:
     void resultsChanged();
+    void keepingWanted();
     void errorsChosen(const std::vector<tutti::Error>& errors);
     void failed(const tutti::Error& error);
 

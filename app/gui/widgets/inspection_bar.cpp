@@ -10,9 +10,9 @@
 
 namespace tutti {
 
-QString factLines(const FullResult& result, bool verified) {
+QString factLines(const Experiment& experiment, const FullResult& result) {
     QStringList lines;
-    for (const Fact& fact : variantFacts(result, verified)) {
+    for (const Fact& fact : variantFacts(experiment, result)) {
         lines.append(toQt(fact.name + ": " + fact.value));
     }
     return lines.join('\n');
@@ -107,8 +107,11 @@ void InspectionBar::compile() {
 
 void InspectionBar::trial(bool run) {
     const auto work = [run](const Inspection& inspection) {
-        const FullResult result = run ? inspection.run() : inspection.compile();
-        const QString text = factLines(result, inspection.task().verifies()) + "\n\n" + toQt(result.log);
+        const Trials done = run ? inspection.run() : Trials{.results = {inspection.compile()}};
+        const FullResult& result = done.results.front();
+        std::vector<std::string> paragraphs = done.experiment.verification().notes;
+        paragraphs.push_back(result.log);
+        const QString text = factLines(done.experiment, result) + "\n\n" + toQt(join(paragraphs, "\n\n"));
         return std::pair(text.trimmed(), errorsInLog(result.log, inspection.folder()));
     };
     start(run ? tr("Running…") : tr("Compiling…"), work, [this](const auto& answer) {

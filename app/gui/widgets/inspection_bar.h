@@ -53,6 +53,6 @@ private:
 };
 
 /// "Status: ok", and so on, on lines of their own.
-QString factLines(const FullResult& result, bool verified);
+QString factLines(const Experiment& experiment, const FullResult& result);
 
 } // namespace tutti

@@ -36,7 +36,11 @@ constexpr const char* unsavedKey = "window/unsaved";
 
 MainWindow::MainWindow()
     : projectWatch_([this](const Path& file) {
-          if (space_->editors().find(file) == nullptr && graph_->editor() == nullptr) { // An editor watches its own.
+          if (file != workspace_.file()) { // It is a space, which decides which stored results can win.
+              tune_->setProject(workspace_.project);
+              library_.setTerms(termsOf(workspace_.project.value()));
+          } else if (space_->editors().find(file) == nullptr &&
+                     graph_->editor() == nullptr) { // An editor watches its own.
               reloadProject();
           }
       }) {
@@ -287,8 +291,8 @@ void MainWindow::exportReport() {
             : reporting_.startOnResults(
                   showsResults() ? results_->reported()
                                  : ReportedResults{{{workspace_.database,
-                                                     {.goals = workspace_.project ? goalsOf(*workspace_.project)
-                                                                                  : std::map<std::string, Goal>()}}}},
+                                                     {.project = workspace_.project ? termsOf(*workspace_.project)
+                                                                                    : ProjectTerms()}}}},
                   file);
     }
 }

@@ -89,6 +89,7 @@ private:
     bool showsTrace() const;
     bool showsResults() const;
     void addResults(const Path& file);
+    void watchProject();
     void reloadProject();
     void aimPages();
     void goTo(const Location& where);

@@ -34,7 +34,9 @@ void MainWindow::makeMenus() {
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 
     makeEditMenu();
-    menuBar()->addMenu(tr("&Run"))->addActions(controls_->actions() << compile_ << project_->stage);
+    menuBar()
+        ->addMenu(tr("&Run"))
+        ->addActions(controls_->actions() << compile_ << project_->keepOutputs << project_->stage);
 
     QMenu* view = menuBar()->addMenu(tr("&View"));
     view->addAction(tr("&Commands…"), Qt::CTRL | Qt::SHIFT | Qt::Key_P, this,

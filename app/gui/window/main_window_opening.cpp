@@ -108,16 +108,14 @@ void MainWindow::adopt(Workspace workspace) {
     std::vector<Path> unsaved; // From before a crash. It is asked before any editor claims them.
     std::ranges::copy_if(workspace_.files, std::back_inserter(unsaved), Draft::isLeftOf);
     projectWatch_.clear();
-    if (project) {
-        projectWatch_.watch(project->file);
-    }
+    watchProject();
     setTitle(project ? project->name : workspace_.file().filename().string());
     problems_->dismiss();
     files_->setFiles(workspace_.file().parent_path(), workspace_.files);
     welcome_->remember(toQt(workspace_.file()));
     followed_.clear();
     library_.setWorkspace(project ? project->recorded : std::vector<Path>(), workspace_.database,
-                          project ? goalsOf(*project) : std::map<std::string, Goal>());
+                          project ? termsOf(*project) : ProjectTerms());
     tune_->open(project, workspace_.database);
     space_->setWorkspace(workspace_);
     graph_->setProject(project);
@@ -138,17 +136,32 @@ void MainWindow::adopt(Workspace workspace) {
     emit opened();
 }
 
+void MainWindow::watchProject() {
+    if (!workspace_.project) {
+        return;
+    }
+    projectWatch_.watch(workspace_.project->file);
+    for (const ProjectKernel& kernel : workspace_.project->kernels) {
+        for (const Implementation& implementation : kernel.implementations) {
+            projectWatch_.watch((workspace_.project->folder() / implementation.space).lexically_normal());
+        }
+    }
+}
+
 void MainWindow::reloadProject() {
-    projectWatch_.watch(workspace_.file());
+    watchProject();
     load(workspace_.file(), [this](Workspace workspace) {
         if (workspace.file() != workspace_.file() || !workspace.project) {
             return; // Something else was opened meanwhile.
         }
+        const ProjectTerms terms = termsOf(*workspace.project);
         if (workspace.project->recorded != workspace_.project.value().recorded ||
-            goalsOf(*workspace.project) != goalsOf(workspace_.project.value())) {
-            library_.setWorkspace(workspace.project->recorded, workspace.database, goalsOf(*workspace.project));
+            terms.goals != termsOf(workspace_.project.value()).goals) {
+            library_.setWorkspace(workspace.project->recorded, workspace.database, terms);
         }
+        library_.setTerms(terms);
         workspace_ = std::move(workspace);
+        watchProject();
         problems_->dismiss();
         files_->setFiles(workspace_.file().parent_path(), workspace_.files);
         tune_->setProject(workspace_.project);

@@ -83,6 +83,12 @@ void MainWindow::connectEditing() {
     connect(devices_, &DevicesDock::changed, this, &MainWindow::aimPages);
     connect(files_, &FilesDock::chosen, this, [this](const Path& file) { goTo({file}); });
     connect(problems_, &ProblemsDock::placeChosen, this, &MainWindow::goTo);
+    connect(tune_, &TunePage::keepingWanted, project_->keepOutputs, &QAction::trigger);
+    connect(project_->keepOutputs, &QAction::triggered, this, [this] {
+        const Experiment& shown = tune_->summary().experiment; // It is empty before the first sweep.
+        project_->keep(tune_->hasResults() ? shown.kernel : tune_->options().kernel(), shown.device.id,
+                       shown.search.settings);
+    });
     connect(tune_, &TunePage::errorsChosen, this, [this](const std::vector<Error>& errors) {
         rail_->showPage("space");
         space_->showErrors(errors);

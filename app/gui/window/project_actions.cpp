@@ -9,6 +9,7 @@
 #include "plots/qt_text.h"
 #include "project/examples.h"
 #include "project/export/formats.h"
+#include "project/kept_outputs.h"
 
 #include <QtWidgets>
 
@@ -46,8 +47,10 @@ ProjectActions::ProjectActions(const Workspace& workspace, std::function<bool()>
       fromTemplate(makeAction("template", tr("New from &Template…"), Qt::CTRL | Qt::SHIFT | Qt::Key_N, this)),
       settings(makeAction("settings", tr("Project Settin&gs…"), Qt::CTRL | Qt::Key_Comma, this)),
       exportWinners(makeAction("winners", tr("Export &Winners…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this)),
-      stage(makeAction("stage", tr("Compile for Another &Machine…"), {}, this)), workspace_(workspace),
+      stage(makeAction("stage", tr("Compile for Another &Machine…"), {}, this)),
+      keepOutputs(makeAction("save", tr("&Keep Outputs as the Reference"), {}, this)), workspace_(workspace),
       saveEditors_(std::move(saveEditors)), window_(window), examples_(exampleProjects()) {
+    keepOutputs->setObjectName("keepOutputsAction");
     fromTemplate->setEnabled(!examples_.empty());
     connect(newProject, &QAction::triggered, this, [this] { startWizard({}); });
     connect(fromTemplate, &QAction::triggered, this, &ProjectActions::copyTemplate);
@@ -57,14 +60,17 @@ ProjectActions::ProjectActions(const Workspace& workspace, std::function<bool()>
 }
 
 ProjectActions::~ProjectActions() {
-    if (exporting_) {
-        exporting_->stop();
+    for (const std::shared_ptr<RunControl>& job : {exporting_, keeping_}) {
+        if (job) {
+            job->stop();
+        }
     }
 }
 
 void ProjectActions::showState(bool hasResults, bool sweeping) {
     settings->setEnabled(workspace_.project && !workspace_.project->isT1 && !workspace_.project->isIris);
     stage->setEnabled(workspace_.project && !workspace_.project->kernels.empty() && !sweeping);
+    keepOutputs->setEnabled(stage->isEnabled());
     exportWinners->setEnabled(exporting_ || (hasResults && !sweeping));
 }
 
@@ -105,6 +111,32 @@ void ProjectActions::askToStage() {
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         dialog->open();
     }
+}
+
+void ProjectActions::keep(const std::string& kernel, const std::string& device,
+                          const std::vector<std::string>& settings) {
+    if (keeping_ || !workspace_.project || !saveEditors_()) {
+        return;
+    }
+    keeping_ = std::make_shared<RunControl>();
+    emit said(tr("Running the default variant…"));
+    inBackground(
+        this,
+        [=, file = workspace_.project->file, control = keeping_] {
+            std::vector<Setting> parsed;
+            std::ranges::transform(settings, std::back_inserter(parsed), Setting::parse);
+            return tutti::keepOutputs(Project::load(file), kernel, device, parsed, *control);
+        },
+        [this](const std::vector<Path>& files) {
+            keeping_.reset();
+            emit said(tr("Kept the outputs in %1. Run checks every variant against them.")
+                          .arg(toQt(files.front().parent_path())));
+        },
+        [this](const Error& error) {
+            keeping_.reset();
+            emit said(tr("Nothing was kept. See Problems."));
+            emit failed(error);
+        });
 }
 
 void ProjectActions::askToExport() {

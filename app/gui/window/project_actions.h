@@ -20,6 +20,8 @@ public:
 
     const std::vector<Project>& examples() const { return examples_; }
     void startWizard(const QString& source);
+    /// Runs the default variant of the kernel, at its sizes, on the device. Either may be empty for the usual one.
+    void keep(const std::string& kernel, const std::string& device, const std::vector<std::string>& settings);
     /// Exporting may run kernels, which must not disturb a sweep.
     void showState(bool hasResults, bool sweeping);
 
@@ -28,6 +30,7 @@ public:
     QAction* const settings;
     QAction* const exportWinners;
     QAction* const stage;
+    QAction* const keepOutputs;
 
 signals:
     void created(const QString& file);
@@ -47,6 +50,7 @@ private:
     QWidget* window_;
     std::vector<Project> examples_;
     std::shared_ptr<RunControl> exporting_;
+    std::shared_ptr<RunControl> keeping_;
 };
 
 } // namespace tutti

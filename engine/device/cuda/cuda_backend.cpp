@@ -2,8 +2,10 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "device/backends.h"
+#include "device/cuda/cubin.h"
 #include "device/cuda/cuda_constants.h"
 #include "device/cuda/green_contexts.h"
+#include "device/cuda/hip_on_nvidia.h"
 #include "device/cuda/nvcc_compiler.h"
 #include "device/gpu/runtime_compiler.h"
 
@@ -12,10 +14,6 @@
 
 namespace tutti {
 namespace {
-
-constexpr const char* hipOnNvidia =
-#include "hip_on_nvidia.text"
-    ;
 
 class CudaDriver : public gpu::Driver {
 public:
@@ -37,10 +35,9 @@ public:
         check(setContext_(context), "open the GPU");
     }
 
-    std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle function,
-                                                           const Binary& /*binary*/) const override {
+    std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle function, const Binary& binary) const override {
         if (parameterInfo_ == nullptr) {
-            return std::nullopt;
+            return cuda::parameterSizes(binary.code, binary.entry);
         }
         std::vector<std::size_t> sizes;
         std::size_t offset = 0;
@@ -50,6 +47,24 @@ public:
             sizes.push_back(size);
         }
         return code == cuda::invalidValueError ? std::optional(sizes) : std::nullopt;
+    }
+
+    /// The driver compiles PTX itself, so this needs no toolkit.
+    std::string gateCode(int /*ordinal*/) const override {
+        return R"(.version 6.0
+.target sm_50
+.address_size 64
+.visible .entry tutti_gate() {
+    .reg .u64 %start, %now;
+    .reg .pred %early;
+    mov.u64 %start, %clock64;
+spin:
+    mov.u64 %now, %clock64;
+    sub.u64 %now, %now, %start;
+    setp.lt.u64 %early, %now, 100000;
+    @%early bra spin;
+    ret;
+})";
     }
 
     std::unique_ptr<gpu::Parts> divide(int ordinal, std::span<const std::int64_t> counts) const override {
@@ -106,8 +121,9 @@ public:
     std::vector<DeviceInfo> list() const override { return driver().describeDevices(); }
 
     std::string compilerOf(const DeviceInfo& /*device*/) const override {
-        const std::string version = Path(loadNvrtc().path()).filename();
-        return "NVRTC " + version.substr(version.find(".so.") + 4);
+        const std::string nvcc = cuda::nvccVersion(cuda::toolkit());
+        return "NVRTC " + gpu::RuntimeCompiler::describeVersion(loadNvrtc(), "nvrtc") +
+               (nvcc.empty() ? "" : "; nvcc " + nvcc);
     }
 
     std::unique_ptr<Device> open(std::size_t index) const override {
@@ -124,8 +140,8 @@ public:
             options.emplace_back("--no-cache");
         }
         auto quick = std::make_unique<gpu::RuntimeCompiler>(
-            nvrtc,
-            gpu::RuntimeCompiler::Dialect{"nvrtc", "CUBIN", options, hipOnNvidia, {"--pre-include=hip/hip_runtime.h"}});
+            nvrtc, gpu::RuntimeCompiler::Dialect{
+                       "nvrtc", "CUBIN", options, cuda::hipOnNvidia, {"--pre-include=hip/hip_runtime.h"}});
         return cuda::backedByNvcc(std::move(quick), cuda::toolkit(), device.architecture);
     }
 };

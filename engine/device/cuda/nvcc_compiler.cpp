@@ -37,10 +37,14 @@ std::string takeName(std::string& ptx, std::size_t number) {
     return name;
 }
 
+Path nvccIn(const Path& toolkit) {
+    return exists(toolkit / "bin/nvcc") ? toolkit / "bin/nvcc" : "nvcc";
+}
+
 class NvccCompiler : public Compiler {
 public:
     NvccCompiler(std::unique_ptr<Compiler> nvrtc, const Path& toolkit, std::string architecture)
-        : nvrtc_(std::move(nvrtc)), program_(exists(toolkit / "bin/nvcc") ? toolkit / "bin/nvcc" : "nvcc"),
+        : nvrtc_(std::move(nvrtc)), toolkit_(toolkit), program_(nvccIn(toolkit)),
           architecture_(std::move(architecture)) {}
 
     CompileResult compile(const KernelSpec& spec) override {
@@ -89,7 +93,10 @@ private:
         for (std::size_t place = 0; place < kernel; ++place) {
             source += spec.arguments[place].symbol ? marker(place, spec.arguments[place].name) : "";
         }
-        CompileResult result = run(spec, "kernel.cu", source, {"-ptx"});
+        const TemporaryFolder folder;
+        const Path rule = folder.path() / "headers.d";
+        CompileResult result = run(spec, "kernel.cu", source, {"-ptx", "-MMD", "-MF", rule});
+        result.headers = readDependencies(rule, {folder.path().parent_path(), toolkit_});
         if (result.binary) {
             result.binary->entry = takeName(result.binary->code, kernel);
             for (std::size_t place = 0; place < kernel; ++place) {
@@ -104,6 +111,7 @@ private:
     CompileResult assemble(const KernelSpec& spec, CompileResult ptx) const {
         CompileResult result = run(spec, "kernel.ptx", ptx.binary->code, {"-cubin", "--ptxas-options=-v"});
         result.log.insert(0, ptx.log);
+        result.headers = std::move(ptx.headers);
         result.resources = takePtxasReport(result.log, ptx.binary->entry);
         if (result.binary) {
             ptx.binary->code = std::move(result.binary->code);
@@ -113,11 +121,20 @@ private:
     }
 
     std::unique_ptr<Compiler> nvrtc_;
+    Path toolkit_;
     Path program_;
     std::string architecture_;
 };
 
 } // namespace
+
+std::string nvccVersion(const Path& toolkit) try {
+    const std::string text = outputOf({{nvccIn(toolkit), "--version"}});
+    const std::size_t start = text.find(", V"); // As in "release 13.0, V13.0.88".
+    return start == std::string::npos ? "" : text.substr(start + 3, text.find('\n', start) - start - 3);
+} catch (const Error&) {
+    return {};
+}
 
 std::unique_ptr<Compiler> backedByNvcc(std::unique_ptr<Compiler> nvrtc, const Path& toolkit, std::string architecture) {
     return std::make_unique<NvccCompiler>(std::move(nvrtc), toolkit, std::move(architecture));

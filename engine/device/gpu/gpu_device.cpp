@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "device/division.h"
 #include "device/gpu/gpu_driver.h"
+#include "device/gpu/launch_timer.h"
 
 #include <algorithm>
 #include <cstring>
@@ -9,8 +10,6 @@
 
 namespace tutti::gpu {
 namespace {
-
-using Owned = std::unique_ptr<void, int (*)(Handle)>;
 
 class GpuBuffer : public Buffer {
 public:
@@ -51,16 +50,10 @@ private:
     Address address_ = 0;
 };
 
-Owned makeEvent(const Driver& driver, unsigned flags) {
-    Handle event = nullptr;
-    driver.check(driver.createEvent(&event, flags), "make a timer");
-    return {event, driver.destroyEvent};
-}
-
 /// The bus moves one pinned piece while the host fills or empties the other.
 class GpuCopier : public Copier {
 public:
-    explicit GpuCopier(const Driver& driver) : driver_(driver), moved_{makeEvent(driver, 0), makeEvent(driver, 0)} {
+    explicit GpuCopier(const Driver& driver) : driver_(driver), moved_{driver.makeEvent(0), driver.makeEvent(0)} {
         Handle made = nullptr;
         driver_.check(driver_.createStream(&made, Driver::independentStream), "make a stream");
         stream_.reset(made);
@@ -120,37 +113,30 @@ private:
 
 class GpuKernel : public Kernel {
 public:
-    GpuKernel(const Driver& driver, Handle stream, const Binary& binary, unsigned eventFlags)
-        : driver_(driver), stream_(stream), module_(load(binary)), start_(makeEvent(driver, eventFlags)),
-          end_(makeEvent(driver, eventFlags)) {
+    GpuKernel(const Driver& driver, Handle stream, const Binary& binary, unsigned eventFlags,
+              std::function<LaunchTimer&()> timer)
+        : driver_(driver), stream_(stream), timer_(std::move(timer)), module_(driver.load(binary.code)),
+          start_(driver.makeEvent(eventFlags)), end_(driver.makeEvent(eventFlags)) {
         driver_.check(driver_.findFunction(&function_, module_.get(), binary.entry.c_str()),
                       "find kernel '" + binary.entry + "'");
         parameterSizes_ = driver_.parameterSizes(function_, binary);
     }
 
     Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) override {
-        const std::string launching = "launch the kernel with " + launch.describe();
-        if (std::max({std::ranges::max(launch.grid), std::ranges::max(launch.block), launch.sharedBytes}) > INT32_MAX) {
-            throw Error::failure("cannot " + launching + ": a size does not fit in 32 bits");
-        }
-        std::vector<std::vector<std::byte>> values = encode(arguments);
-        std::vector<void*> pointers;
-        std::ranges::transform(values, std::back_inserter(pointers), [](auto& value) { return value.data(); });
-
-        allowSharedBytes(launch);
-
+        const std::function<void()> start = prepare(launch, arguments);
         const int recorded = driver_.recordEvent(start_.get(), stream_);
-        const int launched =
-            driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
-                           launch.block[2], launch.sharedBytes, stream_, pointers.data(), nullptr);
+        start();
         const int ended = driver_.recordEvent(end_.get(), stream_);
-        driver_.check(launched, launching);
         float milliseconds = 0;
         for (const int code : {recorded, ended, driver_.waitForEvent(end_.get()),
                                driver_.millisecondsBetween(&milliseconds, start_.get(), end_.get())}) {
             driver_.check(code, "run the kernel");
         }
         return std::max(fromSeconds(milliseconds / 1e3), Nanoseconds(1));
+    }
+
+    Nanoseconds measure(const Launch& launch, std::span<const Argument> arguments) override {
+        return timer_().time(prepare(launch, arguments));
     }
 
     void setSymbol(const std::string& name, std::span<const std::byte> bytes) override {
@@ -180,10 +166,24 @@ private:
         }
     }
 
-    Owned load(const Binary& binary) const {
-        Handle module = nullptr;
-        driver_.check(driver_.loadModule(&module, binary.code.data()), "load the kernel");
-        return {module, driver_.unloadModule};
+    /// Gives a function that puts the kernel on the stream. All that the host can do beforehand is done here.
+    std::function<void()> prepare(const Launch& launch, std::span<const Argument> arguments) {
+        if (std::max({std::ranges::max(launch.grid), std::ranges::max(launch.block), launch.sharedBytes}) > INT32_MAX) {
+            throw Error::failure("cannot launch the kernel with " + launch.describe() +
+                                 ": a size does not fit in 32 bits");
+        }
+        values_ = encode(arguments);
+        pointers_.clear();
+        std::ranges::transform(values_, std::back_inserter(pointers_), [](auto& value) { return value.data(); });
+        allowSharedBytes(launch);
+        return [this, &launch] {
+            const int code = driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
+                                            launch.block[1], launch.block[2], launch.sharedBytes, stream_,
+                                            pointers_.data(), nullptr);
+            if (code != 0) {
+                driver_.check(code, "launch the kernel with " + launch.describe());
+            }
+        };
     }
 
     /// The driver copies as many bytes as the kernel declares, whatever it is given, so sizes are checked here.
@@ -205,12 +205,15 @@ private:
 
     const Driver& driver_;
     Handle stream_;
+    std::function<LaunchTimer&()> timer_;
     Owned module_;
     Owned start_;
     Owned end_;
     Handle function_ = nullptr;
     std::size_t allowedSharedBytes_ = 0;
     std::optional<std::vector<std::size_t>> parameterSizes_;
+    std::vector<Bytes> values_; ///< The arguments of the latest launch.
+    std::vector<void*> pointers_;
 };
 
 class GpuDevice : public Device {
@@ -225,7 +228,9 @@ public:
         return std::make_unique<GpuBuffer>(driver_, stream_.get(), bytes);
     }
     std::unique_ptr<Kernel> load(const Binary& binary) override {
-        return std::make_unique<GpuKernel>(driver_, stream_.get(), binary, eventFlags_);
+        return std::make_unique<GpuKernel>(driver_, stream_.get(), binary, eventFlags_, [this]() -> LaunchTimer& {
+            return timer_ ? *timer_ : timer_.emplace(driver_, ordinal_, stream_.get(), eventFlags_);
+        });
     }
     bool usable() override { return (stream_ ? driver_.waitForStream(stream_.get()) : driver_.waitForDevice()) == 0; }
     void attach() override { driver_.activate(ordinal_); }
@@ -238,6 +243,7 @@ private:
     int ordinal_;
     Owned stream_;
     unsigned eventFlags_ = Driver::blockingEvent;
+    std::optional<LaunchTimer> timer_; ///< It is made for the first sample.
 };
 
 class GpuDivision : public Division {

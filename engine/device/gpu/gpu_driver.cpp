@@ -55,6 +55,18 @@ void Driver::check(int code, const std::string& action) const {
     }
 }
 
+Owned Driver::makeEvent(unsigned flags) const {
+    Handle event = nullptr;
+    check(createEvent(&event, flags), "make a timer");
+    return {event, destroyEvent};
+}
+
+Owned Driver::load(const std::string& code) const {
+    Handle module = nullptr;
+    check(loadModule(&module, code.c_str()), "load the kernel");
+    return {module, unloadModule};
+}
+
 int Driver::attribute(int which, int ordinal) const {
     int value = 0;
     return deviceAttribute_(&value, which, ordinal) == 0 ? value : 0;

@@ -9,6 +9,7 @@ namespace tutti::gpu {
 
 using Address = std::uintptr_t;
 using Handle = void*;
+using Owned = std::unique_ptr<void, int (*)(Handle)>;
 
 /// The driver's number for an attribute, and the limit that it gives.
 struct LimitAttribute {
@@ -41,6 +42,11 @@ public:
     /// All but the compiler's version.
     std::vector<DeviceInfo> describeDevices() const;
 
+    Owned makeEvent(unsigned flags) const;
+    Owned load(const std::string& code) const;
+
+    /// A module with the gate kernel of LaunchTimer.
+    virtual std::string gateCode(int ordinal) const = 0;
     /// Makes the device this thread's current one.
     virtual void activate(int ordinal) const = 0;
     /// The size of each of the kernel's parameters, if it can be known.

@@ -7,6 +7,7 @@
 #include "device/tools.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <memory>
 
 namespace tutti::gpu {
@@ -33,6 +34,12 @@ std::pair<int, int> RuntimeCompiler::version(const SharedLibrary& library, const
     std::pair<int, int> numbers;
     ask(&numbers.first, &numbers.second);
     return numbers;
+}
+
+std::string RuntimeCompiler::describeVersion(const SharedLibrary& library, const std::string& prefix) {
+    const auto [major, minor] = version(library, prefix);
+    const Path file = library.path();
+    return fmt::format("{}.{} ({}, {} bytes)", major, minor, file.filename().string(), file_size(file));
 }
 
 std::string RuntimeCompiler::fetch(Program program, int (*size)(Program, std::size_t*),

@@ -23,6 +23,9 @@ public:
 
     /// Major and minor.
     static std::pair<int, int> version(const SharedLibrary& library, const std::string& prefix);
+    /// The same, with the library's build. A wheel's library has only the major version in its name, and a patch
+    /// release shows only in its size.
+    static std::string describeVersion(const SharedLibrary& library, const std::string& prefix);
 
 private:
     using Program = void*;

@@ -3,6 +3,8 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "device/backends.h"
+#include "device/comparer.h"
+#include "device/gpu/launch_timer.h"
 #include "device/gpu/runtime_compiler.h"
 #include "device/hip/code_object.h"
 #include "device/hip/hip_constants.h"
@@ -64,6 +66,13 @@ public:
     std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle /*function*/,
                                                            const Binary& binary) const override {
         return hip::parameterSizes(binary.code, binary.entry);
+    }
+
+    std::string gateCode(int ordinal) const override {
+        const CompileResult gate = compileBuiltIn(
+            *hipBackend().compiler(describeDevices().at(ordinal)), {.language = Language::Hip, .name = gpu::gateKernel},
+            "KERNEL void tutti_gate() { for (const long start = clock64(); clock64() - start < 100000;) {} }");
+        return gate.binary ? gate.binary->code : throw Error::failure("cannot compile the timer's kernel: " + gate.log);
     }
 
     std::unique_ptr<gpu::Parts> divide(int ordinal, std::span<const std::int64_t> counts) const override {
@@ -131,7 +140,7 @@ public:
     std::string compilerOf(const DeviceInfo& device) const override {
         return device.architecture.starts_with("sm_")
                    ? cudaBackend().compilerOf(device)
-                   : fmt::format("hiprtc in {}", Path(loadHiprtc().path()).filename().string());
+                   : "hiprtc " + gpu::RuntimeCompiler::describeVersion(loadHiprtc(), "hiprtc");
     }
 
     std::unique_ptr<Device> open(std::size_t index) const override {

@@ -79,7 +79,8 @@ public:
             result.log += fmt::format("{} has no kernel called '{}'", spec.file, spec.name);
             return result;
         }
-        result.binary = pocl_ ? Binary{source, spec.name, optionsOf(spec)} : Binary{compiledCode(), spec.name};
+        result.binary = pocl_ ? Binary{source, spec.name, optionsOf(spec)}
+                              : Binary{.code = compiledCode(), .entry = spec.name, .loadOptions = optionsOf(spec)};
         if (const KernelResources amd = hip::resourcesOf(result.binary->code, spec.name); amd.registers) {
             result.resources = amd;
         } else if (!result.resources.sharedBytes) {

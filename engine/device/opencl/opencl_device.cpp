@@ -205,7 +205,8 @@ private:
         const std::size_t size = binary.code.size();
         auto loaded = create("load the kernel", api().clCreateProgramWithBinary, session_.context.get(), 1,
                              &session_.device, &size, &code, nullptr);
-        check(api().clBuildProgram(loaded.get(), 1, &session_.device, "", nullptr, nullptr), "load the kernel");
+        check(api().clBuildProgram(loaded.get(), 1, &session_.device, binary.loadOptions.c_str(), nullptr, nullptr),
+              "load the kernel");
         return loaded;
     }
 

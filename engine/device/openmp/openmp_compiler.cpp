@@ -82,7 +82,7 @@ Command commandFor(const KernelSpec& spec, const std::string& target, const Path
                    const std::vector<std::string>& product) {
     const Path entry = folder / "entry";
     AtomicFile file(entry);
-    file.write(sourceWithoutDefines(spec) + entrySource(spec));
+    file.write(readSource(spec) + entrySource(spec));
     file.commit(AtomicFile::Sync::No);
 
     Command command = OpenMpCompiler::command(spec.language, target);
@@ -114,11 +114,15 @@ CompileResult OpenMpCompiler::compile(const KernelSpec& spec) {
     }
     const TemporaryFolder folder;
     const Path library = folder.path() / "kernel.so";
-    const Finished finished =
-        runToEnd(commandFor(spec, target_, folder.path(), {"-shared", "-Wl,--no-undefined", "-o", library}));
+    const Path rule = folder.path() / "headers.d";
+    const Finished finished = runToEnd(commandFor(
+        spec, target_, folder.path(), {"-shared", "-Wl,--no-undefined", "-MMD", "-MF", rule, "-o", library}));
+    const FileHashes headers = readDependencies(rule, {folder.path()});
     if (!finished.exit.succeeded()) {
         return {std::nullopt,
-                finished.output + (finished.output.empty() ? "The compiler " + finished.exit.describe() : "")};
+                finished.output + (finished.output.empty() ? "The compiler " + finished.exit.describe() : ""),
+                {},
+                headers};
     }
     Binary binary{readFile(library, 1024 * mebibyte), entryName};
     for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
@@ -126,7 +130,7 @@ CompileResult OpenMpCompiler::compile(const KernelSpec& spec) {
             binary.symbols[place] = symbolEntry(place);
         }
     }
-    return {binary, finished.output};
+    return {binary, finished.output, {}, headers};
 }
 
 std::string OpenMpCompiler::assembly(const KernelSpec& spec) {

@@ -176,13 +176,14 @@ std::string kernelPart(const std::string& name, const std::vector<const DeviceWi
     std::string table;
     for (const Winner* row : rows) {
         const VariantRecord& variant = row->result.variant;
-        table += fmt::format("    {{{}, {}, {}, {},\n     {}, {},\n     {}, {}, {}, {}, {:d}}},\n",
-                             stringLiteral(row->experiment.device.backend), stringLiteral(row->experiment.device.name),
-                             size.initializer(row->experiment.size),
-                             parameters.initializer(withNames(row->experiment.parameters, row->result.configuration)),
-                             stringLiteral(variant.function), stringLiteral(shellLine(variant.flags)),
-                             triple(variant.grid), triple(variant.block), variant.sharedBytes,
-                             toMilliseconds(row->result.timing.median), row->verified);
+        table +=
+            fmt::format("    {{{}, {}, {}, {},\n     {}, {},\n     {}, {}, {}, {}, {:d}}}, /* {} */\n",
+                        stringLiteral(row->experiment.device.backend), stringLiteral(row->experiment.device.name),
+                        size.initializer(row->experiment.size),
+                        parameters.initializer(withNames(row->experiment.parameters, row->result.configuration)),
+                        stringLiteral(variant.function), stringLiteral(shellLine(variant.flags)), triple(variant.grid),
+                        triple(variant.block), variant.sharedBytes, toMilliseconds(row->result.timing.median),
+                        row->verification.verified, row->verification.describe());
     }
     const char* hide = "#pragma push_macro(\"{name}\")\n#undef {name}\n";
     const char* restore = "#pragma pop_macro(\"{name}\")\n";

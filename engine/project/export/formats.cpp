@@ -1,6 +1,7 @@
 #include "project/export/formats.h"
 
 #include "core/text.h"
+#include "store/summary.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -15,8 +16,9 @@ Json winnerJson(const Winner& winner) {
               {"device_name", experiment.device.name},
               {"size", toJson(experiment.size)},
               {"config", toJson(withNames(experiment.parameters, winner.result.configuration))},
-              {"time_ms", toMilliseconds(winner.result.timing.median)},
-              {"verified", winner.verified}};
+              {"time_ms", toMilliseconds(winner.result.timing.median)}};
+    json.update(winner.verification.json());
+    json.update(cachesJson(experiment, winner.result));
     json.update(toJson(winner.result.variant));
     return json;
 }
@@ -31,7 +33,7 @@ std::string winnersFlags(const std::vector<DeviceWinners>& all) {
         if (all.size() > 1 || all.front().sizes.size() > 1) {
             text += fmt::format("# {}{}{}\n", title,
                                 function.find('<') != std::string::npos ? ", as " + dumpJson(function) : "",
-                                winner.verified ? "" : ", unverified");
+                                winner.verification.verified ? "" : ", unverified");
         }
         const VariantRecord& variant = winner.result.variant;
         const bool onlyRun = function.empty() && variant.flags.empty(); // A program that is not built.

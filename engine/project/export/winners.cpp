@@ -2,6 +2,7 @@
 
 #include "device/backends.h"
 #include "project/plan.h"
+#include "project/result_files.h"
 #include "space/interpretation.h"
 #include "store/result_reader.h"
 #include "tune/discovery.h"
@@ -64,7 +65,8 @@ bool isWanted(const Experiment& experiment, const WinnerRequest& request) {
 class Collector {
 public:
     Collector(const WinnerRequest& request, const RunControl& control, const std::function<void(const Warning&)>& warn)
-        : request_(request), control_(control), warn_(warn), reader_(request.database) {}
+        : request_(request), control_(control), warn_(warn),
+          reader_(request.database, request.project ? termsOf(*request.project).spaces : PresentSpaces()) {}
 
     std::vector<DeviceWinners> collect() {
         std::map<std::array<std::string, 3>, std::vector<Size>> groups;
@@ -116,65 +118,70 @@ private:
     std::optional<Size> read(Experiment experiment) const {
         std::vector<Result> results = reader_.results(experiment);
         experiment.search.goal = goalFor(experiment, results);
-        Size size{{.experiment = experiment, .verified = experiment.verified()}};
+        Size size{{.experiment = experiment}};
         for (const Result& result : results) {
-            size.results[keyOf(experiment.parameters, result.configuration)] = result;
+            if (result.passedOver == PassedOver::No) {
+                size.results[keyOf(experiment.parameters, result.configuration)] = result;
+            }
         }
-        const bool worked = std::ranges::any_of(results, &Result::ok);
-        std::vector<Result> ranked;
-        for (const std::size_t place : bestByGoal(experiment, results, results.size())) {
-            ranked.push_back(std::move(results[place]));
-        }
-        if (ranked.empty()) {
-            warn(experiment,
-                 fmt::format("no configuration {}, so it is left out", worked ? "meets the goal" : "worked"));
+        const Summary summary = Summary::of(experiment, results);
+        if (!summary.best) {
+            const bool outside = summary.outsideSpace > 0 && summary.outsideSpace >= summary.counts[Status::Ok];
+            warn(experiment, fmt::format("no configuration {}, so it is left out",
+                                         outside                          ? "that worked is still in the space"
+                                         : summary.counts[Status::Ok] > 0 ? "meets the goal"
+                                                                          : "worked"));
             return std::nullopt;
         }
-        if (!experiment.verified()) {
+        Verification& verification = size.winner.verification = summary.verification();
+        if (!verification.verified && verification.notes.empty()) {
             warn(experiment, "the winner is unverified, since the project has no reference");
         }
-        size.winner.result = reader_.details(experiment, ranked.front().id);
+        std::ranges::for_each(verification.notes, [&](const std::string& note) { warn(experiment, note); });
+        if (summary.best->disturbed) {
+            warn(experiment, "other work disturbed the winner's samples; tune again when the machine is quiet");
+        }
+        if (std::ranges::any_of(results, [&](const Result& result) {
+                return result.passedOver == PassedOver::OutsideSpace &&
+                       costsOf(experiment, result) < costsOf(experiment, *summary.best);
+            })) {
+            warn(experiment, "better results are passed over, since the space no longer has them");
+        }
+        size.winner.result = reader_.details(experiment, summary.best->id);
         try {
             if (request_.project) {
-                checkAgainstProject(ranked, size);
+                checkAgainstProject(size);
             }
         } catch (const Error& error) {
             warn(experiment, error.cause() + ", so the winner is unverified; tune again");
             size.task.reset();
-            size.winner.verified = false;
+            verification = {};
         }
         return size;
     }
 
-    /// Passes over what the space no longer has, and throws if the winner would not be built as it was.
-    void checkAgainstProject(const std::vector<Result>& bestFirst, Size& size) const {
+    /// Throws if the winner would not be built as it was.
+    void checkAgainstProject(Size& size) const {
         const Experiment& experiment = size.winner.experiment;
+        const FullResult& winner = size.winner.result;
         ProjectKernel kernel = request_.project->kernel(experiment.kernel);
         kernel.recorded.insert(kernel.recorded.end(), experiment.search.goal.mentions(errorColumn) ? 1 : 0,
                                errorColumn);
         const TuningTask& task =
             size.task.emplace(planTask(*request_.project, kernel, experiment.device, experiment.size, {}));
         const Json reference = experiment.conditions.value("reference", Json());
-        if (task.kernel.files->hash() != experiment.conditions.value("source_hash", "")) {
+        if (task.kernel.files->hash() != experiment.conditions.value("source_hash", "") ||
+            !areUnchanged(winner.headers, request_.project->folder())) {
             throw Error::badInput("the source has changed since it was tuned");
         }
         if (reference.is_object() && task.reference &&
             task.reference->files->hash() != reference.value("source_hash", "")) {
             throw Error::badInput("the reference has changed since it was tuned");
         }
-        for (const Result& result : bestFirst) {
-            if (const auto configuration = inSpace(size, withNames(experiment.parameters, result.configuration))) {
-                size.winner.result = reader_.details(experiment, result.id);
-                if (recordOf(task.variant(*configuration)) != size.winner.result.variant) {
-                    throw Error::badInput("the project now gives it other flags or another launch");
-                }
-                if (result.id != bestFirst.front().id) {
-                    warn(experiment, "better results are passed over, since the space no longer has them");
-                }
-                return;
-            }
+        const auto configuration = completed(task.space, withNames(experiment.parameters, winner.configuration));
+        if (!configuration || recordOf(task.variant(*configuration)) != winner.variant) {
+            throw Error::badInput("the project now gives it other flags or another launch");
         }
-        throw Error::badInput("the space no longer has any configuration that worked");
     }
 
     bool isHere(const DeviceInfo& device) const {
@@ -205,7 +212,8 @@ private:
             if (missing.empty() || !*here) {
                 continue;
             }
-            for (FullResult& trial : runTrials(*size.task, device.id, request_.project->folder(), missing, control_)) {
+            for (FullResult& trial :
+                 runTrials(*size.task, device.id, request_.project->folder(), missing, control_).results) {
                 const Key key = keyOf(size.task->space.parameters(), trial.configuration);
                 size.task->deriveMetrics(size.winner.experiment, trial);
                 size.results[key] = trial;
@@ -252,7 +260,7 @@ private:
             return size.trials.contains(*chosen) ? size.trials.at(*chosen)
                                                  : reader_.details(size.winner.experiment, size.results.at(*chosen).id);
         };
-        Winner common{experiment, fullResult(first), true};
+        Winner common{experiment, fullResult(first), first.winner.verification};
         VariantRecord& variant = common.result.variant;
         for (const Size& size : sizes) { // Only what is the same at every size can be offered for all.
             const VariantRecord other = fullResult(size).variant;
@@ -261,7 +269,10 @@ private:
             variant.function = other.function == variant.function ? variant.function : "";
             variant.block = other.block == variant.block ? variant.block : std::vector<std::size_t>();
             variant.sharedBytes = other.sharedBytes == variant.sharedBytes ? variant.sharedBytes : 0;
-            common.verified = common.verified && size.winner.verified;
+            // A graph has run only each size's own winner.
+            common.verification.verified =
+                common.verification.verified && size.winner.verification.verified && size.winner.experiment.verified();
+            common.verification.against = std::min(common.verification.against, size.winner.verification.against);
         }
         variant.grid.clear();
         variant.launch.clear();

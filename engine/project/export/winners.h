@@ -10,7 +10,7 @@ namespace tutti {
 struct Winner {
     Experiment experiment;
     FullResult result;
-    bool verified = false; ///< Against a reference, and with the source as it is now.
+    Verification verification; ///< It is verified only with the source as it is now.
 };
 
 /// One kernel on one device.

@@ -66,7 +66,8 @@ public:
             PlannedBuffer buffer{{.type = data.type,
                                   .access = Access::ReadWrite,
                                   .length = scope_.count(*data.length, 1),
-                                  .tolerance = data.tolerance}};
+                                  .tolerance = data.tolerance,
+                                  .sparse = data.sparse}};
             std::ranges::transform(scope_.variables(), std::back_inserter(buffer.indices), &NamedValue::value);
             buffer.spec.name = indexedName(data.name, buffer.indices);
             if (entry.random) {
@@ -195,7 +196,7 @@ private:
         if (std::error_code ignored; !is_regular_file(file, ignored)) {
             throw Error::badInput(fmt::format("there is no file '{}'", file.string()), data.file->where);
         }
-        return DataSource{.file = file};
+        return DataSource{.file = file, .order = data.order};
     }
 
     /// With no `length`, all from the offset on.
@@ -317,7 +318,7 @@ GraphPlan GraphPlan::of(const Project& project, const std::vector<Setting>& sett
     }
     const GraphSpec& graph = *project.graph;
     checkSettings(settings, namesOf(graph.size, &SpaceOutline::Entry::name), graph.where);
-    GraphPlan plan{project, Space(SpaceOutline{graph.size}, project.file, {settings})};
+    GraphPlan plan{project, Space(SpaceOutline{graph.size}, project.file, {settings}), settings};
     for (const auto& [name, text, where] : graph.size) {
         plan.size.push_back({name, plan.space.evaluate(plan.space.addFormula(name, where))});
     }
@@ -354,6 +355,12 @@ std::string GraphPlan::describe(const PlannedStep& step) const {
     }
     return step.use ? fmt::format("{}({})", project.kernels[uses[*step.use].kernel].name, join(parts, ", "))
                     : "copy " + join(parts, " to ");
+}
+
+Against GraphPlan::verifiesAgainst() const {
+    const bool given =
+        std::ranges::any_of(buffers, [](const PlannedBuffer& buffer) { return buffer.expected.has_value(); });
+    return given ? Against::Expected : Against::SerialRun;
 }
 
 bool GraphPlan::verifies() const {

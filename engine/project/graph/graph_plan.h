@@ -2,6 +2,7 @@
 #pragma once
 
 #include "project/project.h"
+#include "store/verification.h"
 #include "tune/argument_plan.h"
 
 namespace tutti {
@@ -68,9 +69,11 @@ struct GraphPlan {
     /// "gemm(a = A[1, 0], alpha = -1)".
     std::string describe(const PlannedStep& step) const;
     bool verifies() const;
+    Against verifiesAgainst() const;
 
     Project project;
     Space space; ///< Of the buffers' formulas.
+    std::vector<Setting> settings;
     NamedValues size;
     std::vector<PlannedBuffer> buffers;
     std::vector<KernelUse> uses;

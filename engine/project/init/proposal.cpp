@@ -78,6 +78,7 @@ public:
             kernel["tolerance"] = {{"relative", 0.01}};
             notes_.emplace_back("Long sums round differently in each order, so the tolerance is 1%.");
         }
+        kernel["flush_cache"] = true; // In an application, other work usually comes between two launches.
         kernel["implementations"] = Json::array({implementation});
         return kernel;
     }

@@ -1,6 +1,7 @@
 #include "project/staging/project_copy.h"
 
 #include "core/hash.h"
+#include "device/include_folders.h"
 #include "tune/remote/site.h"
 
 #include <algorithm>
@@ -52,6 +53,11 @@ void ProjectCopy::addNamed(const std::string& name) {
 
 void ProjectCopy::addSources(const KernelSource& source) {
     std::vector<Path> elsewhere;
+    for (const Path& folder : includeFoldersOfEnvironment()) {
+        if (folder.is_absolute()) {
+            elsewhere.insert(elsewhere.end(), {folder, weakly_canonical(folder)});
+        }
+    }
     for (const TextTemplate& option : source.options) {
         const std::string& word = option.text();
         const std::size_t start = startOfPathIn(word);

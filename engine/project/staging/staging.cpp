@@ -11,6 +11,7 @@
 #include "space/search_table.h"
 #include "space/survey.h"
 #include "tune/at_once.h"
+#include "tune/discovery.h"
 #include "tune/remote/team.h"
 #include "tune/stage.h"
 #include "tune/worker.h"
@@ -22,13 +23,6 @@
 
 namespace tutti {
 namespace {
-
-DeviceInfo withCompiler(DeviceInfo device) try {
-    device.compiler = Worker("/", {}).ask({{"do", "compiler"}, {"device", toJson(device)}}).at("compiler");
-    return device;
-} catch (const WorkerLost& lost) {
-    throw Error::failure("the compiler " + lost.cause + " " + lost.output);
-}
 
 /// With the limits of a preset that has this architecture, or else of the same vendor's last.
 DeviceInfo gpuWith(const std::string& architecture) {

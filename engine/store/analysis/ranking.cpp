@@ -87,10 +87,12 @@ std::string BinnedColumn::label(std::size_t first, std::size_t last) const {
 Ranking::Ranking(std::shared_ptr<const ResultSet> results, const Objective& wanted)
     : set(std::move(results)), objective(set->resolved({{wanted}}).objectives.front()), ranks(set->size()) {
     const std::vector<double>& all = set->metric(objective.column)->values;
+    const MetricColumn* passedOver = set->metric(passedOverColumn);
     std::vector<std::pair<double, Row>> order;
     std::vector<Row> unscored;
     for (Row row = 0; row < set->size(); ++row) {
-        if (set->statuses[row] == Status::Ok && !std::isnan(all[row])) {
+        if (set->statuses[row] == Status::Ok && !std::isnan(all[row]) &&
+            (passedOver == nullptr || passedOver->values[row] != 1)) {
             order.emplace_back(objective.costOf(all[row]), row);
         } else {
             unscored.push_back(row);

@@ -46,7 +46,7 @@ struct Ranking {
 
     std::shared_ptr<const ResultSet> set;
     Objective objective;
-    std::vector<Row> rows;      ///< Those with a value, best first; then the others that worked; then the failures.
+    std::vector<Row> rows;      ///< Those that can win, best first; then the others that worked; then the failures.
     std::vector<Rank> ranks;    ///< Of each row.
     std::vector<double> values; ///< Of the objective, for the leading ranks that have one.
     Rank firstFailure = 0;

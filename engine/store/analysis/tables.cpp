@@ -31,11 +31,19 @@ std::string describeResult(const ResultSet& set, Row row, const Goal& goal) {
             parts.push_back((column.name == timeColumn ? "" : column.name + ' ') + formatMetric(column.name, value));
         }
     }
-    if (const double factor = set.times()[set.defaultRow.value_or(row)] / set.times()[row]; row == set.defaultRow) {
+    if (set.metric(coldCachesColumn) != nullptr) {
+        parts.emplace_back(set.isFlagged(row, coldCachesColumn) ? "cold caches" : "warm caches");
+    }
+    if (set.isFlagged(row, disturbedColumn)) {
+        parts.emplace_back("disturbed");
+    }
+    if (set.isFlagged(row, passedOverColumn)) {
+        parts.emplace_back("passed over");
+    }
+    if (row == set.defaultRow) {
         parts.emplace_back("the default");
-    } else if (set.defaultRow && factor > 0) {
-        parts.push_back(
-            fmt::format("{:.2f}× {} than the default", std::max(factor, 1 / factor), factor < 1 ? "slower" : "faster"));
+    } else if (const std::optional<SpeedUp> speedUp = set.speedUp(row)) {
+        parts.push_back(speedUp->describe("the default"));
     }
     return join(parts, ", ");
 }

@@ -76,6 +76,8 @@ bool CsvLayout::takeOutcome(std::size_t column, const std::string& name) {
             {table_.file, table_.headerLine});
     } else if (column > time_ && isAnyOf(name, {"verified", "default"}) && holdsFlags()) {
         (name == "default" ? isDefault : verified) = column;
+    } else if (name == "verified_against") {
+        against = column;
     } else if (!correct && isAnyOf(name, {"correct", "correctness", "valid", "passed", "success", "ok"}) &&
                holdsFlags()) {
         correct = column;
@@ -101,7 +103,8 @@ bool CsvLayout::takeByName(std::size_t column) {
         subjects.emplace_back(column, &Subject::size);
     } else if (isAnyOf(name, {"compile_time", "verification_time", "benchmark_time", tuningColumn}) ||
                (after && isAnyOf(name, {"samples", "throttled", "registers", "spill_bytes", "shared_bytes", "occupancy",
-                                        "error"}))) {
+                                        "error", passedOverColumn, disturbedColumn, graphCheckedColumn,
+                                        coldCachesColumn, coldTimeColumn, warmTimeColumn}))) {
         metrics.push_back(column);
     } else {
         const bool counts = column == 0 && isAnyOf(name, {"id", "index", "row", "unnamed_0"}) &&

@@ -21,6 +21,7 @@ public:
     std::vector<std::pair<std::size_t, std::string Subject::*>> subjects;
     std::optional<std::size_t> status;
     std::optional<std::size_t> verified; ///< False throughout a set means unchecked, and beside true, wrong.
+    std::optional<std::size_t> against;
     std::optional<std::size_t> correct;
     std::optional<std::size_t> isDefault;
 

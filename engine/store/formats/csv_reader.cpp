@@ -94,7 +94,11 @@ public:
         }
         sets.finishInto(results_);
         for (std::size_t set = 0; set < order.size(); ++set) {
-            results_.sets[set].verified = verifiedIn(groups.at(order[set]));
+            const std::vector<std::uint32_t>& rows = groups.at(order[set]);
+            if (const std::optional<bool> verified = verifiedIn(rows)) {
+                const std::string_view against = layout_.against ? table_.columns[*layout_.against][rows.front()] : "";
+                results_.sets[set].verification = {*verified, againstNamed(against)};
+            }
         }
         for (std::size_t set = 0; layout_.isDefault && set < order.size(); ++set) {
             const auto& rows = results_.sets[set].sourceRows;

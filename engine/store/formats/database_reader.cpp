@@ -4,6 +4,7 @@
 #include "store/formats/json_entries.h"
 #include "store/formats/readers.h"
 #include "store/result_reader.h"
+#include "store/schema.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,8 +17,8 @@ namespace {
 
 /// Rows as SQLite gives them, so that one thread can read them while another fetches the next.
 struct FetchedRows {
-    static constexpr int numbersInRow = 10;
-    static constexpr int textsInRow = 4;
+    static constexpr int numbersInRow = 14;
+    static constexpr int textsInRow = 6;
 
     std::vector<double> numbers;
     std::string texts;
@@ -46,32 +47,54 @@ struct FetchedRows {
 
 class ExperimentColumns {
 public:
-    ExperimentColumns(const Experiment& experiment, const Path& file)
-        : experiment_(experiment), set_(file, subjectOf(experiment), experiment.parameters),
-          byName_(experiment.parameters.size()) {
+    ExperimentColumns(const Experiment& experiment, const Path& file, Eligibility eligibility)
+        : experiment_(experiment), eligibility_(std::move(eligibility)),
+          set_(file, subjectOf(experiment), experiment.parameters), byName_(experiment.parameters.size()) {
         std::iota(byName_.begin(), byName_.end(), 0);
         std::ranges::sort(byName_, {}, [&](std::size_t place) { return experiment.parameters[place]; });
         std::ranges::transform(stored, std::back_inserter(columns_),
                                [&](const char* name) { return set_.metric(name); });
+        const std::optional<bool> cold = experiment.coldCaches();
+        columns_.push_back(set_.metric(cold == true ? warmTimeColumn : coldTimeColumn));
+        cold_ = {set_.metric(coldCachesColumn), cold ? static_cast<double>(*cold) : NAN};
     }
 
     /// The first columns of the query, in order.
-    static constexpr const char* stored[] = {timeColumn,     "gflop_per_s", "gb_per_s",   "registers", "spill_bytes",
-                                             "shared_bytes", "occupancy",   tuningColumn, "samples",   "throttled"};
+    static constexpr const char* stored[] = {timeColumn,    "gflop_per_s",  "gb_per_s",      "registers",
+                                             "spill_bytes", "shared_bytes", "occupancy",     tuningColumn,
+                                             "samples",     "throttled",    disturbedColumn, graphCheckedColumn};
     static constexpr std::string_view query =
         "SELECT time_ns / 1e6, nullif(?1, 0) / time_ns, nullif(?2, 0) / time_ns, registers, spill_bytes, shared_bytes, "
         "occupancy, nullif(tuning_ns, 0) / 1e6, sample_count, throttled_samples != '[]', "
-        "status, configuration, metrics, {} FROM results WHERE +experiment = ?3 AND id > ?4 AND id <= ?5 ORDER BY id";
+        "nullif(disturbed, 0), nullif(graph_checked, 0), other_cache_ns / 1e6, id, "
+        "status, configuration, metrics, {}, rounds_ns, passed_over FROM results WHERE +experiment = ?3 AND id > ?4 "
+        "AND id <= ?5 ORDER BY id";
 
     void add(const FetchedRows& rows, std::size_t row) {
-        for (int column = 0; column < FetchedRows::numbersInRow; ++column) {
-            set_.measure(columns_[column], rows.numbers[row * FetchedRows::numbersInRow + column]);
+        const std::span numbers(&rows.numbers[row * FetchedRows::numbersInRow], FetchedRows::numbersInRow);
+        for (std::size_t column = 0; column < columns_.size(); ++column) {
+            set_.measure(columns_[column], numbers[column]);
         }
+        set_.measure(cold_.first, cold_.second);
         configure(parse(rows.text(row, 1)));
+        double cost = numbers.front();
         if (const std::string_view metrics = rows.text(row, 2); metrics != "{}") {
             for (const auto [name, value] : parse(metrics).get_object()) {
                 set_.measure(set_.metric(name), value.get_double());
+                cost = name == experiment_.search.goal.objectives.front().column ? value.get_double().value() : cost;
             }
+        }
+        if (std::vector<Nanoseconds> rounds = schema::roundsFrom(rows.text(row, 4)); !rounds.empty()) {
+            rounds_[count_] = std::move(rounds);
+        }
+        PassedOver passedOver = schema::passedOverFrom(rows.text(row, 5));
+        if (eligibility_.hasOwnRules()) {
+            passedOver = eligibility_.judge(std::llround(numbers.back()),
+                                            schema::configurationFrom(experiment_.parameters, rows.text(row, 1)), cost,
+                                            passedOver);
+        }
+        if (passedOver != PassedOver::No) {
+            set_.measure(set_.metric(passedOverColumn), 1);
         }
         if (!rows.text(row, 3).empty()) {
             std::vector<double> samples;
@@ -85,7 +108,8 @@ public:
 
     ResultSet finish(std::vector<Warning>& warnings) {
         ResultSet set = std::move(set_).finish(warnings);
-        set.verified = experiment_.verified();
+        set.verification = experiment_.verification();
+        set.rounds = std::move(rounds_);
         set.goal = experiment_.search.goal;
         set.strategy = experiment_.search.strategy;
         if (experiment_.defaultConfiguration) {
@@ -108,7 +132,10 @@ private:
     }
 
     const Experiment& experiment_;
+    Eligibility eligibility_;
     ResultSet::Builder set_;
+    std::pair<std::size_t, double> cold_; ///< That column, and its one value.
+    std::map<Row, std::vector<Nanoseconds>> rounds_;
     std::vector<std::size_t> byName_;
     std::vector<std::size_t> columns_;
     std::size_t count_ = 0;
@@ -130,7 +157,7 @@ ResultSet readExperimentResults(const ResultReader& reader, const Experiment& ex
                                 const ImportOptions& options) try {
     constexpr std::int64_t idsAtOnce = 20'000; // A read holds up a writer on a network file system.
     const sql::Database& database = reader.database();
-    ExperimentColumns columns(experiment, database.path());
+    ExperimentColumns columns(experiment, database.path(), Eligibility(database, experiment, options.project.spaces));
     const std::string query = fmt::format(ExperimentColumns::query, options.withSamples ? "samples_ns" : "''");
     const auto [first, last] = [&] {
         sql::Rows ids = database.query("SELECT min(id), max(id) FROM results WHERE experiment = ?", {experiment.id});
@@ -163,6 +190,8 @@ ResultSet readExperimentResults(const ResultReader& reader, const Experiment& ex
     }
     return set;
 } catch (const simdjson::simdjson_error& problem) {
+    throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
+} catch (const Json::exception& problem) {
     throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
 } catch (const Error& error) {
     throw Error(error.kind(), {reader.database().path()}, error.cause());

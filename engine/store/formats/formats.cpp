@@ -30,10 +30,11 @@ ImportedResults readAnyFormat(const Path& file, const ImportOptions& options) tr
 } // namespace
 
 void applyProjectGoal(ResultSet& set, const ImportOptions& options, std::vector<Warning>& warnings) {
-    const auto own = set.subject.kernel.empty() && options.goals.size() == 1 ? options.goals.begin()
-                                                                             : options.goals.find(set.subject.kernel);
+    const auto own = set.subject.kernel.empty() && options.project.goals.size() == 1
+                         ? options.project.goals.begin()
+                         : options.project.goals.find(set.subject.kernel);
     try {
-        set.goal = own == options.goals.end() ? set.goal : set.goal.under(set.resolved(own->second));
+        set.goal = own == options.project.goals.end() ? set.goal : set.goal.under(set.resolved(own->second));
     } catch (const Error& error) {
         warnings.push_back(
             {{set.file}, fmt::format("the project's goal is not applied to {}: {}", set.title(), error.cause())});
@@ -66,7 +67,7 @@ ResultSet partOf(const ResultSet& set, std::span<const Row> rows, const ImportOp
         builder.endRow(set.statuses[row], set.sourceRows[row], false);
     }
     ResultSet part = std::move(builder).finish(again.warnings);
-    part.verified = set.verified;
+    part.verification = set.verification;
     part.goal = set.goal;
     if (const std::size_t place = std::ranges::find(rows, set.defaultRow) - rows.begin(); place < rows.size()) {
         part.defaultRow = place;

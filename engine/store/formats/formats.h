@@ -8,6 +8,13 @@
 
 namespace tutti {
 
+/// What a project says about its own results.
+struct ProjectTerms {
+    Path file;
+    std::map<std::string, Goal> goals; ///< By kernel.
+    PresentSpaces spaces;
+};
+
 struct ImportOptions {
     static constexpr std::size_t maxFileBytes = 2000 * mebibyte;
     static constexpr std::size_t maxSets = 10'000;
@@ -16,7 +23,7 @@ struct ImportOptions {
     std::string timeColumn;
     std::string timeUnit;
     std::string decimalMark;
-    std::map<std::string, Goal> goals; ///< Of a project's kernels, if the file is the project's.
+    ProjectTerms project; ///< If the file is a project's.
     bool withSamples = false;
     std::stop_token stop;
 };

@@ -161,7 +161,11 @@ private:
             ResultSet& set = results.sets[i];
             const Json& own = all.at(i);
             set.goal = set.applicable(goalFromJson(own.at("goal")));
-            set.verified = own.at("verified").is_null() ? std::nullopt : std::optional(own.at("verified").get<bool>());
+            if (!own.at("verified").is_null()) {
+                const Json against = own.value("verified_against", Json());
+                set.verification = {own.at("verified").get<bool>(),
+                                    againstNamed(against.is_string() ? against.get<std::string>() : "")};
+            }
             if (own.at("default").is_number_unsigned() && own.at("default").get<std::size_t>() < set.size()) {
                 set.defaultRow = own.at("default").get<Row>();
             }

@@ -74,7 +74,7 @@ void exportCsv(std::span<const ResultSet> sets, const Path& file) {
     std::vector<Value> cells(parameters.begin(), parameters.end());
     cells.insert(cells.end(), {timeColumn, "status", "verified", "samples", "kernel", "device", "device_name", "size"});
     cells.insert(cells.end(), metrics.begin(), metrics.end());
-    cells.emplace_back("default");
+    cells.insert(cells.end(), {"verified_against", "default"});
 
     AtomicFile output(file);
     output.write(csvRow(cells));
@@ -94,10 +94,12 @@ void exportCsv(std::span<const ResultSet> sets, const Path& file) {
                 cells.push_back(place ? set.table.values(*place)[set.table.level(row, *place)] : "");
             }
             cells.insert(cells.end(), {metricCell(&set.metrics.front(), row), nameOf(set.statuses[row]),
-                                       set.verified ? Value(*set.verified) : "", metricCell(set.metric("samples"), row),
-                                       subject.kernel, subject.device, subject.deviceName, subject.size});
+                                       set.verification ? Value(set.verification->verified) : "",
+                                       metricCell(set.metric("samples"), row), subject.kernel, subject.device,
+                                       subject.deviceName, subject.size});
             std::ranges::transform(columns, std::back_inserter(cells),
                                    [row](auto* column) { return metricCell(column, row); });
+            cells.emplace_back(set.verification && set.verification->verified ? nameOf(set.verification->against) : "");
             cells.push_back(row == set.defaultRow ? Value(true) : "");
             output.write(csvRow(cells));
         }
@@ -113,7 +115,7 @@ void exportT4(std::span<const ResultSet> sets, const Path& file) {
     for (const ResultSet& set : sets) { // What T4 has no key for.
         Json& own = metadata["tutti_experiments"].emplace_back(Json{{"goal", toJson(set.goal)}});
         own["default"] = set.defaultRow ? Json(*set.defaultRow) : Json();
-        own["verified"] = set.verified ? Json(*set.verified) : Json();
+        own.update(set.verification ? set.verification->json() : Json{{"verified", nullptr}});
     }
     AtomicFile output(file);
     output.write(R"({"schema_version": "1.0.0", "metadata": )" + dumpJson(metadata) + R"(, "results": [)");

@@ -41,7 +41,8 @@ std::vector<std::optional<Row>> Campaign::deal() {
     std::vector<std::optional<Row>> rows;
     for (std::optional<Turn>& turn : turns_) {
         if (!turn && !waiting.empty() && host_.isReady(waiting.front())) {
-            turn = {waiting.front(), plan_.warmup, plan_.samples};
+            const bool isNew = plan_.loadsCode && warmed_.emplace(rows.size(), waiting.front()).second;
+            turn = {waiting.front(), std::max<std::size_t>(plan_.warmup, isNew ? 1 : 0), plan_.samples};
             tried_.try_emplace(turn->row);
             waiting.pop_front();
         }

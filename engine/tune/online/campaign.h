@@ -4,6 +4,7 @@
 #include "search/search.h"
 #include "store/records.h"
 
+#include <set>
 #include <unordered_map>
 
 namespace tutti::online {
@@ -30,6 +31,7 @@ public:
         std::size_t samples = 1;
         std::size_t warmup = 0;
         bool endsAtCollapse = false; ///< Of a simplex, which would otherwise start again.
+        bool loadsCode = false; ///< A rank's first iteration in new code then pays for loading it, and is not counted.
     };
 
     class Host {
@@ -79,6 +81,7 @@ private:
     Host& host_;
     std::vector<std::optional<Turn>> turns_;
     std::unordered_map<Row, Tried> tried_;
+    std::set<std::pair<std::size_t, Row>> warmed_; ///< By rank.
     std::optional<Row> best_;
     bool inFinal_ = false;
     std::size_t round_ = 0;

@@ -106,9 +106,10 @@ void Conductor::beginSearch(Row from, const Json& mark) {
                                 .start = {from},
                                 // With nothing to build ahead, each choice can wait for every result.
                                 .batch = server_ && seats_.size() == 1 ? 0 : seats_.size()};
-    campaign_.emplace(problem_.strategy(), problem,
-                      Campaign::Plan{seats_.size(), options.samples, options.warmup, options.budget == 0},
-                      static_cast<Host&>(*this));
+    campaign_.emplace(
+        problem_.strategy(), problem,
+        Campaign::Plan{seats_.size(), options.samples, options.warmup, options.budget == 0, server_.has_value()},
+        static_cast<Host&>(*this));
     settledCost_.reset();
     recorder_.begin(experiment_);
 }

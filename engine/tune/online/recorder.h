@@ -11,8 +11,6 @@ namespace tutti::online {
 
 /// The column of a cost that is not a time.
 constexpr const char* costColumn = "cost";
-/// The winner alone has it: the cost from which drift is measured.
-constexpr const char* settledColumn = "settled_cost";
 
 /// The latest search for the same work, device and constants.
 struct Stored {

@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "core/text.h"
+#include "device/include_folders.h"
 #include "tune/discovery.h"
 
 #include <fstream>

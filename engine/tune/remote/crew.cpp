@@ -143,6 +143,7 @@ std::optional<Workshop::Done> Crew::take(const Answer& answer) {
         return std::nullopt;
     }
     Done done{member.orders.front().second.ticket, measurementFromJson(answer.json)};
+    done.measurement.headers.clear(); // They are that machine's files.
     member.orders.pop_front();
     conclude(member.action, done.measurement.status);
     member.action = {};

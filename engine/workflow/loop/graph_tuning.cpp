@@ -5,6 +5,7 @@
 #include "device/backends.h"
 #include "project/plan.h"
 #include "workflow/graph_devices.h"
+#include "workflow/run_graph.h"
 
 namespace tutti {
 namespace {
@@ -66,7 +67,15 @@ std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& r
 SweepOutcome tuneGraph(const GraphPlan& plan, const TuneRequest& request, RunControl& control,
                        const SweepObserver& observer) try {
     SweepOutcome all;
-    for (const TuneRequest& own : requestsFor(plan, request, observer, control.stopToken())) {
+    for (TuneRequest& own : requestsFor(plan, request, observer, control.stopToken())) {
+        if (plan.verifies()) {
+            own.sweep.faultInGraph = [&](const Experiment& experiment, const Configuration& configuration) {
+                return faultInGraph(
+                    plan, join(request.sweep.devices, ","),
+                    {own.kernel, own.implementation.value(), experiment.size, experiment.device.id, configuration},
+                    control);
+            };
+        }
         SweepOutcome outcome = tuneProject(plan.project, own, control, observer);
         std::ranges::move(outcome.devices, std::back_inserter(all.devices));
         all.stopped = outcome.stopped;

@@ -38,8 +38,12 @@ std::optional<Summary> GraphWinners::find(const TuningTask& task, const DeviceIn
     }
     const std::string id = DeviceId::parse(device.id).whole();
     std::ranges::stable_partition(candidates, [&](const Experiment* one) { return one->device.id == id; });
-    Json conditions = LoadedTask(task, nullptr, stop).conditions();
+    const Json present = LoadedTask(task, nullptr, stop).conditions();
     for (const Experiment* one : candidates) {
+        Json conditions = present;
+        if (!one->hasPresentChecks()) {
+            conditions.erase("checks");
+        }
         conditions["timing"] = one->conditions.value("timing", Json());
         if (one->conditions == conditions && one->parameters == task.space.parameters()) {
             if (std::optional<Summary> summary = summarise(*one, task)) {

@@ -15,7 +15,7 @@ constexpr std::array stepTitles{"Untuned", "Tuned", "Planned"};
 
 Path folderOfRuns(const Project& project) {
     return cacheFolder() / "runs" / contentHash(weakly_canonical(project.file).string()) /
-           contentHash(TUTTI_VERSION " story 2 " + project.text);
+           contentHash(TUTTI_VERSION " story 3 " + project.text);
 }
 
 std::optional<GraphComparison> keptIn(const Path& file) try { return loadComparison(file); } catch (const Error&) {
@@ -38,10 +38,6 @@ std::string kernelsOf(const GraphPlan& plan, std::size_t task) {
         addOnce(names, name);
     }
     return names.empty() ? plan.kindOf(task) : join(names, " + ");
-}
-
-std::string gainOf(Nanoseconds before, Nanoseconds after) {
-    return before.count() > 0 && after.count() > 0 ? fmt::format("{:.2f}×", toSeconds(before) / toSeconds(after)) : "";
 }
 
 } // namespace
@@ -108,9 +104,9 @@ std::vector<std::vector<std::string>> Story::stepTable() const {
             used.insert(used.end(), counts[device] > 0 ? 1 : 0, step.runs.devices[device].id);
         }
         rows.push_back({step.title, formatDuration(run.makespan), std::to_string(step.shown().makespans.size()),
-                        first ? "" : gainOf((&step)[-1].shown().shown.makespan, run.makespan),
-                        first ? "" : gainOf(steps.front().shown().shown.makespan, run.makespan), run.verdict(),
-                        step.shown().policy, join(used, ", ")});
+                        first ? "" : step.gainOver((&step)[-1]).brief(),
+                        first ? "" : step.gainOver(steps.front()).brief(), run.verdict(), step.shown().policy,
+                        join(used, ", ")});
     }
     return rows;
 }
@@ -137,8 +133,8 @@ std::vector<std::vector<std::string>> winnerTable(const GraphComparison& compari
     for (const KernelChoice& choice : comparison.choices) {
         if (choice.tunedTime.count() > 0) {
             rows.push_back({choice.defaultTime.count() > 0 ? formatDuration(choice.defaultTime) : "",
-                            formatDuration(choice.tunedTime), gainOf(choice.defaultTime, choice.tunedTime),
-                            choice.subject, comparison.devices.at(choice.device).id, choice.configuration});
+                            formatDuration(choice.tunedTime), choice.gain, choice.subject,
+                            comparison.devices.at(choice.device).id, choice.configuration});
         }
     }
     return rows;

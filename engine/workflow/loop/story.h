@@ -15,6 +15,9 @@ struct Story {
         std::string title;    ///< "Untuned", "Tuned" or "Planned".
         GraphComparison runs; ///< Under its best policy alone.
 
+        SpeedUp gainOver(const Step& earlier) const {
+            return SpeedUp::of(earlier.shown().repeatedTime(), shown().repeatedTime());
+        }
         const PolicyRuns& shown() const { return runs.policies.front(); }
     };
 

@@ -277,9 +277,13 @@ DeviceCheck DeviceSession::check(const Scenario& scenario, const std::vector<Plu
     DeviceCheck made{device_.id, Simulation::of(scenario, layout, {.plugins = plugins, .stop = control_.stopToken()})};
     const Nanoseconds limit =
         options_.limit + 10 * Nanoseconds(std::min(made.predicted.outcome.makespan, Scenario::maxTime / 10));
-    made.complaint = ask({{"step", "verify"}}, limit).at("wrong");
-    made.verified =
-        kernels_.verifies() || !made.complaint.empty() ? std::optional(made.complaint.empty()) : std::nullopt;
+    const Json verdict = ask({{"step", "verify"}}, limit);
+    made.complaint = verdict.at("wrong");
+    made.flaw = verdict.at("flaw");
+    made.against = kernels_.verifiesAgainst().value_or(Against::Unknown);
+    if (!made.complaint.empty() || (kernels_.verifiesAgainst() && made.flaw.empty())) {
+        made.verified = made.complaint.empty();
+    }
     std::multimap<partition::Time, Json> answers;
     while (answers.size() < passes) {
         options_.progress("Running on " + device_.id,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "partition/fit.h"
+#include "store/verification.h"
 #include "tune/worker.h"
 #include "workflow/scenario/real_kernels.h"
 #include "workflow/scenario/simulation.h"
@@ -27,7 +28,9 @@ struct DeviceCheck {
     partition::Assessment measured;
     std::vector<partition::Time> makespans;
     std::optional<bool> verified;
+    Against against = Against::Unknown;
     std::string complaint;
+    std::string flaw; ///< Of the check, which then verifies nothing.
     /// Where cores ran it workgroup by workgroup: by kernel, how many each core ran.
     std::vector<std::vector<std::int64_t>> workgroupsByCore;
     std::size_t handOvers = 0;

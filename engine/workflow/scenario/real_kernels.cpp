@@ -102,7 +102,9 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
                 {"on_host", task.referenceOnHost()}};
         }
         description_.push_back(std::move(entry));
-        verifies_ = verifies_ || task.verifies();
+        if (task.verifies()) {
+            against_ = std::min(against_.value_or(Against::Reference), task.verifiesAgainst());
+        }
         Result used;
         noteResources(used, compiled.resources, order.spec, device);
         shapes_.push_back({.workgroups = static_cast<std::int64_t>(launch.grid[0] * launch.grid[1] * launch.grid[2]),

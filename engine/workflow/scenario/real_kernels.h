@@ -3,6 +3,7 @@
 
 #include "core/run_control.h"
 #include "partition/scenario.h"
+#include "store/verification.h"
 #include "tune/argument_plan.h"
 
 #include <functional>
@@ -20,13 +21,14 @@ public:
     /// Takes over what the project and the compiler say: its workgroups, and their size, registers, local memory and
     /// bytes.
     void describe(std::size_t kernel, partition::Kernel& entry) const;
-    bool verifies() const { return verifies_; }
+    /// The weakest of the kernels' checks, if any has one.
+    std::optional<Against> verifiesAgainst() const { return against_; }
 
 private:
     std::vector<LoadedArguments> arguments_;
     std::vector<partition::Kernel> shapes_;
     Json description_ = Json::array();
-    bool verifies_ = false;
+    std::optional<Against> against_;
 };
 
 /// The pipes that a kernel is passed after its project's arguments: those that it reads, and then those that it writes.

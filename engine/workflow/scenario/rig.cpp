@@ -147,7 +147,7 @@ public:
         std::ranges::for_each(pipes_, [](DevicePipe& pipe) { pipe.reset(); });
         device_->usable();
         const CoreRun done = byWorkgroups_ ? onCores(scenario) : CoreRun{onQueues(scenario)};
-        Json answer{{"wrong", ""}, {"hand_overs", done.handOvers}, {"cores", done.workgroupsByCore}};
+        Json answer{{"wrong", ""}, {"flaw", ""}, {"hand_overs", done.handOvers}, {"cores", done.workgroupsByCore}};
         for (const std::vector<partition::Run>& runs : done.runs) {
             Json& own = answer["runs"].emplace_back();
             std::ranges::for_each(runs, [&](const partition::Run& one) {
@@ -159,6 +159,9 @@ public:
             if (const Verdict verdict = members_[kernel].workload->check(); verdict.status != Status::Ok) {
                 answer["wrong"] = fmt::format("kernel '{}' is wrong: {}", scenario.kernels[kernel].name, verdict.text);
                 break;
+            }
+            if (const std::string flaw = members_[kernel].workload->report().flaw; !flaw.empty()) {
+                answer["flaw"] = fmt::format("in kernel '{}', {}", scenario.kernels[kernel].name, flaw);
             }
         }
         return answer;
@@ -197,17 +200,17 @@ private:
             std::vector<ArgumentSpec> taken;
             std::ranges::transform(takes, std::back_inserter(taken),
                                    [&](std::size_t place) { return arguments[place]; });
-            Workload host(hostDevice(), taken, false, journal_);
+            Workload host(hostDevice(), taken, journal_);
             consult(host);
             for (std::size_t place = 0; place < taken.size(); ++place) {
                 if (taken[place].isVerified()) {
-                    host.saveExpected(place, answers.emplace_back().path());
+                    host.saveExpected(place, Inputs::First, answers.emplace_back().path());
                     arguments[takes[place]].expected = {.file = answers.back().path()};
                 }
             }
         }
         Member member{binaryFromJson(entry.at("binary")), launchFromJson(entry.at("launch")),
-                      std::make_unique<Workload>(info_, arguments, false, journal_, device_)};
+                      std::make_unique<Workload>(info_, arguments, journal_, device_)};
         folders_.push_back(entry.at("folder").get<std::string>());
         if (!reference.is_null() && !reference.at("on_host")) {
             consult(*member.workload);

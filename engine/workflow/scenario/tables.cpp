@@ -170,9 +170,10 @@ std::string headlineOf(const DeviceCheck& check) {
         parts.push_back(fmt::format("{} {}", domain.name, counted(domain.count, "CU")));
     }
     return fmt::format("On {} ({}): {}{}", check.device, join(parts, ", "),
-                       !check.verified   ? "no reference to verify against"
-                       : *check.verified ? "results verified"
-                                         : check.complaint,
+                       check.verified == true    ? "results " + Verification{true, check.against}.describe()
+                       : check.verified == false ? check.complaint
+                       : check.flaw.empty()      ? "no reference to verify against"
+                                                 : unverifiedBecause(check.flaw),
                        check.handOvers > 0 ? fmt::format("; {} of cores", counted(check.handOvers, "hand-over")) : "");
 }
 

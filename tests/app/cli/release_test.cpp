@@ -84,7 +84,8 @@ private slots:
         const auto inSqlite = [&](const std::string& query) {
             return runToEnd({{"sqlite3", database_, ".import --csv --schema temp all.csv exported", query}}).output;
         };
-        QCOMPARE(inSqlite("SELECT count(*) FROM results JOIN exported ON "
+        saveFile("all.csv", replaced(textOf("all.csv"), "STEP", "stride")); // SQLite would take it for "step".
+        QCOMPARE(inSqlite("SELECT count(*) FROM results JOIN exported ON configuration ->> 'STEP' = stride + 0 AND "
                           "configuration ->> 'ROUNDS' = ROUNDS + 0 AND round(time_ms * 1e6) = time_ns AND "
                           "samples + 0 = sample_count AND results.status = exported.status"),
                  "6\n");

@@ -204,6 +204,7 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, con
                                              {"mirror", mirror},
                                              {"coordinates", coordinates},
                                              {"tutti_compare", compare},
+                                             {"tutti_gate", [](const Call&) {}},
                                              {"lookup", lookup},
                                              {"roomy", roomy}};
     if (reinterpret_cast<std::string*>(module)->find(name + std::string(".kd")) == std::string::npos) {

@@ -1,0 +1,18 @@
+// Where compilers look for headers, apart from the includer's folder and their own.
+#pragma once
+
+#include "core/files.h"
+
+namespace tutti {
+
+/// The folders after -I and its like.
+std::vector<Path> includeFoldersIn(const std::vector<std::string>& options);
+
+/// Those that CPATH and its kin name, those in the variables that add options to a compiler, and /usr/local/include.
+/// A relative one starts from the compiler's working folder.
+std::vector<Path> includeFoldersOfEnvironment();
+
+/// Where a compiler's option has its file or folder, if it names one: after -I and its like, after =, or at the start.
+std::size_t startOfPathIn(std::string_view option);
+
+} // namespace tutti

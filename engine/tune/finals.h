@@ -1,0 +1,75 @@
+// The end of a sweep. It measures doubtful results again, and then the leaders in turns, until the winner is known.
+#pragma once
+
+#include "store/result_writer.h"
+#include "tune/loaded_task.h"
+#include "tune/workshop.h"
+
+#include <set>
+
+namespace tutti {
+
+class Finals {
+public:
+    struct Context {
+        const TuningTask& task;
+        const LoadedTask& loaded;
+        Workshop& workshop;
+        ResultWriter& writer;
+        Experiment& experiment;
+        Path folder;
+        Nanoseconds searchTime{};
+        std::function<bool()> isOutOfTime;
+        std::function<void()> beforeMeasuring;
+        /// If the kernel belongs to a graph with right answers: what is wrong with the graph in a configuration.
+        std::function<std::optional<std::string>(const Configuration&)> faultInGraph;
+    };
+
+    /// `results` are the stored ones that can be measured. `measured` has the ids of those that the search measured.
+    Finals(Context context, std::vector<Result> results, std::set<std::int64_t> measured);
+
+    void run();
+
+    /// How many stored results it measured again because they were disturbed, or came from release 0.1.0.
+    std::size_t remeasured() const { return remeasured_; }
+
+private:
+    using Places = std::vector<std::size_t>; ///< In results_.
+
+    struct Entrant : LoadedTask::Candidate {
+        std::size_t place = 0;
+        std::optional<Nanoseconds> cleanTime; ///< From before, to tell how fast the device is now.
+        bool isAnchor = false;                ///< It is measured only for that.
+        bool hasNewSamples = false;
+    };
+
+    double costOf(std::size_t place) const { return costsOf(context_.experiment, results_[place]).front(); }
+    Places ranked(std::size_t most) const { return bestByGoal(context_.experiment, results_, most); }
+    bool isNear(std::size_t place, std::size_t leader) const;
+    Entrant entrantAt(std::size_t place) const;
+    void save(Entrant& entrant);
+
+    void remeasureUnchecked();
+    void remeasureDisturbed();
+    /// Once each, in groups beside the best clean result. Returns whether any is still disturbed.
+    bool remeasure(std::span<const std::size_t> places);
+
+    /// The leader, once its graph gives the right answers with it.
+    std::optional<std::size_t> leader();
+    Places finalists() const;
+    bool isConfirmed(std::size_t leader) const;
+    void holdFinal();
+    std::vector<Entrant*> undecidedAmong(std::vector<Entrant>& entrants) const;
+    void measureRounds(const std::vector<Entrant*>& entrants, std::size_t first, std::size_t count, bool inFinal);
+    void takeRound(const std::vector<Entrant*>& entrants, std::span<Measurement> measurements);
+
+    Context context_;
+    std::vector<Result> results_;
+    std::set<std::int64_t> measured_;
+    Places latestFinal_;
+    std::set<std::size_t> rightInGraph_;
+    std::size_t remeasured_ = 0;
+    Stopwatch running_;
+};
+
+} // namespace tutti
