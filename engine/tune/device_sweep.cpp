@@ -316,7 +316,15 @@ void DeviceSweep::receive(const Workshop::Done& done) {
                                        "and the next sweep tries it again: {}",
                                        experiment_.device.id, headlineOf(done.measurement.log))});
     }
-    loaded_->add(candidate, done.measurement, experiment_.device);
+    FullResult& result = candidate.result;
+    if (done.measurement.disturbed && !result.samples.empty() && !result.disturbed) { // Its stored time is better.
+        result.metrics.insert(done.measurement.metrics.begin(), done.measurement.metrics.end());
+    } else {
+        if (done.measurement.status == Status::Ok) {
+            dropSamples(result);
+        }
+        loaded_->add(candidate, done.measurement, experiment_.device);
+    }
     for (const auto& [counter, reason] : done.measurement.missing) {
         observer_.warning(
             {{}, fmt::format("{} was not always counted on {}: {}", counter, experiment_.device.id, reason)});

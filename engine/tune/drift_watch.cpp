@@ -22,7 +22,7 @@ void DriftWatch::noteResult(const Result& result, Nanoseconds now) {
 
 void DriftWatch::noteProbe(Nanoseconds time, Nanoseconds took, Nanoseconds now) {
     readings_.push_back({time, ids_.size()});
-    due_ = now + std::max<Nanoseconds>(20 * took, std::chrono::milliseconds(250));
+    due_ = now + std::max<Nanoseconds>(10 * took, std::chrono::milliseconds(100));
 }
 
 std::set<std::int64_t> DriftWatch::disturbedResults() const {

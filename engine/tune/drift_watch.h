@@ -20,7 +20,7 @@ public:
 
     /// Whether any result has come since the probe was last measured.
     bool hasUnwatchedResults() const { return !readings_.empty() && readings_.back().results < ids_.size(); }
-    /// Probes take at most about a twentieth of the time.
+    /// Probes take at most about a tenth of the time.
     bool isDue(Nanoseconds now) const { return hasUnwatchedResults() && now >= due_; }
     const Configuration& probe() const { return probe_; }
 

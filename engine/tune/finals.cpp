@@ -1,10 +1,10 @@
 #include "tune/finals.h"
 
 #include "core/lists.h"
-#include "tune/drift_watch.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace tutti {
 namespace {
@@ -14,6 +14,12 @@ constexpr double finalistMargin = 0.25; // Worse than the best by more than this
 constexpr int mostFinals = 5;
 constexpr std::size_t mostRounds = 10;
 constexpr double narrowInterval = 1.04; // Two times that are this well known need no more rounds to be a tie.
+
+std::vector<std::size_t> firstNumbers(std::size_t count) {
+    std::vector<std::size_t> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}
 
 } // namespace
 
@@ -52,9 +58,10 @@ Finals::Entrant Finals::entrantAt(std::size_t place) const {
         stored && LoadedTask::stillHolds(*stored, entrant, context_.folder)) {
         entrant.result = std::move(*stored);
         if (entrant.result.ok() && !entrant.result.disturbed) {
-            entrant.cleanTime = entrant.result.timing.median;
+            entrant.turns.cleanTime = entrant.result.timing.median;
         }
     }
+    entrant.stored = entrant.result;
     return entrant;
 }
 
@@ -119,9 +126,7 @@ bool Finals::remeasure(std::span<const std::size_t> places) {
         if (!clean.empty()) {
             group.emplace_back(entrantAt(clean.front())).isAnchor = true;
         }
-        std::vector<Entrant*> entrants;
-        std::ranges::transform(group, std::back_inserter(entrants), [](Entrant& one) { return &one; });
-        measureRounds(entrants, 0, 1, false);
+        measureRounds(group, firstNumbers(group.size()), 0, 1, false);
         for (Entrant& entrant : group) {
             if (!entrant.isAnchor) {
                 save(entrant);
@@ -199,8 +204,7 @@ void Finals::holdFinal() {
     std::vector<Entrant> all;
     std::ranges::transform(latestFinal_, std::back_inserter(all),
                            [this](std::size_t place) { return entrantAt(place); });
-    std::vector<Entrant*> entrants;
-    std::ranges::transform(all, std::back_inserter(entrants), [](Entrant& one) { return &one; });
+    Places entrants = firstNumbers(all.size());
 
     const Nanoseconds patience = std::max<Nanoseconds>(context_.searchTime / 4, std::chrono::seconds(5));
     for (std::size_t round = 0; round < mostRounds && (round == 0 || !context_.isOutOfTime());) {
@@ -213,7 +217,7 @@ void Finals::holdFinal() {
         // Like devices can each hold a round at once.
         const std::size_t left = (round < SpeedUp::fewestRounds ? SpeedUp::fewestRounds : mostRounds) - round;
         const std::size_t count = std::min(context_.workshop.seats(), left);
-        measureRounds(entrants, round, count, true);
+        measureRounds(all, entrants, round, count, true);
         round += count;
     }
     for (Entrant& entrant : all) {
@@ -223,86 +227,80 @@ void Finals::holdFinal() {
 }
 
 /// The fastest, and those that more rounds could yet put ahead of it or tell apart from it.
-std::vector<Finals::Entrant*> Finals::undecidedAmong(std::vector<Entrant>& entrants) const {
+Finals::Places Finals::undecidedAmong(const std::vector<Entrant>& entrants) const {
     const std::string& objective = context_.experiment.search.goal.objectives.front().column;
-    std::vector<Entrant*> open;
-    for (Entrant& entrant : entrants) {
-        if (entrant.result.ok() && !entrant.result.samples.empty() &&
-            (objective == timeColumn || objective.ends_with("_per_s"))) {
-            open.push_back(&entrant);
-        }
-    }
+    Places open = firstNumbers(objective == timeColumn || objective.ends_with("_per_s") ? entrants.size() : 0);
+    std::erase_if(open, [&](std::size_t i) { return !entrants[i].result.ok() || entrants[i].result.samples.empty(); });
     if (open.empty()) {
         return open;
     }
-    const Entrant* fastest = std::ranges::min(open, {}, [](const Entrant* one) { return one->result.timing.median; });
-    std::erase_if(open, [&](const Entrant* one) {
-        const SpeedUp gap = SpeedUp::of(one->result.repeatedTime(), fastest->result.repeatedTime());
-        return one != fastest && (gap.isClear() || gap.high / gap.low < narrowInterval);
+    const std::size_t fastest =
+        std::ranges::min(open, {}, [&](std::size_t i) { return entrants[i].result.timing.median; });
+    std::erase_if(open, [&](std::size_t i) {
+        const SpeedUp gap = SpeedUp::of(entrants[i].result.repeatedTime(), entrants[fastest].result.repeatedTime());
+        return i != fastest && (gap.isClear() || gap.high / gap.low < narrowInterval);
     });
     return open;
 }
 
-void Finals::measureRounds(const std::vector<Entrant*>& entrants, std::size_t first, std::size_t count, bool inFinal) {
+void Finals::measureRounds(std::vector<Entrant>& entrants, Places chosen, std::size_t first, std::size_t count,
+                           bool inFinal) {
     context_.beforeMeasuring();
-    std::vector<Entrant*> working = entrants;
-    std::erase_if(working, [](const Entrant* one) { return !one->result.ok(); });
-    std::vector<Measurement> measurements(count * working.size());
-    for (std::size_t ticket = 0; ticket < measurements.size(); ++ticket) {
-        const Entrant& entrant = *working[ticket % working.size()];
+    std::erase_if(chosen, [&](std::size_t i) { return !entrants[i].result.ok(); });
+    const std::size_t tickets = count * chosen.size();
+    for (std::size_t ticket = 0; ticket < tickets; ++ticket) {
+        const Entrant& entrant = entrants[chosen[ticket % chosen.size()]];
         Order order = context_.loaded.orderFor(entrant);
         order.ticket = ticket;
         order.final = true;
-        order.round = first + ticket / working.size();
+        order.round = first + ticket / chosen.size();
         order.otherCaches = inFinal && order.round == 0;
         order.count = entrant.result.samples.empty();
         context_.workshop.order(std::move(order));
     }
-    for (std::size_t received = 0; received < measurements.size(); ++received) {
+    for (std::size_t received = 0; received < tickets; ++received) {
         Workshop::Done done = context_.workshop.next();
         if (done.measurement.check) {
             context_.writer.noteCheck(context_.experiment, *done.measurement.check);
         }
-        measurements.at(done.ticket) = std::move(done.measurement);
+        take(entrants[chosen[done.ticket % chosen.size()]], first + done.ticket / chosen.size(),
+             std::move(done.measurement));
     }
-    for (std::size_t round = 0; round < count; ++round) {
-        takeRound(working, std::span(measurements).subspan(round * working.size(), working.size()));
-    }
+    updateResults(entrants);
 }
 
-/// Those with a clean time from before tell how fast the device was in this round. Disturbed samples are scaled by
-/// that.
-void Finals::takeRound(const std::vector<Entrant*>& entrants, std::span<Measurement> measurements) {
-    std::vector<double> ratios;
-    std::size_t slowed = 0;
-    for (std::size_t i = 0; i < entrants.size(); ++i) {
-        if (entrants[i]->cleanTime && measurements[i].status == Status::Ok) {
-            const Nanoseconds now = Timing::of(measurements[i].samples).median;
-            ratios.push_back(toSeconds(now) / toSeconds(*entrants[i]->cleanTime));
-            slowed += isSlowedDown(now, *entrants[i]->cleanTime) ? 1 : 0;
-        }
+void Finals::take(Entrant& entrant, std::size_t round, Measurement measurement) {
+    if (!entrant.result.ok() || measurement.isPassingFailure()) {
+        return;
     }
-    std::ranges::sort(ratios);
-    const double slowdown = ratios.empty() ? 1 : ratios[(ratios.size() - 1) / 2];
+    if (measurement.status != Status::Ok) { // It is stored at once, so that it cannot win even if the sweep is stopped.
+        context_.loaded.add(entrant, measurement, context_.experiment.device);
+        entrant.turns = {};
+        save(entrant);
+        return;
+    }
+    // These two hold even if this round's samples are dropped.
+    entrant.stored.metrics.insert(measurement.metrics.begin(), measurement.metrics.end());
+    if (!entrant.stored.otherCacheTime) {
+        entrant.stored.otherCacheTime = measurement.otherCacheTime;
+    }
+    entrant.turns.byRound[round] = std::move(measurement);
+}
+
+void Finals::updateResults(std::vector<Entrant>& entrants) const {
+    std::vector<Turns> turns;
+    std::ranges::transform(entrants, std::back_inserter(turns), &Entrant::turns);
+    const std::vector<std::vector<Measurement>> counted = levelled(std::move(turns));
     for (std::size_t i = 0; i < entrants.size(); ++i) {
-        Entrant& entrant = *entrants[i];
-        Measurement& measurement = measurements[i];
-        if (!entrant.result.ok() || measurement.isPassingFailure() ||
-            (entrant.isAnchor && measurement.status == Status::Ok)) {
+        if (!entrants[i].result.ok()) {
             continue;
         }
-        measurement.disturbed = measurement.disturbed || 2 * slowed > ratios.size();
-        if (measurement.disturbed) {
-            for (Nanoseconds& sample : measurement.samples) {
-                sample = std::max(fromSeconds(toSeconds(sample) / slowdown), Nanoseconds(1));
-            }
+        entrants[i].result = entrants[i].stored;
+        if (!counted[i].empty()) {
+            dropSamples(entrants[i].result);
         }
-        const EarlierSamples earlier = entrant.hasNewSamples ? EarlierSamples::Kept : EarlierSamples::Replaced;
-        if (context_.loaded.add(entrant, measurement, context_.experiment.device, earlier)) {
-            entrant.hasNewSamples = true;
-        }
-        if (!entrant.result.ok()) { // At once, so that it cannot win even if the sweep is stopped.
-            save(entrant);
+        for (const Measurement& measurement : counted[i]) {
+            context_.loaded.add(entrants[i], measurement, context_.experiment.device);
         }
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/result_writer.h"
+#include "tune/levelling.h"
 #include "tune/loaded_task.h"
 #include "tune/workshop.h"
 
@@ -38,9 +39,9 @@ private:
 
     struct Entrant : LoadedTask::Candidate {
         std::size_t place = 0;
-        std::optional<Nanoseconds> cleanTime; ///< From before, to tell how fast the device is now.
-        bool isAnchor = false;                ///< It is measured only for that.
-        bool hasNewSamples = false;
+        FullResult stored;
+        Turns turns;
+        bool isAnchor = false; ///< It is measured only to tell how fast the device is now.
     };
 
     double costOf(std::size_t place) const { return costsOf(context_.experiment, results_[place]).front(); }
@@ -59,9 +60,13 @@ private:
     Places finalists() const;
     bool isConfirmed(std::size_t leader) const;
     void holdFinal();
-    std::vector<Entrant*> undecidedAmong(std::vector<Entrant>& entrants) const;
-    void measureRounds(const std::vector<Entrant*>& entrants, std::size_t first, std::size_t count, bool inFinal);
-    void takeRound(const std::vector<Entrant*>& entrants, std::span<Measurement> measurements);
+    /// These two name entrants by their places in `entrants`.
+    Places undecidedAmong(const std::vector<Entrant>& entrants) const;
+    void measureRounds(std::vector<Entrant>& entrants, Places chosen, std::size_t first, std::size_t count,
+                       bool inFinal);
+    void take(Entrant& entrant, std::size_t round, Measurement measurement);
+    /// Works out each result afresh, from all the rounds so far.
+    void updateResults(std::vector<Entrant>& entrants) const;
 
     Context context_;
     std::vector<Result> results_;

@@ -89,10 +89,9 @@ bool LoadedTask::stillHolds(const FullResult& stored, const Candidate& candidate
            areUnchanged(stored.headers, folder);
 }
 
-bool LoadedTask::add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device,
-                     EarlierSamples earlier) const {
+void LoadedTask::add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const {
     FullResult& result = candidate.result;
-    const bool taken = addMeasurement(result, measurement, earlier);
+    addMeasurement(result, measurement);
     if (measurement.resources) {
         noteResources(result, *measurement.resources, candidate.spec.value(), device);
     }
@@ -100,7 +99,6 @@ bool LoadedTask::add(Candidate& candidate, const Measurement& measurement, const
         const bool ran = measurement.resources.has_value();
         (ran ? result.runLimit : result.compileLimit) = ran ? task_.runLimit : task_.compileLimit;
     }
-    return taken;
 }
 
 } // namespace tutti

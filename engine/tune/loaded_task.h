@@ -28,9 +28,7 @@ public:
     Candidate describe(const Configuration& configuration) const;
     /// Of a candidate that has a spec.
     Order orderFor(const Candidate& candidate) const;
-    /// Returns whether the result took the measurement.
-    bool add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device,
-             EarlierSamples earlier = EarlierSamples::Replaced) const;
+    void add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const;
     /// Whether a stored result is of what the candidate would build and launch now, under the present checks.
     static bool stillHolds(const FullResult& stored, const Candidate& candidate, const Path& folder);
 

@@ -75,7 +75,7 @@ Measurement measurementFromJson(const Json& json) {
     return measurement;
 }
 
-bool addMeasurement(FullResult& result, const Measurement& measurement, EarlierSamples earlier) {
+void addMeasurement(FullResult& result, const Measurement& measurement) {
     const bool hasSamples = !result.samples.empty();
     result.status = measurement.status;
     result.log = measurement.log;
@@ -83,23 +83,20 @@ bool addMeasurement(FullResult& result, const Measurement& measurement, EarlierS
     result.tuningTime = result.tuningTime.count() == 0 ? measurement.took : result.tuningTime;
     if (!result.ok()) { // One that fails now and then must not win.
         result.log += hasSamples ? "\n\nIt had passed before, and failed when it was measured again." : "";
-        return true;
+        return;
     }
     result.metrics.insert(measurement.metrics.begin(), measurement.metrics.end()); // The first stay, as for firstTime.
-    if (measurement.otherCacheTime && (!measurement.disturbed || !result.otherCacheTime)) {
+    if (measurement.otherCacheTime) {
         result.otherCacheTime = measurement.otherCacheTime;
     }
-    if (hasSamples && measurement.disturbed && !result.disturbed) {
-        return false;
-    }
-    if (earlier == EarlierSamples::Replaced || result.disturbed != measurement.disturbed) {
-        result.samples.clear();
-        result.rounds.clear();
-        result.clocks = {};
-        result.finalist = false;
-    }
     addSamples(result, measurement);
-    return true;
+}
+
+void dropSamples(FullResult& result) {
+    result.samples.clear();
+    result.rounds.clear();
+    result.clocks = {};
+    result.finalist = false;
 }
 
 } // namespace tutti

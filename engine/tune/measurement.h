@@ -29,10 +29,10 @@ struct Measurement {
 Json toJson(const Measurement& measurement);
 Measurement measurementFromJson(const Json& json);
 
-enum class EarlierSamples { Kept, Replaced };
+/// Adds its samples to the result, or makes that a failure.
+void addMeasurement(FullResult& result, const Measurement& measurement);
 
-/// Gives the result its samples, or makes it a failure. Disturbed samples never join or replace clean ones, and clean
-/// ones always replace disturbed ones. Returns whether the result took them.
-bool addMeasurement(FullResult& result, const Measurement& measurement, EarlierSamples earlier);
+/// Makes way for new samples. The time that a strategy was told stays.
+void dropSamples(FullResult& result);
 
 } // namespace tutti

@@ -19,9 +19,9 @@ SOURCE = """
 void churn(int n, const float* x, float* y) {
 #pragma omp parallel for if (THREADED)
     for (int i = 0; i < n; ++i) {
-        volatile float value = x[i];
-        for (int step = 0; step < STEPS; ++step) value = value * 0.999f + 0.001f;
-        y[i] = 2 * x[i];
+        unsigned long state = i;
+        for (long step = 0; step < 1000L * STEPS; ++step) state = state * state + 12345;
+        y[i] = 2 * x[i] + (state == 42);
     }
 }
 """
@@ -78,7 +78,7 @@ def finds_the_best(tutti: str, seed: int) -> bool:
         try:
             if seed % 2 == 0:
                 toggle_loops()
-            sweep = start(tutti, Path(name), steps, (4_000, 40_000)[seed // 2 % 2], threaded=seed // 4 % 2 == 1)
+            sweep = start(tutti, Path(name), steps, (4, 60)[seed // 2 % 2], threaded=seed // 4 % 2 == 1)
             wait_for_rows(tutti, Path(name), VARIANTS // 2, sweep)
             toggle_loops()
             return bool(steps[best_of(sweep)["config"]["V"]] == min(steps))
@@ -89,7 +89,7 @@ def finds_the_best(tutti: str, seed: int) -> bool:
 
 def calls_it_a_gain(tutti: str, seed: int) -> bool:
     with tempfile.TemporaryDirectory() as name:
-        best = best_of(start(tutti, Path(name), [100] * 8, (40, 4_000)[seed % 2], threaded=seed // 2 % 2 == 1))
+        best = best_of(start(tutti, Path(name), [100] * 8, (2, 20)[seed % 2], threaded=seed // 2 % 2 == 1))
     return not best.get("tie", best["speedup"] == 1)
 
 

@@ -1,0 +1,136 @@
+#include "tune/levelling.h"
+
+#include "tune/drift_watch.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tutti {
+namespace {
+
+constexpr double negligible = 0.02;  // A round's speed that is off by less than this is left alone.
+constexpr double tightSpread = 0.05; // Estimates that agree this well can be compared.
+
+double timeOf(const Measurement& measurement) {
+    return toSeconds(Timing::of(measurement.samples).median);
+}
+
+/// Between two values it takes their geometric mean. It is 1 for none.
+double quantileOfRatios(std::vector<double> ratios, double fraction) {
+    if (ratios.empty()) {
+        return 1;
+    }
+    std::ranges::sort(ratios);
+    const double place = fraction * static_cast<double>(ratios.size() - 1);
+    return std::sqrt(ratios[static_cast<std::size_t>(place)] * ratios[static_cast<std::size_t>(std::ceil(place))]);
+}
+
+/// Returns whether only estimates are left.
+bool dropDisturbed(std::vector<Turns>& variants) {
+    std::size_t all = 0;
+    std::size_t disturbed = 0;
+    for (const Turns& variant : variants) {
+        all += variant.byRound.size();
+        disturbed += std::ranges::count_if(variant.byRound, [](const auto& turn) { return turn.second.disturbed; });
+    }
+    const bool mostlyDisturbed = 2 * disturbed > all;
+    for (Turns& variant : variants) {
+        std::map<std::size_t, Measurement> kept = variant.byRound;
+        std::erase_if(kept, [&](const auto& turn) {
+            return turn.second.disturbed &&
+                   !(mostlyDisturbed && Timing::of(turn.second.samples).spread() <= tightSpread);
+        });
+        if (!kept.empty() || variant.cleanTime) {
+            variant.byRound = std::move(kept);
+        }
+    }
+    return mostlyDisturbed;
+}
+
+/// Each time as the product of its variant's usual time and its round's slowness, by Tukey's median polish.
+class RoundModel {
+public:
+    explicit RoundModel(const std::vector<Turns>& variants) : usual_(variants.size(), 1) {
+        for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+            for (const auto& [round, measurement] : variants[variant].byRound) {
+                times_[round][variant] = timeOf(measurement);
+            }
+        }
+        for (int pass = 0; pass < 4; ++pass) {
+            std::vector<std::vector<double>> own(variants.size());
+            for (const auto& [round, times] : times_) {
+                for (const auto& [variant, time] : times) {
+                    own[variant].push_back(pass == 0 ? time : time / slownessOf(round));
+                }
+            }
+            std::ranges::transform(own, usual_.begin(), [](const auto& times) { return quantileOfRatios(times, 0.5); });
+        }
+        std::vector<double> rounds;
+        for (const auto& entry : times_) {
+            rounds.push_back(slownessOf(entry.first));
+        }
+        const double quick = quantileOfRatios(rounds, 0.25);
+        std::ranges::transform(usual_, usual_.begin(), [quick](double time) { return time * quick; });
+    }
+
+    /// In the quicker rounds.
+    double usual(std::size_t variant) const { return usual_[variant]; }
+
+    /// A variant is left out of its own round's slowness, or its scatter would seem smaller than it is.
+    double slownessOf(std::size_t round, std::size_t leftOut = SIZE_MAX) const {
+        std::vector<double> ratios;
+        for (const auto& [variant, time] : times_.at(round)) {
+            if (variant != leftOut) {
+                ratios.push_back(time / usual_[variant]);
+            }
+        }
+        return quantileOfRatios(ratios, 0.5);
+    }
+
+private:
+    std::map<std::size_t, std::map<std::size_t, double>> times_; ///< By round and variant.
+    std::vector<double> usual_;
+};
+
+void divide(Measurement& measurement, double slowness) {
+    const auto scaled = [slowness](Nanoseconds time) {
+        return std::max(fromSeconds(toSeconds(time) / slowness), Nanoseconds(1));
+    };
+    std::ranges::transform(measurement.samples, measurement.samples.begin(), scaled);
+    if (measurement.otherCacheTime) {
+        measurement.otherCacheTime = scaled(*measurement.otherCacheTime);
+    }
+}
+
+} // namespace
+
+std::vector<std::vector<Measurement>> levelled(std::vector<Turns> variants) {
+    const bool mostlyDisturbed = dropDisturbed(variants);
+    const RoundModel model(variants);
+    std::vector<double> againstEarlier;
+    std::size_t slowed = 0;
+    for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+        if (const std::optional<Nanoseconds> earlier = variants[variant].cleanTime;
+            earlier && !variants[variant].byRound.empty()) {
+            againstEarlier.push_back(model.usual(variant) / toSeconds(*earlier));
+            slowed += isSlowedDown(fromSeconds(model.usual(variant)), *earlier) ? 1 : 0;
+        }
+    }
+    const bool estimated = mostlyDisturbed || 2 * slowed > againstEarlier.size();
+    const double throughout = estimated ? quantileOfRatios(againstEarlier, 0.5) : 1;
+
+    std::vector<std::vector<Measurement>> counted(variants.size());
+    for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+        for (auto& [round, measurement] : variants[variant].byRound) {
+            if (const double slowness = throughout * model.slownessOf(round, variant);
+                std::abs(slowness - 1) > negligible) {
+                divide(measurement, slowness);
+            }
+            measurement.disturbed = measurement.disturbed || estimated;
+            counted[variant].push_back(std::move(measurement));
+        }
+    }
+    return counted;
+}
+
+} // namespace tutti
