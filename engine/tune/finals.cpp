@@ -57,8 +57,9 @@ Finals::Entrant Finals::entrantAt(std::size_t place) const {
     if (auto stored = context_.writer.find(context_.experiment, results_[place].configuration);
         stored && LoadedTask::stillHolds(*stored, entrant, context_.folder)) {
         entrant.result = std::move(*stored);
-        if (entrant.result.ok() && !entrant.result.disturbed) {
-            entrant.turns.cleanTime = entrant.result.timing.median;
+        if (entrant.result.ok()) {
+            entrant.turns.earlierTime = entrant.result.timing.median;
+            entrant.turns.earlierIsClean = !entrant.result.disturbed;
         }
     }
     entrant.stored = entrant.result;

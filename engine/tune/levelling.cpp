@@ -40,7 +40,11 @@ bool dropDisturbed(std::vector<Turns>& variants) {
             return turn.second.disturbed &&
                    !(mostlyDisturbed && Timing::of(turn.second.samples).spread() <= tightSpread);
         });
-        if (!kept.empty() || variant.cleanTime) {
+        const auto isNoFaster = [&](const auto& turn) {
+            return timeOf(turn.second) >= toSeconds(*variant.earlierTime);
+        };
+        if (!kept.empty() ||
+            (variant.earlierTime && (variant.earlierIsClean || std::ranges::all_of(variant.byRound, isNoFaster)))) {
             variant.byRound = std::move(kept);
         }
     }
@@ -107,12 +111,15 @@ void divide(Measurement& measurement, double slowness) {
 std::vector<std::vector<Measurement>> levelled(std::vector<Turns> variants) {
     const bool mostlyDisturbed = dropDisturbed(variants);
     const RoundModel model(variants);
+    const bool anyIsClean = std::ranges::any_of(
+        variants, [](const Turns& variant) { return variant.earlierIsClean && !variant.byRound.empty(); });
     std::vector<double> againstEarlier;
     std::size_t slowed = 0;
     for (std::size_t variant = 0; variant < variants.size(); ++variant) {
-        if (const std::optional<Nanoseconds> earlier = variants[variant].cleanTime;
-            earlier && !variants[variant].byRound.empty()) {
-            againstEarlier.push_back(model.usual(variant) / toSeconds(*earlier));
+        if (const std::optional<Nanoseconds> earlier = variants[variant].earlierTime;
+            earlier && variants[variant].earlierIsClean == anyIsClean && !variants[variant].byRound.empty()) {
+            const double ratio = model.usual(variant) / toSeconds(*earlier);
+            againstEarlier.push_back(anyIsClean ? ratio : std::max(ratio, 1.0));
             slowed += isSlowedDown(fromSeconds(model.usual(variant)), *earlier) ? 1 : 0;
         }
     }

@@ -1,5 +1,5 @@
 # In other builds the fuzzers are only compiled, which keeps them in step with the code and under its lint.
-foreach(name graph lanai npy results scenario trace)
+foreach(name graph kernel lanai npy results scenario trace)
     if(TUTTI_SANITIZE MATCHES "fuzzer")
         add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
         target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)

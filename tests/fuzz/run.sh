@@ -3,7 +3,7 @@
 # fails is written to build-fuzz.
 set -euo pipefail
 cd "$(dirname "$0")/../../build-fuzz"
-mkdir -p corpus/graph corpus/lanai corpus/npy corpus/results corpus/scenario corpus/paje corpus/chrome
+mkdir -p corpus/graph corpus/kernel corpus/lanai corpus/npy corpus/results corpus/scenario corpus/paje corpus/chrome
 for space in ../projects/*/*.lanai ../tests/fuzz/*.lanai; do
     cp "$space" "corpus/lanai/${space//[.\/]/_}"
 done
@@ -14,6 +14,8 @@ printf 'Runs\nx;mode;time (us);status;error\n1;"a";1.234,5;ok;0,1\n2;b;;timeout;
 echo '{"tune_params_keys": ["x"], "cache": {"1": {"x": 1, "time": 2, "times": [2]}, "2": {"x": 2, "time": NaN},' \
     >corpus/results/cache
 { gzip -dc ../projects/nbody/h200.json.gz || true; } | head -n 3 >corpus/results/t4
+printf '#ifndef K\n#define K\n#define TILE \\\n 4 /* a */\n#include "k.c"\n#endif\n' >corpus/kernel/source
+cp ../tests/data/arguments.cubin corpus/kernel
 cp ../tests/fuzz/seed.paje corpus/paje
 cp ../tests/fuzz/seed.json corpus/chrome
 
@@ -24,6 +26,8 @@ bin/scenario_fuzzer -timeout=20 -max_total_time="$1" -max_len=4000 -verbosity=0 
 bin/npy_fuzzer -max_total_time="$1" -max_len=200 -verbosity=0 -print_final_stats=1 corpus/npy
 TMPDIR=/dev/shm bin/results_fuzzer -max_total_time="$1" -max_len=2500 -timeout=10 -verbosity=0 -print_final_stats=1 \
     corpus/results
+TMPDIR=/dev/shm bin/kernel_fuzzer -max_total_time="$1" -max_len=8000 -timeout=10 -verbosity=0 -print_final_stats=1 \
+    corpus/kernel
 for format in paje chrome; do
     TMPDIR=/dev/shm bin/trace_fuzzer -max_total_time="$1" -max_len=2500 -timeout=10 -verbosity=0 -print_final_stats=1 \
         "corpus/$format"

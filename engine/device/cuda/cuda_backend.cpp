@@ -50,10 +50,11 @@ public:
     }
 
     /// The driver compiles PTX itself, so this needs no toolkit.
-    std::string gateCode(int /*ordinal*/) const override {
+    std::string timerCode(int /*ordinal*/) const override {
         return R"(.version 6.0
 .target sm_50
 .address_size 64
+.visible .entry tutti_empty() { ret; }
 .visible .entry tutti_gate() {
     .reg .u64 %start, %now;
     .reg .pred %early;

@@ -47,6 +47,12 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(releasePinned, "cuMemFreeHost", "hipHostFree");
     bind(startCopyToDevice, "cuMemcpyHtoDAsync_v2", "hipMemcpyHtoDAsync");
     bind(startCopyToHost, "cuMemcpyDtoHAsync_v2", "hipMemcpyDtoHAsync");
+    bind(beginCapture, "cuStreamBeginCapture_v2", "hipStreamBeginCapture");
+    bind(endCapture, "cuStreamEndCapture", "hipStreamEndCapture");
+    bind(destroyGraph, "cuGraphDestroy", "hipGraphDestroy");
+    bind(instantiateGraph, "cuGraphInstantiate_v2", "hipGraphInstantiate");
+    bind(launchGraph, "cuGraphLaunch", "hipGraphLaunch");
+    bind(destroyGraphInstance, "cuGraphExecDestroy", "hipGraphExecDestroy");
 }
 
 void Driver::check(int code, const std::string& action) const {

@@ -33,6 +33,8 @@ public:
     static constexpr unsigned blockingEvent = 1;
     /// A stream with this flag does not wait for the default one.
     static constexpr unsigned independentStream = 1;
+    /// A capture in this mode forbids no call in any thread.
+    static constexpr int relaxedCapture = 2;
 
     virtual ~Driver() = default;
 
@@ -45,8 +47,8 @@ public:
     Owned makeEvent(unsigned flags) const;
     Owned load(const std::string& code) const;
 
-    /// A module with the gate kernel of LaunchTimer.
-    virtual std::string gateCode(int ordinal) const = 0;
+    /// A module with the kernels of LaunchTimer.
+    virtual std::string timerCode(int ordinal) const = 0;
     /// Makes the device this thread's current one.
     virtual void activate(int ordinal) const = 0;
     /// The size of each of the kernel's parameters, if it can be known.
@@ -87,6 +89,12 @@ public:
     int (*releasePinned)(Handle) = nullptr;
     int (*startCopyToDevice)(Address, const void*, std::size_t, Handle stream) = nullptr;
     int (*startCopyToHost)(void*, Address, std::size_t, Handle stream) = nullptr;
+    int (*beginCapture)(Handle stream, int mode) = nullptr;
+    int (*endCapture)(Handle stream, Handle* graph) = nullptr;
+    int (*destroyGraph)(Handle) = nullptr;
+    int (*instantiateGraph)(Handle* instance, Handle graph, Handle* faultyNode, char* log, std::size_t room) = nullptr;
+    int (*launchGraph)(Handle instance, Handle stream) = nullptr;
+    int (*destroyGraphInstance)(Handle) = nullptr;
 
 protected:
     enum class Vendor { Nvidia, Amd };

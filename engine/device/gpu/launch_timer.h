@@ -1,18 +1,17 @@
 // Times a kernel on a CUDA or HIP stream, without its launch.
 //
 // Two events round a launch also count the host's time to submit it, and the GPU's time to pass an event: 5 µs on an
-// H100. So a gate kernel keeps the stream busy until all is submitted, and the gap between two events with nothing
-// between them is taken off.
+// H100. So a gate kernel keeps the stream busy until all is submitted, and the LaunchCost is taken off.
 #pragma once
 
 #include "device/gpu/gpu_driver.h"
-
-#include <deque>
+#include "device/launch_cost.h"
 
 namespace tutti::gpu {
 
-/// The name of the gate in Driver::gateCode(). It has no arguments, and spins for 100,000 cycles.
+/// The kernels in Driver::timerCode(). Neither has arguments, and the gate spins for 100,000 cycles.
 constexpr const char* gateKernel = "tutti_gate";
+constexpr const char* emptyKernel = "tutti_empty";
 
 class LaunchTimer {
 public:
@@ -20,19 +19,23 @@ public:
     LaunchTimer(const Driver& driver, int ordinal, Handle stream, unsigned waitFlags);
 
     /// `launch` puts the kernel on the stream.
-    Nanoseconds time(const std::function<void()>& launch);
+    Nanoseconds time(const std::function<void()>& launch) { return cost_.takeOff(timeBehindGate(launch)); }
 
 private:
-    Nanoseconds between(const Owned& first, const Owned& second) const;
+    Handle find(const char* kernel) const;
+    void start(Handle kernel, Handle stream) const;
+    Owned makeBatch() const;
+    Nanoseconds timeBehindGate(const std::function<void()>& launch) const;
 
     const Driver& driver_;
     Handle stream_;
     Owned module_;
-    Handle gate_ = nullptr;
-    Owned before_;
+    Handle gate_;
+    Handle empty_;
+    Owned batch_; ///< A graph of empty kernels, which run with less between them than on a stream.
     Owned start_;
     Owned end_;
-    std::deque<Nanoseconds> emptyGaps_; ///< The latest, since they follow the GPU's clock.
+    LaunchCost cost_;
 };
 
 } // namespace tutti::gpu

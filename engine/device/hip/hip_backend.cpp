@@ -68,9 +68,10 @@ public:
         return hip::parameterSizes(binary.code, binary.entry);
     }
 
-    std::string gateCode(int ordinal) const override {
+    std::string timerCode(int ordinal) const override {
         const CompileResult gate = compileBuiltIn(
             *hipBackend().compiler(describeDevices().at(ordinal)), {.language = Language::Hip, .name = gpu::gateKernel},
+            "KERNEL void tutti_empty() {}\n"
             "KERNEL void tutti_gate() { for (const long start = clock64(); clock64() - start < 100000;) {} }");
         return gate.binary ? gate.binary->code : throw Error::failure("cannot compile the timer's kernel: " + gate.log);
     }

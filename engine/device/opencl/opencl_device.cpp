@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "device/cache_flush.h"
 #include "device/division.h"
+#include "device/opencl/opencl_timer.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -106,8 +107,9 @@ private:
 
 class ClKernel : public Kernel {
 public:
-    ClKernel(const Session& session, bool& faulted, Owned<cl_program> program, const std::string& name)
-        : session_(session), faulted_(faulted), program_(std::move(program)),
+    ClKernel(const Session& session, bool& faulted, std::optional<LaunchTimer>& timer, Owned<cl_program> program,
+             const std::string& name)
+        : session_(session), faulted_(faulted), timer_(timer), program_(std::move(program)),
           kernel_(create("find kernel '" + name + "'", api().clCreateKernel, program_.get(), name.c_str())) {}
 
     Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) override {
@@ -136,6 +138,13 @@ public:
         return time;
     }
 
+    Nanoseconds measure(const Launch& launch, std::span<const Argument> arguments) override {
+        if ((query<cl_device_type>(api().clGetDeviceInfo, session_.device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) == 0) {
+            return run(launch, arguments);
+        }
+        return (timer_ ? *timer_ : timer_.emplace(session_)).time([&] { return run(launch, arguments); });
+    }
+
 private:
     Nanoseconds launchAndWait(const Launch& launch) {
         const Owned<cl_event> event = enqueue(session_, kernel_.get(), launch);
@@ -144,12 +153,7 @@ private:
         const auto status = query<cl_int>(api().clGetEventInfo, handle, CL_EVENT_COMMAND_EXECUTION_STATUS);
         faulted_ = faulted_ || waited != CL_SUCCESS || status < 0;
         check(status < 0 ? status : waited, "run the kernel");
-        const auto start = query<cl_ulong>(api().clGetEventProfilingInfo, handle, CL_PROFILING_COMMAND_START);
-        const auto end = query<cl_ulong>(api().clGetEventProfilingInfo, handle, CL_PROFILING_COMMAND_END);
-        if (end == 0 || end < start) {
-            throw Error::failure("the driver gave no time for the kernel");
-        }
-        return Nanoseconds(std::max<cl_ulong>(end - start, 1));
+        return timeBetween(handle, handle);
     }
 
     void setArgument(cl_uint index, const Argument& argument) {
@@ -171,6 +175,7 @@ private:
 
     const Session& session_;
     bool& faulted_;
+    std::optional<LaunchTimer>& timer_;
     Owned<cl_program> program_;
     Owned<cl_kernel> kernel_;
 };
@@ -184,7 +189,7 @@ public:
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<ClBuffer>(session_, bytes); }
 
     std::unique_ptr<Kernel> load(const Binary& binary) override {
-        return std::make_unique<ClKernel>(session_, faulted_, program(binary), binary.entry);
+        return std::make_unique<ClKernel>(session_, faulted_, timer_, program(binary), binary.entry);
     }
 
     bool usable() override { return !faulted_ && api().clFinish(session_.queue.get()) == CL_SUCCESS; }
@@ -212,6 +217,7 @@ private:
 
     Session session_;
     bool faulted_ = false;
+    std::optional<LaunchTimer> timer_; ///< It is made for the first sample.
 };
 
 class SubDevices : public Division {

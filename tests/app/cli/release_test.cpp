@@ -1,6 +1,8 @@
 // What users have from release 0.1.0 keeps working: stored files, the keys of --json, and programs built against it.
 #include "core/process.h"
 #include "core/text.h"
+#include "store/result_reader.h"
+#include "store/reuse_key.h"
 #include "support/support.h"
 
 #include <fmt/format.h>
@@ -91,6 +93,34 @@ private slots:
                  "6\n");
         QCOMPARE(runTutti({"export", "project", "--format", "flags"}).out, "-DSTEP=64 -DROUNDS=10 -O1\n");
         QVERIFY(textOf(database_) == before);
+    }
+
+    void theReuseKeyIsTheReleasedOne() {
+        restoreDatabase();
+        const Experiment stored = ResultReader(database_).experiments().at(0);
+        QCOMPARE(reuseKeyOf(stored), "8c5619117d7436b669b8fe3f5c926ae8");
+
+        QCOMPARE(runTutti({"tune", "project", "--device", "openmp:0", "--db", "new.sqlite", "--budget", "1"}).status,
+                 0);
+        Json conditions = ResultReader("new.sqlite").experiments().at(0).conditions;
+        conditions.erase("checks");
+        QCOMPARE(dumpJson(conditions), dumpJson(stored.conditions));
+    }
+
+    void aStoredWinnerMustPassTheNewChecks() {
+        restoreDatabase();
+        // The results become this machine's.
+        runTutti({"tune", "project", "--device", "openmp:0", "--db", "new.sqlite", "--budget", "1"});
+        Experiment here = ResultReader("new.sqlite").experiments().at(0);
+        here.conditions.erase("checks");
+        querySqlite(database_, fmt::format("ATTACH 'new.sqlite' AS new; UPDATE experiments SET key = '{}', (device, "
+                                           "device_name) = (SELECT device, device_name FROM new.experiments)",
+                                           reuseKeyOf(here)));
+
+        const Output output = runTutti({"tune", "project", "--device", "openmp:0", "--budget", "1", "--json"});
+        QVERIFY2(output.status == 0, output.errors.c_str());
+        QCOMPARE(dumpJson(output.json()["best"]["config"]), R"({"STEP":1,"ROUNDS":10})");
+        QCOMPARE(querySqlite(database_, "SELECT count(*), sum(status = 'wrong_result') FROM current_results"), "6|3");
     }
 
     void theStagedFolderIsTunedWithNoCompiler() {

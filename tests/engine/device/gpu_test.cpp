@@ -1,9 +1,11 @@
 // CUDA and HIP without a GPU: real compilation, a double of AMD's runtime, and the vendors' own headers.
 #include "device/backends.h"
+#include "device/cuda/cubin.h"
 #include "device/cuda/cuda_constants.h"
 #include "device/cuda/green_contexts.h"
 #include "device/hip/code_object.h"
 #include "device/hip/hip_constants.h"
+#include "device/opencl/opencl_timer.h"
 #include "project/plan.h"
 #include "support/test_project.h"
 #include "tune/discovery.h"
@@ -71,6 +73,27 @@ private slots:
         }
     }
 
+    // NVRTC 13.0 made the file for sm_90 from `extern "C" __global__ void k(char, float*, short, Wide) {}` and
+    // `other(double) {}`, where Wide holds 25 floats.
+    void readsTheSizesOfArgumentsInACubin() {
+        const std::string code = textOf(sourcePath("tests/data/arguments.cubin"));
+        QCOMPARE(cuda::parameterSizes(code, "k").value(), (std::vector<std::size_t>{1, 8, 2, 100}));
+        QCOMPARE(cuda::parameterSizes(code, "other").value(), std::vector<std::size_t>{8});
+        QVERIFY(!cuda::parameterSizes(code, "absent"));
+        for (std::size_t size = 0; size < code.size(); ++size) {
+            const auto sizes = cuda::parameterSizes(code.substr(0, size), "k");
+            QVERIFY(!sizes || sizes->size() == 4);
+        }
+    }
+
+    // On a CPU the timer is not used, but its calls are the same.
+    void theOpenClTimerGivesAtMostTheEventsTime() {
+        const opencl::Session session(0);
+        opencl::LaunchTimer timer(session);
+        const Nanoseconds time = timer.time([] { return std::chrono::seconds(1); });
+        QVERIFY(time <= std::chrono::seconds(1) && time > std::chrono::milliseconds(900));
+    }
+
     void hiprtcCompilesForGfx90a() {
         if (hipDouble.empty()) {
             QSKIP("HIP is not installed.");
@@ -135,6 +158,7 @@ private slots:
         QVERIFY(hip::propertiesRoom >= sizeof(hipDeviceProp_t));
         QCOMPARE(gpu::Driver::blockingEvent, unsigned{hipEventBlockingSync});
         QCOMPARE(gpu::Driver::independentStream, unsigned{hipStreamNonBlocking});
+        QCOMPARE(gpu::Driver::relaxedCapture, int{hipStreamCaptureModeRelaxed});
 #else
         QSKIP("HIP's headers are not installed.");
 #endif
@@ -167,6 +191,7 @@ private slots:
         QCOMPARE(cuda::invalidValueError, int{CUDA_ERROR_INVALID_VALUE});
         QCOMPARE(gpu::Driver::blockingEvent, unsigned{CU_EVENT_BLOCKING_SYNC});
         QCOMPARE(gpu::Driver::independentStream, unsigned{CU_STREAM_NON_BLOCKING});
+        QCOMPARE(gpu::Driver::relaxedCapture, int{CU_STREAM_CAPTURE_MODE_RELAXED});
 #else
         QSKIP("CUDA's headers are not installed.");
 #endif

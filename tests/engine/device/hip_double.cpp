@@ -205,6 +205,7 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, con
                                              {"coordinates", coordinates},
                                              {"tutti_compare", compare},
                                              {"tutti_gate", [](const Call&) {}},
+                                             {"tutti_empty", [](const Call&) {}},
                                              {"lookup", lookup},
                                              {"roomy", roomy}};
     if (reinterpret_cast<std::string*>(module)->find(name + std::string(".kd")) == std::string::npos) {
@@ -312,4 +313,32 @@ hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void* from, size_t size, hipStr
 
 hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size, hipStream_t) {
     return hipMemcpyDtoH(to, from, size);
+}
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
+    return stream != nullptr && mode == hipStreamCaptureModeRelaxed ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipStreamEndCapture(hipStream_t, hipGraph_t* graph) {
+    *graph = reinterpret_cast<hipGraph_t>(new char);
+    return hipSuccess;
+}
+
+hipError_t hipGraphDestroy(hipGraph_t graph) {
+    delete reinterpret_cast<char*>(graph);
+    return hipSuccess;
+}
+
+hipError_t hipGraphInstantiate(hipGraphExec_t* instance, hipGraph_t, hipGraphNode_t*, char*, size_t) {
+    *instance = reinterpret_cast<hipGraphExec_t>(new char);
+    return hipSuccess;
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t, hipStream_t) {
+    return hipSuccess;
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t instance) {
+    delete reinterpret_cast<char*>(instance);
+    return hipSuccess;
 }

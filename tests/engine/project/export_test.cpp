@@ -94,7 +94,7 @@ private slots:
         QCOMPARE(formatWinners(Exported(project).winners, ExportFormat::Flags), "'-DKIND=a b'\n");
         project.setBody("/* Edited. */");
         const Exported stale(project);
-        QVERIFY(!stale.winners.at(0).sizes.at(0).verified);
+        QVERIFY(!stale.winners.at(0).sizes.at(0).verification.verified);
         CHECK_CONTAINS(stale.warnings, "the source has changed since it was tuned");
         project.setBody("out[0] = 9;");
         project.tune();

@@ -84,8 +84,8 @@ private slots:
               "x,time_ms,valid\n1,2,1\n2,1,0\n# 3,0.5,1\n"}) {
             QCOMPARE(listed(text), "x=1: 2; x=2: wrong_result");
         }
-        QVERIFY(read("x,time_ms,verified\n1,2,false\n").sets.at(0).verified == false);
-        QVERIFY(!read("x,time_ms,verified\n1,2,\n").sets.at(0).verified);
+        QVERIFY(read("x,time_ms,verified\n1,2,false\n").sets.at(0).verification.value().verified == false);
+        QVERIFY(!read("x,time_ms,verified\n1,2,\n").sets.at(0).verification);
         CHECK_CONTAINS(refusal("x,time_ms,status\n1,2,0\n2,1,1\n"), "does not say which rows worked");
         CHECK_CONTAINS(read("x,time_ms,status\n1,2,fine\n2,1,failed\n").warnings.at(0).text,
                        "'fine' is no known status");

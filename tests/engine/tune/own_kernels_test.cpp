@@ -225,8 +225,8 @@ private slots:
             return Inspection(Project::load(project.folder()), "", findDevice("openmp:0"), {}, {}, {{"OFF", off}},
                               control);
         };
-        QCOMPARE(inspect(0).run().samples.size(), 3U);
-        CHECK_CONTAINS(inspect(5).run().log, "out[3] is");
+        QCOMPARE(inspect(0).run().results.at(0).samples.size(), 3U);
+        CHECK_CONTAINS(inspect(5).run().results.at(0).log, "out[3] is");
         CHECK_CONTAINS(inspect(5).assembly(), "work");
         CHECK_CONTAINS(inspect(5).compileCommand(), "-DOFF=5 work.c");
         QVERIFY(!exists(project.database()));

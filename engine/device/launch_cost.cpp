@@ -1,0 +1,26 @@
+#include "device/launch_cost.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace tutti {
+
+Nanoseconds LaunchCost::takeOff(Nanoseconds whole) {
+    constexpr std::size_t readingsKept = 21;
+    constexpr std::size_t samplesPerReading = 16;
+    if (samples_++ % samplesPerReading == 0) {
+        if (!readings_.empty()) {
+            readings_.pop_front();
+        }
+        while (readings_.size() < readingsKept) {
+            const Nanoseconds one = timeOne_();
+            readings_.push_back(one - timeBatch_() / batchSize);
+        }
+        std::vector<Nanoseconds> sorted(readings_.begin(), readings_.end());
+        std::ranges::sort(sorted);
+        cost_ = std::max(sorted[readingsKept / 2], Nanoseconds(0));
+    }
+    return std::max(whole - cost_, whole / 10 + Nanoseconds(1));
+}
+
+} // namespace tutti

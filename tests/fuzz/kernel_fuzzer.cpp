@@ -1,0 +1,28 @@
+// Any bytes may be a kernel's source, a compiler's list of headers, or a cubin.
+#include "device/cuda/cubin.h"
+#include "device/dependencies.h"
+#include "device/source_text.h"
+
+#include <cstdlib>
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+    using namespace tutti;
+    const std::string_view text(data, size);
+    cuda::parameterSizes(text, "k");
+    prerequisitesIn(text);
+
+    static const TemporaryFolder folder;
+    saveFile(folder.path() / "k.c", text);
+    try {
+        const PreparedSource prepared = prepareSource({.file = "k.c", .defines = {{"TILE", 1L}}}, folder.path());
+        if (!prepared.overridden.empty() && !prepared.changed) {
+            std::abort();
+        }
+    } catch (const Error& error) {
+        if (error.where().file.empty()) {
+            std::abort();
+        }
+    }
+    return 0;
+}
