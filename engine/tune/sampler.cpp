@@ -17,6 +17,11 @@ bool isClean(const Sample& sample) {
     return shareLost(sample) <= 0.02;
 }
 
+/// A driver's timer may have missed some of the waits, so it is bounded.
+Nanoseconds estimateOf(const Sample& sample) {
+    return std::max(sample.time - sample.lost, sample.time / 8 + Nanoseconds(1));
+}
+
 } // namespace
 
 Samples takeSamples(const SampleSource& source, std::size_t count, Nanoseconds budget) {
@@ -43,14 +48,14 @@ Samples takeSamples(const SampleSource& source, std::size_t count, Nanoseconds b
     // With no neighbour to blame, the kernel's threads wait for each other, and that is part of its time.
     const bool ownWaits = clean < count && neighbours == Neighbours::Quiet;
     if (!ownWaits) {
-        std::ranges::stable_sort(all, {}, [](const Sample& sample) { return isClean(sample) ? 0 : shareLost(sample); });
+        // A thread that spins while another waits for a core makes an estimate too high, so the lowest are the truest.
+        std::ranges::stable_sort(all, {},
+                                 [](const Sample& one) { return isClean(one) ? Nanoseconds() : estimateOf(one); });
     }
     all.resize(std::min(all.size(), count));
     Samples samples{.disturbed = neighbours == Neighbours::Overwhelming || (!ownWaits && 2 * clean <= all.size())};
     for (const Sample& sample : all) {
-        // A driver's timer may have missed some of the waits, so an estimate is bounded.
-        const Nanoseconds estimate = std::max(sample.time - sample.lost, sample.time / 8 + Nanoseconds(1));
-        samples.times.push_back(ownWaits || isClean(sample) ? sample.time : estimate);
+        samples.times.push_back(ownWaits || isClean(sample) ? sample.time : estimateOf(sample));
     }
     return samples;
 }

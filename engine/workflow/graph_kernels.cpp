@@ -97,12 +97,13 @@ GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<Device
                 std::ranges::for_each(task.warnings, warnOnce);
                 KernelChoice& choice =
                     choices.emplace_back(KernelChoice{use, device, variantNameOf(kernel, implementation)});
+                std::optional<Summary> tuning =
+                    winners && !onTrial ? winners->find(task, devices[device], control.stopToken()) : std::nullopt;
+                if (trial && tuning && tuning->best && !tuning->best->graphChecked) {
+                    tuning.reset();
+                }
                 const KernelSpec spec =
-                    onTrial
-                        ? task.variant(trial->configuration)
-                        : configure(choice, task,
-                                    winners ? winners->find(task, devices[device], control.stopToken()) : std::nullopt,
-                                    control.stopToken());
+                    onTrial ? task.variant(trial->configuration) : configure(choice, task, tuning, control.stopToken());
                 results.push_back(submit({devices[device], spec, task.kernel.files, task.compileLimit}));
                 forms.push_back({{"use", use},
                                  {"variant", &implementation - kernel.implementations.data()},

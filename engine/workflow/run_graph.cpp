@@ -349,8 +349,7 @@ std::optional<std::string> faultInGraph(const GraphPlan& plan, const std::string
                              .devices = devices,
                              .policies = {"ftf"},
                              .variants = "first",
-                             .history = scratch.path() / "history.sqlite",
-                             .untuned = true};
+                             .history = scratch.path() / "history.sqlite"};
     const RunListener silent;
     return Runner(plan, request, control, silent).faultWith(trial);
 }

@@ -46,8 +46,8 @@ struct RunListener {
 GraphComparison runGraph(const GraphPlan& plan, const RunRequest& request, const RunControl& control,
                          const RunListener& listener = {});
 
-/// Runs the graph task by task, with every other kernel in its default configuration. Gives what went wrong, if
-/// anything did. Refuses a graph whose right answers prove nothing.
+/// Runs the graph task by task, with every other kernel in its default configuration unless its winner has passed this
+/// test. Gives what went wrong, if anything did. Refuses a graph whose right answers prove nothing.
 std::optional<std::string> faultInGraph(const GraphPlan& plan, const std::string& devices, const KernelTrial& trial,
                                         const RunControl& control);
 

@@ -62,6 +62,22 @@ std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& r
     return all;
 }
 
+/// For when some kernel had no configuration that made the graph right. Several wrong defaults may have been the cause.
+void checkWinnersTogether(const GraphPlan& plan, const std::string& devices, const RunControl& control) {
+    const TemporaryFolder scratch;
+    const GraphComparison runs = runGraph(
+        plan,
+        {.settings = plan.settings, .devices = devices, .policies = {"ftf"}, .history = scratch.path() / "history"},
+        control);
+    throwIfStopped(control.stopToken());
+    if (!runs.succeeded()) {
+        throw Error::failure("the graph goes wrong with every configuration that was tried, so it verifies no winner. "
+                             "With the fastest: " +
+                                 runs.policies.at(0).shown.complaint,
+                             {plan.project.file});
+    }
+}
+
 } // namespace
 
 SweepOutcome tuneGraph(const GraphPlan& plan, const TuneRequest& request, RunControl& control,
@@ -80,8 +96,14 @@ SweepOutcome tuneGraph(const GraphPlan& plan, const TuneRequest& request, RunCon
         std::ranges::move(outcome.devices, std::back_inserter(all.devices));
         all.stopped = outcome.stopped;
         if (all.stopped) {
-            break;
+            return all;
         }
+    }
+    const auto isUnjudged = [](const DeviceOutcome& one) {
+        return one.summary.best && !one.summary.best->graphChecked;
+    };
+    if (plan.verifies() && std::ranges::any_of(all.devices, isUnjudged)) {
+        checkWinnersTogether(plan, join(request.sweep.devices, ","), control);
     }
     return all;
 } catch (const Stopped&) {

@@ -49,7 +49,7 @@ private slots:
         project.setGraph(twoAdds, {}, buffersExpecting("i + 11 if i != 5 else 0"));
         const Output wrong = runTutti({"run", project.file(), "--json"});
         QVERIFY(wrong.status == 1 && wrong.json()["verified"] == false);
-        CHECK_CONTAINS(wrong.errors, "element 5 of c is 16, but the reference gives 0");
+        CHECK_CONTAINS(wrong.errors, "c[5] is 16, but the reference gives 0");
 
         project.setGraph(R"({"kernel": "add", "arguments": {"from": "a", "to": "b"}})", R"(, "reference": "serial")");
         QVERIFY(runTutti({"run", project.file(), "--policy", "opencl", "--json"}).json()["verified"] == true);

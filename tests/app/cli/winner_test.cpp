@@ -71,7 +71,7 @@ private slots:
         CHECK_CONTAINS(output.out, "verified: gives the graph's right answers");
         QCOMPARE(winnersOf(project), "1 -Dx=1");
         CHECK_CONTAINS(project.results().at(2).log, "the graph goes wrong");
-        QCOMPARE(runTutti({"run", project.folder(), "--devices", "openmp:0"}).status, 0);
+        QCOMPARE(runTutti({"run", project.folder(), "--device", "openmp:0"}).status, 0);
 
         project.write("work.tutti", replaced(file, "42", "43"));
         const Output wrong = runTutti({"tune", project.folder(), "--graph", "--device", "openmp:0"});

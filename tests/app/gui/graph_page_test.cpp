@@ -242,7 +242,8 @@ private slots:
         auto* table = find<QTableWidget>("comparison");
         QCOMPARE(table->rowCount(), 7);
         QCOMPARE(table->item(table->currentRow(), 4)->text(), "1.00×");
-        QCOMPARE(table->item(6, 0)->text() + " " + table->item(6, 5)->text(), "roundrobin verified");
+        QCOMPARE(table->item(6, 0)->text() + " " + table->item(6, 5)->text(),
+                 "roundrobin verified: matches a serial run");
         table->setCurrentCell(6, 0);
         settle();
         CHECK_CONTAINS(label("graphSummary"), "under roundrobin");

@@ -159,7 +159,7 @@ private slots:
 
     void theExampleReplaysWithNoDevice() {
         open(sourcePath("projects/nbody"));
-        QVERIFY(label("selectionWinner").startsWith("Winner: 657.4 µs, 5.44× faster than the default."));
+        QVERIFY(label("selectionWinner").startsWith("Winner: 657.4 µs, 5.44× faster than the default (4.46 to 6.63)"));
         window->pages().showPage("tune");
         showTab("tuneViews", "Compare Strategies");
         const std::vector<Convergence>& curves = shown<StrategiesPlot>()->curves();

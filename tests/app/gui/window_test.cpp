@@ -102,7 +102,7 @@ private slots:
         QCOMPARE(selected(ResultModel::FirstParameterColumn), "3");
         auto* samples =
             dynamic_cast<SamplesPlot*>(find<QTabWidget>("tuneViews")->widget(0)->findChild<QTabWidget*>()->widget(0));
-        WAIT_FOR(samples->isVisible() && samples->sampleCount() == 12);
+        WAIT_FOR(samples->isVisible() && samples->sampleCount() == project.results().at(3).samples.size());
         QTest::mouseClick(find<QPushButton>("copyFlags"), Qt::LeftButton);
         WAIT_FOR(QApplication::clipboard()->text() == "-DCOST=3");
 

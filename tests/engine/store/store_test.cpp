@@ -47,7 +47,7 @@ private slots:
                                           {3, {3L, "it's"}, Status::Ok, false, Timing::of({250ns})}};
         const Summary summary = Summary::of(experiment, results);
         QCOMPARE(summary.best->id, 3);
-        QCOMPARE(summary.comparison(), "4.00× faster than the default (1.000 µs)");
+        QCOMPARE(summary.comparison(), "4.00× faster than the default (3.28 to 4.88), which takes 1.000 µs");
         QCOMPARE(describeThroughput(experiment, 250ns), "4,000 GFLOP/s");
     }
 
@@ -130,6 +130,19 @@ private slots:
         QVERIFY(set.size() == 5 && set.metric("error")->values[0] > 0 && set.metric(tuningColumn)->values[0] > 0);
         QVERIFY(set.strategy == "pro" && set.lastSweep.value().rows.size() == 5 &&
                 !set.lastSweep.value().moves.empty());
+    }
+
+    void opensVersion3() {
+        const TemporaryFolder folder;
+        const std::string file = folder.path() / "db";
+        querySqlite(file, ".read '" + sourcePath("tests/data/results_v3.sql").string() + "'");
+        const std::vector<FullResult> results = resultsIn(file);
+        QCOMPARE(results.size(), 6U);
+        QVERIFY(results[0].finalist && results[0].rounds.size() >= 3 && results[0].otherCacheTime);
+        QCOMPARE(results[2].passedOver, PassedOver::OutsideSpace);
+        const Experiment experiment = ResultReader(file).experiments().back();
+        QCOMPARE(experiment.verification().describe(), "verified: matches the default variant");
+        QVERIFY(experiment.check.value().secondInputs);
     }
 
     void theViewsAnswerPlainQuestions() {

@@ -100,7 +100,7 @@ private slots:
         for (const FullResult& result : project.results()) {
             QVERIFY2(isNear(result.metrics.at("power_w"), 40), describeMetrics(result).c_str());
             QVERIFY(result.metrics.at("energy_j") > 32e-3 * toNumber(result.configuration[0]).value());
-            QCOMPARE(result.samples.size(), result.finalist ? 12U : 3U);
+            QCOMPARE(result.samples.size(), result.finalist ? 3 * result.rounds.size() : 3U);
         }
     }
 

@@ -197,8 +197,7 @@ private slots:
         project.request.sweep.remeasure = true;
         QCOMPARE(project.tune().measured(), 2U);
         const FullResult after = project.results().at(1);
-        QVERIFY(project.rows() == 2 && after.samples.size() > before.samples.size() &&
-                after.firstTime == before.firstTime);
+        QVERIFY(project.rows() == 2 && after.samples != before.samples && after.firstTime == before.firstTime);
     }
 
     void aTimeLimitEndsEvenAHugeSearch() {

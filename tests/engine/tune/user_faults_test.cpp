@@ -115,11 +115,11 @@ private slots:
         project.edit([](Json& kernel) { kernel["implementations"][0]["default"] = {{"LETTER", 97}}; });
         project.tune();
         const std::string trail = textOf(project.folder() / "trail");
-        QVERIFY2(trail.find('b') > 4, trail.c_str()); // More than one untimed launch and three samples: the warm-up.
-        const std::string final = trail.substr(trail.find('b') + 4);
-        QVERIFY2(final.find("aaaabbbbaaaabbbb") != std::string::npos, trail.c_str());
+        QVERIFY2(trail.find('b') > 5, trail.c_str()); // More than two checks and three samples: the warm-up.
+        const std::string final = trail.substr(trail.find('b') + 5);
+        QVERIFY2(final.find("aaaaabbbbbaaaaabbbbb") != std::string::npos, trail.c_str());
         for (const FullResult& result : project.results()) {
-            QVERIFY(result.finalist && result.samples.size() >= 12);
+            QVERIFY(result.finalist && result.samples.size() >= 9);
             QVERIFY(result.timing.lowerQuartile >= 20ms);
         }
     }

@@ -92,8 +92,12 @@ private slots:
         NapGraph graph;
         graph.edit(R"(, "expected": "s"}],)", R"(}], "reference": "serial",)");
         QVERIFY(graph.run().succeeded());
-        tuneGraph(graph.plan(), {.sweep = {.devices = {"openmp:0"}}}, graph.control);
+        graph.edit(R"("size": {"n": 7})", R"("size": {"n": 1})");
+        graph.tune(); // Alone, the kernel has no right answer.
         QVERIFY(graph.run().policies[0].shown.verified == false);
+        graph.edit(R"("default": {"x": 0})", R"("default": {"x": 2})");
+        tuneGraph(graph.plan(), {.sweep = {.devices = {"openmp:0"}}}, graph.control);
+        QVERIFY(graph.run().policies[0].shown.verified == true);
     }
 
     void eachStepOfATaskHasItsOwnWinnerAndPlace() {
