@@ -144,7 +144,8 @@ std::vector<Figure> Summary::figures() const {
     const Tally& space = experiment.search.spaceSize;
     all.push_back({"Configurations",
                    withThousands(tried) + (static_cast<Count>(tried) <= space.valid ? " of " + space.describe() : ""),
-                   counts.failed() == 0 ? "none failed" : withThousands(counts.failed()) + " failed"});
+                   (counts.failed() == 0 ? "none" : withThousands(counts.failed())) + " failed" +
+                       (outsideSpace > 0 ? ", of " + withThousands(counts.total()) + " stored" : "")});
     return all;
 }
 

@@ -29,6 +29,7 @@ Finals::Finals(Context context, std::vector<Result> results, std::set<std::int64
 void Finals::run() {
     remeasureUnchecked();
     remeasureDisturbed();
+    running_.restart();
     // A final moves its finalists' times, so that another result may come first and need confirming in its turn.
     for (int held = 0;;) {
         const std::optional<std::size_t> first = leader();

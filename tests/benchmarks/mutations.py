@@ -32,7 +32,10 @@ EDITS = {
     "dropped term": [(r" [+-] [\w.]+(\[[^\]]*\])?( \* [\w.]+(\[[^\]]*\])?)*(?=[;)\] ])", ""), (r"\+=", "=")],
     "off by one": [(r"(?<=\w) < ", " + 1 < "), (r"(?<=\w) < ", " <= "), (r"= 0;", "= 1;"), (r"(?<=\w)\]", " + 1]")],
     "missing barrier": [(r"BARRIER\(\);|barrier\(\w+\);", ";"), (r"(?<=schedule\(dynamic, 16\))", " nowait")],
-    "missing reset": [(r"\bfloat (?=\w+(\[\w+\])? = \{?0)", "static float "), (r"\w+(\[\w+\])+ = (0|\(Vector\)\{0\});", ";")],
+    "missing reset": [
+        (r"\bfloat (?=\w+(\[\w+\])? = \{?0)", "static float "),
+        (r"\w+(\[\w+\])+ = (0|\(Vector\)\{0\});", ";"),
+    ],
     "early return": [(r"(?m)^(?= +for \()", "return;"), (r"(?m)^(?= +for \()", "if (EARLY) return;")],
 }
 
@@ -278,7 +281,9 @@ def main() -> None:
             own = [mutant for owner, mutant in drawn if owner == index]
             fates += try_mutants(options.tutti, index, own, Path(scratch) / str(index))
             folder = Path(scratch) / f"{index} untouched"
-            results = sweep(options.tutti, folder, copy_project(subject, folder)[0], ["--strategy=random", "--budget=10"])
+            results = sweep(
+                options.tutti, folder, copy_project(subject, folder)[0], ["--strategy=random", "--budget=10"]
+            )
             reordered += len(results)
             refused += sum(status != "ok" for _, status in results)
     for kind in EDITS:

@@ -30,8 +30,8 @@ void churn(int n, const float* x, float* y) {
 def start(tutti: str, folder: Path, steps: list[int], length: int, threaded: bool) -> "subprocess.Popen[bytes]":
     (folder / "churn.c").write_text(SOURCE)
     (folder / "churn.lanai").write_text(f"V = range({len(steps)})\nSTEPS = {steps}[V]\nTHREADED = {threaded}\n")
-    buffer = {"type": "float32", "length": length}
-    arguments = [
+    buffer: dict[str, Any] = {"type": "float32", "length": length}
+    arguments: list[dict[str, Any]] = [
         {"name": "n", "type": "int32", "value": length},
         {"name": "x", **buffer},
         {"name": "y", "access": "write", **buffer},

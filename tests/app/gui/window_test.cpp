@@ -122,6 +122,20 @@ private slots:
         }
     }
 
+    void theWinnerFollowsTheSpaceAndOutputsAreKept() {
+        TestProject project("x = [3, 2, 1]", "usleep(x * x * 3000);");
+        project.edit([](Json& kernel) { kernel["implementations"][0]["reference"] = "default"; });
+        project.tune();
+        open(project.folder());
+        WAIT_FOR(find<QLabel>("winner")->text() == "x=1");
+        project.write("work.lanai", "x = [3, 2]");
+        WAIT_FOR(find<QLabel>("winner")->text() == "x=2");
+
+        QTest::mouseClick(find<QPushButton>("keepOutputs"), Qt::LeftButton);
+        WAIT_FOR(status().startsWith("Kept the outputs"));
+        QVERIFY(exists(project.folder() / "kept/work/n=256/out.npy"));
+    }
+
     void theSweepTabFollowsAnObjectiveThatIsNoTime() {
         TestProject project("x = [1, 2, 3]", "usleep(1000 * x);");
         project.edit([](Json& kernel) {

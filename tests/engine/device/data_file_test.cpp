@@ -31,6 +31,13 @@ private slots:
         QCOMPARE(decodeNpy(npy("|b1", "(2, 2)", "\1\0\0\1"s, true), ElementType::UInt8, "f"), "\1\0\0\1"s);
     }
 
+    void aFortranOrderedArrayIsReadRowByRow() {
+        // What NumPy saves for np.asfortranarray(np.arange(97, 109, dtype="u1").reshape(2, 3, 2)).
+        const std::string file = npy("|u1", "(2, 3, 2)", "agciekbhdjfl", true);
+        QCOMPARE(decodeNpy(file, ElementType::UInt8, "f"), "abcdefghijkl");
+        QCOMPARE(decodeNpy(file, ElementType::UInt8, "f", NpyOrder::Stored), "agciekbhdjfl");
+    }
+
     void refusesWhatItCannotRead() {
         const std::vector<std::pair<std::string, std::string>> cases{
             {npy("<i2", "(3,)", "abcd"), "cut short: its shape has 3 numbers, and it holds 2"},
