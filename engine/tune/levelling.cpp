@@ -70,6 +70,7 @@ public:
             std::ranges::transform(own, usual_.begin(), [](const auto& times) { return quantileOfRatios(times, 0.5); });
         }
         std::vector<double> rounds;
+        rounds.reserve(times_.size());
         for (const auto& entry : times_) {
             rounds.push_back(slownessOf(entry.first));
         }
