@@ -10,7 +10,7 @@ struct AgainstWords {
     const char* phrase;
 };
 
-constexpr std::array<AgainstWords, 7> againstWords{{{"", "verified"},
+constexpr std::array<AgainstWords, 7> againstWords{{{"", "verified: matches an unnamed reference"},
                                                     {"default", "verified: matches the default variant"},
                                                     {"serial", "verified: matches a serial run"},
                                                     {"kept", "verified: matches the kept outputs"},

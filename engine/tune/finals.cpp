@@ -144,6 +144,12 @@ std::optional<std::size_t> Finals::leader() {
     if (places.empty() || !context_.faultInGraph) {
         return places.empty() ? std::nullopt : std::optional(places.front());
     }
+    const auto update = [this](std::size_t place, const std::function<void(FullResult&)>& change) {
+        FullResult result = context_.writer.find(context_.experiment, results_[place].configuration).value();
+        change(result);
+        context_.writer.save(context_.experiment, result);
+        results_[place] = result;
+    };
     // A configuration is blamed only once another has shown that the graph can be right.
     std::vector<std::pair<std::size_t, std::string>> faults;
     for (const std::size_t place : places) {
@@ -151,15 +157,10 @@ std::optional<std::size_t> Finals::leader() {
             context_.beforeMeasuring();
             if (const std::optional<std::string> fault = context_.faultInGraph(results_[place].configuration)) {
                 faults.emplace_back(place, *fault);
+                update(place, [](FullResult& result) { result.graphChecked = false; });
                 continue;
             }
         }
-        const auto update = [this](std::size_t one, const std::function<void(FullResult&)>& change) {
-            FullResult result = context_.writer.find(context_.experiment, results_[one].configuration).value();
-            change(result);
-            context_.writer.save(context_.experiment, result);
-            results_[one] = result;
-        };
         for (const auto& fault : faults) {
             update(fault.first, [&](FullResult& result) {
                 result.status = Status::WrongResult;

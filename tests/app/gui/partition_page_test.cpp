@@ -29,6 +29,7 @@ private:
 
     void settle() const {
         WAIT_FOR(window->settled());
+        window->grab(); // It finishes the layout, which would else move the plot under the pointer.
         view().replot();
     }
 

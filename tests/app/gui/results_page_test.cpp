@@ -159,7 +159,9 @@ private slots:
 
     void theExampleReplaysWithNoDevice() {
         open(sourcePath("projects/nbody"));
-        QVERIFY(label("selectionWinner").startsWith("Winner: 657.4 µs, 5.44× faster than the default (4.46 to 6.63)"));
+        QVERIFY(label("selectionWinner")
+                    .startsWith("Winner (verified: matches an unnamed reference): 657.4 µs, 5.44× faster than the "
+                                "default (4.46 to 6.64)"));
         window->pages().showPage("tune");
         showTab("tuneViews", "Compare Strategies");
         const std::vector<Convergence>& curves = shown<StrategiesPlot>()->curves();
