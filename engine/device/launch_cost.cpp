@@ -12,9 +12,11 @@ Nanoseconds LaunchCost::takeOff(Nanoseconds whole) {
         if (!readings_.empty()) {
             readings_.pop_front();
         }
+        timeBatch_(); // The sample may have pushed the timer's own code out of the caches.
         while (readings_.size() < readingsKept) {
             const Nanoseconds one = timeOne_();
-            readings_.push_back(one - timeBatch_() / batchSize);
+            const Nanoseconds eachFurther = (timeBatch_() - one) / (batchSize - 1);
+            readings_.push_back(one - eachFurther);
         }
         std::vector<Nanoseconds> sorted(readings_.begin(), readings_.end());
         std::ranges::sort(sorted);

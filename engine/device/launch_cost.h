@@ -1,7 +1,7 @@
 // What a GPU's timer counts beside the kernel, so that it can be taken off.
 //
-// An empty kernel that is timed alone takes longer than each of many in a row, and the difference is the timer's own:
-// 3.14 µs against 0.90 µs on an H100. It is the same for a kernel of any length.
+// An empty kernel that is timed alone takes longer than each further one in a row adds, and the difference is the
+// timer's own: about 2.3 µs on an H200. It is the same for a kernel of any length.
 #pragma once
 
 #include "core/duration.h"

@@ -132,7 +132,8 @@ private slots:
         int readings = 0;
         Nanoseconds own = 2250ns;
         const auto interruption = [&] { return ++readings % 7 == 0 ? 80us : 0us; };
-        LaunchCost cost([&] { return 900ns + own + interruption(); }, [] { return LaunchCost::batchSize * 900ns; });
+        LaunchCost cost([&] { return 900ns + own + interruption(); },
+                        [&] { return LaunchCost::batchSize * 900ns + own; });
         QCOMPARE(cost.takeOff(1200ns + own).count(), 1200);
         QVERIFY(cost.takeOff(100ns) > 0ns);
         own = 3us; // As after a change of the clock.
@@ -140,6 +141,15 @@ private slots:
             cost.takeOff(5us);
         }
         QCOMPARE(cost.takeOff(1200ns + own).count(), 1200);
+
+        bool flushed = true;
+        LaunchCost afterFlush(
+            [&] { return 900ns + own; },
+            [&] { return LaunchCost::batchSize * (std::exchange(flushed, false) ? 2us : 900ns) + own; });
+        for (int sample = 0; sample < 400; ++sample) {
+            flushed = true;
+            QCOMPARE(afterFlush.takeOff(1200ns + own).count(), 1200);
+        }
 
         LaunchCost none([] { return 900ns; }, [] { return LaunchCost::batchSize * 2us; });
         QCOMPARE(none.takeOff(1200ns).count(), 1200);
