@@ -15,7 +15,7 @@ Nanoseconds LaunchCost::takeOff(Nanoseconds whole) {
         timeBatch_(); // The sample may have pushed the timer's own code out of the caches.
         while (readings_.size() < readingsKept) {
             const Nanoseconds one = timeOne_();
-            const Nanoseconds eachFurther = (timeBatch_() - one) / (batchSize - 1);
+            const Nanoseconds eachFurther = std::max(timeBatch_() - one, Nanoseconds(0)) / (batchSize - 1);
             readings_.push_back(one - eachFurther);
         }
         std::vector<Nanoseconds> sorted(readings_.begin(), readings_.end());

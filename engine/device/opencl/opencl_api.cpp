@@ -59,6 +59,11 @@ void check(cl_int code, const std::string& action) {
     }
 }
 
+bool isNvidia(cl_device_id device) {
+    return queryText(api().clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
+           std::string::npos;
+}
+
 std::vector<cl_device_id> allDevices() {
     cl_uint count = 0;
     api().clGetPlatformIDs(0, nullptr, &count);

@@ -79,6 +79,7 @@ std::string queryText(Function function, Subjects... subjects) {
 
 /// Every device of every platform.
 std::vector<cl_device_id> allDevices();
+bool isNvidia(cl_device_id device);
 /// Like devices, they last as long as the process: PoCL's threads still use one after its last command has ended.
 std::vector<cl_device_id> subDevicesOf(cl_device_id device, const std::vector<std::int64_t>& counts);
 

@@ -52,9 +52,7 @@ public:
     explicit ClCompiler(std::size_t index) : session_(index) {
         auto* platform = query<cl_platform_id>(api().clGetDeviceInfo, session_.device, CL_DEVICE_PLATFORM);
         pocl_ = queryText(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Portable Computing Language";
-        nvidia_ =
-            queryText(api().clGetDeviceInfo, session_.device, CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
-            std::string::npos;
+        nvidia_ = isNvidia(session_.device);
     }
 
     CompileResult compile(const KernelSpec& spec) override {

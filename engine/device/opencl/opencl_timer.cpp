@@ -20,6 +20,11 @@ void start(const Session& session, cl_kernel kernel, cl_event* event) {
           "start the timer");
 }
 
+/// How much longer a queue waits between two kernels than a CUDA graph does, as measured on an H200.
+Nanoseconds waitBetweenKernels(const Session& session) {
+    return isNvidia(session.device) ? Nanoseconds(900) : Nanoseconds(0);
+}
+
 } // namespace
 
 Nanoseconds timeBetween(cl_event first, cl_event last) {
@@ -69,7 +74,7 @@ Nanoseconds LaunchTimer::timeEmpty(int count) const {
         }
     }
     check(api().clFinish(session_.queue.get()), "read the timer");
-    return timeBetween(ends.front().get(), ends.back().get());
+    return timeBetween(ends.front().get(), ends.back().get()) - (count - 1) * waitBetweenKernels(session_);
 }
 
 } // namespace tutti::opencl
