@@ -184,6 +184,10 @@ void timesKernels(const DeviceInfo& info) {
     const auto measured = [&](int rounds) { return kernel->measure({}, Arguments{scalarArgument(rounds), state}); };
     require(std::min({measured(1), measured(1), measured(1)}) < measured(4'000'000),
             "more work was not given a longer sample");
+    const auto inBatch = [&] { return kernel->measureInBatch({}, Arguments{scalarArgument(200'000), state}); };
+    const Nanoseconds ofBatch = std::min({inBatch(), inBatch(), inBatch()});
+    require(ofBatch > std::min({measured(1), measured(1), measured(1)}) && ofBatch < measured(4'000'000) / 2,
+            "a batch was not given the time of one launch");
 }
 
 void reportsCompileErrors(const DeviceInfo& info) {

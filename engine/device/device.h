@@ -81,6 +81,10 @@ public:
     virtual Nanoseconds measure(const Launch& launch, std::span<const Argument> arguments) {
         return run(launch, arguments);
     }
+    /// The same, but it may run the kernel many times in a row and give the mean, which resolves a short one better.
+    virtual Nanoseconds measureInBatch(const Launch& launch, std::span<const Argument> arguments) {
+        return measure(launch, arguments);
+    }
 
     /// Copies to the start of one of Binary::symbols. Refuses more bytes than it has.
     virtual void setSymbol(const std::string& name, std::span<const std::byte> bytes);

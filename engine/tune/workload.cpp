@@ -166,6 +166,7 @@ CheckReport Workload::report() const {
 }
 
 void Workload::reset(Inputs inputs) {
+    lastSample_.reset();
     for (auto& [place, buffer] : buffers_) {
         buffer.restore(inputs);
     }
@@ -175,6 +176,7 @@ void Workload::reset(Inputs inputs) {
 }
 
 void Workload::poisonOutputs() {
+    lastSample_.reset();
     for (auto& [place, buffer] : buffers_) {
         if (buffer.spec().access == Access::Write) {
             buffer.restore(inputs_);
@@ -186,10 +188,15 @@ void Workload::rewind(Caches caches) {
     for (auto& [place, buffer] : buffers_) {
         if (buffer.spec().access == Access::ReadWrite) {
             buffer.restore(inputs_);
+            lastSample_.reset();
         }
     }
+    if (caches == Caches::Warm) {
+        return;
+    }
+    lastSample_.reset();
     const auto leave = [](auto& entry) { return entry.second.leaveCaches(); };
-    if (caches == Caches::Cold && !std::ranges::all_of(buffers_, leave)) {
+    if (!std::ranges::all_of(buffers_, leave)) {
         constexpr std::size_t ballastBytes = 256 * mebibyte; // No GPU's last cache is larger.
         if (!ballast_) {
             ballast_ = device_->allocate(ballastBytes);
@@ -204,8 +211,11 @@ Nanoseconds Workload::launch(const std::string& name) {
 }
 
 Nanoseconds Workload::measure() {
+    constexpr Nanoseconds shortKernel = std::chrono::microseconds(20);
     const std::int64_t asked = profiling::now();
-    return noteLaunch({}, asked, kernel_->measure(launch_, arguments_));
+    const bool inBatch = lastSample_ && *lastSample_ < shortKernel;
+    lastSample_ = inBatch ? kernel_->measureInBatch(launch_, arguments_) : kernel_->measure(launch_, arguments_);
+    return noteLaunch({}, asked, *lastSample_);
 }
 
 Nanoseconds Workload::noteLaunch(const std::string& name, std::int64_t asked, Nanoseconds time) {

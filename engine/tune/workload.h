@@ -45,7 +45,8 @@ public:
     /// Restores the read-write buffers, and perhaps empties the caches.
     void rewind(Caches caches);
 
-    /// These restore nothing. Only the time of measure() leaves out the launch.
+    /// These restore nothing. Only the time of measure() leaves out the launch. A short kernel may be measured in a
+    /// batch, but never straight after its buffers or the caches were changed.
     Nanoseconds launch(const std::string& name = {});
     Nanoseconds measure();
     bool runWorkgroups(const Kernel::NextWorkgroup& next) { return kernel_->runWorkgroups(arguments_, next); }
@@ -81,6 +82,7 @@ private:
     Launch launch_;
     std::map<std::size_t, std::string> symbols_;
     std::vector<Argument> arguments_;
+    std::optional<Nanoseconds> lastSample_; ///< While the buffers and the caches are as it left them.
     bool trustworthy_ = true;
 };
 

@@ -123,9 +123,9 @@ public:
     }
 
     Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) override {
-        const std::function<void()> start = prepare(launch, arguments);
+        const LaunchTimer::Start start = prepare(launch, arguments);
         const int recorded = driver_.recordEvent(start_.get(), stream_);
-        start();
+        start(stream_);
         const int ended = driver_.recordEvent(end_.get(), stream_);
         float milliseconds = 0;
         for (const int code : {recorded, ended, driver_.waitForEvent(end_.get()),
@@ -137,6 +137,10 @@ public:
 
     Nanoseconds measure(const Launch& launch, std::span<const Argument> arguments) override {
         return timer_().time(prepare(launch, arguments));
+    }
+
+    Nanoseconds measureInBatch(const Launch& launch, std::span<const Argument> arguments) override {
+        return timer_().timeInBatch(prepare(launch, arguments));
     }
 
     void setSymbol(const std::string& name, std::span<const std::byte> bytes) override {
@@ -166,8 +170,8 @@ private:
         }
     }
 
-    /// Gives a function that puts the kernel on the stream. All that the host can do beforehand is done here.
-    std::function<void()> prepare(const Launch& launch, std::span<const Argument> arguments) {
+    /// Gives a function that puts the kernel on a stream. All that the host can do beforehand is done here.
+    LaunchTimer::Start prepare(const Launch& launch, std::span<const Argument> arguments) {
         if (std::max({std::ranges::max(launch.grid), std::ranges::max(launch.block), launch.sharedBytes}) > INT32_MAX) {
             throw Error::failure("cannot launch the kernel with " + launch.describe() +
                                  ": a size does not fit in 32 bits");
@@ -176,10 +180,10 @@ private:
         pointers_.clear();
         std::ranges::transform(values_, std::back_inserter(pointers_), [](auto& value) { return value.data(); });
         allowSharedBytes(launch);
-        return [this, &launch] {
-            const int code = driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
-                                            launch.block[1], launch.block[2], launch.sharedBytes, stream_,
-                                            pointers_.data(), nullptr);
+        return [this, &launch](Handle stream) {
+            const int code =
+                driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
+                               launch.block[1], launch.block[2], launch.sharedBytes, stream, pointers_.data(), nullptr);
             if (code != 0) {
                 driver_.check(code, "launch the kernel with " + launch.describe());
             }

@@ -15,24 +15,27 @@ constexpr const char* emptyKernel = "tutti_empty";
 
 class LaunchTimer {
 public:
+    using Start = std::function<void(Handle stream)>; ///< Puts a kernel, or a graph, on the stream.
+
     /// `waitFlags` are those of the event that the host waits for.
     LaunchTimer(const Driver& driver, int ordinal, Handle stream, unsigned waitFlags);
 
-    /// `launch` puts the kernel on the stream.
-    Nanoseconds time(const std::function<void()>& launch) { return cost_.takeOff(timeBehindGate(launch)); }
+    Nanoseconds time(const Start& kernel) { return cost_.takeOff(timeBehindGate(kernel)); }
+    /// The mean of LaunchCost::batchSize launches in a graph. The end of a lone kernel is seen in steps of 0.2 µs.
+    Nanoseconds timeInBatch(const Start& kernel);
 
 private:
-    Handle find(const char* kernel) const;
-    void start(Handle kernel, Handle stream) const;
-    Owned makeBatch() const;
-    Nanoseconds timeBehindGate(const std::function<void()>& launch) const;
+    Start builtIn(const char* name) const;
+    /// A graph of that many launches, which run with less between them than on a stream.
+    Start batchOf(const Start& kernel) const;
+    Nanoseconds timeBehindGate(const Start& work) const;
 
     const Driver& driver_;
     Handle stream_;
     Owned module_;
-    Handle gate_;
-    Handle empty_;
-    Owned batch_; ///< A graph of empty kernels, which run with less between them than on a stream.
+    Start gate_;
+    Start empty_;
+    Start emptyBatch_;
     Owned start_;
     Owned end_;
     LaunchCost cost_;

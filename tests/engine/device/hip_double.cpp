@@ -6,9 +6,11 @@
 #include <chrono>
 #include <cstring>
 #include <elf.h>
+#include <functional>
 #include <hip/hip_runtime_api.h>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -18,6 +20,10 @@ template <typename T = char>
 T* onHost(const void* address) {
     return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(address) ^ deviceBit);
 }
+
+/// A graph. Unlike a real one, it reads a kernel's arguments only when it runs.
+using Launches = std::vector<std::function<void()>>;
+thread_local std::map<hipStream_t, Launches> captures;
 
 struct Call {
     dim3 grid;
@@ -229,12 +235,19 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int*, hipFunction_
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigned gridY, unsigned gridZ,
-                                 unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes, hipStream_t,
-                                 void** arguments, void** extra) {
+                                 unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
+                                 hipStream_t stream, void** arguments, void** extra) {
     if (blockX * blockY * blockZ > 1024 || extra != nullptr) {
         return hipErrorInvalidValue;
     }
-    reinterpret_cast<Twin*>(function)({{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes});
+    const auto launch = [=] {
+        reinterpret_cast<Twin*>(function)({{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes});
+    };
+    if (const auto capture = captures.find(stream); capture != captures.end()) {
+        capture->second.emplace_back(launch);
+    } else {
+        launch();
+    }
     return hipSuccess;
 }
 
@@ -316,29 +329,33 @@ hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size, hipStr
 }
 
 hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
-    return stream != nullptr && mode == hipStreamCaptureModeRelaxed ? hipSuccess : hipErrorInvalidValue;
+    const bool begun = stream != nullptr && mode == hipStreamCaptureModeRelaxed && captures.try_emplace(stream).second;
+    return begun ? hipSuccess : hipErrorInvalidValue;
 }
 
-hipError_t hipStreamEndCapture(hipStream_t, hipGraph_t* graph) {
-    *graph = reinterpret_cast<hipGraph_t>(new char);
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
+    *graph = reinterpret_cast<hipGraph_t>(new Launches(captures.extract(stream).mapped()));
     return hipSuccess;
 }
 
 hipError_t hipGraphDestroy(hipGraph_t graph) {
-    delete reinterpret_cast<char*>(graph);
+    delete reinterpret_cast<Launches*>(graph);
     return hipSuccess;
 }
 
-hipError_t hipGraphInstantiate(hipGraphExec_t* instance, hipGraph_t, hipGraphNode_t*, char*, size_t) {
-    *instance = reinterpret_cast<hipGraphExec_t>(new char);
+hipError_t hipGraphInstantiate(hipGraphExec_t* instance, hipGraph_t graph, hipGraphNode_t*, char*, size_t) {
+    *instance = reinterpret_cast<hipGraphExec_t>(new Launches(*reinterpret_cast<Launches*>(graph)));
     return hipSuccess;
 }
 
-hipError_t hipGraphLaunch(hipGraphExec_t, hipStream_t) {
+hipError_t hipGraphLaunch(hipGraphExec_t instance, hipStream_t) {
+    for (const auto& launch : *reinterpret_cast<Launches*>(instance)) {
+        launch();
+    }
     return hipSuccess;
 }
 
 hipError_t hipGraphExecDestroy(hipGraphExec_t instance) {
-    delete reinterpret_cast<char*>(instance);
+    delete reinterpret_cast<Launches*>(instance);
     return hipSuccess;
 }
