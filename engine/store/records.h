@@ -63,6 +63,8 @@ struct Experiment {
     bool verified() const { return verification().verified; }
     /// Whether each timed launch began with empty caches. A whole program has no such state.
     std::optional<bool> coldCaches() const;
+    /// Two times may differ by this much through the timer alone.
+    Nanoseconds timerStep() const { return Nanoseconds(device.type == DeviceType::Gpu ? 200 : 0); }
     /// "sgemm, M=4096 N=4096 on cuda:0 (NVIDIA H100)".
     std::string title() const;
 };

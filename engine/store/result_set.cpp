@@ -90,7 +90,7 @@ std::optional<SpeedUp> ResultSet::speedUp(Row row) const {
         return RepeatedTime{std::max(fromSeconds(times()[one] / 1e3), Nanoseconds(1)),
                             found != rounds.end() ? std::span(found->second) : std::span<const Nanoseconds>()};
     };
-    return SpeedUp::of(timeOf(*defaultRow), timeOf(row));
+    return SpeedUp::of(timeOf(*defaultRow), timeOf(row), timerStep);
 }
 
 Goal ResultSet::resolved(const Goal& wanted) const try {

@@ -41,6 +41,7 @@ struct ResultSet {
     std::optional<Row> defaultRow;
     std::optional<Verification> verification;
     std::map<Row, std::vector<Nanoseconds>> rounds; ///< Of the finalists.
+    Nanoseconds timerStep{};                        ///< As Experiment::timerStep().
     Goal goal;                                      ///< What it was tuned for.
     std::optional<SearchPath> lastSweep;
     std::string strategy; ///< Of that sweep.

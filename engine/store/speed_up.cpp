@@ -50,7 +50,7 @@ Uncertainty uncertaintyOf(std::span<const Nanoseconds> rounds) {
 
 } // namespace
 
-SpeedUp SpeedUp::of(const RepeatedTime& before, const RepeatedTime& after) {
+SpeedUp SpeedUp::of(const RepeatedTime& before, const RepeatedTime& after, Nanoseconds timerStep) {
     constexpr double layoutEffects = 0.01; // Where code and data happen to lie moves a time, in every round alike.
     const Uncertainty first = uncertaintyOf(before.rounds);
     const Uncertainty second = uncertaintyOf(after.rounds);
@@ -58,7 +58,8 @@ SpeedUp SpeedUp::of(const RepeatedTime& before, const RepeatedTime& after) {
     const double shares =
         first.variance * first.variance / first.degrees + second.variance * second.variance / second.degrees;
     const double degrees = shares > 0 ? variance * variance / shares : 1; // Welch's.
-    const double width = std::exp(studentsT(degrees) * std::sqrt(variance) + layoutEffects);
+    const double step = toSeconds(timerStep) / toSeconds(std::min(before.median, after.median));
+    const double width = std::exp(studentsT(degrees) * std::sqrt(variance) + layoutEffects) * (1 + step);
     const double factor = toSeconds(before.median) / toSeconds(after.median);
     return {factor, factor / width, factor * width};
 }

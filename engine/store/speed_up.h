@@ -22,7 +22,8 @@ struct SpeedUp {
     double low = 1;    ///< The ends of a 99% confidence interval.
     double high = 1;
 
-    static SpeedUp of(const RepeatedTime& before, const RepeatedTime& after);
+    /// More rounds do not average out a timer that moves in steps, so its step widens the interval.
+    static SpeedUp of(const RepeatedTime& before, const RepeatedTime& after, Nanoseconds timerStep = {});
 
     bool isTie() const { return low <= 1 && high >= 1; }
     /// Whether it would be no tie with an interval twice as wide, so that more rounds would change nothing.

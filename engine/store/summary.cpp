@@ -50,7 +50,7 @@ Summary Summary::of(const Experiment& experiment, std::span<const Result> result
         summary.best = results[best];
         summary.ties = std::ranges::count_if(results, [&](const Result& other) {
             return other.finalist && other.canWin() && &other != &results[best] && experiment.search.goal.isPlain() &&
-                   SpeedUp::of(other.repeatedTime(), results[best].repeatedTime()).isTie();
+                   SpeedUp::of(other.repeatedTime(), results[best].repeatedTime(), experiment.timerStep()).isTie();
         });
     }
     return summary;
@@ -60,7 +60,9 @@ std::optional<SpeedUp> Summary::speedUp() const {
     if (!best || !baseline || !baseline->ok()) {
         return std::nullopt;
     }
-    return baseline->id == best->id ? SpeedUp() : SpeedUp::of(baseline->repeatedTime(), best->repeatedTime());
+    return baseline->id == best->id
+               ? SpeedUp()
+               : SpeedUp::of(baseline->repeatedTime(), best->repeatedTime(), experiment.timerStep());
 }
 
 std::string Summary::comparison() const {

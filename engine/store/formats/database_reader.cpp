@@ -110,6 +110,7 @@ public:
         ResultSet set = std::move(set_).finish(warnings);
         set.verification = experiment_.verification();
         set.rounds = std::move(rounds_);
+        set.timerStep = experiment_.timerStep();
         set.goal = experiment_.search.goal;
         set.strategy = experiment_.search.strategy;
         if (experiment_.defaultConfiguration) {

@@ -128,6 +128,18 @@ private slots:
         QCOMPARE((SpeedUp{0.5, 0.4, 0.8}.describe("it")), "2.00× slower than it (1.25 to 2.50)");
     }
 
+    void oneStepOfAGpusTimerIsATie() {
+        const auto isTie = [](DeviceType type, Nanoseconds usual) {
+            Summary summary{.experiment = {.device = {.type = type}}};
+            summary.best = {.id = 1, .timing = {.median = 1370ns}, .rounds = {1370ns, 1370ns, 1370ns}};
+            summary.baseline = {.id = 2, .timing = {.median = usual}, .rounds = {usual, usual, usual}};
+            return summary.speedUp().value().isTie();
+        };
+        QVERIFY(isTie(DeviceType::Gpu, 1560ns));
+        QVERIFY(!isTie(DeviceType::Gpu, 1750ns));
+        QVERIFY(!isTie(DeviceType::Cpu, 1560ns));
+    }
+
     void theTimersOwnCostIsTakenOff() {
         int readings = 0;
         Nanoseconds own = 2250ns;
