@@ -14,11 +14,11 @@ constexpr std::array<std::string_view, 6> languageNames{"c", "c++", "opencl", "c
 constexpr std::array<std::string_view, 5> accessNames{"scalar", "read", "write", "read_write", "local"};
 
 Json toJson(const Fill& fill) {
-    return {fill.low, fill.high, fill.seed, fill.file, fill.hash, fill.factor};
+    return {fill.low, fill.high, fill.seed, fill.file, fill.hash, fill.factor, fill.thinning};
 }
 
 Fill fillFromJson(const Json& json) {
-    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5)};
+    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6)};
 }
 
 Json toJson(const PassedValue& value) {
@@ -87,6 +87,14 @@ std::vector<std::string> KernelSpec::compilerArguments() const {
     return all;
 }
 
+Json toJson(const LongSum& sum) {
+    return {sum.thinning, sum.loss, sum.chance};
+}
+
+LongSum longSumFromJson(const Json& json) {
+    return {json.at(0), json.at(1), json.at(2)};
+}
+
 Json toJson(const std::vector<ArgumentSpec>& arguments) {
     Json list = Json::array();
     for (const ArgumentSpec& argument : arguments) {
@@ -105,7 +113,8 @@ Json toJson(const std::vector<ArgumentSpec>& arguments) {
                         {"recorded", argument.recorded},
                         {"sparse", argument.sparse},
                         {"constant", argument.constant},
-                        {"second_expected", argument.secondExpected ? toJson(*argument.secondExpected) : Json()}});
+                        {"second_expected", argument.secondExpected ? toJson(*argument.secondExpected) : Json()},
+                        {"long_sum", toJson(argument.longSum)}});
     }
     return list;
 }
@@ -131,7 +140,8 @@ std::vector<ArgumentSpec> argumentsFromJson(const Json& json) {
                              .recorded = item.at("recorded"),
                              .sparse = item.at("sparse"),
                              .constant = item.at("constant"),
-                             .secondExpected = second.is_null() ? std::nullopt : std::optional(fillFromJson(second))});
+                             .secondExpected = second.is_null() ? std::nullopt : std::optional(fillFromJson(second)),
+                             .longSum = longSumFromJson(item.at("long_sum"))});
     }
     return arguments;
 }

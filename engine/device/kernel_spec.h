@@ -34,6 +34,8 @@ struct Fill {
     std::string file;
     std::string hash;  ///< Of the file, whose path means nothing to a later run.
     double factor = 1; ///< By which the numbers are then multiplied.
+    /// Above 1, only about one random number in this many is kept, and the rest are zero. The two ends are kept too.
+    std::size_t thinning = 1;
 };
 
 using Bytes = std::vector<std::byte>;
@@ -44,6 +46,16 @@ struct PassedValue {
     std::size_t localBytes = 0;
     std::string text; ///< For people.
 };
+
+/// What the reference has shown of an argument of a kernel that adds up very many terms. See tune/long_sums.h.
+struct LongSum {
+    std::size_t thinning = 1; ///< Of an input: Fill::thinning in the second set of inputs.
+    double loss = 0;          ///< Of an output: the share of it that the reference's own rounding may have lost.
+    double chance = 0;        ///< Of an output: how far other random terms would move it.
+};
+
+Json toJson(const LongSum& sum);
+LongSum longSumFromJson(const Json& json);
 
 struct ArgumentSpec {
     std::string name;
@@ -62,6 +74,7 @@ struct ArgumentSpec {
     bool constant = false; ///< An input that keeps its contents in the second set of inputs.
     /// The right answer for the second set, if the host has computed it.
     std::optional<Fill> secondExpected;
+    LongSum longSum;
 
     bool isBuffer() const { return access != Access::Scalar && access != Access::Local; }
     bool isOutput() const { return access == Access::Write || access == Access::ReadWrite; }

@@ -89,12 +89,15 @@ Tolerance toleranceFor(const ArgumentSpec& output, double typical, double terms)
         return tolerance;
     }
     const ElementTraits& traits = traitsOf(output.type);
-    const double unitRoundoff = output.type == ElementType::Float64 ? 0x1p-53 : 0x1p-24; // Halves add up in float32.
-    const double share = std::max(traits.shareOfTypical, 4 * unitRoundoff * std::sqrt(terms));
+    const double share = std::max(traits.shareOfTypical, 4 * unitRoundoffOfSums(output.type) * std::sqrt(terms));
     // A project that asks for a finer relative tolerance gets it near zero too.
     const double strictness = std::min(tolerance.relative / traits.defaultTolerance.relative, 1.0);
     tolerance.absolute = strictness * std::max(share * typical, traits.smallest);
     return tolerance;
+}
+
+double unitRoundoffOfSums(ElementType type) {
+    return type == ElementType::Float64 ? 0x1p-53 : 0x1p-24; // Halves add up in float32.
 }
 
 void SoundnessTest::add(const ArgumentSpec& output, const Tolerance& tolerance, std::span<const std::byte> initial,

@@ -17,6 +17,9 @@ double typicalMagnitude(ElementType type, std::span<const std::byte> bytes);
 /// element, since the rounding error of a sum grows with the root of that.
 Tolerance toleranceFor(const ArgumentSpec& output, double typical, double terms);
 
+/// The largest relative error of one addition into an output of this type.
+double unitRoundoffOfSums(ElementType type);
+
 /// Tests a check against the two kernels that it must never pass: one that writes zeros, and one that does nothing.
 class SoundnessTest {
 public:

@@ -26,12 +26,18 @@ Json toJson(const CheckReport& report) {
             {"tolerances", report.tolerances},
             {"sketches", report.sketches},
             {"unchecked", report.unchecked},
-            {"default_changed", report.defaultChanged}};
+            {"default_changed", report.defaultChanged},
+            {"long_sums", report.longSums}};
 }
 
 CheckReport checkReportFromJson(const Json& json) {
-    return {json.at("flaw"),     json.at("second_inputs"), json.at("tolerances"),
-            json.at("sketches"), json.at("unchecked"),     json.at("default_changed")};
+    return {json.at("flaw"),
+            json.at("second_inputs"),
+            json.at("tolerances"),
+            json.at("sketches"),
+            json.at("unchecked"),
+            json.at("default_changed"),
+            json.value("long_sums", Json::object())};
 }
 
 const char* nameOf(Against against) {

@@ -14,7 +14,8 @@ struct CheckReport {
     std::map<std::string, std::string> tolerances; ///< By output, as they were applied.
     Json sketches = Json::object();                ///< By output, of the right answer.
     std::vector<std::string> unchecked;            ///< Outputs that have no right answer.
-    bool defaultChanged = false; ///< The default variant is the reference, and an edit has changed its outputs.
+    bool defaultChanged = false;    ///< The default variant is the reference, and an edit has changed its outputs.
+    Json longSums = Json::object(); ///< By argument, if the second inputs are thinned.
 };
 
 Json toJson(const CheckReport& report);

@@ -1,9 +1,9 @@
 tutti_engine_library(tune USES search store trace SOURCES
     arbiter.cpp argument_plan.cpp assignment.cpp bench.cpp compile_cache.cpp compile_pool.cpp device_sweep.cpp
-    cpu_watch.cpp discovery.cpp drift_watch.cpp finals.cpp formulas.cpp guarded_buffer.cpp guidance.cpp hardware_lock.cpp
-    journal.cpp levelling.cpp loaded_task.cpp measurement.cpp measurer.cpp measuring_service.cpp message.cpp replays.cpp
-    sampler.cpp selftest.cpp stage.cpp strategy_plugins.cpp sweep.cpp task.cpp trial.cpp worker.cpp worker_main.cpp
-    workload.cpp workshop.cpp
+    cpu_watch.cpp discovery.cpp drift_watch.cpp finals.cpp formulas.cpp guarded_buffer.cpp guidance.cpp
+    hardware_lock.cpp journal.cpp levelling.cpp loaded_task.cpp long_sums.cpp measurement.cpp measurer.cpp
+    measuring_service.cpp message.cpp replays.cpp sampler.cpp selftest.cpp stage.cpp strategy_plugins.cpp sweep.cpp
+    task.cpp trial.cpp worker.cpp worker_main.cpp workload.cpp workshop.cpp
     remote/agent.cpp remote/agent_main.cpp remote/crew.cpp remote/device_server.cpp remote/hosts.cpp
     remote/remote_device.cpp remote/seating.cpp remote/site.cpp remote/ssh_site.cpp remote/team.cpp)
 

@@ -36,6 +36,24 @@ std::string tabulated(const Space& space, const Formula& formula, const Argument
     return bytes;
 }
 
+/// The places depend only on the length, so that the terms of a dot product survive. The ends are where loops go
+/// wrong, so they get large numbers.
+void thinOut(Bytes& bytes, ElementType type, const Fill& fill) {
+    const std::size_t size = traitsOf(type).size;
+    Random places(0);
+    for (std::size_t offset = 0; offset < bytes.size();) {
+        const std::size_t gap =
+            std::min<std::size_t>(places.below(2 * fill.thinning - 1) * size, bytes.size() - offset);
+        std::memset(&bytes[offset], 0, gap);
+        offset += gap + size;
+    }
+    const double largest = fill.high >= -fill.low ? fill.high : fill.low;
+    Random shares(fill.seed); // They differ between buffers, so that a difference of two is not zero.
+    for (const std::size_t offset : {std::size_t{0}, bytes.size() - size}) {
+        storeElement(type, largest * (1 - shares.unit() / 4), &bytes[offset]);
+    }
+}
+
 } // namespace
 
 Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill) {
@@ -67,6 +85,9 @@ Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill) {
             storeElement(spec.type, isFloating(spec.type) ? value : std::min(std::floor(value), fill.high),
                          &bytes[offset]);
         }
+    }
+    if (fill.thinning > 1) {
+        thinOut(bytes, spec.type, fill);
     }
     return bytes;
 }
@@ -140,7 +161,9 @@ std::map<std::size_t, Fill> secondInputsOf(std::span<const ArgumentSpec> argumen
         }
         const Fill& fill = argument.fill;
         if (fill.file.empty() && fill.low < fill.high) {
-            (random[place] = fill).seed ^= otherSeeds;
+            Fill& second = random[place] = fill;
+            second.seed ^= otherSeeds;
+            second.thinning = argument.longSum.thinning;
         } else if (isFloating(argument.type) && (!fill.file.empty() || fill.low != 0)) {
             (halved[place] = fill).factor = 0.5;
         }

@@ -118,6 +118,7 @@ void Bench::consultHost(std::vector<ArgumentSpec>& arguments) {
         hostAnswers_ = answersFor(Inputs::First);
         if (host.report().secondInputs) {
             secondHostAnswers_ = answersFor(Inputs::Second);
+            hostLongSums_ = host.report().longSums;
         }
     }
     for (const auto& [place, answer] : hostAnswers_) {
@@ -125,6 +126,9 @@ void Bench::consultHost(std::vector<ArgumentSpec>& arguments) {
     }
     for (const auto& [place, answer] : secondHostAnswers_) {
         arguments[place].secondExpected = {.file = answer.path()};
+    }
+    for (const auto& [name, sum] : hostLongSums_.items()) {
+        std::ranges::find(arguments, name, &ArgumentSpec::name)->longSum = longSumFromJson(sum);
     }
 }
 

@@ -50,6 +50,7 @@ private:
     std::map<std::string, std::shared_future<Compiled>> finalists_; ///< By name.
     std::map<std::size_t, MemoryFile> hostAnswers_;                 ///< By the argument's place.
     std::map<std::size_t, MemoryFile> secondHostAnswers_;
+    Json hostLongSums_ = Json::object();
 };
 
 } // namespace tutti

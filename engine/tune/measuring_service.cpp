@@ -53,8 +53,7 @@ Json MeasuringService::reference(const Json& request) {
 }
 
 Json MeasuringService::secondInputs(const Json& request) {
-    load(request);
-    workload_->addSecondInputs();
+    workload_->addSecondInputs(binaryFromJson(request.at("binary")), launchFromJson(request.at("launch")));
     return {{"usable", workload_->trustworthy()}};
 }
 

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "device/backends.h"
 #include "tune/argument_plan.h"
+#include "tune/long_sums.h"
 
 #include <algorithm>
 #include <cmath>
@@ -38,11 +39,7 @@ Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, 
 
 void Workload::setAnswer(GuardedBuffer& output, Inputs inputs, std::span<const std::byte> answer, SoundnessTest& test) {
     const ArgumentSpec& spec = output.spec();
-    std::size_t longestInput = 0;
-    for (const ArgumentSpec& other : specs_) {
-        longestInput = std::max(longestInput, other.access == Access::Write ? 0 : other.length);
-    }
-    const double terms = static_cast<double>(longestInput) / static_cast<double>(spec.length);
+    const double terms = termsOf(specs_, spec) / static_cast<double>(inputs == Inputs::Second ? thinning() : 1);
     Tolerance& tolerance = output.tolerance(inputs);
     tolerance = toleranceFor(spec, spec.tolerance.scaled ? typicalMagnitude(spec.type, answer) : 0, terms);
     test.add(spec, tolerance, output.initial(inputs), answer);
@@ -96,33 +93,78 @@ void Workload::adoptAsReference() {
     }
 }
 
-void Workload::addSecondInputs() {
-    const auto runReference = [this] {
+void Workload::addSecondInputs(const Binary& reference, const Launch& launch) {
+    const auto runReference = [&] {
         reset(Inputs::Second);
-        launch("reference");
+        load(reference, launch); // Afresh, since it may keep state.
+        this->launch("reference");
         return check().status == Status::Ok;
     };
-    trySecondInputs(runReference, [](const GuardedBuffer& output) { return output.contents(); });
+    const auto contents = [](const GuardedBuffer& output) { return output.contents(); };
+    if (canHaveSecondInputs() && mayHaveLongSums(specs_)) {
+        noteLongSums(runReference);
+    }
+    trySecondInputs(runReference, contents);
+    if (!hasSecondInputs_ && thinning() > 1) {
+        for (ArgumentSpec& spec : specs_) {
+            spec.longSum = {};
+        }
+        trySecondInputs(runReference, contents);
+    }
     reset();
 }
 
-bool Workload::hasRoomFor(const std::map<std::size_t, Fill>& inputs) const {
+void Workload::noteLongSums(const std::function<bool()>& runReference) {
+    SumProbe probe;
+    for (const auto& [place, buffer] : buffers_) {
+        if (buffer.spec().isVerified()) {
+            probe.before[place] = buffer.initial(Inputs::First);
+            probe.whole[place] = buffer.expected(Inputs::First);
+        }
+    }
+    probe.answersFor = [&](const BufferContents& inputs) -> std::optional<BufferContents> {
+        for (const auto& [place, bytes] : inputs) {
+            buffers_.at(place).setInitial(Inputs::Second, bytes);
+        }
+        if (!runReference()) {
+            return std::nullopt;
+        }
+        BufferContents answers = probe.whole;
+        for (auto& [place, answer] : answers) {
+            answer = buffers_.at(place).contents();
+        }
+        return answers;
+    };
+    for (const auto& [place, sum] : findLongSums(specs_, probe)) {
+        specs_[place].longSum = sum;
+    }
+}
+
+std::size_t Workload::thinning() const {
+    std::size_t most = 1;
+    for (const ArgumentSpec& spec : specs_) {
+        most = std::max(most, spec.longSum.thinning);
+    }
+    return most;
+}
+
+bool Workload::canHaveSecondInputs() const {
+    const std::map<std::size_t, Fill> inputs = secondInputsOf(specs_);
     std::size_t needed = 0;
     for (const auto& [place, buffer] : buffers_) {
         const ArgumentSpec& spec = buffer.spec();
         const std::size_t initials = spec.access == Access::Write ? 0 : 1 + inputs.count(place);
         needed += spec.bytes() * (1 + initials + (spec.isVerified() ? 2 : 0));
     }
-    return needed <= memoryBytes_ / 4 * 3;
+    return !inputs.empty() && soundness_.flaw().empty() && needed <= memoryBytes_ / 4 * 3;
 }
 
 void Workload::trySecondInputs(const std::function<bool()>& prepare,
                                const std::function<Bytes(const GuardedBuffer&)>& answerFor) {
-    const std::map<std::size_t, Fill> inputs = secondInputsOf(specs_);
-    if (inputs.empty() || !soundness_.flaw().empty() || !hasRoomFor(inputs)) {
+    if (!canHaveSecondInputs()) {
         return;
     }
-    for (const auto& [place, fill] : inputs) {
+    for (const auto& [place, fill] : secondInputsOf(specs_)) {
         buffers_.at(place).setInitial(Inputs::Second, contentsOf(specs_[place], fill));
     }
     SoundnessTest test;
@@ -134,15 +176,31 @@ void Workload::trySecondInputs(const std::function<bool()>& prepare,
     }
     hasSecondInputs_ = prepared && test.flaw().empty();
     for (auto& [place, buffer] : buffers_) {
-        constexpr std::size_t fewElements = 16;
         if (!hasSecondInputs_) {
             buffer.dropSecondInputs();
-        } else if (buffer.spec().isVerified() && buffer.spec().length < fewElements) {
-            // A lone sum may cancel by chance, and then be far smaller than its rounding errors suggest.
-            double& first = buffer.tolerance(Inputs::First).absolute;
-            double& second = buffer.tolerance(Inputs::Second).absolute;
-            first = second = std::max(first, second);
+        } else if (buffer.spec().isVerified()) {
+            allowForRounding(buffer);
         }
+    }
+}
+
+// A lone sum may cancel by chance, and then be far smaller than its rounding errors suggest.
+void Workload::allowForRounding(GuardedBuffer& output) {
+    constexpr std::size_t fewElements = 16;
+    const ArgumentSpec& spec = output.spec();
+    Tolerance& first = output.tolerance(Inputs::First);
+    Tolerance& second = output.tolerance(Inputs::Second);
+    if (const auto thinned = static_cast<double>(thinning()); thinned > 1) {
+        const double terms = termsOf(specs_, spec);
+        const double chance = spec.longSum.chance;
+        first.absolute = std::max(first.absolute, toleranceFor(spec, chance, terms).absolute);
+        second.absolute =
+            std::max(second.absolute, toleranceFor(spec, chance / std::sqrt(thinned), terms / thinned).absolute);
+        if (spec.tolerance.scaled && first.relative == traitsOf(spec.type).defaultTolerance.relative) {
+            first.relative = std::max(first.relative, spec.longSum.loss);
+        }
+    } else if (spec.length < fewElements) {
+        first.absolute = second.absolute = std::max(first.absolute, second.absolute);
     }
 }
 
@@ -156,6 +214,9 @@ void Workload::saveExpected(std::size_t argument, Inputs inputs, const std::stri
 CheckReport Workload::report() const {
     CheckReport report{.flaw = soundness_.flaw(), .secondInputs = hasSecondInputs_, .sketches = sketches_};
     for (const auto& [place, buffer] : buffers_) {
+        if (thinning() > 1) {
+            report.longSums[buffer.spec().name] = toJson(buffer.spec().longSum);
+        }
         if (buffer.hasExpected(Inputs::First)) {
             report.tolerances[buffer.spec().name] = buffer.tolerance(Inputs::First).describe();
         } else if (buffer.spec().isVerified()) {

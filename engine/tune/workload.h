@@ -30,9 +30,9 @@ public:
 
     /// Runs it, and keeps its outputs as the right answer wherever that is not given.
     void adoptAsReference();
-    /// Makes a second set of inputs, with its outputs as their answer. There is none if no input can vary, if the
-    /// device lacks the room, or if that answer would prove nothing. Load it afresh first, since it may keep state.
-    void addSecondInputs();
+    /// Makes a second set of inputs, with the reference's outputs as their answer. There is none if no input can vary,
+    /// if the device lacks the room, or if that answer would prove nothing.
+    void addSecondInputs(const Binary& reference, const Launch& launch);
     bool hasSecondInputs() const { return hasSecondInputs_; }
     void saveExpected(std::size_t argument, Inputs inputs, const std::string& path) const;
     /// Once the right answers are known.
@@ -63,7 +63,13 @@ private:
     /// Once the inputs are on the device, `prepare` says whether there is an answer, and `answerFor` gives it.
     void trySecondInputs(const std::function<bool()>& prepare,
                          const std::function<Bytes(const GuardedBuffer&)>& answerFor);
-    bool hasRoomFor(const std::map<std::size_t, Fill>& inputs) const;
+    /// `runReference` runs it on the second inputs, and says whether that went well.
+    void noteLongSums(const std::function<bool()>& runReference);
+    /// Of the second inputs.
+    std::size_t thinning() const;
+    /// Widens an output's tolerances by what the second inputs have shown of its rounding errors.
+    void allowForRounding(GuardedBuffer& output);
+    bool canHaveSecondInputs() const;
     void fillSymbols();
     Nanoseconds noteLaunch(const std::string& name, std::int64_t asked, Nanoseconds time);
 

@@ -86,6 +86,50 @@ private slots:
         QVERIFY(project.summary().verification().verified);
     }
 
+    void judgesALongSum_data() {
+        QTest::addColumn<std::string>("term");
+        QTest::addColumn<std::string>("lost");
+        QTest::addColumn<std::string>("result");
+        QTest::addColumn<QString>("statuses");
+        const auto row = [](const char* name, const char* term, const char* lost, const char* result) -> QTestData& {
+            return QTest::newRow(name) << std::string(term) << std::string(lost) << std::string(result);
+        };
+        row("squares, reordered", "in[i] * in[i]", "0", "sum") << "ok ok";
+        row("a norm, reordered", "in[i] * in[i]", "0", "sqrtf(sum)") << "ok ok";
+        row("both signs, reordered", "in[i]", "0", "sum / n") << "ok ok";
+        row("zeros add something", "expf(in[i] - 1)", "0", "sum") << "ok ok";
+        row("the last is lost", "in[i] * in[i]", "i == n - 1", "sum") << "ok wrong_result";
+        row("the last of both signs is lost", "in[i]", "i == n - 1", "sum") << "ok wrong_result";
+        row("the first is lost", "fabsf(in[i])", "i == 0", "sum") << "ok wrong_result";
+        row("one in 1,024 is lost", "in[i] * in[i]", "i % 1024 == 7", "sum") << "ok wrong_result";
+    }
+
+    // The default adds in order, and so is the least accurate.
+    void judgesALongSum() {
+        QFETCH(std::string, term);
+        QFETCH(std::string, lost);
+        QFETCH(std::string, result);
+        QFETCH(QString, statuses);
+        BuggyProject project("float sum = 0, sums[64] = {0};"
+                             "for (int i = 0; i < n; ++i) if (!(BUG && (" +
+                             lost + "))) sums[BUG ? i % 64 : 0] += " + term +
+                             ";"
+                             "for (int i = 0; i < 64; ++i) sum += sums[i];"
+                             "out[0] = " +
+                             result + ";");
+        project.edit([](Json& kernel) { kernel["size"]["n"] = 1 << 20; });
+        project.editOutput({{"length", 1}});
+        QCOMPARE(project.statuses(), statuses.toStdString());
+    }
+
+    void anAccurateReferenceExcusesNoLoss() {
+        BuggyProject project("double sum = 0; for (int i = 0; i < n; ++i) sum += in[i] * in[i];"
+                             "out[0] = BUG && sum > 1e5 ? 0.999 * sum : sum;");
+        project.edit([](Json& kernel) { kernel["size"]["n"] = 1 << 21; });
+        project.editOutput({{"length", 1}});
+        QCOMPARE(project.statuses(), "ok wrong_result");
+    }
+
     void aCheckThatProvesNothingSaysWhy_data() {
         QTest::addColumn<std::string>("body");
         QTest::addColumn<QString>("keys");
