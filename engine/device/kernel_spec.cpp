@@ -14,11 +14,11 @@ constexpr std::array<std::string_view, 6> languageNames{"c", "c++", "opencl", "c
 constexpr std::array<std::string_view, 5> accessNames{"scalar", "read", "write", "read_write", "local"};
 
 Json toJson(const Fill& fill) {
-    return {fill.low, fill.high, fill.seed, fill.file, fill.hash, fill.factor, fill.thinning};
+    return {fill.low, fill.high, fill.seed, fill.file, fill.hash, fill.factor, fill.thinning, fill.outermost};
 }
 
 Fill fillFromJson(const Json& json) {
-    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6)};
+    return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6), json.at(7)};
 }
 
 Json toJson(const PassedValue& value) {

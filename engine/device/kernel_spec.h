@@ -36,6 +36,7 @@ struct Fill {
     double factor = 1; ///< By which the numbers are then multiplied.
     /// Above 1, only about one random number in this many is kept, and the rest are zero. The two ends are kept too.
     std::size_t thinning = 1;
+    double outermost = 0; ///< The first and the last number, if it is thinned.
 };
 
 using Bytes = std::vector<std::byte>;

@@ -36,22 +36,32 @@ std::string tabulated(const Space& space, const Formula& formula, const Argument
     return bytes;
 }
 
-/// The places depend only on the length, so that the terms of a dot product survive. The ends are where loops go
-/// wrong, so they get large numbers.
+/// The places depend only on the length, so that the terms of a dot product survive. The ends, where loops go wrong,
+/// are left whole.
 void thinOut(Bytes& bytes, ElementType type, const Fill& fill) {
+    constexpr std::size_t elementsOfAnEnd = 32;
     const std::size_t size = traitsOf(type).size;
+    const std::size_t margin = std::min(elementsOfAnEnd * size, bytes.size());
     Random places(0);
-    for (std::size_t offset = 0; offset < bytes.size();) {
+    for (std::size_t offset = margin; offset + margin < bytes.size();) {
         const std::size_t gap =
-            std::min<std::size_t>(places.below(2 * fill.thinning - 1) * size, bytes.size() - offset);
+            std::min<std::size_t>(places.below(2 * fill.thinning - 1) * size, bytes.size() - margin - offset);
         std::memset(&bytes[offset], 0, gap);
         offset += gap + size;
     }
+    storeElement(type, fill.outermost, bytes.data());
+    storeElement(type, fill.outermost, &bytes[bytes.size() - size]);
+}
+
+/// A number in the fill's range whose loss would show. Of two buffers in a row, so would the loss of their product,
+/// their sum or their difference.
+double outermostFor(const Fill& fill, std::size_t thinnedBefore) {
     const double largest = fill.high >= -fill.low ? fill.high : fill.low;
-    Random shares(fill.seed); // They differ between buffers, so that a difference of two is not zero.
-    for (const std::size_t offset : {std::size_t{0}, bytes.size() - size}) {
-        storeElement(type, largest * (1 - shares.unit() / 4), &bytes[offset]);
+    if (thinnedBefore % 2 == 0) {
+        return largest;
     }
+    const double opposite = -largest / 2;
+    return opposite >= fill.low && opposite <= fill.high ? opposite : largest / 3;
 }
 
 } // namespace
@@ -154,6 +164,7 @@ std::map<std::size_t, Fill> secondInputsOf(std::span<const ArgumentSpec> argumen
     constexpr std::uint64_t otherSeeds = 0x5ec0'0000'0000'0001;
     std::map<std::size_t, Fill> random;
     std::map<std::size_t, Fill> halved;
+    std::size_t thinned = 0;
     for (std::size_t place = 0; place < arguments.size(); ++place) {
         const ArgumentSpec& argument = arguments[place];
         if (!argument.isBuffer() || argument.access == Access::Write || argument.constant) {
@@ -164,6 +175,9 @@ std::map<std::size_t, Fill> secondInputsOf(std::span<const ArgumentSpec> argumen
             Fill& second = random[place] = fill;
             second.seed ^= otherSeeds;
             second.thinning = argument.longSum.thinning;
+            if (second.thinning > 1) {
+                second.outermost = outermostFor(fill, thinned++);
+            }
         } else if (isFloating(argument.type) && (!fill.file.empty() || fill.low != 0)) {
             (halved[place] = fill).factor = 0.5;
         }

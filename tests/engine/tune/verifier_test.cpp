@@ -122,6 +122,21 @@ private slots:
         QCOMPARE(project.statuses(), statuses.toStdString());
     }
 
+    void theLastTermOfALongDistanceCounts() {
+        BuggyProject project("");
+        project.write("work.c", "#include <math.h>\n"
+                                "void work(int n, const float* a, float* out, const float* b) {\n"
+                                "double sum = 0;"
+                                "for (int i = 0; i < n - BUG; ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);"
+                                "out[0] = sqrt(sum);\n}\n");
+        project.edit([](Json& kernel) {
+            kernel["size"]["n"] = 1 << 20;
+            kernel["arguments"].push_back({{"name", "b"}, {"type", "float32"}, {"length", "n"}});
+        });
+        project.editOutput({{"length", 1}});
+        QCOMPARE(project.statuses(), "ok wrong_result");
+    }
+
     void anAccurateReferenceExcusesNoLoss() {
         BuggyProject project("double sum = 0; for (int i = 0; i < n; ++i) sum += in[i] * in[i];"
                              "out[0] = BUG && sum > 1e5 ? 0.999 * sum : sum;");
