@@ -42,22 +42,28 @@ bool canBeThinned(const ArgumentSpec& input) {
 
 enum class Terms { None, OneHalf, OtherHalf };
 
-/// The longest inputs, with zeros for the other terms. The halves are random, so that each partial sum gets both.
-BufferContents inputsWith(Terms terms, std::span<const ArgumentSpec> arguments) {
+/// Its contents, with zeros for the other terms. The halves are random, so that each partial sum gets both.
+Bytes inputWith(Terms terms, const ArgumentSpec& input) {
+    if (terms == Terms::None) {
+        return Bytes(input.bytes());
+    }
+    Bytes bytes = contentsOf(input, input.fill);
+    const std::size_t size = traitsOf(input.type).size;
+    Random coin(0x4a1f); // Not a seed that a buffer is likely to have.
+    for (std::size_t offset = 0; offset < bytes.size(); offset += size) {
+        if ((coin.next() % 2 == 0) == (terms == Terms::OneHalf)) {
+            std::memset(&bytes[offset], 0, size);
+        }
+    }
+    return bytes;
+}
+
+BufferContents longestInputsWith(Terms terms, std::span<const ArgumentSpec> arguments) {
     const std::size_t longest = longestInputOf(arguments);
     BufferContents inputs;
     for (std::size_t place = 0; place < arguments.size(); ++place) {
-        const ArgumentSpec& input = arguments[place];
-        if (input.length != longest) {
-            continue;
-        }
-        Bytes& bytes = inputs[place] = terms == Terms::None ? Bytes(input.bytes()) : contentsOf(input, input.fill);
-        const std::size_t size = traitsOf(input.type).size;
-        Random coin(0x4a1f); // Not a seed that a buffer is likely to have.
-        for (std::size_t offset = 0; terms != Terms::None && offset < bytes.size(); offset += size) {
-            if ((coin.next() % 2 == 0) == (terms == Terms::OneHalf)) {
-                std::memset(&bytes[offset], 0, size);
-            }
+        if (arguments[place].length == longest) {
+            inputs[place] = inputWith(terms, arguments[place]);
         }
     }
     return inputs;
@@ -126,15 +132,15 @@ bool mayHaveLongSums(std::span<const ArgumentSpec> arguments) {
 }
 
 std::map<std::size_t, LongSum> findLongSums(std::span<const ArgumentSpec> arguments, const SumProbe& probe) {
-    const auto none = probe.answersFor(inputsWith(Terms::None, arguments));
+    const auto none = probe.answersFor(longestInputsWith(Terms::None, arguments));
     const auto isZeroOrUnchanged = [&](const auto& output) {
         return output.second == Bytes(output.second.size()) || output.second == probe.before.at(output.first);
     };
     if (!none || !std::ranges::all_of(*none, isZeroOrUnchanged)) {
         return {};
     }
-    const auto oneHalf = probe.answersFor(inputsWith(Terms::OneHalf, arguments));
-    const auto otherHalf = probe.answersFor(inputsWith(Terms::OtherHalf, arguments));
+    const auto oneHalf = probe.answersFor(longestInputsWith(Terms::OneHalf, arguments));
+    const auto otherHalf = probe.answersFor(longestInputsWith(Terms::OtherHalf, arguments));
     if (!oneHalf || !otherHalf) {
         return {};
     }

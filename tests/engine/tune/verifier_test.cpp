@@ -26,6 +26,12 @@ struct BuggyProject : TestProject {
         edit([&](Json& kernel) { kernel["arguments"][2].update(keys); });
     }
 
+    /// Gives it that many inputs, and one output.
+    void reduce(int terms) {
+        edit([&](Json& kernel) { kernel["size"]["n"] = terms; });
+        editOutput({{"length", 1}});
+    }
+
     Summary summary() const { return tune().devices.at(0).summary; }
     std::string notes() const { return join(summary().notes(), "\n"); }
 
@@ -117,8 +123,7 @@ private slots:
                              "for (int i = 0; i < 64; ++i) sum += sums[i];"
                              "out[0] = " +
                              result + ";");
-        project.edit([](Json& kernel) { kernel["size"]["n"] = 1 << 20; });
-        project.editOutput({{"length", 1}});
+        project.reduce(1 << 20);
         QCOMPARE(project.statuses(), statuses.toStdString());
     }
 
@@ -130,18 +135,16 @@ private slots:
                                 "for (int i = 0; i < n - BUG; ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);"
                                 "out[0] = sqrt(sum);\n}\n");
         project.edit([](Json& kernel) {
-            kernel["size"]["n"] = 1 << 20;
             kernel["arguments"].push_back({{"name", "b"}, {"type", "float32"}, {"length", "n"}});
         });
-        project.editOutput({{"length", 1}});
+        project.reduce(1 << 20);
         QCOMPARE(project.statuses(), "ok wrong_result");
     }
 
     void anAccurateReferenceExcusesNoLoss() {
         BuggyProject project("double sum = 0; for (int i = 0; i < n; ++i) sum += in[i] * in[i];"
                              "out[0] = BUG && sum > 1e5 ? 0.999 * sum : sum;");
-        project.edit([](Json& kernel) { kernel["size"]["n"] = 1 << 21; });
-        project.editOutput({{"length", 1}});
+        project.reduce(1 << 21);
         QCOMPARE(project.statuses(), "ok wrong_result");
     }
 
