@@ -88,12 +88,12 @@ QWidget* ResultsPage::makeViews() {
         }
     });
     auto* facts = new QGridLayout;
-    facts->setVerticalSpacing(0);
+    facts->setVerticalSpacing(2);
     facts->setColumnStretch(0, 1);
-    facts->addWidget(winner_, 0, 0);
+    facts->addWidget(winner_, 0, 0, 1, 3);
     facts->addWidget(selected_, 1, 0);
-    facts->addWidget(copy, 0, 1, 2, 1);
-    facts->addWidget(clear_, 0, 2, 2, 1);
+    facts->addWidget(copy, 1, 1);
+    facts->addWidget(clear_, 1, 2);
 
     auto* views = new QWidget;
     auto* layout = new QVBoxLayout(views);
