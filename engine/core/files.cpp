@@ -4,11 +4,13 @@
 
 #include <array>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <link.h>
 #include <memory>
 #include <random>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <utility>
 #include <zlib.h>
@@ -17,6 +19,22 @@ namespace tutti {
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr std::string_view partPrefix = ".tutti-";
+constexpr std::string_view partEnding = ".part";
+
+/// Those that killed programs have left. They may be on another machine, so only their age tells.
+void removeAbandonedParts(const Path& folder) {
+    std::error_code problem;
+    const auto abandonedBefore = fs::file_time_type::clock::now() - std::chrono::hours(1);
+    for (fs::directory_iterator file(folder, problem); file != fs::directory_iterator(); file.increment(problem)) {
+        if (const std::string name = file->path().filename(); name.starts_with(partPrefix) &&
+                                                              name.ends_with(partEnding) &&
+                                                              file->last_write_time(problem) < abandonedBefore) {
+            fs::remove(file->path(), problem);
+        }
+    }
+}
 
 Error tooLarge(const Path& path, std::size_t limit) {
     return Error::badInput(fmt::format("it is larger than the limit of {} MiB", limit / mebibyte), {path});
@@ -102,32 +120,43 @@ std::string MemoryFile::path() const {
     return fmt::format("/proc/{}/fd/{}", getpid(), descriptor());
 }
 
-AtomicFile::AtomicFile(Path path) : path_(std::move(path)) {
+AtomicFile::AtomicFile(Path path, Readers readers) : path_(std::move(path)) {
     std::error_code ignored;
     const fs::file_status status = fs::status(path_, ignored);
     if (fs::is_regular_file(status) && fs::is_symlink(path_, ignored)) {
         path_ = fs::canonical(path_);
     }
-    if (fs::is_regular_file(status) || !fs::exists(status)) {
-        temporary_ = path_.parent_path() / fmt::format(".tutti-{:08x}.part", std::random_device()());
-    }
-    file_ = temporary_.empty() ? std::fopen(path_.c_str(), "we") : std::fopen(temporary_.c_str(), "wxe");
+    const int descriptor = fs::is_regular_file(status) || !fs::exists(status)
+                               ? openTemporary(readers == Readers::OnlyOwner ? 0600 : 0666)
+                               : open(path_.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
+    file_ = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
     if (file_ == nullptr && (errno == ENOSPC || errno == EDQUOT)) {
         fail();
     }
     if (file_ == nullptr) {
         throw Error::badInput("cannot write it: " + systemMessage(errno), {path_});
     }
-    if (fs::is_regular_file(status)) {
-        fs::permissions(temporary_, status.permissions(), ignored);
+    if (fs::is_regular_file(status) && readers == Readers::Usual) {
+        fchmod(descriptor, static_cast<mode_t>(status.permissions()));
     }
+}
+
+int AtomicFile::openTemporary(mode_t mode) {
+    const Path folder = path_.has_parent_path() ? path_.parent_path() : ".";
+    temporary_ = folder / fmt::format("{}{:08x}{}", partPrefix, std::random_device()(), partEnding);
+    int descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (descriptor < 0) {
+        descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+        named_ = descriptor >= 0;
+    }
+    return descriptor;
 }
 
 AtomicFile::~AtomicFile() {
     if (file_ != nullptr) {
         std::fclose(file_);
     }
-    if (!temporary_.empty()) {
+    if (named_) {
         unlink(temporary_.c_str());
     }
 }
@@ -144,18 +173,45 @@ void AtomicFile::write(std::string_view bytes) {
 
 void AtomicFile::commit(Sync sync) {
     const bool replaces = !temporary_.empty();
-    if (std::fflush(file_) != 0 || (replaces && sync == Sync::Yes && fsync(fileno(file_)) != 0) ||
-        std::fclose(std::exchange(file_, nullptr)) != 0 ||
+    if (std::fflush(file_) != 0 || (replaces && sync == Sync::Yes && fsync(fileno(file_)) != 0)) {
+        fail();
+    }
+    if (named_ && sync == Sync::Yes) {
+        removeAbandonedParts(temporary_.parent_path());
+    }
+    if (replaces && !named_) { // A link cannot replace a file, so it needs the temporary name for a moment.
+        const std::string own = fmt::format("/proc/self/fd/{}", fileno(file_));
+        if (linkat(AT_FDCWD, own.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+            fail();
+        }
+        named_ = true;
+    }
+    if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
         (replaces && std::rename(temporary_.c_str(), path_.c_str()) != 0)) {
         fail();
     }
-    temporary_.clear();
+    named_ = false;
 }
 
 void saveFile(const Path& path, std::string_view bytes) {
     AtomicFile file(path);
     file.write(bytes);
     file.commit();
+}
+
+Path keepBackup(const Path& path, std::string_view content) {
+    for (int number = 1;; ++number) {
+        Path backup = path.string() + (number == 1 ? ".bak" : fmt::format(".{}.bak", number));
+        std::error_code absent;
+        if (!fs::exists(fs::symlink_status(backup, absent))) {
+            saveFile(backup, content);
+            fs::permissions(backup, fs::status(path, absent).permissions() & fs::perms::all, absent);
+            return backup;
+        }
+        if (fs::file_size(backup, absent) == content.size() && readRawFile(backup, content.size()) == content) {
+            return backup;
+        }
+    }
 }
 
 TemporaryFolder::TemporaryFolder() {
@@ -185,14 +241,6 @@ void makeEmptyFolder(const Path& folder) {
         throw Error::badInput(problem ? "cannot make it: " + problem.message() : "this needs a new or empty folder",
                               {folder});
     }
-}
-
-Path cacheFolder() {
-    if (const auto folder = environmentVariable("TUTTI_CACHE_DIR")) {
-        return *folder;
-    }
-    const Path home = environmentVariable("HOME").value_or("/nonexistent");
-    return Path(environmentVariable("XDG_CACHE_HOME").value_or(home / ".cache")) / "tutti";
 }
 
 Path settingsFolder() {

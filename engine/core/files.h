@@ -35,10 +35,13 @@ private:
     FileDescriptor descriptor_;
 };
 
-/// A file that appears under its name, complete, on commit(), or not at all.
+/// A file that appears under its name, complete, on commit(), or not at all. Until then it has no name, so even a kill
+/// leaves nothing behind, unless the file system needs one, as NFS does.
 class AtomicFile {
 public:
-    explicit AtomicFile(Path path);
+    enum class Readers { Usual, OnlyOwner };
+
+    explicit AtomicFile(Path path, Readers readers = Readers::Usual);
     AtomicFile(const AtomicFile&) = delete;
     AtomicFile& operator=(const AtomicFile&) = delete;
     ~AtomicFile();
@@ -50,14 +53,19 @@ public:
     void commit(Sync sync = Sync::Yes);
 
 private:
+    int openTemporary(mode_t mode);
     [[noreturn]] void fail() const;
 
     Path path_;
-    Path temporary_; ///< Empty when the path is a pipe or a device, which cannot be replaced.
+    Path temporary_;     ///< Empty when the path is a pipe or a device, which cannot be replaced.
+    bool named_ = false; ///< Whether the file has that name yet.
     std::FILE* file_ = nullptr;
 };
 
 void saveFile(const Path& path, std::string_view bytes);
+
+/// Keeps what the file holds, as NAME.bak or else NAME.2.bak and so on, unless one of those has it already.
+Path keepBackup(const Path& path, std::string_view content);
 
 /// For something new to go in. Refuses one that holds anything.
 void makeEmptyFolder(const Path& folder);
@@ -78,9 +86,6 @@ private:
 
 /// The variable's value, unless it is unset or empty.
 std::optional<std::string> environmentVariable(const char* name);
-
-/// $TUTTI_CACHE_DIR, or the folder "tutti" in the user's cache folder.
-Path cacheFolder();
 
 /// $TUTTI_CONFIG_DIR, or the folder "tutti" in the user's folder of settings.
 Path settingsFolder();

@@ -123,8 +123,7 @@ Exit Process::kill() {
     return wait();
 }
 
-Finished runToEnd(const Command& command, const std::stop_token& stop) {
-    constexpr std::size_t outputLimit = 1 << 16;
+Finished runToEnd(const Command& command, const std::stop_token& stop, std::size_t outputLimit) {
     auto [ours, theirs] = makeSocketPair();
     Process process(command, {.output = theirs.get(), .errors = theirs.get(), .ownGroup = stop.stop_possible()});
     theirs = FileDescriptor();
@@ -134,13 +133,16 @@ Finished runToEnd(const Command& command, const std::stop_token& stop) {
     std::array<char, 1 << 14> block{};
     for (ssize_t size = 0; (size = read(ours.get(), block.data(), block.size())) != 0;) {
         if (size > 0) {
-            output = abridged(output.append(block.data(), size), outputLimit);
+            output.append(block.data(), size);
+            if (output.size() > 2 * outputLimit) {
+                output = abridged(std::move(output), outputLimit);
+            }
         } else if (errno != EINTR) {
             break;
         }
     }
     throwIfStopped(stop);
-    return {process.wait(), output};
+    return {process.wait(), abridged(std::move(output), outputLimit)};
 }
 
 unsigned usableCores() {

@@ -77,8 +77,9 @@ struct Finished {
     std::string output; ///< Standard output and standard error, abridged past 64 KiB.
 };
 
-/// After `stop`, it kills the command and its children, and throws Stopped.
-Finished runToEnd(const Command& command, const std::stop_token& stop = {});
+/// After `stop`, it kills the command and its children, and throws Stopped. Past `outputLimit` bytes, it keeps the
+/// start and the end of the output.
+Finished runToEnd(const Command& command, const std::stop_token& stop = {}, std::size_t outputLimit = 1 << 16);
 
 /// The cores that this process may use.
 unsigned usableCores();

@@ -1,11 +1,10 @@
 #include "core/sqlite.h"
 
+#include "core/file_systems.h"
 #include "core/run_control.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 #include <sqlite3.h>
-#include <sys/vfs.h>
 #include <thread>
 #include <unistd.h>
 
@@ -21,15 +20,6 @@ Path folderOf(const Path& file) {
         throw Error::badInput("a database must be a file in a folder, and not a pipe", {file});
     }
     return (problem ? fs::absolute(file) : whole).parent_path();
-}
-
-bool onNetworkFileSystem(const Path& file) {
-    // NFS, SMB, CIFS, SMB2, Lustre, GPFS, BeeGFS, Ceph, AFS, PanFS, 9P, and FUSE, which sshfs and GlusterFS use.
-    constexpr std::uint32_t kinds[] = {0x6969,     0x517b,     0xff534d42, 0xfe534d42, 0x0bd00bd0, 0x47504653,
-                                       0x19830326, 0x00c36400, 0x5346414f, 0xaad7aaea, 0x01021997, 0x65735546};
-    struct statfs facts {};
-    return statfs(folderOf(file).c_str(), &facts) == 0 &&
-           std::ranges::find(kinds, static_cast<std::uint32_t>(facts.f_type)) != std::end(kinds);
 }
 
 int waitUnlessStopped(void* stop, int /*tries*/) {
@@ -56,6 +46,24 @@ bool Rows::next() {
         database_.fail();
     }
     return code == SQLITE_ROW;
+}
+
+void Rows::restart(const std::vector<Parameter>& parameters) {
+    sqlite3_stmt* const statement = statement_.get();
+    sqlite3_reset(statement);
+    int place = 0;
+    for (const Parameter& parameter : parameters) {
+        ++place;
+        if (const auto* number = std::get_if<std::int64_t>(&parameter)) {
+            sqlite3_bind_int64(statement, place, *number);
+        } else if (const auto* real = std::get_if<double>(&parameter)) {
+            sqlite3_bind_double(statement, place, *real);
+        } else if (const auto* text = std::get_if<std::string>(&parameter)) {
+            sqlite3_bind_text64(statement, place, text->data(), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+        } else {
+            sqlite3_bind_null(statement, place);
+        }
+    }
 }
 
 bool Rows::isNull(int column) const {
@@ -106,6 +114,12 @@ Database::Database(Path path, Mode mode, std::stop_token stop, std::string conte
                 {path_});
         }
     }
+    if (!hasFileLocks(folderOf(path_))) { // SQLite would take that for another program's lock, and wait for ever.
+        throw Error::badInput(fmt::format("cannot store {} here: this file system has no locks, so two programs could "
+                                          "damage the database. Choose a file on a local disk with --db",
+                                          content_),
+                              {path_});
+    }
     open(uriOf(path_), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     sqlite3_busy_handler(handle_.get(), waitUnlessStopped, &stop_);
 }
@@ -125,13 +139,19 @@ void Database::openForReading() {
     if (access(path_.c_str(), R_OK) != 0) {
         throw Error::badInput("cannot read it: " + systemMessage(errno), {path_});
     }
-    // Without a log beside it there is no writer, and SQLite could not make the files that it locks with.
-    const bool frozen = access(folderOf(path_).c_str(), W_OK) != 0 && !fs::exists(path_.string() + "-wal") &&
-                        !onNetworkFileSystem(path_);
     // Opened for writing where it can be, so that the last program to close it tidies the log away.
-    open(uriOf(path_) + (frozen ? "?immutable=1" : ""), SQLITE_OPEN_READWRITE);
-
-    const int code = sqlite3_exec(handle_.get(), "PRAGMA schema_version", nullptr, nullptr, nullptr);
+    open(uriOf(path_), SQLITE_OPEN_READWRITE);
+    const auto tryReading = [this] {
+        return sqlite3_exec(handle_.get(), "PRAGMA schema_version", nullptr, nullptr, nullptr);
+    };
+    int code = tryReading();
+    // SQLite cannot make the files that it locks with, or cannot lock at all. Then nobody writes it either.
+    if (std::error_code absent; code != SQLITE_OK && !fs::exists(path_.string() + "-wal", absent) &&
+                                ((code != SQLITE_BUSY && access(folderOf(path_).c_str(), W_OK) != 0) ||
+                                 (code != SQLITE_NOTADB && !hasFileLocks(folderOf(path_))))) {
+        open(uriOf(path_) + "?immutable=1", SQLITE_OPEN_READONLY);
+        code = tryReading();
+    }
     if (sqlite3_extended_errcode(handle_.get()) == SQLITE_IOERR_SHMSIZE ||
         sqlite3_extended_errcode(handle_.get()) == SQLITE_IOERR_SHMOPEN) {
         // The disk has no room for the log's index, so SQLite is to keep that in memory.
@@ -153,8 +173,8 @@ void Database::openForReading() {
 
 void Database::chooseJournal() {
     // NORMAL spares a sync for each commit. A crash of the program loses nothing; a power cut, the last few commits.
-    const char* choice = onNetworkFileSystem(path_) ? "PRAGMA journal_mode = DELETE"
-                                                    : "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL";
+    const char* choice = isOnLocalFileSystem(folderOf(path_)) ? "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
+                                                              : "PRAGMA journal_mode = DELETE";
     // SQLite does not wait for the lock that a change of journal needs.
     for (int code = 0; (code = sqlite3_exec(handle_.get(), choice, nullptr, nullptr, nullptr)) != SQLITE_OK;) {
         if (code != SQLITE_BUSY || waitUnlessStopped(&stop_, 0) == 0) {
@@ -168,18 +188,34 @@ Rows Database::query(const std::string& statement, const std::vector<Parameter>&
     if (sqlite3_prepare_v2(handle_.get(), statement.c_str(), -1, &prepared, nullptr) != SQLITE_OK) {
         fail();
     }
-    int place = 0;
-    for (const Parameter& parameter : parameters) {
-        ++place;
-        if (const auto* number = std::get_if<std::int64_t>(&parameter)) {
-            sqlite3_bind_int64(prepared, place, *number);
-        } else if (const auto* real = std::get_if<double>(&parameter)) {
-            sqlite3_bind_double(prepared, place, *real);
-        } else if (const auto* text = std::get_if<std::string>(&parameter)) {
-            sqlite3_bind_text64(prepared, place, text->data(), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
-        }
+    Rows rows(*this, prepared);
+    rows.restart(parameters);
+    return rows;
+}
+
+std::set<std::string, std::less<>> Database::tables() const {
+    std::set<std::string, std::less<>> names;
+    for (Rows rows = query("SELECT name FROM sqlite_master WHERE type = 'table'"); rows.next();) {
+        names.emplace(rows.text(0));
     }
-    return {*this, prepared};
+    return names;
+}
+
+void Database::tolerateCut() {
+    run("PRAGMA writable_schema = ON; PRAGMA query_only = ON");
+}
+
+bool Database::checkpoint() {
+    int logged = 0;
+    int copied = 0;
+    return sqlite3_wal_checkpoint_v2(handle_.get(), nullptr, SQLITE_CHECKPOINT_PASSIVE, &logged, &copied) ==
+               SQLITE_OK &&
+           copied == logged;
+}
+
+bool Database::hasMoved() const {
+    int moved = 0;
+    return sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved) == SQLITE_OK && moved != 0;
 }
 
 std::int64_t Database::integer(const std::string& statement, const std::vector<Parameter>& parameters) const {

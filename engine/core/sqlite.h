@@ -5,6 +5,7 @@
 #include "core/files.h"
 
 #include <memory>
+#include <set>
 #include <stop_token>
 #include <variant>
 #include <vector>
@@ -22,6 +23,8 @@ class Rows {
 public:
     /// Moves to the next row, if there is one.
     bool next();
+    /// Runs the statement anew, which spares compiling it again.
+    void restart(const std::vector<Parameter>& parameters);
     bool isNull(int column) const;
     std::int64_t integer(int column) const;
     double real(int column) const;
@@ -55,9 +58,17 @@ public:
     /// Runs any number of statements that take no parameters.
     void run(const std::string& statements);
 
-    /// Write-ahead logging lets readers and the writer ignore each other. It needs shared memory, so a database on a
-    /// network file system gets a rollback journal instead.
+    std::set<std::string, std::less<>> tables() const;
+    /// Lets a reader have what there is of a file that is shorter than its header says.
+    void tolerateCut();
+
+    /// Write-ahead logging lets readers and the writer ignore each other. It needs shared memory, so a database that
+    /// may be on a network file system gets a rollback journal instead.
     void chooseJournal();
+    /// Copies the log into the file, as far as readers allow. True if the file alone now holds everything.
+    bool checkpoint();
+    /// Whether its file has been deleted, renamed or replaced since it was opened.
+    bool hasMoved() const;
 
     [[noreturn]] void fail() const;
 

@@ -1,5 +1,6 @@
 #include "device/compile_command.h"
 
+#include "core/cache.h"
 #include "core/hash.h"
 #include "device/cuda/hip_on_nvidia.h"
 #include "device/openmp/openmp_compiler.h"
@@ -13,9 +14,11 @@ namespace {
 
 /// Keeps the text in the cache, in a folder of its own, and returns that folder.
 Path keepSource(const Path& name, const std::string& text) {
-    Path folder = absolute(cacheFolder()) / "sources" / contentHash(text).substr(0, 16);
+    Path folder = absolute(writableCache(cacheFolder("sources"))) / contentHash(text).substr(0, 16);
     create_directories((folder / name).parent_path());
-    saveFile(folder / name, text);
+    AtomicFile file(folder / name, AtomicFile::Readers::OnlyOwner);
+    file.write(text);
+    file.commit();
     return folder;
 }
 

@@ -1,6 +1,7 @@
 #include "device/program.h"
 
 #include "core/files.h"
+#include "core/pattern.h"
 #include "core/process.h"
 #include "core/text.h"
 
@@ -8,7 +9,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fmt/format.h>
-#include <regex>
 #include <sstream>
 
 namespace tutti {
@@ -24,18 +24,17 @@ CompileResult build(const std::vector<std::string>& command) {
 
 /// The numbers that the pattern's group captures, one from each line that has it.
 std::vector<double> capture(const std::string& pattern, const std::string& output) {
-    constexpr std::size_t longestLine = 2000; // The library's matcher recurses for each character.
-    const std::regex expression(pattern);
+    const Pattern expression(pattern);
     std::vector<double> numbers;
     std::istringstream lines(output);
     for (std::string line; std::getline(lines, line);) {
-        line.resize(std::min(line.size(), longestLine));
-        if (std::smatch match; std::regex_search(line, match, expression)) {
-            const std::string text = match[1];
+        if (const auto match = expression.find(line)) {
+            const std::string text(match->at(1));
             char* end = nullptr;
             numbers.push_back(std::strtod(text.c_str(), &end));
             if (end == text.c_str() || (*end == ',' && std::isdigit(static_cast<unsigned char>(end[1])) != 0)) {
-                throw Error::failure(fmt::format("\"{}\" captured '{}', which is not a plain number", pattern, text));
+                throw Error::failure(
+                    fmt::format("\"{}\" captured '{}', which is not a plain number", pattern, abridged(text, 200)));
             }
         }
     }
@@ -61,11 +60,17 @@ public:
     Nanoseconds run(const Launch& launch, std::span<const Argument> arguments) override {
         const ProgramRun& wanted = launch.program;
         const Stopwatch stopwatch;
-        const Finished finished = runToEnd({withOutput(wanted.command, program())});
+        const bool isRead = !wanted.metric.empty() || !arguments.empty();
+        const Finished finished = runToEnd({withOutput(wanted.command, program())}, {}, isRead ? mostRead : mostLogged);
         const Nanoseconds wallTime = stopwatch.elapsed();
-        std::fwrite(finished.output.data(), 1, finished.output.size(), stdout);
+        const std::string logged = abridged(finished.output, mostLogged);
+        std::fwrite(logged.data(), 1, logged.size(), stdout);
         if (!finished.exit.succeeded()) {
             throw Error::failure("The program " + finished.exit.describe() + ".");
+        }
+        if (finished.output.size() > mostRead - mebibyte) {
+            throw Error::failure(
+                fmt::format("The program printed more than the limit of {} MiB.", mostRead / mebibyte - 1));
         }
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             const auto& range = std::get<BufferRange>(arguments[i]);
@@ -85,6 +90,10 @@ public:
     }
 
 private:
+    /// Of its output. An output within a mebibyte of the first may have lost its middle, and is refused.
+    static constexpr std::size_t mostRead = 257 * mebibyte;
+    static constexpr std::size_t mostLogged = 1 << 16;
+
     Path program() const { return folder_.path() / "program"; }
 
     static std::vector<double> lastOf(const std::string& pattern, const std::string& output, std::size_t count) {
@@ -136,11 +145,11 @@ std::unique_ptr<Kernel> loadProgram(const Binary& binary) {
 void checkPattern(const std::string& pattern, const Location& where) {
     std::string fault;
     try {
-        fault = pattern.size() > 1000                   ? "it is longer than 1,000 bytes"
-                : std::regex(pattern).mark_count() == 0 ? "it needs a group, such as (\\S+), round the number"
-                                                        : "";
-    } catch (const std::regex_error& problem) {
-        fault = problem.what();
+        fault = pattern.size() > 1000            ? "it is longer than 1,000 bytes"
+                : Pattern(pattern).groups() == 0 ? "it needs a group, such as (\\S+), round the number"
+                                                 : "";
+    } catch (const Error& problem) {
+        fault = problem.cause();
     }
     if (!fault.empty()) {
         throw Error::badInput("this is not a usable regular expression: " + fault, where);

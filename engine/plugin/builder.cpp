@@ -1,4 +1,5 @@
 // Builds a policy's source as the template's own is built.
+#include "core/cache.h"
 #include "core/hash.h"
 #include "core/text.h"
 #include "plugin/library.h"
@@ -24,7 +25,7 @@ Path buildPlugin(const Path& source, const std::stop_token& stop) {
     if (whole.string().find_first_of(";\"\\$\n") != std::string::npos) {
         throw Error::badInput("CMake cannot build a file whose path holds one of ; \" \\ $", {source});
     }
-    const Path folder = cacheFolder() / "plugins" / contentHash(whole.string() + tuttiPrefix().string());
+    const Path folder = writableCache(cacheFolder("plugins")) / contentHash(whole.string() + tuttiPrefix().string());
     const bool qt = findTuttiProgram("tutti-plugin").has_value();
     for (const Command& command :
          {Command{{"cmake", "-S", pluginTemplate(), "-B", folder, "--log-level=WARNING", "-DPOLICY=" + whole.string(),

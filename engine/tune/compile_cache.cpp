@@ -1,5 +1,6 @@
 #include "tune/compile_cache.h"
 
+#include "core/cache.h"
 #include "core/error.h"
 #include "core/hash.h"
 #include "tune/message.h"
@@ -38,14 +39,14 @@ void writeEntry(const Path& file, const Json& entry) {
     Json::to_cbor(entry, content);
     std::error_code ignored;
     fs::create_directories(file.parent_path(), ignored);
-    AtomicFile saved(file);
+    AtomicFile saved(file, AtomicFile::Readers::OnlyOwner);
     saved.write(contentHash(content));
     saved.write(content);
     saved.commit(AtomicFile::Sync::No);
 }
 
 Path kernelCacheFolder() {
-    return cacheFolder() / "kernels";
+    return cacheFolder("kernels");
 }
 
 Path CompileCache::pathOf(const DeviceInfo& device, const KernelSpec& spec) const {

@@ -122,6 +122,7 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
     } catch (const Stopped&) {
         outcome.stopped = true;
     }
+    writer.checkInPlace();
     for (const std::deque<DeviceSweep>& sizes : sweeps) {
         std::ranges::transform(sizes, std::back_inserter(outcome.devices), &DeviceSweep::outcome);
     }

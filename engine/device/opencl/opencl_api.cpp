@@ -1,6 +1,8 @@
 #include "device/opencl/opencl_api.h"
 
+#include "core/cache.h"
 #include "core/error.h"
+#include "core/fork_watch.h"
 #include "core/text.h"
 
 #include <fmt/format.h>
@@ -40,7 +42,15 @@ std::string errorName(cl_int code) {
 
 } // namespace
 
+Path poclCacheFolder() {
+    return environmentVariable("POCL_CACHE_DIR").value_or(userCacheFolder() / "pocl");
+}
+
 Api::Api() {
+    // PoCL has no device unless it can write its cache, and does not say why.
+    if (const Path usable = writableCache(poclCacheFolder()); usable != poclCacheFolder()) {
+        setenv("POCL_CACHE_DIR", usable.c_str(), 1);
+    }
     const SharedLibrary library({"libOpenCL.so.1", "libOpenCL.so"},
                                 "Install the OpenCL loader (Debian: ocl-icd-libopencl1)");
 #define TUTTI_BIND(name) library.bind(name, #name);
@@ -65,6 +75,9 @@ bool isNvidia(cl_device_id device) {
 }
 
 std::vector<cl_device_id> allDevices() {
+    if (static const ForkWatch started; started.inChild()) { // The driver would wait for threads that are not there.
+        throw Error::failure("OpenCL cannot be used in a process that was forked after its parent had used it");
+    }
     cl_uint count = 0;
     api().clGetPlatformIDs(0, nullptr, &count);
     std::vector<cl_platform_id> platforms(count);

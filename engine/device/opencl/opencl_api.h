@@ -1,6 +1,7 @@
 // The OpenCL functions that Tutti calls, loaded at run time, and owners for their handles.
 #pragma once
 
+#include "core/files.h"
 #include "core/shared_library.h"
 
 #include <memory>
@@ -35,6 +36,9 @@ struct Api {
 };
 
 const Api& api();
+
+/// Where PoCL keeps the kernels that it has compiled.
+Path poclCacheFolder();
 
 /// Throws unless `code` is CL_SUCCESS. `action` completes "cannot ...".
 void check(cl_int code, const std::string& action);

@@ -36,9 +36,7 @@ Launch trialOf(Launch launch) {
 
 /// PoCL does not say when it is a full disk that fails a build.
 std::string troubleWithPoclCache() try {
-    const Path home = environmentVariable("HOME").value_or("/nonexistent");
-    const Path all = environmentVariable("XDG_CACHE_HOME").value_or(home / ".cache");
-    AtomicFile trial(Path(environmentVariable("POCL_CACHE_DIR").value_or(all / "pocl")) / "trial");
+    AtomicFile trial(poclCacheFolder() / "trial");
     trial.write(std::string(2 * mebibyte, ' '));
     return {};
 } catch (const Error& error) {

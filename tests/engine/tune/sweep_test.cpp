@@ -200,4 +200,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(SweepTest)
+#include "core/cache.h"
 #include "sweep_test.moc"
