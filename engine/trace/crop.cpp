@@ -11,6 +11,7 @@ Trace crop(const Trace& trace, Range range, const std::stop_token& stop) {
     TraceBuilder builder(trace.format, {});
     builder.reach(range.start);
     builder.reach(range.end);
+    builder.keepSpan();
     for (const Label& label : trace.labels) {
         builder.addLabel(label.name, label.category);
     }

@@ -72,7 +72,16 @@ Kind kindByName(std::string_view name) {
 
 } // namespace
 
+bool isProfilerMarker(std::string_view name) {
+    const bool ofJax =
+        name.starts_with("$profiler.py:") && (name.ends_with(" start_trace") || name.ends_with(" stop_trace"));
+    return ofJax || startsWithAny(name, {"PyTorch Profiler", "Record Window End", "Iteration Start: PyTorch Profiler"});
+}
+
 Kind kindOf(std::string_view name, std::string_view category) {
+    if (isProfilerMarker(name) || name.starts_with("ProfilerStep#")) { // Older versions list the step as an operator.
+        return Kind::Annotation;
+    }
     const std::string what = lowerCase(std::string(name));
     const std::string sort = lowerCase(std::string(category));
     if (isAny(sort, {"kernel", "gpu_kernel", "kernel_dispatch"})) {
@@ -81,11 +90,15 @@ Kind kindOf(std::string_view name, std::string_view category) {
     if (isAny(sort, {"gpu_memcpy", "gpu_memset", "memcpy", "memset", "copy", "memory_copy"})) {
         return Kind::Copy;
     }
-    if (isAny(sort, {"user_annotation", "gpu_user_annotation", "annotation", "cuda_sync", "nvtx", "roctx", "trace"})) {
+    if (isAny(sort, {"user_annotation", "gpu_user_annotation", "annotation", "cuda_sync", "nvtx", "roctx", "trace",
+                     "overhead"})) {
         return Kind::Annotation;
     }
     if (isAny(sort, {"cuda_runtime", "cuda_driver", "hip_api", "runtime"}) || isDriverFunction(name)) {
         return kindOfCall(what);
+    }
+    if (name.starts_with('$') && holdsAny(what, {"block_until_ready", "try_to_block"})) { // Python frames of JAX's.
+        return Kind::Sync;
     }
     if (isAny(sort, {"worker state", "thread state", "memory node state", "user thread state"})) {
         return kindInStarPu(what, sort == "worker state");

@@ -20,6 +20,9 @@ enum class Kind : std::uint8_t {
 Kind kindOf(std::string_view name, std::string_view category);
 std::string_view nameOf(Kind kind);
 
+/// Whether it only marks when the profiler was on, as PyTorch's "Record Window End" does. It is an annotation.
+bool isProfilerMarker(std::string_view name);
+
 /// What a device does. One such slice inside another runs beside it, and is no part of it.
 inline bool isDeviceWork(Kind kind) {
     return kind == Kind::Kernel || kind == Kind::Copy;

@@ -34,6 +34,9 @@ enum class Unit { Nanosecond = 0, Microsecond = 3, Millisecond = 6, Second = 9 }
 
 /// "s", "ms", "us" or "ns". Refuses any other.
 Unit unitNamed(const std::string& name);
+inline std::optional<Unit> unitIfNamed(const std::string& name) {
+    return name.empty() ? std::nullopt : std::optional(unitNamed(name));
+}
 
 /// A decimal number, perhaps with an exponent, rounded to the nanosecond. Nothing if it is malformed or too far from 0.
 std::optional<Time> parseTime(std::string_view text, Unit unit);

@@ -3,6 +3,32 @@
 #include <tuple>
 
 namespace tutti::trace {
+namespace {
+
+/// Of each of the track's first stacks, the deepest lanes that have a slice at the time.
+std::vector<LaneId> lanesWorthTrying(const Trace& trace, TrackId track, Time time) {
+    constexpr std::size_t mostStacks = 256;
+    constexpr LaneId mostOfStack = 32;
+    const std::vector<LaneId>& own = trace.tracks[track].lanes;
+    if (own.size() <= mostOfStack) {
+        return own;
+    }
+    std::vector<LaneId> chosen;
+    for (std::size_t place = 0, stacks = 0; place < own.size() && stacks < mostStacks; ++stacks) {
+        const LaneId top = own[place];
+        place += trace.endOfStack(top) - top;
+        const auto hasSlice = [time](const Lane& lane) { return !lane.touching({time, time}).empty(); };
+        const LaneId end =
+            std::partition_point(trace.lanes.begin() + top, trace.lanes.begin() + trace.endOfStack(top), hasSlice) -
+            trace.lanes.begin();
+        for (LaneId lane = end - std::min(end - top, mostOfStack); lane < end; ++lane) {
+            chosen.push_back(lane);
+        }
+    }
+    return chosen;
+}
+
+} // namespace
 
 std::size_t Trace::sliceCount() const {
     std::size_t count = 0;
@@ -23,11 +49,6 @@ std::string Trace::pathOf(TrackId track) const {
     return track == root || own.parent == root ? own.name : tracks[own.parent].name + " / " + own.name;
 }
 
-bool Trace::isFromStarPu() const {
-    return format == "Paje" &&
-           std::ranges::any_of(lanes, [](const Lane& lane) { return lane.group == "Worker State"; });
-}
-
 SliceRef Trace::parentOf(SliceRef slice) const {
     if (lanes[slice.lane].depth == 0) {
         return {};
@@ -38,6 +59,11 @@ SliceRef Trace::parentOf(SliceRef slice) const {
 
 const Lane* Trace::laneBelow(LaneId lane) const {
     return lane + 1 < lanes.size() && lanes[lane + 1].depth > 0 ? &lanes[lane + 1] : nullptr;
+}
+
+LaneId Trace::endOfStack(LaneId top) const {
+    const auto inStack = [&](const Lane& lane) { return &lane - &lanes[top] == lane.depth; };
+    return std::partition_point(lanes.begin() + top, lanes.end(), inStack) - lanes.begin();
 }
 
 std::span<const Slice> Trace::childrenOf(SliceRef slice) const {
@@ -58,11 +84,9 @@ Time Trace::selfTime(SliceRef slice) const {
 }
 
 SliceRef Trace::sliceAt(TrackId track, Time time, AtBorder border) const {
-    constexpr std::size_t mostLanes = 256;
     SliceRef best;
     std::tuple<bool, bool, int, bool, std::uint32_t> bestRank;
-    const std::vector<LaneId>& own = tracks[track].lanes;
-    for (const LaneId id : std::span(own).first(std::min(own.size(), mostLanes))) {
+    for (const LaneId id : lanesWorthTrying(*this, track, time)) {
         const Lane& lane = lanes[id];
         const std::size_t after = lane.instants ? 0 : lane.firstFrom(time + 1);
         // Three can meet at a time: one that ends, one with no length, and one that starts.

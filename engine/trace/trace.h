@@ -51,8 +51,12 @@ struct Trace {
     static constexpr TrackId root = 0;
 
     std::string format;
-    /// From the earliest to the latest time outside metadata.
+    /// From the earliest to the latest time outside metadata and the profiler's own markers.
     Range span;
+    /// The same with those markers.
+    Range extent;
+    /// That in which a Paje file's times were read.
+    std::optional<Unit> pajeUnit;
     /// A parent comes before its children.
     std::vector<Track> tracks;
     std::vector<Lane> lanes;
@@ -80,12 +84,12 @@ struct Trace {
     std::size_t trackCount() const;
     /// "GPU 0 / stream 7".
     std::string pathOf(TrackId track) const;
-    /// StarPU writes Paje times in milliseconds, and its files do not say so.
-    bool isFromStarPu() const;
 
     SliceRef parentOf(SliceRef slice) const;
     /// The lane that holds the children of this one's slices, if any does.
     const Lane* laneBelow(LaneId lane) const;
+    /// One past the last lane of the stack that begins with this one.
+    LaneId endOfStack(LaneId top) const;
     std::span<const Slice> childrenOf(SliceRef slice) const;
     Time selfTime(SliceRef slice) const;
 

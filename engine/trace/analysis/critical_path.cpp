@@ -1,6 +1,7 @@
 #include "trace/analysis/critical_path.h"
 
 #include "core/run_control.h"
+#include "trace/analysis/host_threads.h"
 
 #include <set>
 
@@ -16,7 +17,7 @@ struct Place {
 class Walker {
 public:
     Walker(const Trace& trace, const Topology& topology)
-        : trace_(trace), topology_(topology), shares_(trace.labels.size()) {}
+        : trace_(trace), topology_(topology), hosts_(trace, topology), shares_(trace.labels.size()) {}
 
     CriticalPath walk(const std::stop_token& stop) && {
         Place at;
@@ -45,53 +46,106 @@ private:
         }
     }
 
-    /// The last activity of a lane that starts before `time` and lasts past `floor`.
-    Place latestIn(LaneId id, Time time, Time floor) const {
-        const Lane& lane = trace_.lanes[id];
-        for (std::size_t i = lane.instants ? 0 : lane.firstFrom(time); i > 0 && lane.slices[i - 1].end > floor; --i) {
-            if (const Slice& slice = lane.slices[i - 1]; counts(slice) && slice.length() > 0) {
-                return {trace_.refOf(id, slice), std::min(slice.end, time)};
-            }
-        }
-        return {};
-    }
-
-    /// What a track last did up to `time`. Device work that is still running then is beside it, and not before it,
-    /// unless it is a partner's: StarPU's thread leaves a task a moment before its worker does.
-    Place latestOn(TrackId track, Time time, bool isPartner = false) const {
-        Place best;
-        for (const LaneId lane : trace_.tracks[track].lanes) {
-            if (!holdsActivity(lane)) {
+    /// The last activity of a lane, or within its annotations, that starts before `time` and lasts past `floor`.
+    /// Device work that is still running then is beside the moment, and counts only `withRunning`. But a stream may
+    /// start a kernel in the tail of the one before.
+    Place latestFrom(LaneId top, Time time, Time floor, bool withRunning) const {
+        struct Cursor {
+            LaneId lane;
+            std::size_t next; ///< One past the slice to look at.
+            Time floor;
+        };
+        std::vector<Cursor> outer;
+        Cursor at{top, trace_.lanes[top].firstFrom(time), floor};
+        while (true) {
+            const Lane& lane = trace_.lanes[at.lane];
+            if (at.next == 0 || lane.slices[at.next - 1].end <= at.floor) {
+                if (outer.empty()) {
+                    return {};
+                }
+                at = outer.back();
+                outer.pop_back();
                 continue;
             }
-            Place own = latestIn(lane, time, best.time);
-            if (!isPartner && own.slice && trace_[own.slice].end > time &&
-                isDeviceWork(trace_.labelOf(own.slice).kind)) {
-                own = latestIn(lane, trace_[own.slice].start, best.time);
+            const Slice& slice = lane.slices[--at.next];
+            const SliceRef ref = trace_.refOf(at.lane, slice);
+            const bool beside =
+                !withRunning && slice.end - time > slice.length() / 4 && isDeviceWork(trace_.labels[slice.label].kind);
+            if (slice.length() == 0 || beside) {
+                continue;
             }
-            prefer(best, own);
+            if (counts(slice) && !visited_.contains(ref)) {
+                return {ref, std::min(slice.end, time)};
+            }
+            if (const Lane* below = trace_.laneBelow(at.lane)) {
+                outer.push_back(at);
+                at = {at.lane + 1, below->firstFrom(std::min(slice.end, time)), std::max(at.floor, slice.start)};
+            }
         }
-        return best;
     }
 
-    bool holdsActivity(LaneId lane) const {
-        using enum Kind;
-        return std::ranges::any_of(std::array{Work, Kernel, Copy, Call, Sync, Wait},
-                                   [&](Kind kind) { return topology_.holds(lane, kind); });
+    /// What a track last did up to `time`, but for one of its stacks. A partner's work counts even if it is still
+    /// running: StarPU's thread leaves a task a moment before its worker does.
+    Place latestOn(TrackId track, Time time, bool isPartner = false, LaneId except = none) const {
+        Place best;
+        for (const LaneId stack : topology_.activeStacksOf(track)) {
+            if (stack != except) {
+                prefer(best, latestFrom(stack, time, best.time, isPartner));
+            }
+        }
+        return best;
     }
 
     /// The last activity nested in the slice, up to the moment.
     Place latestInside(Place at) const {
+        return trace_.laneBelow(at.slice.lane) != nullptr
+                   ? latestFrom(at.slice.lane + 1, at.time, trace_[at.slice].start, true)
+                   : Place();
+    }
+
+    /// What its track did last before the slice: the activity round it, or else one that came earlier.
+    Place latestBefore(SliceRef slice) const {
+        const Time start = trace_[slice].start;
         Place best;
-        const Time start = trace_[at.slice].start;
-        for (LaneId lane = at.slice.lane; trace_.laneBelow(lane) != nullptr; ++lane) {
-            const Lane& below = *trace_.laneBelow(lane);
-            if (below.firstFrom(start) == below.firstFrom(at.time) || best.time == at.time) {
-                break;
+        for (SliceRef inner = slice; inner && !best.slice;) {
+            const SliceRef parent = trace_.parentOf(inner);
+            if (parent && counts(trace_[parent]) && !visited_.contains(parent)) {
+                return {parent, start};
             }
-            prefer(best, latestIn(lane + 1, at.time, std::max(start, best.time)));
+            best = latestFrom(inner.lane, trace_[inner].start, parent ? trace_[parent].start : INT64_MIN, true);
+            inner = parent;
         }
+        prefer(best, latestOn(trace_.trackOf(slice), start, false, slice.lane - trace_.lanes[slice.lane].depth));
         return best;
+    }
+
+    Place latestOn(HostThreads::Moment moment, Time time) const {
+        return moment.thread != none ? latestOn(moment.thread, time) : Place();
+    }
+
+    /// What set off device work that no arrow leads to, if that is later than the work before it on its stream.
+    Place causeOfUnlaunched(SliceRef slice, Time since) const {
+        const Time start = trace_[slice].start;
+        const std::uint32_t device = topology_.deviceOf(trace_.trackOf(slice));
+        const Label& label = trace_.labelOf(slice);
+        Place cause;
+        if (const SliceRef ended = topology_.lastToEnd({since, start}, device)) {
+            prefer(cause, {ended, trace_[ended].end});
+        }
+        if (label.kind != Kind::Copy) {
+            return cause;
+        }
+        // Unified memory moves when a kernel or the host touches it.
+        if (device != none && label.name.ends_with("(unified)")) {
+            for (const TrackId stream : topology_.devices()[device].tracks) {
+                const Place last = topology_.trackHolds(stream, Kind::Kernel) ? latestOn(stream, start, true) : Place();
+                prefer(cause, last.time == start ? last : Place());
+            }
+        }
+        if (const HostThreads::Moment host = hosts_.latest(start); host.time > std::max(since, cause.time)) {
+            prefer(cause, latestOn(host, start));
+        }
+        return cause;
     }
 
     /// What ended the slice's wait by the moment, elsewhere.
@@ -118,17 +172,31 @@ private:
         return best;
     }
 
-    /// Threads that launch work hand over to each other, as PyTorch's do round the backward pass, with no arrow.
-    Place latestOnFellowThread(TrackId track, Time time) const {
-        Place best;
-        const Track& own = trace_.tracks[track];
-        if (own.isStream && topology_.computeKind() == Kind::Kernel && topology_.trackHolds(track, Kind::Call)) {
-            for (const TrackId fellow : trace_.tracks[own.parent].children) {
-                const Place last = topology_.trackHolds(fellow, Kind::Call) ? latestOn(fellow, time) : Place();
-                prefer(best, last.slice && trace_[last.slice].end <= time ? last : Place());
+    /// Where the path goes from the start of a slice. `input` is the last that had an arrow to it.
+    Place leave(SliceRef slice, Place input) const {
+        const Time start = trace_[slice].start;
+        const TrackId track = trace_.trackOf(slice);
+        Place next = latestBefore(slice);
+        if (const TrackId partner = topology_.partnerOf(track); partner != none) {
+            prefer(next, latestOn(partner, start, true));
+        }
+        // A slice round this one reaches up to its start, but was no more ready for it than an input that came since.
+        const bool encloses =
+            next.slice && trace_[next.slice].end > start && !isDeviceWork(trace_.labelOf(next.slice).kind);
+        if (input.slice &&
+            input.time >= (encloses ? std::max(latestInside(next).time, trace_[next.slice].start) : next.time)) {
+            next = input;
+        }
+        if (isDeviceWork(trace_.labelOf(slice).kind)) {
+            if (!input.slice && hosts_.launchesAny()) {
+                prefer(next, causeOfUnlaunched(slice, next.time));
+            }
+        } else if (next.time < start) {
+            if (const HostThreads::Moment fellow = hosts_.latestBeside(track, start); fellow.time > next.time) {
+                prefer(next, latestOn(fellow, start));
             }
         }
-        return best;
+        return next;
     }
 
     Place stepBack(Place at) {
@@ -136,23 +204,16 @@ private:
         visited_.insert(at.slice);
         Place next = latestInside(at);
         const Place input = latestInput(at);
+        if (const Kind kind = trace_.labelOf(at.slice).kind; kind == Kind::Work || kind == Kind::Wait) {
+            const Range quiet{std::max({start, next.time, input.time}), at.time};
+            const HostThreads::Moment awaited = hosts_.endOfBurstWithin(trace_.trackOf(at.slice), quiet);
+            const Place last = latestOn(awaited, awaited.time);
+            prefer(next, last.time > quiet.start ? last : Place());
+        }
         if (!next.slice && input.time <= start) {
             record(at.slice, {start, at.time});
             visited_.insert(at.slice);
-            // A slice round this one reaches up to its start, but was no more ready for it than an input that came
-            // since.
-            const TrackId track = trace_.trackOf(at.slice);
-            next = latestOn(track, start);
-            if (const TrackId partner = topology_.partnerOf(track); partner != none) {
-                prefer(next, latestOn(partner, start, true));
-            }
-            const bool encloses = next.slice && trace_[next.slice].end > start;
-            if (input.slice &&
-                input.time >= (encloses ? std::max(latestInside(next).time, trace_[next.slice].start) : next.time)) {
-                next = input;
-            }
-            prefer(next, latestOnFellowThread(track, start));
-            return next;
+            return leave(at.slice, input);
         }
         prefer(next, input);
         record(at.slice, {next.time, at.time});
@@ -218,6 +279,7 @@ private:
 
     const Trace& trace_;
     const Topology& topology_;
+    HostThreads hosts_;
     CriticalPath path_;
     std::vector<CriticalPath::Share> shares_; ///< By label.
     std::set<SliceRef> visited_;

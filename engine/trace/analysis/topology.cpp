@@ -5,12 +5,19 @@
 namespace tutti::trace {
 
 Topology::Topology(const Trace& trace)
-    : trace_(trace), kindsOfLane_(trace.lanes.size()), deviceOfTrack_(trace.tracks.size(), none),
+    : trace_(trace), kindsOfLane_(trace.lanes.size()), kindsOfTrack_(trace.tracks.size()),
+      activeStacks_(trace.tracks.size()), deviceOfTrack_(trace.tracks.size(), none),
       partners_(trace.tracks.size(), none), linksByTarget_(trace.links.size()) {
     for (LaneId id = 0; id < trace.lanes.size(); ++id) {
         const Lane& lane = trace.lanes[id];
         for (const Slice& slice : lane.instants ? std::span<const Slice>() : lane.slices) {
             kindsOfLane_[id] |= bitOf(trace.labels[slice.label].kind);
+        }
+        kindsOfTrack_[lane.track] |= kindsOfLane_[id];
+        std::vector<LaneId>& stacks = activeStacks_[lane.track];
+        const bool active = (kindsOfLane_[id] & ~bitOf(Kind::Annotation) & ~bitOf(Kind::Idle)) != 0;
+        if (active && (stacks.empty() || stacks.back() != id - lane.depth)) {
+            stacks.push_back(id - lane.depth);
         }
         computeKind_ = holds(id, Kind::Kernel) ? Kind::Kernel : computeKind_;
         if (holds(id, Kind::Kernel) || holds(id, Kind::Copy)) {
@@ -27,10 +34,6 @@ Topology::Topology(const Trace& trace)
     }
     std::iota(linksByTarget_.begin(), linksByTarget_.end(), 0);
     std::ranges::stable_sort(linksByTarget_, {}, [&](std::uint32_t link) { return trace.links[link].to.slice; });
-}
-
-bool Topology::trackHolds(TrackId track, Kind kind) const {
-    return std::ranges::any_of(trace_.tracks[track].lanes, [&](LaneId lane) { return holds(lane, kind); });
 }
 
 void Topology::findDevices(TrackId track) {

@@ -23,7 +23,9 @@ public:
     /// The track that tells the rest of what the same processor does, as a StarPU worker's thread does, or `none`.
     TrackId partnerOf(TrackId track) const { return partners_[track]; }
     bool holds(LaneId lane, Kind kind) const { return (kindsOfLane_[lane] & bitOf(kind)) != 0; }
-    bool trackHolds(TrackId track, Kind kind) const;
+    bool trackHolds(TrackId track, Kind kind) const { return (kindsOfTrack_[track] & bitOf(kind)) != 0; }
+    /// The first lane of each of the track's stacks that has anything but annotations and idleness.
+    const std::vector<LaneId>& activeStacksOf(TrackId track) const { return activeStacks_[track]; }
 
     /// What a slice waits for, and until when.
     struct Input {
@@ -47,6 +49,8 @@ private:
     const Trace& trace_;
     Kind computeKind_ = Kind::Work;
     std::vector<unsigned> kindsOfLane_;
+    std::vector<unsigned> kindsOfTrack_;
+    std::vector<std::vector<LaneId>> activeStacks_;
     std::vector<Device> devices_;
     std::vector<std::uint32_t> deviceOfTrack_;
     std::vector<TrackId> partners_;

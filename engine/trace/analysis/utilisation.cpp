@@ -15,6 +15,10 @@ std::optional<double> bytesOf(std::string_view details) {
         if (key == "bytes" || key == "size" || key == "size_bytes") {
             return parseNumber(member.value);
         }
+        // XProf's, such as "kind_src:pinned kind_dst:device size:4096 dest:0".
+        if (const std::size_t size = member.value.find("size:"); key == "memcpy_details" && size != std::string::npos) {
+            return parseNumber(member.value.substr(size + 5, member.value.find(' ', size) - size - 5));
+        }
     }
     return std::nullopt;
 }

@@ -185,8 +185,33 @@ void TraceBuilder::bindLinks(const std::stop_token& stop) {
     std::ranges::stable_sort(trace_.linksByEnd, {}, [&](std::uint32_t link) { return links[link].to.time; });
 }
 
+// A profiler marks its end once it has gathered its records, which can take longer than the program ran.
+void TraceBuilder::narrowSpanToEvents() {
+    std::vector<bool> isMarker;
+    std::ranges::transform(trace_.labels, std::back_inserter(isMarker),
+                           [](const Label& label) { return isProfilerMarker(label.name); });
+    if (std::ranges::count(isMarker, true) == 0) {
+        return;
+    }
+    Range events{INT64_MAX, INT64_MIN};
+    const auto include = [&events](Time start, Time end) {
+        events = {std::min(events.start, start), std::max(events.end, end)};
+    };
+    for (const Lane& lane : trace_.lanes) {
+        for (const Slice& slice : lane.slices) {
+            if (!isMarker[slice.label]) {
+                include(slice.start, slice.end);
+            }
+        }
+    }
+    for (const Counter& counter : trace_.counters) {
+        include(counter.samples.front().time, counter.samples.back().time);
+    }
+    trace_.span = events.start <= events.end ? events : trace_.span;
+}
+
 Trace TraceBuilder::finish(const std::stop_token& stop) && {
-    trace_.span = span();
+    trace_.span = trace_.extent = span();
     for (Label& label : trace_.labels) {
         label.kind = kindOf(label.name, label.category);
     }
@@ -196,6 +221,9 @@ Trace TraceBuilder::finish(const std::stop_token& stop) && {
     makeLanes(stop);
     makeCounters();
     bindLinks(stop);
+    if (!keepsSpan_) {
+        narrowSpanToEvents();
+    }
     if (trace_.badEvents > 0) {
         trace_.warnings.push_back(
             {firstBad_.where, fmt::format("skipped {}; {}", counted(trace_.badEvents, "bad event"), firstBad_.text)});

@@ -56,6 +56,9 @@ public:
     }
     Range span() const { return earliest_ <= latest_ ? Range{earliest_, latest_} : Range{}; }
 
+    /// Otherwise the span of a trace with a profiler's markers shrinks to its other events.
+    void keepSpan() { keepsSpan_ = true; }
+
     void addSlice(Group& group, const Slice& slice) {
         reach(slice.start);
         reach(slice.end);
@@ -85,6 +88,7 @@ public:
 private:
     void makeLanes(const std::stop_token& stop);
     void makeCounters();
+    void narrowSpanToEvents();
     void bindLinks(const std::stop_token& stop);
 
     Trace trace_;
@@ -92,6 +96,7 @@ private:
     Places places_;
     Time earliest_ = INT64_MAX;
     Time latest_ = INT64_MIN;
+    bool keepsSpan_ = false;
     std::vector<double> orders_;
     std::vector<std::size_t> depths_;
     std::map<std::pair<TrackId, std::string>, Group> groups_;

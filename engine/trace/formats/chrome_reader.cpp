@@ -1,6 +1,9 @@
 // Gives Chrome's events their meaning, while another thread parses the next batch.
 #include "core/text.h"
+#include "core/text_start.h"
 #include "trace/formats/chrome_pairs.h"
+#include "trace/formats/chrome_xprof.h"
+#include "trace/formats/events_at_zero.h"
 #include "trace/formats/json_extent.h"
 #include "trace/formats/read_ahead.h"
 
@@ -27,6 +30,7 @@ public:
                                    take(batch);
                                    refuseIfAllBad(1000);
                                });
+        takeEventsAtZero();
         refuseIfAllBad(1);
         if (events.cut()) {
             builder_.markTruncated(events.cut()->text, events.cut()->where.line);
@@ -35,6 +39,7 @@ public:
             group->slices[index].end = builder_.span().end;
         }
         pairs_.finish();
+        interpretXprof(builder_);
         return std::move(builder_).finish(input_.options().stop);
     }
 
@@ -61,10 +66,33 @@ private:
     void take(const ChromeBatch& batch) {
         for (const ChromeEvent& event : batch.events) {
             ++number_;
-            if (const char* fault = event.fault != nullptr ? event.fault : take(event)) {
+            if (event.fault == nullptr && atZero_.hold(event, number_)) {
+                makeTracksOf(event);
+            } else if (const char* fault = event.fault != nullptr ? event.fault : take(event)) {
                 builder_.skip(number_, fault, builder_.badEvents() == 0 ? batch.locate(event) : Location());
             } else {
                 good_ += event.phase != 0 ? 1 : 0;
+            }
+        }
+    }
+
+    /// Tracks with no number are in the order of first sight.
+    void makeTracksOf(const ChromeEvent& event) {
+        Process& process = processOf(event);
+        if (event.phase != 'C') {
+            threadOf(process, event);
+        }
+        ++good_;
+    }
+
+    void takeEventsAtZero() {
+        const Range others = builder_.span();
+        for (const auto& [event, number] : atZero_.events()) {
+            number_ = number;
+            if (!EventsAtZero::lacksTime(event, others)) {
+                take(event);
+            } else if (std::string_view("stf").find(event.phase) == std::string_view::npos) { // Arrows go silently.
+                builder_.skip(number, "it has no time: its \"ts\" is 0, far before all the others");
             }
         }
     }
@@ -198,6 +226,7 @@ private:
     Input& input_;
     TraceBuilder builder_;
     ChromePairs pairs_;
+    EventsAtZero atZero_;
     NameMap<Process> processes_;
     std::vector<std::pair<TraceBuilder::Group*, std::size_t>> endless_;
     std::uint32_t number_ = 0;
@@ -206,14 +235,17 @@ private:
 
 } // namespace
 
-bool isChrome(const Input& input) {
-    const std::string_view start = input.start();
-    const std::size_t first = start.find_first_not_of(jsonBlanks);
-    if (first == start.npos || (start[first] != '{' && start[first] != '[')) {
-        return false;
+bool isChrome(const FileStart& start) {
+    const std::string_view text = start.text;
+    const std::size_t first = text.find_first_not_of(jsonBlanks);
+    if (first != text.npos && text[first] == '[') {
+        const std::size_t second = text.find_first_not_of(jsonBlanks, first + 1);
+        return second == text.npos || text[second] == '{' || text[second] == ']';
     }
-    const std::size_t second = start.find_first_not_of(jsonBlanks, first + 1);
-    return start[first] == '{' || second == start.npos || start[second] == '{' || start[second] == ']';
+    // The others can come before the events, and be long.
+    return start.hasAnyKey(
+               {"traceEvents", "ph", "displayTimeUnit", "systemTraceEvents", "stackFrames", "deviceProperties"}) &&
+           opensWith(text, "{");
 }
 
 Trace readChrome(Input& input) {

@@ -115,6 +115,7 @@ private:
             const SliceRef ref = todo.back();
             todo.pop_back();
             const Slice& slice = trace_[ref];
+            const Range before = written_;
             const bool asPair = async || slice.length() > farthestTime; // No "dur" can be that long.
             if (lane.instants) {
                 event('i', slice.start, where);
@@ -132,6 +133,9 @@ private:
             }
             if (lane.instants || !asPair) {
                 close(slice);
+            }
+            if (isProfilerMarker(trace_.labels[slice.label].name)) { // It does not hold the span open.
+                written_ = before;
             }
             const std::span<const Slice> children = trace_.childrenOf(ref);
             for (std::size_t i = children.size(); i-- > 0;) {

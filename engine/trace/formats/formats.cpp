@@ -1,14 +1,24 @@
+#include "core/foreign_formats.h"
 #include "core/text.h"
+#include "core/text_start.h"
 #include "trace/formats/streams.h"
 
 namespace tutti::trace {
 namespace {
 
 struct Reader {
-    bool (*recognises)(const Input&);
+    const char* name;
+    bool (*recognises)(const FileStart&);
     Trace (*read)(Input&);
 };
-constexpr Reader readers[] = {{isNsight, readNsight}, {isChrome, readChrome}, {isPaje, readPaje}};
+constexpr Reader readers[] = {{"an export of Nsight Systems", isNsight, readNsight},
+                              {"a trace in Chrome's JSON", isChrome, readChrome},
+                              {"a Paje trace", isPaje, readPaje}};
+
+const Reader* readerFor(const FileStart& start) {
+    const auto* reader = std::ranges::find_if(readers, [&](const Reader& one) { return one.recognises(start); });
+    return reader == std::end(readers) ? nullptr : reader;
+}
 
 struct Writer {
     std::string_view ending;
@@ -29,9 +39,6 @@ std::string whyNotATrace(const Input& input) {
     if (start.empty()) {
         return input.damaged() ? "its gzip data is damaged or cut short" : "it is empty";
     }
-    if (start.starts_with("NVIDIA Tegra Profiler Report")) {
-        return "it is a report of Nsight Systems. Convert it with `nsys export --type sqlite`";
-    }
     if (start.starts_with("SQLite format 3")) {
         return "it is an SQLite database, but no export of Nsight Systems";
     }
@@ -40,28 +47,24 @@ std::string whyNotATrace(const Input& input) {
 
 } // namespace
 
-bool looksLikeTrace(const Path& path) {
-    try {
-        const ReadOptions options{.largestFile = UINT64_MAX};
-        const Input input(path, options);
-        // The reader of JSON takes any of it, so as to say what is wrong. Projects are JSON too.
-        const std::string_view start = input.start();
-        return isChrome(input)
-                   ? start[start.find_first_of("[{")] == '[' || start.find("\"traceEvents\"") != start.npos ||
-                         start.find("\"ph\"") < start.find('}')
-                   : isNsight(input) || isPaje(input);
-    } catch (const Error&) {
-        return false;
-    }
+std::optional<std::string> traceFormatOf(const FileStart& start) {
+    const Reader* reader = readerFor(start);
+    return reader != nullptr ? std::optional<std::string>(reader->name) : std::nullopt;
 }
 
 Trace readTrace(const Path& path, const ReadOptions& options) {
     try {
         Input input(path, options);
-        for (const Reader& reader : readers) {
-            if (reader.recognises(input)) {
-                return reader.read(input);
-            }
+        const FileStart start = input.start().starts_with("SQLite format 3") ? FileStart::ofDatabase(path)
+                                                                             : FileStart::of(path, input.start());
+        if (const Reader* reader = readerFor(start)) {
+            return reader->read(input);
+        }
+        if (const auto foreign = describeForeignFormat(start)) {
+            throw Error::badInput(*foreign);
+        }
+        if (opensWith(start.text, "{")) { // Its events may come later. If not, the reader says what is wrong.
+            return readChrome(input);
         }
         throw Error::badInput("it is not a trace: " + whyNotATrace(input));
     } catch (const Error& error) {

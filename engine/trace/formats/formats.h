@@ -1,7 +1,7 @@
 // Opens and saves trace files. A new format is a reader or a writer, and a line in formats.cpp.
 #pragma once
 
-#include "core/files.h"
+#include "core/file_start.h"
 #include "trace/trace.h"
 
 #include <functional>
@@ -10,7 +10,8 @@
 namespace tutti::trace {
 
 struct ReadOptions {
-    Unit pajeUnit = Unit::Second;
+    /// Default: milliseconds in a file of StarPU's, and else seconds.
+    std::optional<Unit> pajeUnit;
     /// Told the share that has been read, from 0 to 1, on any thread.
     std::function<void(double)> progress;
     std::stop_token stop;
@@ -19,8 +20,8 @@ struct ReadOptions {
     std::size_t largestEvent = 256 * mebibyte;
 };
 
-/// Whether it begins as a trace does. False if it cannot be read.
-bool looksLikeTrace(const Path& path);
+/// Such as "a Paje trace", if it begins as one of the formats does.
+std::optional<std::string> traceFormatOf(const FileStart& start);
 
 /// The format is recognised by content, and the file may be gzipped.
 Trace readTrace(const Path& path, const ReadOptions& options = {});

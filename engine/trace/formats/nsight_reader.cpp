@@ -1,6 +1,7 @@
 // Reads the SQLite export of Nsight Systems. Which tables and columns it has depends on its version and its options.
 #include "core/run_control.h"
 #include "core/sqlite.h"
+#include "core/text.h"
 #include "trace/building/builder.h"
 #include "trace/formats/streams.h"
 
@@ -12,17 +13,17 @@ namespace {
 
 constexpr std::string_view tablePrefix = "CUPTI_ACTIVITY_KIND_";
 
-/// This setting has SQLite read a file that is shorter than its header says.
-void tolerateCut(sql::Database& database) {
-    database.run("PRAGMA writable_schema = ON; PRAGMA query_only = ON");
-}
-
-std::set<std::string> tablesOf(const sql::Database& database) {
-    std::set<std::string> tables;
-    for (sql::Rows rows = database.query("SELECT name FROM sqlite_master WHERE type = 'table'"); rows.next();) {
-        tables.emplace(rows.text(0));
+/// Whether it is a table of what a GPU did, beyond those that are read. CUPTI's others tell of the host, or of the
+/// inside of kernels.
+bool holdsUnreadWork(const std::string& table) {
+    if (!table.starts_with(tablePrefix)) {
+        return table.ends_with("_WORKLOAD");
     }
-    return tables;
+    constexpr std::string_view others[] = {"KERNEL", "MEMCPY",          "MEMSET",   "GRAPH_TRACE", "RUNTIME",
+                                           "DRIVER", "SYNCHRONIZATION", "OVERHEAD", "CUDA_EVENT"};
+    const std::string_view kind = std::string_view(table).substr(tablePrefix.size());
+    return std::ranges::count(others, kind) == 0 && !kind.starts_with("OPENACC_") && !kind.starts_with("BLOCK_") &&
+           !kind.starts_with("WARP_");
 }
 
 /// A global id holds the machine, and then the process and the thread in 24 bits each.
@@ -34,8 +35,8 @@ public:
     explicit NsightReader(Input& input)
         : input_(input), database_(input.path(), sql::Database::Mode::Read, {}, "events"),
           builder_("Nsight Systems", input.path()) {
-        tolerateCut(database_);
-        tables_ = tablesOf(database_);
+        database_.tolerateCut();
+        tables_ = database_.tables();
     }
 
     Trace read() && {
@@ -45,6 +46,14 @@ public:
         scan("PROCESSES", {"globalPid", "name"},
              [this](sql::Rows& row) { processNames_[row.integer(0) >> idBits] = row.text(1); });
         scan("TARGET_INFO_GPU", {"id", "name"}, [this](sql::Rows& row) { gpuNames_[row.integer(0)] = row.text(1); });
+        scan("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"}, [this](sql::Rows& row) {
+            if (!row.isNull(2)) {
+                gpus_[{row.integer(0), row.integer(1)}] = row.integer(2) & idMask;
+            }
+        });
+        scan("TARGET_INFO_CUDA_CONTEXT_INFO", {"processId", "contextId", "deviceId"}, [this](sql::Rows& row) {
+            devicesOfContexts_[{row.integer(0), row.integer(1)}] = row.integer(2);
+        });
         const std::function<void()> steps[] = {[this] { readCalls(); }, [this] { readRanges(); },
                                                [this] { readKernels(); }, [this] { readCopies(); }};
         for (const auto& step : steps) {
@@ -56,6 +65,8 @@ public:
         for (const auto& [group, index] : endless_) {
             group->slices[index].end = builder_.span().end;
         }
+        warnOfUnreadWork();
+        warnOfUnknownGpus();
         return std::move(builder_).finish(input_.options().stop);
     }
 
@@ -77,7 +88,7 @@ private:
             list +=
                 fmt::format("{}{}", list.empty() ? "" : ", ", present.contains(column) ? '"' + column + '"' : "NULL");
         }
-        sql::Rows rows = database_.query(fmt::format("SELECT {} FROM {}", list, table));
+        sql::Rows rows = database_.query(fmt::format(R"(SELECT {} FROM "{}")", list, replaced(table, "\"", "\"\"")));
         table_ = table;
         for (row_ = 1; advance(rows); ++row_) {
             throwIfStopped(input_.options().stop);
@@ -99,11 +110,57 @@ private:
         return found != strings_.end() ? found->second : fmt::format("string {}", id);
     }
 
+    void warnOfUnreadWork() {
+        for (const std::string& table : tables_) {
+            std::size_t rows = 0;
+            if (holdsUnreadWork(table)) {
+                scan(table, {"start"}, [&rows](sql::Rows& /*row*/) { ++rows; });
+            }
+            if (rows > 0) {
+                builder_.warn(fmt::format(
+                    "its table {} holds {} of GPU work that Tutti does not read, so a GPU was busier than it shows",
+                    abridged(table, 80), counted(rows, "row")));
+            }
+        }
+    }
+
+    void warnOfUnknownGpus() {
+        for (const auto& [device, processes] : unplaced_) {
+            if (processes.size() > 1) {
+                builder_.warn(fmt::format(
+                    "{} processes each use their device {}, and the export does not say whether that is one GPU. "
+                    "They are shown on one",
+                    processes.size(), device));
+            }
+        }
+    }
+
+    /// Each process numbers the GPUs that it can see from 0, so ranks that see one each all have a device 0.
+    std::int64_t gpuOf(std::int64_t process, std::int64_t device, std::int64_t context) {
+        const std::int64_t pid = process & idMask;
+        if (device == INT32_MAX) { // Of a graph whose first node runs on the host.
+            const auto known = devicesOfContexts_.lower_bound({pid, context == INT32_MAX ? 0 : context});
+            device = known != devicesOfContexts_.end() && known->first.first == pid ? known->second : 0;
+        }
+        if (const auto known = gpus_.find({pid, device}); known != gpus_.end()) {
+            return known->second;
+        }
+        unplaced_[device].insert(process);
+        return device & idMask;
+    }
+
     /// From the first two columns.
     std::optional<Range> timesOf(const sql::Rows& row) {
         const Range range{row.integer(0), row.integer(row.isNull(1) ? 0 : 1)};
         if (row.isNull(0) || range.start > range.end || range.start < allTime.start || range.end > allTime.end) {
             builder_.skip(none, fmt::format("row {} of {} has no start, or ends before it", row_, table_));
+            return std::nullopt;
+        }
+        // CUPTI gives a time that it lacks as 0. An export may have subtracted the session's start from that.
+        constexpr Time year = Time{365} * 86'400 * 1'000'000'000;
+        if ((range.end == 0 && range.start == 0 && table_ != "NVTX_EVENTS") || range.start < -year ||
+            range.length() > year) {
+            builder_.skip(none, fmt::format("row {} of {} has no time", row_, table_));
             return std::nullopt;
         }
         return range;
@@ -188,14 +245,16 @@ private:
     void readOnDevice(std::string_view table, const char* category, const Columns& own, Describe describe) {
         Columns columns{"start", "end", "deviceId", "streamId", "globalPid", "correlationId"};
         columns.insert(columns.end(), own.begin(), own.end());
+        columns.emplace_back("contextId");
         scan(std::string(tablePrefix).append(table), columns, [&](sql::Rows& row) {
             const std::optional<Range> times = timesOf(row);
             if (!times) {
                 return;
             }
-            const std::int64_t device = row.integer(2) & idMask;
             const std::int64_t stream = row.integer(3) & idMask;
             const std::int64_t process = row.integer(4) >> idBits;
+            const std::int64_t device =
+                gpuOf(process, row.integer(2), row.integer(static_cast<int>(columns.size()) - 1));
             const TrackId gpu = trackOf(Trace::root, INT64_MIN + device, static_cast<double>(idMask + device),
                                         [&] { return titled(gpuNames_, device, fmt::format("GPU {}", device)); });
             const TrackId track = trackOf(gpu, process << idBits | stream, static_cast<double>(stream), [&] {
@@ -224,6 +283,11 @@ private:
                                 row.integer(8), row.integer(9), row.integer(10), row.integer(11), row.integer(12),
                                 row.integer(13), row.integer(14), row.real(15) + row.real(16)));
             });
+        // Unless it is given --cuda-graph-trace=node, Nsight records each launch of a graph as a whole.
+        readOnDevice("GRAPH_TRACE", "kernel", {"graphId", "graphExecId"}, [](const sql::Rows& row) {
+            return std::pair(fmt::format("CUDA graph {}", row.integer(6)),
+                             fmt::format(R"("graph":{},"executable graph":{})", row.integer(6), row.integer(7)));
+        });
     }
 
     void readCopies() {
@@ -243,13 +307,17 @@ private:
     Input& input_;
     sql::Database database_;
     TraceBuilder builder_;
-    std::set<std::string> tables_;
+    std::set<std::string, std::less<>> tables_;
     std::string table_;
     std::size_t row_ = 0;
     std::unordered_map<std::int64_t, std::string> strings_;
     std::map<std::int64_t, std::string> threadNames_;
     std::map<std::int64_t, std::string> processNames_;
     std::map<std::int64_t, std::string> gpuNames_;
+    /// These two are by process, and then by that process's own number of a device or a context.
+    std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> gpus_;
+    std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> devicesOfContexts_;
+    std::map<std::int64_t, std::set<std::int64_t>> unplaced_; ///< By device, the processes that `gpus_` lacks.
     std::map<std::pair<TrackId, std::int64_t>, TrackId> tracks_;
     /// By process and correlation: each process numbers its own calls.
     std::map<std::pair<std::int64_t, std::int64_t>, Link::End> launches_;
@@ -258,13 +326,9 @@ private:
 
 } // namespace
 
-bool isNsight(const Input& input) {
-    if (!input.start().starts_with("SQLite format 3")) {
-        return false;
-    }
-    sql::Database database(input.path(), sql::Database::Mode::Read, {}, "events");
-    tolerateCut(database);
-    return std::ranges::any_of(tablesOf(database), [](const std::string& table) {
+bool isNsight(const FileStart& start) {
+    // nvprof names its tables after CUPTI too, and keeps its names in another.
+    return !start.tables.contains("StringTable") && std::ranges::any_of(start.tables, [](const std::string& table) {
         return table.starts_with(tablePrefix) || table == "NVTX_EVENTS" || table == "StringIds";
     });
 }

@@ -4,6 +4,20 @@
 
 namespace tutti::trace::paje {
 
+namespace {
+
+/// Paje does not state a unit. StarPU writes milliseconds, and is known by its types. Tutti keeps those when it
+/// converts such a trace, and writes seconds.
+Unit usualUnitOf(std::string_view start) {
+    const auto has = [start](std::string_view word) { return start.find(word) != start.npos; };
+    const bool starPu = has("\"Worker State\"") || (has("\"Thread State\"") && has("\"Memory Node\""));
+    return starPu && !has("TuttiCategory") ? Unit::Millisecond : Unit::Second;
+}
+
+} // namespace
+
+Lines::Lines(Input& input) : input_(input), unit_(input.options().pajeUnit.value_or(usualUnitOf(input.start()))) {}
+
 bool Lines::next(Batch& batch) {
     if (ended_) {
         return false;
@@ -70,7 +84,7 @@ std::optional<std::string> Lines::recognise(Line& line, std::span<const std::str
     }
     if (definition->event >= Event::CreateContainer) {
         const std::string_view text = words[definition->places[static_cast<int>(Field::Time)]];
-        const std::optional<Time> time = parseTime(text, input_.options().pajeUnit);
+        const std::optional<Time> time = parseTime(text, unit_);
         if (!time) {
             return fmt::format("{} is not a time within 127 years of 0", cited(text));
         }

@@ -27,11 +27,12 @@ struct Batch {
 
 class Lines {
 public:
-    explicit Lines(Input& input) : input_(input) {}
+    explicit Lines(Input& input);
 
     /// Replaces the batch's lines. False once there are no more.
     bool next(Batch& batch);
     const Header& header() const { return header_; }
+    Unit unit() const { return unit_; }
     int lastNumber() const { return static_cast<int>(std::min<std::uint32_t>(number_, INT32_MAX)); }
 
 private:
@@ -40,6 +41,7 @@ private:
     std::optional<std::string> recognise(Line& line, std::span<const std::string_view> words);
 
     Input& input_;
+    Unit unit_;
     Header header_;
     std::string unread_;
     std::uint32_t number_ = 0;

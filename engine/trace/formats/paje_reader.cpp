@@ -93,7 +93,9 @@ public:
                                    lines_.lastNumber());
         }
         readPostponed();
-        return std::move(builder_).finish(input_.options().stop);
+        Trace trace = std::move(builder_).finish(input_.options().stop);
+        trace.pajeUnit = lines_.unit();
+        return trace;
     }
 
 private:
@@ -331,11 +333,11 @@ private:
 
 } // namespace
 
-bool isPaje(const Input& input) {
-    std::string_view rest = input.start();
+bool isPaje(const FileStart& start) {
+    std::string_view rest = start.text;
     for (std::size_t at = 0; (at = rest.find('%')) != rest.npos; rest.remove_prefix(at + 1)) {
         const std::size_t before = at == 0 ? rest.npos : rest.find_last_not_of(" \t", at - 1);
-        const bool startsLine = before == rest.npos ? rest.data() == input.start().data() : rest[before] == '\n';
+        const bool startsLine = before == rest.npos ? rest.data() == start.text.data() : rest[before] == '\n';
         if (startsLine && lowerCase(trimmed(rest.substr(at + 1, 24))).starts_with("eventdef")) {
             return true;
         }

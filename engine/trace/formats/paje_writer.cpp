@@ -51,8 +51,8 @@ public:
     PajeWriter(const Trace& trace, Output& out) : trace_(trace), out_(out) {
         // Other readers keep times as doubles, which hold nanoseconds for some 25 days, and start at 0. But no time
         // that is written may pass the farthest.
-        if ((trace.span.start < 0 || trace.span.end > Time{1} << 51) && trace.span.length() <= farthestTime) {
-            origin_ = trace.span.start;
+        if ((trace.extent.start < 0 || trace.extent.end > Time{1} << 51) && trace.extent.length() <= farthestTime) {
+            origin_ = trace.extent.start;
         }
     }
 
@@ -68,14 +68,14 @@ public:
         for (TrackId track = 0; track < trace_.tracks.size(); ++track) {
             const Track& own = trace_.tracks[track];
             if (track != Trace::root || usesRoot()) {
-                out_.print("6 {} c{} {} {} {}\n", text(trace_.span.start), track, containerTypes_[track],
+                out_.print("6 {} c{} {} {} {}\n", text(trace_.extent.start), track, containerTypes_[track],
                            own.parent == none || own.parent == Trace::root ? "0" : fmt::format("c{}", own.parent),
                            word(own.name));
             }
         }
         mergeSources();
         for (TrackId track = trace_.tracks.size(); track-- > (usesRoot() ? 0 : 1);) {
-            out_.print("7 {} {} c{}\n", text(trace_.span.end), containerTypes_[track], track);
+            out_.print("7 {} {} c{}\n", text(trace_.extent.end), containerTypes_[track], track);
         }
     }
 

@@ -60,15 +60,15 @@ private:
     fmt::memory_buffer buffer_;
 };
 
-bool isPaje(const Input& input);
+bool isPaje(const FileStart& start);
 Trace readPaje(Input& input);
 void writePaje(const Trace& trace, Output& output);
 
-bool isChrome(const Input& input);
+bool isChrome(const FileStart& start);
 Trace readChrome(Input& input);
 void writeChrome(const Trace& trace, Output& output);
 
-bool isNsight(const Input& input);
+bool isNsight(const FileStart& start);
 Trace readNsight(Input& input);
 
 /// A time at which a reader will find the slice that the arrow leaves, which is the arrow's own time if it can be.
