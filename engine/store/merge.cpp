@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "store/result_reader.h"
 #include "store/schema.h"
+#include "trace/simdjson.h"
 
 #include <algorithm>
 #include <deque>
@@ -24,8 +25,10 @@ constexpr std::string_view resultFields =
     "other_cache_ns, headers";
 
 std::vector<sql::Parameter> fieldsOf(const sql::Rows& row, std::string_view fields) {
+    const std::size_t count = std::ranges::count(fields, ',') + 1;
     std::vector<sql::Parameter> values;
-    while (std::ssize(values) <= std::ranges::count(fields, ',')) {
+    values.reserve(count + 3); // Callers add some.
+    while (values.size() < count) {
         values.push_back(row.value(static_cast<int>(values.size())));
     }
     return values;
@@ -44,10 +47,16 @@ int doubtOf(const sql::Rows& result) {
 
 class Merger {
 public:
-    explicit Merger(const Path& target) : target_(target, sql::Database::Mode::Write) {
-        schema::upgrade(target_);
-        target_.run("BEGIN IMMEDIATE");
-    }
+    /// The target is in a transaction.
+    explicit Merger(sql::Database& target)
+        : target_(target), ours_(target.query("SELECT id, status, samples_ns, variant, throttled_samples, disturbed, "
+                                              "passed_over FROM results WHERE experiment = ? AND configuration = ?")),
+          insert_(target.query(
+              fmt::format("INSERT OR REPLACE INTO results ({}, experiment, revision, id) VALUES ({}, ?, ?, ?)",
+                          resultFields, marksFor(resultFields)))),
+          update_(
+              target.query("UPDATE results SET samples_ns = ?, throttled_samples = ?, time_ns = ?, lower_quartile_ns "
+                           "= ?, upper_quartile_ns = ?, sample_count = ?, revision = ? WHERE id = ?")) {}
 
     void add(const sql::Database& source) {
         sql::Rows experiments =
@@ -62,9 +71,12 @@ public:
                             experimentFields, marksFor(experimentFields)),
                 fields);
             revision_ = target_.integer("SELECT max(revision) FROM results WHERE experiment = ?", {id});
-            sql::Rows results =
-                source.query(fmt::format("SELECT {} FROM results WHERE experiment = ? ORDER BY id", resultFields),
-                             {experiments.integer(static_cast<int>(fields.size()))});
+            sql::Rows results = source.query(
+                fmt::format(
+                    "SELECT {} FROM results WHERE +experiment = ?1 AND id BETWEEN (SELECT min(id) FROM results WHERE "
+                    "experiment = ?1) AND (SELECT max(id) FROM results WHERE experiment = ?1) ORDER BY id",
+                    resultFields),
+                {experiments.integer(static_cast<int>(fields.size()))});
             while (results.next()) {
                 addResult(id, results);
             }
@@ -89,10 +101,8 @@ public:
 
 private:
     void addResult(std::int64_t experiment, const sql::Rows& theirs) {
-        sql::Rows ours = target_.query(
-            "SELECT id, status, samples_ns, variant, throttled_samples, disturbed, passed_over FROM results WHERE "
-            "experiment = ? AND configuration = ?",
-            {experiment, theirs.value(0)});
+        sql::Rows& ours = ours_;
+        ours.restart({experiment, theirs.value(0)});
         const bool found = ours.next();
         // One that has failed anywhere must not win. Two launches of one configuration cannot be pooled.
         const bool alike = found && ours.text(3) == theirs.text(3) && doubtOf(ours) == doubtOf(theirs);
@@ -101,23 +111,25 @@ private:
         if (!found || replaces) {
             std::vector<sql::Parameter> fields = fieldsOf(theirs, resultFields);
             fields.insert(fields.end(), {experiment, ++revision_, found ? ours.value(0) : nullptr});
-            target_.integer(
-                fmt::format("INSERT OR REPLACE INTO results ({}, experiment, revision, id) VALUES ({}, ?, ?, ?)",
-                            resultFields, marksFor(resultFields)),
-                fields);
+            insert_.restart(fields);
+            insert_.next();
             ++(found ? outcome_.extended : outcome_.added);
         } else if (alike && ours.text(1) == "ok" && theirs.text(1) == "ok" && pool(ours, theirs)) {
             ++outcome_.extended;
         } else {
             ++outcome_.known;
         }
+        ours.restart({}); // That ends its reading.
     }
 
     /// Samples have no identity but their value. So each value is kept as often as either side has it, which makes any
     /// order and any repetition of merges come to the same.
     bool pool(const sql::Rows& ours, const sql::Rows& theirs) {
-        auto samples = Json::parse(ours.text(2)).get<std::vector<Nanoseconds>>();
-        const auto more = Json::parse(theirs.text(2)).get<std::vector<Nanoseconds>>();
+        if (ours.text(2) == theirs.text(2)) {
+            return false;
+        }
+        std::vector<Nanoseconds> samples = samplesFrom(ours.text(2));
+        const std::vector<Nanoseconds> more = samplesFrom(theirs.text(2));
         const auto slowed = Json::parse(theirs.text(4)).get<std::set<std::size_t>>();
         const std::size_t before = samples.size();
         std::multiset<Nanoseconds> unmatched(samples.begin(), samples.end());
@@ -135,14 +147,26 @@ private:
             return false;
         }
         const Timing timing = Timing::of(samples);
-        target_.integer("UPDATE results SET samples_ns = ?, throttled_samples = ?, time_ns = ?, lower_quartile_ns = ?, "
-                        "upper_quartile_ns = ?, sample_count = ?, revision = ? WHERE id = ?",
-                        {dumpJson(samples), dumpJson(throttled), timing.median.count(), timing.lowerQuartile.count(),
+        update_.restart({dumpJson(samples), dumpJson(throttled), timing.median.count(), timing.lowerQuartile.count(),
                          timing.upperQuartile.count(), std::ssize(samples), ++revision_, ours.value(0)});
+        update_.next();
         return true;
     }
 
-    sql::Database target_;
+    std::vector<Nanoseconds> samplesFrom(std::string_view text) {
+        std::vector<Nanoseconds> samples;
+        for (const simdjson::dom::element sample : parser_.parse(text.data(), text.size()).get_array()) {
+            samples.emplace_back(std::int64_t{sample});
+        }
+        return samples;
+    }
+
+    sql::Database& target_;
+    // These run for every result, so they are compiled once.
+    sql::Rows ours_;
+    sql::Rows insert_;
+    sql::Rows update_;
+    simdjson::dom::parser parser_;
     std::int64_t revision_ = 0;
     MergeOutcome outcome_;
 };
@@ -157,11 +181,17 @@ MergeOutcome mergeDatabases(const std::vector<Path>& sources, const Path& target
             readers.pop_back();
         }
     }
-    Merger merger(target);
+    sql::Database merged(target, sql::Database::Mode::Write);
+    schema::upgrade(merged);
+    merged.run(
+        "PRAGMA cache_size = -131072; BEGIN IMMEDIATE"); // In KiB. The index of configurations fills in any order.
+    Merger merger(merged);
     for (const ResultReader& reader : readers) {
         try {
             merger.add(reader.database());
         } catch (const Json::exception& problem) {
+            throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
+        } catch (const simdjson::simdjson_error& problem) {
             throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
         }
     }

@@ -124,6 +124,30 @@ std::vector<Result> ResultReader::results(const Experiment& experiment) const {
     return all;
 }
 
+std::int64_t ResultReader::find(const Experiment& experiment, const NamedValues& configuration) const {
+    std::vector<std::string> names;
+    Configuration values;
+    std::ranges::transform(configuration, std::back_inserter(names), &NamedValue::name);
+    std::ranges::transform(configuration, std::back_inserter(values), &NamedValue::value);
+    return database_.integer("SELECT id FROM results WHERE experiment = ? AND configuration = ?",
+                             {experiment.id, schema::configurationText(names, values)});
+}
+
+void ResultReader::forEachBatchOfIds(const Experiment& experiment,
+                                     const std::function<void(std::int64_t, std::int64_t)>& read) const {
+    constexpr std::int64_t idsAtOnce = 20'000; // A read holds up a writer on a network file system.
+    const auto [first, last] = [&] {
+        sql::Rows ids = database_.query("SELECT min(id), max(id) FROM results WHERE experiment = ?", {experiment.id});
+        ids.next();
+        return std::pair(ids.integer(0), ids.integer(1));
+    }();
+    for (std::int64_t after = first - 1; after < last;) {
+        const std::int64_t end = after + std::min(idsAtOnce, last - after);
+        read(after, end);
+        after = end == last ? last : database_.integer("SELECT min(id) FROM results WHERE id > ?", {end}) - 1;
+    }
+}
+
 std::optional<SearchPath> ResultReader::path(const Experiment& experiment) const {
     return reading(database_, [&]() -> std::optional<SearchPath> {
         sql::Rows row = database_.query("SELECT path FROM experiments WHERE id = ?", {experiment.id});

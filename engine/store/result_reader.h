@@ -25,6 +25,13 @@ public:
     /// In the order of first measurement.
     std::vector<Result> results(const Experiment& experiment) const;
     FullResult details(const Experiment& experiment, std::int64_t id) const;
+    /// Its id, or 0 if the configuration has no result.
+    std::int64_t find(const Experiment& experiment, const NamedValues& configuration) const;
+    /// Calls `read(after, last)` for ranges of ids that cover the experiment's. Each makes one short read.
+    void forEachBatchOfIds(const Experiment& experiment,
+                           const std::function<void(std::int64_t, std::int64_t)>& read) const;
+    /// What decides which of its results may win.
+    Eligibility eligibility(const Experiment& experiment) const { return {database_, experiment, spaces_}; }
     /// Of its last sweep, as places among its results, if that was noted.
     std::optional<SearchPath> path(const Experiment& experiment) const;
 

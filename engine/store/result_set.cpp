@@ -6,17 +6,40 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <numeric>
 
 namespace tutti {
 namespace {
 
-template <typename Item>
-void keepOnly(std::vector<Item>& items, const std::vector<Row>& kept) {
-    std::vector<Item> fewer;
-    for (const Row row : items.empty() ? std::span<const Row>() : kept) {
-        fewer.push_back(std::move(items[row]));
+/// Of those that are numbers.
+double medianOfMeasured(std::vector<double> values) {
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    std::ranges::sort(values);
+    return values.empty() ? NAN : std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+}
+
+/// Makes one row, at `place`, of rows that lie there or later.
+void foldRepeats(ResultSet& set, std::span<const Row> rows, Row place) {
+    const auto failure = std::ranges::find_if(rows, [&](Row row) { return set.statuses[row] != Status::Ok; });
+    const bool failed = failure != rows.end();
+    const Row standing = failed ? *failure : rows.front();
+    if (!set.samples.empty()) {
+        std::vector<double> samples;
+        for (const Row row : failed ? std::span<const Row>() : rows) {
+            samples.insert(samples.end(), set.samples[row].begin(), set.samples[row].end());
+            if (set.samples[row].empty() && rows.size() > 1 && !std::isnan(set.times()[row])) {
+                samples.push_back(set.times()[row]);
+            }
+        }
+        set.samples[place] = std::move(samples);
     }
-    items = std::move(fewer);
+    for (MetricColumn& column : set.metrics) {
+        std::vector<double> values(failed || rows.size() == 1 ? 0 : rows.size());
+        std::ranges::transform(rows.first(values.size()), values.begin(), [&](Row row) { return column.values[row]; });
+        column.values[place] = values.empty() ? column.values[standing] : medianOfMeasured(std::move(values));
+    }
+    set.statuses[place] = set.statuses[standing];
+    set.sourceRows[place] = set.sourceRows[standing];
 }
 
 } // namespace
@@ -231,25 +254,26 @@ ResultSet ResultSet::Builder::finish(std::vector<Warning>& warnings) && {
         return std::move(set_);
     }
 
-    const auto merit = [this](Row row) { return std::pair(set_.statuses[row] != Status::Ok, set_.times()[row]); };
-    std::vector<Row> kept;
-    for (Row row = 0; row < added; ++row) {
-        if (places[row] == kept.size()) {
-            kept.push_back(row);
-        } else if (merit(row) < merit(kept[places[row]])) {
-            kept[places[row]] = row;
-        }
+    std::vector<Row> rows(added);
+    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::stable_sort(rows, {}, [&](Row row) { return places[row]; });
+    for (auto first = rows.begin(); first != rows.end();) {
+        const auto last = std::find_if(first, rows.end(), [&](Row row) { return places[row] != places[*first]; });
+        foldRepeats(set_, {first, last}, places[*first]);
+        first = last;
     }
-    keepOnly(set_.statuses, kept);
-    keepOnly(set_.sourceRows, kept);
-    keepOnly(set_.samples, kept);
+    const std::size_t distinct = set_.table.size();
+    set_.statuses.resize(distinct);
+    set_.sourceRows.resize(distinct);
+    set_.samples.resize(set_.samples.empty() ? 0 : distinct);
     for (MetricColumn& column : set_.metrics) {
-        keepOnly(column.values, kept);
+        column.values.resize(distinct);
     }
     warnings.push_back(
         {{set_.file},
-         fmt::format("configurations are repeated, and the fastest row of each stands for it: {} distinct in {}",
-                     withThousands(kept.size()), counted(added, "row"))});
+         fmt::format("{}{} hold {}. Repeats are samples: their median counts, and a failure among them stands",
+                     counted(added, "row"), set_.subject == Subject() ? "" : " of " + set_.title(),
+                     counted(distinct, "configuration"))});
     return std::move(set_);
 }
 

@@ -90,7 +90,8 @@ public:
     /// If the row is `timed`, one without a usable time has failed, whatever its status.
     void endRow(Status status, std::size_t sourceRow, bool timed = true);
 
-    /// Of rows with one configuration, the fastest stands for all, in the place of the first.
+    /// Rows with one configuration are its samples. They become one, in the place of the first: a failure if any is,
+    /// and else with the median of each column.
     ResultSet finish(std::vector<Warning>& warnings) &&;
 
 private:

@@ -33,7 +33,8 @@ sql::Parameter orNull(const std::optional<Number>& number) {
 } // namespace
 
 ResultWriter::ResultWriter(const Path& path, const std::stop_token& stop)
-    : database_(path, sql::Database::Mode::Write, stop) {
+    : database_(path, sql::Database::Mode::Write, stop), keeper_(database_, mutex_) {
+    const std::scoped_lock lock(mutex_);
     schema::upgrade(database_);
 }
 
@@ -45,8 +46,8 @@ void ResultWriter::adoptUncheckedResults(const Experiment& experiment) {
     Experiment earlier = experiment;
     earlier.conditions.erase("checks");
     std::int64_t adopted = 0;
-    for (sql::Rows rows = database_.query("SELECT id, key, device ->> 'compiler' FROM experiments WHERE kernel = ? AND "
-                                          "device_id = ? ORDER BY sweep",
+    for (sql::Rows rows = database_.query("SELECT id, key, json_extract(device, '$.compiler') FROM experiments "
+                                          "WHERE kernel = ? AND device_id = ? ORDER BY sweep",
                                           {experiment.kernel, experiment.device.id});
          rows.next();) {
         earlier.device.compiler = rows.text(2); // It was named less exactly.
@@ -57,7 +58,7 @@ void ResultWriter::adoptUncheckedResults(const Experiment& experiment) {
     }
     database_.run("BEGIN IMMEDIATE");
     if (database_.integer("UPDATE OR IGNORE experiments SET key = ?1, conditions = ?2, device = ?3 WHERE id = ?4 AND "
-                          "conditions -> 'checks' IS NULL RETURNING id",
+                          "json_type(conditions, '$.checks') IS NULL RETURNING id",
                           {key, dumpJson(experiment.conditions), dumpJson(toJson(experiment.device)), adopted}) != 0) {
         database_.integer("UPDATE results SET passed_over = ?2, revision = revision + (SELECT max(revision) FROM "
                           "results WHERE experiment = ?1) WHERE experiment = ?1",
@@ -93,10 +94,11 @@ void ResultWriter::begin(Experiment& experiment) {
          search.strategy, static_cast<std::int64_t>(search.budget), static_cast<std::int64_t>(search.seed),
          static_cast<double>(std::min<Count>(search.spaceSize.valid, DBL_MAX)), std::int64_t{search.spaceSize.exact},
          dumpJson(toJson(search.goal)), dumpJson(search.settings)});
-    sql::Rows row = database_.query("SELECT check_report FROM experiments WHERE id = ?", {experiment.id});
-    if (row.next() && !row.isNull(0)) {
+    if (sql::Rows row = database_.query("SELECT check_report FROM experiments WHERE id = ?", {experiment.id});
+        row.next() && !row.isNull(0)) {
         experiment.check = checkReportFromJson(Json::parse(row.text(0)));
     }
+    keeper_.noteWrite();
 }
 
 bool ResultWriter::changesDefaultOutputs(const Experiment& experiment, const CheckReport& report) {
@@ -134,6 +136,7 @@ void ResultWriter::noteCheck(Experiment& experiment, CheckReport report) {
     database_.integer("UPDATE experiments SET check_report = ? WHERE id = ?",
                       {dumpJson(toJson(report)), experiment.id});
     experiment.check = std::move(report);
+    keeper_.noteWrite();
 }
 
 std::vector<Result> ResultWriter::results(const Experiment& experiment) {
@@ -202,6 +205,7 @@ void ResultWriter::save(const Experiment& experiment, FullResult& result) {
                                               "configuration) DO UPDATE SET ({0}) = ({1}) RETURNING id",
                                               names, values),
                                   parameters);
+    keeper_.noteWrite();
 }
 
 void ResultWriter::revise(const Experiment& experiment, const std::function<void(Result&)>& change) {
@@ -219,10 +223,12 @@ void ResultWriter::revise(const Experiment& experiment, const std::function<void
     }
     const std::scoped_lock lock(mutex_);
     database_.integer(
-        "UPDATE results SET metrics = value ->> 1, passed_over = value ->> 2, disturbed = value ->> 3, "
-        "revision = latest + key + 1 FROM json_each(?), "
-        "(SELECT max(revision) AS latest FROM results WHERE experiment = ?) WHERE results.id = value ->> 0",
+        "UPDATE results SET metrics = json_extract(value, '$[1]'), passed_over = json_extract(value, '$[2]'), "
+        "disturbed = json_extract(value, '$[3]'), revision = latest + key + 1 FROM json_each(?), "
+        "(SELECT max(revision) AS latest FROM results WHERE experiment = ?) "
+        "WHERE results.id = json_extract(value, '$[0]')",
         {dumpJson(changes), experiment.id});
+    keeper_.noteWrite();
 }
 
 Json ResultWriter::priors(const Experiment& experiment) {
@@ -267,6 +273,12 @@ void ResultWriter::notePath(const Experiment& experiment, const SearchPath& path
         }
     }
     database_.integer("UPDATE experiments SET path = ? WHERE id = ?", {dumpJson(json), experiment.id});
+    keeper_.noteWrite();
+}
+
+void ResultWriter::checkInPlace() {
+    const std::scoped_lock lock(mutex_);
+    keeper_.checkInPlace();
 }
 
 } // namespace tutti

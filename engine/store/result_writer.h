@@ -3,6 +3,7 @@
 
 #include "core/sqlite.h"
 #include "search/search.h"
+#include "store/database_keeper.h"
 #include "store/records.h"
 
 #include <mutex>
@@ -38,6 +39,9 @@ public:
     void notePath(const Experiment& experiment, const SearchPath& path,
                   const std::function<std::int64_t(std::size_t)>& idAt);
 
+    /// Throws if the database has been deleted or replaced, as every call that writes does.
+    void checkInPlace();
+
 private:
     /// Takes over the experiment that release 0.1.0 stored under the same conditions, if there is one. Its results stay
     /// in view, and are passed over until they have been measured again.
@@ -46,6 +50,7 @@ private:
 
     std::mutex mutex_;
     sql::Database database_;
+    DatabaseKeeper keeper_;
 };
 
 } // namespace tutti

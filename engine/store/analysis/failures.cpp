@@ -49,7 +49,7 @@ public:
     RegionFinder(const Ranking& ranking, const Selection& sample)
         : ranking_(ranking), columns_(std::min<std::size_t>(ranking.parameters, 32)),
           failed_(std::ranges::lower_bound(sample, ranking.firstFailure), sample.end()),
-          fewest_(std::max(2.0, 0.03 * static_cast<double>(failed_.size()))) {
+          fewest_(failed_.size() == 1 ? 1 : std::max(2.0, 0.03 * static_cast<double>(failed_.size()))) {
         const std::span<const Rank> worked = std::span(sample).first(sample.size() - failed_.size());
         odds_ = static_cast<double>(failed_.size()) / std::max(1.0, static_cast<double>(worked.size()));
         for (std::size_t a = 0; a < columns_; ++a) {

@@ -2,6 +2,7 @@
 
 #include "core/lists.h"
 #include "store/analysis/tables.h"
+#include "store/column_names.h"
 
 #include <algorithm>
 
@@ -101,8 +102,12 @@ std::vector<Objective> rivalObjectives(const Ranking& ranking) {
     std::erase_if(rivals, [&](const Objective& one) { return !isRival(one.column); });
     std::vector<std::string> others{timeColumn, errorColumn, "registers"};
     std::ranges::transform(ranking.columns, std::back_inserter(others), &BinnedColumn::name);
+    // Costs come first, since a rate is mostly the time over again. Those named here say nothing of the kernel.
+    std::ranges::stable_partition(others, [](const std::string& name) {
+        return !isAnyOf(name, {tuningColumn, coldTimeColumn, warmTimeColumn}) && isBetterHigh(name) == false;
+    });
     if (const auto first = std::ranges::find_if(others, isRival); rivals.empty() && first != others.end()) {
-        rivals.push_back({*first});
+        rivals.push_back({*first, isBetterHigh(*first).value_or(false)});
     }
     return rivals;
 }

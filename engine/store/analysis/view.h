@@ -40,7 +40,7 @@ struct ResultView {
 using SharedView = std::shared_ptr<const ResultView>;
 
 /// What to weigh against the ranking's objective: the set's other objectives, or else a column of errors or registers,
-/// or else any other that varies.
+/// or else any other that varies, in the direction that its name suggests.
 std::vector<Objective> rivalObjectives(const Ranking& ranking);
 
 } // namespace tutti

@@ -22,9 +22,15 @@ CsvLayout::CsvLayout(const CsvTable& table, std::size_t time, char decimalMark)
     : table_(table), time_(time), values_(table.columns.size()) {
     std::vector<std::size_t> others;
     for (std::size_t column = 0; column < values_.size(); ++column) {
-        if (column != time) {
-            readValues(column, decimalMark);
-            others.insert(others.end(), takeByName(column) ? 0 : 1, column);
+        const CsvColumn::Role role = table.columns[column].role;
+        if (column == time || role == CsvColumn::Role::Ignored) {
+            continue;
+        }
+        readValues(column, decimalMark);
+        if (role != CsvColumn::Role::Unknown) {
+            takeByRole(column);
+        } else if (!takeByName(column)) {
+            others.push_back(column);
         }
     }
     classify(others);
@@ -87,6 +93,22 @@ bool CsvLayout::takeOutcome(std::size_t column, const std::string& name) {
     return true;
 }
 
+void CsvLayout::takeByRole(std::size_t column) {
+    using enum CsvColumn::Role;
+    const std::map<CsvColumn::Role, std::string Subject::*> parts{
+        {Kernel, &Subject::kernel}, {Device, &Subject::device}, {DeviceName, &Subject::deviceName}};
+    const CsvColumn::Role role = table_.columns[column].role;
+    if (parts.contains(role)) {
+        subjects.emplace_back(column, parts.at(role));
+    } else if (role == Size) {
+        subjects.emplace_back(column, &Subject::size);
+    } else if (role == Status) {
+        status = column;
+    } else {
+        (role == Parameter ? parameters : metrics).push_back(column);
+    }
+}
+
 /// True if the column's name and cells give it a part other than a parameter's.
 bool CsvLayout::takeByName(std::size_t column) {
     const std::string name = join(wordsOfHeading(table_.columns[column].name), "_");
@@ -107,10 +129,8 @@ bool CsvLayout::takeByName(std::size_t column) {
                                         coldCachesColumn, coldTimeColumn, warmTimeColumn}))) {
         metrics.push_back(column);
     } else {
-        const bool counts = column == 0 && isAnyOf(name, {"id", "index", "row", "unnamed_0"}) &&
-                            values_[column].size() == table_.lines.size() && table_.columns.size() > 2;
-        return counts || name.empty() ||
-               isAnyOf(name, {"times", "timestamp", "date", "strategy_time", "framework_time"});
+        return name.empty() ||
+               isAnyOf(name, {"times", "timestamp", "date", "strategy_time", "framework_time", "unnamed_0"});
     }
     return true;
 }
@@ -118,18 +138,55 @@ bool CsvLayout::takeByName(std::size_t column) {
 /// Whether it holds numbers that seldom repeat. Before the time, they must also be such as 0.31972, which nobody tunes
 /// over.
 bool CsvLayout::looksMeasured(std::size_t column) const {
-    const bool own =
-        status == time_ + 1 && verified == time_ + 2; // Tutti's, which has only parameters before the time.
     const auto isTelling = [&, expected =
                                    column > time_ || TimeHeading::of(table_.columns[column].name)](const Value& value) {
         const double* number = std::get_if<double>(&value);
-        return expected ? !isText(value) : !own && number != nullptr && toText(value) != fmt::format("{:.3g}", *number);
+        return expected ? !isText(value)
+                        : !isExport() && number != nullptr && toText(value) != fmt::format("{:.3g}", *number);
     };
     return 2 * values_[column].size() > table_.lines.size() && std::ranges::any_of(values_[column], isTelling);
 }
 
-bool CsvLayout::tellsRowsApart() const {
-    std::vector<std::size_t> columns = parameters;
+/// Whether it goes 0, 1, 2… or 1, 2, 3… down the rows.
+bool CsvLayout::countsFromStart(std::size_t column) const {
+    const auto* first = table_.lines.size() > 2 ? std::get_if<std::int64_t>(&at(column, 0)) : nullptr;
+    if (first == nullptr || *first < 0 || *first > 1) {
+        return false;
+    }
+    for (std::size_t row = 0; row < table_.lines.size(); ++row) {
+        if (at(column, row) != Value(*first + static_cast<std::int64_t>(row))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Whether it numbers the rows, or the repeats of each configuration.
+bool CsvLayout::numbersTheRuns(std::size_t column, const std::vector<std::size_t>& others) const {
+    std::vector<std::string> words = wordsOfHeading(table_.columns[column].name);
+    if (words.size() == 2 && isAnyOf(words[1], {"id", "no", "nr", "number", "index", "idx"})) {
+        words.pop_back();
+    }
+    const std::string name = join(words, "_");
+    const bool distinct = values_[column].size() == table_.lines.size();
+    if (!holdsOnly(column, [](const Value& value) { return std::holds_alternative<std::int64_t>(value); })) {
+        return false;
+    }
+    if (isAnyOf(name, {"run", "trial", "rep", "repetition", "replicate", "sample", "attempt"}) ||
+        (distinct &&
+         isAnyOf(name, {"id", "index", "idx", "row", "no", "nr", "number", "iteration", "eval", "evaluation"}))) {
+        return true;
+    }
+    // Under any other name, 1, 2, 3… may be a parameter's values. It is not, if the other columns make a space without
+    // it.
+    std::vector<std::size_t> space;
+    std::ranges::copy_if(others, std::back_inserter(space), [&](std::size_t other) {
+        return values_[other].size() < table_.lines.size() && !namesMeasurement(table_.columns[other].name);
+    });
+    return countsFromStart(column) && space.size() > 1 && tellRowsApart(space);
+}
+
+bool CsvLayout::tellRowsApart(std::vector<std::size_t> columns) const {
     for (const auto& entry : subjects) {
         columns.push_back(entry.first);
     }
@@ -146,20 +203,35 @@ bool CsvLayout::tellsRowsApart() const {
 }
 
 /// A parameter comes before the time, or is needed to tell the rows apart.
-void CsvLayout::classify(const std::vector<std::size_t>& columns) {
+void CsvLayout::classify(std::vector<std::size_t> columns) {
+    std::erase_if(columns,
+                  [this, all = columns](std::size_t column) { return !isExport() && numbersTheRuns(column, all); });
     std::vector<std::size_t> later;
     std::vector<std::size_t> measured;
+    std::vector<std::size_t> namedAsMeasured;
     for (const std::size_t column : columns) {
-        (looksMeasured(column) ? measured : column < time_ ? parameters : later).push_back(column);
+        if (!isExport() && namesMeasurement(table_.columns[column].name)) {
+            namedAsMeasured.push_back(column);
+        } else {
+            (looksMeasured(column) ? measured : column < time_ ? parameters : later).push_back(column);
+        }
     }
     const bool noneBefore = parameters.empty();
-    std::ranges::copy(later,
-                      std::back_inserter(!later.empty() && (noneBefore || !tellsRowsApart()) ? parameters : metrics));
+    std::ranges::copy(
+        later, std::back_inserter(!later.empty() && (noneBefore || !tellRowsApart(parameters)) ? parameters : metrics));
     std::ranges::stable_partition(measured, [this](std::size_t column) { return column > time_; });
     // Beside parameters in their usual place, rows that differ only in what looks measured are repeats.
     for (const std::size_t column : measured) {
-        (noneBefore && ((parameters.empty() && subjects.empty()) || !tellsRowsApart()) ? parameters : metrics)
-            .push_back(column);
+        const bool needed = (parameters.empty() && subjects.empty()) || !tellRowsApart(parameters);
+        (noneBefore && needed ? parameters : metrics).push_back(column);
+    }
+    // A limit on registers or on power is set, and not measured, if each of its few values was tried with the others.
+    for (const std::size_t column : namedAsMeasured) {
+        std::vector<std::size_t> with = parameters;
+        with.push_back(column);
+        const bool isSet = column < time_ && !parameters.empty() && 2 * values_[column].size() <= table_.lines.size() &&
+                           !tellRowsApart(parameters) && tellRowsApart(with);
+        (isSet ? parameters : metrics).push_back(column);
     }
     std::ranges::sort(parameters);
     std::ranges::sort(metrics);

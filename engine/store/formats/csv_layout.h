@@ -30,10 +30,15 @@ private:
     bool holdsOnly(std::size_t column, Test test) const;
     void readValues(std::size_t column, char decimalMark);
     bool takeOutcome(std::size_t column, const std::string& name);
+    void takeByRole(std::size_t column);
     bool takeByName(std::size_t column);
+    /// Tutti's own, which has only parameters before the time.
+    bool isExport() const { return status == time_ + 1 && verified == time_ + 2; }
+    bool countsFromStart(std::size_t column) const;
+    bool numbersTheRuns(std::size_t column, const std::vector<std::size_t>& others) const;
     bool looksMeasured(std::size_t column) const;
-    bool tellsRowsApart() const;
-    void classify(const std::vector<std::size_t>& columns);
+    bool tellRowsApart(std::vector<std::size_t> columns) const;
+    void classify(std::vector<std::size_t> columns);
     void checkShape() const;
 
     const CsvTable& table_;

@@ -1,5 +1,6 @@
 // Reads a CSV of results, once its time column is known.
 #include "core/text.h"
+#include "store/formats/csv_dialects.h"
 #include "store/formats/csv_layout.h"
 #include "store/formats/csv_numbers.h"
 #include "store/formats/readers.h"
@@ -11,7 +12,8 @@
 namespace tutti {
 namespace {
 
-std::size_t chooseTimeColumn(const CsvTable& table, const std::string& wanted) {
+std::size_t chooseTimeColumn(const CsvTable& table, const std::string& wanted,
+                             const std::optional<CsvDialect>& dialect) {
     std::vector<std::string> names;
     std::vector<std::size_t> likely;
     std::vector<std::size_t> plain;
@@ -33,7 +35,9 @@ std::size_t chooseTimeColumn(const CsvTable& table, const std::string& wanted) {
                std::ranges::any_of(table.columns[column].texts, isFraction);
     };
     std::erase_if(likely, std::not_fn(isCertain));
-    const std::vector<std::size_t>& chosen = plain.empty() ? likely : plain;
+    const std::vector<std::size_t>& chosen = dialect && wanted.empty() ? dialect->times
+                                             : plain.empty()           ? likely
+                                                                       : plain;
     if (chosen.size() == 1) {
         return chosen.front();
     }
@@ -52,13 +56,18 @@ std::size_t chooseTimeColumn(const CsvTable& table, const std::string& wanted) {
 class CsvImport {
 public:
     CsvImport(std::string& text, const Path& file, const ImportOptions& options)
-        : table_(CsvTable::parse(text, file, options.stop)), time_(chooseTimeColumn(table_, options.timeColumn)),
+        : table_(CsvTable::parse(text, file, options.stop)), dialect_(applyCsvDialect(table_)),
+          time_(chooseTimeColumn(table_, options.timeColumn, dialect_)),
           mark_(options.decimalMark.empty()      ? findDecimalMark(table_, table_.columns[time_])
                 : options.decimalMark == "comma" ? ','
                                                  : '.'),
           layout_(table_, time_, mark_) {
+        results_.warnings = dialect_ ? dialect_->warnings : std::vector<Warning>();
         readTimes(options.timeUnit);
-        if (!layout_.metrics.empty() && !layout_.parameters.empty() && layout_.parameters.back() > time_) {
+        if (dialect_ && dialect_->timesAreObjectives && std::ranges::count(dialect_->times, time_) > 0) {
+            takeObjective(options);
+        }
+        if (!dialect_ && !layout_.metrics.empty() && !layout_.parameters.empty() && layout_.parameters.back() > time_) {
             std::vector<std::string> names;
             std::ranges::transform(layout_.metrics, std::back_inserter(names),
                                    [this](std::size_t column) { return table_.columns[column].name; });
@@ -79,7 +88,7 @@ public:
             if (row == 0 || std::ranges::any_of(layout_.subjects, changes)) {
                 Subject subject;
                 for (const auto& [column, part] : layout_.subjects) {
-                    subject.*part = toText(layout_.at(column, row));
+                    addToSubject(subject.*part, column, row);
                 }
                 group = &groups[subject];
                 if (group->empty()) {
@@ -99,6 +108,9 @@ public:
                 const std::string_view against = layout_.against ? table_.columns[*layout_.against][rows.front()] : "";
                 results_.sets[set].verification = {*verified, againstNamed(against)};
             }
+        }
+        for (ResultSet& set : objective_ && !isTimed_ ? std::span(results_.sets) : std::span<ResultSet>()) {
+            set.goal = set.applicable({{*objective_}});
         }
         for (std::size_t set = 0; layout_.isDefault && set < order.size(); ++set) {
             const auto& rows = results_.sets[set].sourceRows;
@@ -120,6 +132,38 @@ private:
         return std::holds_alternative<std::string>(layout_.at(column, row));
     }
     std::uint32_t codeAt(std::size_t column, std::size_t row) const { return table_.columns[column].codes[row]; }
+
+    /// A size may take several columns, which are then named in it.
+    void addToSubject(std::string& part, std::size_t column, std::size_t row) const {
+        const CsvColumn& own = table_.columns[column];
+        const std::string text = toText(layout_.at(column, row));
+        if (own.role != CsvColumn::Role::Size) {
+            part = text;
+        } else if (!text.empty()) {
+            part = trimmed(fmt::format("{} {}={}", part, own.name, text));
+        }
+    }
+
+    /// What a tuner optimised is the time, unless its name or its values say otherwise. It is a measurement as well.
+    void takeObjective(const ImportOptions& options) {
+        const CsvColumn& column = table_.columns[time_];
+        const std::optional<bool> high = isBetterHigh(column.name);
+        objective_ = {column.name, high.value_or(false)};
+        for (const std::string_view text : column.texts) {
+            objectiveValues_.push_back(toNumber(cellValue(text, mark_)).value_or(NAN));
+        }
+        isTimed_ = high != true && std::ranges::none_of(objectiveValues_, [](double value) { return value <= 0; });
+        if (!isTimed_) {
+            results_.warnings = dialect_.value().warnings;
+        }
+        if (!high && !options.hasObjective) {
+            results_.warnings.push_back(
+                {{table_.file},
+                 fmt::format("the file does not say whether '{0}' was to be low or high, so the "
+                             "lowest wins; for the highest, make max:{0} the objective",
+                             column.name)});
+        }
+    }
 
     void readTimes(const std::string& unit) {
         const CsvColumn& column = table_.columns[time_];
@@ -148,8 +192,9 @@ private:
                 }
                 times_.push_back({NAN, named == Status::Ok ? Status::RuntimeError : named});
             } else {
-                throw Error::badInput(fmt::format("'{}' is not a time, with '{}' as the decimal mark",
-                                                  abridged(std::string(text), 60), mark_),
+                throw Error::badInput(fmt::format("'{}' is not a time, with '{}' as the decimal mark. If '{}' is not "
+                                                  "the column of times, name that with --time-column",
+                                                  abridged(std::string(text), 60), mark_, abridged(column.name, 60)),
                                       table_.placeOfText(column, times_.size()));
             }
         }
@@ -208,7 +253,7 @@ private:
             return std::ranges::count_if(own, [&](std::size_t column) { return !isTextAt(column, row); });
         };
         const bool checked = verifiedIn(rows) == true;
-        const bool numeric = 2 * numbersIn(rows.front()) > std::ssize(own) && own.size() > 1;
+        const bool numeric = !dialect_ && 2 * numbersIn(rows.front()) > std::ssize(own) && own.size() > 1;
         for (std::size_t i = 0; i < rows.size(); ++i) {
             const std::size_t row = rows[i];
             for (std::size_t place = 0; place < own.size(); ++place) {
@@ -226,22 +271,29 @@ private:
             }
             const Timed& time = times_[codeAt(time_, row)];
             const Status status = statusIn(row, checked);
-            set.measure(0, time.milliseconds);
+            set.measure(0, isTimed_ ? time.milliseconds : NAN);
+            if (objective_) {
+                set.measure(set.metric(objective_->column), objectiveValues_[codeAt(time_, row)]);
+            }
             set.endRow(status == Status::Ok ||
                                (status == Status::WrongResult && time.status != Status::Ok && !layout_.status)
                            ? time.status
                            : status,
-                       row);
+                       row, isTimed_);
         }
     }
 
     CsvTable table_;
+    std::optional<CsvDialect> dialect_;
     std::size_t time_;
     char mark_;
     CsvLayout layout_;
     bool toldOfStatus_ = false;
     ImportedResults results_;
     std::vector<Timed> times_; ///< By code.
+    std::optional<Objective> objective_;
+    std::vector<double> objectiveValues_; ///< By code.
+    bool isTimed_ = true;
 };
 
 } // namespace

@@ -43,7 +43,7 @@ public:
     int line() const { return line_; }
     bool unclosed() const { return unclosed_; }
 
-    static constexpr std::size_t mostCells = 2 * ResultSet::maxColumns;
+    static constexpr std::size_t mostCells = 8192; // Nsight Compute has thousands of metrics.
 
 private:
     bool isSpace(char letter) const { return letter == ' ' || (letter == '\t' && separator_ != '\t'); }
@@ -95,9 +95,12 @@ bool isRowOfUnits(const Cells& cells, const Cells& above) {
         const std::vector<std::string> words = wordsOfHeading(std::string(cell));
         return words.size() == 1 && unitsPerSecond(words[0]);
     };
-    const std::size_t unit = std::ranges::find_if(cells, isUnit) - cells.begin();
-    return unit < std::min(cells.size(), above.size()) && TimeHeading::of(std::string(above[unit])) &&
-           std::ranges::none_of(cells, looksNumeric);
+    for (std::size_t column = 0; column < std::min(cells.size(), above.size()); ++column) {
+        if (isUnit(cells[column]) && TimeHeading::of(std::string(above[column]))) {
+            return std::ranges::none_of(cells, looksNumeric);
+        }
+    }
+    return false;
 }
 
 struct HeaderGuess {
@@ -105,6 +108,7 @@ struct HeaderGuess {
     int line = 0;
     /// Whether it is over numbers, whether it names a time, and how many names it has.
     std::tuple<bool, bool, std::ptrdiff_t> merit;
+    std::string names;
 };
 
 /// The header is the widest row of words near the top that stands over a row of about its width.
@@ -128,7 +132,7 @@ HeaderGuess findHeader(std::string_view text) {
                 continue;
             }
             const auto isData = [&](const auto& later) {
-                return std::ssize(later.second) >= names && std::ranges::any_of(later.second, looksNumeric);
+                return 4 * std::ssize(later.second) >= 3 * names && std::ranges::any_of(later.second, looksNumeric);
             };
             const auto isTime = [](std::string_view cell) { return TimeHeading::of(std::string(cell)).has_value(); };
             const std::tuple merit(std::ranges::any_of(std::span(rows).subspan(row + 1), isData),
@@ -137,7 +141,7 @@ HeaderGuess findHeader(std::string_view text) {
             const bool nearer = merit == best.merit && separator == best.separator && row > 0 &&
                                 rows[row - 1].first == best.line && std::get<1>(merit);
             if (merit > best.merit || nearer) {
-                best = {separator, rows[row].first, merit};
+                best = {separator, rows[row].first, merit, fmt::format("{}", fmt::join(cells, ","))};
             }
         }
     }
@@ -200,7 +204,7 @@ CsvTable CsvTable::parse(std::string& text, const std::string& file, const std::
         if (!simdjson::validate_utf8(name)) {
             throw Error::badInput("this line is not in UTF-8; save the file as UTF-8", {file, guess.line});
         }
-        table.columns.emplace_back().name = name;
+        table.columns.emplace_back(std::string(name));
     }
     for (Cells cells; records.next(cells);) {
         while (cells.size() > header.size() && cells.back().empty()) {
@@ -248,23 +252,27 @@ CsvTable CsvTable::parse(std::string& text, const std::string& file, const std::
     return table;
 }
 
-Location CsvTable::placeOfText(const CsvColumn& column, std::size_t code) const {
-    return {file, lines[std::ranges::find(column.codes, code) - column.codes.begin()]};
+std::optional<std::size_t> CsvTable::find(std::string_view name) const {
+    const std::string wanted = lowerCase(std::string(name));
+    const auto found = std::ranges::find(columns, wanted, [](const CsvColumn& one) { return lowerCase(one.name); });
+    return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
 }
 
-std::vector<std::string> wordsOfHeading(const std::string& name) {
-    std::vector<std::string> words(1);
-    unsigned char previous = 0;
-    for (const unsigned char letter : name.substr(0, 200)) {
-        const bool inWord = std::isalnum(letter) != 0 || letter >= 0x80;
-        if (!inWord || (std::isupper(letter) != 0 && std::islower(previous) != 0)) {
-            words.emplace_back();
-        }
-        words.back().append(inWord ? 1 : 0, static_cast<char>(std::tolower(letter)));
-        previous = letter;
+void CsvTable::keepRows(const std::vector<std::size_t>& rows) {
+    for (CsvColumn& column : columns) {
+        CsvColumn fewer(column.name, column.role);
+        fewer.unit = column.unit;
+        std::ranges::for_each(rows, [&](std::size_t row) { fewer.add(column[row]); });
+        column = std::move(fewer);
     }
-    std::erase(words, "");
-    return words;
+    std::ranges::transform(rows, lines.begin(), [this](std::size_t row) { return lines[row]; });
+    lines.resize(rows.size());
+    shortestRow = std::ranges::find(rows, shortestRow) - rows.begin();
+    shortestWidth = shortestRow < rows.size() ? shortestWidth : SIZE_MAX;
+}
+
+Location CsvTable::placeOfText(const CsvColumn& column, std::size_t code) const {
+    return {file, lines[std::ranges::find(column.codes, code) - column.codes.begin()]};
 }
 
 std::optional<TimeHeading> TimeHeading::of(const std::string& name) {
@@ -288,6 +296,11 @@ std::optional<TimeHeading> TimeHeading::of(const std::string& name) {
     const bool byUnit = heading.perSecond && unitsPerSecond(words.back()) && words.back() != "s";
     heading.plain = heading.plain && saysTime;
     return saysTime || byUnit ? std::optional(heading) : std::nullopt;
+}
+
+std::string headerLineOf(std::string_view start) {
+    HeaderGuess guess = findHeader(start);
+    return std::get<0>(guess.merit) ? std::move(guess.names) : std::string();
 }
 
 bool hasTableOfTimes(std::string_view start) {

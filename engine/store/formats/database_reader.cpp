@@ -156,21 +156,14 @@ bool staysWithin(const SearchPath& path, std::size_t size) {
 
 ResultSet readExperimentResults(const ResultReader& reader, const Experiment& experiment,
                                 const ImportOptions& options) try {
-    constexpr std::int64_t idsAtOnce = 20'000; // A read holds up a writer on a network file system.
     const sql::Database& database = reader.database();
     ExperimentColumns columns(experiment, database.path(), Eligibility(database, experiment, options.project.spaces));
     const std::string query = fmt::format(ExperimentColumns::query, options.withSamples ? "samples_ns" : "''");
-    const auto [first, last] = [&] {
-        sql::Rows ids = database.query("SELECT min(id), max(id) FROM results WHERE experiment = ?", {experiment.id});
-        ids.next();
-        return std::pair(ids.integer(0), ids.integer(1));
-    }();
     FetchedRows next;
     FetchedRows fetched;
     std::future<void> adding = std::async(std::launch::deferred, [] {});
-    for (std::int64_t after = first - 1; after < last;) {
+    reader.forEachBatchOfIds(experiment, [&](std::int64_t after, std::int64_t end) {
         throwIfStopped(options.stop);
-        const std::int64_t end = after + std::min(idsAtOnce, last - after);
         next.fill(database.query(query, {experiment.flops, experiment.bytes, experiment.id, after, end}));
         adding.get();
         std::swap(next, fetched);
@@ -179,8 +172,7 @@ ResultSet readExperimentResults(const ResultReader& reader, const Experiment& ex
                 columns.add(fetched, row);
             }
         });
-        after = end == last ? last : database.integer("SELECT min(id) FROM results WHERE id > ?", {end}) - 1;
-    }
+    });
     adding.get();
     std::vector<Warning> ignored;
     ResultSet set = columns.finish(ignored);

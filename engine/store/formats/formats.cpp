@@ -1,8 +1,9 @@
-#include "core/text_start.h"
 #include "store/formats/readers.h"
 
+#include "core/foreign_formats.h"
 #include "core/sqlite.h"
 #include "core/text.h"
+#include "store/formats/csv_dialects.h"
 #include "store/formats/csv_table.h"
 
 #include <algorithm>
@@ -11,18 +12,66 @@
 namespace tutti {
 namespace {
 
+struct ResultsFormat {
+    const char* name;
+    bool (*recognises)(const FileStart&);
+    ImportedResults (*read)(std::string& text, const Path& file, const ImportOptions& options);
+};
+
+bool isTableOfResults(const FileStart& start) {
+    if (start.isJson() || !start.isText() || start.ending == ".lanai") {
+        return false;
+    }
+    return start.ending == ".csv" || start.ending == ".tsv" || hasTableOfTimes(start.text) ||
+           opensWithCsvDialect(start.text);
+}
+
+/// The first that recognises a file reads it.
+constexpr ResultsFormat resultsFormats[] = {
+    {"a Kernel Tuner cache",
+     [](const FileStart& start) {
+         return start.hasAnyKey({"tune_params_keys", "cache"});
+     },
+     readKernelTunerResults},
+    {"CLBlast's results",
+     [](const FileStart& start) {
+         return start.hasAnyKey({"kernel_family", "best_kernel", "clblast_device_name"});
+     },
+     readClblastResults},
+    {"T4 results", [](const FileStart& start) { return start.hasKey("results"); }, readT4Results},
+    {"KTT's results", [](const FileStart& start) { return start.hasKey("Results"); }, readKttResults},
+    {"NVBench's results", [](const FileStart& start) { return start.hasKey("benchmarks") && !start.hasKey("context"); },
+     readNvbenchResults},
+    {"a CSV of results", isTableOfResults, readCsvResults},
+};
+
+const ResultsFormat* resultsFormatFor(const FileStart& start) {
+    const auto* found =
+        std::ranges::find_if(resultsFormats, [&](const ResultsFormat& one) { return one.recognises(start); });
+    return found == std::end(resultsFormats) ? nullptr : found;
+}
+
 ImportedResults readAnyFormat(const Path& file, const ImportOptions& options) try {
     if (sql::isDatabase(file)) {
         return readDatabaseResults(file, options);
     }
     std::string text = readFile(file, ImportOptions::maxFileBytes);
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-        throw Error::badInput("it is in UTF-16; save it as UTF-8", {file});
+    const FileStart start = FileStart::of(file, text);
+    if (const ResultsFormat* format = resultsFormatFor(start)) {
+        return format->read(text, file, options);
     }
-    if (text.substr(0, 4096).find('\0') != text.npos) {
-        throw Error::badInput("it is not a database of results, nor JSON or CSV in UTF-8", {file});
+    if (const auto foreign = describeForeignFormat(start)) {
+        throw Error::badInput(*foreign);
     }
-    return opensWith(text, "{") ? readJsonResults(text, file, options) : readCsvResults(text, file, options);
+    if (!start.isText()) {
+        throw Error::badInput("it is not a database of results, nor JSON or CSV in UTF-8");
+    }
+    // These two say what it lacks.
+    return start.isJson() ? readT4Results(text, file, options) : readCsvResults(text, file, options);
+} catch (const Ambiguity&) {
+    throw;
+} catch (const Error& error) {
+    throw Error(error.kind(), {file, error.where().line, error.where().column}, error.cause());
 } catch (const std::bad_alloc&) {
     throw Error::failure("there is not enough memory for it", {file});
 }
@@ -75,24 +124,9 @@ ResultSet partOf(const ResultSet& set, std::span<const Row> rows, const ImportOp
     return part;
 }
 
-bool looksLikeResults(const Path& file) try {
-    if (!is_regular_file(file) || sql::isDatabase(file)) {
-        return false;
-    }
-    const std::string start = readStart(file, mebibyte / 4);
-    const auto has = [&](const char* key) { return start.find(fmt::format("\"{}\"", key)) != start.npos; };
-    if (opensWith(start, "{")) {
-        return !has("tutti") && !has("ConfigurationSpace") && !has("traceEvents") &&
-               (has("tune_params_keys") || (has("results") && (has("configuration") || has("schema_version"))) ||
-                (has("Results") && (has("Configuration") || has("KttVersion"))));
-    }
-    const std::string name = lowerCase(file.filename());
-    if (name.ends_with(".lanai") || start.find('\0') != start.npos) {
-        return name.ends_with(".csv");
-    }
-    return name.find(".csv") != name.npos || name.find(".tsv") != name.npos || hasTableOfTimes(start);
-} catch (const std::exception&) {
-    return false;
+std::optional<std::string> resultsFormatOf(const FileStart& start) {
+    const ResultsFormat* format = resultsFormatFor(start);
+    return format != nullptr ? std::optional<std::string>(format->name) : std::nullopt;
 }
 
 } // namespace tutti

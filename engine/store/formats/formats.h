@@ -1,6 +1,8 @@
-// Files of results: Tutti's databases, Kernel Tuner's caches, T4, KTT's output and CSV.
+// Files of results: Tutti's databases, other tuners' JSON, and CSV. A new format is a reader, and a line in
+// formats.cpp.
 #pragma once
 
+#include "core/file_start.h"
 #include "store/result_reader.h"
 #include "store/result_set.h"
 
@@ -23,7 +25,8 @@ struct ImportOptions {
     std::string timeColumn;
     std::string timeUnit;
     std::string decimalMark;
-    ProjectTerms project; ///< If the file is a project's.
+    ProjectTerms project;      ///< If the file is a project's.
+    bool hasObjective = false; ///< The user has chosen one, so doubts about the file's own do not matter.
     bool withSamples = false;
     std::stop_token stop;
 };
@@ -50,8 +53,8 @@ ResultSet readExperimentResults(const ResultReader& reader, const Experiment& ex
                                 const ImportOptions& options = {});
 /// readResults() does this itself.
 void applyProjectGoal(ResultSet& set, const ImportOptions& options, std::vector<Warning>& warnings);
-/// Whether it is one of the formats other than a database, judging by its start.
-bool looksLikeResults(const Path& file);
+/// Such as "T4 results", if it is one of the formats other than a database.
+std::optional<std::string> resultsFormatOf(const FileStart& start);
 
 /// These rows alone. If the options ask for samples, they are read from the set's file.
 ResultSet partOf(const ResultSet& set, std::span<const Row> rows, const ImportOptions& options = {});

@@ -70,7 +70,8 @@ void JsonEntries::scan() {
                 throw Error::badInput(fmt::format("it is nested deeper than the limit of {}", maxDepth), placeAt(at));
             }
             if (depth == 2 && key_.empty() &&
-                (lastString == "cache" || lastString == "results" || lastString == "Results")) {
+                (lastString == "cache" || lastString == "results" || lastString == "Results" ||
+                 lastString == "benchmarks")) {
                 key_ = lastString;
                 listStart_ = at;
                 inList = true;

@@ -9,7 +9,8 @@ namespace tutti {
 
 class JsonEntries {
 public:
-    /// Finds the objects in the top-level "cache", "results" or "Results". Python's NaN and Infinity become strings.
+    /// Finds the objects in the top-level "cache", "results", "Results" or "benchmarks". Python's NaN and Infinity
+    /// become strings.
     JsonEntries(std::string& text, std::string file);
 
     /// Which of those keys it has; empty for none.

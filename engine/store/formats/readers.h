@@ -28,10 +28,17 @@ inline double inMilliseconds(double time, double perSecond) {
 }
 /// Any of the words that tuners use for how a run ended.
 std::optional<Status> statusCalled(std::string_view word);
+/// Whether one of NVBench's axes is marked, as CCCL's benchmarks mark them, as part of the problem and not of the
+/// kernel.
+bool isWorkloadAxis(std::string_view name);
 
 ImportedResults readDatabaseResults(const Path& file, const ImportOptions& options);
 /// These may change the text.
-ImportedResults readJsonResults(std::string& text, const Path& file, const ImportOptions& options);
+ImportedResults readClblastResults(std::string& text, const Path& file, const ImportOptions& options);
+ImportedResults readKernelTunerResults(std::string& text, const Path& file, const ImportOptions& options);
+ImportedResults readKttResults(std::string& text, const Path& file, const ImportOptions& options);
+ImportedResults readNvbenchResults(std::string& text, const Path& file, const ImportOptions& options);
+ImportedResults readT4Results(std::string& text, const Path& file, const ImportOptions& options);
 ImportedResults readCsvResults(std::string& text, const Path& file, const ImportOptions& options);
 
 } // namespace tutti

@@ -61,6 +61,16 @@ class ExplanationTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aRateIsWeighedAtItsHighest() {
+        const Function time = [](int x, int y, int z) { return 1.0 + x + y + z; };
+        const auto rivalOf = [&](const std::map<std::string, Function>& metrics) {
+            const Objective rival = rivalObjectives(Ranking(gridOf(3, time, metrics), {timeColumn})).at(0);
+            return std::pair(rival.column, rival.highest);
+        };
+        QVERIFY(rivalOf({{"GFLOP/s", time}}) == std::pair(std::string("GFLOP/s"), true));
+        QVERIFY(rivalOf({{"GFLOP/s", time}, {"energy", time}}) == std::pair(std::string("energy"), false));
+    }
+
     void initTestCase() { setenv("RC_PARAMS", "seed=1 max_success=40", 0); }
 
     void factorsOfATimeShareItsVarianceByTheirSquares() {
