@@ -57,6 +57,9 @@ template <typename Action>
 int inSession(const char* function, Action action) noexcept {
     return guarded(function, [&] {
         Session* const session = life.session.load(std::memory_order_acquire);
+        if (session != nullptr) {
+            session->core.refuseIfInherited();
+        }
         return action(session != nullptr ? *session : begin(0));
     });
 }
@@ -169,7 +172,10 @@ int iris_init(int* /*argc*/, char*** /*argv*/, int /*sync*/) {
 int iris_finalize() {
     return guarded(__func__, [] {
         const std::scoped_lock lock(life.mutex);
-        if (Session* const session = life.session) {
+        if (Session* const session = life.session; session != nullptr && session->core.machine->isInherited()) {
+            life.session = nullptr; // It is the parent's to end. The child may now begin one of its own.
+            life.users = 0;
+        } else if (session != nullptr) {
             session->core.scheduler().waitUntilQuiet();
             life.users = std::max(life.users - 1, 0);
             delete (life.users == 0 ? life.session.exchange(nullptr) : nullptr);

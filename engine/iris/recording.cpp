@@ -15,6 +15,16 @@ std::string hexadecimal(const std::string& bytes) {
     return text;
 }
 
+/// A JSON graph has no joins, so each task names all that it follows.
+class DirectWaits final : public tasks::Hazards::Tasks {
+public:
+    void follow(tasks::Hazards::Wait wait) override { followed.push_back(static_cast<runtime::TaskId>(wait.earlier)); }
+    bool makesJoins() const override { return false; }
+    tasks::Hazards::Id join(std::span<const tasks::Hazards::Wait> /*waits*/) override { return 0; }
+
+    std::vector<runtime::TaskId> followed;
+};
+
 } // namespace
 
 std::string Recording::nameOf(const runtime::Memory& memory) {
@@ -84,13 +94,9 @@ void Recording::add(runtime::TaskId id, const tasks::TaskDraft& task, std::span<
     }
     std::set<runtime::TaskId> awaited(after.begin(), after.end());
     tasks::forEachTouch(task, [&](const tasks::MemoryState& memory, const tasks::Touch& touch) {
-        const auto follow = [&](std::uint64_t earlier, bool) {
-            if (ended(static_cast<runtime::TaskId>(earlier))) {
-                awaited.insert(static_cast<runtime::TaskId>(earlier));
-            }
-        };
-        users_.try_emplace(&memory, memory.size())
-            .first->second.note(static_cast<std::uint64_t>(id), touch, follow, [](std::uint64_t) { return false; });
+        DirectWaits waits;
+        users_.try_emplace(&memory, memory.size()).first->second.note(static_cast<std::uint64_t>(id), touch, waits);
+        std::ranges::copy_if(waits.followed, std::inserter(awaited, awaited.end()), ended);
     });
     entry["depends"] = awaited; // Some may be submitted later, so the names are put in at the end.
     tasks_.push_back(std::move(entry));

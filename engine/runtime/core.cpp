@@ -30,13 +30,15 @@ GraphLinks linksOf(const runtime::Graph& graph) {
 }
 
 void plan(Machine& machine, const GraphLinks& links, std::vector<Submission>& submissions) {
-    std::vector<std::size_t> places(submissions.size());
+    std::vector<std::size_t> places(links.nodeOrder.size());
     std::vector<PlannedJob> jobs;
-    for (const std::size_t task : links.order) {
-        places[task] = jobs.size();
-        PlannedJob& job =
-            jobs.emplace_back(PlannedJob{submissions[task].job.get(), {}, submissions[task].placer->plans()});
-        for (const std::size_t before : links.predecessors[task]) {
+    for (const std::size_t node : links.nodeOrder) {
+        places[node] = jobs.size();
+        PlannedJob& job = jobs.emplace_back();
+        if (!links.isJoin(node)) {
+            job = {submissions[node].job.get(), {}, submissions[node].placer->plans()};
+        }
+        for (const std::size_t before : links.predecessors[node]) {
             job.predecessors.push_back(places[before]);
         }
     }
@@ -78,11 +80,21 @@ Core::~Core() {
     }
 }
 
+void Core::refuseIfInherited() const {
+    if (machine->isInherited()) {
+        throw Error::badInput(
+            "a forked child cannot use its parent's runtime, whose threads it does not have; make one "
+            "of its own, or fork before the parent does");
+    }
+}
+
 runtime::Memory Core::memory(std::size_t bytes, void* home) const {
+    refuseIfInherited();
     return Inside::memory(std::make_shared<MemoryState>(machine, bytes, home), bytes);
 }
 
 runtime::Kernel Core::kernel(const std::string& name, std::vector<std::unique_ptr<Code>> variants) const {
+    refuseIfInherited();
     return Inside::kernel(std::make_shared<KernelState>(machine, name, std::move(variants)));
 }
 
@@ -110,6 +122,7 @@ void Core::changed(const runtime::Memory& memory) {
 }
 
 Submission Core::prepare(const runtime::Task& task) {
+    refuseIfInherited();
     std::shared_ptr<const TaskDraft> draft = Inside::draft(task);
     const DevicePlacement placement = policies.placement(draft->policy.empty() ? policy : draft->policy);
     const DeviceMask own = machine->select(draft->on);

@@ -31,7 +31,12 @@ public:
     std::string policy;
     std::string variantPolicy;
 
-    Scheduler& scheduler() { return *scheduler_; }
+    /// This and every other call throw in a forked child, which must not destroy the core either.
+    Scheduler& scheduler() {
+        refuseIfInherited();
+        return *scheduler_;
+    }
+    void refuseIfInherited() const;
 
 private:
     std::optional<profiling::Recorder> recorder_;

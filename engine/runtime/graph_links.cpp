@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace tutti::tasks {
 namespace {
@@ -31,23 +32,68 @@ std::vector<std::size_t> runnableOrder(const std::vector<GraphNode>& nodes) {
     return order;
 }
 
+class Linker final : public Hazards::Tasks {
+public:
+    explicit Linker(GraphLinks& links) : links_(links) {}
+
+    void link(std::size_t task, const GraphNode& node) {
+        before_ = node.after;
+        for (const auto& [buffer, touch] : node.touches) {
+            buffers_.try_emplace(buffer, SIZE_MAX).first->second.note(task + 1, touch, *this);
+        }
+        links_.predecessors[task] = distinct(before_);
+        links_.nodeOrder.push_back(task);
+    }
+
+    void follow(Hazards::Wait wait) override { before_.push_back(wait.earlier - 1); }
+
+    Hazards::Id join(std::span<const Hazards::Wait> waits) override {
+        std::vector<std::size_t> joined;
+        std::ranges::transform(waits, std::back_inserter(joined), [](Hazards::Wait wait) { return wait.earlier - 1; });
+        links_.nodeOrder.push_back(links_.predecessors.size());
+        links_.predecessors.push_back(distinct(joined));
+        return links_.predecessors.size();
+    }
+
+private:
+    static std::vector<std::size_t> distinct(std::vector<std::size_t>& nodes) {
+        std::ranges::sort(nodes);
+        return {nodes.begin(), std::unique(nodes.begin(), nodes.end())};
+    }
+
+    GraphLinks& links_;
+    std::unordered_map<std::uintptr_t, Hazards> buffers_;
+    std::vector<std::size_t> before_;
+};
+
 } // namespace
 
 GraphLinks linkGraph(const std::vector<GraphNode>& nodes) {
-    GraphLinks links{runnableOrder(nodes), std::vector<std::vector<std::size_t>>(nodes.size())};
-    std::unordered_map<std::uintptr_t, Hazards> buffers;
+    GraphLinks links{.order = runnableOrder(nodes), .predecessors = Adjacency(nodes.size())};
+    Linker linker(links);
     for (const std::size_t task : links.order) {
-        std::vector<std::size_t>& before = links.predecessors[task] = nodes[task].after;
-        for (const auto& [buffer, touch] : nodes[task].touches) {
-            buffers.try_emplace(buffer, SIZE_MAX)
-                .first->second.note(
-                    task + 1, touch, [&](std::uint64_t earlier, bool) { before.push_back(earlier - 1); },
-                    [](std::uint64_t) { return false; });
-        }
-        std::ranges::sort(before);
-        before.erase(std::unique(before.begin(), before.end()), before.end());
+        linker.link(task, nodes[task]);
     }
     return links;
+}
+
+std::vector<std::size_t> GraphLinks::tasksFrom(std::size_t node, const Adjacency& edges, std::size_t most) const {
+    std::vector<std::size_t> found;
+    std::unordered_set<std::size_t> joinsSeen;
+    for (std::vector<std::size_t> open{node}; !open.empty() && found.size() < most;) {
+        const std::size_t from = open.back();
+        open.pop_back();
+        for (auto next = edges[from].begin(); next != edges[from].end() && found.size() < most; ++next) {
+            if (!isJoin(*next)) {
+                found.push_back(*next);
+            } else if (joinsSeen.insert(*next).second) {
+                open.push_back(*next);
+            }
+        }
+    }
+    std::ranges::sort(found);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    return found;
 }
 
 std::string describeCycle(const std::vector<std::string>& names) {

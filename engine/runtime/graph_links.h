@@ -14,11 +14,22 @@ struct GraphNode {
     std::vector<std::pair<std::uintptr_t, Touch>> touches;
 };
 
+/// For each node, the nodes that it has an edge to.
+using Adjacency = std::vector<std::vector<std::size_t>>;
+
+/// Its nodes are the tasks, and then the joins through which a task waits for many others: see Hazards.
 struct GraphLinks {
-    /// As listed, except that each task is preceded by those that it is to come after.
+    std::size_t taskCount() const { return order.size(); }
+    bool isJoin(std::size_t node) const { return node >= taskCount(); }
+    /// The tasks that `edges` lead to from a node, through any joins. Sorted, and at most about `most`.
+    std::vector<std::size_t> tasksFrom(std::size_t node, const Adjacency& edges, std::size_t most = SIZE_MAX) const;
+
+    /// The tasks as listed, except that each is preceded by those that it is to come after.
     std::vector<std::size_t> order;
-    /// Those that it names, and those that its touches conflict with. Sorted.
-    std::vector<std::vector<std::size_t>> predecessors;
+    /// The same with the joins, each after what it waits for.
+    std::vector<std::size_t> nodeOrder;
+    /// Those that a task names, and those that its touches conflict with. Sorted.
+    Adjacency predecessors;
 };
 
 /// The tasks of a cycle, each waiting for the next, and the last for the first.

@@ -1,5 +1,6 @@
 #include "runtime/history.h"
 
+#include "core/cache.h"
 #include "core/stored_formats.h"
 
 #include <algorithm>
@@ -129,6 +130,9 @@ void History::write() {
             std::error_code ignored;
             create_directories(file_.parent_path(), ignored);
             database.emplace(file_, sql::Database::Mode::Write, std::stop_token(), "history");
+            if (file_.filename() == "history.sqlite" && equivalent(file_.parent_path(), cacheFolder(), ignored)) {
+                closeToOthers(file_);
+            }
             database->run("BEGIN IMMEDIATE");
             holdsHistory(*database);
             database->run(fmt::format("{}; PRAGMA application_id = {}; PRAGMA user_version = {}", historyTable,

@@ -6,7 +6,11 @@ namespace tutti::runtime {
 Runtime::Runtime(const Options& options)
     : core_(std::make_unique<tasks::Core>(tasks::chooseDevices(tasks::presentDevices(), options.devices), options)) {}
 
-Runtime::~Runtime() = default;
+Runtime::~Runtime() {
+    if (core_->machine->isInherited()) { // Ending it would wait for the parent's threads, and write the parent's files.
+        [[maybe_unused]] const tasks::Core* const abandoned = core_.release();
+    }
+}
 
 const std::vector<Device>& Runtime::devices() const {
     return core_->machine->facts;

@@ -1,5 +1,6 @@
 #include "runtime/machine.h"
 
+#include "core/cache.h"
 #include "core/text.h"
 #include "device/backends.h"
 

@@ -1,6 +1,7 @@
 // The devices of one runtime, and what it shares with the memory and kernels that may outlive it.
 #pragma once
 
+#include "core/fork_watch.h"
 #include "device/division.h"
 #include "runtime/history.h"
 #include "runtime/memory/device_memory.h"
@@ -97,7 +98,11 @@ public:
     /// Frees all device memory, since a profiler that is not the machine's may be about to go.
     void close();
 
+    /// Whether this is a forked child's copy of its parent's. Its threads are gone, and its locks and drivers unusable.
+    bool isInherited() const { return forks_.inChild(); }
+
 private:
+    ForkWatch forks_;
     std::unique_ptr<profiling::Profiler> ownProfiler_;
 
 public:

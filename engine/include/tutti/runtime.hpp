@@ -252,6 +252,7 @@ struct Options {
     profiling::Profiler* profiler = nullptr;
 };
 
+/// In a forked child, its parent's throws from every call that would need its threads, and ends without waiting.
 class Runtime {
 public:
     explicit Runtime(const Options& options = {});

@@ -4,6 +4,10 @@ namespace tutti::tasks {
 
 KernelState::~KernelState() {
     for (auto& [key, executables] : loaded_) {
+        for (auto& executable :
+             machine->isInherited() ? std::span(executables) : std::span<std::unique_ptr<Executable>>()) {
+            [[maybe_unused]] const Executable* const ofTheParentsDriver = executable.release();
+        }
         if (std::ranges::any_of(executables, [](const auto& executable) { return executable != nullptr; })) {
             machine->stations[key.first]->device();
             executables.clear();

@@ -1,10 +1,15 @@
 // Which earlier tasks a use of a buffer must wait for.
+//
+// A thousand readers of what a thousand tasks wrote would need a million edges. So many tasks are waited for through a
+// join, which ends when they all have, and which later users share. A use then costs the logarithm of the number of
+// parts, and still waits for exactly the tasks that it conflicts with.
 #pragma once
 
-#include "runtime/memory/interval_map.h"
-
-#include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 namespace tutti::tasks {
@@ -17,65 +22,53 @@ struct Touch {
     bool writes = false;
 };
 
-/// Tasks are numbers other than 0.
 class Hazards {
 public:
-    explicit Hazards(std::size_t size) : users_(size) {}
+    /// A task or a join. It is never 0.
+    using Id = std::uint64_t;
 
-    /// Calls `follow(earlier, takesItsData)`, perhaps more than once for a task. `ended(task)` lets readers be
-    /// forgotten.
-    template <typename Follow, typename Ended>
-    void note(std::uint64_t task, const Touch& touch, Follow follow, Ended ended) {
-        users_.update(touch.offset, touch.size, [&](Users& users) {
-            if (users.writer != 0 && users.writer != task) {
-                follow(users.writer, touch.reads && !users.superseded);
-            }
-            if (!touch.writes) {
-                if (users.readers.size() == users.readers.capacity()) {
-                    std::erase_if(users.readers, ended);
-                    users.readers.reserve(2 * users.readers.size()); // So that a pass is paid for by as many readers.
-                }
-                users.readers.push_back(task);
-                return;
-            }
-            for (const std::uint64_t reader : users.readers) {
-                if (reader != task) {
-                    follow(reader, false);
-                }
-            }
-            users.readers.clear();
-            users.writer = task;
-            users.superseded = false;
-        });
-    }
-
-    template <typename Visit>
-    void forEachReader(const Touch& touch, Visit visit) const {
-        users_.read(touch.offset, touch.size,
-                    [&](std::size_t, std::size_t, const Users& users) { std::ranges::for_each(users.readers, visit); });
-    }
-
-    /// The part has new contents. Later tasks still come after its users that have not ended, but take no data of
-    /// theirs.
-    template <typename Ended>
-    void forgetUsers(std::size_t offset, std::size_t size, Ended ended) {
-        users_.update(offset, size, [&](Users& users) {
-            users.superseded = true;
-            users.writer = ended(users.writer) ? 0 : users.writer;
-            std::erase_if(users.readers, ended);
-        });
-    }
-
-private:
-    struct Users {
-        std::uint64_t writer = 0;
-        bool superseded = false;
-        std::vector<std::uint64_t> readers; ///< Since it wrote.
-
-        bool operator==(const Users&) const = default;
+    struct Wait {
+        Id earlier;
+        bool takesData; ///< Otherwise it only must not be overtaken, and its failure does not matter.
     };
 
-    IntervalMap<Users> users_;
+    /// The tasks, as their owner knows them.
+    class Tasks {
+    public:
+        /// The task in hand is to wait. The same wait may come several times.
+        virtual void follow(Wait wait) = 0;
+        virtual bool makesJoins() const { return true; }
+        virtual Id join(std::span<const Wait> waits) = 0;
+        virtual bool hasEnded(Id /*task*/) const { return false; }
+        /// Whether it has ended, and following it would no longer have any effect.
+        virtual bool isForgotten(Id /*task*/) const { return false; }
+
+    protected:
+        ~Tasks() = default;
+    };
+
+    explicit Hazards(std::size_t size);
+    Hazards(Hazards&&) noexcept;
+    ~Hazards();
+
+    /// Makes the task follow those that the touch conflicts with, and remembers it for later ones.
+    void note(Id task, const Touch& touch, Tasks& tasks);
+    /// Makes it follow the part's readers too, as if it wrote.
+    void followReaders(Id task, const Touch& touch, Tasks& tasks) const;
+    /// The part has new contents. Later tasks still come after its users that have not ended, but take no data of
+    /// theirs.
+    void forgetUsers(std::size_t offset, std::size_t size, Tasks& tasks);
+
+    /// How many parts it tells apart.
+    std::size_t runs() const;
+
+private:
+    struct Run;
+    class Editor;
+
+    std::size_t size_;
+    std::unique_ptr<Run> root_;
+    std::size_t tidyAt_ = 0; ///< The number of runs at which those of forgotten tasks are next merged.
 };
 
 } // namespace tutti::tasks

@@ -30,10 +30,14 @@ Nanoseconds timedCopy(profiling::Profiler& profiler, const profiling::Copy& copy
 }
 
 MemoryState::MemoryState(std::shared_ptr<Machine> machine, std::size_t size, void* home)
-    : hazards(size), machine_(std::move(machine)), size_(size), holders_(size, home != nullptr ? onHost : 0),
-      home_(static_cast<std::byte*>(home)), buffers_(machine_->stations.size()) {}
+    : hazards(size), machine_(std::move(machine)), size_(size), spill_(size),
+      holders_(size, home != nullptr ? onHost : 0), home_(static_cast<std::byte*>(home)),
+      buffers_(machine_->stations.size()) {}
 
 MemoryState::~MemoryState() {
+    if (machine_->isInherited()) {
+        return;
+    }
     for (const auto& station : machine_->stations) {
         station->memory.drop(*this);
     }
@@ -55,11 +59,17 @@ std::byte* MemoryState::home() {
     return home_;
 }
 
-const std::byte* MemoryState::hostBytes() {
-    if (const std::scoped_lock lock(mutex_); onlyAtOrigin_) {
-        return origin_;
-    }
-    return home();
+template <typename Take>
+void MemoryState::readOnHost(std::size_t offset, std::size_t size, Take take) {
+    const auto unspilled = [this]() -> const std::byte* {
+        if (const std::scoped_lock lock(mutex_); onlyAtOrigin_) {
+            return origin_;
+        }
+        return home();
+    };
+    spill_.read(offset, size, [&](std::size_t first, std::size_t length, const std::byte* spilled) {
+        take(first, std::span(spilled != nullptr ? spilled : unspilled() + first, length));
+    });
 }
 
 std::byte* MemoryState::origin() const {
@@ -87,19 +97,22 @@ std::vector<MemoryState::Part> MemoryState::partsWhere(std::size_t offset, std::
 
 void MemoryState::mark(std::size_t offset, std::size_t size, Holders add, Holders remove) {
     const std::scoped_lock lock(mutex_);
+    ++marks_;
     holders_.update(offset, size, [&](Holders& holders) { holders = (holders & ~remove) | add; });
 }
 
 void MemoryState::bringHome(const Part& part, Mover& mover) {
     const std::size_t source = firstOf(part.holders);
     machine_->stations[source]->memory.read(*buffers_[source], part.offset, {home() + part.offset, part.size}, mover);
+    spill_.remove(part.offset, part.size);
     mark(part.offset, part.size, onHost, 0);
 }
 
 void MemoryState::bring(Holders place, const Touch& touch, Mover& mover) {
     const auto stale = [place](Holders holders) { return holders != 0 && (holders & place) == 0; };
-    const auto needsWork = [&](Holders holders) { return touch.writes ? holders != place : stale(holders); };
-    if (partsWhere(touch.offset, touch.size, needsWork).empty()) {
+    if (touch.writes
+            ? partsWhere(touch.offset, touch.size, [place](Holders holders) { return holders != place; }).empty()
+            : !survey(place, nullptr, touch.offset, touch.size).anyStale) {
         return;
     }
     const std::scoped_lock moving(moving_);
@@ -108,20 +121,33 @@ void MemoryState::bring(Holders place, const Touch& touch, Mover& mover) {
             bringHome(part, mover);
         }
         if (place != onHost) {
-            machine_->stations[firstOf(place)]->memory.write(*buffers_[firstOf(place)], part.offset,
-                                                             {hostBytes() + part.offset, part.size}, mover);
+            readOnHost(part.offset, part.size, [&](std::size_t offset, std::span<const std::byte> bytes) {
+                machine_->stations[firstOf(place)]->memory.write(*buffers_[firstOf(place)], offset, bytes, mover);
+            });
             mark(part.offset, part.size, place, 0);
         }
     }
     if (touch.writes) {
         mark(touch.offset, touch.size, place, anyDevice);
     }
+    if (touch.writes && place != onHost) {
+        spill_.remove(touch.offset, touch.size);
+    }
 }
 
 std::byte* MemoryState::acquireOnHost(const Touch& touch, Mover& mover) {
-    std::byte* const address = home() + touch.offset;
+    std::byte* const start = home();
     bring(onHost, touch, mover);
-    return address;
+    if (spill_.holdsAny()) {
+        const std::scoped_lock moving(moving_);
+        spill_.read(touch.offset, touch.size, [&](std::size_t offset, std::size_t size, const std::byte* spilled) {
+            if (spilled != nullptr) {
+                std::memcpy(start + offset, spilled, size);
+            }
+        });
+        spill_.remove(touch.offset, touch.size);
+    }
+    return start + touch.offset;
 }
 
 BufferRange MemoryState::acquire(Station& station, const Touch& touch, Mover& mover) {
@@ -134,8 +160,11 @@ void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& m
     for (const Part& part : partsWhere(offset, to.size(), [](Holders) { return true; })) {
         const std::span<std::byte> target = to.subspan(part.offset - offset, part.size);
         if (part.holders == 0 || (part.holders & onHost) != 0) {
-            timedCopy(machine_->profiler, {.bytes = part.size}, mover,
-                      [&] { std::memmove(target.data(), hostBytes() + part.offset, part.size); });
+            timedCopy(machine_->profiler, {.bytes = part.size}, mover, [&] {
+                readOnHost(part.offset, part.size, [&](std::size_t first, std::span<const std::byte> bytes) {
+                    std::memmove(&to[first - offset], bytes.data(), bytes.size());
+                });
+            });
         } else {
             const std::size_t source = firstOf(part.holders);
             machine_->stations[source]->memory.read(*buffers_[source], part.offset, target, mover);
@@ -145,22 +174,42 @@ void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& m
 
 void MemoryState::changedOnHost(std::size_t offset, std::size_t size) {
     const std::scoped_lock moving(moving_);
+    spill_.remove(offset, size);
     mark(offset, size, onHost, anyDevice);
 }
 
-Lack MemoryState::lackOn(const Station& station, std::size_t offset, std::size_t size) const {
-    const Holders place = station.isHost() ? onHost : maskOf(station.keeper.index);
-    Lack lack;
-    for (const Part& part : partsWhere(offset, size, [place](Holders holders) { return (holders & place) == 0; })) {
-        lack.bytes += part.size;
-        if (part.holders != 0) {
-            lack.time += station.keeper.estimateCopy(Direction::ToDevice, part.size);
+MemoryState::Survey MemoryState::survey(Holders place, const Station* station, std::size_t offset,
+                                        std::size_t size) const {
+    constexpr std::size_t fewRuns = 32;
+    Survey found{offset, size};
+    bool worthKeeping = false;
+    if (const std::scoped_lock lock(mutex_); holders_.runs() > fewRuns) {
+        const Survey& last = surveys_[{place, station}];
+        if (last.offset == offset && last.size == size && last.marks == marks_) {
+            return last;
         }
-        if (part.holders != 0 && (part.holders & onHost) == 0) {
-            lack.time += machine_->stations[firstOf(part.holders)]->estimateCopy(Direction::ToHost, part.size);
+        found.marks = marks_;
+        worthKeeping = true;
+    }
+    for (const Part& part : partsWhere(offset, size, [place](Holders holders) { return (holders & place) == 0; })) {
+        found.lack.bytes += part.size;
+        found.anyStale = found.anyStale || part.holders != 0;
+        if (station != nullptr && part.holders != 0) {
+            found.lack.time += station->keeper.estimateCopy(Direction::ToDevice, part.size);
+        }
+        if (station != nullptr && part.holders != 0 && (part.holders & onHost) == 0) {
+            found.lack.time += machine_->stations[firstOf(part.holders)]->estimateCopy(Direction::ToHost, part.size);
         }
     }
-    return lack;
+    if (worthKeeping) {
+        const std::scoped_lock lock(mutex_);
+        surveys_[{place, station}] = found;
+    }
+    return found;
+}
+
+Lack MemoryState::lackOn(const Station& station, std::size_t offset, std::size_t size) const {
+    return survey(station.isHost() ? onHost : maskOf(station.keeper.index), &station, offset, size).lack;
 }
 
 void MemoryState::adopt(const Station& station, Buffer& buffer) {
@@ -171,7 +220,8 @@ void MemoryState::vacate(Station& station, Mover& mover) {
     const Holders place = maskOf(station.index);
     const std::scoped_lock moving(moving_);
     for (const Part& part : partsWhere(0, size_, [place](Holders holders) { return holders == place; })) {
-        bringHome(part, mover);
+        station.memory.read(*buffers_[station.index], part.offset, spill_.add(part.offset, part.size), mover);
+        mark(part.offset, part.size, onHost, 0);
     }
     mark(0, size_, 0, place);
 }

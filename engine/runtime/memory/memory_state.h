@@ -6,6 +6,7 @@
 
 #include "runtime/machine.h"
 #include "runtime/memory/hazards.h"
+#include "runtime/memory/spill.h"
 
 namespace tutti::tasks {
 
@@ -41,7 +42,7 @@ public:
 
     Lack lackOn(const Station& station, std::size_t offset, std::size_t size) const;
 
-    /// For a DeviceMemory. vacate() saves what only that device has.
+    /// For a DeviceMemory. vacate() saves what only that device has, and leaves the home alone.
     void adopt(const Station& station, Buffer& buffer);
     void vacate(Station& station, Mover& mover);
 
@@ -58,20 +59,35 @@ private:
         Holders holders;
     };
 
+    /// What a survey of a range found, for as long as nothing is marked. Many tasks may read one buffer of many runs.
+    struct Survey {
+        std::size_t offset = 0;
+        std::size_t size = 0;
+        std::uint64_t marks = 0;
+        Lack lack;
+        bool anyStale = false;
+    };
+
+    /// With no `station`, the times are left out.
+    Survey survey(Holders place, const Station* station, std::size_t offset, std::size_t size) const;
     template <typename Wanted>
     std::vector<Part> partsWhere(std::size_t offset, std::size_t size, Wanted wanted) const;
     void bring(Holders place, const Touch& touch, Mover& mover);
     void bringHome(const Part& part, Mover& mover);
     void mark(std::size_t offset, std::size_t size, Holders add, Holders remove);
     std::byte* home();
-    /// Where to read what the host holds.
-    const std::byte* hostBytes();
+    /// Calls `take(offset, bytes)` for each stretch of what the host holds, wherever that lies. It needs `moving_`.
+    template <typename Take>
+    void readOnHost(std::size_t offset, std::size_t size, Take take);
 
     std::shared_ptr<Machine> machine_;
     std::size_t size_;
     std::mutex moving_;        ///< Held during copies, so that two readers bring a part once.
+    Spill spill_;              ///< Under that lock. It has some of the bytes that are marked as on the host.
     mutable std::mutex mutex_; ///< Held briefly, for the members below. Policies take it under the scheduler's lock.
     IntervalMap<Holders> holders_;
+    std::uint64_t marks_ = 0;
+    mutable std::map<std::pair<Holders, const Station*>, Survey> surveys_;
     std::byte* home_;
     std::byte* origin_ = nullptr;
     bool onlyAtOrigin_ = false;

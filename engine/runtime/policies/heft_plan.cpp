@@ -116,7 +116,9 @@ class Planner {
 public:
     Planner(Machine& machine, std::vector<PlannedJob>& jobs) : machine_(machine), jobs_(jobs), items_(jobs.size()) {
         for (std::size_t job = 0; job < jobs.size(); ++job) {
-            describe(*jobs[job].job, items_[job]);
+            if (jobs[job].job != nullptr) {
+                describe(*jobs[job].job, items_[job]);
+            }
         }
         for (std::size_t job = jobs.size(); job-- > 0;) {
             items_[job].rank += items_[job].least + 1e-9; // So that a predecessor always ranks higher.
@@ -189,6 +191,12 @@ private:
         Rehearsal rehearsal(machine_, pieces_);
         Plan plan{std::vector<Slot>(jobs_.size())};
         for (const std::size_t number : order_) {
+            if (jobs_[number].job == nullptr) { // A join ends with the last of its predecessors.
+                for (const std::size_t before : jobs_[number].predecessors) {
+                    plan.slots[number] = std::ranges::max(plan.slots[number], plan.slots[before], {}, &Slot::end);
+                }
+                continue;
+            }
             const Job& job = *jobs_[number].job;
             const Item& item = items_[number];
             Slot best{.end = never};
@@ -215,10 +223,10 @@ private:
 
     /// `verdict` ends every reason.
     void adopt(std::size_t number, const Plan& plan, const std::string& verdict) {
-        Job& job = *jobs_[number].job;
-        if (!jobs_[number].free || !job.hasKernel()) {
+        if (!jobs_[number].free || !jobs_[number].job->hasKernel()) {
             return;
         }
+        Job& job = *jobs_[number].job;
         job.plannedDevice = plan.slots[number].device;
         if (!job.explained) {
             return;
@@ -245,6 +253,9 @@ private:
         };
         std::map<Timing*, Unused> timings;
         for (std::size_t number = 0; number < jobs_.size(); ++number) {
+            if (jobs_[number].job == nullptr) {
+                continue;
+            }
             const Job& job = *jobs_[number].job;
             for (const std::size_t device : devicesIn(job.plannedDevice ? job.candidates : 0)) {
                 Unused& unused = timings[&likelyTiming(job, device)];

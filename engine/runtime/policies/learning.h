@@ -18,7 +18,7 @@ Timing& likelyTiming(const Job& job, std::size_t device);
 bool isLearnt(const Job& job);
 
 struct PlannedJob {
-    Job* job;
+    Job* job = nullptr;                    ///< Null for a join, which takes no time and no device.
     std::vector<std::size_t> predecessors; ///< Earlier in the list.
     bool free = false;                     ///< Whether the plan may place it.
     int priority = 0;                      ///< Set by the plan.

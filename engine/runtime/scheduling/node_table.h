@@ -63,6 +63,7 @@ struct alignas(64) Node {
     int priority = 0;
     std::uint8_t state = unsubmitted; ///< Or a profiling::State.
     Hold hold = Hold::No;
+    bool isJoin = false;    ///< It is no task, and stands for its predecessors. See Hazards.
     bool watched = false;   ///< A thread waits for it.
     bool unsettled = false; ///< It is in the scheduler's list of those that have ended.
     std::atomic<bool> cancelled = false;
@@ -114,7 +115,7 @@ public:
         node.id = {};
         node.predecessorDevices = node.devices = node.action = 0;
         node.state = Node::unsubmitted;
-        node.watched = false;
+        node.isJoin = node.watched = false;
         node.cancelled.store(false, std::memory_order_relaxed);
         node.successors.clear();
     }

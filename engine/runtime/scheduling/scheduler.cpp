@@ -1,8 +1,6 @@
-// Dependencies, and the states of tasks until a lane takes them and after it has run them.
+// The states of tasks until a lane takes them and after it has run them.
 #include "runtime/scheduling/scheduler.h"
 
-#include "runtime/graph_links.h"
-#include "runtime/memory/memory_state.h"
 #include "runtime/scheduling/spinning.h"
 
 namespace tutti::tasks {
@@ -10,14 +8,10 @@ namespace tutti::tasks {
 using namespace std::chrono_literals;
 using namespace profiling;
 
-namespace {
-
-std::string titleOf(const Node& node) {
+std::string Scheduler::titleOf(const Node& node) {
     return node.job ? fmt::format("'{}'", node.job->task->title())
                     : fmt::format("number {}", NodeTable::serialOf(node.id));
 }
-
-} // namespace
 
 Scheduler::Scheduler(Machine& machine, std::function<void(const std::string&)> failed)
     : machine_(machine), failed_(std::move(failed)), mementos_(mementos) {
@@ -133,72 +127,11 @@ TaskId Scheduler::submit(Submission& submission) {
     return id;
 }
 
-void Scheduler::refuseCycle(const Node& node, std::span<const TaskId> after) const {
-    std::unordered_map<const Node*, const Node*> awaited{{&node, nullptr}};
-    std::vector<TaskId> sorted(after.begin(), after.end());
-    std::ranges::sort(sorted);
-    for (std::deque<const Node*> open{&node}; !open.empty(); open.pop_front()) {
-        if (std::ranges::binary_search(sorted, open.front()->id)) {
-            std::vector<std::string> names{titleOf(node)};
-            for (const Node* step = open.front(); step != &node; step = awaited.at(step)) {
-                names.push_back(titleOf(*step));
-            }
-            throw Error::badInput(describeCycle(names));
-        }
-        for (const Edges::Edge edge : open.front()->successors.all()) {
-            if (awaited.try_emplace(&nodes_.at(edge.slot), open.front()).second) {
-                open.push_back(&nodes_.at(edge.slot));
-            }
-        }
-    }
-}
-
-void Scheduler::follow(Node& node, TaskId earlier, bool needsResult) {
-    if (needsResult && !faults_.empty() && faults_.contains(earlier) && (!inherited_ || !inherited_->cause)) {
-        inherited_ = faults_.at(earlier);
-    }
-    std::uint64_t action = 0;
-    if (Node* const before = nodes_.find(earlier); before != nullptr && before->ended() && before->waitingFor == 0) {
-        node.predecessorDevices |= before->devices; // It is being settled, and its successors have been counted.
-        action = before->action;
-    } else if (before != nullptr) {
-        before->successors.add({NodeTable::slotOf(node.id), needsResult});
-        ++node.waitingFor;
-        if (node.action != 0 && before->action == 0 && before->state == Node::unsubmitted) {
-            before->action = machine_.profiler.newAction();
-        }
-        action = before->action;
-    } else if (const Memento& memento = mementos_[NodeTable::serialOf(earlier) % mementos]; memento.id == earlier) {
-        node.predecessorDevices |= memento.device;
-        action = memento.action;
-    }
-    if (action != 0 && node.action != 0) {
-        awaitedActions_.push_back(action);
-    }
-}
-
-void Scheduler::followUsers(Node& node, bool needsResults) {
-    forEachTouch(*node.job->task, [&](MemoryState& memory, const Touch& touch) {
-        if (node.job->waitsForReaders) {
-            memory.hazards.forEachReader(
-                touch, [&](std::uint64_t reader) { follow(node, static_cast<TaskId>(reader), false); });
-        }
-        memory.hazards.note(
-            static_cast<std::uint64_t>(node.id), touch,
-            [&](std::uint64_t earlier, bool takesData) {
-                follow(node, static_cast<TaskId>(earlier), takesData && needsResults);
-            },
-            [&](std::uint64_t reader) { return nodes_.find(static_cast<TaskId>(reader)) == nullptr; });
-    });
-}
-
-void Scheduler::forgetWriters(MemoryState& memory, std::size_t offset, std::size_t size) {
-    const Guard guard(*this);
-    memory.hazards.forgetUsers(
-        offset, size, [this](std::uint64_t task) { return nodes_.find(static_cast<TaskId>(task)) == nullptr; });
-}
-
 void Scheduler::advance(Node& node) {
+    if (node.isJoin) {
+        conclude(node, {Completed});
+        return;
+    }
     Job* const job = node.job.get();
     awaitedActions_.clear();
     // All that have used its memory so far were ready before it, so these edges can close no cycle.
@@ -248,8 +181,10 @@ void Scheduler::conclude(Node& node, const Fault& fault) {
         }
     }
     active_ -= (node.state & (Schedulable | Executing | Suspended)) != 0 ? 1 : 0;
-    unfinished_ -= node.state != Node::unsubmitted ? 1 : 0;
-    node.devices = (node.state & (Executing | Suspended)) != 0 ? node.devices : 0;
+    unfinished_ -= node.state != Node::unsubmitted && !node.isJoin ? 1 : 0;
+    if ((node.state & (Executing | Suspended)) == 0) {
+        node.devices = node.isJoin ? node.predecessorDevices : 0;
+    }
     node.state = fault.state;
     node.hold = Hold::No;
     if (fault.state != Completed) {
@@ -288,6 +223,9 @@ void Scheduler::settle() {
         for (const Edges::Edge edge : node.successors.all()) {
             Node& successor = nodes_.at(edge.slot);
             successor.predecessorDevices |= node.devices;
+            if (node.isJoin || successor.isJoin) {
+                passActionOn(node, successor);
+            }
             if (--successor.waitingFor > 0 || successor.hold != Hold::No) {
                 continue;
             }
@@ -354,7 +292,7 @@ void Scheduler::stop(Node& node) {
     if ((node.state & (Executing | Suspended)) != 0) {
         node.cancelled = true;
         notify();
-    } else if (node.state != Node::unsubmitted && !node.ended()) {
+    } else if (node.state != Node::unsubmitted && !node.ended() && !node.isJoin) {
         conclude(node, {Killed});
     }
 }

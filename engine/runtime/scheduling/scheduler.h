@@ -101,10 +101,15 @@ private:
     /// A paced submission waits while more tasks than this are unfinished.
     static constexpr std::size_t usualWindow = 1 << 13;
 
-    // scheduler.cpp
+    // dependencies.cpp
+    class Users;
     void refuseCycle(const Node& node, std::span<const TaskId> after) const;
     void follow(Node& node, TaskId earlier, bool needsResult);
     void followUsers(Node& node, bool needsResults);
+    static void passActionOn(const Node& ended, Node& successor);
+
+    // scheduler.cpp
+    static std::string titleOf(const Node& node);
     void advance(Node& node);
     void unhold(Node& node);
     void fail(Node& node, const std::string& title, const std::string& error);

@@ -108,9 +108,26 @@ private slots:
         watched.takeLog();
         watched.bump("opencl:0", memory[2]);
         QCOMPARE(watched.takeLog(), "404 opencl:0>host; free 404; allocate 408; 408 host>opencl:0; ");
-        QCOMPARE(b[100], 1);
+        QCOMPARE(static_cast<int*>(watched.runtime.fetch(memory[1]))[100], 1);
         CHECK_CONTAINS(errorOf([&] { watched.bump("opencl:0", watched.runtime.memory(1004)); }),
                        "opencl:0 holds 1,000 bytes, and it needs 1,004");
+    }
+
+    void anEvictionLeavesWhatTheProgramHasJustWritten() {
+        Watched watched(1000);
+        std::vector<int> a(100);
+        std::vector<int> b(100);
+        std::vector<int> c(100);
+        const std::array memory{watched.runtime.memory(a), watched.runtime.memory(b), watched.runtime.memory(c)};
+        watched.bump("opencl:0", memory[0]);
+        std::fill_n(a.begin(), 50, 7);
+        watched.bump("opencl:0", memory[1]);
+        watched.bump("opencl:0", memory[2]);
+        CHECK_CONTAINS(watched.takeLog(), "free 400");
+        watched.runtime.changed(memory[0].part(0, 200));
+        watched.bump("opencl:1", memory[0]);
+        watched.runtime.fetch(memory[0]);
+        QVERIFY(a[0] == 8 && a[49] == 8 && a[50] == 2 && a[99] == 2);
     }
 
     void aGpuCopiesWhileItComputes() {
