@@ -14,7 +14,7 @@ public:
     }
 
     bool changesInput() const override { return output_.empty(); }
-    bool mayReplaceInput() const override { return true; }
+    OutputKind outputKind() const override { return OutputKind::NewScenario; }
 
 private:
     int perform(bool json) override {

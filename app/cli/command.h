@@ -1,6 +1,8 @@
 // What each subcommand of `tutti` declares. Only main.cpp knows the library that parses it, which is slow to compile.
 #pragma once
 
+#include "project/outputs.h"
+
 #include "core/json.h"
 
 #include <functional>
@@ -43,8 +45,8 @@ public:
 
     /// Whether it will change its input, or add to that project. An installed example is then copied first.
     virtual bool changesInput() const { return false; }
-    /// Whether its OUT is a new version of its input, and so may be the same file.
-    virtual bool mayReplaceInput() const { return false; }
+    /// It decides what its OUT may replace.
+    virtual OutputKind outputKind() const { return OutputKind::Any; }
 };
 
 std::unique_ptr<Subcommand> makeCalibrateCommand();

@@ -4,7 +4,7 @@
 #include "cli/interrupt.h"
 #include "core/text.h"
 #include "project/export/formats.h"
-#include "store/formats/formats.h"
+#include "project/file_kind.h"
 
 namespace tutti::cli {
 namespace {
@@ -20,23 +20,39 @@ public:
                 {"--device", "ID", "Only this device", &request_.device},
                 {"--objective", "COLUMN", "As in tune. Default: the last sweep's", &request_.objectives},
                 {"--limit", "LIMIT", "As in tune; may be repeated. Default: the last sweep's", &request_.limits},
-                {"--size", "NAME=VALUE", "Only sizes that have this value; may be repeated", &size_}};
+                {"--size", "NAME=VALUE", "Only sizes that have this value; may be repeated", &size_},
+                {"--no-run", "", "Run none of the project's code. Default: try each size's winner on the other sizes",
+                 &noRun_},
+                {"--force", "", "Replace a header that Tutti did not write, unless it is a project's", &force_}};
     }
+
+    OutputKind outputKind() const override { return OutputKind::Winners; }
 
     int run(bool json) override {
         const ExportFormat format = !format_.empty()  ? exportFormatNamed(format_)
                                     : output_.empty() ? ExportFormat::Header
                                                       : exportFormatOf(output_);
-        if (looksLikeResults(input_)) {
+        if (!force_ && wouldReplaceOthersCode(output_, format)) {
+            throw Error::badInput("Tutti did not write it, so it is not replaced; choose another name, or add --force",
+                                  {output_});
+        }
+        const FileKind kind = kindOfFile(input_);
+        if (kind == FileKind::Results) {
             throw Error::badInput("an export needs a project or its database, which know how a variant is built; "
                                   "`tutti results` names this file's winner",
                                   {input_});
         }
-        if (looksLikeProject(input_)) {
+        if (kind == FileKind::Project) {
             request_.project = Project::load(input_);
         }
         request_.database = database_.empty() ? databaseFor(input_) : Path(database_);
         request_.size = Setting::valuesOf(join(size_, " "));
+        request_.mayRun = [this](const std::string& what) {
+            if (!noRun_) {
+                printNote(what + ". --no-run uses only stored results.");
+            }
+            return !noRun_;
+        };
         RunControl control;
         const InterruptHandler interrupts(control);
         const std::vector<DeviceWinners> winners = collectWinners(request_, control, printWarning);
@@ -62,6 +78,8 @@ private:
     std::string format_;
     std::string database_;
     std::vector<std::string> size_;
+    bool noRun_ = false;
+    bool force_ = false;
     WinnerRequest request_;
 };
 

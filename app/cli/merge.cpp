@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "core/text.h"
+#include "project/file_kind.h"
 #include "project/project.h"
 
 #include <algorithm>
@@ -21,7 +22,10 @@ public:
     int run(bool json) override {
         std::vector<Path> sources;
         std::ranges::transform(sources_, std::back_inserter(sources), databaseFor);
-        const bool isProject = exists(Path(target_)) && looksLikeProject(target_);
+        const bool isProject = kindOfFile(target_) == FileKind::Project;
+        if (!isProject) {
+            refuseToReplace(target_, sources, OutputKind::Database);
+        }
         const MergeOutcome outcome =
             mergeDatabases(sources, isProject ? Project::load(target_).database() : Path(target_));
         std::ranges::for_each(outcome.warnings, printWarning);

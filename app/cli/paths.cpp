@@ -1,8 +1,9 @@
 #include "cli/paths.h"
 
 #include "cli/console.h"
-#include "core/sqlite.h"
 #include "project/examples.h"
+
+#include <fmt/format.h>
 
 namespace tutti::cli {
 namespace {
@@ -40,49 +41,21 @@ bool namesFiles(const Option& option) {
     return isPositional(option) || std::ranges::count(kinds, option.valueName) > 0;
 }
 
-/// If it is a project, the files that the user wrote for that.
-std::vector<Path> filesBehind(const Path& path) try {
-    std::vector<Path> files;
-    std::error_code absent; // Looking into a pipe would use it up.
-    if ((is_directory(path, absent) || is_regular_file(path, absent)) && looksLikeProject(path)) {
-        const Project project = Project::load(path);
-        files.insert(files.end(), project.recorded.begin(), project.recorded.end());
-        files.push_back(project.file);
-        for (const ProjectKernel& kernel : project.kernels) {
-            for (const Implementation& one : kernel.implementations) {
-                for (const std::string& name :
-                     {one.space, one.function.source, one.reference ? one.reference->source : ""}) {
-                    files.push_back(project.folder() / name);
-                }
-            }
-        }
-    }
-    return files;
-} catch (const Error&) {
-    return {}; // The command will say what is wrong with it.
-}
-
 void refuseOverwriting(const Subcommand& command, const std::string* output, const std::vector<Option>& options) {
-    std::error_code absent;
-    const bool replaces = is_regular_file(Path(*output), absent);
-    if (replaces && sql::isDatabase(*output) && readStart(*output, 6) == "SQLite") {
-        throw Error::badInput("it is a database, which would be lost; choose another name", {*output});
-    }
+    std::vector<Path> inputs;
     for (const Option& other : options) {
-        if (!namesFiles(other) || (isPositional(other) && command.mayReplaceInput())) {
-            continue;
-        }
-        for (const std::string* text : textsOf(other)) {
-            const auto isIt = [&](const Path& file) { return isSameFile(*output, file); };
-            if (text != output &&
-                (isIt(*text) || (replaces && !isOutput(other) && std::ranges::any_of(filesBehind(*text), isIt)))) {
-                throw Error::badInput(std::string("it belongs to ") +
-                                          (isPositional(other) ? "the input" : other.names) +
-                                          ", so it cannot be written; choose another name",
-                                      {*output});
+        for (const std::string* text : namesFiles(other) ? textsOf(other) : std::vector<std::string*>()) {
+            if (text != output && !isPositional(other) && isSameFile(*output, *text)) {
+                throw Error::badInput(
+                    fmt::format("it belongs to {}, so it cannot be written; choose another name", other.names),
+                    {*output});
+            }
+            if (!isOutput(other)) {
+                inputs.emplace_back(*text);
             }
         }
     }
+    refuseToReplace(*output, inputs, command.outputKind());
 }
 
 } // namespace

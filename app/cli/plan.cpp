@@ -22,7 +22,7 @@ public:
                 {"-o,--output", "OUT", "Write the best plan as a scenario", &output_}};
     }
 
-    bool mayReplaceInput() const override { return true; }
+    OutputKind outputKind() const override { return OutputKind::NewScenario; }
 
 private:
     partition::Goal goal() const {

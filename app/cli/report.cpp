@@ -2,9 +2,8 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/results_options.h"
+#include "project/file_kind.h"
 #include "project/result_files.h"
-#include "project/scenario/scenario_file.h"
-#include "trace/formats/formats.h"
 #include "workflow/loop/story.h"
 #include "workflow/reports.h"
 
@@ -24,13 +23,17 @@ public:
 
     int run(bool json) override {
         checkReport(output_);
-        if (database_.empty() && baseline_.empty() && !looksLikeResults(input_) && looksLikeScenario(input_)) {
+        using enum FileKind;
+        const FileKind kind = expectKind(input_, {Project, Results, Database, Trace, Scenario}).kind;
+        if (kind != Trace && !baseline_.empty()) {
+            throw Error::badInput("it is not a trace, so it cannot have a --baseline", {input_});
+        }
+        if (kind == Scenario && database_.empty()) {
             writeReport(output_, {"scenario", input_, input_});
-        } else if (const std::optional<Project> project = graphProject()) {
+        } else if (kind == Trace && database_.empty()) {
+            writeReport(output_, {"trace", input_, results_.import.timeUnit, baseline_});
+        } else if (const auto project = kind == Project ? graphProject() : std::nullopt) {
             writeGraphReport(output_, *project, {}, latestComparison(*project));
-        } else if (isTrace()) {
-            const std::string& unit = results_.import.timeUnit;
-            writeReport(output_, {"trace", input_, unit.empty() ? "s" : unit, baseline_});
         } else {
             writeResultsReport(output_, results());
         }
@@ -45,20 +48,14 @@ public:
 private:
     /// A project that has a graph is reported as one, unless --db or --tuning asks for its kernels' results.
     std::optional<Project> graphProject() const {
-        if (tuning_ || !database_.empty() || !baseline_.empty() || isTrace() || looksLikeResults(input_) ||
-            !looksLikeProject(input_)) {
+        if (tuning_ || !database_.empty()) {
             return std::nullopt;
         }
         Project project = Project::load(input_);
         return project.graph ? std::optional(std::move(project)) : std::nullopt;
     }
 
-    bool isTrace() const { return database_.empty() && !looksLikeResults(input_) && trace::looksLikeTrace(input_); }
-
     ReportedResults results() const {
-        if (!baseline_.empty()) {
-            throw Error::badInput("it is not a trace, so it cannot have a --baseline", {input_});
-        }
         const ResultFiles found =
             database_.empty() ? resultFilesFor(input_) : ResultFiles{{database_}, termsOf(Project::load(input_))};
         ReportedResults reported{{}, results_.objectives, results_.limits};

@@ -73,8 +73,7 @@ class Results : public Subcommand {
 public:
     std::vector<Option> options() override {
         return input_.after(
-            {{"results", "DB_OR_RESULTS", "Databases, projects, Kernel Tuner caches, T4, KTT or CSV files", &paths_,
-              true},
+            {{"results", "DB_OR_RESULTS", "Databases, projects, or the JSON or CSV of other tuners", &paths_, true},
              {"--csv", "OUT", "Write every result here as CSV", &csvFile_},
              {"--t4", "OUT", "Write every result here as T4", &t4File_},
              {"--analyze", "", "Say why the winner wins, what matters, what fails and what is portable", &analyze_}});
@@ -82,9 +81,11 @@ public:
 
     int run(bool json) override {
         input_.import.withSamples = !t4File_.empty();
-        checkOutputs();
         std::vector<ResultSet> read = input_.read(paths_);
-        std::ranges::for_each(read, [this](const ResultSet& set) { input_.goalFor(set); });
+        for (const ResultSet& set : read) {
+            const bool same = input_.goalFor(set).objectives.front() == input_.goalFor(read.front()).objectives.front();
+            oneObjective_ = oneObjective_ && same;
+        }
         if (!csvFile_.empty()) {
             exportCsv(read, csvFile_);
         }
@@ -107,16 +108,6 @@ public:
     }
 
 private:
-    void checkOutputs() const {
-        for (const std::string& path : paths_) {
-            for (const Path& file : resultFilesFor(path).files) {
-                if (std::error_code absent; equivalent(file, csvFile_, absent) || equivalent(file, t4File_, absent)) {
-                    throw Error::badInput("it is being read, so it cannot be written; choose another name", {file});
-                }
-            }
-        }
-    }
-
     void describe(const SharedResults& set, Account& all) {
         StatusCounts counts;
         std::ranges::for_each(set->statuses, [&](Status status) { counts.add(status); });
@@ -158,8 +149,7 @@ private:
                 explain(ranking, selection, winner, own);
             }
         }
-        // Over all the sets, the best is the fastest unless the options say otherwise.
-        const Goal overall = set->resolved(Goal::parse(input_.objectives, input_.limits));
+        const Goal overall = oneObjective_ ? goal : set->resolved(Goal::parse(input_.objectives, input_.limits));
         if (const auto best = set->best(overall); best && set->costs(*best, overall).front() < lowest_) {
             lowest_ = set->costs(*best, overall).front();
             all.json["best"] = rowJson(*set, *best);
@@ -189,6 +179,7 @@ private:
     std::string csvFile_;
     std::string t4File_;
     bool analyze_ = false;
+    bool oneObjective_ = true; ///< Otherwise the best over all the sets is the fastest.
     StatusCounts counts_;
     double lowest_ = HUGE_VAL;
 };

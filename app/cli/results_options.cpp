@@ -9,10 +9,11 @@ namespace tutti::cli {
 
 std::vector<Option> ResultsOptions::after(std::vector<Option> own, bool goal) {
     if (goal) {
-        own.insert(own.end(), {{"--objective", "COLUMN",
-                                "To lower, or max:COLUMN to raise; may be repeated. Default: time_ms", &objectives},
-                               {"--limit", "LIMIT",
-                                "That a winner must keep, such as 'registers < 64'; may be repeated", &limits}});
+        own.insert(
+            own.end(),
+            {{"--objective", "COLUMN",
+              "To lower, or max:COLUMN to raise; may be repeated. Default: the file's, else time_ms", &objectives},
+             {"--limit", "LIMIT", "That a winner must keep, such as 'registers < 64'; may be repeated", &limits}});
     }
     own.insert(own.end(),
                {{"--time-column", "NAME", "Which column of a CSV holds the times", &import.timeColumn},
@@ -27,6 +28,7 @@ std::vector<ResultSet> ResultsOptions::read(const std::vector<std::string>& path
         const ResultFiles found = resultFilesFor(path);
         ImportOptions options = import;
         options.project = found.project;
+        options.hasObjective = !objectives.empty();
         for (const Path& file : found.files) {
             ImportedResults results = readResults(file, options);
             std::ranges::for_each(results.warnings, printWarning);
@@ -37,8 +39,14 @@ std::vector<ResultSet> ResultsOptions::read(const std::vector<std::string>& path
 }
 
 Goal ResultsOptions::goalFor(const ResultSet& set) const {
-    return objectives.empty() && limits.empty() ? set.applicable(set.goal)
-                                                : set.resolved(Goal::parse(objectives, limits));
+    if (objectives.empty() && limits.empty()) {
+        return set.applicable(set.goal);
+    }
+    Goal goal = set.resolved(Goal::parse(objectives, limits));
+    if (objectives.empty()) {
+        goal.objectives = set.applicable(set.goal).objectives;
+    }
+    return goal;
 }
 
 } // namespace tutti::cli

@@ -69,7 +69,12 @@ DeviceSession ScenarioCommand::openSession(bool calibrated) {
 
 void ScenarioCommand::save(partition::Scenario changed, const Path& file) const {
     changed.file = file;
-    saveFile(file, rewriteScenario(text_, asRead_, changed));
+    const std::string text = rewriteScenario(text_, asRead_, changed);
+    if (std::error_code absent; equivalent(file, asRead_.file, absent) && is_regular_file(file, absent)) {
+        const Path backup = keepBackup(file, readRawFile(file, partition::Scenario::maxFileBytes));
+        printNote("The scenario as it was is kept in " + backup.string());
+    }
+    saveFile(file, text);
 }
 
 void ScenarioCommand::print(TextTable table) {

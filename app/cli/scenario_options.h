@@ -22,7 +22,8 @@ protected:
     SimulationRequest request();
     /// On the device that the options name.
     DeviceSession openSession(bool calibrated);
-    /// Writes what has changed, and keeps the rest of the scenario's text.
+    /// Writes what has changed, and keeps the rest of the scenario's text. If that replaces the scenario, it keeps a
+    /// copy.
     void save(partition::Scenario changed, const Path& file) const;
     void print(TextTable table);
 

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "project/file_kind.h"
 #include "project/plan.h"
 #include "project/space_source.h"
 #include "project/tuning.h"
@@ -93,7 +94,7 @@ private:
     }
 
     SpaceSource findSource(const std::vector<Setting>& settings) {
-        if (!looksLikeProject(file_)) {
+        if (expectKind(file_, {FileKind::Project, FileKind::Space}).kind != FileKind::Project) {
             SpaceSource source{file_};
             for (const Setting& setting : settings) { // A project's space also uses sizes, which only --set gives here.
                 source.size.push_back({setting.name});

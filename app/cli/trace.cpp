@@ -4,6 +4,7 @@
 #include "cli/interrupt.h"
 #include "core/text.h"
 #include "project/examples.h"
+#include "project/file_kind.h"
 #include "project/scenario/scenario_file.h"
 #include "trace/analysis/analysis_json.h"
 #include "trace/crop.h"
@@ -38,7 +39,8 @@ public:
                 {"--scenario", "OUT", "Make a scenario of its kernels, for simulate and plan", &scenario_},
                 {"--preset", "GPU", "The scenario's GPU. Default: guessed from the trace", &preset_},
                 {"--range", "FROM:TO", "Keep only this part, counted from the start, such as 2ms:3.5ms", &range_},
-                {"--time-unit", "UNIT", "Of a Paje file's times: s, ms, us or ns. Default: s", &unit_},
+                {"--time-unit", "UNIT", "Of a Paje file's times: s, ms, us or ns. Default: ms for StarPU's, else s",
+                 &unit_},
                 {"--top", "N", "Rows of each printed table. Default: 10", Option::Whole{&top_, 1}}};
     }
 
@@ -75,8 +77,9 @@ public:
 
 private:
     trace::Trace read(const Path& file) const {
-        trace::Trace read = trace::readTrace(
-            file, {.pajeUnit = trace::unitNamed(unit_.empty() ? "s" : unit_), .stop = control_.stopToken()});
+        expectKind(file, {FileKind::Trace});
+        trace::Trace read =
+            trace::readTrace(file, {.pajeUnit = trace::unitIfNamed(unit_), .stop = control_.stopToken()});
         std::ranges::for_each(read.warnings, printWarning);
         return read;
     }
@@ -110,8 +113,8 @@ private:
         printLine(fmt::format("{}: {} on {}, {} and {}, over {}", shown.format, counted(shown.sliceCount(), "slice"),
                               counted(shown.trackCount(), "track"), counted(shown.links.size(), "link"),
                               counted(shown.counters.size(), "counter"), trace::showTime(shown.span.length())));
-        if (shown.isFromStarPu() && unit_.empty()) {
-            printLine("StarPU writes its times in milliseconds: add --time-unit ms.");
+        if (shown.pajeUnit == trace::Unit::Millisecond && unit_.empty()) {
+            printLine("It is StarPU's, so its times are read as milliseconds.");
         }
     }
 

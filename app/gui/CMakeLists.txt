@@ -22,7 +22,7 @@ add_library(tutti_gui STATIC
     welcome/welcome_page.cpp
     widgets/discarding.cpp widgets/focus.cpp widgets/inspection_bar.cpp widgets/invitation.cpp widgets/labels.cpp
     widgets/progress_strip.cpp widgets/splitters.cpp widgets/text_table.cpp widgets/theme.cpp
-    window/command_palette.cpp window/main_window.cpp window/main_window_loop.cpp window/main_window_menus.cpp
+    window/command_palette.cpp window/dropped_files.cpp window/main_window.cpp window/main_window_loop.cpp window/main_window_menus.cpp
     window/main_window_opening.cpp window/main_window_scenarios.cpp window/main_window_wiring.cpp
     window/manual_window.cpp window/page_rail.cpp window/project_actions.cpp window/run_controls.cpp
     window/workspace.cpp window/checkup_dialog.cpp)

@@ -74,6 +74,9 @@ int run() {
     if (!screenshot && QApplication::platformName() == "offscreen" && !qEnvironmentVariableIsSet("QT_QPA_PLATFORM")) {
         throw Error::failure("there is no display to open a window on. Without one, use `tutti tune`");
     }
+    if (screenshot) {
+        refuseToReplace(toPath(parser.value("screenshot")), {toPath(parser.positionalArguments().value(0, "."))});
+    }
     const QString theme = choiceOf(parser, "theme", {"light", "dark"});
     applyTheme(theme.isEmpty() ? preferredTheme() : theme == "dark" ? Theme::Dark : Theme::Light);
 

@@ -31,13 +31,44 @@ public:
             const QSignalBlocker keepsTheName(selection);
             selection->clearSelection();
         }
-        QFileDialog::accept();
+        if (acceptMode() == AcceptOpen || maySaveAs(selectedFiles().value(0))) {
+            QFileDialog::accept();
+        }
+    }
+
+    OutputKind outputKind = OutputKind::Any;
+
+private:
+    bool maySaveAs(const QString& file) try {
+        std::vector<Path> open;
+        for (const QObject* outer = parent(); outer != nullptr; outer = outer->parent()) {
+            if (const auto* holder = dynamic_cast<const FileHolder*>(outer)) {
+                open = holder->openFiles();
+            }
+        }
+        refuseToReplace(toPath(file), open, outputKind);
+        return true;
+    } catch (const Error& error) {
+        QMessageBox::warning(this, windowTitle(), literalHtml(error.what()));
+        return false;
     }
 };
 
-QString ask(QWidget* parent, const QString& title, const QString& start, const QStringList& filters, bool saving) {
+/// It asks for a file to open, unless it has a kind of `output`.
+QString ask(QWidget* parent, const QString& title, const QString& start, const QStringList& filters,
+            std::optional<OutputKind> output, QWidget* option) {
+    const bool saving = output.has_value();
     IconsByName icons;
     FileDialog dialog(parent, title);
+    dialog.outputKind = output.value_or(OutputKind::Any);
+    if (auto* grid = qobject_cast<QGridLayout*>(dialog.layout()); grid != nullptr && option != nullptr) {
+        grid->addWidget(option, grid->rowCount(), 1, 1, -1);
+    }
+    const auto giveBack = qScopeGuard([option] {
+        if (option != nullptr) {
+            option->setParent(nullptr);
+        }
+    });
     dialog.setOption(QFileDialog::HideNameFilterDetails, !saving);
     dialog.setIconProvider(&icons);
     dialog.setNameFilters(filters);
@@ -59,11 +90,12 @@ QString ask(QWidget* parent, const QString& title, const QString& start, const Q
 } // namespace
 
 QString askFileToOpen(QWidget* parent, const QString& title, const QString& folder, const QStringList& filters) {
-    return ask(parent, title, folder, filters, false);
+    return ask(parent, title, folder, filters, std::nullopt, nullptr);
 }
 
-QString askFileToSave(QWidget* parent, const QString& title, const QString& proposal, const QStringList& filters) {
-    return ask(parent, title, proposal, filters, true);
+QString askFileToSave(QWidget* parent, const QString& title, const QString& proposal, const QStringList& filters,
+                      OutputKind kind, QWidget* option) {
+    return ask(parent, title, proposal, filters, kind, option);
 }
 
 QString nameBeside(const Path& file, const char* suffix) {

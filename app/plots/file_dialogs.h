@@ -4,7 +4,7 @@
 // and without its lock on an open database a sweep could lose results.
 #pragma once
 
-#include "core/files.h"
+#include "project/outputs.h"
 
 #include <QStringList>
 
@@ -12,10 +12,21 @@ class QWidget;
 
 namespace tutti {
 
+/// A window with open files. The dialogs within it do not save over those, nor over the files of their projects.
+class FileHolder {
+public:
+    virtual std::vector<Path> openFiles() const = 0;
+
+protected:
+    ~FileHolder() = default;
+};
+
 /// Each returns an empty string if the user cancels. A filter is like "PDF (*.pdf)".
 QString askFileToOpen(QWidget* parent, const QString& title, const QString& folder, const QStringList& filters);
-/// A name without an ending gets that of the chosen filter.
-QString askFileToSave(QWidget* parent, const QString& title, const QString& proposal, const QStringList& filters);
+/// A name without an ending gets that of the chosen filter. What refuseToReplace() refuses cannot be chosen.
+/// An `option` is shown below the name, and stays the caller's.
+QString askFileToSave(QWidget* parent, const QString& title, const QString& proposal, const QStringList& filters,
+                      OutputKind kind = OutputKind::Any, QWidget* option = nullptr);
 
 /// To propose for what is made from `file`: "run-report", in its folder, from "run.json.gz" and "-report".
 QString nameBeside(const Path& file, const char* suffix);

@@ -92,13 +92,13 @@ private:
         std::vector<QLineF> lines;
         for (std::size_t column = first; column < last && lines.size() < 40 * mostLines; ++column) {
             for (const std::size_t task : graph_.layout.columns[column]) {
-                if (!inView(task)) {
+                if (!inView(task) || lines.size() >= 40 * mostLines) {
                     continue;
                 }
-                for (const std::size_t before : graph_.plan.tasks[task].predecessors) {
+                for (const std::size_t before : graph_.plan.predecessorsOf(task, mostLines + 1)) {
                     lines.push_back(lineOf(before, task));
                 }
-                for (const std::size_t later : graph_.layout.successors[task]) {
+                for (const std::size_t later : graph_.layout.successorsOf(graph_.plan, task, mostLines + 1)) {
                     if (!inView(later)) {
                         lines.push_back(lineOf(task, later));
                     }
@@ -176,12 +176,10 @@ private:
         constexpr std::size_t most = 500;
         painter_.setRenderHint(QPainter::Antialiasing);
         painter_.setPen(QPen(accent_, 1.5));
-        const std::span earlier(graph_.plan.tasks[task].predecessors);
-        const std::span later(graph_.layout.successors[task]);
-        for (const std::size_t other : earlier.first(std::min(earlier.size(), most))) {
+        for (const std::size_t other : graph_.plan.predecessorsOf(task, most)) {
             drawCurve(lineOf(other, task));
         }
-        for (const std::size_t other : later.first(std::min(later.size(), most))) {
+        for (const std::size_t other : graph_.layout.successorsOf(graph_.plan, task, most)) {
             drawCurve(lineOf(task, other));
         }
         drawBox(rectOf(task).adjusted(-2.5, -2.5, 2.5, 2.5), {Qt::transparent, QPen(accent_, 2.5)});

@@ -19,7 +19,7 @@ Html reportOn(const std::vector<std::string>& subject) {
         return scenarioReport(parseScenario(readScenarioText(subject[2]), subject[1]));
     }
     if (subject[0] != "graph") {
-        return subject[0] == "trace" ? traceReport(subject[1], subject[3], trace::unitNamed(subject[2]))
+        return subject[0] == "trace" ? traceReport(subject[1], subject[3], trace::unitIfNamed(subject[2]))
                                      : tuningReport(ReportedResults::fromJson(Json::parse(subject[1])));
     }
     std::vector<Setting> settings;

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "plots/histogram_plot.h"
 #include "plots/qt_text.h"
+#include "project/file_kind.h"
 #include "report/pictures_of_scenes.h"
 #include "trace/analysis/tables.h"
 
@@ -34,7 +35,7 @@ void addTable(Html& html, const Table& table) {
 
 class TraceReport {
 public:
-    TraceReport(const Path& file, Unit unit)
+    TraceReport(const Path& file, std::optional<Unit> unit)
         : trace_(std::make_shared<const Trace>(readTrace(file, {.pajeUnit = unit}))),
           analysis_(std::make_shared<const Analysis>(analyse(*trace_))), html_("Trace: " + toQt(file.filename())),
           unit_(unit) {}
@@ -88,9 +89,6 @@ private:
                                                 : "mean of " + toQt(counted(devices.size(), "device"))});
         }
         html_.figures(figures);
-        if (trace_->isFromStarPu() && unit_ == Unit::Second) {
-            html_.paragraph("Warning: the file's times are taken as seconds, but StarPU writes milliseconds.");
-        }
         for (const Warning& warning : trace_->warnings) {
             html_.paragraph("Warning: " + toQt(warning.text) + '.');
         }
@@ -133,12 +131,13 @@ private:
     std::shared_ptr<const Trace> trace_;
     std::shared_ptr<const Analysis> analysis_;
     Html html_;
-    Unit unit_;
+    std::optional<Unit> unit_;
 };
 
 } // namespace
 
-Html traceReport(const Path& file, const Path& baseline, Unit pajeUnit) {
+Html traceReport(const Path& file, const Path& baseline, std::optional<Unit> pajeUnit) {
+    expectKind(baseline, {FileKind::Trace});
     return TraceReport(file, pajeUnit).write(baseline);
 }
 

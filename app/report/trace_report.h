@@ -7,6 +7,6 @@
 namespace tutti {
 
 /// `baseline` may be empty.
-Html traceReport(const Path& file, const Path& baseline, trace::Unit pajeUnit);
+Html traceReport(const Path& file, const Path& baseline, std::optional<trace::Unit> pajeUnit);
 
 } // namespace tutti

@@ -103,7 +103,10 @@ std::vector<Chapter> chaptersOf(const ReportedResults& results) {
     const bool ownGoals = results.objectives.empty() && results.limits.empty();
     const auto add = [&](ResultSet read) -> Chapter& {
         const auto set = std::make_shared<const ResultSet>(std::move(read));
-        const Goal wanted = Goal::parse(results.objectives, results.limits);
+        Goal wanted = Goal::parse(results.objectives, results.limits);
+        if (results.objectives.empty()) {
+            wanted.objectives = set->applicable(set->goal).objectives;
+        }
         const Goal goal = ownGoals           ? set->applicable(set->goal)
                           : chapters.empty() ? set->resolved(wanted)
                                              : set->applicable(chapters[0].goal);

@@ -1,7 +1,8 @@
 tutti_engine_library(project USES runtime partition SOURCES
-    argument_reader.cpp examples.cpp inspection.cpp json_document.cpp json_schema.cpp kept_outputs.cpp plan.cpp
-    plan_arguments.cpp project.cpp project_reader.cpp result_files.cpp space_source.cpp tuning.cpp
-    export/c_header.cpp export/formats.cpp export/winners.cpp
+    argument_reader.cpp examples.cpp file_kind.cpp inspection.cpp json_document.cpp json_rewriting.cpp json_schema.cpp
+    kept_outputs.cpp outputs.cpp plan.cpp plan_arguments.cpp project.cpp project_files.cpp
+    project_reader.cpp result_files.cpp space_source.cpp tuning.cpp
+    export/c_header.cpp export/common_winner.cpp export/formats.cpp export/winners.cpp
     graph/graph_layout.cpp graph/graph_plan.cpp graph/graph_reader.cpp graph/iris_graph.cpp graph/iris_import.cpp
     graph/scope.cpp
     init/arguments.cpp init/c_tokens.cpp init/kernel_body.cpp init/outline.cpp init/proposal.cpp init/signature.cpp

@@ -1,5 +1,7 @@
 #include "project/json_document.h"
 
+#include "core/text.h"
+
 #include <cmath>
 #include <fmt/format.h>
 #include <set>
@@ -22,6 +24,24 @@ std::size_t pastComments(const std::string& text, std::size_t from, const char* 
         from = text[from + 1] == '/' ? text.find('\n', from) : std::min(text.find("*/", from + 2), text.size()) + 2;
     }
     return from;
+}
+
+/// Those within a value's text, each followed by what ends it.
+std::string commentsIn(const std::string& text, std::size_t from, std::size_t to, std::size_t indent) {
+    std::string comments;
+    for (std::size_t at = from; at < to; ++at) {
+        if (text[at] == '"') {
+            for (++at; text[at] != '"'; at += text[at] == '\\' ? 2 : 1) {
+            }
+        } else if (text[at] == '/') {
+            const bool isLine = text[at + 1] == '/';
+            const std::size_t end = isLine ? text.find_first_of("\r\n", at) : text.find("*/", at + 2) + 2;
+            comments +=
+                replaced(text.substr(at, end - at), "\r", "") + (isLine ? "\n" + std::string(indent, ' ') : " ");
+            at = end - 1;
+        }
+    }
+    return comments;
 }
 
 /// `used` columns of the line are taken, of which `indent` are blank.
@@ -226,7 +246,7 @@ std::vector<JsonDocument::Splice> JsonDocument::splicesFor(const std::string& te
     const std::size_t indent = inLines ? members[0]->position.second - 1 : 1;
     const std::string written = laidOut(value, indent, indent + key.size() + 4);
     if (own != nullptr) {
-        return {{own->valueStart, own->end, written}};
+        return {{own->valueStart, own->end, commentsIn(text, own->valueStart, own->end, indent) + written}};
     }
     const std::string member = (json_.at(place).is_array() ? "" : dumpJson(key) + ": ") + written;
     if (members.empty()) {

@@ -29,7 +29,7 @@ Path keptFile(const TuningTask& task, const ArgumentSpec& output, const Path& fo
         size.push_back(fileNameFor(extent.name + "=" + toText(extent.value)));
     }
     std::ranges::sort(size);
-    return (folder / "kept" / fileNameFor(task.name) / join(size, ",") / (fileNameFor(output.name) + ".npy"))
+    return (folder / keptFolderName / fileNameFor(task.name) / join(size, ",") / (fileNameFor(output.name) + ".npy"))
         .lexically_normal();
 }
 

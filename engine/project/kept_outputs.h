@@ -7,6 +7,9 @@
 
 namespace tutti {
 
+/// In the project's folder.
+constexpr const char* keptFolderName = "kept";
+
 /// Makes the kept files, where there are any, the expected values of a task that has no reference but its default.
 void useKeptOutputs(TuningTask& task, const Path& folder);
 

@@ -1,12 +1,12 @@
 // Lays out one argument as a kernel's language does, and finds its length and the source of its contents.
 #include "project/plan.h"
 
+#include "core/pattern.h"
 #include "device/data_file.h"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
-#include <regex>
 
 namespace tutti {
 namespace {
@@ -61,11 +61,11 @@ Path dataFileOf(Space& space, const ProjectExpression& name, const Path& folder)
 /// A constant goes into `fill`, where a worker can repeat it; anything else needs a source.
 std::optional<DataSource> sourceOf(Space& space, const ProjectData& data, ElementType type, const Path& folder,
                                    Fill& fill) {
-    static const std::regex index(R"(\bi\b)");
+    static const Pattern index(R"(\bi\b)");
     if (data.file) {
         return DataSource{.file = dataFileOf(space, *data.file, folder), .order = data.order};
     }
-    if (!std::regex_search(data.element->text, index)) {
+    if (!index.find(data.element->text)) {
         fill.low = fill.high = constantOf(space, *data.element, type);
         if (isFloating(type) || std::abs(fill.low) < 0x1p53) {
             return std::nullopt;

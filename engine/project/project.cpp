@@ -2,9 +2,9 @@
 
 #include "core/lists.h"
 #include "core/text.h"
-#include "core/text_start.h"
 #include "device/backends.h"
 #include "device/counters/meter.h"
+#include "project/file_kind.h"
 #include "project/graph/iris_graph.h"
 #include "project/project_reader.h"
 #include "project/staging/manifest.h"
@@ -82,6 +82,7 @@ void ProjectKernel::countForGoal() {
 Project Project::load(const Path& path) {
     std::error_code ignored;
     const Path file = fs::is_directory(path, ignored) ? projectFileIn(path) : path;
+    expectKind(file, {FileKind::Project});
     return parse(readFile(file, maxFileBytes), file);
 }
 
@@ -131,16 +132,8 @@ const ProjectKernel& Project::kernel(const std::string& wanted) const {
     throw Error::badInput(fmt::format("it has no kernel '{}', only {}", wanted, join(names, ", ")), {file});
 }
 
-bool looksLikeProject(const Path& path) {
-    std::error_code ignored;
-    if (fs::is_directory(path, ignored) || path.extension() == ".tutti") {
-        return true;
-    }
-    return opensWith(readStart(path, 256), "{/");
-}
-
 Path databaseFor(const Path& path) {
-    if (!looksLikeProject(path)) {
+    if (expectKind(path, {FileKind::Project, FileKind::Database}).kind != FileKind::Project) {
         return path;
     }
     const Project project = Project::load(path);

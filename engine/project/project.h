@@ -153,8 +153,5 @@ std::string_view projectSchema();
 
 /// The database that `path` stands for: itself, or that of the project which it is.
 Path databaseFor(const Path& path);
-/// Whether `path` is a folder or JSON, rather than a database or LANAI. Not for a database that this process has open:
-/// closing any descriptor of a file drops the process's locks on it.
-bool looksLikeProject(const Path& path);
 
 } // namespace tutti

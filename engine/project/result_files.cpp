@@ -1,6 +1,6 @@
 #include "project/result_files.h"
 
-#include "core/sqlite.h"
+#include "project/file_kind.h"
 #include "project/space_source.h"
 #include "space/interpretation.h"
 #include "store/formats/formats.h"
@@ -69,11 +69,11 @@ ProjectTerms termsOf(const Project& project) {
 
 ResultFiles resultFilesFor(const Path& path) {
     std::error_code ignored;
-    if (!is_directory(path, ignored) && path.extension() != ".tutti") {
-        const std::string start = sql::isDatabase(path) || looksLikeResults(path) ? "" : readStart(path, mebibyte / 4);
-        if (start.find("\"tutti\"") == std::string::npos && start.find("\"ConfigurationSpace\"") == std::string::npos) {
-            return {{path}};
-        }
+    const FileType type = expectKind(path, {FileKind::Project, FileKind::Results, FileKind::Database});
+    // Other JSON is only guessed to be a project, and the reader of results says better what it lacks.
+    if (type.kind != FileKind::Project ||
+        (type.description.empty() && !is_directory(path, ignored) && path.extension() != ".tutti")) {
+        return {{path}};
     }
     const Project project = Project::load(path);
     std::vector<Path> files = project.recorded;

@@ -1,5 +1,6 @@
 #include "workflow/checkup.h"
 
+#include "core/cache.h"
 #include "core/text.h"
 #include "device/counters/meter.h"
 #include "device/openmp/openmp_compiler.h"
@@ -66,8 +67,6 @@ void addDeviceFiles(std::vector<CheckupItem>& items) {
 }
 
 std::string checkCache() {
-    std::error_code ignored;
-    create_directories(cacheFolder(), ignored);
     try {
         const AtomicFile trial(cacheFolder() / "trial");
     } catch (const Error& error) {

@@ -1,5 +1,6 @@
 #include "workflow/graph_server.h"
 
+#include "core/packed_json.h"
 #include "device/backends.h"
 #include "runtime/policies/learning.h"
 #include "workflow/comparison.h"
@@ -107,11 +108,11 @@ public:
             run.against = plan_.verifiesAgainst();
         }
         const auto problem = core_.machine->history.save();
-        if (!request.at("check")) { // Nobody looks at an untimed run.
-            run.events.clear();
-        }
+        const std::string whole = request.at("check") ? packJson(toJson(run)) : ""; // Nobody looks at an untimed run.
+        run.events.clear();
         return {{"history", problem ? problem->cause() : ""},
                 {"run", toJson(run)},
+                {"whole_run", binaryJson(whole)},
                 {"flaw", request.at("check") ? data_.flaw() : ""}};
     }
 
@@ -165,11 +166,11 @@ private:
                                            : planned.policy)
                           .variantPolicy(serial ? "first" : planned.variants));
         }
-        for (std::size_t place = 0; place < plan_.order.size(); ++place) {
-            const std::size_t task = plan_.order[place];
+        for (std::size_t place = 0; place < plan_.links.order.size(); ++place) {
+            const std::size_t task = plan_.links.order[place];
             std::ranges::for_each(plan_.tasks[task].after, [&](std::size_t before) { graph.order(before, task); });
             if (serial && place > 0) {
-                graph.order(plan_.order[place - 1], task);
+                graph.order(plan_.links.order[place - 1], task);
             }
         }
         if (serial) {

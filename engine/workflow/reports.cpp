@@ -47,6 +47,7 @@ ReportedResults ReportedResults::fromJson(const Json& json) {
     for (const Json& file : json.at("files")) {
         results.files.emplace_back(file.at("file").get<std::string>(),
                                    ImportOptions{file.at("column"), file.at("unit"), file.at("mark")});
+        results.files.back().second.hasObjective = !results.objectives.empty();
         if (const std::string project = file.at("project"); !project.empty()) {
             results.files.back().second.project = termsOf(Project::load(project));
         }

@@ -1,5 +1,7 @@
 #include "workflow/run_graph.h"
 
+#include "core/cache.h"
+#include "core/packed_json.h"
 #include "core/sizes.h"
 #include "core/text.h"
 #include "device/openmp/processor.h"
@@ -28,13 +30,13 @@ Nanoseconds criticalPathOf(const GraphPlan& plan, const std::vector<Nanoseconds>
         Nanoseconds& time = kinds.try_emplace(kindOf(task), best[task]).first->second;
         time = std::min(time, best[task]);
     }
-    std::vector<Nanoseconds> ends(best.size() + 1);
-    for (const std::size_t task : plan.order) {
-        for (const std::size_t before : plan.tasks[task].predecessors) {
-            ends[task] = std::max(ends[task], ends[before]);
+    std::vector<Nanoseconds> ends(plan.links.nodeOrder.size() + 1);
+    for (const std::size_t node : plan.links.nodeOrder) {
+        for (const std::size_t before : plan.links.predecessors[node]) {
+            ends[node] = std::max(ends[node], ends[before]);
         }
-        const Nanoseconds time = kinds.at(kindOf(task));
-        ends[task] += time == Nanoseconds::max() ? 0s : time;
+        const Nanoseconds time = plan.links.isJoin(node) ? 0s : kinds.at(kindOf(node));
+        ends[node] += time == Nanoseconds::max() ? 0s : time;
     }
     return std::ranges::max(ends);
 }
@@ -53,6 +55,16 @@ void checkHostMemory(const GraphPlan& plan) {
             {plan.project.file});
     }
 }
+
+/// One of a policy's runs. Only one of them is shown in the end, so each is packed until then.
+struct KeptRun {
+    GraphRun outcome; ///< If it succeeded, without its tasks and events.
+    std::string packed;
+
+    bool succeeded() const { return outcome.succeeded(); }
+    Nanoseconds makespan() const { return outcome.makespan; }
+    GraphRun whole() && { return packed.empty() ? std::move(outcome) : graphRunFromJson(unpackJson(packed)); }
+};
 
 class Runner {
 public:
@@ -108,7 +120,7 @@ public:
         for (int runs = 0; runs < 2; ++runs) { // A kernel may work only on its first call.
             GraphRun run;
             try {
-                run = ask(request, "Checking");
+                run = ask(request, "Checking").outcome;
             } catch (const Error& error) { // It crashed, or did not end.
                 if (error.kind() == Error::Kind::BadInput) {
                     throw;
@@ -216,7 +228,7 @@ private:
                 throw Error::badInput((policies_.policies.size() > 1 ? "under " + policy + ", " : "") + error.cause(),
                                       error.where());
             }
-            runs_[policy].push_back(session_->remains(error));
+            runs_[policy].push_back({session_->remains(error)});
             session_.reset();
         }
     }
@@ -257,24 +269,24 @@ private:
         Json request = requestFor("run_graph", "ftf");
         request["check"] = false;
         request.update(changes);
-        GraphRun run = ask(request, phase);
+        GraphRun run = ask(request, phase).outcome;
         session_->takeOutput();
         throwIfStopped(control_.stopToken());
         return run;
     }
 
-    GraphRun once(const std::string& policy, const std::string& phase) {
+    KeptRun once(const std::string& policy, const std::string& phase) {
         runReference();
-        GraphRun run = ask(requestFor("run_graph", policy), phase);
+        KeptRun run = ask(requestFor("run_graph", policy), phase);
         while (session_->wasPaused() && run.succeeded() && request_.repeats * policies_.policies.size() > 1) {
             run = ask(requestFor("run_graph", policy), phase);
         }
-        if (!std::exchange(warm_, true) && run.succeeded() && run.makespan < 1s &&
+        if (!std::exchange(warm_, true) && run.succeeded() && run.makespan() < 1s &&
             !control_.stopToken().stop_requested()) {
             session_->takeOutput(); // Starting threads and allocating on the devices would be a large part of its time.
             run = ask(requestFor("run_graph", policy), phase);
         }
-        if (session_->wasPaused() && run.finished()) {
+        if (session_->wasPaused() && run.outcome.finished()) {
             listener_.warning({{plan_.project.file}, "the run was paused, and its makespan includes the pause"});
         }
         if (const std::string printed = session_->takeOutput(); !printed.empty()) {
@@ -283,7 +295,7 @@ private:
         return run;
     }
 
-    GraphRun ask(const Json& request, const std::string& phase) {
+    KeptRun ask(const Json& request, const std::string& phase) {
         tell(phase_ = phase, 0, plan_.tasks.size());
         const Json answer = session_->ask(request);
         if (const std::string problem = answer.at("history");
@@ -299,21 +311,25 @@ private:
                 best_[task] = std::min(best_[task], Nanoseconds(record.ended - record.started));
             }
         }
-        return run;
+        if (run.succeeded()) {
+            run.tasks = std::vector<runtime::Record>();
+        }
+        return {std::move(run), std::string(bytesIn(answer.at("whole_run")))};
     }
 
     /// A run that was cut short by a stop counts only if it is all there is.
-    static PolicyRuns summaryOf(const std::string& policy, std::vector<GraphRun>& runs) {
-        if (runs.size() > 1 && !runs.back().succeeded() && runs.back().complaint.empty()) {
+    static PolicyRuns summaryOf(const std::string& policy, std::vector<KeptRun>& runs) {
+        if (runs.size() > 1 && !runs.back().succeeded() && runs.back().outcome.complaint.empty()) {
             runs.pop_back();
         }
         PolicyRuns summary{policy};
-        std::ranges::transform(runs, std::back_inserter(summary.makespans), &GraphRun::makespan);
+        std::ranges::transform(runs, std::back_inserter(summary.makespans), &KeptRun::makespan);
         if (runs.back().succeeded()) {
-            std::ranges::sort(runs, {}, &GraphRun::makespan);
+            std::ranges::sort(runs, {}, &KeptRun::makespan);
             runs.resize((runs.size() + 1) / 2);
         }
-        summary.shown = std::move(runs.back());
+        summary.shown = std::move(runs.back()).whole();
+        runs.clear();
         return summary;
     }
 
@@ -325,7 +341,7 @@ private:
     GraphComparison result_;
     Json kernels_;
     Json referenceKernels_; ///< Null if they are the same.
-    std::map<std::string, std::vector<GraphRun>> runs_;
+    std::map<std::string, std::vector<KeptRun>> runs_;
     std::optional<GraphSession> session_;
     bool hasReference_ = false;
     std::string phase_;

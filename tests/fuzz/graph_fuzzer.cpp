@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         const GraphPlan plan = GraphPlan::of(Project::parse({data, size}, "../projects/saxpy/fuzz.tutti"));
         const GraphLayout layout = GraphLayout::of(plan);
         for (std::size_t task = 0; task < plan.tasks.size(); ++task) {
-            for (const std::size_t before : plan.tasks[task].predecessors) {
+            for (const std::size_t before : plan.predecessorsOf(task, 1000)) {
                 if (layout.cells[before].column >= layout.cells[task].column) {
                     std::abort();
                 }

@@ -1,5 +1,6 @@
 #include "gui/editor/draft.h"
 
+#include "core/cache.h"
 #include "core/hash.h"
 #include "plots/qt_text.h"
 
@@ -10,7 +11,7 @@ namespace tutti {
 namespace {
 
 Path draftFolder() {
-    return cacheFolder() / "drafts";
+    return cacheFolder("drafts");
 }
 
 Path draftOf(const Path& file) {
@@ -38,8 +39,6 @@ bool Draft::isAnyLeft() {
 
 Draft::Draft(CodeEditor& editor)
     : QObject(&editor), editor_(editor), copy_(draftOf(editor.file())), lock_(toQt(copy_) + ".lock") {
-    std::error_code ignored;
-    create_directories(copy_.parent_path(), ignored);
     lock_.setStaleLockTime(0); // Only the death of its owner frees it.
     lock_.tryLock();
     typing_.setSingleShot(true);
@@ -78,7 +77,7 @@ bool Draft::recover() try {
 /// It is only a safety net, so a cache that cannot be written is no error.
 void Draft::keep() try {
     if (owned_ && editor_.isModified()) {
-        AtomicFile file(copy_);
+        AtomicFile file(copy_, AtomicFile::Readers::OnlyOwner);
         file.write(editor_.content());
         file.commit(AtomicFile::Sync::No);
     } else if (owned_) {

@@ -1,6 +1,7 @@
 #include "gui/editor/editor_tabs.h"
 
 #include "core/hash.h"
+#include "core/text_start.h"
 #include "gui/editor/draft.h"
 #include "gui/widgets/discarding.h"
 #include "plots/qt_text.h"
@@ -19,7 +20,7 @@ CodeEditor::Syntax syntaxOf(const Path& file, const std::string& text) {
     if (languageOfFile(file) || ending.starts_with(".h") || ending == ".inc" || text.find("#include") != text.npos) {
         return CodeEditor::Syntax::Kernel;
     }
-    return looksLikeProject(file) ? CodeEditor::Syntax::Json : CodeEditor::Syntax::Lanai;
+    return file.extension() == ".tutti" || opensWith(text, "{/") ? CodeEditor::Syntax::Json : CodeEditor::Syntax::Lanai;
 }
 
 } // namespace

@@ -198,8 +198,8 @@ void GraphView::step(int columns, int rows) {
     }
     const std::size_t task = *scene_->selected;
     const GraphLayout::Cell from = layout.cells[task];
-    const std::vector<std::size_t>& linked =
-        columns < 0 ? scene_->graph->plan.tasks[task].predecessors : layout.successors[task];
+    const GraphPlan& plan = scene_->graph->plan;
+    const std::vector<std::size_t> linked = columns < 0 ? plan.predecessorsOf(task) : layout.successorsOf(plan, task);
     const std::size_t column = from.column + columns;
     if (column < layout.columns.size()) {
         select(std::ranges::min(columns != 0 && !linked.empty() ? linked : layout.columns[column], {},

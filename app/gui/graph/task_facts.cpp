@@ -87,8 +87,8 @@ QString taskFacts(const DrawnGraph& graph, std::size_t task, const GraphComparis
     for (const PlannedStep& step : std::span(planned.steps).first(std::min<std::size_t>(planned.steps.size(), 5))) {
         facts.add(QObject::tr("Does"), graph.plan.describe(step));
     }
-    facts.addTasks(QObject::tr("Waits for"), graph.plan, planned.predecessors);
-    facts.addTasks(QObject::tr("Leads to"), graph.plan, graph.layout.successors[task]);
+    facts.addTasks(QObject::tr("Waits for"), graph.plan, graph.plan.predecessorsOf(task));
+    facts.addTasks(QObject::tr("Leads to"), graph.plan, graph.layout.successorsOf(graph.plan, task));
     return facts.html();
 }
 

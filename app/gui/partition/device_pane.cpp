@@ -34,6 +34,7 @@ DevicePane::DevicePane(ScenarioDocument& document, ScenarioJob& job)
     connect(calibrate_, &QPushButton::clicked, this, [this] { emit wanted(ScenarioJob::Purpose::Calibrate); });
     connect(check_, &QPushButton::clicked, this, [this] { emit wanted(ScenarioJob::Purpose::Check); });
     connect(&document, &ScenarioDocument::read, this, &DevicePane::showState);
+    connect(&document, &ScenarioDocument::failed, this, &DevicePane::failed);
     connect(&job, &ScenarioJob::calibrated, this, &DevicePane::take);
     connect(&job, &ScenarioJob::checked, this, [this](const DeviceCheck& check) {
         headline_->setText(toQt(headlineOf(check)));
@@ -82,13 +83,14 @@ void DevicePane::start(ScenarioJob::Purpose purpose) {
 }
 
 void DevicePane::take(const Calibration& calibration) try {
-    headline_->setText(tr("Calibrated on %1. Undo takes it back.").arg(toQt(calibration.scenario.gpu.calibratedOn)));
     table_->setTable(calibrationTable(calibration));
     if (document_.editor() == nullptr || document_.editor()->content() != started_) {
         headline_->setText(tr("The scenario was changed meanwhile, so these figures were not put into it."));
         return;
     }
     document_.change([&](partition::Scenario& scenario) { scenario = calibration.scenario; });
+    headline_->setText(tr("Calibrated on %1. Undo takes it back.").arg(toQt(calibration.scenario.gpu.calibratedOn)));
+    document_.keepBackupOnSaving(started_);
 } catch (const Error& error) {
     emit failed(error);
 }

@@ -126,6 +126,25 @@ void ScenarioDocument::change(const std::function<void(partition::Scenario&)>& e
     commit(rewriteScenario(editor()->content(), before, after));
 }
 
+void ScenarioDocument::keepBackupOnSaving(const std::string& text) {
+    if (backup_) { // The text before the first of several calibrations is the one that a person wrote.
+        return;
+    }
+    backup_ = connect(editor(), &QsciScintilla::modificationChanged, this, [this, text](bool modified) {
+        if (modified) {
+            return;
+        }
+        disconnect(std::exchange(backup_, {}));
+        try {
+            if (editor()->content() != text) { // Otherwise it was undone.
+                keepBackup(file_, text);
+            }
+        } catch (const Error& error) {
+            emit failed(error);
+        }
+    });
+}
+
 void ScenarioDocument::setGpu(const DeviceInfo& device) {
     const partition::Scenario before = current();
     partition::Scenario after = before;

@@ -37,6 +37,8 @@ public:
 
     /// As one step that can be undone. `edit` may throw, and so does this.
     void change(const std::function<void(partition::Scenario&)>& edit);
+    /// Once the changes since are saved, this text is kept beside the file.
+    void keepBackupOnSaving(const std::string& text);
     /// Names a preset or a device as the GPU.
     void setGpu(const DeviceInfo& device);
     /// Simulates another scenario in its place, until the next change.
@@ -46,6 +48,7 @@ public:
 signals:
     /// The scenario or the error has changed.
     void read();
+    void failed(const tutti::Error& error);
     void simulated(const tutti::ShownSimulation& shown);
 
 private:
@@ -65,6 +68,7 @@ private:
     std::optional<Error> error_;
     LatestJob reading_;
     QTimer typing_;
+    QMetaObject::Connection backup_;
 };
 
 } // namespace tutti

@@ -2,10 +2,10 @@
 
 #include "gui/project/project_form.h"
 #include "gui/widgets/discarding.h"
-#include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
 #include "project/graph/graph_plan.h"
 #include "project/json_document.h"
+#include "project/json_rewriting.h"
 #include "project/plan.h"
 
 #include <QtWidgets>
@@ -22,10 +22,6 @@ SettingsDialog::SettingsDialog(const Path& file, QWidget* parent) : QDialog(pare
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(form, 1);
-    if (!Json::accept(text)) {
-        layout->addWidget(
-            makeLabel(tr("The file has comments. Saving changes from here drops them."), TextStyle::Muted));
-    }
     layout->addWidget(buttons);
     connect(form, &ProjectForm::validityChanged, this,
             [=] { buttons->button(QDialogButtonBox::Save)->setEnabled(form->isValid()); });
@@ -36,7 +32,7 @@ SettingsDialog::SettingsDialog(const Path& file, QWidget* parent) : QDialog(pare
                 if (exists(file) && readFile(file, Project::maxFileBytes) != text && !mayReplace(this, file)) {
                     return;
                 }
-                saveFile(file, formatJsonFile(form->project()));
+                saveFile(file, rewriteJson(text, file, original, form->project()));
             }
             accept();
         } catch (const Error& error) {

@@ -1,5 +1,7 @@
 #include "gui/results/result_library.h"
 
+#include "project/file_kind.h"
+
 #include <QEvent>
 #include <QWidget>
 
@@ -151,6 +153,7 @@ void ResultLibrary::readNext() {
             try {
                 ImportOptions stoppable = options;
                 stoppable.stop = stop;
+                expectKind(file, {FileKind::Results, FileKind::Database});
                 return awaited && !exists(file) ? ImportedResults() : readResults(file, stoppable);
             } catch (const Ambiguity& doubt) {
                 return doubt;

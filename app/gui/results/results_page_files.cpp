@@ -94,10 +94,6 @@ void ResultsPage::askToExport(bool selection) {
     }
     ImportOptions options;
     for (const ResultLibrary::Source& source : library_.sources()) {
-        if (std::error_code absent; equivalent(source.file, toPath(file), absent)) {
-            emit failed(Error::badInput("it is open, so it cannot be written; choose another name", {source.file}));
-            return;
-        }
         options = source.file == view->set().file ? source.options : options;
     }
     options.withSamples = file.endsWith(".json", Qt::CaseInsensitive);
@@ -114,8 +110,9 @@ void ResultsPage::askToExport(bool selection) {
 
 void ResultsPage::askToMerge() {
     const std::vector<Path> sources = databasesIn(library_);
-    const QString file = askFileToSave(this, tr("Merge the Databases Into"),
-                                       toQt(sources.front().parent_path() / "merged"), {tr("Database (*.sqlite)")});
+    const QString file =
+        askFileToSave(this, tr("Merge the Databases Into"), toQt(sources.front().parent_path() / "merged"),
+                      {tr("Database (*.sqlite)")}, OutputKind::Database);
     if (!file.isEmpty()) {
         writeInBackground([sources, target = toPath(file)] { return mergeDatabases(sources, target).warnings; }, file);
     }

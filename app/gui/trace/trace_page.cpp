@@ -11,6 +11,7 @@
 #include "gui/widgets/splitters.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
+#include "project/file_kind.h"
 #include "trace/crop.h"
 
 #include <QtWidgets>
@@ -63,7 +64,7 @@ TracePage::TracePage(QAction* open, QWidget* parent)
     connect(showPath_, &QCheckBox::toggled, this, &TracePage::highlightPath);
     connect(showArrows_, &QCheckBox::toggled, this,
             [this](bool on) { timeline_->change([on](Scene& scene) { scene.showsArrows = on; }); });
-    connect(unit_, &QComboBox::activated, this, &TracePage::readAgain);
+    connect(unit_, &QComboBox::activated, this, [this] { read(file_, unit_->currentData().toString(), baseline_); });
     connect(tabs_, &AnalysisTabs::evidenceChosen, this, &TracePage::showEvidence);
     connect(tabs_, &AnalysisTabs::pathTabChosen, this, [this] { showPath_->setChecked(true); });
     connect(timeline_, &Timeline::selectionChanged, this,
@@ -141,7 +142,7 @@ void TracePage::select(const Trace* of, SliceRef slice) {
 }
 
 QString TracePage::timeUnit() const {
-    return unit_->currentData().toString();
+    return chosenUnit_;
 }
 
 bool TracePage::settled() const {
@@ -149,31 +150,32 @@ bool TracePage::settled() const {
            search_->settled();
 }
 
-void TracePage::open(const Path& file) {
-    read(file, Unit::Second);
+void TracePage::open(const Path& file, const Path& baseline) {
+    read(file, {}, baseline);
 }
 
 void TracePage::readAgain() {
-    read(file_, unitNamed(timeUnit().toStdString()));
+    read(file_, chosenUnit_, baseline_);
 }
 
-void TracePage::read(const Path& file, Unit unit) {
+void TracePage::read(const Path& file, const QString& unit, const Path& baseline) {
     progress_->start(
         tr("Opening %1…").arg(toQt(file.filename())),
-        [file, unit](const std::stop_token& stop, const std::function<void(double)>& progress) {
+        [file, unit = unitIfNamed(unit.toStdString())](const std::stop_token& stop,
+                                                       const std::function<void(double)>& progress) {
             return std::make_shared<const Trace>(readTrace(file, {unit, progress, stop}));
         },
-        [this, file, unit, before = FileWatch::stampOf(file)](const std::shared_ptr<const Trace>& trace) {
+        [this, file, unit, baseline, before = FileWatch::stampOf(file)](const std::shared_ptr<const Trace>& trace) {
             showTrace(toQt(file.filename()), trace);
+            chosenUnit_ = unit;
+            awaitedBaseline_ = baseline;
             watch_.watch(file_ = file, before);
-            unit_->setCurrentIndex((static_cast<int>(Unit::Second) - static_cast<int>(unit)) / 3);
-            unit_->setVisible(trace->format == "Paje");
+            unit_->setCurrentIndex(
+                (static_cast<int>(Unit::Second) - static_cast<int>(trace->pajeUnit.value_or(Unit::Second))) / 3);
+            unit_->setVisible(trace->pajeUnit.has_value());
             offered_->setVisible(!offered_->text().isEmpty());
             emit opened();
             std::ranges::for_each(trace->warnings, [this](const Warning& warning) { emit warned(warning); });
-            if (trace->isFromStarPu() && unit == Unit::Second) {
-                emit said(tr("StarPU writes its times in milliseconds. Choose that unit above the timeline."));
-            }
         });
 }
 
@@ -191,6 +193,8 @@ void TracePage::showTrace(const QString& title, std::shared_ptr<const Trace> tra
     file_.clear();
     watch_.clear();
     baseline_.clear();
+    awaitedBaseline_.clear();
+    chosenUnit_.clear();
     analysis_.reset();
     measuring_.cancel();
     search_->clear();
@@ -226,6 +230,9 @@ void TracePage::analyse() {
             tabs_->setAnalysis(analysis);
             compare_->setEnabled(true);
             highlightPath();
+            if (!awaitedBaseline_.empty()) {
+                compareWith(std::exchange(awaitedBaseline_, {}));
+            }
         },
         [this](const Error& error) { emit failed(error); });
 }
@@ -273,14 +280,16 @@ void TracePage::askToCompare() {
 void TracePage::compareWith(const Path& baseline) {
     progress_->start(
         tr("Comparing with %1…").arg(toQt(baseline.filename())),
-        [baseline, after = analysis_, unit = unitNamed(timeUnit().toStdString())](
+        [baseline, after = analysis_, unit = unitIfNamed(chosenUnit_.toStdString())](
             const std::stop_token& stop, const std::function<void(double)>& progress) {
+            expectKind(baseline, {FileKind::Trace});
             const Trace before = readTrace(baseline, {unit, progress, stop});
             return std::pair(compare(trace::analyse(before, stop), *after), before.warnings);
         },
         [this, baseline, after = analysis_](const std::pair<Comparison, std::vector<Warning>>& outcome) {
             if (after == analysis_) {
                 baseline_ = baseline;
+                emit said(tr("%1 is the baseline.").arg(toQt(baseline.filename())));
                 tabs_->showComparison(toQt(outcome.first.sentence()), comparisonTable(*trace(), outcome.first));
                 std::ranges::for_each(outcome.second, [this](const Warning& warning) { emit warned(warning); });
             }

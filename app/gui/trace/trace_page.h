@@ -28,8 +28,8 @@ public:
     /// The empty page offers `open`.
     explicit TracePage(QAction* open, QWidget* parent = nullptr);
 
-    /// In the background. What was shown stays until the new trace is ready.
-    void open(const Path& file);
+    /// In the background. What was shown stays until the new trace is ready. It is then compared with any `baseline`.
+    void open(const Path& file, const Path& baseline = {});
     /// A trace that is in no file, such as a sweep's. If a file is open, that stays, and a button leads to this one.
     void offer(const QString& title, const std::shared_ptr<const trace::Trace>& trace);
     /// Likewise, in place of any file.
@@ -45,6 +45,7 @@ public:
     /// Each is empty if there is none.
     const Path& file() const { return file_; }
     const Path& baseline() const { return baseline_; }
+    /// Of a Paje file's times, if the user has chosen one.
     QString timeUnit() const;
     bool settled() const;
 
@@ -60,7 +61,7 @@ signals:
 private:
     QWidget* makeBar();
     QWidget* makeContent();
-    void read(const Path& file, trace::Unit unit);
+    void read(const Path& file, const QString& unit, const Path& baseline);
     /// In the unit that is chosen.
     void readAgain();
     void analyse();
@@ -72,6 +73,8 @@ private:
 
     Path file_;
     Path baseline_;
+    Path awaitedBaseline_; ///< It is read once the trace has been analysed.
+    QString chosenUnit_;
     std::shared_ptr<const trace::Analysis> analysis_;
     LatestJob analysing_;
     LatestJob measuring_;

@@ -9,6 +9,7 @@
 #include "gui/plugins/policy_catalogue.h"
 #include "gui/results/result_library.h"
 #include "gui/window/workspace.h"
+#include "plots/file_dialogs.h"
 
 #include <QMainWindow>
 
@@ -30,7 +31,7 @@ class TracePage;
 class TunePage;
 class WelcomePage;
 
-class MainWindow : public QMainWindow {
+class MainWindow : public QMainWindow, public FileHolder {
     Q_OBJECT
 
 public:
@@ -39,6 +40,7 @@ public:
     /// Opens a project, its folder, a T1 file, a space, results, a trace or a scenario, in the background. A kernel
     /// starts the wizard, and a plugin or its source is installed.
     void open(const QString& path);
+    std::vector<Path> openFiles() const override;
     PageRail& pages() const { return *rail_; }
     /// Whether all loading has ended.
     bool settled() const;
@@ -82,6 +84,8 @@ private:
     bool closeEditors(bool all = false);
 
     void load(const Path& path, const std::function<void(Workspace)>& take);
+    void openSeveral(const std::vector<Path>& files);
+    void tellOfFilesLeftOut();
     /// False unless it is a trace or results.
     bool openBeside(const Workspace& workspace);
     void adopt(Workspace workspace);
@@ -112,6 +116,7 @@ private:
     FileWatch projectWatch_;
     QStringList unsaved_;
     int opening_ = 0;
+    std::vector<Error> leftOut_; ///< Of the files that were dropped last.
     bool runsGraph_ = false;
     bool showsScenario_ = false;
     bool pluginsSized_ = false;

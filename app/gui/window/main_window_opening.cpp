@@ -6,11 +6,13 @@
 #include "gui/editor/draft.h"
 #include "gui/graph/graph_page.h"
 #include "gui/jobs/background.h"
+#include "gui/partition/partition_page.h"
 #include "gui/plugins/plugins_dock.h"
 #include "gui/space/space_page.h"
 #include "gui/trace/trace_page.h"
 #include "gui/tune/tune_page.h"
 #include "gui/welcome/welcome_page.h"
+#include "gui/window/dropped_files.h"
 #include "gui/window/page_rail.h"
 #include "gui/window/project_actions.h"
 #include "gui/window/run_controls.h"
@@ -86,8 +88,7 @@ void MainWindow::addResults(const Path& file) {
 void MainWindow::load(const Path& path, const std::function<void(Workspace)>& take) {
     ++opening_;
     inBackground(
-        this,
-        [path, current = workspace_.database] { return Workspace::load(ownCopyOf(path, Copying::IfNeeded), current); },
+        this, [path] { return Workspace::load(ownCopyOf(path, Copying::IfNeeded)); },
         [this, take](Workspace workspace) {
             --opening_;
             take(std::move(workspace));
@@ -187,26 +188,60 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     event->setAccepted(event->mimeData()->urls().value(0).isLocalFile());
 }
 
-/// Only the first of several files may replace the project. The others open beside it, if they can.
 void MainWindow::dropEvent(QDropEvent* event) {
-    const QList<QUrl> files = event->mimeData()->urls();
-    for (const QUrl& url : files) {
-        const Path file = toPath(url.toLocalFile());
-        const bool isDatabase = file.extension() == ".sqlite" || file.extension() == ".db";
-        if (isDatabase && (files.size() > 1 || showsResults())) {
-            addResults(file);
-        } else if (url == files.first() || PolicyCatalogue::takes(file)) {
-            open(url.toLocalFile());
-        } else if (url.isLocalFile()) {
-            load(file, [this](const Workspace& workspace) {
-                if (!openBeside(workspace) && !workspace.scenario.empty() && controls_->idle()) {
-                    openScenario(workspace.scenario);
-                }
-            });
+    std::vector<Path> files;
+    for (const QUrl& url : event->mimeData()->urls()) {
+        if (url.isLocalFile()) {
+            files.push_back(toPath(url.toLocalFile()));
         }
     }
+    openSeveral(files);
     event->setDropAction(Qt::CopyAction); // A file manager would otherwise take it for a move.
     event->accept();
+}
+
+void MainWindow::openSeveral(const std::vector<Path>& files) {
+    ++opening_;
+    inBackground(
+        this, [files] { return DroppedFiles::sort(files); },
+        [this](const DroppedFiles& dropped) {
+            --opening_;
+            const bool addsDatabases = dropped.count > 1 || showsResults();
+            for (const Path& file : dropped.databases) {
+                addsDatabases ? addResults(file) : open(toQt(file));
+            }
+            std::ranges::for_each(dropped.results, [this](const Path& file) { addResults(file); });
+            std::ranges::for_each(dropped.documents, [this](const Path& file) { open(toQt(file)); });
+            if (!dropped.trace.empty()) {
+                problems_->dismiss();
+                rail_->showPage("trace");
+                trace_->open(dropped.trace, dropped.baseline);
+            }
+            leftOut_ = dropped.leftOut;
+            tellOfFilesLeftOut();
+        },
+        [this](const Error& error) {
+            --opening_;
+            emit openFailed(error);
+        });
+}
+
+// Each file that opens clears the list of problems, so this waits for the last.
+void MainWindow::tellOfFilesLeftOut() {
+    if (opening_ > 0) {
+        QTimer::singleShot(20, this, &MainWindow::tellOfFilesLeftOut);
+        return;
+    }
+    for (const Error& error : std::exchange(leftOut_, {})) {
+        problems_->addError(error);
+    }
+}
+
+std::vector<Path> MainWindow::openFiles() const {
+    std::vector<Path> files{workspace_.file(), trace_->file(), trace_->baseline(), partition_->document().file()};
+    std::ranges::transform(library_.sources(), std::back_inserter(files), &ResultLibrary::Source::file);
+    std::erase(files, Path());
+    return files;
 }
 
 } // namespace tutti

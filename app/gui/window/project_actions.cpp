@@ -40,6 +40,15 @@ const Project* askForTemplate(const std::vector<Project>& examples, QWidget* win
     return dialog.exec() == QDialog::Accepted ? &examples.at(list->currentRow()) : nullptr;
 }
 
+bool mayReplaceCode(const Path& file, QWidget* window) {
+    return !wouldReplaceOthersCode(file, exportFormatOf(file)) ||
+           QMessageBox::warning(
+               window, QObject::tr("Export Winners"),
+               literalHtml(toQt(file.filename().string() +
+                                " was not written by Tutti. Its code would be lost. Replace it all the same?")),
+               QMessageBox::Yes | QMessageBox::No, QMessageBox::No) == QMessageBox::Yes;
+}
+
 } // namespace
 
 ProjectActions::ProjectActions(const Workspace& workspace, std::function<bool()> saveEditors, QWidget* window)
@@ -144,11 +153,20 @@ void ProjectActions::askToExport() {
         exporting_->stop();
         return;
     }
+    QCheckBox mayRun(tr("&Run each size's winner on the other sizes, to find one for them all"));
+    mayRun.setObjectName("mayRun");
+    mayRun.setToolTip(tr("This compiles and runs the project's code. Without it, only stored results count."));
+    mayRun.setChecked(true);
     const QString file =
         askFileToSave(window_, tr("Export Winners"), toQt(workspace_.file().parent_path() / "tuned"),
-                      {tr("C and C++ header (*.h)"), tr("JSON (*.json)"), tr("Compiler flags (*.txt)")});
-    if (file.isEmpty()) {
+                      {tr("C and C++ header (*.h)"), tr("JSON (*.json)"), tr("Compiler flags (*.txt)")},
+                      OutputKind::Winners, workspace_.project ? &mayRun : nullptr);
+    if (file.isEmpty() || !mayReplaceCode(toPath(file), window_)) {
         return;
+    }
+    WinnerRequest request{workspace_.project, workspace_.database};
+    if (mayRun.isChecked()) {
+        request.mayRun = [](const std::string&) { return true; };
     }
     exporting_ = std::make_shared<RunControl>();
     const auto end = [this, title = exportWinners->text()](const QString& message) {
@@ -157,11 +175,11 @@ void ProjectActions::askToExport() {
         emit said(message);
     };
     exportWinners->setText(tr("Cancel Export"));
-    emit said(tr("Checking the winners on every size…"));
+    emit said(request.mayRun && request.project ? tr("Running the winners on every size…")
+                                                : tr("Finding the winners…"));
     inBackground(
         this,
-        [request = WinnerRequest{workspace_.project, workspace_.database}, output = toPath(file),
-         control = exporting_] {
+        [request, output = toPath(file), control = exporting_] {
             std::vector<Warning> warnings;
             const auto winners =
                 collectWinners(request, *control, [&](const Warning& warning) { warnings.push_back(warning); });

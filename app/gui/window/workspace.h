@@ -14,8 +14,8 @@ struct Workspace {
     Path results;            ///< Likewise, of any format but a database.
     std::vector<Path> files; ///< The project file, its spaces, its sources and their headers.
 
-    /// Reads files, so it belongs in the background. `current` is the database that the window already has open.
-    static Workspace load(const Path& path, const Path& current);
+    /// Reads files, so it belongs in the background.
+    static Workspace load(const Path& path);
 
     const Path& file() const { return project ? project->file : space.empty() ? database : space; }
 };

@@ -1,6 +1,7 @@
 // Writes winners as a header that is both C99 and C++11, and usable at compile time from C++14.
 #include "project/export/formats.h"
 
+#include "core/file_start.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 namespace tutti {
 namespace {
 
+constexpr std::string_view signature = "/* Tuned configurations, written by Tutti.";
 constexpr const char* prelude = R"(/* Tuned configurations, written by Tutti. Export again rather than edit. */
 #pragma once
 
@@ -213,6 +215,11 @@ std::string winnersHeader(const std::vector<DeviceWinners>& all) {
         text += kernelPart(name, devices);
     }
     return text;
+}
+
+bool isExportedHeader(const Path& file) {
+    static_assert(std::string_view(prelude).starts_with(signature));
+    return FileStart::of(file).text.starts_with(signature);
 }
 
 } // namespace tutti

@@ -70,6 +70,14 @@ ExportFormat exportFormatOf(const Path& file) {
     return header ? ExportFormat::Header : ending == ".json" ? ExportFormat::Json : ExportFormat::Flags;
 }
 
+bool wouldReplaceOthersCode(const Path& file, ExportFormat format) {
+    const std::string ending = lowerCase(file.extension());
+    const bool isCode = format == ExportFormat::Header || exportFormatOf(file) == ExportFormat::Header ||
+                        languageOfFile(file) || ending == ".inc" || ending == ".inl";
+    std::error_code absent;
+    return isCode && is_regular_file(file, absent) && file_size(file, absent) > 0 && !isExportedHeader(file);
+}
+
 Json winnersJson(const std::vector<DeviceWinners>& all) {
     Json json{{"winners", Json::array()}, {"common", Json::array()}};
     for (const DeviceWinners& winners : all) {

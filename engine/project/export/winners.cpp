@@ -1,6 +1,9 @@
 #include "project/export/winners.h"
 
+#include "core/lists.h"
+#include "core/text.h"
 #include "device/backends.h"
+#include "project/export/common_winner.h"
 #include "project/plan.h"
 #include "project/result_files.h"
 #include "space/interpretation.h"
@@ -11,44 +14,11 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
-#include <set>
 
 namespace tutti {
 namespace {
 
-/// Independent of the order in which the parameters were declared.
-using Key = std::map<std::string, Value>;
-
-Key keyOf(const std::vector<std::string>& parameters, const Configuration& configuration) {
-    Key key;
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-        key[parameters[i]] = configuration[i];
-    }
-    return key;
-}
-
-/// All that is known of one size.
-struct Size {
-    Winner winner;
-    std::optional<TuningTask> task;
-    std::map<Key, Result> results;
-    std::map<Key, FullResult> trials;
-};
-
-/// The configuration, if the size's space has it now.
-std::optional<Configuration> inSpace(const Size& size, const NamedValues& values) {
-    const auto configuration = completed(size.task->space, values);
-    return configuration && isValid(size.task->space, *configuration) ? configuration : std::nullopt;
-}
-
-/// How many times worse than the winner a result is in the first objective, from 1 up.
-double shortfall(const Winner& winner, const Result& result) {
-    const double cost = costsOf(winner.experiment, result).front();
-    const double best = costsOf(winner.experiment, winner.result).front();
-    return !Goal::isWithinLimits(cost) ? INFINITY
-           : cost * best > 0           ? (best > 0 ? cost / best : best / cost)
-                                       : 1 + (cost - best) / std::max(std::abs(best), 1e-30);
-}
+using Size = ExportedSize;
 
 bool isWanted(const Experiment& experiment, const WinnerRequest& request) {
     const auto matches = [&](const NamedValue& wanted) {
@@ -82,7 +52,13 @@ public:
             std::ranges::transform(sizes, std::back_inserter(winners.sizes), &Size::winner);
             if (sizes.size() > 1) {
                 runOnOtherSizes(sizes);
-                chooseCommon(sizes, winners);
+                chooseCommonWinner(reader_, sizes, winners);
+            }
+            if (sizes.size() > 1 && !winners.common) {
+                warn_({{request_.database},
+                       fmt::format("{} on {}: no one configuration has run correctly on every size, so none is offered "
+                                   "for them all",
+                                   group[0], group[1])});
             }
         }
         return all;
@@ -93,15 +69,8 @@ private:
         warn_({{request_.project ? request_.project->file : request_.database}, experiment.title() + ": " + text});
     }
 
-    Goal goalFor(const Experiment& experiment, std::span<const Result> results) const {
-        const std::vector<std::string> usual = usualColumns();
-        std::set<std::string> columns(usual.begin(), usual.end());
-        for (const Result& result : results) {
-            std::ranges::for_each(result.metrics, [&](const auto& metric) { columns.insert(metric.first); });
-        }
-        const auto resolved = [&](const Goal& goal) {
-            return goal.resolved({columns.begin(), columns.end()}, experiment.parameters);
-        };
+    Goal goalFor(const Experiment& experiment) const {
+        const auto resolved = [&](const Goal& goal) { return resolvedFor(reader_, experiment, goal); };
         const bool given = !request_.objectives.empty() || !request_.limits.empty();
         Goal asked = given ? resolved(Goal::parse(request_.objectives, request_.limits)) : experiment.search.goal;
         try {
@@ -115,39 +84,51 @@ private:
         }
     }
 
-    std::optional<Size> read(Experiment experiment) const {
-        std::vector<Result> results = reader_.results(experiment);
-        experiment.search.goal = goalFor(experiment, results);
-        Size size{{.experiment = experiment}};
-        for (const Result& result : results) {
+    /// Sets its winner to the best that is not passed over. False if there is none.
+    bool findWinner(Size& size, const MeritOrder& order) const {
+        const Experiment& experiment = size.winner.experiment;
+        std::size_t outside = 0;
+        double bestOutside = INFINITY;
+        for (const MeritOrder::Entry& entry : order.entries()) {
+            throwIfStopped(control_.stopToken());
+            FullResult result = reader_.details(experiment, entry.id);
+            result.passedOver = size.eligibility.judge(entry.id, result.configuration, entry.cost, result.passedOver);
             if (result.passedOver == PassedOver::No) {
-                size.results[keyOf(experiment.parameters, result.configuration)] = result;
+                if (bestOutside < entry.cost) {
+                    warn(experiment, "better results are passed over, since the space no longer has them");
+                }
+                size.winner.result = std::move(result);
+                return true;
+            }
+            if (result.passedOver == PassedOver::OutsideSpace) {
+                ++outside;
+                bestOutside = std::min(bestOutside, entry.cost);
             }
         }
-        const Summary summary = Summary::of(experiment, results);
-        if (!summary.best) {
-            const bool outside = summary.outsideSpace > 0 && summary.outsideSpace >= summary.counts[Status::Ok];
-            warn(experiment, fmt::format("no configuration {}, so it is left out",
-                                         outside                          ? "that worked is still in the space"
-                                         : summary.counts[Status::Ok] > 0 ? "meets the goal"
-                                                                          : "worked"));
+        warn(experiment, fmt::format("no configuration {}, so it is left out", order.worked() == 0 ? "worked"
+                                                                               : outside == order.worked()
+                                                                                   ? "that worked is still in the space"
+                                                                                   : "meets the goal"));
+        return false;
+    }
+
+    std::optional<Size> read(Experiment experiment) const {
+        experiment.search.goal = goalFor(experiment);
+        MeritOrder order(reader_, experiment, control_.stopToken());
+        Size size{.winner = {.experiment = experiment}, .eligibility = reader_.eligibility(experiment)};
+        if (!findWinner(size, order)) {
             return std::nullopt;
         }
-        Verification& verification = size.winner.verification = summary.verification();
+        size.stored = std::move(order).entries();
+        Verification& verification = size.winner.verification =
+            experiment.verification(size.winner.result.graphChecked);
         if (!verification.verified && verification.notes.empty()) {
             warn(experiment, "the winner is unverified, since the project has no reference");
         }
         std::ranges::for_each(verification.notes, [&](const std::string& note) { warn(experiment, note); });
-        if (summary.best->disturbed) {
+        if (size.winner.result.disturbed) {
             warn(experiment, "other work disturbed the winner's samples; tune again when the machine is quiet");
         }
-        if (std::ranges::any_of(results, [&](const Result& result) {
-                return result.passedOver == PassedOver::OutsideSpace &&
-                       costsOf(experiment, result) < costsOf(experiment, *summary.best);
-            })) {
-            warn(experiment, "better results are passed over, since the space no longer has them");
-        }
-        size.winner.result = reader_.details(experiment, summary.best->id);
         try {
             if (request_.project) {
                 checkAgainstProject(size);
@@ -192,95 +173,54 @@ private:
         }
     }
 
-    void runOnOtherSizes(std::vector<Size>& sizes) const {
-        std::optional<bool> here;
-        for (Size& size : sizes) {
-            std::vector<Configuration> missing;
-            for (const Size& other : size.task ? std::span(sizes) : std::span<Size>()) {
-                const NamedValues values =
-                    withNames(other.winner.experiment.parameters, other.winner.result.configuration);
-                const auto candidate = inSpace(size, values);
-                if (candidate && !size.results.contains(keyOf(size.task->space.parameters(), *candidate)) &&
-                    std::ranges::count(missing, *candidate) == 0) {
-                    missing.push_back(*candidate);
-                }
-            }
-            const DeviceInfo& device = size.winner.experiment.device;
-            if (!missing.empty() && !here) {
-                here = isHere(device);
-            }
-            if (missing.empty() || !*here) {
-                continue;
-            }
-            for (FullResult& trial :
-                 runTrials(*size.task, device.id, request_.project->folder(), missing, control_).results) {
-                const Key key = keyOf(size.task->space.parameters(), trial.configuration);
-                size.task->deriveMetrics(size.winner.experiment, trial);
-                size.results[key] = trial;
-                size.trials[key] = std::move(trial);
+    /// The other sizes' winners that this size has no result for.
+    std::vector<Configuration> untriedAt(const Size& size, const std::vector<Size>& sizes) const {
+        std::vector<Configuration> missing;
+        for (const Size& other : sizes) {
+            const auto candidate =
+                size.inSpace(withNames(other.winner.experiment.parameters, other.winner.result.configuration));
+            const std::int64_t id =
+                candidate ? reader_.find(size.winner.experiment, withNames(size.task->space.parameters(), *candidate))
+                          : 0;
+            if (candidate && (id == 0 || !size.storedResult(reader_, id))) {
+                addOnce(missing, *candidate);
             }
         }
+        return missing;
     }
 
-    void chooseCommon(const std::vector<Size>& sizes, DeviceWinners& winners) const {
-        const Size& first = sizes.front();
-        const Key* chosen = nullptr;
-        double lowest = INFINITY;
-        for (const auto& entry : first.results) {
-            double logSum = 0;
-            double worst = 0;
-            for (const Size& size : sizes) {
-                const auto found = size.results.find(entry.first);
-                const double slowdown = found == size.results.end() ? INFINITY : shortfall(size.winner, found->second);
-                logSum += std::log(slowdown);
-                worst = std::max(worst, slowdown);
-            }
-            const auto allowed = [&](const Size& size) {
-                NamedValues values;
-                for (const auto& [name, value] : entry.first) {
-                    values.push_back({name, value});
-                }
-                return !size.task || inSpace(size, values);
-            };
-            if (logSum < lowest && std::ranges::all_of(sizes, allowed)) {
-                lowest = logSum;
-                chosen = &entry.first;
-                winners.commonSlowdown = worst;
-            }
+    void runOnOtherSizes(std::vector<Size>& sizes) const {
+        const DeviceInfo& device = sizes.front().winner.experiment.device;
+        std::vector<std::vector<Configuration>> missing;
+        std::size_t count = 0;
+        for (const Size& size : sizes) {
+            count += missing.emplace_back(size.task ? untriedAt(size, sizes) : std::vector<Configuration>()).size();
         }
-        const Experiment& experiment = first.winner.experiment;
-        if (chosen == nullptr) {
-            warn_({{request_.database},
-                   fmt::format("{} on {}: no one configuration has run correctly on every size, so "
-                               "none is offered for them all",
-                               experiment.kernel, experiment.device.id)});
+        if (count == 0 || !request_.mayRun || !isHere(device) ||
+            !request_.mayRun(
+                fmt::format("Compiling and running {} on {}, to try each size's winner on the other sizes: {}",
+                            sizes.front().winner.experiment.kernel, device.id, counted(count, "variant")))) {
             return;
         }
-        const auto fullResult = [&](const Size& size) {
-            return size.trials.contains(*chosen) ? size.trials.at(*chosen)
-                                                 : reader_.details(size.winner.experiment, size.results.at(*chosen).id);
-        };
-        Winner common{experiment, fullResult(first), first.winner.verification};
-        VariantRecord& variant = common.result.variant;
-        for (const Size& size : sizes) { // Only what is the same at every size can be offered for all.
-            const VariantRecord other = fullResult(size).variant;
-            std::erase_if(variant.flags,
-                          [&](const std::string& flag) { return std::ranges::count(other.flags, flag) == 0; });
-            variant.function = other.function == variant.function ? variant.function : "";
-            variant.block = other.block == variant.block ? variant.block : std::vector<std::size_t>();
-            variant.sharedBytes = other.sharedBytes == variant.sharedBytes ? variant.sharedBytes : 0;
-            // A graph has run only each size's own winner.
-            common.verification.verified =
-                common.verification.verified && size.winner.verification.verified && size.winner.experiment.verified();
-            common.verification.against = std::min(common.verification.against, size.winner.verification.against);
+        for (std::size_t place = 0; place < sizes.size(); ++place) {
+            Size& size = sizes[place];
+            if (missing[place].empty()) {
+                continue;
+            }
+            size.trials =
+                runTrials(*size.task, device.id, request_.project->folder(), missing[place], control_).results;
+            for (FullResult& trial : size.trials) {
+                const NamedValues values = withNames(size.task->space.parameters(), trial.configuration);
+                size.task->deriveMetrics(size.winner.experiment, trial);
+                const std::vector<std::string>& order = size.winner.experiment.parameters;
+                if (std::ranges::is_permutation(order, size.task->space.parameters())) {
+                    std::ranges::transform(order, trial.configuration.begin(),
+                                           [&](const std::string& name) { return *findValue(values, name); });
+                } else { // It is of another space than the stored results.
+                    trial.status = Status::RuntimeError;
+                }
+            }
         }
-        variant.grid.clear();
-        variant.launch.clear();
-        common.experiment.size.clear();
-        common.result.timing = {};
-        std::ranges::transform(experiment.parameters, common.result.configuration.begin(),
-                               [&](const std::string& name) { return chosen->at(name); });
-        winners.common = std::move(common);
     }
 
     const WinnerRequest& request_;

@@ -30,10 +30,12 @@ struct WinnerRequest {
     /// Either replaces the last sweep's goal. The project's limits hold in any case.
     std::vector<std::string> objectives;
     std::vector<std::string> limits;
+    /// Asked, with a sentence on what is to run, before any of the project's code does. Without it, none runs.
+    std::function<bool(const std::string&)> mayRun;
 };
 
-/// Runs each size's winner on the other sizes, where that is not stored and the device is here. Refuses if there is no
-/// winner at all.
+/// Runs each size's winner on the other sizes, where that is not stored, the device is here and the request allows
+/// it. Refuses if there is no winner at all.
 std::vector<DeviceWinners> collectWinners(const WinnerRequest& request, const RunControl& control,
                                           const std::function<void(const Warning&)>& warn);
 

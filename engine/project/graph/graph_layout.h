@@ -14,9 +14,14 @@ struct GraphLayout {
     /// Tasks of one depth take several columns if they are too many for one.
     static GraphLayout of(const GraphPlan& plan);
 
+    /// The tasks that wait for it: all of them, or about `most`.
+    std::vector<std::size_t> successorsOf(const GraphPlan& plan, std::size_t task, std::size_t most = SIZE_MAX) const {
+        return plan.links.tasksFrom(task, successors, most);
+    }
+
     std::vector<Cell> cells;
     std::vector<std::vector<std::size_t>> columns; ///< Their tasks, from the top.
-    std::vector<std::vector<std::size_t>> successors;
+    tasks::Adjacency successors;                   ///< Among the nodes of the plan's links.
     std::size_t rows = 0;
     std::size_t dependencies = 0;
 };

@@ -4,7 +4,6 @@
 #include "project/graph/scope.h"
 #include "project/plan.h"
 #include "project/space_source.h"
-#include "runtime/graph_links.h"
 
 #include <fmt/format.h>
 
@@ -152,11 +151,7 @@ public:
             }
         }
         try {
-            tasks::GraphLinks links = tasks::linkGraph(nodes());
-            plan_.order = std::move(links.order);
-            for (std::size_t task = 0; task < plan_.tasks.size(); ++task) {
-                plan_.tasks[task].predecessors = std::move(links.predecessors[task]);
-            }
+            plan_.links = tasks::linkGraph(nodes());
         } catch (const tasks::Cycle& cycle) {
             throw Error::badInput(
                 tasks::describeCycle(

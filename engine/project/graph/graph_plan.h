@@ -2,6 +2,7 @@
 #pragma once
 
 #include "project/project.h"
+#include "runtime/graph_links.h"
 #include "store/verification.h"
 #include "tune/argument_plan.h"
 
@@ -50,8 +51,7 @@ struct PlannedTask {
     std::string variants;
     std::string devices;
     std::optional<Location> overriddenAt;
-    std::vector<std::size_t> after;        ///< Those that it names.
-    std::vector<std::size_t> predecessors; ///< Those, and the ones that its buffers make it follow.
+    std::vector<std::size_t> after; ///< Those that it names.
 };
 
 struct GraphPlan {
@@ -68,6 +68,10 @@ struct GraphPlan {
     std::string kindOf(std::size_t task) const;
     /// "gemm(a = A[1, 0], alpha = -1)".
     std::string describe(const PlannedStep& step) const;
+    /// The tasks that it waits for: all of them, or about `most`.
+    std::vector<std::size_t> predecessorsOf(std::size_t task, std::size_t most = SIZE_MAX) const {
+        return links.tasksFrom(task, links.predecessors, most);
+    }
     bool verifies() const;
     Against verifiesAgainst() const;
 
@@ -81,7 +85,7 @@ struct GraphPlan {
     /// The graph's own, with their expressions worked out.
     std::optional<ProjectExpression> policy;
     std::optional<ProjectExpression> variants;
-    std::vector<std::size_t> order; ///< In which they could run.
+    tasks::GraphLinks links; ///< What each task names, and what its buffers make it follow.
 };
 
 } // namespace tutti

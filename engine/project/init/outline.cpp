@@ -1,9 +1,9 @@
 #include "project/init/outline.h"
 
+#include "core/pattern.h"
 #include "core/text.h"
 
 #include <algorithm>
-#include <regex>
 #include <set>
 
 namespace tutti::init {
@@ -283,7 +283,7 @@ std::optional<NumberType> Outline::numberType(Tokens type) const {
                                                           {"nv_bfloat16", BFloat16},
                                                           {"hip_bfloat16", BFloat16},
                                                           {"__hip_bfloat16", BFloat16}};
-    static const std::regex vector("(.{1,20}?)(2|3|4|8|16)");
+    static const Pattern vector("^(.{1,20}?)(2|3|4|8|16)$");
     type = resolved(*this, std::move(type));
     const bool isUnsigned = std::erase(type, "unsigned") > 0;
     if ((std::erase(type, "signed") > 0 || isUnsigned) && type.empty()) {
@@ -298,8 +298,8 @@ std::optional<NumberType> Outline::numberType(Tokens type) const {
     if (names.contains(name)) {
         return NumberType{names.at(name), complex ? 2U : 1U};
     }
-    if (std::smatch parts; std::regex_match(name, parts, vector) && names.contains(parts[1])) {
-        return NumberType{names.at(parts[1]), std::stoul(parts[2])};
+    if (const auto parts = vector.find(name); parts && names.contains(std::string(parts->at(1)))) {
+        return NumberType{names.at(std::string(parts->at(1))), std::stoul(std::string(parts->at(2)))};
     }
     const auto exact = name.ends_with("_t") ? findElementType(name.substr(0, name.size() - 2)) : std::nullopt;
     return exact ? std::optional(NumberType{*exact}) : std::nullopt;

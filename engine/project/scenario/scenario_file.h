@@ -10,8 +10,6 @@ namespace tutti {
 /// Describes the device that a scenario names as its GPU. The default asks its driver.
 using DeviceLookup = std::function<DeviceInfo(const std::string& id)>;
 
-/// By its first megabyte. False if it cannot be read.
-bool looksLikeScenario(const Path& path);
 std::string readScenarioText(const Path& path);
 /// As if `file` held the text. What depends on the policy, or on calibration, is left to partition::Layout.
 partition::Scenario parseScenario(const std::string& text, const Path& file, const DeviceLookup& lookup = {});

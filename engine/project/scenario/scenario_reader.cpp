@@ -1,9 +1,9 @@
 // From a scenario's JSON to its plain values.
 #include "core/stored_formats.h"
 #include "core/text.h"
-#include "core/text_start.h"
 #include "device/element_type.h"
 #include "partition/layout.h"
+#include "project/file_kind.h"
 #include "project/json_schema.h"
 #include "project/scenario/scenario_file.h"
 #include "tune/discovery.h"
@@ -227,24 +227,8 @@ std::vector<std::pair<const char*, std::int64_t*>> wholeNumbersOf(Gpu& gpu) {
             {"max_local_bytes", &gpu.maxLocalBytes}};
 }
 
-bool looksLikeScenario(const Path& path) {
-    std::string start;
-    try {
-        start = readStart(path, mebibyte);
-    } catch (const Error&) {
-        return false;
-    }
-    const auto hasKey = [&](const std::string& key) {
-        const std::size_t at = start.find('"' + key + '"');
-        const std::size_t next = at == start.npos ? at : start.find_first_not_of(" \t\r\n", at + key.size() + 2);
-        return next != start.npos && start[next] == ':';
-    };
-    return opensWith(start, "{/") && !hasKey("traceEvents") && !hasKey("tutti") && !hasKey("ph") &&
-           (hasKey("tutti_scenario") || hasKey("sub_devices") || hasKey("workgroup_us") ||
-            (hasKey("gpu") && hasKey("kernels")));
-}
-
 std::string readScenarioText(const Path& path) {
+    expectKind(path, {FileKind::Scenario});
     return readFile(path, Scenario::maxFileBytes);
 }
 

@@ -1,9 +1,8 @@
 // From a scenario's plain values to its JSON.
 #include "device/element_type.h"
 #include "project/json_document.h"
+#include "project/json_rewriting.h"
 #include "project/scenario/scenario_file.h"
-
-#include <set>
 
 namespace tutti {
 namespace {
@@ -81,69 +80,6 @@ Json jsonOfKernel(const partition::Scenario& scenario, const partition::Kernel& 
                          {"run", run}});
 }
 
-using Changes = std::vector<JsonDocument::Change>;
-
-/// What turns one scenario's JSON into another's, in a file that may leave out what is implied.
-class Differences {
-public:
-    Differences(const Json& file, const Json& before, const Json& after) : file_(file) {
-        compare(before, after, Json::json_pointer());
-    }
-
-    /// Lists change their lengths last, when their items' numbers no longer matter.
-    Changes members;
-    Changes items;
-
-private:
-    void compare(const Json& before, const Json& after, const Json::json_pointer& place) {
-        Json both = after;
-        both.update(before);
-        for (const auto& member : both.items()) {
-            const Json was = before.value(member.key(), Json());
-            const Json is = after.value(member.key(), Json());
-            // Each item that comes or goes costs a reading of the text.
-            if (place.empty() && is.is_array() && file_.contains(member.key()) &&
-                std::abs(std::ssize(was) - std::ssize(is)) <= 32) {
-                compareLists(was, is, place / member.key());
-            } else if (was != is) {
-                members.push_back({place, member.key(), is});
-            }
-        }
-    }
-
-    void compareLists(const Json& before, const Json& after, const Json::json_pointer& place) {
-        std::size_t kept = 0;
-        for (std::size_t item = 0; item < before.size(); ++item) {
-            if (kept == after.size() ||
-                (before.size() - item > after.size() - kept && before[item]["name"] != after[kept]["name"])) {
-                items.push_back({place, std::to_string(kept), Json()});
-            } else {
-                compare(before[item], after[kept++], place / item);
-            }
-        }
-        for (; kept < after.size(); ++kept) {
-            items.push_back({place, std::to_string(kept), after[kept]});
-        }
-    }
-
-    const Json& file_;
-};
-
-/// One reading of the text serves one change in each list or object.
-std::string applied(std::string text, const Path& file, Changes changes) {
-    while (!changes.empty()) {
-        std::set<std::string> places;
-        Changes now;
-        Changes later;
-        for (JsonDocument::Change& change : changes) {
-            (places.insert(change.place.to_string()).second ? now : later).push_back(std::move(change));
-        }
-        text = JsonDocument(text, file).withChanges(text, now);
-        changes = std::move(later);
-    }
-    return text;
-}
-
 } // namespace
 
 Json toJson(const partition::Scenario& scenario) {
@@ -185,8 +121,7 @@ std::string rewriteScenario(std::string text, const partition::Scenario& before,
             known["kernels"][kernel].erase("sub_device");
         }
     }
-    const Differences differences(file, known, toJson(after));
-    return applied(applied(std::move(text), before.file, differences.members), before.file, differences.items);
+    return rewriteJson(std::move(text), before.file, known, toJson(after));
 }
 
 } // namespace tutti

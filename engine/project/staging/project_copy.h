@@ -18,9 +18,6 @@ public:
     void writeTo(const Path& folder) const;
 
 private:
-    void addNamed(const std::string& name);
-    void addSources(const KernelSource& source);
-
     Path folder_;
     Path file_;
     Path root_; ///< The deepest folder that holds them all.

@@ -1,6 +1,7 @@
 #include "project/staging/staging.h"
 
 #include "core/folder_lock.h"
+#include "core/pattern.h"
 #include "core/text.h"
 #include "device/openmp/processor.h"
 #include "device/program.h"
@@ -19,7 +20,6 @@
 #include <fmt/format.h>
 #include <numeric>
 #include <random>
-#include <regex>
 
 namespace tutti {
 namespace {
@@ -229,7 +229,7 @@ private:
 
 DeviceInfo stagingTarget(const std::string& name) {
     const std::string word = lowerCase(trimmed(name));
-    if (std::regex_match(word, std::regex("sm_[0-9]{2,3}[af]?|gfx[0-9a-f]{3,4}"))) {
+    if (Pattern("^(sm_[0-9]{2,3}[af]?|gfx[0-9a-f]{3,4})$").find(word)) {
         return withCompiler(gpuWith(word));
     }
     std::optional<DeviceInfo> preset;

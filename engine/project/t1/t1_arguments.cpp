@@ -1,11 +1,11 @@
 // Reads the arguments and reference arguments of a T1 file.
 #include "project/t1/t1_reader.h"
 
+#include "core/pattern.h"
 #include "core/text.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <regex>
 
 namespace tutti::t1 {
 namespace {
@@ -17,11 +17,11 @@ void readType(const JsonNode& node, ProjectArgument& argument) {
     using enum ElementType;
     static const std::map<std::string, ElementType> others{{"bool", UInt8},   {"int", Int32},     {"uint", UInt32},
                                                            {"half", Float16}, {"float", Float32}, {"double", Float64}};
-    static const std::regex vector("(half|float|double)(2|3|4|8|16)");
+    static const Pattern vector("^(half|float|double)(2|3|4|8|16)$");
     const std::string name = lowerCase(trimmed(node["Type"].text()));
-    if (std::smatch parts; std::regex_match(name, parts, vector)) {
-        argument.type = others.at(parts[1]);
-        argument.lanes = std::stoul(parts[2]);
+    if (const auto parts = vector.find(name)) {
+        argument.type = others.at(std::string(parts->at(1)));
+        argument.lanes = std::stoul(std::string(parts->at(2)));
     } else if (name == "custom" && node["TypeSize"].number() >= 1 && node["TypeSize"].number() <= 4096) {
         argument.type = UInt8;
         argument.lanes = static_cast<std::size_t>(node["TypeSize"].number());
@@ -34,20 +34,13 @@ void readType(const JsonNode& node, ProjectArgument& argument) {
 
 /// In a size, max(NAME) and min(NAME) range over the values of a parameter.
 ProjectExpression sizeOf(const JsonNode& node, const SpaceOutline& space) {
-    static const std::regex extreme(R"(\b(max|min)\( {0,9}(\w{1,200}) {0,9}\))");
-    const std::string written = expressionOf(node).text;
-    ProjectExpression size{"", node.where()};
-    std::size_t next = 0;
-    for (std::sregex_iterator match(written.begin(), written.end(), extreme); match != std::sregex_iterator();
-         ++match) {
-        const auto parameter = std::ranges::find(space.parameters, match->str(2), &SpaceOutline::Entry::name);
-        if (parameter != space.parameters.end()) {
-            size.text += written.substr(next, match->position(2) - next) + parameter->text;
-            next = match->position(2) + match->length(2);
-        }
-    }
-    size.text += written.substr(next);
-    return size;
+    static const Pattern extreme(R"(\b(max|min)\( *(\w+) *\))");
+    const auto overValues = [&](const Pattern::Match& match) {
+        const auto parameter = std::ranges::find(space.parameters, match[2], &SpaceOutline::Entry::name);
+        return parameter != space.parameters.end() ? fmt::format("{}({})", match[1], parameter->text)
+                                                   : std::string(match[0]);
+    };
+    return {extreme.replace(expressionOf(node).text, overValues), node.where()};
 }
 
 /// Nothing for random contents.

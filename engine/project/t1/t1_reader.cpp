@@ -1,11 +1,11 @@
 #include "project/t1/t1_reader.h"
 
+#include "core/pattern.h"
 #include "core/text.h"
 #include "device/source_files.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <regex>
 
 namespace tutti::t1 {
 namespace {
@@ -143,13 +143,12 @@ void addMacros(ProjectFunction& function, const SpaceOutline& space, const std::
 
 /// "tile<SIZE>" becomes "tile<${SIZE}>".
 std::string withSubstitutions(const std::string& name, const SpaceOutline& space) {
-    static const std::regex token(R"(\w{1,200}|\W)");
+    static const Pattern word(R"(\w+)");
     const std::size_t open = std::min(name.find('<'), name.size());
-    std::string text = name.substr(0, open);
-    for (std::sregex_iterator match(name.begin() + open, name.end(), token); match != std::sregex_iterator(); ++match) {
-        text += hasParameter(space, match->str()) ? "${" + match->str() + "}" : match->str();
-    }
-    return text;
+    return name.substr(0, open) + word.replace(std::string_view(name).substr(open), [&](const Pattern::Match& match) {
+        const std::string found(match[0]);
+        return hasParameter(space, found) ? "${" + found + "}" : found;
+    });
 }
 
 void readKernel(const JsonNode& node, const Path& folder, ProjectKernel& kernel) {

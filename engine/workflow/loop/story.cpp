@@ -1,5 +1,6 @@
 #include "workflow/loop/story.h"
 
+#include "core/cache.h"
 #include "core/hash.h"
 #include "core/lists.h"
 #include "core/text.h"
@@ -14,7 +15,7 @@ namespace {
 constexpr std::array stepTitles{"Untuned", "Tuned", "Planned"};
 
 Path folderOfRuns(const Project& project) {
-    return cacheFolder() / "runs" / contentHash(weakly_canonical(project.file).string()) /
+    return cacheFolder("runs") / contentHash(weakly_canonical(project.file).string()) /
            contentHash(TUTTI_VERSION " story 3 " + project.text);
 }
 

@@ -65,6 +65,32 @@ double toFourDigits(double value) {
     return value;
 }
 
+/// Refuses a scenario that cannot be laid out, now that the device is its GPU.
+void checkLayoutOn(const Scenario& scenario, const DeviceInfo& device) try {
+    partition::Layout::of(scenario);
+} catch (const Error& error) {
+    if (device.type != DeviceType::Cpu || scenario.pipes.empty() ||
+        scenario.gpu.units >= std::ssize(scenario.kernels)) {
+        throw;
+    }
+    throw Error::badInput(fmt::format("{}. With {}={} set, {} has that many units, which take turns on its cores",
+                                      error.cause(),
+                                      device.backend == "openmp" ? "OMP_NUM_THREADS" : "POCL_MAX_PTHREAD_COUNT",
+                                      scenario.kernels.size(), device.id),
+                          error.where());
+}
+
+/// A calibration replaces the scenario, so it must leave one that can be simulated. Times do not decide that.
+void checkFitsAfterCalibration(Scenario scenario, const DeviceInfo& device) try {
+    for (partition::Kernel& kernel : scenario.kernels) {
+        kernel.work = std::max<partition::Time>(kernel.work, 1);
+    }
+    checkLayoutOn(scenario, device);
+} catch (const Error& error) {
+    throw Error::badInput(
+        fmt::format("it does not fit {}, so it was not calibrated there: {}", device.id, error.cause()), error.where());
+}
+
 partition::Outcome outcomeOfPass(const Json& answer) {
     partition::Outcome outcome{.handOvers = answer.value("hand_overs", std::size_t{0})};
     for (const Json& runs : answer.at("runs")) {
@@ -90,19 +116,7 @@ void checkCalibratedFor(const Scenario& scenario, const DeviceInfo& device) {
                                           device.id),
                               {scenario.file});
     }
-    try {
-        partition::Layout::of(scenario);
-    } catch (const Error& error) {
-        if (device.type != DeviceType::Cpu || scenario.pipes.empty() ||
-            scenario.gpu.units >= std::ssize(scenario.kernels)) {
-            throw;
-        }
-        throw Error::badInput(fmt::format("{}. With {}={} set, {} has that many units, which take turns on its cores",
-                                          error.cause(),
-                                          device.backend == "openmp" ? "OMP_NUM_THREADS" : "POCL_MAX_PTHREAD_COUNT",
-                                          scenario.kernels.size(), device.id),
-                              error.where());
-    }
+    checkLayoutOn(scenario, device);
 }
 
 DeviceInfo DeviceSession::deviceFor(const Scenario& scenario, const std::string& id, const std::stop_token& stop) {
@@ -163,6 +177,7 @@ Calibration DeviceSession::calibrate() {
     gpu.plainFunctions = device_.backend == "openmp" && !byWorkgroups();
     const std::vector<std::int64_t> sizes = sizesToMeasure(gpu);
     const std::vector<std::size_t> order = alongPipes(scenario_);
+    checkFitsAfterCalibration(made.scenario, device_);
     std::vector<partition::Time> overheads;
     std::vector<partition::Timing> copies;
     double copied = 0;

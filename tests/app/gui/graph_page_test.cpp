@@ -116,10 +116,10 @@ private slots:
         clickTask(1);
         type("/graph/tasks/1/arguments/from", "a");
         settle();
-        QVERIFY(plan().tasks[1].predecessors.empty() && view().selected() == 1U);
+        QVERIFY(plan().predecessorsOf(1).empty() && view().selected() == 1U);
         type("/graph/tasks/1/after", "first");
         settle();
-        QCOMPARE(plan().tasks[2].predecessors, std::vector<std::size_t>{0});
+        QCOMPARE(plan().predecessorsOf(2), std::vector<std::size_t>{0});
         CHECK_CONTAINS(editor().content(), "// A comment.");
 
         type("/graph/tasks/1/for/k", "range(3)");

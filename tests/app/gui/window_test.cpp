@@ -497,4 +497,5 @@ private:
 };
 
 QTEST_MAIN(WindowTest)
+#include "core/cache.h"
 #include "window_test.moc"

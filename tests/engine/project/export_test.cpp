@@ -11,9 +11,11 @@ namespace {
 struct Exported {
     explicit Exported(const TestProject& project, bool withProject = true) {
         const RunControl control;
-        winners = collectWinners(
-            {withProject ? std::optional(Project::load(project.folder())) : std::nullopt, project.database()}, control,
-            [this](const Warning& warning) { warnings += warning.text; });
+        winners =
+            collectWinners({.project = withProject ? std::optional(Project::load(project.folder())) : std::nullopt,
+                            .database = project.database(),
+                            .mayRun = [](const std::string&) { return true; }},
+                           control, [this](const Warning& warning) { warnings += warning.text; });
     }
 
     std::vector<DeviceWinners> winners;

@@ -23,7 +23,7 @@ std::string linksOf(const GraphPlan& plan) {
     std::vector<std::string> parts;
     for (const PlannedTask& task : plan.tasks) {
         std::vector<std::string> before;
-        std::ranges::transform(task.predecessors, std::back_inserter(before),
+        std::ranges::transform(plan.predecessorsOf(&task - plan.tasks.data()), std::back_inserter(before),
                                [&](std::size_t other) { return plan.tasks[other].name; });
         parts.push_back(task.name + (before.empty() ? "" : "<" + join(before, ",")));
     }
@@ -68,19 +68,23 @@ private slots:
             Random random(seed);
             GraphPlan plan = planOf(sourcePath("projects/saxpy"));
             plan.tasks.assign(1 + random.below(400), {});
-            plan.order.clear();
+            std::vector<tasks::GraphNode> nodes(plan.tasks.size());
             for (std::size_t task = 0; task < plan.tasks.size(); ++task) {
-                plan.order.push_back(task);
-                std::generate_n(std::back_inserter(plan.tasks[task].predecessors),
-                                task == 0 ? 0 : random.below(1 + seed % 4), [&] { return random.below(task); });
+                std::generate_n(std::back_inserter(nodes[task].after), task == 0 ? 0 : random.below(1 + seed % 4),
+                                [&] { return random.below(task); });
+                if (seed % 3 == 0) { // Parts and then the whole, which takes joins.
+                    nodes[task].touches = {{0, task % 100 < 80 ? tasks::Touch{task % 100, 1, false, true}
+                                                               : tasks::Touch{0, 80, true, false}}};
+                }
             }
+            plan.links = tasks::linkGraph(nodes);
             const GraphLayout layout = GraphLayout::of(plan);
             std::set<std::pair<std::size_t, double>> cells;
             for (std::size_t task = 0; task < plan.tasks.size(); ++task) {
                 const auto [column, row] = layout.cells[task];
                 QVERIFY(cells.emplace(column, row).second && row + 1 <= static_cast<double>(layout.rows) &&
                         layout.rows <= 64);
-                QVERIFY(std::ranges::all_of(plan.tasks[task].predecessors, [&](std::size_t before) {
+                QVERIFY(std::ranges::all_of(plan.predecessorsOf(task), [&](std::size_t before) {
                     return layout.cells[before].column < layout.cells[task].column;
                 }));
             }

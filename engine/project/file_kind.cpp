@@ -1,0 +1,83 @@
+#include "project/file_kind.h"
+
+#include "core/foreign_formats.h"
+#include "core/text_start.h"
+#include "device/kernel_spec.h"
+#include "store/formats/formats.h"
+#include "trace/formats/formats.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+FileType knownAs(FileKind kind, std::string_view format, std::string_view command) {
+    return {kind, fmt::format("it is {}, which `tutti {}` takes", format, command)};
+}
+
+/// Each reader of a format says for itself whether a file is in it.
+std::optional<FileType> typeByContent(const FileStart& start) {
+    if (start.hasAnyKey({"tutti", "ConfigurationSpace", "iris-graph"})) {
+        return knownAs(FileKind::Project, "a project", start.hasKey("iris-graph") ? "run" : "tune");
+    }
+    if (start.hasAnyKey({"tutti_scenario", "sub_devices"}) ||
+        (start.hasKey("kernels") && (start.hasKey("gpu") || start.holds("\"workgroup_us\"")))) {
+        return knownAs(FileKind::Scenario, "a scenario", "simulate");
+    }
+    if (const auto format = trace::traceFormatOf(start)) {
+        return knownAs(FileKind::Trace, *format, "trace");
+    }
+    if (const auto foreign = describeForeignFormat(start)) {
+        return FileType{FileKind::Foreign, *foreign};
+    }
+    if (start.isDatabase) {
+        return start.tables.contains("experiments") ? knownAs(FileKind::Database, "a database of results", "results")
+                                                    : FileType{FileKind::Database};
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+FileType typeOfFile(const Path& path) {
+    std::error_code absent;
+    if (is_directory(path, absent)) {
+        return {FileKind::Project};
+    }
+    const FileStart start = FileStart::of(path);
+    if (const std::optional<FileType> type = typeByContent(start)) {
+        return *type;
+    }
+    if (start.ending == ".tutti") {
+        return {FileKind::Project};
+    }
+    if (!is_regular_file(path, absent)) {
+        return {};
+    }
+    if (start.ending == ".paje" || start.ending == ".trace") {
+        return {FileKind::Trace};
+    }
+    if (languageOfFile(path)) {
+        return knownAs(FileKind::Kernel, "a kernel's source", "init");
+    }
+    if (const auto format = resultsFormatOf(start)) {
+        // A table is told from other text by rules of thumb.
+        const bool certain = start.isJson() || start.ending == ".csv" || start.ending == ".tsv";
+        return certain ? knownAs(FileKind::Results, *format, "results") : FileType{FileKind::Results};
+    }
+    if (opensWith(start.text, "{/")) { // Its reader names the fault, and the keys that it lacks.
+        return {FileKind::Project};
+    }
+    return {start.ending == ".lanai" || (start.isText() && !start.text.empty()) ? FileKind::Space : FileKind::Unknown};
+}
+
+FileType expectKind(const Path& path, std::initializer_list<FileKind> wanted) {
+    FileType type = typeOfFile(path);
+    if (!type.description.empty() && std::ranges::count(wanted, type.kind) == 0) {
+        throw Error::badInput(type.description, {path});
+    }
+    return type;
+}
+
+} // namespace tutti
