@@ -139,6 +139,7 @@ void Database::openForReading() {
     if (access(path_.c_str(), R_OK) != 0) {
         throw Error::badInput("cannot read it: " + systemMessage(errno), {path_});
     }
+    const Path folder = folderOf(path_);
     // Opened for writing where it can be, so that the last program to close it tidies the log away.
     open(uriOf(path_), SQLITE_OPEN_READWRITE);
     const auto tryReading = [this] {
@@ -147,8 +148,8 @@ void Database::openForReading() {
     int code = tryReading();
     // SQLite cannot make the files that it locks with, or cannot lock at all. Then nobody writes it either.
     if (std::error_code absent; code != SQLITE_OK && !fs::exists(path_.string() + "-wal", absent) &&
-                                ((code != SQLITE_BUSY && access(folderOf(path_).c_str(), W_OK) != 0) ||
-                                 (code != SQLITE_NOTADB && !hasFileLocks(folderOf(path_))))) {
+                                ((code != SQLITE_BUSY && access(folder.c_str(), W_OK) != 0) ||
+                                 (code != SQLITE_NOTADB && !hasFileLocks(folder)))) {
         open(uriOf(path_) + "?immutable=1", SQLITE_OPEN_READONLY);
         code = tryReading();
     }
@@ -257,8 +258,9 @@ bool isDatabase(const Path& file) {
     if (!fs::is_regular_file(file, absent)) {
         return false;
     }
-    if (fs::file_size(file, absent) == 0) { // A sweep may just be making it.
-        return file.extension() == ".sqlite" || file.extension() == ".db";
+    // SQLite takes a file of one byte for an empty database. One of none may be what a sweep is just making.
+    if (const std::uintmax_t size = fs::file_size(file, absent); size <= 1) {
+        return size == 0 && (file.extension() == ".sqlite" || file.extension() == ".db");
     }
     sqlite3* handle = nullptr;
     sqlite3_open_v2((uriOf(file) + "?immutable=1").c_str(), &handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, nullptr);

@@ -1,24 +1,22 @@
-""
-    "The time and the peak memory of jobs whose cost could grow faster than they do."
-    ""
+"""The time and the peak memory of jobs whose cost could grow faster than they do."""
 
-    import argparse import json import os import sqlite3 import subprocess import tempfile import time from contextlib
-        import closing from pathlib import Path
+import argparse
+import json
+import os
+import sqlite3
+import subprocess
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
 
-            RESULTS = 1_000_000 TASKS = 50_000
+RESULTS = 1_000_000
+TASKS = 50_000
 
-    KERNELS = ""
-              "
-    void
-    work(float* out) {
-    *out = 1;
-}
-void put(int* cell) {
-    *cell = 1;
-}
-void get(const int* all, int* cell) {
-    *cell = all[0];
-}
+KERNELS = """
+void work(float* out) { *out = 1; }
+void put(int* cell) { *cell = 1; }
+void get(const int* all, int* cell) { *cell = all[0]; }
 """
 
 
@@ -30,7 +28,7 @@ class Jobs:
 
     def run(self, title: str, *arguments: str) -> None:
         start = time.monotonic()
-        process = subprocess.Popen([self.tutti, *arguments], cwd=self.folder, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen([str(self.tutti), *arguments], cwd=self.folder, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             raise SystemExit(f"{title} failed")
@@ -39,11 +37,11 @@ class Jobs:
     def traces(self) -> None:
         for slices, depth in (900_000, 1), (900_000, 100), (90_000, 9_000):
             with (self.folder / "deep.json").open("w") as file:
-                file.write("[")
                 for number in range(slices):
                     stack, level = divmod(number, depth)
-                    start, length = stack * 3 * depth + level, 2 * (depth - level)
-                    file.write(f'{{"ph":"X","pid":1,"tid":1,"name":"f{level % 40}","ts":{start},"dur":{length}}},\n')
+                    times = f'"ts":{stack * 3 * depth + level},"dur":{2 * (depth - level)}'
+                    file.write(f'{"," if number else "["}{{"ph":"X","pid":1,"tid":1,"name":"f{level % 40}",{times}}}\n')
+                file.write("]")
             self.run(f"trace --analyze, {slices:,} slices {depth:,} deep", "trace", "deep.json", "--analyze")
 
     def write_graph(self, name: str, read: str, length: int) -> None:
@@ -55,28 +53,25 @@ class Jobs:
         project = {
             "tutti": 1,
             "kernels": [
-                {
-        "name" : kernel, "arguments" : arguments, "implementations" : [ {"source" : "k.c"} ]}
+                {"name": kernel, "arguments": arguments, "implementations": [{"source": "k.c"}]}
                 for kernel, arguments in kernels.items()
             ],
             "graph": {
-                "buffers": [{
-            "name" : buffer, "type" : "int32", "length" : half, "expected" : 1} for buffer in "xy"],
+                "buffers": [{"name": buffer, "type": "int32", "length": half, "expected": 1} for buffer in "xy"],
                 "tasks": [
                     {"for": each, "kernel": "put", "arguments": {"cell": "x + i"}},
                     {"for": each, "kernel": "get", "arguments": {"all": read, "cell": "y + i"}},
                 ],
-            }
-            ,
+            },
         }
         (self.folder / name).write_text(json.dumps(project))
 
     def graphs(self) -> None:
         self.write_graph("pairs.tutti", "x + i", 1)
         self.write_graph("fan.tutti", "x", TASKS // 2)
-        for name in "pairs", "fan":
-            self.run(f"run, {TASKS:,} tasks as {name}", "run", f"{name}.tutti", "--device", "openmp:0")
-        self.run(f"compare, {TASKS:,} tasks", "compare", "pairs.tutti", "--device", "openmp:0")
+        for command in "run", "compare":
+            for name in "pairs", "fan":
+                self.run(f"{command}, {TASKS:,} tasks as {name}", command, f"{name}.tutti", "--device", "openmp:0")
 
     def results(self) -> None:
         """One real result is copied to every other configuration of its space."""

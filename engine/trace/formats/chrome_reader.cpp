@@ -30,7 +30,7 @@ public:
                                    take(batch);
                                    refuseIfAllBad(1000);
                                });
-        takeEventsAtZero();
+        takeEventsAtZero(builder_.span());
         refuseIfAllBad(1);
         if (events.cut()) {
             builder_.markTruncated(events.cut()->text, events.cut()->where.line);
@@ -65,8 +65,11 @@ private:
 
     void take(const ChromeBatch& batch) {
         for (const ChromeEvent& event : batch.events) {
+            if (atZero_.isSettledBy(event)) {
+                takeEventsAtZero({});
+            }
             ++number_;
-            if (event.fault == nullptr && atZero_.hold(event, number_)) {
+            if (atZero_.hold(event, number_)) {
                 makeTracksOf(event);
             } else if (const char* fault = event.fault != nullptr ? event.fault : take(event)) {
                 builder_.skip(number_, fault, builder_.badEvents() == 0 ? batch.locate(event) : Location());
@@ -85,16 +88,17 @@ private:
         ++good_;
     }
 
-    void takeEventsAtZero() {
-        const Range others = builder_.span();
-        for (const auto& [event, number] : atZero_.events()) {
+    void takeEventsAtZero(Range others) {
+        const std::uint32_t resumeAt = number_;
+        for (const auto& [event, number, lacksTime] : atZero_.release(others, good_)) {
             number_ = number;
-            if (!EventsAtZero::lacksTime(event, others)) {
+            if (!lacksTime) {
                 take(event);
             } else if (std::string_view("stf").find(event.phase) == std::string_view::npos) { // Arrows go silently.
                 builder_.skip(number, "it has no time: its \"ts\" is 0, far before all the others");
             }
         }
+        number_ = resumeAt;
     }
 
     Process& processOf(const ChromeEvent& event) {

@@ -8,16 +8,23 @@ namespace tutti::trace {
 
 class EventsAtZero {
 public:
-    /// Keeps a copy and returns true, if it is a well-formed one of those.
-    bool hold(const ChromeEvent& event, std::uint32_t number);
-    const std::vector<std::pair<ChromeEvent, std::uint32_t>>& events() const { return events_; }
+    struct Held {
+        ChromeEvent event;
+        std::uint32_t number;
+        bool lacksTime = false;
+    };
 
-    /// `others` is the span of the events at other times.
-    static bool lacksTime(const ChromeEvent& event, Range others);
+    /// Keeps a copy and returns true, if it is a well-formed one of those and they have not been released.
+    bool hold(const ChromeEvent& event, std::uint32_t number);
+    /// Whether it comes so soon after 0 that the trace must begin there. Then they need wait no longer.
+    bool isSettledBy(const ChromeEvent& event) const;
+    /// Gives them up, and holds no more. `others` is the span of the events at other times, and `count` is of all.
+    std::vector<Held> release(Range others, std::size_t count);
 
 private:
-    std::vector<std::pair<ChromeEvent, std::uint32_t>> events_;
+    std::vector<Held> held_;
     std::deque<std::string> texts_;
+    bool released_ = false;
 };
 
 } // namespace tutti::trace

@@ -87,7 +87,7 @@ private slots:
             {{"tune", folder, "--db", folder + "/no/such/db"}, "No such file or directory"},
             {{"tune", folder + "/gone"}, "gone: error: cannot read it"},
             {{"results", folder}, "no results yet"},
-            {{"results", folder + "/work.c"}, "work.c:6: error: no column is named as a time"}};
+            {{"results", folder + "/work.c"}, "work.c: error: it is a kernel's source, which `tutti init` takes"}};
         for (const auto& [arguments, cause] : cases) {
             const Output output = runTutti(arguments);
             CHECK_CONTAINS(output.errors, cause);
@@ -134,9 +134,9 @@ private slots:
     }
 
     void aFullDiskKeepsWhatWasStored() {
-        const TestProject project("x = range(20)");
+        const TestProject project("x = range(20)\nBULK = ['" + std::string(30'000, 'x') + "']");
         const Output full = Run({"tune", project.folder()}, "tutti", [] {
-                                const rlimit small{150'000, 150'000};
+                                const rlimit small{400'000, 400'000};
                                 setrlimit(RLIMIT_FSIZE, &small);
                             }).finish();
         QCOMPARE(full.status, 1);

@@ -89,7 +89,6 @@ private slots:
                                           {"results", folder, "--t4"},
                                           {"space", folder / "work.lanai", "--csv"},
                                           {"tune", folder, "--device", "openmp:0", "--trace"},
-                                          {"merge", project.database(), "-o"},
                                           {"trace", elsewhere.path() / "t.json", "--to"}};
         for (const Path& file :
              {folder / "work.tutti", folder / "work.c", folder / "work.lanai", folder / "reference.c",
@@ -102,6 +101,13 @@ private slots:
                          (command[0] + " onto " + file.string() + ": " + output.errors).c_str());
             }
         }
+    }
+
+    void aMergeDoesNotReplaceASource() {
+        const TestProject project("x = [1]");
+        project.tune();
+        QCOMPARE(runTutti({"merge", project.database(), "-o", project.folder() / "work.lanai"}).status, 2);
+        QCOMPARE(textOf(project.folder() / "work.lanai"), "x = [1]");
     }
 
     void aHeaderIsReplacedOnlyIfTuttiWroteItOrByForce() {
@@ -140,7 +146,7 @@ private slots:
         }
         const Output output = sweep.finish();
         QCOMPARE(output.status, 1);
-        CHECK_CONTAINS(output.errors, "results.sqlite: it was deleted, moved or replaced during the sweep");
+        CHECK_CONTAINS(output.errors, "results.sqlite: error: it was deleted, moved or replaced during the sweep");
         QVERIFY(resultsIn(project.folder() / "recovered.results.sqlite").size() >= 3);
     }
 

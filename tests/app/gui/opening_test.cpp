@@ -7,6 +7,8 @@
 #include "support/traces.h"
 #include "window_driver.h"
 
+#include <QSignalSpy>
+
 using namespace tutti;
 using namespace tutti::test;
 
@@ -36,7 +38,7 @@ private slots:
                                               {"lanai", "space"}}) {
             for (const auto& entry : std::filesystem::directory_iterator(sharedData(folder).value())) {
                 if (entry.path().filename() != "expected.csv") {
-                    QTest::newRow(entry.path().filename().c_str()) << toQt(entry.path()) << command;
+                    QTest::newRow(entry.path().filename().c_str()) << toQt(canonical(entry.path())) << command;
                 }
             }
         }
@@ -89,7 +91,8 @@ private slots:
     void noDroppedFileIsLostWithoutAWord() {
         const Path first = write("a.json", chromeText("g q kernel k 0 1"));
         const Path second = write("b.json", chromeText("g q kernel k 0 2"));
-        dropFiles({first, second, write("c.json", chromeText("g q kernel k 0 3")), write("d.bin", "\1\2\3")});
+        dropFiles(
+            {first, second, write("c.json", chromeText("g q kernel k 0 3")), write("d.bin", std::string(9, '\0'))});
         const auto* page = window->findChild<TracePage*>();
         WAIT_FOR(page->file() == first && page->baseline() == second);
         CHECK_CONTAINS(problems(), "c.json: it was not opened");

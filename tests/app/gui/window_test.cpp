@@ -1,4 +1,5 @@
 // The window, driven by clicks and keys.
+#include "core/cache.h"
 #include "core/hash.h"
 #include "core/text.h"
 #include "gui/docks/problems_dock.h"
@@ -497,5 +498,4 @@ private:
 };
 
 QTEST_MAIN(WindowTest)
-#include "core/cache.h"
 #include "window_test.moc"

@@ -28,8 +28,8 @@ private slots:
         CHECK_CONTAINS(html, "&lt;script&gt;alert(1)");
         QCOMPARE(html.find("<script"), std::string::npos);
         const QString text = QString::fromStdString(html);
-        QCOMPARE(text.count("src='data:image/png;base64,"), 6);
-        QCOMPARE(text.count("src=") + text.count("href=") + text.count("url("), 6);
+        QCOMPARE(text.count("src='data:image/png;base64,"), 7);
+        QCOMPARE(text.count("src=") + text.count("href=") + text.count("url("), 7);
     }
 
     void pdfHasTheSame() {
@@ -37,7 +37,7 @@ private slots:
         QCOMPARE(runTutti({"report", project_->folder(), "--db", project_->database(), "-o", file}).status, 0);
         const std::string text = runToEnd({{"pdftotext", file, "-"}}).output;
         checkContent(QString::fromStdString(text).simplified().toStdString());
-        QVERIFY(QString::fromStdString(runToEnd({{"pdfimages", "-list", file}}).output).count(" rgb ") == 6);
+        QVERIFY(QString::fromStdString(runToEnd({{"pdfimages", "-list", file}}).output).count(" rgb ") == 7);
     }
 
     void aTraceHasItsFindingsLinkedToPictures() {

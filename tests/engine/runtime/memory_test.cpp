@@ -1,5 +1,6 @@
 // Coherence across the host and two OpenCL devices.
 #include "core/random.h"
+#include "runtime/memory/interval_map.h"
 #include "support/support.h"
 #include "workflow/random_graphs.h"
 #include "workflow/run_graph.h"

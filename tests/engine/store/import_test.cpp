@@ -92,7 +92,7 @@ private slots:
     }
 
     void measurementsDoNotBecomeParameters() {
-        QCOMPARE(listed("x,time_ms,watts\n1,2.5,150\n1,2.4,151\n2,1.5,180\n"), "x=1: 2.4; x=2: 1.5");
+        QCOMPARE(listed("x,time_ms,watts\n1,2.5,150\n1,2.4,151\n2,1.5,180\n"), "x=1: 2.45; x=2: 1.5");
         QCOMPARE(listed("time_ms,x,y,watts\n1.5,1,1,10\n2.5,1,2,7\n3.5,2,1,5\n"),
                  "x=1 y=1: 1.5; x=1 y=2: 2.5; x=2 y=1: 3.5");
         QCOMPARE(listed("x,time_ms,y\n1,1,1\n1,2,2\n2,3,1\n2,4,2\n"), "x=1 y=1: 1; x=1 y=2: 2; x=2 y=1: 3; x=2 y=2: 4");

@@ -109,16 +109,16 @@ private slots:
     }
 
     void nsightComputesUnitsAreFollowed() {
-        const std::string launch = "ID,Process ID,Process Name,Host Name,Kernel Name,Block Size,Grid Size,";
+        const std::string launch = "ID,Process ID,Process Name,Host Name,Kernel Name,Block Size,Grid Size,CC,";
         for (const auto& [unit, time] : {std::pair("nsecond", "0.028352"), {"usecond", "28.352"}, {"us", "28.352"}}) {
-            QCOMPARE(winners("==PROF== Connected to process 4\n" + launch + "gpu__time_duration.sum\n,,,,,,," + unit +
-                             "\n0,4,app,h,blur(int),64,8,\"41,216\"\n1,4,app,h,blur(int),128,4,\"28,352\"\n"),
+            QCOMPARE(winners("==PROF== Connected to process 4\n" + launch + "gpu__time_duration.sum\n,,,,,,,," + unit +
+                             "\n0,4,app,h,blur(int),64,8,9.0,\"41,216\"\n1,4,app,h,blur(int),128,4,9.0,\"28,352\"\n"),
                      fmt::format("Block Size=128 in {}", time));
         }
         QCOMPARE(winners(launch + "Section Name,Metric Name,Metric Unit,Metric Value\n"
-                                  "0,4,app,h,blur(int),64,8,Speed,Duration,ms,1.5\n"
-                                  "0,4,app,h,blur(int),64,8,Speed,Memory Throughput,%,3\n"
-                                  "1,4,app,h,blur(int),128,4,Speed,Duration,us,900\n"),
+                                  "0,4,app,h,blur(int),64,8,9.0,Speed,Duration,ms,1.5\n"
+                                  "0,4,app,h,blur(int),64,8,9.0,Speed,Memory Throughput,%,3\n"
+                                  "1,4,app,h,blur(int),128,4,9.0,Speed,Duration,us,900\n"),
                  "Block Size=128 in 0.9");
     }
 

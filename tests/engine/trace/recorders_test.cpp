@@ -35,6 +35,16 @@ Trace nsight(const std::string& statements) {
     return readTrace(folder.path() / "report.sqlite");
 }
 
+constexpr const char* xprofTrace = R"json({"traceEvents": [
+    {"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "/device:GPU:0"}},
+    {"ph": "M", "pid": 1, "tid": 1, "name": "thread_name", "args": {"name": "Stream #13(Compute)"}},
+    {"ph": "M", "pid": 1, "tid": 2, "name": "thread_name", "args": {"name": "XLA Ops"}},
+    {"ph": "M", "pid": 2, "name": "process_name", "args": {"name": "/host:CPU"}},
+    {"ph": "X", "pid": 2, "tid": 1, "ts": 1, "dur": 2, "name": "fusion", "args": {"correlation_id": "4"}},
+    {"ph": "X", "pid": 1, "tid": 1, "ts": 10, "dur": 20, "name": "fusion", "args": {"correlation_id": "4"}},
+    {"ph": "X", "pid": 1, "tid": 1, "ts": 40, "dur": 5, "name": "MemcpyD2H"},
+    {"ph": "X", "pid": 1, "tid": 2, "ts": 10, "dur": 35, "name": "dot.1"}]})json";
+
 } // namespace
 
 class RecordersTest : public QObject {
@@ -94,15 +104,7 @@ private slots:
     }
 
     void xprofsDerivedRowsDoNotCountAgain() {
-        const Trace trace = traceFrom(R"json({"traceEvents": [
-            {"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "/device:GPU:0"}},
-            {"ph": "M", "pid": 1, "tid": 1, "name": "thread_name", "args": {"name": "Stream #13(Compute)"}},
-            {"ph": "M", "pid": 1, "tid": 2, "name": "thread_name", "args": {"name": "XLA Ops"}},
-            {"ph": "M", "pid": 2, "name": "process_name", "args": {"name": "/host:CPU"}},
-            {"ph": "X", "pid": 2, "tid": 1, "ts": 1, "dur": 2, "name": "fusion", "args": {"correlation_id": "4"}},
-            {"ph": "X", "pid": 1, "tid": 1, "ts": 10, "dur": 20, "name": "fusion", "args": {"correlation_id": "4"}},
-            {"ph": "X", "pid": 1, "tid": 1, "ts": 40, "dur": 5, "name": "MemcpyD2H"},
-            {"ph": "X", "pid": 1, "tid": 2, "ts": 10, "dur": 35, "name": "dot.1"}]})json");
+        const Trace trace = traceFrom(xprofTrace);
         QCOMPARE(busyTimes(trace, 1000), "/device:GPU:0: 20");
         QCOMPARE(linksOf(trace), "fusion>fusion");
         QCOMPARE(busyTimes(converted(trace, ".json"), 1000), "/device:GPU:0: 20");

@@ -162,7 +162,7 @@ private slots:
         TestProject project("x = [1]");
         project.write("p.sh", R"(printf '%0300000d took 7 us %0300000d\n' 0 0; seq 100000)");
         setImplementation(project, R"j({"space": "work.lanai", "run": ["sh", "p.sh"],
-                                        "metric": {"pattern": "^.* took (\d+) us 0+$", "unit": "us"}})j");
+                                        "metric": {"pattern": "^.* took (\\d+) us 0+$", "unit": "us"}})j");
         project.edit([](Json& kernel) { kernel.erase("arguments"); });
         QCOMPARE(project.tune().devices.at(0).summary.best.value().timing.median.count(), 7000);
     }

@@ -1,4 +1,5 @@
 // The pipeline: order, caching, pausing, resuming, and keeping compilers away from timings.
+#include "core/cache.h"
 #include "store/result_reader.h"
 #include "support/test_project.h"
 
@@ -200,5 +201,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(SweepTest)
-#include "core/cache.h"
 #include "sweep_test.moc"
