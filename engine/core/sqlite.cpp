@@ -66,6 +66,14 @@ void Rows::restart(const std::vector<Parameter>& parameters) {
     }
 }
 
+void Rows::restart(const std::vector<Parameter>& parameters, const Rows& more) {
+    restart(parameters);
+    for (int column = 0, columns = sqlite3_column_count(more.statement_.get()); column < columns; ++column) {
+        sqlite3_bind_value(statement_.get(), static_cast<int>(parameters.size()) + 1 + column,
+                           sqlite3_column_value(more.statement_.get(), column));
+    }
+}
+
 bool Rows::isNull(int column) const {
     return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL;
 }

@@ -25,6 +25,8 @@ public:
     bool next();
     /// Runs the statement anew, which spares compiling it again.
     void restart(const std::vector<Parameter>& parameters);
+    /// The same, with all the columns of another query's row as further parameters, after those.
+    void restart(const std::vector<Parameter>& parameters, const Rows& more);
     bool isNull(int column) const;
     std::int64_t integer(int column) const;
     double real(int column) const;

@@ -27,7 +27,6 @@ constexpr std::string_view resultFields =
 std::vector<sql::Parameter> fieldsOf(const sql::Rows& row, std::string_view fields) {
     const std::size_t count = std::ranges::count(fields, ',') + 1;
     std::vector<sql::Parameter> values;
-    values.reserve(count + 3); // Callers add some.
     while (values.size() < count) {
         values.push_back(row.value(static_cast<int>(values.size())));
     }
@@ -52,7 +51,7 @@ public:
         : target_(target), ours_(target.query("SELECT id, status, samples_ns, variant, throttled_samples, disturbed, "
                                               "passed_over FROM results WHERE experiment = ? AND configuration = ?")),
           insert_(target.query(
-              fmt::format("INSERT OR REPLACE INTO results ({}, experiment, revision, id) VALUES ({}, ?, ?, ?)",
+              fmt::format("INSERT OR REPLACE INTO results (experiment, revision, id, {}) VALUES (?, ?, ?, {})",
                           resultFields, marksFor(resultFields)))),
           update_(
               target.query("UPDATE results SET samples_ns = ?, throttled_samples = ?, time_ns = ?, lower_quartile_ns "
@@ -77,8 +76,9 @@ public:
                     "experiment = ?1) AND (SELECT max(id) FROM results WHERE experiment = ?1) ORDER BY id",
                     resultFields),
                 {experiments.integer(static_cast<int>(fields.size()))});
+            const bool isNew = target_.integer("SELECT EXISTS (SELECT 1 FROM results WHERE experiment = ?)", {id}) == 0;
             while (results.next()) {
-                addResult(id, results);
+                isNew ? store(id, results, nullptr, outcome_.added) : addResult(id, results);
             }
         }
     }
@@ -100,6 +100,13 @@ public:
     }
 
 private:
+    /// In the place of the result with that id, unless it is null.
+    void store(std::int64_t experiment, const sql::Rows& theirs, const sql::Parameter& id, std::size_t& count) {
+        insert_.restart({experiment, ++revision_, id}, theirs);
+        insert_.next();
+        ++count;
+    }
+
     void addResult(std::int64_t experiment, const sql::Rows& theirs) {
         sql::Rows& ours = ours_;
         ours.restart({experiment, theirs.value(0)});
@@ -109,11 +116,7 @@ private:
         const bool replaces =
             (found && doubtOf(theirs) < doubtOf(ours)) || (alike && ours.text(1) == "ok" && theirs.text(1) != "ok");
         if (!found || replaces) {
-            std::vector<sql::Parameter> fields = fieldsOf(theirs, resultFields);
-            fields.insert(fields.end(), {experiment, ++revision_, found ? ours.value(0) : nullptr});
-            insert_.restart(fields);
-            insert_.next();
-            ++(found ? outcome_.extended : outcome_.added);
+            store(experiment, theirs, found ? ours.value(0) : nullptr, found ? outcome_.extended : outcome_.added);
         } else if (alike && ours.text(1) == "ok" && theirs.text(1) == "ok" && pool(ours, theirs)) {
             ++outcome_.extended;
         } else {
