@@ -36,16 +36,22 @@ void nameCudaDevices(CsvTable& table, CsvColumn& devices) {
     }
 }
 
+bool isNvbenchTime(const CsvColumn& column) {
+    return lowerCase(column.name).ends_with("sec)");
+}
+
 /// The first benchmark's axes come before "Skipped", and its summaries after. A later benchmark adds its own at the
-/// end.
+/// end. If the columns have been moved about, only their names tell.
 Role roleInNvbench(const CsvTable& table, std::size_t column, std::size_t skipped) {
     const CsvColumn& own = table.columns[column];
-    const bool isSummary = own.name.ends_with("sec)") || own.name.ends_with("(bytes)") ||
-                           isAnyOf(own.name, {"Samples", "Noise", "BWUtil", "Rel IQR", "Clock Rate", "Clock Scaling"});
-    if (own.name.ends_with(" (pow2)") || column == skipped) {
+    const std::string name = lowerCase(own.name);
+    if (name.ends_with(" (pow2)") || column == skipped) {
         return Role::Ignored;
     }
-    if (column > skipped && (isSummary || (!table.lines.empty() && !own[0].empty()))) {
+    const bool isSummary = isNvbenchTime(own) || name.ends_with("(bytes)") ||
+                           isAnyOf(name, {"samples", "noise", "bwutil", "rel iqr", "clock rate", "clock scaling"});
+    const bool inOrder = std::ranges::none_of(std::span(table.columns).first(skipped), isNvbenchTime);
+    if (inOrder ? column > skipped && (isSummary || (!table.lines.empty() && !own[0].empty())) : isSummary) {
         return Role::Measurement;
     }
     return isWorkloadAxis(own.name) ? Role::Size : Role::Parameter;

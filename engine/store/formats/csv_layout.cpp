@@ -129,7 +129,9 @@ bool CsvLayout::takeByName(std::size_t column) {
                                         coldCachesColumn, coldTimeColumn, warmTimeColumn}))) {
         metrics.push_back(column);
     } else {
-        return name.empty() ||
+        const bool isRemark =
+            !isExport() && isAnyOf(name, {"note", "notes", "remark", "remarks", "comment", "comments"});
+        return name.empty() || isRemark ||
                isAnyOf(name, {"times", "timestamp", "date", "strategy_time", "framework_time", "unnamed_0"});
     }
     return true;
@@ -169,7 +171,8 @@ bool CsvLayout::numbersTheRuns(std::size_t column, const std::vector<std::size_t
     }
     const std::string name = join(words, "_");
     const bool distinct = values_[column].size() == table_.lines.size();
-    if (!holdsOnly(column, [](const Value& value) { return std::holds_alternative<std::int64_t>(value); })) {
+    const auto isWhole = [](const Value& value) { return std::holds_alternative<std::int64_t>(value); };
+    if (2 * std::ranges::count_if(values_[column], isWhole) <= std::ssize(values_[column])) {
         return false;
     }
     if (isAnyOf(name, {"run", "trial", "rep", "repetition", "replicate", "sample", "attempt"}) ||

@@ -85,6 +85,9 @@ private slots:
                          "blur,1,B,2^6,64,No,100,0.0051,0.02,0.003,0.01\n"
                          "blur,1,B,2^8,256,No,250,0.0021,0.03,0.005,0.01\n"),
                  "Block=256 in 2; Block=64 in 3");
+        QCOMPARE(winners("GPU TIME (SEC),SAMPLES,SKIPPED,BLOCK,BLOCK (POW2),DEVICE NAME,DEVICE,BENCHMARK\n"
+                         "0.004,121,No,64,2^6,A,0,blur\n0.002,227,No,256,2^8,A,0,blur\n"),
+                 "BLOCK=256 in 2");
         const auto state = [](int block, double seconds) {
             return fmt::format(R"({{"device": 0, "is_skipped": false,
                 "axis_values": [{{"name": "Block", "type": "int64", "value": "{}"}}],
@@ -126,6 +129,7 @@ private slots:
         QCOMPARE(winners("T,time\n1,1.0\n1,5.0\n1,5.1\n2,2.0\n2,2.0\n2,2.1\n"), "T=2 in 2");
         QCOMPARE(winners("T,time,correct\n1,1.0,true\n1,1.1,false\n2,2.0,true\n"), "T=2 in 2");
         QCOMPARE(winners("T,time\n1,1.0\n1,\n1,1.0\n2,2.0\n"), "T=2 in 2");
+        QCOMPARE(winners("T,Remarks,time\n1,lucky,1.0\n1,,5.0\n1,,5.1\n2,,2.0\n"), "T=2 in 2");
         QCOMPARE(winners("run,T,time\n0,1,1.0\n1,1,5.0\n2,1,5.1\n3,2,2.0\n"), "T=2 in 2");
     }
 
