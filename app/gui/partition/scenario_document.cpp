@@ -127,17 +127,21 @@ void ScenarioDocument::change(const std::function<void(partition::Scenario&)>& e
 }
 
 void ScenarioDocument::keepBackupOnSaving(const std::string& text) {
-    if (backup_) { // The text before the first of several calibrations is the one that a person wrote.
-        return;
+    CodeEditor* const own = editor(); // It may stay open after another scenario has taken its place here.
+    if (own->findChild<QObject*>("backup") != nullptr) {
+        return; // The text before the first of several calibrations is the one that a person wrote.
     }
-    backup_ = connect(editor(), &QsciScintilla::modificationChanged, this, [this, text](bool modified) {
+    auto* pending = new QObject(own);
+    pending->setObjectName("backup");
+    connect(own, &QsciScintilla::modificationChanged, pending, [this, own, pending, text](bool modified) {
         if (modified) {
             return;
         }
-        disconnect(std::exchange(backup_, {}));
+        own->disconnect(pending);
+        pending->setObjectName("");
         try {
-            if (editor()->content() != text) { // Otherwise it was undone.
-                keepBackup(file_, text);
+            if (own->content() != text) { // Otherwise it was undone.
+                keepBackup(own->file(), text);
             }
         } catch (const Error& error) {
             emit failed(error);

@@ -68,7 +68,6 @@ private:
     std::optional<Error> error_;
     LatestJob reading_;
     QTimer typing_;
-    QMetaObject::Connection backup_;
 };
 
 } // namespace tutti

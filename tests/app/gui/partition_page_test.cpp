@@ -1,5 +1,6 @@
 // The Partition page, by clicks, drags and keys.
 #include "app/gui/window_driver.h"
+#include "gui/docks/problems_dock.h"
 #include "gui/editor/code_editor.h"
 #include "gui/partition/partition_page.h"
 #include "gui/partition/schedule_view.h"
@@ -62,6 +63,18 @@ private:
     const std::string text_ =
         scenarioText(R"({"workgroups": 12}, {"workgroups": 4, "sub_device": "b"})",
                      R"({"sub_devices": [{"name": "a", "compute_units": 2}, {"name": "b", "compute_units": 2}]})");
+
+    /// On a copy, which it returns.
+    Path runExample(const std::string& name) {
+        const Path copied = folder_.path() / name;
+        copy(sourcePath("projects"), copied, std::filesystem::copy_options::recursive);
+        Path file = copied / "scenarios" / (name + ".json");
+        open(file);
+        find<QComboBox>("device")->setCurrentIndex(find<QComboBox>("device")->findData(QStringList{"openmp:0"}));
+        emit find<QComboBox>("device")->activated(0);
+        click("run");
+        return file;
+    }
 
 private slots:
     void init() {
@@ -197,14 +210,21 @@ private slots:
     }
 
     void runCalibratesAndChecks() {
-        open(sourcePath("projects/scenarios/tex.json"));
-        find<QComboBox>("device")->setCurrentIndex(find<QComboBox>("device")->findData(QStringList{"openmp:0"}));
-        emit find<QComboBox>("device")->activated(0);
-        click("run");
+        const Path file = runExample("tex");
         WAIT_FOR(status().startsWith("Finished"));
         CHECK_CONTAINS(find<QLabel>("deviceHeadline")->text().toStdString(), "results verified");
         QCOMPARE(cell("measurements", 1, 0), "End of ground");
         CHECK_CONTAINS(page().document().editor()->content(), "\"calibrated_on\": \"openmp:0\"");
+        find<QAction>("save")->trigger();
+        QCOMPARE(textOf(file.string() + ".bak"), textOf(sourcePath("projects/scenarios/tex.json")));
+    }
+
+    void aScenarioThatDoesNotFitTheDeviceStaysAsItIs() {
+        const ScopedVariable two("OMP_NUM_THREADS", "2");
+        const Path file = runExample("aud");
+        WAIT_FOR(window->findChild<ProblemsDock*>()->texts().join("").contains("it does not fit openmp:0"));
+        QCOMPARE(page().document().editor()->content(), textOf(file));
+        QCOMPARE(textOf(file), textOf(sourcePath("projects/scenarios/aud.json")));
     }
 
     void itExportsATraceAndAReport() {
