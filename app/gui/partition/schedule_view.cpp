@@ -27,8 +27,11 @@ void ScheduleView::mousePressEvent(QMouseEvent* event) {
         };
         return;
     }
-    editFor_ = [this, subDevice = simulation()->layout.domains[*domain].subDevice](QPointF position) -> Edit {
-        return [subDevice, end = std::llround(yAxis->pixelToCoord(position.y()) + 0.5)](partition::Scenario& scenario) {
+    // By the scale at the press: a preview can lay the plot out anew, and the drop must be what was previewed.
+    const double top = yAxis->pixelToCoord(0);
+    const double perPixel = yAxis->pixelToCoord(1) - top;
+    editFor_ = [top, perPixel, subDevice = simulation()->layout.domains[*domain].subDevice](QPointF position) -> Edit {
+        return [subDevice, end = std::llround(top + position.y() * perPixel + 0.5)](partition::Scenario& scenario) {
             moveBoundary(scenario, subDevice, end);
         };
     };

@@ -8,6 +8,10 @@
 namespace tutti {
 namespace {
 
+std::string_view nameOfAim(simdjson::dom::element aim) {
+    return aim.is_string() ? std::string_view(aim) : std::string_view();
+}
+
 class T4Reader {
 public:
     T4Reader(std::string& text, const Path& file, const ImportOptions& options)
@@ -35,7 +39,7 @@ private:
             named = lowerCase(std::string(name)) == "time" || name == timeColumn ? name : named;
             bool isAim = name == "TotalDuration"; // KTT's.
             forEachIn(entry["objectives"],
-                      [&](simdjson::dom::element aim) { isAim = isAim || textIn(std::move(aim)) == name; });
+                      [&](simdjson::dom::element aim) { isAim = isAim || nameOfAim(aim) == name; });
             if (isAim && aimedAt.empty() &&
                 (name == "TotalDuration" || unitsPerSecond(std::string(textIn(measurement["unit"]))))) {
                 aimedAt = name;
@@ -46,7 +50,7 @@ private:
 
     void noteObjectives(simdjson::dom::object entry, std::string_view timeName) {
         forEachIn(entry["objectives"], [&](simdjson::dom::element aim) {
-            const std::string_view name = textIn(std::move(aim));
+            const std::string_view name = nameOfAim(aim);
             import_.objectives.emplace_back(name == timeName || name == "time" ? timeColumn : name);
         });
     }
