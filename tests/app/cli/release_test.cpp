@@ -84,13 +84,17 @@ private slots:
         QCOMPARE(read["rows"].get<int>(), 6);
         QCOMPARE(dumpJson(read["best"]["config"]), R"({"STEP":64,"ROUNDS":10})");
         const auto inSqlite = [&](const std::string& query) {
-            return runToEnd({{"sqlite3", database_, ".import --csv --schema temp all.csv exported", query}}).output;
+            return runToEnd({{"sqlite3", ":memory:", ".import --csv all.csv exported",
+                              fmt::format("ATTACH '{}' AS stored", database_.string()), query}})
+                .output;
         };
         saveFile("all.csv", replaced(textOf("all.csv"), "STEP", "stride")); // SQLite would take it for "step".
-        QCOMPARE(inSqlite("SELECT count(*) FROM results JOIN exported ON configuration ->> 'STEP' = stride + 0 AND "
-                          "configuration ->> 'ROUNDS' = ROUNDS + 0 AND round(time_ms * 1e6) = time_ns AND "
-                          "samples + 0 = sample_count AND results.status = exported.status"),
-                 "6\n");
+        QCOMPARE(
+            inSqlite(
+                "SELECT count(*) FROM results JOIN exported ON json_extract(configuration, '$.STEP') = stride + 0 AND "
+                "json_extract(configuration, '$.ROUNDS') = ROUNDS + 0 AND round(time_ms * 1e6) = time_ns AND "
+                "samples + 0 = sample_count AND results.status = exported.status"),
+            "6\n");
         QCOMPARE(runTutti({"export", "project", "--format", "flags"}).out, "-DSTEP=64 -DROUNDS=10 -O1\n");
         QVERIFY(textOf(database_) == before);
     }

@@ -31,7 +31,7 @@ private slots:
         project.write("work.lanai", "x = [2, 3]");
         QCOMPARE(winnersOf(project), "2 -Dx=2");
         QCOMPARE(tuned(project)["best"]["config"]["x"].get<int>(), 2);
-        QCOMPARE(querySqlite(project.database(), "SELECT configuration ->> 'x' FROM fastest"), "2");
+        QCOMPARE(querySqlite(project.database(), "SELECT json_extract(configuration, '$.x') FROM fastest"), "2");
 
         project.write("work.lanai", "x = [1, 2, 3]");
         QCOMPARE(winnersOf(project), "1 -Dx=1");

@@ -267,8 +267,10 @@ private slots:
                 QCOMPARE(rig.places(task, 1), "1");
             }
         }
-        QCOMPARE(querySqlite(file, "SELECT work_items, kernel_ns ->> 8 FROM timings WHERE device LIKE '%openmp:0%'"),
-                 "960|2000000");
+        QCOMPARE(
+            querySqlite(
+                file, "SELECT work_items, json_extract(kernel_ns, '$[8]') FROM timings WHERE device LIKE '%openmp:0%'"),
+            "960|2000000");
     }
 
     void historyOfVersion1Opens() {

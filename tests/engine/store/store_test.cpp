@@ -181,8 +181,8 @@ private slots:
         QVERIFY(first.added == 5 && first.extended == 1 && first.known == 0);
         const MergeOutcome again = mergeDatabases(sources, target);
         QVERIFY(again.added == 0 && again.extended == 0 && again.known == 6);
-        const std::string listing =
-            "SELECT device_name, configuration ->> 'x', round(time_ms * 1e6) FROM measurements ORDER BY 1, 2";
+        const std::string listing = "SELECT device_name, json_extract(configuration, '$.x'), round(time_ms * 1e6) FROM "
+                                    "measurements ORDER BY 1, 2";
         const std::string merged = "Left|1|15.0\nLeft|2|10.0\nLeft|3|20.0\nRight|1|70.0\nRight|2|70.0";
         QCOMPARE(querySqlite(target, listing), merged);
         mergeDatabases({sources[1], sources[0]}, folder.path() / "reversed");

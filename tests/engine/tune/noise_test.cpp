@@ -182,7 +182,7 @@ private slots:
         const TestProject project("x = [0, 1]", "usleep(x == 1 ? 100 : 20000);");
         project.tune();
         querySqlite(project.database(), "UPDATE results SET disturbed = 1, finalist = 0, time_ns = 9e8, samples_ns = "
-                                        "'[900000000]' WHERE configuration ->> 'x' = 1");
+                                        "'[900000000]' WHERE json_extract(configuration, '$.x') = 1");
         QCOMPARE(project.tune().devices.at(0).summary.best.value().configuration, Configuration{1L});
     }
 

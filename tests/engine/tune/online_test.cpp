@@ -141,10 +141,12 @@ private slots:
             QVERIFY2(bowl(best) <= 12, strategy);
             QVERIFY(std::ranges::none_of(points, [](Point point) { return point.first + point.second == 9; }));
             QCOMPARE(scratch.rows(), distinct(points));
-            QCOMPARE(querySqlite(scratch.database(),
-                                 "SELECT count(*) FROM results WHERE metrics ->> 'cost' IS NOT 10 + "
-                                 "pow((configuration ->> 'x') - 11, 2) + pow((configuration ->> 'y') - 4, 2)"),
-                     "0");
+            QCOMPARE(
+                querySqlite(
+                    scratch.database(),
+                    "SELECT count(*) FROM results WHERE json_extract(metrics, '$.cost') IS NOT 10 + "
+                    "pow(json_extract(configuration, '$.x') - 11, 2) + pow(json_extract(configuration, '$.y') - 4, 2)"),
+                "0");
             QVERIFY(runTutti({"results", scratch.database(), "--json"}).json()["rows"] == distinct(points));
         }
     }
