@@ -29,7 +29,7 @@ install(DIRECTORY docs DESTINATION share/tutti)
 install(DIRECTORY resources/schemas DESTINATION share/tutti/resources)
 install(DIRECTORY plugins/template/ DESTINATION share/tutti/plugin-template)
 install(FILES packaging/tune.sbatch DESTINATION share/tutti)
-install(DIRECTORY projects DESTINATION share/tutti PATTERN "*.sqlite*" EXCLUDE)
+install(DIRECTORY projects DESTINATION share/tutti PATTERN "*.sqlite*" EXCLUDE PATTERN "*.bak" EXCLUDE)
 install(FILES ${simdjson_versions} DESTINATION bin)
 
 # The program writes these itself.

@@ -14,6 +14,7 @@ printf 'Runs\nx;mode;time (us);status;error\n1;"a";1.234,5;ok;0,1\n2;b;;timeout;
 echo '{"tune_params_keys": ["x"], "cache": {"1": {"x": 1, "time": 2, "times": [2]}, "2": {"x": 2, "time": NaN},' \
     >corpus/results/cache
 { gzip -dc ../projects/nbody/h200.json.gz || true; } | head -n 3 >corpus/results/t4
+cp ../tests/fuzz/results/* corpus/results
 printf '#ifndef K\n#define K\n#define TILE \\\n 4 /* a */\n#include "k.c"\n#endif\n' >corpus/kernel/source
 cp ../tests/data/arguments.cubin corpus/kernel
 cp ../tests/fuzz/seed.paje corpus/paje
