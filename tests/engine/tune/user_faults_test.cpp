@@ -1,4 +1,5 @@
 // Faults that users have met in other tuners, and variants that go wrong in every way.
+#include "core/pattern.h"
 #include "core/sqlite.h"
 #include "support/test_project.h"
 
@@ -117,7 +118,8 @@ private slots:
         const std::string trail = textOf(project.folder() / "trail");
         QVERIFY2(trail.find('b') > 5, trail.c_str()); // More than two checks and three samples: the warm-up.
         const std::string final = trail.substr(trail.find('b') + 5);
-        QVERIFY2(final.find("aaaaabbbbbaaaaabbbbb") != std::string::npos, trail.c_str());
+        // A turn has five launches, and more if a sample that waited for a core is taken again.
+        QVERIFY2(Pattern("(a{5,}b{5,}){2}").find(final), trail.c_str());
         for (const FullResult& result : project.results()) {
             QVERIFY(result.finalist && result.samples.size() >= 9);
             QVERIFY(result.timing.lowerQuartile >= 20ms);
