@@ -175,13 +175,28 @@ bool CsvLayout::numbersTheRuns(std::size_t column, const std::vector<std::size_t
     if (2 * std::ranges::count_if(values_[column], isWhole) <= std::ssize(values_[column])) {
         return false;
     }
-    if (isAnyOf(name, {"run", "trial", "rep", "repetition", "replicate", "sample", "attempt"}) ||
+    std::set<std::int64_t> numbers;
+    for (const Value& value : values_[column]) {
+        if (isWhole(value)) {
+            numbers.insert(std::get<std::int64_t>(value));
+        }
+    }
+    // Repeats are numbered without gaps. A "rep" of 1 or 4 is a parameter.
+    const auto isGap = [](std::int64_t lower, std::int64_t higher) { return lower + 1 != higher; };
+    const bool counts = distinct || std::ranges::adjacent_find(numbers, isGap) == numbers.end();
+    if ((counts && isAnyOf(name, {"run", "trial", "rep", "repetition", "replicate", "sample", "attempt"})) ||
         (distinct &&
          isAnyOf(name, {"id", "index", "idx", "row", "no", "nr", "number", "iteration", "eval", "evaluation"}))) {
         return true;
     }
     // Under any other name, 1, 2, 3… may be a parameter's values. It is not, if the other columns make a space without
     // it.
+    // In a few rows, with other parameters before the time, that can be chance.
+    constexpr std::size_t fewRows = 8;
+    const auto isOtherBeforeTime = [&](std::size_t other) { return other != column && other < time_; };
+    if (table_.lines.size() <= fewRows && std::ranges::any_of(others, isOtherBeforeTime)) {
+        return false;
+    }
     std::vector<std::size_t> space;
     std::ranges::copy_if(others, std::back_inserter(space), [&](std::size_t other) {
         return values_[other].size() < table_.lines.size() && !namesMeasurement(table_.columns[other].name);

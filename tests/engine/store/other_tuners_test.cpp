@@ -133,6 +133,12 @@ private slots:
         QCOMPARE(winners("run,T,time\n0,1,1.0\n1,1,5.0\n2,1,5.1\n3,2,2.0\n"), "T=2 in 2");
     }
 
+    void aParameterIsNotTakenForARowsNumber() {
+        QCOMPARE(winners("unroll,block,tile,time\n1,32,1,3\n2,32,2,2\n3,64,1,4\n"), "unroll=2 block=32 tile=2 in 2");
+        QCOMPARE(winners("rep,block,time\n1,32,3\n4,32,1\n1,64,2.5\n4,64,0.9\n"), "rep=4 block=64 in 0.9");
+        QCOMPARE(winners("rep,block,time\n1,32,3\n2,32,1\n1,64,2.5\n2,64,3\n"), "block=32 in 2");
+    }
+
     void aRowsNumberOrAMeasurementIsNeverTheOnlyParameter() {
         for (const char* first : {"run", "", "registers", "gflops"}) {
             QCOMPARE(winners(first + std::string(",time_ms,block,tile\n0,3,32,1\n1,2,64,2\n2,4,32,2\n")),
