@@ -1,8 +1,8 @@
 // tutti keep
+#include "tune/keep.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "project/kept_outputs.h"
 
 namespace tutti::cli {
 namespace {

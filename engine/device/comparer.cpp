@@ -1,7 +1,6 @@
 #include "device/comparer.h"
 
 #include "core/files.h"
-#include "core/hash.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/right_answer.h"
@@ -13,11 +12,9 @@
 namespace tutti {
 namespace {
 
-constexpr std::string_view dialectSource =
-#include "dialect.text"
-    ;
 constexpr std::string_view compareSource =
 #include "compare.text"
+#include "device/built_in.h"
     ;
 
 /// A quick pass for the common case that all is well.
@@ -93,17 +90,6 @@ std::string Mismatch::describe(const ArgumentSpec& output, const Tolerance& tole
                             static_cast<double>(largestDifference));
     }
     return text;
-}
-
-CompileResult compileBuiltIn(Compiler& compiler, KernelSpec spec, std::string_view source) {
-    const TemporaryFolder folder;
-    const std::string text = std::string(dialectSource).append(source);
-    spec.file = folder.path() / "built_in";
-    spec.sourceHash = contentHash(text);
-    AtomicFile file(spec.file);
-    file.write(text);
-    file.commit(AtomicFile::Sync::No);
-    return compiler.compile(spec);
 }
 
 bool withinTolerance(long double found, long double expected, Tolerance tolerance) {

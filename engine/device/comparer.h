@@ -48,7 +48,4 @@ private:
     std::vector<std::byte> expectedChunk_;
 };
 
-/// Compiles one of Tutti's own kernels, written in kernels/dialect.inc's macros.
-CompileResult compileBuiltIn(Compiler& compiler, KernelSpec spec, std::string_view source);
-
 } // namespace tutti

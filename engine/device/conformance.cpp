@@ -15,6 +15,7 @@ namespace tutti {
 namespace {
 
 constexpr std::string_view selftestSource =
+#include "device/built_in.h"
 #include "selftest.text"
     ;
 

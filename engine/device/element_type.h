@@ -1,6 +1,8 @@
 // The number types that kernel arguments can have.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -59,5 +61,20 @@ void loadElements(ElementType type, const std::byte* from, std::span<double> to)
 /// Rounds to the nearest value of a floating type. For an integer type, the value must fit.
 void storeElement(ElementType type, long double value, std::byte* to);
 bool fitsIn(ElementType type, long double value);
+
+/// Calls `visit` with each number and its index.
+template <typename Visit>
+void forEachNumber(ElementType type, std::span<const std::byte> bytes, Visit visit) {
+    const std::size_t size = traitsOf(type).size;
+    const std::size_t length = bytes.size() / size;
+    std::array<double, 1024> numbers{};
+    for (std::size_t first = 0; first < length; first += numbers.size()) {
+        const std::size_t count = std::min(numbers.size(), length - first);
+        loadElements(type, &bytes[first * size], std::span(numbers).first(count));
+        for (std::size_t i = 0; i < count; ++i) {
+            visit(numbers[i], first + i);
+        }
+    }
+}
 
 } // namespace tutti

@@ -11,21 +11,6 @@
 namespace tutti {
 namespace {
 
-/// Calls `visit` with each number and its index.
-template <typename Visit>
-void forEachNumber(ElementType type, std::span<const std::byte> bytes, Visit visit) {
-    const std::size_t size = traitsOf(type).size;
-    const std::size_t length = bytes.size() / size;
-    std::array<double, 1024> numbers{};
-    for (std::size_t first = 0; first < length; first += numbers.size()) {
-        const std::size_t count = std::min(numbers.size(), length - first);
-        loadElements(type, &bytes[first * size], std::span(numbers).first(count));
-        for (std::size_t i = 0; i < count; ++i) {
-            visit(numbers[i], first + i);
-        }
-    }
-}
-
 /// How the right answer differs from what a useless kernel would leave.
 struct Departure {
     std::size_t differing = 0; ///< Elements that differ at all.
@@ -165,51 +150,6 @@ void SoundnessTest::add(const ArgumentSpec& output, const Tolerance& tolerance, 
     if (flaw_.empty()) {
         flaw_ = flaw;
     }
-}
-
-Json sketchOf(ElementType type, const Tolerance& tolerance, std::span<const std::byte> bytes) {
-    // Each block has the sum of its numbers with random signs, in which rounding errors cancel and a swap does not.
-    constexpr std::size_t mostBlocks = 256;
-    const std::size_t length = bytes.size() / traitsOf(type).size;
-    const std::size_t blockLength = (length + mostBlocks - 1) / mostBlocks;
-    std::vector<double> sums;
-    std::vector<double> squaredSlacks;
-    std::uint64_t gaps = 0; // A hash of where the numbers are not finite.
-    Random random(0);
-    std::size_t blockEnd = 0;
-    forEachNumber(type, bytes, [&](double number, std::size_t index) {
-        if (index == blockEnd) {
-            sums.push_back(0);
-            squaredSlacks.push_back(0);
-            blockEnd += blockLength;
-        }
-        const std::uint64_t bits = random.next();
-        if (!std::isfinite(number)) {
-            gaps ^= bits;
-            return;
-        }
-        const double slack = tolerance.absolute + tolerance.relative * std::abs(number);
-        sums.back() += number * (static_cast<double>(bits & 2) - 1);
-        squaredSlacks.back() += slack * slack;
-    });
-    return {{"sums", sums}, {"squared_slacks", squaredSlacks}, {"gaps", gaps}};
-}
-
-bool sketchesDiffer(const Json& before, const Json& after) {
-    const Json& sums = after.at("sums");
-    if (before.at("gaps") != after.at("gaps") || before.at("sums").size() != sums.size()) {
-        return true;
-    }
-    for (std::size_t block = 0; block < sums.size(); ++block) {
-        const Json& earlier = before["sums"][block];
-        const Json& slack = before.at("squared_slacks").at(block);
-        // JSON has no infinity, so a block that overflowed is stored as null.
-        if (earlier.is_number() && slack.is_number() && sums[block].is_number() &&
-            std::pow(earlier.get<double>() - sums[block].get<double>(), 2) > slack.get<double>()) {
-            return true;
-        }
-    }
-    return false;
 }
 
 } // namespace tutti

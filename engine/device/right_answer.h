@@ -36,8 +36,4 @@ private:
     bool hasContent_ = false;
 };
 
-/// A few kilobytes from which a later version of an output can be told to differ by more than its tolerance.
-Json sketchOf(ElementType type, const Tolerance& tolerance, std::span<const std::byte> bytes);
-bool sketchesDiffer(const Json& before, const Json& after);
-
 } // namespace tutti

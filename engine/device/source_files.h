@@ -49,4 +49,7 @@ private:
     std::string hash_;
 };
 
+/// All the paths under which the sources may be opened. `main` is relative to `folder`.
+std::set<Path> pathsOf(const SourceFiles& sources, const Path& folder, const std::string& main);
+
 } // namespace tutti

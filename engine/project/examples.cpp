@@ -1,41 +1,20 @@
 #include "project/examples.h"
 
-#include "project/scenario/scenario_file.h"
-
 #include <algorithm>
 
 namespace tutti {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-template <typename Load>
-auto examplesIn(const char* folder, Load load) {
+std::vector<Path> examplePaths(const std::string& folder) {
     const Path programs = fs::read_symlink("/proc/self/exe").parent_path();
-    std::vector<std::invoke_result_t<Load, Path>> examples;
     std::error_code absent;
     const char* place = exists(programs / "../CMakeCache.txt", absent) ? "../../projects" : "../share/tutti/projects";
-    for (const fs::directory_entry& entry :
-         fs::directory_iterator((programs / place / folder).lexically_normal(), absent)) {
-        try {
-            examples.push_back(load(entry.path()));
-        } catch (const Error&) {
-            continue; // Not an example, or one that the user is halfway through changing.
-        }
-    }
-    std::ranges::sort(examples, {}, [](const auto& example) { return example.name; });
-    return examples;
+    return {fs::directory_iterator((programs / place / folder).lexically_normal(), absent), fs::directory_iterator()};
 }
-
-} // namespace
 
 std::vector<Project> exampleProjects() {
-    return examplesIn("", Project::load);
-}
-
-std::vector<partition::Scenario> exampleScenarios() {
-    return examplesIn("scenarios", [](const Path& file) { return parseScenario(readScenarioText(file), file); });
+    return loadExamples("", Project::load);
 }
 
 Path ownCopyOf(const Path& path, Copying copying) {

@@ -1,5 +1,6 @@
 #include "project/file_kind.h"
 
+#include "core/file_start.h"
 #include "core/foreign_formats.h"
 #include "core/text_start.h"
 #include "device/kernel_spec.h"
@@ -78,6 +79,10 @@ FileType expectKind(const Path& path, std::initializer_list<FileKind> wanted) {
         throw Error::badInput(type.description, {path});
     }
     return type;
+}
+
+bool isExportedHeader(const Path& file) {
+    return FileStart::of(file).text.starts_with(exportedHeaderSignature);
 }
 
 } // namespace tutti

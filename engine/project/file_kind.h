@@ -32,4 +32,8 @@ inline FileKind kindOfFile(const Path& path) {
 /// Refuses a file that is certainly of none of these kinds, and says what it is. Any other is left to its reader.
 FileType expectKind(const Path& path, std::initializer_list<FileKind> wanted);
 
+/// Every header that `tutti export` writes begins with this text.
+constexpr std::string_view exportedHeaderSignature = "/* Tuned configurations, written by Tutti.";
+bool isExportedHeader(const Path& file);
+
 } // namespace tutti

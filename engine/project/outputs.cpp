@@ -2,11 +2,9 @@
 
 #include "core/file_start.h"
 #include "core/sqlite.h"
-#include "project/export/formats.h"
 #include "project/file_kind.h"
 #include "project/json_document.h"
 #include "project/project_files.h"
-#include "project/scenario/scenario_file.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -32,7 +30,7 @@ void addProjectsIn(const Path& folder, bool withJson, std::set<Path>& projects) 
 
 /// By its text, since reading it as a scenario may ask a driver.
 void addProjectsOfScenario(const Path& file, std::set<Path>& projects) try {
-    const JsonDocument document(readScenarioText(file), file);
+    const JsonDocument document(readFile(file, Project::maxFileBytes), file);
     for (const JsonNode& kernel : document.root()["kernels"].items()) {
         if (kernel.has("run")) {
             projects.insert(file.parent_path() / kernel["run"]["project"].text());

@@ -1,11 +1,10 @@
 #include "project/project_files.h"
 
 #include "device/include_folders.h"
-#include "project/graph/graph_plan.h"
 #include "project/graph/graph_spec.h"
+#include "project/graph/scope.h"
 #include "project/kept_outputs.h"
 #include "project/plan.h"
-#include "tune/remote/site.h"
 
 #include <algorithm>
 
@@ -58,17 +57,15 @@ public:
     }
 
     void addGraph() {
-        bool varies = false;
-        for (const BufferEntry& entry : project_.graph->buffers) {
-            addWritten(entry.data);
-            for (const auto& file :
-                 {entry.data.contents.file, entry.data.expected ? entry.data.expected->file : std::nullopt}) {
-                varies = varies || (file && file->text.find("${") != std::string::npos);
+        const GraphSpec& graph = *project_.graph;
+        std::ranges::for_each(graph.buffers, [this](const BufferEntry& entry) { addWritten(entry.data); });
+        Space space(SpaceOutline{graph.size}, project_.file);
+        Scope scope(space, {});
+        for (const BufferEntry& entry : graph.buffers) {
+            addNamedByFormula(entry.data.contents, entry.repetition, scope);
+            if (entry.data.expected) {
+                addNamedByFormula(*entry.data.expected, entry.repetition, scope);
             }
-        }
-        for (const PlannedBuffer& buffer : varies ? GraphPlan::of(project_).buffers : std::vector<PlannedBuffer>()) {
-            addData(buffer.contents);
-            addData(buffer.expected);
         }
     }
 
@@ -94,6 +91,12 @@ private:
     }
     /// For a path that has the project's folder in front already.
     void addFromHere(const Path& path, FileRole role) { addNamed(path.lexically_proximate(project_.folder()), role); }
+
+    void addNamedByFormula(const ProjectData& data, const Repetition& repetition, Scope& scope) {
+        if (data.file && data.file->text.find("${") != std::string::npos) {
+            scope.repeat(repetition, [&] { addNamed(scope.text(*data.file), FileRole::Data); });
+        }
+    }
 
     void addData(const std::optional<DataSource>& source) {
         if (source && !source->file.empty()) {

@@ -1,8 +1,8 @@
 #include "store/result_writer.h"
 
-#include "device/right_answer.h"
 #include "store/reuse_key.h"
 #include "store/schema.h"
+#include "store/sketch.h"
 
 #include <algorithm>
 #include <cfloat>

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "device/backends.h"
+#include "store/sketch.h"
 #include "tune/argument_plan.h"
 #include "tune/long_sums.h"
 

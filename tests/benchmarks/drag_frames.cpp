@@ -5,6 +5,7 @@
 #include "gui/widgets/theme.h"
 #include "gui/window/main_window.h"
 #include "project/examples.h"
+#include "project/scenario/scenario_file.h"
 #include "support/support.h"
 
 #include <QtWidgets>

@@ -6,6 +6,7 @@
 #include "gui/widgets/theme.h"
 #include "plots/qt_text.h"
 #include "project/examples.h"
+#include "project/scenario/scenario_file.h"
 
 #include <QtWidgets>
 #include <memory>

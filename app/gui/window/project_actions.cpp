@@ -9,7 +9,7 @@
 #include "plots/qt_text.h"
 #include "project/examples.h"
 #include "project/export/formats.h"
-#include "project/kept_outputs.h"
+#include "tune/keep.h"
 
 #include <QtWidgets>
 

@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "device/hip/code_object.h"
-#include "device/source_files.h"
+#include "device/source_text.h"
 #include "device/tools.h"
 
 #include <algorithm>

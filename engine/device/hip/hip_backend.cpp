@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "device/backends.h"
-#include "device/comparer.h"
+#include "device/built_in.h"
 #include "device/gpu/launch_timer.h"
 #include "device/gpu/runtime_compiler.h"
 #include "device/hip/code_object.h"

@@ -8,7 +8,7 @@
 #include "device/hip/code_object.h"
 #include "device/host_memory.h"
 #include "device/opencl/opencl_device.h"
-#include "device/source_files.h"
+#include "device/source_text.h"
 #include "device/tools.h"
 
 #include <fmt/format.h>

@@ -5,7 +5,7 @@
 #include "core/process.h"
 #include "core/text.h"
 #include "device/program.h"
-#include "device/source_files.h"
+#include "device/source_text.h"
 #include "device/tools.h"
 
 #include <fmt/format.h>

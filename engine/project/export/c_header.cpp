@@ -1,8 +1,8 @@
 // Writes winners as a header that is both C99 and C++11, and usable at compile time from C++14.
 #include "project/export/formats.h"
 
-#include "core/file_start.h"
 #include "core/text.h"
+#include "project/file_kind.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -11,7 +11,6 @@
 namespace tutti {
 namespace {
 
-constexpr std::string_view signature = "/* Tuned configurations, written by Tutti.";
 constexpr const char* prelude = R"(/* Tuned configurations, written by Tutti. Export again rather than edit. */
 #pragma once
 
@@ -31,6 +30,8 @@ static inline TUTTI_CONSTEXPR int tutti_matches(const char* tutti_wanted, const 
 }
 #endif
 )";
+
+static_assert(std::string_view(prelude).starts_with(exportedHeaderSignature));
 
 constexpr const char* kernelText = R"(
 /* The names may be macros of the kernel, so they are put aside here. */
@@ -215,11 +216,6 @@ std::string winnersHeader(const std::vector<DeviceWinners>& all) {
         text += kernelPart(name, devices);
     }
     return text;
-}
-
-bool isExportedHeader(const Path& file) {
-    static_assert(std::string_view(prelude).starts_with(signature));
-    return FileStart::of(file).text.starts_with(signature);
 }
 
 } // namespace tutti

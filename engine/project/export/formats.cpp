@@ -1,6 +1,7 @@
 #include "project/export/formats.h"
 
 #include "core/text.h"
+#include "project/file_kind.h"
 #include "store/summary.h"
 
 #include <algorithm>

@@ -12,8 +12,6 @@ ExportFormat exportFormatNamed(const std::string& name);
 /// By the file's ending; flags unless that tells another.
 ExportFormat exportFormatOf(const Path& file);
 
-/// Whether it begins as Tutti's headers do.
-bool isExportedHeader(const Path& file);
 /// Whether exporting to it would replace a header or other source code that Tutti did not write.
 bool wouldReplaceOthersCode(const Path& file, ExportFormat format);
 

@@ -13,6 +13,7 @@ using DeviceLookup = std::function<DeviceInfo(const std::string& id)>;
 std::string readScenarioText(const Path& path);
 /// As if `file` held the text. What depends on the policy, or on calibration, is left to partition::Layout.
 partition::Scenario parseScenario(const std::string& text, const Path& file, const DeviceLookup& lookup = {});
+std::vector<partition::Scenario> exampleScenarios();
 
 /// Whole, with its GPU spelt out.
 Json toJson(const partition::Scenario& scenario);

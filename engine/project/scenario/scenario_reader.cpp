@@ -18,6 +18,7 @@ using partition::Scenario;
 using partition::Time;
 
 constexpr std::string_view scenarioSchema =
+#include "project/examples.h"
 #include "scenario_schema.text"
     ;
 
@@ -259,6 +260,10 @@ Scenario parseScenario(const std::string& text, const Path& file, const DeviceLo
         reader.readPipe(pipe);
     }
     return scenario;
+}
+
+std::vector<Scenario> exampleScenarios() {
+    return loadExamples("scenarios", [](const Path& file) { return parseScenario(readScenarioText(file), file); });
 }
 
 } // namespace tutti

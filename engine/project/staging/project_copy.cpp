@@ -2,7 +2,6 @@
 
 #include "core/hash.h"
 #include "project/project_files.h"
-#include "tune/remote/site.h"
 
 #include <algorithm>
 

@@ -144,16 +144,6 @@ std::shared_ptr<Site> makeLocalSite(std::string name) {
     return std::make_shared<LocalSite>(std::move(name));
 }
 
-std::set<Path> pathsOf(const SourceFiles& sources, const Path& folder, const std::string& main) {
-    std::set<Path> paths = sources.spellings();
-    std::ranges::move(sources.files(), std::inserter(paths, paths.end()));
-    if (!main.empty()) {
-        paths.insert((folder / main).lexically_normal());
-    }
-    std::erase_if(paths, [](const Path& path) { return !is_regular_file(path); }); // It went up out of a link.
-    return paths;
-}
-
 DeviceInfo seenFromAfar(DeviceInfo device, const std::string& host) {
     device.id += '@' + host;
     device.hardware += '@' + host;

@@ -70,9 +70,6 @@ private:
 /// One in this process.
 std::shared_ptr<Site> makeLocalSite(std::string name);
 
-/// All the paths under which the sources may be opened. `main` is relative to `folder`.
-std::set<Path> pathsOf(const SourceFiles& sources, const Path& folder, const std::string& main);
-
 /// A host's device as this machine names it, and the other way round.
 DeviceInfo seenFromAfar(DeviceInfo device, const std::string& host);
 DeviceInfo seenAtHome(DeviceInfo device);

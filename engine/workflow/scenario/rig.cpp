@@ -1,6 +1,7 @@
 #include "workflow/scenario/rig.h"
 
 #include "device/backends.h"
+#include "device/built_in.h"
 #include "device/division.h"
 #include "device/pipes.h"
 #include "partition/assessment.h"

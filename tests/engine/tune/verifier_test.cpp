@@ -1,8 +1,8 @@
 // Variants that are wrong in ways that a plain comparison misses, and right ones that it refuses.
 #include "core/text.h"
 #include "device/right_answer.h"
-#include "project/kept_outputs.h"
 #include "support/test_project.h"
+#include "tune/keep.h"
 
 #include <rapidcheck.h>
 

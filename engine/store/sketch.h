@@ -1,0 +1,13 @@
+// A short summary of an output's right answer, which an experiment stores to notice when that answer changes.
+#pragma once
+
+#include "core/json.h"
+#include "device/element_type.h"
+
+namespace tutti {
+
+/// A few kilobytes from which a later version of an output can be told to differ by more than its tolerance.
+Json sketchOf(ElementType type, const Tolerance& tolerance, std::span<const std::byte> bytes);
+bool sketchesDiffer(const Json& before, const Json& after);
+
+} // namespace tutti
