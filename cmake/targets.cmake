@@ -1,9 +1,18 @@
 # Helpers that declare Tutti's targets.
 
-# tutti_engine_library(NAME SOURCES file... [USES layer...]): one folder of the engine, as the target tutti_NAME.
+# tutti_find_sources(VARIABLE [EXCEPT file...]): the C++ sources in the current folder and below it.
+function(tutti_find_sources variable)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "EXCEPT")
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+    list(REMOVE_ITEM found ${arg_EXCEPT} "")
+    set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# tutti_engine_library(NAME [USES layer...] [EXCEPT file...]): the current folder of the engine, as the target tutti_NAME.
 function(tutti_engine_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-    add_library(tutti_${name} STATIC ${arg_SOURCES})
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;EXCEPT")
+    tutti_find_sources(sources EXCEPT ${arg_EXCEPT})
+    add_library(tutti_${name} STATIC ${sources})
     list(TRANSFORM arg_USES PREPEND tutti_)
     target_link_libraries(tutti_${name} PUBLIC ${arg_USES})
     if(NOT name STREQUAL "core")

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "tune/remote/ssh_site.h"
+#include "kernel/remote/ssh_connection.h"
 
 #include <fmt/format.h>
 

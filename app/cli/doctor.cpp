@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "core/text.h"
-#include "workflow/checkup.h"
+#include "doctor/checkup.h"
 
 #include <fmt/format.h>
 

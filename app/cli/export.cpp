@@ -3,8 +3,8 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
-#include "project/export/formats.h"
 #include "project/file_kind.h"
+#include "tune/export/formats.h"
 
 namespace tutti::cli {
 namespace {

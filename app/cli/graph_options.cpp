@@ -3,9 +3,9 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
-#include "project/scenario/scenario_file.h"
+#include "loop/reports.h"
+#include "partition/file/scenario_file.h"
 #include "trace/formats/formats.h"
-#include "workflow/reports.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "workflow/run_graph.h"
+#include "graph/run_graph.h"
 
 namespace tutti::cli {
 

@@ -3,7 +3,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
-#include "tune/remote/ssh_site.h"
+#include "kernel/remote/ssh_connection.h"
 
 #include <fmt/format.h>
 

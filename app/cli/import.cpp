@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "core/text.h"
-#include "project/graph/graph_plan.h"
+#include "graph/graph_plan.h"
 #include "project/graph/iris_graph.h"
 
 #include <fmt/format.h>

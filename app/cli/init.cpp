@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "core/text.h"
-#include "project/init/proposal.h"
+#include "tune/init/proposal.h"
 
 #include <fmt/format.h>
 

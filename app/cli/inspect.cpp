@@ -3,10 +3,10 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
-#include "project/inspection.h"
-#include "project/tuning.h"
+#include "kernel/discovery.h"
 #include "space/interpretation.h"
-#include "tune/discovery.h"
+#include "tune/inspection.h"
+#include "tune/tune_project.h"
 
 #include <algorithm>
 #include <fmt/format.h>

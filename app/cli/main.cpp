@@ -4,9 +4,9 @@
 #include "cli/paths.h"
 #include "cli/reference.h"
 #include "core/run_control.h"
-#include "tune/remote/agent.h"
-#include "tune/remote/launcher.h"
-#include "workflow/worker_requests.h"
+#include "doctor/worker_requests.h"
+#include "kernel/remote/agent.h"
+#include "worker/remote/mpi_rank.h"
 
 #include <CLI/CLI.hpp>
 #include <charconv>

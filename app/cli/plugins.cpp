@@ -2,10 +2,10 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "core/text.h"
-#include "partition/layout.h"
+#include "graph/run_graph.h"
+#include "partition/model/layout.h"
 #include "runtime/policies/registry.h"
 #include "search/strategies.h"
-#include "workflow/run_graph.h"
 
 namespace tutti::cli {
 namespace {

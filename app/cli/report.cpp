@@ -2,10 +2,10 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/results_options.h"
+#include "graph/story.h"
+#include "loop/reports.h"
 #include "project/file_kind.h"
 #include "project/result_files.h"
-#include "workflow/loop/story.h"
-#include "workflow/reports.h"
 
 namespace tutti::cli {
 namespace {

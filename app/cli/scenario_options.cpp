@@ -2,8 +2,8 @@
 
 #include "cli/interrupt.h"
 #include "core/text.h"
-#include "project/scenario/scenario_file.h"
-#include "workflow/scenario/partition_plugins.h"
+#include "partition/file/scenario_file.h"
+#include "partition/simulation/partition_plugins.h"
 
 namespace tutti::cli {
 

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/console.h"
-#include "workflow/scenario/tables.h"
+#include "partition/tables.h"
 
 namespace tutti::cli {
 

@@ -1,10 +1,10 @@
 // tutti selftest
-#include "tune/selftest.h"
+#include "doctor/selftest.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "tune/discovery.h"
-#include "workflow/random_graphs.h"
-#include "workflow/scenario/division_cases.h"
+#include "doctor/division_cases.h"
+#include "doctor/random_graphs.h"
+#include "kernel/discovery.h"
 
 #include <fmt/format.h>
 

@@ -3,14 +3,14 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "kernel/discovery.h"
 #include "project/file_kind.h"
-#include "project/plan.h"
-#include "project/space_source.h"
-#include "project/tuning.h"
+#include "project/plan/plan.h"
+#include "project/plan/space_source.h"
 #include "space/interpretation.h"
 #include "space/space_csv.h"
 #include "space/survey.h"
-#include "tune/discovery.h"
+#include "tune/tune_project.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -2,10 +2,10 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "project/staging/manifest.h"
-#include "project/staging/staging.h"
-#include "tune/discovery.h"
-#include "tune/remote/team.h"
+#include "kernel/discovery.h"
+#include "project/stage_manifest.h"
+#include "tune/mpi_job.h"
+#include "tune/staging/staging.h"
 
 namespace tutti::cli {
 namespace {

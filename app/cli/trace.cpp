@@ -3,14 +3,14 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "loop/hot_kernels.h"
+#include "loop/trace_scenario.h"
+#include "partition/file/scenario_file.h"
 #include "project/examples.h"
 #include "project/file_kind.h"
-#include "project/scenario/scenario_file.h"
 #include "trace/analysis/analysis_json.h"
 #include "trace/crop.h"
 #include "trace/formats/formats.h"
-#include "workflow/loop/hot_kernels.h"
-#include "workflow/loop/trace_scenario.h"
 
 #include <fmt/format.h>
 

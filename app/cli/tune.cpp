@@ -3,13 +3,13 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "loop/graph_tuning.h"
 #include "project/result_files.h"
-#include "project/tuning.h"
 #include "search/strategies.h"
 #include "trace/formats/formats.h"
-#include "tune/remote/launcher.h"
-#include "tune/remote/team.h"
-#include "workflow/loop/graph_tuning.h"
+#include "tune/mpi_job.h"
+#include "tune/tune_project.h"
+#include "worker/remote/mpi_rank.h"
 
 #include <algorithm>
 #include <fmt/format.h>

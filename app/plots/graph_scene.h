@@ -1,10 +1,10 @@
 // The picture of a task graph: where each task lies on a surface, and its drawing. The screen and reports share it.
 #pragma once
 
+#include "graph/comparison.h"
+#include "graph/graph_layout.h"
+#include "graph/run_board.h"
 #include "plots/colours.h"
-#include "project/graph/graph_layout.h"
-#include "workflow/comparison.h"
-#include "workflow/run_board.h"
 
 #include <QFont>
 #include <QRectF>

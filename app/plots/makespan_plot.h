@@ -1,8 +1,8 @@
 // Each policy's median makespan as a bar, its runs as dots, and the critical path that none can beat.
 #pragma once
 
+#include "graph/comparison.h"
 #include "plots/plot.h"
-#include "workflow/comparison.h"
 
 namespace tutti {
 

@@ -2,10 +2,10 @@
 
 #include "core/sizes.h"
 #include "core/text.h"
+#include "graph/story.h"
 #include "plots/makespan_plot.h"
 #include "plots/qt_text.h"
 #include "report/pictures_of_scenes.h"
-#include "workflow/loop/story.h"
 
 namespace tutti {
 namespace {

@@ -1,9 +1,9 @@
 // The report on a task graph, and on its runs if it has had any.
 #pragma once
 
-#include "project/graph/graph_plan.h"
+#include "graph/comparison.h"
+#include "graph/graph_plan.h"
 #include "report/html.h"
-#include "workflow/comparison.h"
 
 namespace tutti {
 

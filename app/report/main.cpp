@@ -1,6 +1,6 @@
 // Draws a report with no display, for `tutti report` and for the window.
 #include "core/error.h"
-#include "project/scenario/scenario_file.h"
+#include "partition/file/scenario_file.h"
 #include "report/graph_report.h"
 #include "report/output.h"
 #include "report/scenario_report.h"

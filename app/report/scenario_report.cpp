@@ -1,12 +1,12 @@
 #include "report/scenario_report.h"
 
 #include "core/text.h"
+#include "partition/simulation/partition_plugins.h"
+#include "partition/tables.h"
 #include "plots/partition/level_plot.h"
 #include "plots/partition/schedule_plot.h"
 #include "plots/partition/slowdown_plot.h"
 #include "plots/qt_text.h"
-#include "workflow/scenario/partition_plugins.h"
-#include "workflow/scenario/tables.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // The report on a scenario: its schedule, its kernels and pipes, and how other policies would do.
 #pragma once
 
-#include "partition/scenario.h"
+#include "partition/model/scenario.h"
 #include "report/html.h"
 
 namespace tutti {

@@ -1,8 +1,8 @@
 // The report on tuning results, from databases and other files.
 #pragma once
 
+#include "loop/reports.h"
 #include "report/html.h"
-#include "workflow/reports.h"
 
 namespace tutti {
 

@@ -11,7 +11,7 @@
 
 namespace tutti {
 
-/// kernels/compare.inc relies on this order.
+/// kernel/verify/compare.inc relies on this order.
 enum class ElementType {
     Int8,
     Int16,

@@ -48,7 +48,7 @@ struct PassedValue {
     std::string text; ///< For people.
 };
 
-/// What the reference has shown of an argument of a kernel that adds up very many terms. See tune/long_sums.h.
+/// What the reference has shown of an argument of a kernel that adds up very many terms. See kernel/verify/long_sums.h.
 struct LongSum {
     std::size_t thinning = 1; ///< Of an input: Fill::thinning in the second set of inputs.
     double loss = 0;          ///< Of an output: the share of it that the reference's own rounding may have lost.

@@ -1,2 +1,2 @@
-tutti_engine_library(hardware SOURCES limits.cpp occupancy.cpp presets.cpp USES core)
+tutti_engine_library(hardware USES core)
 tutti_embed(tutti_hardware ${PROJECT_SOURCE_DIR}/resources/presets/gpus.json presets.text)

@@ -1,5 +1,4 @@
-tutti_engine_library(iris USES project SOURCES
-    graphs.cpp json_graph.cpp kernel_files.cpp recording.cpp session.cpp task_table.cpp)
+tutti_engine_library(iris USES project EXCEPT interface.cpp)
 
 add_library(iris SHARED interface.cpp)
 set_target_properties(iris PROPERTIES

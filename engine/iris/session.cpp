@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "device/backends.h"
-#include "project/json_document.h"
+#include "project/json/json_document.h"
 #include "runtime/memory/memory_state.h"
 
 #include <sstream>

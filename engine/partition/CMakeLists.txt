@@ -1,3 +1,2 @@
-tutti_engine_library(partition USES device trace SOURCES
-    assessment.cpp balancer.cpp checks.cpp fit.cpp gpu.cpp history.cpp history_trace.cpp layout.cpp planner.cpp
-    simulation/memory_system.cpp simulation/pipe_traffic.cpp simulation/simulator.cpp)
+tutti_engine_library(partition USES tune)
+tutti_embed(tutti_partition ${PROJECT_SOURCE_DIR}/resources/schemas/scenario.schema.json scenario_schema.text)

@@ -2,7 +2,7 @@
 
 #include "core/run_control.h"
 #include "core/text.h"
-#include "partition/checks.h"
+#include "partition/model/checks.h"
 
 #include <algorithm>
 #include <fmt/format.h>

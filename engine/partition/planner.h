@@ -1,7 +1,7 @@
 // Searches splits, policies and workgroup scheduling for the arrangement that serves a goal best.
 #pragma once
 
-#include "partition/assessment.h"
+#include "partition/simulation/assessment.h"
 
 namespace tutti::partition {
 

@@ -3,7 +3,7 @@
 #include "core/file_start.h"
 #include "core/sqlite.h"
 #include "project/file_kind.h"
-#include "project/json_document.h"
+#include "project/json/json_document.h"
 #include "project/project_files.h"
 
 #include <algorithm>

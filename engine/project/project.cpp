@@ -7,7 +7,7 @@
 #include "project/file_kind.h"
 #include "project/graph/iris_graph.h"
 #include "project/project_reader.h"
-#include "project/staging/manifest.h"
+#include "project/stage_manifest.h"
 #include "project/t1/t1_reader.h"
 
 #include <algorithm>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/duration.h"
-#include "device/data_file.h"
 #include "device/device_info.h"
 #include "device/kernel_spec.h"
+#include "kernel/plan/data_file.h"
 #include "space/space.h"
 #include "store/goal.h"
 

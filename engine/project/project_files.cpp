@@ -3,8 +3,8 @@
 #include "device/include_folders.h"
 #include "project/graph/graph_spec.h"
 #include "project/graph/scope.h"
-#include "project/kept_outputs.h"
-#include "project/plan.h"
+#include "project/plan/kept_outputs.h"
+#include "project/plan/plan.h"
 
 #include <algorithm>
 

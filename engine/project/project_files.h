@@ -1,8 +1,8 @@
 // The files that a project is made of. What is shown, what is staged and what no output may replace are all this list.
 #pragma once
 
+#include "kernel/plan/task.h"
 #include "project/project.h"
-#include "tune/task.h"
 
 namespace tutti {
 

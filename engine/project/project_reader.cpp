@@ -3,7 +3,7 @@
 #include "core/stored_formats.h"
 #include "device/program.h"
 #include "project/graph/graph_spec.h"
-#include "project/json_schema.h"
+#include "project/json/json_schema.h"
 #include "store/records.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Reads Tutti's own project format.
 #pragma once
 
-#include "project/json_document.h"
+#include "project/json/json_document.h"
 #include "project/project.h"
 
 namespace tutti {

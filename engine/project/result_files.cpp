@@ -1,7 +1,7 @@
 #include "project/result_files.h"
 
 #include "project/file_kind.h"
-#include "project/space_source.h"
+#include "project/plan/space_source.h"
 #include "space/interpretation.h"
 #include "store/formats/formats.h"
 

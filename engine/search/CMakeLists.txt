@@ -1,8 +1,7 @@
-tutti_engine_library(search USES plugin space SOURCES
-    exhaustive.cpp pro.cpp random_search.cpp rank_ordering.cpp search.cpp strategies.cpp)
+file(GLOB learned CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} learned/*.cpp)
+tutti_engine_library(search USES plugin space EXCEPT ${learned})
 
-add_library(tutti_learned OBJECT
-    learned/encoding.cpp learned/gaussian_process.cpp learned/learned.cpp learned/scores.cpp learned/similarity.cpp)
+add_library(tutti_learned OBJECT ${learned})
 # No precompiled header: at -O0, g++ 12 picks the wrong form of Eigen's SSE intrinsics after one.
 target_link_libraries(tutti_learned PRIVATE tutti_space Eigen3::Eigen)
 set_target_properties(tutti_learned PROPERTIES UNITY_BUILD_BATCH_SIZE 0) # Its files share most of their templates.

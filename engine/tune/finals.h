@@ -2,9 +2,9 @@
 #pragma once
 
 #include "store/result_writer.h"
+#include "tune/candidates.h"
 #include "tune/levelling.h"
-#include "tune/loaded_task.h"
-#include "tune/workshop.h"
+#include "tune/sweep_devices.h"
 
 #include <set>
 

@@ -1,11 +1,11 @@
 #include "tune/keep.h"
 
-#include "device/data_file.h"
-#include "project/kept_outputs.h"
-#include "project/plan.h"
-#include "project/tuning.h"
-#include "tune/discovery.h"
+#include "kernel/discovery.h"
+#include "kernel/plan/data_file.h"
+#include "project/plan/kept_outputs.h"
+#include "project/plan/plan.h"
 #include "tune/trial.h"
+#include "tune/tune_project.h"
 
 #include <fmt/format.h>
 

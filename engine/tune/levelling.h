@@ -1,7 +1,7 @@
 // Takes a device's changes of speed out of measurements that were made in turns.
 #pragma once
 
-#include "tune/measurement.h"
+#include "kernel/measure/measurement.h"
 
 namespace tutti {
 

@@ -3,7 +3,7 @@
 #include "core/text.h"
 #include "plugin/library.h"
 #include "search/untried_rows.h"
-#include "tune/worker.h"
+#include "worker/worker.h"
 
 #include <algorithm>
 #include <cmath>

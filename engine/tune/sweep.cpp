@@ -1,8 +1,8 @@
 #include "tune/sweep.h"
 
+#include "core/at_once.h"
 #include "core/text.h"
-#include "tune/at_once.h"
-#include "tune/device_sweep.h"
+#include "tune/task_sweep.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/run_control.h"
+#include "kernel/plan/task.h"
 #include "store/eligibility.h"
 #include "store/summary.h"
-#include "tune/task.h"
 
 #include <tutti/profiling.hpp>
 

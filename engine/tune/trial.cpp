@@ -1,8 +1,8 @@
 #include "tune/trial.h"
 
-#include "tune/bench.h"
-#include "tune/discovery.h"
-#include "tune/loaded_task.h"
+#include "kernel/discovery.h"
+#include "kernel/measure/local_measure_queue.h"
+#include "tune/candidates.h"
 
 namespace tutti {
 

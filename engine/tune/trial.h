@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/run_control.h"
-#include "tune/task.h"
+#include "kernel/plan/task.h"
 
 namespace tutti {
 

@@ -4,8 +4,8 @@
 #include "gui/partition/schedule_view.h"
 #include "gui/widgets/theme.h"
 #include "gui/window/main_window.h"
+#include "partition/file/scenario_file.h"
 #include "project/examples.h"
-#include "project/scenario/scenario_file.h"
 #include "support/support.h"
 
 #include <QtWidgets>

@@ -1,5 +1,5 @@
 // Any text, read as a project or as an IRIS graph, gives tasks that can run in their order, or an Error.
-#include "project/graph/graph_layout.h"
+#include "graph/graph_layout.h"
 
 #include <cstdlib>
 

@@ -1,6 +1,6 @@
 // Any bytes give whole numbers of each type, or an error that names the file.
 #include "core/error.h"
-#include "device/data_file.h"
+#include "kernel/plan/data_file.h"
 
 #include <cstdlib>
 

@@ -1,7 +1,7 @@
 // Any text, read as a scenario, gives an Error, or a simulation in which every run ends unless there is a deadlock.
 // What is written of it reads back the same.
-#include "partition/simulator.h"
-#include "project/scenario/scenario_file.h"
+#include "partition/file/scenario_file.h"
+#include "partition/simulation/simulator.h"
 
 #include <cstdlib>
 

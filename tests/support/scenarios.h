@@ -1,9 +1,9 @@
 // Small scenarios for tests, written with few words.
 #pragma once
 
-#include "project/scenario/scenario_file.h"
+#include "partition/file/scenario_file.h"
+#include "partition/simulation/simulation.h"
 #include "support/support.h"
-#include "workflow/scenario/simulation.h"
 
 namespace tutti::test {
 

@@ -1,8 +1,8 @@
 // A small project in a temporary folder, with a compile cache of its own.
 #pragma once
 
-#include "project/tuning.h"
 #include "support/support.h"
+#include "tune/tune_project.h"
 
 namespace tutti::test {
 

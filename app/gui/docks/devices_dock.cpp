@@ -4,10 +4,10 @@
 #include "device/backends.h"
 #include "gui/docks/host_dialog.h"
 #include "gui/jobs/background.h"
+#include "kernel/remote/ssh_connection.h"
 #include "plots/qt_text.h"
 #include "runtime/machine.h"
 #include "store/method.h"
-#include "tune/remote/ssh_site.h"
 
 #include <QtWidgets>
 #include <algorithm>

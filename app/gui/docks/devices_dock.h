@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/error.h"
-#include "tune/discovery.h"
-#include "tune/remote/hosts.h"
+#include "kernel/discovery.h"
+#include "worker/remote/hosts.h"
 
 #include <QDockWidget>
 #include <functional>

@@ -1,7 +1,7 @@
 // Asks how another machine is reached.
 #pragma once
 
-#include "tune/remote/hosts.h"
+#include "worker/remote/hosts.h"
 
 #include <QDialog>
 

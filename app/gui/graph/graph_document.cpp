@@ -1,7 +1,7 @@
 #include "gui/graph/graph_document.h"
 
 #include "gui/editor/editor_tabs.h"
-#include "project/json_document.h"
+#include "project/json/json_document.h"
 
 namespace tutti {
 

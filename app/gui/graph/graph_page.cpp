@@ -1,6 +1,7 @@
 #include "gui/graph/graph_page.h"
 
 #include "core/text.h"
+#include "graph/story.h"
 #include "gui/editor/editor_tabs.h"
 #include "gui/graph/comparison_pane.h"
 #include "gui/graph/graph_view.h"
@@ -13,9 +14,8 @@
 #include "plots/file_dialogs.h"
 #include "project/graph/graph_spec.h"
 #include "project/graph/iris_graph.h"
-#include "project/json_document.h"
+#include "project/json/json_document.h"
 #include "trace/formats/formats.h"
-#include "workflow/loop/story.h"
 
 #include <QtWidgets>
 

@@ -1,8 +1,8 @@
 // A run of a graph, or a comparison of policies on it. Kernels and plugins run in a worker process.
 #pragma once
 
+#include "graph/run_graph.h"
 #include "gui/jobs/controlled_job.h"
-#include "workflow/run_graph.h"
 
 namespace tutti {
 

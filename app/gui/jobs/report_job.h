@@ -3,7 +3,7 @@
 
 #include "core/error.h"
 #include "gui/jobs/graph_job.h"
-#include "workflow/reports.h"
+#include "loop/reports.h"
 
 namespace tutti {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/jobs/controlled_job.h"
-#include "workflow/scenario/device_session.h"
+#include "partition/on_device/device_session.h"
 
 namespace tutti {
 

@@ -1,9 +1,9 @@
 #include "gui/jobs/tuning_job.h"
 
 #include "core/text.h"
+#include "loop/graph_tuning.h"
 #include "plots/qt_text.h"
 #include "trace/profiling/recording.h"
-#include "workflow/loop/graph_tuning.h"
 
 namespace tutti {
 

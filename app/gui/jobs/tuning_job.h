@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gui/jobs/controlled_job.h"
-#include "project/tuning.h"
 #include "trace/trace.h"
+#include "tune/tune_project.h"
 
 namespace tutti {
 

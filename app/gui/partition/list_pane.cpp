@@ -3,8 +3,8 @@
 #include "core/text.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/text_table.h"
+#include "partition/file/scenario_file.h"
 #include "plots/partition/kernel_groups.h"
-#include "project/scenario/scenario_file.h"
 
 #include <QtWidgets>
 

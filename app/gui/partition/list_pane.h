@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/partition/scenario_document.h"
-#include "project/scenario/scenario_edits.h"
+#include "partition/file/scenario_edits.h"
 
 #include <QWidget>
 

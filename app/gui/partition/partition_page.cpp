@@ -11,8 +11,8 @@
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/text_table.h"
 #include "hardware/presets.h"
+#include "partition/tables.h"
 #include "trace/formats/formats.h"
-#include "workflow/scenario/tables.h"
 
 #include <QtWidgets>
 

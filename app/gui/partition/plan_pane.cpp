@@ -4,8 +4,8 @@
 #include "gui/widgets/labels.h"
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/text_table.h"
+#include "partition/tables.h"
 #include "plots/qt_text.h"
-#include "workflow/scenario/tables.h"
 
 namespace tutti {
 

@@ -4,9 +4,9 @@
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/splitters.h"
 #include "gui/widgets/text_table.h"
+#include "partition/tables.h"
 #include "plots/partition/slowdown_plot.h"
 #include "plots/qt_text.h"
-#include "workflow/scenario/tables.h"
 
 namespace tutti {
 

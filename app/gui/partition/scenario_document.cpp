@@ -2,9 +2,9 @@
 
 #include "gui/editor/editor_tabs.h"
 #include "gui/widgets/progress_strip.h"
-#include "project/json_document.h"
-#include "project/scenario/scenario_file.h"
-#include "tune/discovery.h"
+#include "kernel/discovery.h"
+#include "partition/file/scenario_file.h"
+#include "project/json/json_document.h"
 
 namespace tutti {
 

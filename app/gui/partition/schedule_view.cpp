@@ -1,6 +1,6 @@
 #include "gui/partition/schedule_view.h"
 
-#include "project/scenario/scenario_edits.h"
+#include "partition/file/scenario_edits.h"
 
 namespace tutti {
 

@@ -1,10 +1,10 @@
 #include "gui/plugins/policy_catalogue.h"
 
-#include "partition/layout.h"
+#include "graph/run_graph.h"
+#include "partition/model/layout.h"
 #include "plots/qt_text.h"
 #include "runtime/policies/registry.h"
 #include "search/strategies.h"
-#include "workflow/run_graph.h"
 
 #include <QMimeData>
 #include <QSettings>

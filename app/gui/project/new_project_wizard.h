@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/jobs/latest_job.h"
-#include "project/init/proposal.h"
+#include "tune/init/proposal.h"
 
 #include <QWizard>
 

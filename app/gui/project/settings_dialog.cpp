@@ -1,12 +1,12 @@
 #include "gui/project/settings_dialog.h"
 
+#include "graph/graph_plan.h"
 #include "gui/project/project_form.h"
 #include "gui/widgets/discarding.h"
 #include "plots/qt_text.h"
-#include "project/graph/graph_plan.h"
-#include "project/json_document.h"
-#include "project/json_rewriting.h"
-#include "project/plan.h"
+#include "project/json/json_document.h"
+#include "project/json/json_rewriting.h"
+#include "project/plan/plan.h"
 
 #include <QtWidgets>
 

@@ -4,8 +4,8 @@
 #include "gui/widgets/progress_strip.h"
 #include "hardware/presets.h"
 #include "plots/qt_text.h"
-#include "project/staging/manifest.h"
-#include "project/staging/staging.h"
+#include "project/stage_manifest.h"
+#include "tune/staging/staging.h"
 
 #include <QtWidgets>
 

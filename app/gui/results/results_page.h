@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gui/results/result_library.h"
+#include "loop/reports.h"
 #include "store/analysis/view.h"
-#include "workflow/reports.h"
 
 #include <QWidget>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/jobs/latest_job.h"
-#include "project/space_source.h"
+#include "project/plan/space_source.h"
 #include "space/interpretation.h"
 #include "space/survey.h"
 

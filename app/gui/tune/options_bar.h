@@ -1,7 +1,7 @@
 // The settings of the next sweep: the same ones that `tutti tune` takes.
 #pragma once
 
-#include "project/tuning.h"
+#include "tune/tune_project.h"
 
 #include <QWidget>
 

@@ -4,9 +4,9 @@
 #include "gui/widgets/labels.h"
 #include "gui/widgets/notice_bar.h"
 #include "gui/widgets/theme.h"
+#include "partition/file/scenario_file.h"
 #include "plots/qt_text.h"
 #include "project/examples.h"
-#include "project/scenario/scenario_file.h"
 
 #include <QtWidgets>
 #include <memory>

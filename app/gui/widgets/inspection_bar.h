@@ -1,7 +1,7 @@
 // Buttons that compile, run or show one configuration, in the background.
 #pragma once
 
-#include "project/inspection.h"
+#include "tune/inspection.h"
 
 #include <QWidget>
 

@@ -12,11 +12,11 @@
 #include "gui/tune/tune_page.h"
 #include "gui/window/page_rail.h"
 #include "gui/window/run_controls.h"
+#include "loop/hot_kernels.h"
+#include "loop/trace_scenario.h"
+#include "partition/file/scenario_file.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
-#include "project/scenario/scenario_file.h"
-#include "workflow/loop/hot_kernels.h"
-#include "workflow/loop/trace_scenario.h"
 
 #include <QtWidgets>
 

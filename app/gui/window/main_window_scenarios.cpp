@@ -9,9 +9,9 @@
 #include "gui/welcome/welcome_page.h"
 #include "gui/window/page_rail.h"
 #include "gui/window/run_controls.h"
+#include "partition/file/scenario_edits.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
-#include "project/scenario/scenario_edits.h"
 
 #include <QtWidgets>
 

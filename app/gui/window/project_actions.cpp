@@ -8,7 +8,7 @@
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
 #include "project/examples.h"
-#include "project/export/formats.h"
+#include "tune/export/formats.h"
 #include "tune/keep.h"
 
 #include <QtWidgets>

@@ -1,7 +1,7 @@
 // Which of a scenario's kernels share a colour and an entry in a legend.
 #pragma once
 
-#include "partition/scenario.h"
+#include "partition/model/scenario.h"
 
 namespace tutti {
 

@@ -1,8 +1,8 @@
 // Stacked levels that change in steps over a simulation's time: each kernel's CUs or occupancy, or each pipe's fill.
 #pragma once
 
+#include "partition/simulation/simulation.h"
 #include "plots/plot.h"
-#include "workflow/scenario/simulation.h"
 
 namespace tutti {
 

@@ -1,9 +1,9 @@
 // Compute units against time, coloured by kernel, with the boundaries of partitions and the kernels' arrivals.
 #pragma once
 
+#include "partition/simulation/simulation.h"
 #include "plots/partition/kernel_groups.h"
 #include "plots/plot.h"
-#include "workflow/scenario/simulation.h"
 
 namespace tutti {
 

@@ -1,8 +1,8 @@
 // Each kernel's slowdown under each policy or, of many kernels, the worst in each group.
 #pragma once
 
+#include "partition/simulation/simulation.h"
 #include "plots/plot.h"
-#include "workflow/scenario/simulation.h"
 
 namespace tutti {
 

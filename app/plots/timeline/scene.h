@@ -4,7 +4,7 @@
 #include "plots/timeline/time_scale.h"
 #include "plots/timeline/track_rows.h"
 #include "trace/analysis/analysis.h"
-#include "trace/search.h"
+#include "trace/slice_search.h"
 
 #include <QFont>
 #include <QRect>

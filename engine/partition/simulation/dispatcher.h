@@ -2,7 +2,7 @@
 #pragma once
 
 #include "partition/simulation/earliest.h"
-#include "partition/simulator.h"
+#include "partition/simulation/simulator.h"
 
 #include <queue>
 

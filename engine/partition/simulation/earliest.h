@@ -1,7 +1,7 @@
 // The time of each CU's next event, in a tournament tree.
 #pragma once
 
-#include "partition/gpu.h"
+#include "partition/model/gpu.h"
 
 #include <bit>
 

@@ -1,7 +1,7 @@
 // How much the CUs slow each other down by sharing the memory's bandwidth.
 #pragma once
 
-#include "partition/gpu.h"
+#include "partition/model/gpu.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The simulated pipes, and the workgroups that go from reading them, through computing, to writing them.
 #pragma once
 
-#include "partition/simulator.h"
+#include "partition/simulation/simulator.h"
 
 #include <deque>
 

@@ -1,6 +1,6 @@
 // An instant touches only the CUs on which something changed. That is enough, because after each dispatch a kernel
 // with workgroups left has no room on any of its CUs, and a change of owner or of turn touches the whole domain.
-#include "partition/simulator.h"
+#include "partition/simulation/simulator.h"
 
 #include "core/duration.h"
 #include "core/run_control.h"

@@ -1,8 +1,8 @@
 // One simulated CU: the workgroups on it, and how far those that compute have come.
 #pragma once
 
-#include "partition/history.h"
 #include "partition/simulation/earliest.h"
+#include "partition/simulation/history.h"
 #include "partition/simulation/memory_system.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/element_type.h"
-#include "project/json_document.h"
+#include "project/json/json_document.h"
 #include "space/space.h"
 
 namespace tutti {

@@ -2,7 +2,7 @@
 
 #include "core/run_control.h"
 #include "core/text.h"
-#include "tune/formulas.h"
+#include "kernel/plan/formulas.h"
 
 #include <fmt/format.h>
 

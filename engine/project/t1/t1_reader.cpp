@@ -2,7 +2,7 @@
 
 #include "core/pattern.h"
 #include "core/text.h"
-#include "device/source_files.h"
+#include "kernel/source/source_files.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -2,10 +2,10 @@
 #include "core/hash.h"
 #include "core/text.h"
 #include "device/backends.h"
-#include "device/source_files.h"
+#include "kernel/build/compile_cache.h"
+#include "kernel/source/source_files.h"
 #include "runtime/kernels/kernel_state.h"
-#include "tune/compile_cache.h"
-#include "tune/worker.h"
+#include "worker/worker.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // What the policies that learn from history share.
 #pragma once
 
-#include "runtime/policies/standing.h"
+#include "runtime/policies/situation.h"
 
 namespace tutti::tasks {
 

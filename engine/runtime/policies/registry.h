@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plugin/plugin.h"
-#include "runtime/policies/standing.h"
+#include "runtime/policies/situation.h"
 
 namespace tutti::tasks {
 

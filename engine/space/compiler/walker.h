@@ -1,8 +1,8 @@
 // Counts and lists the configurations of a nest, on one thread.
 #pragma once
 
-#include "space/compiler/machine.h"
 #include "space/compiler/memo.h"
+#include "space/compiler/virtual_machine.h"
 #include "space/enumerator.h"
 
 #include <atomic>

@@ -2,7 +2,7 @@
 #include "core/text.h"
 #include "support/ssh_host.h"
 #include "support/test_project.h"
-#include "tune/remote/seating.h"
+#include "tune/rank_devices.h"
 
 #include <csignal>
 #include <fmt/format.h>

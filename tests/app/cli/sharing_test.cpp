@@ -1,10 +1,10 @@
 // `tutti simulate`, `plan`, `calibrate` and `check`, partition plugins, and real parts and pipes on this machine's CPU.
 #include "core/process.h"
 
+#include "doctor/division_cases.h"
+#include "kernel/discovery.h"
 #include "support/scenarios.h"
-#include "tune/discovery.h"
-#include "tune/worker.h"
-#include "workflow/scenario/division_cases.h"
+#include "worker/worker.h"
 
 #include <tutti/runtime.hpp>
 

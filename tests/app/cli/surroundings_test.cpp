@@ -1,7 +1,7 @@
 // What a user's machine may be like: other programs at work, a full disk, odd names, another locale, and files from
 // other versions of Tutti.
 #include "core/text.h"
-#include "project/staging/manifest.h"
+#include "project/stage_manifest.h"
 #include "support/graph_project.h"
 #include "support/test_project.h"
 

@@ -1,11 +1,11 @@
 // The back ends that run on a CPU, number formats, and the search for headers.
 #include "device/backends.h"
-#include "device/conformance.h"
 #include "device/division.h"
-#include "device/source_files.h"
+#include "doctor/conformance.h"
+#include "doctor/selftest.h"
+#include "kernel/discovery.h"
+#include "kernel/source/source_files.h"
 #include "support/support.h"
-#include "tune/discovery.h"
-#include "tune/selftest.h"
 
 #include <algorithm>
 #include <cmath>

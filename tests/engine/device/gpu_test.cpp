@@ -6,11 +6,11 @@
 #include "device/hip/code_object.h"
 #include "device/hip/hip_constants.h"
 #include "device/opencl/opencl_timer.h"
-#include "project/plan.h"
+#include "doctor/selftest.h"
+#include "kernel/discovery.h"
+#include "project/plan/plan.h"
 #include "support/test_project.h"
-#include "tune/discovery.h"
-#include "tune/selftest.h"
-#include "tune/worker.h"
+#include "worker/worker.h"
 
 #include <algorithm>
 #include <elf.h>

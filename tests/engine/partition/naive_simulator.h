@@ -3,7 +3,7 @@
 // the real one.
 #pragma once
 
-#include "partition/simulator.h"
+#include "partition/simulation/simulator.h"
 
 #include <algorithm>
 #include <cmath>

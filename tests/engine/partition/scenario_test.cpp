@@ -1,12 +1,12 @@
 // Scenario files and their edits, fitting, planning, and the threads that run a scenario for real.
 #include "device/backends.h"
 #include "device/hip/unit_mask.h"
-#include "partition/fit.h"
+#include "partition/file/scenario_edits.h"
+#include "partition/on_device/core_pool.h"
+#include "partition/on_device/fit.h"
+#include "partition/on_device/queue_threads.h"
 #include "partition/planner.h"
-#include "project/scenario/scenario_edits.h"
 #include "support/scenarios.h"
-#include "workflow/scenario/core_pool.h"
-#include "workflow/scenario/queue_threads.h"
 
 #include <latch>
 

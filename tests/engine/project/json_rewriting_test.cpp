@@ -1,6 +1,6 @@
 // A changed file has the new value, and its old comments.
 #include "core/random.h"
-#include "project/json_rewriting.h"
+#include "project/json/json_rewriting.h"
 #include "support/support.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 // Project files: what they mean, and how they are refused.
 #include "project/examples.h"
-#include "project/plan.h"
+#include "project/plan/plan.h"
 #include "support/test_project.h"
 
 using namespace tutti;

@@ -1,6 +1,6 @@
 // T1 files, as spaces and as projects.
-#include "project/plan.h"
-#include "project/space_source.h"
+#include "project/plan/plan.h"
+#include "project/plan/space_source.h"
 #include "space/enumerator.h"
 #include "support/test_project.h"
 

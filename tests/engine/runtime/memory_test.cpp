@@ -1,9 +1,9 @@
 // Coherence across the host and two OpenCL devices.
 #include "core/random.h"
+#include "doctor/random_graphs.h"
+#include "graph/run_graph.h"
 #include "runtime/memory/interval_map.h"
 #include "support/support.h"
-#include "workflow/random_graphs.h"
-#include "workflow/run_graph.h"
 
 #include <fmt/format.h>
 

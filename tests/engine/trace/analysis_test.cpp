@@ -3,7 +3,7 @@
 #include "core/text.h"
 #include "support/traces.h"
 #include "trace/analysis/tables.h"
-#include "trace/search.h"
+#include "trace/slice_search.h"
 
 #include <fmt/format.h>
 

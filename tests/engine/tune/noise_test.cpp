@@ -1,9 +1,9 @@
 // Disturbed samples, drift and ties, on made-up times whose truth is known; and what a sweep keeps of them.
 #include "device/launch_cost.h"
+#include "kernel/measure/sampler.h"
 #include "support/test_project.h"
 #include "tune/drift_watch.h"
 #include "tune/levelling.h"
-#include "tune/sampler.h"
 
 #include <random>
 

@@ -1,7 +1,7 @@
 // Kernels as users bring them: their arguments, references, sizes and programs.
-#include "project/inspection.h"
+#include "kernel/discovery.h"
 #include "support/test_project.h"
-#include "tune/discovery.h"
+#include "tune/inspection.h"
 
 using namespace tutti;
 using namespace tutti::test;

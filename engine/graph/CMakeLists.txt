@@ -1,0 +1,1 @@
+tutti_engine_library(graph USES partition)

@@ -1,0 +1,112 @@
+// What came of running a project's graph: once, or several times under each of several policies.
+#pragma once
+
+#include "graph/applied_plan.h"
+#include "graph/graph_plan.h"
+#include "store/speed_up.h"
+#include "store/verification.h"
+#include "trace/trace.h"
+
+#include <tutti/runtime.hpp>
+
+namespace tutti {
+
+/// A profiling event that has left its process.
+struct RunEvent {
+    profiling::Event event; ///< Without what it points to. Its devices are 0 for the host, and else 1 + their number.
+    std::string name;
+    std::string details;
+    std::vector<std::uint64_t> after;
+};
+
+/// Times count from its first submission.
+struct GraphRun {
+    std::vector<runtime::Record> tasks;
+    std::vector<RunEvent> events;
+    Nanoseconds makespan{};
+    std::uint64_t bytesMoved = 0;
+    std::optional<bool> verified;
+    /// The first failure, or the first wrong element.
+    std::string complaint;
+    Against against = Against::Unknown;
+
+    std::size_t countIn(profiling::State state) const;
+    bool finished() const { return countIn(profiling::Completed) == tasks.size() && (complaint.empty() || verified); }
+    bool succeeded() const { return finished() && verified != false; }
+    /// "verified: matches a serial run" or the like, "unverified", "wrong", "failed" or "stopped".
+    std::string verdict() const;
+    std::vector<std::size_t> tasksPerDevice(std::size_t devices) const;
+};
+
+struct PolicyRuns {
+    std::string policy;
+    std::vector<Nanoseconds> makespans; ///< In the order run.
+    GraphRun shown;                     ///< One that went wrong, or else the median: of two in the middle, the faster.
+
+    /// "220 tasks in 9.1 ms under heft, verified".
+    std::string describe() const;
+    RepeatedTime repeatedTime() const { return {shown.makespan, makespans}; }
+    Nanoseconds least() const { return std::ranges::min(makespans); }
+    Nanoseconds most() const { return std::ranges::max(makespans); }
+};
+
+/// The form in which one of a kernel's implementations ran, at one size on one device.
+struct KernelChoice {
+    std::size_t use = 0;
+    std::size_t device = 0;
+    std::string variant;
+    std::string subject; ///< "blur, n=1024".
+    std::string configuration;
+    Nanoseconds tunedTime{};   ///< 0 unless it is a winner.
+    Nanoseconds defaultTime{}; ///< In the same sweep, or 0.
+    std::string source;        ///< Its hash.
+    Json details;              ///< For its slices: its launch, its resources and its device.
+    std::string gain;          ///< Of a winner over the default, with its interval.
+};
+
+struct GraphComparison {
+    std::vector<DeviceInfo> devices;
+    std::vector<PolicyRuns> policies;
+    /// The longest chain of tasks, each at the best time that was seen for its kind. No policy can beat it.
+    Nanoseconds criticalPath{};
+    /// The untimed runs in which `heft` learnt the kernels' times.
+    std::size_t learningRuns = 0;
+    bool stopped = false;
+    std::vector<KernelChoice> choices;
+    std::optional<AppliedPlan> plan;
+    /// Those that change the times, other than the devices and the policy. It is only for comparing.
+    std::string options;
+
+    /// How many of the choices are winners.
+    std::size_t tunedKernels() const;
+    bool succeeded() const;
+    /// Among those that succeeded, the one with the lowest median.
+    const PolicyRuns* best() const;
+    /// The other policies whose makespans cannot be told from the best's.
+    std::vector<std::string> tiedWithBest() const;
+    /// "heft is the fastest, at 9.1 ms", or "heft, at 9.1 ms, is in a tie with ftf". There must be a best.
+    std::string describeBest() const;
+};
+
+Json toJson(const GraphRun& run);
+GraphRun graphRunFromJson(const Json& json);
+
+void saveComparison(const GraphComparison& comparison, const Path& file);
+GraphComparison loadComparison(const Path& file);
+
+/// With several policies, each has its own tracks, and all begin at 0.
+/// Only a single run with `counters` has those of the waiting tasks and of memory.
+trace::Trace traceOf(const GraphComparison& comparison, bool counters = true);
+/// In such a trace: a task's slice under one of the policies, and the policy and task that a slice belongs to.
+trace::SliceRef sliceOfTask(const trace::Trace& trace, const GraphComparison& comparison, std::size_t policy,
+                            std::size_t task);
+std::optional<std::pair<std::size_t, std::size_t>>
+taskOfSlice(const trace::Trace& trace, const GraphComparison& comparison, trace::SliceRef slice);
+/// Emits a run's events again. `prefix` goes before the devices' names.
+void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, profiling::Profiler& profiler,
+               const std::string& prefix = {}, bool counters = true);
+
+/// The comparison as people read it, with a header.
+std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison);
+
+} // namespace tutti

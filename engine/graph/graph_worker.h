@@ -1,0 +1,51 @@
+// A worker that holds a graph, seen from the program that started it. It turns a crash or an endless loop into an Error
+// that names the task or the policy.
+#pragma once
+
+#include "core/run_control.h"
+#include "graph/comparison.h"
+#include "graph/run_board.h"
+#include "graph/run_graph.h"
+#include "worker/worker.h"
+
+namespace tutti {
+
+class GraphSession {
+public:
+    /// `watch` is given the tasks' states while they run.
+    GraphSession(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, std::optional<Nanoseconds> limit,
+                 const RunControl& control, std::function<void(std::vector<TaskStatus>)> watch);
+
+    std::string board() const { return board_.path(); }
+    Json ask(const Json& request);
+    /// Whether the latest request was held up by a pause.
+    bool wasPaused() const { return wasPaused_; }
+    /// What is known of a run that ended in the error. It has no times.
+    GraphRun remains(const Error& error) const;
+    /// What kernels and policies have printed.
+    std::string takeOutput() { return worker_.takeOutput(); }
+
+private:
+    void tick(Nanoseconds passed);
+    Nanoseconds limitOf(std::size_t task) const;
+    std::string culprits() const;
+    std::string nameOf(std::size_t task) const;
+
+    const GraphPlan& plan_;
+    const std::vector<DeviceInfo>& devices_;
+    std::optional<Nanoseconds> limit_;
+    const RunControl& control_;
+    std::function<void(std::vector<TaskStatus>)> watch_;
+    RunBoard board_;
+    Worker worker_;
+    bool running_ = false;
+    bool wasPaused_ = false;
+    std::map<std::size_t, Nanoseconds> executing_; ///< By task, for how long.
+    std::pair<std::uint64_t, Nanoseconds> deciding_;
+    Nanoseconds sinceStop_{};
+};
+
+/// Throws what a worker has answered in place of a result.
+void throwRefusal(const Json& answer);
+
+} // namespace tutti

@@ -1,0 +1,86 @@
+// Measures variants on one device, in a worker that keeps its context and buffers and is replaced when it fails.
+#pragma once
+
+#include "device/backends.h"
+#include "kernel/measure/journal.h"
+#include "kernel/measure/measurement.h"
+#include "kernel/verify/guarded_buffer.h"
+#include "worker/worker.h"
+
+#include <functional>
+#include <memory>
+
+namespace tutti {
+
+struct Variant {
+    Binary binary;
+    Launch launch;
+    std::string name; ///< In profiling events.
+};
+
+class Measurer {
+public:
+    /// How long a new or idle worker runs a kernel before it takes samples, for clocks to rise.
+    static constexpr Nanoseconds warmUp = std::chrono::milliseconds(100);
+
+    struct Setup {
+        /// Both are called only when they are needed, so that the reference can compile meanwhile, or never run.
+        std::function<std::vector<ArgumentSpec>()> arguments;
+        std::function<Variant()> reference; ///< Empty unless one runs on this device.
+        std::string referenceFile;
+        bool optionalReference = false; ///< Every answer is given, so it serves only for the second inputs.
+        std::size_t samples = 0;
+        Nanoseconds limit{};
+        bool flushCache = false;
+        bool recordError = false;
+    };
+
+    /// The worker that describes the device stays to measure on it, since starting a GPU's driver is slow.
+    Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
+             CompilerIs compiler = CompilerIs::Needed, profiling::Profiler* profiler = nullptr);
+
+    const DeviceInfo& device() const { return device_; }
+    const Path& folder() const { return folder_; }
+    Arbiter& arbiter() const { return arbiter_; }
+    const JournalRelay& events() const { return *events_; }
+    void configure(Setup setup);
+
+    /// Gets a worker ready, unless one is. Throws if the buffers cannot be made or the reference fails.
+    void prepare();
+    /// Once it is prepared.
+    const CheckReport& report() const { return report_; }
+
+    /// With no count, it takes the setup's samples.
+    struct Sampling {
+        std::size_t count = 0;
+        bool otherCaches = false; ///< It is also timed with the caches in the other state.
+    };
+    Measurement measure(const Variant& variant, const Sampling& sampling);
+    /// Gives only metrics, and the counters that are missing. With no variant, it just tries to open the counters.
+    Measurement count(const std::vector<std::string>& counters, const Variant* variant);
+    /// Writes the reference's outputs to files, by the arguments' places.
+    void saveExpected(Inputs inputs, const std::map<std::size_t, std::string>& paths);
+
+private:
+    void fillBuffers();
+    /// False if the worker must start again without one of the steps.
+    bool findAnswers();
+    Json runReference(const char* step);
+    /// Drops the worker if the variant left it unfit for another.
+    Measurement attempt(const Variant& variant, const Sampling& sampling);
+    Json exchange(Json request, const Variant& variant);
+
+    Path folder_;
+    Arbiter& arbiter_;
+    std::stop_token stop_;
+    std::unique_ptr<Worker> worker_;
+    DeviceInfo device_;
+    std::optional<JournalRelay> events_;
+    Setup setup_;
+    bool prepared_ = false;
+    bool wantsSecondInputs_ = true;
+    CheckReport report_;
+    std::optional<Stopwatch> sinceSamples_;
+};
+
+} // namespace tutti

@@ -1,0 +1,90 @@
+// What to tune on one device at one size: a kernel, its space, and how its variants are launched and judged.
+#pragma once
+
+#include "kernel/plan/argument_plan.h"
+#include "kernel/source/source_files.h"
+#include "store/records.h"
+
+namespace tutti {
+
+/// Launch sizes as expressions. With none, the kernel runs on the host.
+struct LaunchFormulas {
+    std::vector<Formula> block;
+    std::vector<Formula> extent;
+    bool extentInThreads = false;     ///< Then it is rounded up to whole blocks.
+    std::vector<Formula> sharedBytes; ///< Their sum is the dynamic shared memory.
+
+    Launch evaluate(const Space& space, const Configuration& configuration) const;
+};
+
+/// A kernel, before any one configuration is put into it.
+struct KernelSource {
+    Language language = Language::C;
+    std::string file;
+    std::shared_ptr<const SourceFiles> files;
+    TextTemplate function;
+    std::vector<TextTemplate> options; ///< Of a program, the command that builds it.
+    std::vector<std::pair<std::string, Formula>> macros;
+    LaunchFormulas launch;
+    std::vector<TextTemplate> command; ///< That runs a program.
+    ProgramRun program;                ///< Without its command.
+    /// The places, among the task's arguments, of those that it takes.
+    std::vector<std::size_t> takes;
+
+    Json identity() const;
+};
+
+struct TuningTask {
+    std::string project;
+    std::string name;
+    NamedValues size;
+    Space space;
+    std::vector<ArgumentPlan> arguments;
+    KernelSource kernel;
+    /// In the kernel's language it runs on the device. In another it is a function for the host.
+    std::optional<KernelSource> reference;
+    NamedValues defaults; ///< May leave out parameters.
+    Location defaultsAt;
+    double flops = 0;
+    double bytes = 0;
+    std::size_t budget = 0;    ///< 0 for none.
+    double budgetFraction = 0; ///< Of the space; 0 for none.
+    std::size_t samples = 0;
+    bool flushCache = false;
+    Nanoseconds runLimit{};
+    Nanoseconds compileLimit{};
+    std::vector<Warning> warnings;
+    Goal goal;
+    bool recordError = false;
+    /// The project's own metrics. Each formula's locals are `metricInputs`.
+    std::vector<std::pair<std::string, Formula>> metrics;
+    std::vector<std::string> metricInputs;
+    std::vector<std::string> counters;
+    /// The configurations to choose from, if that is not all of the space.
+    std::optional<std::vector<Configuration>> only;
+
+    /// Throws if the configuration has no valid launch.
+    KernelSpec variant(const Configuration& configuration) const { return build(kernel, configuration); }
+    std::optional<KernelSpec> variantIfAny(const Configuration& configuration) const;
+    KernelSpec build(const KernelSource& source, const Configuration& configuration) const;
+    /// Sets the project's own metrics. One that lacks an input, or is not finite, is left out.
+    void deriveMetrics(const Experiment& experiment, Result& result) const;
+    /// Whether there is anything to check the outputs against.
+    bool verifies() const;
+    Against verifiesAgainst() const;
+    /// Whether the reference is the kernel itself, in its default configuration.
+    bool referenceIsDefault() const;
+    bool referenceOnHost() const { return reference && reference->language != kernel.language; }
+
+    /// The default, whether or not it is valid.
+    std::optional<Configuration> defaultConfiguration() const;
+    /// What a reference is built with: the default unless a condition removes it, and else the first valid one.
+    Configuration baseConfiguration(const std::stop_token& stop) const;
+};
+
+VariantRecord recordOf(const KernelSpec& spec);
+
+/// Sets the result's resources and occupancy, from what the compiler said and what the launch adds.
+void noteResources(Result& result, const KernelResources& compiled, const KernelSpec& spec, const DeviceInfo& device);
+
+} // namespace tutti

@@ -1,0 +1,12 @@
+// A device on another host, used as if it were here. Each call is one round trip.
+#pragma once
+
+#include "device/device.h"
+#include "kernel/remote/agent_connection.h"
+
+namespace tutti {
+
+/// The site has settled. What its kernels print goes to standard output.
+std::unique_ptr<Device> openRemoteDevice(const std::shared_ptr<Site>& site, const DeviceInfo& device);
+
+} // namespace tutti

@@ -1,0 +1,80 @@
+// One buffer that a kernel is given: the guard bytes round it, and the copies that restore and judge it.
+#pragma once
+
+#include "kernel/measure/journal.h"
+#include "kernel/verify/comparer.h"
+
+namespace tutti {
+
+/// A kernel that keeps its first answer is right for one set of inputs, so there are two wherever that can be.
+enum class Inputs { First, Second };
+
+class GuardedBuffer {
+public:
+    /// `number` makes its guards differ from the other buffers'.
+    GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal);
+
+    const ArgumentSpec& spec() const { return spec_; }
+    const BufferRange& data() const { return data_; }
+
+    /// Without contents of their own, the second inputs have the first's.
+    void setInitial(Inputs inputs, std::span<const std::byte> bytes);
+    void setExpected(Inputs inputs, std::span<const std::byte> bytes);
+    void dropSecondInputs();
+
+    bool hasExpected(Inputs inputs) const { return set(inputs).expected.buffer != nullptr; }
+    /// It is empty for a write-only buffer.
+    Bytes initial(Inputs inputs) const;
+    Bytes expected(Inputs inputs) const;
+    Bytes contents(std::size_t bytes = SIZE_MAX) const;
+    Tolerance& tolerance(Inputs inputs) { return set(inputs).tolerance; }
+    const Tolerance& tolerance(Inputs inputs) const { return set(inputs).tolerance; }
+
+    /// Puts its first contents back, or poisons it if it is write-only.
+    void restore(Inputs inputs);
+    bool leaveCaches();
+
+    struct Overrun {
+        std::string text;
+        bool contained = true; ///< Otherwise it may have gone on past the guard.
+    };
+    /// A write outside the buffer. The guards are mended.
+    std::optional<Overrun> findOverrun();
+    /// A wrong output, or a change to a read-only buffer.
+    std::optional<std::string> findWrongValues(Comparer& comparer, Inputs inputs);
+    /// Whether stray writes have spared the copies.
+    bool copiesAreIntact() const;
+
+private:
+    /// A whole buffer that kernels are not given, and the hash that it must keep.
+    struct Copy {
+        std::unique_ptr<Buffer> buffer;
+        BufferRange range;
+        std::string hash;
+    };
+    struct Set {
+        Copy initial;
+        Copy expected;
+        Tolerance tolerance;
+    };
+
+    Set& set(Inputs inputs) { return inputs == Inputs::First ? first_ : second_; }
+    const Set& set(Inputs inputs) const { return inputs == Inputs::First ? first_ : second_; }
+    const Copy& initialCopy(Inputs inputs) const {
+        return set(inputs).initial.buffer ? set(inputs).initial : first_.initial;
+    }
+    std::unique_ptr<Buffer> allocate(std::size_t bytes);
+    Copy upload(std::span<const std::byte> bytes);
+    void writeGuards();
+
+    const ArgumentSpec& spec_;
+    Device& device_;
+    Journal& journal_;
+    std::unique_ptr<Buffer> guarded_; ///< Guard bytes, the data, and guard bytes again.
+    BufferRange data_;
+    Bytes guard_;
+    Set first_;
+    Set second_;
+};
+
+} // namespace tutti

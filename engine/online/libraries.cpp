@@ -1,0 +1,43 @@
+#include "online/libraries.h"
+
+#include "core/error.h"
+#include "core/hash.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+namespace tutti::online {
+namespace {
+
+/// It is never unloaded: OpenMP's threads may outlive a call, and the program may have kept the pointer.
+tutti_function loadFunction(const Binary& binary) {
+    const TemporaryFolder folder;
+    const Path file = folder.path() / (contentHash(binary.code) + ".so"); // The loader knows libraries by their paths.
+    AtomicFile library(file);
+    library.write(binary.code);
+    library.commit(AtomicFile::Sync::No);
+    // Bound lazily, a missing symbol would end the program at its first call.
+    void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (handle == nullptr) {
+        throw Error::failure(fmt::format("The variant does not load: {}", dlerror()));
+    }
+    void* function = dlsym(handle, binary.entry.c_str());
+    if (function == nullptr) {
+        throw Error::failure(
+            fmt::format("The variant has no function {}. It must not be static, and needs extern \"C\" "
+                        "in C++ and bind(C) in Fortran.",
+                        binary.entry));
+    }
+    return reinterpret_cast<tutti_function>(function);
+}
+
+} // namespace
+
+const Libraries::Entry& Libraries::add(const std::string& key, const Binary& binary) {
+    if (!entries_.contains(key)) {
+        entries_[key] = binary.isProgram ? Entry{loadFunction(binary)} : Entry{nullptr, binary.code, binary.entry};
+    }
+    return entries_[key];
+}
+
+} // namespace tutti::online

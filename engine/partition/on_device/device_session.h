@@ -1,0 +1,82 @@
+// A scenario's real kernels on a device: measured alone to calibrate it, and together to check what it predicts.
+#pragma once
+
+#include "partition/on_device/fit.h"
+#include "partition/on_device/real_kernels.h"
+#include "partition/simulation/simulation.h"
+#include "store/verification.h"
+#include "worker/worker.h"
+
+namespace tutti {
+
+struct Calibration {
+    struct Entry {
+        std::vector<partition::Timing> timings;
+        double worstError = 0; ///< Of the fitted entry, against those.
+    };
+
+    /// With the device as its GPU, and its fixed sub-devices scaled to that.
+    partition::Scenario scenario;
+    std::vector<Entry> kernels;
+};
+
+struct DeviceCheck {
+    std::string device;
+    /// Its layout has the CUs that the driver granted.
+    Simulation predicted;
+    /// Of the pass with the median makespan. A device does not tell its utilization.
+    partition::Assessment measured;
+    std::vector<partition::Time> makespans;
+    std::optional<bool> verified;
+    Against against = Against::Unknown;
+    std::string complaint;
+    std::string flaw; ///< Of the check, which then verifies nothing.
+    /// Where cores ran it workgroup by workgroup: by kernel, how many each core ran.
+    std::vector<std::vector<std::int64_t>> workgroupsByCore;
+    std::size_t handOvers = 0;
+
+    /// Of the predicted makespan, as a share of the measured one.
+    double error() const;
+};
+
+class DeviceSession {
+public:
+    static constexpr std::size_t maxKernels = 256;
+    static constexpr std::size_t maxQueues = 32;
+
+    struct Options {
+        /// The limit on one pass, beyond ten times its predicted length, and on calibration at one size.
+        Nanoseconds limit = std::chrono::seconds(60);
+        std::function<void(const std::string& phase, double share)> progress = [](const std::string&, double) {};
+    };
+
+    /// With no id, the device that it names or was calibrated on, else the best one.
+    static DeviceInfo deviceFor(const partition::Scenario& scenario, const std::string& id,
+                                const std::stop_token& stop);
+
+    /// Compiles the kernels, and fills their buffers.
+    DeviceSession(const partition::Scenario& scenario, DeviceInfo device, const RunControl& control, Options options);
+
+    Calibration calibrate();
+    /// The scenario has the session's kernels and pipes, arranged in any way.
+    DeviceCheck check(const partition::Scenario& scenario, const std::vector<Plugin>& plugins, std::size_t passes);
+
+private:
+    Json ask(Json request, Nanoseconds limit);
+    partition::Scenario asBuilt(partition::Scenario scenario) const;
+    std::vector<std::int64_t> countsFor(const partition::Scenario& scenario, const partition::Layout& layout) const;
+    bool byWorkgroups() const;
+
+    partition::Scenario scenario_;
+    DeviceInfo device_;
+    const RunControl& control_;
+    Options options_;
+    RealKernels kernels_;
+    Worker worker_;
+    std::vector<std::int64_t> hostWorkgroups_;
+};
+
+/// Refuses, before anything is compiled, a scenario that was not calibrated for a device like this one.
+void checkCalibratedFor(const partition::Scenario& scenario, const DeviceInfo& device);
+
+} // namespace tutti

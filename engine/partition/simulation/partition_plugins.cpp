@@ -1,0 +1,124 @@
+#include "partition/simulation/partition_plugins.h"
+
+#include "core/text.h"
+#include "worker/worker.h"
+
+#include <fmt/format.h>
+
+namespace tutti {
+
+namespace partition {
+
+void to_json(Json& json, const Claim& claim) { // NOLINT(readability-identifier-naming): the library's name.
+    json = {claim.name,          claim.workgroups,
+            claim.workgroupSize, claim.unfinished,
+            claim.perUnit,       claim.units,
+            claim.work,          claim.share,
+            claim.rank,          claim.toDeadline ? Json(*claim.toDeadline) : Json()};
+}
+
+} // namespace partition
+
+namespace {
+
+using partition::Claim;
+
+Claim claimFrom(const Json& json) {
+    return {json.at(0), json.at(1),
+            json.at(2), json.at(3),
+            json.at(4), json.at(5),
+            json.at(6), json.at(7),
+            json.at(8), json.at(9).is_null() ? std::nullopt : std::optional(json.at(9).get<partition::Time>())};
+}
+
+class ClaimedPool final : public policy::Pool {
+public:
+    ClaimedPool(std::int64_t units, const std::vector<Claim>& claims) : units_(units), claims_(claims) {}
+
+    std::int64_t units() const override { return units_; }
+    std::size_t kernelCount() const override { return claims_.size(); }
+    std::string_view name(std::size_t kernel) const override { return claims_.at(kernel).name; }
+    std::int64_t workgroups(std::size_t kernel) const override { return claims_.at(kernel).workgroups; }
+    std::int64_t workgroupSize(std::size_t kernel) const override { return claims_.at(kernel).workgroupSize; }
+    std::int64_t workgroupsLeft(std::size_t kernel) const override { return claims_.at(kernel).unfinished; }
+    std::int64_t workgroupsPerUnit(std::size_t kernel) const override { return claims_.at(kernel).perUnit; }
+    double workgroupSeconds(std::size_t kernel) const override {
+        return toSeconds(Nanoseconds(claims_.at(kernel).work));
+    }
+    double unitShare(std::size_t kernel) const override { return claims_.at(kernel).share; }
+    std::int64_t unitsHeld(std::size_t kernel) const override { return claims_.at(kernel).units; }
+    int priority(std::size_t kernel) const override { return claims_.at(kernel).rank; }
+    std::optional<double> secondsToDeadline(std::size_t kernel) const override {
+        const auto& time = claims_.at(kernel).toDeadline;
+        return time ? std::optional(toSeconds(Nanoseconds(*time))) : std::nullopt;
+    }
+
+private:
+    std::int64_t units_;
+    const std::vector<Claim>& claims_;
+};
+
+} // namespace
+
+const Plugin* pluginOf(const partition::Scenario& scenario, std::span<const Plugin> plugins) {
+    if (partition::isBuiltIn(scenario.policy)) {
+        return nullptr;
+    }
+    std::vector<std::string> known;
+    std::ranges::transform(partition::builtInPolicies(), std::back_inserter(known), &partition::BuiltInPolicy::name);
+    for (const Plugin& plugin : plugins) {
+        known.push_back(plugin.name);
+        if (!holdsPolicy(plugin, PolicyKind::Partition, scenario.policy)) {
+            continue;
+        }
+        try {
+            parametersIn(scenario.policy, plugin);
+        } catch (const Error& error) {
+            throw Error::badInput(error.cause(), scenario.policyAt);
+        }
+        return &plugin;
+    }
+    if (const auto offered = findPolicyIn(shippedPlugins(), PolicyKind::Partition, scenario.policy)) {
+        throw Error::badInput(consentFor(*offered), scenario.policyAt);
+    }
+    const std::string hint = suggestion(scenario.policy, known);
+    throw Error::badInput(fmt::format("there is no partition policy '{}'{}", scenario.policy,
+                                      hint.empty() ? "; there are " + join(known, ", ") : hint),
+                          scenario.policyAt);
+}
+
+partition::QuotaRule localRule(const Plugin& plugin, const std::string& policy) {
+    return [made = loadPolicy(plugin, parametersIn(policy, plugin), {})](std::int64_t units, const auto& claims) {
+        return static_cast<policy::PartitionPolicy&>(*made).divide(ClaimedPool(units, claims));
+    };
+}
+
+partition::QuotaRule remoteRule(const Plugin& plugin, const std::string& policy, const std::stop_token& stop) {
+    const auto worker = std::make_shared<Worker>("/", stop, Worker::Purpose::Graphs);
+    const auto ask = [worker, name = plugin.name](const Json& request) {
+        try {
+            return worker->ask(request, std::chrono::seconds(5));
+        } catch (const WorkerLost& lost) {
+            throw Error::failure(trimmed(fmt::format("policy '{}' {}\n{}", name, lost.cause, lost.output)));
+        } catch (const Error& error) {
+            throw Error::failure(fmt::format("policy '{}' failed: {}", name, error.cause()));
+        }
+    };
+    ask({{"do", "rule"}, {"plugin", toJson(plugin)}, {"policy", policy}});
+    return [ask](std::int64_t units, const std::vector<Claim>& claims) {
+        return ask({{"do", "rule"}, {"units", units}, {"claims", claims}}).get<std::vector<std::int64_t>>();
+    };
+}
+
+Json answerRuleRequest(const Json& request) {
+    static partition::QuotaRule rule; // A worker serves one simulation.
+    if (request.contains("plugin")) {
+        rule = localRule(pluginFromJson(request.at("plugin")), request.at("policy"));
+        return Json::object();
+    }
+    std::vector<Claim> claims;
+    std::ranges::transform(request.at("claims"), std::back_inserter(claims), claimFrom);
+    return rule(request.at("units"), claims);
+}
+
+} // namespace tutti

@@ -1,0 +1,128 @@
+// Lays out one argument as a kernel's language does, and finds its length and the source of its contents.
+#include "project/plan/plan.h"
+
+#include "core/pattern.h"
+#include "kernel/plan/data_file.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+/// OpenCL stores a vector of three as one of four.
+std::size_t storedLanes(std::size_t lanes, Language language) {
+    return lanes == 3 && language == Language::OpenCl ? 4 : lanes;
+}
+
+std::size_t roundedUp(std::size_t offset, std::size_t alignment) {
+    return (offset + alignment - 1) / alignment * alignment;
+}
+
+void layOut(Space& space, const ProjectArgument& argument, Language language, ArgumentPlan& plan) {
+    std::size_t widest = 1;
+    for (const ProjectField& field : argument.fields) {
+        const std::size_t size = traitsOf(field.type).size;
+        const std::size_t lanes = storedLanes(field.lanes, language);
+        const std::size_t alignment = lanes == 3                     ? size
+                                      : language == Language::OpenCl ? lanes * size
+                                                                     : std::min<std::size_t>(lanes * size, 16);
+        std::vector<Formula> values;
+        for (const ProjectExpression& value : field.values) {
+            values.push_back(space.addFormula(value.text, value.where));
+        }
+        plan.valueBytes = roundedUp(plan.valueBytes, alignment);
+        for (std::size_t item = 0; item < field.count; ++item) {
+            ValuePart& part = plan.parts.emplace_back(ValuePart{field.type, plan.valueBytes});
+            for (std::size_t lane = 0; lane < field.lanes; ++lane) {
+                part.numbers.push_back(values[(item * field.lanes + lane) % values.size()]);
+            }
+            plan.valueBytes += lanes * size;
+        }
+        widest = std::max(widest, alignment);
+    }
+    plan.valueBytes = roundedUp(plan.valueBytes, widest);
+}
+
+double constantOf(Space& space, const ProjectExpression& expression, ElementType type) {
+    const Formula formula = space.addFormula(expression.text, expression.where);
+    return static_cast<double>(numberFor(type, space.evaluate(formula), formula));
+}
+
+Path dataFileOf(Space& space, const ProjectExpression& name, const Path& folder) {
+    Path file = (folder / TextTemplate(space, name.text, name.where).expand(space, {}, toText)).lexically_normal();
+    if (std::error_code ignored; !is_regular_file(file, ignored)) {
+        throw Error::badInput(fmt::format("there is no file '{}'", file.string()), name.where);
+    }
+    return file;
+}
+
+/// A constant goes into `fill`, where a worker can repeat it; anything else needs a source.
+std::optional<DataSource> sourceOf(Space& space, const ProjectData& data, ElementType type, const Path& folder,
+                                   Fill& fill) {
+    static const Pattern index(R"(\bi\b)");
+    if (data.file) {
+        return DataSource{.file = dataFileOf(space, *data.file, folder), .order = data.order};
+    }
+    if (!index.find(data.element->text)) {
+        fill.low = fill.high = constantOf(space, *data.element, type);
+        if (isFloating(type) || std::abs(fill.low) < 0x1p53) {
+            return std::nullopt;
+        }
+    }
+    return DataSource{space.addFormula(data.element->text, data.element->where, {"i"})};
+}
+
+void planBuffer(Space& space, const ProjectArgument& argument, const Path& folder, ArgumentPlan& plan) {
+    ArgumentSpec& spec = plan.spec;
+    spec.tolerance = argument.tolerance;
+    spec.sparse = argument.sparse;
+    spec.constant = argument.constant;
+    if (argument.contents.element || argument.contents.file) {
+        plan.contents = sourceOf(space, argument.contents, spec.type, folder, spec.fill);
+    } else {
+        spec.fill = {constantOf(space, argument.low, spec.type), constantOf(space, argument.high, spec.type),
+                     argument.seed};
+        if (!(spec.fill.low <= spec.fill.high) || !std::isfinite(spec.fill.high - spec.fill.low)) {
+            throw Error::badInput("the lowest value is above the highest, or one is not finite", argument.low.where);
+        }
+    }
+    if (argument.expected) {
+        plan.expected = sourceOf(space, *argument.expected, spec.type, folder, spec.expected.emplace());
+    }
+}
+
+} // namespace
+
+ArgumentPlan planArgument(Space& space, const ProjectArgument& argument, Language language, const Path& folder) {
+    ArgumentPlan plan{{.name = argument.name,
+                       .type = argument.type,
+                       .access = argument.access,
+                       .aggregate = argument.access == Access::Scalar && (argument.isStruct || argument.lanes > 1),
+                       .cType = argument.cType,
+                       .symbol = argument.symbol && language != Language::OpenCl}};
+    ArgumentSpec& spec = plan.spec;
+    const std::size_t lanes = storedLanes(argument.lanes, language);
+    if (argument.access == Access::Scalar) {
+        layOut(space, argument, language, plan);
+    } else if (argument.access == Access::Local) {
+        plan.localLength = space.addFormula(argument.length->text, argument.length->where);
+        plan.valueBytes = lanes * traitsOf(spec.type).size;
+    } else {
+        planBuffer(space, argument, folder, plan);
+        spec.length =
+            argument.length
+                ? lanes * evaluateCount(space, space.addFormula(argument.length->text, argument.length->where))
+                : readDataFile(plan.contents->file, spec.type).size() / traitsOf(spec.type).size;
+        if (spec.length == 0) {
+            throw Error::badInput("it holds no numbers", {plan.contents->file});
+        }
+    }
+    if (!spec.isBuffer() && !plan.varies()) {
+        spec.value = plan.value(space, {});
+    }
+    return plan;
+}
+
+} // namespace tutti

@@ -1,0 +1,221 @@
+// Writes winners as a header that is both C99 and C++11, and usable at compile time from C++14.
+#include "tune/export/formats.h"
+
+#include "core/text.h"
+#include "project/file_kind.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <set>
+
+namespace tutti {
+namespace {
+
+constexpr const char* prelude = R"(/* Tuned configurations, written by Tutti. Export again rather than edit. */
+#pragma once
+
+#ifndef TUTTI_CONSTEXPR
+#if defined(__cplusplus) && __cplusplus >= 201402L
+#define TUTTI_CONSTEXPR constexpr
+#else
+#define TUTTI_CONSTEXPR
+#endif
+
+/* A null `tutti_wanted` matches anything. */
+static inline TUTTI_CONSTEXPR int tutti_matches(const char* tutti_wanted, const char* tutti_text) {
+    while (tutti_wanted && *tutti_wanted && *tutti_wanted == *tutti_text) {
+        ++tutti_wanted, ++tutti_text;
+    }
+    return !tutti_wanted || *tutti_wanted == *tutti_text;
+}
+#endif
+)";
+
+static_assert(std::string_view(prelude).starts_with(exportedHeaderSignature));
+
+constexpr const char* kernelText = R"(
+/* The names may be macros of the kernel, so they are put aside here. */
+{hide}
+typedef struct {name}_config {{
+    const char* backend; /* "cuda", "hip", "opencl" or "openmp" */
+    const char* device;  /* Its name, as the driver gives it. */
+    struct {{ {size_members}}} size;
+    struct {{ {parameter_members}}} parameters;
+    const char* function;
+    const char* flags; /* For the compiler, as a shell would take them. */
+    unsigned long grid[3];  /* In blocks. */
+    unsigned long block[3]; /* In threads. */
+    unsigned long shared_bytes;
+    double time_ms;
+    int verified;
+}} {name}_config;
+
+/* The winner for each device and size, and then each device's common configuration. */
+static TUTTI_CONSTEXPR const {name}_config {name}_configs[] = {{
+{rows}}};
+
+/* The winner for exactly this size, or null: no other size has been checked. A null backend or device matches any. */
+static inline TUTTI_CONSTEXPR const {name}_config* {name}_lookup(const char* backend, const char* device{size_arguments}) {{
+    for (const {name}_config* row = {name}_configs; row != {name}_configs + {winners}; ++row) {{
+        if (tutti_matches(backend, row->backend) && tutti_matches(device, row->device){size_tests}) {{
+            return row;
+        }}
+    }}
+    return 0;
+}}
+
+/* One configuration that has run correctly on every size above, or null. What varies with the size is zero in it. */
+static inline TUTTI_CONSTEXPR const {name}_config* {name}_common(const char* backend, const char* device) {{
+    for (const {name}_config* row = {name}_configs + {winners}; row != {name}_configs + {all}; ++row) {{
+        if (tutti_matches(backend, row->backend) && tutti_matches(device, row->device)) {{
+            return row;
+        }}
+    }}
+    return 0;
+}}
+
+{restore})";
+
+std::string identifier(std::string name) {
+    static const std::string keywords =
+        " alignas alignof asm auto bool case catch char class concept const default defined delete do double enum "
+        "explicit export extern false float friend goto inline int long mutable namespace new operator private "
+        "protected public register requires restrict short signed sizeof static struct switch template this throw true "
+        "typedef typename union unsigned using virtual void volatile xor ";
+    std::ranges::replace_if(
+        name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+    return (std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? "_" : "") + name +
+           (keywords.find(" " + name + " ") != std::string::npos ? "_" : "");
+}
+
+std::string stringLiteral(const std::string& text) {
+    std::string literal = "\"";
+    for (const unsigned char byte : text) {
+        const bool plain = byte >= ' ' && byte < 127 && byte != '"' && byte != '\\' && byte != '?';
+        literal += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\{:03o}", byte);
+    }
+    return literal + '"';
+}
+
+/// The names that any row has, each with the narrowest type that holds all its values.
+class Members {
+public:
+    void add(const NamedValues& values) {
+        for (const auto& [name, value] : values) {
+            auto member = std::ranges::find(members_, name, &Member::name);
+            if (member == members_.end()) {
+                std::string inC = identifier(name);
+                while (std::ranges::count(members_, inC, &Member::inC) > 0) {
+                    inC += '_';
+                }
+                member = members_.insert(member, {name, inC});
+            }
+            member->isText = member->isText || std::holds_alternative<std::string>(value);
+            member->isReal = member->isReal || std::holds_alternative<double>(value);
+        }
+    }
+
+    /// `pattern` once for each, with its {type}, {name} and {test}.
+    std::string each(const char* pattern) const {
+        std::string text;
+        for (const Member& member : members_) {
+            const char* test = member.isText ? "tutti_matches(size_{0}, row->size.{0})" : "size_{0} == row->size.{0}";
+            text += fmt::format(fmt::runtime(pattern), fmt::arg("name", member.inC),
+                                fmt::arg("type", member.isText   ? "const char*"
+                                                 : member.isReal ? "double"
+                                                                 : "long long"),
+                                fmt::arg("test", fmt::format(fmt::runtime(test), member.inC)));
+        }
+        return text;
+    }
+
+    std::string declarations() const { return members_.empty() ? "int none; " : each("{type} {name}; "); }
+
+    std::string initializer(const NamedValues& values) const {
+        std::vector<std::string> literals(members_.empty() ? 1 : 0, "0");
+        for (const Member& member : members_) {
+            const Value* value = findValue(values, member.name);
+            literals.push_back(member.isText      ? stringLiteral(value != nullptr ? toText(*value) : "")
+                               : value == nullptr ? "0"
+                               : member.isReal    ? fmt::format("{}", *toNumber(*value))
+                                                  : toMacroBody(*value));
+        }
+        return "{" + join(literals, ", ") + "}";
+    }
+
+private:
+    struct Member {
+        std::string name;
+        std::string inC;
+        bool isText = false;
+        bool isReal = false;
+    };
+
+    std::vector<Member> members_;
+};
+
+std::string triple(std::vector<std::size_t> extent) {
+    extent.resize(3, extent.empty() ? 0 : 1);
+    return fmt::format("{{{}}}", fmt::join(extent, ", "));
+}
+
+std::string kernelPart(const std::string& name, const std::vector<const DeviceWinners*>& devices) {
+    std::vector<const Winner*> rows;
+    for (const DeviceWinners* device : devices) {
+        std::ranges::transform(device->sizes, std::back_inserter(rows), [](const Winner& winner) { return &winner; });
+    }
+    const std::size_t winners = rows.size();
+    for (const DeviceWinners* device : devices) {
+        if (device->common || device->sizes.size() == 1) {
+            rows.push_back(device->common ? &*device->common : device->sizes.data());
+        }
+    }
+    Members size;
+    Members parameters;
+    for (const Winner* row : rows) {
+        size.add(row->experiment.size);
+        parameters.add(withNames(row->experiment.parameters, row->result.configuration));
+    }
+    std::string table;
+    for (const Winner* row : rows) {
+        const VariantRecord& variant = row->result.variant;
+        table +=
+            fmt::format("    {{{}, {}, {}, {},\n     {}, {},\n     {}, {}, {}, {}, {:d}}}, /* {} */\n",
+                        stringLiteral(row->experiment.device.backend), stringLiteral(row->experiment.device.name),
+                        size.initializer(row->experiment.size),
+                        parameters.initializer(withNames(row->experiment.parameters, row->result.configuration)),
+                        stringLiteral(variant.function), stringLiteral(shellLine(variant.flags)), triple(variant.grid),
+                        triple(variant.block), variant.sharedBytes, toMilliseconds(row->result.timing.median),
+                        row->verification.verified, row->verification.describe());
+    }
+    const char* hide = "#pragma push_macro(\"{name}\")\n#undef {name}\n";
+    const char* restore = "#pragma pop_macro(\"{name}\")\n";
+    return fmt::format(
+        fmt::runtime(kernelText), fmt::arg("name", name), fmt::arg("rows", table), fmt::arg("winners", winners),
+        fmt::arg("all", rows.size()), fmt::arg("size_members", size.declarations()),
+        fmt::arg("parameter_members", parameters.declarations()),
+        fmt::arg("size_arguments", size.each(", {type} size_{name}")), fmt::arg("size_tests", size.each(" && {test}")),
+        fmt::arg("hide", size.each(hide) + parameters.each(hide)),
+        fmt::arg("restore", parameters.each(restore) + size.each(restore)));
+}
+
+} // namespace
+
+std::string winnersHeader(const std::vector<DeviceWinners>& all) {
+    std::map<std::string, std::vector<const DeviceWinners*>> kernels;
+    for (const DeviceWinners& device : all) {
+        kernels[device.sizes.front().experiment.kernel].push_back(&device);
+    }
+    std::string text = prelude;
+    std::set<std::string> names;
+    for (const auto& [kernel, devices] : kernels) {
+        std::string name = identifier(kernel.substr(0, kernel.find('<')));
+        while (!names.insert(name).second) {
+            name += '_';
+        }
+        text += kernelPart(name, devices);
+    }
+    return text;
+}
+
+} // namespace tutti

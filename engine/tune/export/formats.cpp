@@ -1,0 +1,108 @@
+#include "tune/export/formats.h"
+
+#include "core/text.h"
+#include "project/file_kind.h"
+#include "store/summary.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+Json winnerJson(const Winner& winner) {
+    const Experiment& experiment = winner.experiment;
+    Json json{{"kernel", experiment.kernel},
+              {"device", experiment.device.id},
+              {"device_name", experiment.device.name},
+              {"size", toJson(experiment.size)},
+              {"config", toJson(withNames(experiment.parameters, winner.result.configuration))},
+              {"time_ms", toMilliseconds(winner.result.timing.median)}};
+    json.update(winner.verification.json());
+    json.update(cachesJson(experiment, winner.result));
+    json.update(toJson(winner.result.variant));
+    return json;
+}
+
+/// A lone winner's flags stand alone, so that a build can use the output as it is.
+std::string winnersFlags(const std::vector<DeviceWinners>& all) {
+    std::string text;
+    const auto add = [&](const Winner& winner, std::string title) {
+        std::ranges::replace_if(
+            title, [](unsigned char letter) { return letter < ' '; }, ' ');
+        const std::string& function = winner.result.variant.function;
+        if (all.size() > 1 || all.front().sizes.size() > 1) {
+            text += fmt::format("# {}{}{}\n", title,
+                                function.find('<') != std::string::npos ? ", as " + dumpJson(function) : "",
+                                winner.verification.verified ? "" : ", unverified");
+        }
+        const VariantRecord& variant = winner.result.variant;
+        const bool onlyRun = function.empty() && variant.flags.empty(); // A program that is not built.
+        text += (onlyRun ? variant.launch : shellLine(variant.flags)) + "\n";
+    };
+    for (const DeviceWinners& winners : all) {
+        for (const Winner& winner : winners.sizes) {
+            add(winner, winner.experiment.title());
+        }
+        if (winners.common) {
+            add(*winners.common,
+                fmt::format("{}, for all {} sizes, at worst {:.2f} times {}", winners.common->experiment.title(),
+                            winners.sizes.size(), winners.commonSlowdown,
+                            winners.common->experiment.search.goal.objectives[0] == Objective() ? "slower" : "worse"));
+        }
+    }
+    return text;
+}
+
+} // namespace
+
+ExportFormat exportFormatNamed(const std::string& name) {
+    const std::map<std::string, ExportFormat> formats{
+        {"header", ExportFormat::Header}, {"json", ExportFormat::Json}, {"flags", ExportFormat::Flags}};
+    if (!formats.contains(lowerCase(name))) {
+        throw Error::badInput(fmt::format("unknown format '{}'; the formats are header, json and flags", name));
+    }
+    return formats.at(lowerCase(name));
+}
+
+ExportFormat exportFormatOf(const Path& file) {
+    const std::string ending = lowerCase(file.extension());
+    const bool header = ending == ".h" || ending == ".hpp" || ending == ".hh" || ending == ".hxx" || ending == ".cuh";
+    return header ? ExportFormat::Header : ending == ".json" ? ExportFormat::Json : ExportFormat::Flags;
+}
+
+bool wouldReplaceOthersCode(const Path& file, ExportFormat format) {
+    const std::string ending = lowerCase(file.extension());
+    const bool isCode = format == ExportFormat::Header || exportFormatOf(file) == ExportFormat::Header ||
+                        languageOfFile(file) || ending == ".inc" || ending == ".inl";
+    std::error_code absent;
+    return isCode && is_regular_file(file, absent) && file_size(file, absent) > 0 && !isExportedHeader(file);
+}
+
+Json winnersJson(const std::vector<DeviceWinners>& all) {
+    Json json{{"winners", Json::array()}, {"common", Json::array()}};
+    for (const DeviceWinners& winners : all) {
+        Json sizes = Json::array();
+        for (const Winner& winner : winners.sizes) {
+            json["winners"].push_back(winnerJson(winner));
+            sizes.push_back(toJson(winner.experiment.size));
+        }
+        if (winners.common) {
+            Json common = winnerJson(*winners.common);
+            for (const char* key : {"size", "time_ms", "grid", "launch"}) {
+                common.erase(key);
+            }
+            common.update({{"sizes", sizes}, {"worst_slowdown", winners.commonSlowdown}});
+            json["common"].push_back(common);
+        }
+    }
+    return json;
+}
+
+std::string formatWinners(const std::vector<DeviceWinners>& winners, ExportFormat format) {
+    return format == ExportFormat::Header ? winnersHeader(winners)
+           : format == ExportFormat::Json ? dumpJson(winnersJson(winners), 2) + "\n"
+                                          : winnersFlags(winners);
+}
+
+} // namespace tutti

@@ -1,0 +1,246 @@
+#include "tune/export/winners.h"
+
+#include "core/lists.h"
+#include "core/text.h"
+#include "device/backends.h"
+#include "kernel/discovery.h"
+#include "project/plan/plan.h"
+#include "project/result_files.h"
+#include "space/interpretation.h"
+#include "store/result_reader.h"
+#include "tune/export/common_winner.h"
+#include "tune/trial.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+using Size = ExportedSize;
+
+bool isWanted(const Experiment& experiment, const WinnerRequest& request) {
+    const auto matches = [&](const NamedValue& wanted) {
+        const Value* own = findValue(experiment.size, wanted.name);
+        return own != nullptr && !valueLess(*own, wanted.value) && !valueLess(wanted.value, *own);
+    };
+    const bool ours =
+        !request.project || std::ranges::count(request.project->kernels, experiment.kernel, &ProjectKernel::name) > 0;
+    return ours && (request.kernel.empty() || request.kernel == experiment.kernel) &&
+           (request.device.empty() || DeviceId::parse(request.device).text() == experiment.device.id) &&
+           std::ranges::all_of(request.size, matches);
+}
+
+class Collector {
+public:
+    Collector(const WinnerRequest& request, const RunControl& control, const std::function<void(const Warning&)>& warn)
+        : request_(request), control_(control), warn_(warn),
+          reader_(request.database, request.project ? termsOf(*request.project).spaces : PresentSpaces()) {}
+
+    std::vector<DeviceWinners> collect() {
+        std::map<std::array<std::string, 3>, std::vector<Size>> groups;
+        for (const Experiment& experiment : reader_.experiments()) {
+            if (auto size = isWanted(experiment, request_) ? read(experiment) : std::nullopt) {
+                groups[{experiment.kernel, experiment.device.id, experiment.device.name}].push_back(std::move(*size));
+            }
+        }
+        std::vector<DeviceWinners> all;
+        for (auto& [group, sizes] : groups) {
+            std::ranges::for_each(sizes.front().task ? sizes.front().task->warnings : std::vector<Warning>(), warn_);
+            DeviceWinners& winners = all.emplace_back();
+            std::ranges::transform(sizes, std::back_inserter(winners.sizes), &Size::winner);
+            if (sizes.size() > 1) {
+                runOnOtherSizes(sizes);
+                chooseCommonWinner(reader_, sizes, winners);
+            }
+            if (sizes.size() > 1 && !winners.common) {
+                warn_({{request_.database},
+                       fmt::format("{} on {}: no one configuration has run correctly on every size, so none is offered "
+                                   "for them all",
+                                   group[0], group[1])});
+            }
+        }
+        return all;
+    }
+
+private:
+    void warn(const Experiment& experiment, const std::string& text) const {
+        warn_({{request_.project ? request_.project->file : request_.database}, experiment.title() + ": " + text});
+    }
+
+    Goal goalFor(const Experiment& experiment) const {
+        const auto resolved = [&](const Goal& goal) { return resolvedFor(reader_, experiment, goal); };
+        const bool given = !request_.objectives.empty() || !request_.limits.empty();
+        Goal asked = given ? resolved(Goal::parse(request_.objectives, request_.limits)) : experiment.search.goal;
+        try {
+            Goal both =
+                request_.project ? asked.under(resolved(request_.project->kernel(experiment.kernel).goal)) : asked;
+            both.objectives = request_.objectives.empty() ? both.objectives : asked.objectives;
+            return both;
+        } catch (const Error& error) {
+            warn(experiment, "the project's goal is not applied: " + error.cause());
+            return asked;
+        }
+    }
+
+    /// Sets its winner to the best that is not passed over. False if there is none.
+    bool findWinner(Size& size, const MeritOrder& order) const {
+        const Experiment& experiment = size.winner.experiment;
+        std::size_t outside = 0;
+        double bestOutside = INFINITY;
+        for (const MeritOrder::Entry& entry : order.entries()) {
+            throwIfStopped(control_.stopToken());
+            FullResult result = reader_.details(experiment, entry.id);
+            result.passedOver = size.eligibility.judge(entry.id, result.configuration, entry.cost, result.passedOver);
+            if (result.passedOver == PassedOver::No) {
+                if (bestOutside < entry.cost) {
+                    warn(experiment, "better results are passed over, since the space no longer has them");
+                }
+                size.winner.result = std::move(result);
+                return true;
+            }
+            if (result.passedOver == PassedOver::OutsideSpace) {
+                ++outside;
+                bestOutside = std::min(bestOutside, entry.cost);
+            }
+        }
+        warn(experiment, fmt::format("no configuration {}, so it is left out", order.worked() == 0 ? "worked"
+                                                                               : outside == order.worked()
+                                                                                   ? "that worked is still in the space"
+                                                                                   : "meets the goal"));
+        return false;
+    }
+
+    std::optional<Size> read(Experiment experiment) const {
+        experiment.search.goal = goalFor(experiment);
+        MeritOrder order(reader_, experiment, control_.stopToken());
+        Size size{.winner = {.experiment = experiment}, .eligibility = reader_.eligibility(experiment)};
+        if (!findWinner(size, order)) {
+            return std::nullopt;
+        }
+        size.stored = std::move(order).entries();
+        Verification& verification = size.winner.verification =
+            experiment.verification(size.winner.result.graphChecked);
+        if (!verification.verified && verification.notes.empty()) {
+            warn(experiment, "the winner is unverified, since the project has no reference");
+        }
+        std::ranges::for_each(verification.notes, [&](const std::string& note) { warn(experiment, note); });
+        if (size.winner.result.disturbed) {
+            warn(experiment, "other work disturbed the winner's samples; tune again when the machine is quiet");
+        }
+        try {
+            if (request_.project) {
+                checkAgainstProject(size);
+            }
+        } catch (const Error& error) {
+            warn(experiment, error.cause() + ", so the winner is unverified; tune again");
+            size.task.reset();
+            verification = {};
+        }
+        return size;
+    }
+
+    /// Throws if the winner would not be built as it was.
+    void checkAgainstProject(Size& size) const {
+        const Experiment& experiment = size.winner.experiment;
+        const FullResult& winner = size.winner.result;
+        ProjectKernel kernel = request_.project->kernel(experiment.kernel);
+        kernel.recorded.insert(kernel.recorded.end(), experiment.search.goal.mentions(errorColumn) ? 1 : 0,
+                               errorColumn);
+        const TuningTask& task =
+            size.task.emplace(planTask(*request_.project, kernel, experiment.device, experiment.size, {}));
+        const Json reference = experiment.conditions.value("reference", Json());
+        if (task.kernel.files->hash() != experiment.conditions.value("source_hash", "") ||
+            !areUnchanged(winner.headers, request_.project->folder())) {
+            throw Error::badInput("the source has changed since it was tuned");
+        }
+        if (reference.is_object() && task.reference &&
+            task.reference->files->hash() != reference.value("source_hash", "")) {
+            throw Error::badInput("the reference has changed since it was tuned");
+        }
+        const auto configuration = completed(task.space, withNames(experiment.parameters, winner.configuration));
+        if (!configuration || recordOf(task.variant(*configuration)) != winner.variant) {
+            throw Error::badInput("the project now gives it other flags or another launch");
+        }
+    }
+
+    bool isHere(const DeviceInfo& device) const {
+        try {
+            return findDevice(device.id, control_.stopToken()).name == device.name;
+        } catch (const Error&) {
+            return false;
+        }
+    }
+
+    /// The other sizes' winners that this size has no result for.
+    std::vector<Configuration> untriedAt(const Size& size, const std::vector<Size>& sizes) const {
+        std::vector<Configuration> missing;
+        for (const Size& other : sizes) {
+            const auto candidate =
+                size.inSpace(withNames(other.winner.experiment.parameters, other.winner.result.configuration));
+            const std::int64_t id =
+                candidate ? reader_.find(size.winner.experiment, withNames(size.task->space.parameters(), *candidate))
+                          : 0;
+            if (candidate && (id == 0 || !size.storedResult(reader_, id))) {
+                addOnce(missing, *candidate);
+            }
+        }
+        return missing;
+    }
+
+    void runOnOtherSizes(std::vector<Size>& sizes) const {
+        const DeviceInfo& device = sizes.front().winner.experiment.device;
+        std::vector<std::vector<Configuration>> missing;
+        std::size_t count = 0;
+        for (const Size& size : sizes) {
+            count += missing.emplace_back(size.task ? untriedAt(size, sizes) : std::vector<Configuration>()).size();
+        }
+        if (count == 0 || !request_.mayRun || !isHere(device) ||
+            !request_.mayRun(
+                fmt::format("Compiling and running {} on {}, to try each size's winner on the other sizes: {}",
+                            sizes.front().winner.experiment.kernel, device.id, counted(count, "variant")))) {
+            return;
+        }
+        for (std::size_t place = 0; place < sizes.size(); ++place) {
+            Size& size = sizes[place];
+            if (missing[place].empty()) {
+                continue;
+            }
+            size.trials =
+                runTrials(*size.task, device.id, request_.project->folder(), missing[place], control_).results;
+            for (FullResult& trial : size.trials) {
+                const NamedValues values = withNames(size.task->space.parameters(), trial.configuration);
+                size.task->deriveMetrics(size.winner.experiment, trial);
+                const std::vector<std::string>& order = size.winner.experiment.parameters;
+                if (std::ranges::is_permutation(order, size.task->space.parameters())) {
+                    std::ranges::transform(order, trial.configuration.begin(),
+                                           [&](const std::string& name) { return *findValue(values, name); });
+                } else { // It is of another space than the stored results.
+                    trial.status = Status::RuntimeError;
+                }
+            }
+        }
+    }
+
+    const WinnerRequest& request_;
+    const RunControl& control_;
+    const std::function<void(const Warning&)>& warn_;
+    ResultReader reader_;
+};
+
+} // namespace
+
+std::vector<DeviceWinners> collectWinners(const WinnerRequest& request, const RunControl& control,
+                                          const std::function<void(const Warning&)>& warn) {
+    std::vector<DeviceWinners> winners = Collector(request, control, warn).collect();
+    if (winners.empty()) {
+        const bool narrowed = !request.kernel.empty() || !request.device.empty() || !request.size.empty();
+        throw Error::failure(narrowed ? "it has no winner for that kernel, device and size"
+                                      : "it has no winner to export",
+                             {request.database});
+    }
+    return winners;
+}
+
+} // namespace tutti

@@ -1,0 +1,46 @@
+#include "tune/inspection.h"
+
+#include "core/text.h"
+#include "device/compile_command.h"
+#include "space/interpretation.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tutti {
+
+Inspection::Inspection(const Project& project, const std::string& kernel, DeviceInfo device,
+                       const std::optional<NamedValues>& size, const std::vector<Setting>& settings,
+                       const NamedValues& values, const RunControl& control)
+    : device_(std::move(device)), folder_(project.folder()), control_(control),
+      task_(planTask(project, project.kernel(kernel), device_,
+                     size.value_or(implementationOf(project.kernel(kernel), device_).sizes.front()), settings)) {
+    const std::vector<std::string>& parameters = task_.space.parameters();
+    checkSettings(settings, task_.space.settableNames(), {project.file});
+    for (const NamedValue& value : values) {
+        if (std::ranges::count(parameters, value.name) == 0) {
+            throw Error::badInput(
+                fmt::format("it has no parameter '{}'{}", value.name, suggestion(value.name, parameters)),
+                {task_.space.file()});
+        }
+    }
+    NamedValues wanted = values;
+    if (values.size() < parameters.size()) {
+        std::ranges::move(withNames(parameters, task_.baseConfiguration(control.stopToken())),
+                          std::back_inserter(wanted));
+    }
+    configuration_ = completed(task_.space, wanted).value();
+}
+
+std::string Inspection::compileCommand() const {
+    return shellLine(tutti::compileCommand(device_, task_.variant(configuration_), folder_));
+}
+
+Trials Inspection::run() const {
+    if (device_.isPreset()) {
+        throw Error::badInput("a preset can be compiled for, but nothing runs on it");
+    }
+    return runTrials(task_, device_.id, folder_, {configuration_}, control_);
+}
+
+} // namespace tutti

@@ -1,0 +1,173 @@
+#include "tune/rank_devices.h"
+
+#include "core/at_once.h"
+#include "core/hash.h"
+#include "core/text.h"
+#include "kernel/discovery.h"
+#include "tune/mpi_job.h"
+#include "tune/remote_measure_queue.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tutti {
+namespace {
+
+std::string likenessOf(const DeviceInfo& device) {
+    return dumpJson(
+        {device.backend, device.name, device.architecture, device.driver, device.compiler, device.limits.computeUnits});
+}
+
+bool answersTo(const DeviceInfo& device, const std::string& name) {
+    return name == "all" || lowerCase(name) == device.backend ||
+           (name.find(':') != name.npos && DeviceId::parse(name).text() == device.id);
+}
+
+std::function<bool(const DeviceInfo&)> choiceOf(const std::vector<RankFacts>& ranks,
+                                                const std::vector<std::string>& wanted) {
+    std::vector<DeviceInfo> all;
+    std::set<std::string> ids;
+    for (const RankFacts& rank : ranks) {
+        all.insert(all.end(), rank.devices.begin(), rank.devices.end());
+        std::ranges::transform(rank.devices, std::inserter(ids, ids.end()), &DeviceInfo::id);
+    }
+    for (const std::string& name : wanted.empty() ? std::vector<std::string>{"all"} : wanted) {
+        if (std::ranges::none_of(all, [&](const DeviceInfo& device) { return answersTo(device, name); })) {
+            throw Error::badInput(
+                fmt::format("no rank has a device {}that can run the kernel{}; `tutti devices` on a node says why",
+                            name == "all" ? "" : "'" + name + "' ",
+                            ids.empty() ? "" : ", only " + join({ids.begin(), ids.end()}, ", ")));
+        }
+    }
+    if (wanted.empty()) {
+        const DeviceInfo best = std::ranges::min(all, {}, [](const auto& one) { return one.type == DeviceType::Cpu; });
+        return [best](const DeviceInfo& device) { return device.backend == best.backend && device.type == best.type; };
+    }
+    return [wanted](const DeviceInfo& device) {
+        return std::ranges::any_of(wanted, [&](const std::string& name) { return answersTo(device, name); });
+    };
+}
+
+/// By host and hardware, the rank that drives each GPU: of those that see it, the one with the fewest so far.
+std::map<std::pair<std::string, std::string>, std::size_t>
+ownersOf(const std::vector<RankFacts>& ranks, const std::function<bool(const DeviceInfo&)>& chosen) {
+    std::map<std::pair<std::string, std::string>, std::set<std::size_t>> viewers;
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+        for (const DeviceInfo& device : ranks[rank].devices) {
+            if (device.hardware != hostHardware && chosen(device)) {
+                viewers[{ranks[rank].host, device.hardware}].insert(rank);
+            }
+        }
+    }
+    std::map<std::pair<std::string, std::string>, std::size_t> owners;
+    std::vector<std::size_t> owned(ranks.size());
+    for (const auto& [gpu, seeing] : viewers) {
+        ++owned[owners[gpu] = std::ranges::min(seeing, {}, [&](std::size_t rank) { return owned[rank]; })];
+    }
+    return owners;
+}
+
+std::size_t ranksSharingCores(const std::vector<RankFacts>& ranks, std::size_t rank) {
+    const RankFacts& own = ranks[rank];
+    return std::ranges::count_if(ranks, [&](const RankFacts& other) {
+        return other.host == own.host && std::ranges::find_first_of(own.cores, other.cores) != own.cores.end();
+    });
+}
+
+/// An experiment replaces an earlier one with its device's id and name, so groups that have both in common get a mark.
+void keepApart(std::vector<Seating::Group>& groups) {
+    std::map<std::pair<std::string, std::string>, std::vector<DeviceInfo*>> alike;
+    for (Seating::Group& group : groups) {
+        alike[{group.device.id, group.device.name}].push_back(&group.device);
+    }
+    for (const auto& [key, devices] : alike) {
+        for (DeviceInfo* device : devices) {
+            device->id += devices.size() > 1 ? fmt::format("@{:.6}", contentHash(likenessOf(*device))) : "";
+        }
+    }
+}
+
+} // namespace
+
+unsigned coresFor(const std::vector<RankFacts>& ranks, std::size_t rank) {
+    return std::max<std::size_t>(ranks[rank].cores.size() / std::max<std::size_t>(ranksSharingCores(ranks, rank), 1),
+                                 1);
+}
+
+Seating seatRanks(const std::vector<RankFacts>& ranks, const std::vector<std::string>& wanted) {
+    const auto chosen = choiceOf(ranks, wanted);
+    const auto owners = ownersOf(ranks, chosen);
+    Seating seating;
+    std::map<std::string, std::size_t> groups;
+    std::set<std::size_t> busy;
+    bool crowded = false;
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+        for (const DeviceInfo& device : ranks[rank].devices) {
+            const bool processor = device.hardware == hostHardware;
+            if (!chosen(device) || (!processor && owners.at({ranks[rank].host, device.hardware}) != rank)) {
+                continue;
+            }
+            const auto [entry, isNew] = groups.try_emplace(likenessOf(device), groups.size());
+            Seating::Group& group = isNew ? seating.groups.emplace_back(device) : seating.groups[entry->second];
+            group.device = device.id < group.device.id ? device : group.device;
+            group.seats.emplace_back(rank, device.id);
+            busy.insert(rank);
+            crowded = crowded || (processor && ranksSharingCores(ranks, rank) > 1);
+        }
+    }
+    keepApart(seating.groups);
+    if (busy.size() < ranks.size()) {
+        seating.warnings.push_back(fmt::format(
+            "only {} of the {} ranks get a device, since a GPU is timed by one alone", busy.size(), ranks.size()));
+    }
+    if (crowded) {
+        seating.warnings.emplace_back("ranks that share cores disturb each other's times; bind each to cores of its "
+                                      "own, or start one for each node");
+    }
+    return seating;
+}
+
+std::vector<std::unique_ptr<Workshop>> crewsOfTeam(const SweepOptions& options, RunControl& control,
+                                                   const std::function<void(const Warning&)>& warn) {
+    std::vector<std::string> backends;
+    for (const std::string& name : options.devices) {
+        if (name.find('@') != name.npos) {
+            throw Error::badInput(
+                fmt::format("{} is on another host, and an MPI job uses its own nodes' devices", name));
+        }
+        backends.push_back(name == "all" ? name : DeviceId::parse(name).backend);
+    }
+    backends.resize(std::ranges::count(backends, "all") > 0 ? 0 : backends.size());
+    std::vector<RankFacts> ranks = options.team->survey(backends, compilerFor(options), control);
+    for (RankFacts& rank : ranks) {
+        std::erase_if(rank.devices, std::not_fn(options.suits));
+    }
+    const Seating seating = seatRanks(ranks, options.devices);
+    std::ranges::for_each(seating.warnings, [&](const std::string& text) { warn({{}, text}); });
+    const auto& sites = options.team->settle(ranks, options.folder, options.compileJobs);
+    std::vector<std::unique_ptr<Workshop>> crews;
+    for (const Seating::Group& group : seating.groups) {
+        std::vector<Seat> seats(group.seats.size());
+        std::vector<std::optional<Error>> failures(seats.size());
+        atOnce(seats.size(), mostConversations, control, [&](std::size_t i) {
+            try {
+                const auto& [rank, id] = group.seats[i];
+                seats[i] = openSeat(sites[rank], id, compilerFor(options), control.stopToken());
+            } catch (const Error& error) {
+                failures[i] = error;
+            }
+        });
+        std::erase_if(seats, [](const Seat& seat) { return !seat.site; });
+        for (const std::optional<Error>& failure : failures) {
+            if (failure) {
+                warn({{},
+                      seats.empty() ? throw Error(*failure)
+                                    : fmt::format("the sweep goes on without a device {}", failure->what())});
+            }
+        }
+        crews.push_back(std::make_unique<Crew>(group.device, seats, options.profiler, control, warn));
+    }
+    return crews;
+}
+
+} // namespace tutti

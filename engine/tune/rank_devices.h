@@ -1,0 +1,35 @@
+// Shares out a job's devices among its ranks.
+#pragma once
+
+#include "tune/sweep_devices.h"
+
+namespace tutti {
+
+struct RankFacts {
+    std::string host;
+    std::vector<int> cores;          ///< Those that it may use.
+    std::vector<DeviceInfo> devices; ///< Those that can run the kernel, best first.
+};
+
+struct Seating {
+    /// Devices that are alike, with the rank that drives each.
+    struct Group {
+        DeviceInfo device; ///< That their results are stored under.
+        std::vector<std::pair<std::size_t, std::string>> seats;
+    };
+
+    std::vector<Group> groups;
+    std::vector<std::string> warnings;
+};
+
+/// Each GPU goes to one of the ranks that see it, and each rank has its node's processor. `wanted` holds ids, back ends
+/// or "all". With none, it is the best kind of device that any rank has.
+Seating seatRanks(const std::vector<RankFacts>& ranks, const std::vector<std::string>& wanted);
+
+/// A rank's share of the cores that it has in common with others.
+unsigned coresFor(const std::vector<RankFacts>& ranks, std::size_t rank);
+
+std::vector<std::unique_ptr<Workshop>> crewsOfTeam(const SweepOptions& options, RunControl& control,
+                                                   const std::function<void(const Warning&)>& warn);
+
+} // namespace tutti

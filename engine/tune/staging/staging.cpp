@@ -1,0 +1,266 @@
+#include "tune/staging/staging.h"
+
+#include "core/at_once.h"
+#include "core/folder_lock.h"
+#include "core/pattern.h"
+#include "core/text.h"
+#include "device/openmp/processor.h"
+#include "device/program.h"
+#include "hardware/presets.h"
+#include "kernel/build/staged_code.h"
+#include "kernel/discovery.h"
+#include "project/plan/plan.h"
+#include "project/stage_manifest.h"
+#include "space/search_table.h"
+#include "space/survey.h"
+#include "tune/mpi_job.h"
+#include "tune/staging/project_copy.h"
+#include "worker/worker.h"
+
+#include <fmt/format.h>
+#include <numeric>
+#include <random>
+
+namespace tutti {
+namespace {
+
+/// With the limits of a preset that has this architecture, or else of the same vendor's last.
+DeviceInfo gpuWith(const std::string& architecture) {
+    const GpuPreset* nearest = nullptr;
+    for (const GpuPreset& preset : gpuPresets()) {
+        if (preset.architecture[0] == architecture[0] &&
+            (nearest == nullptr || nearest->architecture != architecture)) {
+            nearest = &preset;
+        }
+    }
+    DeviceInfo device = presetDevice(nearest != nullptr ? nearest->id : architecture);
+    device.id = device.name = device.architecture = architecture;
+    device.memoryBytes = UINT64_MAX;
+    return device;
+}
+
+std::vector<Configuration> configurationsToStage(const TuningTask& task, const StageRequest& request,
+                                                 const std::stop_token& stop) {
+    const Enumerator enumerator(task.space, stop);
+    const std::optional<Configuration> preferred = task.defaultConfiguration();
+    auto [table, whole] = makeSearchTable(enumerator, {request.sample.value_or(1), false, request.seed, preferred});
+    if (table.size() == 0) {
+        throw Error::badInput(
+            fmt::format("no configuration is valid on {}: {}", request.target.id, whyEmpty(enumerator)),
+            {task.space.file()});
+    }
+    if (!request.sample && table.isOpen()) {
+        throw Error::badInput(fmt::format("it has {} valid configurations, and at most {} can be staged; give --sample",
+                                          whole.describe(), withThousands(StageManifest::maxStaged)),
+                              {task.space.file()});
+    }
+    std::vector<Row> rows(table.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    if (request.sample && *request.sample < rows.size()) {
+        std::ranges::shuffle(rows, std::mt19937_64(request.seed));
+        if (const auto first = std::ranges::find(rows, preferred ? table.find(*preferred) : std::nullopt);
+            first != rows.end()) {
+            std::iter_swap(rows.begin(), first);
+        }
+        rows.resize(*request.sample);
+        std::ranges::sort(rows);
+    }
+    std::vector<Configuration> chosen;
+    std::ranges::transform(rows, std::back_inserter(chosen),
+                           [&table = table](Row row) { return table.configuration(row); });
+    return chosen;
+}
+
+class Stager {
+public:
+    Stager(const Project& project, const StageRequest& request, RunControl& control)
+        : project_(project), request_(request), control_(control), stage_(request.folder / StageManifest::codeFolder) {}
+
+    StageOutcome run() {
+        plan();
+        prepareFolder();
+        const std::vector<std::shared_ptr<Site>> sites = openSites();
+        compileReferences(*sites.front());
+        atOnce(sites.size(), sites.size(), control_, [&](std::size_t i) { feed(*sites[i]); });
+        manifest_.complete = true;
+        manifest_.write(request_.folder);
+        outcome_.configurations = work_.size();
+        return outcome_;
+    }
+
+private:
+    void plan() {
+        const ProjectKernel& kernel = project_.kernel(request_.kernel);
+        tasks_ = planTasks(project_, kernel, request_.target, request_.settings);
+        checkSettings(request_.settings, tasks_.front().space.settableNames(), {project_.file});
+        manifest_ = {.kernel = kernel.name, .settings = request_.settings, .target = request_.target};
+        std::set<Configuration> sampled;
+        for (TuningTask& task : tasks_) {
+            task.compileLimit = request_.compileLimit.value_or(task.compileLimit);
+            std::ranges::for_each(task.warnings, request_.warning);
+            for (const Configuration& configuration : configurationsToStage(task, request_, control_.stopToken())) {
+                work_.emplace_back(&task, configuration);
+                if (request_.sample && sampled.insert(configuration).second) {
+                    manifest_.sample.push_back(configuration);
+                }
+            }
+        }
+        manifest_.parameters = tasks_.front().space.parameters();
+        if (request_.target.backend == "openmp") {
+            host_ = request_.target;
+        } else if (tasks_.front().referenceOnHost()) {
+            host_ = withCompiler(namedProcessor(""));
+        }
+        manifest_.features = host_ ? featuresUsedFor(*host_) : manifest_.features;
+    }
+
+    void prepareFolder() {
+        const ProjectCopy copy(project_, tasks_);
+        manifest_.project = copy.projectFile();
+        manifest_.sources = copy.sourceHashes();
+        const FileDescriptor lock = lockFolder(request_.folder);
+        if (!StageManifest::isIn(request_.folder)) {
+            makeEmptyFolder(request_.folder);
+        } else if (const StageManifest before = StageManifest::read(request_.folder);
+                   before.sources != manifest_.sources || toJson(before.target) != toJson(manifest_.target)) {
+            remove_all(request_.folder / StageManifest::codeFolder);
+        }
+        manifest_.write(request_.folder);
+        copy.writeTo(request_.folder);
+    }
+
+    std::vector<std::shared_ptr<Site>> openSites() const {
+        if (Team* team = request_.team) {
+            return team->settle(team->survey({"none"}, CompilerIs::Optional, control_), project_.folder(),
+                                request_.compileJobs);
+        }
+        const std::shared_ptr<Site> site = makeLocalSite("");
+        site->settle(project_.folder(), Site::Files::InPlaceIfThere, request_.compileJobs);
+        return {site};
+    }
+
+    void compileReferences(Site& site) {
+        for (const TuningTask& task : tasks_) {
+            if (!task.reference) {
+                return;
+            }
+            const KernelSpec spec = task.build(*task.reference, task.baseConfiguration(control_.stopToken()));
+            const Compiled compiled = await(site.submit({task.referenceOnHost() ? *host_ : request_.target, spec,
+                                                         task.reference->files, task.compileLimit},
+                                                        control_.stopToken()),
+                                            control_.stopToken());
+            if (!compiled.binary) {
+                throw Error::badInput("the reference does not compile:\n" + compiled.log,
+                                      {project_.folder() / spec.file});
+            }
+            stage_.write(spec, compiled);
+        }
+    }
+
+    struct Started {
+        std::size_t work = 0;
+        KernelSpec spec;
+        std::shared_future<Compiled> compiled;
+    };
+
+    /// Keeps the site's jobs busy for as long as there is work.
+    void feed(Site& site) {
+        const std::size_t ahead = std::size_t{3} * site.compileJobs(control_.stopToken());
+        std::deque<Started> started;
+        for (std::size_t i = 0; (i = next_++) < work_.size() || !started.empty();) {
+            throwIfStopped(control_.stopToken());
+            if (const std::optional<KernelSpec> spec = i < work_.size() ? stillWanted(i) : std::nullopt) {
+                const TuningTask& task = *work_[i].first;
+                started.push_back({i, *spec,
+                                   site.submit({request_.target, *spec, task.kernel.files, task.compileLimit},
+                                               control_.stopToken())});
+            }
+            if (started.size() >= ahead || i >= work_.size()) {
+                const Compiled& compiled = await(started.front().compiled, control_.stopToken());
+                stage_.write(started.front().spec, compiled);
+                note(started.front().work, &compiled, outcome_.compiled);
+                started.pop_front();
+            }
+        }
+    }
+
+    /// Its variant, unless that is staged or on its way.
+    std::optional<KernelSpec> stillWanted(std::size_t work) {
+        std::optional<KernelSpec> spec = work_[work].first->variantIfAny(work_[work].second);
+        if (spec && buildsInPlace(*spec)) {
+            throw Error::badInput("a program can be staged only if its build writes ${output}", {project_.file});
+        }
+        std::unique_lock lock(mutex_);
+        const bool first = spec && seen_.insert(stage_.pathOf(*spec)).second;
+        lock.unlock();
+        const std::optional<Compiled> staged = first ? stage_.find(*spec) : std::nullopt;
+        if (first && (!staged || staged->timedOut)) {
+            return spec;
+        }
+        note(work, staged ? &*staged : nullptr, outcome_.reused);
+        return std::nullopt;
+    }
+
+    void note(std::size_t work, const Compiled* compiled, std::size_t& count) {
+        const std::scoped_lock lock(mutex_);
+        count += compiled != nullptr ? 1 : 0;
+        if (compiled != nullptr && !compiled->binary && outcome_.failed++ == 0) {
+            outcome_.firstFailure = toText(withNames(manifest_.parameters, work_[work].second)) + ":\n" + compiled->log;
+        }
+        request_.progress(++done_, work_.size());
+    }
+
+    const Project& project_;
+    const StageRequest& request_;
+    RunControl& control_;
+    Stage stage_;
+    std::vector<TuningTask> tasks_;
+    StageManifest manifest_;
+    std::optional<DeviceInfo> host_; ///< What code for the host's processor is made for, if there is any.
+    std::vector<std::pair<const TuningTask*, Configuration>> work_;
+    std::atomic<std::size_t> next_ = 0;
+    std::mutex mutex_;
+    std::set<Path> seen_;
+    std::size_t done_ = 0;
+    StageOutcome outcome_;
+};
+
+} // namespace
+
+DeviceInfo stagingTarget(const std::string& name) {
+    const std::string word = lowerCase(trimmed(name));
+    if (Pattern("^(sm_[0-9]{2,3}[af]?|gfx[0-9a-f]{3,4})$").find(word)) {
+        return withCompiler(gpuWith(word));
+    }
+    std::optional<DeviceInfo> preset;
+    try {
+        preset = presetDevice(word);
+    } catch (const Error& noPreset) {
+        try {
+            preset = namedProcessor(word);
+        } catch (const Error& noProcessor) {
+            throw Error::badInput(
+                fmt::format("{}; or name an architecture such as sm_86 or gfx942, or a processor:\n{}",
+                            noPreset.cause(), noProcessor.cause()));
+        }
+    }
+    return withCompiler(*preset);
+}
+
+std::string StageOutcome::whyUseless() const {
+    return "No variant compiled. " +
+           (failed > 0 ? "The first was " + abridged(firstFailure, 4000) : "No configuration has a valid launch.");
+}
+
+std::string StageOutcome::describe(const StageRequest& request) const {
+    return fmt::format(
+        "Staged {} for {}: {} compiled, {} reused, {} failed.\nMove the folder to the node, and there run: {}",
+        counted(configurations, "configuration"), request.target.name, counted(compiled, "variant"),
+        withThousands(reused), withThousands(failed), shellLine({"tutti", "tune", request.folder}));
+}
+
+StageOutcome stageProject(const Project& project, const StageRequest& request, RunControl& control) {
+    return Stager(project, request, control).run();
+}
+
+} // namespace tutti

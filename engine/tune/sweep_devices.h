@@ -1,0 +1,52 @@
+// Where a sweep's configurations are compiled and measured: on a device here, or on several alike elsewhere.
+#pragma once
+
+#include "kernel/measure/local_measure_queue.h"
+#include "tune/sweep.h"
+
+namespace tutti {
+
+class Workshop {
+public:
+    struct Done {
+        std::size_t ticket = 0;
+        Measurement measurement;
+    };
+
+    virtual ~Workshop() = default;
+
+    virtual const DeviceInfo& device() const = 0;
+    virtual const JournalRelay& events() const = 0;
+    /// How many it measures at once.
+    virtual std::size_t seats() const { return 1; }
+    /// How many orders it should have in hand, to stay busy.
+    virtual std::size_t lookahead() const = 0;
+
+    /// Comes before the orders of each task.
+    virtual MissingCounters begin(const Assignment& assignment) = 0;
+    virtual void order(Order order) = 0;
+    /// Waits for any one of them.
+    virtual Done next() = 0;
+    /// Drops the orders, and returns those that were done already.
+    virtual std::vector<Done> abandon() = 0;
+};
+
+inline CompilerIs compilerFor(const SweepOptions& options) {
+    return options.stage != nullptr ? CompilerIs::Optional : CompilerIs::Needed;
+}
+
+/// Those of a sweep, with what they share.
+class Workshops {
+public:
+    Workshops(const SweepOptions& options, RunControl& control, const std::function<void(const Warning&)>& warn);
+
+    std::size_t size() const { return all_.size(); }
+    Workshop& operator[](std::size_t index) const { return *all_[index]; }
+
+private:
+    Arbiter arbiter_;
+    std::vector<std::unique_ptr<Workshop>> all_;
+    std::optional<CompilePool> pool_;
+};
+
+} // namespace tutti

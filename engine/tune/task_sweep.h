@@ -1,0 +1,85 @@
+// One task's part of a sweep: search, have the chosen measured, store, and confirm the finalists.
+#pragma once
+
+#include "search/search.h"
+#include "space/search_table.h"
+#include "store/result_writer.h"
+#include "tune/candidates.h"
+#include "tune/drift_watch.h"
+#include "tune/guidance.h"
+#include "tune/sweep_devices.h"
+
+namespace tutti {
+
+class DeviceSweep {
+public:
+    struct Services {
+        Workshop& workshop;
+        ResultWriter& writer;
+        const RunControl& control;
+        const Guidance& guidance;
+    };
+
+    DeviceSweep(const TuningTask& task, const SweepOptions& options, Services services, SweepObserver observer);
+
+    void run(std::optional<Nanoseconds> timeLimit);
+    /// What has been done so far, also after a stop.
+    DeviceOutcome outcome() const;
+
+private:
+    struct Candidate : LoadedTask::Candidate {
+        bool reused = false;
+        bool done = false;
+        bool unstored = false; ///< It failed for a passing reason.
+    };
+
+    std::optional<std::size_t> budgetFor(const Enumerator& enumerator) const;
+    SearchTable tableFor(const Enumerator& enumerator, std::optional<std::size_t> budget) const;
+    std::optional<Row> findDefault(ConfigurationTable& table) const;
+    Goal goalWithout(const MissingCounters& missing);
+
+    void search(const ConfigurationTable& table, Search& search, profiling::Action& action);
+    void enqueue(const Configuration& configuration);
+    bool lacksCounters(const Result& result) const;
+    void receive(const Workshop::Done& done);
+    void finish(Candidate& candidate);
+    void windUp();
+    void watchSeats(const Search& search);
+    Costs costsToTell(const FullResult& result) const;
+    void count(const Candidate& candidate);
+
+    void reviseStoredResults();
+    void orderProbe();
+    void takeProbe(const Measurement& measurement);
+    void markDisturbed();
+    /// The stored results that the task's own space has.
+    std::vector<Result> storedResults() const;
+    void holdFinals();
+    bool hasUsed(double shareOfTime) const { return timeLimit_ && running_.elapsed() > shareOfTime * *timeLimit_; }
+    void report(SweepPhase phase);
+
+    const TuningTask& task_;
+    const SweepOptions& options_;
+    Services services_;
+    SweepObserver observer_;
+    Experiment experiment_;
+    std::optional<LoadedTask> loaded_;
+    std::vector<std::string> counterColumns_; ///< Of those that can be had.
+    /// The strategy is told of results in the order that it chose them, whatever the order in which they arrive. A
+    /// candidate's ticket is its place in that order.
+    std::vector<Result> results_;
+    std::deque<Candidate> untold_;
+    std::size_t ordered_ = 0; ///< Of those, the ones that the workshop has.
+    std::size_t pendingSum_ = 0;
+    std::set<std::int64_t> measuredIds_;
+    DriftWatch drift_;
+    std::optional<Stopwatch> probing_; ///< Since a probe was ordered.
+    DeviceOutcome outcome_;
+    SweepProgress progress_;
+    Stopwatch sinceFirst_;
+    Nanoseconds paused_{}; ///< Since then.
+    Stopwatch running_;
+    std::optional<Nanoseconds> timeLimit_;
+};
+
+} // namespace tutti
