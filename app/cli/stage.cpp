@@ -35,8 +35,8 @@ public:
     int run(bool json) override {
         RunControl control;
         const InterruptHandler interrupts(control);
-        std::optional<Team> team;
-        if (mpi_ && !team.emplace().manages()) {
+        std::optional<MpiJob> job;
+        if (mpi_ && !job.emplace().manages()) {
             return done;
         }
         if (target_.empty() == device_.empty()) {
@@ -52,7 +52,7 @@ public:
             .seed = static_cast<std::uint64_t>(seed_.value_or(0)),
             .compileLimit = compileTimeout_ ? std::optional(fromSeconds(*compileTimeout_)) : std::nullopt,
             .compileJobs = static_cast<unsigned>(jobs_.value_or(0)),
-            .team = team ? &*team : nullptr,
+            .mpiJob = job ? &*job : nullptr,
             .progress = [&](std::size_t count, std::size_t total) { bar.show("Compiling", count, total); },
             .warning = printWarning};
         std::ranges::transform(settings_, std::back_inserter(request.settings), Setting::parse);

@@ -78,11 +78,11 @@ public:
 
     int run(bool json) override {
         const InterruptHandler interrupts(control_);
-        std::optional<Team> team;
-        if (mpi_ && !team.emplace().manages()) {
+        std::optional<MpiJob> job;
+        if (mpi_ && !job.emplace().manages()) {
             return done;
         }
-        request_.sweep.team = team ? &*team : nullptr;
+        request_.sweep.mpiJob = job ? &*job : nullptr;
         const SweepOutcome outcome = tuneWithTools();
         std::vector<Summary> summaries;
         std::ranges::transform(outcome.devices, std::back_inserter(summaries), &DeviceOutcome::summary);

@@ -39,9 +39,9 @@ void requireRefusal(Action action, const std::string& complaint) {
 }
 
 /// An open device with the self-test's kernels, and buffers that last as long as it does.
-class Bench {
+class LocalMeasureQueue {
 public:
-    explicit Bench(const DeviceInfo& info)
+    explicit LocalMeasureQueue(const DeviceInfo& info)
         : language(findBackend(info.backend).languages.front()), device(openDevice(info)),
           compiler(makeCompiler(info)) {}
 
@@ -102,30 +102,30 @@ private:
 };
 
 void movesMemory(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const BufferRange source = bench.upload<std::uint8_t>({1, 2, 3, 4, 5, 6});
     const BufferRange target = bench.upload<std::uint8_t>({9, 9, 9, 9, 9, 9});
     target.buffer->fill(target.offset + 1, 2, std::byte{7});
     target.buffer->copy(target.offset + 3, *source.buffer, source.offset + 1, 2);
-    Bench::expect<std::uint8_t>(target, {9, 7, 7, 2, 3, 9});
+    LocalMeasureQueue::expect<std::uint8_t>(target, {9, 7, 7, 2, 3, 9});
 }
 
 /// Large enough to go through a staging buffer in several pieces, the last of them short.
 void copiesThroughStaging(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const auto copier = bench.device->copier();
     std::vector<std::uint32_t> values(copier->stagingBytes() * 3 / 8 + 1001);
     const BufferRange range = bench.upload(values);
     std::iota(values.begin() + 1, values.end(), 7);
     copier->write(*range.buffer, range.offset + 4, std::as_bytes(std::span(values).subspan(1)));
-    Bench::expect(range, values);
+    LocalMeasureQueue::expect(range, values);
     std::vector<std::uint32_t> back(values.size());
     copier->read(*range.buffer, range.offset, std::as_writable_bytes(std::span(back)));
     require(back == values, "what was read back differs");
 }
 
 void runsWithDefines(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     constexpr int count = 1000;
     std::vector<float> x(count);
     std::iota(x.begin(), x.end(), 0.0F);
@@ -135,11 +135,11 @@ void runsWithDefines(const DeviceInfo& info) {
               Arguments{scalarArgument(count), scalarArgument(2.0F), bench.upload(x), y});
     std::vector expected(count + 1, 5.0F);
     std::ranges::transform(x, expected.begin(), [](float value) { return 2 * value + 15; });
-    Bench::expect(y, expected);
+    LocalMeasureQueue::expect(y, expected);
 }
 
 void sharesBuffersWithItsParts(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const std::int64_t step = divisionStep(info);
     const std::vector<std::int64_t> counts{step, (info.limits.computeUnits / step - 1) * step};
     const std::unique_ptr<Division> whole = bench.device->divide({});
@@ -154,20 +154,20 @@ void sharesBuffersWithItsParts(const DeviceInfo& info) {
         queue->load(*axpy.binary)
             ->run({.block = {64, 1, 1}}, Arguments{scalarArgument(64), scalarArgument(1.0F), x, y});
     }
-    Bench::expect(y, std::vector(64, 13.0F)); // Each made it 1 + 3y.
+    LocalMeasureQueue::expect(y, std::vector(64, 13.0F)); // Each made it 1 + 3y.
 }
 
 void passesScalars(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const BufferRange out = bench.upload(std::vector<std::int64_t>(5));
     bench.kernel("widths", {Int8, Int16, Int32, Int64, Float32}, 1)
         ->run({}, Arguments{scalarArgument<std::int8_t>(-3), scalarArgument<std::int16_t>(-300), scalarArgument(70000),
                             scalarArgument<std::int64_t>(-5'000'000'000), scalarArgument(42.0F), out});
-    Bench::expect<std::int64_t>(out, {-3, -300, 70000, -5'000'000'000, 42});
+    LocalMeasureQueue::expect<std::int64_t>(out, {-3, -300, 70000, -5'000'000'000, 42});
 }
 
 void timesKernels(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const auto kernel = bench.kernel("spin", {Int32}, 1);
     const BufferRange state = bench.upload<std::uint32_t>({1});
     const auto fastest = [&](int rounds) {
@@ -192,7 +192,7 @@ void timesKernels(const DeviceInfo& info) {
 }
 
 void reportsCompileErrors(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const CompileResult result = bench.compile("axpy", {}, 0, "int x = undeclared_name;\n");
     require(!result.binary, "a broken source compiled");
     require(result.log.find("undeclared_name") != std::string::npos, "the log lacks the cause:\n" + result.log);
@@ -200,7 +200,7 @@ void reportsCompileErrors(const DeviceInfo& info) {
 }
 
 void refusesWrongArguments(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const BufferRange state = bench.upload<std::uint32_t>({1});
     requireRefusal([&] { bench.kernel("spin", {}, 1)->run({}, Arguments{state}); },
                    "a missing argument went unnoticed");
@@ -214,7 +214,7 @@ void refusesWrongArguments(const DeviceInfo& info) {
 }
 
 void launchesInThreeDimensions(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     std::vector<int> expected;
     expected.reserve(8 * 6 * 4);
     for (int i = 0; i < 8 * 6 * 4; ++i) {
@@ -222,18 +222,18 @@ void launchesInThreeDimensions(const DeviceInfo& info) {
     }
     const BufferRange out = bench.upload(std::vector(expected.size(), -1));
     bench.kernel("coordinates", {}, 1)->run({{2, 3, 4}, {4, 2, 1}, 3}, Arguments{out});
-    Bench::expect(out, expected);
+    LocalMeasureQueue::expect(out, expected);
 }
 
 void sharesMemoryInABlock(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     std::vector<int> values(128);
     std::iota(values.begin(), values.end(), 0);
     const BufferRange data = bench.upload(values);
     bench.kernel("mirror", {}, 1)->run({.grid = {2, 1, 1}, .block = {64, 1, 1}}, Arguments{data});
     std::reverse(values.begin(), values.begin() + 64);
     std::reverse(values.begin() + 64, values.end());
-    Bench::expect(data, values);
+    LocalMeasureQueue::expect(data, values);
 }
 
 void passesStructsAndSymbols(const DeviceInfo& info) {
@@ -242,7 +242,7 @@ void passesStructsAndSymbols(const DeviceInfo& info) {
         float real;
         std::int64_t large;
     };
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const std::vector<int> table{11, 22};
     Arguments arguments{scalarArgument(Mixed{7, -9, 5'000'000'000}), bench.upload(std::vector<std::int64_t>(4))};
     const CompileResult result = bench.compile(
@@ -258,22 +258,22 @@ void passesStructsAndSymbols(const DeviceInfo& info) {
         requireRefusal([&] { kernel->setSymbol(result.binary->symbols.at(2), Bytes(9)); }, "a symbol was overfilled");
     }
     kernel->run({}, arguments);
-    Bench::expect<std::int64_t>(std::get<BufferRange>(arguments[1]), {7, -9, 5'000'000'000, 22});
+    LocalMeasureQueue::expect<std::int64_t>(std::get<BufferRange>(arguments[1]), {7, -9, 5'000'000'000, 22});
 }
 
 void givesAllItsSharedMemory(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const bool local = bench.language == Language::OpenCl; // There, drivers keep a little for themselves.
     const std::size_t bytes = info.limits.maxDynamicSharedBytesPerBlock - (local ? 1024 : 0);
     const BufferRange data = bench.upload<int>({3, 4});
     Arguments arguments{scalarArgument(static_cast<int>(bytes / sizeof(int) - 1)), data, LocalMemory{bytes}};
     arguments.resize(local ? 3 : 2);
     bench.kernel("roomy", {}, 0)->run({.block = {2, 1, 1}, .sharedBytes = local ? 0 : bytes}, arguments);
-    Bench::expect<int>(data, {4, 3});
+    LocalMeasureQueue::expect<int>(data, {4, 3});
 }
 
 void agreesOnOccupancy(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const ComputeUnit unit = ComputeUnit::of(info.architecture, info.limits).value();
     for (const std::int64_t live : {4, 30, 60, 100, 200}) {
         const CompileResult result = bench.compile({.name = "hungry", .defines = {{"LIVE", live}}});
@@ -294,7 +294,7 @@ void agreesOnOccupancy(const DeviceInfo& info) {
 }
 
 void survivesARefusedLaunch(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     const auto kernel = bench.kernel("spin", {Int32}, 1);
     const Arguments arguments{scalarArgument(0), bench.upload<std::uint32_t>({1})};
     const auto tooMany = static_cast<std::size_t>(info.limits.maxThreadsPerBlock) * 2;
@@ -304,7 +304,7 @@ void survivesARefusedLaunch(const DeviceInfo& info) {
 }
 
 void comparesEveryType(const DeviceInfo& info) {
-    Bench bench(info);
+    LocalMeasureQueue bench(info);
     Comparer comparer(*bench.device, info);
     require(comparer.onDevice() || !usesGrid(bench.language) || bench.language == Language::OpenCl,
             "the comparison kernel did not compile");

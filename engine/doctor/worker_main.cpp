@@ -158,7 +158,7 @@ private:
 
     Journal journal_;
     MeasuringService measuring_{journal_, [this](const Json& message) { reply(message); }};
-    DeviceServer deviceServer_;
+    DeviceService deviceServer_;
 };
 
 } // namespace

@@ -17,7 +17,7 @@ Json answerWorkerRequest(const Json& request) {
     }
     return what == "rule"            ? answerRuleRequest(request)
            : what == "strategy"      ? answerStrategyRequest(request)
-           : what == "rig"           ? answerRigRequest(request)
+           : what == "runtime_"      ? answerScenarioRequest(request)
            : what == "division_case" ? runDivisionCase(request)
                                      : answerGraphRequest(request);
 }

@@ -33,13 +33,13 @@ void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& polic
 }
 
 std::vector<DeviceInfo> devicesForGraph(const GraphPlan& plan, const std::string& names,
-                                        const std::vector<std::string>& policies, Sites& sites,
+                                        const std::vector<std::string>& policies, Connections& connections,
                                         const std::function<void(const Warning&)>& warn, const std::stop_token& stop) {
     std::vector<DeviceInfo> present = discoverDevices(stop).devices;
     for (const std::string& host : tasks::hostsIn(names)) {
-        Site& site = *(sites[host] = connectTo(findHost(host), warn));
-        site.settle(plan.project.folder(), Site::Files::Sent, 0);
-        std::ranges::move(discoverOn(site, stop).devices, std::back_inserter(present));
+        AgentConnection& connection = *(connections[host] = connectTo(findHost(host), warn));
+        connection.settle(plan.project.folder(), AgentConnection::Files::Sent, 0);
+        std::ranges::move(discoverOn(connection, stop).devices, std::back_inserter(present));
     }
     std::vector<DeviceInfo> devices = tasks::chooseDevices(present, names);
     if (names.empty()) {

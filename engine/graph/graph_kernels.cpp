@@ -60,17 +60,18 @@ std::string variantNameOf(const ProjectKernel& kernel, const Implementation& imp
                                         : function.source + (shared ? ": " + function.name.text : "");
 }
 
-GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const Sites& sites,
-                                 bool tuned, const std::optional<KernelTrial>& trial, const RunControl& control,
+GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices,
+                                 const Connections& connections, bool tuned, const std::optional<KernelTrial>& trial,
+                                 const RunControl& control,
                                  const std::function<void(std::size_t, std::size_t)>& progress,
                                  const std::function<void(const Warning&)>& warn) {
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
     Arbiter arbiter;
-    CompilePool pool(usableCores(), plan.project.folder(), kernelCacheFolder(), arbiter, control);
-    const auto submit = [&](CompilePool::Job job) {
+    Builder pool(usableCores(), plan.project.folder(), kernelCacheFolder(), arbiter, control);
+    const auto submit = [&](Builder::Job job) {
         const std::string host = DeviceId::parse(job.device.id).host;
         job.device = seenAtHome(job.device);
-        return host.empty() ? pool.submit(std::move(job)) : sites.at(host)->submit(job, control.stopToken());
+        return host.empty() ? pool.submit(std::move(job)) : connections.at(host)->submit(job, control.stopToken());
     };
     Json forms = Json::array();
     std::vector<std::shared_future<Compiled>> results;

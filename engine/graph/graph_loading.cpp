@@ -22,8 +22,8 @@ public:
         Nanoseconds expected{};
     };
 
-    std::unique_ptr<tasks::Executable> load(tasks::Station& station, const tasks::Step& /*step*/) override {
-        const auto found = forms.find(station.index);
+    std::unique_ptr<tasks::Executable> load(tasks::DeviceContext& context, const tasks::Step& /*step*/) override {
+        const auto found = forms.find(context.index);
         if (found == forms.end()) {
             return nullptr;
         }
@@ -32,7 +32,7 @@ public:
         for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
             launch.values[place] = spec.valueOf(place);
         }
-        auto loaded = tasks::loadBinary(station, *found->second.binary, spec.language, launch);
+        auto loaded = tasks::loadBinary(context, *found->second.binary, spec.language, launch);
         loaded->hash =
             contentHash(spec.sourceHash + spec.name + shellLine(spec.compilerArguments()) + launch.describe() + size);
         loaded->expected = found->second.expected;
@@ -46,29 +46,29 @@ public:
 } // namespace
 
 std::unique_ptr<Device> openRemoteForGraph(const GraphPlan& plan, const Json& compiled, const DeviceInfo& device,
-                                           Sites& sites) {
+                                           Connections& connections) {
     const std::string host = DeviceId::parse(device.id).host;
-    std::shared_ptr<Site>& site = sites[host];
-    if (!site) {
-        site = connectFromWorker(findHost(host));
-        site->settle(plan.project.folder(), Site::Files::Sent, 1);
+    std::shared_ptr<AgentConnection>& connection = connections[host];
+    if (!connection) {
+        connection = connectFromWorker(findHost(host));
+        connection->settle(plan.project.folder(), AgentConnection::Files::Sent, 1);
         std::set<std::pair<std::string, std::vector<std::string>>> sources;
         for (const Json& form : compiled.at("forms")) {
             if (const KernelSpec spec = kernelSpecFromJson(form.at("spec"));
                 spec.language == Language::OpenCl && sources.emplace(spec.file, spec.options).second) {
-                site->supply(SourceFiles(plan.project.folder(), spec.file, spec.options), spec.file, {});
+                connection->supply(SourceFiles(plan.project.folder(), spec.file, spec.options), spec.file, {});
             }
         }
     }
     // Behind a batch queue, this connection is another job than the one that compiled, perhaps on another node.
-    if (std::ranges::none_of(discoverOn(*site, {}).devices, [&](const DeviceInfo& one) {
+    if (std::ranges::none_of(discoverOn(*connection, {}).devices, [&](const DeviceInfo& one) {
             return one.id == device.id && one.name == device.name && one.architecture == device.architecture;
         })) {
         throw Error::failure(
             fmt::format("{} is no longer a {}; give its host a prefix that always leads to one kind of node", device.id,
                         device.name));
     }
-    return openRemoteDevice(site, device);
+    return openRemoteDevice(connection, device);
 }
 
 std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const Json& compiled, tasks::Core& core) {

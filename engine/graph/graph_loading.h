@@ -8,7 +8,7 @@ namespace tutti {
 
 /// Connects to the device's host. It sends the sources that the driver there may have to read again.
 std::unique_ptr<Device> openRemoteForGraph(const GraphPlan& plan, const Json& compiled, const DeviceInfo& device,
-                                           Sites& sites);
+                                           Connections& connections);
 
 /// One for each of the plan's uses.
 std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const Json& compiled, tasks::Core& core);

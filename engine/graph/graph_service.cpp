@@ -32,9 +32,9 @@ std::vector<DeviceInfo> devicesFrom(const Json& request) {
     return devices;
 }
 
-class GraphServer {
+class GraphService {
 public:
-    explicit GraphServer(const Json& request)
+    explicit GraphService(const Json& request)
         : plan_(planFrom(request)), board_(plan_.tasks.size(), request.at("board")),
           core_(devicesFrom(request), {.cpuWorkers = request.at("cpu_workers"),
                                        .memoryLimit = request.at("memory_limit"),
@@ -45,10 +45,10 @@ public:
                                                  : appliedPlanFromJson(request["plan"]).parts) {
             std::ranges::for_each(part.tasks, [&](std::size_t task) { placements_[task] = part.device; });
         }
-        Sites sites;
-        for (const auto& station : core_.machine->stations) {
-            if (station->info.isRemote()) {
-                station->adopt(openRemoteForGraph(plan_, request.at("kernels"), station->info, sites));
+        Connections connections;
+        for (const auto& context : core_.machine->contexts) {
+            if (context->info.isRemote()) {
+                context->adopt(openRemoteForGraph(plan_, request.at("kernels"), context->info, connections));
             }
         }
         const Json& defaults = request.at("reference_kernels");
@@ -258,7 +258,7 @@ private:
 } // namespace
 
 Json answerGraphRequest(const Json& request) {
-    static GraphServer* server = nullptr; // A worker ends without destroying anything.
+    static GraphService* server = nullptr; // A worker ends without destroying anything.
     try {
         if (request.at("do") == "try_plugin") {
             const Plugin plugin = pluginFromJson(request.at("plugin"));
@@ -266,7 +266,7 @@ Json answerGraphRequest(const Json& request) {
             return Json::object();
         }
         if (request.at("do") == "load_graph") {
-            server = new GraphServer(request);
+            server = new GraphService(request);
             return Json::object();
         }
         return request.at("do") == "learnt" ? server->learnt(request) : server->run(request);

@@ -38,7 +38,7 @@ std::optional<Summary> GraphWinners::find(const TuningTask& task, const DeviceIn
     }
     const std::string id = DeviceId::parse(device.id).whole();
     std::ranges::stable_partition(candidates, [&](const Experiment* one) { return one->device.id == id; });
-    const Json present = LoadedTask(task, nullptr, stop).conditions();
+    const Json present = Candidates(task, nullptr, stop).conditions();
     for (const Experiment* one : candidates) {
         Json conditions = present;
         if (!one->hasPresentChecks()) {

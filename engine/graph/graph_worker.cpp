@@ -11,13 +11,13 @@ using namespace std::chrono_literals;
 /// A policy's decision takes microseconds.
 constexpr Nanoseconds decisionLimit = 5s;
 
-GraphSession::GraphSession(const GraphPlan& plan, const std::vector<DeviceInfo>& devices,
-                           std::optional<Nanoseconds> limit, const RunControl& control,
-                           std::function<void(std::vector<TaskStatus>)> watch)
+GraphWorker::GraphWorker(const GraphPlan& plan, const std::vector<DeviceInfo>& devices,
+                         std::optional<Nanoseconds> limit, const RunControl& control,
+                         std::function<void(std::vector<TaskStatus>)> watch)
     : plan_(plan), devices_(devices), limit_(limit), control_(control), watch_(std::move(watch)),
       board_(plan.tasks.size()), worker_(plan.project.folder(), {}, Worker::Purpose::Graphs) {}
 
-Json GraphSession::ask(const Json& request) {
+Json GraphWorker::ask(const Json& request) {
     control_.checkpoint();
     running_ = request.at("do") == "run_graph";
     wasPaused_ = false;
@@ -36,7 +36,7 @@ Json GraphSession::ask(const Json& request) {
     }
 }
 
-void GraphSession::tick(Nanoseconds passed) {
+void GraphWorker::tick(Nanoseconds passed) {
     RunBoard::Head& head = board_.head();
     head.paused = control_.paused();
     wasPaused_ = wasPaused_ || head.paused;
@@ -76,7 +76,7 @@ void GraphSession::tick(Nanoseconds passed) {
     watch_(std::move(states));
 }
 
-GraphRun GraphSession::remains(const Error& error) const {
+GraphRun GraphWorker::remains(const Error& error) const {
     GraphRun run{.complaint = error.cause()};
     for (const TaskStatus status : board_.tasks()) {
         runtime::Record& task = run.tasks.emplace_back();
@@ -92,7 +92,7 @@ GraphRun GraphSession::remains(const Error& error) const {
     return run;
 }
 
-Nanoseconds GraphSession::limitOf(std::size_t task) const {
+Nanoseconds GraphWorker::limitOf(std::size_t task) const {
     Nanoseconds sum{};
     for (const PlannedStep& step : plan_.tasks[task].steps) {
         sum += step.use ? plan_.project.kernels[plan_.uses[*step.use].kernel].runLimit : 1min;
@@ -100,13 +100,13 @@ Nanoseconds GraphSession::limitOf(std::size_t task) const {
     return limit_.value_or(std::max<Nanoseconds>(sum, 1s));
 }
 
-std::string GraphSession::nameOf(std::size_t task) const {
+std::string GraphWorker::nameOf(std::size_t task) const {
     const std::size_t device = board_.tasks()[task].load().device;
     return fmt::format("task '{}'{}", plan_.tasks[task].name,
                        device - 1 < devices_.size() ? " on " + devices_[device - 1].id : "");
 }
 
-std::string GraphSession::culprits() const {
+std::string GraphWorker::culprits() const {
     std::vector<std::string> running;
     if (board_.head().decisions % 2 == 1) {
         running.push_back(fmt::format("policy '{:.64}'", board_.head().policy.data()));

@@ -10,11 +10,11 @@
 
 namespace tutti {
 
-class GraphSession {
+class GraphWorker {
 public:
     /// `watch` is given the tasks' states while they run.
-    GraphSession(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, std::optional<Nanoseconds> limit,
-                 const RunControl& control, std::function<void(std::vector<TaskStatus>)> watch);
+    GraphWorker(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, std::optional<Nanoseconds> limit,
+                const RunControl& control, std::function<void(std::vector<TaskStatus>)> watch);
 
     std::string board() const { return board_.path(); }
     Json ask(const Json& request);

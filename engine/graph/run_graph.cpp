@@ -151,8 +151,8 @@ private:
 
     void load(const std::optional<KernelTrial>& trial) {
         tell("Finding devices");
-        Sites sites;
-        result_.devices = devicesForGraph(plan_, request_.devices, policies_.policies, sites, listener_.warning,
+        Connections connections;
+        result_.devices = devicesForGraph(plan_, request_.devices, policies_.policies, connections, listener_.warning,
                                           control_.stopToken());
         checkHostMemory(plan_);
         result_.options = fmt::format("{} {} {}", policies_.variants, request_.cpuWorkers, request_.memoryLimit);
@@ -163,7 +163,7 @@ private:
         const auto compile = [&](bool tuned, const std::optional<KernelTrial>& tried,
                                  const std::function<void(const Warning&)>& warn) {
             return compileGraphKernels(
-                plan_, result_.devices, sites, tuned, tried, control_,
+                plan_, result_.devices, connections, tuned, tried, control_,
                 [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, warn);
         };
         GraphKernels kernels = compile(!request_.untuned, trial, listener_.warning);
@@ -342,7 +342,7 @@ private:
     Json kernels_;
     Json referenceKernels_; ///< Null if they are the same.
     std::map<std::string, std::vector<KeptRun>> runs_;
-    std::optional<GraphSession> session_;
+    std::optional<GraphWorker> session_;
     bool hasReference_ = false;
     std::string phase_;
     std::vector<Nanoseconds> best_; ///< Each task's shortest time.

@@ -69,7 +69,7 @@ private:
 
 namespace {
 
-using Loader = std::function<std::unique_ptr<tasks::Executable>(tasks::Station&, const tasks::Step&)>;
+using Loader = std::function<std::unique_ptr<tasks::Executable>(tasks::DeviceContext&, const tasks::Step&)>;
 
 class LibraryKernel : public tasks::Executable {
 public:
@@ -88,11 +88,11 @@ class ForgivingCode : public tasks::Code {
 public:
     ForgivingCode(const Path& file, Loader loader) : loader_(std::move(loader)) { name = file.filename(); }
 
-    std::unique_ptr<tasks::Executable> load(tasks::Station& station, const tasks::Step& step) override {
+    std::unique_ptr<tasks::Executable> load(tasks::DeviceContext& context, const tasks::Step& step) override {
         try {
-            return loader_(station, step);
+            return loader_(context, step);
         } catch (const Error& error) {
-            std::fprintf(stderr, "iris: warning: %s is not used for '%s': %s\n", station.info.id.c_str(),
+            std::fprintf(stderr, "iris: warning: %s is not used for '%s': %s\n", context.info.id.c_str(),
                          step.kernel->name.c_str(), error.what());
             return nullptr;
         }
@@ -107,13 +107,13 @@ Loader loaderOf(const Path& file, const std::string& code, Language language, co
     const bool ptx = language == Language::Cuda && code.find(".address_size") != std::string::npos;
     if (!ptx && !code.starts_with(ELFMAG) && !code.starts_with("__CLANG_OFFLOAD_BUNDLE__")) {
         const std::shared_ptr<tasks::Code> source = tasks::makeSourceCode({file}, kernel, language);
-        return [source](tasks::Station& station, const tasks::Step& step) { return source->load(station, step); };
+        return [source](tasks::DeviceContext& context, const tasks::Step& step) { return source->load(context, step); };
     }
-    return [=](tasks::Station& station, const tasks::Step&) -> std::unique_ptr<tasks::Executable> {
-        if (station.info.backend != nameOf(language)) {
+    return [=](tasks::DeviceContext& context, const tasks::Step&) -> std::unique_ptr<tasks::Executable> {
+        if (context.info.backend != nameOf(language)) {
             return nullptr;
         }
-        auto loaded = tasks::loadBinary(station, {code, kernel}, language);
+        auto loaded = tasks::loadBinary(context, {code, kernel}, language);
         loaded->hash = contentHash(code);
         return loaded;
     };
@@ -138,12 +138,12 @@ runtime::Kernel KernelFiles::kernel(const std::string& name) {
     }
     std::vector<std::unique_ptr<tasks::Code>> variants;
     if (const auto file = find("KERNEL_BIN_OPENMP", "kernel.openmp.so")) {
-        variants.push_back(
-            std::make_unique<ForgivingCode>(*file, [this, file, name](tasks::Station& station, const tasks::Step&) {
-                if (const std::scoped_lock loading(mutex_); station.isHost() && !library_) {
+        variants.push_back(std::make_unique<ForgivingCode>(
+            *file, [this, file, name](tasks::DeviceContext& context, const tasks::Step&) {
+                if (const std::scoped_lock loading(mutex_); context.isHost() && !library_) {
                     library_ = std::make_shared<OpenMpLibrary>(*file);
                 }
-                return station.isHost() && library_->has(name) ? std::make_unique<LibraryKernel>(library_) : nullptr;
+                return context.isHost() && library_->has(name) ? std::make_unique<LibraryKernel>(library_) : nullptr;
             }));
     }
     const auto add = [&](Language language, std::optional<Path> file,

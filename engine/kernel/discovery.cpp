@@ -56,7 +56,7 @@ Discovery discoverDevices(const std::stop_token& stop, const std::vector<std::st
 
 DeviceInfo findDevice(const std::string& id, const std::stop_token& stop) {
     Arbiter arbiter;
-    return Measurer(id, "/", arbiter, stop).device();
+    return MeasuringWorker(id, "/", arbiter, stop).device();
 }
 
 DeviceInfo withCompiler(DeviceInfo device) try {

@@ -14,7 +14,7 @@ namespace {
 std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& request, const SweepObserver& observer,
                                      const std::stop_token& stop) {
     const Project& project = plan.project;
-    Sites sites;
+    Connections sites;
     const std::vector<DeviceInfo> devices =
         devicesForGraph(plan, join(request.sweep.devices, ","), {}, sites, observer.warning, stop);
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);

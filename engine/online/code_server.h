@@ -57,7 +57,7 @@ private:
     std::map<Configuration, Build> builds_;
     Arbiter arbiter_;
     RunControl control_;
-    CompilePool pool_;
+    Builder pool_;
     std::optional<Arbiter::Quiet> quiet_;
 };
 

@@ -30,11 +30,11 @@ Json termsOf(const Experiment& experiment) {
 
 } // namespace
 
-Conductor::Conductor(const Setup& setup, std::size_t ranks, Libraries& libraries,
-                     std::function<void(const std::string&)> warn)
+Coordinator::Coordinator(const Setup& setup, std::size_t ranks, Libraries& libraries,
+                         std::function<void(const std::string&)> warn)
     : setup_(setup), warn_(std::move(warn)), problem_(setup, ranks), experiment_(problem_.experiment()),
-      recorder_(setup.options.database.empty() ? Path() : setup.folder / setup.options.database, warn_),
-      wanted_(problem_.defaultRow()), window_(setup.options.driftWindow), seats_(ranks), dealt_(ranks), cues_(ranks) {
+      saver_(setup.options.database.empty() ? Path() : setup.folder / setup.options.database, warn_),
+      wanted_(problem_.defaultRow()), window_(setup.options.driftWindow), ranks_(ranks), dealt_(ranks), cues_(ranks) {
     for (const Warning& warning : problem_.warnings()) {
         warn_(located(warning.where, warning.text));
     }
@@ -42,7 +42,7 @@ Conductor::Conductor(const Setup& setup, std::size_t ranks, Libraries& libraries
         experiment_.conditions["online"]["code"] =
             server_.emplace(setup, experiment_.device, experiment_.parameters, libraries).identity();
     }
-    resume(setup.options.fresh ? std::nullopt : recorder_.load(experiment_));
+    resume(setup.options.fresh ? std::nullopt : saver_.load(experiment_));
     if (std::ranges::any_of(setup.codes, [](const Code& code) { return code.fallback == nullptr; })) {
         buildFirst();
     }
@@ -50,7 +50,7 @@ Conductor::Conductor(const Setup& setup, std::size_t ranks, Libraries& libraries
 
 /// Under the same conditions, a stored search goes on from where it was. Under others, its best is where a new one
 /// begins.
-void Conductor::resume(const std::optional<Stored>& stored) {
+void Coordinator::resume(const std::optional<Stored>& stored) {
     const std::optional<Row> best = stored && stored->best ? problem_.find(*stored->best) : std::nullopt;
     wanted_ = best.value_or(wanted_);
     if (!stored || !best || termsOf(stored->experiment) != termsOf(experiment_)) {
@@ -72,7 +72,7 @@ void Conductor::resume(const std::optional<Stored>& stored) {
         settledCost_ = stored->settledCost;
         settledCostIsSteady_ = stored->steady;
         if (!stored->steady) {
-            recorder_.begin(experiment_);
+            saver_.begin(experiment_);
             saveWinner();
         }
         return;
@@ -81,7 +81,7 @@ void Conductor::resume(const std::optional<Stored>& stored) {
     beginSearch(problem_.find(start).value_or(wanted_), before.conditions.value("search", Json()));
 }
 
-void Conductor::buildFirst() {
+void Coordinator::buildFirst() {
     std::string log;
     for (const Row row : {wanted_, problem_.defaultRow()}) {
         const Configuration configuration = problem_.table().configuration(row);
@@ -96,7 +96,7 @@ void Conductor::buildFirst() {
     throw Error::badInput(log);
 }
 
-void Conductor::beginSearch(Row from, const Json& mark) {
+void Coordinator::beginSearch(Row from, const Json& mark) {
     const Options& options = setup_.options;
     experiment_.conditions["search"] = mark;
     experiment_.defaultConfiguration = problem_.table().configuration(from);
@@ -105,28 +105,28 @@ void Conductor::beginSearch(Row from, const Json& mark) {
                                 .budget = experiment_.search.budget,
                                 .start = {from},
                                 // With nothing to build ahead, each choice can wait for every result.
-                                .batch = server_ && seats_.size() == 1 ? 0 : seats_.size()};
-    campaign_.emplace(
+                                .batch = server_ && ranks_.size() == 1 ? 0 : ranks_.size()};
+    search_.emplace(
         problem_.strategy(), problem,
-        Campaign::Plan{seats_.size(), options.samples, options.warmup, options.budget == 0, server_.has_value()},
+        OnlineSearch::Plan{ranks_.size(), options.samples, options.warmup, options.budget == 0, server_.has_value()},
         static_cast<Host&>(*this));
     settledCost_.reset();
-    recorder_.begin(experiment_);
+    saver_.begin(experiment_);
 }
 
-std::optional<CodeServer::Build> Conductor::buildOf(Row row) {
+std::optional<CodeServer::Build> Coordinator::buildOf(Row row) {
     return server_ ? server_->poll(problem_.table().configuration(row)) : CodeServer::Build();
 }
 
-bool Conductor::isReady(Row row) {
+bool Coordinator::isReady(Row row) {
     const std::optional<CodeServer::Build> build = buildOf(row);
     return build && !build->failure;
 }
 
-std::optional<Tried> Conductor::recall(Row row) {
+std::optional<Tried> Coordinator::recall(Row row) {
     const auto known = known_.find(row);
     // A stored result is built again only for a final.
-    if (known != known_.end() && (known->second.status != Status::Ok || !campaign_.value().inFinal())) {
+    if (known != known_.end() && (known->second.status != Status::Ok || !search_.value().inFinal())) {
         return known->second;
     }
     const std::optional<CodeServer::Build> build = buildOf(row);
@@ -143,7 +143,7 @@ std::optional<Tried> Conductor::recall(Row row) {
     return tried;
 }
 
-FullResult Conductor::resultOf(Row row, const Tried& tried) {
+FullResult Coordinator::resultOf(Row row, const Tried& tried) {
     FullResult result{
         {.configuration = problem_.table().configuration(row), .status = tried.status, .finalist = tried.finalist},
         tried.times,
@@ -164,11 +164,11 @@ FullResult Conductor::resultOf(Row row, const Tried& tried) {
     return result;
 }
 
-void Conductor::record(Row row, const Tried& tried) {
-    recorder_.save(resultOf(row, tried));
+void Coordinator::record(Row row, const Tried& tried) {
+    saver_.save(resultOf(row, tried));
 }
 
-const std::vector<std::string>& Conductor::round(std::span<const Report> reports) {
+const std::vector<std::string>& Coordinator::round(std::span<const Report> reports) {
     try {
         if (std::exchange(opened_, true) && !givenUp_) {
             step(reports);
@@ -177,21 +177,21 @@ const std::vector<std::string>& Conductor::round(std::span<const Report> reports
             const std::optional<CodeServer::Build> build = buildOf(wanted_);
             if (build && !build->failure) {
                 built_ = wanted_;
-            } else if (build && !campaign_ && settledCost_) { // A stored winner no longer builds.
+            } else if (build && !search_ && settledCost_) { // A stored winner no longer builds.
                 wanted_ = built_.value_or(problem_.defaultRow());
                 searchAgain();
             }
         }
     } catch (const std::exception& problem) {
         warn_(fmt::format("the search ends on the best so far, since it cannot go on: {}", problem.what()));
-        campaign_.reset();
+        search_.reset();
         settledCost_.reset();
         givenUp_ = true;
         wanted_ = built_.value_or(problem_.defaultRow());
         std::ranges::fill(dealt_, std::nullopt);
     }
-    for (std::size_t rank = 0; rank < seats_.size(); ++rank) {
-        cues_[rank] = cueFor(seats_[rank], dealt_[rank]);
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+        cues_[rank] = cueFor(ranks_[rank], dealt_[rank]);
     }
     if (server_) {
         server_->setQuiet(dealt_.front().has_value());
@@ -199,14 +199,14 @@ const std::vector<std::string>& Conductor::round(std::span<const Report> reports
     return cues_;
 }
 
-void Conductor::close(const Report& report, bool exiting) try {
-    if (campaign_ && exiting) {
+void Coordinator::close(const Report& report, bool exiting) try {
+    if (search_ && exiting) {
         take({&report, 1});
-    } else if (campaign_ && report.kind != Report::Kind::Nothing) {
+    } else if (search_ && report.kind != Report::Kind::Nothing) {
         round({&report, 1});
-    } else if (!campaign_ && (report.kind == Report::Kind::Failure || seats_.size() == 1)) {
+    } else if (!search_ && (report.kind == Report::Kind::Failure || ranks_.size() == 1)) {
         watch({&report, 1});
-        if (campaign_) { // A search with no result would not show, and the next run would take the old winner.
+        if (search_) { // A search with no result would not show, and the next run would take the old winner.
             const bool failed = report.kind == Report::Kind::Failure;
             const std::optional<double> unit = setup_.options.unitSeconds();
             const Nanoseconds time =
@@ -219,50 +219,50 @@ void Conductor::close(const Report& report, bool exiting) try {
     warn_(fmt::format("the last iteration is not stored: {}", problem.what()));
 }
 
-void Conductor::take(std::span<const Report> reports) {
-    for (std::size_t rank = 0; rank < reports.size() && campaign_; ++rank) {
+void Coordinator::take(std::span<const Report> reports) {
+    for (std::size_t rank = 0; rank < reports.size() && search_; ++rank) {
         if (reports[rank].kind == Report::Kind::Cost) {
-            campaign_->takeCost(rank, reports[rank].cost, Nanoseconds(reports[rank].nanoseconds));
+            search_->takeCost(rank, reports[rank].cost, Nanoseconds(reports[rank].nanoseconds));
         } else if (reports[rank].kind == Report::Kind::Failure) {
-            campaign_->takeFailure(rank, reports[rank].reason.data());
+            search_->takeFailure(rank, reports[rank].reason.data());
         }
     }
 }
 
-void Conductor::resumeBuilding() {
+void Coordinator::resumeBuilding() {
     if (server_) {
         server_->setQuiet(false);
     }
 }
 
-void Conductor::step(std::span<const Report> reports) {
-    if (!campaign_) {
+void Coordinator::step(std::span<const Report> reports) {
+    if (!search_) {
         watch(reports);
     }
-    if (!campaign_) {
+    if (!search_) {
         return;
     }
     take(reports);
-    dealt_ = campaign_->deal();
-    wanted_ = campaign_->best().value_or(wanted_);
-    if (campaign_->finished()) {
+    dealt_ = search_->deal();
+    wanted_ = search_->best().value_or(wanted_);
+    if (search_->finished()) {
         settle();
     }
 }
 
-void Conductor::settle() {
-    const Campaign& campaign = campaign_.value();
+void Coordinator::settle() {
+    const OnlineSearch& search = search_.value();
     std::vector<Configuration> configurations;
-    for (const Row row : campaign.path().rows) {
+    for (const Row row : search.path().rows) {
         configurations.push_back(problem_.table().configuration(row));
     }
-    recorder_.notePath(campaign.path(), std::move(configurations));
-    if (campaign.best()) {
+    saver_.notePath(search.path(), std::move(configurations));
+    if (search.best()) {
         // Finding the same winner again shows that the drift was noise, or fell on every configuration alike.
         window_ = searchedAgain_ && problem_.table().configuration(wanted_) == experiment_.defaultConfiguration
                       ? std::min(2 * window_, mostWindowGrowth * setup_.options.driftWindow)
                       : setup_.options.driftWindow;
-        winner_ = campaign.tried(wanted_);
+        winner_ = search.tried(wanted_);
         settledCost_ = winner_.cost();
         settledCostIsSteady_ = false;
         saveWinner();
@@ -270,21 +270,21 @@ void Conductor::settle() {
         warn_("no configuration worked, so the program stays on its default");
         wanted_ = problem_.defaultRow();
     }
-    campaign_.reset();
+    search_.reset();
     if (server_) {
         server_->abandon();
     }
 }
 
-void Conductor::saveWinner() {
+void Coordinator::saveWinner() {
     FullResult result = resultOf(wanted_, winner_);
     result.metrics[settledColumn] = settledCost_.value();
-    recorder_.save(std::move(result));
+    saver_.save(std::move(result));
 }
 
 /// A final changes configuration in every iteration, and under MPI runs several at once, so its costs need not be the
 /// steady ones. The first window gives those.
-void Conductor::watch(std::span<const Report> reports) {
+void Coordinator::watch(std::span<const Report> reports) {
     if (!settledCost_ || built_ != wanted_) {
         return;
     }
@@ -313,15 +313,15 @@ void Conductor::watch(std::span<const Report> reports) {
     }
 }
 
-void Conductor::searchAgain() {
+void Coordinator::searchAgain() {
     known_.clear();
     searchedAgain_ = true;
     beginSearch(wanted_, newMark());
 }
 
-std::string Conductor::cueFor(Seat& seat, std::optional<Row> dealt) {
+std::string Coordinator::cueFor(RankState& seat, std::optional<Row> dealt) {
     const std::optional<Row> row = dealt ? dealt : built_;
-    const std::size_t window = campaign_ || (settledCost_ && built_ != wanted_) ? 0 : window_;
+    const std::size_t window = search_ || (settledCost_ && built_ != wanted_) ? 0 : window_;
     const std::tuple cue(row.value_or(problem_.defaultRow()), row.has_value(), window);
     if (std::exchange(seat.cue, cue) == cue) {
         return {};
@@ -331,7 +331,7 @@ std::string Conductor::cueFor(Seat& seat, std::optional<Row> dealt) {
               {"binaries", Json::object()},
               {"window", window}};
     for (const std::string key : json["code"]) {
-        if (&seat != &seats_.front() && seat.binaries.insert(key).second) {
+        if (&seat != &ranks_.front() && seat.binaries.insert(key).second) {
             json["binaries"][key] = toJson(server_.value().binary(key));
         }
     }

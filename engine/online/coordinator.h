@@ -10,11 +10,11 @@
 
 namespace tutti::online {
 
-class Conductor : Campaign::Host {
+class Coordinator : OnlineSearch::Host {
 public:
     /// Waits for the first variant, unless every function has a fallback. `warn` may be called from another thread.
-    Conductor(const Setup& setup, std::size_t ranks, Libraries& libraries,
-              std::function<void(const std::string&)> warn);
+    Coordinator(const Setup& setup, std::size_t ranks, Libraries& libraries,
+                std::function<void(const std::string&)> warn);
 
     /// Each rank's cue for its next iteration, or nothing where the last one stands. A cue is CBOR: "values", the
     /// "code" keys with the "binaries" that the rank lacks, and a "window" once the search has ended.
@@ -22,13 +22,13 @@ public:
     /// Takes rank 0's last report. In a program that is `exiting`, the search goes no further than to store it.
     void close(const Report& report, bool exiting);
     /// Waits for the results to be stored.
-    void flush() { recorder_.flush(); }
+    void flush() { saver_.flush(); }
     /// Rank 0's iteration has ended.
     void resumeBuilding();
 
 private:
     /// What a rank was last told.
-    struct Seat {
+    struct RankState {
         std::optional<std::tuple<Row, bool, std::size_t>> cue; ///< With whether it has code, and the window.
         std::set<std::string> binaries;
     };
@@ -48,16 +48,16 @@ private:
     FullResult resultOf(Row row, const Tried& tried);
     void saveWinner();
     std::optional<CodeServer::Build> buildOf(Row row);
-    std::string cueFor(Seat& seat, std::optional<Row> dealt);
+    std::string cueFor(RankState& seat, std::optional<Row> dealt);
 
     const Setup& setup_;
     std::function<void(const std::string&)> warn_;
     Problem problem_;
     Experiment experiment_;
-    Recorder recorder_;
+    ResultSaver saver_;
     std::optional<CodeServer> server_;
     std::unordered_map<Row, Tried> known_;
-    std::optional<Campaign> campaign_; ///< Nothing once it has ended.
+    std::optional<OnlineSearch> search_; ///< Nothing once it has ended.
     bool searchedAgain_ = false;
     bool opened_ = false;
     bool givenUp_ = false;
@@ -70,7 +70,7 @@ private:
     bool settledCostIsSteady_ = false; ///< It is from a window, and not from a final.
     std::size_t window_;
 
-    std::vector<Seat> seats_;
+    std::vector<RankState> ranks_;
     std::vector<std::optional<Row>> dealt_;
     std::vector<std::string> cues_;
 };

@@ -23,10 +23,10 @@ double Tried::cost() const {
     return status != Status::Ok || numbers.empty() ? failedCost : quantileOf(numbers, 0.5);
 }
 
-Campaign::Campaign(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Host& host)
+OnlineSearch::OnlineSearch(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Host& host)
     : search_(strategy, problem), plan_(plan), host_(host), turns_(plan.ranks) {}
 
-std::vector<std::optional<Row>> Campaign::deal() {
+std::vector<std::optional<Row>> OnlineSearch::deal() {
     advance();
     // Enough is asked for to keep the compilers busy, and little enough that a long search starts at once.
     const std::size_t reach = std::min(search_.pending().size(), 2 * plan_.ranks + 14);
@@ -51,7 +51,7 @@ std::vector<std::optional<Row>> Campaign::deal() {
     return rows;
 }
 
-void Campaign::takeCost(std::size_t rank, double cost, Nanoseconds time) {
+void OnlineSearch::takeCost(std::size_t rank, double cost, Nanoseconds time) {
     std::optional<Turn>& turn = turns_.at(rank);
     if (!turn) {
         return;
@@ -69,7 +69,7 @@ void Campaign::takeCost(std::size_t rank, double cost, Nanoseconds time) {
     }
 }
 
-void Campaign::takeFailure(std::size_t rank, const std::string& reason) {
+void OnlineSearch::takeFailure(std::size_t rank, const std::string& reason) {
     if (const std::optional<Turn> turn = std::exchange(turns_.at(rank), {})) {
         tried_[turn->row].status = Status::RuntimeError;
         tried_[turn->row].log = reason;
@@ -78,7 +78,7 @@ void Campaign::takeFailure(std::size_t rank, const std::string& reason) {
     }
 }
 
-void Campaign::conclude(Row row) {
+void OnlineSearch::conclude(Row row) {
     tried_[row].finalist = inFinal_;
     host_.record(row, tried_[row]);
     if (best_ == row && tried_[row].status != Status::Ok) {
@@ -86,7 +86,7 @@ void Campaign::conclude(Row row) {
     }
 }
 
-void Campaign::advance() {
+void OnlineSearch::advance() {
     if (!inFinal_) {
         tellWhatIsKnown();
     }
@@ -109,7 +109,7 @@ void Campaign::advance() {
     }
 }
 
-void Campaign::tellWhatIsKnown() {
+void OnlineSearch::tellWhatIsKnown() {
     while (!searchHasEnded() && !isDealt(search_.pending().front())) {
         const Row row = search_.pending().front();
         if (!tried_.contains(row)) {
@@ -127,18 +127,18 @@ void Campaign::tellWhatIsKnown() {
     }
 }
 
-bool Campaign::searchHasEnded() const {
+bool OnlineSearch::searchHasEnded() const {
     const SearchPath& done = search_.path();
     const bool collapsed = done.moves.size() > 1 && done.moves.back().kind == SimplexMove::Kind::Start &&
                            done.moves.back().spent <= done.rows.size();
     return search_.pending().empty() || (plan_.endsAtCollapse && collapsed && best_);
 }
 
-bool Campaign::isDealt(Row row) const {
+bool OnlineSearch::isDealt(Row row) const {
     return std::ranges::any_of(turns_, [&](const auto& turn) { return turn && turn->row == row; });
 }
 
-void Campaign::beginFinal() {
+void OnlineSearch::beginFinal() {
     inFinal_ = true;
     std::vector<std::pair<double, Row>> ranked;
     for (const auto& [row, tried] : tried_) {
@@ -157,7 +157,7 @@ void Campaign::beginFinal() {
 }
 
 /// In turns, so that a change in the machine's speed falls on all alike. Each round has the better half of the last.
-void Campaign::beginRound() {
+void OnlineSearch::beginRound() {
     std::ranges::stable_sort(finalists_, {}, [this](Row row) { return tried_[row].cost(); });
     const std::size_t left = std::max<std::size_t>(finalists_.size() >> round_++, 2);
     for (const Row row : std::span(finalists_).first(std::min(finalists_.size(), left))) {
@@ -167,7 +167,7 @@ void Campaign::beginRound() {
     }
 }
 
-void Campaign::endFinal() {
+void OnlineSearch::endFinal() {
     finalists_.clear();
     const auto merit = [](const auto& entry) {
         return std::tuple(entry.second.status != Status::Ok, !entry.second.finalist, entry.second.cost(), entry.first);

@@ -24,7 +24,7 @@ struct Tried {
 /// The quantile of numbers that it reorders.
 double quantileOf(std::span<double> numbers, double fraction);
 
-class Campaign {
+class OnlineSearch {
 public:
     struct Plan {
         std::size_t ranks = 1;
@@ -45,7 +45,7 @@ public:
         virtual void record(Row row, const Tried& tried) = 0;
     };
 
-    Campaign(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Host& host);
+    OnlineSearch(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Host& host);
 
     /// What each rank runs next. A rank with nothing to measure gets nothing.
     std::vector<std::optional<Row>> deal();

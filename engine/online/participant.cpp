@@ -61,8 +61,8 @@ void Participant::close(bool exiting) {
         reportWindow();
     }
     costs_.clear();
-    if (conductor_) {
-        conductor_->close(std::exchange(report_, {}), exiting);
+    if (coordinator_) {
+        coordinator_->close(std::exchange(report_, {}), exiting);
     }
 }
 
@@ -70,8 +70,8 @@ void Participant::flush() {
     if (thread_ == std::this_thread::get_id()) { // Another thread may be in the middle of a call.
         close(true);
     }
-    if (conductor_) {
-        conductor_->flush();
+    if (coordinator_) {
+        coordinator_->flush();
     }
 }
 
@@ -102,7 +102,7 @@ void Participant::start() {
     try {
         setup_.readEnvironment();
         if (group_.rank == 0) {
-            conductor_.emplace(setup_, group_.ranks, libraries_, [this](const std::string& text) { warn(text); });
+            coordinator_.emplace(setup_, group_.ranks, libraries_, [this](const std::string& text) { warn(text); });
         }
     } catch (const std::exception& problem) {
         cause = problem.what();
@@ -112,12 +112,12 @@ void Participant::start() {
     std::vector<std::string> cues;
     if (const auto failed = std::ranges::find(reports_, Report::Kind::Failure, &Report::kind);
         failed != reports_.end()) {
-        conductor_.reset();
+        coordinator_.reset();
         Json::to_cbor({{"error", failed == reports_.begin() ? cause : failed->reason.data()}, {"code", failed->code}},
                       cues.emplace_back());
         cues.resize(reports_.size(), std::string(cues.front()));
-    } else if (conductor_) {
-        cues = conductor_->round(reports_);
+    } else if (coordinator_) {
+        cues = coordinator_->round(reports_);
     }
     const Json cue = Json::from_cbor(group_.scatterCues(cues));
     if (cue.contains("error")) {
@@ -169,7 +169,7 @@ void Participant::round() {
     costs_.clear();
     sinceRound_ = 0;
     group_.gatherReports(std::exchange(report_, {}), reports_);
-    const std::string cue = conductor_ ? group_.scatterCues(conductor_->round(reports_)) : group_.scatterCues({});
+    const std::string cue = coordinator_ ? group_.scatterCues(coordinator_->round(reports_)) : group_.scatterCues({});
     if (!cue.empty()) {
         follow(Json::from_cbor(cue));
     }
@@ -234,8 +234,8 @@ void Participant::endIteration() {
         throw Misuse(TUTTI_OUT_OF_ORDER, "there is nothing to report on: fetch a configuration first");
     }
     phase_ = Phase::BetweenIterations;
-    if (conductor_) {
-        conductor_->resumeBuilding();
+    if (coordinator_) {
+        coordinator_->resumeBuilding();
     }
 }
 

@@ -69,7 +69,7 @@ private:
     std::mutex warningsMutex_;
     std::string warnings_;
     Libraries libraries_;
-    std::optional<Conductor> conductor_;
+    std::optional<Coordinator> coordinator_;
 
     NamedValues values_;
     std::vector<std::string> texts_;

@@ -20,10 +20,10 @@ Tried triedFrom(const FullResult& result, double unitSeconds) {
 
 } // namespace
 
-Recorder::Recorder(Path database, std::function<void(const std::string&)> warn)
+ResultSaver::ResultSaver(Path database, std::function<void(const std::string&)> warn)
     : database_(std::move(database)), warn_(std::move(warn)), storing_(!database_.empty()) {}
 
-void Recorder::flush() {
+void ResultSaver::flush() {
     std::unique_lock lock(mutex_);
     const auto progressed = [this, &lock] {
         const std::size_t left = jobs_.size();
@@ -37,7 +37,7 @@ void Recorder::flush() {
     }
 }
 
-std::optional<Stored> Recorder::load(const Experiment& like) const try {
+std::optional<Stored> ResultSaver::load(const Experiment& like) const try {
     if (std::error_code absent; !storing_ || !is_regular_file(database_, absent)) {
         return std::nullopt;
     }
@@ -73,25 +73,25 @@ std::optional<Stored> Recorder::load(const Experiment& like) const try {
     return std::nullopt;
 }
 
-void Recorder::begin(Experiment experiment) {
+void ResultSaver::begin(Experiment experiment) {
     queue([this, experiment = std::move(experiment)](ResultWriter& writer) {
         experiment_ = experiment;
         writer.begin(experiment_);
     });
 }
 
-void Recorder::save(FullResult result) {
+void ResultSaver::save(FullResult result) {
     queue([this, result = std::move(result)](ResultWriter& writer) mutable { writer.save(experiment_, result); });
 }
 
-void Recorder::notePath(SearchPath path, std::vector<Configuration> configurations) {
+void ResultSaver::notePath(SearchPath path, std::vector<Configuration> configurations) {
     queue([this, path = std::move(path), configurations = std::move(configurations)](ResultWriter& writer) {
         writer.notePath(experiment_, path,
                         [&](std::size_t place) { return writer.find(experiment_, configurations[place]).value().id; });
     });
 }
 
-void Recorder::queue(Job job) {
+void ResultSaver::queue(Job job) {
     const std::scoped_lock lock(mutex_);
     if (!storing_) {
         return;
@@ -103,7 +103,7 @@ void Recorder::queue(Job job) {
     }
 }
 
-void Recorder::work(const std::stop_token& stop) {
+void ResultSaver::work(const std::stop_token& stop) {
     try {
         ResultWriter writer(database_, stop);
         std::unique_lock lock(mutex_);

@@ -23,13 +23,13 @@ struct Stored {
 };
 
 /// Trouble with the database is one warning, after which nothing more is stored.
-class Recorder {
+class ResultSaver {
 public:
     /// With an empty path, nothing is stored. `warn` is called from either thread.
-    Recorder(Path database, std::function<void(const std::string&)> warn);
-    Recorder(const Recorder&) = delete;
-    Recorder& operator=(const Recorder&) = delete;
-    ~Recorder() { flush(); }
+    ResultSaver(Path database, std::function<void(const std::string&)> warn);
+    ResultSaver(const ResultSaver&) = delete;
+    ResultSaver& operator=(const ResultSaver&) = delete;
+    ~ResultSaver() { flush(); }
 
     /// Waits for what is queued, but only for some seconds if another program holds the database.
     void flush();

@@ -29,7 +29,7 @@ Memory Runtime::memory(void* data, std::size_t bytes) {
 }
 
 void* Runtime::fetch(const Memory& memory) {
-    core_->scheduler().refuseOnLane();
+    core_->scheduler().refuseOnExecutor();
     return core_->fetch(memory);
 }
 
@@ -93,7 +93,7 @@ State Runtime::state(TaskId task) const {
 }
 
 State Runtime::wait(TaskId task) {
-    core_->scheduler().refuseOnLane();
+    core_->scheduler().refuseOnExecutor();
     const tasks::Ending ending = core_->scheduler().wait(task);
     if (!ending.error.empty()) {
         throw Error::failure(ending.error);

@@ -38,9 +38,9 @@ std::uint64_t footprintOf(const Step& step) {
     return bytes;
 }
 
-History::Key keyOf(const Step& step, const Code& code, const Executable& executable, const Station& station) {
+History::Key keyOf(const Step& step, const Code& code, const Executable& executable, const DeviceContext& context) {
     const auto& global = step.range.global;
-    History::Key key{step.kernel->name, code.name, executable.hash, station.identity,
+    History::Key key{step.kernel->name, code.name, executable.hash, context.identity,
                      static_cast<std::int64_t>(global[0] * global[1] * global[2])};
     for (const runtime::Argument& argument : step.arguments) {
         key.bytes += static_cast<std::int64_t>(argument.memory.size());
@@ -64,14 +64,14 @@ Job::Job(Machine& machine, std::shared_ptr<const TaskDraft> draft, DeviceMask al
     checkSteps(machine, *task);
     firstKernel = task->firstKernel() != nullptr ? task->firstKernel() - task->steps.data() : task->steps.size();
     for (DeviceMask rest = this->allowed; rest != 0; rest &= rest - 1) {
-        Station& station = *machine.stations[firstOf(rest)];
-        if (std::string obstacle = obstacleOn(station); obstacle.empty()) {
-            candidates |= maskOf(station.index);
+        DeviceContext& context = *machine.contexts[firstOf(rest)];
+        if (std::string obstacle = obstacleOn(context); obstacle.empty()) {
+            candidates |= maskOf(context.index);
         } else {
             obstacles_.push_back(std::move(obstacle));
         }
         // Host functions that are placed on a device keep their order there.
-        firstLaneOnly |= !station.isHost() && !hasKernel() ? maskOf(station.index) : 0;
+        firstLaneOnly |= !context.isHost() && !hasKernel() ? maskOf(context.index) : 0;
     }
     explained = task->record != nullptr;
     if (machine.profiler.observed()) {
@@ -92,36 +92,36 @@ Job::~Job() {
     }
 }
 
-std::string Job::obstacleOn(Station& station) {
+std::string Job::obstacleOn(DeviceContext& context) {
     for (std::size_t place = 0; place < task->steps.size(); ++place) {
         const Step& step = task->steps[place];
         if (step.kind != Step::Kind::Kernel && step.kind != Step::Kind::Upload) {
             continue;
         }
-        if (!station.isHost() && footprintOf(step) > station.memory.limit()) {
-            return fmt::format("{} holds {}, and it needs {}", station.info.id, counted(station.memory.limit(), "byte"),
+        if (!context.isHost() && footprintOf(step) > context.memory.limit()) {
+            return fmt::format("{} holds {}, and it needs {}", context.info.id, counted(context.memory.limit(), "byte"),
                                withThousands(footprintOf(step)));
         }
         if (!step.kernel) {
             continue;
         }
-        const auto& executables = step.kernel->executablesFor(station, step);
+        const auto& executables = step.kernel->executablesFor(context, step);
         bool exists = false;
         for (std::size_t variant = 0; variant < executables.size(); ++variant) {
             Executable* executable = executables[variant].get();
             exists = exists || executable != nullptr;
             if (executable != nullptr && executable->accepts(step.range)) {
-                Timing& timing = machine.history.of(keyOf(step, *step.kernel->variants[variant], *executable, station));
+                Timing& timing = machine.history.of(keyOf(step, *step.kernel->variants[variant], *executable, context));
                 if (executable->expected.count() > 0 && timing.kernel.count() == 0) {
                     machine.history.seed(timing, executable->expected);
                 }
-                options_[place].push_back({station.index, variant, executable, &timing});
-                firstLaneOnly |= executable->wide ? maskOf(station.index) : 0;
+                options_[place].push_back({context.index, variant, executable, &timing});
+                firstLaneOnly |= executable->wide ? maskOf(context.index) : 0;
             }
         }
-        if (optionsOn(station.index, place).empty()) {
-            return exists ? station.info.id + " cannot start a launch from an offset"
-                          : fmt::format("{} has no code for kernel '{}'", station.info.id, step.kernel->name);
+        if (optionsOn(context.index, place).empty()) {
+            return exists ? context.info.id + " cannot start a launch from an offset"
+                          : fmt::format("{} has no code for kernel '{}'", context.info.id, step.kernel->name);
         }
     }
     return {};

@@ -57,7 +57,7 @@ struct Job {
     std::int64_t computedAt = 0; ///< When its only step ended. The device may have begun another task since.
 
 private:
-    std::string obstacleOn(Station& station);
+    std::string obstacleOn(DeviceContext& context);
 
     std::vector<std::vector<Option>> options_; ///< By step, and then in the devices' order.
     std::vector<Timing*> probes_;

@@ -92,25 +92,25 @@ std::unique_ptr<Device> DividedDevice::open(const DeviceInfo& part) {
     return division_->open(*id.part);
 }
 
-Station::Station(Machine& machine, DeviceInfo info, std::size_t lanes, std::uint64_t memoryLimit)
-    : machine(machine), info(std::move(info)), index(machine.stations.size()), lanes(lanes),
+DeviceContext::DeviceContext(Machine& machine, DeviceInfo info, std::size_t executors, std::uint64_t memoryLimit)
+    : machine(machine), info(std::move(info)), index(machine.contexts.size()), executors(executors),
       identity(fmt::format("{}, {}, {}, {} units{}", this->info.isRemote() ? this->info.id : this->info.backend,
                            this->info.name, this->info.driver, this->info.limits.computeUnits,
                            isQueue(this->info) ? ", shared" : "")),
       profiled(machine.profiler.device(this->info.id)),
-      keeper(this->info.division.empty() || this->info.id.ends_with(".0") ? *this : machine.stations.back()->keeper),
+      keeper(this->info.division.empty() || this->info.id.ends_with(".0") ? *this : machine.contexts.back()->keeper),
       parent(&keeper != this               ? keeper.parent
              : this->info.division.empty() ? nullptr
                                            : std::make_shared<DividedDevice>()),
       memory(*this, memoryLimit) {
-    for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-        machine.profiler.nameQueue(profiled, lane, fmt::format("Worker {}", lane + 1));
+    for (std::uint32_t executor = 0; executor < executors; ++executor) {
+        machine.profiler.nameQueue(profiled, executor, fmt::format("Worker {}", executor + 1));
     }
 }
 
-Station::~Station() = default;
+DeviceContext::~DeviceContext() = default;
 
-Device& Station::device() {
+Device& DeviceContext::device() {
     std::call_once(opening_, [this] {
         device_ = parent ? parent->open(info) : openDevice(info);
         device_->waitBusily();
@@ -119,24 +119,24 @@ Device& Station::device() {
     return *device_;
 }
 
-void Station::adopt(std::unique_ptr<Device> device) {
+void DeviceContext::adopt(std::unique_ptr<Device> device) {
     std::call_once(opening_, [&] { device_ = std::move(device); });
 }
 
-Timing& Station::copiesOf(std::size_t sizeClass) {
+Timing& DeviceContext::copiesOf(std::size_t sizeClass) {
     if (copies_[sizeClass] == nullptr) {
         copies_[sizeClass] = &machine.history.of({.device = identity, .bytes = std::int64_t{1} << sizeClass});
     }
     return *copies_[sizeClass];
 }
 
-void Station::noteCopy(Direction direction, std::size_t bytes, Nanoseconds time) {
+void DeviceContext::noteCopy(Direction direction, std::size_t bytes, Nanoseconds time) {
     const std::size_t sizeClass = sizeClassOf(bytes);
     const double share = std::ldexp(1, static_cast<int>(sizeClass)) / static_cast<double>(bytes);
     machine.history.add(copiesOf(sizeClass), samplesOf(direction), fromSeconds(toSeconds(time) * share));
 }
 
-Nanoseconds Station::estimateCopy(Direction direction, std::size_t bytes) {
+Nanoseconds DeviceContext::estimateCopy(Direction direction, std::size_t bytes) {
     if (bytes == 0 || isHost()) {
         return {};
     }
@@ -161,9 +161,9 @@ Machine::Machine(const std::vector<DeviceInfo>& devices, const runtime::Options&
         const auto spare = static_cast<std::size_t>(
             std::max<std::int64_t>(info.limits.computeUnits - (info.division.empty() ? others : 0), 1));
         const std::size_t workers = !computesOnHost(info) ? 1 : options.cpuWorkers > 0 ? options.cpuWorkers : spare;
-        stations.push_back(
-            std::make_unique<Station>(*this, info, info.type == DeviceType::Cpu ? workers : 2,
-                                      options.memoryLimit > 0 ? options.memoryLimit : info.memoryBytes / 10 * 9));
+        contexts.push_back(
+            std::make_unique<DeviceContext>(*this, info, info.type == DeviceType::Cpu ? workers : 2,
+                                            options.memoryLimit > 0 ? options.memoryLimit : info.memoryBytes / 10 * 9));
         facts.push_back({info.id, info.backend, info.name, static_cast<policy::DeviceType>(info.type),
                          info.limits.computeUnits, info.memoryBytes, workers});
     }
@@ -171,8 +171,8 @@ Machine::Machine(const std::vector<DeviceInfo>& devices, const runtime::Options&
 
 DeviceMask Machine::select(const std::string& names) const {
     DeviceMask mask = 0;
-    for (const auto& station : stations) {
-        mask |= names.empty() || isNamedBy(station->info, names) ? maskOf(station->index) : 0;
+    for (const auto& context : contexts) {
+        mask |= names.empty() || isNamedBy(context->info, names) ? maskOf(context->index) : 0;
     }
     return mask;
 }
@@ -186,8 +186,8 @@ std::string Machine::idsOf(DeviceMask mask) const {
 }
 
 void Machine::close() {
-    for (const auto& station : stations) {
-        station->memory.clear();
+    for (const auto& context : contexts) {
+        context->memory.clear();
     }
 }
 

@@ -25,7 +25,7 @@ constexpr std::size_t firstOf(DeviceMask mask) {
 }
 std::vector<std::size_t> devicesIn(DeviceMask mask);
 
-/// The OpenMP device computes in the host's memory, and its lanes compute at once.
+/// The OpenMP device computes in the host's memory, and its executors compute at once.
 inline bool computesOnHost(const DeviceInfo& device) {
     return device.backend == "openmp" && !device.isRemote();
 }
@@ -44,13 +44,13 @@ private:
 };
 
 /// A device or a part of one, which is opened when it is first needed.
-class Station {
+class DeviceContext {
 public:
-    /// The next of the machine's stations. The parts of a device come in their order.
-    Station(Machine& machine, DeviceInfo info, std::size_t lanes, std::uint64_t memoryLimit);
-    Station(const Station&) = delete;
-    Station& operator=(const Station&) = delete;
-    ~Station();
+    /// The next of the machine's contexts. The parts of a device come in their order.
+    DeviceContext(Machine& machine, DeviceInfo info, std::size_t executors, std::uint64_t memoryLimit);
+    DeviceContext(const DeviceContext&) = delete;
+    DeviceContext& operator=(const DeviceContext&) = delete;
+    ~DeviceContext();
 
     /// Ready for use on this thread.
     Device& device();
@@ -65,13 +65,13 @@ public:
     const DeviceInfo info;
     const std::size_t index;
     /// Its threads. A GPU has two, so that one can bring a task's inputs while the other's kernel runs.
-    const std::size_t lanes;
+    const std::size_t executors;
     const std::string identity; ///< In the history.
     const profiling::DeviceId profiled;
     /// Held while a kernel runs, except on the host.
     std::mutex computing;
     /// Whose `memory` it computes in: its own, but the parts of a device all use the first one's.
-    Station& keeper;
+    DeviceContext& keeper;
     /// Null unless it is a part.
     const std::shared_ptr<DividedDevice> parent;
 
@@ -94,7 +94,7 @@ public:
     DeviceMask select(const std::string& names) const;
     /// "cuda:0, openmp:0".
     std::string idsOf(DeviceMask mask) const;
-    DeviceMask all() const { return maskOf(stations.size()) - 1; }
+    DeviceMask all() const { return maskOf(contexts.size()) - 1; }
     /// Frees all device memory, since a profiler that is not the machine's may be about to go.
     void close();
 
@@ -108,7 +108,7 @@ private:
 public:
     profiling::Profiler& profiler;
     History history;
-    std::vector<std::unique_ptr<Station>> stations;
+    std::vector<std::unique_ptr<DeviceContext>> contexts;
     std::vector<policy::Device> facts;
 };
 

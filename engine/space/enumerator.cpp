@@ -133,7 +133,7 @@ Count Enumerator::countInParallel(Effort effort) const {
 
 Tally Enumerator::estimate(Effort effort) const {
     Random random(0);
-    lanai::Machine machine(space_, *model_, *nest_, effort, stop_);
+    lanai::VirtualMachine machine(space_, *model_, *nest_, effort, stop_);
     return nest_->empty ? Tally() : wording(space_, [&] { return probe(machine, 0, random).tally; });
 }
 

@@ -4,7 +4,7 @@
 
 namespace tutti::trace {
 
-Search::Search(const Trace& trace, const std::string& text, std::vector<LaneId> lanes)
+SliceSearch::SliceSearch(const Trace& trace, const std::string& text, std::vector<LaneId> lanes)
     : trace_(trace), lanes_(std::move(lanes)) {
     const std::string wanted = lowerCase(text);
     labels_.reserve(trace.labels.size());
@@ -20,7 +20,7 @@ Search::Search(const Trace& trace, const std::string& text, std::vector<LaneId> 
     });
 }
 
-SliceRef Search::nearest(const Position& position, bool forward) const {
+SliceRef SliceSearch::nearest(const Position& position, bool forward) const {
     std::optional<Position> best;
     const auto beyond = [forward](const Position& far, const Position& near) {
         return forward ? far > near : far < near;
@@ -42,7 +42,7 @@ SliceRef Search::nearest(const Position& position, bool forward) const {
     return best ? best->second : SliceRef();
 }
 
-SliceRef Search::next(SliceRef from, Time time, Direction direction) const {
+SliceRef SliceSearch::next(SliceRef from, Time time, Direction direction) const {
     const bool forward = direction == Direction::Forward;
     const SliceRef found = nearest({from ? trace_[from].start : time - (forward ? 1 : 0), from}, forward);
     return found ? found : nearest({forward ? allTime.start - 1 : allTime.end, {}}, forward);

@@ -5,10 +5,10 @@
 
 namespace tutti::trace {
 
-class Search {
+class SliceSearch {
 public:
     /// Matches the names and categories that hold the text, in any letter case, in those lanes.
-    Search(const Trace& trace, const std::string& text, std::vector<LaneId> lanes);
+    SliceSearch(const Trace& trace, const std::string& text, std::vector<LaneId> lanes);
 
     bool matches(LabelId label) const { return labels_[label] != 0; }
     std::size_t count() const { return count_; }

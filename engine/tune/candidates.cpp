@@ -6,39 +6,39 @@
 
 namespace tutti {
 
-LoadedTask::LoadedTask(const TuningTask& task, const Stage* stage, const std::stop_token& stop)
+Candidates::Candidates(const TuningTask& task, const StagedCode* stage, const std::stop_token& stop)
     : task_(task), stage_(stage), arguments_(task.space, task.arguments, stop),
-      assignment_{.arguments = arguments_.specs(),
-                  .referenceIsDefault = task.referenceIsDefault(),
-                  .samples = task.samples,
-                  .flushCache = task.flushCache,
-                  .recordError = task.recordError,
-                  .runLimit = task.runLimit,
-                  .compileLimit = task.compileLimit,
-                  .counters = task.counters,
-                  .features = stage != nullptr ? stage->features : std::vector<std::string>(),
-                  .file = task.kernel.file,
-                  .files = task.kernel.files} {
+      setup_{.arguments = arguments_.specs(),
+             .referenceIsDefault = task.referenceIsDefault(),
+             .samples = task.samples,
+             .flushCache = task.flushCache,
+             .recordError = task.recordError,
+             .runLimit = task.runLimit,
+             .compileLimit = task.compileLimit,
+             .counters = task.counters,
+             .features = stage != nullptr ? stage->features : std::vector<std::string>(),
+             .file = task.kernel.file,
+             .files = task.kernel.files} {
     if (task.reference) {
         base_ = task.baseConfiguration(stop);
-        assignment_.reference = pieceOf(task.build(*task.reference, base_));
-        assignment_.referenceFiles = task.reference->files;
-        assignment_.hostTakes = task.referenceOnHost() ? std::optional(task.reference->takes) : std::nullopt;
+        setup_.reference = pieceOf(task.build(*task.reference, base_));
+        setup_.referenceFiles = task.reference->files;
+        setup_.hostTakes = task.referenceOnHost() ? std::optional(task.reference->takes) : std::nullopt;
     }
 }
 
-Json LoadedTask::conditions() const {
+Json Candidates::conditions() const {
     Json all = task_.kernel.identity();
     all["arguments"] = storedFormOf(arguments_.specs());
     all["timing"] = {{"samples", task_.samples},
                      {"untimed_launches", 1},
-                     {"warm_up_ns", Measurer::warmUp},
+                     {"warm_up_ns", MeasuringWorker::warmUp},
                      {"flush_cache", task_.flushCache}};
     if (const ProgramRun& program = task_.kernel.program; !program.metric.empty()) {
         all["timing"].update({{"metric", program.metric}, {"seconds", program.seconds}, {"rate", program.isRate}});
     }
-    if (assignment_.reference) {
-        const KernelSpec& reference = assignment_.reference->spec;
+    if (setup_.reference) {
+        const KernelSpec& reference = setup_.reference->spec;
         Json identity = task_.reference->identity();
         identity.update({{"options", reference.options}, {"launch", storedFormOf(reference.launch)}});
         // Another function in the same file gets the macros only so that the file compiles.
@@ -62,7 +62,7 @@ Json LoadedTask::conditions() const {
     return all;
 }
 
-LoadedTask::Candidate LoadedTask::describe(const Configuration& configuration) const {
+Candidates::Candidate Candidates::describe(const Configuration& configuration) const {
     Candidate candidate;
     candidate.result.configuration = configuration;
     try {
@@ -75,21 +75,21 @@ LoadedTask::Candidate LoadedTask::describe(const Configuration& configuration) c
     return candidate;
 }
 
-Piece LoadedTask::pieceOf(const KernelSpec& spec) const {
+VariantSource Candidates::pieceOf(const KernelSpec& spec) const {
     return {spec, stage_ != nullptr ? std::optional(stage_->read(spec)) : std::nullopt};
 }
 
-Order LoadedTask::orderFor(const Candidate& candidate) const {
+MeasureRequest Candidates::requestFor(const Candidate& candidate) const {
     return {pieceOf(candidate.spec.value()), 0,
             task_.name + ' ' + toText(withNames(task_.space.parameters(), candidate.result.configuration))};
 }
 
-bool LoadedTask::stillHolds(const FullResult& stored, const Candidate& candidate, const Path& folder) {
+bool Candidates::stillHolds(const FullResult& stored, const Candidate& candidate, const Path& folder) {
     return stored.passedOver != PassedOver::Unchecked && stored.variant == candidate.result.variant &&
            areUnchanged(stored.headers, folder);
 }
 
-void LoadedTask::add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const {
+void Candidates::add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const {
     FullResult& result = candidate.result;
     addMeasurement(result, measurement);
     if (measurement.resources) {

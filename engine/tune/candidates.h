@@ -7,9 +7,9 @@
 
 namespace tutti {
 
-class Stage;
+class StagedCode;
 
-class LoadedTask {
+class Candidates {
 public:
     /// A configuration on its way.
     struct Candidate {
@@ -18,28 +18,28 @@ public:
     };
 
     /// The stage may be null.
-    LoadedTask(const TuningTask& task, const Stage* stage, const std::stop_token& stop);
+    Candidates(const TuningTask& task, const StagedCode* stage, const std::stop_token& stop);
 
     /// Its data lasts as long as this does.
-    const Assignment& assignment() const { return assignment_; }
+    const MeasureSetup& assignment() const { return setup_; }
     /// What must be the same for a result to be reused.
     Json conditions() const;
 
     Candidate describe(const Configuration& configuration) const;
     /// Of a candidate that has a spec.
-    Order orderFor(const Candidate& candidate) const;
+    MeasureRequest requestFor(const Candidate& candidate) const;
     void add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const;
     /// Whether a stored result is of what the candidate would build and launch now, under the present checks.
     static bool stillHolds(const FullResult& stored, const Candidate& candidate, const Path& folder);
 
 private:
-    Piece pieceOf(const KernelSpec& spec) const;
+    VariantSource pieceOf(const KernelSpec& spec) const;
 
     const TuningTask& task_;
-    const Stage* stage_;
+    const StagedCode* stage_;
     LoadedArguments arguments_;
     Configuration base_;
-    Assignment assignment_;
+    MeasureSetup setup_;
 };
 
 } // namespace tutti

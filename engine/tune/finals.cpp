@@ -56,7 +56,7 @@ bool Finals::isNear(std::size_t place, std::size_t leader) const {
 Finals::Entrant Finals::entrantAt(std::size_t place) const {
     Entrant entrant{context_.loaded.describe(results_[place].configuration), place};
     if (auto stored = context_.writer.find(context_.experiment, results_[place].configuration);
-        stored && LoadedTask::stillHolds(*stored, entrant, context_.folder)) {
+        stored && Candidates::stillHolds(*stored, entrant, context_.folder)) {
         entrant.result = std::move(*stored);
         if (entrant.result.ok()) {
             entrant.turns.earlierTime = entrant.result.timing.median;
@@ -219,7 +219,7 @@ void Finals::holdFinal() {
         }
         // Like devices can each hold a round at once.
         const std::size_t left = (round < SpeedUp::fewestRounds ? SpeedUp::fewestRounds : mostRounds) - round;
-        const std::size_t count = std::min(context_.workshop.seats(), left);
+        const std::size_t count = std::min(context_.queue.seats(), left);
         measureRounds(all, entrants, round, count, true);
         round += count;
     }
@@ -253,16 +253,16 @@ void Finals::measureRounds(std::vector<Entrant>& entrants, Places chosen, std::s
     const std::size_t tickets = count * chosen.size();
     for (std::size_t ticket = 0; ticket < tickets; ++ticket) {
         const Entrant& entrant = entrants[chosen[ticket % chosen.size()]];
-        Order order = context_.loaded.orderFor(entrant);
+        MeasureRequest order = context_.loaded.requestFor(entrant);
         order.ticket = ticket;
         order.final = true;
         order.round = first + ticket / chosen.size();
         order.otherCaches = inFinal && order.round == 0;
         order.count = entrant.result.samples.empty();
-        context_.workshop.order(std::move(order));
+        context_.queue.order(std::move(order));
     }
     for (std::size_t received = 0; received < tickets; ++received) {
-        Workshop::Done done = context_.workshop.next();
+        MeasureQueue::Done done = context_.queue.next();
         if (done.measurement.check) {
             context_.writer.noteCheck(context_.experiment, *done.measurement.check);
         }

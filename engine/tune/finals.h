@@ -14,8 +14,8 @@ class Finals {
 public:
     struct Context {
         const TuningTask& task;
-        const LoadedTask& loaded;
-        Workshop& workshop;
+        const Candidates& loaded;
+        MeasureQueue& queue;
         ResultWriter& writer;
         Experiment& experiment;
         Path folder;
@@ -37,7 +37,7 @@ public:
 private:
     using Places = std::vector<std::size_t>; ///< In results_.
 
-    struct Entrant : LoadedTask::Candidate {
+    struct Entrant : Candidates::Candidate {
         std::size_t place = 0;
         FullResult stored;
         Turns turns;

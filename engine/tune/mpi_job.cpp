@@ -25,7 +25,7 @@ SharedLibrary loadMpiModule() {
 }
 
 /// tutti_mpi.c.
-struct Team::Module {
+struct MpiJob::Module {
     Module() {
         const SharedLibrary library = loadMpiModule();
         library.bind(start, "tutti_mpi_start");
@@ -42,18 +42,18 @@ struct Team::Module {
     void (*end)() = nullptr;
 };
 
-class Team::RankSite : public Site {
+class MpiJob::RankConnection : public AgentConnection {
 public:
-    RankSite(Team& team, int rank) : Site(fmt::format("rank {}", rank)), team_(team), rank_(rank) {}
+    RankConnection(MpiJob& team, int rank) : AgentConnection(fmt::format("rank {}", rank)), team_(team), rank_(rank) {}
 
 private:
     void transmit(Json request) override { team_.send(rank_, request); }
 
-    Team& team_;
+    MpiJob& team_;
     int rank_;
 };
 
-Team::Team() {
+MpiJob::MpiJob() {
     std::promise<void> started;
     std::future<void> ready = started.get_future();
     thread_ = std::thread([this, mpi = Module(), started = std::move(started)]() mutable { run(mpi, started); });
@@ -66,14 +66,14 @@ Team::Team() {
 }
 
 /// A rank's last message is null, and answers the first rank's null. So none is in flight when MPI ends.
-Team::~Team() {
-    for (int rank = 1; rank < std::ssize(sites_); ++rank) {
+MpiJob::~MpiJob() {
+    for (int rank = 1; rank < std::ssize(connections_); ++rank) {
         send(rank, nullptr);
     }
     thread_.join();
 }
 
-void Team::run(const Module& mpi, std::promise<void>& started) {
+void MpiJob::run(const Module& mpi, std::promise<void>& started) {
     int size = 0;
     mpi.start(&rank_, &size);
     if (size == 1 && launcherSize() > 1) {
@@ -85,7 +85,7 @@ void Team::run(const Module& mpi, std::promise<void>& started) {
         return;
     }
     for (int rank = 0; manages() && rank < size; ++rank) {
-        sites_.push_back(rank == 0 ? makeLocalSite("rank 0") : std::make_shared<RankSite>(*this, rank));
+        connections_.push_back(rank == 0 ? connectInProcess("rank 0") : std::make_shared<RankConnection>(*this, rank));
     }
     started.set_value();
     if (!manages()) {
@@ -99,7 +99,7 @@ void Team::run(const Module& mpi, std::promise<void>& started) {
         mpi.send(0, farewell.data(), static_cast<int>(farewell.size()));
     } else if (int working = size - 1; working > 0) {
         converse(mpi, [&](int rank, Json answer) {
-            return answer.is_null() ? --working > 0 : (sites_[rank]->deliver(std::move(answer)), true);
+            return answer.is_null() ? --working > 0 : (connections_[rank]->deliver(std::move(answer)), true);
         });
     }
     mpi.end();
@@ -107,7 +107,7 @@ void Team::run(const Module& mpi, std::promise<void>& started) {
 
 /// Goes on while `receive` returns true. MPI's own waits spin, and would take a core from the kernels and compilers,
 /// so this sleeps between looks: briefly after a message, when another is likely, and longer as the silence lasts.
-void Team::converse(const Module& mpi, const std::function<bool(int, Json)>& receive) {
+void MpiJob::converse(const Module& mpi, const std::function<bool(int, Json)>& receive) {
     using namespace std::chrono_literals;
     for (Stopwatch silence;;) {
         int from = 0;
@@ -134,31 +134,31 @@ void Team::converse(const Module& mpi, const std::function<bool(int, Json)>& rec
     }
 }
 
-void Team::send(int rank, const Json& message) {
+void MpiJob::send(int rank, const Json& message) {
     std::vector<std::uint8_t> bytes = Json::to_cbor(message);
     const std::scoped_lock lock(mutex_);
     outbox_.emplace_back(rank, std::move(bytes));
     posted_.notify_one();
 }
 
-std::vector<RankFacts> Team::survey(const std::vector<std::string>& backends, CompilerIs compiler,
-                                    RunControl& control) {
-    std::vector<RankFacts> ranks(sites_.size());
+std::vector<RankFacts> MpiJob::survey(const std::vector<std::string>& backends, CompilerIs compiler,
+                                      RunControl& control) {
+    std::vector<RankFacts> ranks(connections_.size());
     atOnce(ranks.size(), mostConversations, control, [&](std::size_t rank) {
-        const Json found = sites_[rank]->ask(0, {{"do", "devices"}, {"backends", backends}, {"compiler", compiler}},
-                                             control.stopToken());
+        const Json found = connections_[rank]->ask(
+            0, {{"do", "devices"}, {"backends", backends}, {"compiler", compiler}}, control.stopToken());
         ranks[rank] = {found.at("host"), found.at("cores"), discoveryFromJson(found).devices};
     });
     return ranks;
 }
 
-const std::vector<std::shared_ptr<Site>>& Team::settle(const std::vector<RankFacts>& ranks, const Path& folder,
-                                                       unsigned compileJobs) {
+const std::vector<std::shared_ptr<AgentConnection>>& MpiJob::settle(const std::vector<RankFacts>& ranks,
+                                                                    const Path& folder, unsigned compileJobs) {
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-        sites_[rank]->settle(folder, Site::Files::InPlaceIfThere,
-                             compileJobs > 0 ? compileJobs : coresFor(ranks, rank));
+        connections_[rank]->settle(folder, AgentConnection::Files::InPlaceIfThere,
+                                   compileJobs > 0 ? compileJobs : coresFor(ranks, rank));
     }
-    return sites_;
+    return connections_;
 }
 
 } // namespace tutti

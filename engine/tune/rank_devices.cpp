@@ -75,9 +75,9 @@ std::size_t ranksSharingCores(const std::vector<RankFacts>& ranks, std::size_t r
 }
 
 /// An experiment replaces an earlier one with its device's id and name, so groups that have both in common get a mark.
-void keepApart(std::vector<Seating::Group>& groups) {
+void keepApart(std::vector<RankAssignment::Group>& groups) {
     std::map<std::pair<std::string, std::string>, std::vector<DeviceInfo*>> alike;
-    for (Seating::Group& group : groups) {
+    for (RankAssignment::Group& group : groups) {
         alike[{group.device.id, group.device.name}].push_back(&group.device);
     }
     for (const auto& [key, devices] : alike) {
@@ -94,10 +94,10 @@ unsigned coresFor(const std::vector<RankFacts>& ranks, std::size_t rank) {
                                  1);
 }
 
-Seating seatRanks(const std::vector<RankFacts>& ranks, const std::vector<std::string>& wanted) {
+RankAssignment assignDevices(const std::vector<RankFacts>& ranks, const std::vector<std::string>& wanted) {
     const auto chosen = choiceOf(ranks, wanted);
     const auto owners = ownersOf(ranks, chosen);
-    Seating seating;
+    RankAssignment assignment;
     std::map<std::string, std::size_t> groups;
     std::set<std::size_t> busy;
     bool crowded = false;
@@ -108,27 +108,28 @@ Seating seatRanks(const std::vector<RankFacts>& ranks, const std::vector<std::st
                 continue;
             }
             const auto [entry, isNew] = groups.try_emplace(likenessOf(device), groups.size());
-            Seating::Group& group = isNew ? seating.groups.emplace_back(device) : seating.groups[entry->second];
+            RankAssignment::Group& group =
+                isNew ? assignment.groups.emplace_back(device) : assignment.groups[entry->second];
             group.device = device.id < group.device.id ? device : group.device;
             group.seats.emplace_back(rank, device.id);
             busy.insert(rank);
             crowded = crowded || (processor && ranksSharingCores(ranks, rank) > 1);
         }
     }
-    keepApart(seating.groups);
+    keepApart(assignment.groups);
     if (busy.size() < ranks.size()) {
-        seating.warnings.push_back(fmt::format(
+        assignment.warnings.push_back(fmt::format(
             "only {} of the {} ranks get a device, since a GPU is timed by one alone", busy.size(), ranks.size()));
     }
     if (crowded) {
-        seating.warnings.emplace_back("ranks that share cores disturb each other's times; bind each to cores of its "
-                                      "own, or start one for each node");
+        assignment.warnings.emplace_back("ranks that share cores disturb each other's times; bind each to cores of its "
+                                         "own, or start one for each node");
     }
-    return seating;
+    return assignment;
 }
 
-std::vector<std::unique_ptr<Workshop>> crewsOfTeam(const SweepOptions& options, RunControl& control,
-                                                   const std::function<void(const Warning&)>& warn) {
+std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& options, RunControl& control,
+                                                          const std::function<void(const Warning&)>& warn) {
     std::vector<std::string> backends;
     for (const std::string& name : options.devices) {
         if (name.find('@') != name.npos) {
@@ -138,26 +139,26 @@ std::vector<std::unique_ptr<Workshop>> crewsOfTeam(const SweepOptions& options, 
         backends.push_back(name == "all" ? name : DeviceId::parse(name).backend);
     }
     backends.resize(std::ranges::count(backends, "all") > 0 ? 0 : backends.size());
-    std::vector<RankFacts> ranks = options.team->survey(backends, compilerFor(options), control);
+    std::vector<RankFacts> ranks = options.mpiJob->survey(backends, compilerFor(options), control);
     for (RankFacts& rank : ranks) {
         std::erase_if(rank.devices, std::not_fn(options.suits));
     }
-    const Seating seating = seatRanks(ranks, options.devices);
-    std::ranges::for_each(seating.warnings, [&](const std::string& text) { warn({{}, text}); });
-    const auto& sites = options.team->settle(ranks, options.folder, options.compileJobs);
-    std::vector<std::unique_ptr<Workshop>> crews;
-    for (const Seating::Group& group : seating.groups) {
-        std::vector<Seat> seats(group.seats.size());
+    const RankAssignment assignment = assignDevices(ranks, options.devices);
+    std::ranges::for_each(assignment.warnings, [&](const std::string& text) { warn({{}, text}); });
+    const auto& connections = options.mpiJob->settle(ranks, options.folder, options.compileJobs);
+    std::vector<std::unique_ptr<MeasureQueue>> crews;
+    for (const RankAssignment::Group& group : assignment.groups) {
+        std::vector<AgentDevice> seats(group.seats.size());
         std::vector<std::optional<Error>> failures(seats.size());
         atOnce(seats.size(), mostConversations, control, [&](std::size_t i) {
             try {
                 const auto& [rank, id] = group.seats[i];
-                seats[i] = openSeat(sites[rank], id, compilerFor(options), control.stopToken());
+                seats[i] = openAgentDevice(connections[rank], id, compilerFor(options), control.stopToken());
             } catch (const Error& error) {
                 failures[i] = error;
             }
         });
-        std::erase_if(seats, [](const Seat& seat) { return !seat.site; });
+        std::erase_if(seats, [](const AgentDevice& seat) { return !seat.connection; });
         for (const std::optional<Error>& failure : failures) {
             if (failure) {
                 warn({{},
@@ -165,7 +166,7 @@ std::vector<std::unique_ptr<Workshop>> crewsOfTeam(const SweepOptions& options, 
                                     : fmt::format("the sweep goes on without a device {}", failure->what())});
             }
         }
-        crews.push_back(std::make_unique<Crew>(group.device, seats, options.profiler, control, warn));
+        crews.push_back(std::make_unique<RemoteMeasureQueue>(group.device, seats, options.profiler, control, warn));
     }
     return crews;
 }

@@ -11,7 +11,7 @@ struct RankFacts {
     std::vector<DeviceInfo> devices; ///< Those that can run the kernel, best first.
 };
 
-struct Seating {
+struct RankAssignment {
     /// Devices that are alike, with the rank that drives each.
     struct Group {
         DeviceInfo device; ///< That their results are stored under.
@@ -24,12 +24,12 @@ struct Seating {
 
 /// Each GPU goes to one of the ranks that see it, and each rank has its node's processor. `wanted` holds ids, back ends
 /// or "all". With none, it is the best kind of device that any rank has.
-Seating seatRanks(const std::vector<RankFacts>& ranks, const std::vector<std::string>& wanted);
+RankAssignment assignDevices(const std::vector<RankFacts>& ranks, const std::vector<std::string>& wanted);
 
 /// A rank's share of the cores that it has in common with others.
 unsigned coresFor(const std::vector<RankFacts>& ranks, std::size_t rank);
 
-std::vector<std::unique_ptr<Workshop>> crewsOfTeam(const SweepOptions& options, RunControl& control,
-                                                   const std::function<void(const Warning&)>& warn);
+std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& options, RunControl& control,
+                                                          const std::function<void(const Warning&)>& warn);
 
 } // namespace tutti

@@ -9,43 +9,44 @@
 namespace tutti {
 namespace {
 
-MissingCounters beginAt(const Seat& seat, const Assignment& assignment, const std::stop_token& stop) {
-    Site& site = *seat.site;
-    site.supply(*assignment.files, assignment.file, stop);
+MissingCounters beginAt(const AgentDevice& seat, const MeasureSetup& assignment, const std::stop_token& stop) {
+    AgentConnection& connection = *seat.connection;
+    connection.supply(*assignment.files, assignment.file, stop);
     if (assignment.reference) {
-        site.supply(*assignment.referenceFiles, assignment.reference->spec.file, stop);
+        connection.supply(*assignment.referenceFiles, assignment.reference->spec.file, stop);
     }
     for (const ArgumentSpec& argument : assignment.arguments) {
-        site.supply(argument.fill, stop);
-        site.supply(argument.expected.value_or(Fill()), stop);
+        connection.supply(argument.fill, stop);
+        connection.supply(argument.expected.value_or(Fill()), stop);
     }
-    return site.ask(seat.lane, {{"do", "begin"}, {"assignment", toJson(assignment)}}, stop).at("missing");
+    return connection.ask(seat.channel, {{"do", "begin"}, {"assignment", toJson(assignment)}}, stop).at("missing");
 }
 
 } // namespace
 
-Seat openSeat(const std::shared_ptr<Site>& site, const std::string& id, CompilerIs compiler,
-              const std::stop_token& stop) {
-    site->compileJobs(stop);
-    const int lane = site->newLane();
-    const Json opened = site->ask(lane, {{"do", "open"}, {"device", id}, {"compiler", compiler}}, stop);
-    return {site, lane, deviceInfoFromJson(opened.at("device")), opened.at("lookahead")};
+AgentDevice openAgentDevice(const std::shared_ptr<AgentConnection>& connection, const std::string& id,
+                            CompilerIs compiler, const std::stop_token& stop) {
+    connection->compileJobs(stop);
+    const int channel = connection->newChannel();
+    const Json opened = connection->ask(channel, {{"do", "open"}, {"device", id}, {"compiler", compiler}}, stop);
+    return {connection, channel, deviceInfoFromJson(opened.at("device")), opened.at("lookahead")};
 }
 
-Crew::Crew(DeviceInfo device, const std::vector<Seat>& seats, profiling::Profiler* profiler, RunControl& control,
-           std::function<void(const Warning&)> warn)
+RemoteMeasureQueue::RemoteMeasureQueue(DeviceInfo device, const std::vector<AgentDevice>& seats,
+                                       profiling::Profiler* profiler, RunControl& control,
+                                       std::function<void(const Warning&)> warn)
     : device_(std::move(device)), events_(profiler, device_.id, false), control_(control), warn_(std::move(warn)) {
-    for (const Seat& seat : seats) {
+    for (const AgentDevice& seat : seats) {
         if (profiler != nullptr && seats.size() > 1) {
             profiler->nameQueue(profiler->device(device_.id), members_.size(),
-                                seat.site->name() + ", " + seat.device.id);
+                                seat.connection->name() + ", " + seat.device.id);
         }
         members_.push_back({seat});
         lookahead_ += seat.depth;
     }
 }
 
-MissingCounters Crew::begin(const Assignment& assignment) {
+MissingCounters RemoteMeasureQueue::begin(const MeasureSetup& assignment) {
     std::mutex mutex;
     MissingCounters missing;
     atOnce(members_.size(), mostConversations, control_, [&](std::size_t index) {
@@ -62,7 +63,7 @@ MissingCounters Crew::begin(const Assignment& assignment) {
     return missing;
 }
 
-void Crew::order(Order order) {
+void RemoteMeasureQueue::order(MeasureRequest order) {
     if (members_.size() > 1 && buildsInPlace(order.spec)) {
         throw Error::badInput("the program is built in the project's folder, where ranks would overwrite each "
                               "other's work; have its build write ${output}");
@@ -71,7 +72,7 @@ void Crew::order(Order order) {
 }
 
 /// The less there is left, the fewer a member gets ahead of its turn, so that all end together.
-void Crew::handOut() {
+void RemoteMeasureQueue::handOut() {
     const auto load = [](const Member& member) {
         return member.lost || member.orders.size() >= member.depth ? SIZE_MAX : member.orders.size();
     };
@@ -92,22 +93,22 @@ void Crew::handOut() {
     }
 }
 
-void Crew::give(std::size_t index) {
+void RemoteMeasureQueue::give(std::size_t index) {
     Member& member = members_[index];
-    const Order& order = member.orders.emplace_back(++given_, std::move(backlog_.front())).second;
+    const MeasureRequest& order = member.orders.emplace_back(++given_, std::move(backlog_.front())).second;
     backlog_.pop_front();
     if (member.orders.size() == 1) {
         announce(index);
     }
-    member.site->post(member.lane, {{"do", "measure"}, {"order", toJson(order)}},
-                      [inbox = inbox_, index, number = given_](Json json) {
-                          const std::scoped_lock lock(inbox->mutex);
-                          inbox->answers.push_back({index, number, std::move(json)});
-                          inbox->arrived.notify_one();
-                      });
+    member.connection->post(member.channel, {{"do", "measure"}, {"order", toJson(order)}},
+                            [inbox = inbox_, index, number = given_](Json json) {
+                                const std::scoped_lock lock(inbox->mutex);
+                                inbox->answers.push_back({index, number, std::move(json)});
+                                inbox->arrived.notify_one();
+                            });
 }
 
-void Crew::announce(std::size_t index) {
+void RemoteMeasureQueue::announce(std::size_t index) {
     if (Member& member = members_[index]; events_.observed() && !member.orders.empty()) {
         member.action = events_.action(profiling::Operation::HostWork, "measure", member.orders.front().first);
         member.action.setQueue(index);
@@ -115,7 +116,7 @@ void Crew::announce(std::size_t index) {
     }
 }
 
-Workshop::Done Crew::next() {
+MeasureQueue::Done RemoteMeasureQueue::next() {
     for (;;) {
         handOut();
         std::unique_lock lock(inbox_->mutex);
@@ -131,7 +132,7 @@ Workshop::Done Crew::next() {
     }
 }
 
-std::optional<Workshop::Done> Crew::take(const Answer& answer) {
+std::optional<MeasureQueue::Done> RemoteMeasureQueue::take(const Answer& answer) {
     Member& member = members_[answer.member];
     if (member.orders.empty() || member.orders.front().first != answer.number) {
         return std::nullopt; // It was abandoned.
@@ -152,20 +153,20 @@ std::optional<Workshop::Done> Crew::take(const Answer& answer) {
 }
 
 /// The others take over its orders, unless there are none or they would fail likewise.
-void Crew::dismiss(Member& member, const Error& error) {
+void RemoteMeasureQueue::dismiss(Member& member, const Error& error) {
     member.lost = true;
     if (error.kind() == Error::Kind::BadInput || std::ranges::all_of(members_, &Member::lost)) {
         throw error;
     }
     warn_({{}, fmt::format("the sweep goes on without {} {}", member.device.id, error.what())});
-    member.site->post(member.lane, {{"do", "abandon"}, {"device", member.device.id}});
+    member.connection->post(member.channel, {{"do", "abandon"}, {"device", member.device.id}});
     member.action = {};
     for (; !member.orders.empty(); member.orders.pop_back()) {
         backlog_.push_front(std::move(member.orders.back().second));
     }
 }
 
-std::vector<Workshop::Done> Crew::abandon() {
+std::vector<MeasureQueue::Done> RemoteMeasureQueue::abandon() {
     std::unique_lock lock(inbox_->mutex);
     const std::deque<Answer> answers = std::exchange(inbox_->answers, {});
     lock.unlock();
@@ -179,7 +180,7 @@ std::vector<Workshop::Done> Crew::abandon() {
     for (Member& member : members_) {
         if (!std::exchange(member.orders, {}).empty()) {
             member.action = {};
-            member.site->post(member.lane, {{"do", "abandon"}, {"device", member.device.id}});
+            member.connection->post(member.channel, {{"do", "abandon"}, {"device", member.device.id}});
         }
     }
     return all;

@@ -1,4 +1,4 @@
-// Like devices at other sites, which share one task's orders. Each gets more as it finishes.
+// Like devices at other connections, which share one task's orders. Each gets more as it finishes.
 #pragma once
 
 #include "kernel/remote/agent_connection.h"
@@ -6,36 +6,37 @@
 
 namespace tutti {
 
-/// A device that is open at a site.
-struct Seat {
-    std::shared_ptr<Site> site;
-    int lane = 0;
-    DeviceInfo device;     ///< As the site knows it.
+/// A device that is open at a connection.
+struct AgentDevice {
+    std::shared_ptr<AgentConnection> connection;
+    int channel = 0;
+    DeviceInfo device;     ///< As the connection knows it.
     std::size_t depth = 1; ///< The most orders that it is given at once.
 };
 
-Seat openSeat(const std::shared_ptr<Site>& site, const std::string& id, CompilerIs compiler,
-              const std::stop_token& stop);
+AgentDevice openAgentDevice(const std::shared_ptr<AgentConnection>& connection, const std::string& id,
+                            CompilerIs compiler, const std::stop_token& stop);
 
-class Crew : public Workshop {
+class RemoteMeasureQueue : public MeasureQueue {
 public:
     /// Results are stored under `device`.
-    Crew(DeviceInfo device, const std::vector<Seat>& seats, profiling::Profiler* profiler, RunControl& control,
-         std::function<void(const Warning&)> warn);
+    RemoteMeasureQueue(DeviceInfo device, const std::vector<AgentDevice>& seats, profiling::Profiler* profiler,
+                       RunControl& control, std::function<void(const Warning&)> warn);
 
     const DeviceInfo& device() const override { return device_; }
     const JournalRelay& events() const override { return events_; }
     std::size_t seats() const override { return members_.size(); }
     std::size_t lookahead() const override { return lookahead_; }
-    MissingCounters begin(const Assignment& assignment) override;
-    void order(Order order) override;
+    MissingCounters begin(const MeasureSetup& assignment) override;
+    void order(MeasureRequest order) override;
     Done next() override;
     std::vector<Done> abandon() override;
 
 private:
-    struct Member : Seat {
-        std::deque<std::pair<std::uint64_t, Order>> orders; ///< Each with its number, in the order that it answers.
-        profiling::Action action;                           ///< Of the first.
+    struct Member : AgentDevice {
+        std::deque<std::pair<std::uint64_t, MeasureRequest>>
+            orders;               ///< Each with its number, in the order that it answers.
+        profiling::Action action; ///< Of the first.
         bool lost = false;
     };
 
@@ -64,7 +65,7 @@ private:
     std::function<void(const Warning&)> warn_;
     std::deque<Member> members_;
     std::size_t lookahead_ = 0;
-    std::deque<Order> backlog_;
+    std::deque<MeasureRequest> backlog_;
     std::uint64_t given_ = 0;
     std::shared_ptr<Inbox> inbox_ = std::make_shared<Inbox>();
 };

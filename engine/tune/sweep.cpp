@@ -97,15 +97,15 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
     const auto warn = reporter.forTask(0).warning;
     const Guidance guidance(options, control.stopToken(), warn);
     reporter.forTask(0).progress({});
-    const Workshops workshops(options, control, warn);
+    const SweepDevices queues(options, control, warn);
     std::vector<DeviceInfo> devices;
-    for (std::size_t i = 0; i < workshops.size(); ++i) {
-        devices.push_back(workshops[i].device());
+    for (std::size_t i = 0; i < queues.size(); ++i) {
+        devices.push_back(queues[i].device());
         reporter.forTask(i).progress({});
     }
     const std::vector<std::vector<TuningTask>> tasks = plan(devices);
     ResultWriter writer(options.database, control.stopToken());
-    std::vector<std::deque<DeviceSweep>> sweeps(devices.size());
+    std::vector<std::deque<TaskSweep>> sweeps(devices.size());
     SweepOutcome outcome;
     try {
         atOnce(devices.size(), devices.size(), control, [&](std::size_t i) {
@@ -113,7 +113,7 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
                 const std::size_t place = sweeps[i].size();
                 const auto left = static_cast<std::int64_t>(tasks[i].size() - place);
                 sweeps[i]
-                    .emplace_back(task, options, DeviceSweep::Services{workshops[i], writer, control, guidance},
+                    .emplace_back(task, options, TaskSweep::Services{queues[i], writer, control, guidance},
                                   reporter.forTask(i, place, tasks[i].size()))
                     .run(options.timeLimit ? std::optional((*options.timeLimit - running.elapsed()) / left)
                                            : std::nullopt);
@@ -123,8 +123,8 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
         outcome.stopped = true;
     }
     writer.checkInPlace();
-    for (const std::deque<DeviceSweep>& sizes : sweeps) {
-        std::ranges::transform(sizes, std::back_inserter(outcome.devices), &DeviceSweep::outcome);
+    for (const std::deque<TaskSweep>& sizes : sweeps) {
+        std::ranges::transform(sizes, std::back_inserter(outcome.devices), &TaskSweep::outcome);
     }
     return outcome;
 } catch (const Stopped&) {

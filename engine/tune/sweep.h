@@ -10,8 +10,8 @@
 
 namespace tutti {
 
-class Stage;
-class Team;
+class StagedCode;
+class MpiJob;
 
 /// Which of the project's results from other devices and sizes guide a search.
 enum class OwnPriors {
@@ -36,10 +36,10 @@ struct SweepOptions {
     bool retryFailed = false;
     bool remeasure = false;                  ///< Stored results that the strategy asks for get new samples.
     profiling::Profiler* profiler = nullptr; ///< It hears of each compilation, measurement, launch, upload and buffer.
-    std::size_t batch = 0;        ///< How many configurations the strategy keeps in flight. 0 leaves that to it.
-    const Stage* stage = nullptr; ///< Code that was compiled beforehand. Nothing else is then compiled.
+    std::size_t batch = 0;             ///< How many configurations the strategy keeps in flight. 0 leaves that to it.
+    const StagedCode* stage = nullptr; ///< Code that was compiled beforehand. Nothing else is then compiled.
     /// An MPI job's ranks, which do the measuring. Each of `devices` is then an id, a back end or "all".
-    Team* team = nullptr;
+    MpiJob* mpiJob = nullptr;
     std::function<bool(const DeviceInfo&)> suits; ///< Which of the ranks' devices can run the kernel.
     std::vector<std::string> settings;            ///< Each NAME=VALUE that the tasks were planned with.
     /// Stored results that these lack are passed over from now on. A task's own space may be narrowed by a setting.

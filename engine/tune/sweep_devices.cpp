@@ -11,22 +11,22 @@ namespace tutti {
 namespace {
 
 /// It measures in the order asked, on the thread that asks.
-class LocalWorkshop : public Workshop {
+class LocalQueueAdapter : public MeasureQueue {
 public:
-    LocalWorkshop(const std::string& id, const SweepOptions& options, Arbiter& arbiter, CompilePool& pool,
-                  const RunControl& control)
-        : measurer_(id, options.folder, arbiter, control.stopToken(), compilerFor(options), options.profiler),
+    LocalQueueAdapter(const std::string& id, const SweepOptions& options, Arbiter& arbiter, Builder& pool,
+                      const RunControl& control)
+        : worker_(id, options.folder, arbiter, control.stopToken(), compilerFor(options), options.profiler),
           pool_(pool), control_(control) {}
 
-    const DeviceInfo& device() const override { return measurer_.device(); }
-    const JournalRelay& events() const override { return measurer_.events(); }
+    const DeviceInfo& device() const override { return worker_.device(); }
+    const JournalRelay& events() const override { return worker_.events(); }
     std::size_t lookahead() const override { return pool_.lookahead(); }
 
-    MissingCounters begin(const Assignment& assignment) override {
-        return bench_.emplace(assignment, measurer_, pool_, control_).missingCounters();
+    MissingCounters begin(const MeasureSetup& assignment) override {
+        return bench_.emplace(assignment, worker_, pool_, control_).missingCounters();
     }
 
-    void order(Order order) override {
+    void order(MeasureRequest order) override {
         const bool first = order.probe;
         jobs_.insert(first ? jobs_.begin() : jobs_.end(), bench_->start(std::move(order)));
     }
@@ -44,11 +44,11 @@ public:
     }
 
 private:
-    Measurer measurer_;
-    CompilePool& pool_;
+    MeasuringWorker worker_;
+    Builder& pool_;
     const RunControl& control_;
-    std::optional<Bench> bench_;
-    std::deque<Bench::Job> jobs_;
+    std::optional<LocalMeasureQueue> bench_;
+    std::deque<LocalMeasureQueue::Job> jobs_;
 };
 
 std::vector<DeviceId> distinctIds(const std::vector<std::string>& devices) {
@@ -64,18 +64,18 @@ std::vector<DeviceId> distinctIds(const std::vector<std::string>& devices) {
 
 } // namespace
 
-Workshops::Workshops(const SweepOptions& options, RunControl& control,
-                     const std::function<void(const Warning&)>& warn) {
-    if (options.team != nullptr) {
-        all_ = crewsOfTeam(options, control, warn);
+SweepDevices::SweepDevices(const SweepOptions& options, RunControl& control,
+                           const std::function<void(const Warning&)>& warn) {
+    if (options.mpiJob != nullptr) {
+        all_ = queuesOfMpiJob(options, control, warn);
         return;
     }
     const std::vector<DeviceId> ids = distinctIds(options.devices);
-    std::map<std::string, std::shared_ptr<Site>> sites;
+    std::map<std::string, std::shared_ptr<AgentConnection>> connections;
     for (const DeviceId& id : ids) {
-        if (!id.host.empty() && !sites.contains(id.host)) {
-            sites[id.host] = connectTo(findHost(id.host), warn);
-            sites[id.host]->settle(options.folder, Site::Files::Sent, options.compileJobs);
+        if (!id.host.empty() && !connections.contains(id.host)) {
+            connections[id.host] = connectTo(findHost(id.host), warn);
+            connections[id.host]->settle(options.folder, AgentConnection::Files::Sent, options.compileJobs);
         }
     }
     pool_.emplace(options.compileJobs > 0 ? options.compileJobs : usableCores(), options.folder, kernelCacheFolder(),
@@ -83,13 +83,14 @@ Workshops::Workshops(const SweepOptions& options, RunControl& control,
     all_.resize(ids.size());
     atOnce(ids.size(), ids.size(), control, [&](std::size_t i) {
         if (ids[i].host.empty()) {
-            all_[i] = std::make_unique<LocalWorkshop>(ids[i].text(), options, arbiter_, *pool_, control);
+            all_[i] = std::make_unique<LocalQueueAdapter>(ids[i].text(), options, arbiter_, *pool_, control);
             return;
         }
-        const Seat seat = openSeat(sites.at(ids[i].host), DeviceId{ids[i].backend, ids[i].index}.text(),
-                                   compilerFor(options), control.stopToken());
-        all_[i] = std::make_unique<Crew>(seenFromAfar(seat.device, ids[i].host), std::vector{seat}, options.profiler,
-                                         control, warn);
+        const AgentDevice seat =
+            openAgentDevice(connections.at(ids[i].host), DeviceId{ids[i].backend, ids[i].index}.text(),
+                            compilerFor(options), control.stopToken());
+        all_[i] = std::make_unique<RemoteMeasureQueue>(seenFromAfar(seat.device, ids[i].host), std::vector{seat},
+                                                       options.profiler, control, warn);
     });
 }
 

@@ -6,14 +6,14 @@
 
 namespace tutti {
 
-class Workshop {
+class MeasureQueue {
 public:
     struct Done {
         std::size_t ticket = 0;
         Measurement measurement;
     };
 
-    virtual ~Workshop() = default;
+    virtual ~MeasureQueue() = default;
 
     virtual const DeviceInfo& device() const = 0;
     virtual const JournalRelay& events() const = 0;
@@ -23,8 +23,8 @@ public:
     virtual std::size_t lookahead() const = 0;
 
     /// Comes before the orders of each task.
-    virtual MissingCounters begin(const Assignment& assignment) = 0;
-    virtual void order(Order order) = 0;
+    virtual MissingCounters begin(const MeasureSetup& assignment) = 0;
+    virtual void order(MeasureRequest order) = 0;
     /// Waits for any one of them.
     virtual Done next() = 0;
     /// Drops the orders, and returns those that were done already.
@@ -36,17 +36,17 @@ inline CompilerIs compilerFor(const SweepOptions& options) {
 }
 
 /// Those of a sweep, with what they share.
-class Workshops {
+class SweepDevices {
 public:
-    Workshops(const SweepOptions& options, RunControl& control, const std::function<void(const Warning&)>& warn);
+    SweepDevices(const SweepOptions& options, RunControl& control, const std::function<void(const Warning&)>& warn);
 
     std::size_t size() const { return all_.size(); }
-    Workshop& operator[](std::size_t index) const { return *all_[index]; }
+    MeasureQueue& operator[](std::size_t index) const { return *all_[index]; }
 
 private:
     Arbiter arbiter_;
-    std::vector<std::unique_ptr<Workshop>> all_;
-    std::optional<CompilePool> pool_;
+    std::vector<std::unique_ptr<MeasureQueue>> all_;
+    std::optional<Builder> pool_;
 };
 
 } // namespace tutti

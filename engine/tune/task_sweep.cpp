@@ -19,11 +19,11 @@ constexpr double searchShare = 0.9; // Of a time limit. The rest is for the fina
 
 } // namespace
 
-DeviceSweep::DeviceSweep(const TuningTask& task, const SweepOptions& options, Services services, SweepObserver observer)
+TaskSweep::TaskSweep(const TuningTask& task, const SweepOptions& options, Services services, SweepObserver observer)
     : task_(task), options_(options), services_(services), observer_(std::move(observer)),
       experiment_{.project = task.project,
                   .kernel = task.name,
-                  .device = services.workshop.device(),
+                  .device = services.queue.device(),
                   .size = task.size,
                   .parameters = task.space.parameters(),
                   .flops = task.flops,
@@ -33,10 +33,10 @@ DeviceSweep::DeviceSweep(const TuningTask& task, const SweepOptions& options, Se
     }
 }
 
-void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
+void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
     timeLimit_ = timeLimit;
     running_.restart();
-    profiling::Action action = services_.workshop.events().action(
+    profiling::Action action = services_.queue.events().action(
         profiling::Operation::Annotation, trimmed("tune " + task_.name + ' ' + toText(task_.size)));
     action.enter(profiling::Executing);
     const Enumerator enumerator(task_.space, services_.control.stopToken());
@@ -52,7 +52,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
     }
 
     loaded_.emplace(task_, options_.stage, services_.control.stopToken());
-    const Goal goal = goalWithout(services_.workshop.begin(loaded_->assignment()));
+    const Goal goal = goalWithout(services_.queue.begin(loaded_->assignment()));
     experiment_.conditions = loaded_->conditions();
     experiment_.search = {options_.strategy, budget, options_.seed, whole, {}, goal, options_.settings};
     services_.writer.begin(experiment_);
@@ -78,7 +78,7 @@ void DeviceSweep::run(std::optional<Nanoseconds> timeLimit) {
     report(SweepPhase::Finished);
 }
 
-DeviceOutcome DeviceSweep::outcome() const {
+DeviceOutcome TaskSweep::outcome() const {
     DeviceOutcome outcome = outcome_;
     const std::vector<Result> stored = storedResults();
     outcome.summary = Summary::of(experiment_, stored);
@@ -90,7 +90,7 @@ DeviceOutcome DeviceSweep::outcome() const {
     return outcome;
 }
 
-std::vector<Result> DeviceSweep::storedResults() const {
+std::vector<Result> TaskSweep::storedResults() const {
     std::vector<Result> stored = services_.writer.results(experiment_);
     std::set<std::int64_t> asked;
     std::ranges::transform(results_, std::inserter(asked, asked.end()), &Result::id);
@@ -102,7 +102,7 @@ std::vector<Result> DeviceSweep::storedResults() const {
 }
 
 /// The space, or a metric's formula, may have been edited.
-void DeviceSweep::reviseStoredResults() {
+void TaskSweep::reviseStoredResults() {
     const SpaceTest inSpace = options_.spaces ? options_.spaces(experiment_) : SpaceTest();
     services_.writer.revise(experiment_, [&](Result& result) {
         task_.deriveMetrics(experiment_, result);
@@ -114,7 +114,7 @@ void DeviceSweep::reviseStoredResults() {
 }
 
 /// Nothing for the whole space.
-std::optional<std::size_t> DeviceSweep::budgetFor(const Enumerator& enumerator) const {
+std::optional<std::size_t> TaskSweep::budgetFor(const Enumerator& enumerator) const {
     constexpr std::size_t mostInLimitedTime = 25'000;
     if (options_.budget) {
         return options_.budget;
@@ -128,7 +128,7 @@ std::optional<std::size_t> DeviceSweep::budgetFor(const Enumerator& enumerator) 
                : budget;
 }
 
-SearchTable DeviceSweep::tableFor(const Enumerator& enumerator, std::optional<std::size_t> budget) const {
+SearchTable TaskSweep::tableFor(const Enumerator& enumerator, std::optional<std::size_t> budget) const {
     const auto listed = [&] {
         ConfigurationTable::Builder builder(task_.space.parameters());
         std::ranges::for_each(*task_.only, [&](const Configuration& configuration) { builder.add(configuration); });
@@ -157,7 +157,7 @@ SearchTable DeviceSweep::tableFor(const Enumerator& enumerator, std::optional<st
 }
 
 /// Says which counters cannot be had, and takes them out of the goal.
-Goal DeviceSweep::goalWithout(const MissingCounters& missing) {
+Goal TaskSweep::goalWithout(const MissingCounters& missing) {
     Goal goal = task_.goal;
     for (const std::string& counter : task_.counters) {
         const std::vector<std::string> columns = columnsOfCounter(counter);
@@ -176,7 +176,7 @@ Goal DeviceSweep::goalWithout(const MissingCounters& missing) {
     return goal;
 }
 
-std::optional<Row> DeviceSweep::findDefault(ConfigurationTable& table) const {
+std::optional<Row> TaskSweep::findDefault(ConfigurationTable& table) const {
     const std::optional<Configuration> configuration = task_.defaultConfiguration();
     if (!configuration) {
         return std::nullopt;
@@ -197,7 +197,7 @@ std::optional<Row> DeviceSweep::findDefault(ConfigurationTable& table) const {
     return row;
 }
 
-void DeviceSweep::search(const ConfigurationTable& table, Search& search, profiling::Action& action) {
+void TaskSweep::search(const ConfigurationTable& table, Search& search, profiling::Action& action) {
     while (!search.pending().empty()) {
         if (services_.control.paused()) {
             action.enter(profiling::Suspended);
@@ -207,7 +207,7 @@ void DeviceSweep::search(const ConfigurationTable& table, Search& search, profil
             action.enter(profiling::Executing);
         }
         throwIfStopped(services_.control.stopToken());
-        while (untold_.size() < search.pending().size() && ordered_ < services_.workshop.lookahead()) {
+        while (untold_.size() < search.pending().size() && ordered_ < services_.queue.lookahead()) {
             enqueue(table.configuration(search.pending()[untold_.size()]));
         }
         Candidate& next = untold_.front();
@@ -222,10 +222,10 @@ void DeviceSweep::search(const ConfigurationTable& table, Search& search, profil
             if (drift_.isDue(running_.elapsed())) {
                 orderProbe();
             }
-            receive(services_.workshop.next());
+            receive(services_.queue.next());
             continue;
         }
-        watchSeats(search);
+        watchWidth(search);
         results_.push_back(next.result);
         const Costs costs = costsToTell(next.result);
         untold_.pop_front();
@@ -235,28 +235,28 @@ void DeviceSweep::search(const ConfigurationTable& table, Search& search, profil
         orderProbe();
     }
     while (probing_) {
-        receive(services_.workshop.next());
+        receive(services_.queue.next());
     }
 }
 
 /// With several devices, one probe could not speak for all, and each round of a final shows a slow one anyway.
-void DeviceSweep::orderProbe() {
-    if (probing_ || services_.workshop.seats() > 1) {
+void TaskSweep::orderProbe() {
+    if (probing_ || services_.queue.seats() > 1) {
         return;
     }
-    Order order = loaded_->orderFor(loaded_->describe(drift_.probe()));
+    MeasureRequest order = loaded_->requestFor(loaded_->describe(drift_.probe()));
     order.ticket = probeTicket;
     order.final = order.probe = true;
-    services_.workshop.order(std::move(order));
+    services_.queue.order(std::move(order));
     probing_.emplace();
 }
 
-void DeviceSweep::takeProbe(const Measurement& measurement) {
+void TaskSweep::takeProbe(const Measurement& measurement) {
     const Nanoseconds took = std::exchange(probing_, {}).value().elapsed();
     if (measurement.status == Status::Ok) {
         drift_.noteProbe(Timing::of(measurement.samples).median, took, running_.elapsed());
     } else if (!measurement.isPassingFailure()) { // It fails now and then, so it can neither win nor serve.
-        LoadedTask::Candidate probe = loaded_->describe(drift_.probe());
+        Candidates::Candidate probe = loaded_->describe(drift_.probe());
         probe.result = services_.writer.find(experiment_, drift_.probe()).value();
         loaded_->add(probe, measurement, experiment_.device);
         services_.writer.save(experiment_, probe.result);
@@ -264,7 +264,7 @@ void DeviceSweep::takeProbe(const Measurement& measurement) {
     }
 }
 
-void DeviceSweep::markDisturbed() {
+void TaskSweep::markDisturbed() {
     if (const std::set<std::int64_t> ids = std::exchange(drift_, {}).disturbedResults(); !ids.empty()) {
         services_.writer.revise(
             experiment_, [&](Result& result) { result.disturbed = result.disturbed || ids.contains(result.id); });
@@ -272,10 +272,10 @@ void DeviceSweep::markDisturbed() {
 }
 
 /// Looks it up, or orders it.
-void DeviceSweep::enqueue(const Configuration& configuration) {
+void TaskSweep::enqueue(const Configuration& configuration) {
     Candidate& candidate = untold_.emplace_back(Candidate{loaded_->describe(configuration)});
     if (auto stored = services_.writer.find(experiment_, configuration);
-        stored && LoadedTask::stillHolds(*stored, candidate, options_.folder)) {
+        stored && Candidates::stillHolds(*stored, candidate, options_.folder)) {
         // With more time, it might finish. Each time-out has stored the one limit that it met.
         const bool moreTime = (stored->runLimit.count() > 0 && stored->runLimit < task_.runLimit) ||
                               (stored->compileLimit.count() > 0 && stored->compileLimit < task_.compileLimit);
@@ -287,19 +287,19 @@ void DeviceSweep::enqueue(const Configuration& configuration) {
         }
     }
     if (!candidate.reused && candidate.spec) {
-        Order order = loaded_->orderFor(candidate);
+        MeasureRequest order = loaded_->requestFor(candidate);
         order.ticket = results_.size() + untold_.size() - 1;
         order.count = lacksCounters(candidate.result);
-        services_.workshop.order(std::move(order));
+        services_.queue.order(std::move(order));
         ++ordered_;
     }
 }
 
-bool DeviceSweep::lacksCounters(const Result& result) const {
+bool TaskSweep::lacksCounters(const Result& result) const {
     return std::ranges::any_of(counterColumns_, [&](const auto& column) { return !result.metrics.contains(column); });
 }
 
-void DeviceSweep::receive(const Workshop::Done& done) {
+void TaskSweep::receive(const MeasureQueue::Done& done) {
     if (done.measurement.check) {
         services_.writer.noteCheck(experiment_, *done.measurement.check);
     }
@@ -332,7 +332,7 @@ void DeviceSweep::receive(const Workshop::Done& done) {
     finish(candidate);
 }
 
-void DeviceSweep::finish(Candidate& candidate) {
+void TaskSweep::finish(Candidate& candidate) {
     task_.deriveMetrics(experiment_, candidate.result);
     if (!candidate.unstored) {
         services_.writer.save(experiment_, candidate.result);
@@ -344,8 +344,8 @@ void DeviceSweep::finish(Candidate& candidate) {
 }
 
 /// Keeps what was measured beyond the point where the search ended.
-void DeviceSweep::windUp() {
-    std::ranges::for_each(services_.workshop.abandon(), [this](const Workshop::Done& done) { receive(done); });
+void TaskSweep::windUp() {
+    std::ranges::for_each(services_.queue.abandon(), [this](const MeasureQueue::Done& done) { receive(done); });
     for (const Candidate& candidate : std::exchange(untold_, {})) {
         results_.insert(results_.end(), candidate.done ? 1 : 0, candidate.result);
     }
@@ -354,9 +354,9 @@ void DeviceSweep::windUp() {
 }
 
 /// The strategy's choices must not depend on the number of ranks, so only the user can widen it.
-void DeviceSweep::watchSeats(const Search& search) {
+void TaskSweep::watchWidth(const Search& search) {
     constexpr std::size_t watched = 24;
-    const std::size_t seats = services_.workshop.seats();
+    const std::size_t seats = services_.queue.seats();
     pendingSum_ += search.pending().size();
     if (results_.size() + 1 == watched && search.total() > watched + seats && pendingSum_ < watched * seats) {
         observer_.warning({{},
@@ -367,7 +367,7 @@ void DeviceSweep::watchSeats(const Search& search) {
 }
 
 /// As things stood after the result's first samples, so that the finals change no rerun's choices.
-Costs DeviceSweep::costsToTell(const FullResult& result) const {
+Costs TaskSweep::costsToTell(const FullResult& result) const {
     Result first = result;
     first.status = result.firstTime ? Status::Ok : Status::RuntimeError;
     first.timing.median = result.firstTime.value_or(Nanoseconds());
@@ -375,7 +375,7 @@ Costs DeviceSweep::costsToTell(const FullResult& result) const {
     return costsOf(experiment_, first);
 }
 
-void DeviceSweep::count(const Candidate& candidate) {
+void TaskSweep::count(const Candidate& candidate) {
     const FullResult& result = candidate.result;
     ++(candidate.reused ? outcome_.reused : outcome_.measured);
     if (Goal::isWithinLimits(costsOf(experiment_, result).front())) {
@@ -400,7 +400,7 @@ void DeviceSweep::count(const Candidate& candidate) {
     report(SweepPhase::Searching);
 }
 
-void DeviceSweep::holdFinals() {
+void TaskSweep::holdFinals() {
     std::vector<Result> results = storedResults();
     if (options_.stage != nullptr) {
         std::erase_if(results, [this](const Result& result) {
@@ -410,7 +410,7 @@ void DeviceSweep::holdFinals() {
     }
     Finals::Context context{task_,
                             *loaded_,
-                            services_.workshop,
+                            services_.queue,
                             services_.writer,
                             experiment_,
                             options_.folder,
@@ -428,7 +428,7 @@ void DeviceSweep::holdFinals() {
     }
 }
 
-void DeviceSweep::report(SweepPhase phase) {
+void TaskSweep::report(SweepPhase phase) {
     progress_.phase = phase;
     observer_.progress(progress_);
 }

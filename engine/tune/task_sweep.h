@@ -11,23 +11,23 @@
 
 namespace tutti {
 
-class DeviceSweep {
+class TaskSweep {
 public:
     struct Services {
-        Workshop& workshop;
+        MeasureQueue& queue;
         ResultWriter& writer;
         const RunControl& control;
         const Guidance& guidance;
     };
 
-    DeviceSweep(const TuningTask& task, const SweepOptions& options, Services services, SweepObserver observer);
+    TaskSweep(const TuningTask& task, const SweepOptions& options, Services services, SweepObserver observer);
 
     void run(std::optional<Nanoseconds> timeLimit);
     /// What has been done so far, also after a stop.
     DeviceOutcome outcome() const;
 
 private:
-    struct Candidate : LoadedTask::Candidate {
+    struct Candidate : Candidates::Candidate {
         bool reused = false;
         bool done = false;
         bool unstored = false; ///< It failed for a passing reason.
@@ -41,10 +41,10 @@ private:
     void search(const ConfigurationTable& table, Search& search, profiling::Action& action);
     void enqueue(const Configuration& configuration);
     bool lacksCounters(const Result& result) const;
-    void receive(const Workshop::Done& done);
+    void receive(const MeasureQueue::Done& done);
     void finish(Candidate& candidate);
     void windUp();
-    void watchSeats(const Search& search);
+    void watchWidth(const Search& search);
     Costs costsToTell(const FullResult& result) const;
     void count(const Candidate& candidate);
 
@@ -63,13 +63,13 @@ private:
     Services services_;
     SweepObserver observer_;
     Experiment experiment_;
-    std::optional<LoadedTask> loaded_;
+    std::optional<Candidates> loaded_;
     std::vector<std::string> counterColumns_; ///< Of those that can be had.
     /// The strategy is told of results in the order that it chose them, whatever the order in which they arrive. A
     /// candidate's ticket is its place in that order.
     std::vector<Result> results_;
     std::deque<Candidate> untold_;
-    std::size_t ordered_ = 0; ///< Of those, the ones that the workshop has.
+    std::size_t ordered_ = 0; ///< Of those, the ones that the queue has.
     std::size_t pendingSum_ = 0;
     std::set<std::int64_t> measuredIds_;
     DriftWatch drift_;

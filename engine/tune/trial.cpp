@@ -16,10 +16,10 @@ struct TrialSetup {
           loaded(task, nullptr, control.stopToken()), bench(loaded.assignment(), measurer, pool, control) {}
 
     Arbiter arbiter;
-    Measurer measurer;
-    CompilePool pool;
-    const LoadedTask loaded;
-    Bench bench;
+    MeasuringWorker measurer;
+    Builder pool;
+    const Candidates loaded;
+    LocalMeasureQueue bench;
 };
 
 } // namespace
@@ -27,12 +27,12 @@ struct TrialSetup {
 Trials runTrials(const TuningTask& task, const std::string& device, const Path& folder,
                  const std::vector<Configuration>& configurations, const RunControl& control) {
     TrialSetup setup(task, device, folder, control);
-    const LoadedTask& loaded = setup.loaded;
-    std::vector<std::pair<LoadedTask::Candidate, std::optional<Bench::Job>>> trials;
+    const Candidates& loaded = setup.loaded;
+    std::vector<std::pair<Candidates::Candidate, std::optional<LocalMeasureQueue::Job>>> trials;
     for (const Configuration& configuration : configurations) {
         auto& [candidate, job] = trials.emplace_back(loaded.describe(configuration), std::nullopt);
         if (candidate.spec) {
-            job = setup.bench.start(loaded.orderFor(candidate));
+            job = setup.bench.start(loaded.requestFor(candidate));
             job->order.count = true;
         }
     }
@@ -74,7 +74,7 @@ FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const 
                         const Configuration& configuration, const RunControl& control) {
     const KernelSpec spec = task.variant(configuration);
     Arbiter arbiter;
-    CompilePool pool(1, folder, kernelCacheFolder(), arbiter, control);
+    Builder pool(1, folder, kernelCacheFolder(), arbiter, control);
     const Compiled compiled = await(pool.submit({device.compiler.empty() ? withCompiler(device) : device, spec,
                                                  task.kernel.files, task.compileLimit}),
                                     control.stopToken());

@@ -70,7 +70,7 @@ public:
                    (!staged_ || device.backend == staged_->manifest().target.backend);
         };
         const bool all = std::ranges::count(options.devices, "all") > 0;
-        if (options.team == nullptr && (all || options.devices.empty())) {
+        if (options.mpiJob == nullptr && (all || options.devices.empty())) {
             std::erase_if(options.devices, [](const std::string& id) { return id.find('@') == id.npos; });
             const std::vector<DeviceInfo> here = localDevices();
             std::transform(here.begin(), all ? here.end() : here.begin() + 1,

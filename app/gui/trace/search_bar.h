@@ -19,7 +19,7 @@ public:
 
 private:
     void search();
-    void go(trace::Search::Direction direction);
+    void go(trace::SliceSearch::Direction direction);
 
     Timeline& timeline_;
     QLineEdit* filter_;
@@ -27,7 +27,7 @@ private:
     QLabel* count_;
     LatestJob searching_;
     /// Asked for while the search was still running.
-    std::optional<trace::Search::Direction> wanted_;
+    std::optional<trace::SliceSearch::Direction> wanted_;
 };
 
 } // namespace tutti

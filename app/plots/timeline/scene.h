@@ -39,7 +39,7 @@ public:
     bool showsArrows = true;
     /// Each fades all else.
     std::shared_ptr<const trace::CriticalPath> path;
-    std::shared_ptr<const trace::Search> search;
+    std::shared_ptr<const trace::SliceSearch> search;
 
     /// The trace's span, with a margin.
     trace::Range bounds() const;

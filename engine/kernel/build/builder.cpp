@@ -26,8 +26,8 @@ Compiled compiledFromJson(const Json& json) {
     return {compileResultFromJson(json), json.at("timed_out"), json.at("took")};
 }
 
-CompilePool::CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter,
-                         const RunControl& control, profiling::Profiler* profiler)
+Builder::Builder(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter, const RunControl& control,
+                 profiling::Profiler* profiler)
     : jobs_(jobs), folder_(std::move(folder)), cache_(cacheFolder), arbiter_(arbiter), control_(control),
       profiler_(profiler) {
     for (unsigned i = 0; i < jobs; ++i) {
@@ -38,7 +38,7 @@ CompilePool::CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Ar
     }
 }
 
-CompilePool::~CompilePool() {
+Builder::~Builder() {
     closing_.request_stop();
     threads_.clear();
     if (stored_) {
@@ -46,7 +46,7 @@ CompilePool::~CompilePool() {
     }
 }
 
-std::shared_future<Compiled> CompilePool::submit(Job job) {
+std::shared_future<Compiled> Builder::submit(Job job) {
     // Variants that differ only in their launch share a compilation, except that OpenCL may compile for a launch.
     const std::pair key(job.device.id,
                         job.spec.language == Language::OpenCl ? Path() : cache_.pathOf(job.device, job.spec));
@@ -71,12 +71,12 @@ std::shared_future<Compiled> CompilePool::submit(Job job) {
     return compiled;
 }
 
-void CompilePool::abandon(const std::string& device) {
+void Builder::abandon(const std::string& device) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(queue_, [&](const auto& entry) { return entry.first == device; });
 }
 
-profiling::Action CompilePool::announce(const Job& job) const {
+profiling::Action Builder::announce(const Job& job) const {
     if (profiler_ == nullptr || !profiler_->observed()) {
         return {};
     }
@@ -86,7 +86,7 @@ profiling::Action CompilePool::announce(const Job& job) const {
     return action;
 }
 
-Compiled CompilePool::run(Compilers& compilers, const Job& job, profiling::Action& action) {
+Compiled Builder::run(Compilers& compilers, const Job& job, profiling::Action& action) {
     waitOutPause(control_, action);
     action.enter(profiling::Executing);
     const Stopwatch compiling;
@@ -97,7 +97,7 @@ Compiled CompilePool::run(Compilers& compilers, const Job& job, profiling::Actio
     return compiled;
 }
 
-void CompilePool::work(unsigned number) {
+void Builder::work(unsigned number) {
     Compilers compilers;
     std::unique_lock lock(mutex_);
     while (arrived_.wait(lock, closing_.get_token(), [this] { return !queue_.empty(); }) &&
@@ -111,7 +111,7 @@ void CompilePool::work(unsigned number) {
     lock.unlock();
 }
 
-Compiled CompilePool::compile(Compilers& compilers, const Job& job) {
+Compiled Builder::compile(Compilers& compilers, const Job& job) {
     const auto& [device, spec, sources, limit, name, after, kept, urgent] = job;
     if (auto cached = cache_.find(device, spec); cached && areUnchanged(cached->headers, folder_)) {
         return {std::move(*cached)};
@@ -146,7 +146,7 @@ Compiled CompilePool::compile(Compilers& compilers, const Job& job) {
     }
 }
 
-CompileResult CompilePool::compileIn(Compiler& compiler, const Job& job) {
+CompileResult Builder::compileIn(Compiler& compiler, const Job& job) {
     if (!compiler.worker || ++compiler.uses >= usesPerCompiler) {
         compiler = {std::make_unique<Worker>(folder_, closing_.get_token(), Worker::Purpose::Compiling)};
         compiler.worker->setBackground(&arbiter_);

@@ -24,7 +24,7 @@ struct Compiled : CompileResult {
 Json toJson(const Compiled& compiled);
 Compiled compiledFromJson(const Json& json);
 
-class CompilePool {
+class Builder {
 public:
     struct Job {
         DeviceInfo device;
@@ -38,12 +38,12 @@ public:
         bool urgent = false; ///< It goes ahead of those that wait.
     };
 
-    CompilePool(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter, const RunControl& control,
-                profiling::Profiler* profiler = nullptr);
-    CompilePool(const CompilePool&) = delete;
-    CompilePool& operator=(const CompilePool&) = delete;
+    Builder(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter, const RunControl& control,
+            profiling::Profiler* profiler = nullptr);
+    Builder(const Builder&) = delete;
+    Builder& operator=(const Builder&) = delete;
     /// Abandons whatever has not been compiled.
-    ~CompilePool();
+    ~Builder();
 
     unsigned jobs() const { return jobs_; }
     /// Enough variants for the jobs to stay busy while one slow compilation holds up the head of the queue.

@@ -4,23 +4,23 @@
 
 namespace tutti {
 
-Path Stage::pathOf(KernelSpec spec) const {
+Path StagedCode::pathOf(KernelSpec spec) const {
     spec.sourceHash.clear(); // It can cover a toolkit's headers, which the machine that measures need not have.
     const std::string name = contentHash(dumpJson(compilerInputs(spec)));
     return folder_ / name.substr(0, 2) / name.substr(2);
 }
 
-bool Stage::has(const KernelSpec& spec) const {
+bool StagedCode::has(const KernelSpec& spec) const {
     std::error_code ignored;
     return is_regular_file(pathOf(spec), ignored);
 }
 
-std::optional<Compiled> Stage::find(const KernelSpec& spec) const {
+std::optional<Compiled> StagedCode::find(const KernelSpec& spec) const {
     const std::optional<Json> entry = readEntry(pathOf(spec));
     return entry ? std::optional(compiledFromJson(*entry)) : std::nullopt;
 }
 
-Compiled Stage::read(const KernelSpec& spec) const {
+Compiled StagedCode::read(const KernelSpec& spec) const {
     std::optional<Compiled> compiled = find(spec);
     return compiled
                ? std::move(*compiled)
@@ -28,7 +28,7 @@ Compiled Stage::read(const KernelSpec& spec) const {
                                        {pathOf(spec)});
 }
 
-void Stage::write(const KernelSpec& spec, const Compiled& compiled) const {
+void StagedCode::write(const KernelSpec& spec, const Compiled& compiled) const {
     writeEntry(pathOf(spec), toJson(compiled));
 }
 

@@ -7,9 +7,9 @@ namespace tutti {
 
 /// It holds code for one target and one version of the sources, and keeps failures too, since the machine that measures
 /// may be unable to compile.
-class Stage {
+class StagedCode {
 public:
-    explicit Stage(Path folder) : folder_(std::move(folder)) {}
+    explicit StagedCode(Path folder) : folder_(std::move(folder)) {}
 
     /// The same for two variants that compile alike.
     Path pathOf(KernelSpec spec) const;

@@ -8,77 +8,77 @@
 
 namespace tutti {
 
-Bench::Bench(Assignment assignment, Measurer& measurer, CompilePool& pool, const RunControl& control)
-    : assignment_(std::move(assignment)), measurer_(measurer), pool_(pool), control_(control) {
-    if (const std::vector<std::string> lacking = featuresLacking(assignment_.features); !lacking.empty()) {
+LocalMeasureQueue::LocalMeasureQueue(MeasureSetup assignment, MeasuringWorker& measurer, Builder& pool,
+                                     const RunControl& control)
+    : setup_(std::move(assignment)), worker_(measurer), pool_(pool), control_(control) {
+    if (const std::vector<std::string> lacking = featuresLacking(setup_.features); !lacking.empty()) {
         throw Error::badInput(fmt::format("the staged code needs a processor with {}, and that of {} is not one; "
                                           "stage for this one, or for an older one",
                                           join(lacking, ", "), hostName()));
     }
-    Measurer::Setup setup{.samples = assignment_.samples,
-                          .limit = assignment_.runLimit,
-                          .flushCache = assignment_.flushCache,
-                          .recordError = assignment_.recordError};
+    MeasuringWorker::Setup setup{.samples = setup_.samples,
+                                 .limit = setup_.runLimit,
+                                 .flushCache = setup_.flushCache,
+                                 .recordError = setup_.recordError};
     setup.arguments = [this] {
-        std::vector<ArgumentSpec> arguments = assignment_.arguments;
-        if (assignment_.hostTakes) {
+        std::vector<ArgumentSpec> arguments = setup_.arguments;
+        if (setup_.hostTakes) {
             consultHost(arguments);
         }
         return arguments;
     };
-    if (assignment_.reference && !assignment_.hostTakes) {
+    if (setup_.reference && !setup_.hostTakes) {
         setup.reference = [this] { return awaitReference(); };
         setup.referenceFile = referenceFile();
         setup.optionalReference =
-            assignment_.referenceIsDefault && std::ranges::all_of(assignment_.arguments, [](const ArgumentSpec& one) {
+            setup_.referenceIsDefault && std::ranges::all_of(setup_.arguments, [](const ArgumentSpec& one) {
                 return !one.isVerified() || one.expected;
             });
     }
     measurer.configure(std::move(setup));
-    if (!assignment_.counters.empty()) {
+    if (!setup_.counters.empty()) {
         openCounters();
     }
 }
 
-void Bench::openCounters() {
-    counting_.emplace(measurer_.device().id, measurer_.folder(), measurer_.arbiter(), control_.stopToken(),
+void LocalMeasureQueue::openCounters() {
+    counting_.emplace(worker_.device().id, worker_.folder(), worker_.arbiter(), control_.stopToken(),
                       CompilerIs::Optional);
-    counting_->configure({.arguments = [this] { return assignment_.arguments; },
-                          .limit = assignment_.runLimit,
-                          .flushCache = assignment_.flushCache});
-    missing_ = counting_->count(assignment_.counters, nullptr).missing;
-    std::erase_if(assignment_.counters, [this](const std::string& counter) { return missing_.contains(counter); });
-    if (assignment_.counters.empty()) {
+    counting_->configure(
+        {.arguments = [this] { return setup_.arguments; }, .limit = setup_.runLimit, .flushCache = setup_.flushCache});
+    missing_ = counting_->count(setup_.counters, nullptr).missing;
+    std::erase_if(setup_.counters, [this](const std::string& counter) { return missing_.contains(counter); });
+    if (setup_.counters.empty()) {
         counting_.reset();
     }
 }
 
-std::shared_future<Compiled> Bench::compile(const Piece& piece, CompilePool::Job job) {
+std::shared_future<Compiled> LocalMeasureQueue::compile(const VariantSource& piece, Builder::Job job) {
     if (piece.staged) {
         std::promise<Compiled> done;
         done.set_value(*piece.staged);
         return done.get_future();
     }
     job.spec = piece.spec;
-    job.limit = assignment_.compileLimit;
+    job.limit = setup_.compileLimit;
     return pool_.submit(std::move(job));
 }
 
-void Bench::startReference() {
-    if (const auto& reference = assignment_.reference; reference && !compiledReference_.valid()) {
-        const DeviceInfo device = assignment_.hostTakes && !reference->staged ? hostDevice() : measurer_.device();
+void LocalMeasureQueue::startReference() {
+    if (const auto& reference = setup_.reference; reference && !compiledReference_.valid()) {
+        const DeviceInfo device = setup_.hostTakes && !reference->staged ? hostDevice() : worker_.device();
         compiledReference_ = compile(
-            *reference, {.device = device, .sources = assignment_.referenceFiles, .name = "reference", .kept = true});
+            *reference, {.device = device, .sources = setup_.referenceFiles, .name = "reference", .kept = true});
     }
 }
 
-Bench::Job Bench::start(Order order) {
+LocalMeasureQueue::Job LocalMeasureQueue::start(MeasureRequest order) {
     startReference();
     std::shared_future<Compiled> once;
     std::shared_future<Compiled>& compiled = order.final ? finalists_[order.name] : once;
     if (!compiled.valid()) {
-        compiled = compile(order, {.device = measurer_.device(),
-                                   .sources = assignment_.files,
+        compiled = compile(order, {.device = worker_.device(),
+                                   .sources = setup_.files,
                                    .name = order.name,
                                    .after = lastMeasurement_,
                                    .urgent = order.probe});
@@ -86,24 +86,25 @@ Bench::Job Bench::start(Order order) {
     return {std::move(order), compiled};
 }
 
-Variant Bench::awaitReference() {
+Variant LocalMeasureQueue::awaitReference() {
     const Compiled& compiled = await(compiledReference_, control_.stopToken());
     if (!compiled.binary) {
         throw Error::badInput("the reference does not compile:\n" + compiled.log, {referenceFile()});
     }
-    return {*compiled.binary, assignment_.reference->spec.launch};
+    return {*compiled.binary, setup_.reference->spec.launch};
 }
 
-void Bench::consultHost(std::vector<ArgumentSpec>& arguments) {
-    const std::vector<std::size_t>& taken = *assignment_.hostTakes;
+void LocalMeasureQueue::consultHost(std::vector<ArgumentSpec>& arguments) {
+    const std::vector<std::size_t>& taken = *setup_.hostTakes;
     if (hostAnswers_.empty()) {
         std::vector<ArgumentSpec> own;
         std::ranges::transform(taken, std::back_inserter(own), [&](std::size_t place) { return arguments[place]; });
-        Measurer host("openmp:0", measurer_.folder(), measurer_.arbiter(), control_.stopToken(), CompilerIs::Optional);
+        MeasuringWorker host("openmp:0", worker_.folder(), worker_.arbiter(), control_.stopToken(),
+                             CompilerIs::Optional);
         host.configure({.arguments = [&] { return own; },
                         .reference = [this] { return awaitReference(); },
                         .referenceFile = referenceFile(),
-                        .limit = assignment_.runLimit});
+                        .limit = setup_.runLimit});
         const auto answersFor = [&](Inputs inputs) {
             std::map<std::size_t, MemoryFile> answers;
             std::map<std::size_t, std::string> paths;
@@ -132,18 +133,18 @@ void Bench::consultHost(std::vector<ArgumentSpec>& arguments) {
     }
 }
 
-FileHashes Bench::referenceHeaders() const {
+FileHashes LocalMeasureQueue::referenceHeaders() const {
     return compiledReference_.valid() ? await(compiledReference_, control_.stopToken()).headers : FileHashes();
 }
 
-void Bench::saveExpected(const std::map<std::size_t, std::string>& paths) {
+void LocalMeasureQueue::saveExpected(const std::map<std::size_t, std::string>& paths) {
     startReference();
-    measurer_.saveExpected(Inputs::First, paths);
+    worker_.saveExpected(Inputs::First, paths);
 }
 
-Measurement Bench::run(const Job& job, profiling::Action& action) {
-    const Order& order = job.order;
-    measurer_.prepare();
+Measurement LocalMeasureQueue::run(const Job& job, profiling::Action& action) {
+    const MeasureRequest& order = job.order;
+    worker_.prepare();
     action.enter(profiling::PendingInputs, dumpJson({{"variant", order.name}}));
     const Compiled& compiled = await(job.compiled, control_.stopToken());
     if (!compiled.binary) {
@@ -160,12 +161,12 @@ Measurement Bench::run(const Job& job, profiling::Action& action) {
     const Stopwatch measuring;
     const Variant variant{*compiled.binary, order.spec.launch, order.name};
     Measurement measurement =
-        measurer_.measure(variant, {order.probe ? std::min(probeSamples, assignment_.samples) : 0, order.otherCaches});
+        worker_.measure(variant, {order.probe ? std::min(probeSamples, setup_.samples) : 0, order.otherCaches});
     if (measurement.status == Status::CompileError) { // A program that is built in place.
         refuseFullDisk(measurement.log);
     }
     if (counting_ && order.count && measurement.status == Status::Ok) {
-        Measurement counted = counting_->count(assignment_.counters, &variant);
+        Measurement counted = counting_->count(setup_.counters, &variant);
         measurement.metrics.merge(counted.metrics);
         measurement.missing = std::move(counted.missing);
     }
@@ -174,7 +175,7 @@ Measurement Bench::run(const Job& job, profiling::Action& action) {
     measurement.headers.merge(referenceHeaders());
     measurement.took = compiled.took + measuring.elapsed();
     if (compiled.binary->sourceOptions || compiled.binary->isProgram) { // The files may just have been read again.
-        assignment_.files->checkUnchanged();
+        setup_.files->checkUnchanged();
     }
     if (!compiled.log.empty()) {
         measurement.log = trimmed(measurement.log + "\n\nThe compiler said:\n" + compiled.log);
@@ -182,11 +183,11 @@ Measurement Bench::run(const Job& job, profiling::Action& action) {
     return measurement;
 }
 
-Measurement Bench::measure(const Job& job) {
-    profiling::Action action = measurer_.events().action(profiling::Operation::HostWork, "measure", ++measurements_);
+Measurement LocalMeasureQueue::measure(const Job& job) {
+    profiling::Action action = worker_.events().action(profiling::Operation::HostWork, "measure", ++measurements_);
     Measurement measurement = run(job, action);
     if (measurements_ == 1) {
-        measurement.check = measurer_.report();
+        measurement.check = worker_.report();
     }
     conclude(action, measurement.status);
     return measurement;

@@ -6,21 +6,21 @@
 
 namespace tutti {
 
-class Bench {
+class LocalMeasureQueue {
 public:
     struct Job {
-        Order order;
+        MeasureRequest order;
         std::shared_future<Compiled> compiled;
     };
 
     /// Sets the measurer up for the assignment, and finds out which counters can be had.
-    Bench(Assignment assignment, Measurer& measurer, CompilePool& pool, const RunControl& control);
-    Bench(const Bench&) = delete;
-    Bench& operator=(const Bench&) = delete;
+    LocalMeasureQueue(MeasureSetup assignment, MeasuringWorker& measurer, Builder& pool, const RunControl& control);
+    LocalMeasureQueue(const LocalMeasureQueue&) = delete;
+    LocalMeasureQueue& operator=(const LocalMeasureQueue&) = delete;
 
     const MissingCounters& missingCounters() const { return missing_; }
     /// Starts compiling. One thread may call this while another measures.
-    Job start(Order order);
+    Job start(MeasureRequest order);
     Measurement measure(const Job& job);
 
     /// Writes the right answers to files, by the arguments' places.
@@ -28,21 +28,21 @@ public:
 
 private:
     void openCounters();
-    std::shared_future<Compiled> compile(const Piece& piece, CompilePool::Job job);
+    std::shared_future<Compiled> compile(const VariantSource& piece, Builder::Job job);
     void startReference();
     Variant awaitReference();
-    Path referenceFile() const { return measurer_.folder() / assignment_.reference->spec.file; }
+    Path referenceFile() const { return worker_.folder() / setup_.reference->spec.file; }
     FileHashes referenceHeaders() const;
     Measurement run(const Job& job, profiling::Action& action);
     /// Runs the reference on the host, and gives its outputs to the device as the expected values.
     void consultHost(std::vector<ArgumentSpec>& arguments);
 
-    Assignment assignment_;
-    Measurer& measurer_;
-    CompilePool& pool_;
+    MeasureSetup setup_;
+    MeasuringWorker& worker_;
+    Builder& pool_;
     const RunControl& control_;
     /// A profiler that has attached to a process can slow it for good, so counting has a worker of its own.
-    std::optional<Measurer> counting_;
+    std::optional<MeasuringWorker> counting_;
     MissingCounters missing_;
     std::uint64_t measurements_ = 0;
     std::atomic<std::uint64_t> lastMeasurement_ = 0; ///< Its action.

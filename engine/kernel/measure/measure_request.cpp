@@ -3,11 +3,11 @@
 namespace tutti {
 namespace {
 
-Json pieceJson(const Piece& piece) {
+Json pieceJson(const VariantSource& piece) {
     return {{"spec", toJson(piece.spec)}, {"staged", piece.staged ? toJson(*piece.staged) : Json()}};
 }
 
-Piece pieceFromJson(const Json& json) {
+VariantSource pieceFromJson(const Json& json) {
     const Json& staged = json.at("staged");
     return {kernelSpecFromJson(json.at("spec")),
             staged.is_null() ? std::nullopt : std::optional(compiledFromJson(staged))};
@@ -15,7 +15,7 @@ Piece pieceFromJson(const Json& json) {
 
 } // namespace
 
-Json toJson(const Assignment& assignment) {
+Json toJson(const MeasureSetup& assignment) {
     return {{"arguments", toJson(assignment.arguments)},
             {"reference", assignment.reference ? pieceJson(*assignment.reference) : Json()},
             {"host_takes", assignment.hostTakes ? Json(*assignment.hostTakes) : Json()},
@@ -29,16 +29,16 @@ Json toJson(const Assignment& assignment) {
             {"features", assignment.features}};
 }
 
-Assignment assignmentFromJson(const Json& json) {
-    Assignment assignment{.arguments = argumentsFromJson(json.at("arguments")),
-                          .referenceIsDefault = json.at("reference_is_default"),
-                          .samples = json.at("samples"),
-                          .flushCache = json.at("flush_cache"),
-                          .recordError = json.at("record_error"),
-                          .runLimit = json.at("run_limit"),
-                          .compileLimit = json.at("compile_limit"),
-                          .counters = json.at("counters"),
-                          .features = json.at("features")};
+MeasureSetup measureSetupFromJson(const Json& json) {
+    MeasureSetup assignment{.arguments = argumentsFromJson(json.at("arguments")),
+                            .referenceIsDefault = json.at("reference_is_default"),
+                            .samples = json.at("samples"),
+                            .flushCache = json.at("flush_cache"),
+                            .recordError = json.at("record_error"),
+                            .runLimit = json.at("run_limit"),
+                            .compileLimit = json.at("compile_limit"),
+                            .counters = json.at("counters"),
+                            .features = json.at("features")};
     if (!json.at("reference").is_null()) {
         assignment.reference = pieceFromJson(json["reference"]);
     }
@@ -48,7 +48,7 @@ Assignment assignmentFromJson(const Json& json) {
     return assignment;
 }
 
-Json toJson(const Order& order) {
+Json toJson(const MeasureRequest& order) {
     Json json = pieceJson(order);
     json.update({{"name", order.name},
                  {"count", order.count},
@@ -58,7 +58,7 @@ Json toJson(const Order& order) {
     return json;
 }
 
-Order orderFromJson(const Json& json) {
+MeasureRequest measureRequestFromJson(const Json& json) {
     return {pieceFromJson(json), 0, json.at("name"),         json.at("count"),
             json.at("final"),    0, json.at("other_caches"), json.at("probe")};
 }

@@ -6,15 +6,15 @@
 namespace tutti {
 
 /// A variant, and its code if that was compiled beforehand.
-struct Piece {
+struct VariantSource {
     KernelSpec spec;
     std::optional<Compiled> staged;
 };
 
 /// All that the configurations of one task have in common.
-struct Assignment {
+struct MeasureSetup {
     std::vector<ArgumentSpec> arguments;
-    std::optional<Piece> reference;
+    std::optional<VariantSource> reference;
     /// Of a reference that runs on the host, the places of the arguments that it takes.
     std::optional<std::vector<std::size_t>> hostTakes;
     bool referenceIsDefault = false;
@@ -33,7 +33,7 @@ struct Assignment {
 };
 
 /// One configuration to measure.
-struct Order : Piece {
+struct MeasureRequest : VariantSource {
     std::size_t ticket = 0;
     std::string name;         ///< In profiling events.
     bool count = false;       ///< Whether to collect the counters.
@@ -43,9 +43,9 @@ struct Order : Piece {
     bool probe = false;       ///< It only tells how fast the device is now. So it goes first, and takes few samples.
 };
 
-Json toJson(const Assignment& assignment);
-Assignment assignmentFromJson(const Json& json);
-Json toJson(const Order& order);
-Order orderFromJson(const Json& json);
+Json toJson(const MeasureSetup& assignment);
+MeasureSetup measureSetupFromJson(const Json& json);
+Json toJson(const MeasureRequest& order);
+MeasureRequest measureRequestFromJson(const Json& json);
 
 } // namespace tutti

@@ -35,7 +35,7 @@ Json MeasuringService::prepare(const Json& request) {
     device_ = deviceInfoFromJson(request.at("device"));
     caches_ = request.at("flush_cache") ? Caches::Cold : Caches::Warm;
     meters_.clear();
-    workload_.emplace(device_, argumentsFromJson(request.at("arguments")), journal_);
+    verifier_.emplace(device_, argumentsFromJson(request.at("arguments")), journal_);
     clocks_.emplace(device_.hardware);
     return Json::object();
 }
@@ -43,27 +43,27 @@ Json MeasuringService::prepare(const Json& request) {
 void MeasuringService::load(const Json& request) {
     const Binary binary = binaryFromJson(request.at("binary"));
     isProgram_ = binary.isProgram;
-    workload_->load(binary, launchFromJson(request.at("launch")));
+    verifier_->load(binary, launchFromJson(request.at("launch")));
 }
 
 Json MeasuringService::reference(const Json& request) {
     load(request);
-    workload_->adoptAsReference();
+    verifier_->adoptAsReference();
     return Json::object();
 }
 
 Json MeasuringService::secondInputs(const Json& request) {
-    workload_->addSecondInputs(binaryFromJson(request.at("binary")), launchFromJson(request.at("launch")));
-    return {{"usable", workload_->trustworthy()}};
+    verifier_->addSecondInputs(binaryFromJson(request.at("binary")), launchFromJson(request.at("launch")));
+    return {{"usable", verifier_->trustworthy()}};
 }
 
 Json MeasuringService::report(const Json& /*request*/) {
-    return toJson(workload_->report());
+    return toJson(verifier_->report());
 }
 
 Json MeasuringService::saveExpected(const Json& request) {
     for (const Json& entry : request.at("paths")) {
-        workload_->saveExpected(entry.at(0), request.at("inputs"), entry.at(1));
+        verifier_->saveExpected(entry.at(0), request.at("inputs"), entry.at(1));
     }
     return Json::object();
 }
@@ -74,18 +74,18 @@ Json MeasuringService::verify(const Json& request) {
     return judged([&] {
         const std::int64_t start = profiling::now();
         load(request);
-        workload_->reset();
+        verifier_->reset();
         journal_.note(profiling::Operation::HostWork, "load", start);
         cpu_.begin();
         setLaunching(true);
         cpu_.beforeLaunch();
-        shortest_ = firstLaunch_ = workload_->launch();
+        shortest_ = firstLaunch_ = verifier_->launch();
         if (firstLaunch_ > limit_ &&
             (device_.hardware != hostHardware || firstLaunch_ - cpu_.lostInLaunch() > limit_)) {
             throw TooSlow();
         }
         check();
-        measurement_.metrics = workload_->metrics(request.at("error"));
+        measurement_.metrics = verifier_->metrics(request.at("error"));
     });
 }
 
@@ -97,7 +97,7 @@ Json MeasuringService::sample(const Json& request) {
         const Samples samples = collect(count, caches_, [this](bool last) {
             ++timedLaunches_;
             if (last) { // Or the check would see what an earlier launch wrote.
-                workload_->poisonOutputs();
+                verifier_->poisonOutputs();
             }
         });
         readClocks();
@@ -111,7 +111,7 @@ Json MeasuringService::sample(const Json& request) {
             measurement_.otherCacheTime = Timing::of(collect(count, other, [](bool /*last*/) {}).times).median;
         }
         if (!isProgram_) { // A program starts afresh every time.
-            workload_->reset(workload_->hasSecondInputs() ? Inputs::Second : Inputs::First);
+            verifier_->reset(verifier_->hasSecondInputs() ? Inputs::Second : Inputs::First);
             const Sample fresh = launch(Caches::Warm);
             check();
             timeFreshCalls(count, fresh.time - fresh.lost);
@@ -126,11 +126,11 @@ void MeasuringService::timeFreshCalls(std::size_t count, Nanoseconds freshCall) 
         return;
     }
     const Samples fresh = collect(count, caches_, [this](bool /*last*/) {
-        if (workload_->hasSecondInputs()) {
-            workload_->reset(Inputs::Second);
+        if (verifier_->hasSecondInputs()) {
+            verifier_->reset(Inputs::Second);
             launch(Caches::Warm);
         }
-        workload_->reset();
+        verifier_->reset();
     });
     check();
     if (isFarSlower(Timing::of(fresh.times).median, repeated)) {
@@ -169,11 +169,11 @@ Sample MeasuringService::launch(Caches caches) {
         sinceTold_.elapsed() > 50ms) { // Not before every launch: waking the parent would disturb short ones.
         setLaunching(true);
     }
-    workload_->rewind(caches);
+    verifier_->rewind(caches);
     if (watched) {
         cpu_.beforeLaunch();
     }
-    const Nanoseconds time = workload_->measure();
+    const Nanoseconds time = verifier_->measure();
     const Sample sample{time, watched ? cpu_.lostInLaunch() : 0ns};
     shortest_ = std::min(shortest_, time);
     if (sample.time - sample.lost > limit_) {
@@ -225,12 +225,12 @@ void MeasuringService::setLaunching(bool launching) {
 void MeasuringService::check() {
     setLaunching(false);
     const std::int64_t start = profiling::now();
-    Verdict verdict = workload_->check();
+    Verdict verdict = verifier_->check();
     journal_.note(profiling::Operation::HostWork, "verify", start);
     if (verdict.status == Status::Ok) {
         return;
     }
-    if (workload_->inputs() == Inputs::Second) {
+    if (verifier_->inputs() == Inputs::Second) {
         verdict.text += "\n\nThat was on the second set of inputs, after it had passed on the first. If it may rely on "
                         "a buffer's contents, give that buffer \"constant\": true.";
     } else if (!measurement_.samples.empty()) {
@@ -247,7 +247,7 @@ Json MeasuringService::judged(const std::function<void()>& steps) {
         verdict = found;
     } catch (const TooSlow&) {
         setLaunching(false);
-        workload_->check(); // For the guards' sake.
+        verifier_->check(); // For the guards' sake.
         verdict.status = Status::Timeout;
     } catch (const BuildFailure& failure) {
         verdict = {Status::CompileError, failure.what()};
@@ -259,7 +259,7 @@ Json MeasuringService::judged(const std::function<void()>& steps) {
         measurement_ = {verdict.status, verdict.text};
     }
     Json judgement = toJson(measurement_);
-    judgement["usable"] = verdict.status == Status::Ok || (workload_->trustworthy() && workload_->device().usable());
+    judgement["usable"] = verdict.status == Status::Ok || (verifier_->trustworthy() && verifier_->device().usable());
     return judgement;
 }
 
@@ -267,14 +267,14 @@ Json MeasuringService::count(const Json& request) {
     const bool launches = request.contains("binary");
     if (launches) {
         load(request);
-        workload_->reset();
-        workload_->launch();
+        verifier_->reset();
+        verifier_->launch();
     }
     const Meter::Subject subject{[this] {
-                                     workload_->rewind(caches_);
-                                     workload_->device().usable(); // Waits for it, or the launch would.
+                                     verifier_->rewind(caches_);
+                                     verifier_->device().usable(); // Waits for it, or the launch would.
                                  },
-                                 [this] { return workload_->launch(); }, !isProgram_};
+                                 [this] { return verifier_->launch(); }, !isProgram_};
     Metrics metrics;
     MissingCounters missing;
     for (const std::string counter : request.at("counters")) {

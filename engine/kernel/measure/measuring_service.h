@@ -50,7 +50,7 @@ private:
     bool launching_ = false;
     DeviceInfo device_;
     Caches caches_ = Caches::Warm;
-    std::optional<Workload> workload_;
+    std::optional<Verifier> verifier_;
     std::map<std::string, std::unique_ptr<Meter>> meters_;
     std::optional<ClockMonitor> clocks_;
     CpuWatch cpu_;

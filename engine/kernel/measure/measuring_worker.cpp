@@ -10,8 +10,8 @@ namespace tutti {
 
 using namespace std::chrono_literals;
 
-Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop, CompilerIs compiler,
-                   profiling::Profiler* profiler)
+MeasuringWorker::MeasuringWorker(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
+                                 CompilerIs compiler, profiling::Profiler* profiler)
     : folder_(std::move(folder)), arbiter_(arbiter), stop_(std::move(stop)),
       worker_(std::make_unique<Worker>(folder_, stop_)) {
     try {
@@ -22,13 +22,13 @@ Measurer::Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::st
     events_.emplace(profiler, device_.id, device_.type == DeviceType::Cpu);
 }
 
-void Measurer::configure(Setup setup) {
+void MeasuringWorker::configure(Setup setup) {
     setup_ = std::move(setup);
     prepared_ = false;
     wantsSecondInputs_ = true;
 }
 
-void Measurer::saveExpected(Inputs inputs, const std::map<std::size_t, std::string>& paths) {
+void MeasuringWorker::saveExpected(Inputs inputs, const std::map<std::size_t, std::string>& paths) {
     prepare();
     try {
         worker_->ask({{"do", "save_expected"}, {"inputs", inputs}, {"paths", paths}});
@@ -37,7 +37,7 @@ void Measurer::saveExpected(Inputs inputs, const std::map<std::size_t, std::stri
     }
 }
 
-void Measurer::prepare() {
+void MeasuringWorker::prepare() {
     if (prepared_ && worker_) {
         return;
     }
@@ -59,7 +59,7 @@ void Measurer::prepare() {
     action.enter(profiling::Completed);
 }
 
-void Measurer::fillBuffers() {
+void MeasuringWorker::fillBuffers() {
     events_->freeAll();
     if (!worker_) {
         worker_ = std::make_unique<Worker>(folder_, stop_);
@@ -83,7 +83,7 @@ void Measurer::fillBuffers() {
     }
 }
 
-bool Measurer::findAnswers() {
+bool MeasuringWorker::findAnswers() {
     if (!setup_.reference) {
         return true;
     }
@@ -107,7 +107,7 @@ bool Measurer::findAnswers() {
     return false;
 }
 
-Json Measurer::runReference(const char* step) {
+Json MeasuringWorker::runReference(const char* step) {
     const Variant reference = setup_.reference();
     const auto failure = [this](const std::string& cause) {
         return Error::badInput(fmt::format("the reference failed on {}: {}", device_.id, cause),
@@ -132,7 +132,7 @@ Json Measurer::runReference(const char* step) {
     }
 }
 
-Measurement Measurer::measure(const Variant& variant, const Sampling& sampling) {
+Measurement MeasuringWorker::measure(const Variant& variant, const Sampling& sampling) {
     prepare();
     Measurement measurement = attempt(variant, sampling);
     // An earlier variant may have done the damage, so only a fresh worker's word counts against this one.
@@ -145,7 +145,7 @@ Measurement Measurer::measure(const Variant& variant, const Sampling& sampling) 
     return measurement;
 }
 
-Measurement Measurer::count(const std::vector<std::string>& counters, const Variant* variant) {
+Measurement MeasuringWorker::count(const std::vector<std::string>& counters, const Variant* variant) {
     Json request{{"do", "count"}, {"counters", counters}};
     if (variant != nullptr) {
         request.update({{"binary", toJson(variant->binary)}, {"launch", toJson(variant->launch)}});
@@ -171,7 +171,7 @@ Measurement Measurer::count(const std::vector<std::string>& counters, const Vari
     return failed;
 }
 
-Measurement Measurer::attempt(const Variant& variant, const Sampling& sampling) {
+Measurement MeasuringWorker::attempt(const Variant& variant, const Sampling& sampling) {
     Measurement measurement;
     std::string output;
     try {
@@ -217,7 +217,7 @@ Measurement Measurer::attempt(const Variant& variant, const Sampling& sampling) 
 }
 
 /// Sends a request and follows the worker in and out of launches, which alone are under the user's limit.
-Json Measurer::exchange(Json request, const Variant& variant) {
+Json MeasuringWorker::exchange(Json request, const Variant& variant) {
     constexpr Nanoseconds slack = 250ms; // For restoring buffers. The worker checks each launch's own time exactly.
     request["journal"] = events_->observed();
     Json message = worker_->ask(request);

@@ -18,7 +18,7 @@ struct Variant {
     std::string name; ///< In profiling events.
 };
 
-class Measurer {
+class MeasuringWorker {
 public:
     /// How long a new or idle worker runs a kernel before it takes samples, for clocks to rise.
     static constexpr Nanoseconds warmUp = std::chrono::milliseconds(100);
@@ -36,8 +36,8 @@ public:
     };
 
     /// The worker that describes the device stays to measure on it, since starting a GPU's driver is slow.
-    Measurer(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
-             CompilerIs compiler = CompilerIs::Needed, profiling::Profiler* profiler = nullptr);
+    MeasuringWorker(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
+                    CompilerIs compiler = CompilerIs::Needed, profiling::Profiler* profiler = nullptr);
 
     const DeviceInfo& device() const { return device_; }
     const Path& folder() const { return folder_; }

@@ -11,51 +11,51 @@ namespace tutti {
 
 Agent::~Agent() {
     control_.stop();
-    lanes_.clear();
+    channels_.clear();
 }
 
 void Agent::receive(Json request) {
     if (request.at("do") == "ping") {
         return;
     }
-    Lane& lane = lanes_[request.at("lane")];
-    const std::scoped_lock lock(lane.mutex);
+    Channel& channel = channels_[request.at("channel")];
+    const std::scoped_lock lock(channel.mutex);
     if (request["do"] == "abandon") {
-        lane.work.clear();
+        channel.work.clear();
         pool_->abandon(request.at("device"));
         return;
     }
     Json id = request.value("id", Json());
-    lane.work.emplace_back(std::move(id), workFor(lane, std::move(request)));
-    lane.arrived.notify_one();
-    if (!lane.thread.joinable()) {
-        lane.thread = std::jthread([this, &lane] { serve(lane); });
+    channel.work.emplace_back(std::move(id), workFor(channel, std::move(request)));
+    channel.arrived.notify_one();
+    if (!channel.thread.joinable()) {
+        channel.thread = std::jthread([this, &channel] { serve(channel); });
     }
 }
 
 /// A variant starts to compile now, ahead of its turn.
-std::function<Json()> Agent::workFor(Lane& lane, Json request) try {
+std::function<Json()> Agent::workFor(Channel& channel, Json request) try {
     if (request["do"] == "compile") {
         return [this, compiled = pool_->submit(
                           {deviceInfoFromJson(request.at("device")), placed(kernelSpecFromJson(request.at("spec"))),
                            sources(), request.at("limit")})] { return toJson(await(compiled, control_.stopToken())); };
     }
     if (request["do"] == "measure") {
-        Order order = orderFromJson(request.at("order"));
+        MeasureRequest order = measureRequestFromJson(request.at("order"));
         order.spec = placed(std::move(order.spec));
-        return [&lane, job = lane.bench->start(std::move(order))] { return toJson(lane.bench->measure(job)); };
+        return [&channel, job = channel.bench->start(std::move(order))] { return toJson(channel.bench->measure(job)); };
     }
-    return [this, &lane, request = std::move(request)] { return answer(lane, request); };
+    return [this, &channel, request = std::move(request)] { return answer(channel, request); };
 } catch (const Error& error) {
     return [error] { return errorMessage(error); };
 }
 
-void Agent::serve(Lane& lane) {
-    std::unique_lock lock(lane.mutex);
-    while (lane.arrived.wait(lock, control_.stopToken(), [&] { return !lane.work.empty(); }) &&
+void Agent::serve(Channel& channel) {
+    std::unique_lock lock(channel.mutex);
+    while (channel.arrived.wait(lock, control_.stopToken(), [&] { return !channel.work.empty(); }) &&
            !control_.stopToken().stop_requested()) {
-        const auto [id, work] = std::move(lane.work.front());
-        lane.work.pop_front();
+        const auto [id, work] = std::move(channel.work.front());
+        channel.work.pop_front();
         lock.unlock();
         if (Json answer = answerOrError(work); !id.is_null() && !control_.stopToken().stop_requested()) {
             answer["id"] = id;
@@ -65,7 +65,7 @@ void Agent::serve(Lane& lane) {
     }
 }
 
-Json Agent::answer(Lane& lane, const Json& request) {
+Json Agent::answer(Channel& channel, const Json& request) {
     const Json& what = request.at("do");
     if (what == "devices") {
         Json found = toJson(discoverDevices(control_.stopToken(), request.at("backends"), request.at("compiler")));
@@ -73,14 +73,14 @@ Json Agent::answer(Lane& lane, const Json& request) {
         return found;
     }
     if (what == "open") {
-        lane.measurer.emplace(request.at("device"), folder_, arbiter_, control_.stopToken(), request.at("compiler"));
-        return {{"device", toJson(lane.measurer->device())}, {"lookahead", pool_->lookahead()}};
+        channel.measurer.emplace(request.at("device"), folder_, arbiter_, control_.stopToken(), request.at("compiler"));
+        return {{"device", toJson(channel.measurer->device())}, {"lookahead", pool_->lookahead()}};
     }
     return what == "settle"  ? settle(request)
            : what == "files" ? takeFiles(request.at("files"))
            : what == "data"  ? takeData(request)
-           : what == "begin" ? begin(lane, request)
-                             : relay(lane, request);
+           : what == "begin" ? begin(channel, request)
+                             : relay(channel, request);
 }
 
 Json Agent::settle(const Json& request) {
@@ -145,8 +145,8 @@ KernelSpec Agent::placed(KernelSpec spec) const {
     return spec;
 }
 
-Json Agent::begin(Lane& lane, const Json& request) {
-    Assignment assignment = assignmentFromJson(request.at("assignment"));
+Json Agent::begin(Channel& channel, const Json& request) {
+    MeasureSetup assignment = measureSetupFromJson(request.at("assignment"));
     assignment.files = assignment.referenceFiles = sources();
     if (assignment.reference) {
         assignment.reference->spec = placed(assignment.reference->spec);
@@ -161,19 +161,19 @@ Json Agent::begin(Lane& lane, const Json& request) {
             locate(*argument.expected);
         }
     }
-    auto bench = std::make_unique<Bench>(std::move(assignment), lane.measurer.value(), *pool_, control_);
-    const std::scoped_lock lock(lane.mutex);
-    lane.bench = std::move(bench);
-    return {{"missing", lane.bench->missingCounters()}};
+    auto bench = std::make_unique<LocalMeasureQueue>(std::move(assignment), channel.measurer.value(), *pool_, control_);
+    const std::scoped_lock lock(channel.mutex);
+    channel.bench = std::move(bench);
+    return {{"missing", channel.bench->missingCounters()}};
 }
 
-Json Agent::relay(Lane& lane, const Json& request) {
-    if (!lane.worker) {
-        lane.worker.emplace(folder_, control_.stopToken());
+Json Agent::relay(Channel& channel, const Json& request) {
+    if (!channel.worker) {
+        channel.worker.emplace(folder_, control_.stopToken());
     }
     try {
-        Json answer = lane.worker->ask(request, Nanoseconds::max());
-        answer["printed"] = lane.worker->takeOutput();
+        Json answer = channel.worker->ask(request, Nanoseconds::max());
+        answer["printed"] = channel.worker->takeOutput();
         return answer;
     } catch (const WorkerLost& lost) {
         throw Error::failure(trimmed("the process that runs the kernels " + lost.cause + "\n" + lost.output));

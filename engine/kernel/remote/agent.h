@@ -20,24 +20,24 @@ public:
     void receive(Json request);
 
 private:
-    struct Lane {
+    struct Channel {
         std::mutex mutex;
         std::condition_variable_any arrived;
         std::deque<std::pair<Json, std::function<Json()>>> work; ///< Each with the id of its request.
-        std::optional<Measurer> measurer;
-        std::unique_ptr<Bench> bench;
+        std::optional<MeasuringWorker> measurer;
+        std::unique_ptr<LocalMeasureQueue> bench;
         std::optional<Worker> worker;
         std::jthread thread;
     };
 
-    void serve(Lane& lane);
-    std::function<Json()> workFor(Lane& lane, Json request);
-    Json answer(Lane& lane, const Json& request);
+    void serve(Channel& channel);
+    std::function<Json()> workFor(Channel& channel, Json request);
+    Json answer(Channel& channel, const Json& request);
     Json settle(const Json& request);
     Json takeFiles(const Json& files);
     Json takeData(const Json& request);
-    Json begin(Lane& lane, const Json& request);
-    Json relay(Lane& lane, const Json& request);
+    Json begin(Channel& channel, const Json& request);
+    Json relay(Channel& channel, const Json& request);
     KernelSpec placed(KernelSpec spec) const;
     std::shared_ptr<const SourceFiles> sources();
 
@@ -50,8 +50,8 @@ private:
     std::vector<std::string> paths_;
     std::shared_ptr<const SourceFiles> sources_;
     std::map<std::string, MemoryFile> data_; ///< By hash.
-    std::optional<CompilePool> pool_;
-    std::map<int, Lane> lanes_;
+    std::optional<Builder> pool_;
+    std::map<int, Channel> channels_;
 };
 
 /// What an agent says first, on a line of its own. The rest of the line must match this program's.

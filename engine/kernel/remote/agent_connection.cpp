@@ -10,11 +10,11 @@ namespace tutti {
 namespace {
 
 /// Its compilations start as they arrive, and are answered in order.
-constexpr int compilingLane = -1;
+constexpr int compilingChannel = -1;
 
-class LocalSite : public Site {
+class LocalConnection : public AgentConnection {
 public:
-    using Site::Site;
+    using AgentConnection::AgentConnection;
 
 private:
     void transmit(Json request) override {
@@ -28,8 +28,8 @@ private:
 
 } // namespace
 
-void Site::post(int lane, Json request, Reply reply) {
-    request["lane"] = lane;
+void AgentConnection::post(int channel, Json request, Reply reply) {
+    request["channel"] = channel;
     std::unique_lock lock(mutex_);
     if (loss_) {
         const Json failure = errorMessage(*loss_);
@@ -44,20 +44,20 @@ void Site::post(int lane, Json request, Reply reply) {
     transmit(std::move(request));
 }
 
-std::future<Json> Site::request(int lane, Json request) {
+std::future<Json> AgentConnection::request(int channel, Json request) {
     const auto answer = std::make_shared<std::promise<Json>>();
     std::future<Json> future = answer->get_future();
-    post(lane, std::move(request), [answer](Json json) { answer->set_value(std::move(json)); });
+    post(channel, std::move(request), [answer](Json json) { answer->set_value(std::move(json)); });
     return future;
 }
 
-Json Site::ask(int lane, Json request, const std::stop_token& stop) {
-    Json answer = await(this->request(lane, std::move(request)), stop);
+Json AgentConnection::ask(int channel, Json request, const std::stop_token& stop) {
+    Json answer = await(this->request(channel, std::move(request)), stop);
     throwIfError(answer);
     return answer;
 }
 
-void Site::deliver(Json answer) {
+void AgentConnection::deliver(Json answer) {
     std::unique_lock lock(mutex_);
     auto waiting = waiting_.extract(answer.at("id").get<std::uint64_t>());
     lock.unlock();
@@ -69,7 +69,7 @@ void Site::deliver(Json answer) {
     }
 }
 
-void Site::lose(const Error& error) {
+void AgentConnection::lose(const Error& error) {
     std::unique_lock lock(mutex_);
     loss_ = error;
     const std::map<std::uint64_t, Reply> waiting = std::exchange(waiting_, {});
@@ -79,7 +79,7 @@ void Site::lose(const Error& error) {
     }
 }
 
-void Site::settle(const Path& folder, Files files, unsigned compileJobs) {
+void AgentConnection::settle(const Path& folder, Files files, unsigned compileJobs) {
     folder_ = std::filesystem::weakly_canonical(absolute(folder));
     settled_ = request(0, {{"do", "settle"},
                            {"folder", folder_.string()},
@@ -87,13 +87,13 @@ void Site::settle(const Path& folder, Files files, unsigned compileJobs) {
                            {"jobs", compileJobs}});
 }
 
-unsigned Site::compileJobs(const std::stop_token& stop) {
+unsigned AgentConnection::compileJobs(const std::stop_token& stop) {
     const Json& settled = await(settled_, stop);
     throwIfError(settled);
     return settled.at("jobs");
 }
 
-void Site::supply(const SourceFiles& sources, const std::string& main, const std::stop_token& stop) {
+void AgentConnection::supply(const SourceFiles& sources, const std::string& main, const std::stop_token& stop) {
     compileJobs(stop);
     const bool inPlace = settled_.get().at("in_place");
     const std::scoped_lock lock(supplying_);
@@ -112,7 +112,7 @@ void Site::supply(const SourceFiles& sources, const std::string& main, const std
     supplied_.insert(sources.hash() + main);
 }
 
-void Site::supply(const Fill& data, const std::stop_token& stop) {
+void AgentConnection::supply(const Fill& data, const std::stop_token& stop) {
     const std::scoped_lock lock(supplying_);
     if (data.file.empty() || supplied_.contains(data.hash)) {
         return;
@@ -127,21 +127,21 @@ void Site::supply(const Fill& data, const std::stop_token& stop) {
     supplied_.insert(data.hash);
 }
 
-std::shared_future<Compiled> Site::submit(const CompilePool::Job& job, const std::stop_token& stop) {
+std::shared_future<Compiled> AgentConnection::submit(const Builder::Job& job, const std::stop_token& stop) {
     supply(*job.sources, job.spec.file, stop);
     const auto work = std::make_shared<std::packaged_task<Compiled(const Json&)>>([](const Json& answer) {
         throwIfError(answer);
         return compiledFromJson(answer);
     });
     std::shared_future<Compiled> compiled = work->get_future();
-    post(compilingLane,
+    post(compilingChannel,
          {{"do", "compile"}, {"device", toJson(job.device)}, {"spec", toJson(job.spec)}, {"limit", job.limit}},
          [work](const Json& answer) { (*work)(answer); });
     return compiled;
 }
 
-std::shared_ptr<Site> makeLocalSite(std::string name) {
-    return std::make_shared<LocalSite>(std::move(name));
+std::shared_ptr<AgentConnection> connectInProcess(std::string name) {
+    return std::make_shared<LocalConnection>(std::move(name));
 }
 
 DeviceInfo seenFromAfar(DeviceInfo device, const std::string& host) {

@@ -7,8 +7,8 @@
 
 namespace tutti {
 
-/// Safe from several threads. Requests on one lane are done in order, and those on different lanes at once.
-class Site {
+/// Safe from several threads. Requests on one channel are done in order, and those on different lanes at once.
+class AgentConnection {
 public:
     /// It gets the answer, which may be an error, on whatever thread receives that.
     using Reply = std::function<void(Json)>;
@@ -18,19 +18,19 @@ public:
         InPlaceIfThere ///< It uses the project's own folder if it can see it, as a cluster's nodes usually can.
     };
 
-    explicit Site(std::string name) : name_(std::move(name)) {}
-    Site(const Site&) = delete;
-    Site& operator=(const Site&) = delete;
-    virtual ~Site() = default;
+    explicit AgentConnection(std::string name) : name_(std::move(name)) {}
+    AgentConnection(const AgentConnection&) = delete;
+    AgentConnection& operator=(const AgentConnection&) = delete;
+    virtual ~AgentConnection() = default;
 
     /// "gpu-box" or "rank 3".
     const std::string& name() const { return name_; }
-    int newLane() { return ++lanes_; }
+    int newChannel() { return ++channels_; }
 
     /// Without a reply, it is not answered.
-    void post(int lane, Json request, Reply reply = {});
-    /// An error names the site.
-    Json ask(int lane, Json request, const std::stop_token& stop);
+    void post(int channel, Json request, Reply reply = {});
+    /// An error names the connection.
+    Json ask(int channel, Json request, const std::stop_token& stop);
 
     /// Tells it which folder relative paths start from, before any other request that has paths. 0 jobs is one for
     /// each of its cores.
@@ -40,8 +40,8 @@ public:
     /// Sends the sources, or has it check that it sees the same. `main` is the first, as the kernel's spec names it.
     void supply(const SourceFiles& sources, const std::string& main, const std::stop_token& stop);
     void supply(const Fill& data, const std::stop_token& stop);
-    /// The device is as the site knows it.
-    std::shared_future<Compiled> submit(const CompilePool::Job& job, const std::stop_token& stop);
+    /// The device is as the connection knows it.
+    std::shared_future<Compiled> submit(const Builder::Job& job, const std::stop_token& stop);
 
     /// For whatever carries the messages.
     void deliver(Json answer);
@@ -53,10 +53,10 @@ protected:
     virtual void transmit(Json request) = 0;
 
 private:
-    std::future<Json> request(int lane, Json request);
+    std::future<Json> request(int channel, Json request);
 
     std::string name_;
-    std::atomic<int> lanes_ = 0;
+    std::atomic<int> channels_ = 0;
     std::mutex mutex_;
     std::uint64_t requests_ = 0;
     std::map<std::uint64_t, Reply> waiting_;
@@ -68,7 +68,7 @@ private:
 };
 
 /// One in this process.
-std::shared_ptr<Site> makeLocalSite(std::string name);
+std::shared_ptr<AgentConnection> connectInProcess(std::string name);
 
 /// A host's device as this machine names it, and the other way round.
 DeviceInfo seenFromAfar(DeviceInfo device, const std::string& host);

@@ -12,7 +12,7 @@ std::span<const std::byte> spanOf(const Json& binary) {
 
 } // namespace
 
-Json DeviceServer::answer(const Json& request) {
+Json DeviceService::answer(const Json& request) {
     const std::string call = request.at("call");
     const std::uint64_t object = request.at("object");
     if (call == "open") {
@@ -34,7 +34,7 @@ Json DeviceServer::answer(const Json& request) {
     return Json::object();
 }
 
-Json DeviceServer::useBuffer(const std::string& call, const Json& request) {
+Json DeviceService::useBuffer(const std::string& call, const Json& request) {
     Buffer& buffer = *buffers_.at(request.at("object"));
     const std::size_t offset = request.at("offset");
     if (call == "read") {
@@ -52,7 +52,7 @@ Json DeviceServer::useBuffer(const std::string& call, const Json& request) {
     return Json::object();
 }
 
-Json DeviceServer::run(const Json& request) {
+Json DeviceService::run(const Json& request) {
     std::vector<Argument> arguments;
     for (const Json& argument : request.at("arguments")) {
         if (argument.is_array()) {

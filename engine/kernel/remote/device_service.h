@@ -5,7 +5,7 @@
 
 namespace tutti {
 
-class DeviceServer {
+class DeviceService {
 public:
     Json answer(const Json& request);
 

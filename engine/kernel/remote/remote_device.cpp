@@ -14,19 +14,20 @@ Json bytesJson(std::span<const std::byte> bytes) {
     return binaryJson({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
-/// A device, buffer or kernel in the site's DeviceServer.
+/// A device, buffer or kernel in the connection's DeviceService.
 class RemoteObject {
 public:
-    RemoteObject(std::shared_ptr<Site> site, int lane) : site_(std::move(site)), lane_(lane) {}
+    RemoteObject(std::shared_ptr<AgentConnection> connection, int channel)
+        : connection_(std::move(connection)), channel_(channel) {}
     RemoteObject(const RemoteObject&) = delete;
     RemoteObject& operator=(const RemoteObject&) = delete;
-    ~RemoteObject() { site_->post(lane_, {{"do", "device"}, {"call", "free"}, {"object", number()}}); }
+    ~RemoteObject() { connection_->post(channel_, {{"do", "device"}, {"call", "free"}, {"object", number()}}); }
 
     std::uint64_t number() const { return number_; }
 
     Json call(const char* name, Json request = Json::object()) const {
         request.update({{"do", "device"}, {"call", name}, {"object", number()}});
-        Json answer = site_->ask(lane_, std::move(request), {});
+        Json answer = connection_->ask(channel_, std::move(request), {});
         if (const std::string printed = answer.at("printed"); !printed.empty()) {
             fmt::print("{}\n", printed);
         }
@@ -35,15 +36,15 @@ public:
 
     template <typename Object>
     std::unique_ptr<Object> make(const char* name, Json request) const {
-        auto object = std::make_unique<Object>(site_, lane_);
+        auto object = std::make_unique<Object>(connection_, channel_);
         object->call(name, std::move(request));
         return object;
     }
 
 private:
     static inline std::atomic<std::uint64_t> made = 0;
-    std::shared_ptr<Site> site_;
-    int lane_;
+    std::shared_ptr<AgentConnection> connection_;
+    int channel_;
     std::uint64_t number_ = ++made;
 };
 
@@ -130,9 +131,9 @@ public:
 
 } // namespace
 
-std::unique_ptr<Device> openRemoteDevice(const std::shared_ptr<Site>& site, const DeviceInfo& device) {
-    site->compileJobs({});
-    auto remote = std::make_unique<RemoteDevice>(site, site->newLane());
+std::unique_ptr<Device> openRemoteDevice(const std::shared_ptr<AgentConnection>& connection, const DeviceInfo& device) {
+    connection->compileJobs({});
+    auto remote = std::make_unique<RemoteDevice>(connection, connection->newChannel());
     remote->call("open", {{"device", toJson(seenAtHome(device))}});
     return remote;
 }

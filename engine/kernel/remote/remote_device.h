@@ -6,7 +6,7 @@
 
 namespace tutti {
 
-/// The site has settled. What its kernels print goes to standard output.
-std::unique_ptr<Device> openRemoteDevice(const std::shared_ptr<Site>& site, const DeviceInfo& device);
+/// The connection has settled. What its kernels print goes to standard output.
+std::unique_ptr<Device> openRemoteDevice(const std::shared_ptr<AgentConnection>& connection, const DeviceInfo& device);
 
 } // namespace tutti

@@ -30,10 +30,10 @@ Command sshCommand(const Host& host) {
     return command;
 }
 
-class SshSite : public Site {
+class SshConnection : public AgentConnection {
 public:
-    SshSite(Host host, std::function<void(const Warning&)> warn, bool ownGroup)
-        : Site(host.name), host_(std::move(host)), warn_(std::move(warn)) {
+    SshConnection(Host host, std::function<void(const Warning&)> warn, bool ownGroup)
+        : AgentConnection(host.name), host_(std::move(host)), warn_(std::move(warn)) {
         auto [input, theirInput] = makeSocketPair();
         auto [output, theirOutput] = makeSocketPair();
         auto [errors, theirErrors] = makeSocketPair();
@@ -188,19 +188,19 @@ private:
 
 } // namespace
 
-std::shared_ptr<Site> connectTo(const Host& host, std::function<void(const Warning&)> warn) {
-    return std::make_shared<SshSite>(host, std::move(warn), true);
+std::shared_ptr<AgentConnection> connectTo(const Host& host, std::function<void(const Warning&)> warn) {
+    return std::make_shared<SshConnection>(host, std::move(warn), true);
 }
 
-std::shared_ptr<Site> connectFromWorker(const Host& host) {
-    return std::make_shared<SshSite>(host, nullptr, false);
+std::shared_ptr<AgentConnection> connectFromWorker(const Host& host) {
+    return std::make_shared<SshConnection>(host, nullptr, false);
 }
 
-Discovery discoverOn(Site& site, const std::stop_token& stop) {
+Discovery discoverOn(AgentConnection& connection, const std::stop_token& stop) {
     Discovery found = discoveryFromJson(
-        site.ask(0, {{"do", "devices"}, {"backends", Json::array()}, {"compiler", CompilerIs::Needed}}, stop));
+        connection.ask(0, {{"do", "devices"}, {"backends", Json::array()}, {"compiler", CompilerIs::Needed}}, stop));
     for (DeviceInfo& device : found.devices) {
-        device = seenFromAfar(device, site.name());
+        device = seenFromAfar(device, connection.name());
     }
     return found;
 }

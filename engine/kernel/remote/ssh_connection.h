@@ -8,12 +8,12 @@
 namespace tutti {
 
 /// It returns at once, and requests wait for the connection. `warn` is told if that is slow, as in a batch queue.
-std::shared_ptr<Site> connectTo(const Host& host, std::function<void(const Warning&)> warn = {});
+std::shared_ptr<AgentConnection> connectTo(const Host& host, std::function<void(const Warning&)> warn = {});
 /// For a worker, whose end is that of its process group, and so of this connection.
-std::shared_ptr<Site> connectFromWorker(const Host& host);
+std::shared_ptr<AgentConnection> connectFromWorker(const Host& host);
 
 /// A host's devices, under their ids on this machine.
-Discovery discoverOn(Site& site, const std::stop_token& stop);
+Discovery discoverOn(AgentConnection& connection, const std::stop_token& stop);
 
 struct HostDiscovery : Discovery {
     Host host;

@@ -13,7 +13,7 @@
 
 namespace tutti {
 
-Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal,
+Verifier::Verifier(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal,
                    std::shared_ptr<Device> device)
     : journal_(journal), specs_(std::move(arguments)), device_(device ? std::move(device) : openDevice(info)),
       memoryBytes_(info.memoryBytes), comparer_(info.type == DeviceType::Cpu ? Comparer() : Comparer(*device_, info)) {
@@ -38,7 +38,7 @@ Workload::Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, 
     }
 }
 
-void Workload::setAnswer(GuardedBuffer& output, Inputs inputs, std::span<const std::byte> answer, SoundnessTest& test) {
+void Verifier::setAnswer(GuardedBuffer& output, Inputs inputs, std::span<const std::byte> answer, SoundnessTest& test) {
     const ArgumentSpec& spec = output.spec();
     const double terms = termsOf(specs_, spec) / static_cast<double>(inputs == Inputs::Second ? thinning() : 1);
     Tolerance& tolerance = output.tolerance(inputs);
@@ -50,7 +50,7 @@ void Workload::setAnswer(GuardedBuffer& output, Inputs inputs, std::span<const s
     }
 }
 
-void Workload::load(const Binary& binary, Launch launch, Device& part, const std::vector<Argument>& more) {
+void Verifier::load(const Binary& binary, Launch launch, Device& part, const std::vector<Argument>& more) {
     kernel_.reset();
     kernel_ = part.load(binary);
     launch_ = std::move(launch);
@@ -66,14 +66,14 @@ void Workload::load(const Binary& binary, Launch launch, Device& part, const std
     arguments_.insert(arguments_.end(), more.begin(), more.end());
 }
 
-void Workload::fillSymbols() {
+void Verifier::fillSymbols() {
     for (const auto& [place, name] : symbols_) {
         const PassedValue& value = launch_.values.contains(place) ? launch_.values.at(place) : specs_.at(place).value;
         kernel_->setSymbol(name, specs_[place].isBuffer() ? buffers_.at(place).initial(inputs_) : value.bytes);
     }
 }
 
-void Workload::adoptAsReference() {
+void Verifier::adoptAsReference() {
     reset();
     launch("reference");
     if (const Verdict verdict = check(); verdict.status != Status::Ok) {
@@ -94,7 +94,7 @@ void Workload::adoptAsReference() {
     }
 }
 
-void Workload::addSecondInputs(const Binary& reference, const Launch& launch) {
+void Verifier::addSecondInputs(const Binary& reference, const Launch& launch) {
     const auto runReference = [&] {
         reset(Inputs::Second);
         load(reference, launch); // Afresh, since it may keep state.
@@ -115,7 +115,7 @@ void Workload::addSecondInputs(const Binary& reference, const Launch& launch) {
     reset();
 }
 
-void Workload::noteLongSums(const std::function<bool()>& runReference) {
+void Verifier::noteLongSums(const std::function<bool()>& runReference) {
     SumProbe probe;
     for (const auto& [place, buffer] : buffers_) {
         if (buffer.spec().isVerified()) {
@@ -141,7 +141,7 @@ void Workload::noteLongSums(const std::function<bool()>& runReference) {
     }
 }
 
-std::size_t Workload::thinning() const {
+std::size_t Verifier::thinning() const {
     std::size_t most = 1;
     for (const ArgumentSpec& spec : specs_) {
         most = std::max(most, spec.longSum.thinning);
@@ -149,7 +149,7 @@ std::size_t Workload::thinning() const {
     return most;
 }
 
-bool Workload::canHaveSecondInputs() const {
+bool Verifier::canHaveSecondInputs() const {
     const std::map<std::size_t, Fill> inputs = secondInputsOf(specs_);
     std::size_t needed = 0;
     for (const auto& [place, buffer] : buffers_) {
@@ -160,7 +160,7 @@ bool Workload::canHaveSecondInputs() const {
     return !inputs.empty() && soundness_.flaw().empty() && needed <= memoryBytes_ / 4 * 3;
 }
 
-void Workload::trySecondInputs(const std::function<bool()>& prepare,
+void Verifier::trySecondInputs(const std::function<bool()>& prepare,
                                const std::function<Bytes(const GuardedBuffer&)>& answerFor) {
     if (!canHaveSecondInputs()) {
         return;
@@ -186,7 +186,7 @@ void Workload::trySecondInputs(const std::function<bool()>& prepare,
 }
 
 // A lone sum may cancel by chance, and then be far smaller than its rounding errors suggest.
-void Workload::allowForRounding(GuardedBuffer& output) {
+void Verifier::allowForRounding(GuardedBuffer& output) {
     constexpr std::size_t fewElements = 16;
     const ArgumentSpec& spec = output.spec();
     Tolerance& first = output.tolerance(Inputs::First);
@@ -205,14 +205,14 @@ void Workload::allowForRounding(GuardedBuffer& output) {
     }
 }
 
-void Workload::saveExpected(std::size_t argument, Inputs inputs, const std::string& path) const {
+void Verifier::saveExpected(std::size_t argument, Inputs inputs, const std::string& path) const {
     const Bytes bytes = buffers_.at(argument).expected(inputs);
     if (!std::ofstream(path).write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)).flush()) {
         throw Error::failure("cannot keep the reference's output: " + systemMessage(errno));
     }
 }
 
-CheckReport Workload::report() const {
+CheckReport Verifier::report() const {
     CheckReport report{.flaw = soundness_.flaw(), .secondInputs = hasSecondInputs_, .sketches = sketches_};
     for (const auto& [place, buffer] : buffers_) {
         if (thinning() > 1) {
@@ -227,7 +227,7 @@ CheckReport Workload::report() const {
     return report;
 }
 
-void Workload::reset(Inputs inputs) {
+void Verifier::reset(Inputs inputs) {
     lastSample_.reset();
     for (auto& [place, buffer] : buffers_) {
         buffer.restore(inputs);
@@ -237,7 +237,7 @@ void Workload::reset(Inputs inputs) {
     }
 }
 
-void Workload::poisonOutputs() {
+void Verifier::poisonOutputs() {
     lastSample_.reset();
     for (auto& [place, buffer] : buffers_) {
         if (buffer.spec().access == Access::Write) {
@@ -246,7 +246,7 @@ void Workload::poisonOutputs() {
     }
 }
 
-void Workload::rewind(Caches caches) {
+void Verifier::rewind(Caches caches) {
     for (auto& [place, buffer] : buffers_) {
         if (buffer.spec().access == Access::ReadWrite) {
             buffer.restore(inputs_);
@@ -267,12 +267,12 @@ void Workload::rewind(Caches caches) {
     }
 }
 
-Nanoseconds Workload::launch(const std::string& name) {
+Nanoseconds Verifier::launch(const std::string& name) {
     const std::int64_t asked = profiling::now();
     return noteLaunch(name, asked, kernel_->run(launch_, arguments_));
 }
 
-Nanoseconds Workload::measure() {
+Nanoseconds Verifier::measure() {
     constexpr Nanoseconds shortKernel = std::chrono::microseconds(20);
     const std::int64_t asked = profiling::now();
     const bool inBatch = lastSample_ && *lastSample_ < shortKernel;
@@ -280,13 +280,13 @@ Nanoseconds Workload::measure() {
     return noteLaunch({}, asked, *lastSample_);
 }
 
-Nanoseconds Workload::noteLaunch(const std::string& name, std::int64_t asked, Nanoseconds time) {
+Nanoseconds Verifier::noteLaunch(const std::string& name, std::int64_t asked, Nanoseconds time) {
     // The device's timer gives the length, and the host's clock places the end.
     journal_.note(profiling::Operation::Kernel, name, std::max(asked, profiling::now() - time.count()));
     return time;
 }
 
-Metrics Workload::metrics(bool withError) const {
+Metrics Verifier::metrics(bool withError) const {
     Metrics found;
     for (const auto& [place, buffer] : buffers_) {
         const ElementType type = buffer.spec().type;
@@ -310,7 +310,7 @@ Metrics Workload::metrics(bool withError) const {
     return found;
 }
 
-Verdict Workload::check() {
+Verdict Verifier::check() {
     Verdict verdict;
     for (auto& [place, buffer] : buffers_) { // All are looked at, since that also mends their guards.
         if (const auto overrun = buffer.findOverrun()) {

@@ -14,10 +14,10 @@ struct Verdict {
 
 enum class Caches { Warm, Cold };
 
-class Workload {
+class Verifier {
 public:
     /// Unless it is given the device, it opens it.
-    Workload(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal,
+    Verifier(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal,
              std::shared_ptr<Device> device = nullptr);
 
     Device& device() { return *device_; }

@@ -143,7 +143,7 @@ DeviceSession::DeviceSession(const Scenario& scenario, DeviceInfo device, const 
 
 Json DeviceSession::ask(Json request, Nanoseconds limit) {
     control_.checkpoint();
-    request["do"] = "rig";
+    request["do"] = "runtime_";
     try {
         return worker_.ask(request, limit);
     } catch (const WorkerLost& lost) {

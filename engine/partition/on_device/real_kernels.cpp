@@ -44,7 +44,7 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
                          const std::function<void(double)>& progress) {
     const std::stop_token stop = control.stopToken();
     Arbiter arbiter;
-    std::map<Path, CompilePool> pools; // A compiler works in its project's folder.
+    std::map<Path, Builder> pools; // A compiler works in its project's folder.
     std::map<Path, Project> projects;
     std::vector<Commission> orders;
     for (const partition::Kernel& kernel : scenario.kernels) {
@@ -62,7 +62,7 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
             projects.emplace(code.project, Project::load(code.project));
         }
         const Project& project = projects.at(code.project);
-        CompilePool& pool =
+        Builder& pool =
             pools.try_emplace(project.folder(), usableCores(), project.folder(), kernelCacheFolder(), arbiter, control)
                 .first->second;
         Commission order{std::make_unique<Inspection>(project, code.kernel, device, std::nullopt,

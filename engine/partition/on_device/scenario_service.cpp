@@ -43,9 +43,9 @@ Json timed(const Launch& launch) {
     return {partition::percentile(times, 50), partition::percentile(overheads, 50)};
 }
 
-class Rig {
+class ScenarioService {
 public:
-    explicit Rig(const Json& request)
+    explicit ScenarioService(const Json& request)
         : info_(deviceInfoFromJson(request.at("device"))),
           scenario_(parseScenario(request.at("scenario"), "/scenario")), device_(openDevice(info_)) {
         for (const Json& entry : request.at("kernels")) {
@@ -142,7 +142,7 @@ public:
         partition::Scenario scenario = scenario_;
         for (std::size_t kernel = 0; kernel < members_.size() && verifying; ++kernel) {
             scenario.kernels[kernel].repeats = 1;
-            members_[kernel].workload->reset();
+            members_[kernel].verifier->reset();
         }
         std::ranges::for_each(pipes_, [](DevicePipe& pipe) { pipe.reset(); });
         device_->usable();
@@ -156,11 +156,11 @@ public:
         }
         DevicePipe::check(pipes_);
         for (std::size_t kernel = 0; kernel < members_.size() && verifying; ++kernel) {
-            if (const Verdict verdict = members_[kernel].workload->check(); verdict.status != Status::Ok) {
+            if (const Verdict verdict = members_[kernel].verifier->check(); verdict.status != Status::Ok) {
                 answer["wrong"] = fmt::format("kernel '{}' is wrong: {}", scenario.kernels[kernel].name, verdict.text);
                 break;
             }
-            if (const std::string flaw = members_[kernel].workload->report().flaw; !flaw.empty()) {
+            if (const std::string flaw = members_[kernel].verifier->report().flaw; !flaw.empty()) {
                 answer["flaw"] = fmt::format("in kernel '{}', {}", scenario.kernels[kernel].name, flaw);
             }
         }
@@ -171,7 +171,7 @@ private:
     struct Member {
         Binary binary;
         Launch launch;
-        std::unique_ptr<Workload> workload;
+        std::unique_ptr<Verifier> verifier;
         std::int64_t workgroups = 0;
         Device* queue = nullptr;
     };
@@ -190,9 +190,9 @@ private:
         std::filesystem::current_path(entry.at("folder").get<std::string>()); // OpenCL may build from source.
         std::vector<ArgumentSpec> arguments = argumentsFromJson(entry.at("arguments"));
         const Json reference = entry.value("reference", Json());
-        const auto consult = [&](Workload& workload) {
-            workload.load(binaryFromJson(reference.at("binary")), launchFromJson(reference.at("launch")));
-            workload.adoptAsReference();
+        const auto consult = [&](Verifier& verifier) {
+            verifier.load(binaryFromJson(reference.at("binary")), launchFromJson(reference.at("launch")));
+            verifier.adoptAsReference();
         };
         std::deque<MemoryFile> answers;
         if (!reference.is_null() && reference.at("on_host")) {
@@ -200,7 +200,7 @@ private:
             std::vector<ArgumentSpec> taken;
             std::ranges::transform(takes, std::back_inserter(taken),
                                    [&](std::size_t place) { return arguments[place]; });
-            Workload host(hostDevice(), taken, journal_);
+            Verifier host(hostDevice(), taken, journal_);
             consult(host);
             for (std::size_t place = 0; place < taken.size(); ++place) {
                 if (taken[place].isVerified()) {
@@ -210,18 +210,18 @@ private:
             }
         }
         Member member{binaryFromJson(entry.at("binary")), launchFromJson(entry.at("launch")),
-                      std::make_unique<Workload>(info_, arguments, journal_, device_)};
+                      std::make_unique<Verifier>(info_, arguments, journal_, device_)};
         folders_.push_back(entry.at("folder").get<std::string>());
         if (!reference.is_null() && !reference.at("on_host")) {
-            consult(*member.workload);
+            consult(*member.verifier);
         }
-        member.workload->reset();
+        member.verifier->reset();
         if (info_.backend == "openmp") {
-            member.workload->load(
+            member.verifier->load(
                 member.binary, member.launch, *device_,
                 std::vector(pipesOf(scenario_, members_.size()).size(), scalarArgument<void*>(nullptr)));
             int loops = 0;
-            member.workload->runWorkgroups([&](std::int64_t count) {
+            member.verifier->runWorkgroups([&](std::int64_t count) {
                 ++loops;
                 member.workgroups = count;
                 return -1;
@@ -235,7 +235,7 @@ private:
     }
 
     void divide(const std::vector<std::int64_t>& counts, bool roomyPipes) {
-        std::ranges::for_each(members_, [](Member& member) { member.workload->unload(); });
+        std::ranges::for_each(members_, [](Member& member) { member.verifier->unload(); });
         queues_.clear();
         division_.reset();
         division_ = device_->divide(counts);
@@ -263,11 +263,11 @@ private:
         Member& member = members_[kernel];
         member.queue = &queue;
         std::filesystem::current_path(folders_[kernel]);
-        naming(kernel, [&] { member.workload->load(member.binary, member.launch, queue, pipes); });
+        naming(kernel, [&] { member.verifier->load(member.binary, member.launch, queue, pipes); });
     }
 
     Nanoseconds launch(std::size_t kernel) {
-        return naming(kernel, [&] { return members_[kernel].workload->launch(); });
+        return naming(kernel, [&] { return members_[kernel].verifier->launch(); });
     }
 
     /// As in a check, where its time also holds that of asking for each workgroup.
@@ -279,7 +279,7 @@ private:
                 {.name = scenario_.kernels[kernel].name, .workgroups = members_[kernel].workgroups, .work = 1}}};
         const partition::Run run =
             runOnCores(*device_, alone, partition::Layout::of(alone), {}, [&](std::size_t, const auto& next) {
-                members_[kernel].workload->runWorkgroups(next);
+                members_[kernel].verifier->runWorkgroups(next);
             }).runs[0][0];
         return {Nanoseconds(std::max<partition::Time>(run.end - run.start, 1)), Nanoseconds(run.end)};
     }
@@ -287,7 +287,7 @@ private:
     CoreRun onCores(const partition::Scenario& scenario) {
         return runOnCores(
             *device_, scenario, layout_, plugin_ ? localRule(*plugin_, scenario.policy) : nullptr,
-            [this](std::size_t kernel, const auto& next) { members_[kernel].workload->runWorkgroups(next); });
+            [this](std::size_t kernel, const auto& next) { members_[kernel].verifier->runWorkgroups(next); });
     }
 
     std::vector<std::vector<partition::Run>> onQueues(const partition::Scenario& scenario) {
@@ -332,18 +332,18 @@ private:
 
 } // namespace
 
-Json answerRigRequest(const Json& request) {
-    static Rig* rig = nullptr; // A worker ends without destroying anything.
+Json answerScenarioRequest(const Json& request) {
+    static ScenarioService* runtime_ = nullptr; // A worker ends without destroying anything.
     const std::string step = request.at("step");
     if (step == "load") {
         setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); // Streams beyond these share queues, and wait for each other.
-        rig = new Rig(request);
-        return rig->workgroups();
+        runtime_ = new ScenarioService(request);
+        return runtime_->workgroups();
     }
-    return step == "alone"     ? rig->alone(request)
-           : step == "copy"    ? rig->copy()
-           : step == "arrange" ? rig->arrange(request)
-                               : rig->pass(step == "verify");
+    return step == "alone"     ? runtime_->alone(request)
+           : step == "copy"    ? runtime_->copy()
+           : step == "arrange" ? runtime_->arrange(request)
+                               : runtime_->pass(step == "verify");
 }
 
 } // namespace tutti

@@ -5,7 +5,7 @@
 
 namespace tutti {
 
-/// Answers "rig" requests, which DeviceSession sends.
-Json answerRigRequest(const Json& request);
+/// Answers "runtime_" requests, which DeviceSession sends.
+Json answerScenarioRequest(const Json& request);
 
 } // namespace tutti

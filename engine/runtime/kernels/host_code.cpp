@@ -24,8 +24,8 @@ public:
         name = variant.name.empty() ? "host function" : variant.name;
     }
 
-    std::unique_ptr<Executable> load(Station& station, const Step& step) override {
-        return station.isHost() && std::ranges::none_of(step.arguments, &runtime::Argument::isPipe)
+    std::unique_ptr<Executable> load(DeviceContext& context, const Step& step) override {
+        return context.isHost() && std::ranges::none_of(step.arguments, &runtime::Argument::isPipe)
                    ? std::make_unique<HostExecutable>(function_)
                    : nullptr;
     }

@@ -9,15 +9,15 @@ KernelState::~KernelState() {
             [[maybe_unused]] const Executable* const ofTheParentsDriver = executable.release();
         }
         if (std::ranges::any_of(executables, [](const auto& executable) { return executable != nullptr; })) {
-            machine->stations[key.first]->device();
+            machine->contexts[key.first]->device();
             executables.clear();
         }
     }
 }
 
-const std::vector<std::unique_ptr<Executable>>& KernelState::executablesFor(Station& station, const Step& step) {
+const std::vector<std::unique_ptr<Executable>>& KernelState::executablesFor(DeviceContext& context, const Step& step) {
     using Kind = runtime::Argument::Kind;
-    std::pair<std::size_t, std::string> key{station.index, {}};
+    std::pair<std::size_t, std::string> key{context.index, {}};
     for (const runtime::Argument& argument : step.arguments) {
         key.second += argument.isMemory() ? "*"
                       : argument.isPipe() ? "|"
@@ -32,7 +32,7 @@ const std::vector<std::unique_ptr<Executable>>& KernelState::executablesFor(Stat
     std::vector<std::unique_ptr<Executable>> executables;
     executables.reserve(variants.size());
     for (const auto& variant : variants) {
-        executables.push_back(variant->load(station, step));
+        executables.push_back(variant->load(context, step));
     }
     return loaded_[key] = std::move(executables);
 }

@@ -34,7 +34,7 @@ public:
     /// The first launch may be compiling, and teaches nothing.
     std::atomic<bool> warm = true;
     /// If it computes on several parts of a device at once: all of those, in the order of their numbers.
-    std::vector<Station*> parts;
+    std::vector<DeviceContext*> parts;
 };
 
 /// A variant. Calls come one at a time.
@@ -43,7 +43,7 @@ public:
     virtual ~Code() = default;
 
     /// Null if it does not suit the device. The arguments' kinds and sizes are those of `step`.
-    virtual std::unique_ptr<Executable> load(Station& station, const Step& step) = 0;
+    virtual std::unique_ptr<Executable> load(DeviceContext& context, const Step& step) = 0;
 
     std::string name;
 };
@@ -56,7 +56,7 @@ struct KernelState {
     ~KernelState();
 
     /// By variant. They last as long as the kernel.
-    const std::vector<std::unique_ptr<Executable>>& executablesFor(Station& station, const Step& step);
+    const std::vector<std::unique_ptr<Executable>>& executablesFor(DeviceContext& context, const Step& step);
 
     const std::shared_ptr<Machine> machine;
     const std::string name;
@@ -74,7 +74,7 @@ std::unique_ptr<Code> makeSourceCode(const runtime::Variant& variant, const std:
                                      std::optional<Language> language = std::nullopt);
 /// Compiled code. With a `launch`, the task's range is ignored, and its values stand in for arguments that have no
 /// bytes.
-std::unique_ptr<Executable> loadBinary(Station& station, const Binary& binary, Language language,
+std::unique_ptr<Executable> loadBinary(DeviceContext& context, const Binary& binary, Language language,
                                        const std::optional<Launch>& launch = std::nullopt);
 
 } // namespace tutti::tasks

@@ -45,13 +45,13 @@ std::map<std::string, PipeSpec> pipesBetween(std::span<const Step> sides) {
     return pipes;
 }
 
-Station& partNamed(const Machine& machine, const std::string& name) {
+DeviceContext& partNamed(const Machine& machine, const std::string& name) {
     const DeviceMask found = name.empty() ? 0 : machine.select(name);
-    if (!std::has_single_bit(found) || !machine.stations[firstOf(found)]->parent) {
+    if (!std::has_single_bit(found) || !machine.contexts[firstOf(found)]->parent) {
         throw Error::badInput(fmt::format("beside() needs one part of a divided device, not '{}'; the devices are {}",
                                           name, machine.idsOf(anyDevice)));
     }
-    return *machine.stations[firstOf(found)];
+    return *machine.contexts[firstOf(found)];
 }
 
 /// One side's share of the whole step's arguments.
@@ -84,7 +84,7 @@ class SideBySide : public Executable {
 public:
     void run(const Invocation& invocation) override {
         const std::vector<Step>& steps = invocation.step().sides;
-        Station& home = *sides[0].first;
+        DeviceContext& home = *sides[0].first;
         std::vector<DevicePipe> pipes;
         std::map<std::string, BufferRange> ranges;
         for (const auto& [name, spec] : pipesBetween(steps)) {
@@ -110,16 +110,16 @@ public:
         DevicePipe::check(pipes);
     }
 
-    std::vector<std::pair<Station*, Executable*>> sides;
+    std::vector<std::pair<DeviceContext*, Executable*>> sides;
 };
 
 class SideBySideCode : public Code {
 public:
-    std::unique_ptr<Executable> load(Station& station, const Step& step) override {
+    std::unique_ptr<Executable> load(DeviceContext& context, const Step& step) override {
         auto loaded = std::make_unique<SideBySide>();
         for (const Step& side : step.sides) {
-            Station& part = loaded->sides.empty() ? station : partNamed(station.machine, side.part);
-            if (!part.parent || part.parent != station.parent || std::ranges::count(loaded->parts, &part) > 0) {
+            DeviceContext& part = loaded->sides.empty() ? context : partNamed(context.machine, side.part);
+            if (!part.parent || part.parent != context.parent || std::ranges::count(loaded->parts, &part) > 0) {
                 return nullptr;
             }
             const auto& executables = side.kernel->executablesFor(part, side);
@@ -131,8 +131,8 @@ public:
             loaded->sides.emplace_back(loaded->parts.emplace_back(&part), found->get());
             loaded->hash += (*found)->hash;
         }
-        std::ranges::sort(loaded->parts, {}, &Station::index);
-        loaded->wide = station.isHost();
+        std::ranges::sort(loaded->parts, {}, &DeviceContext::index);
+        loaded->wide = context.isHost();
         return loaded;
     }
 };
@@ -159,9 +159,9 @@ Step joinedWith(const Step& step, const Step& side) {
 
 void checkSides(const Machine& machine, const Step& step) {
     pipesBetween(step.sides.empty() ? std::span(&step, 1) : step.sides);
-    std::vector<const Station*> parts;
+    std::vector<const DeviceContext*> parts;
     for (std::size_t place = 1; place < step.sides.size(); ++place) {
-        const Station& part = partNamed(machine, step.sides[place].part);
+        const DeviceContext& part = partNamed(machine, step.sides[place].part);
         parts.push_back(&part);
         if (step.sides[place].kernel->machine.get() != &machine) {
             throw Error::badInput("beside() was given a kernel that this runtime did not make");

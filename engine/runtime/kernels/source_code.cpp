@@ -35,14 +35,14 @@ Launch launchOf(const runtime::Range& range) {
 
 class LoadedKernel : public Executable {
 public:
-    LoadedKernel(Station& station, const Binary& binary, Language language, std::optional<Launch> launch)
-        : kernel_(station.device().load(binary)), language_(language), launch_(std::move(launch)),
-          symbols_(binary.symbols), remote_(station.info.isRemote()) {
-        warm = station.isHost() || (launch_ && language == Language::OpenCl && binary.sourceOptions);
-        wide = station.isHost() &&
+    LoadedKernel(DeviceContext& context, const Binary& binary, Language language, std::optional<Launch> launch)
+        : kernel_(context.device().load(binary)), language_(language), launch_(std::move(launch)),
+          symbols_(binary.symbols), remote_(context.info.isRemote()) {
+        warm = context.isHost() || (launch_ && language == Language::OpenCl && binary.sourceOptions);
+        wide = context.isHost() &&
                std::ranges::any_of(std::array{"GOMP_parallel", "__kmpc_fork_call", "pthread_create"},
                                    [&](const char* call) { return binary.code.find(call) != std::string::npos; });
-        wide = wide || (station.isHost() && !symbols_.empty()); // Its globals are set anew for each call.
+        wide = wide || (context.isHost() && !symbols_.empty()); // Its globals are set anew for each call.
     }
 
     bool accepts(const runtime::Range& range) const override {
@@ -131,9 +131,9 @@ public:
         name = variant.name.empty() ? file.filename().string() : variant.name;
     }
 
-    std::unique_ptr<Executable> load(Station& station, const Step& step) override {
-        if (std::ranges::count(findBackend(station.info.backend).languages, spec_.language) == 0 ||
-            (!deviceType_.empty() && !isNamedBy(station.info, deviceType_))) {
+    std::unique_ptr<Executable> load(DeviceContext& context, const Step& step) override {
+        if (std::ranges::count(findBackend(context.info.backend).languages, spec_.language) == 0 ||
+            (!deviceType_.empty() && !isNamedBy(context.info, deviceType_))) {
             return nullptr;
         }
         KernelSpec spec = spec_;
@@ -142,25 +142,25 @@ public:
                 spec.arguments.push_back(specOf(argument));
             }
         }
-        const CompileResult result = compile(station, spec);
+        const CompileResult result = compile(context, spec);
         if (!result.binary) {
-            throw Error::badInput(fmt::format("kernel '{}' does not compile for {}:\n{}", spec.name, station.info.id,
+            throw Error::badInput(fmt::format("kernel '{}' does not compile for {}:\n{}", spec.name, context.info.id,
                                               trimmed(result.log)),
                                   {spec.file});
         }
-        auto loaded = loadBinary(station, *result.binary, spec.language);
+        auto loaded = loadBinary(context, *result.binary, spec.language);
         loaded->hash = contentHash(spec.sourceHash + spec.name + shellLine(spec.options));
         return loaded;
     }
 
 private:
-    static CompileResult compile(Station& station, const KernelSpec& spec) {
-        const DeviceInfo& device = station.info;
+    static CompileResult compile(DeviceContext& context, const KernelSpec& spec) {
+        const DeviceInfo& device = context.info;
         const CompileCache cache(kernelCacheFolder());
         if (auto cached = cache.find(device, spec)) {
             return *cached;
         }
-        profiling::Action action(&station.machine.profiler,
+        profiling::Action action(&context.machine.profiler,
                                  {.operation = profiling::Operation::Compile, .name = "compile"});
         action.enter(profiling::Executing, dumpJson({{"kernel", spec.name}, {"device", device.id}}));
         CompileResult result;
@@ -190,9 +190,9 @@ std::unique_ptr<Code> makeSourceCode(const runtime::Variant& variant, const std:
     return std::make_unique<SourceCode>(variant, kernel, language);
 }
 
-std::unique_ptr<Executable> loadBinary(Station& station, const Binary& binary, Language language,
+std::unique_ptr<Executable> loadBinary(DeviceContext& context, const Binary& binary, Language language,
                                        const std::optional<Launch>& launch) {
-    return std::make_unique<LoadedKernel>(station, binary, language, launch);
+    return std::make_unique<LoadedKernel>(context, binary, language, launch);
 }
 
 } // namespace tutti::tasks

@@ -10,19 +10,19 @@ namespace {
 using profiling::Operation;
 
 /// On the device that holds the memory, whoever asked.
-profiling::Action allocationAction(Station& station, Operation operation, profiling::Allocation allocation,
+profiling::Action allocationAction(DeviceContext& context, Operation operation, profiling::Allocation allocation,
                                    const Mover& mover) {
-    profiling::Profiler& profiler = station.machine.profiler;
+    profiling::Profiler& profiler = context.machine.profiler;
     if (!profiler.observed()) {
         return {};
     }
     profiling::Action action(&profiler, {.operation = operation,
-                                         .device = station.profiled,
-                                         .queue = mover.device == station.profiled ? mover.queue : 0,
+                                         .device = context.profiled,
+                                         .queue = mover.device == context.profiled ? mover.queue : 0,
                                          .name = operation == Operation::Free ? "free" : "allocate",
                                          .user = mover.user,
                                          .allocation = allocation});
-    if (mover.device == station.profiled) { // Another's would overlap this queue's own work, so it is an instant.
+    if (mover.device == context.profiled) { // Another's would overlap this queue's own work, so it is an instant.
         action.enter(profiling::Executing);
     }
     return action;
@@ -61,7 +61,7 @@ void DeviceMemory::pin(std::span<MemoryState* const> memories, Mover& mover) {
         }
         undo();
         if (holders_ == 0) {
-            throw Error::failure(fmt::format("its memory does not fit on {}{}", station_.info.id, refusal));
+            throw Error::failure(fmt::format("its memory does not fit on {}{}", context_.info.id, refusal));
         }
         unpinned_.wait(lock);
     }
@@ -71,12 +71,12 @@ bool DeviceMemory::admit(MemoryState& memory, Mover& mover, std::string& refusal
     while (!places_.contains(&memory)) {
         if (used_ + memory.size() <= limit_) {
             profiling::Action action =
-                allocationAction(station_, Operation::Allocate, {memory.size(), profiling::DeviceMemory}, mover);
+                allocationAction(context_, Operation::Allocate, {memory.size(), profiling::DeviceMemory}, mover);
             try {
-                residents_.push_back({&memory, station_.device().allocate(std::max<std::size_t>(memory.size(), 1))});
+                residents_.push_back({&memory, context_.device().allocate(std::max<std::size_t>(memory.size(), 1))});
                 places_[&memory] = std::prev(residents_.end());
                 used_ += memory.size();
-                memory.adopt(station_, *residents_.back().buffer);
+                memory.adopt(context_, *residents_.back().buffer);
                 action.enter(profiling::Completed);
                 return true;
             } catch (const Error& error) { // Other programs use the device too.
@@ -96,15 +96,15 @@ bool DeviceMemory::evictOne(Mover& mover) {
     if (victim == residents_.end()) {
         return false;
     }
-    victim->memory->vacate(station_, mover);
+    victim->memory->vacate(context_, mover);
     release(victim, mover);
     return true;
 }
 
 void DeviceMemory::release(Place place, const Mover& mover) {
     const std::size_t bytes = place->memory->size();
-    profiling::Action action = allocationAction(station_, Operation::Free, {bytes, profiling::DeviceMemory}, mover);
-    station_.device();
+    profiling::Action action = allocationAction(context_, Operation::Free, {bytes, profiling::DeviceMemory}, mover);
+    context_.device();
     used_ -= bytes;
     places_.erase(place->memory);
     residents_.erase(place);
@@ -133,16 +133,16 @@ void DeviceMemory::clear() {
         release(residents_.begin(), {});
     }
     for (; !idleCopiers_.empty(); idleCopiers_.pop_back()) {
-        station_.device();
+        context_.device();
         if (const profiling::Allocation staging = stagingOf(*idleCopiers_.back()); staging.bytes > 0) {
-            allocationAction(station_, Operation::Free, staging, {}).enter(profiling::Completed);
+            allocationAction(context_, Operation::Free, staging, {}).enter(profiling::Completed);
         }
     }
 }
 
 template <typename Transfer>
 void DeviceMemory::copy(bool toDevice, std::size_t bytes, Mover& mover, Transfer transfer) {
-    Device& device = station_.device();
+    Device& device = context_.device();
     std::unique_ptr<Copier> copier;
     if (const std::scoped_lock lock(copiersMutex_); !idleCopiers_.empty()) {
         copier = std::move(idleCopiers_.back());
@@ -151,17 +151,17 @@ void DeviceMemory::copy(bool toDevice, std::size_t bytes, Mover& mover, Transfer
     if (!copier) {
         copier = device.copier();
         if (copier->stagingBytes() > 0) {
-            allocationAction(station_, Operation::Allocate, stagingOf(*copier), {}).enter(profiling::Completed);
+            allocationAction(context_, Operation::Allocate, stagingOf(*copier), {}).enter(profiling::Completed);
         }
     }
     using profiling::CopyKind;
     const profiling::Copy moved =
-        toDevice ? profiling::Copy{profiling::host, station_.profiled, bytes, CopyKind::HostToDevice}
-                 : profiling::Copy{station_.profiled, profiling::host, bytes, CopyKind::DeviceToHost};
-    const Nanoseconds time = timedCopy(station_.machine.profiler, moved, mover, [&] { transfer(*copier); });
+        toDevice ? profiling::Copy{profiling::host, context_.profiled, bytes, CopyKind::HostToDevice}
+                 : profiling::Copy{context_.profiled, profiling::host, bytes, CopyKind::DeviceToHost};
+    const Nanoseconds time = timedCopy(context_.machine.profiler, moved, mover, [&] { transfer(*copier); });
     mover.bytes += bytes;
     (toDevice ? mover.toDevice : mover.toHost) += time;
-    station_.noteCopy(toDevice ? Direction::ToDevice : Direction::ToHost, bytes, time);
+    context_.noteCopy(toDevice ? Direction::ToDevice : Direction::ToHost, bytes, time);
     const std::scoped_lock lock(copiersMutex_);
     idleCopiers_.push_back(std::move(copier));
 }

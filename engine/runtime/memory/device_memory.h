@@ -12,7 +12,7 @@ namespace tutti::tasks {
 
 class Machine;
 class MemoryState;
-class Station;
+class DeviceContext;
 
 /// Who is moving memory, for profiling events, and what that has cost so far.
 struct Mover {
@@ -27,7 +27,7 @@ struct Mover {
 /// Its lock is taken before any of a MemoryState's, never after.
 class DeviceMemory {
 public:
-    DeviceMemory(Station& station, std::uint64_t limit) : station_(station), limit_(limit) {}
+    DeviceMemory(DeviceContext& context, std::uint64_t limit) : context_(context), limit_(limit) {}
 
     std::uint64_t limit() const { return limit_; }
 
@@ -56,7 +56,7 @@ private:
     template <typename Transfer>
     void copy(bool toDevice, std::size_t bytes, Mover& mover, Transfer transfer);
 
-    Station& station_;
+    DeviceContext& context_;
     std::uint64_t limit_;
     std::mutex mutex_;
     std::condition_variable unpinned_;

@@ -32,14 +32,14 @@ Nanoseconds timedCopy(profiling::Profiler& profiler, const profiling::Copy& copy
 MemoryState::MemoryState(std::shared_ptr<Machine> machine, std::size_t size, void* home)
     : hazards(size), machine_(std::move(machine)), size_(size), spill_(size),
       holders_(size, home != nullptr ? onHost : 0), home_(static_cast<std::byte*>(home)),
-      buffers_(machine_->stations.size()) {}
+      buffers_(machine_->contexts.size()) {}
 
 MemoryState::~MemoryState() {
     if (machine_->isInherited()) {
         return;
     }
-    for (const auto& station : machine_->stations) {
-        station->memory.drop(*this);
+    for (const auto& context : machine_->contexts) {
+        context->memory.drop(*this);
     }
 }
 
@@ -103,7 +103,7 @@ void MemoryState::mark(std::size_t offset, std::size_t size, Holders add, Holder
 
 void MemoryState::bringHome(const Part& part, Mover& mover) {
     const std::size_t source = firstOf(part.holders);
-    machine_->stations[source]->memory.read(*buffers_[source], part.offset, {home() + part.offset, part.size}, mover);
+    machine_->contexts[source]->memory.read(*buffers_[source], part.offset, {home() + part.offset, part.size}, mover);
     spill_.remove(part.offset, part.size);
     mark(part.offset, part.size, onHost, 0);
 }
@@ -122,7 +122,7 @@ void MemoryState::bring(Holders place, const Touch& touch, Mover& mover) {
         }
         if (place != onHost) {
             readOnHost(part.offset, part.size, [&](std::size_t offset, std::span<const std::byte> bytes) {
-                machine_->stations[firstOf(place)]->memory.write(*buffers_[firstOf(place)], offset, bytes, mover);
+                machine_->contexts[firstOf(place)]->memory.write(*buffers_[firstOf(place)], offset, bytes, mover);
             });
             mark(part.offset, part.size, place, 0);
         }
@@ -150,9 +150,9 @@ std::byte* MemoryState::acquireOnHost(const Touch& touch, Mover& mover) {
     return start + touch.offset;
 }
 
-BufferRange MemoryState::acquire(Station& station, const Touch& touch, Mover& mover) {
-    bring(maskOf(station.keeper.index), touch, mover);
-    return {buffers_[station.keeper.index], touch.offset, touch.size, !touch.writes};
+BufferRange MemoryState::acquire(DeviceContext& context, const Touch& touch, Mover& mover) {
+    bring(maskOf(context.keeper.index), touch, mover);
+    return {buffers_[context.keeper.index], touch.offset, touch.size, !touch.writes};
 }
 
 void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& mover) {
@@ -167,7 +167,7 @@ void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& m
             });
         } else {
             const std::size_t source = firstOf(part.holders);
-            machine_->stations[source]->memory.read(*buffers_[source], part.offset, target, mover);
+            machine_->contexts[source]->memory.read(*buffers_[source], part.offset, target, mover);
         }
     }
 }
@@ -178,13 +178,13 @@ void MemoryState::changedOnHost(std::size_t offset, std::size_t size) {
     mark(offset, size, onHost, anyDevice);
 }
 
-MemoryState::Survey MemoryState::survey(Holders place, const Station* station, std::size_t offset,
+MemoryState::Survey MemoryState::survey(Holders place, const DeviceContext* context, std::size_t offset,
                                         std::size_t size) const {
     constexpr std::size_t fewRuns = 32;
     Survey found{offset, size};
     bool worthKeeping = false;
     if (const std::scoped_lock lock(mutex_); holders_.runs() > fewRuns) {
-        const Survey& last = surveys_[{place, station}];
+        const Survey& last = surveys_[{place, context}];
         if (last.offset == offset && last.size == size && last.marks == marks_) {
             return last;
         }
@@ -194,33 +194,33 @@ MemoryState::Survey MemoryState::survey(Holders place, const Station* station, s
     for (const Part& part : partsWhere(offset, size, [place](Holders holders) { return (holders & place) == 0; })) {
         found.lack.bytes += part.size;
         found.anyStale = found.anyStale || part.holders != 0;
-        if (station != nullptr && part.holders != 0) {
-            found.lack.time += station->keeper.estimateCopy(Direction::ToDevice, part.size);
+        if (context != nullptr && part.holders != 0) {
+            found.lack.time += context->keeper.estimateCopy(Direction::ToDevice, part.size);
         }
-        if (station != nullptr && part.holders != 0 && (part.holders & onHost) == 0) {
-            found.lack.time += machine_->stations[firstOf(part.holders)]->estimateCopy(Direction::ToHost, part.size);
+        if (context != nullptr && part.holders != 0 && (part.holders & onHost) == 0) {
+            found.lack.time += machine_->contexts[firstOf(part.holders)]->estimateCopy(Direction::ToHost, part.size);
         }
     }
     if (worthKeeping) {
         const std::scoped_lock lock(mutex_);
-        surveys_[{place, station}] = found;
+        surveys_[{place, context}] = found;
     }
     return found;
 }
 
-Lack MemoryState::lackOn(const Station& station, std::size_t offset, std::size_t size) const {
-    return survey(station.isHost() ? onHost : maskOf(station.keeper.index), &station, offset, size).lack;
+Lack MemoryState::lackOn(const DeviceContext& context, std::size_t offset, std::size_t size) const {
+    return survey(context.isHost() ? onHost : maskOf(context.keeper.index), &context, offset, size).lack;
 }
 
-void MemoryState::adopt(const Station& station, Buffer& buffer) {
-    buffers_[station.index] = &buffer; // Others look only once a part is marked as held there.
+void MemoryState::adopt(const DeviceContext& context, Buffer& buffer) {
+    buffers_[context.index] = &buffer; // Others look only once a part is marked as held there.
 }
 
-void MemoryState::vacate(Station& station, Mover& mover) {
-    const Holders place = maskOf(station.index);
+void MemoryState::vacate(DeviceContext& context, Mover& mover) {
+    const Holders place = maskOf(context.index);
     const std::scoped_lock moving(moving_);
     for (const Part& part : partsWhere(0, size_, [place](Holders holders) { return holders == place; })) {
-        station.memory.read(*buffers_[station.index], part.offset, spill_.add(part.offset, part.size), mover);
+        context.memory.read(*buffers_[context.index], part.offset, spill_.add(part.offset, part.size), mover);
         mark(part.offset, part.size, onHost, 0);
     }
     mark(0, size_, 0, place);

@@ -30,7 +30,7 @@ public:
     /// Makes what is read current on the host, and what is written current nowhere else. Returns the part's address.
     std::byte* acquireOnHost(const Touch& touch, Mover& mover);
     /// Likewise on a device, where it must be pinned.
-    BufferRange acquire(Station& station, const Touch& touch, Mover& mover);
+    BufferRange acquire(DeviceContext& context, const Touch& touch, Mover& mover);
     /// Copies a part out from wherever it is current.
     void readInto(std::size_t offset, std::span<std::byte> to, Mover& mover);
     /// The program has written a part of the host's copy.
@@ -40,11 +40,11 @@ public:
     void takeFrom(void* origin);
     std::byte* origin() const;
 
-    Lack lackOn(const Station& station, std::size_t offset, std::size_t size) const;
+    Lack lackOn(const DeviceContext& context, std::size_t offset, std::size_t size) const;
 
     /// For a DeviceMemory. vacate() saves what only that device has, and leaves the home alone.
-    void adopt(const Station& station, Buffer& buffer);
-    void vacate(Station& station, Mover& mover);
+    void adopt(const DeviceContext& context, Buffer& buffer);
+    void vacate(DeviceContext& context, Mover& mover);
 
     Hazards hazards; ///< The scheduler's, under its lock.
 
@@ -68,8 +68,8 @@ private:
         bool anyStale = false;
     };
 
-    /// With no `station`, the times are left out.
-    Survey survey(Holders place, const Station* station, std::size_t offset, std::size_t size) const;
+    /// With no `context`, the times are left out.
+    Survey survey(Holders place, const DeviceContext* context, std::size_t offset, std::size_t size) const;
     template <typename Wanted>
     std::vector<Part> partsWhere(std::size_t offset, std::size_t size, Wanted wanted) const;
     void bring(Holders place, const Touch& touch, Mover& mover);
@@ -87,7 +87,7 @@ private:
     mutable std::mutex mutex_; ///< Held briefly, for the members below. Policies take it under the scheduler's lock.
     IntervalMap<Holders> holders_;
     std::uint64_t marks_ = 0;
-    mutable std::map<std::pair<Holders, const Station*>, Survey> surveys_;
+    mutable std::map<std::pair<Holders, const DeviceContext*>, Survey> surveys_;
     std::byte* home_;
     std::byte* origin_ = nullptr;
     bool onlyAtOrigin_ = false;

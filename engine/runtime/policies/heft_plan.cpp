@@ -45,24 +45,25 @@ struct Plan {
 class Rehearsal {
 public:
     Rehearsal(const Machine& machine, const std::vector<Piece>& pieces)
-        : machine_(machine), pieces_(pieces), places_(pieces.size()), computing_(machine.stations.size()) {
-        for (const auto& station : machine.stations) {
-            lanes_.emplace_back(station->lanes);
-            host_ |= station->isHost() ? maskOf(station->index) : 0;
+        : machine_(machine), pieces_(pieces), places_(pieces.size()), computing_(machine.contexts.size()) {
+        for (const auto& context : machine.contexts) {
+            executors_.emplace_back(context->executors);
+            host_ |= context->isHost() ? maskOf(context->index) : 0;
         }
     }
 
     Slot tryOn(std::size_t device, const Item& item, bool wide, Seconds ready) const {
-        const Station& station = *machine_.stations[device];
-        const std::vector<Seconds>& lanes = lanes_[device];
-        Seconds start = std::max(ready, station.isHost() && wide ? std::ranges::max(lanes) : std::ranges::min(lanes));
+        const DeviceContext& context = *machine_.contexts[device];
+        const std::vector<Seconds>& executors = executors_[device];
+        Seconds start =
+            std::max(ready, context.isHost() && wide ? std::ranges::max(executors) : std::ranges::min(executors));
         for (const auto& [piece, touch] : item.pieces) {
-            start += touch.reads ? costOf(piece, station.keeper.index) : 0;
+            start += touch.reads ? costOf(piece, context.keeper.index) : 0;
         }
-        for (const auto& other : machine_.stations) {
+        for (const auto& other : machine_.contexts) {
             const bool apart =
-                other->index == device ? station.isHost() : station.parent && other->parent == station.parent;
-            if (other->info.hardware == station.info.hardware && !apart) {
+                other->index == device ? context.isHost() : context.parent && other->parent == context.parent;
+            if (other->info.hardware == context.info.hardware && !apart) {
                 start = std::max(start, computing_[other->index]);
             }
         }
@@ -70,15 +71,15 @@ public:
     }
 
     void commit(const Slot& slot, const Item& item, bool wide) {
-        std::vector<Seconds>& lanes = lanes_[slot.device];
-        if (wide && machine_.stations[slot.device]->isHost()) {
-            std::ranges::fill(lanes, slot.end);
-        } else { // The lane that is left idle for the shortest time.
-            *std::ranges::max_element(lanes, {}, [&](Seconds free) { return free <= slot.start ? free : -free; }) =
+        std::vector<Seconds>& executors = executors_[slot.device];
+        if (wide && machine_.contexts[slot.device]->isHost()) {
+            std::ranges::fill(executors, slot.end);
+        } else { // The executor that is left idle for the shortest time.
+            *std::ranges::max_element(executors, {}, [&](Seconds free) { return free <= slot.start ? free : -free; }) =
                 slot.end;
         }
         computing_[slot.device] = std::max(computing_[slot.device], slot.end);
-        const DeviceMask keeper = maskOf(machine_.stations[slot.device]->keeper.index);
+        const DeviceMask keeper = maskOf(machine_.contexts[slot.device]->keeper.index);
         for (const auto& [piece, touch] : item.pieces) {
             Place& place = places_[piece];
             place = touch.writes
@@ -107,7 +108,7 @@ private:
     const Machine& machine_;
     const std::vector<Piece>& pieces_;
     std::vector<Place> places_;
-    std::vector<std::vector<Seconds>> lanes_; ///< When each is free.
+    std::vector<std::vector<Seconds>> executors_; ///< When each is free.
     std::vector<Seconds> computing_;
     DeviceMask host_ = 0;
 };
@@ -140,7 +141,7 @@ public:
         }
         Plan best{.makespan = never};
         std::size_t alone = 0;
-        for (std::size_t device = 0; device < machine_.stations.size(); ++device) {
+        for (std::size_t device = 0; device < machine_.contexts.size(); ++device) {
             if (Plan plan = rehearse(maskOf(device), never); plan.makespan < best.makespan) {
                 best = std::move(plan);
                 alone = device;
@@ -166,7 +167,7 @@ public:
 private:
     void describe(const Job& job, Item& item) {
         learnt_ = learnt_ && isLearnt(job);
-        item.time.assign(machine_.stations.size(), never);
+        item.time.assign(machine_.contexts.size(), never);
         for (const std::size_t device : devicesIn(job.candidates)) {
             const auto time = job.hasKernel() ? learntTime(job, device) : Nanoseconds();
             item.time[device] = time ? toSeconds(*time) : never;
@@ -177,10 +178,10 @@ private:
             item.pieces.emplace_back(entry->second, touch);
             if (isNew) {
                 Piece& piece = pieces_.emplace_back(Piece{touch.size});
-                for (const auto& station : machine_.stations) {
-                    piece.firstCost.push_back(toSeconds(memory.lackOn(*station, touch.offset, touch.size).time));
-                    piece.toDevice.push_back(toSeconds(station->estimateCopy(Direction::ToDevice, touch.size)));
-                    piece.toHost.push_back(toSeconds(station->estimateCopy(Direction::ToHost, touch.size)));
+                for (const auto& context : machine_.contexts) {
+                    piece.firstCost.push_back(toSeconds(memory.lackOn(*context, touch.offset, touch.size).time));
+                    piece.toDevice.push_back(toSeconds(context->estimateCopy(Direction::ToDevice, touch.size)));
+                    piece.toHost.push_back(toSeconds(context->estimateCopy(Direction::ToHost, touch.size)));
                 }
             }
         });

@@ -15,17 +15,17 @@ struct Rival {
 
 /// The rival that must still be tried, else the cheapest, unless another is due again. Nothing while all the trials are
 /// under way and none has ended.
-std::optional<std::size_t> choose(const Standing& standing, const std::vector<Rival>& rivals, const char* policy,
+std::optional<std::size_t> choose(const TaskSituation& situation, const std::vector<Rival>& rivals, const char* policy,
                                   const char* measure) {
     const auto tries = [](const Rival& rival) { return rival.timing->kernel.count() + rival.timing->probing; };
     const auto numberOf = [&](auto place) { return static_cast<std::size_t>(place - rivals.begin()); };
     if (const auto least = std::ranges::min_element(rivals, {}, tries);
         rivals.size() > 1 && tries(*least) < Samples::enough) {
-        standing.explain([&] {
+        situation.explain([&] {
             return fmt::format("{}: learning, with try {} of {} on {}", policy, tries(*least) + 1, Samples::enough,
                                least->name);
         });
-        standing.job->probe(*least->timing);
+        situation.job->probe(*least->timing);
         return numberOf(least);
     }
     const auto known = [](const Rival& rival) { return rival.timing->kernel.count() > 0; };
@@ -36,13 +36,13 @@ std::optional<std::size_t> choose(const Standing& standing, const std::vector<Ri
     }
     for (auto rival = rivals.begin(); rival != rivals.end(); ++rival) {
         if (rival != best && known(*rival) && dueAgain(*rival->timing, best->timing->kernel.median())) {
-            standing.explain(
+            situation.explain(
                 [&] { return fmt::format("{}: trying {} again, in case it has become faster", policy, rival->name); });
-            standing.job->probe(*rival->timing);
+            situation.job->probe(*rival->timing);
             return numberOf(rival);
         }
     }
-    standing.explain([&] {
+    situation.explain([&] {
         std::vector<std::string> costs;
         costs.reserve(rivals.size());
         for (const Rival& rival : rivals) {
@@ -60,48 +60,48 @@ public:
 
     bool plans() const override { return waits_; }
 
-    DeviceMask place(const Standing& standing) override {
-        Job* const job = standing.job;
+    DeviceMask place(const TaskSituation& situation) override {
+        Job* const job = situation.job;
         if (job == nullptr || !job->hasKernel()) {
-            return placeWithoutKernel(standing);
+            return placeWithoutKernel(situation);
         }
-        const std::vector<std::size_t> devices = standing.candidates();
+        const std::vector<std::size_t> devices = situation.candidates();
         std::optional<std::size_t> device = job->plannedDevice;
         if (!device) {
             std::vector<Rival> rivals;
             rivals.reserve(devices.size());
             for (const std::size_t one : devices) {
-                rivals.push_back({&likelyTiming(*job, one), standing.idOf(one), costOn(standing, one)});
+                rivals.push_back({&likelyTiming(*job, one), situation.idOf(one), costOn(situation, one)});
             }
-            const auto chosen = choose(standing, rivals, name_, waits_ ? "it would end in" : "its median is");
+            const auto chosen = choose(situation, rivals, name_, waits_ ? "it would end in" : "its median is");
             if (!chosen) {
-                standing.explain(
+                situation.explain(
                     [&] { return fmt::format("{}: no time is known yet, so the first to be free takes it", name_); });
-                return standing.allowed;
+                return situation.allowed;
             }
             device = devices[*chosen];
         }
-        job->charge = {*device, learntTime(*job, *device).value_or(Nanoseconds()) / sharersOf(standing, *device)};
+        job->charge = {*device, learntTime(*job, *device).value_or(Nanoseconds()) / sharersOf(situation, *device)};
         return maskOf(*device);
     }
 
 private:
-    static std::int64_t sharersOf(const Standing& standing, std::size_t device) {
-        const bool alone = (standing.job->firstLaneOnly & maskOf(device)) != 0;
-        return alone ? 1 : static_cast<std::int64_t>(standing.device(device).workers);
+    static std::int64_t sharersOf(const TaskSituation& situation, std::size_t device) {
+        const bool alone = (situation.job->firstLaneOnly & maskOf(device)) != 0;
+        return alone ? 1 : static_cast<std::int64_t>(situation.device(device).workers);
     }
 
-    Nanoseconds costOn(const Standing& standing, std::size_t device) const {
+    Nanoseconds costOn(const TaskSituation& situation, std::size_t device) const {
         Nanoseconds cost =
-            learntTime(*standing.job, device).value_or(likelyTiming(*standing.job, device).kernel.median());
+            learntTime(*situation.job, device).value_or(likelyTiming(*situation.job, device).kernel.median());
         if (waits_) {
-            cost += fromSeconds(standing.transferSeconds(device));
-            const auto& stations = standing.machine.stations;
-            for (const auto& other : stations) { // Two back ends may lead to one piece of hardware.
+            cost += fromSeconds(situation.transferSeconds(device));
+            const auto& contexts = situation.machine.contexts;
+            for (const auto& other : contexts) { // Two back ends may lead to one piece of hardware.
                 const bool spare = other->index == device &&
-                                   std::cmp_less(standing.load.queueLength(device), sharersOf(standing, device));
-                if (other->info.hardware == stations[device]->info.hardware && !spare) {
-                    cost += standing.load.backlog(other->index);
+                                   std::cmp_less(situation.load.queueLength(device), sharersOf(situation, device));
+                if (other->info.hardware == contexts[device]->info.hardware && !spare) {
+                    cost += situation.load.backlog(other->index);
                 }
             }
         }
@@ -109,15 +109,15 @@ private:
     }
 
     /// Host functions and copies to the program run on the host, wherever they are placed.
-    DeviceMask placeWithoutKernel(const Standing& standing) const {
-        const bool uploads = standing.job != nullptr &&
-                             std::ranges::count(standing.job->task->steps, Step::Kind::Upload, &Step::kind) > 0;
-        std::size_t device = firstOf(standing.allowed);
-        for (const auto& station : standing.machine.stations) {
-            device = !uploads && station->isHost() && (standing.allowed & maskOf(station->index)) != 0 ? station->index
-                                                                                                       : device;
+    DeviceMask placeWithoutKernel(const TaskSituation& situation) const {
+        const bool uploads = situation.job != nullptr &&
+                             std::ranges::count(situation.job->task->steps, Step::Kind::Upload, &Step::kind) > 0;
+        std::size_t device = firstOf(situation.allowed);
+        for (const auto& context : situation.machine.contexts) {
+            device = !uploads && context->isHost() && (situation.allowed & maskOf(context->index)) != 0 ? context->index
+                                                                                                        : device;
         }
-        standing.explain([&] { return fmt::format("{}: it has no kernel to time", name_); });
+        situation.explain([&] { return fmt::format("{}: it has no kernel to time", name_); });
         return maskOf(device);
     }
 
@@ -127,13 +127,13 @@ private:
 
 class FastestSelector : public Selector {
 public:
-    const Option& select(const Standing& standing, std::size_t device) override {
-        const std::span<const Option> options = standing.job->optionsOn(device);
+    const Option& select(const TaskSituation& situation, std::size_t device) override {
+        const std::span<const Option> options = situation.job->optionsOn(device);
         std::vector<Rival> rivals;
         for (const Option& option : options) {
-            rivals.push_back({option.timing, standing.variantName(option.variant), option.timing->kernel.median()});
+            rivals.push_back({option.timing, situation.variantName(option.variant), option.timing->kernel.median()});
         }
-        return options[choose(standing, rivals, "fastest", "its median is").value_or(0)];
+        return options[choose(situation, rivals, "fastest", "its median is").value_or(0)];
     }
 };
 

@@ -22,13 +22,13 @@ std::size_t cheapest(DeviceMask allowed, Cost cost) {
 
 class RoundRobin : public Placer {
 public:
-    DeviceMask place(const Standing& standing) override {
+    DeviceMask place(const TaskSituation& situation) override {
         // Tasks that are allowed on other devices take turns of their own, or they would upset these.
-        std::size_t& next = next_[standing.allowed];
-        const DeviceMask ahead = standing.allowed >> next << next;
-        const std::size_t device = firstOf(ahead != 0 ? ahead : standing.allowed);
+        std::size_t& next = next_[situation.allowed];
+        const DeviceMask ahead = situation.allowed >> next << next;
+        const std::size_t device = firstOf(ahead != 0 ? ahead : situation.allowed);
         next = device + 1;
-        standing.explain([&] { return "roundrobin: it was the turn of " + standing.idOf(device); });
+        situation.explain([&] { return "roundrobin: it was the turn of " + situation.idOf(device); });
         return maskOf(device);
     }
 
@@ -38,12 +38,12 @@ private:
 
 class RandomPlacer : public Placer {
 public:
-    DeviceMask place(const Standing& standing) override {
-        DeviceMask rest = standing.allowed;
+    DeviceMask place(const TaskSituation& situation) override {
+        DeviceMask rest = situation.allowed;
         for (std::uint64_t skipped = random_.below(std::popcount(rest)); skipped > 0; --skipped) {
             rest &= rest - 1;
         }
-        standing.explain([&] { return "random: drawn from " + standing.machine.idsOf(standing.allowed); });
+        situation.explain([&] { return "random: drawn from " + situation.machine.idsOf(situation.allowed); });
         return maskOf(firstOf(rest));
     }
 
@@ -53,25 +53,25 @@ private:
 
 class DependPlacer : public Placer {
 public:
-    DeviceMask place(const Standing& standing) override {
-        const DeviceMask shared = standing.predecessors & standing.allowed;
-        standing.explain([&] {
-            return shared != 0 ? "depend: its predecessors ran on " + standing.machine.idsOf(shared)
+    DeviceMask place(const TaskSituation& situation) override {
+        const DeviceMask shared = situation.predecessors & situation.allowed;
+        situation.explain([&] {
+            return shared != 0 ? "depend: its predecessors ran on " + situation.machine.idsOf(shared)
                                : "depend: no predecessor ran where it can, so it takes the first device";
         });
-        return shared != 0 ? shared : maskOf(firstOf(standing.allowed));
+        return shared != 0 ? shared : maskOf(firstOf(situation.allowed));
     }
 };
 
 class DataPlacer : public Placer {
 public:
-    DeviceMask place(const Standing& standing) override {
-        const std::size_t device = cheapest(standing.allowed, [&](std::size_t one) {
-            return std::pair(SIZE_MAX - standing.residentBytes(one), standing.load.queueLength(one));
+    DeviceMask place(const TaskSituation& situation) override {
+        const std::size_t device = cheapest(situation.allowed, [&](std::size_t one) {
+            return std::pair(SIZE_MAX - situation.residentBytes(one), situation.load.queueLength(one));
         });
-        standing.explain([&] {
-            return fmt::format("data: {} held {} of its {} of input", standing.idOf(device),
-                               withThousands(standing.residentBytes(device)), counted(standing.inputBytes(), "byte"));
+        situation.explain([&] {
+            return fmt::format("data: {} held {} of its {} of input", situation.idOf(device),
+                               withThousands(situation.residentBytes(device)), counted(situation.inputBytes(), "byte"));
         });
         return maskOf(device);
     }
@@ -79,13 +79,13 @@ public:
 
 class ShortestQueue : public Placer {
 public:
-    DeviceMask place(const Standing& standing) override {
+    DeviceMask place(const TaskSituation& situation) override {
         const std::size_t device =
-            cheapest(standing.allowed, [&](std::size_t one) { return standing.load.queueLength(one); });
-        standing.explain([&] {
+            cheapest(situation.allowed, [&](std::size_t one) { return situation.load.queueLength(one); });
+        situation.explain([&] {
             std::vector<std::string> lengths;
-            for (const std::size_t one : standing.candidates()) {
-                lengths.push_back(fmt::format("{} on {}", standing.queueLength(one), standing.idOf(one)));
+            for (const std::size_t one : situation.candidates()) {
+                lengths.push_back(fmt::format("{} on {}", situation.queueLength(one), situation.idOf(one)));
             }
             return "sdq: the queues held " + join(lengths, ", ");
         });
@@ -95,28 +95,28 @@ public:
 
 class FirstToFree : public Placer {
 public:
-    DeviceMask place(const Standing& standing) override {
-        standing.explain([&] {
-            return (std::has_single_bit(standing.allowed) ? "it was allowed only on "
-                                                          : "it was the first to be free of ") +
-                   standing.machine.idsOf(standing.allowed);
+    DeviceMask place(const TaskSituation& situation) override {
+        situation.explain([&] {
+            return (std::has_single_bit(situation.allowed) ? "it was allowed only on "
+                                                           : "it was the first to be free of ") +
+                   situation.machine.idsOf(situation.allowed);
         });
-        return standing.allowed;
+        return situation.allowed;
     }
 };
 
 class FirstPlacer : public Placer {
 public:
-    DeviceMask place(const Standing& standing) override {
-        standing.explain([] { return "it is the first device that can run it"; });
-        return maskOf(firstOf(standing.allowed));
+    DeviceMask place(const TaskSituation& situation) override {
+        situation.explain([] { return "it is the first device that can run it"; });
+        return maskOf(firstOf(situation.allowed));
     }
 };
 
 class FirstSelector : public Selector {
 public:
-    const Option& select(const Standing& standing, std::size_t device) override {
-        return standing.job->optionsOn(device).front();
+    const Option& select(const TaskSituation& situation, std::size_t device) override {
+        return situation.job->optionsOn(device).front();
     }
     const Option& likely(std::span<const Option> options) const override { return options.front(); }
 };

@@ -28,18 +28,18 @@ public:
     OutsidePlacer(const char* name, std::shared_ptr<policy::Policy> policy, const PolicyRegistry::Watch& watch)
         : name_(name), policy_(std::static_pointer_cast<policy::DevicePolicy>(std::move(policy))), watch_(watch) {}
 
-    DeviceMask place(const Standing& standing) override {
-        const policy::DeviceChoice choice = decided(watch_, name_, [&] { return policy_->choose(standing); });
+    DeviceMask place(const TaskSituation& situation) override {
+        const policy::DeviceChoice choice = decided(watch_, name_, [&] { return policy_->choose(situation); });
         DeviceMask chosen = 0;
         for (const std::size_t device : choice.devices) {
-            chosen |= device < maxDevices ? maskOf(device) & standing.allowed : 0;
+            chosen |= device < maxDevices ? maskOf(device) & situation.allowed : 0;
         }
-        standing.explain([&] {
+        situation.explain([&] {
             return fmt::format("{}: {}{}", name_,
-                               !choice.reason.empty() ? choice.reason : "it chose " + standing.machine.idsOf(chosen),
+                               !choice.reason.empty() ? choice.reason : "it chose " + situation.machine.idsOf(chosen),
                                chosen != 0 ? "" : "; no such device can run it, so the first that can does");
         });
-        return chosen != 0 ? chosen : maskOf(firstOf(standing.allowed));
+        return chosen != 0 ? chosen : maskOf(firstOf(situation.allowed));
     }
 
 private:
@@ -53,17 +53,17 @@ public:
     OutsideSelector(const char* name, std::shared_ptr<policy::Policy> policy, const PolicyRegistry::Watch& watch)
         : name_(name), policy_(std::static_pointer_cast<policy::VariantPolicy>(std::move(policy))), watch_(watch) {}
 
-    const Option& select(const Standing& standing, std::size_t device) override {
-        const auto choice = decided(watch_, name_, [&] { return policy_->choose(standing, device); });
-        const std::span<const Option> options = standing.job->optionsOn(device);
+    const Option& select(const TaskSituation& situation, std::size_t device) override {
+        const auto choice = decided(watch_, name_, [&] { return policy_->choose(situation, device); });
+        const std::span<const Option> options = situation.job->optionsOn(device);
         const auto found = std::ranges::find(options, choice.variant, &Option::variant);
         if (found == options.end()) {
             throw Error::failure(fmt::format("policy '{}' chose variant {}, which {} cannot run", name_, choice.variant,
-                                             standing.idOf(device)));
+                                             situation.idOf(device)));
         }
-        standing.explain([&] {
+        situation.explain([&] {
             return fmt::format("{}: {}", name_,
-                               !choice.reason.empty() ? choice.reason : standing.variantName(choice.variant));
+                               !choice.reason.empty() ? choice.reason : situation.variantName(choice.variant));
         });
         return *found;
     }

@@ -18,9 +18,9 @@ protected:
     ~Load() = default;
 };
 
-class Standing final : public policy::Situation {
+class TaskSituation final : public policy::Situation {
 public:
-    Standing(Machine& machine, const Load& load, Job* job, DeviceMask allowed, DeviceMask predecessors)
+    TaskSituation(Machine& machine, const Load& load, Job* job, DeviceMask allowed, DeviceMask predecessors)
         : machine(machine), load(load), job(job), allowed(allowed), predecessors(predecessors) {}
 
     /// `reason` is called only if someone will read it.
@@ -64,7 +64,7 @@ class Placer {
 public:
     virtual ~Placer() = default;
     /// Called under the scheduler's lock. It returns some of the allowed devices.
-    virtual DeviceMask place(const Standing& standing) = 0;
+    virtual DeviceMask place(const TaskSituation& situation) = 0;
     /// Whether a graph's tasks are to be planned together before they are submitted.
     virtual bool plans() const { return false; }
 };
@@ -74,7 +74,7 @@ class Selector {
 public:
     virtual ~Selector() = default;
     /// Among the job's options on the device, of which there are several.
-    virtual const Option& select(const Standing& standing, std::size_t device) = 0;
+    virtual const Option& select(const TaskSituation& situation, std::size_t device) = 0;
     /// Its likeliest choice, for a device policy's estimates: the fastest known.
     virtual const Option& likely(std::span<const Option> options) const;
 };

@@ -13,29 +13,29 @@ struct Cancelled {};
 /// Keeps a step's buffers on a device.
 class Pins {
 public:
-    Pins(Station& station, const Step& step, Mover& mover) : station_(station) {
+    Pins(DeviceContext& context, const Step& step, Mover& mover) : context_(context) {
         for (const runtime::Argument& argument : step.arguments) {
             if (argument.isMemory()) {
                 memories_.push_back(Inside::state(argument.memory));
             }
         }
-        station.keeper.memory.pin(memories_, mover);
+        context.keeper.memory.pin(memories_, mover);
     }
     Pins(const Pins&) = delete;
     Pins& operator=(const Pins&) = delete;
-    ~Pins() { station_.keeper.memory.unpin(memories_); }
+    ~Pins() { context_.keeper.memory.unpin(memories_); }
 
 private:
-    Station& station_;
+    DeviceContext& context_;
     std::vector<MemoryState*> memories_;
 };
 
 class Execution final : public Invocation {
 public:
-    Execution(Job& job, Station& station, std::uint32_t lane, const Gate& gate)
-        : job_(job), station_(station), gate_(gate), mover_{station.profiled, lane, job.task->user} {
-        job.event.device = station.profiled;
-        job.event.queue = lane;
+    Execution(Job& job, DeviceContext& context, std::uint32_t executor, const Gate& gate)
+        : job_(job), context_(context), gate_(gate), mover_{context.profiled, executor, job.task->user} {
+        job.event.device = context.profiled;
+        job.event.queue = executor;
     }
 
     void run() {
@@ -64,7 +64,7 @@ public:
         return given.isMemory() ? given.size : given.bytes.size();
     }
     const runtime::Range& range() const override { return step_->range; }
-    std::size_t device() const override { return station_.index; }
+    std::size_t device() const override { return context_.index; }
 
     bool proceed() const override {
         bool suspended = false;
@@ -115,7 +115,7 @@ private:
                 if (toHost) {
                     addresses_[place] = memory.acquireOnHost(touch, mover_);
                 } else {
-                    buffers_[place] = memory.acquire(station_, touch, mover_);
+                    buffers_[place] = memory.acquire(context_, touch, mover_);
                 }
             }
         }
@@ -139,17 +139,17 @@ private:
             Inside::state(from)->readInto(Inside::offset(from), {programBytes(), size}, mover_);
             return;
         }
-        const bool onHost = station_.isHost() || step.kind == Host || step.kind == Copy;
+        const bool onHost = context_.isHost() || step.kind == Host || step.kind == Copy;
         std::optional<Pins> pins;
         if (!onHost) {
-            pins.emplace(station_, step, mover_);
+            pins.emplace(context_, step, mover_);
         }
         const Mover before = mover_;
         bring(onHost);
         if (step.kind == Upload && !onHost) {
-            station_.keeper.memory.write(*buffers_[0].buffer, buffers_[0].offset, {programBytes(), size}, mover_);
+            context_.keeper.memory.write(*buffers_[0].buffer, buffers_[0].offset, {programBytes(), size}, mover_);
         } else if (step.kind == Upload || step.kind == Copy) {
-            timedCopy(station_.machine.profiler, {.bytes = size}, mover_, [&] {
+            timedCopy(context_.machine.profiler, {.bytes = size}, mover_, [&] {
                 std::memmove(addresses_.back(), step.kind == Copy ? addresses_.front() : programBytes(), size);
             });
         } else if (step.kind == Kernel) {
@@ -165,29 +165,29 @@ private:
 
     /// The variant policy chose for the first kernel. Later launches of that kernel follow.
     const Option& optionFor(std::size_t place) const {
-        const std::span<const Option> options = job_.optionsOn(station_.index, place);
+        const std::span<const Option> options = job_.optionsOn(context_.index, place);
         const auto same = std::ranges::find(options, job_.chosen->variant, &Option::variant);
         return same != options.end() && step_->kernel->name == job_.task->firstKernel()->kernel->name ? *same
                                                                                                       : options.front();
     }
 
     void launch(const Option& option, const Mover& before) {
-        std::unique_lock computing(station_.computing, std::defer_lock);
+        std::unique_lock computing(context_.computing, std::defer_lock);
         std::vector<std::unique_lock<std::mutex>> parts;
         parts.reserve(option.executable->parts.size());
-        for (Station* part : option.executable->parts) {
+        for (DeviceContext* part : option.executable->parts) {
             parts.emplace_back(part->computing);
         }
-        if (!station_.isHost() && parts.empty()) {
+        if (!context_.isHost() && parts.empty()) {
             lockSpinning(computing, 1us, 2ms); // A sleeper would leave the GPU idle while it woke.
-            station_.device();
+            context_.device();
         }
         checkpoint();
         const Nanoseconds time =
             compute(profiling::Operation::Kernel, step_->kernel->name, [&] { option.executable->run(*this); });
         computing = {};
         parts.clear();
-        History& history = station_.machine.history;
+        History& history = context_.machine.history;
         if (option.executable->warm.exchange(true)) {
             history.add(*option.timing, &Timing::kernel, time);
         }
@@ -205,8 +205,8 @@ private:
         if (begun_ && job_.event.action != 0) {
             profiling::Event model = job_.event;
             model.operation = operation;
-            model.name = station_.machine.profiler.intern(name);
-            own = {&station_.machine.profiler, model};
+            model.name = context_.machine.profiler.intern(name);
+            own = {&context_.machine.profiler, model};
         }
         begin();
         own.enter(profiling::Executing);
@@ -226,7 +226,7 @@ private:
     }
 
     Job& job_;
-    Station& station_;
+    DeviceContext& context_;
     const Gate& gate_;
     Mover mover_;
     bool begun_ = false;
@@ -237,13 +237,13 @@ private:
 
 } // namespace
 
-Ending execute(Job& job, Station& station, std::uint32_t lane, const Gate& gate) {
+Ending execute(Job& job, DeviceContext& context, std::uint32_t executor, const Gate& gate) {
     runtime::Record* const record = job.task->record.get();
     if (record != nullptr) {
-        record->device = station.index;
+        record->device = context.index;
         record->taken = profiling::now();
     }
-    Execution execution(job, station, lane, gate);
+    Execution execution(job, context, executor, gate);
     Ending ending;
     try {
         execution.run();

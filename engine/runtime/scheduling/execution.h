@@ -1,4 +1,4 @@
-// Runs one task's steps on a lane, outside the scheduler's lock.
+// Runs one task's steps on an executor, outside the scheduler's lock.
 #pragma once
 
 #include "runtime/job.h"
@@ -14,6 +14,6 @@ struct Ending {
 using Gate = std::function<bool(const std::function<void()>& suspended)>;
 
 /// It announces all the job's states from Executing on.
-Ending execute(Job& job, Station& station, std::uint32_t lane, const Gate& gate);
+Ending execute(Job& job, DeviceContext& context, std::uint32_t executor, const Gate& gate);
 
 } // namespace tutti::tasks

@@ -1,7 +1,7 @@
 // The threads that run tasks, and how they are woken.
 //
-// A task that is ready has a lane searching for it, unless all that could run it are busy. Each lane that takes a task
-// restores that for the rest, so a burst wakes lanes one after another, and a chain wakes none.
+// A task that is ready has an executor searching for it, unless all that could run it are busy. Each executor that
+// takes a task restores that for the rest, so a burst wakes executors one after another, and a chain wakes none.
 #include "runtime/scheduling/scheduler.h"
 #include "runtime/scheduling/spinning.h"
 
@@ -23,27 +23,30 @@ void Scheduler::Guard::unlock() {
     lock_.unlock();
 }
 
-bool Scheduler::onLane() const {
-    return std::ranges::any_of(crews_, [](const Crew& crew) {
-        return std::ranges::any_of(crew.lanes,
-                                   [](const Lane& lane) { return lane.thread.get_id() == std::this_thread::get_id(); });
+bool Scheduler::onExecutor() const {
+    return std::ranges::any_of(crews_, [](const RemoteMeasureQueue& crew) {
+        return std::ranges::any_of(crew.executors, [](const Executor& executor) {
+            return executor.thread.get_id() == std::this_thread::get_id();
+        });
     });
 }
 
-void Scheduler::refuseOnLane() const {
+void Scheduler::refuseOnExecutor() const {
     const std::scoped_lock lock(mutex_);
-    if (onLane()) {
+    if (onExecutor()) {
         throw Error::badInput("a task cannot wait or fetch; make another task depend on it instead");
     }
 }
 
-void Scheduler::setMode(Lane& lane, Lane::Mode mode) {
-    Crew& crew = crews_[lane.station.index];
-    const auto counterOf = [&](Lane::Mode one) -> std::size_t& {
-        return one == Lane::Mode::Searching ? crew.searching : one == Lane::Mode::Running ? crew.running : sleepers_;
+void Scheduler::setMode(Executor& executor, Executor::Mode mode) {
+    RemoteMeasureQueue& crew = crews_[executor.context.index];
+    const auto counterOf = [&](Executor::Mode one) -> std::size_t& {
+        return one == Executor::Mode::Searching ? crew.searching
+               : one == Executor::Mode::Running ? crew.running
+                                                : sleepers_;
     };
-    --counterOf(lane.mode);
-    ++counterOf(lane.mode = mode);
+    --counterOf(executor.mode);
+    ++counterOf(executor.mode = mode);
 }
 
 void Scheduler::hurry() {
@@ -57,22 +60,23 @@ void Scheduler::wakeFor(const ReadyQueues::Queue& queue) {
         return;
     }
     for (DeviceMask rest = queue.devices; rest != 0; rest &= rest - 1) {
-        Crew& crew = crews_[firstOf(rest)];
-        if (crew.searching > 0 && (queue.serves(firstOf(rest), 1) || crew.lanes[0].mode == Lane::Mode::Searching)) {
+        RemoteMeasureQueue& crew = crews_[firstOf(rest)];
+        if (crew.searching > 0 &&
+            (queue.serves(firstOf(rest), 1) || crew.executors[0].mode == Executor::Mode::Searching)) {
             if (nappers_ > 0 && &queue != &ready_.queues()[streamQueue_]) {
-                std::ranges::for_each(crew.lanes, [](Lane& lane) { lane.woken.notify_one(); });
+                std::ranges::for_each(crew.executors, [](Executor& executor) { executor.woken.notify_one(); });
             }
             return;
         }
     }
     for (DeviceMask rest = sleepers_ > 0 ? queue.devices : 0; rest != 0; rest &= rest - 1) {
-        for (Lane& lane : crews_[firstOf(rest)].lanes) {
-            if (lane.mode == Lane::Mode::Asleep && queue.serves(firstOf(rest), lane.number)) {
-                setMode(lane, Lane::Mode::Searching);
-                if (!lane.thread.joinable()) {
-                    lane.thread = std::thread(&Scheduler::serve, this, std::ref(lane));
+        for (Executor& executor : crews_[firstOf(rest)].executors) {
+            if (executor.mode == Executor::Mode::Asleep && queue.serves(firstOf(rest), executor.number)) {
+                setMode(executor, Executor::Mode::Searching);
+                if (!executor.thread.joinable()) {
+                    executor.thread = std::thread(&Scheduler::serve, this, std::ref(executor));
                 }
-                lane.woken.notify_one();
+                executor.woken.notify_one();
                 return;
             }
         }
@@ -87,56 +91,56 @@ void Scheduler::wakeForAll() {
     }
 }
 
-void Scheduler::serve(Lane& lane) {
+void Scheduler::serve(Executor& executor) {
     const auto stillWaits = [this](TaskId id) {
         const Node* node = nodes_.find(id);
         return node != nullptr && node->state == Schedulable;
     };
-    if (lane.station.isHost() && lane.station.parent) {
-        lane.station.device().confine();
+    if (executor.context.isHost() && executor.context.parent) {
+        executor.context.device().confine();
     }
     Guard guard(*this);
     for (int spins = 0; !closing_;) {
-        if (isOutpaced(lane)) {
+        if (isOutpaced(executor)) {
             ++nappers_;
-            lane.woken.wait_for(guard.held(), 500us);
+            executor.woken.wait_for(guard.held(), 500us);
             --nappers_;
             continue;
         }
         const TaskId id = paused_.load(std::memory_order_relaxed)
                               ? TaskId()
-                              : ready_.take(lane.station.index, lane.number, stillWaits);
+                              : ready_.take(executor.context.index, executor.number, stillWaits);
         if (id != TaskId()) {
-            run(lane, *nodes_.find(id), guard);
+            run(executor, *nodes_.find(id), guard);
             spins = 0;
         } else if (spins++ < 5) {
             spin(guard);
         } else {
-            setMode(lane, Lane::Mode::Asleep);
-            lane.woken.wait(guard.held(), [&] { return lane.mode != Lane::Mode::Asleep || closing_; });
+            setMode(executor, Executor::Mode::Asleep);
+            executor.woken.wait(guard.held(), [&] { return executor.mode != Executor::Mode::Asleep || closing_; });
             spins = 0;
         }
     }
 }
 
-// A second lane would only fight the first for the lock. It still counts as searching, and joins in after a nap in
+// A second executor would only fight the first for the lock. It still counts as searching, and joins in after a nap in
 // which the first has slowed down.
-bool Scheduler::isOutpaced(Lane& lane) {
-    const std::uint64_t others = bareRuns_ - lane.bareRunsSeen;
+bool Scheduler::isOutpaced(Executor& executor) {
+    const std::uint64_t others = bareRuns_ - executor.bareRunsSeen;
     if (others < 64) {
         return false;
     }
-    const bool fast = lane.sinceSeen.elapsed() < others * 2us;
-    lane.bareRunsSeen = bareRuns_;
-    lane.sinceSeen.restart();
+    const bool fast = executor.sinceSeen.elapsed() < others * 2us;
+    executor.bareRunsSeen = bareRuns_;
+    executor.sinceSeen.restart();
     const auto needsIt = [&](const ReadyQueues::Queue& queue) {
-        return queue.waiting > 0 && queue.serves(lane.station.index, lane.number) &&
+        return queue.waiting > 0 && queue.serves(executor.context.index, executor.number) &&
                &queue != &ready_.queues()[streamQueue_];
     };
-    return fast && sleepers_ + nappers_ + 1 < lanes_ && std::ranges::none_of(ready_.queues(), needsIt);
+    return fast && sleepers_ + nappers_ + 1 < executors_ && std::ranges::none_of(ready_.queues(), needsIt);
 }
 
-// Bare functions do not hurry a lane unless someone waits. That lets a stream of them gather, to be run together.
+// Bare functions do not hurry an executor unless someone waits. That lets a stream of them gather, to be run together.
 void Scheduler::spin(Guard& guard) {
     const std::uint64_t seen = offers_.load(std::memory_order_relaxed);
     offered_ = false;
@@ -147,18 +151,18 @@ void Scheduler::spin(Guard& guard) {
     --spinners_;
 }
 
-void Scheduler::run(Lane& lane, Node& node, Guard& guard) {
-    const DeviceMask offered = std::exchange(node.devices, maskOf(lane.station.index));
+void Scheduler::run(Executor& executor, Node& node, Guard& guard) {
+    const DeviceMask offered = std::exchange(node.devices, maskOf(executor.context.index));
     node.state = Executing;
-    setMode(lane, Lane::Mode::Running);
+    setMode(executor, Executor::Mode::Running);
     wakeForAll();
     guard.streaming = !node.job;
     if (node.job) {
-        runJob(lane, node, offered, guard);
+        runJob(executor, node, offered, guard);
     } else {
-        const int device = static_cast<int>(lane.station.index);
+        const int device = static_cast<int>(executor.context.index);
         ++bareRuns_;
-        ++lane.bareRunsSeen;
+        ++executor.bareRunsSeen;
         streamQueue_ = node.queue;
         nodes_.prefetchAfter(node, ready_.next(node.queue));
         guard.unlock();
@@ -168,17 +172,17 @@ void Scheduler::run(Lane& lane, Node& node, Guard& guard) {
         guard.lock();
         conclude(node, {node.cancelled.load(std::memory_order_relaxed) ? Killed : Completed});
     }
-    setMode(lane, Lane::Mode::Searching);
+    setMode(executor, Executor::Mode::Searching);
     settle();
 }
 
-void Scheduler::runJob(Lane& lane, Node& node, DeviceMask offered, Guard& guard) {
-    const std::size_t device = lane.station.index;
+void Scheduler::runJob(Executor& executor, Node& node, DeviceMask offered, Guard& guard) {
+    const std::size_t device = executor.context.index;
     const auto [charged, charge] = node.job->charge;
     try {
         if (const std::span<const Option> options = node.job->optionsOn(device); !options.empty()) {
-            const Standing standing(machine_, *this, node.job.get(), offered, node.predecessorDevices);
-            node.job->chosen = options.size() == 1 ? options.data() : &node.job->selector->select(standing, device);
+            const TaskSituation situation(machine_, *this, node.job.get(), offered, node.predecessorDevices);
+            node.job->chosen = options.size() == 1 ? options.data() : &node.job->selector->select(situation, device);
         }
     } catch (const Error& error) {
         crews_[charged].backlog -= charge;
@@ -187,10 +191,10 @@ void Scheduler::runJob(Lane& lane, Node& node, DeviceMask offered, Guard& guard)
     }
     std::unique_ptr<Job> job = std::move(node.job);
     guard.unlock();
-    const Ending ending = execute(*job, lane.station, lane.number,
+    const Ending ending = execute(*job, executor.context, executor.number,
                                   [&](const std::function<void()>& suspended) { return pass(node, suspended); });
     const std::string title =
-        ending.state == Failed ? fmt::format("'{}' on {}", job->task->title(), lane.station.info.id) : "";
+        ending.state == Failed ? fmt::format("'{}' on {}", job->task->title(), executor.context.info.id) : "";
     job.reset();
     guard.lock();
     crews_[charged].backlog -= charge;

@@ -53,7 +53,7 @@ struct alignas(64) Node {
     TaskId id{};
     BareFunction function = nullptr;
     void* argument = nullptr;
-    std::unique_ptr<Job> job; ///< The lane that runs it takes this.
+    std::unique_ptr<Job> job; ///< The executor that runs it takes this.
     Placer* placer = nullptr;
     DeviceMask devices = 0; ///< Those allowed, and in the end the one that ran it.
     DeviceMask predecessorDevices = 0;

@@ -28,8 +28,8 @@ public:
         std::deque<Entry> plain;   ///< Those of priority 0, which are most.
         std::vector<Entry> ranked; ///< A heap.
 
-        bool serves(std::size_t device, std::size_t lane) const {
-            return ((lane == 0 ? devices : devices & ~firstLaneOnly) & maskOf(device)) != 0;
+        bool serves(std::size_t device, std::size_t executor) const {
+            return ((executor == 0 ? devices : devices & ~firstLaneOnly) & maskOf(device)) != 0;
         }
         bool rankedLeads() const { return plain.empty() || (!ranked.empty() && plain.front() < ranked.front()); }
         const Entry& front() const { return rankedLeads() ? ranked.front() : plain.front(); }
@@ -71,13 +71,13 @@ public:
 
     void withdraw(std::uint32_t queue) { --queues_[queue].waiting; }
 
-    /// The first task that the lane may run and that `stillWaits`, or 0.
+    /// The first task that the executor may run and that `stillWaits`, or 0.
     template <typename StillWaits>
-    runtime::TaskId take(std::size_t device, std::size_t lane, StillWaits stillWaits) {
+    runtime::TaskId take(std::size_t device, std::size_t executor, StillWaits stillWaits) {
         while (true) {
             Queue* best = nullptr;
             for (Queue& queue : queues_) {
-                if (queue.waiting > 0 && queue.serves(device, lane) &&
+                if (queue.waiting > 0 && queue.serves(device, executor) &&
                     (best == nullptr || best->front() < queue.front())) {
                     best = &queue;
                 }

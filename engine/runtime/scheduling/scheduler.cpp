@@ -1,4 +1,4 @@
-// The states of tasks until a lane takes them and after it has run them.
+// The states of tasks until an executor takes them and after it has run them.
 #include "runtime/scheduling/scheduler.h"
 
 #include "runtime/scheduling/spinning.h"
@@ -15,11 +15,11 @@ std::string Scheduler::titleOf(const Node& node) {
 
 Scheduler::Scheduler(Machine& machine, std::function<void(const std::string&)> failed)
     : machine_(machine), failed_(std::move(failed)), mementos_(mementos) {
-    for (const auto& station : machine.stations) {
-        Crew& crew = crews_.emplace_back();
-        ordered_ |= station->isHost() ? 0 : maskOf(station->index);
-        for (std::uint32_t number = 0; number < station->lanes; ++number, ++lanes_, ++sleepers_) {
-            crew.lanes.emplace_back(*station, number);
+    for (const auto& context : machine.contexts) {
+        RemoteMeasureQueue& crew = crews_.emplace_back();
+        ordered_ |= context->isHost() ? 0 : maskOf(context->index);
+        for (std::uint32_t number = 0; number < context->executors; ++number, ++executors_, ++sleepers_) {
+            crew.executors.emplace_back(*context, number);
         }
     }
 }
@@ -35,11 +35,11 @@ Scheduler::~Scheduler() {
             std::fprintf(stderr, "tutti: error: %s\n", firstFailure_.c_str());
         }
     }
-    for (Crew& crew : crews_) {
-        for (Lane& lane : crew.lanes) {
-            lane.woken.notify_one();
-            if (lane.thread.joinable()) {
-                lane.thread.join();
+    for (RemoteMeasureQueue& crew : crews_) {
+        for (Executor& executor : crew.executors) {
+            executor.woken.notify_one();
+            if (executor.thread.joinable()) {
+                executor.thread.join();
             }
         }
     }
@@ -145,7 +145,7 @@ void Scheduler::advance(Node& node) {
         }
     }
     try {
-        node.devices = node.placer->place(Standing(machine_, *this, job, node.devices, node.predecessorDevices));
+        node.devices = node.placer->place(TaskSituation(machine_, *this, job, node.devices, node.predecessorDevices));
     } catch (const Error& error) {
         fail(node, titleOf(node), error.cause());
         return;
@@ -157,7 +157,7 @@ void Scheduler::advance(Node& node) {
         crews_[job->charge.first].backlog += job->charge.second;
         firstLaneOnly = job->firstLaneOnly & node.devices;
         job->event.device =
-            std::has_single_bit(node.devices) ? machine_.stations[firstOf(node.devices)]->profiled : host;
+            std::has_single_bit(node.devices) ? machine_.contexts[firstOf(node.devices)]->profiled : host;
         job->announce(Schedulable);
     } else {
         firstLaneOnly = node.devices & ordered_;
@@ -253,7 +253,7 @@ void Scheduler::notify() {
 // A running task may be waiting for something that the submitter does later. So when nothing ends for a while, the
 // window grows instead.
 void Scheduler::pace(Guard& guard) {
-    if (onLane()) {
+    if (onExecutor()) {
         return;
     }
     ++watchers_;
@@ -360,7 +360,7 @@ Ending Scheduler::wait(TaskId id) {
 }
 
 std::string Scheduler::waitForAll() {
-    refuseOnLane();
+    refuseOnExecutor();
     Guard guard(*this);
     await(guard, [this] { return unfinished_ == 0; });
     window_ = usualWindow;
@@ -368,7 +368,7 @@ std::string Scheduler::waitForAll() {
 }
 
 void Scheduler::waitUntilQuiet() {
-    refuseOnLane();
+    refuseOnExecutor();
     Guard guard(*this);
     await(guard, [this] { return active_ == 0; });
     window_ = usualWindow;

@@ -1,4 +1,4 @@
-// Holds the unfinished tasks, places each when its inputs are ready, and runs it on one of a device's lanes.
+// Holds the unfinished tasks, places each when its inputs are ready, and runs it on one of a device's executors.
 //
 // One lock guards it all. Policies and the events of waiting states run under it; tasks do not, and neither does the
 // freeing of what they held.
@@ -58,19 +58,19 @@ public:
     std::string waitForAll();
     /// Waits until no task is left that could run without a release or a submission.
     void waitUntilQuiet();
-    /// A task that waits could hold the only lane that would end its wait.
-    void refuseOnLane() const;
+    /// A task that waits could hold the only executor that would end its wait.
+    void refuseOnExecutor() const;
 
 private:
     /// The lock, which frees ended tasks' jobs once it has been let go.
     class Guard;
 
-    struct Lane {
+    struct Executor {
         enum class Mode : std::uint8_t { Searching, Running, Asleep };
 
-        Lane(Station& station, std::uint32_t number) : station(station), number(number) {}
+        Executor(DeviceContext& context, std::uint32_t number) : context(context), number(number) {}
 
-        Station& station;
+        DeviceContext& context;
         std::uint32_t number;
         Mode mode = Mode::Asleep;
         std::uint64_t bareRunsSeen = 0; ///< Its own, and the others' up to `sinceSeen`.
@@ -79,8 +79,8 @@ private:
         std::thread thread; ///< Started when it is first woken.
     };
 
-    struct Crew {
-        std::deque<Lane> lanes;
+    struct RemoteMeasureQueue {
+        std::deque<Executor> executors;
         std::size_t searching = 0;
         std::size_t running = 0;
         Nanoseconds backlog{};
@@ -124,20 +124,20 @@ private:
     std::size_t queueLength(std::size_t device) const override;
     Nanoseconds backlog(std::size_t device) const override { return crews_[device].backlog; }
 
-    // lanes.cpp
+    // executors.cpp
     void wakeFor(const ReadyQueues::Queue& queue);
     void wakeForAll();
-    void setMode(Lane& lane, Lane::Mode mode);
-    void serve(Lane& lane);
-    /// Whether other lanes are running a stream of bare functions that take next to no time.
-    bool isOutpaced(Lane& lane);
+    void setMode(Executor& executor, Executor::Mode mode);
+    void serve(Executor& executor);
+    /// Whether other executors are running a stream of bare functions that take next to no time.
+    bool isOutpaced(Executor& executor);
     void spin(Guard& guard);
-    /// Makes the spinning lanes look for tasks at once.
+    /// Makes the spinning executors look for tasks at once.
     void hurry();
-    void run(Lane& lane, Node& node, Guard& guard);
-    void runJob(Lane& lane, Node& node, DeviceMask offered, Guard& guard);
+    void run(Executor& executor, Node& node, Guard& guard);
+    void runJob(Executor& executor, Node& node, DeviceMask offered, Guard& guard);
     bool pass(Node& node, const std::function<void()>& suspended);
-    bool onLane() const;
+    bool onExecutor() const;
 
     Machine& machine_;
     std::function<void(const std::string&)> failed_;
@@ -152,15 +152,15 @@ private:
     std::size_t sleepers_ = 0;
     std::size_t spinners_ = 0;
     std::size_t nappers_ = 0;
-    std::size_t lanes_ = 0;
+    std::size_t executors_ = 0;
     std::uint64_t bareRuns_ = 0;
     std::uint32_t streamQueue_ = 0; ///< That the latest bare function came from.
-    bool offered_ = false;          ///< Since a lane last began to spin.
+    bool offered_ = false;          ///< Since an executor last began to spin.
     bool awake_ = false;            ///< A watched task has ended.
     bool closing_ = false;
     NodeTable nodes_;
     ReadyQueues ready_;
-    std::deque<Crew> crews_;
+    std::deque<RemoteMeasureQueue> crews_;
     std::vector<Node*> ended_;
     std::vector<std::unique_ptr<Job>> spent_;
     std::vector<Memento> mementos_;
@@ -172,7 +172,7 @@ private:
     std::condition_variable changed_;
 
     // Threads spin on these, so each has a cache line of its own.
-    alignas(64) std::atomic<std::uint64_t> offers_ = 0;  ///< Counts the tasks offered to searching lanes.
+    alignas(64) std::atomic<std::uint64_t> offers_ = 0;  ///< Counts the tasks offered to searching executors.
     alignas(64) std::atomic<std::uint64_t> signals_ = 0; ///< Counts the notifications of `changed_`.
     alignas(64) std::atomic<bool> paused_ = false;
 };

@@ -87,7 +87,7 @@ private:
 };
 
 /// One random way down, and how many configurations it stands for. 0 at a dead end.
-Count descend(Machine& machine, Random& random) {
+Count descend(VirtualMachine& machine, Random& random) {
     constexpr std::int64_t mostTried = 64;
     Count weight = 1;
     machine.charge(1);
@@ -120,7 +120,7 @@ std::vector<Configuration> sampleByCounting(Walker& walker, std::size_t size, Ra
     return walker.count(0) > 0 ? Sampler(walker, size, random).run() : std::vector<Configuration>();
 }
 
-Probing probe(Machine& machine, std::size_t sampleSize, Random& random) {
+Probing probe(VirtualMachine& machine, std::size_t sampleSize, Random& random) {
     Count descents = 0;
     Count sum = 0;
     Count squares = 0;

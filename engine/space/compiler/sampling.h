@@ -16,6 +16,6 @@ struct Probing {
 
 /// For a nest that cannot even be counted: Knuth's estimator. Random descents are weighted by the choices that they
 /// had, until the machine's effort is used up.
-Probing probe(Machine& machine, std::size_t sampleSize, Random& random);
+Probing probe(VirtualMachine& machine, std::size_t sampleSize, Random& random);
 
 } // namespace tutti::lanai

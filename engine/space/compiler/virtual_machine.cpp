@@ -66,11 +66,12 @@ void Candidates::drop(std::int64_t lowest) {
     }
 }
 
-Machine::Machine(const Space& space, const Model& model, const Nest& nest, std::uint64_t effort, std::stop_token stop)
+VirtualMachine::VirtualMachine(const Space& space, const Model& model, const Nest& nest, std::uint64_t effort,
+                               std::stop_token stop)
     : space_(space), model_(model), nest_(nest), effort_(effort), stop_(std::move(stop)), integers_(nest.integers),
       objects_(nest.objects), choices_(nest.loops.size()), evaluator_(space.program()) {}
 
-void Machine::checkEffort() {
+void VirtualMachine::checkEffort() {
     throwIfStopped(stop_);
     if (steps_ > effort_) {
         throw OutOfEffort();
@@ -78,7 +79,7 @@ void Machine::checkEffort() {
     nextCheck_ = steps_ + 4096;
 }
 
-bool Machine::run(const Instructions& block) {
+bool VirtualMachine::run(const Instructions& block) {
     std::int64_t* const registers = integers_.data();
     for (const Instruction& instruction : block) {
         const std::int64_t left = registers[instruction.left];
@@ -168,7 +169,7 @@ bool Machine::run(const Instructions& block) {
     return true;
 }
 
-void Machine::runBoxed(const Instruction& instruction) {
+void VirtualMachine::runBoxed(const Instruction& instruction) {
     const auto& [node, operands] = nest_.boxed[instruction.third];
     const Object& object = objects_[operands[0]];
     const std::int64_t integer = integers_[operands[0]];
@@ -203,7 +204,7 @@ void Machine::runBoxed(const Instruction& instruction) {
     }
 }
 
-void Machine::takeFromList(const Loop& loop, std::int64_t place) {
+void VirtualMachine::takeFromList(const Loop& loop, std::int64_t place) {
     if (loop.boxed) {
         objects_[loop.value] = objects_[*loop.list].item(place);
     } else {
@@ -211,7 +212,7 @@ void Machine::takeFromList(const Loop& loop, std::int64_t place) {
     }
 }
 
-const std::vector<std::int64_t>* Machine::divisorsOf(std::int64_t number, std::int64_t scanCost) {
+const std::vector<std::int64_t>* VirtualMachine::divisorsOf(std::int64_t number, std::int64_t scanCost) {
     constexpr std::int64_t small = 1 << 16;
     constexpr std::size_t mostLarge = 1 << 14;
     if (number < small && number >= std::ssize(smallDivisors_)) {
@@ -234,7 +235,7 @@ const std::vector<std::int64_t>* Machine::divisorsOf(std::int64_t number, std::i
     return &divisors;
 }
 
-void Machine::keepDivisors(std::int64_t number, Candidates& candidates) {
+void VirtualMachine::keepDivisors(std::int64_t number, Candidates& candidates) {
     const std::vector<std::int64_t>* divisors = number == 0 ? nullptr : divisorsOf(number, candidates.count);
     if (divisors == nullptr) {
         return;
@@ -249,7 +250,7 @@ void Machine::keepDivisors(std::int64_t number, Candidates& candidates) {
     }
 }
 
-void Machine::solve(const Loop& loop, Candidates& candidates) {
+void VirtualMachine::solve(const Loop& loop, Candidates& candidates) {
     if (loop.root && integers_[loop.root->slope] != 0) {
         keepRoot(candidates, integers_[loop.root->slope], integers_[loop.root->offset]);
         return;
@@ -267,7 +268,8 @@ void Machine::solve(const Loop& loop, Candidates& candidates) {
     }
 }
 
-std::int64_t Machine::bisect(const Loop& loop, const Instructions& block, const Candidates& candidates, bool passes) {
+std::int64_t VirtualMachine::bisect(const Loop& loop, const Instructions& block, const Candidates& candidates,
+                                    bool passes) {
     const auto reached = [&](std::int64_t index) {
         charge(1 + block.size() / 2);
         integers_[loop.value] = candidates.at(index);
@@ -289,7 +291,7 @@ std::int64_t Machine::bisect(const Loop& loop, const Instructions& block, const 
     return low;
 }
 
-Candidates Machine::open(std::size_t depth) {
+Candidates VirtualMachine::open(std::size_t depth) {
     const Loop& loop = nest_.loops[depth];
     charge(2);
     const bool failed = integers_[loop.failure] != 0;
@@ -317,12 +319,12 @@ Candidates Machine::open(std::size_t depth) {
     return candidates;
 }
 
-Value Machine::valueAt(std::size_t depth) const {
+Value VirtualMachine::valueAt(std::size_t depth) const {
     const Loop& loop = nest_.loops[depth];
     return loop.list ? objects_[*loop.list].item(choices_[depth]).asValue() : choices_[depth];
 }
 
-Configuration Machine::fixedValues() const {
+Configuration VirtualMachine::fixedValues() const {
     Configuration configuration;
     for (const Model::Parameter& parameter : model_.parameters) {
         configuration.push_back(parameter.fixed ? parameter.fixed->asValue() : false);
@@ -331,7 +333,7 @@ Configuration Machine::fixedValues() const {
 }
 
 /// The interpreter finds out whether a condition excuses it, and otherwise words the error.
-void Machine::raiseFailure(std::size_t depth) const {
+void VirtualMachine::raiseFailure(std::size_t depth) const {
     if (nest_.lenient) {
         return;
     }

@@ -24,10 +24,11 @@ struct Candidates {
     void drop(std::int64_t lowest);
 };
 
-class Machine {
+class VirtualMachine {
 public:
     /// `effort` is in steps, of which trying a value is one, and two instructions another.
-    Machine(const Space& space, const Model& model, const Nest& nest, std::uint64_t effort, std::stop_token stop);
+    VirtualMachine(const Space& space, const Model& model, const Nest& nest, std::uint64_t effort,
+                   std::stop_token stop);
 
     const Nest& nest() const { return nest_; }
     const std::int64_t* registers() const { return integers_.data(); }

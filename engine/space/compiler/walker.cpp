@@ -3,7 +3,7 @@
 namespace tutti::lanai {
 
 Walker::Walker(const Space& space, const Model& model, const Nest& nest, std::uint64_t effort, std::stop_token stop)
-    : Machine(space, model, nest, effort, std::move(stop)) {
+    : VirtualMachine(space, model, nest, effort, std::move(stop)) {
     memos_.reserve(nest.loops.size());
     for (const Loop& loop : nest.loops) {
         memos_.emplace_back(loop, room_);

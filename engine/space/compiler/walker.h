@@ -9,7 +9,7 @@
 
 namespace tutti::lanai {
 
-class Walker : public Machine {
+class Walker : public VirtualMachine {
 public:
     Walker(const Space& space, const Model& model, const Nest& nest, std::uint64_t effort, std::stop_token stop);
 

@@ -17,7 +17,7 @@ public:
     StagedFolder(Path folder, const Project& project);
 
     const StageManifest& manifest() const { return manifest_; }
-    const Stage& stage() const { return stage_; }
+    const StagedCode& stage() const { return stage_; }
     bool suits(const DeviceInfo& device) const;
 
     /// Checks that there is code for all that the task may ask for, and narrows it to a sample that was staged.
@@ -29,7 +29,7 @@ private:
 
     Path folder_;
     StageManifest manifest_;
-    Stage stage_;
+    StagedCode stage_;
     Path otherHeader_;
 };
 

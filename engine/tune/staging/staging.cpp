@@ -79,9 +79,9 @@ public:
     StageOutcome run() {
         plan();
         prepareFolder();
-        const std::vector<std::shared_ptr<Site>> sites = openSites();
-        compileReferences(*sites.front());
-        atOnce(sites.size(), sites.size(), control_, [&](std::size_t i) { feed(*sites[i]); });
+        const std::vector<std::shared_ptr<AgentConnection>> connections = openConnections();
+        compileReferences(*connections.front());
+        atOnce(connections.size(), connections.size(), control_, [&](std::size_t i) { feed(*connections[i]); });
         manifest_.complete = true;
         manifest_.write(request_.folder);
         outcome_.configurations = work_.size();
@@ -129,25 +129,25 @@ private:
         copy.writeTo(request_.folder);
     }
 
-    std::vector<std::shared_ptr<Site>> openSites() const {
-        if (Team* team = request_.team) {
+    std::vector<std::shared_ptr<AgentConnection>> openConnections() const {
+        if (MpiJob* team = request_.mpiJob) {
             return team->settle(team->survey({"none"}, CompilerIs::Optional, control_), project_.folder(),
                                 request_.compileJobs);
         }
-        const std::shared_ptr<Site> site = makeLocalSite("");
-        site->settle(project_.folder(), Site::Files::InPlaceIfThere, request_.compileJobs);
-        return {site};
+        const std::shared_ptr<AgentConnection> connection = connectInProcess("");
+        connection->settle(project_.folder(), AgentConnection::Files::InPlaceIfThere, request_.compileJobs);
+        return {connection};
     }
 
-    void compileReferences(Site& site) {
+    void compileReferences(AgentConnection& connection) {
         for (const TuningTask& task : tasks_) {
             if (!task.reference) {
                 return;
             }
             const KernelSpec spec = task.build(*task.reference, task.baseConfiguration(control_.stopToken()));
-            const Compiled compiled = await(site.submit({task.referenceOnHost() ? *host_ : request_.target, spec,
-                                                         task.reference->files, task.compileLimit},
-                                                        control_.stopToken()),
+            const Compiled compiled = await(connection.submit({task.referenceOnHost() ? *host_ : request_.target, spec,
+                                                               task.reference->files, task.compileLimit},
+                                                              control_.stopToken()),
                                             control_.stopToken());
             if (!compiled.binary) {
                 throw Error::badInput("the reference does not compile:\n" + compiled.log,
@@ -163,17 +163,17 @@ private:
         std::shared_future<Compiled> compiled;
     };
 
-    /// Keeps the site's jobs busy for as long as there is work.
-    void feed(Site& site) {
-        const std::size_t ahead = std::size_t{3} * site.compileJobs(control_.stopToken());
+    /// Keeps the connection's jobs busy for as long as there is work.
+    void feed(AgentConnection& connection) {
+        const std::size_t ahead = std::size_t{3} * connection.compileJobs(control_.stopToken());
         std::deque<Started> started;
         for (std::size_t i = 0; (i = next_++) < work_.size() || !started.empty();) {
             throwIfStopped(control_.stopToken());
             if (const std::optional<KernelSpec> spec = i < work_.size() ? stillWanted(i) : std::nullopt) {
                 const TuningTask& task = *work_[i].first;
                 started.push_back({i, *spec,
-                                   site.submit({request_.target, *spec, task.kernel.files, task.compileLimit},
-                                               control_.stopToken())});
+                                   connection.submit({request_.target, *spec, task.kernel.files, task.compileLimit},
+                                                     control_.stopToken())});
             }
             if (started.size() >= ahead || i >= work_.size()) {
                 const Compiled& compiled = await(started.front().compiled, control_.stopToken());
@@ -213,7 +213,7 @@ private:
     const Project& project_;
     const StageRequest& request_;
     RunControl& control_;
-    Stage stage_;
+    StagedCode stage_;
     std::vector<TuningTask> tasks_;
     StageManifest manifest_;
     std::optional<DeviceInfo> host_; ///< What code for the host's processor is made for, if there is any.

@@ -6,7 +6,7 @@
 
 namespace tutti {
 
-class Team;
+class MpiJob;
 
 struct StageRequest {
     DeviceInfo target;
@@ -17,7 +17,7 @@ struct StageRequest {
     std::uint64_t seed = 0;
     std::optional<Nanoseconds> compileLimit;
     unsigned compileJobs = 0; ///< For each rank. 0 is one for each core.
-    Team* team = nullptr;
+    MpiJob* mpiJob = nullptr;
     std::function<void(std::size_t done, std::size_t total)> progress;
     std::function<void(const Warning&)> warning;
 };

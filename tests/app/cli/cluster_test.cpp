@@ -99,13 +99,13 @@ private slots:
 
     void ranksShareOutGpusAndUnlikeOnesAreKeptApart() {
         const std::vector<DeviceInfo> pair{gpu(0, "H100"), gpu(1, "H100")};
-        const Seating seating = seatRanks({{"a", {0}, pair},
-                                           {"a", {1}, pair},
-                                           {"a", {2}, pair},
-                                           {"b", {0}, pair},
-                                           {"c", {0}, {gpu(0, "A100")}},
-                                           {"d", {0}, {gpu(0, "H100", "535")}}},
-                                          {});
+        const RankAssignment seating = assignDevices({{"a", {0}, pair},
+                                                      {"a", {1}, pair},
+                                                      {"a", {2}, pair},
+                                                      {"b", {0}, pair},
+                                                      {"c", {0}, {gpu(0, "A100")}},
+                                                      {"d", {0}, {gpu(0, "H100", "535")}}},
+                                                     {});
         QCOMPARE(seating.groups.size(), 3U);
         QCOMPARE(dumpJson(seating.groups[0].seats), R"([[0,"cuda:0"],[1,"cuda:1"],[3,"cuda:0"],[3,"cuda:1"]])");
         QVERIFY(seating.groups[0].device.id != seating.groups[2].device.id);

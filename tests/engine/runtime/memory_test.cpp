@@ -137,7 +137,7 @@ private slots:
         tasks::Core core(devices, {.history = ""});
         // The first kernel ends only once the second task's input has come.
         struct Waiting : tasks::Code, tasks::Executable {
-            std::unique_ptr<tasks::Executable> load(tasks::Station&, const tasks::Step&) override {
+            std::unique_ptr<tasks::Executable> load(tasks::DeviceContext&, const tasks::Step&) override {
                 return std::make_unique<Waiting>(copies);
             }
             void run(const tasks::Invocation&) override {

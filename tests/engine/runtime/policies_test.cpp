@@ -11,13 +11,13 @@ using namespace std::chrono_literals;
 namespace {
 
 /// Kernels that do nothing, on "a GPU" (0) and "a CPU" (1) of OpenCL, and on the host (2).
-class Rig {
+class TestRuntime {
 public:
-    explicit Rig(const std::string& history = "") : core(devices(), {.cpuWorkers = 1, .history = history}) {}
+    explicit TestRuntime(const std::string& history = "") : core(devices(), {.cpuWorkers = 1, .history = history}) {}
 
     runtime::Kernel kernel(const std::string& name, const std::vector<std::string>& variants = {"only"}) {
         struct Idle : tasks::Code, tasks::Executable {
-            std::unique_ptr<tasks::Executable> load(tasks::Station&, const tasks::Step&) override {
+            std::unique_ptr<tasks::Executable> load(tasks::DeviceContext&, const tasks::Step&) override {
                 return std::make_unique<Idle>();
             }
             void run(const tasks::Invocation&) override {}
@@ -95,90 +95,90 @@ class PoliciesTest : public QObject {
 
 private slots:
     void simplePoliciesDoWhatTheySay() {
-        Rig rig;
-        Task task(rig.kernel("k"), {8}, {});
-        QCOMPARE(rig.places(task.policy("roundrobin"), 7), "0120120");
-        QCOMPARE(rig.places(Task(task).on("cpu"), 4), "1212");
-        QCOMPARE(rig.places(task.policy("gpu"), 3), "000");
-        QCOMPARE(rig.places(task.policy("openmp:0"), 2), "22");
-        QCOMPARE(rig.places(task.policy("cpu"), 20).find('0'), std::string::npos);
-        const std::string drawn = rig.places(task.policy("random"), 90);
+        TestRuntime runtime_;
+        Task task(runtime_.kernel("k"), {8}, {});
+        QCOMPARE(runtime_.places(task.policy("roundrobin"), 7), "0120120");
+        QCOMPARE(runtime_.places(Task(task).on("cpu"), 4), "1212");
+        QCOMPARE(runtime_.places(task.policy("gpu"), 3), "000");
+        QCOMPARE(runtime_.places(task.policy("openmp:0"), 2), "22");
+        QCOMPARE(runtime_.places(task.policy("cpu"), 20).find('0'), std::string::npos);
+        const std::string drawn = runtime_.places(task.policy("random"), 90);
         QVERIFY(std::ranges::all_of(std::string("012"),
                                     [&](char device) { return std::ranges::count(drawn, device) > 15; }));
-        QCOMPARE(rig.places(std::vector(6, task.policy("sdq"))), "012012");
+        QCOMPARE(runtime_.places(std::vector(6, task.policy("sdq"))), "012012");
 
-        rig.run(task.policy("opencl:1"));
-        const Record follower = rig.run(Task(task).policy("depend").after(rig.last));
+        runtime_.run(task.policy("opencl:1"));
+        const Record follower = runtime_.run(Task(task).policy("depend").after(runtime_.last));
         QCOMPARE(follower.reason, "depend: its predecessors ran on opencl:1");
         QCOMPARE(follower.device, 1U);
     }
 
     void dataGoesWhereMostBytesAre() {
-        Rig rig;
-        const runtime::Kernel kernel = rig.kernel("k");
-        const Memory small = rig.core.memory(100);
-        const Memory large = rig.core.memory(300);
-        rig.run(Task(kernel, {1}, {out(small)}).on("opencl:0"));
-        rig.run(Task(kernel, {1}, {out(large)}).on("opencl:1"));
-        const Record record = rig.run(Task(kernel, {1}, {in(small), in(large)}).policy("data"));
+        TestRuntime runtime_;
+        const runtime::Kernel kernel = runtime_.kernel("k");
+        const Memory small = runtime_.core.memory(100);
+        const Memory large = runtime_.core.memory(300);
+        runtime_.run(Task(kernel, {1}, {out(small)}).on("opencl:0"));
+        runtime_.run(Task(kernel, {1}, {out(large)}).on("opencl:1"));
+        const Record record = runtime_.run(Task(kernel, {1}, {in(small), in(large)}).policy("data"));
         QCOMPARE(record.reason, "data: opencl:1 held 300 of its 400 bytes of input");
         QCOMPARE(record.bytesMoved, 200U); // By way of the host.
     }
 
     void ftfTakesTheDeviceThatIsFree() {
-        Rig rig;
+        TestRuntime runtime_;
         std::atomic<bool> release = false;
         std::atomic<int> busy = 0;
         for (const char* device : {"opencl:0", "openmp:0"}) {
-            rig.core.submit(Task().on(device).host([&](const Call&) {
+            runtime_.core.submit(Task().on(device).host([&](const Call&) {
                 ++busy;
                 release.wait(false);
             }));
         }
         QTRY_COMPARE(busy.load(), 2);
-        const std::string places = rig.places(Task().host({}).policy("ftf"), 3);
+        const std::string places = runtime_.places(Task().host({}).policy("ftf"), 3);
         release = true;
         release.notify_all();
-        rig.core.scheduler().waitForAll();
+        runtime_.core.scheduler().waitForAll();
         QCOMPARE(places, "111");
     }
 
     void profileTriesEachAndThenTakesTheFastestForTheSize() {
-        Rig rig;
-        const runtime::Kernel kernel = rig.kernel("k");
+        TestRuntime runtime_;
+        const runtime::Kernel kernel = runtime_.kernel("k");
         const Task small = Task(kernel, {8}, {}).policy("profile");
         const Task large = Task(kernel, {1 << 20}, {}).policy("profile");
-        QCOMPARE(rig.places(small, 3), "012");
-        rig.teach(small, 0, 9ms, 9);
-        rig.teach(small, 1, 2ms, 9);
-        rig.teach(small, 2, 5ms, 9);
-        rig.teach(large, {1ms, 50ms, 60ms});
-        QCOMPARE(rig.places(small, 3) + rig.places(large, 3), "111000");
-        QCOMPARE(rig.run(large).reason,
+        QCOMPARE(runtime_.places(small, 3), "012");
+        runtime_.teach(small, 0, 9ms, 9);
+        runtime_.teach(small, 1, 2ms, 9);
+        runtime_.teach(small, 2, 5ms, 9);
+        runtime_.teach(large, {1ms, 50ms, 60ms});
+        QCOMPARE(runtime_.places(small, 3) + runtime_.places(large, 3), "111000");
+        QCOMPARE(runtime_.run(large).reason,
                  "profile: its median is 1.000 ms on opencl:0, 50.00 ms on opencl:1, 60.00 ms on openmp:0");
     }
 
     void oneSpikeDoesNotMoveTheMedian() {
-        Rig rig;
-        const Task task = Task(rig.kernel("k"), {8}, {}).policy("profile");
-        rig.places(task, 3);
-        rig.teach(task, 0, 1ms, 8);
-        rig.teach(task, 1, 10ms, 9);
-        rig.teach(task, 2, 10ms, 9);
-        rig.teach(task, 0, 5s, 1);
-        QCOMPARE(rig.places(task, 3), "000");
+        TestRuntime runtime_;
+        const Task task = Task(runtime_.kernel("k"), {8}, {}).policy("profile");
+        runtime_.places(task, 3);
+        runtime_.teach(task, 0, 1ms, 8);
+        runtime_.teach(task, 1, 10ms, 9);
+        runtime_.teach(task, 2, 10ms, 9);
+        runtime_.teach(task, 0, 5s, 1);
+        QCOMPARE(runtime_.places(task, 3), "000");
     }
 
     void aDeviceThatOnceLookedSlowIsTriedAgain() {
         for (const char* policy : {"profile", "heft"}) {
-            Rig rig;
-            const Task task = Task(rig.kernel("k"), {8}, {}).policy(policy);
-            rig.teach(task, {20s, 10s, 1000s});
+            TestRuntime runtime_;
+            const Task task = Task(runtime_.kernel("k"), {8}, {}).policy(policy);
+            runtime_.teach(task, {20s, 10s, 1000s});
             // After a hundred times its own time has gone elsewhere. It then proves fast, and is kept.
             std::string places;
             while (places.size() < 210) {
-                places += rig.places(task, 1);
-                rig.teach(task, 1, 10s);
+                places += runtime_.places(task, 1);
+                runtime_.teach(task, 1, 10s);
             }
             QCOMPARE(places.substr(places.find('0') - 1, 8), "10000000");
             QVERIFY(places.find('0') >= 199);
@@ -186,42 +186,42 @@ private slots:
     }
 
     void heftSharesWorkOnlyWhereThatPays() {
-        Rig rig;
-        const Task even(rig.kernel("even"), {8}, {});
-        rig.teach(even, {10ms, 20ms, 20ms});
-        const std::string shared = rig.places(std::vector(8, even));
+        TestRuntime runtime_;
+        const Task even(runtime_.kernel("even"), {8}, {});
+        runtime_.teach(even, {10ms, 20ms, 20ms});
+        const std::string shared = runtime_.places(std::vector(8, even));
         QCOMPARE(std::ranges::count(shared, '0'), 4); // All three then end at 40 ms.
         QCOMPARE(std::ranges::count(shared, '1'), 2);
 
-        const Task lopsided(rig.kernel("lopsided"), {8}, {});
-        rig.teach(lopsided, {1ms, 30ms, 30ms});
-        QCOMPARE(rig.places(std::vector(8, lopsided)), "00000000");
+        const Task lopsided(runtime_.kernel("lopsided"), {8}, {});
+        runtime_.teach(lopsided, {1ms, 30ms, 30ms});
+        QCOMPARE(runtime_.places(std::vector(8, lopsided)), "00000000");
 
-        const Memory memory = rig.core.memory(64);
-        const Task wide(rig.kernel("wide"), {8}, {inOut(memory)});
-        const Task serial(rig.kernel("serial"), {8}, {inOut(memory)});
-        rig.teach(wide, {1ms, 40ms, 40ms});
-        rig.teach(serial, {40ms, 40ms, 1ms});
-        QCOMPARE(rig.places({wide, serial, wide, serial}), "0202");
+        const Memory memory = runtime_.core.memory(64);
+        const Task wide(runtime_.kernel("wide"), {8}, {inOut(memory)});
+        const Task serial(runtime_.kernel("serial"), {8}, {inOut(memory)});
+        runtime_.teach(wide, {1ms, 40ms, 40ms});
+        runtime_.teach(serial, {40ms, 40ms, 1ms});
+        QCOMPARE(runtime_.places({wide, serial, wide, serial}), "0202");
     }
 
     void heftCountsTheCopies() {
-        Rig rig;
+        TestRuntime runtime_;
         std::vector<char> bytes(1 << 20);
-        const Task task(rig.kernel("k"), {8}, {in(rig.core.memory(bytes.size(), bytes.data()))});
-        rig.teach(task, {1ms, 9ms, 5ms});
-        rig.core.machine->stations[0]->noteCopy(tasks::Direction::ToDevice, bytes.size(), 20ms);
-        QCOMPARE(rig.places(task, 1), "2");
-        QCOMPARE(rig.places({task}), "2");
+        const Task task(runtime_.kernel("k"), {8}, {in(runtime_.core.memory(bytes.size(), bytes.data()))});
+        runtime_.teach(task, {1ms, 9ms, 5ms});
+        runtime_.core.machine->contexts[0]->noteCopy(tasks::Direction::ToDevice, bytes.size(), 20ms);
+        QCOMPARE(runtime_.places(task, 1), "2");
+        QCOMPARE(runtime_.places({task}), "2");
     }
 
     void variantsAreChosenToo() {
-        Rig rig;
-        Task task = Task(rig.kernel("k", {"slow", "quick"}), {8}, {}).on("openmp");
-        rig.teach(task, 2, 9ms, 5, 0);
-        rig.teach(task, 2, 1ms, 5, 1);
-        QCOMPARE(rig.run(task).variant, "slow");
-        QCOMPARE(rig.run(task.variantPolicy("fastest")).variant, "quick");
+        TestRuntime runtime_;
+        Task task = Task(runtime_.kernel("k", {"slow", "quick"}), {8}, {}).on("openmp");
+        runtime_.teach(task, 2, 9ms, 5, 0);
+        runtime_.teach(task, 2, 1ms, 5, 1);
+        QCOMPARE(runtime_.run(task).variant, "slow");
+        QCOMPARE(runtime_.run(task.variantPolicy("fastest")).variant, "quick");
     }
 
     void aProgramLoadsAPlugin() {
@@ -233,13 +233,13 @@ private slots:
     }
 
     void theShippedPluginsDecide() {
-        Rig rig;
+        TestRuntime runtime_;
         for (const char* name : {"threshold", "locality", "by_size"}) {
-            rig.core.policies.add(describePlugin(tuttiPrefix() / "plugins" / (std::string("lib") + name + ".so")));
+            runtime_.core.policies.add(describePlugin(tuttiPrefix() / "plugins" / (std::string("lib") + name + ".so")));
         }
-        const runtime::Kernel kernel = rig.kernel("k", {"narrow", "wide"});
+        const runtime::Kernel kernel = runtime_.kernel("k", {"narrow", "wide"});
         const auto typeFor = [&](std::size_t size, const char* policy) {
-            return rig.core.machine->facts[*rig.run(Task(kernel, {size}, {}).policy(policy)).device].type;
+            return runtime_.core.machine->facts[*runtime_.run(Task(kernel, {size}, {}).policy(policy)).device].type;
         };
         QCOMPARE(typeFor(8, "threshold"), policy::DeviceType::Cpu);
         QCOMPARE(typeFor(16, "threshold:limit=16"), policy::DeviceType::Cpu);
@@ -248,23 +248,23 @@ private slots:
         CHECK_CONTAINS(errorOf([&] { typeFor(8, "threshold:limit=-1"); }), "must be a whole number from 0, not '-1'");
         CHECK_CONTAINS(errorOf([&] { typeFor(8, "threshold:size=1"); }), "takes limit=VALUE");
 
-        const Memory memory = rig.core.memory(1 << 20);
-        rig.run(Task(kernel, {1}, {out(memory)}).on("opencl:1"));
-        QCOMPARE(rig.places(Task(kernel, {1}, {inOut(memory)}).policy("locality"), 3), "111");
-        QCOMPARE(rig.run(Task(kernel, {100}, {}).variantPolicy("by_size:limit=100")).variant, "narrow");
-        QCOMPARE(rig.run(Task(kernel, {101}, {}).variantPolicy("by_size:limit=100")).variant, "wide");
+        const Memory memory = runtime_.core.memory(1 << 20);
+        runtime_.run(Task(kernel, {1}, {out(memory)}).on("opencl:1"));
+        QCOMPARE(runtime_.places(Task(kernel, {1}, {inOut(memory)}).policy("locality"), 3), "111");
+        QCOMPARE(runtime_.run(Task(kernel, {100}, {}).variantPolicy("by_size:limit=100")).variant, "narrow");
+        QCOMPARE(runtime_.run(Task(kernel, {101}, {}).variantPolicy("by_size:limit=100")).variant, "wide");
     }
 
     void historyLastsBetweenRuns() {
         const TemporaryFolder folder;
         const Path file = folder.path() / "new/history.sqlite";
         for (const bool first : {true, false}) {
-            Rig rig(file);
-            const Task task = Task(rig.kernel("k"), {1000}, {}).policy("profile");
+            TestRuntime runtime_(file);
+            const Task task = Task(runtime_.kernel("k"), {1000}, {}).policy("profile");
             if (first) {
-                rig.teach(task, {3ms, 1ms, 2ms});
+                runtime_.teach(task, {3ms, 1ms, 2ms});
             } else {
-                QCOMPARE(rig.places(task, 1), "1");
+                QCOMPARE(runtime_.places(task, 1), "1");
             }
         }
         QCOMPARE(

@@ -239,11 +239,11 @@ private slots:
     void searchVisitsEveryMatchBothWays() {
         const Trace trace =
             traceFrom(chromeText("p 1 c Gemm 5 9\np 2 c gemm2 5 7\np 2 c other 8 9\np 1 c sgemm 20 22"));
-        const Search search(trace, "GEMM", {0, 1});
+        const SliceSearch search(trace, "GEMM", {0, 1});
         std::string order;
         SliceRef at;
         for (const int step : {1, 1, 1, 1, -1, -1}) {
-            at = search.next(at, 5000, step > 0 ? Search::Direction::Forward : Search::Direction::Backward);
+            at = search.next(at, 5000, step > 0 ? SliceSearch::Direction::Forward : SliceSearch::Direction::Backward);
             order += trace.labelOf(at).name + ' ';
         }
         QCOMPARE(order, "Gemm gemm2 sgemm Gemm sgemm gemm2 ");
