@@ -1,4 +1,5 @@
-# The libraries that Tutti links. Vendor libraries (OpenCL, CUDA, HIP) are loaded at run time instead.
+# The libraries that Tutti links. Vendor libraries (OpenCL, CUDA, HIP, PAPI) are loaded at run time instead,
+# so only their headers are looked for.
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -6,13 +7,16 @@ find_package(SQLite3 3.37 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(CLI11 REQUIRED)
+find_path(CEREAL_INCLUDE_DIR cereal/cereal.hpp REQUIRED)
 find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(PAPI_INCLUDE_DIR papi.h REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 find_library(SIMDJSON_LIBRARY simdjson REQUIRED)
 find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 
-# These are optional: without them, Tutti says that it lacks a GPU's metrics, or MPI.
+# These are optional: without them, Tutti says that it lacks AMD's GPUs, a GPU's metrics, or MPI.
+find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h PATHS /opt/rocm/include)
 find_path(CUDA_INCLUDE_DIR cuda.h PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h
     PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include extras/CUPTI/include)

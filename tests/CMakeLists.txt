@@ -1,5 +1,6 @@
 add_library(tutti_test_support STATIC
-    support/graph_project.cpp support/ssh_host.cpp support/support.cpp support/test_project.cpp support/traces.cpp)
+    support/graph_project.cpp support/ssh_host.cpp support/steps_project.cpp support/support.cpp
+    support/test_project.cpp support/traces.cpp)
 target_include_directories(tutti_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tutti_test_support PUBLIC TUTTI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(tutti_test_support PUBLIC tutti_loop tutti_doctor Qt6::Test rapidcheck)
@@ -24,6 +25,9 @@ endfunction()
 
 add_custom_target(engine_tests)
 
+set(logs ${CMAKE_CURRENT_BINARY_DIR}/logs) # count_skips.py reads them.
+file(MAKE_DIRECTORY ${logs})
+
 # tutti_test(FILE [LABELS label...] [LIBRARIES library...])
 function(tutti_test file)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LABELS;LIBRARIES")
@@ -31,7 +35,7 @@ function(tutti_test file)
     tutti_program(${file} ${arg_LIBRARIES})
     set(locks ${CMAKE_CURRENT_BINARY_DIR}/locks/${name}) # Tests that run side by side do not wait for each other.
     file(MAKE_DIRECTORY ${locks})
-    add_test(NAME ${name} COMMAND ${name})
+    add_test(NAME ${name} COMMAND ${name} -o -,txt -o ${logs}/${name}.txt,txt)
     set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 1800
         ENVIRONMENT "${test_environment};TUTTI_LOCK_DIR=${locks}")
     if(engine IN_LIST arg_LABELS)
@@ -65,6 +69,9 @@ tutti_test(engine/store/explanation_test.cpp LABELS engine)
 tutti_test(engine/store/import_test.cpp LABELS engine)
 tutti_test(engine/store/other_tuners_test.cpp LABELS engine)
 tutti_test(engine/store/store_test.cpp LABELS engine threads)
+tutti_test(engine/worker/services_test.cpp LABELS engine)
+tutti_test(engine/kernel/steps_test.cpp LABELS engine)
+tutti_test(engine/graph/guards_test.cpp LABELS engine)
 tutti_test(engine/tune/counters_test.cpp LABELS engine)
 add_library(nvml_double SHARED engine/device/nvml_double.cpp)
 set_property(SOURCE engine/tune/counters_test.cpp PROPERTY COMPILE_DEFINITIONS NVML_DOUBLE="$<TARGET_FILE:nvml_double>")
@@ -131,17 +138,22 @@ set_target_properties(event_cost online_cost task_cost runtime_memory PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # What needs a vendor's headers is built only where they are installed.
-find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h PATHS /opt/rocm/include)
 if(HIP_INCLUDE_DIR)
     add_library(hip_double SHARED engine/device/hip_double.cpp)
     target_include_directories(hip_double SYSTEM PRIVATE ${HIP_INCLUDE_DIR})
     target_compile_definitions(hip_double PRIVATE __HIP_PLATFORM_AMD__)
-    target_include_directories(gpu_test SYSTEM PRIVATE ${HIP_INCLUDE_DIR})
-    set_property(SOURCE engine/device/gpu_test.cpp APPEND PROPERTY
-        COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__ HIP_DOUBLE="$<TARGET_FILE:hip_double>")
+    target_include_directories(hip_double PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    set_property(SOURCE engine/device/gpu_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS HIP_DOUBLE="$<TARGET_FILE:hip_double>")
     add_dependencies(gpu_test hip_double)
 endif()
 if(CUDA_INCLUDE_DIR)
+    add_library(cuda_double SHARED engine/device/cuda_double.cpp)
+    set_target_properties(cuda_double PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY cuda_double)
+    target_include_directories(cuda_double SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+    target_include_directories(cuda_double PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    set_property(SOURCE engine/device/gpu_test.cpp APPEND PROPERTY
+        COMPILE_DEFINITIONS CUDA_DOUBLE="$<TARGET_FILE_DIR:cuda_double>")
+    add_dependencies(gpu_test cuda_double)
     target_include_directories(gpu_test SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
     target_include_directories(occupancy_test SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 endif()

@@ -29,7 +29,7 @@ public:
                        {"critical_path_ms", toMilliseconds(comparison.criticalPath)},
                        {"learning_runs", comparison.learningRuns}});
         } else {
-            printTable(tableOf(comparison));
+            printLine(formatTable(tableOf(comparison)));
             printLine(comparison.best() != nullptr ? "\n" + comparison.describeBest() + "." : "");
             printLine("No policy can beat the critical path, which takes " + formatDuration(comparison.criticalPath) +
                       ".");

@@ -63,59 +63,45 @@ void printJson(const Json& json) {
     printLine(dumpJson(json, 2));
 }
 
-std::string formatTable(const std::vector<std::vector<std::string>>& rows) {
-    std::vector<std::string> lines;
-    std::vector<std::size_t> widths;
-    for (const auto& row : rows) {
-        widths.resize(std::max(widths.size(), row.size()));
-        std::ranges::transform(row, widths, widths.begin(),
-                               [](const std::string& cell, std::size_t width) { return std::max(cell.size(), width); });
+void printListing(Table table) {
+    for (Table::Column& column : table.columns) {
+        std::ranges::transform(column.title, column.title.begin(),
+                               [](unsigned char letter) { return std::toupper(letter); });
     }
-    for (const auto& row : rows) {
-        std::string line;
-        for (std::size_t i = 0; i < row.size(); ++i) {
-            line += i + 1 < row.size() ? fmt::format("{:{}}  ", row[i], widths[i]) : row[i];
-        }
-        lines.push_back(std::move(line));
-    }
-    return join(lines, "\n");
-}
-
-void printTable(const std::vector<std::vector<std::string>>& rows) {
-    printLine(formatTable(rows));
+    printLine(formatTable(table));
 }
 
 void printSummary(const Summary& summary) {
     const Experiment& experiment = summary.experiment;
     printLine(experiment.title());
-    std::vector<std::vector<std::string>> rows{{"  results", summary.counts.describe()}};
+    std::vector<Fact> rows{{"results", summary.counts.describe()}};
     if (!experiment.search.goal.isPlain()) {
-        rows.push_back({"  goal", experiment.search.goal.describe()});
+        rows.push_back({"goal", experiment.search.goal.describe()});
     }
     if (const auto& best = summary.best) {
-        rows.push_back({"  winner", toText(withNames(experiment.parameters, best->configuration))});
-        rows.push_back({"  time", describeTime(experiment, *best)});
-        rows.push_back({"  check", summary.verification().describe()});
+        rows.push_back({"winner", toText(withNames(experiment.parameters, best->configuration))});
+        rows.push_back({"time", describeTime(experiment, *best)});
+        rows.push_back({"check", summary.verification().describe()});
         if (const std::string rates = describeThroughput(experiment, best->timing.median); !rates.empty()) {
-            rows.push_back({"  rate", rates});
+            rows.push_back({"rate", rates});
         }
-        rows.push_back({"  speed-up", summary.comparison()});
+        rows.push_back({"speed-up", summary.comparison()});
         if (const std::string used = describeResources(*best); !used.empty()) {
-            rows.push_back({"  uses", used});
+            rows.push_back({"uses", used});
         }
         if (!best->metrics.empty()) {
-            rows.push_back({"  metrics", describeMetrics(*best)});
+            rows.push_back({"metrics", describeMetrics(*best)});
         }
         if (best->throttled) {
-            rows.push_back({"  clocks", "the GPU was throttled during some of its samples"});
+            rows.push_back({"clocks", "the GPU was throttled during some of its samples"});
         }
     } else {
-        rows.push_back({"  winner", "none"});
+        rows.push_back({"winner", "none"});
     }
     for (const std::string& note : summary.notes()) {
-        rows.push_back({"  note", note});
+        rows.push_back({"note", note});
     }
-    printTable(rows);
+    printLine(formatFacts(rows, 2));
 }
 
 Json speedUpJson(const std::optional<SpeedUp>& speedUp) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/table.h"
 #include "tune/sweep.h"
 
 namespace tutti::cli {
@@ -11,10 +12,8 @@ void printLine(const std::string& text);
 void printNote(const std::string& text);
 void printWarning(const Warning& warning);
 void printJson(const Json& json);
-
-/// Columns aligned on their left edges.
-std::string formatTable(const std::vector<std::vector<std::string>>& rows);
-void printTable(const std::vector<std::vector<std::string>>& rows);
+/// With its titles in capitals, as programs that list things print them.
+void printListing(Table table);
 
 void printSummary(const Summary& summary);
 /// The summary's part of a JSON answer, and the `best` of several.

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "kernel/remote/ssh_connection.h"
+#include "worker/remote/ssh_connection.h"
 
 #include <fmt/format.h>
 
@@ -35,16 +35,16 @@ public:
             }
         }
         Json list = Json::array();
-        std::vector<std::vector<std::string>> rows{{"ID", "TYPE", "UNITS", "MEMORY", "NAME"}};
+        Table table{{"ID", "Type", "Units", "Memory", "Name"}};
         for (const DeviceInfo& device : found.devices) {
             list.push_back(toJson(device));
-            rows.push_back({device.id, nameOf(device.type), std::to_string(device.limits.computeUnits),
-                            fmt::format("{:.1f} GB", static_cast<double>(device.memoryBytes) / 1e9), device.name});
+            table.add({device.id, nameOf(device.type), device.limits.computeUnits,
+                       fmt::format("{:.1f} GB", static_cast<double>(device.memoryBytes) / 1e9), device.name});
         }
         if (json) {
             printJson(list);
         } else {
-            printTable(rows);
+            printListing(table);
         }
         for (const MissingBackend& missing : found.missing) {
             (json ? printNote : printLine)(fmt::format("\nNo {} device: {}.", missing.backend, missing.reason));

@@ -3,7 +3,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
-#include "kernel/remote/ssh_connection.h"
+#include "worker/remote/ssh_connection.h"
 
 #include <fmt/format.h>
 
@@ -29,18 +29,18 @@ public:
         }
         const bool answers = added_.empty() || add(Host::of(added_, prefix_, program_, name_));
         Json list = Json::array();
-        std::vector<std::vector<std::string>> rows{{"NAME", "SSH", "PREFIX", "PROGRAM"}};
+        Table table{{"Name", "SSH", "Prefix", "Program"}};
         for (const Host& host : knownHosts()) {
             list.push_back(
                 {{"name", host.name}, {"ssh", host.ssh}, {"prefix", host.prefix}, {"program", host.program}});
-            rows.push_back({host.name, host.ssh, shellLine(host.prefix), host.program});
+            table.add({host.name, host.ssh, shellLine(host.prefix), host.program});
         }
         if (json) {
             printJson(list);
         } else if (list.empty()) {
             printLine("There are no hosts. `tutti hosts --add SSH_NAME` adds one.");
         } else {
-            printTable(rows);
+            printListing(table);
         }
         return answers ? done : jobFailed;
     }

@@ -28,8 +28,8 @@ public:
         }
         const Json& kernel = proposal.project["kernels"][0];
         const Json& implementation = kernel["implementations"][0];
-        std::vector<std::vector<std::string>> rows{{"kernel", implementation["function"]},
-                                                   {"size", toText(namedValuesFromJson(kernel["size"]))}};
+        std::vector<Fact> rows{{"kernel", implementation["function"]},
+                               {"size", toText(namedValuesFromJson(kernel["size"]))}};
         for (Json argument : kernel["arguments"]) {
             const std::string name = argument["name"];
             argument.erase("name");
@@ -40,7 +40,7 @@ public:
                 rows.push_back({key, dumpJson(implementation[key])});
             }
         }
-        printTable(rows);
+        printLine(formatFacts(rows));
         printLine("\n" + join(proposal.notes, "\n"));
         printLine(fmt::format("\nWrote {} and {}. Next: {}", proposal.file.string(), proposal.spaceFile().string(),
                               shellLine({"tutti", "tune", proposal.file})));

@@ -3,10 +3,10 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
-#include "kernel/discovery.h"
 #include "space/interpretation.h"
 #include "tune/inspection.h"
 #include "tune/tune_project.h"
+#include "worker/discovery.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -45,13 +45,21 @@ public:
         }
         if (assembly_) {
             const std::string text = inspection.assembly();
-            json ? printJson({{"assembly", text}}) : printLine(text);
+            if (json) {
+                printJson({{"assembly", text}});
+            } else {
+                printLine(text);
+            }
             return done;
         }
         const Trials trial = run_ ? inspection.run() : Trials{.results = {inspection.compile()}};
         const FullResult& result = trial.results.front();
         std::ranges::for_each(trial.experiment.verification().notes, printNote);
-        json ? printJson(jsonOf(inspection, device, trial)) : print(inspection, device, trial);
+        if (json) {
+            printJson(jsonOf(inspection, device, trial));
+        } else {
+            print(inspection, device, trial);
+        }
         return result.ok() ? done : jobFailed;
     }
 
@@ -78,15 +86,14 @@ private:
     static void print(const Inspection& inspection, const DeviceInfo& device, const Trials& trial) {
         const FullResult& result = trial.results.front();
         const TuningTask& task = inspection.task();
-        std::vector<std::vector<std::string>> rows{
-            {"device", fmt::format("{} ({})", device.id, device.name)},
-            {"size", toText(task.size)},
-            {"configuration", toText(withNames(task.space.parameters(), result.configuration))},
-            {"command", inspection.compileCommand()}};
+        std::vector<Fact> rows{{"device", fmt::format("{} ({})", device.id, device.name)},
+                               {"size", toText(task.size)},
+                               {"configuration", toText(withNames(task.space.parameters(), result.configuration))},
+                               {"command", inspection.compileCommand()}};
         for (const Fact& fact : variantFacts(trial.experiment, result)) {
             rows.push_back({lowerCase(fact.name), fact.value});
         }
-        printTable(rows);
+        printLine(formatFacts(rows));
         if (!result.log.empty()) {
             printLine("\n" + result.log);
         }

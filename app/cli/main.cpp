@@ -3,10 +3,12 @@
 #include "cli/console.h"
 #include "cli/paths.h"
 #include "cli/reference.h"
+#include "cli/worker_services.h"
 #include "core/run_control.h"
-#include "doctor/worker_requests.h"
-#include "kernel/remote/agent.h"
+#include "kernel/remote/kernel_agent.h"
+#include "worker/remote/agent.h"
 #include "worker/remote/mpi_rank.h"
+#include "worker/worker.h"
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -128,14 +130,16 @@ int parseAndRun(int argc, char** argv) {
 int main(int argc, char** argv) {
     using namespace tutti;
     if (argc == 2 && std::string_view(argv[1]) == "worker") {
-        serveAsWorker(answerWorkerRequest);
+        Services services;
+        cli::addWorkerServices(services);
+        serveAsWorker(services);
     }
     std::signal(SIGXFSZ, SIG_IGN); // A file size limit is then an error to report, like a full disk.
     try {
-        setenv(workerProgramVariable, std::filesystem::read_symlink("/proc/self/exe").c_str(),
-               1); // It may have been renamed.
+        setEnvironmentVariable(workerProgramVariable,
+                               std::filesystem::read_symlink("/proc/self/exe")); // It may have been renamed.
         if (argc == 2 && std::string_view(argv[1]) == "agent") {
-            serveAsAgent();
+            serveAsAgent(makeKernelAgent());
             return cli::done;
         }
         return cli::parseAndRun(argc, argv);

@@ -78,9 +78,9 @@ private:
             return done;
         }
         print(planTable(plans, goal()));
-        printLine(
-            fmt::format("\n{}{}", plans[0].recommendation(goal()),
-                        backend.empty() ? "" : fmt::format("\nThese are for {}. {}", named, describeParts(backend))));
+        printLine(fmt::format(
+            "\n{}{}", plans[0].recommendation(goal()),
+            backend.empty() ? "" : fmt::format("\nThese are for {}. {}", named, describeParts({.backend = backend}))));
         return done;
     }
 

@@ -58,12 +58,13 @@ public:
             printJson(list);
             return done;
         }
-        std::vector<std::vector<std::string>> rows{{"POLICY", "KIND", "PARAMETERS", "DESCRIPTION"}};
+        Table table{{"Policy", "Kind", "Parameters", "Description"}};
         for (const Json& policy : list) {
-            rows.push_back({policy["name"], policy["kind"], toText(namedValuesFromJson(policy["parameters"])),
-                            policy["description"]});
+            const auto text = [&](const char* key) { return policy[key].get<std::string>(); };
+            table.add(
+                {text("name"), text("kind"), toText(namedValuesFromJson(policy["parameters"])), text("description")});
         }
-        printTable(rows);
+        printListing(table);
         return done;
     }
 

@@ -36,7 +36,7 @@ public:
         if (!json) {
             printLine(fmt::format("{}: {}, {}", set.title(), counted(set.size(), "result"),
                                   counted(all[0].runs.size(), "run")));
-            printTable(scoreTable(set, goal, all));
+            printLine(formatTable(scoreTable(set, goal, all)));
             return done;
         }
         Json runs = Json::array();

@@ -40,9 +40,8 @@ struct Account {
     Json json;
     std::vector<std::string> lines;
 
-    void add(const std::string& heading, TextTable table) {
-        std::ranges::for_each(table, [](std::vector<std::string>& row) { row[0].insert(0, "    "); });
-        lines.push_back("  " + heading + (table.size() > 1 ? '\n' + formatTable(table) : ""));
+    void add(const std::string& heading, const Table& table) {
+        lines.push_back("  " + heading + (table.rows.empty() ? "" : '\n' + formatTable(table, 4)));
     }
 };
 
@@ -51,7 +50,9 @@ void explain(const Ranking& ranking, const Selection& selection, std::optional<R
     account.json["importance"] = Json::array();
     for (const Influence& influence : influences) {
         std::vector<std::string> names{ranking.columns[influence.column].name};
-        names.insert(names.end(), influence.other ? 1 : 0, ranking.columns[influence.other.value_or(0)].name);
+        if (influence.other) {
+            names.push_back(ranking.columns[*influence.other].name);
+        }
         account.json["importance"].push_back({{"parameters", names}, {"share", influence.share}});
     }
     if (winner && !influences.empty()) {
@@ -103,7 +104,11 @@ public:
         all.json.update({{"rows", counts_.total()}, {"failed", counts_.failed()}});
         all.lines.push_back(
             fmt::format("{}, {} failed", counted(counts_.total(), "result"), withThousands(counts_.failed())));
-        json ? printJson(all.json) : printLine(join(all.lines, "\n"));
+        if (json) {
+            printJson(all.json);
+        } else {
+            printLine(join(all.lines, "\n"));
+        }
         return done;
     }
 
@@ -122,19 +127,21 @@ private:
                      {"counts", countsJson(counts)},
                      {"goal", toJson(goal)},
                      {"best", winner ? rowJson(*set, *winner) : Json()}}};
-        TextTable facts{{"  results", counts.describe()},
-                        {"  winner", winner ? toText(set->configuration(*winner)) : "none"}};
-        facts.insert(facts.begin() + 1, goal.isPlain() ? 0 : 1, {"  goal", goal.describe()});
+        std::vector<Fact> facts{{"results", counts.describe()}};
+        if (!goal.isPlain()) {
+            facts.push_back({"goal", goal.describe()});
+        }
+        facts.push_back({"winner", winner ? toText(set->configuration(*winner)) : "none"});
         if (winner) {
-            facts.push_back({"  time", describeResult(*set, *winner, goal)});
+            facts.push_back({"time", describeResult(*set, *winner, goal)});
             if (const std::optional<Verification> verification = set->verificationOf(*winner)) {
-                facts.push_back({"  check", verification->describe()});
+                facts.push_back({"check", verification->describe()});
                 std::ranges::for_each(verification->notes, [&](const std::string& note) {
-                    facts.push_back({"  note", note});
+                    facts.push_back({"note", note});
                 });
             }
         }
-        own.lines = {set->title(), formatTable(facts)};
+        own.lines = {set->title(), formatFacts(facts, 2)};
         if (analyze_ || goal.objectives.size() > 1) {
             const Ranking ranking(set, goal.objectives.front());
             const Selection selection = ranking.select(goal.limits);

@@ -38,15 +38,4 @@ std::vector<ResultSet> ResultsOptions::read(const std::vector<std::string>& path
     return sets;
 }
 
-Goal ResultsOptions::goalFor(const ResultSet& set) const {
-    if (objectives.empty() && limits.empty()) {
-        return set.applicable(set.goal);
-    }
-    Goal goal = set.resolved(Goal::parse(objectives, limits));
-    if (objectives.empty()) {
-        goal.objectives = set.applicable(set.goal).objectives;
-    }
-    return goal;
-}
-
 } // namespace tutti::cli

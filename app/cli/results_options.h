@@ -16,8 +16,7 @@ struct ResultsOptions {
 
     /// Each path is a file of results or a project. Warnings are printed.
     std::vector<ResultSet> read(const std::vector<std::string>& paths) const;
-    /// The set's own, unless the options give objectives or limits.
-    Goal goalFor(const ResultSet& set) const;
+    Goal goalFor(const ResultSet& set) const { return set.goalWith(objectives, limits); }
 };
 
 } // namespace tutti::cli

@@ -21,7 +21,9 @@ public:
     }
 
     int run(bool json) override {
-        request_.policies.assign(policy_.empty() ? 0 : 1, policy_);
+        if (!policy_.empty()) {
+            request_.policies = {policy_};
+        }
         request_.repeats = repeats_.value_or(1);
         const GraphComparison comparison = perform();
         const PolicyRuns& runs = comparison.policies.front();
@@ -59,16 +61,15 @@ private:
     }
 
     void printPlacements(const GraphComparison& comparison) const {
-        std::vector<std::vector<std::string>> rows{{"TASK", "DEVICE", "START", "TIME", "WHY"}};
+        Table table{{"Task", "Device", "Start", "Time", "Why"}};
         for (const runtime::Record& task : comparison.policies.front().shown.tasks) {
             const bool ran = task.started > 0;
-            rows.push_back({plan_->tasks[rows.size() - 1].name,
-                            task.device ? comparison.devices[*task.device].id : nameOf(task.state),
-                            ran ? formatDuration(Nanoseconds(task.started)) : "",
-                            ran ? formatDuration(Nanoseconds(task.ended - task.started)) : "",
-                            task.error.empty() ? task.reason : task.error});
+            table.add({plan_->tasks[table.rows.size()].name,
+                       task.device ? comparison.devices[*task.device].id : nameOf(task.state),
+                       ran ? formatDuration(task.started) : "", ran ? formatDuration(task.ended - task.started) : "",
+                       task.error.empty() ? task.reason : task.error});
         }
-        printTable(rows);
+        printListing(table);
         printLine("");
     }
 
@@ -92,7 +93,7 @@ private:
         }
         if (comparison.plan) {
             printLine("\n" + comparison.plan->sentence(run));
-            printTable(comparison.plan->table(run));
+            printLine(formatTable(comparison.plan->table(run)));
         }
         if (comparison.learningRuns > 0) {
             printLine(fmt::format("  The kernels' times were learnt first, in {}",

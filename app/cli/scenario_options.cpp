@@ -77,12 +77,9 @@ void ScenarioCommand::save(partition::Scenario changed, const Path& file) const 
     saveFile(file, text);
 }
 
-void ScenarioCommand::print(TextTable table) {
+void ScenarioCommand::print(const Table& table) {
     bar_.clear();
-    for (std::string& title : table[0]) {
-        std::ranges::transform(title, title.begin(), [](unsigned char letter) { return std::toupper(letter); });
-    }
-    printTable(table);
+    printListing(table);
 }
 
 Json ScenarioCommand::jsonOf(const partition::Scenario& scenario, const partition::Assessment& assessment) {

@@ -25,9 +25,9 @@ protected:
     /// Writes what has changed, and keeps the rest of the scenario's text. If that replaces the scenario, it keeps a
     /// copy.
     void save(partition::Scenario changed, const Path& file) const;
-    void print(TextTable table);
+    void print(const Table& table);
 
-    static double microseconds(partition::Time time) { return static_cast<double>(time) / 1000; }
+    static double microseconds(Time time) { return static_cast<double>(time) / 1000; }
     /// The makespan, the fairness and the kernels, and the utilization if it is known.
     static Json jsonOf(const partition::Scenario& scenario, const partition::Assessment& assessment);
 

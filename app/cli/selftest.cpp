@@ -2,9 +2,7 @@
 #include "doctor/selftest.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "doctor/division_cases.h"
-#include "doctor/random_graphs.h"
-#include "kernel/discovery.h"
+#include "worker/discovery.h"
 
 #include <fmt/format.h>
 
@@ -32,9 +30,7 @@ public:
                 (json ? printNote : printLine)(fmt::format("{} {} {}{}", failure ? "FAIL" : "ok  ", device.id, name,
                                                            failure ? ": " + *failure : ""));
             };
-            SelftestCases more = runtimeCases(device);
-            std::ranges::move(divisionCases(device), std::back_inserter(more));
-            selftest(device, note, more);
+            selftest(device, note);
         }
         if (json) {
             printJson({{"passed", cases.size() - failed}, {"failed", failed}, {"cases", cases}});

@@ -27,7 +27,11 @@ private:
         if (!simulation.assessment) {
             printNote(Error::failure(simulation.outcome.deadlock, {scenario_.file}).diagnostic());
         }
-        json ? printJson(answerOf(simulation, others)) : describe(simulation, others);
+        if (json) {
+            printJson(answerOf(simulation, others));
+        } else {
+            describe(simulation, others);
+        }
         return simulation.assessment ? done : jobFailed;
     }
 

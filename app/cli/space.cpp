@@ -3,7 +3,6 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
-#include "kernel/discovery.h"
 #include "project/file_kind.h"
 #include "project/plan/plan.h"
 #include "project/plan/space_source.h"
@@ -11,6 +10,7 @@
 #include "space/space_csv.h"
 #include "space/survey.h"
 #include "tune/tune_project.h"
+#include "worker/discovery.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -156,16 +156,16 @@ private:
     }
 
     void addFunnel(const Enumerator& enumerator, const Tally& whole) {
-        std::vector<std::vector<std::string>> rows{{"LEFT", "AFTER"}};
+        Table table{{"LEFT", "AFTER"}};
         for (const FunnelStage& stage : funnelOf(enumerator, whole, usualEffort / 10)) {
             answer_["funnel"].push_back({{"condition", stage.name},
                                          {"line", stage.line},
                                          {"left", countToJson(stage.left.valid)},
                                          {"exact", stage.left.exact}});
-            rows.push_back({stage.left.describe(),
-                            stage.line == 0 ? "no condition" : fmt::format("{} (line {})", stage.name, stage.line)});
+            table.add({stage.left.describe(),
+                       stage.line == 0 ? "no condition" : fmt::format("{} (line {})", stage.name, stage.line)});
         }
-        lines_.push_back("\n" + formatTable(rows));
+        lines_.push_back("\n" + formatTable(table));
     }
 
     void addMap(const Enumerator& enumerator, const Tally& whole) {
@@ -177,19 +177,20 @@ private:
             throw Error::badInput("give --map twice, each time with one of " + join(names, ", "));
         }
         const SpaceMap map = mapOf(enumerator, whole, placeOf(map_[0]), placeOf(map_[1]));
-        std::vector<std::vector<std::string>> rows{{map_[1] + " \\ " + map_[0]}};
+        Table table{{map_[1] + " \\ " + map_[0]}};
         Json& json =
             answer_["map"] = {{"x", Json::array()}, {"y", Json::array()}, {"counts", map.counts}, {"exact", map.exact}};
         for (std::size_t column = 0; column < map.x.firsts.size(); ++column) {
-            json["x"].push_back(rows[0].emplace_back(map.x.label(column)));
+            json["x"].push_back(table.columns.emplace_back(map.x.label(column)).title);
         }
         for (std::size_t row = 0; row < map.y.firsts.size(); ++row) {
-            json["y"].push_back(rows.emplace_back().emplace_back(map.y.label(row)));
+            json["y"].push_back(map.y.label(row));
+            Table::Row& cells = table.rows.emplace_back(1, map.y.label(row));
             for (std::size_t column = 0; column < map.x.firsts.size(); ++column) {
-                rows.back().push_back(Tally{map.at(column, row), map.exact}.describe());
+                cells.emplace_back(Tally{map.at(column, row), map.exact}.describe());
             }
         }
-        lines_.push_back("\n" + formatTable(rows));
+        lines_.push_back("\n" + formatTable(table));
     }
 
     void addReasons(const Space& space) {

@@ -2,10 +2,11 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "kernel/discovery.h"
+#include "kernel/remote/kernel_agent.h"
 #include "project/stage_manifest.h"
-#include "tune/mpi_job.h"
 #include "tune/staging/staging.h"
+#include "worker/discovery.h"
+#include "worker/remote/mpi_job.h"
 
 namespace tutti::cli {
 namespace {
@@ -36,7 +37,7 @@ public:
         RunControl control;
         const InterruptHandler interrupts(control);
         std::optional<MpiJob> job;
-        if (mpi_ && !job.emplace().manages()) {
+        if (mpi_ && !job.emplace(makeKernelAgent()).manages()) {
             return done;
         }
         if (target_.empty() == device_.empty()) {

@@ -13,12 +13,13 @@
 #include "trace/formats/formats.h"
 
 #include <fmt/format.h>
+#include <numeric>
 
 namespace tutti::cli {
 namespace {
 
 /// "1.5ms". A bare number is in seconds.
-trace::Time timeOf(const std::string& text) {
+Time timeOf(const std::string& text) {
     const std::size_t split = text.find_last_of("0123456789.") + 1;
     const std::string unit = trimmed(text.substr(split));
     const auto time =
@@ -89,11 +90,11 @@ private:
         if (colon == std::string::npos) {
             throw Error::badInput(fmt::format("--range must be FROM:TO, such as 2ms:3.5ms, not '{}'", range_));
         }
-        const trace::Time length = whole.span.length();
-        const trace::Time from = colon == 0 ? 0 : timeOf(range_.substr(0, colon));
-        const trace::Time to = colon + 1 == range_.size() ? length : std::min(length, timeOf(range_.substr(colon + 1)));
+        const Time length = whole.span.length();
+        const Time from = colon == 0 ? 0 : timeOf(range_.substr(0, colon));
+        const Time to = colon + 1 == range_.size() ? length : std::min(length, timeOf(range_.substr(colon + 1)));
         if (from < 0 || from >= to) {
-            throw Error::badInput(fmt::format("--range {} holds none of its {}", range_, trace::showTime(length)),
+            throw Error::badInput(fmt::format("--range {} holds none of its {}", range_, formatDuration(length)),
                                   {file_});
         }
         return {whole.span.start + from, whole.span.start + to};
@@ -112,27 +113,20 @@ private:
     void printSummary(const trace::Trace& shown) const {
         printLine(fmt::format("{}: {} on {}, {} and {}, over {}", shown.format, counted(shown.sliceCount(), "slice"),
                               counted(shown.trackCount(), "track"), counted(shown.links.size(), "link"),
-                              counted(shown.counters.size(), "counter"), trace::showTime(shown.span.length())));
+                              counted(shown.counters.size(), "counter"), formatDuration(shown.span.length())));
         if (shown.pajeUnit == trace::Unit::Millisecond && unit_.empty()) {
             printLine("It is StarPU's, so its times are read as milliseconds.");
         }
     }
 
     /// Names go last, since they can be long.
-    void printPart(const std::string& heading, const trace::Table& table) const {
+    void printPart(const std::string& heading, const Table& table) const {
         printLine("\n" + heading);
         const std::size_t count = std::min<std::size_t>(table.rows.size(), top_.value_or(10));
-        std::vector<std::vector<std::string>> rows(count + 1, {""});
-        for (std::size_t place = 1; place <= table.columns.size(); ++place) {
-            const std::size_t column = place % table.columns.size();
-            rows[0].push_back(table.columns[column].title);
-            for (std::size_t row = 0; row < count; ++row) {
-                rows[row + 1].push_back(trace::shortName(table.text(row, column)));
-                std::ranges::replace(rows[row + 1].back(), '\n', ' ');
-            }
-        }
+        std::vector<std::size_t> order(table.columns.size());
+        std::iota(order.begin(), order.end() - 1, 1);
         if (count > 0) {
-            printTable(rows);
+            printLine(formatTable(trace::shortened(table, count).withColumns(order), 2));
         }
         if (count < table.rows.size()) {
             printLine(fmt::format("  and {} more", withThousands(table.rows.size() - count)));
@@ -143,7 +137,7 @@ private:
         printLine(analysis.findings.empty() ? "\nThere is no work to analyse." : "\nFindings");
         for (const trace::Finding& finding : analysis.findings) {
             printLine(fmt::format("  - {}\n    See {} at {}.", finding.sentence, shown.pathOf(finding.evidence.track),
-                                  trace::showTime(finding.evidence.range.start - shown.span.start)));
+                                  formatDuration(finding.evidence.range.start - shown.span.start)));
         }
         if (!analysis.findings.empty()) {
             printPart(analysis.computeKind == trace::Kind::Kernel ? "Kernels" : "Slices",
@@ -178,25 +172,25 @@ private:
         const Project project = Project::load(ownCopyOf(project_, Copying::Never));
         const std::vector<HotKernel> kernels = hotKernelsOf(whole, range, &project, control_.stopToken());
         Json list = Json::array();
-        std::vector<std::vector<std::string>> rows{{"", "Total", "Most saved", "Space", "Name"}};
+        Table table{{{"Total", Table::Unit::Time}, {"Most saved", Table::Unit::Time}, "Space", "Name"}};
         for (const HotKernel& hot : kernels) {
             list.push_back({{"name", hot.name},
                             {"total_ns", hot.total},
                             {"most_saved_ns", hot.mostSaved},
                             {"kernel", hot.kernel.empty() ? Json() : Json(hot.kernel)},
                             {"space", hot.space.empty() ? Json() : Json(hot.space.string())}});
-            rows.push_back({"", trace::showTime(hot.total), trace::showTime(hot.mostSaved),
-                            hot.kernel.empty()  ? "not in the project"
-                            : hot.space.empty() ? "none"
-                                                : hot.space.string(),
-                            trace::shortName(hot.name)});
+            table.add({hot.total, hot.mostSaved,
+                       hot.kernel.empty()  ? "not in the project"
+                       : hot.space.empty() ? "none"
+                                           : hot.space.string(),
+                       trace::shortName(hot.name)});
         }
         if (answer != nullptr) {
             (*answer)["worth_tuning"] = list;
             return;
         }
-        printLine(kernels.empty() ? "\nThere is no kernel to tune." : "\n" + kernels.front().sentence());
-        printTable(kernels.empty() ? decltype(rows)() : rows);
+        printLine(kernels.empty() ? "\nThere is no kernel to tune."
+                                  : "\n" + kernels.front().sentence() + "\n" + formatTable(table, 2));
         if (const auto first = std::ranges::find_if(kernels, [](const HotKernel& hot) { return !hot.space.empty(); });
             first != kernels.end()) {
             printLine(fmt::format("Next: {}{}", shellLine({"tutti", "tune", project_, "--kernel", first->kernel}),

@@ -3,12 +3,13 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "kernel/remote/kernel_agent.h"
 #include "loop/graph_tuning.h"
 #include "project/result_files.h"
 #include "search/strategies.h"
 #include "trace/formats/formats.h"
-#include "tune/mpi_job.h"
 #include "tune/tune_project.h"
+#include "worker/remote/mpi_job.h"
 #include "worker/remote/mpi_rank.h"
 
 #include <algorithm>
@@ -79,7 +80,7 @@ public:
     int run(bool json) override {
         const InterruptHandler interrupts(control_);
         std::optional<MpiJob> job;
-        if (mpi_ && !job.emplace().manages()) {
+        if (mpi_ && !job.emplace(makeKernelAgent()).manages()) {
             return done;
         }
         request_.sweep.mpiJob = job ? &*job : nullptr;

@@ -1,5 +1,5 @@
 tutti_find_sources(sources EXCEPT main.cpp)
-add_library(tutti_gui STATIC ${sources})
+add_library(tutti_gui STATIC ${sources} shell/page.h) # moc finds other headers by their sources.
 set_target_properties(tutti_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(tutti_gui PUBLIC tutti_plots ${QSCINTILLA_LIBRARY})
 target_precompile_headers(tutti_gui REUSE_FROM tutti_plots)

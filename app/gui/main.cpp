@@ -1,7 +1,7 @@
 // The `tutti-gui` program.
+#include "gui/shell/main_window.h"
+#include "gui/shell/page_rail.h"
 #include "gui/widgets/theme.h"
-#include "gui/window/main_window.h"
-#include "gui/window/page_rail.h"
 #include "plots/qt_text.h"
 
 #include <QtWidgets>

@@ -79,16 +79,24 @@ void CellPlot::setCells(Cells cells) {
     const bool logarithmic = cells_.scale == Cells::Scale::Logarithmic;
     scale_->setDataScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     map_->setDataRange(cells_.range);
-    logarithmic                              ? makeLogarithmic(scale_->axis())
-    : cells_.scale == Cells::Scale::Counting ? makeCounting(scale_->axis())
-                                             : scale_->axis()->setTicker(QSharedPointer<QCPAxisTicker>::create());
+    if (logarithmic) {
+        makeLogarithmic(scale_->axis());
+    } else if (cells_.scale == Cells::Scale::Counting) {
+        makeCounting(scale_->axis());
+    } else {
+        scale_->axis()->setTicker(QSharedPointer<QCPAxisTicker>::create());
+    }
     scale_->setLabel(cells_.scaleTitle);
     xAxis->setLabel(cells_.acrossTitle);
     yAxis->setLabel(cells_.upTitle);
     xAxis->setTicker(QSharedPointer<CellTicker>::create(*xAxis, cells_.columns, cells_.widestLabel));
     yAxis->setTicker(QSharedPointer<CellTicker>::create(*yAxis, cells_.rows, 2 * cells_.widestLabel));
     restyle();
-    sameAxes ? refresh() : resetZoom();
+    if (sameAxes) {
+        refresh();
+    } else {
+        resetZoom();
+    }
 }
 
 QRectF CellPlot::areaOf(QPoint first, QPoint last) const {

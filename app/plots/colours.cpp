@@ -19,7 +19,9 @@ std::vector<QRgb> Colours::of(const std::vector<trace::Label>& labels) const {
     std::vector<std::size_t> places;
     std::vector<std::size_t> kernels;
     for (const trace::Label& label : labels) {
-        kernels.insert(kernels.end(), label.kind == trace::Kind::Kernel ? 1 : 0, places.size());
+        if (label.kind == trace::Kind::Kernel) {
+            kernels.push_back(places.size());
+        }
         places.push_back(qChecksum(QByteArrayView(label.name)) % std::size(tints));
     }
     if (kernels.size() <= hues) {

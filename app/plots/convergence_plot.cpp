@@ -100,7 +100,11 @@ void ConvergencePlot::setResults(std::span<const Result> results, const Summary&
     }
     mark(selection_, selected_);
     updateLegend();
-    another ? resetZoom() : refresh();
+    if (another) {
+        resetZoom();
+    } else {
+        refresh();
+    }
 }
 
 std::optional<double> ConvergencePlot::heightOf(const Result& result) const {

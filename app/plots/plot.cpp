@@ -175,7 +175,7 @@ void Plot::showLegendBelow() {
     legend->setVisible(true);
     // It takes several rows where one would be too wide.
     connect(this, &QCustomPlot::afterLayout, this, [this] {
-        int widest = 0;
+        int widest = 1;
         int total = 0;
         for (int item = 0; item < legend->itemCount(); ++item) {
             const QCPLayoutElement* entry = legend->item(item); // A last row that is not full has holes.
@@ -224,7 +224,11 @@ void Plot::makeLogarithmic(QCPAxis* axis) {
 void Plot::setLogarithmic(QCPAxis* axis, bool logarithmic) {
     const QSignalBlocker notAZoom(axis);
     axis->setScaleType(QCPAxis::stLinear);
-    logarithmic ? makeLogarithmic(axis) : axis->setTicker(QSharedPointer<QCPAxisTicker>::create());
+    if (logarithmic) {
+        makeLogarithmic(axis);
+    } else {
+        axis->setTicker(QSharedPointer<QCPAxisTicker>::create());
+    }
 }
 
 void Plot::makeCounting(QCPAxis* axis) {

@@ -1,6 +1,5 @@
 #include "report/analysis_report.h"
 
-#include "plots/qt_text.h"
 #include "plots/results/distribution_plot.h"
 #include "plots/results/effects_plot.h"
 #include "plots/results/importance_plot.h"
@@ -9,11 +8,12 @@
 #include "plots/results/portability_plot.h"
 #include "plots/results/search_path_plot.h"
 #include "plots/results/strategies_plot.h"
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
 
-void addPlot(Html& html, Plot& plot, int height, const QString& caption) {
+void addPlot(Html& html, Plot& plot, int height, const std::string& caption) {
     html.picture(plot.toImage({Html::width, height}, 2), caption);
 }
 
@@ -21,7 +21,7 @@ void addReasons(Html& html, const SharedView& view) {
     const Ranking& ranking = *view->ranking;
     html.heading(3, "Why it wins");
     html.paragraph("For each parameter, the best that any result does with another value:");
-    html.namedTable(rowsOf(winnerTable(ranking, view->selection, view->winner.value())));
+    html.table(winnerTable(ranking, view->selection, view->winner.value()));
     ImportancePlot importance;
     const std::vector<Influence> influences = importanceOf(ranking, view->selection);
     importance.setInfluences(ranking, influences);
@@ -58,10 +58,9 @@ void addExplanation(Html& html, const SharedView& view, const Goal& goal) {
         const ParetoPlot::Front& front = plot.front();
         html.heading(3, "The Pareto front");
         addPlot(html, plot, 280,
-                QString("No other result beats those on the front in every objective. They number %1.")
-                    .arg(front.ranks.size()));
-        html.table(rowsOf(frontTable(*view->ranking, sampleOf(front.ranks, mostOfFront), front.others)),
-                   static_cast<int>(goal.objectives.size()));
+                fmt::format("No other result beats those on the front in every objective. They number {}.",
+                            front.ranks.size()));
+        html.table(frontTable(*view->ranking, sampleOf(front.ranks, mostOfFront), front.others));
     }
 }
 
@@ -71,9 +70,9 @@ void addFailureRegions(Html& html, const SharedView& view) {
     if (failures.counts.failed() == 0) {
         return;
     }
-    html.paragraph(toQt(describeFailures(failures)));
+    html.paragraph(describeFailures(failures));
     if (!failures.regions.empty() && all->ranking->columns.size() > 1) {
-        html.table(rowsOf(failureTable(*all->ranking, failures)), 0);
+        html.table(failureTable(*all->ranking, failures));
         ResultMapPlot map;
         map.setMap(ResultMapPlot::Map::ofFailures(all, failures));
         addPlot(html, map, 250, "Where the failures lie.");
@@ -96,14 +95,15 @@ void addSearches(Html& html, const SharedView& view, const Goal& goal) {
                 spending == Spending::Time ? "The same runs, by time."
                                            : "Medians of 20 replays, in bands that hold the middle half.");
     }
-    html.namedTable(rowsOf(scoreTable(set, goal, runs)));
+    html.table(scoreTable(set, goal, runs));
 
     const SearchPath& path = set.lastSweep ? *set.lastSweep : runs[1].runs[0];
     SearchPathPlot map;
     const auto [across, up] = view->leadingColumns();
     map.setPath(ResultMapPlot::Map::of(view, across, up, ResultMapPlot::Measure::Best), path);
     map.setMoment(path.rows.size());
-    addPlot(html, map, 320, (set.lastSweep ? "The last sweep's path. " : "One path of PRO. ") + map.caption());
+    addPlot(html, map, 320,
+            (set.lastSweep ? "The last sweep's path. " : "One path of PRO. ") + map.caption().toStdString());
 }
 
 void addSideBySide(Html& html, const ResultView& first, std::span<const SharedResults> sets) {
@@ -113,7 +113,7 @@ void addSideBySide(Html& html, const ResultView& first, std::span<const SharedRe
     }
     const Portability portability = portabilityOf(alike, first.rows(), first.limits);
     html.heading(2, "Side by side");
-    html.paragraph(toQt(describePortability(portability)));
+    html.paragraph(describePortability(portability));
     PortabilityPlot plot;
     plot.setPortability(portability);
     addPlot(html, plot, std::clamp(80 + 28 * static_cast<int>(alike.size()), 190, 700),

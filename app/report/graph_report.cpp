@@ -1,27 +1,28 @@
 #include "report/graph_report.h"
 
 #include "core/sizes.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "graph/story.h"
 #include "plots/makespan_plot.h"
-#include "plots/qt_text.h"
 #include "report/pictures_of_scenes.h"
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
 
 void addPolicies(Html& html, const GraphComparison& comparison) {
     html.heading(2, comparison.policies.size() > 1 ? "Policies" : "The run");
-    html.paragraph(QString("Makespans are medians of %1, without compilation or verification. Under each device is the "
-                           "number of tasks that it ran.")
-                       .arg(toQt(counted(comparison.policies[0].makespans.size(), "run"))));
-    html.namedTable(rowsOf(tableOf(comparison)));
+    html.paragraph(fmt::format("Makespans are medians of {}, without compilation or verification. Under each device is "
+                               "the number of tasks that it ran.",
+                               counted(comparison.policies[0].makespans.size(), "run")));
+    html.table(tableOf(comparison));
     if (comparison.policies.size() > 1 && comparison.best() != nullptr) {
-        html.paragraph(toQt(comparison.describeBest() + ". A ratio's interval has 99% confidence."));
+        html.paragraph(comparison.describeBest() + ". A ratio's interval has 99% confidence.");
     }
     for (const PolicyRuns& runs : comparison.policies) {
         if (!runs.shown.complaint.empty()) {
-            html.paragraph(toQt("Under " + runs.policy + ", " + runs.shown.complaint));
+            html.paragraph("Under " + runs.policy + ", " + runs.shown.complaint);
         }
     }
     if (comparison.policies.size() > 1) {
@@ -30,9 +31,9 @@ void addPolicies(Html& html, const GraphComparison& comparison) {
         html.picture(plot.toImage({Html::width, 100 + 26 * static_cast<int>(comparison.policies.size())}, 2),
                      "Makespans. No policy can beat the critical path.");
     }
-    QList<QStringList> devices;
+    std::vector<Fact> devices;
     for (const DeviceInfo& device : comparison.devices) {
-        devices.append({toQt(device.id), toQt(device.name)});
+        devices.push_back({device.id, device.name});
     }
     html.facts(devices);
     html.heading(2, comparison.policies.size() > 1 ? "Timelines" : "Timeline");
@@ -43,23 +44,25 @@ void addPolicies(Html& html, const GraphComparison& comparison) {
 
 /// Each kernel's tasks on each device, with the first reason for putting one there.
 void addPlacements(Html& html, const DrawnGraph& graph, const GraphComparison& comparison, const PolicyRuns& runs) {
-    std::map<std::pair<std::size_t, std::size_t>, std::vector<const runtime::Record*>> groups;
+    struct Group {
+        std::string reason;
+        std::vector<Time> times;
+    };
+    std::map<std::pair<std::size_t, std::size_t>, Group> groups;
     for (std::size_t task = 0; task < runs.shown.tasks.size(); ++task) {
         if (const runtime::Record& record = runs.shown.tasks[task]; record.state == profiling::Completed) {
-            groups[{graph.kindOf[task], *record.device}].push_back(&record);
+            Group& group = groups.try_emplace({graph.kindOf[task], *record.device}, Group{record.reason}).first->second;
+            group.times.push_back(record.ended - record.started);
         }
     }
-    QList<QStringList> rows{{"Tasks", "Median", "Kernel", "Device", "Why the first went there"}};
-    for (auto& [key, records] : groups) {
-        const std::string reason = records[0]->reason;
-        const auto timeOf = [](const runtime::Record* record) { return Nanoseconds(record->ended - record->started); };
-        std::ranges::sort(records, {}, timeOf);
-        rows.append({toQt(withThousands(records.size())),
-                     toQt(formatDuration(timeOf(records[(records.size() - 1) / 2]))), toQt(graph.kinds[key.first]),
-                     toQt(comparison.devices[key.second].id), toQt(reason)});
+    Table table{
+        {{"Tasks", Table::Unit::Count}, {"Median", Table::Unit::Time}, "Kernel", "Device", "Why the first went there"}};
+    for (const auto& [key, group] : groups) {
+        table.add({group.times.size(), percentile(group.times, 50), graph.kinds[key.first],
+                   comparison.devices[key.second].id, group.reason});
     }
-    html.heading(2, "Placements under " + toQt(runs.policy));
-    html.table(rows, 2);
+    html.heading(2, "Placements under " + runs.policy);
+    html.table(table);
 }
 
 QImage pictureOfRun(const GraphComparison& runs, Nanoseconds length) {
@@ -73,12 +76,12 @@ void addChanges(Html& html, const GraphComparison& runs, const GraphRun& run) {
     if (runs.tunedKernels() > 0 && !runs.plan) {
         html.heading(3, "Tuned kernels");
         html.paragraph("The times are of one launch, as tuning measured it.");
-        html.table(rowsOf(winnerTable(runs)), 3);
+        html.table(winnerTable(runs));
     }
     if (runs.plan && run.finished()) {
-        html.heading(3, "Plan: " + toQt(runs.plan->scenario));
-        html.paragraph(toQt(runs.plan->sentence(run)) + " The prediction leaves out copies.");
-        html.namedTable(rowsOf(runs.plan->table(run)));
+        html.heading(3, "Plan: " + runs.plan->scenario);
+        html.paragraph(runs.plan->sentence(run) + " The prediction leaves out copies.");
+        html.table(runs.plan->table(run));
     }
 }
 
@@ -88,24 +91,24 @@ void addStory(Html& html, const Story& story, const GraphPlan& plan) {
     const Story::Step& after = *std::ranges::min_element(story.steps.begin() + 1, story.steps.end(), {}, makespanOf);
     const SpeedUp gain = after.gainOver(before);
     html.heading(2, "Before and after");
-    html.figures({{"Before", toQt(formatDuration(makespanOf(before))), toQt(lowerCase(before.title))},
-                  {"After", toQt(formatDuration(makespanOf(after))), toQt(lowerCase(after.title))},
-                  {"Speed-up", gain.isTie() ? "Tie" : QString("%1×").arg(gain.factor, 0, 'f', 2),
-                   story.isLikeForLike() ? toQt(gain.interval()) : "not like for like"}});
+    html.figures({{"Before", formatDuration(makespanOf(before)), lowerCase(before.title)},
+                  {"After", formatDuration(makespanOf(after)), lowerCase(after.title)},
+                  {"Speed-up", gain.isTie() ? "Tie" : fmt::format("{:.2f}×", gain.factor),
+                   story.isLikeForLike() ? gain.interval() : "not like for like"}});
     if (!story.isLikeForLike()) {
         html.paragraph("The steps ran on different devices or under different policies or options, so the gains are "
                        "not theirs alone.");
     }
     html.paragraph(
         "Each step is the latest run of its kind. They ran at different times, so a small gain may be noise.");
-    html.table(rowsOf(story.stepTable()), 5);
+    html.table(story.stepTable());
     const Nanoseconds longest = makespanOf(std::ranges::max(story.steps, {}, makespanOf));
     for (const Story::Step& step : story.steps) {
-        html.picture(pictureOfRun(step.runs, longest), toQt(step.title + ": " + step.shown().describe() + "."));
+        html.picture(pictureOfRun(step.runs, longest), step.title + ": " + step.shown().describe() + ".");
     }
     html.heading(2, "What changed");
     html.paragraph("Each kernel's time, summed over its tasks:");
-    html.namedTable(rowsOf(story.kernelTable(plan)));
+    html.table(story.kernelTable(plan));
     for (const Story::Step& step : story.steps) {
         addChanges(html, step.runs, step.shown().shown);
     }
@@ -119,19 +122,19 @@ Html graphReport(GraphPlan plan, const std::optional<GraphComparison>& compariso
     const PolicyRuns* shown = !comparison                     ? nullptr
                               : comparison->best() != nullptr ? comparison->best()
                                                               : comparison->policies.data();
-    Html html("Task graph: " + toQt(project.name));
-    html.paragraph(toQt(project.description));
-    QList<QStringList> figures{
-        {"Tasks", toQt(withThousands(graph->plan.tasks.size())), "of " + toQt(counted(graph->kinds.size(), "kind"))}};
+    Html html("Task graph: " + project.name);
+    html.paragraph(project.description);
+    std::vector<Figure> figures{
+        {"Tasks", withThousands(graph->plan.tasks.size()), "of " + counted(graph->kinds.size(), "kind")}};
     if (shown != nullptr && shown->shown.finished()) {
-        figures.append({"Makespan", toQt(formatDuration(shown->shown.makespan)),
-                        toQt(shown->policy + ", " + shown->shown.verdict())});
-        figures.append({"Critical path", toQt(formatDuration(comparison->criticalPath)), "at the best times seen"});
-        figures.append({"Moved", toQt(formatBytes(shown->shown.bytesMoved)), "between host and devices"});
+        figures.push_back(
+            {"Makespan", formatDuration(shown->shown.makespan), shown->policy + ", " + shown->shown.verdict()});
+        figures.push_back({"Critical path", formatDuration(comparison->criticalPath), "at the best times seen"});
+        figures.push_back({"Moved", formatBytes(shown->shown.bytesMoved), "between host and devices"});
     }
     html.figures(figures);
     if (!graph->plan.size.empty()) {
-        html.paragraph("Sizes: " + toQt(toText(graph->plan.size)));
+        html.paragraph("Sizes: " + toText(graph->plan.size));
     }
     if (shown == nullptr) {
         html.paragraph(
@@ -155,7 +158,7 @@ Html graphReport(GraphPlan plan, const std::optional<GraphComparison>& compariso
                                       scene.showRun(shown->shown, comparison->devices);
                                   }
                               }),
-                 shown != nullptr ? "Tasks by device, under " + toQt(shown->policy) + '.' : "Tasks by kernel.");
+                 shown != nullptr ? "Tasks by device, under " + shown->policy + '.' : "Tasks by kernel.");
     return html;
 }
 

@@ -26,8 +26,12 @@ constexpr const char* browserStyleSheet =
     "body { max-width: 760px; margin: 32px auto; padding: 0 16px; line-height: 1.45; overflow-wrap: break-word; }"
     " img { max-width: 100%; height: auto; } pre { padding: 8px; }";
 
-QString anchorOf(const QString& heading) {
-    return heading.toUtf8().toPercentEncoding().replace('%', '_');
+QString escaped(const std::string& text) {
+    return QString::fromStdString(text).toHtmlEscaped();
+}
+
+QString anchorOf(const std::string& heading) {
+    return QByteArray::fromStdString(heading).toPercentEncoding().replace('%', '_');
 }
 
 /// Breaks it at the space nearest its middle. Qt would rather keep headers whole, and squeeze the names.
@@ -41,93 +45,81 @@ QString inTwoLines(QString title) {
 
 } // namespace
 
-Html::Html(const QString& title) : title_(title) {
+Html::Html(const std::string& title) : title_(escaped(title)) {
     heading(1, title);
 }
 
-void Html::heading(int level, const QString& text, bool startsPage) {
+void Html::heading(int level, const std::string& text, bool startsPage) {
     body_ += QString("<h%1%2 id='%4'>%3</h%1>\n")
-                 .arg(QString::number(level), startsPage ? " class='page'" : "", text.toHtmlEscaped(), anchorOf(text));
+                 .arg(QString::number(level), startsPage ? " class='page'" : "", escaped(text), anchorOf(text));
 }
 
-void Html::paragraph(const QString& text, const QString& see) {
-    const QString link = see.isEmpty() ? see : " <a href='#" + anchorOf(see) + "'>" + see.toHtmlEscaped() + "</a>";
-    body_ += "<p>" + text.toHtmlEscaped() + link + "</p>\n";
+void Html::paragraph(const std::string& text, const std::string& see) {
+    const QString link = see.empty() ? QString() : " <a href='#" + anchorOf(see) + "'>" + escaped(see) + "</a>";
+    body_ += "<p>" + escaped(text) + link + "</p>\n";
 }
 
-void Html::code(const QString& text) {
-    body_ += "<pre>" + text.toHtmlEscaped() + "</pre>\n";
+void Html::code(const std::string& text) {
+    body_ += "<pre>" + escaped(text) + "</pre>\n";
 }
 
-void Html::figures(const QList<QStringList>& figures) {
+void Html::figures(const std::vector<Figure>& figures) {
     body_ += "<table width='100%'><tr>";
-    for (const QStringList& figure : figures) {
+    for (const Figure& figure : figures) {
         body_ += QString("<td class='figure'><span class='muted'>%1</span><br><span class='value'>%2</span><br>"
                          "<span class='muted'>%3</span></td>")
-                     .arg(figure[0].toHtmlEscaped(), figure[1].toHtmlEscaped(), figure[2].toHtmlEscaped());
+                     .arg(escaped(figure.label), escaped(figure.value), escaped(figure.note));
     }
     body_ += "</tr></table>\n";
 }
 
-void Html::facts(const QList<QStringList>& rows) {
+void Html::facts(const std::vector<Fact>& facts) {
     body_ += "<table width='100%'>\n";
-    for (const QStringList& row : rows) {
+    for (const Fact& fact : facts) {
         body_ +=
             QString("<tr><td class='row' width='120'><span class='muted'>%1</span></td><td class='row'>%2</td></tr>\n")
-                .arg(row[0].toHtmlEscaped(), row[1].toHtmlEscaped());
+                .arg(escaped(fact.name), escaped(fact.value));
     }
     body_ += "</table>\n";
 }
 
-void Html::table(const QList<QStringList>& rows, int firstText) {
-    addTable(rows, 0, firstText);
-}
-
-void Html::namedTable(const QList<QStringList>& rows) {
-    addTable(rows, 1, INT_MAX);
-}
-
-void Html::addTable(const QList<QStringList>& rows, int firstNumber, int firstText) {
-    body_ += "<table width='100%'>\n";
-    for (const QStringList& row : rows) {
-        const bool header = &row == rows.data();
-        body_ += header ? "<thead><tr>" : "<tr>";
-        for (int column = 0; column < row.size(); ++column) {
-            const QString text = row[column].toHtmlEscaped();
-            body_ +=
-                QString("<%1 %2>%3</%4>")
-                    .arg(header ? "th" : "td class='row'",
-                         column < firstNumber || column >= firstText ? "align='left' style='overflow-wrap: anywhere'"
-                                                                     : "align='right' style='white-space: nowrap'",
-                         header && firstNumber > 0 ? inTwoLines(text) : text, header ? "th" : "td");
+void Html::table(const Table& table) {
+    const auto styleOf = [](const Table::Column& column) {
+        return column.unit == Table::Unit::Text ? "align='left' style='overflow-wrap: anywhere'"
+                                                : "align='right' style='white-space: nowrap'";
+    };
+    body_ += "<table width='100%'>\n<thead><tr>";
+    const bool hasNames = table.columns.at(0).unit == Table::Unit::Text;
+    for (const Table::Column& column : table.columns) {
+        const QString title = escaped(column.title);
+        body_ += QString("<th %1>%2</th>").arg(styleOf(column), hasNames ? inTwoLines(title) : title);
+    }
+    body_ += "</tr></thead>\n";
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+        body_ += "<tr>";
+        for (std::size_t column = 0; column < table.columns.size(); ++column) {
+            body_ += QString("<td class='row' %1>%2</td>")
+                         .arg(styleOf(table.columns[column]), escaped(table.text(row, column)));
         }
-        body_ += header ? "</tr></thead>\n" : "</tr>\n";
+        body_ += "</tr>\n";
     }
     body_ += "</table>\n";
 }
 
-void Html::picture(const QImage& image, const QString& caption) {
+void Html::picture(const QImage& image, const std::string& caption) {
     QBuffer png;
     image.save(&png, "PNG");
     body_ += QString("<p><img width='%1' height='%2' alt=\"%3\" src='data:image/png;base64,%4'><br>"
                      "<span class='muted'>%3</span></p>\n")
-                 .arg(QString::number(width), QString::number(image.height() * width / image.width()),
-                      caption.toHtmlEscaped(), png.data().toBase64());
+                 .arg(QString::number(width), QString::number(image.height() * width / image.width()), escaped(caption),
+                      png.data().toBase64());
 }
 
 QString Html::document() const {
     return QString("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
                    "<meta name='viewport' content='width=device-width, initial-scale=1'>\n<title>%1</title>\n"
                    "<style>%2@media only screen { %3 }\n</style>\n</head>\n<body>\n%4</body>\n</html>\n")
-        .arg(title_.toHtmlEscaped(), styleSheet, browserStyleSheet, body_);
-}
-
-QList<QStringList> rowsOf(const std::vector<std::vector<std::string>>& table) {
-    QList<QStringList> rows;
-    for (const std::vector<std::string>& row : table) {
-        std::ranges::transform(row, std::back_inserter(rows.emplaceBack()), QString::fromStdString);
-    }
-    return rows;
+        .arg(title_, styleSheet, browserStyleSheet, body_);
 }
 
 } // namespace tutti

@@ -1,8 +1,9 @@
 // Builds a report from plain text, in HTML that both browsers and Qt's PDF layout understand.
 #pragma once
 
+#include "core/table.h"
+#include "store/summary.h"
 #include <QImage>
-#include <QStringList>
 
 namespace tutti {
 
@@ -12,33 +13,25 @@ public:
     /// Pictures are laid out this many pixels wide.
     static constexpr int width = 760;
 
-    explicit Html(const QString& title);
+    explicit Html(const std::string& title);
 
-    void heading(int level, const QString& text, bool startsPage = false);
+    void heading(int level, const std::string& text, bool startsPage = false);
     /// It may end in a link to the heading that has the text `see`.
-    void paragraph(const QString& text, const QString& see = {});
-    void code(const QString& text);
-    /// Large figures side by side, each a label, a value and a note.
-    void figures(const QList<QStringList>& figures);
-    /// Pairs of a name and its value.
-    void facts(const QList<QStringList>& rows);
-    /// The first row is the header. Columns from `firstText` on are text; those before it are numbers.
-    void table(const QList<QStringList>& rows, int firstText);
-    /// Likewise, where the first column holds names and the others numbers.
-    void namedTable(const QList<QStringList>& rows);
+    void paragraph(const std::string& text, const std::string& see = {});
+    void code(const std::string& text);
+    /// Large figures side by side.
+    void figures(const std::vector<Figure>& figures);
+    void facts(const std::vector<Fact>& facts);
+    void table(const Table& table);
     /// The picture is drawn at any multiple of `width`.
-    void picture(const QImage& image, const QString& caption);
+    void picture(const QImage& image, const std::string& caption);
 
     /// One file that refers to no other.
     QString document() const;
 
 private:
-    void addTable(const QList<QStringList>& rows, int firstNumber, int firstText);
-
     QString title_;
     QString body_;
 };
-
-QList<QStringList> rowsOf(const std::vector<std::vector<std::string>>& table);
 
 } // namespace tutti

@@ -6,14 +6,13 @@
 #include "plots/partition/level_plot.h"
 #include "plots/partition/schedule_plot.h"
 #include "plots/partition/slowdown_plot.h"
-#include "plots/qt_text.h"
 
 #include <fmt/format.h>
 
 namespace tutti {
 namespace {
 
-void addLevels(Html& html, const Simulation& simulation, Levels::Kind kind, const QString& caption) {
+void addLevels(Html& html, const Simulation& simulation, Levels::Kind kind, const std::string& caption) {
     LevelPlot plot;
     plot.setLevels(Levels::of(simulation, kind), timeUnitOf(simulation));
     html.picture(plot.toImage({Html::width, 170}, 2), caption);
@@ -26,17 +25,18 @@ void addComparison(Html& html, const partition::Scenario& scenario, const Simula
         "A kernel's slowdown is its time from ready to ended, over that alone on the whole device. Fairness is the "
         "least slowdown over the greatest.");
     // A page has room for the policy and four more columns. The slowdowns begin at the sixth.
-    const QList<QStringList> rows = rowsOf(comparisonTable(scenario, outcomes));
-    for (qsizetype first = 2, count = 3; first < rows[0].size(); first += std::exchange(count, 4)) {
-        QList<QStringList> part;
-        std::ranges::transform(rows, std::back_inserter(part),
-                               [&](const QStringList& row) { return row.mid(0, 2) + row.mid(first, count); });
+    const Table table = comparisonTable(scenario, outcomes);
+    for (std::size_t first = 2, count = 3; first < table.columns.size(); first += std::exchange(count, 4)) {
+        std::vector<std::size_t> places{0, 1};
+        for (std::size_t place = first; place < std::min(first + count, table.columns.size()); ++place) {
+            places.push_back(place);
+        }
         html.paragraph(first > 2 ? "Slowdowns:" : "");
-        html.namedTable(part);
+        html.table(table.withColumns(places));
     }
     for (const PolicyOutcome& outcome : outcomes) {
         if (!outcome.assessment && outcome.scheduling == scenario.scheduling) {
-            html.paragraph(toQt("Under " + outcome.policy + ": " + outcome.problem + "."));
+            html.paragraph("Under " + outcome.policy + ": " + outcome.problem + ".");
         }
     }
     SlowdownPlot plot;
@@ -52,17 +52,16 @@ Html scenarioReport(const partition::Scenario& scenario) {
     const SimulationRequest request{.plugins = pluginsOfKind(PolicyKind::Partition, {}, ignored),
                                     .historyLimit = pictureHistoryLimit};
     const auto simulation = std::make_shared<const Simulation>(Simulation::of(scenario, request));
-    Html html("GPU sharing: " + toQt(scenario.name));
-    html.paragraph(toQt(scenario.description));
-    html.paragraph(toQt("Simulated on " + setupOf(*simulation) + "."));
+    Html html("GPU sharing: " + scenario.name);
+    html.paragraph(scenario.description);
+    html.paragraph("Simulated on " + setupOf(*simulation) + ".");
     if (const auto& assessment = simulation->assessment) {
-        html.figures({{"Makespan", toQt(formatDuration(Nanoseconds(assessment->makespan))),
-                       toQt(counted(scenario.kernels.size(), "kernel"))},
-                      {"Utilization", toQt(fmt::format("{:.0f}%", 100 * assessment->utilization)), "of all CU time"},
-                      {"Fairness", toQt(fmt::format("{:.2f}", assessment->fairness)), "1 is perfectly fair"},
-                      {"Hand-overs", toQt(withThousands(simulation->outcome.handOvers)), "of a CU"}});
+        html.figures({{"Makespan", formatDuration(assessment->makespan), counted(scenario.kernels.size(), "kernel")},
+                      {"Utilization", fmt::format("{:.0f}%", 100 * assessment->utilization), "of all CU time"},
+                      {"Fairness", fmt::format("{:.2f}", assessment->fairness), "1 is perfectly fair"},
+                      {"Hand-overs", withThousands(simulation->outcome.handOvers), "of a CU"}});
     } else {
-        html.paragraph(toQt("It ends in a " + simulation->outcome.deadlock + "."));
+        html.paragraph("It ends in a " + simulation->outcome.deadlock + ".");
     }
     html.heading(2, "Schedule");
     SchedulePlot schedule;
@@ -73,14 +72,16 @@ Html scenarioReport(const partition::Scenario& scenario) {
     addLevels(html, *simulation, Levels::Kind::Allocation, "Each kernel's CUs.");
     addLevels(html, *simulation, Levels::Kind::Occupancy, "The device's wavefront slots that each kernel fills.");
     html.heading(2, "Kernels");
-    html.namedTable(rowsOf(kernelTable(*simulation)).mid(0, mostRows + 1));
+    Table kernels = kernelTable(*simulation);
+    kernels.rows.resize(std::min(kernels.rows.size(), mostRows));
+    html.table(kernels);
     if (scenario.kernels.size() > mostRows) {
         html.paragraph(
-            toQt(fmt::format("These are the first {} of {}.", mostRows, counted(scenario.kernels.size(), "kernel"))));
+            fmt::format("These are the first {} of {}.", mostRows, counted(scenario.kernels.size(), "kernel")));
     }
     if (!scenario.pipes.empty()) {
         html.heading(2, "Pipes");
-        html.namedTable(rowsOf(pipeTable(*simulation)));
+        html.table(pipeTable(*simulation));
         addLevels(html, *simulation, Levels::Kind::PipeFill, "Each pipe's fill, in its writer's colour.");
     }
     addComparison(html, scenario, request);

@@ -2,10 +2,10 @@
 
 #include "core/text.h"
 #include "plots/histogram_plot.h"
-#include "plots/qt_text.h"
 #include "project/file_kind.h"
 #include "report/pictures_of_scenes.h"
 #include "trace/analysis/tables.h"
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
@@ -19,17 +19,9 @@ void addTable(Html& html, const Table& table) {
     if (table.rows.empty()) {
         return;
     }
-    QList<QStringList> rows(1 + std::min(table.rows.size(), mostTableRows));
-    for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        rows[0].append(toQt(table.columns[column].title));
-        for (int row = 1; row < rows.size(); ++row) {
-            rows[row].append(toQt(shortName(table.text(row - 1, column), 90)));
-        }
-    }
-    html.namedTable(rows);
+    html.table(shortened(table, mostTableRows, 90));
     if (table.rows.size() > mostTableRows) {
-        html.paragraph(
-            QString("These are the first %1 of %2.").arg(mostTableRows).arg(toQt(withThousands(table.rows.size()))));
+        html.paragraph(fmt::format("These are the first {} of {}.", mostTableRows, withThousands(table.rows.size())));
     }
 }
 
@@ -37,15 +29,15 @@ class TraceReport {
 public:
     TraceReport(const Path& file, std::optional<Unit> unit)
         : trace_(std::make_shared<const Trace>(readTrace(file, {.pajeUnit = unit}))),
-          analysis_(std::make_shared<const Analysis>(analyse(*trace_))), html_("Trace: " + toQt(file.filename())),
+          analysis_(std::make_shared<const Analysis>(analyse(*trace_))), html_("Trace: " + file.filename().string()),
           unit_(unit) {}
 
     Html write(const Path& baseline) && {
         addSummary();
         if (!baseline.empty()) {
             const Comparison comparison = compare(analyse(readTrace(baseline, {.pajeUnit = unit_})), *analysis_);
-            html_.heading(2, "Against " + toQt(baseline.filename()));
-            html_.paragraph(toQt(comparison.sentence()));
+            html_.heading(2, "Against " + baseline.filename().string());
+            html_.paragraph(comparison.sentence());
             addTable(html_, comparisonTable(*trace_, comparison));
         }
         if (!analysis_->use.devices.empty()) {
@@ -54,12 +46,12 @@ public:
             html_.paragraph("Busy time is the union of a device's kernels. Idle time is split by what it waited for.");
             addTable(html_, deviceTable(*analysis_));
             html_.heading(2, "Copies");
-            html_.paragraph(toQt(describeOverlap(*analysis_)));
+            html_.paragraph(describeOverlap(*analysis_));
             addTable(html_, copyTable(*trace_, *analysis_));
         }
         if (!analysis_->path.shares.empty()) {
             html_.heading(2, "Critical path");
-            html_.paragraph(toQt(describePath(analysis_->path)));
+            html_.paragraph(describePath(analysis_->path));
             addTimeline(420, "The critical path. All else is faded.", [this](Scene& scene) {
                 scene.path = {analysis_, &analysis_->path};
             });
@@ -70,7 +62,7 @@ public:
     }
 
 private:
-    void addTimeline(int mostHeight, const QString& caption, const std::function<void(Scene&)>& arrange) {
+    void addTimeline(int mostHeight, const std::string& caption, const std::function<void(Scene&)>& arrange) {
         html_.picture(timelinePicture(trace_, mostHeight, arrange), caption);
     }
 
@@ -80,23 +72,23 @@ private:
         for (const DeviceUse& device : devices) {
             busy += device.busy / std::ssize(devices);
         }
-        QList<QStringList> figures{{"Duration", toQt(showTime(trace_->span.length())), toQt(trace_->format)},
-                                   {"Slices", toQt(withThousands(trace_->sliceCount())),
-                                    "on " + toQt(counted(trace_->trackCount(), "track"))}};
+        std::vector<Figure> figures{
+            {"Duration", formatDuration(trace_->span.length()), trace_->format},
+            {"Slices", withThousands(trace_->sliceCount()), "on " + counted(trace_->trackCount(), "track")}};
         if (!devices.empty()) {
-            figures.append({"Busy", toQt(showShare(busy, trace_->span.length())),
-                            devices.size() == 1 ? toQt(shortName(devices[0].name, 30))
-                                                : "mean of " + toQt(counted(devices.size(), "device"))});
+            figures.push_back({"Busy", showShare(busy, trace_->span.length()),
+                               devices.size() == 1 ? shortName(devices[0].name, 30)
+                                                   : "mean of " + counted(devices.size(), "device")});
         }
         html_.figures(figures);
         for (const Warning& warning : trace_->warnings) {
-            html_.paragraph("Warning: " + toQt(warning.text) + '.');
+            html_.paragraph("Warning: " + warning.text + '.');
         }
         if (!analysis_->findings.empty()) {
             html_.heading(2, "Findings");
         }
         for (int i = 0; i < std::ssize(analysis_->findings); ++i) {
-            html_.paragraph(QString("%1. %2").arg(i + 1).arg(toQt(analysis_->findings[i].sentence)), evidenceTitle(i));
+            html_.paragraph(fmt::format("{}. {}", i + 1, analysis_->findings[i].sentence), evidenceTitle(i));
         }
         html_.heading(2, "Timeline");
         addTimeline(640, "The whole trace, as far down as its tracks fit.", [](Scene&) {});
@@ -110,18 +102,18 @@ private:
             if (kernel.count > 1) {
                 HistogramPlot plot;
                 plot.setStatistics(kernel);
-                html_.picture(plot.toImage({Html::width, 170}, 2), "Durations of " + toQt(shortName(kernel.name, 200)));
+                html_.picture(plot.toImage({Html::width, 170}, 2), "Durations of " + shortName(kernel.name, 200));
             }
         }
     }
 
-    static QString evidenceTitle(int finding) { return QString("Evidence %1").arg(finding + 1); }
+    static std::string evidenceTitle(int finding) { return fmt::format("Evidence {}", finding + 1); }
 
     void addEvidence() {
         for (int i = 0; i < std::ssize(analysis_->findings); ++i) {
             const Finding& finding = analysis_->findings[i];
             html_.heading(3, evidenceTitle(i));
-            addTimeline(300, toQt(finding.sentence), [&evidence = finding.evidence](Scene& scene) {
+            addTimeline(300, finding.sentence, [&evidence = finding.evidence](Scene& scene) {
                 scene.show(evidence, true);
                 scene.range = evidence.slice ? std::nullopt : std::optional(evidence.range);
             });

@@ -3,13 +3,13 @@
 #include "core/sqlite.h"
 #include "core/text.h"
 #include "plots/convergence_plot.h"
-#include "plots/qt_text.h"
 #include "report/analysis_report.h"
 #include "store/analysis/tables.h"
 #include "store/method.h"
 #include "store/result_reader.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
@@ -18,18 +18,14 @@ constexpr std::size_t mostRanked = 10;
 constexpr int mostExamples = 3;
 constexpr double pictureScale = 2;
 
-QString configurationText(const Experiment& experiment, const Result& result) {
-    return toQt(toText(withNames(experiment.parameters, result.configuration)));
+std::string configurationText(const Experiment& experiment, const Result& result) {
+    return toText(withNames(experiment.parameters, result.configuration));
 }
 
 void addWinner(Html& html, const ResultReader& reader, const Summary& summary) {
-    QList<QStringList> figures;
-    for (const Figure& figure : summary.figures()) {
-        figures.append({toQt(figure.label), toQt(figure.value), toQt(figure.note)});
-    }
-    html.figures(figures);
+    html.figures(summary.figures());
     for (const std::string& note : summary.notes()) {
-        html.paragraph(toQt(note));
+        html.paragraph(note);
     }
     if (!summary.best) {
         html.paragraph(summary.counts[Status::Ok] > 0 ? "No configuration meets the goal, so there is no winner."
@@ -38,26 +34,23 @@ void addWinner(Html& html, const ResultReader& reader, const Summary& summary) {
     }
     const Verification verification = summary.verification();
     const bool noReference = !verification.verified && verification.notes.empty();
-    html.paragraph(
-        toQt("The winner, " + verification.describe() + (noReference ? ", since the project has no reference." : ".")));
+    html.paragraph("The winner, " + verification.describe() +
+                   (noReference ? ", since the project has no reference." : "."));
     const FullResult winner = reader.details(summary.experiment, summary.best->id);
     html.code(configurationText(summary.experiment, winner));
-    QList<QStringList> facts;
-    for (const Fact& fact : variantFacts(summary.experiment, winner)) {
-        facts.append({toQt(fact.name), toQt(fact.value)});
-    }
-    html.facts(facts);
+    html.facts(variantFacts(summary.experiment, winner));
 }
 
 void addRanking(Html& html, std::span<const Result> results, const Experiment& experiment) {
-    QList<QStringList> rows{{"", "Time", "Spread", "Samples", "Configuration"}};
+    using enum Table::Unit;
+    Table table{{{"", Count}, {"Time", Time}, {"Spread", Figure}, {"Samples", Count}, "Configuration"}};
     for (const std::size_t place : bestByGoal(experiment, results, mostRanked)) {
         const Timing& timing = results[place].timing;
-        rows.append({QString::number(rows.size()), toQt(formatDuration(timing.median)), toQt(formatSpread(timing)),
-                     QString::number(timing.samples), configurationText(experiment, results[place])});
+        table.add({table.rows.size() + 1, timing.median, formatSpread(timing), timing.samples,
+                   configurationText(experiment, results[place])});
     }
     html.heading(3, experiment.search.goal.isPlain() ? "The fastest configurations" : "The best configurations", true);
-    html.table(rows, 4);
+    html.table(table);
 }
 
 void addFailures(Html& html, const ResultReader& reader, std::span<const Result> results, const Summary& summary) {
@@ -66,28 +59,19 @@ void addFailures(Html& html, const ResultReader& reader, std::span<const Result>
         html.paragraph("No configuration failed.");
         return;
     }
-    QList<QStringList> rows{{"Count", "Status", "Example", "Cause"}};
+    Table table{{{"Count", Table::Unit::Count}, "Status", "Example", "Cause"}};
     for (const Status status : std::span(allStatuses).subspan(1)) {
         int shown = 0;
         for (const Result& result : results) {
             if (result.status == status && shown < mostExamples) {
                 const bool first = shown++ == 0;
-                rows.append({first ? toQt(withThousands(summary.counts[status])) : "", first ? labelOf(status) : "",
-                             configurationText(summary.experiment, result),
-                             toQt(headlineOf(reader.details(summary.experiment, result.id).log)).left(300)});
+                table.add({first ? Table::Cell(summary.counts[status]) : "", first ? labelOf(status) : "",
+                           configurationText(summary.experiment, result),
+                           abridged(headlineOf(reader.details(summary.experiment, result.id).log), 300)});
             }
         }
     }
-    html.table(rows, 1);
-}
-
-void addFacts(Html& html, const QString& title, const std::vector<Fact>& facts) {
-    QList<QStringList> rows;
-    for (const Fact& fact : facts) {
-        rows.append({toQt(fact.name), toQt(fact.value)});
-    }
-    html.heading(3, title);
-    html.facts(rows);
+    html.table(table);
 }
 
 /// One set, and if it is a database's, all that is stored about it.
@@ -100,16 +84,11 @@ struct Chapter {
 
 std::vector<Chapter> chaptersOf(const ReportedResults& results) {
     std::vector<Chapter> chapters;
-    const bool ownGoals = results.objectives.empty() && results.limits.empty();
     const auto add = [&](ResultSet read) -> Chapter& {
         const auto set = std::make_shared<const ResultSet>(std::move(read));
-        Goal wanted = Goal::parse(results.objectives, results.limits);
-        if (results.objectives.empty()) {
-            wanted.objectives = set->applicable(set->goal).objectives;
-        }
-        const Goal goal = ownGoals           ? set->applicable(set->goal)
-                          : chapters.empty() ? set->resolved(wanted)
-                                             : set->applicable(chapters[0].goal);
+        const bool asked = !results.objectives.empty() || !results.limits.empty();
+        const Goal goal = asked && !chapters.empty() ? set->applicable(chapters[0].goal)
+                                                     : set->goalWith(results.objectives, results.limits);
         return chapters.emplace_back(Chapter{std::make_shared<const ResultView>(set, goal), goal});
     };
     for (const auto& [file, options] : results.files) {
@@ -137,24 +116,24 @@ std::vector<Chapter> chaptersOf(const ReportedResults& results) {
 }
 
 void addOverview(Html& html, const std::vector<Chapter>& chapters) {
-    QList<QStringList> rows{{"Winner's time", "Rate", "Speed-up", "Experiment"}};
+    using enum Table::Unit;
+    Table table{{{"Winner's time", Figure}, {"Rate", Figure}, {"Speed-up", Figure}, "Experiment"}};
+    bool rated = false;
     for (const Chapter& chapter : chapters) {
         const ResultSet& set = chapter.view->set();
         const std::optional<Row> winner = set.best(chapter.goal);
         const double time = winner ? set.times()[*winner] : NAN;
         const std::optional<SpeedUp> gain = winner ? set.speedUp(*winner) : std::nullopt;
-        rows.append(
-            {winner ? toQt(formatMetric(timeColumn, time)) : "none",
-             chapter.reader && time > 0 ? toQt(describeThroughput(chapter.experiment, fromSeconds(time / 1e3))) : "",
-             !gain                      ? ""
-             : winner == set.defaultRow ? "none"
-                                        : toQt(gain->brief()),
-             toQt(set.title())});
+        const std::string rate =
+            chapter.reader && time > 0 ? describeThroughput(chapter.experiment, fromSeconds(time / 1e3)) : "";
+        rated = rated || !rate.empty();
+        table.add({winner ? formatMetric(timeColumn, time) : "none", rate,
+                   !gain                      ? ""
+                   : winner == set.defaultRow ? "none"
+                                              : gain->brief(),
+                   set.title()});
     }
-    const bool rated =
-        std::any_of(rows.begin() + 1, rows.end(), [](const QStringList& row) { return !row[1].isEmpty(); });
-    std::ranges::for_each(rows, [rated](QStringList& row) { row.remove(1, rated ? 0 : 1); });
-    html.table(rows, rated ? 3 : 2);
+    html.table(rated ? table : table.withColumns({0, 2, 3}));
 }
 
 void addStored(Html& html, const Chapter& chapter, bool explained) {
@@ -178,15 +157,15 @@ void addImported(Html& html, const Chapter& chapter, bool explained) {
     const ResultView& view = *chapter.view;
     StatusCounts counts;
     std::ranges::for_each(view.set().statuses, [&](Status status) { counts.add(status); });
-    html.facts({{"File", toQt(Path(view.set().file).filename())},
-                {"Results", toQt(counts.describe())},
-                {"Goal", toQt(chapter.goal.describe())}});
+    html.facts({{"File", Path(view.set().file).filename().string()},
+                {"Results", counts.describe()},
+                {"Goal", chapter.goal.describe()}});
     if (view.winner) {
         const Row winner = view.ranking->rows[*view.winner];
         const std::optional<Verification> verification = view.set().verificationOf(winner);
-        html.paragraph(toQt("The winner: " + describeResult(view.set(), winner, chapter.goal) +
-                            (verification ? ", " + verification->describe() + "." : ".")));
-        html.code(toQt(toText(view.set().configuration(winner))));
+        html.paragraph("The winner: " + describeResult(view.set(), winner, chapter.goal) +
+                       (verification ? ", " + verification->describe() + "." : "."));
+        html.code(toText(view.set().configuration(winner)));
     } else {
         html.paragraph("No configuration meets the goal, so there is no winner.");
     }
@@ -207,7 +186,7 @@ Html tuningReport(const ReportedResults& results) {
     const std::string subject = !chapters.back().experiment.project.empty() ? chapters.back().experiment.project
                                 : first.subject.kernel.empty()              ? Path(first.file).filename().string()
                                                                             : first.subject.kernel;
-    Html html(toQt(subject + ": tuning report"));
+    Html html(subject + ": tuning report");
     if (chapters.size() > 1) {
         addOverview(html, chapters);
         std::vector<SharedResults> sets;
@@ -216,19 +195,21 @@ Html tuningReport(const ReportedResults& results) {
         addSideBySide(html, *chapters.front().view, sets);
     }
     if (chapters.size() > mostExplained) {
-        html.paragraph(QString("Only the first %1 are explained in full.").arg(mostExplained));
+        html.paragraph(fmt::format("Only the first {} are explained in full.", mostExplained));
     }
     for (std::size_t i = 0; i < chapters.size(); ++i) {
         const Chapter& chapter = chapters[i];
-        html.heading(2, toQt(chapter.view->set().title()), i > 0);
+        html.heading(2, chapter.view->set().title(), i > 0);
         (chapter.reader ? addStored : addImported)(html, chapter, i < mostExplained);
         if (i < mostExplained) {
             addFailureRegions(html, chapter.view);
             addSearches(html, chapter.view, chapter.goal);
         }
         if (chapter.reader) {
-            addFacts(html, "Device", deviceFacts(chapter.experiment.device));
-            addFacts(html, "Method", methodFacts(chapter.experiment));
+            html.heading(3, "Device");
+            html.facts(deviceFacts(chapter.experiment.device));
+            html.heading(3, "Method");
+            html.facts(methodFacts(chapter.experiment));
         }
     }
     html.paragraph("Written by Tutti " TUTTI_VERSION ".");

@@ -23,14 +23,9 @@ void closeToOthers(const Path& path) {
     }
 }
 
-Path userCacheFolder() {
-    const Path home = environmentVariable("HOME").value_or("/nonexistent");
-    return environmentVariable("XDG_CACHE_HOME").value_or(home / ".cache");
-}
-
 Path cacheFolder() {
     const auto chosen = environmentVariable("TUTTI_CACHE_DIR");
-    Path folder = chosen.value_or(userCacheFolder() / "tutti");
+    Path folder = chosen.value_or(userFolder(UserFolder::Cache) / "tutti");
     makeOwnFolder(folder);
     if (!chosen) { // A folder that the user chose may serve others too.
         closeToOthers(folder);

@@ -5,9 +5,6 @@
 
 namespace tutti {
 
-/// $XDG_CACHE_HOME, or its default.
-Path userCacheFolder();
-
 /// $TUTTI_CACHE_DIR, or the folder "tutti" in the user's cache folder. It is made if it can be.
 Path cacheFolder();
 

@@ -4,11 +4,11 @@
 
 namespace tutti {
 
-std::string formatDuration(Nanoseconds time) {
-    if (time.count() < 1000) {
-        return fmt::format("{} ns", time.count());
+std::string formatDuration(Time time) {
+    if (std::abs(time) < 1000) {
+        return fmt::format("{} ns", time);
     }
-    double value = static_cast<double>(time.count()) / 1e3;
+    double value = std::abs(static_cast<double>(time)) / 1e3;
     const char* unit = "µs";
     for (const char* larger : {"ms", "s"}) {
         if (value >= 999.95) {
@@ -17,7 +17,7 @@ std::string formatDuration(Nanoseconds time) {
         }
     }
     const int decimals = value < 9.9995 ? 3 : value < 99.995 ? 2 : 1;
-    return fmt::format("{:.{}f} {}", value, decimals, unit);
+    return fmt::format("{:.{}f} {}", time < 0 ? -value : value, decimals, unit);
 }
 
 std::string formatWait(Nanoseconds time) {

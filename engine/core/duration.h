@@ -7,6 +7,8 @@
 namespace tutti {
 
 using Nanoseconds = std::chrono::nanoseconds;
+/// The count of a Nanoseconds, for traces and simulations, which keep and compute with millions of times.
+using Time = Nanoseconds::rep;
 
 inline double toMilliseconds(Nanoseconds time) {
     return std::chrono::duration<double, std::milli>(time).count();
@@ -21,7 +23,10 @@ inline Nanoseconds fromSeconds(double seconds) {
 }
 
 /// Four significant digits in the unit that fits, such as "12.35 µs".
-std::string formatDuration(Nanoseconds time);
+std::string formatDuration(Time time);
+inline std::string formatDuration(Nanoseconds time) {
+    return formatDuration(time.count());
+}
 
 /// A waiting time, such as "45 s", "3 min 20 s" or "2 h 05 min".
 std::string formatWait(Nanoseconds time);

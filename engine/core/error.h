@@ -1,6 +1,7 @@
 // The one error type: a cause, and the place in the user's input where it lies.
 #pragma once
 
+#include "core/fields.h"
 #include <stdexcept>
 #include <string>
 
@@ -11,6 +12,8 @@ struct Location {
     std::string file;
     int line = 0;
     int column = 0;
+
+    TUTTI_FIELDS(file, line, column)
 };
 
 /// "file:line:column: text", as compilers print it, without the parts that are unknown.

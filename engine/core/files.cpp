@@ -228,8 +228,12 @@ TemporaryFolder::~TemporaryFolder() {
     fs::remove_all(path_, ignored);
 }
 
+void setEnvironmentVariable(const char* name, const std::string& value) {
+    setenv(name, value.c_str(), 1); // NOLINT(concurrency-mt-unsafe)
+}
+
 std::optional<std::string> environmentVariable(const char* name) {
-    const char* value = std::getenv(name);
+    const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): see setEnvironmentVariable().
     if (value == nullptr || *value == '\0') {
         return std::nullopt;
     }
@@ -243,10 +247,15 @@ void makeEmptyFolder(const Path& folder) {
     }
 }
 
+Path userFolder(UserFolder which) {
+    constexpr std::pair<const char*, const char*> places[] = {
+        {"XDG_CONFIG_HOME", ".config"}, {"XDG_DATA_HOME", ".local/share"}, {"XDG_CACHE_HOME", ".cache"}};
+    const auto& [variable, usual] = places[static_cast<int>(which)];
+    return environmentVariable(variable).value_or(Path(environmentVariable("HOME").value_or("/nonexistent")) / usual);
+}
+
 Path settingsFolder() {
-    const Path home = environmentVariable("HOME").value_or("/nonexistent");
-    const Path all = environmentVariable("XDG_CONFIG_HOME").value_or(home / ".config");
-    return environmentVariable("TUTTI_CONFIG_DIR").value_or(all / "tutti");
+    return environmentVariable("TUTTI_CONFIG_DIR").value_or(userFolder(UserFolder::Settings) / "tutti");
 }
 
 Path tuttiPrefix() {

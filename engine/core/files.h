@@ -86,7 +86,12 @@ private:
 
 /// The variable's value, unless it is unset or empty.
 std::optional<std::string> environmentVariable(const char* name);
+/// No other thread may be reading the environment, so this belongs where a process or a service starts.
+void setEnvironmentVariable(const char* name, const std::string& value);
 
+enum class UserFolder { Settings, Data, Cache };
+/// Where all of the user's programs keep such files, by the XDG rules.
+Path userFolder(UserFolder which);
 /// $TUTTI_CONFIG_DIR, or the folder "tutti" in the user's folder of settings.
 Path settingsFolder();
 

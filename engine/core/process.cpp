@@ -65,7 +65,8 @@ std::string Exit::describe() const {
     if (signal == 0) {
         return fmt::format("exited with status {}", code);
     }
-    return fmt::format("was ended by signal {} ({})", signal, strsignal(signal));
+    return fmt::format("was ended by signal {} ({})", signal,
+                       sigdescr_np(signal) != nullptr ? sigdescr_np(signal) : "unknown");
 }
 
 Process::Process(const Command& command, const Options& options) : ownGroup_(options.ownGroup) {
@@ -158,7 +159,9 @@ std::vector<int> usableCoreNumbers() {
     sched_getaffinity(getpid(), sizeof set, &set);
     std::vector<int> cores;
     for (int core = 0; core < CPU_SETSIZE; ++core) {
-        cores.insert(cores.end(), CPU_ISSET(core, &set) ? 1 : 0, core);
+        if (CPU_ISSET(core, &set)) {
+            cores.push_back(core);
+        }
     }
     return cores;
 }

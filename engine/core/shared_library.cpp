@@ -16,7 +16,7 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& names, const std::s
             return;
         }
         if (firstError.empty()) {
-            firstError = dlerror();
+            firstError = loadingError();
         }
     }
     throw Error::failure(firstError + ". " + advice);
@@ -34,6 +34,11 @@ void* SharedLibrary::find(const std::string& symbol, bool required) const {
         throw Error::failure(path() + " has no function " + symbol + "; a newer version is needed");
     }
     return address;
+}
+
+std::string loadingError() {
+    const char* cause = dlerror(); // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread.
+    return cause != nullptr ? cause : "";
 }
 
 } // namespace tutti

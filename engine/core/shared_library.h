@@ -33,4 +33,7 @@ private:
     void* handle_ = nullptr;
 };
 
+/// Why this thread's last dlopen() or dlsym() failed.
+std::string loadingError();
+
 } // namespace tutti

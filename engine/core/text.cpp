@@ -122,4 +122,20 @@ std::string trimmed(std::string_view text) {
     return std::string(text.substr(first, text.find_last_not_of(blanks) - first + 1));
 }
 
+std::vector<std::string> splitAtExpressions(const std::string& text, const Location& where) {
+    std::vector<std::string> pieces;
+    std::size_t next = 0;
+    for (std::size_t open = 0; (open = text.find("${", next)) != std::string::npos;) {
+        const std::size_t close = text.find('}', open);
+        if (close == std::string::npos) {
+            throw Error::badInput("in \"" + text + "\": '${' is not closed by '}'", where);
+        }
+        pieces.push_back(text.substr(next, open - next));
+        pieces.push_back(text.substr(open + 2, close - open - 2));
+        next = close + 1;
+    }
+    pieces.push_back(text.substr(next));
+    return pieces;
+}
+
 } // namespace tutti

@@ -1,6 +1,7 @@
 // Small helpers for the wording of messages.
 #pragma once
 
+#include "core/error.h"
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,10 @@ std::string shellLine(const std::vector<std::string>& words);
 
 /// The words of such a line. Quotes and backslashes group and escape, and nothing is expanded.
 std::vector<std::string> wordsOf(std::string_view line);
+
+/// The pieces of text in which ${...} marks expressions: literal text at the even places, and between them what the
+/// braces hold. Throws an Error at `where` if a brace is not closed.
+std::vector<std::string> splitAtExpressions(const std::string& text, const Location& where);
 
 std::string replaced(std::string text, std::string_view part, std::string_view replacement);
 std::string lowerCase(std::string text);

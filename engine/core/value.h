@@ -1,6 +1,7 @@
 // The values that tuning parameters take.
 #pragma once
 
+#include "core/fields.h"
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,6 +20,8 @@ struct NamedValue {
     Value value;
 
     bool operator==(const NamedValue&) const = default;
+
+    TUTTI_FIELDS(name, value)
 };
 using NamedValues = std::vector<NamedValue>;
 

@@ -1,5 +1,10 @@
 tutti_engine_library(device USES core hardware)
-target_include_directories(tutti_device SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+target_include_directories(tutti_device SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${PAPI_INCLUDE_DIR})
+if(HIP_INCLUDE_DIR)
+    target_include_directories(tutti_device SYSTEM PRIVATE ${HIP_INCLUDE_DIR})
+    set_source_files_properties(hip/hip_properties.cpp PROPERTIES
+        COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__ SKIP_PRECOMPILE_HEADERS ON)
+endif()
 if(CUPTI_INCLUDE_DIR AND CUDA_INCLUDE_DIR)
     target_include_directories(tutti_device SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR} ${CUDA_INCLUDE_DIR})
 endif()

@@ -23,7 +23,7 @@ void checkSymbolSize(const std::string& name, std::size_t room, std::size_t give
     }
 }
 
-void Kernel::setSymbol(const std::string& name, std::span<const std::byte> /*bytes*/) {
+void Module::setSymbol(const std::string& name, std::span<const std::byte> /*bytes*/) {
     throw Error::failure("this back end has no symbols, such as " + name);
 }
 
@@ -48,6 +48,15 @@ const BackendKind& findBackend(const std::string& name) {
     throw Error::badInput(fmt::format("unknown back end '{}'; a device's id begins with one of {}, as `tutti devices` "
                                       "lists them",
                                       name, join(names, ", ")));
+}
+
+Capabilities capabilitiesOf(const DeviceInfo& device) {
+    const auto kind = std::ranges::find(backendKinds(), device.backend, &BackendKind::name);
+    return kind != backendKinds().end() ? kind->instance().capabilities(device) : Capabilities();
+}
+
+Capabilities capabilitiesOfId(const std::string& id) {
+    return capabilitiesOf({.backend = lowerCase(id.substr(0, id.find_first_of(":@")))});
 }
 
 DeviceId DeviceId::parse(const std::string& text) {
@@ -119,8 +128,8 @@ DeviceInfo describeDevice(const std::string& id, CompilerIs compiler) {
     throw Error::badInput(fmt::format("there is no device {}: {}", parsed.text(), reason));
 }
 
-DeviceInfo hostDevice() {
-    return describeDevice("openmp:0");
+DeviceInfo hostDevice(CompilerIs compiler) {
+    return describeDevice(hostDeviceId, compiler);
 }
 
 std::unique_ptr<Device> openDevice(const DeviceInfo& device) {

@@ -1,6 +1,7 @@
 // The back ends, and devices by their ids. Each call loads a vendor's libraries into this process.
 #pragma once
 
+#include "device/capabilities.h"
 #include "device/device.h"
 
 namespace tutti {
@@ -13,6 +14,8 @@ public:
     /// one.
     virtual std::vector<DeviceInfo> list() const = 0;
     virtual std::unique_ptr<Device> open(std::size_t index) const = 0;
+    /// It must load no driver.
+    virtual Capabilities capabilities(const DeviceInfo& device) const = 0;
     /// The compiler's name and version. With none, it throws an Error that says how to get one.
     virtual std::string compilerOf(const DeviceInfo& device) const { return device.compiler; }
     /// For CUDA and HIP, the device need not be present.
@@ -48,8 +51,9 @@ enum class CompilerIs { Needed, Optional };
 
 std::vector<DeviceInfo> listDevices(const std::string& backend, CompilerIs compiler = CompilerIs::Needed);
 DeviceInfo describeDevice(const std::string& id, CompilerIs compiler = CompilerIs::Needed);
-/// The OpenMP device. Unlike the others, describing it loads no driver.
-DeviceInfo hostDevice();
+/// The device that calls functions on the host. Unlike the others, describing it loads no driver.
+constexpr const char* hostDeviceId = "openmp:0";
+DeviceInfo hostDevice(CompilerIs compiler = CompilerIs::Needed);
 std::unique_ptr<Device> openDevice(const DeviceInfo& device);
 std::unique_ptr<Compiler> makeCompiler(const DeviceInfo& device);
 

@@ -4,7 +4,6 @@
 #include "core/hash.h"
 #include "device/cuda/hip_on_nvidia.h"
 #include "device/openmp/openmp_compiler.h"
-#include "device/program.h"
 #include "device/source_text.h"
 
 #include <fmt/format.h>
@@ -24,18 +23,18 @@ Path keepSource(const Path& name, const std::string& text) {
 
 /// Without a use of it, a template compiles to nothing.
 std::string instantiationOf(const KernelSpec& spec) {
-    if (spec.name.find('<') == std::string::npos) {
-        return {};
+    std::string text;
+    for (std::size_t step = 0; step < spec.steps.size(); ++step) {
+        if (const std::string& function = spec.steps[step].function; function.find('<') != std::string::npos) {
+            text += fmt::format("const void* tutti_instance_{} = (const void*)&{};\n", step, function);
+        }
     }
-    return fmt::format("const void* tutti_instance = (const void*)&{};\n", spec.name);
+    return text;
 }
 
 } // namespace
 
 std::vector<std::string> compileCommand(const DeviceInfo& device, const KernelSpec& spec, const Path& folder) {
-    if (spec.language == Language::Program) {
-        return withOutput(spec.options, "./program");
-    }
     std::vector<std::string> command;
     if (!usesGrid(spec.language)) {
         command = OpenMpCompiler::command(spec.language).arguments;

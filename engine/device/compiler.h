@@ -1,6 +1,7 @@
 // Turns a kernel's source into something that a device can load.
 #pragma once
 
+#include "core/fields.h"
 #include "device/dependencies.h"
 #include "device/kernel_spec.h"
 #include "hardware/occupancy.h"
@@ -9,22 +10,26 @@ namespace tutti {
 
 struct Binary {
     std::string code;
-    std::string entry; ///< The kernel's name in the code, which may be mangled.
+    std::vector<std::string> entries; ///< For each step, its function's name in the code, which may be mangled.
     /// Set when `code` is still source, because the driver keeps the compiled form in a cache of its own.
     std::optional<std::string> sourceOptions;
-    /// By place, the arguments that are copied to a global and not passed, with that global's name in the code.
+    /// For each of KernelSpec::symbols(), the name in the code of the global to which that argument is copied.
     std::map<std::size_t, std::string> symbols;
     bool isProgram = false;
     std::vector<std::string> buildCommand; ///< Of a program that is still to be built.
     /// An OpenCL binary is built once more when it is loaded. NVIDIA's is PTX, so only then do some options act.
     std::string loadOptions;
+
+    TUTTI_FIELDS(code, entries, sourceOptions, symbols, isProgram, buildCommand, loadOptions)
 };
 
 struct CompileResult {
     std::optional<Binary> binary; ///< Nothing if the source did not compile.
     std::string log;
-    KernelResources resources;
-    FileHashes headers; ///< What it read, if the compiler tells.
+    std::vector<KernelResources> resources; ///< For each step, if the compiler tells.
+    FileHashes headers;                     ///< What it read, if the compiler tells.
+
+    TUTTI_FIELDS(binary, log, resources, headers)
 };
 
 /// Vendors' compilers can abort, hang or clash with each other, so sweeps run each in a process of its own.

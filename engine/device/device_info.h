@@ -1,6 +1,7 @@
 // What is known about a device without running anything on it.
 #pragma once
 
+#include "core/fields.h"
 #include "core/json.h"
 #include "hardware/limits.h"
 
@@ -27,6 +28,8 @@ struct DeviceInfo {
 
     bool isPreset() const { return hardware.empty(); }
     bool isRemote() const { return id.find('@') != std::string::npos; }
+
+    TUTTI_FIELDS(id, backend, type, name, architecture, driver, compiler, hardware, memoryBytes, limits, division)
 };
 
 /// The `hardware` of every CPU device. Compilers run there too.

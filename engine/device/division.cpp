@@ -16,8 +16,7 @@ std::int64_t divisionStep(const DeviceInfo& device) {
 }
 
 bool isDivisible(const DeviceInfo& device) {
-    return (device.backend != "opencl" || device.type == DeviceType::Cpu) &&
-           device.limits.computeUnits >= 2 * divisionStep(device);
+    return capabilitiesOf(device).divisible && device.limits.computeUnits >= 2 * divisionStep(device);
 }
 
 std::vector<std::int64_t> unitsGranted(const DeviceInfo& device, std::vector<std::int64_t> counts) {
@@ -33,14 +32,11 @@ std::vector<std::int64_t> unitsGranted(const DeviceInfo& device, std::vector<std
     return counts;
 }
 
-std::string describeParts(const std::string& backend) {
-    if (backend == "openmp") {
-        return "Partitions are sets of cores. Adaptive ones hand cores over between workgroups.";
-    }
-    return fmt::format("Partitions are {}. They change only between launches, so adaptive ones cannot run here.",
-                       backend == "cuda"  ? "green contexts"
-                       : backend == "hip" ? "CU masks, or green contexts on NVIDIA's GPUs"
-                                          : "sub-devices");
+std::string describeParts(const DeviceInfo& device) {
+    const Capabilities can = capabilitiesOf(device);
+    return fmt::format("Partitions are {}. {}", can.partsName,
+                       can.callsHostFunctions ? "Adaptive ones hand cores over between workgroups."
+                                              : "They change only between launches, so adaptive ones cannot run here.");
 }
 
 std::optional<DivisionRequest> DivisionRequest::parse(const std::string& text) {

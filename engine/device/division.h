@@ -26,7 +26,7 @@ bool isDivisible(const DeviceInfo& device);
 /// Each count rounded up to that. Refuses counts that the device cannot hold.
 std::vector<std::int64_t> unitsGranted(const DeviceInfo& device, std::vector<std::int64_t> counts);
 /// What the back end calls a part, and when its size can change.
-std::string describeParts(const std::string& backend);
+std::string describeParts(const DeviceInfo& device);
 
 /// "cuda:0/32+100" asks for two parts of cuda:0, which are then cuda:0.0 and cuda:0.1.
 struct DivisionRequest {

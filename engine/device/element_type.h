@@ -1,6 +1,7 @@
 // The number types that kernel arguments can have.
 #pragma once
 
+#include "core/fields.h"
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -36,6 +37,8 @@ struct Tolerance {
     bool scaled = false;
 
     std::string describe() const;
+
+    TUTTI_FIELDS(absolute, relative, summed, scaled)
 };
 
 struct ElementTraits {

@@ -1,6 +1,7 @@
 // A kernel as plain data: its source, its arguments and its launch.
 #pragma once
 
+#include "core/fields.h"
 #include "core/json.h"
 #include "device/element_type.h"
 
@@ -23,8 +24,9 @@ inline bool usesGrid(Language language) {
     return language == Language::OpenCl || language == Language::Cuda || language == Language::Hip;
 }
 
-/// A Scalar is anything passed by value. Local is OpenCL's local memory, of which only the size is passed.
-enum class Access { Scalar, Read, Write, ReadWrite, Local };
+/// A Scalar is anything passed by value. Local is OpenCL's local memory, of which only the size is passed. Scratch is a
+/// buffer of working memory, which is never verified.
+enum class Access { Scalar, Read, Write, ReadWrite, Local, Scratch };
 
 /// The contents of a buffer: a file's bytes, or else uniform random numbers from `low` to `high`, which may be equal.
 struct Fill {
@@ -37,15 +39,20 @@ struct Fill {
     /// Above 1, only about one random number in this many is kept, and the rest are zero. The two ends are kept too.
     std::size_t thinning = 1;
     double outermost = 0; ///< The first and the last number, if it is thinned.
+
+    TUTTI_FIELDS(low, high, seed, file, hash, factor, thinning, outermost)
 };
 
 using Bytes = std::vector<std::byte>;
 
-/// What one launch passes for a scalar or for local memory.
+/// What one configuration passes for a scalar or for local memory.
 struct PassedValue {
     Bytes bytes;
     std::size_t localBytes = 0;
-    std::string text; ///< For people.
+    /// For people. A buffer that varies has this too, and two configurations with the same text share its contents.
+    std::string text;
+
+    TUTTI_FIELDS(bytes, localBytes, text)
 };
 
 /// What the reference has shown of an argument of a kernel that adds up very many terms. See kernel/verify/long_sums.h.
@@ -53,10 +60,9 @@ struct LongSum {
     std::size_t thinning = 1; ///< Of an input: Fill::thinning in the second set of inputs.
     double loss = 0;          ///< Of an output: the share of it that the reference's own rounding may have lost.
     double chance = 0;        ///< Of an output: how far other random terms would move it.
-};
 
-Json toJson(const LongSum& sum);
-LongSum longSumFromJson(const Json& json);
+    TUTTI_FIELDS(thinning, loss, chance)
+};
 
 struct ArgumentSpec {
     std::string name;
@@ -76,11 +82,19 @@ struct ArgumentSpec {
     /// The right answer for the second set, if the host has computed it.
     std::optional<Fill> secondExpected;
     LongSum longSum;
+    bool varies = false; ///< Its value, or its length or contents, depend on the configuration.
+    bool filled = false; ///< Scratch that starts each launch with its fill.
 
     bool isBuffer() const { return access != Access::Scalar && access != Access::Local; }
+    /// Whether a kernel finds poison in it, and no contents.
+    bool isPoisoned() const { return access == Access::Write || (access == Access::Scratch && !filled); }
+    bool isInput() const { return access == Access::Read || access == Access::ReadWrite; }
     bool isOutput() const { return access == Access::Write || access == Access::ReadWrite; }
     bool isVerified() const { return isOutput() && !recorded; }
     std::size_t bytes() const { return isBuffer() ? length * traitsOf(type).size : value.bytes.size(); }
+
+    TUTTI_FIELDS(name, type, access, value, aggregate, cType, symbol, length, fill, expected, tolerance, recorded,
+                 sparse, constant, secondExpected, longSum, varies, filled)
 };
 
 /// A number or boolean, exactly.
@@ -93,6 +107,8 @@ struct ProgramRun {
     double seconds = 1;  ///< What a metric of 1 stands for.
     bool isRate = false; ///< The time is then `seconds` over the metric.
     std::vector<std::string> patterns; ///< Likewise, for each argument.
+
+    TUTTI_FIELDS(command, metric, seconds, isRate, patterns)
 };
 
 struct Launch {
@@ -100,37 +116,50 @@ struct Launch {
     std::array<std::size_t, 3> block{1, 1, 1}; ///< Threads (work-items) in a block.
     std::size_t dimensions = 1;                ///< 0 for what runs on the host.
     std::size_t sharedBytes = 0;               ///< Dynamic shared memory.
-    std::map<std::size_t, PassedValue> values; ///< By place, the arguments that depend on parameters.
-    ProgramRun program;
-    std::array<std::size_t, 3> offset{}; ///< Of the first work-item, in OpenCL.
-    bool anyBlock = false;               ///< OpenCL's driver may divide the work-items as it likes.
+    std::array<std::size_t, 3> offset{};       ///< Of the first work-item, in OpenCL.
+    bool anyBlock = false;                     ///< OpenCL's driver may divide the work-items as it likes.
 
     std::size_t threadsPerBlock() const { return block[0] * block[1] * block[2]; }
-    /// "grid 32x32, block 256x1", and whatever else it sets.
+    /// "grid 32x32, block 256x1", and its dynamic shared memory.
     std::string describe() const;
+
+    TUTTI_FIELDS(grid, block, dimensions, sharedBytes, offset, anyBlock)
 };
 
-/// Everything needed to compile one variant. Relative paths start from the working folder.
+/// One launch of one function. Most kernels have a single step.
+struct KernelStep {
+    std::string function;
+    /// The places in KernelSpec::arguments of what it is passed. The first step also lists every symbol.
+    std::vector<std::size_t> arguments;
+    Launch launch;
+
+    TUTTI_FIELDS(function, arguments, launch)
+};
+
+/// Everything needed to compile and launch one variant. Relative paths start from the working folder.
 struct KernelSpec {
     Language language = Language::C;
     std::string file;
-    std::string sourceHash; ///< Covers the file and the headers that it includes.
-    std::string name;
+    std::string sourceHash;           ///< Covers the file and the headers that it includes.
     std::vector<std::string> options; ///< Of a program, the whole command that builds it.
     NamedValues defines;
     std::vector<ArgumentSpec> arguments;
-    Launch launch;
+    std::vector<KernelStep> steps; ///< They run in order, and are timed and verified as one.
+    ProgramRun program;
 
+    /// Adds a step that is passed every argument.
+    KernelSpec& addStep(std::string function, Launch launch = {});
+    /// The function of the first step, by which messages name the variant.
+    const std::string& name() const { return steps.at(0).function; }
+    /// The names of the arguments that are symbols, by their positions among the first step's arguments.
+    std::map<std::size_t, std::string> symbols() const;
     /// -DNAME=VALUE for each define, then the options.
     std::vector<std::string> compilerArguments() const;
-    const PassedValue& valueOf(std::size_t argument) const;
-};
+    /// The launches, the arguments that depend on the configuration, and a program's command. Results store this text,
+    /// and are measured again when it changes.
+    std::string describeLaunch() const;
 
-Json toJson(const std::vector<ArgumentSpec>& arguments);
-Json toJson(const Launch& launch);
-Json toJson(const KernelSpec& spec);
-std::vector<ArgumentSpec> argumentsFromJson(const Json& json);
-Launch launchFromJson(const Json& json);
-KernelSpec kernelSpecFromJson(const Json& json);
+    TUTTI_FIELDS(language, file, sourceHash, options, defines, arguments, steps, program)
+};
 
 } // namespace tutti

@@ -1,4 +1,5 @@
 #include "device/launch_cost.h"
+#include "core/statistics.h"
 
 #include <algorithm>
 #include <vector>
@@ -18,9 +19,7 @@ Nanoseconds LaunchCost::takeOff(Nanoseconds whole) {
             const Nanoseconds eachFurther = std::max(timeBatch_() - one, Nanoseconds(0)) / (batchSize - 1);
             readings_.push_back(one - eachFurther);
         }
-        std::vector<Nanoseconds> sorted(readings_.begin(), readings_.end());
-        std::ranges::sort(sorted);
-        cost_ = std::max(sorted[readingsKept / 2], Nanoseconds(0));
+        cost_ = std::max(percentile(std::vector(readings_.begin(), readings_.end()), 50), Nanoseconds(0));
     }
     return std::max(whole - cost_, whole / 10 + Nanoseconds(1));
 }

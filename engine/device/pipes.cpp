@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "device/capabilities.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -14,17 +15,12 @@ constexpr std::size_t pipeHeadWords = 96;
 constexpr std::size_t troubleWord = 3;
 enum Trouble : std::uint32_t { ReaderWaited = 1, WriterWaited = 2, Broken = 4, WrongType = 8 };
 
-/// C reads a clock in milliseconds, and a GPU its cycles by the million. OpenCL has no clock, and counts spins by the
-/// thousand.
-double ticksPerMillisecond(const DeviceInfo& info) {
-    return info.backend == "openmp" ? 1 : info.backend == "opencl" && info.type == DeviceType::Cpu ? 1500 : 2;
-}
-
 } // namespace
 
 DevicePipe::DevicePipe(Device& device, const DeviceInfo& info, PipeSpec spec)
-    : spec_(std::move(spec)), ticks_(static_cast<std::uint32_t>(
-                                  std::clamp(toMilliseconds(spec_.patience) * ticksPerMillisecond(info), 2.0, 2e9))),
+    : queue_(&device.queue()), spec_(std::move(spec)),
+      ticks_(static_cast<std::uint32_t>(
+          std::clamp(toMilliseconds(spec_.patience) * capabilitiesOf(info).pipeTicksPerMillisecond, 2.0, 2e9))),
       bytes_(4 * (pipeHeadWords + spec_.capacity * (1 + (spec_.packetBytes + 3) / 4))) {
     if (spec_.capacity < 1 || spec_.capacity > PipeSpec::maxCapacity || spec_.packetBytes < 1 ||
         spec_.packetBytes > PipeSpec::maxPacketBytes) {
@@ -38,9 +34,8 @@ DevicePipe::DevicePipe(Device& device, const DeviceInfo& info, PipeSpec spec)
 void DevicePipe::reset(bool closed) {
     std::array<std::uint32_t, 4> head{static_cast<std::uint32_t>(spec_.capacity),
                                       static_cast<std::uint32_t>(spec_.packetBytes), ticks_, closed ? Broken : 0U};
-    buffer_->fill(0, bytes_, std::byte{0});
-    buffer_->write(0, std::as_bytes(std::span(head)));
-    buffer_->read(0, std::as_writable_bytes(std::span(head))); // Other queues see it only once it has arrived.
+    queue_->fill(range(), std::byte{0});
+    queue_->write(range().part(0, sizeof head), reinterpret_cast<const std::byte*>(head.data())).wait();
 }
 
 void DevicePipe::check(std::span<const DevicePipe> pipes) {
@@ -49,7 +44,8 @@ void DevicePipe::check(std::span<const DevicePipe> pipes) {
     for (const DevicePipe& pipe : pipes) {
         const PipeSpec& spec = pipe.spec_;
         std::uint32_t trouble = 0;
-        pipe.buffer_->read(4 * troubleWord, std::as_writable_bytes(std::span(&trouble, 1)));
+        pipe.queue_->read(pipe.range().part(4 * troubleWord, sizeof trouble), reinterpret_cast<std::byte*>(&trouble))
+            .wait();
         if ((trouble & WrongType) != 0) {
             throw Error::badInput(fmt::format("pipe '{}' has packets of {}, but '{}' or '{}' declares another type",
                                               spec.name, counted(spec.packetBytes, "byte"), spec.writer, spec.reader));

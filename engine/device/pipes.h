@@ -32,6 +32,7 @@ public:
     static void check(std::span<const DevicePipe> pipes);
 
 private:
+    Queue* queue_;
     PipeSpec spec_;
     std::uint32_t ticks_;
     std::size_t bytes_;

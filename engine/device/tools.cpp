@@ -22,25 +22,28 @@ std::optional<std::int64_t> numberBefore(const std::string& line, const char* wo
 
 } // namespace
 
-KernelResources takePtxasReport(std::string& log, const std::string& entry) {
-    KernelResources resources;
+std::vector<KernelResources> takePtxasReport(std::string& log, const std::vector<std::string>& entries) {
+    std::map<std::string, KernelResources> byEntry;
     std::istringstream lines(log);
     std::string rest;
-    bool compiling = false; // The report covers each kernel in turn, and the functions that it calls.
+    KernelResources* current = nullptr; // The report covers each kernel in turn, and the functions that it calls.
     for (std::string line; std::getline(lines, line);) {
         const auto spills = numberBefore(line, " bytes spill stores");
         if (!spills && line.find("ptxas info") == std::string::npos) {
             rest += line + '\n';
         } else if (line.find("Compiling entry function") != std::string::npos) {
-            compiling = line.find("'" + entry + "'") != std::string::npos;
-        } else if (compiling && spills) {
-            resources.spillBytes = resources.spillBytes.value_or(0) + *spills;
-        } else if (const auto registers = numberBefore(line, " registers"); compiling && registers) {
-            resources.registers = registers;
-            resources.sharedBytes = numberBefore(line, " bytes smem").value_or(0);
+            const std::size_t start = line.find('\'') + 1;
+            current = &byEntry[line.substr(start, line.find('\'', start) - start)];
+        } else if (current != nullptr && spills) {
+            current->spillBytes = current->spillBytes.value_or(0) + *spills;
+        } else if (const auto registers = numberBefore(line, " registers"); current != nullptr && registers) {
+            current->registers = registers;
+            current->sharedBytes = numberBefore(line, " bytes smem").value_or(0);
         }
     }
     log = trimmed(rest);
+    std::vector<KernelResources> resources;
+    std::ranges::transform(entries, std::back_inserter(resources), [&](const auto& entry) { return byEntry[entry]; });
     return resources;
 }
 

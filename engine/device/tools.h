@@ -6,8 +6,8 @@
 
 namespace tutti {
 
-/// Removes what `ptxas -v` wrote from a log, and returns what it says of one kernel.
-KernelResources takePtxasReport(std::string& log, const std::string& entry);
+/// Removes what `ptxas -v` wrote from a log, and returns what it says of each of the kernels.
+std::vector<KernelResources> takePtxasReport(std::string& log, const std::vector<std::string>& entries);
 
 /// The machine code of the last ELF file within `bytes`, by LLVM's objdump or GNU's.
 std::string disassemble(const std::string& bytes);

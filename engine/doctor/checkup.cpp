@@ -4,9 +4,9 @@
 #include "core/text.h"
 #include "device/counters/meter.h"
 #include "device/openmp/openmp_compiler.h"
-#include "kernel/discovery.h"
-#include "tune/mpi_job.h"
+#include "worker/discovery.h"
 #include "worker/remote/hosts.h"
+#include "worker/remote/mpi_job.h"
 
 #include <fmt/format.h>
 #include <fstream>
@@ -56,6 +56,7 @@ void addDeviceFiles(std::vector<CheckupItem>& items) {
         if (stat(file, &facts) != 0) {
             continue;
         }
+        // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing else in Tutti reads the groups.
         const group* owners = getgrgid(facts.st_gid);
         items.push_back(
             access(file, R_OK | W_OK) == 0

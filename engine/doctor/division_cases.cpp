@@ -57,7 +57,7 @@ void keepsPartsApart(const DeviceInfo& device) {
     const runtime::Kernel where = two.kernel("where");
     const runtime::Memory memory = two.core.memory(count * sizeof(int), units.data());
     const bool tells = device.architecture.starts_with("sm_") ||
-                       (device.backend == "openmp" && device.limits.computeUnits <= usableCores());
+                       (capabilitiesOf(device).callsHostFunctions && device.limits.computeUnits <= usableCores());
     std::set<int> all;
     for (const DeviceInfo& part : two.parts) {
         two.require(runtime::Task(where, {count}, {count, runtime::out(memory)}).on(part.id));
@@ -104,26 +104,15 @@ void reportsDeadlock(const DeviceInfo& device) {
     }
 }
 
-constexpr std::pair<const char*, void (*)(const DeviceInfo&)> casesOfParts[] = {
-    {"runs tasks on parts that do not overlap", keepsPartsApart},
-    {"passes packets through a pipe between parts", passesPackets},
-    {"ends and reports a deadlock of pipes", reportsDeadlock}};
-
 } // namespace
 
 SelftestCases divisionCases(const DeviceInfo& device) {
-    SelftestCases cases;
-    for (const auto& [name, run] : casesOfParts) {
-        if (isDivisible(device)) {
-            cases.emplace_back(name, Json{{"do", "division_case"}, {"device", toJson(device)}, {"case", cases.size()}});
-        }
+    if (!isDivisible(device)) {
+        return {};
     }
-    return cases;
-}
-
-Json runDivisionCase(const Json& request) {
-    casesOfParts[request.at("case").get<std::size_t>()].second(deviceInfoFromJson(request.at("device")));
-    return Json::object();
+    return {{"runs tasks on parts that do not overlap", keepsPartsApart},
+            {"passes packets through a pipe between parts", passesPackets},
+            {"ends and reports a deadlock of pipes", reportsDeadlock}};
 }
 
 } // namespace tutti

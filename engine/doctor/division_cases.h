@@ -7,6 +7,5 @@ namespace tutti {
 
 /// None for a device that cannot be divided.
 SelftestCases divisionCases(const DeviceInfo& device);
-Json runDivisionCase(const Json& request);
 
 } // namespace tutti

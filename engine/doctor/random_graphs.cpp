@@ -147,8 +147,12 @@ void RandomGraphs::check(std::uint64_t seed, const std::string& policy) {
     runtime::Graph graph;
     try {
         for (std::size_t left = 5 + seed % 23; left > 0; --left) { // Every other one is a stream.
-            seed % 2 == 0 ? void(graph.add(dealer.next().policy(policy)))
-                          : void(core_.submit(dealer.next().policy(policy)));
+            const runtime::Task task = dealer.next().policy(policy);
+            if (seed % 2 == 0) {
+                graph.add(task);
+            } else {
+                core_.submit(task);
+            }
         }
         core_.submit(graph);
     } catch (const Error&) {
@@ -162,30 +166,32 @@ void RandomGraphs::check(std::uint64_t seed, const std::string& policy) {
     }
 }
 
-SelftestCases runtimeCases(const DeviceInfo& device) {
-    const auto request = [&](std::size_t limit) {
-        return Json{{"do", "random_graphs"}, {"device", toJson(device)}, {"limit", limit}};
-    };
-    SelftestCases cases{{"runs random graphs under every policy", request(0)}};
-    if (device.backend != "openmp") {
-        cases.emplace_back("evicts memory when it is full",
-                           request(RandomGraphs::buffers / 2 * RandomGraphs::bufferBytes));
-    }
-    return cases;
-}
+namespace {
 
-void runRuntimeCase(const Json& request) {
-    std::vector<DeviceInfo> devices{deviceInfoFromJson(request.at("device"))};
-    if (devices[0].backend != "openmp") {
-        devices.push_back(listDevices("openmp").at(0));
+template <std::size_t MemoryLimit>
+void runsRandomGraphs(const DeviceInfo& device) {
+    std::vector<DeviceInfo> devices{device};
+    if (!tasks::computesOnHost(device)) {
+        devices.push_back(hostDevice());
     }
-    tasks::Core core(devices, {.memoryLimit = request.at("limit"), .history = ""});
+    tasks::Core core(devices, {.memoryLimit = MemoryLimit, .history = ""});
     RandomGraphs graphs(core);
     for (const std::string& policy : usualPolicies()) {
         for (std::uint64_t seed = 0; seed < 25; ++seed) {
             graphs.check(seed, policy);
         }
     }
+}
+
+} // namespace
+
+SelftestCases runtimeCases(const DeviceInfo& device) {
+    SelftestCases cases{{"runs random graphs under every policy", runsRandomGraphs<0>}};
+    if (!tasks::computesOnHost(device)) {
+        cases.push_back(
+            {"evicts memory when it is full", runsRandomGraphs<RandomGraphs::buffers / 2 * RandomGraphs::bufferBytes>});
+    }
+    return cases;
 }
 
 } // namespace tutti

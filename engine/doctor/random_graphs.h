@@ -26,6 +26,5 @@ private:
 
 /// The device beside the host, with room for all buffers and with room for half.
 SelftestCases runtimeCases(const DeviceInfo& device);
-void runRuntimeCase(const Json& request);
 
 } // namespace tutti

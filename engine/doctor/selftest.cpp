@@ -3,24 +3,46 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "doctor/conformance.h"
+#include "doctor/division_cases.h"
+#include "doctor/random_graphs.h"
 #include "worker/worker.h"
 
 namespace tutti {
+namespace {
 
-void selftest(const DeviceInfo& device, const SelftestObserver& observer, const SelftestCases& more) {
-    std::optional<Worker> worker;
+struct RunSelftestCase {
+    DeviceInfo device;
+    std::size_t number = 0;
+
+    TUTTI_FIELDS(device, number)
+};
+
+/// Those of the back end come first.
+SelftestCases casesFor(const DeviceInfo& device) {
     SelftestCases cases;
-    for (const ConformanceCase& one : conformanceCases(device)) {
-        cases.emplace_back(one.name, Json{{"do", "selftest"}, {"device", toJson(device)}, {"case", cases.size()}});
+    for (const auto more : {conformanceCases, runtimeCases, divisionCases}) {
+        std::ranges::copy(more(device), std::back_inserter(cases));
     }
-    cases.insert(cases.end(), more.begin(), more.end());
-    for (const auto& [name, request] : cases) {
+    return cases;
+}
+
+} // namespace
+
+void addSelftestService(Services& services) {
+    services.on<RunSelftestCase>(
+        [](const RunSelftestCase& request) { casesFor(request.device).at(request.number).run(request.device); });
+}
+
+void selftest(const DeviceInfo& device, const SelftestObserver& observer, SelftestScope scope) {
+    std::optional<Worker> worker;
+    const SelftestCases cases = scope == SelftestScope::BackEnd ? conformanceCases(device) : casesFor(device);
+    for (std::size_t number = 0; number < cases.size(); ++number) {
         if (!worker) {
             worker.emplace("/", std::stop_token());
         }
         std::optional<std::string> failure;
         try {
-            worker->ask(request, std::chrono::minutes(1));
+            worker->ask(RunSelftestCase{device, number}, std::chrono::minutes(1));
         } catch (const Error& error) {
             failure = error.what();
         } catch (const WorkerLost& lost) {
@@ -29,7 +51,7 @@ void selftest(const DeviceInfo& device, const SelftestObserver& observer, const 
         if (failure) {
             worker.reset();
         }
-        observer(name, failure);
+        observer(cases[number].name, failure);
     }
 }
 

@@ -1,4 +1,4 @@
-// Runs the conformance cases on a device, in a worker, so that a driver's crash is one failed case.
+// Runs the self-test's cases on a device, in a worker, so that a driver's crash is one failed case.
 #pragma once
 
 #include "device/device_info.h"
@@ -7,12 +7,24 @@
 
 namespace tutti {
 
+class Services;
+
+/// Something that a back end or the runtime must do. The tests run these, and so does `tutti selftest`.
+struct SelftestCase {
+    const char* name;
+    /// Throws an Error that says what went wrong.
+    void (*run)(const DeviceInfo& device);
+};
+
+using SelftestCases = std::vector<SelftestCase>;
 using SelftestObserver = std::function<void(const std::string& name, const std::optional<std::string>& failure)>;
 
-/// A case's name, and the request that makes a worker run it.
-using SelftestCases = std::vector<std::pair<std::string, Json>>;
+enum class SelftestScope { BackEnd, WithRuntime };
 
-/// The back end's cases, and then `more`.
-void selftest(const DeviceInfo& device, const SelftestObserver& observer, const SelftestCases& more = {});
+/// Runs the cases that apply to the device.
+void selftest(const DeviceInfo& device, const SelftestObserver& observer,
+              SelftestScope scope = SelftestScope::WithRuntime);
+
+void addSelftestService(Services& services);
 
 } // namespace tutti

@@ -42,8 +42,9 @@ void matchCounts(partition::Scenario& scenario, const std::vector<std::vector<st
     for (std::size_t place = 0; place < tasks.size(); ++place) {
         partition::Kernel& kernel = scenario.kernels[place];
         kernel.repeats = std::max(kernel.repeats, std::ssize(tasks[place]));
-        strays.insert(strays.end(), tasks[place].empty() && kernel.name.find(" #") == std::string::npos ? 1 : 0,
-                      &kernel);
+        if (tasks[place].empty() && kernel.name.find(" #") == std::string::npos) {
+            strays.push_back(&kernel);
+        }
     }
     if (!strays.empty()) {
         warn({strays.front()->where,
@@ -200,29 +201,13 @@ std::string AppliedPlan::sentence(const GraphRun& run) const {
                        formatDuration(measured(run)));
 }
 
-std::vector<std::vector<std::string>> AppliedPlan::table(const GraphRun& run) const {
-    std::vector<std::vector<std::string>> rows{{"Part", "Device", "CUs", "Tasks", "Predicted end", "Measured end"}};
+Table AppliedPlan::table(const GraphRun& run) const {
+    using enum Table::Unit;
+    Table table{{"Part", "Device", {"CUs", Count}, {"Tasks", Count}, {"Predicted end", Time}, {"Measured end", Time}}};
     for (const Part& part : parts) {
-        rows.push_back({part.name, part.device, std::to_string(part.units), withThousands(part.tasks.size()),
-                        formatDuration(part.predictedEnd), formatDuration(measured(run, &part))});
+        table.add({part.name, part.device, part.units, part.tasks.size(), part.predictedEnd, measured(run, &part)});
     }
-    return rows;
-}
-
-Json toJson(const AppliedPlan& plan) {
-    Json parts = Json::array();
-    for (const AppliedPlan::Part& part : plan.parts) {
-        parts.push_back({part.name, part.device, part.units, part.tasks, part.predictedEnd});
-    }
-    return {{"scenario", plan.scenario}, {"parts", parts}};
-}
-
-AppliedPlan appliedPlanFromJson(const Json& json) {
-    AppliedPlan plan{json.at("scenario")};
-    for (const Json& part : json.at("parts")) {
-        plan.parts.push_back({part.at(0), part.at(1), part.at(2), part.at(3), part.at(4)});
-    }
-    return plan;
+    return table;
 }
 
 } // namespace tutti

@@ -1,7 +1,9 @@
 // A scenario's division of a device, carried over to a run of a graph.
 #pragma once
 
+#include "core/fields.h"
 #include "core/json.h"
+#include "core/table.h"
 #include "graph/graph_plan.h"
 #include "partition/model/scenario.h"
 
@@ -16,6 +18,8 @@ struct AppliedPlan {
         std::int64_t units = 0;
         std::vector<std::size_t> tasks;
         Nanoseconds predictedEnd{};
+
+        TUTTI_FIELDS(name, device, units, tasks, predictedEnd)
     };
 
     std::string scenario; ///< Its name.
@@ -31,10 +35,9 @@ struct AppliedPlan {
     Nanoseconds measured(const GraphRun& run, const Part* part = nullptr) const;
     /// "The plan's tasks were predicted to take 12 ms, and took 13 ms."
     std::string sentence(const GraphRun& run) const;
-    std::vector<std::vector<std::string>> table(const GraphRun& run) const;
-};
+    Table table(const GraphRun& run) const;
 
-Json toJson(const AppliedPlan& plan);
-AppliedPlan appliedPlanFromJson(const Json& json);
+    TUTTI_FIELDS(scenario, parts)
+};
 
 } // namespace tutti

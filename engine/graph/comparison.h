@@ -1,6 +1,8 @@
 // What came of running a project's graph: once, or several times under each of several policies.
 #pragma once
 
+#include "core/fields.h"
+#include "core/table.h"
 #include "graph/applied_plan.h"
 #include "graph/graph_plan.h"
 #include "store/speed_up.h"
@@ -11,12 +13,27 @@
 
 namespace tutti {
 
+namespace runtime {
+template <typename Archive>
+void serialize(Archive& archive, Record& task) {
+    archive(task.state, task.device, task.variant, task.reason, task.error, task.ready, task.taken, task.started,
+            task.ended, task.bytesMoved);
+}
+} // namespace runtime
+
 /// A profiling event that has left its process.
 struct RunEvent {
     profiling::Event event; ///< Without what it points to. Its devices are 0 for the host, and else 1 + their number.
     std::string name;
     std::string details;
     std::vector<std::uint64_t> after;
+
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(event.operation, event.state, event.device, event.queue, event.action, event.user, event.time,
+                event.copy.source, event.copy.destination, event.copy.bytes, event.copy.kind, event.allocation.bytes,
+                event.allocation.traits, name, details, after);
+    }
 };
 
 /// Times count from its first submission.
@@ -36,6 +53,8 @@ struct GraphRun {
     /// "verified: matches a serial run" or the like, "unverified", "wrong", "failed" or "stopped".
     std::string verdict() const;
     std::vector<std::size_t> tasksPerDevice(std::size_t devices) const;
+
+    TUTTI_FIELDS(tasks, events, makespan, bytesMoved, verified, complaint, against)
 };
 
 struct PolicyRuns {
@@ -48,6 +67,8 @@ struct PolicyRuns {
     RepeatedTime repeatedTime() const { return {shown.makespan, makespans}; }
     Nanoseconds least() const { return std::ranges::min(makespans); }
     Nanoseconds most() const { return std::ranges::max(makespans); }
+
+    TUTTI_FIELDS(policy, makespans, shown)
 };
 
 /// The form in which one of a kernel's implementations ran, at one size on one device.
@@ -62,6 +83,8 @@ struct KernelChoice {
     std::string source;        ///< Its hash.
     Json details;              ///< For its slices: its launch, its resources and its device.
     std::string gain;          ///< Of a winner over the default, with its interval.
+
+    TUTTI_FIELDS(use, device, variant, subject, configuration, tunedTime, defaultTime, source, details, gain)
 };
 
 struct GraphComparison {
@@ -86,11 +109,11 @@ struct GraphComparison {
     std::vector<std::string> tiedWithBest() const;
     /// "heft is the fastest, at 9.1 ms", or "heft, at 9.1 ms, is in a tie with ftf". There must be a best.
     std::string describeBest() const;
+
+    TUTTI_FIELDS(devices, policies, criticalPath, learningRuns, stopped, choices, plan, options)
 };
 
-Json toJson(const GraphRun& run);
-GraphRun graphRunFromJson(const Json& json);
-
+/// For the cache and for the report's program. Only the same build of Tutti can load it.
 void saveComparison(const GraphComparison& comparison, const Path& file);
 GraphComparison loadComparison(const Path& file);
 
@@ -107,6 +130,6 @@ void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, prof
                const std::string& prefix = {}, bool counters = true);
 
 /// The comparison as people read it, with a header.
-std::vector<std::vector<std::string>> tableOf(const GraphComparison& comparison);
+Table tableOf(const GraphComparison& comparison);
 
 } // namespace tutti

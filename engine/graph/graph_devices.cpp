@@ -2,7 +2,8 @@
 
 #include "core/text.h"
 #include "device/backends.h"
-#include "kernel/remote/ssh_connection.h"
+#include "kernel/kinds/kinds.h"
+#include "worker/remote/ssh_connection.h"
 
 #include <fmt/format.h>
 #include <set>
@@ -11,7 +12,8 @@ namespace tutti {
 
 bool suits(const Implementation& implementation, const DeviceInfo& device) {
     const Language language = implementation.function.language;
-    return language != Language::Program && std::ranges::count(findBackend(device.backend).languages, language) > 0 &&
+    return kindOf(language).sharesBuffers() &&
+           std::ranges::count(findBackend(device.backend).languages, language) > 0 &&
            (implementation.deviceType.empty() || implementation.deviceType == nameOf(device.type));
 }
 
@@ -33,13 +35,14 @@ void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& polic
 }
 
 std::vector<DeviceInfo> devicesForGraph(const GraphPlan& plan, const std::string& names,
-                                        const std::vector<std::string>& policies, Connections& connections,
+                                        const std::vector<std::string>& policies, HostWorkspaces& hosts,
                                         const std::function<void(const Warning&)>& warn, const std::stop_token& stop) {
     std::vector<DeviceInfo> present = discoverDevices(stop).devices;
     for (const std::string& host : tasks::hostsIn(names)) {
-        AgentConnection& connection = *(connections[host] = connectTo(findHost(host), warn));
-        connection.settle(plan.project.folder(), AgentConnection::Files::Sent, 0);
-        std::ranges::move(discoverOn(connection, stop).devices, std::back_inserter(present));
+        const std::shared_ptr<AgentConnection> connection = connectTo(findHost(host), warn);
+        hosts[host] =
+            std::make_shared<RemoteWorkspace>(connection, plan.project.folder(), RemoteWorkspace::Files::Sent, 0);
+        std::ranges::move(discoverOn(*connection, stop).devices, std::back_inserter(present));
     }
     std::vector<DeviceInfo> devices = tasks::chooseDevices(present, names);
     if (names.empty()) {

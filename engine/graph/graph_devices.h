@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/graph_plan.h"
-#include "kernel/remote/agent_connection.h"
+#include "kernel/remote/remote_workspace.h"
 #include "runtime/machine.h"
 
 namespace tutti {
@@ -15,12 +15,12 @@ bool suits(const Implementation& implementation, const DeviceInfo& device);
 void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& policies, std::vector<DeviceInfo>& devices);
 
 /// By host.
-using Connections = std::map<std::string, std::shared_ptr<AgentConnection>>;
+using HostWorkspaces = std::map<std::string, std::shared_ptr<RemoteWorkspace>>;
 
 /// Those that `names` gives, as Options::devices does, after connecting to their hosts. With no names, second ways
 /// are dropped.
 std::vector<DeviceInfo> devicesForGraph(const GraphPlan& plan, const std::string& names,
-                                        const std::vector<std::string>& policies, Connections& connections,
+                                        const std::vector<std::string>& policies, HostWorkspaces& hosts,
                                         const std::function<void(const Warning&)>& warn, const std::stop_token& stop);
 
 /// By use, the devices on which some task may launch it. Refuses a task that none of them can run.

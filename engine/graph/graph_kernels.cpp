@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "device/backends.h"
 #include "graph/graph_winners.h"
+#include "kernel/build/builder.h"
 #include "project/plan/plan.h"
 
 #include <set>
@@ -11,10 +12,25 @@
 namespace tutti {
 namespace {
 
-KernelSpec configure(KernelChoice& choice, const TuningTask& task, const std::optional<Summary>& tuning,
-                     const std::stop_token& stop) {
+/// Why the graph's buffers do not suit a variant, if it wants them in another layout than the default configuration.
+std::optional<std::string> layoutMismatch(const KernelUse& use, const KernelSpec& spec) {
+    for (const ArgumentSpec& own : spec.arguments) {
+        const auto given = std::ranges::find(use.arguments, own.name, &ArgumentSpec::name);
+        if (use.bound.contains(own.name) && own.isBuffer() && (own.varies || given->varies) &&
+            (own.varies && given->varies ? own.value.text != given->value.text : own.length != given->length)) {
+            const auto layoutOf = [](const ArgumentSpec& one) {
+                return one.varies ? one.value.text : counted(one.length, "element") + " in " + one.name;
+            };
+            return fmt::format("it needs {}, and the graph's buffer stands for {}", layoutOf(own), layoutOf(*given));
+        }
+    }
+    return std::nullopt;
+}
+
+Configuration configure(KernelChoice& choice, const TuningTask& task, const std::optional<Summary>& tuning,
+                        const std::stop_token& stop) {
     const Result* winner = tuning && tuning->best ? &*tuning->best : nullptr;
-    const Configuration configuration = winner != nullptr ? winner->configuration : task.baseConfiguration(stop);
+    Configuration configuration = winner != nullptr ? winner->configuration : task.baseConfiguration(stop);
     choice.subject = task.name + (task.size.empty() ? "" : ", " + toText(task.size));
     choice.configuration = toText(withNames(task.space.parameters(), configuration));
     choice.source = task.kernel.files->hash();
@@ -29,112 +45,183 @@ KernelSpec configure(KernelChoice& choice, const TuningTask& task, const std::op
             choice.gain = tuning->baseline->id == winner->id ? "none" : gain->brief();
         }
     }
-    return task.variant(configuration);
+    return configuration;
 }
 
 /// Under the names that PyTorch gives them.
-void addLaunchDetails(Json& details, const KernelSpec& spec, const KernelResources& resources,
-                      const DeviceInfo& device) {
-    if (usesGrid(spec.language)) {
-        details.update({{"grid", spec.launch.grid}, {"block", spec.launch.block}});
+void addLaunchDetails(Json& details, const KernelSpec& spec, const Compiled& compiled, const DeviceInfo& device) {
+    if (const Launch& launch = spec.steps.front().launch; usesGrid(spec.language)) {
+        details.update({{"grid", launch.grid}, {"block", launch.block}});
     }
-    if (resources.registers) {
-        details["registers per thread"] = *resources.registers;
+    if (spec.steps.size() > 1) {
+        details["steps"] = spec.describeLaunch();
     }
-    if (resources.sharedBytes) {
-        details["shared memory"] = *resources.sharedBytes + spec.launch.sharedBytes;
+    Result used;
+    noteResources(used, compiled.resources, spec, device);
+    if (used.resources.registers) {
+        details["registers per thread"] = *used.resources.registers;
+    }
+    if (used.resources.sharedBytes) {
+        details["shared memory"] = *used.resources.sharedBytes;
     }
     details.update({{"device name", device.name},
                     {"device type", nameOf(device.type)},
                     {"compute units", device.limits.computeUnits}});
 }
 
+class GraphCompiler {
+public:
+    GraphCompiler(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const HostWorkspaces& hosts,
+                  bool tuned, const std::optional<KernelTrial>& trial, const RunControl& control,
+                  std::function<void(const Warning&)> warn)
+        : plan_(plan), devices_(devices), hosts_(hosts), trial_(trial), stop_(control.stopToken()),
+          warn_(std::move(warn)), builder_(usableCores(), plan.project.folder(), arbiter_, control) {
+        if (tuned) {
+            winners_.emplace(plan.project, [this](const Warning& warning) { warnOnce(warning); });
+        }
+    }
+
+    /// Chooses the configuration of one implementation on one device, and starts to build it.
+    void start(std::size_t use, std::size_t number, std::size_t device) {
+        const ProjectKernel& kernel = plan_.project.kernels[plan_.uses[use].kernel];
+        const Implementation& implementation = kernel.implementations[number];
+        const DeviceInfo& info = devices_[device];
+        const bool onTrial = trial_ && trial_->covers(plan_, use) && DeviceId::parse(info.id).whole() == trial_->device;
+        if (!suits(implementation, info) || (onTrial && number != trial_->implementation)) {
+            return;
+        }
+        const TuningTask task = planImplementation(plan_.project, kernel, implementation, info, plan_.uses[use].size);
+        std::ranges::for_each(task.warnings, [this](const Warning& warning) { warnOnce(warning); });
+        KernelChoice& choice =
+            made_.choices.emplace_back(KernelChoice{use, device, variantNameOf(kernel, implementation)});
+        const Configuration configuration =
+            onTrial ? trial_->configuration : configure(choice, task, winnerFor(use, task, info), stop_);
+        KernelSpec spec = task.variant(configuration);
+        if (const auto mismatch = layoutMismatch(plan_.uses[use], spec)) {
+            if (onTrial) {
+                throw UnfitForGraph{*mismatch};
+            }
+            throw Error::badInput(fmt::format("kernel '{}' cannot run on {}: {}", kernel.name, info.id, *mismatch),
+                                  plan_.uses[use].where);
+        }
+        fillOwnBuffers(spec, task, configuration, plan_.uses[use], info);
+        builds_.push_back(submit({info, spec, task.kernel.files, task.compileLimit}));
+        made_.code.forms.push_back(
+            {use, number, device, std::move(spec), info.division.empty() ? choice.tunedTime : Nanoseconds()});
+    }
+
+    GraphKernels finish(const std::function<void(std::size_t, std::size_t)>& progress) {
+        std::vector<Binary>& binaries = made_.code.binaries;
+        std::map<std::string, std::size_t> numbers;
+        for (std::size_t place = 0; place < builds_.size(); ++place) {
+            progress(place, builds_.size());
+            GraphCode::Form& form = made_.code.forms[place];
+            const Compiled& compiled = await(builds_[place], stop_);
+            if (!compiled.binary) {
+                throw Error::badInput(fmt::format("kernel '{}' does not compile for {}:\n{}", form.spec.name(),
+                                                  devices_[form.device].id, compiled.log),
+                                      {(plan_.project.folder() / form.spec.file).lexically_normal()});
+            }
+            addLaunchDetails(made_.choices[place].details, form.spec, compiled, devices_[form.device]);
+            const auto [entry, isNew] = numbers.try_emplace(contentHash(encode(*compiled.binary)), binaries.size());
+            if (isNew) {
+                binaries.push_back(*compiled.binary);
+            }
+            form.binary = entry->second;
+        }
+        return std::move(made_);
+    }
+
+private:
+    void warnOnce(const Warning& warning) {
+        if (warned_.insert(located(warning.where, warning.text)).second) {
+            warn_(warning);
+        }
+    }
+
+    std::optional<Summary> winnerFor(std::size_t use, const TuningTask& task, const DeviceInfo& device) {
+        std::optional<Summary> tuning = winners_ ? winners_->find(task, device, stop_) : std::nullopt;
+        if (!tuning || !tuning->best || (trial_ && !tuning->best->graphChecked)) {
+            return std::nullopt;
+        }
+        if (const auto mismatch = layoutMismatch(plan_.uses[use], task.variant(tuning->best->configuration))) {
+            warnOnce({plan_.uses[use].where,
+                      fmt::format(
+                          "the winner of {} on {} is not used, since {}. Leave that buffer out of the graph, and the "
+                          "kernel fills its own",
+                          task.name, device.id, *mismatch)});
+            return std::nullopt;
+        }
+        return tuning;
+    }
+
+    /// Those are its scratch, and the buffers that follow its parameters and that the graph does not give.
+    void fillOwnBuffers(KernelSpec& spec, const TuningTask& task, const Configuration& configuration,
+                        const KernelUse& use, const DeviceInfo& device) {
+        std::vector<ArgumentSpec> own;
+        bool hasContents = false;
+        for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
+            const ArgumentSpec& argument = spec.arguments[place];
+            if (argument.isBuffer() && (argument.varies || !use.bound.contains(argument.name))) {
+                own.push_back(argument);
+                hasContents = hasContents || task.arguments[place].contents;
+            }
+        }
+        checkMemory(own, device.id, device.memoryBytes, use.where);
+        if (hasContents) {
+            LoadedArguments loaded(task, stop_);
+            std::ranges::copy(loaded.data(), std::back_inserter(made_.data));
+            std::ranges::move(loaded.complete(spec, configuration), std::back_inserter(made_.data));
+        }
+    }
+
+    std::shared_future<Compiled> submit(BuildJob job) {
+        const std::string host = DeviceId::parse(job.device.id).host;
+        job.device = seenAtHome(job.device);
+        return host.empty() ? builder_.submit(std::move(job)) : hosts_.at(host)->build(job, stop_);
+    }
+
+    const GraphPlan& plan_;
+    const std::vector<DeviceInfo>& devices_;
+    const HostWorkspaces& hosts_;
+    const std::optional<KernelTrial>& trial_;
+    std::stop_token stop_;
+    std::function<void(const Warning&)> warn_;
+    std::set<std::string> warned_;
+    Arbiter arbiter_;
+    Builder builder_;
+    std::optional<GraphWinners> winners_;
+    GraphKernels made_;
+    std::vector<std::shared_future<Compiled>> builds_; ///< For each form.
+};
+
 } // namespace
 
 std::string variantNameOf(const ProjectKernel& kernel, const Implementation& implementation) {
     const ProjectFunction& function = implementation.function;
     const bool shared = std::ranges::any_of(kernel.implementations, [&](const Implementation& other) {
-        return other.function.source == function.source && other.function.name.text != function.name.text;
+        return other.function.source == function.source && other.function.name().text != function.name().text;
     });
     return !implementation.name.empty() ? implementation.name
-                                        : function.source + (shared ? ": " + function.name.text : "");
+                                        : function.source + (shared ? ": " + function.name().text : "");
 }
 
 GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices,
-                                 const Connections& connections, bool tuned, const std::optional<KernelTrial>& trial,
+                                 const HostWorkspaces& hosts, bool tuned, const std::optional<KernelTrial>& trial,
                                  const RunControl& control,
                                  const std::function<void(std::size_t, std::size_t)>& progress,
                                  const std::function<void(const Warning&)>& warn) {
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
-    Arbiter arbiter;
-    Builder pool(usableCores(), plan.project.folder(), kernelCacheFolder(), arbiter, control);
-    const auto submit = [&](Builder::Job job) {
-        const std::string host = DeviceId::parse(job.device.id).host;
-        job.device = seenAtHome(job.device);
-        return host.empty() ? pool.submit(std::move(job)) : connections.at(host)->submit(job, control.stopToken());
-    };
-    Json forms = Json::array();
-    std::vector<std::shared_future<Compiled>> results;
-    std::vector<KernelChoice> choices;
-    std::set<std::string> warned;
-    const auto warnOnce = [&](const Warning& warning) {
-        if (warned.insert(located(warning.where, warning.text)).second) {
-            warn(warning);
-        }
-    };
-    const auto winners = tuned ? std::make_unique<GraphWinners>(plan.project, warnOnce) : nullptr;
+    GraphCompiler compiler(plan, devices, hosts, tuned, trial, control, warn);
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {
-        const ProjectKernel& kernel = plan.project.kernels[plan.uses[use].kernel];
-        for (const Implementation& implementation : kernel.implementations) {
+        const std::size_t implementations = plan.project.kernels[plan.uses[use].kernel].implementations.size();
+        for (std::size_t implementation = 0; implementation < implementations; ++implementation) {
             for (const std::size_t device : tasks::devicesIn(wanted[use])) {
-                const bool onTrial =
-                    trial && trial->covers(plan, use) && DeviceId::parse(devices[device].id).whole() == trial->device;
-                if (!suits(implementation, devices[device]) ||
-                    (onTrial && &implementation != &kernel.implementations.at(trial->implementation))) {
-                    continue;
-                }
-                const TuningTask task =
-                    planImplementation(plan.project, kernel, implementation, devices[device], plan.uses[use].size);
-                std::ranges::for_each(task.warnings, warnOnce);
-                KernelChoice& choice =
-                    choices.emplace_back(KernelChoice{use, device, variantNameOf(kernel, implementation)});
-                std::optional<Summary> tuning =
-                    winners && !onTrial ? winners->find(task, devices[device], control.stopToken()) : std::nullopt;
-                if (trial && tuning && tuning->best && !tuning->best->graphChecked) {
-                    tuning.reset();
-                }
-                const KernelSpec spec =
-                    onTrial ? task.variant(trial->configuration) : configure(choice, task, tuning, control.stopToken());
-                results.push_back(submit({devices[device], spec, task.kernel.files, task.compileLimit}));
-                forms.push_back({{"use", use},
-                                 {"variant", &implementation - kernel.implementations.data()},
-                                 {"device", device},
-                                 {"spec", toJson(spec)},
-                                 {"expected", devices[device].division.empty() ? choice.tunedTime : Nanoseconds()}});
+                compiler.start(use, implementation, device);
             }
         }
     }
-    Json binaries = Json::array();
-    std::map<std::string, std::size_t> numbers; // Sizes that do not reach the compiler share their code.
-    for (std::size_t form = 0; form < results.size(); ++form) {
-        progress(form, results.size());
-        const Compiled& compiled = await(results[form], control.stopToken());
-        const KernelSpec spec = kernelSpecFromJson(forms[form]["spec"]);
-        addLaunchDetails(choices[form].details, spec, compiled.resources, devices[choices[form].device]);
-        if (!compiled.binary) {
-            throw Error::badInput(fmt::format("kernel '{}' does not compile for {}:\n{}", spec.name,
-                                              devices[forms[form]["device"]].id, compiled.log),
-                                  {(plan.project.folder() / spec.file).lexically_normal()});
-        }
-        const Binary& binary = *compiled.binary;
-        const auto [entry, isNew] = numbers.try_emplace(
-            contentHash(binary.code + binary.entry + binary.sourceOptions.value_or("")), binaries.size());
-        if (isNew) {
-            binaries.push_back(toJson(binary));
-        }
-        forms[form]["binary"] = entry->second;
-    }
-    return {{{"forms", forms}, {"binaries", binaries}}, choices};
+    return compiler.finish(progress);
 }
 
 void describeLaunches(GraphRun& run, const GraphPlan& plan, const std::vector<KernelChoice>& choices) {

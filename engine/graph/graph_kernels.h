@@ -23,15 +23,41 @@ struct KernelTrial {
     }
 };
 
+/// The code of a graph's kernels, as the worker that runs them gets it.
+struct GraphCode {
+    /// One implementation of a use, on one device.
+    struct Form {
+        std::size_t use = 0;
+        std::size_t implementation = 0;
+        std::size_t device = 0;
+        KernelSpec spec;
+        Nanoseconds expected{}; ///< What tuning measured, or 0.
+        std::size_t binary = 0;
+
+        TUTTI_FIELDS(use, implementation, device, spec, expected, binary)
+    };
+
+    std::vector<Form> forms;
+    std::vector<Binary> binaries; ///< Sizes that do not reach the compiler share their code.
+
+    TUTTI_FIELDS(forms, binaries)
+};
+
 struct GraphKernels {
-    Json compiled;
+    GraphCode code;
+    SharedData data; ///< Of the buffers that kernels have of their own.
     std::vector<KernelChoice> choices;
+};
+
+/// Thrown for a kernel on trial whose configuration cannot run on the graph's buffers.
+struct UnfitForGraph {
+    std::string reason;
 };
 
 /// Compiles each implementation that some task may use: in its winning configuration if it has one and is to be
 /// `tuned`. `progress` is told how many are done, and of how many.
 GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices,
-                                 const Connections& connections, bool tuned, const std::optional<KernelTrial>& trial,
+                                 const HostWorkspaces& hosts, bool tuned, const std::optional<KernelTrial>& trial,
                                  const RunControl& control,
                                  const std::function<void(std::size_t, std::size_t)>& progress,
                                  const std::function<void(const Warning&)>& warn);

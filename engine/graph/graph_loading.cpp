@@ -3,9 +3,8 @@
 #include "core/hash.h"
 #include "core/text.h"
 #include "device/backends.h"
-#include "graph/graph_kernels.h"
-#include "kernel/remote/remote_device.h"
-#include "kernel/remote/ssh_connection.h"
+#include "worker/remote/remote_device.h"
+#include "worker/remote/ssh_connection.h"
 
 #include <fmt/format.h>
 #include <set>
@@ -22,44 +21,60 @@ public:
         Nanoseconds expected{};
     };
 
-    std::unique_ptr<tasks::Executable> load(tasks::DeviceContext& context, const tasks::Step& /*step*/) override {
+    CompiledCode(std::string size, std::vector<tasks::VariantExecutable*>& loaded)
+        : size_(std::move(size)), loaded_(loaded) {}
+
+    std::unique_ptr<tasks::Executable> load(tasks::DeviceContext& context, const tasks::Step& step) override {
         const auto found = forms.find(context.index);
         if (found == forms.end()) {
             return nullptr;
         }
-        const KernelSpec& spec = found->second.spec;
-        Launch launch = spec.launch;
-        for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
-            launch.values[place] = spec.valueOf(place);
-        }
-        auto loaded = tasks::loadBinary(context, *found->second.binary, spec.language, launch);
-        loaded->hash =
-            contentHash(spec.sourceHash + spec.name + shellLine(spec.compilerArguments()) + launch.describe() + size);
-        loaded->expected = found->second.expected;
-        return loaded;
+        const auto& [binary, spec, expected] = found->second;
+        auto executable = std::make_unique<tasks::VariantExecutable>(context, Variant{spec, *binary}, step,
+                                                                     tasks::VariantExecutable::Launches::AsSpecified);
+        executable->hash = contentHash(spec.sourceHash + spec.name() + shellLine(spec.compilerArguments()) +
+                                       describeForHistory(spec) + size_);
+        executable->expected = expected;
+        loaded_.push_back(executable.get());
+        return executable;
     }
 
-    std::string size;
-    std::map<std::size_t, Form> forms;
+    std::map<std::size_t, Form> forms; ///< By device.
+
+private:
+    /// Users keep their histories, so this text must not change for a variant of one step.
+    static std::string describeForHistory(const KernelSpec& spec) {
+        std::vector<std::string> parts;
+        if (spec.steps.size() > 1 || spec.steps.front().launch.dimensions > 0) {
+            parts.push_back(spec.steps.size() > 1 ? spec.describeLaunch() : spec.steps.front().launch.describe());
+        }
+        std::ranges::transform(spec.arguments, std::back_inserter(parts),
+                               [](const auto& one) { return one.value.text; });
+        return join(parts, ", ");
+    }
+
+    std::string size_;
+    std::vector<tasks::VariantExecutable*>& loaded_;
 };
 
 } // namespace
 
-std::unique_ptr<Device> openRemoteForGraph(const GraphPlan& plan, const Json& compiled, const DeviceInfo& device,
-                                           Connections& connections) {
+std::unique_ptr<Device> openRemoteForGraph(const GraphPlan& plan, const GraphCode& code, const DeviceInfo& device,
+                                           HostWorkspaces& hosts) {
     const std::string host = DeviceId::parse(device.id).host;
-    std::shared_ptr<AgentConnection>& connection = connections[host];
-    if (!connection) {
-        connection = connectFromWorker(findHost(host));
-        connection->settle(plan.project.folder(), AgentConnection::Files::Sent, 1);
+    std::shared_ptr<RemoteWorkspace>& workspace = hosts[host];
+    if (!workspace) {
+        workspace = std::make_shared<RemoteWorkspace>(connectFromWorker(findHost(host)), plan.project.folder(),
+                                                      RemoteWorkspace::Files::Sent, 1);
         std::set<std::pair<std::string, std::vector<std::string>>> sources;
-        for (const Json& form : compiled.at("forms")) {
-            if (const KernelSpec spec = kernelSpecFromJson(form.at("spec"));
-                spec.language == Language::OpenCl && sources.emplace(spec.file, spec.options).second) {
-                connection->supply(SourceFiles(plan.project.folder(), spec.file, spec.options), spec.file, {});
+        for (const GraphCode::Form& form : code.forms) {
+            const KernelSpec& spec = form.spec;
+            if (spec.language == Language::OpenCl && sources.emplace(spec.file, spec.options).second) {
+                workspace->supply(SourceFiles(plan.project.folder(), spec.file, spec.options), spec.file, {});
             }
         }
     }
+    const std::shared_ptr<AgentConnection>& connection = workspace->connection({});
     // Behind a batch queue, this connection is another job than the one that compiled, perhaps on another node.
     if (std::ranges::none_of(discoverOn(*connection, {}).devices, [&](const DeviceInfo& one) {
             return one.id == device.id && one.name == device.name && one.architecture == device.architecture;
@@ -71,23 +86,24 @@ std::unique_ptr<Device> openRemoteForGraph(const GraphPlan& plan, const Json& co
     return openRemoteDevice(connection, device);
 }
 
-std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const Json& compiled, tasks::Core& core) {
+std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const GraphCode& code, tasks::Core& core,
+                                              std::vector<tasks::VariantExecutable*>& loaded) {
     std::vector<std::shared_ptr<const Binary>> binaries;
-    for (const Json& binary : compiled.at("binaries")) {
-        binaries.push_back(std::make_shared<Binary>(binaryFromJson(binary)));
+    binaries.reserve(code.binaries.size());
+    for (const Binary& binary : code.binaries) {
+        binaries.push_back(std::make_shared<Binary>(binary));
     }
     std::vector<std::vector<std::unique_ptr<tasks::Code>>> variants(plan.uses.size());
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {
         const ProjectKernel& kernel = plan.project.kernels[plan.uses[use].kernel];
         for (const Implementation& implementation : kernel.implementations) {
-            variants[use].emplace_back(std::make_unique<CompiledCode>())->name = variantNameOf(kernel, implementation);
+            variants[use].push_back(std::make_unique<CompiledCode>(toText(plan.uses[use].size), loaded));
+            variants[use].back()->name = variantNameOf(kernel, implementation);
         }
     }
-    for (const Json& form : compiled.at("forms")) {
-        auto& code = static_cast<CompiledCode&>(*variants.at(form.at("use")).at(form.at("variant")));
-        const KernelSpec spec = kernelSpecFromJson(form.at("spec"));
-        code.forms[form.at("device")] = {binaries.at(form.at("binary")), spec, form.at("expected")};
-        code.size = toText(plan.uses[form.at("use")].size);
+    for (const GraphCode::Form& form : code.forms) {
+        auto& own = static_cast<CompiledCode&>(*variants.at(form.use).at(form.implementation));
+        own.forms[form.device] = {binaries.at(form.binary), form.spec, form.expected};
     }
     std::vector<runtime::Kernel> kernels;
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {

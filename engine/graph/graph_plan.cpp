@@ -37,18 +37,31 @@ KernelUse useOf(const Project& project, std::size_t number, const NamedValues& s
     const Implementation& implementation =
         gridded != kernel.implementations.end() ? *gridded : kernel.implementations.front();
     Space space = SpaceSource::of(project, implementation, size).open([] { return presetDevice("h100"); }, {});
+    std::optional<TuningTask> task;
+    std::optional<Configuration> base;
+    const auto planTask = [&] {
+        if (!task) {
+            task = planImplementation(project, kernel, implementation, standInFor(implementation), size);
+            base = task->baseConfiguration({});
+        }
+    };
     for (const ProjectArgument& argument : kernel.arguments) {
-        use.arguments.push_back(planArgument(space, argument, Language::C, project.folder()).spec);
+        const ArgumentPlan plan = planArgument(space, argument, Language::C, project.folder());
+        const bool hasLayouts = argument.access == Access::Read && plan.varies();
+        if (hasLayouts) {
+            planTask();
+        }
+        use.arguments.push_back(hasLayouts ? plan.specFor(space, *base) : plan.spec);
     }
     if (gridded == kernel.implementations.end()) {
         const auto buffer = std::ranges::find_if(use.arguments, &ArgumentSpec::isBuffer);
         use.global[0] = buffer != use.arguments.end() ? buffer->length : 1;
         return use;
     }
-    const TuningTask task = planImplementation(project, kernel, implementation, standInFor(implementation), size);
-    LaunchFormulas formulas = task.kernel.launch;
+    planTask();
+    LaunchFormulas formulas = task->kernel.steps.front().launch;
     formulas.block.resize(formulas.extentInThreads ? 0 : formulas.block.size()); // So that it is not rounded up.
-    const Launch launch = formulas.evaluate(task.space, task.baseConfiguration({}));
+    const Launch launch = formulas.evaluate(task->space, *base);
     std::ranges::transform(launch.grid, launch.block, use.global.begin(), std::multiplies());
     return use;
 }
@@ -281,7 +294,16 @@ private:
                 std::ranges::find(step.arguments, argument.name, [](const auto& one) { return one.first; });
             const ProjectExpression* given = bound != step.arguments.end() ? &bound->second : nullptr;
             PlannedArgument& passed = planned.arguments.emplace_back(PlannedArgument{argument.access});
-            if (argument.isBuffer()) {
+            if (argument.access == Access::Scratch) {
+                if (given != nullptr) {
+                    throw Error::badInput(
+                        fmt::format("'{}' is scratch, which each launch has of its own; leave it out", argument.name),
+                        given->where);
+                }
+            } else if (argument.varies && given == nullptr && !buffers_.contains(argument.name)) {
+                continue; // The kernel fills it, as its configuration asks.
+            } else if (argument.isBuffer()) {
+                plan_.uses[*planned.use].bound.insert(argument.name);
                 const Location& where = given != nullptr ? given->where : step.where;
                 passed = partOf(given != nullptr ? scope_.buffer(*given) : BufferMention{argument.name}, where,
                                 argument.access, argument.length);

@@ -5,6 +5,7 @@
 #include "project/project.h"
 #include "runtime/graph_links.h"
 #include "store/verification.h"
+#include <set>
 
 namespace tutti {
 
@@ -21,9 +22,12 @@ struct PlannedBuffer {
 struct KernelUse {
     std::size_t kernel = 0;
     NamedValues size;
-    std::vector<ArgumentSpec> arguments;
+    std::vector<ArgumentSpec>
+        arguments; ///< Buffers that depend on parameters are as the default configuration has them.
     std::array<std::size_t, 3> global{1, 1, 1}; ///< What policies see.
     Location where;                             ///< Of the first task that has it.
+    /// The names of the arguments for which some task gives one of the graph's buffers.
+    std::set<std::string> bound;
 };
 
 struct PlannedArgument {
@@ -31,7 +35,7 @@ struct PlannedArgument {
     std::size_t buffer = 0;
     std::size_t offset = 0; ///< In bytes, as is the size.
     std::size_t size = 0;
-    Bytes value; ///< Empty if the kernel's own holds.
+    Bytes value; ///< With neither this nor a size, the kernel has a value or a buffer of its own.
 };
 
 struct PlannedStep {

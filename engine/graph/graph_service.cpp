@@ -1,11 +1,10 @@
 #include "graph/graph_service.h"
 
-#include "core/packed_json.h"
+#include "core/compression.h"
 #include "device/backends.h"
 #include "graph/comparison.h"
 #include "graph/graph_data.h"
 #include "graph/graph_loading.h"
-#include "graph/graph_worker.h"
 #include "graph/run_board.h"
 #include "runtime/policies/learning.h"
 
@@ -17,44 +16,27 @@ namespace {
 
 using namespace std::chrono_literals;
 
-GraphPlan planFrom(const Json& request) {
-    std::vector<Setting> settings;
-    for (const Json& setting : request.at("settings")) {
-        settings.push_back({setting.at(0), setting.at(1)});
-    }
-    return GraphPlan::of(
-        Project::parse(std::string(bytesIn(request.at("text"))), request.at("file").get<std::string>()), settings);
-}
-
-std::vector<DeviceInfo> devicesFrom(const Json& request) {
-    std::vector<DeviceInfo> devices;
-    std::ranges::transform(request.at("devices"), std::back_inserter(devices), deviceInfoFromJson);
-    return devices;
-}
-
 class GraphService {
 public:
-    explicit GraphService(const Json& request)
-        : plan_(planFrom(request)), board_(plan_.tasks.size(), request.at("board")),
-          core_(devicesFrom(request), {.cpuWorkers = request.at("cpu_workers"),
-                                       .memoryLimit = request.at("memory_limit"),
-                                       .history = request.at("history").get<std::string>()}),
-          kernels_(loadGraphKernels(plan_, request.at("kernels"), core_)), data_(plan_, core_) {
-        for (const AppliedPlan::Part& part : request.at("plan").is_null()
-                                                 ? std::vector<AppliedPlan::Part>()
-                                                 : appliedPlanFromJson(request["plan"]).parts) {
+    explicit GraphService(const LoadGraph& request)
+        : plan_(GraphPlan::of(Project::parse(request.text, request.file), request.settings)),
+          board_(plan_.tasks.size(), request.board), core_(request.devices, {.cpuWorkers = request.cpuWorkers,
+                                                                             .memoryLimit = request.memoryLimit,
+                                                                             .history = request.history.string()}),
+          kernels_(loadGraphKernels(plan_, request.code, core_, executables_)), data_(plan_, core_) {
+        for (const AppliedPlan::Part& part : request.plan.value_or(AppliedPlan()).parts) {
             std::ranges::for_each(part.tasks, [&](std::size_t task) { placements_[task] = part.device; });
         }
-        Connections connections;
+        HostWorkspaces hosts;
         for (const auto& context : core_.machine->contexts) {
             if (context->info.isRemote()) {
-                context->adopt(openRemoteForGraph(plan_, request.at("kernels"), context->info, connections));
+                context->adopt(openRemoteForGraph(plan_, request.code, context->info, hosts));
             }
         }
-        const Json& defaults = request.at("reference_kernels");
-        referenceKernels_ = defaults.is_null() ? kernels_ : loadGraphKernels(plan_, defaults, core_);
-        for (const Json& plugin : request.at("plugins")) {
-            core_.policies.add(pluginFromJson(plugin));
+        referenceKernels_ =
+            request.referenceCode ? loadGraphKernels(plan_, *request.referenceCode, core_, executables_) : kernels_;
+        for (const Plugin& plugin : request.plugins) {
+            core_.policies.add(plugin);
         }
         core_.policies.watch = [&head = board_.head()](const char* name) {
             if (*name != '\0') {
@@ -64,25 +46,25 @@ public:
         };
     }
 
-    /// Whether every kernel that `heft` may place has been timed on each device that it could choose.
-    Json learnt(const Json& request) {
-        const runtime::Graph graph = graphFor(request);
+    bool answer(const AreTimesLearnt& request) {
+        const runtime::Graph graph = graphFor(request.run);
         for (const runtime::Task& task : tasks::Inside::tasks(graph)) {
             const tasks::Submission submission = core_.prepare(task);
             if (submission.placer->plans() && !std::has_single_bit(submission.devices) &&
                 !tasks::isLearnt(*submission.job)) {
-                return {{"learnt", false}};
+                return false;
             }
         }
-        return {{"learnt", true}};
+        return true;
     }
 
-    Json run(const Json& request) {
+    RunGraph::Reply answer(const RunGraph& request) {
         const runtime::Graph graph = graphFor(request);
         for (const runtime::Task& task : tasks::Inside::tasks(graph)) { // Loads the code, before the clock starts.
             core_.prepare(task);
         }
         data_.reset();
+        std::ranges::for_each(executables_, &tasks::VariantExecutable::poison);
         std::ranges::for_each(board_.tasks(), [](auto& status) { status = TaskStatus(); });
         GraphRun run;
         {
@@ -97,57 +79,74 @@ public:
             run.complaint = submitAndWait(graph);
         }
         collect(run, run.events.front().event.time);
-        if (run.succeeded() && request.at("serial") && !request.at("check")) {
+        judge(run, request);
+        const auto problem = core_.machine->history.save();
+        std::string packed = request.isChecked() ? compressed(encode(run)) : ""; // Nobody looks at an untimed run.
+        run.events.clear();
+        return {std::move(run), std::move(packed), request.isChecked() ? data_.flaw() : "",
+                problem ? problem->cause() : ""};
+    }
+
+private:
+    /// A write outside a buffer makes any run wrong, whether or not the graph has right answers.
+    void judge(GraphRun& run, const RunGraph& request) {
+        if (!run.succeeded()) {
+            return;
+        }
+        if (std::optional<std::string> overrun = findOverrun()) {
+            run.complaint = std::move(*overrun);
+            run.verified = false;
+        } else if (request.purpose == RunGraph::Purpose::Reference) {
             data_.adoptAsReference();
-        } else if (run.succeeded() && plan_.verifies() && request.at("check")) {
+        } else if (request.isChecked() && plan_.verifies()) {
             run.complaint = data_.check().value_or("");
             if (!run.complaint.empty() || data_.flaw().empty()) {
                 run.verified = run.complaint.empty();
             }
             run.against = plan_.verifiesAgainst();
         }
-        const auto problem = core_.machine->history.save();
-        const std::string whole = request.at("check") ? packJson(toJson(run)) : ""; // Nobody looks at an untimed run.
-        run.events.clear();
-        return {{"history", problem ? problem->cause() : ""},
-                {"run", toJson(run)},
-                {"whole_run", binaryJson(whole)},
-                {"flaw", request.at("check") ? data_.flaw() : ""}};
     }
 
-private:
-    runtime::Argument argumentOf(const PlannedArgument& argument, bool onTrial) const {
+    std::optional<std::string> findOverrun() {
+        std::optional<std::string> found = data_.findOverrun();
+        for (tasks::VariantExecutable* executable : executables_) {
+            if (const std::optional<Overrun> overrun = executable->findOverrun()) {
+                found = fmt::format("Kernel '{}' {}.", executable->name(), overrun->text);
+            }
+        }
+        return found;
+    }
+
+    runtime::Argument argumentOf(const PlannedArgument& argument) const {
         using Kind = runtime::Argument::Kind;
         if (argument.size == 0) {
             return {argument.access == Access::Local ? Kind::Local : Kind::Struct,
                     argument.value.size(),
                     {reinterpret_cast<const char*>(argument.value.data()), argument.value.size()}};
         }
-        // A device may still hold an earlier run's right answer, so a kernel on trial has its outputs uploaded.
-        return {argument.access == Access::Read                ? Kind::Read
-                : argument.access == Access::Write && !onTrial ? Kind::Write
-                                                               : Kind::ReadWrite,
+        return {argument.access == Access::Read    ? Kind::Read
+                : argument.access == Access::Write ? Kind::Write
+                                                   : Kind::ReadWrite,
                 data_.memory(argument.buffer).part(argument.offset, argument.size)};
     }
 
     /// A serial run takes the tasks one by one, each on the first device that can run it, the host before the others.
-    /// A trial is a serial run in which the tasks of one kernel go to its device.
-    runtime::Graph graphFor(const Json& request) {
-        const bool serial = request.at("serial");
-        const std::set<std::size_t> triedUses = request.value("tried_uses", std::set<std::size_t>());
+    runtime::Graph graphFor(const RunGraph& request) {
+        const bool serial = request.isSerial();
         core_.policies.reset();
-        core_.policy = request.at("policy");
-        core_.variantPolicy = request.at("variants");
+        core_.policy = request.policy;
+        core_.variantPolicy = request.variants;
         runtime::Graph graph;
         records_.clear();
         for (const PlannedTask& planned : plan_.tasks) {
             runtime::Task task(planned.name);
-            const bool onTrial = std::ranges::any_of(
-                planned.steps, [&](const PlannedStep& step) { return step.use && triedUses.contains(*step.use); });
+            const bool onTrial = std::ranges::any_of(planned.steps, [&](const PlannedStep& step) {
+                return step.use && request.triedUses.contains(*step.use);
+            });
             for (const PlannedStep& step : planned.steps) {
                 std::vector<runtime::Argument> arguments;
                 std::ranges::transform(step.arguments, std::back_inserter(arguments),
-                                       [&](const auto& one) { return argumentOf(one, onTrial); });
+                                       [&](const auto& one) { return argumentOf(one); });
                 if (step.use) {
                     const auto& global = plan_.uses[*step.use].global;
                     task.kernel((serial && !onTrial ? referenceKernels_ : kernels_)[*step.use],
@@ -173,9 +172,8 @@ private:
             }
         }
         if (serial) {
-            core_.policies.add("reference", std::make_shared<Preferring>("openmp:0"), PolicyKind::Device);
-            core_.policies.add("on_trial", std::make_shared<Preferring>(request.value("tried_device", "")),
-                               PolicyKind::Device);
+            core_.policies.add("reference", std::make_shared<Preferring>(hostDeviceId), PolicyKind::Device);
+            core_.policies.add("on_trial", std::make_shared<Preferring>(request.triedDevice), PolicyKind::Device);
         }
         return graph;
     }
@@ -247,6 +245,7 @@ private:
     GraphPlan plan_;
     RunBoard board_;
     tasks::Core core_;
+    std::vector<tasks::VariantExecutable*> executables_; ///< The kernels own them.
     std::vector<runtime::Kernel> kernels_;
     std::vector<runtime::Kernel> referenceKernels_;
     GraphData data_;
@@ -257,24 +256,11 @@ private:
 
 } // namespace
 
-Json answerGraphRequest(const Json& request) {
-    static GraphService* server = nullptr; // A worker ends without destroying anything.
-    try {
-        if (request.at("do") == "try_plugin") {
-            const Plugin plugin = pluginFromJson(request.at("plugin"));
-            loadPolicy(plugin, parametersIn(plugin.name, plugin), {});
-            return Json::object();
-        }
-        if (request.at("do") == "load_graph") {
-            server = new GraphService(request);
-            return Json::object();
-        }
-        return request.at("do") == "learnt" ? server->learnt(request) : server->run(request);
-    } catch (const Error& error) {
-        return {{"refusal", error.cause()},
-                {"bad_input", error.kind() == Error::Kind::BadInput},
-                {"where", {error.where().file, error.where().line, error.where().column}}};
-    }
+void addGraphService(Services& services) {
+    services.host<GraphService, LoadGraph, AreTimesLearnt, RunGraph>();
+    services.on<TryPlugin>([](const TryPlugin& request) {
+        loadPolicy(request.plugin, parametersIn(request.plugin.name, request.plugin), {});
+    });
 }
 
 } // namespace tutti

@@ -1,11 +1,77 @@
-// The worker's side of a graph's runs. Users' kernels and plugins run here, and never in the program that asked.
+// The requests with which a GraphWorker has a graph run.
+//
+// Users' kernels and plugins run in the worker, and never in the program that asked.
 #pragma once
 
-#include "core/json.h"
+#include "graph/graph_kernels.h"
+#include "plugin/plugin.h"
+#include "worker/services.h"
 
 namespace tutti {
 
-/// Answers a request for serveAsWorker().
-Json answerGraphRequest(const Json& request);
+/// Plans the graph again, opens the devices and fills the buffers.
+struct LoadGraph {
+    Path file;
+    std::string text;
+    std::vector<Setting> settings;
+    std::string board; ///< The path of the RunBoard.
+    std::vector<DeviceInfo> devices;
+    GraphCode code;
+    std::optional<GraphCode> referenceCode; ///< For a serial reference, if that is not the same.
+    std::optional<AppliedPlan> plan;
+    std::vector<Plugin> plugins;
+    std::size_t cpuWorkers = 0;
+    std::uint64_t memoryLimit = 0;
+    Path history;
+
+    TUTTI_FIELDS(file, text, settings, board, devices, code, referenceCode, plan, plugins, cpuWorkers, memoryLimit,
+                 history)
+};
+
+struct RunGraph {
+    enum class Purpose {
+        Checked,   ///< Its outputs are verified, and its events kept.
+        Untimed,   ///< It warms up, or teaches the policies.
+        Reference, ///< A serial run, whose outputs become the right answers.
+        Trial      ///< A checked serial run, in which the tasks of one kernel go to its device.
+    };
+
+    struct Reply {
+        GraphRun run;       ///< Without its events.
+        std::string packed; ///< All of a checked run, encoded and compressed.
+        std::string flaw;   ///< Of the right answers.
+        std::string historyProblem;
+
+        TUTTI_FIELDS(run, packed, flaw, historyProblem)
+    };
+
+    Purpose purpose = Purpose::Checked;
+    std::string policy = "ftf";
+    std::string variants;
+    std::string triedDevice;
+    std::set<std::size_t> triedUses;
+
+    bool isSerial() const { return purpose == Purpose::Reference || purpose == Purpose::Trial; }
+    bool isChecked() const { return purpose == Purpose::Checked || purpose == Purpose::Trial; }
+
+    TUTTI_FIELDS(purpose, policy, variants, triedDevice, triedUses)
+};
+
+/// Whether every kernel that `heft` may place in such a run has been timed on each device that it could choose.
+struct AreTimesLearnt {
+    using Reply = bool;
+    RunGraph run;
+
+    TUTTI_FIELDS(run)
+};
+
+/// Loads a plugin, to see that it works. It needs no graph.
+struct TryPlugin {
+    Plugin plugin;
+
+    TUTTI_FIELDS(plugin)
+};
+
+void addGraphService(Services& services);
 
 } // namespace tutti

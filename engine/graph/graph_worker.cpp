@@ -17,18 +17,15 @@ GraphWorker::GraphWorker(const GraphPlan& plan, const std::vector<DeviceInfo>& d
     : plan_(plan), devices_(devices), limit_(limit), control_(control), watch_(std::move(watch)),
       board_(plan.tasks.size()), worker_(plan.project.folder(), {}, Worker::Purpose::Graphs) {}
 
-Json GraphWorker::ask(const Json& request) {
+Message GraphWorker::exchange(const Message& request, bool runsTasks) {
     control_.checkpoint();
-    running_ = request.at("do") == "run_graph";
+    running_ = runsTasks;
     wasPaused_ = false;
     executing_.clear();
     std::ranges::for_each(board_.tasks(), [](auto& status) { status = TaskStatus(); });
     board_.head().paused = false;
     try {
-        worker_.send(request);
-        Json answer = worker_.receive(Nanoseconds::max(), [this](Nanoseconds passed) { tick(passed); });
-        throwRefusal(answer);
-        return answer;
+        return worker_.exchange(request, Nanoseconds::max(), [this](Nanoseconds passed) { tick(passed); });
     } catch (const WorkerLost& lost) {
         throw Error::failure(
             fmt::format("the run {} {}{}", lost.cause, culprits(), lost.output.empty() ? "" : "\n" + lost.output),
@@ -118,14 +115,6 @@ std::string GraphWorker::culprits() const {
     }
     return running.empty() ? "while no task was running; a kernel may have written outside its buffers earlier"
                            : "in " + abridged(join(running, ", or in "), 600);
-}
-
-void throwRefusal(const Json& answer) {
-    if (answer.contains("refusal")) {
-        const Json& where = answer.at("where");
-        throw Error(answer.at("bad_input") ? Error::Kind::BadInput : Error::Kind::Failure,
-                    {where.at(0), where.at(1), where.at(2)}, answer.at("refusal"));
-    }
 }
 
 } // namespace tutti

@@ -4,6 +4,7 @@
 
 #include "core/run_control.h"
 #include "graph/comparison.h"
+#include "graph/graph_service.h"
 #include "graph/run_board.h"
 #include "graph/run_graph.h"
 #include "worker/worker.h"
@@ -17,7 +18,10 @@ public:
                 const RunControl& control, std::function<void(std::vector<TaskStatus>)> watch);
 
     std::string board() const { return board_.path(); }
-    Json ask(const Json& request);
+    template <typename Request>
+    ReplyTo<Request> ask(const Request& request) {
+        return replyIn<Request>(exchange(requestMessage(request), std::is_same_v<Request, RunGraph>));
+    }
     /// Whether the latest request was held up by a pause.
     bool wasPaused() const { return wasPaused_; }
     /// What is known of a run that ended in the error. It has no times.
@@ -26,6 +30,7 @@ public:
     std::string takeOutput() { return worker_.takeOutput(); }
 
 private:
+    Message exchange(const Message& request, bool runsTasks);
     void tick(Nanoseconds passed);
     Nanoseconds limitOf(std::size_t task) const;
     std::string culprits() const;
@@ -44,8 +49,5 @@ private:
     std::pair<std::uint64_t, Nanoseconds> deciding_;
     Nanoseconds sinceStop_{};
 };
-
-/// Throws what a worker has answered in place of a result.
-void throwRefusal(const Json& answer);
 
 } // namespace tutti

@@ -1,7 +1,7 @@
 #include "graph/run_graph.h"
 
 #include "core/cache.h"
-#include "core/packed_json.h"
+#include "core/compression.h"
 #include "core/sizes.h"
 #include "core/text.h"
 #include "device/openmp/processor.h"
@@ -63,7 +63,7 @@ struct KeptRun {
 
     bool succeeded() const { return outcome.succeeded(); }
     Nanoseconds makespan() const { return outcome.makespan; }
-    GraphRun whole() && { return packed.empty() ? std::move(outcome) : graphRunFromJson(unpackJson(packed)); }
+    GraphRun whole() && { return packed.empty() ? std::move(outcome) : decode<GraphRun>(uncompressed(packed)); }
 };
 
 class Runner {
@@ -107,14 +107,18 @@ public:
     }
 
     std::optional<std::string> faultWith(const KernelTrial& trial) {
-        load(trial);
+        try {
+            load(trial);
+        } catch (const UnfitForGraph& unfit) {
+            return unfit.reason;
+        }
         startWorker();
         runReference();
-        Json request = requestFor("run_graph", "ftf");
-        request.update({{"serial", true}, {"tried_device", trial.device}, {"tried_uses", Json::array()}});
+        RunGraph request = requestFor(RunGraph::Purpose::Trial);
+        request.triedDevice = trial.device;
         for (std::size_t use = 0; use < plan_.uses.size(); ++use) {
             if (trial.covers(plan_, use)) {
-                request["tried_uses"].push_back(use);
+                request.triedUses.insert(use);
             }
         }
         for (int runs = 0; runs < 2; ++runs) { // A kernel may work only on its first call.
@@ -151,8 +155,8 @@ private:
 
     void load(const std::optional<KernelTrial>& trial) {
         tell("Finding devices");
-        Connections connections;
-        result_.devices = devicesForGraph(plan_, request_.devices, policies_.policies, connections, listener_.warning,
+        HostWorkspaces hosts;
+        result_.devices = devicesForGraph(plan_, request_.devices, policies_.policies, hosts, listener_.warning,
                                           control_.stopToken());
         checkHostMemory(plan_);
         result_.options = fmt::format("{} {} {}", policies_.variants, request_.cpuWorkers, request_.memoryLimit);
@@ -163,54 +167,45 @@ private:
         const auto compile = [&](bool tuned, const std::optional<KernelTrial>& tried,
                                  const std::function<void(const Warning&)>& warn) {
             return compileGraphKernels(
-                plan_, result_.devices, connections, tuned, tried, control_,
+                plan_, result_.devices, hosts, tuned, tried, control_,
                 [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, warn);
         };
-        GraphKernels kernels = compile(!request_.untuned, trial, listener_.warning);
-        kernels_ = std::move(kernels.compiled);
-        result_.choices = std::move(kernels.choices);
+        kernels_ = compile(!request_.untuned, trial, listener_.warning);
+        result_.choices = std::move(kernels_.choices);
         if (plan_.project.graph->serialReference &&
             (trial || result_.tunedKernels() > 0)) { // Or a wrong winner would agree with itself.
-            referenceKernels_ = compile(false, std::nullopt, [](const Warning&) {}).compiled;
+            referenceKernels_ = compile(false, std::nullopt, [](const Warning&) {});
         }
     }
 
     void startWorker() {
         hasReference_ = false;
         tell("Filling the buffers");
-        session_.emplace(plan_, result_.devices, request_.timeout, control_, [this](std::vector<TaskStatus> tasks) {
+        worker_.emplace(plan_, result_.devices, request_.timeout, control_, [this](std::vector<TaskStatus> tasks) {
             const auto ended = std::ranges::count_if(tasks, [](TaskStatus task) {
                 return (task.state & (profiling::Completed | profiling::Failed | profiling::Killed)) != 0;
             });
             tell(phase_, ended, plan_.tasks.size(), std::move(tasks));
         });
-        const std::string& text = plan_.project.text;
-        Json request{{"do", "load_graph"},
-                     {"file", absolute(plan_.project.file).string()},
-                     {"text", binaryJson(text)},
-                     {"board", session_->board()},
-                     {"kernels", kernels_},
-                     {"reference_kernels", referenceKernels_},
-                     {"plan", result_.plan ? toJson(*result_.plan) : Json()},
-                     {"cpu_workers", request_.cpuWorkers},
-                     {"memory_limit", request_.memoryLimit},
-                     {"history", historyFile().string()},
-                     {"settings", Json::array()},
-                     {"plugins", Json::array()}};
-        std::ranges::for_each(request_.settings, [&](const Setting& one) {
-            request["settings"].push_back(Json::array({one.name, one.value}));
-        });
-        std::ranges::for_each(result_.devices,
-                              [&](const DeviceInfo& one) { request["devices"].push_back(toJson(one)); });
-        std::ranges::for_each(policies_.plugins, [&](const Plugin& one) { request["plugins"].push_back(toJson(one)); });
-        session_->ask(request);
+        worker_->ask(
+            LoadGraph{.file = absolute(plan_.project.file),
+                      .text = plan_.project.text,
+                      .settings = request_.settings,
+                      .board = worker_->board(),
+                      .devices = result_.devices,
+                      .code = kernels_.code,
+                      .referenceCode = referenceKernels_ ? std::optional(referenceKernels_->code) : std::nullopt,
+                      .plan = result_.plan,
+                      .plugins = policies_.plugins,
+                      .cpuWorkers = request_.cpuWorkers,
+                      .memoryLimit = request_.memoryLimit,
+                      .history = historyFile()});
     }
 
     Path historyFile() const { return absolute(request_.history.value_or(cacheFolder() / "history.sqlite")); }
 
-    Json requestFor(const char* action, const std::string& policy) const {
-        return {
-            {"do", action}, {"policy", policy}, {"variants", policies_.variants}, {"serial", false}, {"check", true}};
+    RunGraph requestFor(RunGraph::Purpose purpose, const std::string& policy = "ftf") const {
+        return {purpose, policy, policies_.variants};
     }
 
     /// Unless a run of the policy has gone wrong. If the worker is lost, that is the policy's last run.
@@ -218,7 +213,7 @@ private:
         if (!runs_[policy].empty() && !runs_[policy].back().succeeded()) {
             return;
         }
-        if (!session_) {
+        if (!worker_) {
             startWorker();
         }
         try {
@@ -228,12 +223,14 @@ private:
                 throw Error::badInput((policies_.policies.size() > 1 ? "under " + policy + ", " : "") + error.cause(),
                                       error.where());
             }
-            runs_[policy].push_back({session_->remains(error)});
-            session_.reset();
+            runs_[policy].push_back({worker_->remains(error)});
+            worker_.reset();
         }
     }
 
-    bool isLearnt(const std::string& policy) { return session_->ask(requestFor("learnt", policy)).at("learnt"); }
+    bool isLearnt(const std::string& policy) {
+        return worker_->ask(AreTimesLearnt{requestFor(RunGraph::Purpose::Checked, policy)});
+    }
 
     /// The untimed runs.
     void prepare() {
@@ -248,10 +245,13 @@ private:
                 std::size_t left = (tasks::Samples::enough + 1) * result_.devices.size();
                 for (; left > 0 && learning.elapsed() < 30s && !isLearnt(policy); --left) {
                     ++result_.learningRuns;
-                    left = untimed({{"policy", policy}}, "Learning the kernels' times").succeeded() ? left : 1;
+                    left = untimed(requestFor(RunGraph::Purpose::Untimed, policy), "Learning the kernels' times")
+                                   .succeeded()
+                               ? left
+                               : 1;
                 }
                 if (warm_) {
-                    untimed({{"policy", policy}}, "Warming up");
+                    untimed(requestFor(RunGraph::Purpose::Untimed, policy), "Warming up");
                 }
             });
         }
@@ -259,53 +259,51 @@ private:
 
     void runReference() {
         if (plan_.project.graph->serialReference && !std::exchange(hasReference_, true)) {
-            if (const GraphRun run = untimed({{"serial", true}}, "Running the reference"); !run.succeeded()) {
-                throw Error::failure("the serial reference did not finish: " + run.complaint, {plan_.project.file});
+            if (const GraphRun run = untimed(requestFor(RunGraph::Purpose::Reference), "Running the reference");
+                !run.succeeded()) {
+                throw Error::failure(fmt::format("the serial reference {}: {}",
+                                                 run.finished() ? "is wrong" : "did not finish", run.complaint),
+                                     {plan_.project.file});
             }
         }
     }
 
-    GraphRun untimed(const Json& changes, const std::string& phase) {
-        Json request = requestFor("run_graph", "ftf");
-        request["check"] = false;
-        request.update(changes);
+    GraphRun untimed(const RunGraph& request, const std::string& phase) {
         GraphRun run = ask(request, phase).outcome;
-        session_->takeOutput();
+        worker_->takeOutput();
         throwIfStopped(control_.stopToken());
         return run;
     }
 
     KeptRun once(const std::string& policy, const std::string& phase) {
         runReference();
-        KeptRun run = ask(requestFor("run_graph", policy), phase);
-        while (session_->wasPaused() && run.succeeded() && request_.repeats * policies_.policies.size() > 1) {
-            run = ask(requestFor("run_graph", policy), phase);
+        KeptRun run = ask(requestFor(RunGraph::Purpose::Checked, policy), phase);
+        while (worker_->wasPaused() && run.succeeded() && request_.repeats * policies_.policies.size() > 1) {
+            run = ask(requestFor(RunGraph::Purpose::Checked, policy), phase);
         }
         if (!std::exchange(warm_, true) && run.succeeded() && run.makespan() < 1s &&
             !control_.stopToken().stop_requested()) {
-            session_->takeOutput(); // Starting threads and allocating on the devices would be a large part of its time.
-            run = ask(requestFor("run_graph", policy), phase);
+            worker_->takeOutput(); // Starting threads and allocating on the devices would be a large part of its time.
+            run = ask(requestFor(RunGraph::Purpose::Checked, policy), phase);
         }
-        if (session_->wasPaused() && run.outcome.finished()) {
+        if (worker_->wasPaused() && run.outcome.finished()) {
             listener_.warning({{plan_.project.file}, "the run was paused, and its makespan includes the pause"});
         }
-        if (const std::string printed = session_->takeOutput(); !printed.empty()) {
+        if (const std::string printed = worker_->takeOutput(); !printed.empty()) {
             listener_.printed(printed);
         }
         return run;
     }
 
-    KeptRun ask(const Json& request, const std::string& phase) {
+    KeptRun ask(const RunGraph& request, const std::string& phase) {
         tell(phase_ = phase, 0, plan_.tasks.size());
-        const Json answer = session_->ask(request);
-        if (const std::string problem = answer.at("history");
-            !problem.empty() && !std::exchange(historyWarned_, true)) {
+        auto [run, packed, flaw, problem] = worker_->ask(request);
+        if (!problem.empty() && !std::exchange(historyWarned_, true)) {
             listener_.warning({{historyFile()}, "the kernels' times are not kept: " + problem});
         }
-        if (const std::string flaw = answer.at("flaw"); !flaw.empty() && std::exchange(flaw_, flaw) != flaw) {
+        if (!flaw.empty() && std::exchange(flaw_, flaw) != flaw) {
             listener_.warning({{plan_.project.file}, unverifiedBecause(flaw)});
         }
-        GraphRun run = graphRunFromJson(answer.at("run"));
         for (std::size_t task = 0; task < best_.size(); ++task) {
             if (const runtime::Record& record = run.tasks.at(task); record.state == profiling::Completed) {
                 best_[task] = std::min(best_[task], Nanoseconds(record.ended - record.started));
@@ -314,7 +312,7 @@ private:
         if (run.succeeded()) {
             run.tasks = std::vector<runtime::Record>();
         }
-        return {std::move(run), std::string(bytesIn(answer.at("whole_run")))};
+        return {std::move(run), std::move(packed)};
     }
 
     /// A run that was cut short by a stop counts only if it is all there is.
@@ -339,10 +337,10 @@ private:
     const RunListener& listener_;
     RunPolicies policies_;
     GraphComparison result_;
-    Json kernels_;
-    Json referenceKernels_; ///< Null if they are the same.
+    GraphKernels kernels_;
+    std::optional<GraphKernels> referenceKernels_; ///< Unless they are the same.
     std::map<std::string, std::vector<KeptRun>> runs_;
-    std::optional<GraphWorker> session_;
+    std::optional<GraphWorker> worker_;
     bool hasReference_ = false;
     std::string phase_;
     std::vector<Nanoseconds> best_; ///< Each task's shortest time.

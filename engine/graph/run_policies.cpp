@@ -133,8 +133,7 @@ Plugin checkPlugin(const Path& file, const std::stop_token& stop) {
             (plugin.kind == PolicyKind::Strategy && findBuiltInStrategy(plugin.name) != nullptr)) {
             throw Error::badInput(fmt::format("the name '{}' belongs to one of Tutti's own policies", plugin.name));
         }
-        throwRefusal(Worker("/", stop, Worker::Purpose::Graphs)
-                         .ask({{"do", "try_plugin"}, {"plugin", toJson(plugin)}}, std::chrono::seconds(10)));
+        Worker("/", stop, Worker::Purpose::Graphs).ask(TryPlugin{plugin}, std::chrono::seconds(10));
     } catch (const WorkerLost& lost) {
         throw Error::badInput(trimmed(fmt::format("a process that loaded this plugin {}\n{}", lost.cause, lost.output)),
                               {file});

@@ -16,7 +16,7 @@ constexpr std::array stepTitles{"Untuned", "Tuned", "Planned"};
 
 Path folderOfRuns(const Project& project) {
     return cacheFolder("runs") / contentHash(weakly_canonical(project.file).string()) /
-           contentHash(TUTTI_VERSION " story 3 " + project.text);
+           contentHash(TUTTI_VERSION " story 4 " + project.text);
 }
 
 std::optional<GraphComparison> keptIn(const Path& file) try { return loadComparison(file); } catch (const Error&) {
@@ -93,30 +93,38 @@ bool Story::isLikeForLike() const {
     return terms.size() <= 1;
 }
 
-std::vector<std::vector<std::string>> Story::stepTable() const {
-    std::vector<std::vector<std::string>> rows{
-        {"Step", "Makespan", "Runs", "Gain", "In all", "Result", "Policy", "Devices"}};
+Table Story::stepTable() const {
+    using enum Table::Unit;
+    Table table{{"Step",
+                 {"Makespan", Time},
+                 {"Runs", Count},
+                 {"Gain", Ratio},
+                 {"In all", Ratio},
+                 "Result",
+                 "Policy",
+                 "Devices"}};
     for (const Step& step : steps) {
         const GraphRun& run = step.shown().shown;
         const bool first = &step == steps.data();
         const std::vector<std::size_t> counts = run.tasksPerDevice(step.runs.devices.size());
         std::vector<std::string> used;
         for (std::size_t device = 0; device < counts.size(); ++device) {
-            used.insert(used.end(), counts[device] > 0 ? 1 : 0, step.runs.devices[device].id);
+            if (counts[device] > 0) {
+                used.push_back(step.runs.devices[device].id);
+            }
         }
-        rows.push_back({step.title, formatDuration(run.makespan), std::to_string(step.shown().makespans.size()),
-                        first ? "" : step.gainOver((&step)[-1]).brief(),
-                        first ? "" : step.gainOver(steps.front()).brief(), run.verdict(), step.shown().policy,
-                        join(used, ", ")});
+        table.add({step.title, run.makespan, step.shown().makespans.size(),
+                   first ? "" : step.gainOver((&step)[-1]).brief(), first ? "" : step.gainOver(steps.front()).brief(),
+                   run.verdict(), step.shown().policy, join(used, ", ")});
     }
-    return rows;
+    return table;
 }
 
-std::vector<std::vector<std::string>> Story::kernelTable(const GraphPlan& plan) const {
-    std::vector<std::vector<std::string>> rows{{"Kernel"}};
+Table Story::kernelTable(const GraphPlan& plan) const {
+    Table table{{"Kernel"}};
     std::map<std::string, std::vector<Nanoseconds>> sums;
     for (const Step& step : steps) {
-        rows[0].push_back(step.title);
+        table.columns.emplace_back(step.title, Table::Unit::Time);
         for (std::size_t task = 0; task < plan.tasks.size(); ++task) {
             const runtime::Record& record = step.shown().shown.tasks.at(task);
             sums.try_emplace(kernelsOf(plan, task), steps.size()).first->second[&step - steps.data()] +=
@@ -124,21 +132,21 @@ std::vector<std::vector<std::string>> Story::kernelTable(const GraphPlan& plan) 
         }
     }
     for (const auto& [kernel, times] : sums) {
-        std::ranges::transform(times, std::back_inserter(rows.emplace_back(1, kernel)), formatDuration);
+        std::ranges::copy(times, std::back_inserter(table.rows.emplace_back(1, kernel)));
     }
-    return rows;
+    return table;
 }
 
-std::vector<std::vector<std::string>> winnerTable(const GraphComparison& comparison) {
-    std::vector<std::vector<std::string>> rows{{"Default", "Winner", "Gain", "Kernel", "Device", "Configuration"}};
+Table winnerTable(const GraphComparison& comparison) {
+    using enum Table::Unit;
+    Table table{{{"Default", Time}, {"Winner", Time}, {"Gain", Ratio}, "Kernel", "Device", "Configuration"}};
     for (const KernelChoice& choice : comparison.choices) {
         if (choice.tunedTime.count() > 0) {
-            rows.push_back({choice.defaultTime.count() > 0 ? formatDuration(choice.defaultTime) : "",
-                            formatDuration(choice.tunedTime), choice.gain, choice.subject,
-                            comparison.devices.at(choice.device).id, choice.configuration});
+            table.add({choice.defaultTime.count() > 0 ? Table::Cell(choice.defaultTime) : "", choice.tunedTime,
+                       choice.gain, choice.subject, comparison.devices.at(choice.device).id, choice.configuration});
         }
     }
-    return rows;
+    return table;
 }
 
 } // namespace tutti

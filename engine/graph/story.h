@@ -2,6 +2,7 @@
 // project's file stays as it is.
 #pragma once
 
+#include "core/table.h"
 #include "graph/comparison.h"
 
 namespace tutti {
@@ -30,12 +31,12 @@ struct Story {
     bool isLikeForLike() const;
 
     /// Each has a header.
-    std::vector<std::vector<std::string>> stepTable() const;
+    Table stepTable() const;
     /// Each kernel's time in all its tasks, step by step.
-    std::vector<std::vector<std::string>> kernelTable(const GraphPlan& plan) const;
+    Table kernelTable(const GraphPlan& plan) const;
 };
 
 /// The kernels that ran in a winning configuration.
-std::vector<std::vector<std::string>> winnerTable(const GraphComparison& comparison);
+Table winnerTable(const GraphComparison& comparison);
 
 } // namespace tutti

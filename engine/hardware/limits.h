@@ -1,6 +1,7 @@
 // What a device allows a kernel, under the names that spaces use.
 #pragma once
 
+#include "core/fields.h"
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -26,6 +27,10 @@ struct DeviceLimits {
     std::int64_t maxBlocksPerUnit = none;
     std::int64_t maxSharedBytesPerUnit = none;
     std::int64_t maxRegistersPerUnit = none;
+
+    TUTTI_FIELDS(computeUnits, warpSize, vectorBytes, maxThreadsPerBlock, maxThreadsDimX, maxThreadsDimY,
+                 maxThreadsDimZ, maxSharedBytesPerBlock, maxDynamicSharedBytesPerBlock, maxRegistersPerBlock,
+                 maxRegistersPerThread, maxThreadsPerUnit, maxBlocksPerUnit, maxSharedBytesPerUnit, maxRegistersPerUnit)
 };
 
 struct NamedLimit {

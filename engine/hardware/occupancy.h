@@ -1,6 +1,7 @@
 // How many blocks of a kernel fit on one compute unit at once, and what keeps more from fitting.
 #pragma once
 
+#include "core/fields.h"
 #include "hardware/limits.h"
 
 #include <optional>
@@ -14,6 +15,8 @@ struct KernelResources {
     std::optional<std::int64_t> scalarRegisters;
     std::optional<std::int64_t> spillBytes;  ///< For each thread.
     std::optional<std::int64_t> sharedBytes; ///< For each block.
+
+    TUTTI_FIELDS(registers, scalarRegisters, spillBytes, sharedBytes)
 };
 
 /// A GPU's compute unit, with the steps in which it hands out what it has.

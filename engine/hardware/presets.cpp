@@ -16,7 +16,9 @@ constexpr std::string_view presetsText =
 std::string simplified(const std::string& name) {
     std::string letters;
     for (const unsigned char letter : name) {
-        letters.append(std::isalnum(letter) != 0 ? 1 : 0, static_cast<char>(std::tolower(letter)));
+        if (std::isalnum(letter) != 0) {
+            letters.push_back(static_cast<char>(std::tolower(letter)));
+        }
     }
     return letters;
 }

@@ -3,6 +3,8 @@
 #include "core/hash.h"
 #include "core/shared_library.h"
 #include "core/text.h"
+#include "device/backends.h"
+#include "runtime/kernels/variant_executable.h"
 
 #include <elf.h>
 #include <iris/iris.h>
@@ -109,11 +111,13 @@ Loader loaderOf(const Path& file, const std::string& code, Language language, co
         const std::shared_ptr<tasks::Code> source = tasks::makeSourceCode({file}, kernel, language);
         return [source](tasks::DeviceContext& context, const tasks::Step& step) { return source->load(context, step); };
     }
-    return [=](tasks::DeviceContext& context, const tasks::Step&) -> std::unique_ptr<tasks::Executable> {
-        if (context.info.backend != nameOf(language)) {
+    return [=](tasks::DeviceContext& context, const tasks::Step& step) -> std::unique_ptr<tasks::Executable> {
+        if (findBackend(context.info.backend).languages.front() != language) {
             return nullptr;
         }
-        auto loaded = tasks::loadBinary(context, {code, kernel}, language);
+        const Variant variant{tasks::withArgumentsOf(step, {language}, kernel), {code, {kernel}}};
+        auto loaded = std::make_unique<tasks::VariantExecutable>(context, variant, step,
+                                                                 tasks::VariantExecutable::Launches::FollowRange);
         loaded->hash = contentHash(code);
         return loaded;
     };

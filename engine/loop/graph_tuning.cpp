@@ -14,9 +14,9 @@ namespace {
 std::vector<TuneRequest> requestsFor(const GraphPlan& plan, const TuneRequest& request, const SweepObserver& observer,
                                      const std::stop_token& stop) {
     const Project& project = plan.project;
-    Connections sites;
+    HostWorkspaces hosts;
     const std::vector<DeviceInfo> devices =
-        devicesForGraph(plan, join(request.sweep.devices, ","), {}, sites, observer.warning, stop);
+        devicesForGraph(plan, join(request.sweep.devices, ","), {}, hosts, observer.warning, stop);
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
     const ProjectKernel* only = request.kernel.empty() ? nullptr : &project.kernel(request.kernel);
 

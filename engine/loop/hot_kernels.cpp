@@ -22,7 +22,7 @@ void findInProject(HotKernel& hot, const Project& project) {
         const auto runsIt = [&](const Implementation& one) {
             const Language language = one.function.language;
             return backend.empty()
-                       ? kernel.name == hot.name || bareFunction(one.function.name.text) == bareFunction(hot.name)
+                       ? kernel.name == hot.name || bareFunction(one.function.name().text) == bareFunction(hot.name)
                        : kernel.name == hot.name && std::ranges::count(findBackend(backend).languages, language) > 0;
         };
         // Another profiler's kernels are a GPU's.
@@ -51,8 +51,8 @@ std::string deviceIdOf(const trace::Track& track) try {
 
 std::string HotKernel::sentence() const {
     return fmt::format("{} costs most: {} in {}. Tuning it could save at most {}, which is {} of the {}.",
-                       trace::shortName(name), trace::showTime(total), counted(count, "run"),
-                       trace::showTime(mostSaved), trace::showShare(mostSaved, span), trace::showTime(span));
+                       trace::shortName(name), formatDuration(total), counted(count, "run"), formatDuration(mostSaved),
+                       trace::showShare(mostSaved, span), formatDuration(span));
 }
 
 std::vector<HotKernel> hotKernelsOf(const trace::Trace& trace, trace::Range range, const Project* project,
@@ -73,7 +73,7 @@ std::vector<HotKernel> hotKernelsOf(const trace::Trace& trace, trace::Range rang
                                              : most);
     }
     std::vector<trace::Ranges> running(hot.size());
-    std::vector<std::map<trace::TrackId, trace::Time>> spent(hot.size());
+    std::vector<std::map<trace::TrackId, Time>> spent(hot.size());
     for (const trace::Lane& lane : trace.lanes) {
         for (const trace::Slice& slice : lane.touching(range)) {
             if (const std::size_t place = placeOf[slice.label]; place < hot.size()) {

@@ -9,10 +9,10 @@ namespace tutti {
 struct HotKernel {
     std::string name; ///< In the trace.
     std::size_t count = 0;
-    trace::Time total = 0;
+    Time total = 0;
     /// The time in which any launch of it runs. With the rest of the schedule as it is, no tuning can save more.
-    trace::Time mostSaved = 0;
-    trace::Time span = 0; ///< Of the trace or the range.
+    Time mostSaved = 0;
+    Time span = 0; ///< Of the trace or the range.
 
     std::string kernel; ///< The project's, if it has this one.
     std::string device; ///< Where it spent most, if the trace names one of Tutti's.

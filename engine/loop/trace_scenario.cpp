@@ -1,6 +1,7 @@
 #include "loop/trace_scenario.h"
 
 #include "core/text.h"
+#include "device/capabilities.h"
 #include "hardware/presets.h"
 #include "loop/hot_kernels.h"
 #include "trace/analysis/analysis.h"
@@ -70,15 +71,15 @@ public:
         assumptions_.emplace_back("Each workgroup is taken to use all of a CU's throughput, and no memory bandwidth. "
                                   "Copies and the host's work take nothing from the GPU.");
         scenario_.description =
-            fmt::format("{} that took {} on {}. {}", counted(launches_.size(), "kernel"),
-                        trace::showTime(end_ - start_), trace_.pathOf(device_), join(assumptions_, " "));
+            fmt::format("{} that took {} on {}. {}", counted(launches_.size(), "kernel"), formatDuration(end_ - start_),
+                        trace_.pathOf(device_), join(assumptions_, " "));
         return {std::move(scenario_), std::move(assumptions_)};
     }
 
 private:
     void collect(trace::Range range) {
         std::vector<std::vector<SliceRef>> slices(topology_.devices().size());
-        std::vector<trace::Time> busy(slices.size());
+        std::vector<Time> busy(slices.size());
         for (trace::LaneId lane = 0; lane < trace_.lanes.size(); ++lane) {
             const std::uint32_t device = topology_.deviceOf(trace_.lanes[lane].track);
             for (const trace::Slice& slice : trace_.lanes[lane].touching(range)) {
@@ -126,7 +127,9 @@ private:
         const std::string name = first.text("device name");
         partition::Gpu& gpu = scenario_.gpu;
         if (preset.empty() && first.text("device type") == "cpu") {
-            gpu = {.name = name, .units = std::max<std::int64_t>(units, 1), .plainFunctions = id.starts_with("openmp")};
+            gpu = {.name = name,
+                   .units = std::max<std::int64_t>(units, 1),
+                   .plainFunctions = capabilitiesOfId(id).callsHostFunctions};
         } else {
             const GpuPreset& likeliest = *std::ranges::max_element(gpuPresets(), {}, [&](const GpuPreset& one) {
                 return std::tuple(lowerCase(name).find(one.id) != name.npos, one.limits.computeUnits == units,
@@ -178,7 +181,7 @@ private:
             ++unfit_;
         }
         const std::int64_t turns = (kernel.workgroups + gpu.units - 1) / gpu.units;
-        kernel.work = std::max<trace::Time>((launch.range.length() + turns / 2) / turns, 1);
+        kernel.work = std::max<Time>((launch.range.length() + turns / 2) / turns, 1);
         gridless_ += grid ? 0 : 1;
         unsized_ += onCpu || launch.number("registers per thread") ? 0 : 1;
         shared_ += alone ? 0 : 1;
@@ -200,7 +203,7 @@ private:
 
     /// When a task's inputs could be there, if its worker made all its copies one after another. 0 if it made none for
     /// this task. Launches must come in order.
-    trace::Time copiedBy(const TracedLaunch& launch) {
+    Time copiedBy(const TracedLaunch& launch) {
         const trace::TrackId track = trace_.trackOf(launch.slice);
         auto& waiting = copies_[track];
         bool any = false;
@@ -214,19 +217,18 @@ private:
     /// A kernel arrives when what it waits for outside the scenario is ready.
     void addOrder() {
         std::size_t unexplained = 0;
-        trace::Time lead = 0; // The scenario begins with its first kernel, after that one's copies.
+        Time lead = 0; // The scenario begins with its first kernel, after that one's copies.
         bool awaitsCopies = false;
         for (std::size_t place = 0; place < launches_.size(); ++place) {
             const TracedLaunch& launch = launches_[place];
             partition::Kernel& kernel = scenario_.kernels[place];
             const std::vector<trace::Topology::Input> inputs = topology_.inputsOf(launch.slice);
             const bool explained = !inputs.empty() || !launch.text("task").empty();
-            const trace::Time copied = launch.text("task").empty() ? 0 : copiedBy(launch);
+            const Time copied = launch.text("task").empty() ? 0 : copiedBy(launch);
             lead = place == 0 ? copied : lead;
             awaitsCopies = awaitsCopies || copied > lead;
-            trace::Time arrival = explained
-                                      ? start_ + std::clamp<trace::Time>(copied - lead, 0, launch.range.start - start_)
-                                      : launch.range.start;
+            Time arrival = explained ? start_ + std::clamp<Time>(copied - lead, 0, launch.range.start - start_)
+                                     : launch.range.start;
             for (const trace::Topology::Input& input : inputs) {
                 const auto earlier = places_.find(input.slice);
                 if (earlier == places_.end() || earlier->second >= place) {
@@ -255,9 +257,9 @@ private:
     trace::Topology topology_;
     trace::TrackId device_ = 0;
     std::vector<TracedLaunch> launches_;
-    trace::Time start_ = 0;
-    trace::Time end_ = -trace::farthestTime;
-    trace::Time latestEnd_ = -trace::farthestTime;
+    Time start_ = 0;
+    Time end_ = -trace::farthestTime;
+    Time latestEnd_ = -trace::farthestTime;
 
     partition::Scenario scenario_;
     std::vector<std::string> assumptions_;
@@ -266,8 +268,8 @@ private:
     std::map<std::string, std::int64_t> queues_;
     std::map<std::string, std::size_t> firstSteps_; ///< By task.
     std::map<SliceRef, std::size_t> places_;
-    std::map<trace::TrackId, std::multimap<trace::Time, trace::Time>> copies_; ///< Their lengths, by their ends.
-    std::map<trace::TrackId, trace::Time> copying_; ///< The sum of those that copiedBy() has passed.
+    std::map<trace::TrackId, std::multimap<Time, Time>> copies_; ///< Their lengths, by their ends.
+    std::map<trace::TrackId, Time> copying_;                     ///< The sum of those that copiedBy() has passed.
     std::size_t gridless_ = 0;
     std::size_t unsized_ = 0;
     std::size_t unfit_ = 0;

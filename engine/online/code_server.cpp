@@ -4,8 +4,8 @@
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/openmp/openmp_compiler.h"
-#include "device/program.h"
 #include "device/tools.h"
+#include "kernel/kinds/program.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -61,7 +61,7 @@ bool mentions(std::string_view text, const std::string& word) {
 CodeServer::CodeServer(const Setup& setup, const DeviceInfo& device, const std::vector<std::string>& parameters,
                        Libraries& libraries)
     : setup_(setup), parameters_(parameters), libraries_(libraries),
-      pool_(setup.options.jobs, setup.folder, kernelCacheFolder(), arbiter_, control_) {
+      builder_(setup.options.jobs, setup.folder, arbiter_, control_) {
     for (const Code& code : setup.codes) {
         sources_.push_back(sourceOf(code, device));
     }
@@ -78,7 +78,7 @@ CodeServer::Source CodeServer::sourceOf(const Code& code, const DeviceInfo& devi
         }
     } else {
         source.compiler = libraryCompiler(code.file);
-        source.device = describeDevice("openmp:0", CompilerIs::Optional);
+        source.device = hostDevice(CompilerIs::Optional);
         const std::string version = outputOf({{source.compiler.front(), "--version"}});
         source.device.compiler = version.substr(0, version.find('\n'));
     }
@@ -108,7 +108,8 @@ Json CodeServer::identity() const {
 }
 
 KernelSpec CodeServer::specOf(const Source& source, const Configuration& configuration) const {
-    KernelSpec spec{source.language, source.code.file, source.files->hash(), source.code.name, source.code.flags};
+    KernelSpec spec{source.language, source.code.file, source.files->hash(), source.code.flags};
+    spec.addStep(source.code.name);
     for (std::size_t place = 0; place < parameters_.size(); ++place) {
         for (std::string& flag : spec.options) {
             flag = replaced(flag, "${" + parameters_[place] + "}", toMacroBody(configuration[place]));
@@ -124,7 +125,7 @@ KernelSpec CodeServer::specOf(const Source& source, const Configuration& configu
         std::ranges::move(spec.compilerArguments(), std::back_inserter(command));
         command.emplace_back("-lm");
         // With no name, the functions of one file share a build.
-        spec = {Language::Program, spec.file, spec.sourceHash, {}, command};
+        spec = KernelSpec{Language::Program, spec.file, spec.sourceHash, command}.addStep({});
     }
     return spec;
 }
@@ -152,7 +153,7 @@ std::optional<CodeServer::Build> CodeServer::look(const Configuration& configura
         const KernelSpec spec = specOf(source, configuration);
         const std::string& order = orders.emplace_back(contentHash(dumpJson(compilerInputs(spec))));
         if (!orders_.contains(order)) {
-            orders_[order] = pool_.submit({source.device, spec, source.files, buildLimit});
+            orders_[order] = builder_.submit({source.device, spec, source.files, buildLimit});
         }
         done = done && (waiting || orders_[order].wait_for(Nanoseconds()) == std::future_status::ready);
     }
@@ -168,7 +169,9 @@ std::optional<CodeServer::Build> CodeServer::look(const Configuration& configura
         }
         const std::string& key = build.keys.emplace_back(orders[i] + sources_[i].code.name);
         Binary& binary = binaries_.try_emplace(key, *compiled.binary).first->second;
-        binary.entry = binary.isProgram ? sources_[i].code.name : binary.entry;
+        if (binary.isProgram) {
+            binary.entries = {sources_[i].code.name};
+        }
         try {
             libraries_.add(key, binary);
         } catch (const Error& error) {
@@ -180,7 +183,7 @@ std::optional<CodeServer::Build> CodeServer::look(const Configuration& configura
 
 void CodeServer::abandon() {
     for (const Source& source : sources_) {
-        pool_.abandon(source.device.id);
+        builder_.abandon(source.device.id);
     }
     orders_.clear();
 }

@@ -57,7 +57,7 @@ private:
     std::map<Configuration, Build> builds_;
     Arbiter arbiter_;
     RunControl control_;
-    Builder pool_;
+    Builder builder_;
     std::optional<Arbiter::Quiet> quiet_;
 };
 

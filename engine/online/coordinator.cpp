@@ -1,5 +1,6 @@
 #include "online/coordinator.h"
 
+#include "core/encoding.h"
 #include "core/text.h"
 #include "store/summary.h"
 
@@ -319,25 +320,22 @@ void Coordinator::searchAgain() {
     beginSearch(wanted_, newMark());
 }
 
-std::string Coordinator::cueFor(RankState& seat, std::optional<Row> dealt) {
+std::string Coordinator::cueFor(RankState& state, std::optional<Row> dealt) {
     const std::optional<Row> row = dealt ? dealt : built_;
     const std::size_t window = search_ || (settledCost_ && built_ != wanted_) ? 0 : window_;
     const std::tuple cue(row.value_or(problem_.defaultRow()), row.has_value(), window);
-    if (std::exchange(seat.cue, cue) == cue) {
+    if (std::exchange(state.cue, cue) == cue) {
         return {};
     }
-    Json json{{"values", toJson(withNames(experiment_.parameters, problem_.table().configuration(std::get<0>(cue))))},
-              {"code", row ? buildOf(*row).value().keys : std::vector<std::string>()},
-              {"binaries", Json::object()},
-              {"window", window}};
-    for (const std::string key : json["code"]) {
-        if (&seat != &ranks_.front() && seat.binaries.insert(key).second) {
-            json["binaries"][key] = toJson(server_.value().binary(key));
+    Cue sent{.values = withNames(experiment_.parameters, problem_.table().configuration(std::get<0>(cue))),
+             .code = row ? buildOf(*row).value().keys : std::vector<std::string>(),
+             .window = window};
+    for (const std::string& key : sent.code) {
+        if (&state != &ranks_.front() && state.binaries.insert(key).second) {
+            sent.binaries[key] = server_.value().binary(key);
         }
     }
-    std::string bytes;
-    Json::to_cbor(json, bytes);
-    return bytes;
+    return encode(sent);
 }
 
 } // namespace tutti::online

@@ -48,7 +48,7 @@ private:
     FullResult resultOf(Row row, const Tried& tried);
     void saveWinner();
     std::optional<CodeServer::Build> buildOf(Row row);
-    std::string cueFor(RankState& seat, std::optional<Row> dealt);
+    std::string cueFor(RankState& state, std::optional<Row> dealt);
 
     const Setup& setup_;
     std::function<void(const std::string&)> warn_;

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/shared_library.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -19,14 +20,14 @@ tutti_function loadFunction(const Binary& binary) {
     // Bound lazily, a missing symbol would end the program at its first call.
     void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (handle == nullptr) {
-        throw Error::failure(fmt::format("The variant does not load: {}", dlerror()));
+        throw Error::failure(fmt::format("The variant does not load: {}", loadingError()));
     }
-    void* function = dlsym(handle, binary.entry.c_str());
+    void* function = dlsym(handle, binary.entries.front().c_str());
     if (function == nullptr) {
         throw Error::failure(
             fmt::format("The variant has no function {}. It must not be static, and needs extern \"C\" "
                         "in C++ and bind(C) in Fortran.",
-                        binary.entry));
+                        binary.entries.front()));
     }
     return reinterpret_cast<tutti_function>(function);
 }
@@ -35,7 +36,8 @@ tutti_function loadFunction(const Binary& binary) {
 
 const Libraries::Entry& Libraries::add(const std::string& key, const Binary& binary) {
     if (!entries_.contains(key)) {
-        entries_[key] = binary.isProgram ? Entry{loadFunction(binary)} : Entry{nullptr, binary.code, binary.entry};
+        entries_[key] =
+            binary.isProgram ? Entry{loadFunction(binary)} : Entry{nullptr, binary.code, binary.entries.front()};
     }
     return entries_[key];
 }

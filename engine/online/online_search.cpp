@@ -1,4 +1,5 @@
 #include "online/online_search.h"
+#include "core/statistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,20 +8,11 @@ namespace tutti::online {
 namespace {
 
 constexpr std::size_t roundsOfFinal = 3;
-constexpr double marginOfFinal = 0.25; // Worse than the best by more than this is not noise.
 
 } // namespace
 
-double quantileOf(std::span<double> numbers, double fraction) {
-    std::ranges::sort(numbers);
-    const double place = fraction * static_cast<double>(numbers.size() - 1);
-    const double below = numbers[static_cast<std::size_t>(place)];
-    return std::lerp(below, numbers[static_cast<std::size_t>(std::ceil(place))], place - std::floor(place));
-}
-
 double Tried::cost() const {
-    std::vector<double> numbers = costs;
-    return status != Status::Ok || numbers.empty() ? failedCost : quantileOf(numbers, 0.5);
+    return status != Status::Ok || costs.empty() ? failedCost : median(costs);
 }
 
 OnlineSearch::OnlineSearch(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Host& host)
@@ -105,7 +97,11 @@ void OnlineSearch::advance() {
         return tried_[row].status != Status::Ok;
     });
     while (!finalists_.empty() && finalTurns_.empty() && idle()) {
-        round_ < roundsOfFinal ? beginRound() : endFinal();
+        if (round_ < roundsOfFinal) {
+            beginRound();
+        } else {
+            endFinal();
+        }
     }
 }
 
@@ -149,8 +145,7 @@ void OnlineSearch::beginFinal() {
     std::ranges::sort(ranked);
     const std::size_t most = std::clamp<std::size_t>(tried_.size() / 10, 3, 8);
     for (const auto& [cost, row] : ranked) {
-        const double least = ranked.front().first;
-        if (finalists_.size() < most && cost <= least + marginOfFinal * std::abs(least)) {
+        if (finalists_.size() < most && couldBeBest(cost, ranked.front().first)) {
             finalists_.push_back(row);
         }
     }

@@ -21,9 +21,6 @@ struct Tried {
     double cost() const;
 };
 
-/// The quantile of numbers that it reorders.
-double quantileOf(std::span<double> numbers, double fraction);
-
 class OnlineSearch {
 public:
     struct Plan {

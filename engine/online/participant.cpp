@@ -1,5 +1,7 @@
 #include "online/participant.h"
 
+#include "core/encoding.h"
+#include "core/statistics.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -113,15 +115,15 @@ void Participant::start() {
     if (const auto failed = std::ranges::find(reports_, Report::Kind::Failure, &Report::kind);
         failed != reports_.end()) {
         coordinator_.reset();
-        Json::to_cbor({{"error", failed == reports_.begin() ? cause : failed->reason.data()}, {"code", failed->code}},
-                      cues.emplace_back());
-        cues.resize(reports_.size(), std::string(cues.front()));
+        const Cue refusal{.errorCode = failed->code,
+                          .error = failed == reports_.begin() ? cause : failed->reason.data()};
+        cues.assign(reports_.size(), encode(refusal));
     } else if (coordinator_) {
         cues = coordinator_->round(reports_);
     }
-    const Json cue = Json::from_cbor(group_.scatterCues(cues));
-    if (cue.contains("error")) {
-        throw Misuse(cue["code"], cue["error"]);
+    const auto cue = decode<Cue>(group_.scatterCues(cues));
+    if (cue.errorCode != 0) {
+        throw Misuse(cue.errorCode, cue.error);
     }
     unitSeconds_ = setup_.options.unitSeconds();
     follow(cue);
@@ -156,8 +158,7 @@ void Participant::fetch() {
 
 void Participant::reportWindow() {
     if (!costs_.empty() && report_.kind != Report::Kind::Failure) {
-        report_ = {Report::Kind::Window, 0, quantileOf(costs_, 0.5), quantileOf(costs_, 0.25),
-                   quantileOf(costs_, 0.75)};
+        report_ = {Report::Kind::Window, 0, quantile(costs_, 0.5), quantile(costs_, 0.25), quantile(costs_, 0.75)};
     }
 }
 
@@ -171,20 +172,20 @@ void Participant::round() {
     group_.gatherReports(std::exchange(report_, {}), reports_);
     const std::string cue = coordinator_ ? group_.scatterCues(coordinator_->round(reports_)) : group_.scatterCues({});
     if (!cue.empty()) {
-        follow(Json::from_cbor(cue));
+        follow(decode<Cue>(cue));
     }
 }
 
 /// If the code does not load here, the last configuration stays.
-void Participant::follow(const Json& cue) {
-    window_ = cue.at("window");
+void Participant::follow(const Cue& cue) {
+    window_ = cue.window;
     unusable_.reset();
     std::vector<const Libraries::Entry*> entries;
     try {
-        for (const auto& [key, binary] : cue.at("binaries").items()) {
-            libraries_.add(key, binaryFromJson(binary));
+        for (const auto& [key, binary] : cue.binaries) {
+            libraries_.add(key, binary);
         }
-        for (const std::string key : cue.at("code")) {
+        for (const std::string& key : cue.code) {
             entries.push_back(&libraries_.at(key));
         }
     } catch (const std::exception& problem) {
@@ -195,7 +196,7 @@ void Participant::follow(const Json& cue) {
         entries.clear();
     }
     entries_ = std::move(entries);
-    values_ = namedValuesFromJson(cue.at("values"));
+    values_ = cue.values;
     configuration_ = toText(values_);
     texts_.clear();
     for (const NamedValue& named : values_) {

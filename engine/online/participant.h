@@ -59,7 +59,7 @@ private:
     void warn(const std::string& text);
     void reportWindow();
     void round();
-    void follow(const Json& cue);
+    void follow(const Cue& cue);
 
     Setup setup_;
     Group group_;

@@ -2,11 +2,11 @@
 
 #include "core/hash.h"
 #include "core/text.h"
-#include "kernel/discovery.h"
 #include "online/result_saver.h"
 #include "space/interpretation.h"
 #include "space/survey.h"
 #include "tune/strategy_plugins.h"
+#include "worker/discovery.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -21,7 +21,7 @@ DeviceInfo deviceFor(const Setup& setup) {
         id = languageOfFile(kernel->file) == Language::Hip ? "hip:0" : "cuda:0";
     }
     if (id.empty()) {
-        return describeDevice("openmp:0", CompilerIs::Optional);
+        return hostDevice(CompilerIs::Optional);
     }
     if (id.find(':') != std::string::npos) {
         return findDevice(id);

@@ -1,6 +1,8 @@
-// What each rank tells rank 0 in a round. It travels as plain bytes.
+// What each rank tells rank 0 in a round, as plain bytes, and what it is told in return.
 #pragma once
 
+#include "core/value.h"
+#include "device/compiler.h"
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -28,6 +30,20 @@ struct Report {
         text.copy(report.reason.data(), report.reason.size() - 1);
         return report;
     }
+};
+
+/// The configuration that a rank is to run next.
+struct Cue {
+    NamedValues values;
+    std::vector<std::string> code;          ///< The keys of its variants.
+    std::map<std::string, Binary> binaries; ///< By key, those that the rank does not have yet.
+    std::size_t window = 0;
+
+    /// In the first round, a code other than 0 says that a rank could not start, and why.
+    int errorCode = 0;
+    std::string error;
+
+    TUTTI_FIELDS(values, code, binaries, window, errorCode, error)
 };
 
 } // namespace tutti::online

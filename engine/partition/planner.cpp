@@ -2,6 +2,7 @@
 
 #include "core/run_control.h"
 #include "core/text.h"
+#include "device/capabilities.h"
 #include "partition/model/checks.h"
 
 #include <algorithm>
@@ -250,10 +251,12 @@ private:
 } // namespace
 
 Abilities Abilities::of(const std::string& device, bool plainFunctions) {
-    const std::string id = lowerCase(device);
-    const bool host = id.starts_with("openmp");
-    return id.empty() ? Abilities()
-                      : Abilities{host && !plainFunctions, false, host ? !plainFunctions : !id.starts_with("opencl")};
+    if (device.empty()) {
+        return {};
+    }
+    const Capabilities can = capabilitiesOfId(device);
+    return {can.callsHostFunctions && !plainFunctions, false,
+            can.hasPriorities && !(can.callsHostFunctions && plainFunctions)};
 }
 
 std::string Plan::recommendation(const Goal& goal) const {

@@ -13,19 +13,7 @@ using partition::KernelVerdict;
 /// More kernels than this share one column of slowdowns.
 constexpr std::size_t mostSlowdownColumns = 8;
 
-std::string timeText(partition::Time time) {
-    return formatDuration(Nanoseconds(time));
-}
-
-std::string percentText(double share) {
-    return fmt::format("{:.0f}%", 100 * share);
-}
-
-std::string factorText(double factor) {
-    return fmt::format("{:.2f}×", factor);
-}
-
-std::string errorText(partition::Time predicted, partition::Time measured) {
+std::string errorText(Time predicted, Time measured) {
     return fmt::format("{:+.1f}%", 100 * (static_cast<double>(predicted) / static_cast<double>(measured) - 1));
 }
 
@@ -33,17 +21,12 @@ bool isTimely(const partition::Kernel& kernel) {
     return kernel.repeats > 1 || kernel.deadline;
 }
 
+std::string fairnessText(const Assessment& assessment) {
+    return fmt::format("{:.2f}", assessment.fairness);
+}
+
 std::string missedText(const partition::Kernel& kernel, const KernelVerdict& verdict) {
     return kernel.deadline ? fmt::format("{} of {}", verdict.missedDeadlines, kernel.repeats) : "";
-}
-
-void extend(std::vector<std::string>& row, const std::vector<std::string>& more) {
-    row.insert(row.end(), more.begin(), more.end());
-}
-
-std::vector<std::string> figuresOf(const Assessment& assessment) {
-    return {timeText(assessment.makespan), percentText(assessment.utilization),
-            fmt::format("{:.2f}", assessment.fairness)};
 }
 
 } // namespace
@@ -53,12 +36,12 @@ std::string headlineOf(const Simulation& simulation) {
     if (!simulation.assessment) {
         return outcome.deadlock;
     }
-    return fmt::format("Makespan {}, utilization {}, fairness {:.2f}{}", timeText(outcome.makespan),
-                       percentText(outcome.utilization), simulation.assessment->fairness,
+    return fmt::format("Makespan {}, utilization {:.0f}%, fairness {:.2f}{}", formatDuration(outcome.makespan),
+                       100 * outcome.utilization, simulation.assessment->fairness,
                        outcome.handOvers == 0
                            ? ""
                            : fmt::format("; {}, for which CUs were blocked {} in all",
-                                         counted(outcome.handOvers, "hand-over"), timeText(outcome.blocked)));
+                                         counted(outcome.handOvers, "hand-over"), formatDuration(outcome.blocked)));
 }
 
 std::string setupOf(const Simulation& simulation) {
@@ -71,94 +54,116 @@ std::string setupOf(const Simulation& simulation) {
                        nameOf(scenario.scheduling));
 }
 
-TextTable kernelTable(const Simulation& simulation) {
+Table kernelTable(const Simulation& simulation) {
     const partition::Scenario& scenario = simulation.scenario;
     const bool timely = simulation.assessment && std::ranges::any_of(scenario.kernels, isTimely);
-    TextTable table{{"Kernel", "Start", "End", "Slowdown", "Per CU", "Occupancy", "Limited by"}};
-    extend(table[0], timely ? std::vector<std::string>{"95% latency", "Missed"} : std::vector<std::string>());
+    using enum Table::Unit;
+    Table table{{"Kernel",
+                 {"Start", Time},
+                 {"End", Time},
+                 {"Slowdown", Ratio},
+                 {"Per CU", Count},
+                 {"Occupancy", Percent},
+                 "Limited by"}};
+    if (timely) {
+        table.addColumns({{"95% latency", Time}, {"Missed", Figure}});
+    }
     for (const partition::Kernel& kernel : scenario.kernels) {
         const partition::Footprint footprint = kernel.footprint(scenario.gpu);
-        std::vector<std::string> row{
-            kernel.name,        "", "", "", std::to_string(footprint.perUnit), percentText(footprint.occupancy),
-            footprint.limitedBy};
-        if (simulation.assessment) {
-            const KernelVerdict& verdict = simulation.assessment->kernels[table.size() - 1];
-            std::ranges::copy(std::array{timeText(verdict.start), timeText(verdict.end), factorText(verdict.slowdown)},
-                              &row[1]);
-            extend(row, {timeText(verdict.latency95), missedText(kernel, verdict)});
+        if (!simulation.assessment) {
+            table.add({kernel.name, "", "", "", footprint.perUnit, footprint.occupancy, footprint.limitedBy});
+            continue;
         }
-        row.resize(table[0].size());
-        table.push_back(std::move(row));
+        const KernelVerdict& verdict = simulation.assessment->kernels[table.rows.size()];
+        table.add({kernel.name, verdict.start, verdict.end, verdict.slowdown, footprint.perUnit, footprint.occupancy,
+                   footprint.limitedBy, verdict.latency95, missedText(kernel, verdict)});
     }
     return table;
 }
 
-TextTable pipeTable(const Simulation& simulation) {
-    TextTable table{
-        {"Pipe", "From", "To", "Capacity", "Mean fill", "Highest fill", "Writers stalled", "Readers stalled"}};
+Table pipeTable(const Simulation& simulation) {
+    using enum Table::Unit;
+    Table table{{"Pipe",
+                 "From",
+                 "To",
+                 {"Capacity", Count},
+                 {"Mean fill", Figure},
+                 {"Highest fill", Count},
+                 {"Writers stalled", Time},
+                 {"Readers stalled", Time}}};
     for (const partition::Pipe& pipe : simulation.scenario.pipes) {
-        const partition::PipeOutcome& outcome = simulation.outcome.pipes[table.size() - 1];
-        table.push_back({pipe.name, simulation.scenario.kernels[pipe.from].name,
-                         simulation.scenario.kernels[pipe.to].name, withThousands(pipe.capacity),
-                         fmt::format("{:.1f}", outcome.meanFill), withThousands(outcome.highestFill),
-                         timeText(outcome.writersStalled), timeText(outcome.readersStalled)});
+        const partition::PipeOutcome& outcome = simulation.outcome.pipes[table.rows.size()];
+        table.add({pipe.name, simulation.scenario.kernels[pipe.from].name, simulation.scenario.kernels[pipe.to].name,
+                   pipe.capacity, fmt::format("{:.1f}", outcome.meanFill), outcome.highestFill, outcome.writersStalled,
+                   outcome.readersStalled});
     }
     return table;
 }
 
-TextTable comparisonTable(const partition::Scenario& scenario, const std::vector<PolicyOutcome>& outcomes) {
+Table comparisonTable(const partition::Scenario& scenario, const std::vector<PolicyOutcome>& outcomes) {
+    using enum Table::Unit;
     const bool apart = scenario.kernels.size() <= mostSlowdownColumns;
-    TextTable table{{"Policy", "Scheduling", "Makespan", "Utilization", "Fairness"}};
+    Table table{{"Policy", "Scheduling", {"Makespan", Time}, {"Utilization", Percent}, {"Fairness", Figure}}};
     for (std::size_t kernel = 0; kernel < (apart ? scenario.kernels.size() : 1); ++kernel) {
-        table[0].push_back(apart ? scenario.kernels[kernel].name : "Worst slowdown");
+        table.columns.emplace_back(apart ? scenario.kernels[kernel].name : "Worst slowdown", Ratio);
     }
-    for (const PolicyOutcome& outcome : outcomes) {
-        std::vector<std::string> row{outcome.policy, nameOf(outcome.scheduling)};
-        if (const auto& assessment = outcome.assessment) {
-            extend(row, figuresOf(*assessment));
-            for (const KernelVerdict& verdict :
-                 apart ? assessment->kernels
-                       : std::vector{std::ranges::max(assessment->kernels, {}, &KernelVerdict::slowdown)}) {
-                row.push_back(factorText(verdict.slowdown));
-            }
-        } else {
-            row.emplace_back(outcome.problem.starts_with("deadlock") ? "deadlock" : "refused");
+    for (const auto& outcome : outcomes) {
+        const std::optional<Assessment>& assessment = outcome.assessment;
+        if (!assessment) {
+            table.add({outcome.policy, nameOf(outcome.scheduling),
+                       outcome.problem.starts_with("deadlock") ? "deadlock" : "refused"});
+            continue;
         }
-        row.resize(table[0].size());
-        table.push_back(std::move(row));
+        Table::Row row{outcome.policy, nameOf(outcome.scheduling), assessment->makespan, assessment->utilization,
+                       fairnessText(*assessment)};
+        for (const KernelVerdict& verdict :
+             apart ? assessment->kernels
+                   : std::vector{std::ranges::max(assessment->kernels, {}, &KernelVerdict::slowdown)}) {
+            row.emplace_back(verdict.slowdown);
+        }
+        table.add(std::move(row));
     }
     return table;
 }
 
-TextTable planTable(const std::vector<partition::Plan>& plans, const partition::Goal& goal) {
+Table planTable(const std::vector<partition::Plan>& plans, const partition::Goal& goal) {
+    using enum Table::Unit;
     const bool timely = goal.kind == partition::Goal::Kind::Deadline;
-    TextTable table{{"Kind", "Makespan", "Utilization", "Fairness"}};
-    extend(table[0], timely ? std::vector<std::string>{"95% latency", "Missed", "Others end", "Plan"}
-                            : std::vector<std::string>{"Plan"});
+    Table table{{"Kind", {"Makespan", Time}, {"Utilization", Percent}, {"Fairness", Figure}}};
+    if (timely) {
+        table.addColumns({{"95% latency", Time}, {"Missed", Figure}, {"Others end", Time}});
+    }
+    table.columns.emplace_back("Plan");
     for (const partition::Plan& plan : plans) {
-        std::vector<std::string>& row = table.emplace_back(1, plan.kind);
-        extend(row, figuresOf(plan.assessment));
+        Table::Row row{plan.kind, plan.assessment.makespan, plan.assessment.utilization, fairnessText(plan.assessment)};
         if (timely) {
             const KernelVerdict& verdict = plan.assessment.kernels[goal.kernel];
-            extend(row, {timeText(verdict.latency95), missedText(plan.scenario.kernels[goal.kernel], verdict),
-                         timeText(plan.assessment.endWithout(goal.kernel))});
+            row.insert(row.end(), {verdict.latency95, missedText(plan.scenario.kernels[goal.kernel], verdict),
+                                   plan.assessment.endWithout(goal.kernel)});
         }
-        row.push_back(plan.describe());
+        row.emplace_back(plan.describe());
+        table.add(std::move(row));
     }
     return table;
 }
 
-TextTable calibrationTable(const Calibration& calibration) {
-    TextTable table{{"Kernel", "Workgroups", "Each takes", "CU share", "Each moves", "Worst misfit", "Alone"}};
+Table calibrationTable(const Calibration& calibration) {
+    using enum Table::Unit;
+    Table table{{"Kernel",
+                 {"Workgroups", Count},
+                 {"Each takes", Time},
+                 {"CU share", Figure},
+                 {"Each moves", Figure},
+                 {"Worst misfit", Share},
+                 "Alone"}};
     for (const partition::Kernel& kernel : calibration.scenario.kernels) {
-        const Calibration::Entry& entry = calibration.kernels[table.size() - 1];
+        const Calibration::Entry& entry = calibration.kernels[table.rows.size()];
         const auto at = [](const partition::Timing& timing) {
-            return fmt::format("{} on {}", timeText(timing.time), counted(timing.units, "CU"));
+            return fmt::format("{} on {}", formatDuration(timing.time), counted(timing.units, "CU"));
         };
-        table.push_back(
-            {kernel.name, withThousands(kernel.workgroups), timeText(kernel.work), fmt::format("{:.3g}", kernel.share),
-             counted(std::llround(kernel.bytes), "byte"), fmt::format("{:.1f}%", 100 * entry.worstError),
-             at(entry.timings.back()) + (entry.timings.size() > 1 ? ", " + at(entry.timings.front()) : "")});
+        table.add({kernel.name, kernel.workgroups, kernel.work, fmt::format("{:.3g}", kernel.share),
+                   counted(std::llround(kernel.bytes), "byte"), entry.worstError,
+                   at(entry.timings.back()) + (entry.timings.size() > 1 ? ", " + at(entry.timings.front()) : "")});
     }
     return table;
 }
@@ -177,13 +182,14 @@ std::string headlineOf(const DeviceCheck& check) {
                        check.handOvers > 0 ? fmt::format("; {} of cores", counted(check.handOvers, "hand-over")) : "");
 }
 
-TextTable checkTable(const DeviceCheck& check) {
-    TextTable table{{"What", "Predicted", "Measured", "Error"}};
+Table checkTable(const DeviceCheck& check) {
+    Table table{
+        {"What", {"Predicted", Table::Unit::Time}, {"Measured", Table::Unit::Time}, {"Error", Table::Unit::Figure}}};
     const auto add = [&](const std::string& what, const auto& timeIn) {
-        const partition::Time measured = timeIn(check.measured);
+        const Time measured = timeIn(check.measured);
         const auto& predicted = check.predicted.assessment;
-        table.push_back({what, predicted ? timeText(timeIn(*predicted)) : "deadlock", timeText(measured),
-                         predicted ? errorText(timeIn(*predicted), measured) : ""});
+        table.add({what, predicted ? Table::Cell(timeIn(*predicted)) : "deadlock", measured,
+                   predicted ? errorText(timeIn(*predicted), measured) : ""});
     };
     add("Makespan", [](const Assessment& all) { return all.makespan; });
     for (std::size_t number = 0; const partition::Kernel& kernel : check.predicted.scenario.kernels) {

@@ -146,14 +146,6 @@ Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metad
     }
 }
 
-Json toJson(const Plugin& plugin) {
-    return {{"file", plugin.file.string()}, {"form", plugin.form}, {"metadata", plugin.metadata}};
-}
-
-Plugin pluginFromJson(const Json& json) {
-    return pluginFromMetadata(json.at("file").get<std::string>(), json.at("form"), json.at("metadata"));
-}
-
 Plugin describePlugin(const Path& file) {
     const std::string bytes = readRawFile(file, Plugin::maxFileBytes);
     checkIsLibrary(file, bytes);

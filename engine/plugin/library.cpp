@@ -40,11 +40,7 @@ bool InstalledPlugin::outdated() const {
 }
 
 Path pluginFolder() {
-    if (const auto folder = environmentVariable("TUTTI_PLUGIN_DIR")) {
-        return *folder;
-    }
-    const Path home = environmentVariable("HOME").value_or("/nonexistent");
-    return Path(environmentVariable("XDG_DATA_HOME").value_or(home / ".local/share")) / "tutti/plugins";
+    return environmentVariable("TUTTI_PLUGIN_DIR").value_or(userFolder(UserFolder::Data) / "tutti/plugins");
 }
 
 std::vector<InstalledPlugin> installedPlugins(std::vector<Warning>& warnings) {

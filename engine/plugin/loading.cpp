@@ -1,4 +1,5 @@
 // A Qt plugin also exports the plain module's entry, so the processes that run policies need no Qt of their own.
+#include "core/shared_library.h"
 #include "plugin/plugin.h"
 
 #include <dlfcn.h>
@@ -35,7 +36,7 @@ void* symbolIn(const Path& library, const std::string& symbol) {
     void* const handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* const address = handle != nullptr ? dlsym(handle, symbol.c_str()) : nullptr;
     if (address == nullptr) {
-        throw Error::badInput(fmt::format("cannot load it: {}", dlerror()), {library});
+        throw Error::badInput(fmt::format("cannot load it: {}", loadingError()), {library});
     }
     return address;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/fields.h"
 #include "core/files.h"
 #include "core/json.h"
 
@@ -25,6 +26,8 @@ struct PluginParameter {
     std::optional<double> least;
     std::optional<double> most;
     std::vector<std::string> choices; ///< Of a text, if it is not free.
+
+    TUTTI_FIELDS(name, description, initial, least, most, choices)
 };
 
 struct Plugin {
@@ -38,6 +41,8 @@ struct Plugin {
     PolicyKind kind = PolicyKind::Device;
     std::vector<PluginParameter> parameters;
     Json metadata; ///< What all but the file and the form were read from.
+
+    TUTTI_FIELDS(file, form, name, description, kind, parameters, metadata)
 };
 
 /// What a Qt plugin's metadata gives as its IID, before the interface's version.
@@ -46,9 +51,6 @@ constexpr std::string_view pluginInterface = "org.tutti.Policy/";
 /// Reads its metadata, and runs none of its code. Refuses anything that this Tutti could not use, with the reason.
 Plugin describePlugin(const Path& file);
 Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metadata);
-/// For a worker that is to load it.
-Json toJson(const Plugin& plugin);
-Plugin pluginFromJson(const Json& json);
 
 /// Of "threshold:limit=16", the part before the colon.
 std::string policyNameIn(const std::string& text);

@@ -1,7 +1,7 @@
 // Reads one argument of a project's kernel.
 #include "project/project_reader.h"
 
-#include "device/program.h"
+#include "kernel/kinds/program.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -53,6 +53,10 @@ void readContents(const JsonNode& node, ProjectArgument& argument) {
                "a write-only buffer is poisoned; one that is also read is \"read_write\"");
     } else if (argument.access == Access::Local) {
         forbid(node, {"fill", "random", "seed", "file", "symbol"}, "local memory has no contents");
+    } else if (argument.access == Access::Scratch) {
+        forbid(node, {"random", "seed", "file", "symbol", "constant"},
+               R"(scratch is poisoned, unless it has a "fill")");
+        argument.filled = node.has("fill");
     } else if (node.has("file")) {
         forbid(node, {"fill", "random", "seed"}, "\"file\" gives the contents");
     } else if (node.has("fill")) {
@@ -109,10 +113,12 @@ ProjectArgument readArgument(const JsonNode& node, const JsonNode& kernel, std::
     }
     forbid(node, {"c_type"}, "the argument is a buffer");
     const auto access = node.get<std::string>("access", node.has("pattern") ? "write" : "read");
-    argument.access = access == "read"    ? Access::Read
-                      : access == "write" ? Access::Write
-                      : access == "local" ? Access::Local
-                                          : Access::ReadWrite;
+    static const std::map<std::string, Access> accesses{{"read", Access::Read},
+                                                        {"write", Access::Write},
+                                                        {"read_write", Access::ReadWrite},
+                                                        {"local", Access::Local},
+                                                        {"scratch", Access::Scratch}};
+    argument.access = accesses.at(access);
     argument.length = expressionAt(node, "length");
     if (node.has("pattern")) {
         argument.pattern = node["pattern"].text();

@@ -53,27 +53,38 @@ struct ProjectArgument {
     Tolerance tolerance;
     bool sparse = false;
     bool constant = false;
+    bool filled = false; ///< Scratch that has a "fill".
     std::string pattern; ///< That finds it in a program's output.
 
     bool isOutput() const { return access == Access::Write || access == Access::ReadWrite; }
 };
 
-struct ProjectFunction {
-    Language language = Language::C;
-    std::string source;
-    ProjectExpression name;
-    ProjectExpressions options; ///< Of a program, the command that builds it.
-    /// Names and bodies. If there is no list, each parameter is one unless it is substituted somewhere.
-    std::optional<std::vector<std::pair<std::string, ProjectExpression>>> macros;
+/// One launch of one function.
+struct ProjectStep {
+    ProjectExpression function;
+    std::optional<ProjectExpressions> arguments; ///< By name. With no list, it takes them in the kernel's order.
     ProjectExpressions block;
     ProjectExpressions extent;
     bool extentInThreads = false;
     std::optional<ProjectExpression> sharedBytes;
+    std::optional<ProjectExpression> condition;
+};
+
+/// The code of an implementation or of a reference.
+struct ProjectFunction {
+    Language language = Language::C;
+    std::string source;
+    std::vector<ProjectStep> steps{1}; ///< There is one unless the file has "steps".
+    ProjectExpressions options;        ///< Of a program, the command that builds it.
+    /// Names and bodies. If there is no list, each parameter is one unless it is substituted somewhere.
+    std::optional<std::vector<std::pair<std::string, ProjectExpression>>> macros;
 
     ProjectExpressions run;
     std::vector<std::string> inputs;
     std::string metric;
     ProjectExpression metricUnit;
+
+    const ProjectExpression& name() const { return steps.front().function; }
 };
 
 /// A kernel in one language.

@@ -1,7 +1,8 @@
 #include "project/project_reader.h"
 
 #include "core/stored_formats.h"
-#include "device/program.h"
+#include "core/text.h"
+#include "kernel/kinds/program.h"
 #include "project/graph/graph_spec.h"
 #include "project/json/json_schema.h"
 #include "store/records.h"
@@ -28,30 +29,76 @@ std::optional<Language> languageOf(const JsonNode& node) {
                                 : languageOfFile(node.get<std::string>("source", ""));
 }
 
-void readLaunch(const JsonNode& node, ProjectFunction& function) {
-    if (!usesGrid(function.language)) {
+/// What `node` leaves out stays as it is in `step`.
+ProjectStep readStep(const JsonNode& node, ProjectStep step, Language language) {
+    step.function = expressionAt(node, "function").value_or(step.function);
+    if (node.has("arguments")) {
+        step.arguments = node["arguments"].items().empty() ? ProjectExpressions() : expressionsOf(node["arguments"]);
+    }
+    step.condition = expressionAt(node, "if");
+    if (!usesGrid(language)) {
         forbid(node, {"block", "grid", "global", "shared_memory"},
                "a C or C++ function is called once, and starts its own threads");
-        return;
-    }
-    if (function.language == Language::OpenCl) {
+    } else if (language == Language::OpenCl) {
         forbid(node, {"shared_memory"}, R"(OpenCL takes local memory as an argument, with the access "local")");
     }
     if (node.has("shared_memory")) {
-        function.sharedBytes = expressionOf(node["shared_memory"]);
+        step.sharedBytes = expressionOf(node["shared_memory"]);
     }
     if (node.has("block")) {
-        function.block = expressionsOf(node["block"]);
+        step.block = expressionsOf(node["block"]);
     }
     if (node.has("global")) {
         forbid(node, {"grid"}, "\"global\" already gives the launch's size");
     }
     if (node.has("grid") || node.has("global")) {
-        function.extentInThreads = node.has("global");
-        function.extent = expressionsOf(node[function.extentInThreads ? "global" : "grid"]);
+        step.extentInThreads = node.has("global");
+        step.extent = expressionsOf(node[step.extentInThreads ? "global" : "grid"]);
     }
-    if (function.block.empty() || function.extent.empty()) {
-        node.refuse(R"(a launch needs "block", and either "grid" (in blocks) or "global" (in threads))");
+    return step;
+}
+
+/// A reference starts from its kernel's steps. It keeps them all unless it says anything of a launch, and then it is
+/// one launch, which takes what it leaves out from the first of them.
+std::vector<ProjectStep> readSteps(const JsonNode& node, const ProjectFunction& function) {
+    const auto has = [&](const char* key) { return node.has(key); };
+    const bool inherited = function.steps.size() > 1 || function.steps.front().condition;
+    if (inherited &&
+        std::ranges::none_of(std::array{"steps", "function", "arguments", "block", "grid", "global", "shared_memory"},
+                             has)) {
+        return function.steps;
+    }
+    ProjectStep first = function.steps.front();
+    if (inherited || node.has("function") || node.has("steps")) {
+        first.arguments.reset();
+    }
+    const ProjectStep common = readStep(node, first, function.language);
+    std::vector<ProjectStep> steps;
+    for (const JsonNode& item : node.has("steps") ? node["steps"].items() : std::vector{node}) {
+        const ProjectStep& step = steps.emplace_back(readStep(item, common, function.language));
+        if (usesGrid(function.language) && (step.block.empty() || step.extent.empty())) {
+            item.refuse(R"(a launch needs "block", and either "grid" (in blocks) or "global" (in threads))");
+        }
+    }
+    return steps;
+}
+
+/// Refuses a step that names an argument which the kernel lacks.
+void checkStepArguments(const ProjectFunction& function, const ProjectKernel& kernel) {
+    std::vector<std::string> known;
+    std::ranges::transform(kernel.arguments, std::back_inserter(known), &ProjectArgument::name);
+    for (const ProjectStep& step : function.steps) {
+        for (const ProjectExpression& name : step.arguments.value_or(ProjectExpressions())) {
+            if (std::ranges::count(known, name.text) != 1) {
+                const std::string hint = suggestion(name.text, known);
+                throw Error::badInput(
+                    std::ranges::count(known, name.text) > 1
+                        ? fmt::format("kernel '{}' has several arguments called '{}'", kernel.name, name.text)
+                        : fmt::format("kernel '{}' has no argument '{}'{}", kernel.name, name.text,
+                                      hint.empty() ? "; it has " + join(known, ", ") : hint),
+                    name.where);
+            }
+        }
     }
 }
 
@@ -60,7 +107,6 @@ ProjectFunction readFunction(const JsonNode& node, ProjectFunction function, con
     if (node.has("source")) {
         function.source = existingFile(node["source"], folder);
     }
-    function.name = expressionAt(node, "function").value_or(function.name);
     if (node.has("options")) {
         function.options = expressionsOf(node["options"]);
     }
@@ -76,12 +122,14 @@ ProjectFunction readFunction(const JsonNode& node, ProjectFunction function, con
             function.macros->emplace_back(name.text, name);
         }
     }
-    readLaunch(node, function);
+    function.steps = readSteps(node, function);
     return function;
 }
 
 ProjectFunction readProgram(const JsonNode& node, const Path& folder) {
-    forbid(node, {"language", "function", "options", "includes", "macros", "block", "grid", "global", "shared_memory"},
+    forbid(node,
+           {"language", "function", "options", "includes", "macros", "block", "grid", "global", "shared_memory",
+            "steps", "arguments"},
            "a program gets its parameters through ${...} in its commands");
     ProjectFunction program{.language = Language::Program,
                             .source = node.has("source") ? existingFile(node["source"], folder) : "",
@@ -116,8 +164,9 @@ ProjectFunction readReference(const JsonNode& node, const ProjectFunction& kerne
     if (usesGrid(language)) {
         node.refuse("the reference of a C or C++ function must be C or C++");
     }
-    const std::string name = kernel.name.text.substr(0, kernel.name.text.find('<'));
-    return readFunction(node, {.language = language, .source = kernel.source, .name = {name, node.where()}}, folder);
+    const std::string name = kernel.name().text.substr(0, kernel.name().text.find('<'));
+    return readFunction(
+        node, {.language = language, .source = kernel.source, .steps = {ProjectStep{{name, node.where()}}}}, folder);
 }
 
 std::vector<NamedValues> readSizes(const JsonNode& node, const JsonNode& kernel) {
@@ -159,8 +208,8 @@ Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, 
         if (!languageOf(node)) {
             node["source"].refuse("this file's ending does not tell its language; add \"language\"");
         }
-        implementation.function =
-            readFunction(node, {*languageOf(node), node["source"].text(), expressionOf(kernel["name"])}, folder);
+        implementation.function = readFunction(
+            node, {*languageOf(node), node["source"].text(), {ProjectStep{expressionOf(kernel["name"])}}}, folder);
     }
     if (node.has("reference")) {
         implementation.reference = readReference(node["reference"], implementation.function, folder);
@@ -237,7 +286,12 @@ ProjectKernel readKernel(const JsonNode& node, const Path& folder) {
                     argument.where);
             }
         }
-        kernel.implementations.push_back(readImplementation(implementation, node, folder));
+        const Implementation& read =
+            kernel.implementations.emplace_back(readImplementation(implementation, node, folder));
+        checkStepArguments(read.function, kernel);
+        if (read.reference) {
+            checkStepArguments(*read.reference, kernel);
+        }
     }
     const bool program = kernel.implementations.front().function.language == Language::Program;
     kernel.samples = node.get("samples", program ? programSamples : kernel.samples);

@@ -18,7 +18,7 @@ std::vector<Space> spacesOf(const Project& project, const Experiment& experiment
     for (const Implementation& implementation : project.kernel(experiment.kernel).implementations) {
         const ProjectFunction& function = implementation.function;
         if (function.source != experiment.conditions.value("file", "") ||
-            function.name.text != experiment.conditions.value("function", "") ||
+            function.name().text != experiment.conditions.value("function", "") ||
             nameOf(function.language) != experiment.conditions.value("language", "")) {
             continue;
         }
@@ -77,7 +77,9 @@ ResultFiles resultFilesFor(const Path& path) {
     }
     const Project project = Project::load(path);
     std::vector<Path> files = project.recorded;
-    files.insert(files.end(), exists(project.database(), ignored) ? 1 : 0, project.database());
+    if (exists(project.database(), ignored)) {
+        files.push_back(project.database());
+    }
     if (files.empty()) {
         throw Error::badInput("the project has no results yet; tune it first", {project.file});
     }

@@ -15,7 +15,10 @@ std::vector<std::size_t> runnableOrder(const std::vector<GraphNode>& nodes) {
     std::vector<std::size_t> path;
     std::vector<std::size_t> followed(nodes.size());
     for (std::size_t root = 0; root < nodes.size(); ++root) {
-        for (path.assign(marks[root] == Unseen ? 1 : 0, root); !path.empty();) {
+        if (marks[root] == Unseen) {
+            path.push_back(root);
+        }
+        while (!path.empty()) {
             const std::size_t task = path.back();
             marks[task] = OnPath;
             if (followed[task] == nodes[task].after.size()) {

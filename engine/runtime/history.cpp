@@ -1,6 +1,7 @@
 #include "runtime/history.h"
 
 #include "core/cache.h"
+#include "core/statistics.h"
 #include "core/stored_formats.h"
 
 #include <algorithm>
@@ -41,8 +42,7 @@ bool holdsHistory(const sql::Database& database) {
 void Samples::assign(std::vector<std::int64_t> times) {
     times.erase(times.begin(), times.end() - static_cast<std::ptrdiff_t>(std::min(times.size(), kept)));
     times_ = times;
-    std::ranges::sort(times);
-    median_ = times.empty() ? 0 : std::max<std::int64_t>(times[(times.size() - 1) / 2], 1);
+    median_ = times.empty() ? 0 : std::max<std::int64_t>(percentile(times, 50), 1);
     count_ = times.size();
 }
 

@@ -169,7 +169,7 @@ void Job::announce(profiling::State state, std::span<const std::uint64_t> after,
     if (event.action == 0) {
         return;
     }
-    Event told = event;
+    profiling::Event told = event;
     told.state = state;
     told.after = after;
     told.time = time;

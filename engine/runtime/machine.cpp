@@ -113,7 +113,7 @@ DeviceContext::~DeviceContext() = default;
 Device& DeviceContext::device() {
     std::call_once(opening_, [this] {
         device_ = parent ? parent->open(info) : openDevice(info);
-        device_->waitBusily();
+        device_->queue().waitBusily();
     });
     device_->attach();
     return *device_;
@@ -208,9 +208,9 @@ std::vector<DeviceInfo> chooseDevices(std::vector<DeviceInfo> present, const std
         }
     }
     std::erase_if(present, [&](const DeviceInfo& device) {
-        const bool secondWay = device.backend == "hip" && device.architecture.starts_with("sm_");
+        const bool secondWay = capabilitiesOf(device).isSecondWay;
         return std::ranges::none_of(wanted, [&](const std::string& name) {
-            return hasName(device, name) && (!secondWay || name.starts_with("hip"));
+            return hasName(device, name) && (!secondWay || name.starts_with(device.backend));
         });
     });
     std::ranges::stable_partition(present, [](const DeviceInfo& device) { return device.type != DeviceType::Cpu; });

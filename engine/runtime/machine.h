@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/fork_watch.h"
+#include "device/capabilities.h"
 #include "device/division.h"
 #include "runtime/history.h"
 #include "runtime/memory/device_memory.h"
@@ -27,7 +28,7 @@ std::vector<std::size_t> devicesIn(DeviceMask mask);
 
 /// The OpenMP device computes in the host's memory, and its executors compute at once.
 inline bool computesOnHost(const DeviceInfo& device) {
-    return device.backend == "openmp" && !device.isRemote();
+    return capabilitiesOf(device).callsHostFunctions && !device.isRemote();
 }
 
 enum class Direction : std::uint8_t { ToDevice, ToHost };
@@ -56,7 +57,7 @@ public:
     Device& device();
     /// A remote device is opened by whoever knows how to reach it, before it is used.
     void adopt(std::unique_ptr<Device> device);
-    bool isHost() const { return computesOnHost(info); }
+    bool isHost() const { return isHost_; }
 
     void noteCopy(Direction direction, std::size_t bytes, Nanoseconds time);
     Nanoseconds estimateCopy(Direction direction, std::size_t bytes);
@@ -78,6 +79,7 @@ public:
 private:
     Timing& copiesOf(std::size_t sizeClass);
 
+    const bool isHost_ = computesOnHost(info);
     std::once_flag opening_;
     std::unique_ptr<Device> device_;
     std::array<std::atomic<Timing*>, 64> copies_{}; ///< By the power of two below their size.

@@ -62,7 +62,11 @@ private:
         std::vector<double> costs;
         std::ranges::transform(trial_, std::back_inserter(costs), [this](Row row) { return costs_.at(row); });
         ordering_->tell(costs);
-        ordering_->collapsed() || ordering_->iterations() > mostIterations ? restart({}, false) : queueTrial();
+        if (ordering_->collapsed() || ordering_->iterations() > mostIterations) {
+            restart({}, false);
+        } else {
+            queueTrial();
+        }
     }
 
     void restart(std::vector<Row> rows, bool aboutFirst) {

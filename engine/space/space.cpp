@@ -90,6 +90,19 @@ lanai::Module moduleOf(const SpaceOutline& outline) {
     return module;
 }
 
+/// Gives the parameters and the derived values their places among the interpreter's globals.
+void enterConfiguration(const lanai::Program& program, const Configuration& configuration,
+                        lanai::Interpreter& interpreter, std::vector<Object>& globals) {
+    for (std::size_t i = 0; i < configuration.size(); ++i) {
+        globals[program.parameters().at(i)] = Object::fromValue(configuration[i]);
+    }
+    for (const lanai::Step& step : program.steps()) {
+        if (step.role == lanai::Role::Derived) {
+            globals[step.slot] = interpreter.attempt(program.definition(step.slot));
+        }
+    }
+}
+
 } // namespace
 
 std::vector<Setting> Setting::parseAll(const std::string& text) {
@@ -251,14 +264,7 @@ Value Space::evaluate(const Formula& formula, const Configuration& configuration
     lanai::Interpreter interpreter(program_->module(), globals);
     try {
         if (formula.varies) {
-            for (std::size_t i = 0; i < configuration.size(); ++i) {
-                globals[program_->parameters().at(i)] = Object::fromValue(configuration[i]);
-            }
-            for (const lanai::Step& step : program_->steps()) {
-                if (step.role == lanai::Role::Derived) {
-                    globals[step.slot] = interpreter.attempt(program_->definition(step.slot));
-                }
-            }
+            enterConfiguration(*program_, configuration, interpreter, globals);
         }
         const lanai::Definition& definition = program_->definition(formula.slot);
         if (locals.empty()) {
@@ -291,15 +297,19 @@ std::optional<std::vector<Value>> Space::listWith(const Formula& formula, const 
 }
 
 void Space::tabulate(const Formula& formula, std::size_t first, std::size_t end,
-                     const std::function<void(std::size_t, const Value&)>& visit,
-                     const std::vector<Value>& others) const {
-    if (formula.varies) {
+                     const std::function<void(std::size_t, const Value&)>& visit, const std::vector<Value>& others,
+                     const Configuration& configuration) const {
+    if (formula.varies && configuration.empty()) {
         evaluate(formula);
     }
     const lanai::Definition& definition = program_->definition(formula.slot);
-    lanai::Interpreter interpreter(program_->module(), program_->constants());
+    std::vector<Object> globals = program_->constants();
+    lanai::Interpreter interpreter(program_->module(), globals);
     std::size_t index = first;
     try {
+        if (formula.varies) {
+            enterConfiguration(*program_, configuration, interpreter, globals);
+        }
         for (; index < end; ++index) {
             std::vector<Object> frame(definition.frameSize);
             frame[0] = Object::integer(static_cast<std::int64_t>(index));
@@ -310,6 +320,24 @@ void Space::tabulate(const Formula& formula, std::size_t first, std::size_t end,
         throw formulaError(formula.text, formula.where,
                            fmt::format("{}, when {}={}", fault.cause, definition.arguments[0].name, index));
     }
+}
+
+std::set<std::size_t> Space::parametersOf(const Formula& formula) const {
+    std::set<std::size_t> inputs = program_->inputsOfFormula(formula.slot);
+    const std::vector<lanai::Step>& steps = program_->steps();
+    // NOLINTNEXTLINE(modernize-loop-convert): clang 16 cannot compile the reverse_view of libstdc++ 12.
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) { // A step comes after its inputs.
+        if (step->role == lanai::Role::Derived && inputs.contains(step->slot)) {
+            inputs.insert(step->inputs.begin(), step->inputs.end());
+        }
+    }
+    std::set<std::size_t> places;
+    for (std::size_t place = 0; place < parameters_.size(); ++place) {
+        if (inputs.contains(program_->parameters()[place])) {
+            places.insert(place);
+        }
+    }
+    return places;
 }
 
 } // namespace tutti

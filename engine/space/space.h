@@ -2,12 +2,14 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/fields.h"
 #include "core/files.h"
 #include "core/value.h"
 
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 
 namespace tutti {
 
@@ -31,6 +33,8 @@ struct Setting {
     static std::string textOf(const NamedValues& values);
     /// Its one value.
     Value single() const;
+
+    TUTTI_FIELDS(name, value)
 };
 
 /// The values as a list in LANAI.
@@ -112,8 +116,10 @@ public:
                                                std::size_t most) const;
     /// Visits its value as its first local goes from `first` up to `end`, given the others'.
     void tabulate(const Formula& formula, std::size_t first, std::size_t end,
-                  const std::function<void(std::size_t, const Value&)>& visit,
-                  const std::vector<Value>& others = {}) const;
+                  const std::function<void(std::size_t, const Value&)>& visit, const std::vector<Value>& others = {},
+                  const Configuration& configuration = {}) const;
+    /// The places of the parameters that a formula depends on, directly or through derived values.
+    std::set<std::size_t> parametersOf(const Formula& formula) const;
 
     const lanai::Program& program() const { return *program_; }
     Error errorFrom(const lanai::Fault& fault) const;

@@ -30,7 +30,9 @@ std::vector<std::string> wordsOfHeading(const std::string& name) {
         if (!inWord || (std::isupper(letter) != 0 && std::islower(previous) != 0)) {
             words.emplace_back();
         }
-        words.back().append(inWord ? 1 : 0, static_cast<char>(std::tolower(letter)));
+        if (inWord) {
+            words.back().push_back(static_cast<char>(std::tolower(letter)));
+        }
         previous = letter;
     }
     std::erase(words, "");

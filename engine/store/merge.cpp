@@ -78,7 +78,11 @@ public:
                 {experiments.integer(static_cast<int>(fields.size()))});
             const bool isNew = target_.integer("SELECT EXISTS (SELECT 1 FROM results WHERE experiment = ?)", {id}) == 0;
             while (results.next()) {
-                isNew ? store(id, results, nullptr, outcome_.added) : addResult(id, results);
+                if (isNew) {
+                    store(id, results, nullptr, outcome_.added);
+                } else {
+                    addResult(id, results);
+                }
             }
         }
     }

@@ -1,6 +1,7 @@
 #include "store/records.h"
 
 #include "core/error.h"
+#include "core/statistics.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -138,26 +139,40 @@ std::vector<std::size_t> bestByGoal(const Experiment& experiment, std::span<cons
 }
 
 Json toJson(const VariantRecord& variant) {
-    return {{"function", variant.function}, {"flags", variant.flags}, {"launch", variant.launch},
-            {"grid", variant.grid},         {"block", variant.block}, {"shared_bytes", variant.sharedBytes}};
+    Json json{{"function", variant.function}, {"flags", variant.flags}, {"launch", variant.launch},
+              {"grid", variant.grid},         {"block", variant.block}, {"shared_bytes", variant.sharedBytes}};
+    for (const StepRecord& step : variant.steps) {
+        json["steps"].push_back({{"function", step.function},
+                                 {"arguments", step.arguments},
+                                 {"grid", step.grid},
+                                 {"block", step.block},
+                                 {"shared_bytes", step.sharedBytes}});
+    }
+    if (!variant.lengths.empty()) {
+        json["lengths"] = toJson(variant.lengths);
+    }
+    return json;
 }
 
 VariantRecord variantRecordFromJson(const Json& json) {
-    return {json.at("function"), json.at("flags"), json.at("launch"),
-            json.at("grid"),     json.at("block"), json.at("shared_bytes")};
+    VariantRecord variant{json.at("function"), json.at("flags"), json.at("launch"),
+                          json.at("grid"),     json.at("block"), json.at("shared_bytes")};
+    for (const Json& step : json.value("steps", Json::array())) {
+        variant.steps.push_back(
+            {step.at("function"), step.at("arguments"), step.at("grid"), step.at("block"), step.at("shared_bytes")});
+    }
+    variant.lengths = namedValuesFromJson(json.value("lengths", Json::object()));
+    return variant;
 }
 
-Timing Timing::of(std::vector<Nanoseconds> samples) {
+Timing Timing::of(const std::vector<Nanoseconds>& samples) {
     if (samples.empty()) {
         return {};
     }
-    std::ranges::sort(samples);
-    const auto quartile = [&](std::size_t which) {
-        const std::size_t quarters = which * (samples.size() - 1);
-        const Nanoseconds below = samples[quarters / 4];
-        return below + (samples[(quarters + 3) / 4] - below) * static_cast<int>(quarters % 4) / 4;
-    };
-    return {quartile(2), quartile(1), quartile(3), samples.size()};
+    std::vector<Time> counts;
+    std::ranges::transform(samples, std::back_inserter(counts), [](Nanoseconds time) { return time.count(); });
+    const auto at = [&](double fraction) { return Nanoseconds(quantile(counts, fraction)); };
+    return {at(0.5), at(0.25), at(0.75), samples.size()};
 }
 
 double Timing::spread() const {

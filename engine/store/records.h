@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/duration.h"
+#include "core/fields.h"
 #include "device/dependencies.h"
 #include "device/device_info.h"
 #include "hardware/occupancy.h"
@@ -75,7 +76,7 @@ struct Timing {
     Nanoseconds upperQuartile{};
     std::size_t samples = 0;
 
-    static Timing of(std::vector<Nanoseconds> samples);
+    static Timing of(const std::vector<Nanoseconds>& samples);
     /// Half the interquartile range, as a fraction of the median.
     double spread() const;
 };
@@ -145,6 +146,17 @@ std::vector<double> costsOf(const Experiment& experiment, const Result& result);
 /// place.
 std::vector<std::size_t> bestByGoal(const Experiment& experiment, std::span<const Result> results, std::size_t most);
 
+/// One launch of a variant that has several.
+struct StepRecord {
+    std::string function;
+    std::vector<std::string> arguments; ///< By name.
+    std::vector<std::size_t> grid;
+    std::vector<std::size_t> block;
+    std::size_t sharedBytes = 0;
+
+    bool operator==(const StepRecord&) const = default;
+};
+
 /// What a configuration came to: all that an application needs to build and launch the same variant.
 struct VariantRecord {
     std::string function;
@@ -153,6 +165,9 @@ struct VariantRecord {
     std::vector<std::size_t> grid;  ///< Empty on the host.
     std::vector<std::size_t> block;
     std::size_t sharedBytes = 0;
+    /// Empty for one plain launch. Otherwise it has them all, and the members above describe the first.
+    std::vector<StepRecord> steps;
+    NamedValues lengths; ///< In numbers, of scratch and of the buffers that depend on parameters.
 
     bool operator==(const VariantRecord&) const = default;
 };
@@ -165,6 +180,8 @@ struct ClockRecord {
     std::optional<std::int64_t> coreMegahertz; ///< The lowest seen.
     std::optional<std::int64_t> memoryMegahertz;
     std::vector<std::size_t> throttledSamples;
+
+    TUTTI_FIELDS(coreMegahertz, memoryMegahertz, throttledSamples)
 };
 
 struct FullResult : Result {

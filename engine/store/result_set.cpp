@@ -1,6 +1,7 @@
 #include "store/result_set.h"
 
 #include "core/files.h"
+#include "core/statistics.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -11,11 +12,10 @@
 namespace tutti {
 namespace {
 
-/// Of those that are numbers.
+/// The median of the values that are numbers.
 double medianOfMeasured(std::vector<double> values) {
     std::erase_if(values, [](double value) { return std::isnan(value); });
-    std::ranges::sort(values);
-    return values.empty() ? NAN : std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+    return values.empty() ? NAN : median(std::move(values));
 }
 
 /// Makes one row, at `place`, of rows that lie there or later.
@@ -275,6 +275,17 @@ ResultSet ResultSet::Builder::finish(std::vector<Warning>& warnings) && {
                      counted(added, "row"), set_.subject == Subject() ? "" : " of " + set_.title(),
                      counted(distinct, "configuration"))});
     return std::move(set_);
+}
+
+Goal ResultSet::goalWith(const std::vector<std::string>& objectives, const std::vector<std::string>& limits) const {
+    if (objectives.empty() && limits.empty()) {
+        return applicable(goal);
+    }
+    Goal asked = resolved(Goal::parse(objectives, limits));
+    if (objectives.empty()) {
+        asked.objectives = applicable(goal).objectives;
+    }
+    return asked;
 }
 
 } // namespace tutti

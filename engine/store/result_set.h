@@ -65,6 +65,8 @@ struct ResultSet {
     Goal resolved(const Goal& wanted) const;
     /// Without what it has no column for. With no objective left, that is the time.
     Goal applicable(Goal wanted) const;
+    /// The set's own goal, unless the user has typed objectives or limits.
+    Goal goalWith(const std::vector<std::string>& objectives, const std::vector<std::string>& limits) const;
     /// As a search is told them.
     std::vector<double> costs(Row row, const Goal& wanted) const;
     /// Whether each row keeps all the limits.

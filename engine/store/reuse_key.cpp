@@ -25,6 +25,8 @@ const char* storedAccess(Access access) {
         return "write";
     case Access::ReadWrite:
         return "read_write";
+    case Access::Scratch:
+        return "scratch";
     default:
         return "local";
     }
@@ -50,19 +52,28 @@ Json storedFormOf(std::span<const ArgumentSpec> arguments) {
         if (argument.recorded) {
             list.back()["recorded"] = true;
         }
+        if (argument.filled) {
+            list.back()["filled"] = true;
+        }
     }
     return list;
 }
 
-Json storedFormOf(const Launch& launch) {
+Json storedLaunchOf(const KernelSpec& spec) {
+    const auto& [function, arguments, launch] = spec.steps.front();
     Json json{{"grid", launch.grid},
               {"block", launch.block},
               {"dimensions", launch.dimensions},
               {"shared_bytes", launch.sharedBytes}};
-    for (const auto& [place, value] : launch.values) {
-        json["values"].push_back({place, storedValue(value)});
+    for (std::size_t position = 0; position < arguments.size(); ++position) {
+        if (const ArgumentSpec& argument = spec.arguments[arguments[position]]; argument.varies) {
+            json["values"].push_back({position, storedValue(argument.value)});
+        }
     }
-    if (const ProgramRun& run = launch.program; !run.command.empty()) {
+    if (spec.steps.size() > 1) {
+        json["steps"] = spec.describeLaunch();
+    }
+    if (const ProgramRun& run = spec.program; !run.command.empty()) {
         json["program"] = {run.command, run.metric, run.seconds, run.isRate, run.patterns};
     }
     return json;

@@ -9,7 +9,7 @@ namespace tutti {
 
 /// For an experiment's conditions. Files of data are named by their hashes.
 Json storedFormOf(std::span<const ArgumentSpec> arguments);
-Json storedFormOf(const Launch& launch);
+Json storedLaunchOf(const KernelSpec& spec);
 
 /// The hash of all that must match for an experiment's results to be reused.
 std::string reuseKeyOf(const Experiment& experiment);

@@ -26,18 +26,12 @@ Json toJson(const CheckReport& report) {
             {"tolerances", report.tolerances},
             {"sketches", report.sketches},
             {"unchecked", report.unchecked},
-            {"default_changed", report.defaultChanged},
-            {"long_sums", report.longSums}};
+            {"default_changed", report.defaultChanged}};
 }
 
 CheckReport checkReportFromJson(const Json& json) {
-    return {json.at("flaw"),
-            json.at("second_inputs"),
-            json.at("tolerances"),
-            json.at("sketches"),
-            json.at("unchecked"),
-            json.at("default_changed"),
-            json.value("long_sums", Json::object())};
+    return {json.at("flaw"),     json.at("second_inputs"), json.at("tolerances"),
+            json.at("sketches"), json.at("unchecked"),     json.at("default_changed")};
 }
 
 const char* nameOf(Against against) {

@@ -1,6 +1,7 @@
 // How far a result can be trusted: what it was checked against, and whether that check proves anything.
 #pragma once
 
+#include "core/fields.h"
 #include "core/json.h"
 
 #include <map>
@@ -14,8 +15,9 @@ struct CheckReport {
     std::map<std::string, std::string> tolerances; ///< By output, as they were applied.
     Json sketches = Json::object();                ///< By output, of the right answer.
     std::vector<std::string> unchecked;            ///< Outputs that have no right answer.
-    bool defaultChanged = false;    ///< The default variant is the reference, and an edit has changed its outputs.
-    Json longSums = Json::object(); ///< By argument, if the second inputs are thinned.
+    bool defaultChanged = false; ///< The default variant is the reference, and an edit has changed its outputs.
+
+    TUTTI_FIELDS(flaw, secondInputs, tolerances, sketches, unchecked, defaultChanged)
 };
 
 Json toJson(const CheckReport& report);

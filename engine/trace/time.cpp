@@ -1,6 +1,5 @@
 #include "trace/time.h"
 
-#include "core/duration.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -92,10 +91,6 @@ std::string exactTime(Time time, Unit unit) {
     const std::uint64_t size = std::abs(time);
     std::string text = fmt::format("{}{:0{}}", time < 0 ? "-" : "", size, decimals + 1);
     return decimals == 0 ? text : text.insert(text.size() - decimals, 1, '.');
-}
-
-std::string showTime(Time time) {
-    return (time < 0 ? "-" : "") + formatDuration(Nanoseconds(std::abs(time)));
 }
 
 } // namespace tutti::trace

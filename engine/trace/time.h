@@ -1,15 +1,13 @@
 // Times in a trace, and their exact decimal text.
 #pragma once
 
+#include "core/duration.h"
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace tutti::trace {
-
-/// Nanoseconds on the trace's own clock. A double would lose them in a time since 1970.
-using Time = std::int64_t;
 
 /// No time is further from 0, so a difference of two cannot overflow. It is about 127 years.
 constexpr Time farthestTime = 4'000'000'000'000'000'000;
@@ -43,8 +41,5 @@ std::optional<Time> parseTime(std::string_view text, Unit unit);
 
 /// All of its digits, such as "12.000340".
 std::string exactTime(Time time, Unit unit);
-
-/// Four significant digits in the unit that fits.
-std::string showTime(Time time);
 
 } // namespace tutti::trace

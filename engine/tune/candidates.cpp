@@ -7,29 +7,31 @@
 namespace tutti {
 
 Candidates::Candidates(const TuningTask& task, const StagedCode* stage, const std::stop_token& stop)
-    : task_(task), stage_(stage), arguments_(task.space, task.arguments, stop),
+    : task_(task), stage_(stage), arguments_(task, stop),
       setup_{.arguments = arguments_.specs(),
+             .referenceOnHost = task.referenceOnHost(),
              .referenceIsDefault = task.referenceIsDefault(),
-             .samples = task.samples,
-             .flushCache = task.flushCache,
-             .recordError = task.recordError,
-             .runLimit = task.runLimit,
+             .options = {task.samples, task.runLimit, task.flushCache, task.recordError},
              .compileLimit = task.compileLimit,
              .counters = task.counters,
-             .features = stage != nullptr ? stage->features : std::vector<std::string>(),
-             .file = task.kernel.file,
-             .files = task.kernel.files} {
+             .features = stage != nullptr ? stage->features : std::vector<std::string>()},
+      files_{.source = task.kernel.file, .sources = task.kernel.files, .data = arguments_.data()} {
     if (task.reference) {
         base_ = task.baseConfiguration(stop);
-        setup_.reference = pieceOf(task.build(*task.reference, base_));
-        setup_.referenceFiles = task.reference->files;
-        setup_.hostTakes = task.referenceOnHost() ? std::optional(task.reference->takes) : std::nullopt;
+        setup_.reference = sourceOf(task.build(*task.reference, base_));
+        arguments_.complete(setup_.reference->spec, base_);
+        files_.referenceSources = task.reference->files;
     }
 }
 
 Json Candidates::conditions() const {
     Json all = task_.kernel.identity();
     all["arguments"] = storedFormOf(arguments_.specs());
+    for (const ArgumentPlan& argument : task_.arguments) {
+        if (argument.varies() && argument.contents && argument.contents->element) {
+            all["layouts"][argument.spec.name] = argument.contents->element->text;
+        }
+    }
     all["timing"] = {{"samples", task_.samples},
                      {"untimed_launches", 1},
                      {"warm_up_ns", MeasuringWorker::warmUp},
@@ -40,7 +42,7 @@ Json Candidates::conditions() const {
     if (setup_.reference) {
         const KernelSpec& reference = setup_.reference->spec;
         Json identity = task_.reference->identity();
-        identity.update({{"options", reference.options}, {"launch", storedFormOf(reference.launch)}});
+        identity.update({{"options", reference.options}, {"launch", storedLaunchOf(reference)}});
         // Another function in the same file gets the macros only so that the file compiles.
         if (task_.referenceIsDefault()) {
             identity["configuration"] = toJson(withNames(task_.space.parameters(), base_));
@@ -75,13 +77,16 @@ Candidates::Candidate Candidates::describe(const Configuration& configuration) c
     return candidate;
 }
 
-VariantSource Candidates::pieceOf(const KernelSpec& spec) const {
+VariantSource Candidates::sourceOf(const KernelSpec& spec) const {
     return {spec, stage_ != nullptr ? std::optional(stage_->read(spec)) : std::nullopt};
 }
 
-MeasureRequest Candidates::requestFor(const Candidate& candidate) const {
-    return {pieceOf(candidate.spec.value()), 0,
-            task_.name + ' ' + toText(withNames(task_.space.parameters(), candidate.result.configuration))};
+MeasureRequest Candidates::requestFor(const Candidate& candidate) {
+    const Configuration& configuration = candidate.result.configuration;
+    MeasureRequest request{sourceOf(candidate.spec.value()),
+                           task_.name + ' ' + toText(withNames(task_.space.parameters(), configuration))};
+    request.data = arguments_.complete(request.variant.spec, configuration);
+    return request;
 }
 
 bool Candidates::stillHolds(const FullResult& stored, const Candidate& candidate, const Path& folder) {

@@ -1,9 +1,7 @@
-// A task with its data loaded. It turns configurations into orders, and measurements into results.
+// Turns a task's configurations into requests for a measure queue, and its measurements into results.
 #pragma once
 
-#include "kernel/measure/measure_request.h"
-#include "kernel/measure/measurement.h"
-#include "kernel/plan/task.h"
+#include "kernel/measure/measure_queue.h"
 
 namespace tutti {
 
@@ -20,26 +18,29 @@ public:
     /// The stage may be null.
     Candidates(const TuningTask& task, const StagedCode* stage, const std::stop_token& stop);
 
-    /// Its data lasts as long as this does.
-    const MeasureSetup& assignment() const { return setup_; }
+    /// Tells a queue of the task, and returns the counters that it cannot have.
+    MissingCounters begin(MeasureQueue& queue) const { return queue.begin(setup_, files_); }
+    /// Whether the requests that are out hold so much data that no more should be made for now.
+    bool isFull() const { return arguments_.isFull(); }
     /// What must be the same for a result to be reused.
     Json conditions() const;
 
     Candidate describe(const Configuration& configuration) const;
     /// Of a candidate that has a spec.
-    MeasureRequest requestFor(const Candidate& candidate) const;
+    MeasureRequest requestFor(const Candidate& candidate);
     void add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const;
     /// Whether a stored result is of what the candidate would build and launch now, under the present checks.
     static bool stillHolds(const FullResult& stored, const Candidate& candidate, const Path& folder);
 
 private:
-    VariantSource pieceOf(const KernelSpec& spec) const;
+    VariantSource sourceOf(const KernelSpec& spec) const;
 
     const TuningTask& task_;
     const StagedCode* stage_;
     LoadedArguments arguments_;
     Configuration base_;
     MeasureSetup setup_;
+    MeasureFiles files_;
 };
 
 } // namespace tutti

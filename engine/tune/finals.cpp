@@ -10,7 +10,6 @@ namespace tutti {
 namespace {
 
 constexpr std::size_t mostFinalists = 5;
-constexpr double finalistMargin = 0.25; // Worse than the best by more than this is not noise.
 constexpr int mostFinals = 5;
 constexpr std::size_t mostRounds = 10;
 constexpr double narrowInterval = 1.04; // Two times that are this well known need no more rounds to be a tie.
@@ -49,12 +48,8 @@ void Finals::run() {
     }
 }
 
-bool Finals::isNear(std::size_t place, std::size_t leader) const {
-    return costOf(place) <= costOf(leader) + finalistMargin * std::abs(costOf(leader));
-}
-
 Finals::Entrant Finals::entrantAt(std::size_t place) const {
-    Entrant entrant{context_.loaded.describe(results_[place].configuration), place};
+    Entrant entrant{context_.candidates.describe(results_[place].configuration), place};
     if (auto stored = context_.writer.find(context_.experiment, results_[place].configuration);
         stored && Candidates::stillHolds(*stored, entrant, context_.folder)) {
         entrant.result = std::move(*stored);
@@ -219,7 +214,7 @@ void Finals::holdFinal() {
         }
         // Like devices can each hold a round at once.
         const std::size_t left = (round < SpeedUp::fewestRounds ? SpeedUp::fewestRounds : mostRounds) - round;
-        const std::size_t count = std::min(context_.queue.seats(), left);
+        const std::size_t count = std::min(context_.queue.width(), left);
         measureRounds(all, entrants, round, count, true);
         round += count;
     }
@@ -253,13 +248,13 @@ void Finals::measureRounds(std::vector<Entrant>& entrants, Places chosen, std::s
     const std::size_t tickets = count * chosen.size();
     for (std::size_t ticket = 0; ticket < tickets; ++ticket) {
         const Entrant& entrant = entrants[chosen[ticket % chosen.size()]];
-        MeasureRequest order = context_.loaded.requestFor(entrant);
-        order.ticket = ticket;
-        order.final = true;
-        order.round = first + ticket / chosen.size();
-        order.otherCaches = inFinal && order.round == 0;
-        order.count = entrant.result.samples.empty();
-        context_.queue.order(std::move(order));
+        MeasureRequest request = context_.candidates.requestFor(entrant);
+        request.ticket = ticket;
+        request.final = true;
+        request.round = first + ticket / chosen.size();
+        request.otherCaches = inFinal && request.round == 0;
+        request.count = entrant.result.samples.empty();
+        context_.queue.submit(std::move(request));
     }
     for (std::size_t received = 0; received < tickets; ++received) {
         MeasureQueue::Done done = context_.queue.next();
@@ -277,7 +272,7 @@ void Finals::take(Entrant& entrant, std::size_t round, Measurement measurement) 
         return;
     }
     if (measurement.status != Status::Ok) { // It is stored at once, so that it cannot win even if the sweep is stopped.
-        context_.loaded.add(entrant, measurement, context_.experiment.device);
+        context_.candidates.add(entrant, measurement, context_.experiment.device);
         entrant.turns = {};
         save(entrant);
         return;
@@ -303,7 +298,7 @@ void Finals::updateResults(std::vector<Entrant>& entrants) const {
             dropSamples(entrants[i].result);
         }
         for (const Measurement& measurement : counted[i]) {
-            context_.loaded.add(entrants[i], measurement, context_.experiment.device);
+            context_.candidates.add(entrants[i], measurement, context_.experiment.device);
         }
     }
 }

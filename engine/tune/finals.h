@@ -1,10 +1,11 @@
 // The end of a sweep. It measures doubtful results again, and then the leaders in turns, until the winner is known.
 #pragma once
 
+#include "core/statistics.h"
+#include "kernel/measure/measure_queue.h"
 #include "store/result_writer.h"
 #include "tune/candidates.h"
 #include "tune/levelling.h"
-#include "tune/sweep_devices.h"
 
 #include <set>
 
@@ -14,7 +15,7 @@ class Finals {
 public:
     struct Context {
         const TuningTask& task;
-        const Candidates& loaded;
+        Candidates& candidates;
         MeasureQueue& queue;
         ResultWriter& writer;
         Experiment& experiment;
@@ -46,7 +47,7 @@ private:
 
     double costOf(std::size_t place) const { return costsOf(context_.experiment, results_[place]).front(); }
     Places ranked(std::size_t most) const { return bestByGoal(context_.experiment, results_, most); }
-    bool isNear(std::size_t place, std::size_t leader) const;
+    bool isNear(std::size_t place, std::size_t leader) const { return couldBeBest(costOf(place), costOf(leader)); }
     Entrant entrantAt(std::size_t place) const;
     void save(Entrant& entrant);
 

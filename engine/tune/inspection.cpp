@@ -1,7 +1,8 @@
 #include "tune/inspection.h"
 
 #include "core/text.h"
-#include "device/compile_command.h"
+#include "kernel/build/cached_compiler.h"
+#include "kernel/kinds/kinds.h"
 #include "space/interpretation.h"
 
 #include <algorithm>
@@ -33,7 +34,12 @@ Inspection::Inspection(const Project& project, const std::string& kernel, Device
 }
 
 std::string Inspection::compileCommand() const {
-    return shellLine(tutti::compileCommand(device_, task_.variant(configuration_), folder_));
+    return shellLine(kindOf(task_.kernel.language).compileCommand(device_, task_.variant(configuration_), folder_));
+}
+
+std::string Inspection::assembly() const {
+    return assemblyOf({device_, task_.variant(configuration_), task_.kernel.files, task_.compileLimit}, folder_,
+                      control_.stopToken());
 }
 
 Trials Inspection::run() const {

@@ -22,7 +22,8 @@ public:
     FullResult compile() const { return compileTrial(task_, device_, folder_, configuration_, control_); }
     /// It has one result.
     Trials run() const;
-    std::string assembly() const { return assemblyOf(task_, device_, folder_, configuration_, control_.stopToken()); }
+    /// PTX or assembly.
+    std::string assembly() const;
 
 private:
     DeviceInfo device_;

@@ -1,11 +1,11 @@
 #include "tune/keep.h"
 
-#include "kernel/discovery.h"
 #include "kernel/plan/data_file.h"
 #include "project/plan/kept_outputs.h"
 #include "project/plan/plan.h"
 #include "tune/trial.h"
 #include "tune/tune_project.h"
+#include "worker/discovery.h"
 
 #include <fmt/format.h>
 

@@ -1,11 +1,11 @@
 #include "tune/rank_devices.h"
 
-#include "core/at_once.h"
 #include "core/hash.h"
+#include "core/parallel.h"
 #include "core/text.h"
-#include "kernel/discovery.h"
-#include "tune/mpi_job.h"
-#include "tune/remote_measure_queue.h"
+#include "kernel/remote/remote_measure_queue.h"
+#include "worker/discovery.h"
+#include "worker/remote/mpi_job.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -111,7 +111,7 @@ RankAssignment assignDevices(const std::vector<RankFacts>& ranks, const std::vec
             RankAssignment::Group& group =
                 isNew ? assignment.groups.emplace_back(device) : assignment.groups[entry->second];
             group.device = device.id < group.device.id ? device : group.device;
-            group.seats.emplace_back(rank, device.id);
+            group.members.emplace_back(rank, device.id);
             busy.insert(rank);
             crowded = crowded || (processor && ranksSharingCores(ranks, rank) > 1);
         }
@@ -128,6 +128,27 @@ RankAssignment assignDevices(const std::vector<RankFacts>& ranks, const std::vec
     return assignment;
 }
 
+std::vector<RankFacts> surveyRanks(const MpiJob& job, const SurveyMachine& survey, RunControl& control) {
+    std::vector<RankFacts> ranks(job.ranks().size());
+    forEachInParallel(ranks.size(), mostConversations, control, [&](std::size_t rank) {
+        const SurveyMachine::Reply reply = job.ranks()[rank]->ask(0, survey, control.stopToken());
+        ranks[rank] = {reply.host, reply.cores, reply.found.devices};
+    });
+    return ranks;
+}
+
+std::vector<std::shared_ptr<RemoteWorkspace>> openWorkspaces(const MpiJob& job, const std::vector<RankFacts>& ranks,
+                                                             const Path& folder, unsigned compileJobs) {
+    std::vector<std::shared_ptr<RemoteWorkspace>> workspaces;
+    workspaces.reserve(ranks.size());
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+        workspaces.push_back(std::make_shared<RemoteWorkspace>(job.ranks()[rank], folder,
+                                                               RemoteWorkspace::Files::InPlaceIfThere,
+                                                               compileJobs > 0 ? compileJobs : coresFor(ranks, rank)));
+    }
+    return workspaces;
+}
+
 std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& options, RunControl& control,
                                                           const std::function<void(const Warning&)>& warn) {
     std::vector<std::string> backends;
@@ -138,37 +159,40 @@ std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& op
         }
         backends.push_back(name == "all" ? name : DeviceId::parse(name).backend);
     }
-    backends.resize(std::ranges::count(backends, "all") > 0 ? 0 : backends.size());
-    std::vector<RankFacts> ranks = options.mpiJob->survey(backends, compilerFor(options), control);
+    if (std::ranges::count(backends, "all") > 0) {
+        backends.clear();
+    }
+    std::vector<RankFacts> ranks = surveyRanks(*options.mpiJob, {backends, compilerFor(options)}, control);
     for (RankFacts& rank : ranks) {
         std::erase_if(rank.devices, std::not_fn(options.suits));
     }
     const RankAssignment assignment = assignDevices(ranks, options.devices);
     std::ranges::for_each(assignment.warnings, [&](const std::string& text) { warn({{}, text}); });
-    const auto& connections = options.mpiJob->settle(ranks, options.folder, options.compileJobs);
-    std::vector<std::unique_ptr<MeasureQueue>> crews;
+    const auto workspaces = openWorkspaces(*options.mpiJob, ranks, options.folder, options.compileJobs);
+    std::vector<std::unique_ptr<MeasureQueue>> queues;
     for (const RankAssignment::Group& group : assignment.groups) {
-        std::vector<AgentDevice> seats(group.seats.size());
-        std::vector<std::optional<Error>> failures(seats.size());
-        atOnce(seats.size(), mostConversations, control, [&](std::size_t i) {
+        std::vector<AgentDevice> opened(group.members.size());
+        std::vector<std::optional<Error>> failures(opened.size());
+        forEachInParallel(opened.size(), mostConversations, control, [&](std::size_t i) {
             try {
-                const auto& [rank, id] = group.seats[i];
-                seats[i] = openAgentDevice(connections[rank], id, compilerFor(options), control.stopToken());
+                const auto& [rank, id] = group.members[i];
+                opened[i] = openAgentDevice(workspaces[rank], id, compilerFor(options), control.stopToken());
             } catch (const Error& error) {
                 failures[i] = error;
             }
         });
-        std::erase_if(seats, [](const AgentDevice& seat) { return !seat.connection; });
+        std::erase_if(opened, [](const AgentDevice& one) { return !one.connection; });
         for (const std::optional<Error>& failure : failures) {
+            if (failure && opened.empty()) {
+                throw Error(*failure);
+            }
             if (failure) {
-                warn({{},
-                      seats.empty() ? throw Error(*failure)
-                                    : fmt::format("the sweep goes on without a device {}", failure->what())});
+                warn({{}, fmt::format("the sweep goes on without a device {}", failure->what())});
             }
         }
-        crews.push_back(std::make_unique<RemoteMeasureQueue>(group.device, seats, options.profiler, control, warn));
+        queues.push_back(std::make_unique<RemoteMeasureQueue>(group.device, opened, options.profiler, control, warn));
     }
-    return crews;
+    return queues;
 }
 
 } // namespace tutti

@@ -1,6 +1,7 @@
 // Shares out a job's devices among its ranks.
 #pragma once
 
+#include "kernel/remote/remote_workspace.h"
 #include "tune/sweep_devices.h"
 
 namespace tutti {
@@ -15,7 +16,7 @@ struct RankAssignment {
     /// Devices that are alike, with the rank that drives each.
     struct Group {
         DeviceInfo device; ///< That their results are stored under.
-        std::vector<std::pair<std::size_t, std::string>> seats;
+        std::vector<std::pair<std::size_t, std::string>> members;
     };
 
     std::vector<Group> groups;
@@ -28,6 +29,12 @@ RankAssignment assignDevices(const std::vector<RankFacts>& ranks, const std::vec
 
 /// A rank's share of the cores that it has in common with others.
 unsigned coresFor(const std::vector<RankFacts>& ranks, std::size_t rank);
+
+/// Asks each rank what it has of those back ends, or else of all.
+std::vector<RankFacts> surveyRanks(const MpiJob& job, const SurveyMachine& survey, RunControl& control);
+/// Readies the ranks for a project. 0 jobs is each one's share of the cores.
+std::vector<std::shared_ptr<RemoteWorkspace>> openWorkspaces(const MpiJob& job, const std::vector<RankFacts>& ranks,
+                                                             const Path& folder, unsigned compileJobs);
 
 std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& options, RunControl& control,
                                                           const std::function<void(const Warning&)>& warn);

@@ -1,6 +1,7 @@
 #include "tune/replays.h"
 
 #include "core/parallel.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "tune/strategy_plugins.h"
 
@@ -24,10 +25,8 @@ std::vector<double> secondsToMeasure(const ResultSet& set) {
     std::vector<double> all = tuning != nullptr ? tuning->values : set.times();
     std::vector<double> known;
     std::ranges::copy_if(all, std::back_inserter(known), [](double value) { return value > 0; });
-    known.resize(std::max<std::size_t>(known.size(), 1), 1);
-    const auto middle = known.begin() + std::ssize(known) / 2;
-    std::ranges::nth_element(known, middle);
-    std::ranges::for_each(all, [&](double& value) { value = (value > 0 ? value : *middle) / 1e3; });
+    const double usual = known.empty() ? 1 : median(known);
+    std::ranges::for_each(all, [&](double& value) { value = (value > 0 ? value : usual) / 1e3; });
     return all;
 }
 
@@ -49,7 +48,9 @@ std::vector<SearchPath> replayRuns(const ResultSet& set, const ReplayRequest& re
         SearchProblem problem{
             .table = &set.table, .seed = request.seed + run, .budget = request.budget, .priors = request.priors};
         problem.batch = request.batch;
-        problem.start.assign(set.defaultRow ? 1 : 0, set.defaultRow.value_or(0));
+        if (set.defaultRow) {
+            problem.start = {*set.defaultRow};
+        }
         runs[run] = replay(
             make, problem, [&](Row row) { return set.costs(row, request.goal); }, request.stop);
         if (const std::scoped_lock lock(mutex); request.runEnded) {
@@ -91,12 +92,11 @@ Convergence convergenceOf(const ResultSet& set, const Goal& goal, std::span<cons
         }
     }
     Convergence curve;
-    std::ranges::sort(totals);
     const std::size_t points = runs.empty()      ? 0
                                : seconds.empty() ? std::min(runs[0].rows.size(), mostPoints)
                                                  : mostPoints;
     for (std::size_t point = 1; point <= points; ++point) {
-        const double at = totals[totals.size() / 2] * static_cast<double>(point) / static_cast<double>(points);
+        const double at = median(totals) * static_cast<double>(point) / static_cast<double>(points);
         std::vector<double> bests;
         bests.reserve(steps.size());
         for (const auto& own : steps) {
@@ -136,18 +136,19 @@ std::optional<double> scoreOf(const ResultSet& set, const Goal& goal, std::span<
     return sum / static_cast<double>(runs.size());
 }
 
-TextTable scoreTable(const ResultSet& set, const Goal& goal, std::span<const StrategyRuns> strategies) {
+Table scoreTable(const ResultSet& set, const Goal& goal, std::span<const StrategyRuns> strategies) {
     const std::size_t budget = strategies.empty() || strategies[0].runs.empty() ? 0 : strategies[0].runs[0].rows.size();
     const std::vector<std::size_t> marks =
         budget < 8 ? std::vector{budget} : std::vector{budget / 4, budget / 2, budget};
-    TextTable table{{"Share of the optimum"}};
-    std::ranges::transform(marks, std::back_inserter(table[0]),
-                           [](std::size_t mark) { return "after " + withThousands(mark); });
+    Table table{{"Share of the optimum"}};
+    for (const std::size_t mark : marks) {
+        table.columns.emplace_back("after " + withThousands(mark), Table::Unit::Figure);
+    }
     for (const auto& [strategy, runs] : strategies) {
-        std::vector<std::string>& cells = table.emplace_back(1, strategy);
+        Table::Row& cells = table.rows.emplace_back(1, strategy);
         for (const std::size_t mark : marks) {
             const std::optional<double> score = scoreOf(set, goal, runs, mark);
-            cells.push_back(score ? fmt::format("{:.3f}", *score) : "–");
+            cells.emplace_back(score ? fmt::format("{:.3f}", *score) : "–");
         }
     }
     return table;

@@ -55,6 +55,6 @@ struct StrategyRuns {
 std::vector<StrategyRuns> compareStrategies(const ResultSet& set, ReplayRequest request,
                                             const std::vector<std::string>& strategies);
 /// Each strategy's score after a quarter, a half and all of its budget.
-TextTable scoreTable(const ResultSet& set, const Goal& goal, std::span<const StrategyRuns> strategies);
+Table scoreTable(const ResultSet& set, const Goal& goal, std::span<const StrategyRuns> strategies);
 
 } // namespace tutti

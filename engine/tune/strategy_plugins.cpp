@@ -13,33 +13,59 @@
 namespace tutti {
 namespace {
 
-/// Each parameter's values, and its levels in as few bytes as they need.
-Json tableJson(const ConfigurationTable& table) {
-    Json json{{"parameters", table.parameters()}, {"rows", table.size()}, {"columns", Json::array()}};
+/// One parameter of a table: its values, and each row's level in as few bytes as they need.
+struct SentColumn {
+    std::vector<Value> values;
+    std::string levels;
+
+    TUTTI_FIELDS(values, levels)
+};
+
+struct StartStrategy {
+    Plugin plugin;
+    std::string text;
+    std::vector<std::string> parameters;
+    std::vector<SentColumn> columns;
+    std::size_t rows = 0;
+    std::uint64_t seed = 0;
+    std::size_t budget = 0;
+    std::vector<Row> taken;
+
+    TUTTI_FIELDS(plugin, text, parameters, columns, rows, seed, budget, taken)
+};
+
+struct AskStrategy {
+    using Reply = std::vector<Row>;
+    std::vector<std::pair<Row, double>> told;
+    std::vector<Row> taken; ///< Rows that were drawn at random since it was last asked.
+    std::size_t most = 0;
+
+    TUTTI_FIELDS(told, taken, most)
+};
+
+std::vector<SentColumn> columnsOf(const ConfigurationTable& table) {
+    std::vector<SentColumn> columns;
     for (std::size_t parameter = 0; parameter < table.parameters().size(); ++parameter) {
-        Json values = Json::array();
-        std::ranges::for_each(table.values(parameter), [&](const Value& value) { values.push_back(toJson(value)); });
-        const std::size_t width = values.size() <= 256 ? 1 : sizeof(ConfigurationTable::Level);
-        std::vector<std::uint8_t> levels(width * table.size());
+        SentColumn& column = columns.emplace_back(SentColumn{table.values(parameter)});
+        const std::size_t width = column.values.size() <= 256 ? 1 : sizeof(ConfigurationTable::Level);
+        column.levels.resize(width * table.size());
         for (Row row = 0; row < table.size(); ++row) {
             const ConfigurationTable::Level level = table.level(row, parameter);
-            std::memcpy(&levels[width * row], &level, width);
+            std::memcpy(&column.levels[width * row], &level, width);
         }
-        json["columns"].push_back(Json::array({values, Json::binary(std::move(levels))}));
     }
-    return json;
+    return columns;
 }
 
-ConfigurationTable tableFromJson(const Json& json) {
-    ConfigurationTable::Builder builder(json.at("parameters").get<std::vector<std::string>>());
-    const Json& columns = json.at("columns");
-    for (std::size_t row = 0, rows = json.at("rows"); row < rows; ++row) {
-        for (std::size_t parameter = 0; parameter < columns.size(); ++parameter) {
-            const std::vector<std::uint8_t>& levels = columns[parameter][1].get_binary();
-            const std::size_t width = levels.size() / rows;
+ConfigurationTable tableIn(const StartStrategy& request) {
+    ConfigurationTable::Builder builder(request.parameters);
+    for (std::size_t row = 0; row < request.rows; ++row) {
+        for (std::size_t parameter = 0; parameter < request.columns.size(); ++parameter) {
+            const auto& [values, levels] = request.columns[parameter];
+            const std::size_t width = levels.size() / request.rows;
             ConfigurationTable::Level level = 0;
             std::memcpy(&level, &levels[width * row], width);
-            builder.set(parameter, valueFromJson(columns[parameter][0][level]));
+            builder.set(parameter, values[level]);
         }
         builder.endRow();
     }
@@ -49,25 +75,23 @@ ConfigurationTable tableFromJson(const Json& json) {
 /// A plugin's strategy and its view of the space, in the worker.
 class HostedStrategy final : public policy::SearchSpace {
 public:
-    explicit HostedStrategy(const Json& request)
-        : table_(tableFromJson(request.at("table"))), taken_(table_.size()), seed_(request.at("seed")),
-          budget_(request.at("budget")) {
-        const Plugin plugin = pluginFromJson(request.at("plugin"));
-        strategy_ = std::static_pointer_cast<policy::SearchStrategy>(
-            loadPolicy(plugin, parametersIn(request.at("text"), plugin), {}));
-        take(request);
+    explicit HostedStrategy(const StartStrategy& request)
+        : table_(tableIn(request)), taken_(table_.size()), seed_(request.seed), budget_(request.budget),
+          strategy_(std::static_pointer_cast<policy::SearchStrategy>(
+              loadPolicy(request.plugin, parametersIn(request.text, request.plugin), {}))) {
+        take(request.taken);
         strategy_->start(*this);
     }
 
-    Json answer(const Json& request) {
-        take(request);
-        for (const Json& told : request.at("told")) {
-            strategy_->tell(told.at(0), told.at(1));
+    std::vector<Row> answer(const AskStrategy& request) {
+        take(request.taken);
+        for (const auto& [row, cost] : request.told) {
+            strategy_->tell(row, cost);
         }
-        const std::vector<std::size_t> rows = strategy_->ask(request.at("most"));
-        if (rows.size() > request["most"]) {
-            throw Error::failure(fmt::format("it gave {} when it was asked for at most {}", counted(rows.size(), "row"),
-                                             dumpJson(request["most"])));
+        const std::vector<std::size_t> rows = strategy_->ask(request.most);
+        if (rows.size() > request.most) {
+            throw Error::failure(
+                fmt::format("it gave {} when it was asked for at most {}", counted(rows.size(), "row"), request.most));
         }
         for (const std::size_t row : rows) {
             if (row >= taken_.size() || taken_[row]) {
@@ -76,7 +100,7 @@ public:
             }
             taken_[row] = true;
         }
-        return rows;
+        return {rows.begin(), rows.end()};
     }
 
     std::size_t rowCount() const override { return table_.size(); }
@@ -122,8 +146,8 @@ private:
     const std::vector<Value>& valuesOf(std::size_t parameter) const {
         return table_.values(within(parameter, parameterCount(), "parameter"));
     }
-    void take(const Json& request) {
-        std::ranges::for_each(request.at("taken"), [this](const Json& row) { taken_.at(row) = true; });
+    void take(const std::vector<Row>& rows) {
+        std::ranges::for_each(rows, [this](Row row) { taken_.at(row) = true; });
     }
 
     mutable ConfigurationTable table_; // It is closed, so looking a row up does not change it.
@@ -139,17 +163,13 @@ public:
                    const std::stop_token& stop)
         : name_(plugin.name), worker_("/", stop, Worker::Purpose::Graphs), untried_(problem), random_(problem.seed),
           owed_(problem.start.size()) {
-        exchange({{"plugin", toJson(plugin)},
-                  {"text", text},
-                  {"table", tableJson(*problem.table)},
-                  {"seed", problem.seed},
-                  {"budget", problem.budget},
-                  {"taken", problem.start}});
+        const ConfigurationTable& table = *problem.table;
+        exchange(StartStrategy{plugin, text, table.parameters(), columnsOf(table), table.size(), problem.seed,
+                               problem.budget, problem.start});
     }
 
     std::vector<Row> ask(std::size_t most) override {
-        std::vector<Row> rows = exchange(
-            {{"told", std::exchange(told_, Json::array())}, {"taken", std::exchange(drawn_, {})}, {"most", most}});
+        std::vector<Row> rows = exchange(AskStrategy{std::exchange(told_, {}), std::exchange(drawn_, {}), most});
         std::ranges::for_each(rows, [this](Row row) { untried_.remove(row); });
         if (rows.empty() && owed_ == 0 && !untried_.empty()) {
             rows = drawn_ = {untried_.draw(random_)};
@@ -159,19 +179,19 @@ public:
     }
 
     void tell(Row row, const Costs& costs) override {
-        told_.push_back({row, costs.front()});
+        told_.emplace_back(row, costs.front());
         --owed_;
     }
 
 private:
-    Json exchange(Json request) {
-        request["do"] = "strategy";
+    template <typename Request>
+    ReplyTo<Request> exchange(const Request& request) {
         try {
             return worker_.ask(request, std::chrono::seconds(60));
         } catch (const WorkerLost& lost) {
             throw Error::failure(trimmed(fmt::format("strategy '{}' {}\n{}", name_, lost.cause, lost.output)));
         } catch (const Error& error) {
-            throw Error::failure(fmt::format("strategy '{}' failed: {}", name_, error.cause()));
+            throw Error::failure(fmt::format("strategy '{}' failed: {}", name_, error.what()));
         }
     }
 
@@ -180,7 +200,7 @@ private:
     UntriedRows untried_;
     Random random_;
     std::size_t owed_;
-    Json told_ = Json::array();
+    std::vector<std::pair<Row, double>> told_;
     std::vector<Row> drawn_;
 };
 
@@ -207,13 +227,8 @@ StrategyMaker resolveStrategy(const std::string& text, const std::vector<Path>& 
     return builtInStrategy(text, names);
 }
 
-Json answerStrategyRequest(const Json& request) {
-    static std::optional<HostedStrategy> hosted; // A worker serves one search.
-    if (request.contains("plugin")) {
-        hosted.emplace(request);
-        return Json::object();
-    }
-    return hosted.value().answer(request);
+void addStrategyService(Services& services) {
+    services.host<HostedStrategy, StartStrategy, AskStrategy>();
 }
 
 } // namespace tutti

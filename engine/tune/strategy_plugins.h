@@ -2,6 +2,7 @@
 #pragma once
 
 #include "search/strategies.h"
+#include "worker/services.h"
 
 #include <stop_token>
 
@@ -10,7 +11,6 @@ namespace tutti {
 /// One of Tutti's own, an installed plugin, or one of `files`. A plugin's crash or endless loop becomes an Error.
 StrategyMaker resolveStrategy(const std::string& text, const std::vector<Path>& files, const std::stop_token& stop);
 
-/// The worker's side.
-Json answerStrategyRequest(const Json& request);
+void addStrategyService(Services& services);
 
 } // namespace tutti

@@ -1,7 +1,8 @@
 #include "tune/sweep.h"
 
-#include "core/at_once.h"
+#include "core/parallel.h"
 #include "core/text.h"
+#include "tune/sweep_devices.h"
 #include "tune/task_sweep.h"
 
 #include <algorithm>
@@ -108,7 +109,7 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
     std::vector<std::deque<TaskSweep>> sweeps(devices.size());
     SweepOutcome outcome;
     try {
-        atOnce(devices.size(), devices.size(), control, [&](std::size_t i) {
+        forEachInParallel(devices.size(), devices.size(), control, [&](std::size_t i) {
             for (const TuningTask& task : tasks.at(i)) {
                 const std::size_t place = sweeps[i].size();
                 const auto left = static_cast<std::int64_t>(tasks[i].size() - place);

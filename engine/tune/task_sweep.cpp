@@ -51,9 +51,9 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
         experiment_.defaultConfiguration = table.configuration(*defaultRow);
     }
 
-    loaded_.emplace(task_, options_.stage, services_.control.stopToken());
-    const Goal goal = goalWithout(services_.queue.begin(loaded_->assignment()));
-    experiment_.conditions = loaded_->conditions();
+    candidates_.emplace(task_, options_.stage, services_.control.stopToken());
+    const Goal goal = goalWithout(candidates_->begin(services_.queue));
+    experiment_.conditions = candidates_->conditions();
     experiment_.search = {options_.strategy, budget, options_.seed, whole, {}, goal, options_.settings};
     services_.writer.begin(experiment_);
 
@@ -73,7 +73,7 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
     services_.writer.notePath(experiment_, chooser.path(), [this](std::size_t place) { return results_[place].id; });
 
     holdFinals();
-    loaded_.reset();
+    candidates_.reset();
     action.enter(profiling::Completed);
     report(SweepPhase::Finished);
 }
@@ -207,7 +207,7 @@ void TaskSweep::search(const ConfigurationTable& table, Search& search, profilin
             action.enter(profiling::Executing);
         }
         throwIfStopped(services_.control.stopToken());
-        while (untold_.size() < search.pending().size() && ordered_ < services_.queue.lookahead()) {
+        while (untold_.size() < search.pending().size() && hasRoomInQueue()) {
             enqueue(table.configuration(search.pending()[untold_.size()]));
         }
         Candidate& next = untold_.front();
@@ -220,7 +220,7 @@ void TaskSweep::search(const ConfigurationTable& table, Search& search, profilin
             finish(next);
         } else if (!next.done) {
             if (drift_.isDue(running_.elapsed())) {
-                orderProbe();
+                submitProbe();
             }
             receive(services_.queue.next());
             continue;
@@ -232,7 +232,7 @@ void TaskSweep::search(const ConfigurationTable& table, Search& search, profilin
         search.tell(costs);
     }
     if (drift_.hasUnwatchedResults() && !hasUsed(searchShare)) {
-        orderProbe();
+        submitProbe();
     }
     while (probing_) {
         receive(services_.queue.next());
@@ -240,14 +240,14 @@ void TaskSweep::search(const ConfigurationTable& table, Search& search, profilin
 }
 
 /// With several devices, one probe could not speak for all, and each round of a final shows a slow one anyway.
-void TaskSweep::orderProbe() {
-    if (probing_ || services_.queue.seats() > 1) {
+void TaskSweep::submitProbe() {
+    if (probing_ || services_.queue.width() > 1) {
         return;
     }
-    MeasureRequest order = loaded_->requestFor(loaded_->describe(drift_.probe()));
-    order.ticket = probeTicket;
-    order.final = order.probe = true;
-    services_.queue.order(std::move(order));
+    MeasureRequest request = candidates_->requestFor(candidates_->describe(drift_.probe()));
+    request.ticket = probeTicket;
+    request.final = request.probe = true;
+    services_.queue.submit(std::move(request));
     probing_.emplace();
 }
 
@@ -256,9 +256,9 @@ void TaskSweep::takeProbe(const Measurement& measurement) {
     if (measurement.status == Status::Ok) {
         drift_.noteProbe(Timing::of(measurement.samples).median, took, running_.elapsed());
     } else if (!measurement.isPassingFailure()) { // It fails now and then, so it can neither win nor serve.
-        Candidates::Candidate probe = loaded_->describe(drift_.probe());
+        Candidates::Candidate probe = candidates_->describe(drift_.probe());
         probe.result = services_.writer.find(experiment_, drift_.probe()).value();
-        loaded_->add(probe, measurement, experiment_.device);
+        candidates_->add(probe, measurement, experiment_.device);
         services_.writer.save(experiment_, probe.result);
         markDisturbed();
     }
@@ -271,9 +271,13 @@ void TaskSweep::markDisturbed() {
     }
 }
 
-/// Looks it up, or orders it.
+bool TaskSweep::hasRoomInQueue() const {
+    return submitted_ == 0 || (submitted_ < services_.queue.lookahead() && !candidates_->isFull());
+}
+
+/// Looks it up, or submits it.
 void TaskSweep::enqueue(const Configuration& configuration) {
-    Candidate& candidate = untold_.emplace_back(Candidate{loaded_->describe(configuration)});
+    Candidate& candidate = untold_.emplace_back(Candidate{candidates_->describe(configuration)});
     if (auto stored = services_.writer.find(experiment_, configuration);
         stored && Candidates::stillHolds(*stored, candidate, options_.folder)) {
         // With more time, it might finish. Each time-out has stored the one limit that it met.
@@ -287,11 +291,11 @@ void TaskSweep::enqueue(const Configuration& configuration) {
         }
     }
     if (!candidate.reused && candidate.spec) {
-        MeasureRequest order = loaded_->requestFor(candidate);
-        order.ticket = results_.size() + untold_.size() - 1;
-        order.count = lacksCounters(candidate.result);
-        services_.queue.order(std::move(order));
-        ++ordered_;
+        MeasureRequest request = candidates_->requestFor(candidate);
+        request.ticket = results_.size() + untold_.size() - 1;
+        request.count = lacksCounters(candidate.result);
+        services_.queue.submit(std::move(request));
+        ++submitted_;
     }
 }
 
@@ -307,7 +311,7 @@ void TaskSweep::receive(const MeasureQueue::Done& done) {
         takeProbe(done.measurement);
         return;
     }
-    --ordered_;
+    --submitted_;
     Candidate& candidate = untold_.at(done.ticket - results_.size());
     candidate.unstored = done.measurement.isPassingFailure();
     if (candidate.unstored) {
@@ -323,7 +327,7 @@ void TaskSweep::receive(const MeasureQueue::Done& done) {
         if (done.measurement.status == Status::Ok) {
             dropSamples(result);
         }
-        loaded_->add(candidate, done.measurement, experiment_.device);
+        candidates_->add(candidate, done.measurement, experiment_.device);
     }
     for (const auto& [counter, reason] : done.measurement.missing) {
         observer_.warning(
@@ -347,7 +351,9 @@ void TaskSweep::finish(Candidate& candidate) {
 void TaskSweep::windUp() {
     std::ranges::for_each(services_.queue.abandon(), [this](const MeasureQueue::Done& done) { receive(done); });
     for (const Candidate& candidate : std::exchange(untold_, {})) {
-        results_.insert(results_.end(), candidate.done ? 1 : 0, candidate.result);
+        if (candidate.done) {
+            results_.push_back(candidate.result);
+        }
     }
     markDisturbed();
     progress_.total = outcome_.outOfTime ? progress_.done : progress_.total;
@@ -356,13 +362,13 @@ void TaskSweep::windUp() {
 /// The strategy's choices must not depend on the number of ranks, so only the user can widen it.
 void TaskSweep::watchWidth(const Search& search) {
     constexpr std::size_t watched = 24;
-    const std::size_t seats = services_.queue.seats();
+    const std::size_t width = services_.queue.width();
     pendingSum_ += search.pending().size();
-    if (results_.size() + 1 == watched && search.total() > watched + seats && pendingSum_ < watched * seats) {
+    if (results_.size() + 1 == watched && search.total() > watched + width && pendingSum_ < watched * width) {
         observer_.warning({{},
                            fmt::format("the strategy has about {} in flight, too few for {} devices; "
                                        "--batch {} would keep them busy",
-                                       counted(pendingSum_ / watched, "configuration"), seats, 2 * seats)});
+                                       counted(pendingSum_ / watched, "configuration"), width, 2 * width)});
     }
 }
 
@@ -409,7 +415,7 @@ void TaskSweep::holdFinals() {
         });
     }
     Finals::Context context{task_,
-                            *loaded_,
+                            *candidates_,
                             services_.queue,
                             services_.writer,
                             experiment_,

@@ -1,13 +1,14 @@
-// One task's part of a sweep: search, have the chosen measured, store, and confirm the finalists.
+// One task's part of a sweep: it searches, has the chosen configurations measured, stores them, and holds the finals.
 #pragma once
 
+#include "kernel/measure/measure_queue.h"
 #include "search/search.h"
 #include "space/search_table.h"
 #include "store/result_writer.h"
 #include "tune/candidates.h"
 #include "tune/drift_watch.h"
 #include "tune/guidance.h"
-#include "tune/sweep_devices.h"
+#include "tune/sweep.h"
 
 namespace tutti {
 
@@ -39,6 +40,7 @@ private:
     Goal goalWithout(const MissingCounters& missing);
 
     void search(const ConfigurationTable& table, Search& search, profiling::Action& action);
+    bool hasRoomInQueue() const;
     void enqueue(const Configuration& configuration);
     bool lacksCounters(const Result& result) const;
     void receive(const MeasureQueue::Done& done);
@@ -49,7 +51,7 @@ private:
     void count(const Candidate& candidate);
 
     void reviseStoredResults();
-    void orderProbe();
+    void submitProbe();
     void takeProbe(const Measurement& measurement);
     void markDisturbed();
     /// The stored results that the task's own space has.
@@ -63,21 +65,21 @@ private:
     Services services_;
     SweepObserver observer_;
     Experiment experiment_;
-    std::optional<Candidates> loaded_;
-    std::vector<std::string> counterColumns_; ///< Of those that can be had.
+    std::optional<Candidates> candidates_;
+    std::vector<std::string> counterColumns_; ///< One for each counter that can be had.
     /// The strategy is told of results in the order that it chose them, whatever the order in which they arrive. A
     /// candidate's ticket is its place in that order.
     std::vector<Result> results_;
     std::deque<Candidate> untold_;
-    std::size_t ordered_ = 0; ///< Of those, the ones that the queue has.
+    std::size_t submitted_ = 0; ///< How many of the untold candidates are in the queue.
     std::size_t pendingSum_ = 0;
     std::set<std::int64_t> measuredIds_;
     DriftWatch drift_;
-    std::optional<Stopwatch> probing_; ///< Since a probe was ordered.
+    std::optional<Stopwatch> probing_; ///< The time since a probe was submitted.
     DeviceOutcome outcome_;
     SweepProgress progress_;
     Stopwatch sinceFirst_;
-    Nanoseconds paused_{}; ///< Since then.
+    Nanoseconds paused_{}; ///< The pauses since the first measurement.
     Stopwatch running_;
     std::optional<Nanoseconds> timeLimit_;
 };

@@ -1,8 +1,8 @@
 #include "tune/trial.h"
 
-#include "kernel/discovery.h"
 #include "kernel/measure/local_measure_queue.h"
 #include "tune/candidates.h"
+#include "worker/discovery.h"
 
 namespace tutti {
 
@@ -11,15 +11,15 @@ namespace {
 /// All that measuring on one of this machine's devices takes.
 struct TrialSetup {
     TrialSetup(const TuningTask& task, const std::string& device, const Path& folder, const RunControl& control)
-        : measurer(device, folder, arbiter, control.stopToken()),
-          pool(usableCores(), folder, kernelCacheFolder(), arbiter, control),
-          loaded(task, nullptr, control.stopToken()), bench(loaded.assignment(), measurer, pool, control) {}
+        : builder(usableCores(), folder, arbiter, control), queue(device, builder),
+          candidates(task, nullptr, control.stopToken()) {
+        candidates.begin(queue);
+    }
 
     Arbiter arbiter;
-    MeasuringWorker measurer;
-    Builder pool;
-    const Candidates loaded;
-    LocalMeasureQueue bench;
+    Builder builder;
+    LocalMeasureQueue queue;
+    Candidates candidates;
 };
 
 } // namespace
@@ -27,45 +27,40 @@ struct TrialSetup {
 Trials runTrials(const TuningTask& task, const std::string& device, const Path& folder,
                  const std::vector<Configuration>& configurations, const RunControl& control) {
     TrialSetup setup(task, device, folder, control);
-    const Candidates& loaded = setup.loaded;
-    std::vector<std::pair<Candidates::Candidate, std::optional<LocalMeasureQueue::Job>>> trials;
+    std::vector<Candidates::Candidate> tried;
+    std::size_t submitted = 0;
     for (const Configuration& configuration : configurations) {
-        auto& [candidate, job] = trials.emplace_back(loaded.describe(configuration), std::nullopt);
-        if (candidate.spec) {
-            job = setup.bench.start(loaded.requestFor(candidate));
-            job->order.count = true;
+        if (tried.emplace_back(setup.candidates.describe(configuration)).spec) {
+            MeasureRequest request = setup.candidates.requestFor(tried.back());
+            request.ticket = tried.size() - 1;
+            request.count = true;
+            setup.queue.submit(std::move(request));
+            ++submitted;
         }
     }
-    std::vector<FullResult> results;
-    for (auto& [candidate, job] : trials) {
-        if (job) {
-            loaded.add(candidate, setup.bench.measure(*job), setup.measurer.device());
-        }
-        results.push_back(std::move(candidate.result));
+    for (; submitted > 0; --submitted) {
+        const auto [ticket, measurement] = setup.queue.next();
+        setup.candidates.add(tried[ticket], measurement, setup.queue.device());
     }
-    Trials done{.results = std::move(results)};
-    done.experiment.conditions = loaded.conditions();
-    done.experiment.check = setup.measurer.report();
+    Trials done;
+    std::ranges::transform(tried, std::back_inserter(done.results), &Candidates::Candidate::result);
+    done.experiment.conditions = setup.candidates.conditions();
+    done.experiment.check = setup.queue.report();
     return done;
 }
 
 std::map<std::size_t, std::string> rightAnswersOf(const TuningTask& task, const std::string& device, const Path& folder,
                                                   const RunControl& control) {
     TrialSetup setup(task, device, folder, control);
-    std::map<std::size_t, MemoryFile> files;
-    std::map<std::size_t, std::string> paths;
-    for (std::size_t place = 0; place < task.arguments.size(); ++place) {
-        if (task.arguments[place].spec.isVerified()) {
-            paths[place] = files[place].path();
-        }
-    }
-    setup.bench.saveExpected(paths);
-    if (const std::string& flaw = setup.measurer.report().flaw; !flaw.empty()) {
+    const RightAnswers right = setup.queue.rightAnswers();
+    if (const std::string& flaw = setup.queue.report().flaw; !flaw.empty()) {
         throw Error::badInput("these outputs would verify nothing: " + flaw, {folder / task.kernel.file});
     }
     std::map<std::size_t, std::string> answers;
-    for (const auto& [place, path] : paths) {
-        answers[place] = readRawFile(path, maxDataBytes);
+    for (std::size_t place = 0; place < right.arguments.size(); ++place) {
+        if (const ArgumentSpec& output = right.arguments[place]; output.isVerified()) {
+            answers[place] = readRawFile(output.expected->file, maxDataBytes);
+        }
     }
     return answers;
 }
@@ -74,9 +69,9 @@ FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const 
                         const Configuration& configuration, const RunControl& control) {
     const KernelSpec spec = task.variant(configuration);
     Arbiter arbiter;
-    Builder pool(1, folder, kernelCacheFolder(), arbiter, control);
-    const Compiled compiled = await(pool.submit({device.compiler.empty() ? withCompiler(device) : device, spec,
-                                                 task.kernel.files, task.compileLimit}),
+    Builder builder(1, folder, arbiter, control);
+    const Compiled compiled = await(builder.submit({device.compiler.empty() ? withCompiler(device) : device, spec,
+                                                    task.kernel.files, task.compileLimit}),
                                     control.stopToken());
     FullResult result{.log = compiled.log, .variant = recordOf(spec)};
     result.configuration = configuration;
@@ -85,18 +80,6 @@ FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const 
         noteResources(result, compiled.resources, spec, device);
     }
     return result;
-}
-
-std::string assemblyOf(const TuningTask& task, const DeviceInfo& device, const Path& folder,
-                       const Configuration& configuration, const std::stop_token& stop) {
-    try {
-        return Worker(folder, stop, Worker::Purpose::Compiling)
-            .ask({{"do", "assembly"}, {"device", toJson(device)}, {"kernel", toJson(task.variant(configuration))}},
-                 task.compileLimit)
-            .at("text");
-    } catch (const WorkerLost& lost) {
-        throw Error::failure("the compiler " + lost.cause + "\n" + lost.output);
-    }
 }
 
 } // namespace tutti

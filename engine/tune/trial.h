@@ -23,8 +23,4 @@ std::map<std::size_t, std::string> rightAnswersOf(const TuningTask& task, const 
 FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const Path& folder,
                         const Configuration& configuration, const RunControl& control);
 
-/// PTX or assembly.
-std::string assemblyOf(const TuningTask& task, const DeviceInfo& device, const Path& folder,
-                       const Configuration& configuration, const std::stop_token& stop);
-
 } // namespace tutti

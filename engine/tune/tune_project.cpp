@@ -1,9 +1,9 @@
 #include "tune/tune_project.h"
 
-#include "kernel/discovery.h"
 #include "project/plan/plan.h"
 #include "project/result_files.h"
 #include "tune/staging/staged_folder.h"
+#include "worker/discovery.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -18,8 +18,8 @@ Nanoseconds timeWaitedForCore(pid_t process);
 
 class CpuWatch {
 public:
-    /// Make it before an OpenMP runtime has bound this thread to one core.
-    CpuWatch() : cores_(usableCoreNumbers()) {}
+    /// Ask for the cores before an OpenMP runtime has bound this thread to one of them.
+    explicit CpuWatch(std::vector<int> cores = usableCoreNumbers()) : cores_(std::move(cores)) {}
 
     /// Starts a stretch of samples, by the threads that there are now.
     void begin();

@@ -53,9 +53,7 @@ Worker::Worker(const Path& folder, std::stop_token stop, Purpose purpose) : stop
         printed_ = std::move(printed);
     }
     try {
-        ask({{"do", "start"},
-             {"folder", std::filesystem::absolute(folder).string()},
-             {"scratch", scratch_.path().string()}});
+        ask(StartWorker{std::filesystem::absolute(folder), scratch_.path()});
     } catch (const WorkerLost& lost) {
         throw Error::failure("a worker process " + lost.cause + " as it started\n" + lost.output);
     }
@@ -68,8 +66,8 @@ void Worker::setBackground(Arbiter* arbiter) {
     }
 }
 
-void Worker::send(const Json& request) {
-    const std::string bytes = encodeMessage(request);
+void Worker::send(const Message& request) {
+    const std::string bytes = framed(request);
     for (std::string_view rest = bytes; !rest.empty();) {
         const ssize_t sent = ::send(channel_.get(), rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
         if (sent >= 0) {
@@ -99,40 +97,43 @@ bool Worker::poll(int milliseconds) {
     return sources[0].revents == 0 || messages_.readFrom(channel_.get());
 }
 
-Json Worker::receive(Nanoseconds limit, const std::function<void(Nanoseconds)>& tick) {
+Message Worker::receive(Nanoseconds limit, const Tick& tick) {
     constexpr int period = 50;
     const Nanoseconds waitedBefore = timeWaitedForCore(process_->id());
-    std::optional<Json> message;
-    try {
-        for (Nanoseconds spent{}; !(message = messages_.next());) {
-            throwIfStopped(stop_);
-            if (spent > limit && spent - (timeWaitedForCore(process_->id()) - waitedBefore) > limit) {
-                lose(true);
+    for (Nanoseconds spent{};;) {
+        try {
+            if (std::optional<Message> message = messages_.next()) {
+                return std::move(*message);
             }
-            const Stopwatch waited;
-            if (!poll(period)) {
-                lose(false);
-            }
-            // A wait far longer than the period means that this program itself was suspended.
-            if (!background_ || !background_->suspended()) {
-                const Nanoseconds passed =
-                    std::min<Nanoseconds>(waited.elapsed(), std::chrono::milliseconds(4 * period));
-                spent += passed;
-                if (tick) {
-                    tick(passed);
-                }
+        } catch (const Error&) { // A kernel has scribbled on the worker's memory.
+            lose(false);
+        }
+        throwIfStopped(stop_);
+        if (spent > limit && spent - (timeWaitedForCore(process_->id()) - waitedBefore) > limit) {
+            lose(true);
+        }
+        const Stopwatch waited;
+        if (!poll(period)) {
+            lose(false);
+        }
+        // A wait far longer than the period means that this program itself was suspended.
+        if (!background_ || !background_->suspended()) {
+            const Nanoseconds passed = std::min<Nanoseconds>(waited.elapsed(), std::chrono::milliseconds(4 * period));
+            spent += passed;
+            if (tick) {
+                tick(passed);
             }
         }
-    } catch (const Json::exception&) { // A kernel has scribbled on the worker's memory.
-        lose(false);
     }
-    throwIfError(*message);
-    return std::move(*message);
 }
 
-Json Worker::ask(const Json& request, Nanoseconds limit) {
+Message Worker::exchange(const Message& request, Nanoseconds limit, const Tick& tick) {
     send(request);
-    return receive(limit);
+    Message answer = receive(limit, tick);
+    while (answer.kind == Message::Kind::TimeLimit) {
+        answer = receive(decode<Nanoseconds>(answer.body), tick);
+    }
+    return answer;
 }
 
 std::string Worker::takeOutput() {

@@ -5,7 +5,7 @@
 #include "core/files.h"
 #include "core/process.h"
 #include "worker/arbiter.h"
-#include "worker/message.h"
+#include "worker/services.h"
 
 namespace tutti {
 
@@ -32,17 +32,25 @@ public:
     /// Whether the arbiter's quiet periods suspend it; null for no.
     void setBackground(Arbiter* arbiter);
 
-    void send(const Json& request);
-    /// The next message. Throws WorkerLost, Stopped, or the Error that the worker reports. Time during which the
-    /// worker or this program is suspended, or the worker waits for a core, does not count towards the limit. `tick` is
-    /// called about twenty times a second, with the time that counts since its last call.
-    Json receive(Nanoseconds limit, const std::function<void(Nanoseconds)>& tick = {});
-    Json ask(const Json& request, Nanoseconds limit = patientLimit);
+    /// It is called about twenty times a second, with the time that has counted towards the limit since its last call.
+    using Tick = std::function<void(Nanoseconds)>;
+
+    /// Sends a request, and waits for the reply. Throws WorkerLost, Stopped, or the Error that the worker reports. Time
+    /// during which the worker or this program is suspended, or the worker waits for a core, does not count towards the
+    /// limit.
+    template <typename Request>
+    ReplyTo<Request> ask(const Request& request, Nanoseconds limit = patientLimit, const Tick& tick = {}) {
+        return replyIn<Request>(exchange(requestMessage(request), limit, tick));
+    }
+    /// The same for any message. An error is returned, and not thrown.
+    Message exchange(const Message& request, Nanoseconds limit, const Tick& tick = {});
 
     /// What it has printed since the last call.
     std::string takeOutput();
 
 private:
+    void send(const Message& request);
+    Message receive(Nanoseconds limit, const Tick& tick);
     /// Waits a little for a message or output. False once the worker has closed its end.
     bool poll(int milliseconds);
     [[noreturn]] void lose(bool timedOut);
@@ -57,8 +65,15 @@ private:
     std::string output_;
 };
 
-/// The body of `tutti worker`: answers requests on standard input until it closes. `others` gets those that are not
-/// about tuning.
-[[noreturn]] void serveAsWorker(const std::function<Json(const Json&)>& others);
+/// The first request to every worker.
+struct StartWorker {
+    Path folder;  ///< In which it works.
+    Path scratch; ///< It removes this when its parent ends.
+
+    TUTTI_FIELDS(folder, scratch)
+};
+
+/// The body of `tutti worker`: answers requests on standard input, one at a time, until that closes.
+[[noreturn]] void serveAsWorker(Services& services);
 
 } // namespace tutti

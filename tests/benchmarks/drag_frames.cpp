@@ -2,8 +2,8 @@
 // until the new picture has been painted.
 #include "gui/partition/partition_page.h"
 #include "gui/partition/schedule_view.h"
+#include "gui/shell/main_window.h"
 #include "gui/widgets/theme.h"
-#include "gui/window/main_window.h"
 #include "partition/file/scenario_file.h"
 #include "project/examples.h"
 #include "support/support.h"

@@ -1,7 +1,7 @@
 // Opens a Cholesky graph of 5,456 tasks in a 1920x1080 window, and times each frame of panning at each zoom.
 #include "gui/graph/graph_view.h"
+#include "gui/shell/main_window.h"
 #include "gui/widgets/theme.h"
-#include "gui/window/main_window.h"
 #include "project/examples.h"
 #include "support/support.h"
 

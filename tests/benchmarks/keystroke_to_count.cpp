@@ -1,10 +1,10 @@
 // Usage: keystroke_to_count [FILE...]. Times the Space page from a key press to the new count, and the longest that the
 // window goes without handling events meanwhile. With no file, it takes the examples.
 #include "gui/editor/editor_tabs.h"
+#include "gui/shell/main_window.h"
+#include "gui/shell/page_rail.h"
 #include "gui/space/space_page.h"
 #include "gui/widgets/theme.h"
-#include "gui/window/main_window.h"
-#include "gui/window/page_rail.h"
 #include "plots/qt_text.h"
 #include "project/examples.h"
 

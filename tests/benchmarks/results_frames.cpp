@@ -2,9 +2,9 @@
 // has been painted.
 #include "core/random.h"
 #include "gui/results/results_page.h"
+#include "gui/shell/main_window.h"
+#include "gui/shell/page_rail.h"
 #include "gui/widgets/theme.h"
-#include "gui/window/main_window.h"
-#include "gui/window/page_rail.h"
 #include "plots/results/parallel_plot.h"
 #include "support/support.h"
 

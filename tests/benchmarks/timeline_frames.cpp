@@ -1,9 +1,9 @@
 // Usage: timeline_frames TRACE. Pans and zooms over it in a 1920x1080 window, and times each frame up to the screen.
 #include "core/duration.h"
 #include "core/random.h"
+#include "gui/shell/main_window.h"
 #include "gui/timeline/timeline.h"
 #include "gui/widgets/theme.h"
-#include "gui/window/main_window.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -63,8 +63,7 @@ int main(int argc, char** argv) {
     };
     // Down until the view is a few slices wide, panning at every level, and up again.
     const Scene& scene = *timeline->scene();
-    const trace::Time closest =
-        5 * scene.trace->span.length() / static_cast<trace::Time>(scene.trace->lanes.at(0).slices.size());
+    const Time closest = 5 * scene.trace->span.length() / static_cast<Time>(scene.trace->lanes.at(0).slices.size());
     Random random(1);
     for (int dive = 0; dive < 5; ++dive) {
         for (const char zoom : {'w', 's'}) {

@@ -2,9 +2,9 @@
 // Another thread commits them to a database as fast as it can. Meanwhile a row is selected, and the table is sorted
 // by another column every half second. A frame is a gap of over 3 ms between the ticks of a 1 ms timer.
 #include "core/random.h"
+#include "gui/shell/main_window.h"
 #include "gui/tune/tune_page.h"
 #include "gui/widgets/theme.h"
-#include "gui/window/main_window.h"
 #include "plots/qt_text.h"
 #include "store/result_writer.h"
 

@@ -3,7 +3,7 @@
 // copies.
 #include "app/gui/window_driver.h"
 #include "core/random.h"
-#include "gui/window/page_rail.h"
+#include "gui/shell/page_rail.h"
 
 #include <fstream>
 

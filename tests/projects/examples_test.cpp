@@ -56,6 +56,7 @@ private slots:
                  "6 ok");
         QCOMPARE(tune("reduction", "openmp:0", {{"n", "2560"}}), "6 ok");
         QCOMPARE(tune("nbody", "opencl:0", {{"n", "150"}, {"BLOCK", "64"}, {"BODIES", "2"}, {"UNROLL", "1"}}), "6 ok");
+        QCOMPARE(tune("split_k", "opencl:0", {{"M", "19"}, {"N", "41"}, {"K", "333"}}), "6 ok");
         QCOMPARE(tune("spmv", "openmp:0", {{"rows", "1000"}}), "6 ok");
         QCOMPARE(tune("sort", "openmp:0", {{"n", "5000"}}), "6 ok");
     }

@@ -42,7 +42,11 @@ ScopedVariable::ScopedVariable(const char* name, const std::string& value)
 }
 
 ScopedVariable::~ScopedVariable() {
-    before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_);
+    if (before_) {
+        setenv(name_, before_->c_str(), 1);
+    } else {
+        unsetenv(name_);
+    }
 }
 
 std::vector<std::string> mpirunOptions(int ranks) {

@@ -20,7 +20,7 @@ std::string chromeText(const std::string& lines);
 std::string pajeHeader();
 
 /// Sorted and joined by "; ": "track:name start-end", with a '>' before the name for each level of nesting.
-std::string slicesOf(const trace::Trace& trace, trace::Time unit = 1000, bool withDepths = true);
+std::string slicesOf(const trace::Trace& trace, Time unit = 1000, bool withDepths = true);
 /// Likewise: "from>to", by the slices' names.
 std::string linksOf(const trace::Trace& trace);
 std::string warningsOf(const trace::Trace& trace);

@@ -4,10 +4,10 @@
 #include "device/backends.h"
 #include "gui/docks/host_dialog.h"
 #include "gui/jobs/background.h"
-#include "kernel/remote/ssh_connection.h"
 #include "plots/qt_text.h"
 #include "runtime/machine.h"
 #include "store/method.h"
+#include "worker/remote/ssh_connection.h"
 
 #include <QtWidgets>
 #include <algorithm>
@@ -179,7 +179,7 @@ std::vector<DeviceInfo> DevicesDock::available() const {
 std::vector<std::string> DevicesDock::chosenUnlessUsual() const {
     const bool usual = chosen_.empty() || std::ranges::is_permutation(tasks::chooseDevices(found_.devices, {}), chosen_,
                                                                       {}, &DeviceInfo::id);
-    return usual ? std::vector<std::string>() : chosen_;
+    return usual && forGraph_ ? std::vector<std::string>() : chosen_;
 }
 
 void DevicesDock::choose(std::vector<std::string> ids) {

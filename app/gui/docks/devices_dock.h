@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/error.h"
-#include "kernel/discovery.h"
+#include "worker/discovery.h"
 #include "worker/remote/hosts.h"
 
 #include <QDockWidget>

@@ -229,9 +229,11 @@ void CodeEditor::showLine(int line) {
 }
 
 void CodeEditor::goTo(int line, int column) {
-    const int index = std::clamp(line, 1, lines()) - 1;
-    setCursorPosition(index, std::clamp<int>(column - 1, 0, toQt(lineBytes(index + 1)).size()));
-    SendScintilla(SCI_VERTICALCENTRECARET);
+    if (line > 0) {
+        const int index = std::min(line, lines()) - 1;
+        setCursorPosition(index, std::clamp<int>(column - 1, 0, toQt(lineBytes(index + 1)).size()));
+        SendScintilla(SCI_VERTICALCENTRECARET);
+    }
     setFocus();
 }
 

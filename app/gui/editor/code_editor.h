@@ -27,6 +27,7 @@ public:
     /// Lines count from 1 in all of these.
     std::string lineBytes(int line) const;
     void replaceInLine(int line, std::size_t start, std::size_t length, const std::string& bytes);
+    /// Takes the focus. With a line of 0, the cursor stays where it is.
     void goTo(int line, int column);
     /// As one step that can be undone. Only the part that differs is touched.
     void changeTo(const std::string& bytes);

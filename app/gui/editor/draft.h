@@ -12,6 +12,9 @@ namespace tutti {
 /// only the first keeps a copy.
 class Draft : public QObject {
 public:
+    /// The setting that lists what was open when changes were last left unsaved.
+    static constexpr const char* unsavedKey = "window/unsaved";
+
     explicit Draft(CodeEditor& editor);
     ~Draft() override;
 

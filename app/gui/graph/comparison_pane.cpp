@@ -3,10 +3,12 @@
 #include "gui/timeline/timeline.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/splitters.h"
+#include "gui/widgets/table_view.h"
 #include "gui/widgets/theme.h"
 #include "plots/makespan_plot.h"
 #include "plots/qt_text.h"
 
+#include <QScopedValueRollback>
 #include <QtWidgets>
 
 namespace tutti {
@@ -14,8 +16,8 @@ namespace tutti {
 ComparisonPane::ComparisonPane(const PolicyCatalogue& catalogue, QWidget* parent)
     : QWidget(parent), catalogue_(catalogue), policies_(new QListWidget), repeats_(new QSpinBox),
       compare_(new QPushButton(themedIcon("run", 0x009e73), tr("Compare"))), views_(new QStackedWidget),
-      hint_(makeLabel({}, TextStyle::Muted)), table_(new QTableWidget), plot_(new MakespanPlot),
-      timeline_(new Timeline) {
+      hint_(makeLabel({}, TextStyle::Muted)), table_(new TableView("comparison", tr("The policies' figures"))),
+      plot_(new MakespanPlot), timeline_(new Timeline) {
     setAcceptDrops(true);
     hint_->setAlignment(Qt::AlignCenter);
     views_->addWidget(framed(hint_));
@@ -31,19 +33,22 @@ ComparisonPane::ComparisonPane(const PolicyCatalogue& catalogue, QWidget* parent
     connect(compare_, &QPushButton::clicked, this, &ComparisonPane::compareWanted);
     connect(policies_, &QListWidget::itemChanged, this, [this](const QListWidgetItem* item) {
         const std::string text = item->text().toStdString();
-        item->checkState() == Qt::Checked ? void(unticked_.erase(text)) : void(unticked_.insert(text));
+        if (item->checkState() == Qt::Checked) {
+            unticked_.erase(text);
+        } else {
+            unticked_.insert(text);
+        }
         setBusy(busy_);
     });
-    connect(table_, &QTableWidget::currentCellChanged, this, [this](int row, int, int before) {
-        if (row >= 0 && row != before) {
-            emit policyChosen(row, std::nullopt);
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& row) {
+        if (row.isValid() && !selecting_) {
+            emit policyChosen(row.row(), std::nullopt);
         }
     });
     connect(timeline_, &Timeline::selectionChanged, this, [this] {
         const trace::SliceRef slice = timeline_->scene()->selected;
         if (const auto found = slice ? taskOfSlice(*runs_.trace, *runs_.comparison, slice) : std::nullopt) {
-            const QSignalBlocker once(table_);
-            table_->selectRow(static_cast<int>(found->first));
+            selectRow(found->first);
             emit policyChosen(found->first, found->second);
         }
     });
@@ -72,11 +77,6 @@ QWidget* ComparisonPane::makeChoices() {
 }
 
 QWidget* ComparisonPane::makeResults() {
-    table_->setObjectName("comparison");
-    table_->setAccessibleName(tr("Comparison"));
-    table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    makeRowList(*table_);
-    table_->horizontalHeader()->setStretchLastSection(true);
     timeline_->setObjectName("policyTimelines");
     QSplitter* figures = makeSplitter("policyFigures", Qt::Horizontal, framed(table_), framed(plot_), 66);
     return makeSplitter("policyTimelines", Qt::Vertical, figures, framed(timeline_), 43);
@@ -118,30 +118,18 @@ void ComparisonPane::setRuns(const GraphRuns& runs) {
     runs_ = runs;
     views_->setCurrentIndex(runs.comparison ? 1 : 0);
     if (runs.comparison) {
-        fillTable();
+        table_->setTable(tableOf(*runs.comparison));
+        const PolicyRuns* best = runs.comparison->best();
+        selectRow(best != nullptr ? best - runs.comparison->policies.data() : 0);
         plot_->setComparison(*runs.comparison);
         timeline_->setTrace(runs.trace);
         timeline_->change([](Scene& scene) { scene.showsArrows = false; });
     }
 }
 
-void ComparisonPane::fillTable() {
-    const QSignalBlocker notTheUser(table_);
-    const std::vector<std::vector<std::string>> rows = tableOf(*runs_.comparison);
-    const int columns = static_cast<int>(rows[0].size());
-    table_->clear();
-    table_->setColumnCount(columns);
-    table_->setRowCount(static_cast<int>(rows.size()) - 1);
-    for (int row = 0; row < std::ssize(rows); ++row) {
-        for (int column = 0; column < columns; ++column) {
-            auto* item = new QTableWidgetItem(toQt(rows[row][column]));
-            item->setTextAlignment(Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight));
-            row == 0 ? table_->setHorizontalHeaderItem(column, item) : table_->setItem(row - 1, column, item);
-        }
-    }
-    table_->resizeColumnsToContents();
-    const PolicyRuns* best = runs_.comparison->best();
-    table_->selectRow(best != nullptr ? static_cast<int>(best - runs_.comparison->policies.data()) : 0);
+void ComparisonPane::selectRow(std::size_t row) {
+    const QScopedValueRollback quiet(selecting_, true);
+    table_->selectRow(static_cast<int>(row));
 }
 
 void ComparisonPane::dragEnterEvent(QDragEnterEvent* event) {

@@ -12,11 +12,11 @@ class QListWidget;
 class QPushButton;
 class QSpinBox;
 class QStackedWidget;
-class QTableWidget;
 
 namespace tutti {
 
 class MakespanPlot;
+class TableView;
 class Timeline;
 
 class ComparisonPane : public QWidget {
@@ -44,11 +44,13 @@ private:
     QWidget* makeChoices();
     QWidget* makeResults();
     void listPolicies();
-    void fillTable();
+    /// Without telling of it, since it is not the user who chooses.
+    void selectRow(std::size_t row);
 
     const PolicyCatalogue& catalogue_;
     GraphRuns runs_;
     bool busy_ = false;
+    bool selecting_ = false;
     std::set<std::string> unticked_{"cpu", "gpu"};
     std::vector<std::string> dropped_;
     QListWidget* policies_;
@@ -56,7 +58,7 @@ private:
     QPushButton* compare_;
     QStackedWidget* views_;
     QLabel* hint_;
-    QTableWidget* table_;
+    TableView* table_;
     MakespanPlot* plot_;
     Timeline* timeline_;
 };

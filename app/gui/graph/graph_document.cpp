@@ -81,7 +81,10 @@ void GraphDocument::set(const Json::json_pointer& place, const std::string& key,
         if (place.empty() || !root.contains("graph")) {
             throw Error::badInput("this project has no \"graph\"", {project_->file});
         }
-        return value.is_null() ? void() : set(place.parent_pointer(), place.back(), Json{{key, value}});
+        if (!value.is_null()) {
+            set(place.parent_pointer(), place.back(), Json{{key, value}});
+        }
+        return;
     }
     const bool inList = !place.empty() && root.at(place.parent_pointer()).is_array();
     if (value.is_null() && root.at(place).size() == 1 && root.at(place).contains(key) && !inList && !place.empty()) {

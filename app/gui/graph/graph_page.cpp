@@ -8,6 +8,7 @@
 #include "gui/graph/task_facts.h"
 #include "gui/graph/task_form.h"
 #include "gui/plugins/policy_box.h"
+#include "gui/shell/session.h"
 #include "gui/timeline/timeline.h"
 #include "gui/widgets/notice_bar.h"
 #include "gui/widgets/progress_strip.h"
@@ -21,7 +22,8 @@
 
 namespace tutti {
 
-void GraphPage::setProject(const std::optional<Project>& project) try {
+void GraphPage::followWorkspace() try {
+    const std::optional<Project>& project = session_.workspace().project;
     if (!project || !hasGraph() || project->file != document_.project()->file || editor() == nullptr) {
         loading_.cancel();
         comparison_->setRuns({});
@@ -36,15 +38,15 @@ void GraphPage::setProject(const std::optional<Project>& project) try {
     emit failed(error);
 }
 
-bool GraphPage::hasSelection() const {
-    return view_->selected().has_value();
+bool GraphPage::takesPolicy(bool toTask) const {
+    return toTask ? view_->selected().has_value() : hasGraph();
 }
 
-bool GraphPage::hasChanges() const {
-    return editors_->hasChanges() || form_->isTyping();
+std::optional<Path> GraphPage::unsavedFile() const {
+    return editors_->hasChanges() || form_->isTyping() ? std::optional(session_.workspace().file()) : std::nullopt;
 }
 
-void GraphPage::commitForm() {
+void GraphPage::commit() {
     form_->commit();
 }
 
@@ -60,13 +62,25 @@ GraphRuns GraphPage::shown() const {
     return runFits_ ? run_ : GraphRuns{graph ? std::shared_ptr<const GraphPlan>(graph, &graph->plan) : nullptr};
 }
 
-void GraphPage::setBusy(bool busy) {
-    comparison_->setBusy(busy);
-    tune_->setEnabled(!busy);
+ReportJob::Request GraphPage::report() const {
+    return {session_.workspace().file(), [runs = shown()](const Path& file, const std::stop_token& stop) {
+                writeGraphReport(file, runs.plan->project, {},
+                                 runs.comparison ? std::optional(*runs.comparison) : std::nullopt, stop);
+            }};
 }
 
-void GraphPage::start(const std::vector<std::string>& devices, const std::optional<partition::Scenario>& plan) {
-    commitForm();
+RunOffer GraphPage::runOffer() const {
+    return {hasGraph(), RunOffer::Devices::ForGraph, tr("Run the graph under its policy (Ctrl+R)"),
+            tr("The devices that the graph may use. Tick any in the Devices dock.")};
+}
+
+// A graph runs from its editor's text, so trying a policy changes no file.
+void GraphPage::start(const std::optional<partition::Scenario>& plan) {
+    if (!session_.prepareJob(Documents::Sources)) {
+        return;
+    }
+    emit wanted();
+    commit();
     if (plan) {
         tabs_->setCurrentIndex(0);
         side_->setCurrentIndex(0);
@@ -77,7 +91,7 @@ void GraphPage::start(const std::vector<std::string>& devices, const std::option
     if (!comparing_ && editor() == nullptr && !policy_->chosen().text.empty()) {
         request.policies = {policy_->chosen().text};
     }
-    request.devices = join(devices, ",");
+    request.devices = join(session_.devices->chosenUnlessUsual(), ",");
     request.untuned = !tuned_->isChecked();
     request.plan = plan;
     loading_.cancel();
@@ -85,9 +99,9 @@ void GraphPage::start(const std::vector<std::string>& devices, const std::option
     job_.start(document_.planner(), request);
 }
 
-void GraphPage::followSlice(const trace::Trace& trace, trace::SliceRef slice) {
-    if (runFits_ && slice && &trace == run_.fullTrace.get()) {
-        if (const auto found = taskOfSlice(trace, *run_.comparison, slice);
+void GraphPage::followSlice(const trace::Trace* trace, trace::SliceRef slice) {
+    if (runFits_ && slice && trace == run_.fullTrace.get()) {
+        if (const auto found = taskOfSlice(*trace, *run_.comparison, slice);
             found && found->second != view_->selected()) {
             view_->select(found->second);
         }
@@ -118,10 +132,15 @@ void GraphPage::assign(const ChosenPolicy& policy, bool toTask) try {
     emit failed(error);
 }
 
-void GraphPage::goTo(const Location& where) {
+bool GraphPage::goTo(const Location& where) {
+    if (editor() == nullptr || !session_.isProjectFile(where.file)) {
+        return false;
+    }
+    emit wanted();
     tabs_->setCurrentIndex(0);
     side_->setCurrentIndex(1);
-    where.line > 0 ? editor()->goTo(where.line, where.column) : editor()->setFocus();
+    editor()->goTo(where.line, where.column);
+    return true;
 }
 
 void GraphPage::showPlan() {
@@ -149,16 +168,14 @@ void GraphPage::loadLatestRuns() {
                        ? GraphRuns::of({graph, &graph->plan}, std::move(*latest))
                        : GraphRuns();
         },
-        [this](const GraphRuns& runs) {
-            takeRuns(runs, runs.comparison && runs.comparison->policies.size() > 1);
-            if (runs.trace) {
-                emit traced(runs.fullTrace);
-            }
-        },
+        [this](const GraphRuns& runs) { takeRuns(runs, runs.comparison && runs.comparison->policies.size() > 1); },
         [this](const Error& error) { emit failed(error); });
 }
 
 void GraphPage::takeRuns(const GraphRuns& runs, bool compared) {
+    if (runs.trace) {
+        emit session_.traceMade(tr("The last run"), runs.fullTrace, false);
+    }
     if (!compared || !runs.comparison) {
         return setRun(runs);
     }
@@ -207,7 +224,11 @@ void GraphPage::showRun() {
                std::ranges::equal(run_.plan->tasks, graph->plan.tasks, {}, &PlannedTask::name, &PlannedTask::name);
     const PolicyRuns* runs = runFits_ ? run_.comparison->policies.data() : nullptr;
     view_->change([&](GraphScene& scene) {
-        runs != nullptr ? scene.showRun(runs->shown, run_.comparison->devices) : scene.states.clear();
+        if (runs != nullptr) {
+            scene.showRun(runs->shown, run_.comparison->devices);
+        } else {
+            scene.states.clear();
+        }
     });
     timelines_->setCurrentIndex(runFits_ ? 1 : 0);
     const QString tasks = graph ? toQt(counted(graph->plan.tasks.size(), "task")) : tr("Task graph");
@@ -236,7 +257,7 @@ void GraphPage::showSelection() {
         }
     }
     if (runFits_ && task) {
-        emit sliceChosen(run_.fullTrace.get(), sliceOfTask(*run_.fullTrace, *run_.comparison, 0, *task));
+        emit session_.sliceChosen(run_.fullTrace.get(), sliceOfTask(*run_.fullTrace, *run_.comparison, 0, *task));
     }
     const QString kernel = fontMetrics().elidedText(toQt(selectedKernel()), Qt::ElideRight, 120).replace('&', "&&");
     tune_->setText(kernel.isEmpty() ? tr("Tune Kernels") : tr("Tune %1").arg(kernel));
@@ -284,7 +305,7 @@ void GraphPage::askToImport() {
                 const JsonDocument document(readFile(file, Project::maxFileBytes), file);
                 return saveIrisImport(importIrisGraph(readIrisGraph(document.root()), file, {}), toPath(folder));
             },
-            [this](const Path& file) { emit imported(toQt(file)); });
+            [this](const Path& file) { emit session_.openWanted(toQt(file)); });
     }
 }
 

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "gui/graph/graph_document.h"
-
-#include <QWidget>
+#include "gui/shell/page.h"
 
 class QCheckBox;
 class QLabel;
@@ -23,50 +22,37 @@ class ProgressStrip;
 class TaskForm;
 class Timeline;
 
-class GraphPage : public QWidget {
+class GraphPage : public Page {
     Q_OBJECT
 
 public:
-    /// The empty page offers `open`.
-    GraphPage(PolicyCatalogue& catalogue, GraphJob& job, QAction* open, QWidget* parent = nullptr);
+    explicit GraphPage(Session& session);
 
-    /// Also for when the project's file has changed.
-    void setProject(const std::optional<Project>& project);
-    bool hasGraph() const { return document_.project().has_value(); }
-    bool hasSelection() const;
-    bool hasChanges() const;
-    /// Puts what is being typed in the form into the text.
-    void commitForm();
-    EditorTabs& editors() const { return *editors_; }
-    CodeEditor* editor() const { return document_.editor(); }
-    /// What is in view: the comparison, the run, or only the plan. It may be empty.
-    GraphRuns shown() const;
-    bool settled() const;
-
-    /// Another job has the devices.
-    void setBusy(bool busy);
-    /// Runs the graph under its policy, or compares, by the tab that is in view.
-    void start(const std::vector<std::string>& devices, const std::optional<partition::Scenario>& plan = {});
-    /// Selects the task that a slice belongs to, if the trace is that of the run in view.
-    void followSlice(const trace::Trace& trace, trace::SliceRef slice);
-    /// To the selected task, or to the graph.
-    void assign(const ChosenPolicy& policy, bool toTask);
-    void goTo(const Location& where);
-
-signals:
-    void compareWanted();
-    /// Empty for all of the graph's kernels.
-    void tuningWanted(const std::string& kernel);
-    /// The selected task's slice in the run's full trace, which may be none.
-    void sliceChosen(const tutti::trace::Trace* trace, tutti::trace::SliceRef slice);
-    /// The graph, its runs or the selection.
-    void changed();
-    void traced(std::shared_ptr<const tutti::trace::Trace> trace);
-    void imported(const QString& file);
-    void said(const QString& text);
-    void failed(const tutti::Error& error);
+    bool settled() const override;
+    int claimTo(const Workspace& /*workspace*/) const override { return hasGraph() ? 4 : 0; }
+    EditorTabs* editors() const override { return editors_; }
+    CodeEditor* editor() const override { return document_.editor(); }
+    void commit() override;
+    std::optional<Path> unsavedFile() const override;
+    bool goTo(const Location& where) override;
+    QString runner() const override { return hasGraph() ? traits.name : "tune"; }
+    RunOffer runOffer() const override;
+    /// Runs the graph under its policy, or compares policies, by the tab that is in view.
+    void run() override { start(std::nullopt); }
+    bool hasReport() const override { return shown().plan != nullptr; }
+    ReportJob::Request report() const override;
+    bool takesPolicy(bool toTask) const override;
+    void assign(const ChosenPolicy& policy, bool toTask) override;
 
 private:
+    bool hasGraph() const { return document_.project().has_value(); }
+    /// What is in view: the comparison, the run, or only the plan. It may be empty.
+    GraphRuns shown() const;
+    void followWorkspace();
+    void start(const std::optional<partition::Scenario>& plan);
+    /// Selects the task that a slice belongs to, if the trace is that of the run in view.
+    void followSlice(const trace::Trace* trace, trace::SliceRef slice);
+
     QWidget* makeBar();
     QWidget* makeGraphTab();
     QWidget* makeTaskPane();

@@ -5,6 +5,7 @@
 #include "gui/graph/graph_view.h"
 #include "gui/graph/task_form.h"
 #include "gui/plugins/policy_box.h"
+#include "gui/shell/session.h"
 #include "gui/timeline/timeline.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/notice_bar.h"
@@ -15,13 +16,18 @@
 
 namespace tutti {
 
-GraphPage::GraphPage(PolicyCatalogue& catalogue, GraphJob& job, QAction* open, QWidget* parent)
-    : QWidget(parent), catalogue_(catalogue), job_(job), editors_(new EditorTabs), document_(*editors_),
+GraphPage::GraphPage(Session& session)
+    : Page(session, {.name = "graph",
+                     .title = tr("Graph"),
+                     .help = "graphs.md#the-graph-page",
+                     .policies = PolicyKind::Device,
+                     .documents = Documents::Project}),
+      catalogue_(session.policies), job_(session.running), editors_(new EditorTabs), document_(*editors_),
       views_(new QStackedWidget), summary_(new ElidedLabel(TextStyle::Figure)),
-      policy_(new PolicyBox(catalogue, PolicyKind::Device, tr("Default (heft)"))), notice_(new NoticeBar),
+      policy_(new PolicyBox(catalogue_, PolicyKind::Device, tr("Default (heft)"))), notice_(new NoticeBar),
       saving_(new ProgressStrip), tabs_(new QTabWidget), view_(new GraphView), timelines_(new QStackedWidget),
-      timeline_(new Timeline), side_(new QTabWidget), facts_(new QLabel), form_(new TaskForm(document_, catalogue)),
-      comparison_(new ComparisonPane(catalogue)) {
+      timeline_(new Timeline), side_(new QTabWidget), facts_(new QLabel), form_(new TaskForm(document_, catalogue_)),
+      comparison_(new ComparisonPane(catalogue_)) {
     tabs_->setObjectName("graphTabs");
     tabs_->addTab(makeGraphTab(), tr("Graph"));
     tabs_->addTab(comparison_, tr("Compare Policies"));
@@ -35,7 +41,7 @@ GraphPage::GraphPage(PolicyCatalogue& catalogue, GraphJob& job, QAction* open, Q
     views_->addWidget(new Invitation(tr("No task graph is open"),
                                      {tr("Open a project that has a \"graph\", or one of IRIS's JSON graphs."),
                                       tr("Cholesky, on the Welcome page, is one to start from.")},
-                                     {makeActionButton(open, tr("Open a Graph…"))}));
+                                     {makeActionButton(session.open, tr("Open a Graph…"))}));
     views_->addWidget(content);
     (new QVBoxLayout(this))->addWidget(views_);
     connectParts();
@@ -59,7 +65,7 @@ QWidget* GraphPage::makeBar() {
     tune_ = new QPushButton(tr("Tune Kernels"));
     tune_->setObjectName("tuneGraph");
     tune_->setToolTip(tr("Tune the selected task's kernel, or all, at the graph's sizes on the ticked devices"));
-    connect(tune_, &QPushButton::clicked, this, [this] { emit tuningWanted(selectedKernel()); });
+    connect(tune_, &QPushButton::clicked, this, [this] { emit session_.tuningWanted(selectedKernel()); });
 
     auto* bar = new QWidget;
     auto* layout = new QHBoxLayout(bar);
@@ -113,6 +119,13 @@ QWidget* GraphPage::makeGraphTab() {
 }
 
 void GraphPage::connectParts() {
+    connect(&session_, &Session::workspaceChanged, this, &GraphPage::followWorkspace);
+    connect(&session_, &Session::sliceChosen, this, &GraphPage::followSlice);
+    connect(&session_, &Session::graphRunWanted, this, &GraphPage::start);
+    connect(&session_, &Session::idleChanged, this, [this] {
+        comparison_->setBusy(!session_.idle());
+        tune_->setEnabled(session_.idle());
+    });
     connect(&document_, &GraphDocument::planned, this, &GraphPage::showPlan);
     connect(&catalogue_, &PolicyCatalogue::listChanged, this, &GraphPage::showNotice);
     connect(view_, &GraphView::selectionChanged, this, &GraphPage::showSelection);
@@ -126,7 +139,7 @@ void GraphPage::connectParts() {
     connect(saving_, &ProgressStrip::failed, this, &GraphPage::failed);
     connect(tabs_, &QTabWidget::currentChanged, this, &GraphPage::changed);
     connect(this, &GraphPage::changed, this, [this] { saveTrace_->setEnabled(shown().trace != nullptr); });
-    connect(comparison_, &ComparisonPane::compareWanted, this, &GraphPage::compareWanted);
+    connect(comparison_, &ComparisonPane::compareWanted, this, &GraphPage::run);
     connect(comparison_, &ComparisonPane::policyChosen, this, &GraphPage::showPolicy);
     connect(timeline_, &Timeline::selectionChanged, this, [this] {
         const trace::SliceRef slice = timeline_->scene()->selected;
@@ -142,12 +155,7 @@ void GraphPage::connectParts() {
             }
         });
     });
-    connect(&job_, &GraphJob::finished, this, [this](const GraphRuns& runs) {
-        takeRuns(runs, comparing_);
-        if (runs.trace) {
-            emit traced(runs.fullTrace);
-        }
-    });
+    connect(&job_, &GraphJob::finished, this, [this](const GraphRuns& runs) { takeRuns(runs, comparing_); });
     connect(&job_, &GraphJob::failed, this, &GraphPage::showRun);
 }
 

@@ -37,7 +37,7 @@ public:
             addHtml(name, factText(text));
         }
     }
-    void addTime(const QString& name, std::int64_t nanoseconds) { add(name, formatDuration(Nanoseconds(nanoseconds))); }
+    void addTime(const QString& name, std::int64_t nanoseconds) { add(name, formatDuration(nanoseconds)); }
     void addTasks(const QString& name, const GraphPlan& plan, const std::vector<std::size_t>& tasks) {
         constexpr std::size_t most = 3;
         QStringList links;
@@ -79,8 +79,8 @@ QString taskFacts(const DrawnGraph& graph, std::size_t task, const GraphComparis
         if (record.started > 0) {
             facts.addTime(QObject::tr("Ready at"), record.ready);
             facts.addTime(QObject::tr("Queued"), record.taken - record.ready);
-            facts.add(QObject::tr("Inputs"), formatDuration(Nanoseconds(record.started - record.taken)) + ", " +
-                                                 formatBytes(record.bytesMoved) + " moved");
+            facts.add(QObject::tr("Inputs"),
+                      formatDuration(record.started - record.taken) + ", " + formatBytes(record.bytesMoved) + " moved");
             facts.addTime(QObject::tr("Ran for"), record.ended - record.started);
         }
     }

@@ -39,7 +39,11 @@ void TaskForm::showTask(std::optional<std::size_t> task) {
     rows_->setContentsMargins({});
     rows_->setVerticalSpacing(4);
     if (document_.graph()) {
-        task ? addTask(*task) : addGraph();
+        if (task) {
+            addTask(*task);
+        } else {
+            addGraph();
+        }
     }
     body_->setEnabled(document_.editor() != nullptr);
     layout()->addWidget(body_);

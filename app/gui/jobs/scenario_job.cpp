@@ -51,7 +51,7 @@ void ScenarioJob::start(const partition::Scenario& scenario, const std::string& 
             emit ended(tr("The run went wrong. See Problems."));
             emit failed(results.error ? *results.error : Error::failure(results.check->complaint));
         } else if (results.check) {
-            emit ended(tr("Finished in %1.").arg(toQt(formatDuration(Nanoseconds(results.check->measured.makespan)))));
+            emit ended(tr("Finished in %1.").arg(toQt(formatDuration(results.check->measured.makespan))));
         } else {
             emit ended(results.calibration && purpose == Purpose::Calibrate ? tr("Calibrated.") : tr("Stopped."));
         }

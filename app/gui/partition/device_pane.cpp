@@ -3,7 +3,7 @@
 #include "device/division.h"
 #include "gui/editor/code_editor.h"
 #include "gui/widgets/labels.h"
-#include "gui/widgets/text_table.h"
+#include "gui/widgets/table_view.h"
 #include "partition/tables.h"
 #include "plots/qt_text.h"
 
@@ -12,7 +12,7 @@ namespace tutti {
 DevicePane::DevicePane(ScenarioDocument& document, ScenarioJob& job)
     : document_(document), job_(job), title_(new ElidedLabel(TextStyle::Heading)),
       note_(makeLabel({}, TextStyle::Muted)), headline_(new ElidedLabel), calibrate_(new QPushButton(tr("Calibrate"))),
-      check_(new QPushButton(tr("Check on Device"))), table_(new TextTableView("measurements", tr("Measurements"))) {
+      check_(new QPushButton(tr("Check on Device"))), table_(new TableView("measurements", tr("Measurements"))) {
     note_->setObjectName("deviceNote");
     note_->setWordWrap(true);
     headline_->setObjectName("deviceHeadline");
@@ -70,7 +70,7 @@ void DevicePane::showState() {
     note_->setText(
         !canRun() ? tr("To run on a device, each kernel needs a \"run\" that names its project. TEX and AUD have them.")
         : !device_ ? tr("Choose a device in the toolbar.")
-                   : toQt(describeParts(device_->backend)));
+                   : toQt(describeParts(*device_)));
     for (QPushButton* button : {calibrate_, check_}) {
         button->setEnabled(canRun() && device_ && !busy_);
     }

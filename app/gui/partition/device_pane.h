@@ -12,7 +12,7 @@ class QPushButton;
 namespace tutti {
 
 class ElidedLabel;
-class TextTableView;
+class TableView;
 
 class DevicePane : public QWidget {
     Q_OBJECT
@@ -46,7 +46,7 @@ private:
     ElidedLabel* headline_;
     QPushButton* calibrate_;
     QPushButton* check_;
-    TextTableView* table_;
+    TableView* table_;
 };
 
 } // namespace tutti

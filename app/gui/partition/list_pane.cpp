@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "gui/widgets/labels.h"
-#include "gui/widgets/text_table.h"
+#include "gui/widgets/table_view.h"
 #include "partition/file/scenario_file.h"
 #include "plots/partition/kernel_groups.h"
 
@@ -62,7 +62,7 @@ std::string cellText(const Json& value) {
 
 ListPane::ListPane(ScenarioDocument& document, const char* key, const QString& title)
     : document_(document), list_{key},
-      table_(new TextTableView(key, title, [this](int row, int column, const std::string& typed) {
+      table_(new TableView(key, title, [this](int row, int column, const std::string& typed) {
           apply([&](const auto& scenario) {
               return list_.withValue(scenario, row, columnsOf(list_.key)[column].key, typed);
           });
@@ -113,10 +113,10 @@ void ListPane::fill() {
         return;
     }
     const std::vector<ListColumn> columns = columnsOf(list_.key);
-    std::vector<std::vector<std::string>> table(1);
-    std::ranges::transform(columns, std::back_inserter(table[0]), &ListColumn::title);
+    Table table;
+    std::ranges::transform(columns, std::back_inserter(table.columns), &ListColumn::title);
     for (const Json& entry : toJson(*document_.scenario()).value(list_.key, Json::array())) {
-        std::ranges::transform(columns, std::back_inserter(table.emplace_back()), [&](const ListColumn& column) {
+        std::ranges::transform(columns, std::back_inserter(table.rows.emplace_back()), [&](const ListColumn& column) {
             return cellText(entry.value(column.key, Json(column.implied)));
         });
     }

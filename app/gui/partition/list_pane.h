@@ -8,7 +8,7 @@
 
 namespace tutti {
 
-class TextTableView;
+class TableView;
 
 class ListPane : public QWidget {
     Q_OBJECT
@@ -27,7 +27,7 @@ private:
 
     ScenarioDocument& document_;
     ScenarioList list_;
-    TextTableView* table_;
+    TableView* table_;
 };
 
 } // namespace tutti

@@ -7,18 +7,31 @@
 #include "gui/partition/policies_pane.h"
 #include "gui/partition/schedule_view.h"
 #include "gui/plugins/policy_box.h"
+#include "gui/shell/session.h"
 #include "gui/widgets/notice_bar.h"
 #include "gui/widgets/progress_strip.h"
-#include "gui/widgets/text_table.h"
+#include "gui/widgets/table_view.h"
 #include "hardware/presets.h"
+#include "partition/file/scenario_edits.h"
 #include "partition/tables.h"
+#include "plots/file_dialogs.h"
 #include "trace/formats/formats.h"
 
+#include <QDir>
 #include <QtWidgets>
 
 namespace tutti {
 
-void PartitionPage::open(const Path& file) {
+void PartitionPage::openFiles(const std::vector<Path>& files) {
+    if (session_.isFreeToOpen()) {
+        open(files.front());
+    }
+}
+
+void PartitionPage::open(const Path& file) try {
+    if (!EditorTabs::closeAll({editors_})) {
+        return;
+    }
     document_.open(file);
     opening_ = true;
     shown_.reset();
@@ -28,34 +41,66 @@ void PartitionPage::open(const Path& file) {
     tabs_->setCurrentIndex(0);
     tables_->setCurrentIndex(0);
     showScenario();
+    emit wanted();
+} catch (const Error& error) {
+    emit session_.openFailed(error);
+}
+
+void PartitionPage::askForNew() try {
+    const QString file =
+        askFileToSave(this, tr("New Scenario"), QDir::home().filePath("scenario"), {tr("Scenario (*.json)")});
+    if (!file.isEmpty()) {
+        saveFile(toPath(file), newScenarioText());
+        emit session_.openWanted(file);
+    }
+} catch (const Error& error) {
+    emit failed(error);
+}
+
+std::optional<Path> PartitionPage::unsavedFile() const {
+    return editors_->hasChanges() ? std::optional(document_.file()) : std::nullopt;
+}
+
+ReportJob::Request PartitionPage::report() const {
+    return {document_.file(),
+            [file = document_.file(), text = editor()->content()](const Path& report, const std::stop_token& stop) {
+                const TemporaryFolder scratch;
+                saveFile(scratch.path() / "text", text);
+                writeReport(report, {"scenario", file, scratch.path() / "text"}, stop);
+            }};
 }
 
 bool PartitionPage::settled() const {
     return document_.settled() && policies_->settled() && plans_->settled() && !saving_->running();
 }
 
-void PartitionPage::setDevices(const std::vector<DeviceInfo>& devices, const std::optional<DeviceInfo>& chosen) {
+void PartitionPage::followDevices() {
+    std::optional<DeviceInfo> chosen = session_.device();
+    if (chosen && chosen->isRemote()) {
+        chosen.reset();
+    }
     gpus_.clear();
     std::ranges::transform(gpuPresets(), std::back_inserter(gpus_),
                            [](const GpuPreset& preset) { return presetDevice(preset.id); });
-    gpus_.insert(gpus_.end(), devices.begin(), devices.end());
+    std::ranges::remove_copy_if(session_.devices->available(), std::back_inserter(gpus_), &DeviceInfo::isRemote);
     device_->setDevice(chosen);
     plans_->setDevice(chosen ? chosen->id : "");
     showScenario();
 }
 
-void PartitionPage::setBusy(bool busy) {
-    device_->setBusy(busy);
-    runGraph_->setEnabled(!busy);
-}
-
-bool PartitionPage::canRun() const {
-    return device_->canRun();
+RunOffer PartitionPage::runOffer() const {
+    return {device_->canRun(), RunOffer::Devices::Any, tr("Check the scenario on the device (Ctrl+R)"),
+            tr("The device to calibrate and check on.")};
 }
 
 void PartitionPage::start(ScenarioJob::Purpose purpose) {
-    tabs_->setCurrentIndex(2);
-    device_->start(purpose);
+    if (device_->canRun() && session_.prepareJob(Documents::Sources)) {
+        if (!isVisible()) {
+            emit wanted();
+        }
+        tabs_->setCurrentIndex(2);
+        device_->start(purpose);
+    }
 }
 
 void PartitionPage::change(const std::function<void(partition::Scenario&)>& edit) try {
@@ -64,15 +109,24 @@ void PartitionPage::change(const std::function<void(partition::Scenario&)>& edit
     emit failed(error);
 }
 
-void PartitionPage::assign(const ChosenPolicy& policy) {
+void PartitionPage::assign(const ChosenPolicy& policy, bool /*toTask*/) {
     change([&](partition::Scenario& scenario) { scenario.policy = policy.text; });
 }
 
-void PartitionPage::goTo(const Location& where) {
+bool PartitionPage::goTo(const Location& where) {
+    if (where.file.empty() || where.file != document_.file()) {
+        return false;
+    }
+    emit wanted();
+    showPlace(where);
+    return true;
+}
+
+void PartitionPage::showPlace(const Location& where) {
     tabs_->setCurrentIndex(0);
     tables_->setCurrentWidget(editors_);
     if (CodeEditor* editor = document_.editor()) {
-        where.line > 0 ? editor->goTo(where.line, where.column) : editor->setFocus();
+        editor->goTo(where.line, where.column);
     }
 }
 
@@ -95,8 +149,11 @@ void PartitionPage::showScenario() {
         summary_->setText(toQt(document_.file().filename()));
     }
     if (document_.error() && std::exchange(opening_, false)) {
-        goTo(document_.error()->where());
-        emit opened(scenario == nullptr || !canRun() ? document_.error() : std::nullopt);
+        showPlace(document_.error()->where());
+        emit session_.opened(document_.file());
+        if (scenario == nullptr || !device_->canRun()) {
+            emit session_.openFailed(*document_.error());
+        }
     }
     showNotice();
     emit changed();
@@ -121,8 +178,8 @@ void PartitionPage::showSimulation(const ShownSimulation& shown) {
     showNotice();
     emit changed();
     if (std::exchange(opening_, false)) {
+        emit session_.opened(document_.file());
         emit said(toQt(shown_->scenario.description));
-        emit opened(std::nullopt);
     }
 }
 
@@ -137,19 +194,19 @@ void PartitionPage::showNotice() {
     } else if (error && offered != catalogue_.entries().end()) {
         notice_->say(tr("This scenario's policy, %1, is a plugin that is not installed.").arg(toQt(offered->name)),
                      tr("Install"), [this, file = offered->plugin->origin] { catalogue_.install(file); });
-    } else if (error && canRun() && std::ranges::count(scenario->kernels, 0, &partition::Kernel::work) > 0) {
+    } else if (error && device_->canRun() && std::ranges::count(scenario->kernels, 0, &partition::Kernel::work) > 0) {
         notice_->say(tr("Its kernels have no times yet."), tr("Calibrate"),
-                     [this] { emit runWanted(ScenarioJob::Purpose::Calibrate); });
+                     [this] { start(ScenarioJob::Purpose::Calibrate); });
     } else if (error) {
         const QString cause = toQt(abridged(error->cause(), 600));
         notice_->say(shown_ ? tr("The picture is out of date: %1").arg(cause) : cause, tr("Show in the Text"),
-                     [this, where = error->where()] { goTo(where); });
+                     [this, where = error->where()] { showPlace(where); });
     } else if (shown_ && !shown_->assessment) {
         notice_->say(tr("There is a %1.").arg(toQt(shown_->outcome.deadlock)), tr("Compare Policies"),
                      [this] { tabs_->setCurrentIndex(1); });
     } else if (shown_ && shown_->history->cutAt) {
         notice_->say(tr("There is too much to draw, so the pictures end at %1. The figures are for the whole run.")
-                         .arg(toQt(formatDuration(Nanoseconds(*shown_->history->cutAt)))),
+                         .arg(toQt(formatDuration(*shown_->history->cutAt))),
                      tr("Close"), [this] { notice_->hide(); });
     } else {
         notice_->hide();
@@ -167,7 +224,11 @@ void PartitionPage::makeTrace(const QString& file) {
             return made;
         },
         [this, file](const std::shared_ptr<const trace::Trace>& made) {
-            file.isEmpty() ? emit traced(made) : emit said(tr("Wrote %1.").arg(file));
+            if (file.isEmpty()) {
+                emit session_.traceMade(tr("Simulation of %1").arg(toQt(document_.file().filename())), made, true);
+            } else {
+                emit said(tr("Wrote %1.").arg(file));
+            }
         });
 }
 
@@ -181,7 +242,7 @@ void PartitionPage::dragEnterEvent(QDragEnterEvent* event) {
 
 void PartitionPage::dropEvent(QDropEvent* event) {
     if (const auto policy = ChosenPolicy::in(*event->mimeData())) {
-        assign(*policy);
+        assign(*policy, false);
     } else {
         dropped_ = toPath(event->mimeData()->urls().value(0).toLocalFile()).lexically_normal();
         catalogue_.install(dropped_);

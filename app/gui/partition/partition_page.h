@@ -3,8 +3,7 @@
 
 #include "gui/jobs/scenario_job.h"
 #include "gui/partition/scenario_document.h"
-
-#include <QWidget>
+#include "gui/shell/page.h"
 
 class QComboBox;
 class QPushButton;
@@ -20,39 +19,30 @@ class PlanPane;
 class PoliciesPane;
 class PolicyBox;
 class ScheduleView;
-class TextTableView;
+class TableView;
 
-class PartitionPage : public QWidget {
+class PartitionPage : public Page {
     Q_OBJECT
 
 public:
-    PartitionPage(PolicyCatalogue& catalogue, ScenarioJob& job, QAction* open, QWidget* parent = nullptr);
+    explicit PartitionPage(Session& session);
 
-    /// The editors must have been closed. Throws if the file cannot be read.
-    void open(const Path& file);
     ScenarioDocument& document() { return document_; }
-    EditorTabs& editors() const { return *editors_; }
-    bool settled() const;
 
-    /// Those that may be named as the GPU, and the one to run on.
-    void setDevices(const std::vector<DeviceInfo>& devices, const std::optional<DeviceInfo>& chosen);
-    void setBusy(bool busy);
-    bool canRun() const;
-    /// Whether a graph is open, to which the scenario could be applied.
-    void setHasGraph(bool hasGraph);
-    void start(ScenarioJob::Purpose purpose);
-    void assign(const ChosenPolicy& policy);
-    void goTo(const Location& where);
-
-signals:
-    void changed();
-    void graphRunWanted();
-    /// The scenario that was opened has been simulated, or has been refused.
-    void opened(const std::optional<tutti::Error>& error);
-    void runWanted(tutti::ScenarioJob::Purpose purpose);
-    void traced(const std::shared_ptr<const tutti::trace::Trace>& trace);
-    void said(const QString& message);
-    void failed(const tutti::Error& error);
+    bool settled() const override;
+    void openFiles(const std::vector<Path>& files) override;
+    std::vector<Path> files() const override { return {document_.file()}; }
+    EditorTabs* editors() const override { return editors_; }
+    CodeEditor* editor() const override { return document_.editor(); }
+    std::optional<Path> unsavedFile() const override;
+    bool goTo(const Location& where) override;
+    QString runner() const override { return traits.name; }
+    RunOffer runOffer() const override;
+    void run() override { start(ScenarioJob::Purpose::Check); }
+    bool hasReport() const override { return document_.scenario() != nullptr; }
+    ReportJob::Request report() const override;
+    bool takesPolicy(bool toTask) const override { return !toTask && document_.scenario() != nullptr; }
+    void assign(const ChosenPolicy& policy, bool toTask) override;
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -64,6 +54,12 @@ private:
     QWidget* makePlanTab();
     void connectParts();
 
+    void open(const Path& file);
+    void askForNew();
+    /// Lists the devices that may be named as the GPU, and takes the one to run on.
+    void followDevices();
+    void start(ScenarioJob::Purpose purpose);
+    void showPlace(const Location& where);
     void showScenario();
     void showSimulation(const ShownSimulation& shown);
     void showNotice();
@@ -92,8 +88,8 @@ private:
     ScheduleView* schedule_;
     std::array<LevelPlot*, 3> levels_{};
     QTabWidget* tables_;
-    TextTableView* kernels_;
-    TextTableView* pipes_;
+    TableView* kernels_;
+    TableView* pipes_;
     PoliciesPane* policies_;
     PlanPane* plans_;
     DevicePane* device_;

@@ -7,11 +7,12 @@
 #include "gui/partition/policies_pane.h"
 #include "gui/partition/schedule_view.h"
 #include "gui/plugins/policy_box.h"
+#include "gui/shell/session.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/notice_bar.h"
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/splitters.h"
-#include "gui/widgets/text_table.h"
+#include "gui/widgets/table_view.h"
 #include "plots/file_dialogs.h"
 #include "plots/pictures.h"
 
@@ -19,15 +20,21 @@
 
 namespace tutti {
 
-PartitionPage::PartitionPage(PolicyCatalogue& catalogue, ScenarioJob& job, QAction* open, QWidget* parent)
-    : QWidget(parent), catalogue_(catalogue), editors_(new EditorTabs), simulating_(new ProgressStrip),
-      saving_(new ProgressStrip), document_(*editors_, *simulating_, catalogue), views_(new QStackedWidget),
+PartitionPage::PartitionPage(Session& session)
+    : Page(session, {.name = "partition",
+                     .title = tr("Partition"),
+                     .help = "scenarios.md#the-partition-page",
+                     .policies = PolicyKind::Partition,
+                     .opens = FileKind::Scenario,
+                     .documents = Documents::Scenario}),
+      catalogue_(session.policies), editors_(new EditorTabs), simulating_(new ProgressStrip),
+      saving_(new ProgressStrip), document_(*editors_, *simulating_, catalogue_), views_(new QStackedWidget),
       summary_(new ElidedLabel(TextStyle::Heading)), gpu_(new ElidedComboBox),
-      policy_(new PolicyBox(catalogue, PolicyKind::Partition, {})), scheduling_(new QComboBox),
+      policy_(new PolicyBox(catalogue_, PolicyKind::Partition, {})), scheduling_(new QComboBox),
       notice_(new NoticeBar("scenarioNotice")), tabs_(new QTabWidget), schedule_(new ScheduleView),
-      tables_(new QTabWidget), kernels_(new TextTableView("kernelOutcomes", tr("Each kernel's outcome"))),
-      pipes_(new TextTableView("pipeOutcomes", tr("Each pipe's outcome"))), policies_(new PoliciesPane(document_)),
-      plans_(new PlanPane(document_)), device_(new DevicePane(document_, job)) {
+      tables_(new QTabWidget), kernels_(new TableView("kernelOutcomes", tr("Each kernel's outcome"))),
+      pipes_(new TableView("pipeOutcomes", tr("Each pipe's outcome"))), policies_(new PoliciesPane(document_)),
+      plans_(new PlanPane(document_)), device_(new DevicePane(document_, session.checking)) {
     setAcceptDrops(true);
     summary_->setObjectName("scenarioSummary");
     tabs_->setObjectName("partitionTabs");
@@ -43,7 +50,7 @@ PartitionPage::PartitionPage(PolicyCatalogue& catalogue, ScenarioJob& job, QActi
     views_->addWidget(new Invitation(tr("No scenario is open"),
                                      {tr("A scenario describes kernels that share a GPU. The Welcome page has seven."),
                                       tr("File, New Scenario starts one of your own.")},
-                                     {makeActionButton(open, tr("Open a Scenario…"))}));
+                                     {makeActionButton(session.open, tr("Open a Scenario…"))}));
     views_->addWidget(content);
     (new QVBoxLayout(this))->addWidget(views_);
     connectParts();
@@ -89,14 +96,14 @@ QWidget* PartitionPage::makeBar() {
     runGraph_->setObjectName("runGraphWithPlan");
     runGraph_->setToolTip(tr("Run the open graph with the device divided as here, and compare with the prediction"));
     runGraph_->hide();
-    connect(runGraph_, &QPushButton::clicked, this, &PartitionPage::graphRunWanted);
+    connect(runGraph_, &QPushButton::clicked, this, [this] {
+        if (const partition::Scenario* plan = document_.scenario()) {
+            emit session_.graphRunWanted(*plan);
+        }
+    });
     layout->addWidget(runGraph_);
     layout->addWidget(exporting);
     return bar;
-}
-
-void PartitionPage::setHasGraph(bool hasGraph) {
-    runGraph_->setVisible(hasGraph);
 }
 
 QWidget* PartitionPage::makeScheduleTab() {
@@ -147,17 +154,33 @@ QWidget* PartitionPage::makePlanTab() {
 }
 
 void PartitionPage::connectParts() {
+    auto* making = new QAction(tr("New S&cenario…"), this);
+    making->setObjectName("newScenario");
+    menuActions.emplace(Menu::New, making);
+    connect(making, &QAction::triggered, this, &PartitionPage::askForNew);
+    connect(&session_, &Session::scenarioMade, this, &PartitionPage::open);
+    connect(&session_, &Session::workspaceChanged, this,
+            [this] { runGraph_->setVisible(session_.workspace().hasGraph()); });
+    connect(session_.devices, &DevicesDock::changed, this, &PartitionPage::followDevices);
+    connect(&session_, &Session::idleChanged, this, [this] {
+        device_->setBusy(!session_.idle());
+        runGraph_->setEnabled(session_.idle());
+    });
     connect(&document_, &ScenarioDocument::read, this, &PartitionPage::showScenario);
     connect(&document_, &ScenarioDocument::simulated, this, &PartitionPage::showSimulation);
     connect(schedule_, &ScheduleView::dragged, &document_, &ScenarioDocument::preview);
     connect(schedule_, &ScheduleView::dropped, this, &PartitionPage::change);
     connect(schedule_, &ScheduleView::picked, this, [this](std::optional<std::size_t> kernel) {
-        kernel ? kernels_->selectRow(static_cast<int>(*kernel)) : kernels_->clearSelection();
+        if (kernel) {
+            kernels_->selectRow(static_cast<int>(*kernel));
+        } else {
+            kernels_->clearSelection();
+        }
     });
     const auto follow = [this] { schedule_->setSelected(kernels_->chosenRow()); };
     connect(kernels_->selectionModel(), &QItemSelectionModel::selectionChanged, this, follow);
     connect(kernels_->model(), &QAbstractItemModel::modelReset, this, follow);
-    connect(policy_, &QComboBox::activated, this, [this] { assign(policy_->chosen()); });
+    connect(policy_, &QComboBox::activated, this, [this] { assign(policy_->chosen(), false); });
     connect(scheduling_, &QComboBox::activated, this, [this](int choice) {
         change([choice](partition::Scenario& scenario) {
             scenario.scheduling = static_cast<partition::Scheduling>(choice);
@@ -165,7 +188,9 @@ void PartitionPage::connectParts() {
     });
     connect(gpu_, &QComboBox::activated, this, [this](int choice) {
         try {
-            choice > 0 ? document_.setGpu(gpus_.at(choice - 1)) : void();
+            if (choice > 0) {
+                document_.setGpu(gpus_.at(choice - 1));
+            }
         } catch (const Error& error) {
             emit failed(error);
         }
@@ -181,10 +206,10 @@ void PartitionPage::connectParts() {
         const auto entry = std::ranges::find(catalogue_.entries(), name, &PolicyEntry::name);
         if (entry != catalogue_.entries().end() && entry->plugin->origin == std::exchange(dropped_, {}) &&
             entry->chosen.kind == PolicyKind::Partition) {
-            assign(entry->chosen);
+            assign(entry->chosen, false);
         }
     });
-    connect(device_, &DevicePane::wanted, this, &PartitionPage::runWanted);
+    connect(device_, &DevicePane::wanted, this, &PartitionPage::start);
     connect(device_, &DevicePane::failed, this, &PartitionPage::failed);
     connect(plans_, &PlanPane::failed, this, &PartitionPage::failed);
     connect(saving_, &ProgressStrip::failed, this, &PartitionPage::failed);

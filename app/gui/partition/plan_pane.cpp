@@ -3,7 +3,7 @@
 #include "gui/editor/code_editor.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/progress_strip.h"
-#include "gui/widgets/text_table.h"
+#include "gui/widgets/table_view.h"
 #include "partition/tables.h"
 #include "plots/qt_text.h"
 
@@ -12,7 +12,7 @@ namespace tutti {
 PlanPane::PlanPane(ScenarioDocument& document)
     : document_(document), goal_(new ElidedComboBox), target_(new QComboBox), plan_(new QPushButton(tr("Plan"))),
       apply_(new QPushButton(tr("Apply the Plan"))), progress_(new ProgressStrip),
-      table_(new TextTableView("plans", tr("Plans"))), note_(new ElidedLabel(TextStyle::Muted)) {
+      table_(new TableView("plans", tr("Plans"))), note_(new ElidedLabel(TextStyle::Muted)) {
     goal_->setObjectName("goal");
     goal_->setAccessibleName(tr("Goal"));
     goal_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);

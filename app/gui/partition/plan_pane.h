@@ -13,7 +13,7 @@ class QPushButton;
 namespace tutti {
 
 class ElidedLabel;
-class TextTableView;
+class TableView;
 
 class PlanPane : public QWidget {
     Q_OBJECT
@@ -44,7 +44,7 @@ private:
     QPushButton* plan_;
     QPushButton* apply_;
     ProgressStrip* progress_;
-    TextTableView* table_;
+    TableView* table_;
     ElidedLabel* note_;
 };
 

@@ -3,7 +3,7 @@
 #include "gui/widgets/labels.h"
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/splitters.h"
-#include "gui/widgets/text_table.h"
+#include "gui/widgets/table_view.h"
 #include "partition/tables.h"
 #include "plots/partition/slowdown_plot.h"
 #include "plots/qt_text.h"
@@ -11,7 +11,7 @@
 namespace tutti {
 
 PoliciesPane::PoliciesPane(ScenarioDocument& document)
-    : document_(document), progress_(new ProgressStrip), table_(new TextTableView("policyOutcomes", tr("Policies"))),
+    : document_(document), progress_(new ProgressStrip), table_(new TableView("policyOutcomes", tr("Policies"))),
       plot_(new SlowdownPlot), note_(new ElidedLabel(TextStyle::Muted)), use_(new QPushButton(tr("Use This Policy"))) {
     use_->setObjectName("usePolicy");
     auto* row = new QHBoxLayout;
@@ -33,7 +33,7 @@ PoliciesPane::PoliciesPane(ScenarioDocument& document)
     connect(table_, &QTableView::activated, this, use);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &PoliciesPane::explain);
     connect(progress_, &ProgressStrip::failed, this, [this](const Error& error) {
-        table_->setTable({{}});
+        table_->setTable({});
         explain();
         note_->setText(toQt(error.cause()));
     });

@@ -11,7 +11,7 @@ namespace tutti {
 
 class ElidedLabel;
 class SlowdownPlot;
-class TextTableView;
+class TableView;
 
 class PoliciesPane : public QWidget {
     Q_OBJECT
@@ -36,7 +36,7 @@ private:
     std::vector<PolicyOutcome> outcomes_;
     bool stale_ = true;
     ProgressStrip* progress_;
-    TextTableView* table_;
+    TableView* table_;
     SlowdownPlot* plot_;
     ElidedLabel* note_;
     QPushButton* use_;

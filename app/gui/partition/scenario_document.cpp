@@ -2,9 +2,9 @@
 
 #include "gui/editor/editor_tabs.h"
 #include "gui/widgets/progress_strip.h"
-#include "kernel/discovery.h"
 #include "partition/file/scenario_file.h"
 #include "project/json/json_document.h"
+#include "worker/discovery.h"
 
 namespace tutti {
 

@@ -18,7 +18,7 @@ void ScheduleView::mousePressEvent(QMouseEvent* event) {
         const double perPixel = xAxis->range().size() * unit().nanoseconds / axisRect()->width();
         const double step = std::pow(10, std::floor(std::log10(std::max(2 * perPixel, 1.0))));
         editFor_ = [=, this](QPointF position) -> Edit {
-            const partition::Time from = before_.kernels[*kernel].arrival;
+            const Time from = before_.kernels[*kernel].arrival;
             const double moved = (position.x() - pressed_.x()) * perPixel;
             const double time = std::clamp(std::round((static_cast<double>(from) + moved) / step) * step, 0.0, 1e15);
             return [=](partition::Scenario& scenario) {

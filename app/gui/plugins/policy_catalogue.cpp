@@ -82,12 +82,7 @@ QMimeData* ChosenPolicy::toMimeData() const {
     return data;
 }
 
-PolicyCatalogue::PolicyCatalogue() {
-    debounce_.setSingleShot(true);
-    debounce_.setInterval(400); // A linker writes its file in several goes.
-    connect(&debounce_, &QTimer::timeout, this, &PolicyCatalogue::reloadChanged);
-    connect(&watcher_, &QFileSystemWatcher::fileChanged, &debounce_, qOverload<>(&QTimer::start));
-    connect(&watcher_, &QFileSystemWatcher::directoryChanged, &debounce_, qOverload<>(&QTimer::start));
+PolicyCatalogue::PolicyCatalogue() : watch_([this](const Path& origin) { install(origin); }) {
     read();
 }
 
@@ -132,30 +127,28 @@ void PolicyCatalogue::read(const std::string& added) {
             if (!added.empty()) {
                 emit this->added(added);
             }
-            reloadChanged();
+            watchOrigins();
         },
         [this](const Error& error) { emit failed(error); });
 }
 
-void PolicyCatalogue::reloadChanged() {
+void PolicyCatalogue::watchOrigins() {
+    watch_.clear();
     for (const PolicyEntry& entry : entries_) {
         if (!entry.usable || !entry.plugin || entry.plugin->origin.empty()) {
             continue;
         }
         const Path& origin = entry.plugin->origin;
-        watcher_.addPaths({toQt(origin), toQt(origin.parent_path())}); // A file that is replaced is no longer watched.
-        std::error_code absent;
-        const auto changed = last_write_time(origin, absent);
-        if (tried_.contains(origin) ? !absent && changed != tried_.at(origin) : entry.plugin->outdated()) {
+        if (!tried_.contains(origin) && entry.plugin->outdated()) {
             install(origin);
         }
+        watch_.watch(origin, tried_.try_emplace(origin, FileWatch::stampOf(origin)).first->second);
     }
 }
 
 void PolicyCatalogue::install(const Path& file) {
     const Path origin = absolute(file).lexically_normal();
-    std::error_code absent;
-    tried_[origin] = last_write_time(origin, absent);
+    tried_[origin] = FileWatch::stampOf(origin);
     const auto end = [this, origin] { // Later, since the job is still calling.
         QTimer::singleShot(0, this, [this, origin] {
             if (const auto job = checking_.find(origin); job != checking_.end() && !job->second.running()) {

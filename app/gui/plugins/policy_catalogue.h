@@ -2,11 +2,9 @@
 // metadata; its code is tried in a worker.
 #pragma once
 
+#include "gui/jobs/file_watch.h"
 #include "gui/jobs/latest_job.h"
 #include "plugin/library.h"
-
-#include <QFileSystemWatcher>
-#include <QTimer>
 
 class QMimeData;
 
@@ -48,7 +46,7 @@ public:
     const std::vector<PolicyEntry>& entries() const { return entries_; }
     std::vector<std::string> textsOf(PolicyKind kind) const;
     std::vector<Plugin> installed() const;
-    bool settled() const { return !reading_.running() && checking_.empty() && !debounce_.isActive(); }
+    bool settled() const { return !reading_.running() && checking_.empty(); }
     bool checking() const { return !checking_.empty(); }
 
     /// Builds a source, checks the plugin, and keeps a copy. It is done again whenever the file changes.
@@ -68,14 +66,13 @@ signals:
 
 private:
     void read(const std::string& added = {});
-    void reloadChanged();
+    void watchOrigins();
 
     std::vector<PolicyEntry> entries_;
     LatestJob reading_;
     std::map<Path, LatestJob> checking_;
-    std::map<Path, std::filesystem::file_time_type> tried_;
-    QFileSystemWatcher watcher_;
-    QTimer debounce_;
+    std::map<Path, FileWatch::Stamp> tried_;
+    FileWatch watch_;
 };
 
 } // namespace tutti

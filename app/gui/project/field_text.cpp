@@ -8,8 +8,12 @@
 namespace tutti {
 namespace {
 
+bool isNames(const std::string& kind) {
+    return kind == "names" || kind == "argument_names";
+}
+
 bool isWords(const std::string& kind) {
-    return kind == "words" || kind == "command" || kind == "paths" || kind == "names";
+    return kind == "words" || kind == "command" || kind == "paths" || isNames(kind);
 }
 
 bool isText(const std::string& kind) {
@@ -49,10 +53,7 @@ QString fieldText(const Json& value, const std::string& kind) {
         // Quoted as QProcess::splitCommand() reads it.
         parts.append(!isWords(kind) ? part : part.replace('"', R"(""")").contains(' ') ? '"' + part + '"' : part);
     }
-    return kind == "names" && parts.isEmpty() ? "none"
-                                              : parts.join(isWords(kind)     ? " "
-                                                           : kind == "sizes" ? "; "
-                                                                             : ", ");
+    return isNames(kind) && parts.isEmpty() ? "none" : parts.join(isWords(kind) ? " " : kind == "sizes" ? "; " : ", ");
 }
 
 Json fieldValue(const QString& text, const std::string& kind) try {
@@ -65,7 +66,8 @@ Json fieldValue(const QString& text, const std::string& kind) try {
     }
     Json list = Json::array();
     if (isWords(kind)) {
-        for (const QString& word : kind == "names" && plain == "none" ? QStringList() : QProcess::splitCommand(text)) {
+        const QString words = isNames(kind) ? QString(text).replace(',', ' ') : text;
+        for (const QString& word : isNames(kind) && plain == "none" ? QStringList() : QProcess::splitCommand(words)) {
             list.push_back(word.toStdString());
         }
         return list;
@@ -78,7 +80,7 @@ Json fieldValue(const QString& text, const std::string& kind) try {
         return list;
     }
     const Json number = Json::parse(plain, nullptr, false);
-    return number.is_number() ? number : Json(plain);
+    return number.is_number() || (number.is_boolean() && kind == "condition") ? number : Json(plain);
 } catch (const Error&) {
     return text.toStdString();
 }
@@ -88,6 +90,7 @@ QString fieldHint(const std::string& kind) {
            : kind == "sizes"  ? QObject::tr("such as n=1024; n=4096")
            : kind == "extent" ? "x, y, z"
            : kind == "names"  ? QObject::tr("every parameter; or names, or none")
+           : isNames(kind)    ? QObject::tr("all, in order; or names, separated by spaces")
            : isWords(kind)    ? QObject::tr("separated by spaces")
                               : QString();
 }

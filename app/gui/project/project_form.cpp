@@ -12,7 +12,8 @@ namespace tutti {
 namespace {
 
 QString titleOf(const Json& object, const std::string& definition, std::size_t index) {
-    const Json name = object.value("name", object.value("source", Json()));
+    const Json name = object.value(
+        "name", object.value("source", definition == "launch" ? object.value("function", Json()) : Json()));
     QString title = name.is_string() ? toQt(name) : QString("%1 %2").arg(toQt(definition)).arg(index + 1);
     for (const auto& [key, shape] :
          {std::pair("type", ": %1"), {"lanes", "×%1"}, {"length", "[%1]"}, {"value", " = %1"}, {"access", ", %1"}}) {
@@ -169,7 +170,11 @@ void ProjectForm::move(int step) {
     const Json::json_pointer list = selected().place.parent_pointer();
     const std::size_t index = std::stoul(selected().place.back());
     Json& items = project_[list];
-    step == 0 ? items.erase(index) : items[index].swap(items[index + step]);
+    if (step == 0) {
+        items.erase(index);
+    } else {
+        items[index].swap(items[index + step]);
+    }
     if (items.empty()) {
         project_[list.parent_pointer()].erase(list.back());
     }

@@ -33,7 +33,11 @@ QComboBox* makeSetBox(ResultLibrary& library) {
             const QString file = toQt(sets[i]->file);
             const QString title =
                 distinct.size() < titles.size() ? titles[i] + " – " + QFileInfo(file).fileName() : titles[i];
-            i < box->count() ? box->setItemText(i, title) : box->addItem(title);
+            if (i < box->count()) {
+                box->setItemText(i, title);
+            } else {
+                box->addItem(title);
+            }
             box->setItemData(i, literalHtml(file), Qt::ToolTipRole);
         }
         box->setCurrentIndex(static_cast<int>(std::ranges::find(sets, library.current()) - sets.begin()));

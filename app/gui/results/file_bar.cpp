@@ -30,7 +30,11 @@ FileBar::FileBar(ResultLibrary& library)
     connect(&delay_, &QTimer::timeout, this, &FileBar::showState);
     connect(&library, &ResultLibrary::readingChanged, this, [this] {
         if (questions_.empty()) {
-            library_.reading().empty() ? showState() : delay_.start();
+            if (library_.reading().empty()) {
+                showState();
+            } else {
+                delay_.start();
+            }
         }
     });
     connect(&library, &ResultLibrary::asked, this, [this](const Ambiguity& doubt, const ResultLibrary::Source& source) {
@@ -47,7 +51,11 @@ FileBar::FileBar(ResultLibrary& library)
         library_.add(source.file, source.options);
     });
     connect(cancel, &QPushButton::clicked, this, [this] {
-        questions_.empty() ? library_.cancel() : questions_.pop_back();
+        if (questions_.empty()) {
+            library_.cancel();
+        } else {
+            questions_.pop_back();
+        }
         showState();
     });
     showState();

@@ -1,7 +1,7 @@
 // The views of how the results came out.
 #include "gui/results/choices.h"
 #include "gui/results/panes.h"
-#include "gui/widgets/text_table.h"
+#include "gui/widgets/table_view.h"
 #include "plots/qt_text.h"
 #include "plots/results/distribution_plot.h"
 #include "plots/results/pareto_plot.h"
@@ -9,6 +9,7 @@
 #include "plots/results/result_map_plot.h"
 
 #include <QtWidgets>
+#include <numeric>
 
 namespace tutti {
 namespace {
@@ -42,9 +43,11 @@ public:
 
 protected:
     void compute(const SharedView& view) override {
-        view->ranking->values.empty()
-            ? say(tr("No result worked."))
-            : work([view] { return view; }, [this](const SharedView& same) { plot_->setView(same); });
+        if (view->ranking->values.empty()) {
+            say(tr("No result worked."));
+        } else {
+            work([view] { return view; }, [this](const SharedView& same) { plot_->setView(same); });
+        }
     }
 
 private:
@@ -81,9 +84,7 @@ protected:
             [this, view](auto found) {
                 failures_ = std::move(found.first);
                 sentence_->setText(toQt(describeFailures(failures_)));
-                TextTable table = failureTable(*view->ranking, failures_);
-                std::ranges::for_each(table, [](std::vector<std::string>& row) { row = {row[1], row[2], row[0]}; });
-                table_->setTable(std::move(table));
+                table_->setTable(failureTable(*view->ranking, failures_).withColumns({1, 2, 0}));
                 table_->setVisible(!failures_.regions.empty());
                 plot_->setMap(std::move(found.second));
             });
@@ -92,7 +93,7 @@ protected:
 private:
     Failures failures_;
     QLabel* sentence_ = makeLabel({});
-    TextTableView* table_ = new TextTableView("failureRegions", tr("Regions that fail"));
+    TableView* table_ = new TableView("failureRegions", tr("Regions that fail"));
     ResultMapPlot* plot_;
 };
 
@@ -131,7 +132,9 @@ protected:
             third_->setObjective(rivals.size() > 1 ? std::optional(rivals[1]) : std::nullopt);
         }
         std::vector<Objective> others{second_->objective().value()};
-        others.insert(others.end(), third_->objective() ? 1 : 0, third_->objective().value_or(Objective()));
+        if (third_->objective()) {
+            others.push_back(*third_->objective());
+        }
         work(
             [view, others] {
                 constexpr std::size_t mostListed = 10'000;
@@ -140,10 +143,9 @@ protected:
                 return std::pair(frontTable(*view->ranking, front.ranks, others), std::move(front));
             },
             [this](auto found) {
-                std::ranges::for_each(found.first, [](std::vector<std::string>& row) {
-                    row.pop_back();
-                }); // A click shows the configuration.
-                table_->setTable(std::move(found.first));
+                std::vector<std::size_t> objectives(found.first.columns.size() - 1); // A click shows the configuration.
+                std::iota(objectives.begin(), objectives.end(), 0);
+                table_->setTable(found.first.withColumns(objectives));
                 plot_->setFront(std::move(found.second));
             });
     }
@@ -151,7 +153,11 @@ protected:
     void showPicked(std::optional<Rank> rank) override {
         const Selection& ranks = plot_->front().ranks;
         const auto found = std::ranges::find(ranks, rank.value_or(UINT32_MAX));
-        found == ranks.end() ? table_->clearSelection() : table_->selectRow(static_cast<int>(found - ranks.begin()));
+        if (found == ranks.end()) {
+            table_->clearSelection();
+        } else {
+            table_->selectRow(static_cast<int>(found - ranks.begin()));
+        }
         plot_->setPicked(rank);
     }
 
@@ -159,7 +165,7 @@ private:
     std::vector<std::string> names_;
     ObjectiveBox* second_ = new ObjectiveBox("secondObjective");
     ObjectiveBox* third_ = new ObjectiveBox("thirdObjective");
-    TextTableView* table_ = new TextTableView("front", tr("The Pareto front"));
+    TableView* table_ = new TableView("front", tr("The Pareto front"));
     ParetoPlot* plot_;
 };
 

@@ -1,7 +1,7 @@
 // The views of what the parameters do.
 #include "gui/results/choices.h"
 #include "gui/results/panes.h"
-#include "gui/widgets/text_table.h"
+#include "gui/widgets/table_view.h"
 #include "plots/qt_text.h"
 #include "plots/results/effects_plot.h"
 #include "plots/results/importance_plot.h"
@@ -114,7 +114,7 @@ protected:
     }
 
 private:
-    TextTableView* table_ = new TextTableView("reasons", tr("Why it wins"));
+    TableView* table_ = new TableView("reasons", tr("Why it wins"));
     ImportancePlot* plot_ = new ImportancePlot;
 };
 

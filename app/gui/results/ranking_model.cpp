@@ -16,7 +16,9 @@ constexpr int rowsInAPage = 2000;
 std::vector<std::string> RankingModel::columnsOf(const Ranking& ranking) {
     std::vector<std::string> names{"#", ranking.objective.column};
     for (const BinnedColumn& column : ranking.columns) {
-        names.insert(names.end(), column.name == ranking.objective.column ? 0 : 1, column.name);
+        if (column.name != ranking.objective.column) {
+            names.push_back(column.name);
+        }
     }
     // What the set was tuned for comes before the parameters.
     std::stable_partition(names.begin() + 2, names.end(), [&](const std::string& name) {

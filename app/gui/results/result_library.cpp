@@ -32,7 +32,9 @@ void ResultLibrary::setWorkspace(const std::vector<Path>& recorded, const Path& 
     const Path interrupted = reading();
     job_.cancel();
     std::vector<Path> own = recorded;
-    own.insert(own.begin(), database.empty() ? 0 : 1, database);
+    if (!database.empty()) {
+        own.insert(own.begin(), database);
+    }
     std::erase_if(sources_,
                   [&](const Source& source) { return !source.added || std::ranges::count(own, source.file) > 0; });
     for (Source& source : sources_) {

@@ -4,6 +4,7 @@
 #include "gui/results/choices.h"
 #include "gui/results/file_bar.h"
 #include "gui/results/panes.h"
+#include "gui/shell/session.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/splitters.h"
 #include "plots/qt_text.h"
@@ -12,8 +13,13 @@
 
 namespace tutti {
 
-ResultsPage::ResultsPage(ResultLibrary& library, QWidget* parent)
-    : QWidget(parent), library_(library), add_(new QAction(tr("&Add Results…"), this)),
+ResultsPage::ResultsPage(Session& session)
+    : Page(session, {.name = "results",
+                     .title = tr("Results"),
+                     .help = "results.md#the-results-page",
+                     .wantsWholeWidth = true,
+                     .opens = FileKind::Results}),
+      library_(session.library), add_(new QAction(tr("&Add Results…"), this)),
       objective_(new ObjectiveBox("objective")), filter_(new QLineEdit), winner_(new ElidedLabel),
       selected_(new ElidedLabel(TextStyle::Muted)), clear_(new QPushButton(tr("&Clear Selection"))),
       layers_(new QStackedWidget) {
@@ -24,11 +30,11 @@ ResultsPage::ResultsPage(ResultLibrary& library, QWidget* parent)
                        {makeActionButton(add_, tr("Add Results…"))}));
     layers_->addWidget(makeViews());
     auto* layout = new QVBoxLayout(this);
-    layout->addWidget(new FileBar(library));
+    layout->addWidget(new FileBar(library_));
     layout->addWidget(layers_, 1);
 
-    library.addViewer(this);
-    connect(&library, &ResultLibrary::changed, this, &ResultsPage::followLibrary);
+    library_.addViewer(this);
+    connect(&library_, &ResultLibrary::changed, this, &ResultsPage::followLibrary);
     connect(add_, &QAction::triggered, this, &ResultsPage::askToAdd);
     connect(objective_, &QComboBox::activated, this, &ResultsPage::rank);
     connect(filter_, &QLineEdit::textEdited, this, [this] {

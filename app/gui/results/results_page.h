@@ -2,10 +2,8 @@
 #pragma once
 
 #include "gui/results/result_library.h"
-#include "loop/reports.h"
+#include "gui/shell/page.h"
 #include "store/analysis/view.h"
-
-#include <QWidget>
 
 class QLineEdit;
 class QPushButton;
@@ -17,22 +15,24 @@ class ElidedLabel;
 class ObjectiveBox;
 class ResultsPane;
 
-class ResultsPage : public QWidget {
+class ResultsPage : public Page {
     Q_OBJECT
 public:
-    explicit ResultsPage(ResultLibrary& library, QWidget* parent = nullptr);
+    explicit ResultsPage(Session& session);
 
     /// Null while there are no results.
     const SharedView& view() const { return view_; }
-    /// The files whose results can stand beside those that are shown, with the objective and the filter.
-    ReportedResults reported() const;
-    bool settled() const;
 
-signals:
-    void changed();
-    void said(const QString& message);
-    void warned(const tutti::Warning& warning);
-    void failed(const tutti::Error& error);
+    bool settled() const override;
+    int claimTo(const Workspace& workspace) const override {
+        return workspace.project && !workspace.project->recorded.empty() ? 2 : 0;
+    }
+    void openFiles(const std::vector<Path>& files) override;
+    std::vector<Path> files() const override;
+    QString runner() const override { return "tune"; }
+    bool hasReport() const override { return view_ != nullptr; }
+    /// It covers the files whose results can stand beside those that are shown, under the objective and the filter.
+    ReportJob::Request report() const override;
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -13,7 +13,9 @@ namespace {
 std::vector<Path> databasesIn(const ResultLibrary& library) {
     std::vector<Path> files;
     for (const ResultLibrary::Source& source : library.sources()) {
-        files.insert(files.end(), source.isDatabase && !source.sets.empty() ? 1 : 0, source.file);
+        if (source.isDatabase && !source.sets.empty()) {
+            files.push_back(source.file);
+        }
     }
     return files;
 }
@@ -42,7 +44,18 @@ QWidget* ResultsPage::makeFilesButton() {
     return button;
 }
 
-ReportedResults ResultsPage::reported() const {
+void ResultsPage::openFiles(const std::vector<Path>& files) {
+    emit wanted();
+    std::ranges::for_each(files, [this](const Path& file) { library_.add(file); });
+}
+
+std::vector<Path> ResultsPage::files() const {
+    std::vector<Path> files;
+    std::ranges::transform(library_.sources(), std::back_inserter(files), &ResultLibrary::Source::file);
+    return files;
+}
+
+ReportJob::Request ResultsPage::report() const {
     ReportedResults results;
     const std::vector<SharedResults> alike = comparableWith(view_->ranking->set, library_.sets());
     for (const ResultLibrary::Source& source : library_.sources()) {
@@ -56,7 +69,8 @@ ReportedResults ResultsPage::reported() const {
         results.objectives = {view_->ranking->objective.text()};
         std::ranges::transform(view_->limits, std::back_inserter(results.limits), &Limit::text);
     }
-    return results;
+    return {view_->set().file,
+            [results](const Path& file, const std::stop_token& stop) { writeResultsReport(file, results, stop); }};
 }
 
 void ResultsPage::askToAdd() {

@@ -62,7 +62,11 @@ protected:
 
     void showPicked(std::optional<Rank> rank) override {
         const std::optional<int> row = rank ? model_->rowOf(*rank) : std::nullopt;
-        row ? table_->selectRow(*row) : table_->clearSelection();
+        if (row) {
+            table_->selectRow(*row);
+        } else {
+            table_->clearSelection();
+        }
     }
 
 private:

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "gui/editor/editor_tabs.h"
+#include "gui/shell/session.h"
 #include "gui/space/configuration_pane.h"
 #include "gui/space/funnel_view.h"
 #include "gui/space/map_pane.h"
@@ -17,18 +18,16 @@
 
 namespace tutti {
 
-SpacePage::SpacePage(const QList<QAction*>& actions, QWidget* parent)
-    : QWidget(parent), views_(new QStackedWidget), count_(new ElidedLabel(TextStyle::Figure)),
-      note_(new ElidedLabel(TextStyle::Muted)), sizes_(new QComboBox), limits_(new ElidedComboBox),
-      editors_(new EditorTabs), parameters_(new ParameterTable), funnel_(new FunnelView), panes_(new QTabWidget),
+SpacePage::SpacePage(Session& session)
+    : Page(session, {"space", tr("Space"), "lanai.md#the-space-page"}), workspace_(session.workspace()),
+      views_(new QStackedWidget), count_(new ElidedLabel(TextStyle::Figure)), note_(new ElidedLabel(TextStyle::Muted)),
+      sizes_(new QComboBox), limits_(new ElidedComboBox), editors_(new EditorTabs), parameters_(new ParameterTable),
+      funnel_(new FunnelView), panes_(new QTabWidget),
       configuration_(new ConfigurationPane(analysis_, [this] { return inspectionTarget(); })) {
-    QList<QPushButton*> buttons;
-    for (QAction* action : actions) {
-        buttons.append(makeActionButton(action));
-    }
-    views_->addWidget(new Invitation(
-        tr("No space to show"),
-        {tr("Start a project from your kernel, or open a project, a LANAI space or a T1 file.")}, buttons));
+    views_->addWidget(
+        new Invitation(tr("No space to show"),
+                       {tr("Start a project from your kernel, or open a project, a LANAI space or a T1 file.")},
+                       {makeActionButton(session.project->newProject), makeActionButton(session.open)}));
     views_->addWidget(makeEditingView());
     (new QVBoxLayout(this))->addWidget(views_);
 
@@ -49,6 +48,35 @@ SpacePage::SpacePage(const QList<QAction*>& actions, QWidget* parent)
     connect(funnel_, &FunnelView::lineWanted, this, &SpacePage::goToLine);
     connect(configuration_, &ConfigurationPane::lineWanted, this, &SpacePage::goToLine);
     connect(&configuration_->inspection(), &InspectionBar::compiled, this, &SpacePage::showErrors);
+    connectSession();
+}
+
+void SpacePage::connectSession() {
+    auto* compiling = new QAction(tr("&Compile One Configuration"), this);
+    compiling->setShortcut(Qt::CTRL | Qt::Key_B);
+    compiling->setEnabled(false);
+    menuActions.emplace(Menu::Run, compiling);
+    connect(compiling, &QAction::triggered, this, &SpacePage::compile);
+    connect(&session_, &Session::workspaceChanged, this, [this, compiling] { // The editors stay open.
+        compiling->setEnabled(workspace_.project.has_value());
+        advice_->hide();
+        spaceFile_ = editors_->count() > 0 ? spaceFile_ : Path();
+        retarget();
+    });
+    connect(session_.devices, &DevicesDock::changed, this, &SpacePage::followTarget);
+    connect(&session_, &Session::idleChanged, this, &SpacePage::allowRuns);
+    connect(&session_, &Session::compilerErrorsChosen, this, &SpacePage::showErrors);
+    connect(&session_, &Session::tuningAdvised, this, [this](const Path& space, const QString& reason) {
+        goTo({space});
+        advice_->say(reason, tr("Tune It"), [this, kernel = session_.kernel()] {
+            advice_->hide();
+            emit session_.tuningWanted(kernel);
+        });
+    });
+    connect(session_.project, &ProjectActions::created, this, [this](const QString& file) {
+        connect(&session_, &Session::opened, this, &Page::wanted, Qt::SingleShotConnection);
+        emit session_.openWanted(file);
+    });
 }
 
 QWidget* SpacePage::makeEditingView() {
@@ -86,31 +114,32 @@ QWidget* SpacePage::makeEditingView() {
     return view;
 }
 
-void SpacePage::advise(const QString& text, const QString& button, const std::function<void()>& act) {
-    advice_->say(text, button, [this, act] {
-        advice_->hide();
-        act();
-    });
+int SpacePage::claimTo(const Workspace& workspace) const {
+    const bool onlyASpace =
+        !workspace.space.empty() || (workspace.project && workspace.project->kernels.front().obstacle);
+    return onlyASpace ? 3 : 0;
 }
 
-void SpacePage::setWorkspace(const Workspace& workspace) {
-    advice_->hide();
-    workspace_ = workspace;
-    spaceFile_ = editors_->count() > 0 ? spaceFile_ : Path();
-    retarget();
+CodeEditor* SpacePage::editor() const {
+    return editors_->current();
 }
 
-void SpacePage::setTarget(const std::string& kernel, const std::optional<DeviceInfo>& device) {
-    if (kernel != kernel_ || (device ? device->id : "") != (chosenDevice_ ? chosenDevice_->id : "")) {
-        kernel_ = kernel;
+std::optional<Path> SpacePage::unsavedFile() const {
+    return editors_->hasChanges() ? std::optional(workspace_.file()) : std::nullopt;
+}
+
+void SpacePage::followTarget() {
+    const std::optional<DeviceInfo> device = session_.device();
+    if (session_.kernel() != kernel_ || (device ? device->id : "") != (chosenDevice_ ? chosenDevice_->id : "")) {
+        kernel_ = session_.kernel();
         chosenDevice_ = device;
         retarget();
     }
 }
 
-void SpacePage::setSweeping(bool sweeping) {
-    sweeping_ = sweeping;
-    configuration_->inspection().setRunnable(!sweeping && device() && !device()->isPreset() && !device()->isRemote());
+void SpacePage::allowRuns() {
+    configuration_->inspection().setRunnable(session_.idle() && device() && !device()->isPreset() &&
+                                             !device()->isRemote());
 }
 
 std::optional<DeviceInfo> SpacePage::device() const {
@@ -154,7 +183,7 @@ void SpacePage::retarget() {
     sizes_->setVisible(sizes_->count() > 1);
     configuration_->reset(current != nullptr ? current->defaults : NamedValues());
     configuration_->inspection().setVisible(current != nullptr);
-    setSweeping(sweeping_);
+    allowRuns();
     const bool hasSource = current != nullptr && !current->function.source.empty();
     const Path source =
         hasSource ? (workspace_.project->folder() / current->function.source).lexically_normal() : Path();
@@ -243,17 +272,21 @@ InspectionTarget SpacePage::inspectionTarget() {
 }
 
 void SpacePage::compile() {
+    emit wanted();
     panes_->setCurrentWidget(configuration_);
     configuration_->inspection().compile();
 }
 
-void SpacePage::goTo(const Location& where) try {
+bool SpacePage::goTo(const Location& where) try {
+    emit wanted();
     CodeEditor& editor = editors_->open(where.file);
     views_->setCurrentIndex(1);
     editors_->setCurrentWidget(&editor);
-    where.line > 0 ? editor.goTo(where.line, where.column) : editor.setFocus();
+    editor.goTo(where.line, where.column);
+    return true;
 } catch (const Error& error) {
     emit failed(error);
+    return true;
 }
 
 void SpacePage::goToLine(int line) {

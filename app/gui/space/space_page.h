@@ -1,9 +1,9 @@
 // The Space page: editors for a project's files, and live views of its space beside them.
 #pragma once
 
+#include "gui/shell/page.h"
 #include "gui/space/space_analysis.h"
 #include "gui/widgets/inspection_bar.h"
-#include "gui/window/workspace.h"
 
 #include <QTimer>
 
@@ -21,33 +21,30 @@ class FunnelView;
 class NoticeBar;
 class ParameterTable;
 
-class SpacePage : public QWidget {
+class SpacePage : public Page {
     Q_OBJECT
 
 public:
-    /// The empty page offers the actions.
-    explicit SpacePage(const QList<QAction*>& actions, QWidget* parent = nullptr);
+    explicit SpacePage(Session& session);
 
-    /// The editors stay open, so this also serves when the project's file has changed.
-    void setWorkspace(const Workspace& workspace);
-    /// The kernel and device that a sweep would take now.
-    void setTarget(const std::string& kernel, const std::optional<DeviceInfo>& device);
-    void setSweeping(bool sweeping);
+    bool settled() const override { return !typing_.isActive() && !analysis_.busy(); }
+    int claimTo(const Workspace& workspace) const override;
+    EditorTabs* editors() const override { return editors_; }
+    CodeEditor* editor() const override;
+    std::optional<Path> unsavedFile() const override;
+    /// It opens any file.
+    bool goTo(const Location& where) override;
+    QString runner() const override { return "tune"; }
 
-    EditorTabs& editors() const { return *editors_; }
-    /// Opens the file, and goes to the line if there is one.
-    void goTo(const Location& where);
-    /// Shows a compiler's errors in their files, and goes to the first.
-    void showErrors(const std::vector<Error>& errors);
     void compile();
-    /// A sentence above the page, until its button is pressed or the workspace changes.
-    void advise(const QString& text, const QString& button, const std::function<void()>& act);
-    bool settled() const { return !typing_.isActive() && !analysis_.busy(); }
-
-signals:
-    void failed(const tutti::Error& error);
 
 private:
+    void connectSession();
+    /// Follows the kernel and the device that a sweep would take now.
+    void followTarget();
+    void allowRuns();
+    /// Shows a compiler's errors in their files, and goes to the first.
+    void showErrors(const std::vector<Error>& errors);
     QWidget* makeEditingView();
     std::optional<DeviceInfo> device() const;
     const Implementation* implementation() const;
@@ -59,10 +56,9 @@ private:
     void showFailure(const Error& error);
     void goToLine(int line);
 
-    Workspace workspace_;
+    const Workspace& workspace_;
     std::string kernel_;
     std::optional<DeviceInfo> chosenDevice_;
-    bool sweeping_ = false;
     Path spaceFile_;
     Path sourceFile_;
     QTimer typing_;

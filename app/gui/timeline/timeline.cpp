@@ -107,8 +107,9 @@ QString Timeline::readOut(QPoint point) const {
     }
     const QString start = toQt(showExactly(trace[slice].start - trace.span.start));
     return toQt(shortName(trace.labelOf(slice).name, 300)) + '\n' +
-           (trace.lanes[slice.lane].instants ? tr("At %1").arg(start)
-                                             : tr("%1, from %2").arg(toQt(showTime(trace[slice].length())), start));
+           (trace.lanes[slice.lane].instants
+                ? tr("At %1").arg(start)
+                : tr("%1, from %2").arg(toQt(formatDuration(trace[slice].length())), start));
 }
 
 void Timeline::draw(QPaintDevice& device) const {

@@ -24,7 +24,7 @@ public:
     void setView(trace::Range view);
     /// Evidence with no slice becomes the selected range.
     void showEvidence(const trace::Evidence& evidence, bool zoom = true);
-    void addMarker(trace::Time time);
+    void addMarker(Time time);
 
     /// What lies at a point, as plain text.
     QString readOut(QPoint point) const;
@@ -69,7 +69,7 @@ private:
     void zoom(double factor);
     void renameMarker(int index);
     /// The pointer's time if it is over the rows, else the selection's or the view's middle.
-    trace::Time focusTime() const;
+    Time focusTime() const;
 
     std::unique_ptr<Scene> scene_;
     std::unique_ptr<ScenePainter> painter_;

@@ -119,7 +119,11 @@ void Timeline::mouseDoubleClickEvent(QMouseEvent* event) {
     if (at.x() < scene_->namesWidth) {
         click(at);
     } else if (at.y() < scene_->rulerHeight()) {
-        scene_->markerAt(at) >= 0 ? renameMarker(scene_->markerAt(at)) : addMarker(scene_->scale().time(at.x()));
+        if (scene_->markerAt(at) >= 0) {
+            renameMarker(scene_->markerAt(at));
+        } else {
+            addMarker(scene_->scale().time(at.x()));
+        }
     } else if (const SliceRef slice = scene_->sliceAt(at)) {
         showEvidence(Evidence::of(*scene_->trace, slice));
     }

@@ -123,8 +123,8 @@ void AnalysisTabs::setRange(std::optional<Range> range, std::vector<NameStatisti
         return range_->setTable(tr("Drag along the ruler, or with Shift, to select a range."));
     }
     const QString sentence = tr("%1 from %2, with %3 Slices count with their part inside it.")
-                                 .arg(toQt(showTime(range->length())),
-                                      toQt(showTime(range->start - trace_->span.start)), howMany(names.size()));
+                                 .arg(toQt(formatDuration(range->length())),
+                                      toQt(formatDuration(range->start - trace_->span.start)), howMany(names.size()));
     rangeRows_ = largest(std::move(names));
     range_->setTable(sentence, statisticsTable(*trace_, rangeRows_, false));
 }
@@ -133,7 +133,7 @@ void AnalysisTabs::showRange() {
     setCurrentWidget(range_);
 }
 
-void AnalysisTabs::showComparison(const QString& sentence, Table table) {
+void AnalysisTabs::showComparison(const QString& sentence, EvidenceTable table) {
     comparison_->setTable(sentence, std::move(table));
     setCurrentWidget(comparison_);
 }

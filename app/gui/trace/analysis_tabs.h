@@ -24,7 +24,7 @@ public:
     void setAnalysis(std::shared_ptr<const trace::Analysis> analysis);
     void setRange(std::optional<trace::Range> range, std::vector<trace::NameStatistics> names = {});
     void showRange();
-    void showComparison(const QString& sentence, trace::Table table = {});
+    void showComparison(const QString& sentence, trace::EvidenceTable table = {});
 
 signals:
     void evidenceChosen(const tutti::trace::Evidence& evidence);

@@ -3,35 +3,14 @@
 
 #include "trace/analysis/tables.h"
 
-#include <QAbstractTableModel>
 #include <QWidget>
 
 class QHBoxLayout;
-class QTableView;
 
 namespace tutti {
 
 class ElidedLabel;
-
-class TableModel : public QAbstractTableModel {
-public:
-    void setTable(trace::Table table);
-    const trace::Table& table() const { return table_; }
-    /// The table's row that is shown at an index.
-    std::size_t rowOf(const QModelIndex& index) const { return order_[index.row()]; }
-
-    int rowCount(const QModelIndex& parent = {}) const override;
-    int columnCount(const QModelIndex& parent = {}) const override;
-    QVariant data(const QModelIndex& index, int role) const override;
-    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
-    void sort(int column, Qt::SortOrder order) override;
-
-private:
-    Qt::Alignment alignmentOf(int column) const;
-
-    trace::Table table_;
-    std::vector<std::size_t> order_;
-};
+class TableView;
 
 class TablePane : public QWidget {
     Q_OBJECT
@@ -40,7 +19,7 @@ public:
     explicit TablePane(const QString& name, QWidget* parent = nullptr);
 
     /// With no rows, only the sentence shows.
-    void setTable(const QString& sentence, trace::Table table = {});
+    void setTable(const QString& sentence, trace::EvidenceTable table = {});
     void addBesideSentence(QWidget* widget);
     void addBesideTable(QWidget* widget);
 
@@ -49,11 +28,9 @@ signals:
     void evidenceChosen(const tutti::trace::Evidence& evidence);
 
 private:
-    void copy() const;
-
-    TableModel model_;
+    std::vector<std::optional<trace::Evidence>> evidence_;
     ElidedLabel* sentence_;
-    QTableView* view_;
+    TableView* view_;
     QHBoxLayout* top_;
     QWidget* body_;
 };

@@ -1,6 +1,7 @@
 #include "gui/trace/trace_page.h"
 
 #include "core/text.h"
+#include "gui/shell/session.h"
 #include "gui/timeline/overview.h"
 #include "gui/trace/analysis_tabs.h"
 #include "gui/trace/search_bar.h"
@@ -31,8 +32,12 @@ QCheckBox* makeSwitch(const char* name, const QString& text, const QString& tip)
 
 } // namespace
 
-TracePage::TracePage(QAction* open, QWidget* parent)
-    : QWidget(parent),
+TracePage::TracePage(Session& session)
+    : Page(session, {.name = "trace",
+                     .title = tr("Trace"),
+                     .help = "traces.md#the-page",
+                     .wantsWholeWidth = true,
+                     .opens = FileKind::Trace}),
       watch_([this](const Path& file) { progress_->running() ? watch_.watch(file, {}) : readAgain(); }),
       compare_(new QAction(tr("Choose Baseline…"), this)),
       showPath_(makeSwitch("criticalPath", tr("Critical path"), tr("Fade all that is not on the critical path"))),
@@ -50,14 +55,15 @@ TracePage::TracePage(QAction* open, QWidget* parent)
         new Invitation(tr("No trace is open"),
                        {tr("Drop one on the window: Paje, Chrome JSON or an SQLite export of Nsight Systems."),
                         tr("After a sweep or a graph's run, its own trace appears here.")},
-                       {makeActionButton(open, tr("Open a Trace…"))}));
+                       {makeActionButton(session.open, tr("Open a Trace…"))}));
     views_->addWidget(makeContent());
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(progress_);
     layout->addWidget(saving_);
     layout->addWidget(views_, 1);
 
-    connect(progress_, &ProgressStrip::failed, this, &TracePage::failed);
+    connectSession();
+    connect(progress_, &ProgressStrip::failed, &session, &Session::openFailed);
     connect(saving_, &ProgressStrip::failed, this, &TracePage::failed);
     connect(compare_, &QAction::triggered, this, &TracePage::askToCompare);
     connect(saveRange_, &QAction::triggered, this, [this] { askToSave(true); });
@@ -68,7 +74,7 @@ TracePage::TracePage(QAction* open, QWidget* parent)
     connect(tabs_, &AnalysisTabs::evidenceChosen, this, &TracePage::showEvidence);
     connect(tabs_, &AnalysisTabs::pathTabChosen, this, [this] { showPath_->setChecked(true); });
     connect(timeline_, &Timeline::selectionChanged, this,
-            [this] { emit sliceChosen(*trace(), timeline_->scene()->selected); });
+            [this] { emit session_.sliceChosen(trace().get(), timeline_->scene()->selected); });
     connect(timeline_, &Timeline::rangeChanged, this, &TracePage::measureRange);
     connect(timeline_, &Timeline::menuOpening, this, [this](QMenu* menu) { menu->addAction(saveRange_); });
 }
@@ -88,8 +94,8 @@ QWidget* TracePage::makeBar() {
     exporting->setMenu(menu);
 
     auto* steps = new QMenu(this);
-    steps->addAction(tr("&Tune the Costliest Kernel"), this, &TracePage::tuningWanted)->setObjectName("tuneCostliest");
-    steps->addAction(tr("Make a &Scenario…"), this, &TracePage::scenarioWanted)->setObjectName("makeScenario");
+    steps->addAction(tr("&Tune the Costliest Kernel"), this, &TracePage::adviseTuning)->setObjectName("tuneCostliest");
+    steps->addAction(tr("Make a &Scenario…"), this, &TracePage::makeScenario)->setObjectName("makeScenario");
     auto* next = new QPushButton(tr("Improve"));
     next->setToolTip(tr("Take the selected range, or the whole trace, to the Space page or the Partition page"));
     next->setMenu(steps);
@@ -135,19 +141,9 @@ Range TracePage::range() const {
     return timeline_->scene()->range.value_or(trace()->span);
 }
 
-void TracePage::select(const Trace* of, SliceRef slice) {
-    if (slice && of == trace().get() && !isVisible()) { // In view, the user's own choice came first.
-        timeline_->showEvidence(Evidence::of(*of, slice), false);
-    }
-}
-
-QString TracePage::timeUnit() const {
-    return chosenUnit_;
-}
-
 bool TracePage::settled() const {
     return !progress_->running() && !saving_->running() && !analysing_.running() && !measuring_.running() &&
-           search_->settled();
+           !improving_.running() && search_->settled();
 }
 
 void TracePage::open(const Path& file, const Path& baseline) {
@@ -174,7 +170,7 @@ void TracePage::read(const Path& file, const QString& unit, const Path& baseline
                 (static_cast<int>(Unit::Second) - static_cast<int>(trace->pajeUnit.value_or(Unit::Second))) / 3);
             unit_->setVisible(trace->pajeUnit.has_value());
             offered_->setVisible(!offered_->text().isEmpty());
-            emit opened();
+            emit session_.opened(file);
             std::ranges::for_each(trace->warnings, [this](const Warning& warning) { emit warned(warning); });
         });
 }
@@ -209,7 +205,7 @@ void TracePage::showTrace(const QString& title, std::shared_ptr<const Trace> tra
             ? toQt(counted(trace->counters.size(), "counter"))
             : tr("%1 on %2")
                   .arg(toQt(counted(trace->sliceCount(), "slice")), toQt(counted(trace->trackCount(), "track")));
-    summary_->setText(tr("%1: %2, over %3").arg(title, content, toQt(showTime(trace->span.length()))));
+    summary_->setText(tr("%1: %2, over %3").arg(title, content, toQt(formatDuration(trace->span.length()))));
     views_->setCurrentIndex(1);
     tabs_->setTrace(trace);
     timeline_->setTrace(std::move(trace));
@@ -218,6 +214,7 @@ void TracePage::showTrace(const QString& title, std::shared_ptr<const Trace> tra
         timeline_->setFocus();
     }
     analyse();
+    emit changed();
 }
 
 void TracePage::analyse() {
@@ -307,7 +304,11 @@ void TracePage::askToSave(bool onlyRange) {
         tr("Writing %1…").arg(file),
         [file, shown = trace(),
          range = onlyRange ? timeline_->scene()->range : std::nullopt](const std::stop_token& stop, const auto&) {
-            range ? saveTrace(crop(*shown, *range, stop), toPath(file), stop) : saveTrace(*shown, toPath(file), stop);
+            if (range) {
+                saveTrace(crop(*shown, *range, stop), toPath(file), stop);
+            } else {
+                saveTrace(*shown, toPath(file), stop);
+            }
             return tr("Wrote %1.").arg(file);
         },
         [this](const QString& news) { emit said(news); });

@@ -3,10 +3,9 @@
 
 #include "gui/jobs/file_watch.h"
 #include "gui/jobs/latest_job.h"
+#include "gui/shell/page.h"
 #include "trace/analysis/analysis.h"
 #include "trace/formats/formats.h"
-
-#include <QWidget>
 
 class QCheckBox;
 class QComboBox;
@@ -21,44 +20,36 @@ class ProgressStrip;
 class SearchBar;
 class Timeline;
 
-class TracePage : public QWidget {
+class TracePage : public Page {
     Q_OBJECT
 
 public:
-    /// The empty page offers `open`.
-    explicit TracePage(QAction* open, QWidget* parent = nullptr);
+    explicit TracePage(Session& session);
 
     /// In the background. What was shown stays until the new trace is ready. It is then compared with any `baseline`.
     void open(const Path& file, const Path& baseline = {});
-    /// A trace that is in no file, such as a sweep's. If a file is open, that stays, and a button leads to this one.
-    void offer(const QString& title, const std::shared_ptr<const trace::Trace>& trace);
-    /// Likewise, in place of any file.
-    void showTrace(const QString& title, std::shared_ptr<const trace::Trace> trace);
     void compareWith(const Path& baseline);
-
-    /// Unless another trace is shown.
-    void select(const trace::Trace* of, trace::SliceRef slice);
-
     std::shared_ptr<const trace::Trace> trace() const;
-    /// The selected range, or else all of it.
-    trace::Range range() const;
-    /// Each is empty if there is none.
+    /// It is empty if the trace is in no file.
     const Path& file() const { return file_; }
-    const Path& baseline() const { return baseline_; }
-    /// Of a Paje file's times, if the user has chosen one.
-    QString timeUnit() const;
-    bool settled() const;
 
-signals:
-    void opened();
-    void sliceChosen(const tutti::trace::Trace& trace, tutti::trace::SliceRef slice);
-    void tuningWanted();
-    void scenarioWanted();
-    void said(const QString& text);
-    void warned(const tutti::Warning& warning);
-    void failed(const tutti::Error& error);
+    bool settled() const override;
+    /// A second file is the baseline.
+    void openFiles(const std::vector<Path>& files) override;
+    std::vector<Path> files() const override { return {file_, baseline_}; }
+    bool hasReport() const override { return trace() != nullptr; }
+    ReportJob::Request report() const override;
 
 private:
+    /// Of a trace that is in no file. If a file is open, that stays, and a button leads to this trace.
+    void offer(const QString& title, const std::shared_ptr<const trace::Trace>& trace);
+    void showTrace(const QString& title, std::shared_ptr<const trace::Trace> trace);
+    /// The selected range, or else the whole trace.
+    trace::Range range() const;
+    void connectSession();
+    void adviseTuning();
+    void makeScenario();
+
     QWidget* makeBar();
     QWidget* makeContent();
     void read(const Path& file, const QString& unit, const Path& baseline);
@@ -78,6 +69,7 @@ private:
     std::shared_ptr<const trace::Analysis> analysis_;
     LatestJob analysing_;
     LatestJob measuring_;
+    LatestJob improving_;
     FileWatch watch_;
     bool showingEvidence_ = false;
 

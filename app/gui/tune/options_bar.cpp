@@ -36,7 +36,9 @@ std::optional<Nanoseconds> timeIn(const QDoubleSpinBox* box) {
 std::vector<std::string> itemsIn(const QLineEdit* field) {
     std::vector<std::string> items;
     for (const QString& item : field->text().split(',')) {
-        items.insert(items.end(), item.trimmed().isEmpty() ? 0 : 1, item.trimmed().toStdString());
+        if (!item.trimmed().isEmpty()) {
+            items.push_back(item.trimmed().toStdString());
+        }
     }
     return items;
 }

@@ -129,7 +129,11 @@ void ReplayPane::showMoment() {
 }
 
 void ReplayPane::setPlaying(bool playing) {
-    playing ? player_.start() : player_.stop();
+    if (playing) {
+        player_.start();
+    } else {
+        player_.stop();
+    }
     play_->setText(playing ? tr("Pause") : tr("Play"));
     play_->setIcon(themedIcon(playing ? "pause" : "run"));
     if (playing && slider_->value() == slider_->maximum()) {

@@ -2,7 +2,7 @@
 
 #include "core/lists.h"
 #include "gui/results/choices.h"
-#include "gui/widgets/text_table.h"
+#include "gui/widgets/table_view.h"
 #include "plots/qt_text.h"
 #include "plots/results/strategies_plot.h"
 
@@ -12,7 +12,7 @@ namespace tutti {
 
 StrategiesPane::StrategiesPane(ResultLibrary& library, const PolicyCatalogue& catalogue)
     : StudyPane(library), catalogue_(catalogue), seeds_(new QSpinBox), spending_(new QComboBox),
-      plot_(new StrategiesPlot), table_(new TextTableView("scores", tr("Scores"))) {
+      plot_(new StrategiesPlot), table_(new TableView("scores", tr("Scores"))) {
     auto* strategies = new QPushButton(tr("&Strategies"));
     strategies->setObjectName("comparedStrategies");
     strategies->setMenu(new QMenu(strategies));

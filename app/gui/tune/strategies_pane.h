@@ -10,7 +10,7 @@ class QMenu;
 namespace tutti {
 
 class StrategiesPlot;
-class TextTableView;
+class TableView;
 
 class StrategiesPane : public StudyPane {
 public:
@@ -33,7 +33,7 @@ private:
     QSpinBox* seeds_;
     QComboBox* spending_;
     StrategiesPlot* plot_;
-    TextTableView* table_;
+    TableView* table_;
 };
 
 } // namespace tutti

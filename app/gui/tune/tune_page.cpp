@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "gui/jobs/background.h"
+#include "gui/shell/session.h"
 #include "gui/tune/details_pane.h"
 #include "gui/tune/options_bar.h"
 #include "gui/tune/replay_pane.h"
@@ -48,13 +49,15 @@ Summary extended(Summary summary, std::span<const Result> later) {
 
 } // namespace
 
-TunePage::TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAction* open, QAction* run,
-                   QWidget* parent)
-    : QWidget(parent), options_(new OptionsBar(policies)), experiments_(new ElidedComboBox), views_(new QStackedWidget),
-      open_(makeActionButton(open)), run_(makeActionButton(run)), empty_(new Invitation({}, {}, {open_, run_})),
+TunePage::TunePage(Session& session)
+    : Page(session,
+           {.name = "tune", .title = tr("Tune"), .help = "tuning.md#in-the-window", .policies = PolicyKind::Strategy}),
+      project_(session.workspace().project), options_(new OptionsBar(session.policies)),
+      experiments_(new ElidedComboBox), views_(new QStackedWidget), open_(makeActionButton(session.open)),
+      run_(makeActionButton(session.controls->runAction())), empty_(new Invitation({}, {}, {open_, run_})),
       summaryPanel_(new SummaryPanel), plot_(new ConvergencePlot), table_(makeTable(model_)), details_(new DetailsPane),
-      strategies_(new StrategiesPane(library, policies)), replay_(new ReplayPane(library, policies)),
-      tabs_(new QTabWidget) {
+      strategies_(new StrategiesPane(session.library, session.policies)),
+      replay_(new ReplayPane(session.library, session.policies)), tabs_(new QTabWidget) {
     setAcceptDrops(true);
     feed_.setWatched(false);
     experiments_->setAccessibleName(tr("Results shown"));
@@ -96,10 +99,11 @@ TunePage::TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAct
     });
     connect(summaryPanel_, &SummaryPanel::winnerWanted, this, &TunePage::selectWinner);
     connect(summaryPanel_, &SummaryPanel::flagsWanted, this, &TunePage::copyWinnersFlags);
-    connect(summaryPanel_, &SummaryPanel::keepingWanted, this, &TunePage::keepingWanted);
+    connect(summaryPanel_, &SummaryPanel::keepingWanted, session.project->keepOutputs, &QAction::trigger);
     connect(plot_, &ConvergencePlot::picked, this, &TunePage::select);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TunePage::followSelection);
-    connect(details_, &DetailsPane::errorsChosen, this, &TunePage::errorsChosen);
+    connect(details_, &DetailsPane::errorsChosen, &session, &Session::compilerErrorsChosen);
+    connectSession();
     showState();
 }
 
@@ -114,44 +118,19 @@ QWidget* TunePage::makeResultsView() {
     return view;
 }
 
-void TunePage::open(const std::optional<Project>& project, const Path& database) {
-    options_->clearSettings();
-    wantsWinner_ = true;
-    feed_.open(database);
-    setProject(project);
-}
-
-void TunePage::setProject(const std::optional<Project>& project) {
-    project_ = project;
-    wantsWinner_ = !sweeping_;
-    feed_.setSpaces(project ? termsOf(*project).spaces : PresentSpaces());
-    if (project) {
-        options_->setProject(*project);
-    }
-    details_->setProject(project ? project->file : Path());
-    showState();
-}
-
-void TunePage::setSweeping(bool sweeping) {
-    if (std::exchange(sweeping_, sweeping) == sweeping) {
-        return;
-    }
-    wantsWinner_ = !sweeping;
-    tabs_->setCurrentIndex(sweeping ? 0 : tabs_->currentIndex());
-    details_->inspection().setRunnable(!sweeping);
-    sweeping ? feed_.follow({}) : feed_.catchUp();
-    showState();
-}
-
 bool TunePage::settled() const {
     return (feed_.isCaughtUp() || feed_.isWaiting()) && !details_->loading() && strategies_->settled() &&
            replay_->settled();
 }
 
-void TunePage::useStrategy(const std::string& strategy) {
-    strategies_->isVisible() ? strategies_->add(strategy)
-    : replay_->isVisible()   ? replay_->setStrategy(strategy)
-                             : options_->setStrategy(strategy);
+void TunePage::assign(const ChosenPolicy& policy, bool /*toTask*/) {
+    if (strategies_->isVisible()) {
+        strategies_->add(policy.text);
+    } else if (replay_->isVisible()) {
+        replay_->setStrategy(policy.text);
+    } else {
+        options_->setStrategy(policy.text);
+    }
 }
 
 void TunePage::dragEnterEvent(QDragEnterEvent* event) {
@@ -160,7 +139,7 @@ void TunePage::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void TunePage::dropEvent(QDropEvent* event) {
-    useStrategy(ChosenPolicy::in(*event->mimeData()).value().text);
+    assign(ChosenPolicy::in(*event->mimeData()).value(), false);
 }
 
 void TunePage::apply(ResultUpdate& update) {
@@ -174,7 +153,11 @@ void TunePage::apply(ResultUpdate& update) {
     const bool hadResults = hasResults() && !update.restarts;
     const bool sameSweep = hadResults && followed.search.startedAt == model_.experiment().search.startedAt;
     const std::size_t known = model_.results().size();
-    update.restarts ? model_.reset(followed) : model_.updateExperiment(followed);
+    if (update.restarts) {
+        model_.reset(followed);
+    } else {
+        model_.updateExperiment(followed);
+    }
     const int columns = model_.columnCount();
     const int objective = model_.objectiveColumn();
     const bool appended = model_.merge(std::move(update.results));
@@ -204,7 +187,7 @@ void TunePage::apply(ResultUpdate& update) {
     }
     followSelection();
     showState();
-    emit resultsChanged();
+    shareResults();
 }
 
 void TunePage::listExperiments(const ResultUpdate& update) {
@@ -247,6 +230,7 @@ void TunePage::fitColumns() {
 }
 
 void TunePage::showState() {
+    session_.project->showState(hasResults(), !session_.idle());
     options_->setVisible(project_.has_value());
     options_->setEnabled(!sweeping_);
     experiments_->setVisible(hasResults());

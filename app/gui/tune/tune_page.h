@@ -2,11 +2,9 @@
 #pragma once
 
 #include "gui/jobs/result_feed.h"
+#include "gui/shell/page.h"
 #include "gui/tune/result_model.h"
-#include "project/project.h"
 #include "store/summary.h"
-
-#include <QWidget>
 
 class QComboBox;
 class QPushButton;
@@ -20,42 +18,30 @@ class ConvergencePlot;
 class DetailsPane;
 class Invitation;
 class OptionsBar;
-class PolicyCatalogue;
 class ReplayPane;
-class ResultLibrary;
 class StrategiesPane;
 class SummaryPanel;
 
-class TunePage : public QWidget {
+class TunePage : public Page {
     Q_OBJECT
 
 public:
-    /// The empty page offers `open` or `run`, whichever comes next.
-    TunePage(ResultLibrary& library, const PolicyCatalogue& policies, QAction* open, QAction* run,
-             QWidget* parent = nullptr);
+    explicit TunePage(Session& session);
 
-    /// Without a project, it shows the results and offers no sweep.
-    void open(const std::optional<Project>& project, const Path& database);
-    /// The same one, after an edit.
-    void setProject(const std::optional<Project>& project);
-    /// When a sweep ends, the winner is selected.
-    void setSweeping(bool sweeping);
-
+    bool settled() const override;
+    int claimTo(const Workspace& /*workspace*/) const override { return 1; }
+    QString runner() const override { return traits.name; }
+    RunOffer runOffer() const override;
+    void run() override;
+    bool hasReport() const override { return hasResults(); }
+    ReportJob::Request report() const override;
+    bool takesPolicy(bool toTask) const override { return !toTask; }
     /// For the next sweep, the comparison or the replay, whichever shows.
-    void useStrategy(const std::string& strategy);
+    void assign(const ChosenPolicy& policy, bool toTask) override;
 
     OptionsBar& options() const { return *options_; }
     const Summary& summary() const { return summary_; }
     bool hasResults() const { return !model_.results().empty(); }
-    bool isLive() const { return feed_.isLive(); }
-    /// Whether it shows all that it has been asked to.
-    bool settled() const;
-
-signals:
-    void resultsChanged();
-    void keepingWanted();
-    void errorsChosen(const std::vector<tutti::Error>& errors);
-    void failed(const tutti::Error& error);
 
 protected:
     void showEvent(QShowEvent* /*event*/) override { feed_.setWatched(true); }
@@ -65,6 +51,14 @@ protected:
 
 private:
     QWidget* makeResultsView();
+    void connectSession();
+    void followWorkspace(bool isNew);
+    /// When a sweep ends, the winner is selected.
+    void followSweep();
+    /// At the sizes in the project's graph, if it has one.
+    void tune(const std::string& kernel);
+    /// Has the other pages show the experiment that this one does.
+    void shareResults();
     void apply(ResultUpdate& update);
     void listExperiments(const ResultUpdate& update);
     void fitColumns();
@@ -77,7 +71,8 @@ private:
     ResultFeed feed_;
     ResultModel model_;
     Summary summary_;
-    std::optional<Project> project_;
+    const std::optional<Project>& project_;
+    std::string shared_; ///< The title of the experiment that the other pages were last told of.
     bool sweeping_ = false;
     bool reading_ = false; ///< The database holds more than has been shown.
     bool wantsWinner_ = false;

@@ -1,5 +1,7 @@
 #include "gui/welcome/welcome_page.h"
 
+#include "gui/editor/draft.h"
+#include "gui/shell/session.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/notice_bar.h"
@@ -8,6 +10,7 @@
 #include "plots/qt_text.h"
 #include "project/examples.h"
 
+#include <QScrollArea>
 #include <QtWidgets>
 #include <memory>
 
@@ -53,11 +56,12 @@ QVBoxLayout* addColumn(QHBoxLayout* columns, const QString& title, int share = 5
 
 } // namespace
 
-WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QAction*>& actions, QWidget* parent)
-    : QScrollArea(parent), notice_(new NoticeBar("recovery")) {
+WelcomePage::WelcomePage(Session& session)
+    : Page(session, {"welcome", tr("Welcome"), "window.md"}), notice_(new NoticeBar("recovery")) {
+    const std::vector<Project>& examples = session.project->examples();
     auto* buttons = new QHBoxLayout;
     buttons->setSpacing(8);
-    for (QAction* action : actions) {
+    for (QAction* action : {session.project->newProject, session.open, session.project->fromTemplate}) {
         buttons->addWidget(makeActionButton(action));
     }
     buttons->addSpacing(8);
@@ -94,11 +98,16 @@ WelcomePage::WelcomePage(const std::vector<Project>& examples, const QList<QActi
     layout->addLayout(makeHeader());
     layout->addLayout(buttons);
     layout->addLayout(columns, 1);
-    setWidget(body);
-    setWidgetResizable(true);
-    setAlignment(Qt::AlignHCenter);
-    setFrameShape(QFrame::NoFrame);
-    setFocusPolicy(Qt::NoFocus);
+    auto* area = new QScrollArea;
+    area->setWidget(body);
+    area->setWidgetResizable(true);
+    area->setAlignment(Qt::AlignHCenter);
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    (new QVBoxLayout(this))->addWidget(area);
+    this->layout()->setContentsMargins({});
+    connect(&session, &Session::opened, this, &WelcomePage::remember);
+    offerRecovery();
 }
 
 QWidget* WelcomePage::makeCard(const QString& title, QWidget* detail, const QString& file) {
@@ -113,11 +122,15 @@ QWidget* WelcomePage::makeCard(const QString& title, QWidget* detail, const QStr
     layout->setSpacing(3);
     layout->addWidget(heading);
     layout->addWidget(detail);
-    connect(card, &QPushButton::clicked, this, [this, file] { emit chosen(file); });
+    connect(card, &QPushButton::clicked, this, [this, file] { emit session_.openWanted(file); });
     return card;
 }
 
-void WelcomePage::offerRecovery(const QStringList& files) {
+void WelcomePage::offerRecovery() {
+    const QStringList files = QSettings().value(Draft::unsavedKey).toStringList();
+    if (files.isEmpty() || !Draft::isAnyLeft()) {
+        return;
+    }
     QStringList names;
     for (const QString& file : files) {
         names.append(QFileInfo(file).fileName());
@@ -125,16 +138,19 @@ void WelcomePage::offerRecovery(const QStringList& files) {
     notice_->say(tr("Tutti ended with unsaved changes in %1.").arg(names.join(tr(" and "))), tr("Recover Them"),
                  [this, files] {
                      for (const QString& file : files) {
-                         emit chosen(file);
+                         emit session_.openWanted(file);
                      }
                  });
 }
 
-void WelcomePage::remember(const QString& file) {
+void WelcomePage::remember(const Path& file) {
+    if (file.empty()) {
+        return;
+    }
     QStringList files = QSettings().value(recentKey).toStringList();
     notice_->hide();
-    files.removeAll(file);
-    files.prepend(file);
+    files.removeAll(toQt(file));
+    files.prepend(toQt(file));
     QSettings().setValue(recentKey, files.mid(0, mostRecent));
     showRecent();
 }

@@ -1,9 +1,6 @@
 // The first page: examples, recent projects, and ways to open or start one.
 #pragma once
-
-#include "project/project.h"
-
-#include <QScrollArea>
+#include "gui/shell/page.h"
 
 class QVBoxLayout;
 
@@ -11,22 +8,17 @@ namespace tutti {
 
 class NoticeBar;
 
-class WelcomePage : public QScrollArea {
+class WelcomePage : public Page {
     Q_OBJECT
 
 public:
-    /// The page shows a button for each action.
-    WelcomePage(const std::vector<Project>& examples, const QList<QAction*>& actions, QWidget* parent = nullptr);
-
-    /// Puts the file first among the recent ones, which are kept in the user's settings.
-    void remember(const QString& file);
-    /// Until any file is opened.
-    void offerRecovery(const QStringList& files);
-
-signals:
-    void chosen(const QString& file);
+    explicit WelcomePage(Session& session);
 
 private:
+    /// Puts the file first among the recent ones, which are kept in the user's settings.
+    void remember(const Path& file);
+    /// After a crash, until any file is opened.
+    void offerRecovery();
     QWidget* makeCard(const QString& title, QWidget* detail, const QString& file);
     void showRecent();
 

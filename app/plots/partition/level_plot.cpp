@@ -42,7 +42,7 @@ Levels Levels::of(const Simulation& simulation, Kind kind) {
                                               : kind == Kind::Occupancy ? history.occupancy(scenario)
                                                                         : history.fills;
     auto [series, places] = seriesOf(scenario, kind == Kind::PipeFill);
-    std::vector<partition::Time> changes{0};
+    std::vector<Time> changes{0};
     for (const partition::Steps& steps : all) {
         std::ranges::transform(steps, std::back_inserter(changes), &partition::Steps::value_type::first);
     }
@@ -52,7 +52,7 @@ Levels Levels::of(const Simulation& simulation, Kind kind) {
     for (std::size_t change = 0; change < changes.size(); change += 1 + changes.size() / mostTimes) {
         levels.times.push_back(changes[change]);
     }
-    levels.times.push_back(std::max<partition::Time>(history.cutAt.value_or(simulation.outcome.makespan), 1));
+    levels.times.push_back(std::max<Time>(history.cutAt.value_or(simulation.outcome.makespan), 1));
     // Each step is noted as a rise at the first time that shows it, so that the cost does not grow with the kernels.
     std::vector<std::vector<double>> rises(levels.series.size(), std::vector<double>(levels.times.size() + 1));
     for (std::size_t number = 0; number < all.size(); ++number) {

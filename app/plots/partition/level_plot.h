@@ -19,7 +19,7 @@ struct Levels {
     };
 
     Kind kind = Kind::Allocation;
-    std::vector<partition::Time> times; ///< The last is the end.
+    std::vector<Time> times; ///< The last is the end.
     std::vector<Series> series;
 };
 

@@ -16,11 +16,10 @@ inline QColor blended(const QColor& colour, const QColor& background, float shar
                             mix(colour.blueF(), background.blueF()));
 }
 
-inline partition::Time shownEnd(const Simulation& simulation) {
+inline Time shownEnd(const Simulation& simulation) {
     // A deadlock is drawn on for a while, or the state that it halted in would have no width.
-    const partition::Time end = simulation.outcome.makespan;
-    return simulation.history->cutAt.value_or(simulation.assessment ? end
-                                                                    : end + std::max<partition::Time>(end / 4, 1000));
+    const Time end = simulation.outcome.makespan;
+    return simulation.history->cutAt.value_or(simulation.assessment ? end : end + std::max<Time>(end / 4, 1000));
 }
 
 class SchedulePlot::Drawing : public QCPLayerable {
@@ -40,8 +39,9 @@ protected:
         const QCPRange rows = plot_.yAxis->range();
         const auto units = static_cast<double>(plot_.simulation_->scenario.gpu.units);
         const double perPixel = std::max(std::floor(rows.size() / plot_.axisRect()->height()), 1.0);
-        for (double unit = std::max(std::floor(rows.lower + 0.5), 0.0); unit < std::min(rows.upper + 0.5, units);
-             unit += perPixel) {
+        const double first = std::max(std::floor(rows.lower + 0.5), 0.0);
+        for (int line = 0; first + line * perPixel < std::min(rows.upper + 0.5, units); ++line) {
+            const double unit = first + line * perPixel;
             const double top = std::round(plot_.yAxis->coordToPixel(unit - 0.5));
             const double height = std::round(plot_.yAxis->coordToPixel(unit + perPixel - 0.5)) - top;
             drawUnit(*painter, static_cast<std::size_t>(unit), top, height - (height >= 5 ? 1 : 0));
@@ -52,7 +52,7 @@ protected:
     }
 
 private:
-    double xOf(partition::Time time) const {
+    double xOf(Time time) const {
         return std::round(std::clamp(plot_.xAxis->coordToPixel(plot_.unit_.of(Nanoseconds(time))), -1e5, 1e5));
     }
 

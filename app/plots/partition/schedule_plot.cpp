@@ -41,7 +41,11 @@ void SchedulePlot::setSimulation(std::shared_ptr<const Simulation> simulation, b
     unit_ = holding ? unit_ : timeUnitOf(*simulation_);
     xAxis->setLabel(tr("Time (%1)").arg(unit_.name));
     restyle();
-    unit_.nanoseconds == before ? refresh() : resetZoom();
+    if (unit_.nanoseconds == before) {
+        refresh();
+    } else {
+        resetZoom();
+    }
 }
 
 void SchedulePlot::setSelected(std::optional<std::size_t> kernel) {
@@ -102,7 +106,7 @@ void SchedulePlot::restyle() {
     }
 }
 
-partition::Time SchedulePlot::timeAt(double x) const {
+Time SchedulePlot::timeAt(double x) const {
     return std::llround(std::clamp(xAxis->pixelToCoord(x) * unit_.nanoseconds, 0.0, 1e18));
 }
 
@@ -176,7 +180,7 @@ std::optional<std::size_t> SchedulePlot::boundaryAt(QPointF position) const {
 
 const partition::Phase* SchedulePlot::phaseAt(QPointF position) const {
     const auto unit = std::llround(yAxis->pixelToCoord(position.y()));
-    const partition::Time time = timeAt(position.x());
+    const Time time = timeAt(position.x());
     if (!simulation_ || !axisRect()->rect().contains(position.toPoint()) || unit < 0 ||
         unit >= simulation_->scenario.gpu.units || time >= shownEnd(*simulation_)) {
         return nullptr;
@@ -189,7 +193,7 @@ const partition::Phase* SchedulePlot::phaseAt(QPointF position) const {
 QString SchedulePlot::readOut(QPointF position) const {
     const auto nameOf = [this](std::size_t kernel) { return simulation_->scenario.kernels[kernel].name; };
     if (const auto mark = markAt(position)) {
-        const std::string time = formatDuration(Nanoseconds(simulation_->scenario.kernels[mark->kernel].arrival));
+        const std::string time = formatDuration(simulation_->scenario.kernels[mark->kernel].arrival);
         return toQt(mark->count == 1
                         ? fmt::format("{} arrives at {}. Drag it to change that.", nameOf(mark->kernel), time)
                         : fmt::format("{} arrive here, the first at {}. Select one to drag it.",

@@ -32,7 +32,7 @@ protected:
     void restyle() override;
 
     const Simulation* simulation() const { return simulation_.get(); }
-    partition::Time timeAt(double x) const;
+    Time timeAt(double x) const;
     /// Nothing where a mark stands for several kernels.
     std::optional<std::size_t> arrivalAt(QPointF position) const;
     /// Of a fixed sub-device.

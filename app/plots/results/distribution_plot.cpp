@@ -91,7 +91,11 @@ void DistributionPlot::setView(const SharedView& view) {
             graph->addToLegend();
         }
     }
-    another ? resetZoom() : refresh();
+    if (another) {
+        resetZoom();
+    } else {
+        refresh();
+    }
 }
 
 void DistributionPlot::fitAxes() {

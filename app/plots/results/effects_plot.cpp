@@ -34,7 +34,11 @@ EffectsPlot::EffectsPlot(const Brushed& brushed, QWidget* parent) : Plot(parent)
         addDrawing(
             [this, labels](QCPPainter& painter) {
                 for (std::size_t parameter = 0; parameter < effects_.parameters.size(); ++parameter) {
-                    labels ? drawLabels(painter, parameter) : drawBoxes(painter, parameter);
+                    if (labels) {
+                        drawLabels(painter, parameter);
+                    } else {
+                        drawBoxes(painter, parameter);
+                    }
                 }
             },
             labels);
@@ -64,7 +68,11 @@ void EffectsPlot::setEffects(Effects effects) {
                          : MetricAxis(ranking.objective.column, std::ranges::min(ends), std::ranges::max(ends));
     yAxis->setLabel(axis_.title);
     setLogarithmic(yAxis, axis_.logarithmic);
-    another ? resetZoom() : refresh();
+    if (another) {
+        resetZoom();
+    } else {
+        refresh();
+    }
 }
 
 void EffectsPlot::fitAxes() {

@@ -21,7 +21,9 @@ std::vector<Line> linesBetween(const Ranking& ranking, const Selection& selectio
     const Groups groups = groupBy(ranking, selection, left, right, Quartiles::No);
     Selection ranks;
     for (const Group& group : groups.cells) {
-        ranks.insert(ranks.end(), group.count > 0 ? 1 : 0, group.best);
+        if (group.count > 0) {
+            ranks.push_back(group.best);
+        }
     }
     std::ranges::sort(ranks);
     const std::size_t kept = std::min(ranks.size(), most / 2);
@@ -65,7 +67,9 @@ std::vector<std::size_t> ParallelPlot::usualColumns(const Ranking& ranking) {
             columns.push_back(column);
         }
     }
-    columns.insert(columns.end(), objective ? 1 : 0, objective.value_or(0));
+    if (objective) {
+        columns.push_back(*objective);
+    }
     return columns;
 }
 

@@ -50,14 +50,17 @@ void ParetoPlot::setFront(Front front) {
     across_ = &view.set().metric(other.column)->values;
     sample_ = sampleOf(view.ranking->scored(view.selection), mostPoints);
     const Selection edge = sampleOf(front_.ranks, mostPoints);
-    const Selection baseline(view.baseline ? 1 : 0, view.baseline.value_or(0));
+    const Selection baseline = view.baseline ? Selection{*view.baseline} : Selection();
     sample_.insert(sample_.begin(), edge.begin(), edge.end());
     sample_.insert(sample_.end(), baseline.begin(), baseline.end());
 
     x_ = y_ = {};
     std::erase_if(sample_, [this](Rank rank) { return std::isnan(pointOf(rank).key); });
     const auto axisOf = [this](const std::string& column, double QCPGraphData::*which) {
-        std::vector<double> values(sample_.empty() ? 1 : 0, 1);
+        if (sample_.empty()) {
+            return MetricAxis(column, 1, 1);
+        }
+        std::vector<double> values;
         std::ranges::transform(sample_, std::back_inserter(values), [&](Rank rank) { return pointOf(rank).*which; });
         return MetricAxis(column, std::ranges::min(values), std::ranges::max(values));
     };
@@ -75,12 +78,20 @@ void ParetoPlot::setFront(Front front) {
     unbeaten_->setLineStyle(front_.others.size() > 1 ? QCPGraph::lsNone
                             : other.highest          ? QCPGraph::lsStepRight
                                                      : QCPGraph::lsStepLeft);
-    baseline_->data()->isEmpty() ? baseline_->removeFromLegend() : baseline_->addToLegend();
-    another ? resetZoom() : refresh();
+    if (baseline_->data()->isEmpty()) {
+        baseline_->removeFromLegend();
+    } else {
+        baseline_->addToLegend();
+    }
+    if (another) {
+        resetZoom();
+    } else {
+        refresh();
+    }
 }
 
 void ParetoPlot::setPicked(std::optional<Rank> rank) {
-    fill(chosen_, Selection(rank && front_.view ? 1 : 0, rank.value_or(0)));
+    fill(chosen_, rank && front_.view ? Selection{*rank} : Selection());
     refresh();
 }
 

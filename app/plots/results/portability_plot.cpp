@@ -21,12 +21,16 @@ void PortabilityPlot::setPortability(Portability portability) {
     placings_.assign(portability_.portable.begin(),
                      portability_.portable.begin() + (portability_.portable.empty() ? 0 : 1));
     for (const std::optional<Placing>& winner : portability_.winners) {
-        placings_.insert(placings_.begin(), winner ? 1 : 0, winner.value_or(Placing()));
+        if (winner) {
+            placings_.insert(placings_.begin(), *winner);
+        }
     }
     Cells cells{.scaleTitle = tr("Of the best speed there (%)"), .range = {0, 100}};
-    std::transform(table_[0].begin() + 1, table_[0].end(), std::back_inserter(cells.columns), toQt);
+    for (const Table::Column& column : std::span(table_.columns).subspan(1)) {
+        cells.columns.append(toQt(column.title));
+    }
     for (const Placing& placing : placings_) {
-        cells.rows.append(toQt(table_[table_.size() - 1 - cells.rows.size()][0]));
+        cells.rows.append(toQt(table_.text(table_.rows.size() - 1 - cells.rows.size(), 0)));
         std::ranges::transform(placing.efficiencies, std::back_inserter(cells.values),
                                [](double share) { return share > 0 ? 100 * share : NAN; });
         cells.values.push_back(placing.working == portability_.sets.size() ? 100 * placing.portability : NAN);

@@ -18,10 +18,10 @@ protected:
     QString readOutOf(QPoint cell) const override;
 
 private:
-    const std::string& textOf(QPoint cell) const { return table_[table_.size() - 1 - cell.y()][cell.x() + 1]; }
+    std::string textOf(QPoint cell) const { return table_.text(table_.rows.size() - 1 - cell.y(), cell.x() + 1); }
 
     Portability portability_;
-    TextTable table_;
+    Table table_;
     std::vector<Placing> placings_; ///< From the bottom.
 };
 

@@ -70,7 +70,9 @@ void ResultMapPlot::setMap(Map map) {
     for (int y = 0; y < cells.rows.size(); ++y) {
         for (int x = 0; x < cells.columns.size(); ++x) {
             const double value = cells.values.emplace_back(valueOf(groupAt({x, y})));
-            known.insert(known.end(), std::isnan(value) ? 0 : 1, value);
+            if (!std::isnan(value)) {
+                known.push_back(value);
+            }
         }
     }
     known.resize(std::max<std::size_t>(known.size(), 1), 1);

@@ -36,7 +36,11 @@ void StrategiesPlot::setRuns(const ResultSet& set, const Goal& goal, std::span<c
     }
     axis_ = MetricAxis(column_, std::ranges::min(ends), std::ranges::max(ends));
     xAxis->setLabel(toQt(effortTitle(set, effort)));
-    effort == Spending::Evaluations ? makeCounting(xAxis) : setLogarithmic(xAxis, false);
+    if (effort == Spending::Evaluations) {
+        makeCounting(xAxis);
+    } else {
+        setLogarithmic(xAxis, false);
+    }
     yAxis->setLabel(tr("%1, best so far").arg(axis_.title));
     setLogarithmic(yAxis, axis_.logarithmic);
 

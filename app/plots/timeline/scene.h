@@ -13,7 +13,7 @@
 namespace tutti {
 
 struct Marker {
-    trace::Time time;
+    Time time;
     QString name;
 };
 

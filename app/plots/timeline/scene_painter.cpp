@@ -283,7 +283,7 @@ void ScenePainter::drawSelection(QPainter& painter) const {
         painter.fillRect(QRectF(band.right() - 1, 0, 1, band.height()), tint);
         tint.setAlpha(36);
         painter.fillRect(band, tint);
-        const QString text = toQt(showTime(scene_.range->length()));
+        const QString text = toQt(formatDuration(scene_.range->length()));
         const double middle = band.intersected(QRectF(scale.left, 0, scale.width, 1)).center().x();
         drawTag(painter,
                 {std::max(scene_.namesWidth,

@@ -14,19 +14,19 @@ struct TimeScale {
     double width = 1;
 
     double pixelsPerNanosecond() const { return width / static_cast<double>(view.length()); }
-    double x(trace::Time time) const { return left + static_cast<double>(time - view.start) * pixelsPerNanosecond(); }
+    double x(Time time) const { return left + static_cast<double>(time - view.start) * pixelsPerNanosecond(); }
     /// Beyond an edge, the time at that edge.
-    trace::Time time(double x) const;
+    Time time(double x) const;
 };
 
 /// The nearest view that lies within `bounds`, and is not too short to draw.
 trace::Range confined(trace::Range view, trace::Range bounds);
 /// `anchor` stays where it is on the screen. A factor below 1 zooms in.
-trace::Range zoomed(trace::Range view, trace::Time anchor, double factor);
+trace::Range zoomed(trace::Range view, Time anchor, double factor);
 trace::Range shifted(trace::Range view, double shareOfLength);
 
 struct Tick {
-    trace::Time time;
+    Time time;
     std::string text;
 };
 
@@ -37,9 +37,9 @@ struct Ruler {
 };
 
 /// Round times since `origin`, at least `spacing` pixels apart.
-Ruler rulerOf(const TimeScale& scale, trace::Time origin, double spacing);
+Ruler rulerOf(const TimeScale& scale, Time origin, double spacing);
 
 /// With all of its digits that are not 0, such as "1.0025 ms".
-std::string showExactly(trace::Time time);
+std::string showExactly(Time time);
 
 } // namespace tutti

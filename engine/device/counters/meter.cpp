@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "device/capabilities.h"
 
 #include <algorithm>
 
@@ -45,7 +46,7 @@ std::unique_ptr<Meter> openMeter(const DeviceInfo& device, const std::string& co
         return device.hardware == hostHardware ? openPapiMeter(counter)
                                                : throw Error::failure("PAPI's events are counted only on CPUs");
     }
-    if (device.backend == "opencl" || !device.architecture.starts_with("sm_")) {
+    if (!capabilitiesOf(device).hasCupti) {
         throw Error::failure("CUPTI's metrics are counted only for CUDA and HIP on NVIDIA's GPUs");
     }
     return openCuptiMeter(counter);

@@ -4,11 +4,11 @@
 #include "core/files.h"
 #include "core/shared_library.h"
 #include "device/counters/meter.h"
-#include "device/counters/papi_constants.h"
 
 #include <algorithm>
 #include <cstdio>
 #include <fmt/format.h>
+#include <papi.h>
 
 namespace tutti {
 namespace {
@@ -41,7 +41,7 @@ struct Papi {
         if (code < 0) {
             throw Error::failure(fmt::format(
                 "PAPI says: {}. {}", describe(code),
-                code == papi::noPermission
+                code == PAPI_EPERM
                     ? "/proc/sys/kernel/perf_event_paranoid must be 2 or less"
                     : "papi_avail and papi_native_avail list this machine's events; a virtual one often has none"));
         }
@@ -82,11 +82,11 @@ public:
 
     void attach(const std::string& event) {
         for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
-            int& set = sets_.emplace_back(papi::noEventSet);
+            int& set = sets_.emplace_back(PAPI_NULL);
             papi_.check(papi_.create(&set));
             papi_.check(papi_.assign(set, 0));
-            papi::Inheritance inheritance{set, papi::inheritAll};
-            papi_.check(papi_.setOption(papi::inheritOption, &inheritance));
+            PAPI_inherit_option_t inheritance{set, PAPI_INHERIT_ALL};
+            papi_.check(papi_.setOption(PAPI_INHERIT, &inheritance));
             papi_.check(papi_.attach(set, std::stoul(thread.path().filename())));
             papi_.check(papi_.add(set, event.c_str()));
         }

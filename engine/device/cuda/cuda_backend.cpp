@@ -35,9 +35,10 @@ public:
         check(setContext_(context), "open the GPU");
     }
 
-    std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle function, const Binary& binary) const override {
+    std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle function, const std::string& image,
+                                                           const std::string& entry) const override {
         if (parameterInfo_ == nullptr) {
-            return cuda::parameterSizes(binary.code, binary.entry);
+            return cuda::parameterSizes(image, entry);
         }
         std::vector<std::size_t> sizes;
         std::size_t offset = 0;
@@ -120,6 +121,10 @@ SharedLibrary loadNvrtc() {
 class CudaBackend : public Backend {
 public:
     std::vector<DeviceInfo> list() const override { return driver().describeDevices(); }
+
+    Capabilities capabilities(const DeviceInfo& /*device*/) const override {
+        return {.hasCupti = true, .tellsOccupancy = true, .partsName = "green contexts"};
+    }
 
     std::string compilerOf(const DeviceInfo& /*device*/) const override {
         const std::string nvcc = cuda::nvccVersion(cuda::toolkit());

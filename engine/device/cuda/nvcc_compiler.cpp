@@ -88,21 +88,24 @@ private:
     }
 
     CompileResult toPtx(const KernelSpec& spec) const {
-        const std::size_t kernel = spec.arguments.size();
-        std::string source = readSource(spec) + marker(kernel, spec.name);
-        for (std::size_t place = 0; place < kernel; ++place) {
-            source += spec.arguments[place].symbol ? marker(place, spec.arguments[place].name) : "";
+        std::string source = readSource(spec);
+        const std::size_t steps = spec.steps.size();
+        for (std::size_t step = 0; step < steps; ++step) {
+            source += marker(step, spec.steps[step].function);
+        }
+        for (const auto& [position, name] : spec.symbols()) {
+            source += marker(steps + position, name);
         }
         const TemporaryFolder folder;
         const Path rule = folder.path() / "headers.d";
         CompileResult result = run(spec, "kernel.cu", source, {"-ptx", "-MMD", "-MF", rule});
         result.headers = readDependencies(rule, {folder.path().parent_path(), toolkit_});
         if (result.binary) {
-            result.binary->entry = takeName(result.binary->code, kernel);
-            for (std::size_t place = 0; place < kernel; ++place) {
-                if (spec.arguments[place].symbol) {
-                    result.binary->symbols[place] = takeName(result.binary->code, place);
-                }
+            for (std::size_t step = 0; step < steps; ++step) {
+                result.binary->entries.push_back(takeName(result.binary->code, step));
+            }
+            for (const auto& [position, name] : spec.symbols()) {
+                result.binary->symbols[position] = takeName(result.binary->code, steps + position);
             }
         }
         return result;
@@ -112,7 +115,7 @@ private:
         CompileResult result = run(spec, "kernel.ptx", ptx.binary->code, {"-cubin", "--ptxas-options=-v"});
         result.log.insert(0, ptx.log);
         result.headers = std::move(ptx.headers);
-        result.resources = takePtxasReport(result.log, ptx.binary->entry);
+        result.resources = takePtxasReport(result.log, ptx.binary->entries);
         if (result.binary) {
             ptx.binary->code = std::move(result.binary->code);
             result.binary = std::move(ptx.binary);

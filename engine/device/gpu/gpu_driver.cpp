@@ -22,7 +22,6 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(allocate, "cuMemAlloc_v2", "hipMalloc");
     bind(release, "cuMemFree_v2", "hipFree");
     bind(copyToDevice, "cuMemcpyHtoD_v2", "hipMemcpyHtoD");
-    bind(copyToHost, "cuMemcpyDtoH_v2", "hipMemcpyDtoH");
     bind(copyOnDevice, "cuMemcpyDtoDAsync_v2", "hipMemcpyDtoDAsync");
     bind(fill, "cuMemsetD8Async", "hipMemsetD8Async");
     bind(loadModule, "cuModuleLoadData", "hipModuleLoadData");
@@ -36,6 +35,7 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(destroyEvent, "cuEventDestroy_v2", "hipEventDestroy");
     bind(recordEvent, "cuEventRecord", "hipEventRecord");
     bind(waitForEvent, "cuEventSynchronize", "hipEventSynchronize");
+    bind(holdUntilEvent, "cuStreamWaitEvent", "hipStreamWaitEvent");
     bind(millisecondsBetween, "cuEventElapsedTime", "hipEventElapsedTime");
     bind(waitForDevice, "cuCtxSynchronize", "hipDeviceSynchronize");
     bind(createStream, "cuStreamCreate", "hipStreamCreateWithFlags");
@@ -55,7 +55,7 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(destroyGraphInstance, "cuGraphExecDestroy", "hipGraphExecDestroy");
 }
 
-void Driver::check(int code, const std::string& action) const {
+void Driver::check(int code, std::string_view action) const {
     if (code != 0) {
         throw Error::failure(fmt::format("cannot {}: {}", action, errorText(code)));
     }
@@ -65,6 +65,12 @@ Owned Driver::makeEvent(unsigned flags) const {
     Handle event = nullptr;
     check(createEvent(&event, flags), "make a timer");
     return {event, destroyEvent};
+}
+
+Nanoseconds Driver::timeBetween(Handle start, Handle end) const {
+    float milliseconds = 0;
+    check(millisecondsBetween(&milliseconds, start, end), "read the timer");
+    return fromSeconds(milliseconds / 1e3);
 }
 
 Owned Driver::load(const std::string& code) const {

@@ -39,12 +39,14 @@ public:
     virtual ~Driver() = default;
 
     /// Throws unless `code` is 0. `action` completes "cannot ...".
-    void check(int code, const std::string& action) const;
+    void check(int code, std::string_view action) const;
     void start() const { check(initialize_(0), "start the driver"); }
     /// All but the compiler's version.
     std::vector<DeviceInfo> describeDevices() const;
 
     Owned makeEvent(unsigned flags) const;
+    /// Both events have passed.
+    Nanoseconds timeBetween(Handle start, Handle end) const;
     Owned load(const std::string& code) const;
 
     /// A module with the kernels of LaunchTimer.
@@ -52,7 +54,8 @@ public:
     /// Makes the device this thread's current one.
     virtual void activate(int ordinal) const = 0;
     /// The size of each of the kernel's parameters, if it can be known.
-    virtual std::optional<std::vector<std::size_t>> parameterSizes(Handle function, const Binary& binary) const = 0;
+    virtual std::optional<std::vector<std::size_t>> parameterSizes(Handle function, const std::string& code,
+                                                                   const std::string& entry) const = 0;
 
     virtual std::unique_ptr<Parts> divide(int ordinal, std::span<const std::int64_t> counts) const = 0;
 
@@ -62,7 +65,6 @@ public:
     int (*allocate)(Address*, std::size_t) = nullptr;
     int (*release)(Address) = nullptr;
     int (*copyToDevice)(Address, const void*, std::size_t) = nullptr;
-    int (*copyToHost)(void*, Address, std::size_t) = nullptr;
     int (*copyOnDevice)(Address, Address, std::size_t, Handle stream) = nullptr;
     int (*fill)(Address, unsigned char, std::size_t, Handle stream) = nullptr;
     int (*loadModule)(Handle*, const void* image) = nullptr;
@@ -77,6 +79,7 @@ public:
     int (*destroyEvent)(Handle) = nullptr;
     int (*recordEvent)(Handle, Handle stream) = nullptr;
     int (*waitForEvent)(Handle) = nullptr;
+    int (*holdUntilEvent)(Handle stream, Handle event, unsigned flags) = nullptr;
     int (*millisecondsBetween)(float*, Handle, Handle) = nullptr;
     int (*waitForDevice)() = nullptr;
     int (*createStream)(Handle*, unsigned flags) = nullptr;

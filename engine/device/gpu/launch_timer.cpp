@@ -41,15 +41,16 @@ LaunchTimer::Start LaunchTimer::batchOf(const Start& kernel) const {
     };
 }
 
-Nanoseconds LaunchTimer::timeBehindGate(const Start& work) const {
-    gate_(stream_);
+Nanoseconds LaunchTimer::timeBehindGate(const Start& work, std::size_t launches) const {
+    constexpr std::size_t launchesPerGate = 4; // The host submits these well within one gate's time.
+    for (std::size_t covered = 0; covered < launches; covered += launchesPerGate) {
+        gate_(stream_);
+    }
     driver_.check(driver_.recordEvent(start_.get(), stream_), "start the timer");
     work(stream_);
     driver_.check(driver_.recordEvent(end_.get(), stream_), "run the kernel");
     driver_.check(driver_.waitForEvent(end_.get()), "run the kernel");
-    float milliseconds = 0;
-    driver_.check(driver_.millisecondsBetween(&milliseconds, start_.get(), end_.get()), "read the timer");
-    return fromSeconds(milliseconds / 1e3);
+    return driver_.timeBetween(start_.get(), end_.get());
 }
 
 } // namespace tutti::gpu

@@ -15,12 +15,15 @@ constexpr const char* emptyKernel = "tutti_empty";
 
 class LaunchTimer {
 public:
-    using Start = std::function<void(Handle stream)>; ///< Puts a kernel, or a graph, on the stream.
+    using Start = std::function<void(Handle stream)>; ///< Puts kernels, or a graph, on the stream.
 
     /// `waitFlags` are those of the event that the host waits for.
     LaunchTimer(const Driver& driver, int ordinal, Handle stream, unsigned waitFlags);
 
-    Nanoseconds time(const Start& kernel) { return cost_.takeOff(timeBehindGate(kernel)); }
+    /// `launches` is how many the work submits.
+    Nanoseconds time(const Start& work, std::size_t launches = 1) {
+        return cost_.takeOff(timeBehindGate(work, launches));
+    }
     /// The mean of LaunchCost::batchSize launches in a graph. The end of a lone kernel is seen in steps of 0.2 µs.
     Nanoseconds timeInBatch(const Start& kernel);
 
@@ -28,7 +31,7 @@ private:
     Start builtIn(const char* name) const;
     /// A graph of that many launches, which run with less between them than on a stream.
     Start batchOf(const Start& kernel) const;
-    Nanoseconds timeBehindGate(const Start& work) const;
+    Nanoseconds timeBehindGate(const Start& work, std::size_t launches = 1) const;
 
     const Driver& driver_;
     Handle stream_;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <memory>
+#include <set>
 
 namespace tutti::gpu {
 
@@ -86,12 +87,15 @@ CompileResult RuntimeCompiler::build(const KernelSpec& spec, bool ptx) const {
     std::ranges::transform(options, std::back_inserter(pointers), &std::string::c_str);
 
     // A name expression finds the kernel whatever its linkage or namespace, and instantiates a template.
-    addName_(program, spec.name.c_str());
-    std::map<std::size_t, std::string> symbols;
-    for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
-        if (spec.arguments[place].symbol) {
-            addName_(program, (symbols[place] = "&" + spec.arguments[place].name).c_str());
-        }
+    std::set<std::string> expressions;
+    for (const KernelStep& step : spec.steps) {
+        expressions.insert(step.function);
+    }
+    for (const auto& [position, name] : spec.symbols()) {
+        expressions.insert("&" + name);
+    }
+    for (const std::string& expression : expressions) {
+        addName_(program, expression.c_str());
     }
     int code = compile_(program, static_cast<int>(pointers.size()), pointers.data());
     const auto lowered = [&](const std::string& expression) {
@@ -99,19 +103,24 @@ CompileResult RuntimeCompiler::build(const KernelSpec& spec, bool ptx) const {
         code = code != 0 ? code : loweredName_(program, expression.c_str(), &name);
         return std::string(code == 0 ? name : "");
     };
-    Binary binary{.entry = lowered(spec.name)};
-    for (const auto& [place, expression] : symbols) {
-        binary.symbols[place] = lowered(expression);
+    Binary binary;
+    for (const KernelStep& step : spec.steps) {
+        binary.entries.push_back(lowered(step.function));
+    }
+    for (const auto& [position, name] : spec.symbols()) {
+        binary.symbols[position] = lowered("&" + name);
     }
     CompileResult result{.log = trimmed(fetch(program, logSize_, log_))};
-    result.resources = takePtxasReport(result.log, binary.entry);
+    result.resources = takePtxasReport(result.log, binary.entries);
     if (code != 0) {
         result.log = result.log.empty() ? errorText_(code) : result.log;
         return result;
     }
     binary.code = ptx ? fetch(program, ptxSize_, ptx_) : fetch(program, codeSize_, code_);
     if (ptx_ == nullptr) {
-        result.resources = hip::resourcesOf(binary.code, binary.entry);
+        for (std::size_t step = 0; step < binary.entries.size(); ++step) {
+            result.resources[step] = hip::resourcesOf(binary.code, binary.entries[step]);
+        }
     }
     result.binary = std::move(binary);
     return result;

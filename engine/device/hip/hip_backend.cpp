@@ -7,7 +7,7 @@
 #include "device/gpu/launch_timer.h"
 #include "device/gpu/runtime_compiler.h"
 #include "device/hip/code_object.h"
-#include "device/hip/hip_constants.h"
+#include "device/hip/hip_properties.h"
 #include "device/hip/unit_mask.h"
 
 #include <algorithm>
@@ -57,20 +57,20 @@ class HipDriver : public gpu::Driver {
 public:
     explicit HipDriver(const SharedLibrary& library) : Driver(library, Vendor::Amd), library_(library) {
         library.bind(setDevice_, "hipSetDevice");
-        library.bind(properties_, "hipGetDeviceProperties");
         library.bind(errorName_, "hipGetErrorName");
     }
 
     void activate(int ordinal) const override { check(setDevice_(ordinal), "open the GPU"); }
 
-    std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle /*function*/,
-                                                           const Binary& binary) const override {
-        return hip::parameterSizes(binary.code, binary.entry);
+    std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle /*function*/, const std::string& code,
+                                                           const std::string& entry) const override {
+        return hip::parameterSizes(code, entry);
     }
 
     std::string timerCode(int ordinal) const override {
         const CompileResult gate = compileBuiltIn(
-            *hipBackend().compiler(describeDevices().at(ordinal)), {.language = Language::Hip, .name = gpu::gateKernel},
+            *hipBackend().compiler(describeDevices().at(ordinal)),
+            KernelSpec{.language = Language::Hip}.addStep(gpu::gateKernel),
             "KERNEL void tutti_empty() {}\n"
             "KERNEL void tutti_gate() { for (const long start = clock64(); clock64() - start < 100000;) {} }");
         return gate.binary ? gate.binary->code : throw Error::failure("cannot compile the timer's kernel: " + gate.log);
@@ -82,19 +82,16 @@ public:
 
 private:
     std::string errorText(int code) const override { return errorName_(code); }
-    std::span<const gpu::LimitAttribute> limitAttributes() const override { return hip::limitAttributes; }
+    std::span<const gpu::LimitAttribute> limitAttributes() const override { return hip::limitAttributes(); }
 
     void completeInfo(DeviceInfo& info, int ordinal) const override {
-        alignas(std::max_align_t) std::array<char, hip::propertiesRoom> properties{};
-        check(properties_(properties.data(), ordinal), "read the GPU's properties");
-        info.architecture = &properties[hip::architectureOffset];
+        info.architecture = hip::architectureOf(*this, library_, ordinal);
         info.limits.maxRegistersPerThread = 256;
         info.limits.maxDynamicSharedBytesPerBlock = info.limits.maxSharedBytesPerBlock;
     }
 
     SharedLibrary library_;
     int (*setDevice_)(int) = nullptr;
-    int (*properties_)(void*, int) = nullptr;
     const char* (*errorName_)(int) = nullptr;
 };
 
@@ -124,6 +121,10 @@ std::vector<DeviceInfo> amdDevices() {
     return hipDriver().describeDevices();
 }
 
+bool isNvidiaGpu(const DeviceInfo& device) {
+    return device.architecture.starts_with("sm_");
+}
+
 class HipBackend : public Backend {
 public:
     std::vector<DeviceInfo> list() const override {
@@ -138,10 +139,17 @@ public:
         return devices;
     }
 
+    Capabilities capabilities(const DeviceInfo& device) const override {
+        const bool onNvidia = isNvidiaGpu(device);
+        return {.isSecondWay = onNvidia,
+                .compilesApart = !onNvidia, // hiprtc aborts a process in which PoCL also compiles.
+                .hasCupti = onNvidia,
+                .partsName = onNvidia ? "green contexts" : "CU masks"};
+    }
+
     std::string compilerOf(const DeviceInfo& device) const override {
-        return device.architecture.starts_with("sm_")
-                   ? cudaBackend().compilerOf(device)
-                   : "hiprtc " + gpu::RuntimeCompiler::describeVersion(loadHiprtc(), "hiprtc");
+        return isNvidiaGpu(device) ? cudaBackend().compilerOf(device)
+                                   : "hiprtc " + gpu::RuntimeCompiler::describeVersion(loadHiprtc(), "hiprtc");
     }
 
     std::unique_ptr<Device> open(std::size_t index) const override {
@@ -152,7 +160,7 @@ public:
     }
 
     std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const override {
-        if (device.architecture.starts_with("sm_")) {
+        if (isNvidiaGpu(device)) {
             return cudaBackend().compiler(device);
         }
         // hiprtc declares the whole kernel language itself, so the header is empty.

@@ -43,13 +43,13 @@ std::string errorName(cl_int code) {
 } // namespace
 
 Path poclCacheFolder() {
-    return environmentVariable("POCL_CACHE_DIR").value_or(userCacheFolder() / "pocl");
+    return environmentVariable("POCL_CACHE_DIR").value_or(userFolder(UserFolder::Cache) / "pocl");
 }
 
 Api::Api() {
     // PoCL has no device unless it can write its cache, and does not say why.
     if (const Path usable = writableCache(poclCacheFolder()); usable != poclCacheFolder()) {
-        setenv("POCL_CACHE_DIR", usable.c_str(), 1);
+        setEnvironmentVariable("POCL_CACHE_DIR", usable);
     }
     const SharedLibrary library({"libOpenCL.so.1", "libOpenCL.so"},
                                 "Install the OpenCL loader (Debian: ocl-icd-libopencl1)");

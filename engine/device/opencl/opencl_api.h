@@ -24,7 +24,7 @@ namespace tutti::opencl {
     X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram) X(clGetProgramInfo) \
     X(clGetProgramBuildInfo) X(clReleaseProgram) \
     X(clCreateKernel) X(clGetKernelInfo) X(clSetKernelArg) X(clEnqueueNDRangeKernel) X(clReleaseKernel) \
-    X(clWaitForEvents) X(clGetEventInfo) X(clGetEventProfilingInfo) X(clReleaseEvent)
+    X(clEnqueueBarrierWithWaitList) X(clWaitForEvents) X(clGetEventInfo) X(clGetEventProfilingInfo) X(clReleaseEvent)
 // clang-format on
 
 struct Api {

@@ -98,6 +98,17 @@ public:
         return devices;
     }
 
+    Capabilities capabilities(const DeviceInfo& device) const override {
+        const bool onCpu = device.type == DeviceType::Cpu;
+        return {.codeFits = Capabilities::CodeFits::SameModel,
+                .divisible = onCpu,
+                .hasPriorities = false,
+                .partsName = "sub-devices",
+                .unitsVariable = "POCL_MAX_PTHREAD_COUNT",
+                .pipeTicksPerMillisecond =
+                    onCpu ? 1500.0 : 2.0}; // OpenCL has no clock, and counts spins by the thousand.
+    }
+
     std::unique_ptr<Device> open(std::size_t index) const override { return makeDevice(index); }
 
     std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const override {

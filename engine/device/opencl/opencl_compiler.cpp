@@ -8,6 +8,7 @@
 #include "device/hip/code_object.h"
 #include "device/host_memory.h"
 #include "device/opencl/opencl_device.h"
+#include "device/opencl/opencl_queue.h"
 #include "device/source_text.h"
 #include "device/tools.h"
 
@@ -56,32 +57,38 @@ public:
     CompileResult compile(const KernelSpec& spec) override {
         CompileResult result;
         const std::string source = readSource(spec);
-        kernel_.reset();
+        std::vector<std::string> entries;
+        std::ranges::transform(spec.steps, std::back_inserter(entries), &KernelStep::function);
+        kernels_.clear();
         program_ = session_.build(source, optionsOf(spec) + (nvidia_ ? " -cl-nv-verbose" : ""), result.log);
-        result.resources = takePtxasReport(result.log, spec.name);
+        result.resources = takePtxasReport(result.log, entries);
         if (!program_) {
             result.log += pocl_ ? troubleWithPoclCache() : "";
             return result;
         }
-        if (nvidia_ && !result.resources.registers) { // What comes from the driver's cache has no report.
+        if (nvidia_ && !result.resources.front().registers) { // What comes from the driver's cache has no report.
             const auto now = std::chrono::system_clock::now().time_since_epoch().count();
             std::string report;
             session_.build(fmt::format("{}__constant long tutti_{} = 0;", source, now),
                            optionsOf(spec) + " -cl-nv-verbose", report);
-            result.resources = takePtxasReport(report, spec.name);
+            result.resources = takePtxasReport(report, entries);
         }
-        kernel_.reset(api().clCreateKernel(program_.get(), spec.name.c_str(), nullptr));
-        if (!kernel_) {
-            result.log += fmt::format("{} has no kernel called '{}'", spec.file, spec.name);
-            return result;
+        for (const std::string& entry : entries) {
+            if (!kernels_.emplace_back(api().clCreateKernel(program_.get(), entry.c_str(), nullptr))) {
+                result.log += fmt::format("{} has no kernel called '{}'", spec.file, entry);
+                return result;
+            }
         }
-        result.binary = pocl_ ? Binary{source, spec.name, optionsOf(spec)}
-                              : Binary{.code = compiledCode(), .entry = spec.name, .loadOptions = optionsOf(spec)};
-        if (const KernelResources amd = hip::resourcesOf(result.binary->code, spec.name); amd.registers) {
-            result.resources = amd;
-        } else if (!result.resources.sharedBytes) {
-            result.resources.sharedBytes = query<cl_ulong>(api().clGetKernelWorkGroupInfo, kernel_.get(),
-                                                           session_.device, CL_KERNEL_LOCAL_MEM_SIZE);
+        result.binary = pocl_ ? Binary{source, entries, optionsOf(spec)}
+                              : Binary{.code = compiledCode(), .entries = entries, .loadOptions = optionsOf(spec)};
+        for (std::size_t step = 0; step < entries.size(); ++step) {
+            KernelResources& used = result.resources[step];
+            if (const KernelResources amd = hip::resourcesOf(result.binary->code, entries[step]); amd.registers) {
+                used = amd;
+            } else if (!used.sharedBytes) {
+                used.sharedBytes = query<cl_ulong>(api().clGetKernelWorkGroupInfo, kernels_[step].get(),
+                                                   session_.device, CL_KERNEL_LOCAL_MEM_SIZE);
+            }
         }
         return result;
     }
@@ -94,13 +101,20 @@ public:
     }
 
     bool finishForLaunch(const KernelSpec& spec) override {
-        if (!pocl_ || !kernel_) {
-            return true;
+        for (std::size_t step = 0; pocl_ && step < kernels_.size(); ++step) {
+            if (!launchOnDummies(spec, spec.steps[step], kernels_[step].get())) {
+                return false;
+            }
         }
-        setDummyArguments(spec);
+        return true;
+    }
+
+private:
+    bool launchOnDummies(const KernelSpec& spec, const KernelStep& step, cl_kernel kernel) {
         Owned<cl_event> event;
         try {
-            event = enqueue(session_, kernel_.get(), trialOf(spec.launch));
+            setDummyArguments(spec, step, kernel);
+            event = enqueue(session_, kernel, trialOf(step.launch));
         } catch (const Error&) {
             return true; // The measurement will meet the same refusal, and record it.
         }
@@ -117,7 +131,6 @@ public:
         }
     }
 
-private:
     struct Dummy {
         explicit Dummy(std::size_t size) : memory(size) {}
 
@@ -134,31 +147,32 @@ private:
         return code;
     }
 
-    void setDummyArguments(const KernelSpec& spec) {
-        for (cl_uint i = 0; i < spec.arguments.size(); ++i) {
-            const ArgumentSpec& argument = spec.arguments[i];
+    void setDummyArguments(const KernelSpec& spec, const KernelStep& step, cl_kernel kernel) {
+        for (cl_uint i = 0; i < step.arguments.size(); ++i) {
+            const ArgumentSpec& argument = spec.arguments[step.arguments[i]];
             if (!argument.isBuffer()) {
-                const PassedValue& value = spec.valueOf(i);
-                api().clSetKernelArg(kernel_.get(), i, value.localBytes + value.bytes.size(),
+                const PassedValue& value = argument.value;
+                api().clSetKernelArg(kernel, i, value.localBytes + value.bytes.size(),
                                      value.bytes.empty() ? nullptr : value.bytes.data());
                 continue;
             }
-            Dummy& dummy = dummies_.try_emplace({i, argument.bytes()}, argument.bytes()).first->second;
+            const std::size_t bytes = std::max<std::size_t>(argument.bytes(), 1);
+            Dummy& dummy = dummies_.try_emplace({step.arguments[i], bytes}, bytes).first->second;
             if (!dummy.buffer) {
                 dummy.buffer = create("allocate a buffer", api().clCreateBuffer, session_.context.get(),
-                                      CL_MEM_USE_HOST_PTR, argument.bytes(), dummy.memory.data());
+                                      CL_MEM_USE_HOST_PTR, bytes, dummy.memory.data());
             }
             cl_mem memory = dummy.buffer.get();
-            api().clSetKernelArg(kernel_.get(), i, sizeof(cl_mem), static_cast<const void*>(&memory));
+            api().clSetKernelArg(kernel, i, sizeof(cl_mem), static_cast<const void*>(&memory));
         }
     }
 
     Session session_;
     bool pocl_ = false;
     bool nvidia_ = false;
-    std::map<std::pair<cl_uint, std::size_t>, Dummy> dummies_; ///< By argument and size.
+    std::map<std::pair<std::size_t, std::size_t>, Dummy> dummies_; ///< By argument and size.
     Owned<cl_program> program_;
-    Owned<cl_kernel> kernel_;
+    std::vector<Owned<cl_kernel>> kernels_; ///< For each step of the latest variant.
 };
 
 } // namespace

@@ -9,7 +9,4 @@ namespace tutti::opencl {
 std::unique_ptr<Device> makeDevice(std::size_t index);
 std::unique_ptr<Compiler> makeCompiler(std::size_t index);
 
-/// Starts a kernel whose arguments are set, and does not wait for it.
-Owned<cl_event> enqueue(const Session& session, cl_kernel kernel, const Launch& launch);
-
 } // namespace tutti::opencl

@@ -51,8 +51,8 @@ LaunchTimer::LaunchTimer(const Session& session)
     check(api().clSetKernelArg(gate_.get(), 1, sizeof(cl_mem), static_cast<const void*>(&sink)), "make the timer");
 }
 
-Nanoseconds LaunchTimer::time(const std::function<Nanoseconds()>& run) {
-    closeGate(1);
+Nanoseconds LaunchTimer::time(const std::function<Nanoseconds()>& run, int launches) {
+    closeGate(launches);
     return cost_.takeOff(run());
 }
 

@@ -15,8 +15,8 @@ class LaunchTimer {
 public:
     explicit LaunchTimer(const Session& session);
 
-    /// `run` launches the kernel, waits for it, and gives its event's time.
-    Nanoseconds time(const std::function<Nanoseconds()>& run);
+    /// `run` makes that many launches, waits for them, and gives their events' time.
+    Nanoseconds time(const std::function<Nanoseconds()>& run, int launches);
 
 private:
     void closeGate(int launches) const;

@@ -50,6 +50,14 @@ public:
                             .maxThreadsDimZ = threads}}};
     }
 
+    Capabilities capabilities(const DeviceInfo& /*device*/) const override {
+        return {.callsHostFunctions = true,
+                .codeFits = Capabilities::CodeFits::SameFeatures,
+                .partsName = "sets of cores",
+                .unitsVariable = "OMP_NUM_THREADS",
+                .pipeTicksPerMillisecond = 1};
+    }
+
     std::unique_ptr<Device> open(std::size_t /*index*/) const override { return makeHostDevice(); }
 
     std::string compilerOf(const DeviceInfo& device) const override {

@@ -4,7 +4,6 @@
 #include "core/files.h"
 #include "core/process.h"
 #include "core/text.h"
-#include "device/program.h"
 #include "device/source_text.h"
 #include "device/tools.h"
 
@@ -13,8 +12,6 @@
 
 namespace tutti {
 namespace {
-
-constexpr const char* entryName = "tutti_entry";
 
 Command compilerProgram(Language language) {
     const bool c = language == Language::C;
@@ -40,41 +37,59 @@ template <unsigned long tutti_size> struct tutti_aggregate {
 };
 )";
 
-std::string symbolEntry(std::size_t place) {
-    return fmt::format("tutti_symbol_{}", place);
+std::string symbolEntry(std::size_t position) {
+    return fmt::format("tutti_symbol_{}", position);
 }
 
-/// An ordinary call, so the compiler checks the number of arguments and converts each scalar to the declared type.
-/// Every name begins with tutti_, to stay clear of the parameters' macros.
-std::string entrySource(const KernelSpec& spec) {
+std::string stepEntry(std::size_t step) {
+    return fmt::format("tutti_entry_{}", step);
+}
+
+/// The body of a step's entry. It is an ordinary call, so the compiler checks the number of arguments and converts each
+/// scalar to the declared type.
+std::string callOf(const KernelSpec& spec, const KernelStep& step) {
     const bool c = spec.language == Language::C;
-    const std::string exported = std::string(c ? "" : "extern \"C\" ") + "__attribute__((visibility(\"default\"))) ";
-    std::string text = std::string("#line 1 \"(Tutti's call of the kernel)\"\n") + (c ? "" : cppPrelude);
     std::string copies;
     std::vector<std::string> passed;
-    for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
-        const ArgumentSpec& argument = spec.arguments[place];
+    for (std::size_t place = 0; place < step.arguments.size(); ++place) {
+        const ArgumentSpec& argument = spec.arguments[step.arguments[place]];
         const std::string address = fmt::format("tutti_arguments[{}]", passed.size());
         if (argument.symbol) {
-            text += fmt::format(
-                "{0}void* {1}(unsigned long* tutti_room) {{ *tutti_room = sizeof({2}); return (void*)&{2}; }}\n",
-                exported, symbolEntry(place), argument.name);
-        } else if (argument.aggregate && !argument.cType.empty()) {
+            continue;
+        }
+        if (argument.aggregate && !argument.cType.empty()) {
             copies +=
                 fmt::format("    {0} tutti_{1};\n    {2}(sizeof tutti_{1} == {3}, \"the size of argument {4} differs "
                             "between kernel and project\");\n    __builtin_memcpy(&tutti_{1}, {5}, {3});\n",
-                            argument.cType, place, c ? "_Static_assert" : "static_assert",
-                            spec.valueOf(place).bytes.size(), place + 1, address);
+                            argument.cType, place, c ? "_Static_assert" : "static_assert", argument.value.bytes.size(),
+                            place + 1, address);
             passed.push_back(fmt::format("tutti_{}", place));
         } else if (argument.aggregate) {
-            passed.push_back(fmt::format("tutti_aggregate<{}>{{{}}}", spec.valueOf(place).bytes.size(), address));
+            passed.push_back(fmt::format("tutti_aggregate<{}>{{{}}}", argument.value.bytes.size(), address));
         } else {
             const char* type = !argument.isBuffer() ? traitsOf(argument.type).cName : c ? "void*" : "tutti_pointer";
             passed.push_back(fmt::format("*({}*){}", type, address));
         }
     }
-    return text + fmt::format("{}void {}(void** tutti_arguments) {{\n    (void)tutti_arguments;\n{}    {}({});\n}}\n",
-                              exported, entryName, copies, spec.name, join(passed, ", "));
+    return fmt::format("{}    {}({});\n", copies, step.function, join(passed, ", "));
+}
+
+/// The functions through which Tutti calls the steps and finds the symbols. Every name begins with tutti_, to stay
+/// clear of the parameters' macros.
+std::string entrySource(const KernelSpec& spec) {
+    const bool c = spec.language == Language::C;
+    const std::string exported = std::string(c ? "" : "extern \"C\" ") + "__attribute__((visibility(\"default\"))) ";
+    std::string text = std::string("#line 1 \"(Tutti's call of the kernel)\"\n") + (c ? "" : cppPrelude);
+    for (const auto& [position, name] : spec.symbols()) {
+        text += fmt::format(
+            "{0}void* {1}(unsigned long* tutti_room) {{ *tutti_room = sizeof({2}); return (void*)&{2}; }}\n", exported,
+            symbolEntry(position), name);
+    }
+    for (std::size_t step = 0; step < spec.steps.size(); ++step) {
+        text += fmt::format("{}void {}(void** tutti_arguments) {{\n    (void)tutti_arguments;\n{}}}\n", exported,
+                            stepEntry(step), callOf(spec, spec.steps[step]));
+    }
+    return text;
 }
 
 /// The command that compiles the kernel with its entry, which is written into `folder`.
@@ -109,9 +124,6 @@ Command OpenMpCompiler::command(Language language, const std::string& target) {
 }
 
 CompileResult OpenMpCompiler::compile(const KernelSpec& spec) {
-    if (spec.language == Language::Program) {
-        return buildProgram(spec);
-    }
     const TemporaryFolder folder;
     const Path library = folder.path() / "kernel.so";
     const Path rule = folder.path() / "headers.d";
@@ -124,20 +136,17 @@ CompileResult OpenMpCompiler::compile(const KernelSpec& spec) {
                 {},
                 headers};
     }
-    Binary binary{readFile(library, 1024 * mebibyte), entryName};
-    for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
-        if (spec.arguments[place].symbol) {
-            binary.symbols[place] = symbolEntry(place);
-        }
+    Binary binary{readFile(library, 1024 * mebibyte)};
+    for (std::size_t step = 0; step < spec.steps.size(); ++step) {
+        binary.entries.push_back(stepEntry(step));
+    }
+    for (const auto& [position, name] : spec.symbols()) {
+        binary.symbols[position] = symbolEntry(position);
     }
     return {binary, finished.output, {}, headers};
 }
 
 std::string OpenMpCompiler::assembly(const KernelSpec& spec) {
-    if (spec.language == Language::Program) {
-        const CompileResult built = buildProgram(spec);
-        return built.binary ? disassemble(built.binary->code) : throw Error::failure(built.log);
-    }
     const TemporaryFolder folder;
     return outputOf(commandFor(spec, target_, folder.path(), {"-S", "-fno-asynchronous-unwind-tables", "-o", "-"}));
 }

@@ -1,13 +1,14 @@
 #include "device/openmp/openmp_device.h"
 
 #include "core/files.h"
+#include "core/shared_library.h"
 #include "device/cache_flush.h"
 #include "device/division.h"
 #include "device/host_memory.h"
 #include "device/openmp/openmp_compiler.h"
-#include "device/program.h"
 
 #include <algorithm>
+#include <cstring>
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <numeric>
@@ -17,25 +18,15 @@
 namespace tutti {
 namespace {
 
-class HostBuffer : public Buffer {
-public:
-    explicit HostBuffer(std::size_t size) : memory_(size) {}
+struct HostBuffer : Buffer {
+    explicit HostBuffer(std::size_t size) : memory(size) {}
 
-    std::byte* at(std::size_t offset) const { return memory_.data() + offset; }
-
-    void write(std::size_t offset, std::span<const std::byte> bytes) override { std::ranges::copy(bytes, at(offset)); }
-    void read(std::size_t offset, std::span<std::byte> bytes) const override {
-        std::copy_n(at(offset), bytes.size(), bytes.data());
-    }
-    void fill(std::size_t offset, std::size_t size, std::byte value) override { std::fill_n(at(offset), size, value); }
-    void copy(std::size_t offset, const Buffer& source, std::size_t sourceOffset, std::size_t size) override {
-        source.read(sourceOffset, {at(offset), size});
-    }
-    bool leaveCaches(std::size_t size) override { return flushFromCaches({at(0), size}); }
-
-private:
-    HostMemory memory_;
+    HostMemory memory;
 };
+
+std::byte* hostAddressOf(const BufferRange& range) {
+    return static_cast<const HostBuffer*>(range.buffer)->memory.data() + range.offset;
+}
 
 void bindThreadTo(std::span<const int> cores) {
     cpu_set_t set{};
@@ -50,25 +41,19 @@ void bindThreadTo(std::span<const int> cores) {
 class HostKernel : public Kernel {
 public:
     /// With no cores, OpenMP chooses its threads.
-    HostKernel(const Binary& binary, std::vector<int> cores) : cores_(std::move(cores)) {
-        // The loader knows a library by its path, and may keep one after dlclose(), so no path is used twice.
-        const TemporaryFolder folder;
-        const MemoryFile memory(binary.code);
-        const Path path = folder.path() / "kernel.so";
-        std::filesystem::create_symlink(memory.path(), path);
-        library_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
-        entry_ = library_ ? reinterpret_cast<OpenMpEntry*>(dlsym(library_.get(), binary.entry.c_str())) : nullptr;
+    HostKernel(void* library, const std::string& entry, std::vector<int> cores)
+        : library_(library), cores_(std::move(cores)) {
+        find(entry_, entry.c_str());
         if (entry_ == nullptr) {
-            throw Error::failure(fmt::format("cannot load the compiled kernel: {}", dlerror()));
+            throw Error::failure("the compiled kernel lacks its entry, " + entry);
         }
-        keepRuntimeLoaded();
         find(setThreads_, "omp_set_num_threads");
         find(threadNumber_, "omp_get_thread_num");
         find(inParallel_, "GOMP_parallel");
         find(setDispatcher_, "tutti_set_dispatcher");
     }
 
-    Nanoseconds run(const Launch& /*launch*/, std::span<const Argument> arguments) override {
+    Nanoseconds run(std::span<const Argument> arguments) {
         formTeam();
         return call(arguments);
     }
@@ -78,7 +63,7 @@ public:
         std::vector<void*> values(arguments.size());
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             if (const auto* range = std::get_if<BufferRange>(&arguments[i])) {
-                addresses[i] = static_cast<HostBuffer*>(range->buffer)->at(range->offset);
+                addresses[i] = hostAddressOf(*range);
                 values[i] = static_cast<void*>(&addresses[i]);
             } else {
                 values[i] = const_cast<std::byte*>(std::get<1>(arguments[i]).data());
@@ -89,28 +74,22 @@ public:
         return std::max(stopwatch.elapsed(), Nanoseconds(1));
     }
 
-    bool runWorkgroups(std::span<const Argument> arguments, NextWorkgroup next) override {
+    bool runWorkgroups(std::span<const Argument> arguments, const NextWorkgroup& next) override {
         if (setDispatcher_ == nullptr) {
             return false;
         }
-        setDispatcher_([](void* own, long count) -> long { return (*static_cast<NextWorkgroup*>(own))(count); }, &next);
+        setDispatcher_(
+            [](const void* own, long count) -> long { return (*static_cast<const NextWorkgroup*>(own))(count); },
+            &next);
         call(arguments);
         setDispatcher_(nullptr, nullptr);
         return true;
     }
 
-    void setSymbol(const std::string& name, std::span<const std::byte> bytes) override {
-        unsigned long room = 0;
-        void* address = reinterpret_cast<OpenMpSymbol*>(dlsym(library_.get(), name.c_str()))(&room);
-        checkSymbolSize("in argument " + std::to_string(std::stoi(name.substr(name.rfind('_') + 1)) + 1), room,
-                        bytes.size());
-        std::ranges::copy(bytes, static_cast<std::byte*>(address));
-    }
-
 private:
     template <typename Function>
     void find(Function*& function, const char* name) const {
-        function = reinterpret_cast<Function*>(dlsym(library_.get(), name));
+        function = reinterpret_cast<Function*>(dlsym(library_, name));
     }
 
     /// Gives this thread's OpenMP team a thread for each core. Unbound ones can land on one core and stay there.
@@ -130,6 +109,44 @@ private:
             this, cores_.size(), 0);
     }
 
+    void* library_;
+    OpenMpEntry* entry_ = nullptr;
+    std::vector<int> cores_;
+    int (*threadNumber_)() = nullptr;
+    void (*inParallel_)(void (*)(void*), void*, unsigned threads, unsigned flags) = nullptr;
+    void (*setThreads_)(int) = nullptr;
+    void (*setDispatcher_)(long (*)(const void*, long), const void*) = nullptr;
+};
+
+class HostModule : public Module {
+public:
+    HostModule(const Binary& binary, const std::vector<int>& cores) {
+        // The loader knows a library by its path, and may keep one after dlclose(), so no path is used twice.
+        const TemporaryFolder folder;
+        const MemoryFile memory(binary.code);
+        const Path path = folder.path() / "kernel.so";
+        std::filesystem::create_symlink(memory.path(), path);
+        library_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
+        if (!library_) {
+            throw Error::failure(fmt::format("cannot load the compiled kernel: {}", loadingError()));
+        }
+        keepRuntimeLoaded();
+        for (const std::string& entry : binary.entries) {
+            kernels_.emplace_back(library_.get(), entry, cores);
+        }
+    }
+
+    Kernel& kernel(std::size_t entry) override { return kernels_.at(entry); }
+
+    void setSymbol(const std::string& name, std::span<const std::byte> bytes) override {
+        unsigned long room = 0;
+        void* address = reinterpret_cast<OpenMpSymbol*>(dlsym(library_.get(), name.c_str()))(&room);
+        checkSymbolSize("in argument " + std::to_string(std::stoi(name.substr(name.rfind('_') + 1)) + 1), room,
+                        bytes.size());
+        std::ranges::copy(bytes, static_cast<std::byte*>(address));
+    }
+
+private:
     /// The OpenMP runtime's threads outlive the kernel, so its code must too.
     void keepRuntimeLoaded() const {
         Dl_info runtime{};
@@ -140,12 +157,35 @@ private:
     }
 
     std::unique_ptr<void, int (*)(void*)> library_{nullptr, dlclose};
-    OpenMpEntry* entry_ = nullptr;
-    std::vector<int> cores_;
-    int (*threadNumber_)() = nullptr;
-    void (*inParallel_)(void (*)(void*), void*, unsigned threads, unsigned flags) = nullptr;
-    void (*setThreads_)(int) = nullptr;
-    void (*setDispatcher_)(long (*)(void*, long), void*) = nullptr;
+    std::vector<HostKernel> kernels_;
+};
+
+/// It has no state, and the thread that calls it does the work at once.
+class HostQueue : public Queue {
+public:
+    QueueEvent write(const BufferRange& to, const std::byte* from) override {
+        std::copy_n(from, to.size, hostAddressOf(to));
+        return QueueEvent();
+    }
+    QueueEvent read(const BufferRange& from, std::byte* to) override {
+        std::copy_n(hostAddressOf(from), from.size, to);
+        return QueueEvent();
+    }
+    QueueEvent fill(const BufferRange& range, std::byte value) override {
+        std::memset(hostAddressOf(range), std::to_integer<int>(value), range.size);
+        return QueueEvent();
+    }
+    QueueEvent copy(const BufferRange& to, const BufferRange& from) override { return read(from, hostAddressOf(to)); }
+
+    QueueEvent launch(std::span<const KernelCall> calls) override {
+        Nanoseconds time{};
+        for (const KernelCall& call : calls) {
+            time += static_cast<HostKernel*>(call.kernel)->run(call.arguments);
+        }
+        return QueueEvent(time);
+    }
+
+    bool leaveCaches(const BufferRange& range) override { return flushFromCaches({hostAddressOf(range), range.size}); }
 };
 
 class HostDevice : public Device {
@@ -154,9 +194,9 @@ public:
     explicit HostDevice(std::vector<int> cores = {}) : cores_(std::move(cores)) {}
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<HostBuffer>(bytes); }
-    std::unique_ptr<Kernel> load(const Binary& binary) override {
-        return binary.isProgram ? loadProgram(binary) : std::make_unique<HostKernel>(binary, cores_);
-    }
+    std::unique_ptr<Module> load(const Binary& binary) override { return std::make_unique<HostModule>(binary, cores_); }
+    Queue& queue() override { return queue_; }
+    std::unique_ptr<Queue> openQueue() override { return std::make_unique<HostQueue>(); }
     bool usable() override { return true; }
     std::unique_ptr<Division> divide(std::span<const std::int64_t> counts) override;
 
@@ -164,6 +204,7 @@ public:
 
 private:
     std::vector<int> cores_;
+    HostQueue queue_;
 };
 
 class CoreSets : public Division {

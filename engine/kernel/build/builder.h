@@ -2,9 +2,7 @@
 #pragma once
 
 #include "core/run_control.h"
-#include "kernel/build/compile_cache.h"
-#include "kernel/source/source_files.h"
-#include "worker/worker.h"
+#include "kernel/build/cached_compiler.h"
 
 #include <atomic>
 #include <deque>
@@ -15,22 +13,10 @@
 
 namespace tutti {
 
-struct Compiled : CompileResult {
-    bool timedOut = false;
-    Nanoseconds took{};
-    std::uint64_t action = 0; ///< In profiling events.
-};
-
-Json toJson(const Compiled& compiled);
-Compiled compiledFromJson(const Json& json);
-
 class Builder {
 public:
-    struct Job {
-        DeviceInfo device;
-        KernelSpec spec;
-        std::shared_ptr<const SourceFiles> sources;
-        Nanoseconds limit;
+    /// How a job stands among the others.
+    struct Placing {
         /// For profiling events: what is compiled, and the action after which it was wanted.
         std::string name;
         std::uint64_t after = 0;
@@ -38,34 +24,33 @@ public:
         bool urgent = false; ///< It goes ahead of those that wait.
     };
 
-    Builder(unsigned jobs, Path folder, const Path& cacheFolder, Arbiter& arbiter, const RunControl& control,
+    Builder(unsigned jobs, Path folder, Arbiter& arbiter, const RunControl& control,
             profiling::Profiler* profiler = nullptr);
     Builder(const Builder&) = delete;
     Builder& operator=(const Builder&) = delete;
     /// Abandons whatever has not been compiled.
     ~Builder();
 
+    /// What it was made with, for those that measure what it builds.
+    const Path& folder() const { return folder_; }
+    Arbiter& arbiter() const { return arbiter_; }
+    const RunControl& control() const { return control_; }
+    profiling::Profiler* profiler() const { return profiler_; }
+
     unsigned jobs() const { return jobs_; }
     /// Enough variants for the jobs to stay busy while one slow compilation holds up the head of the queue.
     std::size_t lookahead() const { return std::max(16U, 8 * jobs_); }
-    std::shared_future<Compiled> submit(Job job);
+    std::shared_future<Compiled> submit(BuildJob job, const Placing& placing);
+    std::shared_future<Compiled> submit(BuildJob job) { return submit(std::move(job), {}); }
     /// Drops a device's jobs that have not begun.
     void abandon(const std::string& device);
 
 private:
-    /// One job's compilers, by device. Two vendors' compilers in one process can abort it.
-    struct Compiler {
-        std::unique_ptr<Worker> worker;
-        int uses = 0;
-    };
-    using Compilers = std::map<std::string, Compiler>;
-    using Request = std::packaged_task<Compiled(Compilers&, unsigned)>;
+    using Request = std::packaged_task<Compiled(CachedCompiler&, unsigned)>;
 
     void work(unsigned number);
-    profiling::Action announce(const Job& job) const;
-    Compiled run(Compilers& compilers, const Job& job, profiling::Action& action);
-    Compiled compile(Compilers& compilers, const Job& job);
-    CompileResult compileIn(Compiler& compiler, const Job& job);
+    profiling::Action announce(const BuildJob& job, const Placing& placing) const;
+    Compiled run(CachedCompiler& compiler, const BuildJob& job, profiling::Action& action);
 
     unsigned jobs_;
     Path folder_;

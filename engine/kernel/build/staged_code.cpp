@@ -1,5 +1,6 @@
 #include "kernel/build/staged_code.h"
 
+#include "core/error.h"
 #include "core/hash.h"
 
 namespace tutti {
@@ -16,8 +17,7 @@ bool StagedCode::has(const KernelSpec& spec) const {
 }
 
 std::optional<Compiled> StagedCode::find(const KernelSpec& spec) const {
-    const std::optional<Json> entry = readEntry(pathOf(spec));
-    return entry ? std::optional(compiledFromJson(*entry)) : std::nullopt;
+    return readCompiled(pathOf(spec));
 }
 
 Compiled StagedCode::read(const KernelSpec& spec) const {
@@ -29,7 +29,7 @@ Compiled StagedCode::read(const KernelSpec& spec) const {
 }
 
 void StagedCode::write(const KernelSpec& spec, const Compiled& compiled) const {
-    writeEntry(pathOf(spec), toJson(compiled));
+    writeCompiled(pathOf(spec), compiled);
 }
 
 } // namespace tutti

@@ -1,7 +1,7 @@
 // A folder of code that was compiled beforehand, perhaps on another machine.
 #pragma once
 
-#include "kernel/build/builder.h"
+#include "kernel/build/stored_code.h"
 
 namespace tutti {
 

@@ -8,11 +8,6 @@ void Journal::note(profiling::Operation operation, const std::string& name, std:
     }
 }
 
-Json Journal::attachTo(Json answer) {
-    answer["journal"] = std::exchange(entries_, Json::array());
-    return answer;
-}
-
 JournalRelay::JournalRelay(profiling::Profiler* profiler, const std::string& device, bool inHostMemory)
     : profiler_(profiler), device_(profiler != nullptr ? profiler->device(device) : profiling::host),
       inHostMemory_(inHostMemory) {
@@ -29,25 +24,24 @@ profiling::Action JournalRelay::action(profiling::Operation operation, const std
                       : profiling::Action();
 }
 
-void JournalRelay::relay(const Json& answer, const std::string& variant) {
-    if (!observed() || !answer.contains("journal")) {
+void JournalRelay::relay(std::span<const JournalEntry> entries, const std::string& variant) {
+    if (!observed()) {
         return;
     }
-    for (const Json& entry : answer["journal"]) {
-        const std::string name = entry.at(1);
-        profiling::Event event{entry.at(0), profiling::Executing,   device_,
-                               0,           profiler_->newAction(), profiler_->intern(name.empty() ? variant : name)};
-        event.time = entry.at(2);
+    for (const auto& [operation, name, start, end, bytes] : entries) {
+        profiling::Event event{operation, profiling::Executing,   device_,
+                               0,         profiler_->newAction(), profiler_->intern(name.empty() ? variant : name)};
+        event.time = start;
         if (event.operation == profiling::Operation::Copy) {
-            event.copy = {profiling::host, device_, entry.at(4),
+            event.copy = {profiling::host, device_, bytes,
                           inHostMemory_ ? profiling::CopyKind::HostToHost : profiling::CopyKind::HostToDevice};
         } else if (event.operation == profiling::Operation::Allocate) {
-            event.allocation = {entry.at(4), inHostMemory_ ? profiling::HostMemory : profiling::DeviceMemory};
+            event.allocation = {bytes, inHostMemory_ ? profiling::HostMemory : profiling::DeviceMemory};
             allocations_.push_back(event);
         }
         profiler_->emitEvent(event);
         event.state = profiling::Completed;
-        event.time = entry.at(3);
+        event.time = end;
         profiler_->emitEvent(event);
     }
 }

@@ -8,20 +8,32 @@
 
 namespace tutti {
 
+struct JournalEntry {
+    profiling::Operation operation = profiling::Operation::Kernel;
+    std::string name;
+    std::int64_t start = 0;
+    std::int64_t end = 0;
+    std::size_t bytes = 0;
+
+    TUTTI_FIELDS(operation, name, start, end, bytes)
+};
+
 /// The worker's side. Both processes read the same clock.
 class Journal {
 public:
+    explicit Journal(bool kept = false) : kept_(kept) {}
+
     void setKept(bool kept) { kept_ = kept; }
     bool kept() const { return kept_; }
 
     /// Something that began at `start` and has just ended. A kernel with no name is the variant in hand.
     void note(profiling::Operation operation, const std::string& name, std::int64_t start, std::size_t bytes = 0);
-    /// Moves the entries into the answer.
-    Json attachTo(Json answer);
+    /// The entries since the last call.
+    std::vector<JournalEntry> take() { return std::exchange(entries_, {}); }
 
 private:
-    bool kept_ = false;
-    Json entries_ = Json::array();
+    bool kept_;
+    std::vector<JournalEntry> entries_;
 };
 
 /// The parent's side, for one device.
@@ -36,7 +48,7 @@ public:
     bool observed() const { return profiler_ != nullptr && profiler_->observed(); }
     /// An action on the device, which has no state yet.
     profiling::Action action(profiling::Operation operation, const std::string& name, std::uint64_t user = 0) const;
-    void relay(const Json& answer, const std::string& variant = {});
+    void relay(std::span<const JournalEntry> entries, const std::string& variant = {});
     /// The worker's buffers are gone.
     void freeAll();
 

@@ -8,145 +8,120 @@
 
 namespace tutti {
 
-LocalMeasureQueue::LocalMeasureQueue(MeasureSetup assignment, MeasuringWorker& measurer, Builder& pool,
-                                     const RunControl& control)
-    : setup_(std::move(assignment)), worker_(measurer), pool_(pool), control_(control) {
-    if (const std::vector<std::string> lacking = featuresLacking(setup_.features); !lacking.empty()) {
+LocalMeasureQueue::LocalMeasureQueue(const std::string& device, Builder& builder, CompilerIs compiler)
+    : builder_(builder), stop_(builder.control().stopToken()),
+      worker_(device, builder.folder(), builder.arbiter(), stop_, compiler, builder.profiler()) {}
+
+MissingCounters LocalMeasureQueue::begin(const MeasureSetup& setup, const MeasureFiles& files) {
+    if (const std::vector<std::string> lacking = featuresLacking(setup.features); !lacking.empty()) {
         throw Error::badInput(fmt::format("the staged code needs a processor with {}, and that of {} is not one; "
                                           "stage for this one, or for an older one",
                                           join(lacking, ", "), hostName()));
     }
-    MeasuringWorker::Setup setup{.samples = setup_.samples,
-                                 .limit = setup_.runLimit,
-                                 .flushCache = setup_.flushCache,
-                                 .recordError = setup_.recordError};
-    setup.arguments = [this] {
-        std::vector<ArgumentSpec> arguments = setup_.arguments;
-        if (setup_.hostTakes) {
-            consultHost(arguments);
-        }
-        return arguments;
-    };
-    if (setup_.reference && !setup_.hostTakes) {
-        setup.reference = [this] { return awaitReference(); };
-        setup.referenceFile = referenceFile();
-        setup.optionalReference =
-            setup_.referenceIsDefault && std::ranges::all_of(setup_.arguments, [](const ArgumentSpec& one) {
-                return !one.isVerified() || one.expected;
-            });
+    setup_ = setup;
+    files_ = files;
+    counting_.reset();
+    measurements_ = 0;
+    compiledReference_ = {};
+    finalists_.clear();
+    hostAnswers_.reset();
+
+    MeasuringWorker::Setup own{.arguments = [this] { return argumentsWithAnswers(); }, .options = setup.options};
+    if (setup.reference && !setup.referenceOnHost) {
+        const auto needsNoReference = [](const ArgumentSpec& one) { return !one.isVerified() || one.expected; };
+        own.reference = [this] { return awaitReference(); };
+        own.referenceFile = referenceFile();
+        own.optionalReference = setup.referenceIsDefault && std::ranges::all_of(setup.arguments, needsNoReference);
     }
-    measurer.configure(std::move(setup));
-    if (!setup_.counters.empty()) {
-        openCounters();
-    }
+    worker_.configure(std::move(own));
+    return setup.counters.empty() ? MissingCounters() : openCounters();
 }
 
-void LocalMeasureQueue::openCounters() {
-    counting_.emplace(worker_.device().id, worker_.folder(), worker_.arbiter(), control_.stopToken(),
-                      CompilerIs::Optional);
-    counting_->configure(
-        {.arguments = [this] { return setup_.arguments; }, .limit = setup_.runLimit, .flushCache = setup_.flushCache});
-    missing_ = counting_->count(setup_.counters, nullptr).missing;
-    std::erase_if(setup_.counters, [this](const std::string& counter) { return missing_.contains(counter); });
+MissingCounters LocalMeasureQueue::openCounters() {
+    counting_.emplace(device().id, builder_.folder(), builder_.arbiter(), stop_, CompilerIs::Optional);
+    counting_->configure({.arguments = [this] { return setup_.arguments; }, .options = setup_.options});
+    MissingCounters missing = counting_->count(setup_.counters, std::nullopt).missing;
+    std::erase_if(setup_.counters, [&](const std::string& counter) { return missing.contains(counter); });
     if (setup_.counters.empty()) {
         counting_.reset();
     }
+    return missing;
 }
 
-std::shared_future<Compiled> LocalMeasureQueue::compile(const VariantSource& piece, Builder::Job job) {
-    if (piece.staged) {
+void LocalMeasureQueue::submit(MeasureRequest request) {
+    const bool first = request.probe;
+    waiting_.insert(first ? waiting_.begin() : waiting_.end(), start(std::move(request)));
+}
+
+MeasureQueue::Done LocalMeasureQueue::next() {
+    Done done{waiting_.front().request.ticket, measure(waiting_.front())};
+    waiting_.pop_front();
+    return done;
+}
+
+std::vector<MeasureQueue::Done> LocalMeasureQueue::abandon() {
+    builder_.abandon(device().id);
+    waiting_.clear();
+    return {};
+}
+
+std::shared_future<Compiled> LocalMeasureQueue::build(const VariantSource& source, BuildJob job,
+                                                      const Builder::Placing& placing) {
+    if (source.staged) {
         std::promise<Compiled> done;
-        done.set_value(*piece.staged);
+        done.set_value(*source.staged);
         return done.get_future();
     }
-    job.spec = piece.spec;
+    job.spec = source.spec;
     job.limit = setup_.compileLimit;
-    return pool_.submit(std::move(job));
+    return builder_.submit(std::move(job), placing);
 }
 
 void LocalMeasureQueue::startReference() {
     if (const auto& reference = setup_.reference; reference && !compiledReference_.valid()) {
-        const DeviceInfo device = setup_.hostTakes && !reference->staged ? hostDevice() : worker_.device();
-        compiledReference_ = compile(
-            *reference, {.device = device, .sources = setup_.referenceFiles, .name = "reference", .kept = true});
+        const DeviceInfo target = setup_.referenceOnHost && !reference->staged ? hostDevice() : device();
+        compiledReference_ = build(*reference, {.device = target, .sources = files_.referenceSources},
+                                   {.name = "reference", .kept = true});
     }
 }
 
-LocalMeasureQueue::Job LocalMeasureQueue::start(MeasureRequest order) {
+LocalMeasureQueue::Started LocalMeasureQueue::start(MeasureRequest request) {
     startReference();
     std::shared_future<Compiled> once;
-    std::shared_future<Compiled>& compiled = order.final ? finalists_[order.name] : once;
+    std::shared_future<Compiled>& compiled = request.final ? finalists_[request.name] : once;
     if (!compiled.valid()) {
-        compiled = compile(order, {.device = worker_.device(),
-                                   .sources = setup_.files,
-                                   .name = order.name,
-                                   .after = lastMeasurement_,
-                                   .urgent = order.probe});
+        compiled = build(request.variant, {.device = device(), .sources = files_.sources},
+                         {.name = request.name, .after = lastMeasurement_, .urgent = request.probe});
     }
-    return {std::move(order), compiled};
+    return {std::move(request), compiled};
 }
 
 Variant LocalMeasureQueue::awaitReference() {
-    const Compiled& compiled = await(compiledReference_, control_.stopToken());
+    const Compiled& compiled = await(compiledReference_, stop_);
     if (!compiled.binary) {
         throw Error::badInput("the reference does not compile:\n" + compiled.log, {referenceFile()});
     }
-    return {*compiled.binary, setup_.reference->spec.launch};
+    return {setup_.reference->spec, *compiled.binary};
 }
 
-void LocalMeasureQueue::consultHost(std::vector<ArgumentSpec>& arguments) {
-    const std::vector<std::size_t>& taken = *setup_.hostTakes;
-    if (hostAnswers_.empty()) {
-        std::vector<ArgumentSpec> own;
-        std::ranges::transform(taken, std::back_inserter(own), [&](std::size_t place) { return arguments[place]; });
-        MeasuringWorker host("openmp:0", worker_.folder(), worker_.arbiter(), control_.stopToken(),
-                             CompilerIs::Optional);
-        host.configure({.arguments = [&] { return own; },
-                        .reference = [this] { return awaitReference(); },
-                        .referenceFile = referenceFile(),
-                        .limit = setup_.runLimit});
-        const auto answersFor = [&](Inputs inputs) {
-            std::map<std::size_t, MemoryFile> answers;
-            std::map<std::size_t, std::string> paths;
-            for (std::size_t i = 0; i < own.size(); ++i) {
-                if (own[i].isVerified()) {
-                    paths[i] = answers[taken[i]].path();
-                }
-            }
-            host.saveExpected(inputs, paths);
-            return answers;
-        };
-        hostAnswers_ = answersFor(Inputs::First);
-        if (host.report().secondInputs) {
-            secondHostAnswers_ = answersFor(Inputs::Second);
-            hostLongSums_ = host.report().longSums;
-        }
+std::vector<ArgumentSpec> LocalMeasureQueue::argumentsWithAnswers() {
+    if (setup_.referenceOnHost && !hostAnswers_) {
+        hostAnswers_ = answersOnHost(setup_.arguments, awaitReference(), builder_.folder(), setup_.options.limit,
+                                     builder_.arbiter(), stop_);
     }
-    for (const auto& [place, answer] : hostAnswers_) {
-        arguments[place].expected = {.file = answer.path()};
-    }
-    for (const auto& [place, answer] : secondHostAnswers_) {
-        arguments[place].secondExpected = {.file = answer.path()};
-    }
-    for (const auto& [name, sum] : hostLongSums_.items()) {
-        std::ranges::find(arguments, name, &ArgumentSpec::name)->longSum = longSumFromJson(sum);
-    }
+    return hostAnswers_ ? hostAnswers_->arguments : setup_.arguments;
 }
 
-FileHashes LocalMeasureQueue::referenceHeaders() const {
-    return compiledReference_.valid() ? await(compiledReference_, control_.stopToken()).headers : FileHashes();
-}
-
-void LocalMeasureQueue::saveExpected(const std::map<std::size_t, std::string>& paths) {
+RightAnswers LocalMeasureQueue::rightAnswers() {
     startReference();
-    worker_.saveExpected(Inputs::First, paths);
+    return worker_.rightAnswers();
 }
 
-Measurement LocalMeasureQueue::run(const Job& job, profiling::Action& action) {
-    const MeasureRequest& order = job.order;
+Measurement LocalMeasureQueue::run(const Started& started, profiling::Action& action) {
+    const MeasureRequest& request = started.request;
     worker_.prepare();
-    action.enter(profiling::PendingInputs, dumpJson({{"variant", order.name}}));
-    const Compiled& compiled = await(job.compiled, control_.stopToken());
+    action.enter(profiling::PendingInputs, dumpJson({{"variant", request.name}}));
+    const Compiled& compiled = await(started.compiled, stop_);
     if (!compiled.binary) {
         return {.status = compiled.timedOut ? Status::Timeout : Status::CompileError,
                 .log = compiled.log,
@@ -154,28 +129,30 @@ Measurement LocalMeasureQueue::run(const Job& job, profiling::Action& action) {
                 .headers = compiled.headers};
     }
     action.enter(profiling::Schedulable, {}, std::span(&compiled.action, compiled.action != 0 ? 1 : 0));
-    waitOutPause(control_, action);
+    waitOutPause(builder_.control(), action);
     action.enter(profiling::Executing);
     lastMeasurement_ = action.id();
     constexpr std::size_t probeSamples = 3;
     const Stopwatch measuring;
-    const Variant variant{*compiled.binary, order.spec.launch, order.name};
-    Measurement measurement =
-        worker_.measure(variant, {order.probe ? std::min(probeSamples, setup_.samples) : 0, order.otherCaches});
+    const Variant variant{request.variant.spec, *compiled.binary, request.name};
+    Measurement measurement = worker_.measure(
+        variant, {request.probe ? std::min(probeSamples, setup_.options.samples) : 0, request.otherCaches});
     if (measurement.status == Status::CompileError) { // A program that is built in place.
         refuseFullDisk(measurement.log);
     }
-    if (counting_ && order.count && measurement.status == Status::Ok) {
-        Measurement counted = counting_->count(setup_.counters, &variant);
+    if (counting_ && request.count && measurement.status == Status::Ok) {
+        Measurement counted = counting_->count(setup_.counters, variant);
         measurement.metrics.merge(counted.metrics);
         measurement.missing = std::move(counted.missing);
     }
     measurement.resources = compiled.resources;
     measurement.headers = compiled.headers;
-    measurement.headers.merge(referenceHeaders());
+    if (compiledReference_.valid()) {
+        measurement.headers.merge(FileHashes(await(compiledReference_, stop_).headers));
+    }
     measurement.took = compiled.took + measuring.elapsed();
     if (compiled.binary->sourceOptions || compiled.binary->isProgram) { // The files may just have been read again.
-        setup_.files->checkUnchanged();
+        files_.sources->checkUnchanged();
     }
     if (!compiled.log.empty()) {
         measurement.log = trimmed(measurement.log + "\n\nThe compiler said:\n" + compiled.log);
@@ -183,11 +160,11 @@ Measurement LocalMeasureQueue::run(const Job& job, profiling::Action& action) {
     return measurement;
 }
 
-Measurement LocalMeasureQueue::measure(const Job& job) {
-    profiling::Action action = worker_.events().action(profiling::Operation::HostWork, "measure", ++measurements_);
-    Measurement measurement = run(job, action);
+Measurement LocalMeasureQueue::measure(const Started& started) {
+    profiling::Action action = events().action(profiling::Operation::HostWork, "measure", ++measurements_);
+    Measurement measurement = run(started, action);
     if (measurements_ == 1) {
-        measurement.check = worker_.report();
+        measurement.check = report();
     }
     conclude(action, measurement.status);
     return measurement;

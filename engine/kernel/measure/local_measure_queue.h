@@ -1,56 +1,63 @@
 // Takes variants from source to a verified measurement, on one of this machine's devices.
 #pragma once
 
-#include "kernel/measure/measure_request.h"
+#include "kernel/build/builder.h"
+#include "kernel/measure/measure_queue.h"
 #include "kernel/measure/measuring_worker.h"
 
 namespace tutti {
 
-class LocalMeasureQueue {
+/// It measures in the order asked, on the thread that calls next().
+class LocalMeasureQueue : public MeasureQueue {
 public:
-    struct Job {
-        MeasureRequest order;
+    /// A request whose variant is being built.
+    struct Started {
+        MeasureRequest request;
         std::shared_future<Compiled> compiled;
     };
 
-    /// Sets the measurer up for the assignment, and finds out which counters can be had.
-    LocalMeasureQueue(MeasureSetup assignment, MeasuringWorker& measurer, Builder& pool, const RunControl& control);
-    LocalMeasureQueue(const LocalMeasureQueue&) = delete;
-    LocalMeasureQueue& operator=(const LocalMeasureQueue&) = delete;
+    LocalMeasureQueue(const std::string& device, Builder& builder, CompilerIs compiler = CompilerIs::Needed);
 
-    const MissingCounters& missingCounters() const { return missing_; }
-    /// Starts compiling. One thread may call this while another measures.
-    Job start(MeasureRequest order);
-    Measurement measure(const Job& job);
+    const DeviceInfo& device() const override { return worker_.device(); }
+    const JournalRelay& events() const override { return worker_.events(); }
+    std::size_t lookahead() const override { return builder_.lookahead(); }
+    MissingCounters begin(const MeasureSetup& setup, const MeasureFiles& files) override;
+    void submit(MeasureRequest request) override;
+    Done next() override;
+    std::vector<Done> abandon() override;
 
-    /// Writes the right answers to files, by the arguments' places.
-    void saveExpected(const std::map<std::size_t, std::string>& paths);
+    /// For a caller that keeps the requests in order itself. One thread may start them while another measures.
+    Started start(MeasureRequest request);
+    Measurement measure(const Started& started);
+
+    /// Once something has been measured, or the right answers were asked for.
+    const CheckReport& report() const { return worker_.report(); }
+    RightAnswers rightAnswers();
 
 private:
-    void openCounters();
-    std::shared_future<Compiled> compile(const VariantSource& piece, Builder::Job job);
+    MissingCounters openCounters();
+    std::shared_future<Compiled> build(const VariantSource& source, BuildJob job, const Builder::Placing& placing);
     void startReference();
     Variant awaitReference();
-    Path referenceFile() const { return worker_.folder() / setup_.reference->spec.file; }
-    FileHashes referenceHeaders() const;
-    Measurement run(const Job& job, profiling::Action& action);
-    /// Runs the reference on the host, and gives its outputs to the device as the expected values.
-    void consultHost(std::vector<ArgumentSpec>& arguments);
+    Path referenceFile() const { return builder_.folder() / setup_.reference->spec.file; }
+    std::vector<ArgumentSpec> argumentsWithAnswers();
+    Measurement run(const Started& started, profiling::Action& action);
 
+    Builder& builder_;
+    std::stop_token stop_;
+    MeasuringWorker worker_;
+    std::deque<Started> waiting_;
+    std::atomic<std::uint64_t> lastMeasurement_ = 0; ///< Its action.
+
+    /// These belong to the task in hand.
     MeasureSetup setup_;
-    MeasuringWorker& worker_;
-    Builder& pool_;
-    const RunControl& control_;
+    MeasureFiles files_;
     /// A profiler that has attached to a process can slow it for good, so counting has a worker of its own.
     std::optional<MeasuringWorker> counting_;
-    MissingCounters missing_;
     std::uint64_t measurements_ = 0;
-    std::atomic<std::uint64_t> lastMeasurement_ = 0; ///< Its action.
     std::shared_future<Compiled> compiledReference_;
     std::map<std::string, std::shared_future<Compiled>> finalists_; ///< By name.
-    std::map<std::size_t, MemoryFile> hostAnswers_;                 ///< By the argument's place.
-    std::map<std::size_t, MemoryFile> secondHostAnswers_;
-    Json hostLongSums_ = Json::object();
+    std::optional<RightAnswers> hostAnswers_;
 };
 
 } // namespace tutti

@@ -1,7 +1,6 @@
 #include "kernel/measure/measurement.h"
 
 #include "kernel/passing_failure.h"
-#include "worker/message.h"
 
 #include <algorithm>
 
@@ -28,51 +27,6 @@ void addSamples(FullResult& result, const Measurement& measurement) {
 
 bool Measurement::isPassingFailure() const {
     return (status == Status::RuntimeError || status == Status::CompileError) && tellsOfPassingFailure(log);
-}
-
-Json toJson(const Measurement& measurement) {
-    Json json{{"status", nameOf(measurement.status)}, {"text", measurement.log},
-              {"samples", measurement.samples},       {"metrics", measurement.metrics},
-              {"missing", measurement.missing},       {"took", measurement.took},
-              {"disturbed", measurement.disturbed},   {"headers", measurement.headers}};
-    if (measurement.otherCacheTime) {
-        json["other_cache_time"] = *measurement.otherCacheTime;
-    }
-    if (measurement.check) {
-        json["check"] = toJson(*measurement.check);
-    }
-    if (const ClockRecord& clocks = measurement.clocks; clocks.coreMegahertz) {
-        json["clocks"] = {*clocks.coreMegahertz, clocks.memoryMegahertz.value_or(0), clocks.throttledSamples};
-    }
-    if (measurement.resources) {
-        json["resources"] = toJson(CompileResult{.resources = *measurement.resources});
-    }
-    return json;
-}
-
-Measurement measurementFromJson(const Json& json) {
-    Measurement measurement{.status = statusFromName(json.at("status").get<std::string>()),
-                            .log = json.at("text"),
-                            .samples = json.at("samples"),
-                            .metrics = json.at("metrics"),
-                            .missing = json.at("missing"),
-                            .took = json.at("took"),
-                            .disturbed = json.at("disturbed"),
-                            .headers = json.at("headers")};
-    if (json.contains("other_cache_time")) {
-        measurement.otherCacheTime = json["other_cache_time"].get<Nanoseconds>();
-    }
-    if (json.contains("check")) {
-        measurement.check = checkReportFromJson(json["check"]);
-    }
-    if (json.contains("clocks")) {
-        const Json& clocks = json["clocks"];
-        measurement.clocks = {clocks.at(0).get<std::int64_t>(), clocks.at(1).get<std::int64_t>(), clocks.at(2)};
-    }
-    if (json.contains("resources")) {
-        measurement.resources = compileResultFromJson(json["resources"]).resources;
-    }
-    return measurement;
 }
 
 void addMeasurement(FullResult& result, const Measurement& measurement) {

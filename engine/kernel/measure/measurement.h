@@ -1,6 +1,7 @@
 // One go at a configuration, and what it adds to that configuration's result.
 #pragma once
 
+#include "core/fields.h"
 #include "store/records.h"
 
 namespace tutti {
@@ -15,19 +16,19 @@ struct Measurement {
     ClockRecord clocks;
     Metrics metrics;
     MissingCounters missing;
-    std::optional<KernelResources> resources; ///< As the compiler gave them, if it compiled.
-    Nanoseconds took{};                       ///< To compile, verify and measure.
-    bool disturbed = false;                   ///< Its samples are estimates.
+    std::optional<std::vector<KernelResources>> resources; ///< Of each step, if the variant compiled.
+    Nanoseconds took{};                                    ///< To compile, verify and measure.
+    bool disturbed = false;                                ///< Its samples are estimates.
     std::optional<Nanoseconds> otherCacheTime;
     FileHashes headers;
     std::optional<CheckReport> check; ///< It comes with a device's first measurement.
 
     /// Whether it failed for a reason that is not the variant's, such as a full GPU.
     bool isPassingFailure() const;
-};
 
-Json toJson(const Measurement& measurement);
-Measurement measurementFromJson(const Json& json);
+    TUTTI_FIELDS(status, log, samples, clocks, metrics, missing, resources, took, disturbed, otherCacheTime, headers,
+                 check)
+};
 
 /// Adds its samples to the result, or makes that a failure.
 void addMeasurement(FullResult& result, const Measurement& measurement);

@@ -1,9 +1,17 @@
 #include "kernel/measure/measuring_service.h"
 
-#include "device/program.h"
+#include "device/backends.h"
+#include "device/clocks.h"
+#include "device/counters/meter.h"
+#include "kernel/kinds/kinds.h"
+#include "kernel/kinds/program.h"
+#include "kernel/measure/sampler.h"
+#include "kernel/verify/reference_runner.h"
 #include "worker/message.h"
+#include "worker/worker.h"
 
 #include <fmt/format.h>
+#include <fstream>
 
 namespace tutti {
 namespace {
@@ -15,89 +23,116 @@ bool isFarSlower(Nanoseconds time, Nanoseconds usual) {
     return time > 10 * usual + 200us;
 }
 
-} // namespace
+class MeasuringService {
+public:
+    MeasuringService(PrepareBuffers request, const Services* services, const std::vector<int>& cores);
 
-std::optional<Json> MeasuringService::answer(const Json& request) {
-    static const std::map<std::string, Json (MeasuringService::*)(const Json&)> handlers{
-        {"prepare", &MeasuringService::prepare},
-        {"reference", &MeasuringService::reference},
-        {"second_inputs", &MeasuringService::secondInputs},
-        {"report", &MeasuringService::report},
-        {"save_expected", &MeasuringService::saveExpected},
-        {"verify", &MeasuringService::verify},
-        {"sample", &MeasuringService::sample},
-        {"count", &MeasuringService::count}};
-    const auto handler = handlers.find(request.at("do"));
-    return handler != handlers.end() ? std::optional((this->*handler->second)(request)) : std::nullopt;
+    bool answer(const RunReference& request);
+    ReportCheck::Reply answer(const ReportCheck& /*request*/) { return {references_.report(), journal_.take()}; }
+    std::vector<LongSum> answer(const SaveAnswers& request);
+    Judgement answer(const VerifyVariant& request);
+    Judgement answer(const SampleVariant& request);
+    Measurement answer(const CountEvents& request);
+
+private:
+    struct TooSlow {};
+
+    void load(const Variant& variant);
+    void setLaunching(bool launching);
+    Sample launch(Caches caches);
+    void warmUp(Nanoseconds time);
+    /// `beforeLaunch` is told whether that is the last.
+    Samples collect(std::size_t count, Caches caches, const std::function<void(bool)>& beforeLaunch);
+    void readClocks();
+    void check();
+    void timeFreshCalls(std::size_t count, Nanoseconds freshCall);
+    Judgement judged(const std::function<void()>& steps);
+
+    const Services& services_;
+    CpuWatch cpu_;
+    DeviceInfo info_;
+    MeasureOptions options_;
+    Caches caches_;
+    Journal journal_;
+    std::unique_ptr<Device> device_;
+    Verifier verifier_;
+    ReferenceRunner references_;
+    std::map<std::string, std::unique_ptr<Meter>> meters_;
+    ClockMonitor clocks_;
+    Stopwatch sinceTold_;
+    bool launching_ = false;
+
+    /// These belong to the variant in hand.
+    bool startsAfresh_ = false;
+    Nanoseconds firstLaunch_{};
+    Nanoseconds shortest_{};
+    Measurement measurement_;
+    std::size_t timedLaunches_ = 0;
+    std::size_t launchesWithClocks_ = 0;
+};
+
+MeasuringService::MeasuringService(PrepareBuffers request, const Services* services, const std::vector<int>& cores)
+    : services_(*services), cpu_(cores), info_(std::move(request.device)), options_(request.options),
+      caches_(options_.flushCache ? Caches::Cold : Caches::Warm), journal_(request.keepsJournal),
+      device_(openDevice(info_)), verifier_(*device_, info_, std::move(request.arguments), journal_),
+      references_(verifier_, info_.memoryBytes), clocks_(info_.hardware) {}
+
+void MeasuringService::load(const Variant& variant) {
+    startsAfresh_ = !kindOf(variant.spec.language).sharesBuffers();
+    verifier_.load(variant);
 }
 
-Json MeasuringService::prepare(const Json& request) {
-    device_ = deviceInfoFromJson(request.at("device"));
-    caches_ = request.at("flush_cache") ? Caches::Cold : Caches::Warm;
-    meters_.clear();
-    verifier_.emplace(device_, argumentsFromJson(request.at("arguments")), journal_);
-    clocks_.emplace(device_.hardware);
-    return Json::object();
-}
-
-void MeasuringService::load(const Json& request) {
-    const Binary binary = binaryFromJson(request.at("binary"));
-    isProgram_ = binary.isProgram;
-    verifier_->load(binary, launchFromJson(request.at("launch")));
-}
-
-Json MeasuringService::reference(const Json& request) {
-    load(request);
-    verifier_->adoptAsReference();
-    return Json::object();
-}
-
-Json MeasuringService::secondInputs(const Json& request) {
-    verifier_->addSecondInputs(binaryFromJson(request.at("binary")), launchFromJson(request.at("launch")));
-    return {{"usable", verifier_->trustworthy()}};
-}
-
-Json MeasuringService::report(const Json& /*request*/) {
-    return toJson(verifier_->report());
-}
-
-Json MeasuringService::saveExpected(const Json& request) {
-    for (const Json& entry : request.at("paths")) {
-        verifier_->saveExpected(entry.at(0), request.at("inputs"), entry.at(1));
+bool MeasuringService::answer(const RunReference& request) {
+    if (request.secondInputs) {
+        references_.addSecondInputs(request.reference);
+    } else {
+        references_.run(request.reference);
     }
-    return Json::object();
+    return verifier_.trustworthy();
 }
 
-Json MeasuringService::verify(const Json& request) {
+std::vector<LongSum> MeasuringService::answer(const SaveAnswers& request) {
+    for (const Inputs inputs : {Inputs::First, Inputs::Second}) {
+        for (const auto& [place, path] : inputs == Inputs::First ? request.first : request.second) {
+            const Bytes bytes = verifier_.buffers().at(place).expected(inputs);
+            if (!std::ofstream(path).write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)).flush()) {
+                throw Error::failure("cannot keep the reference's output: " + systemMessage(errno));
+            }
+        }
+    }
+    std::vector<LongSum> sums;
+    std::ranges::transform(verifier_.specs(), std::back_inserter(sums), &ArgumentSpec::longSum);
+    return sums;
+}
+
+Judgement MeasuringService::answer(const VerifyVariant& request) {
     measurement_ = {};
-    limit_ = request.at("limit");
     return judged([&] {
         const std::int64_t start = profiling::now();
-        load(request);
-        verifier_->reset();
+        load(request.variant);
         journal_.note(profiling::Operation::HostWork, "load", start);
         cpu_.begin();
         setLaunching(true);
         cpu_.beforeLaunch();
-        shortest_ = firstLaunch_ = verifier_->launch();
-        if (firstLaunch_ > limit_ &&
-            (device_.hardware != hostHardware || firstLaunch_ - cpu_.lostInLaunch() > limit_)) {
+        shortest_ = firstLaunch_ = verifier_.launch();
+        if (firstLaunch_ > options_.limit &&
+            (info_.hardware != hostHardware || firstLaunch_ - cpu_.lostInLaunch() > options_.limit)) {
             throw TooSlow();
         }
         check();
-        measurement_.metrics = verifier_->metrics(request.at("error"));
+        measurement_.metrics = verifier_.metrics(options_.recordError);
     });
 }
 
-Json MeasuringService::sample(const Json& request) {
+Judgement MeasuringService::answer(const SampleVariant& request) {
     return judged([&] {
-        const std::size_t count = request.at("count");
-        warmUp(request.at("warm_up"));
+        const std::size_t count = request.count;
+        warmUp(request.warmUp);
         timedLaunches_ = launchesWithClocks_ = 0;
         const Samples samples = collect(count, caches_, [this](bool last) {
             ++timedLaunches_;
             if (last) { // Or the check would see what an earlier launch wrote.
-                verifier_->poisonOutputs();
+                verifier_.poison();
             }
         });
         readClocks();
@@ -105,13 +140,13 @@ Json MeasuringService::sample(const Json& request) {
         measurement_.disturbed = measurement_.disturbed || samples.disturbed;
         check();
 
-        if (request.at("other_caches") && !isProgram_) {
+        if (request.otherCaches && !startsAfresh_) {
             const Caches other = caches_ == Caches::Warm ? Caches::Cold : Caches::Warm;
             launch(other);
             measurement_.otherCacheTime = Timing::of(collect(count, other, [](bool /*last*/) {}).times).median;
         }
-        if (!isProgram_) { // A program starts afresh every time.
-            verifier_->reset(verifier_->hasSecondInputs() ? Inputs::Second : Inputs::First);
+        if (!startsAfresh_) {
+            verifier_.reset(verifier_.hasSecondInputs() ? Inputs::Second : Inputs::First);
             const Sample fresh = launch(Caches::Warm);
             check();
             timeFreshCalls(count, fresh.time - fresh.lost);
@@ -126,11 +161,11 @@ void MeasuringService::timeFreshCalls(std::size_t count, Nanoseconds freshCall) 
         return;
     }
     const Samples fresh = collect(count, caches_, [this](bool /*last*/) {
-        if (verifier_->hasSecondInputs()) {
-            verifier_->reset(Inputs::Second);
+        if (verifier_.hasSecondInputs()) {
+            verifier_.reset(Inputs::Second);
             launch(Caches::Warm);
         }
-        verifier_->reset();
+        verifier_.reset();
     });
     check();
     if (isFarSlower(Timing::of(fresh.times).median, repeated)) {
@@ -144,7 +179,7 @@ void MeasuringService::timeFreshCalls(std::size_t count, Nanoseconds freshCall) 
 }
 
 Samples MeasuringService::collect(std::size_t count, Caches caches, const std::function<void(bool)>& beforeLaunch) {
-    const bool onCpu = device_.hardware == hostHardware;
+    const bool onCpu = info_.hardware == hostHardware;
     if (onCpu) {
         cpu_.begin();
     }
@@ -159,24 +194,24 @@ Samples MeasuringService::collect(std::size_t count, Caches caches, const std::f
     };
     return takeSamples(
         {next, [&] { return onCpu ? cpu_.neighbours() : Neighbours::Quiet; }, [&] { return sampling.elapsed(); }},
-        count, limit_ - firstLaunch_);
+        count, options_.limit - firstLaunch_);
 }
 
 Sample MeasuringService::launch(Caches caches) {
     // Asking Linux would cost a very short kernel its warm caches, and it is seldom interrupted.
-    const bool watched = device_.hardware == hostHardware && !isProgram_ && shortest_ > 20us;
+    const bool watched = info_.hardware == hostHardware && !startsAfresh_ && shortest_ > 20us;
     if (!launching_ ||
         sinceTold_.elapsed() > 50ms) { // Not before every launch: waking the parent would disturb short ones.
         setLaunching(true);
     }
-    verifier_->rewind(caches);
+    verifier_.rewind(caches);
     if (watched) {
         cpu_.beforeLaunch();
     }
-    const Nanoseconds time = verifier_->measure();
+    const Nanoseconds time = verifier_.measure();
     const Sample sample{time, watched ? cpu_.lostInLaunch() : 0ns};
     shortest_ = std::min(shortest_, time);
-    if (sample.time - sample.lost > limit_) {
+    if (sample.time - sample.lost > options_.limit) {
         throw TooSlow();
     }
     return sample;
@@ -198,7 +233,7 @@ void MeasuringService::warmUp(Nanoseconds time) {
 
 /// A reading stands for all timed launches since the last.
 void MeasuringService::readClocks() {
-    const std::optional<Clocks> now = launchesWithClocks_ < timedLaunches_ ? clocks_->read() : std::nullopt;
+    const std::optional<Clocks> now = launchesWithClocks_ < timedLaunches_ ? clocks_.read() : std::nullopt;
     if (!now) {
         return;
     }
@@ -216,8 +251,9 @@ void MeasuringService::readClocks() {
 }
 
 void MeasuringService::setLaunching(bool launching) {
+    constexpr Nanoseconds slack = 250ms; // For restoring buffers. Each launch's own time is checked exactly.
     launching_ = launching;
-    tell_({{"launching", launching}});
+    services_.setTimeLimit(launching ? options_.limit + slack : patientLimit);
     sinceTold_.restart();
 }
 
@@ -225,12 +261,12 @@ void MeasuringService::setLaunching(bool launching) {
 void MeasuringService::check() {
     setLaunching(false);
     const std::int64_t start = profiling::now();
-    Verdict verdict = verifier_->check();
+    Verdict verdict = verifier_.check();
     journal_.note(profiling::Operation::HostWork, "verify", start);
     if (verdict.status == Status::Ok) {
         return;
     }
-    if (verifier_->inputs() == Inputs::Second) {
+    if (verifier_.inputs() == Inputs::Second) {
         verdict.text += "\n\nThat was on the second set of inputs, after it had passed on the first. If it may rely on "
                         "a buffer's contents, give that buffer \"constant\": true.";
     } else if (!measurement_.samples.empty()) {
@@ -239,7 +275,7 @@ void MeasuringService::check() {
     throw Verdict(std::move(verdict));
 }
 
-Json MeasuringService::judged(const std::function<void()>& steps) {
+Judgement MeasuringService::judged(const std::function<void()>& steps) {
     Verdict verdict;
     try {
         steps();
@@ -247,7 +283,7 @@ Json MeasuringService::judged(const std::function<void()>& steps) {
         verdict = found;
     } catch (const TooSlow&) {
         setLaunching(false);
-        verifier_->check(); // For the guards' sake.
+        verifier_.check(); // For the guards' sake.
         verdict.status = Status::Timeout;
     } catch (const BuildFailure& failure) {
         verdict = {Status::CompileError, failure.what()};
@@ -258,29 +294,27 @@ Json MeasuringService::judged(const std::function<void()>& steps) {
     if (verdict.status != Status::Ok) {
         measurement_ = {verdict.status, verdict.text};
     }
-    Json judgement = toJson(measurement_);
-    judgement["usable"] = verdict.status == Status::Ok || (verifier_->trustworthy() && verifier_->device().usable());
-    return judgement;
+    const bool usable = verdict.status == Status::Ok || (verifier_.trustworthy() && device_->usable());
+    return {measurement_, usable, journal_.take()};
 }
 
-Json MeasuringService::count(const Json& request) {
-    const bool launches = request.contains("binary");
+Measurement MeasuringService::answer(const CountEvents& request) {
+    const bool launches = request.variant.has_value();
     if (launches) {
-        load(request);
-        verifier_->reset();
-        verifier_->launch();
+        load(*request.variant);
+        verifier_.launch();
     }
     const Meter::Subject subject{[this] {
-                                     verifier_->rewind(caches_);
-                                     verifier_->device().usable(); // Waits for it, or the launch would.
+                                     verifier_.rewind(caches_);
+                                     device_->usable(); // Waits for it, or the launch would.
                                  },
-                                 [this] { return verifier_->launch(); }, !isProgram_};
+                                 [this] { return verifier_.launch(); }, !startsAfresh_};
     Metrics metrics;
     MissingCounters missing;
-    for (const std::string counter : request.at("counters")) {
+    for (const std::string& counter : request.counters) {
         try {
             std::unique_ptr<Meter>& meter = meters_[counter];
-            meter = meter ? std::move(meter) : openMeter(device_, counter);
+            meter = meter ? std::move(meter) : openMeter(info_, counter);
             const std::vector<double> values = launches ? meter->measure(subject) : std::vector<double>();
             for (std::size_t i = 0; i < values.size(); ++i) {
                 metrics[columnsOfCounter(counter).at(i)] = values[i];
@@ -289,7 +323,14 @@ Json MeasuringService::count(const Json& request) {
             missing[counter] = error.cause();
         }
     }
-    return {{"metrics", metrics}, {"missing", missing}};
+    return {.metrics = metrics, .missing = missing};
+}
+
+} // namespace
+
+void addMeasuringService(Services& services) {
+    services.host<MeasuringService, PrepareBuffers, RunReference, ReportCheck, SaveAnswers, VerifyVariant,
+                  SampleVariant, CountEvents>(&services, usableCoreNumbers());
 }
 
 } // namespace tutti

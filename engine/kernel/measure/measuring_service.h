@@ -1,68 +1,97 @@
-// A worker's side of measuring: it holds the buffers, and verifies and times one variant after another.
+// The requests with which a MeasuringWorker has variants verified and timed.
+//
+// The worker holds the buffers from PrepareBuffers on. While a variant is launching, it holds its parent to the user's
+// time limit, and otherwise to a patient one.
 #pragma once
 
-#include "device/clocks.h"
-#include "device/counters/meter.h"
+#include "kernel/measure/journal.h"
 #include "kernel/measure/measurement.h"
-#include "kernel/measure/sampler.h"
-#include "kernel/verify/verifier.h"
+#include "kernel/variant.h"
+#include "worker/services.h"
 
 namespace tutti {
 
-class MeasuringService {
-public:
-    /// `tell` sends a message ahead of an answer: {"launching": true} when the time limit for a launch begins, and
-    /// {"launching": false} when it ends.
-    MeasuringService(Journal& journal, std::function<void(const Json&)> tell)
-        : journal_(journal), tell_(std::move(tell)) {}
+struct MeasureOptions {
+    std::size_t samples = 0;
+    Nanoseconds limit{}; ///< For one run of a variant.
+    bool flushCache = false;
+    bool recordError = false;
 
-    /// Nothing if the request is for another service.
-    std::optional<Json> answer(const Json& request);
-
-private:
-    struct TooSlow {};
-
-    Json prepare(const Json& request);
-    Json reference(const Json& request);
-    Json secondInputs(const Json& request);
-    Json report(const Json& request);
-    Json saveExpected(const Json& request);
-    /// Loads a variant, runs it once untimed, and checks it.
-    Json verify(const Json& request);
-    /// Takes the timed samples, checks the last one's work, and then checks a launch on the second inputs.
-    Json sample(const Json& request);
-    Json count(const Json& request);
-
-    void load(const Json& request);
-    void setLaunching(bool launching);
-    Sample launch(Caches caches);
-    void warmUp(Nanoseconds time);
-    /// `beforeLaunch` is told whether that is the last.
-    Samples collect(std::size_t count, Caches caches, const std::function<void(bool)>& beforeLaunch);
-    void readClocks();
-    void check();
-    void timeFreshCalls(std::size_t count, Nanoseconds freshCall);
-    Json judged(const std::function<void()>& steps);
-
-    Journal& journal_;
-    std::function<void(const Json&)> tell_;
-    Stopwatch sinceTold_;
-    bool launching_ = false;
-    DeviceInfo device_;
-    Caches caches_ = Caches::Warm;
-    std::optional<Verifier> verifier_;
-    std::map<std::string, std::unique_ptr<Meter>> meters_;
-    std::optional<ClockMonitor> clocks_;
-    CpuWatch cpu_;
-
-    /// These belong to the variant in hand.
-    bool isProgram_ = false;
-    Nanoseconds limit_{};
-    Nanoseconds firstLaunch_{};
-    Nanoseconds shortest_{};
-    Measurement measurement_;
-    std::size_t timedLaunches_ = 0;
-    std::size_t launchesWithClocks_ = 0;
+    TUTTI_FIELDS(samples, limit, flushCache, recordError)
 };
+
+/// Opens the device, and fills the buffers.
+struct PrepareBuffers {
+    DeviceInfo device;
+    std::vector<ArgumentSpec> arguments;
+    MeasureOptions options;
+    bool keepsJournal = false;
+
+    TUTTI_FIELDS(device, arguments, options, keepsJournal)
+};
+
+/// Takes the reference's outputs as the right answer, for the first inputs or for a second set.
+struct RunReference {
+    using Reply = bool; ///< Whether the worker is still fit for use.
+    Variant reference;
+    bool secondInputs = false;
+
+    TUTTI_FIELDS(reference, secondInputs)
+};
+
+struct ReportCheck {
+    struct Reply {
+        CheckReport report;
+        std::vector<JournalEntry> journal;
+
+        TUTTI_FIELDS(report, journal)
+    };
+};
+
+/// Writes the right answers to files that exist already. The paths are by the argument's place.
+struct SaveAnswers {
+    using Reply = std::vector<LongSum>; ///< For each argument.
+    std::map<std::size_t, std::string> first;
+    std::map<std::size_t, std::string> second;
+
+    TUTTI_FIELDS(first, second)
+};
+
+struct Judgement {
+    Measurement measurement;
+    bool usable = true; ///< Whether the worker is fit for another variant.
+    std::vector<JournalEntry> journal;
+
+    TUTTI_FIELDS(measurement, usable, journal)
+};
+
+/// Loads a variant, runs it once untimed, and checks it.
+struct VerifyVariant {
+    using Reply = Judgement;
+    Variant variant;
+
+    TUTTI_FIELDS(variant)
+};
+
+/// Takes the timed samples of that variant, checks the last one's work, and then checks a run on the second inputs.
+struct SampleVariant {
+    using Reply = Judgement;
+    std::size_t count = 0;
+    bool otherCaches = false; ///< It is also timed with the caches in the other state.
+    Nanoseconds warmUp{};
+
+    TUTTI_FIELDS(count, otherCaches, warmUp)
+};
+
+/// Gives only metrics, and the counters that are missing. With no variant, it just tries to open the counters.
+struct CountEvents {
+    using Reply = Measurement;
+    std::vector<std::string> counters;
+    std::optional<Variant> variant;
+
+    TUTTI_FIELDS(counters, variant)
+};
+
+void addMeasuringService(Services& services);
 
 } // namespace tutti

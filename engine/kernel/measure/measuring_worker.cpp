@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "kernel/build/builder.h"
+#include "worker/discovery.h"
 
 #include <fmt/format.h>
 
@@ -13,12 +14,7 @@ using namespace std::chrono_literals;
 MeasuringWorker::MeasuringWorker(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
                                  CompilerIs compiler, profiling::Profiler* profiler)
     : folder_(std::move(folder)), arbiter_(arbiter), stop_(std::move(stop)),
-      worker_(std::make_unique<Worker>(folder_, stop_)) {
-    try {
-        device_ = deviceInfoFromJson(worker_->ask({{"do", "describe"}, {"id", id}, {"compiler", compiler}}));
-    } catch (const WorkerLost& lost) {
-        throw Error::failure(fmt::format("the driver of {} {}\n{}", id, lost.cause, lost.output));
-    }
+      worker_(std::make_unique<Worker>(folder_, stop_)), device_(findDevice(*worker_, id, compiler)) {
     events_.emplace(profiler, device_.id, device_.type == DeviceType::Cpu);
 }
 
@@ -28,13 +24,29 @@ void MeasuringWorker::configure(Setup setup) {
     wantsSecondInputs_ = true;
 }
 
-void MeasuringWorker::saveExpected(Inputs inputs, const std::map<std::size_t, std::string>& paths) {
+RightAnswers MeasuringWorker::rightAnswers() {
     prepare();
+    RightAnswers answers{arguments_};
+    SaveAnswers request;
+    for (std::size_t place = 0; place < arguments_.size(); ++place) {
+        ArgumentSpec& output = answers.arguments[place];
+        if (!output.isVerified()) {
+            continue;
+        }
+        output.expected = {.file = request.first[place] = answers.files.emplace_back().path()};
+        if (report_.secondInputs) {
+            output.secondExpected = {.file = request.second[place] = answers.files.emplace_back().path()};
+        }
+    }
     try {
-        worker_->ask({{"do", "save_expected"}, {"inputs", inputs}, {"paths", paths}});
+        const std::vector<LongSum> sums = worker_->ask(request);
+        for (std::size_t place = 0; place < sums.size(); ++place) {
+            answers.arguments[place].longSum = sums[place];
+        }
     } catch (const WorkerLost& lost) {
         throw Error::failure("the worker " + lost.cause + " while it saved the reference's outputs\n" + lost.output);
     }
+    return answers;
 }
 
 void MeasuringWorker::prepare() {
@@ -49,7 +61,9 @@ void MeasuringWorker::prepare() {
         fillBuffers();
     }
     try {
-        report_ = checkReportFromJson(worker_->ask({{"do", "report"}}));
+        ReportCheck::Reply reply = worker_->ask(ReportCheck());
+        report_ = std::move(reply.report);
+        events_->relay(reply.journal);
     } catch (const WorkerLost& lost) {
         throw Error::failure(
             fmt::format("the worker for {} {} after the reference\n{}", device_.id, lost.cause, lost.output));
@@ -65,21 +79,17 @@ void MeasuringWorker::fillBuffers() {
         worker_ = std::make_unique<Worker>(folder_, stop_);
     }
     sinceSamples_.reset();
-    const Json arguments = toJson(setup_.arguments());
+    arguments_ = setup_.arguments();
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
         worker_->setBackground(&arbiter_); // Filling buffers is work for the CPU, whatever the device.
-        events_->relay(worker_->ask({{"do", "prepare"},
-                                     {"device", toJson(device_)},
-                                     {"arguments", arguments},
-                                     {"flush_cache", setup_.flushCache},
-                                     {"journal", events_->observed()}}));
+        worker_->ask(PrepareBuffers{device_, arguments_, setup_.options, events_->observed()});
         worker_->setBackground(nullptr);
     } catch (const WorkerLost& lost) {
         throw Error::failure(
             fmt::format("the worker for {} {} while it set up the arguments\n{}", device_.id, lost.cause, lost.output));
     } catch (const Error& error) {
-        throw Error::failure(fmt::format("on {}: {}", device_.id, error.cause()));
+        throw Error::failure(fmt::format("on {}: {}", device_.id, error.what()));
     }
 }
 
@@ -88,7 +98,7 @@ bool MeasuringWorker::findAnswers() {
         return true;
     }
     try {
-        runReference("reference");
+        runReference(false);
     } catch (const Error&) {
         if (!setup_.optionalReference) {
             throw;
@@ -97,7 +107,7 @@ bool MeasuringWorker::findAnswers() {
         return false;
     }
     try {
-        if (!wantsSecondInputs_ || runReference("second_inputs").at("usable").get<bool>()) {
+        if (!wantsSecondInputs_ || runReference(true)) {
             return true;
         }
     } catch (const Error&) {
@@ -107,28 +117,22 @@ bool MeasuringWorker::findAnswers() {
     return false;
 }
 
-Json MeasuringWorker::runReference(const char* step) {
+bool MeasuringWorker::runReference(bool secondInputs) {
     const Variant reference = setup_.reference();
     const auto failure = [this](const std::string& cause) {
         return Error::badInput(fmt::format("the reference failed on {}: {}", device_.id, cause),
                                {setup_.referenceFile});
     };
-    const Nanoseconds limit = std::max<Nanoseconds>(10 * setup_.limit, 1min); // A reference is often naive.
+    const Nanoseconds limit = std::max<Nanoseconds>(10 * setup_.options.limit, 1min); // A reference is often naive.
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
-        Json answer = worker_->ask({{"do", step},
-                                    {"binary", toJson(reference.binary)},
-                                    {"launch", toJson(reference.launch)},
-                                    {"journal", events_->observed()}},
-                                   limit);
-        events_->relay(answer);
-        return answer;
+        return worker_->ask(RunReference{reference, secondInputs}, limit);
     } catch (const WorkerLost& lost) {
         throw failure(lost.timedOut ? "it did not finish within " + formatWait(limit)
                                     : trimmed("it " + lost.cause + "; check the buffers' lengths and the launch\n" +
                                               lost.output));
     } catch (const Error& error) {
-        throw failure(error.cause());
+        throw failure(error.what());
     }
 }
 
@@ -145,11 +149,7 @@ Measurement MeasuringWorker::measure(const Variant& variant, const Sampling& sam
     return measurement;
 }
 
-Measurement MeasuringWorker::count(const std::vector<std::string>& counters, const Variant* variant) {
-    Json request{{"do", "count"}, {"counters", counters}};
-    if (variant != nullptr) {
-        request.update({{"binary", toJson(variant->binary)}, {"launch", toJson(variant->launch)}});
-    }
+Measurement MeasuringWorker::count(const std::vector<std::string>& counters, const std::optional<Variant>& variant) {
     std::string cause;
     try {
         prepare();
@@ -158,12 +158,12 @@ Measurement MeasuringWorker::count(const std::vector<std::string>& counters, con
         if (device_.hardware == hostHardware) {
             quiet.emplace(arbiter_);
         }
-        const Json answer = worker_->ask(request, patientLimit + 4 * std::ssize(counters) * setup_.limit);
-        return {.metrics = answer.at("metrics"), .missing = answer.at("missing")};
+        return worker_->ask(CountEvents{counters, variant},
+                            patientLimit + 4 * std::ssize(counters) * setup_.options.limit);
     } catch (const WorkerLost& lost) {
         cause = trimmed("the process that counts " + lost.cause + "\n" + lost.output);
     } catch (const Error& error) {
-        cause = error.cause();
+        cause = error.what();
     }
     worker_.reset();
     Measurement failed;
@@ -176,29 +176,23 @@ Measurement MeasuringWorker::attempt(const Variant& variant, const Sampling& sam
     std::string output;
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
-        Json answer = exchange({{"do", "verify"},
-                                {"binary", toJson(variant.binary)},
-                                {"launch", toJson(variant.launch)},
-                                {"limit", setup_.limit},
-                                {"error", setup_.recordError}},
-                               variant);
+        Judgement judgement = worker_->ask(VerifyVariant{variant});
+        events_->relay(judgement.journal, variant.name);
         output = worker_->takeOutput();
-        if (answer.at("status") == nameOf(Status::Ok)) {
+        if (judgement.measurement.status == Status::Ok) {
             std::optional<Arbiter::Quiet> quiet;
             if (device_.hardware == hostHardware) {
                 quiet.emplace(arbiter_);
             }
             const bool cold = !sinceSamples_ || sinceSamples_->elapsed() > 2s;
-            answer = exchange({{"do", "sample"},
-                               {"count", sampling.count > 0 ? sampling.count : setup_.samples},
-                               {"other_caches", sampling.otherCaches},
-                               {"warm_up", cold ? warmUp : 0ns}},
-                              variant);
+            judgement = worker_->ask(SampleVariant{sampling.count > 0 ? sampling.count : setup_.options.samples,
+                                                   sampling.otherCaches, cold ? warmUp : 0ns});
+            events_->relay(judgement.journal, variant.name);
             sinceSamples_.emplace();
             worker_->takeOutput(); // The same again, for each sample.
         }
-        measurement = measurementFromJson(answer);
-        if (!answer.at("usable").get<bool>()) {
+        measurement = std::move(judgement.measurement);
+        if (!judgement.usable) {
             worker_.reset();
         }
     } catch (const WorkerLost& lost) {
@@ -208,7 +202,7 @@ Measurement MeasuringWorker::attempt(const Variant& variant, const Sampling& sam
         output = lost.output;
     }
     if (measurement.status == Status::Timeout) {
-        measurement.log = "A launch did not finish within " + formatDuration(setup_.limit) + ".";
+        measurement.log = "A launch did not finish within " + formatDuration(setup_.options.limit) + ".";
     }
     if (!output.empty()) {
         measurement.log = trimmed(measurement.log + "\n\nIt printed:\n" + output);
@@ -216,16 +210,14 @@ Measurement MeasuringWorker::attempt(const Variant& variant, const Sampling& sam
     return measurement;
 }
 
-/// Sends a request and follows the worker in and out of launches, which alone are under the user's limit.
-Json MeasuringWorker::exchange(Json request, const Variant& variant) {
-    constexpr Nanoseconds slack = 250ms; // For restoring buffers. The worker checks each launch's own time exactly.
-    request["journal"] = events_->observed();
-    Json message = worker_->ask(request);
-    while (message.contains("launching")) {
-        message = worker_->receive(message["launching"].get<bool>() ? setup_.limit + slack : patientLimit);
-    }
-    events_->relay(message, variant.name);
-    return message;
+RightAnswers answersOnHost(const std::vector<ArgumentSpec>& arguments, const Variant& reference, const Path& folder,
+                           Nanoseconds limit, Arbiter& arbiter, const std::stop_token& stop) {
+    MeasuringWorker host(hostDeviceId, folder, arbiter, stop, CompilerIs::Optional);
+    host.configure({.arguments = [&] { return arguments; },
+                    .reference = [&] { return reference; },
+                    .referenceFile = folder / reference.spec.file,
+                    .options = {.limit = limit}});
+    return host.rightAnswers();
 }
 
 } // namespace tutti

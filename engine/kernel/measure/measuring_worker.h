@@ -2,9 +2,7 @@
 #pragma once
 
 #include "device/backends.h"
-#include "kernel/measure/journal.h"
-#include "kernel/measure/measurement.h"
-#include "kernel/verify/guarded_buffer.h"
+#include "kernel/measure/measuring_service.h"
 #include "worker/worker.h"
 
 #include <functional>
@@ -12,10 +10,10 @@
 
 namespace tutti {
 
-struct Variant {
-    Binary binary;
-    Launch launch;
-    std::string name; ///< In profiling events.
+/// Arguments whose verified outputs have their right answers as data, in files that last as long as this does.
+struct RightAnswers {
+    std::vector<ArgumentSpec> arguments;
+    std::vector<MemoryFile> files;
 };
 
 class MeasuringWorker {
@@ -29,10 +27,7 @@ public:
         std::function<Variant()> reference; ///< Empty unless one runs on this device.
         std::string referenceFile;
         bool optionalReference = false; ///< Every answer is given, so it serves only for the second inputs.
-        std::size_t samples = 0;
-        Nanoseconds limit{};
-        bool flushCache = false;
-        bool recordError = false;
+        MeasureOptions options;
     };
 
     /// The worker that describes the device stays to measure on it, since starting a GPU's driver is slow.
@@ -56,19 +51,18 @@ public:
         bool otherCaches = false; ///< It is also timed with the caches in the other state.
     };
     Measurement measure(const Variant& variant, const Sampling& sampling);
-    /// Gives only metrics, and the counters that are missing. With no variant, it just tries to open the counters.
-    Measurement count(const std::vector<std::string>& counters, const Variant* variant);
-    /// Writes the reference's outputs to files, by the arguments' places.
-    void saveExpected(Inputs inputs, const std::map<std::size_t, std::string>& paths);
+    /// See CountEvents.
+    Measurement count(const std::vector<std::string>& counters, const std::optional<Variant>& variant);
+    /// The answers that variants are checked against, for use in another process.
+    RightAnswers rightAnswers();
 
 private:
     void fillBuffers();
     /// False if the worker must start again without one of the steps.
     bool findAnswers();
-    Json runReference(const char* step);
+    bool runReference(bool secondInputs);
     /// Drops the worker if the variant left it unfit for another.
     Measurement attempt(const Variant& variant, const Sampling& sampling);
-    Json exchange(Json request, const Variant& variant);
 
     Path folder_;
     Arbiter& arbiter_;
@@ -77,10 +71,15 @@ private:
     DeviceInfo device_;
     std::optional<JournalRelay> events_;
     Setup setup_;
+    std::vector<ArgumentSpec> arguments_;
     bool prepared_ = false;
     bool wantsSecondInputs_ = true;
     CheckReport report_;
     std::optional<Stopwatch> sinceSamples_;
 };
+
+/// Runs a reference that is a function for the host, in a worker of its own.
+RightAnswers answersOnHost(const std::vector<ArgumentSpec>& arguments, const Variant& reference, const Path& folder,
+                           Nanoseconds limit, Arbiter& arbiter, const std::stop_token& stop);
 
 } // namespace tutti

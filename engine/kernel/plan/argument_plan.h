@@ -24,40 +24,24 @@ struct DataSource {
 };
 
 /// A buffer's bytes. `locals` are those of the source's formula after `i`.
-Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill);
 std::string contentsOf(const Space& space, const DataSource& source, const ArgumentSpec& spec,
-                       const std::stop_token& stop, const std::vector<Value>& locals = {});
-
-/// By place, the buffers that differ in the second set of inputs. Random ones get another seed. If there are none,
-/// floating ones are halved, which keeps their signs, order and zeros. Other integers may be indices, and stay.
-std::map<std::size_t, Fill> secondInputsOf(std::span<const ArgumentSpec> arguments);
+                       const std::stop_token& stop, const std::vector<Value>& locals = {},
+                       const Configuration& configuration = {});
 
 struct ArgumentPlan {
     ArgumentSpec spec;
     std::vector<ValuePart> parts; ///< Of what is passed by value.
-    std::size_t valueBytes = 0;   ///< Its size or, of local memory, one element's.
-    std::optional<Formula> localLength;
+    std::size_t valueBytes = 0;
+    std::optional<Formula> length; ///< In elements, of local memory or of a buffer that is not as long as its file.
+    std::size_t lanes = 1;         ///< The numbers in each of those elements.
     std::optional<DataSource> contents;
     std::optional<DataSource> expected;
     bool kept = false; ///< What is expected is an earlier output of the default variant.
 
-    /// Whether its value depends on parameters.
+    /// Whether its value, its length or its contents depend on parameters.
     bool varies() const;
-    PassedValue value(const Space& space, const Configuration& configuration) const;
-};
-
-/// Arguments whose contents have been computed or read. Workers open those by path for as long as this lives.
-class LoadedArguments {
-public:
-    LoadedArguments(const Space& space, const std::vector<ArgumentPlan>& plans, const std::stop_token& stop);
-
-    const std::vector<ArgumentSpec>& specs() const { return specs_; }
-
-private:
-    Fill load(const Space& space, const DataSource& source, const ArgumentSpec& spec, const std::stop_token& stop);
-
-    std::vector<ArgumentSpec> specs_;
-    std::vector<MemoryFile> files_;
+    /// With its value and its length worked out. Contents that need a file are left to LoadedArguments.
+    ArgumentSpec specFor(const Space& space, const Configuration& configuration) const;
 };
 
 } // namespace tutti

@@ -1,7 +1,7 @@
 #include "kernel/plan/formulas.h"
 
 #include "core/text.h"
-#include "device/program.h"
+#include "kernel/kinds/program.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -36,21 +36,16 @@ long double numberFor(ElementType type, const Value& value, const Formula& formu
 
 TextTemplate::TextTemplate(Space& space, std::string text, const Location& where, bool inCommand)
     : text_(std::move(text)) {
-    std::size_t next = 0;
-    for (std::size_t open = 0; (open = text_.find("${", next)) != std::string::npos;) {
-        const std::size_t close = text_.find('}', open);
-        if (close == std::string::npos) {
-            throw Error::badInput(fmt::format("in \"{}\": '${{' is not closed by '}}'", text_), where);
+    const std::vector<std::string> pieces = splitAtExpressions(text_, where);
+    literals_ = {pieces.front()};
+    for (std::size_t i = 1; i < pieces.size(); i += 2) {
+        if (const std::string whole = "${" + pieces[i] + "}"; inCommand && whole == outputPlaceholder) {
+            literals_.back() += whole + pieces[i + 1];
+        } else {
+            formulas_.push_back(space.addFormula(trimmed(pieces[i]), where));
+            literals_.push_back(pieces[i + 1]);
         }
-        const bool kept = inCommand && text_.compare(open, close + 1 - open, outputPlaceholder) == 0;
-        literals_.back() += text_.substr(next, (kept ? close + 1 : open) - next);
-        if (!kept) {
-            formulas_.push_back(space.addFormula(trimmed(text_.substr(open + 2, close - open - 2)), where));
-            literals_.emplace_back();
-        }
-        next = close + 1;
     }
-    literals_.back() += text_.substr(next);
 }
 
 std::string TextTemplate::expand(const Space& space, const Configuration& configuration,

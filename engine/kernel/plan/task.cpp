@@ -1,10 +1,12 @@
 #include "kernel/plan/task.h"
 
+#include "core/lists.h"
 #include "space/interpretation.h"
 #include "space/survey.h"
 
 #include <algorithm>
 #include <cmath>
+#include <fmt/format.h>
 
 namespace tutti {
 namespace {
@@ -14,6 +16,32 @@ Json textsOf(const Items& items, Text text) {
     Json texts = Json::array();
     std::ranges::transform(items, std::back_inserter(texts), text);
     return texts;
+}
+
+Json identityOf(const StepPlan& step) {
+    return {{"function", step.function.text()},
+            {"arguments", step.arguments},
+            {"block", textsOf(step.launch.block, &Formula::text)},
+            {step.launch.extentInThreads ? "global" : "grid", textsOf(step.launch.extent, &Formula::text)},
+            {"if", step.condition ? step.condition->text : ""}};
+}
+
+std::string gigabytes(double bytes) {
+    return fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
+StepRecord recordOf(const KernelSpec& spec, const KernelStep& step) {
+    const Launch& launch = step.launch;
+    StepRecord record{.function = step.function,
+                      .grid = {launch.grid.begin(), launch.grid.begin() + launch.dimensions},
+                      .block = {launch.block.begin(), launch.block.begin() + launch.dimensions},
+                      .sharedBytes = launch.sharedBytes};
+    for (const std::size_t place : step.arguments) {
+        if (!spec.arguments[place].symbol) {
+            record.arguments.push_back(spec.arguments[place].name);
+        }
+    }
+    return record;
 }
 
 } // namespace
@@ -33,14 +61,24 @@ Launch LaunchFormulas::evaluate(const Space& space, const Configuration& configu
     return launch;
 }
 
+std::vector<std::string> KernelSource::functions() const {
+    std::vector<std::string> texts;
+    std::ranges::transform(steps, std::back_inserter(texts), [](const StepPlan& step) { return step.function.text(); });
+    return texts;
+}
+
 Json KernelSource::identity() const {
+    const LaunchFormulas& launch = steps.front().launch;
     Json all{{"language", nameOf(language)},
              {"file", file},
-             {"function", function.text()},
+             {"function", steps.front().function.text()},
              {"source_hash", files->hash()},
              {"options", textsOf(options, &TextTemplate::text)},
              {"block", textsOf(launch.block, &Formula::text)},
              {launch.extentInThreads ? "global" : "grid", textsOf(launch.extent, &Formula::text)}};
+    if (listsSteps) {
+        all["steps"] = textsOf(steps, identityOf);
+    }
     if (language == Language::Program) {
         all["run"] = textsOf(command, &TextTemplate::text);
         all["patterns"] = program.patterns;
@@ -60,24 +98,56 @@ KernelSpec TuningTask::build(const KernelSource& source, const Configuration& co
     KernelSpec spec{.language = source.language,
                     .file = source.file,
                     .sourceHash = source.files->hash(),
-                    .name = source.function.expand(space, configuration, toText),
                     .options = TextTemplate::expandWords(source.options, space, configuration),
-                    .launch = source.launch.evaluate(space, configuration)};
+                    .program = source.program};
+    spec.program.command = TextTemplate::expandWords(source.command, space, configuration);
     for (const auto& [macro, body] : source.macros) {
         spec.defines.push_back({macro, space.evaluate(body, configuration)});
     }
-    for (const std::size_t place : source.takes) {
-        if (arguments[place].varies()) {
-            spec.launch.values[spec.arguments.size()] = arguments[place].value(space, configuration);
+    for (const StepPlan& step : source.steps) {
+        if (!step.condition || toNumber(space.evaluate(*step.condition, configuration)) != 0) {
+            spec.steps.push_back({step.function.expand(space, configuration, toText), step.arguments,
+                                  step.launch.evaluate(space, configuration)});
         }
-        spec.arguments.push_back(arguments[place].spec);
-        // A function for the host is passed what a GPU's kernel finds in constant memory.
-        spec.arguments.back().symbol =
-            arguments[place].spec.symbol && usesGrid(source.language) == usesGrid(kernel.language);
     }
-    spec.launch.program = source.program;
-    spec.launch.program.command = TextTemplate::expandWords(source.command, space, configuration);
+    if (spec.steps.empty()) {
+        throw Error::badInput(R"(the "if" of every step is false, so nothing would run)",
+                              source.steps.front().condition->where);
+    }
+    for (std::size_t place = 0; place < arguments.size(); ++place) {
+        const ArgumentPlan& plan = arguments[place];
+        ArgumentSpec& argument =
+            spec.arguments.emplace_back(plan.varies() ? plan.specFor(space, configuration) : plan.spec);
+        // A function for the host is passed what a GPU's kernel finds in constant memory.
+        argument.symbol = argument.symbol && usesGrid(source.language) == usesGrid(kernel.language);
+        if (argument.symbol) {
+            addOnce(spec.steps.front().arguments, place);
+        }
+    }
+    checkMemory(spec.arguments, deviceId, memoryBytes);
     return spec;
+}
+
+void checkMemory(std::span<const ArgumentSpec> specs, const std::string& deviceId, std::uint64_t memoryBytes,
+                 const Location& where) {
+    const auto available = static_cast<double>(memoryBytes);
+    double needed = 0;
+    for (const ArgumentSpec& argument : specs) {
+        const auto bytes = static_cast<double>(argument.bytes());
+        if (argument.access == Access::Scratch && bytes > available) {
+            throw Error::badInput(fmt::format("the scratch buffer '{}' needs {}, and {} has {} of memory",
+                                              argument.name, gigabytes(bytes), deviceId, gigabytes(available)),
+                                  where);
+        }
+        // Beside each buffer, a worker keeps its first contents and, for an output, the reference's answer.
+        needed += bytes * (argument.isOutput() ? 3 : argument.isPoisoned() ? 1 : 2);
+    }
+    if (needed > available) {
+        throw Error::badInput(
+            fmt::format("the arguments, with the copies that restore and verify them, need {}, and {} has {}",
+                        gigabytes(needed), deviceId, gigabytes(available)),
+            where);
+    }
 }
 
 void TuningTask::deriveMetrics(const Experiment& experiment, Result& result) const {
@@ -107,7 +177,7 @@ bool TuningTask::verifies() const {
 }
 
 bool TuningTask::referenceIsDefault() const {
-    return reference && reference->file == kernel.file && reference->function.text() == kernel.function.text();
+    return reference && reference->file == kernel.file && reference->functions() == kernel.functions();
 }
 
 Against TuningTask::verifiesAgainst() const {
@@ -138,25 +208,44 @@ Configuration TuningTask::baseConfiguration(const std::stop_token& stop) const {
 }
 
 VariantRecord recordOf(const KernelSpec& spec) {
-    const Launch& launch = spec.launch;
-    return {spec.name,
-            spec.compilerArguments(),
-            launch.describe(),
-            {launch.grid.begin(), launch.grid.begin() + launch.dimensions},
-            {launch.block.begin(), launch.block.begin() + launch.dimensions},
-            launch.sharedBytes};
-}
-
-void noteResources(Result& result, const KernelResources& compiled, const KernelSpec& spec, const DeviceInfo& device) {
-    KernelResources& used = result.resources = compiled;
-    if (used.sharedBytes) {
-        *used.sharedBytes += static_cast<std::int64_t>(spec.launch.sharedBytes);
-        for (std::size_t place = 0; place < spec.arguments.size(); ++place) {
-            *used.sharedBytes += static_cast<std::int64_t>(spec.valueOf(place).localBytes);
+    const StepRecord first = recordOf(spec, spec.steps.front());
+    VariantRecord record{first.function, spec.compilerArguments(), spec.describeLaunch(), first.grid,
+                         first.block,    first.sharedBytes};
+    for (const ArgumentSpec& argument : spec.arguments) {
+        if (argument.access == Access::Scratch || (argument.isBuffer() && argument.varies)) {
+            record.lengths.push_back({argument.name, static_cast<std::int64_t>(argument.length)});
         }
     }
-    if (const auto unit = ComputeUnit::of(device.architecture, device.limits); unit && used.registers) {
-        result.occupancy = occupancyOf(*unit, used, static_cast<std::int64_t>(spec.launch.threadsPerBlock())).fraction;
+    if (spec.steps.size() > 1 || !record.lengths.empty()) {
+        for (const KernelStep& step : spec.steps) {
+            record.steps.push_back(recordOf(spec, step));
+        }
+    }
+    return record;
+}
+
+void noteResources(Result& result, std::span<const KernelResources> compiled, const KernelSpec& spec,
+                   const DeviceInfo& device) {
+    result.resources = {};
+    result.occupancy.reset();
+    for (std::size_t place = 0; place < std::min(compiled.size(), spec.steps.size()); ++place) {
+        const KernelStep& step = spec.steps[place];
+        KernelResources used = compiled[place];
+        if (used.sharedBytes) {
+            *used.sharedBytes += static_cast<std::int64_t>(step.launch.sharedBytes);
+            for (const std::size_t argument : step.arguments) {
+                *used.sharedBytes += static_cast<std::int64_t>(spec.arguments[argument].value.localBytes);
+            }
+        }
+        if (const auto unit = ComputeUnit::of(device.architecture, device.limits); unit && used.registers) {
+            const double occupancy =
+                occupancyOf(*unit, used, static_cast<std::int64_t>(step.launch.threadsPerBlock())).fraction;
+            result.occupancy = std::min(occupancy, result.occupancy.value_or(occupancy));
+        }
+        for (const auto amount : {&KernelResources::registers, &KernelResources::scalarRegisters,
+                                  &KernelResources::spillBytes, &KernelResources::sharedBytes}) {
+            result.resources.*amount = std::max(result.resources.*amount, used.*amount);
+        }
     }
 }
 

@@ -17,20 +17,30 @@ struct LaunchFormulas {
     Launch evaluate(const Space& space, const Configuration& configuration) const;
 };
 
-/// A kernel, before any one configuration is put into it.
+/// One launch, before any one configuration is put into it.
+struct StepPlan {
+    TextTemplate function;
+    std::vector<std::size_t> arguments; ///< The places, among the task's arguments, of those that it takes.
+    LaunchFormulas launch;
+    std::optional<Formula> condition; ///< The step is left out where this is false.
+};
+
+/// A kernel, likewise.
 struct KernelSource {
     Language language = Language::C;
     std::string file;
     std::shared_ptr<const SourceFiles> files;
-    TextTemplate function;
     std::vector<TextTemplate> options; ///< Of a program, the command that builds it.
     std::vector<std::pair<std::string, Formula>> macros;
-    LaunchFormulas launch;
+    std::vector<StepPlan> steps;
+    /// Whether the project lists its steps or their arguments. Otherwise it is one launch that takes them all.
+    bool listsSteps = false;
     std::vector<TextTemplate> command; ///< That runs a program.
     ProgramRun program;                ///< Without its command.
-    /// The places, among the task's arguments, of those that it takes.
-    std::vector<std::size_t> takes;
 
+    /// The texts of its steps' functions.
+    std::vector<std::string> functions() const;
+    /// What must stay the same for its results to be reused.
     Json identity() const;
 };
 
@@ -62,6 +72,8 @@ struct TuningTask {
     std::vector<std::string> counters;
     /// The configurations to choose from, if that is not all of the space.
     std::optional<std::vector<Configuration>> only;
+    std::string deviceId;
+    std::uint64_t memoryBytes = UINT64_MAX; ///< Of that device.
 
     /// Throws if the configuration has no valid launch.
     KernelSpec variant(const Configuration& configuration) const { return build(kernel, configuration); }
@@ -82,9 +94,15 @@ struct TuningTask {
     Configuration baseConfiguration(const std::stop_token& stop) const;
 };
 
+/// Refuses arguments that a device cannot hold, with the copies that restore and verify them.
+void checkMemory(std::span<const ArgumentSpec> specs, const std::string& deviceId, std::uint64_t memoryBytes,
+                 const Location& where = {});
+
 VariantRecord recordOf(const KernelSpec& spec);
 
-/// Sets the result's resources and occupancy, from what the compiler said and what the launch adds.
-void noteResources(Result& result, const KernelResources& compiled, const KernelSpec& spec, const DeviceInfo& device);
+/// Sets the result's resources and occupancy, from what the compiler said of each step and what its launch adds. With
+/// several steps, each resource is the most that any uses, and the occupancy is the lowest.
+void noteResources(Result& result, std::span<const KernelResources> compiled, const KernelSpec& spec,
+                   const DeviceInfo& device);
 
 } // namespace tutti

@@ -1,37 +1,43 @@
 #include "kernel/source/signature.h"
 
-#include "kernel/source/outline.h"
-
 #include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::init {
 
-std::vector<Warning> compareSignature(const std::string& file, Language language, const std::string& function,
-                                      std::vector<ArgumentSpec> arguments) {
-    if (language == Language::Program || std::filesystem::file_size(file) > mebibyte) {
-        return {};
+Signatures::Signatures(const std::string& file, Language language) : file_(file) {
+    if (language != Language::Program && std::filesystem::file_size(file) <= mebibyte) {
+        outline_ = Outline::of(file, language);
+        outline_.aliases.clear();
     }
-    Outline outline = Outline::of(file, language);
-    outline.aliases.clear();
+}
+
+std::vector<const Function*> Signatures::find(const std::string& function, std::size_t parameters) const {
+    std::vector<const Function*> found;
+    for (const Function& candidate : outline_.functions) {
+        if (candidate.name == function.substr(0, function.find('<')) && candidate.parameters.size() == parameters) {
+            found.push_back(&candidate);
+        }
+    }
+    return found;
+}
+
+std::vector<Warning> Signatures::compare(const std::string& function, std::vector<ArgumentSpec> arguments) const {
     std::erase_if(arguments, std::mem_fn(&ArgumentSpec::symbol));
-    std::erase_if(outline.functions, [&](const Function& candidate) {
-        return candidate.name != function.substr(0, function.find('<')) ||
-               candidate.parameters.size() != arguments.size();
-    });
+    const std::vector<const Function*> found = find(function, arguments.size());
     std::vector<Warning> warnings;
-    for (std::size_t place = 0; place < arguments.size() && outline.functions.size() == 1; ++place) {
+    for (std::size_t place = 0; place < arguments.size() && found.size() == 1; ++place) {
         const ArgumentSpec& given = arguments[place];
-        const Variable& parameter = outline.functions.front().parameters[place];
-        const auto declared = outline.numberType(parameter.type);
+        const Variable& parameter = found.front()->parameters[place];
+        const auto declared = outline_.numberType(parameter.type);
         // The host's compiler converts scalars, and narrow integers often carry other things.
         if (!declared || traitsOf(declared->element).size < 4 || given.access == Access::Local ||
-            (!given.isBuffer() && !usesGrid(language))) {
+            (!given.isBuffer() && !usesGrid(outline_.language))) {
             continue;
         }
         if (isFloating(declared->element) != isFloating(given.type) ||
             traitsOf(declared->element).size != traitsOf(given.type).size) {
-            warnings.push_back({{file},
+            warnings.push_back({{file_},
                                 fmt::format("the kernel declares {} as {}, but the project gives it {}", parameter.name,
                                             traitsOf(declared->element).name, traitsOf(given.type).name)});
         }

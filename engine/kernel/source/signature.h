@@ -2,12 +2,27 @@
 #pragma once
 
 #include "core/error.h"
-#include "device/kernel_spec.h"
+#include "kernel/source/outline.h"
 
 namespace tutti::init {
 
-/// Only warnings, since the source is read and not compiled. Types that come from macros or templates are passed over.
-std::vector<Warning> compareSignature(const std::string& file, Language language, const std::string& function,
-                                      std::vector<ArgumentSpec> arguments);
+class Signatures {
+public:
+    /// Reads the source without compiling it. A very long one, or a program's, is taken to declare nothing.
+    Signatures(const std::string& file, Language language);
+
+    /// Whether a function of this name is declared with that many parameters.
+    bool declares(const std::string& function, std::size_t parameters) const {
+        return !find(function, parameters).empty();
+    }
+    /// Only warnings, since the source is not compiled. Types that come from macros or templates are passed over.
+    std::vector<Warning> compare(const std::string& function, std::vector<ArgumentSpec> arguments) const;
+
+private:
+    std::vector<const Function*> find(const std::string& function, std::size_t parameters) const;
+
+    std::string file_;
+    Outline outline_;
+};
 
 } // namespace tutti::init

@@ -63,7 +63,10 @@ std::vector<std::string> fortranNames(const std::string& text) {
 
 SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std::vector<std::string>& options)
     : folder_(fs::weakly_canonical(fs::absolute(folder))), environmentFolders_(includeFoldersOfEnvironment()) {
-    std::vector<Path> pending(file.empty() ? 0 : 1, fs::weakly_canonical(folder_ / file));
+    std::vector<Path> pending;
+    if (!file.empty()) {
+        pending.push_back(fs::weakly_canonical(folder_ / file));
+    }
     searchFolders_ = {(folder_ / file).parent_path(), folder_};
     for (const std::string& name : readOptions(options)) {
         findHeader(name, folder_, pending);

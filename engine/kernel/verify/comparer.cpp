@@ -99,13 +99,14 @@ bool withinTolerance(long double found, long double expected, Tolerance toleranc
     return std::abs(found - expected) <= tolerance.absolute + tolerance.relative * std::abs(expected);
 }
 
-Comparer::Comparer(Device& device, const DeviceInfo& info) {
-    const KernelSpec spec{.language = findBackend(info.backend).languages.front(), .name = "tutti_compare"};
-    if (!usesGrid(spec.language) || info.compiler.empty()) {
+Comparer::Comparer(Device& device, const DeviceInfo& info, bool preferHost) : queue_(device.queue()) {
+    const KernelSpec spec =
+        KernelSpec{.language = findBackend(info.backend).languages.front()}.addStep("tutti_compare");
+    if (preferHost || !usesGrid(spec.language) || info.compiler.empty()) {
         return;
     }
     if (const auto binary = compileBuiltIn(*makeCompiler(info), spec, compareSource).binary) {
-        kernel_ = device.load(*binary);
+        module_ = device.load(*binary);
         flag_ = device.allocate(sizeof(int));
         launch_.grid[0] = info.limits.computeUnits * 8;
         launch_.block[0] = std::min<std::int64_t>(256, info.limits.maxThreadsPerBlock);
@@ -116,13 +117,15 @@ bool Comparer::deviceSuspects(const BufferRange& found, const BufferRange& expec
                               Tolerance tolerance) {
     int suspect = 0;
     const std::size_t size = traitsOf(type).size;
-    flag_->fill(0, sizeof suspect, std::byte{0});
-    kernel_->run(launch_,
-                 std::vector<Argument>{found, expected, scalarArgument<std::uint64_t>(found.size / size),
-                                       scalarArgument(static_cast<int>(type)), scalarArgument(static_cast<int>(size)),
-                                       scalarArgument(tolerance.absolute), scalarArgument(tolerance.relative),
-                                       BufferRange{flag_.get(), 0, sizeof suspect}});
-    flag_->read(0, std::as_writable_bytes(std::span(&suspect, 1)));
+    const BufferRange flag{flag_.get(), 0, sizeof suspect};
+    queue_.fill(flag, std::byte{0});
+    const KernelCall call{&module_->kernel(0),
+                          launch_,
+                          {found, expected, scalarArgument<std::uint64_t>(found.size / size),
+                           scalarArgument(static_cast<int>(type)), scalarArgument(static_cast<int>(size)),
+                           scalarArgument(tolerance.absolute), scalarArgument(tolerance.relative), flag}};
+    queue_.launch({&call, 1}).wait();
+    queue_.read(flag, reinterpret_cast<std::byte*>(&suspect)).wait();
     return suspect != 0;
 }
 
@@ -140,8 +143,8 @@ std::optional<Mismatch> Comparer::compare(const BufferRange& found, const Buffer
     for (std::size_t start = 0; start < found.size; start += mebibyte) {
         foundChunk_.resize(std::min(mebibyte, found.size - start));
         expectedChunk_.resize(foundChunk_.size());
-        found.buffer->read(found.offset + start, foundChunk_);
-        expected.buffer->read(expected.offset + start, expectedChunk_);
+        queue_.read(found.part(start, foundChunk_.size()), foundChunk_.data()).wait();
+        queue_.read(expected.part(start, foundChunk_.size()), expectedChunk_.data()).wait();
         mismatch.add(type, foundChunk_, expectedChunk_, tolerance, start / size);
     }
     return mismatch.count == 0 ? std::nullopt : std::optional(mismatch);

@@ -28,20 +28,19 @@ bool withinTolerance(long double found, long double expected, Tolerance toleranc
 
 class Comparer {
 public:
-    /// Compares on the host, which is fastest for a CPU device.
-    Comparer() = default;
-    /// Compares on the device, and reads the buffers back only when that finds something. A device that cannot
-    /// compile the comparison, for want of doubles or of a compiler, is left to the host.
-    Comparer(Device& device, const DeviceInfo& info);
+    /// On a GPU it compares there, and reads the buffers back only when that finds something. A device that cannot
+    /// compile the comparison, for want of doubles or of a compiler, is left to the host, as with `preferHost`.
+    Comparer(Device& device, const DeviceInfo& info, bool preferHost);
 
-    bool onDevice() const { return kernel_ != nullptr; }
+    bool onDevice() const { return module_ != nullptr; }
     std::optional<Mismatch> compare(const BufferRange& found, const BufferRange& expected, ElementType type,
                                     Tolerance tolerance);
 
 private:
     bool deviceSuspects(const BufferRange& found, const BufferRange& expected, ElementType type, Tolerance tolerance);
 
-    std::unique_ptr<Kernel> kernel_;
+    Queue& queue_;
+    std::unique_ptr<Module> module_;
     std::unique_ptr<Buffer> flag_;
     Launch launch_;
     std::vector<std::byte> foundChunk_;

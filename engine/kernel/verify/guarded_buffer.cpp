@@ -1,34 +1,15 @@
 #include "kernel/verify/guarded_buffer.h"
 
+#include "core/error.h"
 #include "core/hash.h"
-#include "core/text.h"
+#include "kernel/verify/buffer_contents.h"
 #include "kernel/verify/right_answer.h"
 
 #include <algorithm>
-#include <cstring>
 #include <fmt/format.h>
 
 namespace tutti {
 namespace {
-
-constexpr std::size_t guardBytes = 4 * BufferRange::alignment;
-
-/// Ordinary numbers, different for each buffer, so that copying one guard onto another or adding to it shows.
-Bytes guardPattern(ElementType type, std::size_t number) {
-    Bytes bytes(guardBytes);
-    for (std::size_t offset = 0; offset < guardBytes; offset += traitsOf(type).size) {
-        storeElement(type, 37 + number % 80 + (isFloating(type) ? 1 / 3.0L : 0), &bytes[offset]);
-    }
-    return bytes;
-}
-
-Bytes download(const BufferRange& range) {
-    Bytes bytes(range.size);
-    if (range.buffer != nullptr) {
-        range.buffer->read(range.offset, bytes);
-    }
-    return bytes;
-}
 
 std::string hashOf(std::span<const std::byte> bytes) {
     return contentHash({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
@@ -37,24 +18,32 @@ std::string hashOf(std::span<const std::byte> bytes) {
 } // namespace
 
 GuardedBuffer::GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal)
-    : spec_(spec), device_(device), journal_(journal), guarded_(allocate(spec.bytes() + 2 * guardBytes)),
-      data_{guarded_.get(), guardBytes, spec.bytes()}, guard_(guardPattern(spec.type, number)) {
-    writeGuards();
+    : spec_(spec), device_(device), queue_(device.queue()), journal_(journal), guards_(spec, number),
+      guarded_(allocate(spec.bytes() + 2 * guards_.bytes())), data_{guarded_.get(), guards_.bytes(), spec.bytes()} {
+    guards_.write(queue_, data_);
+    if (!spec.isPoisoned() && spec.length > 0) {
+        setInitial(Inputs::First, contentsOf(spec, spec.fill));
+    }
+    restore(Inputs::First);
 }
 
 std::unique_ptr<Buffer> GuardedBuffer::allocate(std::size_t bytes) {
     const std::int64_t start = profiling::now();
-    std::unique_ptr<Buffer> buffer = device_.allocate(bytes);
-    journal_.note(profiling::Operation::Allocate, "allocate", start, bytes);
-    return buffer;
+    try {
+        std::unique_ptr<Buffer> buffer = device_.allocate(bytes);
+        journal_.note(profiling::Operation::Allocate, "allocate", start, bytes);
+        return buffer;
+    } catch (const Error& error) {
+        throw Error::failure(fmt::format("there is no room for '{}': {}", spec_.name, error.cause()));
+    }
 }
 
 GuardedBuffer::Copy GuardedBuffer::upload(std::span<const std::byte> bytes) {
     Copy copy{.buffer = allocate(bytes.size()), .hash = hashOf(bytes)};
     const std::int64_t start = profiling::now();
-    copy.buffer->write(0, bytes);
-    journal_.note(profiling::Operation::Copy, "upload", start, bytes.size());
     copy.range = {copy.buffer.get(), 0, bytes.size()};
+    queue_.write(copy.range, bytes.data()).wait();
+    journal_.note(profiling::Operation::Copy, "upload", start, bytes.size());
     return copy;
 }
 
@@ -71,56 +60,30 @@ void GuardedBuffer::dropSecondInputs() {
 }
 
 Bytes GuardedBuffer::initial(Inputs inputs) const {
-    return download(initialCopy(inputs).range);
+    return download(queue_, initialCopy(inputs).range);
 }
 
 Bytes GuardedBuffer::expected(Inputs inputs) const {
-    return download(set(inputs).expected.range);
+    return download(queue_, set(inputs).expected.range);
 }
 
 Bytes GuardedBuffer::contents(std::size_t bytes) const {
-    return download({data_.buffer, data_.offset, std::min(bytes, data_.size)});
+    return download(queue_, data_.part(0, std::min(bytes, data_.size)));
 }
 
 void GuardedBuffer::restore(Inputs inputs) {
-    if (spec_.access == Access::Write) {
-        guarded_->fill(guardBytes, data_.size, poisonOf(spec_.type));
+    if (data_.size == 0) {
+        return;
+    }
+    if (spec_.isPoisoned()) {
+        queue_.fill(data_, poisonOf(spec_.type));
     } else {
-        guarded_->copy(guardBytes, *initialCopy(inputs).buffer, 0, data_.size);
+        queue_.copy(data_, initialCopy(inputs).range);
     }
 }
 
 bool GuardedBuffer::leaveCaches() {
-    return guarded_->leaveCaches(guardBytes + data_.size);
-}
-
-void GuardedBuffer::writeGuards() {
-    guarded_->write(0, guard_);
-    guarded_->write(guardBytes + data_.size, guard_);
-}
-
-std::optional<GuardedBuffer::Overrun> GuardedBuffer::findOverrun() {
-    std::optional<Overrun> overrun;
-    for (const bool after : {false, true}) {
-        const Bytes found = download({guarded_.get(), after ? guardBytes + data_.size : 0, guardBytes});
-        if (std::memcmp(found.data(), guard_.data(), guardBytes) == 0) {
-            continue;
-        }
-        const auto first = std::ranges::mismatch(found, guard_).in1 - found.begin();
-        const auto last = std::mismatch(found.rbegin(), found.rend(), guard_.rbegin()).first.base() - found.begin() - 1;
-        const auto size = static_cast<std::ptrdiff_t>(traitsOf(spec_.type).size);
-        const std::ptrdiff_t index = after ? static_cast<std::ptrdiff_t>(spec_.length) + first / size
-                                           : last / size - static_cast<std::ptrdiff_t>(guardBytes) / size;
-        // Writes that reach the outer half of a guard may have gone on past it.
-        constexpr std::ptrdiff_t half = guardBytes / 2;
-        overrun = {fmt::format("It wrote to {}[{}], outside the buffer's {}.", spec_.name, index,
-                               counted(spec_.length, "element")),
-                   (!overrun || overrun->contained) && (after ? last < half : first >= half)};
-    }
-    if (overrun) {
-        writeGuards();
-    }
-    return overrun;
+    return data_.size == 0 || queue_.leaveCaches(data_);
 }
 
 std::optional<std::string> GuardedBuffer::findWrongValues(Comparer& comparer, Inputs inputs) {
@@ -139,7 +102,7 @@ std::optional<std::string> GuardedBuffer::findWrongValues(Comparer& comparer, In
 bool GuardedBuffer::copiesAreIntact() const {
     return std::ranges::all_of(
         std::array{&first_.initial, &first_.expected, &second_.initial, &second_.expected},
-        [](const Copy* copy) { return !copy->buffer || hashOf(download(copy->range)) == copy->hash; });
+        [this](const Copy* copy) { return !copy->buffer || hashOf(download(queue_, copy->range)) == copy->hash; });
 }
 
 } // namespace tutti

@@ -3,6 +3,7 @@
 
 #include "kernel/measure/journal.h"
 #include "kernel/verify/comparer.h"
+#include "kernel/verify/guards.h"
 
 namespace tutti {
 
@@ -11,7 +12,7 @@ enum class Inputs { First, Second };
 
 class GuardedBuffer {
 public:
-    /// `number` makes its guards differ from the other buffers'.
+    /// It starts with the contents that the spec gives it. `number` makes its guards differ from the other buffers'.
     GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal);
 
     const ArgumentSpec& spec() const { return spec_; }
@@ -30,16 +31,12 @@ public:
     Tolerance& tolerance(Inputs inputs) { return set(inputs).tolerance; }
     const Tolerance& tolerance(Inputs inputs) const { return set(inputs).tolerance; }
 
-    /// Puts its first contents back, or poisons it if it is write-only.
+    /// Puts its first contents back, or poisons it if it has none.
     void restore(Inputs inputs);
     bool leaveCaches();
 
-    struct Overrun {
-        std::string text;
-        bool contained = true; ///< Otherwise it may have gone on past the guard.
-    };
     /// A write outside the buffer. The guards are mended.
-    std::optional<Overrun> findOverrun();
+    std::optional<Overrun> findOverrun() { return guards_.findOverrun(queue_, data_); }
     /// A wrong output, or a change to a read-only buffer.
     std::optional<std::string> findWrongValues(Comparer& comparer, Inputs inputs);
     /// Whether stray writes have spared the copies.
@@ -65,14 +62,14 @@ private:
     }
     std::unique_ptr<Buffer> allocate(std::size_t bytes);
     Copy upload(std::span<const std::byte> bytes);
-    void writeGuards();
 
     const ArgumentSpec& spec_;
     Device& device_;
+    Queue& queue_;
     Journal& journal_;
+    Guards guards_;
     std::unique_ptr<Buffer> guarded_; ///< Guard bytes, the data, and guard bytes again.
     BufferRange data_;
-    Bytes guard_;
     Set first_;
     Set second_;
 };

@@ -1,7 +1,7 @@
 #include "kernel/verify/long_sums.h"
 
 #include "core/random.h"
-#include "kernel/plan/argument_plan.h"
+#include "kernel/verify/buffer_contents.h"
 #include "kernel/verify/right_answer.h"
 
 #include <algorithm>
@@ -17,7 +17,7 @@ constexpr std::size_t leastThinning = 16;
 std::size_t longestInputOf(std::span<const ArgumentSpec> arguments) {
     std::size_t longest = 0;
     for (const ArgumentSpec& argument : arguments) {
-        longest = std::max(longest, argument.access == Access::Write ? 0 : argument.length);
+        longest = std::max(longest, argument.isInput() ? argument.length : 0);
     }
     return longest;
 }
@@ -36,8 +36,8 @@ std::size_t thinningFor(std::span<const ArgumentSpec> arguments) {
 
 bool canBeThinned(const ArgumentSpec& input) {
     const Fill& fill = input.fill;
-    return input.access == Access::Read && isFloating(input.type) && !input.constant && fill.file.empty() &&
-           fill.low < fill.high && fill.low <= 0 && fill.high >= 0;
+    return input.access == Access::Read && isFloating(input.type) && !input.constant && !input.varies &&
+           fill.file.empty() && fill.low < fill.high && fill.low <= 0 && fill.high >= 0;
 }
 
 enum class Terms { None, OneHalf, OtherHalf };
@@ -62,7 +62,7 @@ BufferContents longestInputsWith(Terms terms, std::span<const ArgumentSpec> argu
     const std::size_t longest = longestInputOf(arguments);
     BufferContents inputs;
     for (std::size_t place = 0; place < arguments.size(); ++place) {
-        if (arguments[place].length == longest) {
+        if (arguments[place].isInput() && arguments[place].length == longest) {
             inputs[place] = inputWith(terms, arguments[place]);
         }
     }
@@ -127,7 +127,7 @@ double termsOf(std::span<const ArgumentSpec> arguments, const ArgumentSpec& outp
 bool mayHaveLongSums(std::span<const ArgumentSpec> arguments) {
     const std::size_t longest = longestInputOf(arguments);
     return thinningFor(arguments) >= leastThinning && std::ranges::all_of(arguments, [&](const ArgumentSpec& input) {
-               return input.length != longest || canBeThinned(input);
+               return input.length != longest || input.access == Access::Scratch || canBeThinned(input);
            });
 }
 
@@ -157,7 +157,7 @@ std::map<std::size_t, LongSum> findLongSums(std::span<const ArgumentSpec> argume
                 return {};
             }
             sums[place] = *sum;
-        } else if (argument.length == longestInputOf(arguments)) {
+        } else if (argument.isInput() && argument.length == longestInputOf(arguments)) {
             sums[place].thinning = thinningFor(arguments);
         }
     }

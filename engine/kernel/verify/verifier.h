@@ -1,8 +1,8 @@
-// A kernel's arguments on a device, with all that is needed to run it repeatably and to judge what it did.
+// A kernel's buffers on a device, with all that is needed to run a variant repeatably and to judge what it did.
 #pragma once
 
+#include "kernel/variant.h"
 #include "kernel/verify/guarded_buffer.h"
-#include "kernel/verify/right_answer.h"
 #include "store/records.h"
 
 namespace tutti {
@@ -16,40 +16,28 @@ enum class Caches { Warm, Cold };
 
 class Verifier {
 public:
-    /// Unless it is given the device, it opens it.
-    Verifier(const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal,
-             std::shared_ptr<Device> device = nullptr);
+    /// The device must outlive it.
+    Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal);
 
-    Device& device() { return *device_; }
+    /// Makes this the variant that is run, gives it the buffers of its configuration, and resets them all.
+    void load(const Variant& variant, Inputs inputs = Inputs::First) { load(variant, inputs, device_, {}); }
+    /// On a part of the device, and with `more` after the verifier's own arguments.
+    void load(const Variant& variant, Inputs inputs, Device& part, const std::vector<Argument>& more);
+    void unload() { variant_.reset(); }
 
-    /// Makes this the kernel that is run, and fills its symbols.
-    void load(const Binary& binary, Launch launch) { load(binary, std::move(launch), *device_, {}); }
-    /// On a part of the device, and with `more` after its own arguments.
-    void load(const Binary& binary, Launch launch, Device& part, const std::vector<Argument>& more);
-    void unload() { kernel_.reset(); }
-
-    /// Runs it, and keeps its outputs as the right answer wherever that is not given.
-    void adoptAsReference();
-    /// Makes a second set of inputs, with the reference's outputs as their answer. There is none if no input can vary,
-    /// if the device lacks the room, or if that answer would prove nothing.
-    void addSecondInputs(const Binary& reference, const Launch& launch);
-    bool hasSecondInputs() const { return hasSecondInputs_; }
-    void saveExpected(std::size_t argument, Inputs inputs, const std::string& path) const;
-    /// Once the right answers are known.
-    CheckReport report() const;
-
-    /// Puts every buffer back as it began. Write-only buffers are poisoned, so that a missing write shows.
+    /// Puts every buffer back as it began. Outputs and scratch are poisoned, so that a missing write shows.
     void reset(Inputs inputs = Inputs::First);
     Inputs inputs() const { return inputs_; }
-    void poisonOutputs();
-    /// Restores the read-write buffers, and perhaps empties the caches.
+    /// Poisons those again, and leaves the others.
+    void poison();
+    /// Restores the buffers that a launch both reads and writes, and perhaps empties the caches.
     void rewind(Caches caches);
 
-    /// These restore nothing. Only the time of measure() leaves out the launch. A short kernel may be measured in a
+    /// These restore nothing. Only the time of measure() leaves out the launch. A short variant may be measured in a
     /// batch, but never straight after its buffers or the caches were changed.
     Nanoseconds launch(const std::string& name = {});
     Nanoseconds measure();
-    bool runWorkgroups(const Kernel::NextWorkgroup& next) { return kernel_->runWorkgroups(arguments_, next); }
+    bool runWorkgroups(const Kernel::NextWorkgroup& next) { return variant_->runWorkgroups(arguments_, next); }
 
     /// Looks for writes outside the buffers or to read-only ones, and for wrong outputs.
     Verdict check();
@@ -58,35 +46,24 @@ public:
     /// False once a kernel may have written where reset() does not reach. Later verdicts could then be unjust.
     bool trustworthy() const { return trustworthy_; }
 
+    /// For the ReferenceRunner, which gives the buffers their right answers. Both are by the argument's place.
+    std::vector<ArgumentSpec>& specs() { return specs_; }
+    std::map<std::size_t, GuardedBuffer>& buffers() { return buffers_; }
+    bool hasSecondInputs() const;
+
 private:
-    void setAnswer(GuardedBuffer& output, Inputs inputs, std::span<const std::byte> answer, SoundnessTest& test);
-    /// Once the inputs are on the device, `prepare` says whether there is an answer, and `answerFor` gives it.
-    void trySecondInputs(const std::function<bool()>& prepare,
-                         const std::function<Bytes(const GuardedBuffer&)>& answerFor);
-    /// `runReference` runs it on the second inputs, and says whether that went well.
-    void noteLongSums(const std::function<bool()>& runReference);
-    /// Of the second inputs.
-    std::size_t thinning() const;
-    /// Widens an output's tolerances by what the second inputs have shown of its rounding errors.
-    void allowForRounding(GuardedBuffer& output);
-    bool canHaveSecondInputs() const;
-    void fillSymbols();
+    void adoptLayout(std::size_t place, const ArgumentSpec& spec);
     Nanoseconds noteLaunch(const std::string& name, std::int64_t asked, Nanoseconds time);
 
+    Device& device_;
     Journal& journal_;
     std::vector<ArgumentSpec> specs_;
-    std::shared_ptr<Device> device_;
-    std::uint64_t memoryBytes_;
     Comparer comparer_;
-    std::map<std::size_t, GuardedBuffer> buffers_; ///< By the argument's place.
-    SoundnessTest soundness_;
-    Json sketches_ = Json::object();
-    bool hasSecondInputs_ = false;
+    std::map<std::size_t, GuardedBuffer> buffers_;
     Inputs inputs_ = Inputs::First; ///< Those that the buffers hold.
     std::unique_ptr<Buffer> ballast_;
-    std::unique_ptr<Kernel> kernel_;
-    Launch launch_;
-    std::map<std::size_t, std::string> symbols_;
+    std::unique_ptr<LoadedVariant> variant_;
+    Queue* queue_ = nullptr; ///< On which the variant runs.
     std::vector<Argument> arguments_;
     std::optional<Nanoseconds> lastSample_; ///< While the buffers and the caches are as it left them.
     bool trustworthy_ = true;

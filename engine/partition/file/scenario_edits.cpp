@@ -65,9 +65,13 @@ Scenario ScenarioList::withValue(const Scenario& scenario, std::size_t row, cons
     const std::string text = trimmed(typed);
     Scenario changed = scenario;
     if (name == "name") {
-        key == "kernels" ? renameEntry(changed.kernels, row, text)
-        : key == "pipes" ? renameEntry(changed.pipes, row, text)
-                         : renameEntry(changed.subDevices, row, text);
+        if (key == "kernels") {
+            renameEntry(changed.kernels, row, text);
+        } else if (key == "pipes") {
+            renameEntry(changed.pipes, row, text);
+        } else {
+            renameEntry(changed.subDevices, row, text);
+        }
     }
     Json json = toJson(changed);
     Json& entry = json.at(key).at(row);
@@ -113,7 +117,11 @@ Scenario ScenarioList::withoutRow(Scenario scenario, std::size_t row) const {
     if (key == "pipes") {
         scenario.pipes.erase(scenario.pipes.begin() + static_cast<std::ptrdiff_t>(row));
     } else if (key == "kernels") {
-        scenario.kernels.size() > 1 ? removeKernel(scenario, row) : throw Error::badInput("a scenario needs a kernel");
+        if (scenario.kernels.size() > 1) {
+            removeKernel(scenario, row);
+        } else {
+            throw Error::badInput("a scenario needs a kernel");
+        }
     } else {
         for (partition::Kernel& kernel : scenario.kernels) {
             if (kernel.subDevice == row) {

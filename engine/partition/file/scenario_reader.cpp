@@ -2,12 +2,12 @@
 #include "core/stored_formats.h"
 #include "core/text.h"
 #include "device/element_type.h"
-#include "kernel/discovery.h"
 #include "partition/file/scenario_file.h"
 #include "partition/model/layout.h"
 #include "project/examples.h"
 #include "project/file_kind.h"
 #include "project/json/json_schema.h"
+#include "worker/discovery.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +16,6 @@ namespace {
 
 using partition::Gpu;
 using partition::Scenario;
-using partition::Time;
 
 constexpr std::string_view scenarioSchema =
 #include "scenario_schema.text"

@@ -11,7 +11,7 @@ Json shortNumber(double value) {
     return value == std::trunc(value) && std::abs(value) < 1e15 ? Json(std::llround(value)) : Json(value);
 }
 
-Json inMicroseconds(const std::optional<partition::Time>& time) {
+Json inMicroseconds(const std::optional<Time>& time) {
     return time ? shortNumber(static_cast<double>(*time) / 1000) : Json();
 }
 

@@ -1,13 +1,11 @@
 // The GPU of a scenario, and what a workgroup takes of one of its compute units.
 #pragma once
 
+#include "core/duration.h"
 #include "device/device_info.h"
 #include "hardware/occupancy.h"
 
 namespace tutti::partition {
-
-/// In nanoseconds.
-using Time = std::int64_t;
 
 struct Gpu {
     std::string name = "GPU";

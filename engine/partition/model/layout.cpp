@@ -138,7 +138,9 @@ Scenario withQueuesApart(Scenario scenario) {
         }
     }
     for (std::size_t subDevice = 0; subDevice < scenario.subDevices.size(); ++subDevice) {
-        apart.insert(apart.end(), queues.contains(subDevice) ? 0 : 1, scenario.subDevices[subDevice]);
+        if (!queues.contains(subDevice)) {
+            apart.push_back(scenario.subDevices[subDevice]);
+        }
     }
     for (Kernel& kernel : scenario.kernels) {
         kernel.subDevice = queues[kernel.subDevice][kernel.queue];

@@ -52,10 +52,10 @@ private:
         partition::Turn turn;
         std::int64_t waiting = 0;
         std::int64_t unfinished = 0;
-        partition::Time start = 0;
+        Time start = 0;
     };
 
-    partition::Time now() const { return clock_.elapsed().count(); }
+    Time now() const { return clock_.elapsed().count(); }
     bool inPool(std::size_t kernel) const { return layout_.domains[layout_.kernels[kernel].domain].adaptive; }
 
     void fail(std::exception_ptr failure) {
@@ -65,11 +65,15 @@ private:
 
     void activate() {
         while (dispatcher_.nextActivation() <= now()) {
-            const partition::Time due = dispatcher_.nextActivation();
+            const Time due = dispatcher_.nextActivation();
             const std::size_t kernel = dispatcher_.activate();
             const std::int64_t workgroups = scenario_.kernels[kernel].workgroups;
             const Live& live = kernels_[kernel] = {{layout_.kernels[kernel].rank, due, kernel}, workgroups, workgroups};
-            inPool(kernel) ? balancer_.add(live.turn) : void(turns_[layout_.kernels[kernel].domain].insert(live.turn));
+            if (inPool(kernel)) {
+                balancer_.add(live.turn);
+            } else {
+                turns_[layout_.kernels[kernel].domain].insert(live.turn);
+            }
             unbalanced_ = unbalanced_ || inPool(kernel);
             changed_.notify_all();
         }

@@ -1,12 +1,13 @@
 #include "partition/on_device/device_session.h"
 
 #include "core/lists.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "device/division.h"
-#include "kernel/discovery.h"
 #include "partition/file/scenario_file.h"
 #include "partition/planner.h"
 #include "partition/simulation/partition_plugins.h"
+#include "worker/discovery.h"
 
 #include <charconv>
 #include <fmt/format.h>
@@ -35,7 +36,9 @@ std::vector<std::size_t> alongPipes(const Scenario& scenario) {
         before = order.size();
         for (std::size_t kernel = 0; kernel < scenario.kernels.size(); ++kernel) {
             const auto starves = [&](const partition::Pipe& pipe) { return pipe.to == kernel && !isPlaced(pipe.from); };
-            order.insert(order.end(), isPlaced(kernel) || std::ranges::any_of(scenario.pipes, starves) ? 0 : 1, kernel);
+            if (!isPlaced(kernel) && std::ranges::none_of(scenario.pipes, starves)) {
+                order.push_back(kernel);
+            }
         }
     }
     for (const partition::Pipe& pipe : scenario.pipes) {
@@ -73,16 +76,15 @@ void checkLayoutOn(const Scenario& scenario, const DeviceInfo& device) try {
         throw;
     }
     throw Error::badInput(fmt::format("{}. With {}={} set, {} has that many units, which take turns on its cores",
-                                      error.cause(),
-                                      device.backend == "openmp" ? "OMP_NUM_THREADS" : "POCL_MAX_PTHREAD_COUNT",
-                                      scenario.kernels.size(), device.id),
+                                      error.cause(), capabilitiesOf(device).unitsVariable, scenario.kernels.size(),
+                                      device.id),
                           error.where());
 }
 
 /// A calibration replaces the scenario, so it must leave one that can be simulated. Times do not decide that.
 void checkFitsAfterCalibration(Scenario scenario, const DeviceInfo& device) try {
     for (partition::Kernel& kernel : scenario.kernels) {
-        kernel.work = std::max<partition::Time>(kernel.work, 1);
+        kernel.work = std::max<Time>(kernel.work, 1);
     }
     checkLayoutOn(scenario, device);
 } catch (const Error& error) {
@@ -90,13 +92,9 @@ void checkFitsAfterCalibration(Scenario scenario, const DeviceInfo& device) try 
         fmt::format("it does not fit {}, so it was not calibrated there: {}", device.id, error.cause()), error.where());
 }
 
-partition::Outcome outcomeOfPass(const Json& answer) {
-    partition::Outcome outcome{.handOvers = answer.value("hand_overs", std::size_t{0})};
-    for (const Json& runs : answer.at("runs")) {
-        std::vector<partition::Run>& own = outcome.runs.emplace_back();
-        for (const Json& run : runs) {
-            own.push_back({run.at(0), run.at(1), run.at(2)});
-        }
+partition::Outcome outcomeOfPass(const RunPass::Reply& pass) {
+    partition::Outcome outcome{.runs = pass.runs, .handOvers = pass.handOvers};
+    for (const std::vector<partition::Run>& own : pass.runs) {
         outcome.makespan = std::max(outcome.makespan, own.back().end);
     }
     return outcome;
@@ -127,23 +125,9 @@ DeviceInfo DeviceSession::deviceFor(const Scenario& scenario, const std::string&
     return same != devices.end() ? *same : !devices.empty() ? devices[0] : throw Error::failure("there is no device");
 }
 
-DeviceSession::DeviceSession(const Scenario& scenario, DeviceInfo device, const RunControl& control, Options options)
-    : scenario_(withinDeviceLimits(scenario)), device_(std::move(device)), control_(control),
-      options_(std::move(options)),
-      kernels_(scenario_, device_, control, [this](double share) { options_.progress("Compiling", share); }),
-      worker_("/", control.stopToken(), Worker::Purpose::Graphs) {
-    options_.progress("Filling the buffers", 0);
-    ask({{"step", "load"},
-         {"device", toJson(device_)},
-         {"scenario", formatScenario(scenario_)},
-         {"kernels", kernels_.description()}},
-        patientLimit)
-        .get_to(hostWorkgroups_);
-}
-
-Json DeviceSession::ask(Json request, Nanoseconds limit) {
+template <typename Request>
+ReplyTo<Request> DeviceSession::ask(const Request& request, Nanoseconds limit) {
     control_.checkpoint();
-    request["do"] = "runtime_";
     try {
         return worker_.ask(request, limit);
     } catch (const WorkerLost& lost) {
@@ -152,15 +136,25 @@ Json DeviceSession::ask(Json request, Nanoseconds limit) {
         throw Error::failure(trimmed(fmt::format("the kernels on {} {}\n{}", device_.id, cause, lost.output)),
                              {scenario_.file});
     } catch (const Error& error) {
-        throw Error(error.kind(), {scenario_.file}, fmt::format("on {}, {}", device_.id, error.cause()));
+        throw Error(error.kind(), {scenario_.file}, fmt::format("on {}, {}", device_.id, error.what()));
     }
+}
+
+DeviceSession::DeviceSession(const Scenario& scenario, DeviceInfo device, const RunControl& control, Options options)
+    : scenario_(withinDeviceLimits(scenario)), device_(std::move(device)), control_(control),
+      options_(std::move(options)),
+      kernels_(scenario_, device_, control, [this](double share) { options_.progress("Compiling", share); }),
+      worker_("/", control.stopToken(), Worker::Purpose::Graphs) {
+    options_.progress("Filling the buffers", 0);
+    ask(LoadScenario{device_, formatScenario(scenario_), kernels_.kernels()}, patientLimit);
+    hostWorkgroups_ = ask(CountWorkgroups(), patientLimit);
 }
 
 Scenario DeviceSession::asBuilt(Scenario scenario) const {
     for (std::size_t number = 0; number < scenario.kernels.size(); ++number) {
         partition::Kernel& kernel = scenario.kernels[number];
         kernels_.describe(number, kernel);
-        if (device_.backend == "openmp") { // A plain function's own loops are taken to spread evenly.
+        if (capabilitiesOf(device_).callsHostFunctions) { // A plain function's own loops are taken to spread evenly.
             kernel.workgroups =
                 hostWorkgroups_[number] > 0 ? hostWorkgroups_[number] : 64 * device_.limits.computeUnits;
         }
@@ -173,33 +167,32 @@ Calibration DeviceSession::calibrate() {
     moveToGpu(made.scenario, partition::Gpu::of(device_));
     partition::Gpu& gpu = made.scenario.gpu;
     gpu.calibratedOn = device_.id;
-    gpu.plainFunctions = device_.backend == "openmp" && !byWorkgroups();
+    gpu.plainFunctions = capabilitiesOf(device_).callsHostFunctions && !byWorkgroups();
     const std::vector<std::int64_t> sizes = sizesToMeasure(gpu);
     const std::vector<std::size_t> order = alongPipes(scenario_);
     checkFitsAfterCalibration(made.scenario, device_);
-    std::vector<partition::Time> overheads;
+    std::vector<Time> overheads;
     std::vector<partition::Timing> copies;
     double copied = 0;
-    partition::Time floor = INT64_MAX;
+    Time floor = INT64_MAX;
     for (const std::int64_t& size : sizes) {
         options_.progress("Measuring on " + counted(size, "CU"),
                           static_cast<double>(&size - sizes.data()) / static_cast<double>(sizes.size()));
-        const Json answer = ask({{"step", "alone"}, {"units", size}, {"order", order}}, options_.limit);
+        const TimeAlone::Reply alone = ask(TimeAlone{size, order}, options_.limit);
         for (std::size_t kernel = 0; kernel < made.kernels.size(); ++kernel) {
-            const Json& times = answer.at("times").at(std::to_string(kernel));
-            made.kernels[kernel].timings.push_back({answer.at("units"), times.at(0)});
-            overheads.push_back(times.at(1));
+            made.kernels[kernel].timings.push_back({alone.granted, alone.kernels[kernel].onDevice});
+            overheads.push_back(alone.kernels[kernel].overhead);
         }
         if (device_.type == DeviceType::Gpu && sizes.size() >= 4) {
-            const Json copy = ask({{"step", "copy"}}, options_.limit);
-            copied = copy.at(0);
-            copies.push_back({answer.at("units"), copy.at(1)});
-            floor = std::min<partition::Time>(floor, copy.at(2));
+            const TimeCopy::Reply copy = ask(TimeCopy(), options_.limit);
+            copied = static_cast<double>(copy.bytes);
+            copies.push_back({alone.granted, copy.whole});
+            floor = std::min(floor, copy.oneWorkgroup);
         }
     }
     // What even the smallest launch takes by the device's clock is a cost of launching, and no workgroup's work.
     floor = copies.empty() ? 0 : floor;
-    gpu.launch = partition::percentile(overheads, 50) + floor;
+    gpu.launch = percentile(overheads, 50) + floor;
     if (!copies.empty()) {
         fitMemory(gpu, copied, copies);
         gpu.bytesPerNanosecond = toFourDigits(gpu.bytesPerNanosecond);
@@ -225,7 +218,7 @@ std::vector<std::int64_t> DeviceSession::countsFor(const Scenario& scenario, con
     if (scenario.policy == "priority" && !partition::Abilities::of(device_.id, !byWorkgroups()).hasPriorities) {
         throw Error::badInput(
             fmt::format("{} has no priorities{}", device_.id,
-                        device_.backend == "openmp" ? " for kernels that lack for_each_workgroup" : ""),
+                        capabilitiesOf(device_).callsHostFunctions ? " for kernels that lack for_each_workgroup" : ""),
             scenario.policyAt);
     }
     if (layout.whole || byWorkgroups()) {
@@ -242,20 +235,22 @@ std::vector<std::int64_t> DeviceSession::countsFor(const Scenario& scenario, con
     if (queues.size() > 1) {
         const auto plain = std::ranges::find(hostWorkgroups_, 0) - hostWorkgroups_.begin();
         throw Error::badInput(
-            device_.backend == "openmp"
+            capabilitiesOf(device_).callsHostFunctions
                 ? fmt::format("cores are handed over only between workgroups, and '{}' has none: write "
                               "it with for_each_workgroup, or use fixed sub-devices",
                               scenario.kernels[plain].name)
                 : fmt::format("{} cannot run an adaptive pool of {}. {} Use fixed sub-devices, or let "
                               "the planner choose them",
-                              device_.id, counted(queues.size(), "queue"), describeParts(device_.backend)),
+                              device_.id, counted(queues.size(), "queue"), describeParts(device_)),
             scenario.policyAt);
     }
     try {
         // A pool with one queue never changes hands, so it is a fixed part of what the others leave.
         counts = unitsGranted(device_, {counts.begin(), counts.end() - (pooled ? 1 : 0)});
         const std::int64_t rest = scenario.gpu.units - std::reduce(counts.begin(), counts.end());
-        counts.insert(counts.end(), pooled ? 1 : 0, std::max<std::int64_t>(rest - rest % divisionStep(device_), 1));
+        if (pooled) {
+            counts.push_back(std::max<std::int64_t>(rest - rest % divisionStep(device_), 1));
+        }
         return unitsGranted(device_, counts);
     } catch (const Error& error) {
         throw Error::badInput(error.cause(), scenario.subDevices[0].where);
@@ -275,15 +270,12 @@ DeviceCheck DeviceSession::check(const Scenario& scenario, const std::vector<Plu
         }
     }
     partition::Layout layout = partition::Layout::of(built);
-    Json request{{"step", "arrange"},
-                 {"scenario", formatScenario(built)},
-                 {"counts", countsFor(built, layout)},
-                 {"by_workgroups", byWorkgroups()}};
+    ArrangeScenario request{formatScenario(built), countsFor(built, layout), byWorkgroups()};
     if (const Plugin* plugin = pluginOf(scenario, plugins)) {
-        request["plugin"] = toJson(*plugin);
+        request.plugin = *plugin;
     }
     options_.progress("Dividing " + device_.id, 0);
-    const std::vector<std::size_t> granted = ask(request, options_.limit);
+    const std::vector<std::int64_t> granted = ask(request, options_.limit);
     for (std::size_t domain = 0, first = 0; domain < granted.size(); first += granted[domain++]) {
         layout.domains[domain].first = first;
         layout.domains[domain].count = granted[domain];
@@ -291,24 +283,24 @@ DeviceCheck DeviceSession::check(const Scenario& scenario, const std::vector<Plu
     DeviceCheck made{device_.id, Simulation::of(scenario, layout, {.plugins = plugins, .stop = control_.stopToken()})};
     const Nanoseconds limit =
         options_.limit + 10 * Nanoseconds(std::min(made.predicted.outcome.makespan, Scenario::maxTime / 10));
-    const Json verdict = ask({{"step", "verify"}}, limit);
-    made.complaint = verdict.at("wrong");
-    made.flaw = verdict.at("flaw");
+    const RunPass::Reply verdict = ask(RunPass{.verifies = true}, limit);
+    made.complaint = verdict.complaint;
+    made.flaw = verdict.flaw;
     made.against = kernels_.verifiesAgainst().value_or(Against::Unknown);
     if (!made.complaint.empty() || (kernels_.verifiesAgainst() && made.flaw.empty())) {
         made.verified = made.complaint.empty();
     }
-    std::multimap<partition::Time, Json> answers;
+    std::multimap<Time, RunPass::Reply> answers;
     while (answers.size() < passes) {
         options_.progress("Running on " + device_.id,
                           static_cast<double>(answers.size()) / static_cast<double>(passes));
-        Json answer = ask({{"step", "pass"}}, limit);
+        RunPass::Reply answer = ask(RunPass(), limit);
         answers.emplace(made.makespans.emplace_back(outcomeOfPass(answer).makespan), std::move(answer));
     }
-    const Json& median = std::next(answers.begin(), (std::ssize(answers) - 1) / 2)->second;
+    const RunPass::Reply& median = std::next(answers.begin(), (std::ssize(answers) - 1) / 2)->second;
     const partition::Outcome outcome = outcomeOfPass(median);
     made.measured = partition::Assessment::of(scenario, outcome, timesAlone(scenario));
-    made.workgroupsByCore = median.value("cores", made.workgroupsByCore);
+    made.workgroupsByCore = median.workgroupsByCore;
     made.handOvers = outcome.handOvers;
     return made;
 }

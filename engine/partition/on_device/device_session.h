@@ -26,7 +26,7 @@ struct DeviceCheck {
     Simulation predicted;
     /// Of the pass with the median makespan. A device does not tell its utilization.
     partition::Assessment measured;
-    std::vector<partition::Time> makespans;
+    std::vector<Time> makespans;
     std::optional<bool> verified;
     Against against = Against::Unknown;
     std::string complaint;
@@ -62,7 +62,8 @@ public:
     DeviceCheck check(const partition::Scenario& scenario, const std::vector<Plugin>& plugins, std::size_t passes);
 
 private:
-    Json ask(Json request, Nanoseconds limit);
+    template <typename Request>
+    ReplyTo<Request> ask(const Request& request, Nanoseconds limit);
     partition::Scenario asBuilt(partition::Scenario scenario) const;
     std::vector<std::int64_t> countsFor(const partition::Scenario& scenario, const partition::Layout& layout) const;
     bool byWorkgroups() const;

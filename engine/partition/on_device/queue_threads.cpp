@@ -9,7 +9,6 @@ namespace tutti {
 namespace {
 
 using namespace std::chrono_literals;
-using partition::Time;
 
 class QueueThreads {
 public:

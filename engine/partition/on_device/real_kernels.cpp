@@ -2,6 +2,8 @@
 
 #include "device/backends.h"
 #include "kernel/build/builder.h"
+#include "kernel/kinds/kinds.h"
+#include "kernel/measure/measuring_worker.h"
 #include "tune/inspection.h"
 
 #include <fmt/format.h>
@@ -10,7 +12,7 @@ namespace tutti {
 namespace {
 
 /// A kernel on its way through the compilers.
-struct Commission {
+struct PendingKernel {
     std::unique_ptr<Inspection> inspection;
     KernelSpec spec;
     std::shared_future<Compiled> compiled;
@@ -22,7 +24,7 @@ const Compiled& compiledOrRefused(const std::shared_future<Compiled>& pending, c
                                   const Location& where, const std::stop_token& stop) {
     const Compiled& compiled = await(pending, stop);
     if (!compiled.binary) {
-        throw Error::badInput(fmt::format("'{}' in {} does not compile:\n{}", spec.name, spec.file, compiled.log),
+        throw Error::badInput(fmt::format("'{}' in {} does not compile:\n{}", spec.name(), spec.file, compiled.log),
                               where);
     }
     return compiled;
@@ -34,7 +36,9 @@ std::vector<std::size_t> pipesOf(const partition::Scenario& scenario, std::size_
     std::vector<std::size_t> pipes;
     for (const auto end : {&partition::Pipe::to, &partition::Pipe::from}) {
         for (std::size_t pipe = 0; pipe < scenario.pipes.size(); ++pipe) {
-            pipes.insert(pipes.end(), scenario.pipes[pipe].*end == kernel ? 1 : 0, pipe);
+            if (scenario.pipes[pipe].*end == kernel) {
+                pipes.push_back(pipe);
+            }
         }
     }
     return pipes;
@@ -44,9 +48,9 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
                          const std::function<void(double)>& progress) {
     const std::stop_token stop = control.stopToken();
     Arbiter arbiter;
-    std::map<Path, Builder> pools; // A compiler works in its project's folder.
+    std::map<Path, Builder> builders; // A compiler works in its project's folder.
     std::map<Path, Project> projects;
-    std::vector<Commission> orders;
+    std::vector<PendingKernel> started;
     for (const partition::Kernel& kernel : scenario.kernels) {
         if (!kernel.code) {
             throw Error::badInput(
@@ -62,51 +66,60 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
             projects.emplace(code.project, Project::load(code.project));
         }
         const Project& project = projects.at(code.project);
-        Builder& pool =
-            pools.try_emplace(project.folder(), usableCores(), project.folder(), kernelCacheFolder(), arbiter, control)
-                .first->second;
-        Commission order{std::make_unique<Inspection>(project, code.kernel, device, std::nullopt,
-                                                      Setting::parseAll(Setting::textOf(code.size)), code.configuration,
-                                                      control)};
-        const TuningTask& task = order.inspection->task();
-        order.spec = task.variant(order.inspection->configuration());
-        if (order.spec.language == Language::Program) {
+        Builder& builder =
+            builders.try_emplace(project.folder(), usableCores(), project.folder(), arbiter, control).first->second;
+        PendingKernel one{std::make_unique<Inspection>(project, code.kernel, device, std::nullopt,
+                                                       Setting::parseAll(Setting::textOf(code.size)),
+                                                       code.configuration, control)};
+        const TuningTask& task = one.inspection->task();
+        one.spec = task.variant(one.inspection->configuration());
+        if (!kindOf(one.spec.language).sharesBuffers()) {
             throw Error::badInput("a whole program cannot run on a partition", code.where);
         }
-        KernelSpec withPipes = order.spec;
-        withPipes.arguments.resize(withPipes.arguments.size() + pipesOf(scenario, orders.size()).size(),
-                                   {.name = "pipe", .access = Access::ReadWrite, .length = 1024});
-        order.compiled = pool.submit({device, withPipes, task.kernel.files, task.compileLimit});
-        if (task.reference) {
-            order.referenceSpec = task.build(*task.reference, task.baseConfiguration(stop));
-            order.reference = pool.submit({task.referenceOnHost() ? hostDevice() : device, order.referenceSpec,
-                                           task.reference->files, task.compileLimit});
+        if (one.spec.steps.size() > 1) {
+            throw Error::badInput(
+                fmt::format("'{}' has {} steps in this configuration, and a scenario's kernel is one launch",
+                            kernel.name, one.spec.steps.size()),
+                code.where);
         }
-        orders.push_back(std::move(order));
+        for (std::size_t pipes = pipesOf(scenario, started.size()).size(); pipes > 0; --pipes) {
+            one.spec.steps.front().arguments.push_back(one.spec.arguments.size());
+            one.spec.arguments.push_back({.name = "pipe", .access = Access::ReadWrite, .length = 1024});
+        }
+        one.compiled = builder.submit({device, one.spec, task.kernel.files, task.compileLimit});
+        if (task.reference) {
+            one.referenceSpec = task.build(*task.reference, task.baseConfiguration(stop));
+            one.reference = builder.submit({task.referenceOnHost() ? hostDevice() : device, one.referenceSpec,
+                                            task.reference->files, task.compileLimit});
+        }
+        started.push_back(std::move(one));
     }
-    for (const Commission& order : orders) {
-        progress(static_cast<double>(shapes_.size()) / static_cast<double>(orders.size()));
+    for (PendingKernel& one : started) {
+        progress(static_cast<double>(shapes_.size()) / static_cast<double>(started.size()));
         const partition::RealKernel& code = *scenario.kernels[shapes_.size()].code;
-        const TuningTask& task = order.inspection->task();
-        const Compiled& compiled = compiledOrRefused(order.compiled, order.spec, code.where, stop);
-        const Launch& launch = order.spec.launch;
-        Json entry{{"folder", absolute(projects.at(code.project).folder()).string()},
-                   {"arguments", toJson(arguments_.emplace_back(task.space, task.arguments, stop).specs())},
-                   {"binary", toJson(*compiled.binary)},
-                   {"launch", toJson(launch)}};
+        const TuningTask& task = one.inspection->task();
+        const Compiled& compiled = compiledOrRefused(one.compiled, one.spec, code.where, stop);
+        const Launch& launch = one.spec.steps.front().launch;
+        LoadedArguments loaded(task, stop);
+        std::ranges::copy(loaded.data(), std::back_inserter(data_));
+        std::ranges::move(loaded.complete(one.spec, one.inspection->configuration()), std::back_inserter(data_));
+        LoadScenario::Kernel& kernel = kernels_.emplace_back(LoadScenario::Kernel{
+            absolute(projects.at(code.project).folder()), loaded.specs(), {one.spec, *compiled.binary}});
         if (task.reference) {
-            entry["reference"] = {
-                {"binary", toJson(*compiledOrRefused(order.reference, order.referenceSpec, code.where, stop).binary)},
-                {"launch", toJson(order.referenceSpec.launch)},
-                {"takes", task.reference->takes},
-                {"on_host", task.referenceOnHost()}};
+            kernel.reference = {one.referenceSpec,
+                                *compiledOrRefused(one.reference, one.referenceSpec, code.where, stop).binary};
         }
-        description_.push_back(std::move(entry));
+        if (task.referenceOnHost()) {
+            RightAnswers answers = answersOnHost(kernel.arguments, *std::exchange(kernel.reference, {}), kernel.folder,
+                                                 task.runLimit, arbiter, stop);
+            kernel.arguments = std::move(answers.arguments);
+            std::ranges::move(answers.files, std::back_inserter(hostAnswers_));
+        }
         if (task.verifies()) {
             against_ = std::min(against_.value_or(Against::Reference), task.verifiesAgainst());
         }
         Result used;
-        noteResources(used, compiled.resources, order.spec, device);
+        noteResources(used, compiled.resources, one.spec, device);
         shapes_.push_back({.workgroups = static_cast<std::int64_t>(launch.grid[0] * launch.grid[1] * launch.grid[2]),
                            .workgroupSize = static_cast<std::int64_t>(launch.threadsPerBlock()),
                            .registers = used.resources.registers.value_or(0),

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "core/run_control.h"
-#include "kernel/plan/argument_plan.h"
+#include "kernel/plan/loaded_arguments.h"
 #include "partition/model/scenario.h"
+#include "partition/on_device/scenario_service.h"
 #include "store/verification.h"
 
 #include <functional>
@@ -16,8 +17,8 @@ public:
     RealKernels(const partition::Scenario& scenario, const DeviceInfo& device, const RunControl& control,
                 const std::function<void(double)>& progress);
 
-    /// For each kernel: its arguments, and its own and its reference's code and launch.
-    const Json& description() const { return description_; }
+    /// The files that they name last as long as this does.
+    const std::vector<LoadScenario::Kernel>& kernels() const { return kernels_; }
     /// Takes over what the project and the compiler say: its workgroups, and their size, registers, local memory and
     /// bytes.
     void describe(std::size_t kernel, partition::Kernel& entry) const;
@@ -25,9 +26,10 @@ public:
     std::optional<Against> verifiesAgainst() const { return against_; }
 
 private:
-    std::vector<LoadedArguments> arguments_;
+    std::vector<LoadScenario::Kernel> kernels_;
+    SharedData data_;
+    std::vector<MemoryFile> hostAnswers_;
     std::vector<partition::Kernel> shapes_;
-    Json description_ = Json::array();
     std::optional<Against> against_;
 };
 

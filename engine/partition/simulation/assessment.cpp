@@ -1,6 +1,7 @@
 #include "partition/simulation/assessment.h"
 
 #include "core/run_control.h"
+#include "core/statistics.h"
 
 #include <algorithm>
 
@@ -38,12 +39,6 @@ std::vector<Time> timesAlone(const Scenario& scenario, const std::stop_token& st
                         kernel.launch.value_or(scenario.gpu.launch));
     }
     return times;
-}
-
-Time percentile(std::vector<Time> values, int percent) {
-    const auto place = values.begin() + (std::ssize(values) * percent + 99) / 100 - 1;
-    std::ranges::nth_element(values, place);
-    return *place;
 }
 
 Time Assessment::endWithout(std::size_t kernel) const {

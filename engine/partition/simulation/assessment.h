@@ -35,7 +35,4 @@ struct Assessment {
     static Assessment of(const Scenario& scenario, const Outcome& outcome, std::span<const Time> alone);
 };
 
-/// The nearest rank. `values` is not empty.
-Time percentile(std::vector<Time> values, int percent);
-
 } // namespace tutti::partition

@@ -1,6 +1,7 @@
 // The load balancer: which kernel owns each CU of the adaptive pool. The simulator and the OpenMP cores both use it.
 #pragma once
 
+#include "core/fields.h"
 #include "partition/model/layout.h"
 
 #include <functional>
@@ -31,6 +32,8 @@ struct Claim {
     double share = 0;
     int rank = 0;
     std::optional<Time> toDeadline;
+
+    TUTTI_FIELDS(name, workgroups, workgroupSize, unfinished, perUnit, units, work, share, rank, toDeadline)
 };
 
 /// Gives each claim its number of CUs. There are no more claims than CUs.

@@ -7,29 +7,34 @@
 
 namespace tutti {
 
-namespace partition {
-
-void to_json(Json& json, const Claim& claim) { // NOLINT(readability-identifier-naming): the library's name.
-    json = {claim.name,          claim.workgroups,
-            claim.workgroupSize, claim.unfinished,
-            claim.perUnit,       claim.units,
-            claim.work,          claim.share,
-            claim.rank,          claim.toDeadline ? Json(*claim.toDeadline) : Json()};
-}
-
-} // namespace partition
-
 namespace {
 
 using partition::Claim;
 
-Claim claimFrom(const Json& json) {
-    return {json.at(0), json.at(1),
-            json.at(2), json.at(3),
-            json.at(4), json.at(5),
-            json.at(6), json.at(7),
-            json.at(8), json.at(9).is_null() ? std::nullopt : std::optional(json.at(9).get<partition::Time>())};
-}
+struct LoadQuotaRule {
+    Plugin plugin;
+    std::string policy;
+
+    TUTTI_FIELDS(plugin, policy)
+};
+
+struct AskQuotas {
+    using Reply = std::vector<std::int64_t>;
+    std::int64_t units = 0;
+    std::vector<Claim> claims;
+
+    TUTTI_FIELDS(units, claims)
+};
+
+class QuotaService {
+public:
+    explicit QuotaService(const LoadQuotaRule& request) : rule_(localRule(request.plugin, request.policy)) {}
+
+    AskQuotas::Reply answer(const AskQuotas& request) const { return rule_(request.units, request.claims); }
+
+private:
+    partition::QuotaRule rule_;
+};
 
 class ClaimedPool final : public policy::Pool {
 public:
@@ -95,30 +100,21 @@ partition::QuotaRule localRule(const Plugin& plugin, const std::string& policy) 
 
 partition::QuotaRule remoteRule(const Plugin& plugin, const std::string& policy, const std::stop_token& stop) {
     const auto worker = std::make_shared<Worker>("/", stop, Worker::Purpose::Graphs);
-    const auto ask = [worker, name = plugin.name](const Json& request) {
+    const auto ask = [worker, name = plugin.name](const auto& request) {
         try {
             return worker->ask(request, std::chrono::seconds(5));
         } catch (const WorkerLost& lost) {
             throw Error::failure(trimmed(fmt::format("policy '{}' {}\n{}", name, lost.cause, lost.output)));
         } catch (const Error& error) {
-            throw Error::failure(fmt::format("policy '{}' failed: {}", name, error.cause()));
+            throw Error::failure(fmt::format("policy '{}' failed: {}", name, error.what()));
         }
     };
-    ask({{"do", "rule"}, {"plugin", toJson(plugin)}, {"policy", policy}});
-    return [ask](std::int64_t units, const std::vector<Claim>& claims) {
-        return ask({{"do", "rule"}, {"units", units}, {"claims", claims}}).get<std::vector<std::int64_t>>();
-    };
+    ask(LoadQuotaRule{plugin, policy});
+    return [ask](std::int64_t units, const std::vector<Claim>& claims) { return ask(AskQuotas{units, claims}); };
 }
 
-Json answerRuleRequest(const Json& request) {
-    static partition::QuotaRule rule; // A worker serves one simulation.
-    if (request.contains("plugin")) {
-        rule = localRule(pluginFromJson(request.at("plugin")), request.at("policy"));
-        return Json::object();
-    }
-    std::vector<Claim> claims;
-    std::ranges::transform(request.at("claims"), std::back_inserter(claims), claimFrom);
-    return rule(request.at("units"), claims);
+void addQuotaService(Services& services) {
+    services.host<QuotaService, LoadQuotaRule, AskQuotas>();
 }
 
 } // namespace tutti

@@ -3,6 +3,7 @@
 
 #include "partition/simulation/balancer.h"
 #include "plugin/library.h"
+#include "worker/services.h"
 
 #include <stop_token>
 
@@ -16,6 +17,6 @@ partition::QuotaRule localRule(const Plugin& plugin, const std::string& policy);
 /// Runs it in a worker, and turns a crash or an endless loop into an Error.
 partition::QuotaRule remoteRule(const Plugin& plugin, const std::string& policy, const std::stop_token& stop);
 /// That worker's side.
-Json answerRuleRequest(const Json& request);
+void addQuotaService(Services& services);
 
 } // namespace tutti

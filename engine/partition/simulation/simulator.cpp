@@ -331,7 +331,7 @@ private:
             }
         }
         if (!waits.empty()) {
-            outcome.deadlock = fmt::format("deadlock at {}: {}", formatDuration(Nanoseconds(now_)), join(waits, "; "));
+            outcome.deadlock = fmt::format("deadlock at {}: {}", formatDuration(now_), join(waits, "; "));
         }
         double busy = 0;
         for (Unit& unit : units_) {

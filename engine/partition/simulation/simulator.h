@@ -1,6 +1,7 @@
 // Simulates a scenario, workgroup by workgroup. docs/partitions.md has the rules.
 #pragma once
 
+#include "core/fields.h"
 #include "partition/simulation/balancer.h"
 #include "partition/simulation/history.h"
 
@@ -13,6 +14,8 @@ struct Run {
     Time ready = 0; ///< It had arrived, and all that it waits for had ended.
     Time start = 0;
     Time end = 0;
+
+    TUTTI_FIELDS(ready, start, end)
 };
 
 struct PipeOutcome {

@@ -84,20 +84,11 @@ std::size_t Scope::count(const ProjectExpression& expression, std::size_t least)
 }
 
 std::string Scope::text(const ProjectExpression& expression) {
-    const std::string& whole = expression.text;
-    std::string expanded;
-    std::size_t next = 0;
-    for (std::size_t open = 0; (open = whole.find("${", next)) != std::string::npos;) {
-        const std::size_t close = whole.find('}', open);
-        if (close == std::string::npos) {
-            throw Error::badInput(fmt::format("in \"{}\": '${{' is not closed by '}}'", whole), expression.where);
-        }
-        expanded += whole.substr(next, open - next);
-        expanded += toText(
-            space_.evaluateWith(formula(expression, trimmed(whole.substr(open + 2, close - open - 2))), values_));
-        next = close + 1;
+    std::vector<std::string> pieces = splitAtExpressions(expression.text, expression.where);
+    for (std::size_t i = 1; i < pieces.size(); i += 2) {
+        pieces[i] = toText(space_.evaluateWith(formula(expression, trimmed(pieces[i])), values_));
     }
-    return expanded + whole.substr(next);
+    return join(pieces, "");
 }
 
 BufferMention Scope::buffer(const ProjectExpression& expression) {

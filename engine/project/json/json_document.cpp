@@ -222,10 +222,10 @@ std::vector<JsonDocument::Splice> JsonDocument::splicesFor(const std::string& te
         members.push_back(&places_[members.empty() ? holder + 1 : members.back()->next]);
         own = member.key() == key ? members.back() : own;
     }
-    if (value.is_null() && own == nullptr) {
-        return {};
-    }
     if (value.is_null()) { // One comma goes with it, and the blanks on that side, unless they end a comment.
+        if (own == nullptr) {
+            return {};
+        }
         const bool last = own == members.back();
         const std::size_t comma =
             members.size() > 1 ? pastComments(text, (last ? members.end()[-2] : own)->end, blanks) : own->end;

@@ -3,47 +3,15 @@
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/counters/meter.h"
-#include "kernel/source/signature.h"
 #include "project/plan/kept_outputs.h"
+#include "project/plan/plan_source.h"
 #include "project/plan/space_source.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <set>
 
 namespace tutti {
 namespace {
-
-std::vector<Formula> formulasOf(Space& space, const ProjectExpressions& expressions) {
-    std::vector<Formula> formulas;
-    for (const ProjectExpression& expression : expressions) {
-        formulas.push_back(space.addFormula(expression.text, expression.where));
-    }
-    return formulas;
-}
-
-std::vector<TextTemplate> templatesOf(Space& space, const ProjectExpressions& words, bool inCommand) {
-    std::vector<TextTemplate> templates;
-    for (const ProjectExpression& word : words) {
-        templates.emplace_back(space, word.text, word.where, inCommand);
-    }
-    return templates;
-}
-
-/// Beside each buffer, a worker keeps its first contents and, for an output, the reference's answer.
-void checkMemory(const ProjectKernel& kernel, const TuningTask& task, const DeviceInfo& device) {
-    double needed = 0;
-    for (const ArgumentPlan& argument : task.arguments) {
-        needed += static_cast<double>(argument.spec.bytes()) * (argument.spec.isOutput() ? 3 : 2);
-    }
-    if (needed > static_cast<double>(device.memoryBytes)) {
-        throw Error::badInput(
-            fmt::format("the arguments, with the copies that restore and verify them, need {:.1f} GB, "
-                        "and {} has {:.1f} GB",
-                        needed / 1e9, device.id, static_cast<double>(device.memoryBytes) / 1e9),
-            kernel.where);
-    }
-}
 
 void checkDefaults(const Space& space, const Implementation& implementation) {
     for (const NamedValue& given : implementation.defaults) {
@@ -55,111 +23,12 @@ void checkDefaults(const Space& space, const Implementation& implementation) {
     }
 }
 
-/// A parameter that is written into a template's arguments or an option has no need of a macro, which could collide.
-std::vector<std::pair<std::string, Formula>> macrosOf(Space& space, const ProjectFunction& function,
-                                                      const KernelSource& source) {
-    std::vector<std::pair<std::string, Formula>> macros;
-    if (function.macros) {
-        for (const auto& [name, body] : *function.macros) {
-            macros.emplace_back(name, space.addFormula(body.text, body.where));
-        }
-        return macros;
-    }
-    std::set<std::string> substituted;
-    std::vector<TextTemplate> templates = source.options;
-    templates.push_back(source.function);
-    for (const TextTemplate& text : templates) {
-        std::ranges::transform(text.formulas(), std::inserter(substituted, substituted.end()), &Formula::text);
-    }
-    for (const std::string& name : space.parameters()) {
-        if (!substituted.contains(name) && function.language != Language::Program) {
-            macros.emplace_back(name, space.addFormula(name, function.name.where));
-        }
-    }
-    return macros;
-}
-
-/// The words that may name files or folders which the result depends on.
-std::vector<std::string> wordsNamingFiles(Space& space, const ProjectFunction& function, const KernelSource& source) {
-    std::vector<std::string> words = function.inputs;
-    const bool built = function.language == Language::Program && !source.options.empty();
-    for (const TextTemplate& word :
-         function.language == Language::Program && !built ? source.command : source.options) {
-        // A build's other words may name what it writes.
-        if ((!built || word.text().starts_with("-I")) && std::ranges::none_of(word.formulas(), &Formula::varies)) {
-            words.push_back(word.expand(space, {}, toMacroBody));
-        }
-    }
-    return words;
-}
-
-ProgramRun planProgram(const ProjectFunction& function, const ProjectKernel& kernel, const TuningTask& task) {
-    ProgramRun run{.metric = function.metric};
-    std::ranges::transform(kernel.arguments, std::back_inserter(run.patterns), &ProjectArgument::pattern);
-    const std::map<std::string, double> seconds{{"", 1},
-                                                {"s", 1},
-                                                {"ms", 1e-3},
-                                                {"us", 1e-6},
-                                                {"ns", 1e-9},
-                                                {"1/s", 1},
-                                                {"GFLOP/s", task.flops / 1e9},
-                                                {"GB/s", task.bytes / 1e9}};
-    const std::string& unit = function.metricUnit.text;
-    run.seconds = seconds.at(unit);
-    run.isRate = unit.ends_with("/s");
-    if (run.seconds <= 0) {
-        throw Error::badInput(
-            fmt::format("a metric in {} needs the kernel's \"{}\"", unit, unit == "GB/s" ? "bytes" : "flops"),
-            function.metricUnit.where);
-    }
-    return run;
-}
-
-KernelSource planSource(TuningTask& task, const Project& project, const ProjectKernel& kernel,
-                        const ProjectFunction& function, bool withMacros) {
-    Space& space = task.space;
-    const bool program = function.language == Language::Program;
-    KernelSource source{
-        .language = function.language,
-        .file = function.source,
-        .function = {space, function.name.text, function.name.where},
-        .options = templatesOf(space, function.options, program),
-        .launch = {formulasOf(space, function.block), formulasOf(space, function.extent), function.extentInThreads},
-        .command = templatesOf(space, function.run, true),
-        .program = program ? planProgram(function, kernel, task) : ProgramRun()};
-    source.files =
-        std::make_shared<SourceFiles>(project.folder(), function.source, wordsNamingFiles(space, function, source));
-    if (withMacros) {
-        source.macros = macrosOf(space, function, source);
-    }
-    if (function.sharedBytes) {
-        source.launch.sharedBytes = formulasOf(space, {*function.sharedBytes});
-    }
-    for (const ProjectArgument& argument : kernel.arguments) {
-        // OpenCL passes local memory. CUDA and HIP have it as dynamic shared memory, and the host needs none.
-        if (argument.access == Access::Local && usesGrid(function.language) && function.language != Language::OpenCl) {
-            source.launch.sharedBytes.push_back(space.addFormula(
-                fmt::format("({}) * {}", argument.length->text, argument.lanes * traitsOf(argument.type).size),
-                argument.length->where));
-        }
-    }
-    for (std::size_t place = 0; place < task.arguments.size(); ++place) {
-        const ArgumentSpec& spec = task.arguments[place].spec;
-        if (spec.access != Access::Local || function.language == Language::OpenCl) {
-            source.takes.push_back(place);
-        }
-        if (spec.aggregate && spec.cType.empty() && function.language == Language::C) {
-            throw Error::badInput(fmt::format("C cannot deduce the type of '{}'; give its \"c_type\"", spec.name),
-                                  kernel.where);
-        }
-    }
-    return source;
-}
-
 void planGoal(TuningTask& task, const ProjectKernel& kernel) {
     std::vector<std::string>& columns = task.metricInputs = usualColumns();
     for (const ArgumentPlan& argument : task.arguments) {
-        columns.insert(columns.end(), argument.spec.recorded ? 1 : 0, argument.spec.name);
+        if (argument.spec.recorded) {
+            columns.push_back(argument.spec.name);
+        }
     }
     std::ranges::transform(kernel.metrics, std::back_inserter(columns),
                            [](const auto& metric) { return metric.first; });
@@ -195,26 +64,6 @@ void planGoal(TuningTask& task, const ProjectKernel& kernel) {
     }
 }
 
-void warnOfSource(TuningTask& task, const Path& folder, const ProjectFunction& function) {
-    const Path file = (folder / function.source).lexically_normal();
-    std::vector<ArgumentSpec> arguments;
-    std::ranges::transform(task.arguments, std::back_inserter(arguments), &ArgumentPlan::spec);
-    task.warnings = init::compareSignature(file, task.kernel.language, task.kernel.function.text(), arguments);
-    if (task.kernel.macros.empty()) {
-        return;
-    }
-    KernelSpec spec{.file = function.source, .options = wordsNamingFiles(task.space, function, task.kernel)};
-    for (const auto& macro : task.kernel.macros) {
-        spec.defines.push_back({macro.first});
-    }
-    for (const auto& [name, where] : prepareSource(spec, folder).overridden) {
-        task.warnings.push_back(
-            {where, fmt::format("tuning ignores this #define of {0}, but in your own build it would "
-                                "override -D{0}; put it inside #ifndef {0}",
-                                name)});
-    }
-}
-
 } // namespace
 
 const Implementation& implementationOf(const ProjectKernel& kernel, const DeviceInfo& device) {
@@ -246,7 +95,9 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
                     .samples = kernel.samples,
                     .flushCache = kernel.flushCache,
                     .runLimit = kernel.runLimit,
-                    .compileLimit = kernel.compileLimit};
+                    .compileLimit = kernel.compileLimit,
+                    .deviceId = device.id,
+                    .memoryBytes = device.memoryBytes};
     Space& space = task.space;
     checkDefaults(space, implementation);
     for (const NamedValue& extent : size) { // Through the space, since a setting may have replaced it.
@@ -265,7 +116,10 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
             task.arguments.push_back(planArgument(space, argument, function.language, project.folder()));
         }
     }
-    checkMemory(kernel, task, device);
+    std::vector<ArgumentSpec> specs;
+    std::ranges::transform(task.arguments, std::back_inserter(specs), &ArgumentPlan::spec);
+    checkMemory(specs, device.id, device.memoryBytes, kernel.where);
+    task.kernel.language = function.language;
     task.kernel = planSource(task, project, kernel, function, true);
     warnOfSource(task, project.folder(), function);
     if (const auto& reference = implementation.reference) {

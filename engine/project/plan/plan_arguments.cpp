@@ -65,13 +65,38 @@ std::optional<DataSource> sourceOf(Space& space, const ProjectData& data, Elemen
     if (data.file) {
         return DataSource{.file = dataFileOf(space, *data.file, folder), .order = data.order};
     }
-    if (!index.find(data.element->text)) {
+    const Formula element = space.addFormula(data.element->text, data.element->where, {"i"});
+    if (!index.find(data.element->text) && !element.varies) {
         fill.low = fill.high = constantOf(space, *data.element, type);
         if (isFloating(type) || std::abs(fill.low) < 0x1p53) {
             return std::nullopt;
         }
     }
-    return DataSource{space.addFormula(data.element->text, data.element->where, {"i"})};
+    return DataSource{element};
+}
+
+/// Every configuration is compared with one right answer, so only what is never verified may follow the parameters.
+void checkVariation(const ProjectArgument& argument, const ArgumentPlan& plan) {
+    const auto varying = [](const std::optional<Formula>& formula) {
+        return formula && formula->varies ? &*formula : nullptr;
+    };
+    const Formula* formula = varying(plan.length);
+    if (formula != nullptr && argument.contents.file) {
+        throw Error::badInput(fmt::format("'{}' comes from a file, so its length cannot depend on tuning parameters; "
+                                          R"(give it a "fill" instead)",
+                                          argument.name),
+                              formula->where);
+    }
+    for (const std::optional<DataSource>* source : {&plan.contents, &plan.expected}) {
+        formula = formula == nullptr && *source ? varying((*source)->element) : formula;
+    }
+    if (formula != nullptr && argument.isOutput()) {
+        throw Error::badInput(
+            fmt::format(R"('{}' is an output, so "{}" cannot depend on tuning parameters: every )"
+                        R"(configuration must give the same answer. Only "read" and "scratch" buffers can)",
+                        argument.name, formula->text),
+            formula->where);
+    }
 }
 
 void planBuffer(Space& space, const ProjectArgument& argument, const Path& folder, ArgumentPlan& plan) {
@@ -79,6 +104,7 @@ void planBuffer(Space& space, const ProjectArgument& argument, const Path& folde
     spec.tolerance = argument.tolerance;
     spec.sparse = argument.sparse;
     spec.constant = argument.constant;
+    spec.filled = argument.filled;
     if (argument.contents.element || argument.contents.file) {
         plan.contents = sourceOf(space, argument.contents, spec.type, folder, spec.fill);
     } else {
@@ -103,24 +129,24 @@ ArgumentPlan planArgument(Space& space, const ProjectArgument& argument, Languag
                        .cType = argument.cType,
                        .symbol = argument.symbol && language != Language::OpenCl}};
     ArgumentSpec& spec = plan.spec;
-    const std::size_t lanes = storedLanes(argument.lanes, language);
+    plan.lanes = storedLanes(argument.lanes, language);
+    if (argument.length) {
+        plan.length = space.addFormula(argument.length->text, argument.length->where);
+    }
     if (argument.access == Access::Scalar) {
         layOut(space, argument, language, plan);
-    } else if (argument.access == Access::Local) {
-        plan.localLength = space.addFormula(argument.length->text, argument.length->where);
-        plan.valueBytes = lanes * traitsOf(spec.type).size;
-    } else {
+    } else if (spec.isBuffer()) {
         planBuffer(space, argument, folder, plan);
-        spec.length =
-            argument.length
-                ? lanes * evaluateCount(space, space.addFormula(argument.length->text, argument.length->where))
-                : readDataFile(plan.contents->file, spec.type).size() / traitsOf(spec.type).size;
+        checkVariation(argument, plan);
+    }
+    if (spec.isBuffer() && !plan.length) {
+        spec.length = readDataFile(plan.contents->file, spec.type).size() / traitsOf(spec.type).size;
         if (spec.length == 0) {
             throw Error::badInput("it holds no numbers", {plan.contents->file});
         }
     }
-    if (!spec.isBuffer() && !plan.varies()) {
-        spec.value = plan.value(space, {});
+    if (!plan.varies()) {
+        spec = plan.specFor(space, {});
     }
     return plan;
 }

@@ -75,13 +75,14 @@ ProjectExpressions extentOf(const JsonNode& node) {
 
 /// Kernel Tuner divides ProblemSize by GridDiv and ignores GlobalSize, so in files that have both, only that is right.
 void readLaunch(const JsonNode& node, ProjectFunction& function) {
-    function.block = extentOf(node["LocalSize"]);
+    ProjectStep& step = function.steps.front();
+    step.block = extentOf(node["LocalSize"]);
     const bool divided =
         std::ranges::any_of(axes, [&](const char* axis) { return node.has("GridDiv" + std::string(axis)); });
     if (!node.has("ProblemSize") || (node.has("GlobalSize") && !divided)) {
         const std::string type = choiceAt(node, "GlobalSizeType", nameOf(function.language));
-        function.extent = extentOf(node["GlobalSize"]);
-        function.extentInThreads = type == "opencl";
+        step.extent = extentOf(node["GlobalSize"]);
+        step.extentInThreads = type == "opencl";
     } else {
         for (std::size_t axis = 0; axis < std::min(node["ProblemSize"].oneOrMore().size(), axes.size()); ++axis) {
             std::vector<std::string> divisors;
@@ -89,14 +90,14 @@ void readLaunch(const JsonNode& node, ProjectFunction& function) {
                 divisors.push_back(expressionOf(divisor).text);
             }
             if (divisors.empty()) {
-                divisors.push_back(axis < function.block.size() ? function.block[axis].text : "1");
+                divisors.push_back(axis < step.block.size() ? step.block[axis].text : "1");
             }
-            function.extent.push_back({fmt::format("-(-ProblemSize[{}] // (({})))", axis, join(divisors, ") * (")),
-                                       node["ProblemSize"].where()});
+            step.extent.push_back({fmt::format("-(-ProblemSize[{}] // (({})))", axis, join(divisors, ") * (")),
+                                   node["ProblemSize"].where()});
         }
     }
     if (function.language != Language::OpenCl) {
-        function.sharedBytes = expressionAt(node, "SharedMemory");
+        step.sharedBytes = expressionAt(node, "SharedMemory");
     }
 }
 
@@ -122,22 +123,23 @@ std::string kernelFileOf(const JsonNode& node, const Path& folder) {
 
 /// The parameters, and those of Kernel Tuner's own macros that the source mentions.
 void addMacros(ProjectFunction& function, const SpaceOutline& space, const std::string& source) {
+    ProjectStep& step = function.steps.front();
     auto& macros = function.macros.emplace();
     for (const SpaceOutline::Entry& parameter : space.parameters) {
         macros.push_back({parameter.name, {parameter.name, parameter.where}});
     }
     const auto offer = [&](const std::string& name, const std::string& body) {
         if (!hasParameter(space, name) && source.find(name) != std::string::npos) {
-            macros.push_back({name, {body, function.name.where}});
+            macros.push_back({name, {body, function.name().where}});
         }
     };
     offer("kernel_tuner", "1");
     for (std::size_t axis = 0; axis < axes.size() && usesGrid(function.language); ++axis) {
-        const std::string block = axis < function.block.size() ? function.block[axis].text : "1";
-        const std::string extent = axis < function.extent.size() ? function.extent[axis].text : "1";
+        const std::string block = axis < step.block.size() ? step.block[axis].text : "1";
+        const std::string extent = axis < step.extent.size() ? step.extent[axis].text : "1";
         offer("block_size_" + lowerCase(axes.at(axis)), block);
         offer("grid_size_" + lowerCase(axes.at(axis)),
-              function.extentInThreads ? fmt::format("-(-({}) // ({}))", extent, block) : extent);
+              step.extentInThreads ? fmt::format("-(-({}) // ({}))", extent, block) : extent);
     }
 }
 
@@ -157,7 +159,8 @@ void readKernel(const JsonNode& node, const Path& folder, ProjectKernel& kernel)
     kernel.name = node["KernelName"].text();
     kernel.where = node.where();
     function.language = languageOf(node);
-    function.name = {withSubstitutions(kernel.name, *implementation.outline), node["KernelName"].where()};
+    function.steps.front().function = {withSubstitutions(kernel.name, *implementation.outline),
+                                       node["KernelName"].where()};
     for (const JsonNode& option : itemsAt(node, "CompilerOptions")) {
         // Files that serve several languages name a C++ standard, which OpenCL's compilers refuse.
         const std::string text = trimmed(option.text());

@@ -72,9 +72,4 @@ std::unique_ptr<Code> makeHostCode(const runtime::Variant& variant);
 /// Reads the source now, and compiles it for each device that asks.
 std::unique_ptr<Code> makeSourceCode(const runtime::Variant& variant, const std::string& kernel,
                                      std::optional<Language> language = std::nullopt);
-/// Compiled code. With a `launch`, the task's range is ignored, and its values stand in for arguments that have no
-/// bytes.
-std::unique_ptr<Executable> loadBinary(DeviceContext& context, const Binary& binary, Language language,
-                                       const std::optional<Launch>& launch = std::nullopt);
-
 } // namespace tutti::tasks

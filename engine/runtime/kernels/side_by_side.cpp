@@ -147,7 +147,9 @@ runtime::Argument pipeArgument(runtime::Argument::Kind end, const runtime::Pipe&
 
 Step joinedWith(const Step& step, const Step& side) {
     Step joined = step;
-    joined.sides.insert(joined.sides.end(), step.sides.empty() ? 1 : 0, step);
+    if (step.sides.empty()) {
+        joined.sides.push_back(step);
+    }
     joined.sides.push_back(side);
     joined.arguments.insert(joined.arguments.end(), side.arguments.begin(), side.arguments.end());
     std::vector<std::unique_ptr<Code>> code;

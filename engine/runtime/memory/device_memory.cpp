@@ -1,5 +1,6 @@
 #include "runtime/memory/device_memory.h"
 
+#include "kernel/verify/right_answer.h"
 #include "runtime/memory/memory_state.h"
 
 #include <fmt/format.h>
@@ -28,11 +29,75 @@ profiling::Action allocationAction(DeviceContext& context, Operation operation, 
     return action;
 }
 
-profiling::Allocation stagingOf(const Copier& copier) {
-    return {copier.stagingBytes(), profiling::HostMemory | profiling::Pinned};
+profiling::Allocation stagingOf(const Queue& queue) {
+    return {queue.stagingBytes(), profiling::HostMemory | profiling::Pinned};
 }
 
 } // namespace
+
+template <typename Use>
+void DeviceMemory::withQueue(Use use) {
+    Device& device = context_.device();
+    std::unique_ptr<Queue> queue;
+    if (const std::scoped_lock lock(queuesMutex_); !idleQueues_.empty()) {
+        queue = std::move(idleQueues_.back());
+        idleQueues_.pop_back();
+    }
+    if (!queue) {
+        queue = device.openQueue();
+        queue->waitBusily();
+        if (queue->stagingBytes() > 0) {
+            allocationAction(context_, Operation::Allocate, stagingOf(*queue), {}).enter(profiling::Completed);
+        }
+    }
+    use(*queue);
+    const std::scoped_lock lock(queuesMutex_);
+    idleQueues_.push_back(std::move(queue));
+}
+
+DeviceMemory::Resident DeviceMemory::allocate(MemoryState& memory) {
+    const std::size_t guardBytes = memory.guards ? memory.guards->bytes() : 0;
+    Resident resident{&memory, context_.device().allocate(std::max<std::size_t>(memory.size(), 1) + 2 * guardBytes)};
+    resident.data = {resident.buffer.get(), guardBytes, memory.size()};
+    if (memory.guards) {
+        withQueue([&](Queue& queue) {
+            queue.fill(resident.data, poisonOf(memory.guards->type()));
+            memory.guards->write(queue, resident.data);
+        });
+    }
+    return resident;
+}
+
+void DeviceMemory::inspectGuards(const Resident& resident) {
+    if (const std::optional<Guards>& guards = resident.memory->guards) {
+        withQueue([&](Queue& queue) {
+            if (const std::optional<Overrun> found = guards->findOverrun(queue, resident.data); found && !overrun_) {
+                overrun_.emplace(resident.memory, found->text);
+            }
+        });
+    }
+}
+
+void DeviceMemory::poison() {
+    const std::scoped_lock lock(mutex_);
+    if (residents_.empty()) { // The device may not even be open.
+        return;
+    }
+    withQueue([this](Queue& queue) {
+        for (const Resident& resident : residents_) {
+            if (const std::optional<Guards>& guards = resident.memory->guards) {
+                queue.fill(resident.data, poisonOf(guards->type()));
+            }
+        }
+        queue.finish();
+    });
+}
+
+std::optional<std::pair<const MemoryState*, std::string>> DeviceMemory::takeOverrun() {
+    const std::scoped_lock lock(mutex_);
+    std::ranges::for_each(residents_, [this](const Resident& resident) { inspectGuards(resident); });
+    return std::exchange(overrun_, std::nullopt);
+}
 
 void DeviceMemory::pin(std::span<MemoryState* const> memories, Mover& mover) {
     std::unique_lock lock(mutex_);
@@ -73,10 +138,10 @@ bool DeviceMemory::admit(MemoryState& memory, Mover& mover, std::string& refusal
             profiling::Action action =
                 allocationAction(context_, Operation::Allocate, {memory.size(), profiling::DeviceMemory}, mover);
             try {
-                residents_.push_back({&memory, context_.device().allocate(std::max<std::size_t>(memory.size(), 1))});
+                residents_.push_back(allocate(memory));
                 places_[&memory] = std::prev(residents_.end());
                 used_ += memory.size();
-                memory.adopt(context_, *residents_.back().buffer);
+                memory.adopt(context_, residents_.back().data);
                 action.enter(profiling::Completed);
                 return true;
             } catch (const Error& error) { // Other programs use the device too.
@@ -96,6 +161,7 @@ bool DeviceMemory::evictOne(Mover& mover) {
     if (victim == residents_.end()) {
         return false;
     }
+    inspectGuards(*victim);
     victim->memory->vacate(context_, mover);
     release(victim, mover);
     return true;
@@ -128,13 +194,13 @@ void DeviceMemory::drop(MemoryState& memory) {
 }
 
 void DeviceMemory::clear() {
-    const std::scoped_lock lock(mutex_, copiersMutex_);
+    const std::scoped_lock lock(mutex_, queuesMutex_);
     while (!residents_.empty()) {
         release(residents_.begin(), {});
     }
-    for (; !idleCopiers_.empty(); idleCopiers_.pop_back()) {
+    for (; !idleQueues_.empty(); idleQueues_.pop_back()) {
         context_.device();
-        if (const profiling::Allocation staging = stagingOf(*idleCopiers_.back()); staging.bytes > 0) {
+        if (const profiling::Allocation staging = stagingOf(*idleQueues_.back()); staging.bytes > 0) {
             allocationAction(context_, Operation::Free, staging, {}).enter(profiling::Completed);
         }
     }
@@ -142,39 +208,28 @@ void DeviceMemory::clear() {
 
 template <typename Transfer>
 void DeviceMemory::copy(bool toDevice, std::size_t bytes, Mover& mover, Transfer transfer) {
-    Device& device = context_.device();
-    std::unique_ptr<Copier> copier;
-    if (const std::scoped_lock lock(copiersMutex_); !idleCopiers_.empty()) {
-        copier = std::move(idleCopiers_.back());
-        idleCopiers_.pop_back();
-    }
-    if (!copier) {
-        copier = device.copier();
-        if (copier->stagingBytes() > 0) {
-            allocationAction(context_, Operation::Allocate, stagingOf(*copier), {}).enter(profiling::Completed);
-        }
-    }
     using profiling::CopyKind;
     const profiling::Copy moved =
         toDevice ? profiling::Copy{profiling::host, context_.profiled, bytes, CopyKind::HostToDevice}
                  : profiling::Copy{context_.profiled, profiling::host, bytes, CopyKind::DeviceToHost};
-    const Nanoseconds time = timedCopy(context_.machine.profiler, moved, mover, [&] { transfer(*copier); });
+    Nanoseconds time{};
+    withQueue([&](Queue& queue) {
+        time = timedCopy(context_.machine.profiler, moved, mover, [&] { transfer(queue).wait(); });
+    });
     mover.bytes += bytes;
     (toDevice ? mover.toDevice : mover.toHost) += time;
     context_.noteCopy(toDevice ? Direction::ToDevice : Direction::ToHost, bytes, time);
-    const std::scoped_lock lock(copiersMutex_);
-    idleCopiers_.push_back(std::move(copier));
 }
 
-void DeviceMemory::write(Buffer& buffer, std::size_t offset, std::span<const std::byte> bytes, Mover& mover) {
-    if (!bytes.empty()) {
-        copy(true, bytes.size(), mover, [&](Copier& copier) { copier.write(buffer, offset, bytes); });
+void DeviceMemory::write(const BufferRange& to, const std::byte* from, Mover& mover) {
+    if (to.size > 0) {
+        copy(true, to.size, mover, [&](Queue& queue) { return queue.write(to, from); });
     }
 }
 
-void DeviceMemory::read(const Buffer& buffer, std::size_t offset, std::span<std::byte> bytes, Mover& mover) {
-    if (!bytes.empty()) {
-        copy(false, bytes.size(), mover, [&](Copier& copier) { copier.read(buffer, offset, bytes); });
+void DeviceMemory::read(const BufferRange& from, std::byte* to, Mover& mover) {
+    if (from.size > 0) {
+        copy(false, from.size, mover, [&](Queue& queue) { return queue.read(from, to); });
     }
 }
 

@@ -38,13 +38,20 @@ public:
     void drop(MemoryState& memory);
     void clear();
 
-    void write(Buffer& buffer, std::size_t offset, std::span<const std::byte> bytes, Mover& mover);
-    void read(const Buffer& buffer, std::size_t offset, std::span<std::byte> bytes, Mover& mover);
+    /// These return when the bytes have arrived.
+    void write(const BufferRange& to, const std::byte* from, Mover& mover);
+    void read(const BufferRange& from, std::byte* to, Mover& mover);
+
+    /// These two are for buffers that have guards, while no task runs. The first poisons them, so that no stale answer
+    /// can stand in for a missing write. The second gives a write outside one since its last call, and the buffer.
+    void poison();
+    std::optional<std::pair<const MemoryState*, std::string>> takeOverrun();
 
 private:
     struct Resident {
         MemoryState* memory;
         std::unique_ptr<Buffer> buffer;
+        BufferRange data;
         std::size_t pins = 0;
     };
     using Place = std::list<Resident>::iterator;
@@ -53,6 +60,11 @@ private:
     bool admit(MemoryState& memory, Mover& mover, std::string& refusal);
     bool evictOne(Mover& mover);
     void release(Place place, const Mover& mover);
+    Resident allocate(MemoryState& memory);
+    void inspectGuards(const Resident& resident);
+    /// Lends `use` a queue that no other thread has, beside the one on which kernels run.
+    template <typename Use>
+    void withQueue(Use use);
     template <typename Transfer>
     void copy(bool toDevice, std::size_t bytes, Mover& mover, Transfer transfer);
 
@@ -64,9 +76,10 @@ private:
     std::unordered_map<const MemoryState*, Place> places_;
     std::uint64_t used_ = 0;
     std::size_t holders_ = 0; ///< The calls of pin() that await their unpin().
+    std::optional<std::pair<const MemoryState*, std::string>> overrun_;
 
-    std::mutex copiersMutex_;
-    std::vector<std::unique_ptr<Copier>> idleCopiers_;
+    std::mutex queuesMutex_;
+    std::vector<std::unique_ptr<Queue>> idleQueues_;
 };
 
 } // namespace tutti::tasks

@@ -2,6 +2,7 @@
 // so any range is a few whole subtrees. A subtree keeps the join of its writers, and the tasks that have read all of
 // it.
 #include "runtime/memory/hazards.h"
+#include "core/random.h"
 
 #include <algorithm>
 #include <utility>
@@ -12,11 +13,7 @@ struct Hazards::Run {
     explicit Run(std::size_t start) : start(start) {}
 
     /// A hash of its start, by SplitMix64's mixing.
-    std::uint64_t priority() const {
-        std::uint64_t bits = (start ^ (start >> 30)) * 0xbf58476d1ce4e5b9;
-        bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-        return bits ^ (bits >> 31);
-    }
+    std::uint64_t priority() const { return Random(start).next(); }
     bool hasUsersOf(const Run& other) const {
         return writer == other.writer && superseded == other.superseded && readers == other.readers;
     }

@@ -103,7 +103,7 @@ void MemoryState::mark(std::size_t offset, std::size_t size, Holders add, Holder
 
 void MemoryState::bringHome(const Part& part, Mover& mover) {
     const std::size_t source = firstOf(part.holders);
-    machine_->contexts[source]->memory.read(*buffers_[source], part.offset, {home() + part.offset, part.size}, mover);
+    machine_->contexts[source]->memory.read(buffers_[source].part(part.offset, part.size), home() + part.offset, mover);
     spill_.remove(part.offset, part.size);
     mark(part.offset, part.size, onHost, 0);
 }
@@ -122,7 +122,8 @@ void MemoryState::bring(Holders place, const Touch& touch, Mover& mover) {
         }
         if (place != onHost) {
             readOnHost(part.offset, part.size, [&](std::size_t offset, std::span<const std::byte> bytes) {
-                machine_->contexts[firstOf(place)]->memory.write(*buffers_[firstOf(place)], offset, bytes, mover);
+                machine_->contexts[firstOf(place)]->memory.write(buffers_[firstOf(place)].part(offset, bytes.size()),
+                                                                 bytes.data(), mover);
             });
             mark(part.offset, part.size, place, 0);
         }
@@ -152,7 +153,9 @@ std::byte* MemoryState::acquireOnHost(const Touch& touch, Mover& mover) {
 
 BufferRange MemoryState::acquire(DeviceContext& context, const Touch& touch, Mover& mover) {
     bring(maskOf(context.keeper.index), touch, mover);
-    return {buffers_[context.keeper.index], touch.offset, touch.size, !touch.writes};
+    BufferRange range = buffers_[context.keeper.index].part(touch.offset, touch.size);
+    range.onlyRead = !touch.writes;
+    return range;
 }
 
 void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& mover) {
@@ -167,7 +170,8 @@ void MemoryState::readInto(std::size_t offset, std::span<std::byte> to, Mover& m
             });
         } else {
             const std::size_t source = firstOf(part.holders);
-            machine_->contexts[source]->memory.read(*buffers_[source], part.offset, target, mover);
+            machine_->contexts[source]->memory.read(buffers_[source].part(part.offset, part.size), target.data(),
+                                                    mover);
         }
     }
 }
@@ -212,15 +216,16 @@ Lack MemoryState::lackOn(const DeviceContext& context, std::size_t offset, std::
     return survey(context.isHost() ? onHost : maskOf(context.keeper.index), &context, offset, size).lack;
 }
 
-void MemoryState::adopt(const DeviceContext& context, Buffer& buffer) {
-    buffers_[context.index] = &buffer; // Others look only once a part is marked as held there.
+void MemoryState::adopt(const DeviceContext& context, const BufferRange& data) {
+    buffers_[context.index] = data; // Others look only once a part is marked as held there.
 }
 
 void MemoryState::vacate(DeviceContext& context, Mover& mover) {
     const Holders place = maskOf(context.index);
     const std::scoped_lock moving(moving_);
     for (const Part& part : partsWhere(0, size_, [place](Holders holders) { return holders == place; })) {
-        context.memory.read(*buffers_[context.index], part.offset, spill_.add(part.offset, part.size), mover);
+        context.memory.read(buffers_[context.index].part(part.offset, part.size),
+                            spill_.add(part.offset, part.size).data(), mover);
         mark(part.offset, part.size, onHost, 0);
     }
     mark(0, size_, 0, place);

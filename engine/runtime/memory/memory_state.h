@@ -4,6 +4,7 @@
 // writer begins, and only eviction, which is no task, must be kept from moving it meanwhile.
 #pragma once
 
+#include "kernel/verify/guards.h"
 #include "runtime/machine.h"
 #include "runtime/memory/hazards.h"
 #include "runtime/memory/spill.h"
@@ -43,10 +44,12 @@ public:
     Lack lackOn(const DeviceContext& context, std::size_t offset, std::size_t size) const;
 
     /// For a DeviceMemory. vacate() saves what only that device has, and leaves the home alone.
-    void adopt(const DeviceContext& context, Buffer& buffer);
+    void adopt(const DeviceContext& context, const BufferRange& data);
     void vacate(DeviceContext& context, Mover& mover);
 
     Hazards hazards; ///< The scheduler's, under its lock.
+    /// If they are set before its first use, each device's copy lies between these guards and starts as poison.
+    std::optional<Guards> guards;
 
 private:
     /// The devices' bits, and one for the host. With none, the bytes were never written.
@@ -92,7 +95,7 @@ private:
     std::byte* origin_ = nullptr;
     bool onlyAtOrigin_ = false;
     std::unique_ptr<void, void (*)(void*)> owned_{nullptr, std::free};
-    std::vector<Buffer*> buffers_; ///< By device.
+    std::vector<BufferRange> buffers_; ///< By device.
 };
 
 /// Runs `transfer` as a copy that tools hear of, and returns how long it took.

@@ -147,7 +147,7 @@ private:
         const Mover before = mover_;
         bring(onHost);
         if (step.kind == Upload && !onHost) {
-            context_.keeper.memory.write(*buffers_[0].buffer, buffers_[0].offset, {programBytes(), size}, mover_);
+            context_.keeper.memory.write(buffers_[0], programBytes(), mover_);
         } else if (step.kind == Upload || step.kind == Copy) {
             timedCopy(context_.machine.profiler, {.bytes = size}, mover_, [&] {
                 std::memmove(addresses_.back(), step.kind == Copy ? addresses_.front() : programBytes(), size);

@@ -24,8 +24,8 @@ void Scheduler::Guard::unlock() {
 }
 
 bool Scheduler::onExecutor() const {
-    return std::ranges::any_of(crews_, [](const RemoteMeasureQueue& crew) {
-        return std::ranges::any_of(crew.executors, [](const Executor& executor) {
+    return std::ranges::any_of(executorsByDevice_, [](const DeviceExecutors& own) {
+        return std::ranges::any_of(own.executors, [](const Executor& executor) {
             return executor.thread.get_id() == std::this_thread::get_id();
         });
     });
@@ -39,10 +39,10 @@ void Scheduler::refuseOnExecutor() const {
 }
 
 void Scheduler::setMode(Executor& executor, Executor::Mode mode) {
-    RemoteMeasureQueue& crew = crews_[executor.context.index];
+    DeviceExecutors& own = executorsByDevice_[executor.context.index];
     const auto counterOf = [&](Executor::Mode one) -> std::size_t& {
-        return one == Executor::Mode::Searching ? crew.searching
-               : one == Executor::Mode::Running ? crew.running
+        return one == Executor::Mode::Searching ? own.searching
+               : one == Executor::Mode::Running ? own.running
                                                 : sleepers_;
     };
     --counterOf(executor.mode);
@@ -60,17 +60,17 @@ void Scheduler::wakeFor(const ReadyQueues::Queue& queue) {
         return;
     }
     for (DeviceMask rest = queue.devices; rest != 0; rest &= rest - 1) {
-        RemoteMeasureQueue& crew = crews_[firstOf(rest)];
-        if (crew.searching > 0 &&
-            (queue.serves(firstOf(rest), 1) || crew.executors[0].mode == Executor::Mode::Searching)) {
+        DeviceExecutors& own = executorsByDevice_[firstOf(rest)];
+        if (own.searching > 0 &&
+            (queue.serves(firstOf(rest), 1) || own.executors[0].mode == Executor::Mode::Searching)) {
             if (nappers_ > 0 && &queue != &ready_.queues()[streamQueue_]) {
-                std::ranges::for_each(crew.executors, [](Executor& executor) { executor.woken.notify_one(); });
+                std::ranges::for_each(own.executors, [](Executor& executor) { executor.woken.notify_one(); });
             }
             return;
         }
     }
     for (DeviceMask rest = sleepers_ > 0 ? queue.devices : 0; rest != 0; rest &= rest - 1) {
-        for (Executor& executor : crews_[firstOf(rest)].executors) {
+        for (Executor& executor : executorsByDevice_[firstOf(rest)].executors) {
             if (executor.mode == Executor::Mode::Asleep && queue.serves(firstOf(rest), executor.number)) {
                 setMode(executor, Executor::Mode::Searching);
                 if (!executor.thread.joinable()) {
@@ -185,7 +185,7 @@ void Scheduler::runJob(Executor& executor, Node& node, DeviceMask offered, Guard
             node.job->chosen = options.size() == 1 ? options.data() : &node.job->selector->select(situation, device);
         }
     } catch (const Error& error) {
-        crews_[charged].backlog -= charge;
+        executorsByDevice_[charged].backlog -= charge;
         fail(node, fmt::format("'{}'", node.job->task->title()), error.cause());
         return;
     }
@@ -197,7 +197,7 @@ void Scheduler::runJob(Executor& executor, Node& node, DeviceMask offered, Guard
         ending.state == Failed ? fmt::format("'{}' on {}", job->task->title(), executor.context.info.id) : "";
     job.reset();
     guard.lock();
-    crews_[charged].backlog -= charge;
+    executorsByDevice_[charged].backlog -= charge;
     if (ending.state == Failed) {
         fail(node, title, ending.error);
     } else {

@@ -16,10 +16,10 @@ std::string Scheduler::titleOf(const Node& node) {
 Scheduler::Scheduler(Machine& machine, std::function<void(const std::string&)> failed)
     : machine_(machine), failed_(std::move(failed)), mementos_(mementos) {
     for (const auto& context : machine.contexts) {
-        RemoteMeasureQueue& crew = crews_.emplace_back();
+        DeviceExecutors& own = executorsByDevice_.emplace_back();
         ordered_ |= context->isHost() ? 0 : maskOf(context->index);
         for (std::uint32_t number = 0; number < context->executors; ++number, ++executors_, ++sleepers_) {
-            crew.executors.emplace_back(*context, number);
+            own.executors.emplace_back(*context, number);
         }
     }
 }
@@ -35,8 +35,8 @@ Scheduler::~Scheduler() {
             std::fprintf(stderr, "tutti: error: %s\n", firstFailure_.c_str());
         }
     }
-    for (RemoteMeasureQueue& crew : crews_) {
-        for (Executor& executor : crew.executors) {
+    for (DeviceExecutors& own : executorsByDevice_) {
+        for (Executor& executor : own.executors) {
             executor.woken.notify_one();
             if (executor.thread.joinable()) {
                 executor.thread.join();
@@ -154,7 +154,7 @@ void Scheduler::advance(Node& node) {
     ++active_;
     DeviceMask firstLaneOnly = 0;
     if (job != nullptr) {
-        crews_[job->charge.first].backlog += job->charge.second;
+        executorsByDevice_[job->charge.first].backlog += job->charge.second;
         firstLaneOnly = job->firstLaneOnly & node.devices;
         job->event.device =
             std::has_single_bit(node.devices) ? machine_.contexts[firstOf(node.devices)]->profiled : host;
@@ -177,7 +177,7 @@ void Scheduler::conclude(Node& node, const Fault& fault) {
     if (node.state == Schedulable) {
         ready_.withdraw(node.queue);
         if (node.job) {
-            crews_[node.job->charge.first].backlog -= node.job->charge.second;
+            executorsByDevice_[node.job->charge.first].backlog -= node.job->charge.second;
         }
     }
     active_ -= (node.state & (Schedulable | Executing | Suspended)) != 0 ? 1 : 0;
@@ -375,7 +375,7 @@ void Scheduler::waitUntilQuiet() {
 }
 
 std::size_t Scheduler::queueLength(std::size_t device) const {
-    return ready_.waitingFor(device) + crews_[device].running;
+    return ready_.waitingFor(device) + executorsByDevice_[device].running;
 }
 
 } // namespace tutti::tasks

@@ -79,7 +79,7 @@ private:
         std::thread thread; ///< Started when it is first woken.
     };
 
-    struct RemoteMeasureQueue {
+    struct DeviceExecutors {
         std::deque<Executor> executors;
         std::size_t searching = 0;
         std::size_t running = 0;
@@ -122,7 +122,7 @@ private:
     void await(Guard& guard, Done done);
     Ending endingOf(TaskId id) const;
     std::size_t queueLength(std::size_t device) const override;
-    Nanoseconds backlog(std::size_t device) const override { return crews_[device].backlog; }
+    Nanoseconds backlog(std::size_t device) const override { return executorsByDevice_[device].backlog; }
 
     // executors.cpp
     void wakeFor(const ReadyQueues::Queue& queue);
@@ -160,7 +160,7 @@ private:
     bool closing_ = false;
     NodeTable nodes_;
     ReadyQueues ready_;
-    std::deque<RemoteMeasureQueue> crews_;
+    std::deque<DeviceExecutors> executorsByDevice_;
     std::vector<Node*> ended_;
     std::vector<std::unique_ptr<Job>> spent_;
     std::vector<Memento> mementos_;

@@ -41,7 +41,9 @@ Encoding::Encoding(ConfigurationTable& table, std::span<const Prior> priors) : t
                 guide.best.size() < static_cast<std::size_t>(mostFavourites) && std::isfinite(prior.costs[result]);
             if (const auto row = prior.exact[result] || favourite ? table.find(levels) : std::nullopt) {
                 guide.byRow.try_emplace(*row, static_cast<float>(guide.scores[static_cast<Eigen::Index>(result)]));
-                guide.best.insert(guide.best.end(), favourite ? 1 : 0, *row);
+                if (favourite) {
+                    guide.best.push_back(*row);
+                }
             }
         }
     }

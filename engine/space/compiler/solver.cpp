@@ -32,8 +32,10 @@ void addDivisibilities(Graph& graph, std::vector<NodeId>& filters) {
     std::map<NodeId, NodeId> multiples; // Of each node that must divide another.
     for (const NodeId filter : filters) {
         const Node* remainder = testedRemainder(graph, filter);
-        for (const NodeId factor :
-             remainder != nullptr ? factorsOf(graph, remainder->operands[1]) : std::vector<NodeId>()) {
+        if (remainder == nullptr) {
+            continue;
+        }
+        for (const NodeId factor : factorsOf(graph, remainder->operands[1])) {
             if (graph[factor].op == Op::Parameter) {
                 multiples.try_emplace(factor, remainder->operands[0]);
             }

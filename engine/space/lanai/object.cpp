@@ -166,7 +166,7 @@ bool Object::rangeContains(std::int64_t value) const {
     const std::uint64_t offset = static_cast<std::uint64_t>(value) - contents_->start;
     const std::uint64_t distance = rising ? offset : 0 - offset;
     const std::uint64_t stride = rising ? contents_->step : 0 - contents_->step;
-    return distance % stride == 0 && distance / stride < contents_->length;
+    return stride > 0 && distance % stride == 0 && distance / stride < contents_->length;
 }
 
 std::size_t Object::weight() const {

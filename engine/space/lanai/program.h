@@ -40,6 +40,7 @@ public:
 
     /// Adds an expression over the file's names, and over any locals, as a step outside the loops.
     Step addFormula(Expression expression, std::vector<Argument> locals);
+    const std::set<std::size_t>& inputsOfFormula(std::size_t slot) const { return steps_.at(slot).inputs; }
 
 private:
     void declareNames();

@@ -48,17 +48,17 @@ std::string describeResult(const ResultSet& set, Row row, const Goal& goal) {
     return join(parts, ", ");
 }
 
-TextTable importanceTable(const Ranking& ranking, std::span<const Influence> influences) {
-    TextTable table{{"Parameter or pair", "Share of the variance"}};
+Table importanceTable(const Ranking& ranking, std::span<const Influence> influences) {
+    Table table{{"Parameter or pair", {"Share of the variance", Table::Unit::Figure}}};
     for (const Influence& influence : influences) {
-        table.push_back({nameOf(influence, ranking), formatShare(influence.share)});
+        table.add({nameOf(influence, ranking), formatShare(influence.share)});
     }
     return table;
 }
 
-TextTable winnerTable(const Ranking& ranking, const Selection& selection, Rank winner) {
+Table winnerTable(const Ranking& ranking, const Selection& selection, Rank winner) {
     const std::span<const Rank> scored = ranking.scored(selection);
-    std::vector<std::pair<Rank, std::vector<std::string>>> rows;
+    std::vector<std::pair<Rank, Table::Row>> rows;
     for (const BinnedColumn& column : std::span(ranking.columns).first(ranking.parameters)) {
         const std::size_t parameter = ranking.set->parameter(column.name).value();
         const auto levelOf = [&](Rank rank) { return ranking.set->table.level(ranking.rows[rank], parameter); };
@@ -73,17 +73,20 @@ TextTable winnerTable(const Ranking& ranking, const Selection& selection, Rank w
         }
     }
     std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.first; });
-    TextTable table{{"Parameter", "Winner", "Best other", "Its " + ranking.objective.column}};
-    std::ranges::transform(rows, std::back_inserter(table), [](const auto& row) { return row.second; });
+    Table table{{"Parameter",
+                 {"Winner", Table::Unit::Figure},
+                 {"Best other", Table::Unit::Figure},
+                 {"Its " + ranking.objective.column, Table::Unit::Figure}}};
+    std::ranges::transform(rows, std::back_inserter(table.rows), [](const auto& row) { return row.second; });
     return table;
 }
 
-TextTable failureTable(const Ranking& ranking, const Failures& failures) {
-    TextTable table{{"Region", "Failed", "Share", "Results"}};
+Table failureTable(const Ranking& ranking, const Failures& failures) {
+    Table table{{"Region", {"Failed", Table::Unit::Count}, {"Share", Table::Unit::Figure}, "Results"}};
     for (const auto& [bounds, counts] : failures.regions) {
-        table.push_back({ranking.describe(bounds), withThousands(counts.failed()),
-                         formatShare(static_cast<double>(counts.failed()) / static_cast<double>(counts.total())),
-                         counts.describe()});
+        table.add({ranking.describe(bounds), counts.failed(),
+                   formatShare(static_cast<double>(counts.failed()) / static_cast<double>(counts.total())),
+                   counts.describe()});
     }
     return table;
 }
@@ -100,39 +103,43 @@ std::string describeFailures(const Failures& failures) {
                 : fmt::format("These regions hold all but {}.", counted(failures.elsewhere, "failure")));
 }
 
-TextTable frontTable(const Ranking& ranking, const Selection& front, std::span<const Objective> others) {
-    TextTable table{{ranking.objective.column}};
-    std::ranges::transform(others, std::back_inserter(table[0]), &Objective::column);
-    for (const Rank rank : front) {
-        std::vector<std::string> cells;
-        std::ranges::transform(table[0], std::back_inserter(cells), [&](const std::string& column) {
-            return formatMetric(column, ranking.set->metric(column)->values[ranking.rows[rank]]);
-        });
-        cells.push_back(describeConfiguration(*ranking.set, ranking.rows[rank]));
-        table.push_back(std::move(cells));
+Table frontTable(const Ranking& ranking, const Selection& front, std::span<const Objective> others) {
+    Table table{{{ranking.objective.column, Table::Unit::Figure}}};
+    for (const Objective& other : others) {
+        table.columns.emplace_back(other.column, Table::Unit::Figure);
     }
-    table[0].emplace_back("Configuration");
+    for (const Rank rank : front) {
+        Table::Row& cells = table.rows.emplace_back();
+        for (const Table::Column& column : table.columns) {
+            const double value = ranking.set->metric(column.title)->values[ranking.rows[rank]];
+            cells.emplace_back(formatMetric(column.title, value));
+        }
+        cells.emplace_back(describeConfiguration(*ranking.set, ranking.rows[rank]));
+    }
+    table.columns.emplace_back("Configuration");
     return table;
 }
 
-TextTable portabilityTable(const Portability& portability) {
+Table portabilityTable(const Portability& portability) {
     const std::vector<std::string> titles = distinctTitles(portability.sets);
-    TextTable table{{"Configuration"}};
-    table[0].insert(table[0].end(), titles.begin(), titles.end());
-    table[0].emplace_back("Portability");
+    Table table{{"Configuration"}};
+    for (const std::string& title : titles) {
+        table.columns.emplace_back(title, Table::Unit::Figure);
+    }
+    table.columns.emplace_back("Portability", Table::Unit::Figure);
     const auto add = [&](const std::string& name, const Placing& placing) {
-        std::vector<std::string>& cells = table.emplace_back(1, name);
+        Table::Row& cells = table.rows.emplace_back(1, name);
         for (std::size_t i = 0; i < titles.size(); ++i) {
             const ResultSet& set = *portability.sets[i];
             const std::optional<Row> row = placing.rows[i];
-            cells.push_back(!row                               ? "not measured"
-                            : set.statuses[*row] != Status::Ok ? labelOf(set.statuses[*row])
-                            : placing.efficiencies[i] == 0
-                                ? "past a limit"
-                                : fmt::format("{} ({})", formatMetric(timeColumn, set.times()[*row]),
-                                              formatShare(placing.efficiencies[i])));
+            cells.emplace_back(!row                               ? "not measured"
+                               : set.statuses[*row] != Status::Ok ? labelOf(set.statuses[*row])
+                               : placing.efficiencies[i] == 0
+                                   ? "past a limit"
+                                   : fmt::format("{} ({})", formatMetric(timeColumn, set.times()[*row]),
+                                                 formatShare(placing.efficiencies[i])));
         }
-        cells.push_back(placing.working == titles.size() ? formatShare(placing.portability) : "–");
+        cells.emplace_back(placing.working == titles.size() ? formatShare(placing.portability) : "–");
     };
     if (!portability.portable.empty()) {
         add("Most portable", portability.portable.front());

@@ -48,7 +48,9 @@ std::vector<Brush> ResultView::toggled(std::span<const Brush> others) const {
         std::ranges::all_of(others, [&](const Brush& one) { return std::ranges::count(brushes, one) > 0; });
     for (const Brush& other : others) {
         std::erase_if(next, [&](const Brush& brush) { return brush.column == other.column; });
-        next.insert(next.end(), present ? 0 : 1, other);
+        if (!present) {
+            next.push_back(other);
+        }
     }
     return next;
 }
@@ -75,7 +77,9 @@ std::pair<std::size_t, std::size_t> ResultView::leadingColumns() const {
     constexpr std::size_t enough = 20'000;
     std::vector<std::size_t> columns;
     for (const Influence& influence : importanceOf(*ranking, sampleOf(selection, enough))) {
-        columns.insert(columns.end(), influence.other ? 0 : 1, influence.column);
+        if (!influence.other) {
+            columns.push_back(influence.column);
+        }
     }
     for (std::size_t column = 0; column < ranking->parameters; ++column) {
         addOnce(columns, column);

@@ -60,7 +60,11 @@ private:
         }
         last = last != nullptr ? std::copy(rest, const_cast<const char*>(at_), last) : at_;
         while (first < last && (isSpace(last[-1]) || isSpace(*first))) {
-            isSpace(*first) ? ++first : --last;
+            if (isSpace(*first)) {
+                ++first;
+            } else {
+                --last;
+            }
         }
         return {first, last};
     }

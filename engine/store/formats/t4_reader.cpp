@@ -8,8 +8,8 @@
 namespace tutti {
 namespace {
 
-std::string_view nameOfAim(simdjson::dom::element aim) {
-    return aim.is_string() ? std::string_view(aim) : std::string_view();
+std::string_view nameOfObjective(simdjson::dom::element objective) {
+    return objective.is_string() ? std::string_view(objective) : std::string_view();
 }
 
 class T4Reader {
@@ -37,10 +37,11 @@ private:
         forEachIn(entry["measurements"], [&](simdjson::dom::element measurement) {
             const std::string_view name = textIn(measurement["name"]);
             named = lowerCase(std::string(name)) == "time" || name == timeColumn ? name : named;
-            bool isAim = name == "TotalDuration"; // KTT's.
-            forEachIn(entry["objectives"],
-                      [&](simdjson::dom::element aim) { isAim = isAim || nameOfAim(aim) == name; });
-            if (isAim && aimedAt.empty() &&
+            bool isObjective = name == "TotalDuration"; // KTT's.
+            forEachIn(entry["objectives"], [&](simdjson::dom::element objective) {
+                isObjective = isObjective || nameOfObjective(objective) == name;
+            });
+            if (isObjective && aimedAt.empty() &&
                 (name == "TotalDuration" || unitsPerSecond(std::string(textIn(measurement["unit"]))))) {
                 aimedAt = name;
             }
@@ -49,8 +50,8 @@ private:
     }
 
     void noteObjectives(simdjson::dom::object entry, std::string_view timeName) {
-        forEachIn(entry["objectives"], [&](simdjson::dom::element aim) {
-            const std::string_view name = nameOfAim(aim);
+        forEachIn(entry["objectives"], [&](simdjson::dom::element objective) {
+            const std::string_view name = nameOfObjective(objective);
             import_.objectives.emplace_back(name == timeName || name == "time" ? timeColumn : name);
         });
     }

@@ -12,7 +12,7 @@ namespace {
 /// Counts are written without a point.
 Value metricCell(const MetricColumn* column, Row row) {
     const double value = column != nullptr ? column->values[row] : NAN;
-    if (std::isnan(value)) {
+    if (column == nullptr || std::isnan(value)) {
         return "";
     }
     if (column->name == "throttled") {

@@ -37,13 +37,14 @@ Comparison compare(const Analysis& before, const Analysis& after) {
 }
 
 std::string Comparison::sentence() const {
-    const std::string whole =
-        fmt::format("The trace takes {}, where the baseline takes {}.", showTime(lengthAfter), showTime(lengthBefore));
+    const std::string whole = fmt::format("The trace takes {}, where the baseline takes {}.",
+                                          formatDuration(lengthAfter), formatDuration(lengthBefore));
     if (kernels.empty() || kernels[0].difference() == 0) {
         return whole + " No kernel's total has changed.";
     }
     return fmt::format("{} The largest change is in {}, which takes {} {}.", whole, shortName(kernels[0].name),
-                       showTime(std::abs(kernels[0].difference())), kernels[0].difference() > 0 ? "more" : "less");
+                       formatDuration(std::abs(kernels[0].difference())),
+                       kernels[0].difference() > 0 ? "more" : "less");
 }
 
 std::string showShare(Time part, Time whole) {

@@ -65,7 +65,8 @@ Comparison compare(const Analysis& before, const Analysis& after);
 
 /// "12.5%".
 std::string showShare(Time part, Time whole);
+constexpr std::size_t usualNameLength = 70;
 /// At most about `limit` bytes of a name, which in C++ can run to thousands. Every kernel's "void" is left out.
-std::string shortName(std::string_view name, std::size_t limit = 70);
+std::string shortName(std::string_view name, std::size_t limit = usualNameLength);
 
 } // namespace tutti::trace

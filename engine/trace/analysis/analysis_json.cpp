@@ -11,7 +11,7 @@ Json placeOf(const Trace& trace, TrackId track, Range range) {
 
 Json kernelsOf(const Trace& trace, const Analysis& analysis) {
     const std::vector<NameStatistics> kernels = analysis.kernels();
-    Json rows = toJson(statisticsTable(trace, kernels, false));
+    Json rows = tutti::toJson(statisticsTable(trace, kernels, false));
     for (std::size_t i = 0; i < kernels.size(); ++i) {
         std::vector<double> edges(kernels[i].histogram.size() + 1);
         for (std::size_t bin = 0; bin < edges.size(); ++bin) {
@@ -25,24 +25,6 @@ Json kernelsOf(const Trace& trace, const Analysis& analysis) {
 
 } // namespace
 
-Json toJson(const Table& table) {
-    Json rows = Json::array();
-    for (const Table::Row& row : table.rows) {
-        Json& object = rows.emplace_back();
-        for (std::size_t column = 0; column < row.cells.size(); ++column) {
-            Json& value = object[table.columns[column].key];
-            std::visit(
-                [&value]<typename Held>(const Held& held) {
-                    if constexpr (!std::is_same_v<Held, std::monostate>) {
-                        value = held;
-                    }
-                },
-                row.cells[column]);
-        }
-    }
-    return rows;
-}
-
 Json toJson(const Trace& trace, const Analysis& analysis) {
     Json findings = Json::array();
     for (const Finding& finding : analysis.findings) {
@@ -50,7 +32,7 @@ Json toJson(const Trace& trace, const Analysis& analysis) {
                             {"time_ns", finding.time},
                             {"evidence", placeOf(trace, finding.evidence.track, finding.evidence.range)}});
     }
-    Json devices = toJson(deviceTable(analysis));
+    Json devices = tutti::toJson(deviceTable(analysis));
     for (std::size_t i = 0; i < devices.size(); ++i) {
         const DeviceUse& use = analysis.use.devices[i];
         devices[i].update({{"kernels", use.kernels}, {"copy_ns", use.copying}, {"copy_overlapped_ns", use.overlapped}});
@@ -63,11 +45,11 @@ Json toJson(const Trace& trace, const Analysis& analysis) {
     return {{"findings", findings},
             {"kernels", kernelsOf(trace, analysis)},
             {"devices", devices},
-            {"copies", toJson(copyTable(trace, analysis))},
+            {"copies", tutti::toJson(copyTable(trace, analysis))},
             {"critical_path",
              {{"length_ns", analysis.path.span.length()},
               {"working_ns", analysis.path.working},
-              {"by_name", toJson(pathTable(trace, analysis))},
+              {"by_name", tutti::toJson(pathTable(trace, analysis))},
               {"steps", steps}}}};
 }
 

@@ -6,7 +6,6 @@
 
 namespace tutti::trace {
 
-Json toJson(const Table& table);
 Json toJson(const Trace& trace, const Analysis& analysis);
 
 } // namespace tutti::trace

@@ -35,7 +35,7 @@ private:
     Time whole() const { return analysis_.span.length(); }
     Time deviceCount() const { return std::max<Time>(1, std::ssize(analysis_.use.devices)); }
     std::string amount(Time time) const {
-        return fmt::format("{} ({} of the trace)", showTime(time), showShare(time, whole()));
+        return fmt::format("{} ({} of the trace)", formatDuration(time), showShare(time, whole()));
     }
 
     void propose(Time time, std::string sentence, Evidence evidence) {
@@ -74,9 +74,9 @@ private:
             fmt::format("{} is idle for {}{}.", shortName(worst.name), amount(lost(worst)), why(cause));
         const Range longest = worst.idleFor(cause).longest;
         if (cause == IdleCause::Host && longest.start == analysis_.span.start) {
-            sentence += fmt::format(" Of that, {} is at the very start.", showTime(longest.length()));
-        } else if (showTime(longest.length()) != showTime(lost(worst))) {
-            sentence += fmt::format(" The longest stretch is {}.", showTime(longest.length()));
+            sentence += fmt::format(" Of that, {} is at the very start.", formatDuration(longest.length()));
+        } else if (formatDuration(longest.length()) != formatDuration(lost(worst))) {
+            sentence += fmt::format(" The longest stretch is {}.", formatDuration(longest.length()));
         }
         if (cause == IdleCause::Copy && !analysis_.use.copies.empty()) {
             const CopyUse& copy = *std::ranges::max_element(analysis_.use.copies, {},
@@ -101,10 +101,10 @@ private:
         }
         std::string sentence =
             fmt::format("{} takes {} of all {} time: {} in {}.", shortName(top.name), showShare(top.self, all), noun_,
-                        showTime(top.self), counted(top.count, "run"));
+                        formatDuration(top.self), counted(top.count, "run"));
         for (const CriticalPath::Share& share : analysis_.path.shares) {
             if (analysis_.path.knowsDependencies && share.name == top.name && share.kind == top.kind) {
-                sentence += fmt::format(" Of that, {} is on the critical path.", showTime(share.time));
+                sentence += fmt::format(" Of that, {} is on the critical path.", formatDuration(share.time));
             }
         }
         found_.push_back({std::move(sentence), top.self / deviceCount(), Evidence::of(trace_, top.longestSlice)});
@@ -117,7 +117,7 @@ private:
         const NameStatistics& worst = *std::ranges::max_element(kernels_, {}, excess);
         propose(excess(worst) / deviceCount(),
                 fmt::format("One run of {} takes {}, where its median is {}.", shortName(worst.name),
-                            showTime(worst.longest), showTime(worst.median)),
+                            formatDuration(worst.longest), formatDuration(worst.median)),
                 Evidence::of(trace_, worst.longestSlice));
     }
 

@@ -2,6 +2,7 @@
 
 #include "core/parallel.h"
 #include "core/run_control.h"
+#include "core/statistics.h"
 #include "trace/analysis/ranges.h"
 
 #include <cmath>
@@ -19,10 +20,7 @@ double highestEdge(const NameStatistics& statistics) {
 }
 
 void describe(NameStatistics& statistics, std::span<Time> lengths) {
-    const auto middle = lengths.begin() + std::ssize(lengths) / 2;
-    std::ranges::nth_element(lengths, middle);
-    const Time below = lengths.size() % 2 == 0 ? *std::max_element(lengths.begin(), middle) : *middle;
-    statistics.median = below + (*middle - below) / 2;
+    statistics.median = median(std::vector(lengths.begin(), lengths.end()));
     statistics.shortest = std::ranges::min(lengths);
 
     const auto bins = std::clamp<std::size_t>(2 * std::sqrt(lengths.size()), 1, 40);

@@ -1,41 +1,32 @@
-// An analysis as tables, which the window, the terminal, JSON and reports each lay out in their own way.
+// An analysis as tables and sentences.
 #pragma once
 
+#include "core/table.h"
 #include "trace/analysis/analysis.h"
-
-#include <variant>
 
 namespace tutti::trace {
 
-struct Table {
-    enum class Format { Text, Count, Time, Change, Share, Bytes, Rate, Ratio };
+/// The first column holds the rows' names.
+struct EvidenceTable : Table {
+    void add(Row row, const std::optional<Evidence>& place) {
+        Table::add(std::move(row));
+        evidence.push_back(place);
+    }
 
-    struct Column {
-        std::string title;
-        std::string key; ///< In JSON.
-        Format format;
-    };
-    /// Nothing if it is unknown.
-    using Cell = std::variant<std::monostate, std::int64_t, double, std::string>;
-    struct Row {
-        std::vector<Cell> cells;
-        std::optional<Evidence> evidence;
-    };
-
-    /// The first holds the rows' names.
-    std::vector<Column> columns;
-    std::vector<Row> rows;
-
-    std::string text(std::size_t row, std::size_t column) const;
+    /// For each row, where it can be seen in the trace.
+    std::vector<std::optional<Evidence>> evidence;
 };
 
 /// Rows are in the order of `names`. Shares are of their self time together.
-Table statisticsTable(const Trace& trace, const std::vector<NameStatistics>& names, bool withKinds);
-Table deviceTable(const Analysis& analysis);
-Table copyTable(const Trace& trace, const Analysis& analysis);
-Table pathTable(const Trace& trace, const Analysis& analysis);
+EvidenceTable statisticsTable(const Trace& trace, const std::vector<NameStatistics>& names, bool withKinds);
+EvidenceTable deviceTable(const Analysis& analysis);
+EvidenceTable copyTable(const Trace& trace, const Analysis& analysis);
+EvidenceTable pathTable(const Trace& trace, const Analysis& analysis);
 /// Its evidence lies in `after`.
-Table comparisonTable(const Trace& after, const Comparison& comparison);
+EvidenceTable comparisonTable(const Trace& after, const Comparison& comparison);
+
+/// The first rows of one of those, each with its name on one line of at most about `nameLength` bytes.
+Table shortened(const Table& table, std::size_t rows, std::size_t nameLength = usualNameLength);
 
 std::string describePath(const CriticalPath& path);
 /// Over all devices: how much of the time spent copying is hidden behind kernels.

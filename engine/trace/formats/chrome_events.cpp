@@ -274,7 +274,9 @@ std::size_t ChromeEvents::parseAtOnce(ChromeBatch& batch, std::size_t size) {
 std::size_t ChromeEvents::parseOneByOne(ChromeBatch& batch, std::string_view text, bool atEnd) {
     std::size_t at = 1;
     while ((at = std::min(text.find_first_not_of(" \t\r\n,", at), text.size())) < text.size()) {
-        if (text[at] == ']' && !recovering_) {
+        // A bracket that is followed by a key is damage in place of an event's brace, and not the end of the list.
+        const std::size_t next = text.find_first_not_of(" \t\r\n", at + 1);
+        if (text[at] == ']' && !recovering_ && (next == npos || text[next] != '"')) {
             ended_ = true;
             break;
         }

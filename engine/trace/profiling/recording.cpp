@@ -155,7 +155,7 @@ private:
         std::string own =
             end.state != Completed ? fmt::format(R"(,"state":"{}")", nameOf(static_cast<State>(end.state))) : "";
         own += end.user != 0 ? fmt::format(R"(,"user":{})", end.user) : "";
-        own += action.waited > 0 ? fmt::format(R"(,"waited":"{}")", showTime(action.waited)) : "";
+        own += action.waited > 0 ? fmt::format(R"(,"waited":"{}")", formatDuration(action.waited)) : "";
         if (action.extra != nullptr && end.operation == Operation::Copy) {
             const Copy& copy = action.extra->copy;
             own += fmt::format(R"(,"bytes":{},"from":{},"to":{},"kind":"{}")", copy.bytes,

@@ -47,7 +47,7 @@ typedef struct {name}_config {{
     unsigned long block[3]; /* In threads. */
     unsigned long shared_bytes;
     double time_ms;
-    int verified;
+    int verified;{step_members}
 }} {name}_config;
 
 /* The winner for each device and size, and then each device's common configuration. */
@@ -75,6 +75,19 @@ static inline TUTTI_CONSTEXPR const {name}_config* {name}_common(const char* bac
 }}
 
 {restore})";
+
+constexpr const char* stepMembers = R"(
+    /* All the launches, in order. The members above describe the first. `arguments` has names between commas. */
+    int step_count;
+    struct {{
+        const char* function;
+        const char* arguments;
+        unsigned long grid[3];
+        unsigned long block[3];
+        unsigned long shared_bytes;
+    }} steps[{most_steps}];
+    /* In elements, of scratch and of the buffers that depend on the parameters. */
+    struct {{ {length_members}}} lengths;)";
 
 std::string identifier(std::string name) {
     static const std::string keywords =
@@ -132,7 +145,10 @@ public:
     std::string declarations() const { return members_.empty() ? "int none; " : each("{type} {name}; "); }
 
     std::string initializer(const NamedValues& values) const {
-        std::vector<std::string> literals(members_.empty() ? 1 : 0, "0");
+        std::vector<std::string> literals;
+        if (members_.empty()) {
+            literals.emplace_back("0");
+        }
         for (const Member& member : members_) {
             const Value* value = findValue(values, member.name);
             literals.push_back(member.isText      ? stringLiteral(value != nullptr ? toText(*value) : "")
@@ -159,6 +175,25 @@ std::string triple(std::vector<std::size_t> extent) {
     return fmt::format("{{{}}}", fmt::join(extent, ", "));
 }
 
+/// The values of stepMembers. Room for `mostSteps` is filled up with empty ones.
+std::string stepValues(const VariantRecord& variant, std::size_t mostSteps, const Members& lengths) {
+    std::vector<StepRecord> steps = variant.steps;
+    if (steps.empty() && !variant.function.empty()) {
+        steps.push_back({variant.function, {}, variant.grid, variant.block, variant.sharedBytes});
+    }
+    const std::size_t count = steps.size();
+    steps.resize(mostSteps);
+    std::vector<std::string> texts;
+    texts.reserve(steps.size());
+    for (const StepRecord& step : steps) {
+        texts.push_back(fmt::format("{{{}, {}, {}, {}, {}}}", stringLiteral(step.function),
+                                    stringLiteral(join(step.arguments, ",")), triple(step.grid), triple(step.block),
+                                    step.sharedBytes));
+    }
+    return fmt::format(",\n     {}, {{{}}},\n     {}", count, join(texts, ",\n         "),
+                       lengths.initializer(variant.lengths));
+}
+
 std::string kernelPart(const std::string& name, const std::vector<const DeviceWinners*>& devices) {
     std::vector<const Winner*> rows;
     for (const DeviceWinners* device : devices) {
@@ -172,7 +207,11 @@ std::string kernelPart(const std::string& name, const std::vector<const DeviceWi
     }
     Members size;
     Members parameters;
+    Members lengths;
+    std::size_t mostSteps = 0;
     for (const Winner* row : rows) {
+        lengths.add(row->result.variant.lengths);
+        mostSteps = std::max(mostSteps, row->result.variant.steps.size());
         size.add(row->experiment.size);
         parameters.add(withNames(row->experiment.parameters, row->result.configuration));
     }
@@ -180,13 +219,14 @@ std::string kernelPart(const std::string& name, const std::vector<const DeviceWi
     for (const Winner* row : rows) {
         const VariantRecord& variant = row->result.variant;
         table +=
-            fmt::format("    {{{}, {}, {}, {},\n     {}, {},\n     {}, {}, {}, {}, {:d}}}, /* {} */\n",
+            fmt::format("    {{{}, {}, {}, {},\n     {}, {},\n     {}, {}, {}, {}, {:d}{}}}, /* {} */\n",
                         stringLiteral(row->experiment.device.backend), stringLiteral(row->experiment.device.name),
                         size.initializer(row->experiment.size),
                         parameters.initializer(withNames(row->experiment.parameters, row->result.configuration)),
                         stringLiteral(variant.function), stringLiteral(shellLine(variant.flags)), triple(variant.grid),
                         triple(variant.block), variant.sharedBytes, toMilliseconds(row->result.timing.median),
-                        row->verification.verified, row->verification.describe());
+                        row->verification.verified, mostSteps > 0 ? stepValues(variant, mostSteps, lengths) : "",
+                        row->verification.describe());
     }
     const char* hide = "#pragma push_macro(\"{name}\")\n#undef {name}\n";
     const char* restore = "#pragma pop_macro(\"{name}\")\n";
@@ -195,8 +235,12 @@ std::string kernelPart(const std::string& name, const std::vector<const DeviceWi
         fmt::arg("all", rows.size()), fmt::arg("size_members", size.declarations()),
         fmt::arg("parameter_members", parameters.declarations()),
         fmt::arg("size_arguments", size.each(", {type} size_{name}")), fmt::arg("size_tests", size.each(" && {test}")),
-        fmt::arg("hide", size.each(hide) + parameters.each(hide)),
-        fmt::arg("restore", parameters.each(restore) + size.each(restore)));
+        fmt::arg("step_members", mostSteps > 0
+                                     ? fmt::format(fmt::runtime(stepMembers), fmt::arg("most_steps", mostSteps),
+                                                   fmt::arg("length_members", lengths.declarations()))
+                                     : ""),
+        fmt::arg("hide", size.each(hide) + parameters.each(hide) + lengths.each(hide)),
+        fmt::arg("restore", lengths.each(restore) + parameters.each(restore) + size.each(restore)));
 }
 
 } // namespace

@@ -8,6 +8,23 @@
 namespace tutti {
 namespace {
 
+/// Takes out of a variant's steps and lengths whatever differs at another size.
+void keepCommonSteps(VariantRecord& variant, const VariantRecord& other) {
+    std::erase_if(variant.lengths,
+                  [&](const NamedValue& length) { return std::ranges::count(other.lengths, length) == 0; });
+    if (!std::ranges::equal(variant.steps, other.steps, {}, &StepRecord::arguments, &StepRecord::arguments)) {
+        variant.steps.clear();
+        variant.function.clear();
+    }
+    for (std::size_t place = 0; place < variant.steps.size(); ++place) {
+        StepRecord& step = variant.steps[place];
+        const StepRecord& theirs = other.steps[place];
+        step.function = step.function == theirs.function ? step.function : "";
+        step.block = step.block == theirs.block ? step.block : std::vector<std::size_t>();
+        step.sharedBytes = step.sharedBytes == theirs.sharedBytes ? step.sharedBytes : 0;
+    }
+}
+
 using MeritEntry = MeritOrder::Entry;
 
 /// How many times worse than the best a cost is, from 1 up.
@@ -62,12 +79,14 @@ Winner commonPartOf(const std::vector<ExportedSize>& sizes, const std::vector<Fu
         variant.function = other.function == variant.function ? variant.function : "";
         variant.block = other.block == variant.block ? variant.block : std::vector<std::size_t>();
         variant.sharedBytes = other.sharedBytes == variant.sharedBytes ? variant.sharedBytes : 0;
+        keepCommonSteps(variant, other);
         // A graph has run only each size's own winner.
         common.verification.verified =
             common.verification.verified && own.verification.verified && own.experiment.verified();
         common.verification.against = std::min(common.verification.against, own.verification.against);
     }
     variant.grid.clear();
+    std::ranges::for_each(variant.steps, [](StepRecord& step) { step.grid.clear(); });
     variant.launch.clear();
     common.experiment.size.clear();
     common.result.timing = {};

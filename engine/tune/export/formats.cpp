@@ -92,6 +92,9 @@ Json winnersJson(const std::vector<DeviceWinners>& all) {
             for (const char* key : {"size", "time_ms", "grid", "launch"}) {
                 common.erase(key);
             }
+            if (common.contains("steps")) {
+                std::ranges::for_each(common["steps"], [](Json& step) { step.erase("grid"); });
+            }
             common.update({{"sizes", sizes}, {"worst_slowdown", winners.commonSlowdown}});
             json["common"].push_back(common);
         }

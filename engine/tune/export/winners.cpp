@@ -3,13 +3,13 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
-#include "kernel/discovery.h"
 #include "project/plan/plan.h"
 #include "project/result_files.h"
 #include "space/interpretation.h"
 #include "store/result_reader.h"
 #include "tune/export/common_winner.h"
 #include "tune/trial.h"
+#include "worker/discovery.h"
 
 #include <algorithm>
 #include <cmath>
@@ -146,8 +146,9 @@ private:
         const Experiment& experiment = size.winner.experiment;
         const FullResult& winner = size.winner.result;
         ProjectKernel kernel = request_.project->kernel(experiment.kernel);
-        kernel.recorded.insert(kernel.recorded.end(), experiment.search.goal.mentions(errorColumn) ? 1 : 0,
-                               errorColumn);
+        if (experiment.search.goal.mentions(errorColumn)) {
+            kernel.recorded.push_back(errorColumn);
+        }
         const TuningTask& task =
             size.task.emplace(planTask(*request_.project, kernel, experiment.device, experiment.size, {}));
         const Json reference = experiment.conditions.value("reference", Json());

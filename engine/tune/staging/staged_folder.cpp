@@ -1,7 +1,9 @@
 #include "tune/staging/staged_folder.h"
 
 #include "core/hash.h"
+#include "core/run_control.h"
 #include "core/text.h"
+#include "device/capabilities.h"
 #include "space/enumerator.h"
 #include "space/interpretation.h"
 
@@ -62,12 +64,19 @@ StagedFolder::StagedFolder(Path folder, const Project& project)
     }
 }
 
-/// A processor is judged by its features, where it is.
 bool StagedFolder::suits(const DeviceInfo& device) const {
     const DeviceInfo& target = manifest_.target;
-    return device.backend == target.backend &&
-           (target.backend == "openmp" ||
-            (target.backend == "opencl" ? device.name == target.name : chipOf(device) == chipOf(target)));
+    if (device.backend != target.backend) {
+        return false;
+    }
+    switch (capabilitiesOf(target).codeFits) {
+    case Capabilities::CodeFits::SameArchitecture:
+        return chipOf(device) == chipOf(target);
+    case Capabilities::CodeFits::SameModel:
+        return device.name == target.name;
+    default:
+        return true; // A processor's features are judged where it is.
+    }
 }
 
 void StagedFolder::checkDevice(const DeviceInfo& device) const {

@@ -1,20 +1,21 @@
 #include "tune/staging/staging.h"
 
-#include "core/at_once.h"
 #include "core/folder_lock.h"
+#include "core/parallel.h"
 #include "core/pattern.h"
 #include "core/text.h"
 #include "device/openmp/processor.h"
-#include "device/program.h"
 #include "hardware/presets.h"
 #include "kernel/build/staged_code.h"
-#include "kernel/discovery.h"
+#include "kernel/kinds/program.h"
 #include "project/plan/plan.h"
 #include "project/stage_manifest.h"
 #include "space/search_table.h"
 #include "space/survey.h"
-#include "tune/mpi_job.h"
+#include "tune/rank_devices.h"
 #include "tune/staging/project_copy.h"
+#include "worker/discovery.h"
+#include "worker/remote/mpi_job.h"
 #include "worker/worker.h"
 
 #include <fmt/format.h>
@@ -79,9 +80,9 @@ public:
     StageOutcome run() {
         plan();
         prepareFolder();
-        const std::vector<std::shared_ptr<AgentConnection>> connections = openConnections();
-        compileReferences(*connections.front());
-        atOnce(connections.size(), connections.size(), control_, [&](std::size_t i) { feed(*connections[i]); });
+        const std::vector<std::shared_ptr<RemoteWorkspace>> workspaces = openAgents();
+        compileReferences(*workspaces.front());
+        forEachInParallel(workspaces.size(), workspaces.size(), control_, [&](std::size_t i) { feed(*workspaces[i]); });
         manifest_.complete = true;
         manifest_.write(request_.folder);
         outcome_.configurations = work_.size();
@@ -106,7 +107,7 @@ private:
             }
         }
         manifest_.parameters = tasks_.front().space.parameters();
-        if (request_.target.backend == "openmp") {
+        if (capabilitiesOf(request_.target).callsHostFunctions) {
             host_ = request_.target;
         } else if (tasks_.front().referenceOnHost()) {
             host_ = withCompiler(namedProcessor(""));
@@ -129,25 +130,24 @@ private:
         copy.writeTo(request_.folder);
     }
 
-    std::vector<std::shared_ptr<AgentConnection>> openConnections() const {
-        if (MpiJob* team = request_.mpiJob) {
-            return team->settle(team->survey({"none"}, CompilerIs::Optional, control_), project_.folder(),
-                                request_.compileJobs);
+    std::vector<std::shared_ptr<RemoteWorkspace>> openAgents() const {
+        if (const MpiJob* job = request_.mpiJob) {
+            const std::vector<RankFacts> ranks = surveyRanks(*job, {{"none"}, CompilerIs::Optional}, control_);
+            return openWorkspaces(*job, ranks, project_.folder(), request_.compileJobs);
         }
-        const std::shared_ptr<AgentConnection> connection = connectInProcess("");
-        connection->settle(project_.folder(), AgentConnection::Files::InPlaceIfThere, request_.compileJobs);
-        return {connection};
+        return {std::make_shared<RemoteWorkspace>(connectInProcess("", makeKernelAgent()), project_.folder(),
+                                                  RemoteWorkspace::Files::InPlaceIfThere, request_.compileJobs)};
     }
 
-    void compileReferences(AgentConnection& connection) {
+    void compileReferences(RemoteWorkspace& workspace) {
         for (const TuningTask& task : tasks_) {
             if (!task.reference) {
                 return;
             }
             const KernelSpec spec = task.build(*task.reference, task.baseConfiguration(control_.stopToken()));
-            const Compiled compiled = await(connection.submit({task.referenceOnHost() ? *host_ : request_.target, spec,
-                                                               task.reference->files, task.compileLimit},
-                                                              control_.stopToken()),
+            const Compiled compiled = await(workspace.build({task.referenceOnHost() ? *host_ : request_.target, spec,
+                                                             task.reference->files, task.compileLimit},
+                                                            control_.stopToken()),
                                             control_.stopToken());
             if (!compiled.binary) {
                 throw Error::badInput("the reference does not compile:\n" + compiled.log,
@@ -163,17 +163,17 @@ private:
         std::shared_future<Compiled> compiled;
     };
 
-    /// Keeps the connection's jobs busy for as long as there is work.
-    void feed(AgentConnection& connection) {
-        const std::size_t ahead = std::size_t{3} * connection.compileJobs(control_.stopToken());
+    /// Keeps the workspace's jobs busy for as long as there is work.
+    void feed(RemoteWorkspace& workspace) {
+        const std::size_t ahead = std::size_t{3} * workspace.compileJobs(control_.stopToken());
         std::deque<Started> started;
         for (std::size_t i = 0; (i = next_++) < work_.size() || !started.empty();) {
             throwIfStopped(control_.stopToken());
             if (const std::optional<KernelSpec> spec = i < work_.size() ? stillWanted(i) : std::nullopt) {
                 const TuningTask& task = *work_[i].first;
                 started.push_back({i, *spec,
-                                   connection.submit({request_.target, *spec, task.kernel.files, task.compileLimit},
-                                                     control_.stopToken())});
+                                   workspace.build({request_.target, *spec, task.kernel.files, task.compileLimit},
+                                                   control_.stopToken())});
             }
             if (started.size() >= ahead || i >= work_.size()) {
                 const Compiled& compiled = await(started.front().compiled, control_.stopToken());

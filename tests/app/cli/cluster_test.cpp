@@ -107,7 +107,7 @@ private slots:
                                                       {"d", {0}, {gpu(0, "H100", "535")}}},
                                                      {});
         QCOMPARE(seating.groups.size(), 3U);
-        QCOMPARE(dumpJson(seating.groups[0].seats), R"([[0,"cuda:0"],[1,"cuda:1"],[3,"cuda:0"],[3,"cuda:1"]])");
+        QCOMPARE(dumpJson(seating.groups[0].members), R"([[0,"cuda:0"],[1,"cuda:1"],[3,"cuda:0"],[3,"cuda:1"]])");
         QVERIFY(seating.groups[0].device.id != seating.groups[2].device.id);
         CHECK_CONTAINS(seating.warnings.at(0), "only 5 of the 6 ranks");
     }

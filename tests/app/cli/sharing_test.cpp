@@ -2,8 +2,8 @@
 #include "core/process.h"
 
 #include "doctor/division_cases.h"
-#include "kernel/discovery.h"
 #include "support/scenarios.h"
+#include "worker/discovery.h"
 #include "worker/worker.h"
 
 #include <tutti/runtime.hpp>
@@ -131,9 +131,8 @@ private slots:
     void partsAndPipesConform() {
         for (const char* id : {"openmp:0", "opencl:0"}) {
             const DeviceInfo device = findDevice(id);
-            for (const auto& [name, request] : divisionCases(device)) {
-                QCOMPARE(name + errorOf([&, own = request] { Worker("/", {}, Worker::Purpose::Graphs).ask(own); }),
-                         name + "no error");
+            for (const SelftestCase& own : divisionCases(device)) {
+                QCOMPARE(own.name + errorOf([&] { own.run(device); }), own.name + std::string("no error"));
             }
         }
     }

@@ -3,8 +3,8 @@
 #include "gui/editor/code_editor.h"
 #include "gui/graph/graph_page.h"
 #include "gui/graph/graph_view.h"
+#include "gui/shell/page_rail.h"
 #include "gui/timeline/timeline.h"
-#include "gui/window/page_rail.h"
 #include "support/graph_project.h"
 #include "window_driver.h"
 
@@ -239,12 +239,12 @@ private slots:
         find<QListWidget>("compared")->findItems("random", Qt::MatchExactly).at(0)->setCheckState(Qt::Unchecked);
         QTest::mouseClick(find<QPushButton>("comparePolicies"), Qt::LeftButton);
         settle();
-        auto* table = find<QTableWidget>("comparison");
-        QCOMPARE(table->rowCount(), 7);
-        QCOMPARE(table->item(table->currentRow(), 4)->text(), "1.00×");
-        QCOMPARE(table->item(6, 0)->text() + " " + table->item(6, 5)->text(),
-                 "roundrobin verified: matches a serial run");
-        table->setCurrentCell(6, 0);
+        auto* table = find<QTableView>("comparison");
+        const auto cell = [table](int row, int column) { return table->model()->index(row, column).data().toString(); };
+        QCOMPARE(table->model()->rowCount(), 7);
+        QCOMPARE(cell(table->currentIndex().row(), 4), "1.00×");
+        QCOMPARE(cell(6, 0) + " " + cell(6, 5), "roundrobin verified: matches a serial run");
+        table->selectRow(6);
         settle();
         CHECK_CONTAINS(label("graphSummary"), "under roundrobin");
         const trace::Trace& trace = *find<Timeline>("policyTimelines")->scene()->trace;
@@ -257,7 +257,7 @@ private slots:
 
         showWindow(); // Another window finds the comparison again.
         open(project_->file());
-        QCOMPARE(find<QTableWidget>("comparison")->rowCount(), 7);
+        QCOMPARE(find<QTableView>("comparison")->model()->rowCount(), 7);
     }
 
     void anIrisGraphOpensRunsAndBecomesAProject() {

@@ -1,8 +1,8 @@
 // A file is the same kind of thing to the command line, the reports and the window.
 #include "gui/docks/problems_dock.h"
+#include "gui/shell/page_rail.h"
 #include "gui/space/space_page.h"
 #include "gui/trace/trace_page.h"
-#include "gui/window/page_rail.h"
 #include "project/file_kind.h"
 #include "support/traces.h"
 #include "window_driver.h"
@@ -94,7 +94,7 @@ private slots:
         dropFiles(
             {first, second, write("c.json", chromeText("g q kernel k 0 3")), write("d.bin", std::string(9, '\0'))});
         const auto* page = window->findChild<TracePage*>();
-        WAIT_FOR(page->file() == first && page->baseline() == second);
+        WAIT_FOR(page->file() == first && page->files().at(1) == second);
         CHECK_CONTAINS(problems(), "c.json: it was not opened");
         CHECK_CONTAINS(problems(), "d.bin: it was not opened");
     }

@@ -1,6 +1,6 @@
 // The Results page and the Tune page's replays, driven by clicks and keys.
 #include "gui/results/results_page.h"
-#include "gui/window/page_rail.h"
+#include "gui/shell/page_rail.h"
 #include "plots/results/effects_plot.h"
 #include "plots/results/parallel_plot.h"
 #include "plots/results/pareto_plot.h"

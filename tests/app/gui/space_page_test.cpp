@@ -1,8 +1,8 @@
 // The Space page, the wizard and the forms, driven by clicks and keys.
 #include "gui/editor/editor_tabs.h"
 #include "gui/project/field_text.h"
+#include "gui/shell/page_rail.h"
 #include "gui/space/space_page.h"
-#include "gui/window/page_rail.h"
 #include "plots/space_map_plot.h"
 #include "window_driver.h"
 

@@ -1,8 +1,8 @@
 // Drives the main window by clicks and keys.
 #pragma once
 
+#include "gui/shell/main_window.h"
 #include "gui/widgets/theme.h"
-#include "gui/window/main_window.h"
 #include "plots/qt_text.h"
 #include "support/test_project.h"
 
@@ -62,7 +62,11 @@ protected:
     static void answerQuestion(QMessageBox::StandardButton answer) {
         QTimer::singleShot(0, [answer] {
             auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
-            box != nullptr ? box->button(answer)->click() : answerQuestion(answer);
+            if (box != nullptr) {
+                box->button(answer)->click();
+            } else {
+                answerQuestion(answer);
+            }
         });
     }
 

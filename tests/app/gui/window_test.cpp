@@ -5,11 +5,11 @@
 #include "gui/docks/problems_dock.h"
 #include "gui/editor/editor_tabs.h"
 #include "gui/graph/graph_view.h"
+#include "gui/shell/page_rail.h"
 #include "gui/space/space_page.h"
 #include "gui/timeline/timeline.h"
 #include "gui/trace/trace_page.h"
 #include "gui/tune/tune_page.h"
-#include "gui/window/page_rail.h"
 #include "plots/convergence_plot.h"
 #include "plots/samples_plot.h"
 #include "store/result_writer.h"
@@ -184,7 +184,7 @@ private slots:
         WAIT_FOR(find<QLabel>("adviceText")->isVisible() && window->settled());
         const QString advice = find<QLabel>("adviceText")->text();
         CHECK_CONTAINS(advice.toStdString(), "could save at most");
-        QCOMPARE(window->findChild<SpacePage*>()->editors().current()->file().filename().string(),
+        QCOMPARE(window->findChild<SpacePage*>()->editors()->current()->file().filename().string(),
                  advice.section(' ', 0, 0).toStdString() + "_cpu.lanai");
         QTest::mouseClick(find<QPushButton>("adviceButton"), Qt::LeftButton);
         finish("Finished: 2 measured");
@@ -228,7 +228,7 @@ private slots:
         const Path left = project.folder() / "left";
         open(project.folder());
         const auto editor = [&] {
-            return window->findChild<SpacePage*>()->editors().find(project.folder() / "work.lanai");
+            return window->findChild<SpacePage*>()->editors()->find(project.folder() / "work.lanai");
         };
         editor()->changeTo("x = [1, 2]");
         const auto isCopy = [](const Path& file) { return !file.has_extension() && textOf(file) == "x = [1, 2]"; };
@@ -261,7 +261,7 @@ private slots:
         QVERIFY(find<QPushButton>("recoveryButton")->isVisible());
         find<QPushButton>("recoveryButton")->click();
         WAIT_FOR(window->isWindowModified());
-        const CodeEditor* editor = window->findChild<SpacePage*>()->editors().current();
+        const CodeEditor* editor = window->findChild<SpacePage*>()->editors()->current();
         QVERIFY(editor->isVisible() && editor->content().ends_with("// Unsaved."));
 
         answerQuestion(QMessageBox::Cancel);
@@ -317,7 +317,7 @@ private slots:
         project.write("scenario.json", scenarioText(R"({"workgroups": 1})"));
         project.write("results.csv", "x,time_ms\n1,2\n");
         dropFiles({project.folder() / "work.lanai"});
-        const CodeEditor* editor = window->findChild<SpacePage*>()->editors().current();
+        const CodeEditor* editor = window->findChild<SpacePage*>()->editors()->current();
         QVERIFY(editor != nullptr && editor->isVisible());
         dropFiles({project.folder(), project.folder() / "trace.json", project.folder() / "scenario.json",
                    project.folder() / "results.csv"},
@@ -360,13 +360,12 @@ private slots:
         }
         auto* page = window->findChild<TunePage*>();
         const QObject scope;
-        connect(page, &TunePage::resultsChanged, &scope, [&] {
+        connect(page, &Page::changed, &scope, [&] {
             const auto rows = static_cast<std::size_t>(table()->model()->rowCount());
             QCOMPARE(page->summary().counts.total(), rows);
             QVERIFY(rows <= 2500 || find<QLabel>("winner")->text() == "x=2500");
         });
-        window->pages().showPage("tune");
-        page->open(std::nullopt, file);
+        window->open(toQt(file));
         WAIT_FOR(table()->model()->rowCount() == 6500);
     }
 

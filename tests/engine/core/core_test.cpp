@@ -1,8 +1,11 @@
 // Text, files and processes.
 #include "core/csv.h"
 #include "core/duration.h"
+#include "core/parallel.h"
 #include "core/process.h"
 #include "core/random.h"
+#include "core/statistics.h"
+#include "core/table.h"
 #include "core/text.h"
 #include "support/support.h"
 
@@ -24,10 +27,10 @@ private slots:
     }
 
     void timesAsText() {
-        QCOMPARE(formatDuration(Nanoseconds(70)), "70 ns");
-        QCOMPARE(formatDuration(Nanoseconds(12'346)), "12.35 µs");
-        QCOMPARE(formatDuration(Nanoseconds(999'960)), "1.000 ms");
-        QCOMPARE(formatDuration(Nanoseconds(2'500'000'000)), "2.500 s");
+        QCOMPARE(formatDuration(70), "70 ns");
+        QCOMPARE(formatDuration(12'346), "12.35 µs");
+        QCOMPARE(formatDuration(999'960), "1.000 ms");
+        QCOMPARE(formatDuration(2'500'000'000), "2.500 s");
         QCOMPARE(formatWait(std::chrono::seconds(200)), "3 min 20 s");
     }
 
@@ -55,6 +58,46 @@ private slots:
         resize_file(packed, 100);
         CHECK_CONTAINS(errorOf([&] { readFile(packed, 2 * mebibyte); }), "cut short");
         CHECK_CONTAINS(errorOf([&] { readFile(folder.path(), 1); }), "Is a directory");
+    }
+
+    void aTableHasOnePrinterForEachForm() {
+        Table table{{"Name", {"Time", Table::Unit::Time, "time_ns"}, {"Share", Table::Unit::Share, "share"}}};
+        table.add({"=sum", Nanoseconds(-1500), 0.125});
+        table.add({"b", "deadlock", Table::Cell()});
+        table.add({"c"});
+        QCOMPARE(formatTable(table.withColumns({2, 0}), 1), " Share  Name\n 12.5%  =sum\n –      b\n        c");
+        QCOMPARE(table.text(0, 1), "-1.500 µs");
+        QCOMPARE(toJson(table)[0].dump(), (Json{{"Name", "=sum"}, {"time_ns", -1500}, {"share", 0.125}}).dump());
+        QVERIFY(toJson(table)[1]["share"].is_null());
+        QCOMPARE(csvOf(table), "Name,time_ns,share\n'=sum,-1500,0.125\nb,deadlock,\nc,,\n");
+    }
+
+    void quantilesAgreeWithSorting() {
+        Random random(1);
+        for (std::size_t count = 1; count < 40; ++count) {
+            std::vector<double> values(count);
+            std::ranges::generate(values, [&] { return static_cast<double>(random.below(20)); });
+            std::vector<double> sorted = values;
+            std::ranges::sort(sorted);
+            QCOMPARE(median(values), (sorted[(count - 1) / 2] + sorted[count / 2]) / 2);
+            QCOMPARE(percentile(values, 50), sorted[(count - 1) / 2]);
+            QCOMPARE(quantile(values, 1), sorted.back());
+        }
+        QCOMPARE(quantile(std::vector<Time>{40, 0, 100}, 0.25), 20);
+    }
+
+    void anErrorInAParallelLoopStopsTheOthersAndIsThrown() {
+        RunControl control;
+        const auto step = [&](std::size_t i) {
+            if (i == 2) {
+                throw Error::failure("the cause");
+            }
+            while (true) {
+                throwIfStopped(control.stopToken());
+                std::this_thread::yield();
+            }
+        };
+        CHECK_CONTAINS(errorOf([&] { forEachInParallel(3, 3, control, step); }), "the cause");
     }
 
     void anAbandonedSaveLeavesTheOldFile() {

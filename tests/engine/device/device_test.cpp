@@ -3,9 +3,9 @@
 #include "device/division.h"
 #include "doctor/conformance.h"
 #include "doctor/selftest.h"
-#include "kernel/discovery.h"
 #include "kernel/source/source_files.h"
 #include "support/support.h"
+#include "worker/discovery.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,18 +19,21 @@ class DeviceTest : public QObject {
 private slots:
     void openMpConforms() {
         const DeviceInfo device = describeDevice("openmp:0");
-        for (const ConformanceCase& test : conformanceCases(device)) {
+        for (const SelftestCase& test : conformanceCases(device)) {
             QCOMPARE(errorOf([&] { test.run(device); }), "no error");
         }
     }
 
     void openClConforms() { // In a worker, since its compiler leaks.
         int cases = 0;
-        selftest(findDevice("opencl:0"), [&](const std::string& name, const std::optional<std::string>& failure) {
-            ++cases;
-            QCOMPARE(name + failure.value_or(""), name);
-        });
-        QCOMPARE(cases, 13 + (isDivisible(findDevice("opencl:0")) ? 1 : 0));
+        selftest(
+            findDevice("opencl:0"),
+            [&](const std::string& name, const std::optional<std::string>& failure) {
+                ++cases;
+                QCOMPARE(name + failure.value_or(""), name);
+            },
+            SelftestScope::BackEnd);
+        QCOMPARE(cases, 15 + (isDivisible(findDevice("opencl:0")) ? 1 : 0));
     }
 
     void aMissingBackEndSaysHowToGetIt() {

@@ -1,23 +1,20 @@
-// CUDA and HIP without a GPU: real compilation, a double of AMD's runtime, and the vendors' own headers.
+// CUDA and HIP: real compilation, doubles of the vendors' drivers, and real GPUs where there are any.
 #include "device/backends.h"
 #include "device/cuda/cubin.h"
 #include "device/cuda/cuda_constants.h"
 #include "device/cuda/green_contexts.h"
 #include "device/hip/code_object.h"
-#include "device/hip/hip_constants.h"
 #include "device/opencl/opencl_timer.h"
 #include "doctor/selftest.h"
-#include "kernel/discovery.h"
+#include "kernel/build/cached_compiler.h"
 #include "project/plan/plan.h"
 #include "support/test_project.h"
+#include "worker/discovery.h"
 #include "worker/worker.h"
 
 #include <algorithm>
 #include <elf.h>
 
-#ifdef HIP_DOUBLE
-#include <hip/hip_runtime_api.h>
-#endif
 #if __has_include(<cuda.h>)
 #include <cuda.h>
 #endif
@@ -33,6 +30,12 @@ const std::string hipDouble = HIP_DOUBLE;
 const std::string hipDouble;
 #endif
 
+#ifdef CUDA_DOUBLE
+const std::string cudaDouble = CUDA_DOUBLE;
+#else
+const std::string cudaDouble;
+#endif
+
 DeviceInfo absentGpu(const std::string& backend, const std::string& architecture) {
     return {.id = backend + ":0",
             .backend = backend,
@@ -43,11 +46,48 @@ DeviceInfo absentGpu(const std::string& backend, const std::string& architecture
 
 CompileResult compileGemm(const DeviceInfo& device) {
     const Project project = Project::load(sourcePath("projects/gemm"));
-    KernelSpec spec =
-        planTasks(project, project.kernel(""), device, {}).at(0).variant({128L, 128L, 8L, 8L, 8L, 4L, 8L, 2L, 2L});
+    const TuningTask task = planTasks(project, project.kernel(""), device, {}).at(0);
+    KernelSpec spec = task.variant({128L, 128L, 8L, 8L, 8L, 4L, 8L, 2L, 2L});
     spec.defines.push_back({"depth", 8L}); // A word that the compilers' built-in headers use.
-    Worker worker(project.folder(), {});
-    return compileResultFromJson(worker.ask({{"do", "compile"}, {"device", toJson(device)}, {"kernel", toJson(spec)}}));
+    const TemporaryFolder cache;
+    const ScopedVariable ownCache("TUTTI_CACHE_DIR", cache.path());
+    return CachedCompiler({project.folder()}).compile({device, spec, task.kernel.files});
+}
+
+/// The names of the cases that fail, with their causes.
+std::string selftestFailures(const DeviceInfo& device, SelftestScope scope, const std::string& except = {}) {
+    std::string failures;
+    selftest(
+        device,
+        [&](const std::string& name, const std::optional<std::string>& failure) {
+            failures += failure && name != except ? device.id + " " + name + ": " + *failure + "\n" : "";
+        },
+        scope);
+    return failures;
+}
+
+/// Two steps, each of which makes y = 2x + 3y. The doubles' twin of the kernel does the same.
+void sweepsTwoSteps(const std::string& device, const std::string& file) {
+    TestProject project("FACTOR = ['3', 'undeclared']");
+    project.write(file, "extern \"C\" __global__ void axpy(int n, float a, const float* x, float* y) {\n"
+                        "    y[threadIdx.x] = a * x[threadIdx.x] + y[threadIdx.x] * FACTOR;\n}\n");
+    project.write("reference.c", "void axpy(int n, float a, const float* x, float* y) {\n"
+                                 "    while (n--) y[n] = 4 * a * x[n] + 9 * y[n];\n}\n");
+    project.edit([&](Json& kernel) {
+        kernel["arguments"].insert(kernel["arguments"].begin() + 1,
+                                   Json{{"name", "a"}, {"type", "float32"}, {"value", 2}});
+        kernel["arguments"][3]["access"] = "read_write";
+        kernel["implementations"][0] =
+            Json::parse(R"({"function": "axpy", "space": "work.lanai", "block": [256], "grid": [1],
+                                                       "steps": [{}, {}], "reference": {"source": "reference.c"}})");
+        kernel["implementations"][0]["source"] = file;
+    });
+    project.request.sweep.devices = {device};
+    const Summary summary = project.tune().devices.at(0).summary;
+    QCOMPARE(summary.counts.describe(), "1 ok, 1 compile error");
+    QVERIFY(summary.experiment.verified());
+    QVERIFY(project.results().at(0).resources.registers > 0);
+    CHECK_CONTAINS(project.results().at(1).log, file);
 }
 
 int machineOf(const Binary& binary) {
@@ -90,7 +130,7 @@ private slots:
     void theOpenClTimerGivesAtMostTheEventsTime() {
         const opencl::Session session(0);
         opencl::LaunchTimer timer(session);
-        const Nanoseconds time = timer.time([] { return std::chrono::seconds(1); });
+        const Nanoseconds time = timer.time([] { return std::chrono::seconds(1); }, 1);
         QVERIFY(time <= std::chrono::seconds(1) && time > std::chrono::milliseconds(900));
     }
 
@@ -114,54 +154,37 @@ private slots:
         QCOMPARE(device.architecture, "gfx90a:sramecc+:xnack-");
         QCOMPARE(device.limits.warpSize, 64);
         QCOMPARE(device.limits.computeUnits, 110);
-        selftest(device, [](const std::string& name, const std::optional<std::string>& failure) {
-            QCOMPARE(name + failure.value_or(""), name);
-        });
+        QCOMPARE(selftestFailures(device, SelftestScope::BackEnd), "");
+        sweepsTwoSteps("hip:0", "axpy.hip");
     }
 
-    void aSweepRunsOnTheDouble() {
-        if (hipDouble.empty()) {
-            QSKIP("HIP is not installed.");
+    void cudaConformsAgainstTheDouble() {
+        if (cudaDouble.empty()) {
+            QSKIP("The CUDA toolkit is not installed.");
         }
-        const ScopedVariable runtime("TUTTI_HIP_RUNTIME", hipDouble);
-        TestProject project("FACTOR = ['3', 'undeclared']");
-        project.write("axpy.hip", "#include <hip/hip_runtime.h>\n"
-                                  "extern \"C\" __global__ void axpy(int n, float a, const float* x, float* y) {\n"
-                                  "    y[threadIdx.x] = a * x[threadIdx.x] + y[threadIdx.x] * FACTOR;\n}\n");
-        project.edit([](Json& kernel) {
-            kernel["arguments"].insert(kernel["arguments"].begin() + 1,
-                                       Json{{"name", "a"}, {"type", "float32"}, {"value", 2}});
-            kernel["arguments"][3]["access"] = "read_write";
-            kernel["implementations"][0] =
-                Json::parse(R"({"source": "axpy.hip", "function": "axpy", "space": "work.lanai",
-                                                           "block": [256], "grid": [1], "reference": {}})");
-        });
-        project.request.sweep.devices = {"hip:0"};
-        QCOMPARE(project.tune().devices.at(0).summary.counts.describe(), "1 ok, 1 compile error");
-        CHECK_CONTAINS(project.results().at(1).log, "axpy.hip:3");
+        const ScopedVariable driver("LD_LIBRARY_PATH",
+                                    cudaDouble + ":" + environmentVariable("LD_LIBRARY_PATH").value_or("/"));
+        const DeviceInfo device = findDevice("cuda:0");
+        QCOMPARE(device.name, "Test double");
+        QCOMPARE(device.architecture, "sm_90");
+        QCOMPARE(device.limits.computeUnits, 132);
+        QCOMPARE(selftestFailures(device, SelftestScope::BackEnd, "agrees with the driver on occupancy"), "");
+        QCOMPARE(discoverParts("cuda:0/31+100").at(0).limits.computeUnits, 32);
+        sweepsTwoSteps("cuda:0", "axpy.cu");
     }
 
-    void numbersMatchTheHipHeaders() {
-#ifdef HIP_DOUBLE
-        const std::vector<int> expected{hipDeviceAttributeMaxThreadsPerBlock,
-                                        hipDeviceAttributeMaxBlockDimX,
-                                        hipDeviceAttributeMaxBlockDimY,
-                                        hipDeviceAttributeMaxBlockDimZ,
-                                        hipDeviceAttributeMaxSharedMemoryPerBlock,
-                                        hipDeviceAttributeWarpSize,
-                                        hipDeviceAttributeMaxRegistersPerBlock,
-                                        hipDeviceAttributeMultiprocessorCount,
-                                        hipDeviceAttributeMaxThreadsPerMultiProcessor,
-                                        hipDeviceAttributeMaxSharedMemoryPerMultiprocessor};
-        QVERIFY(std::ranges::equal(hip::limitAttributes, expected, {}, &gpu::LimitAttribute::attribute));
-        QCOMPARE(hip::architectureOffset, offsetof(hipDeviceProp_t, gcnArchName));
-        QVERIFY(hip::propertiesRoom >= sizeof(hipDeviceProp_t));
-        QCOMPARE(gpu::Driver::blockingEvent, unsigned{hipEventBlockingSync});
-        QCOMPARE(gpu::Driver::independentStream, unsigned{hipStreamNonBlocking});
-        QCOMPARE(gpu::Driver::relaxedCapture, int{hipStreamCaptureModeRelaxed});
-#else
-        QSKIP("HIP's headers are not installed.");
-#endif
+    void realGpusConform() {
+        std::vector<DeviceInfo> gpus = discoverDevices().devices;
+        std::erase_if(gpus, [](const DeviceInfo& device) { return device.type != DeviceType::Gpu; });
+        if (gpus.empty()) {
+            QSKIP("There is no GPU.");
+        }
+        for (const DeviceInfo& gpu : gpus) {
+            QCOMPARE(selftestFailures(gpu, SelftestScope::WithRuntime), "");
+            if (std::ranges::count(findBackend(gpu.backend).languages, Language::Hip) > 0) {
+                sweepsTwoSteps(gpu.id, "axpy.hip");
+            }
+        }
     }
 
     void numbersMatchTheCudaHeaders() {
@@ -193,7 +216,7 @@ private slots:
         QCOMPARE(gpu::Driver::independentStream, unsigned{CU_STREAM_NON_BLOCKING});
         QCOMPARE(gpu::Driver::relaxedCapture, int{CU_STREAM_CAPTURE_MODE_RELAXED});
 #else
-        QSKIP("CUDA's headers are not installed.");
+        QSKIP("The CUDA toolkit is not installed.");
 #endif
     }
 };

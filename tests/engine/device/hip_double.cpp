@@ -1,111 +1,9 @@
-// Stands in for AMD's HIP runtime, with the real header's declarations. It takes only real gfx90a code objects, and
-// hands out addresses that the host cannot use. It cannot run the code, so each kernel that tests launch has a twin
-// here.
-#include <algorithm>
-#include <array>
-#include <chrono>
-#include <cstring>
-#include <elf.h>
-#include <functional>
+// Stands in for AMD's HIP runtime, with the real header's declarations. It takes only real gfx90a code objects.
+#include "engine/device/gpu_double.h"
+
 #include <hip/hip_runtime_api.h>
-#include <map>
-#include <string>
-#include <vector>
 
-namespace {
-
-constexpr std::uintptr_t deviceBit = std::uintptr_t{1} << 62;
-
-template <typename T = char>
-T* onHost(const void* address) {
-    return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(address) ^ deviceBit);
-}
-
-/// A graph. Unlike a real one, it reads a kernel's arguments only when it runs.
-using Launches = std::vector<std::function<void()>>;
-thread_local std::map<hipStream_t, Launches> captures;
-
-struct Call {
-    dim3 grid;
-    dim3 block;
-    void** arguments;
-    unsigned sharedBytes;
-
-    template <typename T>
-    T value(int index) const {
-        return *static_cast<T*>(arguments[index]);
-    }
-
-    template <typename T>
-    T* buffer(int index) const {
-        return onHost<T>(value<void*>(index));
-    }
-};
-
-void axpy(const Call& call) {
-    for (int i = 0; i < std::min<int>(call.value<int>(0), call.grid.x * call.block.x); ++i) {
-        call.buffer<float>(3)[i] = call.value<float>(1) * call.buffer<float>(2)[i] + 3 * call.buffer<float>(3)[i];
-    }
-}
-
-void widths(const Call& call) {
-    const long values[] = {call.value<signed char>(0), call.value<short>(1), call.value<int>(2), call.value<long>(3),
-                           static_cast<long>(call.value<float>(4))};
-    std::ranges::copy(values, call.buffer<long>(5));
-}
-
-void spin(const Call& call) {
-    for (int i = 0; i < call.value<int>(0); ++i) {
-        *call.buffer<volatile unsigned>(1) = i;
-    }
-}
-
-void coordinates(const Call& call) {
-    int* out = call.buffer<int>(0);
-    for (unsigned z = 0; z < call.grid.z * call.block.z; ++z) {
-        for (unsigned y = 0; y < call.grid.y * call.block.y; ++y) {
-            for (unsigned x = 0; x < call.grid.x * call.block.x; ++x) {
-                *out++ = static_cast<int>(x / call.block.x + 10 * (y / call.block.y) + 100 * (z / call.block.z));
-            }
-        }
-    }
-}
-
-void mirror(const Call& call) {
-    for (unsigned block = 0; block < call.grid.x; ++block) {
-        std::reverse(call.buffer<int>(0) + block * call.block.x, call.buffer<int>(0) + (block + 1) * call.block.x);
-    }
-}
-
-int table[2];
-
-void lookup(const Call& call) {
-    struct Mixed {
-        char small;
-        float real;
-        long large;
-    };
-    const auto mixed = call.value<Mixed>(0);
-    std::ranges::copy(std::array<long, 4>{mixed.small, static_cast<long>(mixed.real), mixed.large, table[1]},
-                      call.buffer<long>(1));
-}
-
-void roomy(const Call& call) {
-    if (call.value<int>(0) * sizeof(int) < call.sharedBytes) {
-        std::swap(call.buffer<int>(1)[0], call.buffer<int>(1)[1]);
-    }
-}
-
-void compare(const Call& call) {
-    if (std::memcmp(call.buffer<char>(0), call.buffer<char>(1), call.value<std::size_t>(2) * call.value<int>(4)) != 0) {
-        *call.buffer<int>(7) = 1;
-    }
-}
-
-using Twin = void(const Call&);
-using Moment = std::chrono::steady_clock::time_point;
-
-} // namespace
+using namespace gpu_double;
 
 hipError_t hipInit(unsigned flags) {
     return flags == 0 ? hipSuccess : hipErrorInvalidValue;
@@ -204,20 +102,10 @@ hipError_t hipModuleUnload(hipModule_t module) {
 }
 
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
-    const std::map<std::string, Twin*> twins{{"axpy", axpy},
-                                             {"widths", widths},
-                                             {"spin", spin},
-                                             {"mirror", mirror},
-                                             {"coordinates", coordinates},
-                                             {"tutti_compare", compare},
-                                             {"tutti_gate", [](const Call&) {}},
-                                             {"tutti_empty", [](const Call&) {}},
-                                             {"lookup", lookup},
-                                             {"roomy", roomy}};
     if (reinterpret_cast<std::string*>(module)->find(name + std::string(".kd")) == std::string::npos) {
         return hipErrorNotFound;
     }
-    *function = reinterpret_cast<hipFunction_t>(twins.at(name));
+    *function = reinterpret_cast<hipFunction_t>(twinOf(name));
     return hipSuccess;
 }
 
@@ -240,14 +128,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigne
     if (blockX * blockY * blockZ > 1024 || extra != nullptr) {
         return hipErrorInvalidValue;
     }
-    const auto launch = [=] {
-        reinterpret_cast<Twin*>(function)({{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes});
-    };
-    if (const auto capture = captures.find(stream); capture != captures.end()) {
-        capture->second.emplace_back(launch);
-    } else {
-        launch();
-    }
+    launch(function, {{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes}, stream);
     return hipSuccess;
 }
 
@@ -271,9 +152,7 @@ hipError_t hipEventSynchronize(hipEvent_t) {
 }
 
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t end) {
-    *milliseconds =
-        std::chrono::duration<float, std::milli>(*reinterpret_cast<Moment*>(end) - *reinterpret_cast<Moment*>(start))
-            .count();
+    *milliseconds = millisecondsBetween(start, end);
     return hipSuccess;
 }
 
@@ -299,6 +178,10 @@ hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, const uint32_t* mask) {
     const bool fits = words == 4 && mask[3] >> (110 - 96) == 0 && (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
     return fits ? hipStreamCreateWithFlags(stream, hipStreamNonBlocking) : hipErrorInvalidValue;
+}
+
+hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned flags) {
+    return flags == 0 ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipStreamSynchronize(hipStream_t) {
@@ -349,8 +232,8 @@ hipError_t hipGraphInstantiate(hipGraphExec_t* instance, hipGraph_t graph, hipGr
 }
 
 hipError_t hipGraphLaunch(hipGraphExec_t instance, hipStream_t) {
-    for (const auto& launch : *reinterpret_cast<Launches*>(instance)) {
-        launch();
+    for (const auto& run : *reinterpret_cast<Launches*>(instance)) {
+        run();
     }
     return hipSuccess;
 }

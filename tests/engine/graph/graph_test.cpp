@@ -168,7 +168,7 @@ private slots:
     void theGraphsOfIrisImport() {
         const auto folder = sharedData("iris");
         if (!folder) {
-            QSKIP("The public data is absent.");
+            QSKIP("The public test data is absent.");
         }
         int graphs = 0;
         for (const Path& file : std::filesystem::directory_iterator(*folder)) {

@@ -74,7 +74,7 @@ private slots:
             }
         }
 #else
-        QSKIP("CUDA's headers are not installed.");
+        QSKIP("The CUDA toolkit is not installed.");
 #endif
     }
 

@@ -235,12 +235,12 @@ private slots:
         for (const char* name : {"kineto_alexnet.json.gz", "kineto_multistream.json.gz", "nsys_h100.sqlite"}) {
             const std::optional<Path> file = sharedData(std::string("traces/") + name);
             if (!file) {
-                QSKIP("The public traces are not here.");
+                QSKIP("The public test data is absent.");
             }
             const trace::Trace read = trace::readTrace(*file, {});
             const partition::Scenario scenario =
                 parseScenario(formatScenario(scenarioOfTrace(read, trace::allTime, name).scenario), "real.json");
-            const std::vector<partition::Time> alone = partition::timesAlone(scenario);
+            const std::vector<Time> alone = partition::timesAlone(scenario);
             double traced = 0;
             for (const trace::NameStatistics& one : statisticsOf(read)) {
                 traced += one.kind == trace::Kind::Kernel ? static_cast<double>(one.total) : 0;

@@ -13,8 +13,6 @@ namespace tutti::test {
 
 class NaiveSimulator {
 public:
-    using Time = partition::Time;
-
     struct Workgroup {
         int unit = 0;
         int kernel = 0;

@@ -146,7 +146,7 @@ private slots:
         // 6,400 workgroups of 1 µs and 40 kB: n CUs take 6,400 / n µs, until 500 GB/s makes it 512 µs.
         std::vector<partition::Timing> timings;
         for (const std::int64_t units : {2, 4, 8, 10, 16, 20, 32}) {
-            timings.push_back({units, 3000 + std::max<partition::Time>(6'400'000 / units, 512'000)});
+            timings.push_back({units, 3000 + std::max<Time>(6'400'000 / units, 512'000)});
         }
         Scenario scenario =
             scenarioOf(R"({"workgroups": 6400})", R"({"gpu": {"compute_units": 32, "memory_gb_s": 500}})");
@@ -230,7 +230,11 @@ private slots:
                     if (kernel == 1 && group < 2) {
                         bothBusy.count_down();
                     }
-                    kernel == 0 ? bothBusy.wait() : handedOver.wait();
+                    if (kernel == 0) {
+                        bothBusy.wait();
+                    } else {
+                        handedOver.wait();
+                    }
                 }
             });
         QCOMPARE(run.handOvers, 1U);

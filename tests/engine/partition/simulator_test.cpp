@@ -231,7 +231,7 @@ private slots:
             int mostPerUnit = 0;
             const Simulation simulation = simulated(randomScenario(seed, mostPerUnit));
             const NaiveSimulator naive(simulation.scenario, mostPerUnit);
-            std::vector<std::tuple<int, int, partition::Time, partition::Time>> expected;
+            std::vector<std::tuple<int, int, Time, Time>> expected;
             std::ranges::transform(naive.ended, std::back_inserter(expected), &NaiveSimulator::Workgroup::key);
             decltype(expected) found;
             for (int unit = 0; unit < simulation.scenario.gpu.units; ++unit) {

@@ -18,7 +18,11 @@ Json randomValue(Random& random, int depth) {
     Json value = kind == 2 ? Json::array() : Json::object();
     for (std::uint64_t items = random.below(5); items > 0; --items) {
         const Json item = randomValue(random, depth - 1);
-        kind == 2 ? value.push_back(item) : void(value[fmt::format("k{}", random.below(6))] = item);
+        if (kind == 2) {
+            value.push_back(item);
+        } else {
+            void(value[fmt::format("k{}", random.below(6))] = item);
+        }
     }
     return value;
 }
@@ -33,8 +37,11 @@ void mutate(Json& value, Random& random) {
     if (change == 0) {
         value.erase(item);
     } else if (change == 1) {
-        value.is_array() ? void(value.insert(item, randomValue(random, 1)))
-                         : void(value["new"] = randomValue(random, 1));
+        if (value.is_array()) {
+            void(value.insert(item, randomValue(random, 1)));
+        } else {
+            void(value["new"] = randomValue(random, 1));
+        }
     } else {
         mutate(*item, random);
     }

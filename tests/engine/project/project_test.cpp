@@ -22,7 +22,7 @@ private slots:
         const DeviceInfo device{.backend = "opencl", .memoryBytes = 1 << 20, .limits = {.warpSize = 32}};
         const KernelSpec spec = planTasks(project, project.kernel(""), device, {}).at(0).variant({48L});
         QCOMPARE(spec.arguments[1].length, 2032U);
-        QCOMPARE(spec.launch.describe(), "grid 11x4, block 96x2");
+        QCOMPARE(spec.describeLaunch(), "grid 11x4, block 96x2");
         QCOMPARE(spec.compilerArguments(), std::vector<std::string>{"-Dblock=48"});
         QCOMPARE(toText(planTasks(project, project.kernel(""), device, {{"n", "10"}}).at(0).size), "n=10");
         CHECK_CONTAINS(
@@ -60,7 +60,8 @@ private slots:
             {"work.c", "gone.c", "4:24: there is no file"},
             {"\"value\": \"n\"", "\"value\": \"m\"", "3:47: in \"m\": unknown name 'm'"},
             {"\"value\": \"n\"", "\"value\": \"n * 100\"", "3:47: \"n * 100\" is 400, which the type int8 cannot hold"},
-            {"\"value\": \"n\"", "\"length\": \"x\"", "3:47: in \"x\": this value cannot depend on tuning parameters"},
+            {"\"value\": \"n\"", "\"length\": \"x\", \"access\": \"write\"",
+             "3:47: 'a' is an output, so \"x\" cannot depend on tuning parameters"},
             {"\"value\": \"n\"", "\"length\": \"n - 4\"", "3:47: \"n - 4\" is 0, but must be a whole number"},
             {"\"value\": \"n\"", "\"length\": 1e12", "1:26: the arguments, with the copies"},
             {"\"space\"", "\"default\": {\"y\": 1}, \"space\"", "4:44: work.lanai has no parameter 'y'"},

@@ -81,7 +81,7 @@ private slots:
     void launchesAsEachTunerDoes() {
         const TestProject scratch("");
         const auto launch = [&](const std::string& from, const std::string& to) {
-            return plan(write(scratch, from, to)).variant({16L, 0L}).launch.describe();
+            return plan(write(scratch, from, to)).variant({16L, 0L}).describeLaunch();
         };
         QCOMPARE(launch("", ""), "grid 4, block 16");
         QCOMPARE(launch(R"("GlobalSizeType": "OpenCL")", R"("GlobalSizeType": "CUDA")"), "grid 64, block 16");

@@ -21,13 +21,14 @@ public:
         : runtime({.devices = devices, .memoryLimit = limit, .history = ""}) {
         saveFile(folder_.path() / "k.cl", "__kernel void bump(__global int* x) { x[get_global_id(0)] += 1; }");
         bump_ = runtime.kernel("bump", {{folder_.path() / "k.cl"}});
-        subscription_ = runtime.profiler().subscribe({Copies | Allocations, Completed}, [this](const Event& event) {
-            const auto name = [this](DeviceId device) { return runtime.profiler().deviceName(device); };
-            const std::scoped_lock lock(mutex_);
-            log_ += event.what() == Copies ? fmt::format("{} {}>{}; ", event.copy.bytes, name(event.copy.source),
-                                                         name(event.copy.destination))
-                                           : fmt::format("{} {}; ", event.name, event.allocation.bytes);
-        });
+        subscription_ =
+            runtime.profiler().subscribe({Copies | Allocations, Completed}, [this](const profiling::Event& event) {
+                const auto name = [this](profiling::DeviceId device) { return runtime.profiler().deviceName(device); };
+                const std::scoped_lock lock(mutex_);
+                log_ += event.what() == Copies ? fmt::format("{} {}>{}; ", event.copy.bytes, name(event.copy.source),
+                                                             name(event.copy.destination))
+                                               : fmt::format("{} {}; ", event.name, event.allocation.bytes);
+            });
     }
 
     void bump(const std::string& device, const Memory& memory) {

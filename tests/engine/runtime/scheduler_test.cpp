@@ -107,7 +107,9 @@ private slots:
             return std::jthread([&] {
                 for (int i = 0; i < 500; ++i) {
                     const TaskId id = runtime.submit(increment);
-                    i % 100 == 0 ? void(runtime.wait(id)) : void();
+                    if (i % 100 == 0) {
+                        void(runtime.wait(id));
+                    }
                 }
             });
         });
@@ -217,8 +219,12 @@ private slots:
                 Task task = random.below(15) == 0 ? failing(arguments) : doing("t", {}, arguments);
                 awaited.push_back(ids.empty() ? 0 : random.below(ids.size()));
                 ids.push_back(runtime.submit(ids.empty() ? task.held() : task.after(ids[awaited.back()])));
-                random.below(12) == 0 ? runtime.cancel(ids[random.below(ids.size())]) : void();
-                number == 20 ? runtime.release(ids[0]) : void();
+                if (random.below(12) == 0) {
+                    runtime.cancel(ids[random.below(ids.size())]);
+                }
+                if (number == 20) {
+                    runtime.release(ids[0]);
+                }
             }
             errorOf([&] { runtime.wait(); });
             for (std::size_t number = 1; number < ids.size(); ++number) {

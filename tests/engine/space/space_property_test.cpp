@@ -133,7 +133,7 @@ private slots:
     void countsAgreeWithTheReference() {
         const auto reference = sharedData("../tools/lanai_reference.py");
         if (!reference) {
-            QSKIP("The reference program is absent.");
+            QSKIP("The public test data is absent.");
         }
         const TemporaryFolder folder;
         std::size_t total = 0;

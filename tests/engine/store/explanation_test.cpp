@@ -117,8 +117,8 @@ private slots:
         QCOMPARE(view.describe(view.winner.value()), "113.0 ms, registers 59\nx=2 y=1 z=1");
         QCOMPARE(view.selectionIgnoring({2}).size(), 2U * 3 * 4);
         QVERIFY(view.toggled(view.brushes).empty());
-        QCOMPARE(winnerTable(*ranking, view.selection, *view.winner).at(1),
-                 (std::vector<std::string>{"z", "1", "2", "+88.5%"}));
+        QCOMPARE(toJson(winnerTable(*ranking, view.selection, *view.winner))[0].dump(),
+                 R"({"Parameter":"z","Winner":"1","Best other":"2","Its time_ms":"+88.5%"})");
         // At x = 3 the times are 114, 124, 134, 214, 224 and 234.
         const Group group = groupBy(*ranking, view.selection, 0, {}, Quartiles::Yes).at(3);
         QVERIFY(group.count == 6 && ranking->values[group.best] == 114 && ranking->values[group.median] == 134);

@@ -167,12 +167,20 @@ private slots:
         for (std::uint64_t seed = 0; seed < 300; ++seed) {
             Random random(seed);
             std::string text = whole;
-            text.replace(random.below(text.size()), random.below(4), 1, "{}[],:\"\\\n0e"[random.below(11)]);
+            const char replacement = "{}[],:\"\\\n0e"[random.below(11)];
+            const std::size_t length = random.below(4);
+            text.replace(random.below(text.size()), length, 1, replacement);
             std::size_t count = 11;
             const std::string outcome = errorOf([&] { count = traceFrom(text).sliceCount(); });
             QVERIFY2(outcome == "no error" || outcome.find("in.txt") != std::string::npos, text.c_str());
             QVERIFY2(count >= 9, text.c_str());
         }
+    }
+
+    void aStrayBracketDoesNotEndTheEvents() {
+        std::string text = chromeText(launchesTrace);
+        text[text.find('{', text.find("\n  },"))] = ']';
+        QCOMPARE(traceFrom(text).sliceCount(), 10);
     }
 
     void otherJsonIsRefusedByName() {

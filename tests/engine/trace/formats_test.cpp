@@ -243,7 +243,7 @@ private slots:
     void publicTracesHaveTheirCounts() {
         const auto expected = sharedData("traces/expected.csv");
         if (!expected) {
-            QSKIP("The public traces are absent.");
+            QSKIP("The public test data is absent.");
         }
         for (const QString& row : QString::fromStdString(textOf(*expected)).trimmed().split('\n').mid(1)) {
             const Trace trace = readTrace(expected->parent_path() / row.section(',', 0, 0).toStdString());

@@ -1,12 +1,10 @@
 // Counters and energy. Test machines seldom offer them, so the sources of energy are doubles with a known power.
 #include "core/shared_library.h"
 #include "device/counters/meter.h"
-#include "device/counters/papi_constants.h"
 #include "device/tools.h"
 #include "support/test_project.h"
 
 #include <linux/perf_event.h>
-#include <papi.h>
 #include <sys/syscall.h>
 #include <thread>
 #include <unistd.h>
@@ -14,11 +12,6 @@
 using namespace tutti;
 using namespace tutti::test;
 using namespace std::chrono_literals;
-
-static_assert(papi::noEventSet == PAPI_NULL && papi::inheritOption == PAPI_INHERIT &&
-              papi::inheritAll == PAPI_INHERIT_ALL && papi::noPermission == PAPI_EPERM);
-static_assert(sizeof(papi::Inheritance) == sizeof(PAPI_inherit_option_t) &&
-              offsetof(papi::Inheritance, inherit) == offsetof(PAPI_inherit_option_t, inherit));
 
 namespace {
 
@@ -130,6 +123,12 @@ private slots:
         outputOf({{"cc", "-shared", "-fPIC", folder.path() / "clock.c", "-o", folder.path() / "clock.so"}});
         const ScopedVariable preload("LD_PRELOAD", folder.path() / "clock.so");
         const ScopedVariable sanitizer("ASAN_OPTIONS", "verify_asan_link_order=0");
+        saveFile(folder.path() / "ask.c", "#include <papi.h>\nint main(void) { PAPI_library_init(PAPI_VER_CURRENT); "
+                                          "return PAPI_query_named_event(\"perf::TASK-CLOCK\") != PAPI_OK; }\n");
+        outputOf({{"cc", folder.path() / "ask.c", "-lpapi", "-o", folder.path() / "ask"}});
+        if (!runToEnd({{folder.path() / "ask"}}).exit.succeeded()) {
+            QSKIP("PAPI does not know this processor.");
+        }
         const ScopedVariable sleeping("OMP_WAIT_POLICY", "passive");
         TestProject project("x = [1, 2]", "usleep(20000);\n#pragma omp parallel num_threads(x)\n"
                                           "for (const double from = spent(); spent() < from + 0.02;) {}");
@@ -141,9 +140,7 @@ private slots:
         std::string refusal;
         observer.warning = [&](const Warning& warning) { refusal = warning.text; };
         project.tune(observer);
-        if (!refusal.empty()) { // It also needs to know the processor.
-            QSKIP(refusal.c_str());
-        }
+        QCOMPARE(refusal, "");
         const std::vector<FullResult> results = project.results();
         QVERIFY2(isNear(results[0].metrics.at("perf_TASK_CLOCK"), 20e6), describeMetrics(results[0]).c_str());
         QVERIFY2(isNear(results[1].metrics.at("perf_TASK_CLOCK"), 40e6), describeMetrics(results[1]).c_str());

@@ -1,7 +1,7 @@
 // Kernels as users bring them: their arguments, references, sizes and programs.
-#include "kernel/discovery.h"
 #include "support/test_project.h"
 #include "tune/inspection.h"
+#include "worker/discovery.h"
 
 using namespace tutti;
 using namespace tutti::test;

@@ -1,0 +1,10 @@
+// All that `tutti worker` can be asked.
+#pragma once
+
+#include "worker/services.h"
+
+namespace tutti::cli {
+
+void addWorkerServices(Services& services);
+
+} // namespace tutti::cli

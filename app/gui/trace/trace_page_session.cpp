@@ -1,0 +1,100 @@
+// What the Trace page takes from the other pages, and what it hands on to them.
+#include "gui/shell/session.h"
+#include "gui/timeline/timeline.h"
+#include "gui/trace/trace_page.h"
+#include "loop/hot_kernels.h"
+#include "loop/trace_scenario.h"
+#include "partition/file/scenario_file.h"
+#include "plots/file_dialogs.h"
+#include "plots/qt_text.h"
+
+namespace tutti {
+
+void TracePage::connectSession() {
+    connect(&session_, &Session::traceMade, this,
+            [this](const QString& title, const std::shared_ptr<const trace::Trace>& made, bool isWanted) {
+                if (isWanted) {
+                    emit wanted();
+                    showTrace(title, made);
+                } else {
+                    offer(title, made);
+                }
+            });
+    connect(&session_, &Session::sliceChosen, this, [this](const trace::Trace* of, trace::SliceRef slice) {
+        // While the page is in view, the user's own choice came first.
+        if (slice && of == trace().get() && !isVisible() && slice != timeline_->scene()->selected) {
+            timeline_->showEvidence(trace::Evidence::of(*of, slice), false);
+        }
+    });
+}
+
+void TracePage::openFiles(const std::vector<Path>& files) {
+    emit wanted();
+    open(files.front(), files.size() > 1 ? files[1] : Path());
+}
+
+ReportJob::Request TracePage::report() const {
+    return {file_.empty() ? session_.workspace().file() : file_,
+            [shown = trace(), file = file_, unit = chosenUnit_.toStdString(),
+             baseline = baseline_](const Path& report, const std::stop_token& stop) {
+                const TemporaryFolder scratch;
+                const Path saved = file.empty() ? scratch.path() / "run.json" : file;
+                if (file.empty()) {
+                    saveTrace(*shown, saved, stop);
+                }
+                writeReport(report, {"trace", saved, unit, baseline}, stop);
+            }};
+}
+
+void TracePage::adviseTuning() {
+    const auto advise = [this](const std::vector<HotKernel>& kernels) {
+        if (kernels.empty()) {
+            emit said(tr("There is no kernel in this range."));
+            return;
+        }
+        const HotKernel& costliest = kernels.front();
+        if (costliest.space.empty()) {
+            const char* remedy = costliest.kernel.empty()
+                                     ? " To tune it, drop its source on the window, or open its project."
+                                     : " To tune it, give it a space in Project Settings.";
+            emit warned({{}, costliest.sentence() + remedy});
+            return;
+        }
+        session_.setKernel(costliest.kernel);
+        emit session_.tuningAdvised(costliest.space, toQt(costliest.sentence()));
+        if (std::ranges::count(session_.devices->available(), costliest.device, &DeviceInfo::id) > 0) {
+            session_.devices->choose({costliest.device});
+        }
+    };
+    improving_.start(
+        [shown = trace(), range = range(), project = session_.workspace().project](const std::stop_token& stop) {
+            return hotKernelsOf(*shown, range, project ? &*project : nullptr, stop);
+        },
+        advise, [this](const Error& error) { emit failed(error); });
+}
+
+void TracePage::makeScenario() {
+    const Path& beside = file_.empty() ? session_.workspace().file() : file_;
+    const QString file =
+        askFileToSave(this, tr("Make a Scenario"), nameBeside(beside, "-scenario"), {tr("Scenario (*.json)")});
+    if (file.isEmpty()) {
+        return;
+    }
+    improving_.start(
+        [shown = trace(), range = range(), path = toPath(file)](const std::stop_token&) {
+            TracedScenario made = scenarioOfTrace(*shown, range, path.stem());
+            made.scenario.file = path;
+            saveFile(path, formatScenario(made.scenario));
+            return made.assumptions;
+        },
+        [this, file](const std::vector<std::string>& assumptions) {
+            session_.problems->dismiss();
+            emit session_.scenarioMade(toPath(file));
+            for (const std::string& assumption : assumptions) {
+                emit warned({{}, assumption});
+            }
+        },
+        [this](const Error& error) { emit failed(error); });
+}
+
+} // namespace tutti

@@ -1,0 +1,153 @@
+#include "device/gpu/gpu_module.h"
+
+#include "core/error.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tutti::gpu {
+namespace {
+
+class GpuBuffer : public Buffer {
+public:
+    GpuBuffer(const Driver& driver, std::size_t size) : driver_(driver) {
+        driver_.check(driver_.allocate(&address_, size), fmt::format("allocate {} bytes", size));
+    }
+    GpuBuffer(const GpuBuffer&) = delete;
+    GpuBuffer& operator=(const GpuBuffer&) = delete;
+    ~GpuBuffer() override { driver_.release(address_); }
+
+    Address address() const { return address_; }
+
+private:
+    const Driver& driver_;
+    Address address_ = 0;
+};
+
+class GpuKernel : public Kernel {
+public:
+    GpuKernel(const Driver& driver, Handle module, const std::string& code, const std::string& entry)
+        : driver_(driver) {
+        driver_.check(driver_.findFunction(&function_, module, entry.c_str()), "find kernel '" + entry + "'");
+        parameterSizes_ = driver_.parameterSizes(function_, code, entry);
+    }
+
+    std::optional<std::int64_t> residentBlocks(const Launch& launch) override {
+        allow(launch);
+        int blocks = 0;
+        const int code =
+            driver_.residentBlocks(&blocks, function_, static_cast<int>(launch.threadsPerBlock()), launch.sharedBytes);
+        return code == 0 ? std::optional(blocks) : std::nullopt;
+    }
+
+    /// Refuses a launch that the driver's call cannot express, and asks for its dynamic shared memory.
+    void allow(const Launch& launch) {
+        if (std::max({std::ranges::max(launch.grid), std::ranges::max(launch.block), launch.sharedBytes}) > INT32_MAX) {
+            throw Error::failure("cannot launch the kernel with " + launch.describe() +
+                                 ": a size does not fit in 32 bits");
+        }
+        if (launch.sharedBytes > allowedSharedBytes_) {
+            driver_.allowSharedBytes(function_, launch.sharedBytes);
+            allowedSharedBytes_ = launch.sharedBytes;
+        }
+    }
+
+    /// The driver copies as many bytes as the kernel declares, whatever it is given, so sizes are checked here.
+    std::vector<Bytes> encode(std::span<const Argument> arguments) const {
+        checkArgumentCount(parameterSizes_ ? parameterSizes_->size() : arguments.size(), arguments.size());
+        std::vector<Bytes> values;
+        for (const Argument& argument : arguments) {
+            const auto* range = std::get_if<BufferRange>(&argument);
+            values.push_back(std::get<Bytes>(range != nullptr ? scalarArgument(addressOf(*range)) : argument));
+            const std::size_t declared = parameterSizes_ ? (*parameterSizes_)[values.size() - 1] : values.back().size();
+            if (declared != values.back().size()) {
+                throw Error::badInput(fmt::format("the kernel's argument {} has {} bytes, but the project gives it {}",
+                                                  values.size(), declared, values.back().size()));
+            }
+        }
+        return values;
+    }
+
+    void start(const Launch& launch, void** arguments, Handle stream) const {
+        const int code =
+            driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
+                           launch.block[2], launch.sharedBytes, stream, arguments, nullptr);
+        if (code != 0) {
+            driver_.check(code, "launch the kernel with " + launch.describe());
+        }
+    }
+
+private:
+    const Driver& driver_;
+    Handle function_ = nullptr;
+    std::size_t allowedSharedBytes_ = 0;
+    std::optional<std::vector<std::size_t>> parameterSizes_;
+};
+
+class GpuModule : public Module {
+public:
+    GpuModule(const Driver& driver, const Binary& binary)
+        : driver_(driver), module_(driver.load(binary.code)), entries_(binary.entries) {
+        for (const std::string& entry : entries_) { // Steps of one function share its limit on shared memory.
+            kernels_.try_emplace(entry, driver, module_.get(), binary.code, entry);
+        }
+    }
+
+    Kernel& kernel(std::size_t entry) override { return kernels_.at(entries_.at(entry)); }
+
+    void setSymbol(const std::string& name, std::span<const std::byte> bytes) override {
+        Address address = 0;
+        std::size_t room = 0;
+        driver_.check(driver_.findSymbol(&address, &room, module_.get(), name.c_str()), "find the symbol " + name);
+        checkSymbolSize(name, room, bytes.size());
+        driver_.check(driver_.copyToDevice(address, bytes.data(), bytes.size()), "write to the symbol " + name);
+        // The copy may still be on the default stream, for which a part's stream does not wait.
+        driver_.check(driver_.waitForStream(nullptr), "write to the symbol " + name);
+    }
+
+private:
+    const Driver& driver_;
+    Owned module_;
+    std::vector<std::string> entries_;
+    std::map<std::string, GpuKernel> kernels_;
+};
+
+struct EncodedArguments {
+    std::vector<Bytes> values;
+    std::vector<void*> pointers;
+};
+
+} // namespace
+
+std::unique_ptr<Buffer> allocateBuffer(const Driver& driver, std::size_t bytes) {
+    return std::make_unique<GpuBuffer>(driver, bytes);
+}
+
+Address addressOf(const BufferRange& range) {
+    return static_cast<const GpuBuffer*>(range.buffer)->address() + range.offset;
+}
+
+std::unique_ptr<Module> loadModule(const Driver& driver, const Binary& binary) {
+    return std::make_unique<GpuModule>(driver, binary);
+}
+
+LaunchTimer::Start prepareLaunches(std::span<const KernelCall> calls) {
+    const auto encoded = std::make_shared<std::vector<EncodedArguments>>(calls.size());
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+        auto& kernel = static_cast<GpuKernel&>(*calls[i].kernel);
+        kernel.allow(calls[i].launch);
+        EncodedArguments& own = (*encoded)[i];
+        own.values = kernel.encode(calls[i].arguments);
+        for (Bytes& value : own.values) {
+            own.pointers.push_back(value.data());
+        }
+    }
+    return [calls, encoded](Handle stream) {
+        for (std::size_t i = 0; i < calls.size(); ++i) {
+            static_cast<GpuKernel&>(*calls[i].kernel).start(calls[i].launch, (*encoded)[i].pointers.data(), stream);
+        }
+    };
+}
+
+} // namespace tutti::gpu

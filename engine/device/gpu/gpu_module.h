@@ -1,0 +1,17 @@
+// Memory and loaded code on a CUDA or HIP device.
+#pragma once
+
+#include "device/gpu/gpu_driver.h"
+#include "device/gpu/launch_timer.h"
+
+namespace tutti::gpu {
+
+std::unique_ptr<Buffer> allocateBuffer(const Driver& driver, std::size_t bytes);
+Address addressOf(const BufferRange& range);
+
+std::unique_ptr<Module> loadModule(const Driver& driver, const Binary& binary);
+/// Checks and encodes the arguments, and gives a function that puts the kernels on a stream. That function does as
+/// little as it can, and must not outlive the calls.
+LaunchTimer::Start prepareLaunches(std::span<const KernelCall> calls);
+
+} // namespace tutti::gpu

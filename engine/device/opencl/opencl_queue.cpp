@@ -1,0 +1,200 @@
+#include "device/opencl/opencl_queue.h"
+
+#include "core/error.h"
+#include "device/cache_flush.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tutti::opencl {
+namespace {
+
+cl_mem memoryOf(const BufferRange& range) {
+    return static_cast<const ClBuffer*>(range.buffer)->whole();
+}
+
+void setArgument(cl_kernel kernel, cl_uint index, const Argument& argument) {
+    cl_int code = CL_SUCCESS;
+    std::string what = "a buffer";
+    if (const auto* range = std::get_if<BufferRange>(&argument)) {
+        cl_mem memory = static_cast<ClBuffer*>(range->buffer)->part(range->offset, range->size);
+        code = api().clSetKernelArg(kernel, index, sizeof(cl_mem), static_cast<const void*>(&memory));
+    } else if (const auto* local = std::get_if<LocalMemory>(&argument)) {
+        code = api().clSetKernelArg(kernel, index, local->size, nullptr);
+        what = "local memory";
+    } else {
+        const auto& bytes = std::get<1>(argument);
+        code = api().clSetKernelArg(kernel, index, bytes.size(), bytes.data());
+        what = fmt::format("a scalar of {} bytes", bytes.size());
+    }
+    check(code, fmt::format("pass {} as the kernel's argument {}", what, index + 1));
+}
+
+} // namespace
+
+ClBuffer::ClBuffer(const Session& session, std::size_t size)
+    : size_(size), memory_(create(fmt::format("allocate {} bytes", size), api().clCreateBuffer, session.context.get(),
+                                  CL_MEM_READ_WRITE, size, nullptr)) {}
+
+cl_mem ClBuffer::part(std::size_t offset, std::size_t size) {
+    if (size == size_) {
+        return memory_.get();
+    }
+    const std::scoped_lock lock(partsMutex_);
+    Owned<cl_mem>& made = parts_[{offset, size}];
+    if (!made) {
+        const cl_buffer_region region{offset, std::max<std::size_t>(size, 1)}; // An empty one is not allowed.
+        made = create("make a sub-buffer", api().clCreateSubBuffer, memory_.get(), 0, CL_BUFFER_CREATE_TYPE_REGION,
+                      &region);
+    }
+    return made.get();
+}
+
+/// The events of one piece of work.
+struct ClQueue::Command : QueueEvent::Pending {
+    Command(ClQueue& queue, const char* action) : queue(queue), action(action) {}
+
+    cl_event last() const { return transfer ? transfer.get() : launches.back().get(); }
+
+    void wait() override {
+        cl_event end = last();
+        cl_int code = api().clWaitForEvents(1, &end);
+        for (const Owned<cl_event>& launch : launches) {
+            const auto status = query<cl_int>(api().clGetEventInfo, launch.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+            code = status < 0 ? status : code;
+        }
+        if (code != CL_SUCCESS) {
+            queue.faulted_ = true;
+            check(code, action);
+        }
+    }
+
+    Nanoseconds duration() override { return timeBetween(launches.at(0).get(), launches.back().get()); }
+
+    ClQueue& queue;
+    const char* action;
+    std::vector<Owned<cl_event>> launches;
+    Owned<cl_event> transfer; ///< If the work ends with one.
+    std::vector<std::unique_ptr<ClBuffer>> standIns;
+};
+
+ClQueue::ClQueue(Session session)
+    : session_(std::move(session)),
+      deviceType_(query<cl_device_type>(api().clGetDeviceInfo, session_.device, CL_DEVICE_TYPE)),
+      alignment_(
+          std::max(query<cl_uint>(api().clGetDeviceInfo, session_.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)) {}
+
+template <typename Function, typename... Arguments>
+QueueEvent ClQueue::enqueueTransfer(const char* action, Function function, Arguments... arguments) {
+    cl_event event = nullptr;
+    check(function(session_.queue.get(), arguments..., 0, nullptr, &event), action);
+    auto command = std::make_unique<Command>(*this, action);
+    command->transfer.reset(event);
+    return QueueEvent(std::move(command));
+}
+
+QueueEvent ClQueue::write(const BufferRange& to, const std::byte* from) {
+    return enqueueTransfer("write to the device", api().clEnqueueWriteBuffer, memoryOf(to), CL_FALSE, to.offset,
+                           to.size, from);
+}
+
+QueueEvent ClQueue::read(const BufferRange& from, std::byte* to) {
+    return enqueueTransfer("read from the device", api().clEnqueueReadBuffer, memoryOf(from), CL_FALSE, from.offset,
+                           from.size, to);
+}
+
+QueueEvent ClQueue::fill(const BufferRange& range, std::byte value) {
+    return enqueueTransfer("fill a buffer", api().clEnqueueFillBuffer, memoryOf(range), &value, 1, range.offset,
+                           range.size);
+}
+
+QueueEvent ClQueue::copy(const BufferRange& to, const BufferRange& from) {
+    return enqueueTransfer("copy a buffer", api().clEnqueueCopyBuffer, memoryOf(from), memoryOf(to), from.offset,
+                           to.offset, to.size);
+}
+
+/// A sub-buffer must be aligned, so a range that is not gets a buffer of its own for this launch.
+void ClQueue::addLaunch(const KernelCall& call, Command& command) {
+    cl_kernel kernel = static_cast<ClKernel*>(call.kernel)->handle.get();
+    checkArgumentCount(query<cl_uint>(api().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS), call.arguments.size());
+    std::vector<std::pair<BufferRange, BufferRange>> written; // Each range, with its stand-in.
+    for (cl_uint i = 0; i < call.arguments.size(); ++i) {
+        const auto* range = std::get_if<BufferRange>(&call.arguments[i]);
+        if (range == nullptr || range->offset % alignment_ == 0) {
+            setArgument(kernel, i, call.arguments[i]);
+            continue;
+        }
+        const BufferRange standIn{
+            command.standIns.emplace_back(std::make_unique<ClBuffer>(session_, range->size)).get(), 0, range->size};
+        copy(standIn, *range);
+        setArgument(kernel, i, standIn);
+        if (!range->onlyRead) {
+            written.emplace_back(*range, standIn);
+        }
+    }
+    command.launches.push_back(enqueue(session_, kernel, call.launch));
+    command.transfer.reset();
+    for (const auto& [range, standIn] : written) {
+        const QueueEvent copied = copy(range, standIn);
+        command.transfer = std::move(static_cast<Command*>(copied.pending())->transfer);
+    }
+}
+
+QueueEvent ClQueue::launch(std::span<const KernelCall> calls) {
+    auto command = std::make_unique<Command>(*this, "run the kernel");
+    for (const KernelCall& call : calls) {
+        addLaunch(call, *command);
+    }
+    return QueueEvent(std::move(command));
+}
+
+void ClQueue::waitFor(const QueueEvent& event) {
+    if (const auto* other = static_cast<const Command*>(event.pending())) {
+        cl_event awaited = other->last();
+        api().clFlush(other->queue.session_.queue.get()); // Or its work might never be submitted.
+        check(api().clEnqueueBarrierWithWaitList(session_.queue.get(), 1, &awaited, nullptr), "wait for another queue");
+    }
+}
+
+void ClQueue::finish() {
+    check(api().clFinish(session_.queue.get()), "run the device's work");
+}
+
+Nanoseconds ClQueue::measure(std::span<const KernelCall> calls, Batching /*batching*/) {
+    const auto run = [&] { return launch(calls).duration(); };
+    if ((deviceType_ & CL_DEVICE_TYPE_GPU) == 0) {
+        return run();
+    }
+    if (!timer_) {
+        timer_.emplace(session_);
+    }
+    return timer_->time(run, static_cast<int>(calls.size()));
+}
+
+bool ClQueue::leaveCaches(const BufferRange& range) {
+    if (deviceType_ != CL_DEVICE_TYPE_CPU) {
+        return false;
+    }
+    void* mapped = api().clEnqueueMapBuffer(session_.queue.get(), memoryOf(range), CL_TRUE, CL_MAP_READ, range.offset,
+                                            range.size, 0, nullptr, nullptr, nullptr);
+    if (mapped == nullptr) {
+        return false;
+    }
+    const bool flushed = flushFromCaches({static_cast<const std::byte*>(mapped), range.size});
+    enqueueTransfer("flush a buffer", api().clEnqueueUnmapMemObject, memoryOf(range), mapped);
+    return flushed;
+}
+
+Owned<cl_event> enqueue(const Session& session, cl_kernel kernel, const Launch& launch) {
+    std::array<std::size_t, 3> global{};
+    std::ranges::transform(launch.grid, launch.block, global.begin(), std::multiplies());
+    cl_event event = nullptr;
+    check(api().clEnqueueNDRangeKernel(session.queue.get(), kernel, launch.dimensions, launch.offset.data(),
+                                       global.data(), launch.anyBlock ? nullptr : launch.block.data(), 0, nullptr,
+                                       &event),
+          "launch the kernel with " + launch.describe());
+    return Owned<cl_event>(event);
+}
+
+} // namespace tutti::opencl

@@ -1,0 +1,87 @@
+// Where configurations are built and measured: on a device here, or on several alike elsewhere.
+//
+// What a queue is given is plain data, which can travel to another machine. So no project file is read twice.
+#pragma once
+
+#include "kernel/build/stored_code.h"
+#include "kernel/measure/measuring_service.h"
+#include "kernel/plan/loaded_arguments.h"
+
+namespace tutti {
+
+/// A variant to build, or its code if that was compiled beforehand.
+struct VariantSource {
+    KernelSpec spec;
+    std::optional<Compiled> staged;
+
+    TUTTI_FIELDS(spec, staged)
+};
+
+/// All that the configurations of one task have in common.
+struct MeasureSetup {
+    std::vector<ArgumentSpec> arguments;
+    std::optional<VariantSource> reference;
+    bool referenceOnHost = false;
+    bool referenceIsDefault = false;
+    MeasureOptions options;
+    Nanoseconds compileLimit{};
+    std::vector<std::string> counters;
+    std::vector<std::string> features; ///< What staged code needs of the host's processor.
+
+    TUTTI_FIELDS(arguments, reference, referenceOnHost, referenceIsDefault, options, compileLimit, counters, features)
+};
+
+/// The files on this machine to which a setup refers.
+struct MeasureFiles {
+    std::string source; ///< As the kernel's spec names it.
+    std::shared_ptr<const SourceFiles> sources;
+    std::shared_ptr<const SourceFiles> referenceSources;
+    SharedData data;
+};
+
+/// One configuration to measure.
+struct MeasureRequest {
+    VariantSource variant;
+    std::string name;         ///< In profiling events.
+    bool count = false;       ///< Whether to collect the counters.
+    bool final = false;       ///< It will be asked for again, and compared closely with others.
+    bool otherCaches = false; ///< It is also timed with the caches in the other state.
+    bool probe = false;       ///< It only tells how fast the device is now. So it goes first, and takes few samples.
+
+    /// These stay on this machine.
+    std::size_t ticket = 0;
+    std::size_t round = 0; ///< Of a final. Like devices still differ a little, so each round stays on one.
+    SharedData data;       ///< Of the buffers whose contents depend on the configuration.
+
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(variant, name, count, final, otherCaches, probe);
+    }
+};
+
+class MeasureQueue {
+public:
+    struct Done {
+        std::size_t ticket = 0;
+        Measurement measurement;
+    };
+
+    virtual ~MeasureQueue() = default;
+
+    virtual const DeviceInfo& device() const = 0;
+    virtual const JournalRelay& events() const = 0;
+    /// How many requests it measures at once.
+    virtual std::size_t width() const { return 1; }
+    /// How many requests it should have in hand, to stay busy.
+    virtual std::size_t lookahead() const = 0;
+
+    /// Comes before the requests of each task. It finds out which counters cannot be had.
+    virtual MissingCounters begin(const MeasureSetup& setup, const MeasureFiles& files) = 0;
+    virtual void submit(MeasureRequest request) = 0;
+    /// Waits for any one of the requests.
+    virtual Done next() = 0;
+    /// Drops the requests, and returns those that were done already.
+    virtual std::vector<Done> abandon() = 0;
+};
+
+} // namespace tutti

@@ -1,0 +1,148 @@
+// What the doubles of AMD's runtime and NVIDIA's driver share. They take only real compiled code, and hand out
+// addresses that the host cannot use. They cannot run the code, so each kernel that tests launch has a twin here.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstring>
+#include <elf.h>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gpu_double {
+
+constexpr std::uintptr_t deviceBit = std::uintptr_t{1} << 62;
+
+template <typename T = char>
+T* onHost(std::uintptr_t address) {
+    return reinterpret_cast<T*>(address ^ deviceBit);
+}
+
+template <typename T = char>
+T* onHost(const void* address) {
+    return onHost<T>(reinterpret_cast<std::uintptr_t>(address));
+}
+
+/// A graph. Unlike a real one, it reads a kernel's arguments only when it runs.
+using Launches = std::vector<std::function<void()>>;
+inline thread_local std::map<void*, Launches> captures;
+
+struct Extent {
+    unsigned x, y, z;
+};
+
+struct Call {
+    Extent grid;
+    Extent block;
+    void** arguments;
+    unsigned sharedBytes;
+
+    template <typename T>
+    T value(int index) const {
+        return *static_cast<T*>(arguments[index]);
+    }
+
+    template <typename T>
+    T* buffer(int index) const {
+        return onHost<T>(value<void*>(index));
+    }
+};
+
+inline void axpy(const Call& call) {
+    for (int i = 0; i < std::min<int>(call.value<int>(0), call.grid.x * call.block.x); ++i) {
+        call.buffer<float>(3)[i] = call.value<float>(1) * call.buffer<float>(2)[i] + 3 * call.buffer<float>(3)[i];
+    }
+}
+
+inline void widths(const Call& call) {
+    const long values[] = {call.value<signed char>(0), call.value<short>(1), call.value<int>(2), call.value<long>(3),
+                           static_cast<long>(call.value<float>(4))};
+    std::ranges::copy(values, call.buffer<long>(5));
+}
+
+inline void spin(const Call& call) {
+    for (int i = 0; i < call.value<int>(0); ++i) {
+        *call.buffer<volatile unsigned>(1) = i;
+    }
+}
+
+inline void coordinates(const Call& call) {
+    int* out = call.buffer<int>(0);
+    for (unsigned z = 0; z < call.grid.z * call.block.z; ++z) {
+        for (unsigned y = 0; y < call.grid.y * call.block.y; ++y) {
+            for (unsigned x = 0; x < call.grid.x * call.block.x; ++x) {
+                *out++ = static_cast<int>(x / call.block.x + 10 * (y / call.block.y) + 100 * (z / call.block.z));
+            }
+        }
+    }
+}
+
+inline void mirror(const Call& call) {
+    for (unsigned block = 0; block < call.grid.x; ++block) {
+        std::reverse(call.buffer<int>(0) + block * call.block.x, call.buffer<int>(0) + (block + 1) * call.block.x);
+    }
+}
+
+inline int table[2];
+
+inline void lookup(const Call& call) {
+    struct Mixed {
+        char small;
+        float real;
+        long large;
+    };
+    const auto mixed = call.value<Mixed>(0);
+    std::ranges::copy(std::array<long, 4>{mixed.small, static_cast<long>(mixed.real), mixed.large, table[1]},
+                      call.buffer<long>(1));
+}
+
+inline void roomy(const Call& call) {
+    if (call.value<int>(0) * sizeof(int) < call.sharedBytes) {
+        std::swap(call.buffer<int>(1)[0], call.buffer<int>(1)[1]);
+    }
+}
+
+inline void compare(const Call& call) {
+    if (std::memcmp(call.buffer<char>(0), call.buffer<char>(1), call.value<std::size_t>(2) * call.value<int>(4)) != 0) {
+        *call.buffer<int>(7) = 1;
+    }
+}
+
+using Twin = void(const Call&);
+using Moment = std::chrono::steady_clock::time_point;
+
+inline Twin* twinOf(const std::string& name) {
+    const std::map<std::string, Twin*> twins{{"axpy", axpy},
+                                             {"widths", widths},
+                                             {"spin", spin},
+                                             {"mirror", mirror},
+                                             {"coordinates", coordinates},
+                                             {"tutti_compare", compare},
+                                             {"tutti_gate", [](const Call&) {}},
+                                             {"tutti_empty", [](const Call&) {}},
+                                             {"hungry", [](const Call&) {}},
+                                             {"lookup", lookup},
+                                             {"roomy", roomy}};
+    return twins.at(name);
+}
+
+/// Runs the kernel at once, unless the stream is being captured.
+inline void launch(void* function, const Call& call, void* stream) {
+    const auto run = [=] { reinterpret_cast<Twin*>(function)(call); };
+    if (const auto capture = captures.find(stream); capture != captures.end()) {
+        capture->second.emplace_back(run);
+    } else {
+        run();
+    }
+}
+
+inline float millisecondsBetween(const void* start, const void* end) {
+    return std::chrono::duration<float, std::milli>(*static_cast<const Moment*>(end) -
+                                                    *static_cast<const Moment*>(start))
+        .count();
+}
+
+} // namespace gpu_double
