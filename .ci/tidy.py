@@ -1,8 +1,7 @@
 """Runs clang-tidy on each source file that has not already passed with the same text, headers, flags and checks.
 
-Nine tenths of its time go into libraries' headers, so it is given neighbouring files as one translation unit.
-Even so, all of them take ten minutes on two cores. So the hashes of what has passed are kept in .ci/tidy-passed, which
-is committed, and a fresh clone checks only what is new. Delete that file to check everything.
+Most of its time goes into libraries' headers, so it is given neighbouring files as one translation unit. The hashes of
+the files that have passed are kept in the user's cache folder, so a second run checks only what has changed.
 """
 
 import hashlib
@@ -19,11 +18,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
-PASSED = ROOT / ".ci/tidy-passed"
+PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tutti-lint/passed"
 TIDY = "clang-tidy-16"
 INCLUDE = re.compile(r'^#include ["<](.+)[">]', re.MULTILINE)
 DOES_NOT_COMPILE = re.compile(r"^(/[^:]+):.*\[clang-diagnostic-error\]$", re.MULTILINE)
 BATCH = 40
+# The analyzer follows paths through included .cpp files only if the including file has this in its name.
+UNIT_PREFIX = "UnifiedSource"
+# The shallow mode follows calls into small functions only, which keeps a run from cold short enough for CI.
+ANALYZER = ["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow,max-nodes=10000"]
 
 
 @dataclass
@@ -67,12 +70,15 @@ def source_of(path: Path, flags: list[str], setup: str) -> Source:
 
 def check(batch: list[Source]) -> None:
     """Marks the files if all are clean. Those whose names clash with others' are tried apart from them."""
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as unit:
+    with tempfile.NamedTemporaryFile("w", prefix=UNIT_PREFIX, suffix=".cpp", dir=BUILD) as unit:
         for number, source in enumerate(batch):
             unit.write(f'#define main main{number}\n#include "{source.path}" // NOLINT\n#undef main\n')
         unit.flush()
         flags = dict.fromkeys(flag for source in batch for flag in source.flags)
-        words = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", unit.name, "--", *flags]
+        words = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", unit.name]
+        if batch[0].path.resolve().is_relative_to(ROOT / "tests"):
+            words.append("--checks=-concurrency-mt-unsafe")  # Tests set the environment, on their one main thread.
+        words += ["--", *flags, *ANALYZER]
         words += ["-ferror-limit=0", "-Wno-return-type"]  # A renamed main() needs no return. GCC checks the others.
         finished = subprocess.run(words, capture_output=True, text=True, check=False)
     broken = DOES_NOT_COMPILE.findall(finished.stdout)
@@ -102,6 +108,7 @@ def main() -> int:
     batches = [own[first : first + BATCH] for own in folders.values() for first in range(0, len(own), BATCH)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(check, sorted(batches, key=len, reverse=True)))
+    PASSED.parent.mkdir(parents=True, exist_ok=True)
     PASSED.write_text("".join(source.mark + "\n" for source in sources if source.clean))
     clean = sum(source.clean for source in sources)
     print(f"clang-tidy: {clean} of {len(sources)} files are clean")
