@@ -32,6 +32,7 @@ void addPolicies(Html& html, const GraphComparison& comparison) {
                      "Makespans. No policy can beat the critical path.");
     }
     std::vector<Fact> devices;
+    devices.reserve(comparison.devices.size());
     for (const DeviceInfo& device : comparison.devices) {
         devices.push_back({device.id, device.name});
     }

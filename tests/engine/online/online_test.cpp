@@ -408,7 +408,7 @@ private slots:
             int tile = 0;
             const char* entry = nullptr;
             QVERIFY(tuner.fetch() && tuner.get("TILE", tile) && tuner.getKernel("fill", images[tile], entry));
-            QVERIFY(std::string(entry) == "fill" && std::memcmp(images[tile], "\177ELF", 4) == 0);
+            QVERIFY(entry != nullptr && std::string(entry) == "fill" && std::memcmp(images[tile], "\177ELF", 4) == 0);
             tuner.report(-tile);
             QTest::qSleep(1);
         }
