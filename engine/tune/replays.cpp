@@ -92,11 +92,12 @@ Convergence convergenceOf(const ResultSet& set, const Goal& goal, std::span<cons
         }
     }
     Convergence curve;
+    const double usualTotal = totals.empty() ? 0 : median(totals);
     const std::size_t points = runs.empty()      ? 0
                                : seconds.empty() ? std::min(runs[0].rows.size(), mostPoints)
                                                  : mostPoints;
     for (std::size_t point = 1; point <= points; ++point) {
-        const double at = median(totals) * static_cast<double>(point) / static_cast<double>(points);
+        const double at = usualTotal * static_cast<double>(point) / static_cast<double>(points);
         std::vector<double> bests;
         bests.reserve(steps.size());
         for (const auto& own : steps) {
