@@ -248,8 +248,8 @@ Formula Space::addFormula(const std::string& text, const Location& where, const 
         std::vector<lanai::Argument> arguments;
         std::ranges::transform(locals, std::back_inserter(arguments),
                                [](const auto& name) { return lanai::Argument{name}; });
-        const lanai::Step step = program_->addFormula(lanai::parseExpression(text), arguments);
-        return {step.slot, !step.inputs.empty(), text, where};
+        const std::size_t slot = program_->addFormula(lanai::parseExpression(text), arguments);
+        return {slot, !program_->inputsOfFormula(slot).empty(), text, where};
     } catch (const Fault& fault) {
         throw formulaError(text, where, fault.cause);
     }

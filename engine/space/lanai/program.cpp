@@ -225,17 +225,21 @@ void Program::orderSteps() {
     }
 }
 
-Step Program::addFormula(Expression expression, std::vector<Argument> locals) {
+std::size_t Program::addFormula(Expression expression, std::vector<Argument> locals) {
     Definition formula = Definition::assignment({}, {}, std::move(expression));
-    formula.kind = locals.empty() ? formula.kind : Definition::Kind::Helper;
+    if (!locals.empty()) {
+        formula.kind = Definition::Kind::Helper;
+    }
     formula.arguments = std::move(locals);
     resolve(formula, module_, names_);
     module_.definitions.push_back(std::move(formula));
     constants_.emplace_back();
     steps_.emplace_back();
 
+    const std::size_t slot = steps_.size() - 1;
     std::vector<std::size_t> path;
-    return {.slot = steps_.size() - 1, .role = Role::Derived, .inputs = inputsOf(steps_.size() - 1, path)};
+    steps_[slot].inputs = inputsOf(slot, path);
+    return slot;
 }
 
 } // namespace tutti::lanai

@@ -38,8 +38,9 @@ public:
     const std::set<Position>& integerDivisions() const { return integerDivisions_; }
     std::vector<std::string> settableNames() const;
 
-    /// Adds an expression over the file's names, and over any locals, as a step outside the loops.
-    Step addFormula(Expression expression, std::vector<Argument> locals);
+    /// Adds an expression over the file's names and over any locals, outside the loops, and returns its slot.
+    std::size_t addFormula(Expression expression, std::vector<Argument> locals);
+    /// The parameters and derived values that the formula reads.
     const std::set<std::size_t>& inputsOfFormula(std::size_t slot) const { return steps_.at(slot).inputs; }
 
 private:

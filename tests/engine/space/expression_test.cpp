@@ -114,6 +114,14 @@ private slots:
             CHECK_CONTAINS(errorOf([&] { valueOf(refusal.first); }), refusal.second);
         }
     }
+
+    void formulasKnowTheirParameters() {
+        using Places = std::set<std::size_t>;
+        Space space("n = 8\na = [1, 2]\nb = [3, 4]\nc = range(a, 5)\nrow = n + b\nsize = 2 * row\n", "test");
+        QCOMPARE(space.parametersOf(space.addFormula("n + i", {}, {"i"})), Places());
+        QCOMPARE(space.parametersOf(space.addFormula("i % c", {}, {"i"})), Places{2});
+        QCOMPARE(space.parametersOf(space.addFormula("size + a", {})), (Places{0, 1}));
+    }
 };
 
 QTEST_GUILESS_MAIN(ExpressionTest)
