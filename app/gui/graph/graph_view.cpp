@@ -230,7 +230,7 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
 
 void GraphView::dragEnterEvent(QDragEnterEvent* event) {
     const auto policy = ChosenPolicy::in(*event->mimeData());
-    event->setAccepted(scene_ && policy && policy->kind != PolicyKind::Partition);
+    event->setAccepted(scene_ && policy && (policy->kind == PolicyKind::Device || policy->kind == PolicyKind::Variant));
 }
 
 void GraphView::dragMoveEvent(QDragMoveEvent* event) {

@@ -110,6 +110,18 @@ private slots:
         QVERIFY(runTutti({"trace", project_->folder() / "run.paje", "--json"}).json()["slices"] >= 3);
     }
 
+    void theGraphTakesOnlyItsOwnKindsOfPolicy() {
+        start(threeTasks);
+        for (const PolicyKind kind : allPolicyKinds) {
+            const std::unique_ptr<QMimeData> data(ChosenPolicy{"mine", kind}.toMimeData());
+            QDragEnterEvent enter(placeOf(0), Qt::CopyAction, data.get(), Qt::LeftButton, {});
+            QApplication::sendEvent(view().viewport(), &enter);
+            QCOMPARE(enter.isAccepted(), kind == PolicyKind::Device || kind == PolicyKind::Variant);
+            QDragLeaveEvent leave;
+            QApplication::sendEvent(view().viewport(), &leave);
+        }
+    }
+
     void theFormAndTheTextShareOneUndo() {
         start(threeTasks);
         const std::string original = editor().content();
