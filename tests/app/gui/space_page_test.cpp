@@ -77,9 +77,9 @@ private slots:
         QTest::keyClick(find<QComboBox>("limits"), Qt::Key_Down); // The HD 7970, whose wavefronts have 64 lanes.
         WAIT_FOR(count() == "30 valid configurations");
         find<QTabWidget>("views")->setCurrentIndex(1);
-        const auto* map = dynamic_cast<SpaceMapPlot*>(window->findChild<SpacePage*>()->findChild<QCustomPlot*>());
-        WAIT_FOR(map->isVisible() && map->map().counts.size() == 18);
-        QVERIFY(map->map().at(0, 0) == 0 && map->map().at(5, 0) == 2);
+        const auto& plot = dynamic_cast<SpaceMapPlot&>(*window->findChild<SpacePage*>()->findChild<QCustomPlot*>());
+        WAIT_FOR(plot.isVisible() && plot.map().counts.size() == 18);
+        QVERIFY(plot.map().at(0, 0) == 0 && plot.map().at(5, 0) == 2);
 
         find<QTabWidget>("views")->setCurrentIndex(2);
         retype(find<QLineEdit>("configuration"), "a=2 b=2 c=0");

@@ -101,9 +101,9 @@ private slots:
                  find<QPlainTextEdit>("log")->toPlainText().contains("out[5] is 42"));
         QTest::mouseClick(find<QPushButton>("showWinner"), Qt::LeftButton);
         QCOMPARE(selected(ResultModel::FirstParameterColumn), "3");
-        auto* samples =
-            dynamic_cast<SamplesPlot*>(find<QTabWidget>("tuneViews")->widget(0)->findChild<QTabWidget*>()->widget(0));
-        WAIT_FOR(samples->isVisible() && samples->sampleCount() == project.results().at(3).samples.size());
+        const auto& samples =
+            dynamic_cast<SamplesPlot&>(*find<QTabWidget>("tuneViews")->widget(0)->findChild<QTabWidget*>()->widget(0));
+        WAIT_FOR(samples.isVisible() && samples.sampleCount() == project.results().at(3).samples.size());
         QTest::mouseClick(find<QPushButton>("copyFlags"), Qt::LeftButton);
         WAIT_FOR(QApplication::clipboard()->text() == "-DCOST=3");
 
@@ -424,7 +424,7 @@ private slots:
 
     void problemsAreShownAndTheWindowLivesOn() {
         const TestProject project("x = [1");
-        auto* problems = dynamic_cast<ProblemsDock*>(find<QDockWidget>("problems"));
+        auto* problems = find<ProblemsDock>("problems");
         project.write("work.bin", std::string(200, '\0'));
         open(project.folder() / "work.bin");
         QVERIFY(problems->isVisible());
