@@ -7,7 +7,6 @@
 class QCheckBox;
 class QLabel;
 class QPushButton;
-class QSplitter;
 class QStackedWidget;
 class QTabWidget;
 
@@ -29,7 +28,7 @@ public:
     explicit GraphPage(Session& session);
 
     bool settled() const override;
-    int claimTo(const Workspace& /*workspace*/) const override { return hasGraph() ? 4 : 0; }
+    Claim claimTo(const Workspace& /*workspace*/) const override { return hasGraph() ? Claim::Graph : Claim::None; }
     EditorTabs* editors() const override { return editors_; }
     CodeEditor* editor() const override { return document_.editor(); }
     void commit() override;

@@ -5,6 +5,11 @@
 
 namespace tutti {
 
+ReportJob::Request ReportJob::Request::ofResults(const Path& subject, const ReportedResults& results) {
+    return {subject,
+            [results](const Path& file, const std::stop_token& stop) { writeResultsReport(file, results, stop); }};
+}
+
 void ReportJob::start(const Request& request, const QString& output) {
     const std::stop_token stop = stop_.emplace().get_token();
     const auto end = [this, stop] {

@@ -12,6 +12,8 @@ class ReportJob : public QObject {
 
 public:
     struct Request {
+        static Request ofResults(const Path& subject, const ReportedResults& results);
+
         Path subject; ///< The file that the report is about, beside which it is saved by default.
         /// It runs in the background, so it must own what it uses.
         std::function<void(const Path& report, const std::stop_token& stop)> write;

@@ -24,8 +24,8 @@ public:
     const SharedView& view() const { return view_; }
 
     bool settled() const override;
-    int claimTo(const Workspace& workspace) const override {
-        return workspace.project && !workspace.project->recorded.empty() ? 2 : 0;
+    Claim claimTo(const Workspace& workspace) const override {
+        return workspace.project && !workspace.project->recorded.empty() ? Claim::RecordedResults : Claim::None;
     }
     void openFiles(const std::vector<Path>& files) override;
     std::vector<Path> files() const override;

@@ -69,8 +69,7 @@ ReportJob::Request ResultsPage::report() const {
         results.objectives = {view_->ranking->objective.text()};
         std::ranges::transform(view_->limits, std::back_inserter(results.limits), &Limit::text);
     }
-    return {view_->set().file,
-            [results](const Path& file, const std::stop_token& stop) { writeResultsReport(file, results, stop); }};
+    return ReportJob::Request::ofResults(view_->set().file, results);
 }
 
 void ResultsPage::askToAdd() {

@@ -32,6 +32,8 @@ class Page : public QWidget {
 
 public:
     enum class Menu { New, Run };
+    /// The reasons that a page can have to show a workspace first, from the weakest to the strongest.
+    enum class Claim { None, AnyWorkspace, RecordedResults, OnlyASpace, Graph };
 
     struct Traits {
         QString name; ///< The page's name on the command line, and that of its icon.
@@ -49,8 +51,8 @@ public:
 
     /// Whether it shows all that it has been asked to.
     virtual bool settled() const { return true; }
-    /// A workspace that has just been opened is shown on the page with the highest claim to it.
-    virtual int claimTo(const Workspace& /*workspace*/) const { return 0; }
+    /// A workspace that has just been opened is shown on the page with the strongest claim to it.
+    virtual Claim claimTo(const Workspace& /*workspace*/) const { return Claim::None; }
     /// Opens one or more files of the kind in its traits.
     virtual void openFiles(const std::vector<Path>& /*files*/) {}
     /// The files that it has open beside the workspace's.

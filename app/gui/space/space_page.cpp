@@ -114,10 +114,10 @@ QWidget* SpacePage::makeEditingView() {
     return view;
 }
 
-int SpacePage::claimTo(const Workspace& workspace) const {
+Page::Claim SpacePage::claimTo(const Workspace& workspace) const {
     const bool onlyASpace =
         !workspace.space.empty() || (workspace.project && workspace.project->kernels.front().obstacle);
-    return onlyASpace ? 3 : 0;
+    return onlyASpace ? Claim::OnlyASpace : Claim::None;
 }
 
 CodeEditor* SpacePage::editor() const {

@@ -28,7 +28,7 @@ public:
     explicit SpacePage(Session& session);
 
     bool settled() const override { return !typing_.isActive() && !analysis_.busy(); }
-    int claimTo(const Workspace& workspace) const override;
+    Claim claimTo(const Workspace& workspace) const override;
     EditorTabs* editors() const override { return editors_; }
     CodeEditor* editor() const override;
     std::optional<Path> unsavedFile() const override;

@@ -29,7 +29,7 @@ public:
     explicit TunePage(Session& session);
 
     bool settled() const override;
-    int claimTo(const Workspace& /*workspace*/) const override { return 1; }
+    Claim claimTo(const Workspace& /*workspace*/) const override { return Claim::AnyWorkspace; }
     QString runner() const override { return traits.name; }
     RunOffer runOffer() const override;
     void run() override;

@@ -111,8 +111,7 @@ void TunePage::tune(const std::string& kernel) try {
 ReportJob::Request TunePage::report() const {
     const Workspace& workspace = session_.workspace();
     const ReportedResults results{{{workspace.database, {.project = workspace.terms()}}}};
-    return {workspace.file(),
-            [results](const Path& file, const std::stop_token& stop) { writeResultsReport(file, results, stop); }};
+    return ReportJob::Request::ofResults(workspace.file(), results);
 }
 
 } // namespace tutti
