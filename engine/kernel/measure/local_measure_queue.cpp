@@ -62,6 +62,7 @@ MeasureQueue::Done LocalMeasureQueue::next() {
 std::vector<MeasureQueue::Done> LocalMeasureQueue::abandon() {
     builder_.abandon(device().id);
     waiting_.clear();
+    finalists_.clear(); // A probe's build may have been among those dropped, and a final will ask for it again.
     return {};
 }
 

@@ -26,7 +26,8 @@ public:
     Done next() override;
     std::vector<Done> abandon() override;
 
-    /// For a caller that keeps the requests in order itself. One thread may start them while another measures.
+    /// For a caller that keeps the requests in order itself. One thread may start and abandon them while another
+    /// measures.
     Started start(MeasureRequest request);
     Measurement measure(const Started& started);
 

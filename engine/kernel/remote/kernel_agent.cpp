@@ -54,8 +54,8 @@ private:
                 return queue->value().measure(started);
             };
         });
-        channel.onArrival<AbandonBuilds>([this, queue](const AbandonBuilds& /*request*/) {
-            builder_.value().abandon(queue->value().device().id);
+        channel.onArrival<AbandonBuilds>([queue](const AbandonBuilds& /*request*/) {
+            queue->value().abandon();
             return [] {};
         });
     }
