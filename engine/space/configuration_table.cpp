@@ -198,7 +198,8 @@ std::vector<Row> ConfigurationTable::neighbours(Row row) {
     for (std::size_t parameter = 0; parameter < probe.size(); ++parameter) {
         const std::int64_t own = probe[parameter];
         const std::int64_t count = std::ssize(values_[parameter]);
-        for (std::int64_t gap = 1; gap<count; gap += count> manyValues ? gap : 1) {
+        const bool doubling = count > manyValues;
+        for (std::int64_t gap = 1; gap < count; gap += doubling ? gap : 1) {
             for (const std::int64_t other : {own - gap, own + gap}) {
                 probe[parameter] = other;
                 if (const auto neighbour = other >= 0 && other < count ? find(probe) : std::nullopt) {

@@ -2,8 +2,8 @@
 
 #include "core/text.h"
 
+#include <algorithm>
 #include <array>
-#include <cmath>
 #include <fmt/format.h>
 #include <limits>
 

@@ -6,7 +6,7 @@
 #include "space/compiler/sampling.h"
 
 #include <fmt/format.h>
-#include <mutex>
+#include <numeric>
 
 namespace tutti {
 namespace {
@@ -22,6 +22,16 @@ auto wording(const Space& space, Job job) {
         return job();
     } catch (const lanai::Fault& fault) {
         throw space.errorFrom(fault);
+    }
+}
+
+/// Gives nothing if the job runs out of effort.
+template <typename Job>
+std::optional<std::invoke_result_t<Job>> withinEffort(const Space& space, Job job) {
+    try {
+        return wording(space, job);
+    } catch (const OutOfEffort&) {
+        return std::nullopt;
     }
 }
 
@@ -88,47 +98,26 @@ std::vector<Warning> Enumerator::warnings() const {
 
 std::optional<Count> Enumerator::count(Effort effort, Threads threads) const {
     constexpr Effort worthThreads = 50'000;
-    const bool alone = threads == Threads::One || effort <= worthThreads || usableCores() == 1;
-    for (const bool parallel : {false, true}) {
-        try {
-            return wording(space_, [&] {
-                return nest_->empty ? 0
-                       : parallel   ? countInParallel(effort)
-                                    : Walker(space_, *model_, *nest_, alone ? effort : worthThreads, stop_).count(0);
-            });
-        } catch (const OutOfEffort&) {
-            if (alone) {
-                break;
-            }
-        }
+    if (nest_->empty) {
+        return 0;
     }
-    return std::nullopt;
+    const bool alone = threads == Threads::One || effort <= worthThreads || usableCores() == 1;
+    const std::optional<Count> found = withinEffort(
+        space_, [&] { return Walker(space_, *model_, *nest_, alone ? effort : worthThreads, stop_).count(0); });
+    return found || alone ? found : withinEffort(space_, [&] { return countInParallel(effort); });
 }
 
 Count Enumerator::countInParallel(Effort effort) const {
     const std::size_t split =
         Walker(space_, *model_, *nest_, effort, stop_).depthWith(std::size_t{128} * usableCores());
-    std::stop_source ending;
-    const std::stop_callback passOn(stop_, [&] { ending.request_stop(); });
+    RunControl control;
+    const std::stop_callback passOn(stop_, [&] { control.stop(); });
     std::atomic<std::uint64_t> claims = 0;
-    std::exception_ptr firstProblem;
-    std::mutex mutex;
-    Count total = 0;
-    forEachInParallel(usableCores(), [&](std::size_t /*thread*/) {
-        try {
-            const Count own = Walker(space_, *model_, *nest_, effort, ending.get_token()).share(split, claims);
-            const std::scoped_lock lock(mutex);
-            total += own;
-        } catch (...) {
-            const std::scoped_lock lock(mutex);
-            firstProblem = firstProblem ? firstProblem : std::current_exception();
-            ending.request_stop();
-        }
+    std::vector<Count> shares(usableCores());
+    forEachInParallel(shares.size(), shares.size(), control, [&](std::size_t thread) {
+        shares[thread] = Walker(space_, *model_, *nest_, effort, control.stopToken()).share(split, claims);
     });
-    if (firstProblem) {
-        std::rethrow_exception(firstProblem);
-    }
-    return total;
+    return std::reduce(shares.begin(), shares.end());
 }
 
 Tally Enumerator::estimate(Effort effort) const {
@@ -143,14 +132,8 @@ Tally Enumerator::tally(Effort effort) const {
 }
 
 bool Enumerator::list(RowSink& sink, std::uint64_t most, Effort effort) const {
-    try {
-        if (!nest_->empty && most > 0) {
-            wording(space_, [&] { return Walker(space_, *model_, *nest_, effort, stop_).list(sink, most); });
-        }
-        return true;
-    } catch (const OutOfEffort&) {
-        return false;
-    }
+    const auto walk = [&] { return Walker(space_, *model_, *nest_, effort, stop_).list(sink, most); };
+    return nest_->empty || most == 0 || withinEffort(space_, walk).has_value();
 }
 
 std::vector<Configuration> Enumerator::list(std::uint64_t most) const {

@@ -35,20 +35,20 @@ public:
     const Space& space() const { return space_; }
     std::vector<Warning> warnings() const;
 
-    /// As if the space had only these of its conditions, by their places in Space::conditions().
+    /// Acts as if the space had only these of its conditions, by their places in Space::conditions().
     Enumerator withConditions(const std::set<std::size_t>& conditions) const;
 
     enum class Threads { One, All };
-    /// Nothing if that takes more than `effort`, for each thread.
+    /// Gives nothing if counting takes any one thread more than `effort`.
     std::optional<Count> count(Effort effort = unlimitedEffort, Threads threads = Threads::All) const;
     Tally estimate(Effort effort) const;
-    /// The count or, failing that, an estimate.
+    /// Counts the space, or estimates its size if that takes too much effort.
     Tally tally(Effort effort = usualEffort) const;
 
-    /// The first `most`. Nothing is kept in memory. False if the effort ran out first.
+    /// Gives the sink the first `most` configurations, and keeps none in memory. Returns false if the effort ran out.
     bool list(RowSink& sink, std::uint64_t most = UINT64_MAX, Effort effort = unlimitedEffort) const;
     std::vector<Configuration> list(std::uint64_t most = UINT64_MAX) const;
-    /// Uniform draws, which may repeat. Of a space that cannot be counted, they are close to uniform, and may be fewer.
+    /// Draws uniformly, with repeats. If the space cannot be counted, draws are close to uniform, and may be fewer.
     std::vector<Configuration> sample(std::size_t size, std::uint64_t seed, bool countable) const;
 
 private:

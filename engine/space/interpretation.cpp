@@ -74,7 +74,9 @@ struct Loops {
             const Step& step = steps[index];
             Object value = scope.compute(step);
             if (!value.isUsable()) {
-                failure = failure.type() == Object::Type::Failed ? failure : value;
+                if (failure.type() != Object::Type::Failed) {
+                    failure = value;
+                }
             } else if (step.role == Role::Parameter) {
                 loop(index, value, failure);
                 return;
@@ -124,7 +126,7 @@ std::string someOf(const Object& values) {
     return texts.empty() ? "it has none" : join(texts, ", ");
 }
 
-std::vector<Exclusion> examine(const Space& space, const Configuration& configuration, bool all) {
+std::vector<Exclusion> examine(const Space& space, const Configuration& configuration, bool all) try {
     Scope scope(space);
     std::vector<Exclusion> found;
     std::vector<Exclusion> faults;
@@ -154,6 +156,8 @@ std::vector<Exclusion> examine(const Space& space, const Configuration& configur
         }
     }
     return found.empty() ? faults : found;
+} catch (const Fault& fault) {
+    throw space.errorFrom(fault);
 }
 
 } // namespace
@@ -186,10 +190,8 @@ std::optional<Configuration> completed(const Space& space, const NamedValues& gi
     throw space.errorFrom(fault);
 }
 
-std::vector<Exclusion> exclusionsOf(const Space& space, const Configuration& configuration) try {
+std::vector<Exclusion> exclusionsOf(const Space& space, const Configuration& configuration) {
     return examine(space, configuration, true);
-} catch (const Fault& fault) {
-    throw space.errorFrom(fault);
 }
 
 std::vector<Exclusion> exclusionsOfTyped(const Space& space, const std::string& text) {
@@ -207,10 +209,8 @@ std::vector<Exclusion> exclusionsOfTyped(const Space& space, const std::string& 
     return exclusionsOf(space, completed(space, values).value());
 }
 
-bool isValid(const Space& space, const Configuration& configuration) try {
+bool isValid(const Space& space, const Configuration& configuration) {
     return examine(space, configuration, false).empty();
-} catch (const Fault& fault) {
-    throw space.errorFrom(fault);
 }
 
 } // namespace tutti

@@ -12,7 +12,7 @@ namespace tutti {
 void interpret(const Space& space, const std::map<std::size_t, Value>& chosen,
                const std::function<void(const Configuration&)>& visit, const std::stop_token& stop = {});
 
-/// The given values, with its first value for each parameter that they leave out. Nothing if one has none.
+/// Gives each parameter that `given` leaves out its first value. Returns nothing if such a parameter has no value.
 std::optional<Configuration> completed(const Space& space, const NamedValues& given);
 
 /// Why a configuration is not in its space.
@@ -23,9 +23,9 @@ struct Exclusion {
     bool unlisted = false; ///< All that is wrong is that a parameter does not list its value.
 };
 
-/// Every reason, or none for a valid configuration.
+/// Lists every reason, so the list is empty for a valid configuration.
 std::vector<Exclusion> exclusionsOf(const Space& space, const Configuration& configuration);
-/// For values that a person typed, which must name every parameter that has more than one.
+/// Does so for text that a person typed, which must name every parameter that has more than one value.
 std::vector<Exclusion> exclusionsOfTyped(const Space& space, const std::string& text);
 bool isValid(const Space& space, const Configuration& configuration);
 

@@ -37,15 +37,42 @@ Error formulaError(const std::string& text, const Location& where, const std::st
     return Error::badInput(fmt::format("in \"{}\": {}", text, cause), where);
 }
 
+/// The interpreter's globals, with the parameters and the derived values if the formula needs them.
+std::vector<Object> globalsFor(const lanai::Program& program, const Formula& formula,
+                               const Configuration& configuration) {
+    std::vector<Object> globals = program.constants();
+    if (!formula.varies) {
+        return globals;
+    }
+    if (configuration.empty()) {
+        throw formulaError(formula.text, formula.where, "this value cannot depend on tuning parameters");
+    }
+    for (std::size_t i = 0; i < configuration.size(); ++i) {
+        globals[program.parameters().at(i)] = Object::fromValue(configuration[i]);
+    }
+    lanai::Interpreter interpreter(program.module(), globals);
+    for (const lanai::Step& step : program.steps()) {
+        if (step.role == lanai::Role::Derived) {
+            globals[step.slot] = interpreter.attempt(program.definition(step.slot));
+        }
+    }
+    return globals;
+}
+
+Object runFormula(const lanai::Program& program, const Formula& formula, const std::vector<Object>& globals,
+                  const std::vector<Value>& locals) {
+    const lanai::Definition& definition = program.definition(formula.slot);
+    std::vector<Object> frame(definition.frameSize);
+    std::ranges::transform(locals, frame.begin(), Object::fromValue);
+    return lanai::Interpreter(program.module(), globals).run(definition.body[0].expressions[0], std::move(frame));
+}
+
 template <typename Take>
 auto withLocals(const lanai::Program& program, const Formula& formula, const std::vector<Value>& locals, Take take) {
-    const lanai::Definition& definition = program.definition(formula.slot);
     try {
-        std::vector<Object> frame(definition.frameSize);
-        std::ranges::transform(locals, frame.begin(), Object::fromValue);
-        return take(lanai::Interpreter(program.module(), program.constants())
-                        .run(definition.body[0].expressions[0], std::move(frame)));
+        return take(runFormula(program, formula, program.constants(), locals));
     } catch (const Fault& fault) {
+        const lanai::Definition& definition = program.definition(formula.slot);
         std::string when;
         for (std::size_t i = 0; i < locals.size(); ++i) {
             when += fmt::format("{}{}={}", i == 0 ? ", when " : " ", definition.arguments[i].name, toText(locals[i]));
@@ -88,19 +115,6 @@ lanai::Module moduleOf(const SpaceOutline& outline) {
     add(outline.parameters, Kind::Iterator);
     add(outline.requirements, Kind::Condition);
     return module;
-}
-
-/// Gives the parameters and the derived values their places among the interpreter's globals.
-void enterConfiguration(const lanai::Program& program, const Configuration& configuration,
-                        lanai::Interpreter& interpreter, std::vector<Object>& globals) {
-    for (std::size_t i = 0; i < configuration.size(); ++i) {
-        globals[program.parameters().at(i)] = Object::fromValue(configuration[i]);
-    }
-    for (const lanai::Step& step : program.steps()) {
-        if (step.role == lanai::Role::Derived) {
-            globals[step.slot] = interpreter.attempt(program.definition(step.slot));
-        }
-    }
 }
 
 } // namespace
@@ -257,22 +271,8 @@ Formula Space::addFormula(const std::string& text, const Location& where, const 
 
 Value Space::evaluate(const Formula& formula, const Configuration& configuration,
                       const std::vector<Value>& locals) const {
-    if (formula.varies && configuration.empty()) {
-        throw formulaError(formula.text, formula.where, "this value cannot depend on tuning parameters");
-    }
-    std::vector<Object> globals = program_->constants();
-    lanai::Interpreter interpreter(program_->module(), globals);
     try {
-        if (formula.varies) {
-            enterConfiguration(*program_, configuration, interpreter, globals);
-        }
-        const lanai::Definition& definition = program_->definition(formula.slot);
-        if (locals.empty()) {
-            return interpreter.run(definition).asValue();
-        }
-        std::vector<Object> frame(definition.frameSize);
-        std::ranges::transform(locals, frame.begin(), Object::fromValue);
-        return interpreter.run(definition.body[0].expressions[0], std::move(frame)).asValue();
+        return runFormula(*program_, formula, globalsFor(*program_, formula, configuration), locals).asValue();
     } catch (const Fault& fault) {
         const std::string when = formula.varies ? ", when " + toText(withNames(parameters_, configuration)) : "";
         throw formulaError(formula.text, formula.where, fault.cause + when);
@@ -285,12 +285,13 @@ Value Space::evaluateWith(const Formula& formula, const std::vector<Value>& loca
 
 std::optional<std::vector<Value>> Space::listWith(const Formula& formula, const std::vector<Value>& locals,
                                                   std::size_t most) const {
-    return withLocals(*program_, formula, locals, [most](const Object& result) {
-        std::optional<std::vector<Value>> items;
-        if (const std::size_t length = result.length(); length <= most) {
-            for (items.emplace(); items->size() < length;) {
-                items->push_back(result.item(items->size()).asValue());
-            }
+    return withLocals(*program_, formula, locals, [most](const Object& result) -> std::optional<std::vector<Value>> {
+        if (result.length() > most) {
+            return std::nullopt;
+        }
+        std::vector<Value> items;
+        for (std::size_t i = 0; i < result.length(); ++i) {
+            items.push_back(result.item(i).asValue());
         }
         return items;
     });
@@ -299,17 +300,11 @@ std::optional<std::vector<Value>> Space::listWith(const Formula& formula, const 
 void Space::tabulate(const Formula& formula, std::size_t first, std::size_t end,
                      const std::function<void(std::size_t, const Value&)>& visit, const std::vector<Value>& others,
                      const Configuration& configuration) const {
-    if (formula.varies && configuration.empty()) {
-        evaluate(formula);
-    }
     const lanai::Definition& definition = program_->definition(formula.slot);
-    std::vector<Object> globals = program_->constants();
-    lanai::Interpreter interpreter(program_->module(), globals);
     std::size_t index = first;
     try {
-        if (formula.varies) {
-            enterConfiguration(*program_, configuration, interpreter, globals);
-        }
+        const std::vector<Object> globals = globalsFor(*program_, formula, configuration);
+        lanai::Interpreter interpreter(program_->module(), globals);
         for (; index < end; ++index) {
             std::vector<Object> frame(definition.frameSize);
             frame[0] = Object::integer(static_cast<std::int64_t>(index));

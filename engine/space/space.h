@@ -25,13 +25,13 @@ struct Setting {
     std::string value; ///< A LANAI expression without names, or else a string without its quotes.
 
     static Setting parse(const std::string& text);
-    /// Several, each ending where the next NAME= begins, so that values may hold spaces.
+    /// Reads several settings. Each ends where the next NAME= begins, so that values may hold spaces.
     static std::vector<Setting> parseAll(const std::string& text);
-    /// The same, where each has one value.
+    /// Reads several settings, each of which must have one value.
     static NamedValues valuesOf(const std::string& text);
-    /// What valuesOf() reads back.
+    /// Writes the text that valuesOf() reads back.
     static std::string textOf(const NamedValues& values);
-    /// Its one value.
+    /// Computes the value, and refuses a list.
     Value single() const;
 
     TUTTI_FIELDS(name, value)
@@ -44,7 +44,7 @@ std::string lanaiList(const std::vector<Value>& values);
 void checkSettings(const std::vector<Setting>& settings, const std::vector<std::string>& known, const Location& where);
 
 struct SpaceOptions {
-    /// Those with names that the space lacks are ignored, since they may be meant for another.
+    /// Settings with names that the space lacks are ignored, since they may be meant for another.
     std::vector<Setting> settings;
     /// Constants from outside, such as a device's limits. Each is asked for only if the file uses it.
     std::map<std::string, std::function<Value()>> surroundings;
@@ -94,12 +94,12 @@ public:
     Space(const SpaceOutline& outline, std::string file, const SpaceOptions& options = {});
 
     bool isLanai() const { return isLanai_; }
-    /// Of the parameters. Both lists are in declaration order.
+    /// The parameters and the conditions are listed in declaration order.
     std::vector<Declaration> declarations() const;
     std::vector<Condition> conditions() const;
 
     const std::string& file() const { return file_; }
-    /// In declaration order.
+    /// The parameters' names, in declaration order.
     const std::vector<std::string>& parameters() const { return parameters_; }
     /// Its own constants, parameters and derived values, and the surroundings that it has used.
     std::vector<std::string> settableNames() const;
@@ -110,11 +110,12 @@ public:
     Value evaluate(const Formula& formula, const Configuration& configuration = {},
                    const std::vector<Value>& locals = {}) const;
 
-    /// Its value, or its items unless there are more than `most`, given its locals' values.
+    /// These compute a formula that depends only on constants and its locals, and name the locals in an error. A list
+    /// of more than `most` items gives nothing.
     Value evaluateWith(const Formula& formula, const std::vector<Value>& locals) const;
     std::optional<std::vector<Value>> listWith(const Formula& formula, const std::vector<Value>& locals,
                                                std::size_t most) const;
-    /// Visits its value as its first local goes from `first` up to `end`, given the others'.
+    /// Visits the formula's value as its first local goes from `first` up to `end`. `others` are its other locals.
     void tabulate(const Formula& formula, std::size_t first, std::size_t end,
                   const std::function<void(std::size_t, const Value&)>& visit, const std::vector<Value>& others = {},
                   const Configuration& configuration = {}) const;

@@ -14,15 +14,18 @@ struct PairCounter : RowSink {
     void set(std::size_t parameter, const Value& value) override {
         if (parameter == x) {
             pair.first = value;
+            current = nullptr;
         }
         if (parameter == y) {
             pair.second = value;
+            current = nullptr;
         }
-        current = parameter == x || parameter == y ? nullptr : current;
     }
 
     void endRow() override {
-        current = current != nullptr ? current : &counts[pair];
+        if (current == nullptr) {
+            current = &counts[pair];
+        }
         ++*current;
     }
 

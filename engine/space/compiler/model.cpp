@@ -23,10 +23,13 @@ struct Rest {
 
 void findNames(const Expression& expression, std::set<std::size_t>& locals, std::set<std::size_t>& globals,
                bool& callsHelper) {
-    if (expression.kind == Kind::Local || expression.kind == Kind::Global) {
-        (expression.kind == Kind::Local ? locals : globals).insert(expression.slot);
+    if (expression.kind == Kind::Local) {
+        locals.insert(expression.slot);
+    } else if (expression.kind == Kind::Global) {
+        globals.insert(expression.slot);
+    } else if (expression.kind == Kind::Call && expression.builtin == nullptr) {
+        callsHelper = true;
     }
-    callsHelper = callsHelper || (expression.kind == Kind::Call && expression.builtin == nullptr);
     for (const Expression& operand : expression.operands) {
         findNames(operand, locals, globals, callsHelper);
     }

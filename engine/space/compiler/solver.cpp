@@ -1,5 +1,7 @@
 #include "space/compiler/solver.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 
 namespace tutti::lanai {
@@ -64,8 +66,8 @@ void addFilters(const Graph& graph, NodeId flag, std::vector<NodeId>& filters) {
     const bool splits =
         node.op == Op::Max && std::ranges::all_of(node.operands, [&](NodeId id) { return graph[id].isFlag(); });
     for (const NodeId filter : splits ? node.operands : std::vector{flag}) {
-        if (filter != Graph::zero && std::ranges::find(filters, filter) == filters.end()) {
-            filters.push_back(filter);
+        if (filter != Graph::zero) {
+            addOnce(filters, filter);
         }
     }
 }
@@ -172,9 +174,7 @@ std::optional<NodeId> Solver::multiple(NodeId filter) const {
     const auto isOurs = [this](NodeId id) {
         return graph_[id].op == Op::Parameter && varies(id) && graph_[id].range.low > 0;
     };
-    const Node& divisor = graph_[remainder->operands[1]];
-    const bool divides =
-        isOurs(remainder->operands[1]) || (divisor.op == Op::Product && std::ranges::any_of(divisor.operands, isOurs));
+    const bool divides = std::ranges::any_of(factorsOf(graph_, remainder->operands[1]), isOurs);
     return divides ? std::optional(remainder->operands[0]) : std::nullopt;
 }
 
