@@ -95,7 +95,9 @@ private:
         }
         const Score score = scoreOf(plan.assessment);
         auto entry = std::ranges::find(best_, plan.kind, [](const auto& one) { return one.second.kind; });
-        entry = entry != best_.end() ? entry : best_.emplace(entry, unrunnable, Plan());
+        if (entry == best_.end()) {
+            entry = best_.emplace(entry, unrunnable, Plan());
+        }
         if (score < entry->first) {
             plan.scenario = scenario;
             *entry = {score, std::move(plan)};
@@ -255,8 +257,9 @@ Abilities Abilities::of(const std::string& device, bool plainFunctions) {
         return {};
     }
     const Capabilities can = capabilitiesOfId(device);
-    return {can.callsHostFunctions && !plainFunctions, false,
-            can.hasPriorities && !(can.callsHostFunctions && plainFunctions)};
+    return {.adapts = can.callsHostFunctions && !plainFunctions,
+            .choosesScheduling = false,
+            .hasPriorities = can.hasPriorities && !(can.callsHostFunctions && plainFunctions)};
 }
 
 std::string Plan::recommendation(const Goal& goal) const {

@@ -20,7 +20,7 @@ struct Abilities {
     bool choosesScheduling = true;
     bool hasPriorities = true;
 
-    /// By a device's id, which is empty for the simulator.
+    /// `device` is a device's id, or is empty for the simulator.
     static Abilities of(const std::string& device, bool plainFunctions = false);
 };
 
@@ -31,7 +31,7 @@ struct Plan {
 
     /// "a 12 CUs, b adaptive; occupancy scheduling".
     std::string describe() const;
-    /// A sentence, for the best plan. It says so if even that misses the goal.
+    /// Words the best plan as a sentence, which says so if even that plan misses the goal.
     std::string recommendation(const Goal& goal) const;
 };
 

@@ -45,6 +45,9 @@ void renameEntry(std::vector<Entry>& entries, std::size_t row, const std::string
 }
 
 void removeKernel(Scenario& scenario, std::size_t row) {
+    if (scenario.kernels.size() <= 1) {
+        throw Error::badInput("a scenario needs a kernel");
+    }
     const auto renumber = [row](std::size_t& kernel) { kernel -= kernel > row ? 1 : 0; };
     scenario.kernels.erase(scenario.kernels.begin() + static_cast<std::ptrdiff_t>(row));
     std::erase_if(scenario.pipes, [row](const partition::Pipe& pipe) { return pipe.from == row || pipe.to == row; });
@@ -117,11 +120,7 @@ Scenario ScenarioList::withoutRow(Scenario scenario, std::size_t row) const {
     if (key == "pipes") {
         scenario.pipes.erase(scenario.pipes.begin() + static_cast<std::ptrdiff_t>(row));
     } else if (key == "kernels") {
-        if (scenario.kernels.size() > 1) {
-            removeKernel(scenario, row);
-        } else {
-            throw Error::badInput("a scenario needs a kernel");
-        }
+        removeKernel(scenario, row);
     } else {
         for (partition::Kernel& kernel : scenario.kernels) {
             if (kernel.subDevice == row) {

@@ -33,7 +33,9 @@ public:
     /// False if the name is taken.
     bool add(const std::string& name) {
         const auto [entry, isNew] = places_.try_emplace(name, names_.size());
-        entry->second = isNew ? entry->second : partition::nobody;
+        if (!isNew) {
+            entry->second = partition::nobody;
+        }
         names_.push_back(name);
         return isNew;
     }

@@ -1,5 +1,6 @@
 #include "partition/model/checks.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -48,15 +49,17 @@ void checkSize(const Scenario& scenario) {
         runs += repeats;
         workgroups += own * static_cast<double>(kernel.steps);
         time += own * static_cast<double>(kernel.work) + repeats * static_cast<double>(kernel.period);
-        const std::string excess = runs > Scenario::maxRuns ? counted(Scenario::maxRuns, "run") + " of kernels"
-                                   : workgroups > Scenario::maxWorkgroups
-                                       ? counted(Scenario::maxWorkgroups, "workgroup")
-                                   : time > Scenario::maxTime ? "30 years of work"
-                                                              : "";
-        if (!excess.empty()) {
+        const auto refuse = [&](const std::string& limit) {
             throw Error::badInput(
-                fmt::format("the scenario is too large: with '{}' it passes the limit of {}", kernel.name, excess),
+                fmt::format("the scenario is too large: with '{}' it passes the limit of {}", kernel.name, limit),
                 kernel.where);
+        };
+        if (runs > Scenario::maxRuns) {
+            refuse(counted(Scenario::maxRuns, "run") + " of kernels");
+        } else if (workgroups > Scenario::maxWorkgroups) {
+            refuse(counted(Scenario::maxWorkgroups, "workgroup"));
+        } else if (time > Scenario::maxTime) {
+            refuse("30 years of work");
         }
     }
 }
@@ -122,11 +125,9 @@ std::vector<std::size_t> joinedWith(const Scenario& scenario, std::size_t kernel
     std::vector<std::size_t> members{kernel};
     for (std::size_t done = 0; done < members.size(); ++done) {
         for (const Pipe& pipe : scenario.pipes) {
-            const std::size_t other = pipe.from == members[done] ? pipe.to
-                                      : pipe.to == members[done] ? pipe.from
-                                                                 : kernel;
-            if (std::ranges::count(members, other) == 0) {
-                members.push_back(other);
+            if (pipe.from == members[done] || pipe.to == members[done]) {
+                addOnce(members, pipe.from);
+                addOnce(members, pipe.to);
             }
         }
     }

@@ -48,7 +48,8 @@ void fixPool(const Scenario& scenario, Layout& layout) {
     for (std::size_t part = 0, unit = pool.first; part < domains.size(); ++part) {
         Domain& domain = layout.domains[first + part];
         domain.first = unit;
-        unit += domain.count = step * (steps / domains.size() + (part < steps % domains.size() ? 1 : 0));
+        domain.count = step * (steps / domains.size() + (part < steps % domains.size() ? 1 : 0));
+        unit += domain.count;
     }
 }
 
@@ -131,9 +132,11 @@ Scenario withQueuesApart(Scenario scenario) {
         for (auto& [queue, place] : own) {
             place = apart.size();
             SubDevice& part = apart.emplace_back(scenario.subDevices[subDevice]);
-            part.units = own.size() > 1 ? 0 : part.units;
-            while (own.size() > 1 && !names.insert(part.name).second) {
-                part.name += fmt::format(".{}", queue);
+            if (own.size() > 1) {
+                part.units = 0;
+                while (!names.insert(part.name).second) {
+                    part.name += fmt::format(".{}", queue);
+                }
             }
         }
     }
@@ -154,8 +157,9 @@ void moveToGpu(Scenario& scenario, const Gpu& gpu) {
     const bool hasPool = std::ranges::count(scenario.subDevices, 0, &SubDevice::units) > 0;
     std::int64_t spare = gpu.units - (hasPool ? gpu.step : 0);
     for (SubDevice& one : scenario.subDevices) {
-        one.units =
-            one.units == 0 ? 0 : std::max<std::int64_t>(one.units * gpu.units / before / gpu.step, 1) * gpu.step;
+        if (one.units > 0) {
+            one.units = std::max<std::int64_t>(one.units * gpu.units / before / gpu.step, 1) * gpu.step;
+        }
         spare -= one.units;
     }
     for (; spare < 0; spare += gpu.step) {

@@ -22,7 +22,7 @@ public:
         result_.workgroupsByCore.assign(kernels_.size(), std::vector<std::int64_t>(scenario.gpu.units));
     }
 
-    CoreRun run(Device& host) {
+    PassRecord run(Device& host) {
         const std::size_t count = layout_.domains.back().first + layout_.domains.back().count;
         const std::unique_ptr<Division> cores = host.divide(std::vector<std::int64_t>(count, 1));
         std::latch placed(static_cast<std::ptrdiff_t>(count));
@@ -71,10 +71,10 @@ private:
             const Live& live = kernels_[kernel] = {{layout_.kernels[kernel].rank, due, kernel}, workgroups, workgroups};
             if (inPool(kernel)) {
                 balancer_.add(live.turn);
+                unbalanced_ = true;
             } else {
                 turns_[layout_.kernels[kernel].domain].insert(live.turn);
             }
-            unbalanced_ = unbalanced_ || inPool(kernel);
             changed_.notify_all();
         }
         const auto progress = [this](std::size_t kernel) {
@@ -120,7 +120,9 @@ private:
             return -1;
         }
         const std::int64_t workgroup = scenario_.kernels[kernel].workgroups - live.waiting--;
-        live.start = workgroup == 0 ? now() : live.start;
+        if (workgroup == 0) {
+            live.start = now();
+        }
         ++result_.workgroupsByCore[kernel][core];
         if (live.waiting == 0 && !inPool(kernel)) {
             turns_[layout_.kernels[kernel].domain].erase(live.turn);
@@ -162,13 +164,13 @@ private:
     std::size_t unended_;
     bool unbalanced_ = false;
     std::exception_ptr failure_;
-    CoreRun result_;
+    PassRecord result_;
 };
 
 } // namespace
 
-CoreRun runOnCores(Device& host, partition::Scenario scenario, const partition::Layout& layout,
-                   partition::QuotaRule rule, const WorkgroupBody& body) {
+PassRecord runOnCores(Device& host, partition::Scenario scenario, const partition::Layout& layout,
+                      partition::QuotaRule rule, const WorkgroupBody& body) {
     for (partition::Kernel& kernel : scenario.kernels) {
         kernel.launch = 0; // A real launch costs what it costs.
     }

@@ -92,12 +92,12 @@ void checkFitsAfterCalibration(Scenario scenario, const DeviceInfo& device) try 
         fmt::format("it does not fit {}, so it was not calibrated there: {}", device.id, error.cause()), error.where());
 }
 
-partition::Outcome outcomeOfPass(const RunPass::Reply& pass) {
-    partition::Outcome outcome{.runs = pass.runs, .handOvers = pass.handOvers};
+Time makespanOf(const PassRecord& pass) {
+    Time makespan = 0;
     for (const std::vector<partition::Run>& own : pass.runs) {
-        outcome.makespan = std::max(outcome.makespan, own.back().end);
+        makespan = std::max(makespan, own.back().end);
     }
-    return outcome;
+    return makespan;
 }
 
 } // namespace
@@ -121,8 +121,11 @@ DeviceInfo DeviceSession::deviceFor(const Scenario& scenario, const std::string&
         return findDevice(id.empty() ? scenario.gpu.device : id, stop);
     }
     const std::vector<DeviceInfo> devices = discoverDevices(stop).devices;
+    if (devices.empty()) {
+        throw Error::failure("there is no device");
+    }
     const auto same = std::ranges::find(devices, scenario.gpu.calibratedOn, &DeviceInfo::id);
-    return same != devices.end() ? *same : !devices.empty() ? devices[0] : throw Error::failure("there is no device");
+    return same != devices.end() ? *same : devices[0];
 }
 
 template <typename Request>
@@ -174,7 +177,8 @@ Calibration DeviceSession::calibrate() {
     std::vector<Time> overheads;
     std::vector<partition::Timing> copies;
     double copied = 0;
-    Time floor = INT64_MAX;
+    // What even the smallest launch takes by the device's clock is a cost of launching, and no workgroup's work.
+    Time floor = 0;
     for (const std::int64_t& size : sizes) {
         options_.progress("Measuring on " + counted(size, "CU"),
                           static_cast<double>(&size - sizes.data()) / static_cast<double>(sizes.size()));
@@ -186,12 +190,10 @@ Calibration DeviceSession::calibrate() {
         if (device_.type == DeviceType::Gpu && sizes.size() >= 4) {
             const TimeCopy::Reply copy = ask(TimeCopy(), options_.limit);
             copied = static_cast<double>(copy.bytes);
+            floor = copies.empty() ? copy.oneWorkgroup : std::min(floor, copy.oneWorkgroup);
             copies.push_back({alone.granted, copy.whole});
-            floor = std::min(floor, copy.oneWorkgroup);
         }
     }
-    // What even the smallest launch takes by the device's clock is a cost of launching, and no workgroup's work.
-    floor = copies.empty() ? 0 : floor;
     gpu.launch = percentile(overheads, 50) + floor;
     if (!copies.empty()) {
         fitMemory(gpu, copied, copies);
@@ -290,18 +292,19 @@ DeviceCheck DeviceSession::check(const Scenario& scenario, const std::vector<Plu
     if (!made.complaint.empty() || (kernels_.verifiesAgainst() && made.flaw.empty())) {
         made.verified = made.complaint.empty();
     }
-    std::multimap<Time, RunPass::Reply> answers;
-    while (answers.size() < passes) {
+    std::multimap<Time, PassRecord> records;
+    while (records.size() < passes) {
         options_.progress("Running on " + device_.id,
-                          static_cast<double>(answers.size()) / static_cast<double>(passes));
-        RunPass::Reply answer = ask(RunPass(), limit);
-        answers.emplace(made.makespans.emplace_back(outcomeOfPass(answer).makespan), std::move(answer));
+                          static_cast<double>(records.size()) / static_cast<double>(passes));
+        PassRecord record = ask(RunPass(), limit).record;
+        made.makespans.push_back(makespanOf(record));
+        records.emplace(made.makespans.back(), std::move(record));
     }
-    const RunPass::Reply& median = std::next(answers.begin(), (std::ssize(answers) - 1) / 2)->second;
-    const partition::Outcome outcome = outcomeOfPass(median);
-    made.measured = partition::Assessment::of(scenario, outcome, timesAlone(scenario));
+    const auto& [makespan, median] = *std::next(records.begin(), (std::ssize(records) - 1) / 2);
+    made.measured =
+        partition::Assessment::of(scenario, {.makespan = makespan, .runs = median.runs}, timesAlone(scenario));
     made.workgroupsByCore = median.workgroupsByCore;
-    made.handOvers = outcome.handOvers;
+    made.handOvers = median.handOvers;
     return made;
 }
 

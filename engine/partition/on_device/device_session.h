@@ -50,7 +50,7 @@ public:
         std::function<void(const std::string& phase, double share)> progress = [](const std::string&, double) {};
     };
 
-    /// With no id, the device that it names or was calibrated on, else the best one.
+    /// With no id, finds the device that the scenario names or was calibrated on, or else the best one.
     static DeviceInfo deviceFor(const partition::Scenario& scenario, const std::string& id,
                                 const std::stop_token& stop);
 

@@ -115,7 +115,9 @@ double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings
         trial.bytes = declared;
         trial.knee = 100;
         const auto model = [&](std::int64_t units) { return static_cast<double>(timeAlone(gpu, trial, units)); };
-        kernel = Match::of(own, model).error < least + 0.005 ? trial : kernel;
+        if (Match::of(own, model).error < least + 0.005) {
+            kernel = trial;
+        }
     }
     double worst = 0;
     for (const Timing& timing : timings) {

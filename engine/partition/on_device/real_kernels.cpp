@@ -32,18 +32,6 @@ const Compiled& compiledOrRefused(const std::shared_future<Compiled>& pending, c
 
 } // namespace
 
-std::vector<std::size_t> pipesOf(const partition::Scenario& scenario, std::size_t kernel) {
-    std::vector<std::size_t> pipes;
-    for (const auto end : {&partition::Pipe::to, &partition::Pipe::from}) {
-        for (std::size_t pipe = 0; pipe < scenario.pipes.size(); ++pipe) {
-            if (scenario.pipes[pipe].*end == kernel) {
-                pipes.push_back(pipe);
-            }
-        }
-    }
-    return pipes;
-}
-
 RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& device, const RunControl& control,
                          const std::function<void(double)>& progress) {
     const std::stop_token stop = control.stopToken();

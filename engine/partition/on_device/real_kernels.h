@@ -17,7 +17,7 @@ public:
     RealKernels(const partition::Scenario& scenario, const DeviceInfo& device, const RunControl& control,
                 const std::function<void(double)>& progress);
 
-    /// The files that they name last as long as this does.
+    /// The files that these kernels name last as long as this does.
     const std::vector<LoadScenario::Kernel>& kernels() const { return kernels_; }
     /// Takes over what the project and the compiler say: its workgroups, and their size, registers, local memory and
     /// bytes.
@@ -32,8 +32,5 @@ private:
     std::vector<partition::Kernel> shapes_;
     std::optional<Against> against_;
 };
-
-/// The pipes that a kernel is passed after its project's arguments: those that it reads, and then those that it writes.
-std::vector<std::size_t> pipesOf(const partition::Scenario& scenario, std::size_t kernel);
 
 } // namespace tutti

@@ -10,11 +10,9 @@
 #include "partition/file/scenario_file.h"
 #include "partition/on_device/core_pool.h"
 #include "partition/on_device/queue_threads.h"
-#include "partition/on_device/real_kernels.h"
-#include "partition/simulation/assessment.h"
 #include "partition/simulation/partition_plugins.h"
 
-#include <deque>
+#include <bit>
 #include <fmt/format.h>
 #include <future>
 
@@ -48,8 +46,8 @@ class ScenarioService {
 public:
     explicit ScenarioService(const LoadScenario& request)
         : info_(request.device), scenario_(parseScenario(request.scenario, "/scenario")) {
-        const char* queues =
-            "CUDA_DEVICE_MAX_CONNECTIONS"; // Streams beyond these share queues, and wait for each other.
+        // Streams beyond this many share queues, and wait for each other.
+        const char* queues = "CUDA_DEVICE_MAX_CONNECTIONS";
         setEnvironmentVariable(queues, environmentVariable(queues).value_or("32"));
         device_ = openDevice(info_);
         for (const LoadScenario::Kernel& kernel : request.kernels) {
@@ -96,8 +94,10 @@ public:
             const CompileResult compiled =
                 compileBuiltIn(*makeCompiler(info_),
                                KernelSpec{findBackend(info_.backend).languages.front()}.addStep("copy"), copySource);
-            copying_ =
-                compiled.binary ? *compiled.binary : throw Error::failure("cannot compile a copy:\n" + compiled.log);
+            if (!compiled.binary) {
+                throw Error::failure("cannot compile a copy:\n" + compiled.log);
+            }
+            copying_ = *compiled.binary;
         }
         const std::array buffers{device_->allocate(bytes), device_->allocate(bytes)};
         const std::vector<Argument> arguments{BufferRange{buffers[0].get(), 0, bytes},
@@ -146,8 +146,7 @@ public:
         }
         std::ranges::for_each(pipes_, [](DevicePipe& pipe) { pipe.reset(); });
         device_->usable();
-        const CoreRun done = byWorkgroups_ ? onCores(scenario) : CoreRun{onQueues(scenario)};
-        RunPass::Reply reply{done.runs, done.workgroupsByCore, done.handOvers};
+        RunPass::Reply reply{byWorkgroups_ ? onCores(scenario) : PassRecord{onQueues(scenario)}};
         DevicePipe::check(pipes_);
         for (std::size_t kernel = 0; kernel < members_.size() && request.verifies; ++kernel) {
             if (const Verdict verdict = members_[kernel].verifier->check(); verdict.status != Status::Ok) {
@@ -257,7 +256,7 @@ private:
         return {Nanoseconds(std::max<Time>(run.end - run.start, 1)), Nanoseconds(run.end)};
     }
 
-    CoreRun onCores(const partition::Scenario& scenario) {
+    PassRecord onCores(const partition::Scenario& scenario) {
         return runOnCores(
             *device_, scenario, layout_, plugin_ ? localRule(*plugin_, scenario.policy) : nullptr,
             [this](std::size_t kernel, const auto& next) { members_[kernel].verifier->runWorkgroups(next); });
@@ -303,6 +302,18 @@ private:
 };
 
 } // namespace
+
+std::vector<std::size_t> pipesOf(const partition::Scenario& scenario, std::size_t kernel) {
+    std::vector<std::size_t> pipes;
+    for (const auto end : {&partition::Pipe::to, &partition::Pipe::from}) {
+        for (std::size_t pipe = 0; pipe < scenario.pipes.size(); ++pipe) {
+            if (scenario.pipes[pipe].*end == kernel) {
+                pipes.push_back(pipe);
+            }
+        }
+    }
+    return pipes;
+}
 
 void addScenarioService(Services& services) {
     services.host<ScenarioService, LoadScenario, CountWorkgroups, TimeAlone, TimeCopy, ArrangeScenario, RunPass>();

@@ -3,7 +3,7 @@
 
 #include "core/files.h"
 #include "kernel/variant.h"
-#include "partition/simulation/simulator.h"
+#include "partition/on_device/core_pool.h"
 #include "plugin/plugin.h"
 #include "worker/services.h"
 
@@ -77,21 +77,23 @@ struct ArrangeScenario {
     TUTTI_FIELDS(scenario, counts, byWorkgroups, plugin)
 };
 
+/// Runs the scenario once, as it was last arranged.
 struct RunPass {
     struct Reply {
-        std::vector<std::vector<partition::Run>> runs;           ///< By kernel.
-        std::vector<std::vector<std::int64_t>> workgroupsByCore; ///< Likewise.
-        std::size_t handOvers = 0;
+        PassRecord record;
         std::string complaint;
         std::string flaw; ///< Of the check.
 
-        TUTTI_FIELDS(runs, workgroupsByCore, handOvers, complaint, flaw)
+        TUTTI_FIELDS(record, complaint, flaw)
     };
 
     bool verifies = false; ///< Each kernel then runs once, from its first contents.
 
     TUTTI_FIELDS(verifies)
 };
+
+/// The pipes that a kernel is passed after its project's arguments: those that it reads, and then those that it writes.
+std::vector<std::size_t> pipesOf(const partition::Scenario& scenario, std::size_t kernel);
 
 void addScenarioService(Services& services);
 

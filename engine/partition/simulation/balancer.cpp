@@ -88,7 +88,8 @@ std::size_t Balancer::rebalance(const Progress& progress) {
     auto free = owners_.begin();
     for (std::size_t place = 0; place < kernels.size(); ++place) {
         for (std::int64_t& excess = held_[kernels[place]]; excess < 0; ++excess) {
-            *(free = std::find(free, owners_.end(), nobody)) = kernels[place];
+            free = std::find(free, owners_.end(), nobody);
+            *free = kernels[place];
         }
         held_[kernels[place]] = quotas[place];
     }

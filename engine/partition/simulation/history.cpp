@@ -58,7 +58,7 @@ void History::notePhase(std::size_t unit, Time now, std::size_t owner, std::span
 void History::noteStay(std::size_t unit, const Stay& stay) {
     if (++stayCount_ <= limit_) {
         stays[unit].push_back(stay);
-    } else if (std::exchange(hasEveryStay, false)) {
+    } else if (stayCount_ == limit_ + 1) {
         stays = std::vector<std::vector<Stay>>(stays.size());
     }
 }

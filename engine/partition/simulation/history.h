@@ -53,7 +53,6 @@ public:
     std::vector<std::vector<Phase>> phases; ///< By CU.
     std::vector<std::vector<Stay>> stays;   ///< By CU, in order of their ends.
     std::vector<Steps> fills;               ///< By pipe.
-    bool hasEveryStay = true;
     std::optional<Time> cutAt;
 
 private:

@@ -9,7 +9,7 @@
 namespace tutti {
 
 Simulation Simulation::of(partition::Scenario scenario, const SimulationRequest& request) {
-    pluginOf(scenario, request.plugins);
+    pluginOf(scenario, request.plugins); // An unknown policy is refused before its layout can be.
     partition::Layout layout = partition::Layout::of(scenario);
     return of(std::move(scenario), std::move(layout), request);
 }

@@ -7,7 +7,7 @@
 namespace tutti {
 
 struct SimulationRequest {
-    /// Those that may be used.
+    /// The plugins that the scenario may name as its policy.
     std::vector<Plugin> plugins;
     /// How much of a History to keep. 0 for none.
     std::size_t historyLimit = 0;
@@ -27,7 +27,7 @@ struct Simulation {
     std::optional<partition::History> history;
 
     static Simulation of(partition::Scenario scenario, const SimulationRequest& request);
-    /// With a layout that need not be the policy's own.
+    /// Simulates it in a layout that need not be the policy's own, such as one that a driver granted.
     static Simulation of(partition::Scenario scenario, partition::Layout layout, const SimulationRequest& request);
 };
 
@@ -41,7 +41,7 @@ struct PolicyOutcome {
     std::string problem; ///< Why it has none.
 };
 
-/// Each of Tutti's policies and of the plugins, with each kind of workgroup scheduling.
+/// Simulates it under each of Tutti's policies and of the plugins, with each kind of workgroup scheduling.
 std::vector<PolicyOutcome> comparePolicies(partition::Scenario scenario, const SimulationRequest& request);
 
 } // namespace tutti

@@ -15,9 +15,9 @@
 namespace tutti::partition {
 namespace {
 
-class Simulation {
+class Simulator {
 public:
-    Simulation(const Scenario& scenario, const Layout& layout, const SimulationOptions& options)
+    Simulator(const Scenario& scenario, const Layout& layout, const SimulationOptions& options)
         : scenario_(scenario), layout_(layout), options_(options), units_(scenario.gpu.units), ends_(units_.size()),
           dispatcher_(scenario, layout), pipes_(scenario, options.history), memory_(scenario.gpu),
           pool_(layout.domains.back()), balancer_(scenario, pool_.adaptive ? pool_.count : 0, options.rule),
@@ -371,7 +371,7 @@ private:
 } // namespace
 
 Outcome simulate(const Scenario& scenario, const Layout& layout, const SimulationOptions& options) {
-    return Simulation(scenario, layout, options).run();
+    return Simulator(scenario, layout, options).run();
 }
 
 } // namespace tutti::partition

@@ -217,7 +217,7 @@ private slots:
         std::latch bothBusy(2);
         std::latch handedOver(1);
         std::array<std::array<int, 50>, 3> times{};
-        const CoreRun run = runOnCores(
+        const PassRecord run = runOnCores(
             *openDevice({.id = "openmp:0", .backend = "openmp"}), scenario, partition::Layout::of(scenario),
             [&](std::int64_t units, const auto& claims) {
                 if (claims.size() == 2) {
