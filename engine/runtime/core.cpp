@@ -20,12 +20,8 @@ GraphLinks linksOf(const runtime::Graph& graph) {
     try {
         return linkGraph(nodes);
     } catch (const Cycle& cycle) {
-        std::vector<std::string> names;
-        names.reserve(cycle.tasks.size());
-        for (const std::size_t task : cycle.tasks) {
-            names.push_back(fmt::format("'{}' ({})", Inside::draft(tasks[task])->title(), task));
-        }
-        throw Error::badInput(describeCycle(names));
+        throw Error::badInput(cycle.describe(
+            [&](std::size_t task) { return fmt::format("'{}' ({})", Inside::draft(tasks[task])->title(), task); }));
     }
 }
 

@@ -99,6 +99,12 @@ std::vector<std::size_t> GraphLinks::tasksFrom(std::size_t node, const Adjacency
     return found;
 }
 
+std::string Cycle::describe(const std::function<std::string(std::size_t task)>& nameOf) const {
+    std::vector<std::string> names;
+    std::ranges::transform(tasks, std::back_inserter(names), nameOf);
+    return describeCycle(names);
+}
+
 std::string describeCycle(const std::vector<std::string>& names) {
     constexpr std::size_t mostShown = 40;
     std::string text = "these tasks wait for each other in a cycle: ";

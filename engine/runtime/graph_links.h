@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace tutti::tasks {
 
@@ -34,6 +35,8 @@ struct GraphLinks {
 
 /// The tasks of a cycle, each waiting for the next, and the last for the first.
 struct Cycle {
+    std::string describe(const std::function<std::string(std::size_t task)>& nameOf) const;
+
     std::vector<std::size_t> tasks;
 };
 

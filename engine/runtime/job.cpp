@@ -71,7 +71,7 @@ Job::Job(Machine& machine, std::shared_ptr<const TaskDraft> draft, DeviceMask al
             obstacles_.push_back(std::move(obstacle));
         }
         // Host functions that are placed on a device keep their order there.
-        firstLaneOnly |= !context.isHost() && !hasKernel() ? maskOf(context.index) : 0;
+        firstExecutorOnly |= !context.isHost() && !hasKernel() ? maskOf(context.index) : 0;
     }
     explained = task->record != nullptr;
     if (machine.profiler.observed()) {
@@ -116,7 +116,7 @@ std::string Job::obstacleOn(DeviceContext& context) {
                     machine.history.seed(timing, executable->expected);
                 }
                 options_[place].push_back({context.index, variant, executable, &timing});
-                firstLaneOnly |= executable->wide ? maskOf(context.index) : 0;
+                firstExecutorOnly |= executable->wide ? maskOf(context.index) : 0;
             }
         }
         if (optionsOn(context.index, place).empty()) {
@@ -155,11 +155,13 @@ void Job::announce(profiling::State state, std::span<const std::uint64_t> after,
         chosen != nullptr && explained ? task->firstKernel()->kernel->variants[chosen->variant]->name : "";
     const std::int64_t time = !explained ? 0 : ends && computedAt != 0 ? computedAt : now();
     if (runtime::Record* record = task->record.get()) {
-        if (state == Schedulable || ends || (state == Executing && record->started == 0)) {
-            (ends ? record->ended : state == Schedulable ? record->ready : record->started) = time;
-        }
         record->state = state;
-        if (ends) {
+        if (state == Schedulable) {
+            record->ready = time;
+        } else if (state == Executing && record->started == 0) {
+            record->started = time;
+        } else if (ends) {
+            record->ended = time;
             record->name = task->title();
             record->variant = variant;
             record->reason = reason;

@@ -39,7 +39,7 @@ struct Job {
     const std::shared_ptr<const TaskDraft> task;
     const DeviceMask allowed;
     DeviceMask candidates = 0;
-    DeviceMask firstLaneOnly = 0;
+    DeviceMask firstExecutorOnly = 0; ///< The devices on which only the first executor may run it.
     std::size_t firstKernel = 0;
 
     Selector* selector = nullptr;

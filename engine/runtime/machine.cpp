@@ -108,8 +108,6 @@ DeviceContext::DeviceContext(Machine& machine, DeviceInfo info, std::size_t exec
     }
 }
 
-DeviceContext::~DeviceContext() = default;
-
 Device& DeviceContext::device() {
     std::call_once(opening_, [this] {
         device_ = parent ? parent->open(info) : openDevice(info);

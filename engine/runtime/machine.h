@@ -31,8 +31,6 @@ inline bool computesOnHost(const DeviceInfo& device) {
     return capabilitiesOf(device).callsHostFunctions && !device.isRemote();
 }
 
-enum class Direction : std::uint8_t { ToDevice, ToHost };
-
 /// What the parts of one device share. It is divided once, when the first of them is needed.
 class DividedDevice {
 public:
@@ -51,7 +49,6 @@ public:
     DeviceContext(Machine& machine, DeviceInfo info, std::size_t executors, std::uint64_t memoryLimit);
     DeviceContext(const DeviceContext&) = delete;
     DeviceContext& operator=(const DeviceContext&) = delete;
-    ~DeviceContext();
 
     /// Ready for use on this thread.
     Device& device();

@@ -73,7 +73,6 @@ struct Inside {
     }
     static const std::vector<runtime::Task>& tasks(const runtime::Graph& graph) { return graph.tasks_; }
     static const std::vector<std::vector<std::size_t>>& after(const runtime::Graph& graph) { return graph.after_; }
-    static Core& core(runtime::Runtime& runtime) { return *runtime.core_; }
 };
 
 /// Calls `visit(memory, touch)` for each memory argument of each step.

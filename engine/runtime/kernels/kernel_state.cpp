@@ -4,11 +4,11 @@ namespace tutti::tasks {
 
 KernelState::~KernelState() {
     for (auto& [key, executables] : loaded_) {
-        for (auto& executable :
-             machine->isInherited() ? std::span(executables) : std::span<std::unique_ptr<Executable>>()) {
-            [[maybe_unused]] const Executable* const ofTheParentsDriver = executable.release();
-        }
-        if (std::ranges::any_of(executables, [](const auto& executable) { return executable != nullptr; })) {
+        if (machine->isInherited()) {
+            for (auto& executable : executables) {
+                [[maybe_unused]] const Executable* const ofTheParentsDriver = executable.release();
+            }
+        } else if (std::ranges::any_of(executables, [](const auto& executable) { return executable != nullptr; })) {
             machine->contexts[key.first]->device();
             executables.clear();
         }

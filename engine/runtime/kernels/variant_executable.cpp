@@ -13,10 +13,9 @@ Launch launchOf(const runtime::Range& range) {
     for (std::size_t i = 0; i < range.dimensions; ++i) {
         std::size_t& block = launch.block[i] = std::max<std::size_t>(range.block[i], 1);
         if (launch.anyBlock) { // A kernel that names no block may not check its bounds either.
-            for (block = std::min<std::size_t>(room, i == 2                 ? 64
-                                                     : range.dimensions > 1 ? 32
-                                                                            : 256);
-                 range.global[i] % block != 0;) {
+            const std::size_t widest = i == 2 ? 64 : range.dimensions > 1 ? 32 : 256;
+            block = std::min(room, widest);
+            while (range.global[i] % block != 0) {
                 --block;
             }
             room /= block;
@@ -24,6 +23,11 @@ Launch launchOf(const runtime::Range& range) {
         launch.grid[i] = (range.global[i] + block - 1) / block;
     }
     return launch;
+}
+
+/// Whether the argument has a place in the spec. Only OpenCL passes local memory.
+bool isPassed(const runtime::Argument& argument, const KernelSpec& spec) {
+    return argument.kind != Kind::Local || spec.language == Language::OpenCl;
 }
 
 ArgumentSpec specOf(const runtime::Argument& argument) {
@@ -46,7 +50,7 @@ bool startsThreads(const Binary& binary) {
 
 KernelSpec withArgumentsOf(const Step& step, KernelSpec spec, const std::string& function) {
     for (const runtime::Argument& argument : step.arguments) {
-        if (argument.kind != Kind::Local || spec.language == Language::OpenCl) {
+        if (isPassed(argument, spec)) {
             spec.arguments.push_back(specOf(argument));
         }
     }
@@ -62,7 +66,7 @@ VariantExecutable::VariantExecutable(DeviceContext& context, const Variant& vari
     wide = context.isHost() && (startsThreads(binary) || !binary.symbols.empty());
     std::size_t place = 0;
     for (const runtime::Argument& argument : step.arguments) {
-        if (!isPassed(argument)) {
+        if (!isPassed(argument, spec_)) {
             continue;
         }
         if (spec_.arguments.at(place).isBuffer() && !argument.isMemory() && !argument.isPipe()) {
@@ -73,10 +77,6 @@ VariantExecutable::VariantExecutable(DeviceContext& context, const Variant& vari
     if (!ownPlaces_.empty()) {
         idleBuffers_.push_back(takeOwnBuffers());
     }
-}
-
-bool VariantExecutable::isPassed(const runtime::Argument& argument) const {
-    return argument.kind != Kind::Local || spec_.language == Language::OpenCl;
 }
 
 bool VariantExecutable::accepts(const runtime::Range& range) const {
@@ -126,7 +126,7 @@ void VariantExecutable::run(const Invocation& invocation) {
     std::vector<Argument> arguments;
     arguments.reserve(step.arguments.size());
     for (std::size_t argument = 0; argument < step.arguments.size(); ++argument) {
-        if (isPassed(step.arguments[argument])) {
+        if (isPassed(step.arguments[argument], spec_)) {
             arguments.push_back(passing(invocation, argument, arguments.size()));
         } else if (launch) {
             launch->sharedBytes += step.arguments[argument].size;

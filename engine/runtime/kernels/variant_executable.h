@@ -29,8 +29,6 @@ private:
     /// By the argument's place. Tasks that run at once on the host each have their own.
     using OwnBuffers = std::map<std::size_t, GuardedBuffer>;
 
-    /// Whether the argument has a place in the spec. Only OpenCL passes local memory.
-    bool isPassed(const runtime::Argument& argument) const;
     OwnBuffers takeOwnBuffers();
     Argument passing(const Invocation& invocation, std::size_t argument, std::size_t place) const;
 

@@ -207,8 +207,9 @@ void DeviceMemory::clear() {
 }
 
 template <typename Transfer>
-void DeviceMemory::copy(bool toDevice, std::size_t bytes, Mover& mover, Transfer transfer) {
+void DeviceMemory::copy(Direction direction, std::size_t bytes, Mover& mover, Transfer transfer) {
     using profiling::CopyKind;
+    const bool toDevice = direction == Direction::ToDevice;
     const profiling::Copy moved =
         toDevice ? profiling::Copy{profiling::host, context_.profiled, bytes, CopyKind::HostToDevice}
                  : profiling::Copy{context_.profiled, profiling::host, bytes, CopyKind::DeviceToHost};
@@ -218,18 +219,18 @@ void DeviceMemory::copy(bool toDevice, std::size_t bytes, Mover& mover, Transfer
     });
     mover.bytes += bytes;
     (toDevice ? mover.toDevice : mover.toHost) += time;
-    context_.noteCopy(toDevice ? Direction::ToDevice : Direction::ToHost, bytes, time);
+    context_.noteCopy(direction, bytes, time);
 }
 
 void DeviceMemory::write(const BufferRange& to, const std::byte* from, Mover& mover) {
     if (to.size > 0) {
-        copy(true, to.size, mover, [&](Queue& queue) { return queue.write(to, from); });
+        copy(Direction::ToDevice, to.size, mover, [&](Queue& queue) { return queue.write(to, from); });
     }
 }
 
 void DeviceMemory::read(const BufferRange& from, std::byte* to, Mover& mover) {
     if (from.size > 0) {
-        copy(false, from.size, mover, [&](Queue& queue) { return queue.read(from, to); });
+        copy(Direction::ToHost, from.size, mover, [&](Queue& queue) { return queue.read(from, to); });
     }
 }
 

@@ -14,6 +14,8 @@ class Machine;
 class MemoryState;
 class DeviceContext;
 
+enum class Direction : std::uint8_t { ToDevice, ToHost };
+
 /// Who is moving memory, for profiling events, and what that has cost so far.
 struct Mover {
     profiling::DeviceId device = profiling::host;
@@ -66,7 +68,7 @@ private:
     template <typename Use>
     void withQueue(Use use);
     template <typename Transfer>
-    void copy(bool toDevice, std::size_t bytes, Mover& mover, Transfer transfer);
+    void copy(Direction direction, std::size_t bytes, Mover& mover, Transfer transfer);
 
     DeviceContext& context_;
     std::uint64_t limit_;

@@ -5,7 +5,9 @@
 #include "core/random.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
+#include <vector>
 
 namespace tutti::tasks {
 

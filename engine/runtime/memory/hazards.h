@@ -6,11 +6,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
-#include <optional>
 #include <span>
-#include <vector>
 
 namespace tutti::tasks {
 

@@ -212,10 +212,10 @@ private:
                     ready =
                         std::max(ready, plan.slots[before].end + (plan.slots[before].device != device ? handOver : 0));
                 }
-                const Slot slot = rehearsal.tryOn(device, item, (job.firstLaneOnly & maskOf(device)) != 0, ready);
+                const Slot slot = rehearsal.tryOn(device, item, (job.firstExecutorOnly & maskOf(device)) != 0, ready);
                 best = slot.end < best.end ? slot : best;
             }
-            rehearsal.commit(best, item, (job.firstLaneOnly & maskOf(best.device)) != 0);
+            rehearsal.commit(best, item, (job.firstExecutorOnly & maskOf(best.device)) != 0);
             plan.slots[number] = best;
             plan.makespan = std::max(plan.makespan, best.end);
         }
@@ -233,9 +233,11 @@ private:
             return;
         }
         const auto [opening, isNew] = openings_.try_emplace(items_[number].time, "heft: it takes ");
-        for (const std::size_t device : devicesIn(isNew ? job.candidates : 0)) {
-            opening->second +=
-                fmt::format("{} on {}, ", textOf(items_[number].time[device]), machine_.facts[device].id);
+        if (isNew) {
+            for (const std::size_t device : devicesIn(job.candidates)) {
+                opening->second +=
+                    fmt::format("{} on {}, ", textOf(items_[number].time[device]), machine_.facts[device].id);
+            }
         }
         job.reason =
             fmt::format("{}and was planned to end at {}{}", opening->second, textOf(plan.slots[number].end), verdict);
@@ -254,11 +256,11 @@ private:
         };
         std::map<Timing*, Unused> timings;
         for (std::size_t number = 0; number < jobs_.size(); ++number) {
-            if (jobs_[number].job == nullptr) {
+            if (jobs_[number].job == nullptr || !jobs_[number].job->plannedDevice) {
                 continue;
             }
             const Job& job = *jobs_[number].job;
-            for (const std::size_t device : devicesIn(job.plannedDevice ? job.candidates : 0)) {
+            for (const std::size_t device : devicesIn(job.candidates)) {
                 Unused& unused = timings[&likelyTiming(job, device)];
                 const Seconds path = plan.slots[number].start + items_[number].rank;
                 unused.used = unused.used || device == job.plannedDevice;

@@ -2,7 +2,6 @@
 #include "runtime/policies/learning.h"
 
 #include "core/text.h"
-#include "runtime/policies/registry.h"
 
 namespace tutti::tasks {
 namespace {
@@ -87,7 +86,7 @@ public:
 
 private:
     static std::int64_t sharersOf(const TaskSituation& situation, std::size_t device) {
-        const bool alone = (situation.job->firstLaneOnly & maskOf(device)) != 0;
+        const bool alone = (situation.job->firstExecutorOnly & maskOf(device)) != 0;
         return alone ? 1 : static_cast<std::int64_t>(situation.device(device).workers);
     }
 
@@ -114,8 +113,9 @@ private:
                              std::ranges::count(situation.job->task->steps, Step::Kind::Upload, &Step::kind) > 0;
         std::size_t device = firstOf(situation.allowed);
         for (const auto& context : situation.machine.contexts) {
-            device = !uploads && context->isHost() && (situation.allowed & maskOf(context->index)) != 0 ? context->index
-                                                                                                        : device;
+            if (!uploads && context->isHost() && (situation.allowed & maskOf(context->index)) != 0) {
+                device = context->index;
+            }
         }
         situation.explain([&] { return fmt::format("{}: it has no kernel to time", name_); });
         return maskOf(device);

@@ -1,9 +1,13 @@
-// What the policies that learn from history share.
+// The policies that learn from history, and what they share.
 #pragma once
 
 #include "runtime/policies/situation.h"
 
 namespace tutti::tasks {
+
+std::unique_ptr<Placer> makeProfilePlacer();
+std::unique_ptr<Placer> makeHeft();
+std::unique_ptr<Selector> makeFastestSelector();
 
 /// Adds `spent`, the time given to a rival, and tells whether it is now this one's turn to be tried again. That comes
 /// when the trial would cost a hundredth of what was spent, so one bad spell never shuts a device out for good.

@@ -127,22 +127,6 @@ void checkNewPolicyName(const std::string& name) {
     }
 }
 
-std::span<const BuiltInPolicy> builtInPolicies() {
-    static constexpr BuiltInPolicy policies[] = {
-        {"heft", "The earliest finish, by learnt times. It plans a graph as a whole.", makeHeft},
-        {"profile", "Tries each device, and then takes the fastest for that kernel.", makeProfilePlacer},
-        {"data", "The device that holds most of the task's inputs.", makeDataPlacer},
-        {"depend", "A device that ran one of the task's predecessors.", makeDependPlacer},
-        {"ftf", "The first device to be free.", makeFirstToFree},
-        {"sdq", "The device with the shortest queue.", makeShortestQueue},
-        {"roundrobin", "Each device in turn.", makeRoundRobin},
-        {"random", "Any device, by chance.", makeRandomPlacer},
-        {"first", "The first variant that suits the device.", nullptr, makeFirstSelector},
-        {"fastest", "Tries each variant, and then takes the fastest.", nullptr, makeFastestSelector},
-    };
-    return policies;
-}
-
 void checkPolicyText(const std::string& text, PolicyKind kind, std::span<const Plugin> plugins) {
     if (kind == PolicyKind::Device && namesDevices(text)) {
         isNamedBy({}, text);
@@ -194,15 +178,15 @@ std::shared_ptr<policy::Policy> PolicyRegistry::outsider(const std::string& text
 DevicePlacement PolicyRegistry::placement(const std::string& text) {
     const std::scoped_lock lock(mutex_);
     if (!placers_.contains(text)) {
-        const BuiltInPolicy* builtIn = findBuiltIn(text, PolicyKind::Device);
-        const DeviceMask devices = namesDevices(text) ? machine_.select(text) : anyDevice;
+        const bool forDevices = namesDevices(text);
+        const BuiltInPolicy* builtIn = findBuiltIn(forDevices ? "ftf" : text, PolicyKind::Device);
+        const DeviceMask devices = forDevices ? machine_.select(text) : anyDevice;
         if (devices == 0) {
             throw Error::badInput(
                 fmt::format("there is no device '{}' here, only {}", text, machine_.idsOf(anyDevice)));
         }
-        placers_[text] = {builtIn != nullptr ? builtIn->makePlacer()
-                          : namesDevices(text)
-                              ? makeFirstToFree()
+        placers_[text] = {builtIn != nullptr
+                              ? builtIn->makePlacer()
                               : std::make_unique<OutsidePlacer>(machine_.profiler.intern(policyNameIn(text)),
                                                                 outsider(text, PolicyKind::Device), watch),
                           devices};

@@ -17,16 +17,6 @@ struct BuiltInPolicy {
 
 std::span<const BuiltInPolicy> builtInPolicies();
 
-std::unique_ptr<Placer> makeRoundRobin();
-std::unique_ptr<Placer> makeRandomPlacer();
-std::unique_ptr<Placer> makeDependPlacer();
-std::unique_ptr<Placer> makeDataPlacer();
-std::unique_ptr<Placer> makeShortestQueue();
-std::unique_ptr<Placer> makeFirstToFree();
-std::unique_ptr<Placer> makeProfilePlacer();
-std::unique_ptr<Placer> makeHeft();
-std::unique_ptr<Selector> makeFirstSelector();
-std::unique_ptr<Selector> makeFastestSelector();
 /// The first allowed device, which is what a device's id or a type asks for when there is one such.
 std::unique_ptr<Placer> makeFirstPlacer();
 

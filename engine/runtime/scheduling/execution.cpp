@@ -48,7 +48,9 @@ public:
             checkpoint();
             runStep(place);
         }
-        checkpointAtEnd();
+        if (!gate_({})) { // A pause does not hold up a task that has nothing left to do.
+            throw Cancelled();
+        }
     }
 
     const Mover& mover() const { return mover_; }
@@ -83,13 +85,6 @@ public:
 private:
     void checkpoint() const {
         if (!proceed()) {
-            throw Cancelled();
-        }
-    }
-
-    /// A pause does not hold up a task that has nothing left to do.
-    void checkpointAtEnd() const {
-        if (!gate_({})) {
             throw Cancelled();
         }
     }

@@ -23,13 +23,13 @@ public:
 
     struct Queue {
         DeviceMask devices = 0;
-        DeviceMask firstLaneOnly = 0;
+        DeviceMask firstExecutorOnly = 0;
         std::size_t waiting = 0;   ///< Without the cancelled, whose entries stay until they come up.
         std::deque<Entry> plain;   ///< Those of priority 0, which are most.
         std::vector<Entry> ranked; ///< A heap.
 
         bool serves(std::size_t device, std::size_t executor) const {
-            return ((executor == 0 ? devices : devices & ~firstLaneOnly) & maskOf(device)) != 0;
+            return ((executor == 0 ? devices : devices & ~firstExecutorOnly) & maskOf(device)) != 0;
         }
         bool rankedLeads() const { return plain.empty() || (!ranked.empty() && plain.front() < ranked.front()); }
         const Entry& front() const { return rankedLeads() ? ranked.front() : plain.front(); }
@@ -44,14 +44,15 @@ public:
     };
 
     /// Returns the queue's number.
-    std::uint32_t push(runtime::TaskId task, DeviceMask devices, DeviceMask firstLaneOnly, int priority) {
-        auto queue = std::ranges::find_if(
-            queues_, [&](const Queue& one) { return one.devices == devices && one.firstLaneOnly == firstLaneOnly; });
+    std::uint32_t push(runtime::TaskId task, DeviceMask devices, DeviceMask firstExecutorOnly, int priority) {
+        auto queue = std::ranges::find_if(queues_, [&](const Queue& one) {
+            return one.devices == devices && one.firstExecutorOnly == firstExecutorOnly;
+        });
         if (queue == queues_.end()) {
             queue = std::ranges::find(queues_, 0U, &Queue::waiting);
             queue = queue != queues_.end() ? queue : queues_.emplace(queue);
             queue->devices = devices;
-            queue->firstLaneOnly = firstLaneOnly;
+            queue->firstExecutorOnly = firstExecutorOnly;
         }
         if (priority == 0) {
             queue->plain.push_back({0, ++arrivals_, task});

@@ -152,17 +152,17 @@ void Scheduler::advance(Node& node) {
     }
     node.state = Schedulable;
     ++active_;
-    DeviceMask firstLaneOnly = 0;
+    DeviceMask firstExecutorOnly = 0;
     if (job != nullptr) {
         executorsByDevice_[job->charge.first].backlog += job->charge.second;
-        firstLaneOnly = job->firstLaneOnly & node.devices;
+        firstExecutorOnly = job->firstExecutorOnly & node.devices;
         job->event.device =
             std::has_single_bit(node.devices) ? machine_.contexts[firstOf(node.devices)]->profiled : host;
         job->announce(Schedulable);
     } else {
-        firstLaneOnly = node.devices & ordered_;
+        firstExecutorOnly = node.devices & ordered_;
     }
-    node.queue = ready_.push(node.id, node.devices, firstLaneOnly, node.priority);
+    node.queue = ready_.push(node.id, node.devices, firstExecutorOnly, node.priority);
     wakeFor(ready_.queues()[node.queue]);
     if (job != nullptr || watchers_ > 0) {
         hurry();
@@ -352,7 +352,11 @@ Ending Scheduler::wait(TaskId id) {
     Guard guard(*this);
     await(guard, [&] {
         Node* const node = nodes_.find(id);
-        return node == nullptr || node->ended() || node->state == Node::unsubmitted || !(node->watched = true);
+        if (node == nullptr || node->ended() || node->state == Node::unsubmitted) {
+            return true;
+        }
+        node->watched = true;
+        return false;
     });
     Ending ending = endingOf(id);
     unheard_ = unheard_ && ending.error.empty();

@@ -1,6 +1,7 @@
-// The policies that need no history.
+// The list of the built-in policies, and those among them that need no history.
 #include "core/random.h"
 #include "core/text.h"
+#include "runtime/policies/learning.h"
 #include "runtime/policies/registry.h"
 
 namespace tutti::tasks {
@@ -121,38 +122,31 @@ public:
     const Option& likely(std::span<const Option> options) const override { return options.front(); }
 };
 
+template <typename Base, typename Derived>
+std::unique_ptr<Base> make() {
+    return std::make_unique<Derived>();
+}
+
 } // namespace
 
-std::unique_ptr<Placer> makeRoundRobin() {
-    return std::make_unique<RoundRobin>();
-}
-
-std::unique_ptr<Placer> makeRandomPlacer() {
-    return std::make_unique<RandomPlacer>();
-}
-
-std::unique_ptr<Placer> makeDependPlacer() {
-    return std::make_unique<DependPlacer>();
-}
-
-std::unique_ptr<Placer> makeDataPlacer() {
-    return std::make_unique<DataPlacer>();
-}
-
-std::unique_ptr<Placer> makeShortestQueue() {
-    return std::make_unique<ShortestQueue>();
-}
-
-std::unique_ptr<Placer> makeFirstToFree() {
-    return std::make_unique<FirstToFree>();
+std::span<const BuiltInPolicy> builtInPolicies() {
+    static constexpr BuiltInPolicy policies[] = {
+        {"heft", "The earliest finish, by learnt times. It plans a graph as a whole.", makeHeft},
+        {"profile", "Tries each device, and then takes the fastest for that kernel.", makeProfilePlacer},
+        {"data", "The device that holds most of the task's inputs.", make<Placer, DataPlacer>},
+        {"depend", "A device that ran one of the task's predecessors.", make<Placer, DependPlacer>},
+        {"ftf", "The first device to be free.", make<Placer, FirstToFree>},
+        {"sdq", "The device with the shortest queue.", make<Placer, ShortestQueue>},
+        {"roundrobin", "Each device in turn.", make<Placer, RoundRobin>},
+        {"random", "Any device, by chance.", make<Placer, RandomPlacer>},
+        {"first", "The first variant that suits the device.", nullptr, make<Selector, FirstSelector>},
+        {"fastest", "Tries each variant, and then takes the fastest.", nullptr, makeFastestSelector},
+    };
+    return policies;
 }
 
 std::unique_ptr<Placer> makeFirstPlacer() {
     return std::make_unique<FirstPlacer>();
-}
-
-std::unique_ptr<Selector> makeFirstSelector() {
-    return std::make_unique<FirstSelector>();
 }
 
 } // namespace tutti::tasks
