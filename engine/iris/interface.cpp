@@ -81,7 +81,9 @@ runtime::Range rangeOf(int dimensions, const size_t* offset, const size_t* globa
     range.dimensions = dimensions;
     for (const auto& [from, to] :
          {std::pair(given(global), &range.global), {offset, &range.offset}, {local, &range.block}}) {
-        std::copy_n(from, from != nullptr ? dimensions : 0, to->begin());
+        if (from != nullptr) {
+            std::copy_n(from, dimensions, to->begin());
+        }
     }
     return range;
 }
@@ -127,7 +129,9 @@ void answer(const std::variant<int, std::string>& fact, void* value, size_t* siz
     const std::string bytes = text != nullptr
                                   ? text->substr(0, 63) + '\0'
                                   : std::string(reinterpret_cast<const char*>(&std::get<int>(fact)), sizeof(int));
-    bytes.copy(static_cast<char*>(value), value != nullptr ? bytes.size() : 0);
+    if (value != nullptr) {
+        bytes.copy(static_cast<char*>(value), bytes.size());
+    }
     if (size != nullptr) {
         *size = bytes.size();
     }
@@ -178,7 +182,9 @@ int iris_finalize() {
         } else if (session != nullptr) {
             session->core.scheduler().waitUntilQuiet();
             life.users = std::max(life.users - 1, 0);
-            delete (life.users == 0 ? life.session.exchange(nullptr) : nullptr);
+            if (life.users == 0) {
+                delete life.session.exchange(nullptr);
+            }
         }
     });
 }

@@ -2,7 +2,6 @@
 
 #include "core/hash.h"
 #include "core/shared_library.h"
-#include "core/text.h"
 #include "device/backends.h"
 #include "runtime/kernels/variant_executable.h"
 
@@ -170,8 +169,7 @@ runtime::Kernel KernelFiles::kernel(const std::string& name) {
 
 std::string KernelFiles::whereLooked() const {
     return "Kernels are looked for in kernel.openmp.so, kernel.cl, kernel.ptx, kernel.cu, kernel.hip and "
-           "kernel.hip.cpp, in the "
-           "current folder and then in " +
+           "kernel.hip.cpp, in the current folder and then in " +
            settings_("KERNEL_DIR").value_or("IRIS_KERNEL_DIR");
 }
 

@@ -84,8 +84,13 @@ void Session::addCopy(TaskId task, bool toDevice, iris_mem memory, std::size_t o
     if (host == nullptr && part.size() > 0 && tasks::Inside::state(whole)->origin() == nullptr) {
         throw Error::badInput("the host's memory is null");
     }
-    tasks.edit(task,
-               [&](Draft& draft) { toDevice ? draft.full().upload(host, part) : draft.full().download(part, host); });
+    tasks.edit(task, [&](Draft& draft) {
+        if (toDevice) {
+            draft.full().upload(host, part);
+        } else {
+            draft.full().download(part, host);
+        }
+    });
 }
 
 void Session::update(iris_mem memory, void* host) {
@@ -145,41 +150,73 @@ void Session::prepare(tasks::Submission& submission, const runtime::Task& task) 
 bool Session::submit(TaskId task, int target, const char* option, bool wait) {
     thread_local std::vector<TaskId> after;
     const bool recording = isRecording_.load(std::memory_order_relaxed);
-    Launching launching;
-    while (!tasks.launch(task, recording || core.machine->profiler.observed(), launching, after)) {
+    const bool pending = target >= iris_default && (target & iris_pending) != 0;
+    tasks::Submission submission{.hold = pending ? tasks::Hold::UntilNeeded : tasks::Hold::No};
+    std::optional<runtime::Task> described;
+    while (!tasks.launch(task, recording || core.machine->profiler.observed(), submission, described, after)) {
         tasks.rearm(task);
     }
-    const bool pending = target >= iris_default && (target & iris_pending) != 0;
-    tasks::Submission submission{.id = launching.id,
-                                 .after = after,
-                                 .function = launching.function,
-                                 .argument = launching.argument,
-                                 .hold = pending ? tasks::Hold::UntilNeeded : tasks::Hold::No};
     try {
         const tasks::DevicePlacement placement = placementOf(target, option);
         submission.placer = placement.placer;
         submission.devices = placement.devices;
-        if (launching.task) {
-            prepare(submission, *launching.task);
+        if (described) {
+            prepare(submission, *described);
         }
         core.scheduler().submit(submission);
     } catch (const Error& error) {
-        core.scheduler().discard(launching.id, error.cause());
+        core.scheduler().discard(submission.id, error.cause());
         return false;
     }
     if (recording) {
         const std::scoped_lock lock(recordingMutex_);
-        recording_.add(launching.id, *tasks::Inside::draft(*launching.task), after,
+        recording_.add(submission.id, *tasks::Inside::draft(*described), after,
                        (target & iris_custom) != 0 ? iris_default : target,
                        [&](TaskId other) { return core.scheduler().state(other) == profiling::Completed; });
     }
-    return !wait || pending || core.scheduler().wait(launching.id).state == profiling::Completed;
+    return !wait || pending || core.scheduler().wait(submission.id).state == profiling::Completed;
 }
 
 bool Session::wait(TaskId task) {
     const TaskId id = tasks.current(task);
     core.scheduler().release(id); // Waiting needs a pending task as much as depending on it does.
     return core.scheduler().wait(id).state == profiling::Completed;
+}
+
+void Session::addToGraph(iris_graph graph, TaskId task, Target target) {
+    graphs.with(graph, [&](GraphTasks& members) {
+        tasks.edit(task, [](Draft& draft) { draft.inGraph = true; });
+        members.emplace_back(task, std::move(target));
+    });
+}
+
+bool Session::submitGraph(iris_graph graph, int target) {
+    const GraphTasks members = graphs.get(graph);
+    for (const auto& [task, own] : members) { // All first, since one may depend on one that is listed later.
+        tasks.rearm(task);
+    }
+    bool accepted = true;
+    for (const auto& [task, own] : members) {
+        accepted = submit(task, own.code == iris_default ? target : own.code, own.option.c_str(), false) && accepted;
+    }
+    for (const auto& [task, own] : members) { // A graph needs all its tasks, and so also the pending ones.
+        core.scheduler().release(tasks.current(task));
+    }
+    return accepted;
+}
+
+bool Session::waitForGraph(iris_graph graph) {
+    bool completed = true;
+    for (const auto& [task, own] : graphs.get(graph)) {
+        completed = wait(task) && completed;
+    }
+    return completed;
+}
+
+void Session::releaseGraph(iris_graph graph) {
+    for (const auto& [task, own] : graphs.take(graph)) {
+        tasks.release(task, true);
+    }
 }
 
 void Session::addPolicy(const std::string& library, const std::string& name, void* parameters) {

@@ -47,7 +47,7 @@ public:
     void startRecording();
     void stopRecording();
 
-    // graphs.cpp
+    /// A graph is a list of tasks that can be submitted again and again.
     void addToGraph(iris_graph graph, TaskId task, Target target);
     bool submitGraph(iris_graph graph, int target);
     bool waitForGraph(iris_graph graph);

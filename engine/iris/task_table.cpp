@@ -26,7 +26,7 @@ TaskId TaskTable::reserved() {
 TaskId TaskTable::create() {
     const std::scoped_lock lock(mutex_);
     const TaskId handle = reserved();
-    Draft& draft = recent_[tasks::NodeTable::serialOf(handle) % recent_.size()];
+    Draft& draft = recentPlaceOf(handle);
     if (draft.handle != TaskId()) {
         older_.emplace(draft.handle, draft);
         forget(draft);
@@ -35,7 +35,7 @@ TaskId TaskTable::create() {
 }
 
 Draft* TaskTable::find(TaskId handle) {
-    Draft& draft = recent_[tasks::NodeTable::serialOf(handle) % recent_.size()];
+    Draft& draft = recentPlaceOf(handle);
     if (draft.handle == handle && handle != TaskId()) {
         return &draft;
     }
@@ -53,7 +53,7 @@ Draft& TaskTable::get(TaskId handle) {
 }
 
 void TaskTable::forget(Draft& draft) {
-    if (&draft != &recent_[tasks::NodeTable::serialOf(draft.handle) % recent_.size()]) {
+    if (&draft != &recentPlaceOf(draft.handle)) {
         older_.erase(TaskId(draft.handle));
         return;
     }
@@ -64,9 +64,13 @@ void TaskTable::forget(Draft& draft) {
     draft.retained = draft.inGraph = draft.submitted = false;
 }
 
+TaskId TaskTable::latest(TaskId handle) const {
+    return !resubmitted_.empty() && resubmitted_.contains(handle) ? resubmitted_.at(handle) : handle;
+}
+
 TaskId TaskTable::current(TaskId handle) {
     const std::scoped_lock lock(mutex_);
-    return resubmitted_.contains(handle) ? resubmitted_.at(handle) : handle;
+    return latest(handle);
 }
 
 void TaskTable::rearm(TaskId handle) {
@@ -83,24 +87,23 @@ void TaskTable::rearm(TaskId handle) {
     }
 }
 
-bool TaskTable::launch(TaskId handle, bool whole, Launching& launching, std::vector<TaskId>& after) {
+bool TaskTable::launch(TaskId handle, bool whole, tasks::Submission& submission, std::optional<runtime::Task>& task,
+                       std::vector<TaskId>& after) {
     const std::scoped_lock lock(mutex_);
     Draft& draft = get(handle);
     if (std::exchange(draft.submitted, true)) {
         return false;
     }
-    const auto latest = [this](TaskId one) {
-        return !resubmitted_.empty() && resubmitted_.contains(one) ? resubmitted_.at(one) : one;
-    };
     after.clear();
-    std::ranges::transform(draft.after, std::back_inserter(after), latest);
+    std::ranges::transform(draft.after, std::back_inserter(after), [this](TaskId one) { return latest(one); });
     if (whole || draft.task) {
         draft.full();
     }
-    launching.id = latest(handle);
-    launching.function = draft.function;
-    launching.argument = draft.argument;
-    launching.task = draft.task;
+    submission.id = latest(handle);
+    submission.function = draft.function;
+    submission.argument = draft.argument;
+    submission.after = after;
+    task = draft.task;
     if (!draft.retained && !draft.inGraph) {
         forget(draft);
     }
@@ -118,16 +121,19 @@ void TaskTable::setRetained(TaskId handle, bool retained) {
 }
 
 void TaskTable::release(TaskId handle, bool byGraph) {
-    const TaskId id = current(handle);
     const std::scoped_lock lock(mutex_);
     Draft* const draft = find(handle);
     if (draft == nullptr) {
         return;
     }
-    (byGraph ? draft->inGraph : draft->retained) = false;
+    if (byGraph) {
+        draft->inGraph = false;
+    } else {
+        draft->retained = false;
+    }
     if (!draft->retained && !draft->inGraph) {
         if (!draft->submitted) {
-            scheduler_.discard(id);
+            scheduler_.discard(latest(handle));
         }
         forget(*draft);
     }

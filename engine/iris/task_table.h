@@ -24,14 +24,6 @@ struct Draft {
     runtime::Task& full();
 };
 
-/// What a submission takes from a draft.
-struct Launching {
-    TaskId id{};
-    tasks::BareFunction function = nullptr;
-    void* argument = nullptr;
-    std::optional<runtime::Task> task;
-};
-
 class TaskTable {
 public:
     explicit TaskTable(tasks::Scheduler& scheduler) : scheduler_(scheduler) {}
@@ -46,8 +38,10 @@ public:
 
     /// For a task that has been submitted before: waits for that run, and gives it an id for the next.
     void rearm(TaskId handle);
-    /// Fills `after` with the ids that it depends on. With `whole`, `launching` gets a task. False if it needs rearm().
-    bool launch(TaskId handle, bool whole, Launching& launching, std::vector<TaskId>& after);
+    /// Gives the submission its id, its host function and its dependencies, which are stored in `after`. It sets `task`
+    /// if the draft has one, or if `whole` asks for one. It returns false if the draft needs rearm() first.
+    bool launch(TaskId handle, bool whole, tasks::Submission& submission, std::optional<runtime::Task>& task,
+                std::vector<TaskId>& after);
     /// The id of its latest submission.
     TaskId current(TaskId handle);
 
@@ -56,10 +50,12 @@ public:
     void release(TaskId handle, bool byGraph);
 
 private:
+    Draft& recentPlaceOf(TaskId handle) { return recent_[tasks::NodeTable::serialOf(handle) % recent_.size()]; }
     Draft* find(TaskId handle);
     Draft& get(TaskId handle);
     void forget(Draft& draft);
     TaskId reserved();
+    TaskId latest(TaskId handle) const;
 
     tasks::Scheduler& scheduler_;
     std::mutex mutex_;
