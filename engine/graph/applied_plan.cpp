@@ -1,6 +1,5 @@
 #include "graph/applied_plan.h"
 
-#include "core/text.h"
 #include "device/division.h"
 #include "graph/comparison.h"
 #include "partition/simulation/simulator.h"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/fields.h"
-#include "core/json.h"
 #include "core/table.h"
 #include "graph/graph_plan.h"
 #include "partition/model/scenario.h"

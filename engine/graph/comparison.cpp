@@ -2,7 +2,6 @@
 
 #include "core/checked_file.h"
 #include "core/encoding.h"
-#include "core/sizes.h"
 #include "core/text.h"
 
 #include <fmt/format.h>

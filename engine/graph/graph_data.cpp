@@ -108,7 +108,7 @@ std::string GraphData::describeOverrun(std::size_t buffer, const std::string& te
             for (const PlannedArgument& argument : step.arguments) {
                 if (step.use && argument.size > 0 && argument.buffer == buffer) {
                     addOnce(argument.access == Access::Read ? readers : writers,
-                            "'" + plan_.project.kernels[plan_.uses[*step.use].kernel].name + "'");
+                            "'" + plan_.kernelOf(*step.use).name + "'");
                 }
             }
         }

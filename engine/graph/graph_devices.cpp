@@ -14,7 +14,7 @@ bool suits(const Implementation& implementation, const DeviceInfo& device) {
     const Language language = implementation.function.language;
     return kindOf(language).sharesBuffers() &&
            std::ranges::count(findBackend(device.backend).languages, language) > 0 &&
-           (implementation.deviceType.empty() || implementation.deviceType == nameOf(device.type));
+           implementation.allows(device.type);
 }
 
 void dropSecondWays(const GraphPlan& plan, const std::vector<std::string>& policies, std::vector<DeviceInfo>& devices) {
@@ -85,8 +85,7 @@ std::vector<tasks::DeviceMask> wantedDevices(const GraphPlan& plan, const std::v
         for (const PlannedStep& step : task.steps) {
             mask &= step.use ? able[*step.use] : mask;
             if (mask == 0 && reason.empty()) {
-                reason = fmt::format("kernel '{}' has no implementation for {}",
-                                     plan.project.kernels[plan.uses[*step.use].kernel].name,
+                reason = fmt::format("kernel '{}' has no implementation for {}", plan.kernelOf(*step.use).name,
                                      task.devices.empty() ? "any of them" : "'" + task.devices + "'");
             }
         }

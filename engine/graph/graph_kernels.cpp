@@ -83,7 +83,7 @@ public:
 
     /// Chooses the configuration of one implementation on one device, and starts to build it.
     void start(std::size_t use, std::size_t number, std::size_t device) {
-        const ProjectKernel& kernel = plan_.project.kernels[plan_.uses[use].kernel];
+        const ProjectKernel& kernel = plan_.kernelOf(use);
         const Implementation& implementation = kernel.implementations[number];
         const DeviceInfo& info = devices_[device];
         const bool onTrial = trial_ && trial_->covers(plan_, use) && DeviceId::parse(info.id).whole() == trial_->device;
@@ -214,7 +214,7 @@ GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<Device
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
     GraphCompiler compiler(plan, devices, hosts, tuned, trial, control, warn);
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {
-        const std::size_t implementations = plan.project.kernels[plan.uses[use].kernel].implementations.size();
+        const std::size_t implementations = plan.kernelOf(use).implementations.size();
         for (std::size_t implementation = 0; implementation < implementations; ++implementation) {
             for (const std::size_t device : tasks::devicesIn(wanted[use])) {
                 compiler.start(use, implementation, device);
@@ -246,8 +246,7 @@ void describeLaunches(GraphRun& run, const GraphPlan& plan, const std::vector<Ke
         const auto [first, end] = byUseAndDevice.equal_range({use.value_or(SIZE_MAX), event.device});
         if (first != end) {
             // The task's variant is that of its first kernel. Any other kernel runs its first.
-            const std::size_t leading =
-                std::ranges::find_if(steps, [](const auto& step) { return step.use.has_value(); })->use.value();
+            const std::size_t leading = plan.tasks[task].firstUse().value();
             const auto chosen = std::find_if(first, end, [&](const auto& entry) {
                 return plan.uses[entry.second->use].kernel == plan.uses[leading].kernel &&
                        entry.second->variant == run.tasks[task].variant;

@@ -19,7 +19,7 @@ struct KernelTrial {
     Configuration configuration;
 
     bool covers(const GraphPlan& plan, std::size_t use) const {
-        return plan.project.kernels[plan.uses[use].kernel].name == kernel && plan.uses[use].size == size;
+        return plan.kernelOf(use).name == kernel && plan.uses[use].size == size;
     }
 };
 

@@ -15,31 +15,28 @@ namespace {
 /// One of a kernel's implementations, as it was compiled for each device.
 class CompiledCode : public tasks::Code {
 public:
-    struct Form {
-        std::shared_ptr<const Binary> binary;
-        KernelSpec spec;
-        Nanoseconds expected{};
-    };
-
-    CompiledCode(std::string size, std::vector<tasks::VariantExecutable*>& loaded)
-        : size_(std::move(size)), loaded_(loaded) {}
+    CompiledCode(std::shared_ptr<const GraphCode> code, std::string size,
+                 std::vector<tasks::VariantExecutable*>& loaded)
+        : code_(std::move(code)), size_(std::move(size)), loaded_(loaded) {}
 
     std::unique_ptr<tasks::Executable> load(tasks::DeviceContext& context, const tasks::Step& step) override {
         const auto found = forms.find(context.index);
         if (found == forms.end()) {
             return nullptr;
         }
-        const auto& [binary, spec, expected] = found->second;
-        auto executable = std::make_unique<tasks::VariantExecutable>(context, Variant{spec, *binary}, step,
-                                                                     tasks::VariantExecutable::Launches::AsSpecified);
+        const GraphCode::Form& form = *found->second;
+        const KernelSpec& spec = form.spec;
+        auto executable =
+            std::make_unique<tasks::VariantExecutable>(context, Variant{spec, code_->binaries.at(form.binary)}, step,
+                                                       tasks::VariantExecutable::Launches::AsSpecified);
         executable->hash = contentHash(spec.sourceHash + spec.name() + shellLine(spec.compilerArguments()) +
                                        describeForHistory(spec) + size_);
-        executable->expected = expected;
+        executable->expected = form.expected;
         loaded_.push_back(executable.get());
         return executable;
     }
 
-    std::map<std::size_t, Form> forms; ///< By device.
+    std::map<std::size_t, const GraphCode::Form*> forms; ///< By device. They lie in the code that it keeps.
 
 private:
     /// Users keep their histories, so this text must not change for a variant of one step.
@@ -53,6 +50,7 @@ private:
         return join(parts, ", ");
     }
 
+    std::shared_ptr<const GraphCode> code_;
     std::string size_;
     std::vector<tasks::VariantExecutable*>& loaded_;
 };
@@ -88,26 +86,22 @@ std::unique_ptr<Device> openRemoteForGraph(const GraphPlan& plan, const GraphCod
 
 std::vector<runtime::Kernel> loadGraphKernels(const GraphPlan& plan, const GraphCode& code, tasks::Core& core,
                                               std::vector<tasks::VariantExecutable*>& loaded) {
-    std::vector<std::shared_ptr<const Binary>> binaries;
-    binaries.reserve(code.binaries.size());
-    for (const Binary& binary : code.binaries) {
-        binaries.push_back(std::make_shared<Binary>(binary));
-    }
+    const auto kept = std::make_shared<const GraphCode>(code);
     std::vector<std::vector<std::unique_ptr<tasks::Code>>> variants(plan.uses.size());
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {
-        const ProjectKernel& kernel = plan.project.kernels[plan.uses[use].kernel];
+        const ProjectKernel& kernel = plan.kernelOf(use);
         for (const Implementation& implementation : kernel.implementations) {
-            variants[use].push_back(std::make_unique<CompiledCode>(toText(plan.uses[use].size), loaded));
+            variants[use].push_back(std::make_unique<CompiledCode>(kept, toText(plan.uses[use].size), loaded));
             variants[use].back()->name = variantNameOf(kernel, implementation);
         }
     }
-    for (const GraphCode::Form& form : code.forms) {
+    for (const GraphCode::Form& form : kept->forms) {
         auto& own = static_cast<CompiledCode&>(*variants.at(form.use).at(form.implementation));
-        own.forms[form.device] = {binaries.at(form.binary), form.spec, form.expected};
+        own.forms[form.device] = &form;
     }
     std::vector<runtime::Kernel> kernels;
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {
-        kernels.push_back(core.kernel(plan.project.kernels[plan.uses[use].kernel].name, std::move(variants[use])));
+        kernels.push_back(core.kernel(plan.kernelOf(use).name, std::move(variants[use])));
     }
     return kernels;
 }

@@ -39,7 +39,7 @@ KernelUse useOf(const Project& project, std::size_t number, const NamedValues& s
     Space space = SpaceSource::of(project, implementation, size).open([] { return presetDevice("h100"); }, {});
     std::optional<TuningTask> task;
     std::optional<Configuration> base;
-    const auto planTask = [&] {
+    const auto planOnce = [&] {
         if (!task) {
             task = planImplementation(project, kernel, implementation, standInFor(implementation), size);
             base = task->baseConfiguration({});
@@ -49,7 +49,7 @@ KernelUse useOf(const Project& project, std::size_t number, const NamedValues& s
         const ArgumentPlan plan = planArgument(space, argument, Language::C, project.folder());
         const bool hasLayouts = argument.access == Access::Read && plan.varies();
         if (hasLayouts) {
-            planTask();
+            planOnce();
         }
         use.arguments.push_back(hasLayouts ? plan.specFor(space, *base) : plan.spec);
     }
@@ -58,9 +58,11 @@ KernelUse useOf(const Project& project, std::size_t number, const NamedValues& s
         use.global[0] = buffer != use.arguments.end() ? buffer->length : 1;
         return use;
     }
-    planTask();
+    planOnce();
     LaunchFormulas formulas = task->kernel.steps.front().launch;
-    formulas.block.resize(formulas.extentInThreads ? 0 : formulas.block.size()); // So that it is not rounded up.
+    if (formulas.extentInThreads) {
+        formulas.block.clear(); // So that the extent is not rounded up.
+    }
     const Launch launch = formulas.evaluate(task->space, *base);
     std::ranges::transform(launch.grid, launch.block, use.global.begin(), std::multiplies());
     return use;
@@ -83,12 +85,9 @@ public:
             std::ranges::transform(scope_.variables(), std::back_inserter(buffer.indices), &NamedValue::value);
             buffer.spec.name = indexedName(data.name, buffer.indices);
             if (entry.random) {
-                Fill& fill = buffer.spec.fill = {static_cast<double>(scope_.number(data.low, data.type)),
-                                                 static_cast<double>(scope_.number(data.high, data.type)), seed++};
-                if (!(fill.low <= fill.high) || !std::isfinite(fill.high - fill.low)) {
-                    throw Error::badInput("the lowest value is above the highest, or one is not finite",
-                                          data.low.where);
-                }
+                buffer.spec.fill = {static_cast<double>(scope_.number(data.low, data.type)),
+                                    static_cast<double>(scope_.number(data.high, data.type)), seed++};
+                checkRandomRange(buffer.spec.fill, data.low.where);
             }
             buffer.contents = sourceOf(data.contents);
             buffer.expected = data.expected ? sourceOf(*data.expected) : std::nullopt;
@@ -166,10 +165,8 @@ public:
         try {
             plan_.links = tasks::linkGraph(nodes());
         } catch (const tasks::Cycle& cycle) {
-            throw Error::badInput(
-                tasks::describeCycle(
-                    namesOf(cycle.tasks, [&](std::size_t task) { return "'" + plan_.tasks[task].name + "'"; })),
-                plan_.tasks[cycle.tasks.front()].where);
+            throw Error::badInput(cycle.describe([&](std::size_t task) { return "'" + plan_.tasks[task].name + "'"; }),
+                                  plan_.tasks[cycle.tasks.front()].where);
         }
     }
 
@@ -201,9 +198,7 @@ private:
             return data.element ? std::optional(DataSource{scope_.elementFormula(*data.element)}) : std::nullopt;
         }
         const Path file = (plan_.project.folder() / scope_.text(*data.file)).lexically_normal();
-        if (std::error_code ignored; !is_regular_file(file, ignored)) {
-            throw Error::badInput(fmt::format("there is no file '{}'", file.string()), data.file->where);
-        }
+        requireFile(file, data.file->where);
         return DataSource{.file = file, .order = data.order};
     }
 
@@ -259,7 +254,9 @@ private:
         }
         NamedValues size = kernel->implementations.front().sizes.front();
         for (auto& [name, value] : size) {
-            value = findValue(plan_.size, name) != nullptr ? *findValue(plan_.size, name) : value;
+            if (const Value* given = findValue(plan_.size, name)) {
+                value = *given;
+            }
         }
         for (const auto& [name, expression] : step.size) {
             const auto own = std::ranges::find(size, name, &NamedValue::name);
@@ -329,6 +326,11 @@ private:
 
 } // namespace
 
+std::optional<std::size_t> PlannedTask::firstUse() const {
+    const auto launch = std::ranges::find_if(steps, [](const PlannedStep& step) { return step.use.has_value(); });
+    return launch != steps.end() ? launch->use : std::nullopt;
+}
+
 GraphPlan GraphPlan::of(const Project& project, const std::vector<Setting>& settings, const std::stop_token& stop) {
     if (!project.graph) {
         throw Error::badInput("this project has no \"graph\" of tasks; `tutti tune` tunes its kernels", {project.file});
@@ -349,9 +351,8 @@ GraphPlan GraphPlan::of(const Project& project, const std::vector<Setting>& sett
 }
 
 std::string GraphPlan::kindOf(std::size_t task) const {
-    const std::vector<PlannedStep>& steps = tasks[task].steps;
-    const auto launch = std::ranges::find_if(steps, [](const PlannedStep& step) { return step.use.has_value(); });
-    return launch != steps.end() ? project.kernels[uses[*launch->use].kernel].name : steps.empty() ? "join" : "copy";
+    const std::optional<std::size_t> use = tasks[task].firstUse();
+    return use ? kernelOf(*use).name : tasks[task].steps.empty() ? "join" : "copy";
 }
 
 std::string GraphPlan::describe(const PlannedStep& step) const {
@@ -370,7 +371,7 @@ std::string GraphPlan::describe(const PlannedStep& step) const {
                                         static_cast<double>(loadElement(declared->type, argument.value.data()))));
         }
     }
-    return step.use ? fmt::format("{}({})", project.kernels[uses[*step.use].kernel].name, join(parts, ", "))
+    return step.use ? fmt::format("{}({})", kernelOf(*step.use).name, join(parts, ", "))
                     : "copy " + join(parts, " to ");
 }
 
@@ -381,8 +382,7 @@ Against GraphPlan::verifiesAgainst() const {
 }
 
 bool GraphPlan::verifies() const {
-    return project.graph->serialReference ||
-           std::ranges::any_of(buffers, [](const PlannedBuffer& buffer) { return buffer.expected.has_value(); });
+    return project.graph->serialReference || verifiesAgainst() == Against::Expected;
 }
 
 } // namespace tutti

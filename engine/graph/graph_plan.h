@@ -5,6 +5,7 @@
 #include "project/project.h"
 #include "runtime/graph_links.h"
 #include "store/verification.h"
+
 #include <set>
 
 namespace tutti {
@@ -22,8 +23,8 @@ struct PlannedBuffer {
 struct KernelUse {
     std::size_t kernel = 0;
     NamedValues size;
-    std::vector<ArgumentSpec>
-        arguments; ///< Buffers that depend on parameters are as the default configuration has them.
+    /// Buffers that depend on parameters are as the default configuration has them.
+    std::vector<ArgumentSpec> arguments;
     std::array<std::size_t, 3> global{1, 1, 1}; ///< What policies see.
     Location where;                             ///< Of the first task that has it.
     /// The names of the arguments for which some task gives one of the graph's buffers.
@@ -45,6 +46,9 @@ struct PlannedStep {
 };
 
 struct PlannedTask {
+    /// The use of the first kernel that it launches, if it launches any.
+    std::optional<std::size_t> firstUse() const;
+
     std::string name;
     Location where;
     std::string pointer; ///< To its entry in the project file.
@@ -68,6 +72,7 @@ struct GraphPlan {
     static GraphPlan of(const Project& project, const std::vector<Setting>& settings = {},
                         const std::stop_token& stop = {});
 
+    const ProjectKernel& kernelOf(std::size_t use) const { return project.kernels[uses[use].kernel]; }
     /// Its first kernel's name, or "copy".
     std::string kindOf(std::size_t task) const;
     /// "gemm(a = A[1, 0], alpha = -1)".

@@ -9,7 +9,6 @@
 #include "runtime/policies/learning.h"
 
 #include <future>
-#include <set>
 
 namespace tutti {
 namespace {
@@ -69,13 +68,13 @@ public:
         GraphRun run;
         {
             std::mutex mutex;
-            const profiling::Subscription listener = core_.machine->profiler.subscribe({}, [&](const profiling::Event&
-                                                                                                   event) {
+            const auto keep = [&](const profiling::Event& event) {
                 post(event);
                 RunEvent kept{event, event.name, std::string(event.details), {event.after.begin(), event.after.end()}};
                 const std::scoped_lock lock(mutex);
                 run.events.push_back(std::move(kept));
-            });
+            };
+            const profiling::Subscription listener = core_.machine->profiler.subscribe({}, keep);
             run.complaint = submitAndWait(graph);
         }
         collect(run, run.events.front().event.time);

@@ -92,7 +92,7 @@ GraphRun GraphWorker::remains(const Error& error) const {
 Nanoseconds GraphWorker::limitOf(std::size_t task) const {
     Nanoseconds sum{};
     for (const PlannedStep& step : plan_.tasks[task].steps) {
-        sum += step.use ? plan_.project.kernels[plan_.uses[*step.use].kernel].runLimit : 1min;
+        sum += step.use ? plan_.kernelOf(*step.use).runLimit : 1min;
     }
     return limit_.value_or(std::max<Nanoseconds>(sum, 1s));
 }

@@ -6,7 +6,6 @@
 #include "graph/comparison.h"
 #include "graph/graph_service.h"
 #include "graph/run_board.h"
-#include "graph/run_graph.h"
 #include "worker/worker.h"
 
 namespace tutti {

@@ -3,7 +3,6 @@
 #include "core/cache.h"
 #include "core/compression.h"
 #include "core/sizes.h"
-#include "core/text.h"
 #include "device/openmp/processor.h"
 #include "graph/graph_kernels.h"
 #include "graph/graph_worker.h"
@@ -21,7 +20,7 @@ Nanoseconds criticalPathOf(const GraphPlan& plan, const std::vector<Nanoseconds>
     const auto kindOf = [&](std::size_t task) {
         std::vector<std::size_t> kind;
         for (const PlannedStep& step : plan.tasks[task].steps) {
-            kind.push_back(step.use.value_or(GraphPlan::maxKernelUses + (step.use ? 0 : step.arguments[0].size)));
+            kind.push_back(step.use ? *step.use : GraphPlan::maxKernelUses + step.arguments[0].size);
         }
         return kind;
     };
@@ -172,8 +171,8 @@ private:
         };
         kernels_ = compile(!request_.untuned, trial, listener_.warning);
         result_.choices = std::move(kernels_.choices);
-        if (plan_.project.graph->serialReference &&
-            (trial || result_.tunedKernels() > 0)) { // Or a wrong winner would agree with itself.
+        // The reference runs untuned, or a wrong winner would agree with itself.
+        if (plan_.project.graph->serialReference && (trial || result_.tunedKernels() > 0)) {
             referenceKernels_ = compile(false, std::nullopt, [](const Warning&) {});
         }
     }
@@ -208,7 +207,7 @@ private:
         return {purpose, policy, policies_.variants};
     }
 
-    /// Unless a run of the policy has gone wrong. If the worker is lost, that is the policy's last run.
+    /// Does the work unless a run of the policy has gone wrong. If the worker is lost, that is the policy's last run.
     void attempt(const std::string& policy, const std::function<void()>& work) {
         if (!runs_[policy].empty() && !runs_[policy].back().succeeded()) {
             return;
@@ -245,10 +244,10 @@ private:
                 std::size_t left = (tasks::Samples::enough + 1) * result_.devices.size();
                 for (; left > 0 && learning.elapsed() < 30s && !isLearnt(policy); --left) {
                     ++result_.learningRuns;
-                    left = untimed(requestFor(RunGraph::Purpose::Untimed, policy), "Learning the kernels' times")
-                                   .succeeded()
-                               ? left
-                               : 1;
+                    if (!untimed(requestFor(RunGraph::Purpose::Untimed, policy), "Learning the kernels' times")
+                             .succeeded()) {
+                        break;
+                    }
                 }
                 if (warm_) {
                     untimed(requestFor(RunGraph::Purpose::Untimed, policy), "Warming up");
@@ -277,14 +276,15 @@ private:
 
     KeptRun once(const std::string& policy, const std::string& phase) {
         runReference();
-        KeptRun run = ask(requestFor(RunGraph::Purpose::Checked, policy), phase);
+        const RunGraph request = requestFor(RunGraph::Purpose::Checked, policy);
+        KeptRun run = ask(request, phase);
         while (worker_->wasPaused() && run.succeeded() && request_.repeats * policies_.policies.size() > 1) {
-            run = ask(requestFor(RunGraph::Purpose::Checked, policy), phase);
+            run = ask(request, phase);
         }
         if (!std::exchange(warm_, true) && run.succeeded() && run.makespan() < 1s &&
             !control_.stopToken().stop_requested()) {
             worker_->takeOutput(); // Starting threads and allocating on the devices would be a large part of its time.
-            run = ask(requestFor(RunGraph::Purpose::Checked, policy), phase);
+            run = ask(request, phase);
         }
         if (worker_->wasPaused() && run.outcome.finished()) {
             listener_.warning({{plan_.project.file}, "the run was paused, and its makespan includes the pause"});

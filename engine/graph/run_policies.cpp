@@ -1,10 +1,11 @@
 // Which policies a run names, and the plugins that hold them.
 #include "core/text.h"
-#include "graph/graph_worker.h"
+#include "graph/graph_service.h"
+#include "graph/run_graph.h"
 #include "partition/model/layout.h"
-#include "project/graph/graph_spec.h"
 #include "runtime/policies/registry.h"
 #include "search/strategies.h"
+#include "worker/worker.h"
 
 #include <set>
 

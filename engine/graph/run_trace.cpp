@@ -42,8 +42,8 @@ void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, prof
         if (event.device != profiling::host && !waits) {
             profiler.nameQueue(ids.at(event.device), event.queue, fmt::format("Worker {}", event.queue + 1));
         }
-        if (!prefix.empty() && event.device == profiling::host &&
-            event.user == 0) { // The policies' submissions would overlap.
+        // The policies' submissions would overlap.
+        if (!prefix.empty() && event.device == profiling::host && event.user == 0) {
             if (&one == run.events.data()) {
                 profiler.emitEvent({.operation = event.operation, .name = "start", .time = 1});
             }

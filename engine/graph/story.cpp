@@ -6,7 +6,6 @@
 #include "core/text.h"
 #include "device/backends.h"
 
-#include <fmt/format.h>
 #include <set>
 
 namespace tutti {
@@ -35,8 +34,7 @@ bool haveSameSources(const GraphComparison& first, const GraphComparison& second
 std::string kernelsOf(const GraphPlan& plan, std::size_t task) {
     std::vector<std::string> names;
     for (const PlannedStep& step : plan.tasks[task].steps) {
-        const std::string name = step.use ? plan.project.kernels[plan.uses[*step.use].kernel].name : "copy";
-        addOnce(names, name);
+        addOnce(names, step.use ? plan.kernelOf(*step.use).name : "copy");
     }
     return names.empty() ? plan.kindOf(task) : join(names, " + ");
 }

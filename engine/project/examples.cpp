@@ -1,7 +1,5 @@
 #include "project/examples.h"
 
-#include <algorithm>
-
 namespace tutti {
 
 namespace fs = std::filesystem;

@@ -45,8 +45,7 @@ Path projectFileIn(const Path& folder) {
 const Implementation* ProjectKernel::implementationFor(const DeviceInfo& device) const {
     for (const Language language : findBackend(device.backend).languages) {
         for (const Implementation& candidate : implementations) {
-            if (candidate.function.language == language &&
-                (candidate.deviceType.empty() || candidate.deviceType == nameOf(device.type))) {
+            if (candidate.function.language == language && candidate.allows(device.type)) {
                 return &candidate;
             }
         }
@@ -130,6 +129,12 @@ const ProjectKernel& Project::kernel(const std::string& wanted) const {
         names.push_back(candidate.name);
     }
     throw Error::badInput(fmt::format("it has no kernel '{}', only {}", wanted, join(names, ", ")), {file});
+}
+
+void requireFile(const Path& file, const Location& where) {
+    if (std::error_code ignored; !is_regular_file(file, ignored)) {
+        throw Error::badInput(fmt::format("there is no file '{}'", file.string()), where);
+    }
 }
 
 Path databaseFor(const Path& path) {

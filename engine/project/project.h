@@ -89,6 +89,8 @@ struct ProjectFunction {
 
 /// A kernel in one language.
 struct Implementation {
+    bool allows(DeviceType type) const { return deviceType.empty() || deviceType == nameOf(type); }
+
     std::string name;       ///< Among a graph's variants. Empty for its source's.
     std::string deviceType; ///< Empty for any.
     ProjectFunction function;
@@ -158,6 +160,9 @@ struct Project {
     /// By name; the first if the name is empty.
     const ProjectKernel& kernel(const std::string& wanted) const;
 };
+
+/// Refuses a path that is not a regular file. `where` is the place that names it.
+void requireFile(const Path& file, const Location& where);
 
 /// The JSON Schema of project files.
 std::string_view projectSchema();

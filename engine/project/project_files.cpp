@@ -56,6 +56,14 @@ public:
         }
     }
 
+    void addAllSizes(const ProjectKernel& kernel, const Implementation& implementation) {
+        for (const NamedValues& size : implementation.sizes) {
+            despiteMistakes([&] {
+                addPlanned(planImplementation(project_, kernel, implementation, standInFor(implementation), size));
+            });
+        }
+    }
+
     void addGraph() {
         const GraphSpec& graph = *project_.graph;
         std::ranges::for_each(graph.buffers, [this](const BufferEntry& entry) { addWritten(entry.data); });
@@ -149,16 +157,13 @@ std::vector<ProjectFile> filesOf(const Project& project, const std::vector<Tunin
     for (const ProjectKernel& kernel : project.kernels) {
         for (const Implementation& implementation : kernel.implementations) {
             collector.addWritten(implementation);
-            for (const NamedValues& size : tasks.empty() ? implementation.sizes : std::vector<NamedValues>()) {
-                despiteMistakes([&] {
-                    collector.addPlanned(
-                        planImplementation(project, kernel, implementation, standInFor(implementation), size));
-                });
+            if (tasks.empty()) {
+                collector.addAllSizes(kernel, implementation);
             }
         }
-        for (const ProjectArgument& argument :
-             tasks.empty() ? std::span(kernel.arguments) : std::span<const ProjectArgument>()) {
-            collector.addWritten(argument);
+        if (tasks.empty()) {
+            std::ranges::for_each(kernel.arguments,
+                                  [&](const ProjectArgument& argument) { collector.addWritten(argument); });
         }
     }
     if (tasks.empty()) {

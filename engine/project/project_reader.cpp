@@ -16,12 +16,8 @@ namespace {
 constexpr std::size_t programSamples = 3;
 
 std::string existingFile(const JsonNode& node, const Path& folder) {
-    std::string name = node.text();
-    std::error_code ignored;
-    if (!is_regular_file(folder / name, ignored)) {
-        node.refuse(fmt::format("there is no file '{}'", (folder / name).string()));
-    }
-    return name;
+    requireFile(folder / node.text(), node.where());
+    return node.text();
 }
 
 std::optional<Language> languageOf(const JsonNode& node) {
@@ -110,7 +106,7 @@ ProjectFunction readFunction(const JsonNode& node, ProjectFunction function, con
     if (node.has("options")) {
         function.options = expressionsOf(node["options"]);
     }
-    for (const JsonNode& include : node.has("includes") ? node["includes"].items() : std::vector<JsonNode>()) {
+    for (const JsonNode& include : node.listAt("includes")) {
         if (std::error_code ignored; !is_directory(folder / include.text(), ignored)) {
             include.refuse(fmt::format("there is no folder '{}'", (folder / include.text()).string()));
         }
@@ -135,7 +131,7 @@ ProjectFunction readProgram(const JsonNode& node, const Path& folder) {
                             .source = node.has("source") ? existingFile(node["source"], folder) : "",
                             .options = node.has("build") ? expressionsOf(node["build"]) : ProjectExpressions(),
                             .run = expressionsOf(node["run"])};
-    for (const JsonNode& input : node.has("inputs") ? node["inputs"].items() : std::vector<JsonNode>()) {
+    for (const JsonNode& input : node.listAt("inputs")) {
         program.inputs.push_back(existingFile(input, folder));
     }
     if (node.has("build") && program.source.empty()) {
@@ -218,7 +214,6 @@ Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, 
 }
 
 void readGoal(const JsonNode& node, ProjectKernel& kernel) {
-    const auto itemsOf = [&](const char* key) { return node.has(key) ? node[key].items() : std::vector<JsonNode>(); };
     std::vector<std::string> columns = usualColumns();
     columns.insert(columns.end(), {"status", "samples", "throttled", tuningColumn, passedOverColumn});
     const auto claim = [&](const JsonNode& name) {
@@ -227,7 +222,7 @@ void readGoal(const JsonNode& node, ProjectKernel& kernel) {
         }
         return columns.emplace_back(name.text());
     };
-    for (const JsonNode& name : itemsOf("record")) {
+    for (const JsonNode& name : node.listAt("record")) {
         const auto output = std::ranges::find(kernel.arguments, name.text(), &ProjectArgument::name);
         if (name.text() != errorColumn &&
             (output == kernel.arguments.end() || !output->isOutput() || output->expected)) {
@@ -236,18 +231,18 @@ void readGoal(const JsonNode& node, ProjectKernel& kernel) {
         }
         kernel.recorded.push_back(name.text() == errorColumn ? name.text() : claim(name));
     }
-    for (const JsonNode& metric : itemsOf("metrics")) {
+    for (const JsonNode& metric : node.listAt("metrics")) {
         kernel.metrics.emplace_back(claim(metric["name"]), expressionOf(metric["value"]));
     }
     kernel.goal = Goal::parse(node.get("objectives", std::vector<std::string>()), {});
-    for (const JsonNode& limit : itemsOf("limits")) {
+    for (const JsonNode& limit : node.listAt("limits")) {
         try {
             std::ranges::move(Limit::parseAll(limit.text()), std::back_inserter(kernel.goal.limits));
         } catch (const Error& error) {
             limit.refuse(error.cause());
         }
     }
-    std::ranges::for_each(itemsOf("counters"), [&](const JsonNode& name) { kernel.count(name.text()); });
+    std::ranges::for_each(node.listAt("counters"), [&](const JsonNode& name) { kernel.count(name.text()); });
     kernel.countForGoal();
 }
 
@@ -262,7 +257,7 @@ ProjectKernel readKernel(const JsonNode& node, const Path& folder) {
     if (node.has("time_limit")) {
         kernel.timeLimit = fromSeconds(node["time_limit"].number());
     }
-    for (const JsonNode& argument : node.has("arguments") ? node["arguments"].items() : std::vector<JsonNode>()) {
+    for (const JsonNode& argument : node.listAt("arguments")) {
         kernel.arguments.push_back(readArgument(argument, node, kernel.arguments.size()));
     }
     readGoal(node, kernel);
@@ -350,7 +345,7 @@ Project readProject(const JsonDocument& document, const Path& file) {
         }
         project.kernels.push_back(std::move(kernel));
     }
-    for (const JsonNode& name : root.has("recorded") ? root["recorded"].items() : std::vector<JsonNode>()) {
+    for (const JsonNode& name : root.listAt("recorded")) {
         project.recorded.push_back(project.folder() / existingFile(name, project.folder()));
     }
     if (root.has("graph")) {

@@ -3,7 +3,6 @@
 #include "project/file_kind.h"
 #include "project/plan/space_source.h"
 #include "space/interpretation.h"
-#include "store/formats/formats.h"
 
 namespace tutti {
 

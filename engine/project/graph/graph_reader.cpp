@@ -93,7 +93,7 @@ GraphSpec readGraph(const JsonNode& node) {
     for (const auto& [name, value] : membersOf(node, "size")) {
         graph.size.push_back({name, value.text, value.where});
     }
-    for (const JsonNode& buffer : node.has("buffers") ? node["buffers"].items() : std::vector<JsonNode>()) {
+    for (const JsonNode& buffer : node.listAt("buffers")) {
         graph.buffers.push_back(readBuffer(buffer, node, graph.buffers.size()));
     }
     const Json overrides = node.get("overrides", Json::object());

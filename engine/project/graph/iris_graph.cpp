@@ -22,7 +22,7 @@ class IrisReader {
 public:
     explicit IrisReader(const JsonNode& root) {
         const JsonNode whole = root["iris-graph"];
-        for (const JsonNode& input : listAt(whole, "inputs")) {
+        for (const JsonNode& input : whole.listAt("inputs")) {
             inputs_.emplace(input.text(), graph_.inputs.size());
             graph_.inputs.push_back(input.text());
         }
@@ -32,7 +32,7 @@ public:
                 graph_.tasks.emplace_back(IrisGraph::Task{node.has("name") ? node["name"].text() : ""});
             named_[task.name].push_back(graph_.tasks.size() - 1);
             task.target = wordAt(node, "target");
-            for (const JsonNode& command : listAt(node, "commands")) {
+            for (const JsonNode& command : node.listAt("commands")) {
                 task.commands.push_back(commandOf(command));
             }
         }
@@ -44,10 +44,6 @@ public:
 private:
     using Word = IrisGraph::Word;
     using Kind = IrisGraph::Command::Kind;
-
-    static std::vector<JsonNode> listAt(const JsonNode& owner, const std::string& key) {
-        return owner.has(key) ? owner[key].items() : std::vector<JsonNode>();
-    }
 
     Word wordOf(const JsonNode& node) const {
         if (!node.json().is_string() && !node.json().is_number()) {
@@ -79,7 +75,7 @@ private:
 
     std::vector<Word> sizesAt(const JsonNode& owner, const std::string& key) const {
         std::vector<Word> sizes;
-        for (const JsonNode& size : listAt(owner, key)) {
+        for (const JsonNode& size : owner.listAt(key)) {
             sizes.push_back(sizeOf(size));
         }
         if (sizes.size() > 3) {
@@ -135,7 +131,7 @@ private:
             command.global = sizesAt(node, "global_size");
             command.local = sizesAt(node, "local_size");
             command.offsets = sizesAt(node, "offset");
-            for (const JsonNode& parameter : listAt(node, "parameters")) {
+            for (const JsonNode& parameter : node.listAt("parameters")) {
                 command.parameters.push_back(parameterOf(parameter));
             }
             if (command.global.empty()) {
@@ -161,7 +157,7 @@ private:
     void link(const std::vector<JsonNode>& nodes) {
         std::vector<tasks::GraphNode> links(nodes.size());
         for (std::size_t task = 0; task < nodes.size(); ++task) {
-            for (const JsonNode& name : listAt(nodes[task], "depends")) {
+            for (const JsonNode& name : nodes[task].listAt("depends")) {
                 const auto found = named_.find(name.text());
                 if (found == named_.end()) {
                     graph_.warnings.push_back(
@@ -178,12 +174,8 @@ private:
         try {
             tasks::linkGraph(links);
         } catch (const tasks::Cycle& cycle) {
-            std::vector<std::string> names;
-            names.reserve(cycle.tasks.size());
-            for (const std::size_t task : cycle.tasks) {
-                names.push_back("'" + graph_.tasks[task].name + "'");
-            }
-            nodes[cycle.tasks.front()].refuse(tasks::describeCycle(names));
+            nodes[cycle.tasks.front()].refuse(
+                cycle.describe([&](std::size_t task) { return "'" + graph_.tasks[task].name + "'"; }));
         }
     }
 

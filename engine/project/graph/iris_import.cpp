@@ -278,8 +278,8 @@ private:
     Json size_ = Json::object();
     std::map<std::size_t, Memory> memories_;
     Json kernels_ = Json::array();
-    std::map<std::string, std::string>
-        kernelNames_; ///< By what they take, since IRIS lets that differ between launches.
+    /// By what the kernels take, since IRIS lets that differ between launches.
+    std::map<std::string, std::string> kernelNames_;
     std::map<std::string, int> takenKernels_;
 };
 
@@ -294,7 +294,9 @@ IrisImport importIrisGraph(const IrisGraph& graph, const Path& file, const IrisI
     }
     std::string title = file.filename();
     for (const std::string_view ending : {".gz", ".json", ".graph"}) {
-        title = title.substr(0, title.size() - (title.ends_with(ending) && title != ending ? ending.size() : 0));
+        if (title.ends_with(ending) && title != ending) {
+            title.resize(title.size() - ending.size());
+        }
     }
     Json project{{"tutti", 1}, {"name", title}, {"description", "A task graph from IRIS."}};
     try {
@@ -307,7 +309,6 @@ IrisImport importIrisGraph(const IrisGraph& graph, const Path& file, const IrisI
 }
 
 Path saveIrisImport(const IrisImport& imported, const Path& folder) {
-    namespace fs = std::filesystem;
     std::vector<std::string> texts;
     texts.reserve(imported.sources.size());
     for (const Path& source : imported.sources) {
@@ -317,7 +318,7 @@ Path saveIrisImport(const IrisImport& imported, const Path& folder) {
     for (std::size_t i = 0; i < texts.size(); ++i) {
         saveFile(folder / imported.sources[i].filename(), texts[i]);
     }
-    Path file = folder / (fs::canonical(folder).filename().string() + ".tutti");
+    Path file = folder / (canonical(folder).filename().string() + ".tutti");
     saveFile(file, imported.text);
     return file;
 }

@@ -22,6 +22,10 @@ public:
     std::vector<JsonNode> items() const;
     std::string text() const;
     double number() const;
+    /// The items of the list at the key, or none if the key is absent.
+    std::vector<JsonNode> listAt(const std::string& key) const {
+        return has(key) ? (*this)[key].items() : std::vector<JsonNode>();
+    }
     /// The items of a list, or else the one value.
     std::vector<JsonNode> oneOrMore() const { return json_->is_array() ? items() : std::vector{*this}; }
 

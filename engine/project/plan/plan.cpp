@@ -123,10 +123,11 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
     task.kernel = planSource(task, project, kernel, function, true);
     warnOfSource(task, project.folder(), function);
     if (const auto& reference = implementation.reference) {
-        // One that shares the kernel's file needs the kernel's macros, or the file would not compile.
-        const bool shared = reference->source == function.source;
         task.reference = planSource(task, project, kernel, *reference, reference->macros.has_value());
-        task.reference->macros = shared && !reference->macros ? task.kernel.macros : task.reference->macros;
+        // One that shares the kernel's file needs the kernel's macros, or the file would not compile.
+        if (reference->source == function.source && !reference->macros) {
+            task.reference->macros = task.kernel.macros;
+        }
     }
     for (ArgumentPlan& argument : task.arguments) {
         argument.spec.recorded =
@@ -157,9 +158,11 @@ DeviceInfo standInFor(const Implementation& implementation) {
 
 void checkPlans(const Project& project) {
     for (const ProjectKernel& kernel : project.kernels) {
+        if (kernel.obstacle && project.graph) { // A graph can be drawn before its kernels are written.
+            continue;
+        }
         for (const Implementation& implementation : kernel.implementations) {
-            for (const NamedValues& size :
-                 kernel.obstacle&& project.graph ? std::vector<NamedValues>() : implementation.sizes) {
+            for (const NamedValues& size : implementation.sizes) {
                 planImplementation(project, kernel, implementation, standInFor(implementation), size);
             }
         }

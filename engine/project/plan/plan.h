@@ -28,4 +28,7 @@ void checkPlans(const Project& project);
 /// As a kernel in `language` takes it. Files are relative to `folder`.
 ArgumentPlan planArgument(Space& space, const ProjectArgument& argument, Language language, const Path& folder);
 
+/// Refuses the bounds of random contents if they are out of order, or not finite.
+void checkRandomRange(const Fill& fill, const Location& where);
+
 } // namespace tutti

@@ -50,20 +50,15 @@ double constantOf(Space& space, const ProjectExpression& expression, ElementType
     return static_cast<double>(numberFor(type, space.evaluate(formula), formula));
 }
 
-Path dataFileOf(Space& space, const ProjectExpression& name, const Path& folder) {
-    Path file = (folder / TextTemplate(space, name.text, name.where).expand(space, {}, toText)).lexically_normal();
-    if (std::error_code ignored; !is_regular_file(file, ignored)) {
-        throw Error::badInput(fmt::format("there is no file '{}'", file.string()), name.where);
-    }
-    return file;
-}
-
 /// A constant goes into `fill`, where a worker can repeat it; anything else needs a source.
 std::optional<DataSource> sourceOf(Space& space, const ProjectData& data, ElementType type, const Path& folder,
                                    Fill& fill) {
     static const Pattern index(R"(\bi\b)");
     if (data.file) {
-        return DataSource{.file = dataFileOf(space, *data.file, folder), .order = data.order};
+        const TextTemplate name(space, data.file->text, data.file->where);
+        const Path file = (folder / name.expand(space, {}, toText)).lexically_normal();
+        requireFile(file, data.file->where);
+        return DataSource{.file = file, .order = data.order};
     }
     const Formula element = space.addFormula(data.element->text, data.element->where, {"i"});
     if (!index.find(data.element->text) && !element.varies) {
@@ -110,9 +105,7 @@ void planBuffer(Space& space, const ProjectArgument& argument, const Path& folde
     } else {
         spec.fill = {constantOf(space, argument.low, spec.type), constantOf(space, argument.high, spec.type),
                      argument.seed};
-        if (!(spec.fill.low <= spec.fill.high) || !std::isfinite(spec.fill.high - spec.fill.low)) {
-            throw Error::badInput("the lowest value is above the highest, or one is not finite", argument.low.where);
-        }
+        checkRandomRange(spec.fill, argument.low.where);
     }
     if (argument.expected) {
         plan.expected = sourceOf(space, *argument.expected, spec.type, folder, spec.expected.emplace());
@@ -120,6 +113,12 @@ void planBuffer(Space& space, const ProjectArgument& argument, const Path& folde
 }
 
 } // namespace
+
+void checkRandomRange(const Fill& fill, const Location& where) {
+    if (!(fill.low <= fill.high) || !std::isfinite(fill.high - fill.low)) {
+        throw Error::badInput("the lowest value is above the highest, or one is not finite", where);
+    }
+}
 
 ArgumentPlan planArgument(Space& space, const ProjectArgument& argument, Language language, const Path& folder) {
     ArgumentPlan plan{{.name = argument.name,
