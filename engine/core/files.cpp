@@ -78,7 +78,9 @@ std::string readFile(const Path& path, std::size_t limit) {
     std::size_t size = 0;
     unpack(path, limit + 1, [&](std::string_view block) {
         size += block.size();
-        content += size <= unmeasured ? block : "";
+        if (size <= unmeasured) {
+            content += block;
+        }
     });
     if (size > limit) {
         throw tooLarge(path, limit);
@@ -193,10 +195,10 @@ void AtomicFile::commit(Sync sync) {
     named_ = false;
 }
 
-void saveFile(const Path& path, std::string_view bytes) {
+void saveFile(const Path& path, std::string_view bytes, AtomicFile::Sync sync) {
     AtomicFile file(path);
     file.write(bytes);
-    file.commit();
+    file.commit(sync);
 }
 
 Path keepBackup(const Path& path, std::string_view content) {

@@ -62,7 +62,7 @@ private:
     std::FILE* file_ = nullptr;
 };
 
-void saveFile(const Path& path, std::string_view bytes);
+void saveFile(const Path& path, std::string_view bytes, AtomicFile::Sync sync = AtomicFile::Sync::Yes);
 
 /// Keeps what the file holds, as NAME.bak or else NAME.2.bak and so on, unless one of those has it already.
 Path keepBackup(const Path& path, std::string_view content);

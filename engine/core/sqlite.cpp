@@ -1,10 +1,13 @@
 #include "core/sqlite.h"
 
-#include "core/file_systems.h"
 #include "core/run_control.h"
 
+#include <algorithm>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/magic.h>
 #include <sqlite3.h>
+#include <sys/vfs.h>
 #include <thread>
 #include <unistd.h>
 
@@ -20,6 +23,41 @@ Path folderOf(const Path& file) {
         throw Error::badInput("a database must be a file in a folder, and not a pipe", {file});
     }
     return (problem ? fs::absolute(file) : whole).parent_path();
+}
+
+/// Whether the file system is of a kind that only one machine mounts. An unknown kind may be shared, and does not
+/// count.
+bool isOnLocalFileSystem(const Path& folder) {
+    // linux/magic.h lacks these.
+    constexpr std::uint32_t zfs = 0x2fc12fc1;
+    constexpr std::uint32_t bcachefs = 0xca451a4e;
+    constexpr std::uint32_t jfs = 0x3153464a;
+    constexpr std::uint32_t local[] = {EXT4_SUPER_MAGIC,
+                                       XFS_SUPER_MAGIC,
+                                       BTRFS_SUPER_MAGIC,
+                                       F2FS_SUPER_MAGIC,
+                                       TMPFS_MAGIC,
+                                       RAMFS_MAGIC,
+                                       OVERLAYFS_SUPER_MAGIC,
+                                       zfs,
+                                       bcachefs,
+                                       jfs};
+    struct statfs facts {};
+    return statfs(folder.c_str(), &facts) == 0 &&
+           std::ranges::count(local, static_cast<std::uint32_t>(facts.f_type)) > 0;
+}
+
+/// False if files there cannot be locked, as on Lustre without `flock`. True if nothing can be written there to try.
+bool hasFileLocks(const Path& folder) {
+    std::string name = folder / ".tutti-lock-XXXXXX";
+    const FileDescriptor trial(mkostemp(name.data(), O_CLOEXEC));
+    if (trial.get() < 0) {
+        return true;
+    }
+    unlink(name.c_str());
+    struct flock whole {};
+    whole.l_type = F_WRLCK;
+    return fcntl(trial.get(), F_SETLK, &whole) == 0;
 }
 
 int waitUnlessStopped(void* stop, int /*tries*/) {
@@ -135,7 +173,9 @@ Database::Database(Path path, Mode mode, std::stop_token stop, std::string conte
 void Database::open(const std::string& name, int flags) {
     sqlite3* handle = nullptr;
     // A reader serves one thread at a time, and locking for each value would take a third of a long read.
-    flags |= mode_ == Mode::Read ? SQLITE_OPEN_NOMUTEX : 0;
+    if (mode_ == Mode::Read) {
+        flags |= SQLITE_OPEN_NOMUTEX;
+    }
     const int code = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_URI, nullptr);
     handle_.reset(handle);
     if (code != SQLITE_OK) {

@@ -65,16 +65,12 @@ std::string shellLine(const std::vector<std::string>& words) {
     const auto plain = [](unsigned char letter) {
         return std::isalnum(letter) != 0 || std::string_view("_+-.=/:,").find(letter) != std::string_view::npos;
     };
-    std::string line;
+    std::vector<std::string> quoted;
     for (const std::string& word : words) {
-        const char* quote = !word.empty() && std::ranges::all_of(word, plain) ? "" : "'";
-        line.append(line.empty() ? "" : " ").append(quote);
-        for (const char letter : word) {
-            line += letter == '\'' ? "'\\''" : std::string(1, letter);
-        }
-        line += quote;
+        const bool bare = !word.empty() && std::ranges::all_of(word, plain);
+        quoted.push_back(bare ? word : "'" + replaced(word, "'", R"('\'')") + "'");
     }
-    return line;
+    return join(quoted, " ");
 }
 
 std::vector<std::string> wordsOf(std::string_view line) {
@@ -87,7 +83,9 @@ std::vector<std::string> wordsOf(std::string_view line) {
             inWord = false;
             continue;
         }
-        words.resize(words.size() + (std::exchange(inWord, true) ? 0 : 1));
+        if (!std::exchange(inWord, true)) {
+            words.emplace_back();
+        }
         if (letter == '\\' && quote != '\'' && at + 1 < line.size()) {
             words.back() += line[++at];
         } else if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
@@ -96,7 +94,10 @@ std::vector<std::string> wordsOf(std::string_view line) {
             words.back() += letter;
         }
     }
-    return quote == 0 ? words : throw Error::badInput(fmt::format("a quote is not closed in: {}", line));
+    if (quote != 0) {
+        throw Error::badInput(fmt::format("a quote is not closed in: {}", line));
+    }
+    return words;
 }
 
 std::string replaced(std::string text, std::string_view part, std::string_view replacement) {

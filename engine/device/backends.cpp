@@ -90,12 +90,13 @@ std::string DeviceId::text() const {
 }
 
 std::vector<DeviceInfo> listDevices(const std::string& backend, CompilerIs compiler) {
-    std::vector<DeviceInfo> devices = findBackend(backend).instance().list();
+    const Backend& instance = findBackend(backend).instance();
+    std::vector<DeviceInfo> devices = instance.list();
     for (std::size_t i = 0; i < devices.size(); ++i) {
         devices[i].backend = backend;
         devices[i].id = DeviceId{backend, i}.text();
         try {
-            devices[i].compiler = findBackend(backend).instance().compilerOf(devices[i]);
+            devices[i].compiler = instance.compilerOf(devices[i]);
         } catch (const Error&) {
             if (compiler == CompilerIs::Needed) {
                 throw;

@@ -17,9 +17,7 @@ CompileResult compileBuiltIn(Compiler& compiler, KernelSpec spec, std::string_vi
     const std::string text = std::string(dialectSource).append(source);
     spec.file = folder.path() / "built_in";
     spec.sourceHash = contentHash(text);
-    AtomicFile file(spec.file);
-    file.write(text);
-    file.commit(AtomicFile::Sync::No);
+    saveFile(spec.file, text, AtomicFile::Sync::No);
     return compiler.compile(spec);
 }
 

@@ -30,22 +30,21 @@ ClockMonitor::ClockMonitor(const std::string& hardware, const Path& pciFolder) {
     }
     std::error_code absent;
     for (const auto& entry : std::filesystem::directory_iterator(pciFolder / hardware / "hwmon", absent)) {
-        sensors_ = exists(entry.path() / "freq1_input", absent) ? entry.path() : sensors_;
+        if (exists(entry.path() / "freq1_input", absent)) {
+            sensors_ = entry.path();
+        }
+    }
+    if (!sensors_.empty()) {
+        return;
     }
     try {
-        if (sensors_.empty()) {
-            openNvml(hardware);
-        }
+        const NvmlDevice device(hardware);
+        device.library.bind(clock_, "nvmlDeviceGetClockInfo");
+        device.library.bind(reasons_, "nvmlDeviceGetCurrentClocksThrottleReasons");
+        device_ = device.handle;
     } catch (const Error&) {
         device_ = nullptr;
     }
-}
-
-void ClockMonitor::openNvml(const std::string& address) {
-    const NvmlDevice device(address);
-    device.library.bind(clock_, "nvmlDeviceGetClockInfo");
-    device.library.bind(reasons_, "nvmlDeviceGetCurrentClocksThrottleReasons");
-    device_ = device.handle;
 }
 
 std::optional<Clocks> ClockMonitor::read() const {

@@ -9,8 +9,8 @@ struct Clocks {
     std::int64_t coreMegahertz = 0;
     std::int64_t memoryMegahertz = 0;
     bool throttled = false; ///< Held back for power or heat. Only NVIDIA tells.
-    bool slowedDown =
-        false; ///< By heat or a failing supply, which pass. A heavy kernel meets the power cap every time.
+    /// Held back by heat or a failing supply, which pass. A heavy kernel meets the power cap every time.
+    bool slowedDown = false;
 };
 
 class ClockMonitor {
@@ -22,8 +22,6 @@ public:
     std::optional<Clocks> read() const;
 
 private:
-    void openNvml(const std::string& address);
-
     Path sensors_;
     void* device_ = nullptr;
     int (*clock_)(void*, int, unsigned*) = nullptr;

@@ -41,7 +41,7 @@ std::vector<std::string> compileCommand(const DeviceInfo& device, const KernelSp
         command.insert(command.end(), {"-fPIC", "-fvisibility=hidden", "-c", "-x", nameOf(spec.language)});
     } else if (spec.language == Language::OpenCl) {
         command = {"clang", "-c", "-x", "cl"};
-    } else if (device.architecture.starts_with("sm_")) {
+    } else if (device.isNvidiaGpu()) {
         command = {"nvcc", "-arch=" + device.architecture, "-cubin", "-x", "cu"};
         if (spec.language == Language::Hip) {
             const char* header = "hip/hip_runtime.h";

@@ -27,6 +27,7 @@ struct DeviceInfo {
     std::vector<std::int64_t> division;
 
     bool isPreset() const { return hardware.empty(); }
+    bool isNvidiaGpu() const { return architecture.starts_with("sm_"); }
     bool isRemote() const { return id.find('@') != std::string::npos; }
 
     TUTTI_FIELDS(id, backend, type, name, architecture, driver, compiler, hardware, memoryBytes, limits, division)

@@ -12,7 +12,7 @@
 namespace tutti {
 
 std::int64_t divisionStep(const DeviceInfo& device) {
-    return device.architecture.starts_with("sm_") ? 2 : 1;
+    return device.isNvidiaGpu() ? 2 : 1;
 }
 
 bool isDivisible(const DeviceInfo& device) {

@@ -23,7 +23,7 @@ public:
 std::int64_t divisionStep(const DeviceInfo& device);
 /// Whether it can be expected to give two parts. Of OpenCL's devices, only CPUs usually do.
 bool isDivisible(const DeviceInfo& device);
-/// Each count rounded up to that. Refuses counts that the device cannot hold.
+/// Each count, rounded up to a multiple of divisionStep(). Refuses counts that the device cannot hold.
 std::vector<std::int64_t> unitsGranted(const DeviceInfo& device, std::vector<std::int64_t> counts);
 /// What the back end calls a part, and when its size can change.
 std::string describeParts(const DeviceInfo& device);

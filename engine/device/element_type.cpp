@@ -1,6 +1,5 @@
 #include "device/element_type.h"
 
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <fmt/format.h>

@@ -1,4 +1,5 @@
 #include "device/launch_cost.h"
+
 #include "core/statistics.h"
 
 #include <algorithm>

@@ -259,7 +259,9 @@ std::string readSource(const KernelSpec& spec) {
 std::string hashesOfOwnHeadersIn(std::string_view text) {
     std::string hashes;
     for (const auto& [name, header] : ownHeaders) {
-        hashes += text.find(name) != text.npos ? contentHash(header) : "";
+        if (text.find(name) != text.npos) {
+            hashes += contentHash(header);
+        }
     }
     return hashes;
 }

@@ -88,7 +88,9 @@ Occupancy occupancyOf(const ComputeUnit& unit, const KernelResources& resources,
     const std::int64_t slots = unit.simds * unit.wavesPerSimd;
     Occupancy occupancy{slots / waves, 0, "threads"};
     const auto limit = [&](std::int64_t blocks, const char* cause) {
-        occupancy = blocks < occupancy.blocks ? Occupancy{blocks, 0, cause} : occupancy;
+        if (blocks < occupancy.blocks) {
+            occupancy = {blocks, 0, cause};
+        }
     };
     limit(waves == 1 ? unit.singleWaveBlocks : unit.blocks, "blocks");
     limit(unit.simds * unit.wavesThatFit(resources) / waves, "registers");

@@ -4,6 +4,7 @@
 #include "core/stored_formats.h"
 #include "core/text.h"
 
+#include <algorithm>
 #include <elf.h>
 #include <fmt/format.h>
 
@@ -115,26 +116,16 @@ PluginParameter parameterOf(const Json& json) {
     return parameter;
 }
 
-} // namespace
-
-const char* nameOf(PolicyKind kind) {
-    constexpr const char* names[] = {policy::DevicePolicy::kind, policy::VariantPolicy::kind,
-                                     policy::PartitionPolicy::kind, policy::SearchStrategy::kind};
-    return names[static_cast<int>(kind)];
-}
-
 Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metadata) {
     try {
         Plugin plugin{absolute(file), form, metadata.at("name"), metadata.value("description", "")};
-        plugin.metadata = metadata;
         const std::string kind = metadata.value("kind", nameOf(PolicyKind::Device));
-        for (const PolicyKind other : allPolicyKinds) {
-            plugin.kind = kind == nameOf(other) ? other : plugin.kind;
-        }
-        if (kind != nameOf(plugin.kind) || !isPlainName(plugin.name)) {
+        const auto* known = std::ranges::find(allPolicyKinds, kind, [](PolicyKind one) { return nameOf(one); });
+        if (known == allPolicyKinds.end() || !isPlainName(plugin.name)) {
             throw std::invalid_argument(
                 R"(its "kind" must be device, variant, partition or strategy, and its "name" of letters, digits, _ and -)");
         }
+        plugin.kind = *known;
         for (const Json& parameter : metadata.value("parameters", Json::array())) {
             plugin.parameters.push_back(parameterOf(parameter));
         }
@@ -144,6 +135,14 @@ Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metad
         throw Error::badInput(
             "this plugin's metadata is wrong: " + text.substr(text.starts_with('[') ? text.find("] ") + 2 : 0), {file});
     }
+}
+
+} // namespace
+
+const char* nameOf(PolicyKind kind) {
+    constexpr const char* names[] = {policy::DevicePolicy::kind, policy::VariantPolicy::kind,
+                                     policy::PartitionPolicy::kind, policy::SearchStrategy::kind};
+    return names[static_cast<int>(kind)];
 }
 
 Plugin describePlugin(const Path& file) {

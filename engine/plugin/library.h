@@ -11,7 +11,7 @@ struct InstalledPlugin {
     Plugin plugin; ///< Its file is the library's own copy.
     Path origin;   ///< The library or source that it was installed from.
 
-    /// Whether that has changed since.
+    /// Whether the origin has changed since the copy was made.
     bool outdated() const;
 };
 
@@ -23,7 +23,7 @@ std::vector<InstalledPlugin> installedPlugins(std::vector<Warning>& warnings);
 InstalledPlugin installPlugin(const Plugin& plugin, const Path& origin);
 void removePlugin(const std::string& name);
 
-/// They too are used only once they are installed, or named on a command line.
+/// The plugins that come with Tutti. They too are used only once they are installed, or named on a command line.
 std::vector<Path> shippedPlugins();
 /// Tells the user how to allow a plugin.
 std::string consentFor(const Plugin& plugin);

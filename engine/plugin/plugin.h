@@ -40,9 +40,8 @@ struct Plugin {
     std::string description;
     PolicyKind kind = PolicyKind::Device;
     std::vector<PluginParameter> parameters;
-    Json metadata; ///< What all but the file and the form were read from.
 
-    TUTTI_FIELDS(file, form, name, description, kind, parameters, metadata)
+    TUTTI_FIELDS(file, form, name, description, kind, parameters)
 };
 
 /// What a Qt plugin's metadata gives as its IID, before the interface's version.
@@ -50,7 +49,6 @@ constexpr std::string_view pluginInterface = "org.tutti.Policy/";
 
 /// Reads its metadata, and runs none of its code. Refuses anything that this Tutti could not use, with the reason.
 Plugin describePlugin(const Path& file);
-Plugin pluginFromMetadata(const Path& file, Plugin::Form form, const Json& metadata);
 
 /// Of "threshold:limit=16", the part before the colon.
 std::string policyNameIn(const std::string& text);
@@ -70,7 +68,5 @@ std::shared_ptr<policy::DevicePolicy> loadIrisPolicy(const Path& library, const 
                                                      std::span<const policy::Device> devices, bool onlyKernels);
 /// The device's type as <iris/iris.h> has it.
 int irisTypeOf(const policy::Device& device);
-/// The library stays loaded.
-void* symbolIn(const Path& library, const std::string& symbol);
 
 } // namespace tutti

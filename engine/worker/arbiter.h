@@ -1,6 +1,8 @@
 // Keeps the parts of a sweep from disturbing each other's timings.
 #pragma once
 
+#include "core/process.h"
+
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -8,8 +10,6 @@
 #include <stop_token>
 #include <string>
 #include <sys/types.h>
-
-#include "worker/hardware_lock.h"
 
 namespace tutti {
 
@@ -27,7 +27,7 @@ public:
     private:
         Arbiter& arbiter_;
         std::string hardware_;
-        std::optional<HardwareLock> lock_;
+        FileDescriptor lock_; ///< It keeps out the machine's other Tutti processes, whoever runs them.
     };
 
     /// Marks a process group as work that a Quiet suspends. It must end before the group's leader is reaped.
@@ -59,14 +59,14 @@ public:
     };
 
 private:
-    struct Queue {
+    struct Tickets {
         std::size_t issued = 0;
         std::size_t serving = 0;
     };
 
     std::mutex mutex_;
     std::condition_variable_any turnEnded_;
-    std::map<std::string, Queue> queues_;
+    std::map<std::string, Tickets> tickets_; ///< By hardware.
     std::set<pid_t> background_;
     bool quiet_ = false;
 };

@@ -100,7 +100,9 @@ Neighbours CpuWatch::neighbours() const {
 void CpuWatch::beforeLaunch() {
     for (Thread& thread : threads_) {
         const auto [ran, waited] = readSchedulerTimes(thread.statistics);
-        seen_ += thread.ran.count() > 0 ? ran - thread.ran : Nanoseconds();
+        if (thread.ran.count() > 0) {
+            seen_ += ran - thread.ran;
+        }
         thread.ran = ran;
         thread.waited = waited;
     }

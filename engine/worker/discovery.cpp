@@ -1,6 +1,5 @@
 #include "worker/discovery.h"
 
-#include "core/text.h"
 #include "device/division.h"
 #include "worker/worker.h"
 

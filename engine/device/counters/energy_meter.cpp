@@ -87,7 +87,9 @@ public:
                                    ? std::clamp(toSeconds(launching - busy) / toSeconds(all.elapsed()), 0.0, 0.99)
                                    : 0;
         const double mean = watts.get();
-        atRest_ = atRest_ > 0 ? atRest_ : power(500ms); // Now, while the clocks are as high as between launches.
+        if (atRest_ <= 0) { // It is taken now, while the clocks are as high as between launches.
+            atRest_ = power(500ms);
+        }
         const double working = mean + std::max(mean - atRest_, 0.0) * resting / (1 - resting);
         return {working * toSeconds(busy) / launches, working};
     }

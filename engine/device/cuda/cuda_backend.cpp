@@ -1,5 +1,4 @@
 // NVIDIA GPUs, through the driver and NVRTC.
-#include "core/error.h"
 #include "core/files.h"
 #include "device/backends.h"
 #include "device/cuda/cubin.h"
@@ -127,7 +126,7 @@ public:
     }
 
     std::string compilerOf(const DeviceInfo& /*device*/) const override {
-        const std::string nvcc = cuda::nvccVersion(cuda::toolkit());
+        const std::string nvcc = cuda::nvccVersion();
         return "NVRTC " + gpu::RuntimeCompiler::describeVersion(loadNvrtc(), "nvrtc") +
                (nvcc.empty() ? "" : "; nvcc " + nvcc);
     }
@@ -148,7 +147,7 @@ public:
         auto quick = std::make_unique<gpu::RuntimeCompiler>(
             nvrtc, gpu::RuntimeCompiler::Dialect{
                        "nvrtc", "CUBIN", options, cuda::hipOnNvidia, {"--pre-include=hip/hip_runtime.h"}});
-        return cuda::backedByNvcc(std::move(quick), cuda::toolkit(), device.architecture);
+        return cuda::backedByNvcc(std::move(quick), device.architecture);
     }
 };
 

@@ -37,15 +37,15 @@ std::string takeName(std::string& ptx, std::size_t number) {
     return name;
 }
 
-Path nvccIn(const Path& toolkit) {
-    return exists(toolkit / "bin/nvcc") ? toolkit / "bin/nvcc" : "nvcc";
+Path nvccProgram() {
+    const Path own = toolkit() / "bin/nvcc";
+    return exists(own) ? own : "nvcc";
 }
 
 class NvccCompiler : public Compiler {
 public:
-    NvccCompiler(std::unique_ptr<Compiler> nvrtc, const Path& toolkit, std::string architecture)
-        : nvrtc_(std::move(nvrtc)), toolkit_(toolkit), program_(nvccIn(toolkit)),
-          architecture_(std::move(architecture)) {}
+    NvccCompiler(std::unique_ptr<Compiler> nvrtc, std::string architecture)
+        : nvrtc_(std::move(nvrtc)), architecture_(std::move(architecture)) {}
 
     CompileResult compile(const KernelSpec& spec) override {
         CompileResult result = nvrtc_->compile(spec);
@@ -73,11 +73,9 @@ private:
     CompileResult run(const KernelSpec& spec, const std::string& input, const std::string& text,
                       std::vector<std::string> words) const {
         const TemporaryFolder folder;
-        AtomicFile file(folder.path() / input);
-        file.write(text);
-        file.commit(AtomicFile::Sync::No);
+        saveFile(folder.path() / input, text, AtomicFile::Sync::No);
         words.insert(words.begin(),
-                     {program_, "-arch=" + architecture_, folder.path() / input, "-o", folder.path() / "output",
+                     {nvccProgram(), "-arch=" + architecture_, folder.path() / input, "-o", folder.path() / "output",
                       "-I" + absolute(Path(spec.file)).parent_path().string()});
         words.insert(words.end(), spec.options.begin(), spec.options.end());
         const Finished finished = runToEnd({words});
@@ -99,7 +97,7 @@ private:
         const TemporaryFolder folder;
         const Path rule = folder.path() / "headers.d";
         CompileResult result = run(spec, "kernel.cu", source, {"-ptx", "-MMD", "-MF", rule});
-        result.headers = readDependencies(rule, {folder.path().parent_path(), toolkit_});
+        result.headers = readDependencies(rule, {folder.path().parent_path(), toolkit()});
         if (result.binary) {
             for (std::size_t step = 0; step < steps; ++step) {
                 result.binary->entries.push_back(takeName(result.binary->code, step));
@@ -124,23 +122,21 @@ private:
     }
 
     std::unique_ptr<Compiler> nvrtc_;
-    Path toolkit_;
-    Path program_;
     std::string architecture_;
 };
 
 } // namespace
 
-std::string nvccVersion(const Path& toolkit) try {
-    const std::string text = outputOf({{nvccIn(toolkit), "--version"}});
+std::string nvccVersion() try {
+    const std::string text = outputOf({{nvccProgram(), "--version"}});
     const std::size_t start = text.find(", V"); // As in "release 13.0, V13.0.88".
     return start == std::string::npos ? "" : text.substr(start + 3, text.find('\n', start) - start - 3);
 } catch (const Error&) {
     return {};
 }
 
-std::unique_ptr<Compiler> backedByNvcc(std::unique_ptr<Compiler> nvrtc, const Path& toolkit, std::string architecture) {
-    return std::make_unique<NvccCompiler>(std::move(nvrtc), toolkit, std::move(architecture));
+std::unique_ptr<Compiler> backedByNvcc(std::unique_ptr<Compiler> nvrtc, std::string architecture) {
+    return std::make_unique<NvccCompiler>(std::move(nvrtc), std::move(architecture));
 }
 
 } // namespace tutti::cuda

@@ -13,9 +13,9 @@ inline Path toolkit() {
 }
 
 /// Each source goes to `nvrtc` first, which is about ten times faster.
-std::unique_ptr<Compiler> backedByNvcc(std::unique_ptr<Compiler> nvrtc, const Path& toolkit, std::string architecture);
+std::unique_ptr<Compiler> backedByNvcc(std::unique_ptr<Compiler> nvrtc, std::string architecture);
 
 /// Such as "13.0.88", or nothing if there is no nvcc.
-std::string nvccVersion(const Path& toolkit);
+std::string nvccVersion();
 
 } // namespace tutti::cuda

@@ -1,7 +1,7 @@
 // A CUDA or HIP device, and its parts. Each part has a stream of its own.
+#include "device/gpu/gpu_device.h"
+
 #include "device/division.h"
-#include "device/gpu/gpu_module.h"
-#include "device/gpu/gpu_queue.h"
 
 #include <algorithm>
 
@@ -51,8 +51,10 @@ public:
         int greatest = 0;
         driver_.check(driver_.priorityRange(&least, &greatest), "read the streams' priorities");
         const int own = std::clamp(least - priority, greatest, least);
-        Handle stream = parts_ ? parts_->makeStream(part, own) : nullptr;
-        if (!parts_) {
+        Handle stream = nullptr;
+        if (parts_) {
+            stream = parts_->makeStream(part, own);
+        } else {
             driver_.check(driver_.createRankedStream(&stream, Driver::independentStream, own), "make a stream");
         }
         return std::make_unique<GpuDevice>(driver_, ordinal_, stream);

@@ -1,4 +1,5 @@
-#include "device/gpu/gpu_module.h"
+// Memory and loaded code on a CUDA or HIP device.
+#include "device/gpu/gpu_device.h"
 
 #include "core/error.h"
 

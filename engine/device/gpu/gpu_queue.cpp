@@ -1,6 +1,5 @@
-#include "device/gpu/gpu_queue.h"
-
-#include "device/gpu/gpu_module.h"
+// A CUDA or HIP stream as a queue.
+#include "device/gpu/gpu_device.h"
 
 #include <cstring>
 #include <mutex>

@@ -100,7 +100,9 @@ CompileResult RuntimeCompiler::build(const KernelSpec& spec, bool ptx) const {
     int code = compile_(program, static_cast<int>(pointers.size()), pointers.data());
     const auto lowered = [&](const std::string& expression) {
         const char* name = "";
-        code = code != 0 ? code : loweredName_(program, expression.c_str(), &name);
+        if (code == 0) {
+            code = loweredName_(program, expression.c_str(), &name);
+        }
         return std::string(code == 0 ? name : "");
     };
     Binary binary;
@@ -113,7 +115,9 @@ CompileResult RuntimeCompiler::build(const KernelSpec& spec, bool ptx) const {
     CompileResult result{.log = trimmed(fetch(program, logSize_, log_))};
     result.resources = takePtxasReport(result.log, binary.entries);
     if (code != 0) {
-        result.log = result.log.empty() ? errorText_(code) : result.log;
+        if (result.log.empty()) {
+            result.log = errorText_(code);
+        }
         return result;
     }
     binary.code = ptx ? fetch(program, ptxSize_, ptx_) : fetch(program, codeSize_, code_);

@@ -11,7 +11,6 @@
 #include "device/hip/unit_mask.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace tutti {
 namespace {
@@ -121,10 +120,6 @@ std::vector<DeviceInfo> amdDevices() {
     return hipDriver().describeDevices();
 }
 
-bool isNvidiaGpu(const DeviceInfo& device) {
-    return device.architecture.starts_with("sm_");
-}
-
 class HipBackend : public Backend {
 public:
     std::vector<DeviceInfo> list() const override {
@@ -140,7 +135,7 @@ public:
     }
 
     Capabilities capabilities(const DeviceInfo& device) const override {
-        const bool onNvidia = isNvidiaGpu(device);
+        const bool onNvidia = device.isNvidiaGpu();
         return {.isSecondWay = onNvidia,
                 .compilesApart = !onNvidia, // hiprtc aborts a process in which PoCL also compiles.
                 .hasCupti = onNvidia,
@@ -148,8 +143,8 @@ public:
     }
 
     std::string compilerOf(const DeviceInfo& device) const override {
-        return isNvidiaGpu(device) ? cudaBackend().compilerOf(device)
-                                   : "hiprtc " + gpu::RuntimeCompiler::describeVersion(loadHiprtc(), "hiprtc");
+        return device.isNvidiaGpu() ? cudaBackend().compilerOf(device)
+                                    : "hiprtc " + gpu::RuntimeCompiler::describeVersion(loadHiprtc(), "hiprtc");
     }
 
     std::unique_ptr<Device> open(std::size_t index) const override {
@@ -160,7 +155,7 @@ public:
     }
 
     std::unique_ptr<Compiler> compiler(const DeviceInfo& device) const override {
-        if (isNvidiaGpu(device)) {
+        if (device.isNvidiaGpu()) {
             return cudaBackend().compiler(device);
         }
         // hiprtc declares the whole kernel language itself, so the header is empty.

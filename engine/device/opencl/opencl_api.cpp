@@ -69,6 +69,10 @@ void check(cl_int code, const std::string& action) {
     }
 }
 
+std::string platformName(cl_device_id device) {
+    return queryText(api().clGetPlatformInfo, fact<cl_platform_id>(device, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
+}
+
 bool isNvidia(cl_device_id device) {
     return queryText(api().clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
            std::string::npos;
@@ -100,8 +104,7 @@ std::vector<cl_device_id> subDevicesOf(cl_device_id device, const std::vector<st
     if (parts.size() == counts.size()) {
         return parts;
     }
-    if (query<cl_uint>(api().clGetDeviceInfo, device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) <
-        std::max<std::size_t>(counts.size(), 2)) {
+    if (fact<cl_uint>(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) < std::max<std::size_t>(counts.size(), 2)) {
         throw Error::badInput("its OpenCL driver cannot make " + counted(counts.size(), "sub-device"));
     }
     std::vector<cl_device_partition_property> request{CL_DEVICE_PARTITION_BY_COUNTS};

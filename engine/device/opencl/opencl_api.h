@@ -81,8 +81,14 @@ std::string queryText(Function function, Subjects... subjects) {
     return text.substr(0, text.find('\0'));
 }
 
+template <typename T>
+T fact(cl_device_id device, cl_device_info name) {
+    return query<T>(api().clGetDeviceInfo, device, name);
+}
+
 /// Every device of every platform.
 std::vector<cl_device_id> allDevices();
+std::string platformName(cl_device_id device);
 bool isNvidia(cl_device_id device);
 /// Like devices, they last as long as the process: PoCL's threads still use one after its last command has ended.
 std::vector<cl_device_id> subDevicesOf(cl_device_id device, const std::vector<std::int64_t>& counts);

@@ -14,11 +14,6 @@ namespace {
 
 using namespace opencl;
 
-template <typename T>
-T fact(cl_device_id device, cl_device_info name) {
-    return query<T>(api().clGetDeviceInfo, device, name);
-}
-
 std::string text(cl_device_id device, cl_device_info name) {
     return trimmed(queryText(api().clGetDeviceInfo, device, name));
 }
@@ -51,25 +46,23 @@ void learnArchitecture(cl_device_id device, DeviceInfo& info) {
         info.architecture = info.name;
     }
     for (const GpuPreset& preset : gpuPresets()) {
-        for (const auto limit : {&DeviceLimits::maxThreadsPerUnit, &DeviceLimits::maxBlocksPerUnit,
-                                 &DeviceLimits::maxSharedBytesPerUnit, &DeviceLimits::maxRegistersPerUnit}) {
-            if (preset.architecture == info.architecture.substr(0, info.architecture.find(':'))) {
-                info.limits.*limit = preset.limits.*limit;
-            }
+        if (preset.architecture == info.architecture.substr(0, info.architecture.find(':'))) {
+            info.limits.maxThreadsPerUnit = preset.limits.maxThreadsPerUnit;
+            info.limits.maxBlocksPerUnit = preset.limits.maxBlocksPerUnit;
+            info.limits.maxSharedBytesPerUnit = preset.limits.maxSharedBytesPerUnit;
+            info.limits.maxRegistersPerUnit = preset.limits.maxRegistersPerUnit;
         }
     }
 }
 
 DeviceInfo describe(cl_device_id device) {
     const auto type = fact<cl_device_type>(device, CL_DEVICE_TYPE);
-    auto* platform = fact<cl_platform_id>(device, CL_DEVICE_PLATFORM);
     DeviceInfo info{.type = (type & CL_DEVICE_TYPE_GPU) != 0   ? DeviceType::Gpu
                             : (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::Cpu
                                                                : DeviceType::Accelerator,
                     .name = text(device, CL_DEVICE_NAME),
                     .architecture = text(device, CL_DEVICE_VERSION),
-                    .driver = queryText(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) + " " +
-                              text(device, CL_DRIVER_VERSION),
+                    .driver = platformName(device) + " " + text(device, CL_DRIVER_VERSION),
                     .compiler = text(device, CL_DEVICE_OPENCL_C_VERSION),
                     .memoryBytes = fact<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
                     .limits = limitsOf(device)};
@@ -105,8 +98,8 @@ public:
                 .hasPriorities = false,
                 .partsName = "sub-devices",
                 .unitsVariable = "POCL_MAX_PTHREAD_COUNT",
-                .pipeTicksPerMillisecond =
-                    onCpu ? 1500.0 : 2.0}; // OpenCL has no clock, and counts spins by the thousand.
+                // OpenCL has no clock, and counts spins by the thousand.
+                .pipeTicksPerMillisecond = onCpu ? 1500.0 : 2.0};
     }
 
     std::unique_ptr<Device> open(std::size_t index) const override { return makeDevice(index); }

@@ -48,11 +48,7 @@ std::string troubleWithPoclCache() try {
 
 class ClCompiler : public Compiler {
 public:
-    explicit ClCompiler(std::size_t index) : session_(index) {
-        auto* platform = query<cl_platform_id>(api().clGetDeviceInfo, session_.device, CL_DEVICE_PLATFORM);
-        pocl_ = queryText(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Portable Computing Language";
-        nvidia_ = isNvidia(session_.device);
-    }
+    explicit ClCompiler(std::size_t index) : session_(index) {}
 
     CompileResult compile(const KernelSpec& spec) override {
         CompileResult result;
@@ -63,7 +59,9 @@ public:
         program_ = session_.build(source, optionsOf(spec) + (nvidia_ ? " -cl-nv-verbose" : ""), result.log);
         result.resources = takePtxasReport(result.log, entries);
         if (!program_) {
-            result.log += pocl_ ? troubleWithPoclCache() : "";
+            if (pocl_) {
+                result.log += troubleWithPoclCache();
+            }
             return result;
         }
         if (nvidia_ && !result.resources.front().registers) { // What comes from the driver's cache has no report.
@@ -168,8 +166,8 @@ private:
     }
 
     Session session_;
-    bool pocl_ = false;
-    bool nvidia_ = false;
+    bool pocl_ = platformName(session_.device) == "Portable Computing Language";
+    bool nvidia_ = isNvidia(session_.device);
     std::map<std::pair<std::size_t, std::size_t>, Dummy> dummies_; ///< By argument and size.
     Owned<cl_program> program_;
     std::vector<Owned<cl_kernel>> kernels_; ///< For each step of the latest variant.

@@ -78,9 +78,8 @@ private:
 std::unique_ptr<Division> ClDevice::divide(std::span<const std::int64_t> counts) {
     std::vector<cl_device_id> parts = subDevicesOf(session_.device, {counts.begin(), counts.end()});
     std::vector<std::int64_t> granted(parts.size());
-    std::ranges::transform(parts, granted.begin(), [](cl_device_id part) {
-        return query<cl_uint>(api().clGetDeviceInfo, part, CL_DEVICE_MAX_COMPUTE_UNITS);
-    });
+    std::ranges::transform(parts, granted.begin(),
+                           [](cl_device_id part) { return fact<cl_uint>(part, CL_DEVICE_MAX_COMPUTE_UNITS); });
     return std::make_unique<SubDevices>(session_, granted, std::move(parts));
 }
 

@@ -1,6 +1,5 @@
 #include "device/opencl/opencl_queue.h"
 
-#include "core/error.h"
 #include "device/cache_flush.h"
 
 #include <fmt/format.h>
@@ -62,7 +61,9 @@ struct ClQueue::Command : QueueEvent::Pending {
         cl_int code = api().clWaitForEvents(1, &end);
         for (const Owned<cl_event>& launch : launches) {
             const auto status = query<cl_int>(api().clGetEventInfo, launch.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
-            code = status < 0 ? status : code;
+            if (status < 0) {
+                code = status;
+            }
         }
         if (code != CL_SUCCESS) {
             queue.faulted_ = true;
@@ -80,10 +81,8 @@ struct ClQueue::Command : QueueEvent::Pending {
 };
 
 ClQueue::ClQueue(Session session)
-    : session_(std::move(session)),
-      deviceType_(query<cl_device_type>(api().clGetDeviceInfo, session_.device, CL_DEVICE_TYPE)),
-      alignment_(
-          std::max(query<cl_uint>(api().clGetDeviceInfo, session_.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)) {}
+    : session_(std::move(session)), deviceType_(fact<cl_device_type>(session_.device, CL_DEVICE_TYPE)),
+      alignment_(std::max(fact<cl_uint>(session_.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)) {}
 
 template <typename Function, typename... Arguments>
 QueueEvent ClQueue::enqueueTransfer(const char* action, Function function, Arguments... arguments) {

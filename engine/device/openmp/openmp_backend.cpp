@@ -1,17 +1,238 @@
-// Describes the host's cores as a device.
+// The host's cores as one device, whose kernels are functions in shared libraries.
+#include "core/error.h"
 #include "core/files.h"
 #include "core/hash.h"
 #include "core/process.h"
-#include "core/text.h"
+#include "core/shared_library.h"
 #include "device/backends.h"
+#include "device/cache_flush.h"
+#include "device/division.h"
+#include "device/host_memory.h"
 #include "device/openmp/openmp_compiler.h"
-#include "device/openmp/openmp_device.h"
 #include "device/openmp/processor.h"
 
+#include <algorithm>
+#include <cstring>
+#include <dlfcn.h>
 #include <fmt/format.h>
+#include <numeric>
+#include <sched.h>
 
 namespace tutti {
 namespace {
+
+struct HostBuffer : Buffer {
+    explicit HostBuffer(std::size_t size) : memory(size) {}
+
+    HostMemory memory;
+};
+
+std::byte* hostAddressOf(const BufferRange& range) {
+    return static_cast<const HostBuffer*>(range.buffer)->memory.data() + range.offset;
+}
+
+void bindThreadTo(std::span<const int> cores) {
+    cpu_set_t set{};
+    for (const int core : cores) {
+        CPU_SET(core, &set);
+    }
+    if (!cores.empty()) {
+        sched_setaffinity(0, sizeof set, &set);
+    }
+}
+
+class HostKernel : public Kernel {
+public:
+    /// With no cores, OpenMP chooses its threads.
+    HostKernel(void* library, const std::string& entry, std::vector<int> cores)
+        : library_(library), cores_(std::move(cores)) {
+        find(entry_, entry.c_str());
+        if (entry_ == nullptr) {
+            throw Error::failure("the compiled kernel lacks its entry, " + entry);
+        }
+        find(setThreads_, "omp_set_num_threads");
+        find(threadNumber_, "omp_get_thread_num");
+        find(inParallel_, "GOMP_parallel");
+        find(setDispatcher_, "tutti_set_dispatcher");
+    }
+
+    Nanoseconds run(std::span<const Argument> arguments) {
+        formTeam();
+        return call(arguments);
+    }
+
+    Nanoseconds call(std::span<const Argument> arguments) const {
+        std::vector<void*> addresses(arguments.size());
+        std::vector<void*> values(arguments.size());
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            if (const auto* range = std::get_if<BufferRange>(&arguments[i])) {
+                addresses[i] = hostAddressOf(*range);
+                values[i] = static_cast<void*>(&addresses[i]);
+            } else {
+                values[i] = const_cast<std::byte*>(std::get<1>(arguments[i]).data());
+            }
+        }
+        const Stopwatch stopwatch;
+        entry_(values.data());
+        return std::max(stopwatch.elapsed(), Nanoseconds(1));
+    }
+
+    bool runWorkgroups(std::span<const Argument> arguments, const NextWorkgroup& next) override {
+        if (setDispatcher_ == nullptr) {
+            return false;
+        }
+        setDispatcher_(
+            [](const void* own, long count) -> long { return (*static_cast<const NextWorkgroup*>(own))(count); },
+            &next);
+        call(arguments);
+        setDispatcher_(nullptr, nullptr);
+        return true;
+    }
+
+private:
+    template <typename Function>
+    void find(Function*& function, const char* name) const {
+        function = reinterpret_cast<Function*>(dlsym(library_, name));
+    }
+
+    /// Gives this thread's OpenMP team a thread for each core. Unbound ones can land on one core and stay there.
+    void formTeam() {
+        thread_local std::vector<int> formed;
+        if (cores_.empty() || cores_ == formed || setThreads_ == nullptr || inParallel_ == nullptr) {
+            return;
+        }
+        formed = cores_;
+        setThreads_(static_cast<int>(cores_.size()));
+        inParallel_(
+            [](void* own) {
+                const auto& kernel = *static_cast<HostKernel*>(own);
+                const int number = kernel.threadNumber_();
+                bindThreadTo(std::span(kernel.cores_).subspan(number, number > 0 ? 1 : 0));
+            },
+            this, cores_.size(), 0);
+    }
+
+    void* library_;
+    OpenMpEntry* entry_ = nullptr;
+    std::vector<int> cores_;
+    int (*threadNumber_)() = nullptr;
+    void (*inParallel_)(void (*)(void*), void*, unsigned threads, unsigned flags) = nullptr;
+    void (*setThreads_)(int) = nullptr;
+    void (*setDispatcher_)(long (*)(const void*, long), const void*) = nullptr;
+};
+
+class HostModule : public Module {
+public:
+    HostModule(const Binary& binary, const std::vector<int>& cores) {
+        // The loader knows a library by its path, and may keep one after dlclose(), so no path is used twice.
+        const TemporaryFolder folder;
+        const MemoryFile memory(binary.code);
+        const Path path = folder.path() / "kernel.so";
+        std::filesystem::create_symlink(memory.path(), path);
+        library_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
+        if (!library_) {
+            throw Error::failure(fmt::format("cannot load the compiled kernel: {}", loadingError()));
+        }
+        keepRuntimeLoaded();
+        for (const std::string& entry : binary.entries) {
+            kernels_.emplace_back(library_.get(), entry, cores);
+        }
+    }
+
+    Kernel& kernel(std::size_t entry) override { return kernels_.at(entry); }
+
+    void setSymbol(const std::string& name, std::span<const std::byte> bytes) override {
+        unsigned long room = 0;
+        void* address = reinterpret_cast<OpenMpSymbol*>(dlsym(library_.get(), name.c_str()))(&room);
+        checkSymbolSize("in argument " + std::to_string(std::stoi(name.substr(name.rfind('_') + 1)) + 1), room,
+                        bytes.size());
+        std::ranges::copy(bytes, static_cast<std::byte*>(address));
+    }
+
+private:
+    /// The OpenMP runtime's threads outlive the kernel, so its code must too.
+    void keepRuntimeLoaded() const {
+        Dl_info runtime{};
+        const void* symbol = dlsym(library_.get(), "omp_get_max_threads");
+        if (symbol != nullptr && dladdr(symbol, &runtime) != 0) {
+            dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+        }
+    }
+
+    std::unique_ptr<void, int (*)(void*)> library_{nullptr, dlclose};
+    std::vector<HostKernel> kernels_;
+};
+
+/// It has no state, and the thread that calls it does the work at once.
+class HostQueue : public Queue {
+public:
+    QueueEvent write(const BufferRange& to, const std::byte* from) override {
+        std::copy_n(from, to.size, hostAddressOf(to));
+        return QueueEvent();
+    }
+    QueueEvent read(const BufferRange& from, std::byte* to) override {
+        std::copy_n(hostAddressOf(from), from.size, to);
+        return QueueEvent();
+    }
+    QueueEvent fill(const BufferRange& range, std::byte value) override {
+        std::memset(hostAddressOf(range), std::to_integer<int>(value), range.size);
+        return QueueEvent();
+    }
+    QueueEvent copy(const BufferRange& to, const BufferRange& from) override { return read(from, hostAddressOf(to)); }
+
+    QueueEvent launch(std::span<const KernelCall> calls) override {
+        Nanoseconds time{};
+        for (const KernelCall& call : calls) {
+            time += static_cast<HostKernel*>(call.kernel)->run(call.arguments);
+        }
+        return QueueEvent(time);
+    }
+
+    bool leaveCaches(const BufferRange& range) override { return flushFromCaches({hostAddressOf(range), range.size}); }
+};
+
+class HostDevice : public Device {
+public:
+    /// With no cores, it is the whole processor.
+    explicit HostDevice(std::vector<int> cores = {}) : cores_(std::move(cores)) {}
+
+    std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<HostBuffer>(bytes); }
+    std::unique_ptr<Module> load(const Binary& binary) override { return std::make_unique<HostModule>(binary, cores_); }
+    Queue& queue() override { return queue_; }
+    std::unique_ptr<Queue> openQueue() override { return std::make_unique<HostQueue>(); }
+    bool usable() override { return true; }
+    std::unique_ptr<Division> divide(std::span<const std::int64_t> counts) override;
+
+    void confine() override { bindThreadTo(cores_); }
+
+private:
+    std::vector<int> cores_;
+    HostQueue queue_;
+};
+
+class CoreSets : public Division {
+public:
+    explicit CoreSets(std::span<const std::int64_t> counts) : Division({counts.begin(), counts.end()}) {}
+
+    // OMP_NUM_THREADS can give the device more units than cores, which then take turns.
+    std::unique_ptr<Device> open(std::size_t part, int /*priority*/) override {
+        std::vector<int> cores;
+        if (!granted.empty() && !usable_.empty()) {
+            const std::int64_t first = std::reduce(granted.data(), &granted.at(part));
+            for (std::int64_t unit = first; unit < first + granted[part]; ++unit) {
+                cores.push_back(usable_[unit % usable_.size()]);
+            }
+        }
+        return std::make_unique<HostDevice>(cores);
+    }
+
+private:
+    std::vector<int> usable_ = usableCoreNumbers();
+};
+
+std::unique_ptr<Division> HostDevice::divide(std::span<const std::int64_t> counts) {
+    return std::make_unique<CoreSets>(counts);
+}
 
 /// The settings that change how the OpenMP runtime behaves, and so the times.
 std::string runtimeSettings() {
@@ -58,7 +279,7 @@ public:
                 .pipeTicksPerMillisecond = 1};
     }
 
-    std::unique_ptr<Device> open(std::size_t /*index*/) const override { return makeHostDevice(); }
+    std::unique_ptr<Device> open(std::size_t /*index*/) const override { return std::make_unique<HostDevice>(); }
 
     std::string compilerOf(const DeviceInfo& device) const override {
         const std::string target = targetOption(device);

@@ -96,9 +96,7 @@ std::string entrySource(const KernelSpec& spec) {
 Command commandFor(const KernelSpec& spec, const std::string& target, const Path& folder,
                    const std::vector<std::string>& product) {
     const Path entry = folder / "entry";
-    AtomicFile file(entry);
-    file.write(readSource(spec) + entrySource(spec));
-    file.commit(AtomicFile::Sync::No);
+    saveFile(entry, readSource(spec) + entrySource(spec), AtomicFile::Sync::No);
 
     Command command = OpenMpCompiler::command(spec.language, target);
     const auto add = [&](const std::vector<std::string>& more) {

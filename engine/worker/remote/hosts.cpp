@@ -85,8 +85,11 @@ Host findHost(const std::string& name) {
 void addHost(const Host& host) {
     const FileDescriptor lock = lockFolder(settingsFolder());
     std::vector<Host> hosts = knownHosts();
-    const auto same = std::ranges::find(hosts, host.name, &Host::name);
-    (same != hosts.end() ? *same : hosts.emplace_back()) = host;
+    if (const auto same = std::ranges::find(hosts, host.name, &Host::name); same != hosts.end()) {
+        *same = host;
+    } else {
+        hosts.push_back(host);
+    }
     saveHosts(hosts);
 }
 

@@ -1,7 +1,6 @@
 #include "worker/remote/mpi_job.h"
 
 #include "core/files.h"
-#include "worker/discovery.h"
 #include "worker/remote/agent.h"
 #include "worker/remote/mpi_rank.h"
 

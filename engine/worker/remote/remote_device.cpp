@@ -20,7 +20,11 @@ public:
 
     template <typename Request>
     ReplyTo<Request> ask(const Request& request) const {
-        return replyIn<Request>(relay(requestMessage(request)));
+        RelayToWorker::Reply reply = connection_->ask(channel_, RelayToWorker{requestMessage(request)}, {});
+        if (!reply.printed.empty()) {
+            fmt::print("{}\n", reply.printed);
+        }
+        return replyIn<Request>(std::move(reply.answer));
     }
 
     std::uint64_t newNumber() { return ++numbers_; }
@@ -29,14 +33,6 @@ public:
     }
 
 private:
-    Message relay(Message request) const {
-        RelayToWorker::Reply reply = connection_->ask(channel_, RelayToWorker{std::move(request)}, {});
-        if (!reply.printed.empty()) {
-            fmt::print("{}\n", reply.printed);
-        }
-        return std::move(reply.answer);
-    }
-
     std::shared_ptr<AgentConnection> connection_;
     int channel_;
     std::atomic<std::uint64_t> numbers_ = 0;

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "worker/remote/agent.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -21,14 +22,12 @@ using namespace std::chrono_literals;
 Command sshCommand(const Host& host) {
     std::vector<std::string> remote = host.prefix;
     remote.insert(remote.end(), {host.program, "agent"});
-    std::string line;
-    for (const std::string& word : remote) {
-        line += (line.empty() ? "" : " ") +
-                (word.starts_with("~/") ? "~/" + shellLine({word.substr(2)}) : shellLine({word}));
+    for (std::string& word : remote) {
+        word = word.starts_with("~/") ? "~/" + shellLine({word.substr(2)}) : shellLine({word});
     }
     Command command{wordsOf(environmentVariable("TUTTI_SSH").value_or("ssh"))};
-    command.arguments.insert(command.arguments.end(),
-                             {"-T", "-o", "BatchMode=yes", "-o", "ServerAliveInterval=15", "--", host.ssh, line});
+    command.arguments.insert(command.arguments.end(), {"-T", "-o", "BatchMode=yes", "-o", "ServerAliveInterval=15",
+                                                       "--", host.ssh, join(remote, " ")});
     return command;
 }
 
@@ -140,7 +139,9 @@ private:
             }
         }
         line_ = abridged(line_, 4000);
-        said_ = greeted_ ? "" : said_;
+        if (greeted_) {
+            said_.clear();
+        }
         return text.has_value();
     }
 
@@ -154,21 +155,27 @@ private:
         }
     }
 
+    std::string causeOfEnd(const Exit& exit) const {
+        if (greeted_) {
+            return fmt::format("the connection to {} was lost. What was measured is stored", name());
+        }
+        if (exit.code == 255) {
+            return fmt::format("cannot reach {}; `ssh {}` must work without asking anything", name(), host_.ssh);
+        }
+        const std::string program = trimmed(shellLine(host_.prefix) + " " + host_.program);
+        if (exit.code == 126 || exit.code == 127) {
+            return fmt::format("cannot start '{}' on {}; install Tutti there, or give the host the program's path",
+                               program, name());
+        }
+        return fmt::format("'{}' on {} did not answer as Tutti {} does, and {}", program, name(), TUTTI_VERSION,
+                           exit.describe());
+    }
+
     Error ending() {
         awaitEnd(2s);
         const Exit exit = ssh_->kill();
         readErrors();
-        const std::string cause =
-            greeted_ ? fmt::format("the connection to {} was lost. What was measured is stored", name())
-            : exit.code == 255
-                ? fmt::format("cannot reach {}; `ssh {}` must work without asking anything", name(), host_.ssh)
-            : exit.code == 126 || exit.code == 127
-                ? fmt::format("cannot start '{}' on {}; install Tutti there, or give the host the program's path",
-                              trimmed(shellLine(host_.prefix) + " " + host_.program), name())
-                : fmt::format("'{}' on {} did not answer as Tutti {} does, and {}",
-                              trimmed(shellLine(host_.prefix) + " " + host_.program), name(), TUTTI_VERSION,
-                              exit.describe());
-        return Error::failure(trimmed(cause + "\n" + trimmed(said_ + line_)));
+        return Error::failure(trimmed(causeOfEnd(exit) + "\n" + trimmed(said_ + line_)));
     }
 
     Host host_;

@@ -1,4 +1,4 @@
-// Memory and loaded code on a CUDA or HIP device.
+// What a CUDA or HIP device is made of: its memory, its loaded code and its queues.
 #pragma once
 
 #include "device/gpu/gpu_driver.h"
@@ -13,5 +13,8 @@ std::unique_ptr<Module> loadModule(const Driver& driver, const Binary& binary);
 /// Checks and encodes the arguments, and gives a function that puts the kernels on a stream. That function does as
 /// little as it can, and must not outlive the calls.
 LaunchTimer::Start prepareLaunches(std::span<const KernelCall> calls);
+
+/// A stream as a queue, which owns it. A null one is the device's default stream.
+std::unique_ptr<Queue> makeQueue(const Driver& driver, int ordinal, Handle stream);
 
 } // namespace tutti::gpu
