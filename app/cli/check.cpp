@@ -9,14 +9,14 @@ public:
     std::vector<Option> options() override {
         std::vector<Option> own = deviceOptions();
         own.push_back({"--passes", "N", "Timed runs of the whole scenario, of which the median counts. Default: 5",
-                       Option::Whole{&passes_, 1, 1000}});
+                       Option::whole(&passes_, 1, 1000)});
         return withPolicyOptions(own);
     }
 
 private:
     int perform(bool json) override {
         const std::vector<Plugin> plugins = request().plugins;
-        const DeviceCheck check = openSession(true).check(scenario_, plugins, passes_.value_or(5));
+        const DeviceCheck check = openSession(true).check(scenario_, plugins, passes_);
         bar_.clear();
         if (!check.complaint.empty()) {
             printNote(Error::failure(check.complaint, {scenario_.file}).diagnostic());
@@ -49,7 +49,7 @@ private:
         return answer;
     }
 
-    std::optional<std::int64_t> passes_;
+    std::int64_t passes_ = 5;
 };
 
 } // namespace

@@ -1,13 +1,14 @@
 // What each subcommand of `tutti` declares. Only main.cpp knows the library that parses it, which is slow to compile.
 #pragma once
 
+#include "core/duration.h"
 #include "project/outputs.h"
-
-#include "core/json.h"
+#include "space/space.h"
 
 #include <functional>
 #include <limits>
 #include <memory>
+#include <variant>
 
 namespace tutti::cli {
 
@@ -17,22 +18,32 @@ constexpr int jobFailed = 1;
 constexpr int badInput = 2;
 
 struct Option {
-    struct Number {
-        std::optional<double>* value;
-        double least;
-        double most;
+    /// A number from `least` to `most`. If the option is not given, `store` is not called.
+    template <typename Number>
+    struct Range {
+        std::function<void(Number)> store;
+        Number least;
+        Number most;
     };
-    struct Whole {
-        std::optional<std::int64_t>* value;
-        std::int64_t least;
-        std::int64_t most = std::numeric_limits<std::int64_t>::max();
-    };
+
+    template <typename Target>
+    static Range<std::int64_t> whole(Target* target, std::int64_t least,
+                                     std::int64_t most = std::numeric_limits<std::int64_t>::max()) {
+        return {[target](std::int64_t number) { *target = number; }, least, most};
+    }
+    static Range<double> seconds(std::optional<Nanoseconds>* target, double most = 1e6) {
+        return {[target](double number) { *target = fromSeconds(number); }, 0.001, most};
+    }
 
     const char* names; ///< "--db", "-o,--output", or a bare word for a positional argument.
     const char* valueName;
     std::string help;
-    std::variant<bool*, std::string*, std::vector<std::string>*, Number, Whole> target;
+    std::variant<bool*, std::string*, std::vector<std::string>*, std::vector<Setting>*, Range<double>,
+                 Range<std::int64_t>>
+        target;
     bool required = false;
+
+    bool isPositional() const { return names[0] != '-'; }
 };
 
 class Subcommand {

@@ -7,16 +7,19 @@ namespace {
 
 class Compare : public GraphCommand {
 public:
+    Compare() { request_.repeats = 5; }
+
     std::vector<Option> options() override {
         return optionsAround(
             {{"--policy", "P", "A policy, device or type; may be repeated. Default: the built-in policies",
               &request_.policies},
-             {"--repeats", "N", "Timed runs of each. Default: 5", Option::Whole{&repeats_, 1, 1000}}});
+             {"--repeats", "N", "Timed runs of each. Default: 5", Option::whole(&request_.repeats, 1, 1000)}});
     }
 
     int run(bool json) override {
-        request_.policies = request_.policies.empty() ? usualPolicies() : request_.policies;
-        request_.repeats = repeats_.value_or(5);
+        if (request_.policies.empty()) {
+            request_.policies = usualPolicies();
+        }
         const GraphComparison comparison = perform();
         if (json) {
             Json policies = Json::array();
@@ -36,9 +39,6 @@ public:
         }
         return comparison.succeeded() ? done : jobFailed;
     }
-
-private:
-    std::optional<std::int64_t> repeats_;
 };
 
 } // namespace

@@ -63,6 +63,10 @@ void printJson(const Json& json) {
     printLine(dumpJson(json, 2));
 }
 
+void printAnswer(bool json, const Json& answer, const std::string& text) {
+    printLine(json ? dumpJson(answer, 2) : text);
+}
+
 void printListing(Table table) {
     for (Table::Column& column : table.columns) {
         std::ranges::transform(column.title, column.title.begin(),

@@ -12,11 +12,14 @@ void printLine(const std::string& text);
 void printNote(const std::string& text);
 void printWarning(const Warning& warning);
 void printJson(const Json& json);
+/// Prints the `answer` under --json, and otherwise the `text`.
+void printAnswer(bool json, const Json& answer, const std::string& text);
 /// With its titles in capitals, as programs that list things print them.
 void printListing(Table table);
 
 void printSummary(const Summary& summary);
-/// The summary's part of a JSON answer, and the `best` of several.
+
+/// These are parts of JSON answers. The `best` of several summaries is the fastest of their winners.
 Json speedUpJson(const std::optional<SpeedUp>& speedUp);
 Json summaryJson(const Summary& summary);
 Json bestJson(const std::vector<Summary>& summaries);

@@ -46,8 +46,9 @@ public:
         } else {
             printListing(table);
         }
+        const auto print = json ? printNote : printLine;
         for (const MissingBackend& missing : found.missing) {
-            (json ? printNote : printLine)(fmt::format("\nNo {} device: {}.", missing.backend, missing.reason));
+            print(fmt::format("\nNo {} device: {}.", missing.backend, missing.reason));
         }
         return done;
     }

@@ -64,11 +64,7 @@ public:
         if (!output_.empty()) {
             saveFile(output_, text);
         }
-        if (json) {
-            printJson(winnersJson(winners));
-        } else {
-            printLine(output_.empty() ? text.substr(0, text.size() - 1) : "Wrote " + output_);
-        }
+        printAnswer(json, winnersJson(winners), output_.empty() ? text.substr(0, text.size() - 1) : "Wrote " + output_);
         return done;
     }
 

@@ -12,6 +12,7 @@
 namespace tutti::cli {
 
 std::vector<Option> GraphCommand::optionsAround(const std::vector<Option>& own) {
+    const auto storeMemoryLimit = [this](double megabytes) { request_.memoryLimit = std::llround(megabytes * 1e6); };
     std::vector<Option> all{
         {"project", "PROJECT", "A .tutti file, its folder, or an IRIS graph", &project_, true},
         {"--variants", "P", "The policy that chooses among a kernel's variants: first, fastest or a plugin's",
@@ -20,16 +21,16 @@ std::vector<Option> GraphCommand::optionsAround(const std::vector<Option>& own) 
         {"--device", "ID",
          "A device, back end, type, or parts such as cuda:0/32+100; may be repeated. Default: all, each GPU once",
          &devices_},
-        {"--set", "NAME=VALUE", "Replace one of the graph's sizes; may be repeated", &settings_},
+        {"--set", "NAME=VALUE", "Replace one of the graph's sizes; may be repeated", &request_.settings},
         {"--untuned", "", "Run the kernels' default configurations, even where they have winners", &request_.untuned},
         {"--plan", "SCENARIO", "Divide a device and place the tasks as this does, and compare with its prediction",
          &scenario_},
         {"--cpu-workers", "N", "Tasks that the OpenMP device runs at once. Default: the cores",
-         Option::Whole{&workers_, 1, 4096}},
+         Option::whole(&request_.cpuWorkers, 1, 4096)},
         {"--memory-limit", "MB", "The most that is kept on each device. Default: 90% of it",
-         Option::Number{&memoryLimit_, 1e-6, 1e9}},
+         Option::Range<double>{storeMemoryLimit, 1e-6, 1e9}},
         {"--timeout", "SECONDS", "The limit on a task. Default: its kernels', else 10",
-         Option::Number{&timeout_, 0.001, 1e6}},
+         Option::seconds(&request_.timeout)},
         {"--history", "FILE", "Where kernels' times are kept. Default: in the cache", &history_},
         {"--trace", "OUT", "Record the run: .json is Chrome's format, .paje or .trace is Paje", &trace_},
         {"--report", "OUT", "Write a report, ending in .html or .pdf", &report_},
@@ -39,12 +40,8 @@ std::vector<Option> GraphCommand::optionsAround(const std::vector<Option>& own) 
 }
 
 void GraphCommand::completeRequest() {
-    std::ranges::transform(settings_, std::back_inserter(request_.settings), Setting::parse);
     request_.devices = join(devices_, ",");
     request_.plugins.assign(plugins_.begin(), plugins_.end());
-    request_.cpuWorkers = workers_.value_or(0);
-    request_.memoryLimit = std::llround(memoryLimit_.value_or(0) * 1e6);
-    request_.timeout = timeout_ ? std::optional(fromSeconds(*timeout_)) : std::nullopt;
     request_.history = history_.empty() ? std::nullopt : std::optional<Path>(history_);
     if (!scenario_.empty()) {
         request_.plan = parseScenario(readScenarioText(scenario_), scenario_);

@@ -23,7 +23,6 @@ private:
     void completeRequest();
 
     std::string project_;
-    std::vector<std::string> settings_;
     std::vector<std::string> devices_;
     std::vector<std::string> plugins_;
     std::string history_;
@@ -31,9 +30,6 @@ private:
     std::string report_;
     std::string scenario_;
     bool events_ = false;
-    std::optional<std::int64_t> workers_;
-    std::optional<double> memoryLimit_;
-    std::optional<double> timeout_;
 };
 
 } // namespace tutti::cli

@@ -36,20 +36,14 @@ public:
                                   : !device_.empty()
                                       ? findDevice(device_)
                                       : suitableDevices(project.kernel(kernel_), control.stopToken()).front();
-        std::vector<Setting> settings;
-        std::ranges::transform(settings_, std::back_inserter(settings), Setting::parse);
-        const Inspection inspection(project, kernel_, device, std::nullopt, settings,
+        const Inspection inspection(project, kernel_, device, std::nullopt, settings_,
                                     Setting::valuesOf(join(values_, " ")), control);
         for (const Exclusion& exclusion : exclusionsOf(inspection.task().space, inspection.configuration())) {
             printWarning({exclusion.where, "it is not in the space: " + exclusion.name + " " + exclusion.text});
         }
         if (assembly_) {
             const std::string text = inspection.assembly();
-            if (json) {
-                printJson({{"assembly", text}});
-            } else {
-                printLine(text);
-            }
+            printAnswer(json, {{"assembly", text}}, text);
             return done;
         }
         const Trials trial = run_ ? inspection.run() : Trials{.results = {inspection.compile()}};
@@ -103,7 +97,7 @@ private:
     std::vector<std::string> values_;
     std::string device_;
     std::string preset_;
-    std::vector<std::string> settings_;
+    std::vector<Setting> settings_;
     std::string kernel_;
     bool run_ = false;
     bool assembly_ = false;

@@ -21,9 +21,7 @@ public:
     int run(bool json) override {
         RunControl control;
         const InterruptHandler interrupts(control);
-        std::vector<Setting> settings;
-        std::ranges::transform(settings_, std::back_inserter(settings), Setting::parse);
-        const std::vector<Path> files = keepOutputs(Project::load(project_), kernel_, device_, settings, control);
+        const std::vector<Path> files = keepOutputs(Project::load(project_), kernel_, device_, settings_, control);
         const std::vector<std::string> names(files.begin(), files.end());
         if (json) {
             printJson({{"files", names}});
@@ -38,7 +36,7 @@ private:
     std::string project_;
     std::string device_;
     std::string kernel_;
-    std::vector<std::string> settings_;
+    std::vector<Setting> settings_;
 };
 
 } // namespace

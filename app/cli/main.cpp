@@ -45,37 +45,47 @@ constexpr Entry entries[] = {
     {"report", "Write an HTML or PDF report", makeReportCommand},
 };
 
+CLI::Option* addOption(CLI::App& command, const Option& option, bool* flag) {
+    return command.add_flag(option.names, *flag, option.help);
+}
+
+CLI::Option* addOption(CLI::App& command, const Option& option, std::string* text) {
+    return command.add_option(option.names, *text, option.help);
+}
+
+CLI::Option* addOption(CLI::App& command, const Option& option, std::vector<std::string>* texts) {
+    return command.add_option(option.names, *texts, option.help)->allow_extra_args(option.isPositional());
+}
+
+CLI::Option* addOption(CLI::App& command, const Option& option, std::vector<Setting>* settings) {
+    const auto read = [settings](const std::vector<std::string>& texts) {
+        std::ranges::transform(texts, std::back_inserter(*settings), Setting::parse);
+    };
+    return command.add_option_function<std::vector<std::string>>(option.names, read, option.help)
+        ->allow_extra_args(false);
+}
+
 /// Strictly decimal: the library would read 010 as octal, and wrap a negative number round.
-template <typename Range>
-CLI::Option* addNumber(CLI::App& command, const Option& option, Range range) {
+template <typename Number>
+CLI::Option* addOption(CLI::App& command, const Option& option, const Option::Range<Number>& range) {
     const auto read = [range, name = option.names](const std::string& text) {
-        decltype(range.least) number{};
+        Number number{};
         const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
         if (error != std::errc() || end != text.data() + text.size() ||
             !(number >= range.least && number <= range.most)) {
             const bool bounded = static_cast<double>(range.most) < 1e18;
             throw Error::badInput(fmt::format("{} must be a {}number from {}{}, not '{}'", name,
-                                              std::is_integral_v<decltype(number)> ? "whole " : "", range.least,
+                                              std::is_integral_v<Number> ? "whole " : "", range.least,
                                               bounded ? fmt::format(" to {}", range.most) : " up", text));
         }
-        *range.value = number;
+        range.store(number);
     };
     return command.add_option_function<std::string>(option.names, read, option.help);
 }
 
 void declare(CLI::App& command, const Option& option) {
-    CLI::Option* declared = std::visit(
-        [&]<typename Target>(Target target) {
-            if constexpr (std::is_same_v<Target, bool*>) {
-                return command.add_flag(option.names, *target, option.help);
-            } else if constexpr (std::is_pointer_v<Target>) {
-                return command.add_option(option.names, *target, option.help)
-                    ->allow_extra_args(std::is_same_v<Target, std::vector<std::string>*> && option.names[0] != '-');
-            } else {
-                return addNumber(command, option, target);
-            }
-        },
-        option.target);
+    CLI::Option* declared =
+        std::visit([&](const auto& target) { return addOption(command, option, target); }, option.target);
     declared->type_name(option.valueName)->required(option.required);
 }
 

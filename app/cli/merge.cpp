@@ -29,12 +29,9 @@ public:
         const MergeOutcome outcome =
             mergeDatabases(sources, isProject ? Project::load(target_).database() : Path(target_));
         std::ranges::for_each(outcome.warnings, printWarning);
-        if (json) {
-            printJson({{"added", outcome.added}, {"extended", outcome.extended}, {"known", outcome.known}});
-        } else {
-            printLine(fmt::format("{} added, {} given more samples, {} there already", counted(outcome.added, "result"),
-                                  withThousands(outcome.extended), withThousands(outcome.known)));
-        }
+        printAnswer(json, {{"added", outcome.added}, {"extended", outcome.extended}, {"known", outcome.known}},
+                    fmt::format("{} added, {} given more samples, {} there already", counted(outcome.added, "result"),
+                                withThousands(outcome.extended), withThousands(outcome.known)));
         return done;
     }
 

@@ -23,10 +23,6 @@ bool isOutput(const Option& option) {
     return option.valueName == std::string_view("OUT");
 }
 
-bool isPositional(const Option& option) {
-    return option.names[0] != '-';
-}
-
 /// Also if it is not there yet. Two names for a terminal or a pipe do no harm.
 bool isSameFile(const Path& first, const Path& second) {
     std::error_code problem;
@@ -38,14 +34,14 @@ bool isSameFile(const Path& first, const Path& second) {
 
 bool namesFiles(const Option& option) {
     constexpr std::array<std::string_view, 6> kinds{"FILE", "LIBRARY", "OUT", "PROJECT", "RESULTS", "SCENARIO"};
-    return isPositional(option) || std::ranges::count(kinds, option.valueName) > 0;
+    return option.isPositional() || std::ranges::count(kinds, option.valueName) > 0;
 }
 
 void refuseOverwriting(const Subcommand& command, const std::string* output, const std::vector<Option>& options) {
     std::vector<Path> inputs;
     for (const Option& other : options) {
         for (const std::string* text : namesFiles(other) ? textsOf(other) : std::vector<std::string*>()) {
-            if (text != output && !isPositional(other) && isSameFile(*output, *text)) {
+            if (text != output && !other.isPositional() && isSameFile(*output, *text)) {
                 throw Error::badInput(
                     fmt::format("it belongs to {}, so it cannot be written; choose another name", other.names),
                     {*output});
@@ -63,7 +59,7 @@ void refuseOverwriting(const Subcommand& command, const std::string* output, con
 void useOwnCopies(Subcommand& command) {
     const Copying copying = command.changesInput() ? Copying::IfNeeded : Copying::Never;
     for (const Option& option : command.options()) {
-        for (std::string* input : isPositional(option) ? textsOf(option) : std::vector<std::string*>()) {
+        for (std::string* input : option.isPositional() ? textsOf(option) : std::vector<std::string*>()) {
             if (const std::string own = ownCopyOf(*input, copying); own != *input) {
                 *input = own;
                 printNote("Using your copy of the example, " + own);

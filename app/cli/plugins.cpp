@@ -1,7 +1,6 @@
 // tutti plugins
 #include "cli/command.h"
 #include "cli/console.h"
-#include "core/text.h"
 #include "graph/run_graph.h"
 #include "partition/model/layout.h"
 #include "runtime/policies/registry.h"
@@ -27,44 +26,33 @@ public:
         for (const std::string& file : added_) {
             printNote("Installed " + installPlugin(checkPlugin(file), file).plugin.name);
         }
-        Json list = Json::array();
+        std::vector<Plugin> plugins;
         for (const tasks::BuiltInPolicy& policy : tasks::builtInPolicies()) {
-            list.push_back({{"name", policy.name},
-                            {"kind", nameOf(policy.kind())},
-                            {"description", policy.description},
-                            {"parameters", Json::object()},
-                            {"file", nullptr}});
+            plugins.push_back({.name = policy.name, .description = policy.description, .kind = policy.kind()});
         }
         for (const partition::BuiltInPolicy& policy : partition::builtInPolicies()) {
-            list.push_back({{"name", policy.name},
-                            {"kind", nameOf(PolicyKind::Partition)},
-                            {"description", policy.description},
-                            {"parameters", Json::object()},
-                            {"file", nullptr}});
+            plugins.push_back({.name = policy.name, .description = policy.description, .kind = PolicyKind::Partition});
         }
-        std::vector<Plugin> plugins;
         std::vector<Warning> warnings;
         std::ranges::transform(builtInStrategies(), std::back_inserter(plugins), &BuiltInStrategy::form);
         std::ranges::transform(installedPlugins(warnings), std::back_inserter(plugins), &InstalledPlugin::plugin);
+        std::ranges::for_each(warnings, printWarning);
+        Json list = Json::array();
+        Table table{{"Policy", "Kind", "Parameters", "Description"}};
         for (const Plugin& plugin : plugins) {
+            const NamedValues parameters = parametersIn(plugin.name, plugin);
             list.push_back({{"name", plugin.name},
                             {"kind", nameOf(plugin.kind)},
                             {"description", plugin.description},
-                            {"parameters", toJson(parametersIn(plugin.name, plugin))},
+                            {"parameters", toJson(parameters)},
                             {"file", plugin.file.empty() ? Json() : Json(plugin.file.string())}});
+            table.add({plugin.name, nameOf(plugin.kind), toText(parameters), plugin.description});
         }
-        std::ranges::for_each(warnings, printWarning);
         if (json) {
             printJson(list);
-            return done;
+        } else {
+            printListing(table);
         }
-        Table table{{"Policy", "Kind", "Parameters", "Description"}};
-        for (const Json& policy : list) {
-            const auto text = [&](const char* key) { return policy[key].get<std::string>(); };
-            table.add(
-                {text("name"), text("kind"), toText(namedValuesFromJson(policy["parameters"])), text("description")});
-        }
-        printListing(table);
         return done;
     }
 

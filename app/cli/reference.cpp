@@ -12,7 +12,7 @@ std::string roff(const std::string& text) {
 }
 
 std::string namesOf(const Option& option) {
-    return option.names[0] == '-' ? replaced(option.names, ",", ", ") + " " : "";
+    return option.isPositional() ? "" : replaced(option.names, ",", ", ") + " ";
 }
 
 } // namespace
@@ -66,7 +66,7 @@ std::string completionOf(std::span<const Entry> entries) {
         names += fmt::format("{} ", entry.name);
         cases += fmt::format("    {}) words='--help --json", entry.name);
         for (const Option& option : entry.make()->options()) {
-            cases += option.names[0] == '-' ? " " + replaced(option.names, ",", " ") : "";
+            cases += option.isPositional() ? "" : " " + replaced(option.names, ",", " ");
         }
         cases += "' ;;\n";
     }

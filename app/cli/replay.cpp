@@ -15,22 +15,25 @@ namespace {
 class Replay : public Subcommand {
 public:
     std::vector<Option> options() override {
-        using Whole = Option::Whole;
         return input_.after(
             {{"results", "RESULTS", "A file of results, or a project", &path_, true},
              {"--strategy", "S", "As in tune; may be repeated, to compare several. Default: auto", &strategies_},
-             {"--budget", "N", "Configurations in each run", Whole{&budget_, 1}, true},
-             {"--seed", "N", "Of the first run. Default: 0", Whole{&seed_, 0}},
-             {"--batch", "N", "As in tune", Whole{&batch_, 1, 100'000}},
-             {"--repeats", "R", "Runs, each with the next seed. Default: 1", Whole{&repeats_, 1, 100'000}},
+             {"--budget", "N", "Configurations in each run", Option::whole(&request_.budget, 1), true},
+             {"--seed", "N", "Of the first run. Default: 0", Option::whole(&request_.seed, 0)},
+             {"--batch", "N", "As in tune", Option::whole(&request_.batch, 1, 100'000)},
+             {"--repeats", "R", "Runs, each with the next seed. Default: 1",
+              Option::whole(&request_.repeats, 1, 100'000)},
              {"--prior", "RESULTS", "Results from another device or size, to guide auto; may be repeated", &priors_},
              {"--plugin", "LIBRARY", "A strategy's library or source; may be repeated", &plugins_},
-             {"--experiment", "N", "Which of the file's kernels, devices and sizes, from 1", Whole{&experiment_, 1}}});
+             {"--experiment", "N", "Which of the file's kernels, devices and sizes, from 1",
+              Option::whole(&experiment_, 1)}});
     }
 
     int run(bool json) override {
         const ResultSet set = choose(input_.read({path_}));
-        strategies_.resize(std::max<std::size_t>(strategies_.size(), 1), "auto");
+        if (strategies_.empty()) {
+            strategies_ = {"auto"};
+        }
         const Goal goal = input_.goalFor(set);
         const std::vector<StrategyRuns> all = replayAll(set, goal);
         if (!json) {
@@ -55,7 +58,7 @@ public:
 
 private:
     ResultSet choose(std::vector<ResultSet> sets) const {
-        const auto wanted = static_cast<std::size_t>(experiment_.value_or(sets.size() == 1 ? 1 : 0));
+        const std::size_t wanted = experiment_.value_or(sets.size() == 1 ? 1 : 0);
         if (wanted >= 1 && wanted <= sets.size() && sets[wanted - 1].size() > 0) {
             return std::move(sets[wanted - 1]);
         }
@@ -83,14 +86,11 @@ private:
     std::vector<StrategyRuns> replayAll(const ResultSet& set, const Goal& goal) const {
         RunControl control;
         ProgressBar bar;
-        ReplayRequest request{.plugins = {plugins_.begin(), plugins_.end()},
-                              .budget = static_cast<std::size_t>(budget_.value()),
-                              .seed = static_cast<std::uint64_t>(seed_.value_or(0)),
-                              .repeats = static_cast<std::size_t>(repeats_.value_or(1)),
-                              .goal = goal,
-                              .priors = priorsFrom(readPriors(), set.table, goal, printWarning),
-                              .stop = control.stopToken()};
-        request.batch = batch_.value_or(0);
+        ReplayRequest request = request_;
+        request.plugins.assign(plugins_.begin(), plugins_.end());
+        request.goal = goal;
+        request.priors = priorsFrom(readPriors(), set.table, goal, printWarning);
+        request.stop = control.stopToken();
         request.runEnded = [&, ended = std::size_t{0}]() mutable {
             bar.show("Replaying", ++ended, request.repeats * strategies_.size());
         };
@@ -99,15 +99,12 @@ private:
     }
 
     ResultsOptions input_;
+    ReplayRequest request_;
     std::string path_;
     std::vector<std::string> strategies_;
     std::vector<std::string> priors_;
     std::vector<std::string> plugins_;
-    std::optional<std::int64_t> budget_;
-    std::optional<std::int64_t> seed_;
-    std::optional<std::int64_t> batch_;
-    std::optional<std::int64_t> repeats_;
-    std::optional<std::int64_t> experiment_;
+    std::optional<std::size_t> experiment_;
 };
 
 } // namespace

@@ -37,11 +37,7 @@ public:
         } else {
             writeResultsReport(output_, results());
         }
-        if (json) {
-            printJson({{"report", output_}});
-        } else {
-            printLine("Wrote " + output_);
-        }
+        printAnswer(json, {{"report", output_}}, "Wrote " + output_);
         return done;
     }
 

@@ -104,11 +104,7 @@ public:
         all.json.update({{"rows", counts_.total()}, {"failed", counts_.failed()}});
         all.lines.push_back(
             fmt::format("{}, {} failed", counted(counts_.total(), "result"), withThousands(counts_.failed())));
-        if (json) {
-            printJson(all.json);
-        } else {
-            printLine(join(all.lines, "\n"));
-        }
+        printAnswer(json, all.json, join(all.lines, "\n"));
         return done;
     }
 
@@ -136,9 +132,9 @@ private:
             facts.push_back({"time", describeResult(*set, *winner, goal)});
             if (const std::optional<Verification> verification = set->verificationOf(*winner)) {
                 facts.push_back({"check", verification->describe()});
-                std::ranges::for_each(verification->notes, [&](const std::string& note) {
+                for (const std::string& note : verification->notes) {
                     facts.push_back({"note", note});
-                });
+                }
             }
         }
         own.lines = {set->title(), formatFacts(facts, 2)};
@@ -148,8 +144,9 @@ private:
             if (const auto others = std::span(goal.objectives).subspan(1); !others.empty()) {
                 const Selection front = paretoFront(ranking, selection, others);
                 own.json["pareto"] = Json::array();
-                std::ranges::for_each(
-                    front, [&](Rank rank) { own.json["pareto"].push_back(rowJson(*set, ranking.rows[rank])); });
+                for (const Rank rank : front) {
+                    own.json["pareto"].push_back(rowJson(*set, ranking.rows[rank]));
+                }
                 own.add("Pareto front", frontTable(ranking, front, others));
             }
             if (analyze_) {

@@ -7,16 +7,12 @@
 
 namespace tutti::cli {
 
-std::vector<Option> ResultsOptions::after(std::vector<Option> own, bool goal) {
-    if (goal) {
-        own.insert(
-            own.end(),
-            {{"--objective", "COLUMN",
-              "To lower, or max:COLUMN to raise; may be repeated. Default: the file's, else time_ms", &objectives},
-             {"--limit", "LIMIT", "That a winner must keep, such as 'registers < 64'; may be repeated", &limits}});
-    }
+std::vector<Option> ResultsOptions::after(std::vector<Option> own) {
     own.insert(own.end(),
-               {{"--time-column", "NAME", "Which column of a CSV holds the times", &import.timeColumn},
+               {{"--objective", "COLUMN",
+                 "To lower, or max:COLUMN to raise; may be repeated. Default: the file's, else time_ms", &objectives},
+                {"--limit", "LIMIT", "That a winner must keep, such as 'registers < 64'; may be repeated", &limits},
+                {"--time-column", "NAME", "Which column of a CSV holds the times", &import.timeColumn},
                 {"--time-unit", "UNIT", "Of the file's times, if it does not say: s, ms, us or ns", &import.timeUnit},
                 {"--decimal", "MARK", "Of a CSV's numbers: point or comma", &import.decimalMark}});
     return own;

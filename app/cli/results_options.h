@@ -11,8 +11,8 @@ struct ResultsOptions {
     std::vector<std::string> objectives;
     std::vector<std::string> limits;
 
-    /// Adds those that settle what a CSV leaves open, and with `goal` those that say what is best.
-    std::vector<Option> after(std::vector<Option> own, bool goal = true);
+    /// Returns a command's `own` options, then those that say what is best and that settle what a CSV leaves open.
+    std::vector<Option> after(std::vector<Option> own);
 
     /// Each path is a file of results or a project. Warnings are printed.
     std::vector<ResultSet> read(const std::vector<std::string>& paths) const;

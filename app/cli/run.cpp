@@ -16,7 +16,8 @@ public:
             {{"--policy", "P",
               join(usualPolicies(), ", ") + ", a device or type, or a plugin's name. Default: the graph's, else heft",
               &policy_},
-             {"--repeats", "N", "Runs, of which the median counts. Default: 1", Option::Whole{&repeats_, 1, 10'000}},
+             {"--repeats", "N", "Runs, of which the median counts. Default: 1",
+              Option::whole(&request_.repeats, 1, 10'000)},
              {"--explain", "", "List each task, with its times and the reason for its placement", &explain_}});
     }
 
@@ -24,7 +25,6 @@ public:
         if (!policy_.empty()) {
             request_.policies = {policy_};
         }
-        request_.repeats = repeats_.value_or(1);
         const GraphComparison comparison = perform();
         const PolicyRuns& runs = comparison.policies.front();
         if (json) {
@@ -102,7 +102,6 @@ private:
     }
 
     std::string policy_;
-    std::optional<std::int64_t> repeats_;
     bool explain_ = false;
 };
 

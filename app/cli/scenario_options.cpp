@@ -22,7 +22,7 @@ std::vector<Option> ScenarioCommand::withPolicyOptions(const std::vector<Option>
 std::vector<Option> ScenarioCommand::deviceOptions() {
     return {{"--device", "ID", "Default: the one that it names or was calibrated on, else the best", &device_},
             {"--timeout", "SECONDS", "The limit on one step, beyond ten times its predicted length. Default: 60",
-             Option::Number{&timeout_, 0.001, 1e6}}};
+             Option::seconds(&timeout_)}};
 }
 
 int ScenarioCommand::run(bool json) {
@@ -63,7 +63,7 @@ DeviceSession ScenarioCommand::openSession(bool calibrated) {
     return {scenario_,
             device,
             control_,
-            {fromSeconds(timeout_.value_or(60)),
+            {timeout_.value_or(std::chrono::seconds(60)),
              [this](const std::string& phase, double share) { bar_.show(phase, std::llround(100 * share), 100); }}};
 }
 

@@ -43,7 +43,7 @@ private:
     std::string policy_;
     std::string scheduling_;
     std::vector<std::string> plugins_;
-    std::optional<double> timeout_;
+    std::optional<Nanoseconds> timeout_;
 };
 
 } // namespace tutti::cli

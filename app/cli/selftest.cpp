@@ -20,6 +20,7 @@ public:
         for (const std::string& id : ids_) {
             devices.push_back(findDevice(id));
         }
+        const auto print = json ? printNote : printLine;
         Json cases = Json::array();
         std::size_t failed = 0;
         for (const DeviceInfo& device : devices) {
@@ -27,16 +28,14 @@ public:
                 failed += failure ? 1 : 0;
                 cases.push_back(
                     {{"device", device.id}, {"case", name}, {"failure", failure ? Json(*failure) : Json()}});
-                (json ? printNote : printLine)(fmt::format("{} {} {}{}", failure ? "FAIL" : "ok  ", device.id, name,
-                                                           failure ? ": " + *failure : ""));
+                print(fmt::format("{} {} {}{}", failure ? "FAIL" : "ok  ", device.id, name,
+                                  failure ? ": " + *failure : ""));
             };
             selftest(device, note);
         }
-        if (json) {
-            printJson({{"passed", cases.size() - failed}, {"failed", failed}, {"cases", cases}});
-        } else {
-            printLine(fmt::format("{} passed, {} failed", cases.size() - failed, failed));
-        }
+        const std::size_t passed = cases.size() - failed;
+        printAnswer(json, {{"passed", passed}, {"failed", failed}, {"cases", cases}},
+                    fmt::format("{} passed, {} failed", passed, failed));
         return failed == 0 && !cases.empty() ? done : jobFailed;
     }
 

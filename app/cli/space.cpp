@@ -27,8 +27,8 @@ public:
             {"--device", "ID", "Where limits such as warp_size come from. Default: the best device", &deviceId_},
             {"--preset", "GPU", "Take the limits from a GPU that is not here, such as h100", &preset_},
             {"--csv", "OUT", "Write the valid configurations here", &csvFile_},
-            {"--sample", "N", "List this many random configurations, not all", Option::Whole{&sample_, 1, 1'000'000}},
-            {"--seed", "N", "Fixes the sample. Default: 0", Option::Whole{&seed_, 0}},
+            {"--sample", "N", "List this many random configurations, not all", Option::whole(&sample_, 1, 1'000'000)},
+            {"--seed", "N", "Fixes the sample. Default: 0", Option::whole(&seed_, 0)},
             {"--exact", "", "Count however long it takes, rather than estimate", &exact_},
             {"--funnel", "", "Show what each condition removes", &funnel_},
             {"--map", "NAME", "Given twice: count by the values of two parameters", &map_},
@@ -65,11 +65,7 @@ public:
         if (!why_.empty()) {
             addReasons(space);
         }
-        if (json) {
-            printJson(answer_);
-        } else {
-            std::ranges::for_each(lines_, printLine);
-        }
+        printAnswer(json, answer_, join(lines_, "\n"));
         return done;
     }
 
@@ -81,22 +77,21 @@ private:
         if (!deviceId_.empty() || !preset_.empty()) {
             device_ = preset_.empty() ? findDevice(deviceId_) : presetDevice(preset_);
         }
-        std::vector<Setting> settings;
-        std::ranges::transform(settings_, std::back_inserter(settings), Setting::parse);
-        const SpaceSource source = findSource(settings);
-        Space space = source.open([this] { return device(); }, settings);
+        const SpaceSource source = findSource();
+        Space space = source.open([this] { return device(); }, settings_);
         std::vector<std::string> known = space.settableNames();
         for (const NamedValues& outside : {constantsOf({}), project_ ? source.size : NamedValues()}) {
             std::ranges::transform(outside, std::back_inserter(known), &NamedValue::name);
         }
-        checkSettings(settings, known, {file_});
+        checkSettings(settings_, known, {file_});
         return space;
     }
 
-    SpaceSource findSource(const std::vector<Setting>& settings) {
+    SpaceSource findSource() {
         if (expectKind(file_, {FileKind::Project, FileKind::Space}).kind != FileKind::Project) {
             SpaceSource source{file_};
-            for (const Setting& setting : settings) { // A project's space also uses sizes, which only --set gives here.
+            // A project's space also uses sizes, which only --set gives here.
+            for (const Setting& setting : settings_) {
                 source.size.push_back({setting.name});
             }
             return source;
@@ -131,7 +126,7 @@ private:
     void list(const Enumerator& enumerator, const Tally& whole) {
         const std::vector<std::string>& parameters = enumerator.space().parameters();
         const std::vector<Configuration> sample =
-            sample_ ? enumerator.sample(*sample_, seed_.value_or(0), whole.exact) : std::vector<Configuration>();
+            sample_ ? enumerator.sample(*sample_, seed_, whole.exact) : std::vector<Configuration>();
         if (csvFile_.empty()) {
             for (const Configuration& drawn : sample) {
                 answer_["sample"].push_back(toJson(withNames(parameters, drawn)));
@@ -205,12 +200,12 @@ private:
     }
 
     std::string file_;
-    std::vector<std::string> settings_;
+    std::vector<Setting> settings_;
     std::string deviceId_;
     std::string preset_;
     std::string csvFile_;
     std::optional<std::int64_t> sample_;
-    std::optional<std::int64_t> seed_;
+    std::uint64_t seed_ = 0;
     bool exact_ = false;
     bool funnel_ = false;
     std::vector<std::string> map_;

@@ -14,7 +14,6 @@ namespace {
 class StageSpace : public Subcommand {
 public:
     std::vector<Option> options() override {
-        using Whole = Option::Whole;
         return {
             {"project", "PROJECT_OR_T1", "A .tutti file, its folder, or a T1 file", &project_, true},
             {"-o,--output", "FOLDER", "A new folder, or one that was staged before", &folder_, true},
@@ -22,13 +21,14 @@ public:
              "A preset such as h100, an architecture such as sm_86 or gfx90a, or a processor such as znver3", &target_},
             {"--device", "ID", "Or a device of this machine", &device_},
             {"--sample", "N", "Only so many configurations at each size, drawn at random. Default: all",
-             Whole{&sample_, 1, StageManifest::maxStaged}},
-            {"--seed", "N", "Fixes the sample. Default: 0", Whole{&seed_, 0}},
+             Option::whole(&request_.sample, 1, StageManifest::maxStaged)},
+            {"--seed", "N", "Fixes the sample. Default: 0", Option::whole(&request_.seed, 0)},
             {"--compile-timeout", "SECONDS", "The limit on one compilation. Default: the project's, else 60",
-             Option::Number{&compileTimeout_, 0.001, 1e6}},
-            {"-j,--jobs", "N", "Compilations at once, on each rank. Default: the cores", Whole{&jobs_, 1, 1024}},
-            {"--set", "NAME=VALUE", "As in tune, which then applies it too; may be repeated", &settings_},
-            {"--kernel", "NAME", "Which of the project's kernels. Default: the first", &kernel_},
+             Option::seconds(&request_.compileLimit)},
+            {"-j,--jobs", "N", "Compilations at once, on each rank. Default: the cores",
+             Option::whole(&request_.compileJobs, 1, 1024)},
+            {"--set", "NAME=VALUE", "As in tune, which then applies it too; may be repeated", &request_.settings},
+            {"--kernel", "NAME", "Which of the project's kernels. Default: the first", &request_.kernel},
             {"--mpi", "", "Under mpirun or srun: the ranks share the work", &mpi_},
         };
     }
@@ -45,50 +45,32 @@ public:
         }
         const Project project = Project::load(project_);
         ProgressBar bar;
-        StageRequest request{
-            .target = device_.empty() ? stagingTarget(target_) : findDevice(device_, control.stopToken()),
-            .folder = folder_,
-            .kernel = kernel_,
-            .sample = sample_,
-            .seed = static_cast<std::uint64_t>(seed_.value_or(0)),
-            .compileLimit = compileTimeout_ ? std::optional(fromSeconds(*compileTimeout_)) : std::nullopt,
-            .compileJobs = static_cast<unsigned>(jobs_.value_or(0)),
-            .mpiJob = job ? &*job : nullptr,
-            .progress = [&](std::size_t count, std::size_t total) { bar.show("Compiling", count, total); },
-            .warning = printWarning};
-        std::ranges::transform(settings_, std::back_inserter(request.settings), Setting::parse);
-        const StageOutcome outcome = stageProject(project, request, control);
+        request_.target = device_.empty() ? stagingTarget(target_) : findDevice(device_, control.stopToken());
+        request_.folder = folder_;
+        request_.mpiJob = job ? &*job : nullptr;
+        request_.progress = [&](std::size_t count, std::size_t total) { bar.show("Compiling", count, total); };
+        request_.warning = printWarning;
+        const StageOutcome outcome = stageProject(project, request_, control);
         bar.clear();
-        return report(outcome, request, json);
-    }
-
-private:
-    static int report(const StageOutcome& outcome, const StageRequest& request, bool json) {
         if (outcome.useless()) {
             printNote(outcome.whyUseless());
         }
-        if (json) {
-            printJson({{"configurations", outcome.configurations},
-                       {"compiled", outcome.compiled},
-                       {"reused", outcome.reused},
-                       {"failed", outcome.failed},
-                       {"target", toJson(request.target)}});
-        } else {
-            printLine(outcome.describe(request));
-        }
+        printAnswer(json,
+                    {{"configurations", outcome.configurations},
+                     {"compiled", outcome.compiled},
+                     {"reused", outcome.reused},
+                     {"failed", outcome.failed},
+                     {"target", toJson(request_.target)}},
+                    outcome.describe(request_));
         return outcome.useless() ? jobFailed : done;
     }
 
+private:
     std::string project_;
     std::string folder_;
     std::string target_;
     std::string device_;
-    std::string kernel_;
-    std::vector<std::string> settings_;
-    std::optional<std::int64_t> sample_;
-    std::optional<std::int64_t> seed_;
-    std::optional<std::int64_t> jobs_;
-    std::optional<double> compileTimeout_;
+    StageRequest request_;
     bool mpi_ = false;
 };
 

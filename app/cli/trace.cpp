@@ -42,7 +42,7 @@ public:
                 {"--range", "FROM:TO", "Keep only this part, counted from the start, such as 2ms:3.5ms", &range_},
                 {"--time-unit", "UNIT", "Of a Paje file's times: s, ms, us or ns. Default: ms for StarPU's, else s",
                  &unit_},
-                {"--top", "N", "Rows of each printed table. Default: 10", Option::Whole{&top_, 1}}};
+                {"--top", "N", "Rows of each printed table. Default: 10", Option::whole(&top_, 1)}};
     }
 
     int run(bool json) override {
@@ -122,7 +122,7 @@ private:
     /// Names go last, since they can be long.
     void printPart(const std::string& heading, const Table& table) const {
         printLine("\n" + heading);
-        const std::size_t count = std::min<std::size_t>(table.rows.size(), top_.value_or(10));
+        const std::size_t count = std::min(table.rows.size(), top_);
         std::vector<std::size_t> order(table.columns.size());
         std::iota(order.begin(), order.end() - 1, 1);
         if (count > 0) {
@@ -221,7 +221,7 @@ private:
     std::string range_;
     std::string unit_;
     bool analyse_ = false;
-    std::optional<std::int64_t> top_;
+    std::size_t top_ = 10;
     RunControl control_;
 };
 

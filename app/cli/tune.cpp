@@ -24,8 +24,6 @@ public:
         std::vector<std::string> strategies;
         std::ranges::transform(builtInStrategies(), std::back_inserter(strategies),
                                [](const auto& one) { return one.form.name; });
-        using Whole = Option::Whole;
-        using Number = Option::Number;
         return {
             {"project", "PROJECT_OR_T1", "A .tutti file, its folder, a T1 file, or a staged folder", &project_, true},
             {"--device", "ID",
@@ -44,23 +42,25 @@ public:
             {"--counter", "NAME", "energy, a PAPI event or a CUPTI metric, as a column; may be repeated",
              &request_.counters},
             {"--budget", "N", "Configurations for each device and size. Default: the project's, else 200",
-             Whole{&budget_, 1}},
-            {"--seed", "N", "Fixes the strategy's random choices. Default: 0", Whole{&seed_, 0}},
+             Option::whole(&request_.sweep.budget, 1)},
+            {"--seed", "N", "Fixes the strategy's random choices. Default: 0", Option::whole(&request_.sweep.seed, 0)},
             {"--timeout", "SECONDS", "The limit on a configuration's run. Default: the project's, else 10",
-             Number{&timeout_, 0.001, 1e6}},
+             Option::seconds(&request_.runLimit)},
             {"--compile-timeout", "SECONDS", "The limit on its compilation. Default: the project's, else 60",
-             Number{&compileTimeout_, 0.001, 1e6}},
+             Option::seconds(&request_.compileLimit)},
             {"--time-limit", "SECONDS", "Ends the sweep after about this long. Default: the project's, else none",
-             Number{&timeLimit_, 0.001, 1e8}},
+             Option::seconds(&request_.sweep.timeLimit, 1e8)},
             {"--retry-failed", "", "Try again the configurations that are stored as failures",
              &request_.sweep.retryFailed},
             {"--remeasure", "", "Measure stored results again, and replace their samples", &request_.sweep.remeasure},
             {"--flush-cache", "", "Cold caches: empty the device's before each launch. Default: the project's", &cold_},
             {"--warm-cache", "", "Warm caches: leave them as the last launch did", &warm_},
             {"--samples", "N", "Timed launches of each configuration. Default: the project's, else 7",
-             Whole{&samples_, 1, 10'000}},
-            {"-j,--jobs", "N", "Compilations at once. Default: the cores", Whole{&jobs_, 1, 1024}},
-            {"--set", "NAME=VALUE", "Replace a size or a constant, or pin a parameter; may be repeated", &settings_},
+             Option::whole(&request_.samples, 1, 10'000)},
+            {"-j,--jobs", "N", "Compilations at once. Default: the cores",
+             Option::whole(&request_.sweep.compileJobs, 1, 1024)},
+            {"--set", "NAME=VALUE", "Replace a size or a constant, or pin a parameter; may be repeated",
+             &request_.settings},
             {"--kernel", "NAME", "Which of the project's kernels. Default: the first", &request_.kernel},
             {"--graph", "",
              "Tune the graph's kernels, at its sizes and on its devices. --set then replaces the graph's sizes",
@@ -69,7 +69,7 @@ public:
             {"--staged", "FOLDER", "Take the code from a folder that stage made, and compile nothing", &staged_},
             {"--mpi", "", "Under mpirun or srun: the ranks share the work, and their nodes' GPUs", &mpi_},
             {"--batch", "N", "Configurations that auto or pro keeps in flight, for many ranks. Default: its own",
-             Whole{&batch_, 1, 100'000}},
+             Option::whole(&request_.sweep.batch, 1, 100'000)},
             {"--trace", "OUT", "Record the sweep: .json is Chrome's format, .paje or .trace is Paje", &trace_},
             {"--events", "", "Print each profiling event on standard error", &events_},
         };
@@ -93,15 +93,16 @@ public:
                                       "value in a column that the goal names.",
                                       summary.experiment.device.id, summary.experiment.search.goal.describe()));
             } else if (!summary.best && !device.firstFailure.empty()) {
-                printNote(fmt::format("No configuration worked on {}. The first was {}\n",
-                                      device.summary.experiment.device.id, abridged(device.firstFailure, 4000)));
+                printNote(fmt::format("No configuration worked on {}. The first was {}\n", summary.experiment.device.id,
+                                      abridged(device.firstFailure, 4000)));
             }
         }
+        const Json best = bestJson(summaries);
         if (json) {
             for (const Summary& summary : summaries) {
                 std::ranges::for_each(summary.verification().notes, printNote);
             }
-            printJson(jsonOf(outcome, bestJson(summaries)));
+            printJson(jsonOf(outcome, best));
         } else {
             for (const DeviceOutcome& device : outcome.devices) {
                 printSummary(device.summary);
@@ -119,7 +120,7 @@ public:
         }
         const bool everyWinner =
             std::ranges::all_of(summaries, [](const Summary& one) { return one.best.has_value(); });
-        return outcome.stopped || bestJson(summaries).is_null() || (graph_ && !everyWinner) ? jobFailed : done;
+        return outcome.stopped || best.is_null() || (graph_ && !everyWinner) ? jobFailed : done;
     }
 
 private:
@@ -141,20 +142,11 @@ private:
     }
 
     SweepOutcome tune() {
-        std::ranges::transform(settings_, std::back_inserter(request_.settings), Setting::parse);
-        request_.runLimit = timeout_ ? std::optional(fromSeconds(*timeout_)) : std::nullopt;
-        request_.compileLimit = compileTimeout_ ? std::optional(fromSeconds(*compileTimeout_)) : std::nullopt;
-        request_.sweep.timeLimit = timeLimit_ ? std::optional(fromSeconds(*timeLimit_)) : std::nullopt;
-        request_.samples = samples_;
         if (cold_ && warm_) {
             throw Error::badInput("--flush-cache and --warm-cache exclude each other; finalists are timed both ways");
         }
         request_.flushCache = cold_ || warm_ ? std::optional(cold_) : std::nullopt;
-        request_.sweep.budget = budget_;
-        request_.sweep.seed = seed_.value_or(0);
-        request_.sweep.compileJobs = jobs_.value_or(0);
         request_.sweep.database = database_;
-        request_.sweep.batch = batch_.value_or(0);
         request_.staged = staged_;
         request_.sweep.plugins.assign(plugins_.begin(), plugins_.end());
         for (const std::string& path : priors_) {
@@ -197,7 +189,6 @@ private:
 
     std::string project_;
     TuneRequest request_;
-    std::vector<std::string> settings_;
     std::vector<std::string> plugins_;
     std::vector<std::string> priors_;
     std::string ownPriors_ = "first";
@@ -210,14 +201,6 @@ private:
     bool graph_ = false;
     bool mpi_ = false;
     RunControl control_;
-    std::optional<std::int64_t> batch_;
-    std::optional<std::int64_t> budget_;
-    std::optional<std::int64_t> seed_;
-    std::optional<std::int64_t> samples_;
-    std::optional<std::int64_t> jobs_;
-    std::optional<double> timeLimit_;
-    std::optional<double> timeout_;
-    std::optional<double> compileTimeout_;
 };
 
 } // namespace
