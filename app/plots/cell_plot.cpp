@@ -63,7 +63,7 @@ CellPlot::CellPlot(QWidget* parent)
 }
 
 void CellPlot::setCells(Cells cells) {
-    const bool sameAxes = cells.columns == cells_.columns && cells.rows == cells_.rows;
+    const bool another = cells.columns != cells_.columns || cells.rows != cells_.rows;
     cells_ = std::move(cells);
     const auto columns = static_cast<int>(cells_.columns.size());
     const auto rows = static_cast<int>(cells_.rows.size());
@@ -79,12 +79,9 @@ void CellPlot::setCells(Cells cells) {
     const bool logarithmic = cells_.scale == Cells::Scale::Logarithmic;
     scale_->setDataScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     map_->setDataRange(cells_.range);
-    if (logarithmic) {
-        makeLogarithmic(scale_->axis());
-    } else if (cells_.scale == Cells::Scale::Counting) {
+    setLogarithmic(scale_->axis(), logarithmic);
+    if (cells_.scale == Cells::Scale::Counting) {
         makeCounting(scale_->axis());
-    } else {
-        scale_->axis()->setTicker(QSharedPointer<QCPAxisTicker>::create());
     }
     scale_->setLabel(cells_.scaleTitle);
     xAxis->setLabel(cells_.acrossTitle);
@@ -92,11 +89,7 @@ void CellPlot::setCells(Cells cells) {
     xAxis->setTicker(QSharedPointer<CellTicker>::create(*xAxis, cells_.columns, cells_.widestLabel));
     yAxis->setTicker(QSharedPointer<CellTicker>::create(*yAxis, cells_.rows, 2 * cells_.widestLabel));
     restyle();
-    if (sameAxes) {
-        refresh();
-    } else {
-        resetZoom();
-    }
+    refresh(another);
 }
 
 QRectF CellPlot::areaOf(QPoint first, QPoint last) const {

@@ -64,9 +64,7 @@ QColor Colours::ofStrength(double strength) const {
     const double place = 3 * std::clamp(strength, 0.0, 0.9999);
     const QColor from = stops[dark ? 1 : 0][static_cast<int>(place)];
     const QColor to = stops[dark ? 1 : 0][static_cast<int>(place) + 1];
-    const auto share = static_cast<float>(place - std::floor(place));
-    return QColor::fromRgbF(std::lerp(from.redF(), to.redF(), share), std::lerp(from.greenF(), to.greenF(), share),
-                            std::lerp(from.blueF(), to.blueF(), share));
+    return blended(to, from, static_cast<float>(place - std::floor(place)));
 }
 
 QColor Colours::of(Status status) const {
@@ -76,12 +74,23 @@ QColor Colours::of(Status status) const {
     case Status::CompileError:
         return dark ? 0xe69f00 : 0xb87f00;
     case Status::RuntimeError:
-        return dark ? 0xff7a33 : 0xd55e00;
+        return critical;
     case Status::Timeout:
         return muted;
     default:
         return dark ? 0xe296c0 : 0xb8578c;
     }
+}
+
+QColor translucent(QColor colour, float opacity) {
+    colour.setAlphaF(opacity);
+    return colour;
+}
+
+QColor blended(const QColor& colour, const QColor& background, float share) {
+    const auto mix = [share](float own, float other) { return std::lerp(other, own, share); };
+    return QColor::fromRgbF(mix(colour.redF(), background.redF()), mix(colour.greenF(), background.greenF()),
+                            mix(colour.blueF(), background.blueF()));
 }
 
 } // namespace tutti

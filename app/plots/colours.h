@@ -34,4 +34,8 @@ struct Colours {
     QColor critical;
 };
 
+QColor translucent(QColor colour, float opacity);
+/// Mixes that `share` of the colour with the background, which gives an opaque colour.
+QColor blended(const QColor& colour, const QColor& background, float share);
+
 } // namespace tutti

@@ -28,28 +28,22 @@ ConvergencePlot::ConvergencePlot(QWidget* parent) : Plot(parent) {
     setAccessibleName(tr("Convergence plot"));
     xAxis->setLabel(tr("Configurations measured"));
     makeCounting(xAxis);
-    makeLogarithmic(yAxis);
+    setLogarithmic(yAxis, true);
     yAxis2->setRange(0, 1);
     showLegendBelow();
 
-    const auto add = [this](const QString& name, QCPGraph::LineStyle line, QCPAxis* axis) {
-        QCPGraph* graph = addGraph(xAxis, axis);
-        graph->setName(name);
-        graph->setLineStyle(line);
-        graph->setAdaptiveSampling(false);
-        return graph;
-    };
     for (const Status status : allStatuses) {
         const bool ok = status == Status::Ok;
-        points_.at(static_cast<std::size_t>(status)) =
-            add(ok ? tr("measurement") : labelOf(status), QCPGraph::lsNone, ok ? yAxis : yAxis2);
+        QCPGraph* graph = addNamedGraph(ok ? tr("measurement") : labelOf(status), QCPGraph::lsNone);
+        graph->setValueAxis(ok ? yAxis : yAxis2);
+        points_.at(static_cast<std::size_t>(status)) = graph;
     }
-    baseline_ = add(tr("default"), QCPGraph::lsLine, yAxis);
-    bestSoFar_ = add(tr("fastest so far"), QCPGraph::lsStepLeft, yAxis);
+    baseline_ = addNamedGraph(tr("default"), QCPGraph::lsLine);
+    bestSoFar_ = addNamedGraph(tr("fastest so far"), QCPGraph::lsStepLeft);
     bestSoFar_->setAdaptiveSampling(true);
     bestSoFar_->setAntialiased(false);
-    winner_ = add(tr("winner"), QCPGraph::lsNone, yAxis);
-    selection_ = add({}, QCPGraph::lsNone, yAxis);
+    winner_ = addNamedGraph(tr("winner"), QCPGraph::lsNone);
+    selection_ = addNamedGraph({}, QCPGraph::lsNone);
 
     connect(this, &QCustomPlot::afterLayout, this, &ConvergencePlot::drawVisiblePoints);
     connect(this, &QCustomPlot::mousePress, this, [this](QMouseEvent* event) {
@@ -100,11 +94,7 @@ void ConvergencePlot::setResults(std::span<const Result> results, const Summary&
     }
     mark(selection_, selected_);
     updateLegend();
-    if (another) {
-        resetZoom();
-    } else {
-        refresh();
-    }
+    refresh(another);
 }
 
 std::optional<double> ConvergencePlot::heightOf(const Result& result) const {
@@ -163,13 +153,11 @@ void ConvergencePlot::fitAxes() {
 }
 
 void ConvergencePlot::restyle() {
-    for (const Status status : allStatuses) {
-        QColor colour = colours().of(status);
-        colour.setAlphaF(status == Status::Ok ? 0.7F : 1);
-        graphOf(status)->setScatterStyle(status == Status::Ok
-                                             ? QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(Qt::NoPen), colour, 6.5)
-                                             : QCPScatterStyle(shapeOf(status), QPen(colour, 1.5), Qt::NoBrush, 7));
+    for (const Status status : std::span(allStatuses).subspan(1)) {
+        graphOf(status)->setScatterStyle({shapeOf(status), QPen(colours().of(status), 1.5), Qt::NoBrush, 7});
     }
+    graphOf(Status::Ok)
+        ->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Qt::NoPen), translucent(colours().measurement, 0.7F), 6.5});
     graphOf(Status::Ok)->setPen(Qt::NoPen); // Points without a pen take the graph's, and outlines are slow.
     baseline_->setPen(QPen(colours().muted, 1, Qt::DashLine));
     bestSoFar_->setPen(QPen(colours().best, 2));

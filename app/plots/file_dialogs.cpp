@@ -1,5 +1,6 @@
 #include "plots/file_dialogs.h"
 
+#include "core/error.h"
 #include "plots/qt_text.h"
 
 #include <QtWidgets>

@@ -2,6 +2,7 @@
 #include "plots/graph_scene.h"
 #include "plots/qt_text.h"
 
+#include <QObject>
 #include <QPainter>
 #include <QPainterPath>
 
@@ -105,11 +106,9 @@ private:
                 }
             }
         }
-        QColor ink = colours_.muted;
         if (lines.size() <= mostCurves) {
-            ink.setAlphaF(lines.size() < 100 ? 0.8F : 0.3F);
             painter_.setRenderHint(QPainter::Antialiasing);
-            painter_.setPen(QPen(ink, 0));
+            painter_.setPen(QPen(translucent(colours_.muted, lines.size() < 100 ? 0.8F : 0.3F), 0));
             std::ranges::for_each(lines, [this](const QLineF& line) { drawCurve(line); });
             return true;
         }
@@ -121,11 +120,8 @@ private:
         return stride == 1;
     }
 
-    Look lookOfTask(std::size_t task) const {
-        if (task < scene_.states.size()) {
-            return lookOf(scene_.states[task], colours_);
-        }
-        const QColor tint = colours_.ofKind(graph_.kindOf[task]);
+    Look lookOfKind(std::size_t kind) const {
+        const QColor tint = colours_.ofKind(kind);
         return {tint, tint.darker(150)};
     }
 
@@ -146,7 +142,8 @@ private:
                 if (!rect.intersects(area_)) {
                     continue;
                 }
-                const Look look = lookOfTask(task);
+                const Look look = task < scene_.states.size() ? lookOf(scene_.states[task], colours_)
+                                                              : lookOfKind(graph_.kindOf[task]);
                 if (!boxes) {
                     const bool filled = look.fill != colours_.background && look.pen.width() < 2;
                     painter_.fillRect(rect, look.fill == colours_.critical || filled ? look.fill : look.pen.color());
@@ -189,8 +186,7 @@ private:
         using namespace profiling;
         std::vector<std::pair<QString, Look>> entries;
         for (std::size_t kind = 0; scene_.states.empty() && kind < graph_.kinds.size(); ++kind) {
-            entries.emplace_back(toQt(graph_.kinds[kind]),
-                                 Look{colours_.ofKind(kind), colours_.ofKind(kind).darker(150)});
+            entries.emplace_back(toQt(graph_.kinds[kind]), lookOfKind(kind));
         }
         for (std::size_t device = 0; !scene_.states.empty() && device < scene_.devices.size(); ++device) {
             entries.emplace_back(toQt(scene_.devices[device]),
@@ -199,8 +195,9 @@ private:
         unsigned present = 0;
         std::ranges::for_each(scene_.states, [&](TaskStatus task) { present |= task.state; });
         // While it runs, the legend stays as it is.
-        present |=
-            (present & (PendingInputs | Schedulable | Executing)) != 0 ? PendingInputs | Schedulable | Executing : 0;
+        if (const unsigned unfinished = PendingInputs | Schedulable | Executing; (present & unfinished) != 0) {
+            present |= unfinished;
+        }
         for (const auto& [state, title] : {std::pair(PendingInputs, QObject::tr("waiting")),
                                            {Schedulable, QObject::tr("ready")},
                                            {Executing, QObject::tr("running")},

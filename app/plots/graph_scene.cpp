@@ -22,8 +22,9 @@ DrawnGraph::DrawnGraph(GraphPlan planned) : plan(std::move(planned)), layout(Gra
             kinds.push_back(kind);
         }
         longestNames.resize(kinds.size());
-        std::string& longest = longestNames[kindOf.back()];
-        longest = plan.tasks[task].name.size() > longest.size() ? plan.tasks[task].name : longest;
+        if (std::string& longest = longestNames[kindOf.back()]; plan.tasks[task].name.size() > longest.size()) {
+            longest = plan.tasks[task].name;
+        }
     }
 }
 

@@ -5,7 +5,7 @@ namespace tutti {
 HistogramPlot::HistogramPlot(QWidget* parent) : Plot(parent), bins_(addGraph()) {
     setAccessibleName(tr("Histogram of durations"));
     yAxis->setLabel(tr("Runs"));
-    makeLogarithmic(xAxis);
+    setLogarithmic(xAxis, true);
     makeCounting(yAxis);
     bins_->setLineStyle(QCPGraph::lsStepLeft);
 }
@@ -21,7 +21,6 @@ void HistogramPlot::setStatistics(const trace::NameStatistics& statistics) {
     }
     bins_->setData(QList{edges_[0]} + edges_, QList{0.0} + counts_, true);
     resetZoom();
-    refresh();
 }
 
 void HistogramPlot::fitAxes() {
@@ -31,10 +30,8 @@ void HistogramPlot::fitAxes() {
 }
 
 void HistogramPlot::restyle() {
-    QColor fill = colours().measurement;
-    fill.setAlphaF(0.45F);
     bins_->setPen(QPen(colours().measurement));
-    bins_->setBrush(fill);
+    bins_->setBrush(translucent(colours().measurement, 0.45F));
 }
 
 QString HistogramPlot::readOut(QPointF position) const {

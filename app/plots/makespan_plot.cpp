@@ -12,11 +12,10 @@ MakespanPlot::MakespanPlot(QWidget* parent)
     yAxis->setLabel(tr("Policy"));
     yAxis->setRangeReversed(true);
     runs_->setLineStyle(QCPGraph::lsNone);
-    for (const auto& [plottable, name] : std::initializer_list<std::pair<QCPAbstractPlottable*, QString>>{
-             {runs_, tr("One run")}, {bound_, tr("Critical path")}}) {
-        plottable->setName(name);
-        plottable->addToLegend();
-    }
+    runs_->setName(tr("One run"));
+    runs_->addToLegend();
+    bound_->setName(tr("Critical path"));
+    bound_->addToLegend();
     showLegendBelow();
 }
 
@@ -40,7 +39,8 @@ void MakespanPlot::setComparison(const GraphComparison& comparison) {
             readOuts_.append(toQt(runs.policy + ": " + runs.shown.verdict()));
             continue;
         }
-        (&runs == comparison.best() ? best_ : medians_)->addData(row, unit.of(runs.shown.makespan));
+        QCPBars* bars = &runs == comparison.best() ? best_ : medians_;
+        bars->addData(row, unit.of(runs.shown.makespan));
         std::ranges::for_each(runs.makespans, [&](Nanoseconds time) { runs_->addData(row, unit.of(time)); });
         readOuts_.append(tr("%1: %2, and from %3 to %4 in %5")
                              .arg(toQt(runs.policy), toQt(formatDuration(runs.shown.makespan)),
@@ -60,10 +60,9 @@ void MakespanPlot::fitAxes() {
 }
 
 void MakespanPlot::restyle() {
-    for (auto [bars, fill] : {std::pair(medians_, colours().measurement), {best_, colours().best}}) {
+    for (const auto& [bars, fill] : {std::pair(medians_, colours().measurement), {best_, colours().best}}) {
         bars->setPen(Qt::NoPen);
-        fill.setAlphaF(0.55F);
-        bars->setBrush(fill);
+        bars->setBrush(translucent(fill, 0.55F));
         bars->setWidth(0.66);
     }
     runs_->setScatterStyle({QCPScatterStyle::ssDisc, colours().text, 4});

@@ -1,6 +1,5 @@
 #include "plots/plot.h"
 
-#include "core/error.h"
 #include "core/text.h"
 #include "plots/pictures.h"
 #include "plots/qt_text.h"
@@ -98,7 +97,8 @@ Plot::Plot(QWidget* parent) : QCustomPlot(parent), colours_(palette()) {
     });
 }
 
-void Plot::refresh() {
+void Plot::refresh(bool anotherSubject) {
+    zoomed_ = zoomed_ && !anotherSubject;
     if (!std::exchange(styled_, true)) {
         applyTheme();
     }
@@ -107,11 +107,6 @@ void Plot::refresh() {
         fitAxes();
     }
     replot(rpQueuedReplot);
-}
-
-void Plot::resetZoom() {
-    zoomed_ = false;
-    refresh();
 }
 
 void Plot::zoom(double factor) {
@@ -215,20 +210,10 @@ void Plot::onClick(const std::function<void(QPointF)>& clicked) {
     });
 }
 
-void Plot::makeLogarithmic(QCPAxis* axis) {
-    const QSignalBlocker notAZoom(axis);
-    axis->setScaleType(QCPAxis::stLogarithmic);
-    axis->setTicker(QSharedPointer<LogTicker>::create());
-}
-
 void Plot::setLogarithmic(QCPAxis* axis, bool logarithmic) {
     const QSignalBlocker notAZoom(axis);
-    axis->setScaleType(QCPAxis::stLinear);
-    if (logarithmic) {
-        makeLogarithmic(axis);
-    } else {
-        axis->setTicker(QSharedPointer<QCPAxisTicker>::create());
-    }
+    axis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+    axis->setTicker(QSharedPointer<QCPAxisTicker>(logarithmic ? new LogTicker : new QCPAxisTicker));
 }
 
 void Plot::makeCounting(QCPAxis* axis) {
@@ -248,7 +233,8 @@ void Plot::contextMenuEvent(QContextMenuEvent* event) {
     QMenu menu(this);
     menu.addAction(tr("Show &Everything"), QKeySequence(Qt::Key_Home), this, &Plot::resetZoom);
     menu.addAction(tr("&Copy Image"), this, [this] { QApplication::clipboard()->setImage(toImage(size(), 2)); });
-    menu.addAction(tr("E&xport Image…"), this, &Plot::askToExport);
+    menu.addAction(tr("E&xport Image…"), this,
+                   [this] { askToSavePicture(this, "plot.png", [this](const QString& file) { exportTo(file); }); });
     menu.exec(event->globalPos());
 }
 
@@ -273,10 +259,6 @@ void Plot::exportTo(const QString& file) {
         painter.setMode(QCPPainter::pmNoCaching);
         toPainter(&painter, width(), height());
     });
-}
-
-void Plot::askToExport() {
-    askToSavePicture(this, "plot.png", [this](const QString& file) { exportTo(file); });
 }
 
 } // namespace tutti

@@ -34,9 +34,10 @@ protected:
     virtual void fitAxes() = 0;
     /// Gives the plottables their colours.
     virtual void restyle() = 0;
-    /// Call it when the data has changed. The axes follow the data until the user zooms.
-    void refresh();
-    void resetZoom();
+    /// Call it when the data has changed. The axes follow the data until the user zooms. That zoom is forgotten
+    /// if the data is of `anotherSubject`.
+    void refresh(bool anotherSubject = false);
+    void resetZoom() { refresh(true); }
 
     void showLegendBelow();
     /// Has `draw` called for each frame, above the plottables. It is clipped to the axes unless `anywhere`.
@@ -46,8 +47,7 @@ protected:
     /// Calls `clicked` when the left button is let go where it was pressed.
     void onClick(const std::function<void(QPointF)>& clicked);
 
-    static void makeLogarithmic(QCPAxis* axis);
-    /// Or else linear.
+    /// An axis that is not `logarithmic` becomes linear.
     static void setLogarithmic(QCPAxis* axis, bool logarithmic);
     static void makeCounting(QCPAxis* axis);
 
@@ -60,7 +60,6 @@ private:
     void zoom(double factor);
     /// By a tenth of what is shown, along the axes that can be dragged. False if none can.
     bool pan(int key);
-    void askToExport();
 
     Colours colours_;
     bool zoomed_ = false;

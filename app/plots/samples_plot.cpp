@@ -49,11 +49,9 @@ void SamplesPlot::fitAxes() {
 }
 
 void SamplesPlot::restyle() {
-    QColor band = colours().best;
-    band.setAlphaF(0.15F);
     lower_->setPen(Qt::NoPen);
     upper_->setPen(Qt::NoPen);
-    upper_->setBrush(band);
+    upper_->setBrush(translucent(colours().best, 0.15F));
     median_->setPen(QPen(colours().best, 1.5));
     points_->setScatterStyle({QCPScatterStyle::ssCircle, QColor(Qt::transparent), colours().measurement, 6});
     throttled_->setScatterStyle(

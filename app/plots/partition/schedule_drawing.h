@@ -10,12 +10,6 @@ constexpr std::size_t mostArrivals = 200;
 /// The strip above the first CU, in pixels.
 constexpr int arrivalStrip = 18;
 
-inline QColor blended(const QColor& colour, const QColor& background, float share) {
-    const auto mix = [share](float own, float other) { return own * share + other * (1 - share); };
-    return QColor::fromRgbF(mix(colour.redF(), background.redF()), mix(colour.greenF(), background.greenF()),
-                            mix(colour.blueF(), background.blueF()));
-}
-
 inline Time shownEnd(const Simulation& simulation) {
     // A deadlock is drawn on for a while, or the state that it halted in would have no width.
     const Time end = simulation.outcome.makespan;
@@ -111,8 +105,7 @@ private:
         const auto& stays = history.stays[unit];
         const auto first = std::ranges::lower_bound(stays, plot_.timeAt(area.left()), {}, &partition::Stay::end);
         const auto last = std::ranges::upper_bound(stays, plot_.timeAt(area.right()), {}, &partition::Stay::end);
-        QColor seam = plot_.colours().background;
-        seam.setAlphaF(0.55F);
+        const QColor seam = translucent(plot_.colours().background, 0.55F);
         for (auto stay = first; stay < last && last - first < area.width() / 6; ++stay) {
             painter.fillRect(QRectF(xOf(stay->end) - 1, top, 1, height), seam);
         }

@@ -38,14 +38,12 @@ void SchedulePlot::setSimulation(std::shared_ptr<const Simulation> simulation, b
     groups_ = KernelGroups::of(simulation_->scenario);
     holding_ = holding;
     const double before = unit_.nanoseconds;
-    unit_ = holding ? unit_ : timeUnitOf(*simulation_);
+    if (!holding) {
+        unit_ = timeUnitOf(*simulation_);
+    }
     xAxis->setLabel(tr("Time (%1)").arg(unit_.name));
     restyle();
-    if (unit_.nanoseconds == before) {
-        refresh();
-    } else {
-        resetZoom();
-    }
+    refresh(unit_.nanoseconds != before);
 }
 
 void SchedulePlot::setSelected(std::optional<std::size_t> kernel) {

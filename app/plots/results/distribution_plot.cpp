@@ -91,11 +91,7 @@ void DistributionPlot::setView(const SharedView& view) {
             graph->addToLegend();
         }
     }
-    if (another) {
-        resetZoom();
-    } else {
-        refresh();
-    }
+    refresh(another);
 }
 
 void DistributionPlot::fitAxes() {
@@ -104,12 +100,10 @@ void DistributionPlot::fitAxes() {
 }
 
 void DistributionPlot::restyle() {
-    QColor fill = colours().measurement;
-    fill.setAlphaF(0.45F);
     all_->setPen(QPen(colours().muted));
     all_->setBrush(colours().grid);
     selected_->setPen(QPen(colours().measurement));
-    selected_->setBrush(fill);
+    selected_->setBrush(translucent(colours().measurement, 0.45F));
     winner_->setPen(QPen(colours().best, 2.5));
     baseline_->setPen(QPen(colours().text, 1.5, Qt::DashLine));
 }

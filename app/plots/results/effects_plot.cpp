@@ -30,19 +30,15 @@ EffectsPlot::EffectsPlot(const Brushed& brushed, QWidget* parent) : Plot(parent)
     middle_ = addNamedGraph(tr("middle half"), QCPGraph::lsNone);
     median_ = addNamedGraph(tr("median"), QCPGraph::lsLine);
     best_ = addNamedGraph(tr("best"), QCPGraph::lsNone);
-    for (const bool labels : {false, true}) {
-        addDrawing(
-            [this, labels](QCPPainter& painter) {
-                for (std::size_t parameter = 0; parameter < effects_.parameters.size(); ++parameter) {
-                    if (labels) {
-                        drawLabels(painter, parameter);
-                    } else {
-                        drawBoxes(painter, parameter);
-                    }
-                }
-            },
-            labels);
-    }
+    const auto forEachParameter = [this](auto draw) {
+        return [this, draw](QCPPainter& painter) {
+            for (std::size_t parameter = 0; parameter < effects_.parameters.size(); ++parameter) {
+                (this->*draw)(painter, parameter);
+            }
+        };
+    };
+    addDrawing(forEachParameter(&EffectsPlot::drawBoxes));
+    addDrawing(forEachParameter(&EffectsPlot::drawLabels), true);
     onClick([this, brushed](QPointF position) {
         if (const std::optional<Brush> value = valueAt(position); value && brushed) {
             brushed(effects_.view->toggled({&*value, 1}));
@@ -68,11 +64,7 @@ void EffectsPlot::setEffects(Effects effects) {
                          : MetricAxis(ranking.objective.column, std::ranges::min(ends), std::ranges::max(ends));
     yAxis->setLabel(axis_.title);
     setLogarithmic(yAxis, axis_.logarithmic);
-    if (another) {
-        resetZoom();
-    } else {
-        refresh();
-    }
+    refresh(another);
 }
 
 void EffectsPlot::fitAxes() {
@@ -81,10 +73,9 @@ void EffectsPlot::fitAxes() {
 }
 
 void EffectsPlot::restyle() {
-    QColor fill = colours().measurement;
-    fill.setAlphaF(0.35F);
     middle_->setPen(Qt::NoPen);
-    middle_->setScatterStyle({QCPScatterStyle::ssSquare, QPen(Qt::NoPen), fill, 11});
+    middle_->setScatterStyle(
+        {QCPScatterStyle::ssSquare, QPen(Qt::NoPen), translucent(colours().measurement, 0.35F), 11});
     median_->setPen(QPen(colours().measurement, 2));
     best_->setScatterStyle({QCPScatterStyle::ssCircle, QPen(colours().best), colours().best, 6});
 }
@@ -122,11 +113,9 @@ void EffectsPlot::drawBoxes(QCPPainter& painter, std::size_t parameter) const {
     painter.setPen(QPen(colours().muted, 0, Qt::DotLine));
     painter.drawLine(QLineF(edge, all.top(), edge, all.bottom()));
     if (const Brush* brush = effects_.view->brushOn(parameter)) {
-        QColor fill = colours().of(Status::CompileError);
-        fill.setAlphaF(0.2F);
         painter.fillRect(QRectF(QPointF(xOf(brush->first) - step / 2, all.top()),
                                 QPointF(xOf(brush->last) + step / 2, all.bottom())),
-                         fill);
+                         translucent(colours().of(Status::CompileError), 0.2F));
     }
     const Groups& groups = effects_.parameters[parameter];
     for (std::size_t bin = 0; bin + 1 < groups.width; ++bin) {

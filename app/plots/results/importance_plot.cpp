@@ -15,8 +15,10 @@ ImportancePlot::ImportancePlot(QWidget* parent)
     yAxis->setTicks(false);
     yAxis->grid()->setVisible(false);
     yAxis->setRangeReversed(true);
-    alone_->setWidth(0.84);
-    paired_->setWidth(0.84);
+    for (QCPBars* bars : {alone_, paired_}) {
+        bars->setWidth(0.84);
+        bars->setPen(Qt::NoPen);
+    }
     addDrawing([this](QCPPainter& painter) { drawNames(painter); });
 }
 
@@ -27,7 +29,8 @@ void ImportancePlot::setInfluences(const Ranking& ranking, std::span<const Influ
     alone_->data()->clear();
     paired_->data()->clear();
     for (const Influence& influence : shown_) {
-        (influence.other ? paired_ : alone_)->addData(static_cast<double>(names_.size()), 100 * influence.share);
+        QCPBars* bars = influence.other ? paired_ : alone_;
+        bars->addData(static_cast<double>(names_.size()), 100 * influence.share);
         names_.append(toQt(nameOf(influence, ranking)));
     }
     resetZoom();
@@ -53,12 +56,8 @@ void ImportancePlot::fitAxes() {
 }
 
 void ImportancePlot::restyle() {
-    for (QCPBars* bars : {alone_, paired_}) {
-        QColor fill = bars == alone_ ? colours().measurement : colours().of(Status::CompileError);
-        fill.setAlphaF(0.38F);
-        bars->setPen(Qt::NoPen);
-        bars->setBrush(fill);
-    }
+    alone_->setBrush(translucent(colours().measurement, 0.38F));
+    paired_->setBrush(translucent(colours().of(Status::CompileError), 0.38F));
 }
 
 QString ImportancePlot::readOut(QPointF position) const {

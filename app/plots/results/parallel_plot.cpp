@@ -149,10 +149,13 @@ void ParallelPlot::setLines(Lines lines) {
     const Ranking& ranking = *lines_.view->ranking;
     picked_ = picked_ < ranking.rows.size() ? picked_ : std::nullopt;
     legend->clearItems();
-    for (QCPGraph* graph : {better_, worse_, failed_, winner_, baseline_, chosen_}) {
-        if (graph == failed_     ? ranking.firstFailure < ranking.rows.size()
-            : graph == baseline_ ? lines_.view->baseline.has_value()
-                                 : graph != chosen_ || picked_) {
+    for (const auto& [graph, shown] : {std::pair(better_, true),
+                                       {worse_, true},
+                                       {failed_, ranking.firstFailure < ranking.rows.size()},
+                                       {winner_, true},
+                                       {baseline_, lines_.view->baseline.has_value()},
+                                       {chosen_, picked_.has_value()}}) {
+        if (shown) {
             graph->addToLegend();
         }
     }
@@ -184,9 +187,7 @@ void ParallelPlot::fitAxes() {
 void ParallelPlot::restyle() {
     better_->setPen(QPen(colours().ofStrength(0.9), 2));
     worse_->setPen(QPen(colours().ofStrength(0.2), 2));
-    QColor faint = colours().critical;
-    faint.setAlphaF(0.5F);
-    failed_->setPen(QPen(faint, 1));
+    failed_->setPen(QPen(translucent(colours().critical, 0.5F), 1));
     winner_->setPen(QPen(colours().best, 3));
     baseline_->setPen(QPen(colours().text, 1.5, Qt::DashLine));
     chosen_->setPen(QPen(colours().of(Status::WrongResult), 2.5));
@@ -270,16 +271,13 @@ void ParallelPlot::drawAxis(QCPPainter& painter, std::size_t axis) const {
                            static_cast<int>(width)));
 
     if (const Brush* brush = lines_.view->brushOn(lines_.columns[axis])) {
-        QColor fill = colours().of(Status::CompileError);
+        const QColor fill = colours().of(Status::CompileError);
         painter.setPen(QPen(fill, 1.5));
-        fill.setAlphaF(0.25F);
-        painter.setBrush(fill);
+        painter.setBrush(translucent(fill, 0.25F));
         painter.drawRoundedRect(QRectF(positionOf(axis, static_cast<double>(brush->last)) - QPointF(6, halfBin(axis)),
                                        positionOf(axis, static_cast<double>(brush->first)) + QPointF(6, halfBin(axis))),
                                 3, 3);
     }
-    QColor backing = colours().background;
-    backing.setAlphaF(0.8F);
     double free = HUGE_VAL;
     const double spacing = metrics.height() * (column.exact ? 0.95 : 1.8);
     const double top = positionOf(axis, static_cast<double>(column.count() - 1)).y();
@@ -298,7 +296,7 @@ void ParallelPlot::drawAxis(QCPPainter& painter, std::size_t axis) const {
                                static_cast<int>(axis + 1 < lines_.columns.size() ? room : viewport().width() - x) - 12);
         const QRectF place(x + 7, y - metrics.height() / 2.0 + 1, metrics.horizontalAdvance(text) + 3,
                            metrics.height() - 2);
-        painter.fillRect(place, backing);
+        painter.fillRect(place, translucent(colours().background, 0.8F));
         painter.setPen(colours().muted);
         painter.drawLine(QLineF(x - 2, y, x + 2, y));
         painter.setPen(colours().text);

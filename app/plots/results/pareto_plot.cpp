@@ -83,11 +83,7 @@ void ParetoPlot::setFront(Front front) {
     } else {
         baseline_->addToLegend();
     }
-    if (another) {
-        resetZoom();
-    } else {
-        refresh();
-    }
+    refresh(another);
 }
 
 void ParetoPlot::setPicked(std::optional<Rank> rank) {
@@ -101,10 +97,9 @@ void ParetoPlot::fitAxes() {
 }
 
 void ParetoPlot::restyle() {
-    QColor faint = colours().measurement;
-    faint.setAlphaF(0.4F);
     beaten_->setPen(Qt::NoPen);
-    beaten_->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Qt::NoPen), faint, 4.5});
+    beaten_->setScatterStyle(
+        {QCPScatterStyle::ssCircle, QPen(Qt::NoPen), translucent(colours().measurement, 0.4F), 4.5});
     unbeaten_->setPen(QPen(colours().best, 1.5));
     unbeaten_->setScatterStyle({QCPScatterStyle::ssCircle, QPen(colours().background, 1), colours().best, 9});
     baseline_->setScatterStyle({QCPScatterStyle::ssDiamond, QPen(colours().text, 1.5), Qt::NoBrush, 10});

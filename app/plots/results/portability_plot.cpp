@@ -18,8 +18,10 @@ PortabilityPlot::PortabilityPlot(const std::function<void(Row)>& picked, QWidget
 void PortabilityPlot::setPortability(Portability portability) {
     portability_ = std::move(portability);
     table_ = portabilityTable(portability_);
-    placings_.assign(portability_.portable.begin(),
-                     portability_.portable.begin() + (portability_.portable.empty() ? 0 : 1));
+    placings_.clear();
+    if (!portability_.portable.empty()) {
+        placings_.push_back(portability_.portable.front());
+    }
     for (const std::optional<Placing>& winner : portability_.winners) {
         if (winner) {
             placings_.insert(placings_.begin(), *winner);

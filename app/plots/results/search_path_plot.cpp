@@ -69,8 +69,10 @@ std::optional<Row> SearchPathPlot::bestSoFar() const {
     const ResultView& view = *map().view;
     Rank best = view.ranking->values.size();
     for (const Row row : std::span(path_.rows).first(measured_)) {
-        const Rank rank = view.ranking->ranks[row];
-        best = rank < best && std::ranges::binary_search(view.selection, rank) ? rank : best;
+        if (const Rank rank = view.ranking->ranks[row];
+            rank < best && std::ranges::binary_search(view.selection, rank)) {
+            best = rank;
+        }
     }
     return best < view.ranking->values.size() ? std::optional(view.ranking->rows[best]) : std::nullopt;
 }
@@ -110,10 +112,8 @@ QPointF SearchPathPlot::placeOf(Row row) const {
 void SearchPathPlot::drawSimplex(QCPPainter& painter, const std::vector<Row>& vertices, const QPen& pen) const {
     QPolygonF points;
     std::ranges::transform(vertices, std::back_inserter(points), [this](Row row) { return placeOf(row); });
-    QColor fill = pen.color();
-    fill.setAlphaF(pen.style() == Qt::SolidLine ? 0.14F : 0);
     painter.setPen(pen);
-    painter.setBrush(fill);
+    painter.setBrush(translucent(pen.color(), pen.style() == Qt::SolidLine ? 0.14F : 0));
     painter.drawPolygon(convexHull(points));
     painter.setPen(QPen(pen.color(), 1.5));
     std::ranges::for_each(points,
@@ -122,9 +122,7 @@ void SearchPathPlot::drawSimplex(QCPPainter& painter, const std::vector<Row>& ve
 
 void SearchPathPlot::drawPath(QCPPainter& painter) const {
     constexpr std::size_t mostDots = 3000;
-    QColor veil = colours().background;
-    veil.setAlphaF(0.45F);
-    painter.fillRect(axisRect()->rect(), veil);
+    painter.fillRect(axisRect()->rect(), translucent(colours().background, 0.45F));
     if (measured_ == 0) {
         return;
     }

@@ -77,10 +77,9 @@ void StrategiesPlot::fitAxes() {
 
 void StrategiesPlot::restyle() {
     for (int first = 0; first + 3 < graphCount(); first += 3) {
-        QColor colour = colours().ofSeries(first / 3);
+        const QColor colour = colours().ofSeries(first / 3);
         graph(first + 2)->setPen(QPen(colour, 2));
-        colour.setAlphaF(0.16F);
-        graph(first)->setBrush(colour);
+        graph(first)->setBrush(translucent(colour, 0.16F));
         graph(first)->setPen(Qt::NoPen);
         graph(first + 1)->setPen(Qt::NoPen);
     }

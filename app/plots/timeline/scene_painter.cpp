@@ -1,8 +1,8 @@
 #include "plots/timeline/scene_painter.h"
 
-#include "core/text.h"
 #include "plots/qt_text.h"
 
+#include <QObject>
 #include <cmath>
 #include <fmt/format.h>
 
