@@ -13,10 +13,6 @@
 namespace tutti {
 namespace {
 
-void addPlot(Html& html, Plot& plot, int height, const std::string& caption) {
-    html.picture(plot.toImage({Html::width, height}, 2), caption);
-}
-
 void addReasons(Html& html, const SharedView& view) {
     const Ranking& ranking = *view->ranking;
     html.heading(3, "Why it wins");
@@ -25,20 +21,20 @@ void addReasons(Html& html, const SharedView& view) {
     ImportancePlot importance;
     const std::vector<Influence> influences = importanceOf(ranking, view->selection);
     importance.setInfluences(ranking, influences);
-    addPlot(html, importance,
-            60 + 22 * static_cast<int>(std::clamp<std::size_t>(influences.size(), 5, ImportancePlot::mostBars)),
-            "What each parameter explains alone, and each pair beyond that.");
+    html.plot(importance,
+              60 + 22 * static_cast<int>(std::clamp<std::size_t>(influences.size(), 5, ImportancePlot::mostBars)),
+              "What each parameter explains alone, and each pair beyond that.");
     EffectsPlot effects;
     effects.setEffects(EffectsPlot::Effects::of(view));
-    addPlot(html, effects, 280, "Each parameter's effect.");
+    html.plot(effects, 280, "Each parameter's effect.");
     ParallelPlot parallel;
     parallel.setLines(ParallelPlot::Lines::of(view, ParallelPlot::usualColumns(ranking), {}));
-    addPlot(html, parallel, 280, "Each line has the colour of the best result that joins its two values.");
+    html.plot(parallel, 280, "Each line has the colour of the best result that joins its two values.");
     ResultMapPlot map;
     const auto [across, up] = view->leadingColumns();
     map.setMap(ResultMapPlot::Map::of(view, across, up, ResultMapPlot::Measure::Best));
-    addPlot(html, map, 280,
-            "The best result at each pair of values. The dot is the winner, and a cross means that all failed.");
+    html.plot(map, 280,
+              "The best result at each pair of values. The dot is the winner, and a cross means that all failed.");
 }
 
 } // namespace
@@ -50,16 +46,16 @@ void addExplanation(Html& html, const SharedView& view, const Goal& goal) {
     }
     DistributionPlot distribution;
     distribution.setView(view);
-    addPlot(html, distribution, 230, "The distribution of the results.");
+    html.plot(distribution, 230, "The distribution of the results.");
     addReasons(html, view);
     if (goal.objectives.size() > 1) {
         ParetoPlot plot;
         plot.setFront(ParetoPlot::Front::of(view, {goal.objectives.begin() + 1, goal.objectives.end()}));
         const ParetoPlot::Front& front = plot.front();
         html.heading(3, "The Pareto front");
-        addPlot(html, plot, 280,
-                fmt::format("No other result beats those on the front in every objective. They number {}.",
-                            front.ranks.size()));
+        html.plot(plot, 280,
+                  fmt::format("No other result beats those on the front in every objective. They number {}.",
+                              front.ranks.size()));
         html.table(frontTable(*view->ranking, sampleOf(front.ranks, mostOfFront), front.others));
     }
 }
@@ -75,7 +71,7 @@ void addFailureRegions(Html& html, const SharedView& view) {
         html.table(failureTable(*all->ranking, failures));
         ResultMapPlot map;
         map.setMap(ResultMapPlot::Map::ofFailures(all, failures));
-        addPlot(html, map, 250, "Where the failures lie.");
+        html.plot(map, 250, "Where the failures lie.");
     }
 }
 
@@ -91,9 +87,9 @@ void addSearches(Html& html, const SharedView& view, const Goal& goal) {
     StrategiesPlot curves;
     for (const Spending spending : {Spending::Evaluations, Spending::Time}) {
         curves.setRuns(set, goal, runs, spending);
-        addPlot(html, curves, 250,
-                spending == Spending::Time ? "The same runs, by time."
-                                           : "Medians of 20 replays, in bands that hold the middle half.");
+        html.plot(curves, 250,
+                  spending == Spending::Time ? "The same runs, by time."
+                                             : "Medians of 20 replays, in bands that hold the middle half.");
     }
     html.table(scoreTable(set, goal, runs));
 
@@ -102,8 +98,8 @@ void addSearches(Html& html, const SharedView& view, const Goal& goal) {
     const auto [across, up] = view->leadingColumns();
     map.setPath(ResultMapPlot::Map::of(view, across, up, ResultMapPlot::Measure::Best), path);
     map.setMoment(path.rows.size());
-    addPlot(html, map, 320,
-            (set.lastSweep ? "The last sweep's path. " : "One path of PRO. ") + map.caption().toStdString());
+    html.plot(map, 320,
+              (set.lastSweep ? "The last sweep's path. " : "One path of PRO. ") + map.caption().toStdString());
 }
 
 void addSideBySide(Html& html, const ResultView& first, std::span<const SharedResults> sets) {
@@ -116,8 +112,8 @@ void addSideBySide(Html& html, const ResultView& first, std::span<const SharedRe
     html.paragraph(describePortability(portability));
     PortabilityPlot plot;
     plot.setPortability(portability);
-    addPlot(html, plot, std::clamp(80 + 28 * static_cast<int>(alike.size()), 190, 700),
-            "How near the best speed of each column each row's configuration comes.");
+    html.plot(plot, std::clamp(80 + 28 * static_cast<int>(alike.size()), 190, 700),
+              "How near the best speed of each column each row's configuration comes.");
 }
 
 } // namespace tutti

@@ -1,4 +1,4 @@
-#include "report/graph_report.h"
+#include "report/reports.h"
 
 #include "core/sizes.h"
 #include "core/statistics.h"
@@ -28,8 +28,8 @@ void addPolicies(Html& html, const GraphComparison& comparison) {
     if (comparison.policies.size() > 1) {
         MakespanPlot plot;
         plot.setComparison(comparison);
-        html.picture(plot.toImage({Html::width, 100 + 26 * static_cast<int>(comparison.policies.size())}, 2),
-                     "Makespans. No policy can beat the critical path.");
+        html.plot(plot, 100 + 26 * static_cast<int>(comparison.policies.size()),
+                  "Makespans. No policy can beat the critical path.");
     }
     std::vector<Fact> devices;
     devices.reserve(comparison.devices.size());

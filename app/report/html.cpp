@@ -1,5 +1,7 @@
 #include "report/html.h"
 
+#include "plots/plot.h"
+
 #include <QBuffer>
 
 namespace tutti {
@@ -113,6 +115,10 @@ void Html::picture(const QImage& image, const std::string& caption) {
                      "<span class='muted'>%3</span></p>\n")
                  .arg(QString::number(width), QString::number(image.height() * width / image.width()), escaped(caption),
                       png.data().toBase64());
+}
+
+void Html::plot(Plot& plot, int height, const std::string& caption) {
+    picture(plot.toImage({width, height}, 2), caption);
 }
 
 QString Html::document() const {

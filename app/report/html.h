@@ -7,6 +7,8 @@
 
 namespace tutti {
 
+class Plot;
+
 /// All text is escaped here, so nothing from a user's files can become markup.
 class Html {
 public:
@@ -25,6 +27,7 @@ public:
     void table(const Table& table);
     /// The picture is drawn at any multiple of `width`.
     void picture(const QImage& image, const std::string& caption);
+    void plot(Plot& plot, int height, const std::string& caption);
 
     /// One file that refers to no other.
     QString document() const;

@@ -1,11 +1,8 @@
 // Draws a report with no display, for `tutti report` and for the window.
 #include "core/error.h"
 #include "partition/file/scenario_file.h"
-#include "report/graph_report.h"
 #include "report/output.h"
-#include "report/scenario_report.h"
-#include "report/trace_report.h"
-#include "report/tuning_report.h"
+#include "report/reports.h"
 
 #include <QApplication>
 #include <QPalette>
@@ -18,9 +15,11 @@ Html reportOn(const std::vector<std::string>& subject) {
     if (subject[0] == "scenario") {
         return scenarioReport(parseScenario(readScenarioText(subject[2]), subject[1]));
     }
-    if (subject[0] != "graph") {
-        return subject[0] == "trace" ? traceReport(subject[1], subject[3], trace::unitIfNamed(subject[2]))
-                                     : tuningReport(ReportedResults::fromJson(Json::parse(subject[1])));
+    if (subject[0] == "trace") {
+        return traceReport(subject[1], subject[3], trace::unitIfNamed(subject[2]));
+    }
+    if (subject[0] == "results") {
+        return tuningReport(ReportedResults::fromJson(Json::parse(subject[1])));
     }
     std::vector<Setting> settings;
     std::transform(subject.begin() + 4, subject.end(), std::back_inserter(settings), Setting::parse);

@@ -1,8 +1,5 @@
 #include "report/output.h"
 
-#include "core/error.h"
-#include "plots/qt_text.h"
-
 #include <QAbstractTextDocumentLayout>
 #include <QBuffer>
 #include <QPainter>
@@ -101,14 +98,6 @@ QByteArray toPdf(const QString& html) {
 }
 
 } // namespace
-
-ReportFormat reportFormatOf(const Path& file) {
-    const QString ending = toQt(file.extension()).toLower();
-    if (ending != ".html" && ending != ".htm" && ending != ".pdf") {
-        throw Error::badInput("a report's name must end in .html or .pdf", {file});
-    }
-    return ending == ".pdf" ? ReportFormat::Pdf : ReportFormat::Html;
-}
 
 void saveReport(const Html& report, ReportFormat format, const Path& file) {
     saveFile(file, (format == ReportFormat::Pdf ? toPdf(report.document()) : report.document().toUtf8()).toStdString());

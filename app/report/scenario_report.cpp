@@ -1,4 +1,4 @@
-#include "report/scenario_report.h"
+#include "report/reports.h"
 
 #include "core/text.h"
 #include "partition/simulation/partition_plugins.h"
@@ -15,7 +15,7 @@ namespace {
 void addLevels(Html& html, const Simulation& simulation, Levels::Kind kind, const std::string& caption) {
     LevelPlot plot;
     plot.setLevels(Levels::of(simulation, kind), timeUnitOf(simulation));
-    html.picture(plot.toImage({Html::width, 170}, 2), caption);
+    html.plot(plot, 170, caption);
 }
 
 void addComparison(Html& html, const partition::Scenario& scenario, const SimulationRequest& request) {
@@ -41,7 +41,7 @@ void addComparison(Html& html, const partition::Scenario& scenario, const Simula
     }
     SlowdownPlot plot;
     plot.setOutcomes(scenario, outcomes);
-    html.picture(plot.toImage({Html::width, 280}, 2), "Slowdowns.");
+    html.plot(plot, 280, "Slowdowns.");
 }
 
 } // namespace
@@ -66,9 +66,9 @@ Html scenarioReport(const partition::Scenario& scenario) {
     html.heading(2, "Schedule");
     SchedulePlot schedule;
     schedule.setSimulation(simulation);
-    html.picture(schedule.toImage({Html::width, 380}, 2),
-                 simulation->history->cutAt ? "Each CU's first workgroups: there are too many to draw them all."
-                                            : "Each CU's workgroups. Triangles are arrivals.");
+    html.plot(schedule, 380,
+              simulation->history->cutAt ? "Each CU's first workgroups: there are too many to draw them all."
+                                         : "Each CU's workgroups. Triangles are arrivals.");
     addLevels(html, *simulation, Levels::Kind::Allocation, "Each kernel's CUs.");
     addLevels(html, *simulation, Levels::Kind::Occupancy, "The device's wavefront slots that each kernel fills.");
     html.heading(2, "Kernels");

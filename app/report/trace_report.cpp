@@ -1,4 +1,4 @@
-#include "report/trace_report.h"
+#include "report/reports.h"
 
 #include "core/text.h"
 #include "plots/histogram_plot.h"
@@ -102,7 +102,7 @@ private:
             if (kernel.count > 1) {
                 HistogramPlot plot;
                 plot.setStatistics(kernel);
-                html_.picture(plot.toImage({Html::width, 170}, 2), "Durations of " + shortName(kernel.name, 200));
+                html_.plot(plot, 170, "Durations of " + shortName(kernel.name, 200));
             }
         }
     }

@@ -1,4 +1,4 @@
-#include "report/tuning_report.h"
+#include "report/reports.h"
 
 #include "core/sqlite.h"
 #include "core/text.h"
@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::size_t mostRanked = 10;
 constexpr int mostExamples = 3;
-constexpr double pictureScale = 2;
 
 std::string configurationText(const Experiment& experiment, const Result& result) {
     return toText(withNames(experiment.parameters, result.configuration));
@@ -142,8 +141,7 @@ void addStored(Html& html, const Chapter& chapter, bool explained) {
     addWinner(html, *chapter.reader, summary);
     ConvergencePlot convergence;
     convergence.setResults(results, summary);
-    html.picture(convergence.toImage({Html::width, 310}, pictureScale),
-                 "Each configuration's result, in the order measured. Failures stand along the top.");
+    html.plot(convergence, 310, "Each configuration's result, in the order measured. Failures stand along the top.");
     if (explained) {
         addExplanation(html, chapter.view, chapter.goal);
     }
@@ -200,8 +198,13 @@ Html tuningReport(const ReportedResults& results) {
     for (std::size_t i = 0; i < chapters.size(); ++i) {
         const Chapter& chapter = chapters[i];
         html.heading(2, chapter.view->set().title(), i > 0);
-        (chapter.reader ? addStored : addImported)(html, chapter, i < mostExplained);
-        if (i < mostExplained) {
+        const bool explained = i < mostExplained;
+        if (chapter.reader) {
+            addStored(html, chapter, explained);
+        } else {
+            addImported(html, chapter, explained);
+        }
+        if (explained) {
             addFailureRegions(html, chapter.view);
             addSearches(html, chapter.view, chapter.goal);
         }

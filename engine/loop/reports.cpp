@@ -17,12 +17,17 @@ Path reportHelper() {
 
 } // namespace
 
+ReportFormat reportFormatOf(const Path& file) {
+    const std::string ending = lowerCase(file.extension());
+    if (ending != ".html" && ending != ".htm" && ending != ".pdf") {
+        throw Error::badInput("a report's name must end in .html or .pdf", {file});
+    }
+    return ending == ".pdf" ? ReportFormat::Pdf : ReportFormat::Html;
+}
+
 void checkReport(const Path& output) {
     reportHelper();
-    if (const std::string ending = lowerCase(output.extension());
-        ending != ".html" && ending != ".htm" && ending != ".pdf") {
-        throw Error::badInput("a report's name must end in .html or .pdf", {output});
-    }
+    reportFormatOf(output);
     const AtomicFile writable(output);
 }
 

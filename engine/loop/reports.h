@@ -6,6 +6,10 @@
 
 namespace tutti {
 
+enum class ReportFormat { Html, Pdf };
+
+/// The file's ending decides, and an unknown one is refused.
+ReportFormat reportFormatOf(const Path& file);
 /// Refuses a report that could not be written: for want of Qt, for its name, or for its place.
 void checkReport(const Path& output);
 /// `subject` is the helper's arguments after the output.

@@ -1,5 +1,6 @@
 #include "loop/trace_scenario.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/capabilities.h"
 #include "hardware/presets.h"
@@ -142,7 +143,9 @@ private:
                                                    : units == gpu.units ? "which has as many CUs"
                                                                         : "with the trace's number of CUs"));
             }
-            gpu.units = preset.empty() && units > 0 ? units : gpu.units;
+            if (preset.empty() && units > 0) {
+                gpu.units = units;
+            }
         }
         gpu.calibratedOn = id;
     }
@@ -191,8 +194,7 @@ private:
         const std::string queue = byKernel ? label : std::to_string(trace_.trackOf(launch.slice));
         kernel.queue = queues_.try_emplace(queue, queues_.size()).first->second;
         if (!task.empty()) { // A task's steps stay together, and in order.
-            const auto [first, isNew] = firstSteps_.try_emplace(task, scenario_.kernels.size());
-            kernel.queue = isNew ? kernel.queue : scenario_.kernels[first->second].queue;
+            kernel.queue = taskQueues_.try_emplace(task, kernel.queue).first->second;
         }
         if (byKernel && &launch == launches_.data()) {
             assumptions_.emplace_back("The tasks of each kernel form a queue, which may run beside the others.");
@@ -225,7 +227,9 @@ private:
             const std::vector<trace::Topology::Input> inputs = topology_.inputsOf(launch.slice);
             const bool explained = !inputs.empty() || !launch.text("task").empty();
             const Time copied = launch.text("task").empty() ? 0 : copiedBy(launch);
-            lead = place == 0 ? copied : lead;
+            if (place == 0) {
+                lead = copied;
+            }
             awaitsCopies = awaitsCopies || copied > lead;
             Time arrival = explained ? start_ + std::clamp<Time>(copied - lead, 0, launch.range.start - start_)
                                      : launch.range.start;
@@ -233,8 +237,8 @@ private:
                 const auto earlier = places_.find(input.slice);
                 if (earlier == places_.end() || earlier->second >= place) {
                     arrival = std::clamp(input.ready, arrival, launch.range.start);
-                } else if (std::ranges::count(kernel.after, earlier->second) == 0) {
-                    kernel.after.push_back(earlier->second);
+                } else {
+                    addOnce(kernel.after, earlier->second);
                 }
             }
             kernel.arrival = arrival - start_;
@@ -266,7 +270,7 @@ private:
     std::set<std::string> names_;
     std::map<std::string, std::size_t> repeats_;
     std::map<std::string, std::int64_t> queues_;
-    std::map<std::string, std::size_t> firstSteps_; ///< By task.
+    std::map<std::string, std::int64_t> taskQueues_; ///< The queue of each task's first step.
     std::map<SliceRef, std::size_t> places_;
     std::map<trace::TrackId, std::multimap<Time, Time>> copies_; ///< Their lengths, by their ends.
     std::map<trace::TrackId, Time> copying_;                     ///< The sum of those that copiedBy() has passed.
