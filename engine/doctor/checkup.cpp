@@ -115,7 +115,10 @@ std::vector<CheckupItem> checkMachine(const std::stop_token& stop) {
     addDeviceFiles(items);
     addGovernor(items);
     const auto counts = [](const char* counter) {
-        return [counter] { return openMeter({.hardware = hostHardware}, counter), std::string("it can be counted"); };
+        return [counter] {
+            openMeter({.hardware = hostHardware}, counter);
+            return "it can be counted";
+        };
     };
     const std::pair<const char*, std::function<std::string()>> optional[] = {
         {"CPU energy", counts(energyCounter)},

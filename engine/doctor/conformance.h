@@ -3,8 +3,6 @@
 
 #include "doctor/selftest.h"
 
-#include <span>
-
 namespace tutti {
 
 /// The cases that apply to the device.

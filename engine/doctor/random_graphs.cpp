@@ -121,6 +121,21 @@ private:
     std::vector<runtime::Memory> memory_;
 };
 
+template <std::size_t MemoryLimit>
+void runsRandomGraphs(const DeviceInfo& device) {
+    std::vector<DeviceInfo> devices{device};
+    if (!tasks::computesOnHost(device)) {
+        devices.push_back(hostDevice());
+    }
+    tasks::Core core(devices, {.memoryLimit = MemoryLimit, .history = ""});
+    RandomGraphs graphs(core);
+    for (const std::string& policy : usualPolicies()) {
+        for (std::uint64_t seed = 0; seed < 25; ++seed) {
+            graphs.check(seed, policy);
+        }
+    }
+}
+
 } // namespace
 
 RandomGraphs::RandomGraphs(tasks::Core& core) : core_(core) {
@@ -160,30 +175,13 @@ void RandomGraphs::check(std::uint64_t seed, const std::string& policy) {
         throw;
     }
     std::string problem = core_.scheduler().waitForAll();
-    problem = problem.empty() ? dealer.firstMismatch(core_) : problem;
+    if (problem.empty()) {
+        problem = dealer.firstMismatch(core_);
+    }
     if (!problem.empty()) {
         throw Error::failure(fmt::format("graph {} under {}: {}", seed, policy, problem));
     }
 }
-
-namespace {
-
-template <std::size_t MemoryLimit>
-void runsRandomGraphs(const DeviceInfo& device) {
-    std::vector<DeviceInfo> devices{device};
-    if (!tasks::computesOnHost(device)) {
-        devices.push_back(hostDevice());
-    }
-    tasks::Core core(devices, {.memoryLimit = MemoryLimit, .history = ""});
-    RandomGraphs graphs(core);
-    for (const std::string& policy : usualPolicies()) {
-        for (std::uint64_t seed = 0; seed < 25; ++seed) {
-            graphs.check(seed, policy);
-        }
-    }
-}
-
-} // namespace
 
 SelftestCases runtimeCases(const DeviceInfo& device) {
     SelftestCases cases{{"runs random graphs under every policy", runsRandomGraphs<0>}};
