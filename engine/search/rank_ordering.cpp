@@ -29,7 +29,9 @@ void RankOrdering::tell(std::span<const double> costs) {
     if (move_ == Start || move_ == Shrink) {
         accept(trial_, lowest, costs[lowest]);
     } else if (move_ == Expand && costs[lowest] < reflectedCost_) {
-        step_ = adaptive_ ? std::min(step_ * 1.5, 2.0) : step_;
+        if (adaptive_) {
+            step_ = std::min(step_ * 1.5, 2.0);
+        }
         accept(trial_, lowest, costs[lowest]);
     } else if (move_ == Expand) {
         accept(reflected_, bestReflected_, reflectedCost_);
@@ -41,8 +43,10 @@ void RankOrdering::tell(std::span<const double> costs) {
         propose(Expand, -2 * step_);
     } else {
         propose(Shrink, shrink_);
-        step_ = adaptive_ ? std::max(step_ / 1.5, 0.5) : step_;
-        shrink_ = adaptive_ ? std::max(shrink_ * 0.7, 0.25) : shrink_;
+        if (adaptive_) {
+            step_ = std::max(step_ / 1.5, 0.5);
+            shrink_ = std::max(shrink_ * 0.7, 0.25);
+        }
     }
 }
 

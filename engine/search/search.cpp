@@ -9,7 +9,6 @@ Search::Search(const StrategyMaker& make, SearchProblem problem)
       mostPending_(std::max<std::size_t>(512, 4 * problem.batch)) {
     problem.start.resize(std::min(problem.start.size(), total_));
     pending_.assign(problem.start.begin(), problem.start.end());
-    chosen_ = pending_.size();
     problem.moves = &path_.moves;
     strategy_ = make(problem);
     refill();
@@ -23,11 +22,11 @@ void Search::tell(const Costs& costs) {
 }
 
 void Search::refill() {
-    const std::size_t room = std::min(total_ - chosen_, mostPending_ - std::min(mostPending_, pending_.size()));
+    const std::size_t chosen = path_.rows.size() + pending_.size();
+    const std::size_t room = std::min(total_ - chosen, mostPending_ - std::min(mostPending_, pending_.size()));
     if (room > 0) {
         const std::vector<Row> rows = strategy_->ask(room);
         pending_.insert(pending_.end(), rows.begin(), rows.end());
-        chosen_ += rows.size();
     }
 }
 

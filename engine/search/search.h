@@ -35,7 +35,6 @@ private:
 
     std::size_t total_;
     std::size_t mostPending_;
-    std::size_t chosen_ = 0;
     SearchPath path_;
     std::unique_ptr<Strategy> strategy_;
     std::deque<Row> pending_;

@@ -1,7 +1,6 @@
 #include "search/strategies.h"
 
 #include "core/text.h"
-#include "search/learned/learned.h"
 
 #include <algorithm>
 

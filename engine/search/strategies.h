@@ -20,6 +20,7 @@ const BuiltInStrategy* findBuiltInStrategy(const std::string& text);
 StrategyMaker builtInStrategy(const std::string& text, std::vector<std::string> others = {});
 
 std::unique_ptr<Strategy> makeExhaustiveSearch(const SearchProblem& problem);
+std::unique_ptr<Strategy> makeLearnedSearch(const SearchProblem& problem);
 std::unique_ptr<Strategy> makeRandomSearch(const SearchProblem& problem);
 std::unique_ptr<Strategy> makeParallelRankOrdering(const SearchProblem& problem, const NamedValues& parameters);
 

@@ -29,7 +29,9 @@ Encoding::Encoding(ConfigurationTable& table, std::span<const Prior> priors) : t
             parameters_.push_back(parameter);
             std::vector<bool>& powers = axes_.emplace_back(Axis{values.size()}).powerOfTwo;
             std::ranges::transform(values, std::back_inserter(powers), isPowerOfTwo);
-            powers.resize(std::ranges::count(powers, powers[0]) == std::ssize(powers) ? 0 : powers.size());
+            if (std::ranges::count(powers, powers[0]) == std::ssize(powers)) {
+                powers.clear();
+            }
         }
     }
     std::vector<Level> levels(table.parameters().size());
@@ -37,8 +39,7 @@ Encoding::Encoding(ConfigurationTable& table, std::span<const Prior> priors) : t
         Guide& guide = guides_.emplace_back(Guide{&prior, normalScores(prior.costs)});
         for (const std::size_t result : thinned(prior.costs, prior.costs.size())) {
             std::ranges::transform(prior.levels, levels.begin(), [&](const auto& column) { return column[result]; });
-            const bool favourite =
-                guide.best.size() < static_cast<std::size_t>(mostFavourites) && std::isfinite(prior.costs[result]);
+            const bool favourite = guide.best.size() < mostFavourites && std::isfinite(prior.costs[result]);
             if (const auto row = prior.exact[result] || favourite ? table.find(levels) : std::nullopt) {
                 guide.byRow.try_emplace(*row, static_cast<float>(guide.scores[static_cast<Eigen::Index>(result)]));
                 if (favourite) {
@@ -47,7 +48,8 @@ Encoding::Encoding(ConfigurationTable& table, std::span<const Prior> priors) : t
             }
         }
     }
-    axes_.insert(axes_.end(), guides_.size() + (guides_.size() > 1 ? 1 : 0), {.levels = scoreLevels, .isScore = true});
+    const std::size_t scoreAxes = guides_.size() > 1 ? guides_.size() + 1 : guides_.size(); // The last is their mean.
+    axes_.resize(axes_.size() + scoreAxes, {.levels = scoreLevels, .isScore = true});
 }
 
 Points Encoding::ofParameters(std::size_t count, const std::function<Level(std::size_t, std::size_t)>& levelOf) const {

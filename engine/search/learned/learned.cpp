@@ -1,9 +1,10 @@
-#include "search/learned/learned.h"
-
+// The learned search: a Gaussian process over the ranks of the results proposes the row with the highest expected
+// improvement.
 #include "search/learned/encoding.h"
 #include "search/learned/gaussian_process.h"
 #include "search/learned/scores.h"
 #include "search/learned/settings.h"
+#include "search/strategies.h"
 #include "search/untried_rows.h"
 
 #include <algorithm>
@@ -36,14 +37,14 @@ struct Model {
 class LearnedSearch : public Strategy {
 public:
     explicit LearnedSearch(const SearchProblem& problem)
-        : table_(*problem.table), untried_(problem), random_(problem.seed), proposed_(problem.start) {
-        batch_ = problem.batch;
+        : table_(*problem.table), untried_(problem), random_(problem.seed), proposed_(problem.start),
+          batch_(problem.batch) {
         models_.emplace_back(table_, problem.priors);
         if (!problem.priors.empty()) {
             models_.emplace_back(table_, std::span<const Prior>());
         }
         queueFavourites();
-        opening_ = std::max({static_cast<std::size_t>(openers), proposed_.size() + favourites_.size() + 2, batch_ + 2});
+        opening_ = std::max({openers, proposed_.size() + favourites_.size() + 2, batch_ + 2});
     }
 
     std::vector<Row> ask(std::size_t most) override {
@@ -112,8 +113,7 @@ private:
                 chosen = i;
             }
         }
-        if (models_.size() > 1 && proposed_.size() >= static_cast<std::size_t>(firstProbe) &&
-            proposed_.size() % static_cast<std::size_t>(choicesPerProbe) == 0) {
+        if (models_.size() > 1 && proposed_.size() >= firstProbe && proposed_.size() % choicesPerProbe == 0) {
             chosen = probe().value_or(chosen);
         }
         process_->observe(chosen);
@@ -220,7 +220,7 @@ private:
     std::vector<Row> proposed_;
     std::vector<Costs> costs_; ///< Of the first that were proposed.
     std::deque<Row> favourites_;
-    std::size_t batch_ = 0;
+    std::size_t batch_;
     std::size_t opening_ = 0;
     std::vector<double> weights_;
     std::vector<Row> candidates_;

@@ -1,12 +1,14 @@
 // The learned search's constants. One set serves every space; docs/performance.md says how they were chosen.
 #pragma once
 
+#include <cstddef>
+
 namespace tutti::learned {
 
 /// How many rows are measured before the model chooses, and of how many draws each is the furthest from the others.
 /// They must outnumber those in flight, or the first choice would have no result to go by.
-constexpr double openers = 6;
-constexpr double drawsPerOpener = 50;
+constexpr std::size_t openers = 6;
+constexpr int drawsPerOpener = 50;
 /// What a score above the median counts for. How slow the slow ones are says little about where the best is.
 constexpr double weightOfPoorScores = 0.5;
 /// A score this far above the best counts as an improvement, which keeps the search near what works.
@@ -26,8 +28,8 @@ constexpr double priorShareVariance = 0.1;
 constexpr double priorWeight = 3;
 
 /// With priors, some choices probe other regions that they favour, among this many of the best of each.
-constexpr double firstProbe = 16;
-constexpr double choicesPerProbe = 3;
-constexpr double mostFavourites = 200;
+constexpr std::size_t firstProbe = 16;
+constexpr std::size_t choicesPerProbe = 3;
+constexpr std::size_t mostFavourites = 200;
 
 } // namespace tutti::learned

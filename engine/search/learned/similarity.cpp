@@ -12,7 +12,7 @@ namespace tutti::learned {
 Similarity::Similarity(std::vector<Axis> axes) : axes_(std::move(axes)) {
     for (Eigen::Index place = 0; place < std::ssize(axes_); ++place) {
         const Axis& axis = axes_[place];
-        distances_.push_back({place, axis.levels == 2 ? Measure::Differs : Measure::Gap});
+        distances_.push_back({place, Measure::Gap});
         if (axis.levels > 2 && !axis.isScore) {
             distances_.insert(distances_.end(), {{place, Measure::SquaredGap}, {place, Measure::HalfIfDiffers}});
             if (!axis.powerOfTwo.empty()) {
@@ -40,7 +40,6 @@ double Similarity::distance(const Distance& kind, Level a, Level b) const {
     const Axis& axis = axes_[kind.axis];
     const double gap = static_cast<double>(a > b ? a - b : b - a) / static_cast<double>(axis.levels - 1);
     switch (kind.measure) {
-    case Measure::Differs:
     case Measure::Gap:
         return gap;
     case Measure::SquaredGap:

@@ -44,7 +44,7 @@ public:
     void fit(const Points& points, const Eigen::VectorXd& scores);
 
 private:
-    enum class Measure { Differs, Gap, SquaredGap, HalfIfDiffers, HalfIfOnePowerOfTwo };
+    enum class Measure { Gap, SquaredGap, HalfIfDiffers, HalfIfOnePowerOfTwo };
 
     struct Distance {
         Eigen::Index axis;
