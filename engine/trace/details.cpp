@@ -7,6 +7,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 namespace tutti::trace {
 
@@ -44,6 +45,9 @@ std::string_view DetailsStore::operator[](DetailsId id) const {
 }
 
 std::vector<Member> membersOf(std::string_view object) {
+    if (object.empty()) {
+        return {};
+    }
     thread_local simdjson::ondemand::parser parser;
     const simdjson::padded_string text(object);
     std::vector<Member> members;

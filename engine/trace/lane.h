@@ -4,8 +4,6 @@
 #include "trace/details.h"
 #include "trace/time.h"
 
-#include <array>
-
 namespace tutti::trace {
 
 using LabelId = std::uint32_t;

@@ -19,8 +19,7 @@ double highestEdge(const NameStatistics& statistics) {
     return std::max(1.0, static_cast<double>(statistics.longest)) * 1.001;
 }
 
-void describe(NameStatistics& statistics, std::span<Time> lengths) {
-    statistics.median = median(std::vector(lengths.begin(), lengths.end()));
+void describe(NameStatistics& statistics, std::vector<Time> lengths) {
     statistics.shortest = std::ranges::min(lengths);
 
     const auto bins = std::clamp<std::size_t>(2 * std::sqrt(lengths.size()), 1, 40);
@@ -31,6 +30,7 @@ void describe(NameStatistics& statistics, std::span<Time> lengths) {
         const double bin = std::log(std::max(1.0, static_cast<double>(length) / lowest)) * scale;
         ++statistics.histogram[std::min<std::size_t>(bin, statistics.histogram.size() - 1)];
     }
+    statistics.median = median(std::move(lengths));
 }
 
 /// Calls `take` with each slice that counts in the range, and its length there.
@@ -85,17 +85,15 @@ std::vector<NameStatistics> statisticsOf(const Trace& trace, Range range, const 
         addTo(own.self, length);
     });
 
-    std::vector<std::size_t> ends;
-    Column<Time> lengths;
-    for (const NameStatistics& own : all) {
-        ends.push_back(lengths.size());
-        lengths.extend(own.count);
+    std::vector<std::vector<Time>> lengths(all.size());
+    for (std::size_t row = 0; row < all.size(); ++row) {
+        lengths[row].reserve(all[row].count);
     }
     forEachSlice(trace, range, stop,
-                 [&](LaneId, const Slice& slice, Time length) { lengths[ends[rowOfLabel[slice.label]]++] = length; });
+                 [&](LaneId, const Slice& slice, Time length) { lengths[rowOfLabel[slice.label]].push_back(length); });
     forEachInParallel(all.size(), [&](std::size_t row) {
         throwIfStopped(stop);
-        describe(all[row], {lengths.begin() + ends[row] - all[row].count, all[row].count});
+        describe(all[row], std::move(lengths[row]));
     });
     std::ranges::stable_sort(all, std::greater(), &NameStatistics::total);
     return all;

@@ -10,7 +10,7 @@ namespace tutti::trace {
 namespace {
 
 std::optional<double> bytesOf(std::string_view details) {
-    for (const Member& member : details.empty() ? std::vector<Member>() : membersOf(details)) {
+    for (const Member& member : membersOf(details)) {
         const std::string key = lowerCase(member.key);
         if (key == "bytes" || key == "size" || key == "size_bytes") {
             return parseNumber(member.value);
@@ -63,7 +63,7 @@ public:
             explainGap({from, range.start}, device);
             from = range.end;
         }
-        splitAtCopies({from, trace_.span.end}, [&](Range part) { add(IdleCause::NoWork, part); });
+        split({from, trace_.span.end}, copies_, IdleCause::Copy, [&](Range part) { add(IdleCause::NoWork, part); });
 
         tally(tracks, busy);
         if (!unowned_.empty()) {
@@ -136,11 +136,6 @@ private:
         rest(range);
     }
 
-    template <typename Rest>
-    void splitAtCopies(Range range, Rest rest) {
-        split(range, copies_, IdleCause::Copy, rest);
-    }
-
     /// The kernel that ends a gap.
     SliceRef kernelAt(Time start, const Topology::Device& device) const {
         for (const TrackId track : device.tracks) {
@@ -170,8 +165,11 @@ private:
             if (input.source != Topology::Input::Source::Copy) {
                 Time& until = input.source == Topology::Input::Source::Host ? awaited.host : awaited.device;
                 until = std::max(until, input.ready);
-            } else if (awaited.copies.push_back(trace_[input.slice].range()); throughCopies) {
-                noteInputs(input.slice, awaited, false); // Until a copy starts, its own inputs are what is awaited.
+            } else {
+                awaited.copies.push_back(trace_[input.slice].range());
+                if (throughCopies) { // Until a copy starts, its own inputs are what is awaited.
+                    noteInputs(input.slice, awaited, false);
+                }
             }
             awaited.rest = IdleCause::Latency;
         }
@@ -190,7 +188,7 @@ private:
             add(IdleCause::Dependency, {launched, ready});
             add(awaited.rest, {ready, part.end});
         };
-        splitAtCopies(gap, [&](Range outsideCopies) {
+        split(gap, copies_, IdleCause::Copy, [&](Range outsideCopies) {
             split(outsideCopies, awaited.copies, IdleCause::Copy,
                   [&](Range part) { split(part, waits_, IdleCause::Dependency, byInputs); });
         });

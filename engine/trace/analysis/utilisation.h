@@ -3,6 +3,7 @@
 
 #include "trace/analysis/topology.h"
 
+#include <array>
 #include <stop_token>
 
 namespace tutti::trace {

@@ -28,14 +28,6 @@ TrackId TraceBuilder::addTrack(TrackId parent, std::string name, bool isStream) 
     return id;
 }
 
-TraceBuilder::Group& TraceBuilder::group(TrackId track, const std::string& name) {
-    return groups_[{track, name}];
-}
-
-TraceBuilder::Series& TraceBuilder::series(TrackId track, const std::string& name) {
-    return series_[{track, name}];
-}
-
 LabelId TraceBuilder::label(std::string_view name, std::string_view category) {
     return labels_.get(category, [] { return NameMap<LabelId>(); }).get(name, [&] { return addLabel(name, category); });
 }
@@ -48,10 +40,6 @@ LabelId TraceBuilder::addLabel(std::string_view name, std::string_view category)
 void TraceBuilder::addInstant(TrackId track, Time time, LabelId label, DetailsId details) {
     reach(time);
     instants_[track].add({time, time, label, details});
-}
-
-void TraceBuilder::addLink(const Link& link, Binding binding) {
-    links_.emplace_back(link, binding);
 }
 
 Column<Slice> TraceBuilder::pair(StateLog states) {
@@ -212,6 +200,9 @@ void TraceBuilder::narrowSpanToEvents() {
 
 Trace TraceBuilder::finish(const std::stop_token& stop) && {
     trace_.span = trace_.extent = span();
+    for (const auto& [group, index] : endless_) {
+        group->slices[index].end = trace_.extent.end;
+    }
     for (Label& label : trace_.labels) {
         label.kind = kindOf(label.name, label.category);
     }

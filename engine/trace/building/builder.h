@@ -5,7 +5,6 @@
 #include "trace/building/state_log.h"
 #include "trace/trace.h"
 
-#include <deque>
 #include <map>
 #include <stop_token>
 
@@ -40,8 +39,8 @@ public:
     void setOrder(TrackId id, double order) { orders_[id] = order; }
 
     /// These references last as long as the builder.
-    Group& group(TrackId track, const std::string& name = {});
-    Series& series(TrackId track, const std::string& name);
+    Group& group(TrackId track, const std::string& name = {}) { return groups_[{track, name}]; }
+    Series& series(TrackId track, const std::string& name) { return series_[{track, name}]; }
 
     LabelId label(std::string_view name, std::string_view category);
     /// One that label() never returns, so that it can be renamed.
@@ -64,6 +63,8 @@ public:
         reach(slice.end);
         group.slices.add(slice);
     }
+    /// Makes the slice that addSlice() last gave the group end with the trace.
+    void leaveLastOpen(Group& group) { endless_.emplace_back(&group, group.slices.size() - 1); }
     void addInstant(TrackId track, Time time, LabelId label, DetailsId details = 0);
 
     /// How an arrow's ends find their slices.
@@ -71,7 +72,7 @@ public:
         AtBorder source = AtBorder::Starting;
         bool toNextSlice = false;
     };
-    void addLink(const Link& link, Binding binding);
+    void addLink(const Link& link, Binding binding) { links_.emplace_back(link, binding); }
 
     /// Pairs the states up, once the span is known, and takes note of what does not pair.
     Column<Slice> pair(StateLog states);
@@ -104,6 +105,7 @@ private:
     std::map<std::pair<TrackId, std::string>, Series> series_;
     NameMap<NameMap<LabelId>> labels_; ///< By category and name.
     std::vector<std::pair<Link, Binding>> links_;
+    std::vector<std::pair<Group*, std::size_t>> endless_;
     std::size_t unended_ = 0;
     std::uint32_t firstBadPlace_ = none;
     Warning firstBad_;

@@ -3,6 +3,8 @@
 #include "trace/formats/json_extent.h"
 #include "trace/simdjson.h"
 
+#include <cstring>
+
 namespace tutti::trace {
 namespace {
 
@@ -52,8 +54,13 @@ private:
             return takeArguments(value);
         }
         if (!scalar(value, text)) {
-            return is("id2") ? takeId(value)
-                             : !(is("ts") || is("dur") || is("ph")) || fail("a field has the wrong type");
+            if (is("id2")) {
+                return simdjson::to_json_string(value).get(event_.id) == SUCCESS;
+            }
+            if (is("ts") || is("dur") || is("ph")) {
+                event_.fault = "a field has the wrong type";
+            }
+            return true;
         }
         if (is("ph")) {
             event_.phase = text.size() == 1 ? text[0] : '\0';
@@ -63,7 +70,9 @@ private:
             event_.time = parseTime(text, Unit::Microsecond);
         } else if (is("dur")) {
             event_.length = parseTime(text, Unit::Microsecond);
-            return event_.length || text == "null" || fail("its \"dur\" is not a time");
+            if (!event_.length && text != "null") {
+                event_.fault = "its \"dur\" is not a time";
+            }
         } else if (is("pid")) {
             event_.process = text;
         } else if (is("tid")) {
@@ -79,11 +88,6 @@ private:
         } else if (is("flow_in") || is("flow_out")) {
             (is("flow_in") ? event_.flowsIn : event_.flowsOut) = text == "true";
         }
-        return true;
-    }
-
-    bool fail(const char* cause) {
-        event_.fault = cause;
         return true;
     }
 
@@ -116,8 +120,6 @@ private:
         return event_.arguments.size() < 2 * deepestJson ||
                extentOfValue(event_.arguments).state == Extent::State::Whole;
     }
-
-    bool takeId(json::value& value) { return simdjson::to_json_string(value).get(event_.id) == SUCCESS; }
 
     ChromeBatch& batch_;
     ChromeEvent& event_;
@@ -275,7 +277,7 @@ std::size_t ChromeEvents::parseOneByOne(ChromeBatch& batch, std::string_view tex
     std::size_t at = 1;
     while ((at = std::min(text.find_first_not_of(" \t\r\n,", at), text.size())) < text.size()) {
         // A bracket that is followed by a key is damage in place of an event's brace, and not the end of the list.
-        const std::size_t next = text.find_first_not_of(" \t\r\n", at + 1);
+        const std::size_t next = text.find_first_not_of(jsonBlanks, at + 1);
         if (text[at] == ']' && !recovering_ && (next == npos || text[next] != '"')) {
             ended_ = true;
             break;
@@ -307,7 +309,9 @@ std::size_t ChromeEvents::parseOneByOne(ChromeBatch& batch, std::string_view tex
                  .offset = static_cast<std::uint32_t>(at)});
         }
         const bool isRemnant = recovering_ && own.find("\"ph\"") == npos;
-        batch.events.resize(isRemnant ? count : batch.events.size());
+        if (isRemnant) {
+            batch.events.resize(count);
+        }
         recovering_ = isRemnant || state != Extent::State::Whole;
         at = end;
     }

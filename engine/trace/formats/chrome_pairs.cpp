@@ -108,8 +108,9 @@ void ChromePairs::finish() {
         });
     });
     forEachGroup(std::span(flows_), &FlowStep::key, [this](auto steps) { joinFlow(steps); });
-    async_ = {};
-    flows_ = {};
+    // The builder needs the memory next. Assigning {} or clearing would keep it.
+    async_ = std::vector<AsyncEnd>();
+    flows_ = std::vector<FlowStep>();
 }
 
 } // namespace tutti::trace

@@ -19,6 +19,14 @@ std::string_view categoryOfProcess(std::string_view name) {
     return name == "COPY" ? "copy" : name == "Markers and Ranges" ? "roctx" : "";
 }
 
+/// PyTorch gives each GPU the program's name, and tells them apart by their labels.
+std::string titleOfProcess(const std::string& name, const std::string& labels) {
+    if (name.empty() || labels.starts_with("GPU")) {
+        return labels;
+    }
+    return labels.empty() ? name : fmt::format("{} ({})", name, labels);
+}
+
 class ChromeReader {
 public:
     explicit ChromeReader(Input& input) : input_(input), builder_("Chrome", input.path()), pairs_(builder_) {}
@@ -34,9 +42,6 @@ public:
         refuseIfAllBad(1);
         if (events.cut()) {
             builder_.markTruncated(events.cut()->text, events.cut()->where.line);
-        }
-        for (const auto& [group, index] : endless_) {
-            group->slices[index].end = builder_.span().end;
         }
         pairs_.finish();
         interpretXprof(builder_);
@@ -156,10 +161,10 @@ private:
         const auto details = [&] { return builder_.details().add(event.arguments); };
         switch (event.phase) {
         case 'X':
-            if (length == unfinished) {
-                endless_.emplace_back(group, group->slices.size());
-            }
             builder_.addSlice(*group, {time, time + std::max<Time>(length, 0), label(), details()});
+            if (length == unfinished) {
+                builder_.leaveLastOpen(*group);
+            }
             break;
         case 'B':
             group->states.push(time, label(), details());
@@ -213,11 +218,7 @@ private:
                 continue;
             } else if (ofProcess) {
                 (member.key == "name" ? process.name : process.labels) = value;
-                // PyTorch gives each GPU the program's name, and tells them apart by their labels.
-                const bool byLabels = process.name.empty() || process.labels.starts_with("GPU");
-                builder_.track(track).name = byLabels || process.labels.empty()
-                                                 ? (byLabels ? process.labels : process.name)
-                                                 : fmt::format("{} ({})", process.name, process.labels);
+                builder_.track(track).name = titleOfProcess(process.name, process.labels);
                 process.category = categoryOfProcess(process.name);
             } else {
                 builder_.track(track).name = value;
@@ -232,7 +233,6 @@ private:
     ChromePairs pairs_;
     EventsAtZero atZero_;
     NameMap<Process> processes_;
-    std::vector<std::pair<TraceBuilder::Group*, std::size_t>> endless_;
     std::uint32_t number_ = 0;
     std::size_t good_ = 0;
 };

@@ -116,11 +116,11 @@ private:
             todo.pop_back();
             const Slice& slice = trace_[ref];
             const Range before = written_;
-            const bool asPair = async || slice.length() > farthestTime; // No "dur" can be that long.
             if (lane.instants) {
                 event('i', slice.start, where);
                 out_.print(R"(,"s":"{}")", lane.track == Trace::root ? 'g' : 't');
-            } else if (asPair) {
+                close(slice);
+            } else if (async || slice.length() > farthestTime) { // No "dur" can be that long.
                 event('b', slice.start, where);
                 out_.print(R"(,"id":{})", ++lastId_);
                 close(slice);
@@ -130,8 +130,6 @@ private:
                 event('X', slice.start, where);
                 out_.print(R"(,"dur":{})", exactTime(slice.length(), Unit::Microsecond));
                 written_.end = std::max(written_.end, slice.end);
-            }
-            if (lane.instants || !asPair) {
                 close(slice);
             }
             if (isProfilerMarker(trace_.labels[slice.label].name)) { // It does not hold the span open.

@@ -90,8 +90,10 @@ void interpretXprof(TraceBuilder& builder) {
     for (const TrackId device : devices) {
         const Track& track = builder.track(device);
         const auto isWork = [&](TrackId row) { return isRowOfWork(track.name, builder.track(row).name); };
-        for (const TrackId row :
-             std::ranges::any_of(track.children, isWork) ? track.children : std::vector<TrackId>()) {
+        if (std::ranges::none_of(track.children, isWork)) {
+            continue;
+        }
+        for (const TrackId row : track.children) {
             interpreter.takeDeviceRow(row, isWork(row));
         }
     }

@@ -62,9 +62,6 @@ public:
                 input_.options().progress(static_cast<double>(&step - steps + 1) / std::size(steps));
             }
         }
-        for (const auto& [group, index] : endless_) {
-            group->slices[index].end = builder_.span().end;
-        }
         warnOfUnreadWork();
         warnOfUnknownGpus();
         return std::move(builder_).finish(input_.options().stop);
@@ -233,10 +230,10 @@ private:
                 return builder_.addInstant(track, times->start, label);
             }
             TraceBuilder::Group& group = builder_.group(track, free.contains(type) ? "ranges" : "");
-            if (row.isNull(1)) {
-                endless_.emplace_back(&group, group.slices.size());
-            }
             builder_.addSlice(group, {times->start, times->end, label, 0});
+            if (row.isNull(1)) {
+                builder_.leaveLastOpen(group);
+            }
         });
     }
 
@@ -321,7 +318,6 @@ private:
     std::map<std::pair<TrackId, std::int64_t>, TrackId> tracks_;
     /// By process and correlation: each process numbers its own calls.
     std::map<std::pair<std::int64_t, std::int64_t>, Link::End> launches_;
-    std::vector<std::pair<TraceBuilder::Group*, std::size_t>> endless_;
 };
 
 } // namespace

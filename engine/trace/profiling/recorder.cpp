@@ -69,11 +69,7 @@ void Recorder::save(const std::string& file) {
 
 trace::Trace finishRecording(Recorder& recorder) {
     recorder.log_->subscription.leave();
-    std::vector<const ThreadLog*> logs;
-    for (const ThreadLog& log : recorder.log_->threads) {
-        logs.push_back(&log);
-    }
-    return traceOf(recorder.log_->profiler, logs);
+    return traceOf(recorder.log_->profiler, recorder.log_->threads);
 }
 
 } // namespace tutti::profiling

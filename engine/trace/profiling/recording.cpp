@@ -203,16 +203,16 @@ private:
 
 } // namespace
 
-Trace traceOf(const Profiler& profiler, const std::vector<const ThreadLog*>& logs) {
+Trace traceOf(const Profiler& profiler, const std::deque<ThreadLog>& logs) {
     Assembler assembler(profiler);
     std::vector<Entry> entries;
-    for (const ThreadLog* log : logs) {
-        for (const ThreadLog::Block& block : log->blocks) {
+    for (const ThreadLog& log : logs) {
+        for (const ThreadLog::Block& block : log.blocks) {
             for (const Record& record : std::span(block.records.get(), block.size)) {
-                entries.push_back({&record, record.extra == 0 ? nullptr : &log->extras[record.extra - 1]});
+                entries.push_back({&record, record.extra == 0 ? nullptr : &log.extras[record.extra - 1]});
             }
         }
-        for (const Extra& extra : log->extras) {
+        for (const Extra& extra : log.extras) {
             std::ranges::for_each(extra.after, [&](std::uint64_t action) { assembler.expect(action); });
         }
     }

@@ -5,6 +5,8 @@
 
 #include <tutti/profiling.hpp>
 
+#include <deque>
+
 namespace tutti::profiling {
 
 /// An event in few bytes, since recording costs mostly by the memory that it touches.
@@ -41,7 +43,7 @@ struct ThreadLog {
     std::vector<Extra> extras;
 };
 
-trace::Trace traceOf(const Profiler& profiler, const std::vector<const ThreadLog*>& logs);
+trace::Trace traceOf(const Profiler& profiler, const std::deque<ThreadLog>& logs);
 
 /// Stops the recorder.
 trace::Trace finishRecording(Recorder& recorder);
