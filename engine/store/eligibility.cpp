@@ -10,11 +10,11 @@ std::int64_t settledResultOf(const sql::Database& database, const Experiment& ex
     }
     // A final that the program's end cut short counts as held.
     return database.integer(
-        "SELECT id FROM (SELECT id, finalist, time_ns, (SELECT value FROM json_each(metrics) WHERE key = ?2) AS "
-        "settled, "
-        "(SELECT value FROM json_each(metrics) WHERE key = ?3) AS cost FROM results WHERE experiment = ?1 AND "
-        "status = 'ok') WHERE finalist OR settled IS NOT NULL ORDER BY settled IS NULL, coalesce(cost, time_ns), id "
-        "LIMIT 1",
+        "SELECT id FROM (SELECT id, finalist, time_ns, "
+        "(SELECT value FROM json_each(metrics) WHERE key = ?2) AS settled, "
+        "(SELECT value FROM json_each(metrics) WHERE key = ?3) AS cost "
+        "FROM results WHERE experiment = ?1 AND status = 'ok') "
+        "WHERE finalist OR settled IS NOT NULL ORDER BY settled IS NULL, coalesce(cost, time_ns), id LIMIT 1",
         {experiment.id, settledColumn, experiment.search.goal.objectives.front().column});
 }
 

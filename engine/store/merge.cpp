@@ -19,10 +19,9 @@ constexpr std::string_view experimentFields =
     "check_report";
 constexpr std::string_view resultFields =
     "configuration, status, samples_ns, variant, throttled_samples, disturbed, passed_over, finalist, time_ns, "
-    "lower_quartile_ns, "
-    "upper_quartile_ns, sample_count, registers, spill_bytes, shared_bytes, occupancy, clock_mhz, memory_clock_mhz, "
-    "first_time_ns, run_limit_ns, compile_limit_ns, measured_at, log, metrics, tuning_ns, rounds_ns, graph_checked, "
-    "other_cache_ns, headers";
+    "lower_quartile_ns, upper_quartile_ns, sample_count, registers, spill_bytes, shared_bytes, occupancy, clock_mhz, "
+    "memory_clock_mhz, first_time_ns, run_limit_ns, compile_limit_ns, measured_at, log, metrics, tuning_ns, rounds_ns, "
+    "graph_checked, other_cache_ns, headers";
 
 std::vector<sql::Parameter> fieldsOf(const sql::Rows& row, std::string_view fields) {
     const std::size_t count = std::ranges::count(fields, ',') + 1;
@@ -112,21 +111,20 @@ private:
     }
 
     void addResult(std::int64_t experiment, const sql::Rows& theirs) {
-        sql::Rows& ours = ours_;
-        ours.restart({experiment, theirs.value(0)});
-        const bool found = ours.next();
+        ours_.restart({experiment, theirs.value(0)});
+        const bool found = ours_.next();
         // One that has failed anywhere must not win. Two launches of one configuration cannot be pooled.
-        const bool alike = found && ours.text(3) == theirs.text(3) && doubtOf(ours) == doubtOf(theirs);
+        const bool alike = found && ours_.text(3) == theirs.text(3) && doubtOf(ours_) == doubtOf(theirs);
         const bool replaces =
-            (found && doubtOf(theirs) < doubtOf(ours)) || (alike && ours.text(1) == "ok" && theirs.text(1) != "ok");
+            (found && doubtOf(theirs) < doubtOf(ours_)) || (alike && ours_.text(1) == "ok" && theirs.text(1) != "ok");
         if (!found || replaces) {
-            store(experiment, theirs, found ? ours.value(0) : nullptr, found ? outcome_.extended : outcome_.added);
-        } else if (alike && ours.text(1) == "ok" && theirs.text(1) == "ok" && pool(ours, theirs)) {
+            store(experiment, theirs, found ? ours_.value(0) : nullptr, found ? outcome_.extended : outcome_.added);
+        } else if (alike && ours_.text(1) == "ok" && theirs.text(1) == "ok" && pool(ours_, theirs)) {
             ++outcome_.extended;
         } else {
             ++outcome_.known;
         }
-        ours.restart({}); // That ends its reading.
+        ours_.restart({}); // That ends its reading.
     }
 
     /// Samples have no identity but their value. So each value is kept as often as either side has it, which makes any
@@ -190,16 +188,16 @@ MergeOutcome mergeDatabases(const std::vector<Path>& sources, const Path& target
     }
     sql::Database merged(target, sql::Database::Mode::Write);
     schema::upgrade(merged);
-    merged.run(
-        "PRAGMA cache_size = -131072; BEGIN IMMEDIATE"); // In KiB. The index of configurations fills in any order.
+    // The cache's size is in KiB. It is large because the index of configurations fills in any order.
+    merged.run("PRAGMA cache_size = -131072; BEGIN IMMEDIATE");
     Merger merger(merged);
     for (const ResultReader& reader : readers) {
         try {
             merger.add(reader.database());
         } catch (const Json::exception& problem) {
-            throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
+            throw schema::damagedRow(problem, {reader.database().path()});
         } catch (const simdjson::simdjson_error& problem) {
-            throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
+            throw schema::damagedRow(problem, {reader.database().path()});
         }
     }
     return merger.finish();

@@ -14,10 +14,11 @@ namespace {
 /// Reads of each row only what a goal names.
 class GoalColumns {
 public:
-    explicit GoalColumns(const Experiment& experiment) : experiment_(experiment), goal_(experiment.search.goal) {
+    explicit GoalColumns(const Experiment& experiment) : experiment_(experiment) {
+        const Goal& goal = experiment.search.goal;
         std::vector<std::string> named;
-        std::ranges::transform(goal_.objectives, std::back_inserter(named), &Objective::column);
-        std::ranges::transform(goal_.limits, std::back_inserter(named), &Limit::column);
+        std::ranges::transform(goal.objectives, std::back_inserter(named), &Objective::column);
+        std::ranges::transform(goal.limits, std::back_inserter(named), &Limit::column);
         for (const std::string& name : named) {
             const bool isParameter = std::ranges::count(experiment.parameters, name) > 0;
             needsParameters_ = needsParameters_ || isParameter;
@@ -50,10 +51,9 @@ private:
     simdjson::dom::object parse(std::string_view text) { return parser_.parse(text.data(), text.size()); }
 
     void readMeasurements(const sql::Rows& row) {
-        const auto countIn = [&](int column) {
-            return row.isNull(column) ? std::nullopt : std::optional(row.integer(column));
-        };
-        result_.resources = {.registers = countIn(3), .spillBytes = countIn(4), .sharedBytes = countIn(5)};
+        result_.resources = {.registers = schema::optionalInteger(row, 3),
+                             .spillBytes = schema::optionalInteger(row, 4),
+                             .sharedBytes = schema::optionalInteger(row, 5)};
         result_.occupancy = row.isNull(6) ? std::nullopt : std::optional(row.real(6));
         result_.metrics.clear();
         const simdjson::dom::object metrics = parse(row.text(7));
@@ -65,7 +65,6 @@ private:
     }
 
     const Experiment& experiment_;
-    const Goal& goal_;
     bool needsParameters_ = false;
     std::vector<std::string> others_;
     Result result_;
@@ -87,7 +86,7 @@ std::vector<std::string> columnsOfFirst(const sql::Database& database, const Exp
 } // namespace
 
 std::uint64_t MeritOrder::hashOf(const std::vector<std::string>& parameters, const Configuration& configuration) {
-    return std::hash<std::string_view>()(schema::configurationText(parameters, configuration));
+    return std::hash<std::string_view>()(schema::configurationText(withNames(parameters, configuration)));
 }
 
 MeritOrder::MeritOrder(const ResultReader& reader, const Experiment& experiment, const std::stop_token& stop) try {
@@ -124,7 +123,7 @@ MeritOrder::MeritOrder(const ResultReader& reader, const Experiment& experiment,
         return std::tie(left.cost, left.time, left.id) < std::tie(right.cost, right.time, right.id);
     });
 } catch (const simdjson::simdjson_error& problem) {
-    throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
+    throw schema::damagedRow(problem, {reader.database().path()});
 }
 
 Goal resolvedFor(const ResultReader& reader, const Experiment& experiment, const Goal& goal) {

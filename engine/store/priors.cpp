@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
-#include <numeric>
 
 namespace tutti {
 namespace {
@@ -78,7 +77,10 @@ std::optional<Prior> priorFrom(const ResultSet& set, const ConfigurationTable& t
 std::vector<Prior> priorsFrom(std::span<const ResultSet> sets, const ConfigurationTable& table, const Goal& goal,
                               const std::function<void(const Warning&)>& warn) {
     std::vector<Prior> priors;
-    for (const ResultSet& set : table.size() > 1 ? sets : sets.first(0)) {
+    if (table.size() < 2) {
+        return priors;
+    }
+    for (const ResultSet& set : sets) {
         if (priors.size() == maxPriors) {
             warn({{set.file}, fmt::format("only the first {} priors are used", maxPriors)});
             break;

@@ -1,7 +1,6 @@
 #include "store/records.h"
 
 #include "core/error.h"
-#include "core/statistics.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -165,14 +164,19 @@ VariantRecord variantRecordFromJson(const Json& json) {
     return variant;
 }
 
-Timing Timing::of(const std::vector<Nanoseconds>& samples) {
+Timing Timing::of(std::vector<Nanoseconds> samples) {
     if (samples.empty()) {
         return {};
     }
-    std::vector<Time> counts;
-    std::ranges::transform(samples, std::back_inserter(counts), [](Nanoseconds time) { return time.count(); });
-    const auto at = [&](double fraction) { return Nanoseconds(quantile(counts, fraction)); };
-    return {at(0.5), at(0.25), at(0.75), samples.size()};
+    // These are quantile()'s values, from one sort in place of a copy and a selection for each.
+    std::ranges::sort(samples);
+    const auto quartile = [&](std::size_t which) {
+        const std::size_t quarters = which * (samples.size() - 1);
+        const Nanoseconds below = samples[quarters / 4];
+        const Nanoseconds above = samples[(quarters + 3) / 4];
+        return below + (above - below) * static_cast<int>(quarters % 4) / 4;
+    };
+    return {quartile(2), quartile(1), quartile(3), samples.size()};
 }
 
 double Timing::spread() const {

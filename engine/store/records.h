@@ -76,7 +76,7 @@ struct Timing {
     Nanoseconds upperQuartile{};
     std::size_t samples = 0;
 
-    static Timing of(const std::vector<Nanoseconds>& samples);
+    static Timing of(std::vector<Nanoseconds> samples);
     /// Half the interquartile range, as a fraction of the median.
     double spread() const;
 };
@@ -113,8 +113,8 @@ struct Result {
     bool disturbed = false;
     bool graphChecked = false; ///< Its graph gave the right answers with it.
     PassedOver passedOver = PassedOver::No;
-    std::optional<Nanoseconds>
-        otherCacheTime; ///< A finalist's time with cold caches, if the rest had warm, or the reverse.
+    /// A finalist's time with cold caches, if the rest had warm, or the reverse.
+    std::optional<Nanoseconds> otherCacheTime;
 
     bool ok() const { return status == Status::Ok; }
     bool canWin() const { return ok() && passedOver == PassedOver::No; }

@@ -9,18 +9,6 @@
 namespace tutti {
 namespace {
 
-/// Anyone can edit a database, so its JSON columns are input like any other.
-template <typename Read>
-auto reading(const sql::Database& database, Read read) {
-    try {
-        return read();
-    } catch (const Json::exception& problem) {
-        throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {database.path()});
-    } catch (const Error& error) {
-        throw Error(error.kind(), {database.path()}, error.cause());
-    }
-}
-
 Experiment readExperiment(const sql::Rows& row) {
     Experiment experiment{.id = row.integer(0),
                           .project = std::string(row.text(1)),
@@ -56,22 +44,22 @@ ResultReader::ResultReader(const Path& path, PresentSpaces spaces)
     schema::prepareToRead(database_);
 }
 
-std::vector<Experiment> ResultReader::experiments(bool superseded) const {
-    return reading(database_, [&] {
-        std::vector<Experiment> found;
-        if (schema::check(database_)) {
-            sql::Rows rows = database_.query(
-                "SELECT id, project, kernel, device, size, parameters, "
-                "default_configuration, flops, bytes, conditions, "
-                "strategy, budget, seed, space_size, started_at, space_size_exact, goal, settings, check_report FROM "
-                "experiments WHERE ? OR id IN (SELECT id FROM current_experiments) ORDER BY sweep",
-                {std::int64_t{superseded}});
-            while (rows.next()) {
-                found.push_back(readExperiment(rows));
-            }
+std::vector<Experiment> ResultReader::experiments(bool superseded) const try {
+    std::vector<Experiment> found;
+    if (schema::check(database_)) {
+        sql::Rows rows = database_.query(
+            "SELECT id, project, kernel, device, size, parameters, "
+            "default_configuration, flops, bytes, conditions, "
+            "strategy, budget, seed, space_size, started_at, space_size_exact, goal, settings, check_report FROM "
+            "experiments WHERE ? OR id IN (SELECT id FROM current_experiments) ORDER BY sweep",
+            {std::int64_t{superseded}});
+        while (rows.next()) {
+            found.push_back(readExperiment(rows));
         }
-        return found;
-    });
+    }
+    return found;
+} catch (...) {
+    schema::rethrowNaming(database_);
 }
 
 std::size_t ResultReader::supersededResults() const {
@@ -80,29 +68,30 @@ std::size_t ResultReader::supersededResults() const {
                                     : 0;
 }
 
-std::vector<Result> ResultReader::changes(const Experiment& experiment, std::int64_t& revision,
-                                          std::size_t most) const {
-    return reading(database_, [&] {
-        std::vector<Result> found;
-        for (sql::Rows rows = database_.query(
-                 fmt::format(
-                     "SELECT {}, revision FROM results WHERE experiment = ? AND revision > ? ORDER BY revision LIMIT ?",
-                     schema::resultColumns),
-                 {experiment.id, revision, static_cast<std::int64_t>(most)});
-             rows.next();) {
-            found.push_back(schema::readResult(rows, experiment));
-            revision = rows.integer(schema::resultColumnCount);
-        }
-        if (found.empty()) {
-            return found;
-        }
-        const Eligibility eligibility(database_, experiment, spaces_);
-        for (Result& result : eligibility.hasOwnRules() ? std::span(found) : std::span<Result>()) {
-            result.passedOver = eligibility.judge(result.id, result.configuration, costsOf(experiment, result).front(),
-                                                  result.passedOver);
-        }
+std::vector<Result> ResultReader::changes(const Experiment& experiment, std::int64_t& revision, std::size_t most) const
+    try {
+    std::vector<Result> found;
+    for (sql::Rows rows = database_.query(
+             fmt::format(
+                 "SELECT {}, revision FROM results WHERE experiment = ? AND revision > ? ORDER BY revision LIMIT ?",
+                 schema::resultColumns),
+             {experiment.id, revision, static_cast<std::int64_t>(most)});
+         rows.next();) {
+        found.push_back(schema::readResult(rows, experiment));
+        revision = rows.integer(schema::resultColumnCount);
+    }
+    if (found.empty()) {
         return found;
-    });
+    }
+    if (const Eligibility rules = eligibility(experiment); rules.hasOwnRules()) {
+        for (Result& result : found) {
+            result.passedOver =
+                rules.judge(result.id, result.configuration, costsOf(experiment, result).front(), result.passedOver);
+        }
+    }
+    return found;
+} catch (...) {
+    schema::rethrowNaming(database_);
 }
 
 std::vector<Result> ResultReader::results(const Experiment& experiment) const {
@@ -125,12 +114,8 @@ std::vector<Result> ResultReader::results(const Experiment& experiment) const {
 }
 
 std::int64_t ResultReader::find(const Experiment& experiment, const NamedValues& configuration) const {
-    std::vector<std::string> names;
-    Configuration values;
-    std::ranges::transform(configuration, std::back_inserter(names), &NamedValue::name);
-    std::ranges::transform(configuration, std::back_inserter(values), &NamedValue::value);
     return database_.integer("SELECT id FROM results WHERE experiment = ? AND configuration = ?",
-                             {experiment.id, schema::configurationText(names, values)});
+                             {experiment.id, schema::configurationText(configuration)});
 }
 
 void ResultReader::forEachBatchOfIds(const Experiment& experiment,
@@ -148,30 +133,30 @@ void ResultReader::forEachBatchOfIds(const Experiment& experiment,
     }
 }
 
-std::optional<SearchPath> ResultReader::path(const Experiment& experiment) const {
-    return reading(database_, [&]() -> std::optional<SearchPath> {
-        sql::Rows row = database_.query("SELECT path FROM experiments WHERE id = ?", {experiment.id});
-        if (!row.next() || row.isNull(0)) {
-            return std::nullopt;
-        }
-        const Json json = Json::parse(row.text(0));
-        SearchPath path{json.at("rows")};
-        for (const Json& move : json.at("moves")) {
-            const auto kind = static_cast<SimplexMove::Kind>(std::clamp(move.at("kind").get<int>(), 0, 3));
-            path.moves.push_back({kind, move.at("spent"), move.at("from"), move.at("to")});
-        }
-        return path;
-    });
+std::optional<SearchPath> ResultReader::path(const Experiment& experiment) const try {
+    sql::Rows row = database_.query("SELECT path FROM experiments WHERE id = ?", {experiment.id});
+    if (!row.next() || row.isNull(0)) {
+        return std::nullopt;
+    }
+    const Json json = Json::parse(row.text(0));
+    SearchPath path{json.at("rows")};
+    for (const Json& move : json.at("moves")) {
+        const auto kind = static_cast<SimplexMove::Kind>(std::clamp(move.at("kind").get<int>(), 0, 3));
+        path.moves.push_back({kind, move.at("spent"), move.at("from"), move.at("to")});
+    }
+    return path;
+} catch (...) {
+    schema::rethrowNaming(database_);
 }
 
-FullResult ResultReader::details(const Experiment& experiment, std::int64_t id) const {
-    return reading(database_, [&] {
-        auto found = schema::findFullResult(database_, experiment, "id = ?", {id});
-        if (!found) {
-            throw Error::badInput(fmt::format("it has no result {}", id));
-        }
-        return std::move(*found);
-    });
+FullResult ResultReader::details(const Experiment& experiment, std::int64_t id) const try {
+    auto found = schema::findFullResult(database_, experiment, "id = ?", {id});
+    if (!found) {
+        throw Error::badInput(fmt::format("it has no result {}", id));
+    }
+    return std::move(*found);
+} catch (...) {
+    schema::rethrowNaming(database_);
 }
 
 } // namespace tutti

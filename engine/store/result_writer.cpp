@@ -21,8 +21,12 @@ Json inputsIn(const Json& conditions) {
     return arguments;
 }
 
-sql::Parameter optionalTime(bool present, Nanoseconds time) {
-    return present ? sql::Parameter(time.count()) : sql::Parameter(nullptr);
+std::string storedText(const Experiment& experiment, const Configuration& configuration) {
+    return schema::configurationText(withNames(experiment.parameters, configuration));
+}
+
+sql::Parameter orNull(const std::optional<Nanoseconds>& time) {
+    return time ? sql::Parameter(time->count()) : sql::Parameter(nullptr);
 }
 
 template <typename Number>
@@ -73,7 +77,7 @@ void ResultWriter::begin(Experiment& experiment) {
     const SearchRecord& search = experiment.search;
     sql::Parameter defaults = nullptr;
     if (experiment.defaultConfiguration) {
-        defaults = schema::configurationText(experiment.parameters, *experiment.defaultConfiguration);
+        defaults = storedText(experiment, *experiment.defaultConfiguration);
     }
     experiment.id = database_.integer(
         R"(INSERT INTO experiments (key, kernel, device_id, device_name, size, device, conditions, project, parameters,
@@ -154,22 +158,23 @@ std::vector<Result> ResultWriter::results(const Experiment& experiment) {
 std::optional<FullResult> ResultWriter::find(const Experiment& experiment, const Configuration& configuration) {
     const std::scoped_lock lock(mutex_);
     return schema::findFullResult(database_, experiment, "experiment = ? AND configuration = ?",
-                                  {experiment.id, schema::configurationText(experiment.parameters, configuration)});
+                                  {experiment.id, storedText(experiment, configuration)});
 }
 
 void ResultWriter::save(const Experiment& experiment, FullResult& result) {
     const std::scoped_lock lock(mutex_);
     result.timing = result.ok() ? Timing::of(result.samples) : Timing();
     const Timing& timing = result.timing;
+    const auto ifTimed = [&](Nanoseconds time) { return orNull(result.ok() ? std::optional(time) : std::nullopt); };
     result.throttled = !result.clocks.throttledSamples.empty();
     const std::pair<const char*, sql::Parameter> columns[] = {
         {"experiment", experiment.id},
-        {"configuration", schema::configurationText(experiment.parameters, result.configuration)},
+        {"configuration", storedText(experiment, result.configuration)},
         {"status", nameOf(result.status)},
         {"finalist", std::int64_t{result.finalist}},
-        {"time_ns", optionalTime(result.ok(), timing.median)},
-        {"lower_quartile_ns", optionalTime(result.ok(), timing.lowerQuartile)},
-        {"upper_quartile_ns", optionalTime(result.ok(), timing.upperQuartile)},
+        {"time_ns", ifTimed(timing.median)},
+        {"lower_quartile_ns", ifTimed(timing.lowerQuartile)},
+        {"upper_quartile_ns", ifTimed(timing.upperQuartile)},
         {"sample_count", static_cast<std::int64_t>(timing.samples)},
         {"registers", orNull(result.resources.registers)},
         {"spill_bytes", orNull(result.resources.spillBytes)},
@@ -178,7 +183,7 @@ void ResultWriter::save(const Experiment& experiment, FullResult& result) {
         {"throttled_samples", dumpJson(result.clocks.throttledSamples)},
         {"clock_mhz", orNull(result.clocks.coreMegahertz)},
         {"memory_clock_mhz", orNull(result.clocks.memoryMegahertz)},
-        {"first_time_ns", optionalTime(result.firstTime.has_value(), result.firstTime.value_or(Nanoseconds()))},
+        {"first_time_ns", orNull(result.firstTime)},
         {"run_limit_ns", result.runLimit.count()},
         {"compile_limit_ns", result.compileLimit.count()},
         {"variant", dumpJson(toJson(result.variant))},
@@ -190,8 +195,7 @@ void ResultWriter::save(const Experiment& experiment, FullResult& result) {
         {"disturbed", std::int64_t{result.disturbed}},
         {"graph_checked", std::int64_t{result.graphChecked}},
         {"passed_over", nameOf(result.passedOver)},
-        {"other_cache_ns",
-         optionalTime(result.otherCacheTime.has_value(), result.otherCacheTime.value_or(Nanoseconds()))},
+        {"other_cache_ns", orNull(result.otherCacheTime)},
         {"headers", dumpJson(result.headers)}};
     std::string names = "measured_at, revision";
     std::string values = "datetime('now'), (SELECT coalesce(max(revision), 0) + 1 FROM results WHERE experiment = ?1)";

@@ -2,6 +2,7 @@
 
 #include "core/stored_formats.h"
 #include "store/formats/json_entries.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -141,10 +142,6 @@ std::int64_t versionOf(const sql::Database& database) {
     return row.integer(1);
 }
 
-std::optional<std::int64_t> optionalInteger(const sql::Rows& row, int column) {
-    return row.isNull(column) ? std::nullopt : std::optional(row.integer(column));
-}
-
 } // namespace
 
 bool check(const sql::Database& database) {
@@ -181,10 +178,25 @@ void upgrade(sql::Database& database) {
         fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT", applicationId, currentVersion));
 }
 
-std::string configurationText(const std::vector<std::string>& parameters, const Configuration& configuration) {
-    NamedValues values = withNames(parameters, configuration);
-    std::ranges::sort(values, {}, &NamedValue::name);
-    return dumpJson(toJson(values));
+Error damagedRow(const std::exception& problem, Location where) {
+    return Error::badInput(std::string("a row is damaged: ") + problem.what(), std::move(where));
+}
+
+void rethrowNaming(const sql::Database& database) {
+    try {
+        throw;
+    } catch (const Json::exception& problem) {
+        throw damagedRow(problem, {database.path()});
+    } catch (const simdjson::simdjson_error& problem) {
+        throw damagedRow(problem, {database.path()});
+    } catch (const Error& error) {
+        throw Error(error.kind(), {database.path()}, error.cause());
+    }
+}
+
+std::string configurationText(NamedValues configuration) {
+    std::ranges::sort(configuration, {}, &NamedValue::name);
+    return dumpJson(toJson(configuration));
 }
 
 Configuration configurationFrom(const std::vector<std::string>& parameters, std::string_view text) try {
@@ -197,7 +209,11 @@ Configuration configurationFrom(const std::vector<std::string>& parameters, std:
     }
     return configuration;
 } catch (const simdjson::simdjson_error& problem) {
-    throw Error::badInput(std::string("a row is damaged: ") + problem.what());
+    throw damagedRow(problem);
+}
+
+std::optional<std::int64_t> optionalInteger(const sql::Rows& row, int column) {
+    return row.isNull(column) ? std::nullopt : std::optional(row.integer(column));
 }
 
 std::vector<Nanoseconds> roundsFrom(std::string_view text) {

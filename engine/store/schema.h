@@ -13,8 +13,14 @@ void prepareToRead(sql::Database& database);
 /// Brings an empty or older database to the current version.
 void upgrade(sql::Database& database);
 
+/// Anyone can edit a database, so its JSON columns are input like any other. This is the error for one that is
+/// malformed.
+Error damagedRow(const std::exception& problem, Location where = {});
+/// Throws the exception that is being handled again. One from reading a row becomes an Error that names the database.
+[[noreturn]] void rethrowNaming(const sql::Database& database);
+
 /// With its keys in order of name, so that the order of declaration does not matter.
-std::string configurationText(const std::vector<std::string>& parameters, const Configuration& configuration);
+std::string configurationText(NamedValues configuration);
 Configuration configurationFrom(const std::vector<std::string>& parameters, std::string_view text);
 
 /// The columns that readResult() reads.
@@ -24,6 +30,7 @@ constexpr std::string_view resultColumns =
     "passed_over, other_cache_ns";
 constexpr int resultColumnCount = 19;
 
+std::optional<std::int64_t> optionalInteger(const sql::Rows& row, int column);
 std::vector<Nanoseconds> roundsFrom(std::string_view text);
 PassedOver passedOverFrom(std::string_view text);
 

@@ -15,6 +15,20 @@ std::optional<double> perNanosecond(double amount, Nanoseconds time) {
     return amount > 0 && time.count() > 0 ? std::optional(amount / static_cast<double>(time.count())) : std::nullopt;
 }
 
+/// "core 1980 MHz, memory 2619 MHz, throttled in 2 of 7 samples", or nothing.
+std::string describeClocks(const FullResult& result) {
+    const ClockRecord& clocks = result.clocks;
+    if (!clocks.coreMegahertz) {
+        return {};
+    }
+    const std::string text =
+        fmt::format("core {} MHz, memory {} MHz", *clocks.coreMegahertz, clocks.memoryMegahertz.value_or(0));
+    return clocks.throttledSamples.empty()
+               ? text
+               : fmt::format("{}, throttled in {} of {}", text, clocks.throttledSamples.size(),
+                             counted(result.samples.size(), "sample"));
+}
+
 } // namespace
 
 void StatusCounts::add(const StatusCounts& other) {
@@ -206,19 +220,6 @@ std::string describeMetrics(const Result& result) {
         parts.push_back(fmt::format("{} {:.4g}", name, value));
     }
     return join(parts, ", ");
-}
-
-std::string describeClocks(const FullResult& result) {
-    const ClockRecord& clocks = result.clocks;
-    if (!clocks.coreMegahertz) {
-        return {};
-    }
-    const std::string text =
-        fmt::format("core {} MHz, memory {} MHz", *clocks.coreMegahertz, clocks.memoryMegahertz.value_or(0));
-    return clocks.throttledSamples.empty()
-               ? text
-               : fmt::format("{}, throttled in {} of {}", text, clocks.throttledSamples.size(),
-                             counted(result.samples.size(), "sample"));
 }
 
 std::string describeTime(const Experiment& experiment, const Result& result) {

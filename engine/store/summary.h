@@ -66,8 +66,6 @@ std::string describeThroughput(const Experiment& experiment, Nanoseconds time);
 std::string describeResources(const Result& result);
 /// "error 1.2e-06, joules 0.31", or nothing.
 std::string describeMetrics(const Result& result);
-/// "core 1980 MHz, memory 2619 MHz, throttled in 2 of 7 samples", or nothing.
-std::string describeClocks(const FullResult& result);
 
 /// "3.014 ms ±0.2% (median of 21 samples) with warm caches, 3.2 ms with cold".
 std::string describeTime(const Experiment& experiment, const Result& result);

@@ -1,7 +1,6 @@
 #include "store/analysis/portability.h"
 
 #include "core/files.h"
-#include "core/text.h"
 
 #include <algorithm>
 #include <cmath>

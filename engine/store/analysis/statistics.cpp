@@ -1,7 +1,5 @@
 #include "store/analysis/statistics.h"
 
-#include <algorithm>
-
 namespace tutti {
 
 Groups groupBy(const Ranking& ranking, const Selection& selection, std::size_t across, std::optional<std::size_t> up,
@@ -28,8 +26,11 @@ Groups groupBy(const Ranking& ranking, const Selection& selection, std::size_t a
     for (Group& group : groups.cells) {
         group.count += group.scored;
     }
+    if (quartiles == Quartiles::No) {
+        return groups;
+    }
     std::vector<std::uint32_t> seen(groups.cells.size());
-    for (const Rank rank : quartiles == Quartiles::Yes ? scored : std::span<const Rank>()) {
+    for (const Rank rank : scored) {
         const std::size_t cell = cellOf(rank);
         Group& group = groups.cells[cell];
         const std::uint32_t place = seen[cell]++;

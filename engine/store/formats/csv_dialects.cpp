@@ -1,6 +1,7 @@
 #include "store/formats/csv_dialects.h"
 
 #include "core/text.h"
+#include "store/column_names.h"
 #include "store/formats/readers.h"
 
 #include <fmt/format.h>
@@ -24,6 +25,16 @@ void leaveOutRows(CsvTable& table, CsvDialect& dialect, const char* what, Test i
         dialect.warnings.push_back({{table.file}, "left out: " + counted(table.lines.size() - kept.size(), what)});
         table.keepRows(kept);
     }
+}
+
+/// A list of the first of these columns that the table has, or an empty one.
+std::vector<std::size_t> firstColumnOf(const CsvTable& table, std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+        if (const auto column = table.find(name)) {
+            return {*column};
+        }
+    }
+    return {};
 }
 
 /// Both tools number devices as CUDA does.
@@ -68,11 +79,7 @@ CsvDialect readNvbench(CsvTable& table) {
     table.columns[table.find("Benchmark").value()].role = Role::Kernel;
     table.columns[table.find("Device Name").value()].role = Role::DeviceName;
     nameCudaDevices(table, table.columns[table.find("Device").value()]);
-    for (const char* name : {"GPU Time (sec)", "Batch GPU (sec)", "CPU Time (sec)"}) {
-        if (const auto time = table.find(name); time && dialect.times.empty()) {
-            dialect.times = {*time};
-        }
-    }
+    dialect.times = firstColumnOf(table, {"GPU Time (sec)", "Batch GPU (sec)", "CPU Time (sec)"});
     std::map<std::string, int> uses; // Each measurement has its own "Samples" and "Noise".
     for (CsvColumn& column : table.columns) {
         if (const int use = ++uses[column.name]; use > 1) {
@@ -210,9 +217,7 @@ CsvDialect readNsightCompute(CsvTable& table) {
     if (const auto device = table.find("Device"); device && table.columns[*device].texts.size() > 1) {
         nameCudaDevices(table, table.columns[*device]);
     }
-    const auto time =
-        table.find("gpu__time_duration.sum") ? table.find("gpu__time_duration.sum") : table.find("Duration");
-    return {time ? std::vector{*time} : std::vector<std::size_t>()};
+    return {firstColumnOf(table, {"gpu__time_duration.sum", "Duration"})};
 }
 
 struct KnownCsv {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "store/formats/csv_table.h"
-#include "store/formats/formats.h"
 
 namespace tutti {
 

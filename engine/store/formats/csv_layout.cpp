@@ -1,6 +1,7 @@
 #include "store/formats/csv_layout.h"
 
 #include "core/text.h"
+#include "store/column_names.h"
 #include "store/formats/csv_numbers.h"
 #include "store/formats/readers.h"
 
@@ -95,13 +96,13 @@ bool CsvLayout::takeOutcome(std::size_t column, const std::string& name) {
 
 void CsvLayout::takeByRole(std::size_t column) {
     using enum CsvColumn::Role;
-    const std::map<CsvColumn::Role, std::string Subject::*> parts{
-        {Kernel, &Subject::kernel}, {Device, &Subject::device}, {DeviceName, &Subject::deviceName}};
+    const std::map<CsvColumn::Role, std::string Subject::*> parts{{Kernel, &Subject::kernel},
+                                                                  {Device, &Subject::device},
+                                                                  {DeviceName, &Subject::deviceName},
+                                                                  {Size, &Subject::size}};
     const CsvColumn::Role role = table_.columns[column].role;
     if (parts.contains(role)) {
         subjects.emplace_back(column, parts.at(role));
-    } else if (role == Size) {
-        subjects.emplace_back(column, &Subject::size);
     } else if (role == Status) {
         status = column;
     } else {
@@ -190,8 +191,7 @@ bool CsvLayout::numbersTheRuns(std::size_t column, const std::vector<std::size_t
         return true;
     }
     // Under any other name, 1, 2, 3… may be a parameter's values. It is not, if the other columns make a space without
-    // it.
-    // In a few rows, with other parameters before the time, that can be chance.
+    // it. In a few rows, with other parameters before the time, that can be chance.
     constexpr std::size_t fewRows = 8;
     const auto isOtherBeforeTime = [&](std::size_t other) { return other != column && other < time_; };
     if (table_.lines.size() <= fewRows && std::ranges::any_of(others, isOtherBeforeTime)) {

@@ -1,6 +1,5 @@
 #include "store/formats/csv_numbers.h"
 
-#include "core/text.h"
 #include "store/formats/formats.h"
 
 #include <algorithm>
@@ -62,9 +61,11 @@ char markNeededBy(const CsvColumn& column) {
 
 char findDecimalMark(const CsvTable& table, const CsvColumn& times) {
     char mark = markNeededBy(times);
-    for (const CsvColumn& column : table.columns) {
-        mark = mark != 0 ? mark : markNeededBy(column);
-        mark = mark == ',' && table.separator == ',' && markNeededBy(times) == 0 ? 0 : mark; // "16,16" may be a pair.
+    for (std::size_t column = 0; mark == 0 && column < table.columns.size(); ++column) {
+        // Where commas part the cells, "16,16" may be a pair.
+        if (const char needed = markNeededBy(table.columns[column]); needed != table.separator) {
+            mark = needed;
+        }
     }
     for (std::size_t code = 0; mark == 0 && code < times.texts.size(); ++code) {
         const std::string_view cell = withoutUnit(times.texts[code]);

@@ -1,5 +1,6 @@
 // Reads a CSV of results, once its time column is known.
 #include "core/text.h"
+#include "store/column_names.h"
 #include "store/formats/csv_dialects.h"
 #include "store/formats/csv_layout.h"
 #include "store/formats/csv_numbers.h"
@@ -103,21 +104,7 @@ public:
         }
         sets.finishInto(results_);
         for (std::size_t set = 0; set < order.size(); ++set) {
-            const std::vector<std::uint32_t>& rows = groups.at(order[set]);
-            if (const std::optional<bool> verified = verifiedIn(rows)) {
-                const std::string_view against = layout_.against ? table_.columns[*layout_.against][rows.front()] : "";
-                results_.sets[set].verification = {*verified, againstNamed(against)};
-            }
-        }
-        for (ResultSet& set : objective_ && !isTimed_ ? std::span(results_.sets) : std::span<ResultSet>()) {
-            set.goal = set.applicable({{*objective_}});
-        }
-        for (std::size_t set = 0; layout_.isDefault && set < order.size(); ++set) {
-            const auto& rows = results_.sets[set].sourceRows;
-            const auto found = std::ranges::find_if(
-                rows, [this](auto row) { return CsvLayout::flagIn(layout_.at(*layout_.isDefault, row)) == true; });
-            results_.sets[set].defaultRow =
-                found == rows.end() ? std::nullopt : std::optional<Row>(found - rows.begin());
+            completeSet(results_.sets[set], groups.at(order[set]));
         }
         return std::move(results_);
     }
@@ -167,10 +154,14 @@ private:
 
     void readTimes(const std::string& unit) {
         const CsvColumn& column = table_.columns[time_];
-        const std::vector<std::string> words = wordsOfHeading(column.name + ' ' + column.unit);
-        std::optional<double> usual = unit.empty() ? std::nullopt : unitsPerSecond(unit);
-        for (const std::string& word : unit.empty() ? words : std::vector<std::string>()) {
-            usual = unitsPerSecond(word) ? unitsPerSecond(word) : usual;
+        std::optional<double> usual;
+        for (const std::string& word : wordsOfHeading(column.name + ' ' + column.unit)) {
+            if (const auto named = unitsPerSecond(word)) {
+                usual = named;
+            }
+        }
+        if (!unit.empty()) {
+            usual = unitsPerSecond(unit);
         }
         bool assumed = false;
         bool strange = false;
@@ -217,6 +208,22 @@ private:
         return any;
     }
 
+    /// Gives a set that was read from these rows its verification, its goal and its default.
+    void completeSet(ResultSet& set, const std::vector<std::uint32_t>& rows) const {
+        if (const std::optional<bool> verified = verifiedIn(rows)) {
+            const std::string_view against = layout_.against ? table_.columns[*layout_.against][rows.front()] : "";
+            set.verification = {*verified, againstNamed(against)};
+        }
+        if (objective_ && !isTimed_) {
+            set.goal = set.applicable({{*objective_}});
+        }
+        for (Row row = 0; layout_.isDefault && !set.defaultRow && row < set.size(); ++row) {
+            if (CsvLayout::flagIn(layout_.at(*layout_.isDefault, set.sourceRows[row])) == true) {
+                set.defaultRow = row;
+            }
+        }
+    }
+
     Status statusIn(std::size_t row, bool checked) {
         const std::string_view said = layout_.status ? table_.columns[*layout_.status][row] : "";
         const std::optional<Status> named = said.empty() || said == "ok" ? Status::Ok : statusCalled(said);
@@ -243,7 +250,7 @@ private:
                 names.push_back(toText(cellValue(table_.columns[column].name, '.')));
             }
         }
-        ResultSet::Builder& set = sets.builderFor(subject, [&] { return names; });
+        ResultSet::Builder& set = sets.builderFor(subject, names);
         std::vector<std::size_t> places;
         for (const std::size_t column : layout_.metrics) {
             const std::string name = toText(cellValue(table_.columns[column].name, '.'));

@@ -3,6 +3,7 @@
 #include "core/run_control.h"
 #include "core/text.h"
 #include "core/text_start.h"
+#include "store/column_names.h"
 #include "store/formats/readers.h"
 #include "trace/simdjson.h"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/error.h"
-#include "store/column_names.h"
 
 #include <cstdint>
 #include <deque>

@@ -106,8 +106,9 @@ public:
         set_.endRow(statusFromName(rows.text(row, 0)), count_++);
     }
 
-    ResultSet finish(std::vector<Warning>& warnings) {
-        ResultSet set = std::move(set_).finish(warnings);
+    ResultSet finish() {
+        std::vector<Warning> ignored;
+        ResultSet set = std::move(set_).finish(ignored);
         set.verification = experiment_.verification();
         set.rounds = std::move(rounds_);
         set.timerStep = experiment_.timerStep();
@@ -174,20 +175,15 @@ ResultSet readExperimentResults(const ResultReader& reader, const Experiment& ex
         });
     });
     adding.get();
-    std::vector<Warning> ignored;
-    ResultSet set = columns.finish(ignored);
+    ResultSet set = columns.finish();
     set.lastSweep = reader.path(experiment);
-    if (set.lastSweep &&
-        !staysWithin(*set.lastSweep, set.size())) { // A sweep has ended meanwhile, or rows were deleted.
+    // A sweep may have ended meanwhile, or rows may have been deleted.
+    if (set.lastSweep && !staysWithin(*set.lastSweep, set.size())) {
         set.lastSweep.reset();
     }
     return set;
-} catch (const simdjson::simdjson_error& problem) {
-    throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
-} catch (const Json::exception& problem) {
-    throw Error::badInput(std::string("a row is damaged: ") + problem.what(), {reader.database().path()});
-} catch (const Error& error) {
-    throw Error(error.kind(), {reader.database().path()}, error.cause());
+} catch (...) {
+    schema::rethrowNaming(reader.database());
 }
 
 ImportedResults readDatabaseResults(const Path& file, const ImportOptions& options) {

@@ -2,7 +2,6 @@
 
 #include "core/foreign_formats.h"
 #include "core/sqlite.h"
-#include "core/text.h"
 #include "store/formats/csv_dialects.h"
 #include "store/formats/csv_table.h"
 
@@ -82,8 +81,11 @@ void applyProjectGoal(ResultSet& set, const ImportOptions& options, std::vector<
     const auto own = set.subject.kernel.empty() && options.project.goals.size() == 1
                          ? options.project.goals.begin()
                          : options.project.goals.find(set.subject.kernel);
+    if (own == options.project.goals.end()) {
+        return;
+    }
     try {
-        set.goal = own == options.project.goals.end() ? set.goal : set.goal.under(set.resolved(own->second));
+        set.goal = set.goal.under(set.resolved(own->second));
     } catch (const Error& error) {
         warnings.push_back(
             {{set.file}, fmt::format("the project's goal is not applied to {}: {}", set.title(), error.cause())});

@@ -3,7 +3,6 @@
 #include "core/files.h"
 
 #include <algorithm>
-#include <cstring>
 #include <fmt/format.h>
 
 namespace tutti {

@@ -110,13 +110,14 @@ void JsonImport::adoptObjectives(ImportedResults& results) const {
 }
 
 ResultSet::Builder& JsonImport::configure(const Settings& settings) {
-    std::vector<std::string>& names = parameters_[subject];
-    ResultSet::Builder& set = sets_.builderFor(subject, [&] {
+    const auto [known, isNew] = parameters_.try_emplace(subject);
+    std::vector<std::string>& names = known->second;
+    if (isNew) {
         for (const auto& setting : settings) {
             names.emplace_back(setting.first);
         }
-        return names;
-    });
+    }
+    ResultSet::Builder& set = sets_.builderFor(subject, names);
     for (std::size_t i = 0; i < names.size(); ++i) {
         const bool inOrder = i < settings.size() && settings[i].first == names[i];
         const auto found = inOrder ? settings.begin() + static_cast<std::ptrdiff_t>(i)

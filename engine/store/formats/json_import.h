@@ -36,6 +36,7 @@ public:
     JsonImport(std::string& text, const Path& file, const ImportOptions& options, std::string_view key);
 
     const Json& header() const { return entries_.header(); }
+    const Path& file() const { return file_; }
     const ImportOptions& options() const { return options_; }
 
     /// Calls `take` for each entry, and gives its errors that entry's place.

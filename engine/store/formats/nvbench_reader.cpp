@@ -10,7 +10,7 @@ namespace {
 class NvbenchReader {
 public:
     NvbenchReader(std::string& text, const Path& file, const ImportOptions& options)
-        : import_(text, file, options, "benchmarks"), file_(file) {
+        : import_(text, file, options, "benchmarks") {
         for (const Json& device : import_.header().value("devices", Json())) {
             deviceNames_[textUnder(device, "id")] = textUnder(device, "name");
         }
@@ -25,7 +25,7 @@ public:
             forEachIn(benchmark["states"], [this](simdjson::dom::element state) { takeState(state); });
         });
         if (skipped_ > 0) {
-            results.warnings.push_back({{file_}, "left out: " + counted(skipped_, "skipped state")});
+            results.warnings.push_back({{import_.file()}, "left out: " + counted(skipped_, "skipped state")});
         }
         return results;
     }
@@ -88,7 +88,6 @@ private:
     }
 
     JsonImport import_;
-    Path file_;
     std::map<std::string, std::string> deviceNames_;
     std::size_t skipped_ = 0;
 };

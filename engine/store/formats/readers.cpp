@@ -1,13 +1,13 @@
 #include "store/formats/readers.h"
 
 #include "core/text.h"
+#include "store/column_names.h"
 
 #include <fmt/format.h>
 
 namespace tutti {
 
-ResultSet::Builder& SetCollector::builderFor(const Subject& subject,
-                                             const std::function<std::vector<std::string>()>& parameters) {
+ResultSet::Builder& SetCollector::builderFor(const Subject& subject, const std::vector<std::string>& parameters) {
     if (const auto found = builders_.find(subject); found != builders_.end()) {
         return found->second;
     }
@@ -17,7 +17,7 @@ ResultSet::Builder& SetCollector::builderFor(const Subject& subject,
                               {file_});
     }
     order_.push_back(subject);
-    return builders_.try_emplace(subject, file_, subject, parameters()).first->second;
+    return builders_.try_emplace(subject, file_, subject, parameters).first->second;
 }
 
 void SetCollector::finishInto(ImportedResults& results) {
@@ -27,75 +27,44 @@ void SetCollector::finishInto(ImportedResults& results) {
 }
 
 std::optional<double> unitsPerSecond(const std::string& unit) {
-    static const std::map<std::string, double> units{{"s", 1},
-                                                     {"sec", 1},
-                                                     {"second", 1},
-                                                     {"ms", 1e3},
-                                                     {"msec", 1e3},
-                                                     {"msecond", 1e3},
-                                                     {"millisecond", 1e3},
-                                                     {"millisec", 1e3},
-                                                     {"milisecond", 1e3},
-                                                     {"milli", 1e3},
-                                                     {"us", 1e6},
-                                                     {"µs", 1e6},
-                                                     {"μs", 1e6},
-                                                     {"usec", 1e6},
-                                                     {"usecond", 1e6},
-                                                     {"microsecond", 1e6},
-                                                     {"microsec", 1e6},
-                                                     {"micro", 1e6},
-                                                     {"ns", 1e9},
-                                                     {"nsec", 1e9},
-                                                     {"nsecond", 1e9},
-                                                     {"nanosecond", 1e9},
-                                                     {"nano", 1e9},
-                                                     {"minute", 1.0 / 60}};
     std::string word = lowerCase(unit);
     if (word.size() > 3 && word.back() == 's') {
         word.pop_back();
     }
-    const auto found = units.find(word);
-    return found == units.end() ? std::nullopt : std::optional(found->second);
+    if (isAnyOf(word, {"s", "sec", "second"})) {
+        return 1;
+    }
+    if (isAnyOf(word, {"ms", "msec", "msecond", "millisecond", "millisec", "milisecond", "milli"})) {
+        return 1e3;
+    }
+    if (isAnyOf(word, {"us", "µs", "μs", "usec", "usecond", "microsecond", "microsec", "micro"})) {
+        return 1e6;
+    }
+    if (isAnyOf(word, {"ns", "nsec", "nsecond", "nanosecond", "nano"})) {
+        return 1e9;
+    }
+    return word == "minute" ? std::optional(1.0 / 60) : std::nullopt;
 }
 
 std::optional<Status> statusCalled(std::string_view word) {
-    using enum Status;
-    static const std::map<std::string, Status> words{{"ok", Ok},
-                                                     {"correct", Ok},
-                                                     {"success", Ok},
-                                                     {"passed", Ok},
-                                                     {"pass", Ok},
-                                                     {"valid", Ok},
-                                                     {"complete", Ok},
-                                                     {"completed", Ok},
-                                                     {"done", Ok},
-                                                     {"finished", Ok},
-                                                     {"succeeded", Ok},
-                                                     {"compile", CompileError},
-                                                     {"compileerror", CompileError},
-                                                     {"compilationfailed", CompileError},
-                                                     {"compilationfailedconfig", CompileError},
-                                                     {"constraints", CompileError},
-                                                     {"invalidconfig", CompileError},
-                                                     {"invalid", CompileError},
-                                                     {"runtime", RuntimeError},
-                                                     {"runtimeerror", RuntimeError},
-                                                     {"runtimefailedconfig", RuntimeError},
-                                                     {"errorconfig", RuntimeError},
-                                                     {"computationfailed", RuntimeError},
-                                                     {"devicelimitsexceeded", RuntimeError},
-                                                     {"failed", RuntimeError},
-                                                     {"fail", RuntimeError},
-                                                     {"error", RuntimeError},
-                                                     {"timeout", Timeout},
-                                                     {"correctness", WrongResult},
-                                                     {"wrongresult", WrongResult},
-                                                     {"validationfailed", WrongResult}};
     std::string letters = lowerCase(std::string(word.substr(0, 40)));
     std::erase_if(letters, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
-    const auto found = words.find(letters);
-    return found == words.end() ? std::nullopt : std::optional(found->second);
+    if (isAnyOf(letters, {"ok", "correct", "success", "passed", "pass", "valid", "complete", "completed", "done",
+                          "finished", "succeeded"})) {
+        return Status::Ok;
+    }
+    if (isAnyOf(letters, {"compile", "compileerror", "compilationfailed", "compilationfailedconfig", "constraints",
+                          "invalidconfig", "invalid"})) {
+        return Status::CompileError;
+    }
+    if (isAnyOf(letters, {"runtime", "runtimeerror", "runtimefailedconfig", "errorconfig", "computationfailed",
+                          "devicelimitsexceeded", "failed", "fail", "error"})) {
+        return Status::RuntimeError;
+    }
+    if (isAnyOf(letters, {"correctness", "wrongresult", "validationfailed"})) {
+        return Status::WrongResult;
+    }
+    return letters == "timeout" ? std::optional(Status::Timeout) : std::nullopt;
 }
 
 } // namespace tutti

@@ -10,8 +10,8 @@ class SetCollector {
 public:
     explicit SetCollector(const Path& file) : file_(file) {}
 
-    /// `parameters` is called only for a new subject.
-    ResultSet::Builder& builderFor(const Subject& subject, const std::function<std::vector<std::string>()>& parameters);
+    /// Only a new subject takes its parameters from `parameters`.
+    ResultSet::Builder& builderFor(const Subject& subject, const std::vector<std::string>& parameters);
     void finishInto(ImportedResults& results);
 
 private:

@@ -15,10 +15,11 @@ std::string_view nameOfObjective(simdjson::dom::element objective) {
 class T4Reader {
 public:
     T4Reader(std::string& text, const Path& file, const ImportOptions& options)
-        : import_(text, file, options, "results"), file_(file) {
+        : import_(text, file, options, "results") {
         const Json metadata = import_.header().value("metadata", Json());
-        statedUnit_ = textUnder(metadata, "timeunit");
-        perSecondOf(statedUnit_, 1e3);
+        if (const std::string unit = textUnder(metadata, "timeunit"); !unit.empty()) {
+            statedPerSecond_ = perSecondOf(unit, 1e3);
+        }
         import_.subject = {textUnder(metadata, "kernel"), textUnder(metadata, "device"),
                            textUnder(metadata, "device_name"), textUnder(metadata, "size")};
     }
@@ -73,7 +74,7 @@ private:
         if (status == Status::Ok && import_.objectives.empty() && !import_.header().contains(ownKeys_)) {
             noteObjectives(entry, timeName);
         }
-        double perSecond = perSecondOf(statedUnit_, 1e3); // Of "times".
+        double perSecond = statedPerSecond_.value_or(1e3); // Of "times".
         bool measured = false;
         forEachIn(entry["measurements"], [&](simdjson::dom::element measurement) {
             const std::string_view name = textIn(measurement["name"]);
@@ -82,7 +83,7 @@ private:
                 const double own =
                     perSecondOf(std::string(textIn(measurement["unit"])), name == timeColumn ? 1e3 : perSecond);
                 set.measure(0, inMilliseconds(value, own));
-                perSecond = statedUnit_.empty() ? own : perSecond;
+                perSecond = statedPerSecond_.value_or(own);
             } else if (!name.empty() && !std::isnan(value)) {
                 set.measure(set.metric(name), value);
                 measured = true;
@@ -125,13 +126,12 @@ private:
             }
         }
     } catch (const Json::exception&) {
-        results.warnings.push_back({{file_}, R"(its "tutti_experiments" cannot be read, and are left out)"});
+        results.warnings.push_back({{import_.file()}, R"(its "tutti_experiments" cannot be read, and are left out)"});
     }
 
     const Json::json_pointer ownKeys_{"/metadata/tutti_experiments"};
     JsonImport import_;
-    Path file_;
-    std::string statedUnit_;
+    std::optional<double> statedPerSecond_; ///< The file's own unit of time, if it gives one.
 };
 
 } // namespace

@@ -22,6 +22,11 @@ Value metricCell(const MetricColumn* column, Row row) {
     return whole ? Value(static_cast<std::int64_t>(value)) : value;
 }
 
+/// Sets from several files must stay apart, also if they do not say what they are.
+Subject distinctSubjectOf(const ResultSet& set) {
+    return set.subject == Subject() ? Subject{.deviceName = set.title()} : set.subject;
+}
+
 Json subjectJson(const Subject& subject) {
     return {{"kernel", subject.kernel},
             {"device", subject.device},
@@ -85,9 +90,7 @@ void exportCsv(std::span<const ResultSet> sets, const Path& file) {
         std::vector<const MetricColumn*> columns;
         std::ranges::transform(metrics, std::back_inserter(columns),
                                [&](const auto& name) { return set.metric(name); });
-        // Sets from several files must stay apart, also if they do not say what they are.
-        Subject subject = set.subject;
-        subject.deviceName = sets.size() > 1 && subject == Subject() ? set.title() : subject.deviceName;
+        const Subject subject = sets.size() > 1 ? distinctSubjectOf(set) : set.subject;
         for (Row row = 0; row < set.size(); ++row) {
             cells.clear();
             for (const auto& place : places) {
@@ -121,8 +124,7 @@ void exportT4(std::span<const ResultSet> sets, const Path& file) {
     output.write(R"({"schema_version": "1.0.0", "metadata": )" + dumpJson(metadata) + R"(, "results": [)");
     const char* before = "\n";
     for (const ResultSet& set : sets) {
-        Subject subject = set.subject;
-        subject.deviceName = subject == Subject() ? set.title() : subject.deviceName;
+        const Subject subject = distinctSubjectOf(set);
         for (Row row = 0; row < set.size(); ++row) {
             Json result = t4Result(set, row);
             if (sets.size() > 1) {
