@@ -1,10 +1,12 @@
 // Tells a failure that the machine's state caused from one that the variant would have anywhere.
 #pragma once
 
+#include "core/error.h"
 #include "core/text.h"
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 
 namespace tutti {
 
@@ -20,6 +22,15 @@ inline bool tellsOfPassingFailure(const std::string& log) {
         "signal 9 (killed)", "killed signal", "signal 15 (terminated)", "terminated signal"};
     const std::string text = lowerCase(log);
     return std::ranges::any_of(signs, [&](const char* sign) { return text.find(sign) != std::string::npos; });
+}
+
+/// A build that failed for want of room ends the sweep, so that nothing is recorded against the variant.
+inline void refuseFullDisk(const std::string& log) {
+    for (const int code : {ENOSPC, EDQUOT}) {
+        if (log.find(systemMessage(code)) != std::string::npos) {
+            throw Error::failure("the compiler cannot write its files; the disk is full:\n" + log);
+        }
+    }
 }
 
 } // namespace tutti

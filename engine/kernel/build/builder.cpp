@@ -1,21 +1,13 @@
 #include "kernel/build/builder.h"
 
-#include "core/error.h"
-#include "core/text.h"
 #include "kernel/measure/journal.h"
 
 #include <fmt/format.h>
 
 namespace tutti {
-namespace {
-
-constexpr std::uintmax_t cacheLimit = 1024 * mebibyte;
-
-} // namespace
 
 Builder::Builder(unsigned jobs, Path folder, Arbiter& arbiter, const RunControl& control, profiling::Profiler* profiler)
-    : jobs_(jobs), folder_(std::move(folder)), cache_(kernelCacheFolder()), arbiter_(arbiter), control_(control),
-      profiler_(profiler) {
+    : jobs_(jobs), folder_(std::move(folder)), arbiter_(arbiter), control_(control), profiler_(profiler) {
     for (unsigned i = 0; i < jobs; ++i) {
         if (profiler != nullptr) {
             profiler->nameQueue(profiling::host, i, fmt::format("Compile job {}", i + 1));
@@ -28,14 +20,13 @@ Builder::~Builder() {
     closing_.request_stop();
     threads_.clear();
     if (stored_) {
-        cache_.prune(cacheLimit);
+        pruneKernelCache();
     }
 }
 
 std::shared_future<Compiled> Builder::submit(BuildJob job, const Placing& placing) {
     // Variants that differ only in their launch share a compilation, except that OpenCL may compile for a launch.
-    const std::pair key(job.device.id,
-                        job.spec.language == Language::OpenCl ? Path() : cache_.pathOf(job.device, job.spec));
+    const std::pair key(job.device.id, job.spec.language == Language::OpenCl ? std::string() : job.cacheKey());
 
     const std::scoped_lock lock(mutex_);
     std::erase_if(unfinished_,

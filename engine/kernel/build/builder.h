@@ -7,7 +7,6 @@
 #include <atomic>
 #include <deque>
 #include <future>
-#include <memory>
 #include <thread>
 #include <tutti/profiling.hpp>
 
@@ -31,7 +30,7 @@ public:
     /// Abandons whatever has not been compiled.
     ~Builder();
 
-    /// What it was made with, for those that measure what it builds.
+    /// A measure queue works with the same folder, arbiter, control and profiler as its builder.
     const Path& folder() const { return folder_; }
     Arbiter& arbiter() const { return arbiter_; }
     const RunControl& control() const { return control_; }
@@ -54,15 +53,15 @@ private:
 
     unsigned jobs_;
     Path folder_;
-    CompileCache cache_;
     Arbiter& arbiter_;
     const RunControl& control_;
     profiling::Profiler* profiler_;
     std::stop_source closing_;
     std::mutex mutex_;
     std::condition_variable_any arrived_;
-    std::deque<std::pair<std::string, Request>> queue_;                               ///< Each with its device.
-    std::map<std::pair<std::string, Path>, std::shared_future<Compiled>> unfinished_; ///< By device and cache entry.
+    std::deque<std::pair<std::string, Request>> queue_; ///< Each has the device whose abandon() drops it.
+    /// These are by device and cache key.
+    std::map<std::pair<std::string, std::string>, std::shared_future<Compiled>> unfinished_;
     std::atomic<bool> stored_ = false;
     std::vector<std::jthread> threads_;
 };

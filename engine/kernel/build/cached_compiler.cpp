@@ -1,16 +1,21 @@
 #include "kernel/build/cached_compiler.h"
 
+#include "core/cache.h"
+#include "core/hash.h"
 #include "core/text.h"
 #include "device/capabilities.h"
-#include "kernel/build/full_disk.h"
 #include "kernel/kinds/kinds.h"
 #include "kernel/passing_failure.h"
 
+#include <algorithm>
 #include <sys/resource.h>
 
 namespace tutti {
 namespace {
 
+namespace fs = std::filesystem;
+
+constexpr const char* cacheName = "kernels";
 constexpr int usesPerProcess = 200; // Some compilers leak.
 
 struct OpenCompiler {
@@ -78,9 +83,59 @@ void addCompilingService(Services& services) {
     services.host<CompilingService, OpenCompiler, CompileVariant, FinishForLaunch, ShowAssembly>();
 }
 
+std::string BuildJob::cacheKey() const {
+    constexpr int entryFormat = 3;
+    return contentHash(dumpJson({TUTTI_VERSION, entryFormat, device.backend, device.name, device.architecture,
+                                 device.driver, device.compiler, compilerInputs(spec)}));
+}
+
+void pruneKernelCache() {
+    constexpr std::uintmax_t mostBytes = 1024 * mebibyte;
+    struct Entry {
+        fs::file_time_type used;
+        std::uintmax_t size;
+        Path path;
+    };
+    std::vector<Entry> entries;
+    std::error_code problem;
+    for (fs::directory_iterator file(cacheFolder(cacheName), problem); file != fs::directory_iterator();
+         file.increment(problem)) {
+        const Entry entry{file->last_write_time(problem), file->file_size(problem), file->path()};
+        if (!problem) {
+            entries.push_back(entry);
+        }
+    }
+    std::ranges::sort(entries, std::greater(), &Entry::used);
+    std::uintmax_t total = 0;
+    for (const Entry& entry : entries) {
+        total += entry.size;
+        if (total > mostBytes) {
+            fs::remove(entry.path, problem);
+        }
+    }
+}
+
+CachedCompiler::CachedCompiler(Options options) : options_(std::move(options)), cache_(cacheFolder(cacheName)) {}
+
 std::optional<Compiled> CachedCompiler::find(const BuildJob& job) const {
-    std::optional<Compiled> cached = cache_.find(job.device, job.spec);
+    const Path entry = cache_ / job.cacheKey();
+    std::error_code problem;
+    fs::last_write_time(entry, fs::file_time_type::clock::now(), problem);
+    if (problem == std::errc::no_such_file_or_directory) {
+        return std::nullopt;
+    }
+    std::optional<Compiled> cached = readCompiled(entry);
     return cached && areUnchanged(cached->headers, options_.folder) ? std::move(cached) : std::nullopt;
+}
+
+void CachedCompiler::store(const BuildJob& job, const Compiled& compiled) const {
+    try {
+        if (compiled.binary && !compiled.binary->sourceOptions) {
+            writeCompiled(cache_ / job.cacheKey(), compiled);
+        }
+    } catch (const Error&) {
+        return;
+    }
 }
 
 Compiled CachedCompiler::compile(const BuildJob& job) {
@@ -98,7 +153,7 @@ Compiled CachedCompiler::compile(const BuildJob& job) {
             job.sources->checkUnchanged(); // Or a new text would be cached, and measured, under the old one's hash.
             std::erase_if(compiled.headers,
                           [&](const auto& header) { return job.sources->holds(options_.folder / header.first); });
-            cache_.store(job.device, job.spec, compiled);
+            store(job, compiled);
             return compiled;
         } catch (const WorkerLost& lost) {
             processes_.erase(job.device.id);

@@ -1,7 +1,10 @@
 // Builds one variant after another, by way of the cache. Every variant that Tutti compiles is built here.
+//
+// Several programs can share the cache. It only saves time, so a cache that cannot be read or written is no error.
 #pragma once
 
-#include "kernel/build/compile_cache.h"
+#include "device/device_info.h"
+#include "kernel/build/stored_code.h"
 #include "kernel/source/source_files.h"
 #include "worker/worker.h"
 
@@ -12,7 +15,13 @@ struct BuildJob {
     KernelSpec spec;
     std::shared_ptr<const SourceFiles> sources;
     Nanoseconds limit = patientLimit;
+
+    /// The hash of all that goes into the code. It is the same for two variants that compile alike.
+    std::string cacheKey() const;
 };
+
+/// Removes the entries that were used longest ago, until the cache is within its limit.
+void pruneKernelCache();
 
 /// For one thread at a time.
 class CachedCompiler {
@@ -26,7 +35,7 @@ public:
         bool inProcess = false;
     };
 
-    explicit CachedCompiler(Options options) : options_(std::move(options)), cache_(kernelCacheFolder()) {}
+    explicit CachedCompiler(Options options);
 
     /// What the cache has for the job, unless a header has changed since.
     std::optional<Compiled> find(const BuildJob& job) const;
@@ -40,9 +49,10 @@ private:
     };
 
     CompileResult compileOnce(const BuildJob& job);
+    void store(const BuildJob& job, const Compiled& compiled) const;
 
     Options options_;
-    CompileCache cache_;
+    Path cache_;
     std::map<std::string, CompilerProcess> processes_; ///< By device. Two vendors' compilers can abort one process.
 };
 

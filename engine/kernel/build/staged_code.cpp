@@ -22,10 +22,11 @@ std::optional<Compiled> StagedCode::find(const KernelSpec& spec) const {
 
 Compiled StagedCode::read(const KernelSpec& spec) const {
     std::optional<Compiled> compiled = find(spec);
-    return compiled
-               ? std::move(*compiled)
-               : throw Error::badInput("this staged code is missing or damaged; copy the folder again, or stage again",
-                                       {pathOf(spec)});
+    if (!compiled) {
+        throw Error::badInput("this staged code is missing or damaged; copy the folder again, or stage again",
+                              {pathOf(spec)});
+    }
+    return std::move(*compiled);
 }
 
 void StagedCode::write(const KernelSpec& spec, const Compiled& compiled) const {

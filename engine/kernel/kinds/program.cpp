@@ -7,7 +7,7 @@
 #include "device/tools.h"
 #include "kernel/kinds/kinds.h"
 
-#include <cmath>
+#include <cctype>
 #include <cstdio>
 #include <cstdlib>
 #include <fmt/format.h>
@@ -48,14 +48,13 @@ class LoadedProgram : public LoadedVariant {
 public:
     LoadedProgram(const Binary& binary, ProgramRun run) : run_(std::move(run)) {
         if (!binary.code.empty()) {
-            AtomicFile file(program());
-            file.write(binary.code);
-            file.commit(AtomicFile::Sync::No);
+            saveFile(program(), binary.code, AtomicFile::Sync::No);
             std::filesystem::permissions(program(), std::filesystem::perms::owner_all);
         }
-        if (const CompileResult built =
-                binary.buildCommand.empty() ? CompileResult{Binary()} : build(binary.buildCommand);
-            !built.binary) {
+        if (binary.buildCommand.empty()) {
+            return;
+        }
+        if (const CompileResult built = build(binary.buildCommand); !built.binary) {
             throw BuildFailure(built.log);
         }
     }
@@ -120,12 +119,13 @@ public:
             return {Binary{.isProgram = true, .buildCommand = command}};
         }
         CompileResult result = build(command);
-        if (result.binary && !is_regular_file(output)) {
+        if (!result.binary) {
+            return result;
+        }
+        if (!is_regular_file(output)) {
             return {std::nullopt, trimmed(result.log + "\nThe build wrote no file at ${output}.")};
         }
-        if (result.binary) {
-            result.binary = {.code = readRawFile(output, 1024 * mebibyte), .isProgram = true};
-        }
+        result.binary = {.code = readRawFile(output, 1024 * mebibyte), .isProgram = true};
         return result;
     }
 
@@ -163,7 +163,8 @@ const ImplementationKind& programKind() {
 
 std::vector<std::string> withOutput(std::vector<std::string> command, const std::string& path) {
     for (std::string& word : command) {
-        word = replaced(replaced(word, scratchPlaceholder, Path(path).parent_path().string()), outputPlaceholder, path);
+        word = replaced(replaced(word, outputFolderPlaceholder, Path(path).parent_path().string()), outputPlaceholder,
+                        path);
     }
     return command;
 }

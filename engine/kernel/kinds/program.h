@@ -6,11 +6,11 @@
 
 namespace tutti {
 
-/// In a command, stands for a file of the variant's own, which the build writes.
+/// In a command, this stands for a file of the variant's own, which the build writes.
 constexpr std::string_view outputPlaceholder = "${output}";
 
-/// And for the folder that holds it, where a build may leave what it likes.
-constexpr std::string_view scratchPlaceholder = "${output}/..";
+/// This stands for the folder that holds that file, where a build may leave what it likes.
+constexpr std::string_view outputFolderPlaceholder = "${output}/..";
 
 /// A build that writes no such file may work in the project's folder, so it is left until the variant's turn.
 bool buildsInPlace(const KernelSpec& spec);

@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "device/openmp/processor.h"
-#include "kernel/build/full_disk.h"
+#include "kernel/passing_failure.h"
 
 #include <fmt/format.h>
 
@@ -30,7 +30,6 @@ MissingCounters LocalMeasureQueue::begin(const MeasureSetup& setup, const Measur
     if (setup.reference && !setup.referenceOnHost) {
         const auto needsNoReference = [](const ArgumentSpec& one) { return !one.isVerified() || one.expected; };
         own.reference = [this] { return awaitReference(); };
-        own.referenceFile = referenceFile();
         own.optionalReference = setup.referenceIsDefault && std::ranges::all_of(setup.arguments, needsNoReference);
     }
     worker_.configure(std::move(own));
@@ -100,7 +99,8 @@ LocalMeasureQueue::Started LocalMeasureQueue::start(MeasureRequest request) {
 Variant LocalMeasureQueue::awaitReference() {
     const Compiled& compiled = await(compiledReference_, stop_);
     if (!compiled.binary) {
-        throw Error::badInput("the reference does not compile:\n" + compiled.log, {referenceFile()});
+        throw Error::badInput("the reference does not compile:\n" + compiled.log,
+                              {builder_.folder() / setup_.reference->spec.file});
     }
     return {setup_.reference->spec, *compiled.binary};
 }
@@ -134,10 +134,10 @@ Measurement LocalMeasureQueue::run(const Started& started, profiling::Action& ac
     action.enter(profiling::Executing);
     lastMeasurement_ = action.id();
     constexpr std::size_t probeSamples = 3;
+    const std::size_t samples = request.probe ? std::min(probeSamples, setup_.options.samples) : setup_.options.samples;
     const Stopwatch measuring;
     const Variant variant{request.variant.spec, *compiled.binary, request.name};
-    Measurement measurement = worker_.measure(
-        variant, {request.probe ? std::min(probeSamples, setup_.options.samples) : 0, request.otherCaches});
+    Measurement measurement = worker_.measure(variant, {samples, request.otherCaches});
     if (measurement.status == Status::CompileError) { // A program that is built in place.
         refuseFullDisk(measurement.log);
     }

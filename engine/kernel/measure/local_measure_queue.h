@@ -31,7 +31,7 @@ public:
     Started start(MeasureRequest request);
     Measurement measure(const Started& started);
 
-    /// Once something has been measured, or the right answers were asked for.
+    /// The report is known once something has been measured, or the right answers were asked for.
     const CheckReport& report() const { return worker_.report(); }
     RightAnswers rightAnswers();
 
@@ -40,7 +40,6 @@ private:
     std::shared_future<Compiled> build(const VariantSource& source, BuildJob job, const Builder::Placing& placing);
     void startReference();
     Variant awaitReference();
-    Path referenceFile() const { return builder_.folder() / setup_.reference->spec.file; }
     std::vector<ArgumentSpec> argumentsWithAnswers();
     Measurement run(const Started& started, profiling::Action& action);
 
@@ -48,7 +47,7 @@ private:
     std::stop_token stop_;
     MeasuringWorker worker_;
     std::deque<Started> waiting_;
-    std::atomic<std::uint64_t> lastMeasurement_ = 0; ///< Its action.
+    std::atomic<std::uint64_t> lastMeasurement_ = 0; ///< The id of the last measurement's profiling action.
 
     /// These belong to the task in hand.
     MeasureSetup setup_;

@@ -30,13 +30,16 @@ bool Measurement::isPassingFailure() const {
 }
 
 void addMeasurement(FullResult& result, const Measurement& measurement) {
-    const bool hasSamples = !result.samples.empty();
     result.status = measurement.status;
     result.log = measurement.log;
     result.headers = measurement.headers;
-    result.tuningTime = result.tuningTime.count() == 0 ? measurement.took : result.tuningTime;
+    if (result.tuningTime.count() == 0) {
+        result.tuningTime = measurement.took;
+    }
     if (!result.ok()) { // One that fails now and then must not win.
-        result.log += hasSamples ? "\n\nIt had passed before, and failed when it was measured again." : "";
+        if (!result.samples.empty()) {
+            result.log += "\n\nIt had passed before, and failed when it was measured again.";
+        }
         return;
     }
     result.metrics.insert(measurement.metrics.begin(), measurement.metrics.end()); // The first stay, as for firstTime.

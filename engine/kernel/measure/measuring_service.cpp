@@ -7,7 +7,6 @@
 #include "kernel/kinds/program.h"
 #include "kernel/measure/sampler.h"
 #include "kernel/verify/reference_runner.h"
-#include "worker/message.h"
 #include "worker/worker.h"
 
 #include <fmt/format.h>
@@ -37,6 +36,7 @@ public:
 private:
     struct TooSlow {};
 
+    bool onCpu() const { return info_.hardware == hostHardware; }
     void load(const Variant& variant);
     void setLaunching(bool launching);
     Sample launch(Caches caches);
@@ -115,8 +115,7 @@ Judgement MeasuringService::answer(const VerifyVariant& request) {
         setLaunching(true);
         cpu_.beforeLaunch();
         shortest_ = firstLaunch_ = verifier_.launch();
-        if (firstLaunch_ > options_.limit &&
-            (info_.hardware != hostHardware || firstLaunch_ - cpu_.lostInLaunch() > options_.limit)) {
+        if (firstLaunch_ > options_.limit && (!onCpu() || firstLaunch_ - cpu_.lostInLaunch() > options_.limit)) {
             throw TooSlow();
         }
         check();
@@ -139,18 +138,18 @@ Judgement MeasuringService::answer(const SampleVariant& request) {
         measurement_.samples = samples.times;
         measurement_.disturbed = measurement_.disturbed || samples.disturbed;
         check();
-
-        if (request.otherCaches && !startsAfresh_) {
+        if (startsAfresh_) {
+            return;
+        }
+        if (request.otherCaches) {
             const Caches other = caches_ == Caches::Warm ? Caches::Cold : Caches::Warm;
             launch(other);
             measurement_.otherCacheTime = Timing::of(collect(count, other, [](bool /*last*/) {}).times).median;
         }
-        if (!startsAfresh_) {
-            verifier_.reset(verifier_.hasSecondInputs() ? Inputs::Second : Inputs::First);
-            const Sample fresh = launch(Caches::Warm);
-            check();
-            timeFreshCalls(count, fresh.time - fresh.lost);
-        }
+        verifier_.reset(verifier_.hasSecondInputs() ? Inputs::Second : Inputs::First);
+        const Sample fresh = launch(Caches::Warm);
+        check();
+        timeFreshCalls(count, fresh.time - fresh.lost);
     });
 }
 
@@ -179,8 +178,7 @@ void MeasuringService::timeFreshCalls(std::size_t count, Nanoseconds freshCall) 
 }
 
 Samples MeasuringService::collect(std::size_t count, Caches caches, const std::function<void(bool)>& beforeLaunch) {
-    const bool onCpu = info_.hardware == hostHardware;
-    if (onCpu) {
+    if (onCpu()) {
         cpu_.begin();
     }
     const Stopwatch sampling;
@@ -193,15 +191,15 @@ Samples MeasuringService::collect(std::size_t count, Caches caches, const std::f
         return sample;
     };
     return takeSamples(
-        {next, [&] { return onCpu ? cpu_.neighbours() : Neighbours::Quiet; }, [&] { return sampling.elapsed(); }},
+        {next, [&] { return onCpu() ? cpu_.neighbours() : Neighbours::Quiet; }, [&] { return sampling.elapsed(); }},
         count, options_.limit - firstLaunch_);
 }
 
 Sample MeasuringService::launch(Caches caches) {
     // Asking Linux would cost a very short kernel its warm caches, and it is seldom interrupted.
-    const bool watched = info_.hardware == hostHardware && !startsAfresh_ && shortest_ > 20us;
-    if (!launching_ ||
-        sinceTold_.elapsed() > 50ms) { // Not before every launch: waking the parent would disturb short ones.
+    const bool watched = onCpu() && !startsAfresh_ && shortest_ > 20us;
+    // The parent is not told before every launch, since waking it would disturb short ones.
+    if (!launching_ || sinceTold_.elapsed() > 50ms) {
         setLaunching(true);
     }
     verifier_.rewind(caches);
@@ -314,7 +312,9 @@ Measurement MeasuringService::answer(const CountEvents& request) {
     for (const std::string& counter : request.counters) {
         try {
             std::unique_ptr<Meter>& meter = meters_[counter];
-            meter = meter ? std::move(meter) : openMeter(info_, counter);
+            if (!meter) {
+                meter = openMeter(info_, counter);
+            }
             const std::vector<double> values = launches ? meter->measure(subject) : std::vector<double>();
             for (std::size_t i = 0; i < values.size(); ++i) {
                 metrics[columnsOfCounter(counter).at(i)] = values[i];

@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "kernel/build/builder.h"
 #include "worker/discovery.h"
 
 #include <fmt/format.h>
@@ -14,9 +13,8 @@ using namespace std::chrono_literals;
 MeasuringWorker::MeasuringWorker(const std::string& id, Path folder, Arbiter& arbiter, std::stop_token stop,
                                  CompilerIs compiler, profiling::Profiler* profiler)
     : folder_(std::move(folder)), arbiter_(arbiter), stop_(std::move(stop)),
-      worker_(std::make_unique<Worker>(folder_, stop_)), device_(findDevice(*worker_, id, compiler)) {
-    events_.emplace(profiler, device_.id, device_.type == DeviceType::Cpu);
-}
+      worker_(std::make_unique<Worker>(folder_, stop_)), device_(findDevice(*worker_, id, compiler)),
+      events_(profiler, device_.id, device_.type == DeviceType::Cpu) {}
 
 void MeasuringWorker::configure(Setup setup) {
     setup_ = std::move(setup);
@@ -53,7 +51,7 @@ void MeasuringWorker::prepare() {
     if (prepared_ && worker_) {
         return;
     }
-    profiling::Action action = events_->action(profiling::Operation::HostWork, "set up");
+    profiling::Action action = events_.action(profiling::Operation::HostWork, "set up");
     action.enter(profiling::Executing);
     fillBuffers();
     while (!findAnswers()) {
@@ -63,7 +61,7 @@ void MeasuringWorker::prepare() {
     try {
         ReportCheck::Reply reply = worker_->ask(ReportCheck());
         report_ = std::move(reply.report);
-        events_->relay(reply.journal);
+        events_.relay(reply.journal);
     } catch (const WorkerLost& lost) {
         throw Error::failure(
             fmt::format("the worker for {} {} after the reference\n{}", device_.id, lost.cause, lost.output));
@@ -74,7 +72,7 @@ void MeasuringWorker::prepare() {
 }
 
 void MeasuringWorker::fillBuffers() {
-    events_->freeAll();
+    events_.freeAll();
     if (!worker_) {
         worker_ = std::make_unique<Worker>(folder_, stop_);
     }
@@ -83,7 +81,7 @@ void MeasuringWorker::fillBuffers() {
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
         worker_->setBackground(&arbiter_); // Filling buffers is work for the CPU, whatever the device.
-        worker_->ask(PrepareBuffers{device_, arguments_, setup_.options, events_->observed()});
+        worker_->ask(PrepareBuffers{device_, arguments_, setup_.options, events_.observed()});
         worker_->setBackground(nullptr);
     } catch (const WorkerLost& lost) {
         throw Error::failure(
@@ -119,9 +117,9 @@ bool MeasuringWorker::findAnswers() {
 
 bool MeasuringWorker::runReference(bool secondInputs) {
     const Variant reference = setup_.reference();
-    const auto failure = [this](const std::string& cause) {
+    const auto failure = [&](const std::string& cause) {
         return Error::badInput(fmt::format("the reference failed on {}: {}", device_.id, cause),
-                               {setup_.referenceFile});
+                               {folder_ / reference.spec.file});
     };
     const Nanoseconds limit = std::max<Nanoseconds>(10 * setup_.options.limit, 1min); // A reference is often naive.
     try {
@@ -136,7 +134,14 @@ bool MeasuringWorker::runReference(bool secondInputs) {
     }
 }
 
-Measurement MeasuringWorker::measure(const Variant& variant, const Sampling& sampling) {
+std::optional<Arbiter::Quiet> MeasuringWorker::keepQuiet() {
+    if (device_.hardware != hostHardware) {
+        return std::nullopt;
+    }
+    return std::optional<Arbiter::Quiet>(std::in_place, arbiter_);
+}
+
+Measurement MeasuringWorker::measure(const Variant& variant, const SampleVariant& sampling) {
     prepare();
     Measurement measurement = attempt(variant, sampling);
     // An earlier variant may have done the damage, so only a fresh worker's word counts against this one.
@@ -154,10 +159,7 @@ Measurement MeasuringWorker::count(const std::vector<std::string>& counters, con
     try {
         prepare();
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
-        std::optional<Arbiter::Quiet> quiet;
-        if (device_.hardware == hostHardware) {
-            quiet.emplace(arbiter_);
-        }
+        const auto quiet = keepQuiet();
         return worker_->ask(CountEvents{counters, variant},
                             patientLimit + 4 * std::ssize(counters) * setup_.options.limit);
     } catch (const WorkerLost& lost) {
@@ -171,23 +173,20 @@ Measurement MeasuringWorker::count(const std::vector<std::string>& counters, con
     return failed;
 }
 
-Measurement MeasuringWorker::attempt(const Variant& variant, const Sampling& sampling) {
+Measurement MeasuringWorker::attempt(const Variant& variant, SampleVariant sampling) {
     Measurement measurement;
     std::string output;
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
         Judgement judgement = worker_->ask(VerifyVariant{variant});
-        events_->relay(judgement.journal, variant.name);
+        events_.relay(judgement.journal, variant.name);
         output = worker_->takeOutput();
         if (judgement.measurement.status == Status::Ok) {
-            std::optional<Arbiter::Quiet> quiet;
-            if (device_.hardware == hostHardware) {
-                quiet.emplace(arbiter_);
-            }
+            const auto quiet = keepQuiet();
             const bool cold = !sinceSamples_ || sinceSamples_->elapsed() > 2s;
-            judgement = worker_->ask(SampleVariant{sampling.count > 0 ? sampling.count : setup_.options.samples,
-                                                   sampling.otherCaches, cold ? warmUp : 0ns});
-            events_->relay(judgement.journal, variant.name);
+            sampling.warmUp = cold ? warmUp : 0ns;
+            judgement = worker_->ask(sampling);
+            events_.relay(judgement.journal, variant.name);
             sinceSamples_.emplace();
             worker_->takeOutput(); // The same again, for each sample.
         }
@@ -213,10 +212,8 @@ Measurement MeasuringWorker::attempt(const Variant& variant, const Sampling& sam
 RightAnswers answersOnHost(const std::vector<ArgumentSpec>& arguments, const Variant& reference, const Path& folder,
                            Nanoseconds limit, Arbiter& arbiter, const std::stop_token& stop) {
     MeasuringWorker host(hostDeviceId, folder, arbiter, stop, CompilerIs::Optional);
-    host.configure({.arguments = [&] { return arguments; },
-                    .reference = [&] { return reference; },
-                    .referenceFile = folder / reference.spec.file,
-                    .options = {.limit = limit}});
+    host.configure(
+        {.arguments = [&] { return arguments; }, .reference = [&] { return reference; }, .options = {.limit = limit}});
     return host.rightAnswers();
 }
 

@@ -25,8 +25,7 @@ public:
         /// Both are called only when they are needed, so that the reference can compile meanwhile, or never run.
         std::function<std::vector<ArgumentSpec>()> arguments;
         std::function<Variant()> reference; ///< Empty unless one runs on this device.
-        std::string referenceFile;
-        bool optionalReference = false; ///< Every answer is given, so it serves only for the second inputs.
+        bool optionalReference = false;     ///< Every answer is given, so it serves only for the second inputs.
         MeasureOptions options;
     };
 
@@ -35,22 +34,16 @@ public:
                     CompilerIs compiler = CompilerIs::Needed, profiling::Profiler* profiler = nullptr);
 
     const DeviceInfo& device() const { return device_; }
-    const Path& folder() const { return folder_; }
-    Arbiter& arbiter() const { return arbiter_; }
-    const JournalRelay& events() const { return *events_; }
+    const JournalRelay& events() const { return events_; }
     void configure(Setup setup);
 
     /// Gets a worker ready, unless one is. Throws if the buffers cannot be made or the reference fails.
     void prepare();
-    /// Once it is prepared.
+    /// The report is known once a worker has been prepared.
     const CheckReport& report() const { return report_; }
 
-    /// With no count, it takes the setup's samples.
-    struct Sampling {
-        std::size_t count = 0;
-        bool otherCaches = false; ///< It is also timed with the caches in the other state.
-    };
-    Measurement measure(const Variant& variant, const Sampling& sampling);
+    /// Verifies the variant, and then samples it. The warm-up is decided here, whatever `sampling` says.
+    Measurement measure(const Variant& variant, const SampleVariant& sampling);
     /// See CountEvents.
     Measurement count(const std::vector<std::string>& counters, const std::optional<Variant>& variant);
     /// The answers that variants are checked against, for use in another process.
@@ -61,15 +54,17 @@ private:
     /// False if the worker must start again without one of the steps.
     bool findAnswers();
     bool runReference(bool secondInputs);
+    /// Suspends the compilers for as long as the result lasts, if they would share the device.
+    std::optional<Arbiter::Quiet> keepQuiet();
     /// Drops the worker if the variant left it unfit for another.
-    Measurement attempt(const Variant& variant, const Sampling& sampling);
+    Measurement attempt(const Variant& variant, SampleVariant sampling);
 
     Path folder_;
     Arbiter& arbiter_;
     std::stop_token stop_;
     std::unique_ptr<Worker> worker_;
     DeviceInfo device_;
-    std::optional<JournalRelay> events_;
+    JournalRelay events_;
     Setup setup_;
     std::vector<ArgumentSpec> arguments_;
     bool prepared_ = false;

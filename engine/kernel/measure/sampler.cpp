@@ -32,7 +32,9 @@ Samples takeSamples(const SampleSource& source, std::size_t count, Nanoseconds b
     while (clean < count && (all.empty() || spent + all.back().time <= budget)) {
         if (all.size() >= count) {
             const Nanoseconds elapsed = source.elapsed();
-            retakesFrom = all.size() == count ? elapsed : retakesFrom;
+            if (all.size() == count) {
+                retakesFrom = elapsed;
+            }
             const bool triedEnough =
                 all.size() >= mostLaunchesForSample * count || elapsed > retakesFrom + timeForRetakes;
             if (elapsed >= timeToSeeNeighbours && (triedEnough || source.neighbours() == Neighbours::Quiet)) {

@@ -6,7 +6,6 @@
 #include "kernel/plan/data_file.h"
 
 #include <algorithm>
-#include <cmath>
 #include <fmt/format.h>
 
 namespace tutti {

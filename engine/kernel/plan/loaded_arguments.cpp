@@ -72,20 +72,23 @@ std::shared_ptr<const BufferData> LoadedArguments::layoutOf(const ArgumentPlan& 
     }
     for (auto layout = layouts_.begin();
          layout != layouts_.end() && (bytes > mostBytes_ || layouts_.size() >= mostLayouts);) {
-        const bool idle = layout->second.use_count() == 1;
-        bytes -= idle ? layout->second->size : 0;
-        layout = idle ? layouts_.erase(layout) : std::next(layout);
+        if (layout->second.use_count() == 1) {
+            bytes -= layout->second->size;
+            layout = layouts_.erase(layout);
+        } else {
+            ++layout;
+        }
     }
     const std::string contents = contentsOf(task_.space, plan.contents.value(), spec, stop_, {}, configuration);
     return layouts_.emplace_back(spec.value.text, std::make_shared<BufferData>(contents)).second;
 }
 
-std::size_t LoadedArguments::bytesHeld() const {
+bool LoadedArguments::isFull() const {
     std::size_t bytes = 0;
     for (const auto& [text, data] : layouts_) {
         bytes += data.use_count() > 1 ? data->size : 0;
     }
-    return bytes;
+    return bytes > mostBytes_;
 }
 
 } // namespace tutti

@@ -32,12 +32,11 @@ public:
     /// the result does. Configurations with the same layout share a file.
     SharedData complete(KernelSpec& spec, const Configuration& configuration);
     /// Whether the files that others still hold take so much memory that no more should be made for now.
-    bool isFull() const { return bytesHeld() > mostBytes_; }
+    bool isFull() const;
 
 private:
     std::shared_ptr<const BufferData> layoutOf(const ArgumentPlan& plan, const ArgumentSpec& spec,
                                                const Configuration& configuration);
-    std::size_t bytesHeld() const;
 
     const TuningTask& task_;
     std::stop_token stop_;

@@ -25,7 +25,7 @@ struct StepPlan {
     std::optional<Formula> condition; ///< The step is left out where this is false.
 };
 
-/// A kernel, likewise.
+/// A kernel or its reference, before any one configuration is put into it.
 struct KernelSource {
     Language language = Language::C;
     std::string file;

@@ -77,9 +77,7 @@ private:
             if (root_) {
                 path = root_->path() / path.lexically_normal().relative_path();
                 create_directories(path.parent_path());
-                AtomicFile copy(path);
-                copy.write(file.content);
-                copy.commit(AtomicFile::Sync::No);
+                saveFile(path, file.content, AtomicFile::Sync::No);
                 using std::filesystem::perms;
                 permissions(path, file.executable ? perms::owner_all : perms::owner_read | perms::owner_write);
             } else if (file.content != contentHash(readRawFile(path, maxSourceBytes))) {

@@ -34,9 +34,9 @@ public:
 
 private:
     struct Member : AgentDevice {
-        std::deque<std::pair<std::uint64_t, MeasureRequest>>
-            requests;             ///< Each with its number, in the order that it answers.
-        profiling::Action action; ///< Of the first.
+        /// Each request has its number, and they are answered in this order.
+        std::deque<std::pair<std::uint64_t, MeasureRequest>> requests;
+        profiling::Action action; ///< It belongs to the first request.
         bool lost = false;
     };
 

@@ -19,7 +19,6 @@ public:
     /// It does not wait for the agent. 0 jobs is one for each of its cores.
     RemoteWorkspace(std::shared_ptr<AgentConnection> connection, const Path& folder, Files files, unsigned compileJobs);
 
-    const std::string& name() const { return connection_->name(); }
     /// Waits until the agent has its folder.
     const std::shared_ptr<AgentConnection>& connection(const std::stop_token& stop) const;
     /// How many compilations the agent runs at once.

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "kernel/source/source_files.h"
+#include "device/source_text.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -43,7 +43,9 @@ std::size_t lengthOfFirst(std::string_view text) {
     }
     for (const char* pair :
          {"::", "->", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "|=", "&=", "^=", "++", "--", "&&", "||", "<<"}) {
-        end = text.starts_with(pair) ? 2 : end;
+        if (text.starts_with(pair)) {
+            return 2;
+        }
     }
     return end;
 }
@@ -86,7 +88,9 @@ public:
                                     counted(mostTokens, "token")));
                 }
                 line.push_back(token);
-                tight = line.size() == 3 ? rest.starts_with('(') : tight;
+                if (line.size() == 3) {
+                    tight = rest.starts_with('(');
+                }
             }
         }
     }

@@ -1,6 +1,5 @@
 #include "kernel/source/signature.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::init {

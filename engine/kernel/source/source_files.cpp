@@ -6,7 +6,6 @@
 #include "device/include_folders.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <sstream>
 
 namespace tutti {

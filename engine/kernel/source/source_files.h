@@ -23,7 +23,7 @@ public:
     const std::string& hash() const { return hash_; }
     std::vector<Path> files() const;
     bool holds(const Path& file) const { return entries_.contains(weakly_canonical(absolute(file))); }
-    /// The same as they were named, which may be by way of links.
+    /// The headers' paths as they were named, which may be by way of links.
     const std::set<Path>& spellings() const { return spellings_; }
 
     /// Throws if a file is no longer what it was, since results would then be stored under the wrong source.

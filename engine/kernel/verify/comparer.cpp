@@ -32,6 +32,14 @@ bool surelyClose(std::span<const std::byte> found, std::span<const std::byte> ex
     return close;
 }
 
+/// NaN matches only NaN, and an infinity only itself.
+bool withinTolerance(long double found, long double expected, Tolerance tolerance) {
+    if (!std::isfinite(found) || !std::isfinite(expected)) {
+        return found == expected || (std::isnan(found) && std::isnan(expected));
+    }
+    return std::abs(found - expected) <= tolerance.absolute + tolerance.relative * std::abs(expected);
+}
+
 std::string showElement(long double value, ElementType type) {
     if (std::isnan(value)) {
         return "nan"; // Its sign means nothing.
@@ -90,13 +98,6 @@ std::string Mismatch::describe(const ArgumentSpec& output, const Tolerance& tole
                             static_cast<double>(largestDifference));
     }
     return text;
-}
-
-bool withinTolerance(long double found, long double expected, Tolerance tolerance) {
-    if (!std::isfinite(found) || !std::isfinite(expected)) {
-        return found == expected || (std::isnan(found) && std::isnan(expected));
-    }
-    return std::abs(found - expected) <= tolerance.absolute + tolerance.relative * std::abs(expected);
 }
 
 Comparer::Comparer(Device& device, const DeviceInfo& info, bool preferHost) : queue_(device.queue()) {

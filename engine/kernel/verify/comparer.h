@@ -23,9 +23,6 @@ struct Mismatch {
     std::string describe(const ArgumentSpec& output, const Tolerance& tolerance) const;
 };
 
-/// NaN matches only NaN, and an infinity only itself.
-bool withinTolerance(long double found, long double expected, Tolerance tolerance);
-
 class Comparer {
 public:
     /// On a GPU it compares there, and reads the buffers back only when that finds something. A device that cannot

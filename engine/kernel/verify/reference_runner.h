@@ -18,7 +18,7 @@ public:
     /// Makes a second set of inputs, with the reference's outputs as their answer. There is none if no input can vary,
     /// if the device lacks the room, or if that answer would prove nothing.
     void addSecondInputs(const Variant& reference);
-    /// Once the right answers are known.
+    /// The report is complete once the right answers are known.
     CheckReport report() const;
 
 private:
@@ -28,7 +28,7 @@ private:
                          const std::function<Bytes(const GuardedBuffer&)>& answerFor);
     /// `runReference` runs it on the second inputs, and says whether that went well.
     void noteLongSums(const std::function<bool()>& runReference);
-    /// Of the second inputs.
+    /// The largest thinning among the second inputs, or 1.
     std::size_t thinning() const;
     /// Widens an output's tolerances by what the second inputs have shown of its rounding errors.
     void allowForRounding(GuardedBuffer& output);

@@ -1,10 +1,8 @@
 #include "kernel/verify/right_answer.h"
 
 #include "core/random.h"
-#include "core/text.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "kernel/verify/verifier.h"
 
-#include "core/sizes.h"
+#include "core/files.h"
 #include "kernel/kinds/kinds.h"
 #include "kernel/verify/buffer_contents.h"
 #include "kernel/verify/right_answer.h"
@@ -148,8 +148,10 @@ Verdict Verifier::check() {
         }
     }
     for (auto& [place, buffer] : buffers_) {
-        if (const auto complaint =
-                verdict.status == Status::Ok ? buffer.findWrongValues(comparer_, inputs_) : std::nullopt) {
+        if (verdict.status != Status::Ok) {
+            break;
+        }
+        if (const auto complaint = buffer.findWrongValues(comparer_, inputs_)) {
             verdict = {Status::WrongResult, *complaint};
         }
     }
