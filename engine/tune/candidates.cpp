@@ -100,9 +100,10 @@ void Candidates::add(Candidate& candidate, const Measurement& measurement, const
     if (measurement.resources) {
         noteResources(result, *measurement.resources, candidate.spec.value(), device);
     }
-    if (result.status == Status::Timeout) {
-        const bool ran = measurement.resources.has_value();
-        (ran ? result.runLimit : result.compileLimit) = ran ? task_.runLimit : task_.compileLimit;
+    if (result.status == Status::Timeout && measurement.resources) {
+        result.runLimit = task_.runLimit;
+    } else if (result.status == Status::Timeout) {
+        result.compileLimit = task_.compileLimit;
     }
 }
 

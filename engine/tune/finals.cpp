@@ -3,7 +3,6 @@
 #include "core/lists.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 namespace tutti {
@@ -18,6 +17,11 @@ std::vector<std::size_t> firstNumbers(std::size_t count) {
     std::vector<std::size_t> numbers(count);
     std::iota(numbers.begin(), numbers.end(), 0);
     return numbers;
+}
+
+/// The places that are measured together, from `first` on.
+std::span<const std::size_t> groupFrom(std::span<const std::size_t> places, std::size_t first) {
+    return places.subspan(first, std::min(mostFinalists, places.size() - first));
 }
 
 } // namespace
@@ -63,8 +67,8 @@ Finals::Entrant Finals::entrantAt(std::size_t place) const {
 }
 
 void Finals::save(Entrant& entrant) {
-    if (entrant.result.ok() &&
-        entrant.result.samples.empty()) { // It could not be measured, through no fault of its own.
+    if (entrant.result.ok() && entrant.result.samples.empty()) {
+        // It could not be measured, through no fault of its own.
         results_[entrant.place].passedOver = PassedOver::Unchecked;
         return;
     }
@@ -92,7 +96,7 @@ void Finals::remeasureUnchecked() {
         if (!best.empty() && costOf(waiting[first]) > costOf(best.front()) && (first > 0 || measured_.empty())) {
             return;
         }
-        const std::span group = std::span(waiting).subspan(first, std::min(mostFinalists, waiting.size() - first));
+        const std::span group = groupFrom(waiting, first);
         remeasure(group);
         remeasured_ += group.size();
     }
@@ -104,7 +108,7 @@ void Finals::remeasureDisturbed() {
     int busyGroups = 0; // If the machine stays busy, the slower results wait for the next sweep.
     for (std::size_t first = 0; first < waiting.size() && busyGroups < 3 && !context_.isOutOfTime();
          first += mostFinalists) {
-        const std::span group = std::span(waiting).subspan(first, std::min(mostFinalists, waiting.size() - first));
+        const std::span group = groupFrom(waiting, first);
         busyGroups = remeasure(group) ? busyGroups + 1 : 0;
         remeasured_ += group.size();
     }
@@ -117,7 +121,7 @@ bool Finals::remeasure(std::span<const std::size_t> places) {
     bool disturbed = false;
     for (std::size_t first = 0; first < places.size() && !context_.isOutOfTime(); first += mostFinalists) {
         std::vector<Entrant> group;
-        for (const std::size_t place : places.subspan(first, std::min(mostFinalists, places.size() - first))) {
+        for (const std::size_t place : groupFrom(places, first)) {
             group.push_back(entrantAt(place));
         }
         if (!clean.empty()) {
@@ -136,8 +140,11 @@ bool Finals::remeasure(std::span<const std::size_t> places) {
 
 std::optional<std::size_t> Finals::leader() {
     const Places places = ranked(context_.faultInGraph ? results_.size() : 1);
-    if (places.empty() || !context_.faultInGraph) {
-        return places.empty() ? std::nullopt : std::optional(places.front());
+    if (places.empty()) {
+        return std::nullopt;
+    }
+    if (!context_.faultInGraph) {
+        return places.front();
     }
     const auto update = [this](std::size_t place, const std::function<void(FullResult&)>& change) {
         FullResult result = context_.writer.find(context_.experiment, results_[place].configuration).value();

@@ -1,9 +1,10 @@
 #include "tune/inspection.h"
 
 #include "core/text.h"
-#include "kernel/build/cached_compiler.h"
+#include "kernel/build/builder.h"
 #include "kernel/kinds/kinds.h"
 #include "space/interpretation.h"
+#include "worker/discovery.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -35,6 +36,24 @@ Inspection::Inspection(const Project& project, const std::string& kernel, Device
 
 std::string Inspection::compileCommand() const {
     return shellLine(kindOf(task_.kernel.language).compileCommand(device_, task_.variant(configuration_), folder_));
+}
+
+FullResult Inspection::compile() const {
+    const KernelSpec spec = task_.variant(configuration_);
+    const DeviceInfo target = device_.compiler.empty() ? withCompiler(device_) : device_;
+    Arbiter arbiter;
+    Builder builder(1, folder_, arbiter, control_);
+    const Compiled compiled =
+        await(builder.submit({target, spec, task_.kernel.files, task_.compileLimit}), control_.stopToken());
+    FullResult result{.log = compiled.log, .variant = recordOf(spec)};
+    result.configuration = configuration_;
+    if (compiled.binary) {
+        result.status = Status::Ok;
+        noteResources(result, compiled.resources, spec, device_);
+    } else {
+        result.status = compiled.timedOut ? Status::Timeout : Status::CompileError;
+    }
+    return result;
 }
 
 std::string Inspection::assembly() const {

@@ -19,7 +19,8 @@ public:
 
     /// To be run in the project's folder.
     std::string compileCommand() const;
-    FullResult compile() const { return compileTrial(task_, device_, folder_, configuration_, control_); }
+    /// The result has the compiler's log and the resources, but no samples. CUDA and HIP also compile for a preset.
+    FullResult compile() const;
     /// It has one result.
     Trials run() const;
     /// PTX or assembly.

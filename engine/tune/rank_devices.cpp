@@ -4,11 +4,11 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "kernel/remote/remote_measure_queue.h"
-#include "worker/discovery.h"
 #include "worker/remote/mpi_job.h"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace tutti {
 namespace {
@@ -74,6 +74,12 @@ std::size_t ranksSharingCores(const std::vector<RankFacts>& ranks, std::size_t r
     });
 }
 
+/// A rank's share of the cores that it has in common with others.
+unsigned coresFor(const std::vector<RankFacts>& ranks, std::size_t rank) {
+    return std::max<std::size_t>(ranks[rank].cores.size() / std::max<std::size_t>(ranksSharingCores(ranks, rank), 1),
+                                 1);
+}
+
 /// An experiment replaces an earlier one with its device's id and name, so groups that have both in common get a mark.
 void keepApart(std::vector<RankAssignment::Group>& groups) {
     std::map<std::pair<std::string, std::string>, std::vector<DeviceInfo*>> alike;
@@ -82,17 +88,14 @@ void keepApart(std::vector<RankAssignment::Group>& groups) {
     }
     for (const auto& [key, devices] : alike) {
         for (DeviceInfo* device : devices) {
-            device->id += devices.size() > 1 ? fmt::format("@{:.6}", contentHash(likenessOf(*device))) : "";
+            if (devices.size() > 1) {
+                device->id += fmt::format("@{:.6}", contentHash(likenessOf(*device)));
+            }
         }
     }
 }
 
 } // namespace
-
-unsigned coresFor(const std::vector<RankFacts>& ranks, std::size_t rank) {
-    return std::max<std::size_t>(ranks[rank].cores.size() / std::max<std::size_t>(ranksSharingCores(ranks, rank), 1),
-                                 1);
-}
 
 RankAssignment assignDevices(const std::vector<RankFacts>& ranks, const std::vector<std::string>& wanted) {
     const auto chosen = choiceOf(ranks, wanted);
@@ -110,7 +113,9 @@ RankAssignment assignDevices(const std::vector<RankFacts>& ranks, const std::vec
             const auto [entry, isNew] = groups.try_emplace(likenessOf(device), groups.size());
             RankAssignment::Group& group =
                 isNew ? assignment.groups.emplace_back(device) : assignment.groups[entry->second];
-            group.device = device.id < group.device.id ? device : group.device;
+            if (device.id < group.device.id) {
+                group.device = device;
+            }
             group.members.emplace_back(rank, device.id);
             busy.insert(rank);
             crowded = crowded || (processor && ranksSharingCores(ranks, rank) > 1);
@@ -162,7 +167,7 @@ std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& op
     if (std::ranges::count(backends, "all") > 0) {
         backends.clear();
     }
-    std::vector<RankFacts> ranks = surveyRanks(*options.mpiJob, {backends, compilerFor(options)}, control);
+    std::vector<RankFacts> ranks = surveyRanks(*options.mpiJob, {backends, options.compiler()}, control);
     for (RankFacts& rank : ranks) {
         std::erase_if(rank.devices, std::not_fn(options.suits));
     }
@@ -176,7 +181,7 @@ std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& op
         forEachInParallel(opened.size(), mostConversations, control, [&](std::size_t i) {
             try {
                 const auto& [rank, id] = group.members[i];
-                opened[i] = openAgentDevice(workspaces[rank], id, compilerFor(options), control.stopToken());
+                opened[i] = openAgentDevice(workspaces[rank], id, options.compiler(), control.stopToken());
             } catch (const Error& error) {
                 failures[i] = error;
             }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/remote/remote_workspace.h"
-#include "tune/sweep_devices.h"
+#include "tune/sweep.h"
 
 namespace tutti {
 
@@ -26,9 +26,6 @@ struct RankAssignment {
 /// Each GPU goes to one of the ranks that see it, and each rank has its node's processor. `wanted` holds ids, back ends
 /// or "all". With none, it is the best kind of device that any rank has.
 RankAssignment assignDevices(const std::vector<RankFacts>& ranks, const std::vector<std::string>& wanted);
-
-/// A rank's share of the cores that it has in common with others.
-unsigned coresFor(const std::vector<RankFacts>& ranks, std::size_t rank);
 
 /// Asks each rank what it has of those back ends, or else of all.
 std::vector<RankFacts> surveyRanks(const MpiJob& job, const SurveyMachine& survey, RunControl& control);

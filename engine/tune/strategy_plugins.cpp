@@ -6,7 +6,6 @@
 #include "worker/worker.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <fmt/format.h>
 

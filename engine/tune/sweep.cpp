@@ -2,8 +2,11 @@
 
 #include "core/parallel.h"
 #include "core/text.h"
-#include "tune/sweep_devices.h"
+#include "kernel/measure/local_measure_queue.h"
+#include "kernel/remote/remote_measure_queue.h"
+#include "tune/rank_devices.h"
 #include "tune/task_sweep.h"
+#include "worker/remote/ssh_connection.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -11,6 +14,53 @@
 
 namespace tutti {
 namespace {
+
+std::vector<DeviceId> distinctIds(const std::vector<std::string>& devices) {
+    std::vector<DeviceId> ids;
+    for (const std::string& device : devices) {
+        const DeviceId id = DeviceId::parse(device);
+        if (std::ranges::count(ids, id.text(), &DeviceId::text) == 0) {
+            ids.push_back(id);
+        }
+    }
+    return ids;
+}
+
+/// A measure queue for each device: on this machine, on a host, or on the ranks of an MPI job.
+struct SweepDevices {
+    SweepDevices(const SweepOptions& options, RunControl& control, const std::function<void(const Warning&)>& warn) {
+        if (options.mpiJob != nullptr) {
+            queues = queuesOfMpiJob(options, control, warn);
+            return;
+        }
+        const std::vector<DeviceId> ids = distinctIds(options.devices);
+        std::map<std::string, std::shared_ptr<RemoteWorkspace>> hosts;
+        for (const DeviceId& id : ids) {
+            if (!id.host.empty() && !hosts.contains(id.host)) {
+                hosts[id.host] = std::make_shared<RemoteWorkspace>(connectTo(findHost(id.host), warn), options.folder,
+                                                                   RemoteWorkspace::Files::Sent, options.compileJobs);
+            }
+        }
+        builder.emplace(options.compileJobs > 0 ? options.compileJobs : usableCores(), options.folder, arbiter, control,
+                        options.profiler);
+        queues.resize(ids.size());
+        forEachInParallel(ids.size(), ids.size(), control, [&](std::size_t i) {
+            if (ids[i].host.empty()) {
+                queues[i] = std::make_unique<LocalMeasureQueue>(ids[i].text(), *builder, options.compiler());
+                return;
+            }
+            const AgentDevice opened =
+                openAgentDevice(hosts.at(ids[i].host), DeviceId{ids[i].backend, ids[i].index}.text(),
+                                options.compiler(), control.stopToken());
+            queues[i] = std::make_unique<RemoteMeasureQueue>(seenFromAfar(opened.device, ids[i].host),
+                                                             std::vector{opened}, options.profiler, control, warn);
+        });
+    }
+
+    Arbiter arbiter;
+    std::optional<Builder> builder;
+    std::vector<std::unique_ptr<MeasureQueue>> queues;
+};
 
 /// Adds up the devices' progress, and serialises the calls to the observer.
 class Reporter {
@@ -44,7 +94,9 @@ private:
         for (const auto& [device, best] : bests) {
             all.best = all.best && best ? std::min(all.best, best) : std::max(all.best, best);
         }
-        all.phase = toCome > 0 && all.phase == SweepPhase::Finished ? SweepPhase::Searching : all.phase;
+        if (toCome > 0 && all.phase == SweepPhase::Finished) {
+            all.phase = SweepPhase::Searching;
+        }
         if (observer_.progress) {
             observer_.progress(all);
         }
@@ -92,16 +144,16 @@ std::size_t SweepOutcome::reused() const {
 }
 
 SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunControl& control,
-                   const SweepObserver& observer) try {
+                   const SweepObserver& observer) {
     const Stopwatch running;
     Reporter reporter(observer);
     const auto warn = reporter.forTask(0).warning;
     const Guidance guidance(options, control.stopToken(), warn);
     reporter.forTask(0).progress({});
-    const SweepDevices queues(options, control, warn);
+    const SweepDevices opened(options, control, warn);
     std::vector<DeviceInfo> devices;
-    for (std::size_t i = 0; i < queues.size(); ++i) {
-        devices.push_back(queues[i].device());
+    for (std::size_t i = 0; i < opened.queues.size(); ++i) {
+        devices.push_back(opened.queues[i]->device());
         reporter.forTask(i).progress({});
     }
     const std::vector<std::vector<TuningTask>> tasks = plan(devices);
@@ -114,7 +166,7 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
                 const std::size_t place = sweeps[i].size();
                 const auto left = static_cast<std::int64_t>(tasks[i].size() - place);
                 sweeps[i]
-                    .emplace_back(task, options, TaskSweep::Services{queues[i], writer, control, guidance},
+                    .emplace_back(task, options, TaskSweep::Context{*opened.queues[i], writer, control, guidance},
                                   reporter.forTask(i, place, tasks[i].size()))
                     .run(options.timeLimit ? std::optional((*options.timeLimit - running.elapsed()) / left)
                                            : std::nullopt);
@@ -128,8 +180,6 @@ SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunCon
         std::ranges::transform(sizes, std::back_inserter(outcome.devices), &TaskSweep::outcome);
     }
     return outcome;
-} catch (const Stopped&) {
-    return {.stopped = true};
 }
 
 } // namespace tutti

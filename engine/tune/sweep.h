@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/run_control.h"
+#include "device/backends.h"
 #include "kernel/plan/task.h"
 #include "store/eligibility.h"
 #include "store/summary.h"
@@ -46,6 +47,8 @@ struct SweepOptions {
     PresentSpaces spaces;
     /// What is wrong with the kernel's graph when it runs in a configuration. A winner must have no such fault.
     std::function<std::optional<std::string>(const Experiment&, const Configuration&)> faultInGraph;
+
+    CompilerIs compiler() const { return stage != nullptr ? CompilerIs::Optional : CompilerIs::Needed; }
 };
 
 enum class SweepPhase { Preparing, Searching, Confirming, Finished };
@@ -91,7 +94,8 @@ struct SweepOutcome {
 /// earlier.
 using SweepPlanner = std::function<std::vector<std::vector<TuningTask>>(const std::vector<DeviceInfo>&)>;
 
-/// An error on one device stops the others through `control`, and is thrown when they have ended.
+/// An error on one device stops the others through `control`, and is thrown when they have ended. A stop
+/// throws Stopped only if no task has begun.
 SweepOutcome sweep(const SweepOptions& options, const SweepPlanner& plan, RunControl& control,
                    const SweepObserver& observer = {});
 

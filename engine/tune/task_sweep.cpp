@@ -19,11 +19,11 @@ constexpr double searchShare = 0.9; // Of a time limit. The rest is for the fina
 
 } // namespace
 
-TaskSweep::TaskSweep(const TuningTask& task, const SweepOptions& options, Services services, SweepObserver observer)
-    : task_(task), options_(options), services_(services), observer_(std::move(observer)),
+TaskSweep::TaskSweep(const TuningTask& task, const SweepOptions& options, Context context, SweepObserver observer)
+    : task_(task), options_(options), context_(context), observer_(std::move(observer)),
       experiment_{.project = task.project,
                   .kernel = task.name,
-                  .device = services.queue.device(),
+                  .device = context.queue.device(),
                   .size = task.size,
                   .parameters = task.space.parameters(),
                   .flops = task.flops,
@@ -36,10 +36,10 @@ TaskSweep::TaskSweep(const TuningTask& task, const SweepOptions& options, Servic
 void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
     timeLimit_ = timeLimit;
     running_.restart();
-    profiling::Action action = services_.queue.events().action(
-        profiling::Operation::Annotation, trimmed("tune " + task_.name + ' ' + toText(task_.size)));
+    profiling::Action action = context_.queue.events().action(profiling::Operation::Annotation,
+                                                              trimmed("tune " + task_.name + ' ' + toText(task_.size)));
     action.enter(profiling::Executing);
-    const Enumerator enumerator(task_.space, services_.control.stopToken());
+    const Enumerator enumerator(task_.space, context_.control.stopToken());
     std::ranges::for_each(task_.warnings, observer_.warning);
     std::ranges::for_each(enumerator.warnings(), observer_.warning);
     const std::optional<std::size_t> limited = budgetFor(enumerator);
@@ -51,16 +51,16 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
         experiment_.defaultConfiguration = table.configuration(*defaultRow);
     }
 
-    candidates_.emplace(task_, options_.stage, services_.control.stopToken());
-    const Goal goal = goalWithout(candidates_->begin(services_.queue));
+    candidates_.emplace(task_, options_.stage, context_.control.stopToken());
+    const Goal goal = goalWithout(candidates_->begin(context_.queue));
     experiment_.conditions = candidates_->conditions();
     experiment_.search = {options_.strategy, budget, options_.seed, whole, {}, goal, options_.settings};
-    services_.writer.begin(experiment_);
+    context_.writer.begin(experiment_);
 
     reviseStoredResults();
-    const std::vector<Prior> priors = services_.guidance.priorsFor(experiment_, table, services_.writer);
+    const std::vector<Prior> priors = context_.guidance.priorsFor(experiment_, table, context_.writer);
     outcome_.priors = priors.size();
-    Search chooser(services_.guidance.strategy(),
+    Search chooser(context_.guidance.strategy(),
                    {&table, options_.seed, budget, start, timeLimit_.has_value(), priors, options_.batch});
     progress_.total = chooser.total();
     try {
@@ -70,7 +70,7 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
         throw;
     }
     windUp();
-    services_.writer.notePath(experiment_, chooser.path(), [this](std::size_t place) { return results_[place].id; });
+    context_.writer.notePath(experiment_, chooser.path(), [this](std::size_t place) { return results_[place].id; });
 
     holdFinals();
     candidates_.reset();
@@ -91,7 +91,7 @@ DeviceOutcome TaskSweep::outcome() const {
 }
 
 std::vector<Result> TaskSweep::storedResults() const {
-    std::vector<Result> stored = services_.writer.results(experiment_);
+    std::vector<Result> stored = context_.writer.results(experiment_);
     std::set<std::int64_t> asked;
     std::ranges::transform(results_, std::inserter(asked, asked.end()), &Result::id);
     std::erase_if(stored, [&](const Result& result) {
@@ -104,7 +104,7 @@ std::vector<Result> TaskSweep::storedResults() const {
 /// The space, or a metric's formula, may have been edited.
 void TaskSweep::reviseStoredResults() {
     const SpaceTest inSpace = options_.spaces ? options_.spaces(experiment_) : SpaceTest();
-    services_.writer.revise(experiment_, [&](Result& result) {
+    context_.writer.revise(experiment_, [&](Result& result) {
         task_.deriveMetrics(experiment_, result);
         if (result.passedOver != PassedOver::Unchecked) {
             const bool inside = inSpace ? inSpace(result.configuration) : isValid(task_.space, result.configuration);
@@ -119,7 +119,7 @@ std::optional<std::size_t> TaskSweep::budgetFor(const Enumerator& enumerator) co
     if (options_.budget) {
         return options_.budget;
     }
-    if (services_.guidance.isExhaustive()) {
+    if (context_.guidance.isExhaustive()) {
         return timeLimit_ ? std::optional(40 * mostInLimitedTime) : std::nullopt;
     }
     const std::size_t budget = task_.budget > 0 ? task_.budget : mostInLimitedTime;
@@ -135,7 +135,7 @@ SearchTable TaskSweep::tableFor(const Enumerator& enumerator, std::optional<std:
         return SearchTable{std::move(builder).finish(), {static_cast<Count>(task_.only->size())}};
     };
     SearchTable made = task_.only ? listed()
-                                  : makeSearchTable(enumerator, {budget, services_.guidance.isExhaustive(),
+                                  : makeSearchTable(enumerator, {budget, context_.guidance.isExhaustive(),
                                                                  options_.seed, task_.defaultConfiguration()});
     const auto& table = made.table;
     if (table.size() == 0) {
@@ -199,14 +199,14 @@ std::optional<Row> TaskSweep::findDefault(ConfigurationTable& table) const {
 
 void TaskSweep::search(const ConfigurationTable& table, Search& search, profiling::Action& action) {
     while (!search.pending().empty()) {
-        if (services_.control.paused()) {
+        if (context_.control.paused()) {
             action.enter(profiling::Suspended);
             const Stopwatch paused;
-            services_.control.checkpoint();
-            paused_ += outcome_.measured > 0 ? paused.elapsed() : Nanoseconds();
+            context_.control.checkpoint();
+            paused_ += paused.elapsed();
             action.enter(profiling::Executing);
         }
-        throwIfStopped(services_.control.stopToken());
+        throwIfStopped(context_.control.stopToken());
         while (untold_.size() < search.pending().size() && hasRoomInQueue()) {
             enqueue(table.configuration(search.pending()[untold_.size()]));
         }
@@ -222,7 +222,7 @@ void TaskSweep::search(const ConfigurationTable& table, Search& search, profilin
             if (drift_.isDue(running_.elapsed())) {
                 submitProbe();
             }
-            receive(services_.queue.next());
+            receive(context_.queue.next());
             continue;
         }
         watchWidth(search);
@@ -235,19 +235,19 @@ void TaskSweep::search(const ConfigurationTable& table, Search& search, profilin
         submitProbe();
     }
     while (probing_) {
-        receive(services_.queue.next());
+        receive(context_.queue.next());
     }
 }
 
 /// With several devices, one probe could not speak for all, and each round of a final shows a slow one anyway.
 void TaskSweep::submitProbe() {
-    if (probing_ || services_.queue.width() > 1) {
+    if (probing_ || context_.queue.width() > 1) {
         return;
     }
     MeasureRequest request = candidates_->requestFor(candidates_->describe(drift_.probe()));
     request.ticket = probeTicket;
     request.final = request.probe = true;
-    services_.queue.submit(std::move(request));
+    context_.queue.submit(std::move(request));
     probing_.emplace();
 }
 
@@ -257,28 +257,28 @@ void TaskSweep::takeProbe(const Measurement& measurement) {
         drift_.noteProbe(Timing::of(measurement.samples).median, took, running_.elapsed());
     } else if (!measurement.isPassingFailure()) { // It fails now and then, so it can neither win nor serve.
         Candidates::Candidate probe = candidates_->describe(drift_.probe());
-        probe.result = services_.writer.find(experiment_, drift_.probe()).value();
+        probe.result = context_.writer.find(experiment_, drift_.probe()).value();
         candidates_->add(probe, measurement, experiment_.device);
-        services_.writer.save(experiment_, probe.result);
+        context_.writer.save(experiment_, probe.result);
         markDisturbed();
     }
 }
 
 void TaskSweep::markDisturbed() {
     if (const std::set<std::int64_t> ids = std::exchange(drift_, {}).disturbedResults(); !ids.empty()) {
-        services_.writer.revise(
-            experiment_, [&](Result& result) { result.disturbed = result.disturbed || ids.contains(result.id); });
+        context_.writer.revise(experiment_,
+                               [&](Result& result) { result.disturbed = result.disturbed || ids.contains(result.id); });
     }
 }
 
 bool TaskSweep::hasRoomInQueue() const {
-    return submitted_ == 0 || (submitted_ < services_.queue.lookahead() && !candidates_->isFull());
+    return submitted_ == 0 || (submitted_ < context_.queue.lookahead() && !candidates_->isFull());
 }
 
 /// Looks it up, or submits it.
 void TaskSweep::enqueue(const Configuration& configuration) {
     Candidate& candidate = untold_.emplace_back(Candidate{candidates_->describe(configuration)});
-    if (auto stored = services_.writer.find(experiment_, configuration);
+    if (auto stored = context_.writer.find(experiment_, configuration);
         stored && Candidates::stillHolds(*stored, candidate, options_.folder)) {
         // With more time, it might finish. Each time-out has stored the one limit that it met.
         const bool moreTime = (stored->runLimit.count() > 0 && stored->runLimit < task_.runLimit) ||
@@ -294,7 +294,7 @@ void TaskSweep::enqueue(const Configuration& configuration) {
         MeasureRequest request = candidates_->requestFor(candidate);
         request.ticket = results_.size() + untold_.size() - 1;
         request.count = lacksCounters(candidate.result);
-        services_.queue.submit(std::move(request));
+        context_.queue.submit(std::move(request));
         ++submitted_;
     }
 }
@@ -305,7 +305,7 @@ bool TaskSweep::lacksCounters(const Result& result) const {
 
 void TaskSweep::receive(const MeasureQueue::Done& done) {
     if (done.measurement.check) {
-        services_.writer.noteCheck(experiment_, *done.measurement.check);
+        context_.writer.noteCheck(experiment_, *done.measurement.check);
     }
     if (done.ticket == probeTicket) {
         takeProbe(done.measurement);
@@ -339,7 +339,7 @@ void TaskSweep::receive(const MeasureQueue::Done& done) {
 void TaskSweep::finish(Candidate& candidate) {
     task_.deriveMetrics(experiment_, candidate.result);
     if (!candidate.unstored) {
-        services_.writer.save(experiment_, candidate.result);
+        context_.writer.save(experiment_, candidate.result);
         measuredIds_.insert(candidate.result.id);
         drift_.noteResult(candidate.result, running_.elapsed());
     }
@@ -349,20 +349,22 @@ void TaskSweep::finish(Candidate& candidate) {
 
 /// Keeps what was measured beyond the point where the search ended.
 void TaskSweep::windUp() {
-    std::ranges::for_each(services_.queue.abandon(), [this](const MeasureQueue::Done& done) { receive(done); });
+    std::ranges::for_each(context_.queue.abandon(), [this](const MeasureQueue::Done& done) { receive(done); });
     for (const Candidate& candidate : std::exchange(untold_, {})) {
         if (candidate.done) {
             results_.push_back(candidate.result);
         }
     }
     markDisturbed();
-    progress_.total = outcome_.outOfTime ? progress_.done : progress_.total;
+    if (outcome_.outOfTime) {
+        progress_.total = progress_.done;
+    }
 }
 
 /// The strategy's choices must not depend on the number of ranks, so only the user can widen it.
 void TaskSweep::watchWidth(const Search& search) {
     constexpr std::size_t watched = 24;
-    const std::size_t width = services_.queue.width();
+    const std::size_t width = context_.queue.width();
     pendingSum_ += search.pending().size();
     if (results_.size() + 1 == watched && search.total() > watched + width && pendingSum_ < watched * width) {
         observer_.warning({{},
@@ -383,7 +385,11 @@ Costs TaskSweep::costsToTell(const FullResult& result) const {
 
 void TaskSweep::count(const Candidate& candidate) {
     const FullResult& result = candidate.result;
-    ++(candidate.reused ? outcome_.reused : outcome_.measured);
+    if (candidate.reused) {
+        ++outcome_.reused;
+    } else {
+        ++outcome_.measured;
+    }
     if (Goal::isWithinLimits(costsOf(experiment_, result).front())) {
         progress_.best = std::min(progress_.best.value_or(Nanoseconds::max()), result.timing.median);
     } else if (!result.ok() && progress_.failed++ == 0) {
@@ -414,19 +420,19 @@ void TaskSweep::holdFinals() {
             return !spec || !options_.stage->has(*spec);
         });
     }
-    Finals::Context context{task_,
-                            *candidates_,
-                            services_.queue,
-                            services_.writer,
-                            experiment_,
-                            options_.folder,
-                            running_.elapsed(),
-                            [this] { return hasUsed(1); },
-                            [this] { report(SweepPhase::Confirming); }};
+    Finals::Context forFinals{task_,
+                              *candidates_,
+                              context_.queue,
+                              context_.writer,
+                              experiment_,
+                              options_.folder,
+                              running_.elapsed(),
+                              [this] { return hasUsed(1); },
+                              [this] { report(SweepPhase::Confirming); }};
     if (options_.faultInGraph) {
-        context.faultInGraph = [this](const Configuration& one) { return options_.faultInGraph(experiment_, one); };
+        forFinals.faultInGraph = [this](const Configuration& one) { return options_.faultInGraph(experiment_, one); };
     }
-    Finals finals(std::move(context), std::move(results), measuredIds_);
+    Finals finals(std::move(forFinals), std::move(results), measuredIds_);
     finals.run();
     outcome_.remeasured = finals.remeasured();
     if (const std::optional<Result> best = outcome().summary.best) {

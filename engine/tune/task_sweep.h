@@ -14,14 +14,14 @@ namespace tutti {
 
 class TaskSweep {
 public:
-    struct Services {
+    struct Context {
         MeasureQueue& queue;
         ResultWriter& writer;
         const RunControl& control;
         const Guidance& guidance;
     };
 
-    TaskSweep(const TuningTask& task, const SweepOptions& options, Services services, SweepObserver observer);
+    TaskSweep(const TuningTask& task, const SweepOptions& options, Context context, SweepObserver observer);
 
     void run(std::optional<Nanoseconds> timeLimit);
     /// What has been done so far, also after a stop.
@@ -62,7 +62,7 @@ private:
 
     const TuningTask& task_;
     const SweepOptions& options_;
-    Services services_;
+    Context context_;
     SweepObserver observer_;
     Experiment experiment_;
     std::optional<Candidates> candidates_;

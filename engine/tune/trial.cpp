@@ -2,10 +2,8 @@
 
 #include "kernel/measure/local_measure_queue.h"
 #include "tune/candidates.h"
-#include "worker/discovery.h"
 
 namespace tutti {
-
 namespace {
 
 /// All that measuring on one of this machine's devices takes.
@@ -63,23 +61,6 @@ std::map<std::size_t, std::string> rightAnswersOf(const TuningTask& task, const 
         }
     }
     return answers;
-}
-
-FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const Path& folder,
-                        const Configuration& configuration, const RunControl& control) {
-    const KernelSpec spec = task.variant(configuration);
-    Arbiter arbiter;
-    Builder builder(1, folder, arbiter, control);
-    const Compiled compiled = await(builder.submit({device.compiler.empty() ? withCompiler(device) : device, spec,
-                                                    task.kernel.files, task.compileLimit}),
-                                    control.stopToken());
-    FullResult result{.log = compiled.log, .variant = recordOf(spec)};
-    result.configuration = configuration;
-    result.status = compiled.binary ? Status::Ok : compiled.timedOut ? Status::Timeout : Status::CompileError;
-    if (compiled.binary) {
-        noteResources(result, compiled.resources, spec, device);
-    }
-    return result;
 }
 
 } // namespace tutti

@@ -1,4 +1,4 @@
-// Compiles, shows or runs chosen configurations, outside any search. Nothing is stored.
+// Runs chosen configurations, outside any search. Nothing is stored.
 #pragma once
 
 #include "core/run_control.h"
@@ -18,9 +18,5 @@ Trials runTrials(const TuningTask& task, const std::string& device, const Path& 
 /// By the argument's place, the answer that each verified output is compared with. Refuses one that proves nothing.
 std::map<std::size_t, std::string> rightAnswersOf(const TuningTask& task, const std::string& device, const Path& folder,
                                                   const RunControl& control);
-
-/// A result with the compiler's log and the resources, but no samples. For CUDA and HIP the device may be a preset.
-FullResult compileTrial(const TuningTask& task, const DeviceInfo& device, const Path& folder,
-                        const Configuration& configuration, const RunControl& control);
 
 } // namespace tutti

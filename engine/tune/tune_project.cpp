@@ -45,10 +45,14 @@ public:
             kernel_.implementations = {kernel_.implementations.at(*request.implementation)};
         }
         for (Implementation& implementation : kernel_.implementations) {
-            implementation.sizes = request.sizes.empty() ? implementation.sizes : request.sizes;
+            if (!request.sizes.empty()) {
+                implementation.sizes = request.sizes;
+            }
         }
         const Goal asked = Goal::parse(request.objectives, request.limits);
-        kernel_.goal.objectives = request.objectives.empty() ? kernel_.goal.objectives : asked.objectives;
+        if (!request.objectives.empty()) {
+            kernel_.goal.objectives = asked.objectives;
+        }
         kernel_.goal.limits.insert(kernel_.goal.limits.end(), asked.limits.begin(), asked.limits.end());
         std::ranges::for_each(request.counters, [this](const std::string& counter) { kernel_.count(counter); });
         kernel_.countForGoal();
@@ -62,8 +66,12 @@ public:
         for (const Setting& setting : settings_) {
             options.settings.push_back(setting.name + "=" + setting.value);
         }
-        options.timeLimit = options.timeLimit ? options.timeLimit : kernel_.timeLimit;
-        options.database = options.database.empty() ? project_.database() : options.database;
+        if (!options.timeLimit) {
+            options.timeLimit = kernel_.timeLimit;
+        }
+        if (options.database.empty()) {
+            options.database = project_.database();
+        }
         options.stage = staged_ ? &staged_->stage() : nullptr;
         options.suits = [this](const DeviceInfo& device) {
             return kernel_.implementationFor(device) != nullptr &&

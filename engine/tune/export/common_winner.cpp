@@ -8,8 +8,23 @@
 namespace tutti {
 namespace {
 
-/// Takes out of a variant's steps and lengths whatever differs at another size.
-void keepCommonSteps(VariantRecord& variant, const VariantRecord& other) {
+template <typename Part>
+void clearUnlessSame(Part& part, const Part& other) {
+    if (part != other) {
+        part = Part();
+    }
+}
+
+/// Takes out of a variant whatever differs at another size. A grid is always taken to differ.
+void keepCommonPart(VariantRecord& variant, const VariantRecord& other) {
+    const auto keepCommonLaunch = [](auto& own, const auto& theirs) {
+        clearUnlessSame(own.function, theirs.function);
+        clearUnlessSame(own.block, theirs.block);
+        clearUnlessSame(own.sharedBytes, theirs.sharedBytes);
+        own.grid.clear();
+    };
+    keepCommonLaunch(variant, other);
+    std::erase_if(variant.flags, [&](const std::string& flag) { return std::ranges::count(other.flags, flag) == 0; });
     std::erase_if(variant.lengths,
                   [&](const NamedValue& length) { return std::ranges::count(other.lengths, length) == 0; });
     if (!std::ranges::equal(variant.steps, other.steps, {}, &StepRecord::arguments, &StepRecord::arguments)) {
@@ -17,11 +32,7 @@ void keepCommonSteps(VariantRecord& variant, const VariantRecord& other) {
         variant.function.clear();
     }
     for (std::size_t place = 0; place < variant.steps.size(); ++place) {
-        StepRecord& step = variant.steps[place];
-        const StepRecord& theirs = other.steps[place];
-        step.function = step.function == theirs.function ? step.function : "";
-        step.block = step.block == theirs.block ? step.block : std::vector<std::size_t>();
-        step.sharedBytes = step.sharedBytes == theirs.sharedBytes ? step.sharedBytes : 0;
+        keepCommonLaunch(variant.steps[place], other.steps[place]);
     }
 }
 
@@ -70,24 +81,15 @@ std::vector<FullResult> resultsAtEverySize(const ResultReader& reader, const std
 /// Only what is the same at every size can be offered for all.
 Winner commonPartOf(const std::vector<ExportedSize>& sizes, const std::vector<FullResult>& results) {
     Winner common{sizes.front().winner.experiment, results.front(), sizes.front().winner.verification};
-    VariantRecord& variant = common.result.variant;
     for (std::size_t place = 0; place < sizes.size(); ++place) {
         const Winner& own = sizes[place].winner;
-        const VariantRecord& other = results[place].variant;
-        std::erase_if(variant.flags,
-                      [&](const std::string& flag) { return std::ranges::count(other.flags, flag) == 0; });
-        variant.function = other.function == variant.function ? variant.function : "";
-        variant.block = other.block == variant.block ? variant.block : std::vector<std::size_t>();
-        variant.sharedBytes = other.sharedBytes == variant.sharedBytes ? variant.sharedBytes : 0;
-        keepCommonSteps(variant, other);
+        keepCommonPart(common.result.variant, results[place].variant);
         // A graph has run only each size's own winner.
         common.verification.verified =
             common.verification.verified && own.verification.verified && own.experiment.verified();
         common.verification.against = std::min(common.verification.against, own.verification.against);
     }
-    variant.grid.clear();
-    std::ranges::for_each(variant.steps, [](StepRecord& step) { step.grid.clear(); });
-    variant.launch.clear();
+    common.result.variant.launch.clear();
     common.experiment.size.clear();
     common.result.timing = {};
     return common;

@@ -50,11 +50,12 @@ public:
             std::ranges::for_each(sizes.front().task ? sizes.front().task->warnings : std::vector<Warning>(), warn_);
             DeviceWinners& winners = all.emplace_back();
             std::ranges::transform(sizes, std::back_inserter(winners.sizes), &Size::winner);
-            if (sizes.size() > 1) {
-                runOnOtherSizes(sizes);
-                chooseCommonWinner(reader_, sizes, winners);
+            if (sizes.size() == 1) {
+                continue;
             }
-            if (sizes.size() > 1 && !winners.common) {
+            runOnOtherSizes(sizes);
+            chooseCommonWinner(reader_, sizes, winners);
+            if (!winners.common) {
                 warn_({{request_.database},
                        fmt::format("{} on {}: no one configuration has run correctly on every size, so none is offered "
                                    "for them all",
@@ -76,7 +77,9 @@ private:
         try {
             Goal both =
                 request_.project ? asked.under(resolved(request_.project->kernel(experiment.kernel).goal)) : asked;
-            both.objectives = request_.objectives.empty() ? both.objectives : asked.objectives;
+            if (!request_.objectives.empty()) {
+                both.objectives = asked.objectives;
+            }
             return both;
         } catch (const Error& error) {
             warn(experiment, "the project's goal is not applied: " + error.cause());
@@ -180,10 +183,12 @@ private:
         for (const Size& other : sizes) {
             const auto candidate =
                 size.inSpace(withNames(other.winner.experiment.parameters, other.winner.result.configuration));
+            if (!candidate) {
+                continue;
+            }
             const std::int64_t id =
-                candidate ? reader_.find(size.winner.experiment, withNames(size.task->space.parameters(), *candidate))
-                          : 0;
-            if (candidate && (id == 0 || !size.storedResult(reader_, id))) {
+                reader_.find(size.winner.experiment, withNames(size.task->space.parameters(), *candidate));
+            if (id == 0 || !size.storedResult(reader_, id)) {
                 addOnce(missing, *candidate);
             }
         }

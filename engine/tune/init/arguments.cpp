@@ -75,8 +75,9 @@ Tokens ArgumentProposer::lengthOf(const Variable& buffer) const {
             factors.push_back(sizes_[std::min(axis, sizes_.size() - 1)]);
         }
         for (const Variable& other : kernel_.parameters) {
-            const Tokens theirs = body_.lengthOf(other.name);
-            factors = theirs.size() > factors.size() ? theirs : factors;
+            if (const Tokens theirs = body_.lengthOf(other.name); theirs.size() > factors.size()) {
+                factors = theirs;
+            }
         }
     }
     return factors;
@@ -96,9 +97,9 @@ std::string ArgumentProposer::safeLength(const Variable& buffer) const {
     for (const Tokens& reach : body_.reachesOf(buffer.name)) {
         try {
             const std::string further = expressionOf({reach}).value_or("0");
-            length = valueOf(further, true) > valueOf(length, true) || valueOf(further, false) > valueOf(length, false)
-                         ? further
-                         : length;
+            if (valueOf(further, true) > valueOf(length, true) || valueOf(further, false) > valueOf(length, false)) {
+                length = further;
+            }
         } catch (const Error&) {
             continue; // It is not arithmetic that LANAI shares with C.
         }
@@ -142,9 +143,10 @@ std::optional<std::string> ArgumentProposer::expressionOf(const std::vector<Toke
 Json ArgumentProposer::size() const {
     std::size_t factors = 1;
     for (const Variable& parameter : kernel_.parameters) {
-        const auto own = std::ranges::count_if(lengthOf(parameter), isWord);
-        factors = parameter.isBuffer() ? std::max({factors, static_cast<std::size_t>(own), parameter.extents.size()})
-                                       : factors;
+        if (parameter.isBuffer()) {
+            const auto own = static_cast<std::size_t>(std::ranges::count_if(lengthOf(parameter), isWord));
+            factors = std::max({factors, own, parameter.extents.size()});
+        }
     }
     // Large enough to time, and small enough for a CPU, by the powers to which memory and work grow.
     const std::size_t work = std::max(factors, body_.axes() + body_.loopDepth());

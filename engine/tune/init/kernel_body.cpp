@@ -90,27 +90,21 @@ bool KernelBody::usesAsSize(const std::string& name) const {
 
 /// "row * width + column" reaches as far as row's bound times width.
 Tokens KernelBody::factorsOf(const Tokens& index) const {
-    Tokens strides;
+    Tokens strides; // Each counts once, so that "(z * ny + y) * nx" and "z * nx * ny + y * nx" both have two.
     Tokens leaders;
     Tokens others;
     for (std::size_t i = 0; i < index.size(); ++i) {
         if (sizes_.contains(index[i]) && isFactor(index, i)) {
-            strides.push_back(index[i]);
+            addOnce(strides, index[i]);
         } else if (bounds_.contains(index[i])) {
-            (isFactor(index, i) ? leaders : others).push_back(bounds_.at(index[i]));
+            Tokens& bounds = isFactor(index, i) ? leaders : others;
+            bounds.push_back(bounds_.at(index[i]));
             for (const std::size_t side : {i - 2, i + 2}) { // As in "3 * i".
                 if (side < index.size() && index[(side + i) / 2] == "*" && integerOf(index[side]) > 1) {
-                    strides.push_back(index[side]);
+                    addOnce(strides, index[side]);
                 }
             }
         }
-    }
-    if (!strides.empty()) { // "(z * ny + y) * nx" and "z * nx * ny + y * nx" both have two.
-        Tokens distinct;
-        for (const std::string& stride : strides) {
-            addOnce(distinct, stride);
-        }
-        strides = distinct;
     }
     const auto unused = std::ranges::find_if(sizes_, [&](const std::string& size) { return !contains(strides, size); });
     const std::string lead = !leaders.empty() ? leaders.front()
@@ -139,8 +133,9 @@ std::vector<TokenSpan> KernelBody::subscriptsOf(const std::string& buffer) const
 Tokens KernelBody::lengthOf(const std::string& buffer) const {
     Tokens longest;
     for (const TokenSpan subscript : subscriptsOf(buffer)) {
-        const Tokens factors = factorsOf(inlined(subscript));
-        longest = factors.size() > longest.size() ? factors : longest;
+        if (const Tokens factors = factorsOf(inlined(subscript)); factors.size() > longest.size()) {
+            longest = factors;
+        }
     }
     return longest;
 }

@@ -197,9 +197,9 @@ private:
             global.push_back(extent);
         }
         for (std::string& name : block) {
-            name = tunables_.find(name) == nullptr && outline_.integers.contains(name)
-                       ? std::to_string(outline_.integers.at(name))
-                       : name;
+            if (tunables_.find(name) == nullptr && outline_.integers.contains(name)) {
+                name = std::to_string(outline_.integers.at(name));
+            }
         }
         threads_ = join(block, " * ");
         implementation.update({{"block", block}, {"global", global}});

@@ -3,8 +3,6 @@
 #include "core/hash.h"
 #include "project/project_files.h"
 
-#include <algorithm>
-
 namespace tutti {
 
 ProjectCopy::ProjectCopy(const Project& project, const std::vector<TuningTask>& tasks)

@@ -57,7 +57,9 @@ StagedFolder::StagedFolder(Path folder, const Project& project)
             }
         }
     }
-    stage_.compiler += otherHeader_.empty() ? "" : ", with another machine's headers";
+    if (!otherHeader_.empty()) {
+        stage_.compiler += ", with another machine's headers";
+    }
     if (!differences.empty()) {
         throw Error::badInput("it was staged from other sources: " + join(differences, ", ") + "; stage it again",
                               {folder_});

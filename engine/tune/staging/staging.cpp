@@ -16,8 +16,9 @@
 #include "tune/staging/project_copy.h"
 #include "worker/discovery.h"
 #include "worker/remote/mpi_job.h"
-#include "worker/worker.h"
 
+#include <atomic>
+#include <deque>
 #include <fmt/format.h>
 #include <numeric>
 #include <random>
@@ -112,7 +113,9 @@ private:
         } else if (tasks_.front().referenceOnHost()) {
             host_ = withCompiler(namedProcessor(""));
         }
-        manifest_.features = host_ ? featuresUsedFor(*host_) : manifest_.features;
+        if (host_) {
+            manifest_.features = featuresUsedFor(*host_);
+        }
     }
 
     void prepareFolder() {
