@@ -29,7 +29,7 @@ std::vector<std::string> libraryCompiler(const Path& file) {
     if (isFortran(file)) {
         command = wordsOf(environmentVariable("FC").value_or("gfortran"));
         command.insert(command.end(),
-                       {"-O3", nativeTarget, "-fopenmp", "-cpp", "-J" + std::string(scratchPlaceholder)});
+                       {"-O3", nativeTarget, "-fopenmp", "-cpp", "-J" + std::string(outputFolderPlaceholder)});
     } else if (language == Language::C || language == Language::Cpp) {
         command = OpenMpCompiler::command(*language).arguments;
     } else {
@@ -135,31 +135,33 @@ VariantRecord CodeServer::describe(const Configuration& configuration) const {
     return {sources_.front().code.name, withOutput(spec.compilerArguments(), "./variant.so")};
 }
 
+std::vector<std::string> CodeServer::order(const Configuration& configuration) {
+    std::vector<std::string> orders;
+    for (const Source& source : sources_) {
+        const KernelSpec spec = specOf(source, configuration);
+        const std::string& key = orders.emplace_back(contentHash(dumpJson(compilerInputs(spec))));
+        if (!orders_.contains(key)) {
+            orders_[key] = builder_.submit({source.device, spec, source.files, buildLimit});
+        }
+    }
+    return orders;
+}
+
 std::optional<CodeServer::Build> CodeServer::poll(const Configuration& configuration) {
-    return look(configuration, false);
+    const auto isDone = [this](const std::string& key) {
+        return orders_[key].wait_for(Nanoseconds()) == std::future_status::ready;
+    };
+    if (!builds_.contains(configuration) && !std::ranges::all_of(order(configuration), isDone)) {
+        return std::nullopt;
+    }
+    return wait(configuration);
 }
 
 CodeServer::Build CodeServer::wait(const Configuration& configuration) {
-    return look(configuration, true).value();
-}
-
-std::optional<CodeServer::Build> CodeServer::look(const Configuration& configuration, bool waiting) {
     if (const auto known = builds_.find(configuration); known != builds_.end()) {
         return known->second;
     }
-    std::vector<std::string> orders;
-    bool done = true;
-    for (const Source& source : sources_) {
-        const KernelSpec spec = specOf(source, configuration);
-        const std::string& order = orders.emplace_back(contentHash(dumpJson(compilerInputs(spec))));
-        if (!orders_.contains(order)) {
-            orders_[order] = builder_.submit({source.device, spec, source.files, buildLimit});
-        }
-        done = done && (waiting || orders_[order].wait_for(Nanoseconds()) == std::future_status::ready);
-    }
-    if (!done) {
-        return std::nullopt;
-    }
+    const std::vector<std::string> orders = order(configuration);
     Build build;
     for (std::size_t i = 0; i < sources_.size() && !build.failure; ++i) {
         const Compiled& compiled = orders_[orders[i]].get();

@@ -46,7 +46,8 @@ private:
 
     Source sourceOf(const Code& code, const DeviceInfo& device) const;
     KernelSpec specOf(const Source& source, const Configuration& configuration) const;
-    std::optional<Build> look(const Configuration& configuration, bool waiting);
+    /// Orders whatever has not been ordered, and gives the key in orders_ for each source.
+    std::vector<std::string> order(const Configuration& configuration);
 
     const Setup& setup_;
     std::vector<std::string> parameters_;

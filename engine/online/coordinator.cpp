@@ -1,7 +1,6 @@
 #include "online/coordinator.h"
 
 #include "core/encoding.h"
-#include "core/text.h"
 #include "store/summary.h"
 
 #include <algorithm>
@@ -110,7 +109,7 @@ void Coordinator::beginSearch(Row from, const Json& mark) {
     search_.emplace(
         problem_.strategy(), problem,
         OnlineSearch::Plan{ranks_.size(), options.samples, options.warmup, options.budget == 0, server_.has_value()},
-        static_cast<Host&>(*this));
+        static_cast<Owner&>(*this));
     settledCost_.reset();
     saver_.begin(experiment_);
 }
@@ -157,7 +156,7 @@ FullResult Coordinator::resultOf(Row row, const Tried& tried) {
                   KernelSpec{.defines = withNames(experiment_.parameters, result.configuration)}.compilerArguments()};
     if (result.ok()) {
         result.firstTime = Timing::of(tried.times).median;
-        if (setup_.options.unit.empty()) {
+        if (!setup_.options.unitSeconds) {
             result.metrics[costColumn] = tried.cost();
         }
     }
@@ -209,7 +208,7 @@ void Coordinator::close(const Report& report, bool exiting) try {
         watch({&report, 1});
         if (search_) { // A search with no result would not show, and the next run would take the old winner.
             const bool failed = report.kind == Report::Kind::Failure;
-            const std::optional<double> unit = setup_.options.unitSeconds();
+            const std::optional<double> unit = setup_.options.unitSeconds;
             const Nanoseconds time =
                 unit ? std::max(fromSeconds(report.cost * *unit), Nanoseconds(1)) : winner_.times.back();
             record(wanted_, failed ? Tried{.status = Status::RuntimeError, .log = report.reason.data()}

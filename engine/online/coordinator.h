@@ -10,14 +10,13 @@
 
 namespace tutti::online {
 
-class Coordinator : OnlineSearch::Host {
+class Coordinator : OnlineSearch::Owner {
 public:
     /// Waits for the first variant, unless every function has a fallback. `warn` may be called from another thread.
     Coordinator(const Setup& setup, std::size_t ranks, Libraries& libraries,
                 std::function<void(const std::string&)> warn);
 
-    /// Each rank's cue for its next iteration, or nothing where the last one stands. A cue is CBOR: "values", the
-    /// "code" keys with the "binaries" that the rank lacks, and a "window" once the search has ended.
+    /// Gives each rank the encoded Cue for its next iteration, or an empty string where the last one stands.
     const std::vector<std::string>& round(std::span<const Report> reports);
     /// Takes rank 0's last report. In a program that is `exiting`, the search goes no further than to store it.
     void close(const Report& report, bool exiting);

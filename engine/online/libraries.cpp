@@ -14,9 +14,7 @@ namespace {
 tutti_function loadFunction(const Binary& binary) {
     const TemporaryFolder folder;
     const Path file = folder.path() / (contentHash(binary.code) + ".so"); // The loader knows libraries by their paths.
-    AtomicFile library(file);
-    library.write(binary.code);
-    library.commit(AtomicFile::Sync::No);
+    saveFile(file, binary.code, AtomicFile::Sync::No);
     // Bound lazily, a missing symbol would end the program at its first call.
     void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (handle == nullptr) {
@@ -34,12 +32,11 @@ tutti_function loadFunction(const Binary& binary) {
 
 } // namespace
 
-const Libraries::Entry& Libraries::add(const std::string& key, const Binary& binary) {
+void Libraries::add(const std::string& key, const Binary& binary) {
     if (!entries_.contains(key)) {
         entries_[key] =
             binary.isProgram ? Entry{loadFunction(binary)} : Entry{nullptr, binary.code, binary.entries.front()};
     }
-    return entries_[key];
 }
 
 } // namespace tutti::online

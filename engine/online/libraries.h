@@ -18,7 +18,7 @@ public:
     };
 
     /// Throws if a library does not load or lacks the function.
-    const Entry& add(const std::string& key, const Binary& binary);
+    void add(const std::string& key, const Binary& binary);
     const Entry& at(const std::string& key) const { return entries_.at(key); }
 
 private:

@@ -2,7 +2,6 @@
 #include "core/statistics.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tutti::online {
 namespace {
@@ -15,8 +14,8 @@ double Tried::cost() const {
     return status != Status::Ok || costs.empty() ? failedCost : median(costs);
 }
 
-OnlineSearch::OnlineSearch(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Host& host)
-    : search_(strategy, problem), plan_(plan), host_(host), turns_(plan.ranks) {}
+OnlineSearch::OnlineSearch(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Owner& owner)
+    : search_(strategy, problem), plan_(plan), owner_(owner), turns_(plan.ranks) {}
 
 std::vector<std::optional<Row>> OnlineSearch::deal() {
     advance();
@@ -25,14 +24,14 @@ std::vector<std::optional<Row>> OnlineSearch::deal() {
     std::deque<Row> ready;
     for (std::size_t i = 0; i < reach && !searchHasEnded(); ++i) {
         const Row row = search_.pending()[i];
-        if (!tried_.contains(row) && !host_.recall(row) && host_.isReady(row)) {
+        if (!tried_.contains(row) && !owner_.recall(row) && owner_.isReady(row)) {
             ready.push_back(row);
         }
     }
     std::deque<Row>& waiting = inFinal_ ? finalTurns_ : ready;
     std::vector<std::optional<Row>> rows;
     for (std::optional<Turn>& turn : turns_) {
-        if (!turn && !waiting.empty() && host_.isReady(waiting.front())) {
+        if (!turn && !waiting.empty() && owner_.isReady(waiting.front())) {
             const bool isNew = plan_.loadsCode && warmed_.emplace(rows.size(), waiting.front()).second;
             turn = {waiting.front(), std::max<std::size_t>(plan_.warmup, isNew ? 1 : 0), plan_.samples};
             tried_.try_emplace(turn->row);
@@ -72,7 +71,7 @@ void OnlineSearch::takeFailure(std::size_t rank, const std::string& reason) {
 
 void OnlineSearch::conclude(Row row) {
     tried_[row].finalist = inFinal_;
-    host_.record(row, tried_[row]);
+    owner_.record(row, tried_[row]);
     if (best_ == row && tried_[row].status != Status::Ok) {
         best_.reset();
     }
@@ -90,7 +89,7 @@ void OnlineSearch::advance() {
     }
     // A stored finalist may no longer build.
     std::erase_if(finalTurns_, [this](Row row) {
-        const std::optional<Tried> known = host_.recall(row);
+        const std::optional<Tried> known = owner_.recall(row);
         if (known && known->status != Status::Ok) {
             tried_[row] = *known;
         }
@@ -109,7 +108,7 @@ void OnlineSearch::tellWhatIsKnown() {
     while (!searchHasEnded() && !isDealt(search_.pending().front())) {
         const Row row = search_.pending().front();
         if (!tried_.contains(row)) {
-            std::optional<Tried> known = host_.recall(row);
+            std::optional<Tried> known = owner_.recall(row);
             if (!known) {
                 return;
             }

@@ -31,9 +31,9 @@ public:
         bool loadsCode = false; ///< A rank's first iteration in new code then pays for loading it, and is not counted.
     };
 
-    class Host {
+    class Owner {
     public:
-        virtual ~Host() = default;
+        virtual ~Owner() = default;
 
         /// What is known without running it: a stored result, or a failure to build.
         virtual std::optional<Tried> recall(Row row) = 0;
@@ -42,7 +42,7 @@ public:
         virtual void record(Row row, const Tried& tried) = 0;
     };
 
-    OnlineSearch(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Host& host);
+    OnlineSearch(const StrategyMaker& strategy, const SearchProblem& problem, Plan plan, Owner& owner);
 
     /// What each rank runs next. A rank with nothing to measure gets nothing.
     std::vector<std::optional<Row>> deal();
@@ -75,7 +75,7 @@ private:
 
     Search search_;
     Plan plan_;
-    Host& host_;
+    Owner& owner_;
     std::vector<std::optional<Turn>> turns_;
     std::unordered_map<Row, Tried> tried_;
     std::set<std::pair<std::size_t, Row>> warmed_; ///< By rank.

@@ -125,7 +125,6 @@ void Participant::start() {
     if (cue.errorCode != 0) {
         throw Misuse(cue.errorCode, cue.error);
     }
-    unitSeconds_ = setup_.options.unitSeconds();
     follow(cue);
     phase_ = Phase::BetweenIterations;
 }
@@ -241,16 +240,17 @@ void Participant::endIteration() {
 }
 
 void Participant::report(std::optional<double> cost) {
-    const bool timed = !cost || (!converged() && !unitSeconds_);
+    const std::optional<double>& unitSeconds = setup_.options.unitSeconds;
+    const bool timed = !cost || (!converged() && !unitSeconds);
     const Nanoseconds elapsed = timed ? iteration_.elapsed() : Nanoseconds();
     if (cost == HUGE_VAL) {
         reject("The program reported an infinite cost.");
         return;
     }
     endIteration();
-    const double unit = unitSeconds_.value_or(1);
+    const double unit = unitSeconds.value_or(1);
     const double taken = cost ? *cost : toSeconds(elapsed) / unit;
-    if (!std::isfinite(taken) || (unitSeconds_ && (taken < 0 || taken * unit > 1e9))) {
+    if (!std::isfinite(taken) || (unitSeconds && (taken < 0 || taken * unit > 1e9))) {
         phase_ = Phase::CostRefused;
         throw Misuse(TUTTI_BAD_COST, fmt::format("the cost of {} is {}, which is not a {}", configuration_, taken,
                                                  std::isfinite(taken) ? "possible time" : "finite number"));
@@ -258,7 +258,7 @@ void Participant::report(std::optional<double> cost) {
     if (converged()) {
         costs_.push_back(taken);
     } else {
-        const Nanoseconds time = unitSeconds_ ? fromSeconds(taken * unit) : elapsed;
+        const Nanoseconds time = unitSeconds ? fromSeconds(taken * unit) : elapsed;
         report_ = {.kind = Report::Kind::Cost, .cost = taken, .nanoseconds = std::max<std::int64_t>(time.count(), 1)};
     }
 }

@@ -65,7 +65,6 @@ private:
     Group group_;
     std::atomic<std::thread::id> thread_; ///< That fetched last.
     Phase phase_ = Phase::Declaring;
-    std::optional<double> unitSeconds_;
     std::mutex warningsMutex_;
     std::string warnings_;
     Libraries libraries_;

@@ -9,7 +9,6 @@
 #include "worker/discovery.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace tutti::online {
 namespace {
@@ -105,7 +104,7 @@ Problem::Problem(const Setup& setup, std::size_t ranks)
     experiment_.conditions = {
         {"online", {{"space_hash", hash}, {"ranks", ranks}, {"samples", options.samples}, {"warmup", options.warmup}}}};
     experiment_.search = {strategy, budget.value_or(made.table.size()), options.seed, made.whole};
-    if (const std::optional<double> seconds = options.unitSeconds()) {
+    if (const std::optional<double> seconds = options.unitSeconds) {
         experiment_.conditions["online"]["unit_seconds"] = *seconds;
     } else {
         experiment_.search.goal.objectives = {{costColumn}};

@@ -10,7 +10,16 @@
 namespace tutti::online {
 namespace {
 
-const std::map<std::string, double> timeUnits{{"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}};
+std::optional<double> secondsIn(const std::string& unit) {
+    const std::map<std::string, double> units{{"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}};
+    if (unit.empty()) {
+        return std::nullopt;
+    }
+    if (!units.contains(lowerCase(unit))) {
+        throw Error::badInput(fmt::format("the option unit must be s, ms, us or ns, not '{}'", unit));
+    }
+    return units.at(lowerCase(unit));
+}
 
 /// Reads an option's text into its member.
 struct OptionReader {
@@ -61,12 +70,6 @@ int codeOf(const std::exception& problem) {
 
 void Options::set(const std::string& name, const std::string& value) {
     const OptionReader read{name, value};
-    const auto readUnit = [&] {
-        if (!value.empty() && !timeUnits.contains(lowerCase(value))) {
-            throw Error::badInput(fmt::format("the option unit must be s, ms, us or ns, not '{}'", value));
-        }
-        unit = lowerCase(value);
-    };
     const std::pair<const char*, std::function<void()>> readers[] = {
         {"database", [&] { read(database); }},
         {"strategy", [&] { read(strategy); }},
@@ -76,7 +79,7 @@ void Options::set(const std::string& name, const std::string& value) {
         {"samples", [&] { read(samples, 1, 100'000); }},
         {"warmup", [&] { read(warmup, 0, 100'000); }},
         {"default", [&] { read(defaults); }},
-        {"unit", readUnit},
+        {"unit", [&] { unitSeconds = secondsIn(value); }},
         {"drift", [&] { read(drift); }},
         {"drift_window", [&] { read(driftWindow, 1, 1'000'000); }},
         {"device", [&] { read(device); }},
@@ -92,10 +95,6 @@ void Options::set(const std::string& name, const std::string& value) {
         names.emplace_back(known);
     }
     throw Misuse(TUTTI_UNKNOWN_NAME, fmt::format("there is no option '{}'; choose from {}", name, join(names, ", ")));
-}
-
-std::optional<double> Options::unitSeconds() const {
-    return unit.empty() ? std::nullopt : std::optional(timeUnits.at(unit));
 }
 
 Setup::Setup(std::string title) : name(std::move(title)) {

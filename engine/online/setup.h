@@ -27,7 +27,7 @@ struct Options {
     std::size_t samples = 1;
     std::size_t warmup = 0;
     std::string defaults;
-    std::string unit; ///< Of a cost that is a time.
+    std::optional<double> unitSeconds; ///< What a cost of 1 stands for, if costs are times.
     double drift = 0.2;
     std::size_t driftWindow = 20;
     std::string device;
@@ -37,8 +37,6 @@ struct Options {
 
     /// Refuses an unknown name or an unfit value.
     void set(const std::string& name, const std::string& value);
-    /// What a cost of 1 stands for, if costs are times.
-    std::optional<double> unitSeconds() const;
 };
 
 /// A function or kernel whose variants are compiled.
