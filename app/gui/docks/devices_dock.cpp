@@ -1,9 +1,8 @@
 #include "gui/docks/devices_dock.h"
 
-#include "core/run_control.h"
 #include "device/backends.h"
 #include "gui/docks/host_dialog.h"
-#include "gui/jobs/background.h"
+#include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
 #include "runtime/machine.h"
 #include "store/method.h"
@@ -35,9 +34,7 @@ DevicesDock::DevicesDock(QWidget* parent)
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setContextMenuPolicy(Qt::ActionsContextMenu);
     list_->addAction(tr("&Look Again"), this, &DevicesDock::discover);
-    auto* hosts = new QPushButton(tr("Hosts"));
-    hosts->setObjectName("hosts");
-    hosts->setToolTip(tr("Other machines, whose devices are reached through ssh"));
+    QPushButton* hosts = makeButton("hosts", tr("Hosts"), tr("Other machines, whose devices are reached through ssh"));
     hosts->setMenu(hostMenu_);
     fillHostMenu();
     auto* content = new QWidget;
@@ -58,39 +55,24 @@ DevicesDock::DevicesDock(QWidget* parent)
     });
 }
 
-DevicesDock::~DevicesDock() {
-    closing_.request_stop();
-    askingHosts_.request_stop();
-}
-
 void DevicesDock::discover() {
-    if (std::exchange(discovering_, true)) {
+    if (discovering()) {
         return;
     }
-    askHosts();
     const auto take = [this](Discovery found) {
-        discovering_ = false;
         found_.missing = std::move(found.missing);
         replaceDevices("", found.devices);
     };
-    inBackground(
-        this,
-        [stop = closing_.get_token()] {
-            try {
-                return discoverDevices(stop);
-            } catch (const Stopped&) {
-                return Discovery();
-            }
-        },
-        take,
-        [this, take](const Error& error) {
-            take({});
-            emit failed(error);
-        });
+    discovering_.start([](const std::stop_token& stop) { return discoverDevices(stop); }, take,
+                       [this, take](const Error& error) {
+                           take({});
+                           emit failed(error);
+                       });
+    askHosts();
 }
 
 void DevicesDock::askHosts() {
-    std::exchange(askingHosts_, {}).request_stop();
+    askingHosts_.clear();
     try {
         hosts_ = knownHosts();
     } catch (const Error& error) {
@@ -100,23 +82,18 @@ void DevicesDock::askHosts() {
     std::erase_if(found_.devices, [this](const DeviceInfo& device) {
         return device.isRemote() && std::ranges::count(hosts_, DeviceId::parse(device.id).host, &Host::name) == 0;
     });
-    const std::stop_token stop = askingHosts_.get_token();
     for (const Host& host : hosts_) {
         silent_[host.name] = "";
-        inBackground(
-            this, [host, stop] { return discoverOn(*connectTo(host), stop); },
-            [this, host, stop](const Discovery& found) {
-                if (!stop.stop_requested()) {
-                    silent_.erase(host.name);
-                    replaceDevices(host.name, found.devices);
-                }
+        askingHosts_[host.name].start(
+            [host](const std::stop_token& stop) { return discoverOn(*connectTo(host), stop); },
+            [this, host](const Discovery& found) {
+                silent_.erase(host.name);
+                replaceDevices(host.name, found.devices);
             },
-            [this, host, stop](const Error& error) {
-                if (!stop.stop_requested()) {
-                    silent_[host.name] = error.what();
-                    replaceDevices(host.name, {});
-                    emit failed(error);
-                }
+            [this, host](const Error& error) {
+                silent_[host.name] = error.what();
+                replaceDevices(host.name, {});
+                emit failed(error);
             });
     }
     fillHostMenu();
@@ -220,7 +197,7 @@ void DevicesDock::fill() {
         item->setFlags(Qt::NoItemFlags);
         item->setToolTip(cause.empty() ? QString() : literalHtml(toQt(cause)));
     }
-    if (discovering_) {
+    if (discovering()) {
         (new QListWidgetItem(tr("Looking for devices…"), list_))->setFlags(Qt::NoItemFlags);
     }
     emit changed();

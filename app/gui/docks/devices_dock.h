@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "gui/jobs/latest_job.h"
 #include "worker/discovery.h"
 #include "worker/remote/hosts.h"
 
@@ -18,12 +19,11 @@ class DevicesDock : public QDockWidget {
 
 public:
     explicit DevicesDock(QWidget* parent = nullptr);
-    ~DevicesDock() override;
 
     /// Looks for devices in the background, here and on the user's hosts. It is `discovering` only until it has those
     /// here, since a host may be waiting in a batch queue.
     void discover();
-    bool discovering() const { return discovering_; }
+    bool discovering() const { return discovering_.running(); }
 
     /// Only devices that pass can be chosen. The best of them is chosen unless a chosen one passes.
     void setFilter(std::function<bool(const DeviceInfo&)> suits);
@@ -55,13 +55,12 @@ private:
     std::vector<Host> hosts_;
     /// By name, the hosts that have given no devices: the cause, or nothing while an answer is awaited.
     std::map<std::string, std::string> silent_;
-    std::stop_source askingHosts_;
+    std::map<std::string, LatestJob> askingHosts_;
     std::function<bool(const DeviceInfo&)> suits_ = [](const DeviceInfo&) { return true; };
     std::vector<std::string> chosen_;
     std::vector<std::string> chosenOtherwise_;
     bool forGraph_ = false;
-    std::stop_source closing_;
-    bool discovering_ = false;
+    LatestJob discovering_;
 };
 
 } // namespace tutti

@@ -7,7 +7,7 @@
 
 namespace tutti {
 
-FilesDock::FilesDock(QWidget* parent) : QDockWidget(tr("Project Files"), parent), list_(new QListWidget) {
+FilesDock::FilesDock() : QDockWidget(tr("Project Files")), list_(new QListWidget) {
     setObjectName("files");
     list_->setAccessibleName(windowTitle());
     list_->setFrameShape(QFrame::NoFrame);

@@ -14,7 +14,7 @@ class FilesDock : public QDockWidget {
     Q_OBJECT
 
 public:
-    explicit FilesDock(QWidget* parent = nullptr);
+    FilesDock();
 
     void setFiles(const Path& folder, const std::vector<Path>& files);
 

@@ -13,11 +13,9 @@ HostDialog::HostDialog(const std::optional<Host>& before, QWidget* parent) : QDi
     setWindowTitle(before ? tr("Edit Host") : tr("Add Host"));
     setMinimumWidth(480);
     auto* form = new QFormLayout(this);
-    QLabel* advice =
-        makeLabel(tr("The host needs this version of Tutti, and ssh must reach it without asking for a password."),
-                  TextStyle::Muted);
-    advice->setWordWrap(true);
-    form->addRow(advice);
+    form->addRow(
+        makeParagraph(tr("The host needs this version of Tutti, and ssh must reach it without asking for a password."),
+                      TextStyle::Muted));
 
     const Host shown = before.value_or(Host{.program = ""});
     const auto addField = [form](const char* name, const QString& label, const QString& hint, const std::string& text) {
@@ -33,9 +31,8 @@ HostDialog::HostDialog(const std::optional<Host>& before, QWidget* parent) : QDi
     const auto program = addField("program", tr("P&rogram"), tr("tutti, on the host's PATH"), shown.program);
     const auto name = addField("name", tr("&Name here"), tr("the SSH name"), shown.name);
 
-    QLabel* trouble = makeLabel({});
+    QLabel* trouble = makeParagraph({});
     trouble->setObjectName("trouble");
-    trouble->setWordWrap(true);
     form->addRow(trouble);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
     form->addRow(buttons);

@@ -74,8 +74,8 @@ public:
 
 } // namespace
 
-CodeEditor::CodeEditor(Path file, Syntax syntax, QWidget* parent)
-    : QsciScintilla(parent), file_(std::move(file)), syntax_(syntax), find_(new FindField(*this)) {
+CodeEditor::CodeEditor(Path file, Syntax syntax)
+    : file_(std::move(file)), syntax_(syntax), find_(new FindField(*this)) {
     setAccessibleName(tr("Editor of %1").arg(toQt(file_.filename())));
     setUtf8(true);
     setFrameShape(QFrame::NoFrame);

@@ -17,7 +17,7 @@ class CodeEditor : public QsciScintilla {
 public:
     enum class Syntax { Lanai, Kernel, Json };
 
-    CodeEditor(Path file, Syntax syntax, QWidget* parent = nullptr);
+    CodeEditor(Path file, Syntax syntax);
 
     const Path& file() const { return file_; }
     /// Exactly as they are or will be in the file, whatever its encoding.

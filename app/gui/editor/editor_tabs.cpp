@@ -2,10 +2,10 @@
 
 #include "core/hash.h"
 #include "core/text_start.h"
+#include "device/kernel_spec.h"
 #include "gui/editor/draft.h"
 #include "gui/widgets/discarding.h"
 #include "plots/qt_text.h"
-#include "project/project.h"
 
 #include <QtWidgets>
 #include <algorithm>
@@ -25,7 +25,7 @@ CodeEditor::Syntax syntaxOf(const Path& file, const std::string& text) {
 
 } // namespace
 
-EditorTabs::EditorTabs(QWidget* parent) : QTabWidget(parent), watch_([this](const Path& file) { reload(file); }) {
+EditorTabs::EditorTabs() : watch_([this](const Path& file) { reload(file); }) {
     setTabsClosable(true);
     setElideMode(Qt::ElideNone);
     connect(this, &QTabWidget::tabCloseRequested, this, [this](int index) {

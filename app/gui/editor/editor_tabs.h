@@ -13,7 +13,7 @@ class EditorTabs : public QTabWidget {
     Q_OBJECT
 
 public:
-    explicit EditorTabs(QWidget* parent = nullptr);
+    EditorTabs();
 
     /// Its editor, which is added behind the others if need be. Throws if the file cannot be read.
     CodeEditor& open(const Path& file);

@@ -1,31 +1,28 @@
 #include "gui/graph/comparison_pane.h"
 
+#include "core/lists.h"
 #include "gui/timeline/timeline.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/splitters.h"
 #include "gui/widgets/table_view.h"
 #include "gui/widgets/theme.h"
 #include "plots/makespan_plot.h"
 #include "plots/qt_text.h"
 
-#include <QScopedValueRollback>
 #include <QtWidgets>
 
 namespace tutti {
 
-ComparisonPane::ComparisonPane(const PolicyCatalogue& catalogue, QWidget* parent)
-    : QWidget(parent), catalogue_(catalogue), policies_(new QListWidget), repeats_(new QSpinBox),
+ComparisonPane::ComparisonPane(const PolicyCatalogue& catalogue)
+    : catalogue_(catalogue), policies_(new QListWidget), repeats_(new QSpinBox),
       compare_(new QPushButton(themedIcon("run", 0x009e73), tr("Compare"))), views_(new QStackedWidget),
-      hint_(makeLabel({}, TextStyle::Muted)), table_(new TableView("comparison", tr("The policies' figures"))),
+      hint_(makePlaceholder({})), table_(new TableView("comparison", tr("The policies' figures"))),
       plot_(new MakespanPlot), timeline_(new Timeline) {
     setAcceptDrops(true);
-    hint_->setAlignment(Qt::AlignCenter);
     views_->addWidget(framed(hint_));
     views_->addWidget(makeResults());
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(6, 6, 6, 6);
-    layout->addWidget(makeChoices());
-    layout->addWidget(views_, 1);
+    fillWith(*this, makeRow({makeChoices(), {views_, 1}}), {6, 6, 6, 6});
     setBusy(false);
 
     connect(&catalogue, &PolicyCatalogue::listChanged, this, &ComparisonPane::listPolicies);
@@ -66,13 +63,9 @@ QWidget* ComparisonPane::makeChoices() {
     repeats_->setValue(5);
     repeats_->setPrefix(tr("Runs of each: "));
     compare_->setObjectName("comparePolicies");
-    auto* choices = new QWidget;
-    choices->setFixedWidth(repeats_->sizeHint().width());
-    auto* layout = new QVBoxLayout(choices);
-    layout->setContentsMargins({});
-    layout->addWidget(compare_);
-    layout->addWidget(repeats_);
-    layout->addWidget(framed(policies_), 1);
+    const int width = repeats_->sizeHint().width();
+    QWidget* choices = makePanel(makeColumn({compare_, repeats_, {framed(policies_), 1}}));
+    choices->setFixedWidth(width);
     return choices;
 }
 
@@ -84,8 +77,9 @@ QWidget* ComparisonPane::makeResults() {
 
 void ComparisonPane::listPolicies() {
     std::vector<std::string> texts = catalogue_.textsOf(PolicyKind::Device);
-    std::ranges::copy_if(dropped_, std::back_inserter(texts),
-                         [&](const std::string& text) { return std::ranges::count(texts, text) == 0; });
+    for (const std::string& text : dropped_) {
+        addOnce(texts, text);
+    }
     policies_->clear();
     for (const std::string& text : texts) {
         auto* item = new QListWidgetItem(toQt(text));

@@ -23,7 +23,7 @@ class ComparisonPane : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ComparisonPane(const PolicyCatalogue& catalogue, QWidget* parent = nullptr);
+    explicit ComparisonPane(const PolicyCatalogue& catalogue);
 
     /// The ticked policies and the repeats.
     RunRequest request() const;

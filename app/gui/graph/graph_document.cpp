@@ -91,7 +91,9 @@ void GraphDocument::set(const Json::json_pointer& place, const std::string& key,
         return set(place.parent_pointer(), place.back(), {});
     }
     if (const std::string changed = document.withMember(text, place, key, value); changed != text) {
-        located_ = text == located_ ? changed : located_;
+        if (text == located_) {
+            located_ = changed;
+        }
         editor()->changeTo(changed);
         plan();
     }

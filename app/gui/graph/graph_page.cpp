@@ -147,7 +147,7 @@ void GraphPage::showPlan() {
     const std::shared_ptr<const DrawnGraph>& graph = document_.graph();
     if (const GraphScene* before = view_->scene(); before == nullptr || before->graph != graph) {
         const bool first = before == nullptr && graph;
-        view_->setGraph(graph, true);
+        view_->setGraph(graph);
         if (graph && editor() != nullptr) {
             const auto& own = graph->plan.project.graph->policy;
             policy_->setPolicy(own ? own->text : "");
@@ -311,8 +311,7 @@ void GraphPage::askToImport() {
 
 void GraphPage::askToSaveTrace() {
     const Path& project = document_.project().value().file;
-    const QString file = askFileToSave(this, tr("Export Trace"), nameBeside(project, "-trace"),
-                                       {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
+    const QString file = askWhereToSaveTrace(this, nameBeside(project, "-trace"));
     if (const auto trace = shown().fullTrace; trace && !file.isEmpty()) {
         saving_->start(
             tr("Writing %1…").arg(file),

@@ -8,6 +8,8 @@
 #include "gui/shell/session.h"
 #include "gui/timeline/timeline.h"
 #include "gui/widgets/invitation.h"
+#include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/notice_bar.h"
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/splitters.h"
@@ -31,19 +33,12 @@ GraphPage::GraphPage(Session& session)
     tabs_->setObjectName("graphTabs");
     tabs_->addTab(makeGraphTab(), tr("Graph"));
     tabs_->addTab(comparison_, tr("Compare Policies"));
-    auto* content = new QWidget;
-    auto* layout = new QVBoxLayout(content);
-    layout->setContentsMargins({});
-    for (QWidget* part : std::initializer_list<QWidget*>{makeBar(), notice_, saving_}) {
-        layout->addWidget(part);
-    }
-    layout->addWidget(tabs_, 1);
     views_->addWidget(new Invitation(tr("No task graph is open"),
                                      {tr("Open a project that has a \"graph\", or one of IRIS's JSON graphs."),
                                       tr("Cholesky, on the Welcome page, is one to start from.")},
                                      {makeActionButton(session.open, tr("Open a Graph…"))}));
-    views_->addWidget(content);
-    (new QVBoxLayout(this))->addWidget(views_);
+    views_->addWidget(makePanel(makeColumn({makeBar(), notice_, saving_, {tabs_, 1}})));
+    setLayout(makeColumn({views_}));
     connectParts();
 }
 
@@ -62,21 +57,11 @@ QWidget* GraphPage::makeBar() {
     tuned_->setObjectName("useWinners");
     tuned_->setToolTip(tr("Run each kernel in its winning configuration for the device and size, where it has one"));
     tuned_->setChecked(true);
-    tune_ = new QPushButton(tr("Tune Kernels"));
-    tune_->setObjectName("tuneGraph");
-    tune_->setToolTip(tr("Tune the selected task's kernel, or all, at the graph's sizes on the ticked devices"));
+    tune_ = makeButton("tuneGraph", tr("Tune Kernels"),
+                       tr("Tune the selected task's kernel, or all, at the graph's sizes on the ticked devices"));
     connect(tune_, &QPushButton::clicked, this, [this] { emit session_.tuningWanted(selectedKernel()); });
 
-    auto* bar = new QWidget;
-    auto* layout = new QHBoxLayout(bar);
-    layout->setContentsMargins({});
-    layout->addWidget(summary_, 1);
-    layout->addWidget(makeLabel(tr("Policy")));
-    layout->addWidget(policy_);
-    layout->addWidget(tuned_);
-    layout->addWidget(tune_);
-    layout->addWidget(exporting);
-    return bar;
+    return makePanel(makeRow({{summary_, 1}, makeLabel(tr("Policy")), policy_, tuned_, tune_, exporting}));
 }
 
 QWidget* GraphPage::makeTaskPane() {
@@ -103,10 +88,8 @@ QWidget* GraphPage::makeGraphTab() {
     side_->setObjectName("graphSide");
     side_->addTab(makeTaskPane(), tr("Details"));
     side_->addTab(editors_, tr("Text"));
-    QLabel* noRun = makeLabel(tr("After a run, its timeline appears here."), TextStyle::Muted);
-    noRun->setAlignment(Qt::AlignCenter);
     timeline_->setObjectName("runTimeline");
-    timelines_->addWidget(noRun);
+    timelines_->addWidget(makePlaceholder(tr("After a run, its timeline appears here.")));
     timelines_->addWidget(timeline_);
 
     QSplitter* pictures = makeSplitter("graphPictures", Qt::Vertical, framed(view_), framed(timelines_), 67);

@@ -7,7 +7,7 @@
 
 namespace tutti {
 
-GraphView::GraphView(QWidget* parent) : QAbstractScrollArea(parent) {
+GraphView::GraphView() {
     setObjectName("graphView");
     setAccessibleName(tr("Task graph"));
     setFrameShape(QFrame::NoFrame);
@@ -24,22 +24,24 @@ GraphView::GraphView(QWidget* parent) : QAbstractScrollArea(parent) {
     add(tr("&Export as Image…"), {}, [this] { askToExport(); });
 }
 
-void GraphView::setGraph(const std::shared_ptr<const DrawnGraph>& graph, bool keepPlace) {
+void GraphView::setGraph(const std::shared_ptr<const DrawnGraph>& graph) {
     const std::unique_ptr<GraphScene> old =
         std::exchange(scene_, graph ? std::make_unique<GraphScene>(graph, font()) : nullptr);
-    if (scene_ && old && keepPlace) {
+    if (scene_ && old) {
         scene_->size = old->size;
         scene_->zoom = old->zoom;
         scene_->scroll = old->scroll;
     }
-    if (scene_ && old && keepPlace && old->selected) {
+    if (scene_ && old && old->selected) {
         // By its name or, if that was what changed, by its place.
         const std::vector<PlannedTask>& tasks = graph->plan.tasks;
         const PlannedTask& was = old->graph->plan.tasks[*old->selected];
         auto found = std::ranges::find_if(tasks, [&](const PlannedTask& task) {
             return task.pointer == was.pointer && task.variables == was.variables;
         });
-        found = found != tasks.end() ? found : std::ranges::find(tasks, was.name, &PlannedTask::name);
+        if (found == tasks.end()) {
+            found = std::ranges::find(tasks, was.name, &PlannedTask::name);
+        }
         scene_->selected = found != tasks.end() ? std::optional(found - tasks.begin()) : std::nullopt;
     }
     change([](GraphScene&) {});

@@ -12,10 +12,10 @@ class GraphView : public QAbstractScrollArea {
     Q_OBJECT
 
 public:
-    explicit GraphView(QWidget* parent = nullptr);
+    GraphView();
 
-    /// With `keepPlace`, the zoom stays, and so does the selection if its task is still there.
-    void setGraph(const std::shared_ptr<const DrawnGraph>& graph, bool keepPlace);
+    /// The zoom stays, and so does the selection if its task is still there.
+    void setGraph(const std::shared_ptr<const DrawnGraph>& graph);
     /// Null with no graph.
     const GraphScene* scene() const { return scene_.get(); }
     std::optional<std::size_t> selected() const { return scene_ ? scene_->selected : std::nullopt; }

@@ -23,10 +23,21 @@ protected:
     }
 };
 
+/// The texts between semicolons, or null if there are none.
+Json listOfItems(const QString& text) {
+    Json items;
+    for (const QString& item : text.split(';')) {
+        if (!item.trimmed().isEmpty()) {
+            items.push_back(item.trimmed().toStdString());
+        }
+    }
+    return items;
+}
+
 } // namespace
 
-TaskForm::TaskForm(GraphDocument& document, const PolicyCatalogue& catalogue, QWidget* parent)
-    : QWidget(parent), document_(document), catalogue_(catalogue) {
+TaskForm::TaskForm(GraphDocument& document, const PolicyCatalogue& catalogue)
+    : document_(document), catalogue_(catalogue) {
     setObjectName("taskForm");
     (new QVBoxLayout(this))->setContentsMargins({});
 }
@@ -94,8 +105,7 @@ void TaskForm::addField(const QString& title, const std::string& name, QWidget* 
 }
 
 void TaskForm::addNote(const QString& text) {
-    QLabel* note = makeLabel(text, TextStyle::Muted);
-    note->setWordWrap(true);
+    QLabel* note = makeParagraph(text, TextStyle::Muted);
     note->setContentsMargins(0, 6, 0, 0);
     rows_->addRow(note);
 }
@@ -114,13 +124,7 @@ void TaskForm::addLine(const QString& title, const Place& place, const std::stri
             return;
         }
         line->setModified(false);
-        Json typed = isList ? Json() : fieldValue(line->text(), kind);
-        for (const QString& item : isList ? line->text().split(';') : QStringList()) {
-            if (!item.trimmed().isEmpty()) {
-                typed.push_back(item.trimmed().toStdString());
-            }
-        }
-        store(place, key, typed);
+        store(place, key, isList ? listOfItems(line->text()) : fieldValue(line->text(), kind));
     });
     addField(title, (place / key).to_string(), line);
 }

@@ -13,7 +13,7 @@ class TaskForm : public QWidget {
     Q_OBJECT
 
 public:
-    TaskForm(GraphDocument& document, const PolicyCatalogue& catalogue, QWidget* parent = nullptr);
+    TaskForm(GraphDocument& document, const PolicyCatalogue& catalogue);
 
     /// The field that has the focus keeps it, with what is being typed there.
     void showTask(std::optional<std::size_t> task);

@@ -1,6 +1,7 @@
 #include "gui/jobs/result_feed.h"
 
 #include "gui/jobs/background.h"
+#include "store/result_reader.h"
 
 #include <algorithm>
 #include <sys/stat.h>
@@ -69,7 +70,7 @@ private:
     std::int64_t revision_ = 0;
 };
 
-ResultFeed::ResultFeed(QObject* parent) : QObject(parent) {
+ResultFeed::ResultFeed() {
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, &ResultFeed::poll);
 }

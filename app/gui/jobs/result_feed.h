@@ -1,8 +1,10 @@
 // Follows a database from another thread, whoever is writing it, and hands over what is new in small batches.
 #pragma once
 
+#include "core/error.h"
+#include "core/files.h"
 #include "store/eligibility.h"
-#include "store/result_reader.h"
+#include "store/records.h"
 
 #include <QObject>
 #include <QTimer>
@@ -21,7 +23,7 @@ class ResultFeed : public QObject {
     Q_OBJECT
 
 public:
-    explicit ResultFeed(QObject* parent = nullptr);
+    ResultFeed();
 
     /// The file need not exist yet.
     void open(const Path& database);

@@ -3,6 +3,7 @@
 #include "device/division.h"
 #include "gui/editor/code_editor.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/table_view.h"
 #include "partition/tables.h"
 #include "plots/qt_text.h"
@@ -11,25 +12,16 @@ namespace tutti {
 
 DevicePane::DevicePane(ScenarioDocument& document, ScenarioJob& job)
     : document_(document), job_(job), title_(new ElidedLabel(TextStyle::Heading)),
-      note_(makeLabel({}, TextStyle::Muted)), headline_(new ElidedLabel), calibrate_(new QPushButton(tr("Calibrate"))),
-      check_(new QPushButton(tr("Check on Device"))), table_(new TableView("measurements", tr("Measurements"))) {
+      note_(makeParagraph({}, TextStyle::Muted)), headline_(new ElidedLabel),
+      calibrate_(makeButton("calibrate", tr("Calibrate"),
+                            tr("Measure each kernel alone at several numbers of CUs, and fit its entry"))),
+      check_(makeButton("check", tr("Check on Device"),
+                        tr("Run the scenario as it stands, after calibrating it if need be"))),
+      table_(new TableView("measurements", tr("Measurements"))) {
     note_->setObjectName("deviceNote");
-    note_->setWordWrap(true);
     headline_->setObjectName("deviceHeadline");
-    calibrate_->setObjectName("calibrate");
-    calibrate_->setToolTip(tr("Measure each kernel alone at several numbers of CUs, and fit its entry"));
-    check_->setObjectName("check");
-    check_->setToolTip(tr("Run the scenario as it stands, after calibrating it if need be"));
-    auto* row = new QHBoxLayout;
-    row->addWidget(title_, 1);
-    row->addWidget(calibrate_);
-    row->addWidget(check_);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addLayout(row);
-    layout->addWidget(note_);
-    layout->addWidget(headline_);
-    layout->addWidget(framed(table_), 1);
+    QHBoxLayout* row = makeRow({{title_, 1}, calibrate_, check_});
+    fillWith(*this, makeColumn({row, note_, headline_, {framed(table_), 1}}));
 
     connect(calibrate_, &QPushButton::clicked, this, [this] { emit wanted(ScenarioJob::Purpose::Calibrate); });
     connect(check_, &QPushButton::clicked, this, [this] { emit wanted(ScenarioJob::Purpose::Check); });

@@ -70,10 +70,8 @@ ListPane::ListPane(ScenarioDocument& document, const char* key, const QString& t
     QStringList tips;
     std::ranges::transform(columnsOf(key), std::back_inserter(tips), &ListColumn::tip);
     table_->setColumnTips(tips);
-    auto* add = new QPushButton(tr("Add"));
-    auto* remove = new QPushButton(tr("Remove"));
-    add->setObjectName(QString("add_") + key);
-    remove->setObjectName(QString("remove_") + key);
+    QPushButton* add = makeButton(QString("add_") + key, tr("Add"));
+    QPushButton* remove = makeButton(QString("remove_") + key, tr("Remove"));
     auto* buttons = new QVBoxLayout;
     buttons->setContentsMargins(0, 6, 6, 6);
     buttons->addWidget(add);
@@ -84,11 +82,10 @@ ListPane::ListPane(ScenarioDocument& document, const char* key, const QString& t
     layout->addWidget(table_, 1);
     if (list_.key == "sub_devices") {
         QLabel* note =
-            makeLabel(tr("A number of CUs makes a sub-device fixed, and \"adaptive\" lets it share the rest.\n\n"
-                         "On a real GPU a partition changes only between launches. So an adaptive pool runs in the "
-                         "simulator and on OpenMP's cores, and a GPU needs fixed sub-devices."),
-                      TextStyle::Muted);
-        note->setWordWrap(true);
+            makeParagraph(tr("A number of CUs makes a sub-device fixed, and \"adaptive\" lets it share the rest.\n\n"
+                             "On a real GPU a partition changes only between launches. So an adaptive pool runs in the "
+                             "simulator and on OpenMP's cores, and a GPU needs fixed sub-devices."),
+                          TextStyle::Muted);
         note->setAlignment(Qt::AlignTop);
         note->setContentsMargins(6, 6, 6, 6);
         layout->addWidget(note, 1);

@@ -17,7 +17,6 @@
 #include "plots/file_dialogs.h"
 #include "trace/formats/formats.h"
 
-#include <QDir>
 #include <QtWidgets>
 
 namespace tutti {
@@ -190,7 +189,9 @@ void PartitionPage::showNotice() {
         return !entry.usable && scenario != nullptr && entry.name == lowerCase(policyNameIn(scenario->policy));
     });
     if (schedule_->dragging()) { // A bar that came or went would move the picture under the pointer.
-        summary_->setText(error ? toQt(error->cause()) : summary_->text());
+        if (error) {
+            summary_->setText(toQt(error->cause()));
+        }
     } else if (error && offered != catalogue_.entries().end()) {
         notice_->say(tr("This scenario's policy, %1, is a plugin that is not installed.").arg(toQt(offered->name)),
                      tr("Install"), [this, file = offered->plugin->origin] { catalogue_.install(file); });

@@ -8,7 +8,10 @@
 #include "gui/partition/schedule_view.h"
 #include "gui/plugins/policy_box.h"
 #include "gui/shell/session.h"
+#include "gui/timeline/timeline.h"
 #include "gui/widgets/invitation.h"
+#include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/notice_bar.h"
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/splitters.h"
@@ -41,25 +44,17 @@ PartitionPage::PartitionPage(Session& session)
     tabs_->addTab(makeScheduleTab(), tr("Schedule"));
     tabs_->addTab(policies_, tr("Compare Policies"));
     tabs_->addTab(makePlanTab(), tr("Plan and Check"));
-    auto* content = new QWidget;
-    auto* layout = new QVBoxLayout(content);
-    layout->setContentsMargins({});
-    for (QWidget* part : std::initializer_list<QWidget*>{makeBar(), summary_, notice_, tabs_, simulating_, saving_}) {
-        layout->addWidget(part, part == tabs_ ? 1 : 0);
-    }
     views_->addWidget(new Invitation(tr("No scenario is open"),
                                      {tr("A scenario describes kernels that share a GPU. The Welcome page has seven."),
                                       tr("File, New Scenario starts one of your own.")},
                                      {makeActionButton(session.open, tr("Open a Scenario…"))}));
-    views_->addWidget(content);
-    (new QVBoxLayout(this))->addWidget(views_);
+    views_->addWidget(makePanel(makeColumn({makeBar(), summary_, notice_, {tabs_, 1}, simulating_, saving_})));
+    setLayout(makeColumn({views_}));
     connectParts();
 }
 
 QWidget* PartitionPage::makeBar() {
-    auto* bar = new QWidget;
-    auto* layout = new QHBoxLayout(bar);
-    layout->setContentsMargins({});
+    auto* layout = new QHBoxLayout;
     for (const auto& [box, name, title] :
          {std::tuple<QComboBox*, const char*, QString>(gpu_, "scenarioGpu", tr("Hardware")),
           {policy_, "scenarioPolicy", tr("Policy")},
@@ -74,16 +69,12 @@ QWidget* PartitionPage::makeBar() {
     scheduling_->addItems({tr("Latency: spread out"), tr("Occupancy: fill each CU")});
     auto* menu = new QMenu(this);
     menu->addAction(tr("&Show on the Trace Page"), this, [this] { makeTrace({}); })->setObjectName("showScenarioTrace");
-    menu->addAction(tr("Export &Trace…"), this,
-                    [this] {
-                        const Path& own = document_.file();
-                        const QString file = askFileToSave(this, tr("Export Trace"), nameBeside(own, "-trace"),
-                                                           {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
-                        if (!file.isEmpty()) {
-                            makeTrace(file);
-                        }
-                    })
-        ->setObjectName("saveScenarioTrace");
+    const auto saveTrace = [this] {
+        if (const QString file = askWhereToSaveTrace(this, nameBeside(document_.file(), "-trace")); !file.isEmpty()) {
+            makeTrace(file);
+        }
+    };
+    menu->addAction(tr("Export &Trace…"), this, saveTrace)->setObjectName("saveScenarioTrace");
     menu->addAction(tr("Export Schedule as &Image…"), this, [this] {
         askToSavePicture(this, "schedule.png", [this](const QString& file) { schedule_->exportTo(file); });
     });
@@ -92,9 +83,8 @@ QWidget* PartitionPage::makeBar() {
     connect(this, &PartitionPage::changed, exporting,
             [this, exporting] { exporting->setEnabled(shown_ && !document_.error()); });
     layout->addStretch(1);
-    runGraph_ = new QPushButton(tr("Run Graph"));
-    runGraph_->setObjectName("runGraphWithPlan");
-    runGraph_->setToolTip(tr("Run the open graph with the device divided as here, and compare with the prediction"));
+    runGraph_ = makeButton("runGraphWithPlan", tr("Run Graph"),
+                           tr("Run the open graph with the device divided as here, and compare with the prediction"));
     runGraph_->hide();
     connect(runGraph_, &QPushButton::clicked, this, [this] {
         if (const partition::Scenario* plan = document_.scenario()) {
@@ -103,21 +93,18 @@ QWidget* PartitionPage::makeBar() {
     });
     layout->addWidget(runGraph_);
     layout->addWidget(exporting);
-    return bar;
+    return makePanel(layout);
 }
 
 QWidget* PartitionPage::makeScheduleTab() {
     schedule_->setObjectName("schedule");
-    auto* side = new QWidget;
-    auto* column = new QVBoxLayout(side);
-    column->setContentsMargins({});
+    auto* column = new QVBoxLayout;
     column->setSpacing(0);
     for (LevelPlot*& plot : levels_) {
         column->addWidget(plot = new LevelPlot, 1);
         plot->follow(*schedule_);
     }
-    QSplitter* pictures = makeSplitter("schedulePictures", Qt::Horizontal, framed(schedule_), framed(side), 70);
-    pictures_ = pictures;
+    pictures_ = makeSplitter("schedulePictures", Qt::Horizontal, framed(schedule_), framed(makePanel(column)), 70);
 
     kernels_->setColumnTips({{},
                              tr("Of its first workgroup"),
@@ -142,7 +129,7 @@ QWidget* PartitionPage::makeScheduleTab() {
     }
     tables_->addTab(editors_, tr("Text"));
 
-    QSplitter* both = makeSplitter("scheduleTables", Qt::Vertical, pictures, tables_, 67);
+    QSplitter* both = makeSplitter("scheduleTables", Qt::Vertical, pictures_, tables_, 67);
     both->setContentsMargins(6, 6, 6, 6);
     return both;
 }

@@ -2,6 +2,7 @@
 
 #include "gui/editor/code_editor.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/table_view.h"
 #include "partition/tables.h"
@@ -10,8 +11,8 @@
 namespace tutti {
 
 PlanPane::PlanPane(ScenarioDocument& document)
-    : document_(document), goal_(new ElidedComboBox), target_(new QComboBox), plan_(new QPushButton(tr("Plan"))),
-      apply_(new QPushButton(tr("Apply the Plan"))), progress_(new ProgressStrip),
+    : document_(document), goal_(new ElidedComboBox), target_(new QComboBox), plan_(makeButton("plan", tr("Plan"))),
+      apply_(makeButton("applyPlan", tr("Apply the Plan"))), progress_(new ProgressStrip),
       table_(new TableView("plans", tr("Plans"))), note_(new ElidedLabel(TextStyle::Muted)) {
     goal_->setObjectName("goal");
     goal_->setAccessibleName(tr("Goal"));
@@ -21,8 +22,6 @@ PlanPane::PlanPane(ScenarioDocument& document)
     target_->setAccessibleName(tr("What the plan must run on"));
     target_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     target_->addItem(tr("the simulator"), QString());
-    plan_->setObjectName("plan");
-    apply_->setObjectName("applyPlan");
     auto* row = new QHBoxLayout;
     row->addWidget(makeLabel(tr("Plan"), TextStyle::Heading));
     row->addStretch();
@@ -30,12 +29,7 @@ PlanPane::PlanPane(ScenarioDocument& document)
          std::initializer_list<QWidget*>{makeLabel(tr("Goal")), goal_, makeLabel(tr("For")), target_, plan_, apply_}) {
         row->addWidget(part);
     }
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addLayout(row);
-    layout->addWidget(note_);
-    layout->addWidget(progress_);
-    layout->addWidget(framed(table_), 1);
+    fillWith(*this, makeColumn({row, note_, progress_, {framed(table_), 1}}));
 
     connect(plan_, &QPushButton::clicked, this, &PlanPane::plan);
     connect(apply_, &QPushButton::clicked, this, &PlanPane::apply);

@@ -1,6 +1,7 @@
 #include "gui/partition/policies_pane.h"
 
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/splitters.h"
 #include "gui/widgets/table_view.h"
@@ -12,17 +13,10 @@ namespace tutti {
 
 PoliciesPane::PoliciesPane(ScenarioDocument& document)
     : document_(document), progress_(new ProgressStrip), table_(new TableView("policyOutcomes", tr("Policies"))),
-      plot_(new SlowdownPlot), note_(new ElidedLabel(TextStyle::Muted)), use_(new QPushButton(tr("Use This Policy"))) {
-    use_->setObjectName("usePolicy");
-    auto* row = new QHBoxLayout;
-    row->addWidget(note_, 1);
-    row->addWidget(use_);
+      plot_(new SlowdownPlot), note_(new ElidedLabel(TextStyle::Muted)),
+      use_(makeButton("usePolicy", tr("Use This Policy"))) {
     QSplitter* parts = makeSplitter("partitionPolicies", Qt::Vertical, framed(table_), framed(plot_), 54);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(6, 6, 6, 6);
-    layout->addLayout(row);
-    layout->addWidget(progress_);
-    layout->addWidget(parts, 1);
+    fillWith(*this, makeColumn({makeRow({{note_, 1}, use_}), progress_, {parts, 1}}), {6, 6, 6, 6});
 
     const auto use = [this] {
         if (const auto row = table_->chosenRow()) {
@@ -77,7 +71,9 @@ void PoliciesPane::explain() {
     QString text =
         tr("A kernel's slowdown is against running alone. Fairness is the least slowdown over the greatest.");
     for (const partition::BuiltInPolicy& policy : partition::builtInPolicies()) {
-        text = row && outcomes_[*row].policy == policy.name ? policy.description : text;
+        if (row && outcomes_[*row].policy == policy.name) {
+            text = policy.description;
+        }
     }
     note_->setText(row && !outcomes_[*row].assessment ? toQt(outcomes_[*row].problem) : text);
 }

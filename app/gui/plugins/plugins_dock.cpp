@@ -1,7 +1,7 @@
 #include "gui/plugins/plugins_dock.h"
 
-#include "gui/plugins/parameter_form.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
 
@@ -44,23 +44,71 @@ QString groupOf(const PolicyEntry& entry) {
                           : QObject::tr("Built in");
 }
 
-QPushButton* makeDockButton(const char* name, const QString& text, const QString& tip) {
-    auto* button = new QPushButton(text);
-    button->setObjectName(name);
-    button->setToolTip(tip);
-    return button;
+using Typed = std::function<void(const QString&)>;
+
+QWidget* makeParameterField(const PluginParameter& parameter, const Value& value, const Typed& typed) {
+    if (const bool* on = std::get_if<bool>(&value)) {
+        auto* box = new QCheckBox;
+        box->setChecked(*on);
+        QObject::connect(box, &QCheckBox::toggled, box, [typed](bool now) { typed(now ? "true" : "false"); });
+        return box;
+    }
+    if (!parameter.choices.empty()) {
+        auto* box = new ElidedComboBox;
+        std::ranges::for_each(parameter.choices, [box](const std::string& choice) { box->addItem(toQt(choice)); });
+        box->setCurrentText(toQt(toText(value)));
+        QObject::connect(box, &QComboBox::currentTextChanged, box, typed);
+        return box;
+    }
+    auto* line = new QLineEdit(toQt(toText(value)));
+    QObject::connect(line, &QLineEdit::textEdited, line, typed);
+    return line;
+}
+
+/// A form for a plugin's parameters. `changed` is given all the values whenever one has become another valid one.
+QWidget* makeParameterForm(const Plugin& plugin, const NamedValues& values,
+                           const std::function<void(const NamedValues&)>& changed) {
+    auto* form = new QWidget;
+    auto* rows = new QFormLayout(form);
+    rows->setContentsMargins({});
+    rows->setVerticalSpacing(4);
+    rows->setRowWrapPolicy(QFormLayout::WrapLongRows);
+    QLabel* complaint = makeParagraph({});
+    complaint->setObjectName("complaint");
+    const auto current = std::make_shared<NamedValues>(values);
+    for (std::size_t place = 0; place < values.size(); ++place) {
+        const PluginParameter& parameter = plugin.parameters[place];
+        QWidget* field = makeParameterField(parameter, values[place].value, [=](const QString& text) {
+            try {
+                (*current)[place].value = parameterValue(parameter, text.trimmed().toStdString(), plugin.name);
+                complaint->hide();
+                changed(*current);
+            } catch (const Error& error) {
+                complaint->setText(toQt(error.cause()));
+                complaint->show();
+            }
+        });
+        field->setObjectName(toQt(parameter.name));
+        field->setAccessibleName(field->objectName());
+        field->setMinimumWidth(60);
+        field->setToolTip(literalHtml(toQt(parameter.description)));
+        rows->addRow(makeLabel(field->objectName()), field);
+    }
+    rows->addRow(complaint);
+    complaint->hide();
+    return form;
 }
 
 } // namespace
 
-PluginsDock::PluginsDock(PolicyCatalogue& catalogue, QWidget* parent)
-    : QDockWidget(tr("Plugins"), parent), catalogue_(catalogue), add_(new QAction(tr("Add &Plugin…"), this)),
+PluginsDock::PluginsDock(PolicyCatalogue& catalogue)
+    : QDockWidget(tr("Plugins")), catalogue_(catalogue), add_(new QAction(tr("Add &Plugin…"), this)),
       new_(new QAction(tr("New Polic&y…"), this)), remove_(new QAction(tr("&Remove"), this)),
       list_(new PolicyList(catalogue)), details_(new QScrollArea),
-      install_(makeDockButton("install", tr("Install"), tr("Let runs load this plugin"))),
-      toGraph_(makeDockButton("toGraph", tr("To Graph"), tr("Make it the graph's policy"))),
-      toTask_(makeDockButton("toTask", tr("To Task"), tr("Make it the selected task's policy"))),
-      cancel_(makeDockButton("cancelCheck", tr("Cancel the Build"), {})) {
+      install_(makeButton("install", tr("Install"), tr("Let runs load this plugin"))),
+      toGraph_(makeButton("toGraph", tr("To Graph"), tr("Make it the graph's policy"))),
+      toTask_(makeButton("toTask", tr("To Task"), tr("Make it the selected task's policy"))),
+      cancel_(makeButton("cancelCheck", tr("Cancel the Build"))) {
     setObjectName("plugins");
     remove_->setObjectName("removePlugin");
     remove_->setShortcut(QKeySequence::Delete);
@@ -78,14 +126,9 @@ PluginsDock::PluginsDock(PolicyCatalogue& catalogue, QWidget* parent)
         button->hide(); // Or the dock would start wide enough for all four.
         buttons->addWidget(button);
     }
-    auto* body = new QWidget;
-    auto* layout = new QVBoxLayout(body);
-    layout->setContentsMargins({});
+    QVBoxLayout* layout = makeColumn({{list_, 7}, {details_, 3}, buttons});
     layout->setSpacing(2);
-    layout->addWidget(list_, 7);
-    layout->addWidget(details_, 3);
-    layout->addLayout(buttons);
-    setWidget(body);
+    setWidget(makePanel(layout));
 
     connect(&catalogue, &PolicyCatalogue::listChanged, this, &PluginsDock::fill);
     connect(&catalogue, &PolicyCatalogue::checkingChanged, this, &PluginsDock::showButtons);
@@ -166,12 +209,11 @@ void PluginsDock::showCurrent() {
     auto* body = new QWidget;
     auto* layout = new QVBoxLayout(body);
     layout->setContentsMargins(6, 4, 6, 4);
-    QLabel* description =
-        makeLabel(entry != nullptr ? toQt(entry->description)
-                                   : tr("Drag one onto %1. Drop a plugin, or its .cpp, on the window to add it.")
-                                         .arg(kind_ != PolicyKind::Device ? tr("the page") : tr("a task or the graph")),
-                  TextStyle::Muted);
-    description->setWordWrap(true);
+    QLabel* description = makeParagraph(
+        entry != nullptr ? toQt(entry->description)
+                         : tr("Drag one onto %1. Drop a plugin, or its .cpp, on the window to add it.")
+                               .arg(kind_ != PolicyKind::Device ? tr("the page") : tr("a task or the graph")),
+        TextStyle::Muted);
     layout->addWidget(description);
     if (entry != nullptr && entry->form() != nullptr) {
         const Plugin& plugin = *entry->form();

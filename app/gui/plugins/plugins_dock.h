@@ -15,7 +15,7 @@ class PluginsDock : public QDockWidget {
     Q_OBJECT
 
 public:
-    explicit PluginsDock(PolicyCatalogue& catalogue, QWidget* parent = nullptr);
+    explicit PluginsDock(PolicyCatalogue& catalogue);
 
     /// Add Plugin and New Policy.
     QList<QAction*> fileActions() const { return {add_, new_}; }

@@ -5,6 +5,7 @@
 #include "gui/project/project_form.h"
 #include "gui/widgets/discarding.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
 
@@ -24,9 +25,7 @@ public:
     Page(const QString& title, const QString& advice, QWidget* content, std::function<bool()> complete)
         : complete_(std::move(complete)) {
         setTitle(title);
-        auto* layout = new QVBoxLayout(this);
-        layout->addWidget(makeLabel(advice, TextStyle::Muted));
-        layout->addWidget(content, 1);
+        setLayout(makeColumn({makeLabel(advice, TextStyle::Muted), {content, 1}}));
     }
 
     bool isComplete() const override { return complete_(); }
@@ -37,7 +36,8 @@ private:
 
 NewProjectWizard::NewProjectWizard(const QString& source, QWidget* parent)
     : QWizard(parent), source_(new QLineEdit(source)), function_(new QComboBox), folder_(new QLineEdit),
-      notes_(makeLabel({})), space_(new CodeEditor("space.lanai", CodeEditor::Syntax::Lanai)), form_(new ProjectForm) {
+      notes_(makeParagraph({})), space_(new CodeEditor("space.lanai", CodeEditor::Syntax::Lanai)),
+      form_(new ProjectForm) {
     setWindowTitle(tr("New Project"));
     setWizardStyle(ClassicStyle);
     setOption(NoBackButtonOnStartPage);
@@ -63,13 +63,14 @@ NewProjectWizard::Page* NewProjectWizard::makeKernelPage() {
     folder_->setObjectName("projectFolder");
     folder_->setPlaceholderText(tr("beside the source file"));
     notes_->setObjectName("notes");
-    notes_->setWordWrap(true);
     auto* browse = new QPushButton(tr("&Choose…"));
     connect(browse, &QPushButton::clicked, this, [this] {
         const QString file =
             askFileToOpen(this, tr("Choose a Kernel"), QFileInfo(source_->text()).path(),
                           {tr("Kernels (*.cu *.hip *.cl *.c *.cpp *.cc *.cxx *.cuh)"), tr("All files (*)")});
-        source_->setText(file.isEmpty() ? source_->text() : file);
+        if (!file.isEmpty()) {
+            source_->setText(file);
+        }
     });
     connect(source_, &QLineEdit::textChanged, this, [this] {
         function_->clear();
@@ -78,14 +79,11 @@ NewProjectWizard::Page* NewProjectWizard::makeKernelPage() {
     connect(function_, &QComboBox::activated, this, &NewProjectWizard::propose);
     connect(folder_, &QLineEdit::textChanged, this, &NewProjectWizard::propose);
 
-    auto* sourceRow = new QHBoxLayout;
-    sourceRow->addWidget(source_, 1);
-    sourceRow->addWidget(browse);
     auto* content = new QWidget;
     auto* rows = new QFormLayout(content);
     rows->setContentsMargins(0, 8, 0, 0);
     rows->setVerticalSpacing(10);
-    rows->addRow(tr("Source file"), sourceRow);
+    rows->addRow(tr("Source file"), makeRow({{source_, 1}, browse}));
     rows->addRow(tr("&Kernel"), function_);
     rows->addRow(tr("Project &folder"), folder_);
     rows->addRow(QString(), notes_);
@@ -108,8 +106,10 @@ void NewProjectWizard::propose() {
             return std::pair(kernelsIn(source), Proposal::of(source, function, folder));
         },
         [this](const std::pair<std::vector<std::string>, Proposal>& found) {
-            for (const std::string& name : function_->count() == 0 ? found.first : std::vector<std::string>()) {
-                function_->addItem(toQt(name));
+            if (function_->count() == 0) {
+                for (const std::string& name : found.first) {
+                    function_->addItem(toQt(name));
+                }
             }
             if (QFileInfo::exists(toQt(found.second.file))) {
                 notes_->setText(

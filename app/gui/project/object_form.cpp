@@ -39,8 +39,8 @@ std::string Property::itemDefinition() const {
     return !item.empty() && wholeSchema()["definitions"][item].contains("properties") ? item : "";
 }
 
-ObjectForm::ObjectForm(Json& project, Json::json_pointer place, const std::string& definition, QWidget* parent)
-    : QWidget(parent), project_(project), place_(std::move(place)), rows_(new QFormLayout(this)) {
+ObjectForm::ObjectForm(Json& project, Json::json_pointer place, const std::string& definition)
+    : project_(project), place_(std::move(place)), rows_(new QFormLayout(this)) {
     rows_->setVerticalSpacing(4);
     for (const Property& property : Property::allOf(definition)) {
         if (property.kind == "reference") {

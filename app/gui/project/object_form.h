@@ -27,7 +27,7 @@ class ObjectForm : public QWidget {
 
 public:
     /// It edits the object at `place` in `project`, and touches only the keys that the user does.
-    ObjectForm(Json& project, Json::json_pointer place, const std::string& definition, QWidget* parent = nullptr);
+    ObjectForm(Json& project, Json::json_pointer place, const std::string& definition);
 
 signals:
     void changed();

@@ -17,7 +17,9 @@ QString titleOf(const Json& object, const std::string& definition, std::size_t i
     QString title = name.is_string() ? toQt(name) : QString("%1 %2").arg(toQt(definition)).arg(index + 1);
     for (const auto& [key, shape] :
          {std::pair("type", ": %1"), {"lanes", "×%1"}, {"length", "[%1]"}, {"value", " = %1"}, {"access", ", %1"}}) {
-        title += object.contains(key) ? QString(shape).arg(fieldText(object[key], {})) : QString();
+        if (object.contains(key)) {
+            title += QString(shape).arg(fieldText(object[key], {}));
+        }
     }
     return title;
 }
@@ -36,10 +38,10 @@ Json newItem(const Json& list, const std::string& definition) {
 
 } // namespace
 
-ProjectForm::ProjectForm(QWidget* parent)
-    : QWidget(parent), tree_(new QTreeWidget), form_(new QScrollArea), add_(new QPushButton(tr("Add"))),
+ProjectForm::ProjectForm()
+    : tree_(new QTreeWidget), form_(new QScrollArea), add_(new QPushButton(tr("Add"))),
       movers_{new QPushButton(tr("Up")), new QPushButton(tr("Remove")), new QPushButton(tr("Down"))},
-      undo_(new QPushButton(tr("Undo"))), redo_(new QPushButton(tr("Redo"))), verdict_(makeLabel({})) {
+      undo_(new QPushButton(tr("Undo"))), redo_(new QPushButton(tr("Redo"))), verdict_(makeParagraph({})) {
     tree_->setObjectName("parts");
     tree_->setAccessibleName(tr("Parts of the project"));
     tree_->setHeaderHidden(true);
@@ -48,7 +50,6 @@ ProjectForm::ProjectForm(QWidget* parent)
     form_->setWidgetResizable(true);
     form_->setFocusPolicy(Qt::NoFocus);
     verdict_->setObjectName("verdict");
-    verdict_->setWordWrap(true);
     add_->setObjectName("add");
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins({});
@@ -103,10 +104,13 @@ void ProjectForm::addNode(QTreeWidgetItem* parent, const Node& node, const QStri
         tree_->setCurrentItem(item);
     }
     const Json value = project_.contains(node.place) ? project_[node.place] : Json::array();
-    for (std::size_t i = 0; node.isList && i < value.size(); ++i) {
-        addNode(item, {node.place / i, node.definition}, titleOf(value[i], node.definition, i), selected);
+    if (node.isList) {
+        for (std::size_t i = 0; i < value.size(); ++i) {
+            addNode(item, {node.place / i, node.definition}, titleOf(value[i], node.definition, i), selected);
+        }
+        return;
     }
-    for (const Property& property : node.isList ? std::vector<Property>() : Property::allOf(node.definition)) {
+    for (const Property& property : Property::allOf(node.definition)) {
         const bool applies =
             property.key != "fields" || value.contains("fields") || value.value("type", "") == "struct";
         if (!property.itemDefinition().empty() && applies) {
@@ -138,9 +142,7 @@ void ProjectForm::showSelected() {
     movers_[1]->setEnabled(inList);
     movers_[2]->setEnabled(inList && index + 1 < project_[node.place.parent_pointer()].size());
     if (node.isList) {
-        QLabel* hint = makeLabel(tr("Select one, or press Add."), TextStyle::Muted);
-        hint->setAlignment(Qt::AlignCenter);
-        form_->setWidget(hint);
+        form_->setWidget(makePlaceholder(tr("Select one, or press Add.")));
         return;
     }
     auto* form = new ObjectForm(project_, node.place, node.definition);

@@ -24,7 +24,7 @@ public:
     /// It runs on another thread after each change, and throws what is wrong.
     using Check = std::function<void(const Json&)>;
 
-    explicit ProjectForm(QWidget* parent = nullptr);
+    ProjectForm();
 
     void setProject(Json project, Check check);
     const Json& project() const { return project_; }

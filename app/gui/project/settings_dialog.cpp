@@ -3,6 +3,7 @@
 #include "graph/graph_plan.h"
 #include "gui/project/project_form.h"
 #include "gui/widgets/discarding.h"
+#include "gui/widgets/layouts.h"
 #include "plots/qt_text.h"
 #include "project/json/json_document.h"
 #include "project/json/json_rewriting.h"
@@ -20,9 +21,7 @@ SettingsDialog::SettingsDialog(const Path& file, QWidget* parent) : QDialog(pare
     setWindowTitle(tr("Project Settings"));
     auto* form = new ProjectForm;
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(form, 1);
-    layout->addWidget(buttons);
+    setLayout(makeColumn({{form, 1}, buttons}));
     connect(form, &ProjectForm::validityChanged, this,
             [=] { buttons->button(QDialogButtonBox::Save)->setEnabled(form->isValid()); });
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

@@ -32,10 +32,8 @@ std::string stageAndDescribe(const Path& project, StageRequest request, const st
 StageDialog::StageDialog(const Project& project, QWidget* parent) : QDialog(parent) {
     setWindowTitle(tr("Compile for Another Machine"));
     auto* form = new QFormLayout(this);
-    QLabel* advice =
-        makeLabel(tr("This needs no GPU here, and the folder then needs no compiler there."), TextStyle::Muted);
-    advice->setWordWrap(true);
-    form->addRow(advice);
+    form->addRow(
+        makeParagraph(tr("This needs no GPU here, and the folder then needs no compiler there."), TextStyle::Muted));
 
     auto* kernel = new QComboBox;
     std::ranges::for_each(project.kernels, [&](const ProjectKernel& one) { kernel->addItem(toQt(one.name)); });

@@ -1,6 +1,7 @@
 #include "gui/results/file_bar.h"
 
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "plots/qt_text.h"
 
 #include <QtWidgets>
@@ -8,22 +9,16 @@
 namespace tutti {
 
 FileBar::FileBar(ResultLibrary& library)
-    : library_(library), text_(makeLabel({})), choices_(new ElidedComboBox), read_(new QPushButton(tr("Read"))) {
+    : library_(library), text_(makeParagraph({})), choices_(new ElidedComboBox),
+      read_(makeButton("readFile", tr("Read"))) {
     asCard(this)->setObjectName("fileBar");
     text_->setObjectName("fileQuestion");
-    text_->setWordWrap(true);
     choices_->setObjectName("fileChoices");
     choices_->setAccessibleName(tr("Choices"));
     choices_->setPlaceholderText(tr("Choose…"));
     choices_->setFixedWidth(220);
-    read_->setObjectName("readFile");
     auto* cancel = new QPushButton(tr("Cancel"));
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(8, 4, 4, 4);
-    layout->addWidget(text_, 1);
-    for (QWidget* widget : std::initializer_list<QWidget*>{choices_, read_, cancel}) {
-        layout->addWidget(widget);
-    }
+    fillWith(*this, makeRow({{text_, 1}, choices_, read_, cancel}), {8, 4, 4, 4});
 
     delay_.setSingleShot(true); // Most files are read before there is time to say so.
     delay_.setInterval(400);

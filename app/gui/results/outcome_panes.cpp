@@ -1,6 +1,7 @@
 // The views of how the results came out.
 #include "gui/results/choices.h"
 #include "gui/results/panes.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/table_view.h"
 #include "plots/qt_text.h"
 #include "plots/results/distribution_plot.h"
@@ -14,32 +15,24 @@
 namespace tutti {
 namespace {
 
-/// A line of text or choices, over a plot that may have a table on its left.
-void arrange(QWidget* body, QLayout* top, QWidget* table, Plot* plot, int tableShare = 3) {
-    auto* below = new QHBoxLayout;
-    if (table != nullptr) {
-        below->addWidget(table, tableShare);
-    }
-    below->addWidget(plot, 3);
-    auto* layout = new QVBoxLayout(body);
-    layout->setContentsMargins(8, 4, 4, 0);
-    layout->setSpacing(2);
-    layout->addLayout(top);
-    layout->addLayout(below, 1);
+/// A line of text or choices, over a row with the plot.
+void arrange(QWidget& body, QLayout* top, QLayout* below) {
+    fillWith(body, makeColumn({top, {below, 1}}), {8, 4, 4, 0});
+    body.layout()->setSpacing(2);
 }
 
 QLayout* sentenceRow(QLabel* label) {
     label->setWordWrap(true);
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto* row = new QHBoxLayout;
-    row->addWidget(label);
-    return row;
+    return makeRow({label});
 }
 
 class DistributionPane : public ResultsPane {
 public:
-    DistributionPane() : plot_(new DistributionPlot(brusher())) { arrange(body(), new QHBoxLayout, nullptr, plot_); }
+    DistributionPane() : plot_(new DistributionPlot(brusher())) {
+        arrange(body(), new QHBoxLayout, makeRow({{plot_, 1}}));
+    }
 
 protected:
     void compute(const SharedView& view) override {
@@ -57,7 +50,7 @@ private:
 class FailuresPane : public ResultsPane {
 public:
     FailuresPane() : plot_(new ResultMapPlot(brusher())) {
-        arrange(body(), sentenceRow(sentence_), table_, plot_);
+        arrange(body(), sentenceRow(sentence_), makeRow({{table_, 1}, {plot_, 1}}));
         table_->setWidestColumn(100); // The last takes what is left.
         table_->setToolTip(tr("Double-click a region to select it"));
         connect(table_, &QTableView::activated, this, [this](const QModelIndex& cell) {
@@ -104,7 +97,7 @@ public:
         addLabelled(*choices, tr("Against"), second_, 1);
         addLabelled(*choices, tr("and"), third_, 1);
         choices->addStretch(1);
-        arrange(body(), choices, table_, plot_, 1);
+        arrange(body(), choices, makeRow({{table_, 1}, {plot_, 3}}));
         for (QComboBox* box : {second_, third_}) {
             connect(box, &QComboBox::activated, this, [this] { recompute(); });
         }
@@ -178,7 +171,7 @@ public:
               }
           })) {
         sentence_->setObjectName("mostPortable");
-        arrange(body(), sentenceRow(sentence_), nullptr, plot_);
+        arrange(body(), sentenceRow(sentence_), makeRow({{plot_, 1}}));
         connect(&library, &ResultLibrary::changed, this, [this] { recompute(); });
     }
 

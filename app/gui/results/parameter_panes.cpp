@@ -1,6 +1,7 @@
 // The views of what the parameters do.
 #include "gui/results/choices.h"
 #include "gui/results/panes.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/table_view.h"
 #include "plots/qt_text.h"
 #include "plots/results/effects_plot.h"
@@ -23,7 +24,7 @@ public:
         axes->setPopupMode(QToolButton::InstantPopup);
         axes->setMenu(new QMenu(axes));
         connect(axes->menu(), &QMenu::aboutToShow, this, [this, axes] { listAxes(*axes->menu()); });
-        auto* layout = new QGridLayout(body());
+        auto* layout = new QGridLayout(&body());
         layout->setContentsMargins({});
         layout->addWidget(plot_, 0, 0);
         layout->addWidget(axes, 0, 0, Qt::AlignBottom | Qt::AlignRight);
@@ -84,7 +85,7 @@ public:
                                tr("Its value in the winner"),
                                tr("Its value in the best result that has another"),
                                tr("How far that result is from the winner")});
-        auto* layout = new QGridLayout(body());
+        auto* layout = new QGridLayout(&body());
         layout->setContentsMargins(8, 6, 6, 2);
         layout->setVerticalSpacing(2);
         layout->addWidget(makeLabel(tr("What any other value costs"), TextStyle::Muted), 0, 0);
@@ -120,11 +121,7 @@ private:
 
 class EffectsPane : public ResultsPane {
 public:
-    EffectsPane() : plot_(new EffectsPlot(brusher())) {
-        auto* layout = new QVBoxLayout(body());
-        layout->setContentsMargins({});
-        layout->addWidget(plot_);
-    }
+    EffectsPane() : plot_(new EffectsPlot(brusher())) { fillWith(body(), makeColumn({plot_})); }
 
 protected:
     void compute(const SharedView& view) override {
@@ -152,11 +149,8 @@ public:
         for (QComboBox* box : std::initializer_list<QComboBox*>{across_, up_, measure_}) {
             connect(box, &QComboBox::activated, this, [this] { recompute(); });
         }
-        auto* layout = new QVBoxLayout(body());
-        layout->setContentsMargins(6, 4, 6, 0);
-        layout->setSpacing(0);
-        layout->addLayout(choices);
-        layout->addWidget(plot_, 1);
+        fillWith(body(), makeColumn({choices, {plot_, 1}}), {6, 4, 6, 0});
+        body().layout()->setSpacing(0);
     }
 
 protected:

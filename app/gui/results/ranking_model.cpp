@@ -32,7 +32,9 @@ Selection RankingModel::sorted(const ResultView& view, int column, Qt::SortOrder
     const std::vector<std::string> names = columnsOf(ranking);
     Selection ranks = view.selection;
     if (column < 1 || column >= std::ssize(names)) {
-        std::reverse(ranks.begin(), order == Qt::AscendingOrder ? ranks.begin() : ranks.end());
+        if (order == Qt::DescendingOrder) {
+            std::ranges::reverse(ranks);
+        }
         return ranks;
     }
     const MetricColumn* metric = ranking.set->metric(names[column]);

@@ -197,8 +197,10 @@ void ResultLibrary::take(ImportedResults results) {
         return;
     }
     chooseCurrent();
-    for (const Warning& warning : again && !added ? std::vector<Warning>() : results.warnings) {
-        emit warned(warning);
+    if (added || !again) {
+        for (const Warning& warning : results.warnings) {
+            emit warned(warning);
+        }
     }
     if (added) {
         emit opened(reading_);

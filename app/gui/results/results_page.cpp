@@ -6,6 +6,8 @@
 #include "gui/results/panes.h"
 #include "gui/shell/session.h"
 #include "gui/widgets/invitation.h"
+#include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/splitters.h"
 #include "plots/qt_text.h"
 
@@ -21,7 +23,7 @@ ResultsPage::ResultsPage(Session& session)
                      .opens = FileKind::Results}),
       library_(session.library), add_(new QAction(tr("&Add Results…"), this)),
       objective_(new ObjectiveBox("objective")), filter_(new QLineEdit), winner_(new ElidedLabel),
-      selected_(new ElidedLabel(TextStyle::Muted)), clear_(new QPushButton(tr("&Clear Selection"))),
+      selected_(new ElidedLabel(TextStyle::Muted)), clear_(makeButton("clearSelection", tr("&Clear Selection"))),
       layers_(new QStackedWidget) {
     layers_->addWidget(
         new Invitation(tr("No results to explain"),
@@ -29,9 +31,7 @@ ResultsPage::ResultsPage(Session& session)
                         tr("The N-body example on the Welcome page has results from a GPU.")},
                        {makeActionButton(add_, tr("Add Results…"))}));
     layers_->addWidget(makeViews());
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(new FileBar(library_));
-    layout->addWidget(layers_, 1);
+    setLayout(makeColumn({new FileBar(library_), {layers_, 1}}));
 
     library_.addViewer(this);
     connect(&library_, &ResultLibrary::changed, this, &ResultsPage::followLibrary);
@@ -83,10 +83,9 @@ QWidget* ResultsPage::makeViews() {
 
     winner_->setObjectName("selectionWinner");
     selected_->setObjectName("selectionSummary");
-    clear_->setObjectName("clearSelection");
-    auto* copy = new QPushButton(tr("Co&py"));
-    copy->setObjectName("copyConfiguration");
-    copy->setToolTip(tr("Copy this configuration, as NAME=VALUE words that the Tune page and the command line take"));
+    QPushButton* copy =
+        makeButton("copyConfiguration", tr("Co&py"),
+                   tr("Copy this configuration, as NAME=VALUE words that the Tune page and the command line take"));
     connect(copy, &QPushButton::clicked, this, [this] {
         if (const std::optional<Rank> rank = picked_ ? picked_ : view_ ? view_->winner : std::nullopt) {
             QApplication::clipboard()->setText(toQt(toText(view_->set().configuration(view_->ranking->rows[*rank]))));
@@ -101,13 +100,7 @@ QWidget* ResultsPage::makeViews() {
     facts->addWidget(copy, 1, 1);
     facts->addWidget(clear_, 1, 2);
 
-    auto* views = new QWidget;
-    auto* layout = new QVBoxLayout(views);
-    layout->setContentsMargins({});
-    layout->addLayout(makeTopRow());
-    layout->addLayout(facts);
-    layout->addWidget(both, 1);
-    return views;
+    return makePanel(makeColumn({makeTopRow(), facts, {both, 1}}));
 }
 
 bool ResultsPage::settled() const {

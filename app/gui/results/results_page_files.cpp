@@ -105,17 +105,16 @@ void ResultsPage::askToExport(bool selection) {
     if (file.isEmpty()) {
         return;
     }
-    ImportOptions options;
-    for (const ResultLibrary::Source& source : library_.sources()) {
-        options = source.file == view->set().file ? source.options : options;
-    }
+    const auto source = std::ranges::find(library_.sources(), Path(view->set().file), &ResultLibrary::Source::file);
+    ImportOptions options = source != library_.sources().end() ? source->options : ImportOptions();
     options.withSamples = file.endsWith(".json", Qt::CaseInsensitive);
     writeInBackground(
         [view, selection, options, output = toPath(file)] {
             std::vector<Row> rows(view->set().size());
             std::iota(rows.begin(), rows.end(), 0);
             const ResultSet part = partOf(view->set(), selection ? view->rows() : rows, options);
-            (options.withSamples ? exportT4 : exportCsv)({&part, 1}, output);
+            const auto write = options.withSamples ? exportT4 : exportCsv;
+            write({&part, 1}, output);
             return std::vector<Warning>();
         },
         file);

@@ -6,11 +6,9 @@
 
 namespace tutti {
 
-ResultsPane::ResultsPane()
-    : body_(new QWidget), note_(makeLabel({}, TextStyle::Muted)), layers_(new QStackedLayout(this)) {
+ResultsPane::ResultsPane() : body_(new QWidget), note_(makePlaceholder({})), layers_(new QStackedLayout(this)) {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
-    note_->setAlignment(Qt::AlignCenter);
     note_->setWordWrap(true);
     note_->setMargin(20);
     layers_->addWidget(note_);

@@ -51,7 +51,7 @@ protected:
     void recompute();
     /// In place of the body, or with no text the body again.
     void say(const QString& text);
-    QWidget* body() const { return body_; }
+    QWidget& body() const { return *body_; }
     const SharedView& view() const { return view_; }
     /// These do nothing while the pane still shows an earlier ranking.
     Brushed brusher();

@@ -2,6 +2,7 @@
 #include "gui/results/panes.h"
 #include "gui/results/ranking_model.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 
 #include <QtWidgets>
 
@@ -27,9 +28,7 @@ public:
                         picker()(model_->rankAt(chosen.first().top()));
                     }
                 });
-        auto* layout = new QVBoxLayout(body());
-        layout->setContentsMargins({});
-        layout->addWidget(table_);
+        fillWith(body(), makeColumn({table_}));
     }
 
 protected:
@@ -43,19 +42,7 @@ protected:
               order = header->sortIndicatorOrder()] { return RankingModel::sorted(*view, column, order); },
              [this, view](Selection order) {
                  if (model_->setRows(view, std::move(order))) {
-                     table_->horizontalHeader()->setSortIndicatorShown(
-                         false); // Or each column would leave room for it.
-                     table_->resizeColumnsToContents();
-                     table_->horizontalHeader()->setSortIndicatorShown(true);
-                     for (int column = 0; column < table_->horizontalHeader()->count(); ++column) {
-                         table_->setColumnWidth(column, table_->columnWidth(column) + 8);
-                     }
-                     table_->setColumnWidth(0,
-                                            fontMetrics().horizontalAdvance(QString::number(view->set().size())) + 16);
-                     if (view->ranking->firstFailure < view->ranking->rows.size()) {
-                         table_->setColumnWidth(1, std::max(table_->columnWidth(1),
-                                                            fontMetrics().horizontalAdvance(tr("compile error")) + 12));
-                     }
+                     fitColumns(*view);
                  }
              });
     }
@@ -70,6 +57,21 @@ protected:
     }
 
 private:
+    void fitColumns(const ResultView& view) {
+        QHeaderView* header = table_->horizontalHeader();
+        header->setSortIndicatorShown(false); // Or each column would leave room for it.
+        table_->resizeColumnsToContents();
+        header->setSortIndicatorShown(true);
+        for (int column = 0; column < header->count(); ++column) {
+            table_->setColumnWidth(column, table_->columnWidth(column) + 8);
+        }
+        table_->setColumnWidth(0, fontMetrics().horizontalAdvance(QString::number(view.set().size())) + 16);
+        if (view.ranking->firstFailure < view.ranking->rows.size()) {
+            const int widest = fontMetrics().horizontalAdvance(tr("compile error")) + 12;
+            table_->setColumnWidth(1, std::max(table_->columnWidth(1), widest));
+        }
+    }
+
     RankingModel* model_ = new RankingModel(this);
     QTableView* table_ = new QTableView;
 };

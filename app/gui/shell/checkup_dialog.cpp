@@ -2,6 +2,7 @@
 
 #include "core/files.h"
 #include "gui/jobs/latest_job.h"
+#include "gui/widgets/layouts.h"
 #include "plots/qt_text.h"
 
 #include <QtWidgets>
@@ -22,9 +23,7 @@ public:
         text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
         connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-        auto* layout = new QVBoxLayout(this);
-        layout->addWidget(text);
-        layout->addWidget(buttons);
+        setLayout(makeColumn({text, buttons}));
         resize(1100, 480);
         // In a process of its own, since it loads vendors' libraries.
         job_.start(

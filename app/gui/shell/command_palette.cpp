@@ -1,5 +1,7 @@
 #include "gui/shell/command_palette.h"
 
+#include "gui/widgets/layouts.h"
+
 #include <QtWidgets>
 
 namespace tutti {
@@ -88,9 +90,7 @@ CommandPalette::CommandPalette(QMainWindow* window) : QDialog(window) {
     list->header()->setStretchLastSection(false);
     list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     list->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(filter);
-    layout->addWidget(list);
+    setLayout(makeColumn({filter, list}));
 
     const auto fill = [=] {
         list->clear();

@@ -1,12 +1,70 @@
 // What the window does with a file that is opened or dropped.
+#include "gui/jobs/background.h"
 #include "gui/plugins/plugins_dock.h"
-#include "gui/shell/dropped_files.h"
 #include "gui/shell/main_window.h"
 #include "plots/qt_text.h"
+#include "project/file_kind.h"
 
 #include <QtWidgets>
+#include <fmt/format.h>
 
 namespace tutti {
+namespace {
+
+/// Files that were dropped together, by where each goes. None goes without a word.
+struct DroppedFiles {
+    std::size_t count = 0;
+    /// Any plugins, the first scenario, and the first project, space or kernel.
+    std::vector<Path> documents;
+    std::vector<Path> databases;
+    std::vector<Path> results;
+    Path trace;
+    Path baseline; ///< The second trace.
+    std::vector<Error> leftOut;
+};
+
+/// Reads the files' beginnings, so it belongs in the background.
+DroppedFiles sortDroppedFiles(const std::vector<Path>& files) {
+    DroppedFiles dropped{files.size()};
+    Path project;
+    Path scenario;
+    const auto leaveOut = [&](const Path& file, const std::string& cause) {
+        dropped.leftOut.push_back(Error::badInput("it was not opened: " + cause, {file}));
+    };
+    const auto takeFirst = [&](Path& first, const Path& file, const char* what) {
+        if (first.empty()) {
+            dropped.documents.push_back(first = file);
+        } else {
+            leaveOut(file, fmt::format("the window holds one {}, and {} came first", what, first.filename().string()));
+        }
+    };
+    for (const Path& file : files) {
+        const FileType type = typeOfFile(file);
+        const bool opensNowhere = type.kind == FileKind::Foreign || type.kind == FileKind::Unknown;
+        if (PolicyCatalogue::takes(file) || (opensNowhere && files.size() == 1)) {
+            dropped.documents.push_back(file);
+        } else if (opensNowhere) {
+            leaveOut(file, type.description.empty() ? "it is no kind of file that Tutti knows" : type.description);
+        } else if (type.kind == FileKind::Trace && dropped.trace.empty()) {
+            dropped.trace = file;
+        } else if (type.kind == FileKind::Trace && dropped.baseline.empty()) {
+            dropped.baseline = file;
+        } else if (type.kind == FileKind::Trace) {
+            leaveOut(file, "the window holds one trace and one baseline, and two came before it");
+        } else if (type.kind == FileKind::Results) {
+            dropped.results.push_back(file);
+        } else if (type.kind == FileKind::Database) {
+            dropped.databases.push_back(file);
+        } else if (type.kind == FileKind::Scenario) {
+            takeFirst(scenario, file, "scenario");
+        } else {
+            takeFirst(project, file, "project, space or kernel");
+        }
+    }
+    return dropped;
+}
+
+} // namespace
 
 void MainWindow::open(const QString& path) {
     const Workspace& present = session_.workspace();
@@ -87,7 +145,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
 void MainWindow::openSeveral(const std::vector<Path>& files) {
     ++sorting_;
     inBackground(
-        this, [files] { return DroppedFiles::sort(files); },
+        this, [files] { return sortDroppedFiles(files); },
         [this](const DroppedFiles& dropped) {
             --sorting_;
             const Page& page = *rail_->currentPage();

@@ -8,8 +8,7 @@
 
 namespace tutti {
 
-PageRail::PageRail(QStackedWidget* pages, QWidget* parent)
-    : QToolBar(tr("Pages"), parent), pages_(pages), group_(new QActionGroup(this)) {
+PageRail::PageRail(QStackedWidget* pages) : QToolBar(tr("Pages")), pages_(pages), group_(new QActionGroup(this)) {
     setObjectName("rail");
     setMovable(false);
     setIconSize({26, 26});

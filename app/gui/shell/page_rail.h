@@ -11,7 +11,7 @@ namespace tutti {
 
 class PageRail : public QToolBar {
 public:
-    explicit PageRail(QStackedWidget* pages, QWidget* parent = nullptr);
+    explicit PageRail(QStackedWidget* pages);
 
     /// The n-th page gets Ctrl+n.
     void addPage(Page& page);

@@ -4,6 +4,7 @@
 #include "gui/project/new_project_wizard.h"
 #include "gui/project/settings_dialog.h"
 #include "gui/project/stage_dialog.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/theme.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
@@ -29,10 +30,7 @@ const Project* askForTemplate(const std::vector<Project>& examples, QWidget* win
     }
     list->setCurrentRow(0);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    auto* layout = new QVBoxLayout(&dialog);
-    layout->addWidget(new QLabel(QObject::tr("Start from a copy of an example:")));
-    layout->addWidget(list);
-    layout->addWidget(buttons);
+    dialog.setLayout(makeColumn({new QLabel(QObject::tr("Start from a copy of an example:")), list, buttons}));
     QObject::connect(list, &QListWidget::itemDoubleClicked, &dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
@@ -92,11 +90,12 @@ void ProjectActions::startWizard(const QString& source) {
 
 void ProjectActions::copyTemplate() {
     const Project* example = askForTemplate(examples_, window_);
-    const QString folder =
-        example != nullptr ? askFileToSave(window_, tr("Name a New Folder for a Copy of %1").arg(toQt(example->name)),
-                                           QDir::home().filePath("my-kernel"), {tr("Project folder (*)")})
-                           : QString();
-    if (example != nullptr && !folder.isEmpty()) {
+    if (example == nullptr) {
+        return;
+    }
+    const QString folder = askFileToSave(window_, tr("Name a New Folder for a Copy of %1").arg(toQt(example->name)),
+                                         QDir::home().filePath("my-kernel"), {tr("Project folder (*)")});
+    if (!folder.isEmpty()) {
         inBackground(
             this, [original = *example, folder] { return copyProject(original, toPath(folder)); },
             [this](const Path& file) { emit created(toQt(file)); }, [this](const Error& error) { emit failed(error); });

@@ -4,7 +4,6 @@
 #include "gui/editor/editor_tabs.h"
 #include "gui/widgets/theme.h"
 #include "project/examples.h"
-#include "project/result_files.h"
 
 #include <QMessageBox>
 
@@ -72,8 +71,10 @@ void Session::adopt(Workspace workspace) {
     const std::optional<Project>& own = workspace_.project;
     library.setWorkspace(own ? own->recorded : std::vector<Path>(), workspace_.database, workspace_.terms());
     emit workspaceChanged(true);
-    for (const Warning& warning : own ? own->warnings : std::vector<Warning>()) {
-        problems->addWarning(warning);
+    if (own) {
+        for (const Warning& warning : own->warnings) {
+            problems->addWarning(warning);
+        }
     }
     emit std::ranges::max(pages, {}, [this](const Page* page) { return page->claimTo(workspace_); })->wanted();
     for (const Path& file : unsaved) {

@@ -1,5 +1,6 @@
 #include "gui/space/configuration_pane.h"
 
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/theme.h"
 #include "plots/qt_text.h"
 
@@ -7,10 +8,8 @@
 
 namespace tutti {
 
-ConfigurationPane::ConfigurationPane(SpaceAnalysis& analysis, const std::function<InspectionTarget()>& target,
-                                     QWidget* parent)
-    : QWidget(parent), analysis_(analysis), typed_(new QLineEdit), reasons_(new QListWidget),
-      output_(new QPlainTextEdit) {
+ConfigurationPane::ConfigurationPane(SpaceAnalysis& analysis, const std::function<InspectionTarget()>& target)
+    : analysis_(analysis), typed_(new QLineEdit), reasons_(new QListWidget), output_(new QPlainTextEdit) {
     inspection_ = new InspectionBar(
         [this, target] {
             InspectionTarget whole = target();
@@ -30,12 +29,7 @@ ConfigurationPane::ConfigurationPane(SpaceAnalysis& analysis, const std::functio
     output_->setAccessibleName(tr("What compiling or running it gave"));
     output_->setReadOnly(true);
     output_->hide();
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(6, 6, 6, 6);
-    layout->addWidget(typed_);
-    layout->addWidget(reasons_, 1);
-    layout->addWidget(inspection_);
-    layout->addWidget(output_, 3);
+    fillWith(*this, makeColumn({typed_, {reasons_, 1}, inspection_, {output_, 3}}), {6, 6, 6, 6});
 
     connect(typed_, &QLineEdit::textEdited, this,
             [this](const QString& text) { analysis_.explain(text.toStdString()); });
@@ -61,8 +55,9 @@ void ConfigurationPane::propose(const SpaceFacts& facts) {
     if (!typed_->isModified() && facts.example) {
         NamedValues values = withNames(facts.space->parameters(), *facts.example);
         for (auto& [name, value] : values) {
-            const Value* usual = findValue(defaults_, name);
-            value = usual != nullptr ? *usual : value;
+            if (const Value* usual = findValue(defaults_, name)) {
+                value = *usual;
+            }
         }
         typed_->setText(toQt(Setting::textOf(values)));
         typed_->setCursorPosition(0);

@@ -15,8 +15,7 @@ class ConfigurationPane : public QWidget {
 
 public:
     /// `target` gives all but the values.
-    ConfigurationPane(SpaceAnalysis& analysis, const std::function<InspectionTarget()>& target,
-                      QWidget* parent = nullptr);
+    ConfigurationPane(SpaceAnalysis& analysis, const std::function<InspectionTarget()>& target);
 
     /// Until the user types, the pane shows these, or else the first valid configuration.
     void reset(const NamedValues& defaults);

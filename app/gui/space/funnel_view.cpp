@@ -38,7 +38,7 @@ QString removedShare(const Tally& before, const Tally& after) {
 
 } // namespace
 
-FunnelView::FunnelView(QWidget* parent) : QTreeWidget(parent) {
+FunnelView::FunnelView() {
     setObjectName("funnel");
     setAccessibleName(tr("Funnel"));
     setHeaderLabels({tr("Condition"), tr("Removes"), tr("Left")});

@@ -13,7 +13,7 @@ class FunnelView : public QTreeWidget {
 public:
     enum Column { ConditionColumn, RemovesColumn, LeftColumn };
 
-    explicit FunnelView(QWidget* parent = nullptr);
+    FunnelView();
 
     void setStages(const std::vector<FunnelStage>& stages);
 

@@ -1,13 +1,14 @@
 #include "gui/space/map_pane.h"
 
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "plots/qt_text.h"
 #include "plots/space_map_plot.h"
 
 namespace tutti {
 
-MapPane::MapPane(SpaceAnalysis& analysis, QWidget* parent)
-    : QWidget(parent), analysis_(analysis), x_(new ElidedComboBox), y_(new ElidedComboBox), views_(new QStackedWidget),
+MapPane::MapPane(SpaceAnalysis& analysis)
+    : analysis_(analysis), x_(new ElidedComboBox), y_(new ElidedComboBox), views_(new QStackedWidget),
       plot_(new SpaceMapPlot) {
     auto* choices = new QHBoxLayout;
     for (const auto& [box, title] : {std::pair(x_, tr("Across")), {y_, tr("Up")}}) {
@@ -18,14 +19,9 @@ MapPane::MapPane(SpaceAnalysis& analysis, QWidget* parent)
         choices->addWidget(makeLabel(title));
         choices->addWidget(box, 1);
     }
-    QLabel* nothing = makeLabel(tr("There is nothing to map yet."), TextStyle::Muted);
-    nothing->setAlignment(Qt::AlignCenter);
-    views_->addWidget(nothing);
+    views_->addWidget(makePlaceholder(tr("There is nothing to map yet.")));
     views_->addWidget(plot_);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(6, 6, 6, 6);
-    layout->addLayout(choices);
-    layout->addWidget(views_, 1);
+    fillWith(*this, makeColumn({choices, {views_, 1}}), {6, 6, 6, 6});
 
     connect(&analysis, &SpaceAnalysis::counted, this, &MapPane::offer);
     connect(&analysis, &SpaceAnalysis::mapped, this, [this](const SpaceMap& map) {

@@ -16,7 +16,7 @@ class MapPane : public QWidget {
     Q_OBJECT
 
 public:
-    explicit MapPane(SpaceAnalysis& analysis, QWidget* parent = nullptr);
+    explicit MapPane(SpaceAnalysis& analysis);
 
 protected:
     void showEvent(QShowEvent* event) override;

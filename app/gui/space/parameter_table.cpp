@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "gui/editor/code_editor.h"
+#include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
 #include "space/editing.h"
 
@@ -9,19 +10,12 @@
 
 namespace tutti {
 
-ParameterTable::ParameterTable(QWidget* parent) : QTableWidget(0, 3, parent) {
+ParameterTable::ParameterTable() : QTableWidget(0, 3) {
     setObjectName("parameters");
     setAccessibleName(tr("Parameters"));
     setHorizontalHeaderLabels({tr("Parameter"), tr("Values"), tr("Count")});
-    setFrameShape(QFrame::NoFrame);
-    setAlternatingRowColors(true);
-    setShowGrid(false);
-    setWordWrap(false);
-    setTabKeyNavigation(false);
-    setSelectionMode(SingleSelection);
-    verticalHeader()->hide();
-    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
-    horizontalHeader()->setHighlightSections(false);
+    makeRowList(*this);
+    setSelectionBehavior(SelectItems);
     horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     horizontalHeader()->setSectionResizeMode(ValuesColumn, QHeaderView::Stretch);

@@ -16,7 +16,7 @@ class ParameterTable : public QTableWidget {
 public:
     enum Column { NameColumn, ValuesColumn, CountColumn };
 
-    explicit ParameterTable(QWidget* parent = nullptr);
+    ParameterTable();
 
     /// `editor` holds the LANAI text that they come from, or is null.
     void setParameters(const std::vector<Space::Declaration>& parameters, CodeEditor* editor);

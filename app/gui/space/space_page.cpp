@@ -9,6 +9,7 @@
 #include "gui/space/parameter_table.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/notice_bar.h"
 #include "gui/widgets/splitters.h"
 #include "hardware/presets.h"
@@ -29,7 +30,7 @@ SpacePage::SpacePage(Session& session)
                        {tr("Start a project from your kernel, or open a project, a LANAI space or a T1 file.")},
                        {makeActionButton(session.project->newProject), makeActionButton(session.open)}));
     views_->addWidget(makeEditingView());
-    (new QVBoxLayout(this))->addWidget(views_);
+    setLayout(makeColumn({views_}));
 
     typing_.setSingleShot(true);
     typing_.setInterval(20);
@@ -60,7 +61,9 @@ void SpacePage::connectSession() {
     connect(&session_, &Session::workspaceChanged, this, [this, compiling] { // The editors stay open.
         compiling->setEnabled(workspace_.project.has_value());
         advice_->hide();
-        spaceFile_ = editors_->count() > 0 ? spaceFile_ : Path();
+        if (editors_->count() == 0) {
+            spaceFile_.clear();
+        }
         retarget();
     });
     connect(session_.devices, &DevicesDock::changed, this, &SpacePage::followTarget);
@@ -105,13 +108,8 @@ QWidget* SpacePage::makeEditingView() {
     panes_->addTab(configuration_, tr("Why Is It Out?"));
     QSplitter* side = makeSplitter("spaceViews", Qt::Vertical, framed(parameters_), panes_, 38);
     QSplitter* both = makeSplitter("spaceEditors", Qt::Horizontal, editors_, side, 57);
-    auto* view = new QWidget;
-    auto* layout = new QVBoxLayout(view);
-    layout->setContentsMargins({});
-    layout->addWidget(advice_ = new NoticeBar("advice"));
-    layout->addLayout(top);
-    layout->addWidget(both, 1);
-    return view;
+    advice_ = new NoticeBar("advice");
+    return makePanel(makeColumn({advice_, top, {both, 1}}));
 }
 
 Page::Claim SpacePage::claimTo(const Workspace& workspace) const {
@@ -176,8 +174,10 @@ void SpacePage::retarget() {
     }
     const int size = before == spaceFile_ ? sizes_->currentIndex() : 0;
     sizes_->clear();
-    for (const NamedValues& values : current != nullptr ? current->sizes : std::vector<NamedValues>()) {
-        sizes_->addItem(toQt(toText(values)));
+    if (current != nullptr) {
+        for (const NamedValues& values : current->sizes) {
+            sizes_->addItem(toQt(toText(values)));
+        }
     }
     sizes_->setCurrentIndex(std::clamp(size, 0, std::max(sizes_->count() - 1, 0)));
     sizes_->setVisible(sizes_->count() > 1);

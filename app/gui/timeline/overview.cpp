@@ -6,7 +6,7 @@ namespace tutti {
 
 using namespace trace;
 
-Overview::Overview(Timeline& timeline, QWidget* parent) : QWidget(parent), timeline_(timeline) {
+Overview::Overview(Timeline& timeline) : timeline_(timeline) {
     setObjectName("overview");
     setAccessibleName(tr("Overview"));
     setToolTip(tr("Drag the frame to move the view, or drag outside it to choose another"));

@@ -7,7 +7,7 @@ namespace tutti {
 
 class Overview : public QWidget {
 public:
-    explicit Overview(Timeline& timeline, QWidget* parent = nullptr);
+    explicit Overview(Timeline& timeline);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

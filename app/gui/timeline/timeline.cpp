@@ -1,5 +1,6 @@
 #include "gui/timeline/timeline.h"
 
+#include "plots/file_dialogs.h"
 #include "plots/pictures.h"
 #include "plots/qt_text.h"
 
@@ -11,7 +12,7 @@ namespace tutti {
 
 using namespace trace;
 
-Timeline::Timeline(QWidget* parent) : QAbstractScrollArea(parent) {
+Timeline::Timeline() {
     setObjectName("timeline");
     setAccessibleName(tr("Timeline"));
     setAccessibleDescription(tr("W and S zoom, A and D pan, and the arrow keys select."));
@@ -166,6 +167,11 @@ void Timeline::scrollContentsBy(int /*dx*/, int /*dy*/) {
         scene_->scroll = verticalScrollBar()->value();
         viewport()->update();
     }
+}
+
+QString askWhereToSaveTrace(QWidget* parent, const QString& proposal) {
+    return askFileToSave(parent, QObject::tr("Export Trace"), proposal,
+                         {QObject::tr("Chrome JSON (*.json)"), QObject::tr("Paje (*.paje)")});
 }
 
 } // namespace tutti

@@ -13,7 +13,7 @@ class Timeline : public QAbstractScrollArea {
     Q_OBJECT
 
 public:
-    explicit Timeline(QWidget* parent = nullptr);
+    Timeline();
 
     /// Before this, it has no scene.
     void setTrace(std::shared_ptr<const trace::Trace> trace);
@@ -78,5 +78,8 @@ private:
     std::optional<trace::Range> announcedRange_;
     int markersMade_ = 0;
 };
+
+/// Returns an empty string if the user cancels.
+QString askWhereToSaveTrace(QWidget* parent, const QString& proposal);
 
 } // namespace tutti

@@ -94,8 +94,11 @@ void Timeline::mouseReleaseEvent(QMouseEvent* event) {
     if (drag && drag->kind == Drag::Kind::Click) {
         click(event->pos());
     } else {
-        change(
-            [](Scene& scene) { scene.range = scene.range && scene.range->length() > 0 ? scene.range : std::nullopt; });
+        change([](Scene& scene) {
+            if (scene.range && scene.range->length() <= 0) {
+                scene.range.reset();
+            }
+        });
     }
 }
 
@@ -105,7 +108,9 @@ void Timeline::click(QPoint point) {
         scene.currentTrack = row != nullptr ? row->track : none;
         if (point.x() >= scene.namesWidth) {
             scene.selected = scene.sliceAt(point);
-            scene.range = scene.selected ? scene.range : std::nullopt;
+            if (!scene.selected) {
+                scene.range.reset();
+            }
         } else if (row != nullptr && row->first && scene.pinButtonOf(*row).contains(point)) {
             togglePin(scene, row->track);
         } else if (row != nullptr && row->first) {
@@ -172,8 +177,9 @@ void Timeline::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Down:
         return change([key](Scene& scene) { selectAcross(scene, key == Qt::Key_Down ? 1 : -1); });
     case Qt::Key_Space:
+        return change([](Scene& scene) { toggleFold(scene, scene.currentTrack); });
     case Qt::Key_P:
-        return change([key](Scene& scene) { (key == Qt::Key_P ? togglePin : toggleFold)(scene, scene.currentTrack); });
+        return change([](Scene& scene) { togglePin(scene, scene.currentTrack); });
     case Qt::Key_Escape:
         return change([](Scene& scene) {
             scene.selected = {};

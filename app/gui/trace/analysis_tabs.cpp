@@ -29,8 +29,8 @@ QString howMany(std::size_t names) {
 
 } // namespace
 
-AnalysisTabs::AnalysisTabs(QAction* compare, QWidget* parent)
-    : QTabWidget(parent), findings_(makeLinkedText(tr("Findings"))), allSlices_(new QCheckBox(tr("All slices"))) {
+AnalysisTabs::AnalysisTabs(QAction* compare)
+    : findings_(makeLinkedText(tr("Findings"))), allSlices_(new QCheckBox(tr("All slices"))) {
     setObjectName("analysis");
     addTab(findings_, tr("Findings"));
     kernels_ = addStatistics(tr("Kernels"), kernelRows_);

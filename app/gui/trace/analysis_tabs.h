@@ -17,7 +17,7 @@ class AnalysisTabs : public QTabWidget {
     Q_OBJECT
 
 public:
-    AnalysisTabs(QAction* compare, QWidget* parent = nullptr);
+    explicit AnalysisTabs(QAction* compare);
 
     /// It shows that the analysis is on its way.
     void setTrace(std::shared_ptr<const trace::Trace> trace);

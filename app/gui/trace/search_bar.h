@@ -11,7 +11,7 @@ namespace tutti {
 
 class SearchBar : public QWidget {
 public:
-    explicit SearchBar(Timeline& timeline, QWidget* parent = nullptr);
+    explicit SearchBar(Timeline& timeline);
 
     void clear();
     void clearFilter();

@@ -2,15 +2,14 @@
 
 #include "gui/widgets/labels.h"
 #include "gui/widgets/table_view.h"
-#include "plots/qt_text.h"
 
 #include <QtWidgets>
 
 namespace tutti {
 
-TablePane::TablePane(const QString& name, QWidget* parent)
-    : QWidget(parent), sentence_(new ElidedLabel(TextStyle::Muted)), view_(new TableView("", name)),
-      top_(new QHBoxLayout), body_(new QWidget) {
+TablePane::TablePane(const QString& name)
+    : sentence_(new ElidedLabel(TextStyle::Muted)), view_(new TableView("", name)), top_(new QHBoxLayout),
+      body_(new QWidget) {
     setObjectName(name);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);

@@ -16,7 +16,7 @@ class TablePane : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TablePane(const QString& name, QWidget* parent = nullptr);
+    explicit TablePane(const QString& name);
 
     /// With no rows, only the sentence shows.
     void setTable(const QString& sentence, trace::EvidenceTable table = {});

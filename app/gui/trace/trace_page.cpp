@@ -8,12 +8,14 @@
 #include "gui/trace/slice_details.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/splitters.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
 #include "project/file_kind.h"
 #include "trace/crop.h"
+#include "trace/formats/formats.h"
 
 #include <QtWidgets>
 
@@ -38,8 +40,7 @@ TracePage::TracePage(Session& session)
                      .help = "traces.md#the-page",
                      .wantsWholeWidth = true,
                      .opens = FileKind::Trace}),
-      watch_([this](const Path& file) { progress_->running() ? watch_.watch(file, {}) : readAgain(); }),
-      compare_(new QAction(tr("Choose Baseline…"), this)),
+      watch_([this](const Path& file) { followFile(file); }), compare_(new QAction(tr("Choose Baseline…"), this)),
       showPath_(makeSwitch("criticalPath", tr("Critical path"), tr("Fade all that is not on the critical path"))),
       showArrows_(makeSwitch("arrows", tr("Arrows"), tr("Draw launches, dependencies and messages"))),
       saveRange_(new QAction(tr("Export Range as &Trace…"), this)), views_(new QStackedWidget),
@@ -57,10 +58,7 @@ TracePage::TracePage(Session& session)
                         tr("After a sweep or a graph's run, its own trace appears here.")},
                        {makeActionButton(session.open, tr("Open a Trace…"))}));
     views_->addWidget(makeContent());
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(progress_);
-    layout->addWidget(saving_);
-    layout->addWidget(views_, 1);
+    setLayout(makeColumn({progress_, saving_, {views_, 1}}));
 
     connectSession();
     connect(progress_, &ProgressStrip::failed, &session, &Session::openFailed);
@@ -100,37 +98,24 @@ QWidget* TracePage::makeBar() {
     next->setToolTip(tr("Take the selected range, or the whole trace, to the Space page or the Partition page"));
     next->setMenu(steps);
 
-    auto* bar = new QWidget;
-    auto* layout = new QHBoxLayout(bar);
-    layout->setContentsMargins({});
-    layout->addWidget(search_);
     summary_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    layout->addWidget(summary_, 1);
+    QHBoxLayout* layout = makeRow({search_, {summary_, 1}});
     layout->addSpacing(8);
     for (QWidget* part : std::initializer_list<QWidget*>{offered_, unit_, showArrows_, showPath_, next, exporting}) {
         layout->addWidget(part);
     }
-    return bar;
+    return makePanel(layout);
 }
 
 QWidget* TracePage::makeContent() {
-    auto* upper = new QWidget;
-    auto* stack = new QVBoxLayout(upper);
-    stack->setContentsMargins({});
-    stack->setSpacing(0);
-    stack->addWidget(new Overview(*timeline_));
-    stack->addWidget(timeline_, 1);
+    QWidget* upper = makePanel(makeColumn({new Overview(*timeline_), {timeline_, 1}}));
+    upper->layout()->setSpacing(0);
 
     QSplitter* lower = makeSplitter("traceDetails", Qt::Horizontal, tabs_, framed(makeSliceDetails(*timeline_)), 73);
     QSplitter* halves = makeSplitter("traceAnalysis", Qt::Vertical, framed(upper), lower, 62);
     halves->setCollapsible(1, true);
 
-    auto* content = new QWidget;
-    auto* layout = new QVBoxLayout(content);
-    layout->setContentsMargins({});
-    layout->addWidget(makeBar());
-    layout->addWidget(halves, 1);
-    return content;
+    return makePanel(makeColumn({makeBar(), {halves, 1}}));
 }
 
 std::shared_ptr<const Trace> TracePage::trace() const {
@@ -150,8 +135,12 @@ void TracePage::open(const Path& file, const Path& baseline) {
     read(file, {}, baseline);
 }
 
-void TracePage::readAgain() {
-    read(file_, chosenUnit_, baseline_);
+void TracePage::followFile(const Path& file) {
+    if (progress_->running()) {
+        watch_.watch(file, {}); // So that the change is told again.
+    } else {
+        read(file_, chosenUnit_, baseline_);
+    }
 }
 
 void TracePage::read(const Path& file, const QString& unit, const Path& baseline) {
@@ -294,9 +283,8 @@ void TracePage::compareWith(const Path& baseline) {
 }
 
 void TracePage::askToSave(bool onlyRange) {
-    const QString file = askFileToSave(this, tr("Export Trace"),
-                                       nameBeside(file_.empty() ? "run" : file_, onlyRange ? "-range" : "-export"),
-                                       {tr("Chrome JSON (*.json)"), tr("Paje (*.paje)")});
+    const QString file =
+        askWhereToSaveTrace(this, nameBeside(file_.empty() ? "run" : file_, onlyRange ? "-range" : "-export"));
     if (file.isEmpty()) {
         return;
     }

@@ -5,7 +5,6 @@
 #include "gui/jobs/latest_job.h"
 #include "gui/shell/page.h"
 #include "trace/analysis/analysis.h"
-#include "trace/formats/formats.h"
 
 class QCheckBox;
 class QComboBox;
@@ -53,8 +52,8 @@ private:
     QWidget* makeBar();
     QWidget* makeContent();
     void read(const Path& file, const QString& unit, const Path& baseline);
-    /// In the unit that is chosen.
-    void readAgain();
+    /// Reads the changed file again, in the unit that is chosen.
+    void followFile(const Path& file);
     void analyse();
     void highlightPath();
     void measureRange();

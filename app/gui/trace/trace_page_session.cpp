@@ -7,6 +7,7 @@
 #include "partition/file/scenario_file.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
+#include "trace/formats/formats.h"
 
 namespace tutti {
 

@@ -2,10 +2,10 @@
 
 #include "device/diagnostics.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "plots/qt_text.h"
 #include "plots/samples_plot.h"
 #include "store/result_reader.h"
-#include "store/summary.h"
 
 namespace tutti {
 
@@ -22,23 +22,18 @@ QPlainTextEdit* makeText(const char* name, const QString& title) {
 }
 
 QWidget* stacked(QWidget* text, QWidget* buttons) {
-    auto* page = new QWidget;
-    auto* layout = new QVBoxLayout(page);
-    layout->setContentsMargins(3, 3, 3, 3);
+    QVBoxLayout* layout = makeColumn({{text, 1}, buttons});
     layout->setSpacing(3);
-    layout->addWidget(text, 1);
-    layout->addWidget(buttons);
-    return page;
+    return makePanel(layout, {3, 3, 3, 3});
 }
 
 } // namespace
 
-DetailsPane::DetailsPane(QWidget* parent)
-    : QTabWidget(parent), samples_(new SamplesPlot), log_(makeText("log", tr("Log"))),
-      goToError_(new QPushButton(tr("Go to the Error"))), variant_(makeText("variant", tr("Variant"))),
+DetailsPane::DetailsPane()
+    : samples_(new SamplesPlot), log_(makeText("log", tr("Log"))),
+      goToError_(makeButton("goToError", tr("Go to the Error"))), variant_(makeText("variant", tr("Variant"))),
       inspection_(new InspectionBar([this] { return target_; }, false)), title_(makeLabel({}, TextStyle::Muted)) {
     log_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    goToError_->setObjectName("goToError");
     addTab(samples_, tr("Samples"));
     addTab(stacked(log_, goToError_), tr("Log"));
     addTab(stacked(variant_, inspection_), tr("Variant"));

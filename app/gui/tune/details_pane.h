@@ -17,7 +17,7 @@ class DetailsPane : public QTabWidget {
     Q_OBJECT
 
 public:
-    explicit DetailsPane(QWidget* parent = nullptr);
+    DetailsPane();
 
     /// Without a project's file, nothing can be compiled or run.
     void setProject(const Path& file);

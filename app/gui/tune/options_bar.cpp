@@ -45,8 +45,8 @@ std::vector<std::string> itemsIn(const QLineEdit* field) {
 
 } // namespace
 
-OptionsBar::OptionsBar(const PolicyCatalogue& policies, QWidget* parent)
-    : QWidget(parent), kernel_(new QComboBox), strategy_(new PolicyBox(policies, PolicyKind::Strategy, {})),
+OptionsBar::OptionsBar(const PolicyCatalogue& policies)
+    : kernel_(new QComboBox), strategy_(new PolicyBox(policies, PolicyKind::Strategy, {})),
       budget_(makeBox<QSpinBox>("budget", 99'999'999, tr("default"))),
       seed_(makeBox<QSpinBox>("seed", 999'999'999, {})),
       samples_(makeBox<QSpinBox>("samples", 10'000, tr("project's"))),

@@ -20,7 +20,7 @@ class OptionsBar : public QWidget {
     Q_OBJECT
 
 public:
-    explicit OptionsBar(const PolicyCatalogue& policies, QWidget* parent = nullptr);
+    explicit OptionsBar(const PolicyCatalogue& policies);
 
     /// The chosen kernel stays so, if the project has it.
     void setProject(const Project& project);

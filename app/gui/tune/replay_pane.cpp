@@ -2,6 +2,7 @@
 
 #include "gui/plugins/policy_box.h"
 #include "gui/results/choices.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/splitters.h"
 #include "gui/widgets/theme.h"
 #include "plots/results/search_path_plot.h"
@@ -44,27 +45,21 @@ QWidget* ReplayPane::makeBody() {
     auto* axes = new QHBoxLayout;
     addLabelled(*axes, tr("&Across"), across_, 1);
     addLabelled(*axes, tr("&Up"), up_, 1);
-    auto* left = new QWidget;
-    auto* column = new QVBoxLayout(left);
-    column->setContentsMargins(6, 6, 6, 0);
-    column->addLayout(axes);
-    column->addWidget(map_, 1);
+    QWidget* left = makePanel(makeColumn({axes, {map_, 1}}), {6, 6, 6, 0});
     QSplitter* both = makeSplitter("replayPlots", Qt::Horizontal, framed(left), framed(curve_), 68);
 
     play_->setObjectName("play");
     slider_->setObjectName("moment");
     slider_->setAccessibleName(tr("Configurations measured"));
     caption_->setObjectName("replayCaption");
-    auto* body = new QWidget;
-    auto* layout = new QGridLayout(body);
-    layout->setContentsMargins({});
+    auto* layout = new QGridLayout;
     layout->addWidget(both, 0, 0, 1, 2);
     layout->addWidget(play_, 1, 0);
     layout->addWidget(slider_, 1, 1);
     layout->addWidget(caption_, 2, 0, 1, 2);
     layout->setRowStretch(0, 1);
     layout->setColumnStretch(1, 1);
-    return body;
+    return makePanel(layout);
 }
 
 void ReplayPane::setStrategy(const std::string& strategy) {
@@ -116,7 +111,9 @@ void ReplayPane::drawMap() {
             up_->setColumn(map.up);
             map_->setPath(std::move(map), path_);
             slider_->setRange(1, static_cast<int>(path_.rows.size()));
-            slider_->setValue(another ? slider_->maximum() : slider_->value());
+            if (another) {
+                slider_->setValue(slider_->maximum());
+            }
             showMoment();
         },
         [this](const Error& error) { emit failed(error); });

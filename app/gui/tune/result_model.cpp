@@ -58,8 +58,11 @@ bool ResultModel::merge(std::vector<Result> batch) {
     if (!appended) {
         std::vector<Result> added;
         for (Result& result : batch) {
-            const auto index = indexOfId(result.id);
-            (index ? results_[*index] : added.emplace_back()) = std::move(result);
+            if (const auto index = indexOfId(result.id)) {
+                results_[*index] = std::move(result);
+            } else {
+                added.push_back(std::move(result));
+            }
         }
         batch = std::move(added);
     }

@@ -2,6 +2,8 @@
 
 #include "core/lists.h"
 #include "gui/results/choices.h"
+#include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/table_view.h"
 #include "plots/qt_text.h"
 #include "plots/results/strategies_plot.h"
@@ -13,8 +15,7 @@ namespace tutti {
 StrategiesPane::StrategiesPane(ResultLibrary& library, const PolicyCatalogue& catalogue)
     : StudyPane(library), catalogue_(catalogue), seeds_(new QSpinBox), spending_(new QComboBox),
       plot_(new StrategiesPlot), table_(new TableView("scores", tr("Scores"))) {
-    auto* strategies = new QPushButton(tr("&Strategies"));
-    strategies->setObjectName("comparedStrategies");
+    QPushButton* strategies = makeButton("comparedStrategies", tr("&Strategies"));
     strategies->setMenu(new QMenu(strategies));
     seeds_->setObjectName("seeds");
     seeds_->setRange(1, 1000);
@@ -22,19 +23,13 @@ StrategiesPane::StrategiesPane(ResultLibrary& library, const PolicyCatalogue& ca
     seeds_->setKeyboardTracking(false);
     spending_->setObjectName("spending");
     spending_->addItems({tr("evaluations"), tr("time")});
-    auto* choices = new QHBoxLayout;
-    choices->addWidget(strategies);
+    QHBoxLayout* choices = makeRow({strategies});
     addLabelled(*choices, tr("B&y"), spending_);
     addLabelled(*choices, tr("See&ds"), seeds_);
 
-    auto* body = new QWidget;
-    auto* layout = new QVBoxLayout(body);
-    layout->setContentsMargins({});
-    layout->addWidget(framed(plot_), 3);
-    layout->addWidget(makeLabel(
-        tr("Lines are medians over the seeds, and bands hold the middle half. Scores are means."), TextStyle::Muted));
-    layout->addWidget(framed(table_), 1);
-    arrange(choices, body);
+    QLabel* legend = makeLabel(
+        tr("Lines are medians over the seeds, and bands hold the middle half. Scores are means."), TextStyle::Muted);
+    arrange(choices, makePanel(makeColumn({{framed(plot_), 3}, legend, {framed(table_), 1}})));
 
     connect(strategies->menu(), &QMenu::aboutToShow, this, [this, strategies] { listStrategies(*strategies->menu()); });
     connect(seeds_, &QSpinBox::valueChanged, this, &StrategiesPane::restart);
@@ -53,8 +48,12 @@ void StrategiesPane::listStrategies(QMenu& menu) {
         addOnce(texts, text);
     }
     for (const std::string& text : texts) {
-        QAction* action = menu.addAction(toQt(text).replace('&', "&&"), this,
-                                         [this, text] { std::erase(chosen_, text) == 0 ? add(text) : restart(); });
+        QAction* action = menu.addAction(toQt(text).replace('&', "&&"), this, [this, text] {
+            if (std::erase(chosen_, text) == 0) {
+                chosen_.push_back(text);
+            }
+            restart();
+        });
         action->setCheckable(true);
         action->setChecked(std::ranges::count(chosen_, text) > 0);
         action->setEnabled(chosen_ != std::vector{text});

@@ -1,6 +1,7 @@
 #include "gui/tune/study_pane.h"
 
 #include "gui/results/choices.h"
+#include "gui/widgets/layouts.h"
 #include "store/priors.h"
 
 #include <QtWidgets>
@@ -49,26 +50,15 @@ void StudyPane::arrange(QHBoxLayout* choices, QWidget* body) {
     choices->insertWidget(0, makeSetBox(library_), 1);
     addLabelled(*choices, tr("&Budget"), budget_);
     choices->addWidget(guided_);
-    auto* full = new QWidget;
-    auto* column = new QVBoxLayout(full);
-    column->setContentsMargins({});
-    column->addLayout(choices);
-    QLabel* hopeless =
-        makeLabel(tr("None of these results meets the goal, so a search has nothing to find."), TextStyle::Muted);
-    hopeless->setAlignment(Qt::AlignCenter);
+    QLabel* hopeless = makePlaceholder(tr("None of these results meets the goal, so a search has nothing to find."));
     outcomes_->addWidget(body);
     outcomes_->addWidget(framed(hopeless));
-    column->addWidget(outcomes_, 1);
-    column->addWidget(progress_);
-    QLabel* nothing = makeLabel(tr("Searches are replayed on recorded results, with no device.\nRun a sweep, or add "
-                                   "results on the Results page."),
-                                TextStyle::Muted);
-    nothing->setAlignment(Qt::AlignCenter);
+    QLabel* nothing =
+        makePlaceholder(tr("Searches are replayed on recorded results, with no device.\nRun a sweep, or add "
+                           "results on the Results page."));
     layers_->addWidget(framed(nothing));
-    layers_->addWidget(full);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 6, 0, 0);
-    layout->addWidget(layers_);
+    layers_->addWidget(makePanel(makeColumn({choices, {outcomes_, 1}, progress_})));
+    fillWith(*this, makeColumn({layers_}), {0, 6, 0, 0});
 }
 
 void StudyPane::setRecordedOnly(bool recorded) {

@@ -2,26 +2,25 @@
 
 #include "core/text.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "plots/qt_text.h"
 
 #include <QtWidgets>
 
 namespace tutti {
 
-SummaryPanel::SummaryPanel(QWidget* parent)
-    : QWidget(parent), winner_(new QPushButton), configuration_(new ElidedLabel),
-      check_(makeLabel({}, TextStyle::Muted)), keep_(new QPushButton(tr("Keep Outputs"))),
-      copy_(new QPushButton(tr("Copy Flags"))), notes_(makeLabel({})) {
+SummaryPanel::SummaryPanel()
+    : winner_(new QPushButton), configuration_(new ElidedLabel), check_(makeLabel({}, TextStyle::Muted)),
+      keep_(makeButton("keepOutputs", tr("Keep Outputs"),
+                       tr("Keep the default variant's outputs as the right answer, so that an edit cannot move it"))),
+      copy_(makeButton("copyFlags", tr("Copy Flags"), tr("Copy the options that it is compiled with"))),
+      notes_(makeParagraph({})) {
     auto* figures = new QHBoxLayout;
     for (Card& card : cards_) {
         card = {asCard(new QFrame), new ElidedLabel(TextStyle::Muted), new ElidedLabel(TextStyle::Figure),
                 new ElidedLabel(TextStyle::Muted)};
-        auto* lines = new QVBoxLayout(card.frame);
-        lines->setContentsMargins(12, 6, 12, 7);
-        lines->setSpacing(0);
-        for (ElidedLabel* line : {card.label, card.value, card.note}) {
-            lines->addWidget(line);
-        }
+        fillWith(*card.frame, makeColumn({card.label, card.value, card.note}), {12, 6, 12, 7});
+        card.frame->layout()->setSpacing(0);
         card.frame->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         figures->addWidget(card.frame, 1);
     }
@@ -29,29 +28,14 @@ SummaryPanel::SummaryPanel(QWidget* parent)
     winner_->setObjectName("showWinner");
     winner_->setToolTip(tr("Select it in the plot and the table"));
     configuration_->setObjectName("winner");
-    copy_->setObjectName("copyFlags");
-    copy_->setToolTip(tr("Copy the options that it is compiled with"));
     check_->setObjectName("winnerCheck");
-    keep_->setObjectName("keepOutputs");
-    keep_->setToolTip(tr("Keep the default variant's outputs as the right answer, so that an edit cannot move it"));
     notes_->setObjectName("winnerNotes");
-    notes_->setWordWrap(true);
     notes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     connect(keep_, &QPushButton::clicked, this, &SummaryPanel::keepingWanted);
     connect(winner_, &QPushButton::clicked, this, &SummaryPanel::winnerWanted);
     connect(copy_, &QPushButton::clicked, this, &SummaryPanel::flagsWanted);
-    auto* winnerLine = new QHBoxLayout;
-    winnerLine->addWidget(winner_);
-    winnerLine->addWidget(configuration_, 1);
-    winnerLine->addWidget(check_);
-    winnerLine->addWidget(keep_);
-    winnerLine->addWidget(copy_);
-
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addLayout(figures);
-    layout->addLayout(winnerLine);
-    layout->addWidget(notes_);
+    QHBoxLayout* winnerLine = makeRow({winner_, {configuration_, 1}, check_, keep_, copy_});
+    fillWith(*this, makeColumn({figures, winnerLine, notes_}));
 }
 
 void SummaryPanel::setSummary(const Summary& summary, bool sweeping) {

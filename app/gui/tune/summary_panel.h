@@ -16,7 +16,7 @@ class SummaryPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit SummaryPanel(QWidget* parent = nullptr);
+    SummaryPanel();
 
     /// While a sweep runs, the best is not yet called the winner.
     void setSummary(const Summary& summary, bool sweeping);

@@ -10,10 +10,11 @@
 #include "gui/tune/summary_panel.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/splitters.h"
 #include "plots/convergence_plot.h"
 #include "plots/qt_text.h"
-#include "project/result_files.h"
+#include "store/result_reader.h"
 
 #include <utility>
 
@@ -64,24 +65,17 @@ TunePage::TunePage(Session& session)
     experiments_->setToolTip(tr("The kernel, device and size whose results are shown"));
     experiments_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     experiments_->setMinimumContentsLength(16);
-    auto* top = new QHBoxLayout;
+    QHBoxLayout* top = makeRow({{experiments_, 1}, {options_, 1}});
     top->setSpacing(16);
-    top->addWidget(experiments_, 1);
-    top->addWidget(options_, 1);
     views_->addWidget(empty_);
     views_->addWidget(makeResultsView());
-    auto* sweep = new QWidget;
-    auto* layout = new QVBoxLayout(sweep);
-    layout->setContentsMargins(0, 6, 0, 0);
-    layout->addLayout(top);
-    layout->addWidget(views_, 1);
+    QWidget* sweep = makePanel(makeColumn({top, {views_, 1}}), {0, 6, 0, 0});
     tabs_->setObjectName("tuneViews");
     tabs_->setDocumentMode(true);
     tabs_->addTab(sweep, tr("Sweep"));
     tabs_->addTab(strategies_, tr("Compare Strategies"));
     tabs_->addTab(replay_, tr("Replay"));
-    (new QVBoxLayout(this))->addWidget(tabs_);
-    this->layout()->setContentsMargins(9, 3, 9, 9);
+    fillWith(*this, makeColumn({tabs_}), {9, 3, 9, 9});
 
     connect(&feed_, &ResultFeed::updated, this, &TunePage::apply);
     connect(strategies_, &StudyPane::failed, this, &TunePage::failed);
@@ -110,12 +104,7 @@ TunePage::TunePage(Session& session)
 QWidget* TunePage::makeResultsView() {
     QSplitter* upper = makeSplitter("sweepDetails", Qt::Horizontal, framed(plot_), details_, 68);
     QSplitter* both = makeSplitter("sweepTable", Qt::Vertical, upper, framed(table_), 58);
-    auto* view = new QWidget;
-    auto* layout = new QVBoxLayout(view);
-    layout->setContentsMargins({});
-    layout->addWidget(summaryPanel_);
-    layout->addWidget(both, 1);
-    return view;
+    return makePanel(makeColumn({summaryPanel_, {both, 1}}));
 }
 
 bool TunePage::settled() const {

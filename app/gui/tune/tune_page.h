@@ -39,7 +39,6 @@ public:
     /// For the next sweep, the comparison or the replay, whichever shows.
     void assign(const ChosenPolicy& policy, bool toTask) override;
 
-    OptionsBar& options() const { return *options_; }
     const Summary& summary() const { return summary_; }
     bool hasResults() const { return !model_.results().empty(); }
 

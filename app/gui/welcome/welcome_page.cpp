@@ -4,13 +4,12 @@
 #include "gui/shell/session.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/notice_bar.h"
 #include "gui/widgets/theme.h"
 #include "partition/file/scenario_file.h"
 #include "plots/qt_text.h"
-#include "project/examples.h"
 
-#include <QScrollArea>
 #include <QtWidgets>
 #include <memory>
 
@@ -36,10 +35,8 @@ QLayout* makeHeader() {
     words->addWidget(
         makeLabel(QObject::tr("Tune kernels, run them as graphs across CPUs and GPUs, and see where the time goes."),
                   TextStyle::Muted));
-    auto* header = new QHBoxLayout;
+    QHBoxLayout* header = makeRow({logo, {words, 1}});
     header->setSpacing(16);
-    header->addWidget(logo);
-    header->addLayout(words, 1);
     return header;
 }
 
@@ -70,9 +67,9 @@ WelcomePage::WelcomePage(Session& session)
     QVBoxLayout* kernels = addColumn(columns, tr("Kernels to tune"));
     QVBoxLayout* graphs = addColumn(columns, tr("Task graphs"));
     for (const Project& example : examples) {
-        QLabel* description = makeLabel(toQt(example.description), TextStyle::Muted);
-        description->setWordWrap(true);
-        (example.graph ? graphs : kernels)->addWidget(makeCard(toQt(example.name), description, toQt(example.file)));
+        QLabel* description = makeParagraph(toQt(example.description), TextStyle::Muted);
+        QVBoxLayout* column = example.graph ? graphs : kernels;
+        column->addWidget(makeCard(toQt(example.name), description, toQt(example.file)));
     }
     buttons->addWidget(
         makeLabel(examples.empty() ? tr("No examples are installed.") : tr("Or open an example, then press Run."),
@@ -89,23 +86,16 @@ WelcomePage::WelcomePage(Session& session)
     recent_ = addColumn(columns, tr("Recent"), 4);
     showRecent();
 
-    auto* body = new QWidget;
+    QWidget* body = makePanel(makeColumn({notice_, makeHeader(), buttons, {columns, 1}}), {28, 24, 28, 12});
+    body->layout()->setSpacing(18);
     body->setMaximumWidth(1300);
-    auto* layout = new QVBoxLayout(body);
-    layout->setContentsMargins(28, 24, 28, 12);
-    layout->setSpacing(18);
-    layout->addWidget(notice_);
-    layout->addLayout(makeHeader());
-    layout->addLayout(buttons);
-    layout->addLayout(columns, 1);
     auto* area = new QScrollArea;
     area->setWidget(body);
     area->setWidgetResizable(true);
     area->setAlignment(Qt::AlignHCenter);
     area->setFrameShape(QFrame::NoFrame);
     area->setFocusPolicy(Qt::NoFocus);
-    (new QVBoxLayout(this))->addWidget(area);
-    this->layout()->setContentsMargins({});
+    fillWith(*this, makeColumn({area}));
     connect(&session, &Session::opened, this, &WelcomePage::remember);
     offerRecovery();
 }
@@ -117,11 +107,8 @@ QWidget* WelcomePage::makeCard(const QString& title, QWidget* detail, const QStr
     card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* heading = new ElidedLabel(TextStyle::Heading);
     heading->setText(title);
-    auto* layout = new QVBoxLayout(card);
-    layout->setContentsMargins(14, 10, 14, 10);
-    layout->setSpacing(3);
-    layout->addWidget(heading);
-    layout->addWidget(detail);
+    fillWith(*card, makeColumn({heading, detail}), {14, 10, 14, 10});
+    card->layout()->setSpacing(3);
     connect(card, &QPushButton::clicked, this, [this, file] { emit session_.openWanted(file); });
     return card;
 }

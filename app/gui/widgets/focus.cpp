@@ -55,7 +55,8 @@ QWidget* neighbourIn(const QWidget& area, QWidget& from, bool forward) {
 } // namespace
 
 void moveFocusInto(QWidget& page) {
-    (takesFocusIn(page, page.focusWidget()) ? page.focusWidget() : neighbourIn(page, page, true))->setFocus();
+    QWidget* target = takesFocusIn(page, page.focusWidget()) ? page.focusWidget() : neighbourIn(page, page, true);
+    target->setFocus();
 }
 
 void moveFocusOn(QWidget& from, bool forward) {

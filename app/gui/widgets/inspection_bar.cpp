@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "device/diagnostics.h"
 #include "gui/jobs/background.h"
+#include "gui/widgets/labels.h"
 #include "plots/qt_text.h"
 #include "store/summary.h"
 
@@ -18,14 +19,11 @@ QString factLines(const Experiment& experiment, const FullResult& result) {
     return lines.join('\n');
 }
 
-InspectionBar::InspectionBar(std::function<InspectionTarget()> target, bool offerCompile, QWidget* parent)
-    : QWidget(parent), target_(std::move(target)) {
+InspectionBar::InspectionBar(std::function<InspectionTarget()> target, bool offerCompile) : target_(std::move(target)) {
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     const auto add = [&](const char* name, const QString& text, const QString& tip, auto slot) {
-        auto* button = new QPushButton(text);
-        button->setObjectName(name);
-        button->setToolTip(tip);
+        QPushButton* button = makeButton(name, text, tip);
         connect(button, &QPushButton::clicked, this, slot);
         layout->addWidget(button);
         return button;
@@ -34,8 +32,8 @@ InspectionBar::InspectionBar(std::function<InspectionTarget()> target, bool offe
         buttons_ << add("compileOne", tr("Compile"), tr("Show its errors, or its registers and occupancy (Ctrl+B)"),
                         &InspectionBar::compile);
     }
-    buttons_ << (run_ = add("runOne", tr("Run It"), tr("Verify and time it now. Nothing is stored"),
-                            [this] { trial(true); }));
+    run_ = add("runOne", tr("Run It"), tr("Verify and time it now. Nothing is stored"), [this] { trial(true); });
+    buttons_ << run_;
     buttons_ << add("assembly", tr("Assembly"), tr("Show its PTX or assembly"), &InspectionBar::showAssembly);
     buttons_ << add("copyCommand", tr("Copy Command"), tr("Copy the command that compiles it"), [this] {
         start(tr("Reading the project…"), std::mem_fn(&Inspection::compileCommand), [this](const std::string& command) {

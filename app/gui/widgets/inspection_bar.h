@@ -23,7 +23,7 @@ class InspectionBar : public QWidget {
 
 public:
     /// `target` is asked at each click. It may throw.
-    InspectionBar(std::function<InspectionTarget()> target, bool offerCompile, QWidget* parent = nullptr);
+    InspectionBar(std::function<InspectionTarget()> target, bool offerCompile);
     ~InspectionBar() override;
 
     void compile();

@@ -1,9 +1,11 @@
 #include "gui/widgets/labels.h"
 
+#include "gui/widgets/layouts.h"
 #include "plots/qt_text.h"
 
 #include <QEvent>
 #include <QHeaderView>
+#include <QPushButton>
 #include <QStylePainter>
 #include <QTableView>
 #include <QTextBrowser>
@@ -35,6 +37,25 @@ QLabel* makeLabel(const QString& text, TextStyle style) {
     return label;
 }
 
+QLabel* makeParagraph(const QString& text, TextStyle style) {
+    QLabel* label = makeLabel(text, style);
+    label->setWordWrap(true);
+    return label;
+}
+
+QLabel* makePlaceholder(const QString& text) {
+    QLabel* label = makeLabel(text, TextStyle::Muted);
+    label->setAlignment(Qt::AlignCenter);
+    return label;
+}
+
+QPushButton* makeButton(const QString& name, const QString& text, const QString& tip) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    button->setToolTip(tip);
+    return button;
+}
+
 void makeRowList(QTableView& table) {
     table.setFrameShape(QFrame::NoFrame);
     table.setSelectionBehavior(QAbstractItemView::SelectRows);
@@ -61,9 +82,7 @@ QTextBrowser* makeLinkedText(const QString& name) {
 
 QWidget* framed(QWidget* content) {
     auto* frame = asCard(new QFrame);
-    auto* layout = new QVBoxLayout(frame);
-    layout->setContentsMargins(2, 2, 2, 2);
-    layout->addWidget(content);
+    fillWith(*frame, makeColumn({content}), {2, 2, 2, 2});
     return frame;
 }
 

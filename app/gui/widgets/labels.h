@@ -1,9 +1,10 @@
-// Labels and frames in the window's few styles. A label's text is always plain, never HTML.
+// Labels, buttons and frames in the window's few styles. A label's text is always plain, never HTML.
 #pragma once
 
 #include <QComboBox>
 #include <QLabel>
 
+class QPushButton;
 class QTableView;
 class QTextBrowser;
 
@@ -12,6 +13,12 @@ namespace tutti {
 enum class TextStyle { Normal, Muted, Heading, Figure, Title };
 
 QLabel* makeLabel(const QString& text, TextStyle style = TextStyle::Normal);
+/// A label whose text wraps.
+QLabel* makeParagraph(const QString& text, TextStyle style = TextStyle::Normal);
+/// A label that stands in the middle of a view that has nothing to show.
+QLabel* makePlaceholder(const QString& text);
+
+QPushButton* makeButton(const QString& name, const QString& text, const QString& tip = {});
 
 /// A label that shortens its text with an ellipsis rather than widen the window, and shows all of it as a tool tip.
 class ElidedLabel : public QLabel {

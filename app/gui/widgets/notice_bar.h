@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 #include "gui/widgets/theme.h"
 
 #include <QBoxLayout>
@@ -14,16 +15,11 @@ public:
     explicit NoticeBar(const QString& name = "notice") {
         asCard(this)->setObjectName(name);
         text_->setObjectName(name + "Text");
-        text_->setWordWrap(true);
         text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         button_->setObjectName(name + "Button");
         auto* icon = new QLabel;
         icon->setPixmap(themedIcon("warning", 0xe69f00).pixmap({18, 18}, devicePixelRatio()));
-        auto* layout = new QHBoxLayout(this);
-        layout->setContentsMargins(8, 4, 4, 4);
-        layout->addWidget(icon);
-        layout->addWidget(text_, 1);
-        layout->addWidget(button_);
+        fillWith(*this, makeRow({icon, {text_, 1}, button_}), {8, 4, 4, 4});
         connect(button_, &QPushButton::clicked, this, [this] {
             const std::function<void()> act = act_; // It may say something else.
             act();
@@ -39,7 +35,7 @@ public:
     }
 
 private:
-    QLabel* text_ = makeLabel({});
+    QLabel* text_ = makeParagraph({});
     QPushButton* button_ = new QPushButton;
     std::function<void()> act_;
 };

@@ -1,21 +1,16 @@
 #include "gui/widgets/progress_strip.h"
 
 #include "gui/widgets/labels.h"
+#include "gui/widgets/layouts.h"
 
 #include <QtWidgets>
 
 namespace tutti {
 
-ProgressStrip::ProgressStrip(QWidget* parent)
-    : QWidget(parent), title_(new ElidedLabel(TextStyle::Normal, Qt::ElideMiddle)), bar_(new QProgressBar) {
-    auto* cancel = new QPushButton(tr("Cancel"));
-    cancel->setObjectName("cancelTrace");
+ProgressStrip::ProgressStrip() : title_(new ElidedLabel(TextStyle::Normal, Qt::ElideMiddle)), bar_(new QProgressBar) {
+    QPushButton* cancel = makeButton("cancelTrace", tr("Cancel"));
     bar_->setAccessibleName(tr("Progress"));
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addWidget(title_, 1);
-    layout->addWidget(bar_, 2);
-    layout->addWidget(cancel);
+    fillWith(*this, makeRow({{title_, 1}, {bar_, 2}, cancel}));
     hide();
 
     timer_.setInterval(100);

@@ -17,7 +17,7 @@ class ProgressStrip : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ProgressStrip(QWidget* parent = nullptr);
+    ProgressStrip();
 
     bool running() const { return job_.running(); }
     void cancel();

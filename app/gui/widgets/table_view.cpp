@@ -4,8 +4,6 @@
 #include "plots/colours.h"
 #include "plots/qt_text.h"
 
-#include <QApplication>
-#include <QClipboard>
 #include <QtWidgets>
 #include <numeric>
 
@@ -114,13 +112,13 @@ private:
     Table table_;
 };
 
-TableView::TableView(const char* name, const QString& title, Edit edit) : model_(new Model(edit, *this)) {
+TableView::TableView(const char* name, const QString& title, const Edit& edit) : model_(new Model(edit, *this)) {
     setObjectName(name);
     setAccessibleName(title);
     setModel(model_);
     makeRowList(*this);
     setIconSize({12, 12});
-    if (std::exchange(edit, {})) {
+    if (edit) {
         setSelectionBehavior(SelectItems);
         setShowGrid(true);
     }

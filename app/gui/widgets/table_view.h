@@ -12,7 +12,7 @@ public:
     /// Told what was typed into a cell. The cell changes only by the next setTable().
     using Edit = std::function<void(int row, int column, const std::string& typed)>;
 
-    TableView(const char* name, const QString& title, Edit edit = {});
+    TableView(const char* name, const QString& title, const Edit& edit = {});
 
     /// If the shape is the same and the rows are not sorted, the selection stays.
     void setTable(Table table);

@@ -6,6 +6,7 @@
 #include "gui/trace/trace_page.h"
 #include "plots/file_dialogs.h"
 #include "support/traces.h"
+#include "trace/formats/formats.h"
 #include "window_driver.h"
 
 #include <QAbstractItemModelTester>
