@@ -54,6 +54,11 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
     return best.empty() ? "" : "; did you mean '" + best + "'?";
 }
 
+std::string suggestionOrList(std::string_view name, const std::vector<std::string>& known) {
+    const std::string hint = suggestion(name, known);
+    return hint.empty() ? "; there are " + abridged(join(known, ", "), 600) : hint;
+}
+
 std::string abridged(std::string text, std::size_t limit) {
     if (text.size() > limit) {
         text.replace(limit / 2, text.size() - limit, "\n[...]\n");

@@ -19,6 +19,9 @@ std::string withThousands(std::size_t number);
 /// "; did you mean 'x'?" when one of `known` is within a typing slip of `name`, else nothing.
 std::string suggestion(std::string_view name, const std::vector<std::string>& known);
 
+/// The suggestion if there is one, and else "; there are a, b, c".
+std::string suggestionOrList(std::string_view name, const std::vector<std::string>& known);
+
 /// At most about `limit` bytes of `text`: its start and its end, where compilers and crashes put what matters.
 std::string abridged(std::string text, std::size_t limit);
 

@@ -1,7 +1,9 @@
 #include "space/space.h"
 
 #include "core/json.h"
+#include "core/lists.h"
 #include "core/text.h"
+#include "space/lanai/fingerprint.h"
 #include "space/lanai/parser.h"
 #include "space/lanai/program.h"
 
@@ -187,7 +189,7 @@ std::string lanaiList(const std::vector<Value>& values) {
 
 void checkSettings(const std::vector<Setting>& settings, const std::vector<std::string>& known, const Location& where) {
     for (const Setting& setting : settings) {
-        if (std::ranges::find(known, setting.name) == known.end()) {
+        if (!contains(known, setting.name)) {
             throw Error::badInput(fmt::format("cannot set '{}': no constant or parameter has that name{}", setting.name,
                                               suggestion(setting.name, known)),
                                   where);
@@ -259,9 +261,8 @@ Error Space::errorFrom(const Fault& fault) const {
 
 Formula Space::addFormula(const std::string& text, const Location& where, const std::vector<std::string>& locals) {
     try {
-        std::vector<lanai::Argument> arguments;
-        std::ranges::transform(locals, std::back_inserter(arguments),
-                               [](const auto& name) { return lanai::Argument{name}; });
+        const std::vector<lanai::Argument> arguments =
+            listOf(locals, [](const auto& name) { return lanai::Argument{name}; });
         const std::size_t slot = program_->addFormula(lanai::parseExpression(text), arguments);
         return {slot, !program_->inputsOfFormula(slot).empty(), text, where};
     } catch (const Fault& fault) {
@@ -315,6 +316,10 @@ void Space::tabulate(const Formula& formula, std::size_t first, std::size_t end,
         throw formulaError(formula.text, formula.where,
                            fmt::format("{}, when {}={}", fault.cause, definition.arguments[0].name, index));
     }
+}
+
+std::string Space::fingerprintOf(const Formula& formula) const {
+    return lanai::fingerprintOf(*program_, formula.slot);
 }
 
 std::set<std::size_t> Space::parametersOf(const Formula& formula) const {

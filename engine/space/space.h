@@ -121,6 +121,8 @@ public:
                   const Configuration& configuration = {}) const;
     /// The places of the parameters that a formula depends on, directly or through derived values.
     std::set<std::size_t> parametersOf(const Formula& formula) const;
+    /// A hash that changes whenever an edit could change what the formula gives for some configuration.
+    std::string fingerprintOf(const Formula& formula) const;
 
     const lanai::Program& program() const { return *program_; }
     Error errorFrom(const lanai::Fault& fault) const;

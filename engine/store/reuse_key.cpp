@@ -32,6 +32,19 @@ const char* storedAccess(Access access) {
     }
 }
 
+Json storedStep(const KernelSpec& spec, const KernelStep& step) {
+    Json json{{"grid", step.launch.grid},
+              {"block", step.launch.block},
+              {"dimensions", step.launch.dimensions},
+              {"shared_bytes", step.launch.sharedBytes}};
+    for (std::size_t position = 0; position < step.arguments.size(); ++position) {
+        if (const ArgumentSpec& argument = spec.arguments[step.arguments[position]]; argument.varies) {
+            json["values"].push_back({position, storedValue(argument.value)});
+        }
+    }
+    return json;
+}
+
 } // namespace
 
 Json storedFormOf(std::span<const ArgumentSpec> arguments) {
@@ -60,18 +73,9 @@ Json storedFormOf(std::span<const ArgumentSpec> arguments) {
 }
 
 Json storedLaunchOf(const KernelSpec& spec) {
-    const auto& [function, arguments, launch] = spec.steps.front();
-    Json json{{"grid", launch.grid},
-              {"block", launch.block},
-              {"dimensions", launch.dimensions},
-              {"shared_bytes", launch.sharedBytes}};
-    for (std::size_t position = 0; position < arguments.size(); ++position) {
-        if (const ArgumentSpec& argument = spec.arguments[arguments[position]]; argument.varies) {
-            json["values"].push_back({position, storedValue(argument.value)});
-        }
-    }
-    if (spec.steps.size() > 1) {
-        json["steps"] = spec.describeLaunch();
+    Json json = storedStep(spec, spec.steps.front());
+    for (const KernelStep& step : std::span(spec.steps).subspan(1)) {
+        json["then"].push_back(Json::array({step.function, storedStep(spec, step)}));
     }
     if (const ProgramRun& run = spec.program; !run.command.empty()) {
         json["program"] = {run.command, run.metric, run.seconds, run.isRate, run.patterns};

@@ -29,7 +29,7 @@ Json Candidates::conditions() const {
     all["arguments"] = storedFormOf(arguments_.specs());
     for (const ArgumentPlan& argument : task_.arguments) {
         if (argument.varies() && argument.contents && argument.contents->element) {
-            all["layouts"][argument.spec.name] = argument.contents->element->text;
+            all["layouts"][argument.spec.name] = task_.space.fingerprintOf(*argument.contents->element);
         }
     }
     all["timing"] = {{"samples", task_.samples},

@@ -7,22 +7,16 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <numeric>
 
 namespace tutti {
 namespace {
 
-template <typename Items, typename Text>
-Json textsOf(const Items& items, Text text) {
-    Json texts = Json::array();
-    std::ranges::transform(items, std::back_inserter(texts), text);
-    return texts;
-}
-
 Json identityOf(const StepPlan& step) {
     return {{"function", step.function.text()},
             {"arguments", step.arguments},
-            {"block", textsOf(step.launch.block, &Formula::text)},
-            {step.launch.extentInThreads ? "global" : "grid", textsOf(step.launch.extent, &Formula::text)},
+            {"block", listOf(step.launch.block, &Formula::text)},
+            {step.launch.extentInThreads ? "global" : "grid", listOf(step.launch.extent, &Formula::text)},
             {"if", step.condition ? step.condition->text : ""}};
 }
 
@@ -62,9 +56,7 @@ Launch LaunchFormulas::evaluate(const Space& space, const Configuration& configu
 }
 
 std::vector<std::string> KernelSource::functions() const {
-    std::vector<std::string> texts;
-    std::ranges::transform(steps, std::back_inserter(texts), [](const StepPlan& step) { return step.function.text(); });
-    return texts;
+    return listOf(steps, [](const StepPlan& step) { return step.function.text(); });
 }
 
 Json KernelSource::identity() const {
@@ -73,14 +65,14 @@ Json KernelSource::identity() const {
              {"file", file},
              {"function", steps.front().function.text()},
              {"source_hash", files->hash()},
-             {"options", textsOf(options, &TextTemplate::text)},
-             {"block", textsOf(launch.block, &Formula::text)},
-             {launch.extentInThreads ? "global" : "grid", textsOf(launch.extent, &Formula::text)}};
+             {"options", listOf(options, &TextTemplate::text)},
+             {"block", listOf(launch.block, &Formula::text)},
+             {launch.extentInThreads ? "global" : "grid", listOf(launch.extent, &Formula::text)}};
     if (listsSteps) {
-        all["steps"] = textsOf(steps, identityOf);
+        all["steps"] = listOf(steps, identityOf);
     }
     if (language == Language::Program) {
-        all["run"] = textsOf(command, &TextTemplate::text);
+        all["run"] = listOf(command, &TextTemplate::text);
         all["patterns"] = program.patterns;
     }
     return all;
@@ -156,8 +148,7 @@ void TuningTask::deriveMetrics(const Experiment& experiment, Result& result) con
         if (!result.ok()) {
             continue;
         }
-        std::vector<Value> inputs;
-        std::ranges::transform(metricInputs, std::back_inserter(inputs), [&](const std::string& column) {
+        const std::vector<Value> inputs = listOf(metricInputs, [&](const std::string& column) {
             return valueOf(experiment, result, column).value_or(Value(std::nan("")));
         });
         try {
@@ -216,7 +207,10 @@ VariantRecord recordOf(const KernelSpec& spec) {
             record.lengths.push_back({argument.name, static_cast<std::int64_t>(argument.length)});
         }
     }
-    if (spec.steps.size() > 1 || !record.lengths.empty()) {
+    std::vector<std::size_t> all(spec.arguments.size());
+    std::iota(all.begin(), all.end(), 0);
+    const bool takesAllInOrder = spec.steps.front().arguments == all;
+    if (spec.steps.size() > 1 || !takesAllInOrder || !record.lengths.empty()) {
         for (const KernelStep& step : spec.steps) {
             record.steps.push_back(recordOf(spec, step));
         }

@@ -8,7 +8,7 @@ namespace {
 
 using Kind = Expression::Kind;
 
-void append(Expression& parent, Expression operand) {
+void addOperand(Expression& parent, Expression operand) {
     parent.depth = std::max(parent.depth, operand.depth + 1);
     if (parent.depth > maxExpressionDepth) {
         throw Fault{fmt::format("an expression may be at most {} operations deep", maxExpressionDepth), parent.at};
@@ -19,7 +19,7 @@ void append(Expression& parent, Expression operand) {
 template <typename... Operands>
 Expression node(Kind kind, Position at, Operands... operands) {
     Expression expression{.kind = kind, .at = at};
-    (append(expression, std::move(operands)), ...);
+    (addOperand(expression, std::move(operands)), ...);
     return expression;
 }
 
@@ -107,7 +107,7 @@ Expression ExpressionParser::expressionList() {
     }
     Expression tuple = node(Kind::Tuple, at, std::move(first));
     while (tokens_.accept(",") && !tokens_.at(Token::Kind::Newline) && !tokens_.at("=")) {
-        append(tuple, expression());
+        addOperand(tuple, expression());
     }
     return tuple;
 }
@@ -121,7 +121,7 @@ Expression ExpressionParser::logical(Kind kind) {
     }
     Expression chain = node(kind, tokens_.peek().at, std::move(first));
     while (tokens_.accept(word)) {
-        append(chain, operand());
+        addOperand(chain, operand());
     }
     return chain;
 }
@@ -158,7 +158,7 @@ Expression ExpressionParser::comparison() {
     Expression chain = node(Kind::Compare, at, std::move(first));
     for (; operation; operation = acceptComparison()) {
         chain.operators.push_back(*operation);
-        append(chain, arithmetic(1));
+        addOperand(chain, arithmetic(1));
     }
     return chain;
 }
@@ -252,7 +252,7 @@ Expression ExpressionParser::nameOrCall() {
             argument = comprehension(std::move(argument));
         }
         argument.keyword = keyword;
-        append(result, std::move(argument));
+        addOperand(result, std::move(argument));
         if (!tokens_.accept(",")) {
             break;
         }
@@ -276,7 +276,7 @@ Expression ExpressionParser::bracketed(Kind kind, std::string_view closer) {
             result = std::move(item);
             break;
         }
-        append(result, std::move(item));
+        addOperand(result, std::move(item));
         if (!tokens_.accept(",")) {
             break;
         }
@@ -293,19 +293,19 @@ Expression ExpressionParser::comprehension(Expression element) {
         ++result.depth; // Each clause is evaluated inside the one before it.
         const Token& word = tokens_.take();
         if (word.text == "if") {
-            append(result, logical(Kind::Or));
+            addOperand(result, logical(Kind::Or));
             continue;
         }
         Expression target = atom();
         if (tokens_.at(",")) {
             target = node(Kind::Tuple, word.at, std::move(target));
             while (tokens_.accept(",")) {
-                append(target, atom());
+                addOperand(target, atom());
             }
         }
         checkTarget(target);
         tokens_.expect("in");
-        append(result, node(Kind::For, word.at, std::move(target), logical(Kind::Or)));
+        addOperand(result, node(Kind::For, word.at, std::move(target), logical(Kind::Or)));
     }
     return result;
 }

@@ -1,6 +1,7 @@
 // Writes winners as a header that is both C99 and C++11, and usable at compile time from C++14.
 #include "tune/export/formats.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "project/file_kind.h"
 
@@ -77,7 +78,8 @@ static inline TUTTI_CONSTEXPR const {name}_config* {name}_common(const char* bac
 {restore})";
 
 constexpr const char* stepMembers = R"(
-    /* All the launches, in order. The members above describe the first. `arguments` has names between commas. */
+    /* All the launches, in order. The members above describe the first. `arguments` has names between commas,
+       or is empty for a single launch that takes all the kernel's arguments in order. */
     int step_count;
     struct {{
         const char* function;
@@ -118,7 +120,7 @@ public:
             auto member = std::ranges::find(members_, name, &Member::name);
             if (member == members_.end()) {
                 std::string inC = identifier(name);
-                while (std::ranges::count(members_, inC, &Member::inC) > 0) {
+                while (contains(members_, inC, &Member::inC)) {
                     inC += '_';
                 }
                 member = members_.insert(member, {name, inC});

@@ -122,6 +122,35 @@ private slots:
         CHECK_CONTAINS(project.outcome(), "3 ok, 3 wrong result");
     }
 
+    void layoutsOfOneLengthHaveTheirOwnContents() {
+        StepsProject project;
+        const auto writeSpace = [&](const std::string& columns) {
+            project.write("work.lanai", "PARTS = [2]\nPAD = [0, 5]\nFAULT = [0]\npitch = 12 + PAD\n"
+                                        "def element(i):\n    return i // pitch + i % " +
+                                            columns + "\n");
+        };
+        writeSpace("pitch");
+        project.edit([](Json& kernel) { kernel["arguments"][1].update({{"length", 136}, {"fill", "element(i)"}}); });
+        QCOMPARE(project.outcome(), "2 ok");
+        writeSpace("pitch # A comment changes nothing.");
+        QCOMPARE(project.tune().measured(), 0U);
+        writeSpace("17"); // The default's layout stays the same, and the other does not.
+        CHECK_CONTAINS(project.outcome(), "1 ok, 1 wrong result");
+    }
+
+    void aSingleStepWithItsOwnArgumentsIsExported() {
+        TestProject project("X = [1]");
+        project.write("work.c", "void work(int n, const float* in, float* out) { while (n--) out[n] = 2 * in[n]; }\n"
+                                "void turned(float* out, const float* in, int n) { work(n, in, out); }");
+        project.edit([](Json& kernel) {
+            kernel["implementations"][0]["steps"] = {{{"function", "turned"}, {"arguments", {"out", "in", "n"}}}};
+            kernel["implementations"][0]["reference"] = {{"source", "work.c"}, {"function", "work"}};
+        });
+        project.tune();
+        const Json winner = runTutti({"export", project.folder(), "--json"}).json()["winners"][0];
+        QCOMPARE(dumpJson(winner["steps"][0]["arguments"]), R"(["out","in","n"])");
+    }
+
     void badStepsAreRefused() {
         StepsProject project;
         const auto firstStep = [](const char* key, const Json& value) {
@@ -197,7 +226,8 @@ private slots:
         CHECK_CONTAINS(run(), "verified: matches the expected values");
 
         project.addGraph(paddedInput);
-        CHECK_CONTAINS(run(), "is not used, since it needs 96 elements in in, and the graph's buffer stands for 136");
+        CHECK_CONTAINS(
+            run(), "is not used, since it needs 96 elements in in for PAD=0, and the graph's buffer stands for 136");
         CHECK_CONTAINS(run(), "verified: matches the expected values");
 
         for (const auto& [fault, complaint] : {std::pair(1, "out[2]"), {2, "wrote to parts[16]"}}) {

@@ -1,4 +1,5 @@
 // LANAI's expressions. The expected values are what CPython 3.11 gives.
+#include "core/text.h"
 #include "space/space.h"
 #include "support/support.h"
 
@@ -112,6 +113,30 @@ private slots:
         };
         for (const auto& refusal : cases) {
             CHECK_CONTAINS(errorOf([&] { valueOf(refusal.first); }), refusal.second);
+        }
+    }
+
+    void aFingerprintFollowsAllThatAFormulaUses() {
+        const std::string text =
+            "n = 8\nspare = 1\nrows = (1, 2)\na = [1, 2]\nrow = n + a\n"
+            "def at(i, by=3):\n    if i < rows[0]:\n        return min(i, by)\n    return i * row\n";
+        const auto after = [&](const char* part, const char* replacement) {
+            Space space(replaced(text, part, replacement), "test");
+            return space.fingerprintOf(space.addFormula("at(i)", {}, {"i"}));
+        };
+        const std::string same = after("n = 8", "# Moved down.\nn = 2 * 4");
+        QCOMPARE(same, "6ddae28d6c66194a6d9a313697a7475f");
+        QCOMPARE(after("spare = 1", "spare = 2\nother = 3"), same);
+        QCOMPARE(after("[1, 2]", "[1, 2, 3]"), same);
+        for (const auto& [part, replacement] : {std::pair("n = 8", "n = 9"),
+                                                {"(1, 2)", "(2, 1)"},
+                                                {"n + a", "n - a"},
+                                                {"by=3", "by=4"},
+                                                {"min", "max"},
+                                                {"i <", "i <="},
+                                                {"* row", "* a"},
+                                                {"(i, by)\n", "(i, i)\n"}}) {
+            QVERIFY2(after(part, replacement) != same, replacement);
         }
     }
 
