@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
+#include "core/lists.h"
 #include "worker/remote/ssh_connection.h"
 
 #include <fmt/format.h>
@@ -29,7 +30,7 @@ public:
             });
         Discovery found = parts_.empty() ? discoverDevices(control.stopToken()) : Discovery{discoverParts(parts_)};
         for (const HostDiscovery& host : remote.get()) {
-            found.devices.insert(found.devices.end(), host.devices.begin(), host.devices.end());
+            append(found.devices, host.devices);
             if (!host.trouble.empty()) {
                 printWarning({{}, host.trouble});
             }

@@ -1,6 +1,7 @@
 // tutti doctor
 #include "cli/command.h"
 #include "cli/console.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "doctor/checkup.h"
 
@@ -26,7 +27,7 @@ public:
         if (json) {
             printJson(list);
         }
-        return std::ranges::count(items, CheckupItem::State::Broken, &CheckupItem::state) > 0 ? jobFailed : done;
+        return contains(items, CheckupItem::State::Broken, &CheckupItem::state) ? jobFailed : done;
     }
 };
 

@@ -2,6 +2,7 @@
 #include "store/merge.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "project/file_kind.h"
 #include "project/project.h"
@@ -20,8 +21,7 @@ public:
     }
 
     int run(bool json) override {
-        std::vector<Path> sources;
-        std::ranges::transform(sources_, std::back_inserter(sources), databaseFor);
+        const std::vector<Path> sources = listOf(sources_, databaseFor);
         const bool isProject = kindOfFile(target_) == FileKind::Project;
         if (!isProject) {
             refuseToReplace(target_, sources, OutputKind::Database);

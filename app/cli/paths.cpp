@@ -1,6 +1,7 @@
 #include "cli/paths.h"
 
 #include "cli/console.h"
+#include "core/lists.h"
 #include "project/examples.h"
 
 #include <fmt/format.h>
@@ -34,7 +35,7 @@ bool isSameFile(const Path& first, const Path& second) {
 
 bool namesFiles(const Option& option) {
     constexpr std::array<std::string_view, 6> kinds{"FILE", "LIBRARY", "OUT", "PROJECT", "RESULTS", "SCENARIO"};
-    return option.isPositional() || std::ranges::count(kinds, option.valueName) > 0;
+    return option.isPositional() || contains(kinds, option.valueName);
 }
 
 void refuseOverwriting(const Subcommand& command, const std::string* output, const std::vector<Option>& options) {

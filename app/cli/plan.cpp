@@ -1,5 +1,6 @@
 // tutti plan
 #include "cli/scenario_options.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/division.h"
@@ -50,7 +51,7 @@ private:
 
     int perform(bool json) override {
         if (const std::array kinds{"", "leftover", "priority", "fixed", "adaptive", "hybrid"};
-            std::ranges::count(kinds, lowerCase(kind_)) == 0) {
+            !contains(kinds, lowerCase(kind_))) {
             throw Error::badInput("--kind must be leftover, priority, fixed, adaptive or hybrid, not '" + kind_ + "'");
         }
         const std::string named = device_.empty() ? scenario_.gpu.calibratedOn : device_;

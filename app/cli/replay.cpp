@@ -2,11 +2,11 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "cli/results_options.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "store/priors.h"
 #include "tune/replays.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti::cli {
@@ -45,9 +45,7 @@ public:
         Json runs = Json::array();
         for (const auto& [strategy, paths] : all) {
             for (const SearchPath& path : paths) {
-                std::vector<std::uint32_t> rows;
-                std::ranges::transform(path.rows, std::back_inserter(rows),
-                                       [&](Row row) { return set.sourceRows[row]; });
+                const std::vector<std::uint32_t> rows = listOf(path.rows, [&](Row row) { return set.sourceRows[row]; });
                 const auto score = scoreOf(set, goal, {&path, 1}, rows.size());
                 runs.push_back({{"strategy", strategy}, {"score", score ? Json(*score) : Json()}, {"rows", rows}});
             }
@@ -75,9 +73,9 @@ private:
         std::vector<ResultSet> sets;
         for (const std::string& path : priors_) {
             try {
-                std::ranges::move(ResultsOptions().read({path}), std::back_inserter(sets));
+                append(sets, ResultsOptions().read({path}));
             } catch (const Ambiguity&) {
-                std::ranges::move(input_.read({path}), std::back_inserter(sets));
+                append(sets, input_.read({path}));
             }
         }
         return sets;

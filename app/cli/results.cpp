@@ -1,6 +1,7 @@
 // tutti results
 #include "cli/console.h"
 #include "cli/results_options.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "project/result_files.h"
 #include "store/analysis/pareto.h"
@@ -159,7 +160,7 @@ private:
             all.json["best"] = rowJson(*set, *best);
         }
         all.json["experiments"].push_back(std::move(own.json));
-        std::ranges::move(own.lines, std::back_inserter(all.lines));
+        append(all.lines, std::move(own.lines));
     }
 
     void compare(const std::vector<SharedResults>& sets, Account& all) const {

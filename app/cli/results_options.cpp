@@ -1,6 +1,7 @@
 #include "cli/results_options.h"
 
 #include "cli/console.h"
+#include "core/lists.h"
 #include "project/result_files.h"
 
 #include <algorithm>
@@ -8,13 +9,12 @@
 namespace tutti::cli {
 
 std::vector<Option> ResultsOptions::after(std::vector<Option> own) {
-    own.insert(own.end(),
-               {{"--objective", "COLUMN",
-                 "To lower, or max:COLUMN to raise; may be repeated. Default: the file's, else time_ms", &objectives},
-                {"--limit", "LIMIT", "That a winner must keep, such as 'registers < 64'; may be repeated", &limits},
-                {"--time-column", "NAME", "Which column of a CSV holds the times", &import.timeColumn},
-                {"--time-unit", "UNIT", "Of the file's times, if it does not say: s, ms, us or ns", &import.timeUnit},
-                {"--decimal", "MARK", "Of a CSV's numbers: point or comma", &import.decimalMark}});
+    append(own, {{"--objective", "COLUMN",
+                  "To lower, or max:COLUMN to raise; may be repeated. Default: the file's, else time_ms", &objectives},
+                 {"--limit", "LIMIT", "That a winner must keep, such as 'registers < 64'; may be repeated", &limits},
+                 {"--time-column", "NAME", "Which column of a CSV holds the times", &import.timeColumn},
+                 {"--time-unit", "UNIT", "Of the file's times, if it does not say: s, ms, us or ns", &import.timeUnit},
+                 {"--decimal", "MARK", "Of a CSV's numbers: point or comma", &import.decimalMark}});
     return own;
 }
 
@@ -28,7 +28,7 @@ std::vector<ResultSet> ResultsOptions::read(const std::vector<std::string>& path
         for (const Path& file : found.files) {
             ImportedResults results = readResults(file, options);
             std::ranges::for_each(results.warnings, printWarning);
-            std::ranges::move(results.sets, std::back_inserter(sets));
+            append(sets, std::move(results.sets));
         }
     }
     return sets;

@@ -1,6 +1,7 @@
 #include "cli/scenario_options.h"
 
 #include "cli/interrupt.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "partition/file/scenario_file.h"
 #include "partition/simulation/partition_plugins.h"
@@ -15,7 +16,7 @@ std::vector<Option> ScenarioCommand::withPolicyOptions(const std::vector<Option>
         {"--scheduling", "S", "Of workgroups: latency or occupancy. Default: the scenario's", &scheduling_},
         {"--plugin", "LIBRARY", "A partition policy's library or source, which is then loaded; may be repeated",
          &plugins_}};
-    all.insert(all.end(), own.begin(), own.end());
+    append(all, own);
     return all;
 }
 

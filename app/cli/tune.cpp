@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "kernel/remote/kernel_agent.h"
 #include "loop/graph_tuning.h"
@@ -21,9 +22,8 @@ namespace {
 class Tune : public Subcommand {
 public:
     std::vector<Option> options() override {
-        std::vector<std::string> strategies;
-        std::ranges::transform(builtInStrategies(), std::back_inserter(strategies),
-                               [](const auto& one) { return one.form.name; });
+        const std::vector<std::string> strategies =
+            listOf(builtInStrategies(), [](const auto& one) { return one.form.name; });
         return {
             {"project", "PROJECT_OR_T1", "A .tutti file, its folder, a T1 file, or a staged folder", &project_, true},
             {"--device", "ID",
@@ -85,8 +85,7 @@ public:
         }
         request_.sweep.mpiJob = job ? &*job : nullptr;
         const SweepOutcome outcome = tuneWithTools();
-        std::vector<Summary> summaries;
-        std::ranges::transform(outcome.devices, std::back_inserter(summaries), &DeviceOutcome::summary);
+        std::vector<Summary> summaries = listOf(outcome.devices, &DeviceOutcome::summary);
         for (const DeviceOutcome& device : outcome.devices) {
             if (const Summary& summary = device.summary; !summary.best && summary.counts[Status::Ok] > 0) {
                 printNote(fmt::format("No configuration on {} meets the goal, the {}. Each breaks a limit, or has no "
@@ -150,7 +149,7 @@ private:
         request_.staged = staged_;
         request_.sweep.plugins.assign(plugins_.begin(), plugins_.end());
         for (const std::string& path : priors_) {
-            std::ranges::move(resultFilesFor(path).files, std::back_inserter(request_.sweep.priors));
+            append(request_.sweep.priors, std::move(resultFilesFor(path).files));
         }
         const std::map<std::string, OwnPriors> choices{
             {"first", OwnPriors::First}, {"latest", OwnPriors::Latest}, {"none", OwnPriors::None}};

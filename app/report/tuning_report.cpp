@@ -1,5 +1,6 @@
 #include "report/reports.h"
 
+#include "core/lists.h"
 #include "core/sqlite.h"
 #include "core/text.h"
 #include "plots/convergence_plot.h"
@@ -187,9 +188,8 @@ Html tuningReport(const ReportedResults& results) {
     Html html(subject + ": tuning report");
     if (chapters.size() > 1) {
         addOverview(html, chapters);
-        std::vector<SharedResults> sets;
-        std::ranges::transform(chapters, std::back_inserter(sets),
-                               [](const Chapter& chapter) { return chapter.view->ranking->set; });
+        const std::vector<SharedResults> sets =
+            listOf(chapters, [](const Chapter& chapter) { return chapter.view->ranking->set; });
         addSideBySide(html, *chapters.front().view, sets);
     }
     if (chapters.size() > mostExplained) {

@@ -1,6 +1,7 @@
 #include "core/process.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/run_control.h"
 #include "core/text.h"
 
@@ -36,11 +37,7 @@ std::vector<std::string> environmentOf(const Command& command) {
 }
 
 std::vector<char*> nullTerminated(std::vector<std::string>& strings) {
-    std::vector<char*> pointers;
-    pointers.reserve(strings.size() + 1);
-    for (std::string& text : strings) {
-        pointers.push_back(text.data());
-    }
+    std::vector<char*> pointers = listOf(strings, [](std::string& text) { return text.data(); });
     pointers.push_back(nullptr);
     return pointers;
 }

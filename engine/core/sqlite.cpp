@@ -1,8 +1,8 @@
 #include "core/sqlite.h"
 
+#include "core/lists.h"
 #include "core/run_control.h"
 
-#include <algorithm>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <linux/magic.h>
@@ -43,8 +43,7 @@ bool isOnLocalFileSystem(const Path& folder) {
                                        bcachefs,
                                        jfs};
     struct statfs facts {};
-    return statfs(folder.c_str(), &facts) == 0 &&
-           std::ranges::count(local, static_cast<std::uint32_t>(facts.f_type)) > 0;
+    return statfs(folder.c_str(), &facts) == 0 && contains(local, static_cast<std::uint32_t>(facts.f_type));
 }
 
 /// False if files there cannot be locked, as on Lustre without `flock`. True if nothing can be written there to try.

@@ -1,6 +1,7 @@
 #include "core/table.h"
 
 #include "core/csv.h"
+#include "core/lists.h"
 #include "core/sizes.h"
 #include "core/text.h"
 
@@ -120,8 +121,7 @@ Json toJson(const Table& table) {
 }
 
 std::string csvOf(const Table& table) {
-    std::vector<Value> cells;
-    std::ranges::transform(table.columns, std::back_inserter(cells), keyOf);
+    std::vector<Value> cells = listOf<Value>(table.columns, keyOf);
     std::string text = csvRow(cells);
     for (const Table::Row& row : table.rows) {
         std::ranges::transform(row, cells.begin(),

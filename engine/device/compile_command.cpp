@@ -2,6 +2,7 @@
 
 #include "core/cache.h"
 #include "core/hash.h"
+#include "core/lists.h"
 #include "device/cuda/hip_on_nvidia.h"
 #include "device/openmp/openmp_compiler.h"
 #include "device/source_text.h"
@@ -38,19 +39,19 @@ std::vector<std::string> compileCommand(const DeviceInfo& device, const KernelSp
     std::vector<std::string> command;
     if (!usesGrid(spec.language)) {
         command = OpenMpCompiler::command(spec.language).arguments;
-        command.insert(command.end(), {"-fPIC", "-fvisibility=hidden", "-c", "-x", nameOf(spec.language)});
+        append(command, {"-fPIC", "-fvisibility=hidden", "-c", "-x", nameOf(spec.language)});
     } else if (spec.language == Language::OpenCl) {
         command = {"clang", "-c", "-x", "cl"};
     } else if (device.isNvidiaGpu()) {
         command = {"nvcc", "-arch=" + device.architecture, "-cubin", "-x", "cu"};
         if (spec.language == Language::Hip) {
             const char* header = "hip/hip_runtime.h";
-            command.insert(command.end(), {"-I" + keepSource(header, cuda::hipOnNvidia).string(), "-include", header});
+            append(command, {"-I" + keepSource(header, cuda::hipOnNvidia).string(), "-include", header});
         }
     } else {
         command = {"hipcc", "--offload-arch=" + device.architecture, "--genco", "-x", "hip"};
     }
-    std::ranges::move(spec.compilerArguments(), std::back_inserter(command));
+    append(command, spec.compilerArguments());
     const PreparedSource source = prepareSource(spec, folder);
     const std::string instantiation = instantiationOf(spec);
     if (!source.changed && instantiation.empty()) {

@@ -1,5 +1,7 @@
 #include "device/include_folders.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <array>
 #include <sstream>
@@ -30,8 +32,7 @@ std::vector<Path> includeFoldersOfEnvironment() {
     for (const char* name : {"CC", "CXX", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "POCL_EXTRA_BUILD_FLAGS",
                              "HIPRTC_COMPILE_OPTIONS_APPEND"}) {
         std::istringstream words(environmentVariable(name).value_or(""));
-        std::ranges::move(includeFoldersIn({std::istream_iterator<std::string>(words), {}}),
-                          std::back_inserter(folders));
+        append(folders, includeFoldersIn({std::istream_iterator<std::string>(words), {}}));
     }
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
         const std::optional<std::string> list = environmentVariable(name);

@@ -1,5 +1,6 @@
 #include "device/kernel_spec.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -92,7 +93,7 @@ std::vector<std::string> KernelSpec::compilerArguments() const {
     for (const NamedValue& define : defines) {
         all.push_back("-D" + define.name + "=" + toMacroBody(define.value));
     }
-    all.insert(all.end(), options.begin(), options.end());
+    append(all, options);
     return all;
 }
 

@@ -1,6 +1,7 @@
 #include "device/source_text.h"
 
 #include "core/hash.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "core/text_start.h"
 #include "device/include_folders.h"
@@ -98,7 +99,7 @@ public:
     SourcePreparer(const KernelSpec& spec, const Path& folder)
         : folder_(folder), mainFolder_(Path(spec.file).parent_path()), searched_(includeFoldersIn(spec.options)) {
         std::ranges::transform(spec.defines, std::inserter(parameters_, parameters_.end()), &NamedValue::name);
-        std::ranges::move(includeFoldersOfEnvironment(), std::back_inserter(searched_));
+        append(searched_, includeFoldersOfEnvironment());
     }
 
     PreparedSource prepare(const Path& file) && {
@@ -135,7 +136,7 @@ private:
                 undefined[line.macro()] = &line;
             } else if (line.directive == "define" && parameters_.contains(line.macro())) {
                 const auto undefinition = undefined.extract(line.macro());
-                if (std::ranges::count(tested, true) > 0) {
+                if (contains(tested, true)) {
                     continue;
                 }
                 overridden_.emplace_back(line.macro(), Location{(folder_ / file).lexically_normal(), line.number});

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/files.h"
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <cstdlib>
@@ -42,9 +43,7 @@ std::vector<KernelResources> takePtxasReport(std::string& log, const std::vector
         }
     }
     log = trimmed(rest);
-    std::vector<KernelResources> resources;
-    std::ranges::transform(entries, std::back_inserter(resources), [&](const auto& entry) { return byEntry[entry]; });
-    return resources;
+    return listOf(entries, [&](const auto& entry) { return byEntry[entry]; });
 }
 
 std::string outputOf(const Command& command) {

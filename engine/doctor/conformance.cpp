@@ -1,6 +1,7 @@
 #include "doctor/conformance.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "device/backends.h"
 #include "device/built_in.h"
 #include "device/division.h"
@@ -413,10 +414,10 @@ SelftestCases conformanceCases(const DeviceInfo& device) {
     };
     const Capabilities can = capabilitiesOf(device);
     if (!can.callsHostFunctions) {
-        cases.insert(cases.end(), {{"launches in three dimensions", launchesInThreeDimensions},
-                                   {"shares memory within a block", sharesMemoryInABlock},
-                                   {"gives a block all of its shared memory", givesAllItsSharedMemory},
-                                   {"survives a refused launch", survivesARefusedLaunch}});
+        append(cases, {{"launches in three dimensions", launchesInThreeDimensions},
+                       {"shares memory within a block", sharesMemoryInABlock},
+                       {"gives a block all of its shared memory", givesAllItsSharedMemory},
+                       {"survives a refused launch", survivesARefusedLaunch}});
     }
     if (isDivisible(device)) {
         cases.push_back({"shares its buffers with its parts and with an urgent queue", sharesBuffersWithItsParts});

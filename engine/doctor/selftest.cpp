@@ -1,6 +1,7 @@
 #include "doctor/selftest.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "doctor/conformance.h"
 #include "doctor/division_cases.h"
@@ -21,7 +22,7 @@ struct RunSelftestCase {
 SelftestCases casesFor(const DeviceInfo& device) {
     SelftestCases cases;
     for (const auto more : {conformanceCases, runtimeCases, divisionCases}) {
-        std::ranges::copy(more(device), std::back_inserter(cases));
+        append(cases, more(device));
     }
     return cases;
 }

@@ -1,5 +1,6 @@
 #include "graph/applied_plan.h"
 
+#include "core/lists.h"
 #include "device/division.h"
 #include "graph/comparison.h"
 #include "partition/simulation/simulator.h"
@@ -61,8 +62,7 @@ struct Arrangement {
     Arrangement(const partition::Layout& layout, const DeviceInfo& device)
         : layout(layout), onHost(tasks::computesOnHost(device)),
           streams(layout.whole && !onHost && layout.queues > 1 ? std::min(layout.queues, mostStreams) : 0) {
-        std::vector<std::int64_t> counts;
-        std::ranges::transform(layout.domains, std::back_inserter(counts), &partition::Domain::count);
+        const std::vector<std::int64_t> counts = listOf<std::int64_t>(layout.domains, &partition::Domain::count);
         const int lowest = std::ranges::min(layout.kernels, {}, &partition::Layout::Place::rank).rank;
         priorities.resize(streams);
         for (std::size_t kernel = 0; kernel < layout.kernels.size() && streams > 0; ++kernel) {
@@ -116,7 +116,7 @@ partition::Outcome predict(partition::Scenario scenario, const Arrangement& arra
         }
         kernel.queue = static_cast<std::int64_t>(place);
         const std::size_t before = std::exchange(latest[kernel.subDevice], place);
-        if (!arrangement.onHost && before != partition::nobody && std::ranges::count(kernel.after, before) == 0) {
+        if (!arrangement.onHost && before != partition::nobody && !contains(kernel.after, before)) {
             kernel.after.push_back(before);
         }
     }

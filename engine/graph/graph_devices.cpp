@@ -1,5 +1,6 @@
 #include "graph/graph_devices.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "kernel/kinds/kinds.h"
@@ -12,8 +13,7 @@ namespace tutti {
 
 bool suits(const Implementation& implementation, const DeviceInfo& device) {
     const Language language = implementation.function.language;
-    return kindOf(language).sharesBuffers() &&
-           std::ranges::count(findBackend(device.backend).languages, language) > 0 &&
+    return kindOf(language).sharesBuffers() && contains(findBackend(device.backend).languages, language) &&
            implementation.allows(device.type);
 }
 
@@ -42,7 +42,7 @@ std::vector<DeviceInfo> devicesForGraph(const GraphPlan& plan, const std::string
         const std::shared_ptr<AgentConnection> connection = connectTo(findHost(host), warn);
         hosts[host] =
             std::make_shared<RemoteWorkspace>(connection, plan.project.folder(), RemoteWorkspace::Files::Sent, 0);
-        std::ranges::move(discoverOn(*connection, stop).devices, std::back_inserter(present));
+        append(present, std::move(discoverOn(*connection, stop).devices));
     }
     std::vector<DeviceInfo> devices = tasks::chooseDevices(present, names);
     if (names.empty()) {
@@ -90,8 +90,7 @@ std::vector<tasks::DeviceMask> wantedDevices(const GraphPlan& plan, const std::v
             }
         }
         if (mask == 0) {
-            std::vector<std::string> ids;
-            std::ranges::transform(devices, std::back_inserter(ids), &DeviceInfo::id);
+            const std::vector<std::string> ids = listOf(devices, &DeviceInfo::id);
             throw Error::badInput(
                 fmt::format("none of the devices ({}) can run task '{}': {}", join(ids, ", "), task.name, reason),
                 task.where);

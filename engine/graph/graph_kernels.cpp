@@ -1,6 +1,7 @@
 #include "graph/graph_kernels.h"
 
 #include "core/hash.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "graph/graph_winners.h"
@@ -170,8 +171,8 @@ private:
         checkMemory(own, device.id, device.memoryBytes, use.where);
         if (hasContents) {
             LoadedArguments loaded(task, stop_);
-            std::ranges::copy(loaded.data(), std::back_inserter(made_.data));
-            std::ranges::move(loaded.complete(spec, configuration), std::back_inserter(made_.data));
+            append(made_.data, loaded.data());
+            append(made_.data, loaded.complete(spec, configuration));
         }
     }
 

@@ -1,5 +1,6 @@
 #include "graph/graph_plan.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "project/graph/scope.h"
 #include "project/plan/plan.h"
@@ -9,13 +10,6 @@
 
 namespace tutti {
 namespace {
-
-template <typename Items, typename Name>
-std::vector<std::string> namesOf(const Items& items, Name name) {
-    std::vector<std::string> names;
-    std::ranges::transform(items, std::back_inserter(names), name);
-    return names;
-}
 
 std::string hintAmong(const std::string& name, const std::vector<std::string>& known) {
     const std::string hint = suggestion(name, known);
@@ -154,7 +148,7 @@ public:
             const auto [first, last] = named.equal_range(name);
             if (first == last) {
                 throw Error::badInput(fmt::format("there is no task '{}' to come after{}", name,
-                                                  suggestion(name, namesOf(plan_.tasks, &PlannedTask::name))),
+                                                  suggestion(name, listOf(plan_.tasks, &PlannedTask::name))),
                                       *where);
             }
             for (auto one = first; one != last; ++one) {
@@ -209,7 +203,7 @@ private:
         if (found == buffers_.end()) {
             throw Error::badInput(
                 fmt::format("the graph has no buffer '{}'{}", mention.name,
-                            hintAmong(mention.name, namesOf(buffers_, [](const auto& one) { return one.first; }))),
+                            hintAmong(mention.name, listOf(buffers_, [](const auto& one) { return one.first; }))),
                 where);
         }
         PlannedBuffer& buffer = plan_.buffers[found->second];
@@ -249,7 +243,7 @@ private:
         const auto kernel = std::ranges::find(kernels, step.kernel, &ProjectKernel::name);
         if (kernel == kernels.end()) {
             throw Error::badInput(fmt::format("the project has no kernel '{}'{}", step.kernel,
-                                              hintAmong(step.kernel, namesOf(kernels, &ProjectKernel::name))),
+                                              hintAmong(step.kernel, listOf(kernels, &ProjectKernel::name))),
                                   step.where);
         }
         NamedValues size = kernel->implementations.front().sizes.front();
@@ -262,7 +256,7 @@ private:
             const auto own = std::ranges::find(size, name, &NamedValue::name);
             if (own == size.end()) {
                 throw Error::badInput(fmt::format("kernel '{}' has no size '{}'{}", step.kernel, name,
-                                                  hintAmong(name, namesOf(size, &NamedValue::name))),
+                                                  hintAmong(name, listOf(size, &NamedValue::name))),
                                       expression.where);
             }
             own->value = scope_.value(expression);
@@ -280,9 +274,9 @@ private:
         PlannedStep planned{useFor(step)};
         const std::vector<ArgumentSpec>& declared = plan_.uses[*planned.use].arguments;
         for (const auto& [name, expression] : step.arguments) {
-            if (std::ranges::count(declared, name, &ArgumentSpec::name) == 0) {
+            if (!contains(declared, name, &ArgumentSpec::name)) {
                 throw Error::badInput(fmt::format("kernel '{}' has no argument '{}'{}", step.kernel, name,
-                                                  hintAmong(name, namesOf(declared, &ArgumentSpec::name))),
+                                                  hintAmong(name, listOf(declared, &ArgumentSpec::name))),
                                       expression.where);
             }
         }
@@ -336,7 +330,7 @@ GraphPlan GraphPlan::of(const Project& project, const std::vector<Setting>& sett
         throw Error::badInput("this project has no \"graph\" of tasks; `tutti tune` tunes its kernels", {project.file});
     }
     const GraphSpec& graph = *project.graph;
-    checkSettings(settings, namesOf(graph.size, &SpaceOutline::Entry::name), graph.where);
+    checkSettings(settings, listOf(graph.size, &SpaceOutline::Entry::name), graph.where);
     GraphPlan plan{project, Space(SpaceOutline{graph.size}, project.file, {settings}), settings};
     for (const auto& [name, text, where] : graph.size) {
         plan.size.push_back({name, plan.space.evaluate(plan.space.addFormula(name, where))});

@@ -1,6 +1,7 @@
 #include "graph/graph_service.h"
 
 #include "core/compression.h"
+#include "core/lists.h"
 #include "device/backends.h"
 #include "graph/comparison.h"
 #include "graph/graph_data.h"
@@ -143,9 +144,8 @@ private:
                 return step.use && request.triedUses.contains(*step.use);
             });
             for (const PlannedStep& step : planned.steps) {
-                std::vector<runtime::Argument> arguments;
-                std::ranges::transform(step.arguments, std::back_inserter(arguments),
-                                       [&](const auto& one) { return argumentOf(one); });
+                std::vector<runtime::Argument> arguments =
+                    listOf(step.arguments, [&](const auto& one) { return argumentOf(one); });
                 if (step.use) {
                     const auto& global = plan_.uses[*step.use].global;
                     task.kernel((serial && !onTrial ? referenceKernels_ : kernels_)[*step.use],

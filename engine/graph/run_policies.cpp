@@ -1,4 +1,5 @@
 // Which policies a run names, and the plugins that hold them.
+#include "core/lists.h"
 #include "core/text.h"
 #include "graph/graph_service.h"
 #include "graph/run_graph.h"
@@ -86,7 +87,7 @@ RunPolicies resolvePolicies(const GraphPlan& plan, const RunRequest& request, co
         return own ? checked({own->text, kind, own->where}, usual) : usual;
     };
     for (const std::string& policy : request.policies) {
-        if (std::ranges::count(resolved.policies, policy) == 0) {
+        if (!contains(resolved.policies, policy)) {
             resolved.policies.push_back(checked({policy, PolicyKind::Device}));
         }
     }

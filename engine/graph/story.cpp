@@ -130,7 +130,7 @@ Table Story::kernelTable(const GraphPlan& plan) const {
         }
     }
     for (const auto& [kernel, times] : sums) {
-        std::ranges::copy(times, std::back_inserter(table.rows.emplace_back(1, kernel)));
+        append(table.rows.emplace_back(1, kernel), times);
     }
     return table;
 }

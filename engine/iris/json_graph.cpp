@@ -1,4 +1,5 @@
 // Binds a JSON graph to a program's inputs.
+#include "core/lists.h"
 #include "core/text.h"
 #include "iris/session.h"
 #include "project/graph/iris_graph.h"
@@ -15,9 +16,8 @@ public:
         using Kind = IrisGraph::Command::Kind;
         try {
             if (command.kind == Kind::Kernel) {
-                std::vector<runtime::Argument> arguments;
-                std::ranges::transform(command.parameters, std::back_inserter(arguments),
-                                       [this](const auto& one) { return argumentOf(one); });
+                std::vector<runtime::Argument> arguments =
+                    listOf(command.parameters, [this](const auto& one) { return argumentOf(one); });
                 session_.addKernel(task, command.kernel, rangeOf(command), std::move(arguments));
             } else if (command.kind == Kind::Flush) {
                 session_.addFlush(task, memoryOf(command.deviceMemory));

@@ -93,7 +93,7 @@ SweepOutcome tuneGraph(const GraphPlan& plan, const TuneRequest& request, RunCon
             };
         }
         SweepOutcome outcome = tuneProject(plan.project, own, control, observer);
-        std::ranges::move(outcome.devices, std::back_inserter(all.devices));
+        append(all.devices, std::move(outcome.devices));
         all.stopped = outcome.stopped;
         if (all.stopped) {
             return all;

@@ -1,5 +1,6 @@
 #include "loop/hot_kernels.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "trace/analysis/analysis.h"
@@ -23,7 +24,7 @@ void findInProject(HotKernel& hot, const Project& project) {
             const Language language = one.function.language;
             return backend.empty()
                        ? kernel.name == hot.name || bareFunction(one.function.name().text) == bareFunction(hot.name)
-                       : kernel.name == hot.name && std::ranges::count(findBackend(backend).languages, language) > 0;
+                       : kernel.name == hot.name && contains(findBackend(backend).languages, language);
         };
         // Another profiler's kernels are a GPU's.
         const auto found = std::ranges::max_element(kernel.implementations, {}, [&](const Implementation& one) {

@@ -1,5 +1,6 @@
 #include "loop/reports.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "project/result_files.h"
 
@@ -33,7 +34,7 @@ void checkReport(const Path& output) {
 
 void writeReport(const Path& output, const std::vector<std::string>& subject, const std::stop_token& stop) {
     std::vector<std::string> arguments{reportHelper(), output};
-    arguments.insert(arguments.end(), subject.begin(), subject.end());
+    append(arguments, subject);
     const Finished finished = runToEnd({arguments}, stop);
     if (finished.exit.signal != 0) {
         throw Error::failure("tutti-report " + finished.exit.describe());

@@ -1,6 +1,7 @@
 #include "online/code_server.h"
 
 #include "core/hash.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/openmp/openmp_compiler.h"
@@ -28,8 +29,7 @@ std::vector<std::string> libraryCompiler(const Path& file) {
     std::vector<std::string> command;
     if (isFortran(file)) {
         command = wordsOf(environmentVariable("FC").value_or("gfortran"));
-        command.insert(command.end(),
-                       {"-O3", nativeTarget, "-fopenmp", "-cpp", "-J" + std::string(outputFolderPlaceholder)});
+        append(command, {"-O3", nativeTarget, "-fopenmp", "-cpp", "-J" + std::string(outputFolderPlaceholder)});
     } else if (language == Language::C || language == Language::Cpp) {
         command = OpenMpCompiler::command(*language).arguments;
     } else {
@@ -39,7 +39,7 @@ std::vector<std::string> libraryCompiler(const Path& file) {
         outputOf({{command.front(), "--version"}}).find("Free Software") != std::string::npos) {
         command.emplace_back("-fno-gnu-unique");
     }
-    command.insert(command.end(), {"-shared", "-fPIC", "-Wl,-Bsymbolic"});
+    append(command, {"-shared", "-fPIC", "-Wl,-Bsymbolic"});
     return command;
 }
 
@@ -72,7 +72,7 @@ CodeServer::Source CodeServer::sourceOf(const Code& code, const DeviceInfo& devi
     if (code.onGpu) {
         source.language = languageOfFile(code.file).value_or(Language::Program);
         if ((source.language != Language::Cuda && source.language != Language::Hip) ||
-            std::ranges::count(findBackend(device.backend).languages, source.language) == 0) {
+            !contains(findBackend(device.backend).languages, source.language)) {
             throw Error::badInput(
                 fmt::format("a kernel's file must be CUDA or HIP, by its ending, and suit {}", device.id), {code.file});
         }
@@ -121,8 +121,8 @@ KernelSpec CodeServer::specOf(const Source& source, const Configuration& configu
     }
     if (!source.code.onGpu) {
         std::vector<std::string> command = source.compiler;
-        command.insert(command.end(), {"-o", std::string(outputPlaceholder), Path(".") / spec.file});
-        std::ranges::move(spec.compilerArguments(), std::back_inserter(command));
+        append(command, {"-o", std::string(outputPlaceholder), Path(".") / spec.file});
+        append(command, spec.compilerArguments());
         command.emplace_back("-lm");
         // With no name, the functions of one file share a build.
         spec = KernelSpec{Language::Program, spec.file, spec.sourceHash, command}.addStep({});

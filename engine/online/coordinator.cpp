@@ -1,6 +1,7 @@
 #include "online/coordinator.h"
 
 #include "core/encoding.h"
+#include "core/lists.h"
 #include "store/summary.h"
 
 #include <algorithm>
@@ -252,10 +253,8 @@ void Coordinator::step(std::span<const Report> reports) {
 
 void Coordinator::settle() {
     const OnlineSearch& search = search_.value();
-    std::vector<Configuration> configurations;
-    for (const Row row : search.path().rows) {
-        configurations.push_back(problem_.table().configuration(row));
-    }
+    std::vector<Configuration> configurations =
+        listOf(search.path().rows, [&](Row row) { return problem_.table().configuration(row); });
     saver_.notePath(search.path(), std::move(configurations));
     if (search.best()) {
         // Finding the same winner again shows that the drift was noise, or fell on every configuration alike.

@@ -1,6 +1,7 @@
 #include "online/participant.h"
 
 #include "core/encoding.h"
+#include "core/lists.h"
 #include "core/statistics.h"
 #include "core/text.h"
 
@@ -207,8 +208,7 @@ std::size_t Participant::placeOf(const char* name) const {
     requireStart();
     const auto found = std::ranges::find(values_, std::string_view(name), &NamedValue::name);
     if (found == values_.end()) {
-        std::vector<std::string> names;
-        std::ranges::transform(values_, std::back_inserter(names), &NamedValue::name);
+        const std::vector<std::string> names = listOf(values_, &NamedValue::name);
         throw Misuse(TUTTI_UNKNOWN_NAME,
                      fmt::format("there is no parameter '{}'; the space has {}", name, tutti::join(names, ", ")));
     }

@@ -1,5 +1,6 @@
 #include "online/setup.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "store/goal.h"
 
@@ -106,7 +107,7 @@ Setup::Setup(std::string title) : name(std::move(title)) {
 void Setup::addParameter(const std::string& parameter, const std::string& values) {
     refuseMixing(spaceFile.has_value());
     checkName(parameter);
-    if (std::ranges::count(outline.parameters, parameter, &SpaceOutline::Entry::name) > 0) {
+    if (contains(outline.parameters, parameter, &SpaceOutline::Entry::name)) {
         throw Error::badInput(fmt::format("the parameter '{}' is declared twice", parameter));
     }
     outline.parameters.push_back({parameter, values, {"the values of " + parameter}});
@@ -131,7 +132,7 @@ void Setup::setConstant(const std::string& constant, const std::string& value) {
 }
 
 void Setup::addCode(Code code) {
-    if (std::ranges::count(codes, code.name, &Code::name) > 0) {
+    if (contains(codes, code.name, &Code::name)) {
         throw Error::badInput(fmt::format("'{}' is added twice", code.name));
     }
     codes.push_back(std::move(code));

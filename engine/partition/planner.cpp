@@ -1,5 +1,6 @@
 #include "partition/planner.h"
 
+#include "core/lists.h"
 #include "core/run_control.h"
 #include "core/text.h"
 #include "device/capabilities.h"
@@ -47,9 +48,7 @@ public:
         }
         std::ranges::stable_sort(best_, {},
                                  [](const auto& entry) { return std::pair(entry.first[0], entry.first[1]); });
-        std::vector<Plan> plans;
-        std::ranges::transform(best_, std::back_inserter(plans), [](auto& entry) { return std::move(entry.second); });
-        return plans;
+        return listOf(best_, [](auto& entry) { return std::move(entry.second); });
     }
 
 private:

@@ -1,5 +1,6 @@
 #include "partition/tables.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <fmt/format.h>
@@ -138,8 +139,8 @@ Table planTable(const std::vector<partition::Plan>& plans, const partition::Goal
         Table::Row row{plan.kind, plan.assessment.makespan, plan.assessment.utilization, fairnessText(plan.assessment)};
         if (timely) {
             const KernelVerdict& verdict = plan.assessment.kernels[goal.kernel];
-            row.insert(row.end(), {verdict.latency95, missedText(plan.scenario.kernels[goal.kernel], verdict),
-                                   plan.assessment.endWithout(goal.kernel)});
+            append(row, {verdict.latency95, missedText(plan.scenario.kernels[goal.kernel], verdict),
+                         plan.assessment.endWithout(goal.kernel)});
         }
         row.emplace_back(plan.describe());
         table.add(std::move(row));

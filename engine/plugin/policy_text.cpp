@@ -1,4 +1,5 @@
 // "name:key=value,key=value", which is how a policy is written everywhere.
+#include "core/lists.h"
 #include "core/text.h"
 #include "plugin/plugin.h"
 
@@ -36,7 +37,7 @@ Value parameterValue(const PluginParameter& parameter, const std::string& text, 
     };
     if (std::holds_alternative<std::string>(parameter.initial)) {
         const std::string value = json.is_string() ? json.get<std::string>() : text;
-        if (!parameter.choices.empty() && std::ranges::count(parameter.choices, value) == 0) {
+        if (!parameter.choices.empty() && !contains(parameter.choices, value)) {
             throw refuse("one of " + join(parameter.choices, ", "));
         }
         return value;

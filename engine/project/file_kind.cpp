@@ -2,12 +2,12 @@
 
 #include "core/file_start.h"
 #include "core/foreign_formats.h"
+#include "core/lists.h"
 #include "core/text_start.h"
 #include "device/kernel_spec.h"
 #include "store/formats/formats.h"
 #include "trace/formats/formats.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti {
@@ -75,7 +75,7 @@ FileType typeOfFile(const Path& path) {
 
 FileType expectKind(const Path& path, std::initializer_list<FileKind> wanted) {
     FileType type = typeOfFile(path);
-    if (!type.description.empty() && std::ranges::count(wanted, type.kind) == 0) {
+    if (!type.description.empty() && !contains(wanted, type.kind)) {
         throw Error::badInput(type.description, {path});
     }
     return type;

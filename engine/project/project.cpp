@@ -63,7 +63,7 @@ void ProjectKernel::count(const std::string& counter) {
 
 void ProjectKernel::countForGoal() {
     const auto adopt = [this](std::string& column) {
-        const bool own = std::ranges::count(recorded, column) > 0 ||
+        const bool own = contains(recorded, column) ||
                          std::ranges::any_of(metrics, [&](const auto& metric) { return metric.first == column; });
         if (const auto counter = own ? std::nullopt : counterNamedBy(column)) {
             count(*counter);

@@ -1,5 +1,6 @@
 #include "project/project_files.h"
 
+#include "core/lists.h"
 #include "device/include_folders.h"
 #include "project/graph/graph_spec.h"
 #include "project/graph/scope.h"
@@ -46,8 +47,7 @@ public:
 
     void addPlanned(const TuningTask& task) {
         for (const KernelSource& source : {task.kernel, task.reference.value_or(task.kernel)}) {
-            std::vector<std::string> words;
-            std::ranges::transform(source.options, std::back_inserter(words), &TextTemplate::text);
+            const std::vector<std::string> words = listOf(source.options, &TextTemplate::text);
             addSources(*source.files, source.file, words);
         }
         for (const ArgumentPlan& argument : task.arguments) {

@@ -1,5 +1,6 @@
 #include "project/project_reader.h"
 
+#include "core/lists.h"
 #include "core/stored_formats.h"
 #include "core/text.h"
 #include "kernel/kinds/program.h"
@@ -81,8 +82,7 @@ std::vector<ProjectStep> readSteps(const JsonNode& node, const ProjectFunction& 
 
 /// Refuses a step that names an argument which the kernel lacks.
 void checkStepArguments(const ProjectFunction& function, const ProjectKernel& kernel) {
-    std::vector<std::string> known;
-    std::ranges::transform(kernel.arguments, std::back_inserter(known), &ProjectArgument::name);
+    const std::vector<std::string> known = listOf(kernel.arguments, &ProjectArgument::name);
     for (const ProjectStep& step : function.steps) {
         for (const ProjectExpression& name : step.arguments.value_or(ProjectExpressions())) {
             if (std::ranges::count(known, name.text) != 1) {
@@ -215,9 +215,9 @@ Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, 
 
 void readGoal(const JsonNode& node, ProjectKernel& kernel) {
     std::vector<std::string> columns = usualColumns();
-    columns.insert(columns.end(), {"status", "samples", "throttled", tuningColumn, passedOverColumn});
+    append(columns, {"status", "samples", "throttled", tuningColumn, passedOverColumn});
     const auto claim = [&](const JsonNode& name) {
-        if (std::ranges::count(columns, name.text()) > 0) {
+        if (contains(columns, name.text())) {
             name.refuse(fmt::format("results already have a column '{}'", name.text()));
         }
         return columns.emplace_back(name.text());
@@ -237,7 +237,7 @@ void readGoal(const JsonNode& node, ProjectKernel& kernel) {
     kernel.goal = Goal::parse(node.get("objectives", std::vector<std::string>()), {});
     for (const JsonNode& limit : node.listAt("limits")) {
         try {
-            std::ranges::move(Limit::parseAll(limit.text()), std::back_inserter(kernel.goal.limits));
+            append(kernel.goal.limits, Limit::parseAll(limit.text()));
         } catch (const Error& error) {
             limit.refuse(error.cause());
         }
@@ -340,7 +340,7 @@ Project readProject(const JsonDocument& document, const Path& file) {
                     .description = root.get<std::string>("description", "")};
     for (const JsonNode& node : root["kernels"].items()) {
         ProjectKernel kernel = readKernel(node, project.folder());
-        if (std::ranges::count(project.kernels, kernel.name, &ProjectKernel::name) > 0) {
+        if (contains(project.kernels, kernel.name, &ProjectKernel::name)) {
             node["name"].refuse(fmt::format("two kernels are called '{}'", kernel.name));
         }
         project.kernels.push_back(std::move(kernel));

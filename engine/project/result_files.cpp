@@ -1,5 +1,6 @@
 #include "project/result_files.h"
 
+#include "core/lists.h"
 #include "project/file_kind.h"
 #include "project/plan/space_source.h"
 #include "space/interpretation.h"
@@ -11,8 +12,7 @@ namespace {
 /// Those of the implementations that it may have come from: as they are written, and as its last sweep's settings
 /// changed them.
 std::vector<Space> spacesOf(const Project& project, const Experiment& experiment) {
-    std::vector<Setting> settings;
-    std::ranges::transform(experiment.search.settings, std::back_inserter(settings), Setting::parse);
+    const std::vector<Setting> settings = listOf(experiment.search.settings, Setting::parse);
     std::vector<Space> spaces;
     for (const Implementation& implementation : project.kernel(experiment.kernel).implementations) {
         const ProjectFunction& function = implementation.function;

@@ -1,5 +1,6 @@
 #include "runtime/core.h"
 
+#include "core/lists.h"
 #include "runtime/graph_links.h"
 #include "runtime/memory/memory_state.h"
 #include "runtime/policies/learning.h"
@@ -144,11 +145,8 @@ TaskId Core::submit(const runtime::Task& task) {
 }
 
 std::vector<TaskId> Core::submit(const runtime::Graph& graph) {
-    std::vector<Submission> submissions;
-    submissions.reserve(graph.size());
-    for (const runtime::Task& task : Inside::tasks(graph)) {
-        submissions.push_back(prepare(task));
-    }
+    std::vector<Submission> submissions =
+        listOf(Inside::tasks(graph), [&](const runtime::Task& task) { return prepare(task); });
     const GraphLinks links = linksOf(graph);
     if (std::ranges::any_of(submissions, [](const Submission& one) { return one.placer->plans(); })) {
         plan(*machine, links, submissions);

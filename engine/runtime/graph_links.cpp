@@ -1,5 +1,7 @@
 #include "runtime/graph_links.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
@@ -51,8 +53,7 @@ public:
     void follow(Hazards::Wait wait) override { before_.push_back(wait.earlier - 1); }
 
     Hazards::Id join(std::span<const Hazards::Wait> waits) override {
-        std::vector<std::size_t> joined;
-        std::ranges::transform(waits, std::back_inserter(joined), [](Hazards::Wait wait) { return wait.earlier - 1; });
+        std::vector<std::size_t> joined = listOf(waits, [](Hazards::Wait wait) { return wait.earlier - 1; });
         links_.nodeOrder.push_back(links_.predecessors.size());
         links_.predecessors.push_back(distinct(joined));
         return links_.predecessors.size();
@@ -100,8 +101,7 @@ std::vector<std::size_t> GraphLinks::tasksFrom(std::size_t node, const Adjacency
 }
 
 std::string Cycle::describe(const std::function<std::string(std::size_t task)>& nameOf) const {
-    std::vector<std::string> names;
-    std::ranges::transform(tasks, std::back_inserter(names), nameOf);
+    const std::vector<std::string> names = listOf(tasks, nameOf);
     return describeCycle(names);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/history.h"
 
 #include "core/cache.h"
+#include "core/lists.h"
 #include "core/statistics.h"
 #include "core/stored_formats.h"
 
@@ -139,8 +140,8 @@ void History::write() {
                                       historyApplicationId, formatVersion));
         }
         std::vector<sql::Parameter> columns = columnsOf(key);
-        columns.insert(columns.end(), {textOf(timing.kernel), textOf(timing.toDevice), textOf(timing.toHost),
-                                       timing.passedOver.load()});
+        append(columns,
+               {textOf(timing.kernel), textOf(timing.toDevice), textOf(timing.toHost), timing.passedOver.load()});
         database->query("INSERT OR REPLACE INTO timings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", columns).next();
         entry.stored = fingerprintOf(timing);
     }

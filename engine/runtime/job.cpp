@@ -1,5 +1,6 @@
 #include "runtime/job.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "runtime/kernels/side_by_side.h"
 #include "runtime/memory/memory_state.h"
@@ -31,7 +32,7 @@ std::uint64_t footprintOf(const Step& step) {
     std::uint64_t bytes = 0;
     for (const runtime::Argument& argument : step.arguments) {
         const MemoryState* memory = Inside::state(argument.memory);
-        if (memory != nullptr && std::ranges::count(seen, memory) == 0) {
+        if (memory != nullptr && !contains(seen, memory)) {
             bytes += seen.emplace_back(memory)->size();
         }
     }
@@ -143,7 +144,7 @@ std::span<const Option> Job::optionsOn(std::size_t device, std::size_t step) con
 }
 
 void Job::probe(Timing& timing) {
-    if (std::ranges::count(probes_, &timing) == 0) {
+    if (!contains(probes_, &timing)) {
         ++probes_.emplace_back(&timing)->probing;
     }
 }

@@ -1,6 +1,7 @@
 #include "runtime/machine.h"
 
 #include "core/cache.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 
@@ -23,7 +24,7 @@ std::vector<std::string> namesIn(const std::string& list) {
         }
         std::vector<std::string> known{"all", "cpu", "gpu", "accelerator"};
         std::ranges::transform(backendKinds(), std::back_inserter(known), &BackendKind::name);
-        if (name.find(':') == std::string::npos && std::ranges::count(known, name) == 0) {
+        if (name.find(':') == std::string::npos && !contains(known, name)) {
             throw Error::badInput(
                 fmt::format("'{}' is not a device's id, such as cuda:0, nor one of {}", name, join(known, ", ")));
         }
@@ -176,10 +177,8 @@ DeviceMask Machine::select(const std::string& names) const {
 }
 
 std::string Machine::idsOf(DeviceMask mask) const {
-    std::vector<std::string> ids;
-    for (const std::size_t device : devicesIn(mask & all())) {
-        ids.push_back(facts[device].id);
-    }
+    const std::vector<std::string> ids =
+        listOf(devicesIn(mask & all()), [&](std::size_t device) { return facts[device].id; });
     return join(ids, ", ");
 }
 
@@ -194,12 +193,10 @@ bool isNamedBy(const DeviceInfo& device, const std::string& names) {
 }
 
 std::vector<DeviceInfo> chooseDevices(std::vector<DeviceInfo> present, const std::string& names) {
-    std::vector<std::string> ids;
-    std::ranges::transform(present, std::back_inserter(ids), &DeviceInfo::id);
+    const std::vector<std::string> ids = listOf(present, &DeviceInfo::id);
     const std::vector<std::string> wanted = namesIn(names.empty() ? "all" : names);
     // One on another machine is used only if its own id is given.
-    std::erase_if(present,
-                  [&](const DeviceInfo& one) { return one.isRemote() && std::ranges::count(wanted, one.id) == 0; });
+    std::erase_if(present, [&](const DeviceInfo& one) { return one.isRemote() && !contains(wanted, one.id); });
     for (const std::string& name : wanted) {
         if (std::ranges::none_of(present, [&](const DeviceInfo& device) { return hasName(device, name); })) {
             throw Error::badInput(fmt::format("there is no device '{}' here, only {}", name, join(ids, ", ")));
@@ -230,7 +227,7 @@ std::vector<DeviceInfo> presentDevices() {
     std::vector<DeviceInfo> devices;
     for (const BackendKind& kind : backendKinds()) {
         try {
-            std::ranges::move(listDevices(kind.name), std::back_inserter(devices));
+            append(devices, listDevices(kind.name));
         } catch (const Error&) {
             continue; // `tutti devices` says why.
         }

@@ -1,4 +1,5 @@
 // The public classes that describe work, before any runtime has it.
+#include "core/lists.h"
 #include "runtime/kernels/side_by_side.h"
 
 #include <algorithm>
@@ -7,8 +8,7 @@
 namespace tutti::tasks {
 
 const Step* TaskDraft::firstKernel() const {
-    const auto found = std::ranges::find(steps, Step::Kind::Kernel, &Step::kind);
-    return found != steps.end() ? &*found : nullptr;
+    return findBy(steps, &Step::kind, Step::Kind::Kernel);
 }
 
 std::string_view TaskDraft::title() const {

@@ -1,7 +1,6 @@
 // Every row, in the table's order.
+#include "core/lists.h"
 #include "search/strategies.h"
-
-#include <algorithm>
 
 namespace tutti {
 namespace {
@@ -13,7 +12,7 @@ public:
     std::vector<Row> ask(std::size_t most) override {
         std::vector<Row> rows;
         for (; rows.size() < most && next_ < problem_.table->size(); ++next_) {
-            if (std::ranges::find(problem_.start, next_) == problem_.start.end()) {
+            if (!contains(problem_.start, next_)) {
                 rows.push_back(next_);
             }
         }

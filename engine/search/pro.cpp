@@ -1,5 +1,6 @@
 // Parallel Rank Ordering over a table's levels, with kN vertices for the N parameters that vary. A simplex that has
 // collapsed starts again elsewhere.
+#include "core/lists.h"
 #include "search/rank_ordering.h"
 #include "search/strategies.h"
 #include "search/untried_rows.h"
@@ -59,8 +60,7 @@ private:
 
     void advance() {
         constexpr int mostIterations = 200; // Projection could otherwise make it go round in circles.
-        std::vector<double> costs;
-        std::ranges::transform(trial_, std::back_inserter(costs), [this](Row row) { return costs_.at(row); });
+        const std::vector<double> costs = listOf(trial_, [this](Row row) { return costs_.at(row); });
         ordering_->tell(costs);
         if (ordering_->collapsed() || ordering_->iterations() > mostIterations) {
             restart({}, false);
@@ -124,10 +124,7 @@ private:
 
     void queueTrial() {
         const auto rowsAt = [this](const RankOrdering::Simplex& simplex) {
-            std::vector<Row> rows;
-            std::ranges::transform(simplex, std::back_inserter(rows),
-                                   [this](const Point& point) { return nearestValid(point); });
-            return rows;
+            return listOf(simplex, [this](const Point& point) { return nearestValid(point); });
         };
         trial_ = rowsAt(ordering_->trial());
         const std::size_t before = ordering_->move() == SimplexMove::Kind::Start && costs_.empty() ? 0 : chosen_;

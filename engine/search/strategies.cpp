@@ -1,8 +1,7 @@
 #include "search/strategies.h"
 
+#include "core/lists.h"
 #include "core/text.h"
-
-#include <algorithm>
 
 namespace tutti {
 namespace {
@@ -42,9 +41,9 @@ const std::vector<BuiltInStrategy>& builtInStrategies() {
 }
 
 const BuiltInStrategy* findBuiltInStrategy(const std::string& text) {
-    const auto found = std::ranges::find(builtInStrategies(), lowerCase(policyNameIn(text)),
-                                         [](const BuiltInStrategy& strategy) { return strategy.form.name; });
-    return found == builtInStrategies().end() ? nullptr : &*found;
+    return findBy(
+        builtInStrategies(), [](const BuiltInStrategy& strategy) { return strategy.form.name; },
+        lowerCase(policyNameIn(text)));
 }
 
 StrategyMaker builtInStrategy(const std::string& text, std::vector<std::string> others) {
@@ -53,11 +52,9 @@ StrategyMaker builtInStrategy(const std::string& text, std::vector<std::string> 
             return strategy->make(problem, values);
         };
     }
-    std::vector<std::string> names;
-    for (const BuiltInStrategy& strategy : builtInStrategies()) {
-        names.push_back(strategy.form.name);
-    }
-    std::ranges::move(others, std::back_inserter(names));
+    std::vector<std::string> names =
+        listOf(builtInStrategies(), [](const BuiltInStrategy& strategy) { return strategy.form.name; });
+    append(names, std::move(others));
     throw Error::badInput("unknown strategy '" + text + "'; choose from " + join(names, ", "));
 }
 

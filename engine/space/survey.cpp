@@ -1,5 +1,6 @@
 #include "space/survey.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -38,8 +39,7 @@ struct PairCounter : RowSink {
 
 /// Fills in the axis, and each value's cell.
 void divide(std::map<Value, std::size_t>& cells, SpaceMap::Axis& axis) {
-    std::vector<Value> values;
-    std::ranges::transform(cells, std::back_inserter(values), [](const auto& entry) { return entry.first; });
+    std::vector<Value> values = listOf(cells, [](const auto& entry) { return entry.first; });
     std::ranges::stable_sort(values, valueLess);
     const std::size_t width = (values.size() + SpaceMap::mostCells - 1) / SpaceMap::mostCells;
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -97,9 +97,7 @@ std::vector<Space::Condition> emptyingConditions(const Enumerator& enumerator) {
             needed.insert(condition);
         }
     }
-    std::vector<Space::Condition> found;
-    std::ranges::transform(needed, std::back_inserter(found), [&](std::size_t place) { return all[place]; });
-    return found;
+    return listOf(needed, [&](std::size_t place) { return all[place]; });
 }
 
 std::string whyEmpty(const Enumerator& enumerator) {

@@ -6,7 +6,7 @@ namespace tutti {
 namespace {
 
 bool hasAnyWord(const std::vector<std::string>& words, std::initializer_list<std::string_view> wanted) {
-    return std::ranges::any_of(words, [&](const std::string& word) { return isAnyOf(word, wanted); });
+    return std::ranges::any_of(words, [&](const std::string& word) { return contains(wanted, word); });
 }
 
 /// Work for each second, joule or watt. Its inverse, such as "ns per element", is not.

@@ -1,16 +1,13 @@
 // What a column's name says about it, in files that say no more.
 #pragma once
 
-#include <algorithm>
+#include "core/lists.h"
+
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace tutti {
-
-inline bool isAnyOf(const std::string& word, std::initializer_list<std::string_view> list) {
-    return std::ranges::count(list, word) > 0;
-}
 
 /// In lower case, and parted at all that is no letter or digit, and where a capital follows a small letter.
 std::vector<std::string> wordsOfHeading(const std::string& name);

@@ -1,6 +1,7 @@
 #include "store/goal.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -63,9 +64,7 @@ std::string spelledAsIn(const std::vector<std::string>& names, const std::string
             return *found;
         }
     }
-    const std::string hint = suggestion(name, names);
-    throw Error::badInput(fmt::format("there is no column '{}'{}", abridged(name, 80),
-                                      hint.empty() ? "; there are " + abridged(join(names, ", "), 600) : hint));
+    throw Error::badInput(fmt::format("there is no column '{}'{}", abridged(name, 80), suggestionOrList(name, names)));
 }
 
 } // namespace
@@ -104,8 +103,7 @@ std::vector<Limit> Limit::parseAll(const std::string& text) {
 }
 
 std::string Limit::text() const {
-    std::vector<std::string> words;
-    std::ranges::transform(values, std::back_inserter(words), [](const Value& value) { return toText(value); });
+    const std::vector<std::string> words = listOf(values, [](const Value& value) { return toText(value); });
     return fmt::format("{} {} {}", column, testSigns[static_cast<int>(test)], join(words, "|"));
 }
 
@@ -125,7 +123,7 @@ bool Limit::allows(const Value& value) const {
     if (const auto number = toNumber(value)) {
         return allowsNumber(*number);
     }
-    return test >= Test::Equals && (std::ranges::count(values, value) > 0) == (test == Test::Equals);
+    return test >= Test::Equals && contains(values, value) == (test == Test::Equals);
 }
 
 Goal Goal::parse(const std::vector<std::string>& objectives, const std::vector<std::string>& limits) {
@@ -138,7 +136,7 @@ Goal Goal::parse(const std::vector<std::string>& objectives, const std::vector<s
         std::ranges::transform(objectives, goal.objectives.begin(), Objective::parse);
     }
     for (const std::string& text : limits) {
-        std::ranges::move(Limit::parseAll(text), std::back_inserter(goal.limits));
+        append(goal.limits, Limit::parseAll(text));
     }
     return goal;
 }
@@ -149,7 +147,7 @@ Goal Goal::resolved(const std::vector<std::string>& metrics, const std::vector<s
         objective.column = spelledAsIn(metrics, objective.column);
     }
     std::vector<std::string> columns = metrics;
-    columns.insert(columns.end(), parameters.begin(), parameters.end());
+    append(columns, parameters);
     columns.emplace_back("status");
     for (Limit& limit : goal.limits) {
         limit.column = spelledAsIn(columns, limit.column);
@@ -160,21 +158,18 @@ Goal Goal::resolved(const std::vector<std::string>& metrics, const std::vector<s
 Goal Goal::under(const Goal& project) const {
     Goal both{objectives == Goal().objectives ? project.objectives : objectives, limits};
     std::ranges::copy_if(project.limits, std::back_inserter(both.limits),
-                         [this](const Limit& limit) { return std::ranges::count(limits, limit) == 0; });
+                         [this](const Limit& limit) { return !contains(limits, limit); });
     return both;
 }
 
 bool Goal::mentions(const std::string& column) const {
-    return std::ranges::count(objectives, column, &Objective::column) > 0 ||
-           std::ranges::count(limits, column, &Limit::column) > 0;
+    return contains(objectives, column, &Objective::column) || contains(limits, column, &Limit::column);
 }
 
 std::string Goal::describe() const {
-    std::vector<std::string> aims;
-    std::ranges::transform(objectives, std::back_inserter(aims),
-                           [](const Objective& one) { return (one.highest ? "highest " : "lowest ") + one.column; });
-    std::vector<std::string> bounds;
-    std::ranges::transform(limits, std::back_inserter(bounds), &Limit::text);
+    const std::vector<std::string> aims =
+        listOf(objectives, [](const Objective& one) { return (one.highest ? "highest " : "lowest ") + one.column; });
+    const std::vector<std::string> bounds = listOf(limits, &Limit::text);
     return join(aims, " and ") + (bounds.empty() ? "" : " with " + join(bounds, " and "));
 }
 

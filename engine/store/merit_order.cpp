@@ -16,11 +16,10 @@ class GoalColumns {
 public:
     explicit GoalColumns(const Experiment& experiment) : experiment_(experiment) {
         const Goal& goal = experiment.search.goal;
-        std::vector<std::string> named;
-        std::ranges::transform(goal.objectives, std::back_inserter(named), &Objective::column);
+        std::vector<std::string> named = listOf(goal.objectives, &Objective::column);
         std::ranges::transform(goal.limits, std::back_inserter(named), &Limit::column);
         for (const std::string& name : named) {
-            const bool isParameter = std::ranges::count(experiment.parameters, name) > 0;
+            const bool isParameter = contains(experiment.parameters, name);
             needsParameters_ = needsParameters_ || isParameter;
             if (!isParameter && name != timeColumn) {
                 others_.push_back(name);

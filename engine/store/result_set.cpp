@@ -1,6 +1,7 @@
 #include "store/result_set.h"
 
 #include "core/files.h"
+#include "core/lists.h"
 #include "core/statistics.h"
 #include "core/text.h"
 
@@ -26,7 +27,7 @@ void foldRepeats(ResultSet& set, std::span<const Row> rows, Row place) {
     if (!set.samples.empty()) {
         std::vector<double> samples;
         for (const Row row : failed ? std::span<const Row>() : rows) {
-            samples.insert(samples.end(), set.samples[row].begin(), set.samples[row].end());
+            append(samples, set.samples[row]);
             if (set.samples[row].empty() && rows.size() > 1 && !std::isnan(set.times()[row])) {
                 samples.push_back(set.times()[row]);
             }
@@ -69,8 +70,7 @@ std::string ResultSet::title() const {
 }
 
 const MetricColumn* ResultSet::metric(const std::string& name) const {
-    const auto found = std::ranges::find(metrics, name, &MetricColumn::name);
-    return found == metrics.end() ? nullptr : &*found;
+    return findBy(metrics, &MetricColumn::name, name);
 }
 
 std::optional<std::size_t> ResultSet::parameter(const std::string& name) const {
@@ -117,8 +117,7 @@ std::optional<SpeedUp> ResultSet::speedUp(Row row) const {
 }
 
 Goal ResultSet::resolved(const Goal& wanted) const try {
-    std::vector<std::string> names;
-    std::ranges::transform(metrics, std::back_inserter(names), &MetricColumn::name);
+    const std::vector<std::string> names = listOf(metrics, &MetricColumn::name);
     return wanted.resolved(names, table.parameters());
 } catch (const Error& error) {
     throw Error::badInput(error.cause(), {file});

@@ -244,6 +244,7 @@ Json ResultWriter::priors(const Experiment& experiment) {
 void ResultWriter::notePriors(const Experiment& experiment, const Json& priors) {
     const std::scoped_lock lock(mutex_);
     database_.integer("UPDATE experiments SET priors = ? WHERE id = ?", {dumpJson(priors), experiment.id});
+    keeper_.noteWrite();
 }
 
 void ResultWriter::notePath(const Experiment& experiment, const SearchPath& path,

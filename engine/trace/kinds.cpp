@@ -1,5 +1,6 @@
 #include "trace/kinds.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -8,10 +9,6 @@ namespace tutti::trace {
 namespace {
 
 using Words = std::initializer_list<std::string_view>;
-
-bool isAny(std::string_view text, Words words) {
-    return std::ranges::count(words, text) > 0;
-}
 
 bool startsWithAny(std::string_view text, Words words) {
     return std::ranges::any_of(words, [text](std::string_view word) { return text.starts_with(word); });
@@ -38,36 +35,37 @@ bool isDriverFunction(std::string_view name) {
 
 /// A worker's states are the names of its tasks, but for these.
 Kind kindInStarPu(std::string_view name, bool ofWorker) {
-    if (isAny(name, {"idle", "nothing"})) {
+    if (isAnyOf(name, {"idle", "nothing"})) {
         return Kind::Idle;
     }
-    if (isAny(name, {"sleeping", "waiting task", "waiting all tasks"})) {
+    if (isAnyOf(name, {"sleeping", "waiting task", "waiting all tasks"})) {
         return Kind::Wait;
     }
-    if (isAny(name, {"fetchinginput", "pushingoutput", "drivercopy", "drivercopyasync", "writingback"})) {
+    if (isAnyOf(name, {"fetchinginput", "pushingoutput", "drivercopy", "drivercopyasync", "writingback"})) {
         return Kind::Copy;
     }
     if (name == "executing") {
         return Kind::Annotation; // The worker names the task.
     }
-    const bool overhead = isAny(name, {"initializing", "deinitializing", "callback", "overhead", "scheduling",
-                                       "progressing", "unpartitioning", "hypervisor", "parallel", "building task",
-                                       "submitting task", "throttling task submission"});
+    const bool overhead = isAnyOf(name, {"initializing", "deinitializing", "callback", "overhead", "scheduling",
+                                         "progressing", "unpartitioning", "hypervisor", "parallel", "building task",
+                                         "submitting task", "throttling task submission"});
     return ofWorker && !overhead ? Kind::Kernel : Kind::Call;
 }
 
 Kind kindByName(std::string_view name) {
-    if (isAny(name, {"idle", "nothing"})) {
+    if (isAnyOf(name, {"idle", "nothing"})) {
         return Kind::Idle;
     }
-    if (isAny(name, {"copy", "h2d", "d2h", "d2d", "transfer"}) ||
+    if (isAnyOf(name, {"copy", "h2d", "d2h", "d2d", "transfer"}) ||
         startsWithAny(name, {"memcpy", "memset", "copy ", "copyhostto", "copydeviceto"})) {
         return Kind::Copy;
     }
     const bool waitsForRanks =
         startsWithAny(name, {"mpi_", "pmpi_", "action_"}) && !holdsAny(name, {"_i", "compute"}) &&
         holdsAny(name, {"wait", "recv", "barrier", "bcast", "reduce", "gather", "scatter", "alltoall"});
-    return waitsForRanks || isAny(name, {"wait", "waiting", "sleep", "sleeping", "blocked"}) ? Kind::Wait : Kind::Work;
+    return waitsForRanks || isAnyOf(name, {"wait", "waiting", "sleep", "sleeping", "blocked"}) ? Kind::Wait
+                                                                                               : Kind::Work;
 }
 
 } // namespace
@@ -84,29 +82,29 @@ Kind kindOf(std::string_view name, std::string_view category) {
     }
     const std::string what = lowerCase(std::string(name));
     const std::string sort = lowerCase(std::string(category));
-    if (isAny(sort, {"kernel", "gpu_kernel", "kernel_dispatch"})) {
+    if (isAnyOf(sort, {"kernel", "gpu_kernel", "kernel_dispatch"})) {
         return Kind::Kernel;
     }
-    if (isAny(sort, {"gpu_memcpy", "gpu_memset", "memcpy", "memset", "copy", "memory_copy"})) {
+    if (isAnyOf(sort, {"gpu_memcpy", "gpu_memset", "memcpy", "memset", "copy", "memory_copy"})) {
         return Kind::Copy;
     }
-    if (isAny(sort, {"user_annotation", "gpu_user_annotation", "annotation", "cuda_sync", "nvtx", "roctx", "trace",
-                     "overhead"})) {
+    if (isAnyOf(sort, {"user_annotation", "gpu_user_annotation", "annotation", "cuda_sync", "nvtx", "roctx", "trace",
+                       "overhead"})) {
         return Kind::Annotation;
     }
-    if (isAny(sort, {"cuda_runtime", "cuda_driver", "hip_api", "runtime"}) || isDriverFunction(name)) {
+    if (isAnyOf(sort, {"cuda_runtime", "cuda_driver", "hip_api", "runtime"}) || isDriverFunction(name)) {
         return kindOfCall(what);
     }
     if (name.starts_with('$') && holdsAny(what, {"block_until_ready", "try_to_block"})) { // Python frames of JAX's.
         return Kind::Sync;
     }
-    if (isAny(sort, {"worker state", "thread state", "memory node state", "user thread state"})) {
+    if (isAnyOf(sort, {"worker state", "thread state", "memory node state", "user thread state"})) {
         return kindInStarPu(what, sort == "worker state");
     }
     if (sort.starts_with("inctx")) {
         return Kind::Annotation; // StarPU repeats each state for its scheduling context.
     }
-    return isAny(sort, {"cpu_op", "python_function"}) ? Kind::Work : kindByName(what);
+    return isAnyOf(sort, {"cpu_op", "python_function"}) ? Kind::Work : kindByName(what);
 }
 
 std::string_view nameOf(Kind kind) {

@@ -116,14 +116,11 @@ void Finals::remeasureDisturbed() {
 
 bool Finals::remeasure(std::span<const std::size_t> places) {
     Places clean = ranked(results_.size());
-    std::erase_if(
-        clean, [&](std::size_t place) { return results_[place].disturbed || std::ranges::count(places, place) > 0; });
+    std::erase_if(clean, [&](std::size_t place) { return results_[place].disturbed || contains(places, place); });
     bool disturbed = false;
     for (std::size_t first = 0; first < places.size() && !context_.isOutOfTime(); first += mostFinalists) {
-        std::vector<Entrant> group;
-        for (const std::size_t place : groupFrom(places, first)) {
-            group.push_back(entrantAt(place));
-        }
+        std::vector<Entrant> group =
+            listOf(groupFrom(places, first), [&](std::size_t place) { return entrantAt(place); });
         if (!clean.empty()) {
             group.emplace_back(entrantAt(clean.front())).isAnchor = true;
         }
@@ -194,7 +191,7 @@ Finals::Places Finals::finalists() const {
 
 bool Finals::isConfirmed(std::size_t leader) const {
     if (!latestFinal_.empty()) {
-        return std::ranges::count(latestFinal_, leader) > 0;
+        return contains(latestFinal_, leader);
     }
     // An earlier sweep's final stands, unless this one has brought a rival.
     return entrantAt(leader).result.finalist && std::ranges::none_of(finalists(), [this](std::size_t place) {
@@ -206,9 +203,7 @@ bool Finals::isConfirmed(std::size_t leader) const {
 /// those chose them and so were lucky.
 void Finals::holdFinal() {
     latestFinal_ = finalists();
-    std::vector<Entrant> all;
-    std::ranges::transform(latestFinal_, std::back_inserter(all),
-                           [this](std::size_t place) { return entrantAt(place); });
+    std::vector<Entrant> all = listOf(latestFinal_, [this](std::size_t place) { return entrantAt(place); });
     Places entrants = firstNumbers(all.size());
 
     const Nanoseconds patience = std::max<Nanoseconds>(context_.searchTime / 4, std::chrono::seconds(5));
@@ -293,8 +288,7 @@ void Finals::take(Entrant& entrant, std::size_t round, Measurement measurement) 
 }
 
 void Finals::updateResults(std::vector<Entrant>& entrants) const {
-    std::vector<Turns> turns;
-    std::ranges::transform(entrants, std::back_inserter(turns), &Entrant::turns);
+    std::vector<Turns> turns = listOf(entrants, &Entrant::turns);
     const std::vector<std::vector<Measurement>> counted = levelled(std::move(turns));
     for (std::size_t i = 0; i < entrants.size(); ++i) {
         if (!entrants[i].result.ok()) {

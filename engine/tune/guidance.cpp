@@ -1,5 +1,6 @@
 #include "tune/guidance.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "store/formats/formats.h"
 #include "store/priors.h"
@@ -37,7 +38,7 @@ Guidance::Guidance(const SweepOptions& options, std::stop_token stop, std::funct
     for (const Path& file : options.priors) {
         ImportedResults read = readResults(file, {.stop = stop_});
         std::ranges::for_each(read.warnings, warn_);
-        std::ranges::move(read.sets, std::back_inserter(named_));
+        append(named_, std::move(read.sets));
     }
     if (!options.priors.empty() && name_ != "auto") {
         warn_({{}, fmt::format("only the strategy auto uses priors, and this is {}", name_)});
@@ -53,9 +54,7 @@ Json Guidance::snapshotsFor(const Experiment& experiment) const {
     std::ranges::stable_sort(others, {}, [&](const Experiment& other) { return remoteness(experiment, other); });
     Json snapshots = Json::array();
     const auto add = [&](const ResultSet& set) {
-        const auto isOurs = [&](const std::string& name) {
-            return std::ranges::count(experiment.parameters, name) > 0;
-        };
+        const auto isOurs = [&](const std::string& name) { return contains(experiment.parameters, name); };
         const std::vector<std::string>& names = set.table.parameters();
         // With few parameters in common, it is another implementation.
         if (snapshots.size() < mostOwnPriors && set.size() >= fewestPriorResults &&
@@ -88,9 +87,8 @@ std::vector<Prior> Guidance::priorsFor(const Experiment& experiment, const Confi
         noted[run] = snapshotsFor(experiment);
         writer.notePriors(experiment, noted);
     }
-    std::vector<ResultSet> own;
-    std::ranges::transform(noted[run], std::back_inserter(own), resultsFromSnapshot);
-    std::ranges::move(priorsFrom(own, table, {}, [](const Warning&) {}), std::back_inserter(priors));
+    const std::vector<ResultSet> own = listOf(noted[run], resultsFromSnapshot);
+    append(priors, priorsFrom(own, table, {}, [](const Warning&) {}));
     priors.resize(std::min(priors.size(), maxPriors));
     return priors;
 } catch (const Json::exception& problem) {

@@ -1,12 +1,12 @@
 #include "tune/inspection.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "kernel/build/builder.h"
 #include "kernel/kinds/kinds.h"
 #include "space/interpretation.h"
 #include "worker/discovery.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti {
@@ -20,7 +20,7 @@ Inspection::Inspection(const Project& project, const std::string& kernel, Device
     const std::vector<std::string>& parameters = task_.space.parameters();
     checkSettings(settings, task_.space.settableNames(), {project.file});
     for (const NamedValue& value : values) {
-        if (std::ranges::count(parameters, value.name) == 0) {
+        if (!contains(parameters, value.name)) {
             throw Error::badInput(
                 fmt::format("it has no parameter '{}'{}", value.name, suggestion(value.name, parameters)),
                 {task_.space.file()});
@@ -28,8 +28,7 @@ Inspection::Inspection(const Project& project, const std::string& kernel, Device
     }
     NamedValues wanted = values;
     if (values.size() < parameters.size()) {
-        std::ranges::move(withNames(parameters, task_.baseConfiguration(control.stopToken())),
-                          std::back_inserter(wanted));
+        append(wanted, withNames(parameters, task_.baseConfiguration(control.stopToken())));
     }
     configuration_ = completed(task_.space, wanted).value();
 }

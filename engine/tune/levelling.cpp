@@ -1,5 +1,6 @@
 #include "tune/levelling.h"
 
+#include "core/lists.h"
 #include "tune/drift_watch.h"
 
 #include <algorithm>
@@ -69,11 +70,7 @@ public:
             }
             std::ranges::transform(own, usual_.begin(), [](const auto& times) { return quantileOfRatios(times, 0.5); });
         }
-        std::vector<double> rounds;
-        rounds.reserve(times_.size());
-        for (const auto& entry : times_) {
-            rounds.push_back(slownessOf(entry.first));
-        }
+        const std::vector<double> rounds = listOf(times_, [&](const auto& entry) { return slownessOf(entry.first); });
         const double quick = quantileOfRatios(rounds, 0.25);
         std::ranges::transform(usual_, usual_.begin(), [quick](double time) { return time * quick; });
     }

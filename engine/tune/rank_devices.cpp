@@ -1,6 +1,7 @@
 #include "tune/rank_devices.h"
 
 #include "core/hash.h"
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "kernel/remote/remote_measure_queue.h"
@@ -28,7 +29,7 @@ std::function<bool(const DeviceInfo&)> choiceOf(const std::vector<RankFacts>& ra
     std::vector<DeviceInfo> all;
     std::set<std::string> ids;
     for (const RankFacts& rank : ranks) {
-        all.insert(all.end(), rank.devices.begin(), rank.devices.end());
+        append(all, rank.devices);
         std::ranges::transform(rank.devices, std::inserter(ids, ids.end()), &DeviceInfo::id);
     }
     for (const std::string& name : wanted.empty() ? std::vector<std::string>{"all"} : wanted) {
@@ -164,7 +165,7 @@ std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& op
         }
         backends.push_back(name == "all" ? name : DeviceId::parse(name).backend);
     }
-    if (std::ranges::count(backends, "all") > 0) {
+    if (contains(backends, "all")) {
         backends.clear();
     }
     std::vector<RankFacts> ranks = surveyRanks(*options.mpiJob, {backends, options.compiler()}, control);

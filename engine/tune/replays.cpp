@@ -1,5 +1,6 @@
 #include "tune/replays.h"
 
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "core/statistics.h"
 #include "core/text.h"
@@ -23,8 +24,7 @@ double costWithinLimits(const ResultSet& set, const Goal& goal, Row row) {
 std::vector<double> secondsToMeasure(const ResultSet& set) {
     const MetricColumn* tuning = set.metric(tuningColumn);
     std::vector<double> all = tuning != nullptr ? tuning->values : set.times();
-    std::vector<double> known;
-    std::ranges::copy_if(all, std::back_inserter(known), [](double value) { return value > 0; });
+    const std::vector<double> known = thoseWhere(all, [](double value) { return value > 0; });
     const double usual = known.empty() ? 1 : median(known);
     std::ranges::for_each(all, [&](double& value) { value = (value > 0 ? value : usual) / 1e3; });
     return all;

@@ -1,5 +1,6 @@
 #include "tune/sweep.h"
 
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "kernel/measure/local_measure_queue.h"
@@ -19,7 +20,7 @@ std::vector<DeviceId> distinctIds(const std::vector<std::string>& devices) {
     std::vector<DeviceId> ids;
     for (const std::string& device : devices) {
         const DeviceId id = DeviceId::parse(device);
-        if (std::ranges::count(ids, id.text(), &DeviceId::text) == 0) {
+        if (!contains(ids, id.text(), &DeviceId::text)) {
             ids.push_back(id);
         }
     }

@@ -1,5 +1,6 @@
 #include "tune/task_sweep.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/counters/meter.h"
 #include "kernel/build/staged_code.h"
@@ -165,7 +166,7 @@ Goal TaskSweep::goalWithout(const MissingCounters& missing) {
             counterColumns_.push_back(columns.front());
             continue;
         }
-        const auto usesIt = [&](const auto& part) { return std::ranges::count(columns, part.column) > 0; };
+        const auto usesIt = [&](const auto& part) { return contains(columns, part.column); };
         const std::size_t dropped = std::erase_if(goal.objectives, usesIt) + std::erase_if(goal.limits, usesIt);
         goal.objectives.resize(std::max<std::size_t>(goal.objectives.size(), 1));
         observer_.warning(

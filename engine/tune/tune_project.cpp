@@ -1,5 +1,6 @@
 #include "tune/tune_project.h"
 
+#include "core/lists.h"
 #include "project/plan/plan.h"
 #include "project/result_files.h"
 #include "tune/staging/staged_folder.h"
@@ -30,7 +31,7 @@ public:
         if (const auto folder = request.staged.empty() ? StagedFolder::holding(project) : request.staged) {
             const StageManifest& manifest = staged_.emplace(*folder, project).manifest();
             std::ranges::copy_if(manifest.settings, std::back_inserter(settings_), [&](const Setting& setting) {
-                return std::ranges::count(request.settings, setting.name, &Setting::name) == 0;
+                return !contains(request.settings, setting.name, &Setting::name);
             });
             if (!request.kernel.empty() && request.kernel != manifest.kernel) {
                 throw Error::badInput(
@@ -53,7 +54,7 @@ public:
         if (!request.objectives.empty()) {
             kernel_.goal.objectives = asked.objectives;
         }
-        kernel_.goal.limits.insert(kernel_.goal.limits.end(), asked.limits.begin(), asked.limits.end());
+        append(kernel_.goal.limits, asked.limits);
         std::ranges::for_each(request.counters, [this](const std::string& counter) { kernel_.count(counter); });
         kernel_.countForGoal();
     }
@@ -77,7 +78,7 @@ public:
             return kernel_.implementationFor(device) != nullptr &&
                    (!staged_ || device.backend == staged_->manifest().target.backend);
         };
-        const bool all = std::ranges::count(options.devices, "all") > 0;
+        const bool all = contains(options.devices, "all");
         if (options.mpiJob == nullptr && (all || options.devices.empty())) {
             std::erase_if(options.devices, [](const std::string& id) { return id.find('@') == id.npos; });
             const std::vector<DeviceInfo> here = localDevices();
@@ -99,7 +100,7 @@ public:
                 task.compileLimit = request_.compileLimit.value_or(task.compileLimit);
                 task.samples = request_.samples.value_or(task.samples);
                 task.flushCache = request_.flushCache.value_or(task.flushCache);
-                std::ranges::move(task.space.settableNames(), std::back_inserter(settable));
+                append(settable, task.space.settableNames());
                 if (staged_) {
                     staged_->fit(task, device, control_.stopToken());
                 }

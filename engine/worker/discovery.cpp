@@ -1,5 +1,6 @@
 #include "worker/discovery.h"
 
+#include "core/lists.h"
 #include "device/division.h"
 #include "worker/worker.h"
 
@@ -61,7 +62,7 @@ Discovery discoverDevices(const std::stop_token& stop, const std::vector<std::st
     std::vector<std::future<ListDevices::Reply>> answers;
     for (const BackendKind& kind : backendKinds()) {
         answers.push_back(std::async(std::launch::async, [&kind, &backends, stop, compiler] {
-            if (!backends.empty() && std::ranges::count(backends, kind.name) == 0) {
+            if (!backends.empty() && !contains(backends, kind.name)) {
                 return ListDevices::Reply();
             }
             return Worker("/", stop).ask(ListDevices{kind.name, compiler}, std::chrono::minutes(1));
@@ -70,7 +71,7 @@ Discovery discoverDevices(const std::stop_token& stop, const std::vector<std::st
     Discovery found;
     for (std::size_t i = 0; i < answers.size(); ++i) {
         try {
-            std::ranges::move(answers[i].get(), std::back_inserter(found.devices));
+            append(found.devices, answers[i].get());
         } catch (const Error& error) {
             found.missing.push_back({backendKinds()[i].name, error.what()});
         } catch (const WorkerLost& lost) {

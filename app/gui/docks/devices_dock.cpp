@@ -1,5 +1,6 @@
 #include "gui/docks/devices_dock.h"
 
+#include "core/lists.h"
 #include "device/backends.h"
 #include "gui/docks/host_dialog.h"
 #include "gui/widgets/labels.h"
@@ -80,7 +81,7 @@ void DevicesDock::askHosts() {
     }
     silent_.clear();
     std::erase_if(found_.devices, [this](const DeviceInfo& device) {
-        return device.isRemote() && std::ranges::count(hosts_, DeviceId::parse(device.id).host, &Host::name) == 0;
+        return device.isRemote() && !contains(hosts_, DeviceId::parse(device.id).host, &Host::name);
     });
     for (const Host& host : hosts_) {
         silent_[host.name] = "";
@@ -103,7 +104,7 @@ void DevicesDock::askHosts() {
 void DevicesDock::replaceDevices(const std::string& host, const std::vector<DeviceInfo>& devices) {
     const auto hostOf = [](const DeviceInfo& device) { return DeviceId::parse(device.id).host; };
     std::erase_if(found_.devices, [&](const DeviceInfo& device) { return hostOf(device) == host; });
-    found_.devices.insert(found_.devices.end(), devices.begin(), devices.end());
+    append(found_.devices, devices);
     std::ranges::stable_sort(found_.devices, {}, hostOf);
     keepAChoice();
 }
@@ -147,10 +148,7 @@ void DevicesDock::setForGraph(bool forGraph) {
 }
 
 std::vector<DeviceInfo> DevicesDock::available() const {
-    std::vector<DeviceInfo> devices;
-    std::ranges::copy_if(found_.devices, std::back_inserter(devices),
-                         [this](const DeviceInfo& device) { return suits(device); });
-    return devices;
+    return thoseWhere(found_.devices, [this](const DeviceInfo& device) { return suits(device); });
 }
 
 std::vector<std::string> DevicesDock::chosenUnlessUsual() const {
@@ -166,8 +164,7 @@ void DevicesDock::choose(std::vector<std::string> ids) {
 
 void DevicesDock::keepAChoice() {
     const std::vector<DeviceInfo> devices = available();
-    std::erase_if(chosen_,
-                  [&](const std::string& id) { return std::ranges::count(devices, id, &DeviceInfo::id) == 0; });
+    std::erase_if(chosen_, [&](const std::string& id) { return !contains(devices, id, &DeviceInfo::id); });
     if (chosen_.empty() && !devices.empty() && !devices.front().isRemote()) { // Only the user chooses a host's.
         const std::vector<DeviceInfo> usual = forGraph_ ? tasks::chooseDevices(devices, {}) : devices;
         std::ranges::transform(std::span(usual).first(forGraph_ ? usual.size() : 1), std::back_inserter(chosen_),
@@ -183,7 +180,7 @@ void DevicesDock::fill() {
         const bool usable = suits(device);
         auto* item = new QListWidgetItem(toQt(device.id + "\n" + device.name), list_);
         item->setFlags(usable ? Qt::ItemIsEnabled | Qt::ItemIsUserCheckable : Qt::NoItemFlags);
-        item->setCheckState(std::ranges::count(chosen_, device.id) > 0 ? Qt::Checked : Qt::Unchecked);
+        item->setCheckState(contains(chosen_, device.id) ? Qt::Checked : Qt::Unchecked);
         item->setToolTip(usable ? toolTipOf(device) : tr("The kernel has no implementation for this device."));
     }
     for (const MissingBackend& missing : found_.missing) {

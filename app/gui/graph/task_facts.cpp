@@ -1,5 +1,6 @@
 #include "gui/graph/task_facts.h"
 
+#include "core/lists.h"
 #include "core/sizes.h"
 #include "core/text.h"
 #include "plots/qt_text.h"
@@ -71,7 +72,7 @@ QString taskFacts(const DrawnGraph& graph, std::size_t task, const GraphComparis
         facts.add(QObject::tr("Variant"), record.variant);
         for (const KernelChoice& choice : runs->choices) {
             if (choice.device == record.device && choice.variant == record.variant &&
-                std::ranges::count(planned.steps, std::optional(choice.use), &PlannedStep::use) > 0) {
+                contains(planned.steps, std::optional(choice.use), &PlannedStep::use)) {
                 facts.add(choice.tunedTime.count() > 0 ? QObject::tr("Winner") : QObject::tr("Default"),
                           choice.configuration);
             }

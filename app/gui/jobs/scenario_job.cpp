@@ -1,5 +1,6 @@
 #include "gui/jobs/scenario_job.h"
 
+#include "core/lists.h"
 #include "plots/qt_text.h"
 
 namespace tutti {
@@ -26,7 +27,7 @@ void ScenarioJob::start(const partition::Scenario& scenario, const std::string& 
             DeviceSession session(scenario, info, channel.control, {.progress = progress});
             const partition::Gpu& gpu = scenario.gpu;
             if (purpose == Purpose::Calibrate || gpu.calibratedOn != info.id || gpu.name != info.name ||
-                std::ranges::count(scenario.kernels, 0, &partition::Kernel::work) > 0) {
+                contains(scenario.kernels, 0, &partition::Kernel::work)) {
                 results.calibration = session.calibrate();
             }
             if (purpose == Purpose::Check) {

@@ -1,5 +1,6 @@
 #include "gui/partition/partition_page.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "gui/editor/editor_tabs.h"
 #include "gui/partition/device_pane.h"
@@ -195,7 +196,7 @@ void PartitionPage::showNotice() {
     } else if (error && offered != catalogue_.entries().end()) {
         notice_->say(tr("This scenario's policy, %1, is a plugin that is not installed.").arg(toQt(offered->name)),
                      tr("Install"), [this, file = offered->plugin->origin] { catalogue_.install(file); });
-    } else if (error && device_->canRun() && std::ranges::count(scenario->kernels, 0, &partition::Kernel::work) > 0) {
+    } else if (error && device_->canRun() && contains(scenario->kernels, 0, &partition::Kernel::work)) {
         notice_->say(tr("Its kernels have no times yet."), tr("Calibrate"),
                      [this] { start(ScenarioJob::Purpose::Calibrate); });
     } else if (error) {

@@ -1,5 +1,6 @@
 #include "gui/plugins/plugins_dock.h"
 
+#include "core/lists.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/layouts.h"
 #include "plots/file_dialogs.h"
@@ -11,10 +12,8 @@ namespace tutti {
 namespace {
 
 const PolicyEntry* entryAt(const PolicyCatalogue& catalogue, const QListWidgetItem* item) {
-    const auto found =
-        std::ranges::find(catalogue.entries(), item != nullptr ? item->data(Qt::UserRole).toString().toStdString() : "",
-                          &PolicyEntry::key);
-    return found != catalogue.entries().end() ? &*found : nullptr;
+    return findBy(catalogue.entries(), &PolicyEntry::key,
+                  item != nullptr ? item->data(Qt::UserRole).toString().toStdString() : "");
 }
 
 class PolicyList : public QListWidget {

@@ -1,5 +1,6 @@
 #include "gui/plugins/policy_catalogue.h"
 
+#include "core/lists.h"
 #include "graph/run_graph.h"
 #include "partition/model/layout.h"
 #include "plots/qt_text.h"
@@ -40,8 +41,7 @@ std::vector<PolicyEntry> allPolicies(std::vector<Warning>& warnings) {
     }
     for (const Path& file : shippedPlugins()) {
         try {
-            if (const Plugin plugin = describePlugin(file);
-                std::ranges::count(entries, plugin.name, &PolicyEntry::name) == 0) {
+            if (const Plugin plugin = describePlugin(file); !contains(entries, plugin.name, &PolicyEntry::name)) {
                 entries.push_back(entryOf({plugin, file}, false));
             }
         } catch (const Error& error) {
@@ -161,7 +161,7 @@ void PolicyCatalogue::install(const Path& file) {
     checking_[origin].start(
         [origin](const std::stop_token& stop) { return installPlugin(checkPlugin(origin, stop), origin).plugin.name; },
         [this, end](const std::string& name) {
-            const bool known = std::ranges::count(installed(), name, &Plugin::name) > 0;
+            const bool known = contains(installed(), name, &Plugin::name);
             emit said((known ? tr("Reloaded the policy %1.") : tr("Installed the policy %1.")).arg(toQt(name)));
             read(name);
             end();

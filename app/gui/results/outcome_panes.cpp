@@ -1,4 +1,5 @@
 // The views of how the results came out.
+#include "core/lists.h"
 #include "gui/results/choices.h"
 #include "gui/results/panes.h"
 #include "gui/widgets/layouts.h"
@@ -114,9 +115,8 @@ protected:
                    "own."));
             return;
         }
-        std::vector<std::string> names;
-        std::ranges::transform(std::span(ranking.columns).subspan(ranking.parameters), std::back_inserter(names),
-                               &BinnedColumn::name);
+        std::vector<std::string> names =
+            listOf(std::span(ranking.columns).subspan(ranking.parameters), &BinnedColumn::name);
         std::erase(names, ranking.objective.column);
         if (std::exchange(names_, names) != names) {
             second_->offer(names);

@@ -1,4 +1,5 @@
 // The views of what the parameters do.
+#include "core/lists.h"
 #include "gui/results/choices.h"
 #include "gui/results/panes.h"
 #include "gui/widgets/layouts.h"
@@ -48,7 +49,7 @@ private:
         std::vector<std::size_t> columns;
         for (std::size_t column = 0; column < ranking.columns.size(); ++column) {
             const auto choice = wanted_.find(ranking.columns[column].name);
-            if (choice != wanted_.end() ? choice->second : std::ranges::count(usual, column) > 0) {
+            if (choice != wanted_.end() ? choice->second : contains(usual, column)) {
                 columns.push_back(column);
             }
         }
@@ -68,7 +69,7 @@ private:
                 recompute();
             });
             action->setCheckable(true);
-            action->setChecked(std::ranges::count(shown, column) > 0);
+            action->setChecked(contains(shown, column));
         }
     }
 

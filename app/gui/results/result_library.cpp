@@ -35,8 +35,7 @@ void ResultLibrary::setWorkspace(const std::vector<Path>& recorded, const Path& 
     if (!database.empty()) {
         own.insert(own.begin(), database);
     }
-    std::erase_if(sources_,
-                  [&](const Source& source) { return !source.added || std::ranges::count(own, source.file) > 0; });
+    std::erase_if(sources_, [&](const Source& source) { return !source.added || contains(own, source.file); });
     for (Source& source : sources_) {
         source.stale = source.stale || source.file == interrupted;
     }
@@ -111,7 +110,7 @@ bool ResultLibrary::wanted() const {
 std::vector<SharedResults> ResultLibrary::sets() const {
     std::vector<SharedResults> all;
     for (const Source& source : sources_) {
-        all.insert(all.end(), source.sets.begin(), source.sets.end());
+        append(all, source.sets);
     }
     return all;
 }

@@ -2,6 +2,7 @@
 // in the background, and only while something shows them.
 #pragma once
 
+#include "core/lists.h"
 #include "gui/jobs/file_watch.h"
 #include "gui/jobs/latest_job.h"
 #include "store/analysis/portability.h"
@@ -47,9 +48,7 @@ public:
     /// Empty while nothing is being read.
     Path reading() const { return job_.running() ? reading_ : Path(); }
     void cancel();
-    bool settled() const {
-        return !job_.running() && !(wanted() && std::ranges::count(sources_, true, &Source::stale) > 0);
-    }
+    bool settled() const { return !job_.running() && !(wanted() && contains(sources_, true, &Source::stale)); }
 
 signals:
     /// The sets, or which is the current one.

@@ -1,5 +1,6 @@
 #include "gui/results/results_page.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "gui/results/choices.h"
 #include "gui/results/file_bar.h"
@@ -129,8 +130,7 @@ void ResultsPage::followLibrary() {
     const bool alike =
         std::exchange(ownGoal_, own) == own && before && before->table.parameters() == set_->table.parameters();
     const std::optional<Objective> chosen = objective_->objective();
-    std::vector<std::string> metrics;
-    std::ranges::transform(set_->metrics, std::back_inserter(metrics), &MetricColumn::name);
+    std::vector<std::string> metrics = listOf(set_->metrics, &MetricColumn::name);
     objective_->offer(metrics);
     if (!alike || !objective_->setObjective(chosen)) {
         // Results with no times are ranked by what they have.
@@ -138,8 +138,7 @@ void ResultsPage::followLibrary() {
                                                                                          : Objective{metrics[1]});
     }
     if (!alike) {
-        std::vector<std::string> limits;
-        std::ranges::transform(own.limits, std::back_inserter(limits), &Limit::text);
+        const std::vector<std::string> limits = listOf(own.limits, &Limit::text);
         filter_->setText(toQt(join(limits, ", ")));
     }
     rank();

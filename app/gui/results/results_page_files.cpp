@@ -1,6 +1,7 @@
 // What the Results page does with files: it adds, closes, exports and merges them.
 #include "gui/results/results_page.h"
 
+#include "core/lists.h"
 #include "plots/file_dialogs.h"
 #include "plots/qt_text.h"
 #include "store/merge.h"
@@ -37,7 +38,7 @@ QWidget* ResultsPage::makeFilesButton() {
     merge->setObjectName("mergeDatabases");
     connect(&library_, &ResultLibrary::changed, this, [this, close, merge] {
         close->setEnabled(std::ranges::any_of(library_.sources(), [this](const ResultLibrary::Source& source) {
-            return source.added && std::ranges::count(source.sets, library_.current()) > 0;
+            return source.added && contains(source.sets, library_.current());
         }));
         merge->setEnabled(databasesIn(library_).size() > 1);
     });
@@ -50,9 +51,7 @@ void ResultsPage::openFiles(const std::vector<Path>& files) {
 }
 
 std::vector<Path> ResultsPage::files() const {
-    std::vector<Path> files;
-    std::ranges::transform(library_.sources(), std::back_inserter(files), &ResultLibrary::Source::file);
-    return files;
+    return listOf(library_.sources(), &ResultLibrary::Source::file);
 }
 
 ReportJob::Request ResultsPage::report() const {

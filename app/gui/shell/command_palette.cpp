@@ -1,5 +1,6 @@
 #include "gui/shell/command_palette.h"
 
+#include "core/lists.h"
 #include "gui/widgets/layouts.h"
 
 #include <QtWidgets>
@@ -65,7 +66,7 @@ std::vector<PaletteEntry> entriesOf(const QMainWindow& window) {
         }
     }
     addMenuEntries(entries, {}, window.menuBar()->actions());
-    entries.insert(entries.end(), cards.begin(), cards.end());
+    append(entries, cards);
     return entries;
 }
 

@@ -1,4 +1,5 @@
 // What the window does with a file that is opened or dropped.
+#include "core/lists.h"
 #include "gui/jobs/background.h"
 #include "gui/plugins/plugins_dock.h"
 #include "gui/shell/main_window.h"
@@ -182,7 +183,7 @@ void MainWindow::tellOfFilesLeftOut() {
 std::vector<Path> MainWindow::openFiles() const {
     std::vector<Path> files{session_.workspace().file()};
     for (const Page* page : session_.pages) {
-        std::ranges::copy(page->files(), std::back_inserter(files));
+        append(files, page->files());
     }
     std::erase(files, Path());
     return files;

@@ -1,5 +1,6 @@
 #include "gui/shell/project_actions.h"
 
+#include "core/lists.h"
 #include "gui/jobs/background.h"
 #include "gui/project/new_project_wizard.h"
 #include "gui/project/settings_dialog.h"
@@ -131,8 +132,7 @@ void ProjectActions::keep(const std::string& kernel, const std::string& device,
     inBackground(
         this,
         [=, file = workspace_.project->file, control = keeping_] {
-            std::vector<Setting> parsed;
-            std::ranges::transform(settings, std::back_inserter(parsed), Setting::parse);
+            const std::vector<Setting> parsed = listOf(settings, Setting::parse);
             return tutti::keepOutputs(Project::load(file), kernel, device, parsed, *control);
         },
         [this](const std::vector<Path>& files) {

@@ -1,5 +1,6 @@
 #include "gui/shell/run_controls.h"
 
+#include "core/lists.h"
 #include "gui/docks/devices_dock.h"
 #include "gui/shell/page.h"
 #include "gui/widgets/labels.h"
@@ -39,10 +40,8 @@ RunControls::RunControls(const std::vector<ControlledJob*>& jobs, DevicesDock& d
     connect(pause_, &QAction::triggered, this, [this](bool paused) { job_->setPaused(paused); });
     connect(stop_, &QAction::triggered, this, [this] { job_->stop(); });
     connect(chooser_, &QComboBox::activated, this, [this] {
-        std::vector<std::string> ids;
-        for (const QString& id : chooser_->currentData().toStringList()) {
-            ids.push_back(id.toStdString());
-        }
+        const std::vector<std::string> ids =
+            listOf(chooser_->currentData().toStringList(), [](const QString& id) { return id.toStdString(); });
         devices_.choose(ids);
     });
     connect(&devices, &DevicesDock::changed, this, &RunControls::listDevices);

@@ -1,5 +1,6 @@
 #include "gui/shell/session.h"
 
+#include "core/lists.h"
 #include "gui/editor/draft.h"
 #include "gui/editor/editor_tabs.h"
 #include "gui/widgets/theme.h"
@@ -134,7 +135,7 @@ void Session::setKernel(const std::string& kernel) {
 
 std::optional<DeviceInfo> Session::device() const {
     for (const DeviceInfo& device : devices->available()) {
-        if (std::ranges::count(devices->chosen(), device.id) > 0) {
+        if (contains(devices->chosen(), device.id)) {
             return device;
         }
     }

@@ -1,5 +1,6 @@
 #include "gui/shell/workspace.h"
 
+#include "core/lists.h"
 #include "project/project_files.h"
 #include "store/result_reader.h"
 
@@ -17,7 +18,7 @@ std::vector<Path> editableFilesOf(const Project& project) {
     }
     files.erase(weakly_canonical(project.file));
     std::vector<Path> all{project.file};
-    all.insert(all.end(), files.begin(), files.end());
+    append(all, files);
     return all;
 }
 

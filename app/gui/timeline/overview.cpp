@@ -1,5 +1,7 @@
 #include "gui/timeline/overview.h"
 
+#include "core/lists.h"
+
 #include <QMouseEvent>
 
 namespace tutti {
@@ -26,7 +28,7 @@ void Overview::measure() {
     const Scene& scene = *timeline_.scene();
     const Trace& trace = *scene.trace;
     measured_ = scene.trace;
-    ofKernels_ = std::ranges::count(trace.labels, Kind::Kernel, &Label::kind) > 0;
+    ofKernels_ = contains(trace.labels, Kind::Kernel, &Label::kind);
     load_.assign(parts, 0);
     const TimeScale scale{scene.bounds(), 0, parts};
     const auto add = [&](Range range, double weight, LabelId label) {

@@ -1,4 +1,5 @@
 // What the Trace page takes from the other pages, and what it hands on to them.
+#include "core/lists.h"
 #include "gui/shell/session.h"
 #include "gui/timeline/timeline.h"
 #include "gui/trace/trace_page.h"
@@ -63,7 +64,7 @@ void TracePage::adviseTuning() {
         }
         session_.setKernel(costliest.kernel);
         emit session_.tuningAdvised(costliest.space, toQt(costliest.sentence()));
-        if (std::ranges::count(session_.devices->available(), costliest.device, &DeviceInfo::id) > 0) {
+        if (contains(session_.devices->available(), costliest.device, &DeviceInfo::id)) {
             session_.devices->choose({costliest.device});
         }
     };

@@ -1,5 +1,6 @@
 #include "gui/tune/result_model.h"
 
+#include "core/lists.h"
 #include "plots/colours.h"
 #include "plots/qt_text.h"
 #include "store/summary.h"
@@ -85,7 +86,7 @@ bool ResultModel::merge(std::vector<Result> batch) {
 
 void ResultModel::addMetrics(const Result& result) {
     for (const auto& [name, value] : result.metrics) {
-        if (std::ranges::count(metrics_, name) == 0) {
+        if (!contains(metrics_, name)) {
             beginInsertColumns({}, columnCount(), columnCount());
             metrics_.push_back(name);
             endInsertColumns();
@@ -142,10 +143,8 @@ inline bool ResultModel::comesBefore(const Entry& left, const Entry& right) cons
 void ResultModel::arrange(std::size_t added, bool everything) {
     emit layoutAboutToBeChanged({}, VerticalSortHint);
     const QModelIndexList held = persistentIndexList();
-    std::vector<std::int64_t> heldIds;
-    for (const QModelIndex& cell : held) {
-        heldIds.push_back(results_[indexAt(cell.row())].id);
-    }
+    std::vector<std::int64_t> heldIds =
+        listOf(held, [&](const QModelIndex& cell) { return results_[indexAt(cell.row())].id; });
 
     // A result that was measured again arrives later than its id would have it.
     const auto join = results_.end() - static_cast<std::ptrdiff_t>(added);

@@ -55,7 +55,7 @@ void StrategiesPane::listStrategies(QMenu& menu) {
             restart();
         });
         action->setCheckable(true);
-        action->setChecked(std::ranges::count(chosen_, text) > 0);
+        action->setChecked(contains(chosen_, text));
         action->setEnabled(chosen_ != std::vector{text});
     }
 }

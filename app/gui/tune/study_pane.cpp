@@ -1,5 +1,6 @@
 #include "gui/tune/study_pane.h"
 
+#include "core/lists.h"
 #include "gui/results/choices.h"
 #include "gui/widgets/layouts.h"
 #include "store/priors.h"
@@ -11,8 +12,7 @@ namespace tutti {
 ReplayRequest StudyPane::Study::request(const std::stop_token& stop) const {
     ReplayRequest request{.budget = budget, .goal = set->applicable(set->goal), .stop = stop};
     for (const SharedResults& prior : priors) {
-        std::ranges::move(priorsFrom({prior.get(), 1}, set->table, request.goal, [](const Warning&) {}),
-                          std::back_inserter(request.priors));
+        append(request.priors, priorsFrom({prior.get(), 1}, set->table, request.goal, [](const Warning&) {}));
     }
     return request;
 }

@@ -1,5 +1,6 @@
 // The first page: examples, recent projects, and ways to open or start one.
 #pragma once
+
 #include "gui/shell/page.h"
 
 class QVBoxLayout;

@@ -1,5 +1,7 @@
 #include "plots/partition/kernel_groups.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 #include <map>
@@ -40,7 +42,7 @@ KernelGroups KernelGroups::of(const partition::Scenario& scenario) {
         Family& others = families[most - 1];
         others.name = "others";
         for (std::size_t place = most; place < families.size(); ++place) {
-            std::ranges::copy(families[place].kernels, std::back_inserter(others.kernels));
+            append(others.kernels, families[place].kernels);
         }
         families.resize(most);
     }

@@ -1,5 +1,6 @@
 #include "plots/results/effects_plot.h"
 
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "plots/qt_text.h"
@@ -56,7 +57,7 @@ void EffectsPlot::setEffects(Effects effects) {
         edges_.push_back(edges_.back() + 1 + std::pow(static_cast<double>(groups.width - 1), 0.75));
         for (const Group& group : groups.cells) {
             if (group.scored > 0) {
-                ends.insert(ends.end(), {ranking.values[group.best], ranking.values[group.worseQuartile]});
+                append(ends, {ranking.values[group.best], ranking.values[group.worseQuartile]});
             }
         }
     }

@@ -1,5 +1,6 @@
 #include "plots/results/parallel_plot.h"
 
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "plots/qt_text.h"
 #include "store/analysis/statistics.h"
@@ -29,7 +30,7 @@ std::vector<Line> linesBetween(const Ranking& ranking, const Selection& selectio
     const std::size_t kept = std::min(ranks.size(), most / 2);
     const Selection rest = sampleOf(std::span(ranks).subspan(kept), most - kept);
     ranks.resize(kept);
-    ranks.insert(ranks.end(), rest.begin(), rest.end());
+    append(ranks, rest);
     std::vector<Line> lines;
     std::transform(ranks.rbegin(), ranks.rend(), std::back_inserter(lines), [&](Rank rank) {
         return Line{ranking.columns[left].bins[rank], ranking.columns[right].bins[rank], rank};

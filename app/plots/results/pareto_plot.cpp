@@ -1,5 +1,6 @@
 #include "plots/results/pareto_plot.h"
 
+#include "core/lists.h"
 #include "plots/qt_text.h"
 #include "store/analysis/pareto.h"
 #include "store/analysis/tables.h"
@@ -52,7 +53,7 @@ void ParetoPlot::setFront(Front front) {
     const Selection edge = sampleOf(front_.ranks, mostPoints);
     const Selection baseline = view.baseline ? Selection{*view.baseline} : Selection();
     sample_.insert(sample_.begin(), edge.begin(), edge.end());
-    sample_.insert(sample_.end(), baseline.begin(), baseline.end());
+    append(sample_, baseline);
 
     x_ = y_ = {};
     std::erase_if(sample_, [this](Rank rank) { return std::isnan(pointOf(rank).key); });
@@ -60,8 +61,7 @@ void ParetoPlot::setFront(Front front) {
         if (sample_.empty()) {
             return MetricAxis(column, 1, 1);
         }
-        std::vector<double> values;
-        std::ranges::transform(sample_, std::back_inserter(values), [&](Rank rank) { return pointOf(rank).*which; });
+        const std::vector<double> values = listOf(sample_, [&](Rank rank) { return pointOf(rank).*which; });
         return MetricAxis(column, std::ranges::min(values), std::ranges::max(values));
     };
     x_ = axisOf(other.column, &QCPGraphData::key);

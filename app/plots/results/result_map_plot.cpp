@@ -1,5 +1,6 @@
 #include "plots/results/result_map_plot.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "plots/qt_text.h"
 
@@ -30,7 +31,7 @@ ResultMapPlot::Map ResultMapPlot::Map::ofFailures(const SharedView& view, const 
     for (const FailureRegion& region : failures.regions) {
         std::ranges::transform(region.bounds, std::back_inserter(columns), &Brush::column);
     }
-    columns.insert(columns.end(), {0, 1});
+    append(columns, {0, 1});
     return of(view, columns[0],
               *std::ranges::find_if(columns, [&](std::size_t column) { return column != columns[0]; }),
               Measure::Failures);

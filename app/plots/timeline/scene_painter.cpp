@@ -1,5 +1,6 @@
 #include "plots/timeline/scene_painter.h"
 
+#include "core/lists.h"
 #include "plots/qt_text.h"
 
 #include <QObject>
@@ -212,9 +213,8 @@ bool ScenePainter::drawFew(QPainter& painter, std::span<const Link> links) const
     if (starting.size() > 100 * mostArrows) {
         return false;
     }
-    std::vector<Link> whole;
-    std::ranges::copy_if(starting, std::back_inserter(whole),
-                         [view](const Link& link) { return link.to.time >= view.start && link.to.time <= view.end; });
+    std::vector<Link> whole = thoseWhere(
+        starting, [view](const Link& link) { return link.to.time >= view.start && link.to.time <= view.end; });
     if (whole.size() > mostArrows) {
         return false;
     }

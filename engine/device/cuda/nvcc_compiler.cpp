@@ -1,6 +1,7 @@
 #include "device/cuda/nvcc_compiler.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/source_text.h"
 #include "device/tools.h"
@@ -77,7 +78,7 @@ private:
         words.insert(words.begin(),
                      {nvccProgram(), "-arch=" + architecture_, folder.path() / input, "-o", folder.path() / "output",
                       "-I" + absolute(Path(spec.file)).parent_path().string()});
-        words.insert(words.end(), spec.options.begin(), spec.options.end());
+        append(words, spec.options);
         const Finished finished = runToEnd({words});
         return {finished.exit.succeeded()
                     ? std::optional(Binary{readRawFile(folder.path() / "output", 1024 * mebibyte)})

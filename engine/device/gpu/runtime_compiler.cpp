@@ -1,12 +1,12 @@
 #include "device/gpu/runtime_compiler.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/hip/code_object.h"
 #include "device/source_text.h"
 #include "device/tools.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 #include <memory>
 #include <set>
@@ -79,12 +79,11 @@ CompileResult RuntimeCompiler::build(const KernelSpec& spec, bool ptx) const {
 
     std::vector<std::string> options = spec.options;
     options.push_back("-I" + std::filesystem::absolute(spec.file).parent_path().string());
-    options.insert(options.end(), dialect_.options.begin(), dialect_.options.end());
+    append(options, dialect_.options);
     if (spec.language == Language::Hip) {
-        options.insert(options.end(), dialect_.hipOptions.begin(), dialect_.hipOptions.end());
+        append(options, dialect_.hipOptions);
     }
-    std::vector<const char*> pointers;
-    std::ranges::transform(options, std::back_inserter(pointers), &std::string::c_str);
+    std::vector<const char*> pointers = listOf(options, &std::string::c_str);
 
     // A name expression finds the kernel whatever its linkage or namespace, and instantiates a template.
     std::set<std::string> expressions;

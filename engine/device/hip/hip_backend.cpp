@@ -2,6 +2,7 @@
 // AMD's devices are numbered first.
 #include "core/error.h"
 #include "core/files.h"
+#include "core/lists.h"
 #include "device/backends.h"
 #include "device/built_in.h"
 #include "device/gpu/launch_timer.h"
@@ -9,8 +10,6 @@
 #include "device/hip/code_object.h"
 #include "device/hip/hip_properties.h"
 #include "device/hip/unit_mask.h"
-
-#include <algorithm>
 
 namespace tutti {
 namespace {
@@ -102,7 +101,7 @@ const HipDriver& hipDriver() {
 SharedLibrary loadHiprtc() {
     std::vector<std::string> names = rocmLibrary("libhiprtc.so");
     // Older releases keep it in the runtime's library.
-    std::ranges::move(rocmLibrary("libamdhip64.so"), std::back_inserter(names));
+    append(names, rocmLibrary("libamdhip64.so"));
     return {names, "Install ROCm's hiprtc (Debian: libamdhip64-dev and rocm-device-libs)"};
 }
 
@@ -126,8 +125,7 @@ public:
         std::string amdReason;
         std::string nvidiaReason;
         std::vector<DeviceInfo> devices = devicesOrNone(amdDevices, amdReason);
-        std::ranges::move(devicesOrNone([] { return cudaBackend().list(); }, nvidiaReason),
-                          std::back_inserter(devices));
+        append(devices, devicesOrNone([] { return cudaBackend().list(); }, nvidiaReason));
         if (devices.empty()) {
             throw Error::failure(amdReason + ". HIP needs an AMD GPU with ROCm, or an NVIDIA GPU with CUDA");
         }

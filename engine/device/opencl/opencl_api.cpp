@@ -3,6 +3,7 @@
 #include "core/cache.h"
 #include "core/error.h"
 #include "core/fork_watch.h"
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <fmt/format.h>
@@ -108,8 +109,8 @@ std::vector<cl_device_id> subDevicesOf(cl_device_id device, const std::vector<st
         throw Error::badInput("its OpenCL driver cannot make " + counted(counts.size(), "sub-device"));
     }
     std::vector<cl_device_partition_property> request{CL_DEVICE_PARTITION_BY_COUNTS};
-    request.insert(request.end(), counts.begin(), counts.end());
-    request.insert(request.end(), {CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
+    append(request, counts);
+    append(request, {CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
     std::vector<cl_device_id> made(counts.size());
     check(api().clCreateSubDevices(device, request.data(), made.size(), made.data(), nullptr),
           fmt::format("make sub-devices of {} compute units", fmt::join(counts, " + ")));

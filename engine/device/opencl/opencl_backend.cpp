@@ -1,5 +1,6 @@
 // The devices of every OpenCL platform.
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/opencl/opencl_device.h"
@@ -82,8 +83,7 @@ DeviceInfo describe(cl_device_id device) {
 class OpenClBackend : public Backend {
 public:
     std::vector<DeviceInfo> list() const override {
-        std::vector<DeviceInfo> devices;
-        std::ranges::transform(allDevices(), std::back_inserter(devices), describe);
+        std::vector<DeviceInfo> devices = listOf(allDevices(), describe);
         if (devices.empty()) {
             throw Error::failure("no OpenCL platform has a device. Install your GPU's OpenCL driver, or PoCL for the "
                                  "CPU (Debian: pocl-opencl-icd)");

@@ -4,6 +4,7 @@
 // size, and asking it for a binary generates a second, general version that is never used. So there the work is left
 // in PoCL's own content-addressed cache, by a build and a trial launch, and the source stands in for the binary.
 #include "core/files.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/hip/code_object.h"
 #include "device/host_memory.h"
@@ -53,8 +54,7 @@ public:
     CompileResult compile(const KernelSpec& spec) override {
         CompileResult result;
         const std::string source = readSource(spec);
-        std::vector<std::string> entries;
-        std::ranges::transform(spec.steps, std::back_inserter(entries), &KernelStep::function);
+        std::vector<std::string> entries = listOf(spec.steps, &KernelStep::function);
         kernels_.clear();
         program_ = session_.build(source, optionsOf(spec) + (nvidia_ ? " -cl-nv-verbose" : ""), result.log);
         result.resources = takePtxasReport(result.log, entries);

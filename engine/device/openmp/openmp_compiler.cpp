@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/files.h"
+#include "core/lists.h"
 #include "core/process.h"
 #include "core/text.h"
 #include "device/source_text.h"
@@ -99,9 +100,7 @@ Command commandFor(const KernelSpec& spec, const std::string& target, const Path
     saveFile(entry, readSource(spec) + entrySource(spec), AtomicFile::Sync::No);
 
     Command command = OpenMpCompiler::command(spec.language, target);
-    const auto add = [&](const std::vector<std::string>& more) {
-        command.arguments.insert(command.arguments.end(), more.begin(), more.end());
-    };
+    const auto add = [&](const std::vector<std::string>& more) { append(command.arguments, more); };
     add({"-fPIC", "-fvisibility=hidden", "-pipe", "-iquote", Path(spec.file).parent_path() / "."});
     if (spec.language == Language::C) {
         add({"-Werror=implicit-function-declaration", "-Werror=int-conversion"});
@@ -117,7 +116,7 @@ Command commandFor(const KernelSpec& spec, const std::string& target, const Path
 
 Command OpenMpCompiler::command(Language language, const std::string& target) {
     Command command = compilerProgram(language);
-    command.arguments.insert(command.arguments.end(), {"-O3", target, "-fopenmp"});
+    append(command.arguments, {"-O3", target, "-fopenmp"});
     return command;
 }
 

@@ -1,11 +1,11 @@
 #include "device/openmp/processor.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/openmp/openmp_compiler.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 #include <fstream>
 #include <sys/utsname.h>
@@ -78,7 +78,7 @@ DeviceInfo namedProcessor(const std::string& name) {
     device.architecture = "-march=" + device.name;
     device.hardware.clear();
     const std::vector<std::string> features = featuresUsedFor(device);
-    const auto has = [&](const char* feature) { return std::ranges::count(features, feature) > 0; };
+    const auto has = [&](const char* feature) { return contains(features, feature); };
     device.limits.vectorBytes = has("avx512f") ? 64 : has("avx") ? 32 : 16;
     return device;
 }
@@ -89,7 +89,7 @@ std::string targetOption(const DeviceInfo& device) {
 
 std::vector<std::string> featuresUsedFor(const DeviceInfo& device) {
     Command command = OpenMpCompiler::command(Language::C, targetOption(device));
-    command.arguments.insert(command.arguments.end(), {"-dM", "-E", "-x", "c", "/dev/null"});
+    append(command.arguments, {"-dM", "-E", "-x", "c", "/dev/null"});
     const Finished macros = runToEnd(command);
     if (!macros.exit.succeeded()) {
         throw Error::badInput(trimmed(macros.output.substr(0, macros.output.find("#define"))));

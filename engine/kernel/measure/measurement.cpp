@@ -1,5 +1,6 @@
 #include "kernel/measure/measurement.h"
 
+#include "core/lists.h"
 #include "kernel/passing_failure.h"
 
 #include <algorithm>
@@ -16,7 +17,7 @@ void addSamples(FullResult& result, const Measurement& measurement) {
             result.clocks.*clock = std::min(*now, (result.clocks.*clock).value_or(*now));
         }
     }
-    result.samples.insert(result.samples.end(), measurement.samples.begin(), measurement.samples.end());
+    append(result.samples, measurement.samples);
     result.timing = Timing::of(result.samples);
     result.rounds.push_back(Timing::of(measurement.samples).median);
     result.disturbed = measurement.disturbed;

@@ -1,5 +1,6 @@
 #include "kernel/measure/measuring_service.h"
 
+#include "core/lists.h"
 #include "device/backends.h"
 #include "device/clocks.h"
 #include "device/counters/meter.h"
@@ -100,9 +101,7 @@ std::vector<LongSum> MeasuringService::answer(const SaveAnswers& request) {
             }
         }
     }
-    std::vector<LongSum> sums;
-    std::ranges::transform(verifier_.specs(), std::back_inserter(sums), &ArgumentSpec::longSum);
-    return sums;
+    return listOf(verifier_.specs(), &ArgumentSpec::longSum);
 }
 
 Judgement MeasuringService::answer(const VerifyVariant& request) {

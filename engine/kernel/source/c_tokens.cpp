@@ -160,10 +160,6 @@ std::optional<std::int64_t> integerOf(const std::string& token) {
     return whole && number < INT32_MAX ? std::optional(number) : std::nullopt;
 }
 
-bool contains(TokenSpan tokens, std::string_view token) {
-    return std::ranges::find(tokens, token) != tokens.end();
-}
-
 bool mentions(const std::string& text, std::initializer_list<const char*> parts) {
     return std::ranges::any_of(parts,
                                [lower = lowerCase(text)](const char* part) { return lower.find(part) != lower.npos; });

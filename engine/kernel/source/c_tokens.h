@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/files.h"
+#include "core/lists.h"
 
 #include <span>
 #include <vector>
@@ -29,7 +30,6 @@ TokenizedSource tokenize(const Path& file);
 bool isWord(const std::string& token);
 /// The value of a plain integer literal.
 std::optional<std::int64_t> integerOf(const std::string& token);
-bool contains(TokenSpan tokens, std::string_view token);
 /// Whether the text, in any letter case, holds one of the parts.
 bool mentions(const std::string& text, std::initializer_list<const char*> parts);
 

@@ -1,5 +1,6 @@
 #include "kernel/source/outline.h"
 
+#include "core/lists.h"
 #include "core/pattern.h"
 #include "core/text.h"
 
@@ -38,7 +39,7 @@ std::vector<Variable> declaredBy(TokenSpan statement) {
     std::vector<Variable> variables;
     for (const TokenSpan declaration : split(statement, ",")) {
         Tokens whole = variables.empty() ? Tokens() : variables.front().type;
-        whole.insert(whole.end(), declaration.begin(), declaration.end());
+        append(whole, declaration);
         variables.push_back(Variable::of(whole));
     }
     return variables;
@@ -49,7 +50,7 @@ std::vector<Variable> fieldsIn(TokenSpan body) {
     for (const TokenSpan statement : split(body, ";")) {
         const bool method = contains(statement, "(") && !contains(statement, "[");
         if (!method && !contains(statement, "static")) {
-            std::ranges::move(declaredBy(statement), std::back_inserter(fields));
+            append(fields, declaredBy(statement));
         }
     }
     return fields;
@@ -95,7 +96,7 @@ private:
                     return isQualifier(word) || word.starts_with("__k") || word == "__global__";
                 });
             const TokenSpan words = qualifies ? TokenSpan(alias->second) : TokenSpan(&token, 1);
-            tokens.insert(tokens.end(), words.begin(), words.end());
+            append(tokens, words);
         }
         return tokens;
     }

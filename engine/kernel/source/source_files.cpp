@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/include_folders.h"
 
@@ -95,7 +96,7 @@ std::vector<std::string> SourceFiles::readOptions(const std::vector<std::string>
     for (const std::string& option : options) {
         // -include FILE, --pre-include=FILE, a further source or library, or -DNAME="FILE".
         names.push_back(option.substr(option.find('=') + 1));
-        std::ranges::move(mentionedNames("#" + option), std::back_inserter(names));
+        append(names, mentionedNames("#" + option));
     }
     return names;
 }
@@ -134,12 +135,7 @@ void SourceFiles::findHeader(const std::string& name, const Path& includerFolder
 }
 
 std::vector<Path> SourceFiles::files() const {
-    std::vector<Path> paths;
-    paths.reserve(entries_.size());
-    for (const auto& entry : entries_) {
-        paths.push_back(entry.first);
-    }
-    return paths;
+    return listOf(entries_, [](const auto& entry) { return entry.first; });
 }
 
 void SourceFiles::checkUnchanged() const {

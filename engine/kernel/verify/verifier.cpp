@@ -1,6 +1,7 @@
 #include "kernel/verify/verifier.h"
 
 #include "core/files.h"
+#include "core/lists.h"
 #include "kernel/kinds/kinds.h"
 #include "kernel/verify/buffer_contents.h"
 #include "kernel/verify/right_answer.h"
@@ -46,7 +47,7 @@ void Verifier::load(const Variant& variant, Inputs inputs, Device& part, const s
         }
         arguments_.push_back(own.isBuffer() ? buffers_.at(place).data() : argumentOf(own.value));
     }
-    arguments_.insert(arguments_.end(), more.begin(), more.end());
+    append(arguments_, more);
     reset(inputs);
     variant_ = loadVariant(variant, part);
     variant_->setSymbols(device_.queue(), arguments_);

@@ -1,5 +1,6 @@
 #include "partition/file/scenario_edits.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "partition/file/scenario_file.h"
 
@@ -29,8 +30,7 @@ Json typedValue(const std::string& key, const std::string& typed) {
 template <typename Entry>
 std::string unusedName(const std::vector<Entry>& entries, const char* noun) {
     for (std::size_t number = entries.size() + 1;; ++number) {
-        if (std::string name = fmt::format("{} {}", noun, number);
-            std::ranges::count(entries, name, &Entry::name) == 0) {
+        if (std::string name = fmt::format("{} {}", noun, number); !contains(entries, name, &Entry::name)) {
             return name;
         }
     }
@@ -38,7 +38,7 @@ std::string unusedName(const std::vector<Entry>& entries, const char* noun) {
 
 template <typename Entry>
 void renameEntry(std::vector<Entry>& entries, std::size_t row, const std::string& name) {
-    if (name.empty() || (entries.at(row).name != name && std::ranges::count(entries, name, &Entry::name) > 0)) {
+    if (name.empty() || (entries.at(row).name != name && contains(entries, name, &Entry::name))) {
         throw Error::badInput(name.empty() ? "it needs a name" : "the name '" + name + "' is taken");
     }
     entries[row].name = name;
@@ -142,7 +142,7 @@ void moveBoundary(Scenario& scenario, std::size_t subDevice, std::int64_t end) {
     }
     const auto next = std::find_if(all.begin() + static_cast<std::ptrdiff_t>(subDevice) + 1, all.end(),
                                    [](const partition::SubDevice& one) { return one.units > 0; });
-    const bool pooled = std::ranges::count(all, 0, &partition::SubDevice::units) > 0;
+    const bool pooled = contains(all, 0, &partition::SubDevice::units);
     std::int64_t& own = all[subDevice].units;
     const std::int64_t room = next != all.end() ? own + next->units : scenario.gpu.units - first;
     const std::int64_t most = (room - (next != all.end() || pooled ? step : 0)) / step;

@@ -43,9 +43,8 @@ public:
     std::size_t find(const JsonNode& node) const {
         const auto found = places_.find(node.text());
         if (found == places_.end()) {
-            const std::string hint = suggestion(node.text(), names_);
-            node.refuse(fmt::format("there is no {} '{}'{}", noun_, node.text(),
-                                    hint.empty() ? "; there are " + abridged(join(names_, ", "), 200) : hint));
+            node.refuse(
+                fmt::format("there is no {} '{}'{}", noun_, node.text(), suggestionOrList(node.text(), names_)));
         }
         if (found->second == partition::nobody) {
             node.refuse(fmt::format("several {}s are called '{}'", noun_, node.text()));

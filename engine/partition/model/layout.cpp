@@ -1,5 +1,6 @@
 #include "partition/model/layout.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "partition/model/checks.h"
 
@@ -78,7 +79,7 @@ void placeOnSubDevices(const Scenario& scenario, Layout& layout) {
                                   one.where);
         }
     }
-    if (std::ranges::count(layout.kernels, pool, &Layout::Place::domain) > 0) {
+    if (contains(layout.kernels, pool, &Layout::Place::domain)) {
         layout.domains.push_back({"adaptive pool", used, rest, true});
         if (scenario.policy == "fixed") {
             fixPool(scenario, layout);
@@ -100,7 +101,7 @@ std::span<const BuiltInPolicy> builtInPolicies() {
 }
 
 bool isBuiltIn(const std::string& policy) {
-    return std::ranges::count(builtInPolicies(), policy, &BuiltInPolicy::name) > 0;
+    return contains(builtInPolicies(), policy, &BuiltInPolicy::name);
 }
 
 Layout Layout::of(const Scenario& scenario) {
@@ -154,7 +155,7 @@ Scenario withQueuesApart(Scenario scenario) {
 
 void moveToGpu(Scenario& scenario, const Gpu& gpu) {
     const std::int64_t before = std::exchange(scenario.gpu, gpu).units;
-    const bool hasPool = std::ranges::count(scenario.subDevices, 0, &SubDevice::units) > 0;
+    const bool hasPool = contains(scenario.subDevices, 0, &SubDevice::units);
     std::int64_t spare = gpu.units - (hasPool ? gpu.step : 0);
     for (SubDevice& one : scenario.subDevices) {
         if (one.units > 0) {

@@ -31,7 +31,7 @@ const Scenario& withinDeviceLimits(const Scenario& scenario) {
 /// Each writer before its readers.
 std::vector<std::size_t> alongPipes(const Scenario& scenario) {
     std::vector<std::size_t> order;
-    const auto isPlaced = [&](std::size_t kernel) { return std::ranges::count(order, kernel) > 0; };
+    const auto isPlaced = [&](std::size_t kernel) { return contains(order, kernel); };
     for (std::size_t before = 1; order.size() != before;) {
         before = order.size();
         for (std::size_t kernel = 0; kernel < scenario.kernels.size(); ++kernel) {
@@ -212,7 +212,7 @@ Calibration DeviceSession::calibrate() {
 }
 
 bool DeviceSession::byWorkgroups() const {
-    return std::ranges::count(hostWorkgroups_, 0) == 0;
+    return !contains(hostWorkgroups_, 0);
 }
 
 std::vector<std::int64_t> DeviceSession::countsFor(const Scenario& scenario, const partition::Layout& layout) const {

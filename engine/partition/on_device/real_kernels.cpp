@@ -1,5 +1,6 @@
 #include "partition/on_device/real_kernels.h"
 
+#include "core/lists.h"
 #include "device/backends.h"
 #include "kernel/build/builder.h"
 #include "kernel/kinds/kinds.h"
@@ -89,8 +90,8 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
         const Compiled& compiled = compiledOrRefused(one.compiled, one.spec, code.where, stop);
         const Launch& launch = one.spec.steps.front().launch;
         LoadedArguments loaded(task, stop);
-        std::ranges::copy(loaded.data(), std::back_inserter(data_));
-        std::ranges::move(loaded.complete(one.spec, one.inspection->configuration()), std::back_inserter(data_));
+        append(data_, loaded.data());
+        append(data_, loaded.complete(one.spec, one.inspection->configuration()));
         LoadScenario::Kernel& kernel = kernels_.emplace_back(LoadScenario::Kernel{
             absolute(projects.at(code.project).folder()), loaded.specs(), {one.spec, *compiled.binary}});
         if (task.reference) {
@@ -101,7 +102,7 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
             RightAnswers answers = answersOnHost(kernel.arguments, *std::exchange(kernel.reference, {}), kernel.folder,
                                                  task.runLimit, arbiter, stop);
             kernel.arguments = std::move(answers.arguments);
-            std::ranges::move(answers.files, std::back_inserter(hostAnswers_));
+            append(hostAnswers_, std::move(answers.files));
         }
         if (task.verifies()) {
             against_ = std::min(against_.value_or(Against::Reference), task.verifiesAgainst());

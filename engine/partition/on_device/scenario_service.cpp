@@ -1,6 +1,7 @@
 #include "partition/on_device/scenario_service.h"
 
 #include "core/files.h"
+#include "core/lists.h"
 #include "core/statistics.h"
 #include "device/backends.h"
 #include "device/built_in.h"
@@ -229,9 +230,8 @@ private:
     }
 
     void load(std::size_t kernel, Device& part) {
-        std::vector<Argument> pipes;
-        std::ranges::transform(pipesOf(scenario_, kernel), std::back_inserter(pipes),
-                               [this](std::size_t pipe) { return pipes_[pipe].range(); });
+        const std::vector<Argument> pipes =
+            listOf<Argument>(pipesOf(scenario_, kernel), [this](std::size_t pipe) { return pipes_[pipe].range(); });
         Member& member = members_[kernel];
         member.part = &part;
         std::filesystem::current_path(member.folder);
@@ -281,7 +281,7 @@ private:
         DevicePipe::check(pipes_);
         std::ranges::for_each(pipes_, [](DevicePipe& pipe) { pipe.reset(); });
         for (auto earlier = order.begin(); *earlier != kernel; ++earlier) {
-            if (std::ranges::count(scenario_.pipes, *earlier, &partition::Pipe::from) > 0) {
+            if (contains(scenario_.pipes, *earlier, &partition::Pipe::from)) {
                 launch(*earlier);
             }
         }

@@ -1,4 +1,5 @@
 // Turns a history into a trace.
+#include "core/lists.h"
 #include "partition/simulation/history.h"
 #include "trace/building/builder.h"
 
@@ -43,11 +44,8 @@ trace::Trace traceOf(const Scenario& scenario, const Layout& layout, const Histo
     TraceBuilder builder("Simulation", scenario.file);
     builder.reach(0);
     builder.reach(end);
-    std::vector<trace::LabelId> labels;
-    labels.reserve(scenario.kernels.size());
-    for (const Kernel& kernel : scenario.kernels) {
-        labels.push_back(builder.label(kernel.name, "kernel"));
-    }
+    std::vector<trace::LabelId> labels =
+        listOf(scenario.kernels, [&](const Kernel& kernel) { return builder.label(kernel.name, "kernel"); });
     std::vector<trace::TrackId> parents;
     for (const Domain& domain : layout.domains) {
         parents.push_back(builder.addTrack(trace::Trace::root, domain.name));

@@ -1,5 +1,6 @@
 #include "partition/simulation/partition_plugins.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "worker/worker.h"
 
@@ -69,8 +70,7 @@ const Plugin* pluginOf(const partition::Scenario& scenario, std::span<const Plug
     if (partition::isBuiltIn(scenario.policy)) {
         return nullptr;
     }
-    std::vector<std::string> known;
-    std::ranges::transform(partition::builtInPolicies(), std::back_inserter(known), &partition::BuiltInPolicy::name);
+    std::vector<std::string> known = listOf<std::string>(partition::builtInPolicies(), &partition::BuiltInPolicy::name);
     for (const Plugin& plugin : plugins) {
         known.push_back(plugin.name);
         if (!holdsPolicy(plugin, PolicyKind::Partition, scenario.policy)) {
@@ -86,10 +86,9 @@ const Plugin* pluginOf(const partition::Scenario& scenario, std::span<const Plug
     if (const auto offered = findPolicyIn(shippedPlugins(), PolicyKind::Partition, scenario.policy)) {
         throw Error::badInput(consentFor(*offered), scenario.policyAt);
     }
-    const std::string hint = suggestion(scenario.policy, known);
-    throw Error::badInput(fmt::format("there is no partition policy '{}'{}", scenario.policy,
-                                      hint.empty() ? "; there are " + join(known, ", ") : hint),
-                          scenario.policyAt);
+    throw Error::badInput(
+        fmt::format("there is no partition policy '{}'{}", scenario.policy, suggestionOrList(scenario.policy, known)),
+        scenario.policyAt);
 }
 
 partition::QuotaRule localRule(const Plugin& plugin, const std::string& policy) {

@@ -1,5 +1,6 @@
 #include "partition/simulation/simulation.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "partition/model/checks.h"
 #include "partition/simulation/partition_plugins.h"
@@ -47,8 +48,8 @@ trace::Trace traceOf(const partition::Scenario& scenario, SimulationRequest requ
 
 std::vector<PolicyOutcome> comparePolicies(partition::Scenario scenario, const SimulationRequest& request) {
     partition::checkScenario(scenario);
-    std::vector<std::string> policies;
-    std::ranges::transform(partition::builtInPolicies(), std::back_inserter(policies), &partition::BuiltInPolicy::name);
+    std::vector<std::string> policies =
+        listOf<std::string>(partition::builtInPolicies(), &partition::BuiltInPolicy::name);
     for (const Plugin& plugin : request.plugins) {
         policies.push_back(lowerCase(policyNameIn(scenario.policy)) == lowerCase(plugin.name) ? scenario.policy
                                                                                               : plugin.name);

@@ -1,5 +1,6 @@
 #include "project/graph/iris_graph.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/kernel_spec.h"
 #include "runtime/graph_links.h"
@@ -74,10 +75,7 @@ private:
     }
 
     std::vector<Word> sizesAt(const JsonNode& owner, const std::string& key) const {
-        std::vector<Word> sizes;
-        for (const JsonNode& size : owner.listAt(key)) {
-            sizes.push_back(sizeOf(size));
-        }
+        std::vector<Word> sizes = listOf(owner.listAt(key), [&](const JsonNode& size) { return sizeOf(size); });
         if (sizes.size() > 3) {
             owner[key].refuse("a launch has at most three dimensions");
         }

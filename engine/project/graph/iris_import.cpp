@@ -1,5 +1,6 @@
 // An IRIS graph leaves its sizes, data and kernels to the program that loads it. A project must have them, so sizes
 // become the graph's own with plausible values, and the program's memory becomes buffers of small random numbers.
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/kernel_spec.h"
 #include "project/graph/iris_graph.h"
@@ -309,11 +310,8 @@ IrisImport importIrisGraph(const IrisGraph& graph, const Path& file, const IrisI
 }
 
 Path saveIrisImport(const IrisImport& imported, const Path& folder) {
-    std::vector<std::string> texts;
-    texts.reserve(imported.sources.size());
-    for (const Path& source : imported.sources) {
-        texts.push_back(readFile(source, 64 * mebibyte));
-    }
+    std::vector<std::string> texts =
+        listOf(imported.sources, [&](const Path& source) { return readFile(source, 64 * mebibyte); });
     makeEmptyFolder(folder);
     for (std::size_t i = 0; i < texts.size(); ++i) {
         saveFile(folder / imported.sources[i].filename(), texts[i]);

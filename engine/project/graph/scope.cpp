@@ -1,5 +1,6 @@
 #include "project/graph/scope.h"
 
+#include "core/lists.h"
 #include "core/run_control.h"
 #include "core/text.h"
 #include "kernel/plan/formulas.h"
@@ -9,11 +10,7 @@
 namespace tutti {
 
 std::string indexedName(const std::string& name, const std::vector<Value>& indices) {
-    std::vector<std::string> texts;
-    texts.reserve(indices.size());
-    for (const Value& index : indices) {
-        texts.push_back(toText(index));
-    }
+    const std::vector<std::string> texts = listOf(indices, [&](const Value& index) { return toText(index); });
     return indices.empty() ? name : name + "[" + join(texts, ", ") + "]";
 }
 
@@ -26,7 +23,7 @@ const Formula& Scope::formula(const ProjectExpression& owner, const std::string&
 }
 
 const Formula& Scope::elementFormula(const ProjectExpression& expression) {
-    if (std::ranges::count(names_, "i") > 0) {
+    if (contains(names_, "i")) {
         throw Error::badInput("here i is an element's index, so the buffer's loops need other names", expression.where);
     }
     names_.insert(names_.begin(), "i");
@@ -48,7 +45,7 @@ void Scope::turn(const Repetition& repetition, std::size_t loop, const std::func
         return;
     }
     const auto& [name, sequence] = repetition.loops[loop];
-    if (std::ranges::count(names_, name) > 0) {
+    if (contains(names_, name)) {
         throw Error::badInput(fmt::format("'{}' is already the variable of a loop round this one", name),
                               sequence.where);
     }

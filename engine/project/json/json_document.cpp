@@ -1,5 +1,6 @@
 #include "project/json/json_document.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <cmath>
@@ -261,7 +262,7 @@ std::vector<JsonDocument::Splice> JsonDocument::splicesFor(const std::string& te
 std::string JsonDocument::withChanges(const std::string& text, const std::vector<Change>& changes) const {
     std::vector<Splice> splices;
     for (const Change& change : changes) {
-        std::ranges::move(splicesFor(text, change), std::back_inserter(splices));
+        append(splices, splicesFor(text, change));
     }
     std::ranges::stable_sort(splices, {}, &Splice::from);
     const bool returns = text.find("\r\n") != std::string::npos;

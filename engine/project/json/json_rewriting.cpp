@@ -1,5 +1,6 @@
 #include "project/json/json_rewriting.h"
 
+#include "core/lists.h"
 #include "project/json/json_document.h"
 
 #include <algorithm>
@@ -12,11 +13,7 @@ namespace {
 using JsonChanges = std::vector<JsonDocument::Change>;
 
 std::vector<std::string> keysOf(const Json& object) {
-    std::vector<std::string> keys;
-    for (const auto& member : object.items()) {
-        keys.push_back(member.key());
-    }
-    return keys;
+    return listOf(object.items(), [](const auto& member) { return member.key(); });
 }
 
 /// Whether removing members and adding others at the end gives the order of `after`, which matters in sizes and loops.

@@ -1,5 +1,6 @@
 #include "project/json/json_schema.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <fmt/format.h>
@@ -22,10 +23,8 @@ void refuseKeys(const JsonNode& node, const Schema& part) {
     if (!part.contains("properties") || !node.json().is_object()) {
         return;
     }
-    std::vector<std::string> known;
-    for (const auto& property : part["properties"].items()) {
-        known.push_back(property.key());
-    }
+    const std::vector<std::string> known =
+        listOf(part["properties"].items(), [](const auto& property) { return property.key(); });
     for (const auto& member : node.json().items()) {
         if (!part["properties"].contains(member.key())) {
             const std::string hint = suggestion(member.key(), known);

@@ -1,5 +1,6 @@
 #include "project/plan/plan.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/counters/meter.h"
@@ -15,7 +16,7 @@ namespace {
 
 void checkDefaults(const Space& space, const Implementation& implementation) {
     for (const NamedValue& given : implementation.defaults) {
-        if (std::ranges::count(space.parameters(), given.name) == 0) {
+        if (!contains(space.parameters(), given.name)) {
             throw Error::badInput(fmt::format("{} has no parameter '{}'{}", implementation.space, given.name,
                                               suggestion(given.name, space.parameters())),
                                   implementation.defaultsAt);
@@ -34,16 +35,16 @@ void planGoal(TuningTask& task, const ProjectKernel& kernel) {
                            [](const auto& metric) { return metric.first; });
     for (const std::string& counter : task.counters = kernel.counters) {
         for (const std::string& column : columnsOfCounter(counter)) {
-            if (std::ranges::count(columns, column) + std::ranges::count(task.space.parameters(), column) > 0) {
+            if (contains(columns, column) || contains(task.space.parameters(), column)) {
                 throw Error::badInput(
                     fmt::format("the counter {} needs the column '{}', which is taken", counter, column), kernel.where);
             }
             columns.push_back(column);
         }
     }
-    bool usesError = std::ranges::count(kernel.recorded, errorColumn) > 0;
+    bool usesError = contains(kernel.recorded, errorColumn);
     for (const auto& [name, value] : kernel.metrics) {
-        if (std::ranges::count(task.space.parameters(), name) > 0) {
+        if (contains(task.space.parameters(), name)) {
             throw Error::badInput(fmt::format("the metric '{}' has the name of a parameter", name), value.where);
         }
         task.metrics.emplace_back(name, task.space.addFormula(value.text, value.where, columns));
@@ -72,9 +73,8 @@ const Implementation& implementationOf(const ProjectKernel& kernel, const Device
     }
     const Implementation* implementation = kernel.implementationFor(device);
     if (implementation == nullptr) {
-        std::vector<std::string> languages;
-        std::ranges::transform(findBackend(device.backend).languages, std::back_inserter(languages),
-                               [](Language language) { return nameOf(language); });
+        const std::vector<std::string> languages = listOf<std::string>(
+            findBackend(device.backend).languages, [](Language language) { return nameOf(language); });
         throw Error::badInput(fmt::format("kernel '{}' has no implementation for {}, a {} that runs {}", kernel.name,
                                           device.id, nameOf(device.type), join(languages, " or ")),
                               kernel.where);
@@ -116,8 +116,7 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
             task.arguments.push_back(planArgument(space, argument, function.language, project.folder()));
         }
     }
-    std::vector<ArgumentSpec> specs;
-    std::ranges::transform(task.arguments, std::back_inserter(specs), &ArgumentPlan::spec);
+    const std::vector<ArgumentSpec> specs = listOf(task.arguments, &ArgumentPlan::spec);
     checkMemory(specs, device.id, device.memoryBytes, kernel.where);
     task.kernel.language = function.language;
     task.kernel = planSource(task, project, kernel, function, true);
@@ -130,8 +129,7 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
         }
     }
     for (ArgumentPlan& argument : task.arguments) {
-        argument.spec.recorded =
-            argument.spec.name != errorColumn && std::ranges::count(kernel.recorded, argument.spec.name) > 0;
+        argument.spec.recorded = argument.spec.name != errorColumn && contains(kernel.recorded, argument.spec.name);
     }
     useKeptOutputs(task, project.folder());
     planGoal(task, kernel);
@@ -149,7 +147,7 @@ TuningTask planImplementation(const Project& project, ProjectKernel kernel, cons
 DeviceInfo standInFor(const Implementation& implementation) {
     DeviceInfo device = presetDevice("h100");
     for (const BackendKind& backend : backendKinds()) {
-        if (std::ranges::count(backend.languages, implementation.function.language) > 0) {
+        if (contains(backend.languages, implementation.function.language)) {
             device.backend = backend.name;
         }
     }
@@ -174,7 +172,7 @@ std::vector<TuningTask> planTasks(const Project& project, const ProjectKernel& k
     std::vector<TuningTask> tasks;
     for (const NamedValues& size : implementationOf(kernel, device).sizes) {
         TuningTask task = planTask(project, kernel, device, size, settings);
-        if (std::ranges::count(tasks, task.size, &TuningTask::size) == 0) {
+        if (!contains(tasks, task.size, &TuningTask::size)) {
             tasks.push_back(std::move(task));
         }
     }

@@ -1,5 +1,6 @@
 #include "project/plan/plan_source.h"
 
+#include "core/lists.h"
 #include "device/source_text.h"
 #include "kernel/source/signature.h"
 
@@ -196,7 +197,7 @@ void warnOfSource(TuningTask& task, const Path& folder, const ProjectFunction& f
         for (const std::size_t place : step.arguments) {
             arguments.push_back(task.arguments[place].spec);
         }
-        std::ranges::move(signatures.compare(step.function.text(), arguments), std::back_inserter(task.warnings));
+        append(task.warnings, signatures.compare(step.function.text(), arguments));
     }
     if (task.kernel.macros.empty()) {
         return;

@@ -1,6 +1,7 @@
 // Reads the arguments and reference arguments of a T1 file.
 #include "project/t1/t1_reader.h"
 
+#include "core/lists.h"
 #include "core/pattern.h"
 #include "core/text.h"
 
@@ -146,7 +147,7 @@ std::vector<ProjectArgument> readArguments(const JsonNode& kernel, const SpaceOu
     for (const JsonNode& reference : itemsAt(kernel, "ReferenceArguments")) {
         readReference(reference, arguments);
     }
-    arguments.insert(arguments.end(), constants.begin(), constants.end());
+    append(arguments, constants);
     return arguments;
 }
 

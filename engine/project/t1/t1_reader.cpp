@@ -1,5 +1,6 @@
 #include "project/t1/t1_reader.h"
 
+#include "core/lists.h"
 #include "core/pattern.h"
 #include "core/text.h"
 #include "kernel/source/source_files.h"
@@ -13,7 +14,7 @@ namespace {
 constexpr std::array<const char*, 3> axes{"X", "Y", "Z"};
 
 bool hasParameter(const SpaceOutline& space, const std::string& name) {
-    return std::ranges::count(space.parameters, name, &SpaceOutline::Entry::name) > 0;
+    return contains(space.parameters, name, &SpaceOutline::Entry::name);
 }
 
 std::string valuesOf(const JsonNode& node) {

@@ -1,5 +1,7 @@
 #include "runtime/kernels/kernel_state.h"
 
+#include "core/lists.h"
+
 namespace tutti::tasks {
 
 KernelState::~KernelState() {
@@ -29,11 +31,8 @@ const std::vector<std::unique_ptr<Executable>>& KernelState::executablesFor(Devi
     if (const auto found = loaded_.find(key); found != loaded_.end()) {
         return found->second;
     }
-    std::vector<std::unique_ptr<Executable>> executables;
-    executables.reserve(variants.size());
-    for (const auto& variant : variants) {
-        executables.push_back(variant->load(context, step));
-    }
+    std::vector<std::unique_ptr<Executable>> executables =
+        listOf(variants, [&](const auto& variant) { return variant->load(context, step); });
     return loaded_[key] = std::move(executables);
 }
 

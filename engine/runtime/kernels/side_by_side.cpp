@@ -1,5 +1,6 @@
 #include "runtime/kernels/side_by_side.h"
 
+#include "core/lists.h"
 #include "device/pipes.h"
 
 #include <fmt/format.h>
@@ -119,7 +120,7 @@ public:
         auto loaded = std::make_unique<SideBySide>();
         for (const Step& side : step.sides) {
             DeviceContext& part = loaded->sides.empty() ? context : partNamed(context.machine, side.part);
-            if (!part.parent || part.parent != context.parent || std::ranges::count(loaded->parts, &part) > 0) {
+            if (!part.parent || part.parent != context.parent || contains(loaded->parts, &part)) {
                 return nullptr;
             }
             const auto& executables = side.kernel->executablesFor(part, side);
@@ -151,7 +152,7 @@ Step joinedWith(const Step& step, const Step& side) {
         joined.sides.push_back(step);
     }
     joined.sides.push_back(side);
-    joined.arguments.insert(joined.arguments.end(), side.arguments.begin(), side.arguments.end());
+    append(joined.arguments, side.arguments);
     std::vector<std::unique_ptr<Code>> code;
     code.emplace_back(std::make_unique<SideBySideCode>())->name = "side by side";
     joined.kernel = std::make_shared<KernelState>(step.kernel->machine,

@@ -1,5 +1,6 @@
 // A variant that is compiled from a source file, for each device that asks.
 #include "core/hash.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "kernel/build/cached_compiler.h"
@@ -26,7 +27,7 @@ public:
     }
 
     std::unique_ptr<Executable> load(DeviceContext& context, const Step& step) override {
-        if (std::ranges::count(findBackend(context.info.backend).languages, spec_.language) == 0 ||
+        if (!contains(findBackend(context.info.backend).languages, spec_.language) ||
             (!deviceType_.empty() && !isNamedBy(context.info, deviceType_))) {
             return nullptr;
         }

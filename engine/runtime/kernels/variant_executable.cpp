@@ -1,5 +1,6 @@
 #include "runtime/kernels/variant_executable.h"
 
+#include "core/lists.h"
 #include "kernel/kinds/kinds.h"
 
 namespace tutti::tasks {
@@ -116,7 +117,7 @@ Argument VariantExecutable::passing(const Invocation& invocation, std::size_t ar
 
 void VariantExecutable::run(const Invocation& invocation) {
     const Step& step = invocation.step();
-    if (usesGrid(spec_.language) && std::ranges::count(step.range.global, 0U) > 0) {
+    if (usesGrid(spec_.language) && contains(step.range.global, 0U)) {
         return;
     }
     std::optional<Launch> launch;

@@ -2,6 +2,8 @@
 // so any range is a few whole subtrees. A subtree keeps the join of its writers, and the tasks that have read all of
 // it.
 #include "runtime/memory/hazards.h"
+
+#include "core/lists.h"
 #include "core/random.h"
 
 #include <algorithm>
@@ -105,7 +107,7 @@ private:
             dropEnded(readers);
             readers.reserve(2 * (readers.size() + more.size())); // So that a pass is paid for by as many readers.
         }
-        readers.insert(readers.end(), more.begin(), more.end());
+        append(readers, more);
     }
 
     /// Makes a list short enough to copy. The task in hand stays out of the join, which it may yet have to follow.
@@ -117,8 +119,7 @@ private:
             return;
         }
         const bool hasOwn = std::erase(readers, task_) > 0;
-        std::vector<Wait> waits;
-        std::ranges::transform(readers, std::back_inserter(waits), [](Id reader) { return Wait{reader, false}; });
+        const std::vector<Wait> waits = listOf(readers, [](Id reader) { return Wait{reader, false}; });
         readers = std::vector{tasks_.join(waits)};
         if (hasOwn) {
             readers.push_back(task_);

@@ -1,6 +1,7 @@
 // The policies that learn: profile, heft as it places one task at a time, and the fastest variant.
 #include "runtime/policies/learning.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 namespace tutti::tasks {
@@ -109,8 +110,8 @@ private:
 
     /// Host functions and copies to the program run on the host, wherever they are placed.
     DeviceMask placeWithoutKernel(const TaskSituation& situation) const {
-        const bool uploads = situation.job != nullptr &&
-                             std::ranges::count(situation.job->task->steps, Step::Kind::Upload, &Step::kind) > 0;
+        const bool uploads =
+            situation.job != nullptr && contains(situation.job->task->steps, Step::Kind::Upload, &Step::kind);
         std::size_t device = firstOf(situation.allowed);
         for (const auto& context : situation.machine.contexts) {
             if (!uploads && context->isHost() && (situation.allowed & maskOf(context->index)) != 0) {

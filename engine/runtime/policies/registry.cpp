@@ -110,9 +110,8 @@ const Plugin& pluginFor(const std::string& text, PolicyKind kind, std::span<cons
         }
     }
     std::ranges::sort(known);
-    const std::string hint = suggestion(name, known);
-    throw Error::badInput(fmt::format("there is no {} policy '{}'{}", nameOf(kind), name,
-                                      !hint.empty() ? hint : "; there are " + join(known, ", ")));
+    throw Error::badInput(
+        fmt::format("there is no {} policy '{}'{}", nameOf(kind), name, suggestionOrList(name, known)));
 }
 
 } // namespace

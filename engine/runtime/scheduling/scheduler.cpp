@@ -1,6 +1,7 @@
 // The states of tasks until an executor takes them and after it has run them.
 #include "runtime/scheduling/scheduler.h"
 
+#include "core/lists.h"
 #include "runtime/scheduling/spinning.h"
 
 namespace tutti::tasks {
@@ -77,7 +78,7 @@ TaskId Scheduler::submit(Submission& submission) {
     const TaskId id = node.id;
     const bool needed = !node.successors.all().empty();
     node.job = std::move(submission.job);
-    if (needed || std::ranges::find(submission.after, id) != submission.after.end()) {
+    if (needed || contains(submission.after, id)) {
         refuseCycle(node, submission.after);
     }
     node.function = submission.function;

@@ -1,5 +1,6 @@
 #include "search/learned/encoding.h"
 
+#include "core/lists.h"
 #include "search/learned/scores.h"
 #include "search/learned/settings.h"
 
@@ -104,8 +105,7 @@ Eigen::MatrixXf Encoding::priorScores(const std::vector<Row>& rows) {
     Eigen::MatrixXf scores = Eigen::MatrixXf::Zero(std::ssize(rows), std::ssize(axes_) - std::ssize(parameters_));
     for (Eigen::Index column = 0; column < std::ssize(guides_); ++column) {
         Guide& guide = guides_[column];
-        std::vector<Row> unknown;
-        std::ranges::copy_if(rows, std::back_inserter(unknown), [&](Row row) { return !guide.byRow.contains(row); });
+        const std::vector<Row> unknown = thoseWhere(rows, [&](Row row) { return !guide.byRow.contains(row); });
         if (!unknown.empty()) {
             guess(guide, unknown);
         }
@@ -138,7 +138,7 @@ Points Encoding::encode(const std::vector<Row>& rows) {
 std::vector<Row> Encoding::favourites() const {
     std::vector<Row> rows;
     for (const Guide& guide : guides_) {
-        rows.insert(rows.end(), guide.best.begin(), guide.best.end());
+        append(rows, guide.best);
     }
     return rows;
 }

@@ -1,5 +1,6 @@
 // The learned search: a Gaussian process over the ranks of the results proposes the row with the highest expected
 // improvement.
+#include "core/lists.h"
 #include "search/learned/encoding.h"
 #include "search/learned/gaussian_process.h"
 #include "search/learned/scores.h"
@@ -76,7 +77,7 @@ private:
         for (Eigen::Index column = rows.empty() ? 0 : scores.cols(); column-- > 0;) {
             Eigen::Index best = 0;
             scores.col(column).minCoeff(&best);
-            if (untried_.contains(rows[best]) && std::ranges::count(favourites_, rows[best]) == 0) {
+            if (untried_.contains(rows[best]) && !contains(favourites_, rows[best])) {
                 favourites_.push_back(rows[best]);
             }
         }
@@ -180,7 +181,7 @@ private:
         }
         std::vector<Row> rows = models_.front().encoding.favourites();
         for (std::size_t i = 0; i < std::min<std::size_t>(ranked.size(), 30) && rows.size() < mostCandidates / 2; ++i) {
-            std::ranges::copy(table_.neighbours(ranked[i]), std::back_inserter(rows));
+            append(rows, table_.neighbours(ranked[i]));
         }
         while (rows.size() < mostCandidates) {
             rows.push_back(untried_.pick(random_));
@@ -192,10 +193,7 @@ private:
     }
 
     std::vector<Row> rowsAt(const std::vector<std::size_t>& places) const {
-        std::vector<Row> rows;
-        std::ranges::transform(places, std::back_inserter(rows),
-                               [this](std::size_t place) { return proposed_[place]; });
-        return rows;
+        return listOf(places, [this](std::size_t place) { return proposed_[place]; });
     }
 
     /// Of the leading places that have been told.

@@ -1,5 +1,6 @@
 #include "search/learned/similarity.h"
 
+#include "core/lists.h"
 #include "search/learned/settings.h"
 
 #include <Eigen/Cholesky>
@@ -14,7 +15,7 @@ Similarity::Similarity(std::vector<Axis> axes) : axes_(std::move(axes)) {
         const Axis& axis = axes_[place];
         distances_.push_back({place, Measure::Gap});
         if (axis.levels > 2 && !axis.isScore) {
-            distances_.insert(distances_.end(), {{place, Measure::SquaredGap}, {place, Measure::HalfIfDiffers}});
+            append(distances_, {{place, Measure::SquaredGap}, {place, Measure::HalfIfDiffers}});
             if (!axis.powerOfTwo.empty()) {
                 distances_.push_back({place, Measure::HalfIfOnePowerOfTwo});
             }

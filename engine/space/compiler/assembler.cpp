@@ -1,5 +1,7 @@
 #include "space/compiler/assembler.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -18,10 +20,10 @@ Code codeOf(Op op) {
 
 std::vector<Register> readAtStart(const Loop& loop) {
     std::vector<Register> read = loop.multiples;
-    read.insert(read.end(), {loop.failure, loop.list.value_or(0), loop.first, loop.step, loop.length});
+    append(read, {loop.failure, loop.list.value_or(0), loop.first, loop.step, loop.length});
     for (const auto& equation : {loop.root, loop.congruence}) {
         if (equation) {
-            read.insert(read.end(), {equation->slope, equation->offset, equation->modulus});
+            append(read, {equation->slope, equation->offset, equation->modulus});
         }
     }
     return read;
@@ -69,8 +71,7 @@ Register Assembler::operation(Code code, const std::vector<Register>& operands) 
 
 /// Outer operands first, so that their part is computed outside, and inner loops need only that one value of them.
 Register Assembler::chain(Code code, const Node& node) {
-    std::vector<Register> operands;
-    std::ranges::transform(node.operands, std::back_inserter(operands), [this](NodeId id) { return registerOf(id); });
+    std::vector<Register> operands = listOf(node.operands, [this](NodeId id) { return registerOf(id); });
     const auto loopOf = [this](Register value) { return definitions_[value].loop; };
     std::ranges::stable_sort(operands, {}, loopOf);
     // A constant joins as late as it can for free, so that chains with different constants share their starts.
@@ -120,8 +121,7 @@ Register Assembler::translate(const Node& node) {
     if (code <= Code::Max) {
         return chain(code, node);
     }
-    std::vector<Register> operands;
-    std::ranges::transform(node.operands, std::back_inserter(operands), [this](NodeId id) { return registerOf(id); });
+    const std::vector<Register> operands = listOf(node.operands, [this](NodeId id) { return registerOf(id); });
     if (code != Code::Boxed) {
         return operation(code, operands);
     }
@@ -183,7 +183,7 @@ std::size_t Assembler::costOf(NodeId node) {
         pending.pop_back();
         if (definition.instruction && definition.loop == current() && seen.insert(value).second) {
             cost += definition.instruction->code == Code::Boxed ? 20 : 1;
-            pending.insert(pending.end(), definition.operands.begin(), definition.operands.end());
+            append(pending, definition.operands);
         }
     }
     return cost;

@@ -1,4 +1,5 @@
 // The graph's boxed nodes, and the ways between them and plain ones.
+#include "core/lists.h"
 #include "space/compiler/graph.h"
 
 #include <algorithm>
@@ -84,9 +85,7 @@ NodeId Graph::call(Node node) {
     if (!std::ranges::all_of(node.operands, [this](NodeId id) { return nodes_[id].isConstant(); })) {
         return add(std::move(node));
     }
-    std::vector<Object> arguments;
-    std::ranges::transform(node.operands, std::back_inserter(arguments),
-                           [this](NodeId id) { return nodes_[id].object; });
+    const std::vector<Object> arguments = listOf(node.operands, [this](NodeId id) { return nodes_[id].object; });
     return object(node.call(arguments, evaluator_));
 }
 

@@ -1,6 +1,8 @@
 // The graph's plain nodes, and the algebra that simplifies them.
 #include "space/compiler/graph.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -67,7 +69,7 @@ NodeId Graph::combine(Op op, const std::vector<NodeId>& operands) {
     for (const NodeId operand : operands) {
         const Node& node = nodes_[operand];
         if (node.op == op && merged.size() + node.operands.size() <= mostMerged) {
-            merged.insert(merged.end(), node.operands.begin(), node.operands.end());
+            append(merged, node.operands);
         } else {
             merged.push_back(operand);
         }
@@ -248,8 +250,7 @@ NodeId Graph::negation(NodeId flag) {
         opposite = plain(node.op == Op::Equal ? Op::NotEqual : Op::Equal, operands, 0, 1);
     } else if ((node.op == Op::Min || node.op == Op::Max) &&
                std::ranges::all_of(operands, [this](NodeId id) { return nodes_[id].isFlag(); })) {
-        std::vector<NodeId> negated;
-        std::ranges::transform(operands, std::back_inserter(negated), [this](NodeId id) { return negation(id); });
+        const std::vector<NodeId> negated = listOf(operands, [this](NodeId id) { return negation(id); });
         opposite = combine(node.op == Op::Min ? Op::Max : Op::Min, negated);
     } else {
         opposite = atMost(flag, zero);

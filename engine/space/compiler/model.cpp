@@ -1,5 +1,7 @@
 #include "space/compiler/model.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 
 namespace tutti::lanai {
@@ -191,12 +193,7 @@ private:
     }
 
     std::vector<Term> lowerAll(const std::vector<Expression>& expressions, Frame& frame) {
-        std::vector<Term> all;
-        all.reserve(expressions.size());
-        for (const Expression& expression : expressions) {
-            all.push_back(lower(expression, frame));
-        }
-        return all;
+        return listOf(expressions, [&](const Expression& expression) { return lower(expression, frame); });
     }
 
     Term lower(const Expression& expression, Frame& frame) {

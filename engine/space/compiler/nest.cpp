@@ -1,6 +1,7 @@
 // Chooses the order of the loops, and gives each loop its values and its filters.
 #include "space/compiler/nest.h"
 
+#include "core/lists.h"
 #include "space/compiler/assembler.h"
 #include "space/compiler/solver.h"
 
@@ -169,7 +170,7 @@ Nest::Nest(Model& model, const std::optional<std::set<std::size_t>>& conditions)
         }
     }
     addDivisibilities(model.graph, filters);
-    empty = std::ranges::find(filters, Graph::one) != filters.end();
+    empty = contains(filters, Graph::one);
     Planner(model, *this, std::move(filters)).plan(lenient ? Graph::zero : model.graph.combine(Op::Max, failures));
 }
 

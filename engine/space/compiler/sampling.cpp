@@ -1,5 +1,7 @@
 #include "space/compiler/sampling.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -67,10 +69,8 @@ private:
         if (depth + 1 == loops_.size()) {
             return;
         }
-        std::vector<std::int64_t> key;
-        for (const Register value : loops_[depth + 1].context) {
-            key.push_back(walker_.registers()[value]);
-        }
+        const std::vector<std::int64_t> key =
+            listOf(loops_[depth + 1].context, [&](Register value) { return walker_.registers()[value]; });
         Group& to = next_[key];
         if (to.members.empty()) {
             to.path = from.path;

@@ -225,9 +225,8 @@ std::optional<NodeId> Solver::undivided(NodeId dividend, NodeId product) {
     if (!isKnown(dividend) || graph_[product].op != Op::Product) {
         return std::nullopt;
     }
-    std::vector<NodeId> factors;
-    std::ranges::copy_if(graph_[product].operands, std::back_inserter(factors),
-                         [this](NodeId id) { return isKnown(id) && graph_[id].range.low > 0; });
+    const std::vector<NodeId> factors =
+        thoseWhere(graph_[product].operands, [this](NodeId id) { return isKnown(id) && graph_[id].range.low > 0; });
     return graph_.truth(graph_.remainder(dividend, graph_.combine(Op::Product, factors)));
 }
 

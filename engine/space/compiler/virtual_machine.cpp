@@ -1,5 +1,6 @@
 #include "space/compiler/virtual_machine.h"
 
+#include "core/lists.h"
 #include "core/run_control.h"
 #include "space/interpretation.h"
 
@@ -226,7 +227,7 @@ const std::vector<std::int64_t>* VirtualMachine::divisorsOf(std::int64_t number,
     if (divisors.empty()) {
         for (std::int64_t factor = 1; factor * factor <= number; ++factor) {
             if (number % factor == 0) {
-                divisors.insert(divisors.end(), {factor, number / factor});
+                append(divisors, {factor, number / factor});
             }
         }
         std::ranges::sort(divisors);

@@ -1,5 +1,6 @@
 #include "space/lanai/interpreter.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <fmt/format.h>
@@ -177,12 +178,7 @@ bool Interpreter::comparison(const Expression& expression, Frame& frame) {
 
 std::vector<Object> Interpreter::evaluateAll(const std::vector<Expression>& expressions, Frame& frame) {
     charge(expressions.size());
-    std::vector<Object> values;
-    values.reserve(expressions.size());
-    for (const Expression& expression : expressions) {
-        values.push_back(evaluate(expression, frame));
-    }
-    return values;
+    return listOf(expressions, [&](const Expression& expression) { return evaluate(expression, frame); });
 }
 
 Object Interpreter::call(const Expression& expression, Frame& frame) {

@@ -1,5 +1,7 @@
 #include "space/lanai/operators.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
@@ -149,7 +151,7 @@ Object concatenated(const Object& left, const Object& right) {
         return Object::string(left.text() + right.text());
     }
     std::vector<Object> items = left.items();
-    std::ranges::move(right.items(), std::back_inserter(items));
+    append(items, right.items());
     return Object::sequence(left.type(), std::move(items));
 }
 

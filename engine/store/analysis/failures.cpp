@@ -1,5 +1,7 @@
 #include "store/analysis/failures.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -38,7 +40,7 @@ std::vector<Brush> stretchesOf(const Ranking& ranking, std::size_t column) {
     for (std::size_t bin = 0; bin <= last; bin += step) {
         all.push_back({column, bin, std::min(bin + step - 1, last)});
         if (bin > 0 && bin < last) {
-            all.insert(all.end(), {{column, 0, bin}, {column, bin, last}});
+            append(all, {{column, 0, bin}, {column, bin, last}});
         }
     }
     return all;

@@ -1,5 +1,7 @@
 #include "store/analysis/importance.h"
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -94,10 +96,8 @@ std::vector<Influence> importanceOf(const Ranking& ranking, const Selection& sel
     constexpr std::size_t mostPaired = 24; // Parameters, since their pairs grow as the square.
     const Selection sample = sampleOf(ranking.scored(selection), mostResults);
     const auto size = static_cast<double>(sample.size());
-    std::vector<double> values;
-    std::ranges::transform(sample, std::back_inserter(values), [&](Rank rank) {
-        return ranking.logarithmic ? std::log(ranking.values[rank]) : ranking.values[rank];
-    });
+    std::vector<double> values = listOf(
+        sample, [&](Rank rank) { return ranking.logarithmic ? std::log(ranking.values[rank]) : ranking.values[rank]; });
     if (sample.size() < 4 || values.front() == values.back()) {
         return {};
     }
@@ -107,11 +107,9 @@ std::vector<Influence> importanceOf(const Ranking& ranking, const Selection& sel
     const double total = sumOfSquares(values);
     // Where every combination is there, the effects are known and not estimated.
     const auto factorsOf = [&](std::size_t mostLevels) {
-        std::vector<Factor> made;
-        std::ranges::transform(
-            std::span(ranking.columns).first(ranking.parameters), std::back_inserter(made),
-            [&](const BinnedColumn& column) { return factorOf(column, sample, std::max<std::size_t>(mostLevels, 2)); });
-        return made;
+        return listOf(std::span(ranking.columns).first(ranking.parameters), [&](const BinnedColumn& column) {
+            return factorOf(column, sample, std::max<std::size_t>(mostLevels, 2));
+        });
     };
     std::vector<Factor> factors = factorsOf(BinnedColumn::maxBins);
     double combinations = 1;

@@ -1,5 +1,6 @@
 #include "store/analysis/pareto.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -8,10 +9,8 @@
 namespace tutti {
 
 Selection paretoFront(const Ranking& ranking, const Selection& selection, std::span<const Objective> others) {
-    std::vector<const double*> columns;
-    std::ranges::transform(others, std::back_inserter(columns), [&](const Objective& objective) {
-        return ranking.set->metric(objective.column)->values.data();
-    });
+    std::vector<const double*> columns = listOf(
+        others, [&](const Objective& objective) { return ranking.set->metric(objective.column)->values.data(); });
     const auto noWorse = [&](Rank one, Rank other) { // False if either lacks a value.
         for (std::size_t i = 0; i < columns.size(); ++i) {
             if (!(others[i].costOf(columns[i][ranking.rows[one]]) <=

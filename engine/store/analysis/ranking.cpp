@@ -1,5 +1,6 @@
 #include "store/analysis/ranking.h"
 
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "core/text.h"
 
@@ -37,7 +38,7 @@ BinnedColumn binMetric(const MetricColumn& metric, const std::vector<Row>& rows)
         column.hasGaps = column.hasGaps || std::isnan(value);
         low = value < low ? value : low;
         high = value > high ? value : high;
-        if (distinct.size() <= mostExactValues && !std::isnan(value) && std::ranges::count(distinct, value) == 0) {
+        if (distinct.size() <= mostExactValues && !std::isnan(value) && !contains(distinct, value)) {
             distinct.push_back(value);
         }
     }
@@ -106,7 +107,7 @@ Ranking::Ranking(std::shared_ptr<const ResultSet> results, const Objective& want
     const auto failures =
         std::ranges::stable_partition(unscored, [this](Row row) { return set->statuses[row] == Status::Ok; });
     firstFailure = set->size() - failures.size();
-    rows.insert(rows.end(), unscored.begin(), unscored.end());
+    append(rows, unscored);
     for (Rank rank = 0; rank < rows.size(); ++rank) {
         ranks[rows[rank]] = rank;
     }

@@ -32,20 +32,18 @@ std::vector<Row> ResultView::rows() const {
 }
 
 const Brush* ResultView::brushOn(std::size_t column) const {
-    const auto found = std::ranges::find(brushes, column, &Brush::column);
-    return found == brushes.end() ? nullptr : &*found;
+    return findBy(brushes, &Brush::column, column);
 }
 
 Selection ResultView::selectionIgnoring(std::initializer_list<std::size_t> columns) const {
     std::vector<Brush> others = brushes;
-    std::erase_if(others, [&](const Brush& brush) { return std::ranges::count(columns, brush.column) > 0; });
+    std::erase_if(others, [&](const Brush& brush) { return contains(columns, brush.column); });
     return others.size() == brushes.size() ? selection : ranking->select(limits, others);
 }
 
 std::vector<Brush> ResultView::toggled(std::span<const Brush> others) const {
     std::vector<Brush> next = brushes;
-    const bool present =
-        std::ranges::all_of(others, [&](const Brush& one) { return std::ranges::count(brushes, one) > 0; });
+    const bool present = std::ranges::all_of(others, [&](const Brush& one) { return contains(brushes, one); });
     for (const Brush& other : others) {
         std::erase_if(next, [&](const Brush& brush) { return brush.column == other.column; });
         if (!present) {

@@ -1,5 +1,6 @@
 #include "store/formats/csv_layout.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "store/column_names.h"
 #include "store/formats/csv_numbers.h"
@@ -197,8 +198,7 @@ bool CsvLayout::numbersTheRuns(std::size_t column, const std::vector<std::size_t
     if (table_.lines.size() <= fewRows && std::ranges::any_of(others, isOtherBeforeTime)) {
         return false;
     }
-    std::vector<std::size_t> space;
-    std::ranges::copy_if(others, std::back_inserter(space), [&](std::size_t other) {
+    const std::vector<std::size_t> space = thoseWhere(others, [&](std::size_t other) {
         return values_[other].size() < table_.lines.size() && !namesMeasurement(table_.columns[other].name);
     });
     return countsFromStart(column) && space.size() > 1 && tellRowsApart(space);
@@ -210,8 +210,7 @@ bool CsvLayout::tellRowsApart(std::vector<std::size_t> columns) const {
     }
     std::vector<std::uint64_t> hashes(table_.lines.size());
     for (const std::size_t column : columns) {
-        std::vector<std::uint64_t> byCode;
-        std::ranges::transform(table_.columns[column].texts, std::back_inserter(byCode), std::hash<std::string_view>());
+        std::vector<std::uint64_t> byCode = listOf(table_.columns[column].texts, std::hash<std::string_view>());
         std::ranges::transform(hashes, table_.columns[column].codes, hashes.begin(), [&](auto hash, auto code) {
             return (hash ^ (hash >> 29)) * 0x9e3779b97f4a7c15 + byCode[code];
         });
@@ -235,8 +234,7 @@ void CsvLayout::classify(std::vector<std::size_t> columns) {
         }
     }
     const bool noneBefore = parameters.empty();
-    std::ranges::copy(
-        later, std::back_inserter(!later.empty() && (noneBefore || !tellRowsApart(parameters)) ? parameters : metrics));
+    append(!later.empty() && (noneBefore || !tellRowsApart(parameters)) ? parameters : metrics, later);
     std::ranges::stable_partition(measured, [this](std::size_t column) { return column > time_; });
     // Beside parameters in their usual place, rows that differ only in what looks measured are repeats.
     for (const std::size_t column : measured) {

@@ -1,4 +1,5 @@
 // Reads a CSV of results, once its time column is known.
+#include "core/lists.h"
 #include "core/text.h"
 #include "store/column_names.h"
 #include "store/formats/csv_dialects.h"
@@ -42,8 +43,7 @@ std::size_t chooseTimeColumn(const CsvTable& table, const std::string& wanted,
     if (chosen.size() == 1) {
         return chosen.front();
     }
-    std::vector<std::string> choices;
-    std::ranges::transform(chosen, std::back_inserter(choices), [&](std::size_t column) { return names[column]; });
+    std::vector<std::string> choices = listOf(chosen, [&](std::size_t column) { return names[column]; });
     std::erase(names, "");
     const std::string trouble = !chosen.empty()  ? "several columns could be the time"
                                 : wanted.empty() ? "no column is named as a time"
@@ -65,13 +65,12 @@ public:
           layout_(table_, time_, mark_) {
         results_.warnings = dialect_ ? dialect_->warnings : std::vector<Warning>();
         readTimes(options.timeUnit);
-        if (dialect_ && dialect_->timesAreObjectives && std::ranges::count(dialect_->times, time_) > 0) {
+        if (dialect_ && dialect_->timesAreObjectives && contains(dialect_->times, time_)) {
             takeObjective(options);
         }
         if (!dialect_ && !layout_.metrics.empty() && !layout_.parameters.empty() && layout_.parameters.back() > time_) {
-            std::vector<std::string> names;
-            std::ranges::transform(layout_.metrics, std::back_inserter(names),
-                                   [this](std::size_t column) { return table_.columns[column].name; });
+            const std::vector<std::string> names =
+                listOf(layout_.metrics, [this](std::size_t column) { return table_.columns[column].name; });
             results_.warnings.push_back({{table_.file, table_.headerLine},
                                          "these are read as measurements: " + abridged(join(names, ", "), 300) +
                                              ". If one is a parameter, put the parameters before the time"});

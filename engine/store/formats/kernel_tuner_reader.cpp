@@ -1,4 +1,5 @@
 // Kernel Tuner's caches.
+#include "core/lists.h"
 #include "store/formats/json_import.h"
 
 #include <algorithm>
@@ -23,7 +24,7 @@ void readCacheEntry(JsonImport& import, const std::vector<std::string>& paramete
     bool measured = false;
     for (const auto [key, element] : entry) {
         const JsonField field{simdjson::dom::element(element)};
-        if (std::ranges::find(parameters, key) != parameters.end()) {
+        if (contains(parameters, key)) {
             continue;
         }
         if (key == "time") {

@@ -1,8 +1,8 @@
 // T4 results, as Kernel Tuner, KTT and Tutti write them.
+#include "core/lists.h"
 #include "core/text.h"
 #include "store/formats/json_import.h"
 
-#include <algorithm>
 #include <numeric>
 
 namespace tutti {
@@ -98,8 +98,7 @@ private:
         JsonImport::noteTuning(set, preparing > 0 ? inMilliseconds(preparing, perSecond) + running : 0);
         // The schema lets samples stand alone.
         const bool bySamples =
-            timeName.empty() &&
-            (!measured || (!samples.empty() && std::ranges::count(import_.objectives, timeColumn) > 0));
+            timeName.empty() && (!measured || (!samples.empty() && contains(import_.objectives, timeColumn)));
         if (bySamples) {
             set.measure(0, running / static_cast<double>(samples.size()));
         }

@@ -77,29 +77,27 @@ void exportCsv(std::span<const ResultSet> sets, const Path& file) {
     }
     std::erase(metrics, "samples");
     std::vector<Value> cells(parameters.begin(), parameters.end());
-    cells.insert(cells.end(), {timeColumn, "status", "verified", "samples", "kernel", "device", "device_name", "size"});
-    cells.insert(cells.end(), metrics.begin(), metrics.end());
-    cells.insert(cells.end(), {"verified_against", "default"});
+    append(cells, {timeColumn, "status", "verified", "samples", "kernel", "device", "device_name", "size"});
+    append(cells, metrics);
+    append(cells, {"verified_against", "default"});
 
     AtomicFile output(file);
     output.write(csvRow(cells));
     for (const ResultSet& set : sets) {
-        std::vector<std::optional<std::size_t>> places;
-        std::ranges::transform(parameters, std::back_inserter(places),
-                               [&](const auto& name) { return set.parameter(name); });
-        std::vector<const MetricColumn*> columns;
-        std::ranges::transform(metrics, std::back_inserter(columns),
-                               [&](const auto& name) { return set.metric(name); });
+        std::vector<std::optional<std::size_t>> places =
+            listOf(parameters, [&](const auto& name) { return set.parameter(name); });
+        const std::vector<const MetricColumn*> columns =
+            listOf(metrics, [&](const auto& name) { return set.metric(name); });
         const Subject subject = sets.size() > 1 ? distinctSubjectOf(set) : set.subject;
         for (Row row = 0; row < set.size(); ++row) {
             cells.clear();
             for (const auto& place : places) {
                 cells.push_back(place ? set.table.values(*place)[set.table.level(row, *place)] : "");
             }
-            cells.insert(cells.end(), {metricCell(&set.metrics.front(), row), nameOf(set.statuses[row]),
-                                       set.verification ? Value(set.verification->verified) : "",
-                                       metricCell(set.metric("samples"), row), subject.kernel, subject.device,
-                                       subject.deviceName, subject.size});
+            append(cells,
+                   {metricCell(&set.metrics.front(), row), nameOf(set.statuses[row]),
+                    set.verification ? Value(set.verification->verified) : "", metricCell(set.metric("samples"), row),
+                    subject.kernel, subject.device, subject.deviceName, subject.size});
             std::ranges::transform(columns, std::back_inserter(cells),
                                    [row](auto* column) { return metricCell(column, row); });
             cells.emplace_back(set.verification && set.verification->verified ? nameOf(set.verification->against) : "");

@@ -1,13 +1,13 @@
 #include "trace/analysis/analysis.h"
 
+#include "core/lists.h"
+
 #include <fmt/format.h>
 
 namespace tutti::trace {
 
 std::vector<NameStatistics> Analysis::kernels() const {
-    std::vector<NameStatistics> found;
-    std::ranges::copy_if(names, std::back_inserter(found), [this](const auto& own) { return own.kind == computeKind; });
-    return found;
+    return thoseWhere(names, [this](const auto& own) { return own.kind == computeKind; });
 }
 
 Analysis analyse(const Trace& trace, const std::stop_token& stop) {

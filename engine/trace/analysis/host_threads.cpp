@@ -1,5 +1,7 @@
 #include "trace/analysis/host_threads.h"
 
+#include "core/lists.h"
+
 namespace tutti::trace {
 
 HostThreads::HostThreads(const Trace& trace, const Topology& topology) : trace_(trace), isMember_(trace.tracks.size()) {
@@ -27,7 +29,7 @@ const std::vector<Time>& HostThreads::momentsOf(const Thread& thread) const {
     for (const LaneId id : trace_.tracks[thread.track].lanes) {
         for (const Slice& slice : trace_.lanes[id].slices) {
             if (slice.length() > 0 && isActivity(trace_.labels[slice.label].kind)) {
-                thread.moments.insert(thread.moments.end(), {slice.start, slice.end});
+                append(thread.moments, {slice.start, slice.end});
             }
         }
     }

@@ -1,5 +1,6 @@
 #include "trace/analysis/utilisation.h"
 
+#include "core/lists.h"
 #include "core/run_control.h"
 #include "core/text.h"
 #include "trace/analysis/ranges.h"
@@ -52,7 +53,7 @@ public:
                 busy = pause.empty() ? std::move(busy) : subtract(busy, pause);
             }
         }
-        copies_.insert(copies_.end(), unownedCopies_.begin(), unownedCopies_.end());
+        append(copies_, unownedCopies_);
         copies_ = unite(std::move(copies_));
 
         use_.busy = lengthOf(busy);
@@ -67,7 +68,7 @@ public:
 
         tally(tracks, busy);
         if (!unowned_.empty()) {
-            anyBusy_.insert(anyBusy_.end(), busy.begin(), busy.end());
+            append(anyBusy_, busy);
         }
         return use_;
     }

@@ -1,5 +1,6 @@
 #include "trace/building/builder.h"
 
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "core/run_control.h"
 #include "core/text.h"
@@ -175,10 +176,8 @@ void TraceBuilder::bindLinks(const std::stop_token& stop) {
 
 // A profiler marks its end once it has gathered its records, which can take longer than the program ran.
 void TraceBuilder::narrowSpanToEvents() {
-    std::vector<bool> isMarker;
-    std::ranges::transform(trace_.labels, std::back_inserter(isMarker),
-                           [](const Label& label) { return isProfilerMarker(label.name); });
-    if (std::ranges::count(isMarker, true) == 0) {
+    std::vector<bool> isMarker = listOf(trace_.labels, [](const Label& label) { return isProfilerMarker(label.name); });
+    if (!contains(isMarker, true)) {
         return;
     }
     Range events{INT64_MAX, INT64_MIN};

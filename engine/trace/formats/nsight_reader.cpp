@@ -1,4 +1,5 @@
 // Reads the SQLite export of Nsight Systems. Which tables and columns it has depends on its version and its options.
+#include "core/lists.h"
 #include "core/run_control.h"
 #include "core/sqlite.h"
 #include "core/text.h"
@@ -22,7 +23,7 @@ bool holdsUnreadWork(const std::string& table) {
     constexpr std::string_view others[] = {"KERNEL", "MEMCPY",          "MEMSET",   "GRAPH_TRACE", "RUNTIME",
                                            "DRIVER", "SYNCHRONIZATION", "OVERHEAD", "CUDA_EVENT"};
     const std::string_view kind = std::string_view(table).substr(tablePrefix.size());
-    return std::ranges::count(others, kind) == 0 && !kind.starts_with("OPENACC_") && !kind.starts_with("BLOCK_") &&
+    return !contains(others, kind) && !kind.starts_with("OPENACC_") && !kind.starts_with("BLOCK_") &&
            !kind.starts_with("WARP_");
 }
 
@@ -241,7 +242,7 @@ private:
     template <typename Describe>
     void readOnDevice(std::string_view table, const char* category, const Columns& own, Describe describe) {
         Columns columns{"start", "end", "deviceId", "streamId", "globalPid", "correlationId"};
-        columns.insert(columns.end(), own.begin(), own.end());
+        append(columns, own);
         columns.emplace_back("contextId");
         scan(std::string(tablePrefix).append(table), columns, [&](sql::Rows& row) {
             const std::optional<Range> times = timesOf(row);

@@ -2,6 +2,8 @@
 // subscribers, and leaving waits until every slot has been seen outside a delivery.
 #include <tutti/profiling.hpp>
 
+#include "core/lists.h"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -61,7 +63,7 @@ struct Subscriber {
     std::map<const Slot*, Sink> sinks;
 
     bool wants(const Event& event) const {
-        const auto has = [this](DeviceId device) { return std::ranges::count(interest.devices, device) > 0; };
+        const auto has = [this](DeviceId device) { return contains(interest.devices, device); };
         return (interest.states & event.state) != 0 && (interest.what & event.what()) != 0 &&
                (interest.devices.empty() || has(event.device) ||
                 (event.what() == Copies && (has(event.copy.source) || has(event.copy.destination))));

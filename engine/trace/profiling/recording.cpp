@@ -1,6 +1,7 @@
 // Each spell of executing becomes a slice, the waiting states become counters, and `after` becomes arrows.
 #include "trace/profiling/recording.h"
 
+#include "core/lists.h"
 #include "trace/building/builder.h"
 
 #include <fmt/format.h>
@@ -38,7 +39,7 @@ public:
         leaveState(action, record);
         action.last = &record;
         if (extra != nullptr) {
-            action.after.insert(action.after.end(), extra->after.begin(), extra->after.end());
+            append(action.after, extra->after);
             action.details = builder_.details().merge(action.details, builder_.details().add(extra->details));
             action.extra = extra;
         }

@@ -1,5 +1,6 @@
 #include "tune/export/common_winner.h"
 
+#include "core/lists.h"
 #include "space/interpretation.h"
 
 #include <algorithm>
@@ -24,9 +25,8 @@ void keepCommonPart(VariantRecord& variant, const VariantRecord& other) {
         own.grid.clear();
     };
     keepCommonLaunch(variant, other);
-    std::erase_if(variant.flags, [&](const std::string& flag) { return std::ranges::count(other.flags, flag) == 0; });
-    std::erase_if(variant.lengths,
-                  [&](const NamedValue& length) { return std::ranges::count(other.lengths, length) == 0; });
+    std::erase_if(variant.flags, [&](const std::string& flag) { return !contains(other.flags, flag); });
+    std::erase_if(variant.lengths, [&](const NamedValue& length) { return !contains(other.lengths, length); });
     if (!std::ranges::equal(variant.steps, other.steps, {}, &StepRecord::arguments, &StepRecord::arguments)) {
         variant.steps.clear();
         variant.function.clear();
@@ -112,10 +112,8 @@ std::optional<FullResult> ExportedSize::storedResult(const ResultReader& reader,
 
 void chooseCommonWinner(const ResultReader& reader, std::vector<ExportedSize>& sizes, DeviceWinners& winners) {
     std::ranges::for_each(sizes, indexByConfiguration);
-    std::vector<double> bests;
-    std::ranges::transform(sizes, std::back_inserter(bests), [](const ExportedSize& size) {
-        return costsOf(size.winner.experiment, size.winner.result).front();
-    });
+    std::vector<double> bests = listOf(
+        sizes, [](const ExportedSize& size) { return costsOf(size.winner.experiment, size.winner.result).front(); });
     struct Candidate {
         double logSum = 0;
         std::int64_t id;

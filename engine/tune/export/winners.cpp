@@ -25,8 +25,7 @@ bool isWanted(const Experiment& experiment, const WinnerRequest& request) {
         const Value* own = findValue(experiment.size, wanted.name);
         return own != nullptr && !valueLess(*own, wanted.value) && !valueLess(wanted.value, *own);
     };
-    const bool ours =
-        !request.project || std::ranges::count(request.project->kernels, experiment.kernel, &ProjectKernel::name) > 0;
+    const bool ours = !request.project || contains(request.project->kernels, experiment.kernel, &ProjectKernel::name);
     return ours && (request.kernel.empty() || request.kernel == experiment.kernel) &&
            (request.device.empty() || DeviceId::parse(request.device).text() == experiment.device.id) &&
            std::ranges::all_of(request.size, matches);

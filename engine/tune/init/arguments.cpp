@@ -1,5 +1,6 @@
 #include "tune/init/arguments.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "space/space.h"
 #include "tune/init/tunables.h"
@@ -158,8 +159,7 @@ Json ArgumentProposer::size() const {
                                                            : 1 << 22;
     Json size = Json::object();
     for (const std::string& name : sizes_) {
-        const bool fixed =
-            outline_.integers.contains(name) && std::ranges::count(kernel_.parameters, name, &Variable::name) == 0;
+        const bool fixed = outline_.integers.contains(name) && !contains(kernel_.parameters, name, &Variable::name);
         size[name] = fixed ? outline_.integers.at(name) : extent;
     }
     return size;

@@ -10,7 +10,7 @@ namespace {
 /// Whether the tokens ask for a position on the axis, by one of CUDA's variables or OpenCL's functions.
 bool asksFor(TokenSpan tokens, std::size_t axis, std::initializer_list<const char*> sources) {
     for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
-        if (std::ranges::count(sources, tokens[i]) > 0 &&
+        if (contains(sources, tokens[i]) &&
             (tokens[i + 2] == std::string(1, "xyz"[axis]) || tokens[i + 2] == std::to_string(axis))) {
             return true;
         }
@@ -48,7 +48,7 @@ KernelBody::KernelBody(TokenSpan body, const Tokens& sizes) : body_(body), sizes
         const auto clauses = left == "for" ? split(inside(body, i), ";") : std::vector<TokenSpan>();
         if (clauses.size() == 3 && clauses[1].size() > 2 && clauses[1][1].starts_with('<')) {
             Tokens last(clauses[1].begin() + 2, clauses[1].end());
-            last.insert(last.end(), {"-", clauses[1][1] == "<" ? "1" : "0"});
+            append(last, {"-", clauses[1][1] == "<" ? "1" : "0"});
             highest_.try_emplace(clauses[1][0], last);
         }
     }
@@ -71,7 +71,7 @@ Tokens KernelBody::inlined(TokenSpan expression, int depth) const {
         const bool member = i > 0 && expression[i - 1] == ".";
         if (depth < 4 && !member && definitions_.contains(token) && !bounds_.contains(token) &&
             !sizes_.contains(token)) {
-            std::ranges::move(inlined(definitions_.at(token), depth + 1), std::back_inserter(tokens));
+            append(tokens, inlined(definitions_.at(token), depth + 1));
         } else {
             tokens.push_back(token);
         }
@@ -150,7 +150,7 @@ Tokens KernelBody::highestOf(TokenSpan expression, int depth) const {
                                : highest_.contains(name)           ? highestOf(highest_.at(name), depth + 1)
                                : bounds_.contains(name)            ? Tokens{"(", bounds_.at(name), "-", "1", ")"}
                                                                    : highestOf(definitions_.at(name), depth + 1);
-        tokens.insert(tokens.end(), highest.begin(), highest.end());
+        append(tokens, highest);
     }
     tokens.emplace_back(")");
     return tokens;
@@ -161,7 +161,7 @@ std::vector<Tokens> KernelBody::reachesOf(const std::string& buffer) const {
     for (const TokenSpan subscript : subscriptsOf(buffer)) {
         const Tokens highest = highestOf(subscript, 0);
         Tokens& reach = reaches.emplace_back(highest.begin() + 1, highest.end() - 1);
-        reach.insert(reach.end(), {"+", "1"});
+        append(reach, {"+", "1"});
     }
     return reaches;
 }

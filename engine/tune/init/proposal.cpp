@@ -1,5 +1,6 @@
 #include "tune/init/proposal.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "project/json/json_document.h"
 #include "project/plan/plan.h"
@@ -30,9 +31,7 @@ Outline outlineOf(const Path& source) {
 }
 
 std::vector<std::string> namesOf(const std::vector<const Function*>& functions) {
-    std::vector<std::string> names;
-    std::ranges::transform(functions, std::back_inserter(names), &Function::name);
-    return names;
+    return listOf(functions, &Function::name);
 }
 
 class Proposer {

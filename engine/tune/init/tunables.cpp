@@ -1,6 +1,7 @@
 #include "tune/init/tunables.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "space/lanai/fault.h"
 
@@ -144,8 +145,7 @@ std::vector<Value> doublings(std::int64_t usual, std::int64_t lowest, std::int64
 }
 
 Tunable* Tunables::find(const std::string& name) {
-    const auto tunable = std::ranges::find(found, name, &Tunable::name);
-    return tunable == found.end() ? nullptr : &*tunable;
+    return findBy(found, &Tunable::name, name);
 }
 
 Tunables Tunables::of(const Outline& outline, const Function& kernel) {

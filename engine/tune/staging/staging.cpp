@@ -1,6 +1,7 @@
 #include "tune/staging/staging.h"
 
 #include "core/folder_lock.h"
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "core/pattern.h"
 #include "core/text.h"
@@ -67,10 +68,7 @@ std::vector<Configuration> configurationsToStage(const TuningTask& task, const S
         rows.resize(*request.sample);
         std::ranges::sort(rows);
     }
-    std::vector<Configuration> chosen;
-    std::ranges::transform(rows, std::back_inserter(chosen),
-                           [&table = table](Row row) { return table.configuration(row); });
-    return chosen;
+    return listOf(rows, [&table = table](Row row) { return table.configuration(row); });
 }
 
 class Stager {

@@ -1,6 +1,7 @@
 #include "worker/remote/ssh_connection.h"
 
 #include "core/files.h"
+#include "core/lists.h"
 #include "core/process.h"
 #include "core/text.h"
 #include "worker/remote/agent.h"
@@ -21,13 +22,13 @@ using namespace std::chrono_literals;
 /// The host's shell reads the last word, which holds nothing but the user's own prefix and program.
 Command sshCommand(const Host& host) {
     std::vector<std::string> remote = host.prefix;
-    remote.insert(remote.end(), {host.program, "agent"});
+    append(remote, {host.program, "agent"});
     for (std::string& word : remote) {
         word = word.starts_with("~/") ? "~/" + shellLine({word.substr(2)}) : shellLine({word});
     }
     Command command{wordsOf(environmentVariable("TUTTI_SSH").value_or("ssh"))};
-    command.arguments.insert(command.arguments.end(), {"-T", "-o", "BatchMode=yes", "-o", "ServerAliveInterval=15",
-                                                       "--", host.ssh, join(remote, " ")});
+    append(command.arguments,
+           {"-T", "-o", "BatchMode=yes", "-o", "ServerAliveInterval=15", "--", host.ssh, join(remote, " ")});
     return command;
 }
 
@@ -234,8 +235,7 @@ std::vector<HostDiscovery> discoverOnHosts(const std::vector<Host>& hosts, const
     const auto deadline = std::chrono::steady_clock::now() + 30s;
     std::ranges::for_each(answers, [&](const auto& answer) { answer.wait_until(deadline); });
     givenUp.request_stop();
-    std::vector<HostDiscovery> found;
-    std::ranges::transform(answers, std::back_inserter(found), [](auto& answer) { return answer.get(); });
+    std::vector<HostDiscovery> found = listOf(answers, [](auto& answer) { return answer.get(); });
     throwIfStopped(stop);
     return found;
 }

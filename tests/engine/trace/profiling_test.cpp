@@ -16,7 +16,7 @@ class ProfilingTest : public QObject {
 private slots:
     void eachToolHearsWhatItsMasksSelect() {
         Profiler profiler;
-        const DeviceId gpu = profiler.device("gpu");
+        const profiling::DeviceId gpu = profiler.device("gpu");
         std::vector<Event> copies;
         std::vector<Event> failures;
         const Subscription first = profiler.subscribe({.what = Copies | Timestamps, .devices = {gpu}},
@@ -87,7 +87,7 @@ private slots:
     void theRecorderMakesSlicesArrowsAndCounters() {
         Profiler profiler;
         Recorder recorder(profiler);
-        const DeviceId gpu = profiler.device("gpu");
+        const profiling::DeviceId gpu = profiler.device("gpu");
         const std::uint64_t first = 1;
         const auto at = [&](std::int64_t time, State state, std::uint64_t action, const char* name) {
             profiler.emitEvent({.state = state,
