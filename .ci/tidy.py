@@ -1,7 +1,8 @@
 """Runs clang-tidy on each source file that has not already passed with the same text, headers, flags and checks.
 
-Most of its time goes into libraries' headers, so it is given neighbouring files as one translation unit. The hashes of
-the files that have passed are kept in the user's cache folder, so a second run checks only what has changed.
+Most of its time would go into libraries' headers, so it is given neighbouring files as one translation unit, and a
+module that keeps its checks out of those headers. The hashes of the files that have passed are kept in the user's cache
+folder, so a second run checks only what has changed.
 """
 
 import hashlib
@@ -20,6 +21,9 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tutti-lint/passed"
 TIDY = "clang-tidy-16"
+MODULE_SOURCE = ROOT / ".ci/own_code_only.cpp"
+MODULE_FLAGS = ["-std=c++17", "-isystem/usr/lib/llvm-16/include"]
+MODULE = BUILD / "own_code_only.so"
 INCLUDE = re.compile(r'^#include ["<](.+)[">]', re.MULTILINE)
 DOES_NOT_COMPILE = re.compile(r"^(/[^:]+):.*\[clang-diagnostic-error\]$", re.MULTILINE)
 BATCH = 40
@@ -75,7 +79,7 @@ def check(batch: list[Source]) -> None:
             unit.write(f'#define main main{number}\n#include "{source.path}" // NOLINT\n#undef main\n')
         unit.flush()
         flags = dict.fromkeys(flag for source in batch for flag in source.flags)
-        words = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", unit.name]
+        words = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", f"--load={MODULE}", unit.name]
         if batch[0].path.resolve().is_relative_to(ROOT / "tests"):
             words.append("--checks=-concurrency-mt-unsafe")  # Tests set the environment, on their one main thread.
         words += ["--", *flags, *ANALYZER]
@@ -99,6 +103,7 @@ def main() -> int:
     setup = version + (ROOT / ".clang-tidy").read_text()
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     sources = [source_of(file, flags_of(entry["command"]), setup) for entry in entries for file in files_of(entry)]
+    sources.append(source_of(MODULE_SOURCE, MODULE_FLAGS, setup))
     folders: dict[tuple[str, ...], list[Source]] = {}
     sources.sort(key=lambda source: source.path)
     for source in sources:
@@ -106,6 +111,8 @@ def main() -> int:
         if not source.clean:
             folders.setdefault(source.path.resolve().relative_to(ROOT).parts[:2], []).append(source)
     batches = [own[first : first + BATCH] for own in folders.values() for first in range(0, len(own), BATCH)]
+    if batches:
+        subprocess.run(["c++", *MODULE_FLAGS, "-shared", "-fPIC", MODULE_SOURCE, "-o", MODULE], check=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(check, sorted(batches, key=len, reverse=True)))
     PASSED.parent.mkdir(parents=True, exist_ok=True)

@@ -137,7 +137,10 @@ target_link_libraries(runtime_memory PRIVATE tutti_public)
 set_target_properties(event_cost online_cost task_cost runtime_memory PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-# What needs a vendor's headers is built only where they are installed.
+# What needs a vendor's headers is built only where they are installed. Tutti declares the drivers' enums as int, so
+# the doubles, like the real drivers, do not give UBSan their functions' types.
+set_property(SOURCE engine/device/hip_double.cpp engine/device/cuda_double.cpp PROPERTY
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 if(HIP_INCLUDE_DIR)
     add_library(hip_double SHARED engine/device/hip_double.cpp)
     target_include_directories(hip_double SYSTEM PRIVATE ${HIP_INCLUDE_DIR})
