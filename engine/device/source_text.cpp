@@ -57,7 +57,9 @@ bool endsInComment(std::string_view line, bool inComment) {
     for (std::size_t i = 0; i < line.size(); ++i) {
         const std::string_view pair = line.substr(i, 2);
         if (quote != 0) {
-            quote = line[i] == quote ? '\0' : quote;
+            if (line[i] == quote) {
+                quote = '\0';
+            }
             i += line[i] == '\\' ? 1 : 0;
         } else if (pair == (inComment ? "*/" : "/*")) {
             inComment = !inComment;

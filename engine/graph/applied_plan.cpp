@@ -21,7 +21,9 @@ std::vector<std::vector<std::size_t>> tasksNamedBy(const partition::Scenario& sc
     std::vector<std::vector<std::size_t>> tasks(scenario.kernels.size());
     for (std::size_t task = 0; task < plan.tasks.size(); ++task) {
         auto found = kernels.find(plan.tasks[task].name);
-        found = found != kernels.end() ? found : kernels.find(plan.kindOf(task));
+        if (found == kernels.end()) {
+            found = kernels.find(plan.kindOf(task));
+        }
         if (found != kernels.end()) {
             tasks[found->second].push_back(task);
         }
@@ -131,7 +133,9 @@ AppliedPlan AppliedPlan::of(const GraphPlan& plan, partition::Scenario scenario,
     matchCounts(scenario, tasks, warn);
     const std::string named = scenario.gpu.calibratedOn.empty() ? scenario.gpu.device : scenario.gpu.calibratedOn;
     auto whole = std::ranges::find(devices, named, &DeviceInfo::id);
-    whole = whole != devices.end() ? whole : devices.begin();
+    if (whole == devices.end()) {
+        whole = devices.begin();
+    }
     const DeviceInfo device = *whole;
     if (device.isRemote() || !device.division.empty()) {
         throw Error::badInput(device.id + " cannot be divided: a plan needs a whole device of this machine",
@@ -189,7 +193,9 @@ Nanoseconds AppliedPlan::measured(const GraphRun& run, const Part* part) const {
     for (const Part& one : parts) {
         for (const std::size_t task : one.tasks) {
             start = std::min(start, run.tasks.at(task).started);
-            end = part == nullptr || part == &one ? std::max(end, run.tasks[task].ended) : end;
+            if (part == nullptr || part == &one) {
+                end = std::max(end, run.tasks[task].ended);
+            }
         }
     }
     return Nanoseconds(std::max<std::int64_t>(end - start, 0));

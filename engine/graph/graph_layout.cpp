@@ -68,7 +68,9 @@ void untangle(const GraphPlan& plan, const GraphLayout& layout, std::vector<Task
                     forwards ? plan.predecessorsOf(task, enough) : layout.successorsOf(plan, task, enough);
                 double sum = 0;
                 std::ranges::for_each(neighbours, [&](std::size_t other) { sum += heights[other]; });
-                heights[task] = neighbours.empty() ? heights[task] : sum / static_cast<double>(neighbours.size());
+                if (!neighbours.empty()) {
+                    heights[task] = sum / static_cast<double>(neighbours.size());
+                }
             }
             std::ranges::stable_sort(layer, {}, [&](std::size_t task) { return heights[task]; });
             settle(layer);

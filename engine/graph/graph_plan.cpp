@@ -139,8 +139,12 @@ public:
             for (auto one = first; one != last; ++one) {
                 PlannedTask& task = plan_.tasks[one->second];
                 task.overriddenAt = own.where;
-                task.policy = own.policy.empty() ? task.policy : own.policy;
-                task.variants = own.variants.empty() ? task.variants : own.variants;
+                if (!own.policy.empty()) {
+                    task.policy = own.policy;
+                }
+                if (!own.variants.empty()) {
+                    task.variants = own.variants;
+                }
             }
         }
         std::size_t edges = 0;

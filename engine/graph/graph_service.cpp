@@ -201,7 +201,9 @@ private:
         }
         std::atomic<TaskStatus>& status = board_.tasks()[event.user - 1];
         std::uint64_t& action = actions_[event.user - 1];
-        action = status.load().state == 0 ? event.action : action;
+        if (status.load().state == 0) {
+            action = event.action;
+        }
         if (action == event.action) {
             status = {static_cast<std::uint8_t>(event.state), static_cast<std::uint8_t>(event.device)};
         }

@@ -227,7 +227,9 @@ int iris_platform_info(int platform, int key, void* value, size_t* size) {
     return inSession(__func__, [&](Session& session) {
         const std::string backend = itemOf(platformsOf(session), platform, "platform");
         policy::Device first = *std::ranges::find(session.core.machine->facts, backend, &policy::Device::backend);
-        first.name = key == iris_name ? findBackend(backend).title : first.name;
+        if (key == iris_name) {
+            first.name = findBackend(backend).title;
+        }
         describe(session, first, key, value, size);
     });
 }

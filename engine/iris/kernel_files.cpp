@@ -151,7 +151,9 @@ runtime::Kernel KernelFiles::kernel(const std::string& name) {
     }
     const auto add = [&](Language language, std::optional<Path> file,
                          const std::optional<Path>& otherwise = std::nullopt) {
-        file = file ? file : otherwise;
+        if (!file) {
+            file = otherwise;
+        }
         const std::string code = file ? readFile(*file, 256 * mebibyte) : "";
         if (file && (code.find(name) != std::string::npos || code.find("#include \"") != std::string::npos ||
                      code.find("##") != std::string::npos)) {

@@ -148,7 +148,9 @@ private:
                 }
             }
         }
-        sets.resize(sets[1].size() > 1 ? 2 : 1);
+        if (sets[1].size() <= 1) {
+            sets.resize(1);
+        }
         return sets;
     }
 
@@ -204,7 +206,9 @@ private:
                     split = moved;
                 }
             }
-            stride = score < before ? stride : stride / 2;
+            if (!(score < before)) {
+                stride /= 2;
+            }
         }
     }
 

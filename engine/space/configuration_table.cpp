@@ -118,7 +118,9 @@ std::vector<Row> ConfigurationTable::index() {
             hash = mixed(hash, column[row]);
         }
         Row& bucket = bucketOf(hash, [this, row](std::size_t parameter) { return level(row, parameter); });
-        bucket = bucket == 0 ? row + 1 : bucket;
+        if (bucket == 0) {
+            bucket = row + 1;
+        }
         firsts[row] = bucket - 1;
     }
     return firsts;

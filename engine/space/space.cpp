@@ -128,7 +128,11 @@ std::vector<Setting> Setting::parseAll(const std::string& text) {
     char quote = 0;
     for (std::size_t i = starts.front(); i < text.size(); ++i) {
         if (quote != 0 || text[i] == '"' || text[i] == '\'') {
-            quote = quote == 0 ? text[i] : text[i] == quote ? '\0' : quote;
+            if (quote == 0) {
+                quote = text[i];
+            } else if (text[i] == quote) {
+                quote = 0;
+            }
             i += text[i] == '\\' ? 1 : 0;
         } else if (i > starts.front() && separators.find(text[i - 1]) != separators.npos && inName(text[i])) {
             const std::size_t end = std::find_if_not(text.begin() + i, text.end(), inName) - text.begin();

@@ -55,7 +55,9 @@ void ResultWriter::adoptUncheckedResults(const Experiment& experiment) {
                                           {experiment.kernel, experiment.device.id});
          rows.next();) {
         earlier.device.compiler = rows.text(2); // It was named less exactly.
-        adopted = reuseKeyOf(earlier) == rows.text(1) ? rows.integer(0) : adopted;
+        if (reuseKeyOf(earlier) == rows.text(1)) {
+            adopted = rows.integer(0);
+        }
     }
     if (adopted == 0) {
         return;

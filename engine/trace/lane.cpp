@@ -22,7 +22,9 @@ std::vector<Fold> fold(const Parts& parts, std::size_t fanOut) {
             const float covered = coveredBy(parts[i]);
             whole.end = parts[i].end;
             whole.covered += covered;
-            whole.label = covered > largest ? parts[i].label : whole.label;
+            if (covered > largest) {
+                whole.label = parts[i].label;
+            }
             largest = std::max(largest, covered);
         }
         folds.push_back(whole);

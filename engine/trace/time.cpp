@@ -64,7 +64,9 @@ std::optional<Time> parseTime(std::string_view text, Unit unit) {
             digits = 10 * digits + digit;
             power -= decimal;
         } else if (digit < 10) {
-            firstDropped = firstDropped != 0 ? firstDropped : *at;
+            if (firstDropped == 0) {
+                firstDropped = *at;
+            }
             power += 1 - decimal;
         } else if (decimal == 0 && (*at == '.' || *at == ',')) { // printf writes a comma in many locales.
             decimal = 1;
@@ -76,7 +78,9 @@ std::optional<Time> parseTime(std::string_view text, Unit unit) {
     if (at < end && (*at == 'e' || *at == 'E')) {
         int exponent = 0;
         const auto read = std::from_chars(at + (at + 1 < end && at[1] == '+' ? 2 : 1), end, exponent);
-        at = read.ec == std::errc() ? read.ptr : at;
+        if (read.ec == std::errc()) {
+            at = read.ptr;
+        }
         power += exponent;
     }
     const auto size = any && at == end ? scaled(digits, power, firstDropped >= '5') : std::nullopt;

@@ -58,7 +58,9 @@ private:
         std::vector<std::size_t> genes = space_->levels(parent());
         const std::vector<std::size_t> others = space_->levels(mother);
         for (std::size_t gene = 0; gene < genes.size(); ++gene) {
-            genes[gene] = below(2) == 0 ? genes[gene] : others[gene];
+            if (below(2) != 0) {
+                genes[gene] = others[gene];
+            }
         }
         // A child that is invalid or known gives way to a mutant, and a neighbour is always valid.
         const std::size_t child = space_->find(genes).value_or(mother);

@@ -74,8 +74,12 @@ private:
                 QTest::keyClick(popup, Qt::Key_Down);
             }
             const QPointer<QWidget> held(popup);
-            QTimer::singleShot(0, popup,
-                               [held] { QTest::keyClick(held, Qt::Key_Return), held ? void(held->close()) : void(); });
+            QTimer::singleShot(0, popup, [held] {
+                QTest::keyClick(held, Qt::Key_Return);
+                if (held) {
+                    held->close();
+                }
+            });
         } else if (auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget())) {
             dialog->reject();
         }

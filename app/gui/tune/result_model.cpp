@@ -202,9 +202,15 @@ QString ResultModel::textOf(std::size_t index, int column) const {
         QString status = result.ok() && !experiment_.verification(result.graphChecked).verified
                              ? tr("unverified")
                              : labelOf(result.status);
-        status = result.passedOver != PassedOver::No ? labelOf(result.passedOver) : status;
-        status = result.ok() && result.disturbed ? tr("%1, disturbed").arg(status) : status;
-        status = result.throttled ? tr("%1, throttled").arg(status) : status;
+        if (result.passedOver != PassedOver::No) {
+            status = labelOf(result.passedOver);
+        }
+        if (result.ok() && result.disturbed) {
+            status = tr("%1, disturbed").arg(status);
+        }
+        if (result.throttled) {
+            status = tr("%1, throttled").arg(status);
+        }
         return result.configuration == experiment_.defaultConfiguration ? tr("%1, default").arg(status) : status;
     }
     case TimeColumn:

@@ -42,7 +42,9 @@ Summary extended(Summary summary, std::span<const Result> later) {
         }
     }
     summary.best = Summary::of(summary.experiment, rivals).best;
-    summary.baseline = summary.baseline ? summary.baseline : rest.baseline;
+    if (!summary.baseline) {
+        summary.baseline = rest.baseline;
+    }
     summary.counts.add(rest.counts);
     summary.outsideSpace += rest.outsideSpace;
     return summary;

@@ -148,7 +148,9 @@ void ParallelPlot::setLines(Lines lines) {
     }
     lines_ = std::move(lines);
     const Ranking& ranking = *lines_.view->ranking;
-    picked_ = picked_ < ranking.rows.size() ? picked_ : std::nullopt;
+    if (picked_ >= ranking.rows.size()) {
+        picked_ = std::nullopt;
+    }
     legend->clearItems();
     for (const auto& [graph, shown] : {std::pair(better_, true),
                                        {worse_, true},
@@ -218,7 +220,9 @@ std::size_t ParallelPlot::binAt(std::size_t axis, double y) const {
     const auto gap = [&](std::size_t bin) { return std::abs(positionOf(axis, static_cast<double>(bin)).y() - y); };
     std::size_t nearest = 0;
     for (std::size_t bin = 1; bin < columnOf(axis).count() + (columnOf(axis).hasGaps ? 1 : 0); ++bin) {
-        nearest = gap(bin) < gap(nearest) ? bin : nearest;
+        if (gap(bin) < gap(nearest)) {
+            nearest = bin;
+        }
     }
     return nearest;
 }

@@ -43,7 +43,9 @@ void LanePainter::measure(const Lane& lane, const QRect& rect, double ratio) {
                 density * static_cast<float>(std::min<double>(right, x + 1) - std::max<double>(left, x));
             Column& column = columns_[x];
             column.covered = std::max(column.covered, 0.0F) + share;
-            column.label = share > column.largest ? label : column.label;
+            if (share > column.largest) {
+                column.label = label;
+            }
             column.largest = std::max(column.largest, share);
         }
     };

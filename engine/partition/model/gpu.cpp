@@ -45,7 +45,9 @@ std::int64_t Footprint::roomBeside(const Gpu& gpu, const Usage& used, std::int64
         return room;
     }
     const auto limit = [&](std::int64_t Usage::*resource, std::int64_t capacity) {
-        room = usage.*resource > 0 ? std::min(room, (capacity - used.*resource) / (usage.*resource)) : room;
+        if (usage.*resource > 0) {
+            room = std::min(room, (capacity - used.*resource) / (usage.*resource));
+        }
     };
     const ComputeUnit& unit = gpu.unit;
     limit(&Usage::workgroups, std::max(unit.blocks, unit.singleWaveBlocks));

@@ -221,7 +221,9 @@ std::vector<JsonDocument::Splice> JsonDocument::splicesFor(const std::string& te
     const Place* own = nullptr;
     for (const auto& member : json_.at(place).items()) {
         members.push_back(&places_[members.empty() ? holder + 1 : members.back()->next]);
-        own = member.key() == key ? members.back() : own;
+        if (member.key() == key) {
+            own = members.back();
+        }
     }
     if (value.is_null()) { // One comma goes with it, and the blanks on that side, unless they end a comment.
         if (own == nullptr) {

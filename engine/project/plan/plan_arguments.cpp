@@ -83,7 +83,9 @@ void checkVariation(const ProjectArgument& argument, const ArgumentPlan& plan) {
                               formula->where);
     }
     for (const std::optional<DataSource>* source : {&plan.contents, &plan.expected}) {
-        formula = formula == nullptr && *source ? varying((*source)->element) : formula;
+        if (formula == nullptr && *source) {
+            formula = varying((*source)->element);
+        }
     }
     if (formula != nullptr && argument.isOutput()) {
         throw Error::badInput(

@@ -110,7 +110,9 @@ void readReference(const JsonNode& node, std::vector<ProjectArgument>& arguments
     if (target == arguments.end() || !target->length || target->access == Access::Local || target->symbol) {
         node["TargetName"].refuse(fmt::format("no Vector argument is called '{}'", name));
     }
-    target->access = target->isOutput() ? target->access : Access::ReadWrite;
+    if (!target->isOutput()) {
+        target->access = Access::ReadWrite;
+    }
     target->expected = dataOf(node);
     if (!target->expected) {
         node["FillType"].refuse("a right answer cannot be random");

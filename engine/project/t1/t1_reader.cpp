@@ -186,7 +186,9 @@ void readKernel(const JsonNode& node, const Path& folder, ProjectKernel& kernel)
 void readBudget(const JsonNode& root, ProjectKernel& kernel) {
     Implementation& implementation = kernel.implementations.front();
     const std::vector<JsonNode> budgets = itemsAt(root, "Budget");
-    implementation.budget = budgets.empty() ? implementation.budget : 0;
+    if (!budgets.empty()) {
+        implementation.budget = 0;
+    }
     for (const JsonNode& budget : budgets) {
         const std::string type = lowerCase(budget["Type"].text());
         const double amount = budget["BudgetValue"].number();

@@ -15,7 +15,9 @@ class SourceCode : public Code {
 public:
     SourceCode(const runtime::Variant& variant, const std::string& kernel, std::optional<Language> language)
         : function_(variant.function.empty() ? kernel : variant.function), deviceType_(variant.deviceType) {
-        language = language ? language : languageOfFile(variant.source);
+        if (!language) {
+            language = languageOfFile(variant.source);
+        }
         if (!language) {
             throw Error::badInput("a variant needs a host function, or a source ending in .c, .cpp, .cl, .cu or .hip",
                                   {variant.source});

@@ -66,7 +66,9 @@ public:
     void supersede(std::size_t from, std::size_t to) {
         replace(from, to, [&](Tree runs) {
             return rebuilt(std::move(runs), [&](Run& run) {
-                run.writer = run.writer != 0 && tasks_.hasEnded(run.writer) ? 0 : run.writer;
+                if (run.writer != 0 && tasks_.hasEnded(run.writer)) {
+                    run.writer = 0;
+                }
                 run.superseded = run.writer != 0;
             });
         });
@@ -174,7 +176,9 @@ private:
     void cutAt(std::size_t offset) {
         Run* holder = nullptr;
         for (Run* run = root_.get(); run != nullptr; run = (run->start <= offset ? run->right : run->left).get()) {
-            holder = run->start <= offset ? run : holder;
+            if (run->start <= offset) {
+                holder = run;
+            }
         }
         if (holder == nullptr || holder->start == offset || offset >= size_) {
             return;
@@ -330,7 +334,9 @@ void Hazards::followReaders(Id task, const Touch& touch, Tasks& tasks) const {
     std::size_t first = 0; // The start of the run that holds the first byte.
     for (const Run* run = root_.get(); run != nullptr;
          run = (run->start <= touch.offset ? run->right : run->left).get()) {
-        first = run->start <= touch.offset ? run->start : first;
+        if (run->start <= touch.offset) {
+            first = run->start;
+        }
     }
     const std::size_t end = touch.offset + touch.size;
     // It says whether the subtree has a run in the range.

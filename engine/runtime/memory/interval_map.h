@@ -34,7 +34,9 @@ public:
         for (auto run = first; run != last; ++run) {
             change(run->second);
         }
-        first = first == runs_.begin() ? first : std::prev(first);
+        if (first != runs_.begin()) {
+            --first;
+        }
         for (auto next = std::next(first); next != runs_.end() && next->first <= offset + size;) {
             if (next->second == first->second) {
                 next = runs_.erase(next);

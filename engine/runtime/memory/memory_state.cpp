@@ -79,7 +79,9 @@ std::byte* MemoryState::origin() const {
 
 void MemoryState::takeFrom(void* origin) {
     const std::scoped_lock lock(mutex_);
-    origin_ = origin != nullptr ? static_cast<std::byte*>(origin) : origin_;
+    if (origin != nullptr) {
+        origin_ = static_cast<std::byte*>(origin);
+    }
     onlyAtOrigin_ = origin_ != nullptr;
 }
 

@@ -213,7 +213,9 @@ private:
                         std::max(ready, plan.slots[before].end + (plan.slots[before].device != device ? handOver : 0));
                 }
                 const Slot slot = rehearsal.tryOn(device, item, (job.firstExecutorOnly & maskOf(device)) != 0, ready);
-                best = slot.end < best.end ? slot : best;
+                if (slot.end < best.end) {
+                    best = slot;
+                }
             }
             rehearsal.commit(best, item, (job.firstExecutorOnly & maskOf(best.device)) != 0);
             plan.slots[number] = best;

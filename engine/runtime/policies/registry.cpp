@@ -94,7 +94,9 @@ const Plugin& pluginFor(const std::string& text, PolicyKind kind, std::span<cons
     const Plugin* found = nullptr;
     for (const Plugin& plugin : plugins) {
         if (plugin.kind == kind) {
-            found = lowerCase(plugin.name) == lowerCase(name) ? &plugin : found;
+            if (lowerCase(plugin.name) == lowerCase(name)) {
+                found = &plugin;
+            }
             known.push_back(plugin.name);
         }
     }

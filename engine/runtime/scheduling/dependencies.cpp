@@ -95,7 +95,9 @@ void Scheduler::follow(Node& node, TaskId earlier, bool needsResult) {
         action = memento.action;
     }
     if (node.isJoin) {
-        node.action = action != 0 ? action : node.action;
+        if (action != 0) {
+            node.action = action;
+        }
     } else if (action != 0 && node.action != 0) {
         awaitedActions_.push_back(action);
     }

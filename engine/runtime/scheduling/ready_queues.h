@@ -50,7 +50,9 @@ public:
         });
         if (queue == queues_.end()) {
             queue = std::ranges::find(queues_, 0U, &Queue::waiting);
-            queue = queue != queues_.end() ? queue : queues_.emplace(queue);
+            if (queue == queues_.end()) {
+                queue = queues_.emplace(queue);
+            }
             queue->devices = devices;
             queue->firstExecutorOnly = firstExecutorOnly;
         }

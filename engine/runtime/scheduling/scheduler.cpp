@@ -92,7 +92,10 @@ TaskId Scheduler::submit(Submission& submission) {
 
     Job* const job = node.job.get();
     if (job != nullptr && job->event.action != 0) {
-        node.action = job->event.action = node.action != 0 ? node.action : job->event.action;
+        if (node.action == 0) {
+            node.action = job->event.action;
+        }
+        job->event.action = node.action;
     }
     awaitedActions_.clear();
     ++node.waitingFor; // Releasing a predecessor must not start it before it has all its edges.
@@ -112,7 +115,9 @@ TaskId Scheduler::submit(Submission& submission) {
     }
     for (const TaskId earlier : submission.after) {
         if (Node* before = nodes_.find(earlier); before != nullptr && before->hold == Hold::UntilNeeded) {
-            before->devices = (before->devices & node.devices) != 0 ? before->devices & node.devices : before->devices;
+            if ((before->devices & node.devices) != 0) {
+                before->devices &= node.devices;
+            }
             unhold(*before);
         }
     }
@@ -192,7 +197,9 @@ void Scheduler::conclude(Node& node, const Fault& fault) {
         faults_[node.id] = fault;
     }
     if (fault.state == Failed) {
-        firstFailure_ = firstFailure_.empty() ? *fault.cause : firstFailure_;
+        if (firstFailure_.empty()) {
+            firstFailure_ = *fault.cause;
+        }
         unheard_ = !failed_;
         if (failed_) {
             failed_(*fault.cause);

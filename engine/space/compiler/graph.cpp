@@ -120,7 +120,9 @@ NodeId Graph::extreme(Op op, std::vector<NodeId> operands) {
     for (const NodeId operand : operands) {
         range.low = std::min(range.low, seen(operand).low);
     }
-    range = op == Op::Min ? range : Interval{-range.high, -range.low};
+    if (op != Op::Min) {
+        range = Interval{-range.high, -range.low};
+    }
     const auto meetsItsNegation = [&](NodeId id) {
         const auto opposite = negations_.find(id);
         return opposite != negations_.end() && std::ranges::binary_search(operands, opposite->second);

@@ -66,7 +66,9 @@ public:
 private:
     bool holdsTuple(const Step& step) const {
         const Expression* value = &program_.definition(step.slot).body[0].expressions[0];
-        value = value->kind == Kind::Conditional ? &value->operands[1] : value;
+        if (value->kind == Kind::Conditional) {
+            value = &value->operands[1];
+        }
         return value->kind != Kind::Binary && value->kind != Kind::List && value->name != "range" &&
                value->name != "sorted";
     }

@@ -65,7 +65,9 @@ public:
     /// one of so many regions would be that bad by chance.
     std::vector<Brush> next() {
         std::vector<Brush> bounds = best(std::max(10.0, 4 * odds_), false);
-        bounds = bounds.empty() ? best(4 * odds_, true) : bounds;
+        if (bounds.empty()) {
+            bounds = best(4 * odds_, true);
+        }
         std::erase_if(failed_, [&](Rank rank) { return holds(bounds, rank); });
         return bounds;
     }

@@ -131,7 +131,9 @@ std::vector<std::string> distinctTitles(std::span<const SharedResults> sets) {
         }
     }
     for (std::size_t i = 0; i < sets.size(); ++i) {
-        titles[i] = titles[i].empty() ? sets[i]->title() : titles[i];
+        if (titles[i].empty()) {
+            titles[i] = sets[i]->title();
+        }
     }
     return titles;
 }

@@ -36,8 +36,12 @@ BinnedColumn binMetric(const MetricColumn& metric, const std::vector<Row>& rows)
     double high = -HUGE_VAL;
     for (const double value : metric.values) {
         column.hasGaps = column.hasGaps || std::isnan(value);
-        low = value < low ? value : low;
-        high = value > high ? value : high;
+        if (value < low) {
+            low = value;
+        }
+        if (value > high) {
+            high = value;
+        }
         if (distinct.size() <= mostExactValues && !std::isnan(value) && !contains(distinct, value)) {
             distinct.push_back(value);
         }

@@ -18,7 +18,9 @@ ResultView::ResultView(std::shared_ptr<const Ranking> ranked, std::vector<Limit>
     const std::span<const Rank> scored = ranking->scored(selection);
     for (std::size_t i = 0;
          i < std::min(scored.size(), mostTies) && ranking->values[scored[i]] == ranking->values[scored[0]]; ++i) {
-        winner = !winner || merit(scored[i]) < merit(*winner) ? scored[i] : winner;
+        if (!winner || merit(scored[i]) < merit(*winner)) {
+            winner = scored[i];
+        }
     }
     if (set().defaultRow) {
         baseline = ranking->ranks[*set().defaultRow];

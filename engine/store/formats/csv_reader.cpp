@@ -48,7 +48,9 @@ std::size_t chooseTimeColumn(const CsvTable& table, const std::string& wanted,
     const std::string trouble = !chosen.empty()  ? "several columns could be the time"
                                 : wanted.empty() ? "no column is named as a time"
                                                  : fmt::format("it has no column '{}'", wanted);
-    choices = choices.empty() ? names : choices;
+    if (choices.empty()) {
+        choices = names;
+    }
     throw Ambiguity({table.file, table.headerLine},
                     fmt::format("{}; name one of {} with --time-column", trouble, abridged(join(choices, ", "), 600)),
                     &ImportOptions::timeColumn, choices);

@@ -273,7 +273,9 @@ void CsvTable::keepRows(const std::vector<std::size_t>& rows) {
     std::ranges::transform(rows, lines.begin(), [this](std::size_t row) { return lines[row]; });
     lines.resize(rows.size());
     shortestRow = std::ranges::find(rows, shortestRow) - rows.begin();
-    shortestWidth = shortestRow < rows.size() ? shortestWidth : SIZE_MAX;
+    if (shortestRow >= rows.size()) {
+        shortestWidth = SIZE_MAX;
+    }
 }
 
 Location CsvTable::placeOfText(const CsvColumn& column, std::size_t code) const {

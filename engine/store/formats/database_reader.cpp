@@ -81,7 +81,9 @@ public:
         if (const std::string_view metrics = rows.text(row, 2); metrics != "{}") {
             for (const auto [name, value] : parse(metrics).get_object()) {
                 set_.measure(set_.metric(name), value.get_double());
-                cost = name == experiment_.search.goal.objectives.front().column ? value.get_double().value() : cost;
+                if (name == experiment_.search.goal.objectives.front().column) {
+                    cost = value.get_double().value();
+                }
             }
         }
         if (std::vector<Nanoseconds> rounds = schema::roundsFrom(rows.text(row, 4)); !rounds.empty()) {

@@ -57,7 +57,9 @@ void JsonEntries::scan() {
         case 'N':
         case 'I':
             quoteWord(at);
-            at = text_[at] == '"' ? endOfString(at) : at;
+            if (text_[at] == '"') {
+                at = endOfString(at);
+            }
             break;
         case '"':
             lastString = std::string_view(text_).substr(at + 1, endOfString(at) - at - 1);
@@ -75,7 +77,9 @@ void JsonEntries::scan() {
                 listStart_ = at;
                 inList = true;
             }
-            openEntry_ = inList && depth == 3 ? at : openEntry_;
+            if (inList && depth == 3) {
+                openEntry_ = at;
+            }
             break;
         case '}':
         case ']':

@@ -52,7 +52,9 @@ private:
     static double summaryValue(simdjson::dom::element summary) {
         double value = NAN;
         forEachIn(summary["data"], [&](simdjson::dom::element datum) {
-            value = textIn(datum["name"]) == "value" ? numberIn(datum["value"]) : value;
+            if (textIn(datum["name"]) == "value") {
+                value = numberIn(datum["value"]);
+            }
         });
         return value;
     }

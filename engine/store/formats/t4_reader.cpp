@@ -37,7 +37,9 @@ private:
         std::string_view aimedAt;
         forEachIn(entry["measurements"], [&](simdjson::dom::element measurement) {
             const std::string_view name = textIn(measurement["name"]);
-            named = lowerCase(std::string(name)) == "time" || name == timeColumn ? name : named;
+            if (lowerCase(std::string(name)) == "time" || name == timeColumn) {
+                named = name;
+            }
             bool isObjective = name == "TotalDuration"; // KTT's.
             forEachIn(entry["objectives"], [&](simdjson::dom::element objective) {
                 isObjective = isObjective || nameOfObjective(objective) == name;

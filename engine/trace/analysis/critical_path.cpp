@@ -232,8 +232,9 @@ private:
         }
         CriticalPath::Share& share = shares_[trace_[slice].label];
         share.time += range.length();
-        share.longest =
-            range.length() >= share.longest.range.length() ? CriticalPath::Step{slice, range} : share.longest;
+        if (range.length() >= share.longest.range.length()) {
+            share.longest = CriticalPath::Step{slice, range};
+        }
 
         const LaneId stack = slice.lane - trace_.lanes[slice.lane].depth;
         Ranges& stretches = path_.stretches[stack];

@@ -19,7 +19,9 @@ Topology::Topology(const Trace& trace)
         if (active && (stacks.empty() || stacks.back() != id - lane.depth)) {
             stacks.push_back(id - lane.depth);
         }
-        computeKind_ = holds(id, Kind::Kernel) ? Kind::Kernel : computeKind_;
+        if (holds(id, Kind::Kernel)) {
+            computeKind_ = Kind::Kernel;
+        }
         if (holds(id, Kind::Kernel) || holds(id, Kind::Copy)) {
             deviceLanes_.push_back(id);
         }

@@ -122,7 +122,9 @@ private:
     void add(IdleCause cause, Range range) {
         DeviceUse::Idle& idle = use_.idle[static_cast<int>(cause)];
         idle.total += range.length();
-        idle.longest = range.length() > idle.longest.length() ? range : idle.longest;
+        if (range.length() > idle.longest.length()) {
+            idle.longest = range;
+        }
     }
 
     /// Gives the parts of the range that lie in `set` to `cause`, and the others to `rest`.

@@ -194,7 +194,9 @@ void TraceBuilder::narrowSpanToEvents() {
     for (const Counter& counter : trace_.counters) {
         include(counter.samples.front().time, counter.samples.back().time);
     }
-    trace_.span = events.start <= events.end ? events : trace_.span;
+    if (events.start <= events.end) {
+        trace_.span = events;
+    }
 }
 
 Trace TraceBuilder::finish(const std::stop_token& stop) && {

@@ -288,7 +288,9 @@ std::size_t ChromeEvents::parseOneByOne(ChromeBatch& batch, std::string_view tex
             break;
         }
         const bool endsAtNext = state == Extent::State::Whole || (state == Extent::State::Broken && text[end] == '{');
-        end = endsAtNext ? end : nextEventStart(text, end);
+        if (!endsAtNext) {
+            end = nextEventStart(text, end);
+        }
         if (end == npos) {
             if (!atEnd) {
                 break;

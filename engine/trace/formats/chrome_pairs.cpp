@@ -57,7 +57,9 @@ void ChromePairs::addFlow(const ChromeEvent& event, char phase, TrackId track) {
     const std::hash<std::string_view> hash;
     std::uint64_t key = 0;
     const auto [end, error] = std::from_chars(event.id.begin(), event.id.end(), key);
-    key = error == std::errc() && end == event.id.end() ? key : hash(event.id);
+    if (error != std::errc() || end != event.id.end()) {
+        key = hash(event.id);
+    }
     key += event.phase == phase ? 31 * hash(event.category) : 0; // An id on a slice is the same in every category.
     flows_.push_back({key, *event.time, track, builder_.label(event.name, event.category), phase,
                       event.phase == 'f' && !event.bindsToEnclosing});
@@ -96,7 +98,9 @@ void ChromePairs::joinFlow(std::span<FlowStep> steps) {
             builder_.addLink({{last->time, last->track}, {step.time, step.track}, last->label},
                              {.toNextSlice = step.toNextSlice});
         }
-        last = step.phase == 'f' ? last : &step; // The launch of a CUDA graph has an end for each of its kernels.
+        if (step.phase != 'f') { // The launch of a CUDA graph has an end for each of its kernels.
+            last = &step;
+        }
     }
 }
 

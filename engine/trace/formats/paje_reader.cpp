@@ -28,7 +28,9 @@ public:
 
     T* find(std::string_view word) {
         T** found = aliases_.find(word);
-        found = found != nullptr ? found : names_.find(word);
+        if (found == nullptr) {
+            found = names_.find(word);
+        }
         return found != nullptr ? *found : nullptr;
     }
 
@@ -257,7 +259,9 @@ private:
 
     void changeState(Container& container, Type& type, Time time) {
         StateLog*& states = container.states[&type];
-        states = states != nullptr ? states : &builder_.group(container.track, type.name).states;
+        if (states == nullptr) {
+            states = &builder_.group(container.track, type.name).states;
+        }
         switch (definition_->event) {
         case Event::SetState:
             return states->set(time, valueOf(type, field(Field::Value)), details());
@@ -276,7 +280,9 @@ private:
             return Fault{fmt::format("{} is not a number", cited(field(Field::Value)))};
         }
         TraceBuilder::Series*& series = container.variables[&type];
-        series = series != nullptr ? series : &builder_.series(container.track, type.name);
+        if (series == nullptr) {
+            series = &builder_.series(container.track, type.name);
+        }
         if (definition_->event == Event::SetVariable) {
             series->set(time, *value);
         } else {

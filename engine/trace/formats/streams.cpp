@@ -21,7 +21,9 @@ Input::Input(const Path& path, const ReadOptions& options)
     }
     std::error_code unknown;
     fileSize_ = std::filesystem::file_size(path, unknown);
-    fileSize_ = unknown ? 0 : fileSize_;
+    if (unknown) {
+        fileSize_ = 0;
+    }
     if (fileSize_ > options.largestFile) {
         throw tooLarge(path, options.largestFile);
     }

@@ -215,7 +215,9 @@ void Profiler::deliver(const Event& event) noexcept {
     for (const auto& [subscriber, sink] : slot.entries) {
         if (subscriber->active.load() && subscriber->wants(event)) {
             const bool timed = (subscriber->interest.what & Timestamps) != 0;
-            stamped.time = timed && stamped.time == 0 ? now() : stamped.time;
+            if (timed && stamped.time == 0) {
+                stamped.time = now();
+            }
             try {
                 subscriber->take(timed ? stamped : event, *sink);
             } catch (...) {

@@ -228,7 +228,9 @@ Json ArgumentProposer::buffer(const Variable& variable, const std::string& threa
 Json ArgumentProposer::describe(const std::string& threads) {
     Json arguments = Json::array();
     for (Variable parameter : kernel_.parameters) {
-        parameter.name = parameter.name.empty() ? fmt::format("argument_{}", arguments.size() + 1) : parameter.name;
+        if (parameter.name.empty()) {
+            parameter.name = fmt::format("argument_{}", arguments.size() + 1);
+        }
         arguments.push_back(parameter.isBuffer() ? buffer(parameter, threads) : byValue(parameter));
     }
     for (Variable symbol : outline_.symbols) {

@@ -157,7 +157,9 @@ Tunables Tunables::of(const Outline& outline, const Function& kernel) {
                 {parameter.name, parameter.initializer == Tokens{"true"}, {false, true}, true, false});
         } else if (outline.numberType(parameter.type)) {
             Tunable& tunable = tunables.found.emplace_back(propose(parameter.name, given, false));
-            tunable.values = definesProblem(parameter.name) ? std::vector{tunable.usual} : tunable.values;
+            if (definesProblem(parameter.name)) {
+                tunable.values = std::vector{tunable.usual};
+            }
             tunable.isTemplate = true;
             tunable.isMacro = false;
         }

@@ -65,7 +65,9 @@ private:
     std::vector<int> activeInOrder() const {
         std::vector<int> order;
         for (int kernel = 0; kernel < std::ssize(kernels_); ++kernel) {
-            order.insert(order.end(), kernels_[kernel].active ? 1 : 0, kernel);
+            if (kernels_[kernel].active) {
+                order.push_back(kernel);
+            }
         }
         std::ranges::stable_sort(order, {}, [&](int kernel) {
             return std::pair(scenario_.policy == "priority" ? -spec(kernel).priority.value_or(0) : 0,
@@ -211,7 +213,9 @@ private:
     bool mayStart(int kernel, int unit) const {
         std::vector<int> there{kernel};
         for (const Workgroup& one : running_) {
-            there.insert(there.end(), one.unit == unit ? 1 : 0, one.kernel);
+            if (one.unit == unit) {
+                there.push_back(one.kernel);
+            }
         }
         const auto own = std::ranges::count(there, kernel);
         const std::size_t subDevice = spec(kernel).subDevice;

@@ -20,7 +20,13 @@ Options onHost(std::size_t workers = 3) {
 
 Task doing(const std::string& name, const std::function<void()>& work = {},
            std::vector<runtime::Argument> arguments = {}) {
-    return Task(name).host([work](const Call&) { work ? work() : void(); }, std::move(arguments));
+    return Task(name).host(
+        [work](const Call&) {
+            if (work) {
+                work();
+            }
+        },
+        std::move(arguments));
 }
 
 Task failing(std::vector<runtime::Argument> arguments = {}) {
