@@ -296,7 +296,7 @@ IrisImport importIrisGraph(const IrisGraph& graph, const Path& file, const IrisI
     std::string title = file.filename();
     for (const std::string_view ending : {".gz", ".json", ".graph"}) {
         if (title.ends_with(ending) && title != ending) {
-            title.resize(title.size() - ending.size());
+            title.erase(title.size() - ending.size());
         }
     }
     Json project{{"tutti", 1}, {"name", title}, {"description", "A task graph from IRIS."}};
