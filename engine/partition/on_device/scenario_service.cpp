@@ -129,10 +129,11 @@ public:
             }
             load(kernel, *part);
         }
-        // A first launch can compile code, for longer than the other end of a pipe would wait.
+        // A first launch can compile code, for longer than the other end of a pipe would wait. And PoCL 3.1 aborts if
+        // the first launches of one function with different grids overlap.
         std::ranges::for_each(pipes_, [](DevicePipe& pipe) { pipe.reset(true); });
         for (std::size_t kernel = 0; kernel < members_.size(); ++kernel) {
-            if (!pipesOf(scenario_, kernel).empty()) {
+            if (!byWorkgroups_ || !pipesOf(scenario_, kernel).empty()) {
                 launch(kernel);
             }
         }
