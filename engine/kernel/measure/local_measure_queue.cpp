@@ -108,7 +108,7 @@ Variant LocalMeasureQueue::awaitReference() {
 std::vector<ArgumentSpec> LocalMeasureQueue::argumentsWithAnswers() {
     if (setup_.referenceOnHost && !hostAnswers_) {
         hostAnswers_ = answersOnHost(setup_.arguments, awaitReference(), builder_.folder(), setup_.options.limit,
-                                     builder_.arbiter(), stop_);
+                                     /*secondInputs=*/true, builder_.arbiter(), stop_);
     }
     return hostAnswers_ ? hostAnswers_->arguments : setup_.arguments;
 }

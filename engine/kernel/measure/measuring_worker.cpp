@@ -19,7 +19,6 @@ MeasuringWorker::MeasuringWorker(const std::string& id, Path folder, Arbiter& ar
 void MeasuringWorker::configure(Setup setup) {
     setup_ = std::move(setup);
     prepared_ = false;
-    wantsSecondInputs_ = true;
 }
 
 RightAnswers MeasuringWorker::rightAnswers() {
@@ -105,13 +104,13 @@ bool MeasuringWorker::findAnswers() {
         return false;
     }
     try {
-        if (!wantsSecondInputs_ || runReference(true)) {
+        if (!setup_.secondInputs || runReference(true)) {
             return true;
         }
     } catch (const Error&) {
         // Tutti made those inputs up, so a reference that cannot take them has done nothing wrong.
     }
-    wantsSecondInputs_ = false;
+    setup_.secondInputs = false;
     return false;
 }
 
@@ -210,10 +209,12 @@ Measurement MeasuringWorker::attempt(const Variant& variant, SampleVariant sampl
 }
 
 RightAnswers answersOnHost(const std::vector<ArgumentSpec>& arguments, const Variant& reference, const Path& folder,
-                           Nanoseconds limit, Arbiter& arbiter, const std::stop_token& stop) {
+                           Nanoseconds limit, bool secondInputs, Arbiter& arbiter, const std::stop_token& stop) {
     MeasuringWorker host(hostDeviceId, folder, arbiter, stop, CompilerIs::Optional);
-    host.configure(
-        {.arguments = [&] { return arguments; }, .reference = [&] { return reference; }, .options = {.limit = limit}});
+    host.configure({.arguments = [&] { return arguments; },
+                    .reference = [&] { return reference; },
+                    .secondInputs = secondInputs,
+                    .options = {.limit = limit}});
     return host.rightAnswers();
 }
 

@@ -26,6 +26,7 @@ public:
         std::function<std::vector<ArgumentSpec>()> arguments;
         std::function<Variant()> reference; ///< Empty unless one runs on this device.
         bool optionalReference = false;     ///< Every answer is given, so it serves only for the second inputs.
+        bool secondInputs = true;           ///< Whether to find the answers for those too, where that can be done.
         MeasureOptions options;
     };
 
@@ -68,13 +69,12 @@ private:
     Setup setup_;
     std::vector<ArgumentSpec> arguments_;
     bool prepared_ = false;
-    bool wantsSecondInputs_ = true;
     CheckReport report_;
     std::optional<Stopwatch> sinceSamples_;
 };
 
 /// Runs a reference that is a function for the host, in a worker of its own.
 RightAnswers answersOnHost(const std::vector<ArgumentSpec>& arguments, const Variant& reference, const Path& folder,
-                           Nanoseconds limit, Arbiter& arbiter, const std::stop_token& stop);
+                           Nanoseconds limit, bool secondInputs, Arbiter& arbiter, const std::stop_token& stop);
 
 } // namespace tutti

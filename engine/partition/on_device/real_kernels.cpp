@@ -100,7 +100,7 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
         }
         if (task.referenceOnHost()) {
             RightAnswers answers = answersOnHost(kernel.arguments, *std::exchange(kernel.reference, {}), kernel.folder,
-                                                 task.runLimit, arbiter, stop);
+                                                 task.runLimit, /*secondInputs=*/false, arbiter, stop);
             kernel.arguments = std::move(answers.arguments);
             append(hostAnswers_, std::move(answers.files));
         }
