@@ -21,8 +21,12 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     applyTheme(Theme::Light);
     std::vector<Path> files(argv + 1, argv + argc);
-    for (const Project& example : argc == 1 ? exampleProjects() : std::vector<Project>()) {
-        files.push_back(example.file);
+    if (files.empty()) {
+        for (const Project& example : exampleProjects()) {
+            if (!example.kernels.at(0).implementations.at(0).outline) { // Otherwise there is no space file to type in.
+                files.push_back(example.file);
+            }
+        }
     }
     for (const Path& file : files) {
         MainWindow window;
