@@ -3,6 +3,7 @@
 #include "core/random.h"
 #include "gui/shell/main_window.h"
 #include "gui/timeline/timeline.h"
+#include "gui/trace/trace_page.h"
 #include "gui/widgets/theme.h"
 
 #include <QTest>
@@ -42,7 +43,7 @@ int main(int argc, char** argv) {
     window.open(QApplication::arguments().value(1));
     settle(window);
     const double seconds = toSeconds(opening.elapsed());
-    auto* timeline = window.findChild<Timeline*>();
+    auto* timeline = window.findChild<TracePage*>()->findChild<Timeline*>();
     if (timeline->scene() == nullptr) {
         fmt::print(stderr, "usage: timeline_frames TRACE\n");
         return 2;
