@@ -9,7 +9,7 @@ namespace tutti {
 namespace {
 
 bool isNames(const std::string& kind) {
-    return kind == "names" || kind == "argument_names";
+    return kind == "names" || kind == "argument_names" || kind == "column_names";
 }
 
 bool isWords(const std::string& kind) {
@@ -86,13 +86,13 @@ Json fieldValue(const QString& text, const std::string& kind) try {
 }
 
 QString fieldHint(const std::string& kind) {
-    return kind == "values"   ? "NAME=VALUE …"
-           : kind == "sizes"  ? QObject::tr("such as n=1024; n=4096")
-           : kind == "extent" ? "x, y, z"
-           : kind == "names"  ? QObject::tr("every parameter; or names, or none")
-           : isNames(kind)    ? QObject::tr("all, in order; or names, separated by spaces")
-           : isWords(kind)    ? QObject::tr("separated by spaces")
-                              : QString();
+    return kind == "values"           ? "NAME=VALUE …"
+           : kind == "sizes"          ? QObject::tr("such as n=1024; n=4096")
+           : kind == "extent"         ? "x, y, z"
+           : kind == "names"          ? QObject::tr("every parameter; or names, or none")
+           : kind == "argument_names" ? QObject::tr("all, in order; or names, separated by spaces")
+           : isWords(kind)            ? QObject::tr("separated by spaces")
+                                      : QString();
 }
 
 } // namespace tutti
