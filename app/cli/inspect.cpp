@@ -46,7 +46,12 @@ public:
             printAnswer(json, {{"assembly", text}}, text);
             return done;
         }
-        const Trials trial = run_ ? inspection.run() : Trials{.results = {inspection.compile()}};
+        Trials trial;
+        if (run_) {
+            trial = inspection.run();
+        } else {
+            trial.results.push_back(inspection.compile());
+        }
         const FullResult& result = trial.results.front();
         std::ranges::for_each(trial.experiment.verification().notes, printNote);
         if (json) {

@@ -105,7 +105,12 @@ void InspectionBar::compile() {
 
 void InspectionBar::trial(bool run) {
     const auto work = [run](const Inspection& inspection) {
-        const Trials done = run ? inspection.run() : Trials{.results = {inspection.compile()}};
+        Trials done;
+        if (run) {
+            done = inspection.run();
+        } else {
+            done.results.push_back(inspection.compile());
+        }
         const FullResult& result = done.results.front();
         std::vector<std::string> paragraphs = done.experiment.verification().notes;
         paragraphs.push_back(result.log);
