@@ -1,5 +1,6 @@
 #include "device/element_type.h"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <fmt/format.h>
@@ -17,46 +18,66 @@ constexpr ElementTraits traits[] = {
     {"uint16", "unsigned short", 2, {}},
     {"uint32", "unsigned", 4, {}},
     {"uint64", "unsigned long", 8, {}},
+    {"bool", "unsigned char", 1, {}},
+    // Two right answers may round to neighbouring numbers, which differ by this much.
+    {"float8_e4m3", "unsigned char", 1, {0x1p-9, 0.125, false, true}, 2e-2, 0x1p-9},
+    {"float8_e5m2", "unsigned char", 1, {0x1p-16, 0.25, false, true}, 2e-2, 0x1p-16},
     {"float16", "_Float16", 2, {1e-3, 1e-2, false, true}, 5e-3, 0x1p-24},
     {"bfloat16", "unsigned short", 2, {1e-2, 4e-2, false, true}, 2e-2, 0x1p-133},
     {"float32", "float", 4, {1e-5, 1e-4, false, true}, 1e-4, 0x1p-149},
     {"float64", "double", 8, {1e-12, 1e-10, false, true}, 1e-10, 0x1p-1074},
 };
 
-/// A 16-bit float with FractionBits bits after the point: 10 for IEEE half, 7 for bfloat16.
-template <int FractionBits>
+/// A float of 8 or 16 bits. Without infinities, as in E4M3, the top exponent holds numbers too, and only all ones is
+/// NaN.
+template <typename Bits, int FractionBits, bool HasInfinity = true>
 struct ShortFloat {
+    static constexpr int signBit = 1 << (8 * sizeof(Bits) - 1);
     static constexpr int one = 1 << FractionBits;
-    static constexpr int topExponent = (1 << (15 - FractionBits)) - 1;
+    static constexpr int topExponent = signBit / one - 1;
     static constexpr int bias = topExponent / 2;
+    static constexpr int notANumber = HasInfinity ? topExponent * one + one / 2 : signBit - 1;
+    static constexpr int tooLarge = HasInfinity ? topExponent * one : notANumber;
 
     ShortFloat() = default;
-    explicit ShortFloat(long double value) {
-        const long double magnitude = std::abs(value);
-        long double encoded = topExponent * one + (std::isnan(value) ? one / 2 : 0);
-        if (std::isfinite(value)) {
-            // The fraction's leading one adds to the exponent field, so subnormals and carries need no case of their
-            // own.
-            const int exponent = magnitude == 0 ? 1 - bias : std::max(std::ilogb(magnitude), 1 - bias);
-            const long double fraction = std::nearbyint(std::ldexp(magnitude, FractionBits - exponent));
-            encoded = std::min(encoded, (exponent + bias - 1) * one + fraction);
+    explicit ShortFloat(double value)
+        : bits(static_cast<Bits>((std::isnan(value) ? notANumber : encoded(std::abs(value))) |
+                                 (std::signbit(value) ? signBit : 0))) {}
+
+    explicit operator double() const {
+        const int rest = bits & (signBit - 1);
+        const int exponent = rest / one;
+        double magnitude = HasInfinity && rest == tooLarge ? INFINITY : NAN;
+        if (rest < tooLarge) {
+            magnitude = (exponent == 0 ? rest : rest % one + one) * twoTo(std::max(exponent, 1) - bias - FractionBits);
         }
-        bits = static_cast<std::uint16_t>(static_cast<int>(encoded) | (std::signbit(value) ? 0x8000 : 0));
+        return (bits & signBit) != 0 ? -magnitude : magnitude;
     }
 
-    explicit operator long double() const {
-        const int exponent = (bits >> FractionBits) & topExponent;
-        const int fraction = bits & (one - 1);
-        double magnitude = fraction == 0 ? INFINITY : NAN;
-        if (exponent != topExponent) {
-            magnitude =
-                std::ldexp(exponent == 0 ? fraction : fraction + one, std::max(exponent, 1) - bias - FractionBits);
-        }
-        return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-    }
+    Bits bits = 0;
 
-    std::uint16_t bits = 0;
+private:
+    static double twoTo(int exponent) { return std::bit_cast<double>(std::int64_t{exponent + 1023} << 52); }
+
+    static int encoded(double magnitude) {
+        const int exponent = std::max(static_cast<int>(std::bit_cast<std::int64_t>(magnitude) >> 52) - 1023, 1 - bias);
+        if (exponent > bias + 1) {
+            return tooLarge;
+        }
+        // The fraction's leading one adds to the exponent field, so subnormals and carries need no case of their own.
+        const auto fraction = static_cast<int>(std::rint(magnitude * twoTo(FractionBits - exponent)));
+        return std::min(tooLarge, (exponent + bias - 1) * one + fraction);
+    }
 };
+
+template <typename T>
+long double widened(T element) {
+    if constexpr (std::is_arithmetic_v<T>) {
+        return element;
+    } else {
+        return static_cast<double>(element);
+    }
+}
 
 /// Calls `function` with a zero of the C++ type.
 template <typename Function>
@@ -71,6 +92,7 @@ auto withType(ElementType type, Function function) {
     case ElementType::Int64:
         return function(std::int64_t());
     case ElementType::UInt8:
+    case ElementType::Bool:
         return function(std::uint8_t());
     case ElementType::UInt16:
         return function(std::uint16_t());
@@ -78,10 +100,14 @@ auto withType(ElementType type, Function function) {
         return function(std::uint32_t());
     case ElementType::UInt64:
         return function(std::uint64_t());
+    case ElementType::Float8E4M3:
+        return function(ShortFloat<std::uint8_t, 3, false>());
+    case ElementType::Float8E5M2:
+        return function(ShortFloat<std::uint8_t, 2>());
     case ElementType::Float16:
-        return function(ShortFloat<10>());
+        return function(ShortFloat<std::uint16_t, 10>());
     case ElementType::BFloat16:
-        return function(ShortFloat<7>());
+        return function(ShortFloat<std::uint16_t, 7>());
     case ElementType::Float32:
         return function(0.0F);
     default:
@@ -112,16 +138,15 @@ std::optional<ElementType> findElementType(std::string_view name) {
 long double loadElement(ElementType type, const std::byte* from) {
     return withType(type, [from](auto element) {
         std::memcpy(&element, from, sizeof element);
-        return static_cast<long double>(element);
+        return widened(element);
     });
 }
 
 void loadElements(ElementType type, const std::byte* from, std::span<double> to) {
     withType(type, [&]<typename T>(T element) {
-        using Wide = std::conditional_t<std::is_arithmetic_v<T>, double, long double>;
         for (std::size_t i = 0; i < to.size(); ++i) {
             std::memcpy(&element, from + i * sizeof element, sizeof element);
-            to[i] = static_cast<double>(static_cast<Wide>(element));
+            to[i] = static_cast<double>(element);
         }
     });
 }
@@ -133,13 +158,30 @@ void storeElement(ElementType type, long double value, std::byte* to) {
     });
 }
 
+void storeElements(ElementType type, std::span<const double> values, std::byte* to) {
+    withType(type, [&]<typename T>(T element) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            // A 64-bit integer's largest value rounds up to a double that it cannot hold.
+            if constexpr (std::is_integral_v<T>) {
+                element = static_cast<T>(std::min<long double>(values[i], std::numeric_limits<T>::max()));
+            } else {
+                element = static_cast<T>(values[i]);
+            }
+            std::memcpy(to + i * sizeof element, &element, sizeof element);
+        }
+    });
+}
+
 bool fitsIn(ElementType type, long double value) {
+    if (type == ElementType::Bool) {
+        return value == 0 || value == 1;
+    }
     return withType(type, [value]<typename T>(T /*zero*/) {
         if constexpr (std::is_integral_v<T>) {
             return value == std::trunc(value) && value >= std::numeric_limits<T>::min() &&
                    value <= std::numeric_limits<T>::max();
         } else {
-            return !std::isfinite(value) || std::isfinite(static_cast<long double>(static_cast<T>(value)));
+            return !std::isfinite(value) || std::isfinite(widened(static_cast<T>(value)));
         }
     });
 }

@@ -22,6 +22,9 @@ enum class ElementType {
     UInt16,
     UInt32,
     UInt64,
+    Bool,
+    Float8E4M3,
+    Float8E5M2,
     Float16,
     BFloat16,
     Float32,
@@ -54,7 +57,7 @@ const ElementTraits& traitsOf(ElementType type);
 std::optional<ElementType> findElementType(std::string_view name);
 
 inline bool isFloating(ElementType type) {
-    return type >= ElementType::Float16;
+    return type >= ElementType::Float8E4M3;
 }
 
 /// A long double holds every value of every type exactly.
@@ -63,6 +66,8 @@ long double loadElement(ElementType type, const std::byte* from);
 void loadElements(ElementType type, const std::byte* from, std::span<double> to);
 /// Rounds to the nearest value of a floating type. For an integer type, the value must fit.
 void storeElement(ElementType type, long double value, std::byte* to);
+/// Many at once, which is several times faster.
+void storeElements(ElementType type, std::span<const double> values, std::byte* to);
 bool fitsIn(ElementType type, long double value);
 
 /// Calls `visit` with each number and its index.

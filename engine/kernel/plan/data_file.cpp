@@ -19,9 +19,11 @@ constexpr std::string_view npyMagic = "\x93NUMPY";
 
 const std::map<std::string_view, ElementType>& npyTypes() {
     using enum ElementType;
+    // NumPy knows none of the last three types. These are the names that ml_dtypes gives them.
     static const std::map<std::string_view, ElementType> types{
-        {"i1", Int8},   {"i2", Int16},  {"i4", Int32},   {"i8", Int64},   {"u1", UInt8},   {"u2", UInt16},
-        {"u4", UInt32}, {"u8", UInt64}, {"f2", Float16}, {"f4", Float32}, {"f8", Float64}, {"V2", BFloat16}};
+        {"i1", Int8},    {"i2", Int16},  {"i4", Int32},    {"i8", Int64},      {"u1", UInt8},
+        {"u2", UInt16},  {"u4", UInt32}, {"u8", UInt64},   {"f2", Float16},    {"f4", Float32},
+        {"f8", Float64}, {"b1", Bool},   {"V2", BFloat16}, {"V1", Float8E4M3}, {"f1", Float8E5M2}};
     return types;
 }
 
@@ -123,11 +125,11 @@ std::string decodeNpy(std::string_view content, ElementType type, const std::str
     descr.remove_prefix(descr.find_first_of("<>|=") == 0 ? 1 : 0);
     // A complex number is its two parts.
     const std::size_t parts = descr == "c8" || descr == "c16" ? 2 : 1;
-    const auto known = npyTypes().find(descr == "c8" ? "f4" : descr == "c16" ? "f8" : descr == "b1" ? "u1" : descr);
+    const auto known = npyTypes().find(descr == "c8" ? "f4" : descr == "c16" ? "f8" : descr);
     if (known == npyTypes().end()) {
         header.refuse(fmt::format("its dtype '{:.20}' is not a number type that kernels take", descr));
     }
-    const ElementType stored = known->second;
+    const ElementType stored = descr == "V1" && type == ElementType::Float8E5M2 ? type : known->second;
     const std::size_t size = traitsOf(stored).size;
     if (const std::size_t held = header.data.size() / (parts * size); held < header.count()) {
         header.refuse(fmt::format("it is cut short: its shape has {}, and it holds {}",
