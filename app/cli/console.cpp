@@ -89,6 +89,9 @@ void printSummary(const Summary& summary) {
         if (const std::string rates = describeThroughput(experiment, best->timing.median); !rates.empty()) {
             rows.push_back({"rate", rates});
         }
+        if (const std::optional<SpeedUp> share = summary.shareOfBaseline()) {
+            rows.push_back({"baseline", describeShare(*share, *experiment.baseline)});
+        }
         rows.push_back({"speed-up", summary.comparison()});
         if (const std::string used = describeResources(*best); !used.empty()) {
             rows.push_back({"uses", used});
@@ -108,6 +111,13 @@ void printSummary(const Summary& summary) {
     printLine(formatFacts(rows, 2));
 }
 
+Json baselineJson(const SpeedUp& share, const Baseline& baseline) {
+    return {{"name", baseline.name},
+            {"time_ms", toMilliseconds(baseline.time)},
+            {"share", share.factor},
+            {"share_interval", {share.low, share.high}}};
+}
+
 Json speedUpJson(const std::optional<SpeedUp>& speedUp) {
     if (!speedUp) {
         return Json::object();
@@ -118,13 +128,17 @@ Json speedUpJson(const std::optional<SpeedUp>& speedUp) {
 
 Json summaryJson(const Summary& summary) {
     const Experiment& experiment = summary.experiment;
-    return {{"kernel", experiment.kernel},
-            {"device", experiment.device.id},
-            {"device_name", experiment.device.name},
-            {"size", toJson(experiment.size)},
-            {"counts", countsJson(summary.counts)},
-            {"best", summary.best ? resultJson(summary, *summary.best) : Json()},
-            {"notes", summary.notes()}};
+    Json json{{"kernel", experiment.kernel},
+              {"device", experiment.device.id},
+              {"device_name", experiment.device.name},
+              {"size", toJson(experiment.size)},
+              {"counts", countsJson(summary.counts)},
+              {"best", summary.best ? resultJson(summary, *summary.best) : Json()},
+              {"notes", summary.notes()}};
+    if (const std::optional<SpeedUp> share = summary.shareOfBaseline()) {
+        json["baseline"] = baselineJson(*share, *experiment.baseline);
+    }
+    return json;
 }
 
 Json bestJson(const std::vector<Summary>& summaries) {

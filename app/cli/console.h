@@ -21,6 +21,7 @@ void printSummary(const Summary& summary);
 
 /// These are parts of JSON answers. The `best` of several summaries is the fastest of their winners.
 Json speedUpJson(const std::optional<SpeedUp>& speedUp);
+Json baselineJson(const SpeedUp& share, const Baseline& baseline);
 Json summaryJson(const Summary& summary);
 Json bestJson(const std::vector<Summary>& summaries);
 Json resourcesJson(const Result& result);

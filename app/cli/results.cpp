@@ -131,6 +131,10 @@ private:
         facts.push_back({"winner", winner ? toText(set->configuration(*winner)) : "none"});
         if (winner) {
             facts.push_back({"time", describeResult(*set, *winner, goal)});
+            if (const std::optional<SpeedUp> share = set->shareOfBaseline(*winner)) {
+                facts.push_back({"baseline", describeShare(*share, *set->baseline)});
+                own.json["baseline"] = baselineJson(*share, *set->baseline);
+            }
             if (const std::optional<Verification> verification = set->verificationOf(*winner)) {
                 facts.push_back({"check", verification->describe()});
                 for (const std::string& note : verification->notes) {

@@ -89,7 +89,7 @@ void ConvergencePlot::setResults(std::span<const Result> results, const Summary&
     }
     bestSoFar_->data()->set(steps, true);
     baseline_->data()->clear();
-    if (const std::optional<double> height = summary.baseline ? heightOf(*summary.baseline) : std::nullopt) {
+    if (const std::optional<double> height = summary.defaultResult ? heightOf(*summary.defaultResult) : std::nullopt) {
         baseline_->addData({0, count + 1}, QVector<double>(2, *height));
     }
     mark(selection_, selected_);

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "device/launcher.h"
 
 #include <algorithm>
 #include <charconv>
@@ -25,6 +26,18 @@ void checkSymbolSize(const std::string& name, std::size_t room, std::size_t give
 
 void Module::setSymbol(const std::string& name, std::span<const std::byte> /*bytes*/) {
     throw Error::failure("this back end has no symbols, such as " + name);
+}
+
+std::uintptr_t Device::addressOf(const BufferRange& /*range*/) {
+    throw Error::badInput("a struct cannot hold a buffer's address on this device; pass the buffer itself");
+}
+
+Bytes Device::encode(const TensorMap& /*map*/, std::uintptr_t /*address*/) {
+    throw Error::badInput("only NVIDIA's GPUs from sm_90 on have tensor maps");
+}
+
+std::unique_ptr<Launcher> Device::loadLauncher(const Binary& /*binary*/) {
+    throw Error::badInput("a launcher runs only on a CUDA or HIP device of the machine that loads it");
 }
 
 std::span<const BackendKind> backendKinds() {

@@ -43,13 +43,13 @@ std::vector<std::string> compileCommand(const DeviceInfo& device, const KernelSp
     } else if (spec.language == Language::OpenCl) {
         command = {"clang", "-c", "-x", "cl"};
     } else if (device.isNvidiaGpu()) {
-        command = {"nvcc", "-arch=" + device.architecture, "-cubin", "-x", "cu"};
+        command = {"nvcc", "-arch=" + device.architecture, spec.launcher ? "-c" : "-cubin", "-x", "cu"};
         if (spec.language == Language::Hip) {
             const char* header = "hip/hip_runtime.h";
             append(command, {"-I" + keepSource(header, cuda::hipOnNvidia).string(), "-include", header});
         }
     } else {
-        command = {"hipcc", "--offload-arch=" + device.architecture, "--genco", "-x", "hip"};
+        command = {"hipcc", "--offload-arch=" + device.architecture, spec.launcher ? "-c" : "--genco", "-x", "hip"};
     }
     append(command, spec.compilerArguments());
     const PreparedSource source = prepareSource(spec, folder);

@@ -36,6 +36,7 @@ public:
 };
 
 class Division;
+class Launcher;
 
 /// Buffers, modules and queues must not outlive their device.
 class Device {
@@ -50,6 +51,12 @@ public:
     virtual std::unique_ptr<Queue> openQueue() = 0;
     /// After a failure, whether the device still works. A memory fault spoils a GPU context; a refused launch does not.
     virtual bool usable() = 0;
+
+    /// What a kernel sees of the range. Like the next two, it throws on a device that has no such thing.
+    virtual std::uintptr_t addressOf(const BufferRange& range);
+    /// `address` is that of the map's target.
+    virtual Bytes encode(const TensorMap& map, std::uintptr_t address);
+    virtual std::unique_ptr<Launcher> loadLauncher(const Binary& binary);
 
     /// Lets this thread use the device, as the one that opened it can.
     virtual void attach() {}

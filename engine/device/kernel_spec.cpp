@@ -47,16 +47,27 @@ std::string Launch::describe() const {
         parts.push_back(fmt::format("grid {}, block {}", fmt::join(std::span(grid).first(dimensions), "x"),
                                     fmt::join(std::span(block).first(dimensions), "x")));
     }
+    if (blocksPerCluster() > 1) {
+        const std::size_t used = cluster[2] > 1 ? 3 : cluster[1] > 1 ? 2 : 1;
+        parts.push_back(fmt::format("cluster {}", fmt::join(std::span(cluster).first(used), "x")));
+    }
+    if (cooperative) {
+        parts.emplace_back("cooperative");
+    }
     if (sharedBytes > 0) {
         parts.push_back(counted(sharedBytes, "byte") + " of dynamic shared memory");
     }
     return join(parts, ", ");
 }
 
-KernelSpec& KernelSpec::addStep(std::string function, Launch launch) {
+std::vector<std::size_t> KernelSpec::allPlaces() const {
     std::vector<std::size_t> all(arguments.size());
     std::iota(all.begin(), all.end(), 0);
-    steps.push_back({std::move(function), std::move(all), launch});
+    return all;
+}
+
+KernelSpec& KernelSpec::addStep(std::string function, Launch launch) {
+    steps.push_back({std::move(function), allPlaces(), launch});
     return *this;
 }
 

@@ -28,7 +28,11 @@ inline bool usesGrid(Language language) {
 /// buffer of working memory, which is never verified.
 enum class Access { Scalar, Read, Write, ReadWrite, Local, Scratch };
 
-/// The contents of a buffer: a file's bytes, or else uniform random numbers from `low` to `high`, which may be equal.
+/// How random numbers are drawn. Normal ones have `low` and `high` one deviation from their mean. The last three are of
+/// indices: none twice until all have been used, in rising order, and rising from exactly `low` to exactly `high`.
+enum class Draw { Uniform, Normal, Distinct, Sorted, Offsets };
+
+/// The contents of a buffer: a file's bytes, or else random numbers from `low` to `high`, which may be equal.
 struct Fill {
     double low = 0;
     double high = 0;
@@ -39,11 +43,36 @@ struct Fill {
     /// Above 1, only about one random number in this many is kept, and the rest are zero. The two ends are kept too.
     std::size_t thinning = 1;
     double outermost = 0; ///< The first and the last number, if it is thinned.
+    Draw draw = Draw::Uniform;
+    double density = 1; ///< The share of the numbers that are drawn. The rest are zero.
 
-    TUTTI_FIELDS(low, high, seed, file, hash, factor, thinning, outermost)
+    TUTTI_FIELDS(low, high, seed, file, hash, factor, thinning, outermost, draw, density)
 };
 
 using Bytes = std::vector<std::byte>;
+
+/// A place in another argument. If that is passed by value, it is a place in a copy of it on the device.
+struct Target {
+    std::size_t argument = 0;
+    std::size_t offset = 0; ///< In bytes.
+
+    TUTTI_FIELDS(argument, offset)
+};
+
+/// How the copy engine of Hopper and later GPUs sees a buffer. The lists have the outermost dimension first.
+struct TensorMap {
+    static constexpr std::size_t bytes = 128;
+
+    Target target;
+    ElementType type = ElementType::Float32;
+    std::vector<std::size_t> shape;
+    std::vector<std::size_t> strides; ///< In bytes, of all dimensions but the last.
+    std::vector<std::size_t> box;
+    std::size_t swizzle = 0; ///< These two are in bytes.
+    std::size_t l2Promotion = 0;
+
+    TUTTI_FIELDS(target, type, shape, strides, box, swizzle, l2Promotion)
+};
 
 /// What one configuration passes for a scalar or for local memory.
 struct PassedValue {
@@ -51,8 +80,11 @@ struct PassedValue {
     std::size_t localBytes = 0;
     /// For people. A buffer that varies has this too, and two configurations with the same text share its contents.
     std::string text;
+    /// The addresses that go into `bytes` once the buffers exist, by their positions there.
+    std::map<std::size_t, Target> pointers;
+    std::optional<TensorMap> tensorMap; ///< Likewise, it then takes the place of `bytes`.
 
-    TUTTI_FIELDS(bytes, localBytes, text)
+    TUTTI_FIELDS(bytes, localBytes, text, pointers, tensorMap)
 };
 
 /// What the reference has shown of an argument of a kernel that adds up very many terms. See kernel/verify/long_sums.h.
@@ -82,8 +114,9 @@ struct ArgumentSpec {
     /// The right answer for the second set, if the host has computed it.
     std::optional<Fill> secondExpected;
     LongSum longSum;
-    bool varies = false; ///< Its value, or its length or contents, depend on the configuration.
-    bool filled = false; ///< Scratch that starts each launch with its fill.
+    bool varies = false;  ///< Its value, or its length or contents, depend on the configuration.
+    bool filled = false;  ///< Scratch that starts each launch with its fill.
+    bool pointer = false; ///< It is passed by value, and is null or points into another argument.
 
     bool isBuffer() const { return access != Access::Scalar && access != Access::Local; }
     /// Whether a kernel finds poison in it, and no contents.
@@ -94,7 +127,7 @@ struct ArgumentSpec {
     std::size_t bytes() const { return isBuffer() ? length * traitsOf(type).size : value.bytes.size(); }
 
     TUTTI_FIELDS(name, type, access, value, aggregate, cType, symbol, length, fill, expected, tolerance, recorded,
-                 sparse, constant, secondExpected, longSum, varies, filled)
+                 sparse, constant, secondExpected, longSum, varies, filled, pointer)
 };
 
 /// A number or boolean, exactly.
@@ -112,18 +145,21 @@ struct ProgramRun {
 };
 
 struct Launch {
-    std::array<std::size_t, 3> grid{1, 1, 1};  ///< Blocks (work-groups) in each dimension.
-    std::array<std::size_t, 3> block{1, 1, 1}; ///< Threads (work-items) in a block.
-    std::size_t dimensions = 1;                ///< 0 for what runs on the host.
-    std::size_t sharedBytes = 0;               ///< Dynamic shared memory.
-    std::array<std::size_t, 3> offset{};       ///< Of the first work-item, in OpenCL.
-    bool anyBlock = false;                     ///< OpenCL's driver may divide the work-items as it likes.
+    std::array<std::size_t, 3> grid{1, 1, 1};    ///< Blocks (work-groups) in each dimension.
+    std::array<std::size_t, 3> block{1, 1, 1};   ///< Threads (work-items) in a block.
+    std::size_t dimensions = 1;                  ///< 0 for what runs on the host.
+    std::size_t sharedBytes = 0;                 ///< Dynamic shared memory.
+    std::array<std::size_t, 3> offset{};         ///< Of the first work-item, in OpenCL.
+    bool anyBlock = false;                       ///< OpenCL's driver may divide the work-items as it likes.
+    std::array<std::size_t, 3> cluster{1, 1, 1}; ///< Blocks in a cluster.
+    bool cooperative = false; ///< All its blocks are resident at once, so that they can wait for each other.
 
     std::size_t threadsPerBlock() const { return block[0] * block[1] * block[2]; }
-    /// "grid 32x32, block 256x1", and its dynamic shared memory.
+    std::size_t blocksPerCluster() const { return cluster[0] * cluster[1] * cluster[2]; }
+    /// "grid 32x32, block 256x1", and whatever else it has.
     std::string describe() const;
 
-    TUTTI_FIELDS(grid, block, dimensions, sharedBytes, offset, anyBlock)
+    TUTTI_FIELDS(grid, block, dimensions, sharedBytes, offset, anyBlock, cluster, cooperative)
 };
 
 /// One launch of one function. Most kernels have a single step.
@@ -146,7 +182,11 @@ struct KernelSpec {
     std::vector<ArgumentSpec> arguments;
     std::vector<KernelStep> steps; ///< They run in order, and are timed and verified as one.
     ProgramRun program;
+    /// Its one step is a host function in CUDA or HIP, which is passed device pointers and launches what it likes.
+    bool launcher = false;
 
+    /// The place of every argument.
+    std::vector<std::size_t> allPlaces() const;
     /// Adds a step that is passed every argument.
     KernelSpec& addStep(std::string function, Launch launch = {});
     /// The function of the first step, by which messages name the variant.
@@ -159,7 +199,7 @@ struct KernelSpec {
     /// and are measured again when it changes.
     std::string describeLaunch() const;
 
-    TUTTI_FIELDS(language, file, sourceHash, options, defines, arguments, steps, program)
+    TUTTI_FIELDS(language, file, sourceHash, options, defines, arguments, steps, program, launcher)
 };
 
 } // namespace tutti

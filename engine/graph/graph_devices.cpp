@@ -13,7 +13,7 @@ namespace tutti {
 
 bool suits(const Implementation& implementation, const DeviceInfo& device) {
     const Language language = implementation.function.language;
-    return kindOf(language).sharesBuffers() && contains(findBackend(device.backend).languages, language) &&
+    return kindOf(KernelSpec{language}).sharesBuffers() && contains(findBackend(device.backend).languages, language) &&
            implementation.allows(device.type);
 }
 

@@ -41,9 +41,9 @@ Configuration configure(KernelChoice& choice, const TuningTask& task, const std:
     }
     if (winner != nullptr) {
         choice.tunedTime = winner->timing.median;
-        choice.defaultTime = tuning->baseline ? tuning->baseline->timing.median : Nanoseconds();
+        choice.defaultTime = tuning->defaultResult ? tuning->defaultResult->timing.median : Nanoseconds();
         if (const std::optional<SpeedUp> gain = tuning->speedUp()) {
-            choice.gain = tuning->baseline->id == winner->id ? "none" : gain->brief();
+            choice.gain = tuning->defaultResult->id == winner->id ? "none" : gain->brief();
         }
     }
     return configuration;
@@ -51,7 +51,7 @@ Configuration configure(KernelChoice& choice, const TuningTask& task, const std:
 
 /// Under the names that PyTorch gives them.
 void addLaunchDetails(Json& details, const KernelSpec& spec, const Compiled& compiled, const DeviceInfo& device) {
-    if (const Launch& launch = spec.steps.front().launch; usesGrid(spec.language)) {
+    if (const Launch& launch = spec.steps.front().launch; launch.dimensions > 0) {
         details.update({{"grid", launch.grid}, {"block", launch.block}});
     }
     if (spec.steps.size() > 1) {

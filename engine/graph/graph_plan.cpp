@@ -40,7 +40,7 @@ KernelUse useOf(const Project& project, std::size_t number, const NamedValues& s
         }
     };
     for (const ProjectArgument& argument : kernel.arguments) {
-        const ArgumentPlan plan = planArgument(space, argument, Language::C, project.folder());
+        const ArgumentPlan plan = planArgument(space, kernel.arguments, argument, Language::C, project.folder());
         const bool hasLayouts = argument.access == Access::Read && plan.varies();
         if (hasLayouts) {
             planOnce();

@@ -101,4 +101,15 @@ Occupancy occupancyOf(const ComputeUnit& unit, const KernelResources& resources,
     return occupancy;
 }
 
+KernelResources mostOf(std::span<const KernelResources> kernels) {
+    KernelResources most;
+    for (const KernelResources& kernel : kernels) {
+        for (const auto amount : {&KernelResources::registers, &KernelResources::scalarRegisters,
+                                  &KernelResources::spillBytes, &KernelResources::sharedBytes}) {
+            most.*amount = std::max(most.*amount, kernel.*amount);
+        }
+    }
+    return most;
+}
+
 } // namespace tutti

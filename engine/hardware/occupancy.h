@@ -5,6 +5,7 @@
 #include "hardware/limits.h"
 
 #include <optional>
+#include <span>
 #include <string>
 
 namespace tutti {
@@ -18,6 +19,9 @@ struct KernelResources {
 
     TUTTI_FIELDS(registers, scalarRegisters, spillBytes, sharedBytes)
 };
+
+/// Of each resource, the most that any of the kernels uses.
+KernelResources mostOf(std::span<const KernelResources> kernels);
 
 /// A GPU's compute unit, with the steps in which it hands out what it has.
 struct ComputeUnit {

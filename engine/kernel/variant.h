@@ -4,6 +4,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "device/launcher.h"
 
 namespace tutti {
 
@@ -31,6 +32,8 @@ public:
     virtual Nanoseconds measure(Queue& queue, Arguments arguments, Batching /*batching*/) {
         return enqueue(queue, arguments, std::nullopt).duration();
     }
+    /// What the latest sample was seen to do, if the spec does not tell its launches.
+    virtual std::optional<LauncherCall> latestCall() const { return std::nullopt; }
     /// See Kernel::runWorkgroups().
     virtual bool runWorkgroups(Arguments /*arguments*/, const Kernel::NextWorkgroup& /*next*/) { return false; }
 };

@@ -23,7 +23,43 @@ NpyOrder orderOf(const JsonNode& node) {
     return node.get<std::string>("order", "") == "stored" ? NpyOrder::Stored : NpyOrder::Rows;
 }
 
+std::optional<ProjectTarget> targetOf(const JsonNode& node) {
+    if (!node.has("to")) {
+        forbid(node, {"offset"}, R"(a pointer with no "to" is null)");
+        return std::nullopt;
+    }
+    return ProjectTarget{expressionOf(node["to"]), expressionAt(node, "offset")};
+}
+
+ProjectTensorMap readTensorMap(const JsonNode& node) {
+    forbid(node, {"value", "lanes"}, "it is a tensor map");
+    if (!node.has("to") || !node.has("shape") || !node.has("box")) {
+        node.refuse(R"(a tensor map needs "to", which names its buffer, and a "shape" and a "box")");
+    }
+    ProjectTensorMap map{targetOf(node).value(),
+                         expressionsOf(node["shape"]),
+                         node.has("strides") ? expressionsOf(node["strides"]) : ProjectExpressions(),
+                         expressionsOf(node["box"]),
+                         expressionAt(node, "swizzle"),
+                         expressionAt(node, "l2_promotion")};
+    if (map.box.size() != map.shape.size()) {
+        node["box"].refuse(fmt::format("this needs {} sizes, as the shape has", map.shape.size()));
+    }
+    if (node.has("strides") && map.strides.size() + 1 != map.shape.size()) {
+        node["strides"].refuse("this needs a stride for each dimension but the last, whose stride is 1");
+    }
+    return map;
+}
+
 ProjectField readField(const JsonNode& node) {
+    if (node["type"].text() == "pointer") {
+        forbid(node, {"value", "lanes", "count"}, R"(a pointer is null, or has "to", which names an argument)");
+        return {.type = ElementType::UInt64, .target = targetOf(node)};
+    }
+    forbid(node, {"to", "offset"}, R"(the type is not "pointer")");
+    if (!node.has("value")) {
+        node.refuse(R"(a field needs a "value")");
+    }
     ProjectField field{findElementType(node["type"].text()).value(), node.get("lanes", std::size_t{1}),
                        node.get("count", std::size_t{1}), expressionsOf(node["value"])};
     if (const std::size_t numbers = field.lanes * field.count;
@@ -36,39 +72,70 @@ ProjectField readField(const JsonNode& node) {
 void readByValue(const JsonNode& node, ProjectArgument& argument) {
     forbid(node,
            {"length", "access", "fill", "random", "seed", "file", "expected", "expected_file", "tolerance", "pattern",
-            "order", "sparse", "constant"},
+            "order", "sparse", "constant", "normal", "indices", "arrangement", "density"},
            "the argument is passed by value");
     argument.cType = node.get<std::string>("c_type", "");
-    if (argument.isStruct) {
-        forbid(node, {"value", "lanes"}, "a struct's values are in its \"fields\"");
+    if (node["type"].text() == "tensor_map") {
+        argument.tensorMap = readTensorMap(node);
+    } else if (argument.isStruct) {
+        forbid(node, {"value", "lanes", "to", "offset"}, "a struct's values are in its \"fields\"");
         std::ranges::transform(node["fields"].items(), std::back_inserter(argument.fields), readField);
     } else {
         argument.fields.push_back(readField(node));
     }
 }
 
+void readRandomness(const JsonNode& node, ProjectArgument& argument) {
+    const bool floating = isFloating(argument.type);
+    argument.low = {floating ? "-1" : "0", node.where()};
+    argument.high = {floating || argument.type == ElementType::Bool ? "1" : "100", node.where()};
+    argument.density = expressionAt(node, "density");
+    argument.indices = node.has("indices");
+    if (argument.indices) {
+        forbid(node, {"random", "normal", "density"}, R"("indices" gives the contents)");
+        if (floating) {
+            node["indices"].refuse("indices need an integer type");
+        }
+        static const std::map<std::string, Draw> draws{
+            {"any", Draw::Uniform}, {"distinct", Draw::Distinct}, {"sorted", Draw::Sorted}, {"offsets", Draw::Offsets}};
+        argument.draw = draws.at(node.get<std::string>("arrangement", "any"));
+        argument.high = expressionOf(node["indices"]);
+        return;
+    }
+    forbid(node, {"arrangement"}, R"(only "indices" have one)");
+    if (node.has("normal")) {
+        forbid(node, {"random"}, R"("normal" gives the contents)");
+        if (!floating) {
+            node["normal"].refuse("normal numbers need a floating type");
+        }
+        argument.draw = Draw::Normal;
+    }
+    if (const char* key = node.has("normal") ? "normal" : "random"; node.has(key)) {
+        argument.low = expressionsOf(node[key])[0];
+        argument.high = expressionsOf(node[key])[1];
+    }
+}
+
 void readContents(const JsonNode& node, ProjectArgument& argument) {
+    const auto forbidWithRandom = [&](std::initializer_list<const char*> keys, const char* reason) {
+        forbid(node, keys, reason);
+        forbid(node, {"random", "seed", "normal", "indices", "arrangement", "density"}, reason);
+    };
     if (argument.access == Access::Write) {
-        forbid(node, {"fill", "random", "seed", "file"},
-               "a write-only buffer is poisoned; one that is also read is \"read_write\"");
+        forbidWithRandom({"fill", "file"}, "a write-only buffer is poisoned; one that is also read is \"read_write\"");
     } else if (argument.access == Access::Local) {
-        forbid(node, {"fill", "random", "seed", "file", "symbol"}, "local memory has no contents");
+        forbidWithRandom({"fill", "file", "symbol"}, "local memory has no contents");
     } else if (argument.access == Access::Scratch) {
-        forbid(node, {"random", "seed", "file", "symbol", "constant"},
-               R"(scratch is poisoned, unless it has a "fill")");
+        forbidWithRandom({"file", "symbol", "constant"}, R"(scratch is poisoned, unless it has a "fill")");
         argument.filled = node.has("fill");
     } else if (node.has("file")) {
-        forbid(node, {"fill", "random", "seed"}, "\"file\" gives the contents");
+        forbidWithRandom({"fill"}, "\"file\" gives the contents");
     } else if (node.has("fill")) {
-        forbid(node, {"random", "seed"}, "\"fill\" gives the contents");
+        forbidWithRandom({}, "\"fill\" gives the contents");
     }
     argument.contents = {expressionAt(node, "fill"), expressionAt(node, "file"), orderOf(node)};
     argument.constant = node.get("constant", false);
-    const bool floating = isFloating(argument.type);
-    argument.low =
-        node.has("random") ? expressionsOf(node["random"])[0] : ProjectExpression{floating ? "-1" : "0", node.where()};
-    argument.high =
-        node.has("random") ? expressionsOf(node["random"])[1] : ProjectExpression{floating ? "1" : "100", node.where()};
+    readRandomness(node, argument);
 }
 
 void readExpectation(const JsonNode& node, const JsonNode& kernel, ProjectArgument& argument) {
@@ -102,16 +169,20 @@ ProjectArgument readArgument(const JsonNode& node, const JsonNode& kernel, std::
     if (!argument.isStruct) {
         forbid(node, {"fields"}, "the type is not \"struct\"");
     }
+    if (type != "tensor_map") {
+        forbid(node, {"shape", "strides", "box", "swizzle", "l2_promotion"}, R"(the type is not "tensor_map")");
+    }
+    const bool isNumber = findElementType(type).has_value();
     const bool buffer = node.has("length") || node.has("file") || node.has("pattern");
-    if (!argument.isStruct && node.has("value") == buffer) {
+    if (isNumber && node.has("value") == buffer) {
         node.refuse(fmt::format("argument '{}' needs either a \"value\", as a scalar, or a \"length\", as a buffer",
                                 argument.name));
     }
-    if (argument.isStruct || !buffer) {
+    if (!isNumber || !buffer) {
         readByValue(node, argument);
         return argument;
     }
-    forbid(node, {"c_type"}, "the argument is a buffer");
+    forbid(node, {"c_type", "to", "offset"}, "the argument is a buffer");
     const auto access = node.get<std::string>("access", node.has("pattern") ? "write" : "read");
     static const std::map<std::string, Access> accesses{{"read", Access::Read},
                                                         {"write", Access::Write},

@@ -17,12 +17,30 @@ struct ProjectExpression {
 };
 using ProjectExpressions = std::vector<ProjectExpression>;
 
-/// A number, vector or array that is passed by value, alone or in a struct.
+/// A place in another argument.
+struct ProjectTarget {
+    ProjectExpression name;
+    std::optional<ProjectExpression> offset;
+};
+
+struct ProjectTensorMap {
+    ProjectTarget target;
+    ProjectExpressions shape;
+    ProjectExpressions strides;
+    ProjectExpressions box;
+    std::optional<ProjectExpression> swizzle;
+    std::optional<ProjectExpression> l2Promotion;
+};
+
+/// A number, vector, array or pointer that is passed by value, alone or in a struct.
 struct ProjectField {
     ElementType type = ElementType::Float32;
     std::size_t lanes = 1;
     std::size_t count = 1;
-    ProjectExpressions values; ///< One for all its numbers, or one for each.
+    ProjectExpressions values;           ///< One for all its numbers, or one for each. A pointer has none.
+    std::optional<ProjectTarget> target; ///< Of a pointer that is not null.
+
+    bool isPointer() const { return values.empty(); }
 };
 
 /// A buffer's contents. With neither an expression nor a file, they are random.
@@ -55,6 +73,11 @@ struct ProjectArgument {
     bool constant = false;
     bool filled = false; ///< Scratch that has a "fill".
     std::string pattern; ///< That finds it in a program's output.
+    /// With Normal, `low` is the mean and `high` the deviation. With `indices`, `high` is how many there are.
+    Draw draw = Draw::Uniform;
+    bool indices = false;
+    std::optional<ProjectExpression> density;
+    std::optional<ProjectTensorMap> tensorMap;
 
     bool isOutput() const { return access == Access::Write || access == Access::ReadWrite; }
 };
@@ -68,9 +91,11 @@ struct ProjectStep {
     bool extentInThreads = false;
     std::optional<ProjectExpression> sharedBytes;
     std::optional<ProjectExpression> condition;
+    ProjectExpressions cluster;
+    bool cooperative = false;
 };
 
-/// The code of an implementation or of a reference.
+/// The code of an implementation, a reference or a baseline.
 struct ProjectFunction {
     Language language = Language::C;
     std::string source;
@@ -83,6 +108,8 @@ struct ProjectFunction {
     std::vector<std::string> inputs;
     std::string metric;
     ProjectExpression metricUnit;
+    bool launcher = false; ///< Its one step's function is a host function, which launches what it likes.
+    ProjectExpressions libraries;
 
     const ProjectExpression& name() const { return steps.front().function; }
 };
@@ -95,6 +122,8 @@ struct Implementation {
     std::string deviceType; ///< Empty for any.
     ProjectFunction function;
     std::optional<ProjectFunction> reference;
+    std::optional<ProjectFunction> baseline;
+    std::string baselineName;
     std::string space;                   ///< The file that holds it. With no parameters, the project's.
     std::optional<SpaceOutline> outline; ///< Unless that is LANAI.
     std::vector<NamedValues> sizes{{}};

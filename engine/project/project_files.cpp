@@ -37,6 +37,9 @@ public:
         if (implementation.reference) {
             addWritten(*implementation.reference);
         }
+        if (implementation.baseline) {
+            addWritten(*implementation.baseline);
+        }
     }
 
     void addWritten(const ProjectArgument& argument) {
@@ -46,9 +49,9 @@ public:
     }
 
     void addPlanned(const TuningTask& task) {
-        for (const KernelSource& source : {task.kernel, task.reference.value_or(task.kernel)}) {
-            const std::vector<std::string> words = listOf(source.options, &TextTemplate::text);
-            addSources(*source.files, source.file, words);
+        for (const KernelSource* source : task.sources()) {
+            const std::vector<std::string> words = listOf(source->options, &TextTemplate::text);
+            addSources(*source->files, source->file, words);
         }
         for (const ArgumentPlan& argument : task.arguments) {
             addData(argument.contents);
@@ -121,6 +124,7 @@ private:
                 words.push_back(option.text);
             }
         }
+        append(words, listOf(function.libraries, &ProjectExpression::text));
         std::ranges::for_each(function.inputs, [this](const std::string& name) { addNamed(name, FileRole::Source); });
         despiteMistakes([&] { addSources(SourceFiles(folder_, function.source, words), function.source, words); });
     }

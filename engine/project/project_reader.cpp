@@ -3,7 +3,6 @@
 #include "core/lists.h"
 #include "core/stored_formats.h"
 #include "core/text.h"
-#include "kernel/kinds/program.h"
 #include "project/graph/graph_spec.h"
 #include "project/json/json_schema.h"
 #include "store/records.h"
@@ -15,155 +14,6 @@ namespace tutti {
 namespace {
 
 constexpr std::size_t programSamples = 3;
-
-std::string existingFile(const JsonNode& node, const Path& folder) {
-    requireFile(folder / node.text(), node.where());
-    return node.text();
-}
-
-std::optional<Language> languageOf(const JsonNode& node) {
-    return node.has("language") ? findLanguage(node["language"].text())
-                                : languageOfFile(node.get<std::string>("source", ""));
-}
-
-/// What `node` leaves out stays as it is in `step`.
-ProjectStep readStep(const JsonNode& node, ProjectStep step, Language language) {
-    step.function = expressionAt(node, "function").value_or(step.function);
-    if (node.has("arguments")) {
-        step.arguments = node["arguments"].items().empty() ? ProjectExpressions() : expressionsOf(node["arguments"]);
-    }
-    step.condition = expressionAt(node, "if");
-    if (!usesGrid(language)) {
-        forbid(node, {"block", "grid", "global", "shared_memory"},
-               "a C or C++ function is called once, and starts its own threads");
-    } else if (language == Language::OpenCl) {
-        forbid(node, {"shared_memory"}, R"(OpenCL takes local memory as an argument, with the access "local")");
-    }
-    if (node.has("shared_memory")) {
-        step.sharedBytes = expressionOf(node["shared_memory"]);
-    }
-    if (node.has("block")) {
-        step.block = expressionsOf(node["block"]);
-    }
-    if (node.has("global")) {
-        forbid(node, {"grid"}, "\"global\" already gives the launch's size");
-    }
-    if (node.has("grid") || node.has("global")) {
-        step.extentInThreads = node.has("global");
-        step.extent = expressionsOf(node[step.extentInThreads ? "global" : "grid"]);
-    }
-    return step;
-}
-
-/// A reference starts from its kernel's steps. It keeps them all unless it says anything of a launch, and then it is
-/// one launch, which takes what it leaves out from the first of them.
-std::vector<ProjectStep> readSteps(const JsonNode& node, const ProjectFunction& function) {
-    const auto has = [&](const char* key) { return node.has(key); };
-    const bool inherited = function.steps.size() > 1 || function.steps.front().condition;
-    if (inherited &&
-        std::ranges::none_of(std::array{"steps", "function", "arguments", "block", "grid", "global", "shared_memory"},
-                             has)) {
-        return function.steps;
-    }
-    ProjectStep first = function.steps.front();
-    if (inherited || node.has("function") || node.has("steps")) {
-        first.arguments.reset();
-    }
-    const ProjectStep common = readStep(node, first, function.language);
-    std::vector<ProjectStep> steps;
-    for (const JsonNode& item : node.has("steps") ? node["steps"].items() : std::vector{node}) {
-        const ProjectStep& step = steps.emplace_back(readStep(item, common, function.language));
-        if (usesGrid(function.language) && (step.block.empty() || step.extent.empty())) {
-            item.refuse(R"(a launch needs "block", and either "grid" (in blocks) or "global" (in threads))");
-        }
-    }
-    return steps;
-}
-
-/// Refuses a step that names an argument which the kernel lacks.
-void checkStepArguments(const ProjectFunction& function, const ProjectKernel& kernel) {
-    const std::vector<std::string> known = listOf(kernel.arguments, &ProjectArgument::name);
-    for (const ProjectStep& step : function.steps) {
-        for (const ProjectExpression& name : step.arguments.value_or(ProjectExpressions())) {
-            if (std::ranges::count(known, name.text) != 1) {
-                const std::string hint = suggestion(name.text, known);
-                throw Error::badInput(
-                    std::ranges::count(known, name.text) > 1
-                        ? fmt::format("kernel '{}' has several arguments called '{}'", kernel.name, name.text)
-                        : fmt::format("kernel '{}' has no argument '{}'{}", kernel.name, name.text,
-                                      hint.empty() ? "; it has " + join(known, ", ") : hint),
-                    name.where);
-            }
-        }
-    }
-}
-
-/// What `node` leaves out stays as it is in `function`.
-ProjectFunction readFunction(const JsonNode& node, ProjectFunction function, const Path& folder) {
-    if (node.has("source")) {
-        function.source = existingFile(node["source"], folder);
-    }
-    if (node.has("options")) {
-        function.options = expressionsOf(node["options"]);
-    }
-    for (const JsonNode& include : node.listAt("includes")) {
-        if (std::error_code ignored; !is_directory(folder / include.text(), ignored)) {
-            include.refuse(fmt::format("there is no folder '{}'", (folder / include.text()).string()));
-        }
-        function.options.push_back({"-I" + include.text(), include.where()});
-    }
-    if (node.has("macros")) {
-        function.macros.emplace();
-        for (const ProjectExpression& name : expressionsOf(node["macros"])) {
-            function.macros->emplace_back(name.text, name);
-        }
-    }
-    function.steps = readSteps(node, function);
-    return function;
-}
-
-ProjectFunction readProgram(const JsonNode& node, const Path& folder) {
-    forbid(node,
-           {"language", "function", "options", "includes", "macros", "block", "grid", "global", "shared_memory",
-            "steps", "arguments"},
-           "a program gets its parameters through ${...} in its commands");
-    ProjectFunction program{.language = Language::Program,
-                            .source = node.has("source") ? existingFile(node["source"], folder) : "",
-                            .options = node.has("build") ? expressionsOf(node["build"]) : ProjectExpressions(),
-                            .run = expressionsOf(node["run"])};
-    for (const JsonNode& input : node.listAt("inputs")) {
-        program.inputs.push_back(existingFile(input, folder));
-    }
-    if (node.has("build") && program.source.empty()) {
-        node["build"].refuse(R"(a program that is built needs a "source", so that an edit is not given old results)");
-    }
-    if (node.has("metric")) {
-        program.metric = node["metric"]["pattern"].text();
-        checkPattern(program.metric, node["metric"]["pattern"].where());
-        program.metricUnit = expressionOf(node["metric"]["unit"]);
-    }
-    return program;
-}
-
-ProjectFunction readReference(const JsonNode& node, const ProjectFunction& kernel, const Path& folder) {
-    if (node.json() == "default" || (node.json().is_object() && node.json().empty())) {
-        return kernel;
-    }
-    if (!node.json().is_object() || kernel.language == Language::Program) {
-        node.refuse(kernel.language == Language::Program ? R"(a program's reference can only be "default")"
-                                                         : R"("reference" must be "default", or an object)");
-    }
-    const Language language = languageOf(node).value_or(kernel.language);
-    if (language == kernel.language || (usesGrid(language) && usesGrid(kernel.language))) {
-        return readFunction(node, kernel, folder);
-    }
-    if (usesGrid(language)) {
-        node.refuse("the reference of a C or C++ function must be C or C++");
-    }
-    const std::string name = kernel.name().text.substr(0, kernel.name().text.find('<'));
-    return readFunction(
-        node, {.language = language, .source = kernel.source, .steps = {ProjectStep{{name, node.where()}}}}, folder);
-}
 
 std::vector<NamedValues> readSizes(const JsonNode& node, const JsonNode& kernel) {
     Json common = kernel.get("size", Json::object());
@@ -197,19 +47,6 @@ Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, 
                                   .defaults = namedValuesFromJson(node.get("default", Json::object())),
                                   .defaultsAt = (node.has("default") ? node["default"] : node).where()};
     implementation.budget = node.get("budget", kernel.get("budget", implementation.budget));
-    if (node.has("run")) {
-        implementation.function = readProgram(node, folder);
-    } else {
-        forbid(node, {"build", "metric", "inputs"}, "only a program has it, and a program needs \"run\"");
-        if (!languageOf(node)) {
-            node["source"].refuse("this file's ending does not tell its language; add \"language\"");
-        }
-        implementation.function = readFunction(
-            node, {*languageOf(node), node["source"].text(), {ProjectStep{expressionOf(kernel["name"])}}}, folder);
-    }
-    if (node.has("reference")) {
-        implementation.reference = readReference(node["reference"], implementation.function, folder);
-    }
     return implementation;
 }
 
@@ -281,12 +118,8 @@ ProjectKernel readKernel(const JsonNode& node, const Path& folder) {
                     argument.where);
             }
         }
-        const Implementation& read =
-            kernel.implementations.emplace_back(readImplementation(implementation, node, folder));
-        checkStepArguments(read.function, kernel);
-        if (read.reference) {
-            checkStepArguments(*read.reference, kernel);
-        }
+        Implementation& read = kernel.implementations.emplace_back(readImplementation(implementation, node, folder));
+        readCode(implementation, node, kernel, folder, read);
     }
     const bool program = kernel.implementations.front().function.language == Language::Program;
     kernel.samples = node.get("samples", program ? programSamples : kernel.samples);

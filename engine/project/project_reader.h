@@ -21,4 +21,12 @@ std::optional<ProjectExpression> expressionAt(const JsonNode& owner, const std::
 /// Refuses a node that has any of the keys.
 void forbid(const JsonNode& node, std::initializer_list<const char*> keys, const std::string& reason);
 
+/// The file's name as the project has it. Refuses one that does not exist.
+std::string existingFile(const JsonNode& node, const Path& folder);
+
+/// Sets an implementation's function, reference and baseline. `owner` is the kernel's node, and `kernel` has its
+/// arguments.
+void readCode(const JsonNode& node, const JsonNode& owner, const ProjectKernel& kernel, const Path& folder,
+              Implementation& implementation);
+
 } // namespace tutti

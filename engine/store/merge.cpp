@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view experimentFields =
     "key, project, kernel, device_id, device_name, size, device, conditions, parameters, default_configuration, flops, "
     "bytes, strategy, budget, seed, space_size, space_size_exact, started_at, goal, priors, path, settings, "
-    "check_report";
+    "check_report, baseline";
 constexpr std::string_view resultFields =
     "configuration, status, samples_ns, variant, throttled_samples, disturbed, passed_over, finalist, time_ns, "
     "lower_quartile_ns, upper_quartile_ns, sample_count, registers, spill_bytes, shared_bytes, occupancy, clock_mhz, "

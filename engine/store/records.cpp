@@ -137,6 +137,16 @@ std::vector<std::size_t> bestByGoal(const Experiment& experiment, std::span<cons
     return places;
 }
 
+Json toJson(const Baseline& baseline) {
+    return {{"name", baseline.name},        {"identity", baseline.identity}, {"time_ns", baseline.time},
+            {"rounds_ns", baseline.rounds}, {"failure", baseline.failure},   {"note", baseline.note}};
+}
+
+Baseline baselineFromJson(const Json& json) {
+    return {json.at("name"),      json.at("identity"), json.at("time_ns"),
+            json.at("rounds_ns"), json.at("failure"),  json.at("note")};
+}
+
 Json toJson(const VariantRecord& variant) {
     Json json{{"function", variant.function}, {"flags", variant.flags}, {"launch", variant.launch},
               {"grid", variant.grid},         {"block", variant.block}, {"shared_bytes", variant.sharedBytes}};
@@ -146,6 +156,12 @@ Json toJson(const VariantRecord& variant) {
                                  {"grid", step.grid},
                                  {"block", step.block},
                                  {"shared_bytes", step.sharedBytes}});
+        if (!step.cluster.empty()) {
+            json["steps"].back()["cluster"] = step.cluster;
+        }
+        if (step.cooperative) {
+            json["steps"].back()["cooperative"] = true;
+        }
     }
     if (!variant.lengths.empty()) {
         json["lengths"] = toJson(variant.lengths);
@@ -157,8 +173,9 @@ VariantRecord variantRecordFromJson(const Json& json) {
     VariantRecord variant{json.at("function"), json.at("flags"), json.at("launch"),
                           json.at("grid"),     json.at("block"), json.at("shared_bytes")};
     for (const Json& step : json.value("steps", Json::array())) {
-        variant.steps.push_back(
-            {step.at("function"), step.at("arguments"), step.at("grid"), step.at("block"), step.at("shared_bytes")});
+        variant.steps.push_back({step.at("function"), step.at("arguments"), step.at("grid"), step.at("block"),
+                                 step.at("shared_bytes"), step.value("cluster", std::vector<std::size_t>()),
+                                 step.value("cooperative", false)});
     }
     variant.lengths = namedValuesFromJson(json.value("lengths", Json::object()));
     return variant;

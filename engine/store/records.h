@@ -39,6 +39,20 @@ struct SearchRecord {
     std::vector<std::string> settings; ///< Each NAME=VALUE of --set.
 };
 
+/// Another implementation that the winner is compared with, such as a vendor's library. It is verified like a variant,
+/// and measured in turns with the finalists.
+struct Baseline {
+    std::string name;
+    std::string identity; ///< The hash of its code and its launch.
+    Nanoseconds time{};
+    std::vector<Nanoseconds> rounds;
+    std::string failure; ///< Why it has no time.
+    std::string note;    ///< On how far to trust the time.
+};
+
+Json toJson(const Baseline& baseline);
+Baseline baselineFromJson(const Json& json);
+
 /// One kernel at one size on one device, under conditions that make its results comparable and reusable.
 struct Experiment {
     std::int64_t id = 0;
@@ -56,6 +70,7 @@ struct Experiment {
     SearchRecord search;
 
     std::optional<CheckReport> check;
+    std::optional<Baseline> baseline;
 
     /// Whether its results went through the present checks, rather than those of release 0.1.0.
     bool hasPresentChecks() const { return conditions.contains("checks"); }
@@ -146,13 +161,15 @@ std::vector<double> costsOf(const Experiment& experiment, const Result& result);
 /// place.
 std::vector<std::size_t> bestByGoal(const Experiment& experiment, std::span<const Result> results, std::size_t most);
 
-/// One launch of a variant that has several.
+/// One launch of a variant that has several, or whose launch is not a plain one.
 struct StepRecord {
     std::string function;
     std::vector<std::string> arguments; ///< By name.
     std::vector<std::size_t> grid;
     std::vector<std::size_t> block;
     std::size_t sharedBytes = 0;
+    std::vector<std::size_t> cluster; ///< Empty for none.
+    bool cooperative = false;
 
     bool operator==(const StepRecord&) const = default;
 };

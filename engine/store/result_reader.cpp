@@ -31,6 +31,9 @@ Experiment readExperiment(const sql::Rows& row) {
     if (!row.isNull(18)) {
         experiment.check = checkReportFromJson(Json::parse(row.text(18)));
     }
+    if (!row.isNull(19)) {
+        experiment.baseline = baselineFromJson(Json::parse(row.text(19)));
+    }
     if (!row.isNull(6)) {
         experiment.defaultConfiguration = schema::configurationFrom(experiment.parameters, row.text(6));
     }
@@ -47,12 +50,13 @@ ResultReader::ResultReader(const Path& path, PresentSpaces spaces)
 std::vector<Experiment> ResultReader::experiments(bool superseded) const try {
     std::vector<Experiment> found;
     if (schema::check(database_)) {
-        sql::Rows rows = database_.query(
-            "SELECT id, project, kernel, device, size, parameters, "
-            "default_configuration, flops, bytes, conditions, "
-            "strategy, budget, seed, space_size, started_at, space_size_exact, goal, settings, check_report FROM "
-            "experiments WHERE ? OR id IN (SELECT id FROM current_experiments) ORDER BY sweep",
-            {std::int64_t{superseded}});
+        sql::Rows rows =
+            database_.query("SELECT id, project, kernel, device, size, parameters, "
+                            "default_configuration, flops, bytes, conditions, "
+                            "strategy, budget, seed, space_size, started_at, space_size_exact, goal, settings, "
+                            "check_report, baseline FROM "
+                            "experiments WHERE ? OR id IN (SELECT id FROM current_experiments) ORDER BY sweep",
+                            {std::int64_t{superseded}});
         while (rows.next()) {
             found.push_back(readExperiment(rows));
         }

@@ -101,6 +101,19 @@ std::optional<Verification> ResultSet::verificationOf(Row row) const {
     return verification;
 }
 
+RepeatedTime ResultSet::repeatedTime(Row row) const {
+    const auto found = rounds.find(row);
+    return {std::max(fromSeconds(times()[row] / 1e3), Nanoseconds(1)),
+            found != rounds.end() ? std::span(found->second) : std::span<const Nanoseconds>()};
+}
+
+std::optional<SpeedUp> ResultSet::shareOfBaseline(Row row) const {
+    if (!baseline || !baseline->failure.empty() || !(times()[row] > 0)) {
+        return std::nullopt;
+    }
+    return SpeedUp::of({baseline->time, baseline->rounds}, repeatedTime(row), timerStep);
+}
+
 std::optional<SpeedUp> ResultSet::speedUp(Row row) const {
     if (!defaultRow || !(times()[*defaultRow] > 0 && times()[row] > 0)) {
         return std::nullopt;
@@ -108,12 +121,7 @@ std::optional<SpeedUp> ResultSet::speedUp(Row row) const {
     if (row == defaultRow) {
         return SpeedUp();
     }
-    const auto timeOf = [this](Row one) {
-        const auto found = rounds.find(one);
-        return RepeatedTime{std::max(fromSeconds(times()[one] / 1e3), Nanoseconds(1)),
-                            found != rounds.end() ? std::span(found->second) : std::span<const Nanoseconds>()};
-    };
-    return SpeedUp::of(timeOf(*defaultRow), timeOf(row), timerStep);
+    return SpeedUp::of(repeatedTime(*defaultRow), repeatedTime(row), timerStep);
 }
 
 Goal ResultSet::resolved(const Goal& wanted) const try {

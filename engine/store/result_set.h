@@ -45,6 +45,7 @@ struct ResultSet {
     Goal goal;                                      ///< What it was tuned for.
     std::optional<SearchPath> lastSweep;
     std::string strategy; ///< Of that sweep.
+    std::optional<Baseline> baseline;
 
     std::size_t size() const { return statuses.size(); }
     /// "sgemm, M=4096 on cuda:0 (NVIDIA H100)", or the file's name.
@@ -60,6 +61,9 @@ struct ResultSet {
     std::optional<Verification> verificationOf(Row row) const;
     /// Over the default, if both have a time.
     std::optional<SpeedUp> speedUp(Row row) const;
+    /// Over the baseline, likewise.
+    std::optional<SpeedUp> shareOfBaseline(Row row) const;
+    RepeatedTime repeatedTime(Row row) const;
 
     /// With the names as they are here. Refuses a column that is not.
     Goal resolved(const Goal& wanted) const;

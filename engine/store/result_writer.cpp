@@ -100,9 +100,14 @@ void ResultWriter::begin(Experiment& experiment) {
          search.strategy, static_cast<std::int64_t>(search.budget), static_cast<std::int64_t>(search.seed),
          static_cast<double>(std::min<Count>(search.spaceSize.valid, DBL_MAX)), std::int64_t{search.spaceSize.exact},
          dumpJson(toJson(search.goal)), dumpJson(search.settings)});
-    if (sql::Rows row = database_.query("SELECT check_report FROM experiments WHERE id = ?", {experiment.id});
-        row.next() && !row.isNull(0)) {
-        experiment.check = checkReportFromJson(Json::parse(row.text(0)));
+    if (sql::Rows row = database_.query("SELECT check_report, baseline FROM experiments WHERE id = ?", {experiment.id});
+        row.next()) {
+        if (!row.isNull(0)) {
+            experiment.check = checkReportFromJson(Json::parse(row.text(0)));
+        }
+        if (!row.isNull(1)) {
+            experiment.baseline = baselineFromJson(Json::parse(row.text(1)));
+        }
     }
     keeper_.noteWrite();
 }
@@ -133,6 +138,14 @@ bool ResultWriter::changesDefaultOutputs(const Experiment& experiment, const Che
                conditions.value("source_hash", "") == experiment.conditions.value("source_hash", "");
     }
     return false;
+}
+
+void ResultWriter::noteBaseline(Experiment& experiment, std::optional<Baseline> baseline) {
+    const std::scoped_lock lock(mutex_);
+    database_.integer("UPDATE experiments SET baseline = nullif(?, '') WHERE id = ?",
+                      {baseline ? dumpJson(toJson(*baseline)) : "", experiment.id});
+    experiment.baseline = std::move(baseline);
+    keeper_.noteWrite();
 }
 
 void ResultWriter::noteCheck(Experiment& experiment, CheckReport report) {

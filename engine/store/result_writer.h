@@ -32,6 +32,8 @@ public:
     /// Stores it, and sets the experiment's `check`. It finds out whether an edit has changed the default's outputs.
     void noteCheck(Experiment& experiment, CheckReport report);
 
+    /// Stores it, and sets the experiment's `baseline`.
+    void noteBaseline(Experiment& experiment, std::optional<Baseline> baseline);
     /// What was noted to guide the experiment's searches, or null before the first.
     Json priors(const Experiment& experiment);
     void notePriors(const Experiment& experiment, const Json& priors);

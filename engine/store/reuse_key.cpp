@@ -8,7 +8,12 @@ namespace tutti {
 namespace {
 
 Json storedFill(const Fill& fill) {
-    return {fill.low, fill.high, fill.seed, "", fill.hash};
+    Json json{fill.low, fill.high, fill.seed, "", fill.hash};
+    if (fill.draw != Draw::Uniform || fill.density != 1) {
+        constexpr std::array names{"uniform", "normal", "distinct", "sorted", "offsets"};
+        json.push_back(Json::array({names.at(static_cast<std::size_t>(fill.draw)), fill.density}));
+    }
+    return json;
 }
 
 Json storedValue(const PassedValue& value) {
@@ -37,6 +42,9 @@ Json storedStep(const KernelSpec& spec, const KernelStep& step) {
               {"block", step.launch.block},
               {"dimensions", step.launch.dimensions},
               {"shared_bytes", step.launch.sharedBytes}};
+    if (step.launch.blocksPerCluster() > 1 || step.launch.cooperative) {
+        json.update({{"cluster", step.launch.cluster}, {"cooperative", step.launch.cooperative}});
+    }
     for (std::size_t position = 0; position < step.arguments.size(); ++position) {
         if (const ArgumentSpec& argument = spec.arguments[step.arguments[position]]; argument.varies) {
             json["values"].push_back({position, storedValue(argument.value)});

@@ -109,7 +109,8 @@ CREATE VIEW fastest AS
     SELECT experiment, kernel, device_id, device_name, size, configuration, min(time_ms) AS time_ms
     FROM measurements WHERE status = 'ok' AND id NOT IN (SELECT id FROM results WHERE passed_over != '')
     GROUP BY experiment;
-)"};
+)",
+                                      "ALTER TABLE experiments ADD COLUMN baseline TEXT;"};
 
 /// A reader changes no file. Views of its own connection give older tables the columns that each step adds.
 struct AddedColumns {
@@ -122,7 +123,8 @@ constexpr AddedColumns addedColumns[] = {
     {", NULL AS goal, NULL AS priors, NULL AS path", ", '{}' AS metrics, 0 AS tuning_ns"},
     {", '[]' AS settings, NULL AS check_report",
      ", '[]' AS rounds_ns, 0 AS disturbed, 0 AS graph_checked, '' AS passed_over, NULL AS other_cache_ns, "
-     "'{}' AS headers"}};
+     "'{}' AS headers"},
+    {", NULL AS baseline", ""}};
 static_assert(std::size(addedColumns) == std::size(migrations));
 
 constexpr std::int64_t currentVersion = std::ssize(migrations);

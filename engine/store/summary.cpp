@@ -15,6 +15,10 @@ std::optional<double> perNanosecond(double amount, Nanoseconds time) {
     return amount > 0 && time.count() > 0 ? std::optional(amount / static_cast<double>(time.count())) : std::nullopt;
 }
 
+std::string asPercent(double share) {
+    return share < 0.1 ? fmt::format("{:.2g}%", 100 * share) : withThousands(std::llround(100 * share)) + "%";
+}
+
 /// "core 1980 MHz, memory 2619 MHz, throttled in 2 of 7 samples", or nothing.
 std::string describeClocks(const FullResult& result) {
     const ClockRecord& clocks = result.clocks;
@@ -56,8 +60,8 @@ Summary Summary::of(const Experiment& experiment, std::span<const Result> result
         summary.outsideSpace += result.passedOver == PassedOver::OutsideSpace ? 1 : 0;
         summary.unchecked += result.passedOver == PassedOver::Unchecked ? 1 : 0;
         summary.disturbed += result.canWin() && result.disturbed ? 1 : 0;
-        if (!summary.baseline && result.configuration == experiment.defaultConfiguration) {
-            summary.baseline = result;
+        if (!summary.defaultResult && result.configuration == experiment.defaultConfiguration) {
+            summary.defaultResult = result;
         }
     }
     for (const std::size_t best : bestByGoal(experiment, results, 1)) {
@@ -71,26 +75,34 @@ Summary Summary::of(const Experiment& experiment, std::span<const Result> result
 }
 
 std::optional<SpeedUp> Summary::speedUp() const {
-    if (!best || !baseline || !baseline->ok()) {
+    if (!best || !defaultResult || !defaultResult->ok()) {
         return std::nullopt;
     }
-    return baseline->id == best->id
+    return defaultResult->id == best->id
                ? SpeedUp()
-               : SpeedUp::of(baseline->repeatedTime(), best->repeatedTime(), experiment.timerStep());
+               : SpeedUp::of(defaultResult->repeatedTime(), best->repeatedTime(), experiment.timerStep());
 }
 
 std::string Summary::comparison() const {
-    if (!baseline) {
+    if (!defaultResult) {
         return experiment.defaultConfiguration ? "the default has not been measured" : "no default to compare with";
     }
-    if (!baseline->ok()) {
-        return fmt::format("the default failed ({})", labelOf(baseline->status));
+    if (!defaultResult->ok()) {
+        return fmt::format("the default failed ({})", labelOf(defaultResult->status));
     }
-    if (!best || baseline->id == best->id) {
+    if (!best || defaultResult->id == best->id) {
         return best ? "the default is the best" : "no winner to compare";
     }
     return fmt::format("{}, which takes {}", speedUp()->describe("the default"),
-                       formatDuration(baseline->timing.median));
+                       formatDuration(defaultResult->timing.median));
+}
+
+std::optional<SpeedUp> Summary::shareOfBaseline() const {
+    const std::optional<Baseline>& baseline = experiment.baseline;
+    if (!best || !baseline || !baseline->failure.empty()) {
+        return std::nullopt;
+    }
+    return SpeedUp::of({baseline->time, baseline->rounds}, best->repeatedTime(), experiment.timerStep());
 }
 
 std::vector<std::string> Summary::notes() const {
@@ -106,6 +118,11 @@ std::vector<std::string> Summary::notes() const {
     } else if (disturbed > 0) {
         all.push_back(
             fmt::format("Other work disturbed {}, which the next sweep measures again.", counted(disturbed, "result")));
+    }
+    if (const std::optional<Baseline>& baseline = experiment.baseline; baseline && !baseline->failure.empty()) {
+        all.push_back(fmt::format("The baseline, {}, failed: {}", baseline->name, baseline->failure));
+    } else if (baseline && !baseline->note.empty()) {
+        all.push_back(fmt::format("About the baseline, {}: {}", baseline->name, baseline->note));
     }
     if (ties > 0) {
         all.push_back(fmt::format("The winner is in a tie with {}.", counted(ties, "other finalist")));
@@ -144,14 +161,20 @@ std::vector<Figure> Summary::figures() const {
     }
     const std::string& column = experiment.search.goal.objectives.front().column;
     if (const auto reached = best && column != timeColumn ? numberOf(experiment, *best, column) : std::nullopt) {
-        const auto before = baseline ? numberOf(experiment, *baseline, column) : std::nullopt;
+        const auto before = defaultResult ? numberOf(experiment, *defaultResult, column) : std::nullopt;
         all.insert(all.begin(),
                    {"Best " + column, fmt::format("{:.4g}", *reached),
                     before ? fmt::format("the default's is {:.4g}", *before) : "no default to compare with"});
     }
-    if (const std::optional<SpeedUp> gain = speedUp(); gain && baseline->id != best->id) {
+    if (const std::optional<SpeedUp> share = shareOfBaseline()) {
+        all.push_back({"Against the baseline",
+                       fmt::format("{} of {}", asPercent(share->factor), experiment.baseline->name),
+                       fmt::format("{} to {}; it takes {}", asPercent(share->low), asPercent(share->high),
+                                   formatDuration(experiment.baseline->time))});
+    }
+    if (const std::optional<SpeedUp> gain = speedUp(); gain && defaultResult->id != best->id) {
         all.push_back({"Speed-up over the default", gain->isTie() ? "Tie" : fmt::format("{:.2f}×", gain->factor),
-                       fmt::format("{}, from {}", gain->interval(), formatDuration(baseline->timing.median))});
+                       fmt::format("{}, from {}", gain->interval(), formatDuration(defaultResult->timing.median))});
     } else {
         all.push_back({"Speed-up over the default", gain ? "None" : none, comparison()});
     }
@@ -163,6 +186,11 @@ std::vector<Figure> Summary::figures() const {
                    (counts.failed() == 0 ? "none" : withThousands(counts.failed())) + " failed" +
                        (outsideSpace > 0 ? ", of " + withThousands(counts.total()) + " stored" : "")});
     return all;
+}
+
+std::string describeShare(const SpeedUp& share, const Baseline& baseline) {
+    return fmt::format("{} of {} ({} to {}), which takes {}", asPercent(share.factor), baseline.name,
+                       asPercent(share.low), asPercent(share.high), formatDuration(baseline.time));
 }
 
 std::optional<double> numberOf(const Experiment& experiment, const Result& result, const std::string& column) {

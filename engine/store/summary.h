@@ -31,10 +31,10 @@ struct Figure {
 struct Summary {
     Experiment experiment;
     StatusCounts counts;
-    std::optional<Result> best;     ///< By the goal, which is usually the lowest time; of equals, the earliest.
-    std::optional<Result> baseline; ///< The default configuration's, even if it failed.
-    std::size_t ties = 0;           ///< The other finalists whose times cannot be told from the best's.
-    std::size_t outsideSpace = 0;   ///< These three are among the counts.
+    std::optional<Result> best;          ///< By the goal, which is usually the lowest time; of equals, the earliest.
+    std::optional<Result> defaultResult; ///< The default configuration's, even if it failed.
+    std::size_t ties = 0;                ///< The other finalists whose times cannot be told from the best's.
+    std::size_t outsideSpace = 0;        ///< These three are among the counts.
     std::size_t unchecked = 0;
     std::size_t disturbed = 0;
 
@@ -44,12 +44,17 @@ struct Summary {
     std::optional<SpeedUp> speedUp() const;
     /// "12.3× faster than the default (11.9 to 12.7), which takes 4.1 ms", or why there is no such figure.
     std::string comparison() const;
+    /// Of the best over the baseline, so that 0.94 is 94% of the baseline's speed.
+    std::optional<SpeedUp> shareOfBaseline() const;
     Verification verification() const { return experiment.verification(best && best->graphChecked); }
     /// Whole sentences on how far to trust the winner, and what to do next.
     std::vector<std::string> notes() const;
     /// The first objective if that is not the time; then time, throughput if it is known, speed-up and counts.
     std::vector<Figure> figures() const;
 };
+
+/// "94% of cuBLAS (92% to 96%), which takes 185 µs".
+std::string describeShare(const SpeedUp& share, const Baseline& baseline);
 
 /// A result's value in a column, if it has one that is a number.
 std::optional<double> numberOf(const Experiment& experiment, const Result& result, const std::string& column);

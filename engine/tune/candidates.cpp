@@ -1,5 +1,6 @@
 #include "tune/candidates.h"
 
+#include "core/hash.h"
 #include "kernel/build/staged_code.h"
 #include "kernel/measure/measuring_worker.h"
 #include "store/reuse_key.h"
@@ -16,8 +17,14 @@ Candidates::Candidates(const TuningTask& task, const StagedCode* stage, const st
              .counters = task.counters,
              .features = stage != nullptr ? stage->features : std::vector<std::string>()},
       files_{.source = task.kernel.file, .sources = task.kernel.files, .data = arguments_.data()} {
-    if (task.reference) {
+    if (task.reference || task.baseline) {
         base_ = task.baseConfiguration(stop);
+    }
+    if (task.baseline) {
+        files_.baselineSource = task.baseline->file;
+        files_.baselineSources = task.baseline->files;
+    }
+    if (task.reference) {
         setup_.reference = sourceOf(task.build(*task.reference, base_));
         arguments_.complete(setup_.reference->spec, base_);
         files_.referenceSources = task.reference->files;
@@ -77,6 +84,18 @@ Candidates::Candidate Candidates::describe(const Configuration& configuration) c
     return candidate;
 }
 
+Candidates::Candidate Candidates::describeBaseline() const {
+    Candidate candidate{.spec = task_.build(task_.baseline.value(), base_), .isBaseline = true};
+    candidate.result.configuration = base_;
+    return candidate;
+}
+
+std::string Candidates::baselineIdentity() const {
+    const KernelSpec spec = task_.build(task_.baseline.value(), base_);
+    return contentHash(
+        dumpJson({task_.baselineName, compilerInputs(spec), spec.describeLaunch(), spec.steps.front().arguments}));
+}
+
 VariantSource Candidates::sourceOf(const KernelSpec& spec) const {
     return {spec, stage_ != nullptr ? std::optional(stage_->read(spec)) : std::nullopt};
 }
@@ -85,6 +104,10 @@ MeasureRequest Candidates::requestFor(const Candidate& candidate) {
     const Configuration& configuration = candidate.result.configuration;
     MeasureRequest request{sourceOf(candidate.spec.value()),
                            task_.name + ' ' + toText(withNames(task_.space.parameters(), configuration))};
+    if (candidate.isBaseline) {
+        request.name = task_.baselineName;
+        request.baseline = true;
+    }
     request.data = arguments_.complete(request.variant.spec, configuration);
     return request;
 }
@@ -97,7 +120,9 @@ bool Candidates::stillHolds(const FullResult& stored, const Candidate& candidate
 void Candidates::add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const {
     FullResult& result = candidate.result;
     addMeasurement(result, measurement);
-    if (measurement.resources) {
+    if (measurement.resources && measurement.mainKernel) {
+        noteResources(result, measurement.resources->at(0), *measurement.mainKernel, device);
+    } else if (measurement.resources) {
         noteResources(result, *measurement.resources, candidate.spec.value(), device);
     }
     if (result.status == Status::Timeout && measurement.resources) {

@@ -13,6 +13,7 @@ public:
     struct Candidate {
         FullResult result;
         std::optional<KernelSpec> spec; ///< Nothing if it has no valid launch.
+        bool isBaseline = false;
     };
 
     /// The stage may be null.
@@ -26,6 +27,9 @@ public:
     Json conditions() const;
 
     Candidate describe(const Configuration& configuration) const;
+    /// These two are for a task that has a baseline. The identity changes whenever its time could.
+    Candidate describeBaseline() const;
+    std::string baselineIdentity() const;
     /// Of a candidate that has a spec.
     MeasureRequest requestFor(const Candidate& candidate);
     void add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const;

@@ -1,8 +1,10 @@
 #include "tune/finals.h"
 
 #include "core/lists.h"
+#include "store/summary.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <numeric>
 
 namespace tutti {
@@ -11,6 +13,7 @@ namespace {
 constexpr std::size_t mostFinalists = 5;
 constexpr int mostFinals = 5;
 constexpr std::size_t mostRounds = 10;
+constexpr Nanoseconds slowBaseline = std::chrono::milliseconds(100);
 constexpr double narrowInterval = 1.04; // Two times that are this well known need no more rounds to be a tie.
 
 std::vector<std::size_t> firstNumbers(std::size_t count) {
@@ -30,6 +33,9 @@ Finals::Finals(Context context, std::vector<Result> results, std::set<std::int64
     : context_(std::move(context)), results_(std::move(results)), measured_(std::move(measured)) {}
 
 void Finals::run() {
+    if (context_.experiment.baseline && (!context_.task.baseline || lacksBaseline())) {
+        context_.writer.noteBaseline(context_.experiment, std::nullopt);
+    }
     remeasureUnchecked();
     remeasureDisturbed();
     running_.restart();
@@ -66,7 +72,30 @@ Finals::Entrant Finals::entrantAt(std::size_t place) const {
     return entrant;
 }
 
+bool Finals::lacksBaseline() const {
+    const std::optional<Baseline>& stored = context_.experiment.baseline;
+    return context_.task.baseline &&
+           (!stored || !stored->failure.empty() || stored->identity != context_.candidates.baselineIdentity());
+}
+
+void Finals::saveBaseline(const Entrant& entrant) {
+    const FullResult& result = entrant.result;
+    Baseline baseline{context_.task.baselineName, context_.candidates.baselineIdentity(), result.timing.median,
+                      result.rounds};
+    if (!result.ok()) {
+        baseline.failure = fmt::format("{} ({})", headlineOf(result.log), labelOf(result.status));
+    } else if (result.samples.empty()) {
+        return;
+    }
+    baseline.note = entrant.timingNote;
+    context_.writer.noteBaseline(context_.experiment, std::move(baseline));
+}
+
 void Finals::save(Entrant& entrant) {
+    if (entrant.isBaseline) {
+        saveBaseline(entrant);
+        return;
+    }
     if (entrant.result.ok() && entrant.result.samples.empty()) {
         // It could not be measured, through no fault of its own.
         results_[entrant.place].passedOver = PassedOver::Unchecked;
@@ -194,9 +223,9 @@ bool Finals::isConfirmed(std::size_t leader) const {
         return contains(latestFinal_, leader);
     }
     // An earlier sweep's final stands, unless this one has brought a rival.
-    return entrantAt(leader).result.finalist && std::ranges::none_of(finalists(), [this](std::size_t place) {
-               return measured_.contains(results_[place].id);
-           });
+    return !lacksBaseline() && entrantAt(leader).result.finalist &&
+           std::ranges::none_of(finalists(),
+                                [this](std::size_t place) { return measured_.contains(results_[place].id); });
 }
 
 /// Measures them in turns, so that a drift in the device's speed falls on all alike. Their earlier samples go, since
@@ -204,6 +233,10 @@ bool Finals::isConfirmed(std::size_t leader) const {
 void Finals::holdFinal() {
     latestFinal_ = finalists();
     std::vector<Entrant> all = listOf(latestFinal_, [this](std::size_t place) { return entrantAt(place); });
+    if (context_.task.baseline) {
+        Entrant& baseline = all.emplace_back(Entrant{context_.candidates.describeBaseline()});
+        baseline.stored = baseline.result;
+    }
     Places entrants = firstNumbers(all.size());
 
     const Nanoseconds patience = std::max<Nanoseconds>(context_.searchTime / 4, std::chrono::seconds(5));
@@ -219,6 +252,9 @@ void Finals::holdFinal() {
         const std::size_t count = std::min(context_.queue.width(), left);
         measureRounds(all, entrants, round, count, true);
         round += count;
+        // A naive reference that is also the baseline is not worth waiting for again.
+        std::erase_if(entrants,
+                      [&](std::size_t i) { return all[i].isBaseline && all[i].result.timing.median > slowBaseline; });
     }
     for (Entrant& entrant : all) {
         entrant.result.finalist = true;
@@ -230,7 +266,9 @@ void Finals::holdFinal() {
 Finals::Places Finals::undecidedAmong(const std::vector<Entrant>& entrants) const {
     const std::string& objective = context_.experiment.search.goal.objectives.front().column;
     Places open = firstNumbers(objective == timeColumn || objective.ends_with("_per_s") ? entrants.size() : 0);
-    std::erase_if(open, [&](std::size_t i) { return !entrants[i].result.ok() || entrants[i].result.samples.empty(); });
+    std::erase_if(open, [&](std::size_t i) {
+        return entrants[i].isBaseline || !entrants[i].result.ok() || entrants[i].result.samples.empty();
+    });
     if (open.empty()) {
         return open;
     }
@@ -254,8 +292,8 @@ void Finals::measureRounds(std::vector<Entrant>& entrants, Places chosen, std::s
         request.ticket = ticket;
         request.final = true;
         request.round = first + ticket / chosen.size();
-        request.otherCaches = inFinal && request.round == 0;
-        request.count = entrant.result.samples.empty();
+        request.otherCaches = inFinal && request.round == 0 && !entrant.isBaseline;
+        request.count = entrant.result.samples.empty() && !entrant.isBaseline;
         context_.queue.submit(std::move(request));
     }
     for (std::size_t received = 0; received < tickets; ++received) {
@@ -284,6 +322,7 @@ void Finals::take(Entrant& entrant, std::size_t round, Measurement measurement) 
     if (!entrant.stored.otherCacheTime) {
         entrant.stored.otherCacheTime = measurement.otherCacheTime;
     }
+    entrant.timingNote = measurement.timingNote;
     entrant.turns.byRound[round] = std::move(measurement);
 }
 

@@ -1,4 +1,5 @@
 // The end of a sweep. It measures doubtful results again, and then the leaders in turns, until the winner is known.
+// The task's baseline takes the same turns.
 #pragma once
 
 #include "core/statistics.h"
@@ -43,6 +44,7 @@ private:
         FullResult stored;
         Turns turns;
         bool isAnchor = false; ///< It is measured only to tell how fast the device is now.
+        std::string timingNote;
     };
 
     double costOf(std::size_t place) const { return costsOf(context_.experiment, results_[place]).front(); }
@@ -50,6 +52,9 @@ private:
     bool isNear(std::size_t place, std::size_t leader) const { return couldBeBest(costOf(place), costOf(leader)); }
     Entrant entrantAt(std::size_t place) const;
     void save(Entrant& entrant);
+    void saveBaseline(const Entrant& entrant);
+    /// Whether the task has a baseline whose time is not known.
+    bool lacksBaseline() const;
 
     void remeasureUnchecked();
     void remeasureDisturbed();

@@ -34,7 +34,8 @@ Inspection::Inspection(const Project& project, const std::string& kernel, Device
 }
 
 std::string Inspection::compileCommand() const {
-    return shellLine(kindOf(task_.kernel.language).compileCommand(device_, task_.variant(configuration_), folder_));
+    const KernelSpec spec = task_.variant(configuration_);
+    return shellLine(kindOf(spec).compileCommand(device_, spec, folder_));
 }
 
 FullResult Inspection::compile() const {

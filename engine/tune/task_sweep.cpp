@@ -73,6 +73,7 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
     windUp();
     context_.writer.notePath(experiment_, chooser.path(), [this](std::size_t place) { return results_[place].id; });
 
+    std::ranges::for_each(idle_.warnings(table), observer_.warning);
     holdFinals();
     candidates_.reset();
     action.enter(profiling::Completed);
@@ -330,6 +331,7 @@ void TaskSweep::receive(const MeasureQueue::Done& done) {
         }
         candidates_->add(candidate, done.measurement, experiment_.device);
     }
+    idle_.note(result, done.measurement.codeHash);
     for (const auto& [counter, reason] : done.measurement.missing) {
         observer_.warning(
             {{}, fmt::format("{} was not always counted on {}: {}", counter, experiment_.device.id, reason)});

@@ -8,6 +8,7 @@
 #include "tune/candidates.h"
 #include "tune/drift_watch.h"
 #include "tune/guidance.h"
+#include "tune/idle_parameters.h"
 #include "tune/sweep.h"
 
 namespace tutti {
@@ -75,6 +76,7 @@ private:
     std::size_t pendingSum_ = 0;
     std::set<std::int64_t> measuredIds_;
     DriftWatch drift_;
+    IdleParameters idle_{task_};
     std::optional<Stopwatch> probing_; ///< The time since a probe was submitted.
     DeviceOutcome outcome_;
     SweepProgress progress_;

@@ -9,7 +9,7 @@ namespace tutti {
 namespace {
 
 bool isNames(const std::string& kind) {
-    return kind == "names" || kind == "argument_names" || kind == "column_names";
+    return kind == "names" || kind == "argument_names" || kind == "column_names" || kind == "libraries";
 }
 
 bool isWords(const std::string& kind) {
@@ -72,7 +72,7 @@ Json fieldValue(const QString& text, const std::string& kind) try {
         }
         return list;
     }
-    if (kind == "sizes" || kind == "extent" || kind == "array" ||
+    if (kind == "sizes" || kind == "extent" || kind == "dimensions" || kind == "array" ||
         (kind == "numbers" && splitOutside(text, ',').size() > 1)) {
         for (const QString& part : splitOutside(text, kind == "sizes" ? ';' : ',')) {
             list.push_back(fieldValue(part, kind == "sizes" ? "values" : "expression"));
@@ -89,6 +89,8 @@ QString fieldHint(const std::string& kind) {
     return kind == "values"           ? "NAME=VALUE …"
            : kind == "sizes"          ? QObject::tr("such as n=1024; n=4096")
            : kind == "extent"         ? "x, y, z"
+           : kind == "dimensions"     ? QObject::tr("rows, columns: the outermost first")
+           : kind == "libraries"      ? QObject::tr("such as cublas")
            : kind == "names"          ? QObject::tr("every parameter; or names, or none")
            : kind == "argument_names" ? QObject::tr("all, in order; or names, separated by spaces")
            : isWords(kind)            ? QObject::tr("separated by spaces")

@@ -1,5 +1,6 @@
 #include "gui/project/object_form.h"
 
+#include "core/lists.h"
 #include "gui/project/field_text.h"
 #include "plots/qt_text.h"
 #include "project/project.h"
@@ -28,7 +29,8 @@ std::vector<Property> Property::allOf(const std::string& definition) {
         const std::string named = definitionOf(part);
         if (part.contains("title")) {
             all.push_back({key, toQt(part["title"]), named.empty() ? part.value("type", "") : named,
-                           named.empty() ? part : wholeSchema()["definitions"][named]});
+                           named.empty() ? part : wholeSchema()["definitions"][named],
+                           part.value("for_types", Json())});
         }
     }
     return all;
@@ -44,7 +46,7 @@ ObjectForm::ObjectForm(Json& project, Json::json_pointer place, const std::strin
     rows_->setVerticalSpacing(4);
     for (const Property& property : Property::allOf(definition)) {
         if (property.kind == "reference") {
-            rows_->addRow(property.title, makeReferenceChoice());
+            rows_->addRow(property.title, makeFunctionChoice(property.key));
         } else if (property.schema.contains("properties")) {
             for (const Property& part : Property::allOf(property.kind)) {
                 addRow(part, property.key, property.title);
@@ -52,6 +54,15 @@ ObjectForm::ObjectForm(Json& project, Json::json_pointer place, const std::strin
         } else if (property.itemDefinition().empty()) {
             addRow(property, {}, {});
         }
+    }
+    showRowsOfType();
+}
+
+void ObjectForm::showRowsOfType() {
+    const Json type = project_[place_].value("type", Json());
+    for (const auto& [field, types] : typesOfFields_) { // One that has a value stays, so that it can be cleared.
+        rows_->setRowVisible(field,
+                             contains(types, type) || project_[place_].contains(field->objectName().toStdString()));
     }
 }
 
@@ -64,6 +75,9 @@ void ObjectForm::set(const std::string& group, const std::string& key, const Jso
     }
     if (!group.empty() && owner.empty()) {
         object.erase(group);
+    }
+    if (key == "type") {
+        showRowsOfType();
     }
     emit changed();
 }
@@ -100,22 +114,32 @@ void ObjectForm::addRow(const Property& property, const std::string& group, cons
     field->setAccessibleName(title);
     field->setToolTip(literalHtml(toQt(property.schema.value("description", property.key))));
     rows_->addRow(title, field);
+    if (!property.types.is_null()) {
+        typesOfFields_[field] = property.types;
+    }
 }
 
-QWidget* ObjectForm::makeReferenceChoice() {
-    const Json current = project_[place_].value("reference", Json());
+QWidget* ObjectForm::makeFunctionChoice(const std::string& key) {
+    const Json current = project_[place_].value(key, Json());
+    const Json function = current.is_object() ? current : Json::object();
+    using Choices = std::vector<std::pair<QString, Json>>;
+    const Choices choices = key == "reference" ? Choices{{tr("None: only expected values are checked"), Json()},
+                                                         {tr("The default configuration"), "default"},
+                                                         {tr("Another function, set under Reference"), function}}
+                                               : Choices{{tr("The reference, if that is a launcher"), Json()},
+                                                         {tr("The reference"), "reference"},
+                                                         {tr("None"), "none"},
+                                                         {tr("Another function, set under Baseline"), function}};
     auto* box = new QComboBox;
-    box->setObjectName("reference");
-    box->addItems({tr("None: only expected values are checked"), tr("The default configuration"),
-                   tr("Another function, set under Reference")});
-    box->setCurrentIndex(current.is_null() ? 0 : current.is_string() ? 1 : 2);
-    connect(box, &QComboBox::activated, this, [this, current](int index) {
-        set({}, "reference",
-            index == 0            ? Json()
-            : index == 1          ? Json("default")
-            : current.is_object() ? current
-                                  : Json::object());
-    });
+    box->setObjectName(toQt(key));
+    for (const auto& [title, value] : choices) {
+        box->addItem(title);
+        if (value == current) {
+            box->setCurrentIndex(box->count() - 1);
+        }
+    }
+    connect(box, &QComboBox::activated, this,
+            [this, key, choices](int index) { set({}, key, choices.at(index).second); });
     return box;
 }
 

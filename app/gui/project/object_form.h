@@ -15,6 +15,7 @@ struct Property {
     QString title;
     std::string kind; ///< The name of its definition, or else its type.
     Json schema;
+    Json types; ///< The types of argument that have it, or null for all.
 
     /// Those of a definition, or of the project itself if the name is empty.
     static std::vector<Property> allOf(const std::string& definition);
@@ -34,12 +35,14 @@ signals:
 
 private:
     void addRow(const Property& property, const std::string& group, const QString& groupTitle);
-    QWidget* makeReferenceChoice();
+    QWidget* makeFunctionChoice(const std::string& key);
+    void showRowsOfType();
     void set(const std::string& group, const std::string& key, const Json& value);
 
     Json& project_;
     Json::json_pointer place_;
     QFormLayout* rows_;
+    std::map<QWidget*, Json> typesOfFields_; ///< Of the fields that only some types of argument have.
 };
 
 } // namespace tutti

@@ -115,7 +115,7 @@ void ProjectForm::addNode(QTreeWidgetItem* parent, const Node& node, const QStri
             property.key != "fields" || value.contains("fields") || value.value("type", "") == "struct";
         if (!property.itemDefinition().empty() && applies) {
             addNode(item, {node.place / property.key, property.itemDefinition(), true}, property.title, selected);
-        } else if (property.kind == "reference" && value.value("reference", Json()).is_object()) {
+        } else if (property.kind == "reference" && value.value(property.key, Json()).is_object()) {
             addNode(item, {node.place / property.key, property.kind}, property.title, selected);
         }
     }

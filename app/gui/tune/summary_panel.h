@@ -34,7 +34,7 @@ private:
         ElidedLabel* note;
     };
 
-    std::array<Card, 4> cards_{};
+    std::array<Card, 6> cards_{};
     QPushButton* winner_;
     ElidedLabel* configuration_;
     QLabel* check_;

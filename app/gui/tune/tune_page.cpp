@@ -42,8 +42,8 @@ Summary extended(Summary summary, std::span<const Result> later) {
         }
     }
     summary.best = Summary::of(summary.experiment, rivals).best;
-    if (!summary.baseline) {
-        summary.baseline = rest.baseline;
+    if (!summary.defaultResult) {
+        summary.defaultResult = rest.defaultResult;
     }
     summary.counts.add(rest.counts);
     summary.outsideSpace += rest.outsideSpace;

@@ -3,7 +3,8 @@
 // them.
 #include "device/cuda/cubin.h"
 
-#include <elf.h>
+#include "device/elf_file.h"
+
 #include <map>
 #include <string>
 
@@ -27,38 +28,10 @@ constexpr std::uint8_t sizedForm = 4;
 constexpr std::uint8_t parameterKind = 0x17;      ///< EIATTR_KPARAM_INFO: the size is in the top 14 bits.
 constexpr std::uint8_t largeParameterKind = 0x45; ///< EIATTR_KPARAM_INFO_V2: it is in the low 16.
 
-template <typename Record>
-std::optional<Record> recordAt(std::string_view bytes, std::size_t offset) {
-    if (offset > bytes.size() || bytes.size() - offset < sizeof(Record)) {
-        return std::nullopt;
-    }
-    Record record{};
-    bytes.copy(reinterpret_cast<char*>(&record), sizeof record, offset);
-    return record;
-}
-
-std::optional<std::string_view> sectionNamed(std::string_view code, const std::string& name) {
-    const auto header = recordAt<Elf64_Ehdr>(code, 0);
-    if (!header || !code.starts_with(ELFMAG) || header->e_ident[EI_CLASS] != ELFCLASS64) {
-        return std::nullopt;
-    }
-    const auto sectionAt = [&](std::size_t index) {
-        return recordAt<Elf64_Shdr>(code, header->e_shoff + index * header->e_shentsize).value_or(Elf64_Shdr());
-    };
-    const auto from = [&](std::size_t offset) { return code.substr(std::min(offset, code.size())); };
-    const std::size_t names = sectionAt(header->e_shstrndx).sh_offset;
-    for (std::size_t index = 0; index < header->e_shnum; ++index) {
-        if (const Elf64_Shdr section = sectionAt(index); from(names + section.sh_name).starts_with(name + '\0')) {
-            return from(section.sh_offset).substr(0, section.sh_size);
-        }
-    }
-    return std::nullopt;
-}
-
 } // namespace
 
 std::optional<std::vector<std::size_t>> parameterSizes(std::string_view code, std::string_view kernel) {
-    const std::optional<std::string_view> attributes = sectionNamed(code, std::string(".nv.info.").append(kernel));
+    const std::optional<std::string_view> attributes = ElfFile(code).section(std::string(".nv.info.").append(kernel));
     if (!attributes) {
         return std::nullopt;
     }

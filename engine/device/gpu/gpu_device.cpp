@@ -1,7 +1,9 @@
 // A CUDA or HIP device, and its parts. Each part has a stream of its own.
 #include "device/gpu/gpu_device.h"
 
+#include "core/error.h"
 #include "device/division.h"
+#include "device/gpu/launcher_host.h"
 
 #include <algorithm>
 
@@ -29,6 +31,23 @@ public:
     bool usable() override {
         return (stream_ != nullptr ? driver_.waitForStream(stream_) : driver_.waitForDevice()) == 0;
     }
+    std::uintptr_t addressOf(const BufferRange& range) override { return gpu::addressOf(range); }
+
+    Bytes encode(const TensorMap& map, std::uintptr_t address) override {
+        std::optional<Bytes> encoded = driver_.encode(map, address);
+        return encoded ? std::move(*encoded) : Device::encode(map, address);
+    }
+
+    std::unique_ptr<Launcher> loadLauncher(const Binary& binary) override {
+        if (stream_ != nullptr) {
+            throw Error::badInput("a launcher chooses its own streams, so it cannot be kept to a part of a GPU");
+        }
+        if (!launcherHost_) {
+            launcherHost_.emplace(driver_, ordinal_);
+        }
+        return launcherHost_->load(binary);
+    }
+
     void attach() override { driver_.activate(ordinal_); }
     std::unique_ptr<Division> divide(std::span<const std::int64_t> counts) override;
 
@@ -37,6 +56,7 @@ private:
     int ordinal_;
     Handle stream_;
     std::unique_ptr<Queue> queue_;
+    std::optional<LauncherHost> launcherHost_; ///< It is made for the first launcher.
 };
 
 class GpuDivision : public Division {

@@ -28,6 +28,7 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(unloadModule, "cuModuleUnload", "hipModuleUnload");
     bind(findFunction, "cuModuleGetFunction", "hipModuleGetFunction");
     bind(findSymbol, "cuModuleGetGlobal_v2", "hipModuleGetGlobal");
+    bind(functionAttribute, "cuFuncGetAttribute", "hipFuncGetAttribute");
     bind(residentBlocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor",
          "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor");
     bind(launch, "cuLaunchKernel", "hipModuleLaunchKernel");

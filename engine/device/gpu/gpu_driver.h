@@ -27,6 +27,8 @@ public:
     std::vector<std::int64_t> granted;
 };
 
+class ActivityLog;
+
 class Driver {
 public:
     /// An event with this flag lets the waiting thread sleep, which leaves its core to the compilers.
@@ -35,6 +37,8 @@ public:
     static constexpr unsigned independentStream = 1;
     /// A capture in this mode forbids no call in any thread.
     static constexpr int relaxedCapture = 2;
+    /// The attribute of a function that gives the most threads in a block of it.
+    static constexpr int mostThreadsAttribute = 0;
 
     virtual ~Driver() = default;
 
@@ -61,6 +65,16 @@ public:
 
     /// Lets the kernel be launched with this much dynamic shared memory, where that must be asked for.
     virtual void allowSharedBytes(Handle /*function*/, std::size_t /*bytes*/) const {}
+    /// Lets the kernel be launched in clusters of more than 8 blocks, by its launch or by its own attribute.
+    virtual void allowLargeClusters(Handle /*function*/) const {}
+    /// Launches a kernel in clusters, or cooperatively.
+    virtual void launchTogether(Handle function, const Launch& shape, Handle stream, void** arguments) const = 0;
+    /// Nothing if this vendor has no tensor maps.
+    virtual std::optional<Bytes> encode(const TensorMap& /*map*/, Address /*address*/) const { return std::nullopt; }
+    /// Holds back later work on every stream until the event has passed, if the driver can.
+    virtual void holdAllUntil(Handle /*event*/) const {}
+    /// Throws if the device's work cannot be watched, and says why.
+    virtual ActivityLog& activityLog() const = 0;
 
     int (*allocate)(Address*, std::size_t) = nullptr;
     int (*release)(Address) = nullptr;
@@ -71,6 +85,7 @@ public:
     int (*unloadModule)(Handle) = nullptr;
     int (*findFunction)(Handle*, Handle module, const char* name) = nullptr;
     int (*findSymbol)(Address*, std::size_t*, Handle module, const char* name) = nullptr;
+    int (*functionAttribute)(int*, int which, Handle function) = nullptr;
     int (*residentBlocks)(int*, Handle function, int threads, std::size_t sharedBytes) = nullptr;
     /// HIP's header warns that `arguments` is not implemented, but its runtime takes either that or `extra`.
     int (*launch)(Handle function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned sharedBytes,

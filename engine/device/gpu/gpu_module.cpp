@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tutti::gpu {
 namespace {
@@ -32,6 +33,8 @@ public:
         : driver_(driver) {
         driver_.check(driver_.findFunction(&function_, module, entry.c_str()), "find kernel '" + entry + "'");
         parameterSizes_ = driver_.parameterSizes(function_, code, entry);
+        driver_.allowLargeClusters(function_);
+        driver_.functionAttribute(&mostThreads_, Driver::mostThreadsAttribute, function_);
     }
 
     std::optional<std::int64_t> residentBlocks(const Launch& launch) override {
@@ -44,9 +47,15 @@ public:
 
     /// Refuses a launch that the driver's call cannot express, and asks for its dynamic shared memory.
     void allow(const Launch& launch) {
-        if (std::max({std::ranges::max(launch.grid), std::ranges::max(launch.block), launch.sharedBytes}) > INT32_MAX) {
+        if (std::max({std::ranges::max(launch.grid), std::ranges::max(launch.block), std::ranges::max(launch.cluster),
+                      launch.sharedBytes}) > INT32_MAX) {
             throw Error::failure("cannot launch the kernel with " + launch.describe() +
                                  ": a size does not fit in 32 bits");
+        }
+        if (mostThreads_ > 0 && std::cmp_greater(launch.threadsPerBlock(), mostThreads_)) {
+            throw Error::failure(fmt::format("cannot launch the kernel with {}: a block of it may have {} threads, by "
+                                             "the device's limit, its registers or its __launch_bounds__",
+                                             launch.describe(), mostThreads_));
         }
         if (launch.sharedBytes > allowedSharedBytes_) {
             driver_.allowSharedBytes(function_, launch.sharedBytes);
@@ -71,6 +80,10 @@ public:
     }
 
     void start(const Launch& launch, void** arguments, Handle stream) const {
+        if (launch.cooperative || launch.blocksPerCluster() > 1) {
+            driver_.launchTogether(function_, launch, stream, arguments);
+            return;
+        }
         const int code =
             driver_.launch(function_, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
                            launch.block[2], launch.sharedBytes, stream, arguments, nullptr);
@@ -82,6 +95,7 @@ public:
 private:
     const Driver& driver_;
     Handle function_ = nullptr;
+    int mostThreads_ = 0;
     std::size_t allowedSharedBytes_ = 0;
     std::optional<std::vector<std::size_t>> parameterSizes_;
 };

@@ -56,6 +56,7 @@ public:
     explicit HipDriver(const SharedLibrary& library) : Driver(library, Vendor::Amd), library_(library) {
         library.bind(setDevice_, "hipSetDevice");
         library.bind(errorName_, "hipGetErrorName");
+        library.bindOptional(launchCooperatively_, "hipModuleLaunchCooperativeKernel"); // Since ROCm 5.5.
     }
 
     void activate(int ordinal) const override { check(setDevice_(ordinal), "open the GPU"); }
@@ -78,6 +79,21 @@ public:
         return std::make_unique<MaskedParts>(*this, library_, describeDevices().at(ordinal), counts);
     }
 
+    void launchTogether(gpu::Handle function, const Launch& shape, gpu::Handle stream,
+                        void** arguments) const override {
+        if (shape.blocksPerCluster() > 1) {
+            throw Error::failure("AMD's GPUs have no clusters");
+        }
+        if (launchCooperatively_ == nullptr) {
+            throw Error::failure("a cooperative launch needs ROCm 5.5 or later");
+        }
+        check(launchCooperatively_(function, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0],
+                                   shape.block[1], shape.block[2], shape.sharedBytes, stream, arguments),
+              "launch the kernel with " + shape.describe());
+    }
+
+    gpu::ActivityLog& activityLog() const override { throw Error::failure("Tutti cannot watch an AMD GPU's streams"); }
+
 private:
     std::string errorText(int code) const override { return errorName_(code); }
     std::span<const gpu::LimitAttribute> limitAttributes() const override { return hip::limitAttributes(); }
@@ -91,6 +107,8 @@ private:
     SharedLibrary library_;
     int (*setDevice_)(int) = nullptr;
     const char* (*errorName_)(int) = nullptr;
+    int (*launchCooperatively_)(gpu::Handle function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                unsigned sharedBytes, gpu::Handle stream, void** arguments) = nullptr;
 };
 
 const HipDriver& hipDriver() {

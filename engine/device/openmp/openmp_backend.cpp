@@ -3,17 +3,16 @@
 #include "core/files.h"
 #include "core/hash.h"
 #include "core/process.h"
-#include "core/shared_library.h"
 #include "device/backends.h"
 #include "device/cache_flush.h"
 #include "device/division.h"
 #include "device/host_memory.h"
+#include "device/loaded_code.h"
 #include "device/openmp/openmp_compiler.h"
 #include "device/openmp/processor.h"
 
 #include <algorithm>
 #include <cstring>
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <numeric>
 #include <sched.h>
@@ -44,9 +43,11 @@ void bindThreadTo(std::span<const int> cores) {
 class HostKernel : public Kernel {
 public:
     /// With no cores, OpenMP chooses its threads.
-    HostKernel(void* library, const std::string& entry, std::vector<int> cores)
-        : library_(library), cores_(std::move(cores)) {
-        find(entry_, entry.c_str());
+    HostKernel(const LoadedCode& code, const std::string& entry, std::vector<int> cores) : cores_(std::move(cores)) {
+        const auto find = [&]<typename Function>(Function*& function, const std::string& name) {
+            function = code.find<Function>(name);
+        };
+        find(entry_, entry);
         if (entry_ == nullptr) {
             throw Error::failure("the compiled kernel lacks its entry, " + entry);
         }
@@ -90,11 +91,6 @@ public:
     }
 
 private:
-    template <typename Function>
-    void find(Function*& function, const char* name) const {
-        function = reinterpret_cast<Function*>(dlsym(library_, name));
-    }
-
     /// Gives this thread's OpenMP team a thread for each core. Unbound ones can land on one core and stay there.
     void formTeam() {
         thread_local std::vector<int> formed;
@@ -112,7 +108,6 @@ private:
             this, cores_.size(), 0);
     }
 
-    void* library_;
     OpenMpEntry* entry_ = nullptr;
     std::vector<int> cores_;
     int (*threadNumber_)() = nullptr;
@@ -123,19 +118,9 @@ private:
 
 class HostModule : public Module {
 public:
-    HostModule(const Binary& binary, const std::vector<int>& cores) {
-        // The loader knows a library by its path, and may keep one after dlclose(), so no path is used twice.
-        const TemporaryFolder folder;
-        const MemoryFile memory(binary.code);
-        const Path path = folder.path() / "kernel.so";
-        std::filesystem::create_symlink(memory.path(), path);
-        library_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
-        if (!library_) {
-            throw Error::failure(fmt::format("cannot load the compiled kernel: {}", loadingError()));
-        }
-        keepRuntimeLoaded();
+    HostModule(const Binary& binary, const std::vector<int>& cores) : code_(binary.code) {
         for (const std::string& entry : binary.entries) {
-            kernels_.emplace_back(library_.get(), entry, cores);
+            kernels_.emplace_back(code_, entry, cores);
         }
     }
 
@@ -143,23 +128,14 @@ public:
 
     void setSymbol(const std::string& name, std::span<const std::byte> bytes) override {
         unsigned long room = 0;
-        void* address = reinterpret_cast<OpenMpSymbol*>(dlsym(library_.get(), name.c_str()))(&room);
+        void* address = code_.find<OpenMpSymbol>(name)(&room);
         checkSymbolSize("in argument " + std::to_string(std::stoi(name.substr(name.rfind('_') + 1)) + 1), room,
                         bytes.size());
         std::ranges::copy(bytes, static_cast<std::byte*>(address));
     }
 
 private:
-    /// The OpenMP runtime's threads outlive the kernel, so its code must too.
-    void keepRuntimeLoaded() const {
-        Dl_info runtime{};
-        const void* symbol = dlsym(library_.get(), "omp_get_max_threads");
-        if (symbol != nullptr && dladdr(symbol, &runtime) != 0) {
-            dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
-        }
-    }
-
-    std::unique_ptr<void, int (*)(void*)> library_{nullptr, dlclose};
+    LoadedCode code_;
     std::vector<HostKernel> kernels_;
 };
 
@@ -201,6 +177,9 @@ public:
     Queue& queue() override { return queue_; }
     std::unique_ptr<Queue> openQueue() override { return std::make_unique<HostQueue>(); }
     bool usable() override { return true; }
+    std::uintptr_t addressOf(const BufferRange& range) override {
+        return reinterpret_cast<std::uintptr_t>(hostAddressOf(range));
+    }
     std::unique_ptr<Division> divide(std::span<const std::int64_t> counts) override;
 
     void confine() override { bindThreadTo(cores_); }

@@ -5,6 +5,7 @@
 #include "core/lists.h"
 #include "core/process.h"
 #include "core/text.h"
+#include "device/host_call.h"
 #include "device/source_text.h"
 #include "device/tools.h"
 
@@ -22,22 +23,6 @@ Command compilerProgram(Language language) {
     return {{std::istream_iterator<std::string>(words), {}}, {{"LC_ALL", "C"}}};
 }
 
-// These let C++ deduce the types that the function declares.
-constexpr const char* cppPrelude = R"(struct tutti_pointer {
-    void* tutti_address;
-    template <class tutti_type> operator tutti_type*() const { return (tutti_type*)tutti_address; }
-};
-template <unsigned long tutti_size> struct tutti_aggregate {
-    void* tutti_address;
-    template <class tutti_type> operator tutti_type() const {
-        static_assert(sizeof(tutti_type) == tutti_size, "an argument's size differs between kernel and project");
-        alignas(tutti_type) unsigned char tutti_copy[tutti_size];
-        __builtin_memcpy(tutti_copy, tutti_address, tutti_size);
-        return *(tutti_type*)tutti_copy;
-    }
-};
-)";
-
 std::string symbolEntry(std::size_t position) {
     return fmt::format("tutti_symbol_{}", position);
 }
@@ -46,49 +31,21 @@ std::string stepEntry(std::size_t step) {
     return fmt::format("tutti_entry_{}", step);
 }
 
-/// The body of a step's entry. It is an ordinary call, so the compiler checks the number of arguments and converts each
-/// scalar to the declared type.
-std::string callOf(const KernelSpec& spec, const KernelStep& step) {
-    const bool c = spec.language == Language::C;
-    std::string copies;
-    std::vector<std::string> passed;
-    for (std::size_t place = 0; place < step.arguments.size(); ++place) {
-        const ArgumentSpec& argument = spec.arguments[step.arguments[place]];
-        const std::string address = fmt::format("tutti_arguments[{}]", passed.size());
-        if (argument.symbol) {
-            continue;
-        }
-        if (argument.aggregate && !argument.cType.empty()) {
-            copies +=
-                fmt::format("    {0} tutti_{1};\n    {2}(sizeof tutti_{1} == {3}, \"the size of argument {4} differs "
-                            "between kernel and project\");\n    __builtin_memcpy(&tutti_{1}, {5}, {3});\n",
-                            argument.cType, place, c ? "_Static_assert" : "static_assert", argument.value.bytes.size(),
-                            place + 1, address);
-            passed.push_back(fmt::format("tutti_{}", place));
-        } else if (argument.aggregate) {
-            passed.push_back(fmt::format("tutti_aggregate<{}>{{{}}}", argument.value.bytes.size(), address));
-        } else {
-            const char* type = !argument.isBuffer() ? traitsOf(argument.type).cName : c ? "void*" : "tutti_pointer";
-            passed.push_back(fmt::format("*({}*){}", type, address));
-        }
-    }
-    return fmt::format("{}    {}({});\n", copies, step.function, join(passed, ", "));
-}
-
 /// The functions through which Tutti calls the steps and finds the symbols. Every name begins with tutti_, to stay
 /// clear of the parameters' macros.
 std::string entrySource(const KernelSpec& spec) {
     const bool c = spec.language == Language::C;
     const std::string exported = std::string(c ? "" : "extern \"C\" ") + "__attribute__((visibility(\"default\"))) ";
-    std::string text = std::string("#line 1 \"(Tutti's call of the kernel)\"\n") + (c ? "" : cppPrelude);
+    std::string text = std::string("#line 1 \"(Tutti's call of the kernel)\"\n") + hostCallPrelude(spec.language);
     for (const auto& [position, name] : spec.symbols()) {
         text += fmt::format(
             "{0}void* {1}(unsigned long* tutti_room) {{ *tutti_room = sizeof({2}); return (void*)&{2}; }}\n", exported,
             symbolEntry(position), name);
     }
     for (std::size_t step = 0; step < spec.steps.size(); ++step) {
-        text += fmt::format("{}void {}(void** tutti_arguments) {{\n    (void)tutti_arguments;\n{}}}\n", exported,
-                            stepEntry(step), callOf(spec, spec.steps[step]));
+        const HostCall call = hostCallOf(spec, spec.steps[step]);
+        text += fmt::format("{}void {}(void** tutti_arguments) {{\n{}    {};\n}}\n", exported, stepEntry(step),
+                            call.preparation, call.expression);
     }
     return text;
 }

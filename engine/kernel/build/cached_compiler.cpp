@@ -58,7 +58,7 @@ public:
 
 private:
     Compiler& compilerFor(const KernelSpec& spec) {
-        const ImplementationKind& kind = kindOf(spec.language);
+        const ImplementationKind& kind = kindOf(spec);
         std::unique_ptr<Compiler>& compiler = compilers_[&kind];
         if (!compiler) {
             compiler = kind.makeCompiler(device_);
@@ -170,7 +170,7 @@ Compiled CachedCompiler::compile(const BuildJob& job) {
 
 CompileResult CachedCompiler::compileOnce(const BuildJob& job) {
     if (options_.inProcess && !capabilitiesOf(job.device).compilesApart) {
-        return kindOf(job.spec.language).makeCompiler(job.device)->compile(job.spec);
+        return kindOf(job.spec).makeCompiler(job.device)->compile(job.spec);
     }
     CompilerProcess& process = processes_[job.device.id];
     if (!process.worker || ++process.uses >= usesPerProcess) {

@@ -14,9 +14,9 @@ Json signatureOf(const KernelSpec& spec, const KernelStep& step) {
     Json signature = Json::array();
     for (const std::size_t place : step.arguments) {
         const ArgumentSpec& argument = spec.arguments[place];
-        signature.push_back({argument.isBuffer() ? "buffer" : traitsOf(argument.type).name,
+        signature.push_back({argument.isBuffer() || argument.pointer ? "buffer" : traitsOf(argument.type).name,
                              argument.symbol ? argument.name : "", argument.aggregate, argument.cType,
-                             argument.value.bytes.size()});
+                             spec.launcher && argument.symbol ? argument.bytes() : argument.value.bytes.size()});
     }
     return signature;
 }
@@ -77,6 +77,9 @@ Json compilerInputs(const KernelSpec& spec) {
     for (const KernelStep& step : std::span(spec.steps).subspan(1)) {
         inputs.push_back(step.function);
         inputs.push_back(signatureOf(spec, step));
+    }
+    if (spec.launcher) {
+        inputs.push_back("launcher");
     }
     return inputs;
 }

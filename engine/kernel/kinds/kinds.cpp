@@ -4,17 +4,18 @@
 
 namespace tutti {
 
-const ImplementationKind& kindOf(Language language) {
+const ImplementationKind& kindOf(const KernelSpec& spec) {
     static const ImplementationKind* const kinds[] = {
+        &launcherKind(),
         &nativeSourceKind(),
         &programKind(),
     };
     for (const ImplementationKind* kind : kinds) {
-        if (kind->handles(language)) {
+        if (kind->handles(spec)) {
             return *kind;
         }
     }
-    throw Error::failure(std::string("no kind of implementation handles the language ") + nameOf(language));
+    throw Error::failure(std::string("no kind of implementation handles the language ") + nameOf(spec.language));
 }
 
 } // namespace tutti

@@ -12,7 +12,7 @@ class ImplementationKind {
 public:
     virtual ~ImplementationKind() = default;
 
-    virtual bool handles(Language language) const = 0;
+    virtual bool handles(const KernelSpec& spec) const = 0;
     /// It may load a vendor's compiler into this process.
     virtual std::unique_ptr<Compiler> makeCompiler(const DeviceInfo& device) const = 0;
     /// What a user would type in the project's `folder` to build the same.
@@ -24,13 +24,14 @@ public:
     virtual bool sharesBuffers() const { return true; }
 };
 
-const ImplementationKind& kindOf(Language language);
+const ImplementationKind& kindOf(const KernelSpec& spec);
 
 inline std::unique_ptr<LoadedVariant> loadVariant(const Variant& variant, Device& device) {
-    return kindOf(variant.spec.language).load(variant, device);
+    return kindOf(variant.spec).load(variant, device);
 }
 
 const ImplementationKind& nativeSourceKind();
+const ImplementationKind& launcherKind();
 const ImplementationKind& programKind();
 
 } // namespace tutti

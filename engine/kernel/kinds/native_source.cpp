@@ -1,6 +1,7 @@
 // Functions in C, C++, OpenCL, CUDA or HIP, which the device's back end compiles and launches.
 #include "device/backends.h"
 #include "device/compile_command.h"
+#include "kernel/kinds/argument_linker.h"
 #include "kernel/kinds/kinds.h"
 
 namespace tutti {
@@ -9,7 +10,7 @@ namespace {
 class NativeVariant : public LoadedVariant {
 public:
     NativeVariant(const Variant& variant, Device& device)
-        : module_(device.load(variant.binary)), steps_(variant.spec.steps) {
+        : module_(device.load(variant.binary)), steps_(variant.spec.steps), linker_(variant.spec, device) {
         for (const auto& [position, name] : variant.binary.symbols) {
             symbols_[steps_.front().arguments.at(position)] = name;
         }
@@ -20,8 +21,7 @@ public:
 
     void setSymbols(Queue& queue, Arguments arguments) override {
         for (const auto& [place, name] : symbols_) {
-            const auto* range = std::get_if<BufferRange>(&arguments[place]);
-            module_->setSymbol(name, range != nullptr ? download(queue, *range) : std::get<Bytes>(arguments[place]));
+            module_->setSymbol(name, linker_.contents(queue, arguments, place));
         }
     }
 
@@ -43,14 +43,14 @@ public:
     }
 
 private:
-    std::vector<KernelCall> callsWith(Arguments arguments) const {
+    std::vector<KernelCall> callsWith(Arguments arguments) {
         std::vector<KernelCall> calls;
         calls.reserve(steps_.size());
         for (const KernelStep& step : steps_) {
             KernelCall& call = calls.emplace_back(KernelCall{&module_->kernel(calls.size()), step.launch});
             call.arguments.reserve(step.arguments.size());
             for (const std::size_t place : step.arguments) {
-                call.arguments.push_back(arguments[place]);
+                call.arguments.push_back(linker_.passed(arguments, place));
             }
         }
         return calls;
@@ -59,12 +59,13 @@ private:
     std::unique_ptr<Module> module_;
     std::vector<KernelStep> steps_;              ///< Without the symbols, which are not passed.
     std::map<std::size_t, std::string> symbols_; ///< By the argument's place.
+    ArgumentLinker linker_;
 };
 
 class NativeSourceKind : public ImplementationKind {
 public:
-    bool handles(Language language) const override {
-        return language == Language::C || language == Language::Cpp || usesGrid(language);
+    bool handles(const KernelSpec& spec) const override {
+        return spec.language == Language::C || spec.language == Language::Cpp || usesGrid(spec.language);
     }
 
     std::unique_ptr<Compiler> makeCompiler(const DeviceInfo& device) const override {

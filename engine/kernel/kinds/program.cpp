@@ -137,7 +137,7 @@ public:
 
 class ProgramKind : public ImplementationKind {
 public:
-    bool handles(Language language) const override { return language == Language::Program; }
+    bool handles(const KernelSpec& spec) const override { return spec.language == Language::Program; }
     bool sharesBuffers() const override { return false; }
 
     std::unique_ptr<Compiler> makeCompiler(const DeviceInfo& /*device*/) const override {

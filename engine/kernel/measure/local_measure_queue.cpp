@@ -1,12 +1,29 @@
 #include "kernel/measure/local_measure_queue.h"
 
+#include "core/hash.h"
 #include "core/text.h"
+#include "device/launch_limits.h"
 #include "device/openmp/processor.h"
 #include "kernel/passing_failure.h"
 
 #include <fmt/format.h>
 
 namespace tutti {
+
+namespace {
+
+/// A paragraph on the first step that the device cannot launch, or nothing.
+std::string limitPassedBy(const KernelSpec& spec, std::vector<KernelResources> resources, const DeviceInfo& device) {
+    resources.resize(spec.steps.size());
+    for (std::size_t step = 0; step < spec.steps.size(); ++step) {
+        if (const auto passed = limitPassedBy(spec.steps[step].launch, resources[step], device)) {
+            return fmt::format("{} cannot be launched: {}.\n\n", spec.steps[step].function, *passed);
+        }
+    }
+    return {};
+}
+
+} // namespace
 
 LocalMeasureQueue::LocalMeasureQueue(const std::string& device, Builder& builder, CompilerIs compiler)
     : builder_(builder), stop_(builder.control().stopToken()),
@@ -90,7 +107,8 @@ LocalMeasureQueue::Started LocalMeasureQueue::start(MeasureRequest request) {
     std::shared_future<Compiled> once;
     std::shared_future<Compiled>& compiled = request.final ? finalists_[request.name] : once;
     if (!compiled.valid()) {
-        compiled = build(request.variant, {.device = device(), .sources = files_.sources},
+        compiled = build(request.variant,
+                         {.device = device(), .sources = request.baseline ? files_.baselineSources : files_.sources},
                          {.name = request.name, .after = lastMeasurement_, .urgent = request.probe});
     }
     return {std::move(request), compiled};
@@ -146,6 +164,9 @@ Measurement LocalMeasureQueue::run(const Started& started, profiling::Action& ac
         measurement.metrics.merge(counted.metrics);
         measurement.missing = std::move(counted.missing);
     }
+    if (measurement.status == Status::RuntimeError) {
+        measurement.log.insert(0, limitPassedBy(variant.spec, compiled.resources, device()));
+    }
     measurement.resources = compiled.resources;
     measurement.headers = compiled.headers;
     if (compiledReference_.valid()) {
@@ -154,6 +175,8 @@ Measurement LocalMeasureQueue::run(const Started& started, profiling::Action& ac
     measurement.took = compiled.took + measuring.elapsed();
     if (compiled.binary->sourceOptions || compiled.binary->isProgram) { // The files may just have been read again.
         files_.sources->checkUnchanged();
+    } else {
+        measurement.codeHash = contentHash(compiled.binary->code + compiled.binary->loadOptions);
     }
     if (!compiled.log.empty()) {
         measurement.log = trimmed(measurement.log + "\n\nThe compiler said:\n" + compiled.log);

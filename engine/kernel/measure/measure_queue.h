@@ -37,6 +37,8 @@ struct MeasureFiles {
     std::shared_ptr<const SourceFiles> sources;
     std::shared_ptr<const SourceFiles> referenceSources;
     SharedData data;
+    std::string baselineSource; ///< These two are empty if the task has no baseline.
+    std::shared_ptr<const SourceFiles> baselineSources;
 };
 
 /// One configuration to measure.
@@ -47,6 +49,7 @@ struct MeasureRequest {
     bool final = false;       ///< It will be asked for again, and compared closely with others.
     bool otherCaches = false; ///< It is also timed with the caches in the other state.
     bool probe = false;       ///< It only tells how fast the device is now. So it goes first, and takes few samples.
+    bool baseline = false;    ///< It is the task's baseline, and no configuration.
 
     /// These stay on this machine.
     std::size_t ticket = 0;
@@ -55,7 +58,7 @@ struct MeasureRequest {
 
     template <typename Archive>
     void serialize(Archive& archive) {
-        archive(variant, name, count, final, otherCaches, probe);
+        archive(variant, name, count, final, otherCaches, probe, baseline);
     }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/fields.h"
+#include "device/launcher.h"
 #include "store/records.h"
 
 namespace tutti {
@@ -21,13 +22,16 @@ struct Measurement {
     bool disturbed = false;                                ///< Its samples are estimates.
     std::optional<Nanoseconds> otherCacheTime;
     FileHashes headers;
-    std::optional<CheckReport> check; ///< It comes with a device's first measurement.
+    std::optional<CheckReport> check;     ///< It comes with a device's first measurement.
+    std::optional<SeenKernel> mainKernel; ///< Of a launcher: the kernel that took longest.
+    std::string timingNote;               ///< On how far to trust a launcher's time. The log has it too.
+    std::string codeHash;                 ///< It is empty for code that is built as it runs.
 
     /// Whether it failed for a reason that is not the variant's, such as a full GPU.
     bool isPassingFailure() const;
 
     TUTTI_FIELDS(status, log, samples, clocks, metrics, missing, resources, took, disturbed, otherCacheTime, headers,
-                 check)
+                 check, mainKernel, timingNote, codeHash)
 };
 
 /// Adds its samples to the result, or makes that a failure.

@@ -1,6 +1,7 @@
 #include "kernel/measure/measuring_service.h"
 
 #include "core/lists.h"
+#include "core/text.h"
 #include "device/backends.h"
 #include "device/clocks.h"
 #include "device/counters/meter.h"
@@ -23,13 +24,35 @@ bool isFarSlower(Nanoseconds time, Nanoseconds usual) {
     return time > 10 * usual + 200us;
 }
 
+/// Says what a launcher launched, which its project does not.
+void noteCall(Measurement& measurement, const LauncherCall& call) {
+    constexpr std::size_t mostListed = 12;
+    std::vector<std::string> lines;
+    for (const SeenKernel& kernel : std::span(call.kernels).first(std::min(mostListed, call.kernels.size()))) {
+        lines.push_back(kernel.name.empty() ? kernel.launch.describe()
+                                            : fmt::format("{}: {}, {}", formatDuration(kernel.time),
+                                                          abridged(kernel.name, 200), kernel.launch.describe()));
+    }
+    measurement.log = measurement.timingNote = call.note;
+    if (!lines.empty()) {
+        measurement.log = trimmed(fmt::format("{}\n\nIt launched {}:\n{}", call.note,
+                                              counted(call.kernels.size(), "kernel"), join(lines, "\n")));
+    }
+    if (call.kernels.size() == 1 || (!call.kernels.empty() && !call.kernels.front().name.empty())) {
+        measurement.mainKernel = std::ranges::max(call.kernels, {}, &SeenKernel::time);
+    }
+}
+
 class MeasuringService {
 public:
     MeasuringService(PrepareBuffers request, const Services* services, const std::vector<int>& cores);
 
     bool answer(const RunReference& request);
-    ReportCheck::Reply answer(const ReportCheck& /*request*/) { return {references_.report(), journal_.take()}; }
+    ReportCheck::Reply answer(const ReportCheck& /*request*/) {
+        return {references_.value().report(), journal_.take()};
+    }
     std::vector<LongSum> answer(const SaveAnswers& request);
+    SavedVerifier answer(const SaveVerifier& request) { return verifier_.save(request.file); }
     Judgement answer(const VerifyVariant& request);
     Judgement answer(const SampleVariant& request);
     Measurement answer(const CountEvents& request);
@@ -57,7 +80,7 @@ private:
     Journal journal_;
     std::unique_ptr<Device> device_;
     Verifier verifier_;
-    ReferenceRunner references_;
+    std::optional<ReferenceRunner> references_; ///< A saved verifier needs none.
     std::map<std::string, std::unique_ptr<Meter>> meters_;
     ClockMonitor clocks_;
     Stopwatch sinceTold_;
@@ -75,19 +98,25 @@ private:
 MeasuringService::MeasuringService(PrepareBuffers request, const Services* services, const std::vector<int>& cores)
     : services_(*services), cpu_(cores), info_(std::move(request.device)), options_(request.options),
       caches_(options_.flushCache ? Caches::Cold : Caches::Warm), journal_(request.keepsJournal),
-      device_(openDevice(info_)), verifier_(*device_, info_, std::move(request.arguments), journal_),
-      references_(verifier_, info_.memoryBytes), clocks_(info_.hardware) {}
+      device_(openDevice(info_)),
+      verifier_(request.saved ? Verifier(*device_, info_, *request.saved, journal_)
+                              : Verifier(*device_, info_, std::move(request.arguments), journal_)),
+      clocks_(info_.hardware) {
+    if (!request.saved) {
+        references_.emplace(verifier_, info_.memoryBytes);
+    }
+}
 
 void MeasuringService::load(const Variant& variant) {
-    startsAfresh_ = !kindOf(variant.spec.language).sharesBuffers();
+    startsAfresh_ = !kindOf(variant.spec).sharesBuffers();
     verifier_.load(variant);
 }
 
 bool MeasuringService::answer(const RunReference& request) {
     if (request.secondInputs) {
-        references_.addSecondInputs(request.reference);
+        references_.value().addSecondInputs(request.reference);
     } else {
-        references_.run(request.reference);
+        references_.value().run(request.reference);
     }
     return verifier_.trustworthy();
 }
@@ -135,6 +164,9 @@ Judgement MeasuringService::answer(const SampleVariant& request) {
         });
         readClocks();
         measurement_.samples = samples.times;
+        if (const std::optional<LauncherCall> call = verifier_.latestCall()) {
+            noteCall(measurement_, *call);
+        }
         measurement_.disturbed = measurement_.disturbed || samples.disturbed;
         check();
         if (startsAfresh_) {
@@ -328,7 +360,7 @@ Measurement MeasuringService::answer(const CountEvents& request) {
 } // namespace
 
 void addMeasuringService(Services& services) {
-    services.host<MeasuringService, PrepareBuffers, RunReference, ReportCheck, SaveAnswers, VerifyVariant,
+    services.host<MeasuringService, PrepareBuffers, RunReference, ReportCheck, SaveAnswers, SaveVerifier, VerifyVariant,
                   SampleVariant, CountEvents>(&services, usableCoreNumbers());
 }
 

@@ -7,6 +7,7 @@
 #include "kernel/measure/journal.h"
 #include "kernel/measure/measurement.h"
 #include "kernel/variant.h"
+#include "kernel/verify/verifier.h"
 #include "worker/services.h"
 
 namespace tutti {
@@ -26,8 +27,18 @@ struct PrepareBuffers {
     std::vector<ArgumentSpec> arguments;
     MeasureOptions options;
     bool keepsJournal = false;
+    /// If there is one, it takes the place of the arguments, and the next request is already for a variant.
+    std::optional<SavedVerifier> saved;
 
-    TUTTI_FIELDS(device, arguments, options, keepsJournal)
+    TUTTI_FIELDS(device, arguments, options, keepsJournal, saved)
+};
+
+/// Writes the inputs and the right answers to a file that exists already, for the workers that will replace this one.
+struct SaveVerifier {
+    using Reply = SavedVerifier;
+    std::string file;
+
+    TUTTI_FIELDS(file)
 };
 
 /// Takes the reference's outputs as the right answer, for the first inputs or for a second set.

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "device/openmp/processor.h"
 #include "worker/discovery.h"
 
 #include <fmt/format.h>
@@ -19,6 +20,7 @@ MeasuringWorker::MeasuringWorker(const std::string& id, Path folder, Arbiter& ar
 void MeasuringWorker::configure(Setup setup) {
     setup_ = std::move(setup);
     prepared_ = false;
+    saved_.reset();
 }
 
 RightAnswers MeasuringWorker::rightAnswers() {
@@ -52,6 +54,17 @@ void MeasuringWorker::prepare() {
     }
     profiling::Action action = events_.action(profiling::Operation::HostWork, "set up");
     action.enter(profiling::Executing);
+    if (saved_) {
+        fillBuffers();
+    } else {
+        findInputsAndAnswers();
+    }
+    worker_->takeOutput();
+    prepared_ = true;
+    action.enter(profiling::Completed);
+}
+
+void MeasuringWorker::findInputsAndAnswers() {
     fillBuffers();
     while (!findAnswers()) {
         worker_.reset();
@@ -61,26 +74,67 @@ void MeasuringWorker::prepare() {
         ReportCheck::Reply reply = worker_->ask(ReportCheck());
         report_ = std::move(reply.report);
         events_.relay(reply.journal);
+        if (prepared_) {
+            saveForNextWorkers();
+        }
     } catch (const WorkerLost& lost) {
         throw Error::failure(
             fmt::format("the worker for {} {} after the reference\n{}", device_.id, lost.cause, lost.output));
     }
-    worker_->takeOutput();
-    prepared_ = true;
-    action.enter(profiling::Completed);
+}
+
+void MeasuringWorker::saveForNextWorkers() {
+    constexpr std::size_t mostCopies = 4;
+    std::size_t bytes = 0;
+    for (const ArgumentSpec& argument : arguments_) {
+        bytes += mostCopies * argument.bytes();
+    }
+    if (bytes > hostMemoryBytes() / 4) {
+        return;
+    }
+    try {
+        const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
+        MemoryFile file;
+        SavedVerifier saved = worker_->ask(SaveVerifier{file.path()});
+        saved_.emplace(std::move(file), std::move(saved));
+    } catch (const Error&) {
+        return; // It would only have saved time.
+    }
+}
+
+void MeasuringWorker::replaceWorker() {
+    std::future<std::unique_ptr<Worker>> spare = std::move(spare_);
+    // A spare only starts the driver. With a context, it would take memory and time from the GPU.
+    if (device_.hardware != hostHardware) {
+        spare_ = std::async(std::launch::async, [folder = folder_, stop = stop_, id = device_.id] {
+            auto worker = std::make_unique<Worker>(folder, stop);
+            findDevice(*worker, id, CompilerIs::Optional);
+            return worker;
+        });
+    }
+    try {
+        worker_ = spare.valid() ? spare.get() : nullptr;
+    } catch (const Error&) {
+        worker_ = nullptr; // A new one will tell what is wrong.
+    }
+    if (!worker_) {
+        worker_ = std::make_unique<Worker>(folder_, stop_);
+    }
+    variantsRun_ = 0;
 }
 
 void MeasuringWorker::fillBuffers() {
     events_.freeAll();
     if (!worker_) {
-        worker_ = std::make_unique<Worker>(folder_, stop_);
+        replaceWorker();
     }
     sinceSamples_.reset();
     arguments_ = setup_.arguments();
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
         worker_->setBackground(&arbiter_); // Filling buffers is work for the CPU, whatever the device.
-        worker_->ask(PrepareBuffers{device_, arguments_, setup_.options, events_.observed()});
+        worker_->ask(PrepareBuffers{device_, arguments_, setup_.options, events_.observed(),
+                                    saved_ ? std::optional(saved_->second) : std::nullopt});
         worker_->setBackground(nullptr);
     } catch (const WorkerLost& lost) {
         throw Error::failure(
@@ -145,7 +199,7 @@ Measurement MeasuringWorker::measure(const Variant& variant, const SampleVariant
     Measurement measurement = attempt(variant, sampling);
     // An earlier variant may have done the damage, so only a fresh worker's word counts against this one.
     if (measurement.status != Status::Ok && measurement.status != Status::Timeout &&
-        (!worker_ || measurement.isPassingFailure())) {
+        ((!worker_ && variantsRun_ > 1) || measurement.isPassingFailure())) {
         worker_.reset();
         prepare();
         measurement = attempt(variant, sampling);
@@ -175,6 +229,7 @@ Measurement MeasuringWorker::count(const std::vector<std::string>& counters, con
 Measurement MeasuringWorker::attempt(const Variant& variant, SampleVariant sampling) {
     Measurement measurement;
     std::string output;
+    ++variantsRun_;
     try {
         const Arbiter::Turn turn(arbiter_, device_.hardware, stop_);
         Judgement judgement = worker_->ask(VerifyVariant{variant});

@@ -6,6 +6,7 @@
 #include "worker/worker.h"
 
 #include <functional>
+#include <future>
 #include <memory>
 
 namespace tutti {
@@ -51,7 +52,12 @@ public:
     RightAnswers rightAnswers();
 
 private:
+    /// Takes the spare worker, if there is one, and starts the next.
+    void replaceWorker();
     void fillBuffers();
+    /// Fills the buffers and runs the reference, unless an earlier worker has saved all that.
+    void findInputsAndAnswers();
+    void saveForNextWorkers();
     /// False if the worker must start again without one of the steps.
     bool findAnswers();
     bool runReference(bool secondInputs);
@@ -71,6 +77,11 @@ private:
     bool prepared_ = false;
     CheckReport report_;
     std::optional<Stopwatch> sinceSamples_;
+    std::size_t variantsRun_ = 0; ///< In the present worker.
+
+    /// Once a variant has cost a worker, others of its space are likely to. These two make the next loss cheap.
+    std::future<std::unique_ptr<Worker>> spare_;
+    std::optional<std::pair<MemoryFile, SavedVerifier>> saved_;
 };
 
 /// Runs a reference that is a function for the host, in a worker of its own.

@@ -30,7 +30,12 @@ std::string tabulated(const Space& space, const Formula& formula, const Argument
 PassedValue scalarValueOf(const ArgumentPlan& plan, const Space& space, const Configuration& configuration) {
     PassedValue passed{Bytes(plan.valueBytes)};
     std::vector<std::string> texts;
-    for (const auto& [type, offset, numbers] : plan.parts) {
+    for (const auto& [type, offset, numbers, target] : plan.parts) {
+        if (target) {
+            texts.push_back(target->describe(passed.pointers[offset] = target->evaluate(space, configuration)));
+        } else if (numbers.empty()) {
+            texts.emplace_back("null");
+        }
         for (std::size_t lane = 0; lane < numbers.size(); ++lane) {
             const Value number = space.evaluate(numbers[lane], configuration);
             storeElement(type, numberFor(type, number, numbers[lane]),
@@ -73,16 +78,18 @@ std::string contentsOf(const Space& space, const DataSource& source, const Argum
 
 bool ArgumentPlan::varies() const {
     const auto hasVaryingNumber = [](const ValuePart& part) {
-        return std::ranges::any_of(part.numbers, &Formula::varies);
+        return std::ranges::any_of(part.numbers, &Formula::varies) || (part.target && part.target->varies());
     };
     return (length && length->varies) || (contents && contents->element && contents->element->varies) ||
-           std::ranges::any_of(parts, hasVaryingNumber);
+           std::ranges::any_of(parts, hasVaryingNumber) || (tensorMap && tensorMap->varies());
 }
 
 ArgumentSpec ArgumentPlan::specFor(const Space& space, const Configuration& configuration) const {
     ArgumentSpec made = spec;
     made.varies = varies();
-    if (spec.access == Access::Scalar) {
+    if (tensorMap) {
+        made.value = tensorMap->evaluate(spec.name, space, configuration);
+    } else if (spec.access == Access::Scalar) {
         made.value = scalarValueOf(*this, space, configuration);
     } else if (spec.access == Access::Local) {
         const std::size_t bytes =

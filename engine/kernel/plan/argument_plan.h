@@ -4,6 +4,7 @@
 #include "device/kernel_spec.h"
 #include "kernel/plan/data_file.h"
 #include "kernel/plan/formulas.h"
+#include "kernel/plan/pointer_plan.h"
 
 #include <stop_token>
 
@@ -13,7 +14,8 @@ namespace tutti {
 struct ValuePart {
     ElementType type = ElementType::Float32;
     std::size_t offset = 0;
-    std::vector<Formula> numbers;
+    std::vector<Formula> numbers;     ///< A pointer has none.
+    std::optional<TargetPlan> target; ///< Of a pointer that is not null.
 };
 
 /// Contents that are not simply constant or random: an expression of the index `i`, or a file.
@@ -37,6 +39,7 @@ struct ArgumentPlan {
     std::optional<DataSource> contents;
     std::optional<DataSource> expected;
     bool kept = false; ///< What is expected is an earlier output of the default variant.
+    std::optional<TensorMapPlan> tensorMap;
 
     /// Whether its value, its length or its contents depend on parameters.
     bool varies() const;

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
-#include <numeric>
 
 namespace tutti {
 namespace {
@@ -29,7 +28,11 @@ StepRecord recordOf(const KernelSpec& spec, const KernelStep& step) {
     StepRecord record{.function = step.function,
                       .grid = {launch.grid.begin(), launch.grid.begin() + launch.dimensions},
                       .block = {launch.block.begin(), launch.block.begin() + launch.dimensions},
-                      .sharedBytes = launch.sharedBytes};
+                      .sharedBytes = launch.sharedBytes,
+                      .cooperative = launch.cooperative};
+    if (launch.blocksPerCluster() > 1) {
+        record.cluster = {launch.cluster.begin(), launch.cluster.end()};
+    }
     for (const std::size_t place : step.arguments) {
         if (!spec.arguments[place].symbol) {
             record.arguments.push_back(spec.arguments[place].name);
@@ -41,13 +44,23 @@ StepRecord recordOf(const KernelSpec& spec, const KernelStep& step) {
 } // namespace
 
 Launch LaunchFormulas::evaluate(const Space& space, const Configuration& configuration) const {
-    Launch launch{.dimensions = std::max(block.size(), extent.size())};
+    Launch launch{.dimensions = std::max(block.size(), extent.size()), .cooperative = cooperative};
     for (std::size_t i = 0; i < block.size(); ++i) {
         launch.block.at(i) = evaluateCount(space, block[i], configuration);
     }
     for (std::size_t i = 0; i < extent.size(); ++i) {
         const std::size_t count = evaluateCount(space, extent[i], configuration);
         launch.grid.at(i) = extentInThreads ? (count + launch.block[i] - 1) / launch.block[i] : count;
+    }
+    for (std::size_t i = 0; i < cluster.size(); ++i) {
+        const std::size_t blocks = launch.cluster.at(i) = evaluateCount(space, cluster[i], configuration);
+        if (extentInThreads && i < extent.size()) {
+            launch.grid[i] = (launch.grid[i] + blocks - 1) / blocks * blocks;
+        } else if (launch.grid[i] % blocks != 0) {
+            throw Error::badInput(
+                fmt::format("a grid of {} blocks cannot be divided into clusters of {}", launch.grid[i], blocks),
+                cluster[i].where);
+        }
     }
     for (const Formula& bytes : sharedBytes) {
         launch.sharedBytes += evaluateCount(space, bytes, configuration, 0);
@@ -57,6 +70,10 @@ Launch LaunchFormulas::evaluate(const Space& space, const Configuration& configu
 
 std::vector<std::string> KernelSource::functions() const {
     return listOf(steps, [](const StepPlan& step) { return step.function.text(); });
+}
+
+bool KernelSource::sharesSymbolsWith(const KernelSource& kernel) const {
+    return launcher ? file == kernel.file : usesGrid(language) == usesGrid(kernel.language);
 }
 
 Json KernelSource::identity() const {
@@ -70,6 +87,9 @@ Json KernelSource::identity() const {
              {launch.extentInThreads ? "global" : "grid", listOf(launch.extent, &Formula::text)}};
     if (listsSteps) {
         all["steps"] = listOf(steps, identityOf);
+    }
+    if (launcher) {
+        all["launcher"] = true;
     }
     if (language == Language::Program) {
         all["run"] = listOf(command, &TextTemplate::text);
@@ -91,7 +111,8 @@ KernelSpec TuningTask::build(const KernelSource& source, const Configuration& co
                     .file = source.file,
                     .sourceHash = source.files->hash(),
                     .options = TextTemplate::expandWords(source.options, space, configuration),
-                    .program = source.program};
+                    .program = source.program,
+                    .launcher = source.launcher};
     spec.program.command = TextTemplate::expandWords(source.command, space, configuration);
     for (const auto& [macro, body] : source.macros) {
         spec.defines.push_back({macro, space.evaluate(body, configuration)});
@@ -110,14 +131,24 @@ KernelSpec TuningTask::build(const KernelSource& source, const Configuration& co
         const ArgumentPlan& plan = arguments[place];
         ArgumentSpec& argument =
             spec.arguments.emplace_back(plan.varies() ? plan.specFor(space, configuration) : plan.spec);
-        // A function for the host is passed what a GPU's kernel finds in constant memory.
-        argument.symbol = argument.symbol && usesGrid(source.language) == usesGrid(kernel.language);
+        argument.symbol = argument.symbol && source.sharesSymbolsWith(kernel);
         if (argument.symbol) {
             addOnce(spec.steps.front().arguments, place);
         }
     }
+    checkTargets(spec.arguments);
     checkMemory(spec.arguments, deviceId, memoryBytes);
     return spec;
+}
+
+std::vector<const KernelSource*> TuningTask::sources() const {
+    std::vector<const KernelSource*> all{&kernel};
+    for (const std::optional<KernelSource>* other : {&reference, &baseline}) {
+        if (*other) {
+            all.push_back(&**other);
+        }
+    }
+    return all;
 }
 
 void checkMemory(std::span<const ArgumentSpec> specs, const std::string& deviceId, std::uint64_t memoryBytes,
@@ -207,10 +238,9 @@ VariantRecord recordOf(const KernelSpec& spec) {
             record.lengths.push_back({argument.name, static_cast<std::int64_t>(argument.length)});
         }
     }
-    std::vector<std::size_t> all(spec.arguments.size());
-    std::iota(all.begin(), all.end(), 0);
-    const bool takesAllInOrder = spec.steps.front().arguments == all;
-    if (spec.steps.size() > 1 || !takesAllInOrder || !record.lengths.empty()) {
+    const bool takesAllInOrder = spec.steps.front().arguments == spec.allPlaces();
+    if (spec.steps.size() > 1 || !takesAllInOrder || !record.lengths.empty() || !first.cluster.empty() ||
+        first.cooperative) {
         for (const KernelStep& step : spec.steps) {
             record.steps.push_back(recordOf(spec, step));
         }
@@ -231,16 +261,23 @@ void noteResources(Result& result, std::span<const KernelResources> compiled, co
                 *used.sharedBytes += static_cast<std::int64_t>(spec.arguments[argument].value.localBytes);
             }
         }
-        if (const auto unit = ComputeUnit::of(device.architecture, device.limits); unit && used.registers) {
+        if (const auto unit = ComputeUnit::of(device.architecture, device.limits);
+            unit && used.registers && step.launch.dimensions > 0) {
             const double occupancy =
                 occupancyOf(*unit, used, static_cast<std::int64_t>(step.launch.threadsPerBlock())).fraction;
             result.occupancy = std::min(occupancy, result.occupancy.value_or(occupancy));
         }
-        for (const auto amount : {&KernelResources::registers, &KernelResources::scalarRegisters,
-                                  &KernelResources::spillBytes, &KernelResources::sharedBytes}) {
-            result.resources.*amount = std::max(result.resources.*amount, used.*amount);
-        }
+        result.resources = mostOf(std::array{result.resources, used});
     }
+}
+
+void noteResources(Result& result, const KernelResources& compiled, const SeenKernel& seen, const DeviceInfo& device) {
+    KernelResources used = compiled;
+    if (seen.resources.registers) {
+        used.registers = seen.resources.registers;
+        used.sharedBytes = seen.resources.sharedBytes;
+    }
+    noteResources(result, {&used, 1}, KernelSpec().addStep(seen.name, seen.launch), device);
 }
 
 } // namespace tutti

@@ -1,6 +1,7 @@
 // What to tune on one device at one size: a kernel, its space, and how its variants are launched and judged.
 #pragma once
 
+#include "device/launcher.h"
 #include "kernel/plan/argument_plan.h"
 #include "kernel/source/source_files.h"
 #include "store/records.h"
@@ -13,6 +14,8 @@ struct LaunchFormulas {
     std::vector<Formula> extent;
     bool extentInThreads = false;     ///< Then it is rounded up to whole blocks.
     std::vector<Formula> sharedBytes; ///< Their sum is the dynamic shared memory.
+    std::vector<Formula> cluster;
+    bool cooperative = false;
 
     Launch evaluate(const Space& space, const Configuration& configuration) const;
 };
@@ -37,9 +40,12 @@ struct KernelSource {
     bool listsSteps = false;
     std::vector<TextTemplate> command; ///< That runs a program.
     ProgramRun program;                ///< Without its command.
+    bool launcher = false;
 
     /// The texts of its steps' functions.
     std::vector<std::string> functions() const;
+    /// If not, it is passed what the kernel finds in its symbols, as a host function or another file's launcher is.
+    bool sharesSymbolsWith(const KernelSource& kernel) const;
     /// What must stay the same for its results to be reused.
     Json identity() const;
 };
@@ -53,6 +59,9 @@ struct TuningTask {
     KernelSource kernel;
     /// In the kernel's language it runs on the device. In another it is a function for the host.
     std::optional<KernelSource> reference;
+    /// What the winner is compared with. It runs on the device, and is built like the reference.
+    std::optional<KernelSource> baseline;
+    std::string baselineName;
     NamedValues defaults; ///< May leave out parameters.
     Location defaultsAt;
     double flops = 0;
@@ -79,6 +88,8 @@ struct TuningTask {
     KernelSpec variant(const Configuration& configuration) const { return build(kernel, configuration); }
     std::optional<KernelSpec> variantIfAny(const Configuration& configuration) const;
     KernelSpec build(const KernelSource& source, const Configuration& configuration) const;
+    /// The kernel, and the reference and the baseline if it has them.
+    std::vector<const KernelSource*> sources() const;
     /// Sets the project's own metrics. One that lacks an input, or is not finite, is left out.
     void deriveMetrics(const Experiment& experiment, Result& result) const;
     /// Whether there is anything to check the outputs against.
@@ -104,5 +115,7 @@ VariantRecord recordOf(const KernelSpec& spec);
 /// several steps, each resource is the most that any uses, and the occupancy is the lowest.
 void noteResources(Result& result, std::span<const KernelResources> compiled, const KernelSpec& spec,
                    const DeviceInfo& device);
+/// Likewise for a launcher, from the kernel that took most of its time.
+void noteResources(Result& result, const KernelResources& compiled, const SeenKernel& seen, const DeviceInfo& device);
 
 } // namespace tutti

@@ -46,7 +46,8 @@ private:
             if (setup.reference) {
                 localise(setup.reference->spec);
             }
-            return queue->value().begin(setup, {.sources = sources(), .referenceSources = sources()});
+            return queue->value().begin(
+                setup, {.sources = sources(), .referenceSources = sources(), .baselineSources = sources()});
         });
         channel.onArrival<MeasureVariant>([this, queue](MeasureVariant arrived) {
             localise(arrived.request.variant.spec);

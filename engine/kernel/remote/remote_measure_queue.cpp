@@ -15,6 +15,9 @@ MissingCounters beginAt(const AgentDevice& at, const MeasureSetup& setup, const 
     if (setup.reference) {
         at.workspace->supply(*files.referenceSources, setup.reference->spec.file, stop);
     }
+    if (files.baselineSources) {
+        at.workspace->supply(*files.baselineSources, files.baselineSource, stop);
+    }
     at.workspace->supply(files.data, stop);
     return at.connection->ask(at.channel, BeginTask{setup}, stop);
 }

@@ -30,7 +30,7 @@ std::vector<Warning> Signatures::compare(const std::string& function, std::vecto
         const Variable& parameter = found.front()->parameters[place];
         const auto declared = outline_.numberType(parameter.type);
         // The host's compiler converts scalars, and narrow integers often carry other things.
-        if (!declared || traitsOf(declared->element).size < 4 || given.access == Access::Local ||
+        if (!declared || traitsOf(declared->element).size < 4 || given.access == Access::Local || given.pointer ||
             (!given.isBuffer() && !usesGrid(outline_.language))) {
             continue;
         }

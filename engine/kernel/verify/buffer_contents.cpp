@@ -1,7 +1,9 @@
 #include "kernel/verify/buffer_contents.h"
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "core/random.h"
+#include "kernel/verify/number_source.h"
 
 #include <fmt/format.h>
 
@@ -27,6 +29,22 @@ void thinOut(Bytes& bytes, ElementType type, const Fill& fill) {
     }
     storeElement(type, fill.outermost, bytes.data());
     storeElement(type, fill.outermost, &bytes[bytes.size() - size]);
+}
+
+void drawNumbers(const ArgumentSpec& spec, const Fill& fill, Bytes& bytes) {
+    const std::size_t size = traitsOf(spec.type).size;
+    const std::size_t length = bytes.size() / size;
+    const std::size_t share = NumberSource::areIndependent(fill) ? std::size_t{1} << 20 : length + 1;
+    forEachInParallel((length + share - 1) / share, [&](std::size_t part) {
+        NumberSource source(fill, spec, part * share);
+        const std::size_t end = std::min((part + 1) * share, length);
+        std::array<double, 1024> numbers{};
+        for (std::size_t first = part * share; first < end; first += numbers.size()) {
+            const auto some = std::span(numbers).first(std::min(numbers.size(), end - first));
+            source.draw(some);
+            storeElements(spec.type, some, &bytes[first * size]);
+        }
+    });
 }
 
 /// A number in the fill's range whose loss would show. Of two buffers in a row, so would the loss of their product,
@@ -59,19 +77,7 @@ Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill) {
         }
         return bytes;
     }
-    Random random(fill.seed);
-    const std::size_t size = traitsOf(spec.type).size;
-    const double width = fill.high - fill.low + (isFloating(spec.type) ? 0 : 1);
-    for (std::size_t offset = 0; offset < bytes.size(); offset += size) {
-        const double value = fill.low == fill.high ? fill.low : fill.low + random.unit() * width;
-        if (spec.type == ElementType::Float32) { // By far the most common, and several times faster this way.
-            const auto single = static_cast<float>(value);
-            std::memcpy(&bytes[offset], &single, sizeof single);
-        } else {
-            storeElement(spec.type, isFloating(spec.type) ? value : std::min(std::floor(value), fill.high),
-                         &bytes[offset]);
-        }
-    }
+    drawNumbers(spec, fill, bytes);
     if (fill.thinning > 1) {
         thinOut(bytes, spec.type, fill);
     }

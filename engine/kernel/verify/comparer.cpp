@@ -92,7 +92,8 @@ std::string Mismatch::describe(const ArgumentSpec& output, const Tolerance& tole
         poisoned && expectedPoison ? "left this element unwritten" : "gives " + showElement(expected, output.type),
         withThousands(count), counted(output.length, "element"), tolerance.describe());
     const long double allowed = tolerance.absolute + tolerance.relative * std::abs(expected);
-    if (isFloating(output.type) && !tolerance.summed && largestDifference < 30 * allowed) {
+    if (isFloating(output.type) && !tolerance.summed && traitsOf(output.type).size > 1 &&
+        largestDifference < 30 * allowed) {
         text += fmt::format(" The largest difference is only {:.2g}, which may be rounding: a long sum depends on its "
                             "order. If so, make the reference add up in double precision, or widen the \"tolerance\".",
                             static_cast<double>(largestDifference));
@@ -100,14 +101,22 @@ std::string Mismatch::describe(const ArgumentSpec& output, const Tolerance& tole
     return text;
 }
 
-Comparer::Comparer(Device& device, const DeviceInfo& info, bool preferHost) : queue_(device.queue()) {
+std::optional<Binary> Comparer::compileFor(const DeviceInfo& info) {
     const KernelSpec spec =
         KernelSpec{.language = findBackend(info.backend).languages.front()}.addStep("tutti_compare");
-    if (preferHost || !usesGrid(spec.language) || info.compiler.empty()) {
-        return;
+    if (!usesGrid(spec.language) || info.compiler.empty()) {
+        return std::nullopt;
     }
-    if (const auto binary = compileBuiltIn(*makeCompiler(info), spec, compareSource).binary) {
-        module_ = device.load(*binary);
+    return compileBuiltIn(*makeCompiler(info), spec, compareSource).binary;
+}
+
+Comparer::Comparer(Device& device, const DeviceInfo& info, bool preferHost)
+    : Comparer(device, info, preferHost ? std::nullopt : compileFor(info)) {}
+
+Comparer::Comparer(Device& device, const DeviceInfo& info, std::optional<Binary> code)
+    : queue_(device.queue()), code_(std::move(code)) {
+    if (code_) {
+        module_ = device.load(*code_);
         flag_ = device.allocate(sizeof(int));
         launch_.grid[0] = info.limits.computeUnits * 8;
         launch_.block[0] = std::min<std::int64_t>(256, info.limits.maxThreadsPerBlock);

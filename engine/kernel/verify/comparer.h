@@ -28,6 +28,11 @@ public:
     /// On a GPU it compares there, and reads the buffers back only when that finds something. A device that cannot
     /// compile the comparison, for want of doubles or of a compiler, is left to the host, as with `preferHost`.
     Comparer(Device& device, const DeviceInfo& info, bool preferHost);
+    /// With code that was compiled beforehand.
+    Comparer(Device& device, const DeviceInfo& info, std::optional<Binary> code);
+    static std::optional<Binary> compileFor(const DeviceInfo& info);
+
+    const std::optional<Binary>& code() const { return code_; }
 
     bool onDevice() const { return module_ != nullptr; }
     std::optional<Mismatch> compare(const BufferRange& found, const BufferRange& expected, ElementType type,
@@ -37,6 +42,7 @@ private:
     bool deviceSuspects(const BufferRange& found, const BufferRange& expected, ElementType type, Tolerance tolerance);
 
     Queue& queue_;
+    std::optional<Binary> code_;
     std::unique_ptr<Module> module_;
     std::unique_ptr<Buffer> flag_;
     Launch launch_;

@@ -7,9 +7,12 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <istream>
 
 namespace tutti {
 namespace {
+
+constexpr std::size_t savedPieceBytes = std::size_t{4} << 20;
 
 std::string hashOf(std::span<const std::byte> bytes) {
     return contentHash({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
@@ -17,14 +20,55 @@ std::string hashOf(std::span<const std::byte> bytes) {
 
 } // namespace
 
-GuardedBuffer::GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal)
+GuardedBuffer::GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal,
+                             Unfilled /*unfilled*/)
     : spec_(spec), device_(device), queue_(device.queue()), journal_(journal), guards_(spec, number),
       guarded_(allocate(spec.bytes() + 2 * guards_.bytes())), data_{guarded_.get(), guards_.bytes(), spec.bytes()} {
     guards_.write(queue_, data_);
+}
+
+GuardedBuffer::GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal)
+    : GuardedBuffer(spec, number, device, journal, Unfilled()) {
     if (!spec.isPoisoned() && spec.length > 0) {
         setInitial(Inputs::First, contentsOf(spec, spec.fill));
     }
     restore(Inputs::First);
+}
+
+GuardedBuffer::GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal,
+                             const SavedBuffer& saved, std::istream& copies)
+    : GuardedBuffer(spec, number, device, journal, Unfilled()) {
+    first_.tolerance = saved.tolerances[0];
+    second_.tolerance = saved.tolerances[1];
+    Bytes piece;
+    for (std::size_t i = 0; i < saved.hashes.size(); ++i) {
+        if (saved.hashes[i].empty()) {
+            continue;
+        }
+        Copy& copy = *allCopies()[i] = {.buffer = allocate(data_.size), .hash = saved.hashes[i]};
+        copy.range = {copy.buffer.get(), 0, data_.size};
+        for (std::size_t done = 0; done < data_.size; done += piece.size()) {
+            piece.resize(std::min(savedPieceBytes, data_.size - done));
+            copies.read(reinterpret_cast<char*>(piece.data()), std::ssize(piece));
+            queue_.write(copy.range.part(done, piece.size()), piece.data()).wait();
+        }
+    }
+    restore(Inputs::First);
+}
+
+SavedBuffer GuardedBuffer::save(std::ostream& copies) {
+    SavedBuffer saved{.tolerances = {first_.tolerance, second_.tolerance}};
+    Bytes piece;
+    for (std::size_t i = 0; i < saved.hashes.size(); ++i) {
+        const Copy& copy = *allCopies()[i];
+        saved.hashes[i] = copy.hash;
+        for (std::size_t done = 0; done < copy.range.size; done += piece.size()) {
+            piece.resize(std::min(savedPieceBytes, copy.range.size - done));
+            queue_.read(copy.range.part(done, piece.size()), piece.data()).wait();
+            copies.write(reinterpret_cast<const char*>(piece.data()), std::ssize(piece));
+        }
+    }
+    return saved;
 }
 
 std::unique_ptr<Buffer> GuardedBuffer::allocate(std::size_t bytes) {

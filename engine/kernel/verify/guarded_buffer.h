@@ -4,16 +4,29 @@
 #include "kernel/measure/journal.h"
 #include "kernel/verify/comparer.h"
 #include "kernel/verify/guards.h"
+#include <iosfwd>
 
 namespace tutti {
 
 /// A kernel that keeps its first answer is right for one set of inputs, so there are two wherever that can be.
 enum class Inputs { First, Second };
 
+/// What a GuardedBuffer holds, apart from the bytes of its copies.
+struct SavedBuffer {
+    std::array<std::string, 4> hashes; ///< Of each copy. It is empty for one that is absent.
+    std::array<Tolerance, 2> tolerances;
+
+    TUTTI_FIELDS(hashes, tolerances)
+};
+
 class GuardedBuffer {
 public:
     /// It starts with the contents that the spec gives it. `number` makes its guards differ from the other buffers'.
     GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal);
+    /// As it was when it was saved. It reads its copies from the stream.
+    GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal,
+                  const SavedBuffer& saved, std::istream& copies);
+    SavedBuffer save(std::ostream& copies);
 
     const ArgumentSpec& spec() const { return spec_; }
     const BufferRange& data() const { return data_; }
@@ -55,6 +68,13 @@ private:
         Tolerance tolerance;
     };
 
+    struct Unfilled {};
+
+    GuardedBuffer(const ArgumentSpec& spec, std::size_t number, Device& device, Journal& journal,
+                  Unfilled /*unfilled*/);
+    std::array<Copy*, 4> allCopies() {
+        return {&first_.initial, &first_.expected, &second_.initial, &second_.expected};
+    }
     Set& set(Inputs inputs) { return inputs == Inputs::First ? first_ : second_; }
     const Set& set(Inputs inputs) const { return inputs == Inputs::First ? first_ : second_; }
     const Copy& initialCopy(Inputs inputs) const {

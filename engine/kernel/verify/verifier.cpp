@@ -1,5 +1,6 @@
 #include "kernel/verify/verifier.h"
 
+#include "core/error.h"
 #include "core/files.h"
 #include "core/lists.h"
 #include "kernel/kinds/kinds.h"
@@ -7,17 +8,47 @@
 #include "kernel/verify/right_answer.h"
 
 #include <cmath>
+#include <fstream>
+#include <future>
 
 namespace tutti {
 
 Verifier::Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal)
-    : device_(device), journal_(journal), specs_(std::move(arguments)),
-      comparer_(device, info, info.type == DeviceType::Cpu) {
+    : device_(device), journal_(journal), specs_(std::move(arguments)) {
+    std::future<std::optional<Binary>> comparison; // It compiles while the buffers are filled.
+    if (info.type != DeviceType::Cpu) {
+        comparison = std::async(std::launch::async, Comparer::compileFor, info);
+    }
     for (std::size_t place = 0; place < specs_.size(); ++place) {
         if (specs_[place].isBuffer()) {
             buffers_.try_emplace(place, specs_[place], place, device_, journal_);
         }
     }
+    comparer_.emplace(device, info, comparison.valid() ? comparison.get() : std::nullopt);
+}
+
+Verifier::Verifier(Device& device, const DeviceInfo& info, const SavedVerifier& saved, Journal& journal)
+    : device_(device), journal_(journal), specs_(saved.specs),
+      comparer_(std::in_place, device, info, saved.comparison) {
+    std::ifstream copies(saved.file, std::ios::binary);
+    for (const auto& [place, buffer] : saved.buffers) {
+        buffers_.try_emplace(place, specs_.at(place), place, device_, journal_, buffer, copies);
+    }
+    if (!copies) {
+        throw Error::failure("cannot read the buffers that an earlier worker saved");
+    }
+}
+
+SavedVerifier Verifier::save(const std::string& file) {
+    SavedVerifier saved{.file = file, .specs = specs_, .comparison = comparer_->code()};
+    std::ofstream copies(file, std::ios::binary);
+    for (auto& [place, buffer] : buffers_) {
+        saved.buffers[place] = buffer.save(copies);
+    }
+    if (!copies.flush()) {
+        throw Error::failure("cannot save the buffers: " + systemMessage(errno));
+    }
+    return saved;
 }
 
 bool Verifier::hasSecondInputs() const {
@@ -152,7 +183,7 @@ Verdict Verifier::check() {
         if (verdict.status != Status::Ok) {
             break;
         }
-        if (const auto complaint = buffer.findWrongValues(comparer_, inputs_)) {
+        if (const auto complaint = buffer.findWrongValues(*comparer_, inputs_)) {
             verdict = {Status::WrongResult, *complaint};
         }
     }

@@ -14,10 +14,22 @@ struct Verdict {
 
 enum class Caches { Warm, Cold };
 
+/// A verifier with its inputs and right answers, from which another process can make the same one quickly.
+struct SavedVerifier {
+    std::string file; ///< It has the bytes of the buffers' copies.
+    std::vector<ArgumentSpec> specs;
+    std::map<std::size_t, SavedBuffer> buffers;
+    std::optional<Binary> comparison;
+
+    TUTTI_FIELDS(file, specs, buffers, comparison)
+};
+
 class Verifier {
 public:
     /// The device must outlive it.
     Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal);
+    Verifier(Device& device, const DeviceInfo& info, const SavedVerifier& saved, Journal& journal);
+    SavedVerifier save(const std::string& file);
 
     /// Makes this the variant that is run, gives it the buffers of its configuration, and resets them all.
     void load(const Variant& variant, Inputs inputs = Inputs::First) { load(variant, inputs, device_, {}); }
@@ -37,6 +49,7 @@ public:
     /// batch, but never straight after its buffers or the caches were changed.
     Nanoseconds launch(const std::string& name = {});
     Nanoseconds measure();
+    std::optional<LauncherCall> latestCall() const { return variant_->latestCall(); }
     bool runWorkgroups(const Kernel::NextWorkgroup& next) { return variant_->runWorkgroups(arguments_, next); }
 
     /// Looks for writes outside the buffers or to read-only ones, and for wrong outputs.
@@ -58,7 +71,7 @@ private:
     Device& device_;
     Journal& journal_;
     std::vector<ArgumentSpec> specs_;
-    Comparer comparer_;
+    std::optional<Comparer> comparer_; ///< Every constructor makes it.
     std::map<std::size_t, GuardedBuffer> buffers_;
     Inputs inputs_ = Inputs::First; ///< Those that the buffers hold.
     std::unique_ptr<Buffer> ballast_;

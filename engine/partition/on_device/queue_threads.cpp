@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 
 class QueueThreads {
 public:
-    QueueThreads(const partition::Scenario& scenario, const partition::Layout& layout, const Launcher& launcher)
+    QueueThreads(const partition::Scenario& scenario, const partition::Layout& layout, const KernelStarter& launcher)
         : scenario_(scenario), layout_(layout), launcher_(launcher), ended_(scenario.kernels.size()),
           delays_(ended_.size()), starting_(static_cast<std::ptrdiff_t>(layout.queues), Start{&clock_}) {
         // Threads that race would launch in any order, so those that share CUs and an arrival go in file order.
@@ -103,7 +103,7 @@ private:
 
     const partition::Scenario& scenario_;
     const partition::Layout& layout_;
-    const Launcher& launcher_;
+    const KernelStarter& launcher_;
     std::vector<std::vector<partition::Run>> runs_;
     std::vector<std::atomic<std::int64_t>> ended_; ///< By kernel, how many of its runs.
     std::vector<Nanoseconds> delays_;
@@ -115,7 +115,7 @@ private:
 } // namespace
 
 std::vector<std::vector<partition::Run>> runOnQueues(const partition::Scenario& scenario,
-                                                     const partition::Layout& layout, const Launcher& launcher) {
+                                                     const partition::Layout& layout, const KernelStarter& launcher) {
     return QueueThreads(scenario, layout, launcher).run();
 }
 

@@ -6,7 +6,7 @@
 
 namespace tutti {
 
-struct Launcher {
+struct KernelStarter {
     /// Called first, on each queue's thread, with the queue's first kernel.
     std::function<void(std::size_t kernel)> prepare;
     /// Returns when the kernel has ended, with the time that it ran.
@@ -17,6 +17,6 @@ struct Launcher {
 
 /// Each kernel's runs, by the host's clock.
 std::vector<std::vector<partition::Run>> runOnQueues(const partition::Scenario& scenario,
-                                                     const partition::Layout& layout, const Launcher& launcher);
+                                                     const partition::Layout& layout, const KernelStarter& launcher);
 
 } // namespace tutti

@@ -62,8 +62,11 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
                                                        code.configuration, control)};
         const TuningTask& task = one.inspection->task();
         one.spec = task.variant(one.inspection->configuration());
-        if (!kindOf(one.spec.language).sharesBuffers()) {
+        if (!kindOf(one.spec).sharesBuffers()) {
             throw Error::badInput("a whole program cannot run on a partition", code.where);
+        }
+        if (one.spec.launcher) {
+            throw Error::badInput("a launcher chooses its own streams, so it cannot run on a partition", code.where);
         }
         if (one.spec.steps.size() > 1) {
             throw Error::badInput(

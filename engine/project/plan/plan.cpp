@@ -111,22 +111,31 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
     }
 
     const ProjectFunction& function = implementation.function;
-    for (const ProjectArgument& argument : kernel.arguments) {
-        if (argument.access != Access::Local || function.language == Language::OpenCl) {
-            task.arguments.push_back(planArgument(space, argument, function.language, project.folder()));
-        }
+    const std::vector<ProjectArgument> passed = thoseWhere(kernel.arguments, [&](const ProjectArgument& argument) {
+        return argument.access != Access::Local || function.language == Language::OpenCl;
+    });
+    for (const ProjectArgument& argument : passed) {
+        task.arguments.push_back(planArgument(space, passed, argument, function.language, project.folder()));
     }
     const std::vector<ArgumentSpec> specs = listOf(task.arguments, &ArgumentPlan::spec);
     checkMemory(specs, device.id, device.memoryBytes, kernel.where);
-    task.kernel.language = function.language;
+    task.kernel = {function.language, function.source};
     task.kernel = planSource(task, project, kernel, function, true);
     warnOfSource(task, project.folder(), function);
-    if (const auto& reference = implementation.reference) {
-        task.reference = planSource(task, project, kernel, *reference, reference->macros.has_value());
+    const auto planOther = [&](const ProjectFunction& other) {
+        KernelSource source = planSource(task, project, kernel, other, other.macros.has_value());
         // One that shares the kernel's file needs the kernel's macros, or the file would not compile.
-        if (reference->source == function.source && !reference->macros) {
-            task.reference->macros = task.kernel.macros;
+        if (other.source == function.source && !other.macros) {
+            source.macros = task.kernel.macros;
         }
+        return source;
+    };
+    if (implementation.reference) {
+        task.reference = planOther(*implementation.reference);
+    }
+    if (implementation.baseline) {
+        task.baseline = planOther(*implementation.baseline);
+        task.baselineName = implementation.baselineName;
     }
     for (ArgumentPlan& argument : task.arguments) {
         argument.spec.recorded = argument.spec.name != errorColumn && contains(kernel.recorded, argument.spec.name);

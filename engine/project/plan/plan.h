@@ -25,8 +25,12 @@ DeviceInfo standInFor(const Implementation& implementation);
 /// Plans every implementation for a stand-in of its device, and throws the first error.
 void checkPlans(const Project& project);
 
-/// As a kernel in `language` takes it. Files are relative to `folder`.
-ArgumentPlan planArgument(Space& space, const ProjectArgument& argument, Language language, const Path& folder);
+/// One of the arguments, as a kernel in `language` takes it. Files are relative to `folder`.
+ArgumentPlan planArgument(Space& space, std::span<const ProjectArgument> arguments, const ProjectArgument& argument,
+                          Language language, const Path& folder);
+
+std::vector<Formula> formulasOf(Space& space, const ProjectExpressions& expressions);
+std::optional<Formula> formulaOf(Space& space, const std::optional<ProjectExpression>& expression);
 
 /// Refuses the bounds of random contents if they are out of order, or not finite.
 void checkRandomRange(const Fill& fill, const Location& where);

@@ -1,7 +1,9 @@
 // Lays out one argument as a kernel's language does, and finds its length and the source of its contents.
 #include "project/plan/plan.h"
 
+#include "core/lists.h"
 #include "core/pattern.h"
+#include "core/text.h"
 #include "kernel/plan/data_file.h"
 
 #include <algorithm>
@@ -20,7 +22,55 @@ std::size_t roundedUp(std::size_t offset, std::size_t alignment) {
     return (offset + alignment - 1) / alignment * alignment;
 }
 
-void layOut(Space& space, const ProjectArgument& argument, Language language, ArgumentPlan& plan) {
+bool pointsAtOthers(const ProjectArgument& argument) {
+    return std::ranges::any_of(argument.fields, [](const ProjectField& field) { return field.target.has_value(); });
+}
+
+TargetPlan planTarget(Space& space, std::span<const ProjectArgument> arguments, const ProjectTarget& target,
+                      Language language) {
+    const auto& [name, where] = target.name;
+    const auto found = std::ranges::find(arguments, name, &ProjectArgument::name);
+    if (found == arguments.end() || found->access == Access::Local) {
+        throw Error::badInput(fmt::format("there is no buffer '{}'{}", name,
+                                          suggestionOrList(name, listOf(arguments, &ProjectArgument::name))),
+                              where);
+    }
+    if (found->access == Access::Scalar && target.offset) {
+        throw Error::badInput(fmt::format("'{}' is no buffer, so a pointer to it has no offset", name),
+                              target.offset->where);
+    }
+    for (const ProjectField& field : found->fields) {
+        if (const auto next = field.target
+                                  ? std::ranges::find(arguments, field.target->name.text, &ProjectArgument::name)
+                                  : arguments.end();
+            next != arguments.end() && pointsAtOthers(*next)) {
+            throw Error::badInput(
+                fmt::format("the pointers that lead through '{}' go more than two deep, or in a circle", name), where);
+        }
+    }
+    return {static_cast<std::size_t>(found - arguments.begin()), name, found->type, storedLanes(found->lanes, language),
+            formulaOf(space, target.offset)};
+}
+
+TensorMapPlan planTensorMap(Space& space, std::span<const ProjectArgument> arguments, const ProjectArgument& argument) {
+    const ProjectTensorMap& map = *argument.tensorMap;
+    const TargetPlan target = planTarget(space, arguments, map.target, Language::Cuda);
+    if (arguments[target.argument].access == Access::Scalar || target.lanes > 1) {
+        throw Error::badInput(
+            fmt::format("a tensor map needs a buffer of plain numbers, and '{}' is not one", target.name),
+            map.target.name.where);
+    }
+    return {argument.where,
+            target,
+            formulasOf(space, map.shape),
+            formulasOf(space, map.strides),
+            formulasOf(space, map.box),
+            formulaOf(space, map.swizzle),
+            formulaOf(space, map.l2Promotion)};
+}
+
+void layOut(Space& space, std::span<const ProjectArgument> arguments, const ProjectArgument& argument,
+            Language language, ArgumentPlan& plan) {
     std::size_t widest = 1;
     for (const ProjectField& field : argument.fields) {
         const std::size_t size = traitsOf(field.type).size;
@@ -28,14 +78,14 @@ void layOut(Space& space, const ProjectArgument& argument, Language language, Ar
         const std::size_t alignment = lanes == 3                     ? size
                                       : language == Language::OpenCl ? lanes * size
                                                                      : std::min<std::size_t>(lanes * size, 16);
-        std::vector<Formula> values;
-        for (const ProjectExpression& value : field.values) {
-            values.push_back(space.addFormula(value.text, value.where));
-        }
+        const std::vector<Formula> values = formulasOf(space, field.values);
         plan.valueBytes = roundedUp(plan.valueBytes, alignment);
         for (std::size_t item = 0; item < field.count; ++item) {
             ValuePart& part = plan.parts.emplace_back(ValuePart{field.type, plan.valueBytes});
-            for (std::size_t lane = 0; lane < field.lanes; ++lane) {
+            if (field.target) {
+                part.target = planTarget(space, arguments, *field.target, language);
+            }
+            for (std::size_t lane = 0; lane < field.lanes && !field.isPointer(); ++lane) {
                 part.numbers.push_back(values[(item * field.lanes + lane) % values.size()]);
             }
             plan.valueBytes += lanes * size;
@@ -96,6 +146,35 @@ void checkVariation(const ProjectArgument& argument, const ArgumentPlan& plan) {
     }
 }
 
+Fill randomFillOf(Space& space, const ProjectArgument& argument) {
+    Fill fill{.seed = argument.seed, .draw = argument.draw};
+    if (argument.indices) { // Offsets end one past the last index.
+        const Formula formula = space.addFormula(argument.high.text, argument.high.where);
+        const auto last =
+            static_cast<std::int64_t>(evaluateCount(space, formula)) - (argument.draw == Draw::Offsets ? 0 : 1);
+        fill.high = static_cast<double>(numberFor(argument.type, last, formula));
+        return fill;
+    }
+    fill.low = constantOf(space, argument.low, argument.type);
+    fill.high = constantOf(space, argument.high, argument.type);
+    if (argument.draw == Draw::Normal) {
+        const auto [mean, deviation] = std::pair(fill.low, fill.high);
+        if (!(deviation >= 0)) {
+            throw Error::badInput("the standard deviation is below zero", argument.high.where);
+        }
+        fill.low = mean - deviation;
+        fill.high = mean + deviation;
+    }
+    checkRandomRange(fill, argument.low.where);
+    if (argument.density) {
+        fill.density = constantOf(space, *argument.density, ElementType::Float64);
+        if (!(fill.density > 0 && fill.density <= 1)) {
+            throw Error::badInput("the density must be above 0, and at most 1", argument.density->where);
+        }
+    }
+    return fill;
+}
+
 void planBuffer(Space& space, const ProjectArgument& argument, const Path& folder, ArgumentPlan& plan) {
     ArgumentSpec& spec = plan.spec;
     spec.tolerance = argument.tolerance;
@@ -105,9 +184,7 @@ void planBuffer(Space& space, const ProjectArgument& argument, const Path& folde
     if (argument.contents.element || argument.contents.file) {
         plan.contents = sourceOf(space, argument.contents, spec.type, folder, spec.fill);
     } else {
-        spec.fill = {constantOf(space, argument.low, spec.type), constantOf(space, argument.high, spec.type),
-                     argument.seed};
-        checkRandomRange(spec.fill, argument.low.where);
+        spec.fill = randomFillOf(space, argument);
     }
     if (argument.expected) {
         plan.expected = sourceOf(space, *argument.expected, spec.type, folder, spec.expected.emplace());
@@ -122,20 +199,32 @@ void checkRandomRange(const Fill& fill, const Location& where) {
     }
 }
 
-ArgumentPlan planArgument(Space& space, const ProjectArgument& argument, Language language, const Path& folder) {
-    ArgumentPlan plan{{.name = argument.name,
-                       .type = argument.type,
-                       .access = argument.access,
-                       .aggregate = argument.access == Access::Scalar && (argument.isStruct || argument.lanes > 1),
-                       .cType = argument.cType,
-                       .symbol = argument.symbol && language != Language::OpenCl}};
+std::vector<Formula> formulasOf(Space& space, const ProjectExpressions& expressions) {
+    return listOf(expressions, [&](const ProjectExpression& one) { return space.addFormula(one.text, one.where); });
+}
+
+std::optional<Formula> formulaOf(Space& space, const std::optional<ProjectExpression>& expression) {
+    return expression ? std::optional(space.addFormula(expression->text, expression->where)) : std::nullopt;
+}
+
+ArgumentPlan planArgument(Space& space, std::span<const ProjectArgument> arguments, const ProjectArgument& argument,
+                          Language language, const Path& folder) {
+    ArgumentPlan plan{
+        {.name = argument.name,
+         .type = argument.type,
+         .access = argument.access,
+         .aggregate =
+             argument.access == Access::Scalar && (argument.isStruct || argument.tensorMap || argument.lanes > 1),
+         .cType = argument.cType,
+         .symbol = argument.symbol && language != Language::OpenCl,
+         .pointer = !argument.isStruct && argument.fields.size() == 1 && argument.fields.front().isPointer()}};
     ArgumentSpec& spec = plan.spec;
     plan.lanes = storedLanes(argument.lanes, language);
-    if (argument.length) {
-        plan.length = space.addFormula(argument.length->text, argument.length->where);
-    }
-    if (argument.access == Access::Scalar) {
-        layOut(space, argument, language, plan);
+    plan.length = formulaOf(space, argument.length);
+    if (argument.tensorMap) {
+        plan.tensorMap = planTensorMap(space, arguments, argument);
+    } else if (argument.access == Access::Scalar) {
+        layOut(space, arguments, argument, language, plan);
     } else if (spec.isBuffer()) {
         planBuffer(space, argument, folder, plan);
         checkVariation(argument, plan);

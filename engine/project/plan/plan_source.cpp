@@ -3,6 +3,7 @@
 #include "core/lists.h"
 #include "device/source_text.h"
 #include "kernel/source/signature.h"
+#include "project/plan/plan.h"
 
 #include <fmt/format.h>
 
@@ -10,14 +11,6 @@
 
 namespace tutti {
 namespace {
-
-std::vector<Formula> formulasOf(Space& space, const ProjectExpressions& expressions) {
-    std::vector<Formula> formulas;
-    for (const ProjectExpression& expression : expressions) {
-        formulas.push_back(space.addFormula(expression.text, expression.where));
-    }
-    return formulas;
-}
 
 std::vector<TextTemplate> templatesOf(Space& space, const ProjectExpressions& words, bool inCommand) {
     std::vector<TextTemplate> templates;
@@ -87,44 +80,70 @@ ProgramRun planProgram(const ProjectFunction& function, const ProjectKernel& ker
     return run;
 }
 
-/// Whether the source declares the function with a parameter for each argument except scratch. A plain reference needs
-/// no working memory, and so need not declare any.
-bool leavesOutScratch(const ProjectStep& step, const ProjectFunction& function, const TuningTask& task,
-                      const Path& folder) {
-    std::size_t scratch = 0;
-    std::size_t others = 0;
-    for (const ArgumentPlan& argument : task.arguments) {
-        const ArgumentSpec& spec = argument.spec;
-        const bool isGlobal = spec.symbol && usesGrid(function.language) == usesGrid(task.kernel.language);
-        if (spec.access == Access::Scratch) {
-            ++scratch;
-        } else if (!isGlobal && (spec.access != Access::Local || function.language == Language::OpenCl)) {
-            ++others;
+/// A function with no list of arguments is not passed what it reaches through another argument. Only a kernel can use a
+/// tensor map, so any other function gets the map's buffer instead.
+std::vector<const ProjectArgument*> passedByDefault(const ProjectFunction& function, const ProjectKernel& kernel) {
+    const bool takesMaps =
+        !function.launcher && (function.language == Language::Cuda || function.language == Language::Hip);
+    std::set<std::string> leftOut;
+    for (const ProjectArgument& argument : kernel.arguments) {
+        if (argument.tensorMap) {
+            leftOut.insert(takesMaps ? argument.tensorMap->target.name.text : argument.name);
+        }
+        for (const ProjectField& field : argument.fields) {
+            const ProjectArgument* target =
+                field.target ? findBy(kernel.arguments, &ProjectArgument::name, field.target->name.text) : nullptr;
+            // A pointer into a buffer is one more argument beside that buffer.
+            if (target != nullptr && (argument.isStruct || target->access == Access::Scalar)) {
+                leftOut.insert(target->name);
+            }
+            if (target != nullptr && target->tensorMap && !takesMaps) {
+                leftOut.insert(argument.name);
+            }
         }
     }
-    if (scratch == 0) {
-        return false;
+    std::vector<const ProjectArgument*> passed;
+    for (const ProjectArgument& argument : kernel.arguments) {
+        if (!leftOut.contains(argument.name)) {
+            passed.push_back(&argument);
+        }
     }
-    const init::Signatures signatures((folder / function.source).lexically_normal(), function.language);
-    return signatures.declares(step.function.text, others) &&
-           !signatures.declares(step.function.text, others + scratch);
+    return passed;
 }
 
-/// The kernel's arguments that a step takes, in its order.
-std::vector<const ProjectArgument*> takenBy(const ProjectStep& step, const ProjectKernel& kernel, bool withScratch) {
-    std::vector<const ProjectArgument*> taken;
+/// The kernel's arguments that a step takes, in its order. A plain reference needs no working memory, so a function
+/// that is declared with a parameter for each argument except scratch gets none.
+std::vector<const ProjectArgument*> takenBy(const ProjectStep& step, const ProjectFunction& function,
+                                            const ProjectKernel& kernel, bool hasSymbols, const Path& folder) {
     if (step.arguments) {
-        for (const ProjectExpression& name : *step.arguments) {
-            taken.push_back(&*std::ranges::find(kernel.arguments, name.text, &ProjectArgument::name));
-        }
-        return taken;
+        return listOf(*step.arguments, [&](const ProjectExpression& name) {
+            return findBy(kernel.arguments, &ProjectArgument::name, name.text);
+        });
     }
-    for (const ProjectArgument& argument : kernel.arguments) {
-        if (withScratch || argument.access != Access::Scratch) {
-            taken.push_back(&argument);
+    std::vector<const ProjectArgument*> taken = passedByDefault(function, kernel);
+    const auto isScratch = [](const ProjectArgument* argument) { return argument->access == Access::Scratch; };
+    const bool openCl = function.language == Language::OpenCl;
+    const std::size_t scratch = std::ranges::count_if(taken, isScratch);
+    const std::size_t all = std::ranges::count_if(taken, [&](const ProjectArgument* argument) {
+        return openCl || (argument->access != Access::Local && !(argument->symbol && hasSymbols));
+    });
+    if (scratch > 0) {
+        const init::Signatures signatures((folder / function.source).lexically_normal(), function.language);
+        if (signatures.declares(step.function.text, all - scratch) && !signatures.declares(step.function.text, all)) {
+            std::erase_if(taken, isScratch);
         }
     }
     return taken;
+}
+
+/// -lNAME for a library's name. A file is given as it is.
+std::vector<TextTemplate> linkOptionsOf(Space& space, const ProjectExpressions& libraries) {
+    return listOf(libraries, [&](const ProjectExpression& library) {
+        const bool isFile = library.text.find('/') != std::string::npos || library.text.ends_with(".a") ||
+                            library.text.ends_with(".so");
+        return TextTemplate(space, (isFile || library.text.starts_with("-l") ? "" : "-l") + library.text,
+                            library.where);
+    });
 }
 
 /// A task has the kernel's arguments, but local memory only if the kernel is in OpenCL.
@@ -134,23 +153,26 @@ std::size_t placeOf(const ProjectArgument* argument, const ProjectKernel& kernel
     });
 }
 
-StepPlan planStep(TuningTask& task, const ProjectStep& step, const ProjectFunction& function,
-                  const ProjectKernel& kernel, const Path& folder) {
+StepPlan planStep(TuningTask& task, const KernelSource& source, const ProjectStep& step,
+                  const ProjectFunction& function, const ProjectKernel& kernel, const Path& folder) {
     Space& space = task.space;
     StepPlan plan{.function = {space, step.function.text, step.function.where},
-                  .launch = {formulasOf(space, step.block), formulasOf(space, step.extent), step.extentInThreads}};
+                  .launch = {formulasOf(space, step.block),
+                             formulasOf(space, step.extent),
+                             step.extentInThreads,
+                             {},
+                             formulasOf(space, step.cluster),
+                             step.cooperative},
+                  .condition = formulaOf(space, step.condition)};
     if (step.sharedBytes) {
         plan.launch.sharedBytes = formulasOf(space, {*step.sharedBytes});
     }
-    if (step.condition) {
-        plan.condition = space.addFormula(step.condition->text, step.condition->where);
-    }
-    const bool withScratch = step.arguments || !leavesOutScratch(step, function, task, folder);
-    for (const ProjectArgument* argument : takenBy(step, kernel, withScratch)) {
+    const bool hasSymbols = task.kernel.language != Language::OpenCl && source.sharesSymbolsWith(task.kernel);
+    for (const ProjectArgument* argument : takenBy(step, function, kernel, hasSymbols, folder)) {
         // OpenCL passes local memory. CUDA and HIP have it as dynamic shared memory, and the host needs none.
         if (argument->access != Access::Local || function.language == Language::OpenCl) {
             plan.arguments.push_back(placeOf(argument, kernel, task));
-        } else if (usesGrid(function.language)) {
+        } else if (usesGrid(function.language) && !function.launcher) {
             const std::size_t elementBytes = argument->lanes * traitsOf(argument->type).size;
             plan.launch.sharedBytes.push_back(space.addFormula(
                 fmt::format("({}) * {}", argument->length->text, elementBytes), argument->length->where));
@@ -176,9 +198,11 @@ KernelSource planSource(TuningTask& task, const Project& project, const ProjectK
                         .file = function.source,
                         .options = templatesOf(space, function.options, program),
                         .command = templatesOf(space, function.run, true),
-                        .program = program ? planProgram(function, kernel, task) : ProgramRun()};
+                        .program = program ? planProgram(function, kernel, task) : ProgramRun(),
+                        .launcher = function.launcher};
+    append(source.options, linkOptionsOf(space, function.libraries));
     for (const ProjectStep& step : function.steps) {
-        source.steps.push_back(planStep(task, step, function, kernel, project.folder()));
+        source.steps.push_back(planStep(task, source, step, function, kernel, project.folder()));
         source.listsSteps = source.listsSteps || function.steps.size() > 1 || step.arguments || step.condition;
     }
     source.files =

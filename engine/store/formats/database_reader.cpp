@@ -114,6 +114,7 @@ public:
         set.verification = experiment_.verification();
         set.rounds = std::move(rounds_);
         set.timerStep = experiment_.timerStep();
+        set.baseline = experiment_.baseline;
         set.goal = experiment_.search.goal;
         set.strategy = experiment_.search.strategy;
         if (experiment_.defaultConfiguration) {

@@ -87,6 +87,8 @@ constexpr const char* stepMembers = R"(
         unsigned long grid[3];
         unsigned long block[3];
         unsigned long shared_bytes;
+        unsigned long cluster[3]; /* In blocks. Zeros for none. */
+        int cooperative;
     }} steps[{most_steps}];
     /* In elements, of scratch and of the buffers that depend on the parameters. */
     struct {{ {length_members}}} lengths;)";
@@ -188,9 +190,9 @@ std::string stepValues(const VariantRecord& variant, std::size_t mostSteps, cons
     std::vector<std::string> texts;
     texts.reserve(steps.size());
     for (const StepRecord& step : steps) {
-        texts.push_back(fmt::format("{{{}, {}, {}, {}, {}}}", stringLiteral(step.function),
+        texts.push_back(fmt::format("{{{}, {}, {}, {}, {}, {}, {:d}}}", stringLiteral(step.function),
                                     stringLiteral(join(step.arguments, ",")), triple(step.grid), triple(step.block),
-                                    step.sharedBytes));
+                                    step.sharedBytes, triple(step.cluster), step.cooperative));
     }
     return fmt::format(",\n     {}, {{{}}},\n     {}", count, join(texts, ",\n         "),
                        lengths.initializer(variant.lengths));

@@ -13,8 +13,8 @@ ProjectCopy::ProjectCopy(const Project& project, const std::vector<TuningTask>& 
         }
     }
     for (const TuningTask& task : tasks) {
-        for (const KernelSource& source : {task.kernel, task.reference.value_or(task.kernel)}) {
-            sources_.merge(pathsOf(*source.files, folder_, source.file));
+        for (const KernelSource* source : task.sources()) {
+            sources_.merge(pathsOf(*source->files, folder_, source->file));
         }
     }
     for (const Path& file : files_) {

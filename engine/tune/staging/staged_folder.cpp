@@ -137,6 +137,9 @@ void StagedFolder::fit(TuningTask& task, const DeviceInfo& device, const std::st
     if (task.reference && !stage_.has(task.build(*task.reference, task.baseConfiguration(stop)))) {
         refuse("the reference");
     }
+    if (task.baseline && !stage_.has(task.build(*task.baseline, task.baseConfiguration(stop)))) {
+        refuse("the baseline");
+    }
 }
 
 } // namespace tutti

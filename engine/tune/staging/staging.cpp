@@ -80,7 +80,7 @@ public:
         plan();
         prepareFolder();
         const std::vector<std::shared_ptr<RemoteWorkspace>> workspaces = openAgents();
-        compileReferences(*workspaces.front());
+        compileReferencesAndBaselines(*workspaces.front());
         forEachInParallel(workspaces.size(), workspaces.size(), control_, [&](std::size_t i) { feed(*workspaces[i]); });
         manifest_.complete = true;
         manifest_.write(request_.folder);
@@ -140,22 +140,28 @@ private:
                                                   RemoteWorkspace::Files::InPlaceIfThere, request_.compileJobs)};
     }
 
-    void compileReferences(RemoteWorkspace& workspace) {
+    void compileReferencesAndBaselines(RemoteWorkspace& workspace) {
         for (const TuningTask& task : tasks_) {
-            if (!task.reference) {
-                return;
+            if (task.reference) {
+                compileOther(workspace, task, *task.reference, task.referenceOnHost() ? *host_ : request_.target,
+                             "reference");
             }
-            const KernelSpec spec = task.build(*task.reference, task.baseConfiguration(control_.stopToken()));
-            const Compiled compiled = await(workspace.build({task.referenceOnHost() ? *host_ : request_.target, spec,
-                                                             task.reference->files, task.compileLimit},
-                                                            control_.stopToken()),
-                                            control_.stopToken());
-            if (!compiled.binary) {
-                throw Error::badInput("the reference does not compile:\n" + compiled.log,
-                                      {project_.folder() / spec.file});
+            if (task.baseline) {
+                compileOther(workspace, task, *task.baseline, request_.target, "baseline");
             }
-            stage_.write(spec, compiled);
         }
+    }
+
+    void compileOther(RemoteWorkspace& workspace, const TuningTask& task, const KernelSource& source,
+                      const DeviceInfo& target, const char* role) {
+        const std::stop_token stop = control_.stopToken();
+        const KernelSpec spec = task.build(source, task.baseConfiguration(stop));
+        const Compiled compiled = await(workspace.build({target, spec, source.files, task.compileLimit}, stop), stop);
+        if (!compiled.binary) {
+            throw Error::badInput(fmt::format("the {} does not compile:\n{}", role, compiled.log),
+                                  {project_.folder() / spec.file});
+        }
+        stage_.write(spec, compiled);
     }
 
     struct Started {

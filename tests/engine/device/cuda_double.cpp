@@ -176,6 +176,18 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
     return validIf(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 }
 
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction) {
+    *value = 1024;
+    return which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
+                                   unsigned blockY, unsigned blockZ, unsigned sharedBytes, CUstream stream,
+                                   void** arguments) {
+    return cuLaunchKernel(function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, arguments,
+                          nullptr);
+}
+
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int*, CUfunction, int, size_t) {
     return CUDA_ERROR_NOT_SUPPORTED;
 }

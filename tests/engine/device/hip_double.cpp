@@ -118,6 +118,11 @@ hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* bytes, hipModule_
     return hipSuccess;
 }
 
+hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute which, hipFunction_t) {
+    *value = 1024;
+    return which == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? hipSuccess : hipErrorInvalidValue;
+}
+
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int*, hipFunction_t, int, size_t) {
     return hipErrorNotSupported;
 }

@@ -248,7 +248,7 @@ private slots:
         const Scenario scenario = scenarioOf(R"({"arrival_us": 3000, "repeats": 2}, {"queue": 0}, {"after": "k1"})");
         const partition::Layout layout = partition::Layout::of(scenario);
         std::string order;
-        Launcher launcher{[](std::size_t) {},
+        KernelStarter launcher{[](std::size_t) {},
                           [&](std::size_t kernel) { return order += std::to_string(kernel), Nanoseconds(1); }};
         QVERIFY(runOnQueues(scenario, layout, launcher)[0][0].start >= 3'000'000);
         QCOMPARE(order, "0012");

@@ -132,7 +132,7 @@ private slots:
         const auto isTie = [](DeviceType type, Nanoseconds usual) {
             Summary summary{.experiment = {.device = {.type = type}}};
             summary.best = {.id = 1, .timing = {.median = 1370ns}, .rounds = {1370ns, 1370ns, 1370ns}};
-            summary.baseline = {.id = 2, .timing = {.median = usual}, .rounds = {usual, usual, usual}};
+            summary.defaultResult = {.id = 2, .timing = {.median = usual}, .rounds = {usual, usual, usual}};
             return summary.speedUp().value().isTie();
         };
         QVERIFY(isTie(DeviceType::Gpu, 1560ns));

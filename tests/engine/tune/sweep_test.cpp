@@ -31,7 +31,7 @@ private slots:
         project.edit([](Json& kernel) { kernel["implementations"][0]["default"] = {{"COST", 30}}; });
         const Summary summary = project.tune().devices.at(0).summary;
         QCOMPARE(summary.best->configuration, (Configuration{3L, "unsigned int", true, 0.5}));
-        QVERIFY(summary.best->timing.median >= 3ms && summary.baseline->timing.median >= 30ms &&
+        QVERIFY(summary.best->timing.median >= 3ms && summary.defaultResult->timing.median >= 30ms &&
                 summary.speedUp().value().low > 1);
         QCOMPARE(project.results().at(0).log, "It printed:\nwaited 30000");
     }
