@@ -16,8 +16,9 @@ struct KernelResources {
     std::optional<std::int64_t> scalarRegisters;
     std::optional<std::int64_t> spillBytes;  ///< For each thread.
     std::optional<std::int64_t> sharedBytes; ///< For each block.
+    std::optional<std::int64_t> lanes;       ///< In a wavefront. Only on AMD's RDNA does the compiler have a choice.
 
-    TUTTI_FIELDS(registers, scalarRegisters, spillBytes, sharedBytes)
+    TUTTI_FIELDS(registers, scalarRegisters, spillBytes, sharedBytes, lanes)
 };
 
 /// Of each resource, the most that any of the kernels uses.

@@ -1,4 +1,4 @@
-// Reads the notes of an AMD GPU code object.
+// Reads the notes and symbols of an AMD GPU code object.
 #pragma once
 
 #include "hardware/occupancy.h"
@@ -13,5 +13,8 @@ namespace tutti::hip {
 std::optional<std::vector<std::size_t>> parameterSizes(const std::string& code, const std::string& kernel);
 
 KernelResources resourcesOf(const std::string& code, const std::string& kernel);
+
+/// The name of the kernel or variable at which a pointer in the code points from the start.
+std::optional<std::string> targetOf(const std::string& code, const std::string& pointer);
 
 } // namespace tutti::hip

@@ -8,7 +8,8 @@ constexpr std::pair<const char*, std::optional<std::int64_t> KernelResources::*>
     {"registers", &KernelResources::registers},
     {"scalar_registers", &KernelResources::scalarRegisters},
     {"spill_bytes", &KernelResources::spillBytes},
-    {"shared_bytes", &KernelResources::sharedBytes}};
+    {"shared_bytes", &KernelResources::sharedBytes},
+    {"lanes", &KernelResources::lanes}};
 
 Json signatureOf(const KernelSpec& spec, const KernelStep& step) {
     Json signature = Json::array();
