@@ -46,7 +46,9 @@ std::vector<std::string> compileCommand(const DeviceInfo& device, const KernelSp
         command = {"nvcc", "-arch=" + device.architecture, spec.launcher ? "-c" : "-cubin", "-x", "cu"};
         if (spec.language == Language::Hip) {
             const char* header = "hip/hip_runtime.h";
-            append(command, {"-I" + keepSource(header, cuda::hipOnNvidia).string(), "-include", header});
+            const Path headers = keepSource(header, cuda::hipOnNvidia);
+            cuda::writeHipHeaders(headers);
+            append(command, {"-I" + headers.string(), "-include", header});
         }
     } else {
         command = {"hipcc", "--offload-arch=" + device.architecture, spec.launcher ? "-c" : "--genco", "-x", "hip"};

@@ -46,7 +46,7 @@ public:
         auto quick = std::make_unique<gpu::RuntimeCompiler>(
             nvrtc, gpu::RuntimeCompiler::Dialect{
                        "nvrtc", "CUBIN", options, cuda::hipOnNvidia, {"--pre-include=hip/hip_runtime.h"}});
-        return cuda::backedByNvcc(std::move(quick), device.architecture);
+        return cuda::takingHip(cuda::backedByNvcc(std::move(quick), device.architecture));
     }
 };
 
