@@ -122,6 +122,20 @@ std::string adviceOnLinking(const std::string& log) {
                        missing->at(1));
 }
 
+/// The host's compiler marks a static function with an L before its name, as in _ZN2nsL4stepEPf, and nvcc's does not.
+std::string nameOnNvidiaGpu(std::string symbol) {
+    std::size_t place = symbol.starts_with("_ZN") ? 3 : 2;
+    while (place < symbol.size() && std::isdigit(static_cast<unsigned char>(symbol[place])) != 0) {
+        char* name = nullptr;
+        const std::size_t length = std::strtoul(symbol.c_str() + place, &name, 10);
+        place = name - symbol.c_str() + std::min(length, symbol.size());
+    }
+    if (symbol.starts_with("_Z") && place < symbol.size() && symbol[place] == 'L') {
+        symbol.erase(place, 1);
+    }
+    return symbol;
+}
+
 class LauncherCompiler : public Compiler {
 public:
     explicit LauncherCompiler(DeviceInfo device)
@@ -187,7 +201,7 @@ private:
         std::vector<std::string> options = BuildOptions(spec.options).common;
         options.push_back("-I" + absolute(Path(spec.file)).parent_path().string());
         if (std::ranges::none_of(options, [](const std::string& option) { return option.starts_with("-O"); })) {
-            options.emplace_back("-O2");
+            options.emplace_back(device_.isNvidiaGpu() ? "-O2" : "-O3"); // hipcc's level is the kernels' too.
         }
         if (!device_.isNvidiaGpu()) {
             append(options, {"-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"});
@@ -195,9 +209,8 @@ private:
         }
         append(options, {"-Xcompiler=-fPIC,-fvisibility=hidden,-ffunction-sections,-fdata-sections", "-Xptxas=-v"});
         if (spec.language == Language::Hip) {
-            create_directories(folder / "hip");
-            saveFile(folder / "hip/hip_runtime.h", cuda::hipOnNvidia, AtomicFile::Sync::No);
-            options.push_back("-I" + folder.string());
+            cuda::writeHipHeaders(folder);
+            options.insert(options.begin(), "-I" + folder.string()); // The user's folders may hold ROCm's headers.
         }
         return cuda::nvccCommand(device_, options);
     }
@@ -235,7 +248,7 @@ private:
         const ElfFile file(object);
         const std::set<std::string> reached = file.symbolsReachedFrom(launcherEntry);
         const std::vector<std::string> names(reached.begin(), reached.end());
-        std::vector<KernelResources> kernels = takePtxasReport(log, names);
+        std::vector<KernelResources> kernels = takePtxasReport(log, listOf(names, nameOnNvidiaGpu));
         if (const auto bundle = file.section(".hip_fatbin")) {
             kernels = listOf(
                 names, [code = std::string(*bundle)](const std::string& name) { return hip::resourcesOf(code, name); });
