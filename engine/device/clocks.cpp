@@ -1,7 +1,7 @@
 #include "device/clocks.h"
 
 #include "core/error.h"
-#include "device/device_info.h"
+#include "device/hardware_names.h"
 #include "device/nvml.h"
 
 #include <fstream>
@@ -29,7 +29,8 @@ ClockMonitor::ClockMonitor(const std::string& hardware, const Path& pciFolder) {
         return;
     }
     std::error_code absent;
-    for (const auto& entry : std::filesystem::directory_iterator(pciFolder / hardware / "hwmon", absent)) {
+    for (const auto& entry :
+         std::filesystem::directory_iterator(pciFolder / pciAddressIn(hardware) / "hwmon", absent)) {
         if (exists(entry.path() / "freq1_input", absent)) {
             sensors_ = entry.path();
         }

@@ -15,7 +15,7 @@ struct Clocks {
 
 class ClockMonitor {
 public:
-    /// `hardware` is DeviceInfo's, which for a GPU is its PCI address.
+    /// `hardware` is DeviceInfo's, which for a GPU begins with its PCI address.
     explicit ClockMonitor(const std::string& hardware, const Path& pciFolder = "/sys/bus/pci/devices");
 
     /// Nothing for a device that does not tell.

@@ -6,8 +6,9 @@
 namespace tutti {
 
 struct NvmlDevice {
-    /// By its PCI address. Throws if the library is missing, or does not know it.
-    explicit NvmlDevice(const std::string& address);
+    /// `hardware` is DeviceInfo's. For a MIG instance, it finds the whole GPU. Throws if the library is missing, or
+    /// does not know it.
+    explicit NvmlDevice(const std::string& hardware);
 
     /// Throws unless the code is that of success.
     void check(int code) const;

@@ -21,8 +21,8 @@ using namespace std::chrono_literals;
 /// Joules since some time in the past.
 using EnergyReading = std::function<double()>;
 
-EnergyReading gpuEnergy(const std::string& address) {
-    const NvmlDevice device(address);
+EnergyReading gpuEnergy(const std::string& hardware) {
+    const NvmlDevice device(hardware);
     int (*total)(void*, unsigned long long* millijoules) = nullptr;
     device.library.bind(total, "nvmlDeviceGetTotalEnergyConsumption");
     return [device, total] {

@@ -5,6 +5,7 @@
 #include "device/cuda/cuda_constants.h"
 #include "device/cuda/cupti_log.h"
 #include "device/cuda/green_contexts.h"
+#include "device/hardware_names.h"
 
 #include <fmt/format.h>
 #include <mutex>
@@ -26,6 +27,7 @@ public:
         library.bindOptional(encodeTiled_, "cuTensorMapEncodeTiled");    // Since CUDA 12.0.
         library.bindOptional(holdContext_, "cuCtxWaitEvent");            // Since CUDA 12.5.
         library.bindOptional(currentContext_, "cuCtxGetCurrent");
+        library.bindOptional(uuid_, "cuDeviceGetUuid_v2"); // Since CUDA 11.4. It gives a MIG instance's own.
     }
 
     void activate(int ordinal) const override {
@@ -154,12 +156,16 @@ private:
         info.architecture = fmt::format("sm_{}{}", attribute(capabilityMajorAttribute, ordinal),
                                         attribute(capabilityMinorAttribute, ordinal));
         info.limits.maxRegistersPerThread = 255;
+        if (Uuid uuid{}; uuid_ != nullptr && uuid_(uuid.data(), ordinal) == 0) {
+            nameMigInstance(info, uuid);
+        }
     }
 
     SharedLibrary library_;
     mutable std::mutex mutex_;
     mutable std::map<int, gpu::Handle> contexts_; ///< The primary ones, which last as long as the process.
     int (*retainContext_)(gpu::Handle*, int) = nullptr;
+    int (*uuid_)(void*, int) = nullptr;
     int (*setContext_)(gpu::Handle) = nullptr;
     int (*currentContext_)(gpu::Handle*) = nullptr;
     int (*holdContext_)(gpu::Handle context, gpu::Handle event) = nullptr;

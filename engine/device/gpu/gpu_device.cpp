@@ -10,16 +10,29 @@
 namespace tutti::gpu {
 namespace {
 
+/// The default stream, unless its work would stall every part. Then it is an ordinary stream, which keeps in order with
+/// a launcher's work on the default one, and with no other.
+Handle streamOfWholeDevice(const Driver& driver, int ordinal) {
+    Handle stream = nullptr;
+    if (driver.partsWaitForDefaultStream()) {
+        driver.activate(ordinal);
+        driver.check(driver.createStream(&stream, 0), "make a stream");
+    }
+    return stream;
+}
+
 class GpuDevice : public Device {
 public:
-    /// It owns the stream. With none, it uses the default one.
-    GpuDevice(const Driver& driver, int ordinal, Handle stream = nullptr)
-        : driver_(driver), ordinal_(ordinal), stream_(stream), queue_(makeQueue(driver, ordinal, stream)) {
+    /// It owns a part's stream. With none, it is the whole device.
+    GpuDevice(const Driver& driver, int ordinal, Handle partStream = nullptr)
+        : driver_(driver), ordinal_(ordinal), isPart_(partStream != nullptr),
+          stream_(isPart_ ? partStream : streamOfWholeDevice(driver, ordinal)),
+          queue_(makeQueue(driver, ordinal, stream_)) {
         driver_.activate(ordinal);
     }
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return allocateBuffer(driver_, bytes); }
-    std::unique_ptr<Module> load(const Binary& binary) override { return loadModule(driver_, binary); }
+    std::unique_ptr<Module> load(const Binary& binary) override { return loadModule(driver_, binary, stream_); }
     Queue& queue() override { return *queue_; }
 
     std::unique_ptr<Queue> openQueue() override {
@@ -28,9 +41,7 @@ public:
         return makeQueue(driver_, ordinal_, stream);
     }
 
-    bool usable() override {
-        return (stream_ != nullptr ? driver_.waitForStream(stream_) : driver_.waitForDevice()) == 0;
-    }
+    bool usable() override { return (isPart_ ? driver_.waitForStream(stream_) : driver_.waitForDevice()) == 0; }
     std::uintptr_t addressOf(const BufferRange& range) override { return gpu::addressOf(range); }
 
     Bytes encode(const TensorMap& map, std::uintptr_t address) override {
@@ -39,7 +50,7 @@ public:
     }
 
     std::unique_ptr<Launcher> loadLauncher(const Binary& binary) override {
-        if (stream_ != nullptr) {
+        if (isPart_) {
             throw Error::badInput("a launcher chooses its own streams, so it cannot be kept to a part of a GPU");
         }
         if (!launcherHost_) {
@@ -54,6 +65,7 @@ public:
 private:
     const Driver& driver_;
     int ordinal_;
+    bool isPart_;
     Handle stream_;
     std::unique_ptr<Queue> queue_;
     std::optional<LauncherHost> launcherHost_; ///< It is made for the first launcher.

@@ -9,7 +9,8 @@ namespace tutti::gpu {
 std::unique_ptr<Buffer> allocateBuffer(const Driver& driver, std::size_t bytes);
 Address addressOf(const BufferRange& range);
 
-std::unique_ptr<Module> loadModule(const Driver& driver, const Binary& binary);
+/// Its symbols are written through the stream.
+std::unique_ptr<Module> loadModule(const Driver& driver, const Binary& binary, Handle stream);
 /// Checks and encodes the arguments, and gives a function that puts the kernels on a stream. That function does as
 /// little as it can, and must not outlive the calls.
 LaunchTimer::Start prepareLaunches(std::span<const KernelCall> calls);

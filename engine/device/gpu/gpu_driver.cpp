@@ -2,6 +2,8 @@
 
 #include "core/error.h"
 #include "core/files.h"
+#include "device/hardware_names.h"
+#include "hardware/architectures.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -21,7 +23,6 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(busAddress_, "cuDeviceGetPCIBusId", "hipDeviceGetPCIBusId");
     bind(allocate, "cuMemAlloc_v2", "hipMalloc");
     bind(release, "cuMemFree_v2", "hipFree");
-    bind(copyToDevice, "cuMemcpyHtoD_v2", "hipMemcpyHtoD");
     bind(copyOnDevice, "cuMemcpyDtoDAsync_v2", "hipMemcpyDtoDAsync");
     bind(fill, "cuMemsetD8Async", "hipMemsetD8Async");
     bind(loadModule, "cuModuleLoadData", "hipModuleLoadData");
@@ -85,12 +86,16 @@ int Driver::attribute(int which, int ordinal) const {
     return deviceAttribute_(&value, which, ordinal) == 0 ? value : 0;
 }
 
+int Driver::version() const {
+    int number = 0;
+    version_(&number);
+    return number;
+}
+
 std::vector<DeviceInfo> Driver::describeDevices() const {
     int count = 0;
-    int version = 0;
     start();
     check(deviceCount_(&count), "find a GPU");
-    version_(&version);
     std::vector<DeviceInfo> devices;
     for (int ordinal = 0; ordinal < count; ++ordinal) {
         std::array<char, 256> name{};
@@ -102,7 +107,7 @@ std::vector<DeviceInfo> Driver::describeDevices() const {
         std::ranges::transform(bus, bus.begin(), [](unsigned char letter) { return std::tolower(letter); });
         DeviceInfo info{.type = DeviceType::Gpu,
                         .name = name.data(),
-                        .driver = fmt::format("{} (interface {})", libraryName_, version),
+                        .driver = fmt::format("{} (interface {})", libraryName_, version()),
                         .hardware = bus.data(),
                         .memoryBytes = memory};
         for (const auto& [which, limit] : limitAttributes()) {
@@ -111,11 +116,13 @@ std::vector<DeviceInfo> Driver::describeDevices() const {
             }
         }
         completeInfo(info, ordinal);
+        applyArchitecture(info.architecture, info.limits);
         devices.push_back(info);
     }
     if (devices.empty()) {
         throw Error::failure("the driver found no GPU");
     }
+    tellApart(devices);
     return devices;
 }
 

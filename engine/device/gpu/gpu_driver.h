@@ -45,6 +45,7 @@ public:
     /// Throws unless `code` is 0. `action` completes "cannot ...".
     void check(int code, std::string_view action) const;
     void start() const { check(initialize_(0), "start the driver"); }
+    int version() const;
     /// All but the compiler's version.
     std::vector<DeviceInfo> describeDevices() const;
 
@@ -63,6 +64,9 @@ public:
 
     virtual std::unique_ptr<Parts> divide(int ordinal, std::span<const std::int64_t> counts) const = 0;
 
+    /// Whether the streams of parts and the default stream wait for each other.
+    virtual bool partsWaitForDefaultStream() const { return false; }
+
     /// Lets the kernel be launched with this much dynamic shared memory, where that must be asked for.
     virtual void allowSharedBytes(Handle /*function*/, std::size_t /*bytes*/) const {}
     /// Lets the kernel be launched in clusters of more than 8 blocks, by its launch or by its own attribute.
@@ -78,7 +82,6 @@ public:
 
     int (*allocate)(Address*, std::size_t) = nullptr;
     int (*release)(Address) = nullptr;
-    int (*copyToDevice)(Address, const void*, std::size_t) = nullptr;
     int (*copyOnDevice)(Address, Address, std::size_t, Handle stream) = nullptr;
     int (*fill)(Address, unsigned char, std::size_t, Handle stream) = nullptr;
     int (*loadModule)(Handle*, const void* image) = nullptr;

@@ -102,8 +102,8 @@ private:
 
 class GpuModule : public Module {
 public:
-    GpuModule(const Driver& driver, const Binary& binary)
-        : driver_(driver), module_(driver.load(binary.code)), entries_(binary.entries) {
+    GpuModule(const Driver& driver, const Binary& binary, Handle stream)
+        : driver_(driver), stream_(stream), module_(driver.load(binary.code)), entries_(binary.entries) {
         for (const std::string& entry : entries_) { // Steps of one function share its limit on shared memory.
             kernels_.try_emplace(entry, driver, module_.get(), binary.code, entry);
         }
@@ -116,13 +116,14 @@ public:
         std::size_t room = 0;
         driver_.check(driver_.findSymbol(&address, &room, module_.get(), name.c_str()), "find the symbol " + name);
         checkSymbolSize(name, room, bytes.size());
-        driver_.check(driver_.copyToDevice(address, bytes.data(), bytes.size()), "write to the symbol " + name);
-        // The copy may still be on the default stream, for which a part's stream does not wait.
-        driver_.check(driver_.waitForStream(nullptr), "write to the symbol " + name);
+        driver_.check(driver_.startCopyToDevice(address, bytes.data(), bytes.size(), stream_),
+                      "write to the symbol " + name);
+        driver_.check(driver_.waitForStream(stream_), "write to the symbol " + name);
     }
 
 private:
     const Driver& driver_;
+    Handle stream_;
     Owned module_;
     std::vector<std::string> entries_;
     std::map<std::string, GpuKernel> kernels_;
@@ -143,8 +144,8 @@ Address addressOf(const BufferRange& range) {
     return static_cast<const GpuBuffer*>(range.buffer)->address() + range.offset;
 }
 
-std::unique_ptr<Module> loadModule(const Driver& driver, const Binary& binary) {
-    return std::make_unique<GpuModule>(driver, binary);
+std::unique_ptr<Module> loadModule(const Driver& driver, const Binary& binary, Handle stream) {
+    return std::make_unique<GpuModule>(driver, binary, stream);
 }
 
 LaunchTimer::Start prepareLaunches(std::span<const KernelCall> calls) {

@@ -9,6 +9,9 @@
 #include "device/gpu/runtime_compiler.h"
 #include "device/hip/code_object.h"
 #include "device/hip/hip_properties.h"
+#include "device/hip/hipcc.h"
+#include "device/hip/hipcc_compiler.h"
+#include "device/hip/hiprtc_compiler.h"
 #include "device/hip/unit_mask.h"
 
 namespace tutti {
@@ -16,8 +19,7 @@ namespace {
 
 /// The names to try for one of ROCm's libraries.
 std::vector<std::string> rocmLibrary(const std::string& name) {
-    const Path root = environmentVariable("ROCM_PATH").value_or("/opt/rocm");
-    return {root / "lib" / name, name + ".7", name + ".6", name + ".5", name};
+    return {hip::rocmFolder() / "lib" / name, name + ".7", name + ".6", name + ".5", name};
 }
 
 SharedLibrary loadRuntime() {
@@ -33,7 +35,7 @@ public:
         library.bind(createStream_, "hipExtStreamCreateWithCUMask");
         std::int64_t first = 0;
         for (const std::int64_t count : counts) {
-            masks_.push_back(hip::unitMask(device, first, count));
+            masks_.push_back(hip::unitMask(device, driver.version(), first, count));
             first += granted.emplace_back(count);
         }
     }
@@ -78,6 +80,9 @@ public:
     std::unique_ptr<gpu::Parts> divide(int ordinal, std::span<const std::int64_t> counts) const override {
         return std::make_unique<MaskedParts>(*this, library_, describeDevices().at(ordinal), counts);
     }
+
+    /// hipExtStreamCreateWithCUMask() takes no flags, and its streams are of the kind that waits.
+    bool partsWaitForDefaultStream() const override { return true; }
 
     void launchTogether(gpu::Handle function, const Launch& shape, gpu::Handle stream,
                         void** arguments) const override {
@@ -159,8 +164,12 @@ public:
     }
 
     std::string compilerOf(const DeviceInfo& device) const override {
-        return device.isNvidiaGpu() ? cudaBackend().compilerOf(device)
-                                    : "hiprtc " + gpu::RuntimeCompiler::describeVersion(loadHiprtc(), "hiprtc");
+        if (device.isNvidiaGpu()) {
+            return cudaBackend().compilerOf(device);
+        }
+        const std::string hiprtc = "hiprtc " + gpu::RuntimeCompiler::describeVersion(loadHiprtc(), "hiprtc");
+        const std::string hipcc = hip::describeHipcc();
+        return hipcc.empty() ? hiprtc : hiprtc + "; " + hipcc;
     }
 
     std::unique_ptr<Device> open(std::size_t index) const override {
@@ -174,10 +183,7 @@ public:
         if (device.isNvidiaGpu()) {
             return cudaBackend().compiler(device);
         }
-        // hiprtc declares the whole kernel language itself, so the header is empty.
-        return std::make_unique<gpu::RuntimeCompiler>(
-            loadHiprtc(),
-            gpu::RuntimeCompiler::Dialect{"hiprtc", "Code", {"--gpu-architecture=" + device.architecture}, "\n"});
+        return hip::backedByHipcc(hip::makeHiprtcCompiler(loadHiprtc(), device), device);
     }
 };
 

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "device/device_info.h"
+#include "hardware/architectures.h"
 
 namespace tutti::hip {
 
-/// RDNA counts a pair of CUs as one unit, but masks them singly, and a pair must not be split.
-inline std::vector<std::uint32_t> unitMask(const DeviceInfo& device, std::int64_t first, std::int64_t count) {
-    const std::int64_t bits = device.architecture.starts_with("gfx1") ? 2 : 1;
+/// The hardware has a bit for each CU, and on RDNA a pair must not be split. Since ROCm 5.7 the runtime takes a bit for
+/// each unit that it counts, and doubles those of pairs itself. Before that, it passed the mask on as it was.
+inline std::vector<std::uint32_t> unitMask(const DeviceInfo& device, int runtimeVersion, std::int64_t first,
+                                           std::int64_t count) {
+    constexpr int firstThatDoubles = 50'700'000;
+    const std::int64_t bits = runtimeVersion < firstThatDoubles && countsPairsOfCus(device.architecture) ? 2 : 1;
     std::vector<std::uint32_t> mask((device.limits.computeUnits * bits + 31) / 32);
     for (std::int64_t bit = first * bits; bit < (first + count) * bits; ++bit) {
         mask.at(bit / 32) |= std::uint32_t{1} << bit % 32;

@@ -43,7 +43,12 @@ CUresult cuDeviceGetCount(int* count) {
 }
 
 CUresult cuDeviceGetName(char* name, int length, CUdevice) {
-    std::strncpy(name, "Test double", length);
+    std::strncpy(name, setting("DOUBLE_MIG").empty() ? "Test double" : "Test double MIG 1g.10gb", length);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice) {
+    std::ranges::fill(uuid->bytes, setting("DOUBLE_MIG", "whole").front());
     return CUDA_SUCCESS;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <elf.h>
 #include <functional>
@@ -13,6 +14,12 @@
 #include <vector>
 
 namespace gpu_double {
+
+/// Tests choose what a double pretends to be through the environment, which reaches their workers too.
+inline std::string setting(const char* variable, const std::string& usual = {}) {
+    const char* value = std::getenv(variable); // NOLINT(concurrency-mt-unsafe): tests set it while no thread runs.
+    return value != nullptr ? value : usual;
+}
 
 constexpr std::uintptr_t deviceBit = std::uintptr_t{1} << 62;
 

@@ -1,16 +1,74 @@
 // Stands in for AMD's HIP runtime, with the real header's declarations. It takes only real gfx90a code objects.
+//
+// It works out its limits and its CU masks as ROCm's rocdevice.cpp does, for the architecture in $DOUBLE_GPU and the
+// release in $DOUBLE_ROCM. It counts the work on the null stream for which a stream with a mask would wait.
 #include "engine/device/gpu_double.h"
 
 #include <hip/hip_runtime_api.h>
 
+#include <atomic>
+#include <set>
+
 using namespace gpu_double;
+
+namespace {
+
+struct Chip {
+    int cus;
+    int lanes;
+    int simdsPerCu;
+    int wavesPerCu;
+    int addressableRegisters;
+};
+
+std::string architecture() {
+    return setting("DOUBLE_GPU", "gfx90a:sramecc+:xnack-");
+}
+
+Chip chip() {
+    const std::map<std::string, Chip> chips{
+        {"gfx90a", {110, 64, 4, 32, 512}}, {"gfx942", {304, 64, 4, 32, 512}}, {"gfx1030", {80, 32, 2, 32, 256}}};
+    return chips.at(architecture().substr(0, architecture().find(':')));
+}
+
+int cusPerUnit() {
+    return chip().lanes == 32 && setting("GPU_ENABLE_WGP_MODE", "1") != "0" ? 2 : 1;
+}
+
+int release() {
+    return std::stoi(setting("DOUBLE_ROCM", std::to_string(HIP_VERSION)));
+}
+
+struct Stream {
+    bool masked = false;
+};
+
+std::atomic<int> maskedStreams = 0;
+std::atomic<int> stalls = 0;
+std::set<int> enabledCus;
+
+hipError_t enqueueOn(hipStream_t stream) {
+    stalls += stream == nullptr && maskedStreams > 0 ? 1 : 0;
+    return hipSuccess;
+}
+
+} // namespace
+
+extern "C" int stallsOfParts() {
+    return stalls;
+}
+
+/// By the latest stream with a mask.
+extern "C" bool usesCu(int cu) {
+    return enabledCus.contains(cu);
+}
 
 hipError_t hipInit(unsigned flags) {
     return flags == 0 ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipRuntimeGetVersion(int* version) {
-    *version = HIP_VERSION;
+    *version = release();
     return hipSuccess;
 }
 
@@ -39,15 +97,21 @@ hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t) {
 }
 
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int) {
-    *value = attribute == hipDeviceAttributeWarpSize              ? 64
-             : attribute == hipDeviceAttributeMultiprocessorCount ? 110
-                                                                  : 1024;
+    const std::map<hipDeviceAttribute_t, int> values{
+        {hipDeviceAttributeWarpSize, chip().lanes},
+        {hipDeviceAttributeMultiprocessorCount, chip().cus / cusPerUnit()},
+        {hipDeviceAttributeMaxSharedMemoryPerBlock, 64 << 10},
+        {hipDeviceAttributeMaxSharedMemoryPerMultiprocessor, 64 << 10},
+        {hipDeviceAttributeMaxThreadsPerMultiProcessor, chip().lanes * chip().wavesPerCu * cusPerUnit()},
+        {hipDeviceAttributeMaxRegistersPerBlock,
+         release() < 60'000'000 ? 65'536 : chip().addressableRegisters * chip().simdsPerCu * cusPerUnit() * 64}};
+    *value = values.contains(attribute) ? values.at(attribute) : 1024;
     return hipSuccess;
 }
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int) {
     std::memset(properties, 'x', sizeof *properties);
-    std::ranges::copy("gfx90a:sramecc+:xnack-", properties->gcnArchName);
+    *std::ranges::copy(architecture(), properties->gcnArchName).out = '\0';
     return hipSuccess;
 }
 
@@ -65,24 +129,14 @@ hipError_t hipFree(void* address) {
     return hipSuccess;
 }
 
-hipError_t hipMemcpyHtoD(hipDeviceptr_t to, void* from, size_t size) {
-    std::memcpy(onHost(to), from, size);
-    return hipSuccess;
-}
-
-hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t size) {
-    std::memcpy(to, onHost(from), size);
-    return hipSuccess;
-}
-
-hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t size, hipStream_t) {
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t size, hipStream_t stream) {
     std::memcpy(onHost(to), onHost(from), size);
-    return hipSuccess;
+    return enqueueOn(stream);
 }
 
-hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t size, hipStream_t) {
+hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t size, hipStream_t stream) {
     std::memset(onHost(to), value, size);
-    return hipSuccess;
+    return enqueueOn(stream);
 }
 
 hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
@@ -134,7 +188,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigne
         return hipErrorInvalidValue;
     }
     launch(function, {{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes}, stream);
-    return hipSuccess;
+    return enqueueOn(stream);
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned) {
@@ -147,9 +201,9 @@ hipError_t hipEventDestroy(hipEvent_t event) {
     return hipSuccess;
 }
 
-hipError_t hipEventRecord(hipEvent_t event, hipStream_t) {
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
     *reinterpret_cast<Moment*>(event) = Moment::clock::now();
-    return hipSuccess;
+    return enqueueOn(stream);
 }
 
 hipError_t hipEventSynchronize(hipEvent_t) {
@@ -166,8 +220,8 @@ hipError_t hipDeviceSynchronize() {
 }
 
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
-    *stream = reinterpret_cast<hipStream_t>(new char);
-    return flags == hipStreamNonBlocking ? hipSuccess : hipErrorInvalidValue;
+    *stream = reinterpret_cast<hipStream_t>(new Stream);
+    return flags <= hipStreamNonBlocking ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int priority) {
@@ -181,20 +235,32 @@ hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, const uint32_t* mask) {
-    const bool fits = words == 4 && mask[3] >> (110 - 96) == 0 && (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
-    return fits ? hipStreamCreateWithFlags(stream, hipStreamNonBlocking) : hipErrorInvalidValue;
-}
-
-hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned flags) {
-    return flags == 0 ? hipSuccess : hipErrorInvalidValue;
-}
-
-hipError_t hipStreamSynchronize(hipStream_t) {
+    const int cusPerBit = release() >= 50'700'000 ? cusPerUnit() : 1;
+    enabledCus.clear();
+    for (int cu = 0; cu < static_cast<int>(words) * 32 * cusPerBit; ++cu) {
+        if ((mask[cu / cusPerBit / 32] >> cu / cusPerBit % 32 & 1) != 0) {
+            enabledCus.insert(cu);
+        }
+    }
+    if (enabledCus.empty() || *enabledCus.rbegin() >= chip().cus) {
+        return hipErrorInvalidValue;
+    }
+    *stream = reinterpret_cast<hipStream_t>(new Stream{.masked = true});
+    ++maskedStreams;
     return hipSuccess;
 }
 
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t, unsigned flags) {
+    return flags == 0 ? enqueueOn(stream) : hipErrorInvalidValue;
+}
+
+hipError_t hipStreamSynchronize(hipStream_t stream) {
+    return enqueueOn(stream);
+}
+
 hipError_t hipStreamDestroy(hipStream_t stream) {
-    delete reinterpret_cast<char*>(stream);
+    maskedStreams -= reinterpret_cast<Stream*>(stream)->masked ? 1 : 0;
+    delete reinterpret_cast<Stream*>(stream);
     return hipSuccess;
 }
 
@@ -208,12 +274,14 @@ hipError_t hipHostFree(void* address) {
     return hipSuccess;
 }
 
-hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void* from, size_t size, hipStream_t) {
-    return hipMemcpyHtoD(to, from, size);
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void* from, size_t size, hipStream_t stream) {
+    std::memcpy(onHost(to), from, size);
+    return enqueueOn(stream);
 }
 
-hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size, hipStream_t) {
-    return hipMemcpyDtoH(to, from, size);
+hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size, hipStream_t stream) {
+    std::memcpy(to, onHost(from), size);
+    return enqueueOn(stream);
 }
 
 hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
@@ -236,11 +304,11 @@ hipError_t hipGraphInstantiate(hipGraphExec_t* instance, hipGraph_t graph, hipGr
     return hipSuccess;
 }
 
-hipError_t hipGraphLaunch(hipGraphExec_t instance, hipStream_t) {
+hipError_t hipGraphLaunch(hipGraphExec_t instance, hipStream_t stream) {
     for (const auto& run : *reinterpret_cast<Launches*>(instance)) {
         run();
     }
-    return hipSuccess;
+    return enqueueOn(stream);
 }
 
 hipError_t hipGraphExecDestroy(hipGraphExec_t instance) {

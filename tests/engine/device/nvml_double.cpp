@@ -22,7 +22,7 @@ int nvmlInit_v2() {
 int nvmlDeviceGetHandleByPciBusId_v2(const char* address, void** device) {
     static int modern = 0;
     *device = std::string_view(address) == "old" ? nullptr : &modern;
-    return 0;
+    return std::string_view(address).size() <= sizeof "00000000:00:00.0" ? 0 : 2;
 }
 
 int nvmlDeviceGetTotalEnergyConsumption(void* device, unsigned long long* millijoules) {

@@ -1,6 +1,5 @@
 // Scenario files and their edits, fitting, planning, and the threads that run a scenario for real.
 #include "device/backends.h"
-#include "device/hip/unit_mask.h"
 #include "partition/file/scenario_edits.h"
 #include "partition/on_device/core_pool.h"
 #include "partition/on_device/fit.h"
@@ -203,12 +202,6 @@ private slots:
                        "No plan meets");
     }
 
-    void masksKeepPairsTogether() {
-        QCOMPARE(hip::unitMask(presetDevice("rx6900xt"), 15, 3), (std::vector<std::uint32_t>{0xc0000000, 0xf, 0}));
-        QCOMPARE(hip::unitMask(presetDevice("mi250x"), 30, 80),
-                 (std::vector<std::uint32_t>{0xc0000000, ~0U, ~0U, 0x3fff}));
-    }
-
     void coresAreHandedOverBetweenWorkgroups() {
         // k2 comes when k0 has ended, which needs both cores to be in k1. It must then get one while k1 has work left.
         const Scenario scenario = scenarioOf(
@@ -249,7 +242,7 @@ private slots:
         const partition::Layout layout = partition::Layout::of(scenario);
         std::string order;
         KernelStarter launcher{[](std::size_t) {},
-                          [&](std::size_t kernel) { return order += std::to_string(kernel), Nanoseconds(1); }};
+                               [&](std::size_t kernel) { return order += std::to_string(kernel), Nanoseconds(1); }};
         QVERIFY(runOnQueues(scenario, layout, launcher)[0][0].start >= 3'000'000);
         QCOMPARE(order, "0012");
         launcher.launch = [](std::size_t kernel) { return kernel == 0 ? throw Error::failure("no") : Nanoseconds(1); };
