@@ -15,6 +15,8 @@ struct Capabilities {
     bool isSecondWay = false;
     /// Its compiler can abort a process in which another one works.
     bool compilesApart = false;
+    /// Its compiler works only with a context on the GPU, which takes memory there and can disturb a timing.
+    bool compilesOnGpu = false;
     CodeFits codeFits = CodeFits::SameArchitecture;
     bool hasCupti = false;
     /// Kernel::residentBlocks() gives an answer that can be trusted.

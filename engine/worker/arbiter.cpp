@@ -5,7 +5,6 @@
 #include "core/hash.h"
 #include "core/run_control.h"
 #include "core/text.h"
-#include "device/device_info.h"
 #include "worker/remote/mpi_rank.h"
 
 #include <algorithm>
@@ -121,45 +120,54 @@ Arbiter::Turn::~Turn() {
     arbiter_.turnEnded_.notify_all();
 }
 
-Arbiter::Background::Background(Arbiter& arbiter, pid_t group) : arbiter_(arbiter), group_(group) {
+bool Arbiter::suspends(pid_t group) const {
+    return quiet_.contains(hostHardware) || quiet_.contains(background_.at(group));
+}
+
+Arbiter::Background::Background(Arbiter& arbiter, pid_t group, std::string gpu) : arbiter_(arbiter), group_(group) {
     const std::scoped_lock lock(arbiter.mutex_);
-    arbiter.background_.insert(group);
-    if (arbiter.quiet_) {
+    arbiter.background_[group] = std::move(gpu);
+    if (arbiter.suspends(group)) {
         kill(-group, SIGSTOP);
     }
 }
 
 Arbiter::Background::~Background() {
     const std::scoped_lock lock(arbiter_.mutex_);
-    arbiter_.background_.erase(group_);
-    if (arbiter_.quiet_) {
+    if (arbiter_.suspends(group_)) {
         kill(-group_, SIGCONT);
     }
+    arbiter_.background_.erase(group_);
 }
 
 bool Arbiter::Background::suspended() const {
     const std::scoped_lock lock(arbiter_.mutex_);
-    return arbiter_.quiet_;
+    return arbiter_.suspends(group_);
 }
 
-Arbiter::Quiet::Quiet(Arbiter& arbiter) : arbiter_(arbiter) {
+Arbiter::Quiet::Quiet(Arbiter& arbiter, std::string hardware) : arbiter_(arbiter), hardware_(std::move(hardware)) {
     const std::scoped_lock lock(arbiter.mutex_);
-    arbiter.quiet_ = true;
-    for (const pid_t group : arbiter.background_) {
-        kill(-group, SIGSTOP);
+    arbiter.quiet_.insert(hardware_);
+    std::vector<pid_t> stopping;
+    for (const auto& [group, gpu] : arbiter.background_) {
+        if (hardware_ == hostHardware || hardware_ == gpu) {
+            kill(-stopping.emplace_back(group), SIGSTOP);
+        }
     }
     // The wait is bounded, since a process caught in vfork() cannot stop before its stopped child has moved on.
     const Stopwatch waited;
-    while (!std::ranges::all_of(arbiter.background_, hasStopped) && waited.elapsed() < std::chrono::milliseconds(20)) {
+    while (!std::ranges::all_of(stopping, hasStopped) && waited.elapsed() < std::chrono::milliseconds(20)) {
         std::this_thread::sleep_for(std::chrono::microseconds(100));
     }
 }
 
 Arbiter::Quiet::~Quiet() {
     const std::scoped_lock lock(arbiter_.mutex_);
-    arbiter_.quiet_ = false;
-    for (const pid_t group : arbiter_.background_) {
-        kill(-group, SIGCONT);
+    arbiter_.quiet_.erase(arbiter_.quiet_.find(hardware_));
+    for (const auto& [group, gpu] : arbiter_.background_) {
+        if ((hardware_ == hostHardware || hardware_ == gpu) && !arbiter_.suspends(group)) {
+            kill(-group, SIGCONT);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/process.h"
+#include "device/device_info.h"
 
 #include <condition_variable>
 #include <map>
@@ -33,7 +34,8 @@ public:
     /// Marks a process group as work that a Quiet suspends. It must end before the group's leader is reaped.
     class Background {
     public:
-        Background(Arbiter& arbiter, pid_t group);
+        /// `gpu` is the hardware that the group uses beside the CPU, if it uses any.
+        Background(Arbiter& arbiter, pid_t group, std::string gpu = {});
         Background(const Background&) = delete;
         Background& operator=(const Background&) = delete;
         ~Background();
@@ -45,20 +47,24 @@ public:
         pid_t group_;
     };
 
-    /// Suspends all background work, for timing on the CPU. Waiting for compilers to finish would leave cores idle;
-    /// stopping them where they are loses nothing. Only the holder of the CPU's Turn makes one, so they never overlap.
+    /// Suspends the background work that uses some hardware, for a timing there. All of it uses the CPU. Waiting for
+    /// compilers to finish would leave cores idle; stopping them where they are loses nothing.
     class Quiet {
     public:
-        explicit Quiet(Arbiter& arbiter);
+        explicit Quiet(Arbiter& arbiter, std::string hardware = hostHardware);
         Quiet(const Quiet&) = delete;
         Quiet& operator=(const Quiet&) = delete;
         ~Quiet();
 
     private:
         Arbiter& arbiter_;
+        std::string hardware_;
     };
 
 private:
+    /// The mutex is held.
+    bool suspends(pid_t group) const;
+
     struct Tickets {
         std::size_t issued = 0;
         std::size_t serving = 0;
@@ -66,9 +72,9 @@ private:
 
     std::mutex mutex_;
     std::condition_variable_any turnEnded_;
-    std::map<std::string, Tickets> tickets_; ///< By hardware.
-    std::set<pid_t> background_;
-    bool quiet_ = false;
+    std::map<std::string, Tickets> tickets_;  ///< By hardware.
+    std::map<pid_t, std::string> background_; ///< With the GPU that each group uses.
+    std::multiset<std::string> quiet_;        ///< The hardware of each Quiet.
 };
 
 } // namespace tutti

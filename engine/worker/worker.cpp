@@ -59,10 +59,10 @@ Worker::Worker(const Path& folder, std::stop_token stop, Purpose purpose) : stop
     }
 }
 
-void Worker::setBackground(Arbiter* arbiter) {
+void Worker::setBackground(Arbiter* arbiter, const std::string& gpu) {
     background_.reset();
     if (arbiter != nullptr) {
-        background_.emplace(*arbiter, process_->id());
+        background_.emplace(*arbiter, process_->id(), gpu);
     }
 }
 

@@ -29,8 +29,8 @@ public:
     /// Starts `tutti worker` in `folder`.
     Worker(const Path& folder, std::stop_token stop, Purpose purpose = Purpose::Kernels);
 
-    /// Whether the arbiter's quiet periods suspend it; null for no.
-    void setBackground(Arbiter* arbiter);
+    /// Whether the arbiter's quiet periods suspend it; null for no. `gpu` is as in Arbiter::Background.
+    void setBackground(Arbiter* arbiter, const std::string& gpu = {});
 
     /// It is called about twenty times a second, with the time that has counted towards the limit since its last call.
     using Tick = std::function<void(Nanoseconds)>;

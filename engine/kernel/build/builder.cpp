@@ -1,10 +1,22 @@
 #include "kernel/build/builder.h"
 
+#include "device/capabilities.h"
 #include "kernel/measure/journal.h"
 
 #include <fmt/format.h>
 
 namespace tutti {
+namespace {
+
+/// A context takes up to half a gibibyte of a GPU's memory, and the compilers may have an eighth of that memory.
+unsigned jobsThatFit(const DeviceInfo& device, unsigned jobs) {
+    if (!capabilitiesOf(device).compilesOnGpu) {
+        return jobs;
+    }
+    return std::max<std::uint64_t>(std::min<std::uint64_t>(device.memoryBytes / 8 / (512 * mebibyte), jobs), 1);
+}
+
+} // namespace
 
 Builder::Builder(unsigned jobs, Path folder, Arbiter& arbiter, const RunControl& control, profiling::Profiler* profiler)
     : jobs_(jobs), folder_(std::move(folder)), arbiter_(arbiter), control_(control), profiler_(profiler) {
@@ -35,6 +47,7 @@ std::shared_future<Compiled> Builder::submit(BuildJob job, const Placing& placin
         return unfinished_.at(key);
     }
     const std::string owner = placing.kept ? "" : job.device.id;
+    const unsigned jobs = jobsThatFit(job.device, jobs_);
     profiling::Action action = announce(job, placing);
     Request request(
         [this, job = std::move(job), action = std::move(action)](CachedCompiler& compiler, unsigned number) mutable {
@@ -42,14 +55,14 @@ std::shared_future<Compiled> Builder::submit(BuildJob job, const Placing& placin
             return run(compiler, job, action);
         });
     std::shared_future<Compiled> compiled = unfinished_[key] = request.get_future();
-    queue_.emplace(placing.urgent ? queue_.begin() : queue_.end(), owner, std::move(request));
-    arrived_.notify_one();
+    queue_.insert(placing.urgent ? queue_.begin() : queue_.end(), {owner, jobs, std::move(request)});
+    arrived_.notify_all();
     return compiled;
 }
 
 void Builder::abandon(const std::string& device) {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(queue_, [&](const auto& entry) { return entry.first == device; });
+    std::erase_if(queue_, [&](const auto& entry) { return entry.owner == device; });
 }
 
 profiling::Action Builder::announce(const BuildJob& job, const Placing& placing) const {
@@ -80,10 +93,14 @@ Compiled Builder::run(CachedCompiler& compiler, const BuildJob& job, profiling::
 void Builder::work(unsigned number) {
     CachedCompiler compiler({folder_, closing_.get_token(), &arbiter_});
     std::unique_lock lock(mutex_);
-    while (arrived_.wait(lock, closing_.get_token(), [this] { return !queue_.empty(); }) &&
+    const auto next = [&] {
+        return std::ranges::find_if(queue_, [&](const Waiting& one) { return number < one.jobs; });
+    };
+    while (arrived_.wait(lock, closing_.get_token(), [&] { return next() != queue_.end(); }) &&
            !closing_.stop_requested()) {
-        Request request = std::move(queue_.front().second);
-        queue_.pop_front();
+        const auto taken = next();
+        Request request = std::move(taken->request);
+        queue_.erase(taken);
         lock.unlock();
         request(compiler, number);
         lock.lock();

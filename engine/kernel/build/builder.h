@@ -47,6 +47,12 @@ public:
 private:
     using Request = std::packaged_task<Compiled(CachedCompiler&, unsigned)>;
 
+    struct Waiting {
+        std::string owner; ///< The device whose abandon() drops it.
+        unsigned jobs = 0; ///< Only this many of the jobs, from the first, may take it.
+        Request request;
+    };
+
     void work(unsigned number);
     profiling::Action announce(const BuildJob& job, const Placing& placing) const;
     Compiled run(CachedCompiler& compiler, const BuildJob& job, profiling::Action& action);
@@ -59,7 +65,7 @@ private:
     std::stop_source closing_;
     std::mutex mutex_;
     std::condition_variable_any arrived_;
-    std::deque<std::pair<std::string, Request>> queue_; ///< Each has the device whose abandon() drops it.
+    std::deque<Waiting> queue_;
     /// These are by device and cache key.
     std::map<std::pair<std::string, std::string>, std::shared_future<Compiled>> unfinished_;
     std::atomic<bool> stored_ = false;

@@ -175,7 +175,8 @@ CompileResult CachedCompiler::compileOnce(const BuildJob& job) {
     CompilerProcess& process = processes_[job.device.id];
     if (!process.worker || ++process.uses >= usesPerProcess) {
         process = {startCompiler(job.device, options_.folder, options_.stop)};
-        process.worker->setBackground(options_.arbiter);
+        process.worker->setBackground(options_.arbiter,
+                                      capabilitiesOf(job.device).compilesOnGpu ? job.device.hardware : "");
     }
     CompileResult result = process.worker->ask(CompileVariant{job.spec}, job.limit);
     try {

@@ -236,7 +236,7 @@ Measurement MeasuringWorker::attempt(const Variant& variant, SampleVariant sampl
         events_.relay(judgement.journal, variant.name);
         output = worker_->takeOutput();
         if (judgement.measurement.status == Status::Ok) {
-            const auto quiet = keepQuiet();
+            const Arbiter::Quiet quiet(arbiter_, device_.hardware);
             const bool cold = !sinceSamples_ || sinceSamples_->elapsed() > 2s;
             sampling.warmUp = cold ? warmUp : 0ns;
             judgement = worker_->ask(sampling);
