@@ -17,6 +17,8 @@ std::string errorName(cl_int code) {
 #define NAMED(name)                                                                                                    \
     { name, #name }
     static const std::map<cl_int, const char*> names{NAMED(CL_DEVICE_NOT_AVAILABLE),
+                                                     NAMED(CL_INVALID_DEVICE),
+                                                     NAMED(CL_INVALID_CONTEXT),
                                                      NAMED(CL_COMPILER_NOT_AVAILABLE),
                                                      NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
                                                      NAMED(CL_OUT_OF_RESOURCES),
@@ -74,6 +76,10 @@ std::string platformName(cl_device_id device) {
     return queryText(api().clGetPlatformInfo, fact<cl_platform_id>(device, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
 }
 
+bool isPocl(cl_device_id device) {
+    return platformName(device) == poclName;
+}
+
 bool isNvidia(cl_device_id device) {
     return queryText(api().clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
            std::string::npos;
@@ -117,17 +123,22 @@ std::vector<cl_device_id> subDevicesOf(cl_device_id device, const std::vector<st
     return parts = made;
 }
 
-Session::Session(std::size_t index)
-    : device(allDevices().at(index)),
-      context(create("open the device", api().clCreateContext, nullptr, 1, &device, nullptr, nullptr)),
-      queue(create("make a queue", api().clCreateCommandQueue, context.get(), device, CL_QUEUE_PROFILING_ENABLE)) {}
+Context::Context(cl_device_id device, std::vector<cl_device_id> parts) : device(device) {
+    parts.insert(parts.begin(), device);
+    context = create("open the device", api().clCreateContext, nullptr, parts.size(), parts.data(), nullptr, nullptr);
+}
 
-Session::Session(const Session& whole, cl_device_id part)
-    : device(whole.device),
-      context(api().clRetainContext(whole.context.get()) == CL_SUCCESS ? whole.context.get() : nullptr),
+Context::Context(const Context& other)
+    : device(other.device),
+      context(api().clRetainContext(other.context.get()) == CL_SUCCESS ? other.context.get() : nullptr) {}
+
+Session::Session(std::size_t index) : Session(Context(allDevices().at(index)), allDevices().at(index)) {}
+
+Session::Session(const Context& shared, cl_device_id part)
+    : Context(shared),
       queue(create("make a queue", api().clCreateCommandQueue, context.get(), part, CL_QUEUE_PROFILING_ENABLE)) {}
 
-Owned<cl_program> Session::build(const std::string& source, const std::string& options, std::string& log) const {
+Owned<cl_program> Context::build(const std::string& source, const std::string& options, std::string& log) const {
     const char* text = source.c_str();
     const std::size_t size = source.size();
     auto program = create("make a program", api().clCreateProgramWithSource, context.get(), 1, &text, &size);

@@ -18,7 +18,7 @@ namespace tutti::opencl {
     X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) \
     X(clCreateSubDevices) X(clRetainContext) \
     X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFlush) X(clFinish) \
-    X(clCreateBuffer) X(clCreateSubBuffer) X(clReleaseMemObject) \
+    X(clCreateBuffer) X(clCreateSubBuffer) X(clSetMemObjectDestructorCallback) X(clReleaseMemObject) \
     X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clEnqueueFillBuffer) X(clEnqueueCopyBuffer) \
     X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject) X(clGetKernelWorkGroupInfo) \
     X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram) X(clGetProgramInfo) \
@@ -36,6 +36,8 @@ struct Api {
 };
 
 const Api& api();
+
+constexpr const char* poclName = "Portable Computing Language";
 
 /// Where PoCL keeps the kernels that it has compiled.
 Path poclCacheFolder();
@@ -89,21 +91,32 @@ T fact(cl_device_id device, cl_device_info name) {
 /// Every device of every platform.
 std::vector<cl_device_id> allDevices();
 std::string platformName(cl_device_id device);
+bool isPocl(cl_device_id device);
 bool isNvidia(cl_device_id device);
 /// Like devices, they last as long as the process: PoCL's threads still use one after its last command has ended.
 std::vector<cl_device_id> subDevicesOf(cl_device_id device, const std::vector<std::int64_t>& counts);
 
-/// A context and an in-order queue on one device.
-struct Session {
-    explicit Session(std::size_t index);
-    /// Another queue in the same context, on the device or on one of its sub-devices.
-    Session(const Session& whole, cl_device_id part);
+/// A context on one device, which is all that compiling needs.
+struct Context {
+    /// Queues can be made on the device, and on those of its sub-devices that are named here.
+    explicit Context(cl_device_id device, std::vector<cl_device_id> parts = {});
+    /// It shares the other's handle.
+    Context(const Context& other);
+    Context(Context&&) = default;
 
     /// Null if the build fails. The driver's log is put in `log` either way.
     Owned<cl_program> build(const std::string& source, const std::string& options, std::string& log) const;
 
     cl_device_id device;
     Owned<cl_context> context;
+};
+
+/// A context and an in-order queue.
+struct Session : Context {
+    explicit Session(std::size_t index);
+    /// A queue in that context, on its device or on one of the sub-devices.
+    Session(const Context& shared, cl_device_id part);
+
     Owned<cl_command_queue> queue;
 };
 

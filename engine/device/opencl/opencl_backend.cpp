@@ -4,7 +4,8 @@
 #include "core/text.h"
 #include "device/backends.h"
 #include "device/opencl/opencl_device.h"
-#include "hardware/presets.h"
+#include "device/opencl/opencl_hardware.h"
+#include "hardware/architectures.h"
 
 #include <CL/cl_ext.h>
 #include <algorithm>
@@ -39,21 +40,17 @@ DeviceLimits limitsOf(cl_device_id device) {
     return limits;
 }
 
-/// OpenCL tells too little for occupancy, unless the GPU's architecture is that of a preset.
-void learnArchitecture(cl_device_id device, DeviceInfo& info) {
+/// Empty unless the device is a GPU of NVIDIA's or AMD's, with its vendor's driver.
+std::string gpuArchitectureOf(cl_device_id device) {
     if (const auto major = fact<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV); major != 0) {
-        info.architecture = fmt::format("sm_{}{}", major, fact<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
-    } else if (info.name.starts_with("gfx")) {
-        info.architecture = info.name;
+        return fmt::format("sm_{}{}", major, fact<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
     }
-    for (const GpuPreset& preset : gpuPresets()) {
-        if (preset.architecture == info.architecture.substr(0, info.architecture.find(':'))) {
-            info.limits.maxThreadsPerUnit = preset.limits.maxThreadsPerUnit;
-            info.limits.maxBlocksPerUnit = preset.limits.maxBlocksPerUnit;
-            info.limits.maxSharedBytesPerUnit = preset.limits.maxSharedBytesPerUnit;
-            info.limits.maxRegistersPerUnit = preset.limits.maxRegistersPerUnit;
-        }
+    if (std::string name = text(device, CL_DEVICE_NAME); name.starts_with("gfx")) {
+        return name;
     }
+    // AMD's older GPUs go by names such as "Tahiti".
+    const auto major = fact<cl_uint>(device, CL_DEVICE_GFXIP_MAJOR_AMD);
+    return major != 0 ? fmt::format("gfx{}{}0", major, fact<cl_uint>(device, CL_DEVICE_GFXIP_MINOR_AMD)) : "";
 }
 
 DeviceInfo describe(cl_device_id device) {
@@ -67,15 +64,9 @@ DeviceInfo describe(cl_device_id device) {
                     .compiler = text(device, CL_DEVICE_OPENCL_C_VERSION),
                     .memoryBytes = fact<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
                     .limits = limitsOf(device)};
-    learnArchitecture(device, info);
-    cl_device_pci_bus_info_khr bus{};
-    if (info.type == DeviceType::Cpu) {
-        info.hardware = hostHardware;
-    } else if (api().clGetDeviceInfo(device, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr) == CL_SUCCESS) {
-        info.hardware =
-            fmt::format("{:04x}:{:02x}:{:02x}.{:x}", bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
-    } else {
-        info.hardware = info.name;
+    if (const std::string architecture = gpuArchitectureOf(device); !architecture.empty()) {
+        info.architecture = architecture;
+        applyArchitecture(architecture, info.limits);
     }
     return info;
 }
@@ -83,7 +74,9 @@ DeviceInfo describe(cl_device_id device) {
 class OpenClBackend : public Backend {
 public:
     std::vector<DeviceInfo> list() const override {
-        std::vector<DeviceInfo> devices = listOf(allDevices(), describe);
+        const std::vector<cl_device_id> handles = allDevices();
+        std::vector<DeviceInfo> devices = listOf(handles, describe);
+        nameHardware(handles, devices);
         if (devices.empty()) {
             throw Error::failure("no OpenCL platform has a device. Install your GPU's OpenCL driver, or PoCL for the "
                                  "CPU (Debian: pocl-opencl-icd)");
@@ -93,11 +86,12 @@ public:
 
     Capabilities capabilities(const DeviceInfo& device) const override {
         const bool onCpu = device.type == DeviceType::Cpu;
-        return {.codeFits = Capabilities::CodeFits::SameModel,
+        return {.compilesOnGpu = !onCpu,
+                .codeFits = Capabilities::CodeFits::SameModel,
                 .divisible = onCpu,
                 .hasPriorities = false,
                 .partsName = "sub-devices",
-                .unitsVariable = "POCL_MAX_PTHREAD_COUNT",
+                .unitsVariable = device.driver.starts_with(poclName) ? "POCL_MAX_PTHREAD_COUNT" : "",
                 // OpenCL has no clock, and counts spins by the thousand.
                 .pipeTicksPerMillisecond = onCpu ? 1500.0 : 2.0};
     }

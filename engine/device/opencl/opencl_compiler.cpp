@@ -49,14 +49,18 @@ std::string troubleWithPoclCache() try {
 
 class ClCompiler : public Compiler {
 public:
-    explicit ClCompiler(std::size_t index) : session_(index) {}
+    explicit ClCompiler(std::size_t index) : context_(allDevices().at(index)) {
+        if (pocl_ && fact<cl_device_type>(context_.device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU) {
+            trials_.emplace(context_, context_.device);
+        }
+    }
 
     CompileResult compile(const KernelSpec& spec) override {
         CompileResult result;
         const std::string source = readSource(spec);
         std::vector<std::string> entries = listOf(spec.steps, &KernelStep::function);
         kernels_.clear();
-        program_ = session_.build(source, optionsOf(spec) + (nvidia_ ? " -cl-nv-verbose" : ""), result.log);
+        program_ = context_.build(source, optionsOf(spec) + (nvidia_ ? " -cl-nv-verbose" : ""), result.log);
         result.resources = takePtxasReport(result.log, entries);
         if (!program_) {
             if (pocl_) {
@@ -67,7 +71,7 @@ public:
         if (nvidia_ && !result.resources.front().registers) { // What comes from the driver's cache has no report.
             const auto now = std::chrono::system_clock::now().time_since_epoch().count();
             std::string report;
-            session_.build(fmt::format("{}__constant long tutti_{} = 0;", source, now),
+            context_.build(fmt::format("{}__constant long tutti_{} = 0;", source, now),
                            optionsOf(spec) + " -cl-nv-verbose", report);
             result.resources = takePtxasReport(report, entries);
         }
@@ -85,7 +89,7 @@ public:
                 used = amd;
             } else if (!used.sharedBytes) {
                 used.sharedBytes = query<cl_ulong>(api().clGetKernelWorkGroupInfo, kernels_[step].get(),
-                                                   session_.device, CL_KERNEL_LOCAL_MEM_SIZE);
+                                                   context_.device, CL_KERNEL_LOCAL_MEM_SIZE);
             }
         }
         return result;
@@ -99,7 +103,7 @@ public:
     }
 
     bool finishForLaunch(const KernelSpec& spec) override {
-        for (std::size_t step = 0; pocl_ && step < kernels_.size(); ++step) {
+        for (std::size_t step = 0; trials_ && step < kernels_.size(); ++step) {
             if (!launchOnDummies(spec, spec.steps[step], kernels_[step].get())) {
                 return false;
             }
@@ -112,11 +116,11 @@ private:
         Owned<cl_event> event;
         try {
             setDummyArguments(spec, step, kernel);
-            event = enqueue(session_, kernel, trialOf(step.launch));
+            event = enqueue(*trials_, kernel, trialOf(step.launch));
         } catch (const Error&) {
             return true; // The measurement will meet the same refusal, and record it.
         }
-        api().clFlush(session_.queue.get());
+        api().clFlush(trials_->queue.get());
         Stopwatch running;
         while (true) {
             const auto status = query<cl_int>(api().clGetEventInfo, event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
@@ -157,7 +161,7 @@ private:
             const std::size_t bytes = std::max<std::size_t>(argument.bytes(), 1);
             Dummy& dummy = dummies_.try_emplace({step.arguments[i], bytes}, bytes).first->second;
             if (!dummy.buffer) {
-                dummy.buffer = create("allocate a buffer", api().clCreateBuffer, session_.context.get(),
+                dummy.buffer = create("allocate a buffer", api().clCreateBuffer, context_.context.get(),
                                       CL_MEM_USE_HOST_PTR, bytes, dummy.memory.data());
             }
             cl_mem memory = dummy.buffer.get();
@@ -165,9 +169,10 @@ private:
         }
     }
 
-    Session session_;
-    bool pocl_ = platformName(session_.device) == "Portable Computing Language";
-    bool nvidia_ = isNvidia(session_.device);
+    Context context_;
+    std::optional<Session> trials_; ///< A GPU gets no queue and no launch, since it may be timing another variant.
+    bool pocl_ = isPocl(context_.device);
+    bool nvidia_ = isNvidia(context_.device);
     std::map<std::pair<std::size_t, std::size_t>, Dummy> dummies_; ///< By argument and size.
     Owned<cl_program> program_;
     std::vector<Owned<cl_kernel>> kernels_; ///< For each step of the latest variant.

@@ -45,10 +45,13 @@ private:
 
 class ClDevice : public Device {
 public:
-    explicit ClDevice(Session session) : queue_(std::move(session)) {}
+    explicit ClDevice(Session session, Nanoseconds launchDelay = {}) : queue_(std::move(session), launchDelay) {}
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<ClBuffer>(session_, bytes); }
-    std::unique_ptr<Module> load(const Binary& binary) override { return std::make_unique<ClModule>(session_, binary); }
+    std::unique_ptr<Module> load(const Binary& binary) override {
+        queue_.prepareTimer(); // During a timing, a suspended compile job could hold the lock on the driver's cache.
+        return std::make_unique<ClModule>(session_, binary);
+    }
     Queue& queue() override { return queue_; }
     std::unique_ptr<Queue> openQueue() override {
         return std::make_unique<ClQueue>(Session(session_, session_.device));
@@ -63,15 +66,25 @@ private:
 
 class SubDevices : public Division {
 public:
-    SubDevices(const Session& whole, std::vector<std::int64_t> granted, std::vector<cl_device_id> parts)
-        : Division(std::move(granted)), whole_(whole), parts_(std::move(parts)) {}
+    SubDevices(Context context, std::vector<std::int64_t> granted, std::vector<cl_device_id> parts)
+        : Division(std::move(granted)), context_(std::move(context)), parts_(std::move(parts)) {}
 
     std::unique_ptr<Device> open(std::size_t part, int /*priority*/) override {
-        return std::make_unique<ClDevice>(Session(whole_, parts_.empty() ? whole_.device : parts_.at(part)));
+        return std::make_unique<ClDevice>(Session(context_, parts_.empty() ? context_.device : parts_.at(part)),
+                                          launchDelayOf(part));
     }
 
 private:
-    const Session& whole_;
+    /// Intel's driver has one thread fewer than the CPU has cores, and only on the first part does the thread that
+    /// waits stand in for it. So if each core is a part, the others must get their threads first, or a pipe may
+    /// deadlock.
+    Nanoseconds launchDelayOf(std::size_t part) const {
+        const bool lacksThread = part == 0 && !isPocl(context_.device) &&
+                                 parts_.size() == fact<cl_uint>(context_.device, CL_DEVICE_MAX_COMPUTE_UNITS);
+        return std::chrono::milliseconds(lacksThread ? 5 : 0);
+    }
+
+    Context context_;
     std::vector<cl_device_id> parts_;
 };
 
@@ -80,7 +93,9 @@ std::unique_ptr<Division> ClDevice::divide(std::span<const std::int64_t> counts)
     std::vector<std::int64_t> granted(parts.size());
     std::ranges::transform(parts, granted.begin(),
                            [](cl_device_id part) { return fact<cl_uint>(part, CL_DEVICE_MAX_COMPUTE_UNITS); });
-    return std::make_unique<SubDevices>(session_, granted, std::move(parts));
+    Context context =
+        parts.empty() || !partsNeedOwnContext(session_.device) ? Context(session_) : Context(session_.device, parts);
+    return std::make_unique<SubDevices>(std::move(context), granted, std::move(parts));
 }
 
 } // namespace

@@ -5,19 +5,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 
 namespace tutti::opencl {
 namespace {
 
-cl_mem memoryOf(const BufferRange& range) {
-    return static_cast<const ClBuffer*>(range.buffer)->whole();
-}
-
-void setArgument(cl_kernel kernel, cl_uint index, const Argument& argument) {
+void setArgument(const Context& context, cl_kernel kernel, cl_uint index, const Argument& argument) {
     cl_int code = CL_SUCCESS;
     std::string what = "a buffer";
     if (const auto* range = std::get_if<BufferRange>(&argument)) {
-        cl_mem memory = static_cast<ClBuffer*>(range->buffer)->part(range->offset, range->size);
+        cl_mem memory = static_cast<ClBuffer*>(range->buffer)->part(context, range->offset, range->size);
         code = api().clSetKernelArg(kernel, index, sizeof(cl_mem), static_cast<const void*>(&memory));
     } else if (const auto* local = std::get_if<LocalMemory>(&argument)) {
         code = api().clSetKernelArg(kernel, index, local->size, nullptr);
@@ -31,24 +28,6 @@ void setArgument(cl_kernel kernel, cl_uint index, const Argument& argument) {
 }
 
 } // namespace
-
-ClBuffer::ClBuffer(const Session& session, std::size_t size)
-    : size_(size), memory_(create(fmt::format("allocate {} bytes", size), api().clCreateBuffer, session.context.get(),
-                                  CL_MEM_READ_WRITE, size, nullptr)) {}
-
-cl_mem ClBuffer::part(std::size_t offset, std::size_t size) {
-    if (size == size_) {
-        return memory_.get();
-    }
-    const std::scoped_lock lock(partsMutex_);
-    Owned<cl_mem>& made = parts_[{offset, size}];
-    if (!made) {
-        const cl_buffer_region region{offset, std::max<std::size_t>(size, 1)}; // An empty one is not allowed.
-        made = create("make a sub-buffer", api().clCreateSubBuffer, memory_.get(), 0, CL_BUFFER_CREATE_TYPE_REGION,
-                      &region);
-    }
-    return made.get();
-}
 
 /// The events of one piece of work.
 struct ClQueue::Command : QueueEvent::Pending {
@@ -80,9 +59,14 @@ struct ClQueue::Command : QueueEvent::Pending {
     std::vector<std::unique_ptr<ClBuffer>> standIns;
 };
 
-ClQueue::ClQueue(Session session)
+ClQueue::ClQueue(Session session, Nanoseconds launchDelay)
     : session_(std::move(session)), deviceType_(fact<cl_device_type>(session_.device, CL_DEVICE_TYPE)),
-      alignment_(std::max(fact<cl_uint>(session_.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)) {}
+      alignment_(std::max(fact<cl_uint>(session_.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)),
+      launchDelay_(launchDelay) {}
+
+cl_mem ClQueue::memoryOf(const BufferRange& range) const {
+    return static_cast<ClBuffer*>(range.buffer)->whole(session_);
+}
 
 template <typename Function, typename... Arguments>
 QueueEvent ClQueue::enqueueTransfer(const char* action, Function function, Arguments... arguments) {
@@ -121,13 +105,13 @@ void ClQueue::addLaunch(const KernelCall& call, Command& command) {
     for (cl_uint i = 0; i < call.arguments.size(); ++i) {
         const auto* range = std::get_if<BufferRange>(&call.arguments[i]);
         if (range == nullptr || range->offset % alignment_ == 0) {
-            setArgument(kernel, i, call.arguments[i]);
+            setArgument(session_, kernel, i, call.arguments[i]);
             continue;
         }
         const BufferRange standIn{
             command.standIns.emplace_back(std::make_unique<ClBuffer>(session_, range->size)).get(), 0, range->size};
         copy(standIn, *range);
-        setArgument(kernel, i, standIn);
+        setArgument(session_, kernel, i, standIn);
         if (!range->onlyRead) {
             written.emplace_back(*range, standIn);
         }
@@ -141,6 +125,7 @@ void ClQueue::addLaunch(const KernelCall& call, Command& command) {
 }
 
 QueueEvent ClQueue::launch(std::span<const KernelCall> calls) {
+    std::this_thread::sleep_for(launchDelay_);
     auto command = std::make_unique<Command>(*this, "run the kernel");
     for (const KernelCall& call : calls) {
         addLaunch(call, *command);
@@ -152,7 +137,11 @@ void ClQueue::waitFor(const QueueEvent& event) {
     if (const auto* other = static_cast<const Command*>(event.pending())) {
         cl_event awaited = other->last();
         api().clFlush(other->queue.session_.queue.get()); // Or its work might never be submitted.
-        check(api().clEnqueueBarrierWithWaitList(session_.queue.get(), 1, &awaited, nullptr), "wait for another queue");
+        // A queue cannot wait for an event of another context, so there the host waits.
+        check(other->queue.session_.context == session_.context
+                  ? api().clEnqueueBarrierWithWaitList(session_.queue.get(), 1, &awaited, nullptr)
+                  : api().clWaitForEvents(1, &awaited),
+              "wait for another queue");
     }
 }
 
@@ -160,15 +149,16 @@ void ClQueue::finish() {
     check(api().clFinish(session_.queue.get()), "run the device's work");
 }
 
-Nanoseconds ClQueue::measure(std::span<const KernelCall> calls, Batching /*batching*/) {
-    const auto run = [&] { return launch(calls).duration(); };
-    if ((deviceType_ & CL_DEVICE_TYPE_GPU) == 0) {
-        return run();
-    }
-    if (!timer_) {
+void ClQueue::prepareTimer() {
+    if (!timer_ && (deviceType_ & CL_DEVICE_TYPE_GPU) != 0) {
         timer_.emplace(session_);
     }
-    return timer_->time(run, static_cast<int>(calls.size()));
+}
+
+Nanoseconds ClQueue::measure(std::span<const KernelCall> calls, Batching /*batching*/) {
+    const auto run = [&] { return launch(calls).duration(); };
+    prepareTimer();
+    return timer_ ? timer_->time(run, static_cast<int>(calls.size())) : run();
 }
 
 bool ClQueue::leaveCaches(const BufferRange& range) {

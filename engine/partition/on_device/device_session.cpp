@@ -71,7 +71,7 @@ double toFourDigits(double value) {
 void checkLayoutOn(const Scenario& scenario, const DeviceInfo& device) try {
     partition::Layout::of(scenario);
 } catch (const Error& error) {
-    if (device.type != DeviceType::Cpu || scenario.pipes.empty() ||
+    if (device.type != DeviceType::Cpu || *capabilitiesOf(device).unitsVariable == '\0' || scenario.pipes.empty() ||
         scenario.gpu.units >= std::ssize(scenario.kernels)) {
         throw;
     }
