@@ -65,6 +65,14 @@ tutti_test(engine/search/search_test.cpp LABELS engine)
 tutti_test(engine/kernel/data_file_test.cpp LABELS engine)
 tutti_test(engine/device/device_test.cpp LABELS engine)
 tutti_test(engine/device/gpu_test.cpp LABELS engine)
+tutti_test(engine/device/hip_test.cpp LABELS engine)
+tutti_test(engine/device/opencl_gpu_test.cpp LABELS engine)
+add_library(opencl_layer SHARED engine/device/opencl_layer.cpp)
+target_include_directories(opencl_layer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(opencl_layer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+set_property(SOURCE engine/device/opencl_gpu_test.cpp PROPERTY
+    COMPILE_DEFINITIONS OPENCL_LAYER="$<TARGET_FILE:opencl_layer>" NVML_DOUBLE="$<TARGET_FILE:nvml_double>")
+add_dependencies(opencl_gpu_test opencl_layer nvml_double)
 tutti_test(engine/store/explanation_test.cpp LABELS engine)
 tutti_test(engine/store/import_test.cpp LABELS engine)
 tutti_test(engine/store/other_tuners_test.cpp LABELS engine)
@@ -145,15 +153,17 @@ set_target_properties(event_cost online_cost task_cost runtime_memory PROPERTIES
 
 # What needs a vendor's headers is built only where they are installed. Tutti declares the drivers' enums as int, so
 # the doubles, like the real drivers, do not give UBSan their functions' types.
-set_property(SOURCE engine/device/hip_double.cpp engine/device/cuda_double.cpp PROPERTY
+set_property(SOURCE engine/device/hip_double.cpp engine/device/cuda_double.cpp engine/device/opencl_layer.cpp PROPERTY
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 if(HIP_INCLUDE_DIR)
     add_library(hip_double SHARED engine/device/hip_double.cpp)
     target_include_directories(hip_double SYSTEM PRIVATE ${HIP_INCLUDE_DIR})
     target_compile_definitions(hip_double PRIVATE __HIP_PLATFORM_AMD__)
     target_include_directories(hip_double PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-    set_property(SOURCE engine/device/gpu_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS HIP_DOUBLE="$<TARGET_FILE:hip_double>")
+    set_property(SOURCE engine/device/gpu_test.cpp engine/device/hip_test.cpp APPEND PROPERTY
+        COMPILE_DEFINITIONS HIP_DOUBLE="$<TARGET_FILE:hip_double>")
     add_dependencies(gpu_test hip_double)
+    add_dependencies(hip_test hip_double)
 endif()
 if(CUDA_INCLUDE_DIR)
     add_library(cuda_double SHARED engine/device/cuda_double.cpp)
@@ -163,6 +173,9 @@ if(CUDA_INCLUDE_DIR)
     set_property(SOURCE engine/device/gpu_test.cpp APPEND PROPERTY
         COMPILE_DEFINITIONS CUDA_DOUBLE="$<TARGET_FILE_DIR:cuda_double>")
     add_dependencies(gpu_test cuda_double)
+    set_property(SOURCE engine/device/opencl_gpu_test.cpp APPEND PROPERTY
+        COMPILE_DEFINITIONS CUDA_DOUBLE="$<TARGET_FILE_DIR:cuda_double>")
+    add_dependencies(opencl_gpu_test cuda_double)
     target_include_directories(gpu_test SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
     target_include_directories(occupancy_test SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 endif()
