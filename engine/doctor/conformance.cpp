@@ -383,11 +383,13 @@ void comparesEveryType(const DeviceInfo& info) {
                     fmt::format("{} {} against {} was judged wrongly", traits.name, found, expected));
         };
         check(8, 8, true);
-        check(9, 8, false);
+        const bool isFloat8 = isFloating(type) && traits.size == 1; // It holds neither 9 nor the tiniest numbers.
+        const long double tiny = isFloat8 ? 0x1p-6 : 0x1p-20;
+        check(isFloat8 ? 10 : 9, 8, false);
         if (isFloating(type)) {
             check(8.125, 8, true);
             check(-8, 8, false);
-            check(0x1p-20, 0x1p-21, false);
+            check(tiny, tiny / 2, false);
             check(NAN, 8, false);
             check(8, NAN, false);
             check(8, INFINITY, false);
