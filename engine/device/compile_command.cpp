@@ -3,6 +3,7 @@
 #include "core/cache.h"
 #include "core/hash.h"
 #include "core/lists.h"
+#include "device/cuda/compiler_options.h"
 #include "device/cuda/hip_on_nvidia.h"
 #include "device/openmp/openmp_compiler.h"
 #include "device/source_text.h"
@@ -37,13 +38,20 @@ std::string instantiationOf(const KernelSpec& spec) {
 
 std::vector<std::string> compileCommand(const DeviceInfo& device, const KernelSpec& spec, const Path& folder) {
     std::vector<std::string> command;
+    std::vector<std::string> arguments = spec.compilerArguments();
     if (!usesGrid(spec.language)) {
         command = OpenMpCompiler::command(spec.language).arguments;
         append(command, {"-fPIC", "-fvisibility=hidden", "-c", "-x", nameOf(spec.language)});
     } else if (spec.language == Language::OpenCl) {
         command = {"clang", "-c", "-x", "cl"};
     } else if (device.isNvidiaGpu()) {
-        command = {"nvcc", "-arch=" + device.architecture, spec.launcher ? "-c" : "-cubin", "-x", "cu"};
+        const cuda::CompilerOptions given(arguments, folder);
+        if (spec.launcher) {
+            command = {"nvcc", given.gencode(device.architecture), "-c", "-x", "cu"};
+        } else {
+            command = {"nvcc", "-arch=" + given.target(device.architecture), "-cubin", "-x", "cu"};
+        }
+        arguments = given.forCubin();
         if (spec.language == Language::Hip) {
             const char* header = "hip/hip_runtime.h";
             const Path headers = keepSource(header, cuda::hipOnNvidia);
@@ -53,7 +61,7 @@ std::vector<std::string> compileCommand(const DeviceInfo& device, const KernelSp
     } else {
         command = {"hipcc", "--offload-arch=" + device.architecture, spec.launcher ? "-c" : "--genco", "-x", "hip"};
     }
-    append(command, spec.compilerArguments());
+    append(command, arguments);
     const PreparedSource source = prepareSource(spec, folder);
     const std::string instantiation = instantiationOf(spec);
     if (!source.changed && instantiation.empty()) {

@@ -27,4 +27,27 @@ std::vector<Error> errorsInLog(const std::string& log, const Path& folder) {
     return errors;
 }
 
+std::string missingHeaderIn(const std::string& log) {
+    // GCC's form, Clang's, and that of NVIDIA's compilers.
+    static const Pattern forms[] = {Pattern(R"((?m)^(?!cc1).*fatal error: (.{1,4096}?): No such file or directory)"),
+                                    Pattern(R"((?m)^.*error.*'(.{1,4096}?)' file not found)"),
+                                    Pattern(R"re((?:cannot|could not) open source file "(.{1,4096}?)")re")};
+    for (const Pattern& form : forms) {
+        if (const auto parts = form.find(log)) {
+            return std::string(parts->at(1));
+        }
+    }
+    return {};
+}
+
+std::string adviceOnMissingHeader(const std::string& log) {
+    const std::string header = missingHeaderIn(log);
+    if (header.empty()) {
+        return {};
+    }
+    return "The header " + header +
+           " was not found. Add the folder that holds it to \"includes\" in the project, or "
+           "give that folder to `tutti init` with -I.";
+}
+
 } // namespace tutti

@@ -5,6 +5,9 @@
 
 namespace tutti {
 
+/// The options, with the words of each of nvcc's files of options in its place. CMake keeps include folders in one.
+std::vector<std::string> withOptionFilesRead(const std::vector<std::string>& options, const Path& folder);
+
 /// The folders after -I and its like.
 std::vector<Path> includeFoldersIn(const std::vector<std::string>& options);
 

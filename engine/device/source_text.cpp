@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "core/lists.h"
+#include "core/pattern.h"
 #include "core/text.h"
 #include "core/text_start.h"
 #include "device/include_folders.h"
@@ -36,6 +37,7 @@ struct SourceLine {
     int nextNumber = 0;
     std::string directive; ///< Such as "define". It is empty for other lines.
     std::string operand;   ///< What follows the directive.
+    bool startsInComment = false;
 
     /// The name that a #define or #undef is about. A macro with arguments has none.
     std::string macro() const {
@@ -85,6 +87,7 @@ std::vector<SourceLine> linesOfSource(const std::string& source) {
             ++number;
         }
         line.nextNumber = number;
+        line.startsInComment = inComment;
         if (const std::size_t mark = line.text.find_first_not_of(" \t");
             !inComment && mark != std::string::npos && line.text[mark] == '#') {
             const std::string rest = trimmed(line.text.substr(mark + 1));
@@ -96,17 +99,74 @@ std::vector<SourceLine> linesOfSource(const std::string& source) {
     return lines;
 }
 
+/// Whether the macro may be one by which NVIDIA's headers or the standard ones are configured.
+bool configuresHeaders(std::string_view name) {
+    return std::ranges::any_of(std::array{"_", "CU", "NV", "CCCL", "LIBCU", "THRUST", "NDEBUG", "QUALIFIERS", "assert"},
+                               [&](const char* start) { return name.starts_with(start); });
+}
+
+/// Whether a library's header might mean something else below the line than above it.
+bool mayAffectHeaders(const SourceLine& line) {
+    static const Pattern onlyComments(R"((?s)^\s*+(/\*.*?(\*/|$)\s*+)*+(//.*)?$)");
+    if (line.directive == "define" || line.directive == "undef") {
+        return configuresHeaders(line.operand);
+    }
+    if (line.directive.starts_with("el") || (line.directive == "pragma" && line.operand.starts_with("once"))) {
+        return false;
+    }
+    return !onlyComments.find((line.startsInComment ? "/*" : "") + line.text);
+}
+
 class SourcePreparer {
 public:
     SourcePreparer(const KernelSpec& spec, const Path& folder)
-        : folder_(folder), mainFolder_(Path(spec.file).parent_path()), searched_(includeFoldersIn(spec.options)) {
+        : folder_(folder), mainFolder_(Path(spec.file).parent_path()),
+          searched_(includeFoldersIn(withOptionFilesRead(spec.options, folder))) {
         std::ranges::transform(spec.defines, std::inserter(parameters_, parameters_.end()), &NamedValue::name);
         append(searched_, includeFoldersOfEnvironment());
+        // NVIDIA's headers define nobody's parameters, and reading them for each variant would be slow.
+        std::erase_if(searched_, [&](const Path& searched) {
+            std::error_code absent;
+            return exists(folder_ / searched / "cuda_runtime_api.h", absent) ||
+                   exists(folder_ / searched / "cuda/std/version", absent);
+        });
     }
 
     PreparedSource prepare(const Path& file) && {
         const Rewritten& main = rewrite(file, true);
         return {main.text, main.changed, std::move(overridden_)};
+    }
+
+    /// See openingIncludes(). Returns whether the file ended before anything else began.
+    bool addOpeningIncludes(const Path& file, std::vector<std::string>& found) {
+        if (!files_.try_emplace(weakly_canonical(folder_ / file)).second) {
+            return true;
+        }
+        const std::vector<SourceLine> lines = linesOfSource(readFile(folder_ / file, maxSourceBytes));
+        int depth = 0;
+        for (std::size_t i = 0; i < lines.size(); ++i) {
+            const SourceLine& line = lines[i];
+            const bool isGuard = line.directive == "ifndef" && depth == 0 && i + 1 < lines.size() &&
+                                 lines[i + 1].directive == "define" && lines[i + 1].operand == line.operand;
+            if (isGuard && !parameters_.contains(line.operand)) {
+                ++i;
+            } else if (line.directive.starts_with("if") || line.directive == "endif") {
+                depth = std::max(depth + (line.directive == "endif" ? -1 : 1), 0);
+            } else if (line.directive != "include") {
+                if (mayAffectHeaders(line)) {
+                    return false;
+                }
+            } else if (const std::optional<Path> header = findIncluded(line.operand, file); header && depth == 0) {
+                if (!addOpeningIncludes(*header, found)) {
+                    return false;
+                }
+            } else if (depth == 0 && line.operand.starts_with('<') && !line.operand.starts_with("<tutti/")) {
+                addOnce(found, line.operand.substr(0, line.operand.find('>') + 1));
+            } else {
+                return false;
+            }
+        }
+        return true;
     }
 
 private:
@@ -257,6 +317,14 @@ std::string readSource(const KernelSpec& spec) {
         head += fmt::format("#undef {0}\n#define {0} {1}\n", define.name, toMacroBody(define.value));
     }
     return head + prepareSource(spec).text;
+}
+
+std::vector<std::string> openingIncludes(const KernelSpec& spec) {
+    std::vector<std::string> found;
+    if (std::ranges::none_of(spec.defines, configuresHeaders, &NamedValue::name)) {
+        SourcePreparer(spec, ".").addOpeningIncludes(spec.file, found);
+    }
+    return found;
 }
 
 std::string hashesOfOwnHeadersIn(std::string_view text) {

@@ -27,6 +27,10 @@ PreparedSource prepareSource(const KernelSpec& spec, const Path& folder = ".");
 /// headers, which use words such as `depth`, and OpenCL drivers would split them at spaces.
 std::string readSource(const KernelSpec& spec);
 
+/// The headers, as in "<cuda/barrier>", that lie in none of the user's folders, and that the source includes before any
+/// code or any macro that could configure them. They mean the same for every variant, so can be compiled once.
+std::vector<std::string> openingIncludes(const KernelSpec& spec);
+
 /// The hashes of those of Tutti's own headers that the text names.
 std::string hashesOfOwnHeadersIn(std::string_view text);
 

@@ -5,8 +5,9 @@
 #if __has_include(<cupti_range_profiler.h>)
 
 #include "core/shared_library.h"
-#include "device/cuda/nvcc_compiler.h"
+#include "device/cuda/toolkit.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
@@ -16,12 +17,26 @@
 // A function's parameters, with the size by which CUPTI tells their version, and a call that is checked by the header.
 #define CUPTI_PARAMETERS(type, ...)                                                                                    \
     type {                                                                                                             \
-        .structSize = type##_STRUCT_SIZE __VA_OPT__(, ) __VA_ARGS__                                                    \
+        .structSize = std::min<std::size_t>(type##_STRUCT_SIZE, firstSize<type>) __VA_OPT__(, ) __VA_ARGS__            \
     }
 #define CUPTI_CALL(function, type, ...) call<decltype(function)>(#function, CUPTI_PARAMETERS(type, __VA_ARGS__))
 
 namespace tutti {
 namespace {
+
+/// Later releases add fields to these parameters. Every release takes them at the size that they had in CUDA 12.6, and
+/// an older one may refuse a newer size.
+template <typename Parameters>
+constexpr std::size_t firstSize = sizeof(Parameters);
+template <>
+constexpr std::size_t firstSize<CUpti_Profiler_GetCounterAvailability_Params> =
+    CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_GetCounterAvailability_Params, pCounterAvailabilityImage);
+template <>
+constexpr std::size_t firstSize<CUpti_Profiler_Host_Initialize_Params> =
+    CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_Host_Initialize_Params, pHostObject);
+template <>
+constexpr std::size_t firstSize<CUpti_RangeProfiler_Enable_Params> =
+    CUPTI_PROFILER_STRUCT_SIZE(CUpti_RangeProfiler_Enable_Params, pRangeProfilerObject);
 
 class CuptiMeter : public Meter {
 public:
@@ -64,12 +79,6 @@ public:
     }
 
 private:
-    static SharedLibrary load() {
-        const std::string name = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
-        return {{cuda::toolkit() / "lib64" / name, cuda::toolkit() / "extras/CUPTI/lib64" / name, name},
-                "CUPTI comes with the CUDA toolkit; set CUDA_HOME if that is not in /usr/local/cuda"};
-    }
-
     template <typename Function, typename Parameters>
     Parameters call(const char* name, Parameters parameters) const {
         Function* function = nullptr;
@@ -141,7 +150,7 @@ private:
         }
     }
 
-    SharedLibrary library_ = load();
+    SharedLibrary library_ = cuda::loadCupti();
     std::string metric_;
     const char* name_ = metric_.c_str();
     CUcontext context_ = nullptr;

@@ -1,21 +1,31 @@
 // Compiles the CUDA files that NVRTC cannot: those with host code or the host's headers, as applications have.
 #pragma once
 
-#include "core/files.h"
 #include "device/compiler.h"
-
-#include <memory>
+#include "device/cuda/toolkit.h"
 
 namespace tutti::cuda {
 
-inline Path toolkit() {
-    return environmentVariable("CUDA_HOME").value_or(environmentVariable("CUDA_PATH").value_or("/usr/local/cuda"));
-}
+class NvccCompiler {
+public:
+    /// What is compiled of a file. The whole is also the fall-back, if what the kernels need does not compile alone.
+    enum class Extent { Needed, Whole };
 
-/// Each source goes to `nvrtc` first, which is about ten times faster.
-std::unique_ptr<Compiler> backedByNvcc(std::unique_ptr<Compiler> nvrtc, std::string architecture);
+    /// Throws if no nvcc suits the device.
+    explicit NvccCompiler(DeviceInfo device);
 
-/// Such as "13.0.88", or nothing if there is no nvcc.
-std::string nvccVersion();
+    /// With `ptx`, the code is that.
+    CompileResult build(const KernelSpec& spec, bool ptx, Extent extent = Extent::Needed);
+
+private:
+    CompileResult run(const KernelSpec& spec, const std::string& input, const std::string& text,
+                      const std::vector<std::string>& words) const;
+    CompileResult translate(const KernelSpec& spec, const std::string& preprocessed, bool ptx) const;
+
+    DeviceInfo device_;
+    Nvcc nvcc_;
+    /// By the text and the options. Many parameters of a file change nothing that one of its kernels needs.
+    std::map<std::string, CompileResult> done_;
+};
 
 } // namespace tutti::cuda

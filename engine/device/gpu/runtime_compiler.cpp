@@ -55,19 +55,18 @@ std::string RuntimeCompiler::fetch(Program program, int (*size)(Program, std::si
 }
 
 CompileResult RuntimeCompiler::compile(const KernelSpec& spec) {
-    return build(spec, false);
+    return build(spec, readSource(spec), false);
 }
 
 std::string RuntimeCompiler::assembly(const KernelSpec& spec) {
-    const CompileResult result = build(spec, ptx_ != nullptr);
+    const CompileResult result = build(spec, readSource(spec), ptx_ != nullptr);
     if (!result.binary) {
         throw Error::failure(result.log);
     }
     return ptx_ != nullptr ? trimmed(result.binary->code) : disassemble(result.binary->code);
 }
 
-CompileResult RuntimeCompiler::build(const KernelSpec& spec, bool ptx) const {
-    const std::string source = readSource(spec);
+CompileResult RuntimeCompiler::build(const KernelSpec& spec, const std::string& source, bool ptx) const {
     const char* headerName = "hip/hip_runtime.h";
     const char* headerText = dialect_.hipRuntimeHeader.c_str();
     Program program = nullptr;

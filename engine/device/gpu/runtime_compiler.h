@@ -20,6 +20,8 @@ public:
 
     CompileResult compile(const KernelSpec& spec) override;
     std::string assembly(const KernelSpec& spec) override;
+    /// Compiles this text in place of the spec's source. With `ptx`, the code is that.
+    CompileResult build(const KernelSpec& spec, const std::string& source, bool ptx) const;
 
     /// Major and minor.
     static std::pair<int, int> version(const SharedLibrary& library, const std::string& prefix);
@@ -30,8 +32,6 @@ public:
 private:
     using Program = void*;
 
-    /// With `ptx`, the code is that.
-    CompileResult build(const KernelSpec& spec, bool ptx) const;
     std::string fetch(Program program, int (*size)(Program, std::size_t*), int (*content)(Program, char*)) const;
 
     Dialect dialect_;

@@ -68,7 +68,11 @@ SourceFiles::SourceFiles(const Path& folder, const std::string& file, const std:
         pending.push_back(fs::weakly_canonical(folder_ / file));
     }
     searchFolders_ = {(folder_ / file).parent_path(), folder_};
-    for (const std::string& name : readOptions(options)) {
+    std::vector<std::string> words = withOptionFilesRead(options, folder_);
+    if (words != options) {
+        append(words, options); // These name the files of options.
+    }
+    for (const std::string& name : readOptions(words)) {
         findHeader(name, folder_, pending);
     }
     while (!pending.empty()) {

@@ -49,7 +49,7 @@ private slots:
                 result.resources.sharedBytes == 80'000);
         QVERIFY(result.occupancy == 2.0 / 64); // Two blocks of one warp fit in 228 KB.
         CHECK_CONTAINS(inspection.assembly(), ".target sm_90");
-        QCOMPARE(inspection.compileCommand(), "nvcc -arch=sm_90 -cubin -x cu -DITEMS=2 -Droom_items=20000 gather.h");
+        QCOMPARE(inspection.compileCommand(), "nvcc -arch=sm_90a -cubin -x cu -DITEMS=2 -Droom_items=20000 gather.h");
     }
 
     void aCudaFileMayHoldItsApplication() {

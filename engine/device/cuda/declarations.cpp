@@ -1,0 +1,366 @@
+#include "device/cuda/declarations.h"
+
+#include "core/lists.h"
+
+#include <cctype>
+#include <optional>
+#include <unordered_set>
+
+namespace tutti::cuda {
+namespace {
+
+bool isInName(unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '$' || letter >= 0x80;
+}
+
+bool isDigit(unsigned char letter) {
+    return std::isdigit(letter) != 0;
+}
+
+/// Where the string or character ends whose quote is at `start`.
+std::size_t endOfLiteral(std::string_view text, std::size_t start, bool raw) {
+    if (raw) {
+        const std::size_t open = text.find('(', start);
+        const std::string closer =
+            ")" + std::string(text.substr(start + 1, std::min<std::size_t>(open - start - 1, 16))) + '"';
+        const std::size_t close = text.find(closer, open);
+        return close == text.npos ? text.size() : close + closer.size();
+    }
+    std::size_t end = start + 1;
+    while (end < text.size() && text[end] != text[start] && text[end] != '\n') {
+        end += text[end] == '\\' ? 2 : 1;
+    }
+    return std::min(end + 1, text.size());
+}
+
+std::size_t endOfToken(std::string_view text, std::size_t start) {
+    if (text[start] == '"' || text[start] == '\'') {
+        return endOfLiteral(text, start, false);
+    }
+    if (!isInName(text[start])) {
+        return start + (isAnyOf(text.substr(start, 2), {"::", "->", "<<", "<=", "==", "!=", "&&", "||"}) ? 2 : 1);
+    }
+    std::size_t end = start;
+    while (end < text.size() &&
+           (isInName(text[end]) || (isDigit(text[start]) && (text[end] == '.' || text[end] == '\'')))) {
+        ++end;
+    }
+    const bool raw = end < text.size() && text[end] == '"' &&
+                     isAnyOf(text.substr(start, end - start), {"R", "LR", "uR", "UR", "u8R"});
+    return raw ? endOfLiteral(text, end, true) : end;
+}
+
+/// Words whose brackets hold no parameters.
+bool takesOperand(std::string_view word) {
+    return isAnyOf(word, {"__attribute__", "__attribute", "__declspec", "alignas", "decltype", "__decltype", "typeof",
+                          "__typeof", "__typeof__", "asm", "__asm", "__asm__", "explicit", "__underlying_type"});
+}
+
+class DeclarationReader {
+public:
+    explicit DeclarationReader(std::span<const SourceToken> tokens) : tokens_(tokens) {}
+
+    std::vector<Declaration> read() {
+        std::vector<Declaration> all;
+        for (std::size_t start = 0; start < tokens_.size();) {
+            if (const std::size_t next = skipScopeMark(start); next > start) {
+                start = next;
+                continue;
+            }
+            Declaration& declaration = all.emplace_back();
+            const Head head = readHead(start);
+            const auto [end, hasSeveralBlocks] = endOf(head);
+            declaration.tokens = tokens_.subspan(start, end - start);
+            const auto names = hasSeveralBlocks && at(head.stop) != "(" ? std::nullopt : namesOf(head, start, end);
+            declaration.isAlwaysNeeded = !names;
+            declaration.names = names.value_or(Names());
+            start = end;
+        }
+        return all;
+    }
+
+private:
+    using Names = std::vector<std::string_view>;
+
+    /// A declaration up to the bracket or sign that follows its name.
+    struct Head {
+        std::size_t stop = 0;
+        std::string_view name;      ///< The last one.
+        std::string_view qualifier; ///< The name before its ::.
+        std::string_view key;       ///< "struct", "enum" or their like.
+        std::string_view tag;       ///< What the key names.
+        bool isTypedef = false;
+        bool isUsing = false;
+        bool isInstantiation = false;
+        bool isClear = true;
+    };
+
+    std::string_view at(std::size_t place) const { return place < tokens_.size() ? tokens_[place].text : ""; }
+    bool isName(std::size_t place) const { return place < tokens_.size() && tokens_[place].isName; }
+    bool opens(std::size_t place) const { return isAnyOf(at(place), {"(", "[", "{"}); }
+
+    /// The place after the token, or after the brackets that it opens.
+    std::size_t after(std::size_t place) const {
+        for (int depth = 0; place < tokens_.size();) {
+            const char sign = tokens_[place++].text.front();
+            depth += sign == '(' || sign == '[' || sign == '{' ? 1 : 0;
+            depth -= sign == ')' || sign == ']' || sign == '}' ? 1 : 0;
+            if (depth <= 0) {
+                break;
+            }
+        }
+        return place;
+    }
+
+    /// The place after a template's <...>, or nothing if a < among them was a comparison.
+    std::optional<std::size_t> afterAngles(std::size_t place) const {
+        for (int depth = 0; place < tokens_.size() && !isAnyOf(at(place), {";", "}"}); place = after(place)) {
+            if (at(place) == "{" && at(place + 1) != "}") {
+                break;
+            }
+            if (at(place) == "<" && (depth == 0 || isName(place - 1))) {
+                ++depth;
+            } else if (at(place) == ">" && at(place + 1) == "=" && at(place).end() == at(place + 1).begin()) {
+                return std::nullopt; // It may be >=.
+            } else if (at(place) == ">" && --depth == 0) {
+                return place + 1;
+            }
+        }
+        return std::nullopt;
+    }
+
+    std::size_t skipScopeMark(std::size_t start) {
+        if (at(start) == "}" || at(start) == ";") {
+            return start + 1;
+        }
+        if (at(start) == "extern" && at(start + 1).starts_with('"') && at(start + 2) == "{") {
+            return start + 3;
+        }
+        std::size_t place = start + (at(start) == "inline" ? 1 : 0);
+        if (at(place) != "namespace") {
+            return start;
+        }
+        for (; place < tokens_.size() && !isAnyOf(at(place), {"{", "=", ";"}); place = after(place)) {
+            namespaces_.insert(at(place));
+        }
+        return at(place) == "{" ? place + 1 : start;
+    }
+
+    Head readHead(std::size_t place) const {
+        Head head;
+        while (place < tokens_.size()) {
+            const std::string_view word = at(place);
+            if ((takesOperand(word) && at(place + 1) == "(") || (word == "[" && at(place + 1) == "[")) {
+                place = after(word == "[" ? place : place + 1);
+            } else if (word == "<") {
+                const std::optional<std::size_t> next = afterAngles(place);
+                head.isClear = head.isClear && next.has_value();
+                place = next.value_or(place + 1);
+            } else if (word == "operator" || opens(place) || isAnyOf(word, {";", "=", ":", ",", "}"})) {
+                break;
+            } else {
+                readWord(head, place++);
+            }
+        }
+        head.stop = place;
+        return head;
+    }
+
+    void readWord(Head& head, std::size_t place) const {
+        const std::string_view word = at(place);
+        const bool isQualified =
+            place > 0 && (at(place - 1) == "::" || (place > 1 && at(place - 1) == "~" && at(place - 2) == "::"));
+        if (word == "template") {
+            head.isInstantiation = head.isInstantiation || (at(place + 1) != "<" && !isQualified);
+        } else if (word == "typedef") {
+            head.isTypedef = true;
+        } else if (word == "using") {
+            head.isUsing = true;
+        } else if (word == "requires" || word == "namespace") {
+            head.isClear = false;
+        } else if (isAnyOf(word, {"struct", "class", "union", "enum"})) {
+            head.key = head.key.empty() ? word : head.key;
+            head.name = {};
+        } else if (isName(place) && word != "final") {
+            if (!head.key.empty() && (head.name.empty() || (isQualified && head.name == head.tag))) {
+                head.tag = word;
+            }
+            head.qualifier = isQualified ? head.name : "";
+            head.name = word;
+        }
+    }
+
+    bool definesType(const Head& head) const {
+        return !head.key.empty() && head.name == head.tag && isAnyOf(at(head.stop), {"{", ":"});
+    }
+
+    /// Also tells whether it has more blocks than it should, as when two declarations were taken for one.
+    std::pair<std::size_t, bool> endOf(const Head& head) const {
+        bool needsSemicolon = definesType(head) || head.isTypedef || head.isUsing || at(head.stop) == "=";
+        int blocks = 0;
+        std::size_t place = head.stop;
+        while (place < tokens_.size() && !isAnyOf(at(place), {";", "}"})) {
+            const bool isBlock = at(place) == "{";
+            const bool isRequirement = isBlock && isInRequirement(head.stop, place);
+            place = after(place);
+            blocks += isBlock ? 1 : 0;
+            // No declaration begins with a sign, apart from these.
+            const bool anotherBegins =
+                (isName(place) && at(place) != "catch") || isAnyOf(at(place), {"}", "::", "[", ""});
+            if (isBlock && !isRequirement && !needsSemicolon && anotherBegins) {
+                return {place, blocks > 1};
+            }
+        }
+        return {std::max(place + (at(place) == ";" ? 1 : 0), head.stop), blocks > 1};
+    }
+
+    /// Whether the brace opens the body of a requires-expression, as in `requires requires (T t) { ... }`.
+    bool isInRequirement(std::size_t start, std::size_t brace) const {
+        std::size_t word = brace - 1;
+        for (std::size_t place = start; place < brace && at(brace - 1) == ")"; place = after(place)) {
+            word = place - 1;
+        }
+        return brace > 1 && word > 0 && word < brace && at(word) == "requires" &&
+               (word + 1 == brace || isAnyOf(at(word - 1), {"requires", "&&", "||"}));
+    }
+
+    /// Whether a comma after the first declarator brings another. One among a template's arguments also counts.
+    bool declaresSeveral(std::size_t place, std::size_t end) const {
+        for (; place < end; place = after(place)) {
+            if (at(place) == ",") {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    Names namesBetween(std::size_t place, std::size_t end) const {
+        Names names;
+        for (; place < end; place = takesOperand(at(place)) ? after(place + 1) : place + 1) {
+            if (isName(place) && !takesOperand(at(place))) {
+                names.push_back(at(place));
+            }
+        }
+        return names;
+    }
+
+    /// Nothing if it must stay.
+    std::optional<Names> namesOf(const Head& head, std::size_t start, std::size_t end) {
+        const std::string_view stop = at(head.stop);
+        const bool inLibrary = tokens_[start].inSystemHeader && tokens_[end - 1].inSystemHeader;
+        if (head.isInstantiation) {
+            return Names(); // What is used is instantiated anyway.
+        }
+        if (!head.isClear) {
+            return std::nullopt;
+        }
+        if (head.name == "static_assert" || head.name == "_Static_assert") {
+            return inLibrary ? std::optional(Names()) : std::nullopt;
+        }
+        if (definesType(head)) {
+            return namesOfType(head, end);
+        }
+        if (stop == "operator") {
+            return head.isUsing ? std::nullopt : namesOfOperator(head, end, inLibrary);
+        }
+        if (stop == "(" && isAnyOf(at(head.stop + 1), {"*", "&", "("})) { // A pointer to a function or an array.
+            const bool isPlain = at(head.stop + 1) != "(" && isName(head.stop + 2) && at(head.stop + 3) == ")";
+            return isPlain && !declaresSeveral(head.stop, end) ? std::optional(Names{at(head.stop + 2)}) : std::nullopt;
+        }
+        // Brackets may also stand round the name itself, as in `int (max)(int, int)`.
+        if (head.name.empty() ||
+            (stop == "(" && isAnyOf(at(after(head.stop)), {"(", "["}) && at(after(head.stop) + 1) != "[")) {
+            return std::nullopt;
+        }
+        const bool mayHaveSeveral = at(end - 1) == ";" && at(start) != "template" && !(head.isUsing && stop == "=");
+        if (mayHaveSeveral && declaresSeveral(head.stop, end)) {
+            return std::nullopt;
+        }
+        if (head.isTypedef || (head.isUsing && stop == "=") || (head.name == head.tag && stop == ";")) {
+            types_.insert(head.name);
+        }
+        if (head.isUsing || head.qualifier.empty() ||
+            (namespaces_.contains(head.qualifier) && !types_.contains(head.qualifier))) {
+            return Names{head.name};
+        }
+        return classes_.contains(head.qualifier)
+                   ? std::optional(
+                         Names{head.qualifier, namespaces_.contains(head.qualifier) ? head.name : head.qualifier})
+                   : std::nullopt;
+    }
+
+    std::optional<Names> namesOfType(const Head& head, std::size_t end) {
+        std::size_t body = head.stop;
+        while (body < end && at(body) != "{") {
+            body = after(body);
+        }
+        Names names = namesBetween(head.key == "enum" ? body : after(body), end);
+        if (head.tag.empty() && names.empty()) {
+            return std::nullopt; // The members of such a union are the namespace's.
+        }
+        if (head.isTypedef) {
+            std::ranges::copy(namesBetween(after(body), end), std::inserter(types_, types_.end()));
+        }
+        if (!head.tag.empty()) {
+            names.push_back(head.tag);
+            types_.insert(head.tag);
+            classes_.insert(head.tag);
+        }
+        return names;
+    }
+
+    /// Code does not name an operator. A library's is for its own types, so is needed only along with one of those.
+    std::optional<Names> namesOfOperator(const Head& head, std::size_t end, bool inLibrary) const {
+        if (at(head.stop - 1) == "::" && classes_.contains(head.name) && !namespaces_.contains(head.name)) {
+            return Names{head.name};
+        }
+        std::size_t open = head.stop + 2;
+        while (open < end && at(open) != "(") {
+            ++open;
+        }
+        if (!inLibrary || isAnyOf(at(head.stop + 1), {"new", "delete"})) {
+            return std::nullopt;
+        }
+        if (at(head.stop + 1) == "\"\"") {
+            return Names{at(head.stop + 2)};
+        }
+        const Names types = thoseWhere(namesBetween(open, after(open)),
+                                       [this](std::string_view name) { return types_.contains(name); });
+        return types.empty() ? std::nullopt : std::optional(types);
+    }
+
+    std::span<const SourceToken> tokens_;
+    std::unordered_set<std::string_view> namespaces_;
+    std::unordered_set<std::string_view> types_; ///< Classes and aliases.
+    std::unordered_set<std::string_view> classes_;
+};
+
+} // namespace
+
+std::vector<SourceToken> tokensOfPreprocessed(std::string_view text) {
+    std::vector<SourceToken> tokens;
+    bool inSystemHeader = false;
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
+        if (text[start] == '#' || (text[start] == '/' && text.substr(start, 2) == "//")) {
+            end = std::min(text.find('\n', start), text.size());
+            if (const std::string_view line = text.substr(start, end - start); line.starts_with("# ")) {
+                inSystemHeader = line.find('3', line.rfind('"')) != line.npos;
+            }
+        } else if (text[start] == '/' && text.substr(start, 2) == "/*") {
+            end = std::min(text.find("*/", start + 2), text.size() - 2) + 2;
+        } else if (std::isspace(static_cast<unsigned char>(text[start])) != 0) {
+            end = start + 1;
+        } else {
+            end = endOfToken(text, start);
+            const bool isName = isInName(text[start]) && !isDigit(text[start]) && text[end - 1] != '"';
+            tokens.push_back({text.substr(start, end - start), isName, inSystemHeader});
+        }
+    }
+    return tokens;
+}
+
+std::vector<Declaration> declarationsIn(std::span<const SourceToken> tokens) {
+    return DeclarationReader(tokens).read();
+}
+
+} // namespace tutti::cuda
