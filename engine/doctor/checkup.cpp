@@ -3,11 +3,13 @@
 #include "core/cache.h"
 #include "core/text.h"
 #include "device/counters/meter.h"
+#include "device/cuda/toolkit.h"
 #include "device/openmp/openmp_compiler.h"
 #include "worker/discovery.h"
 #include "worker/remote/hosts.h"
 #include "worker/remote/mpi_job.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <fstream>
 #include <grp.h>
@@ -39,11 +41,31 @@ std::string versionOf(std::vector<std::string> command, const char* option, cons
     }
 }
 
+/// The parts of NVIDIA's toolkit that only some work needs.
+void addCudaTools(std::vector<CheckupItem>& items, const DeviceInfo& device) {
+    const auto add = [&](const char* subject, const char* purpose, const std::function<std::string()>& look) {
+        CheckupItem item = itemOf(subject, Absent, look);
+        if (item.state == Absent) {
+            item.text += fmt::format(". Only {} need it", purpose);
+        }
+        items.push_back(std::move(item));
+    };
+    add("nvcc", "launchers and files with host code", [&] { return cuda::findNvcc(device).program.string(); });
+    add("CUPTI", "launchers and the GPU's counters", [&] { return cuda::findCupti(device).string(); });
+}
+
 void addBackends(std::vector<CheckupItem>& items, const std::stop_token& stop) {
-    const Discovery found = discoverDevices(stop);
+    const Discovery found = discoverDevices(stop, {}, CompilerIs::Optional);
     for (const DeviceInfo& device : found.devices) {
-        items.push_back(
-            {device.id, Ok, fmt::format("{}\ndriver: {}\ncompiler: {}", device.name, device.driver, device.compiler)});
+        const std::string facts = fmt::format("{}\ndriver: {}\ncompiler: ", device.name, device.driver);
+        CheckupItem item = itemOf(device.id, Broken, [&] {
+            return device.compiler.empty() ? withCompiler(device).compiler : device.compiler;
+        });
+        item.text.insert(0, facts);
+        items.push_back(std::move(item));
+    }
+    if (const auto gpu = std::ranges::find(found.devices, "cuda", &DeviceInfo::backend); gpu != found.devices.end()) {
+        addCudaTools(items, *gpu);
     }
     for (const MissingBackend& missing : found.missing) {
         items.push_back({missing.backend, found.devices.empty() ? Broken : Absent, missing.reason});

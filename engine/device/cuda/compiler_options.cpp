@@ -232,9 +232,14 @@ void CompilerOptions::add(const Known& known, const std::string& value) {
             addForNvcc(spelled(replaced(macro, ",", "\\,")));
         }
     } else if (isAnyOf(flag, {"-I", "-isystem", "-U", "-include"})) {
-        for (const std::string& item : itemsOf(value)) {
-            (flag == "-isystem" ? systemFolders_ : nvrtc_).push_back(flag == "-isystem" ? "-I" + item : spelled(item));
-            addForNvcc(spelled(item));
+        std::error_code absent;
+        for (const std::string& item : exists(Path(value), absent) ? std::vector{value} : itemsOf(value)) {
+            if (flag == "-isystem") {
+                systemFolders_.push_back("-I" + item);
+            } else {
+                nvrtc_.push_back(spelled(item));
+            }
+            addForNvcc(spelled(replaced(item, ",", "\\,")));
         }
     } else if (flag == "-Xptxas") { // NVRTC gives ptxas each as one word.
         for (const std::string& item : itemsOf(value, ", \"")) {

@@ -2,53 +2,12 @@
 
 #include "core/lists.h"
 
-#include <cctype>
+#include <iterator>
 #include <optional>
 #include <unordered_set>
 
 namespace tutti::cuda {
 namespace {
-
-bool isInName(unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_' || letter == '$' || letter >= 0x80;
-}
-
-bool isDigit(unsigned char letter) {
-    return std::isdigit(letter) != 0;
-}
-
-/// Where the string or character ends whose quote is at `start`.
-std::size_t endOfLiteral(std::string_view text, std::size_t start, bool raw) {
-    if (raw) {
-        const std::size_t open = text.find('(', start);
-        const std::string closer =
-            ")" + std::string(text.substr(start + 1, std::min<std::size_t>(open - start - 1, 16))) + '"';
-        const std::size_t close = text.find(closer, open);
-        return close == text.npos ? text.size() : close + closer.size();
-    }
-    std::size_t end = start + 1;
-    while (end < text.size() && text[end] != text[start] && text[end] != '\n') {
-        end += text[end] == '\\' ? 2 : 1;
-    }
-    return std::min(end + 1, text.size());
-}
-
-std::size_t endOfToken(std::string_view text, std::size_t start) {
-    if (text[start] == '"' || text[start] == '\'') {
-        return endOfLiteral(text, start, false);
-    }
-    if (!isInName(text[start])) {
-        return start + (isAnyOf(text.substr(start, 2), {"::", "->", "<<", "<=", "==", "!=", "&&", "||"}) ? 2 : 1);
-    }
-    std::size_t end = start;
-    while (end < text.size() &&
-           (isInName(text[end]) || (isDigit(text[start]) && (text[end] == '.' || text[end] == '\'')))) {
-        ++end;
-    }
-    const bool raw = end < text.size() && text[end] == '"' &&
-                     isAnyOf(text.substr(start, end - start), {"R", "LR", "uR", "UR", "u8R"});
-    return raw ? endOfLiteral(text, end, true) : end;
-}
 
 /// Words whose brackets hold no parameters.
 bool takesOperand(std::string_view word) {
@@ -74,6 +33,9 @@ public:
             const auto names = hasSeveralBlocks && at(head.stop) != "(" ? std::nullopt : namesOf(head, start, end);
             declaration.isAlwaysNeeded = !names;
             declaration.names = names.value_or(Names());
+            if (names && tokens_[start].inSystemHeader && at(start) == "template") {
+                declaration.onlyWith = classMatchedBy(head, start);
+            }
             start = end;
         }
         return all;
@@ -85,6 +47,7 @@ private:
     /// A declaration up to the bracket or sign that follows its name.
     struct Head {
         std::size_t stop = 0;
+        std::size_t afterName = 0;
         std::string_view name;      ///< The last one.
         std::string_view qualifier; ///< The name before its ::.
         std::string_view key;       ///< "struct", "enum" or their like.
@@ -120,8 +83,6 @@ private:
             }
             if (at(place) == "<" && (depth == 0 || isName(place - 1))) {
                 ++depth;
-            } else if (at(place) == ">" && at(place + 1) == "=" && at(place).end() == at(place + 1).begin()) {
-                return std::nullopt; // It may be >=.
             } else if (at(place) == ">" && --depth == 0) {
                 return place + 1;
             }
@@ -187,6 +148,7 @@ private:
             }
             head.qualifier = isQualified ? head.name : "";
             head.name = word;
+            head.afterName = place + 1;
         }
     }
 
@@ -278,15 +240,17 @@ private:
         }
         if (head.isTypedef || (head.isUsing && stop == "=") || (head.name == head.tag && stop == ";")) {
             types_.insert(head.name);
+            (head.key.empty() || head.isTypedef || head.isUsing ? aliases_ : classes_).insert(head.name);
         }
         if (head.isUsing || head.qualifier.empty() ||
             (namespaces_.contains(head.qualifier) && !types_.contains(head.qualifier))) {
             return Names{head.name};
         }
-        return classes_.contains(head.qualifier)
-                   ? std::optional(
-                         Names{head.qualifier, namespaces_.contains(head.qualifier) ? head.name : head.qualifier})
-                   : std::nullopt;
+        // A member goes with its class. What else the qualifier may be, such as an alias, is not followed.
+        if (!classes_.contains(head.qualifier) || aliases_.contains(head.qualifier)) {
+            return std::nullopt;
+        }
+        return namespaces_.contains(head.qualifier) ? Names{head.qualifier, head.name} : Names{head.qualifier};
     }
 
     std::optional<Names> namesOfType(const Head& head, std::size_t end) {
@@ -322,42 +286,53 @@ private:
             return std::nullopt;
         }
         if (at(head.stop + 1) == "\"\"") {
-            return Names{at(head.stop + 2)};
+            return Names(); // Code with such a literal then fails to compile, and never means something else.
+        }
+        const Names classes =
+            thoseWhere(namesBetween(open, after(open)), [this](auto name) { return classes_.contains(name); });
+        if (!classes.empty()) {
+            return classes;
         }
         const Names types = thoseWhere(namesBetween(open, after(open)),
                                        [this](std::string_view name) { return types_.contains(name); });
         return types.empty() ? std::nullopt : std::optional(types);
     }
 
+    /// The C of a specialisation `hash<C<T>>`, or of a function template `swap(C<T>&, C<T>&)`. Neither can be chosen
+    /// in code that has no C.
+    std::string_view classMatchedBy(const Head& head, std::size_t start) const {
+        const bool isFunction = at(head.stop) == "(" && head.afterName == head.stop && at(start + 2) != ">";
+        if (!isFunction && (!definesType(head) || at(head.afterName) != "<")) {
+            return {};
+        }
+        const Names parameters = namesBetween(start, afterAngles(start + 1).value_or(start));
+        for (std::size_t place = head.afterName + 1; place < tokens_.size(); ++place) {
+            while (isAnyOf(at(place), {"const", "::"}) || (at(place + 1) == "::" && namespaces_.contains(at(place)))) {
+                ++place;
+            }
+            const std::string_view name = at(place);
+            const bool isTemplate = at(place + 1) == "<";
+            bool isPlain = classes_.contains(name) && !aliases_.contains(name) && !contains(parameters, name) &&
+                           (isTemplate || !isFunction);
+            for (; !isAnyOf(at(place), {",", ")", ">", ";", ""});
+                 place = at(place) == "<" ? afterAngles(place).value_or(tokens_.size()) : after(place)) {
+                isPlain = isPlain && !isAnyOf(at(place), {"::", "=", ".", "(", "{"});
+            }
+            if (at(place) != "," || isPlain) {
+                return isPlain && !at(place).empty() ? name : "";
+            }
+        }
+        return {};
+    }
+
     std::span<const SourceToken> tokens_;
     std::unordered_set<std::string_view> namespaces_;
     std::unordered_set<std::string_view> types_; ///< Classes and aliases.
     std::unordered_set<std::string_view> classes_;
+    std::unordered_set<std::string_view> aliases_;
 };
 
 } // namespace
-
-std::vector<SourceToken> tokensOfPreprocessed(std::string_view text) {
-    std::vector<SourceToken> tokens;
-    bool inSystemHeader = false;
-    for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
-        if (text[start] == '#' || (text[start] == '/' && text.substr(start, 2) == "//")) {
-            end = std::min(text.find('\n', start), text.size());
-            if (const std::string_view line = text.substr(start, end - start); line.starts_with("# ")) {
-                inSystemHeader = line.find('3', line.rfind('"')) != line.npos;
-            }
-        } else if (text[start] == '/' && text.substr(start, 2) == "/*") {
-            end = std::min(text.find("*/", start + 2), text.size() - 2) + 2;
-        } else if (std::isspace(static_cast<unsigned char>(text[start])) != 0) {
-            end = start + 1;
-        } else {
-            end = endOfToken(text, start);
-            const bool isName = isInName(text[start]) && !isDigit(text[start]) && text[end - 1] != '"';
-            tokens.push_back({text.substr(start, end - start), isName, inSystemHeader});
-        }
-    }
-    return tokens;
-}
 
 std::vector<Declaration> declarationsIn(std::span<const SourceToken> tokens) {
     return DeclarationReader(tokens).read();

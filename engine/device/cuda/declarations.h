@@ -2,25 +2,17 @@
 // so where it is in doubt it says that it does not know.
 #pragma once
 
+#include "device/cuda/source_tokens.h"
+
 #include <span>
-#include <string_view>
-#include <vector>
 
 namespace tutti::cuda {
-
-struct SourceToken {
-    std::string_view text; ///< It points into the source.
-    bool isName = false;
-    bool inSystemHeader = false;
-};
-
-/// Without comments, and without the lines that begin with #.
-std::vector<SourceToken> tokensOfPreprocessed(std::string_view text);
 
 struct Declaration {
     std::span<const SourceToken> tokens;
     /// It can matter only to code that has one of these names in it. With none, it matters to no code.
     std::vector<std::string_view> names;
+    std::string_view onlyWith;   ///< If it is not empty, that code must also have this name.
     bool isAlwaysNeeded = false; ///< Whatever the names say.
 };
 

@@ -202,6 +202,9 @@ std::vector<Path> Installation::filesOf(const std::string& library) const {
                 files.push_back(folder / (stem + "11." + std::to_string(minor)));
             }
         }
+        if (std::error_code absent; files.empty() && exists(folder / ("lib" + library + ".so"), absent)) {
+            files.push_back(weakly_canonical(folder / ("lib" + library + ".so"), absent));
+        }
     }
     return files;
 }

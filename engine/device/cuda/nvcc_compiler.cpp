@@ -89,14 +89,14 @@ CompileResult NvccCompiler::build(const KernelSpec& spec, bool ptx, Extent exten
         const auto [entry, isNew] =
             done_.try_emplace(contentHash(needed) + (ptx ? "ptx" : "") + shellLine(spec.options));
         if (isNew || !entry->second.binary) {
-            entry->second = translate(spec, needed, ptx);
+            entry->second = translate(spec, needed, ptx, Extent::Needed);
         }
         if (entry->second.binary || failsByItself(entry->second.log)) {
             result = entry->second;
         }
     }
     if (!result) {
-        result = translate(spec, whole, ptx);
+        result = translate(spec, whole, ptx, Extent::Whole);
     }
     result->log = trimmed(preprocessed.log + result->log);
     std::vector<Path> toolkit = nvcc_.headers;
@@ -128,12 +128,18 @@ CompileResult NvccCompiler::run(const KernelSpec& spec, const std::string& input
     return result;
 }
 
-CompileResult NvccCompiler::translate(const KernelSpec& spec, const std::string& preprocessed, bool ptx) const {
+CompileResult NvccCompiler::translate(const KernelSpec& spec, const std::string& preprocessed, bool ptx,
+                                      Extent extent) const {
     CompileResult result = run(spec, "kernel.cup", preprocessed, {"-ptx"});
     if (!result.binary) {
         return result;
     }
+    static const Pattern trial(R"((?m)^ptxas .*\n?)"); // nvcc tries the PTX on no GPU in particular.
+    result.log = trial.replace(result.log, [](const Pattern::Match& /*match*/) { return ""; });
     Binary& binary = *result.binary;
+    if (extent == Extent::Needed && binary.code.find(".callprototype") != std::string::npos) {
+        return {}; // A call through a pointer is compiled for all the functions in the file that it might reach.
+    }
     binary.code = withSteadyNames(binary.code);
     for (const auto& [number, name] : markedIn(spec)) {
         if (number < spec.steps.size()) {

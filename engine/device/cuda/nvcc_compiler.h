@@ -20,7 +20,7 @@ public:
 private:
     CompileResult run(const KernelSpec& spec, const std::string& input, const std::string& text,
                       const std::vector<std::string>& words) const;
-    CompileResult translate(const KernelSpec& spec, const std::string& preprocessed, bool ptx) const;
+    CompileResult translate(const KernelSpec& spec, const std::string& preprocessed, bool ptx, Extent extent) const;
 
     DeviceInfo device_;
     Nvcc nvcc_;

@@ -84,9 +84,16 @@ std::vector<std::string> NvrtcCompiler::optionsFor(const KernelSpec& spec, Mode 
                });
     });
     options.push_back("--gpu-architecture=" + given.target(architecture_, nvrtc_.version));
-    const auto isStandard = [](const std::string& option) { return option.starts_with("-std="); };
-    if (nvrtc_.version.first < 12 && std::ranges::none_of(options, isStandard)) {
-        options.emplace_back("-std=c++17"); // As in later versions, and in nvcc.
+    const auto addDefault = [&](const std::string& flag, const char* value) {
+        if (std::ranges::none_of(options, [&](const std::string& option) { return option.starts_with(flag); })) {
+            options.push_back(flag + value);
+        }
+    };
+    if (nvrtc_.version.first < 12) {
+        addDefault("-std=", "c++17"); // As in later versions, and in nvcc.
+    }
+    if (nvrtc_.version >= Version(12, 9)) {
+        addDefault("-frandom-seed=", "1"); // Or the names of private things would hold the process's id.
     }
 
     if (mode == Mode::Minimal && nvrtc_.version >= Version(12, 4)) {

@@ -3,7 +3,9 @@
 #include "core/lists.h"
 #include "device/cuda/declarations.h"
 
+#include <array>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace tutti::cuda {
 namespace {
@@ -39,13 +41,19 @@ public:
 
 private:
     void need(std::size_t declaration) {
-        if (!needed_[declaration]) {
+        if (const std::string_view other = declarations_[declaration].onlyWith;
+            !other.empty() && !used_.contains(other)) {
+            byName_[other].push_back(declaration);
+        } else if (!needed_[declaration]) {
             needed_[declaration] = true;
             pending_.push_back(declaration);
         }
     }
 
     void need(std::string_view name) {
+        if (!used_.insert(name).second) {
+            return;
+        }
         if (const auto entry = byName_.extract(name)) {
             std::ranges::for_each(entry.mapped(), [this](std::size_t declaration) { need(declaration); });
         }
@@ -80,6 +88,7 @@ private:
     const std::vector<Declaration>& declarations_;
     std::vector<bool> needed_;
     std::vector<std::size_t> pending_;
+    std::unordered_set<std::string_view> used_;
     std::unordered_map<std::string_view, std::vector<std::size_t>> byName_; ///< Those not yet asked for.
 };
 

@@ -165,6 +165,8 @@ typedef unsigned long long CUdeviceptr;
 typedef struct alignas(__CUDACC_VER_MAJOR__ >= 13 ? 128 : 64) CUtensorMap_st {
     cuuint64_t opaque[16];
 } CUtensorMap;
+//// hip/hip_fp16.h
+#include <cuda_fp16.h>
 //// tutti/as_nvcc.h
 // What nvcc gives to every source without being asked.
 #include <limits.h>

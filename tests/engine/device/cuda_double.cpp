@@ -63,7 +63,9 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) {
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
-    const std::map<CUdevice_attribute, int> values{{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
+    const char* generation = secure_getenv("CUDA_DOUBLE_GENERATION"); // It can pass for an older GPU.
+    const int major = generation != nullptr ? std::stoi(generation) : 9;
+    const std::map<CUdevice_attribute, int> values{{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, major},
                                                    {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0},
                                                    {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
                                                    {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, allSms},
