@@ -66,7 +66,8 @@ struct BuildOptions {
                 option += options[++i];
             }
             const bool isOperand = i > 0 && (options[i - 1] == "-include" || options[i - 1] == "--pre-include");
-            const bool isFile = !option.starts_with('-') && !isOperand &&
+            std::error_code absent;
+            const bool isFile = !isOperand && is_regular_file(Path(option), absent) &&
                                 (languageOfFile(option) || option.ends_with(".o") || option.ends_with(".a") ||
                                  option.find(".so") != std::string::npos);
             if (option.starts_with("-L")) {
@@ -150,7 +151,7 @@ public:
         append(command, {"-c", writeSource(spec, folder.path()), "-o", object, "-MMD", "-MF", rule});
         const Finished compiled = runToEnd({command, {{"LC_ALL", "C"}}}, {}, mostOutput);
         std::vector<Path> ignored{folder.path().parent_path()};
-        for (const Path& libraries : device_.isNvidiaGpu() ? cuda::libraryFolders() : std::vector<Path>()) {
+        for (const Path& libraries : device_.isNvidiaGpu() ? cuda::libraryFolders(device_) : std::vector<Path>()) {
             ignored.push_back(libraries.parent_path());
         }
         CompileResult result{.log = compiled.output, .headers = readDependencies(rule, ignored)};
@@ -219,7 +220,7 @@ private:
     std::vector<std::string> linkOptions(const KernelSpec& spec, const Path& object) const {
         BuildOptions given(spec.options);
         if (device_.isNvidiaGpu()) {
-            append(given.libraryFolders, cuda::libraryFolders());
+            append(given.libraryFolders, cuda::libraryFolders(device_));
         }
         const Path exported = object.parent_path() / "exported";
         saveFile(exported, fmt::format("{{ global: {}; {}; local: *; }};\n", launcherEntry, symbolsEntry),

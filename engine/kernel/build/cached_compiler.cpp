@@ -4,6 +4,7 @@
 #include "core/hash.h"
 #include "core/text.h"
 #include "device/capabilities.h"
+#include "device/diagnostics.h"
 #include "kernel/kinds/kinds.h"
 #include "kernel/passing_failure.h"
 
@@ -84,7 +85,7 @@ void addCompilingService(Services& services) {
 }
 
 std::string BuildJob::cacheKey() const {
-    constexpr int entryFormat = 3;
+    constexpr int entryFormat = 4;
     return contentHash(dumpJson({TUTTI_VERSION, entryFormat, device.backend, device.name, device.architecture,
                                  device.driver, device.compiler, compilerInputs(spec)}));
 }
@@ -149,6 +150,7 @@ Compiled CachedCompiler::compile(const BuildJob& job) {
                 if (!retried && tellsOfPassingFailure(compiled.log)) {
                     continue;
                 }
+                compiled.log = trimmed(compiled.log + "\n\n" + adviceOnMissingHeader(compiled.log));
             }
             job.sources->checkUnchanged(); // Or a new text would be cached, and measured, under the old one's hash.
             std::erase_if(compiled.headers,
