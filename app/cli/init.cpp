@@ -1,6 +1,7 @@
 // tutti init
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/interrupt.h"
 #include "core/text.h"
 #include "tune/init/proposal.h"
 
@@ -12,45 +13,78 @@ namespace {
 class Init : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"kernel", "KERNEL", "A .cu, .hip, .cl, .c or .cpp file. It is not changed", &source_, true},
-                {"--function", "NAME", "Which of its kernels. Default: the likeliest", &function_},
+        return {{"kernel", "FILE", "A .cu, .cuh, .hip, .cl, .c or .cpp file. It is not changed", &source_, true},
+                {"--function", "NAME", "A kernel, or a host function that launches. Default: the likeliest", &request_.function},
+                {"-I", "DIR", "A folder of headers; may be repeated", &includeFolders_},
+                {"-D", "NAME[=VALUE]", "Define a macro; may be repeated", &request_.defines},
+                {"--compile-commands", "FILE", "Take folders, macros and flags from a compile_commands.json", &compileCommands_},
+                {"--preset", "GPU", "Compile for a GPU that is not here, such as h100", &request_.preset},
+                {"--no-trial", "", "Only read the source: neither compile nor run the proposal", &untried_},
                 {"-o,--output", "FOLDER", "Where the project goes. Default: beside the kernel", &folder_}};
     }
 
     int run(bool json) override {
-        const Proposal proposal = Proposal::of(source_, function_, folder_);
+        RunControl control;
+        const InterruptHandler interrupts(control);
+        request_.source = source_;
+        request_.folder = folder_;
+        request_.includeFolders.assign(includeFolders_.begin(), includeFolders_.end());
+        request_.compileCommands = compileCommands_;
+        request_.tried = !untried_;
+        const Proposal proposal = Proposal::of(request_, control);
         proposal.save();
+        const ProposalTrial& trial = proposal.trial;
         if (json) {
             printJson({{"project", proposal.file.string()},
                        {"space", proposal.spaceFile().string()},
-                       {"notes", proposal.notes}});
-            return done;
+                       {"notes", proposal.notes},
+                       {"guesses", proposal.guesses},
+                       {"trial", {{"outcome", nameOf(trial.outcome)}, {"device", trial.device}, {"text", trial.text}, {"log", trial.log}}},
+                       {"kernels", proposal.kernels},
+                       {"launchers", proposal.launchers}});
+        } else {
+            print(proposal);
         }
+        if (trial.outcome == ProposalTrial::Outcome::CompileError) {
+            printWarning({{source_}, trial.text});
+            return jobFailed;
+        }
+        return done;
+    }
+
+private:
+    static void print(const Proposal& proposal) {
         const Json& kernel = proposal.project["kernels"][0];
         const Json& implementation = kernel["implementations"][0];
-        std::vector<Fact> rows{{"kernel", implementation["function"]},
+        const bool launches = implementation.contains("launcher");
+        std::vector<Fact> rows{{launches ? "launcher" : "kernel", implementation[launches ? "launcher" : "function"]},
                                {"size", toText(namedValuesFromJson(kernel["size"]))}};
         for (Json argument : kernel["arguments"]) {
             const std::string name = argument["name"];
             argument.erase("name");
             rows.push_back({"argument " + name, dumpJson(argument)});
         }
-        for (const char* key : {"block", "global", "default"}) {
+        for (const char* key : {"block", "grid", "global", "shared_memory", "cluster", "default"}) {
             if (implementation.contains(key)) {
                 rows.push_back({key, dumpJson(implementation[key])});
             }
         }
         printLine(formatFacts(rows));
         printLine("\n" + join(proposal.notes, "\n"));
+        if (!proposal.guesses.empty()) {
+            printLine("\nCheck these guesses:\n  " + join(proposal.guesses, "\n  "));
+        }
+        printLine("\n" + trimmed(proposal.trial.text + "\n" + proposal.trial.log));
         printLine(fmt::format("\nWrote {} and {}. Next: {}", proposal.file.string(), proposal.spaceFile().string(),
                               shellLine({"tutti", "tune", proposal.file})));
-        return done;
     }
 
-private:
+    ProposalRequest request_;
     std::string source_;
-    std::string function_;
+    std::vector<std::string> includeFolders_;
+    std::string compileCommands_;
     std::string folder_;
+    bool untried_ = false;
 };
 
 } // namespace

@@ -4,293 +4,178 @@
 #include "core/text.h"
 #include "project/json/json_document.h"
 #include "project/plan/plan.h"
-#include "tune/init/arguments.h"
-#include "tune/init/tunables.h"
+#include "tune/init/draft_trial.h"
+#include "tune/init/functions.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace tutti {
 namespace {
 
-using namespace init;
+using evidence::Draft;
+using evidence::Routine;
+using Routines = std::vector<const Routine*>;
 
-Outline outlineOf(const Path& source) {
-    const std::optional<Language> language = languageOfFile(source);
-    if (!language) {
-        throw Error::badInput("its ending must tell its language: .cu, .hip, .cl, .c or .cpp", {source});
+std::vector<std::string> namesOfRoutines(const Routines& routines) {
+    std::vector<std::string> names;
+    for (const Routine* routine : routines) {
+        if (names.size() < 1000) {
+            addOnce(names, routine->qualifiedName());
+        }
     }
-    Outline outline = Outline::of(source, *language);
-    if (outline.kernels().empty()) {
-        throw Error::badInput(*language == Language::OpenCl ? "it defines no __kernel function"
-                              : usesGrid(*language)         ? "it defines no __global__ function"
-                                                            : "it defines no function with arguments",
-                              {source});
-    }
-    return outline;
-}
-
-std::vector<std::string> namesOf(const std::vector<const Function*>& functions) {
-    return listOf(functions, &Function::name);
+    return names;
 }
 
 class Proposer {
 public:
-    Proposer(Outline& outline, const Function& kernel, std::vector<std::string>& notes)
-        : outline_(outline), kernel_(kernel), notes_(notes), tunables_(Tunables::of(outline, kernel)),
-          arguments_(outline, kernel, tunables_.sizes, notes) {}
+    Proposer(const ProposalRequest& request, const RunControl& control)
+        : request_(request), control_(control), sources_(request), kernels_(evidence::rankedKernels(sources_)),
+          launchers_(evidence::possibleLaunchers(sources_)) {}
 
-    Json kernel(const std::string& name, const std::string& source) {
-        Json implementation{{"source", source}, {"function", callOf()}, {"space", name + ".lanai"}};
-        if (usesGrid(outline_.language)) {
-            addLaunch(implementation);
-        } else if (tunables_.found.empty()) {
-            tunables_.found.push_back({"flags", "-O3", {"-O2", "-O3", "-O3 -funroll-loops"}, false, false});
-            implementation["options"] = {"${flags}"};
-            notes_.emplace_back("The source has no tunable macro, so the space tries compiler flags.");
-        }
-        Json macros = tunables_.sizes;
-        for (const Tunable& tunable : tunables_.found) {
-            implementation["default"][tunable.name] = toJson(tunable.usual);
-            if (tunable.isMacro) {
-                macros.push_back(tunable.name);
+    Proposal propose() {
+        std::optional<Proposal> first;
+        for (const Routine* routine : request_.function.empty() ? likeliest() : Routines{&named()}) {
+            control_.checkpoint();
+            Proposal proposal = proposalFor(*routine);
+            const auto outcome = proposal.trial.outcome;
+            const bool failed = outcome == ProposalTrial::Outcome::CompileError || outcome == ProposalTrial::Outcome::Failed;
+            if (!failed && proposal.project["kernels"][0]["implementations"][0].contains("reference")) {
+                if (first) {
+                    proposal.notes.push_back(fmt::format("{} was tried first, and could not be verified.", first->file.stem().string()));
+                }
+                return proposal;
+            }
+            if (!first) {
+                first = std::move(proposal);
+            }
+            if (outcome == ProposalTrial::Outcome::CompileError && (routine->attributes.kernel || first->trial.text.starts_with("The header"))) {
+                break; // The file's other kernels would fare no better.
             }
         }
-        if (!tunables_.sizes.empty()) { // Else the usual rule will also serve parameters that are added later.
-            implementation["macros"] = macros;
-        }
-        const Json arguments = arguments_.describe(threads_);
-        if (const auto partial = partialResult(); !partial.empty()) {
-            notes_.push_back(fmt::format(
-                "{} has an element for each block, so it changes with the block's size, and results will be "
-                "unverified. To verify them, have the kernel add up one total.",
-                partial));
-        } else if (std::ranges::any_of(arguments, [](const Json& argument) {
-                       return argument.value("access", "").ends_with("write");
-                   })) {
-            implementation["reference"] = reference();
-        } else {
-            notes_.emplace_back("No argument seems to be written, so the results will be unverified.");
-        }
-        Json kernel{{"name", name}, {"size", arguments_.size()}, {"arguments", arguments}};
-        if (arguments_.accumulates()) {
-            kernel["tolerance"] = {{"relative", 0.01}};
-            notes_.emplace_back("Long sums round differently in each order, so the tolerance is 1%.");
-        }
-        kernel["flush_cache"] = true; // In an application, other work usually comes between two launches.
-        kernel["implementations"] = Json::array({implementation});
-        return kernel;
-    }
-
-    std::string space() const {
-        std::string text = "# Each list is a parameter. A condition that is true removes a configuration.\n";
-        for (const Tunable& tunable : tunables_.found) {
-            text += tunable.name + " = " + lanaiList(tunable.values) + "\n";
-        }
-        if (!threads_.empty()) {
-            text += fmt::format("\nthreads_per_block = {}\n\n\n@condition\ndef too_many_threads(threads_per_block):\n"
-                                "    return threads_per_block > {}\n",
-                                threads_, mostThreads());
-        }
-        return text;
+        return std::move(first).value();
     }
 
 private:
-    std::string partialResult() const {
-        for (const Variable& parameter : kernel_.parameters) {
-            if (arguments_.body().accessOf(parameter.name) == Access::Write &&
-                arguments_.body().isIndexedByBlock(parameter.name) &&
-                arguments_.body().factorsOfBlockIndex(0).size() + arguments_.body().extentOf(0).size() > 0) {
-                return parameter.name;
-            }
-        }
-        return {};
-    }
-
-    /// With neither blockDim nor a global id, whatever multiplies the block's number is what a block covers.
-    bool asksForBlockSize() const {
-        return contains(kernel_.body, "blockDim") || contains(kernel_.body, "get_global_id") ||
-               contains(kernel_.body, "get_local_size");
-    }
-
-    std::string mostThreads() const {
-        const auto bounds = std::ranges::find(kernel_.head, "__launch_bounds__");
-        const auto limits = bounds != kernel_.head.end()
-                                ? split(inside(kernel_.head, bounds - kernel_.head.begin() + 1), ",")
-                                : std::vector<TokenSpan>();
-        const auto literal = !limits.empty() && limits[0].size() == 1 ? integerOf(limits[0][0]) : std::nullopt;
-        return literal ? std::to_string(*literal) : "max_threads_per_block";
-    }
-
-    std::string callOf() {
-        std::vector<std::string> arguments;
-        arguments.reserve(kernel_.templateParameters.size());
-        for (const Variable& parameter : kernel_.templateParameters) {
-            arguments.push_back(tunables_.find(parameter.name) != nullptr
-                                    ? "${" + parameter.name + "}"
-                                    : join(outline_.aliases.at(parameter.name), " "));
-        }
-        return kernel_.name + (arguments.empty() ? "" : "<" + join(arguments, ", ") + ">");
-    }
-
-    /// The tunable or constant that the source takes for the block's extent on an axis.
-    std::string blockName(std::size_t axis, std::size_t axes) {
-        const auto known = [&](const std::string& name) {
-            return tunables_.find(name) != nullptr || outline_.integers.contains(name);
+    const Routine& named() const {
+        const auto isNamed = [&](const Routine* routine) {
+            return ("::" + routine->qualifiedName()).ends_with("::" + request_.function);
         };
-        if (const auto required = std::ranges::find(kernel_.head, "reqd_work_group_size");
-            required != kernel_.head.end()) {
-            const auto extents = split(inside(kernel_.head, required - kernel_.head.begin() + 1), ",");
-            if (axis < extents.size() && extents[axis].size() == 1) {
-                return extents[axis][0];
+        Routines all = kernels_;
+        append(all, launchers_);
+        for (const Routine& routine : sources_.program->declarations().routines) {
+            if (sources_.holds(routine) && !routine.attributes.onDevice && routine.owner == nullptr && routine.name != "main" &&
+                (sources_.language == Language::Cuda || sources_.language == Language::Hip)) {
+                all.push_back(&routine);
             }
         }
-        const Tokens factors = arguments_.body().factorsOfBlockIndex(axis);
-        Tokens names = factors;
-        std::ranges::transform(tunables_.found, std::back_inserter(names), &Tunable::name);
-        for (const bool byAxis : {true, false}) {
-            for (const std::string& name : names) {
-                const char last = mentions(name, {"rows"})   ? 'y'
-                                  : mentions(name, {"cols"}) ? 'x'
-                                                             : lowerCase(' ' + name).back();
-                if (known(name) && namedLikeBlock(name) &&
-                    (byAxis ? last == "xyz"[axis] : axes == 1 || contains(factors, name))) {
-                    return name;
-                }
-            }
+        if (const auto found = std::ranges::find_if(all, isNamed); found != all.end()) {
+            return **found;
         }
-        const auto first = std::ranges::find_if(factors, known);
-        return !asksForBlockSize() && first != factors.end() ? *first : "";
+        std::vector<std::string> names = namesOfRoutines(kernels_);
+        append(names, namesOfRoutines(launchers_));
+        refuseIfEmpty();
+        throw Error::badInput(fmt::format("it has no kernel '{}', only {}", request_.function, abridged(join(names, ", "), 1000)));
     }
 
-    void addLaunch(Json& implementation) {
-        constexpr std::int64_t usual[3][3] = {{256}, {16, 16}, {8, 8, 4}};
-        const std::size_t axes = std::max<std::size_t>(arguments_.body().axes(), 1);
-        Tokens block;
-        Tokens global;
-        for (std::size_t axis = 0; axis < axes; ++axis) {
-            std::string name = blockName(axis, axes);
-            if (name.empty()) {
-                name = std::string("block_size_") + "xyz"[axis];
-                tunables_.found.insert(tunables_.found.begin() + std::min(axis, tunables_.found.size()), {name});
-            }
-            if (Tunable* tunable = tunables_.find(name); tunable != nullptr && !contains(block, name)) {
-                const bool given = outline_.integers.contains(name) || (tunable->isTemplate && hasDefault(name));
-                const std::int64_t extent = given ? std::get<std::int64_t>(tunable->usual) : usual[axes - 1][axis];
-                tunable->usual = extent;
-                tunable->values = axes == 1 ? doublings(extent, 32, 1024)
-                                            : doublings(extent, axis == 0 ? 4 : 1, axis == 0 ? 128 : 32);
-            }
-            block.push_back(name);
-            std::string extent = arguments_.extentOf(axis);
-            const Tokens factors = arguments_.body().factorsOfBlockIndex(axis);
-            const bool inBlocks = !asksForBlockSize() && !factors.empty() && !contains(factors, name) &&
-                                  tunables_.find(factors[0]) != nullptr;
-            for (const std::string& factor : factors) {
-                if (factor != name && tunables_.find(factor) != nullptr &&
-                    (inBlocks ? factor == factors[0] : !arguments_.body().extentOf(axis).empty())) {
-                    extent = fmt::format("({0} + {1} - 1) // {1}", extent, factor);
-                    extent += inBlocks ? fmt::format(" * {}", name) : "";
-                }
-            }
-            global.push_back(extent);
+    void refuseIfEmpty() const {
+        if (!kernels_.empty() || !launchers_.empty()) {
+            return;
         }
-        for (std::string& name : block) {
-            if (tunables_.find(name) == nullptr && outline_.integers.contains(name)) {
-                name = std::to_string(outline_.integers.at(name));
-            }
+        if (sources_.language == Language::OpenCl) {
+            throw Error::badInput("it defines no __kernel function");
         }
-        threads_ = join(block, " * ");
-        implementation.update({{"block", block}, {"global", global}});
-        const Tokens marker{"extern", "__shared__"};
-        if (const auto found = std::ranges::search(kernel_.body, marker); !found.empty()) {
-            const auto type =
-                outline_
-                    .numberType(Variable::of({found.begin(), std::find(found.begin(), kernel_.body.end(), ";")}).type)
-                    .value_or(NumberType());
-            implementation["shared_memory"] =
-                fmt::format("{} * threads_per_block", type.lanes * traitsOf(type.element).size);
-            notes_.emplace_back("Dynamic shared memory is taken to hold one element for each thread.");
-        }
+        throw Error::badInput(usesGrid(sources_.language) ? "it defines no __global__ function" : "it defines no function with arguments");
     }
 
-    bool hasDefault(const std::string& name) const {
-        return !std::ranges::find(kernel_.templateParameters, name, &Variable::name)->initializer.empty();
+    Draft& draftOf(const Routine& routine) {
+        std::unique_ptr<Draft>& draft = drafts_[&routine];
+        if (!draft) {
+            draft = makeDraft(sources_, routine);
+        }
+        return *draft;
     }
 
-    Json reference() {
-        for (const Function* other : outline_.kernels()) {
-            if (other != &kernel_ && looksLikeReference(*other) && other->templateParameters.empty() &&
-                std::ranges::equal(other->parameters, kernel_.parameters, {}, &Variable::isBuffer,
-                                   &Variable::isBuffer)) {
-                Json described{{"function", other->name}};
-                const KernelBody body(other->body, arguments_.sizeNames());
-                for (std::size_t axis = 0; axis < body.axes(); ++axis) {
-                    described["block"].push_back(body.axes() == 1 ? 64 : 4);
-                    described["global"].push_back(body.extentOf(axis).empty() ? arguments_.extentOf(axis)
-                                                                              : body.extentOf(axis));
-                }
-                notes_.push_back(fmt::format("Results are verified against {}.", other->name));
-                return described;
+    const Routine* launcherOf(const Routine& kernel) const {
+        const auto found = std::ranges::find_if(launchers_, [&](const Routine* host) { return host->words.contains(kernel.name); });
+        return found == launchers_.end() ? nullptr : *found;
+    }
+
+    /// A launcher comes first, unless it hides all that could be tuned.
+    Routines likeliest() {
+        constexpr std::size_t mostKernels = 3;
+        refuseIfEmpty();
+        if (kernels_.empty()) {
+            return {launchers_.front()};
+        }
+        Routines order(kernels_.begin(), kernels_.begin() + (usesGrid(sources_.language) ? std::min(kernels_.size(), mostKernels) : 1));
+        if (const Routine* launcher = launcherOf(*kernels_.front())) {
+            const auto isTunable = [&](const Routine* routine) {
+                return std::ranges::any_of(draftOf(*routine).tunables, [](const auto& tunable) { return tunable.values.size() > 1; });
+            };
+            const Draft& draft = draftOf(*launcher);
+            if (draft.doubt.empty()) {
+                const bool leads = isTunable(launcher) || draft.launches > 1 || !isTunable(order.front());
+                order.insert(order.begin() + (leads ? 0 : 1), launcher);
             }
         }
-        notes_.emplace_back("Results are verified against the default configuration, which must itself be right.");
-        return "default";
+        return order;
     }
 
-    Outline& outline_;
-    const Function& kernel_;
-    std::vector<std::string>& notes_;
-    Tunables tunables_;
-    ArgumentProposer arguments_;
-    std::string threads_;
+    Proposal proposalFor(const Routine& routine) {
+        Draft& draft = draftOf(routine);
+        ProposalTrial trial{.text = "It was not tried."};
+        if (request_.tried) {
+            trial = tryDraft(draft, request_.preset, control_);
+        }
+        Proposal proposal = render(draft, request_.folder.empty() ? request_.source.parent_path() : request_.folder);
+        proposal.trial = std::move(trial);
+        proposal.kernels = namesOfRoutines(kernels_);
+        proposal.launchers = namesOfRoutines(launchers_);
+        std::vector<std::string> notes;
+        if (draft.kind == Draft::Kind::Launcher) {
+            notes.push_back(fmt::format("{} is proposed as a launcher: Tutti calls it, and times all that it launches. "
+                                        "Name a kernel with --function to tune that kernel's own launch.", routine.name));
+        } else if (const Routine* launcher = launcherOf(routine)) {
+            notes.push_back(fmt::format("The launcher {0} could be tuned instead, with --function {0}.", launcher->name));
+        }
+        if (draft.kind == Draft::Kind::HostFunction && draft.tunables.empty()) {
+            notes.emplace_back("The source has no tunable macro, so the space tries compiler flags.");
+        }
+        std::vector<std::string> others = proposal.kernels;
+        std::erase(others, routine.qualifiedName());
+        if (request_.function.empty() && !others.empty()) {
+            notes.push_back(fmt::format("The file also has {}.", abridged(join(others, ", "), 200)));
+        }
+        proposal.notes.insert(proposal.notes.begin(), notes.begin(), notes.end());
+        return proposal;
+    }
+
+    const ProposalRequest& request_;
+    const RunControl& control_;
+    evidence::Sources sources_;
+    Routines kernels_;
+    Routines launchers_;
+    std::map<const Routine*, std::unique_ptr<Draft>> drafts_;
 };
+
+Path wrapperFileOf(const Proposal& proposal) {
+    return proposal.file.parent_path() / proposal.project.value("/kernels/0/implementations/0/source"_json_pointer, "");
+}
 
 } // namespace
 
-std::vector<std::string> kernelsIn(const Path& source) {
-    const Outline outline = outlineOf(source);
-    return namesOf(outline.kernels());
+const char* nameOf(ProposalTrial::Outcome outcome) {
+    constexpr std::array names{"not_tried", "compile_error", "failed", "compiled", "ran"};
+    return names.at(static_cast<std::size_t>(outcome));
 }
 
-Proposal Proposal::of(const Path& source, const std::string& function, const Path& folder) try {
-    Outline outline = outlineOf(source);
-    const std::vector<const Function*> kernels = outline.kernels();
-    const auto chosen = std::ranges::find_if(kernels, [&](const Function* kernel) {
-        return function.empty() || kernel->name == function || kernel->name.ends_with("::" + function);
-    });
-    if (chosen == kernels.end()) {
-        throw Error::badInput(fmt::format("it has no kernel '{}', only {}", function, join(namesOf(kernels), ", ")),
-                              {source});
+Proposal Proposal::of(const ProposalRequest& request, const RunControl& control) try {
+    if (!request.preset.empty()) {
+        presetDevice(request.preset);
     }
-    const Function& kernel = **chosen;
-    constexpr std::size_t mostArguments = 256; // As in the project's schema.
-    if (std::max(kernel.parameters.size(), kernel.templateParameters.size()) > mostArguments) {
-        throw Error::badInput(fmt::format("a kernel may have at most {} arguments", mostArguments));
-    }
-    const std::string name = kernel.name.substr(kernel.name.rfind(':') + 1);
-    Proposal proposal{.file = (folder.empty() ? source.parent_path() : folder) / (name + ".tutti")};
-    if (function.empty() && kernels.size() > 1) {
-        proposal.notes.push_back(fmt::format("The file also has {}.",
-                                             abridged(join(namesOf({kernels.begin() + 1, kernels.end()}), ", "), 200)));
-    }
-    for (const Variable& parameter : kernel.templateParameters) {
-        if (!outline.numberType(parameter.type)) {
-            outline.aliases[parameter.name] = parameter.initializer.empty() ? Tokens{"float"} : parameter.initializer;
-            proposal.notes.push_back(fmt::format("The type {} is taken to be {}.", parameter.name,
-                                                 join(outline.aliases[parameter.name], " ")));
-        }
-    }
-    Proposer proposer(outline, kernel, proposal.notes);
-    const Path relative =
-        proximate(absolute(source).parent_path(), absolute(proposal.file).parent_path()) / source.filename();
-    proposal.project = {{"tutti", Project::formatVersion},
-                        {"name", name},
-                        {"kernels", Json::array({proposer.kernel(name, relative.lexically_normal())})}};
-    proposal.space = proposer.space();
-    return proposal;
+    return Proposer(request, control).propose();
 } catch (const Error& error) {
-    throw Error(error.kind(), error.where().file.empty() ? Location{source} : error.where(), error.cause());
+    throw Error(error.kind(), error.where().file.empty() ? Location{request.source} : error.where(), error.cause());
 }
 
 Path Proposal::spaceFile() const {
@@ -300,13 +185,20 @@ Path Proposal::spaceFile() const {
 void Proposal::check() const {
     const TemporaryFolder scratch;
     saveFile(scratch.path() / "space", space);
+    const Path standIn = scratch.path() / wrapperFileOf(*this).filename();
+    if (!wrapper.empty()) {
+        saveFile(standIn, wrapper);
+    }
     // Its folder may not exist yet, and a path cannot lead out of one that does not.
     const std::function<void(Json&, const std::string&)> anchor = [&](Json& value, const std::string& key) {
         const bool isPath =
             key == "source" || key == "file" || key == "expected_file" || key == "includes" || key == "inputs";
         if (value.is_string() && (isPath || key == "space")) {
             const Path whole = weakly_canonical(absolute(file).parent_path()) / value.get<std::string>();
-            value = (key == "space" && !exists(whole) ? scratch.path() / "space" : whole.lexically_normal()).string();
+            value = whole.lexically_normal().string();
+            if (!exists(whole) && (key == "space" || (key == "source" && !wrapper.empty()))) {
+                value = (key == "space" ? scratch.path() / "space" : standIn).string();
+            }
         }
         for (auto member = value.begin(); value.is_structured() && member != value.end(); ++member) {
             anchor(*member, value.is_object() ? member.key() : key);
@@ -318,20 +210,28 @@ void Proposal::check() const {
 }
 
 void Proposal::save() const {
+    std::vector<std::pair<Path, std::string>> files{{spaceFile(), space}};
+    if (!wrapper.empty()) {
+        files.emplace_back(wrapperFileOf(*this), wrapper);
+    }
     std::error_code problem;
-    for (const Path& path : {file, spaceFile()}) {
+    for (const Path& path : {file, files.front().first, files.back().first}) {
         if (exists(path, problem)) {
             throw Error::badInput("it exists already; move it away, or choose another folder", {path});
         }
     }
     create_directories(absolute(file).parent_path(), problem);
-    saveFile(spaceFile(), space);
     try {
+        for (const auto& [path, content] : files) {
+            saveFile(path, content);
+        }
         const std::string text = formatJsonFile(project);
         Project::parse(text, file);
         saveFile(file, text);
     } catch (const Error&) {
-        remove(spaceFile(), problem);
+        for (const auto& made : files) {
+            remove(made.first, problem);
+        }
         throw;
     }
 }

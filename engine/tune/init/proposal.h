@@ -3,17 +3,47 @@
 
 #include "core/files.h"
 #include "core/json.h"
+#include "core/run_control.h"
 
 namespace tutti {
+
+struct ProposalRequest {
+    Path source;
+    std::string function; ///< A kernel, or a host function that launches. With none, the likeliest.
+    Path folder;          ///< With none, the source's own.
+    std::vector<Path> includeFolders;
+    std::vector<std::string> defines; ///< NAME or NAME=VALUE.
+    Path compileCommands;
+    std::string preset; ///< The GPU to compile for, in place of a device.
+    bool tried = true;  ///< Otherwise the source is only read.
+};
+
+/// What came of compiling and running a proposal.
+struct ProposalTrial {
+    enum class Outcome : std::uint8_t { NotTried, CompileError, Failed, Compiled, Ran };
+
+    Outcome outcome = Outcome::NotTried;
+    std::string device;
+    std::string text; ///< Whole sentences.
+    std::string log;  ///< The compiler's or the run's, if it failed.
+};
+
+/// "not_tried", "compile_error", "failed", "compiled" or "ran", as in JSON.
+const char* nameOf(ProposalTrial::Outcome outcome);
 
 struct Proposal {
     Path file;    ///< Of the project.
     Json project; ///< Its one implementation names the space's file.
     std::string space;
-    std::vector<std::string> notes; ///< What was guessed, and should be checked.
+    std::string wrapper;              ///< For a header that does not compile alone, the text of the project's source.
+    std::vector<std::string> notes;   ///< What was read, and decided.
+    std::vector<std::string> guesses; ///< What the source does not tell, and should be checked.
+    ProposalTrial trial;
+    std::vector<std::string> kernels; ///< All that the file has, the likeliest first.
+    std::vector<std::string> launchers;
 
-    /// With no `function`, the likeliest. With no `folder`, the source's own.
-    static Proposal of(const Path& source, const std::string& function = {}, const Path& folder = {});
+    /// Compilers and kernels run only in workers.
+    static Proposal of(const ProposalRequest& request, const RunControl& control);
 
     Path spaceFile() const;
     /// Throws what would keep it from being tuned. Nothing is written in its folder.
@@ -21,8 +51,5 @@ struct Proposal {
     /// Replaces no file, and changes none of the user's.
     void save() const;
 };
-
-/// The functions in a source file that could be tuned, the likeliest first. Refuses a file with none.
-std::vector<std::string> kernelsIn(const Path& source);
 
 } // namespace tutti

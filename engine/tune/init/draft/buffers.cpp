@@ -1,0 +1,231 @@
+// Gives each buffer its length, its access and its contents, and checks that the launch covers the outputs.
+#include "core/lists.h"
+#include "core/text.h"
+#include "tune/init/algebra/bounds.h"
+#include "tune/init/draft/draft.h"
+#include "tune/init/names.h"
+
+#include <fmt/format.h>
+
+namespace tutti::evidence {
+namespace {
+
+std::vector<const Touch*> writesAmong(const std::vector<const Touch*>& touches) {
+    return thoseWhere(touches, [](const Touch* touch) { return touch->kind != Touch::Kind::Read; });
+}
+
+class BufferDescriber {
+public:
+    explicit BufferDescriber(Draft& draft) : draft_(draft), dry_(draft), seen_(dry_.seen()) {}
+
+    void describe() {
+        draft_.accumulates = draft_.sources.program->text().hasReduction;
+        draft_.launches = seen_.runs.size();
+        std::vector<std::size_t> unknown;
+        for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
+            Slot& slot = draft_.slots[place];
+            if (slot.kind == Slot::Kind::Local) {
+                describeLocal(slot, place);
+            } else if (slot.kind == Slot::Kind::Buffer) {
+                describeAccess(slot, place);
+                if (!describeLength(slot, place)) {
+                    unknown.push_back(place);
+                }
+            }
+        }
+        for (const std::size_t place : unknown) {
+            guessLength(draft_.slots[place]);
+        }
+        findOutputs();
+        checkCoverage();
+        for (const Slot& slot : draft_.slots) {
+            adoptMacrosIn(slot.length);
+        }
+        if (!seen_.complete && !draft_.launchWasRead) {
+            draft_.unseen = "the code is too long to be followed to its end";
+        }
+    }
+
+private:
+    /// A macro that only the host uses, such as the length of its arrays, is a size like any other.
+    void adoptMacrosIn(const Poly& length) {
+        for (Atom* symbol : length.symbols()) {
+            if (symbol->role == Role::Fixed && !contains(seen_.macros, symbol)) {
+                draft_.adopt(symbol, Role::Size);
+            }
+        }
+    }
+
+    /// In elements, and for the default configuration, since a length cannot follow the parameters.
+    Poly elementsIn(const Slot& slot, const Poly& bytes) {
+        const Poly fixed = draft_.algebra.rewrite(bytes, [&](Atom& atom) {
+            const bool folds = atom.role == Role::Parameter ||
+                               (atom.role == Role::Fixed && (contains(seen_.macros, &atom) || namedLikeTunable(atom.name)));
+            return atom.kind == Atom::Kind::Symbol && folds ? std::optional<Poly>(atom.value) : std::nullopt;
+        });
+        const Poly plain = withoutRounding(draft_.algebra, {fixed}).value;
+        const Poly each = slot.elementBytes(draft_.language());
+        return exactQuotient(plain, each).value_or(draft_.algebra.roundedUp(plain, each));
+    }
+
+    void describeLocal(Slot& slot, std::size_t place) {
+        const std::optional<Poly> reach = dry_.reachOf(dry_.touchesOf(place));
+        slot.access = Access::Local;
+        if (reach && *reach != 0) {
+            const Poly each = slot.elementBytes(draft_.language());
+            slot.length = exactQuotient(*reach, each).value_or(draft_.algebra.roundedUp(*reach, each));
+        } else {
+            const Triple block = draft_.shape.value_or(LaunchShape()).block;
+            slot.length = block[0] * block[1] * block[2];
+            draft_.guesses.push_back(fmt::format("{} is taken to hold one element for each thread.", slot.name));
+        }
+    }
+
+    void describeAccess(Slot& slot, std::size_t place) {
+        const std::vector<const Touch*> touches = dry_.touchesOf(place);
+        const auto typed = std::ranges::find_if(touches, [](const Touch* touch) { return touch->number.has_value(); });
+        const bool untyped = slot.type.name == "void" && (slot.source == nullptr || !slot.source->number);
+        const bool holdsBytes = slot.type.name == "char" && !slot.allocatedBytes;
+        if ((untyped || holdsBytes) && typed != touches.end()) {
+            slot.number = {(*typed)->number->element};
+        }
+        const int number = static_cast<int>(place);
+        std::vector<Poly> written;
+        bool readsFirst = false;
+        bool atomic = false;
+        for (const Touch* touch : touches) {
+            atomic = atomic || touch->kind == Touch::Kind::Atomic;
+            if (touch->kind == Touch::Kind::Write) {
+                written.push_back(touch->offset);
+            } else {
+                readsFirst = readsFirst || !contains(written, touch->offset);
+            }
+        }
+        if (slot.type.constant || slot.symbol != nullptr) {
+            slot.access = Access::Read;
+        } else if (atomic || !written.empty()) {
+            slot.access = readsFirst || slot.scattered ? Access::ReadWrite : Access::Write;
+        } else if (seen_.writtenUnseen.contains(number)) {
+            slot.access = Access::Write;
+        }
+        slot.zeroed = slot.access == Access::ReadWrite && (atomic || (slot.contents.isZero() && hasOtherInput(slot)));
+        draft_.accumulates = draft_.accumulates || (atomic && isFloating(slot.number.element));
+        slot.positive = (seen_.wantPositive >> (place % 64) & 1) != 0;
+    }
+
+    bool hasOtherInput(const Slot& slot) const {
+        return std::ranges::any_of(draft_.slots, [&](const Slot& other) {
+            return &other != &slot && other.kind == Slot::Kind::Buffer && !other.contents.isZero();
+        });
+    }
+
+    /// What the code reaches is in the kernel's own terms. What the host allocates is surer.
+    bool describeLength(Slot& slot, std::size_t place) {
+        const std::vector<const Touch*> touches = dry_.touchesOf(place);
+        std::vector<Poly> assumed;
+        slot.reach = dry_.reachOf(touches, &assumed);
+        slot.writtenReach = dry_.reachOf(writesAmong(touches));
+        std::optional<Poly> reach = seen_.escaped.contains(static_cast<int>(place)) || !seen_.complete ? std::nullopt : slot.reach;
+        for (const Slot& map : draft_.slots) {
+            if (map.kind == Slot::Kind::Map && map.parts[0] == place) {
+                reach = slot.elementBytes(draft_.language());
+                for (const Poly& extent : map.map.shape) {
+                    reach = draft_.algebra.apply("*", *reach, extent);
+                }
+            }
+        }
+        const std::optional<Poly>& allocated = slot.allocatedBytes;
+        if (reach && (reach->value() <= 0 || (allocated && reach->value() > allocated->value()))) {
+            reach.reset();
+        }
+        const bool isWhole = allocated && reach && reach->value() == allocated->value();
+        const bool isOutput = slot.access != Access::Read && !slot.scattered;
+        if (allocated && allocated->value() > 0 && (!reach || slot.symbol != nullptr || (!isWhole && !(isOutput && 10 * reach->value() < 9 * allocated->value())))) {
+            slot.length = elementsIn(slot, *allocated);
+        } else if (reach) {
+            slot.length = elementsIn(slot, *reach);
+            const Poly other = elementsIn(slot, allocated.value_or(*reach));
+            const bool isPlainer = other.weight() > 0 && slot.length.has([](const Atom& atom) { return atom.kind == Atom::Kind::Operation; });
+            slot.length = isWhole && (isPlainer || slot.length.constant()) ? other : slot.length;
+        } else {
+            return false;
+        }
+        if (reach) {
+            append(draft_.requirements, assumed);
+        }
+        return true;
+    }
+
+    /// Too long is harmless for an input, so it is as long as any other buffer.
+    void guessLength(Slot& slot) {
+        Poly longest = slot.reach ? elementsIn(slot, *slot.reach) : Poly();
+        for (const Slot& other : draft_.slots) {
+            if (other.kind == Slot::Kind::Buffer && other.length.value() > longest.value()) {
+                longest = other.length;
+            }
+        }
+        if (longest.value() <= 1) {
+            if (draft_.sizes.empty()) {
+                draft_.addSize("n", 1 << 22, true);
+            }
+            longest = Poly::of(draft_.sizes[0]);
+            for (std::size_t i = 1; i < std::min<std::size_t>(draft_.sizes.size(), 2); ++i) {
+                longest = longest * Poly::of(draft_.sizes[i]);
+            }
+        }
+        slot.length = longest;
+        const int place = static_cast<int>(std::ranges::find(draft_.slots, &slot, [](Slot& other) { return &other; }) - draft_.slots.begin());
+        if (slot.reach != Poly() || seen_.escaped.contains(place)) {
+            draft_.guesses.push_back(fmt::format("The length of {} is taken to be {}.", slot.name, draft_.folded(longest).text()));
+            draft_.unseen = fmt::format("the length of {} is a guess", slot.name);
+        }
+    }
+
+    /// If all the writing is done where the interpreter cannot follow, whatever is not const may be an output.
+    void findOutputs() {
+        const auto isOutput = [](const Slot& slot) { return slot.access == Access::Write || slot.access == Access::ReadWrite; };
+        if (std::ranges::any_of(draft_.slots, isOutput)) {
+            return;
+        }
+        for (const int place : seen_.escaped) {
+            if (Slot& slot = draft_.slots[place]; slot.kind == Slot::Kind::Buffer && !slot.type.constant && slot.symbol == nullptr) {
+                slot.access = Access::ReadWrite;
+                draft_.guesses.push_back(fmt::format("{} is taken to be an output.", slot.name));
+            }
+        }
+        if (std::ranges::none_of(draft_.slots, isOutput) && draft_.doubt.empty()) {
+            draft_.doubt = "no argument seems to be written";
+        }
+    }
+
+    /// More blocks must not write more than these do, if the kernel's own tests set an end.
+    void checkCoverage() {
+        if (seen_.runs.size() != 1) {
+            return;
+        }
+        const std::array<Atom*, 3>& blocks = seen_.runs.front().block;
+        for (Atom* block : blocks) {
+            const std::optional<Poly> last = std::exchange(block->highest, std::nullopt);
+            for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
+                const Slot& slot = draft_.slots[place];
+                const std::optional<Poly> wanted = slot.writtenReach ? dry_.reachOf(writesAmong(dry_.touchesOf(place))) : std::nullopt;
+                if (wanted && wanted->value() > slot.writtenReach->value()) {
+                    draft_.doubt = fmt::format("the grid leaves out some of what the kernel would write to {}", slot.name);
+                }
+            }
+            block->highest = last;
+        }
+    }
+
+    Draft& draft_;
+    DryRun dry_;
+    const Observations& seen_;
+};
+
+} // namespace
+
+void describeBuffers(Draft& draft) {
+    BufferDescriber(draft).describe();
+}
+
+} // namespace tutti::evidence
