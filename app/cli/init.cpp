@@ -14,10 +14,12 @@ class Init : public Subcommand {
 public:
     std::vector<Option> options() override {
         return {{"kernel", "FILE", "A .cu, .cuh, .hip, .cl, .c or .cpp file. It is not changed", &source_, true},
-                {"--function", "NAME", "A kernel, or a host function that launches. Default: the likeliest", &request_.function},
+                {"--function", "NAME", "A kernel, or a host function that launches. Default: the likeliest",
+                 &request_.function},
                 {"-I", "DIR", "A folder of headers; may be repeated", &includeFolders_},
                 {"-D", "NAME[=VALUE]", "Define a macro; may be repeated", &request_.defines},
-                {"--compile-commands", "FILE", "Take folders, macros and flags from a compile_commands.json", &compileCommands_},
+                {"--compile-commands", "FILE", "Take folders, macros and flags from a compile_commands.json",
+                 &compileCommands_},
                 {"--preset", "GPU", "Compile for a GPU that is not here, such as h100", &request_.preset},
                 {"--no-trial", "", "Only read the source: neither compile nor run the proposal", &untried_},
                 {"-o,--output", "FOLDER", "Where the project goes. Default: beside the kernel", &folder_}};
@@ -39,7 +41,11 @@ public:
                        {"space", proposal.spaceFile().string()},
                        {"notes", proposal.notes},
                        {"guesses", proposal.guesses},
-                       {"trial", {{"outcome", nameOf(trial.outcome)}, {"device", trial.device}, {"text", trial.text}, {"log", trial.log}}},
+                       {"trial",
+                        {{"outcome", nameOf(trial.outcome)},
+                         {"device", trial.device},
+                         {"text", trial.text},
+                         {"log", trial.log}}},
                        {"kernels", proposal.kernels},
                        {"launchers", proposal.launchers}});
         } else {

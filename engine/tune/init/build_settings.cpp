@@ -80,9 +80,9 @@ CompileCommands::CompileCommands(Path path) : path_(std::move(path)) {
                                 item.contains("arguments") ? item["arguments"].get<std::vector<std::string>>()
                                                            : wordsOf(item.at("command").get<std::string>())});
         } catch (const Json::exception&) {
-            throw Error::badInput(
-                fmt::format(R"(entry {} needs a "file", and a "command" or a list of "arguments")", entries_.size() + 1),
-                {path_});
+            throw Error::badInput(fmt::format(R"(entry {} needs a "file", and a "command" or a list of "arguments")",
+                                              entries_.size() + 1),
+                                  {path_});
         }
     }
 }

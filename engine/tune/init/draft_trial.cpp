@@ -115,8 +115,9 @@ private:
         trial_.text = "It does not compile. If a macro is missing, define it with -D.";
         if (const std::optional<std::string> header = missingHeaderIn(log)) {
             const std::optional<Path> folder = folderWithHeader(*header, draft_.sources.file);
-            trial_.text = fmt::format("The header {} was not found. Name its folder with -I{}, or give --compile-commands.",
-                                      *header, folder ? ", as in " + shellLine({"-I", *folder}) : "");
+            trial_.text =
+                fmt::format("The header {} was not found. Name its folder with -I{}, or give --compile-commands.",
+                            *header, folder ? ", as in " + shellLine({"-I", *folder}) : "");
             return false;
         }
         return draft_.sources.isIncluded() && !std::exchange(draft_.wrapped, true);
@@ -134,7 +135,8 @@ private:
                     continue;
                 }
                 Configuration configuration = inspection.configuration();
-                configuration[place] = tunable.isBool ? Value(tunable.values[other] != 0) : Value(tunable.values[other]);
+                configuration[place] =
+                    tunable.isBool ? Value(tunable.values[other] != 0) : Value(tunable.values[other]);
                 if (isValid(inspection.task().space, configuration)) {
                     found.emplace_back(&tunable, configuration);
                 }
@@ -145,7 +147,8 @@ private:
 
     void pin(Tunable& tunable, const char* because) {
         tunable.values = {tunable.atom->value};
-        draft_.notes.push_back(fmt::format("{} keeps its value, since the others that were tried {}.", tunable.atom->name, because));
+        draft_.notes.push_back(
+            fmt::format("{} keeps its value, since the others that were tried {}.", tunable.atom->name, because));
     }
 
     void compileOthers(const Staged& staged, const Inspection& inspection) {
@@ -153,7 +156,8 @@ private:
         for (const auto& [tunable, configuration] : neighbours(inspection)) {
             if (!tunable->launchOnly && !compiles[tunable]) {
                 const NamedValues values = withNames(inspection.task().space.parameters(), configuration);
-                compiles[tunable] = Inspection(staged.project, {}, device_, std::nullopt, {}, values, control_).compile().ok();
+                compiles[tunable] =
+                    Inspection(staged.project, {}, device_, std::nullopt, {}, values, control_).compile().ok();
             }
         }
         for (const auto& [tunable, works] : compiles) {
@@ -164,7 +168,8 @@ private:
     }
 
     bool run(const Inspection& inspection) {
-        const auto others = draft_.doubt.empty() ? neighbours(inspection) : std::vector<std::pair<Tunable*, Configuration>>();
+        const auto others =
+            draft_.doubt.empty() ? neighbours(inspection) : std::vector<std::pair<Tunable*, Configuration>>();
         std::vector<Configuration> configurations{inspection.configuration()};
         append(configurations, listOf(others, [](const auto& other) { return other.second; }));
         Trials trials;
@@ -179,7 +184,9 @@ private:
         if (const std::string flaw = trials.experiment.check.value_or(CheckReport()).flaw; !flaw.empty()) {
             return afterFailure(flaw);
         }
-        const auto isRounding = [](const FullResult& result) { return result.log.find("may be rounding") != std::string::npos; };
+        const auto isRounding = [](const FullResult& result) {
+            return result.log.find("may be rounding") != std::string::npos;
+        };
         if (std::ranges::any_of(trials.results, isRounding) && widenTolerance()) {
             return true;
         }
@@ -195,8 +202,8 @@ private:
             }
         }
         trial_.outcome = Outcome::Ran;
-        trial_.text = fmt::format("It ran on {} ({}) in {:.3g} ms, and stayed inside its buffers.", device_.id, device_.name,
-                                  toMilliseconds(trials.results.front().timing.median));
+        trial_.text = fmt::format("It ran on {} ({}) in {:.3g} ms, and stayed inside its buffers.", device_.id,
+                                  device_.name, toMilliseconds(trials.results.front().timing.median));
         if (draft_.doubt.empty()) {
             checkOutputs(inspection);
         }
@@ -218,7 +225,8 @@ private:
             const std::size_t step = all.size() / size > 1'000'000 ? 61 : 1;
             std::size_t unwritten = 0;
             std::size_t looked = 0;
-            for (std::size_t at = 0; output.access == Access::Write && at + size <= all.size(); at += size * step, ++looked) {
+            for (std::size_t at = 0; output.access == Access::Write && at + size <= all.size();
+                 at += size * step, ++looked) {
                 unwritten += isPoison(output.type, all.subspan(at, size)) ? 1 : 0;
             }
             if (unwritten == 0 || (size == 1 && 100 * unwritten < looked)) {
@@ -236,7 +244,8 @@ private:
 
     bool widenTolerance() {
         const auto isPrecise = [](const Slot& slot) {
-            return slot.access != Access::Read && slot.kind == Slot::Kind::Buffer && slot.number.element >= ElementType::Float32;
+            return slot.access != Access::Read && slot.kind == Slot::Kind::Buffer &&
+                   slot.number.element >= ElementType::Float32;
         };
         return std::ranges::any_of(draft_.slots, isPrecise) && !std::exchange(draft_.accumulates, true);
     }
@@ -245,12 +254,14 @@ private:
         const auto says = [&](const std::string& before, const std::string& after) {
             return cause.find(before + slot.name + after) != std::string::npos;
         };
-        if ((says("It changed ", "[") && slot.access == Access::Read) || (says("wrote nothing to '", "'") && slot.access == Access::Write)) {
+        if ((says("It changed ", "[") && slot.access == Access::Read) ||
+            (says("wrote nothing to '", "'") && slot.access == Access::Write)) {
             slot.access = Access::ReadWrite;
             return true;
         }
         if (says("wrote to ", "[") && slot.allocatedBytes) {
-            const Poly whole = draft_.algebra.roundedUp(draft_.folded(*slot.allocatedBytes, true), slot.elementBytes(draft_.language()));
+            const Poly whole = draft_.algebra.roundedUp(draft_.folded(*slot.allocatedBytes, true),
+                                                        slot.elementBytes(draft_.language()));
             return whole.value() > std::exchange(slot.length, whole).value();
         }
         return says("% of '", "'. Check the launch") && slot.scattered && !std::exchange(slot.sparse, true);
@@ -259,7 +270,8 @@ private:
     bool makeInputsPositive() {
         bool changed = false;
         for (Slot& slot : draft_.slots) {
-            if (slot.kind == Slot::Kind::Buffer && isFloating(slot.number.element) && slot.access != Access::Write && !slot.positive) {
+            if (slot.kind == Slot::Kind::Buffer && isFloating(slot.number.element) && slot.access != Access::Write &&
+                !slot.positive) {
                 slot.positive = changed = true;
             }
         }
@@ -283,7 +295,8 @@ private:
         trial_.outcome = Outcome::Failed;
         trial_.text = fmt::format("It compiles, but its run on {} failed.", device_.id);
         trial_.log = abridged(cause, 4000);
-        if (std::ranges::any_of(draft_.slots, [&](Slot& slot) { return slot.kind == Slot::Kind::Buffer && mendBuffer(slot, cause); })) {
+        if (std::ranges::any_of(
+                draft_.slots, [&](Slot& slot) { return slot.kind == Slot::Kind::Buffer && mendBuffer(slot, cause); })) {
             return true;
         }
         if (nameHas(cause, {"NaN or infinite", "only zeros", "as it was", "would pass"})) {
@@ -292,7 +305,8 @@ private:
         if (nameHas(cause, {"may be rounding"}) && widenTolerance()) {
             return true;
         }
-        return nameHas(cause, {"registers", "too many resources", "OUT_OF_RESOURCES", "WORK_GROUP_SIZE"}) && shrinkBlock();
+        return nameHas(cause, {"registers", "too many resources", "OUT_OF_RESOURCES", "WORK_GROUP_SIZE"}) &&
+               shrinkBlock();
     }
 
     Draft& draft_;

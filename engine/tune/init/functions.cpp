@@ -14,8 +14,9 @@ bool takesMemory(const Routine& routine) {
 }
 
 bool namedLikeHelper(const Routine& routine) {
-    return nameHas("_" + routine.name + "_", {"_ref_", "reference", "naive", "baseline", "_plain_", "gold", "_serial_", "_init",
-                                              "warmup", "_check", "verify", "_print", "_random", "_compare", "_cpu_"});
+    return nameHas("_" + routine.name + "_",
+                   {"_ref_", "reference", "naive", "baseline", "_plain_", "gold", "_serial_", "_init", "warmup",
+                    "_check", "verify", "_print", "_random", "_compare", "_cpu_"});
 }
 
 /// The functions that main() reaches when it is given no options.

@@ -20,8 +20,8 @@ std::optional<std::int64_t> smallValueOf(const std::string& name) {
     if (nameHas(name, {"dilat", "flag", "mode"}) || lower.starts_with("inc")) {
         return 1;
     }
-    if (nameHas(name, {"radius", "iter", "step", "filter", "mask", "kernel", "ksize", "repeat", "taps", "window", "halo",
-                       "seed"}) ||
+    if (nameHas(name, {"radius", "iter", "step", "filter", "mask", "kernel", "ksize", "repeat", "taps", "window",
+                       "halo", "seed"}) ||
         isAnyOf(lower, {"kw", "kh"})) {
         return 3;
     }
@@ -70,18 +70,19 @@ bool definesProblem(const std::string& name) {
     if (nameHas(name, {"warp_size", "warpsize", "wavefront", "debug", "verbose", "depth", "max_"})) {
         return true;
     }
-    return !namedLikeTunable(name) &&
-           (namedLikeSize(name) || nameHas(name, {"radius", "filter", "mask", "iter", "steps", "bins", "warp", "seed"}));
+    return !namedLikeTunable(name) && (namedLikeSize(name) || nameHas(name, {"radius", "filter", "mask", "iter",
+                                                                             "steps", "bins", "warp", "seed"}));
 }
 
 bool isPredefined(const std::string& name) {
     const auto starts = [&](const char* prefix) { return name.starts_with(prefix); };
-    return std::ranges::any_of(std::array{"_",     "CL_",    "CLK_",  "CU",    "HIP",      "M_",     "FLT_",
-                                          "DBL_",  "INT",    "UINT",  "LONG_", "SIZE_MAX", "EXIT_",  "RAND_",
-                                          "CHAR_", "UCHAR_", "SHRT_", "CLOCK", "HUGE_",    "NDEBUG", "cl_",
-                                          "FP_",   "ULONG_", "LLONG_", "USHRT_", "ULLONG_", "HALF_", "memory_"},
+    return std::ranges::any_of(std::array{"_",     "CL_",    "CLK_",   "CU",     "HIP",      "M_",     "FLT_",
+                                          "DBL_",  "INT",    "UINT",   "LONG_",  "SIZE_MAX", "EXIT_",  "RAND_",
+                                          "CHAR_", "UCHAR_", "SHRT_",  "CLOCK",  "HUGE_",    "NDEBUG", "cl_",
+                                          "FP_",   "ULONG_", "LLONG_", "USHRT_", "ULLONG_",  "HALF_",  "memory_"},
                                starts) ||
-           isAnyOf(name, {"NULL", "INFINITY", "NAN", "MAXFLOAT", "I", "EOF", "defined", "kernel_tuner", "true", "false"});
+           isAnyOf(name,
+                   {"NULL", "INFINITY", "NAN", "MAXFLOAT", "I", "EOF", "defined", "kernel_tuner", "true", "false"});
 }
 
 bool inCapitals(const std::string& name) {

@@ -38,17 +38,20 @@ public:
             control_.checkpoint();
             Proposal proposal = proposalFor(*routine);
             const auto outcome = proposal.trial.outcome;
-            const bool failed = outcome == ProposalTrial::Outcome::CompileError || outcome == ProposalTrial::Outcome::Failed;
+            const bool failed =
+                outcome == ProposalTrial::Outcome::CompileError || outcome == ProposalTrial::Outcome::Failed;
             if (!failed && proposal.project["kernels"][0]["implementations"][0].contains("reference")) {
                 if (first) {
-                    proposal.notes.push_back(fmt::format("{} was tried first, and could not be verified.", first->file.stem().string()));
+                    proposal.notes.push_back(
+                        fmt::format("{} was tried first, and could not be verified.", first->file.stem().string()));
                 }
                 return proposal;
             }
             if (!first) {
                 first = std::move(proposal);
             }
-            if (outcome == ProposalTrial::Outcome::CompileError && (routine->attributes.kernel || first->trial.text.starts_with("The header"))) {
+            if (outcome == ProposalTrial::Outcome::CompileError &&
+                (routine->attributes.kernel || first->trial.text.starts_with("The header"))) {
                 break; // The file's other kernels would fare no better.
             }
         }
@@ -63,8 +66,8 @@ private:
         Routines all = kernels_;
         append(all, launchers_);
         for (const Routine& routine : sources_.program->declarations().routines) {
-            if (sources_.holds(routine) && !routine.attributes.onDevice && routine.owner == nullptr && routine.name != "main" &&
-                (sources_.language == Language::Cuda || sources_.language == Language::Hip)) {
+            if (sources_.holds(routine) && !routine.attributes.onDevice && routine.owner == nullptr &&
+                routine.name != "main" && (sources_.language == Language::Cuda || sources_.language == Language::Hip)) {
                 all.push_back(&routine);
             }
         }
@@ -74,7 +77,8 @@ private:
         std::vector<std::string> names = namesOfRoutines(kernels_);
         append(names, namesOfRoutines(launchers_));
         refuseIfEmpty();
-        throw Error::badInput(fmt::format("it has no kernel '{}', only {}", request_.function, abridged(join(names, ", "), 1000)));
+        throw Error::badInput(
+            fmt::format("it has no kernel '{}', only {}", request_.function, abridged(join(names, ", "), 1000)));
     }
 
     void refuseIfEmpty() const {
@@ -84,7 +88,8 @@ private:
         if (sources_.language == Language::OpenCl) {
             throw Error::badInput("it defines no __kernel function");
         }
-        throw Error::badInput(usesGrid(sources_.language) ? "it defines no __global__ function" : "it defines no function with arguments");
+        throw Error::badInput(usesGrid(sources_.language) ? "it defines no __global__ function"
+                                                          : "it defines no function with arguments");
     }
 
     Draft& draftOf(const Routine& routine) {
@@ -96,7 +101,8 @@ private:
     }
 
     const Routine* launcherOf(const Routine& kernel) const {
-        const auto found = std::ranges::find_if(launchers_, [&](const Routine* host) { return host->words.contains(kernel.name); });
+        const auto found =
+            std::ranges::find_if(launchers_, [&](const Routine* host) { return host->words.contains(kernel.name); });
         return found == launchers_.end() ? nullptr : *found;
     }
 
@@ -107,10 +113,12 @@ private:
         if (kernels_.empty()) {
             return {launchers_.front()};
         }
-        Routines order(kernels_.begin(), kernels_.begin() + (usesGrid(sources_.language) ? std::min(kernels_.size(), mostKernels) : 1));
+        Routines order(kernels_.begin(),
+                       kernels_.begin() + (usesGrid(sources_.language) ? std::min(kernels_.size(), mostKernels) : 1));
         if (const Routine* launcher = launcherOf(*kernels_.front())) {
             const auto isTunable = [&](const Routine* routine) {
-                return std::ranges::any_of(draftOf(*routine).tunables, [](const auto& tunable) { return tunable.values.size() > 1; });
+                return std::ranges::any_of(draftOf(*routine).tunables,
+                                           [](const auto& tunable) { return tunable.values.size() > 1; });
             };
             const Draft& draft = draftOf(*launcher);
             if (draft.doubt.empty()) {
@@ -134,9 +142,11 @@ private:
         std::vector<std::string> notes;
         if (draft.kind == Draft::Kind::Launcher) {
             notes.push_back(fmt::format("{} is proposed as a launcher: Tutti calls it, and times all that it launches. "
-                                        "Name a kernel with --function to tune that kernel's own launch.", routine.name));
+                                        "Name a kernel with --function to tune that kernel's own launch.",
+                                        routine.name));
         } else if (const Routine* launcher = launcherOf(routine)) {
-            notes.push_back(fmt::format("The launcher {0} could be tuned instead, with --function {0}.", launcher->name));
+            notes.push_back(
+                fmt::format("The launcher {0} could be tuned instead, with --function {0}.", launcher->name));
         }
         if (draft.kind == Draft::Kind::HostFunction && draft.tunables.empty()) {
             notes.emplace_back("The source has no tunable macro, so the space tries compiler flags.");

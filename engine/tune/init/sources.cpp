@@ -19,8 +19,9 @@ bool isHeaderFile(const Path& file) {
 Language languageOfSource(const Path& file) {
     const std::optional<Language> byEnding = languageOfFile(file);
     if (byEnding ? *byEnding != Language::Cpp : !isHeaderFile(file)) {
-        return byEnding ? *byEnding
-                        : throw Error::badInput("its ending must tell its language: .cu, .hip, .cl, .c or .cpp", {file});
+        return byEnding
+                   ? *byEnding
+                   : throw Error::badInput("its ending must tell its language: .cu, .hip, .cl, .c or .cpp", {file});
     }
     const std::string text = readFile(file, maxSourceBytes);
     for (Lexer lexer(text, 0); !lexer.atEnd();) {
@@ -55,7 +56,8 @@ public:
                 const auto names = [&, &text = text](const char* open, const char* close) {
                     return text.find(open + name + close) != std::string::npos;
                 };
-                if (found.size() < most && (names("\"", "\"") || names("/", "\"") || names("<", ">") || names("/", ">"))) {
+                if (found.size() < most &&
+                    (names("\"", "\"") || names("/", "\"") || names("<", ">") || names("/", ">"))) {
                     addOnce(found, path);
                 }
             }
@@ -95,8 +97,8 @@ private:
     void add(const Path& path) try {
         constexpr std::size_t mostFiles = 600;
         std::error_code problem;
-        if ((languageOfFile(path) || isHeaderFile(path)) && files_.size() < mostFiles && is_regular_file(path, problem) &&
-            file_size(path, problem) <= mebibyte / 2 && seen_.insert(path).second) {
+        if ((languageOfFile(path) || isHeaderFile(path)) && files_.size() < mostFiles &&
+            is_regular_file(path, problem) && file_size(path, problem) <= mebibyte / 2 && seen_.insert(path).second) {
             files_.emplace_back(path, readRawFile(path, mebibyte));
         }
     } catch (const Error&) {
@@ -112,7 +114,8 @@ BuildSettings settingsFor(const ProposalRequest& request, const std::optional<Co
     BuildSettings settings;
     if (commands) {
         compiled.insert(compiled.begin(), request.source);
-        const auto known = std::ranges::find_if(compiled, [&](const Path& file) { return commands->settingsOf(file).has_value(); });
+        const auto known =
+            std::ranges::find_if(compiled, [&](const Path& file) { return commands->settingsOf(file).has_value(); });
         if (known == compiled.end()) {
             throw Error::badInput(
                 fmt::format("it has no entry for {}, or for a file that includes it", request.source.string()),
@@ -187,7 +190,8 @@ Sources::Sources(const ProposalRequest& request) : file(request.source), languag
             }
         }
     }
-    for (const Path& caller : program->main() == nullptr ? neighbours.programsCalling(functions) : std::vector<Path>()) {
+    for (const Path& caller :
+         program->main() == nullptr ? neighbours.programsCalling(functions) : std::vector<Path>()) {
         const auto isRedefined = [&](const Routine& routine) {
             return program->fileOf(routine) == program->numberOf(caller) && functions.contains(routine.name);
         };
@@ -232,7 +236,8 @@ std::string Sources::borrowed() const {
         }
         for (auto entry = first; entry != end; ++entry) {
             const Declared& declared = *entry->second;
-            if (declared.first < start && declared.scope.empty() && needed.emplace(declared.first, declared.end).second) {
+            if (declared.first < start && declared.scope.empty() &&
+                needed.emplace(declared.first, declared.end).second) {
                 pending.insert(pending.end(), text.tokens.begin() + declared.first, text.tokens.begin() + declared.end);
             }
         }

@@ -41,10 +41,9 @@ Poly commonFactorOf(const Poly& poly) {
     Term common = poly.terms().front();
     std::erase_if(common.atoms, [](const Atom* atom) { return atom->varies; });
     for (const Term& term : poly.terms()) {
-        common.factor = term.factor == INT64_MIN || common.factor == INT64_MIN ? 1 : std::gcd(common.factor, term.factor);
-        std::erase_if(common.atoms, [&](const Atom* atom) {
-            return std::ranges::count(term.atoms, atom) == 0;
-        });
+        common.factor =
+            term.factor == INT64_MIN || common.factor == INT64_MIN ? 1 : std::gcd(common.factor, term.factor);
+        std::erase_if(common.atoms, [&](const Atom* atom) { return std::ranges::count(term.atoms, atom) == 0; });
     }
     return Poly(common);
 }
@@ -101,8 +100,8 @@ Bound withoutRounding(Algebra& algebra, Bound bound) {
     const auto simplifyOne = [&] {
         for (const Term& term : bound.value.terms()) {
             for (Atom* atom : term.atoms) {
-                const auto times = atom->is("/") ? exactQuotient(Poly(term).coefficientOf(atom), atom->operands[1])
-                                                 : std::nullopt;
+                const auto times =
+                    atom->is("/") ? exactQuotient(Poly(term).coefficientOf(atom), atom->operands[1]) : std::nullopt;
                 const Poly dividend = times ? roundedUpDividend(*atom).value_or(atom->operands[0]) : Poly();
                 if (times && calculate("%", dividend.value(), atom->operands[1].value()) == 0) {
                     addOnce(bound.assumed, algebra.apply("==", algebra.apply("%", dividend, atom->operands[1]), 0));

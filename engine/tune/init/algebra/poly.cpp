@@ -128,17 +128,28 @@ std::string textOfPoly(const Poly& poly, int least) {
 std::int64_t calculate(std::string_view operation, std::int64_t left, std::int64_t right) {
     const bool pair = operation.size() == 2;
     switch (operation[0]) {
-    case '+': return wrappingSum(left, right);
-    case '-': return wrappingSum(left, wrappingProduct(right, -1));
-    case '*': return wrappingProduct(left, right);
-    case '/': return floorQuotient(left, right);
-    case '%': return right == 0 ? 0 : calculate("-", left, wrappingProduct(floorQuotient(left, right), right));
-    case '^': return left ^ right;
-    case '&': return pair ? static_cast<std::int64_t>(left != 0 && right != 0) : left & right;
-    case '|': return pair ? static_cast<std::int64_t>(left != 0 || right != 0) : left | right;
-    case '=': return static_cast<std::int64_t>(left == right);
-    case '!': return static_cast<std::int64_t>(left != right);
-    case 'm': return operation == "min" ? std::min(left, right) : std::max(left, right);
+    case '+':
+        return wrappingSum(left, right);
+    case '-':
+        return wrappingSum(left, wrappingProduct(right, -1));
+    case '*':
+        return wrappingProduct(left, right);
+    case '/':
+        return floorQuotient(left, right);
+    case '%':
+        return right == 0 ? 0 : calculate("-", left, wrappingProduct(floorQuotient(left, right), right));
+    case '^':
+        return left ^ right;
+    case '&':
+        return pair ? static_cast<std::int64_t>(left != 0 && right != 0) : left & right;
+    case '|':
+        return pair ? static_cast<std::int64_t>(left != 0 || right != 0) : left | right;
+    case '=':
+        return static_cast<std::int64_t>(left == right);
+    case '!':
+        return static_cast<std::int64_t>(left != right);
+    case 'm':
+        return operation == "min" ? std::min(left, right) : std::max(left, right);
     case '<':
         if (operation == "<<") {
             return static_cast<std::int64_t>(static_cast<std::uint64_t>(left) << (right & 63));
@@ -149,7 +160,8 @@ std::int64_t calculate(std::string_view operation, std::int64_t left, std::int64
             return left >> (right & 63);
         }
         return static_cast<std::int64_t>(pair ? left >= right : left > right);
-    default: return right;
+    default:
+        return right;
     }
 }
 

@@ -59,8 +59,9 @@ private:
     /// In elements, and for the default configuration, since a length cannot follow the parameters.
     Poly elementsIn(const Slot& slot, const Poly& bytes) {
         const Poly fixed = draft_.algebra.rewrite(bytes, [&](Atom& atom) {
-            const bool folds = atom.role == Role::Parameter ||
-                               (atom.role == Role::Fixed && (contains(seen_.macros, &atom) || namedLikeTunable(atom.name)));
+            const bool folds =
+                atom.role == Role::Parameter ||
+                (atom.role == Role::Fixed && (contains(seen_.macros, &atom) || namedLikeTunable(atom.name)));
             return atom.kind == Atom::Kind::Symbol && folds ? std::optional<Poly>(atom.value) : std::nullopt;
         });
         const Poly plain = withoutRounding(draft_.algebra, {fixed}).value;
@@ -125,7 +126,8 @@ private:
         std::vector<Poly> assumed;
         slot.reach = dry_.reachOf(touches, &assumed);
         slot.writtenReach = dry_.reachOf(writesAmong(touches));
-        std::optional<Poly> reach = seen_.escaped.contains(static_cast<int>(place)) || !seen_.complete ? std::nullopt : slot.reach;
+        std::optional<Poly> reach =
+            seen_.escaped.contains(static_cast<int>(place)) || !seen_.complete ? std::nullopt : slot.reach;
         for (const Slot& map : draft_.slots) {
             if (map.kind == Slot::Kind::Map && map.parts[0] == place) {
                 reach = slot.elementBytes(draft_.language());
@@ -140,12 +142,15 @@ private:
         }
         const bool isWhole = allocated && reach && reach->value() == allocated->value();
         const bool isOutput = slot.access != Access::Read && !slot.scattered;
-        if (allocated && allocated->value() > 0 && (!reach || slot.symbol != nullptr || (!isWhole && !(isOutput && 10 * reach->value() < 9 * allocated->value())))) {
+        if (allocated && allocated->value() > 0 &&
+            (!reach || slot.symbol != nullptr ||
+             (!isWhole && !(isOutput && 10 * reach->value() < 9 * allocated->value())))) {
             slot.length = elementsIn(slot, *allocated);
         } else if (reach) {
             slot.length = elementsIn(slot, *reach);
             const Poly other = elementsIn(slot, allocated.value_or(*reach));
-            const bool isPlainer = other.weight() > 0 && slot.length.has([](const Atom& atom) { return atom.kind == Atom::Kind::Operation; });
+            const bool isPlainer = other.weight() > 0 &&
+                                   slot.length.has([](const Atom& atom) { return atom.kind == Atom::Kind::Operation; });
             slot.length = isWhole && (isPlainer || slot.length.constant()) ? other : slot.length;
         } else {
             return false;
@@ -174,21 +179,26 @@ private:
             }
         }
         slot.length = longest;
-        const int place = static_cast<int>(std::ranges::find(draft_.slots, &slot, [](Slot& other) { return &other; }) - draft_.slots.begin());
+        const int place = static_cast<int>(std::ranges::find(draft_.slots, &slot, [](Slot& other) { return &other; }) -
+                                           draft_.slots.begin());
         if (slot.reach != Poly() || seen_.escaped.contains(place)) {
-            draft_.guesses.push_back(fmt::format("The length of {} is taken to be {}.", slot.name, draft_.folded(longest).text()));
+            draft_.guesses.push_back(
+                fmt::format("The length of {} is taken to be {}.", slot.name, draft_.folded(longest).text()));
             draft_.unseen = fmt::format("the length of {} is a guess", slot.name);
         }
     }
 
     /// If all the writing is done where the interpreter cannot follow, whatever is not const may be an output.
     void findOutputs() {
-        const auto isOutput = [](const Slot& slot) { return slot.access == Access::Write || slot.access == Access::ReadWrite; };
+        const auto isOutput = [](const Slot& slot) {
+            return slot.access == Access::Write || slot.access == Access::ReadWrite;
+        };
         if (std::ranges::any_of(draft_.slots, isOutput)) {
             return;
         }
         for (const int place : seen_.escaped) {
-            if (Slot& slot = draft_.slots[place]; slot.kind == Slot::Kind::Buffer && !slot.type.constant && slot.symbol == nullptr) {
+            if (Slot& slot = draft_.slots[place];
+                slot.kind == Slot::Kind::Buffer && !slot.type.constant && slot.symbol == nullptr) {
                 slot.access = Access::ReadWrite;
                 draft_.guesses.push_back(fmt::format("{} is taken to be an output.", slot.name));
             }
@@ -208,9 +218,11 @@ private:
             const std::optional<Poly> last = std::exchange(block->highest, std::nullopt);
             for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
                 const Slot& slot = draft_.slots[place];
-                const std::optional<Poly> wanted = slot.writtenReach ? dry_.reachOf(writesAmong(dry_.touchesOf(place))) : std::nullopt;
+                const std::optional<Poly> wanted =
+                    slot.writtenReach ? dry_.reachOf(writesAmong(dry_.touchesOf(place))) : std::nullopt;
                 if (wanted && wanted->value() > slot.writtenReach->value()) {
-                    draft_.doubt = fmt::format("the grid leaves out some of what the kernel would write to {}", slot.name);
+                    draft_.doubt =
+                        fmt::format("the grid leaves out some of what the kernel would write to {}", slot.name);
                 }
             }
             block->highest = last;

@@ -64,8 +64,10 @@ void completeTemplateArguments(Draft& draft, const SeenCall& call) {
                               arguments[i].type.record == nullptr && arguments[i].type.name != "void";
         if (isType && !parameter.parts[0].pack && (isOpaque || !arguments[i].is(Datum::Kind::Type))) {
             const bool counts = nameHas(parameter.text, {"index", "idx", "offset", "size"});
-            arguments[i] = Datum::ofType(counts ? DataType{"int", NumberKind{ElementType::Int32}} : DataType{"float", NumberKind()});
-            draft.guesses.push_back(fmt::format("The type {} is taken to be {}.", parameter.text, arguments[i].type.name));
+            arguments[i] = Datum::ofType(counts ? DataType{"int", NumberKind{ElementType::Int32}}
+                                                : DataType{"float", NumberKind()});
+            draft.guesses.push_back(
+                fmt::format("The type {} is taken to be {}.", parameter.text, arguments[i].type.name));
         } else if (!isType && (arguments[i].is(Datum::Kind::Unknown) || arguments[i].number.varies())) {
             arguments[i] = Datum::integer(Poly::of(draft.algebra.symbol("", 1, Role::Free)));
         }
@@ -93,8 +95,10 @@ bool isComparedWith(const Draft& draft, const SeenCall& call, const SeenCall& ot
             };
             return has(ours.region, theirs.region) || has(theirs.region, ours.region);
         };
-        const bool same = ours.region == theirs.region || (call.memory.at(ours.region).origins & theirs.region->bit) != 0;
-        if (ours.region != theirs.region && !ours.type.constant && std::ranges::any_of(draft.host->seen.compared, isPair)) {
+        const bool same =
+            ours.region == theirs.region || (call.memory.at(ours.region).origins & theirs.region->bit) != 0;
+        if (ours.region != theirs.region && !ours.type.constant &&
+            std::ranges::any_of(draft.host->seen.compared, isPair)) {
             compared = true;
         } else if (!same) {
             return false;
@@ -107,12 +111,14 @@ void findReference(Draft& draft, const SeenCall& call) {
     for (const SeenCall& other : draft.host->seen.calls) {
         const Routine& function = *other.routine;
         if (&function == &draft.routine || other.arguments.size() != call.arguments.size() ||
-            !function.templateParameters.empty() || !draft.sources.holds(function) || !isComparedWith(draft, call, other)) {
+            !function.templateParameters.empty() || !draft.sources.holds(function) ||
+            !isComparedWith(draft, call, other)) {
             continue;
         }
         if (other.shape.has_value() != call.shape.has_value() || draft.kind == Draft::Kind::Launcher) {
-            draft.notes.push_back(fmt::format("The program compares it with {}. Move that to a .c or .cpp file to make it the reference.",
-                                              function.name));
+            draft.notes.push_back(
+                fmt::format("The program compares it with {}. Move that to a .c or .cpp file to make it the reference.",
+                            function.name));
             continue;
         }
         draft.reference = {{"function", function.qualifiedName()}};

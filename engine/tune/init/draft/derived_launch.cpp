@@ -1,4 +1,5 @@
 // Works out a launch from how the kernel uses its threads' numbers: what it multiplies them by, and compares them with.
+#include "core/error.h"
 #include "core/lists.h"
 #include "tune/init/algebra/bounds.h"
 #include "tune/init/draft/draft.h"
@@ -148,7 +149,8 @@ private:
         for (const Poly& requirement : seen.requirements) {
             const Atom* test = requirement.atom();
             for (std::size_t side = 0; test != nullptr && test->is("==") && side < 2; ++side) {
-                if (test->operands[side] == draft_.shape->block[axis] && !hasRole(test->operands[1 - side], Role::Free)) {
+                if (test->operands[side] == draft_.shape->block[axis] &&
+                    !hasRole(test->operands[1 - side], Role::Free)) {
                     return test->operands[1 - side];
                 }
             }
@@ -209,7 +211,8 @@ private:
                     return Poly::of(run.thread[axis]) - limit + 1;
                 }
             }
-            const auto ratio = exactQuotient(touch.offset.coefficientOf(run.block[axis]), touch.offset.coefficientOf(run.thread[axis]));
+            const auto ratio = exactQuotient(touch.offset.coefficientOf(run.block[axis]),
+                                             touch.offset.coefficientOf(run.thread[axis]));
             if (ratio && !ratio->varies() && hasRole(*ratio, Role::Size)) {
                 return ratio;
             }
@@ -227,8 +230,10 @@ private:
                 const Poly step = limit.coefficientOf(block);
                 const Poly varying = limit.varyingPart();
                 Poly extent = varying - limit + 1;
-                const bool rises = std::ranges::all_of(varying.terms(), [](const Term& term) { return term.factor > 0; });
-                if (step.varies() || step.value() <= 0 || !rises || hasRole(extent, Role::Free) || extent.value() <= 1) {
+                const bool rises =
+                    std::ranges::all_of(varying.terms(), [](const Term& term) { return term.factor > 0; });
+                if (step.varies() || step.value() <= 0 || !rises || hasRole(extent, Role::Free) ||
+                    extent.value() <= 1) {
                     continue;
                 }
                 if (const Term& last = extent.terms().back(); last.atoms.empty() && last.factor < 0) {

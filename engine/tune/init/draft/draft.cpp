@@ -22,8 +22,29 @@ Draft::Draft(Sources& files, const Routine& function) : sources(files), routine(
 
 std::string Draft::freshName(std::string name) const {
     name = replaced(name.empty() ? "n" : name, ".", "_");
-    if (isAnyOf(name, {"i", "in", "is", "as", "def", "del", "from", "import", "lambda", "pass", "with", "yield", "global",
-                       "raise", "min", "max", "range", "list", "math", "None", "True", "False", "threads_per_block"})) {
+    if (isAnyOf(name, {"i",
+                       "in",
+                       "is",
+                       "as",
+                       "def",
+                       "del",
+                       "from",
+                       "import",
+                       "lambda",
+                       "pass",
+                       "with",
+                       "yield",
+                       "global",
+                       "raise",
+                       "min",
+                       "max",
+                       "range",
+                       "list",
+                       "math",
+                       "None",
+                       "True",
+                       "False",
+                       "threads_per_block"})) {
         name += '_';
     }
     const auto taken = [&](const std::string& wanted) {
@@ -96,8 +117,8 @@ void Draft::change(const std::function<Poly(const Poly&)>& changed) {
 
 Poly Draft::folded(const Poly& poly, bool parametersToo) {
     return algebra.rewrite(poly, [&](const Atom& atom) -> std::optional<Poly> {
-        const bool folds = atom.role == Role::Fixed || atom.role == Role::Free ||
-                           (parametersToo && atom.role == Role::Parameter);
+        const bool folds =
+            atom.role == Role::Fixed || atom.role == Role::Free || (parametersToo && atom.role == Role::Parameter);
         return atom.kind == Atom::Kind::Symbol && folds ? std::optional<Poly>(atom.value) : std::nullopt;
     });
 }
@@ -140,8 +161,10 @@ DryRun::DryRun(Draft& draft)
 Datum DryRun::argumentFor(std::size_t place) {
     const Slot& slot = draft_.slots[place];
     switch (slot.kind) {
-    case Slot::Kind::Number: return slot.value;
-    case Slot::Kind::Null: return Datum::integer(0);
+    case Slot::Kind::Number:
+        return slot.value;
+    case Slot::Kind::Null:
+        return Datum::integer(0);
     case Slot::Kind::Struct: {
         Datum object{.kind = Datum::Kind::Object, .type = slot.type};
         for (const std::size_t field : slot.parts) {
@@ -156,7 +179,8 @@ Datum DryRun::argumentFor(std::size_t place) {
         return {.kind = Datum::Kind::TensorMap,
                 .map = target.map ? target.map : std::make_shared<const TensorMapShape>(TensorMapShape{target.region})};
     }
-    default: break;
+    default:
+        break;
     }
     Region*& region = regions_[place];
     if (region == nullptr) {

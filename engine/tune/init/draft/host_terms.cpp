@@ -95,7 +95,8 @@ void HostTerms::nameTemplateArguments() {
         const Node& declared = draft_.routine.templateParameters[place];
         const Poly now = expanded(argument.number);
         const std::vector<Atom*> chain = chainOf(argument.number);
-        if (hasRole(now, Role::Parameter) && (now.atom() == nullptr || now.atom()->kind != Atom::Kind::Symbol || chain.size() > 1)) {
+        if (hasRole(now, Role::Parameter) &&
+            (now.atom() == nullptr || now.atom()->kind != Atom::Kind::Symbol || chain.size() > 1)) {
             argument.number = now;
             continue;
         }
@@ -168,7 +169,8 @@ bool HostTerms::tieToTemplate(Poly& extent) {
     for (Atom* parameter : literalParameters_) {
         const Poly once = Poly::of(parameter);
         for (const Poly& candidate : {once, once * once}) {
-            if (candidate.value() == extent.value() && (namedLikeBlock(parameter->name) || nameHas(parameter->name, {"tile"}))) {
+            if (candidate.value() == extent.value() &&
+                (namedLikeBlock(parameter->name) || nameHas(parameter->name, {"tile"}))) {
                 cut(extent, candidate);
                 extent = candidate;
                 return true;
@@ -182,7 +184,8 @@ void HostTerms::nameAxis(std::size_t axis, std::size_t axes) {
     Poly& extent = draft_.shape->block[axis];
     const Poly now = expanded(extent);
     const std::vector<Atom*> adjustable = thoseWhere(now.symbols(), [](const Atom* symbol) {
-        return symbol->role == Role::Fixed && !definesProblem(symbol->name) && symbol->name.find('.') == std::string::npos;
+        return symbol->role == Role::Fixed && !definesProblem(symbol->name) &&
+               symbol->name.find('.') == std::string::npos;
     });
     const bool limited = now.has([](const Atom& atom) { return atom.is("min") || atom.is("?"); });
     if (hasRole(now, Role::Parameter) || (now.value() == 1 && !hasRole(now, Role::Free)) || tieToTemplate(extent) ||
@@ -274,10 +277,13 @@ void HostTerms::finish() {
     // A product whose factors still stand apart in the grid is no size of its own.
     for (const auto& [product, size] : products_) {
         const auto standsApart = [&](Atom* factor) {
-            return draft_.shape && std::ranges::any_of(draft_.shape->grid, [&](const Poly& extent) { return extent.has(factor); });
+            return draft_.shape &&
+                   std::ranges::any_of(draft_.shape->grid, [&](const Poly& extent) { return extent.has(factor); });
         };
         if (std::ranges::any_of(product.symbols(), standsApart)) {
-            draft_.change([&, size = size, &product = product](const Poly& poly) { return draft_.algebra.replace(poly, size, product); });
+            draft_.change([&, size = size, &product = product](const Poly& poly) {
+                return draft_.algebra.replace(poly, size, product);
+            });
             std::erase(draft_.sizes, size);
         }
     }

@@ -37,7 +37,8 @@ public:
         made.notes = draft_.notes;
         made.guesses = draft_.guesses;
         if (!guessed.empty()) {
-            made.guesses.push_back(fmt::format("The source gives no size, so it is taken to be {}.", join(guessed, ", ")));
+            made.guesses.push_back(
+                fmt::format("The source gives no size, so it is taken to be {}.", join(guessed, ", ")));
         }
         if (draft_.accumulates) {
             kernel["tolerance"] = {{"relative", 0.01}};
@@ -48,7 +49,8 @@ public:
         made.project = {{"tutti", Project::formatVersion}, {"name", name_}, {"kernels", Json::array({kernel})}};
         if (draft_.wrapped) {
             made.wrapper = draft_.sources.wrapper(folder_);
-            made.notes.push_back(fmt::format("It does not compile alone, so {} supplies what it needs.", described["source"].get<std::string>()));
+            made.notes.push_back(fmt::format("It does not compile alone, so {} supplies what it needs.",
+                                             described["source"].get<std::string>()));
         }
         made.notes.push_back(verdict());
         return made;
@@ -59,10 +61,13 @@ private:
 
     std::string verdict() const {
         if (!objection().empty()) {
-            return fmt::format(R"(Results will be unverified, because {}. Once the project is right, add "reference": "default".)", objection());
+            return fmt::format(
+                R"(Results will be unverified, because {}. Once the project is right, add "reference": "default".)",
+                objection());
         }
         if (!draft_.reference.is_null()) {
-            return fmt::format("Results are verified against {}, which the program compares it with.", draft_.reference["function"].get<std::string>());
+            return fmt::format("Results are verified against {}, which the program compares it with.",
+                               draft_.reference["function"].get<std::string>());
         }
         return "Results are verified against the default configuration, which must itself be right.";
     }
@@ -91,7 +96,8 @@ private:
         for (std::size_t axis = 0; axis < axes; ++axis) {
             const Poly blocks = draft_.folded(shape.grid[axis]);
             const Atom* quotient = blocks.atom();
-            if (quotient != nullptr && roundedUpDividend(*quotient) && quotient->operands[1] == draft_.folded(shape.block[axis])) {
+            if (quotient != nullptr && roundedUpDividend(*quotient) &&
+                quotient->operands[1] == draft_.folded(shape.block[axis])) {
                 threads.push_back(*roundedUpDividend(*quotient));
             }
         }
@@ -160,7 +166,8 @@ private:
                 json[key] = list;
             }
         };
-        addList("includes", listOf(sources.settings.includeFolders, [&](const Path& path) { return pathFrom(folder_, path); }));
+        addList("includes",
+                listOf(sources.settings.includeFolders, [&](const Path& path) { return pathFrom(folder_, path); }));
         addList("options", options());
         addList("libraries", draft_.libraries);
         if (draft_.shape) {
@@ -171,7 +178,9 @@ private:
         for (const Tunable& tunable : draft_.tunables) {
             const Atom* atom = tunable.atom;
             json["default"][atom->name] = tunable.isBool ? Json(atom->value != 0) : Json(atom->value);
-            usual = usual && contains(draft_.macros, atom) != contains(draft_.templateArguments, atom, [](const Datum& argument) { return argument.number.atom(); });
+            usual = usual && contains(draft_.macros, atom) !=
+                                 contains(draft_.templateArguments, atom,
+                                          [](const Datum& argument) { return argument.number.atom(); });
         }
         if (triesFlags()) {
             json["default"]["flags"] = "-O3";
@@ -217,7 +226,8 @@ private:
             return tidied(slot.value.low);
         }
         Atom* alone = slot.value.number.atom();
-        const bool isPlain = alone != nullptr && alone->role == Role::Size && !contains(used_, alone) && !alone->guessed;
+        const bool isPlain =
+            alone != nullptr && alone->role == Role::Size && !contains(used_, alone) && !alone->guessed;
         return formula(isPlain ? Poly(alone->value) : slot.value.number);
     }
 
@@ -242,11 +252,12 @@ private:
         } else if (!floating && !slot.arrangement.empty() && contents.highest) {
             const Poly range = *contents.highest + (slot.arrangement == "offsets" ? 0 : 1);
             json["indices"] = formula(draft_.folded(range, true));
-            if (slot.arrangement == "offsets" || (slot.arrangement == "distinct" && range.value() >= slot.length.value())) {
+            if (slot.arrangement == "offsets" ||
+                (slot.arrangement == "distinct" && range.value() >= slot.length.value())) {
                 json["arrangement"] = slot.arrangement;
             }
-        } else if (floating && contents.isKnown() && contents.low < contents.high && contents.high - contents.low < 1e4 &&
-                   (!slot.positive || contents.low >= 0)) {
+        } else if (floating && contents.isKnown() && contents.low < contents.high &&
+                   contents.high - contents.low < 1e4 && (!slot.positive || contents.low >= 0)) {
             if (tidied(contents.low) != -1 || tidied(contents.high) != 1) {
                 json["random"] = {tidied(contents.low), tidied(contents.high)};
             }
@@ -254,7 +265,8 @@ private:
             json["random"] = {0.1, 1};
         } else if (floating && draft_.accumulates) {
             json["random"] = {0, 1}; // A sum near zero has no relative precision.
-        } else if (!floating && contents.highest && contents.low >= 0 && contents.highest->value() > 0 && contents.highest->value() < 100) {
+        } else if (!floating && contents.highest && contents.low >= 0 && contents.highest->value() > 0 &&
+                   contents.highest->value() < 100) {
             json["random"] = {0, contents.highest->value()};
         }
     }
@@ -270,7 +282,8 @@ private:
                 fields.push_back(argument(part));
             }
             if (!field.type.extents.empty() && field.kind == Slot::Kind::Number) {
-                fields.back()["count"] = draft_.host->sizeOf(field.type).value() / field.elementBytes(draft_.language()).value();
+                fields.back()["count"] =
+                    draft_.host->sizeOf(field.type).value() / field.elementBytes(draft_.language()).value();
             }
         }
     }
@@ -281,7 +294,8 @@ private:
         const Poly each = draft_.slots[slot.parts[0]].elementBytes(draft_.language());
         Json json{{"name", slot.name}, {"type", "tensor_map"}, {"to", names_[slot.parts[0]]}};
         json["shape"] = formulas(listOf(map.shape, plain), map.shape.size());
-        const auto strides = listOf(map.strideBytes, [&](const Poly& bytes) { return draft_.algebra.apply("/", plain(bytes), each); });
+        const auto strides =
+            listOf(map.strideBytes, [&](const Poly& bytes) { return draft_.algebra.apply("/", plain(bytes), each); });
         if (strides.size() > 1 || (strides.size() == 1 && strides[0] != plain(map.shape[1]))) {
             json["strides"] = formulas(strides, strides.size());
         }
@@ -298,10 +312,15 @@ private:
         const Slot& slot = draft_.slots[place];
         Json json = typed(names_[place], slot.number);
         switch (slot.kind) {
-        case Slot::Kind::Number: json["value"] = valueOf(slot); break;
-        case Slot::Kind::Null: return {{"name", slot.name}, {"type", "pointer"}};
-        case Slot::Kind::PointerToMap: return {{"name", slot.name}, {"type", "pointer"}, {"to", names_[slot.parts[0]]}};
-        case Slot::Kind::Map: return tensorMap(slot);
+        case Slot::Kind::Number:
+            json["value"] = valueOf(slot);
+            break;
+        case Slot::Kind::Null:
+            return {{"name", slot.name}, {"type", "pointer"}};
+        case Slot::Kind::PointerToMap:
+            return {{"name", slot.name}, {"type", "pointer"}, {"to", names_[slot.parts[0]]}};
+        case Slot::Kind::Map:
+            return tensorMap(slot);
         case Slot::Kind::Struct:
             if (slot.type.record != nullptr) {
                 json = {{"name", slot.name}, {"type", "struct"}, {"fields", Json::array()}};
@@ -315,13 +334,15 @@ private:
         default:
             json["length"] = formula(slot.length);
             if (slot.access != Access::Read) {
-                static const std::map<Access, const char*> words{{Access::Write, "write"}, {Access::ReadWrite, "read_write"}, {Access::Local, "local"}};
+                static const std::map<Access, const char*> words{
+                    {Access::Write, "write"}, {Access::ReadWrite, "read_write"}, {Access::Local, "local"}};
                 json["access"] = words.at(slot.access);
             }
             addContents(json, slot);
         }
         if (slot.kind == Slot::Kind::Struct && draft_.language() == Language::C && slot.type.record != nullptr) {
-            const bool aliased = draft_.sources.program->text().tokens[slot.type.record->end - 2].text == slot.type.name;
+            const bool aliased =
+                draft_.sources.program->text().tokens[slot.type.record->end - 2].text == slot.type.name;
             json["c_type"] = (aliased ? "" : "struct ") + slot.type.name;
         } else if (draft_.kind != Draft::Kind::Kernel && slot.kind == Slot::Kind::Number && !slot.value.text.empty()) {
             json["c_type"] = "decltype(" + slot.value.text + ")";
@@ -361,13 +382,15 @@ private:
             const Poly test = draft_.folded(when);
             const std::vector<Atom*> symbols = test.symbols();
             const auto isKnown = [&](Atom* symbol) { return symbol->role != Role::Size || contains(used_, symbol); };
-            if (test.varies() || symbols.empty() || !std::ranges::all_of(symbols, isKnown) || !written.insert(test.text()).second) {
+            if (test.varies() || symbols.empty() || !std::ranges::all_of(symbols, isKnown) ||
+                !written.insert(test.text()).second) {
                 return;
             }
             const auto taken = thoseWhere(symbols, [](const Atom* symbol) { return symbol->role == Role::Parameter; });
             const int count = ++counts[name];
-            text += fmt::format("\n\n@condition\ndef {}{}({}):\n    return {}\n", name, count > 1 ? fmt::format("_{}", count) : "",
-                                join(listOf(taken, &Atom::name), ", "), test.text());
+            text += fmt::format("\n\n@condition\ndef {}{}({}):\n    return {}\n", name,
+                                count > 1 ? fmt::format("_{}", count) : "", join(listOf(taken, &Atom::name), ", "),
+                                test.text());
         };
         Algebra& algebra = draft_.algebra;
         const auto beyond = [&](const Poly& poly, const char* limit) {
@@ -377,9 +400,11 @@ private:
         if (draft_.shape) {
             const Poly threads = draft_.shape->block[0] * draft_.shape->block[1] * draft_.shape->block[2];
             refuse("too_many_threads", beyond(threads, "max_threads_per_block"));
-            refuse("past_launch_bounds", draft_.mostThreads ? algebra.apply(">", threads, *draft_.mostThreads) : Poly());
+            refuse("past_launch_bounds",
+                   draft_.mostThreads ? algebra.apply(">", threads, *draft_.mostThreads) : Poly());
             if (draft_.shape->sharedBytes != 0) {
-                refuse("too_much_shared_memory", beyond(draft_.shape->sharedBytes + draft_.staticSharedBytes, "max_dynamic_shared_mem_per_block"));
+                refuse("too_much_shared_memory", beyond(draft_.shape->sharedBytes + draft_.staticSharedBytes,
+                                                        "max_dynamic_shared_mem_per_block"));
             }
         }
         refuse("too_much_shared_memory", beyond(draft_.staticSharedBytes, "max_shared_mem_per_block"));

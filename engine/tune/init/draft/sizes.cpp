@@ -100,7 +100,8 @@ void settleStrides(Draft& draft) {
         const DryRun dry(draft);
         const std::optional<Poly> packed = packedStride(draft, dry.seen(), strides);
         if (packed && (*packed != 1 || !namedLikeSize(strides[0]->name) || nameHas(strides[0]->name, {"stride"}))) {
-            draft.guesses.push_back(fmt::format("The stride {} is taken to be {}.", strides[0]->name, draft.folded(*packed).text()));
+            draft.guesses.push_back(
+                fmt::format("The stride {} is taken to be {}.", strides[0]->name, draft.folded(*packed).text()));
             replaceSize(draft, strides[0], *packed);
         }
     }
@@ -128,7 +129,8 @@ Poly rangeOfIndex(Draft& draft, const Observations& seen, const Touch& touch, co
         std::erase_if(steady.atoms, [](const Atom* atom) { return atom->varies; });
         consider(exactQuotient(sizesIn(Poly(steady)).value_or(0), stride.value_or(1)).value_or(0));
     }
-    const std::optional<Poly> whole = touch.region->slot >= 0 ? draft.slots[touch.region->slot].allocatedBytes : touch.region->bytes;
+    const std::optional<Poly> whole =
+        touch.region->slot >= 0 ? draft.slots[touch.region->slot].allocatedBytes : touch.region->bytes;
     if (!range && whole && stride && step.value() > 0) {
         consider(draft.algebra.apply("/", *whole, step));
     }
@@ -165,10 +167,12 @@ void settleIndices(Draft& draft) {
             const bool offsets = dry.seen().offsets.contains(atom.slot);
             slot.arrangement = touch.kind == Touch::Kind::Write ? "distinct" : "any";
             slot.arrangement = offsets ? "offsets" : slot.arrangement;
-            if (!slot.contents.highest || slot.contents.highest->value() < 1 || slot.contents.highest->value() >= INT32_MAX) {
+            if (!slot.contents.highest || slot.contents.highest->value() < 1 ||
+                slot.contents.highest->value() >= INT32_MAX) {
                 const Poly range = rangeOfIndex(draft, dry.seen(), touch, &atom, offsets);
                 slot.contents = {.highest = offsets ? range : range - 1};
-                draft.guesses.push_back(fmt::format("{} is taken to hold {} {}.", slot.name, offsets ? "rising offsets up to" : "indices below",
+                draft.guesses.push_back(fmt::format("{} is taken to hold {} {}.", slot.name,
+                                                    offsets ? "rising offsets up to" : "indices below",
                                                     draft.folded(range).text()));
             }
             return false;
@@ -198,7 +202,8 @@ public:
             atMost(productOf(run.shape.block), run.mostThreads.value_or(1024));
             atMost(run.shape.grid[1], 65535);
             atMost(run.shape.grid[2], 65535);
-            atMost(run.shape.sharedBytes, std::max<std::int64_t>(48 * 1024, hasRole(run.shape.sharedBytes, Role::Size) ? 0 : INT32_MAX));
+            atMost(run.shape.sharedBytes,
+                   std::max<std::int64_t>(48 * 1024, hasRole(run.shape.sharedBytes, Role::Size) ? 0 : INT32_MAX));
             threads = draft.algebra.apply("*", productOf(run.shape.grid), productOf(run.shape.block));
         }
         for (const Touch& touch : dry.seen().touches) {
@@ -275,13 +280,13 @@ private:
         }
     }
 
-    void atMost(const Poly& poly, const Poly& limit) { addOnce(requirements_, draft_.algebra.apply("<=", poly, limit)); }
+    void atMost(const Poly& poly, const Poly& limit) {
+        addOnce(requirements_, draft_.algebra.apply("<=", poly, limit));
+    }
 
     std::size_t broken() const { return std::ranges::count(requirements_, 0, &Poly::value); }
 
-    std::int64_t longest() const {
-        return lengths_.empty() ? 0 : std::ranges::max(listOf(lengths_, &Poly::value));
-    }
+    std::int64_t longest() const { return lengths_.empty() ? 0 : std::ranges::max(listOf(lengths_, &Poly::value)); }
 
     /// CUDA and HIP run on GPUs. The others must also suit a processor.
     bool fits() const {
@@ -301,7 +306,9 @@ private:
             });
         };
         return within(lengths_, gpu ? 24 : 22) && within(work_, gpu ? 33 : 27) &&
-               std::ranges::all_of(draft_.sizes, [&](const Atom* size) { return !size->guessed || size->value <= 1 << (gpu ? 24 : 22); });
+               std::ranges::all_of(draft_.sizes, [&](const Atom* size) {
+                   return !size->guessed || size->value <= 1 << (gpu ? 24 : 22);
+               });
     }
 
     /// Moves one size to the nearest power of two that breaks the fewest requirements.
@@ -342,9 +349,12 @@ void chooseSizes(Draft& draft) {
     });
     const std::vector<std::string> before =
         listOf(large, [](const Atom* size) { return fmt::format("{}={}", size->name, size->value); });
-    const bool gridFollows = !draft.shape || std::ranges::any_of(draft.shape->grid, [](const Poly& extent) { return hasRole(extent, Role::Size); });
+    const bool gridFollows = !draft.shape || std::ranges::any_of(draft.shape->grid, [](const Poly& extent) {
+        return hasRole(extent, Role::Size);
+    });
     if (gridFollows && !large.empty() && SizeChooser(draft).enlarge(large)) {
-        draft.guesses.push_back(fmt::format("The program has {}, which is too small to time, so it is enlarged.", join(before, ", ")));
+        draft.guesses.push_back(
+            fmt::format("The program has {}, which is too small to time, so it is enlarged.", join(before, ", ")));
     }
 }
 

@@ -39,7 +39,8 @@ public:
             }
             const DataType type = host_.typeOfVariable(global.node, global, {});
             const auto set = call_.globals.find(global.name);
-            Slot& slot = draft_.slots[add(global.qualifiedName(), type, set == call_.globals.end() ? Datum() : set->second, 0)];
+            Slot& slot =
+                draft_.slots[add(global.qualifiedName(), type, set == call_.globals.end() ? Datum() : set->second, 0)];
             slot.symbol = &global;
             if (type.pointers > 0) {
                 draft_.doubt = fmt::format("the host sets the pointer {}, which a project cannot", global.name);
@@ -120,7 +121,8 @@ private:
             const Cell* given = value.field(field->name);
             DataType own = field->type;
             const std::vector<Poly> extents = std::exchange(own.extents, {});
-            const std::size_t place = add(field->name, own, given != nullptr && extents.empty() ? given->value : Datum(), depth + 1);
+            const std::size_t place =
+                add(field->name, own, given != nullptr && extents.empty() ? given->value : Datum(), depth + 1);
             Slot& made = draft_.slots[place];
             made.isField = true;
             made.type.extents = extents;
@@ -158,7 +160,8 @@ private:
         } else if (value.region != nullptr && value.region->number) {
             slot.number = *value.region->number;
         } else if (element.name != "void") {
-            draft_.guesses.push_back(fmt::format("{} is taken to hold float32, since {} is unknown.", name, element.name));
+            draft_.guesses.push_back(
+                fmt::format("{} is taken to hold float32, since {} is unknown.", name, element.name));
             draft_.unseen = fmt::format("what {} holds is unknown", name);
         }
         if (value.region != nullptr && value.number.value() == 0) {

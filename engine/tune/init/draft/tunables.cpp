@@ -25,8 +25,9 @@ public:
             draft_.shape.reset();
         }
         if (seen.undefined.size() > lanai::maxParameters) {
-            throw Error::badInput(fmt::format("more than {} of the kernel's names could be parameters; a header may be missing",
-                                              lanai::maxParameters));
+            throw Error::badInput(
+                fmt::format("more than {} of the kernel's names could be parameters; a header may be missing",
+                            lanai::maxParameters));
         }
         for (const SeenRun& run : seen.runs) {
             for (const Poly& extent : run.shape.block) {
@@ -76,7 +77,8 @@ private:
             }
             const bool isName = Token{mention.name}.isWord();
             if (defined ? macro->second.number.has_value()
-                        : isName && (!mention.inPragma || (inCapitals(mention.name) && !isDeclared(mention.name, routine)))) {
+                        : isName &&
+                              (!mention.inPragma || (inCapitals(mention.name) && !isDeclared(mention.name, routine)))) {
                 const std::int64_t usual = mention.inPragma ? usualTunable(mention.name) : 0;
                 Atom* atom = draft_.algebra.shared(mention.name, defined ? *macro->second.number : usual, Role::Fixed);
                 addOnce(read_, atom);
@@ -124,7 +126,8 @@ private:
     void adoptArguments() {
         for (Atom* size : std::vector(draft_.sizes)) {
             const bool shapesBlock = contains(inBlock_, size) && namedLikeBlock(size->name);
-            const bool shapesLoops = draft_.kind == Draft::Kind::HostFunction && nameHas(size->name, {"tile", "block", "chunk"}) &&
+            const bool shapesLoops = draft_.kind == Draft::Kind::HostFunction &&
+                                     nameHas(size->name, {"tile", "block", "chunk"}) &&
                                      !nameHas(size->name, {"blocks", "tiles", "chunks"});
             if (!size->isMacro && (shapesBlock || shapesLoops)) {
                 if (size->guessed) {
@@ -147,20 +150,24 @@ private:
                 continue;
             }
             Interpreter interpreter(program_, draft_.algebra, Interpreter::Mode::Probe);
-            interpreter.probe(other, {}, std::vector<Datum>(other.parameters.size()), LaunchShape{{64, 2, 2}, {64, 2, 2}});
+            interpreter.probe(other, {}, std::vector<Datum>(other.parameters.size()),
+                              LaunchShape{{64, 2, 2}, {64, 2, 2}});
             for (const Atom* macro : interpreter.seen.undefined) {
                 if (!contains(draft_.macros, macro)) {
                     addOnce(draft_.options, fmt::format("-D{}={}", macro->name, macro->value));
-                    addOnce(draft_.guesses, fmt::format("{} is defined as {}, so that {} compiles.", macro->name, macro->value, other.name));
+                    addOnce(draft_.guesses, fmt::format("{} is defined as {}, so that {} compiles.", macro->name,
+                                                        macro->value, other.name));
                 }
             }
         }
     }
 
     void findLibraries(const Observations& seen) {
-        for (const Routine* routine : draft_.kind == Draft::Kind::Launcher ? program_.reachedFrom(draft_.routine) : std::vector<const Routine*>()) {
+        for (const Routine* routine : draft_.kind == Draft::Kind::Launcher ? program_.reachedFrom(draft_.routine)
+                                                                           : std::vector<const Routine*>()) {
             for (const std::string& word : routine->words) {
-                for (const char* library : {"cublasLt", "cublas", "cufft", "cusparse", "cusolver", "cudnn", "hipblas", "rocblas"}) {
+                for (const char* library :
+                     {"cublasLt", "cublas", "cufft", "cusparse", "cusolver", "cudnn", "hipblas", "rocblas"}) {
                     if (word.starts_with(library) && !program_.declarations().routinesByName.contains(word)) {
                         addOnce(draft_.libraries, library);
                     }

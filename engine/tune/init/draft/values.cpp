@@ -36,7 +36,8 @@ public:
         meetRequirements();
         for (const Poly& requirement : draft_.requirements) {
             if (requirement.value() == 0 && contains(dry.seen().requirements, requirement)) {
-                draft_.doubt = fmt::format("the source asserts {}, which does not hold", draft_.folded(requirement).text());
+                draft_.doubt =
+                    fmt::format("the source asserts {}, which does not hold", draft_.folded(requirement).text());
             }
         }
         std::erase_if(draft_.requirements, [](const Poly& requirement) { return requirement.value() == 0; });
@@ -46,15 +47,17 @@ public:
             const std::size_t proposed = tunable.values.size();
             std::erase_if(tunable.values, [&](std::int64_t value) { return !worksWith(*tunable.atom, value); });
             if (proposed > 1 && tunable.values.size() == 1) {
-                draft_.notes.push_back(fmt::format("{} keeps its value, since with another the code would not touch the same elements.",
-                                                   tunable.atom->name));
+                draft_.notes.push_back(
+                    fmt::format("{} keeps its value, since with another the code would not touch the same elements.",
+                                tunable.atom->name));
             }
         }
         addGridConditions();
         dropUnusable();
         for (const Tunable& tunable : draft_.tunables) {
             if (tunable.atom->guessed) {
-                draft_.guesses.push_back(fmt::format("The default of {} is taken to be {}.", tunable.atom->name, tunable.atom->value));
+                draft_.guesses.push_back(
+                    fmt::format("The default of {} is taken to be {}.", tunable.atom->name, tunable.atom->value));
             }
         }
     }
@@ -93,7 +96,8 @@ private:
         append(draft_.requirements, dry.seen().requirements);
         std::set<std::pair<std::string, Poly>> arrays;
         for (const Region* region : dry.seen().shared) {
-            if (region->bytes && !region->bytes->varies() && arrays.emplace(region->name, *region->bytes).second && runs_.size() == 1) {
+            if (region->bytes && !region->bytes->varies() && arrays.emplace(region->name, *region->bytes).second &&
+                runs_.size() == 1) {
                 draft_.staticSharedBytes = draft_.staticSharedBytes + *region->bytes;
             }
         }
@@ -106,7 +110,8 @@ private:
             }
             if (draft_.shape && !run.requiredCluster.empty()) {
                 draft_.shape->cluster = Triple{1, 1, 1};
-                std::copy_n(run.requiredCluster.begin(), std::min<std::size_t>(run.requiredCluster.size(), 3), draft_.shape->cluster->begin());
+                std::copy_n(run.requiredCluster.begin(), std::min<std::size_t>(run.requiredCluster.size(), 3),
+                            draft_.shape->cluster->begin());
             }
         }
     }
@@ -154,7 +159,8 @@ private:
         for (const Tunable* tunable : tunables) {
             count = std::min(count * tunable->values.size(), most + 1);
         }
-        const std::vector<std::int64_t> before = listOf(tunables, [](const Tunable* tunable) { return tunable->atom->value; });
+        const std::vector<std::int64_t> before =
+            listOf(tunables, [](const Tunable* tunable) { return tunable->atom->value; });
         for (std::size_t number = 0; count <= most && number < count; ++number) {
             std::size_t rest = number;
             for (const Tunable* tunable : tunables) {
@@ -208,7 +214,8 @@ private:
                 return false;
             }
         }
-        return dry.seen().runs.size() != 1 || dry.sharedReach().value_or(0).value() <= dry.seen().runs[0].shape.sharedBytes.value();
+        return dry.seen().runs.size() != 1 ||
+               dry.sharedReach().value_or(0).value() <= dry.seen().runs[0].shape.sharedBytes.value();
     }
 
     /// Whether the present configuration reaches as far as the default one, and no further.
@@ -224,7 +231,8 @@ private:
             const std::int64_t usual = reaches_.at(place);
             const std::int64_t bytes = (slot.length * slot.elementBytes(draft_.language())).value();
             const bool mustCover = slot.access != Access::Read || usual == bytes;
-            if (reach && (reach->value() > std::max(usual, bytes) || (mustCover && reach->value() < std::min(usual, bytes)))) {
+            if (reach &&
+                (reach->value() > std::max(usual, bytes) || (mustCover && reach->value() < std::min(usual, bytes)))) {
                 return false;
             }
         }
@@ -247,7 +255,8 @@ private:
     void followWithGrid(const Tunable& tunable) {
         Atom* parameter = tunable.atom;
         const auto follows = [&](const Poly& extent) { return extent.has(parameter); };
-        if (tunable.axis < 0 || tunable.values.size() < 2 || !draft_.shape || std::ranges::any_of(draft_.shape->grid, follows)) {
+        if (tunable.axis < 0 || tunable.values.size() < 2 || !draft_.shape ||
+            std::ranges::any_of(draft_.shape->grid, follows)) {
             return;
         }
         Algebra& algebra = draft_.algebra;
@@ -278,7 +287,8 @@ private:
             draft_.shape->grid = given.grid;
         }
         const std::int64_t threads = (given.block[0] * given.block[1] * given.block[2]).value();
-        if (const std::int64_t bytes = given.sharedBytes.constant().value_or(0); bytes > 0 && (bytes == 4 * threads || bytes == 8 * threads)) {
+        if (const std::int64_t bytes = given.sharedBytes.constant().value_or(0);
+            bytes > 0 && (bytes == 4 * threads || bytes == 8 * threads)) {
             draft_.shape->sharedBytes = given.block[0] * given.block[1] * given.block[2] * (bytes / threads);
         }
     }
@@ -298,8 +308,10 @@ private:
                 note();
             }
         });
-        for (Tunable* tunable : counted && isAllowed() ? all : std::vector<Tunable*>()) {
-            std::erase_if(tunable->values, [&](std::int64_t value) { return !usable.contains({tunable->atom, value}); });
+        for (Tunable* tunable : counted&& isAllowed() ? all : std::vector<Tunable*>()) {
+            std::erase_if(tunable->values, [&](std::int64_t value) {
+                return !usable.contains({tunable->atom, value});
+            });
         }
     }
 

@@ -61,7 +61,8 @@ void Interpreter::probe(const Routine& routine, const Data& templateArguments, D
 
 Interpreter::Data Interpreter::completeTemplate(const Routine& routine, const Data& given) {
     const Scope* scope = bindTemplate(routine, given, {}, {});
-    return listOf(routine.templateParameters, [&](const Node& parameter) { return scope->cells.at(parameter.text)->value; });
+    return listOf(routine.templateParameters,
+                  [&](const Node& parameter) { return scope->cells.at(parameter.text)->value; });
 }
 
 Interpreter::Data Interpreter::templateArgumentsOf(const Node& name, const Routine& routine) {
@@ -96,7 +97,8 @@ Scope* Interpreter::bindTemplate(const Declared& declared, const Data& given, co
 }
 
 /// The arguments become what the parameters hold. `places` are the variables that references may bind to.
-void Interpreter::bindParameters(const std::vector<Node>& parameters, Data& arguments, const std::vector<Cell*>& places) {
+void Interpreter::bindParameters(const std::vector<Node>& parameters, Data& arguments,
+                                 const std::vector<Cell*>& places) {
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const Node& parameter = parameters[i];
         if (parameter.parts[0].pack) {
@@ -129,8 +131,8 @@ const Routine* Interpreter::pickOverload(const Datum& function, const Data& argu
         if (arguments.size() > parameters.size() && !variadic) {
             continue;
         }
-        const bool enough = arguments.size() >= parameters.size() || variadic ||
-                            !parameters[arguments.size()].parts[2].isMissing();
+        const bool enough =
+            arguments.size() >= parameters.size() || variadic || !parameters[arguments.size()].parts[2].isMissing();
         if (!enough && (function.overloads.size() > 1 || routine->owner != nullptr)) {
             continue;
         }
@@ -164,7 +166,8 @@ Datum Interpreter::runBody(const Routine* routine, const Node& body) {
     stepsLeft_ += saved;
     Datum result;
     for (auto returned = frame.returns.rbegin(); returned != frame.returns.rend(); ++returned) {
-        result = returned == frame.returns.rbegin() ? returned->second : merge(returned->first, returned->second, result);
+        result =
+            returned == frame.returns.rbegin() ? returned->second : merge(returned->first, returned->second, result);
     }
     return result;
 }
@@ -210,7 +213,8 @@ Datum Interpreter::callValue(const Datum& function, Data arguments, const Node* 
         return callLibrary({}, arguments);
     }
     std::vector<Cell*> places;
-    for (std::size_t i = 0; list != nullptr && i < std::min({list->parts.size(), parameters.size(), arguments.size()}); ++i) {
+    for (std::size_t i = 0; list != nullptr && i < std::min({list->parts.size(), parameters.size(), arguments.size()});
+         ++i) {
         const Node& type = parameters[i].parts[0];
         const bool binds = type.reference && !type.constant && !type.pack;
         const Place place = binds ? locate(list->parts[i]) : Place();
@@ -225,8 +229,8 @@ Datum Interpreter::callValue(const Datum& function, Data arguments, const Node* 
         return runBody(nullptr, function.lambda->parts[1]);
     }
     seen.routines.insert(routine);
-    const Nested nested(
-        *this, bindTemplate(*routine, function.type.arguments ? *function.type.arguments : Data(), parameters, arguments));
+    const Nested nested(*this, bindTemplate(*routine, function.type.arguments ? *function.type.arguments : Data(),
+                                            parameters, arguments));
     if (self != nullptr && self->type.record != nullptr) {
         scope_->parent = scopeOfRecord(self->type);
         for (Cell* field : self->cells) {

@@ -52,7 +52,18 @@ struct TensorMapShape {
 };
 
 struct Datum {
-    enum class Kind : std::uint8_t { Unknown, Integer, Real, Pointer, Address, Object, List, Function, Type, TensorMap };
+    enum class Kind : std::uint8_t {
+        Unknown,
+        Integer,
+        Real,
+        Pointer,
+        Address,
+        Object,
+        List,
+        Function,
+        Type,
+        TensorMap
+    };
 
     Kind kind = Kind::Unknown;
     Poly number;  ///< An integer, a pointer's offset in bytes, or the numerator of a real that has a `divisor`.

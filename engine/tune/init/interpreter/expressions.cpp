@@ -34,13 +34,15 @@ Datum Interpreter::evaluate(const Node& node) {
     }
     const Nested nested(*this, scope_);
     switch (node.kind) {
-    case Syntax::Number: return number(node);
+    case Syntax::Number:
+        return number(node);
     case Syntax::Name:
     case Syntax::Scoped: {
         Datum value = load(locate(node));
         if (value.is(Datum::Kind::Unknown) && node.kind == Syntax::Name && value.text == node.text &&
             findLocal(node.text) == nullptr && !seen.globals.contains(node.text) && program_.wantsMacro(node.text)) {
-            value = macroValue(node.text, definesProblem(node.text) ? usualInteger(node.text) : usualTunable(node.text));
+            value =
+                macroValue(node.text, definesProblem(node.text) ? usualInteger(node.text) : usualTunable(node.text));
             value.number.atom()->guessed = true;
             if (seen.undefined.size() < 1000) {
                 addOnce(seen.undefined, value.number.atom());
@@ -49,15 +51,22 @@ Datum Interpreter::evaluate(const Node& node) {
         return value;
     }
     case Syntax::Index:
-    case Syntax::Member: return load(locate(node));
-    case Syntax::Type: return Datum::ofType(resolve(node));
+    case Syntax::Member:
+        return load(locate(node));
+    case Syntax::Type:
+        return Datum::ofType(resolve(node));
     case Syntax::Prefix:
-    case Syntax::Postfix: return prefix(node);
-    case Syntax::Binary: return binary(node);
-    case Syntax::Assignment: return assignment(node);
-    case Syntax::Conditional: return conditional(node);
+    case Syntax::Postfix:
+        return prefix(node);
+    case Syntax::Binary:
+        return binary(node);
+    case Syntax::Assignment:
+        return assignment(node);
+    case Syntax::Conditional:
+        return conditional(node);
     case Syntax::Call:
-    case Syntax::Launch: return call(node);
+    case Syntax::Launch:
+        return call(node);
     case Syntax::Cast: {
         const DataType type = resolve(node.parts[0]);
         return convert(evaluate(node.parts[1]), type, "");
@@ -83,8 +92,10 @@ Datum Interpreter::evaluate(const Node& node) {
         }
         return list;
     }
-    case Syntax::Lambda: return {.kind = Datum::Kind::Function, .lambda = &node, .closure = scope_};
-    default: return {};
+    case Syntax::Lambda:
+        return {.kind = Datum::Kind::Function, .lambda = &node, .closure = scope_};
+    default:
+        return {};
     }
 }
 
@@ -123,11 +134,14 @@ Datum Interpreter::number(const Node& node) {
 
 std::optional<Poly> Interpreter::truthOf(const Datum& value) {
     switch (value.kind) {
-    case Datum::Kind::Integer: return value.number;
+    case Datum::Kind::Integer:
+        return value.number;
     case Datum::Kind::Real:
     case Datum::Kind::Unknown:
-    case Datum::Kind::Object: return std::nullopt;
-    default: return 1;
+    case Datum::Kind::Object:
+        return std::nullopt;
+    default:
+        return 1;
     }
 }
 

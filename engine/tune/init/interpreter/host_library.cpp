@@ -79,7 +79,8 @@ std::optional<Datum> Interpreter::transfer(const std::string& name, Data& argume
         touch(Touch::Kind::Write, arguments[0], integerOf(arguments[2]));
         if (onHost_ && exploring_ == 0 && arguments[0].is(Datum::Kind::Pointer)) {
             const bool zero = arguments[1].isSteady() && arguments[1].number.value() == 0;
-            arguments[0].region->contents = zero ? Contents{.stores = 1, .low = 0, .high = 0, .highest = 0} : Contents();
+            arguments[0].region->contents =
+                zero ? Contents{.stores = 1, .low = 0, .high = 0, .highest = 0} : Contents();
         }
     } else if (onHost_ && name == "fill") {
         storeContents(arguments[0], arguments[2]);
@@ -130,7 +131,8 @@ void Interpreter::encodeTensorMap(Data& arguments) {
             map.strideBytes.push_back(integerOf(arguments[5].cells[i - 1]->value));
         }
     }
-    store(pointedAt(arguments[0]), {.kind = Datum::Kind::TensorMap, .map = std::make_shared<const TensorMapShape>(map)});
+    store(pointedAt(arguments[0]),
+          {.kind = Datum::Kind::TensorMap, .map = std::make_shared<const TensorMapShape>(map)});
 }
 
 std::optional<Datum> Interpreter::runtimeCall(const std::string& name, Data& arguments) {

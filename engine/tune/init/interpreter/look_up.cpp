@@ -32,8 +32,8 @@ std::vector<const Item*> nearest(const std::multimap<std::string, const Item*>& 
 } // namespace
 
 Interpreter::Interpreter(SourceProgram& program, Algebra& algebra, Mode mode)
-    : program_(program), algebra_(algebra), onHost_(mode == Mode::Host), scope_(makeScope(nullptr, "")),
-      frames_(1), stepsLeft_(300'000) {}
+    : program_(program), algebra_(algebra), onHost_(mode == Mode::Host), scope_(makeScope(nullptr, "")), frames_(1),
+      stepsLeft_(300'000) {}
 
 Scope* Interpreter::makeScope(Scope* parent, std::string space) {
     return &scopes_.emplace_back(Scope{parent, std::move(space)});
@@ -115,7 +115,8 @@ Interpreter::Place Interpreter::lookUp(const Node& node) {
             }
             qualifier = outer.type.record->name;
         } else if (outer.is(Datum::Kind::Type) && outer.type.isInteger()) { // It is an enum.
-            qualifier = nearest(program_.declarations().globalsByName, name.text, qualifier, "").empty() ? "" : qualifier;
+            qualifier =
+                nearest(program_.declarations().globalsByName, name.text, qualifier, "").empty() ? "" : qualifier;
         }
     } else if (Cell* cell = findLocal(name.text)) {
         return {cell};
@@ -134,9 +135,16 @@ Interpreter::Place Interpreter::lookUp(const Node& node) {
 }
 
 Datum Interpreter::builtInValue(const std::string& name) {
-    static const std::map<std::string, std::int64_t> constants{
-        {"true", 1}, {"false", 0},          {"NULL", 0},          {"nullptr", 0},          {"warpSize", 32},
-        {"cudaSuccess", 0}, {"hipSuccess", 0}, {"RAND_MAX", INT32_MAX}, {"INT_MAX", INT32_MAX}, {"UINT_MAX", UINT32_MAX}};
+    static const std::map<std::string, std::int64_t> constants{{"true", 1},
+                                                               {"false", 0},
+                                                               {"NULL", 0},
+                                                               {"nullptr", 0},
+                                                               {"warpSize", 32},
+                                                               {"cudaSuccess", 0},
+                                                               {"hipSuccess", 0},
+                                                               {"RAND_MAX", INT32_MAX},
+                                                               {"INT_MAX", INT32_MAX},
+                                                               {"UINT_MAX", UINT32_MAX}};
     if (const auto found = constants.find(name); found != constants.end()) {
         return Datum::integer(found->second);
     }

@@ -154,7 +154,8 @@ Interpreter::Flow Interpreter::allTurns(const Node& node, bool mayUnroll) {
         }
         return false;
     });
-    const auto last = steadyAtStart && condition ? Bounds(algebra_, {*condition}).highest(Poly::of(turn)) : std::nullopt;
+    const auto last =
+        steadyAtStart && condition ? Bounds(algebra_, {*condition}).highest(Poly::of(turn)) : std::nullopt;
     advance(last ? last->value + 1 : Poly::of(algebra_.range("turn")));
     return Flow::Next;
 }

@@ -167,7 +167,8 @@ Datum Interpreter::loadFromMemory(const Datum& pointer) {
 
 void Interpreter::touch(Touch::Kind kind, const Datum& pointer, const Poly& bytes) {
     constexpr std::size_t mostTouches = 1500;
-    if (onHost_ || exploring_ > 0 || !pointer.is(Datum::Kind::Pointer) || pointer.region->kind == Region::Kind::Private) {
+    if (onHost_ || exploring_ > 0 || !pointer.is(Datum::Kind::Pointer) ||
+        pointer.region->kind == Region::Kind::Private) {
         return;
     }
     if (seen.touches.size() >= mostTouches) {

@@ -23,10 +23,10 @@ struct SeenCall {
     std::vector<Datum> templateArguments;
     std::vector<Datum> arguments;
     std::optional<LaunchShape> shape;
-    std::vector<Poly> conditions;            ///< The branches and assertions on the way to it.
-    std::vector<const Routine*> callers;     ///< The outermost first.
+    std::vector<Poly> conditions;             ///< The branches and assertions on the way to it.
+    std::vector<const Routine*> callers;      ///< The outermost first.
     std::map<const Region*, Contents> memory; ///< As it was then.
-    std::map<std::string, Datum> globals;    ///< Those that had been set, or had their memory used.
+    std::map<std::string, Datum> globals;     ///< Those that had been set, or had their memory used.
 };
 
 struct Touch {
@@ -72,7 +72,7 @@ struct Observations {
     std::set<int> offsets;              ///< Arguments that hold both ends of a loop.
     std::vector<Poly> divisors;
     std::vector<const Region*> shared;
-    std::uint64_t wantPositive = 0;                         ///< The regions whose roots or logarithms are taken.
+    std::uint64_t wantPositive = 0;                             ///< The regions whose roots or logarithms are taken.
     std::set<std::pair<std::uint64_t, std::uint64_t>> compared; ///< Regions whose contents the host compares.
     bool complete = true;
 };

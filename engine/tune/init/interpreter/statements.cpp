@@ -104,14 +104,22 @@ Interpreter::Flow Interpreter::execute(const Node& node) {
     const Nested nested(*this, node.kind == Syntax::Block ? makeScope(scope_, scope_->space) : scope_);
     switch (node.kind) {
     case Syntax::Block:
-    case Syntax::Group: return executeAll(node.parts);
+    case Syntax::Group:
+        return executeAll(node.parts);
     case Syntax::Variable:
-    case Syntax::Alias: declare(node); break;
-    case Syntax::If: return branch(node);
-    case Syntax::Loop: return loop(node);
-    case Syntax::RangeLoop: return rangeLoop(node);
-    case Syntax::Switch: return choose(node);
-    case Syntax::Jump: return node.text == "break" ? Flow::Break : Flow::Continue;
+    case Syntax::Alias:
+        declare(node);
+        break;
+    case Syntax::If:
+        return branch(node);
+    case Syntax::Loop:
+        return loop(node);
+    case Syntax::RangeLoop:
+        return rangeLoop(node);
+    case Syntax::Switch:
+        return choose(node);
+    case Syntax::Jump:
+        return node.text == "break" ? Flow::Break : Flow::Continue;
     case Syntax::Return: {
         Datum value = evaluate(node.parts[0]);
         Poly condition = 1;
@@ -133,7 +141,8 @@ Interpreter::Flow Interpreter::execute(const Node& node) {
             }
         }
         break;
-    default: evaluate(node);
+    default:
+        evaluate(node);
     }
     return Flow::Next;
 }

@@ -147,9 +147,9 @@ Datum Interpreter::makeObject(const DataType& type) {
         }
     } else if (type.name.ends_with("LaunchConfig_t")) {
         const DataType triple{"dim3", NumberKind{ElementType::UInt32, 3}};
-        object.cells = {makeCell("gridDim", triple, makeObject(triple)), makeCell("blockDim", triple, makeObject(triple)),
-                        makeCell("dynamicSmemBytes", {}, Datum::integer(0)), makeCell("stream", {}, {}),
-                        makeCell("attrs", {}, {})};
+        object.cells = {
+            makeCell("gridDim", triple, makeObject(triple)), makeCell("blockDim", triple, makeObject(triple)),
+            makeCell("dynamicSmemBytes", {}, Datum::integer(0)), makeCell("stream", {}, {}), makeCell("attrs", {}, {})};
     }
     return object;
 }

@@ -73,8 +73,8 @@ Preprocessor::Line Preprocessor::expand(Line input, int depth) {
             continue;
         }
         const std::size_t before = pending.size();
-        Line body = substitute(macro, macro.parameters ? takeArguments(pending, macro, expanding_) : std::vector<Line>(),
-                               depth);
+        Line body = substitute(
+            macro, macro.parameters ? takeArguments(pending, macro, expanding_) : std::vector<Line>(), depth);
         tokensMade_ += body.size() + before - pending.size() + 1;
         if (!body.empty()) {
             body.front().spaced = true;

@@ -175,11 +175,12 @@ bool Parser::qualifier(Node& type) {
     } else if (word == "extern") {
         type.external = true;
         at_ += peek(1).starts_with('"') ? 1 : 0;
-    } else if (!isAnyOf(word, {"volatile", "__restrict__", "__restrict", "restrict", "inline", "__inline__", "__inline",
-                               "__forceinline__", "__noinline__", "__host__", "__global", "__private", "register",
-                               "typename", "struct", "class", "enum", "union", "explicit", "virtual", "friend",
-                               "mutable", "thread_local", "__grid_constant__", "__read_only", "__write_only",
-                               "read_only", "write_only"})) {
+    } else if (!isAnyOf(word, {"volatile",     "__restrict__", "__restrict",      "restrict",          "inline",
+                               "__inline__",   "__inline",     "__forceinline__", "__noinline__",      "__host__",
+                               "__global",     "__private",    "register",        "typename",          "struct",
+                               "class",        "enum",         "union",           "explicit",          "virtual",
+                               "friend",       "mutable",      "thread_local",    "__grid_constant__", "__read_only",
+                               "__write_only", "read_only",    "write_only"})) {
         return false;
     }
     ++at_;

@@ -20,13 +20,13 @@ std::vector<std::string> predefinedFor(Language language) {
         macros.emplace_back("__cplusplus=201703L");
     }
     if (language == Language::Cuda) {
-        append(macros, {"__CUDACC__", "__NVCC__", "__CUDA_ARCH__=900", "__CUDA_ARCH_LIST__=900",
-                        "__CUDACC_VER_MAJOR__=12", "__CUDACC_VER_MINOR__=8", "CUDART_VERSION=12080",
-                        "CUDA_VERSION=12080"});
+        append(macros,
+               {"__CUDACC__", "__NVCC__", "__CUDA_ARCH__=900", "__CUDA_ARCH_LIST__=900", "__CUDACC_VER_MAJOR__=12",
+                "__CUDACC_VER_MINOR__=8", "CUDART_VERSION=12080", "CUDA_VERSION=12080"});
     } else if (language == Language::Hip) {
-        append(macros, {"__HIPCC__", "__HIP__", "__HIP_PLATFORM_AMD__", "__HIP_DEVICE_COMPILE__",
-                        "HIP_KERNEL_NAME(...)=__VA_ARGS__",
-                        "HIP_DYNAMIC_SHARED(type, name)=extern __shared__ type name[];"});
+        append(macros,
+               {"__HIPCC__", "__HIP__", "__HIP_PLATFORM_AMD__", "__HIP_DEVICE_COMPILE__",
+                "HIP_KERNEL_NAME(...)=__VA_ARGS__", "HIP_DYNAMIC_SHARED(type, name)=extern __shared__ type name[];"});
     } else if (language == Language::OpenCl) {
         append(macros, {"__OPENCL_VERSION__=120", "__OPENCL_C_VERSION__=120", "cl_khr_fp64", "kernel=__kernel",
                         "global=__global", "local=__local", "constant=__constant", "private=__private"});
@@ -213,10 +213,9 @@ void Preprocessor::includeHeader(const Line& line, int depth) {
     }
     for (const Path& folder : folders) {
         // The toolkit's own headers define what the interpreter knows better.
-        if (std::error_code absent; is_regular_file(folder / name, absent) &&
-                                    !exists(folder / "cuda_runtime_api.h", absent) &&
-                                    !exists(folder / "hip/hip_runtime_api.h", absent) &&
-                                    !exists(folder / "stdio.h", absent)) {
+        if (std::error_code absent;
+            is_regular_file(folder / name, absent) && !exists(folder / "cuda_runtime_api.h", absent) &&
+            !exists(folder / "hip/hip_runtime_api.h", absent) && !exists(folder / "stdio.h", absent)) {
             if (const int included = include(folder / name, depth + 1); included >= 0) {
                 files[includer].included.insert(included);
             }

@@ -1,4 +1,5 @@
-// The C preprocessor. It reads the user's headers and not the system's, and it remembers which macro a number came from.
+// The C preprocessor. It reads the user's headers and not the system's, and it remembers which macro a number came
+// from.
 #pragma once
 
 #include "core/files.h"

@@ -1,4 +1,5 @@
-// The syntax of what a source declares. Only as much of C++ is kept as tells how kernels are launched and what they touch.
+// The syntax of what a source declares. Only as much of C++ is kept as tells how kernels are launched and what they
+// touch.
 #pragma once
 
 #include "tune/init/syntax/lexer.h"
