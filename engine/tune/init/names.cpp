@@ -37,14 +37,14 @@ std::optional<std::int64_t> smallValueOf(const std::string& name) {
 } // namespace
 
 bool nameHas(const std::string& text, std::initializer_list<const char*> parts) {
-    return std::ranges::any_of(parts,
-                               [lower = lowerCase(text)](const char* part) { return lower.find(part) != lower.npos; });
+    return std::ranges::any_of(
+        parts, [lower = lowerCase(text)](const char* part) { return lower.find(lowerCase(part)) != lower.npos; });
 }
 
 bool namedLikeBlock(const std::string& name) {
     return (nameHas(name, {"block", "local_size", "localsize", "group", "wg", "thread", "bdim", "bsize", "tpb"}) ||
             lowerCase(name) == "bs") &&
-           !nameHas(name, {"per_thread", "perthread", "blocks", "groups"});
+           !nameHas(replaced(lowerCase(name), "size", "_size"), {"per_thread", "perthread", "blocks", "groups"});
 }
 
 bool namedLikeTunable(const std::string& name) {

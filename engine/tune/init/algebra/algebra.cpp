@@ -13,6 +13,18 @@ bool isTruthValue(const Poly& poly) {
            isAnyOf(atom->name, {"<", "<=", "==", "!=", "&&", "||"});
 }
 
+/// An atom that two products share, or 1.
+Poly commonAtomsOf(const Poly& left, const Poly& right) {
+    if (left.terms().size() == 1 && right.terms().size() == 1) {
+        for (Atom* atom : left.terms()[0].atoms) {
+            if (contains(right.terms()[0].atoms, atom)) {
+                return Poly::of(atom);
+            }
+        }
+    }
+    return 1;
+}
+
 } // namespace
 
 Atom* Algebra::add(Atom atom) {
@@ -119,6 +131,9 @@ Poly Algebra::apply(const std::string& name, const Poly& left, const Poly& right
         if (const auto quotient = exactQuotient(left, right)) {
             return name == "/" ? *quotient : 0;
         }
+        if (const Poly common = name == "/" ? commonAtomsOf(left, right) : 1; common != 1) {
+            return apply("/", exactQuotient(left, common).value(), exactQuotient(right, common).value());
+        }
         if (const Atom* inner = left.atom(); name == "/" && inner != nullptr && inner->is("/")) {
             return apply("/", inner->operands[0], apply("*", inner->operands[1], right));
         }
@@ -182,16 +197,6 @@ Poly Algebra::rewrite(const Poly& poly, const Replacement& replacement) {
 
 Poly Algebra::replace(const Poly& poly, const Atom* atom, const Poly& by) {
     return rewrite(poly, [&](const Atom& other) { return &other == atom ? std::optional(by) : std::nullopt; });
-}
-
-std::optional<Poly> roundedUpDividend(const Atom& quotient) {
-    if (!quotient.is("/")) {
-        return std::nullopt;
-    }
-    const Poly dividend = quotient.operands[0] - quotient.operands[1] + 1;
-    const bool plain = std::ranges::all_of(dividend.terms(), [](const Term& term) { return term.factor > 0; });
-    return plain && dividend.terms().size() <= quotient.operands[0].terms().size() ? std::optional(dividend)
-                                                                                   : std::nullopt;
 }
 
 } // namespace tutti::evidence

@@ -43,7 +43,4 @@ private:
     std::map<std::string, Atom*> shared_;
 };
 
-/// Of a quotient that is written as (n + d - 1) / d, the n.
-std::optional<Poly> roundedUpDividend(const Atom& quotient);
-
 } // namespace tutti::evidence

@@ -36,18 +36,6 @@ std::optional<Bound> negated(std::optional<Bound> bound) {
     return bound;
 }
 
-/// What all the terms share, apart from what varies.
-Poly commonFactorOf(const Poly& poly) {
-    Term common = poly.terms().front();
-    std::erase_if(common.atoms, [](const Atom* atom) { return atom->varies; });
-    for (const Term& term : poly.terms()) {
-        common.factor =
-            term.factor == INT64_MIN || common.factor == INT64_MIN ? 1 : std::gcd(common.factor, term.factor);
-        std::erase_if(common.atoms, [&](const Atom* atom) { return std::ranges::count(term.atoms, atom) == 0; });
-    }
-    return Poly(common);
-}
-
 Atom* latestVarying(const Poly& poly) {
     Atom* latest = nullptr;
     for (const Term& term : poly.terms()) {
@@ -71,6 +59,17 @@ bool isPositive(const Poly& poly) {
 }
 
 } // namespace
+
+Poly commonFactorOf(const Poly& poly) {
+    Term common = poly.terms().front();
+    std::erase_if(common.atoms, [](const Atom* atom) { return atom->varies; });
+    for (const Term& term : poly.terms()) {
+        common.factor =
+            term.factor == INT64_MIN || common.factor == INT64_MIN ? 1 : std::gcd(common.factor, term.factor);
+        std::erase_if(common.atoms, [&](const Atom* atom) { return std::ranges::count(term.atoms, atom) == 0; });
+    }
+    return Poly(common);
+}
 
 Bound quotientOf(Algebra& algebra, const Poly& dividend, const Poly& divisor) {
     Poly whole;
@@ -178,6 +177,13 @@ std::optional<Bound> Bounds::highest(const Poly& poly) {
     return bound;
 }
 
+std::optional<Poly> Bounds::surelyHighest(const Poly& poly) {
+    mayAssume_ = false;
+    const std::optional<Bound> bound = highest(poly);
+    mayAssume_ = true;
+    return bound && bound->assumed.empty() ? std::optional(bound->value) : std::nullopt;
+}
+
 std::optional<Bound> Bounds::lowest(const Poly& poly) {
     return negated(highest(poly * -1));
 }
@@ -217,7 +223,11 @@ std::optional<Bound> Bounds::search(const Poly& poly, std::size_t usable) {
     while (usable-- > 0) {
         if (const std::optional<Bound> rest = reduced(poly, limits_[usable])) {
             std::optional<Bound> with = assuming(search(rest->value, usable), rest->assumed);
-            return lesserOf(std::move(with), search(poly, usable));
+            std::optional<Bound> without = search(poly, usable);
+            if (!mayAssume_ && with && without && with->assumed.empty() != without->assumed.empty()) {
+                return with->assumed.empty() ? with : without;
+            }
+            return lesserOf(std::move(with), std::move(without));
         }
     }
     Atom* atom = latestVarying(poly);

@@ -17,6 +17,8 @@ public:
 
     std::optional<Bound> highest(const Poly& poly);
     std::optional<Bound> lowest(const Poly& poly);
+    /// One that assumes nothing, even if it is higher.
+    std::optional<Poly> surelyHighest(const Poly& poly);
 
     /// What the conditions say, as formulas that are at most 0. The innermost comes last.
     const std::vector<Poly>& limits() const { return limits_; }
@@ -35,8 +37,11 @@ private:
     std::vector<Poly> limits_;
     int stepsLeft_ = 0;
     int depth_ = 0;
+    bool mayAssume_ = true;
 };
 
+/// What all the terms share, apart from what varies. There must be a term.
+Poly commonFactorOf(const Poly& poly);
 /// The quotient rounded down, in its simplest form where the divisor now divides the symbols.
 Bound quotientOf(Algebra& algebra, const Poly& dividend, const Poly& divisor);
 /// With n / d * d turned into n, where d now divides n.

@@ -73,11 +73,17 @@ std::string textOfAtom(const Atom& atom, int least) {
     if (atom.name == "min" || atom.name == "max") {
         return fmt::format("{}({}, {})", atom.name, operand(0, Choice), operand(1, Choice));
     }
+    if (const auto dividend = roundedUpDividend(atom); dividend && !atom.operands[1].constant() && *dividend != 0) {
+        return bracketed(
+            fmt::format("({} + {} - 1) // {}", textOfPoly(*dividend, Sum), operand(1, Sum), operand(1, Whole)), Product,
+            least);
+    }
     if (atom.name == "/" || atom.name == "%") {
         return infix(atom.name == "/" ? "//" : "%", Product, Product, Whole);
     }
     if (atom.name == "&&" || atom.name == "||") {
-        return infix(atom.name == "&&" ? "and" : "or", Logic, Comparison, Comparison);
+        const bool chained = atom.operands[0].atom() != nullptr && atom.operands[0].atom()->is(atom.name);
+        return infix(atom.name == "&&" ? "and" : "or", Logic, chained ? Logic : Comparison, Comparison);
     }
     if (isAnyOf(atom.name, {"<", "<=", "==", "!="})) {
         const Atom* first = atom.operands[0].atom();
@@ -340,6 +346,16 @@ std::optional<Poly> exactQuotient(Poly dividend, const Poly& divisor) {
         dividend = dividend - Poly(part) * divisor;
     }
     return dividend.terms().empty() ? std::optional(quotient) : std::nullopt;
+}
+
+std::optional<Poly> roundedUpDividend(const Atom& quotient) {
+    if (!quotient.is("/")) {
+        return std::nullopt;
+    }
+    const Poly dividend = quotient.operands[0] - quotient.operands[1] + 1;
+    const bool plain = std::ranges::all_of(dividend.terms(), [](const Term& term) { return term.factor > 0; });
+    return plain && dividend.terms().size() <= quotient.operands[0].terms().size() ? std::optional(dividend)
+                                                                                   : std::nullopt;
 }
 
 } // namespace tutti::evidence

@@ -97,4 +97,7 @@ std::int64_t calculate(std::string_view operation, std::int64_t left, std::int64
 /// The polynomial that gives the dividend when it is multiplied by the divisor, if there is one.
 std::optional<Poly> exactQuotient(Poly dividend, const Poly& divisor);
 
+/// Of a quotient that is written as (n + d - 1) / d, the n.
+std::optional<Poly> roundedUpDividend(const Atom& quotient);
+
 } // namespace tutti::evidence

@@ -10,8 +10,13 @@
 namespace tutti::evidence {
 namespace {
 
-std::vector<const Touch*> writesAmong(const std::vector<const Touch*>& touches) {
-    return thoseWhere(touches, [](const Touch* touch) { return touch->kind != Touch::Kind::Read; });
+/// A stencil stops short of the end of its matrix, as in w * h - w - 1. A person would write w * h.
+Poly withBorder(const Poly& length) {
+    Poly whole;
+    for (const Term& term : length.terms()) {
+        whole = term.factor > 0 ? whole + Poly(term) : whole;
+    }
+    return whole.value() - whole.value() / 10 <= length.value() ? whole : length;
 }
 
 class BufferDescriber {
@@ -82,6 +87,28 @@ private:
         }
     }
 
+    /// The offset and the conditions, in a form that is the same for two loops over the same elements.
+    std::vector<Poly> patternOf(const Touch& touch) {
+        std::vector<Poly> pattern{touch.offset};
+        std::size_t depth = 0;
+        for (const Atom* turn : touch.turns) {
+            if (touch.offset.has(turn)) {
+                if (depth == turns_.size()) {
+                    turns_.push_back(draft_.algebra.range("turn"));
+                }
+                pattern[0] = draft_.algebra.replace(pattern[0], turn, Poly::of(turns_[depth++]));
+            }
+        }
+        // A write that depends on data may leave what is read later unwritten.
+        const auto isUncertain = [](const Poly& test) {
+            return test.has([](const Atom& atom) { return atom.name == "?" || atom.slot >= 0; });
+        };
+        if (touch.kind == Touch::Kind::Write && std::ranges::any_of(touch.path, isUncertain)) {
+            pattern.emplace_back();
+        }
+        return pattern;
+    }
+
     void describeAccess(Slot& slot, std::size_t place) {
         const std::vector<const Touch*> touches = dry_.touchesOf(place);
         const auto typed = std::ranges::find_if(touches, [](const Touch* touch) { return touch->number.has_value(); });
@@ -91,15 +118,16 @@ private:
             slot.number = {(*typed)->number->element};
         }
         const int number = static_cast<int>(place);
-        std::vector<Poly> written;
+        std::vector<std::vector<Poly>> written;
         bool readsFirst = false;
         bool atomic = false;
         for (const Touch* touch : touches) {
             atomic = atomic || touch->kind == Touch::Kind::Atomic;
+            const std::vector<Poly> pattern = patternOf(*touch);
             if (touch->kind == Touch::Kind::Write) {
-                written.push_back(touch->offset);
+                written.push_back(pattern);
             } else {
-                readsFirst = readsFirst || !contains(written, touch->offset);
+                readsFirst = readsFirst || !contains(written, pattern);
             }
         }
         if (slot.type.constant || slot.symbol != nullptr) {
@@ -125,9 +153,10 @@ private:
         const std::vector<const Touch*> touches = dry_.touchesOf(place);
         std::vector<Poly> assumed;
         slot.reach = dry_.reachOf(touches, &assumed);
-        slot.writtenReach = dry_.reachOf(writesAmong(touches));
-        std::optional<Poly> reach =
-            seen_.escaped.contains(static_cast<int>(place)) || !seen_.complete ? std::nullopt : slot.reach;
+
+        const bool followed = !seen_.escaped.contains(static_cast<int>(place)) && seen_.complete;
+        const bool confirmed = slot.reach && slot.allocatedBytes && slot.reach->value() == slot.allocatedBytes->value();
+        std::optional<Poly> reach = followed || confirmed ? slot.reach : std::nullopt;
         for (const Slot& map : draft_.slots) {
             if (map.kind == Slot::Kind::Map && map.parts[0] == place) {
                 reach = slot.elementBytes(draft_.language());
@@ -136,7 +165,11 @@ private:
                 }
             }
         }
-        const std::optional<Poly>& allocated = slot.allocatedBytes;
+        std::optional<Poly> allocated = slot.allocatedBytes;
+        if (reach && allocated && reach->value() > allocated->value() && slot.access == Access::Read &&
+            slot.symbol == nullptr && reach->terms().size() == 1 && reach->value() / 4 <= allocated->value()) {
+            allocated.reset(); // An input that is too long does no harm.
+        }
         if (reach && (reach->value() <= 0 || (allocated && reach->value() > allocated->value()))) {
             reach.reset();
         }
@@ -147,10 +180,12 @@ private:
              (!isWhole && !(isOutput && 10 * reach->value() < 9 * allocated->value())))) {
             slot.length = elementsIn(slot, *allocated);
         } else if (reach) {
-            slot.length = elementsIn(slot, *reach);
+            slot.length = withBorder(elementsIn(slot, *reach));
             const Poly other = elementsIn(slot, allocated.value_or(*reach));
-            const bool isPlainer = other.weight() > 0 &&
-                                   slot.length.has([](const Atom& atom) { return atom.kind == Atom::Kind::Operation; });
+            const bool isPlainer =
+                other.weight() > 0 && other.terms().size() <= slot.length.terms().size() &&
+                (other.terms().size() < slot.length.terms().size() ||
+                 slot.length.has([](const Atom& atom) { return atom.kind == Atom::Kind::Operation; }));
             slot.length = isWhole && (isPlainer || slot.length.constant()) ? other : slot.length;
         } else {
             return false;
@@ -193,6 +228,15 @@ private:
         const auto isOutput = [](const Slot& slot) {
             return slot.access == Access::Write || slot.access == Access::ReadWrite;
         };
+        const auto isResult = [&](const Slot& slot) { return isOutput(slot) && isFloating(slot.number.element); };
+        if (contains(seen_.runs, true, &SeenRun::readsClock) && std::ranges::any_of(draft_.slots, isResult)) {
+            for (Slot& slot : draft_.slots) {
+                if (isOutput(slot) && !isResult(slot)) {
+                    slot.access = Access::Scratch;
+                    draft_.guesses.push_back(fmt::format("{} is taken to hold times, and is not verified.", slot.name));
+                }
+            }
+        }
         if (std::ranges::any_of(draft_.slots, isOutput)) {
             return;
         }
@@ -208,7 +252,13 @@ private:
         }
     }
 
-    /// More blocks must not write more than these do, if the kernel's own tests set an end.
+    static bool isChecked(const std::vector<const Touch*>& touches, const Atom* block) {
+        return std::ranges::any_of(touches, [&](const Touch* touch) {
+            return std::ranges::any_of(touch->path, [&](const Poly& test) { return test.has(block); });
+        });
+    }
+
+    /// More blocks must not touch more than these do, if the kernel's own tests set an end.
     void checkCoverage() {
         if (seen_.runs.size() != 1) {
             return;
@@ -218,11 +268,10 @@ private:
             const std::optional<Poly> last = std::exchange(block->highest, std::nullopt);
             for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
                 const Slot& slot = draft_.slots[place];
-                const std::optional<Poly> wanted =
-                    slot.writtenReach ? dry_.reachOf(writesAmong(dry_.touchesOf(place))) : std::nullopt;
-                if (wanted && wanted->value() > slot.writtenReach->value()) {
+                const std::optional<Poly> wanted = slot.reach ? dry_.reachOf(dry_.touchesOf(place)) : std::nullopt;
+                if (wanted && wanted->value() > slot.reach->value() && isChecked(dry_.touchesOf(place), block)) {
                     draft_.doubt =
-                        fmt::format("the grid leaves out some of what the kernel would write to {}", slot.name);
+                        fmt::format("the grid leaves out a part of {} that the kernel's own bounds allow", slot.name);
                 }
             }
             block->highest = last;
@@ -232,6 +281,7 @@ private:
     Draft& draft_;
     DryRun dry_;
     const Observations& seen_;
+    std::vector<Atom*> turns_; ///< They stand for the turns of any loops, the outermost first.
 };
 
 } // namespace

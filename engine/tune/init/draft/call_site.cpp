@@ -12,8 +12,13 @@ namespace {
 
 /// Runs the host's code from a function on. The call lives as long as the draft's interpreter.
 const SeenCall* runFrom(Draft& draft, const Routine& entry, bool forced) {
-    draft.host = std::make_unique<Interpreter>(*draft.sources.program, draft.algebra, Interpreter::Mode::Host);
-    draft.host->runHost(entry, &draft.routine, forced);
+    std::optional<std::pair<std::string, std::int64_t>> selector;
+    for (int round = 0; round < (selector ? 2 : 1); ++round) {
+        draft.host = std::make_unique<Interpreter>(*draft.sources.program, draft.algebra, Interpreter::Mode::Host);
+        draft.host->selector = selector;
+        draft.host->runHost(entry, &draft.routine, forced);
+        selector = draft.host->seen.selector;
+    }
     return findBy(draft.host->seen.calls, &SeenCall::routine, &draft.routine);
 }
 
@@ -159,6 +164,7 @@ void readCallSite(Draft& draft) {
             caller.name, draft.sources.placeOf(caller), &entry == &caller ? "" : ", as " + entry.name + " calls it"));
     }
     draft.requirements = call.conditions;
+    draft.branches = call.branches;
     completeTemplateArguments(draft, call);
     makeSlots(draft, call);
     findReference(draft, call);

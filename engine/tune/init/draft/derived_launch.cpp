@@ -267,8 +267,13 @@ private:
         for (const Touch& touch : seen.touches) {
             const Poly step = touch.offset.coefficientOf(block);
             const std::optional<Poly> stride = sizesIn(step);
-            const std::optional<Poly> covered = stride ? exactQuotient(step, *stride * touch.bytes) : std::nullopt;
-            if (!covered || touch.region->kind != Region::Kind::Heap) {
+            if (!stride || touch.region->kind != Region::Kind::Heap || touch.region->slot < 0) {
+                continue;
+            }
+            const Slot& slot = draft_.slots[touch.region->slot];
+            const Poly each = slot.type.name == "void" ? touch.bytes : draft_.host->sizeOf(slot.type.pointee());
+            const std::optional<Poly> covered = exactQuotient(step, *stride * each);
+            if (!covered) {
                 continue;
             }
             std::optional<Poly> extent;

@@ -113,6 +113,7 @@ void Draft::change(const std::function<Poly(const Poly&)>& changed) {
         each(*shape->cluster);
     }
     each(requirements);
+    each(branches);
 }
 
 Poly Draft::folded(const Poly& poly, bool parametersToo) {
@@ -203,7 +204,7 @@ std::vector<const Touch*> DryRun::touchesOf(std::size_t slot) const {
 
 std::optional<Poly> DryRun::reachOf(const std::vector<const Touch*>& touches, std::vector<Poly>* assumed) const {
     Poly furthest;
-    std::vector<Poly> all;
+    std::vector<std::pair<const Touch*, std::vector<Poly>>> assuming;
     for (const Touch* touch : touches) {
         const std::optional<Bound> end = Bounds(draft_.algebra, touch->path).highest(touch->offset + touch->bytes);
         if (!end) {
@@ -212,10 +213,16 @@ std::optional<Poly> DryRun::reachOf(const std::vector<const Touch*>& touches, st
         if (std::pair(end->value.value(), furthest.weight()) > std::pair(furthest.value(), end->value.weight())) {
             furthest = end->value;
         }
-        append(all, end->assumed);
+        if (assumed != nullptr && !end->assumed.empty()) {
+            assuming.emplace_back(touch, end->assumed);
+        }
     }
-    for (std::size_t i = 0; assumed != nullptr && i < all.size(); ++i) {
-        addOnce(*assumed, all[i]);
+    for (const auto& [touch, conditions] : assuming) {
+        const std::optional<Poly> sure =
+            Bounds(draft_.algebra, touch->path).surelyHighest(touch->offset + touch->bytes);
+        if (!sure || sure->value() > furthest.value() || hasRole(*sure, Role::Parameter)) {
+            std::ranges::for_each(conditions, [&](const Poly& condition) { addOnce(*assumed, condition); });
+        }
     }
     return furthest;
 }

@@ -26,7 +26,7 @@ struct Slot {
     Contents contents;
     Poly length;
     std::optional<Poly> reach; ///< In bytes: the end of what the default configuration touches.
-    std::optional<Poly> writtenReach;
+
     Access access = Access::Read;
     std::string arrangement; ///< Of indices. It is empty if the buffer holds none.
     bool positive = false;
@@ -66,6 +66,7 @@ struct Draft {
     std::vector<Tunable> tunables;
     std::vector<Atom*> macros;      ///< The sizes and parameters that the compiler must be given.
     std::vector<Poly> requirements; ///< Of a valid configuration.
+    std::vector<Poly> branches;     ///< What the host tests on its way to this launch, which guessed sizes should pass.
     std::optional<Poly> mostThreads;
     Poly staticSharedBytes;
     std::vector<std::string> options;

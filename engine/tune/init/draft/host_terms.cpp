@@ -31,6 +31,21 @@ std::size_t ageOf(const Poly& poly) {
 
 } // namespace
 
+HostTerms::HostTerms(Draft& draft) : draft_(draft) {
+    const SourceProgram& program = *draft.sources.program;
+    for (const Routine* routine : program.reachedFrom(draft.routine)) {
+        for (std::size_t i = routine->first; i < routine->end; ++i) {
+            if (const std::string& word = program.text().tokens[i].text;
+                program.declarations().globalsByName.contains(word)) {
+                compiledIn_.insert(word);
+            }
+        }
+    }
+    for (const std::vector<Node>* own : {&draft.routine.parameters, &draft.routine.templateParameters}) {
+        std::erase_if(compiledIn_, [&](const std::string& name) { return contains(*own, name, &Node::text); });
+    }
+}
+
 std::vector<Atom*> HostTerms::chainOf(Poly poly) {
     std::vector<Atom*> chain;
     for (Atom* atom = poly.atom(); atom != nullptr && atom->kind != Atom::Kind::Operation; atom = poly.atom()) {
@@ -72,10 +87,7 @@ std::optional<Poly> HostTerms::expandedVariable(Atom& variable) {
     } else if (inner.has(isUnnamed) && !hasRole(inner, Role::Parameter)) {
         return leafFor(variable, Role::Free);
     }
-    // A constant that the kernel reads as well cannot be changed from outside.
-    const bool shared = draft_.sources.program->declarations().globalsByName.contains(variable.name) &&
-                        draft_.routine.words.contains(variable.name);
-    return inner.constant() && !shared ? leafFor(variable, Role::Fixed) : inner;
+    return inner.constant() && !isCompiledIn(variable) ? leafFor(variable, Role::Fixed) : inner;
 }
 
 Poly HostTerms::expanded(const Poly& poly) {
@@ -192,6 +204,9 @@ void HostTerms::nameAxis(std::size_t axis, std::size_t axes) {
         (!limited && (hasRole(now, Role::Size) || std::ranges::any_of(adjustable, &Atom::isMacro)))) {
         return;
     }
+    if (extent.has([&](const Atom& atom) { return isCompiledIn(atom); }) && now.constant()) {
+        return;
+    }
     if (!limited && adjustable.size() == 1 && now.atom() == nullptr) { // As in warps * 32.
         draft_.adopt(adjustable[0], Role::Parameter);
         draft_.tunables.back().launchOnly = true;
@@ -301,6 +316,7 @@ void HostTerms::finish() {
         }
     }
     const std::vector<Poly> requirements = std::exchange(draft_.requirements, {});
+    const std::vector<Poly> branches = std::exchange(draft_.branches, {});
     draft_.change([&](const Poly& poly) {
         adoptFrom(poly, false);
         return poly;
@@ -309,7 +325,9 @@ void HostTerms::finish() {
         adoptFrom(slot.allocatedBytes.value_or(0), true);
         adoptFrom(slot.contents.highest.value_or(0), true);
     }
-    draft_.requirements = thoseWhere(requirements, [](const Poly& poly) { return !hasRole(poly, Role::Free); });
+    const auto isSettled = [](const Poly& poly) { return !hasRole(poly, Role::Free); };
+    draft_.requirements = thoseWhere(requirements, isSettled);
+    draft_.branches = thoseWhere(branches, isSettled);
     draft_.change([&](const Poly& poly) {
         return draft_.algebra.rewrite(poly, [](const Atom& atom) {
             const bool folds = atom.kind == Atom::Kind::Symbol && atom.role == Role::Fixed && !atom.isMacro;

@@ -7,7 +7,7 @@ namespace tutti::evidence {
 
 class HostTerms {
 public:
-    explicit HostTerms(Draft& draft) : draft_(draft) {}
+    explicit HostTerms(Draft& draft);
 
     /// These three choose the variables that become sizes and parameters, and must be called in this order.
     void nameTemplateArguments();
@@ -19,6 +19,8 @@ public:
 private:
     /// The variables through which a value was handed on unchanged, the latest first.
     static std::vector<Atom*> chainOf(Poly poly);
+    /// A constant that the kernel reads as well cannot be changed from outside.
+    bool isCompiledIn(const Atom& variable) const { return compiledIn_.contains(variable.name); }
     void cut(const Poly& poly, const Poly& replacement);
     Poly expanded(const Poly& poly);
     std::optional<Poly> expandedVariable(Atom& variable);
@@ -30,6 +32,7 @@ private:
     Poly withProducts(const Poly& poly);
 
     Draft& draft_;
+    std::set<std::string> compiledIn_;
     std::map<const Atom*, Poly> cuts_;
     std::map<const Atom*, Atom*> leaves_;
     std::vector<std::pair<Poly, Atom*>> products_; ///< The sizes that the host computes from constants.

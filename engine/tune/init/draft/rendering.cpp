@@ -244,7 +244,7 @@ private:
         const bool floating = isFloating(slot.number.element);
         if (slot.zeroed) {
             json["fill"] = 0;
-        } else if (slot.access == Access::Write || slot.access == Access::Local) {
+        } else if (slot.access != Access::Read && slot.access != Access::ReadWrite) {
             return;
         } else if (!floating && contents.formula && !slot.arrangement.empty()) {
             const Poly index = Poly::of(draft_.algebra.symbol("i", 0, Role::Device));
@@ -334,8 +334,10 @@ private:
         default:
             json["length"] = formula(slot.length);
             if (slot.access != Access::Read) {
-                static const std::map<Access, const char*> words{
-                    {Access::Write, "write"}, {Access::ReadWrite, "read_write"}, {Access::Local, "local"}};
+                static const std::map<Access, const char*> words{{Access::Write, "write"},
+                                                                 {Access::ReadWrite, "read_write"},
+                                                                 {Access::Local, "local"},
+                                                                 {Access::Scratch, "scratch"}};
                 json["access"] = words.at(slot.access);
             }
             addContents(json, slot);

@@ -186,11 +186,13 @@ public:
     explicit SizeChooser(Draft& draft) : draft_(draft), requirements_(draft.requirements) {
         const DryRun dry(draft);
         append(requirements_, dry.seen().requirements);
+        append(requirements_, draft.branches);
         for (std::size_t place = 0; place < draft.slots.size(); ++place) {
             const Slot& slot = draft.slots[place];
             const std::optional<Poly> reach = dry.reachOf(dry.touchesOf(place), &requirements_);
             if (slot.kind == Slot::Kind::Buffer) {
-                const Poly bytes = reach && *reach != 0 ? *reach : slot.allocatedBytes.value_or(0);
+                const Poly allocated = slot.allocatedBytes.value_or(0);
+                const Poly bytes = reach && reach->value() >= allocated.value() / 2 ? *reach : allocated;
                 lengths_.push_back(draft.algebra.apply("/", bytes, slot.elementBytes(draft.language())));
             } else if (slot.kind == Slot::Kind::Local && reach) {
                 atMost(*reach, 32 * 1024);
@@ -262,6 +264,24 @@ public:
             }
         }
         return longest() > before;
+    }
+
+    /// Each buffer is held several times over, and is filled and compared on the host.
+    bool shrink(const std::vector<Atom*>& sizes) {
+        constexpr std::int64_t tooMany = 1 << 27;
+        const std::int64_t before = longest();
+        const std::size_t brokenBefore = broken();
+        for (Atom* size : sizes) {
+            while (before > tooMany && longest() > tooMany / 2 && size->value % 2 == 0) {
+                const std::int64_t last = longest();
+                size->value /= 2;
+                if (broken() > brokenBefore || longest() >= last) {
+                    size->value *= 2;
+                    break;
+                }
+            }
+        }
+        return longest() < before;
     }
 
 private:
@@ -352,7 +372,17 @@ void chooseSizes(Draft& draft) {
     const bool gridFollows = !draft.shape || std::ranges::any_of(draft.shape->grid, [](const Poly& extent) {
         return hasRole(extent, Role::Size);
     });
-    if (gridFollows && !large.empty() && SizeChooser(draft).enlarge(large)) {
+    if (!gridFollows || large.empty()) {
+        return;
+    }
+    std::vector<Atom*> outermostFirst = large;
+    std::ranges::stable_partition(outermostFirst,
+                                  [&](const Atom* size) { return draft.shape && draft.shape->grid[0].has(size); });
+    SizeChooser chooser(draft);
+    if (chooser.shrink(outermostFirst)) {
+        draft.guesses.push_back(
+            fmt::format("The program has {}, which is slow to verify, so it is reduced.", join(before, ", ")));
+    } else if (chooser.enlarge(large)) {
         draft.guesses.push_back(
             fmt::format("The program has {}, which is too small to time, so it is enlarged.", join(before, ", ")));
     }

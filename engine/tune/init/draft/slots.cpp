@@ -101,7 +101,8 @@ private:
             if (!given) {
                 draft_.guesses.push_back(fmt::format("{} is taken to be {}.", name, number));
             }
-        } else if (value.isSteady()) {
+        } else if (value.isSteady() &&
+                   (slot.number.element != ElementType::Bool || !hasRole(value.number, Role::Free))) {
             slot.value = value;
         } else if (slot.number.element == ElementType::Bool) {
             slot.value = Datum::integer(0);

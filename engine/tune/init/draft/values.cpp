@@ -34,6 +34,7 @@ public:
         }
         gatherConditions(dry);
         meetRequirements();
+        requireWholeTiles();
         for (const Poly& requirement : draft_.requirements) {
             if (requirement.value() == 0 && contains(dry.seen().requirements, requirement)) {
                 draft_.doubt =
@@ -106,13 +107,32 @@ private:
             if (draft_.shape) {
                 draft_.mostThreads = run.mostThreads;
             } else if (const Poly threads = block[0] * block[1] * block[2]; !threads.varies()) {
-                draft_.requirements.push_back(draft_.algebra.apply("<=", threads, run.mostThreads.value_or(1024)));
+                draft_.requirements.push_back(
+                    draft_.algebra.apply("<=", threads,
+                                         run.mostThreads.value_or(Poly::of(
+                                             draft_.algebra.shared("max_threads_per_block", 1024, Role::Device)))));
             }
             if (draft_.shape && !run.requiredCluster.empty()) {
                 draft_.shape->cluster = Triple{1, 1, 1};
                 std::copy_n(run.requiredCluster.begin(), std::min<std::size_t>(run.requiredCluster.size(), 3),
                             draft_.shape->cluster->begin());
             }
+        }
+    }
+
+    /// Some kernels touch the whole of a buffer only if their parameters agree, as when each thread loads one element.
+    void requireWholeTiles() {
+        for (const Slot& slot : draft_.slots) {
+            const Poly gap = draft_.folded(slot.reach.value_or(0) - slot.length * slot.elementBytes(draft_.language()));
+            if (gap.value() != 0 || std::ranges::count(gap.symbols(), Role::Parameter, &Atom::role) < 2) {
+                continue;
+            }
+            const Poly plain = exactQuotient(gap, commonFactorOf(gap)).value_or(gap);
+            Poly more;
+            for (const Term& term : plain.terms()) {
+                more = term.factor > 0 ? more + Poly(term) : more;
+            }
+            draft_.requirements.push_back(draft_.algebra.apply("==", more, more - plain));
         }
     }
 

@@ -180,7 +180,7 @@ void Interpreter::noteCall(const Routine& routine, const Data& arguments, const 
     if (exploring_ > 0 || !(wanted || (mayMatter && seen.calls.size() < mostCalls))) {
         return;
     }
-    SeenCall& call = seen.calls.emplace_back(SeenCall{&routine, {}, arguments, shape, conditions_});
+    SeenCall& call = seen.calls.emplace_back(SeenCall{&routine, {}, arguments, shape, conditions_, branches_});
     for (const Node& parameter : routine.templateParameters) {
         call.templateArguments.push_back(findLocal(parameter.text)->value);
     }

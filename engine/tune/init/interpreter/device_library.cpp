@@ -162,6 +162,7 @@ std::optional<Datum> Interpreter::groups(const std::string& name, const Datum& f
     }
     SeenRun& run = seen.runs[*run_];
     run.usesWarps = run.usesWarps || nameHas(name, {"shfl", "ballot", "syncwarp", "tiled_partition"});
+    run.readsClock = run.readsClock || name == "clock" || name == "clock64";
     if (isAnyOf(name, {"this_grid", "this_thread_block", "tiled_partition"})) {
         Datum group{.kind = Datum::Kind::Object, .number = 32, .text = name};
         if (function.type.arguments && function.type.arguments->front().isSteady()) {

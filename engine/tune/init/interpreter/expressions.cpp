@@ -71,14 +71,8 @@ Datum Interpreter::evaluate(const Node& node) {
         const DataType type = resolve(node.parts[0]);
         return convert(evaluate(node.parts[1]), type, "");
     }
-    case Syntax::SizeOf: {
-        ++exploring_;
-        const Place place = locate(node.parts[0]);
-        --exploring_;
-        const Datum& value = place.cell != nullptr ? place.cell->value : place.value;
-        const bool declared = place.cell != nullptr && !value.is(Datum::Kind::Type);
-        return Datum::integer(sizeOf(declared ? place.cell->type : value.type));
-    }
+    case Syntax::SizeOf:
+        return sizeOfOperand(node.parts[0]);
     case Syntax::New: {
         const DataType type = resolve(node.parts[0]);
         const Poly count = node.parts[1].isMissing() ? Poly(1) : integerOf(evaluate(node.parts[1]));
@@ -97,6 +91,21 @@ Datum Interpreter::evaluate(const Node& node) {
     default:
         return {};
     }
+}
+
+Datum Interpreter::sizeOfOperand(const Node& operand) {
+    ++exploring_;
+
+    const bool isElement = operand.kind == Syntax::Index || (operand.kind == Syntax::Prefix && operand.text == "*");
+    const Cell* array = isElement ? locate(operand.parts[0]).cell : nullptr;
+    const Place place = locate(operand);
+    --exploring_;
+    if (array != nullptr && array->type.isPointer()) {
+        return Datum::integer(sizeOf(array->type.pointee()));
+    }
+    const Datum& value = place.cell != nullptr ? place.cell->value : place.value;
+    const bool declared = place.cell != nullptr && !value.is(Datum::Kind::Type);
+    return Datum::integer(sizeOf(declared ? place.cell->type : value.type));
 }
 
 Interpreter::Data Interpreter::evaluateAll(const Node& list) {

@@ -38,6 +38,8 @@ public:
     void setGlobal(const Global& global, Datum value);
 
     Observations seen;
+    /// Any variable of this name is given this value.
+    std::optional<std::pair<std::string, std::int64_t>> selector;
 
 private:
     enum class Flow : std::uint8_t { Next, Break, Continue, Return };
@@ -95,6 +97,7 @@ private:
     Datum evaluate(const Node& node);
     Data evaluateAll(const Node& list);
     Datum number(const Node& node);
+    Datum sizeOfOperand(const Node& operand);
     Datum prefix(const Node& node);
     Datum binary(const Node& node);
     Datum combine(const std::string& sign, const Datum& left, const Datum& right);
@@ -200,6 +203,7 @@ private:
     std::set<std::string> leading_; ///< The target's name, and those of its callers.
     std::map<const Node*, bool> leads_;
     std::vector<Poly> conditions_;
+    std::vector<Poly> branches_;
     int searchingLoops_ = 0;
 };
 

@@ -226,7 +226,7 @@ void Interpreter::store(const Place& place, Datum value, bool additive) {
     // What the host sets in a branch that it may not take, such as for an option, does not replace a default.
     Cell* cell = place.cell;
     if (cell != nullptr && !(uncertain_ > 0 && (cell->value.isSteady() || cell->value.is(Datum::Kind::Real)))) {
-        set(cell, convert(std::move(value), cell->type, additive ? "" : cell->name), additive);
+        set(cell, convert(std::move(value), cell->type, additive && journalling_ > 0 ? "" : cell->name), additive);
     }
 }
 

@@ -23,7 +23,8 @@ struct SeenCall {
     std::vector<Datum> templateArguments;
     std::vector<Datum> arguments;
     std::optional<LaunchShape> shape;
-    std::vector<Poly> conditions;             ///< The branches and assertions on the way to it.
+    std::vector<Poly> conditions;             ///< The assertions on the way to it.
+    std::vector<Poly> branches;               ///< Those on the way to it that guessed sizes decide.
     std::vector<const Routine*> callers;      ///< The outermost first.
     std::map<const Region*, Contents> memory; ///< As it was then.
     std::map<std::string, Datum> globals;     ///< Those that had been set, or had their memory used.
@@ -55,6 +56,7 @@ struct SeenRun {
     std::vector<Poly> requiredCluster;
     bool syncsGrid = false;
     bool usesWarps = false;
+    bool readsClock = false;
 };
 
 struct Observations {
@@ -74,6 +76,8 @@ struct Observations {
     std::vector<const Region*> shared;
     std::uint64_t wantPositive = 0;                             ///< The regions whose roots or logarithms are taken.
     std::set<std::pair<std::uint64_t, std::uint64_t>> compared; ///< Regions whose contents the host compares.
+    /// The variable on which a switch on the way to the target depends, and the value that leads there.
+    std::optional<std::pair<std::string, std::int64_t>> selector;
     bool complete = true;
 };
 

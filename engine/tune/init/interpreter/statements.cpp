@@ -74,6 +74,9 @@ Cell* Interpreter::declare(const Node& variable) {
                initializer.parts.size() <= 2) {
         value = construct(type, evaluateAll(initializer));
     } else if (!initializer.isMissing()) {
+        if (type.isPointer() && findLocal(variable.text) == nullptr) { // As in `float* x = malloc(sizeof *x)`.
+            scope_->cells[variable.text] = makeCell(variable.text, type, {});
+        }
         value = evaluate(initializer);
         if (type.isPointer() && initializer.kind == Syntax::List) {
             value = construct(type, listOf(value.cells, [](const Cell* cell) { return cell->value; }));
@@ -209,8 +212,8 @@ Interpreter::Flow Interpreter::steer(const Node& node, const std::optional<Poly>
         if (!truth || ((forced_ || !sure) && first != second)) {
             holds = first;
         }
-        if (truth && !sure) {
-            require(holds ? *truth : algebra_.negation(*truth));
+        if (truth && !sure && exploring_ == 0) {
+            branches_.push_back(holds ? *truth : algebra_.negation(*truth));
         }
         return execute(node.parts[holds ? 1 : 2]);
     }
@@ -286,8 +289,13 @@ Interpreter::Flow Interpreter::choose(const Node& node) {
     if (!start) {
         return Flow::Next;
     }
-    if (values.contains(*start) && !leading.empty() && !sure) {
-        require(algebra_.apply("==", operand.number, values[*start]));
+    if (values.contains(*start) && !leading.empty() && start != matching) {
+        branches_.push_back(algebra_.apply("==", operand.number, values[*start]));
+        // The variable that chose the case may decide other things before it, so another run should set it.
+        for (const Atom* atom = operand.number.atom(); atom != nullptr && atom->kind == Atom::Kind::Variable;
+             atom = atom->operands[0].atom()) {
+            seen.selector = {atom->name, values[*start].value()};
+        }
     }
     const Flow flow = executeAll(body.subspan(*start));
     return flow == Flow::Break ? Flow::Next : flow;

@@ -244,6 +244,9 @@ Datum Interpreter::toInteger(const Datum& value, const DataType& type, const std
     Datum result = Datum::integer(value.is(Datum::Kind::Unknown) ? unknownInteger(value.text, name) : integerOf(value));
     result.origins = value.origins;
     result.type = type;
+    if (selector && selector->first == name && searchingLoops_ + journalling_ == 0) {
+        result.number = selector->second;
+    }
     if (value.is(Datum::Kind::Integer) && !value.text.empty()) { // An enumerator keeps its name.
         result.text = value.text;
     } else if (onHost_ && !name.empty() && result.isSteady()) {

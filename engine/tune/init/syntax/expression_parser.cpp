@@ -270,7 +270,10 @@ Node Parser::name(bool inType) {
         if (const std::size_t end = peek() == "<" ? templateEnd() : 0; end > 0) {
             const std::string& after = peek(end + 1 - at_);
             const bool shifts = after == ">" && !inTemplate_;
-            if (!shifts && (inType || isAnyOf(after, {"(", "::", "<<<", "{", ")", ",", ";", ">"}))) {
+            const auto routine = declarations_.routinesByName.find(part.text);
+            const bool isTemplate =
+                routine != declarations_.routinesByName.end() && !routine->second->templateParameters.empty();
+            if (!shifts && (inType || isTemplate || isAnyOf(after, {"(", "::", "<<<", "{", ")", ",", ";", ">"}))) {
                 ++at_;
                 const bool outer = std::exchange(inTemplate_, true);
                 while (!accept(">")) {

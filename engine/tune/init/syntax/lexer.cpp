@@ -14,6 +14,14 @@ bool isLetter(char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_';
 }
 
+/// C++ has words for some operators.
+std::string_view operatorFor(std::string_view word) {
+    if (word == "and" || word == "or") {
+        return word == "and" ? "&&" : "||";
+    }
+    return word == "not" ? "!" : word;
+}
+
 std::size_t lengthOfNumber(std::string_view text) {
     const std::string_view exponents = text.starts_with("0x") || text.starts_with("0X") ? "pP" : "eE";
     std::size_t end = 1;
@@ -94,7 +102,7 @@ std::vector<Token> Lexer::nextLine(std::size_t most) {
         const std::size_t space = lengthOfSpace();
         const std::string_view taken = rest_.substr(0, space > 0 ? space : lengthOfToken());
         if (space == 0) {
-            tokens.push_back({.text = std::string(taken), .file = file_, .line = line_, .spaced = spaced});
+            tokens.push_back({.text = std::string(operatorFor(taken)), .file = file_, .line = line_, .spaced = spaced});
         }
         spaced = space > 0;
         line_ += static_cast<int>(std::count(taken.begin(), taken.end(), '\n'));

@@ -4,6 +4,18 @@
 #include "tune/init/names.h"
 
 namespace tutti::evidence {
+namespace {
+
+/// Whether a word stands where a macro for a number or a type could not, as in `int N`, `N = 4` or `cg::sync`.
+bool isDeclaredAt(const std::vector<Token>& tokens, std::size_t place) {
+    const Token& before = tokens[place - 1];
+    const bool followsType = isTypeKeyword(before.text) || before.text.ends_with("_t") ||
+                             isAnyOf(before.text, {"typename", "class", "struct", "namespace", "using", "uint"});
+    return tokens[place].isWord() &&
+           (followsType || isAnyOf(before.text, {".", "->", "::"}) || isAnyOf(tokens[place + 1].text, {"=", "::"}));
+}
+
+} // namespace
 
 SourceProgram::SourceProgram(const std::vector<Path>& files, Language language, const std::vector<Path>& includeFolders,
                              const std::vector<std::string>& defines)
@@ -26,6 +38,11 @@ SourceProgram::SourceProgram(const std::vector<Path>& files, Language language, 
             for (std::size_t i = routine.first; i < routine.bodyStart; ++i) {
                 kernelWords_.insert(text_.tokens[i].text);
             }
+        }
+    }
+    for (std::size_t i = 1; i + 1 < text_.tokens.size(); ++i) {
+        if (isDeclaredAt(text_.tokens, i)) {
+            kernelWords_.erase(text_.tokens[i].text);
         }
     }
     for (const AbsentHeader& header : text_.absentHeaders) {
