@@ -65,7 +65,7 @@ std::vector<const Routine*> rankedKernels(Sources& sources) {
                          !called.contains(kernel->name),
                          !namedLikeHelper(*kernel),
                          used.contains(kernel),
-                         tuned && !hasKernels,
+                         hasKernels ? nameHas(kernel->name, {sources.file.stem().c_str()}) : tuned,
                          kernel->end - kernel->first};
     }
     std::ranges::stable_sort(kernels, std::greater(), [&](const Routine* kernel) { return ranks[kernel]; });

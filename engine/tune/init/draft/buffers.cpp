@@ -43,6 +43,7 @@ public:
         }
         findOutputs();
         checkCoverage();
+        checkGuesses();
         for (const Slot& slot : draft_.slots) {
             adoptMacrosIn(slot.length);
         }
@@ -191,7 +192,10 @@ private:
             return false;
         }
         if (reach) {
-            append(draft_.requirements, assumed);
+            // What is assumed of a grid that rounds up comes only of a rough bound.
+            append(draft_.requirements, thoseWhere(assumed, [](const Poly& condition) {
+                return !condition.has([](const Atom& atom) { return roundedUpDividend(atom).has_value(); });
+            }));
         }
         return true;
     }
@@ -252,6 +256,40 @@ private:
         }
     }
 
+    /// Guessed integers can make a launch that runs well and means nothing, which shows in its outputs' shapes.
+    void checkGuesses() {
+        const auto isGuessed = [](const Atom& atom) { return atom.guessed && atom.role == Role::Size; };
+        const auto isOperation = [](const Atom& atom) { return atom.kind == Atom::Kind::Operation; };
+        for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
+            const Slot& slot = draft_.slots[place];
+            if (slot.kind != Slot::Kind::Buffer || slot.access == Access::Read || slot.access == Access::Scratch) {
+                continue;
+            }
+            if (slot.length.has(isGuessed) && slot.length.has(isOperation) && (slot.length.terms().size() > 2 || slot.length.weight() > 8)) {
+                draft_.doubt = fmt::format("the sizes that shape {} depend on each other in ways that the source does not tell", slot.name);
+            }
+            for (const Touch* touch : seen_.runs.size() == 1 ? dry_.touchesOf(place) : std::vector<const Touch*>()) {
+                if (touch->kind == Touch::Kind::Write && isWrittenByAllBlocks(*touch)) {
+                    draft_.doubt = fmt::format("several blocks would write the same elements of {}", slot.name);
+                }
+            }
+        }
+    }
+
+    bool isWrittenByAllBlocks(const Touch& touch) const {
+        const SeenRun& run = seen_.runs.front();
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const auto tellsApart = [&](const Poly& poly) {
+                return poly.has([&](const Atom& atom) { return &atom == run.block[axis] || (atom.kind == Atom::Kind::Range && atom.name != "turn" && !atom.name.ends_with("Idx")); });
+            };
+            const auto picksOne = [&](const Poly& test) { return tellsApart(test) && (!test.has(run.block[axis]) || test.has([](const Atom& atom) { return atom.is("=="); })); };
+            if (run.shape.grid[axis].value() > 1 && !tellsApart(touch.offset) && std::ranges::none_of(touch.path, picksOne)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     static bool isChecked(const std::vector<const Touch*>& touches, const Atom* block) {
         return std::ranges::any_of(touches, [&](const Touch* touch) {
             return std::ranges::any_of(touch->path, [&](const Poly& test) { return test.has(block); });
@@ -269,7 +307,8 @@ private:
             for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
                 const Slot& slot = draft_.slots[place];
                 const std::optional<Poly> wanted = slot.reach ? dry_.reachOf(dry_.touchesOf(place)) : std::nullopt;
-                if (wanted && wanted->value() > slot.reach->value() && isChecked(dry_.touchesOf(place), block)) {
+                const bool isWhole = wanted && slot.allocatedBytes && slot.reach->value() >= slot.allocatedBytes->value();
+                if (wanted && !isWhole && wanted->value() > slot.reach->value() && isChecked(dry_.touchesOf(place), block)) {
                     draft_.doubt =
                         fmt::format("the grid leaves out a part of {} that the kernel's own bounds allow", slot.name);
                 }

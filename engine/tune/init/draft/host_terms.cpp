@@ -164,7 +164,7 @@ void HostTerms::nameScalars() {
     std::erase_if(scalars, [](const auto& scalar) {
         const Slot& slot = *scalar.first;
         return slot.kind != Slot::Kind::Number || !slot.value.isSteady() || !slot.value.text.empty() ||
-               slot.number.element == ElementType::Bool || !slot.type.extents.empty();
+               slot.number.element == ElementType::Bool || slot.type.enumeration || !slot.type.extents.empty();
     });
     // What is computed comes after what it is computed from.
     std::ranges::stable_sort(scalars, {}, [](const auto& scalar) {
@@ -214,7 +214,7 @@ void HostTerms::nameAxis(std::size_t axis, std::size_t axes) {
     }
     std::string name = axes == 1 ? "block_size" : std::string("block_size_") + "xyz"[axis];
     for (const Atom* atom : chainOf(extent)) {
-        if (!atom->name.empty() && atom->name.find('.') == std::string::npos && !definesProblem(atom->name)) {
+        if (atom->name.size() > 1 && atom->name.find('.') == std::string::npos && !definesProblem(atom->name)) {
             name = atom->name;
         }
     }

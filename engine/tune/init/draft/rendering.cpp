@@ -346,8 +346,8 @@ private:
             const bool aliased =
                 draft_.sources.program->text().tokens[slot.type.record->end - 2].text == slot.type.name;
             json["c_type"] = (aliased ? "" : "struct ") + slot.type.name;
-        } else if (draft_.kind != Draft::Kind::Kernel && slot.kind == Slot::Kind::Number && !slot.value.text.empty()) {
-            json["c_type"] = "decltype(" + slot.value.text + ")";
+        } else if (draft_.kind != Draft::Kind::Kernel && slot.kind == Slot::Kind::Number && slot.type.enumeration && draft_.language() != Language::C) {
+            json["c_type"] = slot.type.name;
         }
         if (slot.sparse) {
             json["sparse"] = true;

@@ -15,6 +15,24 @@ void replaceSize(Draft& draft, Atom* size, const Poly& by) {
     std::erase(draft.sizes, size);
 }
 
+/// The atom of a term that is the size, or the size over a constant, as a stride in bytes is turned into elements.
+Atom* factorFor(const Term& term, const Atom* size) {
+    const auto found = std::ranges::find_if(term.atoms, [&](const Atom* atom) {
+        return atom == size || (atom->is("/") && atom->operands[0].atom() == size && atom->operands[1].constant());
+    });
+    return found == term.atoms.end() ? nullptr : *found;
+}
+
+/// Whether the size multiplies something that varies, at any depth.
+bool isFactorIn(const Poly& poly, const Atom* size) {
+    return std::ranges::any_of(poly.terms(), [&](const Term& term) {
+        const auto isInside = [&](const Atom* atom) {
+            return std::ranges::any_of(atom->operands, [&](const Poly& operand) { return isFactorIn(operand, size); });
+        };
+        return Poly(term).varies() && (factorFor(term, size) != nullptr || std::ranges::any_of(term.atoms, isInside));
+    });
+}
+
 /// How the code uses one size.
 struct SizeUses {
     bool ends = false;       ///< It ends a loop, a test or the grid, or it divides.
@@ -30,7 +48,7 @@ struct SizeUses {
         }
         for (const Touch& touch : seen.touches) {
             inIndex = inIndex || has(touch.offset);
-            multiplies = multiplies || touch.offset.coefficientOf(size).varies();
+            multiplies = multiplies || isFactorIn(touch.offset, size);
             inTest = inTest || std::ranges::any_of(touch.path, has);
             const Bounds bounds(draft.algebra, touch.path);
             for (const Poly& limit : bounds.limits()) {
@@ -52,20 +70,26 @@ std::optional<Poly> packedStride(Draft& draft, const Observations& seen, const s
     const Atom* stride = open.front();
     std::optional<Poly> widest;
     for (const Touch& touch : seen.touches) {
-        const Poly times = touch.offset.coefficientOf(stride);
-        if (!times.varies()) {
+        const Term* scaled = nullptr;
+        for (const Term& term : touch.offset.terms()) {
+            scaled = Poly(term).varies() && factorFor(term, stride) != nullptr ? &term : scaled;
+        }
+        if (scaled == nullptr) {
             continue;
         }
+        const Atom* factor = factorFor(*scaled, stride);
+        Term unit = *scaled;
+        std::erase_if(unit.atoms, [&](const Atom* atom) { return atom->varies || atom == factor; });
         Poly inner = touch.bytes;
         for (const Term& term : touch.offset.terms()) {
             const bool isOuter = std::ranges::any_of(open, [&](const Atom* other) { return Poly(term).has(other); });
             inner = isOuter ? inner : inner + Poly(term);
         }
         const std::optional<Bound> end = Bounds(draft.algebra, touch.path).highest(inner);
-        const std::int64_t unit = std::abs(times.terms().back().factor % (std::int64_t{1} << 32));
-        if (end && unit > 0) {
+        if (end && Poly(unit).value() > 0) {
             const Poly bytes = withoutRounding(draft.algebra, {draft.folded(end->value, true)}).value;
-            const Poly packed = exactQuotient(bytes, unit).value_or(draft.algebra.roundedUp(bytes, unit));
+            const Poly by = draft.folded(Poly(unit), true);
+            const Poly packed = exactQuotient(bytes, by).value_or(draft.algebra.roundedUp(bytes, by)) * (factor == stride ? 1 : factor->operands[1]);
             widest = widest && widest->value() >= packed.value() ? widest : packed;
         }
     }
@@ -91,6 +115,9 @@ void settleStrides(Draft& draft) {
             std::int64_t value = mayBeLarge(size->name) ? 3 : size->value;
             if (uses.multiplies || ((uses.inIndex || uses.inTest) && mayBeLarge(size->name))) {
                 value = uses.multiplies ? 1 : 0;
+            }
+            if (dry.seen().runs.empty() && draft.kind == Draft::Kind::Launcher) {
+                continue;
             }
             draft.guesses.push_back(fmt::format("{} is taken to be {}.", size->name, value));
             replaceSize(draft, size, value);
@@ -199,6 +226,7 @@ public:
             }
             append(lengths_, slot.map.shape.empty() ? std::vector<Poly>() : std::vector{productOf(slot.map.shape)});
         }
+        findInnerSizes(dry.seen());
         Poly threads = 1;
         for (const SeenRun& run : dry.seen().runs) {
             atMost(productOf(run.shape.block), run.mostThreads.value_or(1024));
@@ -235,7 +263,7 @@ public:
         std::pair<std::size_t, std::vector<std::int64_t>> best{SIZE_MAX, listOf(open, &Atom::value)};
         for (int power = highest; power >= 1 && best.first > 0; --power) {
             for (Atom* size : open) {
-                size->value = std::int64_t{1} << power;
+                size->value = std::int64_t{1} << (contains(inner_, size) ? std::max(power / static_cast<int>(inner_.size() + 1), 1) : power);
             }
             for (Atom* size : open) {
                 adjust(*size);
@@ -271,14 +299,12 @@ public:
         constexpr std::int64_t tooMany = 1 << 27;
         const std::int64_t before = longest();
         const std::size_t brokenBefore = broken();
-        for (Atom* size : sizes) {
-            while (before > tooMany && longest() > tooMany / 2 && size->value % 2 == 0) {
-                const std::int64_t last = longest();
+        for (std::size_t step = 0; before > tooMany && longest() > tooMany / 2 && step < 8 * sizes.size(); ++step) {
+            Atom* size = sizes[step % sizes.size()];
+            const auto isTooLong = [&](const Poly& length) { return length.value() > tooMany / 2 && length.has(size); };
+            if (size->value % 2 == 0 && std::ranges::any_of(lengths_, isTooLong)) {
                 size->value /= 2;
-                if (broken() > brokenBefore || longest() >= last) {
-                    size->value *= 2;
-                    break;
-                }
+                size->value *= broken() > brokenBefore ? 2 : 1;
             }
         }
         return longest() < before;
@@ -292,6 +318,22 @@ private:
             product = draft_.algebra.apply("*", product, factor);
         }
         return product;
+    }
+
+    /// In `row = i / cols` with `i < n`, cols must be much less than n.
+    void findInnerSizes(const Observations& seen) {
+        for (const Poly& divisor : seen.divisors) {
+            for (Atom* size : divisor.symbols()) {
+                const auto hasIt = [&](const Poly& poly) { return poly.has(size); };
+                const auto inGrid = [&](const SeenRun& run) { return std::ranges::any_of(run.shape.grid, hasIt); };
+                const auto divides = [&](const Touch& touch) {
+                    return touch.offset.has([&](const Atom& atom) { return atom.varies && (atom.is("/") || atom.is("%")) && hasIt(atom.operands[1]); });
+                };
+                if (size->guessed && std::ranges::none_of(seen.runs, inGrid) && std::ranges::any_of(seen.touches, divides)) {
+                    addOnce(inner_, size);
+                }
+            }
+        }
     }
 
     static void scale(const std::vector<Atom*>& sizes, std::int64_t times, std::int64_t by) {
@@ -350,6 +392,7 @@ private:
     std::vector<Poly> requirements_;
     std::vector<Poly> lengths_;
     std::vector<Poly> work_;
+    std::vector<Atom*> inner_;
 };
 
 } // namespace

@@ -94,6 +94,7 @@ private:
             draft_.doubt = fmt::format("the type of {}, {}, is unknown", name, type.name);
         }
         Slot slot{.name = name, .type = type, .number = type.number.value_or(NumberKind{ElementType::Int32})};
+        const bool isChoice = slot.number.element == ElementType::Bool || type.enumeration;
         if (isFloating(slot.number.element)) {
             const bool given = value.is(Datum::Kind::Real) && std::isfinite(value.low + value.high);
             const double number = given ? (value.low + value.high) / 2 : usualReal(name);
@@ -102,11 +103,11 @@ private:
                 draft_.guesses.push_back(fmt::format("{} is taken to be {}.", name, number));
             }
         } else if (value.isSteady() &&
-                   (slot.number.element != ElementType::Bool || !hasRole(value.number, Role::Free))) {
+                   (!isChoice || !hasRole(value.number, Role::Free))) {
             slot.value = value;
-        } else if (slot.number.element == ElementType::Bool) {
+        } else if (isChoice) {
             slot.value = Datum::integer(0);
-            draft_.guesses.push_back(fmt::format("{} is taken to be false.", name));
+            draft_.guesses.push_back(fmt::format("{} is taken to be {}.", name, type.enumeration ? "0" : "false"));
         } else {
             slot.value = Datum::integer(Poly::of(draft_.algebra.symbol("", usualInteger(name), Role::Free)));
         }

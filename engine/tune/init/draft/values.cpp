@@ -73,6 +73,9 @@ private:
         if (tunable.isBool || tunable.isSwitch || usual == 0 || (usual == 1 && namedLikeSwitch(atom->name))) {
             return {0, 1};
         }
+        if (usual == 1 && !atom->isMacro && !tunable.launchOnly && !namedLikeTunable(atom->name) && !inCapitals(atom->name)) {
+            return {usual}; // It is more likely a mode, such as a direction, than a count.
+        }
         for (const SeenRun& run : runs_) {
             const Triple& block = run.shape.block;
             const auto axis = std::ranges::find(block, atom, &Poly::atom) - block.begin();
@@ -124,7 +127,8 @@ private:
     void requireWholeTiles() {
         for (const Slot& slot : draft_.slots) {
             const Poly gap = draft_.folded(slot.reach.value_or(0) - slot.length * slot.elementBytes(draft_.language()));
-            if (gap.value() != 0 || std::ranges::count(gap.symbols(), Role::Parameter, &Atom::role) < 2) {
+            if (gap.value() != 0 || std::ranges::count(gap.symbols(), Role::Parameter, &Atom::role) < 2 ||
+ gap.has([](const Atom& atom) { return atom.is("?") || atom.is("min") || roundedUpDividend(atom); })) {
                 continue;
             }
             const Poly plain = exactQuotient(gap, commonFactorOf(gap)).value_or(gap);

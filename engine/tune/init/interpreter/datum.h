@@ -34,6 +34,7 @@ struct DataType {
     std::vector<Poly> extents;
     bool constant = false;
     bool reference = false;
+    bool enumeration = false;
 
     bool isPointer() const { return pointers > 0 || !extents.empty(); }
     bool isScalar() const { return !isPointer() && number && number->lanes == 1; }

@@ -79,6 +79,7 @@ private:
     Datum toReal(const Datum& value);
     Datum copyObject(Datum value, const std::string& name);
     Datum construct(const DataType& type, Data arguments);
+    Datum makeList(const DataType& type);
     Datum makeArray(const Node& variable, DataType& type);
 
     // look_up.cpp

@@ -130,12 +130,21 @@ Interpreter::Flow Interpreter::allTurns(const Node& node, bool mayUnroll) {
             }
         }
     };
+    bool losesTrack = false;
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+        const Datum& after = changes[i].before;
+        losesTrack = losesTrack || (!run_ && !steps[i] && !after.is(Datum::Kind::Real) && !after.is(Datum::Kind::Unknown) && !after.number.varies());
+    }
+    const auto isShort = [&](const Poly& condition) {
+        const std::optional<Bound> last = Bounds(algebra_, {condition}).highest(Poly::of(turn));
+        return onHost_ && last && last->value.value() < 16;
+    };
     std::optional<Poly> condition;
     bool unroll = false;
     attempt(1, [&] {
         advance(Poly::of(turn));
         condition = test();
-        unroll = mayUnroll && steadyAtStart && (!condition || !condition->has(turn));
+        unroll = mayUnroll && steadyAtStart && (!condition || !condition->has(turn) || (losesTrack && isShort(*condition)));
         if (!unroll) {
             path_.push_back(condition.value_or(1));
             turns_.push_back(turn);

@@ -58,6 +58,9 @@ Cell* Interpreter::declare(const Node& variable) {
     const Node& initializer = variable.parts[2];
     Datum value;
     if (variable.kind == Syntax::Alias) {
+        if (variable.enumeration) {
+            type = {.name = scope_->space + variable.text, .number = type.number, .enumeration = true};
+        }
         value = Datum::ofType(type);
     } else if (type.reference && !initializer.isMissing()) {
         const Place place = locate(initializer);

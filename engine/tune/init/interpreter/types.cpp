@@ -321,6 +321,21 @@ Datum Interpreter::convert(Datum value, const DataType& type, const std::string&
     return value;
 }
 
+Datum Interpreter::makeList(const DataType& type) {
+    const DataType element = type.pointee();
+    Datum list{.kind = Datum::Kind::List, .type = element};
+    for (std::int64_t i = 0; i < type.extents[0].value(); ++i) {
+        Datum item;
+        if (!element.extents.empty()) {
+            item = makeList(element);
+        } else if (!element.isPointer() && element.name != "auto") {
+            item = construct(element, {});
+        }
+        list.cells.push_back(makeCell("", element, std::move(item)));
+    }
+    return list;
+}
+
 /// A short array of integers or pointers with an initializer is a list. Any other is memory.
 Datum Interpreter::makeArray(const Node& variable, DataType& type) {
     const Node& declared = variable.parts[0];
@@ -336,12 +351,11 @@ Datum Interpreter::makeArray(const Node& variable, DataType& type) {
     if (initial.is(Datum::Kind::List) && onHost_ && element.isInteger() && initial.cells.size() > 1) {
         return initial;
     }
-    if (element.name.ends_with("LaunchAttribute")) {
-        Datum list{.kind = Datum::Kind::List, .type = element};
-        for (std::int64_t i = 0; i < std::min<std::int64_t>(type.extents[0].value(), 8); ++i) {
-            list.cells.push_back(makeCell("", element, makeObject(element)));
-        }
-        return list;
+    const bool holdsData = element.pointers == 0 && element.number && element.name != "dim3";
+    const auto isShort = [](const Poly& extent) { return !extent.varies() && extent.value() > 0 && extent.value() <= 8; };
+    if (!run_ && !holdsData && !declared.onDevice && type.extents.size() <= 2 && std::ranges::all_of(type.extents, isShort) &&
+        usesGrid(program_.language())) {
+        return makeList(type);
     }
     Region region{.kind = onHost_ ? Region::Kind::Heap : Region::Kind::Private, .name = variable.text};
     region.number = element.pointers == 0 ? element.number : std::nullopt;

@@ -158,16 +158,10 @@ void Parser::record(Declared declared, Record* owner, bool aliased) {
     add(std::move(declared), group, owner);
 }
 
-void Parser::enumeration(Declared declared, bool aliased) {
-    ++at_;
-    const bool scoped = accept("class") || accept("struct");
-    std::vector<std::string> names{wordAt() ? takeWord() : ""};
-    while (at_ < tokens_.size() && peek() != "{") {
-        skipToken();
-    }
+std::vector<Node> Parser::enumerators() {
     expect("{");
     const Node integer{.kind = Syntax::Type, .parts = {{Syntax::Name, "int"}}, .constant = true};
-    std::vector<Node> enumerators;
+    std::vector<Node> constants;
     Node base{Syntax::Number, "0"};
     for (int offset = 0; !accept("}"); ++offset) {
         const std::string word = takeWord();
@@ -176,18 +170,32 @@ void Parser::enumeration(Declared declared, bool aliased) {
             offset = 0;
         }
         const Node value{Syntax::Binary, "+", {base, {Syntax::Number, std::to_string(offset)}}};
-        enumerators.push_back({Syntax::Variable, word, {integer, {Syntax::List}, value}});
+        constants.push_back({Syntax::Variable, word, {integer, {Syntax::List}, value}});
         accept(",");
     }
+    return constants;
+}
+
+void Parser::enumeration(Declared declared, bool aliased) {
+    ++at_;
+    const bool scoped = accept("class") || accept("struct");
+    std::vector<std::string> names{wordAt() ? takeWord() : ""};
+    while (at_ < tokens_.size() && peek() != "{") {
+        skipToken();
+    }
+    const Node integer{Syntax::Type, "", {{Syntax::Name, "int"}}};
+    const std::vector<Node> constants = enumerators();
     if (aliased && wordAt()) {
         names.push_back(takeWord());
     }
     skipStatement();
     for (const std::string& word : names) {
-        add(declared, {Syntax::Group, "", {{Syntax::Alias, word, {integer, {Syntax::List}, {}}}}}, nullptr);
+        Node type{Syntax::Alias, word, {integer, {Syntax::List}, {}}};
+        type.enumeration = true;
+        add(declared, {Syntax::Group, "", {type}}, nullptr);
     }
     declared.scope += scoped ? names[0] + "::" : "";
-    for (const Node& enumerator : enumerators) {
+    for (const Node& enumerator : constants) {
         add(declared, {Syntax::Group, "", {enumerator}}, nullptr);
         declarations_.globals.back().enumerator = true;
     }

@@ -242,6 +242,10 @@ Node Parser::declarator(Node type) {
         const int before = type.pointers;
         pointersOf(type);
         variable.text = wordAt() ? takeWord() : "";
+        while (accept("[")) {
+            extents.parts.push_back(expression());
+            expect("]");
+        }
         expect(")");
         if (peek() == "(") {
             skipToken();
@@ -315,7 +319,8 @@ std::optional<Node> Parser::variables() {
         Node probe = base;
         pointersOf(probe);
         declares = (wordAt() && (wordAt(1) || isAnyOf(peek(1), {"=", ";", ",", "(", "[", "{", ":"}))) ||
-                   (peek() == "(" && peek(1) == "*" && peek(3) == ")" && isAnyOf(peek(4), {"(", "["}));
+                   (peek() == "(" && peek(1) == "*" && peek(3) == ")" && isAnyOf(peek(4), {"(", "["})) ||
+                   (peek() == "(" && peek(1) == "*" && peek(3) == "[" && base.lastName().text == "void");
         at_ = afterType;
     } catch (const Unreadable&) {
         inTemplate_ = outer;

@@ -65,6 +65,7 @@ private:
     void namespaceBody(const std::string& scope);
     bool definesType() const;
     void record(Declared declared, Record* owner, bool aliased);
+    std::vector<Node> enumerators();
     void enumeration(Declared declared, bool aliased);
     bool routine(Declared declared, const Record* owner);
     void add(Declared declared, const Node& group, Record* owner);

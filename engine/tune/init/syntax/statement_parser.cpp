@@ -140,6 +140,15 @@ Node Parser::knownStatement() {
         expect(":");
         return label;
     }
+    if (peek() == "enum" && definesType()) {
+        Node constants{Syntax::Group};
+        while (at_ < tokens_.size() && peek() != "{") {
+            ++at_;
+        }
+        constants.parts = enumerators();
+        expect(";");
+        return constants;
+    }
     if (peek() == "typedef" || peek() == "using") {
         return alias();
     }

@@ -60,6 +60,7 @@ struct Node {
     bool shared = false;
     bool onDevice = false;
     bool pack = false;
+    bool enumeration = false;
 
     bool isMissing() const { return kind == Syntax::Missing; }
     /// Of a name with or without a scope, or of a type, the last Name.
