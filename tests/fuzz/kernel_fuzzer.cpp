@@ -2,6 +2,7 @@
 #include "device/cuda/cubin.h"
 #include "device/dependencies.h"
 #include "device/source_text.h"
+#include "tune/init/proposal.h"
 
 #include <cstdlib>
 
@@ -19,6 +20,17 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         if (!prepared.overridden.empty() && !prepared.changed) {
             std::abort();
         }
+    } catch (const Error& error) {
+        if (error.where().file.empty()) {
+            std::abort();
+        }
+    }
+    // A folder of its own keeps it from finding neighbours.
+    const Path source = folder.path() / "a/b/c" / (size % 4 == 0 ? "k.c" : "k.cu");
+    create_directories(source.parent_path());
+    saveFile(source, text);
+    try {
+        Proposal::of({.source = source, .tried = false}, RunControl());
     } catch (const Error& error) {
         if (error.where().file.empty()) {
             std::abort();

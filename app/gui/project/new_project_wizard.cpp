@@ -36,7 +36,7 @@ private:
 
 NewProjectWizard::NewProjectWizard(const QString& source, QWidget* parent)
     : QWizard(parent), source_(new QLineEdit(source)), function_(new QComboBox), folder_(new QLineEdit),
-      notes_(makeParagraph({})), space_(new CodeEditor("space.lanai", CodeEditor::Syntax::Lanai)),
+      includes_(new QLineEdit), defines_(new QLineEdit), commands_(new QLineEdit), trial_(makeParagraph({})), notes_(makeParagraph({})), space_(new CodeEditor("space.lanai", CodeEditor::Syntax::Lanai)),
       form_(new ProjectForm) {
     setWindowTitle(tr("New Project"));
     setWizardStyle(ClassicStyle);
@@ -62,6 +62,13 @@ NewProjectWizard::Page* NewProjectWizard::makeKernelPage() {
     function_->setObjectName("kernelFunction");
     folder_->setObjectName("projectFolder");
     folder_->setPlaceholderText(tr("beside the source file"));
+    includes_->setObjectName("includeFolders");
+    includes_->setPlaceholderText(tr("separated by spaces"));
+    defines_->setObjectName("defines");
+    defines_->setPlaceholderText(tr("NAME or NAME=VALUE, separated by spaces"));
+    commands_->setObjectName("compileCommands");
+    commands_->setPlaceholderText(tr("a compile_commands.json, to take both from your build"));
+    trial_->setObjectName("trial");
     notes_->setObjectName("notes");
     auto* browse = new QPushButton(tr("&Choose…"));
     connect(browse, &QPushButton::clicked, this, [this] {
@@ -77,59 +84,121 @@ NewProjectWizard::Page* NewProjectWizard::makeKernelPage() {
         propose();
     });
     connect(function_, &QComboBox::activated, this, &NewProjectWizard::propose);
-    connect(folder_, &QLineEdit::textChanged, this, &NewProjectWizard::propose);
+    for (QLineEdit* field : {folder_, includes_, defines_, commands_}) {
+        connect(field, &QLineEdit::textChanged, this, &NewProjectWizard::propose);
+    }
 
     auto* content = new QWidget;
     auto* rows = new QFormLayout(content);
     rows->setContentsMargins(0, 8, 0, 0);
     rows->setVerticalSpacing(10);
     rows->addRow(tr("Source file"), makeRow({{source_, 1}, browse}));
-    rows->addRow(tr("&Kernel"), function_);
+    rows->addRow(tr("&Kernel or launcher"), function_);
+    rows->addRow(tr("&Include folders"), includes_);
+    rows->addRow(tr("&Macros"), defines_);
+    rows->addRow(tr("Compile c&ommands"), commands_);
     rows->addRow(tr("Project &folder"), folder_);
-    rows->addRow(QString(), notes_);
+    auto* findings = new QWidget;
+    findings->setLayout(makeColumn({trial_, notes_, {new QWidget, 1}}));
+    auto* scroller = new QScrollArea;
+    scroller->setFrameShape(QFrame::NoFrame);
+    scroller->setWidgetResizable(true);
+    scroller->setWidget(findings);
+    rows->addRow(QString(), scroller);
     return new Page(tr("Your kernel"),
-                    tr("Choose a .cu, .hip, .cl, .c or .cpp file. Tutti reads it, and does not change it."), content,
+                    tr("Choose a .cu, .hip, .cl, .c or .cpp file. Tutti reads it, compiles and runs what it proposes, and does not change it."), content,
                     [this] { return proposal_.has_value(); });
 }
 
-void NewProjectWizard::propose() {
+ProposalRequest NewProjectWizard::request() const {
+    ProposalRequest request{.source = toPath(source_->text()),
+                            .function = function_->currentData().toString().toStdString(),
+                            .folder = toPath(folder_->text()),
+                            .defines = wordsOf(defines_->text().toStdString()),
+                            .compileCommands = toPath(commands_->text())};
+    for (const std::string& folder : wordsOf(includes_->text().toStdString())) {
+        request.includeFolders.push_back(request.source.parent_path() / folder);
+    }
+    return request;
+}
+
+void NewProjectWizard::propose() try {
     proposal_.reset();
     emit kernelPage_->completeChanged();
+    trial_->clear();
     notes_->clear();
     proposing_.cancel();
-    if (source_->text().isEmpty()) {
-        return;
+    if (!source_->text().isEmpty()) {
+        ProposalRequest reading = request();
+        reading.tried = false;
+        start(reading);
     }
+} catch (const Error& error) {
+    notes_->setText(error.what());
+}
+
+void NewProjectWizard::start(const ProposalRequest& request) {
     proposing_.start(
-        [source = toPath(source_->text()), function = function_->currentText().toStdString(),
-         folder = toPath(folder_->text())](const std::stop_token&) {
-            return std::pair(kernelsIn(source), Proposal::of(source, function, folder));
+        [request](const std::stop_token& stop) {
+            RunControl control;
+            const std::stop_callback stopping(stop, [&control] { control.stop(); });
+            return Proposal::of(request, control);
         },
-        [this](const std::pair<std::vector<std::string>, Proposal>& found) {
-            if (function_->count() == 0) {
-                for (const std::string& name : found.first) {
-                    function_->addItem(toQt(name));
-                }
+        [this, request](const Proposal& proposal) {
+            present(proposal);
+            if (proposal_ && !request.tried) {
+                trial_->setText(tr("Trying it… You can go on without the trial."));
+                ProposalRequest trying = request;
+                trying.tried = true;
+                start(trying);
             }
-            if (QFileInfo::exists(toQt(found.second.file))) {
-                notes_->setText(
-                    tr("%1 exists already. Open it, or choose another folder.").arg(toQt(found.second.file)));
-                return;
-            }
-            proposal_ = found.second;
-            notes_->setText(toQt("• " + join(proposal_->notes, "\n• ")));
-            emit kernelPage_->completeChanged();
         },
-        [this](const Error& error) { notes_->setText(error.what()); });
+        [this](const Error& error) {
+            trial_->clear();
+            notes_->setText(error.what());
+        });
+}
+
+void NewProjectWizard::present(const Proposal& proposal) {
+    if (function_->count() == 0) {
+        function_->addItem(QString(), QString());
+        for (const std::string& name : proposal.kernels) {
+            function_->addItem(toQt(name), toQt(name));
+        }
+        for (const std::string& name : proposal.launchers) {
+            function_->addItem(tr("%1 (launcher)").arg(toQt(name)), toQt(name));
+        }
+    }
+    if (function_->currentIndex() == 0) {
+        function_->setItemText(0, tr("The likeliest: %1").arg(toQt(proposal.file.stem())));
+    }
+    proposal_.reset();
+    if (QFileInfo::exists(toQt(proposal.file))) {
+        trial_->clear();
+        notes_->setText(tr("%1 exists already. Open it, or choose another folder.").arg(toQt(proposal.file)));
+    } else {
+        proposal_ = proposal;
+        trial_->setText(toQt(trimmed(proposal.trial.text + "\n" + abridged(proposal.trial.log, 1000))));
+        QString text = toQt("• " + join(proposal.notes, "\n• "));
+        if (!proposal.guesses.empty()) {
+            text += "\n\n" + tr("Check these guesses:") + toQt("\n• " + join(proposal.guesses, "\n• "));
+        }
+        notes_->setText(text);
+    }
+    emit kernelPage_->completeChanged();
 }
 
 void NewProjectWizard::initializePage(int id) {
     if (id == spacePage) {
+        if (proposing_.running()) { // Its result would replace what the user is about to edit.
+            proposing_.cancel();
+            trial_->setText(tr("It was not tried."));
+        }
         space_->setContent(proposal_->space);
     } else if (id == settingsPage) {
         proposal_->space = space_->content();
         form_->setProject(proposal_->project, [proposal = *proposal_](const Json& project) {
-            Proposal{proposal.file, project, proposal.space}.check();
+            Proposal{proposal.file, project, proposal.space, proposal.wrapper}.check();
         });
     }
 }

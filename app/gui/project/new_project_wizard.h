@@ -33,7 +33,11 @@ private:
     class Page;
 
     Page* makeKernelPage();
+    ProposalRequest request() const;
+    /// Reads the source, which is quick, and then tries what it proposes.
     void propose();
+    void start(const ProposalRequest& request);
+    void present(const Proposal& proposal);
 
     std::optional<Proposal> proposal_;
     LatestJob proposing_;
@@ -41,6 +45,10 @@ private:
     QLineEdit* source_;
     QComboBox* function_;
     QLineEdit* folder_;
+    QLineEdit* includes_;
+    QLineEdit* defines_;
+    QLineEdit* commands_;
+    QLabel* trial_;
     QLabel* notes_;
     CodeEditor* space_;
     ProjectForm* form_;

@@ -1,4 +1,4 @@
-// What is proposed for a kernel's source.
+// What is proposed for a kernel's source, and what trying it shows.
 #include "core/random.h"
 #include "support/test_project.h"
 #include "tune/init/proposal.h"
@@ -8,20 +8,82 @@ using namespace tutti::test;
 
 namespace {
 
-const std::string product =
-    "#include <cuda_fp16.h>\n#define TILE 16\n#define RADIUS 2\n"
-    "struct Scale { float by, plus; short lut[RADIUS * 2]; };\n__constant__ float taps[2 * RADIUS + 1], unused[3];\n"
-    "// __global__ void old(int n) {}\nnamespace a::b { template <typename T, bool FAST = true>\n"
-    "__global__ void __launch_bounds__(512) mm(const __half2* __restrict__ A, T* B, float* C, int M, size_t N, int K, "
-    "Scale s) {\n"
-    "  extern __shared__ double room[];\n"
-    "  int row = blockIdx.y * TILE + threadIdx.y, col = blockIdx.x * TILE + threadIdx.x;\n"
-    "  if (row >= M || col >= N) return;\n"
-    "  for (int k = 0; k < K; ++k) C[row * N + col] += A[row * K + k].x * B[k * N + col] * taps[0];\n}}\n";
+const std::string product = R"(#include <cuda_fp16.h>
+#define TILE 16
+#define RADIUS 2
+struct Scale { float by, plus; short lut[RADIUS * 2]; };
+__constant__ float taps[2 * RADIUS + 1], unused[3];
+// __global__ void old(int n) {}
+namespace a::b { template <typename T, bool FAST = true>
+__global__ void __launch_bounds__(512) mm(const __half2* __restrict__ A, T* B, float* C, int M, size_t N, int K, Scale s) {
+  int row = blockIdx.y * TILE + threadIdx.y, col = blockIdx.x * TILE + threadIdx.x;
+  if (row >= M || col >= N) return;
+  for (int k = 0; k < K; ++k) C[row * N + col] += A[row * K + k].x * B[k * N + col] * taps[0];
+}})";
 
-Proposal proposalFor(const TestProject& scratch, const std::string& name, const std::string& source) {
-    scratch.write("src/" + name, source);
-    return Proposal::of(scratch.folder() / "src" / name, {}, scratch.folder() / "new" / name);
+const std::string lookUp = R"(#include <cooperative_groups.h>
+namespace cg = cooperative_groups;
+template <class T> T up(T a, T b) { return (a + b - 1) / b; }
+template <int ITEMS> __global__ void look(float* out, const int* which, const float* table, int rows, int width) {
+  static_assert(ITEMS <= 8 && ITEMS % 2 == 0);
+#if defined(SLOW) || __CUDA_ARCH__ < 700
+  rows = 0;
+#endif
+  for (int k = 0; k < ITEMS; ++k) {
+    const int i = (blockIdx.x * ITEMS + k) * blockDim.x + threadIdx.x;
+    if (i < rows * width) out[i] = table[which[i / width] * width + i % width];
+  }
+}
+__global__ void other(float* x) { const int threads = 3; x[threadIdx.x] = threads; }
+#define LAUNCH(kernel, grid, block, ...) kernel<<<grid, block>>>(__VA_ARGS__)
+void run(float* o, const int* w, const float* t, int r, int c, int threads) {
+  constexpr int each = 4;
+  LAUNCH(look<each>, up(r * c, threads * each), threads, o, w, t, r, c);
+}
+int main(int argc, char** argv) {
+  int tokens = 3000, channels = 96, words = 777;
+  if (argc > 1) tokens = atoi(argv[1]);
+  std::vector<int> chosen(tokens);
+  for (int i = 0; i < tokens; ++i) chosen[i] = rand() % words;
+  float *out, *table; int* which;
+  cudaMalloc(&out, tokens * channels * sizeof(float));
+  cudaMalloc(&table, sizeof(*table) * words * channels);
+  cudaMalloc((void**)&which, tokens * sizeof(int));
+  cudaMemcpy(which, chosen.data(), tokens * sizeof(int), cudaMemcpyHostToDevice);
+  run(out, which, table, tokens, channels, 128);
+})";
+
+Proposal proposalFor(const TestProject& scratch, const std::string& name, const std::string& source,
+                     ProposalRequest request = {.tried = false}) {
+    scratch.write("a/b/src/" + name, source);
+    request.source = scratch.folder() / "a/b/src" / name;
+    request.folder = scratch.folder() / "a/b/new" / name;
+    return Proposal::of(request, RunControl());
+}
+
+const Json& implementationIn(const Proposal& proposal) {
+    return proposal.project["kernels"][0]["implementations"][0];
+}
+
+/// The values of one key, for the arguments that have it.
+std::string eachOf(const Proposal& proposal, const char* key) {
+    Json values = Json::array();
+    for (const Json& argument : proposal.project["kernels"][0]["arguments"]) {
+        if (argument.contains(key)) {
+            values.push_back(argument[key]);
+        }
+    }
+    return dumpJson(values);
+}
+
+std::string launchIn(const Proposal& proposal) {
+    Json launch = Json::object();
+    for (const char* key : {"block", "grid", "global", "shared_memory", "cluster", "cooperative"}) {
+        if (implementationIn(proposal).contains(key)) {
+            launch[key] = implementationIn(proposal)[key];
+        }
+    }
+    return dumpJson(launch);
 }
 
 } // namespace
@@ -35,17 +97,137 @@ private slots:
         const Proposal proposal = proposalFor(scratch, "mm.cu", product);
         const Json& kernel = proposal.project["kernels"][0];
         QCOMPARE(dumpJson(kernel["arguments"]), dumpJson(Json::parse(R"([
-            {"name": "A", "type": "float16", "lanes": 2, "length": "M * K"}, {"name": "B", "type": "float32", "length": "K * N"},
+            {"name": "A", "type": "float16", "lanes": 2, "length": "M * K"}, {"name": "B", "type": "float32", "length": "N * K"},
             {"name": "C", "type": "float32", "length": "M * N", "access": "read_write"}, {"name": "M", "type": "int32", "value": "M"},
             {"name": "N", "type": "uint64", "value": "N"}, {"name": "K", "type": "int32", "value": "K"},
             {"name": "s", "type": "struct", "fields": [{"name": "by", "type": "float32", "value": 1.5},
-                {"name": "plus", "type": "float32", "value": 1.5}, {"name": "lut", "type": "int16", "count": 4, "value": 1}]},
-            {"name": "taps", "type": "float32", "length": "2 * 2 + 1", "symbol": true}])")));
-        QCOMPARE(dumpJson(kernel["implementations"][0]), dumpJson(Json::parse(R"({
+                {"name": "plus", "type": "float32", "value": 1.5}, {"name": "lut", "type": "int16", "value": 1, "count": 4}]},
+            {"name": "taps", "type": "float32", "length": 5, "symbol": true}])")));
+        QCOMPARE(dumpJson(implementationIn(proposal)), dumpJson(Json::parse(R"({
             "source": "../../src/mm.cu", "function": "a::b::mm<float, ${FAST}>", "space": "mm.lanai", "block": ["TILE", "TILE"],
-            "global": ["N", "M"], "shared_memory": "8 * threads_per_block", "default": {"FAST": true, "TILE": 16}, "reference": "default"})")));
-        CHECK_CONTAINS(proposal.space, "threads_per_block > 512");
+            "global": ["N", "M"], "default": {"FAST": true, "TILE": 16}, "reference": "default"})")));
+        CHECK_CONTAINS(proposal.space, "TILE * TILE > 512");
         QCOMPARE(errorOf([&] { proposal.check(); }), "no error");
+    }
+
+    void followsTheHostFromMainToTheLaunch() {
+        const TestProject scratch("");
+        const Proposal kernel = proposalFor(scratch, "k.cu", lookUp, {.function = "look", .tried = false});
+        QCOMPARE(dumpJson(kernel.project["kernels"][0]["size"]), R"({"rows":3000,"width":96,"words":777})");
+        QCOMPARE(eachOf(kernel, "length"), R"(["rows * width","rows","width * words"])");
+        QCOMPARE(eachOf(kernel, "indices"), R"(["words"])");
+        QCOMPARE(launchIn(kernel), R"x({"block":["threads"],"grid":["(rows * width + ITEMS * threads - 1) // (ITEMS * threads)"]})x");
+        QCOMPARE(dumpJson(implementationIn(kernel)["default"]), R"({"ITEMS":4,"threads":128})");
+        QCOMPARE(dumpJson(implementationIn(kernel)["macros"]), "[]"); // As a macro, `threads` would break the other kernel.
+        CHECK_CONTAINS(kernel.space, "ITEMS = [2, 4, 8]\n");
+        CHECK_CONTAINS(kernel.space, "return ITEMS % 2 != 0");
+        QVERIFY(kernel.guesses.empty());
+        QCOMPARE(errorOf([&] { kernel.check(); }), "no error");
+
+        const Proposal launcher = proposalFor(scratch, "k.cu", lookUp);
+        QCOMPARE(dumpJson(implementationIn(launcher)["launcher"]), "\"run\"");
+        QCOMPARE(dumpJson(implementationIn(launcher)["default"]), R"({"threads":128})");
+        QCOMPARE(eachOf(launcher, "length"), R"(["r * c","r","c * words"])");
+        QCOMPARE(errorOf([&] { launcher.check(); }), "no error");
+    }
+
+    void readsEachWayToLaunch_data() {
+        QTest::addColumn<QString>("host");
+        QTest::addColumn<QString>("launch");
+        const char* plain = R"({"block":["block_size"],"global":["n"]})";
+        QTest::newRow("literals") << "k<<<(n + 255) / 256, 256>>>(x, n);" << plain;
+        QTest::newRow("ceil") << "k<<<(int)ceil(n / 256.0), dim3(256, 1)>>>(x, n);" << plain;
+        QTest::newRow("hip") << "hipLaunchKernelGGL(k, dim3((n + 63) / 64), dim3(64), 0, 0, x, n);" << plain;
+        QTest::newRow("cooperative") << "void* a[] = {&x, &n}; cudaLaunchCooperativeKernel((void*)k, (n + 63) / 64, 64, a);"
+                                     << R"({"block":["block_size"],"global":["n"],"cooperative":true})";
+        QTest::newRow("cluster")
+            << "cudaLaunchConfig_t c = {}; c.gridDim = n / 64; c.blockDim = 64; cudaLaunchAttribute a[1]; a[0].val.clusterDim.x = 2;"
+               "c.attrs = a; cudaLaunchKernelEx(&c, k, x, n);"
+            << R"({"block":["block_size"],"grid":["n // block_size"],"cluster":[2]})";
+    }
+
+    void readsEachWayToLaunch() {
+        QFETCH(QString, host);
+        QFETCH(QString, launch);
+        const TestProject scratch("");
+        const Proposal proposal = proposalFor(
+            scratch, "k.cu",
+            "__global__ void k(float* x, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] *= 2; }\n"
+            "void go(float* x, int n) {" + host.toStdString() + "}",
+            {.function = "k", .tried = false});
+        QCOMPARE(launchIn(proposal), launch.toStdString());
+        CHECK_CONTAINS(proposal.space, "[32, 64, 128, 256, 512, 1024]");
+    }
+
+    void aHeaderTakesItsLaunchAndFlagsFromItsIncluder() {
+        const TestProject scratch("");
+        scratch.write("a/b/include/sizes.h", "#define SIDE (2 * HALF)\n");
+        scratch.write("a/b/build/flags", "-I../include\n-std=c++17");
+        scratch.write("a/b/build/compile_commands.json",
+                      dumpJson(Json::array({{{"directory", scratch.folder() / "a/b/build"},
+                                             {"file", "../runner.cu"},
+                                             {"command", "nvcc @flags -DHALF=512 -DGONE -UGONE -c ../runner.cu"}}})));
+        scratch.write("a/b/runner.cu", R"(#include <sizes.h>
+            typedef double real;
+            #include "src/turn.cuh"
+            int main() { real *a, *b; int side = SIDE; cudaMalloc(&a, side * side * 8); cudaMalloc(&b, side * side * 8);
+                         turn<32><<<dim3(side / 32, side / 32), dim3(32, 32)>>>(a, b, side); })");
+        const Proposal proposal = proposalFor(
+            scratch, "turn.cuh",
+            "template <int TILE> __global__ void turn(const real* in, real* out, int n) {\n"
+            "int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y; out[x * n + y] = in[y * n + x]; }",
+            {.compileCommands = scratch.folder() / "a/b/build", .tried = false});
+        QCOMPARE(launchIn(proposal), R"({"block":["TILE","TILE"],"grid":["n // TILE","n // TILE"]})");
+        QCOMPARE(eachOf(proposal, "length"), R"(["n * n","n * n"])");
+        QCOMPARE(eachOf(proposal, "type"), R"(["float64","float64","int32"])");
+        QCOMPARE(dumpJson(proposal.project["kernels"][0]["size"]), R"({"n":1024})");
+        QCOMPARE(dumpJson(implementationIn(proposal)["includes"]), R"(["../../include"])");
+        QCOMPARE(dumpJson(implementationIn(proposal)["options"]), R"(["-std=c++17","-DHALF=512"])");
+        CHECK_CONTAINS(proposal.wrapper, "typedef double real;\n#include \"../../src/turn.cuh\"");
+        CHECK_CONTAINS(proposal.space, "n % TILE != 0");
+        QCOMPARE(errorOf([&] { proposal.check(); }), "no error");
+    }
+
+    void worksOutLengthsAndLaunchesFromIndexing() {
+        const TestProject scratch("");
+        const Proposal halo = proposalFor(
+            scratch, "a.c",
+            "#define AT(i, j) ((i) * (w + 2) + (j))\n#ifndef NB\n#define NB 4\n#endif\n"
+            "void blur(int w, int h, const float* in, float* out) {\n#pragma omp parallel for num_threads(NB)\n"
+            "for (int y = 0; y < h; ++y) for (int x = 0; x < w; ++x) out[y * w + x] = in[AT(y + 2, x + 2)]; }");
+        Space sizes("w = 10\nh = 5", "test");
+        const Json& length = halo.project["kernels"][0]["arguments"][2]["length"];
+        QCOMPARE(toText(sizes.evaluate(sizes.addFormula(length, {}))), "84"); // 12 × 7.
+        QCOMPARE(dumpJson(implementationIn(halo)["default"]), "{\"NB\":4}");
+
+        const Proposal turn = proposalFor(
+            scratch, "c.cu",
+            "#define TILE 32\n#define BLOCK_ROWS 8\n__global__ void turn(float* a, int w, int h) {\n"
+            "int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;\n"
+            "for (int j = 0; j < TILE; j += BLOCK_ROWS) a[(y + j) * w + x] = 0; }");
+        QCOMPARE(launchIn(turn), R"({"block":["TILE","BLOCK_ROWS"],"grid":["(w + TILE - 1) // TILE","(h + TILE - 1) // TILE"]})");
+        QCOMPARE(eachOf(turn, "length"), R"(["w * h"])");
+
+        const Proposal partial = proposalFor(
+            scratch, "b.cl",
+            "kernel void sum(int n, global const float* x, global float* part) {\n"
+            "int i = get_global_id(0); if (i < n && get_local_id(0) == 0) part[get_group_id(0)] = x[i]; }");
+        CHECK_CONTAINS(partial.space, "block_size_x = [256]\n"); // Another size would give another output.
+    }
+
+    void aLaunchThatCannotBeTrustedIsNotVerified() {
+        const TestProject scratch("");
+        const std::vector<std::pair<std::string, std::string>> cases{
+            {"__global__ void k(float* x, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] *= 2; }\n"
+             "void go(float* x, int n) { k<<<n / 512, 256>>>(x, n); }",
+             "the grid leaves out a part of x"},
+            {"__global__ void k(float* x) { x[threadIdx.x] = 1; }", "nothing in the source tells the size of a block"},
+            {"__global__ void k(float* x, Thing t) { x[blockIdx.x] = t.value; }", "the type of t, Thing, is unknown"}};
+        for (const auto& [source, cause] : cases) {
+            const Proposal proposal = proposalFor(scratch, "k.cu", source, {.function = "k", .tried = false});
+            QVERIFY(!implementationIn(proposal).contains("reference"));
+            CHECK_CONTAINS(proposal.notes.back(), cause);
+        }
     }
 
     void proposalsTuneAsTheyAre() {
@@ -55,17 +237,22 @@ private slots:
                        "__global const float4* a, const uint n) {\r\n"
                        "int i = (get_group_id(0) * block_size_x + get_local_id(0)) * ITEMS;\r\n"
                        "for (int k = 0; k < ITEMS; k++) if (i + k < n) c[i + k] = a[i + k].w; }"},
-            {"turn.c",
-             "typedef struct { double by; } options;\nstatic int least(int a, int b) { return a < b ? a : b; }\n"
-             "void turn_ref(int n, int m, options o, const double* in, double* out) { for (int i = 0; i < n * m; ++i) "
-             "out[i % m * n + i / m] = o.by * in[i]; }\n"
-             "void turn(int n, int m, options o, const double* in, double* out) { for (int b = 0; b < n; b += BLOCK)\n"
-             "for (int j = 0; j < m; ++j) for (int i = b; i < least(b + BLOCK, n); ++i) out[j * n + i] = o.by * in[i * "
-             "m + j]; }"},
+            {"turn.c", R"(#include <stdlib.h>
+                #include <string.h>
+                typedef struct { double by; } options;
+                static int least(int a, int b) { return a < b ? a : b; }
+                void turn_ref(int n, int m, options o, const double* in, double* out) { out[0] = in[0]; }
+                void slowly(int n, int m, options o, const double* in, double* out) {
+                    for (int i = 0; i < n * m; ++i) out[i % m * n + i / m] = o.by * in[i]; }
+                void turn(int n, int m, options o, const double* in, double* out) { for (int b = 0; b < n; b += BLOCK)
+                    for (int j = 0; j < m; ++j) for (int i = b; i < least(b + BLOCK, n); ++i) out[j * n + i] = o.by * in[i * m + j]; }
+                int main(void) { int n = 300, m = 400; options o = {2};
+                    double *a = malloc(8 * n * m), *b = malloc(8 * n * m), *c = malloc(8 * n * m);
+                    turn(n, m, o, a, b); slowly(n, m, o, a, c); return memcmp(b, c, 8 * n * m); })"},
             {"plain.cpp", "#include <cstdint>\nextern \"C\" { void twice(std::int64_t n, std::uint8_t x[]) { for (long "
                           "i = 0; i < n; ++i) x[i] *= 2; } }"}};
         for (const auto& [name, source] : sources) {
-            const Proposal proposal = proposalFor(scratch, name, source);
+            const Proposal proposal = proposalFor(scratch, name, source, {.tried = name == "turn.c"});
             proposal.save();
             RunControl control;
             const DeviceOutcome outcome =
@@ -73,54 +260,64 @@ private slots:
                     .devices.at(0);
             QCOMPARE(name + outcome.summary.counts.describe() + outcome.firstFailure, name + "3 ok");
             QVERIFY(outcome.summary.experiment.verified());
-            QCOMPARE(textOf(scratch.folder() / "src" / name), source);
+            QCOMPARE(textOf(scratch.folder() / "a/b/src" / name), source);
             CHECK_CONTAINS(errorOf([&] { proposal.save(); }), "exists already");
         }
-        CHECK_CONTAINS(textOf(scratch.folder() / "new/turn.c/turn.tutti"), R"("reference": {"function": "turn_ref"})");
+        CHECK_CONTAINS(textOf(scratch.folder() / "a/b/new/turn.c/turn.tutti"), R"("reference": {"function": "slowly"})");
     }
 
-    void followsMacrosHalosAndReductions() {
+    void theTrialMendsWhatReadingMissed() {
         const TestProject scratch("");
-        const auto kernelOf = [&](const std::string& name, const std::string& source) {
-            return proposalFor(scratch, name, source).project["kernels"][0];
+        const Proposal mended = proposalFor(scratch, "k.c", R"(#include <math.h>
+            #ifndef POWER
+            #define POWER 2
+            #endif
+            void k(const float* x, float* y) { for (int i = 0; i < 4000; ++i) y[i] = POWER * acoshf(1 + x[i]) * acoshf(1 + x[3999 - i]); })", {});
+        QCOMPARE(mended.trial.text + mended.trial.log, mended.trial.text);
+        CHECK_CONTAINS(mended.trial.text, "It wrote all of each output.");
+        QCOMPARE(eachOf(mended, "random"), "[[0.1,1]]");
+        CHECK_CONTAINS(mended.space, "POWER = [2]\n");
+        QVERIFY(implementationIn(mended).contains("reference"));
+
+        const Proposal gaps = proposalFor(scratch, "g.c", "void k(float* y) { for (int i = 0; i < 4000; i += 4) y[i] = i; }", {});
+        CHECK_CONTAINS(gaps.trial.log, "the reference wrote 25% of 'y'");
+        QVERIFY(!implementationIn(gaps).contains("reference"));
+
+        scratch.write("a/b/third/lost.h", "");
+        const Proposal lost = proposalFor(scratch, "l.c", "#include \"lost.h\"\nvoid k(float* y) { y[0] = 1; }", {});
+        QCOMPARE(std::string(nameOf(lost.trial.outcome)), "compile_error");
+        CHECK_CONTAINS(lost.trial.text, "The header lost.h was not found. Name its folder with -I, as in -I ");
+        CHECK_CONTAINS(lost.trial.text, "a/b/third");
+    }
+
+    void saysWhatIsWrongWithItsInput() {
+        const TestProject scratch("");
+        const auto errorFor = [&](const std::string& name, const std::string& source, const ProposalRequest& request) {
+            return errorOf([&] { proposalFor(scratch, name, source, request); });
         };
-        const Json halo = kernelOf(
-            "a.c", "#define AT(i, j) ((i) * (w + 2) + (j))\n#ifndef NB\n#define NB 4\n#endif\n"
-                   "void blur(int w, int h, const float* in, float* out) {\n#pragma omp parallel for num_threads(NB)\n"
-                   "for (int y = 0; y < h; ++y) for (int x = 0; x < w; ++x) out[y * w + x] = in[AT(y + 2, x + 2)]; }");
-        Space sizes("w = 10\nh = 5", "test");
-        QCOMPARE(toText(sizes.evaluate(sizes.addFormula(halo["arguments"][2]["length"], {}))), "84"); // 12 × 7.
-        QCOMPARE(dumpJson(halo["implementations"][0]["default"]), "{\"NB\":4}");
-
-        const Json partial = kernelOf("b.cl", "kernel void sum(int n, global const float* x, global float* part) {\n"
-                                              "int i = get_global_id(0); if (i < n) part[get_group_id(0)] = x[i]; }");
-        QVERIFY(!partial["implementations"][0].contains("reference"));
-        const Json turn =
-            kernelOf("c.cu", "#define TILE 32\n#define BLOCK_ROWS 8\n__global__ void turn(float* a, int w, int h) {\n"
-                             "int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;\n"
-                             "for (int j = 0; j < TILE; j += BLOCK_ROWS) a[(y + j) * w + x] = 0; }");
-        QVERIFY(turn["implementations"][0]["global"][1] == "(h + TILE - 1) // TILE * BLOCK_ROWS");
-    }
-
-    void saysWhyThereIsNoKernel() {
-        const TestProject scratch("");
-        CHECK_CONTAINS(errorOf([&] { proposalFor(scratch, "k.cu", "void host(int n) {}"); }),
-                       "k.cu: it defines no __global__ function");
-        CHECK_CONTAINS(errorOf([&] { proposalFor(scratch, "k.txt", ""); }), "its ending must tell its language");
-        CHECK_CONTAINS(errorOf([&] { Proposal::of(scratch.folder() / "work.c", "other"); }),
-                       "no kernel 'other', only work");
+        CHECK_CONTAINS(errorFor("k.cu", "void host(int n) {}", {}), "k.cu: it defines no __global__ function");
+        CHECK_CONTAINS(errorFor("k.txt", "", {}), "its ending must tell its language");
+        CHECK_CONTAINS(errorFor("k.cu", lookUp, {.function = "lost"}), "no kernel 'lost', only look, other, run");
+        CHECK_CONTAINS(errorFor("k.cu", lookUp, {.includeFolders = {"nowhere"}}), "nowhere: there is no such folder");
+        CHECK_CONTAINS(errorFor("k.cu", lookUp, {.defines = {"=4"}}), "'=4' must be NAME or NAME=VALUE");
+        const ProposalRequest built{.compileCommands = scratch.folder() / "c.json"};
+        for (const auto& [text, cause] : {std::pair("[", "c.json: it is not JSON"), {R"([{"file": 1}])", "c.json: entry 1 needs"},
+                                          {"[]", "c.json: it has no entry for"}}) {
+            scratch.write("c.json", text);
+            CHECK_CONTAINS(errorFor("k.cu", lookUp, built), cause);
+        }
     }
 
     void damagedSourceGivesAProposalOrAnError() {
         const TestProject scratch("");
-        for (std::uint64_t seed = 0; seed < 300; ++seed) {
+        for (std::uint64_t seed = 0; seed < 200; ++seed) {
             Random random(seed);
-            std::string text = product;
+            std::string text = seed % 2 == 0 ? product : lookUp;
             for (int edit = 0; edit < 4; ++edit) {
-                text.replace(random.below(text.size()), random.below(9), 1, "(){}[]<>,;#\"*=\n\\"[random.below(16)]);
+                text.replace(random.below(text.size()), random.below(9), 1, "(){}[]<>,;#\"*=\n\\-0/"[random.below(19)]);
             }
             const std::string outcome = errorOf([&] { proposalFor(scratch, "k.cu", text); });
-            QVERIFY2(outcome == "no error" || outcome.find("k.cu: ") != std::string::npos, outcome.c_str());
+            QVERIFY2(outcome == "no error" || outcome.find("k.cu:") != std::string::npos, outcome.c_str());
         }
     }
 };
