@@ -113,10 +113,10 @@ std::string textOfPoly(const Poly& poly, int least) {
             const bool alone = bare && term.atoms.size() == 1 && (term.factor > 0 || !text.empty());
             factors.push_back(textOfAtom(*atom, alone ? Product : Whole));
         }
-        if (text.empty()) {
-            text = term.factor < 0 ? "-" : "";
-        } else {
+        if (!text.empty()) {
             text += term.factor < 0 ? " - " : " + ";
+        } else if (term.factor < 0) {
+            text += '-';
         }
         text += join(factors, " * ");
     }
