@@ -5,7 +5,6 @@
 #include "device/source_text.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fmt/format.h>
 #include <set>
 
@@ -52,7 +51,7 @@ std::size_t lengthOfFirst(std::string_view text) {
 
 class Reader {
 public:
-    void read(const Path& file, bool header) {
+    void read(const Path& file) {
         if (seen_.size() == mostFiles || !seen_.insert(weakly_canonical(file)).second) {
             return;
         }
@@ -72,7 +71,7 @@ public:
             rest.remove_prefix(token.size());
             if (token == "\n" || token == "\r") {
                 if (line.size() > 1 && line[0] == "#") {
-                    obey({line[1], {line.begin() + 2, line.end()}, tight, !branches.empty(), header}, file, branches);
+                    obey({line[1], {line.begin() + 2, line.end()}, tight}, file, branches);
                 } else if (std::ranges::none_of(branches, &Branch::skipped)) {
                     std::ranges::for_each(line, [this](const std::string& word) { add(word); });
                 }
@@ -125,7 +124,7 @@ private:
         } else if (directive.name == "include" && directive.tokens.size() == 1) {
             const Path header = file.parent_path() / directive.tokens[0].substr(1, directive.tokens[0].size() - 2);
             if (std::error_code ignored; is_regular_file(header, ignored)) {
-                read(header, true);
+                read(header);
             }
         }
         if (std::ranges::none_of(branches, &Branch::skipped)) {
@@ -144,25 +143,12 @@ private:
 
 TokenizedSource tokenize(const Path& file) {
     Reader reader;
-    reader.read(file, false);
+    reader.read(file);
     return std::move(reader.source);
 }
 
 bool isWord(const std::string& token) {
     return inWord(token[0]) && std::isdigit(static_cast<unsigned char>(token[0])) == 0;
-}
-
-std::optional<std::int64_t> integerOf(const std::string& token) {
-    char* end = nullptr;
-    const std::int64_t number = std::strtoll(token.c_str(), &end, 0);
-    const bool whole =
-        end != token.c_str() && std::string_view(end).find_first_not_of("uUlL") == std::string_view::npos;
-    return whole && number < INT32_MAX ? std::optional(number) : std::nullopt;
-}
-
-bool mentions(const std::string& text, std::initializer_list<const char*> parts) {
-    return std::ranges::any_of(parts,
-                               [lower = lowerCase(text)](const char* part) { return lower.find(part) != lower.npos; });
 }
 
 std::size_t closerOf(TokenSpan tokens, std::size_t open) {

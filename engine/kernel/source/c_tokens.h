@@ -1,4 +1,4 @@
-// Splits C, C++, CUDA, HIP or OpenCL into tokens, well enough to propose a project. It is no compiler.
+// Splits C, C++, CUDA, HIP or OpenCL into tokens, well enough to read functions' signatures. It is no compiler.
 #pragma once
 
 #include "core/files.h"
@@ -16,8 +16,6 @@ struct Directive {
     std::string name;
     Tokens tokens;
     bool functionLike = false; ///< Of a #define.
-    bool conditional = false;  ///< It stands inside an #if.
-    bool inHeader = false;
 };
 
 struct TokenizedSource {
@@ -28,10 +26,6 @@ struct TokenizedSource {
 TokenizedSource tokenize(const Path& file);
 
 bool isWord(const std::string& token);
-/// The value of a plain integer literal.
-std::optional<std::int64_t> integerOf(const std::string& token);
-/// Whether the text, in any letter case, holds one of the parts.
-bool mentions(const std::string& text, std::initializer_list<const char*> parts);
 
 /// The place of the bracket that closes the one at `open`, or the end.
 std::size_t closerOf(TokenSpan tokens, std::size_t open);

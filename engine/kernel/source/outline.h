@@ -1,4 +1,4 @@
-// What a source file declares: its functions, structs, constant symbols and macros.
+// What a source file declares: its functions, and the types of their parameters.
 #pragma once
 
 #include "device/kernel_spec.h"
@@ -6,14 +6,12 @@
 
 namespace tutti::init {
 
-/// A parameter, a field or a global.
+/// A parameter, or the declaration of an alias.
 struct Variable {
     std::string name;
     Tokens type; ///< Without qualifiers.
     int pointers = 0;
     std::vector<Tokens> extents; ///< Of an array.
-    bool constant = false;       ///< What it points at is.
-    bool local = false;
     Tokens initializer;
 
     static Variable of(TokenSpan declaration);
@@ -22,12 +20,7 @@ struct Variable {
 
 struct Function {
     std::string name; ///< With its namespaces.
-    std::vector<Variable> templateParameters;
     std::vector<Variable> parameters;
-    Tokens head;
-    Tokens body;
-
-    bool isKernel() const;
 };
 
 struct NumberType {
@@ -39,19 +32,11 @@ struct Outline {
     Language language = Language::C;
     TokenizedSource source;
     std::vector<Function> functions;
-    std::vector<Variable> symbols;
-    std::map<std::string, std::vector<Variable>> structs;
-    std::map<std::string, Tokens> aliases;        ///< Of types, by typedef, using or macro.
-    std::map<std::string, std::int64_t> integers; ///< Macros and constants.
+    std::map<std::string, Tokens> aliases; ///< Of types, by typedef, using or macro.
 
     static Outline of(const Path& file, Language language);
 
-    /// The functions that could be tuned, the likeliest first.
-    std::vector<const Function*> kernels() const;
     std::optional<NumberType> numberType(Tokens type) const;
-    const std::vector<Variable>* structType(Tokens type) const;
 };
-
-bool looksLikeReference(const Function& function);
 
 } // namespace tutti::init

@@ -60,7 +60,11 @@ public:
                 }
             }
         } catch (const Error& error) {
-            trial_ = {.text = "It was not tried: " + error.cause()};
+            if (trial_.outcome != Outcome::Failed) {
+                trial_ = {.text = "It was not tried: " + error.cause()};
+            } else {
+                trial_.log = error.cause();
+            }
         }
         draft_.unseen = trial_.outcome == Outcome::Ran ? "" : unseen;
         if (trial_.outcome == Outcome::Failed && draft_.doubt.empty()) {
@@ -91,8 +95,9 @@ private:
     /// True if it changed the draft, which should be tried again.
     bool tryOnce() {
         const Staged staged(draft_);
-        trial_ = {.device = device_.id};
+        trial_ = {Outcome::Failed, device_.id, "The proposal is not a valid project."};
         const Inspection inspection(staged.project, {}, device_, std::nullopt, {}, {}, control_);
+        trial_ = {.device = device_.id};
         const auto start = std::chrono::steady_clock::now();
         const FullResult compiled = inspection.compile();
         if (!compiled.ok()) {
@@ -305,8 +310,17 @@ private:
         if (nameHas(cause, {"may be rounding"}) && widenTolerance()) {
             return true;
         }
-        return nameHas(cause, {"registers", "too many resources", "OUT_OF_RESOURCES", "WORK_GROUP_SIZE"}) &&
-               shrinkBlock();
+        if (nameHas(cause, {"registers", "too many resources", "OUT_OF_RESOURCES", "WORK_GROUP_SIZE"}) &&
+            shrinkBlock()) {
+            return true;
+        }
+        if (draft_.reference.is_null() || !nameHas(cause, {"Wrong: "})) {
+            return false;
+        }
+        draft_.guesses.push_back(fmt::format("The program compares it with {}, but their answers differ here: {}",
+                                             draft_.reference["function"].get<std::string>(), abridged(cause, 300)));
+        draft_.doubt = "it does not match the function that the program compares it with";
+        return true;
     }
 
     Draft& draft_;

@@ -42,8 +42,10 @@ public:
                 outcome == ProposalTrial::Outcome::CompileError || outcome == ProposalTrial::Outcome::Failed;
             if (!failed && proposal.project["kernels"][0]["implementations"][0].contains("reference")) {
                 if (first) {
-                    proposal.notes.push_back(
-                        fmt::format("{} was tried first, and could not be verified.", first->file.stem().string()));
+                    proposal.notes.push_back(fmt::format("{} was tried first, and {}.", first->file.stem().string(),
+                                                         first->trial.outcome == ProposalTrial::Outcome::CompileError
+                                                             ? "could not be built by itself"
+                                                             : "could not be verified"));
                 }
                 return proposal;
             }

@@ -145,7 +145,11 @@ BuildSettings settingsFor(const ProposalRequest& request, const std::optional<Co
 void Sources::read(const std::vector<Path>& files) {
     std::vector<Path> all = settings.forcedIncludes;
     append(all, files);
-    auto made = std::make_unique<SourceProgram>(all, language, settings.includeFolders, settings.defines);
+    std::vector<Path> folders = settings.includeFolders;
+    if (files.front() != file) { // The file that includes it may count on an -I that the kernel does not need.
+        folders.push_back(absolute(file).parent_path());
+    }
+    auto made = std::make_unique<SourceProgram>(all, language, folders, settings.defines);
     if (const int found = made->numberOf(file); found >= 0) {
         program = std::move(made);
         own_ = program->filesUnder(found);
@@ -251,10 +255,11 @@ std::string Sources::borrowed() const {
             take(all.routinesByName, token.text);
         }
     }
+    std::string declarations;
     for (const auto& [first, end] : needed) {
-        lines += spelled(std::span(text.tokens).subspan(first, end - first)) + "\n";
+        declarations += spelled(std::span(text.tokens).subspan(first, end - first)) + "\n";
     }
-    return lines;
+    return declarations + lines; // Their macros are expanded already.
 }
 
 std::string Sources::wrapper(const Path& folder) const {

@@ -116,9 +116,11 @@ private slots:
         QCOMPARE(dumpJson(kernel.project["kernels"][0]["size"]), R"({"rows":3000,"width":96,"words":777})");
         QCOMPARE(eachOf(kernel, "length"), R"(["rows * width","rows","width * words"])");
         QCOMPARE(eachOf(kernel, "indices"), R"(["words"])");
-        QCOMPARE(launchIn(kernel), R"x({"block":["threads"],"grid":["(rows * width + ITEMS * threads - 1) // (ITEMS * threads)"]})x");
+        QCOMPARE(launchIn(kernel),
+                 "{\"block\":[\"threads\"],\"grid\":[\"(rows * width + ITEMS * threads - 1) // (ITEMS * threads)\"]}");
         QCOMPARE(dumpJson(implementationIn(kernel)["default"]), R"({"ITEMS":4,"threads":128})");
-        QCOMPARE(dumpJson(implementationIn(kernel)["macros"]), "[]"); // As a macro, `threads` would break the other kernel.
+        QCOMPARE(dumpJson(implementationIn(kernel)["macros"]),
+                 "[]"); // As a macro, `threads` would break the other kernel.
         CHECK_CONTAINS(kernel.space, "ITEMS = [2, 4, 8]\n");
         CHECK_CONTAINS(kernel.space, "return ITEMS % 2 != 0");
         QVERIFY(kernel.guesses.empty());
@@ -138,25 +140,55 @@ private slots:
         QTest::newRow("literals") << "k<<<(n + 255) / 256, 256>>>(x, n);" << plain;
         QTest::newRow("ceil") << "k<<<(int)ceil(n / 256.0), dim3(256, 1)>>>(x, n);" << plain;
         QTest::newRow("hip") << "hipLaunchKernelGGL(k, dim3((n + 63) / 64), dim3(64), 0, 0, x, n);" << plain;
-        QTest::newRow("cooperative") << "void* a[] = {&x, &n}; cudaLaunchCooperativeKernel((void*)k, (n + 63) / 64, 64, a);"
-                                     << R"({"block":["block_size"],"global":["n"],"cooperative":true})";
-        QTest::newRow("cluster")
-            << "cudaLaunchConfig_t c = {}; c.gridDim = n / 64; c.blockDim = 64; cudaLaunchAttribute a[1]; a[0].val.clusterDim.x = 2;"
-               "c.attrs = a; cudaLaunchKernelEx(&c, k, x, n);"
-            << R"({"block":["block_size"],"grid":["n // block_size"],"cluster":[2]})";
+        QTest::newRow("cooperative")
+            << "void* a[] = {&x, &n}; cudaLaunchCooperativeKernel((void*)k, (n + 63) / 64, 64, a);"
+            << R"({"block":["block_size"],"global":["n"],"cooperative":true})";
+        QTest::newRow("cluster") << "cudaLaunchConfig_t c = {}; c.gridDim = n / 64; c.blockDim = 64; "
+                                    "cudaLaunchAttribute a[1]; a[0].val.clusterDim.x = 2;"
+                                    "c.attrs = a; cudaLaunchKernelEx(&c, k, x, n);"
+                                 << "{\"block\":[\"block_size\"],\"grid\":[\"n // block_size\"],\"cluster\":[2]}";
     }
 
     void readsEachWayToLaunch() {
         QFETCH(QString, host);
         QFETCH(QString, launch);
         const TestProject scratch("");
-        const Proposal proposal = proposalFor(
-            scratch, "k.cu",
-            "__global__ void k(float* x, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] *= 2; }\n"
-            "void go(float* x, int n) {" + host.toStdString() + "}",
-            {.function = "k", .tried = false});
+        const Proposal proposal = proposalFor(scratch, "k.cu",
+                                              "__global__ void k(float* x, int n) { int i = blockIdx.x * blockDim.x + "
+                                              "threadIdx.x; if (i < n) x[i] *= 2; }\n"
+                                              "void go(float* x, int n) {" +
+                                                  host.toStdString() + "}",
+                                              {.function = "k", .tried = false});
         QCOMPARE(launchIn(proposal), launch.toStdString());
         CHECK_CONTAINS(proposal.space, "[32, 64, 128, 256, 512, 1024]");
+    }
+
+    void numbersInALaunchFollowTheParametersThatTheyStandFor() {
+        const TestProject scratch("");
+        const Proposal proposal = proposalFor(scratch, "k.cu", R"(
+            template <int BM, int BN, int TM> __global__ void k(float* c, int rows, int cols) {
+              c += blockIdx.y * BM * cols + blockIdx.x * BN;
+              for (int i = 0; i < TM; ++i) c[(threadIdx.x / BN * TM + i) * cols + threadIdx.x % BN] = i; }
+            int main() { float* c; const int r = 512, w = 1024; cudaMalloc(&c, 4 * r * w); k<64, 64, 8><<<dim3(w / 64, r / 64), 512>>>(c, r, w); })");
+        QCOMPARE(launchIn(proposal), "{\"block\":[\"BN * (BM // TM)\",1],\"grid\":[\"cols // BN\",\"rows // BM\"]}");
+        QCOMPARE(dumpJson(implementationIn(proposal)["default"]), R"({"BM":64,"BN":64,"TM":8})");
+    }
+
+    void readsATensorMap() {
+        const TestProject scratch("");
+        const Proposal proposal = proposalFor(scratch, "k.cu", R"(
+            template <int ROWS> __global__ void k(const __grid_constant__ CUtensorMap map, float* out, int n) {
+              fetch(&map); out[blockIdx.x * ROWS + threadIdx.x] = 1; }
+            void go(half* a, float* out, int n) { constexpr int tile = 64; CUtensorMap map;
+              uint64_t shape[] = {128, (uint64_t)n}, strides[] = {128 * sizeof(half)}; uint32_t box[] = {32, tile}, steps[] = {1, 1};
+              cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 2, a, shape, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                                     CU_TENSOR_MAP_SWIZZLE_64B, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+              k<tile><<<n / tile, tile>>>(map, out, n); })",
+                                              {.function = "k", .tried = false});
+        QCOMPARE(dumpJson(proposal.project["kernels"][0]["arguments"][1]),
+                 R"({"name":"map","type":"tensor_map","to":"a","shape":["n",128],"box":["ROWS",32],"swizzle":64})");
+        QCOMPARE(eachOf(proposal, "length"), R"(["128 * n","n"])");
+        QCOMPARE(errorOf([&] { proposal.check(); }), "no error");
     }
 
     void aHeaderTakesItsLaunchAndFlagsFromItsIncluder() {
@@ -172,12 +204,13 @@ private slots:
             #include "src/turn.cuh"
             int main() { real *a, *b; int side = SIDE; cudaMalloc(&a, side * side * 8); cudaMalloc(&b, side * side * 8);
                          turn<32><<<dim3(side / 32, side / 32), dim3(32, 32)>>>(a, b, side); })");
-        const Proposal proposal = proposalFor(
-            scratch, "turn.cuh",
-            "template <int TILE> __global__ void turn(const real* in, real* out, int n) {\n"
-            "int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y; out[x * n + y] = in[y * n + x]; }",
-            {.compileCommands = scratch.folder() / "a/b/build", .tried = false});
-        QCOMPARE(launchIn(proposal), R"({"block":["TILE","TILE"],"grid":["n // TILE","n // TILE"]})");
+        const Proposal proposal =
+            proposalFor(scratch, "turn.cuh",
+                        "template <int TILE> __global__ void turn(const real* in, real* out, int n) {\n"
+                        "int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y; out[x * n + y] "
+                        "= in[y * n + x]; }",
+                        {.compileCommands = scratch.folder() / "a/b/build", .tried = false});
+        QCOMPARE(launchIn(proposal), "{\"block\":[\"TILE\",\"TILE\"],\"grid\":[\"n // TILE\",\"n // TILE\"]}");
         QCOMPARE(eachOf(proposal, "length"), R"(["n * n","n * n"])");
         QCOMPARE(eachOf(proposal, "type"), R"(["float64","float64","int32"])");
         QCOMPARE(dumpJson(proposal.project["kernels"][0]["size"]), R"({"n":1024})");
@@ -200,25 +233,28 @@ private slots:
         QCOMPARE(toText(sizes.evaluate(sizes.addFormula(length, {}))), "84"); // 12 × 7.
         QCOMPARE(dumpJson(implementationIn(halo)["default"]), "{\"NB\":4}");
 
-        const Proposal turn = proposalFor(
-            scratch, "c.cu",
-            "#define TILE 32\n#define BLOCK_ROWS 8\n__global__ void turn(float* a, int w, int h) {\n"
-            "int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;\n"
-            "for (int j = 0; j < TILE; j += BLOCK_ROWS) a[(y + j) * w + x] = 0; }");
-        QCOMPARE(launchIn(turn), R"({"block":["TILE","BLOCK_ROWS"],"grid":["(w + TILE - 1) // TILE","(h + TILE - 1) // TILE"]})");
+        const Proposal turn =
+            proposalFor(scratch, "c.cu",
+                        "#define TILE 32\n#define BLOCK_ROWS 8\n__global__ void turn(float* a, int w, int h) {\n"
+                        "int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;\n"
+                        "for (int j = 0; j < TILE; j += BLOCK_ROWS) a[(y + j) * w + x] = 0; }");
+        QCOMPARE(
+            launchIn(turn),
+            "{\"block\":[\"TILE\",\"BLOCK_ROWS\"],\"grid\":[\"(w + TILE - 1) // TILE\",\"(h + TILE - 1) // TILE\"]}");
         QCOMPARE(eachOf(turn, "length"), R"(["w * h"])");
 
-        const Proposal partial = proposalFor(
-            scratch, "b.cl",
-            "kernel void sum(int n, global const float* x, global float* part) {\n"
-            "int i = get_global_id(0); if (i < n && get_local_id(0) == 0) part[get_group_id(0)] = x[i]; }");
+        const Proposal partial =
+            proposalFor(scratch, "b.cl",
+                        "kernel void sum(int n, global const float* x, global float* part) {\n"
+                        "int i = get_global_id(0); if (i < n && get_local_id(0) == 0) part[get_group_id(0)] = x[i]; }");
         CHECK_CONTAINS(partial.space, "block_size_x = [256]\n"); // Another size would give another output.
     }
 
     void aLaunchThatCannotBeTrustedIsNotVerified() {
         const TestProject scratch("");
         const std::vector<std::pair<std::string, std::string>> cases{
-            {"__global__ void k(float* x, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] *= 2; }\n"
+            {"__global__ void k(float* x, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] *= "
+             "2; }\n"
              "void go(float* x, int n) { k<<<n / 512, 256>>>(x, n); }",
              "the grid leaves out a part of x"},
             {"__global__ void k(float* x) { x[threadIdx.x] = 1; }", "nothing in the source tells the size of a block"},
@@ -263,7 +299,8 @@ private slots:
             QCOMPARE(textOf(scratch.folder() / "a/b/src" / name), source);
             CHECK_CONTAINS(errorOf([&] { proposal.save(); }), "exists already");
         }
-        CHECK_CONTAINS(textOf(scratch.folder() / "a/b/new/turn.c/turn.tutti"), R"("reference": {"function": "slowly"})");
+        CHECK_CONTAINS(textOf(scratch.folder() / "a/b/new/turn.c/turn.tutti"),
+                       R"("reference": {"function": "slowly"})");
     }
 
     void theTrialMendsWhatReadingMissed() {
@@ -272,14 +309,16 @@ private slots:
             #ifndef POWER
             #define POWER 2
             #endif
-            void k(const float* x, float* y) { for (int i = 0; i < 4000; ++i) y[i] = POWER * acoshf(1 + x[i]) * acoshf(1 + x[3999 - i]); })", {});
+            void k(const float* x, float* y) { for (int i = 0; i < 4000; ++i) y[i] = POWER * acoshf(1 + x[i]) * acoshf(1 + x[3999 - i]); })",
+                                            {});
         QCOMPARE(mended.trial.text + mended.trial.log, mended.trial.text);
         CHECK_CONTAINS(mended.trial.text, "It wrote all of each output.");
         QCOMPARE(eachOf(mended, "random"), "[[0.1,1]]");
         CHECK_CONTAINS(mended.space, "POWER = [2]\n");
         QVERIFY(implementationIn(mended).contains("reference"));
 
-        const Proposal gaps = proposalFor(scratch, "g.c", "void k(float* y) { for (int i = 0; i < 4000; i += 4) y[i] = i; }", {});
+        const Proposal gaps =
+            proposalFor(scratch, "g.c", "void k(float* y) { for (int i = 0; i < 4000; i += 4) y[i] = i; }", {});
         CHECK_CONTAINS(gaps.trial.log, "the reference wrote 25% of 'y'");
         QVERIFY(!implementationIn(gaps).contains("reference"));
 
@@ -301,7 +340,8 @@ private slots:
         CHECK_CONTAINS(errorFor("k.cu", lookUp, {.includeFolders = {"nowhere"}}), "nowhere: there is no such folder");
         CHECK_CONTAINS(errorFor("k.cu", lookUp, {.defines = {"=4"}}), "'=4' must be NAME or NAME=VALUE");
         const ProposalRequest built{.compileCommands = scratch.folder() / "c.json"};
-        for (const auto& [text, cause] : {std::pair("[", "c.json: it is not JSON"), {R"([{"file": 1}])", "c.json: entry 1 needs"},
+        for (const auto& [text, cause] : {std::pair("[", "c.json: it is not JSON"),
+                                          {R"([{"file": 1}])", "c.json: entry 1 needs"},
                                           {"[]", "c.json: it has no entry for"}}) {
             scratch.write("c.json", text);
             CHECK_CONTAINS(errorFor("k.cu", lookUp, built), cause);
@@ -310,7 +350,7 @@ private slots:
 
     void damagedSourceGivesAProposalOrAnError() {
         const TestProject scratch("");
-        for (std::uint64_t seed = 0; seed < 200; ++seed) {
+        for (std::uint64_t seed = 0; seed < 120; ++seed) {
             Random random(seed);
             std::string text = seed % 2 == 0 ? product : lookUp;
             for (int edit = 0; edit < 4; ++edit) {

@@ -3,6 +3,7 @@
 #include "core/lists.h"
 
 #include <bit>
+#include <numeric>
 
 namespace tutti::evidence {
 namespace {
@@ -13,13 +14,16 @@ bool isTruthValue(const Poly& poly) {
            isAnyOf(atom->name, {"<", "<=", "==", "!=", "&&", "||"});
 }
 
-/// An atom that two products share, or 1.
-Poly commonAtomsOf(const Poly& left, const Poly& right) {
+/// A factor that two products share, or 1.
+Poly sharedFactorOf(const Poly& left, const Poly& right) {
     if (left.terms().size() == 1 && right.terms().size() == 1) {
         for (Atom* atom : left.terms()[0].atoms) {
             if (contains(right.terms()[0].atoms, atom)) {
                 return Poly::of(atom);
             }
+        }
+        if (left.terms()[0].factor > 0 && right.terms()[0].factor > 0) {
+            return std::gcd(left.terms()[0].factor, right.terms()[0].factor);
         }
     }
     return 1;
@@ -131,7 +135,7 @@ Poly Algebra::apply(const std::string& name, const Poly& left, const Poly& right
         if (const auto quotient = exactQuotient(left, right)) {
             return name == "/" ? *quotient : 0;
         }
-        if (const Poly common = name == "/" ? commonAtomsOf(left, right) : 1; common != 1) {
+        if (const Poly common = name == "/" ? sharedFactorOf(left, right) : 1; common != 1) {
             return apply("/", exactQuotient(left, common).value(), exactQuotient(right, common).value());
         }
         if (const Atom* inner = left.atom(); name == "/" && inner != nullptr && inner->is("/")) {

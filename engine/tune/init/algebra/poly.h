@@ -84,6 +84,7 @@ struct Atom {
     Role role = Role::Fixed; ///< This and the next three describe a symbol.
     std::int64_t value = 0;
     bool isMacro = false;
+    bool stale = false;   ///< A loop computed it from a guess, which may change.
     bool guessed = false; ///< Its value is Tutti's choice.
 
     std::optional<Poly> highest; ///< Of a range.

@@ -194,8 +194,8 @@ private:
         if (reach) {
             // What is assumed of a grid that rounds up comes only of a rough bound.
             append(draft_.requirements, thoseWhere(assumed, [](const Poly& condition) {
-                return !condition.has([](const Atom& atom) { return roundedUpDividend(atom).has_value(); });
-            }));
+                       return !condition.has([](const Atom& atom) { return roundedUpDividend(atom).has_value(); });
+                   }));
         }
         return true;
     }
@@ -265,8 +265,10 @@ private:
             if (slot.kind != Slot::Kind::Buffer || slot.access == Access::Read || slot.access == Access::Scratch) {
                 continue;
             }
-            if (slot.length.has(isGuessed) && slot.length.has(isOperation) && (slot.length.terms().size() > 2 || slot.length.weight() > 8)) {
-                draft_.doubt = fmt::format("the sizes that shape {} depend on each other in ways that the source does not tell", slot.name);
+            if (slot.length.has(isGuessed) && slot.length.has(isOperation) &&
+                (slot.length.terms().size() > 2 || slot.length.weight() > 8)) {
+                draft_.doubt = fmt::format(
+                    "the sizes that shape {} depend on each other in ways that the source does not tell", slot.name);
             }
             for (const Touch* touch : seen_.runs.size() == 1 ? dry_.touchesOf(place) : std::vector<const Touch*>()) {
                 if (touch->kind == Touch::Kind::Write && isWrittenByAllBlocks(*touch)) {
@@ -280,10 +282,17 @@ private:
         const SeenRun& run = seen_.runs.front();
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const auto tellsApart = [&](const Poly& poly) {
-                return poly.has([&](const Atom& atom) { return &atom == run.block[axis] || (atom.kind == Atom::Kind::Range && atom.name != "turn" && !atom.name.ends_with("Idx")); });
+                return poly.has([&](const Atom& atom) {
+                    return &atom == run.block[axis] ||
+                           (atom.kind == Atom::Kind::Range && atom.name != "turn" && !atom.name.ends_with("Idx"));
+                });
             };
-            const auto picksOne = [&](const Poly& test) { return tellsApart(test) && (!test.has(run.block[axis]) || test.has([](const Atom& atom) { return atom.is("=="); })); };
-            if (run.shape.grid[axis].value() > 1 && !tellsApart(touch.offset) && std::ranges::none_of(touch.path, picksOne)) {
+            const auto picksOne = [&](const Poly& test) {
+                return tellsApart(test) &&
+                       (!test.has(run.block[axis]) || test.has([](const Atom& atom) { return atom.is("=="); }));
+            };
+            if (run.shape.grid[axis].value() > 1 && !tellsApart(touch.offset) &&
+                std::ranges::none_of(touch.path, picksOne)) {
                 return true;
             }
         }
@@ -307,8 +316,11 @@ private:
             for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
                 const Slot& slot = draft_.slots[place];
                 const std::optional<Poly> wanted = slot.reach ? dry_.reachOf(dry_.touchesOf(place)) : std::nullopt;
-                const bool isWhole = wanted && slot.allocatedBytes && slot.reach->value() >= slot.allocatedBytes->value();
-                if (wanted && !isWhole && wanted->value() > slot.reach->value() && isChecked(dry_.touchesOf(place), block)) {
+                const bool isWhole =
+                    wanted && slot.allocatedBytes && slot.reach->value() >= slot.allocatedBytes->value();
+                // A test such as `if (row > n) return` allows a little more than there is.
+                if (wanted && !isWhole && wanted->value() - wanted->value() / 200 > slot.reach->value() &&
+                    isChecked(dry_.touchesOf(place), block)) {
                     draft_.doubt =
                         fmt::format("the grid leaves out a part of {} that the kernel's own bounds allow", slot.name);
                 }

@@ -75,6 +75,12 @@ void completeTemplateArguments(Draft& draft, const SeenCall& call) {
                 fmt::format("The type {} is taken to be {}.", parameter.text, arguments[i].type.name));
         } else if (!isType && (arguments[i].is(Datum::Kind::Unknown) || arguments[i].number.varies())) {
             arguments[i] = Datum::integer(Poly::of(draft.algebra.symbol("", 1, Role::Free)));
+        } else if (arguments[i].is(Datum::Kind::Function) && arguments[i].type.arguments) { // As in silu<scalar_t>.
+            std::vector<Datum> inner = *arguments[i].type.arguments;
+            std::ranges::replace_if(
+                inner, [](const Datum& own) { return own.is(Datum::Kind::Unknown); },
+                Datum::ofType({"float", NumberKind()}));
+            arguments[i].type.arguments = std::make_shared<const std::vector<Datum>>(std::move(inner));
         }
     }
 }

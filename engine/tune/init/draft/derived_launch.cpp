@@ -105,6 +105,27 @@ public:
         }
     }
 
+    /// The host may write 64 where the kernel has TILE. The launch then follows the kernel's formula.
+    void followKernel() {
+        const DryRun dry(draft_);
+        const Observations& seen = dry.seen();
+        for (std::size_t axis = 0; axis < 3 && !seen.runs.empty(); ++axis) {
+            const Poly extent = draft_.shape->block[axis];
+            const Tunable* own = findBy(draft_.tunables, &Tunable::atom, extent.atom());
+            if (own != nullptr && own->launchOnly) {
+                if (const std::optional<Poly> formula = blockInKernel(axis, seen)) {
+                    draft_.change([&](const Poly& poly) { return algebra_.replace(poly, extent.atom(), *formula); });
+                    std::erase_if(draft_.tunables,
+                                  [&](const Tunable& tunable) { return tunable.atom == extent.atom(); });
+                }
+            }
+            Poly& blocks = draft_.shape->grid[axis];
+            blocks = algebra_.rewrite(blocks, [&](const Atom& atom) {
+                return withKernelsDivisor(atom, seen.runs.front().block[axis], seen);
+            });
+        }
+    }
+
     void deriveSharedMemory() {
         const DryRun dry(draft_);
         if (!contains(dry.seen().shared, Region::Kind::DynamicShared, &Region::kind) && dry.sharedReach() == Poly()) {
@@ -122,6 +143,64 @@ public:
     }
 
 private:
+    /// Whether a formula has the number's value, and parameters that are compiled in and no others.
+    bool standsFor(const Poly& formula, std::int64_t number) const {
+        const auto isLaunchOnly = [&](const Tunable& tunable) {
+            return tunable.launchOnly && formula.has(tunable.atom);
+        };
+        return !formula.varies() && formula.value() == number && hasRole(formula, Role::Parameter) &&
+               !hasRole(formula, Role::Size) && std::ranges::none_of(draft_.tunables, isLaunchOnly);
+    }
+
+    std::optional<Poly> blockInKernel(std::size_t axis, const Observations& seen) const {
+        const SeenRun& run = seen.runs.front();
+        std::vector<std::optional<Poly>> formulas{demanded(axis, seen)};
+        if (!run.readsBlockSize[axis]) {
+            formulas.push_back(run.mostThreads);
+        }
+        for (const bool writes : {true, false}) {
+            for (const Touch& touch : seen.touches) {
+                const bool isShared = touch.region->kind != Region::Kind::Heap;
+                if (writes == (touch.kind != Touch::Kind::Read && !isShared) &&
+                    (isShared || !run.readsBlockSize[axis])) {
+                    formulas.push_back(roomIn(algebra_, touch.offset, run.thread[axis],
+                                              isShared ? touch.region->bytes : std::nullopt));
+                }
+            }
+        }
+        const auto found = std::ranges::find_if(formulas, [&](const std::optional<Poly>& formula) {
+            return formula && standsFor(*formula, run.shape.block[axis].value());
+        });
+        return found == formulas.end() ? std::nullopt : *found;
+    }
+
+    std::optional<Poly> withKernelsDivisor(const Atom& quotient, const Atom* block, const Observations& seen) const {
+        if (!quotient.is("/") || !quotient.operands[1].constant()) {
+            return std::nullopt;
+        }
+        for (const Touch& touch : seen.touches) {
+            const std::optional<Poly> covered = coveredBy(block, touch);
+            if (covered && standsFor(*covered, quotient.operands[1].value())) {
+                const std::optional<Poly> dividend = roundedUpDividend(quotient);
+                return dividend ? algebra_.roundedUp(*dividend, *covered)
+                                : algebra_.apply("/", quotient.operands[0], *covered);
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// How many rows or elements of an argument each block goes on by.
+    std::optional<Poly> coveredBy(const Atom* block, const Touch& touch) const {
+        const Poly step = touch.offset.coefficientOf(block);
+        const std::optional<Poly> stride = sizesIn(step);
+        if (!stride || touch.region->kind != Region::Kind::Heap || touch.region->slot < 0) {
+            return std::nullopt;
+        }
+        const Slot& slot = draft_.slots[touch.region->slot];
+        return exactQuotient(
+            step, *stride * (slot.type.name == "void" ? touch.bytes : draft_.host->sizeOf(slot.type.pointee())));
+    }
+
     /// Whether it has a guessed size that the kernel is not told.
     bool isLoose(const Poly& extent) const {
         return std::ranges::any_of(extent.symbols(), [&](const Atom* symbol) {
@@ -265,14 +344,8 @@ private:
         const Atom* block = seen.runs.front().block[axis];
         Poly& blocks = draft_.shape->grid[axis];
         for (const Touch& touch : seen.touches) {
-            const Poly step = touch.offset.coefficientOf(block);
-            const std::optional<Poly> stride = sizesIn(step);
-            if (!stride || touch.region->kind != Region::Kind::Heap || touch.region->slot < 0) {
-                continue;
-            }
-            const Slot& slot = draft_.slots[touch.region->slot];
-            const Poly each = slot.type.name == "void" ? touch.bytes : draft_.host->sizeOf(slot.type.pointee());
-            const std::optional<Poly> covered = exactQuotient(step, *stride * each);
+            const std::optional<Poly> stride = sizesIn(touch.offset.coefficientOf(block));
+            const std::optional<Poly> covered = coveredBy(block, touch);
             if (!covered) {
                 continue;
             }
@@ -312,10 +385,14 @@ void deriveLaunch(Draft& draft) {
     }
     LaunchDeriver deriver(draft);
     if (draft.launchWasRead) {
+        deriver.followKernel();
         deriver.deriveGrid();
         return;
     }
-    draft.guesses.emplace_back("No launch of it was found, so the launch is worked out from how it indexes.");
+    const bool isLaunched = !draft.sources.program->callersOf(draft.routine).empty();
+    draft.guesses.push_back(
+        fmt::format("{}, so the launch is worked out from how it indexes.",
+                    isLaunched ? "The host's launch of it could not be followed" : "No launch of it was found"));
     deriver.deriveBlock();
     deriver.deriveGrid();
     deriver.deriveSharedMemory();

@@ -246,6 +246,8 @@ std::unique_ptr<Draft> makeDraft(Sources& sources, const Routine& routine) {
     readCallSite(*draft);
     findTunables(*draft);
     deriveLaunch(*draft);
+    settleStrides(*draft);
+    settleIndices(*draft);
     chooseSizes(*draft);
     describeBuffers(*draft);
     chooseValues(*draft);

@@ -122,7 +122,11 @@ void readCallSite(Draft& draft);
 void findTunables(Draft& draft);
 /// derived_launch.cpp: what the host's code does not tell of the launch, from how the kernel indexes.
 void deriveLaunch(Draft& draft);
-/// sizes.cpp: strides, the ranges of indices, and sizes that are worth timing.
+/// strides.cpp: the integers that are no sizes.
+void settleStrides(Draft& draft);
+/// strides.cpp: the buffers whose numbers are used as indices, and what they may hold.
+void settleIndices(Draft& draft);
+/// sizes.cpp: sizes that are worth timing.
 void chooseSizes(Draft& draft);
 /// buffers.cpp: lengths, access and contents.
 void describeBuffers(Draft& draft);

@@ -12,6 +12,10 @@ bool isUnnamed(const Atom& atom) {
     return atom.kind == Atom::Kind::Symbol && atom.name.empty();
 }
 
+bool isQuotient(const Atom& atom) {
+    return atom.is("/");
+}
+
 Poly sourceOf(Poly poly) {
     while (poly.atom() != nullptr && poly.atom()->kind == Atom::Kind::Variable) {
         poly = Poly(poly.atom()->operands[0]);
@@ -135,7 +139,8 @@ void HostTerms::nameScalar(Slot& slot, const std::string& name) {
     const bool passedTwice = chain.size() > 1 && cuts_.contains(chain[1]);
     const bool computed = now.atom() == nullptr || now.atom()->kind != Atom::Kind::Symbol;
     const bool follows = hasRole(now, Role::Size) || (!computed && hasRole(now, Role::Parameter));
-    if (passedTwice || hasRole(now, Role::Device) || (follows && computed && !now.has(isUnnamed)) ||
+    if (passedTwice || hasRole(now, Role::Device) ||
+        (follows && computed && !now.has(isUnnamed) && !(hasRole(now, Role::Free) && now.has(isQuotient))) ||
         (now.atom() != nullptr && now.atom()->role == Role::Parameter)) {
         return;
     }
@@ -222,7 +227,7 @@ void HostTerms::nameAxis(std::size_t axis, std::size_t axes) {
     const std::int64_t usual = axes == 1 ? 256 : 16;
     Atom* parameter = draft_.addParameter(name, guessed ? usual : now.value());
     draft_.tunables.back().launchOnly = true;
-    draft_.tunables.back().axis = static_cast<int>(axis);
+
     for (const Atom* atom : chainOf(extent)) {
         if (!nameHas(atom->name, {"warp_size", "warpsize"})) {
             cuts_.emplace(atom, Poly::of(parameter));
@@ -240,9 +245,10 @@ void HostTerms::nameBlock() {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         nameAxis(axis, std::max<std::size_t>(axes, 1));
     }
-    for (Atom* parameter : literalParameters_) {
-        Tunable& tunable = *findBy(draft_.tunables, &Tunable::atom, parameter);
-        tunable.axis = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (Tunable* tunable = findBy(draft_.tunables, &Tunable::atom, block[axis].atom())) {
+            tunable->axis = static_cast<int>(axis);
+        }
     }
 }
 

@@ -2,19 +2,12 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "project/project.h"
-#include "tune/init/algebra/bounds.h"
-#include "tune/init/draft/draft.h"
-#include "tune/init/names.h"
+#include "tune/init/draft/arguments.h"
 
 #include <fmt/format.h>
 
 namespace tutti::evidence {
 namespace {
-
-/// To six digits, as a person would write a float.
-double tidied(double number) {
-    return std::strtod(fmt::format("{:.6g}", number).c_str(), nullptr);
-}
 
 class Renderer {
 public:
@@ -23,12 +16,10 @@ public:
     Proposal proposal() {
         Proposal made{.file = folder_ / (name_ + ".tutti")};
         const Json described = implementation();
-        nameBuffers();
-        findSizesInUse();
-        Json kernel{{"name", name_}, {"size", Json::object()}, {"arguments", arguments()}};
+        Json kernel{{"name", name_}, {"size", Json::object()}, {"arguments", argumentsOf(draft_, text_)}};
         made.space = space();
         std::vector<std::string> guessed;
-        for (const Atom* size : thoseWhere(draft_.sizes, [&](Atom* one) { return contains(used_, one); })) {
+        for (const Atom* size : thoseWhere(draft_.sizes, [&](Atom* one) { return contains(text_.used, one); })) {
             kernel["size"][size->name] = size->value;
             if (size->guessed) {
                 guessed.push_back(fmt::format("{}={}", size->name, size->value));
@@ -72,21 +63,6 @@ private:
         return "Results are verified against the default configuration, which must itself be right.";
     }
 
-    Json formula(const Poly& poly) {
-        const Poly plain = draft_.folded(poly);
-        append(used_, plain.symbols());
-        return plain.constant() ? Json(*plain.constant()) : Json(plain.text());
-    }
-
-    template <typename Polys>
-    Json formulas(const Polys& polys, std::size_t count) {
-        Json list = Json::array();
-        for (std::size_t i = 0; i < count; ++i) {
-            list.push_back(formula(polys[i]));
-        }
-        return list;
-    }
-
     void addLaunch(Json& json, const LaunchShape& shape) {
         std::size_t axes = 3;
         while (axes > 1 && draft_.folded(shape.block[axes - 1] * shape.grid[axes - 1]) == 1) {
@@ -101,17 +77,17 @@ private:
                 threads.push_back(*roundedUpDividend(*quotient));
             }
         }
-        json["block"] = formulas(shape.block, axes);
+        json["block"] = text_.listed(shape.block, axes);
         if (threads.size() == axes) {
-            json["global"] = formulas(threads, axes);
+            json["global"] = text_.listed(threads, axes);
         } else {
-            json["grid"] = formulas(shape.grid, axes);
+            json["grid"] = text_.listed(shape.grid, axes);
         }
         if (shape.sharedBytes != 0) {
-            json["shared_memory"] = formula(shape.sharedBytes);
+            json["shared_memory"] = text_.of(shape.sharedBytes);
         }
         if (shape.cluster) {
-            json["cluster"] = formulas(*shape.cluster, axes);
+            json["cluster"] = text_.listed(*shape.cluster, axes);
         }
         if (shape.cooperative) {
             json["cooperative"] = true;
@@ -122,7 +98,7 @@ private:
         std::vector<std::string> arguments;
         for (const Datum& argument : draft_.templateArguments) {
             if (argument.is(Datum::Kind::Integer) && argument.text.empty()) {
-                const Json value = formula(argument.number);
+                const Json value = text_.of(argument.number);
                 arguments.push_back(value.is_string() ? "${" + value.get<std::string>() + "}" : value.dump());
             } else if (!argument.spelled().empty()) {
                 arguments.push_back(argument.spelled());
@@ -188,7 +164,7 @@ private:
         if (!usual) {
             json["macros"] = listOf(draft_.macros, &Atom::name);
         }
-        append(used_, draft_.macros);
+        append(text_.used, draft_.macros);
         if (objection().empty()) {
             json["reference"] = draft_.reference.is_null() ? Json("default") : draft_.reference;
         }
@@ -196,176 +172,6 @@ private:
             addLaunch(json["reference"], *draft_.referenceShape);
         }
         return json;
-    }
-
-    /// A struct's pointer leads to a buffer of its own, which needs a name among the arguments.
-    void nameBuffers() {
-        names_ = listOf(draft_.slots, &Slot::name);
-        for (const Slot& slot : draft_.slots) {
-            for (const std::size_t part : slot.parts) {
-                if (slot.kind == Slot::Kind::Struct && draft_.slots[part].kind == Slot::Kind::Buffer) {
-                    names_[part] = slot.name + "_" + names_[part];
-                }
-            }
-        }
-    }
-
-    /// An integer that shapes neither a buffer nor the launch is written where it is passed.
-    void findSizesInUse() {
-        for (const Slot& slot : draft_.slots) {
-            formula(slot.length);
-            const Atom* alone = slot.value.number.atom();
-            if (alone == nullptr || (namedLikeSize(alone->name) && mayBeLarge(alone->name))) {
-                formula(slot.value.number);
-            }
-        }
-    }
-
-    Json valueOf(const Slot& slot) {
-        if (slot.value.is(Datum::Kind::Real)) {
-            return tidied(slot.value.low);
-        }
-        Atom* alone = slot.value.number.atom();
-        const bool isPlain =
-            alone != nullptr && alone->role == Role::Size && !contains(used_, alone) && !alone->guessed;
-        return formula(isPlain ? Poly(alone->value) : slot.value.number);
-    }
-
-    static Json typed(const std::string& name, NumberKind number) {
-        Json json{{"name", name}, {"type", traitsOf(number.element).name}};
-        if (number.lanes > 1) {
-            json["lanes"] = number.lanes;
-        }
-        return json;
-    }
-
-    void addContents(Json& json, const Slot& slot) {
-        const Contents& contents = slot.contents;
-        const bool floating = isFloating(slot.number.element);
-        if (slot.zeroed) {
-            json["fill"] = 0;
-        } else if (slot.access != Access::Read && slot.access != Access::ReadWrite) {
-            return;
-        } else if (!floating && contents.formula && !slot.arrangement.empty()) {
-            const Poly index = Poly::of(draft_.algebra.symbol("i", 0, Role::Device));
-            json["fill"] = formula(draft_.algebra.replace(*contents.formula, contents.index, index));
-        } else if (!floating && !slot.arrangement.empty() && contents.highest) {
-            const Poly range = *contents.highest + (slot.arrangement == "offsets" ? 0 : 1);
-            json["indices"] = formula(draft_.folded(range, true));
-            if (slot.arrangement == "offsets" ||
-                (slot.arrangement == "distinct" && range.value() >= slot.length.value())) {
-                json["arrangement"] = slot.arrangement;
-            }
-        } else if (floating && contents.isKnown() && contents.low < contents.high &&
-                   contents.high - contents.low < 1e4 && (!slot.positive || contents.low >= 0)) {
-            if (tidied(contents.low) != -1 || tidied(contents.high) != 1) {
-                json["random"] = {tidied(contents.low), tidied(contents.high)};
-            }
-        } else if (floating && slot.positive) {
-            json["random"] = {0.1, 1};
-        } else if (floating && draft_.accumulates) {
-            json["random"] = {0, 1}; // A sum near zero has no relative precision.
-        } else if (!floating && contents.highest && contents.low >= 0 && contents.highest->value() > 0 &&
-                   contents.highest->value() < 100) {
-            json["random"] = {0, contents.highest->value()};
-        }
-    }
-
-    void addFields(Json& fields, const Slot& slot) {
-        for (const std::size_t part : slot.parts) {
-            const Slot& field = draft_.slots[part];
-            if (field.kind == Slot::Kind::Struct && field.type.record != nullptr) {
-                addFields(fields, field);
-            } else if (field.kind == Slot::Kind::Buffer) {
-                fields.push_back({{"name", field.name}, {"type", "pointer"}, {"to", names_[part]}});
-            } else {
-                fields.push_back(argument(part));
-            }
-            if (!field.type.extents.empty() && field.kind == Slot::Kind::Number) {
-                fields.back()["count"] =
-                    draft_.host->sizeOf(field.type).value() / field.elementBytes(draft_.language()).value();
-            }
-        }
-    }
-
-    Json tensorMap(const Slot& slot) {
-        const TensorMapShape& map = slot.map;
-        const auto plain = [&](const Poly& poly) { return withoutRounding(draft_.algebra, {poly}).value; };
-        const Poly each = draft_.slots[slot.parts[0]].elementBytes(draft_.language());
-        Json json{{"name", slot.name}, {"type", "tensor_map"}, {"to", names_[slot.parts[0]]}};
-        json["shape"] = formulas(listOf(map.shape, plain), map.shape.size());
-        const auto strides =
-            listOf(map.strideBytes, [&](const Poly& bytes) { return draft_.algebra.apply("/", plain(bytes), each); });
-        if (strides.size() > 1 || (strides.size() == 1 && strides[0] != plain(map.shape[1]))) {
-            json["strides"] = formulas(strides, strides.size());
-        }
-        json["box"] = formulas(map.box, map.box.size());
-        for (const auto& [key, bytes] : {std::pair("swizzle", map.swizzle), std::pair("l2_promotion", map.promotion)}) {
-            if (bytes > 0) {
-                json[key] = bytes;
-            }
-        }
-        return json;
-    }
-
-    Json argument(std::size_t place) {
-        const Slot& slot = draft_.slots[place];
-        Json json = typed(names_[place], slot.number);
-        switch (slot.kind) {
-        case Slot::Kind::Number:
-            json["value"] = valueOf(slot);
-            break;
-        case Slot::Kind::Null:
-            return {{"name", slot.name}, {"type", "pointer"}};
-        case Slot::Kind::PointerToMap:
-            return {{"name", slot.name}, {"type", "pointer"}, {"to", names_[slot.parts[0]]}};
-        case Slot::Kind::Map:
-            return tensorMap(slot);
-        case Slot::Kind::Struct:
-            if (slot.type.record != nullptr) {
-                json = {{"name", slot.name}, {"type", "struct"}, {"fields", Json::array()}};
-                addFields(json["fields"], slot);
-            } else if (slot.parts.size() == slot.number.lanes) {
-                json["value"] = listOf(slot.parts, [&](std::size_t part) { return valueOf(draft_.slots[part]); });
-            } else {
-                json["value"] = valueOf(draft_.slots[slot.parts[0]]);
-            }
-            break;
-        default:
-            json["length"] = formula(slot.length);
-            if (slot.access != Access::Read) {
-                static const std::map<Access, const char*> words{{Access::Write, "write"},
-                                                                 {Access::ReadWrite, "read_write"},
-                                                                 {Access::Local, "local"},
-                                                                 {Access::Scratch, "scratch"}};
-                json["access"] = words.at(slot.access);
-            }
-            addContents(json, slot);
-        }
-        if (slot.kind == Slot::Kind::Struct && draft_.language() == Language::C && slot.type.record != nullptr) {
-            const bool aliased =
-                draft_.sources.program->text().tokens[slot.type.record->end - 2].text == slot.type.name;
-            json["c_type"] = (aliased ? "" : "struct ") + slot.type.name;
-        } else if (draft_.kind != Draft::Kind::Kernel && slot.kind == Slot::Kind::Number && slot.type.enumeration && draft_.language() != Language::C) {
-            json["c_type"] = slot.type.name;
-        }
-        if (slot.sparse) {
-            json["sparse"] = true;
-        }
-        if (slot.symbol != nullptr) {
-            json["symbol"] = true;
-        }
-        return json;
-    }
-
-    Json arguments() {
-        Json list = Json::array();
-        for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
-            if (!draft_.slots[place].isField || draft_.slots[place].kind == Slot::Kind::Buffer) {
-                list.push_back(argument(place));
-            }
-        }
-        return list;
     }
 
     std::string space() {
@@ -383,7 +189,9 @@ private:
         const auto refuse = [&](const std::string& name, const Poly& when) {
             const Poly test = draft_.folded(when);
             const std::vector<Atom*> symbols = test.symbols();
-            const auto isKnown = [&](Atom* symbol) { return symbol->role != Role::Size || contains(used_, symbol); };
+            const auto isKnown = [&](Atom* symbol) {
+                return symbol->role != Role::Size || contains(text_.used, symbol);
+            };
             if (test.varies() || symbols.empty() || !std::ranges::all_of(symbols, isKnown) ||
                 !written.insert(test.text()).second) {
                 return;
@@ -420,8 +228,7 @@ private:
     Draft& draft_;
     Path folder_;
     std::string name_;
-    std::vector<std::string> names_; ///< Of the slots.
-    std::vector<Atom*> used_;        ///< The symbols in the formulas so far.
+    FormulaText text_{draft_};
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-// Gives values to the integers that the source leaves open: strides, the ranges of indices, and the problem's sizes.
+// Chooses sizes that are worth timing, and that the code allows.
 #include "core/lists.h"
 #include "core/text.h"
 #include "tune/init/algebra/bounds.h"
@@ -9,203 +9,6 @@
 
 namespace tutti::evidence {
 namespace {
-
-void replaceSize(Draft& draft, Atom* size, const Poly& by) {
-    draft.change([&](const Poly& poly) { return draft.algebra.replace(poly, size, by); });
-    std::erase(draft.sizes, size);
-}
-
-/// The atom of a term that is the size, or the size over a constant, as a stride in bytes is turned into elements.
-Atom* factorFor(const Term& term, const Atom* size) {
-    const auto found = std::ranges::find_if(term.atoms, [&](const Atom* atom) {
-        return atom == size || (atom->is("/") && atom->operands[0].atom() == size && atom->operands[1].constant());
-    });
-    return found == term.atoms.end() ? nullptr : *found;
-}
-
-/// Whether the size multiplies something that varies, at any depth.
-bool isFactorIn(const Poly& poly, const Atom* size) {
-    return std::ranges::any_of(poly.terms(), [&](const Term& term) {
-        const auto isInside = [&](const Atom* atom) {
-            return std::ranges::any_of(atom->operands, [&](const Poly& operand) { return isFactorIn(operand, size); });
-        };
-        return Poly(term).varies() && (factorFor(term, size) != nullptr || std::ranges::any_of(term.atoms, isInside));
-    });
-}
-
-/// How the code uses one size.
-struct SizeUses {
-    bool ends = false;       ///< It ends a loop, a test or the grid, or it divides.
-    bool multiplies = false; ///< It multiplies something that varies in an index.
-    bool inTest = false;
-    bool inIndex = false;
-
-    SizeUses(Draft& draft, const Observations& seen, const Atom* size) {
-        const auto has = [&](const Poly& poly) { return poly.has(size); };
-        ends = std::ranges::any_of(seen.divisors, has);
-        for (const SeenRun& run : seen.runs) {
-            ends = ends || std::ranges::any_of(run.shape.grid, has) || std::ranges::any_of(run.shape.block, has);
-        }
-        for (const Touch& touch : seen.touches) {
-            inIndex = inIndex || has(touch.offset);
-            multiplies = multiplies || isFactorIn(touch.offset, size);
-            inTest = inTest || std::ranges::any_of(touch.path, has);
-            const Bounds bounds(draft.algebra, touch.path);
-            for (const Poly& limit : bounds.limits()) {
-                const Poly steady = limit - limit.varyingPart();
-                ends = ends || std::ranges::any_of(steady.terms(), [&](const Term& term) {
-                           return term.factor < 0 && has(Poly(term)) && !offsets(steady, size);
-                       });
-            }
-        }
-    }
-
-private:
-    /// As `left` in `i >= left`, or in `i + left < n`.
-    static bool offsets(const Poly& steady, const Atom* size) { return steady.coefficientOf(size).value() > 0; }
-};
-
-/// A stride packs what lies inside it, with no gaps.
-std::optional<Poly> packedStride(Draft& draft, const Observations& seen, const std::vector<Atom*>& open) {
-    const Atom* stride = open.front();
-    std::optional<Poly> widest;
-    for (const Touch& touch : seen.touches) {
-        const Term* scaled = nullptr;
-        for (const Term& term : touch.offset.terms()) {
-            scaled = Poly(term).varies() && factorFor(term, stride) != nullptr ? &term : scaled;
-        }
-        if (scaled == nullptr) {
-            continue;
-        }
-        const Atom* factor = factorFor(*scaled, stride);
-        Term unit = *scaled;
-        std::erase_if(unit.atoms, [&](const Atom* atom) { return atom->varies || atom == factor; });
-        Poly inner = touch.bytes;
-        for (const Term& term : touch.offset.terms()) {
-            const bool isOuter = std::ranges::any_of(open, [&](const Atom* other) { return Poly(term).has(other); });
-            inner = isOuter ? inner : inner + Poly(term);
-        }
-        const std::optional<Bound> end = Bounds(draft.algebra, touch.path).highest(inner);
-        if (end && Poly(unit).value() > 0) {
-            const Poly bytes = withoutRounding(draft.algebra, {draft.folded(end->value, true)}).value;
-            const Poly by = draft.folded(Poly(unit), true);
-            const Poly packed = exactQuotient(bytes, by).value_or(draft.algebra.roundedUp(bytes, by)) * (factor == stride ? 1 : factor->operands[1]);
-            widest = widest && widest->value() >= packed.value() ? widest : packed;
-        }
-    }
-    return widest;
-}
-
-void settleStrides(Draft& draft) {
-    std::vector<Atom*> strides;
-    {
-        const DryRun dry(draft);
-        for (Atom* size : std::vector(draft.sizes)) {
-            const SizeUses uses(draft, dry.seen(), size);
-            if (!size->guessed || size->isMacro || uses.ends) {
-                continue;
-            }
-            if (uses.multiplies && !uses.inTest) {
-                strides.push_back(size);
-                continue;
-            }
-            if (namedLikeSize(size->name) && !uses.multiplies && mayBeLarge(size->name)) {
-                continue;
-            }
-            std::int64_t value = mayBeLarge(size->name) ? 3 : size->value;
-            if (uses.multiplies || ((uses.inIndex || uses.inTest) && mayBeLarge(size->name))) {
-                value = uses.multiplies ? 1 : 0;
-            }
-            if (dry.seen().runs.empty() && draft.kind == Draft::Kind::Launcher) {
-                continue;
-            }
-            draft.guesses.push_back(fmt::format("{} is taken to be {}.", size->name, value));
-            replaceSize(draft, size, value);
-        }
-    }
-    for (strides.resize(std::min<std::size_t>(strides.size(), 32)); !strides.empty(); strides.erase(strides.begin())) {
-        const DryRun dry(draft);
-        const std::optional<Poly> packed = packedStride(draft, dry.seen(), strides);
-        if (packed && (*packed != 1 || !namedLikeSize(strides[0]->name) || nameHas(strides[0]->name, {"stride"}))) {
-            draft.guesses.push_back(
-                fmt::format("The stride {} is taken to be {}.", strides[0]->name, draft.folded(*packed).text()));
-            replaceSize(draft, strides[0], *packed);
-        }
-    }
-}
-
-/// How many values an index from memory may take, by the one place that it indexes.
-Poly rangeOfIndex(Draft& draft, const Observations& seen, const Touch& touch, const Atom* data, bool offsets) {
-    const Poly step = touch.offset.coefficientOf(data);
-    const std::optional<Poly> stride = sizesIn(step);
-    std::optional<Poly> range;
-    const auto consider = [&](const Poly& candidate) {
-        if (candidate.value() > 1 && (!range || candidate.value() < range->value())) {
-            range = candidate;
-        }
-    };
-    const Bounds bounds(draft.algebra, touch.path);
-    for (const Poly& limit : bounds.limits()) {
-        if (limit.varyingPart().atom() == data) {
-            consider(limit.varyingPart() - limit + 1);
-        }
-    }
-    const Poly varying = touch.offset.varyingPart();
-    for (const Term& term : varying.terms()) {
-        Term steady = term;
-        std::erase_if(steady.atoms, [](const Atom* atom) { return atom->varies; });
-        consider(exactQuotient(sizesIn(Poly(steady)).value_or(0), stride.value_or(1)).value_or(0));
-    }
-    const std::optional<Poly> whole =
-        touch.region->slot >= 0 ? draft.slots[touch.region->slot].allocatedBytes : touch.region->bytes;
-    if (!range && whole && stride && step.value() > 0) {
-        consider(draft.algebra.apply("/", *whole, step));
-    }
-    if (range) {
-        return *range;
-    }
-    if (const std::vector<Atom*> unused = unusedSizes(draft, seen); !unused.empty()) {
-        return Poly::of(unused.front());
-    }
-    if (touch.kind == Touch::Kind::Atomic && stride == Poly(1)) {
-        return Poly::of(draft.addSize("bins", 256, true));
-    }
-    if (stride == Poly(1) && !draft.sizes.empty()) {
-        return Poly::of(draft.sizes.front()) * (offsets ? 8 : 1);
-    }
-    return Poly::of(draft.addSize(touch.region->name + "_rows", 1024, true));
-}
-
-/// Finds the buffers whose numbers are used as indices, and what they may hold.
-void settleIndices(Draft& draft) {
-    const DryRun dry(draft);
-    for (const Touch& touch : dry.seen().touches) {
-        touch.offset.has([&](const Atom& atom) {
-            if (atom.slot < 0 || atom.kind != Atom::Kind::Range) {
-                return false;
-            }
-            Slot& slot = draft.slots[atom.slot];
-            if (touch.region->slot >= 0 && touch.kind != Touch::Kind::Read) {
-                draft.slots[touch.region->slot].scattered = true;
-            }
-            if (touch.offset.coefficientOf(&atom) == 0 || atom.highest == Poly(255) || !slot.arrangement.empty()) {
-                return false;
-            }
-            const bool offsets = dry.seen().offsets.contains(atom.slot);
-            slot.arrangement = touch.kind == Touch::Kind::Write ? "distinct" : "any";
-            slot.arrangement = offsets ? "offsets" : slot.arrangement;
-            if (!slot.contents.highest || slot.contents.highest->value() < 1 ||
-                slot.contents.highest->value() >= INT32_MAX) {
-                const Poly range = rangeOfIndex(draft, dry.seen(), touch, &atom, offsets);
-                slot.contents = {.highest = offsets ? range : range - 1};
-                draft.guesses.push_back(fmt::format("{} is taken to hold {} {}.", slot.name,
-                                                    offsets ? "rising offsets up to" : "indices below",
-                                                    draft.folded(range).text()));
-            }
-            return false;
-        });
-    }
-}
 
 /// The formulas that tell whether sizes are too large, or not allowed.
 class SizeChooser {
@@ -263,7 +66,9 @@ public:
         std::pair<std::size_t, std::vector<std::int64_t>> best{SIZE_MAX, listOf(open, &Atom::value)};
         for (int power = highest; power >= 1 && best.first > 0; --power) {
             for (Atom* size : open) {
-                size->value = std::int64_t{1} << (contains(inner_, size) ? std::max(power / static_cast<int>(inner_.size() + 1), 1) : power);
+                size->value = std::int64_t{1}
+                              << (contains(inner_, size) ? std::max(power / static_cast<int>(inner_.size() + 1), 1)
+                                                         : power);
             }
             for (Atom* size : open) {
                 adjust(*size);
@@ -327,9 +132,12 @@ private:
                 const auto hasIt = [&](const Poly& poly) { return poly.has(size); };
                 const auto inGrid = [&](const SeenRun& run) { return std::ranges::any_of(run.shape.grid, hasIt); };
                 const auto divides = [&](const Touch& touch) {
-                    return touch.offset.has([&](const Atom& atom) { return atom.varies && (atom.is("/") || atom.is("%")) && hasIt(atom.operands[1]); });
+                    return touch.offset.has([&](const Atom& atom) {
+                        return atom.varies && (atom.is("/") || atom.is("%")) && hasIt(atom.operands[1]);
+                    });
                 };
-                if (size->guessed && std::ranges::none_of(seen.runs, inGrid) && std::ranges::any_of(seen.touches, divides)) {
+                if (size->guessed && std::ranges::none_of(seen.runs, inGrid) &&
+                    std::ranges::any_of(seen.touches, divides)) {
                     addOnce(inner_, size);
                 }
             }
@@ -398,8 +206,6 @@ private:
 } // namespace
 
 void chooseSizes(Draft& draft) {
-    settleStrides(draft);
-    settleIndices(draft);
     const std::vector<Atom*> open =
         thoseWhere(draft.sizes, [](const Atom* size) { return size->guessed && mayBeLarge(size->name); });
     if (!open.empty()) {

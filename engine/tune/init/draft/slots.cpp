@@ -102,9 +102,12 @@ private:
             if (!given) {
                 draft_.guesses.push_back(fmt::format("{} is taken to be {}.", name, number));
             }
-        } else if (value.isSteady() &&
-                   (!isChoice || !hasRole(value.number, Role::Free))) {
+        } else if (value.isSteady() && (!isChoice || !hasRole(value.number, Role::Free))) {
             slot.value = value;
+            if (value.number.has([](const Atom& atom) { return atom.stale; })) {
+                draft_.doubt =
+                    fmt::format("the host computes {} in a loop, from a size that the source does not give", name);
+            }
         } else if (isChoice) {
             slot.value = Datum::integer(0);
             draft_.guesses.push_back(fmt::format("{} is taken to be {}.", name, type.enumeration ? "0" : "false"));

@@ -29,6 +29,7 @@ public:
     void choose() {
         const DryRun dry(draft_);
         runs_ = dry.seen().runs;
+        dryRuns_ = dry.seen().complete ? 0 : mostDryRuns;
         for (Tunable& tunable : draft_.tunables) {
             tunable.values = candidatesFor(tunable);
         }
@@ -73,7 +74,8 @@ private:
         if (tunable.isBool || tunable.isSwitch || usual == 0 || (usual == 1 && namedLikeSwitch(atom->name))) {
             return {0, 1};
         }
-        if (usual == 1 && !atom->isMacro && !tunable.launchOnly && !namedLikeTunable(atom->name) && !inCapitals(atom->name)) {
+        if (usual == 1 && !atom->isMacro && !tunable.launchOnly && !namedLikeTunable(atom->name) &&
+            !inCapitals(atom->name)) {
             return {usual}; // It is more likely a mode, such as a direction, than a count.
         }
         for (const SeenRun& run : runs_) {
@@ -128,7 +130,7 @@ private:
         for (const Slot& slot : draft_.slots) {
             const Poly gap = draft_.folded(slot.reach.value_or(0) - slot.length * slot.elementBytes(draft_.language()));
             if (gap.value() != 0 || std::ranges::count(gap.symbols(), Role::Parameter, &Atom::role) < 2 ||
- gap.has([](const Atom& atom) { return atom.is("?") || atom.is("min") || roundedUpDividend(atom); })) {
+                gap.has([](const Atom& atom) { return atom.is("?") || atom.is("min") || roundedUpDividend(atom); })) {
                 continue;
             }
             const Poly plain = exactQuotient(gap, commonFactorOf(gap)).value_or(gap);

@@ -165,7 +165,8 @@ std::optional<Datum> Interpreter::groups(const std::string& name, const Datum& f
     run.readsClock = run.readsClock || name == "clock" || name == "clock64";
     if (isAnyOf(name, {"this_grid", "this_thread_block", "tiled_partition"})) {
         Datum group{.kind = Datum::Kind::Object, .number = 32, .text = name};
-        if (function.type.arguments && function.type.arguments->front().isSteady()) {
+        if (function.type.arguments && !function.type.arguments->empty() &&
+            function.type.arguments->front().isSteady()) {
             group.number = function.type.arguments->front().number;
         }
         return group;

@@ -133,7 +133,8 @@ Interpreter::Flow Interpreter::allTurns(const Node& node, bool mayUnroll) {
     bool losesTrack = false;
     for (std::size_t i = 0; i < changes.size(); ++i) {
         const Datum& after = changes[i].before;
-        losesTrack = losesTrack || (!run_ && !steps[i] && !after.is(Datum::Kind::Real) && !after.is(Datum::Kind::Unknown) && !after.number.varies());
+        losesTrack = losesTrack || (!run_ && !steps[i] && !after.is(Datum::Kind::Real) &&
+                                    !after.is(Datum::Kind::Unknown) && !after.number.varies());
     }
     const auto isShort = [&](const Poly& condition) {
         const std::optional<Bound> last = Bounds(algebra_, {condition}).highest(Poly::of(turn));
@@ -144,7 +145,8 @@ Interpreter::Flow Interpreter::allTurns(const Node& node, bool mayUnroll) {
     attempt(1, [&] {
         advance(Poly::of(turn));
         condition = test();
-        unroll = mayUnroll && steadyAtStart && (!condition || !condition->has(turn) || (losesTrack && isShort(*condition)));
+        unroll =
+            mayUnroll && steadyAtStart && (!condition || !condition->has(turn) || (losesTrack && isShort(*condition)));
         if (!unroll) {
             path_.push_back(condition.value_or(1));
             turns_.push_back(turn);
@@ -154,7 +156,16 @@ Interpreter::Flow Interpreter::allTurns(const Node& node, bool mayUnroll) {
         return Flow::Next;
     });
     if (unroll) {
-        return turnByTurn(node);
+        const Flow flow = turnByTurn(node);
+        for (const Change& change : changes) {
+            if (onHost_ && change.cell->value.isSteady() &&
+                atStart->has([](const Atom& atom) { return atom.role == Role::Free; })) {
+                Atom* result = algebra_.symbol(change.cell->name, change.cell->value.number.value(), Role::Fixed);
+                result->stale = true;
+                set(change.cell, Datum::integer(Poly::of(result)));
+            }
+        }
+        return flow;
     }
     std::map<int, std::set<const Atom*>> ends;
     condition.value_or(0).has([&](const Atom& atom) {

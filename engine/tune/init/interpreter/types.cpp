@@ -295,7 +295,7 @@ Datum Interpreter::convert(Datum value, const DataType& type, const std::string&
     if (type.isPointer()) {
         return toPointer(std::move(value), type, name);
     }
-    if (value.is(List) && !value.pack && type.name != "auto" && spend()) {
+    if (value.is(List) && !value.pack && type.name != "auto" && !type.name.empty() && spend()) {
         const Nested nested(*this, scope_);
         value = construct(type, listOf(value.cells, [](const Cell* cell) { return cell->value; }));
     } else if (type.name == "dim3" && !value.is(Object)) {
@@ -352,9 +352,11 @@ Datum Interpreter::makeArray(const Node& variable, DataType& type) {
         return initial;
     }
     const bool holdsData = element.pointers == 0 && element.number && element.name != "dim3";
-    const auto isShort = [](const Poly& extent) { return !extent.varies() && extent.value() > 0 && extent.value() <= 8; };
-    if (!run_ && !holdsData && !declared.onDevice && type.extents.size() <= 2 && std::ranges::all_of(type.extents, isShort) &&
-        usesGrid(program_.language())) {
+    const auto isShort = [](const Poly& extent) {
+        return !extent.varies() && extent.value() > 0 && extent.value() <= 8;
+    };
+    if (!run_ && !holdsData && !declared.onDevice && type.extents.size() <= 2 &&
+        std::ranges::all_of(type.extents, isShort) && usesGrid(program_.language())) {
         return makeList(type);
     }
     Region region{.kind = onHost_ ? Region::Kind::Heap : Region::Kind::Private, .name = variable.text};
