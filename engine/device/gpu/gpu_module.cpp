@@ -52,14 +52,17 @@ public:
             throw Error::failure("cannot launch the kernel with " + launch.describe() +
                                  ": a size does not fit in 32 bits");
         }
+        if (launch.sharedBytes > allowedSharedBytes_) {
+            driver_.allowSharedBytes(function_, launch.sharedBytes);
+            allowedSharedBytes_ = launch.sharedBytes;
+        }
+    }
+
+    void checkThreads(const Launch& launch) const {
         if (mostThreads_ > 0 && std::cmp_greater(launch.threadsPerBlock(), mostThreads_)) {
             throw Error::failure(fmt::format("cannot launch the kernel with {}: a block of it may have {} threads, by "
                                              "the device's limit, its registers or its __launch_bounds__",
                                              launch.describe(), mostThreads_));
-        }
-        if (launch.sharedBytes > allowedSharedBytes_) {
-            driver_.allowSharedBytes(function_, launch.sharedBytes);
-            allowedSharedBytes_ = launch.sharedBytes;
         }
     }
 
@@ -153,6 +156,7 @@ LaunchTimer::Start prepareLaunches(std::span<const KernelCall> calls) {
     for (std::size_t i = 0; i < calls.size(); ++i) {
         auto& kernel = static_cast<GpuKernel&>(*calls[i].kernel);
         kernel.allow(calls[i].launch);
+        kernel.checkThreads(calls[i].launch);
         EncodedArguments& own = (*encoded)[i];
         own.values = kernel.encode(calls[i].arguments);
         for (Bytes& value : own.values) {
