@@ -23,6 +23,19 @@ std::string limitPassedBy(const KernelSpec& spec, std::vector<KernelResources> r
     return {};
 }
 
+auto firstCompiled(std::deque<LocalMeasureQueue::Started>& waiting, const std::stop_token& stop) {
+    while (true) {
+        const auto found = std::ranges::find_if(waiting, [](const LocalMeasureQueue::Started& started) {
+            return started.compiled.wait_for(Nanoseconds()) == std::future_status::ready;
+        });
+        if (found != waiting.end()) {
+            return found;
+        }
+        throwIfStopped(stop);
+        waiting.front().compiled.wait_for(std::chrono::milliseconds(2));
+    }
+}
+
 } // namespace
 
 LocalMeasureQueue::LocalMeasureQueue(const std::string& device, Builder& builder, CompilerIs compiler)
@@ -70,8 +83,11 @@ void LocalMeasureQueue::submit(MeasureRequest request) {
 }
 
 MeasureQueue::Done LocalMeasureQueue::next() {
-    Done done{waiting_.front().request.ticket, measure(waiting_.front())};
-    waiting_.pop_front();
+    // A GPU would stand idle behind one slow compilation. A CPU would not, and finalists must keep their turns.
+    const bool inAnyOrder = device().hardware != hostHardware && measurements_ > 0 && !waiting_.front().request.final;
+    const auto chosen = inAnyOrder ? firstCompiled(waiting_, stop_) : waiting_.begin();
+    Done done{chosen->request.ticket, measure(*chosen)};
+    waiting_.erase(chosen);
     return done;
 }
 

@@ -7,7 +7,7 @@
 
 namespace tutti {
 
-/// It measures in the order asked, on the thread that calls next().
+/// It measures on the thread that calls next(): a CPU in the order asked, and a GPU as the variants are compiled.
 class LocalMeasureQueue : public MeasureQueue {
 public:
     /// A request whose variant is being built.
