@@ -6,7 +6,9 @@
 #include "core/text.h"
 
 #include <cstdlib>
+#include <cxxabi.h>
 #include <elf.h>
+#include <memory>
 #include <sstream>
 
 namespace tutti {
@@ -46,6 +48,16 @@ std::vector<KernelResources> takePtxasReport(std::string& log, const std::vector
     return listOf(entries, [&](const auto& entry) { return byEntry[entry]; });
 }
 
+std::vector<std::string> kernelsInPtxasReport(const std::string& log) {
+    constexpr std::string_view mark = "Compiling entry function '";
+    std::vector<std::string> names;
+    for (std::size_t start = log.find(mark); start != std::string::npos; start = log.find(mark, start)) {
+        start += mark.size();
+        names.push_back(log.substr(start, log.find('\'', start) - start));
+    }
+    return names;
+}
+
 std::string outputOf(const Command& command) {
     const MemoryFile output;
     const MemoryFile errors;
@@ -72,6 +84,12 @@ std::string disassemble(const std::string& bytes) {
         }
     }
     throw Error::failure("showing this code needs llvm-objdump (Debian: llvm): " + problem);
+}
+
+std::string demangled(const std::string& name) {
+    const std::unique_ptr<char, void (*)(void*)> plain(
+        name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+    return plain ? plain.get() : name;
 }
 
 } // namespace tutti

@@ -1,19 +1,10 @@
 #include "device/gpu/activity_log.h"
+#include "device/tools.h"
 
 #include <algorithm>
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 namespace tutti::gpu {
-namespace {
-
-std::string demangled(const std::string& name) {
-    const std::unique_ptr<char, void (*)(void*)> plain(
-        name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
-    return plain ? plain.get() : name;
-}
-
-} // namespace
 
 LauncherCall callOf(std::vector<Activity> work) {
     std::ranges::sort(work, {}, &Activity::start);

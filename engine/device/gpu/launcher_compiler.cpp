@@ -123,20 +123,6 @@ std::string adviceOnLinking(const std::string& log) {
                        missing->at(1));
 }
 
-/// The host's compiler marks a static function with an L before its name, as in _ZN2nsL4stepEPf, and nvcc's does not.
-std::string nameOnNvidiaGpu(std::string symbol) {
-    std::size_t place = symbol.starts_with("_ZN") ? 3 : 2;
-    while (place < symbol.size() && std::isdigit(static_cast<unsigned char>(symbol[place])) != 0) {
-        char* name = nullptr;
-        const std::size_t length = std::strtoul(symbol.c_str() + place, &name, 10);
-        place = name - symbol.c_str() + std::min(length, symbol.size());
-    }
-    if (symbol.starts_with("_Z") && place < symbol.size() && symbol[place] == 'L') {
-        symbol.erase(place, 1);
-    }
-    return symbol;
-}
-
 class LauncherCompiler : public Compiler {
 public:
     explicit LauncherCompiler(DeviceInfo device)
@@ -248,13 +234,15 @@ private:
     KernelResources resourcesOf(const std::string& object, std::string& log) const {
         const ElfFile file(object);
         const std::set<std::string> reached = file.symbolsReachedFrom(launcherEntry);
-        const std::vector<std::string> names(reached.begin(), reached.end());
-        std::vector<KernelResources> kernels = takePtxasReport(log, listOf(names, nameOnNvidiaGpu));
         if (const auto bundle = file.section(".hip_fatbin")) {
-            kernels = listOf(
-                names, [code = std::string(*bundle)](const std::string& name) { return hip::resourcesOf(code, name); });
+            const std::string code(*bundle);
+            return mostOf(listOf(reached, [&](const std::string& name) { return hip::resourcesOf(code, name); }));
         }
-        return mostOf(kernels);
+        // The host's compiler and nvcc's mangle a static kernel, or one in an unnamed namespace, differently.
+        std::set<std::string> plainNames;
+        std::ranges::transform(reached, std::inserter(plainNames, plainNames.end()), demangled);
+        const auto isReached = [&](const std::string& kernel) { return plainNames.contains(demangled(kernel)); };
+        return mostOf(takePtxasReport(log, thoseWhere(kernelsInPtxasReport(log), isReached)));
     }
 
     DeviceInfo device_;
