@@ -90,7 +90,8 @@ private:
                 json["arrangement"] = slot.arrangement;
             }
         } else if (floating && contents.isKnown() && contents.low < contents.high &&
-                   contents.high - contents.low < 1e4 && (!slot.positive || contents.low >= 0)) {
+                   contents.high - contents.low < 1e4 &&
+                   ((!slot.positive && !draft_.accumulates) || contents.low >= 0)) {
             if (tidied(contents.low) != -1 || tidied(contents.high) != 1) {
                 json["random"] = {tidied(contents.low), tidied(contents.high)};
             }

@@ -233,12 +233,20 @@ private:
             return slot.access == Access::Write || slot.access == Access::ReadWrite;
         };
         const auto isResult = [&](const Slot& slot) { return isOutput(slot) && isFloating(slot.number.element); };
-        if (contains(seen_.runs, true, &SeenRun::readsClock) && std::ranges::any_of(draft_.slots, isResult)) {
-            for (Slot& slot : draft_.slots) {
-                if (isOutput(slot) && !isResult(slot)) {
-                    slot.access = Access::Scratch;
-                    draft_.guesses.push_back(fmt::format("{} is taken to hold times, and is not verified.", slot.name));
-                }
+        const bool timesItself =
+            contains(seen_.runs, true, &SeenRun::readsClock) && std::ranges::any_of(draft_.slots, isResult);
+        const auto isWorking = [&](const Slot& slot) {
+            return (timesItself && !isResult(slot)) || nameHas(slot.name, {"scratch", "workspace"});
+        };
+        const bool hasResult =
+            std::ranges::any_of(draft_.slots, [&](const Slot& slot) { return isOutput(slot) && !isWorking(slot); });
+        for (Slot& slot : draft_.slots) {
+            if (hasResult && isOutput(slot) && isWorking(slot)) {
+                slot.access = Access::Scratch;
+                slot.zeroed = true;
+                slot.length = slot.allocatedBytes ? elementsIn(slot, *slot.allocatedBytes) : slot.length;
+                draft_.guesses.push_back(
+                    fmt::format("{} is taken to be working memory, and is not verified.", slot.name));
             }
         }
         if (std::ranges::any_of(draft_.slots, isOutput)) {

@@ -2,53 +2,13 @@
 #include "core/error.h"
 #include "core/lists.h"
 #include "tune/init/algebra/bounds.h"
-#include "tune/init/draft/draft.h"
+#include "tune/init/draft/indexing.h"
 #include "tune/init/names.h"
 
 #include <fmt/format.h>
 
 namespace tutti::evidence {
 namespace {
-
-std::vector<Atom*> varyingAtomsOf(const Poly& poly) {
-    std::vector<Atom*> atoms;
-    for (const Term& term : poly.terms()) {
-        for (Atom* atom : term.atoms) {
-            if (atom->varies) {
-                addOnce(atoms, atom);
-            }
-        }
-    }
-    return atoms;
-}
-
-void keepLeast(std::optional<Poly>& least, const Poly& candidate) {
-    if (!least || candidate.value() < least->value()) {
-        least = candidate;
-    }
-}
-
-/// How many threads an index leaves room for: in `block * TILE + thread`, TILE. `end` is an array's size.
-std::optional<Poly> roomIn(Algebra& algebra, const Poly& index, const Atom* thread, const std::optional<Poly>& end) {
-    std::optional<Poly> least;
-    const std::vector<Atom*> atoms = varyingAtomsOf(index);
-    for (const Atom* own : atoms) {
-        const bool divided = own->is("/") && own->operands[0].atom() == thread && !own->operands[1].varies();
-        const Poly stride = index.coefficientOf(own);
-        if ((own != thread && !divided) || stride.varies() || stride.value() <= 0) {
-            continue;
-        }
-        std::vector<Poly> outer = listOf(atoms, [&](const Atom* other) { return index.coefficientOf(other); });
-        outer.push_back(end.value_or(0));
-        for (const Poly& next : outer) {
-            const Poly ratio = next.varies() ? Poly() : algebra.apply("/", next, stride);
-            if (ratio.value() > 1 && next.value() % stride.value() == 0 && !hasRole(ratio, Role::Size)) {
-                keepLeast(least, divided ? withoutRounding(algebra, {ratio * own->operands[1]}).value : ratio);
-            }
-        }
-    }
-    return least;
-}
 
 class LaunchDeriver {
 public:
@@ -336,6 +296,9 @@ private:
             draft_.guesses.push_back(fmt::format("The matrices are taken to be square, {0} by {0}.", stride.text()));
             return stride;
         }
+        if (std::exchange(invented_, true)) {
+            draft_.doubt = "the kernel's indexing does not tell how many blocks it needs";
+        }
         return Poly::of(draft_.addSize(stride == 1 ? "n" : "rows", 1024, true));
     }
 
@@ -375,6 +338,7 @@ private:
     Draft& draft_;
     Algebra& algebra_;
     std::size_t axes_ = 1;
+    bool invented_ = false; ///< Whether an extent of the grid has a size that the source does not name.
 };
 
 } // namespace

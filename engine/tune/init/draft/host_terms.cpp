@@ -328,7 +328,9 @@ void HostTerms::finish() {
         return poly;
     });
     for (const Slot& slot : draft_.slots) {
-        adoptFrom(slot.allocatedBytes.value_or(0), true);
+        // A constant that counts bytes would make a poor size.
+        adoptFrom(exactQuotient(slot.allocatedBytes.value_or(0), slot.elementBytes(draft_.language())).value_or(0),
+                  true);
         adoptFrom(slot.contents.highest.value_or(0), true);
     }
     const auto isSettled = [](const Poly& poly) { return !hasRole(poly, Role::Free); };

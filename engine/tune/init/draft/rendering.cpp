@@ -9,6 +9,19 @@
 namespace tutti::evidence {
 namespace {
 
+/// Narrower types have a wider tolerance already.
+bool widenTolerances(Json& arguments) {
+    bool widened = false;
+    for (Json& argument : arguments) {
+        if (argument.value("access", "").ends_with("write") &&
+            isAnyOf(argument.value("type", ""), {"float32", "float64"})) {
+            argument["tolerance"] = {{"relative", 0.01}};
+            widened = true;
+        }
+    }
+    return widened;
+}
+
 class Renderer {
 public:
     Renderer(Draft& draft, const Path& folder) : draft_(draft), folder_(folder), name_(draft.routine.name) {}
@@ -31,8 +44,7 @@ public:
             made.guesses.push_back(
                 fmt::format("The source gives no size, so it is taken to be {}.", join(guessed, ", ")));
         }
-        if (draft_.accumulates) {
-            kernel["tolerance"] = {{"relative", 0.01}};
+        if (draft_.accumulates && widenTolerances(kernel["arguments"])) {
             made.notes.emplace_back("Long sums round differently in each order, so the tolerance is 1%.");
         }
         kernel["flush_cache"] = true; // In an application, other work usually comes between two launches.

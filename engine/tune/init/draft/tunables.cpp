@@ -102,7 +102,8 @@ private:
         const bool shapesWork = namedLikeTunable(macro->name) || contains(inBlock_, macro) || inPragma_.contains(macro);
         if (definesProblem(macro->name) || (given && !open && !shapesWork)) {
             const bool isSize = namedLikeSize(macro->name) && !nameHas(macro->name, {"warp", "max_"}) &&
-                                (open || isOwn || given) && macro->value > 1 && !tested_.contains(macro);
+                                (open || given || (isOwn && macro->value >= 64)) && macro->value > 1 &&
+                                !tested_.contains(macro);
             if (!read || !(isSize || (undefined && !tested_.contains(macro)))) {
                 return;
             }

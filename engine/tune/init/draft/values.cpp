@@ -256,7 +256,7 @@ private:
             const std::optional<Poly> reach = dry.reachOf(touches);
             const std::int64_t usual = reaches_.at(place);
             const std::int64_t bytes = (slot.length * slot.elementBytes(draft_.language())).value();
-            const bool mustCover = slot.access != Access::Read || usual == bytes;
+            const bool mustCover = slot.access != Access::Scratch && (slot.access != Access::Read || usual == bytes);
             if (reach &&
                 (reach->value() > std::max(usual, bytes) || (mustCover && reach->value() < std::min(usual, bytes)))) {
                 return false;

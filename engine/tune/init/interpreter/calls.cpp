@@ -122,7 +122,7 @@ void Interpreter::bindParameters(const std::vector<Node>& parameters, Data& argu
     }
 }
 
-const Routine* Interpreter::pickOverload(const Datum& function, const Data& arguments) const {
+const Routine* Interpreter::pickOverload(const Datum& function, const Data& arguments, bool launched) const {
     const Routine* best = nullptr;
     int bestScore = -1;
     for (const Routine* routine : function.overloads) {
@@ -138,6 +138,7 @@ const Routine* Interpreter::pickOverload(const Datum& function, const Data& argu
         }
         const std::size_t given = function.type.arguments ? function.type.arguments->size() : 0;
         int score = (routine->specialised ? 0 : 1) + (given <= routine->templateParameters.size() ? 100 : 0);
+        score += routine->attributes.kernel == launched ? 10'000 : 0;
         for (std::size_t i = 0; i < std::min(arguments.size(), parameters.size()); ++i) {
             const Node& type = parameters[i].parts[0];
             const bool points = type.pointers > 0 || !parameters[i].parts[1].parts.empty();
@@ -326,7 +327,7 @@ Datum Interpreter::call(const Node& node) {
 }
 
 void Interpreter::launch(const Datum& kernel, LaunchShape shape, Data arguments) {
-    const Routine* routine = pickOverload(kernel, arguments);
+    const Routine* routine = pickOverload(kernel, arguments, true);
     if (routine == nullptr || run_ || exploring_ > 0) {
         callLibrary({}, arguments);
         return;

@@ -83,6 +83,10 @@ std::optional<Datum> Interpreter::deviceMemory(const std::string& name, Data& ar
         const Poly lanes = digits == std::string::npos ? 1 : integerLiteral(name.substr(digits)).value_or(1);
         const Datum start = advanced(*pointer, integerOf(arguments[arguments.size() - 2]) * lanes);
         touch(name[1] == 'l' ? Touch::Kind::Read : Touch::Kind::Write, start, size * lanes);
+    } else if (name.ends_with("memcpy_async") && arguments.end() - pointer >= 3) {
+        const Poly bytes = pointer[2].isSteady() ? pointer[2].number : size;
+        touch(Touch::Kind::Write, pointer[0], bytes);
+        touch(Touch::Kind::Read, pointer[1], bytes);
     } else if (name.ends_with("_matrix_sync") && arguments.size() >= 3) { // Its tile is taken to be 16 by 16.
         touch(name[0] == 'l' ? Touch::Kind::Read : Touch::Kind::Write, *pointer,
               (integerOf(arguments[2]) * 15 + 16) * size);

@@ -166,8 +166,9 @@ std::optional<Datum> Interpreter::runtimeCall(const std::string& name, Data& arg
 /// A function that the source does not define.
 Datum Interpreter::callLibrary(const Datum& function, Data& arguments) {
     const std::string name = function.text.starts_with("hip") ? "cuda" + function.text.substr(3) : function.text;
-    if (!arguments.empty() && isAnyOf(name, {"forward", "move", "raw_pointer_cast", "__builtin_assume_aligned",
-                                             "__builtin_expect", "HIP_SYMBOL", "__cvta_generic_to_global"})) {
+    if (!arguments.empty() &&
+        isAnyOf(name, {"forward", "move", "aligned_size_t", "raw_pointer_cast", "__builtin_assume_aligned",
+                       "__builtin_expect", "HIP_SYMBOL", "__cvta_generic_to_global"})) {
         return arguments[0];
     }
     if (!arguments.empty() && (nameHas(name, {"assert"}) || name.ends_with("_CHECK"))) {

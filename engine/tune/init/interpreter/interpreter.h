@@ -150,7 +150,7 @@ private:
     Datum call(const Node& node);
     Datum callMethod(const Node& callee, const Node& list);
     Datum callValue(const Datum& function, Data arguments, const Node* list = nullptr, const Datum* self = nullptr);
-    const Routine* pickOverload(const Datum& function, const Data& arguments) const;
+    const Routine* pickOverload(const Datum& function, const Data& arguments, bool launched = false) const;
     Scope* bindTemplate(const Declared& declared, const Data& given, const std::vector<Node>& parameters,
                         const Data& arguments);
     void bindParameters(const std::vector<Node>& parameters, Data& arguments, const std::vector<Cell*>& places);

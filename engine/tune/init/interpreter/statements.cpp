@@ -29,7 +29,10 @@ bool Interpreter::leadsToTarget(const Node& node) {
     if (const auto found = leads_.find(&node); found != leads_.end()) {
         return found->second;
     }
-    const bool leads = std::ranges::any_of(node.parts, [this](const Node& part) { return leadsToTarget(part); });
+    const bool launchesByPointer =
+        node.kind == Syntax::Launch && !program_.declarations().routinesByName.contains(node.parts[0].lastName().text);
+    const bool leads =
+        launchesByPointer || std::ranges::any_of(node.parts, [this](const Node& part) { return leadsToTarget(part); });
     return leads_[&node] = leads;
 }
 
