@@ -163,7 +163,7 @@ bool Preprocessor::holds(const Line& line) {
         test.push_back(line[i]);
         const bool bracketed = i + 1 < line.size() && line[i + 1].text == "(";
         if (const std::size_t operand = i + (bracketed ? 2 : 1); line[i].text == "defined" && operand < line.size()) {
-            test.back().text = isDefined(line[operand].text, line[i - 1].text == "!") ? "1" : "0";
+            test.back().text = std::to_string(static_cast<int>(isDefined(line[operand].text, line[i - 1].text == "!")));
             switches.insert(line[operand].text);
             i = operand + (bracketed ? 1 : 0);
         }
