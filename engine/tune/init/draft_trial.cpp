@@ -100,6 +100,13 @@ private:
         trial_ = {.device = device_.id};
         const auto start = std::chrono::steady_clock::now();
         const FullResult compiled = inspection.compile();
+        if (compiled.status == Status::Timeout) {
+            throw Error::failure("compiling it took too long");
+        }
+        if (const std::size_t place = compiled.log.find("Host code and the host's headers need nvcc");
+            place != std::string::npos) {
+            throw Error::failure(compiled.log.substr(place));
+        }
         if (!compiled.ok()) {
             return afterCompileError(replaced(compiled.log, staged.folder.path().string() + "/", ""));
         }
@@ -130,7 +137,7 @@ private:
 
     /// For each parameter, the valid configurations that differ from the default by its nearest values.
     std::vector<std::pair<Tunable*, Configuration>> neighbours(const Inspection& inspection) {
-        constexpr std::size_t most = 16;
+        constexpr std::size_t most = 12;
         std::vector<std::pair<Tunable*, Configuration>> found;
         for (std::size_t place = 0; place < draft_.tunables.size(); ++place) {
             Tunable& tunable = draft_.tunables[place];
@@ -179,7 +186,11 @@ private:
         append(configurations, listOf(others, [](const auto& other) { return other.second; }));
         Trials trials;
         try {
-            trials = runTrials(inspection.task(), device_.id, inspection.folder(), configurations, control_);
+            TuningTask task = inspection.task();
+            if (device_.type == DeviceType::Gpu) { // Other values often leave a pipelined kernel waiting for ever.
+                task.runLimit = std::chrono::seconds(2);
+            }
+            trials = runTrials(task, device_.id, inspection.folder(), configurations, control_);
         } catch (const Error& error) {
             return afterFailure(error.cause());
         }

@@ -26,6 +26,10 @@ std::vector<std::string> namesOfRoutines(const Routines& routines) {
     return names;
 }
 
+bool isVerified(const Proposal& proposal) {
+    return proposal.project["kernels"][0]["implementations"][0].contains("reference");
+}
+
 class Proposer {
 public:
     Proposer(const ProposalRequest& request, const RunControl& control)
@@ -33,28 +37,32 @@ public:
           launchers_(evidence::possibleLaunchers(sources_)) {}
 
     Proposal propose() {
+        using enum ProposalTrial::Outcome;
         std::optional<Proposal> first;
         for (const Routine* routine : request_.function.empty() ? likeliest() : Routines{&named()}) {
             control_.checkpoint();
             Proposal proposal = proposalFor(*routine);
-            const auto outcome = proposal.trial.outcome;
-            const bool failed =
-                outcome == ProposalTrial::Outcome::CompileError || outcome == ProposalTrial::Outcome::Failed;
-            if (!failed && proposal.project["kernels"][0]["implementations"][0].contains("reference")) {
+            const ProposalTrial::Outcome outcome = proposal.trial.outcome;
+            const bool isLauncher = draftOf(*routine).kind == Draft::Kind::Launcher;
+            // A launcher needs nvcc or hipcc, where its kernel may not.
+            const bool lacksCompiler =
+                request_.tried && outcome == NotTried && (isLauncher || (first && first->trial.outcome == NotTried));
+            if (outcome != CompileError && outcome != Failed && !lacksCompiler && isVerified(proposal)) {
                 if (first) {
-                    proposal.notes.push_back(fmt::format("{} was tried first, and {}.", first->file.stem().string(),
-                                                         first->trial.outcome == ProposalTrial::Outcome::CompileError
-                                                             ? "could not be built by itself"
-                                                             : "could not be verified"));
+                    const bool wasBuilt =
+                        first->trial.outcome != CompileError && (first->trial.outcome != NotTried || !request_.tried);
+                    proposal.notes.push_back(fmt::format("{} was tried first, and could not be {}.",
+                                                         first->file.stem().string(), wasBuilt ? "verified" : "built"));
                 }
                 return proposal;
             }
             if (!first) {
                 first = std::move(proposal);
             }
-            if (outcome == ProposalTrial::Outcome::CompileError &&
-                (routine->attributes.kernel || first->trial.text.starts_with("The header"))) {
-                break; // The file's other kernels would fare no better.
+            // The file's other kernels would fare no better.
+            if ((outcome == CompileError || lacksCompiler) &&
+                (!isLauncher || first->trial.text.starts_with("The header"))) {
+                break;
             }
         }
         return std::move(first).value();

@@ -359,7 +359,9 @@ void deriveLaunch(Draft& draft) {
                     isLaunched ? "The host's launch of it could not be followed" : "No launch of it was found"));
     deriver.deriveBlock();
     deriver.deriveGrid();
-    deriver.deriveSharedMemory();
+    if (draft.language() != Language::OpenCl) {
+        deriver.deriveSharedMemory();
+    }
 }
 
 } // namespace tutti::evidence
