@@ -276,7 +276,7 @@ void ReadersTest::dataFiles() {
 void ReadersTest::kernelSource() {
     const auto propose = [&](const std::string& name, const std::string& text, const char* pointer) {
         const TemporaryFolder made;
-        const std::string answer = answerOf({"init", write(name, text), "-o", made.path()}, {"/project"});
+        const std::string answer = answerOf({"init", write(name, text), "--no-trial", "-o", made.path()}, {"/project"});
         return answer.starts_with('"')
                    ? dumpJson(
                          Json::parse(textOf(Json::parse(answer).get<std::string>())).at(Json::json_pointer(pointer)))

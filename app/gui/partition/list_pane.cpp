@@ -113,9 +113,10 @@ void ListPane::fill() {
     Table table;
     std::ranges::transform(columns, std::back_inserter(table.columns), &ListColumn::title);
     for (const Json& entry : toJson(*document_.scenario()).value(list_.key, Json::array())) {
-        std::ranges::transform(columns, std::back_inserter(table.rows.emplace_back()), [&](const ListColumn& column) {
-            return cellText(entry.value(column.key, Json(column.implied)));
-        });
+        Table::Row& row = table.rows.emplace_back();
+        for (const ListColumn& column : columns) {
+            row.emplace_back(cellText(entry.value(column.key, Json(column.implied))));
+        }
     }
     if (list_.key == "kernels") {
         table_->setRowColours(KernelGroups::of(*document_.scenario()).byKernel);

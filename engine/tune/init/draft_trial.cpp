@@ -2,6 +2,7 @@
 
 #include "core/lists.h"
 #include "core/text.h"
+#include "device/diagnostics.h"
 #include "kernel/verify/right_answer.h"
 #include "space/interpretation.h"
 #include "tune/init/names.h"
@@ -14,22 +15,6 @@ namespace tutti::evidence {
 namespace {
 
 using Outcome = ProposalTrial::Outcome;
-
-/// The header that a compiler's log says is missing.
-std::optional<std::string> missingHeaderIn(const std::string& log) {
-    static const std::vector<std::pair<std::string, std::string>> forms{
-        {"open source file \"", "\""}, {"fatal error: ", ": No such file"}, {"'", "' file not found"}};
-    for (const auto& [before, after] : forms) {
-        const std::size_t end = log.find(after, before == forms[0].first ? log.find(before) + before.size() : 0);
-        if (end == std::string::npos || end == 0 || log.find(before) == std::string::npos) {
-            continue;
-        }
-        if (const std::size_t start = log.rfind(before, end - 1); start != std::string::npos) {
-            return log.substr(start + before.size(), end - start - before.size());
-        }
-    }
-    return std::nullopt;
-}
 
 /// A draft as a project in a folder of its own.
 struct Staged {
@@ -125,11 +110,11 @@ private:
         trial_.outcome = Outcome::CompileError;
         trial_.log = abridged(log, 4000);
         trial_.text = "It does not compile. If a macro is missing, define it with -D.";
-        if (const std::optional<std::string> header = missingHeaderIn(log)) {
-            const std::optional<Path> folder = folderWithHeader(*header, draft_.sources.file);
+        if (const std::string header = missingHeaderIn(log); !header.empty()) {
+            const std::optional<Path> folder = folderWithHeader(header, draft_.sources.file);
             trial_.text =
                 fmt::format("The header {} was not found. Name its folder with -I{}, or give --compile-commands.",
-                            *header, folder ? ", as in " + shellLine({"-I", *folder}) : "");
+                            header, folder ? ", as in " + shellLine({"-I", *folder}) : "");
             return false;
         }
         return draft_.sources.isIncluded() && !std::exchange(draft_.wrapped, true);
