@@ -36,8 +36,10 @@ private:
 
 NewProjectWizard::NewProjectWizard(const QString& source, QWidget* parent)
     : QWizard(parent), source_(new QLineEdit(source)), function_(new QComboBox), folder_(new QLineEdit),
-      includes_(new QLineEdit), defines_(new QLineEdit), commands_(new QLineEdit), trial_(makeParagraph({})), notes_(makeParagraph({})), space_(new CodeEditor("space.lanai", CodeEditor::Syntax::Lanai)),
-      form_(new ProjectForm) {
+      includes_(new QLineEdit), defines_(new QLineEdit), commands_(new QLineEdit),
+      tryIt_(makeButton("tryProposal", tr("&Try It"), tr("Compile and run the proposal, and mend what that shows"))),
+      trial_(makeParagraph({})), notes_(makeParagraph({})),
+      space_(new CodeEditor("space.lanai", CodeEditor::Syntax::Lanai)), form_(new ProjectForm) {
     setWindowTitle(tr("New Project"));
     setWizardStyle(ClassicStyle);
     setOption(NoBackButtonOnStartPage);
@@ -83,6 +85,11 @@ NewProjectWizard::Page* NewProjectWizard::makeKernelPage() {
         function_->clear();
         propose();
     });
+    connect(tryIt_, &QPushButton::clicked, this, [this] { // Opening a file must not run its code.
+        tryIt_->setEnabled(false);
+        trial_->setText(tr("Trying it… You can go on without the trial."));
+        start(request());
+    });
     connect(function_, &QComboBox::activated, this, &NewProjectWizard::propose);
     for (QLineEdit* field : {folder_, includes_, defines_, commands_}) {
         connect(field, &QLineEdit::textChanged, this, &NewProjectWizard::propose);
@@ -101,12 +108,14 @@ NewProjectWizard::Page* NewProjectWizard::makeKernelPage() {
     auto* findings = new QWidget;
     findings->setLayout(makeColumn({trial_, notes_, {new QWidget, 1}}));
     auto* scroller = new QScrollArea;
+    scroller->setAccessibleName(tr("What Tutti found"));
     scroller->setFrameShape(QFrame::NoFrame);
     scroller->setWidgetResizable(true);
     scroller->setWidget(findings);
+    rows->addRow(QString(), makeRow({tryIt_, {new QWidget, 1}}));
     rows->addRow(QString(), scroller);
     return new Page(tr("Your kernel"),
-                    tr("Choose a .cu, .hip, .cl, .c or .cpp file. Tutti reads it, compiles and runs what it proposes, and does not change it."), content,
+                    tr("Choose a .cu, .hip, .cl, .c or .cpp file. Tutti reads it, and does not change it."), content,
                     [this] { return proposal_.has_value(); });
 }
 
@@ -127,6 +136,7 @@ void NewProjectWizard::propose() try {
     emit kernelPage_->completeChanged();
     trial_->clear();
     notes_->clear();
+    tryIt_->setEnabled(false);
     proposing_.cancel();
     if (!source_->text().isEmpty()) {
         ProposalRequest reading = request();
@@ -144,13 +154,11 @@ void NewProjectWizard::start(const ProposalRequest& request) {
             const std::stop_callback stopping(stop, [&control] { control.stop(); });
             return Proposal::of(request, control);
         },
-        [this, request](const Proposal& proposal) {
+        [this, tried = request.tried](const Proposal& proposal) {
             present(proposal);
-            if (proposal_ && !request.tried) {
-                trial_->setText(tr("Trying it… You can go on without the trial."));
-                ProposalRequest trying = request;
-                trying.tried = true;
-                start(trying);
+            tryIt_->setEnabled(proposal_.has_value());
+            if (proposal_ && !tried) {
+                trial_->setText(tr("Nothing has run yet. Try It checks that the launch covers the outputs."));
             }
         },
         [this](const Error& error) {
@@ -193,6 +201,7 @@ void NewProjectWizard::initializePage(int id) {
         if (proposing_.running()) { // Its result would replace what the user is about to edit.
             proposing_.cancel();
             trial_->setText(tr("It was not tried."));
+            tryIt_->setEnabled(true);
         }
         space_->setContent(proposal_->space);
     } else if (id == settingsPage) {

@@ -9,6 +9,7 @@
 class QComboBox;
 class QLabel;
 class QLineEdit;
+class QPushButton;
 
 namespace tutti {
 
@@ -34,7 +35,7 @@ private:
 
     Page* makeKernelPage();
     ProposalRequest request() const;
-    /// Reads the source, which is quick, and then tries what it proposes.
+    /// Reads the source, and runs none of it.
     void propose();
     void start(const ProposalRequest& request);
     void present(const Proposal& proposal);
@@ -48,6 +49,7 @@ private:
     QLineEdit* includes_;
     QLineEdit* defines_;
     QLineEdit* commands_;
+    QPushButton* tryIt_;
     QLabel* trial_;
     QLabel* notes_;
     CodeEditor* space_;

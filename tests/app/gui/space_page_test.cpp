@@ -120,8 +120,9 @@ private slots:
                                       "for (int u = 0; u < UNROLL; ++u) x[i + u] += by; }");
         open(project.folder() / "mine/shift.c");
         auto* wizard = window->findChild<QWizard*>();
-        WAIT_FOR(wizard->findChild<QLabel*>("trial")->text().startsWith("It ran on openmp:0"));
         retype(wizard->findChild<QLineEdit*>("defines"), "UNROLL=2");
+        WAIT_FOR(wizard->findChild<QLabel*>("trial")->text().startsWith("Nothing has run yet"));
+        QTest::mouseClick(wizard->findChild<QPushButton*>("tryProposal"), Qt::LeftButton);
         WAIT_FOR(wizard->findChild<QLabel*>("trial")->text().startsWith("It ran on openmp:0"));
         QVERIFY(!wizard->findChild<QLabel*>("notes")->text().contains("The default of UNROLL"));
         for (int page = 0; page < 2; ++page) {
