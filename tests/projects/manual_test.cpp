@@ -161,7 +161,7 @@ private slots:
 
     void theEngineKeepsItsLayers() {
         const QString list = QString::fromStdString(textOf(sourcePath("engine/CMakeLists.txt")));
-        const QRegularExpression include("#include (<Q|.(\\w+)/.*\")");
+        const QRegularExpression include("(?m)^#include (<Q|.(\\w+)/.*\")");
         QStringList allowed;
         for (const auto& layer : QRegularExpression("add_subdirectory.(\\w+)").globalMatch(list)) {
             allowed.append(layer.captured(1));

@@ -194,12 +194,14 @@ private:
             append(options, {"-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"});
             return hip::hipccCommand(device_, options);
         }
-        append(options, {"-Xcompiler=-fPIC,-fvisibility=hidden,-ffunction-sections,-fdata-sections", "-Xptxas=-v"});
+        options.emplace_back("-Xcompiler=-fPIC,-fvisibility=hidden,-ffunction-sections,-fdata-sections");
         if (spec.language == Language::Hip) {
             cuda::writeHipHeaders(folder);
             options.insert(options.begin(), "-I" + folder.string()); // The user's folders may hold ROCm's headers.
         }
-        return cuda::nvccCommand(device_, options);
+        std::vector<std::string> command = cuda::nvccCommand(device_, options);
+        command.emplace_back("-Xptxas=-v"); // Among the options, it would be dropped.
+        return command;
     }
 
     /// What the entry does not reach is dropped, such as main(), and with it the need for what that calls.
