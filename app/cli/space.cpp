@@ -43,7 +43,7 @@ public:
         std::ranges::for_each(enumerator.warnings(), printWarning);
         const Tally whole = enumerator.tally(exact_ ? unlimitedEffort : sample_ ? usualEffort / 4 : 4 * usualEffort);
         if (whole.valid == 0 && whole.exact) {
-            printWarning({{file_}, "no configuration is valid: " + whyEmpty(enumerator)});
+            printWarning({Location{file_}, "no configuration is valid: " + whyEmpty(enumerator)});
         }
         answer_ = {{"parameters", space.parameters()}, {"valid", countToJson(whole.valid)}, {"exact", whole.exact}};
         lines_.push_back(

@@ -302,7 +302,7 @@ private:
             listener_.warning({{historyFile()}, "the kernels' times are not kept: " + problem});
         }
         if (!flaw.empty() && std::exchange(flaw_, flaw) != flaw) {
-            listener_.warning({{plan_.project.file}, unverifiedBecause(flaw)});
+            listener_.warning({Location{plan_.project.file}, unverifiedBecause(flaw)});
         }
         for (std::size_t task = 0; task < best_.size(); ++task) {
             if (const runtime::Record& record = run.tasks.at(task); record.state == profiling::Completed) {

@@ -87,7 +87,8 @@ private:
             if (!outcome.deadlock.empty()) {
                 throw Error::failure(outcome.deadlock, {scenario.file});
             }
-            plan = {{}, layout.whole ? scenario.policy : layout.kind(), Assessment::of(scenario, outcome, alone_)};
+            plan = {Scenario(), layout.whole ? scenario.policy : layout.kind(),
+                    Assessment::of(scenario, outcome, alone_)};
         } catch (const Error& error) {
             refusal_ = error;
             return unrunnable;

@@ -40,6 +40,7 @@ std::vector<NamedValues> readSizes(const JsonNode& node, const JsonNode& kernel)
 Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, const Path& folder) {
     Implementation implementation{.name = node.get<std::string>("name", ""),
                                   .deviceType = node.get<std::string>("device_type", ""),
+                                  .function = ProjectFunction(),
                                   .space = node.has("space") ? existingFile(node["space"], folder)
                                                              : Path(node.where().file).filename().string(),
                                   .outline = node.has("space") ? std::nullopt : std::optional(SpaceOutline()),
@@ -99,8 +100,10 @@ ProjectKernel readKernel(const JsonNode& node, const Path& folder) {
     }
     readGoal(node, kernel);
     if (!node.has("implementations")) { // A graph can be drawn before its kernels are written.
-        kernel.implementations.push_back(
-            {.space = Path(node.where().file).filename(), .outline = SpaceOutline(), .sizes = readSizes(node, node)});
+        kernel.implementations.push_back({.function = ProjectFunction(),
+                                          .space = Path(node.where().file).filename(),
+                                          .outline = SpaceOutline(),
+                                          .sizes = readSizes(node, node)});
         kernel.obstacle = Error::badInput(
             fmt::format(R"(kernel '{}' has no code: give it "implementations")", kernel.name), node.where());
         return kernel;

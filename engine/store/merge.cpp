@@ -93,10 +93,10 @@ public:
         const auto hidden =
             target_.integer("SELECT (SELECT count(*) FROM results) - (SELECT count(*) FROM current_results)");
         if (hidden > 0) {
-            outcome_.warnings.push_back({{target_.path()},
-                                         counted(hidden, "result") +
-                                             " stored but not shown: the same kernel, device "
-                                             "and size were swept later with another source, input or driver"});
+            outcome_.warnings.push_back(
+                {Location{target_.path()}, counted(hidden, "result") +
+                                               " stored but not shown: the same kernel, device "
+                                               "and size were swept later with another source, input or driver"});
         }
         target_.run("COMMIT");
         return outcome_;

@@ -88,7 +88,7 @@ std::vector<Prior> priorsFrom(std::span<const ResultSet> sets, const Configurati
         if (auto prior = priorFrom(set, table, set.applicable(goal))) {
             priors.push_back(std::move(*prior));
         } else {
-            warn({{set.file},
+            warn({Location{set.file},
                   set.title() + " is not used as a prior: its results differ in no parameter that varies here"});
         }
     }

@@ -253,7 +253,7 @@ ResultSet ResultSet::Builder::finish(std::vector<Warning>& warnings) && {
     }
     set_.samples.resize(set_.samples.empty() ? 0 : added);
     if (unusable_ > 0) {
-        warnings.push_back({{set_.file}, "a time of zero or less is a failure: " + counted(unusable_, "row")});
+        warnings.push_back({Location{set_.file}, "a time of zero or less is a failure: " + counted(unusable_, "row")});
     }
     std::vector<Row> places;
     set_.table = std::move(table_).finish({}, &places);
@@ -277,7 +277,7 @@ ResultSet ResultSet::Builder::finish(std::vector<Warning>& warnings) && {
         column.values.resize(distinct);
     }
     warnings.push_back(
-        {{set_.file},
+        {Location{set_.file},
          fmt::format("{}{} hold {}. Repeats are samples: their median counts, and a failure among them stands",
                      counted(added, "row"), set_.subject == Subject() ? "" : " of " + set_.title(),
                      counted(distinct, "configuration"))});

@@ -260,16 +260,17 @@ std::optional<FullResult> findFullResult(const sql::Database& database, const Ex
         return std::nullopt;
     }
     constexpr int more = resultColumnCount;
-    return FullResult{readResult(row, experiment),
-                      Json::parse(row.text(more)).get<std::vector<Nanoseconds>>(),
-                      std::string(row.text(more + 1)),
-                      variantRecordFromJson(Json::parse(row.text(more + 2))),
-                      {optionalInteger(row, more + 3), optionalInteger(row, more + 4), Json::parse(row.text(12))},
-                      row.isNull(more + 5) ? std::nullopt : std::optional(Nanoseconds(row.integer(more + 5))),
-                      Nanoseconds(row.integer(more + 6)),
-                      Nanoseconds(row.integer(more + 7)),
-                      Nanoseconds(row.integer(more + 8)),
-                      Json::parse(row.text(more + 9)).get<FileHashes>()};
+    return FullResult{
+        readResult(row, experiment),
+        Json::parse(row.text(more)).get<std::vector<Nanoseconds>>(),
+        std::string(row.text(more + 1)),
+        variantRecordFromJson(Json::parse(row.text(more + 2))),
+        ClockRecord{optionalInteger(row, more + 3), optionalInteger(row, more + 4), Json::parse(row.text(12))},
+        row.isNull(more + 5) ? std::nullopt : std::optional(Nanoseconds(row.integer(more + 5))),
+        Nanoseconds(row.integer(more + 6)),
+        Nanoseconds(row.integer(more + 7)),
+        Nanoseconds(row.integer(more + 8)),
+        Json::parse(row.text(more + 9)).get<FileHashes>()};
 }
 
 } // namespace tutti::schema

@@ -104,7 +104,7 @@ std::vector<Warning> IdleParameters::warnings(const ConfigurationTable& table) c
                              name, task_.kernel.file.empty() ? "the command" : task_.kernel.file)});
         } else if (evidence.equalPairs > 0) {
             found.push_back(
-                {{task_.space.file()},
+                {Location{task_.space.file()},
                  fmt::format("{} changes no code and no launch, in the {} of configurations that differ only in it",
                              name, counted(evidence.equalPairs, "pair"))});
         }

@@ -211,8 +211,8 @@ void SpacePage::analyse() {
     }
     const Implementation* current = implementation();
     const CodeEditor* editor = editors_->find(spaceFile_);
-    SpaceRequest request{
-        {editor != nullptr ? editor->file() : spaceFile_}, workspace_.project && workspace_.project->isT1, device()};
+    SpaceRequest request{SpaceSource{editor != nullptr ? editor->file() : spaceFile_},
+                         workspace_.project && workspace_.project->isT1, device()};
     request.source.text = editor != nullptr ? std::optional(editor->content()) : std::nullopt;
     request.source.outline = hasNoSpace() ? current->outline : std::nullopt;
     request.source.size = current != nullptr ? current->sizes.at(sizes_->currentIndex()) : NamedValues();

@@ -213,7 +213,7 @@ void CompilerOptions::addForNvcc(const std::string& word) {
 }
 
 void CompilerOptions::add(const Known& known, const std::string& value) {
-    const std::string flag = "-" + std::string(known.shortName);
+    std::string flag = "-" + std::string(known.shortName);
     const auto spelled = [&](const std::string& operand) {
         if (known.operand == Known::None) {
             return flag;

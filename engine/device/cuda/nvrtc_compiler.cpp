@@ -20,7 +20,7 @@ constexpr std::string_view standardHeaders =
 
 /// They are files, since NVRTC would prefer a header in memory to the user's own of that name. Returns their folder.
 Path keepStandIns() {
-    const Path folder = absolute(writableCache(cacheFolder("sources"))) / contentHash(standardHeaders).substr(0, 16);
+    Path folder = absolute(writableCache(cacheFolder("sources"))) / contentHash(standardHeaders).substr(0, 16);
     constexpr std::string_view mark = "\n//// ";
     for (std::size_t start = standardHeaders.find(mark); start != std::string_view::npos;) {
         const std::size_t body = standardHeaders.find('\n', start + 1);

@@ -92,12 +92,11 @@ std::optional<Compiled> readCompiled(const Path& file) {
     }
     const Json json = Json::from_cbor(*content);
     const Json& binary = json.at("binary");
-    Compiled compiled{{binary.is_null() ? std::nullopt : std::optional(binaryIn(binary)),
-                       json.at("log"),
-                       {resourcesIn(json)},
-                       json.value("headers", FileHashes())},
-                      json.value("timed_out", false),
-                      json.value("took", Nanoseconds())};
+    Compiled compiled{CompileResult{binary.is_null() ? std::nullopt : std::optional(binaryIn(binary)),
+                                    json.at("log"),
+                                    {resourcesIn(json)},
+                                    json.value("headers", FileHashes())},
+                      json.value("timed_out", false), json.value("took", Nanoseconds())};
     for (const Json& step : json.value("later_steps", Json::array())) {
         compiled.resources.push_back(resourcesIn(step));
     }

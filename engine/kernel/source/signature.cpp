@@ -36,7 +36,7 @@ std::vector<Warning> Signatures::compare(const std::string& function, std::vecto
         }
         if (isFloating(declared->element) != isFloating(given.type) ||
             traitsOf(declared->element).size != traitsOf(given.type).size) {
-            warnings.push_back({{file_},
+            warnings.push_back({Location{file_},
                                 fmt::format("the kernel declares {} as {}, but the project gives it {}", parameter.name,
                                             traitsOf(declared->element).name, traitsOf(given.type).name)});
         }

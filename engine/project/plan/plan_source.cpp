@@ -157,12 +157,12 @@ StepPlan planStep(TuningTask& task, const KernelSource& source, const ProjectSte
                   const ProjectFunction& function, const ProjectKernel& kernel, const Path& folder) {
     Space& space = task.space;
     StepPlan plan{.function = {space, step.function.text, step.function.where},
-                  .launch = {formulasOf(space, step.block),
-                             formulasOf(space, step.extent),
-                             step.extentInThreads,
-                             {},
-                             formulasOf(space, step.cluster),
-                             step.cooperative},
+                  .launch = LaunchFormulas{formulasOf(space, step.block),
+                                           formulasOf(space, step.extent),
+                                           step.extentInThreads,
+                                           {},
+                                           formulasOf(space, step.cluster),
+                                           step.cooperative},
                   .condition = formulaOf(space, step.condition)};
     if (step.sharedBytes) {
         plan.launch.sharedBytes = formulasOf(space, {*step.sharedBytes});

@@ -22,7 +22,8 @@ void leaveOutRows(CsvTable& table, CsvDialect& dialect, const char* what, Test i
         }
     }
     if (kept.size() < table.lines.size()) {
-        dialect.warnings.push_back({{table.file}, "left out: " + counted(table.lines.size() - kept.size(), what)});
+        dialect.warnings.push_back(
+            {Location{table.file}, "left out: " + counted(table.lines.size() - kept.size(), what)});
         table.keepRows(kept);
     }
 }

@@ -73,7 +73,7 @@ public:
         if (!dialect_ && !layout_.metrics.empty() && !layout_.parameters.empty() && layout_.parameters.back() > time_) {
             const std::vector<std::string> names =
                 listOf(layout_.metrics, [this](std::size_t column) { return table_.columns[column].name; });
-            results_.warnings.push_back({{table_.file, table_.headerLine},
+            results_.warnings.push_back({Location{table_.file, table_.headerLine},
                                          "these are read as measurements: " + abridged(join(names, ", "), 300) +
                                              ". If one is a parameter, put the parameters before the time"});
         }
@@ -230,7 +230,7 @@ private:
         const std::optional<Status> named = said.empty() || said == "ok" ? Status::Ok : statusCalled(said);
         if (!named && !std::exchange(toldOfStatus_, true)) {
             results_.warnings.push_back(
-                {{table_.file, table_.lines[row]},
+                {Location{table_.file, table_.lines[row]},
                  fmt::format("'{}' is no known status, so such rows count as failures; ok marks one that worked",
                              abridged(std::string(said), 60))});
         }

@@ -196,9 +196,8 @@ ImportedResults readDatabaseResults(const Path& file, const ImportOptions& optio
         results.sets.push_back(readExperimentResults(reader, experiment, options));
     }
     if (const std::size_t earlier = reader.supersededResults(); earlier > 0) {
-        results.warnings.push_back(
-            {{file},
-             "left out: " + counted(earlier, "result") + " from other versions of the source, inputs or tools"});
+        results.warnings.push_back({Location{file}, "left out: " + counted(earlier, "result") +
+                                                        " from other versions of the source, inputs or tools"});
     }
     return results;
 }

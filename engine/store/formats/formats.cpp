@@ -87,8 +87,8 @@ void applyProjectGoal(ResultSet& set, const ImportOptions& options, std::vector<
     try {
         set.goal = set.goal.under(set.resolved(own->second));
     } catch (const Error& error) {
-        warnings.push_back(
-            {{set.file}, fmt::format("the project's goal is not applied to {}: {}", set.title(), error.cause())});
+        warnings.push_back({Location{set.file},
+                            fmt::format("the project's goal is not applied to {}: {}", set.title(), error.cause())});
     }
 }
 

@@ -87,7 +87,7 @@ void JsonImport::adoptObjectives(ImportedResults& results) const {
     const auto doubt = [&](const std::string& name, const std::string& trouble) {
         if (!options_.hasObjective) {
             results.warnings.push_back(
-                {{file_}, fmt::format("it was tuned for '{}', {}", abridged(name, 60), trouble)});
+                {Location{file_}, fmt::format("it was tuned for '{}', {}", abridged(name, 60), trouble)});
         }
     };
     Goal goal{.objectives = {}};

@@ -25,7 +25,7 @@ public:
             forEachIn(benchmark["states"], [this](simdjson::dom::element state) { takeState(state); });
         });
         if (skipped_ > 0) {
-            results.warnings.push_back({{import_.file()}, "left out: " + counted(skipped_, "skipped state")});
+            results.warnings.push_back({Location{import_.file()}, "left out: " + counted(skipped_, "skipped state")});
         }
         return results;
     }

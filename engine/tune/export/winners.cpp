@@ -66,7 +66,8 @@ public:
 
 private:
     void warn(const Experiment& experiment, const std::string& text) const {
-        warn_({{request_.project ? request_.project->file : request_.database}, experiment.title() + ": " + text});
+        warn_({Location{request_.project ? request_.project->file : request_.database},
+               experiment.title() + ": " + text});
     }
 
     Goal goalFor(const Experiment& experiment) const {
@@ -117,7 +118,7 @@ private:
     std::optional<Size> read(Experiment experiment) const {
         experiment.search.goal = goalFor(experiment);
         MeritOrder order(reader_, experiment, control_.stopToken());
-        Size size{.winner = {.experiment = experiment}, .eligibility = reader_.eligibility(experiment)};
+        Size size{.winner = Winner{.experiment = experiment}, .eligibility = reader_.eligibility(experiment)};
         if (!findWinner(size, order)) {
             return std::nullopt;
         }

@@ -14,8 +14,8 @@ std::optional<std::int64_t> smallValueOf(const std::string& name) {
     if (nameHas(name, {"padded"})) {
         return std::nullopt;
     }
-    if (nameHas(name, {"offset", "pad", "start", "begin", "first", "shift", "past"}) || lower.starts_with("off") || lower.ends_with("offs") ||
- isAnyOf(lower, {"p0", "p1", "p2", "ph", "pw"})) {
+    if (nameHas(name, {"offset", "pad", "start", "begin", "first", "shift", "past"}) || lower.starts_with("off") ||
+        lower.ends_with("offs") || isAnyOf(lower, {"p0", "p1", "p2", "ph", "pw"})) {
         return 0;
     }
     if (nameHas(name, {"dilat", "flag", "mode"}) || lower.starts_with("inc")) {
@@ -58,7 +58,8 @@ bool namedLikeTunable(const std::string& name) {
 bool namedLikeSize(const std::string& name) {
     const std::string lower = lowerCase(name);
     return isAnyOf(lower, {"m", "n", "k", "w", "h", "nx", "ny", "nz", "ni", "nj", "nk", "nnz"}) ||
-           lower.starts_with("ld") || (lower.starts_with("ne") && lower.find_first_of("0123456789") == 2) || lower.starts_with("n_") ||
+           lower.starts_with("ld") || (lower.starts_with("ne") && lower.find_first_of("0123456789") == 2) ||
+           lower.starts_with("n_") ||
            nameHas(name, {"size", "len", "count", "num", "width", "height", "depth", "rows", "cols", "columns", "dim",
                           "stride", "pitch", "elem", "batch"});
 }

@@ -5,6 +5,7 @@
 #include "device/source_text.h"
 
 #include <fmt/format.h>
+#include <ranges>
 
 namespace tutti::evidence {
 namespace {
@@ -123,12 +124,12 @@ BuildSettings settingsFor(const ProposalRequest& request, const std::optional<Co
         }
         settings = commands->settingsOf(*known).value();
     }
-    for (auto folder = request.includeFolders.rbegin(); folder != request.includeFolders.rend(); ++folder) {
-        if (std::error_code absent; !is_directory(*folder, absent)) {
-            throw Error::badInput("there is no such folder of headers", {*folder});
+    for (const Path& folder : std::views::reverse(request.includeFolders)) {
+        if (std::error_code absent; !is_directory(folder, absent)) {
+            throw Error::badInput("there is no such folder of headers", {folder});
         }
-        std::erase(settings.includeFolders, weakly_canonical(absolute(*folder)));
-        settings.includeFolders.insert(settings.includeFolders.begin(), weakly_canonical(absolute(*folder)));
+        std::erase(settings.includeFolders, weakly_canonical(absolute(folder)));
+        settings.includeFolders.insert(settings.includeFolders.begin(), weakly_canonical(absolute(folder)));
     }
     for (const std::string& text : request.defines) {
         const std::vector<Token> words = Lexer(text.substr(0, text.find_first_of("=(")), 0).nextLine(2);

@@ -9,7 +9,8 @@ std::pair<int, int> ownVersion() {
     Dl_info own{};
     dladdr(reinterpret_cast<void*>(&ownVersion), &own);
     const std::string stem = "libnvrtc-builtins.so.";
-    for (const auto& file : std::filesystem::directory_iterator(std::filesystem::canonical(own.dli_fname).parent_path())) {
+    for (const auto& file :
+         std::filesystem::directory_iterator(std::filesystem::canonical(own.dli_fname).parent_path())) {
         if (const std::string name = file.path().filename(); name.starts_with(stem)) {
             return {std::stoi(name.substr(stem.size())), std::stoi(name.substr(name.rfind('.') + 1))};
         }

@@ -7,6 +7,7 @@
 #include "worker/arbiter.h"
 #include "worker/discovery.h"
 
+#include <fmt/format.h>
 #include <sstream>
 
 using namespace tutti;

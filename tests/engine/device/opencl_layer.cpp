@@ -8,6 +8,7 @@
 // It notes each context and queue that is made, with the process, in the file $DOUBLE_OPENCL_LOG.
 #include "engine/device/gpu_double.h"
 
+#undef CL_TARGET_OPENCL_VERSION // The lint reads this file together with others.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 

@@ -5,6 +5,7 @@
 #include "support/support.h"
 
 #include <QTest>
+#include <fmt/format.h>
 
 using namespace tutti;
 using namespace tutti::test;

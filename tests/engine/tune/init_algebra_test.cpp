@@ -30,14 +30,19 @@ Twin randomTwin(Algebra& algebra, Random& random, const std::vector<Atom*>& leav
     const Twin left = randomTwin(algebra, random, leaves, divisor, depth - 1);
     const Twin right = randomTwin(algebra, random, leaves, divisor, static_cast<int>(random.below(depth)));
     switch (random.below(7)) {
-    case 0: return {algebra.apply("*", left.poly, right.poly), [=] { return left.value() * right.value(); }};
-    case 1: return {algebra.apply("/", left.poly, Poly::of(divisor)), [=] { return left.value() / divisor->value; }};
-    case 2: return {algebra.apply("%", left.poly, Poly::of(divisor)), [=] { return left.value() % divisor->value; }};
-    case 3: return {algebra.apply("min", left.poly, right.poly), [=] { return std::min(left.value(), right.value()); }};
+    case 0:
+        return {algebra.apply("*", left.poly, right.poly), [=] { return left.value() * right.value(); }};
+    case 1:
+        return {algebra.apply("/", left.poly, Poly::of(divisor)), [=] { return left.value() / divisor->value; }};
+    case 2:
+        return {algebra.apply("%", left.poly, Poly::of(divisor)), [=] { return left.value() % divisor->value; }};
+    case 3:
+        return {algebra.apply("min", left.poly, right.poly), [=] { return std::min(left.value(), right.value()); }};
     case 4:
         return {algebra.roundedUp(left.poly, Poly::of(divisor)),
                 [=] { return (left.value() + divisor->value - 1) / divisor->value; }};
-    default: return {algebra.apply("+", left.poly, right.poly), [=] { return left.value() + right.value(); }};
+    default:
+        return {algebra.apply("+", left.poly, right.poly), [=] { return left.value() + right.value(); }};
     }
 }
 
@@ -75,11 +80,13 @@ private slots:
             if (seed % 2 == 0) {
                 index = {index.poly + position * 3, [=] { return index.value() + 3 * position.value(); }};
             }
-            const auto bound = evidence::Bounds(algebra, {algebra.apply("<", position, Poly::of(size))}).highest(index.poly);
+            const auto bound =
+                evidence::Bounds(algebra, {algebra.apply("<", position, Poly::of(size))}).highest(index.poly);
             QVERIFY(bound);
             std::int64_t highest = 0;
             for (block->value = 0; block->value <= 6; ++block->value) {
-                for (thread->value = 0; thread->value < 4 && 4 * block->value + thread->value < size->value; ++thread->value) {
+                for (thread->value = 0; thread->value < 4 && 4 * block->value + thread->value < size->value;
+                     ++thread->value) {
                     highest = std::max(highest, index.value());
                 }
             }

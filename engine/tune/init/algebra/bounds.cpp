@@ -172,7 +172,7 @@ std::optional<Bound> Bounds::highest(const Poly& poly) {
         return std::nullopt;
     }
     ++depth_;
-    const std::optional<Bound> bound = search(poly, limits_.size());
+    std::optional<Bound> bound = search(poly, limits_.size());
     --depth_;
     return bound;
 }
@@ -253,12 +253,12 @@ std::optional<Bound> Bounds::topOfRange(const Atom& atom) {
         return highest(*atom.highest);
     }
     std::optional<Bound> best;
-    for (std::size_t i = 0; i < limits_.size(); ++i) {
-        const Poly coefficient = limits_[i].coefficientOf(&atom);
-        if (latestVarying(limits_[i]) != &atom || coefficient.varies() || coefficient.value() <= 0) {
+    for (const Poly& limit : limits_) {
+        const Poly coefficient = limit.coefficientOf(&atom);
+        if (latestVarying(limit) != &atom || coefficient.varies() || coefficient.value() <= 0) {
             continue;
         }
-        const Poly rest = limits_[i] - coefficient * Poly::of(latestVarying(limits_[i]));
+        const Poly rest = limit - coefficient * Poly::of(latestVarying(limit));
         if (const std::optional<Bound> room = highest(rest * -1)) {
             best = lesserOf(best, assuming(quotientOf(algebra_, room->value, coefficient), room->assumed));
         }

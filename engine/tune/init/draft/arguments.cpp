@@ -130,9 +130,9 @@ private:
         json["shape"] = text_.listed(listOf(map.shape, plain), map.shape.size());
         std::vector<Poly> strides =
             listOf(map.strideBytes, [&](const Poly& bytes) { return draft_.algebra.apply("/", plain(bytes), each); });
-        for (std::size_t axis = 0; axis < strides.size(); ++axis) {
-            if (strides[axis] == 0) { // No stride matters along a dimension of one element, but a project needs one.
-                strides[axis] = draft_.slots[slot.parts[0]].length;
+        for (Poly& stride : strides) {
+            if (stride == 0) { // No stride matters along a dimension of one element, but a project needs one.
+                stride = draft_.slots[slot.parts[0]].length;
             }
         }
         if (strides.size() > 1 || (strides.size() == 1 && strides[0] != plain(map.shape[1]))) {

@@ -6,6 +6,7 @@
 #include "tune/init/names.h"
 
 #include <fmt/format.h>
+#include <ranges>
 
 namespace tutti::evidence {
 namespace {
@@ -37,9 +38,9 @@ SeenCall findCall(Draft& draft) {
     }
     const auto isKnown = [](const Datum& argument) { return !argument.is(Datum::Kind::Unknown); };
     for (const bool choosy : {true, false}) {
-        for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
+        for (const Routine* entry : std::views::reverse(entries)) {
             for (const bool forced : {false, true}) {
-                const SeenCall* call = runFrom(draft, **entry, forced);
+                const SeenCall* call = runFrom(draft, *entry, forced);
                 if (call != nullptr && (!choosy || std::ranges::all_of(call->templateArguments, isKnown))) {
                     return *call;
                 }

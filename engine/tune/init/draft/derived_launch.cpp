@@ -175,7 +175,7 @@ private:
         while (value > 1 && value > most) {
             value /= 2;
         }
-        const Poly extent = Poly::of(draft_.addParameter(std::string("block_size_") + "xyz"[axis], value));
+        Poly extent = Poly::of(draft_.addParameter(std::string("block_size_") + "xyz"[axis], value));
         draft_.tunables.back().launchOnly = true;
         return extent;
     }
@@ -250,8 +250,8 @@ private:
                     return Poly::of(run.thread[axis]) - limit + 1;
                 }
             }
-            const auto ratio = exactQuotient(touch.offset.coefficientOf(run.block[axis]),
-                                             touch.offset.coefficientOf(run.thread[axis]));
+            auto ratio = exactQuotient(touch.offset.coefficientOf(run.block[axis]),
+                                       touch.offset.coefficientOf(run.thread[axis]));
             if (ratio && !ratio->varies() && hasRole(*ratio, Role::Size)) {
                 return ratio;
             }

@@ -257,7 +257,7 @@ Datum Interpreter::callValue(const Datum& function, Data arguments, const Node* 
 
 Datum Interpreter::callMethod(const Node& callee, const Node& list) {
     const Place place = locate(callee.parts[0]);
-    const Datum object = load(place);
+    Datum object = load(place);
     Data arguments = evaluateAll(list);
     const std::string& name = callee.text;
     if (object.is(Datum::Kind::Object) && object.type.record != nullptr) {
@@ -306,7 +306,7 @@ Datum Interpreter::call(const Node& node) {
     if (callee.kind == Syntax::Member && node.kind == Syntax::Call) {
         return callMethod(callee, node.parts[1]);
     }
-    const Datum function = load(locate(callee));
+    Datum function = load(locate(callee));
     Data arguments = evaluateAll(node.parts[1]);
     if (node.kind == Syntax::Launch && arguments.size() >= 2) {
         LaunchShape shape{tripleOf(arguments[0]), tripleOf(arguments[1])};

@@ -1,6 +1,7 @@
 // The part of the preprocessor that expands macros.
 #include "core/lists.h"
 #include "tune/init/syntax/preprocessor.h"
+#include <ranges>
 
 namespace tutti::evidence {
 namespace {
@@ -81,10 +82,10 @@ Preprocessor::Line Preprocessor::expand(Line input, int depth) {
         }
         expanding_.insert(token.text);
         pending.push_back({.macro = token.text});
-        for (auto made = body.rbegin(); made != body.rend(); ++made) {
-            made->file = token.file;
-            made->line = token.line;
-            pending.push_back(std::move(*made));
+        for (auto& made : std::views::reverse(body)) {
+            made.file = token.file;
+            made.line = token.line;
+            pending.push_back(std::move(made));
         }
     }
     return output;
