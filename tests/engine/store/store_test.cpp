@@ -145,6 +145,16 @@ private slots:
         QVERIFY(experiment.check.value().secondInputs);
     }
 
+    void opensVersion4() {
+        const TemporaryFolder folder;
+        const std::string file = folder.path() / "db";
+        querySqlite(file, ".read '" + sourcePath("tests/data/results_v4.sql").string() + "'");
+        QCOMPARE(resultsIn(file).size(), 2U);
+        const Baseline baseline = ResultReader(file).experiments().back().baseline.value();
+        QCOMPARE(baseline.name, "Rival");
+        QVERIFY(baseline.time >= std::chrono::milliseconds(1) && baseline.rounds.size() >= 3);
+    }
+
     void theViewsAnswerPlainQuestions() {
         const TemporaryFolder folder;
         const Path file = folder.path() / "db";
