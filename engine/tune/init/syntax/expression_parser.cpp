@@ -1,6 +1,7 @@
 // The part of the parser that reads expressions.
 #include "core/lists.h"
 #include "tune/init/syntax/parser.h"
+#include <utility>
 
 namespace tutti::evidence {
 namespace {

@@ -2,6 +2,7 @@
 #include "core/lists.h"
 #include "tune/init/syntax/preprocessor.h"
 #include <ranges>
+#include <utility>
 
 namespace tutti::evidence {
 namespace {

@@ -4,6 +4,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "tune/init/algebra/poly.h"
+#include <utility>
 
 namespace tutti::evidence {
 namespace {

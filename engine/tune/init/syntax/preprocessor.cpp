@@ -6,6 +6,7 @@
 #include "tune/init/syntax/parser.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace tutti::evidence {
 namespace {
