@@ -17,7 +17,7 @@ std::optional<Language> languageOf(const JsonNode& node) {
 }
 
 /// What `node` leaves out stays as it is in `step`.
-ProjectStep readStep(const JsonNode& node, ProjectStep step, Language language) {
+ProjectStep readLaunch(const JsonNode& node, ProjectStep step, Language language) {
     step.function = expressionAt(node, "function").value_or(step.function);
     if (node.has("arguments")) {
         step.arguments = node["arguments"].items().empty() ? ProjectExpressions() : expressionsOf(node["arguments"]);
@@ -66,10 +66,10 @@ std::vector<ProjectStep> readSteps(const JsonNode& node, const ProjectFunction& 
         first.cluster.clear(); // Only a function that is written for them needs these.
         first.cooperative = false;
     }
-    const ProjectStep common = readStep(node, first, function.language);
+    const ProjectStep common = readLaunch(node, first, function.language);
     std::vector<ProjectStep> steps;
     for (const JsonNode& item : node.has("steps") ? node["steps"].items() : std::vector{node}) {
-        const ProjectStep& step = steps.emplace_back(readStep(item, common, function.language));
+        const ProjectStep& step = steps.emplace_back(readLaunch(item, common, function.language));
         if (usesGrid(function.language) && (step.block.empty() || step.extent.empty())) {
             item.refuse(R"(a launch needs "block", and either "grid" (in blocks) or "global" (in threads))");
         }
@@ -86,7 +86,7 @@ ProjectStep readLauncherStep(const JsonNode& node, const ProjectFunction& functi
            "a launcher makes its own launches");
     const ProjectStep inherited =
         node.has("launcher") ? ProjectStep{expressionOf(node["launcher"])} : function.steps.front();
-    return readStep(node, inherited, function.language);
+    return readLaunch(node, inherited, function.language);
 }
 
 /// Refuses a step that names an argument which the kernel lacks.
