@@ -15,9 +15,11 @@ namespace tutti {
 
 Verifier::Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal)
     : device_(device), journal_(journal), specs_(std::move(arguments)) {
-    std::future<std::optional<Binary>> comparison; // It compiles while the buffers are filled.
+    std::future<std::optional<Binary>> comparison;
     if (info.type != DeviceType::Cpu) {
-        comparison = std::async(std::launch::async, Comparer::compileFor, info);
+        // NVIDIA's compilers can work while the buffers are filled. LLVM in AMD's replaces its thread's signal stack.
+        const std::launch when = info.isNvidiaGpu() ? std::launch::async : std::launch::deferred;
+        comparison = std::async(when, Comparer::compileFor, info);
     }
     for (std::size_t place = 0; place < specs_.size(); ++place) {
         if (specs_[place].isBuffer()) {
