@@ -1,6 +1,7 @@
 #include "device/launch_limits.h"
 
 #include "core/text.h"
+#include "device/cuda/compiler_options.h"
 
 #include <fmt/format.h>
 #include <utility>
@@ -28,7 +29,7 @@ std::vector<Demand> demandsOf(const Launch& launch, const KernelResources& used,
     if (device.isNvidiaGpu()) {
         constexpr std::int64_t mostBlocksInYOrZ = 65'535;
         constexpr std::int64_t mostBlocksInCluster = 16;
-        const bool hasClusters = std::strtol(device.architecture.c_str() + 3, nullptr, 10) >= 90;
+        const bool hasClusters = cuda::architectureNumber(device.architecture) >= 90;
         const auto roundedUp = [](std::size_t count, std::size_t step) { return (count + step - 1) / step * step; };
         demands.push_back({fmt::format("a block needs {{}} registers, at {} a thread", used.registers.value_or(0)),
                            roundedUp(threads, 32) * roundedUp(used.registers.value_or(0), 8),

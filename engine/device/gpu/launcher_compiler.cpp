@@ -133,7 +133,8 @@ public:
         const Path object = folder.path() / "launcher.o";
         const Path library = folder.path() / "launcher.so";
         const Path rule = folder.path() / "headers.d";
-        std::vector<std::string> command = commandFor(spec, folder.path());
+        const std::vector<std::string> common = commandFor(spec, folder.path());
+        std::vector<std::string> command = common;
         append(command, {"-c", writeSource(spec, folder.path()), "-o", object, "-MMD", "-MF", rule});
         const Finished compiled = runToEnd({command, {{"LC_ALL", "C"}}}, {}, mostOutput);
         std::vector<Path> ignored{folder.path().parent_path()};
@@ -147,7 +148,7 @@ public:
         }
         result.resources = {resourcesOf(readRawFile(object, mostCode), result.log)};
 
-        command = commandFor(spec, folder.path());
+        command = common;
         append(command, linkOptions(spec, object));
         append(command, {"-o", library});
         Finished linked = runToEnd({command, {{"LC_ALL", "C"}}}, {}, mostOutput);

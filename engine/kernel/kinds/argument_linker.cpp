@@ -3,6 +3,15 @@
 #include <cstring>
 
 namespace tutti {
+namespace {
+
+std::uintptr_t addressIn(const Argument& pointer) {
+    std::uintptr_t address = 0;
+    std::memcpy(&address, std::get<Bytes>(pointer).data(), sizeof address);
+    return address;
+}
+
+} // namespace
 
 ArgumentLinker::ArgumentLinker(const KernelSpec& spec, Device& device) : device_(device), specs_(spec.arguments) {}
 
@@ -39,9 +48,7 @@ Argument ArgumentLinker::pointerTo(Arguments arguments, const Target& target) {
         return range->part(target.offset, range->size - target.offset);
     }
     if (specs_[target.argument].isBuffer()) { // The runtime gives the host's own memory by its address.
-        std::uintptr_t address = 0;
-        std::memcpy(&address, std::get<Bytes>(arguments[target.argument]).data(), sizeof address);
-        return scalarArgument(address + target.offset);
+        return scalarArgument(addressIn(arguments[target.argument]) + target.offset);
     }
     const std::scoped_lock lock(mutex_);
     const Bytes bytes = contents(device_.queue(), arguments, target.argument);
@@ -62,9 +69,7 @@ std::uintptr_t ArgumentLinker::addressOf(Arguments arguments, const Target& targ
     if (const auto* range = std::get_if<BufferRange>(&pointer)) {
         return device_.addressOf(*range);
     }
-    std::uintptr_t address = 0;
-    std::memcpy(&address, std::get<Bytes>(pointer).data(), sizeof address);
-    return address;
+    return addressIn(pointer);
 }
 
 } // namespace tutti
