@@ -100,7 +100,7 @@ def check(batch: list[Source]) -> None:
 def main() -> int:
     passed = set(PASSED.read_text().split()) if PASSED.exists() else set()
     version = subprocess.check_output([TIDY, "--version"], text=True).splitlines()[0]  # The rest names the processor.
-    setup = version + (ROOT / ".clang-tidy").read_text()
+    setup = version + (ROOT / ".clang-tidy").read_text() + MODULE_SOURCE.read_text()
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     sources = [source_of(file, flags_of(entry["command"]), setup) for entry in entries for file in files_of(entry)]
     sources.append(source_of(MODULE_SOURCE, MODULE_FLAGS, setup))

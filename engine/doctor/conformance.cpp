@@ -362,7 +362,7 @@ void survivesARefusedLaunch(const DeviceInfo& info) {
 
 void comparesEveryType(const DeviceInfo& info) {
     TestDevice test(info);
-    Comparer comparer(*test.device, info, false);
+    Comparer comparer(*test.device, info, Comparer::compileFor(info));
     require(comparer.onDevice() || !usesGrid(test.language) || test.language == Language::OpenCl,
             "the comparison kernel did not compile");
     constexpr std::size_t count = 5000;

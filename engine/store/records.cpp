@@ -137,6 +137,10 @@ std::vector<std::size_t> bestByGoal(const Experiment& experiment, std::span<cons
     return places;
 }
 
+std::optional<SpeedUp> Baseline::shareFor(const RepeatedTime& variant, Nanoseconds timerStep) const {
+    return failure.empty() ? std::optional(SpeedUp::of({time, rounds}, variant, timerStep)) : std::nullopt;
+}
+
 Json toJson(const Baseline& baseline) {
     return {{"name", baseline.name},        {"identity", baseline.identity}, {"time_ns", baseline.time},
             {"rounds_ns", baseline.rounds}, {"failure", baseline.failure},   {"note", baseline.note}};

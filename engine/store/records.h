@@ -48,6 +48,9 @@ struct Baseline {
     std::vector<Nanoseconds> rounds;
     std::string failure; ///< Why it has no time.
     std::string note;    ///< On how far to trust the time.
+
+    /// The speed of a variant with that time, as a share of the baseline's. Nothing if the baseline has no time.
+    std::optional<SpeedUp> shareFor(const RepeatedTime& variant, Nanoseconds timerStep) const;
 };
 
 Json toJson(const Baseline& baseline);

@@ -108,10 +108,7 @@ RepeatedTime ResultSet::repeatedTime(Row row) const {
 }
 
 std::optional<SpeedUp> ResultSet::shareOfBaseline(Row row) const {
-    if (!baseline || !baseline->failure.empty() || !(times()[row] > 0)) {
-        return std::nullopt;
-    }
-    return SpeedUp::of({baseline->time, baseline->rounds}, repeatedTime(row), timerStep);
+    return baseline && times()[row] > 0 ? baseline->shareFor(repeatedTime(row), timerStep) : std::nullopt;
 }
 
 std::optional<SpeedUp> ResultSet::speedUp(Row row) const {

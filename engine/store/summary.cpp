@@ -99,10 +99,7 @@ std::string Summary::comparison() const {
 
 std::optional<SpeedUp> Summary::shareOfBaseline() const {
     const std::optional<Baseline>& baseline = experiment.baseline;
-    if (!best || !baseline || !baseline->failure.empty()) {
-        return std::nullopt;
-    }
-    return SpeedUp::of({baseline->time, baseline->rounds}, best->repeatedTime(), experiment.timerStep());
+    return best && baseline ? baseline->shareFor(best->repeatedTime(), experiment.timerStep()) : std::nullopt;
 }
 
 std::vector<std::string> Summary::notes() const {

@@ -1,15 +1,14 @@
 #include "worker/services.h"
 
 #include "core/run_control.h"
-
-#include <cxxabi.h>
+#include "device/tools.h"
 
 namespace tutti {
 namespace {
 
-std::string readableName(const char* type) {
-    const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(type, nullptr, nullptr, nullptr), std::free);
-    return name ? name.get() : type;
+/// A type's name from typeid lacks the prefix of a symbol's.
+std::string readableName(const std::string& type) {
+    return demangled("_Z" + type);
 }
 
 /// The exception that is being handled.
@@ -32,7 +31,7 @@ void Services::refuseUnopened(const char* type) {
 std::function<Message()> Services::accept(Message request) const try {
     const auto starter = starters_.find(request.type);
     if (starter == starters_.end()) {
-        throw Error::failure("the request " + readableName(request.type.c_str()) +
+        throw Error::failure("the request " + readableName(request.type) +
                              " is unknown to this program, which may be another version of Tutti");
     }
     return [work = starter->second(std::move(request.body))]() -> Message {

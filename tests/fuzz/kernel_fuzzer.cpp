@@ -1,9 +1,13 @@
-// Any bytes may be a kernel's source, a compiler's list of headers, or a cubin.
+// Any bytes may be a kernel's source, a preprocessor's output, a compiler's list of headers, a cubin or an object file.
 #include "device/cuda/cubin.h"
+#include "device/cuda/pruning.h"
 #include "device/dependencies.h"
+#include "device/elf_file.h"
 #include "device/source_text.h"
+#include "kernel/source/signature.h"
 #include "tune/init/proposal.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
@@ -12,6 +16,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     const std::string_view text(data, size);
     cuda::parameterSizes(text, "k");
     prerequisitesIn(text);
+    ElfFile(text).symbolsReachedFrom("k");
+    if (std::ranges::count(cuda::pruned(text, {"k"}), '\n') != std::ranges::count(text, '\n')) {
+        std::abort(); // What stays must keep its line.
+    }
 
     static const TemporaryFolder folder;
     saveFile(folder.path() / "k.c", text);
@@ -20,6 +28,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         if (!prepared.overridden.empty() && !prepared.changed) {
             std::abort();
         }
+        init::Signatures(folder.path() / "k.c", Language::OpenCl).compare("k", {{.name = "x"}});
     } catch (const Error& error) {
         if (error.where().file.empty()) {
             std::abort();

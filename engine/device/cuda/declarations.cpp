@@ -1,6 +1,7 @@
 #include "device/cuda/declarations.h"
 
 #include "core/lists.h"
+#include "device/c_scanning.h"
 
 #include <iterator>
 #include <optional>
@@ -60,14 +61,12 @@ private:
 
     std::string_view at(std::size_t place) const { return place < tokens_.size() ? tokens_[place].text : ""; }
     bool isName(std::size_t place) const { return place < tokens_.size() && tokens_[place].isName; }
-    bool opens(std::size_t place) const { return isAnyOf(at(place), {"(", "[", "{"}); }
+    bool opens(std::size_t place) const { return nestingOfToken(at(place)) > 0; }
 
     /// The place after the token, or after the brackets that it opens.
     std::size_t after(std::size_t place) const {
         for (int depth = 0; place < tokens_.size();) {
-            const char sign = tokens_[place++].text.front();
-            depth += sign == '(' || sign == '[' || sign == '{' ? 1 : 0;
-            depth -= sign == ')' || sign == ']' || sign == '}' ? 1 : 0;
+            depth += nestingOfToken(tokens_[place++].text);
             if (depth <= 0) {
                 break;
             }
@@ -316,7 +315,7 @@ private:
                            (isTemplate || !isFunction);
             for (; !isAnyOf(at(place), {",", ")", ">", ";", ""});
                  place = at(place) == "<" ? afterAngles(place).value_or(tokens_.size()) : after(place)) {
-                isPlain = isPlain && !isAnyOf(at(place), {"::", "=", ".", "(", "{"});
+                isPlain = isPlain && !isAnyOf(at(place), {"::", "=", "*=", "&=", ".", "...", "(", "{"});
             }
             if (at(place) != "," || isPlain) {
                 return isPlain && !at(place).empty() ? name : "";

@@ -64,8 +64,8 @@ private:
             const std::string_view word = tokens[i].text;
             const std::string_view before = i > 0 ? tokens[i - 1].text : "";
             const std::string_view next = i + 1 < tokens.size() ? tokens[i + 1].text : "";
-            // What follows a single dot is a member. After -> may also come the type that a function returns.
-            const bool isMember = before == "." && i > 1 && tokens[i - 2].text != "." && next != "::" && next != "<";
+            // What follows a dot is a member. After -> may also come the type that a function returns.
+            const bool isMember = before == "." && next != "::" && next != "<";
             if (tokens[i].isName && !isMember) {
                 need(word);
             }

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "device/c_scanning.h"
 #include "device/source_text.h"
 
 #include <algorithm>
@@ -10,44 +11,6 @@
 
 namespace tutti::init {
 namespace {
-
-bool inWord(unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_';
-}
-
-int nestingOf(const std::string& token) {
-    const char first = token[0];
-    return first == '(' || first == '[' || first == '{' ? 1 : first == ')' || first == ']' || first == '}' ? -1 : 0;
-}
-
-/// Of the token, comment or space at the start of the text.
-std::size_t lengthOfFirst(std::string_view text) {
-    if (text.starts_with("//")) {
-        return std::min(text.find_first_of("\r\n"), text.size());
-    }
-    if (text.starts_with("/*")) {
-        return std::min(text.find("*/", 2), text.size() - 2) + 2;
-    }
-    std::size_t end = 1;
-    if (text[0] == '"' || text[0] == '\'') {
-        while (end < text.size() && text[end] != text[0] && text[end] != '\n') {
-            end += text[end] == '\\' ? 2 : 1;
-        }
-        return std::min(end + 1, text.size());
-    }
-    const bool number = std::isdigit(static_cast<unsigned char>(text[0])) != 0;
-    while (inWord(text[0]) && end < text.size() &&
-           (inWord(text[end]) || (number && (text[end] == '.' || text[end] == '\'')))) {
-        ++end;
-    }
-    for (const char* pair :
-         {"::", "->", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "|=", "&=", "^=", "++", "--", "&&", "||", "<<"}) {
-        if (text.starts_with(pair)) {
-            return 2;
-        }
-    }
-    return end;
-}
 
 class Reader {
 public:
@@ -65,9 +28,8 @@ public:
             throw Error::badInput(cause, {file, static_cast<int>(breaks) + 1});
         };
         while (!rest.empty()) {
-            const std::string token(rest.substr(0, rest.starts_with("\\\r\n") ? 3
-                                                   : rest.starts_with("\\\n") ? 2
-                                                                              : lengthOfFirst(rest)));
+            const std::size_t space = lengthOfSpace(rest);
+            const std::string token(rest.substr(0, space > 0 ? space : lengthOfToken(rest)));
             rest.remove_prefix(token.size());
             if (token == "\n" || token == "\r") {
                 if (line.size() > 1 && line[0] == "#") {
@@ -79,8 +41,7 @@ public:
                 if (reached_ > deepest || std::ssize(branches) > deepest) {
                     refuse(fmt::format("brackets and #if may each nest at most {} deep", deepest));
                 }
-            } else if (std::isgraph(static_cast<unsigned char>(token[0])) != 0 && token[0] != '\\' &&
-                       !token.starts_with("//") && !token.starts_with("/*")) {
+            } else if (space == 0) {
                 if (++tokens_ > mostTokens) {
                     refuse(
                         fmt::format("a source and its headers may hold at most {}; put the kernel in a file of its own",
@@ -107,10 +68,10 @@ private:
     };
 
     void add(const std::string& token) {
-        nesting_ = std::max(nesting_ + nestingOf(token), 0);
+        nesting_ = std::max(nesting_ + nestingOfToken(token), 0);
         reached_ = std::max(reached_, nesting_);
         parentheses_ += token == "(" ? 1 : token == ")" ? -1 : 0;
-        source.code.push_back(token[0] == '"' || token[0] == '\'' ? "\"" : token);
+        source.code.push_back(token.ends_with('"') || token.starts_with('\'') ? "\"" : token);
     }
 
     /// All branches of an #if are read, unless that would repeat a bracket or a parameter.
@@ -147,15 +108,11 @@ TokenizedSource tokenize(const Path& file) {
     return std::move(reader.source);
 }
 
-bool isWord(const std::string& token) {
-    return inWord(token[0]) && std::isdigit(static_cast<unsigned char>(token[0])) == 0;
-}
-
 std::size_t closerOf(TokenSpan tokens, std::size_t open) {
     const bool angled = open < tokens.size() && tokens[open] == "<";
     int depth = 0;
     for (; open < tokens.size(); ++open) {
-        depth += !angled ? nestingOf(tokens[open]) : tokens[open] == "<" ? 1 : tokens[open] == ">" ? -1 : 0;
+        depth += !angled ? nestingOfToken(tokens[open]) : tokens[open] == "<" ? 1 : tokens[open] == ">" ? -1 : 0;
         if (depth <= 0) {
             return open;
         }
@@ -172,7 +129,7 @@ std::vector<TokenSpan> split(TokenSpan tokens, std::string_view separator) {
     std::vector<TokenSpan> parts;
     for (std::size_t start = 0, end = 0; start < tokens.size(); start = ++end) {
         while (end < tokens.size() && tokens[end] != separator) {
-            end = std::min((nestingOf(tokens[end]) > 0 ? closerOf(tokens, end) : end) + 1, tokens.size());
+            end = std::min((nestingOfToken(tokens[end]) > 0 ? closerOf(tokens, end) : end) + 1, tokens.size());
         }
         if (end > start) {
             parts.push_back(tokens.subspan(start, end - start));

@@ -1,4 +1,4 @@
-// Splits C, C++, CUDA, HIP or OpenCL into tokens, well enough to read functions' signatures. It is no compiler.
+// A source's tokens with no macro expanded and every branch of an #if kept, since tuning may take any of them.
 #pragma once
 
 #include "core/files.h"
@@ -24,8 +24,6 @@ struct TokenizedSource {
 };
 
 TokenizedSource tokenize(const Path& file);
-
-bool isWord(const std::string& token);
 
 /// The place of the bracket that closes the one at `open`, or the end.
 std::size_t closerOf(TokenSpan tokens, std::size_t open);

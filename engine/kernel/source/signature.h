@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "device/kernel_spec.h"
 #include "kernel/source/outline.h"
 
 namespace tutti::init {
@@ -22,7 +23,8 @@ private:
     std::vector<const Function*> find(const std::string& function, std::size_t parameters) const;
 
     std::string file_;
-    Outline outline_;
+    Language language_;
+    std::vector<Function> functions_;
 };
 
 } // namespace tutti::init

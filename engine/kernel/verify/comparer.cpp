@@ -110,9 +110,6 @@ std::optional<Binary> Comparer::compileFor(const DeviceInfo& info) {
     return compileBuiltIn(*makeCompiler(info), spec, compareSource).binary;
 }
 
-Comparer::Comparer(Device& device, const DeviceInfo& info, bool preferHost)
-    : Comparer(device, info, preferHost ? std::nullopt : compileFor(info)) {}
-
 Comparer::Comparer(Device& device, const DeviceInfo& info, std::optional<Binary> code)
     : queue_(device.queue()), code_(std::move(code)) {
     if (code_) {

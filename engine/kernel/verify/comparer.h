@@ -25,11 +25,10 @@ struct Mismatch {
 
 class Comparer {
 public:
-    /// On a GPU it compares there, and reads the buffers back only when that finds something. A device that cannot
-    /// compile the comparison, for want of doubles or of a compiler, is left to the host, as with `preferHost`.
-    Comparer(Device& device, const DeviceInfo& info, bool preferHost);
-    /// With code that was compiled beforehand.
+    /// With the code from compileFor() it compares on the GPU, and reads the buffers back only when that finds
+    /// something. Without, it compares on the host.
     Comparer(Device& device, const DeviceInfo& info, std::optional<Binary> code);
+    /// Nothing if the device cannot compile the comparison, for want of doubles or of a compiler.
     static std::optional<Binary> compileFor(const DeviceInfo& info);
 
     const std::optional<Binary>& code() const { return code_; }

@@ -1,7 +1,7 @@
 // What the interpreter knows of values, types and memory.
 #pragma once
 
-#include "device/element_type.h"
+#include "kernel/source/number_kind.h"
 #include "tune/init/algebra/poly.h"
 #include "tune/init/syntax/tree.h"
 
@@ -14,16 +14,6 @@ struct Cell;
 struct Datum;
 struct Region;
 struct Scope;
-
-struct NumberKind {
-    ElementType element = ElementType::Float32;
-    std::size_t lanes = 1;
-
-    bool operator==(const NumberKind&) const = default;
-};
-
-/// Of a built-in name, such as `unsigned long` or `float4`.
-std::optional<NumberKind> numberKindNamed(const std::string& name, bool inOpenCl);
 
 struct DataType {
     std::string name; ///< As source text, without stars.

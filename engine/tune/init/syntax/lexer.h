@@ -1,6 +1,8 @@
 // Splits the text of C, C++, CUDA, HIP or OpenCL into tokens.
 #pragma once
 
+#include "device/c_scanning.h"
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -17,9 +19,9 @@ struct Token {
     bool spaced = false;   ///< Whether space comes before it. A `>` is always a token of its own, so `>>` needs this.
     bool expanded = false; ///< It names a macro that must not be expanded again.
 
-    bool isWord() const;
-    bool isNumber() const;
-    bool isQuoted() const { return text.starts_with('"') || text.starts_with('\''); }
+    bool isWord() const { return isWordToken(text); }
+    bool isNumber() const { return isNumberToken(text); }
+    bool isQuoted() const { return text.starts_with('"') || text.ends_with('"') || text.starts_with('\''); }
 };
 
 class Lexer {
@@ -31,9 +33,6 @@ public:
     std::vector<Token> nextLine(std::size_t most);
 
 private:
-    std::size_t lengthOfToken() const;
-    std::size_t lengthOfSpace() const;
-
     std::string_view rest_;
     int file_;
     int line_ = 1;

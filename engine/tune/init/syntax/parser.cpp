@@ -4,6 +4,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "tune/init/algebra/poly.h"
+
 #include <utility>
 
 namespace tutti::evidence {
@@ -70,10 +71,10 @@ Parser::Parser(const std::vector<Token>& tokens, Declarations& declarations)
       stepsLeft_(1000 + 50 * tokens.size()) {
     std::vector<std::size_t> open;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
-        const char sign = tokens[i].text[0];
-        if (sign == '(' || sign == '[' || sign == '{') {
+        const int nesting = nestingOfToken(tokens[i].text);
+        if (nesting > 0) {
             open.push_back(i);
-        } else if ((sign == ')' || sign == ']' || sign == '}') && !open.empty()) {
+        } else if (nesting < 0 && !open.empty()) {
             partners_[open.back()] = i;
             open.pop_back();
         }
@@ -114,7 +115,7 @@ std::string Parser::takeWord() {
 
 /// An opening bracket is skipped with all that it holds.
 void Parser::skipToken() {
-    const bool opens = peek() == "(" || peek() == "[" || peek() == "{";
+    const bool opens = nestingOfToken(peek()) > 0;
     at_ = std::min((opens ? partners_[at_] : at_) + 1, tokens_.size());
 }
 

@@ -37,17 +37,6 @@ std::vector<std::string> predefinedFor(Language language) {
     return macros;
 }
 
-int nestingChange(const Token& token) {
-    if (token.text.size() != 1) {
-        return 0;
-    }
-    const char sign = token.text[0];
-    if (sign == '(' || sign == '[' || sign == '{') {
-        return 1;
-    }
-    return sign == ')' || sign == ']' || sign == '}' ? -1 : 0;
-}
-
 } // namespace
 
 Preprocessor::Preprocessor(Language language, std::vector<Path> includeFolders, const std::vector<std::string>& defines)
@@ -257,7 +246,7 @@ void Preprocessor::define(std::span<const Token> words, int file) {
 
 void Preprocessor::emit(Line& code) {
     for (Token& token : expand(std::exchange(code, {}), 0)) {
-        nesting_ = std::max(nesting_ + nestingChange(token), 0);
+        nesting_ = std::max(nesting_ + nestingOfToken(token.text), 0);
         if (nesting_ > deepestNesting) {
             refuse(token, fmt::format("brackets and #if may each nest at most {} deep", deepestNesting));
         }
