@@ -117,6 +117,12 @@ private:
                             header, folder ? ", as in " + shellLine({"-I", *folder}) : "");
             return false;
         }
+        for (const char* option : {"--expt-relaxed-constexpr", "--extended-lambda"}) { // nvcc's errors name them.
+            if (log.find(option) != std::string::npos && !contains(draft_.options, option)) {
+                draft_.options.emplace_back(option);
+                return true;
+            }
+        }
         return draft_.sources.isIncluded() && !std::exchange(draft_.wrapped, true);
     }
 
@@ -211,12 +217,13 @@ private:
         return false;
     }
 
-    /// A border may be left unwritten. More than that is trusted only of the program's own launch.
+    /// A border may be left unwritten. More than that is trusted only of the program's own launch and sizes.
     void checkOutputs(const Inspection& inspection) {
         if (!contains(draft_.slots, Access::Write, &Slot::access)) {
             return;
         }
         const TuningTask& task = inspection.task();
+        const bool isGuessed = contains(draft_.sizes, true, &Atom::guessed);
         bool whole = true;
         for (const auto& [place, bytes] : rightAnswersOf(task, device_.id, inspection.folder(), control_)) {
             const ArgumentSpec& output = task.arguments[place].spec;
@@ -236,7 +243,7 @@ private:
             whole = false;
             const double share = 100.0 * static_cast<double>(unwritten) / static_cast<double>(looked);
             trial_.text += fmt::format(" It leaves {:.2g}% of {} unwritten.", share, output.name);
-            if (share > 10 && !draft_.launchWasRead && draft_.kind == Draft::Kind::Kernel) {
+            if (share > 10 && (isGuessed || (!draft_.launchWasRead && draft_.kind == Draft::Kind::Kernel))) {
                 draft_.doubt = fmt::format("the launch does not cover {}", output.name);
             }
         }

@@ -13,12 +13,6 @@ bool takesMemory(const Routine& routine) {
     });
 }
 
-bool namedLikeHelper(const Routine& routine) {
-    return nameHas("_" + routine.name + "_",
-                   {"_ref_", "reference", "naive", "baseline", "_plain_", "gold", "_serial_", "_init", "warmup",
-                    "_check", "verify", "_print", "_random", "_compare", "_cpu_"});
-}
-
 /// The functions that main() reaches when it is given no options.
 std::set<const Routine*> usedByDefault(SourceProgram& program) {
     std::set<const Routine*> used;
@@ -63,7 +57,7 @@ std::vector<const Routine*> rankedKernels(Sources& sources) {
         ranks[kernel] = {program.fileOf(*kernel) == sources.number,
                          takesMemory(*kernel),
                          !called.contains(kernel->name),
-                         !namedLikeHelper(*kernel),
+                         !namedLikeHelper(kernel->name),
                          used.contains(kernel),
                          hasKernels ? nameHas(kernel->name, {sources.file.stem().c_str()}) : tuned,
                          kernel->end - kernel->first};

@@ -1,6 +1,7 @@
 #include "tune/init/names.h"
 
 #include "core/lists.h"
+#include "core/pattern.h"
 #include "core/text.h"
 
 #include <array>
@@ -64,8 +65,18 @@ bool namedLikeSize(const std::string& name) {
                           "stride", "pitch", "elem", "batch"});
 }
 
+bool namedLikeStride(const std::string& name) {
+    static const Pattern brief(R"(^(ld[a-z]?|(nb|s)\d+)$)");
+    return nameHas(name, {"stride", "pitch"}) || brief.find(lowerCase(name)).has_value();
+}
+
 bool namedLikeSwitch(const std::string& name) {
     return nameHas(name, {"use_", "enable", "with_"});
+}
+
+bool namedLikeHelper(const std::string& name) {
+    return nameHas("_" + name + "_", {"_ref_", "reference", "naive", "baseline", "_plain_", "gold", "_serial_", "_init",
+                                      "warmup", "_check", "verify", "_print", "_random", "_compare", "_cpu_"});
 }
 
 bool definesProblem(const std::string& name) {

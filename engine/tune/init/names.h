@@ -12,7 +12,10 @@ bool nameHas(const std::string& text, std::initializer_list<const char*> parts);
 bool namedLikeBlock(const std::string& name);
 bool namedLikeTunable(const std::string& name);
 bool namedLikeSize(const std::string& name);
+bool namedLikeStride(const std::string& name);
 bool namedLikeSwitch(const std::string& name);
+/// Of a function that sets up or checks the one that matters.
+bool namedLikeHelper(const std::string& name);
 /// Changing one of these would change the answer, or break the kernel.
 bool definesProblem(const std::string& name);
 /// Such as FLT_MAX, which compilers and system headers define.

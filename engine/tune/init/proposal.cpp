@@ -6,6 +6,7 @@
 #include "project/plan/plan.h"
 #include "tune/init/draft_trial.h"
 #include "tune/init/functions.h"
+#include "tune/init/names.h"
 
 #include <fmt/format.h>
 
@@ -122,6 +123,16 @@ private:
         refuseIfEmpty();
         if (kernels_.empty()) {
             return {launchers_.front()};
+        }
+        // A program that calls a library may have kernels only to fill its inputs and to check its outputs.
+        const auto callsLibrary = [&](const Routine* host) {
+            return !evidence::namedLikeHelper(host->name) &&
+                   std::ranges::any_of(std::array{"cutlass", "cub", "hipcub"},
+                                       [&](const char* library) { return host->words.contains(library); });
+        };
+        if (const auto host = std::ranges::find_if(launchers_, callsLibrary);
+            host != launchers_.end() && evidence::namedLikeHelper(kernels_.front()->name)) {
+            return {*host, kernels_.front()};
         }
         Routines order(kernels_.begin(),
                        kernels_.begin() + (usesGrid(sources_.language) ? std::min(kernels_.size(), mostKernels) : 1));

@@ -250,6 +250,71 @@ private slots:
         CHECK_CONTAINS(partial.space, "block_size_x = [256]\n"); // Another size would give another output.
     }
 
+    void aSizeThatTheProgramReadsIsOneSizeAtEachUse() {
+        const TestProject scratch("");
+        for (const std::string setUp :
+             {"int n; readSize(); ", "int n = 1; for (int d = 0; d < t.dim(); ++d) n *= t.size(d);"}) {
+            const Proposal proposal = proposalFor(scratch, "k.cu", R"(
+                __global__ void k(float* x, int n) { x[blockIdx.x * blockDim.x + threadIdx.x] = n; }
+                void go(Tensor t, float* x) { )" + setUp + " int blocks = n / 128; k< < <blocks, 128> > >(x, n); }");
+            QCOMPARE(implementationIn(proposal).value("/grid/0"_json_pointer, ""), "n // block_size");
+            QCOMPARE(eachOf(proposal, "length"), R"(["n"])");
+        }
+    }
+
+    void readsAnExtensionOfPyTorch() {
+        const TestProject scratch("");
+        scratch.write("torch/ATen/ATen.h", "#define blockIdx misread\n");
+        const Proposal proposal = proposalFor(scratch, "k.cu", R"(#include <ATen/ATen.h>
+            template <int WIDTH, typename Out> __global__ void k(Out* best, const float* x, int k, long row_stride, long col_stride) {
+              for (int i = 0; i < k; ++i) best[blockIdx.x * k + i] = x[blockIdx.x * row_stride + (WIDTH - 1) * col_stride];
+            }
+            void go(at::Tensor best, at::Tensor x) {
+              const int width = x.size(1), topk = best.size(1);
+              #define CASE(W) case W: k<W><<<x.size(0), 1>>>(best.data_ptr<short>(), x.data_ptr<float>(), topk, W, 1); break;
+              switch (width) { CASE(1) CASE(96) CASE(768) }
+            })",
+                                              {.includeFolders = {scratch.folder() / "torch"}, .tried = false});
+        QCOMPARE(dumpJson(implementationIn(proposal)["function"]), R"("k<${WIDTH}, short>")");
+        QCOMPARE(dumpJson(implementationIn(proposal)["default"]), R"({"WIDTH":768})");
+        QCOMPARE(proposal.project["kernels"][0]["size"].value("k", 0), 8);
+    }
+
+    void aPointerPastAHaloGetsTheElementsBeforeIt() {
+        const TestProject scratch("");
+        const std::string start =
+            "__global__ void k(const float* x, float* y, int n) { int i = blockIdx.x * 256 + threadIdx.x;";
+        const std::string end = "} void go(Tensor t, float* x, float* y, int n) { k<<<n / 256, 256>>>(x + 2, y, n); }";
+        const auto lengthsFor = [&](const std::string& statement) {
+            const Proposal proposal = proposalFor(scratch, "k.cu", start + statement + end);
+            proposal.check();
+            return eachOf(proposal, "length") + eachOf(proposal, "offset");
+        };
+        QCOMPARE(lengthsFor("y[i] = x[i - 2] + x[i + 2];"), R"(["n + 4","n"][2])");
+        QCOMPARE(lengthsFor("y[i] = i > 1 ? x[i - 2] + x[i] : 0;"), R"(["n","n"][])");
+        QCOMPARE(lengthsFor("unsigned j = i - 2; y[i] = j < n ? x[j] + x[i] : 0;"), R"(["n","n"][])");
+    }
+
+    void guessedSizesLeaveNoInputUnread() {
+        const TestProject scratch("");
+        const Proposal proposal = proposalFor(scratch, "k.cu", R"(
+            __global__ void k(const float* a, const float* b, float* both, int na, int n) {
+              int i = blockIdx.x * blockDim.x + threadIdx.x;
+              if (i < n) both[i] = i < na ? a[i] : b[i - na];
+            })");
+        QCOMPARE(eachOf(proposal, "length"), R"(["na","n - na","n"])");
+        const Json& size = proposal.project["kernels"][0]["size"];
+        QCOMPARE(2 * size.value("na", 0), size.value("n", 1));
+    }
+
+    void theGridFollowsABlockOnAnotherAxis() {
+        const TestProject scratch("");
+        const Proposal proposal = proposalFor(scratch, "k.cu", R"(
+            __global__ void k(float* y, int rows) { y[(blockIdx.x * blockDim.y + threadIdx.y) * 32 + threadIdx.x] = rows; }
+            void go(Tensor t, float* y, int rows) { k<<<rows / 4, dim3(32, 4)>>>(y, rows); })");
+        QCOMPARE(implementationIn(proposal).value("/grid/0"_json_pointer, ""), "rows // block_size_y");
+    }
+
     void aLaunchThatCannotBeTrustedIsNotVerified() {
         const TestProject scratch("");
         const std::vector<std::pair<std::string, std::string>> cases{
@@ -258,7 +323,17 @@ private slots:
              "void go(float* x, int n) { k<<<n / 512, 256>>>(x, n); }",
              "the grid leaves out a part of x"},
             {"__global__ void k(float* x) { x[threadIdx.x] = 1; }", "nothing in the source tells the size of a block"},
-            {"__global__ void k(float* x, Thing t) { x[blockIdx.x] = t.value; }", "the type of t, Thing, is unknown"}};
+            {"__global__ void k(float* x, Thing t) { x[blockIdx.x] = t.value; }", "the type of t, Thing, is unknown"},
+            {"__global__ void k(float* x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 1; }\n"
+             "void go(float* x, int steps) { k<<<(1 << steps) / 256, 256>>>(x); }",
+             "the launch has no threads"},
+            {"__global__ void k(float* x, int n, int bits) { x[threadIdx.x] = n >> bits; }\n"
+             "void go(float* x, int n) { int bits = 0; while (bits < 32 && (1 << bits) < n) ++bits;\n"
+             "  k<<<1, 256>>>(x, n, bits); }",
+             "the host computes bits in a loop"},
+            {"__global__ void k(float* x, int n) { x[blockIdx.x] = n; }\n"
+             "void go(float* x, int n) { if (n % 7 == 3 && n > 100) k<<<n, 1>>>(x, n); }",
+             "the program makes this launch only if"}};
         for (const auto& [source, cause] : cases) {
             const Proposal proposal = proposalFor(scratch, "k.cu", source, {.function = "k", .tried = false});
             QVERIFY(!implementationIn(proposal).contains("reference"));

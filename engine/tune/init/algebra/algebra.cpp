@@ -131,6 +131,15 @@ Poly Algebra::apply(const std::string& name, const Poly& left, const Poly& right
         std::has_single_bit(static_cast<std::uint64_t>(right.value()) + 1)) {
         return apply("%", left, right + 1);
     }
+    // A count is taken to fit a grid, so dividing it among grids leaves it whole.
+    if (constant == INT32_MAX && !left.varies() && left.value() > 0) {
+        if (name == "min") {
+            return left;
+        }
+        if (name == "/" && left.terms().back().atoms.empty() && left.terms().back().factor == INT32_MAX - 1) {
+            return 1;
+        }
+    }
     if (name == "/" || name == "%") {
         if (const auto quotient = exactQuotient(left, right)) {
             return name == "/" ? *quotient : 0;

@@ -81,11 +81,12 @@ struct Atom {
     std::size_t weight = 1;
     bool varies = false;
 
-    Role role = Role::Fixed; ///< This and the next three describe a symbol.
+    Role role = Role::Fixed; ///< This and the next five describe a symbol.
     std::int64_t value = 0;
     bool isMacro = false;
     bool stale = false;   ///< A loop computed it from a guess, which may change.
     bool guessed = false; ///< Its value is Tutti's choice.
+    bool small = false;   ///< The caller's name for it shows that it does not grow with the problem.
 
     std::optional<Poly> highest; ///< Of a range.
     int slot = -1;               ///< Of a range that was read from one of the arguments.

@@ -26,6 +26,13 @@ public:
             if (!draft_.slots[place].isField || draft_.slots[place].kind == Slot::Kind::Buffer) {
                 list.push_back(argument(place));
             }
+            if (const Slot& slot = draft_.slots[place]; slot.lead != 0) {
+                const std::string whole = slot.name + "_whole";
+                list.back()["name"] = whole;
+                list.back()["length"] = text_.of(slot.length + slot.lead);
+                list.push_back(
+                    {{"name", slot.name}, {"type", "pointer"}, {"to", whole}, {"offset", text_.of(slot.lead)}});
+            }
         }
         return list;
     }
@@ -48,7 +55,7 @@ private:
         for (const Slot& slot : draft_.slots) {
             text_.of(slot.length);
             const Atom* alone = slot.value.number.atom();
-            if (alone == nullptr || (namedLikeSize(alone->name) && mayBeLarge(alone->name))) {
+            if (alone == nullptr || (namedLikeSize(alone->name) && mayGrow(*alone))) {
                 text_.of(slot.value.number);
             }
         }

@@ -1,8 +1,9 @@
-// Gives each buffer its length, its access and its contents, and checks that the launch covers the outputs.
+// Gives each buffer its length, its access and its contents.
 #include "core/lists.h"
 #include "core/text.h"
 #include "tune/init/algebra/bounds.h"
 #include "tune/init/draft/draft.h"
+#include "tune/init/draft/sampled_threads.h"
 #include "tune/init/names.h"
 
 #include <fmt/format.h>
@@ -42,8 +43,10 @@ public:
             guessLength(draft_.slots[place]);
         }
         findOutputs();
-        checkCoverage();
-        checkGuesses();
+        for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
+            findLead(draft_.slots[place], place);
+        }
+        checkLaunch(draft_, dry_);
         for (const Slot& slot : draft_.slots) {
             adoptMacrosIn(slot.length);
         }
@@ -200,6 +203,23 @@ private:
         return true;
     }
 
+    /// A stencil may be passed a pointer past its halo, and read at negative indices.
+    void findLead(Slot& slot, std::size_t place) {
+        slot.lead = 0;
+        for (const Touch* touch :
+             slot.kind == Slot::Kind::Buffer ? dry_.touchesOf(place) : std::vector<const Touch*>()) {
+            if (!goesBeforeStart(draft_.algebra, *touch)) {
+                continue;
+            }
+            const std::optional<Bound> lowest = Bounds(draft_.algebra, touch->path).lowest(touch->offset);
+            if (!lowest || slot.isField || slot.symbol != nullptr || draft_.language() == Language::OpenCl) {
+                draft_.doubt = fmt::format("it would touch memory before the start of {}", slot.name);
+            } else if (const Poly lead = elementsIn(slot, lowest->value * -1); lead.value() > slot.lead.value()) {
+                slot.lead = lead;
+            }
+        }
+    }
+
     /// Too long is harmless for an input, so it is as long as any other buffer.
     void guessLength(Slot& slot) {
         Poly longest = slot.reach ? elementsIn(slot, *slot.reach) : Poly();
@@ -261,79 +281,6 @@ private:
         }
         if (std::ranges::none_of(draft_.slots, isOutput) && draft_.doubt.empty()) {
             draft_.doubt = "no argument seems to be written";
-        }
-    }
-
-    /// Guessed integers can make a launch that runs well and means nothing, which shows in its outputs' shapes.
-    void checkGuesses() {
-        const auto isGuessed = [](const Atom& atom) { return atom.guessed && atom.role == Role::Size; };
-        const auto isOperation = [](const Atom& atom) { return atom.kind == Atom::Kind::Operation; };
-        for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
-            const Slot& slot = draft_.slots[place];
-            if (slot.kind != Slot::Kind::Buffer || slot.access == Access::Read || slot.access == Access::Scratch) {
-                continue;
-            }
-            if (slot.length.has(isGuessed) && slot.length.has(isOperation) &&
-                (slot.length.terms().size() > 2 || slot.length.weight() > 8)) {
-                draft_.doubt = fmt::format(
-                    "the sizes that shape {} depend on each other in ways that the source does not tell", slot.name);
-            }
-            for (const Touch* touch : seen_.runs.size() == 1 ? dry_.touchesOf(place) : std::vector<const Touch*>()) {
-                if (touch->kind == Touch::Kind::Write && isWrittenByAllBlocks(*touch)) {
-                    draft_.doubt = fmt::format("several blocks would write the same elements of {}", slot.name);
-                }
-            }
-        }
-    }
-
-    bool isWrittenByAllBlocks(const Touch& touch) const {
-        const SeenRun& run = seen_.runs.front();
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            const auto tellsApart = [&](const Poly& poly) {
-                return poly.has([&](const Atom& atom) {
-                    return &atom == run.block[axis] ||
-                           (atom.kind == Atom::Kind::Range && atom.name != "turn" && !atom.name.ends_with("Idx"));
-                });
-            };
-            const auto picksOne = [&](const Poly& test) {
-                return tellsApart(test) &&
-                       (!test.has(run.block[axis]) || test.has([](const Atom& atom) { return atom.is("=="); }));
-            };
-            if (run.shape.grid[axis].value() > 1 && !tellsApart(touch.offset) &&
-                std::ranges::none_of(touch.path, picksOne)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    static bool isChecked(const std::vector<const Touch*>& touches, const Atom* block) {
-        return std::ranges::any_of(touches, [&](const Touch* touch) {
-            return std::ranges::any_of(touch->path, [&](const Poly& test) { return test.has(block); });
-        });
-    }
-
-    /// More blocks must not touch more than these do, if the kernel's own tests set an end.
-    void checkCoverage() {
-        if (seen_.runs.size() != 1) {
-            return;
-        }
-        const std::array<Atom*, 3>& blocks = seen_.runs.front().block;
-        for (Atom* block : blocks) {
-            const std::optional<Poly> last = std::exchange(block->highest, std::nullopt);
-            for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
-                const Slot& slot = draft_.slots[place];
-                const std::optional<Poly> wanted = slot.reach ? dry_.reachOf(dry_.touchesOf(place)) : std::nullopt;
-                const bool isWhole =
-                    wanted && slot.allocatedBytes && slot.reach->value() >= slot.allocatedBytes->value();
-                // A test such as `if (row > n) return` allows a little more than there is.
-                if (wanted && !isWhole && wanted->value() - wanted->value() / 200 > slot.reach->value() &&
-                    isChecked(dry_.touchesOf(place), block)) {
-                    draft_.doubt =
-                        fmt::format("the grid leaves out a part of {} that the kernel's own bounds allow", slot.name);
-                }
-            }
-            block->highest = last;
         }
     }
 

@@ -69,7 +69,7 @@ void completeTemplateArguments(Draft& draft, const SeenCall& call) {
         const bool isOpaque = arguments[i].is(Datum::Kind::Type) && !arguments[i].type.number &&
                               arguments[i].type.record == nullptr && arguments[i].type.name != "void";
         if (isType && !parameter.parts[0].pack && (isOpaque || !arguments[i].is(Datum::Kind::Type))) {
-            const bool counts = nameHas(parameter.text, {"index", "idx", "offset", "size"});
+            const bool counts = nameHas(parameter.text, {"index", "idx", "indtype", "ind_t", "offset", "size"});
             arguments[i] = Datum::ofType(counts ? DataType{"int", NumberKind{ElementType::Int32}}
                                                 : DataType{"float", NumberKind()});
             draft.guesses.push_back(

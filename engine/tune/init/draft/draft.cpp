@@ -3,6 +3,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "tune/init/algebra/bounds.h"
+#include "tune/init/names.h"
 
 #include <fmt/format.h>
 
@@ -126,6 +127,14 @@ Poly Draft::folded(const Poly& poly, bool parametersToo) {
 
 bool hasRole(const Poly& poly, Role role) {
     return poly.has([&](const Atom& atom) { return atom.kind == Atom::Kind::Symbol && atom.role == role; });
+}
+
+bool hasGuessedSize(const Poly& poly) {
+    return poly.has([](const Atom& atom) { return atom.guessed && atom.role == Role::Size; });
+}
+
+bool mayGrow(const Atom& size) {
+    return !size.small && mayBeLarge(size.name);
 }
 
 std::optional<Poly> sizesIn(const Poly& coefficient) {

@@ -25,6 +25,7 @@ struct Slot {
     std::optional<Poly> allocatedBytes;
     Contents contents;
     Poly length;
+    Poly lead;                 ///< The elements that lie before the one that is pointed at. The length leaves them out.
     std::optional<Poly> reach; ///< In bytes: the end of what the default configuration touches.
 
     Access access = Access::Read;
@@ -130,6 +131,8 @@ void settleIndices(Draft& draft);
 void chooseSizes(Draft& draft);
 /// buffers.cpp: lengths, access and contents.
 void describeBuffers(Draft& draft);
+/// launch_checks.cpp: the doubts that the buffers and the launch together give cause for.
+void checkLaunch(Draft& draft, const DryRun& dry);
 /// values.cpp: the parameters' values and the conditions.
 void chooseValues(Draft& draft);
 /// rendering.cpp: the project as it would stand in the folder.
@@ -143,5 +146,8 @@ std::vector<Atom*> unusedSizes(const Draft& draft, const Observations& seen);
 /// The product of the sizes in a formula of one term, or nothing.
 std::optional<Poly> sizesIn(const Poly& coefficient);
 bool hasRole(const Poly& poly, Role role);
+bool hasGuessedSize(const Poly& poly);
+/// Whether a size may grow with the problem, unlike a radius or a padding.
+bool mayGrow(const Atom& size);
 
 } // namespace tutti::evidence

@@ -145,7 +145,10 @@ void HostTerms::nameScalar(Slot& slot, const std::string& name) {
         return;
     }
     const bool guessed = hasRole(now, Role::Free) || (follows && now.symbols().front()->guessed);
-    Atom* size = draft_.addSize(name, guessed ? usualInteger(name) : now.value(), guessed);
+    const auto telling = std::ranges::find_if(chain, [](const Atom* atom) { return !mayBeLarge(atom->name); });
+    const bool small = guessed && telling != chain.end();
+    Atom* size = draft_.addSize(name, guessed ? usualInteger(small ? (*telling)->name : name) : now.value(), guessed);
+    size->small = small;
     if (computed && now.terms().size() == 1) {
         products_.emplace_back(now, size);
     }

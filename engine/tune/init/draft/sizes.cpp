@@ -3,7 +3,7 @@
 #include "core/text.h"
 #include "tune/init/algebra/bounds.h"
 #include "tune/init/draft/draft.h"
-#include "tune/init/names.h"
+#include "tune/init/draft/sampled_threads.h"
 
 #include <fmt/format.h>
 
@@ -33,6 +33,7 @@ public:
         Poly threads = 1;
         for (const SeenRun& run : dry.seen().runs) {
             atMost(productOf(run.shape.block), run.mostThreads.value_or(1024));
+            std::ranges::for_each(run.shape.grid, [&](const Poly& blocks) { atMost(1, blocks); });
             atMost(run.shape.grid[1], 65535);
             atMost(run.shape.grid[2], 65535);
             atMost(run.shape.sharedBytes,
@@ -181,10 +182,18 @@ private:
                });
     }
 
-    /// Moves one size to the nearest power of two that breaks the fewest requirements.
+    /// Moves one size to the nearest power of two, or to the value that is demanded, that breaks the fewest
+    /// requirements.
     void adjust(Atom& size) {
         const std::int64_t start = size.value;
         std::pair best(broken(), start);
+        for (const Poly& requirement : requirements_) { // As in a switch on the size.
+            if (const Atom* test = requirement.atom();
+                test != nullptr && test->is("==") && test->operands[0].atom() == &size) {
+                size.value = test->operands[1].value();
+                best = size.value >= 1 ? std::min(best, {broken(), size.value}) : best;
+            }
+        }
         for (int distance = 1; distance < 24 && best.first > 0; ++distance) {
             for (const std::int64_t value : {start >> distance, start << distance}) {
                 size.value = value;
@@ -203,18 +212,34 @@ private:
     std::vector<Atom*> inner_;
 };
 
+/// Equal sizes may leave an argument with no work, as when the first of two joined arrays fills the whole output.
+void putIdleArgumentsToWork(Draft& draft, const std::vector<Atom*>& open) {
+    constexpr std::size_t mostTries = 16;
+    const auto idle = [&] { return idleArguments(draft, DryRun(draft)).size(); };
+    std::size_t fewest = idle();
+    for (std::size_t i = 0; i < std::min(open.size(), mostTries) && fewest > 0; ++i) {
+        const std::int64_t before = std::exchange(open[i]->value, std::max<std::int64_t>(open[i]->value / 2, 1));
+        if (const std::size_t now = idle(); now < fewest) {
+            fewest = now;
+        } else {
+            open[i]->value = before;
+        }
+    }
+}
+
 } // namespace
 
 void chooseSizes(Draft& draft) {
     const std::vector<Atom*> open =
-        thoseWhere(draft.sizes, [](const Atom* size) { return size->guessed && mayBeLarge(size->name); });
+        thoseWhere(draft.sizes, [](const Atom* size) { return size->guessed && mayGrow(*size); });
     if (!open.empty()) {
         SizeChooser(draft).chooseOpen(open);
         SizeChooser(draft).chooseOpen(open); // The code may take other branches at the new sizes.
+        putIdleArgumentsToWork(draft, open);
         return;
     }
     const std::vector<Atom*> large = thoseWhere(draft.sizes, [](const Atom* size) {
-        return size->value >= 8 && size->value < INT32_MAX && !size->isMacro && mayBeLarge(size->name);
+        return size->value >= 8 && size->value < INT32_MAX && !size->isMacro && mayGrow(*size);
     });
     const std::vector<std::string> before =
         listOf(large, [](const Atom* size) { return fmt::format("{}={}", size->name, size->value); });

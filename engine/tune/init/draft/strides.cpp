@@ -142,23 +142,34 @@ Poly rangeOfIndex(Draft& draft, const Observations& seen, const Touch& touch, co
 } // namespace
 
 void settleStrides(Draft& draft) {
+    constexpr int mostSecondLooks = 16;
+    int secondLooks = 0;
     std::vector<Atom*> strides;
     {
         const DryRun dry(draft);
         for (Atom* size : std::vector(draft.sizes)) {
-            const SizeUses uses(draft, dry.seen(), size);
-            if (!size->guessed || size->isMacro || uses.ends) {
+            if (!size->guessed || size->isMacro) {
+                continue;
+            }
+            SizeUses uses(draft, dry.seen(), size);
+            if (!uses.ends && !uses.inIndex && !uses.inTest && mayGrow(*size) && ++secondLooks <= mostSecondLooks) {
+                // The code may pass it over only while it equals another guess.
+                const std::int64_t before = std::exchange(size->value, 2 * size->value);
+                uses = SizeUses(draft, DryRun(draft).seen(), size);
+                size->value = uses.multiplies ? size->value : before;
+            }
+            if (uses.ends) {
                 continue;
             }
             if (uses.multiplies && !uses.inTest) {
                 strides.push_back(size);
                 continue;
             }
-            if (namedLikeSize(size->name) && !uses.multiplies && mayBeLarge(size->name)) {
+            if (namedLikeSize(size->name) && !uses.multiplies && mayGrow(*size)) {
                 continue;
             }
-            std::int64_t value = mayBeLarge(size->name) ? 3 : size->value;
-            if (uses.multiplies || ((uses.inIndex || uses.inTest) && mayBeLarge(size->name))) {
+            std::int64_t value = mayGrow(*size) ? 3 : size->value;
+            if (uses.multiplies || ((uses.inIndex || uses.inTest) && mayGrow(*size))) {
                 value = uses.multiplies ? 1 : 0;
             }
             if (dry.seen().runs.empty() && draft.kind == Draft::Kind::Launcher) {
@@ -167,6 +178,13 @@ void settleStrides(Draft& draft) {
             draft.guesses.push_back(fmt::format("{} is taken to be {}.", size->name, value));
             replaceSize(draft, size, value);
         }
+        // The innermost come first, and a block's number is usually the outermost index.
+        std::ranges::stable_partition(strides, [&](const Atom* stride) {
+            return std::ranges::none_of(dry.seen().touches, [&](const Touch& touch) {
+                const Poly index = touch.offset.coefficientOf(stride).varyingPart();
+                return index.terms().size() == 1 && contains(index.terms()[0].atoms, "blockIdx", &Atom::name);
+            });
+        });
     }
     for (strides.resize(std::min<std::size_t>(strides.size(), 32)); !strides.empty(); strides.erase(strides.begin())) {
         const DryRun dry(draft);
@@ -175,6 +193,8 @@ void settleStrides(Draft& draft) {
             draft.guesses.push_back(
                 fmt::format("The stride {} is taken to be {}.", strides[0]->name, draft.folded(*packed).text()));
             replaceSize(draft, strides[0], *packed);
+        } else if (!packed && namedLikeStride(strides[0]->name)) {
+            draft.doubt = fmt::format("nothing in the source tells the stride {}", strides[0]->name);
         }
     }
 }

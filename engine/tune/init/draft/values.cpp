@@ -35,7 +35,6 @@ public:
         }
         gatherConditions(dry);
         meetRequirements();
-        requireWholeTiles();
         for (const Poly& requirement : draft_.requirements) {
             if (requirement.value() == 0 && contains(dry.seen().requirements, requirement)) {
                 draft_.doubt =
@@ -44,8 +43,10 @@ public:
         }
         std::erase_if(draft_.requirements, [](const Poly& requirement) { return requirement.value() == 0; });
         overrunsAsItIs_ = !staysInSharedMemory(dry);
+        followAloneWithGrid();
+        requireWholeTiles();
         for (Tunable& tunable : draft_.tunables) {
-            followWithGrid(tunable);
+            followWithGrid(tunable); // It may be possible only together with other parameters.
             const std::size_t proposed = tunable.values.size();
             std::erase_if(tunable.values, [&](std::int64_t value) { return !worksWith(*tunable.atom, value); });
             if (proposed > 1 && tunable.values.size() == 1) {
@@ -297,13 +298,13 @@ private:
             const Poly by = Poly::of(parameter) * (divisor / usual);
             return dividend ? algebra.roundedUp(*dividend, by) : algebra.apply("/", atom.operands[0], by);
         };
-        std::vector<Triple> grids(3, given.grid);
+        // The grid may divide by it on the block's own axis or on another, not depend on it, or only imply it.
+        std::vector<Triple> grids(4, given.grid);
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            if (!tunable.launchOnly || static_cast<int>(axis) == tunable.axis) {
-                grids[0][axis] = algebra.rewrite(given.grid[axis], divideByParameter);
-            }
+            const bool isOwnAxis = !tunable.launchOnly || static_cast<int>(axis) == tunable.axis;
+            grids[isOwnAxis ? 0 : 1][axis] = algebra.rewrite(given.grid[axis], divideByParameter);
         }
-        grids[2][tunable.axis] = algebra.roundedUp(given.grid[tunable.axis] * usual, Poly::of(parameter));
+        grids[3][tunable.axis] = algebra.roundedUp(given.grid[tunable.axis] * usual, Poly::of(parameter));
         const std::int64_t other = tunable.values.front() < usual ? usual / 2 : tunable.values[1];
         for (const Triple& grid : grids) {
             draft_.shape->grid = grid;
@@ -316,6 +317,20 @@ private:
         if (const std::int64_t bytes = given.sharedBytes.constant().value_or(0);
             bytes > 0 && (bytes == 4 * threads || bytes == 8 * threads)) {
             draft_.shape->sharedBytes = given.block[0] * given.block[1] * given.block[2] * (bytes / threads);
+        }
+    }
+
+    /// What the code reaches is a formula of the grid, so it is worked out again if that changes.
+    void followAloneWithGrid() {
+        const Triple given = draft_.shape.value_or(LaunchShape()).grid;
+        std::ranges::for_each(draft_.tunables, [this](const Tunable& tunable) { followWithGrid(tunable); });
+        if (draft_.shape && draft_.shape->grid != given) {
+            const DryRun dry(draft_);
+            for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
+                if (Slot& slot = draft_.slots[place]; slot.reach) {
+                    slot.reach = dry.reachOf(dry.touchesOf(place));
+                }
+            }
         }
     }
 

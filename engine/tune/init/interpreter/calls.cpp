@@ -286,6 +286,11 @@ Datum Interpreter::callMethod(const Node& callee, const Node& list) {
         }
         return object;
     }
+    if (onHost_ && name.ends_with("data_ptr") && callee.parts.size() == 2) { // Of a tensor of PyTorch's.
+        if (const Datum element = evaluate(callee.parts[1]); element.is(Datum::Kind::Type) && element.type.number) {
+            return Datum::pointer(makeRegion({.number = element.type.number}), element.type);
+        }
+    }
     return callLibrary(Datum::unknown(object.text.empty() ? "" : object.text.substr(0, 500) + "." + name), arguments);
 }
 

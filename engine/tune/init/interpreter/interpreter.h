@@ -91,6 +91,7 @@ private:
     Datum builtInValue(const std::string& name);
     Datum macroValue(const std::string& name, std::int64_t value);
     Poly unknownInteger(const std::string& text, const std::string& name);
+    Datum unknownVariable(const std::string& name);
     Poly integerOf(const Datum& value);
 
     // expressions.cpp

@@ -121,7 +121,8 @@ Interpreter::Place Interpreter::lookUp(const Node& node) {
     } else if (Cell* cell = findLocal(name.text)) {
         return {cell};
     }
-    if (std::optional<Place> declared = lookUpDeclared(name, qualifier)) {
+    // A declaration that was misread may seem to be of a keyword.
+    if (std::optional<Place> declared = isTypeKeyword(name.text) ? std::nullopt : lookUpDeclared(name, qualifier)) {
         return std::move(*declared);
     }
     if (std::optional<DataType> type = builtInType(name)) {
@@ -174,6 +175,13 @@ Poly Interpreter::unknownInteger(const std::string& text, const std::string& nam
         atom = algebra_.symbol("", usualInteger(name), Role::Free);
     }
     return Poly::of(atom);
+}
+
+/// An integer of the host's whose value is unknown, but is the same at each use.
+Datum Interpreter::unknownVariable(const std::string& name) {
+    Datum value = Datum::unknown(name + "#" + std::to_string(unknowns_.size()));
+    unknowns_[value.text] = algebra_.symbol(name, usualInteger(name), Role::Free);
+    return value;
 }
 
 Poly Interpreter::integerOf(const Datum& value) {

@@ -4,6 +4,11 @@
 #include "tune/init/interpreter/interpreter.h"
 
 namespace tutti::evidence {
+namespace {
+
+constexpr int mostTurns = 70; ///< Of a loop that is run turn by turn. It is enough for the bits of a number.
+
+} // namespace
 
 Interpreter::Flow Interpreter::loop(const Node& node) {
     const Nested nested(*this);
@@ -27,7 +32,6 @@ Interpreter::Flow Interpreter::loop(const Node& node) {
 
 /// For a loop that halves or doubles, or one that holds the launch that is sought.
 Interpreter::Flow Interpreter::turnByTurn(const Node& node) {
-    constexpr int mostTurns = 40;
     const bool searching = seeking() && leadsToTarget(node);
     for (int turn = 0; turn < mostTurns; ++turn) {
         const std::optional<Poly> truth = node.parts[1].isMissing() ? Poly(1) : truthOf(evaluate(node.parts[1]));
@@ -90,7 +94,7 @@ void Interpreter::forget(Cell* cell) {
     } else if (value.is(Datum::Kind::Real)) {
         value = {.kind = Datum::Kind::Real, .origins = value.origins};
     } else if (value.is(Datum::Kind::Integer)) {
-        value = {};
+        value = unknownVariable(cell->name);
     }
     set(cell, std::move(value));
 }
@@ -136,17 +140,20 @@ Interpreter::Flow Interpreter::allTurns(const Node& node, bool mayUnroll) {
         losesTrack = losesTrack || (!run_ && !steps[i] && !after.is(Datum::Kind::Real) &&
                                     !after.is(Datum::Kind::Unknown) && !after.number.varies());
     }
-    const auto isShort = [&](const Poly& condition) {
+    const auto hasFewerTurns = [&](const Poly& condition, int turns) {
         const std::optional<Bound> last = Bounds(algebra_, {condition}).highest(Poly::of(turn));
-        return onHost_ && last && last->value.value() < 16;
+        return onHost_ && last && last->value.value() < turns;
     };
     std::optional<Poly> condition;
     bool unroll = false;
     attempt(1, [&] {
         advance(Poly::of(turn));
         condition = test();
-        unroll =
-            mayUnroll && steadyAtStart && (!condition || !condition->has(turn) || (losesTrack && isShort(*condition)));
+        // Of a condition with two parts, the one that sets a bound may not be the one that ends the loop.
+        const bool mayEndEarly = condition && condition->atom() != nullptr && condition->atom()->is("&&");
+        unroll = mayUnroll && steadyAtStart &&
+                 (!condition || !condition->has(turn) || (losesTrack && hasFewerTurns(*condition, 16)) ||
+                  (mayEndEarly && hasFewerTurns(*condition, mostTurns)));
         if (!unroll) {
             path_.push_back(condition.value_or(1));
             turns_.push_back(turn);

@@ -106,6 +106,13 @@ Interpreter::Place Interpreter::member(const Node& node) {
         const auto& [known, value] = limit->second;
         return {.value = Datum::integer(Poly::of(algebra_.shared(known, value, Role::Device)))};
     }
+    if (name == "maxGridSize") {
+        Datum extents{.kind = Datum::Kind::List};
+        for (const std::int64_t extent : {INT32_MAX, 65535, 65535}) {
+            extents.cells.push_back(makeCell("", {}, Datum::integer(extent)));
+        }
+        return {.value = extents};
+    }
     if (name == "warpSize" || name == "warp_size") {
         return {.value = Datum::integer(32)};
     }

@@ -24,7 +24,7 @@ struct SeenCall {
     std::vector<Datum> arguments;
     std::optional<LaunchShape> shape;
     std::vector<Poly> conditions;             ///< The assertions on the way to it.
-    std::vector<Poly> branches;               ///< Those on the way to it that guessed sizes decide.
+    std::vector<Poly> branches;               ///< What the host tested on the way to it.
     std::vector<const Routine*> callers;      ///< The outermost first.
     std::map<const Region*, Contents> memory; ///< As it was then.
     std::map<std::string, Datum> globals;     ///< Those that had been set, or had their memory used.

@@ -16,6 +16,10 @@ bool aborts(const Node& node) {
     return runsInOrder && std::ranges::any_of(node.parts, aborts);
 }
 
+double magnitudeOf(const Poly& number) {
+    return std::log1p(std::abs(static_cast<double>(number.value())));
+}
+
 bool dependsOnGuess(const Poly& condition) {
     return condition.has([](const Atom& atom) { return atom.role == Role::Free; });
 }
@@ -90,6 +94,8 @@ Cell* Interpreter::declare(const Node& variable) {
         value = convert(std::move(value), type, variable.text);
     } else if (!type.isPointer() && !type.isScalar()) {
         value = construct(type, {});
+    } else if (onHost_ && type.isInteger()) { // The program may set it from its input.
+        value = unknownVariable(variable.text);
     }
     if (type.name == "auto" && (value.is(Datum::Kind::Integer) || value.is(Datum::Kind::Real))) {
         type = value.type;
@@ -218,7 +224,7 @@ Interpreter::Flow Interpreter::steer(const Node& node, const std::optional<Poly>
         if (!truth || ((forced_ || !sure) && first != second)) {
             holds = first;
         }
-        if (truth && !sure && exploring_ == 0) {
+        if (truth && (!sure || holds == (truth->value() != 0)) && exploring_ == 0) {
             branches_.push_back(holds ? *truth : algebra_.negation(*truth));
         }
         return execute(node.parts[holds ? 1 : 2]);
@@ -283,7 +289,12 @@ Interpreter::Flow Interpreter::choose(const Node& node) {
     std::optional<std::size_t> start = matching ? matching : fallback;
     const bool sure = operand.isSteady() && !dependsOnGuess(operand.number);
     if (!leading.empty() && (forced_ || !sure) && !contains(leading, start.value_or(body.size()))) {
-        start = leading.front();
+        // The first case of a switch on a size is often too small to be of interest.
+        const auto distance = [&](std::size_t label) {
+            return sure || !values.contains(label) ? 0
+                                                   : std::abs(magnitudeOf(values[label]) - magnitudeOf(operand.number));
+        };
+        start = std::ranges::min(leading, {}, distance);
     } else if (!operand.isSteady() && !onHost_) {
         for (const std::size_t label : labels) {
             for (const Change& change : attempt(1, [&] { return executeAll(body.subspan(label)); }).changes) {
@@ -295,8 +306,10 @@ Interpreter::Flow Interpreter::choose(const Node& node) {
     if (!start) {
         return Flow::Next;
     }
-    if (values.contains(*start) && !leading.empty() && start != matching) {
+    if (values.contains(*start) && !leading.empty()) {
         branches_.push_back(algebra_.apply("==", operand.number, values[*start]));
+    }
+    if (values.contains(*start) && !leading.empty() && (start != matching || !sure)) {
         // The variable that chose the case may decide other things before it, so another run should set it.
         for (const Atom* atom = operand.number.atom(); atom != nullptr && atom->kind == Atom::Kind::Variable;
              atom = atom->operands[0].atom()) {

@@ -67,7 +67,7 @@ std::string Parser::binaryOperator() const {
     if (peek() != ">") {
         return peek();
     }
-    if (inTemplate_ || joinedAt(1, ">=") || (joinedAt(1, ">") && peek(2) == ">")) {
+    if (inTemplate_ || joinedAt(1, ">=") || (peek(1) == ">" && peek(2) == ">")) {
         return "";
     }
     return joinedAt(1, ">") ? ">>" : ">";
@@ -166,7 +166,9 @@ Node Parser::postfix(Node operand) {
                 operand = joined(Syntax::Prefix, "*", std::move(operand));
             }
             accept("template");
-            operand = joined(Syntax::Member, name(false).lastName().text, std::move(operand));
+            const Node member = name(false).lastName();
+            operand = joined(Syntax::Member, member.text, std::move(operand));
+            append(operand.parts, member.parts);
         } else if (isAnyOf(peek(), {"++", "--", "..."})) {
             operand = joined(Syntax::Postfix, tokens_[at_++].text, std::move(operand));
         } else if (accept("<<<")) {

@@ -5,6 +5,7 @@
 #include "device/source_text.h"
 #include "tune/init/syntax/parser.h"
 
+#include <array>
 #include <fmt/format.h>
 #include <utility>
 
@@ -35,6 +36,31 @@ std::vector<std::string> predefinedFor(Language language) {
         macros.emplace_back("_OPENMP=201511");
     }
     return macros;
+}
+
+/// The interpreter knows more of these libraries than it could learn from their thousands of headers.
+bool isLibraryFolder(const Path& folder) {
+    return std::ranges::any_of(std::array{"stdio.h", "cuda_runtime_api.h", "hip/hip_runtime_api.h", "ATen/ATen.h",
+                                          "torch/all.h", "Python.h", "cub/cub.cuh", "cutlass/cutlass.h"},
+                               [&](const char* header) {
+                                   std::error_code absent;
+                                   return exists(folder / header, absent);
+                               });
+}
+
+/// Formatters that do not know CUDA write `<<<` as `<< <` or as `< < <`, which nvcc accepts.
+void joinLaunchBrackets(std::vector<Token>& tokens) {
+    std::string signs;
+    for (std::size_t count = 1; count <= 3 && count < tokens.size() && signs.size() < 3; ++count) {
+        const std::size_t first = tokens.size() - count;
+        if (!isAnyOf(tokens[first].text, {"<", "<<"}) || tokens[first - 1].text == "operator") {
+            return;
+        }
+        if ((signs += tokens[first].text) == "<<<") {
+            tokens.resize(first + 1);
+            tokens.back().text = signs;
+        }
+    }
 }
 
 } // namespace
@@ -202,10 +228,7 @@ void Preprocessor::includeHeader(const Line& line, int depth) {
         folders.insert(folders.begin(), files[includer].path.parent_path());
     }
     for (const Path& folder : folders) {
-        // The toolkit's own headers define what the interpreter knows better.
-        if (std::error_code absent;
-            is_regular_file(folder / name, absent) && !exists(folder / "cuda_runtime_api.h", absent) &&
-            !exists(folder / "hip/hip_runtime_api.h", absent) && !exists(folder / "stdio.h", absent)) {
+        if (std::error_code absent; is_regular_file(folder / name, absent) && !isLibraryFolder(folder)) {
             if (const int included = include(folder / name, depth + 1); included >= 0) {
                 files[includer].included.insert(included);
             }
@@ -251,6 +274,7 @@ void Preprocessor::emit(Line& code) {
             refuse(token, fmt::format("brackets and #if may each nest at most {} deep", deepestNesting));
         }
         tokens.push_back(std::move(token));
+        joinLaunchBrackets(tokens);
     }
 }
 

@@ -26,7 +26,7 @@ enum class Syntax : std::uint8_t {
     Call,        ///< The function, and a List.
     Launch,      ///< The kernel, a List of what <<<...>>> holds, and a List of arguments.
     Index,       ///< Two operands.
-    Member,      ///< The object.
+    Member,      ///< The object, and the member's template arguments.
     Cast,        ///< A Type, and the operand.
     SizeOf,      ///< The operand.
     New,         ///< A Type, and the count.

@@ -1,0 +1,14 @@
+// Puts numbers in for threads and turns, to learn what bounds cannot prove: that some thread really does a thing.
+#pragma once
+
+#include "tune/init/draft/draft.h"
+
+namespace tutti::evidence {
+
+/// Whether a thread was found that touches memory before the start of its argument.
+bool goesBeforeStart(Algebra& algebra, const Touch& touch);
+
+/// The arguments that the code touches only under conditions on guessed sizes, which no thread was found to meet.
+std::vector<std::size_t> idleArguments(Draft& draft, const DryRun& dry);
+
+} // namespace tutti::evidence
