@@ -37,7 +37,8 @@ Bytes Device::encode(const TensorMap& /*map*/, std::uintptr_t /*address*/) {
 }
 
 std::unique_ptr<Launcher> Device::loadLauncher(const Binary& /*binary*/) {
-    throw Error::badInput("a launcher runs only on a CUDA or HIP device of the machine that loads it");
+    throw Error::badInput("a launcher needs a CUDA or HIP device of this machine; to use another machine's in a graph, "
+                          "run the graph there");
 }
 
 std::span<const BackendKind> backendKinds() {

@@ -223,7 +223,6 @@ private:
             return;
         }
         const TuningTask& task = inspection.task();
-        const bool isGuessed = contains(draft_.sizes, true, &Atom::guessed);
         bool whole = true;
         for (const auto& [place, bytes] : rightAnswersOf(task, device_.id, inspection.folder(), control_)) {
             const ArgumentSpec& output = task.arguments[place].spec;
@@ -243,7 +242,8 @@ private:
             whole = false;
             const double share = 100.0 * static_cast<double>(unwritten) / static_cast<double>(looked);
             trial_.text += fmt::format(" It leaves {:.2g}% of {} unwritten.", share, output.name);
-            if (share > 10 && (isGuessed || (!draft_.launchWasRead && draft_.kind == Draft::Kind::Kernel))) {
+            if (share > 10 &&
+                (draft_.guessesIntegers || (!draft_.launchWasRead && draft_.kind == Draft::Kind::Kernel))) {
                 draft_.doubt = fmt::format("the launch does not cover {}", output.name);
             }
         }
@@ -289,6 +289,22 @@ private:
         return changed;
     }
 
+    bool widenIntegers() {
+        bool changed = false;
+        for (Slot& slot : draft_.slots) {
+            if (slot.kind == Slot::Kind::Buffer && !isFloating(slot.number.element) &&
+                slot.number.element != ElementType::Bool && slot.access == Access::Read && slot.arrangement.empty() &&
+                !slot.wide) {
+                slot.wide = changed = true;
+            }
+        }
+        if (changed) {
+            draft_.guesses.emplace_back(
+                "The integer inputs are taken to be large, since small ones gave no useful answer.");
+        }
+        return changed;
+    }
+
     bool shrinkBlock() {
         for (Tunable& tunable : draft_.tunables) {
             if (tunable.launchOnly && contains(tunable.values, tunable.atom->value / 2)) {
@@ -308,7 +324,7 @@ private:
             return true;
         }
         if (nameHas(cause, {"NaN or infinite", "only zeros", "as it was", "would pass"})) {
-            return makeInputsPositive();
+            return makeInputsPositive() || widenIntegers();
         }
         if (nameHas(cause, {"may be rounding"}) && widenTolerance()) {
             return true;

@@ -136,6 +136,9 @@ private:
         }
         Routines order(kernels_.begin(),
                        kernels_.begin() + (usesGrid(sources_.language) ? std::min(kernels_.size(), mostKernels) : 1));
+        std::erase_if(order, [&](const Routine* kernel) {
+            return kernel != kernels_.front() && evidence::namedLikeHelper(kernel->name);
+        });
         if (const Routine* launcher = launcherOf(*kernels_.front())) {
             const auto isTunable = [&](const Routine* routine) {
                 return std::ranges::any_of(draftOf(*routine).tunables,

@@ -295,6 +295,16 @@ private slots:
         QCOMPARE(lengthsFor("unsigned j = i - 2; y[i] = j < n ? x[j] + x[i] : 0;"), R"(["n","n"][])");
     }
 
+    void aLogarithmThatTheHostCountsFollowsTheSize() {
+        const TestProject scratch("");
+        const Proposal proposal = proposalFor(scratch, "k.cu", R"(
+            __global__ void k(float* x, int n, int bits) { x[blockIdx.x] = n >> bits; }
+            void go(Tensor t, float* x, int n) { int bits = 0; while (bits < 32 && (1 << bits) < n) ++bits; k<<<n, 1>>>(x, n, bits); })");
+        QCOMPARE(eachOf(proposal, "value"), "[\"n\",\"math.ceil(math.log2(n))\"]");
+        QVERIFY(implementationIn(proposal).contains("reference"));
+        QCOMPARE(errorOf([&] { proposal.check(); }), "no error");
+    }
+
     void guessedSizesLeaveNoInputUnread() {
         const TestProject scratch("");
         const Proposal proposal = proposalFor(scratch, "k.cu", R"(
@@ -328,12 +338,15 @@ private slots:
              "void go(float* x, int steps) { k<<<(1 << steps) / 256, 256>>>(x); }",
              "the launch has no threads"},
             {"__global__ void k(float* x, int n, int bits) { x[threadIdx.x] = n >> bits; }\n"
-             "void go(float* x, int n) { int bits = 0; while (bits < 32 && (1 << bits) < n) ++bits;\n"
+             "void go(float* x, int n) { int bits = 0; while (bits < 32 && bits * bits < n) ++bits;\n"
              "  k<<<1, 256>>>(x, n, bits); }",
              "the host computes bits in a loop"},
             {"__global__ void k(float* x, int n) { x[blockIdx.x] = n; }\n"
              "void go(float* x, int n) { if (n % 7 == 3 && n > 100) k<<<n, 1>>>(x, n); }",
-             "the program makes this launch only if"}};
+             "the program makes this launch only if"},
+            {"__global__ void k(float* x, int half_step) { x[threadIdx.x + half_step] = 1; }\n"
+             "void go(float* x, int half_step) { k<<<1, 256>>>(x, half_step); }",
+             "leave it almost nothing to do"}};
         for (const auto& [source, cause] : cases) {
             const Proposal proposal = proposalFor(scratch, "k.cu", source, {.function = "k", .tried = false});
             QVERIFY(!implementationIn(proposal).contains("reference"));

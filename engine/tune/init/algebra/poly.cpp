@@ -3,6 +3,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 
+#include <bit>
 #include <fmt/format.h>
 
 namespace tutti::evidence {
@@ -72,6 +73,9 @@ std::string textOfAtom(const Atom& atom, int least) {
     }
     if (atom.name == "min" || atom.name == "max") {
         return fmt::format("{}({}, {})", atom.name, operand(0, Choice), operand(1, Choice));
+    }
+    if (atom.name == "log2") {
+        return fmt::format("math.ceil(math.log2({}))", operand(0, Choice));
     }
     if (const auto dividend = roundedUpDividend(atom); dividend && !atom.operands[1].constant() && *dividend != 0) {
         return bracketed(
@@ -154,6 +158,8 @@ std::int64_t calculate(std::string_view operation, std::int64_t left, std::int64
         return static_cast<std::int64_t>(left == right);
     case '!':
         return static_cast<std::int64_t>(left != right);
+    case 'l':
+        return left > 1 ? static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(left - 1))) : 0;
     case 'm':
         return operation == "min" ? std::min(left, right) : std::max(left, right);
     case '<':

@@ -71,7 +71,7 @@ struct Atom {
         Symbol,
         Variable, ///< One of the host's, whose operand is what it was set to.
         Range,    ///< A thread's number, a loop's turn or a number from memory. It is never negative.
-        Operation ///< Its name is C's operator, or min, max or ?.
+        Operation ///< Its name is C's operator, or min, max, log2 or ?.
     };
 
     Kind kind = Kind::Symbol;
@@ -95,6 +95,7 @@ struct Atom {
 };
 
 /// One of C's binary operators, or min or max. Division rounds down, as in LANAI, and gives 0 for a divisor of 0.
+/// log2 rounds up, and ignores the second operand.
 std::int64_t calculate(std::string_view operation, std::int64_t left, std::int64_t right);
 /// The polynomial that gives the dividend when it is multiplied by the divisor, if there is one.
 std::optional<Poly> exactQuotient(Poly dividend, const Poly& divisor);

@@ -86,6 +86,9 @@ private:
             json["fill"] = 0;
         } else if (slot.access != Access::Read && slot.access != Access::ReadWrite) {
             return;
+        } else if (slot.wide) {
+            const std::size_t bits = std::min<std::size_t>(8 * traitsOf(slot.number.element).size, 32) - 1;
+            json["random"] = {0, (std::int64_t{1} << bits) - 1};
         } else if (!floating && contents.formula && !slot.arrangement.empty()) {
             const Poly index = Poly::of(draft_.algebra.symbol("i", 0, Role::Device));
             json["fill"] = text_.of(draft_.algebra.replace(*contents.formula, contents.index, index));

@@ -51,6 +51,17 @@ SeenCall findCall(Draft& draft) {
     return call != nullptr ? *call : SeenCall{&draft.routine};
 }
 
+DataType typeSuggestedBy(const std::string& name, const SourceProgram& program) {
+    if (nameHas(name, {"fp8"})) {
+        const bool inPyTorch = contains(program.text().tokens, "Float8_e4m3fn", &Token::text);
+        return {inPyTorch ? "c10::Float8_e4m3fn" : "__nv_fp8_e4m3", NumberKind{ElementType::Float8E4M3}};
+    }
+    if (nameHas(name, {"index", "idx", "indtype", "ind_t", "offset", "size"})) {
+        return {"int", NumberKind{ElementType::Int32}};
+    }
+    return {"float", NumberKind()};
+}
+
 /// Those of the call, or of an explicit instantiation, or the defaults, or guesses.
 void completeTemplateArguments(Draft& draft, const SeenCall& call) {
     const Routine& routine = draft.routine;
@@ -69,9 +80,7 @@ void completeTemplateArguments(Draft& draft, const SeenCall& call) {
         const bool isOpaque = arguments[i].is(Datum::Kind::Type) && !arguments[i].type.number &&
                               arguments[i].type.record == nullptr && arguments[i].type.name != "void";
         if (isType && !parameter.parts[0].pack && (isOpaque || !arguments[i].is(Datum::Kind::Type))) {
-            const bool counts = nameHas(parameter.text, {"index", "idx", "indtype", "ind_t", "offset", "size"});
-            arguments[i] = Datum::ofType(counts ? DataType{"int", NumberKind{ElementType::Int32}}
-                                                : DataType{"float", NumberKind()});
+            arguments[i] = Datum::ofType(typeSuggestedBy(parameter.text, *draft.sources.program));
             draft.guesses.push_back(
                 fmt::format("The type {} is taken to be {}.", parameter.text, arguments[i].type.name));
         } else if (!isType && (arguments[i].is(Datum::Kind::Unknown) || arguments[i].number.varies())) {

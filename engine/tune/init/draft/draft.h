@@ -31,6 +31,7 @@ struct Slot {
     Access access = Access::Read;
     std::string arrangement; ///< Of indices. It is empty if the buffer holds none.
     bool positive = false;
+    bool wide = false; ///< Its integers have random high bits too.
     bool zeroed = false;
     bool scattered = false; ///< Data decide where it is written.
     bool sparse = false;
@@ -74,6 +75,7 @@ struct Draft {
     std::vector<std::string> libraries;
     Json reference; ///< Null for the default configuration.
     std::optional<LaunchShape> referenceShape;
+    bool guessesIntegers = false; ///< Sizes or others.
     bool accumulates = false;
     bool wrapped = false;
     std::size_t launches = 0;

@@ -15,6 +15,11 @@ public:
     void check() {
         checkCoverage();
         checkGuesses();
+        constexpr std::int64_t fewestElements = 1024;
+        const auto isLong = [](const Slot& slot) { return slot.length.value() >= fewestElements; };
+        if (draft_.guessesIntegers && draft_.doubt.empty() && std::ranges::none_of(draft_.slots, isLong)) {
+            draft_.doubt = "the integers that were guessed leave it almost nothing to do";
+        }
         for (const std::size_t place : idleArguments(draft_, dry_)) {
             draft_.doubt = fmt::format("with the guessed sizes, no thread would touch {}", draft_.slots[place].name);
         }

@@ -144,6 +144,7 @@ Poly rangeOfIndex(Draft& draft, const Observations& seen, const Touch& touch, co
 void settleStrides(Draft& draft) {
     constexpr int mostSecondLooks = 16;
     int secondLooks = 0;
+    draft.guessesIntegers = contains(draft.sizes, true, &Atom::guessed);
     std::vector<Atom*> strides;
     {
         const DryRun dry(draft);

@@ -8,6 +8,24 @@ namespace {
 
 constexpr int mostTurns = 70; ///< Of a loop that is run turn by turn. It is enough for the bits of a number.
 
+/// The turns of `while ((1 << bits) < n) ++bits`, which hosts run to divide quickly. It may also test `bits < 32`.
+std::optional<Poly> doublingsUntil(Algebra& algebra, const Poly& condition, Atom* turn) {
+    const Atom* test = condition.atom();
+    if (test != nullptr && test->is("&&")) {
+        const std::optional<Poly> turns = doublingsUntil(algebra, test->operands[1], turn);
+        const bool firstHolds = turns && algebra.replace(test->operands[0], turn, *turns - 1).value() != 0;
+        return firstHolds ? turns : std::nullopt;
+    }
+    const Atom* power =
+        test != nullptr && test->is("<") && !test->operands[1].varies() ? test->operands[0].atom() : nullptr;
+    if (power == nullptr || !power->is("<<") || power->operands[0] != 1) {
+        return std::nullopt;
+    }
+    const Poly start = power->operands[1] - Poly::of(turn);
+    return start.varies() || start.value() != 0 ? std::nullopt
+                                                : std::optional(algebra.apply("log2", test->operands[1], 0));
+}
+
 } // namespace
 
 Interpreter::Flow Interpreter::loop(const Node& node) {
@@ -145,13 +163,15 @@ Interpreter::Flow Interpreter::allTurns(const Node& node, bool mayUnroll) {
         return onHost_ && last && last->value.value() < turns;
     };
     std::optional<Poly> condition;
+    std::optional<Poly> doublings;
     bool unroll = false;
     attempt(1, [&] {
         advance(Poly::of(turn));
         condition = test();
+        doublings = onHost_ && condition ? doublingsUntil(algebra_, *condition, turn) : std::nullopt;
         // Of a condition with two parts, the one that sets a bound may not be the one that ends the loop.
         const bool mayEndEarly = condition && condition->atom() != nullptr && condition->atom()->is("&&");
-        unroll = mayUnroll && steadyAtStart &&
+        unroll = mayUnroll && steadyAtStart && !doublings &&
                  (!condition || !condition->has(turn) || (losesTrack && hasFewerTurns(*condition, 16)) ||
                   (mayEndEarly && hasFewerTurns(*condition, mostTurns)));
         if (!unroll) {
@@ -181,6 +201,10 @@ Interpreter::Flow Interpreter::allTurns(const Node& node, bool mayUnroll) {
         }
         return false;
     });
+    if (doublings) {
+        advance(*doublings);
+        return Flow::Next;
+    }
     const auto last =
         steadyAtStart && condition ? Bounds(algebra_, {*condition}).highest(Poly::of(turn)) : std::nullopt;
     advance(last ? last->value + 1 : Poly::of(algebra_.range("turn")));

@@ -25,6 +25,7 @@ std::vector<std::string> predefinedFor(Language language) {
         append(macros,
                {"__CUDACC__", "__NVCC__", "__CUDA_ARCH__=900", "__CUDA_ARCH_LIST__=900", "__CUDACC_VER_MAJOR__=12",
                 "__CUDACC_VER_MINOR__=8", "CUDART_VERSION=12080", "CUDA_VERSION=12080"});
+        append(macros, {"__CUDA_RUNTIME_H__", "__DRIVER_TYPES_H__"}); // nvcc includes those headers by itself.
     } else if (language == Language::Hip) {
         append(macros,
                {"__HIPCC__", "__HIP__", "__HIP_PLATFORM_AMD__", "__HIP_DEVICE_COMPILE__",
