@@ -19,7 +19,7 @@ std::optional<std::int64_t> smallValueOf(const std::string& name) {
         lower.ends_with("offs") || isAnyOf(lower, {"p0", "p1", "p2", "ph", "pw"})) {
         return 0;
     }
-    if (nameHas(name, {"dilat", "flag", "mode"}) || lower.starts_with("inc")) {
+    if (nameHas(name, {"dilat", "flag", "mode"}) || lower.starts_with("inc") || lower.ends_with("dir")) {
         return 1;
     }
     if (nameHas(name, {"radius", "iter", "step", "filter", "mask", "kernel", "ksize", "repeat", "taps", "window",

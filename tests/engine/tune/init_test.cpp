@@ -317,6 +317,28 @@ private slots:
         QCOMPARE(2 * size.value("na", 0), size.value("n", 1));
     }
 
+    void aLaunchIsReadPastOverloadsForVectorsAndSizesInMemory() {
+        const TestProject scratch("");
+        const Proposal proposal = proposalFor(scratch, "k.cu", R"(
+            int2 min(int2 a, int2 b) { return make_int2(a.x, b.y); }
+            __global__ void k(float* x, int n) { for (int i = blockIdx.x * 96 + threadIdx.x; i < n; i += gridDim.x * 96) x[i] = 1; }
+            void go(float* x, int n) { k<<<min(n, 500), 96>>>(x, n); }
+            int main() { int* sizes = new int[4]; load(sizes); go(load(), sizes[0]); })",
+                                              {.function = "k", .tried = false});
+        QCOMPARE(dumpJson(implementationIn(proposal)["grid"]), "[\"min(n, 500)\"]");
+    }
+
+    void aBoundInsideAFormulaStaysASize() {
+        const TestProject scratch("");
+        const Proposal proposal = proposalFor(scratch, "k.cu", R"(
+            __global__ void k(const float* x, float* y, int n, int valid) {
+              int i = blockIdx.x * blockDim.x + threadIdx.x;
+              if (i < n) for (int t = 0; t < min(3, (valid - i) / 2); ++t) y[i] += x[i + t];
+            })");
+        QVERIFY(proposal.project["kernels"][0]["size"].value("valid", 0) >=
+                proposal.project["kernels"][0]["size"].value("n", 1));
+    }
+
     void theGridFollowsABlockOnAnotherAxis() {
         const TestProject scratch("");
         const Proposal proposal = proposalFor(scratch, "k.cu", R"(

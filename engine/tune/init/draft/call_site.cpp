@@ -23,7 +23,13 @@ const SeenCall* runFrom(Draft& draft, const Routine& entry, bool forced) {
     return findBy(draft.host->seen.calls, &SeenCall::routine, &draft.routine);
 }
 
-/// The outermost caller knows most. With none, the function is called with unknown arguments.
+bool hasSteadyShape(const SeenCall& call) {
+    const auto isSteady = [](const Triple& triple) { return std::ranges::none_of(triple, &Poly::varies); };
+    return call.shape && isSteady(call.shape->grid) && isSteady(call.shape->block) && !call.shape->sharedBytes.varies();
+}
+
+/// The outermost caller knows most, unless it takes the sizes from memory. With none, the function is called with
+/// unknown arguments.
 SeenCall findCall(Draft& draft) {
     constexpr std::size_t mostEntries = 8;
     SourceProgram& program = *draft.sources.program;
@@ -36,12 +42,15 @@ SeenCall findCall(Draft& draft) {
     if (fromMain) {
         entries.push_back(program.main());
     }
-    const auto isKnown = [](const Datum& argument) { return !argument.is(Datum::Kind::Unknown); };
+    const auto isClear = [](const SeenCall& call) {
+        return !contains(call.templateArguments, Datum::Kind::Unknown, &Datum::kind) &&
+               (!call.shape || hasSteadyShape(call));
+    };
     for (const bool choosy : {true, false}) {
         for (const Routine* entry : std::views::reverse(entries)) {
             for (const bool forced : {false, true}) {
                 const SeenCall* call = runFrom(draft, *entry, forced);
-                if (call != nullptr && (!choosy || std::ranges::all_of(call->templateArguments, isKnown))) {
+                if (call != nullptr && (!choosy || isClear(*call))) {
                     return *call;
                 }
             }
@@ -164,8 +173,7 @@ void checkGlobals(Draft& draft, const SeenCall& call) {
 
 void readCallSite(Draft& draft) {
     const SeenCall call = findCall(draft);
-    const auto isSteady = [](const Triple& triple) { return std::ranges::none_of(triple, &Poly::varies); };
-    if (call.shape && isSteady(call.shape->grid) && isSteady(call.shape->block) && !call.shape->sharedBytes.varies()) {
+    if (hasSteadyShape(call)) {
         draft.shape = call.shape;
         draft.launchWasRead = true;
     }

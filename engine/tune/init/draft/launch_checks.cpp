@@ -8,6 +8,25 @@
 namespace tutti::evidence {
 namespace {
 
+/// The length of an array is a product of sizes, each perhaps with a margin. That of two joined lists is their sum.
+bool isTangled(const Slot& slot) {
+    const std::vector<Term>& terms = slot.length.terms();
+    if (slot.length.has([](const Atom& atom) { return atom.kind == Atom::Kind::Operation; }) &&
+        (terms.size() > 2 || slot.length.weight() > 8)) {
+        return true;
+    }
+    const auto isPlainSize = [](const Term& term) { return term.atoms.empty() || Poly(term).atom() != nullptr; };
+    if (slot.allocatedBytes || std::ranges::all_of(terms, isPlainSize)) {
+        return false;
+    }
+    const Poly largest(std::ranges::max(terms, {}, [](const Term& term) { return Poly(term).value(); }));
+    return std::ranges::any_of(terms, [&](const Term& term) {
+        return term.factor > 0 && std::ranges::any_of(Poly(term).symbols(), [&](const Atom* size) {
+                   return size->guessed && mayGrow(*size) && !largest.has(size);
+               });
+    });
+}
+
 class LaunchChecker {
 public:
     LaunchChecker(Draft& draft, const DryRun& dry) : draft_(draft), dry_(dry), seen_(dry.seen()) {}
@@ -46,14 +65,12 @@ public:
 private:
     /// Guessed integers can make a launch that runs well and means nothing, which shows in its buffers' shapes.
     void checkGuesses() {
-        const auto isOperation = [](const Atom& atom) { return atom.kind == Atom::Kind::Operation; };
         for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
             const Slot& slot = draft_.slots[place];
             if (slot.kind != Slot::Kind::Buffer || slot.access == Access::Scratch) {
                 continue;
             }
-            if (hasGuessedSize(slot.length) && slot.length.has(isOperation) &&
-                (slot.length.terms().size() > 2 || slot.length.weight() > 8)) {
+            if (hasGuessedSize(slot.length) && isTangled(slot)) {
                 draft_.doubt = fmt::format(
                     "the sizes that shape {} depend on each other in ways that the source does not tell", slot.name);
             }

@@ -4,6 +4,7 @@
 #include "core/random.h"
 
 #include <array>
+#include <utility>
 
 namespace tutti::evidence {
 namespace {
@@ -15,10 +16,26 @@ bool isUnknowable(const Poly& poly) {
     });
 }
 
-/// Whether some draw of the threads' numbers and the loops' turns makes all the conditions true.
-bool canHold(Algebra& algebra, const std::vector<Poly>& conditions) {
-    constexpr int draws = 600;
+enum class Draws : std::uint8_t {
+    Even,
+    FavouringEnds ///< Conditions mostly pick out the ends.
+};
+
+std::int64_t drawFor(const Atom& range, Draws draws, Random& random) {
     constexpr std::int64_t usualLastTurn = 4095;
+    const auto last =
+        static_cast<std::uint64_t>(std::max<std::int64_t>(range.highest.value_or(usualLastTurn).value(), 0));
+    if (draws == Draws::Even) {
+        return static_cast<std::int64_t>(random.below(range.highest ? last + 1 : 2)); // Most loops have two turns.
+    }
+    const std::array<std::uint64_t, 5> choices{0, 0, last, std::min<std::uint64_t>(random.below(8), last),
+                                               random.below(last + 1)};
+    return static_cast<std::int64_t>(choices[random.below(choices.size())]);
+}
+
+/// How many of 600 draws of the threads' numbers and the loops' turns make all the conditions true, up to `enough`.
+int countHolding(Algebra& algebra, const std::vector<Poly>& conditions, Draws draws, int enough) {
+    constexpr int mostDraws = 600;
     std::vector<Atom*> ranges;
     for (const Poly& condition : conditions) {
         algebra.rewrite(condition, [&](Atom& atom) -> std::optional<Poly> {
@@ -29,22 +46,21 @@ bool canHold(Algebra& algebra, const std::vector<Poly>& conditions) {
         });
     }
     Random random(1);
-    bool holds = false;
-    for (int draw = 0; draw < draws && !holds; ++draw) {
+    int count = 0;
+    for (int draw = 0; draw < mostDraws && count < enough; ++draw) {
         for (Atom* range : ranges) {
-            const auto last =
-                static_cast<std::uint64_t>(std::max<std::int64_t>(range->highest.value_or(usualLastTurn).value(), 0));
-            // Conditions mostly pick out the ends.
-            const std::array<std::uint64_t, 5> choices{0, 0, last, std::min(random.below(8), last),
-                                                       random.below(last + 1)};
-            range->value = static_cast<std::int64_t>(choices[random.below(choices.size())]);
+            range->value = drawFor(*range, draws, random);
         }
-        holds = !contains(conditions, 0, &Poly::value);
+        count += contains(conditions, 0, &Poly::value) ? 0 : 1;
     }
     for (Atom* range : ranges) {
         range->value = 0;
     }
-    return holds;
+    return count;
+}
+
+bool canHold(Algebra& algebra, const std::vector<Poly>& conditions) {
+    return countHolding(algebra, conditions, Draws::FavouringEnds, 1) > 0;
 }
 
 } // namespace
@@ -62,6 +78,26 @@ bool goesBeforeStart(Algebra& algebra, const Touch& touch) {
     }
     conditions.push_back(algebra.apply("<", touch.offset, 0));
     return std::ranges::none_of(conditions, isUnknowable) && canHold(algebra, conditions);
+}
+
+bool starvesWith(Algebra& algebra, const Observations& seen, Atom& size, std::int64_t value) {
+    constexpr int mostTouches = 20;
+    const auto count = [&] {
+        int total = 0;
+        int touches = 0;
+        for (const Touch& touch : seen.touches) {
+            const std::vector<Poly> tests =
+                thoseWhere(touch.path, [&](const Poly& test) { return test.has(&size) && !isUnknowable(test); });
+            if (!tests.empty() && ++touches <= mostTouches) {
+                total += countHolding(algebra, tests, Draws::Even, INT32_MAX);
+            }
+        }
+        return total;
+    };
+    const std::int64_t before = std::exchange(size.value, value);
+    const int with = count();
+    size.value = before;
+    return 4 * with < count();
 }
 
 std::vector<std::size_t> idleArguments(Draft& draft, const DryRun& dry) {

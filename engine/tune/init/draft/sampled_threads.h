@@ -8,6 +8,9 @@ namespace tutti::evidence {
 /// Whether a thread was found that touches memory before the start of its argument.
 bool goesBeforeStart(Algebra& algebra, const Touch& touch);
 
+/// Whether far fewer threads would pass the tests on a size if it had that value, which shows it to be a bound.
+bool starvesWith(Algebra& algebra, const Observations& seen, Atom& size, std::int64_t value);
+
 /// The arguments that the code touches only under conditions on guessed sizes, which no thread was found to meet.
 std::vector<std::size_t> idleArguments(Draft& draft, const DryRun& dry);
 

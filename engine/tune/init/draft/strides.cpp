@@ -2,7 +2,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "tune/init/algebra/bounds.h"
-#include "tune/init/draft/draft.h"
+#include "tune/init/draft/sampled_threads.h"
 #include "tune/init/names.h"
 
 #include <fmt/format.h>
@@ -173,7 +173,8 @@ void settleStrides(Draft& draft) {
             if (uses.multiplies || ((uses.inIndex || uses.inTest) && mayGrow(*size))) {
                 value = uses.multiplies ? 1 : 0;
             }
-            if (dry.seen().runs.empty() && draft.kind == Draft::Kind::Launcher) {
+            if ((dry.seen().runs.empty() && draft.kind == Draft::Kind::Launcher) ||
+                (uses.inTest && mayGrow(*size) && starvesWith(draft.algebra, dry.seen(), *size, value))) {
                 continue;
             }
             draft.guesses.push_back(fmt::format("{} is taken to be {}.", size->name, value));

@@ -25,6 +25,19 @@ std::optional<DataType> deduced(const Node& declared, const Datum& argument) {
     return type.name.empty() || argument.is(Datum::Kind::Function) ? std::nullopt : std::optional(type);
 }
 
+/// Headers overload functions such as min() for vectors, and leave those for scalars to the compiler.
+bool passesScalarForVector(const std::vector<Datum>& arguments, const std::vector<Node>& parameters) {
+    for (std::size_t i = 0; i < std::min(arguments.size(), parameters.size()); ++i) {
+        const Node& type = parameters[i].parts[0];
+        const bool isScalar = arguments[i].is(Datum::Kind::Integer) || arguments[i].is(Datum::Kind::Real);
+        if (isScalar && type.pointers == 0 && type.lastName().text != "dim3" &&
+            numberKindNamed(type.lastName().text, false).value_or(NumberKind()).lanes > 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 void Interpreter::runHost(const Routine& entry, const Routine* target, bool forced) {
@@ -128,7 +141,7 @@ const Routine* Interpreter::pickOverload(const Datum& function, const Data& argu
     for (const Routine* routine : function.overloads) {
         const std::vector<Node>& parameters = routine->parameters;
         const bool variadic = !parameters.empty() && parameters.back().parts[0].pack;
-        if (arguments.size() > parameters.size() && !variadic) {
+        if ((arguments.size() > parameters.size() && !variadic) || passesScalarForVector(arguments, parameters)) {
             continue;
         }
         const bool enough =

@@ -57,7 +57,8 @@ void joinLaunchBrackets(std::vector<Token>& tokens) {
         if (!isAnyOf(tokens[first].text, {"<", "<<"}) || tokens[first - 1].text == "operator") {
             return;
         }
-        if ((signs += tokens[first].text) == "<<<") {
+        signs += tokens[first].text;
+        if (signs == "<<<") {
             tokens.resize(first + 1);
             tokens.back().text = signs;
         }
