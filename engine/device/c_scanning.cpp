@@ -8,6 +8,9 @@
 namespace tutti {
 namespace {
 
+/// Code that is pasted from a page may have these. The compiler will name them, so they only part words here.
+constexpr std::string_view noBreakSpace = "\u00a0";
+
 bool isDecimalDigit(char letter) {
     return letter >= '0' && letter <= '9';
 }
@@ -64,7 +67,7 @@ std::size_t lengthOfSpace(std::string_view text) {
     if (text.starts_with("\\\r\n")) {
         return 3;
     }
-    if (text.starts_with("\\\n")) {
+    if (text.starts_with("\\\n") || text.starts_with(noBreakSpace)) {
         return 2;
     }
     const auto first = static_cast<unsigned char>(text[0]);
@@ -79,7 +82,8 @@ std::size_t lengthOfToken(std::string_view text) {
         return lengthOfNumber(text);
     }
     if (startsName(text[0])) {
-        const std::size_t end = std::ranges::find_if_not(text, continuesName) - text.begin();
+        const std::string_view letters = text.substr(0, std::ranges::find_if_not(text, continuesName) - text.begin());
+        const std::size_t end = std::min(letters.find(noBreakSpace, 1), letters.size());
         const bool raw = text.substr(end, 1) == "\"" && isAnyOf(text.substr(0, end), {"R", "LR", "uR", "UR", "u8R"});
         return raw ? end + lengthOfRawString(text.substr(end)) : end;
     }
