@@ -12,7 +12,7 @@ target_precompile_headers(tutti_test_support PRIVATE
 function(tutti_program file)
     get_filename_component(name ${file} NAME_WE)
     add_executable(${name} ${file})
-    set_target_properties(${name} PROPERTIES AUTOMOC ON UNITY_BUILD OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     target_link_libraries(${name} PRIVATE tutti_test_support ${ARGN})
     if(tutti_gui IN_LIST ARGN)
         target_precompile_headers(${name} REUSE_FROM tutti_plots)
@@ -26,13 +26,18 @@ endfunction()
 add_custom_target(engine_tests)
 
 set(logs ${CMAKE_CURRENT_BINARY_DIR}/logs) # count_skips.py reads them.
-file(MAKE_DIRECTORY ${logs})
+file(MAKE_DIRECTORY ${logs} ${CMAKE_CURRENT_BINARY_DIR}/moc)
 
 # tutti_test(FILE [LABELS label...] [LIBRARIES library...])
 function(tutti_test file)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LABELS;LIBRARIES")
     get_filename_component(name ${file} NAME_WE)
     tutti_program(${file} ${arg_LIBRARIES})
+    # AUTOMOC would also compile an empty file for each test, which adds up to minutes.
+    set(moc ${CMAKE_CURRENT_BINARY_DIR}/moc/${name}.moc)
+    add_custom_command(OUTPUT ${moc} DEPENDS ${file} COMMAND Qt6::moc -i ${CMAKE_CURRENT_SOURCE_DIR}/${file} -o ${moc})
+    target_sources(${name} PRIVATE ${moc})
+    target_include_directories(${name} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/moc)
     set(locks ${CMAKE_CURRENT_BINARY_DIR}/locks/${name}) # Tests that run side by side do not wait for each other.
     file(MAKE_DIRECTORY ${locks})
     add_test(NAME ${name} COMMAND ${name} -o -,txt -o ${logs}/${name}.txt,txt)
