@@ -105,6 +105,7 @@ void Finals::save(Entrant& entrant) {
     context_.writer.save(context_.experiment, entrant.result);
     results_[entrant.place] = entrant.result;
     measured_.insert(entrant.result.id);
+    timingNotes_[entrant.result.id] = entrant.timingNote;
 }
 
 /// The search has measured those that it chose. Of the rest, these are the ones that could have won.

@@ -8,6 +8,7 @@
 #include "tune/candidates.h"
 #include "tune/levelling.h"
 
+#include <map>
 #include <set>
 
 namespace tutti {
@@ -35,6 +36,8 @@ public:
 
     /// How many stored results it measured again because they were disturbed, or came from release 0.1.0.
     std::size_t remeasured() const { return remeasured_; }
+    /// On how far to trust the time of a launcher that it measured, by the result's id. It is usually empty.
+    std::string timingNoteOf(std::int64_t id) const { return timingNotes_.contains(id) ? timingNotes_.at(id) : ""; }
 
 private:
     using Places = std::vector<std::size_t>; ///< In results_.
@@ -77,6 +80,7 @@ private:
     Context context_;
     std::vector<Result> results_;
     std::set<std::int64_t> measured_;
+    std::map<std::int64_t, std::string> timingNotes_;
     Places latestFinal_;
     std::set<std::size_t> rightInGraph_;
     std::size_t remeasured_ = 0;

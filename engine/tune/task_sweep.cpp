@@ -440,6 +440,9 @@ void TaskSweep::holdFinals() {
     outcome_.remeasured = finals.remeasured();
     if (const std::optional<Result> best = outcome().summary.best) {
         progress_.best = best->timing.median;
+        if (const std::string note = finals.timingNoteOf(best->id); !note.empty()) {
+            observer_.warning({{}, "about the winner: " + note});
+        }
     }
 }
 

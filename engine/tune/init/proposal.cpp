@@ -60,8 +60,8 @@ public:
             if (!first) {
                 first = std::move(proposal);
             }
-            // The file's other kernels would fare no better.
-            if ((outcome == CompileError || lacksCompiler) &&
+            // The file's other kernels would fare no better, unless the fault may lie in a doubtful draft.
+            if (((outcome == CompileError && draftOf(*routine).doubt.empty()) || lacksCompiler) &&
                 (!isLauncher || first->trial.text.starts_with("The header"))) {
                 break;
             }

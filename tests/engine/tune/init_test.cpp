@@ -395,6 +395,8 @@ private slots:
                 int main(void) { int n = 300, m = 400; options o = {2};
                     double *a = malloc(8 * n * m), *b = malloc(8 * n * m), *c = malloc(8 * n * m);
                     turn(n, m, o, a, b); slowly(n, m, o, a, c); return memcmp(b, c, 8 * n * m); })"},
+            {"halo.c", "void smooth(int n, const float* x, float* y) { for (int i = 0; i < n; ++i) y[i] = x[i - 1] + "
+                       "x[i + 1]; }"},
             {"plain.cpp", "#include <cstdint>\nextern \"C\" { void twice(std::int64_t n, std::uint8_t x[]) { for (long "
                           "i = 0; i < n; ++i) x[i] *= 2; } }"}};
         for (const auto& [name, source] : sources) {
@@ -409,6 +411,7 @@ private slots:
             QCOMPARE(textOf(scratch.folder() / "a/b/src" / name), source);
             CHECK_CONTAINS(errorOf([&] { proposal.save(); }), "exists already");
         }
+        CHECK_CONTAINS(textOf(scratch.folder() / "a/b/new/halo.c/smooth.tutti"), R"("offset": 1)");
         CHECK_CONTAINS(textOf(scratch.folder() / "a/b/new/turn.c/turn.tutti"),
                        R"("reference": {"function": "slowly"})");
     }

@@ -139,6 +139,21 @@ private:
         return words;
     }
 
+    /// A pointer past a halo takes the place of its buffer, which would otherwise be passed beside it.
+    std::vector<std::string> passedIfNotAll() const {
+        if (std::ranges::all_of(draft_.slots, [](const Slot& slot) { return slot.lead == 0; })) {
+            return {};
+        }
+        std::vector<std::string> names =
+            listOf(draft_.passed, [&](std::size_t place) { return draft_.slots[place].name; });
+        for (const Slot& slot : draft_.slots) {
+            if (slot.symbol != nullptr) {
+                names.push_back(slot.name);
+            }
+        }
+        return names;
+    }
+
     Json implementation() {
         const Sources& sources = draft_.sources;
         const std::string ending = draft_.language() == Language::Cuda ? ".cu" : sources.file.extension().string();
@@ -158,6 +173,7 @@ private:
                 listOf(sources.settings.includeFolders, [&](const Path& path) { return pathFrom(folder_, path); }));
         addList("options", options());
         addList("libraries", draft_.libraries);
+        addList("arguments", passedIfNotAll());
         if (draft_.shape) {
             addLaunch(json, *draft_.shape);
         }
@@ -179,6 +195,9 @@ private:
         append(text_.used, draft_.macros);
         if (objection().empty()) {
             json["reference"] = draft_.reference.is_null() ? Json("default") : draft_.reference;
+        }
+        if (objection().empty() && !draft_.reference.is_null() && json.contains("arguments")) {
+            json["reference"]["arguments"] = passedIfNotAll();
         }
         if (objection().empty() && draft_.referenceShape) {
             addLaunch(json["reference"], *draft_.referenceShape);

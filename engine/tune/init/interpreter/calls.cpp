@@ -12,6 +12,9 @@ bool isTypeParameter(const Node& parameter) {
 /// The type that a template's parameter has, by an argument that is declared with it.
 std::optional<DataType> deduced(const Node& declared, const Datum& argument) {
     const bool points = argument.is(Datum::Kind::Pointer) || argument.is(Datum::Kind::Address);
+    if (declared.pointers > 0 && argument.is(Datum::Kind::Integer)) {
+        return std::nullopt; // A null pointer has lost its type.
+    }
     DataType type = argument.type;
     type.reference = false;
     if (points) {

@@ -69,7 +69,11 @@ Datum Interpreter::evaluate(const Node& node) {
         return call(node);
     case Syntax::Cast: {
         const DataType type = resolve(node.parts[0]);
-        return convert(evaluate(node.parts[1]), type, "");
+        Datum operand = evaluate(node.parts[1]);
+        if (onHost_ && operand.is(Datum::Kind::Unknown) && type.pointers == 1 && type.number) {
+            operand = Datum::pointer(makeRegion({}), {}); // The cast tells what it points at.
+        }
+        return convert(std::move(operand), type, "");
     }
     case Syntax::SizeOf:
         return sizeOfOperand(node.parts[0]);

@@ -152,6 +152,9 @@ std::optional<Datum> Interpreter::runtimeCall(const std::string& name, Data& arg
         encodeTensorMap(arguments);
     } else if (name == "cudaDeviceGetAttribute" && count > 1 && nameHas(arguments[1].text, {"processorCount"})) {
         store(pointedAt(arguments[0]), units());
+    } else if (name == "cudaDeviceGetAttribute" && count > 1 && nameHas(arguments[1].text, {"PerBlockOptin"})) {
+        const Poly most = Poly::of(algebra_.shared("max_dynamic_shared_mem_per_block", 227 * 1024, Role::Device));
+        store(pointedAt(arguments[0]), Datum::integer(most));
     } else if (name.starts_with("cudaOccupancyMaxPotentialBlockSize") && count > 1) {
         store(pointedAt(arguments[0]), units());
         store(pointedAt(arguments[1]), Datum::integer(256));
