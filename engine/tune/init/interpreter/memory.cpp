@@ -154,7 +154,9 @@ Datum Interpreter::loadFromMemory(const Datum& pointer) {
         return *contents.held;
     }
     Datum value;
-    if (type.isInteger()) {
+    if (type.isInteger() && onHost_ && contents.stores == 0 && !pointer.number.varies()) {
+        value = unknownVariable(""); // It is the same for all threads, as a setting is.
+    } else if (type.isInteger()) {
         Atom* unique = nullptr;
         Atom*& atom = region.slot >= 0 ? loaded_[{&region, pointer.number}] : unique;
         if (atom == nullptr) {
