@@ -10,19 +10,19 @@
 namespace tutti {
 
 SummaryPanel::SummaryPanel()
-    : winner_(new QPushButton), configuration_(new ElidedLabel), check_(makeLabel({}, TextStyle::Muted)),
+    : figures_(new QHBoxLayout), winner_(new QPushButton), configuration_(new ElidedLabel),
+      check_(makeLabel({}, TextStyle::Muted)),
       keep_(makeButton("keepOutputs", tr("Keep Outputs"),
                        tr("Keep the default variant's outputs as the right answer, so that an edit cannot move it"))),
       copy_(makeButton("copyFlags", tr("Copy Flags"), tr("Copy the options that it is compiled with"))),
       notes_(makeParagraph({})) {
-    auto* figures = new QHBoxLayout;
     for (Card& card : cards_) {
         card = {asCard(new QFrame), new ElidedLabel(TextStyle::Muted), new ElidedLabel(TextStyle::Figure),
                 new ElidedLabel(TextStyle::Muted)};
         fillWith(*card.frame, makeColumn({card.label, card.value, card.note}), {12, 6, 12, 7});
         card.frame->layout()->setSpacing(0);
         card.frame->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        figures->addWidget(card.frame, 1);
+        figures_->addWidget(card.frame, 1);
     }
 
     winner_->setObjectName("showWinner");
@@ -35,7 +35,7 @@ SummaryPanel::SummaryPanel()
     connect(winner_, &QPushButton::clicked, this, &SummaryPanel::winnerWanted);
     connect(copy_, &QPushButton::clicked, this, &SummaryPanel::flagsWanted);
     QHBoxLayout* winnerLine = makeRow({winner_, {configuration_, 1}, check_, keep_, copy_});
-    fillWith(*this, makeColumn({figures, winnerLine, notes_}));
+    fillWith(*this, makeColumn({figures_, winnerLine, notes_}));
 }
 
 void SummaryPanel::setSummary(const Summary& summary, bool sweeping) {
@@ -46,6 +46,9 @@ void SummaryPanel::setSummary(const Summary& summary, bool sweeping) {
             cards_.at(i).label->setText(toQt(figures[i].label));
             cards_.at(i).value->setText(toQt(figures[i].value));
             cards_.at(i).note->setText(toQt(figures[i].note));
+            // A long figure takes room from the others. Widths change in steps, so that a sweep does not shake them.
+            const int step = 3 * fontMetrics().averageCharWidth();
+            figures_->setStretch(static_cast<int>(i), std::max(cards_.at(i).value->sizeHint().width() / step + 2, 7));
         }
     }
     const auto& best = summary.best;

@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QLabel;
+class QHBoxLayout;
 class QPushButton;
 
 namespace tutti {
@@ -35,6 +36,7 @@ private:
     };
 
     std::array<Card, 6> cards_{};
+    QHBoxLayout* figures_;
     QPushButton* winner_;
     ElidedLabel* configuration_;
     QLabel* check_;
