@@ -311,7 +311,7 @@ void ReadersTest::csv() {
 
     CHECK_REFUSED(results_, write("r.csv", repeated(257, "a{0},") + "time_ms\n" + repeated(258, "1", ",")),
                   "256 parameters");
-    CHECK_REFUSED(results_, write("r.csv", repeated(1'000'000, "a{0},") + "time_ms\n"), "512 columns");
+    CHECK_REFUSED(results_, write("r.csv", repeated(1'000'000, "a{0},") + "time_ms\n"), "8,192 columns");
     CHECK_REFUSED(results_, write("r.csv", "a,time_ms,kernel\n" + repeated(100'000, "1,1,k{0}\n")), "10,000 kernels");
     CHECK_REFUSED(results_, write("r.csv", "a,time_ms\n" + repeated(2001, repeated(10'000, "1,1\n"))), "20,000,000",
                   3 * gibibyte);
@@ -405,8 +405,8 @@ void ReadersTest::nsight() {
 void ReadersTest::gzipBombs() {
     const Path json = bomb("bomb.json", R"({"traceEvents": [)");
     CHECK_REFUSED(trace_, json, "limit of 256 MiB");
-    CHECK_REFUSED(space_, json, "limit of 16 MiB");
-    CHECK_REFUSED(Words({"simulate", "FILE"}), json, "limit of 16 MiB");
+    CHECK_REFUSED(space_, bomb("space.json", R"({"ConfigurationSpace": [)"), "limit of 16 MiB");
+    CHECK_REFUSED(Words({"simulate", "FILE"}), bomb("scenario.json", "{"), "limit of 16 MiB");
     CHECK_REFUSED(trace_, bomb("bomb.paje", pajeOf("")), "limit of 256 MiB");
     CHECK_REFUSED(Words({"init", "FILE"}), bomb("bomb.cu", "int"), "limit of 64 MiB");
     // These have to be unpacked as far as the limit, which is more than the cap on memory.

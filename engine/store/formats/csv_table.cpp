@@ -202,7 +202,7 @@ CsvTable CsvTable::parse(std::string& text, const std::string& file, const std::
     while (records.next(header) && records.line() < guess.line) {
     }
     if (header.size() > CsvRecords::mostCells) {
-        throw Error::badInput(fmt::format("it has more than the limit of {} columns", CsvRecords::mostCells),
+        throw Error::badInput(fmt::format("it has more than the limit of {}", counted(CsvRecords::mostCells, "column")),
                               {file, guess.line});
     }
     for (const std::string_view name : header) {
