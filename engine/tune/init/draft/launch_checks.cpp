@@ -33,7 +33,13 @@ public:
 
     void check() {
         checkCoverage();
-        checkGuesses();
+        checkShapes();
+        checkWork();
+    }
+
+private:
+    /// Guessed integers must give each argument something to do, in a launch that the host would make.
+    void checkWork() {
         constexpr std::int64_t fewestElements = 1024;
         const auto isLong = [](const Slot& slot) { return slot.length.value() >= fewestElements; };
         if (draft_.guessesIntegers && draft_.doubt.empty() && std::ranges::none_of(draft_.slots, isLong)) {
@@ -62,9 +68,8 @@ public:
         }
     }
 
-private:
     /// Guessed integers can make a launch that runs well and means nothing, which shows in its buffers' shapes.
-    void checkGuesses() {
+    void checkShapes() {
         for (std::size_t place = 0; place < draft_.slots.size(); ++place) {
             const Slot& slot = draft_.slots[place];
             if (slot.kind != Slot::Kind::Buffer || slot.access == Access::Scratch) {
@@ -85,12 +90,7 @@ private:
     bool isWrittenByAllBlocks(const Touch& touch) const {
         const SeenRun& run = seen_.runs.front();
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            const auto tellsApart = [&](const Poly& poly) {
-                return poly.has([&](const Atom& atom) {
-                    return &atom == run.block[axis] ||
-                           (atom.kind == Atom::Kind::Range && atom.name != "turn" && !atom.name.ends_with("Idx"));
-                });
-            };
+            const auto tellsApart = [&](const Poly& poly) { return poly.has(run.block[axis]) || isUnknowable(poly); };
             const auto picksOne = [&](const Poly& test) {
                 return tellsApart(test) &&
                        (!test.has(run.block[axis]) || test.has([](const Atom& atom) { return atom.is("=="); }));
@@ -109,6 +109,16 @@ private:
         });
     }
 
+    /// Bounds may be too high, so a thread that shows it is looked for.
+    bool nextBlockGoesFurther(std::size_t place, Atom& block, const Poly& last) const {
+        block.highest = last + 1;
+        const bool further = std::ranges::any_of(dry_.touchesOf(place), [&](const Touch* touch) {
+            return mayGoPast(draft_.algebra, *touch, draft_.slots[place].reach.value_or(0));
+        });
+        block.highest.reset();
+        return further;
+    }
+
     /// More blocks must not touch more than these do, if the kernel's own tests set an end.
     void checkCoverage() {
         if (seen_.runs.size() != 1) {
@@ -124,7 +134,7 @@ private:
                     wanted && slot.allocatedBytes && slot.reach->value() >= slot.allocatedBytes->value();
                 // A test such as `if (row > n) return` allows a little more than there is.
                 if (wanted && !isWhole && wanted->value() - wanted->value() / 200 > slot.reach->value() &&
-                    isChecked(dry_.touchesOf(place), block)) {
+                    isChecked(dry_.touchesOf(place), block) && nextBlockGoesFurther(place, *block, last.value_or(0))) {
                     draft_.doubt =
                         fmt::format("the grid leaves out a part of {} that the kernel's own bounds allow", slot.name);
                 }

@@ -9,13 +9,6 @@
 namespace tutti::evidence {
 namespace {
 
-/// A number from memory, or one that the interpreter lost track of.
-bool isUnknowable(const Poly& poly) {
-    return poly.has([](const Atom& atom) {
-        return atom.kind == Atom::Kind::Range && atom.name != "turn" && !atom.name.ends_with("Idx");
-    });
-}
-
 enum class Draws : std::uint8_t {
     Even,
     FavouringEnds ///< Conditions mostly pick out the ends.
@@ -64,6 +57,19 @@ bool canHold(Algebra& algebra, const std::vector<Poly>& conditions) {
 }
 
 } // namespace
+
+bool isUnknowable(const Poly& poly) {
+    return poly.has([](const Atom& atom) {
+        return atom.kind == Atom::Kind::Range && atom.name != "turn" && !atom.name.ends_with("Idx");
+    });
+}
+
+bool mayGoPast(Algebra& algebra, const Touch& touch, const Poly& bytes) {
+    std::vector<Poly> conditions = touch.path;
+    conditions.push_back(algebra.apply(">", touch.offset + touch.bytes, bytes));
+    std::erase_if(conditions, isUnknowable);
+    return canHold(algebra, conditions);
+}
 
 bool goesBeforeStart(Algebra& algebra, const Touch& touch) {
     std::vector<Poly> conditions = touch.path;

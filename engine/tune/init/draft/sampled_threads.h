@@ -5,6 +5,11 @@
 
 namespace tutti::evidence {
 
+/// Whether it has a number from memory, or one that the interpreter lost track of.
+bool isUnknowable(const Poly& poly);
+
+/// Whether a thread was found that may touch more than so many bytes of its argument.
+bool mayGoPast(Algebra& algebra, const Touch& touch, const Poly& bytes);
 /// Whether a thread was found that touches memory before the start of its argument.
 bool goesBeforeStart(Algebra& algebra, const Touch& touch);
 
