@@ -1,6 +1,7 @@
 #include "tune/init/draft/host_terms.h"
 
 #include "core/lists.h"
+#include "core/text.h"
 #include "tune/init/names.h"
 
 #include <fmt/format.h>
@@ -190,7 +191,8 @@ bool HostTerms::tieToTemplate(Poly& extent) {
         const Poly once = Poly::of(parameter);
         for (const Poly& candidate : {once, once * once}) {
             if (candidate.value() == extent.value() &&
-                (namedLikeBlock(parameter->name) || nameHas(parameter->name, {"tile"}))) {
+                (namedLikeBlock(parameter->name) || nameHas(parameter->name, {"tile"}) ||
+                 isAnyOf(lowerCase(parameter->name), {"bx", "by", "bz"}))) {
                 cut(extent, candidate);
                 extent = candidate;
                 return true;
