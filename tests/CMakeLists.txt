@@ -48,11 +48,10 @@ function(tutti_test file)
     endif()
 endfunction()
 
-# Tests crash kernels on purpose, and expect the signal rather than a sanitizer's report. TSan takes QProcess's
-# clone() for a fork of the test itself.
+# Tests crash kernels on purpose, and expect the signal rather than a sanitizer's report.
 set(test_environment ASAN_OPTIONS=handle_segv=0 QT_QPA_PLATFORM=offscreen QTEST_FUNCTION_TIMEOUT=1800000
     TUTTI_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/settings # Not the user's, whose hosts would be asked.
-    TSAN_OPTIONS=handle_segv=0:die_after_fork=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.txt
+    TSAN_OPTIONS=handle_segv=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.txt
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
 
 tutti_test(engine/core/core_test.cpp LABELS engine)

@@ -71,8 +71,9 @@ std::vector<std::string> mpirunOptions(int ranks) {
 Run::Run(const std::vector<std::string>& arguments, const std::string& program, const std::function<void()>& inChild) {
     QStringList list;
     std::ranges::transform(arguments, std::back_inserter(list), QString::fromStdString);
-    // With any modifier, Qt gives the child memory of its own. TSan cannot follow a clone() that shares it.
-    process_.setChildProcessModifier(inChild ? inChild : [] {});
+    if (inChild) {
+        process_.setChildProcessModifier(inChild);
+    }
     process_.start(QString::fromStdString(program.starts_with('/') ? Path(program) : findTuttiProgram(program).value()),
                    list);
     process_.waitForStarted();

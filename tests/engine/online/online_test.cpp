@@ -1,4 +1,5 @@
 // Online tuning through its public interface, on costs that are known functions of the configuration.
+#include "device/tools.h"
 #include "store/method.h"
 #include "store/result_reader.h"
 #include "support/test_project.h"
@@ -147,7 +148,9 @@ private slots:
                     "SELECT count(*) FROM results WHERE json_extract(metrics, '$.cost') IS NOT 10 + "
                     "pow(json_extract(configuration, '$.x') - 11, 2) + pow(json_extract(configuration, '$.y') - 4, 2)"),
                 "0");
-            QVERIFY(runTutti({"results", scratch.database(), "--json"}).json()["rows"] == distinct(points));
+            // runTutti() goes through QProcess, whose clone() TSan cannot follow.
+            const Command results{{findTuttiProgram("tutti").value(), "results", scratch.database(), "--json"}};
+            QVERIFY(Json::parse(outputOf(results))["rows"] == distinct(points));
         }
     }
 

@@ -254,9 +254,11 @@ private slots:
         const TestProject scratch("");
         for (const std::string setUp :
              {"int n; readSize(); ", "int n = 1; for (int d = 0; d < t.dim(); ++d) n *= t.size(d);"}) {
-            const Proposal proposal = proposalFor(scratch, "k.cu", R"(
+            const Proposal proposal = proposalFor(scratch, "k.cu",
+                                                  R"(
                 __global__ void k(float* x, int n) { x[blockIdx.x * blockDim.x + threadIdx.x] = n; }
-                void go(Tensor t, float* x) { )" + setUp + " int blocks = n / 128; k< < <blocks, 128> > >(x, n); }");
+                void go(Tensor t, float* x) { )" + setUp +
+                                                      " int blocks = n / 128; k< < <blocks, 128> > >(x,\u00a0n); }");
             QCOMPARE(implementationIn(proposal).value("/grid/0"_json_pointer, ""), "n // block_size");
             QCOMPARE(eachOf(proposal, "length"), R"(["n"])");
         }
