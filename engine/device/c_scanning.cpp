@@ -82,8 +82,10 @@ std::size_t lengthOfToken(std::string_view text) {
         return lengthOfNumber(text);
     }
     if (startsName(text[0])) {
-        const std::string_view letters = text.substr(0, std::ranges::find_if_not(text, continuesName) - text.begin());
-        const std::size_t end = std::min(letters.find(noBreakSpace, 1), letters.size());
+        std::size_t end = 1;
+        while (end < text.size() && continuesName(text[end]) && !text.substr(end).starts_with(noBreakSpace)) {
+            ++end;
+        }
         const bool raw = text.substr(end, 1) == "\"" && isAnyOf(text.substr(0, end), {"R", "LR", "uR", "UR", "u8R"});
         return raw ? end + lengthOfRawString(text.substr(end)) : end;
     }
@@ -99,12 +101,16 @@ std::size_t lengthOfToken(std::string_view text) {
 }
 
 bool isWordToken(std::string_view token) {
-    return !token.empty() && startsName(token.front()) && token.back() != '"';
+    return !token.empty() && startsName(token.front()) && !isQuotedToken(token);
 }
 
 bool isNumberToken(std::string_view token) {
     return !token.empty() &&
            (isDecimalDigit(token[0]) || (token.size() > 1 && token[0] == '.' && isDecimalDigit(token[1])));
+}
+
+bool isQuotedToken(std::string_view token) {
+    return token.starts_with('"') || token.starts_with('\'') || token.ends_with('"');
 }
 
 int nestingOfToken(std::string_view token) {

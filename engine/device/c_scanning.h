@@ -13,6 +13,8 @@ std::size_t lengthOfToken(std::string_view text);
 /// Whether a token is a name or a keyword.
 bool isWordToken(std::string_view token);
 bool isNumberToken(std::string_view token);
+/// Whether a token is a string, raw or not, or a character.
+bool isQuotedToken(std::string_view token);
 /// 1 for an opening bracket, -1 for a closing one, and else 0.
 int nestingOfToken(std::string_view token);
 

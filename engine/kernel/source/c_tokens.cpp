@@ -71,7 +71,7 @@ private:
         nesting_ = std::max(nesting_ + nestingOfToken(token), 0);
         reached_ = std::max(reached_, nesting_);
         parentheses_ += token == "(" ? 1 : token == ")" ? -1 : 0;
-        source.code.push_back(token.ends_with('"') || token.starts_with('\'') ? "\"" : token);
+        source.code.push_back(isQuotedToken(token) ? "\"" : token);
     }
 
     /// All branches of an #if are read, unless that would repeat a bracket or a parameter.

@@ -306,7 +306,9 @@ private:
         }
         grids[3][tunable.axis] = algebra.roundedUp(given.grid[tunable.axis] * usual, Poly::of(parameter));
         const std::int64_t other = tunable.values.front() < usual ? usual / 2 : tunable.values[1];
-        for (const Triple& grid : grids) {
+        std::vector<Triple> distinct; // Dry runs are rationed.
+        std::ranges::for_each(grids, [&](const Triple& grid) { addOnce(distinct, grid); });
+        for (const Triple& grid : distinct) {
             draft_.shape->grid = grid;
             if (worksWith(*parameter, other)) {
                 break;

@@ -21,7 +21,7 @@ struct Token {
 
     bool isWord() const { return isWordToken(text); }
     bool isNumber() const { return isNumberToken(text); }
-    bool isQuoted() const { return text.starts_with('"') || text.ends_with('"') || text.starts_with('\''); }
+    bool isQuoted() const { return isQuotedToken(text); }
 };
 
 class Lexer {
