@@ -14,7 +14,8 @@ public:
     std::vector<Option> options() override {
         return {{"input", "PROJECT_OR_DB", "A project, a T1 file, or a database of results", &input_, true},
                 {"-o,--output", "OUT", "The file to write. Default: standard output", &output_},
-                {"--format", "F", "header, json or flags. Default: by OUT's ending, else header", &format_},
+                {"--format", "F", "header, json, flags or triton. Default: by OUT's ending, else header or triton",
+                 &format_},
                 {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
                 {"--kernel", "NAME", "Only this kernel", &request_.kernel},
                 {"--device", "ID", "Only this device", &request_.device},
@@ -23,15 +24,15 @@ public:
                 {"--size", "NAME=VALUE", "Only sizes that have this value; may be repeated", &size_},
                 {"--no-run", "", "Run none of the project's code. Default: try each size's winner on the other sizes",
                  &noRun_},
-                {"--force", "", "Replace a header that Tutti did not write, unless it is a project's", &force_}};
+                {"--force", "", "Replace source code that Tutti did not write, unless it is a project's", &force_}};
     }
 
     OutputKind outputKind() const override { return OutputKind::Winners; }
 
     int run(bool json) override {
-        const ExportFormat format = !format_.empty()  ? exportFormatNamed(format_)
-                                    : output_.empty() ? ExportFormat::Header
-                                                      : exportFormatOf(output_);
+        ExportFormat format = !format_.empty()  ? exportFormatNamed(format_)
+                              : output_.empty() ? ExportFormat::Header
+                                                : exportFormatOf(output_);
         if (!force_ && wouldReplaceOthersCode(output_, format)) {
             throw Error::badInput("Tutti did not write it, so it is not replaced; choose another name, or add --force",
                                   {output_});
@@ -56,6 +57,9 @@ public:
         RunControl control;
         const InterruptHandler interrupts(control);
         const std::vector<DeviceWinners> winners = collectWinners(request_, control, printWarning);
+        if (format_.empty() && output_.empty()) {
+            format = usualExportFormat(winners);
+        }
         const std::string text = formatWinners(winners, format);
         const VariantRecord& variant = winners.front().sizes.front().result.variant;
         if (format == ExportFormat::Flags && (!variant.block.empty() || variant.function.ends_with('>'))) {

@@ -13,15 +13,16 @@ namespace {
 class Init : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"kernel", "FILE", "A .cu, .cuh, .hip, .cl, .c or .cpp file. It is not changed", &source_, true},
+        return {{"kernel", "FILE", "A .cu, .cuh, .hip, .cl, .c, .cpp or Triton .py file. It is not changed", &source_,
+                 true},
                 {"--function", "NAME", "A kernel, or a host function that launches. Default: the likeliest",
                  &request_.function},
-                {"-I", "DIR", "A folder of headers; may be repeated", &includeFolders_},
-                {"-D", "NAME[=VALUE]", "Define a macro; may be repeated", &request_.defines},
+                {"-I", "DIR", "A folder of headers or Python modules; may be repeated", &includeFolders_},
+                {"-D", "NAME[=VALUE]", "Define a macro or, in Triton, an argument; may be repeated", &request_.defines},
                 {"--compile-commands", "FILE", "Take folders, macros and flags from a compile_commands.json",
                  &compileCommands_},
                 {"--preset", "GPU", "Compile for a GPU that is not here, such as h100", &request_.preset},
-                {"--no-trial", "", "Only read the source: neither compile nor run the proposal", &untried_},
+                {"--no-trial", "", "Neither compile nor run the proposal", &untried_},
                 {"-o,--output", "FOLDER", "Where the project goes. Default: beside the kernel", &folder_}};
     }
 
@@ -33,6 +34,9 @@ public:
         request_.includeFolders.assign(includeFolders_.begin(), includeFolders_.end());
         request_.compileCommands = compileCommands_;
         request_.tried = !untried_;
+        if (const std::string warning = request_.warningOfImport(); !warning.empty()) {
+            printNote(warning);
+        }
         const Proposal proposal = Proposal::of(request_, control);
         proposal.save();
         const ProposalTrial& trial = proposal.trial;

@@ -1,5 +1,7 @@
 #include "core/json.h"
 
+#include <cmath>
+
 namespace tutti {
 
 Json toJson(const Value& value) {
@@ -33,6 +35,16 @@ NamedValues namedValuesFromJson(const Json& object) {
         values.push_back({item.key(), valueFromJson(item.value())});
     }
     return values;
+}
+
+std::string toPython(const Value& value) {
+    if (const auto* flag = std::get_if<bool>(&value)) {
+        return *flag ? "True" : "False";
+    }
+    if (const auto* number = std::get_if<double>(&value); number != nullptr && !std::isfinite(*number)) {
+        return "float(\"" + toText(value) + "\")";
+    }
+    return dumpJson(toJson(value));
 }
 
 std::string dumpJson(const Json& json, int indent) {

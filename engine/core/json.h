@@ -14,6 +14,9 @@ Json toJson(const NamedValues& values);
 Value valueFromJson(const Json& json);
 NamedValues namedValuesFromJson(const Json& object);
 
+/// The value as Python's source has it: True, 16, 2.0 or "relu".
+std::string toPython(const Value& value);
+
 inline Json binaryJson(std::string_view bytes) {
     return Json::binary({bytes.begin(), bytes.end()});
 }

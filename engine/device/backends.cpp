@@ -43,8 +43,8 @@ std::unique_ptr<Launcher> Device::loadLauncher(const Binary& /*binary*/) {
 
 std::span<const BackendKind> backendKinds() {
     static const BackendKind kinds[] = {
-        {"cuda", "CUDA", {Language::Cuda, Language::Hip}, cudaBackend},
-        {"hip", "HIP", {Language::Hip}, hipBackend},
+        {"cuda", "CUDA", {Language::Cuda, Language::Hip, Language::Triton}, cudaBackend},
+        {"hip", "HIP", {Language::Hip, Language::Triton}, hipBackend},
         {"openmp", "OpenMP", {Language::C, Language::Cpp, Language::Program}, openMpBackend},
         {"opencl", "OpenCL", {Language::OpenCl}, openClBackend},
     };

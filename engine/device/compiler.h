@@ -19,8 +19,10 @@ struct Binary {
     std::vector<std::string> buildCommand; ///< Of a program that is still to be built.
     /// An OpenCL binary is built once more when it is loaded. NVIDIA's is PTX, so only then do some options act.
     std::string loadOptions;
+    /// From a compiler that decides how its kernels are launched: what it decided, as JSON that only its kind reads.
+    std::string launches;
 
-    TUTTI_FIELDS(code, entries, sourceOptions, symbols, isProgram, buildCommand, loadOptions)
+    TUTTI_FIELDS(code, entries, sourceOptions, symbols, isProgram, buildCommand, loadOptions, launches)
 };
 
 struct CompileResult {

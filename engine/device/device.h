@@ -58,6 +58,9 @@ public:
     virtual Bytes encode(const TensorMap& map, std::uintptr_t address);
     virtual std::unique_ptr<Launcher> loadLauncher(const Binary& binary);
 
+    /// Its number in CUDA or HIP, by which another process of this machine can open it.
+    virtual std::optional<int> gpuNumber() const { return std::nullopt; }
+
     /// Lets this thread use the device, as the one that opened it can.
     virtual void attach() {}
 

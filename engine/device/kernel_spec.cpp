@@ -12,7 +12,8 @@
 namespace tutti {
 namespace {
 
-constexpr std::array<std::string_view, 6> languageNames{"c", "c++", "opencl", "cuda", "hip", "program"};
+constexpr std::array<std::string_view, 8> languageNames{"c",   "c++",     "opencl", "cuda",
+                                                        "hip", "program", "triton", "python"};
 
 } // namespace
 
@@ -28,9 +29,9 @@ std::optional<Language> findLanguage(std::string_view name) {
 
 std::optional<Language> languageOfFile(const std::string& file) {
     static const std::map<std::string, Language> byEnding{
-        {".c", Language::C},     {".cpp", Language::Cpp},  {".cc", Language::Cpp},
-        {".cxx", Language::Cpp}, {".c++", Language::Cpp},  {".cl", Language::OpenCl},
-        {".cu", Language::Cuda}, {".cuh", Language::Cuda}, {".hip", Language::Hip}};
+        {".c", Language::C},     {".cpp", Language::Cpp},   {".cc", Language::Cpp},  {".cxx", Language::Cpp},
+        {".c++", Language::Cpp}, {".cl", Language::OpenCl}, {".cu", Language::Cuda}, {".cuh", Language::Cuda},
+        {".hip", Language::Hip}, {".py", Language::Triton}};
     const std::string name = lowerCase(file);
     const auto known = byEnding.find(name.ends_with(".hip.cpp") ? ".hip" : std::filesystem::path(name).extension());
     return known == byEnding.end() ? std::nullopt : std::optional(known->second);
@@ -44,8 +45,10 @@ long double exactNumber(const Value& value) {
 std::string Launch::describe() const {
     std::vector<std::string> parts;
     if (dimensions > 0) {
-        parts.push_back(fmt::format("grid {}, block {}", fmt::join(std::span(grid).first(dimensions), "x"),
-                                    fmt::join(std::span(block).first(dimensions), "x")));
+        parts.push_back(fmt::format("grid {}", fmt::join(std::span(grid).first(dimensions), "x")));
+    }
+    if (dimensions > 0 && !compilerChoosesBlock) {
+        parts.push_back(fmt::format("block {}", fmt::join(std::span(block).first(dimensions), "x")));
     }
     if (blocksPerCluster() > 1) {
         const std::size_t used = cluster[2] > 1 ? 3 : cluster[1] > 1 ? 2 : 1;
@@ -102,7 +105,8 @@ std::string KernelSpec::describeLaunch() const {
 std::vector<std::string> KernelSpec::compilerArguments() const {
     std::vector<std::string> all;
     for (const NamedValue& define : defines) {
-        all.push_back("-D" + define.name + "=" + toMacroBody(define.value));
+        all.push_back(language == Language::Triton ? define.name + "=" + toPython(define.value)
+                                                   : "-D" + define.name + "=" + toMacroBody(define.value));
     }
     append(all, options);
     return all;

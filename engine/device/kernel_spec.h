@@ -10,10 +10,10 @@
 
 namespace tutti {
 
-/// A Program is anything that commands build and run.
-enum class Language { C, Cpp, OpenCl, Cuda, Hip, Program };
+/// A Program is anything that commands build and run. Python is a plain function, as a reference or a baseline.
+enum class Language { C, Cpp, OpenCl, Cuda, Hip, Program, Triton, Python };
 
-/// "c", "c++", "opencl", "cuda", "hip" or "program".
+/// "c", "c++", "opencl", "cuda", "hip", "program", "triton" or "python".
 const char* nameOf(Language language);
 std::optional<Language> findLanguage(std::string_view name);
 /// By the file's ending.
@@ -21,7 +21,12 @@ std::optional<Language> languageOfFile(const std::string& file);
 
 /// Whether kernels in the language are launched over a grid. The others run on the host.
 inline bool usesGrid(Language language) {
-    return language == Language::OpenCl || language == Language::Cuda || language == Language::Hip;
+    return language == Language::OpenCl || language == Language::Cuda || language == Language::Hip ||
+           language == Language::Triton;
+}
+
+inline bool isWrittenInPython(Language language) {
+    return language == Language::Triton || language == Language::Python;
 }
 
 /// A Scalar is anything passed by value. Local is OpenCL's local memory, of which only the size is passed. Scratch is a
@@ -114,9 +119,13 @@ struct ArgumentSpec {
     /// The right answer for the second set, if the host has computed it.
     std::optional<Fill> secondExpected;
     LongSum longSum;
-    bool varies = false;  ///< Its value, or its length or contents, depend on the configuration.
-    bool filled = false;  ///< Scratch that starts each launch with its fill.
-    bool pointer = false; ///< It is passed by value, and is null or points into another argument.
+    bool varies = false;            ///< Its value, or its length or contents, depend on the configuration.
+    bool filled = false;            ///< Scratch that starts each launch with its fill.
+    bool pointer = false;           ///< It is passed by value, and is null or points into another argument.
+    std::vector<std::size_t> shape; ///< Of a buffer that has one, in numbers, with the outermost dimension first.
+    /// Unless this is 0, a graph's tasks give it differing values, or differing offsets in bytes. All are multiples of
+    /// this. It matters to a compiler that specialises on arguments.
+    std::size_t multipleOf = 0;
 
     bool isBuffer() const { return access != Access::Scalar && access != Access::Local; }
     /// Whether a kernel finds poison in it, and no contents.
@@ -127,7 +136,7 @@ struct ArgumentSpec {
     std::size_t bytes() const { return isBuffer() ? length * traitsOf(type).size : value.bytes.size(); }
 
     TUTTI_FIELDS(name, type, access, value, aggregate, cType, symbol, length, fill, expected, tolerance, recorded,
-                 sparse, constant, secondExpected, longSum, varies, filled, pointer)
+                 sparse, constant, secondExpected, longSum, varies, filled, pointer, shape, multipleOf)
 };
 
 /// A number or boolean, exactly.
@@ -152,14 +161,15 @@ struct Launch {
     std::array<std::size_t, 3> offset{};         ///< Of the first work-item, in OpenCL.
     bool anyBlock = false;                       ///< OpenCL's driver may divide the work-items as it likes.
     std::array<std::size_t, 3> cluster{1, 1, 1}; ///< Blocks in a cluster.
-    bool cooperative = false; ///< All its blocks are resident at once, so that they can wait for each other.
+    bool cooperative = false;          ///< All its blocks are resident at once, so that they can wait for each other.
+    bool compilerChoosesBlock = false; ///< And the shared memory. Neither is known yet.
 
     std::size_t threadsPerBlock() const { return block[0] * block[1] * block[2]; }
     std::size_t blocksPerCluster() const { return cluster[0] * cluster[1] * cluster[2]; }
     /// "grid 32x32, block 256x1", and whatever else it has.
     std::string describe() const;
 
-    TUTTI_FIELDS(grid, block, dimensions, sharedBytes, offset, anyBlock, cluster, cooperative)
+    TUTTI_FIELDS(grid, block, dimensions, sharedBytes, offset, anyBlock, cluster, cooperative, compilerChoosesBlock)
 };
 
 /// One launch of one function. Most kernels have a single step.
@@ -184,6 +194,7 @@ struct KernelSpec {
     ProgramRun program;
     /// Its one step is a host function in CUDA or HIP, which is passed device pointers and launches what it likes.
     bool launcher = false;
+    bool torchArrays = false; ///< A Python function is passed PyTorch's tensors on the device, and not NumPy's arrays.
 
     /// The place of every argument.
     std::vector<std::size_t> allPlaces() const;
@@ -193,13 +204,13 @@ struct KernelSpec {
     const std::string& name() const { return steps.at(0).function; }
     /// The names of the arguments that are symbols, by their positions among the first step's arguments.
     std::map<std::size_t, std::string> symbols() const;
-    /// -DNAME=VALUE for each define, then the options.
+    /// -DNAME=VALUE for each define, or in Triton NAME=VALUE, and then the options.
     std::vector<std::string> compilerArguments() const;
     /// The launches, the arguments that depend on the configuration, and a program's command. Results store this text,
     /// and are measured again when it changes.
     std::string describeLaunch() const;
 
-    TUTTI_FIELDS(language, file, sourceHash, options, defines, arguments, steps, program, launcher)
+    TUTTI_FIELDS(language, file, sourceHash, options, defines, arguments, steps, program, launcher, torchArrays)
 };
 
 } // namespace tutti

@@ -64,4 +64,14 @@ std::optional<std::string> limitPassedBy(const Launch& launch, const KernelResou
     return std::nullopt;
 }
 
+std::string whyUnlaunchable(const KernelSpec& spec, std::vector<KernelResources> resources, const DeviceInfo& device) {
+    resources.resize(spec.steps.size());
+    for (std::size_t step = 0; step < spec.steps.size(); ++step) {
+        if (const auto passed = limitPassedBy(spec.steps[step].launch, resources[step], device)) {
+            return fmt::format("{} cannot be launched: {}.", spec.steps[step].function, *passed);
+        }
+    }
+    return {};
+}
+
 } // namespace tutti

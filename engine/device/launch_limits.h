@@ -11,4 +11,7 @@ namespace tutti {
 /// memory, and may tell nothing.
 std::optional<std::string> limitPassedBy(const Launch& launch, const KernelResources& used, const DeviceInfo& device);
 
+/// A sentence on the first step that the device cannot launch, or nothing. `resources` are those of the steps.
+std::string whyUnlaunchable(const KernelSpec& spec, std::vector<KernelResources> resources, const DeviceInfo& device);
+
 } // namespace tutti

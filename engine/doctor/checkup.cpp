@@ -5,6 +5,7 @@
 #include "device/counters/meter.h"
 #include "device/cuda/toolkit.h"
 #include "device/openmp/openmp_compiler.h"
+#include "python/interpreter.h"
 #include "worker/discovery.h"
 #include "worker/remote/hosts.h"
 #include "worker/remote/mpi_job.h"
@@ -89,6 +90,18 @@ void addDeviceFiles(std::vector<CheckupItem>& items) {
     }
 }
 
+std::string describePython() try {
+    const python::Installation found = python::Installation::find();
+    std::vector<std::string> packages;
+    for (const auto& [package, title] : {std::pair("numpy", "NumPy"), {"torch", "PyTorch"}, {"triton", "Triton"}}) {
+        packages.push_back(found.packages.contains(package) ? fmt::format("{} {}", title, found.packages.at(package))
+                                                            : fmt::format("no {}", title));
+    }
+    return fmt::format("{} ({}), with {}", found.program, found.version, join(packages, ", "));
+} catch (const Error& error) {
+    throw Error::failure(error.cause() + ". Only Triton kernels and functions in Python need it");
+}
+
 std::string checkCache() {
     try {
         const AtomicFile trial(cacheFolder() / "trial");
@@ -150,6 +163,8 @@ std::vector<CheckupItem> checkMachine(const std::stop_token& stop) {
              return versionOf(wordsOf(environmentVariable("FC").value_or("gfortran")), "--version",
                               "Only Fortran programs need it (Debian: gfortran)");
          }},
+        {"Python", describePython},
+        {"Triton", python::tritonCompiler},
         {"MPI", [] { return loadMpiModule().path(); }},
         {"ssh", [] { return versionOf({"ssh"}, "-V", "Only remote devices need it (Debian: openssh-client)"); }},
         {"reports", [] {

@@ -5,7 +5,9 @@
 #include "core/text.h"
 #include "device/backends.h"
 #include "graph/graph_winners.h"
+#include "graph/task_arguments.h"
 #include "kernel/build/builder.h"
+#include "kernel/kinds/kinds.h"
 #include "project/plan/plan.h"
 
 #include <set>
@@ -106,6 +108,9 @@ public:
                                   plan_.uses[use].where);
         }
         fillOwnBuffers(spec, task, configuration, plan_.uses[use], info);
+        if (spec.language == Language::Triton) {
+            noteWhatTasksPass(spec, plan_, use);
+        }
         builds_.push_back(submit({info, spec, task.kernel.files, task.compileLimit}));
         made_.code.forms.push_back(
             {use, number, device, std::move(spec), info.division.empty() ? choice.tunedTime : Nanoseconds()});
@@ -123,7 +128,9 @@ public:
                                                   devices_[form.device].id, compiled.log),
                                       {(plan_.project.folder() / form.spec.file).lexically_normal()});
             }
-            addLaunchDetails(made_.choices[place].details, form.spec, compiled, devices_[form.device]);
+            addLaunchDetails(made_.choices[place].details,
+                             withLaunches(form.spec, kindOf(form.spec).launchesOf(form.spec, *compiled.binary)),
+                             compiled, devices_[form.device]);
             const auto [entry, isNew] = numbers.try_emplace(contentHash(encode(*compiled.binary)), binaries.size());
             if (isNew) {
                 binaries.push_back(*compiled.binary);

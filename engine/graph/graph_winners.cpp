@@ -67,7 +67,7 @@ std::optional<Summary> GraphWinners::summarise(Experiment experiment, const Tuni
         const Result& result = results[place];
         const auto spec =
             isValid(task.space, result.configuration) ? task.variantIfAny(result.configuration) : std::nullopt;
-        if (spec && recordOf(*spec) == reader.details(experiment, result.id).variant) {
+        if (spec && isRecordOf(reader.details(experiment, result.id).variant, recordOf(*spec))) {
             Summary summary = Summary::of(experiment, results);
             summary.best = result;
             return summary;

@@ -32,6 +32,8 @@ public:
     virtual Nanoseconds measure(Queue& queue, Arguments arguments, Batching /*batching*/) {
         return enqueue(queue, arguments, std::nullopt).duration();
     }
+    /// The next sample is to start with cold caches. Only a variant that keeps copies of the buffers need act on it.
+    virtual void expectColdCaches() {}
     /// What the latest sample was seen to do, if the spec does not tell its launches.
     virtual std::optional<LauncherCall> latestCall() const { return std::nullopt; }
     /// See Kernel::runWorkgroups().

@@ -1,6 +1,8 @@
 // Reads one argument of a project's kernel.
 #include "project/project_reader.h"
 
+#include "core/lists.h"
+#include "core/text.h"
 #include "kernel/kinds/program.h"
 
 #include <algorithm>
@@ -42,6 +44,9 @@ ProjectTensorMap readTensorMap(const JsonNode& node) {
                          expressionsOf(node["box"]),
                          expressionAt(node, "swizzle"),
                          expressionAt(node, "l2_promotion")};
+    if (map.shape.size() > 5) {
+        node["shape"].refuse("a tensor map has at most five dimensions");
+    }
     if (map.box.size() != map.shape.size()) {
         node["box"].refuse(fmt::format("this needs {} sizes, as the shape has", map.shape.size()));
     }
@@ -83,6 +88,13 @@ void readByValue(const JsonNode& node, ProjectArgument& argument) {
     } else {
         argument.fields.push_back(readField(node));
     }
+}
+
+void readShape(const JsonNode& node, ProjectArgument& argument) {
+    forbid(node, {"length"}, R"("shape" gives the length)");
+    argument.shape = expressionsOf(node["shape"]);
+    const auto factors = listOf(argument.shape, [](const ProjectExpression& size) { return "(" + size.text + ")"; });
+    argument.length = {join(factors, " * "), node["shape"].where()};
 }
 
 void readRandomness(const JsonNode& node, ProjectArgument& argument) {
@@ -170,13 +182,16 @@ ProjectArgument readArgument(const JsonNode& node, const JsonNode& kernel, std::
         forbid(node, {"fields"}, "the type is not \"struct\"");
     }
     if (type != "tensor_map") {
-        forbid(node, {"shape", "strides", "box", "swizzle", "l2_promotion"}, R"(the type is not "tensor_map")");
+        forbid(node, {"strides", "box", "swizzle", "l2_promotion"}, R"(the type is not "tensor_map")");
     }
     const bool isNumber = findElementType(type).has_value();
-    const bool buffer = node.has("length") || node.has("file") || node.has("pattern");
+    const bool buffer = node.has("length") || node.has("shape") || node.has("file") || node.has("pattern");
     if (isNumber && node.has("value") == buffer) {
         node.refuse(fmt::format("argument '{}' needs either a \"value\", as a scalar, or a \"length\", as a buffer",
                                 argument.name));
+    }
+    if (!isNumber && type != "tensor_map") {
+        forbid(node, {"shape"}, "only a buffer and a tensor map have one");
     }
     if (!isNumber || !buffer) {
         readByValue(node, argument);
@@ -191,6 +206,9 @@ ProjectArgument readArgument(const JsonNode& node, const JsonNode& kernel, std::
                                                         {"scratch", Access::Scratch}};
     argument.access = accesses.at(access);
     argument.length = expressionAt(node, "length");
+    if (node.has("shape")) {
+        readShape(node, argument);
+    }
     if (node.has("pattern")) {
         argument.pattern = node["pattern"].text();
         checkPattern(argument.pattern, node["pattern"].where());

@@ -41,6 +41,11 @@ std::optional<FileType> typeByContent(const FileStart& start) {
 
 } // namespace
 
+bool isKernelSource(const Path& file) {
+    const std::optional<Language> language = languageOfFile(file);
+    return language && (language != Language::Triton || FileStart::of(file).holds("triton"));
+}
+
 FileType typeOfFile(const Path& path) {
     std::error_code absent;
     if (is_directory(path, absent)) {
@@ -59,7 +64,7 @@ FileType typeOfFile(const Path& path) {
     if (start.ending == ".paje" || start.ending == ".trace") {
         return {FileKind::Trace};
     }
-    if (languageOfFile(path)) {
+    if (isKernelSource(path)) {
         return knownAs(FileKind::Kernel, "a kernel's source", "init");
     }
     if (const auto format = resultsFormatOf(start)) {
@@ -82,7 +87,8 @@ FileType expectKind(const Path& path, std::initializer_list<FileKind> wanted) {
 }
 
 bool isExportedHeader(const Path& file) {
-    return FileStart::of(file).text.starts_with(exportedHeaderSignature);
+    const std::string text = FileStart::of(file).text;
+    return text.starts_with(exportedHeaderSignature) || text.starts_with(exportedPythonSignature);
 }
 
 } // namespace tutti

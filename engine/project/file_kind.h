@@ -25,6 +25,8 @@ struct FileType {
 
 /// By its content, and only failing that by its name. It is safe on a database that this process has open.
 FileType typeOfFile(const Path& path);
+/// By its ending. A Python file must also mention Triton, since LANAI is often saved as Python.
+bool isKernelSource(const Path& file);
 inline FileKind kindOfFile(const Path& path) {
     return typeOfFile(path).kind;
 }
@@ -34,6 +36,7 @@ FileType expectKind(const Path& path, std::initializer_list<FileKind> wanted);
 
 /// Every header that `tutti export` writes begins with this text.
 constexpr std::string_view exportedHeaderSignature = "/* Tuned configurations, written by Tutti.";
+constexpr std::string_view exportedPythonSignature = "# Tuned configurations, written by Tutti.";
 bool isExportedHeader(const Path& file);
 
 } // namespace tutti

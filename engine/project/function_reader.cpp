@@ -3,7 +3,9 @@
 
 #include "core/lists.h"
 #include "core/text.h"
+#include "device/source_text.h"
 #include "kernel/kinds/program.h"
+#include "python/outline.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -25,7 +27,11 @@ ProjectStep readLaunch(const JsonNode& node, ProjectStep step, Language language
     step.condition = expressionAt(node, "if");
     if (!usesGrid(language)) {
         forbid(node, {"block", "grid", "global", "shared_memory", "cluster", "cooperative"},
-               "a C or C++ function is called once, and starts its own threads");
+               language == Language::Python ? "a Python function is called once"
+                                            : "a C or C++ function is called once, and starts its own threads");
+    } else if (language == Language::Triton) {
+        forbid(node, {"block", "global", "shared_memory", "cluster", "cooperative"},
+               R"(a Triton kernel has only a "grid", and the rest follows from num_warps, num_ctas and its code)");
     } else if (language == Language::OpenCl) {
         forbid(node, {"shared_memory"}, R"(OpenCL takes local memory as an argument, with the access "local")");
         forbid(node, {"cluster", "cooperative"}, "OpenCL has no such launches");
@@ -70,7 +76,11 @@ std::vector<ProjectStep> readSteps(const JsonNode& node, const ProjectFunction& 
     std::vector<ProjectStep> steps;
     for (const JsonNode& item : node.has("steps") ? node["steps"].items() : std::vector{node}) {
         const ProjectStep& step = steps.emplace_back(readLaunch(item, common, function.language));
-        if (usesGrid(function.language) && (step.block.empty() || step.extent.empty())) {
+        if (function.language == Language::Triton && step.extent.empty()) {
+            item.refuse(R"(a Triton kernel needs a "grid")");
+        }
+        if (usesGrid(function.language) && function.language != Language::Triton &&
+            (step.block.empty() || step.extent.empty())) {
             item.refuse(R"(a launch needs "block", and either "grid" (in blocks) or "global" (in threads))");
         }
     }
@@ -111,6 +121,15 @@ void checkStepArguments(const ProjectFunction& function, const ProjectKernel& ke
 ProjectFunction readFunction(const JsonNode& node, ProjectFunction function, const Path& folder) {
     if (node.has("source")) {
         function.source = existingFile(node["source"], folder);
+    }
+    if (isWrittenInPython(function.language)) {
+        forbid(node, {"options", "libraries"}, "the source is in Python");
+    }
+    if (function.language == Language::Python) {
+        forbid(node, {"steps", "macros"}, "a Python function is called once, with the arguments alone");
+        function.torchArrays = node.get<std::string>("arrays", "") == "torch";
+    } else {
+        forbid(node, {"arrays"}, "only a Python function is passed arrays");
     }
     if (node.has("options")) {
         function.options = expressionsOf(node["options"]);
@@ -165,6 +184,23 @@ ProjectFunction readProgram(const JsonNode& node, const Path& folder) {
     return program;
 }
 
+/// In a Python file, the function itself tells whether it is a Triton kernel.
+Language languageOfReference(const JsonNode& node, const ProjectFunction& kernel, const Path& folder) {
+    const Language language = languageOf(node).value_or(kernel.language);
+    if (kernel.language == Language::Triton && node.has("launcher") && !usesGrid(language)) {
+        return Language::Cuda;
+    }
+    if (language != Language::Triton || node.has("language") || node.has("steps")) {
+        return language;
+    }
+    const std::string source = node.has("source") ? existingFile(node["source"], folder) : kernel.source;
+    const auto definition =
+        python::definitionIn(readFile(folder / source, maxSourceBytes), node.get("function", kernel.name().text));
+    const bool isKernel =
+        definition ? definition->isKernel : node.has("grid") || (source == kernel.source && !node.has("function"));
+    return isKernel ? Language::Triton : Language::Python;
+}
+
 ProjectFunction readReference(const JsonNode& node, const ProjectFunction& kernel, const Path& folder) {
     if (node.json() == "default" || (node.json().is_object() && node.json().empty())) {
         return kernel;
@@ -173,16 +209,24 @@ ProjectFunction readReference(const JsonNode& node, const ProjectFunction& kerne
         node.refuse(kernel.language == Language::Program ? R"(a program's reference can only be "default")"
                                                          : R"("reference" must be "default", or an object)");
     }
-    const Language language = languageOf(node).value_or(kernel.language);
-    if (language == kernel.language || node.has("launcher") || (usesGrid(language) && usesGrid(kernel.language))) {
+    const Language language = languageOfReference(node, kernel, folder);
+    const bool withPython = isWrittenInPython(language) || isWrittenInPython(kernel.language);
+    if (language == kernel.language ||
+        (!withPython && (node.has("launcher") || (usesGrid(language) && usesGrid(kernel.language))))) {
         return readFunction(node, kernel, folder);
     }
-    if (usesGrid(language)) {
-        node.refuse("the reference of a C or C++ function must be C or C++");
+    if (usesGrid(language) && !usesGrid(kernel.language)) {
+        node.refuse("the reference of a C or C++ function must be C, C++ or a plain function in Python");
+    }
+    if (usesGrid(language) && (language == Language::OpenCl || kernel.language == Language::OpenCl)) {
+        node.refuse("Triton and OpenCL do not run on the same device");
     }
     const std::string name = kernel.name().text.substr(0, kernel.name().text.find('<'));
-    return readFunction(
-        node, {.language = language, .source = kernel.source, .steps = {ProjectStep{{name, node.where()}}}}, folder);
+    ProjectFunction other{.language = language, .source = kernel.source, .steps = {ProjectStep{{name, node.where()}}}};
+    if (isWrittenInPython(language) && isWrittenInPython(kernel.language)) {
+        other.options = kernel.options; // The folders that it imports from.
+    }
+    return readFunction(node, other, folder);
 }
 
 /// A library's name as people write it, or else the function's.
@@ -192,6 +236,9 @@ std::string baselineNameOf(const ProjectFunction& baseline) {
         {"curand", "cuRAND"},   {"cusolver", "cuSOLVER"},   {"cusparse", "cuSPARSE"},   {"cutensor", "cuTENSOR"},
         {"hipblas", "hipBLAS"}, {"hipblaslt", "hipBLASLt"}, {"miopen", "MIOpen"},       {"rocblas", "rocBLAS"},
         {"rocfft", "rocFFT"},   {"rocsolver", "rocSOLVER"}, {"rocsparse", "rocSPARSE"}, {"openblas", "OpenBLAS"}};
+    if (baseline.language == Language::Python) {
+        return baseline.torchArrays ? "PyTorch" : "NumPy";
+    }
     for (const ProjectExpression& library : baseline.libraries) {
         if (const auto title = titles.find(lowerCase(library.text)); title != titles.end()) {
             return title->second;
@@ -224,8 +271,13 @@ void readBaseline(const JsonNode& node, Implementation& implementation, const Pa
     if (!implementation.baseline) {
         return;
     }
-    if (usesGrid(implementation.baseline->language) != usesGrid(kernel.language)) {
-        node["baseline"].refuse("a baseline runs on the kernel's own device, and this is a function for the host");
+    const ProjectFunction& baseline = *implementation.baseline;
+    const bool torchOnGpu = baseline.torchArrays && usesGrid(kernel.language) && kernel.language != Language::OpenCl;
+    if (usesGrid(baseline.language) != usesGrid(kernel.language) && !torchOnGpu) {
+        const bool couldBeTorch = baseline.language == Language::Python && kernel.language != Language::OpenCl;
+        node["baseline"].refuse(
+            std::string("a baseline runs on the kernel's own device, and this is a function for the host") +
+            (couldBeTorch ? R"(; with "arrays": "torch" it is given tensors on the device)" : ""));
     }
     if (implementation.baselineName.empty()) {
         const bool named = node.has("reference") && node["reference"].json().contains("name") &&
@@ -240,6 +292,15 @@ void readBaseline(const JsonNode& node, Implementation& implementation, const Pa
 std::string existingFile(const JsonNode& node, const Path& folder) {
     requireFile(folder / node.text(), node.where());
     return node.text();
+}
+
+ProjectFunction readInputsFunction(const JsonNode& node, const ProjectKernel& kernel, const Path& folder) {
+    if (!node.has("source") || !node.has("function")) {
+        node.refuse(R"(this needs a "source" in Python, and a "function" in it)");
+    }
+    ProjectFunction function = readFunction(node, {Language::Python}, folder);
+    checkStepArguments(function, kernel);
+    return function;
 }
 
 void readCode(const JsonNode& node, const JsonNode& owner, const ProjectKernel& kernel, const Path& folder,

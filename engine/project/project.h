@@ -63,6 +63,7 @@ struct ProjectArgument {
     std::string cType;
 
     std::optional<ProjectExpression> length; ///< Else that of the file.
+    ProjectExpressions shape;                ///< If the file gives one, the length is its product.
     ProjectData contents;
     ProjectExpression low;
     ProjectExpression high;
@@ -110,6 +111,7 @@ struct ProjectFunction {
     ProjectExpression metricUnit;
     bool launcher = false; ///< Its one step's function is a host function, which launches what it likes.
     ProjectExpressions libraries;
+    bool torchArrays = false;
 
     const ProjectExpression& name() const { return steps.front().function; }
 };
@@ -129,6 +131,7 @@ struct Implementation {
     std::vector<NamedValues> sizes{{}};
     NamedValues defaults;
     Location defaultsAt;
+    std::vector<NamedValues> tryFirst;
     std::size_t budget = 200;  ///< 0 for none.
     double budgetFraction = 0; ///< Of the space; 0 for none.
 };
@@ -137,6 +140,7 @@ struct ProjectKernel {
     std::string name;
     Location where;
     std::vector<ProjectArgument> arguments;
+    std::optional<ProjectFunction> inputs; ///< A Python function that gives buffers their contents.
     std::optional<ProjectExpression> flops;
     std::optional<ProjectExpression> bytes;
     std::size_t samples = 7;

@@ -42,6 +42,13 @@ public:
         }
     }
 
+    void addWritten(const ProjectKernel& kernel) {
+        std::ranges::for_each(kernel.arguments, [this](const ProjectArgument& argument) { addWritten(argument); });
+        if (kernel.inputs) {
+            addWritten(*kernel.inputs);
+        }
+    }
+
     void addWritten(const ProjectArgument& argument) {
         for (const auto& file : {argument.contents.file, argument.expected ? argument.expected->file : std::nullopt}) {
             addNamed(file ? file->text : "", FileRole::Data);
@@ -166,8 +173,7 @@ std::vector<ProjectFile> filesOf(const Project& project, const std::vector<Tunin
             }
         }
         if (tasks.empty()) {
-            std::ranges::for_each(kernel.arguments,
-                                  [&](const ProjectArgument& argument) { collector.addWritten(argument); });
+            collector.addWritten(kernel);
         }
     }
     if (tasks.empty()) {

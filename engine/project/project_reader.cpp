@@ -47,6 +47,9 @@ Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, 
                                   .sizes = readSizes(node, kernel),
                                   .defaults = namedValuesFromJson(node.get("default", Json::object())),
                                   .defaultsAt = (node.has("default") ? node["default"] : node).where()};
+    for (const JsonNode& configuration : node.listAt("try_first")) {
+        implementation.tryFirst.push_back(namedValuesFromJson(configuration.json()));
+    }
     implementation.budget = node.get("budget", kernel.get("budget", implementation.budget));
     return implementation;
 }
@@ -97,6 +100,9 @@ ProjectKernel readKernel(const JsonNode& node, const Path& folder) {
     }
     for (const JsonNode& argument : node.listAt("arguments")) {
         kernel.arguments.push_back(readArgument(argument, node, kernel.arguments.size()));
+    }
+    if (node.has("inputs")) {
+        kernel.inputs = readInputsFunction(node["inputs"], kernel, folder);
     }
     readGoal(node, kernel);
     if (!node.has("implementations")) { // A graph can be drawn before its kernels are written.

@@ -24,6 +24,8 @@ void forbid(const JsonNode& node, std::initializer_list<const char*> keys, const
 /// The file's name as the project has it. Refuses one that does not exist.
 std::string existingFile(const JsonNode& node, const Path& folder);
 
+ProjectFunction readInputsFunction(const JsonNode& node, const ProjectKernel& kernel, const Path& folder);
+
 /// Sets an implementation's function, reference and baseline. `owner` is the kernel's node, and `kernel` has its
 /// arguments.
 void readCode(const JsonNode& node, const JsonNode& owner, const ProjectKernel& kernel, const Path& folder,

@@ -73,6 +73,9 @@ Json storedFormOf(std::span<const ArgumentSpec> arguments) {
         if (argument.recorded) {
             list.back()["recorded"] = true;
         }
+        if (!argument.shape.empty()) {
+            list.back()["shape"] = argument.shape;
+        }
         if (argument.filled) {
             list.back()["filled"] = true;
         }

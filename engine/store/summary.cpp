@@ -33,6 +33,12 @@ std::string describeClocks(const FullResult& result) {
                              counted(result.samples.size(), "sample"));
 }
 
+/// The stored text has no block if the compiler chose that.
+std::string describeLaunch(const VariantRecord& variant) {
+    const bool lacksBlock = !variant.block.empty() && variant.launch.find(", block ") == std::string::npos;
+    return variant.launch + (lacksBlock ? fmt::format(", block {}", variant.block.front()) : "");
+}
+
 } // namespace
 
 void StatusCounts::add(const StatusCounts& other) {
@@ -280,7 +286,7 @@ std::vector<Fact> variantFacts(const Experiment& experiment, const FullResult& r
         {"Cannot win", labelOf(result.passedOver)},
         {"Function", result.variant.function},
         {"Built with", shellLine(result.variant.flags)},
-        {"Launch", result.variant.launch},
+        {"Launch", describeLaunch(result.variant)},
         {"Uses", describeResources(result)},
         {"Metrics", describeMetrics(result)},
         {"Clocks", describeClocks(result)}};

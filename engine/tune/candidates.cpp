@@ -15,7 +15,8 @@ Candidates::Candidates(const TuningTask& task, const StagedCode* stage, const st
              .options = {task.samples, task.runLimit, task.flushCache, task.recordError},
              .compileLimit = task.compileLimit,
              .counters = task.counters,
-             .features = stage != nullptr ? stage->features : std::vector<std::string>()},
+             .features = stage != nullptr ? stage->features : std::vector<std::string>(),
+             .compiled = stage == nullptr ? std::optional(task.kernel.language) : std::nullopt},
       files_{.source = task.kernel.file, .sources = task.kernel.files, .data = arguments_.data()} {
     if (task.reference || task.baseline) {
         base_ = task.baseConfiguration(stop);
@@ -92,8 +93,11 @@ Candidates::Candidate Candidates::describeBaseline() const {
 
 std::string Candidates::baselineIdentity() const {
     const KernelSpec spec = task_.build(task_.baseline.value(), base_);
-    return contentHash(
-        dumpJson({task_.baselineName, compilerInputs(spec), spec.describeLaunch(), spec.steps.front().arguments}));
+    Json identity{task_.baselineName, compilerInputs(spec), spec.describeLaunch(), spec.steps.front().arguments};
+    if (spec.torchArrays) {
+        identity.push_back("torch");
+    }
+    return contentHash(dumpJson(identity));
 }
 
 VariantSource Candidates::sourceOf(const KernelSpec& spec) const {
@@ -113,7 +117,7 @@ MeasureRequest Candidates::requestFor(const Candidate& candidate) {
 }
 
 bool Candidates::stillHolds(const FullResult& stored, const Candidate& candidate, const Path& folder) {
-    return stored.passedOver != PassedOver::Unchecked && stored.variant == candidate.result.variant &&
+    return stored.passedOver != PassedOver::Unchecked && isRecordOf(stored.variant, candidate.result.variant) &&
            areUnchanged(stored.headers, folder);
 }
 
@@ -123,7 +127,9 @@ void Candidates::add(Candidate& candidate, const Measurement& measurement, const
     if (measurement.resources && measurement.mainKernel) {
         noteResources(result, measurement.resources->at(0), *measurement.mainKernel, device);
     } else if (measurement.resources) {
-        noteResources(result, *measurement.resources, candidate.spec.value(), device);
+        noteLaunches(result.variant, measurement.launches);
+        noteResources(result, *measurement.resources, withLaunches(candidate.spec.value(), measurement.launches),
+                      device);
     }
     if (result.status == Status::Timeout && measurement.resources) {
         result.runLimit = task_.runLimit;

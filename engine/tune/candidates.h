@@ -19,8 +19,8 @@ public:
     /// The stage may be null.
     Candidates(const TuningTask& task, const StagedCode* stage, const std::stop_token& stop);
 
-    /// Tells a queue of the task, and returns the counters that it cannot have.
-    MissingCounters begin(MeasureQueue& queue) const { return queue.begin(setup_, files_); }
+    /// Tells a queue of the task.
+    TaskFacts begin(MeasureQueue& queue) const { return queue.begin(setup_, files_); }
     /// Whether the requests that are out hold so much data that no more should be made for now.
     bool isFull() const { return arguments_.isFull(); }
     /// What must be the same for a result to be reused.

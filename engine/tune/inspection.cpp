@@ -2,10 +2,10 @@
 
 #include "core/lists.h"
 #include "core/text.h"
+#include "device/launch_limits.h"
 #include "kernel/build/builder.h"
 #include "kernel/kinds/kinds.h"
 #include "space/interpretation.h"
-#include "worker/discovery.h"
 
 #include <fmt/format.h>
 
@@ -35,24 +35,30 @@ Inspection::Inspection(const Project& project, const std::string& kernel, Device
 
 std::string Inspection::compileCommand() const {
     const KernelSpec spec = task_.variant(configuration_);
-    return shellLine(kindOf(spec).compileCommand(device_, spec, folder_));
+    const std::vector<std::string> words = kindOf(spec).compileCommand(device_, spec, folder_);
+    return spec.language == Language::Triton ? join(words, "; ") : shellLine(words);
 }
 
 FullResult Inspection::compile() const {
     const KernelSpec spec = task_.variant(configuration_);
-    const DeviceInfo target = device_.compiler.empty() ? withCompiler(device_) : device_;
+    const DeviceInfo target = withCompilerFor(spec.language, device_);
     Arbiter arbiter;
     Builder builder(1, folder_, arbiter, control_);
     const Compiled compiled =
         await(builder.submit({target, spec, task_.kernel.files, task_.compileLimit}), control_.stopToken());
     FullResult result{.log = compiled.log, .variant = recordOf(spec)};
     result.configuration = configuration_;
-    if (compiled.binary) {
-        result.status = Status::Ok;
-        noteResources(result, compiled.resources, spec, device_);
-    } else {
+    if (!compiled.binary) {
         result.status = compiled.timedOut ? Status::Timeout : Status::CompileError;
+        return result;
     }
+    const std::vector<Launch> launches = kindOf(spec).launchesOf(spec, *compiled.binary);
+    const KernelSpec launched = withLaunches(spec, launches);
+    noteLaunches(result.variant, launches);
+    noteResources(result, compiled.resources, launched, device_);
+    const std::string obstacle = launches.empty() ? "" : whyUnlaunchable(launched, compiled.resources, device_);
+    result.status = obstacle.empty() ? Status::Ok : Status::RuntimeError;
+    result.log = trimmed(obstacle + "\n\n" + result.log);
     return result;
 }
 

@@ -168,7 +168,7 @@ std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& op
     if (contains(backends, "all")) {
         backends.clear();
     }
-    std::vector<RankFacts> ranks = surveyRanks(*options.mpiJob, {backends, options.compiler()}, control);
+    std::vector<RankFacts> ranks = surveyRanks(*options.mpiJob, {backends, options.compiler}, control);
     for (RankFacts& rank : ranks) {
         std::erase_if(rank.devices, std::not_fn(options.suits));
     }
@@ -182,7 +182,7 @@ std::vector<std::unique_ptr<MeasureQueue>> queuesOfMpiJob(const SweepOptions& op
         forEachInParallel(opened.size(), mostConversations, control, [&](std::size_t i) {
             try {
                 const auto& [rank, id] = group.members[i];
-                opened[i] = openAgentDevice(workspaces[rank], id, options.compiler(), control.stopToken());
+                opened[i] = openAgentDevice(workspaces[rank], id, options.compiler, control.stopToken());
             } catch (const Error& error) {
                 failures[i] = error;
             }

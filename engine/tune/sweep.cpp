@@ -47,12 +47,12 @@ struct SweepDevices {
         queues.resize(ids.size());
         forEachInParallel(ids.size(), ids.size(), control, [&](std::size_t i) {
             if (ids[i].host.empty()) {
-                queues[i] = std::make_unique<LocalMeasureQueue>(ids[i].text(), *builder, options.compiler());
+                queues[i] = std::make_unique<LocalMeasureQueue>(ids[i].text(), *builder, options.compiler);
                 return;
             }
             const AgentDevice opened =
-                openAgentDevice(hosts.at(ids[i].host), DeviceId{ids[i].backend, ids[i].index}.text(),
-                                options.compiler(), control.stopToken());
+                openAgentDevice(hosts.at(ids[i].host), DeviceId{ids[i].backend, ids[i].index}.text(), options.compiler,
+                                control.stopToken());
             queues[i] = std::make_unique<RemoteMeasureQueue>(seenFromAfar(opened.device, ids[i].host),
                                                              std::vector{opened}, options.profiler, control, warn);
         });

@@ -47,8 +47,7 @@ struct SweepOptions {
     PresentSpaces spaces;
     /// What is wrong with the kernel's graph when it runs in a configuration. A winner must have no such fault.
     std::function<std::optional<std::string>(const Experiment&, const Configuration&)> faultInGraph;
-
-    CompilerIs compiler() const { return stage != nullptr ? CompilerIs::Optional : CompilerIs::Needed; }
+    CompilerIs compiler = CompilerIs::Needed; ///< The device's own.
 };
 
 enum class SweepPhase { Preparing, Searching, Confirming, Finished };

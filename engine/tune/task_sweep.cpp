@@ -51,9 +51,17 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
         start.push_back(*defaultRow);
         experiment_.defaultConfiguration = table.configuration(*defaultRow);
     }
+    for (const NamedValues& values : task_.tryFirst) {
+        const std::optional<Configuration> configuration = completed(task_.space, values);
+        if (const std::optional<Row> row = configuration ? table.find(*configuration) : std::nullopt) {
+            addOnce(start, *row);
+        }
+    }
 
     candidates_.emplace(task_, options_.stage, context_.control.stopToken());
-    const Goal goal = goalWithout(candidates_->begin(context_.queue));
+    const TaskFacts facts = candidates_->begin(context_.queue);
+    const Goal goal = goalWithout(facts.missing);
+    experiment_.device.compiler = facts.compiler.value_or(experiment_.device.compiler);
     experiment_.conditions = candidates_->conditions();
     experiment_.search = {options_.strategy, budget, options_.seed, whole, {}, goal, options_.settings};
     context_.writer.begin(experiment_);
@@ -62,7 +70,7 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
     const std::vector<Prior> priors = context_.guidance.priorsFor(experiment_, table, context_.writer);
     outcome_.priors = priors.size();
     Search chooser(context_.guidance.strategy(),
-                   {&table, options_.seed, budget, start, timeLimit_.has_value(), priors, options_.batch});
+                   {&table, options_.seed, budget, start, timeLimit_.has_value(), priors, batch()});
     progress_.total = chooser.total();
     try {
         search(table, chooser, action);
@@ -156,6 +164,15 @@ SearchTable TaskSweep::tableFor(const Enumerator& enumerator, std::optional<std:
         }
     }
     return made;
+}
+
+/// Against the clock, a GPU's search gains more from busy compilers than it loses by choosing with less knowledge.
+/// Such a search is not repeatable anyway, so it may depend on the machine.
+std::size_t TaskSweep::batch() const {
+    constexpr std::size_t widest = 32;
+    const std::size_t busy = std::min(context_.queue.lookahead() / 4, widest); // Two for each compile job.
+    const bool races = timeLimit_ && experiment_.device.type == DeviceType::Gpu && options_.stage == nullptr;
+    return options_.batch == 0 && races && busy > 4 ? busy : options_.batch;
 }
 
 /// Says which counters cannot be had, and takes them out of the goal.

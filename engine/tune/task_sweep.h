@@ -38,6 +38,7 @@ private:
     std::optional<std::size_t> budgetFor(const Enumerator& enumerator) const;
     SearchTable tableFor(const Enumerator& enumerator, std::optional<std::size_t> budget) const;
     std::optional<Row> findDefault(ConfigurationTable& table) const;
+    std::size_t batch() const;
     Goal goalWithout(const MissingCounters& missing);
 
     void search(const ConfigurationTable& table, Search& search, profiling::Action& action);

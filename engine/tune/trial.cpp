@@ -9,7 +9,8 @@ namespace {
 /// All that measuring on one of this machine's devices takes.
 struct TrialSetup {
     TrialSetup(const TuningTask& task, const std::string& device, const Path& folder, const RunControl& control)
-        : builder(usableCores(), folder, arbiter, control), queue(device, builder),
+        : builder(usableCores(), folder, arbiter, control),
+          queue(device, builder, task.kernel.language == Language::Triton ? CompilerIs::Optional : CompilerIs::Needed),
           candidates(task, nullptr, control.stopToken()) {
         candidates.begin(queue);
     }

@@ -24,6 +24,12 @@ std::vector<DeviceInfo> devicesFor(const ProjectKernel& kernel, Discovery found,
     return found.devices;
 }
 
+/// Triton brings its own.
+CompilerIs compilerFor(const ProjectKernel& kernel) {
+    const auto isTriton = [](const Implementation& one) { return one.function.language == Language::Triton; };
+    return std::ranges::all_of(kernel.implementations, isTriton) ? CompilerIs::Optional : CompilerIs::Needed;
+}
+
 class Tuning {
 public:
     Tuning(const Project& project, const TuneRequest& request, RunControl& control)
@@ -74,6 +80,7 @@ public:
             options.database = project_.database();
         }
         options.stage = staged_ ? &staged_->stage() : nullptr;
+        options.compiler = staged_ ? CompilerIs::Optional : compilerFor(kernel_);
         options.suits = [this](const DeviceInfo& device) {
             return kernel_.implementationFor(device) != nullptr &&
                    (!staged_ || device.backend == staged_->manifest().target.backend);
@@ -139,7 +146,7 @@ std::vector<DeviceInfo> suitableDevices(const ProjectKernel& kernel, const std::
     if (kernel.obstacle) {
         throw Error(*kernel.obstacle);
     }
-    return devicesFor(kernel, discoverDevices(stop), "");
+    return devicesFor(kernel, discoverDevices(stop, {}, compilerFor(kernel)), "");
 }
 
 SweepOutcome tuneProject(const Project& project, const TuneRequest& request, RunControl& control,

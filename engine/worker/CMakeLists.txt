@@ -1,4 +1,4 @@
-tutti_engine_library(worker USES device)
+tutti_engine_library(worker USES device python)
 
 # Only this module links MPI, so that Tutti starts where there is none, and can use a cluster's own.
 if(MPI_C_FOUND)

@@ -3,6 +3,8 @@
 #include "core/error.h"
 #include "core/run_control.h"
 #include "core/text.h"
+#include "python/interpreter.h"
+#include "python/outline.h"
 #include "worker/cpu_watch.h"
 #include "worker/remote/mpi_rank.h"
 
@@ -33,6 +35,13 @@ Command workerCommand(const Path& scratch, Worker::Purpose purpose) {
     if (purpose == Worker::Purpose::Compiling && !environmentVariable("GLIBC_TUNABLES")) {
         command.environment["GLIBC_TUNABLES"] = "glibc.malloc.trim_threshold=0x10000000:glibc.malloc.top_pad=0x2000000:"
                                                 "glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.hugetlb=1";
+    }
+    // It works in another folder.
+    if (const std::string chosen = python::interpreter(); chosen.find('/') != chosen.npos) {
+        command.environment[python::interpreterVariable] = std::filesystem::absolute(chosen);
+    }
+    if (const std::vector<Path> folders = python::foldersOfEnvironment(); !folders.empty()) {
+        command.environment["PYTHONPATH"] = join({folders.begin(), folders.end()}, ":");
     }
     // With these, a user's program that uses MPI would take itself for this rank.
     if (launcherRank()) {

@@ -82,6 +82,8 @@ CodeEditor::CodeEditor(Path file, Syntax syntax)
     if (syntax == Syntax::Lanai) {
         setLexer(new QsciLexerPython(this));
         new Vocabulary(lexer()); // The lexer owns it.
+    } else if (syntax == Syntax::Python) {
+        setLexer(new QsciLexerPython(this));
     } else {
         setLexer(new KernelLexer(this));
     }
@@ -117,8 +119,8 @@ void CodeEditor::applyColours() {
     styles.setFont(fixed);
     using Python = QsciLexerPython;
     using Cpp = QsciLexerCPP;
-    const auto paint = [&](const QColor& colour, const QList<int>& lanai, const QList<int>& others) {
-        for (const int style : syntax_ == Syntax::Lanai ? lanai : others) {
+    const auto paint = [&](const QColor& colour, const QList<int>& python, const QList<int>& others) {
+        for (const int style : syntax_ == Syntax::Lanai || syntax_ == Syntax::Python ? python : others) {
             styles.setColor(colour, style);
         }
     };
@@ -126,7 +128,9 @@ void CodeEditor::applyColours() {
           {Cpp::Comment, Cpp::CommentLine, Cpp::CommentDoc, Cpp::CommentLineDoc});
     paint(colours.measurement, {Python::Keyword}, {Cpp::Keyword, Cpp::KeywordSet2});
     paint(colours.of(Status::RuntimeError), {Python::Number}, {Cpp::Number});
-    paint(colours.best, {Python::SingleQuotedString, Python::DoubleQuotedString, Python::TripleDoubleQuotedString},
+    paint(colours.best,
+          {Python::SingleQuotedString, Python::DoubleQuotedString, Python::TripleDoubleQuotedString,
+           Python::TripleSingleQuotedString, Python::SingleQuotedFString, Python::DoubleQuotedFString},
           {Cpp::SingleQuotedString, Cpp::DoubleQuotedString});
     paint(colours.of(Status::WrongResult), {Python::Decorator}, {Cpp::PreProcessor});
 

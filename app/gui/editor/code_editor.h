@@ -15,7 +15,7 @@ class CodeEditor : public QsciScintilla {
     Q_OBJECT
 
 public:
-    enum class Syntax { Lanai, Kernel, Json };
+    enum class Syntax { Lanai, Python, Kernel, Json };
 
     CodeEditor(Path file, Syntax syntax);
 

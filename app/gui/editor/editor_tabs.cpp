@@ -17,6 +17,9 @@ constexpr std::size_t maxEditedBytes = 16 * mebibyte;
 
 CodeEditor::Syntax syntaxOf(const Path& file, const std::string& text) {
     const std::string ending = file.extension();
+    if (languageOfFile(file) == Language::Triton) {
+        return CodeEditor::Syntax::Python;
+    }
     if (languageOfFile(file) || ending.starts_with(".h") || ending == ".inc" || text.find("#include") != text.npos) {
         return CodeEditor::Syntax::Kernel;
     }

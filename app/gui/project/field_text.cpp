@@ -16,6 +16,11 @@ bool isWords(const std::string& kind) {
     return kind == "words" || kind == "command" || kind == "paths" || isNames(kind);
 }
 
+/// A list of objects of names and values.
+bool isValueSets(const std::string& kind) {
+    return kind == "sizes" || kind == "configurations";
+}
+
 bool isText(const std::string& kind) {
     return kind == "name" || kind == "path" || kind == "pattern" || kind == "string";
 }
@@ -53,7 +58,10 @@ QString fieldText(const Json& value, const std::string& kind) {
         // Quoted as QProcess::splitCommand() reads it.
         parts.append(!isWords(kind) ? part : part.replace('"', R"(""")").contains(' ') ? '"' + part + '"' : part);
     }
-    return isNames(kind) && parts.isEmpty() ? "none" : parts.join(isWords(kind) ? " " : kind == "sizes" ? "; " : ", ");
+    return isNames(kind) && parts.isEmpty() ? "none"
+                                            : parts.join(isWords(kind)       ? " "
+                                                         : isValueSets(kind) ? "; "
+                                                                             : ", ");
 }
 
 Json fieldValue(const QString& text, const std::string& kind) try {
@@ -72,10 +80,10 @@ Json fieldValue(const QString& text, const std::string& kind) try {
         }
         return list;
     }
-    if (kind == "sizes" || kind == "extent" || kind == "dimensions" || kind == "array" ||
+    if (isValueSets(kind) || kind == "extent" || kind == "dimensions" || kind == "array" ||
         (kind == "numbers" && splitOutside(text, ',').size() > 1)) {
-        for (const QString& part : splitOutside(text, kind == "sizes" ? ';' : ',')) {
-            list.push_back(fieldValue(part, kind == "sizes" ? "values" : "expression"));
+        for (const QString& part : splitOutside(text, isValueSets(kind) ? ';' : ',')) {
+            list.push_back(fieldValue(part, isValueSets(kind) ? "values" : "expression"));
         }
         return list;
     }
@@ -88,6 +96,7 @@ Json fieldValue(const QString& text, const std::string& kind) try {
 QString fieldHint(const std::string& kind) {
     return kind == "values"           ? "NAME=VALUE …"
            : kind == "sizes"          ? QObject::tr("such as n=1024; n=4096")
+           : kind == "configurations" ? QObject::tr("such as TILE=8; TILE=16")
            : kind == "extent"         ? "x, y, z"
            : kind == "dimensions"     ? QObject::tr("rows, columns: the outermost first")
            : kind == "libraries"      ? QObject::tr("such as cublas")

@@ -76,7 +76,7 @@ NewProjectWizard::Page* NewProjectWizard::makeKernelPage() {
     connect(browse, &QPushButton::clicked, this, [this] {
         const QString file =
             askFileToOpen(this, tr("Choose a Kernel"), QFileInfo(source_->text()).path(),
-                          {tr("Kernels (*.cu *.hip *.cl *.c *.cpp *.cc *.cxx *.cuh)"), tr("All files (*)")});
+                          {tr("Kernels (*.cu *.hip *.cl *.c *.cpp *.cc *.cxx *.cuh *.py)"), tr("All files (*)")});
         if (!file.isEmpty()) {
             source_->setText(file);
         }
@@ -87,7 +87,7 @@ NewProjectWizard::Page* NewProjectWizard::makeKernelPage() {
     });
     connect(tryIt_, &QPushButton::clicked, this, [this] { // Opening a file must not run its code.
         tryIt_->setEnabled(false);
-        trial_->setText(tr("Trying it… You can go on without the trial."));
+        trial_->setText(proposal_ ? tr("Trying it… You can go on without the trial.") : tr("Trying it…"));
         start(request());
     });
     connect(function_, &QComboBox::activated, this, &NewProjectWizard::propose);
@@ -115,8 +115,8 @@ NewProjectWizard::Page* NewProjectWizard::makeKernelPage() {
     rows->addRow(QString(), makeRow({tryIt_, {new QWidget, 1}}));
     rows->addRow(QString(), scroller);
     return new Page(tr("Your kernel"),
-                    tr("Choose a .cu, .hip, .cl, .c or .cpp file. Tutti reads it, and does not change it."), content,
-                    [this] { return proposal_.has_value(); });
+                    tr("Choose a .cu, .hip, .cl, .c, .cpp or Triton .py file. Tutti reads it, and does not change it."),
+                    content, [this] { return proposal_.has_value(); });
 }
 
 ProposalRequest NewProjectWizard::request() const {
@@ -141,7 +141,14 @@ void NewProjectWizard::propose() try {
     if (!source_->text().isEmpty()) {
         ProposalRequest reading = request();
         reading.tried = false;
-        start(reading);
+        const std::string warning = reading.warningOfImport();
+        tryIt_->setText(warning.empty() ? tr("&Try It") : tr("Import and &Try It"));
+        if (warning.empty()) {
+            start(reading);
+        } else {
+            trial_->setText(toQt(warning) + ' ' + tr("Nothing has run yet."));
+            tryIt_->setEnabled(true);
+        }
     }
 } catch (const Error& error) {
     notes_->setText(error.what());
@@ -164,6 +171,7 @@ void NewProjectWizard::start(const ProposalRequest& request) {
         [this](const Error& error) {
             trial_->clear();
             notes_->setText(error.what());
+            tryIt_->setEnabled(!ProposalRequest{toPath(source_->text())}.warningOfImport().empty());
         });
 }
 

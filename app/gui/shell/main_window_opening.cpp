@@ -78,7 +78,7 @@ void MainWindow::open(const QString& path) {
     } else if (PolicyCatalogue::takes(toPath(path))) {
         plugins_->show();
         session_.policies.install(toPath(path));
-    } else if (languageOfFile(path.toStdString()) && QFileInfo(path).isFile()) {
+    } else if (QFileInfo(path).isFile() && isKernelSource(toPath(path))) {
         if (session_.isFreeToOpen()) {
             session_.project->startWizard(path);
         }
@@ -117,11 +117,11 @@ void MainWindow::noteOpened(const Path& file) {
 }
 
 void MainWindow::askToOpen() {
-    const QString file =
-        askFileToOpen(this, tr("Open"), toQt(session_.workspace().file().parent_path()),
-                      {tr("Projects, spaces, results, traces and scenarios (*.tutti *.json *.lanai "
-                          "*.sqlite *.db *.csv *.tsv *.paje *.trace *.gz)"),
-                       tr("Kernels and plugins (*.cu *.hip *.cl *.c *.cpp *.cc *.cxx *.so)"), tr("All files (*)")});
+    const QString file = askFileToOpen(this, tr("Open"), toQt(session_.workspace().file().parent_path()),
+                                       {tr("Projects, spaces, results, traces and scenarios (*.tutti *.json *.lanai "
+                                           "*.sqlite *.db *.csv *.tsv *.paje *.trace *.gz)"),
+                                        tr("Kernels and plugins (*.cu *.hip *.cl *.c *.cpp *.cc *.cxx *.py *.so)"),
+                                        tr("All files (*)")});
     if (!file.isEmpty()) {
         open(file);
     }

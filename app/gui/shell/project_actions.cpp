@@ -156,10 +156,10 @@ void ProjectActions::askToExport() {
     mayRun.setObjectName("mayRun");
     mayRun.setToolTip(tr("This compiles and runs the project's code. Without it, only stored results count."));
     mayRun.setChecked(true);
-    const QString file =
-        askFileToSave(window_, tr("Export Winners"), toQt(workspace_.file().parent_path() / "tuned"),
-                      {tr("C and C++ header (*.h)"), tr("JSON (*.json)"), tr("Compiler flags (*.txt)")},
-                      OutputKind::Winners, workspace_.project ? &mayRun : nullptr);
+    const QString file = askFileToSave(window_, tr("Export Winners"), toQt(workspace_.file().parent_path() / "tuned"),
+                                       {tr("C and C++ header (*.h)"), tr("JSON (*.json)"), tr("Compiler flags (*.txt)"),
+                                        tr("Triton configurations (*.py)")},
+                                       OutputKind::Winners, workspace_.project ? &mayRun : nullptr);
     if (file.isEmpty() || !mayReplaceCode(toPath(file), window_)) {
         return;
     }

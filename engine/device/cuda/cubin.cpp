@@ -24,11 +24,46 @@ struct ParameterAttribute {
     std::uint32_t packedSize;
 };
 
+struct FunctionAttribute {
+    std::uint32_t symbol;
+    std::uint32_t value;
+};
+
 constexpr std::uint8_t sizedForm = 4;
 constexpr std::uint8_t parameterKind = 0x17;      ///< EIATTR_KPARAM_INFO: the size is in the top 14 bits.
 constexpr std::uint8_t largeParameterKind = 0x45; ///< EIATTR_KPARAM_INFO_V2: it is in the low 16.
+constexpr std::uint8_t frameSizeKind = 0x11;      ///< EIATTR_FRAME_SIZE. It and the next are in the section .nv.info.
+constexpr std::uint8_t registerCountKind = 0x2f;  ///< EIATTR_REGCOUNT.
+
+/// Calls `visit` with the kind and the start of each attribute in the sized form.
+template <typename Record, typename Visit>
+void forEachAttribute(std::string_view attributes, Visit visit) {
+    std::size_t offset = 0;
+    while (const auto head = recordAt<AttributeHead>(attributes, offset)) {
+        offset += sizeof(AttributeHead);
+        if (head->form != sizedForm) {
+            continue;
+        }
+        if (const auto record = recordAt<Record>(attributes, offset)) {
+            visit(head->kind, *record);
+        }
+        offset += head->length;
+    }
+}
 
 } // namespace
+
+KernelResources resourcesOfOnlyKernel(std::string_view code) {
+    KernelResources resources{.sharedBytes = 0};
+    forEachAttribute<FunctionAttribute>(
+        ElfFile(code).section(".nv.info").value_or(""), [&](std::uint8_t kind, const FunctionAttribute& attribute) {
+            if (kind == registerCountKind || kind == frameSizeKind) { // Functions that it calls have their own.
+                auto& amount = kind == registerCountKind ? resources.registers : resources.spillBytes;
+                amount = std::max<std::int64_t>(amount.value_or(0), attribute.value);
+            }
+        });
+    return resources;
+}
 
 std::optional<std::vector<std::size_t>> parameterSizes(std::string_view code, std::string_view kernel) {
     const std::optional<std::string_view> attributes = ElfFile(code).section(std::string(".nv.info.").append(kernel));
@@ -36,20 +71,13 @@ std::optional<std::vector<std::size_t>> parameterSizes(std::string_view code, st
         return std::nullopt;
     }
     std::map<std::size_t, std::size_t> byOrdinal;
-    std::size_t offset = 0;
-    while (const auto head = recordAt<AttributeHead>(*attributes, offset)) {
-        offset += sizeof(AttributeHead);
-        if (head->form != sizedForm) {
-            continue;
+    forEachAttribute<ParameterAttribute>(*attributes, [&](std::uint8_t kind, const ParameterAttribute& parameter) {
+        if (kind == parameterKind) {
+            byOrdinal[parameter.ordinal] = parameter.packedSize >> 18;
+        } else if (kind == largeParameterKind) {
+            byOrdinal[parameter.ordinal] = parameter.packedSize & 0xffff;
         }
-        const auto parameter = recordAt<ParameterAttribute>(*attributes, offset);
-        if (parameter && head->kind == parameterKind) {
-            byOrdinal[parameter->ordinal] = parameter->packedSize >> 18;
-        } else if (parameter && head->kind == largeParameterKind) {
-            byOrdinal[parameter->ordinal] = parameter->packedSize & 0xffff;
-        }
-        offset += head->length;
-    }
+    });
     std::vector<std::size_t> sizes;
     for (const auto& [ordinal, size] : byOrdinal) {
         if (ordinal != sizes.size()) {

@@ -44,6 +44,8 @@ public:
     bool usable() override { return (isPart_ ? driver_.waitForStream(stream_) : driver_.waitForDevice()) == 0; }
     std::uintptr_t addressOf(const BufferRange& range) override { return gpu::addressOf(range); }
 
+    std::optional<int> gpuNumber() const override { return ordinal_; }
+
     Bytes encode(const TensorMap& map, std::uintptr_t address) override {
         std::optional<Bytes> encoded = driver_.encode(map, address);
         return encoded ? std::move(*encoded) : Device::encode(map, address);

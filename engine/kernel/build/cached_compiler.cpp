@@ -78,6 +78,20 @@ std::unique_ptr<Worker> startCompiler(const DeviceInfo& device, const Path& fold
     return worker;
 }
 
+/// An entry of the cache is a file, or a folder that Triton fills.
+std::uintmax_t bytesUnder(const fs::directory_entry& entry) {
+    std::error_code problem;
+    if (!entry.is_directory(problem)) {
+        const std::uintmax_t size = entry.file_size(problem);
+        return problem ? 0 : size;
+    }
+    std::uintmax_t total = 0;
+    for (fs::directory_iterator inner(entry, problem); inner != fs::directory_iterator(); inner.increment(problem)) {
+        total += bytesUnder(*inner);
+    }
+    return total;
+}
+
 } // namespace
 
 void addCompilingService(Services& services) {
@@ -86,8 +100,9 @@ void addCompilingService(Services& services) {
 
 std::string BuildJob::cacheKey() const {
     constexpr int entryFormat = 4;
-    return contentHash(dumpJson({TUTTI_VERSION, entryFormat, device.backend, device.name, device.architecture,
-                                 device.driver, device.compiler, compilerInputs(spec)}));
+    return contentHash(
+        dumpJson({TUTTI_VERSION, entryFormat, device.backend, device.name, device.architecture, device.driver,
+                  kindOf(spec).ownCompiler().value_or(device.compiler), compilerInputs(spec)}));
 }
 
 void pruneKernelCache() {
@@ -101,7 +116,7 @@ void pruneKernelCache() {
     std::error_code problem;
     for (fs::directory_iterator file(cacheFolder(cacheName), problem); file != fs::directory_iterator();
          file.increment(problem)) {
-        const Entry entry{file->last_write_time(problem), file->file_size(problem), file->path()};
+        const Entry entry{file->last_write_time(problem), bytesUnder(*file), file->path()};
         if (!problem) {
             entries.push_back(entry);
         }
@@ -111,7 +126,7 @@ void pruneKernelCache() {
     for (const Entry& entry : entries) {
         total += entry.size;
         if (total > mostBytes) {
-            fs::remove(entry.path, problem);
+            fs::remove_all(entry.path, problem);
         }
     }
 }

@@ -1,5 +1,6 @@
 #include "kernel/build/stored_code.h"
 #include "core/checked_file.h"
+#include "kernel/kinds/kinds.h"
 
 namespace tutti {
 namespace {
@@ -32,6 +33,9 @@ Json storedBinary(const Binary& binary) {
     if (binary.entries.size() > 1) {
         json["entries"] = binary.entries;
     }
+    if (!binary.launches.empty()) {
+        json["launches"] = binary.launches;
+    }
     if (binary.sourceOptions) {
         json["source_options"] = *binary.sourceOptions;
     }
@@ -44,7 +48,8 @@ Binary binaryIn(const Json& json) {
                   .symbols = json.at("symbols"),
                   .isProgram = json.at("is_program"),
                   .buildCommand = json.at("build"),
-                  .loadOptions = json.value("load_options", "")};
+                  .loadOptions = json.value("load_options", ""),
+                  .launches = json.value("launches", "")};
     if (json.contains("source_options")) {
         binary.sourceOptions = json["source_options"].get<std::string>();
     }
@@ -81,6 +86,9 @@ Json compilerInputs(const KernelSpec& spec) {
     }
     if (spec.launcher) {
         inputs.push_back("launcher");
+    }
+    if (const Json further = kindOf(spec).furtherCompilerInputs(spec); !further.is_null()) {
+        inputs.push_back(further);
     }
     return inputs;
 }

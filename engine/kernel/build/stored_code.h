@@ -22,7 +22,7 @@ struct Compiled : CompileResult {
     }
 };
 
-/// All of a variant that reaches the compiler. Sizes and launches do not, so other problem sizes share its code.
+/// All of a variant that reaches the compiler. Launches do not, and sizes only in Triton, so others share its code.
 Json compilerInputs(const KernelSpec& spec);
 
 /// A file that is missing or damaged gives nothing.

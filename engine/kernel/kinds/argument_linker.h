@@ -17,6 +17,9 @@ public:
     Argument passed(Arguments arguments, std::size_t place);
     /// What is copied to the argument's symbol.
     Bytes contents(Queue& queue, Arguments arguments, std::size_t place);
+    /// A range, or the bytes of an address.
+    Argument pointerTo(Arguments arguments, const Target& target);
+    std::uintptr_t addressOf(Arguments arguments, const Target& target);
 
 private:
     /// Of an argument that is passed by value, for those that point at it.
@@ -24,10 +27,6 @@ private:
         std::unique_ptr<Buffer> buffer;
         Bytes bytes;
     };
-
-    /// A range, or the bytes of an address.
-    Argument pointerTo(Arguments arguments, const Target& target);
-    std::uintptr_t addressOf(Arguments arguments, const Target& target);
 
     Device& device_;
     std::vector<ArgumentSpec> specs_;

@@ -22,6 +22,12 @@ public:
     /// Whether its code works on Tutti's buffers, in the process that loads it. If not, each run starts afresh, and it
     /// can join neither a graph nor a scenario.
     virtual bool sharesBuffers() const { return true; }
+    /// The name and version of its compiler on this machine, unless that is the device's own. Throws if it is missing.
+    virtual std::optional<std::string> ownCompiler() const { return std::nullopt; }
+    /// What the compiler is told beyond the sources, the options and the arguments' types. It is part of a cache's key.
+    virtual Json furtherCompilerInputs(const KernelSpec& /*spec*/) const { return {}; }
+    /// Each step's launch, if the compiler has decided any of it. Otherwise it is empty.
+    virtual std::vector<Launch> launchesOf(const KernelSpec& /*spec*/, const Binary& /*binary*/) const { return {}; }
 };
 
 const ImplementationKind& kindOf(const KernelSpec& spec);
@@ -30,8 +36,13 @@ inline std::unique_ptr<LoadedVariant> loadVariant(const Variant& variant, Device
     return kindOf(variant.spec).load(variant, device);
 }
 
+/// The device, with the compiler that this machine has for the language on it.
+DeviceInfo withCompilerFor(Language language, DeviceInfo device);
+
 const ImplementationKind& nativeSourceKind();
 const ImplementationKind& launcherKind();
 const ImplementationKind& programKind();
+const ImplementationKind& pythonFunctionKind();
+const ImplementationKind& tritonKind();
 
 } // namespace tutti

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "device/launch_limits.h"
 #include "device/openmp/processor.h"
+#include "kernel/kinds/kinds.h"
 #include "kernel/passing_failure.h"
 
 #include <fmt/format.h>
@@ -11,17 +12,6 @@
 namespace tutti {
 
 namespace {
-
-/// A paragraph on the first step that the device cannot launch, or nothing.
-std::string limitPassedBy(const KernelSpec& spec, std::vector<KernelResources> resources, const DeviceInfo& device) {
-    resources.resize(spec.steps.size());
-    for (std::size_t step = 0; step < spec.steps.size(); ++step) {
-        if (const auto passed = limitPassedBy(spec.steps[step].launch, resources[step], device)) {
-            return fmt::format("{} cannot be launched: {}.\n\n", spec.steps[step].function, *passed);
-        }
-    }
-    return {};
-}
 
 auto firstCompiled(std::deque<LocalMeasureQueue::Started>& waiting, const std::stop_token& stop) {
     while (true) {
@@ -42,7 +32,7 @@ LocalMeasureQueue::LocalMeasureQueue(const std::string& device, Builder& builder
     : builder_(builder), stop_(builder.control().stopToken()),
       worker_(device, builder.folder(), builder.arbiter(), stop_, compiler, builder.profiler()) {}
 
-MissingCounters LocalMeasureQueue::begin(const MeasureSetup& setup, const MeasureFiles& files) {
+TaskFacts LocalMeasureQueue::begin(const MeasureSetup& setup, const MeasureFiles& files) {
     if (const std::vector<std::string> lacking = featuresLacking(setup.features); !lacking.empty()) {
         throw Error::badInput(fmt::format("the staged code needs a processor with {}, and that of {} is not one; "
                                           "stage for this one, or for an older one",
@@ -63,7 +53,11 @@ MissingCounters LocalMeasureQueue::begin(const MeasureSetup& setup, const Measur
         own.optionalReference = setup.referenceIsDefault && std::ranges::all_of(setup.arguments, needsNoReference);
     }
     worker_.configure(std::move(own));
-    return setup.counters.empty() ? MissingCounters() : openCounters();
+    TaskFacts facts{.compiler = setup.compiled ? kindOf({*setup.compiled}).ownCompiler() : std::nullopt};
+    if (!setup.counters.empty()) {
+        facts.missing = openCounters();
+    }
+    return facts;
 }
 
 MissingCounters LocalMeasureQueue::openCounters() {
@@ -171,7 +165,13 @@ Measurement LocalMeasureQueue::run(const Started& started, profiling::Action& ac
     const std::size_t samples = request.probe ? std::min(probeSamples, setup_.options.samples) : setup_.options.samples;
     const Stopwatch measuring;
     const Variant variant{request.variant.spec, *compiled.binary, request.name};
-    Measurement measurement = worker_.measure(variant, {samples, request.otherCaches});
+    const std::vector<Launch> launches = kindOf(variant.spec).launchesOf(variant.spec, variant.binary);
+    const std::string obstacle = whyUnlaunchable(withLaunches(variant.spec, launches), compiled.resources, device());
+    // A launch that the project chose is tried in any case, since its driver knows best.
+    Measurement measurement = launches.empty() || obstacle.empty()
+                                  ? worker_.measure(variant, {samples, request.otherCaches})
+                                  : Measurement{Status::RuntimeError};
+    measurement.launches = launches;
     if (measurement.status == Status::CompileError) { // A program that is built in place.
         refuseFullDisk(measurement.log);
     }
@@ -181,7 +181,7 @@ Measurement LocalMeasureQueue::run(const Started& started, profiling::Action& ac
         measurement.missing = std::move(counted.missing);
     }
     if (measurement.status == Status::RuntimeError) {
-        measurement.log.insert(0, limitPassedBy(variant.spec, compiled.resources, device()));
+        measurement.log = trimmed(obstacle + "\n\n" + measurement.log);
     }
     measurement.resources = compiled.resources;
     measurement.headers = compiled.headers;
@@ -192,7 +192,8 @@ Measurement LocalMeasureQueue::run(const Started& started, profiling::Action& ac
     if (compiled.binary->sourceOptions || compiled.binary->isProgram) { // The files may just have been read again.
         files_.sources->checkUnchanged();
     } else {
-        measurement.codeHash = contentHash(compiled.binary->code + compiled.binary->loadOptions);
+        measurement.codeHash =
+            contentHash(compiled.binary->code + compiled.binary->loadOptions + compiled.binary->launches);
     }
     if (!compiled.log.empty()) {
         measurement.log = trimmed(measurement.log + "\n\nThe compiler said:\n" + compiled.log);

@@ -21,7 +21,7 @@ public:
     const DeviceInfo& device() const override { return worker_.device(); }
     const JournalRelay& events() const override { return worker_.events(); }
     std::size_t lookahead() const override { return builder_.lookahead(); }
-    MissingCounters begin(const MeasureSetup& setup, const MeasureFiles& files) override;
+    TaskFacts begin(const MeasureSetup& setup, const MeasureFiles& files) override;
     void submit(MeasureRequest request) override;
     Done next() override;
     std::vector<Done> abandon() override;

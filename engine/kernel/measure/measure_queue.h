@@ -27,8 +27,18 @@ struct MeasureSetup {
     Nanoseconds compileLimit{};
     std::vector<std::string> counters;
     std::vector<std::string> features; ///< What staged code needs of the host's processor.
+    std::optional<Language> compiled;  ///< The language of the variants, unless they are staged.
 
-    TUTTI_FIELDS(arguments, reference, referenceOnHost, referenceIsDefault, options, compileLimit, counters, features)
+    TUTTI_FIELDS(arguments, reference, referenceOnHost, referenceIsDefault, options, compileLimit, counters, features,
+                 compiled)
+};
+
+/// What a queue finds out as a task begins.
+struct TaskFacts {
+    MissingCounters missing;
+    std::optional<std::string> compiler; ///< Of the variants, unless that is the device's own.
+
+    TUTTI_FIELDS(missing, compiler)
 };
 
 /// The files on this machine to which a setup refers.
@@ -78,8 +88,8 @@ public:
     /// How many requests it should have in hand, to stay busy.
     virtual std::size_t lookahead() const = 0;
 
-    /// Comes before the requests of each task. It finds out which counters cannot be had.
-    virtual MissingCounters begin(const MeasureSetup& setup, const MeasureFiles& files) = 0;
+    /// Comes before the requests of each task.
+    virtual TaskFacts begin(const MeasureSetup& setup, const MeasureFiles& files) = 0;
     virtual void submit(MeasureRequest request) = 0;
     /// Waits for any one of the requests.
     virtual Done next() = 0;

@@ -26,12 +26,13 @@ struct Measurement {
     std::optional<SeenKernel> mainKernel; ///< Of a launcher: the kernel that took longest.
     std::string timingNote;               ///< On how far to trust a launcher's time. The log has it too.
     std::string codeHash;                 ///< It is empty for code that is built as it runs.
+    std::vector<Launch> launches;         ///< Of each step, if the compiler decided them.
 
     /// Whether it failed for a reason that is not the variant's, such as a full GPU.
     bool isPassingFailure() const;
 
     TUTTI_FIELDS(status, log, samples, clocks, metrics, missing, resources, took, disturbed, otherCacheTime, headers,
-                 check, mainKernel, timingNote, codeHash)
+                 check, mainKernel, timingNote, codeHash, launches)
 };
 
 /// Adds its samples to the result, or makes that a failure.

@@ -100,6 +100,13 @@ ArgumentSpec ArgumentPlan::specFor(const Space& space, const Configuration& conf
         if (length) { // Some configurations may need no scratch at all.
             made.length = lanes * evaluateCount(space, *length, configuration, spec.access == Access::Scratch ? 0 : 1);
         }
+        made.shape.clear();
+        for (const Formula& dimension : shape) {
+            made.shape.push_back(evaluateCount(space, dimension, configuration, 0));
+        }
+        if (!shape.empty() && lanes > 1) {
+            made.shape.push_back(lanes);
+        }
         if (made.varies) {
             made.value.text = describeLayout(*this, made.length, space, configuration);
         }

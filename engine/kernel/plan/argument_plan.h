@@ -35,6 +35,7 @@ struct ArgumentPlan {
     std::vector<ValuePart> parts; ///< Of what is passed by value.
     std::size_t valueBytes = 0;
     std::optional<Formula> length; ///< In elements, of local memory or of a buffer that is not as long as its file.
+    std::vector<Formula> shape;    ///< Of a buffer that has one. The length is its product.
     std::size_t lanes = 1;         ///< The numbers in each of those elements.
     std::optional<DataSource> contents;
     std::optional<DataSource> expected;

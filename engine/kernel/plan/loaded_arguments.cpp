@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "device/openmp/processor.h"
+#include "kernel/plan/python_inputs.h"
 
 namespace tutti {
 namespace {
@@ -24,8 +25,9 @@ BufferData::BufferData(std::string_view bytes) : file(bytes), hash(contentHash(b
 LoadedArguments::LoadedArguments(const TuningTask& task, std::stop_token stop)
     : task_(task), stop_(std::move(stop)), mostBytes_(hostMemoryBytes() / 8) {
     const auto isVaryingBuffer = [](const ArgumentPlan& plan) { return plan.spec.isBuffer() && plan.varies(); };
-    const Configuration base =
-        std::ranges::any_of(task.arguments, isVaryingBuffer) ? task.baseConfiguration(stop_) : Configuration();
+    const Configuration base = task.inputs || std::ranges::any_of(task.arguments, isVaryingBuffer)
+                                   ? task.baseConfiguration(stop_)
+                                   : Configuration();
     for (const ArgumentPlan& plan : task.arguments) {
         ArgumentSpec& spec = specs_.emplace_back(plan.spec);
         const auto load = [&](const DataSource& source) {
@@ -44,6 +46,23 @@ LoadedArguments::LoadedArguments(const TuningTask& task, std::stop_token stop)
         if (plan.expected) {
             spec.expected = load(*plan.expected);
         }
+    }
+    if (task.inputs) {
+        loadInputsFromPython(base);
+    }
+}
+
+void LoadedArguments::loadInputsFromPython(const Configuration& base) {
+    std::vector<ArgumentSpec> passed = specs_;
+    for (std::size_t place = 0; place < passed.size(); ++place) {
+        if (const ArgumentPlan& plan = task_.arguments[place]; !plan.spec.isBuffer() && plan.varies()) {
+            passed[place] = plan.specFor(task_.space, base);
+        }
+    }
+    for (const auto& [place, bytes] : inputsFromPython(task_, passed, stop_)) {
+        const std::string_view contents(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+        specs_[place].fill = fillFrom(*data_.emplace_back(std::make_shared<BufferData>(contents)));
+        specs_[place].constant = true; // Other contents might not be valid.
     }
 }
 

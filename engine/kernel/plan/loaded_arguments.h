@@ -35,6 +35,7 @@ public:
     bool isFull() const;
 
 private:
+    void loadInputsFromPython(const Configuration& base);
     std::shared_ptr<const BufferData> layoutOf(const ArgumentPlan& plan, const ArgumentSpec& spec,
                                                const Configuration& configuration);
 

@@ -93,7 +93,7 @@ PassedValue TensorMapPlan::evaluate(const std::string& name, const Space& space,
         map.l2Promotion = oneOf({0, 64, 128, 256}, *l2Promotion, space, configuration);
         text += fmt::format(" promoted by {}", map.l2Promotion);
     }
-    if (const auto passed = limitPassedBy(map)) {
+    if (const auto passed = isDescriptor ? std::nullopt : limitPassedBy(map)) {
         throw Error::badInput(fmt::format("no GPU takes the tensor map '{}': {}", name, *passed), where);
     }
     return {.bytes = Bytes(TensorMap::bytes), .text = text, .tensorMap = map};

@@ -27,6 +27,7 @@ struct TensorMapPlan {
     std::vector<Formula> box;
     std::optional<Formula> swizzle;
     std::optional<Formula> l2Promotion;
+    bool isDescriptor = false; ///< Triton makes a map of it that the GPU takes, or does without.
 
     bool varies() const;
     /// Refuses a map that no GPU takes, with the limit that it passes. Its text says all that the map holds.

@@ -30,6 +30,9 @@ StepRecord recordOf(const KernelSpec& spec, const KernelStep& step) {
                       .block = {launch.block.begin(), launch.block.begin() + launch.dimensions},
                       .sharedBytes = launch.sharedBytes,
                       .cooperative = launch.cooperative};
+    if (launch.compilerChoosesBlock) {
+        record.block.clear();
+    }
     if (launch.blocksPerCluster() > 1) {
         record.cluster = {launch.cluster.begin(), launch.cluster.end()};
     }
@@ -44,7 +47,9 @@ StepRecord recordOf(const KernelSpec& spec, const KernelStep& step) {
 } // namespace
 
 Launch LaunchFormulas::evaluate(const Space& space, const Configuration& configuration) const {
-    Launch launch{.dimensions = std::max(block.size(), extent.size()), .cooperative = cooperative};
+    Launch launch{.dimensions = std::max(block.size(), extent.size()),
+                  .cooperative = cooperative,
+                  .compilerChoosesBlock = block.empty() && !extent.empty()};
     for (std::size_t i = 0; i < block.size(); ++i) {
         launch.block.at(i) = evaluateCount(space, block[i], configuration);
     }
@@ -73,6 +78,9 @@ std::vector<std::string> KernelSource::functions() const {
 }
 
 bool KernelSource::sharesSymbolsWith(const KernelSource& kernel) const {
+    if (isWrittenInPython(language)) {
+        return false;
+    }
     return launcher ? file == kernel.file : usesGrid(language) == usesGrid(kernel.language);
 }
 
@@ -90,6 +98,14 @@ Json KernelSource::identity() const {
     }
     if (launcher) {
         all["launcher"] = true;
+    }
+    if (torchArrays) {
+        all["arrays"] = "torch";
+    }
+    for (const auto& [name, value] : macros) {
+        if (language == Language::Triton && value.varies) {
+            all["tuned"].push_back(name);
+        }
     }
     if (language == Language::Program) {
         all["run"] = listOf(command, &TextTemplate::text);
@@ -112,7 +128,8 @@ KernelSpec TuningTask::build(const KernelSource& source, const Configuration& co
                     .sourceHash = source.files->hash(),
                     .options = TextTemplate::expandWords(source.options, space, configuration),
                     .program = source.program,
-                    .launcher = source.launcher};
+                    .launcher = source.launcher,
+                    .torchArrays = source.torchArrays};
     spec.program.command = TextTemplate::expandWords(source.command, space, configuration);
     for (const auto& [macro, body] : source.macros) {
         spec.defines.push_back({macro, space.evaluate(body, configuration)});
@@ -143,7 +160,7 @@ KernelSpec TuningTask::build(const KernelSource& source, const Configuration& co
 
 std::vector<const KernelSource*> TuningTask::sources() const {
     std::vector<const KernelSource*> all{&kernel};
-    for (const std::optional<KernelSource>* other : {&reference, &baseline}) {
+    for (const std::optional<KernelSource>* other : {&reference, &baseline, &inputs}) {
         if (*other) {
             all.push_back(&**other);
         }
@@ -202,6 +219,11 @@ bool TuningTask::referenceIsDefault() const {
     return reference && reference->file == kernel.file && reference->functions() == kernel.functions();
 }
 
+bool TuningTask::referenceOnHost() const {
+    return reference && reference->language != kernel.language &&
+           (reference->language == Language::C || reference->language == Language::Cpp);
+}
+
 Against TuningTask::verifiesAgainst() const {
     const bool allGiven = std::ranges::all_of(
         arguments, [](const ArgumentPlan& plan) { return !plan.spec.isVerified() || plan.spec.expected; });
@@ -246,6 +268,36 @@ VariantRecord recordOf(const KernelSpec& spec) {
         }
     }
     return record;
+}
+
+void noteLaunches(VariantRecord& record, std::span<const Launch> launches) {
+    for (std::size_t place = 0; place < std::min(launches.size(), record.steps.size()); ++place) {
+        record.steps[place].block = {launches[place].threadsPerBlock()};
+        record.steps[place].sharedBytes = launches[place].sharedBytes;
+    }
+    if (!launches.empty()) {
+        record.block = {launches.front().threadsPerBlock()};
+        record.sharedBytes = launches.front().sharedBytes;
+    }
+}
+
+bool isRecordOf(VariantRecord stored, const VariantRecord& planned) {
+    if (planned.block.empty() && !planned.grid.empty()) {
+        stored.block.clear();
+        stored.sharedBytes = 0;
+        for (StepRecord& step : stored.steps) {
+            step.block.clear();
+            step.sharedBytes = 0;
+        }
+    }
+    return stored == planned;
+}
+
+KernelSpec withLaunches(KernelSpec spec, std::span<const Launch> launches) {
+    for (std::size_t place = 0; place < launches.size(); ++place) {
+        spec.steps.at(place).launch = launches[place];
+    }
+    return spec;
 }
 
 void noteResources(Result& result, std::span<const KernelResources> compiled, const KernelSpec& spec,

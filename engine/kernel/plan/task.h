@@ -41,6 +41,7 @@ struct KernelSource {
     std::vector<TextTemplate> command; ///< That runs a program.
     ProgramRun program;                ///< Without its command.
     bool launcher = false;
+    bool torchArrays = false;
 
     /// The texts of its steps' functions.
     std::vector<std::string> functions() const;
@@ -57,13 +58,16 @@ struct TuningTask {
     Space space;
     std::vector<ArgumentPlan> arguments;
     KernelSource kernel;
-    /// In the kernel's language it runs on the device. In another it is a function for the host.
+    /// It runs on the device, unless it is C or C++ and the kernel is not.
     std::optional<KernelSource> reference;
     /// What the winner is compared with. It runs on the device, and is built like the reference.
     std::optional<KernelSource> baseline;
     std::string baselineName;
-    NamedValues defaults; ///< May leave out parameters.
+    std::optional<KernelSource> inputs; ///< A Python function that gives buffers their contents.
+    Path folder;                        ///< Where that function's path starts.
+    NamedValues defaults;               ///< May leave out parameters.
     Location defaultsAt;
+    std::vector<NamedValues> tryFirst; ///< After the default. They may leave out parameters too.
     double flops = 0;
     double bytes = 0;
     std::size_t budget = 0;    ///< 0 for none.
@@ -88,7 +92,7 @@ struct TuningTask {
     KernelSpec variant(const Configuration& configuration) const { return build(kernel, configuration); }
     std::optional<KernelSpec> variantIfAny(const Configuration& configuration) const;
     KernelSpec build(const KernelSource& source, const Configuration& configuration) const;
-    /// The kernel, and the reference and the baseline if it has them.
+    /// The kernel, and the reference, the baseline and the inputs if it has them.
     std::vector<const KernelSource*> sources() const;
     /// Sets the project's own metrics. One that lacks an input, or is not finite, is left out.
     void deriveMetrics(const Experiment& experiment, Result& result) const;
@@ -97,7 +101,7 @@ struct TuningTask {
     Against verifiesAgainst() const;
     /// Whether the reference is the kernel itself, in its default configuration.
     bool referenceIsDefault() const;
-    bool referenceOnHost() const { return reference && reference->language != kernel.language; }
+    bool referenceOnHost() const;
 
     /// The default, whether or not it is valid.
     std::optional<Configuration> defaultConfiguration() const;
@@ -109,7 +113,14 @@ struct TuningTask {
 void checkMemory(std::span<const ArgumentSpec> specs, const std::string& deviceId, std::uint64_t memoryBytes,
                  const Location& where = {});
 
+/// It has no block where the compiler chooses that.
 VariantRecord recordOf(const KernelSpec& spec);
+/// Adds what the compiler chose, as ImplementationKind::launchesOf() gives it.
+void noteLaunches(VariantRecord& record, std::span<const Launch> launches);
+/// Whether a stored record is of the variant that recordOf() gives as `planned`.
+bool isRecordOf(VariantRecord stored, const VariantRecord& planned);
+/// The spec with those launches, if there are any.
+KernelSpec withLaunches(KernelSpec spec, std::span<const Launch> launches);
 
 /// Sets the result's resources and occupancy, from what the compiler said of each step and what its launch adds. With
 /// several steps, each resource is the most that any uses, and the occupancy is the lowest.

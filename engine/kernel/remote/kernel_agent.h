@@ -77,7 +77,7 @@ struct OpenMeasureQueue {
 };
 
 struct BeginTask {
-    using Reply = MissingCounters;
+    using Reply = TaskFacts;
     MeasureSetup setup;
 
     TUTTI_FIELDS(setup)

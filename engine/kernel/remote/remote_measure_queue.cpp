@@ -9,8 +9,8 @@
 namespace tutti {
 namespace {
 
-MissingCounters beginAt(const AgentDevice& at, const MeasureSetup& setup, const MeasureFiles& files,
-                        const std::stop_token& stop) {
+TaskFacts beginAt(const AgentDevice& at, const MeasureSetup& setup, const MeasureFiles& files,
+                  const std::stop_token& stop) {
     at.workspace->supply(*files.sources, files.source, stop);
     if (setup.reference) {
         at.workspace->supply(*files.referenceSources, setup.reference->spec.file, stop);
@@ -46,21 +46,25 @@ RemoteMeasureQueue::RemoteMeasureQueue(DeviceInfo device, const std::vector<Agen
     }
 }
 
-MissingCounters RemoteMeasureQueue::begin(const MeasureSetup& setup, const MeasureFiles& files) {
+TaskFacts RemoteMeasureQueue::begin(const MeasureSetup& setup, const MeasureFiles& files) {
     std::mutex mutex;
-    MissingCounters missing;
+    TaskFacts facts;
     forEachInParallel(members_.size(), mostConversations, control_, [&](std::size_t index) {
         Member& member = members_[index];
         try {
-            MissingCounters own = member.lost ? MissingCounters() : beginAt(member, setup, files, control_.stopToken());
+            TaskFacts own = member.lost ? TaskFacts() : beginAt(member, setup, files, control_.stopToken());
             const std::scoped_lock lock(mutex);
-            missing.merge(own);
+            if (own.compiler && facts.compiler && own.compiler != facts.compiler) {
+                throw Error::failure(fmt::format("it has {}, and another rank has {}", *own.compiler, *facts.compiler));
+            }
+            facts.missing.merge(own.missing);
+            facts.compiler = facts.compiler ? facts.compiler : own.compiler;
         } catch (const Error& error) {
             const std::scoped_lock lock(mutex);
             dismiss(member, error);
         }
     });
-    return missing;
+    return facts;
 }
 
 void RemoteMeasureQueue::submit(MeasureRequest request) {

@@ -27,7 +27,7 @@ public:
     const JournalRelay& events() const override { return events_; }
     std::size_t width() const override { return members_.size(); }
     std::size_t lookahead() const override { return lookahead_; }
-    MissingCounters begin(const MeasureSetup& setup, const MeasureFiles& files) override;
+    TaskFacts begin(const MeasureSetup& setup, const MeasureFiles& files) override;
     void submit(MeasureRequest request) override;
     Done next() override;
     std::vector<Done> abandon() override;

@@ -9,7 +9,7 @@ namespace tutti::init {
 
 class Signatures {
 public:
-    /// Reads the source without compiling it. A very long one, or a program's, is taken to declare nothing.
+    /// Reads the source without compiling it. A very long one, a program's, or Python is taken to declare nothing.
     Signatures(const std::string& file, Language language);
 
     /// Whether a function of this name is declared with that many parameters.

@@ -5,6 +5,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "device/include_folders.h"
+#include "python/outline.h"
 
 #include <algorithm>
 #include <sstream>
@@ -116,6 +117,14 @@ void SourceFiles::add(const Path& file, std::vector<Path>& pending) {
     ownHashes_ += hashesOfOwnHeadersIn(text);
     for (const std::vector<std::string>& names : {mentionedNames(text), fortranNames(text)}) {
         std::ranges::for_each(names, [&](const std::string& name) { findHeader(name, file.parent_path(), pending); });
+    }
+    if (languageOfFile(file) == Language::Triton) {
+        std::vector<Path> folders = searchFolders_;
+        append(folders, python::foldersOfEnvironment());
+        for (const Path& module : python::importedFiles(file, text, folders)) {
+            pending.push_back(fs::weakly_canonical(module));
+            spellings_.insert(module.lexically_normal());
+        }
     }
 }
 

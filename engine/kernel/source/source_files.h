@@ -1,4 +1,4 @@
-// A kernel's source file and the headers that it includes, as they were at one moment.
+// A kernel's source file and the headers or Python modules that it brings in, as they were at one moment.
 #pragma once
 
 #include "core/files.h"

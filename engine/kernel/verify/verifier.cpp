@@ -120,6 +120,9 @@ void Verifier::rewind(Caches caches) {
         return;
     }
     lastSample_.reset();
+    if (variant_) {
+        variant_->expectColdCaches();
+    }
     const auto leave = [](auto& entry) { return entry.second.leaveCaches(); };
     if (!std::ranges::all_of(buffers_, leave)) {
         constexpr std::size_t ballastBytes = 256 * mebibyte; // No GPU's last cache is larger.

@@ -74,6 +74,9 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
                             kernel.name, one.spec.steps.size()),
                 code.where);
         }
+        if (one.spec.language == Language::Triton && !pipesOf(scenario, started.size()).empty()) {
+            throw Error::badInput("a Triton kernel cannot use pipes", code.where);
+        }
         for (std::size_t pipes = pipesOf(scenario, started.size()).size(); pipes > 0; --pipes) {
             one.spec.steps.front().arguments.push_back(one.spec.arguments.size());
             one.spec.arguments.push_back({.name = "pipe", .access = Access::ReadWrite, .length = 1024});
@@ -91,7 +94,8 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
         const partition::RealKernel& code = *scenario.kernels[shapes_.size()].code;
         const TuningTask& task = one.inspection->task();
         const Compiled& compiled = compiledOrRefused(one.compiled, one.spec, code.where, stop);
-        const Launch& launch = one.spec.steps.front().launch;
+        const KernelSpec launched = withLaunches(one.spec, kindOf(one.spec).launchesOf(one.spec, *compiled.binary));
+        const Launch& launch = launched.steps.front().launch;
         LoadedArguments loaded(task, stop);
         append(data_, loaded.data());
         append(data_, loaded.complete(one.spec, one.inspection->configuration()));
@@ -111,7 +115,7 @@ RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& 
             against_ = std::min(against_.value_or(Against::Reference), task.verifiesAgainst());
         }
         Result used;
-        noteResources(used, compiled.resources, one.spec, device);
+        noteResources(used, compiled.resources, launched, device);
         shapes_.push_back({.workgroups = static_cast<std::int64_t>(launch.grid[0] * launch.grid[1] * launch.grid[2]),
                            .workgroupSize = static_cast<std::int64_t>(launch.threadsPerBlock()),
                            .registers = used.resources.registers.value_or(0),

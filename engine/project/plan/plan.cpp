@@ -15,7 +15,9 @@ namespace tutti {
 namespace {
 
 void checkDefaults(const Space& space, const Implementation& implementation) {
-    for (const NamedValue& given : implementation.defaults) {
+    NamedValues all = implementation.defaults;
+    std::ranges::for_each(implementation.tryFirst, [&](const NamedValues& one) { append(all, one); });
+    for (const NamedValue& given : all) {
         if (!contains(space.parameters(), given.name)) {
             throw Error::badInput(fmt::format("{} has no parameter '{}'{}", implementation.space, given.name,
                                               suggestion(given.name, space.parameters())),
@@ -88,8 +90,10 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
     TuningTask task{.project = project.name,
                     .name = kernel.name,
                     .space = SpaceSource::of(project, implementation, size).open([device] { return device; }, settings),
+                    .folder = project.folder(),
                     .defaults = implementation.defaults,
                     .defaultsAt = implementation.defaultsAt,
+                    .tryFirst = implementation.tryFirst,
                     .budget = implementation.budget,
                     .budgetFraction = implementation.budgetFraction,
                     .samples = kernel.samples,
@@ -123,15 +127,19 @@ TuningTask planTask(const Project& project, const ProjectKernel& kernel, const D
     task.kernel = planSource(task, project, kernel, function, true);
     warnOfSource(task, project.folder(), function);
     const auto planOther = [&](const ProjectFunction& other) {
-        KernelSource source = planSource(task, project, kernel, other, other.macros.has_value());
+        KernelSource source =
+            planSource(task, project, kernel, other, other.macros || other.language == Language::Triton);
         // One that shares the kernel's file needs the kernel's macros, or the file would not compile.
-        if (other.source == function.source && !other.macros) {
+        if (other.source == function.source && !other.macros && !isWrittenInPython(other.language)) {
             source.macros = task.kernel.macros;
         }
         return source;
     };
     if (implementation.reference) {
         task.reference = planOther(*implementation.reference);
+    }
+    if (kernel.inputs) {
+        task.inputs = planOther(*kernel.inputs);
     }
     if (implementation.baseline) {
         task.baseline = planOther(*implementation.baseline);
@@ -155,6 +163,9 @@ TuningTask planImplementation(const Project& project, ProjectKernel kernel, cons
 
 DeviceInfo standInFor(const Implementation& implementation) {
     DeviceInfo device = presetDevice("h100");
+    if (implementation.function.language == Language::Triton) {
+        return device;
+    }
     for (const BackendKind& backend : backendKinds()) {
         if (contains(backend.languages, implementation.function.language)) {
             device.backend = backend.name;

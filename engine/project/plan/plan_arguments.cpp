@@ -220,9 +220,11 @@ ArgumentPlan planArgument(Space& space, std::span<const ProjectArgument> argumen
          .pointer = !argument.isStruct && argument.fields.size() == 1 && argument.fields.front().isPointer()}};
     ArgumentSpec& spec = plan.spec;
     plan.lanes = storedLanes(argument.lanes, language);
+    plan.shape = formulasOf(space, argument.shape);
     plan.length = formulaOf(space, argument.length);
     if (argument.tensorMap) {
         plan.tensorMap = planTensorMap(space, arguments, argument);
+        plan.tensorMap->isDescriptor = language == Language::Triton;
     } else if (argument.access == Access::Scalar) {
         layOut(space, arguments, argument, language, plan);
     } else if (spec.isBuffer()) {

@@ -4,6 +4,7 @@
 #include "device/source_text.h"
 #include "kernel/source/signature.h"
 #include "project/plan/plan.h"
+#include "python/outline.h"
 
 #include <fmt/format.h>
 
@@ -42,6 +43,33 @@ std::vector<std::pair<std::string, Formula>> macrosOf(Space& space, const Projec
         }
     }
     return macros;
+}
+
+/// A Triton kernel is given the space's and the size's values for its tl.constexpr arguments, the parameters that it
+/// takes as plain arguments, and Triton's options. If the source does not define it, it is offered every parameter.
+std::vector<std::pair<std::string, Formula>> tritonConstantsOf(TuningTask& task, const ProjectFunction& function,
+                                                               const Path& folder) {
+    Space& space = task.space;
+    std::vector<std::string> known = space.settableNames();
+    append(known, listOf(task.size, &NamedValue::name));
+    std::vector<std::string> names;
+    const std::string text = readFile(folder / function.source, maxSourceBytes);
+    for (const ProjectStep& step : function.steps) {
+        const std::optional<python::Definition> definition = python::definitionIn(text, step.function.text);
+        for (const auto& [name, isConstant] : definition.value_or(python::Definition()).parameters) {
+            if (contains(isConstant ? known : space.parameters(), name)) {
+                addOnce(names, name);
+            }
+        }
+        if (!definition) {
+            std::ranges::for_each(space.parameters(), [&](const std::string& name) { addOnce(names, name); });
+        }
+    }
+    for (const std::string& name : thoseWhere(known, python::isTritonOption)) {
+        addOnce(names, name);
+    }
+    return listOf(
+        names, [&](const std::string& name) { return std::pair(name, space.addFormula(name, function.name().where)); });
 }
 
 /// The words that may name files or folders which the result depends on.
@@ -83,8 +111,7 @@ ProgramRun planProgram(const ProjectFunction& function, const ProjectKernel& ker
 /// A function with no list of arguments is not passed what it reaches through another argument. Only a kernel can use a
 /// tensor map, so any other function gets the map's buffer instead.
 std::vector<const ProjectArgument*> passedByDefault(const ProjectFunction& function, const ProjectKernel& kernel) {
-    const bool takesMaps =
-        !function.launcher && (function.language == Language::Cuda || function.language == Language::Hip);
+    const bool takesMaps = !function.launcher && usesGrid(function.language) && function.language != Language::OpenCl;
     std::set<std::string> leftOut;
     for (const ProjectArgument& argument : kernel.arguments) {
         if (argument.tensorMap) {
@@ -172,7 +199,7 @@ StepPlan planStep(TuningTask& task, const KernelSource& source, const ProjectSte
         // OpenCL passes local memory. CUDA and HIP have it as dynamic shared memory, and the host needs none.
         if (argument->access != Access::Local || function.language == Language::OpenCl) {
             plan.arguments.push_back(placeOf(argument, kernel, task));
-        } else if (usesGrid(function.language) && !function.launcher) {
+        } else if (usesGrid(function.language) && !function.launcher && function.language != Language::Triton) {
             const std::size_t elementBytes = argument->lanes * traitsOf(argument->type).size;
             plan.launch.sharedBytes.push_back(space.addFormula(
                 fmt::format("({}) * {}", argument->length->text, elementBytes), argument->length->where));
@@ -199,7 +226,8 @@ KernelSource planSource(TuningTask& task, const Project& project, const ProjectK
                         .options = templatesOf(space, function.options, program),
                         .command = templatesOf(space, function.run, true),
                         .program = program ? planProgram(function, kernel, task) : ProgramRun(),
-                        .launcher = function.launcher};
+                        .launcher = function.launcher,
+                        .torchArrays = function.torchArrays};
     append(source.options, linkOptionsOf(space, function.libraries));
     for (const ProjectStep& step : function.steps) {
         source.steps.push_back(planStep(task, source, step, function, kernel, project.folder()));
@@ -208,7 +236,9 @@ KernelSource planSource(TuningTask& task, const Project& project, const ProjectK
     source.files =
         std::make_shared<SourceFiles>(project.folder(), function.source, wordsNamingFiles(space, function, source));
     if (withMacros) {
-        source.macros = macrosOf(space, function, source);
+        source.macros = function.language == Language::Triton && !function.macros
+                            ? tritonConstantsOf(task, function, project.folder())
+                            : macrosOf(space, function, source);
     }
     return source;
 }
@@ -223,7 +253,7 @@ void warnOfSource(TuningTask& task, const Path& folder, const ProjectFunction& f
         }
         append(task.warnings, signatures.compare(step.function.text(), arguments));
     }
-    if (task.kernel.macros.empty()) {
+    if (task.kernel.macros.empty() || function.language == Language::Triton) {
         return;
     }
     KernelSpec spec{.file = function.source, .options = wordsNamingFiles(task.space, function, task.kernel)};

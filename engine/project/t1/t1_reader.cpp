@@ -106,7 +106,7 @@ Language languageOf(const JsonNode& node) {
     const std::string name = choiceAt(node, "Language");
     const auto language =
         name.empty() ? languageOfFile(node["KernelFile"].text()) : findLanguage(name == "cpp" ? "c++" : name);
-    if (!language || language == Language::Program) {
+    if (!language || language == Language::Program || isWrittenInPython(*language)) {
         node["Language"].refuse("Tutti runs kernels in CUDA, HIP, OpenCL, C and C++");
     }
     return *language;

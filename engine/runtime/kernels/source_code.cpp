@@ -18,7 +18,7 @@ public:
         if (!language) {
             language = languageOfFile(variant.source);
         }
-        if (!language) {
+        if (!language || isWrittenInPython(*language)) { // Triton needs the types that only a project gives.
             throw Error::badInput("a variant needs a host function, or a source ending in .c, .cpp, .cl, .cu or .hip",
                                   {variant.source});
         }

@@ -57,10 +57,12 @@ std::string winnersFlags(const std::vector<DeviceWinners>& all) {
 } // namespace
 
 ExportFormat exportFormatNamed(const std::string& name) {
-    const std::map<std::string, ExportFormat> formats{
-        {"header", ExportFormat::Header}, {"json", ExportFormat::Json}, {"flags", ExportFormat::Flags}};
+    const std::map<std::string, ExportFormat> formats{{"header", ExportFormat::Header},
+                                                      {"json", ExportFormat::Json},
+                                                      {"flags", ExportFormat::Flags},
+                                                      {"triton", ExportFormat::Triton}};
     if (!formats.contains(lowerCase(name))) {
-        throw Error::badInput(fmt::format("unknown format '{}'; the formats are header, json and flags", name));
+        throw Error::badInput(fmt::format("unknown format '{}'; the formats are header, json, flags and triton", name));
     }
     return formats.at(lowerCase(name));
 }
@@ -68,7 +70,14 @@ ExportFormat exportFormatNamed(const std::string& name) {
 ExportFormat exportFormatOf(const Path& file) {
     const std::string ending = lowerCase(file.extension());
     const bool header = ending == ".h" || ending == ".hpp" || ending == ".hh" || ending == ".hxx" || ending == ".cuh";
-    return header ? ExportFormat::Header : ending == ".json" ? ExportFormat::Json : ExportFormat::Flags;
+    return header              ? ExportFormat::Header
+           : ending == ".json" ? ExportFormat::Json
+           : ending == ".py"   ? ExportFormat::Triton
+                               : ExportFormat::Flags;
+}
+
+ExportFormat usualExportFormat(const std::vector<DeviceWinners>& winners) {
+    return std::ranges::all_of(winners, &DeviceWinners::isTriton) ? ExportFormat::Triton : ExportFormat::Header;
 }
 
 bool wouldReplaceOthersCode(const Path& file, ExportFormat format) {
@@ -103,9 +112,10 @@ Json winnersJson(const std::vector<DeviceWinners>& all) {
 }
 
 std::string formatWinners(const std::vector<DeviceWinners>& winners, ExportFormat format) {
-    return format == ExportFormat::Header ? winnersHeader(winners)
-           : format == ExportFormat::Json ? dumpJson(winnersJson(winners), 2) + "\n"
-                                          : winnersFlags(winners);
+    return format == ExportFormat::Header   ? winnersHeader(winners)
+           : format == ExportFormat::Triton ? winnersAsTritonConfigs(winners)
+           : format == ExportFormat::Json   ? dumpJson(winnersJson(winners), 2) + "\n"
+                                            : winnersFlags(winners);
 }
 
 } // namespace tutti

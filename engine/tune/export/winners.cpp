@@ -164,7 +164,7 @@ private:
             throw Error::badInput("the reference has changed since it was tuned");
         }
         const auto configuration = completed(task.space, withNames(experiment.parameters, winner.configuration));
-        if (!configuration || recordOf(task.variant(*configuration)) != winner.variant) {
+        if (!configuration || !isRecordOf(winner.variant, recordOf(task.variant(*configuration)))) {
             throw Error::badInput("the project now gives it other flags or another launch");
         }
     }

@@ -19,6 +19,8 @@ struct DeviceWinners {
     /// With several sizes: the configuration that has run correctly on every one, and is best over them all.
     std::optional<Winner> common;
     double commonSlowdown = 1; ///< At worst, against a size's own winner, in its objective.
+
+    bool isTriton() const { return sizes.front().experiment.conditions.value("language", "") == "triton"; }
 };
 
 struct WinnerRequest {

@@ -7,6 +7,7 @@
 #include "tune/init/draft_trial.h"
 #include "tune/init/functions.h"
 #include "tune/init/names.h"
+#include "tune/init/triton_proposal.h"
 
 #include <fmt/format.h>
 
@@ -203,9 +204,19 @@ const char* nameOf(ProposalTrial::Outcome outcome) {
     return names.at(static_cast<std::size_t>(outcome));
 }
 
+std::string ProposalRequest::warningOfImport() const {
+    return languageOfFile(source) != Language::Triton
+               ? ""
+               : fmt::format("To read its kernels, Tutti imports {}, which runs its code with your rights.",
+                             source.filename().string());
+}
+
 Proposal Proposal::of(const ProposalRequest& request, const RunControl& control) try {
     if (!request.preset.empty()) {
         presetDevice(request.preset);
+    }
+    if (languageOfFile(request.source) == Language::Triton) {
+        return proposeForTriton(request, control);
     }
     return Proposer(request, control).propose();
 } catch (const Error& error) {
@@ -216,10 +227,9 @@ Path Proposal::spaceFile() const {
     return file.parent_path() / project.value("/kernels/0/implementations/0/space"_json_pointer, "");
 }
 
-void Proposal::check() const {
-    const TemporaryFolder scratch;
-    saveFile(scratch.path() / "space", space);
-    const Path standIn = scratch.path() / wrapperFileOf(*this).filename();
+Project Proposal::projectIn(const Path& scratch) const {
+    saveFile(scratch / "space", space);
+    const Path standIn = scratch / wrapperFileOf(*this).filename();
     if (!wrapper.empty()) {
         saveFile(standIn, wrapper);
     }
@@ -231,7 +241,7 @@ void Proposal::check() const {
             const Path whole = weakly_canonical(absolute(file).parent_path()) / value.get<std::string>();
             value = whole.lexically_normal().string();
             if (!exists(whole) && (key == "space" || (key == "source" && !wrapper.empty()))) {
-                value = (key == "space" ? scratch.path() / "space" : standIn).string();
+                value = (key == "space" ? scratch / "space" : standIn).string();
             }
         }
         for (auto member = value.begin(); value.is_structured() && member != value.end(); ++member) {
@@ -240,7 +250,12 @@ void Proposal::check() const {
     };
     Json moved = project;
     anchor(moved, {});
-    checkPlans(Project::parse(formatJsonFile(moved), scratch.path() / file.filename()));
+    return Project::parse(formatJsonFile(moved), scratch / file.filename());
+}
+
+void Proposal::check() const {
+    const TemporaryFolder scratch;
+    checkPlans(projectIn(scratch.path()));
 }
 
 void Proposal::save() const {

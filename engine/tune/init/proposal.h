@@ -7,6 +7,8 @@
 
 namespace tutti {
 
+struct Project;
+
 struct ProposalRequest {
     Path source;
     std::string function; ///< A kernel, or a host function that launches. With none, the likeliest.
@@ -15,7 +17,10 @@ struct ProposalRequest {
     std::vector<std::string> defines; ///< NAME or NAME=VALUE.
     Path compileCommands;
     std::string preset; ///< The GPU to compile for, in place of a device.
-    bool tried = true;  ///< Otherwise the source is only read.
+    bool tried = true;  ///< Otherwise nothing is compiled or launched.
+
+    /// What the user must be told first, if even an untried proposal runs some of the source's code. Else it is empty.
+    std::string warningOfImport() const;
 };
 
 /// What came of compiling and running a proposal.
@@ -46,6 +51,8 @@ struct Proposal {
     static Proposal of(const ProposalRequest& request, const RunControl& control);
 
     Path spaceFile() const;
+    /// The project as it would be, with what has not been saved yet put into `scratch`.
+    Project projectIn(const Path& scratch) const;
     /// Throws what would keep it from being tuned. Nothing is written in its folder.
     void check() const;
     /// Replaces no file, and changes none of the user's.

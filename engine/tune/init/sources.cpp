@@ -20,9 +20,9 @@ bool isHeaderFile(const Path& file) {
 Language languageOfSource(const Path& file) {
     const std::optional<Language> byEnding = languageOfFile(file);
     if (byEnding ? *byEnding != Language::Cpp : !isHeaderFile(file)) {
-        return byEnding
-                   ? *byEnding
-                   : throw Error::badInput("its ending must tell its language: .cu, .hip, .cl, .c or .cpp", {file});
+        return byEnding ? *byEnding
+                        : throw Error::badInput("its ending must tell its language: .cu, .hip, .cl, .c, .cpp or .py",
+                                                {file});
     }
     const std::string text = readFile(file, maxSourceBytes);
     for (Lexer lexer(text, 0); !lexer.atEnd();) {
@@ -98,8 +98,9 @@ private:
     void add(const Path& path) try {
         constexpr std::size_t mostFiles = 600;
         std::error_code problem;
-        if ((languageOfFile(path) || isHeaderFile(path)) && files_.size() < mostFiles &&
-            is_regular_file(path, problem) && file_size(path, problem) <= mebibyte / 2 && seen_.insert(path).second) {
+        if ((!isWrittenInPython(languageOfFile(path).value_or(Language::Python)) || isHeaderFile(path)) &&
+            files_.size() < mostFiles && is_regular_file(path, problem) && file_size(path, problem) <= mebibyte / 2 &&
+            seen_.insert(path).second) {
             files_.emplace_back(path, readRawFile(path, mebibyte));
         }
     } catch (const Error&) {

@@ -8,6 +8,7 @@
 #include "device/openmp/processor.h"
 #include "hardware/presets.h"
 #include "kernel/build/staged_code.h"
+#include "kernel/kinds/kinds.h"
 #include "kernel/kinds/program.h"
 #include "project/plan/plan.h"
 #include "project/stage_manifest.h"
@@ -74,7 +75,10 @@ std::vector<Configuration> configurationsToStage(const TuningTask& task, const S
 class Stager {
 public:
     Stager(const Project& project, const StageRequest& request, RunControl& control)
-        : project_(project), request_(request), control_(control), stage_(request.folder / StageManifest::codeFolder) {}
+        : project_(project), request_(request), control_(control), stage_(request.folder / StageManifest::codeFolder) {
+        const Implementation& implementation = implementationOf(project.kernel(request.kernel), request.target);
+        request_.target = withCompilerFor(implementation.function.language, request.target);
+    }
 
     StageOutcome run() {
         plan();
@@ -152,10 +156,13 @@ private:
         }
     }
 
-    void compileOther(RemoteWorkspace& workspace, const TuningTask& task, const KernelSource& source,
-                      const DeviceInfo& target, const char* role) {
+    void compileOther(RemoteWorkspace& workspace, const TuningTask& task, const KernelSource& source, DeviceInfo target,
+                      const char* role) {
         const std::stop_token stop = control_.stopToken();
         const KernelSpec spec = task.build(source, task.baseConfiguration(stop));
+        if (task.kernel.language == Language::Triton && !isWrittenInPython(source.language)) {
+            target = withCompiler(target);
+        }
         const Compiled compiled = await(workspace.build({target, spec, source.files, task.compileLimit}, stop), stop);
         if (!compiled.binary) {
             throw Error::badInput(fmt::format("the {} does not compile:\n{}", role, compiled.log),
@@ -218,7 +225,7 @@ private:
     }
 
     const Project& project_;
-    const StageRequest& request_;
+    StageRequest request_; ///< Its target has the compiler.
     RunControl& control_;
     StagedCode stage_;
     std::vector<TuningTask> tasks_;
@@ -237,7 +244,7 @@ private:
 DeviceInfo stagingTarget(const std::string& name) {
     const std::string word = lowerCase(trimmed(name));
     if (Pattern("^(sm_[0-9]{2,3}[af]?|gfx[0-9a-f]{3,4})$").find(word)) {
-        return withCompiler(gpuWith(word));
+        return gpuWith(word);
     }
     std::optional<DeviceInfo> preset;
     try {
@@ -251,7 +258,7 @@ DeviceInfo stagingTarget(const std::string& name) {
                             noPreset.cause(), noProcessor.cause()));
         }
     }
-    return withCompiler(*preset);
+    return *preset;
 }
 
 std::string StageOutcome::whyUseless() const {

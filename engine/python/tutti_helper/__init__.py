@@ -1,0 +1,1 @@
+"""What Tutti needs Python for: compiling Triton, calling users' functions, and reading a kernel's launch."""

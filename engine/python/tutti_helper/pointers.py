@@ -1,0 +1,1 @@
+../../../app/python/tutti/_pointers.py
