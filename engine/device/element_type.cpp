@@ -5,6 +5,7 @@
 #include <cstring>
 #include <fmt/format.h>
 #include <limits>
+#include <vector>
 
 namespace tutti {
 namespace {
@@ -52,6 +53,18 @@ struct ShortFloat {
             magnitude = (exponent == 0 ? rest : rest % one + one) * twoTo(std::max(exponent, 1) - bias - FractionBits);
         }
         return (bits & signBit) != 0 ? -magnitude : magnitude;
+    }
+
+    /// By their bits. Looking one up is several times faster than working it out.
+    static const std::vector<float>& all() {
+        static const std::vector<float> numbers = [] {
+            std::vector<float> made;
+            for (ShortFloat one; made.size() < std::size_t{2} * signBit; ++one.bits) {
+                made.push_back(static_cast<float>(static_cast<double>(one)));
+            }
+            return made;
+        }();
+        return numbers;
     }
 
     Bits bits = 0;
@@ -144,9 +157,17 @@ long double loadElement(ElementType type, const std::byte* from) {
 
 void loadElements(ElementType type, const std::byte* from, std::span<double> to) {
     withType(type, [&]<typename T>(T element) {
-        for (std::size_t i = 0; i < to.size(); ++i) {
-            std::memcpy(&element, from + i * sizeof element, sizeof element);
-            to[i] = static_cast<double>(element);
+        if constexpr (std::is_class_v<T>) {
+            const std::vector<float>& numbers = T::all();
+            for (std::size_t i = 0; i < to.size(); ++i) {
+                std::memcpy(&element, from + i * sizeof element, sizeof element);
+                to[i] = numbers[element.bits];
+            }
+        } else {
+            for (std::size_t i = 0; i < to.size(); ++i) {
+                std::memcpy(&element, from + i * sizeof element, sizeof element);
+                to[i] = static_cast<double>(element);
+            }
         }
     });
 }

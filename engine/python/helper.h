@@ -27,7 +27,7 @@ public:
 
     explicit Helper(std::optional<Watch> watch = std::nullopt);
 
-    /// An exception in the user's code is thrown as bad input at its line, with the traceback. After HelperLost, this
+    /// An exception in the user's code is thrown as an Error at its line, with the traceback. After HelperLost, this
     /// helper is of no more use.
     Json ask(const Json& request);
     /// What it has printed since the last call.

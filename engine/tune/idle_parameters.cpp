@@ -3,6 +3,7 @@
 #include "core/hash.h"
 #include "core/lists.h"
 #include "core/text.h"
+#include "python/outline.h"
 
 #include <fmt/format.h>
 
@@ -52,7 +53,7 @@ bool IdleParameters::isMentioned(const std::string& macro) const {
     const KernelSource& kernel = task_.kernel;
     std::vector<std::string> texts = kernel.functions();
     append(texts, listOf(kernel.options, &TextTemplate::text));
-    if (hasWord(join(texts, " "), macro)) {
+    if (hasWord(join(texts, " "), macro) || (kernel.language == Language::Triton && python::isTritonOption(macro))) {
         return true;
     }
     return std::ranges::any_of(kernel.files->files(), [&](const Path& file) {

@@ -55,7 +55,9 @@ def example_kernel() -> Any:
 
 
 def decorated(tuner: str, configs: list[Config]) -> Any:
-    listed = [triton.Config({name: one[name] for name in NAMES[:4]}, one["num_warps"], one["num_stages"]) for one in configs]
+    listed = [
+        triton.Config({name: one[name] for name in NAMES[:4]}, one["num_warps"], one["num_stages"]) for one in configs
+    ]
     return __import__(tuner).autotune(listed, ["M", "N", "K"])(example_kernel())
 
 
@@ -133,7 +135,10 @@ def compare_wide_space() -> None:
     for shape in SHAPES:
         peer, _ = by_decorator("triton", SIXTEEN, shape)
         limit = [f"--time-limit={peer['call']}"]
-        runs = {"alone": by_project(shape, None, {}, limit), "from the 16": by_project(shape, None, {"try_first": SIXTEEN}, limit)}
+        runs = {
+            "alone": by_project(shape, None, {}, limit),
+            "from the 16": by_project(shape, None, {"try_first": SIXTEEN}, limit),
+        }
         theirs, *ours = times_of([peer, *(answer for answer, _ in runs.values())], shape)
         print(f"{shape}: Triton's call took {peer['call']:.1f} s, and its winner {theirs:.4f} ms")
         for (name, (answer, seconds)), ms in zip(runs.items(), ours):

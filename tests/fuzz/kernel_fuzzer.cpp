@@ -5,6 +5,7 @@
 #include "device/elf_file.h"
 #include "device/source_text.h"
 #include "kernel/source/signature.h"
+#include "python/outline.h"
 #include "tune/init/proposal.h"
 
 #include <algorithm>
@@ -15,6 +16,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     using namespace tutti;
     const std::string_view text(data, size);
     cuda::parameterSizes(text, "k");
+    cuda::resourcesOfOnlyKernel(text);
+    python::definitionIn(text, "k");
+    python::importsIn(text);
     prerequisitesIn(text);
     ElfFile(text).symbolsReachedFrom("k");
     if (std::ranges::count(cuda::pruned(text, {"k"}), '\n') != std::ranges::count(text, '\n')) {

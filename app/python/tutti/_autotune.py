@@ -8,6 +8,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ import torch
 import triton
 
 from . import _folders as folders
-from ._kernel_source import Unsupported
 from ._launch_project import LaunchProject, WrongAnswer, layers_of
 from ._program import Error, Results, TuningWarning, tune_project
 from ._space import Condition, combinations, test_for, values_by_name
@@ -50,6 +50,12 @@ def configs_in(ranges: dict[str, list[Any]], listed: list[Any]) -> list[Any]:
             options = {name: values.pop(name) for name in OPTIONS if name in values}
             configs.append(triton.Config(values, pre_hook=hook, **options))
     return configs
+
+
+def prepare_triton() -> None:
+    """A process's first launch has Triton build its driver and hash its library, which need not wait for a winner."""
+    _ = triton.runtime.driver.active
+    triton.runtime.cache.triton_key()
 
 
 def identity_of(function: Any) -> str:
@@ -105,7 +111,7 @@ class Autotuner(triton.runtime.Autotuner):  # type: ignore[misc]
             config = self.winner_for(configs, values, kwargs["grid"])
         except WrongAnswer:
             raise
-        except (Unsupported, Error, OSError) as error:
+        except Exception as error:  # A fault in the kernel or its hooks is raised again below, as Triton raises it.
             self.warn(f"Triton's own tuner chooses, and checks no output, since Tutti cannot: {error}")
             config = self.fastest_by_triton(configs, args, kwargs)
         if config is None:
@@ -156,7 +162,9 @@ class Autotuner(triton.runtime.Autotuner):  # type: ignore[misc]
             with torch.inference_mode(False), torch.no_grad():
                 written = project.write(folder, settings.reference)
             torch.cuda.synchronize()
-            results = self.results = self.search(project, written, folder / f"{kernel.__name__}.tutti")
+            with ThreadPoolExecutor() as meanwhile:
+                meanwhile.submit(prepare_triton)
+                results = self.results = self.search(project, written, folder / f"{kernel.__name__}.tutti")
             if results.verified:
                 folders.save(remembered, json.dumps(results.best))
         folders.prune_projects(folder)
@@ -223,7 +231,9 @@ class Autotuner(triton.runtime.Autotuner):  # type: ignore[misc]
     def fastest_by_triton(self, configs: list[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Its launches run on the call's own tensors, which are put back afterwards."""
         listed = set(map(id, self.listed))
-        values = [one for value in (*args, *kwargs.values()) for one in (value if isinstance(value, tuple) else [value])]
+        values = [
+            one for value in (*args, *kwargs.values()) for one in (value if isinstance(value, tuple) else [value])
+        ]
         tensors = [tensor for tensor in map(tensor_in, values) if isinstance(tensor, torch.Tensor)]
         # Going by way of the storage leaves autograd's count of a tensor's changes alone.
         saved = [(tensor.untyped_storage(), tensor.untyped_storage().cpu()) for tensor in tensors if tensor.is_cuda]

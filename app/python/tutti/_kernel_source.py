@@ -52,7 +52,9 @@ class KernelSource:
 
     def function_text(self, function: Any) -> str:
         scope = function.get_capture_scope()
-        assigned = {n.id for n in ast.walk(function.parse()) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        assigned = {
+            n.id for n in ast.walk(function.parse()) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+        }
         for name in free_names(function):
             # A script's own variables often have the names of a kernel's.
             if name in scope and (name not in assigned or isinstance(scope[name], tl.constexpr)):
@@ -117,6 +119,10 @@ class KernelSource:
             self.bind(value.__name__, value)
             return str(value.__name__)
         module, path = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
-        if path and functools.reduce(lambda at, name: getattr(at, name, None), path.split("."), sys.modules.get(module)) is value:
+        if (
+            path
+            and functools.reduce(lambda at, name: getattr(at, name, None), path.split("."), sys.modules.get(module))
+            is value
+        ):
             return self.imported(module, path)
         raise Unsupported(f"it uses a {type(value).__name__}, which cannot be written down")

@@ -149,7 +149,9 @@ class LaunchProject:
                 arguments += of_tensors[name]
                 if is_descriptor(value):
                     arguments[-1]["box"] = [f"{name}_box_{axis}" for axis in range(len(value.shape))]
-            elif name in constexprs or name not in self.kernel.arg_names or isinstance(value, str) or not is_plain(value):
+            elif (
+                name in constexprs or name not in self.kernel.arg_names or isinstance(value, str) or not is_plain(value)
+            ):
                 fixed[name] = self.as_plain(name, value)
                 continue
             else:
@@ -183,8 +185,6 @@ class LaunchProject:
         try:
             with torch.enable_grad():
                 return call_reference(reference, self.kernel, values)
-        except (Unsupported, Error):
-            raise
         except Exception as error:
             raise WrongAnswer(f"the reference failed: {error!r}") from error
 

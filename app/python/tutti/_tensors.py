@@ -25,9 +25,10 @@ def tensor_in(value: Any) -> Any:
 
 
 def bytes_reached(value: Any) -> int:
-    shape, strides = (value.shape, value.strides) if is_descriptor(value) else (value.shape, value.stride())
-    last = sum((size - 1) * stride for size, stride in zip(shape, strides))
-    return int(last + 1) * int(tensor_in(value).element_size())
+    tensor = tensor_in(value)
+    layouts = [(tensor.shape, tensor.stride()), *([(value.shape, value.strides)] if is_descriptor(value) else [])]
+    last = max(sum((size - 1) * stride for size, stride in zip(*layout)) for layout in layouts)
+    return int(last + 1) * int(tensor.element_size())
 
 
 @dataclass(eq=False)
@@ -111,16 +112,22 @@ def is_poisoned(buffer: Buffer, contents: Any) -> bool:
     return buffer.is_written and not buffer.is_read and bool(contents.view(torch.uint8).any())
 
 
-def right_answers(tensors: Tensors, initial: dict[Buffer, Any], call: Callable[[dict[str, Any]], Any]) -> dict[Buffer, Any]:
+def right_answers(
+    tensors: Tensors, initial: dict[Buffer, Any], call: Callable[[dict[str, Any]], Any]
+) -> dict[Buffer, Any]:
     before = dict(initial)
     for buffer, contents in initial.items():
         if is_poisoned(buffer, contents):
-            before[buffer] = torch.full_like(contents.view(torch.uint8), 0xFF if contents.is_floating_point() else 0xA5).view(contents.dtype)
+            before[buffer] = torch.full_like(
+                contents.view(torch.uint8), 0xFF if contents.is_floating_point() else 0xA5
+            ).view(contents.dtype)
     memory = {buffer: contents.clone() for buffer, contents in before.items()}
     values = {name: tensor_in(value) for name, value in tensors.views_of(memory).items()}
     returned = call(values)
     written = [buffer for buffer in tensors.buffers if buffer.is_written]
-    if returned is not None and all(memory[one].view(torch.uint8).equal(before[one].view(torch.uint8)) for one in written):
+    if returned is not None and all(
+        memory[one].view(torch.uint8).equal(before[one].view(torch.uint8)) for one in written
+    ):
         results = list(returned) if isinstance(returned, (tuple, list)) else [returned]
         if len(results) != len(tensors.outputs):
             raise Error(f"the reference returns {len(results)} values for the outputs {', '.join(tensors.outputs)}")
@@ -144,7 +151,9 @@ def describe_tensors(
                 arguments[0]["shape"] = list(value.shape) or [1]
         target = {"to": named[buffer], "offset": offset}
         if is_descriptor(value):
-            layout = {"shape": list(value.shape)} | ({"strides": list(value.strides[:-1])} if value.strides[:-1] else {})
+            layout = {"shape": list(value.shape)} | (
+                {"strides": list(value.strides[:-1])} if value.strides[:-1] else {}
+            )
             arguments.append({"name": name, "type": "tensor_map", **target, **layout})
         elif named[buffer] != name:
             arguments.append({"name": name, "type": "pointer", **target})

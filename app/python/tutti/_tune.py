@@ -110,7 +110,9 @@ def space_text(space: Mapping[str, list[Any]], conditions: list[Condition], size
     parts = [parameters_text(space)]
     for number, text in enumerate((one for one in conditions if isinstance(one, str)), 1):
         used = [name for name in space if re.search(rf"\b{name}\b", text)]
-        parts.append(f"@condition\ndef breaks_condition_{number}({', '.join(used)}):\n    return not ({text.strip()})\n")
+        parts.append(
+            f"@condition\ndef breaks_condition_{number}({', '.join(used)}):\n    return not ({text.strip()})\n"
+        )
     if tests := [test_for(one, [*size, *space]) for one in conditions if not isinstance(one, str)]:
         rows = [row for row in combinations(space) if all(test({**size, **row}) for test in tests)]
         if not rows:

@@ -31,44 +31,24 @@ Json askHelper(const KernelSpec& spec, const Json& request) {
 
 class PythonVariant : public LoadedVariant {
 public:
-    PythonVariant(KernelSpec spec, Device& device) : spec_(std::move(spec)), device_(device) {}
+    /// The imports are done here, so that they count against no launch's time limit.
+    PythonVariant(KernelSpec spec, Device& device) : spec_(std::move(spec)), device_(device) {
+        askHelper(spec_, requestFor("load"));
+    }
 
     /// This is called whenever the buffers get other inputs.
     void setSymbols(Queue& /*queue*/, Arguments /*arguments*/) override { outputs_.clear(); }
     void expectColdCaches() override { cold_ = true; }
 
     QueueEvent enqueue(Queue& queue, Arguments arguments, const std::optional<Launch>& /*launch*/) override {
-        python::SharedBuffers shared(!spec_.torchArrays);
-        std::map<std::size_t, Bytes> outputs;
-        for (const std::size_t place : spec_.allPlaces()) {
-            if (const ArgumentSpec& argument = spec_.arguments[place]; argument.isBuffer()) {
-                Bytes bytes = download(queue, std::get<BufferRange>(arguments[place]));
-                shared.put(place, argument, bytes);
-                if (argument.isOutput()) {
-                    outputs[place] = std::move(bytes);
-                }
-            }
-        }
-        Json request = python::requestAbout("call", spec_.file, spec_.name(), spec_.options);
-        request.update({{"torch", spec_.torchArrays},
-                        {"gpu", device_.gpuNumber() ? Json(*device_.gpuNumber()) : Json()},
-                        {"cores_of", getppid()}, // OpenMP may have bound this thread to one core.
-                        {"buffers", shared.describe(spec_.arguments)},
-                        {"arguments", python::describeArguments(spec_.arguments, spec_.steps.front().arguments)}});
-        const Nanoseconds time = askHelper(spec_, request)["time"];
-        for (auto& [place, bytes] : outputs) {
-            shared.takeBack(place, spec_.arguments[place], bytes);
-            queue.write(std::get<BufferRange>(arguments[place]), bytes.data()).wait();
-        }
-        outputs_.clear();
-        return QueueEvent(time);
+        return QueueEvent(call(queue, arguments, /*isRepeated=*/false));
     }
 
     /// Copying all buffers would take far longer than a sample, so the helper repeats its last call on its own copies.
     /// The outputs get that call's answer again.
     Nanoseconds measure(Queue& queue, Arguments arguments, Batching /*batching*/) override {
         if (outputs_.empty()) {
-            enqueue(queue, arguments, std::nullopt);
+            call(queue, arguments, /*isRepeated=*/true);
             keepOutputs(queue, arguments);
         }
         for (const auto& [place, buffer] : outputs_) {
@@ -80,6 +60,39 @@ public:
     }
 
 private:
+    Json requestFor(const char* task) const {
+        Json request = python::requestAbout(task, spec_.file, spec_.name(), spec_.options);
+        request.update({{"torch", spec_.torchArrays},
+                        {"gpu", device_.gpuNumber() ? Json(*device_.gpuNumber()) : Json()},
+                        {"cores_of", getppid()}}); // OpenMP may have bound this thread to one core.
+        return request;
+    }
+
+    Nanoseconds call(Queue& queue, Arguments arguments, bool isRepeated) {
+        python::SharedBuffers shared(!spec_.torchArrays);
+        std::map<std::size_t, Bytes> outputs;
+        for (const std::size_t place : spec_.allPlaces()) {
+            if (const ArgumentSpec& argument = spec_.arguments[place]; argument.isBuffer()) {
+                Bytes bytes = download(queue, std::get<BufferRange>(arguments[place]));
+                shared.put(place, argument, bytes);
+                if (argument.isOutput()) {
+                    outputs[place] = std::move(bytes);
+                }
+            }
+        }
+        Json request = requestFor("call");
+        request.update({{"is_repeated", isRepeated},
+                        {"buffers", shared.describe(spec_.arguments)},
+                        {"arguments", python::describeArguments(spec_.arguments, spec_.steps.front().arguments)}});
+        const Nanoseconds time = askHelper(spec_, request)["time"];
+        for (auto& [place, bytes] : outputs) {
+            shared.takeBack(place, spec_.arguments[place], bytes);
+            queue.write(std::get<BufferRange>(arguments[place]), bytes.data()).wait();
+        }
+        outputs_.clear();
+        return time;
+    }
+
     void keepOutputs(Queue& queue, Arguments arguments) {
         for (const std::size_t place : spec_.allPlaces()) {
             if (spec_.arguments[place].isOutput()) {

@@ -170,9 +170,9 @@ bool MeasuringWorker::findAnswers() {
 
 bool MeasuringWorker::runReference(bool secondInputs) {
     const Variant reference = setup_.reference();
-    const auto failure = [&](const std::string& cause) {
-        return Error::badInput(fmt::format("the reference failed on {}: {}", device_.id, cause),
-                               {folder_ / reference.spec.file});
+    const auto failure = [&](const std::string& cause, Location where = {}) {
+        where.file = folder_ / (where.file.empty() ? reference.spec.file : where.file);
+        return Error::badInput(fmt::format("the reference failed on {}: {}", device_.id, cause), where);
     };
     const Nanoseconds limit = std::max<Nanoseconds>(10 * setup_.options.limit, 1min); // A reference is often naive.
     try {
@@ -183,7 +183,7 @@ bool MeasuringWorker::runReference(bool secondInputs) {
                                     : trimmed("it " + lost.cause + "; check the buffers' lengths and the launch\n" +
                                               lost.output));
     } catch (const Error& error) {
-        throw failure(error.what());
+        throw failure(error.cause(), error.where());
     }
 }
 

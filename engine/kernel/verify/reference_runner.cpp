@@ -10,6 +10,17 @@
 #include <cmath>
 
 namespace tutti {
+namespace {
+
+std::map<std::size_t, Bytes> drawSecondInputs(const std::vector<ArgumentSpec>& specs) {
+    std::map<std::size_t, Bytes> inputs;
+    for (const auto& [place, fill] : secondInputsOf(specs)) {
+        inputs[place] = contentsOf(specs[place], fill);
+    }
+    return inputs;
+}
+
+} // namespace
 
 ReferenceRunner::ReferenceRunner(Verifier& verifier, std::uint64_t memoryBytes)
     : verifier_(verifier), specs_(verifier.specs()), buffers_(verifier.buffers()), memoryBytes_(memoryBytes) {
@@ -32,14 +43,19 @@ void ReferenceRunner::setAnswer(GuardedBuffer& output, Inputs inputs, std::span<
     const double terms = termsOf(specs_, spec) / static_cast<double>(inputs == Inputs::Second ? thinning() : 1);
     Tolerance& tolerance = output.tolerance(inputs);
     tolerance = toleranceFor(spec, spec.tolerance.scaled ? typicalMagnitude(spec.type, answer) : 0, terms);
-    test.add(spec, tolerance, output.initial(inputs), answer);
+    auto tested = std::async(std::launch::async,
+                             [&, initial = output.initial(inputs)] { test.add(spec, tolerance, initial, answer); });
     output.setExpected(inputs, answer);
     if (inputs == Inputs::First) {
         sketches_[spec.name] = sketchOf(spec.type, tolerance, answer);
     }
+    tested.get();
 }
 
 void ReferenceRunner::run(const Variant& reference) {
+    if (reference.spec.language == Language::Python && canHaveSecondInputs() && !mayHaveLongSums(specs_)) {
+        secondInputs_ = std::async(std::launch::async, drawSecondInputs, specs_);
+    }
     verifier_.load(reference);
     verifier_.launch("reference");
     if (const Verdict verdict = verifier_.check(); verdict.status != Status::Ok) {
@@ -130,8 +146,8 @@ void ReferenceRunner::trySecondInputs(const std::function<bool()>& prepare,
     if (!canHaveSecondInputs()) {
         return;
     }
-    for (const auto& [place, fill] : secondInputsOf(specs_)) {
-        buffers_.at(place).setInitial(Inputs::Second, contentsOf(specs_[place], fill));
+    for (const auto& [place, bytes] : secondInputs_.valid() ? secondInputs_.get() : drawSecondInputs(specs_)) {
+        buffers_.at(place).setInitial(Inputs::Second, bytes);
     }
     SoundnessTest test;
     const bool prepared = prepare();

@@ -6,6 +6,8 @@
 #include "kernel/verify/right_answer.h"
 #include "kernel/verify/verifier.h"
 
+#include <future>
+
 namespace tutti {
 
 class ReferenceRunner {
@@ -39,6 +41,8 @@ private:
     std::map<std::size_t, GuardedBuffer>& buffers_;
     std::uint64_t memoryBytes_;
     SoundnessTest soundness_;
+    /// By place. They are drawn while a reference in Python runs, which may begin with seconds of imports.
+    std::future<std::map<std::size_t, Bytes>> secondInputs_;
     Json sketches_ = Json::object();
 };
 

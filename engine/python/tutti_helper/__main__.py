@@ -6,6 +6,7 @@ described in failures.py.
 """
 
 import faulthandler
+import gc
 import importlib
 import json
 import os
@@ -16,6 +17,7 @@ import threading
 TASKS = {
     "compile": ("triton_compile", "compile_variant"),
     "propose": ("proposing", "propose"),
+    "load": ("calls", "load_reference"),
     "call": ("calls", "call_reference"),
     "time": ("calls", "time_again"),
     "fill": ("calls", "fill_inputs"),
@@ -38,6 +40,7 @@ def serve() -> None:
     channel = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    gc.set_threshold(100_000)  # Imports make many objects that all stay, and collecting as usual slows them.
     faulthandler.enable(all_threads=False)
     threading.Thread(target=end_with_parent, args=[channel], daemon=True).start()
     with open(channel, "rb", closefd=False) as requests, open(channel, "wb", closefd=False) as answers:

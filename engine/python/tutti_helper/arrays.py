@@ -134,7 +134,6 @@ class Tensors(Arrays):
             self.torch.cuda.synchronize()
             for number in self.kept:
                 self.on_host[number].copy_(self.flat[number].detach())
-            self.torch.cuda.empty_cache()  # The variants need the room.
 
 
 def value_of(described: dict[str, Any]) -> Any:

@@ -1,9 +1,10 @@
 """Calls a reference, a baseline, or a function that makes inputs.
 
 A request has "buffers" and "arguments", as arrays.py describes, and "torch". A reference's also has the number of its
-"gpu", and "cores_of", a process on whose cores it may run. Times are in nanoseconds.
+"gpu"; "cores_of", a process on whose cores it may run; and "is_repeated", if it will be timed. Times are in nanoseconds.
 """
 
+import importlib
 import os
 import random
 import sys
@@ -63,15 +64,27 @@ def seed_generators() -> None:
         sys.modules["torch"].manual_seed(0)
 
 
-def call_reference(request: dict[str, Any]) -> dict[str, Any]:
+def load_reference(request: dict[str, Any]) -> dict[str, Any]:
     os.sched_setaffinity(0, os.sched_getaffinity(request["cores_of"]))
+    latest.clear()
+    function_of(request)
+    importlib.import_module("torch" if request["torch"] else "numpy")
+    return {}
+
+
+def call_reference(request: dict[str, Any]) -> dict[str, Any]:
     latest.clear()
     call = Call(request, False)
     start = time.perf_counter_ns()
     call.arrays.take_returned(call.run(), call.before, call.function)
     call.arrays.save()
-    latest.append(call)
-    return {"time": time.perf_counter_ns() - start}
+    took = time.perf_counter_ns() - start
+    if request["is_repeated"]:
+        latest.append(call)
+    del call
+    if request["torch"]:
+        sys.modules["torch"].cuda.empty_cache()  # The variants need the room.
+    return {"time": took}
 
 
 def time_again(request: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,10 @@
-"""An exception as Tutti reports it: at the user's file and line, with the traceback."""
+"""An exception as Tutti reports it: at the user's "file", "line" and "column", with the traceback in its "text".
+
+Unless the "input" is at fault, no failure is stored against a variant.
+"""
 
 import gc
+import importlib
 import os
 import sys
 import traceback
@@ -65,7 +69,7 @@ def describe_exception(error: BaseException, file: str) -> tuple[tuple[str, int,
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((OWN_FOLDER, "<frozen"))
+        if not frame.filename.startswith((OWN_FOLDER, "<frozen", os.path.dirname(importlib.__file__)))
     ]
     own = [frame for frame in frames if frame.filename == os.path.abspath(file) or not is_installed(frame.filename)]
     place = (own[-1].filename, own[-1].lineno or 0, 0) if own else None
@@ -75,7 +79,9 @@ def describe_exception(error: BaseException, file: str) -> tuple[tuple[str, int,
     if isinstance(error, ModuleNotFoundError):
         text += f". Install it for {sys.executable}, or set TUTTI_PYTHON to a Python that has it"
     if frames:
-        text += "\nTraceback (most recent call last):\n" + "".join(traceback.format_list(frames if own else frames[-2:]))
+        text += "\nTraceback (most recent call last):\n" + "".join(
+            traceback.format_list(frames if own else frames[-2:])
+        )
     return place, text
 
 
@@ -89,5 +95,5 @@ def describe(error: BaseException, file: str) -> dict[str, Any]:
     elif not isinstance(error, NotUnderstood):
         place, text = describe_exception(error, file)
     path, line, column = place or (file, 0, 0)
-    is_input = not isinstance(error, NotUnderstood)
+    is_input = not isinstance(error, (NotUnderstood, ImportError))  # A package may be there next time.
     return {"input": is_input, "file": short_path(path), "line": line, "column": column, "text": text.rstrip()}

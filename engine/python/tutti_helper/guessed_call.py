@@ -67,7 +67,10 @@ def guessed_arguments(node: ast.FunctionDef, function: Any, kernel: Any, given: 
             arguments[name] = given[name]
         elif name in ("ctx", "self"):
             arguments[name] = Context()
-        elif parameter.default is not parameter.empty or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+        elif parameter.default is not parameter.empty or parameter.kind in (
+            parameter.VAR_POSITIONAL,
+            parameter.VAR_KEYWORD,
+        ):
             continue
         elif is_number and not is_used_as_tensor:
             arguments[name] = {"float": 0.5, "bool": False}.get(annotation, guessed_number(name))

@@ -22,7 +22,10 @@ class KernelReading:
         self.kernel, self.tree = kernel, kernel.parse()
         scope = kernel.get_capture_scope()
         helpers = {name: scope[name] for name in names_in(self.tree) if layers_of(scope.get(name))}
-        self.numberers = ["program_id", *(name for name, one in helpers.items() if "program_id" in layers_of(one)[-1].src)]
+        self.numberers = [
+            "program_id",
+            *(name for name, one in helpers.items() if "program_id" in layers_of(one)[-1].src),
+        ]
         self.definitions: dict[str, list[ast.expr]] = {}
         for node in ast.walk(self.tree):
             if isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign)) and node.value:
@@ -123,7 +126,9 @@ class LaunchGuess:
         self.sizes = [
             name
             for name in plain
-            if not is_tile(name) and type(guessed_number(name)) is int and not re.search("(?i)stride|seed|^ld|^num_s", name)
+            if not is_tile(name)
+            and type(guessed_number(name)) is int
+            and not re.search("(?i)stride|seed|^ld|^num_s", name)
             if name not in constexprs or SIZE_NAME.search(name)
             if self.values.get(name, UNKNOWN) is UNKNOWN or isinstance(self.values[name], int)
         ]

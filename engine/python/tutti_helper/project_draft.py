@@ -23,7 +23,9 @@ def plain(value: Any) -> Any:
     """As LANAI can hold it, or else None."""
     value = getattr(value, "value", value) if type(value).__name__ == "constexpr" else value
     if isinstance(value, triton.language.dtype):
-        return "tl." + next(name for name, one in vars(triton.language).items() if one is value or repr(one) == repr(value))
+        return "tl." + next(
+            name for name, one in vars(triton.language).items() if one is value or repr(one) == repr(value)
+        )
     return int(value) if isinstance(value, Term) else value if isinstance(value, (bool, int, float, str)) else None
 
 
@@ -40,7 +42,9 @@ class Draft:
         self.computed = {name for one in layers if isinstance(one, triton.runtime.Heuristics) for name in one.values}
         self.computed -= self.values.keys()  # Such a heuristic converts what it is passed.
         self.constexprs = {parameter.name for parameter in self.kernel.params if parameter.is_constexpr}
-        self.tensors = {name: one for name in self.kernel.arg_names if (one := tensor_in(self.values.get(name)))is not None}
+        self.tensors = {
+            name: one for name in self.kernel.arg_names if (one := tensor_in(self.values.get(name))) is not None
+        }
         self.use = PointerUse(self.kernel, self.tensors)
         self.names: dict[int, str] = {}  # Of atoms, by their ids.
         self.size: dict[str, int] = {}
@@ -135,11 +139,14 @@ class Draft:
         if any(plain(value) is None for value in values):
             contents = {}
         if not contents and not storage.dtype.is_floating_point and storage.dtype.name not in ("bool", "int8", "uint8"):
-            self.guesses.append(f'{name} holds integers from 0 to 1. If they are indices, give it "indices" or "inputs".')
+            self.guesses.append(
+                f'{name} holds integers from 0 to 1. If they are indices, give it "indices" or "inputs".'
+            )
             return {"random": [0, 1]}
         is_random = "fill" not in contents and "indices" not in contents
         return {
-            key: [self.write(one) for one in value] if is_random else self.write(value) for key, value in contents.items()
+            key: [self.write(one) for one in value] if is_random else self.write(value)
+            for key, value in contents.items()
         }
 
     def buffer(self, name: str, storage: Storage) -> dict[str, Any]:

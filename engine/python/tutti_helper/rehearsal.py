@@ -191,7 +191,9 @@ class Rehearsal:
 
 
 def elements_in(launch: SeenLaunch) -> int:
-    tensors = [getattr(value, "base", value) if not isinstance(value, Tensor) else value for value in launch.values.values()]
+    tensors = [
+        getattr(value, "base", value) if not isinstance(value, Tensor) else value for value in launch.values.values()
+    ]
     return sum(int(tensor.numel()) for tensor in tensors if isinstance(tensor, Tensor))
 
 

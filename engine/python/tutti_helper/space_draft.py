@@ -38,7 +38,9 @@ def widened(name: str, values: list[Any], is_listed: bool, source: str) -> list[
     elif "GROUP" in name.upper():
         least = 1
     powers = (1 << exponent for exponent in range(17))
-    return sorted({*values, *(power for power in powers if max(low // reach, least) <= power <= min(high * reach, most))})
+    return sorted(
+        {*values, *(power for power in powers if max(low // reach, least) <= power <= min(high * reach, most))}
+    )
 
 
 def tile_condition(space: dict[str, list[Any]], configurations: list[dict[str, Any]]) -> str:

@@ -81,7 +81,9 @@ class Tensor:
 
     def filled(self, method: str, *arguments: Any) -> "Tensor":
         fills: dict[str, Contents] = {"zero_": {"fill": 0}, "normal_": {}, "uniform_": {}, "random_": {}, "copy_": {}}
-        self.storage.contents = {"fill": arguments[0]} if method == "fill_" else fills.get(method, self.storage.contents)
+        self.storage.contents = (
+            {"fill": arguments[0]} if method == "fill_" else fills.get(method, self.storage.contents)
+        )
         return self
 
     def like(self, *ignored: Any, **named: Any) -> "Tensor":

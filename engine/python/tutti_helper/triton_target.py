@@ -52,12 +52,23 @@ class StandInDriver:
         return {name: self.limits[limit] for name, limit in names.items()}
 
 
+def start_without_torch() -> None:
+    """The first specialisation imports PyTorch if it can, only to know its tensors sooner. That takes seconds."""
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            triton.runtime.jit.mangle_type(2)
+        finally:
+            del sys.modules["torch"]
+
+
 def aim_at(request: dict[str, Any]) -> StandInDriver:
     """A request has the "backend" and the "architecture", and the "device" with its limits by name."""
     warnings.filterwarnings("ignore", module="triton")  # They are about its own defaults, and would fill every log.
     try:
         driver = StandInDriver(request["backend"], request["architecture"], request["device"])
         triton.runtime.driver.set_active(driver)
+        start_without_torch()
         if request["backend"] == "hip":  # Triton 3.6 would import PyTorch to ask this.
             from triton.backends.amd.compiler import HIPBackend
 

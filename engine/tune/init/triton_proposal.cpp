@@ -112,8 +112,10 @@ void runDefault(Proposal& proposal, const DeviceInfo& device, const RunControl& 
 
 void tryProposal(Proposal& proposal, const DeviceInfo& device, const RunControl& control) {
     ProposalTrial& trial = proposal.trial = {.device = device.id};
+    bool compilerWorked = false;
     try {
         const FullResult compiled = compileDefault(proposal, device, control);
+        compilerWorked = true;
         if (compiled.status == Status::CompileError) {
             trial = {Outcome::CompileError, device.id,
                      "It does not compile. If a constant or a type is wrong, give it with -D NAME=VALUE.",
@@ -127,6 +129,10 @@ void tryProposal(Proposal& proposal, const DeviceInfo& device, const RunControl&
             runDefault(proposal, device, control);
         }
     } catch (const Error& error) {
+        if (!compilerWorked && error.kind() == Error::Kind::Failure) {
+            trial.text = std::string("It was not tried: ") + error.what();
+            return;
+        }
         trial = {Outcome::Failed, device.id, "Its default failed. Check the shapes, the grid and the inputs.",
                  abridged(error.cause(), 4000)};
         dropReference(proposal, "its trial failed.");

@@ -4,7 +4,10 @@
 #include "gui/shell/page_rail.h"
 #include "gui/space/space_page.h"
 #include "plots/space_map_plot.h"
+#include "python/interpreter.h"
 #include "window_driver.h"
+
+#include <Qsci/qscilexer.h>
 
 using namespace tutti;
 using namespace tutti::test;
@@ -112,6 +115,31 @@ private slots:
         window->findChild<SpacePage*>()->compile();
         WAIT_FOR(find<QPlainTextEdit>("inspected")->toPlainText().startsWith("Status: ok"));
         QVERIFY(editor()->annotation(6).isEmpty() && !editor()->isModified());
+    }
+
+    void aTritonFileIsImportedOnlyOnRequest() {
+        const TestProject project("");
+        const Path mark = project.folder() / "imported";
+        const std::string script = textOf(sourcePath("tests/data/triton/row_script.py"));
+        project.write("mine/rows.py", script + "open('" + mark.string() + "', 'w')\n");
+        open(project.folder() / "mine/rows.py");
+        auto* wizard = window->findChild<QWizard*>();
+        WAIT_FOR(wizard->findChild<QLabel*>("trial")->text().contains("imports rows.py, which runs its code"));
+        QVERIFY(!exists(mark) && !wizard->button(QWizard::NextButton)->isEnabled());
+        QTest::mouseClick(wizard->findChild<QPushButton*>("tryProposal"), Qt::LeftButton);
+        if (errorOf(python::tritonCompiler) != "no error") {
+            WAIT_FOR(wizard->findChild<QLabel*>("notes")->text().contains("TUTTI_PYTHON"));
+            QSKIP("Triton is not installed.");
+        }
+        for (const auto button : {QWizard::NextButton, QWizard::NextButton, QWizard::FinishButton}) {
+            WAIT_FOR(wizard->button(button)->isEnabled());
+            QTest::mouseClick(wizard->button(button), Qt::LeftButton);
+        }
+        WAIT_FOR(count() == "16 valid configurations" && window->settled());
+        QVERIFY(exists(mark));
+        open(project.folder() / "mine/rows.py");
+        WAIT_FOR(editor()->file().filename() == "rows.py");
+        QCOMPARE(editor()->lexer()->language(), "Python");
     }
 
     void fromAKernelToAHeaderWithNoJsonTyped() {

@@ -192,7 +192,9 @@ class DecoratorTest(unittest.TestCase):
         for x in [torch.randn(1 << 20, device="cuda"), cupy.random.rand(1 << 20).astype("float32")]:
             arguments = {"n": len(x), "x": x, "y": x * 0}
             launch = {"block": "BLOCK", "threads": "n", "progress": False}
-            results = tutti.tune(source, "twice", arguments, {"BLOCK": [64, 256]}, **launch, reference=lambda n, x, y: 2 * x)
+            results = tutti.tune(
+                source, "twice", arguments, {"BLOCK": [64, 256]}, **launch, reference=lambda n, x, y: 2 * x
+            )
             self.assertEqual(results.best, {"BLOCK": 256})
             self.assertEqual([record["status"] for record in results], ["ok", "wrong_result"])
             self.assertFalse(arguments["y"].any())

@@ -1,0 +1,6 @@
+import triton
+
+
+@triton.jit
+def scaled(value, by):
+    return value * by
