@@ -11,6 +11,7 @@ namespace {
 
 constexpr double negligible = 0.02;  // A round's speed that is off by less than this is left alone.
 constexpr double tightSpread = 0.05; // Estimates that agree this well can be compared.
+constexpr double farShorter = 20; // A variant that much shorter has a jitter of its own, which says nothing of another.
 
 double timeOf(const Measurement& measurement) {
     return toSeconds(Timing::of(measurement.samples).median);
@@ -78,11 +79,15 @@ public:
     /// In the quicker rounds.
     double usual(std::size_t variant) const { return usual_[variant]; }
 
+    bool speaksFor(std::size_t witness, std::size_t variant) const {
+        return usual_[witness] * farShorter >= usual_[variant];
+    }
+
     /// A variant is left out of its own round's slowness, or its scatter would seem smaller than it is.
     double slownessOf(std::size_t round, std::size_t leftOut = SIZE_MAX) const {
         std::vector<double> ratios;
         for (const auto& [variant, time] : times_.at(round)) {
-            if (variant != leftOut) {
+            if (leftOut == SIZE_MAX || (variant != leftOut && speaksFor(variant, leftOut))) {
                 ratios.push_back(time / usual_[variant]);
             }
         }
@@ -111,21 +116,27 @@ std::vector<std::vector<Measurement>> levelled(std::vector<Turns> variants) {
     const RoundModel model(variants);
     const bool anyIsClean = std::ranges::any_of(
         variants, [](const Turns& variant) { return variant.earlierIsClean && !variant.byRound.empty(); });
-    std::vector<double> againstEarlier;
+    std::map<std::size_t, double> againstEarlier; // By variant.
     std::size_t slowed = 0;
     for (std::size_t variant = 0; variant < variants.size(); ++variant) {
         if (const std::optional<Nanoseconds> earlier = variants[variant].earlierTime;
             earlier && variants[variant].earlierIsClean == anyIsClean && !variants[variant].byRound.empty()) {
             const double ratio = model.usual(variant) / toSeconds(*earlier);
-            againstEarlier.push_back(anyIsClean ? ratio : std::max(ratio, 1.0));
+            againstEarlier[variant] = anyIsClean ? ratio : std::max(ratio, 1.0);
             slowed += isSlowedDown(fromSeconds(model.usual(variant)), *earlier) ? 1 : 0;
         }
     }
     const bool estimated = mostlyDisturbed || 2 * slowed > againstEarlier.size();
-    const double throughout = estimated ? quantileOfRatios(againstEarlier, 0.5) : 1;
 
     std::vector<std::vector<Measurement>> counted(variants.size());
     for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+        std::vector<double> witnessed;
+        for (const auto& [witness, ratio] : againstEarlier) {
+            if (estimated && model.speaksFor(witness, variant)) {
+                witnessed.push_back(ratio);
+            }
+        }
+        const double throughout = quantileOfRatios(witnessed, 0.5);
         for (auto& [round, measurement] : variants[variant].byRound) {
             if (const double slowness = throughout * model.slownessOf(round, variant);
                 std::abs(slowness - 1) > negligible) {

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -84,7 +85,7 @@ def by_decorator(tuner: str, configs: list[Config], shape: Shape) -> tuple[Any, 
 
 
 def by_project(shape: Shape, space: str | None, changes: dict[str, Any], options: list[str]) -> tuple[Any, float]:
-    """It is verified against PyTorch."""
+    """It is verified, against PyTorch unless `changes` say otherwise."""
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.sqlite*"))
         project = json.loads((EXAMPLE / "triton_matmul.tutti").read_text())
@@ -100,6 +101,12 @@ def by_project(shape: Shape, space: str | None, changes: dict[str, Any], options
     return answer, seconds
 
 
+def median_run(run: Callable[[], tuple[Any, float]]) -> tuple[Any, float]:
+    runs = sorted((run() for _ in range(3)), key=lambda one: float(one[1]))
+    print("Three runs:", ", ".join(f"{seconds:.1f} s" for _, seconds in runs))
+    return runs[1]
+
+
 def times_of(answers: list[Any], shape: Shape) -> list[float]:
     """In milliseconds, by the GPU's own record of each kernel, with cold caches."""
     launches = [launcher(example_kernel(), shape, answer["best"]["config"]) for answer in answers]
@@ -111,7 +118,9 @@ def times_of(answers: list[Any], shape: Shape) -> list[float]:
             ballast.zero_()
             launch()
             torch.cuda.synchronize()
-    events = sorted((one for one in profile.events() if one.name == "matmul"), key=lambda one: one.time_range.start)
+    events = sorted(
+        (one for one in profile.events() if one.name == "matmul"), key=lambda one: float(one.time_range.start)
+    )
     times = [event.time_range.elapsed_us() / 1000 for event in events]
     return [statistics.median(times[place :: len(launches)]) for place in range(len(launches))]
 
@@ -122,8 +131,11 @@ def compare_ninety_six() -> None:
     space += "    return TILE_M * TILE_N > 128 * 256\n"
     runs = {
         "triton.autotune": by_decorator("triton", NINETY_SIX, SHAPES[0]),
-        "tutti tune": by_project(SHAPES[0], space, {}, []),
-        "tutti.autotune": by_decorator("tutti", NINETY_SIX, SHAPES[0]),
+        "tutti tune": median_run(lambda: by_project(SHAPES[0], space, {}, [])),
+        "tutti tune, against its default": median_run(
+            lambda: by_project(SHAPES[0], space, {"reference": "default"}, [])
+        ),
+        "tutti.autotune": median_run(lambda: by_decorator("tutti", NINETY_SIX, SHAPES[0])),
     }
     peer = runs["triton.autotune"][1]
     for (name, (answer, seconds)), ms in zip(runs.items(), times_of([run[0] for run in runs.values()], SHAPES[0])):

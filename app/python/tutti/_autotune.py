@@ -73,10 +73,10 @@ class Autotuner(triton.runtime.Autotuner):  # type: ignore[misc]
     """`results` are those of the latest tuning in this process, and name its project."""
 
     def __init__(self, original: Any, settings: Settings) -> None:
-        vars(self).update(vars(original))
+        self.__dict__.update(vars(original))
         self.settings = settings
-        self.listed = list(self.configs) if settings.lists_configs or not settings.ranges else []
-        self.configs = self.listed + (configs_in(settings.ranges, self.configs) if settings.ranges else [])
+        self.listed = list(original.configs) if settings.lists_configs or not settings.ranges else []
+        self.configs = self.listed + (configs_in(settings.ranges, original.configs) if settings.ranges else [])
         self.results: Results | None = None
         self.key_places = [(self.arg_names.index(name), name) for name in self.keys if name in self.arg_names]
 
@@ -111,7 +111,7 @@ class Autotuner(triton.runtime.Autotuner):  # type: ignore[misc]
             config = self.winner_for(configs, values, kwargs["grid"])
         except WrongAnswer:
             raise
-        except Exception as error:  # A fault in the kernel or its hooks is raised again below, as Triton raises it.
+        except Exception as error:  # noqa: BLE001 - A fault in the kernel or its hooks is raised again below.
             self.warn(f"Triton's own tuner chooses, and checks no output, since Tutti cannot: {error}")
             config = self.fastest_by_triton(configs, args, kwargs)
         if config is None:
@@ -173,7 +173,9 @@ class Autotuner(triton.runtime.Autotuner):  # type: ignore[misc]
 
     def report(self, project: LaunchProject, results: Results) -> None:
         self.configs_timings = {project.config_of(one): [one["time_ms"] or float("inf")] * 3 for one in results}
-        faults = [(results.count_of("wrong_result"), "gave a wrong answer"), (results.count_of("timeout"), "hung")]
+        judge = "the reference" if self.settings.reference else "the winner"
+        differ = f"differ from {judge} by more than the `tolerance`"
+        faults = [(results.count_of("wrong_result"), differ), (results.count_of("timeout"), "hung")]
         for count, fault in faults:
             if count:
                 self.warn(f"{count} of {len(results)} configurations {fault}, and cannot win; see {results.project}")

@@ -18,8 +18,8 @@ from ._program import Error
 MOST_BYTES = 4 << 30
 SIGNATURE = "Written by Tutti's Python package."
 TYPES = {
-    *"int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool".split(),
-    *"float8_e4m3 float8_e5m2 float16 bfloat16 float32 float64".split(),
+    *["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "bool"],
+    *["float8_e4m3", "float8_e5m2", "float16", "bfloat16", "float32", "float64"],
 }
 
 

@@ -116,8 +116,8 @@ class KernelSource:
             items = "".join(self.expression(item) + ", " for item in value)
             return f"[{items}]" if isinstance(value, list) else f"({items})"
         if self.is_copied(value):
-            self.bind(value.__name__, value)
-            return str(value.__name__)
+            self.bind(name := str(getattr(value, "__name__", "")), value)
+            return name
         module, path = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
         if (
             path

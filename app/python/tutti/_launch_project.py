@@ -4,6 +4,7 @@ Grids, heuristics and hooks are functions of this process, so they are called he
 space gets tables of what they gave.
 """
 
+import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
@@ -101,8 +102,9 @@ class LaunchProject:
         for config in self.configs.values():
             versions = [contents._version for contents in memory.values()]
             values = {**self.tensors.views_of(memory), **config.all_kwargs()}
-            for hook in filter(None, [config.pre_hook, own_hook]):
-                hook(dict(values))
+            for hook in (config.pre_hook, own_hook):
+                if hook:
+                    hook(dict(values))
             changed.add(tuple(contents._version != old for contents, old in zip(memory.values(), versions)))
             launches.append(values)
         if len(changed) > 1:
@@ -123,8 +125,8 @@ class LaunchProject:
             grid = self.grid({**self.defaults, **values}) if callable(self.grid) else self.grid
             for name, value in computed.items():
                 table.setdefault(name, []).append(self.as_plain(name, value))
-            for axis, size in zip("xyz", [*grid, 1, 1]):
-                table.setdefault(f"grid_{axis}", []).append(int(size))
+            for letter, size in zip("xyz", [*grid, 1, 1]):
+                table.setdefault(f"grid_{letter}", []).append(int(size))
             for name in (name for name in self.tensors.names if is_descriptor(values[name])):
                 for axis, size in enumerate(values[name].block_shape):
                     table.setdefault(f"{name}_box_{axis}", []).append(int(size))
@@ -138,7 +140,7 @@ class LaunchProject:
         constexprs = {parameter.name for parameter in self.kernel.params if parameter.is_constexpr}
         answers = {}
         if reference:
-            answers = right_answers(self.tensors, self.initial, lambda values: self.call(reference, values))
+            answers = right_answers(self.tensors, self.initial, functools.partial(self.call, reference))
         of_tensors = dict(describe_tensors(self.tensors, self.initial, answers, folder))
         arguments: list[dict[str, Any]] = []
         size, passed, fixed = {}, [], {}

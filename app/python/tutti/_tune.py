@@ -70,7 +70,7 @@ def right_answers(reference: Callable[..., Any], arguments: dict[str, Any], outp
 
     def has_changed(name: str) -> bool:
         new, old = copies[name], arguments[name]
-        return bool(((new != old) & ((new == new) | (old == old))).any())
+        return bool(((new != old) & ((new == new) | (old == old))).any())  # noqa: PLR0124 - NaN stays NaN.
 
     changed = list(filter(has_changed, outputs or arrays))
     if changed or returned is None:

@@ -50,7 +50,7 @@ def serve() -> None:
                 os.chdir(request.get("folder", "."))
                 module, function = TASKS[request["task"]]
                 answer = getattr(importlib.import_module("tutti_helper." + module), function)(request)
-            except BaseException as error:  # A script may also call sys.exit().
+            except BaseException as error:  # noqa: BLE001 - A script may also call sys.exit().
                 answer = {"error": failures.describe(error, request.get("file", ""))}
             answers.write(json.dumps(answer).encode() + b"\n")
             answers.flush()

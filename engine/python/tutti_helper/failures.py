@@ -73,7 +73,7 @@ def describe_exception(error: BaseException, file: str) -> tuple[tuple[str, int,
     ]
     own = [frame for frame in frames if frame.filename == os.path.abspath(file) or not is_installed(frame.filename)]
     place = (own[-1].filename, own[-1].lineno or 0, 0) if own else None
-    text = "".join(traceback.format_exception_only(error)).strip()
+    text = "".join(traceback.format_exception_only(type(error), error)).strip()
     if isinstance(error, SyntaxError) and error.filename and os.path.exists(error.filename):
         place, text = (error.filename, error.lineno or 0, error.offset or 0), f"{type(error).__name__}: {error.msg}"
     if isinstance(error, ModuleNotFoundError):

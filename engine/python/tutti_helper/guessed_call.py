@@ -1,8 +1,8 @@
 """Calls the function that launches a kernel, with guessed arguments, where importing the file launched nothing."""
 
 import ast
-import functools
 import inspect
+import operator
 import re
 from typing import Any
 
@@ -41,10 +41,10 @@ def guessed_number(name: str) -> Any:
 
 def rank_in(function: ast.FunctionDef, name: str) -> int:
     """As its uses show it. Where they count only from the end, it is the negative of the least that they need."""
+    whole = (f"{name}.shape", f"{name}.size()", f"{name}.stride()")
     for node in ast.walk(function):
-        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple):
-            if ast.unparse(node.value) in (f"{name}.shape", f"{name}.size()", f"{name}.stride()"):
-                return len(node.targets[0].elts)
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple) and ast.unparse(node.value) in whole:
+            return len(node.targets[0].elts)
     text = ast.unparse(function)
     if stated := re.search(rf"(?:\b{name}\.(?:ndim|dim\(\))|len\({name}\.shape\)) [=!]= (\d)", text):
         return int(stated[1])
@@ -55,7 +55,7 @@ def rank_in(function: ast.FunctionDef, name: str) -> int:
 def guessed_arguments(node: ast.FunctionDef, function: Any, kernel: Any, given: dict[str, Any]) -> dict[str, Any]:
     text, parameters = ast.unparse(node), inspect.signature(function).parameters
     ranks = {name: min(rank_in(node, name), 5) for name in parameters}
-    main = [dimension(size) for size in SHAPES[min(max([1, *map(abs, ranks.values())]), 5)]]
+    main = [dimension(size) for size in SHAPES[min(max([1, *(abs(rank) for rank in ranks.values())]), 5)]]
     ranks = {name: max(rank, 0) for name, rank in ranks.items()}
     arguments: dict[str, Any] = {}
     for name, parameter in parameters.items():
@@ -96,9 +96,9 @@ def call_launchers(rehearsal: Rehearsal, name: str, kernel: Any, given: dict[str
                 continue
             path = [top.name, node.name] if isinstance(top, ast.ClassDef) else [node.name]
             try:
-                function = inspect.unwrap(functools.reduce(getattr, path, rehearsal.module))
+                function = inspect.unwrap(operator.attrgetter(".".join(path))(rehearsal.module))
                 function(**guessed_arguments(node, function, kernel, given))
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001 - The arguments are guesses.
                 rehearsal.note_failure(error)
 
 

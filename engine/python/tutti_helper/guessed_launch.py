@@ -40,7 +40,7 @@ class KernelReading:
         ]
 
     def expressions_behind(self, node: ast.expr) -> list[ast.expr]:
-        found, seen = [node], set()
+        found, seen = [node], set[str]()
         for expression in found:
             for name in sorted(set(names_in(expression)) - seen):
                 seen.add(name)
@@ -83,7 +83,9 @@ class KernelReading:
         return {name: factors[name] for name in self.kernel.arg_names if name in factors}
 
     def tile_in(self, index: ast.expr, tiles: list[str]) -> str:
-        """The one that gives an index its range."""
+        """The one that gives an index its range, or by which a loop steps."""
+        if ast.unparse(index) in tiles:
+            return ast.unparse(index)
         text = " ".join(map(ast.unparse, self.expressions_behind(index)))
         found = re.search(r"arange\(0, (\w+)\)", text)
         return found[1] if found and found[1] in tiles else ""
@@ -105,7 +107,8 @@ class KernelReading:
                 return size
         for node in ast.walk(self.tree):
             if isinstance(node, ast.Compare) and ast.unparse(node.comparators[0]) in sizes:
-                if any(tile in names_in(expression) for expression in self.expressions_behind(node.left)):
+                behind = self.expressions_behind(node.left)
+                if any(tile in names_in(expression) for expression in behind):
                     return ast.unparse(node.comparators[0])
         return None
 

@@ -23,7 +23,7 @@ def read_code(loader: Any, name: str) -> CodeType | None:
     return code
 
 
-setattr(importlib.machinery.SourceFileLoader, "get_code", read_code)
+setattr(importlib.machinery.SourceFileLoader, "get_code", read_code)  # noqa: B010 - mypy forbids assigning a method.
 
 
 def parse(file: str) -> ast.Module:
@@ -33,12 +33,13 @@ def parse(file: str) -> ast.Module:
 
 def make_module(file: str, includes: tuple[str, ...]) -> ModuleType:
     """It imports from the file's folder as a script does, and from its package as a member does."""
-    folder, root, package = os.path.dirname(file), os.path.dirname(file), []
+    folder = root = os.path.dirname(file)
+    package: list[str] = []
     while os.path.exists(os.path.join(root, "__init__.py")) and root != "/":
         root, name = os.path.split(root)
         package.insert(0, name)
     # A package's own modules may have the names of Python's.
-    sys.path[:0] = [root, *map(os.path.abspath, includes)]
+    sys.path[:0] = [root, *(os.path.abspath(one) for one in includes)]
     sys.path += [folder, os.getcwd()]
     # Only part of the file runs in it, so it must not answer an import of the whole.
     module = ModuleType("tutti_" + re.sub(r"\W", "_", os.path.basename(file)[:-3], flags=re.ASCII))
@@ -66,7 +67,7 @@ def load_function(file: str, name: str, includes: tuple[str, ...]) -> Any:
     drop_tuners(tree)
     tree.body = needed_statements(tree, name.partition(".")[0], file)
     module = make_module(file, includes)
-    exec(compile(tree, file, "exec", dont_inherit=True), module.__dict__)
+    exec(compile(tree, file, "exec", dont_inherit=True), module.__dict__)  # noqa: S102
     try:
         return functools.reduce(getattr, name.split("."), module)
     except AttributeError:
@@ -84,7 +85,8 @@ def imported_files() -> list[str]:
     for name, module in list(sys.modules.items()):
         members = getattr(module, "__dict__", {}) if isinstance(module, ModuleType) else {}
         file = members.get("__file__") or ""
-        if os.path.isabs(file) and name.partition(".")[0] not in ("triton", "torch", "numpy"):
-            if not is_installed(file) or any(issubclass(type(one), kernel) for one in list(members.values())):
-                files.add(short_path(file))
+        if not os.path.isabs(file) or name.partition(".")[0] in ("triton", "torch", "numpy"):
+            continue
+        if not is_installed(file) or any(issubclass(type(one), kernel) for one in list(members.values())):
+            files.add(short_path(file))
     return sorted(files)

@@ -6,6 +6,7 @@ of all the file's "kernels".
 """
 
 import ast
+from pathlib import Path
 from typing import Any
 
 import triton
@@ -70,7 +71,7 @@ def propose(request: dict[str, Any]) -> dict[str, Any]:
     kernels = ranked_kernels(rehearsal)
     name = request["function"] or next(iter(kernels), "")
     if name not in kernels:
-        if rehearsal.failures and (not kernels or f"def {name}(" in open(rehearsal.file, errors="replace").read()):
+        if rehearsal.failures and (not kernels or f"def {name}(" in Path(rehearsal.file).read_text(errors="replace")):
             raise rehearsal.failures[0]
         raise Refusal(f"it has no kernel '{name}', only {', '.join(kernels)}" if kernels else "it has no @triton.jit")
     kernel, given = layers_of(kernels[name])[-1], given_values(request["defines"])

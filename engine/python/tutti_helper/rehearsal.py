@@ -88,7 +88,8 @@ def forgiving(statement: ast.stmt) -> ast.stmt:
 def forgiving_code(file: str) -> CodeType:
     tree = modules.parse(file)
     make_forgiving(tree)
-    return compile(tree, file, "exec", dont_inherit=True)
+    code: CodeType = compile(tree, file, "exec", dont_inherit=True)
+    return code
 
 
 class StandInFinder:
@@ -130,7 +131,7 @@ class Rehearsal:
         self.module = modules.make_module(self.file, tuple(request["includes"]))
         self.stand_in_for_packages(divmod(target.arch, 10) if target.backend == "cuda" else (9, 0), request["device"])
         self.stand_in_for_launches()
-        exec(forgiving_code(self.file), self.module.__dict__)
+        exec(forgiving_code(self.file), self.module.__dict__)  # noqa: S102
 
     def note_failure(self, error: BaseException) -> Any:
         if len(self.failures) < 1000:
@@ -154,7 +155,7 @@ class Rehearsal:
         sys.modules.update(torch_modules(capability, limits), tutti=StandInModule("tutti", autotune=autotune))
         finder: Any = StandInFinder((self.module.__package__ or "").partition(".")[0])
         sys.meta_path.insert(0, finder)
-        setattr(importlib.machinery.SourceFileLoader, "get_code", read_code)
+        setattr(importlib.machinery.SourceFileLoader, "get_code", read_code)  # noqa: B010 - mypy forbids assigning a method.
         triton.autotune = autotune
         triton.reinterpret = lambda tensor, dtype: tensor
         triton.cdiv = lambda count, step: compute("cdiv", count, step)
@@ -179,9 +180,8 @@ class Rehearsal:
         values = {**dict(zip(kernel.arg_names, arguments)), **named}
         launch = SeenLaunch(values, grid, place, self.is_guessing)
         earlier = self.launches.setdefault(id(layers_of(kernel)[-1]), launch)
-        if elements_in(launch) > elements_in(earlier) or unknowns_in(launch) < unknowns_in(earlier):
-            if unknowns_in(launch) <= unknowns_in(earlier):
-                self.launches[id(layers_of(kernel)[-1])] = earlier = launch
+        if (-unknowns_in(launch), elements_in(launch)) > (-unknowns_in(earlier), elements_in(earlier)):
+            self.launches[id(layers_of(kernel)[-1])] = earlier = launch
         if earlier is launch:
             settle_grid(launch, kernel)
         return UNKNOWN
@@ -221,13 +221,13 @@ def settle_grid(launch: SeenLaunch, kernel: Any) -> None:
             elif isinstance(layer, triton.runtime.Heuristics):
                 for name, heuristic in layer.values.items():
                     computed[name] = heuristic({**values, **computed})
-    except Exception:
+    except Exception:  # noqa: BLE001, S110
         pass  # The grid may not need what is missing, and a compile job will report the fault.
     try:
         defaults = {parameter.name: parameter.default for parameter in layers[-1].params if parameter.has_default}
         grid = list(launch.grid({**defaults, **values, **computed}) if callable(launch.grid) else launch.grid)
         launch.grid = grid if grid and all(isinstance(size, int) for size in grid) else UNKNOWN
-    except Exception:
+    except Exception:  # noqa: BLE001 - It is then guessed from the kernel.
         launch.grid = UNKNOWN
 
 
@@ -235,5 +235,5 @@ def prune(tuner: Any, values: dict[str, Any]) -> None:
     tuner.all_configs = getattr(tuner, "all_configs", tuner.configs)
     try:
         tuner.configs = list(tuner.early_config_prune(tuner.all_configs, values, **values)) or tuner.all_configs
-    except Exception:
+    except Exception:  # noqa: BLE001 - It may need a real GPU.
         tuner.configs = tuner.all_configs

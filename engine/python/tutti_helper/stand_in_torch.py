@@ -27,7 +27,8 @@ class Dtype:
         return "float" in self.name
 
 
-NAMES = "int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool float8_e4m3fn float8_e5m2 bfloat16".split()
+NAMES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+NAMES += ["bool", "float8_e4m3fn", "float8_e5m2", "bfloat16"]
 DTYPES = {name: Dtype(name) for name in [*NAMES, "float16", "float32", "float64"]}
 DTYPES |= {"half": Dtype("float16"), "float": Dtype("float32"), "double": Dtype("float64")}
 DTYPES |= {"int": Dtype("int32"), "long": Dtype("int64")}

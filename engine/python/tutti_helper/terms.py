@@ -14,7 +14,7 @@ OPERATORS: dict[str, tuple[int, Callable[[int, int], int]]] = {  # With how tigh
     "//": (2, operator.floordiv),
     "%": (2, operator.mod),
 }
-FUNCTIONS: dict[str, Callable[..., int]] = {
+FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": builtins.min,
     "max": builtins.max,
     "cdiv": lambda count, step: -(-count // step),
@@ -68,8 +68,9 @@ class Term(int):
     def __eq__(self, other: object) -> bool:
         same = int(self) == (int(other) if isinstance(other, Term) else other)
         if same and isinstance(other, Term) and self.is_dimension and other.is_dimension:
-            if self.representative() is not other.representative():
-                other.representative().equal = self.representative()
+            ours, theirs = self.representative(), other.representative()
+            if ours is not theirs:
+                theirs.equal = ours
         return same
 
     def __hash__(self) -> int:
@@ -80,7 +81,7 @@ class Term(int):
 
 
 class Ratio(float):
-    def __new__(cls, count: int, step: int) -> "Ratio":
+    def __new__(cls, count: int, step: int) -> "Ratio":  # noqa: PYI034 - Python 3.10 has no Self.
         return super().__new__(cls, int(count) / int(step))
 
     def __init__(self, count: int, step: int) -> None:

@@ -38,7 +38,7 @@ class Tensor:
         return int(self.dtype.itemsize)
 
     def numel(self) -> int:
-        return math.prod(self.shape)
+        return int(math.prod(self.shape))
 
     def ptr_range(self) -> int:
         return self.numel() * self.element_size()

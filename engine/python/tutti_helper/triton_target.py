@@ -52,14 +52,19 @@ class StandInDriver:
         return {name: self.limits[limit] for name, limit in names.items()}
 
 
+class HidesTorch:
+    def find_spec(self, name: str, *rest: Any) -> None:
+        if name == "torch":
+            raise ModuleNotFoundError(name=name)
+
+
 def start_without_torch() -> None:
     """The first specialisation imports PyTorch if it can, only to know its tensors sooner. That takes seconds."""
-    if "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-        try:
-            triton.runtime.jit.mangle_type(2)
-        finally:
-            del sys.modules["torch"]
+    sys.meta_path.insert(0, hider := HidesTorch())
+    try:
+        triton.runtime.jit.mangle_type(2)
+    finally:
+        sys.meta_path.remove(hider)
 
 
 def aim_at(request: dict[str, Any]) -> StandInDriver:
@@ -84,7 +89,7 @@ def use_cache(folder: str, keeps_assembly: bool) -> None:
     os.environ["TRITON_STORE_BINARY_ONLY"] = "0" if keeps_assembly else "1"
     # Triton would hash its whole library for this, which takes longer than most compilations.
     installed = f"{triton.__file__} {triton.__version__} {os.stat(triton.__file__).st_mtime_ns} {keeps_assembly}"
-    setattr(sys.modules["triton.runtime.cache"], "triton_key", lambda: installed)
+    vars(sys.modules["triton.runtime.cache"])["triton_key"] = lambda: installed
 
 
 def layers_of(kernel: Any) -> list[Any]:

@@ -81,7 +81,7 @@ class DecoratorTest(unittest.TestCase):
         y = torch.full_like(x, 7)
         for sizes in [(1024, 64, 128, 2048), (2048, 64, 128, 1024)]:
             kernel = tutti.autotune(blocks(*sizes), ["n"])(faulty)
-            with self.assertWarnsRegex(tutti.TuningWarning, "1 of 4 configurations gave a wrong answer"):
+            with self.assertWarnsRegex(tutti.TuningWarning, "1 of 4 configurations differ from"):
                 kernel[over(len(x))](x, y, len(x))
             torch.testing.assert_close(y, x + 1)
             statuses = {record["BLOCK"]: record["status"] for record in kernel.results}
@@ -93,7 +93,7 @@ class DecoratorTest(unittest.TestCase):
         space = {"key": ["n"], "ranges": {"BLOCK": [64, 256, 1024], "num_warps": [1, 4]}}
         conditions = ["BLOCK >= 32 * num_warps", lambda BLOCK, n: n % BLOCK == 0]
         kernel = tutti.autotune(**space, conditions=conditions, reference=lambda x: x + 2)(faulty)
-        with self.assertWarnsRegex(tutti.TuningWarning, "3 of 5 configurations gave a wrong answer"):
+        with self.assertWarnsRegex(tutti.TuningWarning, "3 of 5 configurations differ from"):
             kernel[over(len(x))](x, y, len(x))
         self.assertEqual(kernel.best_config.kwargs, {"BLOCK": 1024})
         kernel = tutti.autotune(blocks(64, 128), ["n"], reference=lambda a, b, c: b.copy_(a + 5))(faulty)

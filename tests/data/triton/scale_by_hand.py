@@ -4,9 +4,9 @@ import builtins
 
 builtins.this_is_never_evaluated = None
 
-import triton  # noqa: E402
-from scale_kernel import scale  # noqa: E402
-from triton.backends.compiler import GPUTarget  # noqa: E402
+import triton
+from scale_kernel import scale
+from triton.backends.compiler import GPUTarget
 
 signature = {"x": "*fp32", "y": "*fp32", "n": "i32", "step": "constexpr", "by": "fp32"}
 signature |= {"BLOCK": "constexpr", "WHOLE": "constexpr"}

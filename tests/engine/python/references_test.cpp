@@ -189,7 +189,8 @@ private slots:
         };
         const Baseline slow = baselineBy("slow");
         QCOMPARE(slow.name, "NumPy");
-        QVERIFY(slow.time >= std::chrono::milliseconds(20));
+        QCOMPARE(slow.failure, "");
+        QVERIFY2(slow.time >= std::chrono::milliseconds(20), dumpJson(toJson(slow)).c_str());
         QVERIFY(!baselineBy("wrong").failure.empty());
     }
 
@@ -232,6 +233,7 @@ private slots:
                            "has Triton " + version + ", a version that Tutti does not understand");
         }
         project.write("triton/__init__.py", "__version__ = '3.42.0'");
+        project.write("triton/language.py", "");
         CHECK_CONTAINS(runTutti(inspect).errors, "Tutti does not understand Triton 3.42.0");
     }
 

@@ -27,13 +27,15 @@ const std::string scaleKernel = R"({
                   {"name": "count", "type": "int64", "value": "n"},
                   {"name": "step", "type": "int32", "value": "step"},
                   {"name": "by", "type": "float64", "value": 0.5}],
-    "implementations": [{"source": "scale_kernel.py", "space": "work.lanai", "grid": ["(n + BLOCK - 1) / BLOCK"],
+    "implementations": [{"source": "scale_kernel.py", "space": "work.lanai", "grid": ["programs"],
                          "default": {"BLOCK": 512, "num_warps": 2}}]
 })";
 
+const std::string scaleRest = "\nnum_warps = [2]\nstep = 1\nprograms = (n + BLOCK - 1) // BLOCK";
+
 class ScaleProject : public TestProject {
 public:
-    ScaleProject() : TestProject("BLOCK = [4, 8, 16, 512]\nnum_warps = [2]\nstep = 1") {
+    ScaleProject() : TestProject("BLOCK = [4, 8, 16, 512]" + scaleRest) {
         std::filesystem::copy(sourcePath("tests/data/triton"), folder());
         edit([](Json& kernel) { kernel = Json::parse(scaleKernel); });
     }
@@ -231,7 +233,7 @@ private slots:
         project.write("scale_helper.py", helper + "int('x')");
         CHECK_CONTAINS(firstError({}), "scale_helper.py:7: error: ValueError");
         project.write("scale_helper.py", helper);
-        project.write("work.lanai", "BLOK = [512]\nBLOCK = 512\nnum_warps = [2]\nstep = 1");
+        project.write("work.lanai", "BLOK = [512]\nBLOCK = 512" + scaleRest);
         CHECK_CONTAINS(project.inspect().errors, "did you mean 'BLOK'");
     }
 

@@ -78,6 +78,11 @@ private slots:
         QVERIFY(!counted[0][0].disturbed);
     }
 
+    void aFarShorterVariantsJitterScalesNothing() {
+        const auto counted = levelled({turnsOf({40ns, 100ns, 70ns}, 30ns), turnsOf({20ms, 20ms, 20ms})});
+        QCOMPARE(roundsOf(counted[1]), (std::vector<long>{20, 20, 20}));
+    }
+
     void aSlowFinalIsScaledToEarlierTimesAndMarked() {
         for (const bool clean : {true, false}) {
             std::vector turns{turnsOf({200ms, 200ms, 200ms}, 100ms), turnsOf({300ms, 300ms, 300ms}, 150ms)};

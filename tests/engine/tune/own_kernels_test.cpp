@@ -146,6 +146,18 @@ private slots:
         QCOMPARE(counts(project), "0 ok, 1 wrong result");
     }
 
+    void listedConfigurationsFollowTheDefault() {
+        TestProject project("A = range(100)");
+        setImplementation(project, R"({"source": "work.c", "space": "work.lanai", "default": {"A": 50},
+                                       "try_first": [{"A": 71}, {"A": 1000}, {"A": 50}, {"A": 13}]})");
+        project.request.sweep.strategy = "random";
+        project.request.sweep.budget = 3;
+        project.tune();
+        auto tried = listOf(project.results(), [](const Result& one) { return toPython(one.configuration[0]); });
+        std::ranges::sort(tried);
+        QCOMPARE(tried, (std::vector<std::string>{"13", "50", "71"}));
+    }
+
     void eachSizeHasItsWinner() {
         TestProject project("FOR = [8, 64]", "if (FOR != n) usleep(8000);");
         project.edit([](Json& kernel) { kernel["sizes"] = Json::parse(R"([{"n": 8}, {"n": 64}])"); });
@@ -242,4 +254,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(OwnKernelsTest)
+#include "core/lists.h"
 #include "own_kernels_test.moc"
