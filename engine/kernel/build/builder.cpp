@@ -65,6 +65,17 @@ void Builder::abandon(const std::string& device) {
     std::erase_if(queue_, [&](const auto& entry) { return entry.owner == device; });
 }
 
+std::shared_ptr<void> Builder::spareCores() {
+    const auto release = [](Builder* builder) {
+        const std::scoped_lock lock(builder->mutex_);
+        --builder->sparing_;
+        builder->arrived_.notify_all();
+    };
+    const std::scoped_lock lock(mutex_);
+    ++sparing_;
+    return {this, release};
+}
+
 profiling::Action Builder::announce(const BuildJob& job, const Placing& placing) const {
     if (profiler_ == nullptr || !profiler_->observed()) {
         return {};
@@ -94,7 +105,8 @@ void Builder::work(unsigned number) {
     CachedCompiler compiler({folder_, closing_.get_token(), &arbiter_});
     std::unique_lock lock(mutex_);
     const auto next = [&] {
-        return std::ranges::find_if(queue_, [&](const Waiting& one) { return number < one.jobs; });
+        const bool rests = sparing_ > 0 && number >= jobs_ - jobs_ / 4;
+        return std::ranges::find_if(queue_, [&](const Waiting& one) { return !rests && number < one.jobs; });
     };
     while (arrived_.wait(lock, closing_.get_token(), [&] { return next() != queue_.end(); }) &&
            !closing_.stop_requested()) {

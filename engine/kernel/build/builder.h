@@ -43,6 +43,8 @@ public:
     std::shared_future<Compiled> submit(BuildJob job) { return submit(std::move(job), {}); }
     /// Drops a device's jobs that have not begun.
     void abandon(const std::string& device);
+    /// While the result lives, a quarter of the jobs take no work, which leaves cores to something more pressing.
+    [[nodiscard]] std::shared_ptr<void> spareCores();
 
 private:
     using Request = std::packaged_task<Compiled(CachedCompiler&, unsigned)>;
@@ -66,6 +68,7 @@ private:
     std::mutex mutex_;
     std::condition_variable_any arrived_;
     std::deque<Waiting> queue_;
+    unsigned sparing_ = 0; ///< How many results of spareCores() live.
     /// These are by device and cache key.
     std::map<std::pair<std::string, std::string>, std::shared_future<Compiled>> unfinished_;
     std::atomic<bool> stored_ = false;

@@ -45,6 +45,8 @@ TaskFacts LocalMeasureQueue::begin(const MeasureSetup& setup, const MeasureFiles
     compiledReference_ = {};
     finalists_.clear();
     hostAnswers_.reset();
+    // Nothing is measured until PyTorch is imported, which takes half as long again with every core busy.
+    sparedCores_ = setup.reference && setup.reference->spec.torchArrays ? builder_.spareCores() : nullptr;
 
     MeasuringWorker::Setup own{.arguments = [this] { return argumentsWithAnswers(); }, .options = setup.options};
     if (setup.reference && !setup.referenceOnHost) {
@@ -87,6 +89,7 @@ MeasureQueue::Done LocalMeasureQueue::next() {
 
 std::vector<MeasureQueue::Done> LocalMeasureQueue::abandon() {
     builder_.abandon(device().id);
+    sparedCores_.reset();
     waiting_.clear();
     finalists_.clear(); // A probe's build may have been among those dropped, and a final will ask for it again.
     return {};
@@ -149,6 +152,7 @@ RightAnswers LocalMeasureQueue::rightAnswers() {
 Measurement LocalMeasureQueue::run(const Started& started, profiling::Action& action) {
     const MeasureRequest& request = started.request;
     worker_.prepare();
+    sparedCores_.reset();
     action.enter(profiling::PendingInputs, dumpJson({{"variant", request.name}}));
     const Compiled& compiled = await(started.compiled, stop_);
     if (!compiled.binary) {

@@ -45,6 +45,7 @@ private:
 
     Builder& builder_;
     std::stop_token stop_;
+    std::shared_ptr<void> sparedCores_;
     MeasuringWorker worker_;
     std::deque<Started> waiting_;
     std::atomic<std::uint64_t> lastMeasurement_ = 0; ///< The id of the last measurement's profiling action.

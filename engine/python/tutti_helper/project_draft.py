@@ -62,13 +62,19 @@ class Draft:
         tensors = [one for name, one in self.tensors.items() if name in self.use.written or not only_outputs]
         return [atom for one in tensors for size in (*one.storage.shape, *one.shape) for atom in atoms_of(size)]
 
+    def contents_atoms(self) -> list[Term]:
+        stated = [value for one in self.tensors.values() for value in (one.storage.contents or {}).values()]
+        numbers = [one for value in stated for one in (value if isinstance(value, list) else [value])]
+        return [atom for number in numbers for atom in atoms_of(number)]
+
     def choose_parameters(self) -> list[dict[str, Any]]:
-        """The listed configurations. A tile that the launch fixes joins them, unless it sets an output's shape."""
+        """The listed configurations. A tile that the launch fixes joins them, unless it sets an output's shape or
+        an input's contents."""
         listed = [config.all_kwargs() for config in self.tuner.configs] if self.tuner else [{}]
         common: dict[str, Any] = {"num_warps": 4} | ({"num_stages": 3} if ".dot(" in self.kernel.src else {})
         for name, value in self.values.items():
             is_free = isinstance(value, Term) and not value.form and not value.is_dimension
-            is_free = is_free and not any(value is atom for atom in self.shape_atoms(True))
+            is_free = is_free and not any(value is atom for atom in self.shape_atoms(True) + self.contents_atoms())
             is_ranged = self.tuner is not None and name in self.tuner.ranges
             if name in self.computed or name in self.given or plain(value) is None:
                 continue
@@ -143,11 +149,13 @@ class Draft:
                 f'{name} holds integers from 0 to 1. If they are indices, give it "indices" or "inputs".'
             )
             return {"random": [0, 1]}
+
+        def untuned(value: Any) -> Any:
+            is_tuned = any(self.names.get(id(atom)) in self.configurations[0] for atom in atoms_of(value))
+            return int(value) if is_tuned else self.write(value)
+
         is_random = "fill" not in contents and "indices" not in contents
-        return {
-            key: [self.write(one) for one in value] if is_random else self.write(value)
-            for key, value in contents.items()
-        }
+        return {key: list(map(untuned, value)) if is_random else untuned(value) for key, value in contents.items()}
 
     def buffer(self, name: str, storage: Storage) -> dict[str, Any]:
         users = {user for user, tensor in self.tensors.items() if tensor.storage is storage}

@@ -50,7 +50,7 @@ def remarks_on(launch: SeenLaunch, guessed: list[str], draft: Draft) -> tuple[li
         guesses.append("Nothing in the file launches it, so its shapes, types and grid are guessed from its source.")
     elif launch.has_guessed_shapes:
         notes.append(f"The arguments and the grid follow the launch at {launch.place}.")
-        guesses.append("Nothing in the file calls that code, so the sizes and the inputs' types are guessed.")
+        guesses.append("An import of the file does not call that code, so the sizes and the inputs' types are guessed.")
     else:
         notes.append(f"The arguments, the grid and the sizes are those of the launch at {launch.place}.")
         if sum(int(tensor.numel()) for tensor in draft.tensors.values()) < 1 << 20:

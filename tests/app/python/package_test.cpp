@@ -22,9 +22,10 @@ private slots:
         const Path program = root_.path() / "python/bin/tutti";
         QCOMPARE(trimmed(outputOf({{program, "--version"}})), "tutti " TUTTI_VERSION);
         CHECK_CONTAINS(outputOf({{program, "doctor"}, {}, {"TUTTI_PYTHON"}}), root_.path() / "python/bin/python");
-        const std::string facts = outputOf({{python_, "-c",
-                                             "import importlib.metadata as m, tutti._program as p\n"
-                                             "print(m.metadata('tutti'), m.files('tutti'), p.find_program())"}});
+        const std::string facts =
+            outputOf({{python_, "-c",
+                       "import importlib.metadata as m, tutti._program as p\n"
+                       "print(m.metadata('tutti')['License-Expression'], m.files('tutti'), p.find_program())"}});
         for (const char* part : {"Apache-2.0 AND GPL-3.0-or-later", "GPL-3.0-or-later.txt", "tutti/py.typed",
                                  "site-packages/tutti/program/bin/tutti\n"}) {
             CHECK_CONTAINS(facts, part);

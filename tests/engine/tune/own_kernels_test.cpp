@@ -1,4 +1,5 @@
 // Kernels as users bring them: their arguments, references, sizes and programs.
+#include "core/lists.h"
 #include "support/test_project.h"
 #include "tune/inspection.h"
 #include "worker/discovery.h"
@@ -254,5 +255,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(OwnKernelsTest)
-#include "core/lists.h"
 #include "own_kernels_test.moc"
