@@ -60,7 +60,7 @@ private:
     Maker makerOf(const Json& parameter, const KernelStep& step, const Launch& launch) {
         const std::string from = parameter["from"];
         if (from == "constant") {
-            const Bytes bytes =
+            Bytes bytes =
                 listOf(parameter["bytes"], [](const Json& one) { return std::byte{one.get<std::uint8_t>()}; });
             return [bytes](Arguments) { return bytes; };
         }
