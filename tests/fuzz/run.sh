@@ -17,7 +17,7 @@ echo '{"tune_params_keys": ["x"], "cache": {"1": {"x": 1, "time": 2, "times": [2
 cp ../tests/fuzz/results/* corpus/results
 printf '#ifndef K\n#define K\n#define TILE \\\n 4 /* a */\n#include "k.c"\n#endif\n' >corpus/kernel/source
 cp ../tests/data/arguments.cubin corpus/kernel
-find ../projects ../tests/data -size -16 \( -name '*.cu' -o -name '*.cl' -o -name '*.c' \) -exec cp -t corpus/kernel --backup=numbered {} +
+find ../projects ../tests/data -size -16 \( -name '*.cu' -o -name '*.cl' -o -name '*.c' -o -name '*.py' \) -exec cp -t corpus/kernel --backup=numbered {} +
 cp ../tests/fuzz/seed.paje corpus/paje
 cp ../tests/fuzz/seed.json corpus/chrome
 
