@@ -53,6 +53,16 @@ std::vector<Path> includeFoldersIn(const std::vector<std::string>& options) {
     return folders;
 }
 
+std::vector<Path> foldersListedIn(const char* variable) {
+    std::vector<Path> folders;
+    const std::optional<std::string> list = environmentVariable(variable);
+    std::istringstream items(list ? *list + ':' : "");
+    for (std::string item; std::getline(items, item, ':');) {
+        folders.emplace_back(item.empty() ? "." : item);
+    }
+    return folders;
+}
+
 std::vector<Path> includeFoldersOfEnvironment() {
     std::vector<Path> folders;
     for (const char* name : {"CC", "CXX", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "POCL_EXTRA_BUILD_FLAGS",
@@ -61,11 +71,7 @@ std::vector<Path> includeFoldersOfEnvironment() {
         append(folders, includeFoldersIn({std::istream_iterator<std::string>(words), {}}));
     }
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
-        const std::optional<std::string> list = environmentVariable(name);
-        std::istringstream items(list ? *list + ':' : "");
-        for (std::string item; std::getline(items, item, ':');) {
-            folders.emplace_back(item.empty() ? "." : item);
-        }
+        append(folders, foldersListedIn(name));
     }
     folders.emplace_back("/usr/local/include");
     return folders;

@@ -18,4 +18,7 @@ std::vector<Path> includeFoldersOfEnvironment();
 /// Where a compiler's option has its file or folder, if it names one: after -I and its like, after =, or at the start.
 std::size_t startOfPathIn(std::string_view option);
 
+/// Those between the colons of a variable such as CPATH. An empty one is ".".
+std::vector<Path> foldersListedIn(const char* variable);
+
 } // namespace tutti

@@ -24,19 +24,23 @@ void noteValues(ArgumentSpec& argument, const std::set<Bytes>& values) {
 } // namespace
 
 void noteWhatTasksPass(KernelSpec& spec, const GraphPlan& plan, std::size_t use) {
+    std::vector<const PlannedStep*> steps;
+    for (const PlannedTask& task : plan.tasks) {
+        for (const PlannedStep& step : task.steps) {
+            if (step.use == use) {
+                steps.push_back(&step);
+            }
+        }
+    }
     for (ArgumentSpec& argument : spec.arguments) {
         const std::vector<ArgumentSpec>& declared = plan.uses[use].arguments;
         const std::size_t place = std::ranges::find(declared, argument.name, &ArgumentSpec::name) - declared.begin();
         std::set<Bytes> values;
         std::size_t offsets = 0; // Their greatest common divisor.
-        for (const PlannedTask& task : plan.tasks) {
-            for (const PlannedStep& step : task.steps) {
-                if (step.use == use) {
-                    const PlannedArgument& given = step.arguments.at(place);
-                    values.insert(given.value.empty() ? argument.value.bytes : given.value);
-                    offsets = std::gcd(offsets, given.offset);
-                }
-            }
+        for (const PlannedStep* step : steps) {
+            const PlannedArgument& given = step->arguments.at(place);
+            values.insert(given.value.empty() ? argument.value.bytes : given.value);
+            offsets = std::gcd(offsets, given.offset);
         }
         if (argument.isBuffer()) {
             argument.multipleOf = offsets % widestMultiple != 0 ? std::gcd(offsets, widestMultiple) : 0;

@@ -3,6 +3,7 @@
 #include "core/lists.h"
 #include "core/pattern.h"
 #include "core/text.h"
+#include "device/include_folders.h"
 
 #include <sstream>
 
@@ -186,12 +187,7 @@ std::vector<Path> importedFiles(const Path& file, std::string_view source, std::
 }
 
 std::vector<Path> foldersOfEnvironment() {
-    std::vector<Path> folders;
-    std::istringstream list(environmentVariable("PYTHONPATH").value_or(""));
-    for (std::string folder; std::getline(list, folder, ':');) {
-        folders.push_back(std::filesystem::absolute(folder.empty() ? "." : folder));
-    }
-    return folders;
+    return listOf(foldersListedIn("PYTHONPATH"), [](const Path& folder) { return absolute(folder); });
 }
 
 bool isTritonOption(std::string_view name) {
