@@ -25,7 +25,7 @@ def answer(*words: str | Path) -> Any:
 
 def long_run(config: dict[str, int], seconds: float) -> tuple[float, float]:
     """Milliseconds and joules for each launch."""
-    import cupy  # type: ignore
+    import cupy
 
     macros = "".join(f"#define {name} {value}\n" for name, value in config.items())
     kernel = cupy.RawKernel(macros + (SOURCES / "kernel.h").read_text(), "product")

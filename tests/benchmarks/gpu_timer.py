@@ -13,8 +13,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import cupy  # type: ignore
-import torch  # type: ignore
+import cupy
+import torch
 
 KERNEL = """
 #ifdef __OPENCL_VERSION__

@@ -22,7 +22,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy  # type: ignore
+import numpy
 
 PROJECTS = Path(__file__).resolve().parents[2] / "projects"
 Array = Any
@@ -188,7 +188,7 @@ def run_apart(subject: Subject, folder: Path, macros: list[str]) -> bool:
     """Whether three calls in a row are right."""
     source = folder / ("chosen" + Path(subject.source).suffix)
     if subject.launch[0]:
-        import pyopencl as cl  # type: ignore
+        import pyopencl as cl
 
         queue = cl.CommandQueue(cl.create_some_context(interactive=False))
         program = cl.Program(queue.context, source.read_text()).build([f"-I{folder}", *macros], cache_dir=False)

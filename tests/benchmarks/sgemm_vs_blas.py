@@ -23,7 +23,7 @@ WARM_UP, SAMPLES = 20, 28
 
 
 def time_cublas(size: int) -> float:
-    import cupy  # type: ignore
+    import cupy
 
     a, b, start = (cupy.random.uniform(-1, 1, (size, size), dtype=cupy.float32) for _ in range(3))
     c = start.copy()

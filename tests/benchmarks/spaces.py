@@ -15,7 +15,7 @@ import time
 import warnings
 from pathlib import Path
 
-from kernel_tuner.searchspace import Searchspace  # type: ignore
+from kernel_tuner.searchspace import Searchspace
 
 ROOT = Path(__file__).resolve().parents[2]
 TUTTI = ROOT / "build/bin/tutti"

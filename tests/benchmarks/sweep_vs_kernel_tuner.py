@@ -88,8 +88,8 @@ def run_kernel_tuner(language: str, size: int) -> dict[str, float]:
 
 
 def be_kernel_tuner(language: str, size: int) -> None:
-    import kernel_tuner  # type: ignore
-    import numpy  # type: ignore
+    import kernel_tuner
+    import numpy
 
     a, b = numpy.random.default_rng(0).uniform(-1, 1, (2, size, size)).astype(numpy.float32)
     answer = [None, None, None, a @ b]
