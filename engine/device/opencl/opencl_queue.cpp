@@ -27,6 +27,34 @@ void setArgument(const Context& context, cl_kernel kernel, cl_uint index, const 
     check(code, fmt::format("pass {} as the kernel's argument {}", what, index + 1));
 }
 
+bool startTogether(const BufferRange& a, const BufferRange& b) {
+    return a.buffer == b.buffer && a.offset == b.offset;
+}
+
+/// What must be copied for the unaligned range at `place`, and for the others that start with it. Throws if the kernel
+/// may also write there through another pointer, since copying back would undo that.
+BufferRange rangeToCopy(const KernelCall& call, std::size_t place, std::size_t alignment) {
+    const auto& range = std::get<BufferRange>(call.arguments[place]);
+    BufferRange widest = range;
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+        const auto* other = std::get_if<BufferRange>(&call.arguments[i]);
+        if (other == nullptr || other->buffer != range.buffer) {
+            continue;
+        }
+        if (startTogether(range, *other)) {
+            widest.size = std::max(widest.size, other->size);
+        } else if (!range.onlyRead && !other->onlyRead &&
+                   std::max(range.offset, other->offset) <
+                       std::min(range.offset + range.size, other->offset + other->size)) {
+            throw Error::failure(fmt::format(
+                "the kernel's arguments {} and {} overlap, which OpenCL allows only at multiples of {} bytes into a "
+                "buffer; pass the buffer once, and the offset as a number",
+                std::min(i, place) + 1, std::max(i, place) + 1, alignment));
+        }
+    }
+    return widest;
+}
+
 } // namespace
 
 /// The events of one piece of work.
@@ -101,26 +129,31 @@ QueueEvent ClQueue::copy(const BufferRange& to, const BufferRange& from) {
 void ClQueue::addLaunch(const KernelCall& call, Command& command) {
     cl_kernel kernel = static_cast<ClKernel*>(call.kernel)->handle.get();
     checkArgumentCount(query<cl_uint>(api().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS), call.arguments.size());
-    std::vector<std::pair<BufferRange, BufferRange>> written; // Each range, with its stand-in.
+    std::vector<std::pair<BufferRange, BufferRange>> copied; // In both, each range with its stand-in.
+    std::vector<std::pair<BufferRange, BufferRange>> written;
     for (cl_uint i = 0; i < call.arguments.size(); ++i) {
         const auto* range = std::get_if<BufferRange>(&call.arguments[i]);
         if (range == nullptr || range->offset % alignment_ == 0) {
             setArgument(session_, kernel, i, call.arguments[i]);
             continue;
         }
-        const BufferRange standIn{
-            command.standIns.emplace_back(std::make_unique<ClBuffer>(session_, range->size)).get(), 0, range->size};
-        copy(standIn, *range);
-        setArgument(session_, kernel, i, standIn);
+        const BufferRange source = rangeToCopy(call, i, alignment_);
+        auto found = std::ranges::find_if(copied, [&](const auto& one) { return startTogether(one.first, source); });
+        if (found == copied.end()) {
+            Buffer* buffer = command.standIns.emplace_back(std::make_unique<ClBuffer>(session_, source.size)).get();
+            found = copied.emplace(copied.end(), source, BufferRange{buffer, 0, source.size});
+            copy(found->second, source);
+        }
+        setArgument(session_, kernel, i, found->second);
         if (!range->onlyRead) {
-            written.emplace_back(*range, standIn);
+            written.emplace_back(*range, found->second.part(0, range->size));
         }
     }
     command.launches.push_back(enqueue(session_, kernel, call.launch));
     command.transfer.reset();
     for (const auto& [range, standIn] : written) {
-        const QueueEvent copied = copy(range, standIn);
-        command.transfer = std::move(static_cast<Command*>(copied.pending())->transfer);
+        const QueueEvent back = copy(range, standIn);
+        command.transfer = std::move(static_cast<Command*>(back.pending())->transfer);
     }
 }
 

@@ -185,6 +185,27 @@ private slots:
         QCOMPARE(outcomeOf(project), "1 ok");
     }
 
+    void unalignedPointersIntoOneOpenClBufferShareItOrAreRefused() {
+        TestProject project("");
+        project.write("work.cl", "__kernel void work(__global float* a, __global float* b) { a[0] = 5; b[1] = a[0]; }");
+        project.write("right.c", "void work(float* a, float* b) { a[0] = 5; b[1] = 5; }");
+        project.request.sweep.devices = {"opencl:0"};
+        project.edit([](Json& kernel) {
+            kernel["arguments"] = Json::parse(R"([
+                {"name": "all", "type": "float32", "length": 16, "access": "read_write", "sparse": true},
+                {"name": "a", "type": "pointer", "to": "all", "offset": 3},
+                {"name": "b", "type": "pointer", "to": "all", "offset": 3}])");
+            kernel["implementations"][0] = Json::parse(R"({"source": "work.cl", "block": [1], "grid": [1],
+                "arguments": ["a", "b"], "reference": {"source": "right.c", "arguments": ["a", "b"]}})");
+        });
+        QCOMPARE(outcomeOf(project), "1 ok");
+
+        project.edit([](Json& kernel) { kernel["arguments"][2]["offset"] = 8; });
+        const Output refused = runTutti({"tune", project.folder(), "--device", "opencl:0"});
+        QCOMPARE(refused.status, 1);
+        CHECK_CONTAINS(refused.errors, "arguments 1 and 2 overlap");
+    }
+
     void aGraphsKernelGetsItsPointers() {
         TestProject project("");
         project.write("work.cpp",
