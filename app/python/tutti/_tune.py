@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _folders as folders
+from ._arguments import Arguments
 from ._program import Error, Results, TuningWarning, tune_project
 from ._space import Condition, combinations, listing_condition, parameters_text, test_for
 
@@ -21,88 +22,6 @@ def language_of(text: str) -> str:
     if re.search(r"\b(__)?kernel\s+(void|__attribute__)", text):
         return "opencl"
     return "c++" if re.search(r'extern "C"|std::|\btemplate\s*<|#include <\w+>', text) else "c"
-
-
-def is_array(value: Any) -> bool:
-    return getattr(value, "ndim", 0) > 0
-
-
-def is_tensor(value: Any) -> bool:
-    return hasattr(value, "data_ptr")
-
-
-def type_of(name: str, value: Any) -> str:
-    found = folders.type_name(value.dtype)
-    if found is None:
-        raise Error(f"the argument '{name}' has the type {value.dtype}, which Tutti does not have")
-    return found
-
-
-def save_array(path: Path, array: Any) -> None:
-    if is_tensor(array):
-        folders.save_tensor(path, array)
-    else:
-        folders.save(path, array.tobytes())  # By rows, whatever its layout.
-
-
-def describe_scalar(name: str, value: Any, language: str) -> dict[str, Any]:
-    if value is None:
-        return {"name": name, "type": "pointer"}
-    if hasattr(value, "dtype"):
-        kind, value = type_of(name, value), value.item()
-    elif isinstance(value, float):  # The host's compiler converts it to what the function takes.
-        kind = "float64" if language in ("c", "c++") else "float32"
-    elif isinstance(value, int):
-        kind = "bool" if isinstance(value, bool) else "int32" if abs(value) < 1 << 31 else "int64"
-    else:
-        raise Error(f"the argument '{name}' is a {type(value).__name__}, and must be an array, a number or None")
-    text = repr(int(value) if isinstance(value, bool) else value).replace("inf", "math.inf")
-    return {"name": name, "type": kind, "value": text}
-
-
-def right_answers(reference: Callable[..., Any], arguments: dict[str, Any], outputs: list[str]) -> dict[str, Any]:
-    """By name: the outputs, or else the arrays that the reference changes, or else the last ones, which it returns."""
-    arrays = [name for name, value in arguments.items() if is_array(value)]
-    copies = dict(arguments)
-    for name in arrays:
-        copies[name] = arguments[name].detach().clone() if is_tensor(arguments[name]) else arguments[name].copy()
-    returned = reference(*copies.values())
-
-    def has_changed(name: str) -> bool:
-        new, old = copies[name], arguments[name]
-        return bool(((new != old) & ((new == new) | (old == old))).any())  # noqa: PLR0124 - NaN stays NaN.
-
-    changed = list(filter(has_changed, outputs or arrays))
-    if changed or returned is None:
-        if not changed and not outputs:
-            raise Error("the reference changed no array and returned nothing; name the `outputs`")
-        return {name: copies[name] for name in outputs or changed}
-    values = list(returned) if isinstance(returned, (tuple, list)) else [returned]
-    names = outputs or arrays[-len(values) :]
-    if len(values) != len(names):
-        raise Error(f"the reference returns {len(values)} values for the outputs {', '.join(names)}")
-    for name, value in zip(names, values):
-        copies[name][...] = value.reshape(copies[name].shape) if is_array(value) else value
-    return {name: copies[name] for name in names}
-
-
-def describe_arguments(
-    arguments: dict[str, Any], outputs: list[str], answers: dict[str, Any], language: str, folder: Path
-) -> list[dict[str, Any]]:
-    described = []
-    for place, (name, value) in enumerate(arguments.items()):
-        if not is_array(value):
-            described.append(describe_scalar(name, value, language))
-            continue
-        buffer = {"name": name, "type": type_of(name, value), "shape": list(value.shape), "file": f"data/{place}.bin"}
-        save_array(folder / f"data/{place}.bin", value)
-        if name in outputs:
-            buffer["access"] = "read_write"
-        if name in answers:
-            buffer["expected_file"] = f"data/{place}.expected.bin"
-            save_array(folder / f"data/{place}.expected.bin", answers[name])
-        described.append(buffer)
-    return described
 
 
 def space_text(space: Mapping[str, list[Any]], conditions: list[Condition], size: Mapping[str, Any]) -> str:
@@ -156,6 +75,7 @@ def tune(
         source: The kernel's text, or its file.
         function: Its name.
         arguments: In the kernel's order: arrays, numbers or None. In a dictionary, integers can be used in formulas.
+            Arrays that overlap do so for the kernel and the reference too.
         space: The values of each parameter, which the source gets as macros.
         block: The threads in a block, as one to three numbers or formulas. C and C++ have no launch.
         grid: The blocks, likewise.
@@ -187,17 +107,20 @@ def tune(
     if language not in ENDINGS:
         raise Error(f"the language must be one of {', '.join(ENDINGS)}, not '{language}'")
     named = dict(arguments) if isinstance(arguments, Mapping) else {f"arg{i}": one for i, one in enumerate(arguments)}
-    arrays = [name for name, value in named.items() if is_array(value)]
+    passed = Arguments(named)
+    arrays = list(passed.arrays)
     written = [list(named)[one] if isinstance(one, int) else one for one in outputs]
     if strangers := [name for name in written if name not in arrays]:
         raise Error(f"the output '{strangers[0]}' is none of the arrays: {', '.join(arrays)}")
-    answers = right_answers(reference, named, written) if reference else {}
+    answers = passed.right_answers(reference, written) if reference else {}
     values = {name: list(map(unwrapped, items)) for name, items in space.items()}
     size = {name: unwrapped(value) for name, value in named.items() if name not in arrays and name not in values}
     size = {name: value for name, value in size.items() if type(value) is int}
 
     implementation: dict[str, Any] = {"source": str(file or "kernel" + ENDINGS[language]), "language": language}
     implementation |= {"function": function, "space": "space.lanai"}
+    if passed.buffers.keys() != passed.arrays.keys():
+        implementation["arguments"] = list(named)
     for key, extent in {"block": block, "grid": grid, "global": threads}.items():
         if extent is not None:
             implementation[key] = list(map(unwrapped, extent if isinstance(extent, (list, tuple)) else [extent]))
@@ -218,7 +141,7 @@ def tune(
     with folders.locked(place):
         kernel: dict[str, Any] = {"name": function.partition("<")[0], "size": size, "implementations": [implementation]}
         folders.save_project(place / "tuned.tutti", kernel, None)  # From here on, the folder is known to be ours.
-        kernel["arguments"] = describe_arguments(named, written or list(answers) or arrays, answers, language, place)
+        kernel["arguments"] = passed.describe(written or list(answers) or arrays, answers, language, place)
         folders.save_project(place / "tuned.tutti", kernel, tolerance)
         folders.save(place / "space.lanai", space_text(values, list(conditions), size))
         if not file:

@@ -25,6 +25,20 @@ kernel void turn(int rows, int columns, global const int* x, global int* y) {
     if (i < rows * columns) y[i % columns * rows + i / columns] = x[i];
 }"""
 
+# Each direction is right for separate arrays. Where they overlap, one overwrites what it has yet to read.
+MOVE = """
+void move(int n, const int* x, int* y) {
+    for (int i = 0; i < n; ++i) y[UP ? i : n - 1 - i] = 1 + x[UP ? i : n - 1 - i];
+}"""
+REVERSE = """
+void reverse(int n, const int* x, int* y) {
+    for (int i = 0; i < (PAIRS ? n / 2 : n); ++i) {
+        const int left = x[i];
+        if (PAIRS) y[i] = x[n - 1 - i];
+        y[n - 1 - i] = left;
+    }
+}"""
+
 
 class TuneTest(unittest.TestCase):
     def setUp(self):
@@ -64,6 +78,39 @@ class TuneTest(unittest.TestCase):
         self.assertEqual(sorted((one["WIDTH"], one["status"]) for one in results), [(8, "ok"), (32, "ok")])
         self.assertIn("turn [####################] 2 of 2", shown.getvalue())
 
+    def test_arrays_that_overlap_do_so_for_the_kernel(self):
+        memory = numpy.arange(4096, dtype="int32") ** 2
+        in_opencl = MOVE.replace("void", "kernel void").replace("const int*", "global const int*")
+        in_opencl = in_opencl.replace(" int* y", " global int* y")
+        cases = [(0, 1024, [0]), (1024, 0, [1]), (0, 0, [0, 1]), (0, 2048, [0, 1])]
+        for source, launch in [(MOVE, {}), (in_opencl, {"block": 1, "grid": 1})]:
+            for x, y, right in cases + ([] if launch else [(0, 3, [0])]):
+                with self.subTest(x=x, y=y, launch=launch):
+                    arguments = [2048, memory[x : x + 2048], memory[y : y + 2048]]
+                    options = {"reference": lambda n, x, y: 1 + x, "progress": False, **launch}
+                    results = tutti.tune(source, "move", arguments, {"UP": [0, 1]}, **options)
+                    self.assertEqual(sorted(one["UP"] for one in results if one["status"] == "ok"), right)
+                    self.assertEqual(results.count_of("wrong_result"), 2 - len(right))
+        with self.assertRaisesRegex(tutti.Error, "arguments 2 and 3 overlap"):
+            tutti.tune(in_opencl, "move", [2048, memory[:-3], memory[3:]], {"UP": [0, 1]}, **options)
+        numpy.testing.assert_array_equal(memory, numpy.arange(4096) ** 2)
+
+    def test_an_output_may_be_a_small_part_of_an_input(self):
+        self.arguments |= {"n": 10, "y": self.x[-10:]}
+        results = self.tune_scale(reference=lambda n, by, x, y: by * x[:n])
+        self.assertEqual(([one["status"] for one in results], results.verified), (["ok", "wrong_result"], True))
+
+    def test_an_array_that_is_passed_twice_is_changed_in_place(self):
+        def fill(n, x, y):
+            y[:] = x[::-1, ::-1]
+
+        by_rows = numpy.arange(600, dtype="int32").reshape(30, 20)
+        for x, y in [(by_rows, by_rows), (by_rows.T, by_rows.T)]:
+            for reference in [fill, None]:
+                options = {"reference": reference, "progress": False}
+                results = tutti.tune(REVERSE, "reverse", [600, x, y], {"PAIRS": [1, 0]}, **options)
+                self.assertEqual([(one["PAIRS"], one["status"]) for one in results], [(1, "ok"), (0, "wrong_result")])
+
     def test_faults_are_named(self):
         with self.assertRaisesRegex(tutti.Error, "kernel.c:1:.*oops"):
             tutti.tune("void f(double* x) { oops; }", "f", [self.x], {"A": [1]}, progress=False)
@@ -71,6 +118,8 @@ class TuneTest(unittest.TestCase):
             self.tune_scale(reference=lambda n, by, x, y: x)
         with self.assertRaisesRegex(tutti.Error, "complex128"):
             tutti.tune(SCALE, "scale", [self.x * 1j], {"A": [1]})
+        with self.assertRaisesRegex(tutti.Error, "'arg0' and 'arg1' share memory as two types"):
+            tutti.tune(SCALE, "scale", [self.x, self.x.view("int64")], {"A": [1]})
 
     def test_a_folder_with_other_files_is_left_alone(self):
         with tempfile.TemporaryDirectory() as folder:
