@@ -29,7 +29,7 @@ constexpr Entry entries[] = {
     {"stage", "Compile a space for a device that need not be here, into a folder that tune takes", makeStageCommand},
     {"inspect", "Compile, show or run one configuration", makeInspectCommand},
     {"keep", "Keep the default variant's outputs as the right answer", makeKeepCommand},
-    {"export", "Write the winners as a header, JSON or compiler flags", makeExportCommand},
+    {"export", "Write the winners as a header, JSON, flags or Triton configurations", makeExportCommand},
     {"results", "Summarise, explain or convert results, also during a sweep", makeResultsCommand},
     {"merge", "Merge databases of results from several machines", makeMergeCommand},
     {"replay", "Search a recorded space in place of a device", makeReplayCommand},
