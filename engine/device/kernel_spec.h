@@ -56,6 +56,10 @@ struct Fill {
 
 using Bytes = std::vector<std::byte>;
 
+inline std::string_view asText(std::span<const std::byte> bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 /// A place in another argument. If that is passed by value, it is a place in a copy of it on the device.
 struct Target {
     std::size_t argument = 0;

@@ -92,10 +92,6 @@ void readInto(const MemoryFile& file, std::span<std::byte> bytes) {
     }
 }
 
-std::string_view asText(std::span<const std::byte> bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 } // namespace
 
 Json describeArguments(std::span<const ArgumentSpec> arguments, const std::vector<std::size_t>& places) {

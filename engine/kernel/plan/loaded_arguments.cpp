@@ -60,8 +60,7 @@ void LoadedArguments::loadInputsFromPython(const Configuration& base) {
         }
     }
     for (const auto& [place, bytes] : inputsFromPython(task_, passed, stop_)) {
-        const std::string_view contents(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-        specs_[place].fill = fillFrom(*data_.emplace_back(std::make_shared<BufferData>(contents)));
+        specs_[place].fill = fillFrom(*data_.emplace_back(std::make_shared<BufferData>(asText(bytes))));
         specs_[place].constant = true; // Other contents might not be valid.
     }
 }

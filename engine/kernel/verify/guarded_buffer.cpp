@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t savedPieceBytes = std::size_t{4} << 20;
 
 std::string hashOf(std::span<const std::byte> bytes) {
-    return contentHash({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    return contentHash(asText(bytes));
 }
 
 } // namespace

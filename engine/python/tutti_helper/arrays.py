@@ -15,6 +15,7 @@ import inspect
 import math
 import mmap
 import os
+import re
 from typing import Any
 
 from .failures import Refusal
@@ -22,6 +23,11 @@ from .failures import Refusal
 
 def torch_name(type_name: str) -> str:
     return "float8_e4m3fn" if type_name == "float8_e4m3" else type_name
+
+
+def element_size(type_name: str) -> int:
+    bits = re.search(r"\d+", type_name)
+    return int(bits[0]) // 8 if bits else 1
 
 
 def map_file(path: str, is_shared: bool) -> Any:

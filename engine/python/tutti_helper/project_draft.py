@@ -11,7 +11,7 @@ import triton
 from .pointers import PointerUse
 from .rehearsal import SeenLaunch
 from .space_draft import is_tile, literal, space_text, widened
-from .stand_in_torch import Dtype, Storage, Tensor
+from .stand_in_torch import Dtype, Storage, Tensor, tensor_in
 from .terms import UNKNOWN, Term, atoms_of, write
 from .triton_target import layers_of
 
@@ -27,11 +27,6 @@ def plain(value: Any) -> Any:
             name for name, one in vars(triton.language).items() if one is value or repr(one) == repr(value)
         )
     return int(value) if isinstance(value, Term) else value if isinstance(value, (bool, int, float, str)) else None
-
-
-def tensor_in(value: Any) -> Tensor | None:
-    inner = value.base if type(value).__name__ == "TensorDescriptor" else value
-    return inner if isinstance(inner, Tensor) else None
 
 
 class Draft:

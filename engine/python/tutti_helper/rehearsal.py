@@ -18,7 +18,7 @@ import triton.testing
 
 from . import modules
 from .failures import is_installed
-from .stand_in_torch import StandInModule, Tensor, torch_modules
+from .stand_in_torch import StandInModule, Tensor, tensor_in, torch_modules
 from .terms import UNKNOWN, Term, compute, extremum, product
 from .triton_target import layers_of
 
@@ -191,10 +191,7 @@ class Rehearsal:
 
 
 def elements_in(launch: SeenLaunch) -> int:
-    tensors = [
-        getattr(value, "base", value) if not isinstance(value, Tensor) else value for value in launch.values.values()
-    ]
-    return sum(int(tensor.numel()) for tensor in tensors if isinstance(tensor, Tensor))
+    return sum(int(tensor.numel()) for tensor in map(tensor_in, launch.values.values()) if tensor is not None)
 
 
 def unknowns_in(launch: SeenLaunch) -> int:

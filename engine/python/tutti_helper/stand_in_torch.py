@@ -1,12 +1,12 @@
 """Enough of PyTorch for the code round a launch to run with no GPU and no data. A tensor is a shape and a type."""
 
 import functools
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from .arrays import element_size
 from .terms import UNKNOWN, dimension, product
 
 
@@ -19,8 +19,7 @@ class Dtype:
 
     @property
     def itemsize(self) -> int:
-        bits = re.search(r"\d+", self.name)
-        return int(bits[0]) // 8 if bits else 1
+        return element_size(self.name)
 
     @property
     def is_floating_point(self) -> bool:
@@ -193,6 +192,11 @@ class Tensor:
     __lt__ = __gt__ = __le__ = __ge__ = compare
     view, t, type, type_as, nelement, ndimension = reshape, transpose, to, to, numel, dim
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __neg__ = __pow__ = like
+
+
+def tensor_in(value: Any) -> Tensor | None:
+    inner = value.base if type(value).__name__ == "TensorDescriptor" else value
+    return inner if isinstance(inner, Tensor) else None
 
 
 def maker(contents: Contents, usual: str = "float32") -> Callable[..., Tensor]:

@@ -1,14 +1,13 @@
 """A project's arguments as Triton's JIT sees them in a launch: by name, with stand-ins for the tensors."""
 
 import math
-import re
 import sys
 from typing import Any
 
 import triton
 import triton.language as tl
 
-from .arrays import torch_name, value_of
+from .arrays import element_size, torch_name, value_of
 from .failures import Refusal
 
 
@@ -17,8 +16,7 @@ class TypeName(str):
 
     @property
     def itemsize(self) -> int:
-        bits = re.search(r"\d+", self)
-        return int(bits[0]) // 8 if bits else 1
+        return element_size(self)
 
 
 class Tensor:

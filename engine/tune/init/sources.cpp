@@ -16,6 +16,11 @@ bool isHeaderFile(const Path& file) {
     return isAnyOf(file.extension().string(), {".h", ".hpp", ".cuh", ".inl", ".inc"});
 }
 
+bool isInFamilyOfC(const Path& file) {
+    const std::optional<Language> language = languageOfFile(file);
+    return language ? !isWrittenInPython(*language) : isHeaderFile(file);
+}
+
 /// HIP is often kept in .cpp files, and CUDA in headers.
 Language languageOfSource(const Path& file) {
     const std::optional<Language> byEnding = languageOfFile(file);
@@ -98,9 +103,8 @@ private:
     void add(const Path& path) try {
         constexpr std::size_t mostFiles = 600;
         std::error_code problem;
-        if ((!isWrittenInPython(languageOfFile(path).value_or(Language::Python)) || isHeaderFile(path)) &&
-            files_.size() < mostFiles && is_regular_file(path, problem) && file_size(path, problem) <= mebibyte / 2 &&
-            seen_.insert(path).second) {
+        if (isInFamilyOfC(path) && files_.size() < mostFiles && is_regular_file(path, problem) &&
+            file_size(path, problem) <= mebibyte / 2 && seen_.insert(path).second) {
             files_.emplace_back(path, readRawFile(path, mebibyte));
         }
     } catch (const Error&) {
