@@ -1,14 +1,16 @@
 # Helpers that declare Tutti's targets.
 
-# tutti_find_sources(VARIABLE [EXCEPT file...]): the C++ sources in the current folder and below it.
+# tutti_find_sources(VARIABLE [EXCEPT file-or-folder...]): the C++ sources in the current folder and below it.
 function(tutti_find_sources variable)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "EXCEPT")
     file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-    list(REMOVE_ITEM found ${arg_EXCEPT} "")
+    foreach(excepted IN LISTS arg_EXCEPT)
+        list(FILTER found EXCLUDE REGEX "^${excepted}(/|$)")
+    endforeach()
     set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-# tutti_engine_library(NAME [USES layer...] [EXCEPT file...]): the current folder of the engine, as the target tutti_NAME.
+# tutti_engine_library(NAME [USES layer...] [EXCEPT ...]): the current folder of the engine, as the target tutti_NAME.
 function(tutti_engine_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;EXCEPT")
     tutti_find_sources(sources EXCEPT ${arg_EXCEPT})
@@ -26,4 +28,15 @@ function(tutti_embed target file name)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
     file(CONFIGURE OUTPUT embedded/${name} CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
     target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()
+
+# tutti_embed_modules(TARGET NAME FILE...): likewise, as a list of each file's name and text.
+function(tutti_embed_modules target list)
+    set(entries "")
+    foreach(module IN LISTS ARGN)
+        cmake_path(GET module FILENAME name)
+        tutti_embed(${target} ${module} ${name}.text)
+        string(APPEND entries "{\"${name}\",\n#include \"${name}.text\"\n},\n")
+    endforeach()
+    file(CONFIGURE OUTPUT embedded/${list} CONTENT "@entries@" @ONLY)
 endfunction()

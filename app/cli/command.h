@@ -44,6 +44,8 @@ struct Option {
     bool required = false;
 
     bool isPositional() const { return names[0] != '-'; }
+    /// It takes the words after `--`: a user's program, none of whose arguments is a path of Tutti's.
+    bool isProgram() const { return valueName == std::string_view("PROGRAM"); }
 };
 
 class Subcommand {
@@ -61,8 +63,10 @@ public:
 };
 
 std::unique_ptr<Subcommand> makeCalibrateCommand();
+std::unique_ptr<Subcommand> makeCaptureCommand();
 std::unique_ptr<Subcommand> makeCheckCommand();
 std::unique_ptr<Subcommand> makeCompareCommand();
+std::unique_ptr<Subcommand> makeConfirmCommand();
 std::unique_ptr<Subcommand> makeDevicesCommand();
 std::unique_ptr<Subcommand> makeDoctorCommand();
 std::unique_ptr<Subcommand> makeExportCommand();
@@ -74,6 +78,7 @@ std::unique_ptr<Subcommand> makeKeepCommand();
 std::unique_ptr<Subcommand> makeMergeCommand();
 std::unique_ptr<Subcommand> makePlanCommand();
 std::unique_ptr<Subcommand> makePluginsCommand();
+std::unique_ptr<Subcommand> makeRecordCommand();
 std::unique_ptr<Subcommand> makeReplayCommand();
 std::unique_ptr<Subcommand> makeReportCommand();
 std::unique_ptr<Subcommand> makeResultsCommand();

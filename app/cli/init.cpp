@@ -2,6 +2,8 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
+#include "cli/source_options.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "tune/init/proposal.h"
 
@@ -13,17 +15,16 @@ namespace {
 class Init : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"kernel", "FILE", "A .cu, .cuh, .hip, .cl, .c, .cpp or Triton .py file. It is not changed", &source_,
-                 true},
-                {"--function", "NAME", "A kernel, or a host function that launches. Default: the likeliest",
-                 &request_.function},
-                {"-I", "DIR", "A folder of headers or Python modules; may be repeated", &includeFolders_},
-                {"-D", "NAME[=VALUE]", "Define a macro or, in Triton, an argument; may be repeated", &request_.defines},
-                {"--compile-commands", "FILE", "Take folders, macros and flags from a compile_commands.json",
-                 &compileCommands_},
-                {"--preset", "GPU", "Compile for a GPU that is not here, such as h100", &request_.preset},
-                {"--no-trial", "", "Neither compile nor run the proposal", &untried_},
-                {"-o,--output", "FOLDER", "Where the project goes. Default: beside the kernel", &folder_}};
+        std::vector<Option> all{
+            {"kernel", "FILE", "A .cu, .cuh, .hip, .cl, .c, .cpp or Triton .py file. It is not changed", &source_,
+             true},
+            {"--function", "NAME", "A kernel, or a host function that launches. Default: the likeliest",
+             &request_.function}};
+        append(all, sourceOptions_.options());
+        append(all, {{"--preset", "GPU", "Compile for a GPU that is not here, such as h100", &request_.preset},
+                     {"--no-trial", "", "Neither compile nor run the proposal", &untried_},
+                     {"-o,--output", "FOLDER", "Where the project goes. Default: beside the kernel", &folder_}});
+        return all;
     }
 
     int run(bool json) override {
@@ -31,8 +32,7 @@ public:
         const InterruptHandler interrupts(control);
         request_.source = source_;
         request_.folder = folder_;
-        request_.includeFolders.assign(includeFolders_.begin(), includeFolders_.end());
-        request_.compileCommands = compileCommands_;
+        sourceOptions_.applyTo(request_);
         request_.tried = !untried_;
         if (const std::string warning = request_.warningOfImport(); !warning.empty()) {
             printNote(warning);
@@ -91,8 +91,7 @@ private:
 
     ProposalRequest request_;
     std::string source_;
-    std::vector<std::string> includeFolders_;
-    std::string compileCommands_;
+    SourceOptions sourceOptions_;
     std::string folder_;
     bool untried_ = false;
 };

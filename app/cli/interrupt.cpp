@@ -11,11 +11,13 @@ InterruptHandler::InterruptHandler(RunControl& control) {
         sigaddset(&signals, signal);
     }
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    thread_ = std::jthread([&control, signals](const std::stop_token& closing) {
+    thread_ = std::jthread([this, &control, signals](const std::stop_token& closing) {
         const std::stop_callback wake(closing, [self = pthread_self()] { pthread_kill(self, SIGUSR2); });
-        int signal = 0;
-        while (sigwait(&signals, &signal) == 0 && !closing.stop_requested()) {
-            control.stop();
+        while (!closing.stop_requested()) {
+            if (siginfo_t sent{}; sigwaitinfo(&signals, &sent) > 0 && !closing.stop_requested()) {
+                signal_ = sent.si_code == SI_KERNEL ? 0 : sent.si_signo;
+                control.stop();
+            }
         }
     });
 }

@@ -3,6 +3,7 @@
 
 #include "core/run_control.h"
 
+#include <atomic>
 #include <thread>
 
 namespace tutti::cli {
@@ -12,7 +13,11 @@ class InterruptHandler {
 public:
     explicit InterruptHandler(RunControl& control);
 
+    /// The signal that asked for the stop, or 0 if the terminal sent it, and so sent it to this process's children too.
+    int signalToPassOn() const { return signal_; }
+
 private:
+    std::atomic<int> signal_ = 0;
     std::jthread thread_;
 };
 

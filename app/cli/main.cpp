@@ -23,6 +23,9 @@ constexpr Entry entries[] = {
     {"doctor", "Explain this machine's drivers, compilers and permissions", makeDoctorCommand},
     {"hosts", "List, add or remove the machines whose devices are used through ssh", makeHostsCommand},
     {"selftest", "Check that a device's back end works", makeSelftestCommand},
+    {"record", "Trace a CUDA or OpenCL program as it is", makeRecordCommand},
+    {"capture", "Make a project of a kernel in a running program", makeCaptureCommand},
+    {"confirm", "Run a program with and without a captured kernel's winner", makeConfirmCommand},
     {"init", "Propose a project for a kernel's source file", makeInitCommand},
     {"space", "Count, list or explain the valid configurations of a space", makeSpaceCommand},
     {"tune", "Tune the kernel of a project or T1 file", makeTuneCommand},
@@ -83,10 +86,22 @@ CLI::Option* addOption(CLI::App& command, const Option& option, const Option::Ra
     return command.add_option_function<std::string>(option.names, read, option.help);
 }
 
+/// The library would read an argument such as [1,2] as a list, so a program's words are taken past it.
+void takeProgram(Subcommand& command, std::span<char*> words) {
+    for (const Option& option : command.options()) {
+        if (option.isProgram() && (words.empty() || !std::get<std::vector<std::string>*>(option.target)->empty())) {
+            throw Error::badInput("name the program after --, as in: -- ./program its arguments");
+        }
+        if (option.isProgram()) {
+            std::get<std::vector<std::string>*>(option.target)->assign(words.begin(), words.end());
+        }
+    }
+}
+
 void declare(CLI::App& command, const Option& option) {
     CLI::Option* declared =
         std::visit([&](const auto& target) { return addOption(command, option, target); }, option.target);
-    declared->type_name(option.valueName)->required(option.required);
+    declared->type_name(option.valueName)->required(option.required && !option.isProgram());
 }
 
 int parseAndRun(int argc, char** argv) {
@@ -103,18 +118,24 @@ int parseAndRun(int argc, char** argv) {
     program.add_flag("--markdown", markdown, "Print the same in Markdown");
     program.add_flag("--completion", completion, "Print a script that completes commands in Bash");
     std::map<const CLI::App*, std::unique_ptr<Subcommand>> commands;
+    const std::span<char*> words(argv, argc);
+    auto ownEnd = words.end();
+    const auto name = std::ranges::find_if(words.subspan(1), [](const char* word) { return word[0] != '-'; });
     for (const Entry& entry : entries) {
         CLI::App* parser = program.add_subcommand(entry.name, entry.help);
         for (const Option& option : (commands[parser] = entry.make())->options()) {
             declare(*parser, option);
+            if (option.isProgram() && name != words.end() && *name == std::string_view(entry.name)) {
+                ownEnd = std::ranges::find(words, std::string_view("--"));
+            }
         }
         addJsonFlag(*parser);
     }
     // Every rank finds the same fault, and the first tells of it. If another failed, mpirun might end that one before
     // it had.
-    const bool silent = launcherRank() > 0 && std::count(argv, argv + argc, std::string_view("--mpi")) > 0;
+    const bool silent = launcherRank() > 0 && std::count(words.begin(), ownEnd, std::string_view("--mpi")) > 0;
     try {
-        program.parse(argc, argv);
+        program.parse(static_cast<int>(ownEnd - words.begin()), argv);
     } catch (const CLI::ParseError& error) {
         return silent || program.exit(error) == 0 ? done : badInput;
     } catch (const Error&) {
@@ -130,6 +151,7 @@ int parseAndRun(int argc, char** argv) {
     }
     Subcommand& command = *commands.at(program.get_subcommands().front());
     useOwnCopies(command);
+    takeProgram(command, {ownEnd == words.end() ? ownEnd : ownEnd + 1, words.end()});
     refuseOverwriting(command);
     return command.run(json);
 }

@@ -1,5 +1,6 @@
 #include "cli/worker_services.h"
 
+#include "capture/replayer.h"
 #include "doctor/selftest.h"
 #include "graph/graph_service.h"
 #include "kernel/build/cached_compiler.h"
@@ -21,6 +22,7 @@ void addWorkerServices(Services& services) {
     addQuotaService(services);
     addScenarioService(services);
     addGraphService(services);
+    capture::addReplayService(services);
     addSelftestService(services);
 }
 

@@ -80,6 +80,9 @@ Process::Process(const Command& command, const Options& options) : ownGroup_(opt
             posix_spawn_file_actions_adddup2(&actions, streams[target], target);
         }
     }
+    if (!command.folder.empty()) {
+        posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+    }
 
     // The child must not inherit the signals that this program blocks in order to handle them on one thread.
     posix_spawnattr_t attributes;
@@ -113,10 +116,20 @@ Exit Process::wait() {
     return exit_;
 }
 
+void Process::awaitEnd() const {
+    siginfo_t info{};
+    while (waitid(P_PID, id_, &info, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+    }
+}
+
+void Process::signal(int number) const {
+    ::kill(ownGroup_ ? -id_ : id_, number);
+}
+
 Exit Process::kill() {
     // Until wait() has reaped the child, no other process can have its id.
     if (!ended_) {
-        ::kill(ownGroup_ ? -id_ : id_, SIGKILL);
+        signal(SIGKILL);
     }
     return wait();
 }

@@ -33,6 +33,7 @@ struct Command {
     std::vector<std::string> arguments;
     std::map<std::string, std::string> environment; ///< Added to this process's own.
     std::vector<std::string> withheld;              ///< Variables that begin with one of these are not passed on.
+    std::string folder;                             ///< In which it starts. Empty for this process's own.
 };
 
 /// How a process ended.
@@ -41,6 +42,8 @@ struct Exit {
     int signal = 0;
 
     bool succeeded() const { return code == 0 && signal == 0; }
+    /// As a shell gives it.
+    int status() const { return signal != 0 ? 128 + signal : code; }
     /// "exited with status 3" or "was ended by signal 11 (Segmentation fault)".
     std::string describe() const;
 };
@@ -62,6 +65,10 @@ public:
 
     pid_t id() const { return id_; }
     Exit wait();
+    /// Waits until it has ended, but leaves its id taken, so that another thread may signal() it meanwhile.
+    void awaitEnd() const;
+    /// It must not have been waited for.
+    void signal(int number) const;
     /// Kills it unless it has ended, and tells how it ended.
     Exit kill();
 

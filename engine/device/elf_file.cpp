@@ -39,13 +39,35 @@ std::vector<Record> ElfFile::recordsOf(std::size_t section) const {
     return records;
 }
 
-std::optional<std::string_view> ElfFile::section(std::string_view name) const {
+std::optional<std::size_t> ElfFile::numberOfSection(std::string_view name) const {
     for (std::size_t index = 0; index < sections_.size(); ++index) {
         if (textAt(names_, sections_[index].sh_name) == name) {
-            return contentsOf(index);
+            return index;
         }
     }
     return std::nullopt;
+}
+
+std::optional<std::string_view> ElfFile::section(std::string_view name) const {
+    const std::optional<std::size_t> number = numberOfSection(name);
+    return number ? std::optional(contentsOf(*number)) : std::nullopt;
+}
+
+std::size_t ElfFile::sizeOfSection(std::string_view name) const {
+    const std::optional<std::size_t> number = numberOfSection(name);
+    return number ? sections_[*number].sh_size : 0;
+}
+
+std::vector<ElfFile::Symbol> ElfFile::symbols() const {
+    const auto table = std::ranges::find(sections_, SHT_SYMTAB, &Elf64_Shdr::sh_type);
+    std::vector<Symbol> all;
+    for (const Elf64_Sym& symbol : recordsOf<Elf64_Sym>(table - sections_.begin())) {
+        const bool hasSection = symbol.st_shndx < sections_.size();
+        all.push_back({textAt(table->sh_link, symbol.st_name),
+                       hasSection ? textAt(names_, sections_[symbol.st_shndx].sh_name) : "",
+                       static_cast<unsigned>(ELF64_ST_TYPE(symbol.st_info)), symbol.st_value, symbol.st_size});
+    }
+    return all;
 }
 
 std::vector<std::string> ElfFile::neededLibraries() const {

@@ -24,12 +24,25 @@ public:
     /// The bytes must outlive it.
     explicit ElfFile(std::string_view bytes);
 
+    struct Symbol {
+        std::string_view name;
+        std::string_view section;
+        unsigned type = STT_NOTYPE;
+        std::size_t offset = 0; ///< In its section, if the file is an object or a cubin.
+        std::size_t size = 0;
+    };
+
     std::optional<std::string_view> section(std::string_view name) const;
+    /// Also of a section that takes no room in the file. It is 0 if there is none.
+    std::size_t sizeOfSection(std::string_view name) const;
+    /// In the order of their numbers.
+    std::vector<Symbol> symbols() const;
     std::vector<std::string> neededLibraries() const;
     /// The symbols that a function refers to, directly or not, in an object that has a section for each function.
     std::set<std::string> symbolsReachedFrom(std::string_view function) const;
 
 private:
+    std::optional<std::size_t> numberOfSection(std::string_view name) const;
     std::string_view contentsOf(std::size_t section) const;
     std::string_view textAt(std::size_t section, std::size_t offset) const;
     template <typename Record>

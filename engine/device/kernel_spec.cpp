@@ -37,6 +37,14 @@ std::optional<Language> languageOfFile(const std::string& file) {
     return known == byEnding.end() ? std::nullopt : std::optional(known->second);
 }
 
+std::optional<Language> languageOfCompiledCode(const std::string& file) {
+    const std::string name = lowerCase(file);
+    if (name.ends_with(".cubin")) {
+        return Language::Cuda;
+    }
+    return name.ends_with(".clbin") ? std::optional(Language::OpenCl) : std::nullopt;
+}
+
 long double exactNumber(const Value& value) {
     const auto* integer = std::get_if<std::int64_t>(&value);
     return integer != nullptr ? static_cast<long double>(*integer) : toNumber(value).value();
@@ -45,10 +53,16 @@ long double exactNumber(const Value& value) {
 std::string Launch::describe() const {
     std::vector<std::string> parts;
     if (dimensions > 0) {
-        parts.push_back(fmt::format("grid {}", fmt::join(std::span(grid).first(dimensions), "x")));
+        parts.push_back(
+            fmt::format("{} {}", anyBlock ? "global" : "grid", fmt::join(std::span(grid).first(dimensions), "x")));
     }
-    if (dimensions > 0 && !compilerChoosesBlock) {
+    if (anyBlock) {
+        parts.emplace_back("any block");
+    } else if (dimensions > 0 && !compilerChoosesBlock) {
         parts.push_back(fmt::format("block {}", fmt::join(std::span(block).first(dimensions), "x")));
+    }
+    if (offset != Launch().offset) {
+        parts.push_back(fmt::format("offset {}", fmt::join(std::span(offset).first(dimensions), "x")));
     }
     if (blocksPerCluster() > 1) {
         const std::size_t used = cluster[2] > 1 ? 3 : cluster[1] > 1 ? 2 : 1;

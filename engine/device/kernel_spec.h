@@ -18,6 +18,8 @@ const char* nameOf(Language language);
 std::optional<Language> findLanguage(std::string_view name);
 /// By the file's ending.
 std::optional<Language> languageOfFile(const std::string& file);
+/// Likewise for a file of compiled code: NVIDIA's .cubin, or what an OpenCL driver has built, as .clbin.
+std::optional<Language> languageOfCompiledCode(const std::string& file);
 
 /// Whether kernels in the language are launched over a grid. The others run on the host.
 inline bool usesGrid(Language language) {
@@ -130,6 +132,8 @@ struct ArgumentSpec {
     /// Unless this is 0, a graph's tasks give it differing values, or differing offsets in bytes. All are multiples of
     /// this. It matters to a compiler that specialises on arguments.
     std::size_t multipleOf = 0;
+    /// The places of the buffers to which this one holds pointers. See kernel/verify/stored_pointers.h.
+    std::vector<std::size_t> pointsInto;
 
     bool isBuffer() const { return access != Access::Scalar && access != Access::Local; }
     /// Whether a kernel finds poison in it, and no contents.
@@ -140,7 +144,7 @@ struct ArgumentSpec {
     std::size_t bytes() const { return isBuffer() ? length * traitsOf(type).size : value.bytes.size(); }
 
     TUTTI_FIELDS(name, type, access, value, aggregate, cType, symbol, length, fill, expected, tolerance, recorded,
-                 sparse, constant, secondExpected, longSum, varies, filled, pointer, shape, multipleOf)
+                 sparse, constant, secondExpected, longSum, varies, filled, pointer, shape, multipleOf, pointsInto)
 };
 
 /// A number or boolean, exactly.
@@ -167,6 +171,8 @@ struct Launch {
     std::array<std::size_t, 3> cluster{1, 1, 1}; ///< Blocks in a cluster.
     bool cooperative = false;          ///< All its blocks are resident at once, so that they can wait for each other.
     bool compilerChoosesBlock = false; ///< And the shared memory. Neither is known yet.
+
+    bool operator==(const Launch&) const = default;
 
     std::size_t threadsPerBlock() const { return block[0] * block[1] * block[2]; }
     std::size_t blocksPerCluster() const { return cluster[0] * cluster[1] * cluster[2]; }

@@ -6,7 +6,6 @@
 #include "core/text.h"
 
 #include <cstdlib>
-#include <cxxabi.h>
 #include <elf.h>
 #include <memory>
 #include <sstream>
@@ -84,12 +83,6 @@ std::string disassemble(const std::string& bytes) {
         }
     }
     throw Error::failure("showing this code needs llvm-objdump (Debian: llvm): " + problem);
-}
-
-std::string demangled(const std::string& name) {
-    const std::unique_ptr<char, void (*)(void*)> plain(
-        name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
-    return plain ? plain.get() : name;
 }
 
 } // namespace tutti

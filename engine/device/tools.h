@@ -12,9 +12,6 @@ std::vector<KernelResources> takePtxasReport(std::string& log, const std::vector
 /// The kernels that such a log reports.
 std::vector<std::string> kernelsInPtxasReport(const std::string& log);
 
-/// A C++ symbol as its source names it. Any other stays as it is.
-std::string demangled(const std::string& name);
-
 /// The machine code of the last ELF file within `bytes`, by LLVM's objdump or GNU's.
 std::string disassemble(const std::string& bytes);
 

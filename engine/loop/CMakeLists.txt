@@ -1,1 +1,1 @@
-tutti_engine_library(loop USES graph)
+tutti_engine_library(loop USES graph capture)

@@ -3,6 +3,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
+#include "device/symbol_names.h"
 #include "trace/analysis/analysis.h"
 
 #include <fmt/format.h>
@@ -10,21 +11,14 @@
 namespace tutti {
 namespace {
 
-/// Without its return type, namespaces, template arguments and parameters.
-std::string bareFunction(const std::string& name) {
-    const std::string head = trimmed(replaced(name, "(anonymous namespace)", ""));
-    const std::string qualified = trimmed(head.substr(0, head.find_first_of("<(")));
-    return qualified.substr(qualified.find_last_of(" :") + 1);
-}
-
 void findInProject(HotKernel& hot, const Project& project) {
     const std::string backend = hot.device.empty() ? "" : DeviceId::parse(hot.device).backend;
     for (const ProjectKernel& kernel : project.kernels) {
         const auto runsIt = [&](const Implementation& one) {
             const Language language = one.function.language;
-            return backend.empty()
-                       ? kernel.name == hot.name || bareFunction(one.function.name().text) == bareFunction(hot.name)
-                       : kernel.name == hot.name && contains(findBackend(backend).languages, language);
+            return backend.empty() ? kernel.name == hot.name || FunctionName::of(one.function.name().text).bare() ==
+                                                                    FunctionName::of(hot.name).bare()
+                                   : kernel.name == hot.name && contains(findBackend(backend).languages, language);
         };
         // Another profiler's kernels are a GPU's.
         const auto found = std::ranges::max_element(kernel.implementations, {}, [&](const Implementation& one) {

@@ -77,7 +77,7 @@ ProjectField readField(const JsonNode& node) {
 void readByValue(const JsonNode& node, ProjectArgument& argument) {
     forbid(node,
            {"length", "access", "fill", "random", "seed", "file", "expected", "expected_file", "tolerance", "pattern",
-            "order", "sparse", "constant", "normal", "indices", "arrangement", "density"},
+            "order", "sparse", "constant", "normal", "indices", "arrangement", "density", "points_into"},
            "the argument is passed by value");
     argument.cType = node.get<std::string>("c_type", "");
     if (node["type"].text() == "tensor_map") {
@@ -147,6 +147,13 @@ void readContents(const JsonNode& node, ProjectArgument& argument) {
     }
     argument.contents = {expressionAt(node, "fill"), expressionAt(node, "file"), orderOf(node)};
     argument.constant = node.get("constant", false);
+    if (node.has("points_into")) {
+        if (argument.access > Access::ReadWrite || !(node.has("file") || node.has("fill"))) {
+            node["points_into"].refuse(R"(pointers must come from the "file" or the "fill" of a buffer that is read)");
+        }
+        argument.pointsInto = expressionsOf(node["points_into"]);
+        argument.constant = true;
+    }
     readRandomness(node, argument);
 }
 

@@ -14,8 +14,11 @@ namespace tutti {
 namespace {
 
 std::optional<Language> languageOf(const JsonNode& node) {
-    return node.has("language") ? findLanguage(node["language"].text())
-                                : languageOfFile(node.get<std::string>("source", ""));
+    if (node.has("language")) {
+        return findLanguage(node["language"].text());
+    }
+    const auto source = node.get<std::string>("source", "");
+    return languageOfCompiledCode(source) ? languageOfCompiledCode(source) : languageOfFile(source);
 }
 
 /// What `node` leaves out stays as it is in `step`.
@@ -35,6 +38,17 @@ ProjectStep readLaunch(const JsonNode& node, ProjectStep step, Language language
     } else if (language == Language::OpenCl) {
         forbid(node, {"shared_memory"}, R"(OpenCL takes local memory as an argument, with the access "local")");
         forbid(node, {"cluster", "cooperative"}, "OpenCL has no such launches");
+    }
+    if (language != Language::OpenCl) {
+        forbid(node, {"any_block", "global_offset"}, "only OpenCL has such launches");
+    }
+    if (node.has("global_offset")) {
+        step.offset = expressionsOf(node["global_offset"]);
+    }
+    step.anyBlock = node.get("any_block", step.anyBlock && !node.has("block"));
+    if (step.anyBlock) {
+        forbid(node, {"block", "grid"}, R"(with "any_block" the driver chooses the block, so give "global" alone)");
+        step.block.clear();
     }
     if (node.has("shared_memory")) {
         step.sharedBytes = expressionOf(node["shared_memory"]);
@@ -61,9 +75,10 @@ ProjectStep readLaunch(const JsonNode& node, ProjectStep step, Language language
 std::vector<ProjectStep> readSteps(const JsonNode& node, const ProjectFunction& function) {
     const auto has = [&](const char* key) { return node.has(key); };
     const bool inherited = function.steps.size() > 1 || function.steps.front().condition;
-    if (inherited && std::ranges::none_of(std::array{"steps", "function", "arguments", "block", "grid", "global",
-                                                     "shared_memory", "cluster", "cooperative"},
-                                          has)) {
+    if (inherited &&
+        std::ranges::none_of(std::array{"steps", "function", "arguments", "block", "grid", "global", "shared_memory",
+                                        "cluster", "cooperative", "any_block", "global_offset"},
+                             has)) {
         return function.steps;
     }
     ProjectStep first = function.steps.front();
@@ -80,7 +95,7 @@ std::vector<ProjectStep> readSteps(const JsonNode& node, const ProjectFunction& 
             item.refuse(R"(a Triton kernel needs a "grid")");
         }
         if (usesGrid(function.language) && function.language != Language::Triton &&
-            (step.block.empty() || step.extent.empty())) {
+            (step.extent.empty() || (step.anyBlock ? !step.extentInThreads : step.block.empty()))) {
             item.refuse(R"(a launch needs "block", and either "grid" (in blocks) or "global" (in threads))");
         }
     }
@@ -149,6 +164,9 @@ ProjectFunction readFunction(const JsonNode& node, ProjectFunction function, con
     const bool namesKernels = node.has("function") || node.has("steps");
     if (node.has("launcher") || namesKernels) {
         function.launcher = node.has("launcher");
+    }
+    if (languageOfCompiledCode(function.source) && function.launcher) {
+        node.refuse(R"(compiled code has no launcher; name its kernel as the "function")");
     }
     function.steps = function.launcher ? std::vector{readLauncherStep(node, function)} : readSteps(node, function);
     if (usesGrid(function.language) && !function.launcher) {

@@ -79,6 +79,7 @@ struct ProjectArgument {
     bool indices = false;
     std::optional<ProjectExpression> density;
     std::optional<ProjectTensorMap> tensorMap;
+    ProjectExpressions pointsInto; ///< The names of the buffers to which this one holds pointers.
 
     bool isOutput() const { return access == Access::Write || access == Access::ReadWrite; }
 };
@@ -94,6 +95,8 @@ struct ProjectStep {
     std::optional<ProjectExpression> condition;
     ProjectExpressions cluster;
     bool cooperative = false;
+    bool anyBlock = false; ///< This and the next are OpenCL's.
+    ProjectExpressions offset;
 };
 
 /// The code of an implementation, a reference or a baseline.

@@ -45,6 +45,9 @@ Json storedStep(const KernelSpec& spec, const KernelStep& step) {
     if (step.launch.blocksPerCluster() > 1 || step.launch.cooperative) {
         json.update({{"cluster", step.launch.cluster}, {"cooperative", step.launch.cooperative}});
     }
+    if (step.launch.anyBlock || step.launch.offset != Launch().offset) {
+        json.update({{"any_block", step.launch.anyBlock}, {"offset", step.launch.offset}});
+    }
     for (std::size_t position = 0; position < step.arguments.size(); ++position) {
         if (const ArgumentSpec& argument = spec.arguments[step.arguments[position]]; argument.varies) {
             json["values"].push_back({position, storedValue(argument.value)});
@@ -78,6 +81,9 @@ Json storedFormOf(std::span<const ArgumentSpec> arguments) {
         }
         if (argument.filled) {
             list.back()["filled"] = true;
+        }
+        if (!argument.pointsInto.empty()) {
+            list.back()["points_into"] = argument.pointsInto;
         }
     }
     return list;

@@ -1,7 +1,7 @@
 #include "worker/services.h"
 
 #include "core/run_control.h"
-#include "device/tools.h"
+#include "device/symbol_names.h"
 
 namespace tutti {
 namespace {

@@ -4,6 +4,7 @@
 #include "device/dependencies.h"
 #include "device/elf_file.h"
 #include "device/source_text.h"
+#include "device/symbol_names.h"
 #include "kernel/source/signature.h"
 #include "python/outline.h"
 #include "tune/init/proposal.h"
@@ -17,6 +18,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     const std::string_view text(data, size);
     cuda::parameterSizes(text, "k");
     cuda::resourcesOfOnlyKernel(text);
+    cuda::resourcesOf(text, "k");
+    cuda::variablesIn(text);
+    FunctionName::of(std::string(text.substr(0, 200)));
     python::definitionIn(text, "k");
     python::importsIn(text);
     prerequisitesIn(text);

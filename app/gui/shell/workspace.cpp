@@ -12,7 +12,8 @@ namespace {
 std::vector<Path> editableFilesOf(const Project& project) {
     std::set<Path> files;
     for (const ProjectFile& file : filesOf(project)) {
-        if (file.role == ProjectFile::Role::Definition || file.role == ProjectFile::Role::Source) {
+        const bool isText = file.role == ProjectFile::Role::Source && !languageOfCompiledCode(file.path);
+        if (file.role == ProjectFile::Role::Definition || isText) {
             files.insert(weakly_canonical(file.path));
         }
     }

@@ -112,7 +112,8 @@ class LaunchProject:
         self.initial = memory
         return launches
 
-    def follow_launches(self) -> dict[str, list[Any]]:
+    @functools.cached_property
+    def table(self) -> dict[str, list[Any]]:
         """By name, what is neither a parameter nor an argument: one value for each row."""
         table: dict[str, list[Any]] = {}
         for values in self.run_hooks():
@@ -136,12 +137,19 @@ class LaunchProject:
 
     def write(self, folder: Path, reference: Callable[..., Any] | None) -> dict[str, Any]:
         """Writes all but the project's own file, and returns its kernel."""
-        table = self.follow_launches()
-        constexprs = {parameter.name for parameter in self.kernel.params if parameter.is_constexpr}
+        _ = self.table  # The hooks that it runs may change the tensors.
         answers = {}
         if reference:
             answers = right_answers(self.tensors, self.initial, functools.partial(self.call, reference))
-        of_tensors = dict(describe_tensors(self.tensors, self.initial, answers, folder))
+        kernel = self.write_code(folder, dict(describe_tensors(self.tensors, self.initial, answers, folder)))
+        if not reference:
+            kernel["implementations"][0]["reference"] = "default"
+        return kernel
+
+    def write_code(self, folder: Path, of_tensors: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
+        """Writes the kernel's file and its space. `of_tensors` has the arguments that stand for each tensor."""
+        table = dict(self.table)
+        constexprs = {parameter.name for parameter in self.kernel.params if parameter.is_constexpr}
         arguments: list[dict[str, Any]] = []
         size, passed, fixed = {}, [], {}
         for name, value in self.values.items():
@@ -178,7 +186,7 @@ class LaunchProject:
             "macros": list(dict.fromkeys([*self.rows[0], *fixed, *computed])),
             "arguments": passed,
             "grid": ["grid_x", "grid_y", "grid_z"],
-        } | ({} if reference else {"reference": "default"})
+        }
         # Triton's own tuner times with cold caches too.
         kernel = {"name": self.kernel.__name__, "size": size, "arguments": arguments, "flush_cache": True}
         return kernel | {"compile_timeout": 600, "implementations": [implementation]}

@@ -4,7 +4,10 @@
 #include "device/cuda/cubin.h"
 
 #include "device/elf_file.h"
+#include "device/symbol_names.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <string>
 
@@ -51,18 +54,57 @@ void forEachAttribute(std::string_view attributes, Visit visit) {
     }
 }
 
-} // namespace
-
-KernelResources resourcesOfOnlyKernel(std::string_view code) {
+/// The most that any function uses whose symbol's number passes the test.
+template <typename Test>
+KernelResources resourcesOfThose(const ElfFile& file, Test counts) {
     KernelResources resources{.sharedBytes = 0};
     forEachAttribute<FunctionAttribute>(
-        ElfFile(code).section(".nv.info").value_or(""), [&](std::uint8_t kind, const FunctionAttribute& attribute) {
-            if (kind == registerCountKind || kind == frameSizeKind) { // Functions that it calls have their own.
+        file.section(".nv.info").value_or(""), [&](std::uint8_t kind, const FunctionAttribute& attribute) {
+            if ((kind == registerCountKind || kind == frameSizeKind) && counts(attribute.symbol)) {
                 auto& amount = kind == registerCountKind ? resources.registers : resources.spillBytes;
                 amount = std::max<std::int64_t>(amount.value_or(0), attribute.value);
             }
         });
     return resources;
+}
+
+} // namespace
+
+KernelResources resourcesOfOnlyKernel(std::string_view code) {
+    return resourcesOfThose(ElfFile(code), [](std::size_t /*symbol*/) { return true; }); // Also what it calls.
+}
+
+std::optional<KernelResources> resourcesOf(std::string_view code, std::string_view kernel) {
+    const ElfFile file(code);
+    const std::vector<ElfFile::Symbol> symbols = file.symbols();
+    const std::size_t number = std::ranges::find(symbols, kernel, &ElfFile::Symbol::name) - symbols.begin();
+    if (number == symbols.size() || symbols[number].type != STT_FUNC) {
+        return std::nullopt;
+    }
+    KernelResources resources = resourcesOfThose(file, [number](std::size_t symbol) { return symbol == number; });
+    // From sm_90 on, the section also counts what the driver reserves for each block.
+    const std::size_t reserved = file.section(".nv.shared.reserved.0") ? 1024 : 0;
+    const std::size_t shared = file.sizeOfSection(std::string(".nv.shared.").append(kernel));
+    resources.sharedBytes = static_cast<std::int64_t>(shared - std::min(shared, reserved));
+    return resources;
+}
+
+std::vector<Variable> variablesIn(std::string_view code) {
+    const ElfFile file(code);
+    std::vector<Variable> variables;
+    for (const ElfFile::Symbol& symbol : file.symbols()) {
+        const bool isConstant = symbol.section == ".nv.constant3";
+        const bool isCompilers = std::ranges::any_of(std::array{"$", "__", "_ZT", "_ZZ", "_ZG"},
+                                                     [&](const char* start) { return symbol.name.starts_with(start); });
+        if (symbol.type != STT_OBJECT || symbol.size == 0 || isCompilers ||
+            !(isConstant || symbol.section.starts_with(".nv.global"))) {
+            continue;
+        }
+        const std::string_view all = symbol.section == ".nv.global" ? "" : file.section(symbol.section).value_or("");
+        variables.push_back({std::string(symbol.name), plainName(std::string(symbol.name)), isConstant, symbol.size,
+                             all.substr(std::min(symbol.offset, all.size()), symbol.size)});
+    }
+    return variables;
 }
 
 std::optional<std::vector<std::size_t>> parameterSizes(std::string_view code, std::string_view kernel) {

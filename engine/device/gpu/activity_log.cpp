@@ -1,5 +1,5 @@
 #include "device/gpu/activity_log.h"
-#include "device/tools.h"
+#include "device/symbol_names.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -11,6 +11,7 @@
 #include "device/hip/hipcc.h"
 #include "device/host_call.h"
 #include "device/source_text.h"
+#include "device/symbol_names.h"
 #include "device/tools.h"
 
 #include <fmt/format.h>

@@ -7,7 +7,7 @@ namespace tutti {
 
 const ImplementationKind& kindOf(const KernelSpec& spec) {
     static const ImplementationKind* const kinds[] = {
-        &launcherKind(), &pythonFunctionKind(), &tritonKind(), &nativeSourceKind(), &programKind(),
+        &compiledCodeKind(), &launcherKind(), &pythonFunctionKind(), &tritonKind(), &nativeSourceKind(), &programKind(),
     };
     for (const ImplementationKind* kind : kinds) {
         if (kind->handles(spec)) {

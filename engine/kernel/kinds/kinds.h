@@ -40,6 +40,7 @@ inline std::unique_ptr<LoadedVariant> loadVariant(const Variant& variant, Device
 DeviceInfo withCompilerFor(Language language, DeviceInfo device);
 
 const ImplementationKind& nativeSourceKind();
+const ImplementationKind& compiledCodeKind();
 const ImplementationKind& launcherKind();
 const ImplementationKind& programKind();
 const ImplementationKind& pythonFunctionKind();

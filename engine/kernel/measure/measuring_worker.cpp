@@ -89,7 +89,8 @@ void MeasuringWorker::saveForNextWorkers() {
     for (const ArgumentSpec& argument : arguments_) {
         bytes += mostCopies * argument.bytes();
     }
-    if (bytes > hostMemoryBytes() / 4) {
+    const auto holdsAddresses = [](const ArgumentSpec& argument) { return !argument.pointsInto.empty(); };
+    if (bytes > hostMemoryBytes() / 4 || std::ranges::any_of(arguments_, holdsAddresses)) {
         return;
     }
     try {

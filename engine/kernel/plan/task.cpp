@@ -47,9 +47,13 @@ StepRecord recordOf(const KernelSpec& spec, const KernelStep& step) {
 } // namespace
 
 Launch LaunchFormulas::evaluate(const Space& space, const Configuration& configuration) const {
-    Launch launch{.dimensions = std::max(block.size(), extent.size()),
+    Launch launch{.dimensions = std::max({block.size(), extent.size(), offset.size()}),
+                  .anyBlock = anyBlock,
                   .cooperative = cooperative,
-                  .compilerChoosesBlock = block.empty() && !extent.empty()};
+                  .compilerChoosesBlock = block.empty() && !extent.empty() && !anyBlock};
+    for (std::size_t i = 0; i < offset.size(); ++i) {
+        launch.offset.at(i) = evaluateCount(space, offset[i], configuration, 0);
+    }
     for (std::size_t i = 0; i < block.size(); ++i) {
         launch.block.at(i) = evaluateCount(space, block[i], configuration);
     }

@@ -16,6 +16,8 @@ struct LaunchFormulas {
     std::vector<Formula> sharedBytes; ///< Their sum is the dynamic shared memory.
     std::vector<Formula> cluster;
     bool cooperative = false;
+    bool anyBlock = false;
+    std::vector<Formula> offset;
 
     Launch evaluate(const Space& space, const Configuration& configuration) const;
 };

@@ -23,7 +23,8 @@ std::optional<NumberKind> numberKindOf(Tokens type, Language language) {
 } // namespace
 
 Signatures::Signatures(const std::string& file, Language language) : file_(file), language_(language) {
-    if (language != Language::Program && !isWrittenInPython(language) && std::filesystem::file_size(file) <= mebibyte) {
+    if (language != Language::Program && !isWrittenInPython(language) && !languageOfCompiledCode(file) &&
+        std::filesystem::file_size(file) <= mebibyte) {
         functions_ = functionsIn(file);
     }
 }

@@ -65,8 +65,19 @@ Bytes contentsOf(const ArgumentSpec& spec, const Fill& fill) {
         Fill plain = fill;
         plain.factor = 1;
         Bytes bytes = contentsOf(spec, plain);
-        for (std::size_t offset = 0; offset < bytes.size(); offset += traitsOf(spec.type).size) {
-            storeElement(spec.type, fill.factor * loadElement(spec.type, &bytes[offset]), &bytes[offset]);
+        const std::size_t size = traitsOf(spec.type).size;
+        // Among equal numbers, reading the wrong one does not show, so those of a file are each scaled differently.
+        const bool allEqual = !fill.file.empty() && bytes.size() > size &&
+                              std::memcmp(bytes.data(), &bytes[size], bytes.size() - size) == 0;
+        Random random(0);
+        std::array<double, 1024> numbers{};
+        for (std::size_t first = 0; first < bytes.size() / size; first += numbers.size()) {
+            const auto some = std::span(numbers).first(std::min(numbers.size(), bytes.size() / size - first));
+            loadElements(spec.type, &bytes[first * size], some);
+            for (double& number : some) {
+                number *= fill.factor * (allEqual ? 0.5 + static_cast<double>(random.below(1024)) / 1024 : 1);
+            }
+            storeElements(spec.type, some, &bytes[first * size]);
         }
         return bytes;
     }

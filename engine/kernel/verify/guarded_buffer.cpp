@@ -4,6 +4,7 @@
 #include "core/hash.h"
 #include "kernel/verify/buffer_contents.h"
 #include "kernel/verify/right_answer.h"
+#include "kernel/verify/stored_pointers.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -82,7 +83,47 @@ std::unique_ptr<Buffer> GuardedBuffer::allocate(std::size_t bytes) {
     }
 }
 
+void GuardedBuffer::link(std::span<const BufferRange> targets) {
+    const Bytes stored = initial(Inputs::First);
+    for (const BufferRange& target : targets) {
+        targets_.emplace_back(device_.addressOf(target), target.size);
+    }
+    setInitial(Inputs::First, stored);
+    restore(Inputs::First);
+}
+
+Bytes GuardedBuffer::withAddresses(std::span<const std::byte> stored) const {
+    Bytes bytes(stored.begin(), stored.end());
+    changeWords(bytes, [this](std::uint64_t word) -> std::uint64_t {
+        if (!StoredPointer::isOne(word)) {
+            return word;
+        }
+        const auto [target, offset] = StoredPointer::in(word);
+        if (target >= targets_.size() || offset > targets_[target].second) {
+            throw Error::badInput(fmt::format(
+                R"('{}' holds the pointer {:#x}, which leads into none of its "points_into")", spec_.name, word));
+        }
+        return targets_[target].first + offset;
+    });
+    return bytes;
+}
+
+Bytes GuardedBuffer::readAsStored(const BufferRange& range) const {
+    Bytes bytes = download(queue_, range);
+    for (std::size_t target = 0; target < targets_.size(); ++target) {
+        changeWords(bytes, [&](std::uint64_t word) {
+            const std::uint64_t offset = word - targets_[target].first;
+            return offset <= targets_[target].second ? StoredPointer{target, offset}.word() : word;
+        });
+    }
+    return bytes;
+}
+
 GuardedBuffer::Copy GuardedBuffer::upload(std::span<const std::byte> bytes) {
+    Bytes linked;
+    if (!targets_.empty()) {
+        bytes = linked = withAddresses(bytes);
+    }
     Copy copy{.buffer = allocate(bytes.size()), .hash = hashOf(bytes)};
     const std::int64_t start = profiling::now();
     copy.range = {copy.buffer.get(), 0, bytes.size()};
@@ -104,15 +145,15 @@ void GuardedBuffer::dropSecondInputs() {
 }
 
 Bytes GuardedBuffer::initial(Inputs inputs) const {
-    return download(queue_, initialCopy(inputs).range);
+    return readAsStored(initialCopy(inputs).range);
 }
 
 Bytes GuardedBuffer::expected(Inputs inputs) const {
-    return download(queue_, set(inputs).expected.range);
+    return readAsStored(set(inputs).expected.range);
 }
 
 Bytes GuardedBuffer::contents(std::size_t bytes) const {
-    return download(queue_, data_.part(0, std::min(bytes, data_.size)));
+    return readAsStored(data_.part(0, std::min(bytes, data_.size)));
 }
 
 void GuardedBuffer::restore(Inputs inputs) {

@@ -31,6 +31,10 @@ public:
     const ArgumentSpec& spec() const { return spec_; }
     const BufferRange& data() const { return data_; }
 
+    /// Gives it the buffers of its spec's `pointsInto`. Its stored pointers are addresses on the device from then on,
+    /// and whatever is read from it has them in their stored form again.
+    void link(std::span<const BufferRange> targets);
+
     /// Without contents of their own, the second inputs have the first's.
     void setInitial(Inputs inputs, std::span<const std::byte> bytes);
     void setExpected(Inputs inputs, std::span<const std::byte> bytes);
@@ -82,6 +86,8 @@ private:
     }
     std::unique_ptr<Buffer> allocate(std::size_t bytes);
     Copy upload(std::span<const std::byte> bytes);
+    Bytes withAddresses(std::span<const std::byte> stored) const;
+    Bytes readAsStored(const BufferRange& range) const;
 
     const ArgumentSpec& spec_;
     Device& device_;
@@ -92,6 +98,7 @@ private:
     BufferRange data_;
     Set first_;
     Set second_;
+    std::vector<std::pair<std::uintptr_t, std::size_t>> targets_; ///< Their addresses and sizes.
 };
 
 } // namespace tutti

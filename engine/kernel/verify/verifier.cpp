@@ -26,6 +26,11 @@ Verifier::Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentS
             buffers_.try_emplace(place, specs_[place], place, device_, journal_);
         }
     }
+    for (auto& [place, buffer] : buffers_) {
+        if (const std::vector<std::size_t>& targets = buffer.spec().pointsInto; !targets.empty()) {
+            buffer.link(listOf(targets, [this](std::size_t target) { return buffers_.at(target).data(); }));
+        }
+    }
     comparer_.emplace(device, info, comparison.valid() ? comparison.get() : std::nullopt);
 }
 

@@ -191,6 +191,26 @@ void planBuffer(Space& space, const ProjectArgument& argument, const Path& folde
     }
 }
 
+/// The place of a buffer that another holds pointers to. It must stay where it is for all configurations.
+std::size_t placeOfPointedAt(Space& space, std::span<const ProjectArgument> arguments, const ProjectExpression& name,
+                             Language language) {
+    if (language == Language::OpenCl) {
+        throw Error::badInput("in OpenCL, a buffer cannot hold another's address", name.where);
+    }
+    const std::size_t place = planTarget(space, arguments, {name}, language).argument;
+    const ProjectArgument& target = arguments[place];
+    const bool varies = (target.length && formulaOf(space, target.length)->varies) ||
+                        (target.contents.element &&
+                         space.addFormula(target.contents.element->text, target.contents.element->where, {"i"}).varies);
+    if (target.access == Access::Scalar || target.symbol || varies) {
+        throw Error::badInput(
+            fmt::format("'{}' must be a buffer that is no symbol, and that does not depend on tuning parameters",
+                        name.text),
+            name.where);
+    }
+    return place;
+}
+
 } // namespace
 
 void checkRandomRange(const Fill& fill, const Location& where) {
@@ -230,6 +250,12 @@ ArgumentPlan planArgument(Space& space, std::span<const ProjectArgument> argumen
     } else if (spec.isBuffer()) {
         planBuffer(space, argument, folder, plan);
         checkVariation(argument, plan);
+        spec.pointsInto = listOf(argument.pointsInto, [&](const ProjectExpression& name) {
+            return placeOfPointedAt(space, arguments, name, language);
+        });
+        if (!spec.pointsInto.empty() && plan.varies()) {
+            throw Error::badInput("a buffer that holds pointers cannot depend on tuning parameters", argument.where);
+        }
     }
     if (spec.isBuffer() && !plan.length) {
         spec.length = readDataFile(plan.contents->file, spec.type).size() / traitsOf(spec.type).size;

@@ -189,7 +189,9 @@ StepPlan planStep(TuningTask& task, const KernelSource& source, const ProjectSte
                                            step.extentInThreads,
                                            {},
                                            formulasOf(space, step.cluster),
-                                           step.cooperative},
+                                           step.cooperative,
+                                           step.anyBlock,
+                                           formulasOf(space, step.offset)},
                   .condition = formulaOf(space, step.condition)};
     if (step.sharedBytes) {
         plan.launch.sharedBytes = formulasOf(space, {*step.sharedBytes});
@@ -253,7 +255,8 @@ void warnOfSource(TuningTask& task, const Path& folder, const ProjectFunction& f
         }
         append(task.warnings, signatures.compare(step.function.text(), arguments));
     }
-    if (task.kernel.macros.empty() || function.language == Language::Triton) {
+    if (task.kernel.macros.empty() || function.language == Language::Triton ||
+        languageOfCompiledCode(function.source)) {
         return;
     }
     KernelSpec spec{.file = function.source, .options = wordsNamingFiles(task.space, function, task.kernel)};

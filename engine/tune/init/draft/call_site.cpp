@@ -23,43 +23,6 @@ const SeenCall* runFrom(Draft& draft, const Routine& entry, bool forced) {
     return findBy(draft.host->seen.calls, &SeenCall::routine, &draft.routine);
 }
 
-bool hasSteadyShape(const SeenCall& call) {
-    const auto isSteady = [](const Triple& triple) { return std::ranges::none_of(triple, &Poly::varies); };
-    return call.shape && isSteady(call.shape->grid) && isSteady(call.shape->block) && !call.shape->sharedBytes.varies();
-}
-
-/// The outermost caller knows most, unless it takes the sizes from memory. With none, the function is called with
-/// unknown arguments.
-SeenCall findCall(Draft& draft) {
-    constexpr std::size_t mostEntries = 8;
-    SourceProgram& program = *draft.sources.program;
-    std::vector<const Routine*> entries = program.callersOf(draft.routine);
-    const bool fromMain = contains(entries, program.main());
-    std::erase_if(entries, [&](const Routine* caller) {
-        return caller == program.main() || caller->attributes.kernel || caller->attributes.onDevice;
-    });
-    entries.resize(std::min(entries.size(), mostEntries));
-    if (fromMain) {
-        entries.push_back(program.main());
-    }
-    const auto isClear = [](const SeenCall& call) {
-        return !contains(call.templateArguments, Datum::Kind::Unknown, &Datum::kind) &&
-               (!call.shape || hasSteadyShape(call));
-    };
-    for (const bool choosy : {true, false}) {
-        for (const Routine* entry : std::views::reverse(entries)) {
-            for (const bool forced : {false, true}) {
-                const SeenCall* call = runFrom(draft, *entry, forced);
-                if (call != nullptr && (!choosy || isClear(*call))) {
-                    return *call;
-                }
-            }
-        }
-    }
-    const SeenCall* call = runFrom(draft, draft.routine, false);
-    return call != nullptr ? *call : SeenCall{&draft.routine};
-}
-
 DataType typeSuggestedBy(const std::string& name, const SourceProgram& program) {
     if (nameHas(name, {"fp8"})) {
         const bool inPyTorch = contains(program.text().tokens, "Float8_e4m3fn", &Token::text);
@@ -171,6 +134,43 @@ void checkGlobals(Draft& draft, const SeenCall& call) {
 
 } // namespace
 
+bool hasSteadyShape(const SeenCall& call) {
+    const auto isSteady = [](const Triple& triple) { return std::ranges::none_of(triple, &Poly::varies); };
+    return call.shape && isSteady(call.shape->grid) && isSteady(call.shape->block) && !call.shape->sharedBytes.varies();
+}
+
+/// The outermost caller knows most, unless it takes the sizes from memory. With none, the function is called with
+/// unknown arguments.
+SeenCall findCall(Draft& draft) {
+    constexpr std::size_t mostEntries = 8;
+    SourceProgram& program = *draft.sources.program;
+    std::vector<const Routine*> entries = program.callersOf(draft.routine);
+    const bool fromMain = contains(entries, program.main());
+    std::erase_if(entries, [&](const Routine* caller) {
+        return caller == program.main() || caller->attributes.kernel || caller->attributes.onDevice;
+    });
+    entries.resize(std::min(entries.size(), mostEntries));
+    if (fromMain) {
+        entries.push_back(program.main());
+    }
+    const auto isClear = [](const SeenCall& call) {
+        return !contains(call.templateArguments, Datum::Kind::Unknown, &Datum::kind) &&
+               (!call.shape || hasSteadyShape(call));
+    };
+    for (const bool choosy : {true, false}) {
+        for (const Routine* entry : std::views::reverse(entries)) {
+            for (const bool forced : {false, true}) {
+                const SeenCall* call = runFrom(draft, *entry, forced);
+                if (call != nullptr && (!choosy || isClear(*call))) {
+                    return *call;
+                }
+            }
+        }
+    }
+    const SeenCall* call = runFrom(draft, draft.routine, false);
+    return call != nullptr ? *call : SeenCall{&draft.routine};
+}
+
 void readCallSite(Draft& draft) {
     const SeenCall call = findCall(draft);
     if (hasSteadyShape(call)) {
@@ -195,11 +195,7 @@ void readCallSite(Draft& draft) {
     if (draft.kind != Draft::Kind::Kernel) {
         checkGlobals(draft, call);
     }
-    HostTerms terms(draft);
-    terms.nameTemplateArguments();
-    terms.nameScalars();
-    terms.nameBlock();
-    terms.finish();
+    HostTerms(draft).rewrite();
 }
 
 } // namespace tutti::evidence

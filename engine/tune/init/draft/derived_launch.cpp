@@ -102,7 +102,87 @@ public:
         }
     }
 
+    /// A program may leave a block at one thread, where the kernel would take any number.
+    void openSingleThreads() {
+        const DryRun dry(draft_);
+        for (std::size_t axis = 0; axis < 3 && !dry.seen().runs.empty(); ++axis) {
+            const SeenRun& run = dry.seen().runs.front();
+            if (run.shape.block[axis] == 1 && run.shape.grid[axis].value() > 1 && run.readsThread[axis] &&
+                run.readsBlockSize[axis] && run.requiredBlock.empty()) {
+                draft_.shape->block[axis] = newParameter(axis, 1);
+                draft_.tunables.back().axis = static_cast<int>(axis);
+            }
+        }
+    }
+
+    /// Each extent of the grid that is a number becomes a formula with that value.
+    void explainGrid() {
+        const Triple given = draft_.shape->grid;
+        Triple& grid = draft_.shape->grid;
+        std::array<Atom*, 3> open{};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (draft_.folded(given[axis]).constant()) {
+                open[axis] = algebra_.symbol("", given[axis].value(), Role::Free);
+                grid[axis] = Poly::of(open[axis]);
+            }
+        }
+        const DryRun dry(draft_);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (open[axis] != nullptr) {
+                const bool isUsed = !dry.seen().runs.empty() && dry.seen().runs.front().usesAxis[axis];
+                grid[axis] = isUsed ? formulaFor(*open[axis], axis, dry.seen()) : given[axis];
+            }
+        }
+    }
+
+    /// Dynamic shared memory that is a number follows the kernel's indexing, or else grows with the block.
+    void explainSharedMemory() {
+        Poly& bytes = draft_.shape->sharedBytes;
+        if (bytes == 0 || !draft_.folded(bytes).constant()) {
+            return;
+        }
+        const Triple& block = draft_.shape->block;
+        const Poly threads = block[0] * block[1] * block[2];
+        if (const std::optional<Poly> reach = DryRun(draft_).sharedReach(); reach && reach->value() == bytes.value()) {
+            bytes = *reach;
+        } else if (hasRole(threads, Role::Parameter)) {
+            bytes = algebra_.apply("max", bytes, algebra_.roundedUp(bytes * threads, threads.value()));
+        }
+    }
+
 private:
+    Poly formulaFor(const Atom& blocks, std::size_t axis, const Observations& seen) {
+        const Atom* block = seen.runs.front().block[axis];
+        if (const std::optional<Poly> checked = byBoundsCheck(block, seen);
+            checked && checked->value() == blocks.value) {
+            return *checked;
+        }
+        const auto stridesByGrid = [&](const Touch& touch) {
+            return std::ranges::any_of(touch.turns,
+                                       [&](const Atom* turn) { return touch.offset.coefficientOf(turn).has(&blocks); });
+        };
+        if (std::ranges::any_of(seen.touches, stridesByGrid)) {
+            Atom* parameter = draft_.addParameter(std::string("blocks_") + "xyz"[axis], blocks.value);
+            draft_.tunables.back().launchOnly = true;
+            return Poly::of(parameter);
+        }
+        Poly step = 1;
+        for (const Touch& touch : seen.touches) {
+            const Poly covered = draft_.folded(coveredBy(block, touch).value_or(0));
+            const bool isBetter = step == 1 || touch.kind != Touch::Kind::Read;
+            if (isBetter && !covered.varies() && covered.value() > 0 && hasRole(covered, Role::Parameter)) {
+                step = covered;
+            }
+        }
+        const std::int64_t extent = blocks.value * step.value();
+        if (extent == 1) {
+            return 1;
+        }
+        Atom** same = findBy(draft_.sizes, &Atom::value, extent);
+        Atom* size = same != nullptr ? *same : draft_.addSize(std::string("extent_") + "xyz"[axis], extent, false);
+        return algebra_.roundedUp(Poly::of(size), step);
+    }
+
     /// Whether a formula has the number's value, and parameters that are compiled in and no others.
     bool standsFor(const Poly& formula, std::int64_t number) const {
         const auto isLaunchOnly = [&](const Tunable& tunable) {
@@ -342,6 +422,14 @@ private:
 };
 
 } // namespace
+
+void explainLaunch(Draft& draft) {
+    LaunchDeriver deriver(draft);
+    deriver.followKernel();
+    deriver.openSingleThreads();
+    deriver.explainGrid();
+    deriver.explainSharedMemory();
+}
 
 void deriveLaunch(Draft& draft) {
     if (draft.kind != Draft::Kind::Kernel) {

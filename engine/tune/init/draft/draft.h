@@ -119,12 +119,17 @@ private:
     std::map<std::size_t, Region*> regions_;
 };
 
+/// call_site.cpp: where the host launches or calls the function. The call lives as long as the draft's interpreter.
+SeenCall findCall(Draft& draft);
+bool hasSteadyShape(const SeenCall& call);
 /// call_site.cpp: the arguments and the launch, from the host's code as far as there is any.
 void readCallSite(Draft& draft);
 /// tunables.cpp: which macros and arguments are parameters or sizes.
 void findTunables(Draft& draft);
 /// derived_launch.cpp: what the host's code does not tell of the launch, from how the kernel indexes.
 void deriveLaunch(Draft& draft);
+/// derived_launch.cpp: formulas for the parts of a real launch that are still plain numbers.
+void explainLaunch(Draft& draft);
 /// strides.cpp: the integers that are no sizes.
 void settleStrides(Draft& draft);
 /// strides.cpp: the buffers whose numbers are used as indices, and what they may hold.

@@ -9,14 +9,19 @@ class HostTerms {
 public:
     explicit HostTerms(Draft& draft);
 
-    /// These three choose the variables that become sizes and parameters, and must be called in this order.
+    /// Chooses the variables that become sizes and parameters, and rewrites all the draft's formulas.
+    void rewrite() {
+        nameTemplateArguments();
+        nameScalars();
+        nameBlock();
+        finish();
+    }
+
+private:
     void nameTemplateArguments();
     void nameScalars();
     void nameBlock();
-    /// Rewrites all the draft's formulas.
     void finish();
-
-private:
     /// The variables through which a value was handed on unchanged, the latest first.
     static std::vector<Atom*> chainOf(Poly poly);
     /// A constant that the kernel reads as well cannot be changed from outside.
