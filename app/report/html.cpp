@@ -3,6 +3,7 @@
 #include "plots/plot.h"
 
 #include <QBuffer>
+#include <QRegularExpression>
 
 namespace tutti {
 namespace {
@@ -28,8 +29,11 @@ constexpr const char* browserStyleSheet =
     "body { max-width: 760px; margin: 32px auto; padding: 0 16px; line-height: 1.45; overflow-wrap: break-word; }"
     " img { max-width: 100%; height: auto; } pre { padding: 8px; }";
 
+/// The verdict on a wrong result quotes an element of a buffer. That may be a user's data, which no report shows.
 QString escaped(const std::string& text) {
-    return QString::fromStdString(text).toHtmlEscaped();
+    static const QRegularExpression quotedElements(
+        R"((\[\d+\]) (is \S+|was never written), but the reference (gives \S+|left this element unwritten\.))");
+    return QString::fromStdString(text).replace(quotedElements, "\\1 differs from the reference.").toHtmlEscaped();
 }
 
 QString anchorOf(const std::string& heading) {

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "plots/convergence_plot.h"
 #include "report/analysis_report.h"
+#include "report/program_report.h"
 #include "store/analysis/tables.h"
 #include "store/method.h"
 #include "store/result_reader.h"
@@ -186,6 +187,7 @@ Html tuningReport(const ReportedResults& results) {
                                 : first.subject.kernel.empty()              ? Path(first.file).filename().string()
                                                                             : first.subject.kernel;
     Html html(subject + ": tuning report");
+    addProgramStory(html, results.files.front().second.project.file);
     if (chapters.size() > 1) {
         addOverview(html, chapters);
         const std::vector<SharedResults> sets =

@@ -68,8 +68,8 @@ public:
         survey();
         chooseShapes();
         std::vector<ReadyLaunch> ready = takeLaunches();
-        outcome_.project = request_.source.folder /
-                           saveProject(std::move(ready), outcome_.record, folder_.path(), outcome_.notes).filename();
+        outcome_.project =
+            request_.source.folder / saveProject(std::move(ready), outcome_.record, folder_.path()).filename();
         console_.tell("Verifying the project…");
         outcome_.check = checkProject(outcome_.project, device_, control_);
         folder_.keep();
@@ -93,7 +93,7 @@ private:
         record.costs = kernelCostsIn(survey_);
         record.costs.resize(std::min(record.costs.size(), CaptureRecord::mostCosts));
         if (!survey_.exit.succeeded()) {
-            outcome_.notes.push_back(fmt::format("The program {}.", survey_.exit.describe()));
+            outcome_.record.notes.push_back(fmt::format("The program {}.", survey_.exit.describe()));
         }
     }
 
@@ -178,8 +178,8 @@ private:
                 ready.push_back(prepare(choices_[place], wanted[place].folder, log));
             } catch (const Error& error) {
                 if (place > 0) {
-                    outcome_.notes.push_back(fmt::format("Launch {}, of another costly shape, is left out: {}",
-                                                         choices_[place].launch.number, error.cause()));
+                    outcome_.record.notes.push_back(fmt::format("Launch {}, of another costly shape, is left out: {}",
+                                                                choices_[place].launch.number, error.cause()));
                     continue;
                 }
                 const Choice& first = choices_.front();
@@ -257,7 +257,7 @@ private:
             outcome_.record.parameters.push_back(
                 {snapshot.reading.arguments[place].name, saved.launch.parameters[place].bytes.size()});
         }
-        std::ranges::for_each(notes, [this](const std::string& note) { addOnce(outcome_.notes, note); });
+        std::ranges::for_each(notes, [this](const std::string& note) { addOnce(outcome_.record.notes, note); });
         return ready;
     }
 
@@ -294,13 +294,7 @@ private:
 } // namespace
 
 std::vector<std::string> CaptureOutcome::story() const {
-    std::vector<std::string> lines;
-    for (const CapturedShape& shape : record.shapes) {
-        lines.push_back(fmt::format("Captured launch {} of {} ({}). The program ran that shape {}, for {} in all.",
-                                    shape.number, record.kernel, shape.pattern.launch.describe(),
-                                    counted(shape.launches, "time"), formatDuration(shape.time)));
-    }
-    append(lines, notes);
+    std::vector<std::string> lines = record.story();
     if (!check.failure.empty()) {
         lines.push_back(
             "The project's default configuration does not give the program's outputs. The source, its macros "

@@ -23,10 +23,9 @@ struct CaptureRequest {
 struct CaptureOutcome {
     Path project;
     CaptureRecord record;
-    std::vector<std::string> notes;
     ProjectCheck check;
 
-    /// Whole sentences: what was captured, the notes, and how far it is verified.
+    /// Whole sentences: the record's, and how far it is verified.
     std::vector<std::string> story() const;
 };
 

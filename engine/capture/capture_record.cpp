@@ -2,7 +2,10 @@
 
 #include "core/lists.h"
 #include "core/stored_formats.h"
+#include "core/text.h"
 #include "project/json/json_document.h"
+
+#include <fmt/format.h>
 
 namespace tutti::capture {
 namespace {
@@ -90,6 +93,16 @@ void readStoredJson(const Path& file, const char* key, int newest, const std::fu
     }
 }
 
+std::vector<std::string> CaptureRecord::story() const {
+    std::vector<std::string> lines = listOf(shapes, [this](const CapturedShape& shape) {
+        return fmt::format("Captured launch {} of {} ({}). {} ran that shape {}, for {} in all.", shape.number, kernel,
+                           shape.pattern.launch.describe(), program.name(),
+                           shape.launches == 1 ? "once" : counted(shape.launches, "time"), formatDuration(shape.time));
+    });
+    append(lines, notes);
+    return lines;
+}
+
 bool CaptureRecord::existsFor(const Project& project) {
     std::error_code absent;
     return exists(fileIn(project.folder()), absent);
@@ -117,6 +130,7 @@ CaptureRecord CaptureRecord::of(const Project& project) {
             record.parameters.push_back({one.at("name"), one.at("bytes")});
         }
         record.shapes = listOf(json.at("shapes"), shapeIn);
+        json.at("notes").get_to(record.notes);
         if (record.shapes.empty() || record.program.arguments.empty()) {
             throw std::out_of_range("it has no shape, or no command");
         }
@@ -141,7 +155,8 @@ void CaptureRecord::save(const Path& folder) const {
                               [](const Parameter& one) {
                                   return Json{{"name", one.name}, {"bytes", one.bytes}};
                               })},
-        {"shapes", listOf(shapes, storedShape)}};
+        {"shapes", listOf(shapes, storedShape)},
+        {"notes", notes}};
     AtomicFile file(fileIn(folder), AtomicFile::Readers::OnlyOwner);
     file.write(formatJsonFile(json));
     file.commit();

@@ -33,6 +33,10 @@ struct CaptureRecord {
     std::string options; ///< With which an OpenCL program built the kernel.
     std::vector<Parameter> parameters;
     std::vector<CapturedShape> shapes;
+    std::vector<std::string> notes;
+
+    /// Whole sentences: what was captured, and the notes.
+    std::vector<std::string> story() const;
 
     static Path fileIn(const Path& folder) { return folder / "capture.json"; }
     static bool existsFor(const Project& project);

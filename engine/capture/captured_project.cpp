@@ -63,16 +63,16 @@ ProjectCheck tryDefault(const Project& project, const DeviceInfo& device, const 
 
 } // namespace
 
-Path saveProject(std::vector<ReadyLaunch> launches, CaptureRecord& record, const Path& folder,
-                 std::vector<std::string>& notes) {
+Path saveProject(std::vector<ReadyLaunch> launches, CaptureRecord& record, const Path& folder) {
     std::vector<ReadyLaunch> chosen;
     for (ReadyLaunch& launch : launches) {
         if (chosen.empty() || canJoin(chosen, launch)) {
             chosen.push_back(std::move(launch));
         } else {
-            notes.push_back(fmt::format("Launch {0} is of another costly shape, which needs a project of its own: "
-                                        "capture it with --launch {0}.",
-                                        launch.shape.number));
+            record.notes.push_back(
+                fmt::format("Launch {0} is of another costly shape, which needs a project of its own: "
+                            "capture it with --launch {0}.",
+                            launch.shape.number));
         }
     }
     const bool hasSizes = chosen.size() > 1;

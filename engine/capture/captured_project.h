@@ -21,8 +21,7 @@ struct ProjectCheck {
 
 /// The first launch is the one that matters most. Others that cannot share a kernel with it are left out, with a note.
 /// It moves their files into the folder, completes the record and saves that too, and returns the project's file.
-Path saveProject(std::vector<ReadyLaunch> launches, CaptureRecord& record, const Path& folder,
-                 std::vector<std::string>& notes);
+Path saveProject(std::vector<ReadyLaunch> launches, CaptureRecord& record, const Path& folder);
 
 /// It may change the project: inputs that the kernel cannot do without become constant.
 ProjectCheck checkProject(const Path& file, const DeviceInfo& device, const RunControl& control);

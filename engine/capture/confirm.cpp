@@ -22,9 +22,12 @@ struct KernelInRun {
 
 /// Whether the driver ran what the probe put into its call.
 bool ranAsSwapped(const TimedLaunch& launch, const probe::Swap& swap) {
-    return launch.made().language != Language::Cuda || (std::ranges::equal(launch.ran->grid, swap.launch.grid) &&
-                                                        std::ranges::equal(launch.ran->block, swap.launch.block) &&
-                                                        launch.ran->registers == launch.logged->registers);
+    constexpr std::uint32_t fewestReported = 16; // CUPTI says that of any kernel with fewer registers.
+    const auto registers = [&](std::uint32_t count) { return std::max(count, fewestReported); };
+    return launch.made().language != Language::Cuda ||
+           (std::ranges::equal(launch.ran->grid, swap.launch.grid) &&
+            std::ranges::equal(launch.ran->block, swap.launch.block) &&
+            registers(launch.ran->registers) == registers(launch.logged->registers));
 }
 
 KernelInRun kernelIn(const RunLog& log, const probe::Order& order) {

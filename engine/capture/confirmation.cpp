@@ -42,7 +42,7 @@ std::string Confirmation::headline() const {
     }
     return fmt::format("The winner took the place of {} of {} in {}. There, the kernel is {}. The whole program is {}.",
                        withThousands(replaced), counted(launches, "run") + " of " + kernel, program,
-                       kernelTimes.speedUp().describe("original"), programTimes.speedUp().describe("original"));
+                       kernelTimes.speedUp().describe("the original"), programTimes.speedUp().describe("the original"));
 }
 
 Table Confirmation::table() const {

@@ -11,6 +11,10 @@
 namespace tutti::capture {
 namespace {
 
+std::string shownPath(const Path& file) {
+    return std::ranges::min({file.string(), proximate(file).string()}, {}, &std::string::size);
+}
+
 class EditFinder {
 public:
     EditFinder(const PlannedSwap& planned, const CaptureRecord& record)
@@ -34,6 +38,10 @@ public:
             edits_.push_back("Compile it with: " + shellLine(winner_.options));
         }
         addLaunch();
+        if (winner_.defines != usual_.defines) {
+            edits_.push_back(
+                fmt::format("Only {} was verified with these macros' new values. See what else uses them.", name_));
+        }
         return std::move(edits_);
     }
 
@@ -57,7 +65,7 @@ private:
                  match = pattern.find(text, match->front().end() - std::string_view(text).begin())) {
                 const auto number = std::count(text.data(), match->front().data(), '\n') + 1;
                 lines.push_back({isCopy(file) ? fmt::format("line {} of the program's OpenCL source", number)
-                                              : fmt::format("{}:{}", proximate(file).string(), number),
+                                              : fmt::format("{}:{}", shownPath(file), number),
                                  *match});
             }
         }
@@ -73,7 +81,7 @@ private:
                                readFile(file, maxSourceBytes) != readFile(pristine, maxSourceBytes);
         if (wasEdited || FunctionName::of(winner_.name()).bare() != name_) {
             edits_.push_back(fmt::format("Put {}, as {} has it, in the place of the program's {}.", winner_.name(),
-                                         proximate(file).string(), name_));
+                                         shownPath(file), name_));
         }
     }
 
@@ -125,10 +133,11 @@ private:
     }
 
     void addLaunch() {
+        Launch launch = winner_.steps.front().launch;
+        launch.dimensions = std::max(launch.dimensions, original_.launch.dimensions);
         const std::string before = callWith(original_.launch, FunctionName::of(original_.function).instance());
-        const std::string after = callWith(winner_.steps.front().launch, FunctionName::of(winner_.name()).instance());
-        const bool isSame =
-            callWith(original_.launch, usual_.name()) == callWith(winner_.steps.front().launch, winner_.name());
+        const std::string after = callWith(launch, FunctionName::of(winner_.name()).instance());
+        const bool isSame = callWith(original_.launch, usual_.name()) == callWith(launch, winner_.name());
         if (!isSame) {
             const std::vector<Line> calls = linesWith(Pattern(R"(\b\Q)" + name_ + R"(\E\s*(<[^;{}]*>)?\s*<<<)"));
             const std::string place = calls.empty() ? fmt::format("Where the program launches {}", name_)

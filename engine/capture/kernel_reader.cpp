@@ -194,7 +194,8 @@ LaunchReading KernelReader::readCompiled(const probe::ProgramLaunch& launch) con
     reading.notes.emplace_back(
         "The project holds the program's compiled kernel, so there is nothing to tune yet. To tune "
         "it, capture it again with its source. To replace it, change the implementation's "
-        "source, function and launch.");
+        "source, function and launch. A buffer whose type is unknown is held as uint8, and must match exactly until "
+        "you give it its type.");
     return reading;
 }
 

@@ -23,7 +23,8 @@ public:
         }
         Json kernel = mergedObject(kernels, {});
         kernel["size"] = Json::object();
-        for (const auto& [name, value] : Json(sizes_.front()).items()) {
+        const Json first = sizes_.front();
+        for (const auto& [name, value] : first.items()) {
             if (areAllEqual(membersOf(sizes_, name))) {
                 kernel["size"][name] = value;
                 std::ranges::for_each(sizes_, [&, &name = name](Json& size) { size.erase(name); });

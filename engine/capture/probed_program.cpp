@@ -89,6 +89,9 @@ std::string RunLog::whyEmpty() const {
     if (!problems.empty()) {
         return join(problems, "; ");
     }
+    if (!exit.succeeded()) {
+        return fmt::format("the program {} before it gave a device any work that could be seen", exit.describe());
+    }
     return "the program did nothing with CUDA or OpenCL that could be seen. OpenCL needs a libOpenCL.so.1 that takes "
            "layers, such as ocl-icd 2.3; the one in older CUDA toolkits does not. For HIP on AMD's GPUs, record with "
            "rocprofv3";

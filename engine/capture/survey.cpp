@@ -28,7 +28,7 @@ bool answersTo(const std::string& symbol, const std::string& name) {
     const std::string ending = log.exit.succeeded() ? "" : fmt::format(" The program {}.", log.exit.describe());
     const std::vector<KernelCost> costs = kernelCostsIn(log);
     if (costs.empty()) {
-        throw Error::failure(fmt::format("no kernel ran: {}.{}", log.whyEmpty(), ending));
+        throw Error::failure(log.whyEmpty().empty() ? "no kernel ran." + ending : "no kernel ran: " + log.whyEmpty());
     }
     if (std::ranges::any_of(costs, [&](const KernelCost& cost) { return answersTo(cost.symbol, name); })) {
         throw Error::failure(fmt::format("{} cannot be captured, because its launches are part of a CUDA graph; run "

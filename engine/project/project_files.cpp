@@ -95,6 +95,11 @@ public:
         }
     }
 
+    void addRecordsOfProgram() {
+        addNamed("capture.json", FileRole::Data);
+        addNamed("confirmation.json", FileRole::Data);
+    }
+
     std::vector<ProjectFile> files;
 
 private:
@@ -178,6 +183,7 @@ std::vector<ProjectFile> filesOf(const Project& project, const std::vector<Tunin
     }
     if (tasks.empty()) {
         collector.addKeptOutputs();
+        collector.addRecordsOfProgram();
     }
     if (tasks.empty() && project.graph) {
         despiteMistakes([&] { collector.addGraph(); });

@@ -19,7 +19,8 @@ bool holdsAny(std::string_view text, Words words) {
 }
 
 Kind kindOfCall(std::string_view name) {
-    const bool blockingCopy = holdsAny(name, {"memcpy"}) && !holdsAny(name, {"async"});
+    const bool blockingCopy =
+        holdsAny(name, {"memcpy", "clenqueueread", "clenqueuewrite", "clenqueuemap"}) && !holdsAny(name, {"async"});
     return blockingCopy ||
                    holdsAny(name, {"synchronize", "clfinish", "clwaitfor", "signal_wait", "cudafree", "hipfree"})
                ? Kind::Sync

@@ -30,7 +30,7 @@ static cl_program build(cl_context context) {
     }
     fclose(file);
     char options[64];
-    snprintf(options, sizeof options, "-DROWS=%d -DCOLUMNS=%d", rows, columns);
+    snprintf(options, sizeof options, "-DROWS_PER_THREAD=%d -DCOLUMNS_PER_THREAD=%d", rows, columns);
     cl_program program = clCreateProgramWithSource(context, 1, (const char*[]){text}, NULL, &status);
     check(clBuildProgram(program, 0, NULL, options, NULL, NULL));
     return program;

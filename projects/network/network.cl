@@ -1,21 +1,21 @@
-// The kernels of network.c, which gives ROWS and COLUMNS: the outputs that one work-item computes.
+// The kernels of network.c, which gives ROWS_PER_THREAD and COLUMNS_PER_THREAD.
 
 // out = in × weights
 kernel void dense(global const float* in, global const float* weights, global float* out, int batch, int width) {
-    const int row = get_global_id(1) * ROWS;
-    const int column = get_global_id(0) * COLUMNS;
-    float sums[ROWS][COLUMNS] = {{0}};
+    const int row = get_global_id(1) * ROWS_PER_THREAD;
+    const int column = get_global_id(0) * COLUMNS_PER_THREAD;
+    float sums[ROWS_PER_THREAD][COLUMNS_PER_THREAD] = {{0}};
     for (int k = 0; k < width; ++k) {
 #pragma unroll
-        for (int r = 0; r < ROWS; ++r) {
+        for (int r = 0; r < ROWS_PER_THREAD; ++r) {
 #pragma unroll
-            for (int c = 0; c < COLUMNS; ++c) {
+            for (int c = 0; c < COLUMNS_PER_THREAD; ++c) {
                 sums[r][c] += in[(row + r) * width + k] * weights[k * width + column + c];
             }
         }
     }
-    for (int r = 0; r < ROWS; ++r) {
-        for (int c = 0; c < COLUMNS; ++c) {
+    for (int r = 0; r < ROWS_PER_THREAD; ++r) {
+        for (int c = 0; c < COLUMNS_PER_THREAD; ++c) {
             out[(row + r) * width + column + c] = sums[r][c];
         }
     }

@@ -4,24 +4,30 @@
 #include <cstdlib>
 #include <vector>
 
+#ifndef BLOCK
 #define BLOCK 64
-#define ROWS 1    // Of the outputs that one thread computes.
-#define COLUMNS 1 // Likewise.
+#endif
+#ifndef ROWS_PER_THREAD
+#define ROWS_PER_THREAD 1
+#endif
+#ifndef COLUMNS_PER_THREAD
+#define COLUMNS_PER_THREAD 1
+#endif
 
 // out = in × weights
 __global__ void dense(const float* in, const float* weights, float* out, int batch, int width) {
-    const int row = blockIdx.y * ROWS;
-    const int column = blockIdx.x * BLOCK * COLUMNS + threadIdx.x;
-    float sums[ROWS][COLUMNS] = {};
+    const int row = blockIdx.y * ROWS_PER_THREAD;
+    const int column = blockIdx.x * BLOCK * COLUMNS_PER_THREAD + threadIdx.x;
+    float sums[ROWS_PER_THREAD][COLUMNS_PER_THREAD] = {};
     for (int k = 0; k < width; ++k) {
-        for (int r = 0; r < ROWS; ++r) {
-            for (int c = 0; c < COLUMNS; ++c) {
+        for (int r = 0; r < ROWS_PER_THREAD; ++r) {
+            for (int c = 0; c < COLUMNS_PER_THREAD; ++c) {
                 sums[r][c] += in[(row + r) * width + k] * weights[k * width + column + c * BLOCK];
             }
         }
     }
-    for (int r = 0; r < ROWS; ++r) {
-        for (int c = 0; c < COLUMNS; ++c) {
+    for (int r = 0; r < ROWS_PER_THREAD; ++r) {
+        for (int c = 0; c < COLUMNS_PER_THREAD; ++c) {
             out[(row + r) * width + column + c * BLOCK] = sums[r][c];
         }
     }
@@ -74,7 +80,8 @@ int main(int argc, char** argv) {
     float* weights = randomOnDevice(width * width);
     float* sums = randomOnDevice(batch * width);
     for (int layer = 0; layer < layers; ++layer) {
-        dense<<<dim3(width / (BLOCK * COLUMNS), batch / ROWS), BLOCK>>>(values, weights, sums, batch, width);
+        const dim3 grid(width / (BLOCK * COLUMNS_PER_THREAD), batch / ROWS_PER_THREAD);
+        dense<<<grid, BLOCK>>>(values, weights, sums, batch, width);
         activate<<<(batch * width + 255) / 256, 256>>>(sums, batch * width);
         normalize<<<batch, 32>>>(sums, values, width);
     }

@@ -1,6 +1,7 @@
 #include "gui/trace/trace_page.h"
 
 #include "core/text.h"
+#include "gui/program/program_steps.h"
 #include "gui/shell/session.h"
 #include "gui/timeline/overview.h"
 #include "gui/trace/analysis_tabs.h"
@@ -43,20 +44,24 @@ TracePage::TracePage(Session& session)
       watch_([this](const Path& file) { followFile(file); }), compare_(new QAction(tr("Choose Baseline…"), this)),
       showPath_(makeSwitch("criticalPath", tr("Critical path"), tr("Fade all that is not on the critical path"))),
       showArrows_(makeSwitch("arrows", tr("Arrows"), tr("Draw launches, dependencies and messages"))),
-      saveRange_(new QAction(tr("Export Range as &Trace…"), this)), views_(new QStackedWidget),
-      progress_(new ProgressStrip), saving_(new ProgressStrip), timeline_(new Timeline),
+      saveRange_(new QAction(tr("Export Range as &Trace…"), this)),
+      record_(new QAction(tr("Record a Pro&gram…"), this)), capture_(new QAction(tr("&Capture and Tune…"), this)),
+      views_(new QStackedWidget), progress_(new ProgressStrip), saving_(new ProgressStrip), timeline_(new Timeline),
       search_(new SearchBar(*timeline_)), tabs_(new AnalysisTabs(compare_)),
       summary_(new ElidedLabel(TextStyle::Muted)), unit_(new QComboBox), offered_(new QPushButton) {
     offered_->setObjectName("offered");
     compare_->setObjectName("compare");
     saveRange_->setObjectName("saveRange");
+    record_->setObjectName("record");
+    capture_->setObjectName("capture");
+    menuActions.emplace(Menu::New, record_);
     summary_->setObjectName("traceSummary");
     showArrows_->setChecked(true);
     views_->addWidget(
         new Invitation(tr("No trace is open"),
                        {tr("Drop one on the window: Paje, Chrome JSON or an SQLite export of Nsight Systems."),
                         tr("After a sweep or a graph's run, its own trace appears here.")},
-                       {makeActionButton(session.open, tr("Open a Trace…"))}));
+                       {makeActionButton(session.open, tr("Open a Trace…")), makeActionButton(record_)}));
     views_->addWidget(makeContent());
     setLayout(makeColumn({progress_, saving_, {views_, 1}}));
 
@@ -74,7 +79,9 @@ TracePage::TracePage(Session& session)
     connect(timeline_, &Timeline::selectionChanged, this,
             [this] { emit session_.sliceChosen(trace().get(), timeline_->scene()->selected); });
     connect(timeline_, &Timeline::rangeChanged, this, &TracePage::measureRange);
-    connect(timeline_, &Timeline::menuOpening, this, [this](QMenu* menu) { menu->addAction(saveRange_); });
+    connect(timeline_, &Timeline::menuOpening, this, [this](QMenu* menu) { menu->addActions({saveRange_, capture_}); });
+    connect(record_, &QAction::triggered, this, [this] { askToRecord(session_, window()); });
+    connect(capture_, &QAction::triggered, this, &TracePage::captureKernel);
 }
 
 QWidget* TracePage::makeBar() {
@@ -92,16 +99,21 @@ QWidget* TracePage::makeBar() {
     exporting->setMenu(menu);
 
     auto* steps = new QMenu(this);
+    steps->addAction(capture_);
     steps->addAction(tr("&Tune the Costliest Kernel"), this, &TracePage::adviseTuning)->setObjectName("tuneCostliest");
     steps->addAction(tr("Make a &Scenario…"), this, &TracePage::makeScenario)->setObjectName("makeScenario");
     auto* next = new QPushButton(tr("Improve"));
-    next->setToolTip(tr("Take the selected range, or the whole trace, to the Space page or the Partition page"));
+    next->setToolTip(tr("Tune a kernel of this trace, or plan how its kernels share a GPU"));
     next->setMenu(steps);
+
+    auto* record = new QPushButton(tr("Record…"));
+    connect(record, &QPushButton::clicked, record_, &QAction::trigger);
 
     summary_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     QHBoxLayout* layout = makeRow({search_, {summary_, 1}});
     layout->addSpacing(8);
-    for (QWidget* part : std::initializer_list<QWidget*>{offered_, unit_, showArrows_, showPath_, next, exporting}) {
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{offered_, unit_, showArrows_, showPath_, record, next, exporting}) {
         layout->addWidget(part);
     }
     return makePanel(layout);

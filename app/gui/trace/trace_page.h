@@ -47,6 +47,8 @@ private:
     trace::Range range() const;
     void connectSession();
     void adviseTuning();
+    /// The selected kernel, or else the costliest in the range.
+    void captureKernel();
     void makeScenario();
 
     QWidget* makeBar();
@@ -76,6 +78,8 @@ private:
     QCheckBox* showPath_;
     QCheckBox* showArrows_;
     QAction* saveRange_;
+    QAction* record_;
+    QAction* capture_;
     QStackedWidget* views_;
     ProgressStrip* progress_;
     ProgressStrip* saving_;

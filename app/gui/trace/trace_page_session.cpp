@@ -1,5 +1,6 @@
 // What the Trace page takes from the other pages, and what it hands on to them.
 #include "core/lists.h"
+#include "gui/program/program_steps.h"
 #include "gui/shell/session.h"
 #include "gui/timeline/timeline.h"
 #include "gui/trace/trace_page.h"
@@ -56,9 +57,8 @@ void TracePage::adviseTuning() {
         }
         const HotKernel& costliest = kernels.front();
         if (costliest.space.empty()) {
-            const char* remedy = costliest.kernel.empty()
-                                     ? " To tune it, drop its source on the window, or open its project."
-                                     : " To tune it, give it a space in Project Settings.";
+            const char* remedy = costliest.kernel.empty() ? " To tune it, choose Capture and Tune, or open its project."
+                                                          : " To tune it, give it a space in Project Settings.";
             emit warned({{}, costliest.sentence() + remedy});
             return;
         }
@@ -73,6 +73,19 @@ void TracePage::adviseTuning() {
             return hotKernelsOf(*shown, range, project ? &*project : nullptr, stop);
         },
         advise, [this](const Error& error) { emit failed(error); });
+}
+
+void TracePage::captureKernel() {
+    if (const trace::SliceRef selected = timeline_->scene()->selected;
+        selected && trace()->labelOf(selected).kind == trace::Kind::Kernel) {
+        return askToCapture(session_, window(), trace()->labelOf(selected).name);
+    }
+    improving_.start([shown = trace(), range = range()](
+                         const std::stop_token& stop) { return hotKernelsOf(*shown, range, nullptr, stop); },
+                     [this](const std::vector<HotKernel>& kernels) {
+                         askToCapture(session_, window(), kernels.empty() ? "" : kernels.front().name);
+                     },
+                     [this](const Error& error) { emit failed(error); });
 }
 
 void TracePage::makeScenario() {

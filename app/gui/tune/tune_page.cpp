@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "gui/jobs/background.h"
+#include "gui/program/capture_bar.h"
 #include "gui/shell/session.h"
 #include "gui/tune/details_pane.h"
 #include "gui/tune/options_bar.h"
@@ -55,13 +56,15 @@ Summary extended(Summary summary, std::span<const Result> later) {
 TunePage::TunePage(Session& session)
     : Page(session,
            {.name = "tune", .title = tr("Tune"), .help = "tuning.md#in-the-window", .policies = PolicyKind::Strategy}),
-      project_(session.workspace().project), options_(new OptionsBar(session.policies)),
-      experiments_(new ElidedComboBox), views_(new QStackedWidget), open_(makeActionButton(session.open)),
-      run_(makeActionButton(session.controls->runAction())), empty_(new Invitation({}, {}, {open_, run_})),
-      summaryPanel_(new SummaryPanel), plot_(new ConvergencePlot), table_(makeTable(model_)), details_(new DetailsPane),
+      project_(session.workspace().project), captured_(new CaptureBar(session)),
+      options_(new OptionsBar(session.policies)), experiments_(new ElidedComboBox), views_(new QStackedWidget),
+      open_(makeActionButton(session.open)), run_(makeActionButton(session.controls->runAction())),
+      empty_(new Invitation({}, {}, {open_, run_})), summaryPanel_(new SummaryPanel), plot_(new ConvergencePlot),
+      table_(makeTable(model_)), details_(new DetailsPane),
       strategies_(new StrategiesPane(session.library, session.policies)),
       replay_(new ReplayPane(session.library, session.policies)), tabs_(new QTabWidget) {
     setAcceptDrops(true);
+    menuActions.emplace(Menu::Run, captured_->confirmAction());
     feed_.setWatched(false);
     experiments_->setAccessibleName(tr("Results shown"));
     experiments_->setToolTip(tr("The kernel, device and size whose results are shown"));
@@ -71,7 +74,7 @@ TunePage::TunePage(Session& session)
     top->setSpacing(16);
     views_->addWidget(empty_);
     views_->addWidget(makeResultsView());
-    QWidget* sweep = makePanel(makeColumn({top, {views_, 1}}), {0, 6, 0, 0});
+    QWidget* sweep = makePanel(makeColumn({captured_, top, {views_, 1}}), {0, 6, 0, 0});
     tabs_->setObjectName("tuneViews");
     tabs_->setDocumentMode(true);
     tabs_->addTab(sweep, tr("Sweep"));
@@ -111,7 +114,7 @@ QWidget* TunePage::makeResultsView() {
 
 bool TunePage::settled() const {
     return (feed_.isCaughtUp() || feed_.isWaiting()) && !details_->loading() && strategies_->settled() &&
-           replay_->settled();
+           replay_->settled() && captured_->settled();
 }
 
 void TunePage::assign(const ChosenPolicy& policy, bool /*toTask*/) {

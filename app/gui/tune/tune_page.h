@@ -14,6 +14,7 @@ class QTableView;
 
 namespace tutti {
 
+class CaptureBar;
 class ConvergencePlot;
 class DetailsPane;
 class Invitation;
@@ -77,6 +78,7 @@ private:
     bool wantsWinner_ = false;
     std::pair<std::int64_t, std::size_t> detailed_; ///< The id and sample count of the result in the details pane.
 
+    CaptureBar* captured_;
     OptionsBar* options_;
     QComboBox* experiments_;
     QStackedWidget* views_;

@@ -1,6 +1,7 @@
 #include "gui/welcome/welcome_page.h"
 
 #include "gui/editor/draft.h"
+#include "gui/program/program_steps.h"
 #include "gui/shell/session.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
@@ -58,7 +59,9 @@ WelcomePage::WelcomePage(Session& session)
     const std::vector<Project>& examples = session.project->examples();
     auto* buttons = new QHBoxLayout;
     buttons->setSpacing(8);
-    for (QAction* action : {session.project->newProject, session.open, session.project->fromTemplate}) {
+    auto* record = new QAction(themedIcon("trace"), tr("Record a Program…"), this);
+    connect(record, &QAction::triggered, this, [this] { askToRecord(session_, window()); });
+    for (QAction* action : {session.project->newProject, session.open, session.project->fromTemplate, record}) {
         buttons->addWidget(makeActionButton(action));
     }
     buttons->addSpacing(8);

@@ -10,7 +10,8 @@ namespace {
 using Kind = Activity::Kind;
 
 constexpr std::size_t bufferWords = 1 << 17;
-std::atomic<std::size_t> buffersTaken = 0;
+std::atomic<int> buffersLent = 0;
+std::atomic<int> buffersReturned = 0;
 
 /// Frameworks make these calls by the thousand, and they take no time.
 bool isNoise(std::string_view call) {
@@ -160,12 +161,13 @@ void lendBuffer(std::uint64_t** buffer, std::size_t* bytes, std::size_t* mostRec
     *buffer = new (std::nothrow) std::uint64_t[bufferWords];
     *bytes = bufferWords * sizeof(std::uint64_t);
     *mostRecords = 0;
+    ++buffersLent;
 }
 
 void takeBuffer(void* /*context*/, std::uint32_t /*stream*/, std::uint64_t* buffer, std::size_t /*bytes*/,
                 std::size_t used) {
     const std::unique_ptr<std::uint64_t[]> owner(buffer);
-    ++buffersTaken;
+    ++buffersReturned;
     guarded([&] {
         for (const cupti::RecordKind* record = nullptr; lasting<Cupti>().nextRecord(buffer, used, &record) == 0;) {
             logRecord(record);
@@ -174,7 +176,12 @@ void takeBuffer(void* /*context*/, std::uint32_t /*stream*/, std::uint64_t* buff
 }
 
 void collectFromCupti(bool isLast) {
+    const int lent = buffersLent;
+    const int returned = buffersReturned;
     lasting<Cupti>().flush(isLast ? cupti::forcedFlush : 0);
+    if (isLast && lent > returned && buffersReturned == returned) {
+        logProblem("another profiler within the program, such as PyTorch's, took CUPTI over, so later work is missing");
+    }
 }
 
 void leaveOutNoise(int (*enable)(std::uint32_t, std::uint8_t), const std::vector<std::string_view>& names) {

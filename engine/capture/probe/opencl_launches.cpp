@@ -151,8 +151,8 @@ cl_kernel buildWinner(const Binary& binary, cl_context context, cl_device_id dev
     return kernel;
 }
 
-/// Throws if nothing was launched.
-void launchWinner(const Swap& swap, LaunchCall call, const KnownKernel& original, cl_device_id device,
+/// A run without the winner builds it too, so that the building does not count against the program's time.
+bool launchWinner(const Swap& swap, LaunchCall call, const KnownKernel& original, cl_device_id device,
                   cl_event* event) {
     auto* context = ask<cl_context>(below().clGetCommandQueueInfo, call.queue, CL_QUEUE_CONTEXT);
     auto& winners = lasting<BuiltWinners>();
@@ -160,6 +160,9 @@ void launchWinner(const Swap& swap, LaunchCall call, const KnownKernel& original
     const auto [entry, isNew] = winners.all.try_emplace({context, device, &swap});
     if (isNew) {
         entry->second = buildWinner(swap.binary, context, device);
+    }
+    if (order()->job != Order::Job::Swap) {
+        return false;
     }
     call.kernel = entry->second;
     for (cl_uint place = 0; place < swap.parameters.size(); ++place) {
@@ -176,6 +179,7 @@ void launchWinner(const Swap& swap, LaunchCall call, const KnownKernel& original
     call.global = global.data();
     call.local = swap.launch.anyBlock ? nullptr : swap.launch.block.data();
     checkCall(call.make(event), "launch the winner");
+    return true;
 }
 
 cl_int launchWatched(const LaunchCall& call, const KnownKernel& kernel, cl_device_id device, std::uint64_t correlation,
@@ -193,10 +197,7 @@ cl_int launchWatched(const LaunchCall& call, const KnownKernel& kernel, cl_devic
     });
     bool swapped = false;
     try {
-        if (entry.swap && order()->job == Order::Job::Swap) {
-            launchWinner(order()->swaps[*entry.swap], call, kernel, device, event);
-            swapped = true;
-        }
+        swapped = entry.swap && launchWinner(order()->swaps[*entry.swap], call, kernel, device, event);
     } catch (const std::exception& problem) {
         entry.swap.reset();
         entry.made.obstacle = problem.what();

@@ -178,8 +178,9 @@ private:
         if (extent == 1) {
             return 1;
         }
-        Atom** same = findBy(draft_.sizes, &Atom::value, extent);
-        Atom* size = same != nullptr ? *same : draft_.addSize(std::string("extent_") + "xyz"[axis], extent, false);
+        const auto same = thoseWhere(draft_.sizes, [&](const Atom* size) { return size->value == extent; });
+        Atom* size =
+            same.size() == 1 ? same.front() : draft_.addSize(std::string("extent_") + "xyz"[axis], extent, false);
         return algebra_.roundedUp(Poly::of(size), step);
     }
 

@@ -30,6 +30,7 @@ public:
         const DryRun dry(draft_);
         runs_ = dry.seen().runs;
         dryRuns_ = dry.seen().complete ? 0 : mostDryRuns;
+        divisors_ = dry.seen().divisors;
         for (Tunable& tunable : draft_.tunables) {
             tunable.values = candidatesFor(tunable);
         }
@@ -46,6 +47,7 @@ public:
         followAloneWithGrid();
         requireWholeTiles();
         for (Tunable& tunable : draft_.tunables) {
+            std::erase_if(tunable.values, [&](std::int64_t value) { return dividesByZero(*tunable.atom, value); });
             followWithGrid(tunable); // It may be possible only together with other parameters.
             const std::size_t proposed = tunable.values.size();
             std::erase_if(tunable.values, [&](std::int64_t value) { return !worksWith(*tunable.atom, value); });
@@ -72,7 +74,8 @@ private:
         if (usual < 0 || usual > 1 << 20 || (definesProblem(atom->name) && !tunable.launchOnly)) {
             return {usual};
         }
-        if (tunable.isBool || tunable.isSwitch || usual == 0 || (usual == 1 && namedLikeSwitch(atom->name))) {
+        const bool isSwitch = tunable.isSwitch && !contains(divisors_, atom, &Poly::atom);
+        if (tunable.isBool || isSwitch || usual == 0 || (usual == 1 && namedLikeSwitch(atom->name))) {
             return {0, 1};
         }
         if (usual == 1 && !atom->isMacro && !tunable.launchOnly && !namedLikeTunable(atom->name) &&
@@ -97,6 +100,21 @@ private:
         }
         const std::int64_t spread = draft_.tunables.size() > 4 ? 2 : 4;
         return doublings(usual, std::max<std::int64_t>(usual / spread, 1), std::max(spread * usual, 2 * spread));
+    }
+
+    /// Whether a formula of the space or the launch would, which stops a sweep.
+    bool dividesByZero(Atom& parameter, std::int64_t value) {
+        const std::int64_t usual = std::exchange(parameter.value, value);
+        const auto hasZeroDivisor = [&](const Atom& atom) {
+            return (atom.is("/") || atom.is("%")) && atom.operands[1].has(&parameter) && atom.operands[1].value() == 0;
+        };
+        bool divides = false;
+        draft_.change([&](const Poly& formula) {
+            divides = divides || formula.has(hasZeroDivisor);
+            return formula;
+        });
+        parameter.value = usual;
+        return divides && value != usual;
     }
 
     void gatherConditions(const DryRun& dry) {
@@ -362,6 +380,7 @@ private:
 
     Draft& draft_;
     std::vector<SeenRun> runs_;
+    std::vector<Poly> divisors_;
     std::vector<std::int64_t> reaches_; ///< Of each buffer, in the default configuration.
     bool overrunsAsItIs_ = false;       ///< Then the bounds of shared memory are too rough to judge by.
     int dryRuns_ = 0;
