@@ -123,7 +123,7 @@ CaptureRecord CaptureRecord::of(const Project& project) {
         record.programTime = json.at("program_ns");
         record.device = json.at("device");
         record.options = json.at("options");
-        for (const Json& one : json.at("kernels")) {
+        for (const Json& one : json.at("costs")) {
             record.costs.push_back({one.at("symbol"), one.at("launches"), one.at("time_ns")});
         }
         for (const Json& one : json.at("parameters")) {
@@ -147,10 +147,10 @@ void CaptureRecord::save(const Path& folder) const {
         {"program_ns", programTime},
         {"device", device},
         {"options", options},
-        {"kernels", listOf(costs,
-                           [](const KernelCost& one) {
-                               return Json{{"symbol", one.symbol}, {"launches", one.launches}, {"time_ns", one.time}};
-                           })},
+        {"costs", listOf(costs,
+                         [](const KernelCost& one) {
+                             return Json{{"symbol", one.symbol}, {"launches", one.launches}, {"time_ns", one.time}};
+                         })},
         {"parameters", listOf(parameters,
                               [](const Parameter& one) {
                                   return Json{{"name", one.name}, {"bytes", one.bytes}};

@@ -54,7 +54,9 @@ Table Confirmation::table() const {
     const Nanoseconds whole = programTimes.medianBefore();
     add("kernel", "predicted", predictedBefore, predictedAfter);
     add("kernel", "measured", kernelTimes.medianBefore(), kernelTimes.medianAfter());
-    add("program", "predicted", whole, std::max(whole - predictedBefore + predictedAfter, Nanoseconds()));
+    const double saved = predictedBefore.count() > 0 ? 1 - toSeconds(predictedAfter) / toSeconds(predictedBefore) : 0;
+    add("program", "predicted", whole,
+        whole - fromSeconds(saved * toSeconds(std::min(kernelTimes.medianBefore(), whole))));
     add("program", "measured", whole, programTimes.medianAfter());
     return all;
 }

@@ -214,7 +214,7 @@ LaunchReading KernelReader::read(const probe::ProgramLaunch& launch, const Path&
     if (original.contains("global_offset")) {
         implementation["global_offset"] = original["global_offset"];
     }
-    original["name"] = "the program's kernel";
+    original["name"] = "the original";
     implementation["reference"] = original;
     implementation["baseline"] = "reference";
     reading.files[originalFile()] = code_.bytes;

@@ -90,6 +90,7 @@ void MainWindow::makeHelpMenu() {
     help->addAction(tr("This &Page"), Qt::Key_F1, this, [this] { showManual(rail_->currentPage()->traits.help); })
         ->setObjectName("help");
     help->addAction(tr("&Tutorial: Your Own Kernel"), this, [this] { showManual("tutorial.md"); });
+    help->addAction(tr("Tutorial: Your Own P&rogram"), this, [this] { showManual("program-tutorial.md"); });
     help->addAction(tr("Tutorial: The &Loop"), this, [this] { showManual("loop.md"); });
     QMenu* manual = help->addMenu(tr("&Manual"));
     const QMap<QString, QString> contents = ManualWindow::contents();

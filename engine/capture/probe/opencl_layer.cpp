@@ -92,4 +92,14 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* next, cl_uint* ownEnt
     *table = &own;
     return CL_SUCCESS;
 }
+
+/// Newer loaders, such as the one in PyOpenCL, take a layer only by these two.
+extern "C" cl_int clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch* next, cl_uint* ownEntries,
+                                            const cl_icd_dispatch** table, const cl_ulong* /*properties*/) {
+    return clInitLayer(entries, next, ownEntries, table);
+}
+
+extern "C" cl_int clDeinitLayer() {
+    return CL_SUCCESS;
+}
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -282,6 +282,9 @@ std::string Sources::wrapper(const Path& folder) const {
 
 std::string pathFrom(const Path& folder, const Path& file) {
     const Path whole = absolute(file);
+    if (std::error_code absent; is_directory(whole, absent)) {
+        return proximate(whole, absolute(folder / "x").parent_path());
+    }
     return (proximate(whole.parent_path(), absolute(folder / "x").parent_path()) / whole.filename()).lexically_normal();
 }
 

@@ -144,6 +144,16 @@ private slots:
         CHECK_CONTAINS(errorOf([&] { capture::CaptureRecord::of(project); }), "it is damaged");
     }
 
+    void allOfItWorksOnAGpu() {
+        if (discoverDevices({}, {"cuda"}).devices.empty()) {
+            QSKIP("There is no GPU.");
+        }
+        const Finished finished =
+            runToEnd({{python::interpreter(), "-B", sourcePath("tests/engine/capture/capture_on_gpu.py")},
+                      {{"TUTTI_PROGRAM", tuttiPrefix() / "bin/tutti"}}});
+        QVERIFY2(finished.exit.succeeded(), finished.output.c_str());
+    }
+
     void aSymbolComesApartIntoItsNames() {
         const FunctionName name = FunctionName::of("_ZN2ns4gemmILi64EfEEvPKT0_PS1_i");
         QCOMPARE(name.qualified, "ns::gemm");
@@ -182,3 +192,5 @@ private:
 
 QTEST_GUILESS_MAIN(CaptureTest)
 #include "capture_test.moc"
+#include "python/interpreter.h"
+#include "worker/discovery.h"
