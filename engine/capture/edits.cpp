@@ -125,11 +125,16 @@ private:
     std::string ruleOfGrid() const {
         const LaunchFormulas& formulas = task_.kernel.steps.front().launch;
         const std::string extents = join(listOf(formulas.extent, &Formula::text), ", ");
-        return fmt::format(
-            "\n  {}, with {}",
-            formulas.extentInThreads ? "The threads are " + extents + ", rounded up to whole blocks"
-                                     : "The blocks are " + extents,
-            trimmed(toText(task_.size) + " " + toText(withNames(task_.space.parameters(), planned_.winner))));
+        NamedValues used = task_.size;
+        append(used, withNames(task_.space.parameters(), planned_.winner));
+        std::erase_if(used,
+                      [&](const NamedValue& one) { return !Pattern(R"(\b\Q)" + one.name + R"(\E\b)").find(extents); });
+        return used.empty() ? ""
+                            : fmt::format("\n  {}, with {}",
+                                          formulas.extentInThreads
+                                              ? "The threads are " + extents + ", rounded up to whole blocks"
+                                              : "The blocks are " + extents,
+                                          toText(used));
     }
 
     void addLaunch() {
@@ -142,8 +147,7 @@ private:
             const std::vector<Line> calls = linesWith(Pattern(R"(\b\Q)" + name_ + R"(\E\s*(<[^;{}]*>)?\s*<<<)"));
             const std::string place = calls.empty() ? fmt::format("Where the program launches {}", name_)
                                                     : "In " + join(listOf(calls, &Line::place), " and ");
-            edits_.push_back(
-                fmt::format("{}:\n- {}\n+ {}{}", place, before, after, task_.size.empty() ? "" : ruleOfGrid()));
+            edits_.push_back(fmt::format("{}:\n- {}\n+ {}{}", place, before, after, ruleOfGrid()));
         }
         for (std::size_t place = 0; place < winner_.arguments.size(); ++place) {
             if (const std::string& text = winner_.arguments[place].value.text;

@@ -52,7 +52,9 @@ def kernels_in(trace: Path) -> collections.Counter[str]:
     """Within the range "measured", if the trace has it."""
     events = [event for event in json.loads(trace.read_text())["traceEvents"] if event.get("ph") == "X"]
     start = min((event["ts"] for event in events if event["name"] == "measured"), default=0)
-    return collections.Counter(event["name"] for event in events if event.get("cat") == "kernel" and event["ts"] >= start)
+    return collections.Counter(
+        event["name"] for event in events if event.get("cat") == "kernel" and event["ts"] >= start
+    )
 
 
 def main() -> None:

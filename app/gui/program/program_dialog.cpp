@@ -67,6 +67,7 @@ ProgramDialog::ProgramDialog(Session& session, QWidget* parent, const QString& t
     output_->setMaximumBlockCount(10'000);
     tabs_->addTab(output_, tr("Output"));
     tabs_->setTabBarAutoHide(true);
+    tabs_->setDocumentMode(true);
     status_->setObjectName("programStatus");
     status_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     busy_->setRange(0, 0);

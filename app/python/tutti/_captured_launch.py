@@ -31,11 +31,11 @@ def grid_that_follows(grid: tuple[int, ...], values: dict[str, Any], tiles: dict
             total *= triton.cdiv(count, chosen[tile])
         return total
 
-    found = []
+    found: list[list[tuple[int, str]]] = []
     for size in grid:
         fitting = [rule for rule in rules if size > 1 and programs(rule, tiles) == size]
-        used = {tile for rule in found if rule for _, tile in rule}
-        found.append(min(fitting, key=lambda rule: rule[0][1] in used, default=None))
+        used = {tile for rule in found for _, tile in rule}
+        found.append(min(fitting, key=lambda rule: rule[0][1] in used, default=[]))
     return lambda chosen: tuple(programs(rule, chosen) if rule else size for rule, size in zip(found, grid))
 
 
@@ -43,7 +43,11 @@ def as_tuned(kernel: Any, values: dict[str, Any], compiled: Any) -> Any:
     """What a tuner round the kernel would be like, with the launch's tiles as its configuration. They leave `values`."""
     constants = [one.name for one in layers_of(kernel)[-1].params if one.is_constexpr]
     tiles = {name: values.pop(name) for name in constants if is_tile(name) and is_power_of_two(values.get(name))}
-    options = {name: getattr(compiled.metadata, name) for name in OPTIONS if name in ("num_warps", "num_stages") or name in values}
+    options = {
+        name: getattr(compiled.metadata, name)
+        for name in OPTIONS
+        if name in ("num_warps", "num_stages") or name in values
+    }
     for name in options:
         values.pop(name, None)
     config = triton.Config(tiles, **options)
@@ -52,7 +56,7 @@ def as_tuned(kernel: Any, values: dict[str, Any], compiled: Any) -> Any:
 
 def machine_parameters(compiled: Any, project: LaunchProject, boxes: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for name, kind in compiled.src.signature.items():
-        value = project.values.get(name)
+        value: Any = project.values.get(name)
         if isinstance(kind, tuple):
             raise Unsupported(f"{name} is a tuple")
         if name in project.tensors.names:
@@ -70,7 +74,9 @@ def machine_parameters(compiled: Any, project: LaunchProject, boxes: dict[str, A
             yield {"name": name, "kind": "number" if name in project.values else "internal", "type": number_type}
 
 
-def describe_launch(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], compiled: Any, folder: Path) -> dict[str, Any]:
+def describe_launch(
+    kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], compiled: Any, folder: Path
+) -> dict[str, Any]:
     values = {**dict(zip(kernel.arg_names, args)), **kwargs}
     grid = values.pop("grid")
     values.pop("warmup", None)
@@ -93,7 +99,8 @@ def describe_launch(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], 
     passed = {parameter["name"] for parameter in parameters}
     first = [row for row, config in zip(project.rows, project.configs.values()) if any(config is one for one in listed)]
     return {
-        "implementation": written["implementations"][0] | {"default": first[0], "try_first": first[1:], "reference": "default"},
+        "implementation": written["implementations"][0]
+        | {"default": first[0], "try_first": first[1:], "reference": "default"},
         "size": written["size"],
         "parameters": parameters,
         "other_arguments": [argument for argument in written["arguments"] if argument["name"] not in passed],

@@ -16,7 +16,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-BlockFinder = ctypes.CFUNCTYPE(ctypes.c_void_p)
 this_thread = threading.local()
 
 
@@ -27,7 +26,6 @@ def probe() -> Any:
     return library
 
 
-@BlockFinder
 def find_blocks() -> int | None:
     """The start and the size of each tensor's memory, and then a zero."""
     numbers = []
@@ -43,6 +41,9 @@ def find_blocks() -> int | None:
         return None
     this_thread.blocks = (ctypes.c_uint64 * (len(numbers) + 1))(*numbers)
     return ctypes.addressof(this_thread.blocks)
+
+
+block_finder = ctypes.CFUNCTYPE(ctypes.c_void_p)(find_blocks)
 
 
 def describe_if_saved(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], compiled: Any) -> None:
@@ -113,7 +114,7 @@ class TritonFinder:
 
 def start() -> None:
     """It also runs the sitecustomize module that Tutti's own hides."""
-    probe().tuttiProbeSetBlockFinder(find_blocks)
+    probe().tuttiProbeSetBlockFinder(block_finder)
     sys.meta_path.insert(0, TritonFinder())
     own_folder = str(Path(__file__).parents[1])
     hidden = importlib.machinery.PathFinder.find_spec("sitecustomize", [one for one in sys.path if one != own_folder])

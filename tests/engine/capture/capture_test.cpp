@@ -3,6 +3,8 @@
 #include "capture/confirmation.h"
 #include "device/symbol_names.h"
 #include "program_runs.h"
+#include "python/interpreter.h"
+#include "worker/discovery.h"
 
 using namespace tutti;
 using namespace tutti::test;
@@ -149,7 +151,7 @@ private slots:
             QSKIP("There is no GPU.");
         }
         const Finished finished =
-            runToEnd({{python::interpreter(), "-B", sourcePath("tests/engine/capture/capture_on_gpu.py")},
+            runToEnd({{python::interpreter(), "-B", sourcePath("tests/app/python/capture_on_gpu.py")},
                       {{"TUTTI_PROGRAM", tuttiPrefix() / "bin/tutti"}}});
         QVERIFY2(finished.exit.succeeded(), finished.output.c_str());
     }
@@ -192,5 +194,3 @@ private:
 
 QTEST_GUILESS_MAIN(CaptureTest)
 #include "capture_test.moc"
-#include "python/interpreter.h"
-#include "worker/discovery.h"

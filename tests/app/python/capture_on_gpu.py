@@ -61,7 +61,9 @@ class CaptureOnGpu(unittest.TestCase):
                 self.assertNotIn("exited", str(confirmed["notes"]))
 
     def test_a_kernel_in_a_graph_is_refused(self):
-        self.assertIn("CUDA graph", self.tutti("capture", "--kernel", "inGraph", "-o", "graph", "--", self.program, status=1))
+        self.assertIn(
+            "CUDA graph", self.tutti("capture", "--kernel", "inGraph", "-o", "graph", "--", self.program, status=1)
+        )
 
     def test_a_library_kernel_is_the_reference_of_its_replacement(self):
         kernels = self.tutti("record", "-o", "blas.json", "--", self.program)["kernels"]
@@ -73,7 +75,13 @@ class CaptureOnGpu(unittest.TestCase):
         for buffer in buffers:
             buffer["type"] = "float32"
         (file.parent / "product.cu").write_text(PLAIN_PRODUCT)
-        replacement = {"source": "product.cu", "function": "product", "block": [128], "grid": [16, 2048], "shared_memory": 0}
+        replacement = {
+            "source": "product.cu",
+            "function": "product",
+            "block": [128],
+            "grid": [16, 2048],
+            "shared_memory": 0,
+        }
         kernel["implementations"][0] |= replacement | {"arguments": [buffer["name"] for buffer in buffers]}
         file.write_text(json.dumps(project))
         self.tutti("tune", "blas")
