@@ -33,7 +33,7 @@ public:
         }
         printAnswer(json, confirmed.json(), join(paragraphs, "\n\n"));
         if (confirmed.replaced == 0 && json) {
-            printWarning({{project_}, confirmed.headline() + " " + join(confirmed.notes, " ")});
+            printWarning({Location{project_}, confirmed.headline() + " " + join(confirmed.notes, " ")});
         }
         return confirmed.replaced > 0 ? done : jobFailed;
     }

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <fmt/format.h>
+#include <ranges>
 
 namespace tutti::capture {
 namespace {
@@ -188,8 +189,8 @@ private:
         Json json = pointerTo(declared.name, targets.at(0));
         json["type"] = "tensor_map";
         json["shape"] = std::vector(map->shape.rbegin(), map->shape.rend());
-        for (auto stride = map->strides.rbegin(); stride != map->strides.rend(); ++stride) {
-            json["strides"].push_back(std::max<std::size_t>(*stride, 16) / size);
+        for (const std::size_t stride : std::views::reverse(map->strides)) {
+            json["strides"].push_back(std::max<std::size_t>(stride, 16) / size);
         }
         json["box"] = std::vector(map->box.rbegin(), map->box.rend());
         for (std::size_t axis = 0; declared.box.size() == map->box.size() && axis < map->box.size(); ++axis) {

@@ -171,6 +171,7 @@ std::vector<DeclaredArgument> declaredArguments(Draft& draft, const KnownLaunch&
                                                 NamedValues& size) {
     ArgumentDeclarer declarer(draft, call, size);
     std::vector<DeclaredArgument> arguments;
+    arguments.reserve(launch.arguments.size());
     for (const KnownArgument& known : launch.arguments) {
         arguments.push_back(declarer.declare(known, call.arguments.at(arguments.size())));
     }
