@@ -133,7 +133,7 @@ private slots:
             const QString section = reference.section("## tutti " + line.captured(1) + '\n', 1).section("\n## ", 0, 0);
             QVERIFY2(!section.isEmpty() || line.captured(1) == "worker" || line.captured(1) == "agent",
                      qPrintable(line.captured()));
-            const QString words = line.captured(2).remove(QRegularExpression("'[^']*'|--json"));
+            const QString words = line.captured(2).remove(QRegularExpression("'[^']*'|--json| -- .*"));
             for (const auto& option : QRegularExpression(" (--?[a-z][-a-z0-9]*)").globalMatch(words)) {
                 QVERIFY2(section.contains(QRegularExpression("[` ]" + option.captured(1) + "[` ,]")),
                          qPrintable(line.captured()));

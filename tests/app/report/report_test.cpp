@@ -86,9 +86,10 @@ private:
     void checkContent(const std::string& text) const {
         for (const std::string& part : {formatDuration(summary_.best->timing.median), summary_.experiment.device.name,
                                         std::string("-Dx=1"), std::string("Speed-up"), std::string("wrong result"),
-                                        std::string("out[3] is 77"), std::string("exhaustive")}) {
+                                        std::string("from the reference. Wrong: 1 of"), std::string("exhaustive")}) {
             CHECK_CONTAINS(text, part);
         }
+        QVERIFY(text.find("is 77") == text.npos); // A buffer's elements may be private.
     }
 
     std::optional<TestProject> project_;
