@@ -2,8 +2,8 @@
 #include "capture/recording.h"
 #include "cli/console.h"
 #include "cli/program_options.h"
-#include "core/text.h"
 #include "loop/hot_kernels.h"
+#include "trace/analysis/analysis.h"
 #include "trace/formats/formats.h"
 
 #include <fmt/format.h>
@@ -39,7 +39,7 @@ public:
                      {"Launches", Table::Unit::Count, "count"},
                      {"Kernel", Table::Unit::Text, "name"}}};
         for (const HotKernel& kernel : kernels) {
-            table.add({kernel.total, kernel.count, json ? kernel.name : abridged(kernel.name, 120)});
+            table.add({kernel.total, kernel.count, json ? kernel.name : trace::shortName(kernel.name, 120)});
         }
         if (json) {
             printJson({{"trace", output_},

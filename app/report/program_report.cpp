@@ -4,6 +4,7 @@
 #include "capture/confirmation.h"
 #include "core/text.h"
 #include "device/symbol_names.h"
+#include "trace/analysis/analysis.h"
 
 #include <fmt/format.h>
 
@@ -14,7 +15,8 @@ void addCosts(Html& html, const capture::CaptureRecord& record) {
     using enum Table::Unit;
     Table table{{{"Time", Time}, {"Launches", Count}, "Kernel"}};
     for (const capture::KernelCost& cost : record.costs) {
-        table.add({Nanoseconds(cost.time), cost.launches, abridged(FunctionName::of(cost.symbol).instance(), 120)});
+        table.add(
+            {Nanoseconds(cost.time), cost.launches, trace::shortName(FunctionName::of(cost.symbol).instance(), 120)});
     }
     html.heading(3, "Where its time went");
     html.paragraph(fmt::format("It ran for {}. These kernels cost most.", formatDuration(record.programTime)));

@@ -89,6 +89,10 @@ std::string RunLog::whyEmpty() const {
     if (!problems.empty()) {
         return join(problems, "; ");
     }
+    if (!processes.empty() && exit.succeeded()) {
+        return "the program used CUDA or OpenCL, but no kernel ran to its end; one may have failed to launch, or "
+               "faulted";
+    }
     if (!exit.succeeded()) {
         return fmt::format("the program {} before it gave a device any work that could be seen", exit.describe());
     }

@@ -4,6 +4,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "device/symbol_names.h"
+#include "trace/analysis/analysis.h"
 
 #include <fmt/format.h>
 #include <unordered_map>
@@ -40,7 +41,7 @@ bool answersTo(const std::string& symbol, const std::string& name) {
     for (const KernelCost& cost : std::span(costs).first(std::min(costs.size(), mostListed))) {
         const FunctionName own = FunctionName::of(cost.symbol);
         names.push_back(own.bare());
-        list += fmt::format("\n  {} ({} in {})", abridged(own.instance(), 200), formatDuration(cost.time),
+        list += fmt::format("\n  {} ({} in {})", trace::shortName(own.instance(), 200), formatDuration(cost.time),
                             counted(cost.launches, "run"));
     }
     if (costs.size() > mostListed) {
