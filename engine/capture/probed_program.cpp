@@ -90,8 +90,7 @@ std::string RunLog::whyEmpty() const {
         return join(problems, "; ");
     }
     if (!processes.empty() && exit.succeeded()) {
-        return "the program used CUDA or OpenCL, but no kernel ran to its end; one may have failed to launch, or "
-               "faulted";
+        return "the program used CUDA or OpenCL, but no launch came to its end; it may have faulted";
     }
     if (!exit.succeeded()) {
         return fmt::format("the program {} before it gave a device any work that could be seen", exit.describe());
