@@ -252,7 +252,9 @@ private:
                                       : HUGE_VAL);
             }
         });
-        buffer.sparse = changed > 0 && (20 * changed < length || 2 * notFinite > length);
+        const auto isInput = [](const CapturedBuffer& one) { return one.isUsed && one.access != Access::Write; };
+        const bool onlyClears = after.find_first_not_of('\0') == after.npos && std::ranges::none_of(buffers_, isInput);
+        buffer.sparse = onlyClears || (changed > 0 && (20 * changed < length || 2 * notFinite > length));
         constexpr double plainChange = 20;
         if (const double typical = changes.empty() ? HUGE_VAL : percentile(changes, 50);
             type >= ElementType::Float32 && !buffer.tolerance && typical < plainChange) {

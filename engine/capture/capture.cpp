@@ -295,7 +295,11 @@ private:
 
 std::vector<std::string> CaptureOutcome::story() const {
     std::vector<std::string> lines = record.story();
-    if (!check.failure.empty()) {
+    if (check.failure.find("the reference failed") != std::string::npos) {
+        lines.push_back("But this time the program's own kernel gave other outputs, so it is not always deterministic. "
+                        "Give that output a tolerance, or capture it again.\n" +
+                        check.failure);
+    } else if (!check.failure.empty()) {
         lines.push_back(
             "The project's default configuration does not give the program's outputs. The source, its macros "
             "or its options may not be the program's.\n" +

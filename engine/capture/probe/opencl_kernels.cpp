@@ -9,10 +9,17 @@
 namespace tutti::probe {
 namespace {
 
+/// How a program came to be. A new program may have the handle of one that has ended, so each step starts one afresh.
+struct Build {
+    KernelCode code;
+    /// Of a program that is compiled and linked apart, all its texts and options. Its binary differs from run to run.
+    std::string origin;
+};
+
 struct KnownKernels {
     std::mutex mutex;
     std::map<cl_kernel, KnownKernel> all;
-    std::map<cl_program, KernelCode> builds; ///< With their options and folders.
+    std::map<cl_program, Build> builds;
 };
 
 /// A new kernel may have the handle of one that has ended.
@@ -48,17 +55,69 @@ cl_int setArgument(cl_kernel kernel, cl_uint place, std::size_t size, const void
     });
 }
 
+Build buildOf(cl_program program) {
+    auto& kernels = lasting<KnownKernels>();
+    const std::scoped_lock lock(kernels.mutex);
+    return kernels.builds[program];
+}
+
+void noteBuild(cl_program program, Build build) {
+    auto& kernels = lasting<KnownKernels>();
+    const std::scoped_lock lock(kernels.mutex);
+    kernels.builds[program] = std::move(build);
+}
+
+KernelCode sourceOf(cl_program program, const char* options) {
+    std::error_code lost;
+    KernelCode code{.bytes = askText(below().clGetProgramInfo, program, CL_PROGRAM_SOURCE),
+                    .options = options != nullptr ? options : "",
+                    .folder = std::filesystem::current_path(lost)};
+    code.isSource = !code.bytes.empty();
+    return code;
+}
+
 cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                     void (*notify)(cl_program, void*), void* own) {
     const TimedCall call("clBuildProgram");
-    guarded([&] {
-        auto& kernels = lasting<KnownKernels>();
-        std::error_code lost;
-        const std::scoped_lock lock(kernels.mutex);
-        kernels.builds[program] = {.options = options != nullptr ? options : "",
-                                   .folder = std::filesystem::current_path(lost)};
-    });
+    guarded([&] { noteBuild(program, Build{sourceOf(program, options)}); });
     return below().clBuildProgram(program, count, devices, options, notify, own);
+}
+
+cl_int compileProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                      cl_uint headerCount, const cl_program* headers, const char** headerNames,
+                      void (*notify)(cl_program, void*), void* own) {
+    const TimedCall call("clCompileProgram");
+    guarded([&] {
+        Build build{sourceOf(program, options)};
+        build.origin = build.code.options + '\0' + build.code.bytes;
+        for (cl_program header : std::span(headers, headers != nullptr ? headerCount : 0)) {
+            build.origin += '\0' + sourceOf(header, nullptr).bytes;
+            build.code.isSource = false; // It does not compile alone.
+        }
+        noteBuild(program, std::move(build));
+    });
+    return below().clCompileProgram(program, count, devices, options, headerCount, headers, headerNames, notify, own);
+}
+
+/// A program of one part keeps that part's source.
+cl_program linkProgram(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
+                       cl_uint partCount, const cl_program* parts, void (*notify)(cl_program, void*), void* own,
+                       cl_int* code) {
+    const TimedCall call("clLinkProgram");
+    cl_program linked = below().clLinkProgram(context, count, devices, options, partCount, parts, notify, own, code);
+    guarded([&] {
+        Build build{.origin = options != nullptr ? options : ""};
+        for (cl_program part : std::span(parts, linked != nullptr ? partCount : 0)) {
+            const Build compiled = buildOf(part);
+            if (compiled.origin.empty()) {
+                return noteBuild(linked, {});
+            }
+            build.code = partCount == 1 && build.origin.empty() ? compiled.code : KernelCode();
+            build.origin += '\0' + compiled.origin;
+        }
+        noteBuild(linked, std::move(build));
+    });
+    return linked;
 }
 
 std::string binaryOf(cl_program program, cl_device_id device) {
@@ -76,17 +135,11 @@ std::string binaryOf(cl_program program, cl_device_id device) {
 
 std::string hashOfCode(cl_kernel kernel, cl_device_id device) {
     auto* program = ask<cl_program>(below().clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
-    auto& kernels = lasting<KnownKernels>();
-    KernelCode code;
-    if (const std::scoped_lock lock(kernels.mutex); kernels.builds.contains(program)) {
-        code = kernels.builds.at(program);
-    }
-    code.bytes = askText(below().clGetProgramInfo, program, CL_PROGRAM_SOURCE);
-    code.isSource = !code.bytes.empty();
+    auto [code, origin] = buildOf(program);
     if (!code.isSource) {
         code = {binaryOf(program, device)};
     }
-    std::string hash = contentHash(code.options + '\0' + code.bytes);
+    std::string hash = contentHash(origin.empty() ? code.options + '\0' + code.bytes : origin);
     saveCode(hash, code);
     return hash;
 }
@@ -108,6 +161,8 @@ KnownKernel knownKernel(cl_kernel kernel, cl_device_id device) {
 
 void addArgumentFunctions(cl_icd_dispatch& table) {
     table.clBuildProgram = buildProgram;
+    table.clCompileProgram = compileProgram;
+    table.clLinkProgram = linkProgram;
     table.clSetKernelArg = setArgument;
     table.clCreateKernel = [](cl_program program, const char* name, cl_int* code) {
         cl_kernel kernel = below().clCreateKernel(program, name, code);

@@ -19,8 +19,6 @@ void addTimedFunctions(cl_icd_dispatch& table) {
     TUTTI_TIME(clCreateContext);
     TUTTI_TIME(clCreateContextFromType);
     TUTTI_TIME(clCreateProgramWithBinary);
-    TUTTI_TIME(clCompileProgram);
-    TUTTI_TIME(clLinkProgram);
     TUTTI_TIME(clFlush);
     TUTTI_TIME(clEnqueueMapImage);
     TUTTI_TIME(clEnqueueSVMMap);

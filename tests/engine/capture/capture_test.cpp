@@ -86,6 +86,15 @@ private slots:
         QTest::newRow("parts of one buffer") << "add"
                                              << "halves"
                                              << "2";
+        QTest::newRow("zeros over zeros") << "clear"
+                                          << "clear"
+                                          << "1";
+        QTest::newRow("linked") << "scale"
+                                << "link scale-by-5"
+                                << "1";
+        QTest::newRow("linked from two parts") << "scale"
+                                               << "link-two scale-by-5"
+                                               << "1";
         QTest::newRow("no source") << "scale"
                                    << "binary scale-by-5"
                                    << "2";

@@ -36,6 +36,10 @@ kernel void mark(global float* out) {
     out[get_global_id(0)] = BLOCK_SIZE;
 }
 
+kernel void clear(global float* out) {
+    out[get_global_id(0)] = 0;
+}
+
 kernel void idle(global float* out) {
     if (out[get_global_id(0)] < -1) {
         out[0] = 0;
@@ -43,6 +47,7 @@ kernel void idle(global float* out) {
 }
 )";
 
+constexpr const char* options = "-DITEMS_PER_THREAD=1 -D BLOCK_SIZE=8";
 constexpr std::size_t length = 1 << 16;
 
 struct Scaling {
@@ -71,7 +76,7 @@ public:
         queue_ = clCreateCommandQueue(context_, device_, 0, nullptr);
         const char* text = source;
         program_ = clCreateProgramWithSource(context_, 1, &text, nullptr, nullptr);
-        check(clBuildProgram(program_, 0, nullptr, "-DITEMS_PER_THREAD=1 -D BLOCK_SIZE=8", nullptr, nullptr));
+        check(clBuildProgram(program_, 0, nullptr, options, nullptr, nullptr));
         in_ = clCreateBuffer(context_, 0, length * sizeof(float), nullptr, nullptr);
         out_ = clCreateBuffer(context_, 0, length * sizeof(float), nullptr, nullptr);
         reset();
@@ -86,6 +91,17 @@ public:
         check(clGetProgramInfo(program_, CL_PROGRAM_BINARIES, sizeof data, &data, nullptr));
         program_ = clCreateProgramWithBinary(context_, 1, &device_, &bytes, &data, nullptr, nullptr);
         check(clBuildProgram(program_, 0, nullptr, "", nullptr, nullptr));
+    }
+
+    /// Compiles and links apart, with a second part or without.
+    void relink(std::size_t count) {
+        std::array texts{source, "int unused(void) { return 0; }"};
+        std::vector<cl_program> parts(count);
+        for (std::size_t place = 0; place < count; ++place) {
+            parts[place] = clCreateProgramWithSource(context_, 1, &texts.at(place), nullptr, nullptr);
+            check(clCompileProgram(parts[place], 0, nullptr, options, 0, nullptr, nullptr, nullptr, nullptr));
+        }
+        program_ = clLinkProgram(context_, 0, nullptr, nullptr, count, parts.data(), nullptr, nullptr, nullptr);
     }
 
     /// All launches but the first find their output already right.
@@ -125,6 +141,7 @@ public:
     }
 
     void mark() { launch(kernelWith("mark", {out_}), length, 8); }
+    void clear() { launch(kernelWith("clear", {out_}), length, 8); }
     void idle() { launch(kernelWith("idle", {out_}), length, 8); }
 
 private:
@@ -192,6 +209,9 @@ int main(int count, char** words) {
         {"mark", [&] { program.mark(); }},
         {"idle", [&] { program.idle(); }},
         {"binary", [&] { program.rebuildFromBinary(); }},
+        {"clear", [&] { program.clear(); }},
+        {"link", [&] { program.relink(1); }},
+        {"link-two", [&] { program.relink(2); }},
         {"crash", [] { std::abort(); }},
         {"fail", [] { std::exit(3); }},
         {"hang", [] { sleep(100); }}};
