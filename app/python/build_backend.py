@@ -49,10 +49,15 @@ def build_program() -> Path:
 
 
 def program_files(build: Path) -> dict[str, bytes]:
-    """The program, the library that a portable build keeps beside it, and the module for MPI if there is one."""
+    """The program, the library that a portable build keeps beside it, the probe, and the module for MPI if there is one."""
     files = {}
     with tempfile.TemporaryDirectory() as folder:
-        for pattern in ("bin/tutti", "bin/libsimdjson.so.*", "lib/tutti/libtutti_*.so"):
+        for pattern in (
+            "bin/tutti",
+            "bin/libsimdjson.so.*",
+            "lib/tutti/libtutti_probe.so",
+            "lib/tutti/libtutti_mpi.so",
+        ):
             for path in sorted(build.glob(pattern))[:1]:
                 subprocess.run(["strip", "-o", Path(folder, "stripped"), path], check=True)
                 files[f"tutti/program/{path.relative_to(build)}"] = Path(folder, "stripped").read_bytes()
