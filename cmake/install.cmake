@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 set(package ${PROJECT_BINARY_DIR}/lib/cmake/Tutti)
 write_basic_package_version_file(${package}/TuttiConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-foreach(file TuttiConfig.cmake TuttiPlugin.cmake qt_plugin.cpp.in)
+foreach(file TuttiConfig.cmake TuttiPlugin.cmake TuttiWinners.cmake qt_plugin.cpp.in)
     configure_file(cmake/package/${file} ${package}/${file} COPYONLY)
 endforeach()
 set(libraries tutti iris)

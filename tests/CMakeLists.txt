@@ -51,6 +51,7 @@ endfunction()
 # Tests crash kernels on purpose, and expect the signal rather than a sanitizer's report.
 set(test_environment ASAN_OPTIONS=handle_segv=0 QT_QPA_PLATFORM=offscreen QTEST_FUNCTION_TIMEOUT=1800000
     TUTTI_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/settings # Not the user's, whose hosts would be asked.
+    TUTTI_CEILINGS=off # Most tests have a cache of their own, and would each measure the device.
     TSAN_OPTIONS=handle_segv=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.txt
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
 
@@ -70,6 +71,7 @@ tutti_test(engine/kernel/data_file_test.cpp LABELS engine)
 tutti_test(engine/device/device_test.cpp LABELS engine)
 tutti_test(engine/device/gpu_test.cpp LABELS engine)
 tutti_test(engine/device/hip_test.cpp LABELS engine)
+tutti_test(engine/device/listing_test.cpp LABELS engine)
 tutti_test(engine/device/opencl_gpu_test.cpp LABELS engine)
 add_library(opencl_layer SHARED engine/device/opencl_layer.cpp)
 target_include_directories(opencl_layer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -118,6 +120,9 @@ add_dependencies(policies_test plugins)
 tutti_test(engine/partition/simulator_test.cpp LABELS engine)
 tutti_test(engine/partition/scenario_test.cpp LABELS engine threads)
 tutti_test(engine/tune/export_test.cpp LABELS engine)
+tutti_test(engine/tune/size_rule_test.cpp LABELS engine)
+tutti_test(engine/tune/explain_test.cpp LABELS engine)
+tutti_test(engine/tune/history_test.cpp LABELS engine)
 tutti_test(engine/graph/graph_test.cpp LABELS engine)
 tutti_test(engine/tune/init_algebra_test.cpp LABELS engine)
 tutti_test(engine/tune/init_test.cpp LABELS engine)

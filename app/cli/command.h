@@ -64,12 +64,16 @@ public:
 
 std::unique_ptr<Subcommand> makeCalibrateCommand();
 std::unique_ptr<Subcommand> makeCaptureCommand();
+std::unique_ptr<Subcommand> makeCeilingsCommand();
 std::unique_ptr<Subcommand> makeCheckCommand();
 std::unique_ptr<Subcommand> makeCompareCommand();
 std::unique_ptr<Subcommand> makeConfirmCommand();
 std::unique_ptr<Subcommand> makeDevicesCommand();
+std::unique_ptr<Subcommand> makeDiffCommand();
 std::unique_ptr<Subcommand> makeDoctorCommand();
+std::unique_ptr<Subcommand> makeExplainCommand();
 std::unique_ptr<Subcommand> makeExportCommand();
+std::unique_ptr<Subcommand> makeHistoryCommand();
 std::unique_ptr<Subcommand> makeHostsCommand();
 std::unique_ptr<Subcommand> makeImportCommand();
 std::unique_ptr<Subcommand> makeInitCommand();
@@ -79,6 +83,7 @@ std::unique_ptr<Subcommand> makeMergeCommand();
 std::unique_ptr<Subcommand> makePlanCommand();
 std::unique_ptr<Subcommand> makePluginsCommand();
 std::unique_ptr<Subcommand> makeRecordCommand();
+std::unique_ptr<Subcommand> makeRegressCommand();
 std::unique_ptr<Subcommand> makeReplayCommand();
 std::unique_ptr<Subcommand> makeReportCommand();
 std::unique_ptr<Subcommand> makeResultsCommand();

@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -38,6 +39,7 @@ Json resultJson(const Summary& summary, const Result& result) {
     json.update({{"tied_finalists", summary.ties},
                  {"disturbed", result.disturbed},
                  {"default_changed", experiment.check && experiment.check->defaultChanged}});
+    json.update(limitJson(experiment, summary.shareOfLimit()));
     json.update(resourcesJson(result));
     json["metrics"] = result.metrics;
     return json;
@@ -89,6 +91,7 @@ void printSummary(const Summary& summary) {
         if (const std::string rates = describeThroughput(experiment, best->timing.median); !rates.empty()) {
             rows.push_back({"rate", rates});
         }
+        append(rows, limitFacts(experiment, summary.shareOfLimit(), summary.change()));
         if (const std::optional<SpeedUp> share = summary.shareOfBaseline()) {
             rows.push_back({"baseline", describeShare(*share, *experiment.baseline)});
         }
@@ -118,6 +121,16 @@ Json baselineJson(const SpeedUp& share, const Baseline& baseline) {
             {"share_interval", {share.low, share.high}}};
 }
 
+Json earlierRunJson(const SpeedUp& change, const EarlierRun& run) {
+    Json json{{"started_at", run.startedAt},
+              {"is_baseline", run.isChosen},
+              {"changes", run.changes},
+              {"config", toJson(run.winner)},
+              {"time_ms", toMilliseconds(run.time)}};
+    json.update(speedUpJson(change));
+    return json;
+}
+
 Json speedUpJson(const std::optional<SpeedUp>& speedUp) {
     if (!speedUp) {
         return Json::object();
@@ -137,6 +150,9 @@ Json summaryJson(const Summary& summary) {
               {"notes", summary.notes()}};
     if (const std::optional<SpeedUp> share = summary.shareOfBaseline()) {
         json["baseline"] = baselineJson(*share, *experiment.baseline);
+    }
+    if (const std::optional<SpeedUp> change = summary.change()) {
+        json["earlier_run"] = earlierRunJson(*change, *experiment.earlier);
     }
     return json;
 }
@@ -208,6 +224,14 @@ void ProgressBar::clear() {
     if (std::exchange(drawn_, false)) {
         std::fputs("\r\033[K", stderr);
     }
+}
+
+SweepObserver observerWith(ProgressBar& bar) {
+    return {[&bar](const SweepProgress& progress) { bar.show(progress); },
+            [&bar](const Warning& warning) {
+                bar.clear();
+                printWarning(warning);
+            }};
 }
 
 } // namespace tutti::cli

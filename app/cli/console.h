@@ -22,6 +22,7 @@ void printSummary(const Summary& summary);
 /// These are parts of JSON answers. The `best` of several summaries is the fastest of their winners.
 Json speedUpJson(const std::optional<SpeedUp>& speedUp);
 Json baselineJson(const SpeedUp& share, const Baseline& baseline);
+Json earlierRunJson(const SpeedUp& change, const EarlierRun& run);
 Json summaryJson(const Summary& summary);
 Json bestJson(const std::vector<Summary>& summaries);
 Json resourcesJson(const Result& result);
@@ -48,5 +49,8 @@ private:
     std::optional<SweepPhase> phase_;
     Stopwatch sinceShown_;
 };
+
+/// It shows a sweep's progress on the bar, and prints its warnings.
+SweepObserver observerWith(ProgressBar& bar);
 
 } // namespace tutti::cli

@@ -1,4 +1,5 @@
 // tutti export
+#include "cli/choice_options.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
@@ -12,19 +13,17 @@ namespace {
 class Export : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"input", "PROJECT_OR_DB", "A project, a T1 file, or a database of results", &input_, true},
-                {"-o,--output", "OUT", "The file to write. Default: standard output", &output_},
-                {"--format", "F", "header, json, flags or triton. Default: by OUT's ending, else header or triton",
-                 &format_},
-                {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
-                {"--kernel", "NAME", "Only this kernel", &request_.kernel},
-                {"--device", "ID", "Only this device", &request_.device},
-                {"--objective", "COLUMN", "As in tune. Default: the last sweep's", &request_.objectives},
-                {"--limit", "LIMIT", "As in tune; may be repeated. Default: the last sweep's", &request_.limits},
-                {"--size", "NAME=VALUE", "Only sizes that have this value; may be repeated", &size_},
-                {"--no-run", "", "Run none of the project's code. Default: try each size's winner on the other sizes",
-                 &noRun_},
-                {"--force", "", "Replace source code that Tutti did not write, unless it is a project's", &force_}};
+        return choice_.after(
+            {{"input", "PROJECT_OR_DB", "A project, a T1 file, or a database of results", &input_, true},
+             {"-o,--output", "OUT", "The file to write. Default: standard output", &output_},
+             {"--format", "F", "header, json, flags or triton. Default: by OUT's ending, else header or triton",
+              &format_},
+             {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
+             {"--objective", "COLUMN", "As in tune. Default: the last sweep's", &request_.objectives},
+             {"--limit", "LIMIT", "As in tune; may be repeated. Default: the last sweep's", &request_.limits},
+             {"--no-run", "",
+              "Run none of the project's code. Default: try the winners on each other's sizes, and between", &noRun_},
+             {"--force", "", "Replace source code that Tutti did not write, unless it is a project's", &force_}});
     }
 
     OutputKind outputKind() const override { return OutputKind::Winners; }
@@ -47,7 +46,8 @@ public:
             request_.project = Project::load(input_);
         }
         request_.database = database_.empty() ? databaseFor(input_) : Path(database_);
-        request_.size = Setting::valuesOf(join(size_, " "));
+        request_.choice = choice_.choice();
+        request_.withRule = canHoldRule(format);
         request_.mayRun = [this](const std::string& what) {
             if (!noRun_) {
                 printNote(what + ". --no-run uses only stored results.");
@@ -77,7 +77,7 @@ private:
     std::string output_;
     std::string format_;
     std::string database_;
-    std::vector<std::string> size_;
+    ChoiceOptions choice_;
     bool noRun_ = false;
     bool force_ = false;
     WinnerRequest request_;

@@ -6,7 +6,6 @@
 #include "space/interpretation.h"
 #include "tune/inspection.h"
 #include "tune/tune_project.h"
-#include "worker/discovery.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -32,10 +31,7 @@ public:
         RunControl control;
         const InterruptHandler interrupts(control);
         const Project project = Project::load(project_);
-        const DeviceInfo device = !preset_.empty() ? presetDevice(preset_)
-                                  : !device_.empty()
-                                      ? findDevice(device_)
-                                      : suitableDevices(project.kernel(kernel_), control.stopToken()).front();
+        const DeviceInfo device = chosenDevice(project.kernel(kernel_), preset_, device_, control.stopToken());
         const Inspection inspection(project, kernel_, device, std::nullopt, settings_,
                                     Setting::valuesOf(join(values_, " ")), control);
         for (const Exclusion& exclusion : exclusionsOf(inspection.task().space, inspection.configuration())) {

@@ -33,6 +33,9 @@ Json rowJson(const ResultSet& set, Row row) {
         }
     }
     json.update(speedUpJson(set.speedUp(row)));
+    if (set.experiment) {
+        json.update(limitJson(*set.experiment, set.shareOfLimit(row)));
+    }
     return json;
 }
 
@@ -131,6 +134,13 @@ private:
         facts.push_back({"winner", winner ? toText(set->configuration(*winner)) : "none"});
         if (winner) {
             facts.push_back({"time", describeResult(*set, *winner, goal)});
+            const std::optional<SpeedUp> change = set->changeSinceEarlierRun(*winner);
+            if (set->experiment) {
+                append(facts, limitFacts(*set->experiment, set->shareOfLimit(*winner), change));
+            }
+            if (change) {
+                own.json["earlier_run"] = earlierRunJson(*change, set->experiment->earlier.value());
+            }
             if (const std::optional<SpeedUp> share = set->shareOfBaseline(*winner)) {
                 facts.push_back({"baseline", describeShare(*share, *set->baseline)});
                 own.json["baseline"] = baselineJson(*share, *set->baseline);

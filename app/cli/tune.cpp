@@ -100,6 +100,9 @@ public:
         if (json) {
             for (const Summary& summary : summaries) {
                 std::ranges::for_each(summary.verification().notes, printNote);
+                if (const std::optional<SpeedUp> change = summary.change(); change && !change->isTie()) {
+                    printNote("The winner is " + summary.experiment.earlier->describe(*change) + ".");
+                }
             }
             printJson(jsonOf(outcome, best));
         } else {
@@ -159,11 +162,7 @@ private:
         request_.sweep.ownPriors = choices.at(lowerCase(ownPriors_));
 
         ProgressBar bar;
-        const SweepObserver observer{[&](const SweepProgress& progress) { bar.show(progress); },
-                                     [&](const Warning& warning) {
-                                         bar.clear();
-                                         printWarning(warning);
-                                     }};
+        const SweepObserver observer = observerWith(bar);
         const Project project = Project::load(project_);
         if (graph_ && (mpi_ || !staged_.empty())) {
             throw Error::badInput("--graph goes with neither --mpi nor --staged; name a --kernel and --set its size");

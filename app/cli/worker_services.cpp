@@ -4,6 +4,7 @@
 #include "doctor/selftest.h"
 #include "graph/graph_service.h"
 #include "kernel/build/cached_compiler.h"
+#include "kernel/ceilings/ceilings_service.h"
 #include "kernel/measure/measuring_service.h"
 #include "partition/on_device/scenario_service.h"
 #include "partition/simulation/partition_plugins.h"
@@ -18,6 +19,7 @@ void addWorkerServices(Services& services) {
     addDeviceService(services);
     addCompilingService(services);
     addMeasuringService(services);
+    addCeilingsService(services);
     addStrategyService(services);
     addQuotaService(services);
     addScenarioService(services);

@@ -16,7 +16,7 @@ namespace {
 void addReasons(Html& html, const SharedView& view) {
     const Ranking& ranking = *view->ranking;
     html.heading(3, "Why it wins");
-    html.paragraph("For each parameter, the best that any result does with another value:");
+    html.paragraph("For each parameter, the nearest stored result that has another value:");
     html.table(winnerTable(ranking, view->selection, view->winner.value()));
     ImportancePlot importance;
     const std::vector<Influence> influences = importanceOf(ranking, view->selection);

@@ -71,7 +71,9 @@ void Html::code(const std::string& text) {
 
 void Html::figures(const std::vector<Figure>& figures) {
     body_ += "<table width='100%'><tr>";
+    const std::size_t inRow = figures.size() > 5 ? (figures.size() + 1) / 2 : figures.size();
     for (const Figure& figure : figures) {
+        body_ += &figure == figures.data() + inRow ? "</tr><tr>" : "";
         body_ += QString("<td class='figure'><span class='muted'>%1</span><br><span class='value'>%2</span><br>"
                          "<span class='muted'>%3</span></td>")
                      .arg(escaped(figure.label), escaped(figure.value), escaped(figure.note));

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "plots/convergence_plot.h"
 #include "report/analysis_report.h"
+#include "report/limit_report.h"
 #include "report/program_report.h"
 #include "store/analysis/tables.h"
 #include "store/method.h"
@@ -141,6 +142,11 @@ void addStored(Html& html, const Chapter& chapter, bool explained) {
     const std::vector<Result> results = chapter.reader->results(chapter.experiment);
     const Summary summary = Summary::of(chapter.experiment, results);
     addWinner(html, *chapter.reader, summary);
+    if (explained) {
+        addLimit(html, chapter.view, summary);
+        addStoredExplanation(html, *chapter.reader, summary);
+        addHistory(html, *chapter.reader, summary);
+    }
     ConvergencePlot convergence;
     convergence.setResults(results, summary);
     html.plot(convergence, 310, "Each configuration's result, in the order measured. Failures stand along the top.");

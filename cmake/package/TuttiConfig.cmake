@@ -1,4 +1,5 @@
-# find_package(Tutti) gives the targets Tutti::tutti, Tutti::iris and Tutti::policy, and tutti_add_policy().
+# find_package(Tutti) gives the targets Tutti::tutti, Tutti::iris and Tutti::policy, and the functions
+# tutti_add_policy() and tutti_add_winners().
 # A Fortran program adds ${TUTTI_FORTRAN_SOURCE} to its sources and, under MPI, ${TUTTI_FORTRAN_MPI_SOURCE}.
 get_filename_component(TUTTI_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 
@@ -19,3 +20,4 @@ endif()
 set(TUTTI_FORTRAN_SOURCE "${TUTTI_PREFIX}/include/tutti/online.f90")
 set(TUTTI_FORTRAN_MPI_SOURCE "${TUTTI_PREFIX}/include/tutti/online_mpi.f90")
 include("${CMAKE_CURRENT_LIST_DIR}/TuttiPlugin.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/TuttiWinners.cmake")

@@ -48,7 +48,7 @@ ProjectCheck tryDefault(const Project& project, const DeviceInfo& device, const 
     ProjectCheck check{.verification = {.verified = true, .against = Against::Expected}};
     for (const TuningTask& task : planTasks(project, project.kernels.front(), device, {})) {
         const Trials trials =
-            runTrials(task, device.id, project.folder(), {task.baseConfiguration(control.stopToken())}, control);
+            TrialRunner(device.id, project.folder(), control).run(task, {task.baseConfiguration(control.stopToken())});
         if (const FullResult& result = trials.results.front(); !result.ok()) {
             return {.failure = fmt::format("{}: {}", labelOf(result.status), result.log)};
         }

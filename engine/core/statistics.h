@@ -1,6 +1,9 @@
 // Medians and other quantiles, and which results are close enough to the best to be rivals.
 #pragma once
 
+#include "core/duration.h"
+#include "core/lists.h"
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -19,6 +22,10 @@ Number quantile(std::vector<Number> values, double fraction) {
         return above;
     }
     return *below + static_cast<Number>(static_cast<double>(above - *below) * (place - std::floor(place)));
+}
+
+inline Nanoseconds quantile(const std::vector<Nanoseconds>& times, double fraction) {
+    return Nanoseconds(quantile(listOf(times, &Nanoseconds::count), fraction));
 }
 
 template <typename Number>

@@ -76,7 +76,7 @@ std::string disassemble(const std::string& bytes) {
     std::string problem;
     for (const char* tool : {"llvm-objdump", "/opt/rocm/llvm/bin/llvm-objdump", "llvm-objdump-16", "objdump"}) {
         try {
-            const std::string listing = outputOf({{tool, "-d", "--no-show-raw-insn", file.path()}});
+            const std::string listing = outputOf({{tool, "-d", "-l", "--no-show-raw-insn", file.path()}});
             return listing.substr(std::min(listing.find("Disassembly"), listing.size()));
         } catch (const Error& error) {
             problem = error.what();

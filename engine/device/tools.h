@@ -12,7 +12,7 @@ std::vector<KernelResources> takePtxasReport(std::string& log, const std::vector
 /// The kernels that such a log reports.
 std::vector<std::string> kernelsInPtxasReport(const std::string& log);
 
-/// The machine code of the last ELF file within `bytes`, by LLVM's objdump or GNU's.
+/// The machine code of the last ELF file within `bytes`, by LLVM's objdump or GNU's, with any source lines.
 std::string disassemble(const std::string& bytes);
 
 /// All that a command writes to standard output. Throws with its errors if it fails.

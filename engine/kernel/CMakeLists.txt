@@ -1,2 +1,5 @@
 tutti_engine_library(kernel USES worker python space store trace)
 tutti_embed(tutti_kernel ${CMAKE_CURRENT_SOURCE_DIR}/verify/compare.inc compare.text)
+foreach(file cpu_ceilings gpu_ceilings)
+    tutti_embed(tutti_kernel ${CMAKE_CURRENT_SOURCE_DIR}/ceilings/${file}.inc ${file}.text)
+endforeach()

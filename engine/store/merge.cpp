@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view experimentFields =
     "key, project, kernel, device_id, device_name, size, device, conditions, parameters, default_configuration, flops, "
     "bytes, strategy, budget, seed, space_size, space_size_exact, started_at, goal, priors, path, settings, "
-    "check_report, baseline";
+    "check_report, baseline, roofline, explanation, sources, earlier_run";
 constexpr std::string_view resultFields =
     "configuration, status, samples_ns, variant, throttled_samples, disturbed, passed_over, finalist, time_ns, "
     "lower_quartile_ns, upper_quartile_ns, sample_count, registers, spill_bytes, shared_bytes, occupancy, clock_mhz, "
@@ -57,6 +57,11 @@ public:
                            "= ?, upper_quartile_ns = ?, sample_count = ?, revision = ? WHERE id = ?")) {}
 
     void add(const sql::Database& source) {
+        if (source.tables().contains("source_texts")) {
+            for (sql::Rows texts = source.query("SELECT hash, text FROM source_texts"); texts.next();) {
+                target_.integer("INSERT OR IGNORE INTO source_texts VALUES (?, ?)", {texts.value(0), texts.value(1)});
+            }
+        }
         sql::Rows experiments =
             source.query(fmt::format("SELECT {}, id FROM experiments ORDER BY sweep", experimentFields));
         while (experiments.next()) {

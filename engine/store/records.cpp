@@ -141,6 +141,31 @@ std::optional<SpeedUp> Baseline::shareFor(const RepeatedTime& variant, Nanosecon
     return failure.empty() ? std::optional(SpeedUp::of({time, rounds}, variant, timerStep)) : std::nullopt;
 }
 
+SpeedUp EarlierRun::changeTo(const RepeatedTime& now, Nanoseconds timerStep) const {
+    constexpr double drift = 1.02; // The two were not measured in turns, so their rounds do not show all the noise.
+    const SpeedUp change = SpeedUp::of({time, rounds}, now, timerStep);
+    return {change.factor, change.low / drift, change.high * drift};
+}
+
+std::string EarlierRun::describe(const SpeedUp& change) const {
+    return fmt::format("{}, which took {}{}{}", change.describe(title()), formatDuration(time),
+                       changes.empty() ? "" : "; what changed: ", join(changes, ", "));
+}
+
+Json toJson(const EarlierRun& run) {
+    return {{"started_at", run.startedAt},  {"chosen", run.isChosen}, {"changes", run.changes},
+            {"config", toJson(run.winner)}, {"time_ns", run.time},    {"rounds_ns", run.rounds}};
+}
+
+EarlierRun earlierRunFromJson(const Json& json) {
+    EarlierRun run{.startedAt = json.at("started_at"), .isChosen = json.at("chosen")};
+    json.at("changes").get_to(run.changes);
+    run.winner = namedValuesFromJson(json.at("config"));
+    run.time = json.at("time_ns").get<Nanoseconds>();
+    json.at("rounds_ns").get_to(run.rounds);
+    return run;
+}
+
 Json toJson(const Baseline& baseline) {
     return {{"name", baseline.name},        {"identity", baseline.identity}, {"time_ns", baseline.time},
             {"rounds_ns", baseline.rounds}, {"failure", baseline.failure},   {"note", baseline.note}};

@@ -8,6 +8,7 @@
 #include "hardware/occupancy.h"
 #include "space/count.h"
 #include "store/goal.h"
+#include "store/roofline.h"
 #include "store/speed_up.h"
 #include "store/verification.h"
 
@@ -56,6 +57,26 @@ struct Baseline {
 Json toJson(const Baseline& baseline);
 Baseline baselineFromJson(const Json& json);
 
+/// The winner of another version of a kernel, at the same size and on the same device.
+struct EarlierRun {
+    std::string startedAt;
+    bool isChosen = false;            ///< The user made it the baseline. Otherwise it is the run before.
+    std::vector<std::string> changes; ///< What differs, such as "the source" and "the compiler".
+    NamedValues winner;
+    Nanoseconds time{};
+    std::vector<Nanoseconds> rounds;
+
+    /// Above 1 if the kernel has become faster.
+    SpeedUp changeTo(const RepeatedTime& now, Nanoseconds timerStep) const;
+    /// "30.1× slower than the run before (29.0 to 31.2), which took 1.2 ms; the source has changed".
+    std::string describe(const SpeedUp& change) const;
+    /// "the run before" or "the baseline run".
+    const char* title() const { return isChosen ? "the baseline run" : "the run before"; }
+};
+
+Json toJson(const EarlierRun& run);
+EarlierRun earlierRunFromJson(const Json& json);
+
 /// One kernel at one size on one device, under conditions that make its results comparable and reusable.
 struct Experiment {
     std::int64_t id = 0;
@@ -74,6 +95,8 @@ struct Experiment {
 
     std::optional<CheckReport> check;
     std::optional<Baseline> baseline;
+    std::optional<Roofline> roofline;
+    std::optional<EarlierRun> earlier; ///< With which its winner is compared.
 
     /// Whether its results went through the present checks, rather than those of release 0.1.0.
     bool hasPresentChecks() const { return conditions.contains("checks"); }

@@ -34,6 +34,12 @@ Experiment readExperiment(const sql::Rows& row) {
     if (!row.isNull(19)) {
         experiment.baseline = baselineFromJson(Json::parse(row.text(19)));
     }
+    if (!row.isNull(20)) {
+        experiment.roofline = rooflineFromJson(Json::parse(row.text(20)));
+    }
+    if (!row.isNull(21)) {
+        experiment.earlier = earlierRunFromJson(Json::parse(row.text(21)));
+    }
     if (!row.isNull(6)) {
         experiment.defaultConfiguration = schema::configurationFrom(experiment.parameters, row.text(6));
     }
@@ -47,16 +53,28 @@ ResultReader::ResultReader(const Path& path, PresentSpaces spaces)
     schema::prepareToRead(database_);
 }
 
-std::vector<Experiment> ResultReader::experiments(bool superseded) const try {
+std::vector<Experiment> ResultReader::experiments(bool superseded) const {
+    return experimentsWhere("? OR id IN (SELECT id FROM current_experiments)", {std::int64_t{superseded}});
+}
+
+std::vector<Experiment> ResultReader::experimentsLike(const Experiment& experiment) const {
+    return experimentsWhere(
+        "kernel = ? AND device_id = ? AND device_name = ? AND size = ?",
+        {experiment.kernel, experiment.device.id, experiment.device.name, dumpJson(toJson(experiment.size))});
+}
+
+std::vector<Experiment> ResultReader::experimentsWhere(const std::string& condition,
+                                                       const std::vector<sql::Parameter>& parameters) const try {
     std::vector<Experiment> found;
     if (schema::check(database_)) {
         sql::Rows rows =
             database_.query("SELECT id, project, kernel, device, size, parameters, "
                             "default_configuration, flops, bytes, conditions, "
                             "strategy, budget, seed, space_size, started_at, space_size_exact, goal, settings, "
-                            "check_report, baseline FROM "
-                            "experiments WHERE ? OR id IN (SELECT id FROM current_experiments) ORDER BY sweep",
-                            {std::int64_t{superseded}});
+                            "check_report, baseline, roofline, earlier_run FROM "
+                            "experiments WHERE " +
+                                condition + " ORDER BY sweep",
+                            parameters);
         while (rows.next()) {
             found.push_back(readExperiment(rows));
         }

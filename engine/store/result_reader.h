@@ -17,6 +17,8 @@ public:
     /// For each kernel, device and size, the experiment swept last. The latest comes last.
     /// With `superseded`, also those that it replaced.
     std::vector<Experiment> experiments(bool superseded = false) const;
+    /// Those of one kernel, device and size, with the superseded ones.
+    std::vector<Experiment> experimentsLike(const Experiment& experiment) const;
     /// How many results belong to experiments that later ones have replaced.
     std::size_t supersededResults() const;
 
@@ -38,6 +40,9 @@ public:
     const sql::Database& database() const { return database_; }
 
 private:
+    std::vector<Experiment> experimentsWhere(const std::string& condition,
+                                             const std::vector<sql::Parameter>& parameters) const;
+
     sql::Database database_;
     PresentSpaces spaces_;
 };

@@ -101,6 +101,18 @@ std::optional<Verification> ResultSet::verificationOf(Row row) const {
     return verification;
 }
 
+std::optional<ShareOfLimit> ResultSet::shareOfLimit(Row row) const {
+    return experiment && times()[row] > 0
+               ? ShareOfLimit::of(*experiment, table.configuration(row), repeatedTime(row).median)
+               : std::nullopt;
+}
+
+std::optional<SpeedUp> ResultSet::changeSinceEarlierRun(Row row) const {
+    return experiment && experiment->earlier && times()[row] > 0
+               ? std::optional(experiment->earlier->changeTo(repeatedTime(row), timerStep))
+               : std::nullopt;
+}
+
 RepeatedTime ResultSet::repeatedTime(Row row) const {
     const auto found = rounds.find(row);
     return {std::max(fromSeconds(times()[row] / 1e3), Nanoseconds(1)),

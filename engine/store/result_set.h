@@ -46,6 +46,7 @@ struct ResultSet {
     std::optional<SearchPath> lastSweep;
     std::string strategy; ///< Of that sweep.
     std::optional<Baseline> baseline;
+    std::shared_ptr<const Experiment> experiment; ///< Null unless it comes from a database.
 
     std::size_t size() const { return statuses.size(); }
     /// "sgemm, M=4096 on cuda:0 (NVIDIA H100)", or the file's name.
@@ -64,6 +65,9 @@ struct ResultSet {
     /// Over the baseline, likewise.
     std::optional<SpeedUp> shareOfBaseline(Row row) const;
     RepeatedTime repeatedTime(Row row) const;
+    std::optional<ShareOfLimit> shareOfLimit(Row row) const;
+    /// Over the winner of the experiment's earlier run, if it has one.
+    std::optional<SpeedUp> changeSinceEarlierRun(Row row) const;
 
     /// With the names as they are here. Refuses a column that is not.
     Goal resolved(const Goal& wanted) const;

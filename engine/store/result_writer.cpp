@@ -12,15 +12,6 @@
 namespace tutti {
 namespace {
 
-/// The arguments of an experiment's conditions, as far as they decide its outputs.
-Json inputsIn(const Json& conditions) {
-    Json arguments = conditions.value("arguments", Json::array());
-    for (Json& argument : arguments) {
-        argument.erase("tolerance");
-    }
-    return arguments;
-}
-
 std::string storedText(const Experiment& experiment, const Configuration& configuration) {
     return schema::configurationText(withNames(experiment.parameters, configuration));
 }
@@ -100,13 +91,17 @@ void ResultWriter::begin(Experiment& experiment) {
          search.strategy, static_cast<std::int64_t>(search.budget), static_cast<std::int64_t>(search.seed),
          static_cast<double>(std::min<Count>(search.spaceSize.valid, DBL_MAX)), std::int64_t{search.spaceSize.exact},
          dumpJson(toJson(search.goal)), dumpJson(search.settings)});
-    if (sql::Rows row = database_.query("SELECT check_report, baseline FROM experiments WHERE id = ?", {experiment.id});
+    if (sql::Rows row =
+            database_.query("SELECT check_report, baseline, roofline FROM experiments WHERE id = ?", {experiment.id});
         row.next()) {
         if (!row.isNull(0)) {
             experiment.check = checkReportFromJson(Json::parse(row.text(0)));
         }
         if (!row.isNull(1)) {
             experiment.baseline = baselineFromJson(Json::parse(row.text(1)));
+        }
+        if (!row.isNull(2)) {
+            experiment.roofline = rooflineFromJson(Json::parse(row.text(2)));
         }
     }
     keeper_.noteWrite();
@@ -140,11 +135,45 @@ bool ResultWriter::changesDefaultOutputs(const Experiment& experiment, const Che
     return false;
 }
 
-void ResultWriter::noteBaseline(Experiment& experiment, std::optional<Baseline> baseline) {
+void ResultWriter::note(const Experiment& experiment, const char* column, const Json& value) {
     const std::scoped_lock lock(mutex_);
-    database_.integer("UPDATE experiments SET baseline = nullif(?, '') WHERE id = ?",
-                      {baseline ? dumpJson(toJson(*baseline)) : "", experiment.id});
+    database_.integer(fmt::format("UPDATE experiments SET {} = nullif(?, 'null') WHERE id = ?", column),
+                      {dumpJson(value), experiment.id});
+    keeper_.noteWrite();
+}
+
+void ResultWriter::noteBaseline(Experiment& experiment, std::optional<Baseline> baseline) {
+    note(experiment, "baseline", baseline ? toJson(*baseline) : Json());
     experiment.baseline = std::move(baseline);
+}
+
+void ResultWriter::noteRoofline(Experiment& experiment, std::optional<Roofline> roofline) {
+    note(experiment, "roofline", roofline ? toJson(*roofline) : Json());
+    experiment.roofline = std::move(roofline);
+}
+
+void ResultWriter::noteEarlierRun(Experiment& experiment, std::optional<EarlierRun> run) {
+    note(experiment, "earlier_run", run ? toJson(*run) : Json());
+    experiment.earlier = std::move(run);
+}
+
+void ResultWriter::noteSources(const Experiment& experiment, std::span<const StoredSource> sources) {
+    Json hashes = Json::object();
+    for (const StoredSource& source : sources) {
+        hashes[source.name] = source.hash;
+        if (source.text) {
+            const std::scoped_lock lock(mutex_);
+            database_.integer("INSERT OR IGNORE INTO source_texts VALUES (?, ?)", {source.hash, *source.text});
+        }
+    }
+    note(experiment, "sources", hashes);
+}
+
+void ResultWriter::markBaselineRun(const Experiment& experiment, bool chosen) {
+    const std::scoped_lock lock(mutex_);
+    database_.integer("UPDATE experiments SET is_baseline_run = ?2 AND id = ?1 WHERE (kernel, device_id, device_name, "
+                      "size) = (SELECT kernel, device_id, device_name, size FROM experiments WHERE id = ?1)",
+                      {experiment.id, std::int64_t{chosen}});
     keeper_.noteWrite();
 }
 
@@ -254,12 +283,6 @@ Json ResultWriter::priors(const Experiment& experiment) {
     const std::scoped_lock lock(mutex_);
     sql::Rows row = database_.query("SELECT priors FROM experiments WHERE id = ?", {experiment.id});
     return row.next() && !row.isNull(0) ? Json::parse(row.text(0), nullptr, false) : Json();
-}
-
-void ResultWriter::notePriors(const Experiment& experiment, const Json& priors) {
-    const std::scoped_lock lock(mutex_);
-    database_.integer("UPDATE experiments SET priors = ? WHERE id = ?", {dumpJson(priors), experiment.id});
-    keeper_.noteWrite();
 }
 
 void ResultWriter::notePath(const Experiment& experiment, const SearchPath& path,

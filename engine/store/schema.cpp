@@ -110,7 +110,14 @@ CREATE VIEW fastest AS
     FROM measurements WHERE status = 'ok' AND id NOT IN (SELECT id FROM results WHERE passed_over != '')
     GROUP BY experiment;
 )",
-                                      "ALTER TABLE experiments ADD COLUMN baseline TEXT;"};
+                                      "ALTER TABLE experiments ADD COLUMN baseline TEXT;", R"(
+ALTER TABLE experiments ADD COLUMN roofline TEXT;
+ALTER TABLE experiments ADD COLUMN explanation TEXT;
+ALTER TABLE experiments ADD COLUMN sources TEXT;
+ALTER TABLE experiments ADD COLUMN earlier_run TEXT;
+ALTER TABLE experiments ADD COLUMN is_baseline_run INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE source_texts (hash TEXT PRIMARY KEY, text TEXT NOT NULL);
+)"};
 
 /// A reader changes no file. Views of its own connection give older tables the columns that each step adds.
 struct AddedColumns {
@@ -124,7 +131,8 @@ constexpr AddedColumns addedColumns[] = {
     {", '[]' AS settings, NULL AS check_report",
      ", '[]' AS rounds_ns, 0 AS disturbed, 0 AS graph_checked, '' AS passed_over, NULL AS other_cache_ns, "
      "'{}' AS headers"},
-    {", NULL AS baseline", ""}};
+    {", NULL AS baseline", ""},
+    {", NULL AS roofline, NULL AS explanation, NULL AS sources, NULL AS earlier_run, 0 AS is_baseline_run", ""}};
 static_assert(std::size(addedColumns) == std::size(migrations));
 
 constexpr std::int64_t currentVersion = std::ssize(migrations);

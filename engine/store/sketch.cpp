@@ -1,6 +1,8 @@
 #include "store/sketch.h"
 
+#include "core/hash.h"
 #include "core/random.h"
+#include "store/records.h"
 
 #include <cmath>
 
@@ -49,6 +51,22 @@ bool sketchesDiffer(const Json& before, const Json& after) {
         }
     }
     return false;
+}
+
+Json inputsIn(const Json& conditions) {
+    Json arguments = conditions.value("arguments", Json::array());
+    for (Json& argument : arguments) {
+        argument.erase("tolerance");
+    }
+    return arguments;
+}
+
+Json exportedOutputsOf(const Experiment& experiment) {
+    if (!experiment.check || experiment.verification().against != Against::Default) {
+        return {};
+    }
+    return {{"inputs", contentHash(dumpJson(inputsIn(experiment.conditions)))},
+            {"sketches", experiment.check->sketches}};
 }
 
 } // namespace tutti

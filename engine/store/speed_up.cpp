@@ -72,6 +72,13 @@ std::string SpeedUp::brief() const {
     return isTie() ? fmt::format("tie ({})", interval()) : fmt::format("{:.2f}× ({})", factor, interval());
 }
 
+std::string SpeedUp::briefChange() const {
+    if (isTie()) {
+        return "No clear change";
+    }
+    return factor > 1 ? fmt::format("{:.2f}× faster", factor) : fmt::format("{:.2f}× slower", 1 / factor);
+}
+
 std::string SpeedUp::describe(const std::string& rival) const {
     if (isTie()) {
         return fmt::format("a tie with {} ({})", rival, interval());

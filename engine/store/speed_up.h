@@ -33,6 +33,8 @@ struct SpeedUp {
     std::string interval() const;
     /// "1.45× (1.38 to 1.52)", or "tie (0.95 to 1.09)".
     std::string brief() const;
+    /// "1.45× faster", "30.12× slower" or "No clear change".
+    std::string briefChange() const;
     /// "1.45× faster than the default (1.38 to 1.52)", or "a tie with the default (0.95 to 1.09)".
     std::string describe(const std::string& rival) const;
 };

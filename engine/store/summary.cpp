@@ -15,10 +15,6 @@ std::optional<double> perNanosecond(double amount, Nanoseconds time) {
     return amount > 0 && time.count() > 0 ? std::optional(amount / static_cast<double>(time.count())) : std::nullopt;
 }
 
-std::string asPercent(double share) {
-    return share < 0.1 ? fmt::format("{:.2g}%", 100 * share) : withThousands(std::llround(100 * share)) + "%";
-}
-
 /// "core 1980 MHz, memory 2619 MHz, throttled in 2 of 7 samples", or nothing.
 std::string describeClocks(const FullResult& result) {
     const ClockRecord& clocks = result.clocks;
@@ -31,6 +27,16 @@ std::string describeClocks(const FullResult& result) {
                ? text
                : fmt::format("{}, throttled in {} of {}", text, clocks.throttledSamples.size(),
                              counted(result.samples.size(), "sample"));
+}
+
+std::string describeSuspicion(const ShareOfLimit& limit) {
+    return fmt::format("The winner's time is suspect: it would be {}. A sweep verifies and times such a winner again "
+                       "with fresh buffers, and measures the device again. {}",
+                       limit.brief(),
+                       limit.workFrom == WorkSource::Buffers
+                           ? R"(If the kernel touches only a part of its buffers, give the project "bytes".)"
+                           : R"(Check that "flops" and "bytes" are not too high, and that the kernel does all its )"
+                             "work before it returns.");
 }
 
 /// The stored text has no block if the compiler chose that.
@@ -108,12 +114,29 @@ std::optional<SpeedUp> Summary::shareOfBaseline() const {
     return best && baseline ? baseline->shareFor(best->repeatedTime(), experiment.timerStep()) : std::nullopt;
 }
 
+std::optional<ShareOfLimit> Summary::shareOfLimit() const {
+    return best ? ShareOfLimit::of(experiment, *best) : std::nullopt;
+}
+
+std::optional<SpeedUp> Summary::change() const {
+    return best && experiment.earlier
+               ? std::optional(experiment.earlier->changeTo(best->repeatedTime(), experiment.timerStep()))
+               : std::nullopt;
+}
+
 std::vector<std::string> Summary::notes() const {
     std::vector<std::string> all = verification().notes;
     if (!best && counts[Status::WrongResult] > 0 && verification().against == Against::Kept) {
         all.emplace_back(
             "No variant gives the kept outputs. If the inputs or the right answer were meant to change, keep "
             "the outputs again.");
+    }
+    if (const std::optional<ShareOfLimit> limit = shareOfLimit(); limit && limit->suspect) {
+        all.push_back(describeSuspicion(*limit));
+    }
+    if (!best && experiment.earlier && counts.total() > 0) {
+        all.push_back(fmt::format("There is no winner now, but {} had one, which took {}.", experiment.earlier->title(),
+                                  formatDuration(experiment.earlier->time)));
     }
     if (best && best->disturbed) {
         all.emplace_back("Other work disturbed the winner's samples, so its time is an estimate. Tune again when the "
@@ -169,10 +192,21 @@ std::vector<Figure> Summary::figures() const {
                    {"Best " + column, fmt::format("{:.4g}", *reached),
                     before ? fmt::format("the default's is {:.4g}", *before) : "no default to compare with"});
     }
+    if (const std::optional<ShareOfLimit> limit = shareOfLimit()) {
+        all.push_back(
+            {limit->suspect ? "Share of the limit: suspect" : fmt::format("Bound by {}", nameOf(limit->bound)),
+             formatPercent(limit->share),
+             fmt::format("of {}{}{}", limit->ceiling, limit->workFrom == WorkSource::Unknown ? "" : "; work from ",
+                         labelOf(limit->workFrom))});
+    }
+    if (const std::optional<SpeedUp> since = change()) {
+        all.push_back({fmt::format("Since {}", experiment.earlier->title()), since->briefChange(),
+                       "from " + formatDuration(experiment.earlier->time)});
+    }
     if (const std::optional<SpeedUp> share = shareOfBaseline()) {
         all.push_back({"Against the baseline",
-                       fmt::format("{} of {}", asPercent(share->factor), experiment.baseline->name),
-                       fmt::format("{} to {}; it takes {}", asPercent(share->low), asPercent(share->high),
+                       fmt::format("{} of {}", formatPercent(share->factor), experiment.baseline->name),
+                       fmt::format("{} to {}; it takes {}", formatPercent(share->low), formatPercent(share->high),
                                    formatDuration(experiment.baseline->time))});
     }
     if (const std::optional<SpeedUp> gain = speedUp(); gain && defaultResult->id != best->id) {
@@ -192,8 +226,20 @@ std::vector<Figure> Summary::figures() const {
 }
 
 std::string describeShare(const SpeedUp& share, const Baseline& baseline) {
-    return fmt::format("{} of {} ({} to {}), which takes {}", asPercent(share.factor), baseline.name,
-                       asPercent(share.low), asPercent(share.high), formatDuration(baseline.time));
+    return fmt::format("{} of {} ({} to {}), which takes {}", formatPercent(share.factor), baseline.name,
+                       formatPercent(share.low), formatPercent(share.high), formatDuration(baseline.time));
+}
+
+std::vector<Fact> limitFacts(const Experiment& experiment, const std::optional<ShareOfLimit>& limit,
+                             const std::optional<SpeedUp>& change) {
+    std::vector<Fact> facts;
+    if (limit && experiment.roofline) {
+        facts = {{"limit", limit->describe()}, {"work", experiment.roofline->describeWork()}};
+    }
+    if (change && experiment.earlier) {
+        facts.push_back({"change", experiment.earlier->describe(*change)});
+    }
+    return facts;
 }
 
 std::optional<double> numberOf(const Experiment& experiment, const Result& result, const std::string& column) {
@@ -207,13 +253,6 @@ std::optional<double> gigaflops(const Experiment& experiment, Nanoseconds time) 
 
 std::optional<double> gigabytesPerSecond(const Experiment& experiment, Nanoseconds time) {
     return perNanosecond(experiment.bytes, time);
-}
-
-std::string formatRate(double rate) {
-    if (rate >= 999.95 && rate < 1e15) {
-        return withThousands(static_cast<std::size_t>(std::llround(rate)));
-    }
-    return rate >= 10 ? fmt::format("{:.1f}", rate) : fmt::format("{:.3g}", rate);
 }
 
 std::string describeThroughput(const Experiment& experiment, Nanoseconds time) {

@@ -46,15 +46,23 @@ struct Summary {
     std::string comparison() const;
     /// Of the best over the baseline, so that 0.94 is 94% of the baseline's speed.
     std::optional<SpeedUp> shareOfBaseline() const;
+    std::optional<ShareOfLimit> shareOfLimit() const;
+    /// Of the best over the winner of the experiment's earlier run.
+    std::optional<SpeedUp> change() const;
     Verification verification() const { return experiment.verification(best && best->graphChecked); }
     /// Whole sentences on how far to trust the winner, and what to do next.
     std::vector<std::string> notes() const;
-    /// The first objective if that is not the time; then time, throughput if it is known, speed-up and counts.
+    /// The first objective if that is not the time; then the time, what is known of the throughput, the limit
+    /// and the change, the speed-up, and the counts.
     std::vector<Figure> figures() const;
 };
 
 /// "94% of cuBLAS (92% to 96%), which takes 185 µs".
 std::string describeShare(const SpeedUp& share, const Baseline& baseline);
+
+/// "limit", "work" and "change", as far as they are known.
+std::vector<Fact> limitFacts(const Experiment& experiment, const std::optional<ShareOfLimit>& limit,
+                             const std::optional<SpeedUp>& change);
 
 /// A result's value in a column, if it has one that is a number.
 std::optional<double> numberOf(const Experiment& experiment, const Result& result, const std::string& column);
@@ -62,8 +70,6 @@ std::optional<double> numberOf(const Experiment& experiment, const Result& resul
 /// GFLOP/s or GB/s, if the project gives the work of a launch.
 std::optional<double> gigaflops(const Experiment& experiment, Nanoseconds time);
 std::optional<double> gigabytesPerSecond(const Experiment& experiment, Nanoseconds time);
-/// A rate with about four significant digits.
-std::string formatRate(double rate);
 /// "8,590 GFLOP/s, 120.5 GB/s", or nothing.
 std::string describeThroughput(const Experiment& experiment, Nanoseconds time);
 

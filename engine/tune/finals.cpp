@@ -63,7 +63,9 @@ Finals::Entrant Finals::entrantAt(std::size_t place) const {
     if (auto stored = context_.writer.find(context_.experiment, results_[place].configuration);
         stored && Candidates::stillHolds(*stored, entrant, context_.folder)) {
         entrant.result = std::move(*stored);
-        if (entrant.result.ok()) {
+        const std::optional<ShareOfLimit> limit = ShareOfLimit::of(context_.experiment, entrant.result);
+        entrant.isSuspect = limit && limit->suspect;
+        if (entrant.result.ok() && !entrant.isSuspect) { // A suspect time must not scale the rounds that test it.
             entrant.turns.earlierTime = entrant.result.timing.median;
             entrant.turns.earlierIsClean = !entrant.result.disturbed;
         }
@@ -295,6 +297,7 @@ void Finals::measureRounds(std::vector<Entrant>& entrants, Places chosen, std::s
         request.round = first + ticket / chosen.size();
         request.otherCaches = inFinal && request.round == 0 && !entrant.isBaseline;
         request.count = entrant.result.samples.empty() && !entrant.isBaseline;
+        request.suspect = entrant.isSuspect;
         context_.queue.submit(std::move(request));
     }
     for (std::size_t received = 0; received < tickets; ++received) {

@@ -46,7 +46,8 @@ private:
         std::size_t place = 0;
         FullResult stored;
         Turns turns;
-        bool isAnchor = false; ///< It is measured only to tell how fast the device is now.
+        bool isAnchor = false;  ///< It is measured only to tell how fast the device is now.
+        bool isSuspect = false; ///< Its stored time beats the device's limit.
         std::string timingNote;
     };
 

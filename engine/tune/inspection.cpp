@@ -71,7 +71,7 @@ Trials Inspection::run() const {
     if (device_.isPreset()) {
         throw Error::badInput("a preset can be compiled for, but nothing runs on it");
     }
-    return runTrials(task_, device_.id, folder_, {configuration_}, control_);
+    return TrialRunner(device_.id, folder_, control_).run(task_, {configuration_});
 }
 
 } // namespace tutti

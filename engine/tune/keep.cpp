@@ -34,7 +34,8 @@ std::vector<Path> keepOutputs(const Project& project, const std::string& kernelN
                 kernel.where);
         }
         task.reference = task.reference.value_or(task.kernel);
-        const std::map<std::size_t, std::string> answers = rightAnswersOf(task, device.id, project.folder(), control);
+        const std::map<std::size_t, std::string> answers =
+            TrialRunner(device.id, project.folder(), control).rightAnswers(task);
         for (const std::size_t place : places) {
             const ArgumentSpec& output = task.arguments[place].spec;
             const Path& file = files.emplace_back(keptFile(task, output, project.folder()));

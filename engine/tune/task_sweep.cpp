@@ -6,6 +6,8 @@
 #include "kernel/build/staged_code.h"
 #include "space/interpretation.h"
 #include "space/survey.h"
+#include "store/history.h"
+#include "tune/explain/work.h"
 #include "tune/finals.h"
 
 #include <algorithm>
@@ -17,6 +19,13 @@ namespace {
 
 constexpr std::size_t probeTicket = SIZE_MAX;
 constexpr double searchShare = 0.9; // Of a time limit. The rest is for the finals.
+
+void addIfValid(std::vector<Row>& rows, ConfigurationTable& table, const Space& space, const NamedValues& values) {
+    const std::optional<Configuration> configuration = completed(space, values);
+    if (const std::optional<Row> row = configuration ? table.find(*configuration) : std::nullopt) {
+        addOnce(rows, *row);
+    }
+}
 
 } // namespace
 
@@ -52,10 +61,7 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
         experiment_.defaultConfiguration = table.configuration(*defaultRow);
     }
     for (const NamedValues& values : task_.tryFirst) {
-        const std::optional<Configuration> configuration = completed(task_.space, values);
-        if (const std::optional<Row> row = configuration ? table.find(*configuration) : std::nullopt) {
-            addOnce(start, *row);
-        }
+        addIfValid(start, table, task_.space, values);
     }
 
     candidates_.emplace(task_, options_.stage, context_.control.stopToken());
@@ -66,6 +72,11 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
     experiment_.search = {options_.strategy, budget, options_.seed, whole, {}, goal, options_.settings};
     context_.writer.begin(experiment_);
 
+    noteComparisons();
+    // Without the earlier winner, a search's bad luck could pass for the effect of an edit.
+    if (experiment_.earlier && options_.strategy == "auto" && options_.ownPriors != OwnPriors::None) {
+        addIfValid(start, table, task_.space, experiment_.earlier->winner);
+    }
     reviseStoredResults();
     const std::vector<Prior> priors = context_.guidance.priorsFor(experiment_, table, context_.writer);
     outcome_.priors = priors.size();
@@ -109,6 +120,17 @@ std::vector<Result> TaskSweep::storedResults() const {
                !isValid(task_.space, result.configuration);
     });
     return stored;
+}
+
+void TaskSweep::noteComparisons() {
+    const std::vector<StoredSource> sources = sourcesToStore(task_);
+    context_.writer.noteSources(experiment_, sources);
+    context_.writer.noteEarlierRun(experiment_, earlierRunFor(ResultReader(options_.database), experiment_));
+    const Stopwatch measuring;
+    limits_.begin(sources);
+    if (timeLimit_) { // Measuring a device is done once, and is no part of this search.
+        *timeLimit_ += measuring.elapsed();
+    }
 }
 
 /// The space, or a metric's formula, may have been edited.
@@ -440,6 +462,10 @@ void TaskSweep::holdFinals() {
             return !spec || !options_.stage->has(*spec);
         });
     }
+    if (const std::vector<std::size_t> leader = bestByGoal(experiment_, results, 1);
+        !leader.empty() && outcome_.measured > 0) {
+        limits_.remeasureIfBeaten(results[leader.front()]);
+    }
     Finals::Context forFinals{task_,
                               *candidates_,
                               context_.queue,
@@ -459,6 +485,9 @@ void TaskSweep::holdFinals() {
         progress_.best = best->timing.median;
         if (const std::string note = finals.timingNoteOf(best->id); !note.empty()) {
             observer_.warning({{}, "about the winner: " + note});
+        }
+        if (outcome_.measured > 0 && !timeLimit_) {
+            limits_.countWork(*candidates_, *best);
         }
     }
 }

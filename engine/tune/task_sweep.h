@@ -9,6 +9,7 @@
 #include "tune/drift_watch.h"
 #include "tune/guidance.h"
 #include "tune/idle_parameters.h"
+#include "tune/limit_check.h"
 #include "tune/sweep.h"
 
 namespace tutti {
@@ -52,6 +53,8 @@ private:
     Costs costsToTell(const FullResult& result) const;
     void count(const Candidate& candidate);
 
+    /// Stores what the experiment is compared with: its sources, the earlier run, and the ceilings.
+    void noteComparisons();
     void reviseStoredResults();
     void submitProbe();
     void takeProbe(const Measurement& measurement);
@@ -76,6 +79,7 @@ private:
     std::size_t submitted_ = 0; ///< How many of the untold candidates are in the queue.
     std::size_t pendingSum_ = 0;
     std::set<std::int64_t> measuredIds_;
+    LimitCheck limits_{LimitCheck::Context{task_, context_.queue, context_.writer, experiment_, observer_.warning}};
     DriftWatch drift_;
     IdleParameters idle_{task_};
     std::optional<Stopwatch> probing_; ///< The time since a probe was submitted.

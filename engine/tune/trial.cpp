@@ -1,59 +1,77 @@
 #include "tune/trial.h"
 
+#include "core/lists.h"
 #include "kernel/measure/local_measure_queue.h"
 #include "tune/candidates.h"
+#include "worker/discovery.h"
 
 namespace tutti {
-namespace {
 
-/// All that measuring on one of this machine's devices takes.
-struct TrialSetup {
-    TrialSetup(const TuningTask& task, const std::string& device, const Path& folder, const RunControl& control)
-        : builder(usableCores(), folder, arbiter, control),
-          queue(device, builder, task.kernel.language == Language::Triton ? CompilerIs::Optional : CompilerIs::Needed),
-          candidates(task, nullptr, control.stopToken()) {
-        candidates.begin(queue);
-    }
+struct TrialRunner::OpenDevice {
+    OpenDevice(const std::string& device, const Path& folder, const RunControl& control, CompilerIs compiler)
+        : builder(usableCores(), folder, arbiter, control), queue(device, builder, compiler) {}
 
     Arbiter arbiter;
     Builder builder;
     LocalMeasureQueue queue;
-    Candidates candidates;
 };
 
-} // namespace
+TrialRunner::TrialRunner(std::string device, Path folder, const RunControl& control)
+    : device_(std::move(device)), folder_(std::move(folder)), control_(control) {}
 
-Trials runTrials(const TuningTask& task, const std::string& device, const Path& folder,
-                 const std::vector<Configuration>& configurations, const RunControl& control) {
-    TrialSetup setup(task, device, folder, control);
-    std::vector<Candidates::Candidate> tried;
-    std::size_t submitted = 0;
-    for (const Configuration& configuration : configurations) {
-        if (tried.emplace_back(setup.candidates.describe(configuration)).spec) {
-            MeasureRequest request = setup.candidates.requestFor(tried.back());
-            request.ticket = tried.size() - 1;
-            request.count = true;
-            setup.queue.submit(std::move(request));
+TrialRunner::~TrialRunner() = default;
+
+TrialRunner::OpenDevice& TrialRunner::openFor(const TuningTask& task) {
+    if (!open_) {
+        open_ = std::make_unique<OpenDevice>(device_, folder_, control_,
+                                             task.kernel.language == Language::Triton ? CompilerIs::Optional
+                                                                                      : CompilerIs::Needed);
+    }
+    open_->queue.abandon(); // An error may have left requests behind.
+    return *open_;
+}
+
+Trials TrialRunner::run(const TuningTask& task, const std::vector<Configuration>& configurations,
+                        const TrialOptions& options) {
+    LocalMeasureQueue& queue = openFor(task).queue;
+    Candidates candidates(task, nullptr, control_.stopToken());
+    candidates.begin(queue);
+    std::vector<Candidates::Candidate> tried =
+        listOf(configurations, [&](const Configuration& one) { return candidates.describe(one); });
+    Trials done;
+    for (std::size_t round = 0; round < options.rounds; ++round) {
+        std::size_t submitted = 0;
+        for (std::size_t place = 0; place < tried.size(); ++place) {
+            if (!tried[place].result.ok()) {
+                continue;
+            }
+            MeasureRequest request = candidates.requestFor(tried[place]);
+            request.ticket = place;
+            request.final = options.rounds > 1;
+            request.count = round + 1 == options.rounds; // Counting slows what follows it.
+            request.moreCounters = request.count ? options.counters : std::vector<std::string>();
+            queue.submit(std::move(request));
             ++submitted;
         }
+        for (; submitted > 0; --submitted) {
+            auto [ticket, measurement] = queue.next();
+            candidates.add(tried[ticket], measurement, queue.device());
+            done.missingCounters.merge(measurement.missing);
+        }
     }
-    for (; submitted > 0; --submitted) {
-        const auto [ticket, measurement] = setup.queue.next();
-        setup.candidates.add(tried[ticket], measurement, setup.queue.device());
-    }
-    Trials done;
-    std::ranges::transform(tried, std::back_inserter(done.results), &Candidates::Candidate::result);
-    done.experiment.conditions = setup.candidates.conditions();
-    done.experiment.check = setup.queue.report();
+    done.results = listOf(tried, &Candidates::Candidate::result);
+    done.experiment.conditions = candidates.conditions();
+    done.experiment.check = queue.report();
     return done;
 }
 
-std::map<std::size_t, std::string> rightAnswersOf(const TuningTask& task, const std::string& device, const Path& folder,
-                                                  const RunControl& control) {
-    TrialSetup setup(task, device, folder, control);
-    const RightAnswers right = setup.queue.rightAnswers();
-    if (const std::string& flaw = setup.queue.report().flaw; !flaw.empty()) {
-        throw Error::badInput("these outputs would verify nothing: " + flaw, {folder / task.kernel.file});
+std::map<std::size_t, std::string> TrialRunner::rightAnswers(const TuningTask& task) {
+    LocalMeasureQueue& queue = openFor(task).queue;
+    const Candidates candidates(task, nullptr, control_.stopToken());
+    candidates.begin(queue);
+    const RightAnswers right = queue.rightAnswers();
+    if (const std::string& flaw = queue.report().flaw; !flaw.empty()) {
+        throw Error::badInput("these outputs would verify nothing: " + flaw, {folder_ / task.kernel.file});
     }
     std::map<std::size_t, std::string> answers;
     for (std::size_t place = 0; place < right.arguments.size(); ++place) {
@@ -62,6 +80,14 @@ std::map<std::size_t, std::string> rightAnswersOf(const TuningTask& task, const 
         }
     }
     return answers;
+}
+
+bool isDeviceHere(const DeviceInfo& device, const std::stop_token& stop) {
+    try {
+        return !device.isRemote() && findDevice(device.id, stop).name == device.name;
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 } // namespace tutti

@@ -149,6 +149,14 @@ std::vector<DeviceInfo> suitableDevices(const ProjectKernel& kernel, const std::
     return devicesFor(kernel, discoverDevices(stop, {}, compilerFor(kernel)), "");
 }
 
+DeviceInfo chosenDevice(const ProjectKernel& kernel, const std::string& preset, const std::string& id,
+                        const std::stop_token& stop) {
+    if (!preset.empty()) {
+        return presetDevice(preset);
+    }
+    return id.empty() ? suitableDevices(kernel, stop).front() : findDevice(id, stop);
+}
+
 SweepOutcome tuneProject(const Project& project, const TuneRequest& request, RunControl& control,
                          const SweepObserver& observer) try {
     const Tuning tuning(project, request, control);

@@ -27,6 +27,10 @@ struct TuneRequest {
 /// The devices that can run the kernel, best first. With none, it says why.
 std::vector<DeviceInfo> suitableDevices(const ProjectKernel& kernel, const std::stop_token& stop);
 
+/// The preset if one is named, else the device with that id, else the best one for the kernel.
+DeviceInfo chosenDevice(const ProjectKernel& kernel, const std::string& preset, const std::string& id,
+                        const std::stop_token& stop);
+
 SweepOutcome tuneProject(const Project& project, const TuneRequest& request, RunControl& control,
                          const SweepObserver& observer = {});
 

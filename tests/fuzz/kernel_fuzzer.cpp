@@ -1,8 +1,10 @@
-// Any bytes may be a kernel's source, a preprocessor's output, a compiler's list of headers, a cubin or an object file.
+// Any bytes may be a kernel's source, a preprocessor's output, a compiler's list of headers, a cubin, an object file or
+// a disassembler's listing.
 #include "device/cuda/cubin.h"
 #include "device/cuda/pruning.h"
 #include "device/dependencies.h"
 #include "device/elf_file.h"
+#include "device/listing.h"
 #include "device/source_text.h"
 #include "device/symbol_names.h"
 #include "kernel/source/signature.h"
@@ -24,6 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     python::definitionIn(text, "k");
     python::importsIn(text);
     prerequisitesIn(text);
+    InstructionMix::of(Listing::parse(text, {"k"})).describe();
     ElfFile(text).symbolsReachedFrom("k");
     if (std::ranges::count(cuda::pruned(text, {"k"}), '\n') != std::ranges::count(text, '\n')) {
         std::abort(); // What stays must keep its line.

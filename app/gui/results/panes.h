@@ -6,10 +6,19 @@
 namespace tutti {
 
 class ResultLibrary;
+class Session;
+
+// The winner, its limit and its past.
+ResultsPane* makeWhyPane(Session& session);
+ResultsPane* makeRooflinePane();
+ResultsPane* makeHistoryPane(Session& session);
+
+/// Whether the set is one of the open project's own experiments, so that its variants can be built.
+bool belongsToProject(const ResultSet& set, const Session& session);
 
 // What the parameters do.
 ResultsPane* makeParallelPane();
-ResultsPane* makeReasonsPane();
+ResultsPane* makeImportancePane();
 ResultsPane* makeEffectsPane();
 ResultsPane* makeMapPane();
 

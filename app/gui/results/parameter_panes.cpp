@@ -3,7 +3,6 @@
 #include "gui/results/choices.h"
 #include "gui/results/panes.h"
 #include "gui/widgets/layouts.h"
-#include "gui/widgets/table_view.h"
 #include "plots/qt_text.h"
 #include "plots/results/effects_plot.h"
 #include "plots/results/importance_plot.h"
@@ -77,26 +76,9 @@ private:
     std::map<std::string, bool> wanted_;
 };
 
-class ReasonsPane : public ResultsPane {
+class ImportancePane : public ResultsPane {
 public:
-    ReasonsPane() {
-        table_->setWidestColumn(110);
-        table_->setTextElideMode(Qt::ElideMiddle);
-        table_->setColumnTips({{},
-                               tr("Its value in the winner"),
-                               tr("Its value in the best result that has another"),
-                               tr("How far that result is from the winner")});
-        auto* layout = new QGridLayout(&body());
-        layout->setContentsMargins(8, 6, 6, 2);
-        layout->setVerticalSpacing(2);
-        layout->addWidget(makeLabel(tr("What any other value costs"), TextStyle::Muted), 0, 0);
-        layout->addWidget(makeLabel(tr("What matters over the whole selection"), TextStyle::Muted), 0, 1);
-        layout->addWidget(table_, 1, 0);
-        layout->addWidget(plot_, 1, 1);
-        layout->setColumnStretch(0, 1);
-        layout->setColumnStretch(1, 1);
-        layout->setRowStretch(1, 1);
-    }
+    ImportancePane() { fillWith(body(), makeColumn({plot_})); }
 
 protected:
     void compute(const SharedView& view) override {
@@ -104,19 +86,11 @@ protected:
             say(tr("It takes two results that worked to tell what matters."));
             return;
         }
-        work(
-            [view] {
-                return std::pair(winnerTable(*view->ranking, view->selection, view->winner.value()),
-                                 importanceOf(*view->ranking, view->selection));
-            },
-            [this, view](auto found) {
-                table_->setTable(std::move(found.first));
-                plot_->setInfluences(*view->ranking, found.second);
-            });
+        work([view] { return importanceOf(*view->ranking, view->selection); },
+             [this, view](const std::vector<Influence>& found) { plot_->setInfluences(*view->ranking, found); });
     }
 
 private:
-    TableView* table_ = new TableView("reasons", tr("Why it wins"));
     ImportancePlot* plot_ = new ImportancePlot;
 };
 
@@ -190,8 +164,8 @@ ResultsPane* makeParallelPane() {
     return new ParallelPane;
 }
 
-ResultsPane* makeReasonsPane() {
-    return new ReasonsPane;
+ResultsPane* makeImportancePane() {
+    return new ImportancePane;
 }
 
 ResultsPane* makeEffectsPane() {

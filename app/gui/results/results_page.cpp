@@ -5,6 +5,7 @@
 #include "gui/results/choices.h"
 #include "gui/results/file_bar.h"
 #include "gui/results/panes.h"
+#include "gui/results/variant_diff_dialog.h"
 #include "gui/shell/session.h"
 #include "gui/widgets/invitation.h"
 #include "gui/widgets/labels.h"
@@ -24,8 +25,11 @@ ResultsPage::ResultsPage(Session& session)
                      .opens = FileKind::Results}),
       library_(session.library), add_(new QAction(tr("&Add Results…"), this)),
       objective_(new ObjectiveBox("objective")), filter_(new QLineEdit), winner_(new ElidedLabel),
-      selected_(new ElidedLabel(TextStyle::Muted)), clear_(makeButton("clearSelection", tr("&Clear Selection"))),
-      layers_(new QStackedWidget) {
+      limit_(new ElidedLabel), selected_(new ElidedLabel(TextStyle::Muted)),
+      compare_(
+          makeButton("compareWithWinner", tr("Co&mpare…"),
+                     tr("Set the winner beside the chosen variant, or else the default, with their machine code"))),
+      clear_(makeButton("clearSelection", tr("&Clear Selection"))), layers_(new QStackedWidget) {
     layers_->addWidget(
         new Invitation(tr("No results to explain"),
                        {tr("Run a sweep, or open results from Tutti, Kernel Tuner or KTT, a T4 file or a CSV."),
@@ -72,7 +76,10 @@ QWidget* ResultsPage::makeViews() {
     };
     auto* tabs = new QTabWidget;
     tabs->setObjectName("resultViews");
-    tabs->addTab(add(makeReasonsPane()), tr("Why It Wins"));
+    tabs->addTab(add(makeWhyPane(session_)), tr("Why It Wins"));
+    tabs->addTab(add(makeRooflinePane()), tr("Roofline"));
+    tabs->addTab(add(makeHistoryPane(session_)), tr("History"));
+    tabs->addTab(add(makeImportancePane()), tr("Importance"));
     tabs->addTab(add(makeEffectsPane()), tr("Effects"));
     tabs->addTab(add(makeMapPane()), tr("Heat Map"));
     tabs->addTab(add(makeDistributionPane()), tr("Distribution"));
@@ -81,7 +88,13 @@ QWidget* ResultsPage::makeViews() {
     tabs->addTab(add(makeDevicesPane(library_)), tr("Devices"));
     QSplitter* lower = makeSplitter("resultRows", Qt::Horizontal, tabs, framed(add(makeRowsPane())), 68);
     QSplitter* both = makeSplitter("resultAxes", Qt::Vertical, framed(add(makeParallelPane())), lower, 43);
+    connect(&session_, &Session::explanationWanted, this, [this, tabs] {
+        tabs->setCurrentIndex(0);
+        emit wanted();
+    });
 
+    connect(compare_, &QPushButton::clicked, this, &ResultsPage::compareVariants);
+    limit_->setObjectName("selectionLimit");
     winner_->setObjectName("selectionWinner");
     selected_->setObjectName("selectionSummary");
     QPushButton* copy =
@@ -96,10 +109,12 @@ QWidget* ResultsPage::makeViews() {
     auto* facts = new QGridLayout;
     facts->setVerticalSpacing(2);
     facts->setColumnStretch(0, 1);
-    facts->addWidget(winner_, 0, 0, 1, 3);
-    facts->addWidget(selected_, 1, 0);
-    facts->addWidget(copy, 1, 1);
-    facts->addWidget(clear_, 1, 2);
+    facts->addWidget(winner_, 0, 0, 1, 4);
+    facts->addWidget(limit_, 1, 0, 1, 4);
+    facts->addWidget(selected_, 2, 0);
+    facts->addWidget(compare_, 2, 1);
+    facts->addWidget(copy, 2, 2);
+    facts->addWidget(clear_, 2, 3);
 
     return makePanel(makeColumn({makeTopRow(), facts, {both, 1}}));
 }
@@ -185,6 +200,27 @@ void ResultsPage::pick(std::optional<Rank> rank) {
     }
 }
 
+void ResultsPage::compareVariants() {
+    const auto valuesAt = [this](Rank rank) { return view_->set().configuration(view_->ranking->rows[rank]); };
+    const Rank winner = view_->winner.value();
+    const Rank other = picked_ && picked_ != winner ? *picked_ : view_->baseline.value_or(winner);
+    showVariantDiff(session_, *view_->set().experiment, {valuesAt(winner), valuesAt(other)}, this);
+}
+
+void ResultsPage::showLimit(std::optional<Rank> rank) {
+    const ResultSet& set = view_->set();
+    QStringList sentences;
+    if (rank && set.experiment) {
+        const Row row = view_->ranking->rows[*rank];
+        for (const Fact& fact : limitFacts(*set.experiment, set.shareOfLimit(row), set.changeSinceEarlierRun(row))) {
+            sentences.append(toQt(fact.name + ": " + fact.value + "."));
+            sentences.back()[0] = sentences.back()[0].toUpper();
+        }
+    }
+    limit_->setText(sentences.join("  "));
+    limit_->setVisible(set.experiment && (set.experiment->roofline || set.experiment->earlier));
+}
+
 void ResultsPage::showSelection() {
     if (!view_) {
         return;
@@ -198,6 +234,8 @@ void ResultsPage::showSelection() {
     const QString heading = verification ? tr("%1 (%2)").arg(role, toQt(verification->describe())) : role;
     winner_->setText(shown ? tr("%1: %2").arg(heading, toQt(view_->describe(*shown)).replace('\n', ".  "))
                            : tr("No selected result worked, so there is no winner."));
+    showLimit(shown);
+    compare_->setVisible(view_->winner && belongsToProject(view_->set(), session_));
     const auto failures = static_cast<std::size_t>(view_->selection.end() -
                                                    std::ranges::lower_bound(view_->selection, ranking.firstFailure));
     const QString count = toQt((all ? "" : withThousands(view_->selection.size()) + " of ") +

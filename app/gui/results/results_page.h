@@ -47,6 +47,9 @@ private:
     void select(const std::shared_ptr<const Ranking>& ranking, const std::vector<Brush>& brushes);
     void pick(std::optional<Rank> rank);
     void showSelection();
+    /// That result's share of the limit, and its change since the earlier run.
+    void showLimit(std::optional<Rank> rank);
+    void compareVariants();
     void askToAdd();
     void askToExport(bool selection);
     void askToMerge();
@@ -65,7 +68,9 @@ private:
     ObjectiveBox* objective_;
     QLineEdit* filter_;
     ElidedLabel* winner_;
+    ElidedLabel* limit_;
     ElidedLabel* selected_;
+    QPushButton* compare_;
     QPushButton* clear_;
     QStackedWidget* layers_;
     std::vector<ResultsPane*> panes_;

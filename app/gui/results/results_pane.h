@@ -18,7 +18,7 @@ public:
 
     void setView(const SharedView& view);
     void setPicked(std::optional<Rank> rank);
-    bool settled() const { return !job_.running() && !(stale_ && isVisible()); }
+    virtual bool settled() const { return !job_.running() && !(stale_ && isVisible()); }
 
 signals:
     void brushed(const std::vector<tutti::Brush>& brushes);

@@ -152,7 +152,7 @@ void ProjectActions::askToExport() {
         exporting_->stop();
         return;
     }
-    QCheckBox mayRun(tr("&Run each size's winner on the other sizes, to find one for them all"));
+    QCheckBox mayRun(tr("&Run the winners on other sizes, to find some that serve them all"));
     mayRun.setObjectName("mayRun");
     mayRun.setToolTip(tr("This compiles and runs the project's code. Without it, only stored results count."));
     mayRun.setChecked(true);
@@ -164,6 +164,7 @@ void ProjectActions::askToExport() {
         return;
     }
     WinnerRequest request{workspace_.project, workspace_.database};
+    request.withRule = canHoldRule(exportFormatOf(toPath(file)));
     if (mayRun.isChecked()) {
         request.mayRun = [](const std::string&) { return true; };
     }

@@ -19,7 +19,7 @@ RunControls::RunControls(const std::vector<ControlledJob*>& jobs, DevicesDock& d
       run_(new QAction(themedIcon("run", 0x009e73), tr("&Run"), this)),
       pause_(new QAction(themedIcon("pause"), tr("&Pause"), this)),
       stop_(new QAction(themedIcon("stop", 0xd55e00), tr("&Stop"), this)), chooser_(new QComboBox),
-      message_(new ElidedLabel), bar_(new QProgressBar) {
+      message_(new ElidedLabel), change_(makeLabel({})), bar_(new QProgressBar) {
     run_->setObjectName("run");
     run_->setShortcuts({Qt::CTRL | Qt::Key_R, Qt::Key_F5});
     pause_->setObjectName("pause");
@@ -32,6 +32,8 @@ RunControls::RunControls(const std::vector<ControlledJob*>& jobs, DevicesDock& d
     chooser_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     chooser_->setMinimumContentsLength(24);
     message_->setObjectName("status");
+    change_->setObjectName("changeSinceRun");
+    change_->setContentsMargins(6, 0, 6, 0);
     bar_->setAccessibleName(tr("Progress"));
     bar_->setFixedSize(220, 14);
     bar_->setTextVisible(false);
@@ -68,11 +70,17 @@ void RunControls::setOffer(const RunOffer& offer) {
     showState();
 }
 
+void RunControls::showChange(const QString& text, const QString& details) {
+    change_->setText(text);
+    change_->setToolTip(text.isEmpty() ? QString() : literalHtml(details));
+}
+
 void RunControls::addTo(QToolBar& toolBar, QStatusBar& statusBar) {
     toolBar.addWidget(chooser_);
     toolBar.addActions(actions());
     message_->setContentsMargins(6, 0, 0, 0);
     statusBar.addPermanentWidget(message_, 1);
+    statusBar.addPermanentWidget(change_);
     statusBar.addPermanentWidget(bar_);
     listDevices();
 }

@@ -5,6 +5,7 @@
 
 class QAction;
 class QComboBox;
+class QLabel;
 class QProgressBar;
 class QStatusBar;
 class QToolBar;
@@ -29,6 +30,8 @@ public:
     void setOffer(const RunOffer& offer);
     /// Until the next job or message.
     void showMessage(const QString& text);
+    /// How the winner has changed since an earlier run. It stays in view on every page, unless it is empty.
+    void showChange(const QString& text, const QString& details);
 
 signals:
     void runWanted();
@@ -46,6 +49,7 @@ private:
     QAction* stop_;
     QComboBox* chooser_;
     ElidedLabel* message_;
+    QLabel* change_;
     QProgressBar* bar_;
 };
 

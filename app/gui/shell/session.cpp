@@ -12,12 +12,12 @@ namespace tutti {
 
 Session::Session(QWidget& window)
     : devices(new DevicesDock(&window)), problems(new ProblemsDock(&window)),
-      controls(new RunControls({&tuning, &running, &checking}, *devices, &window)),
+      controls(new RunControls({&tuning, &running, &checking, &examining}, *devices, &window)),
       open(makeAction("open", tr("&Open…"), QKeySequence::Open, &window)),
       project(new ProjectActions(
           workspace_, [this] { return saveForSettings(); }, &window)),
       window_(window), projectWatch_([this](const Path& file) { followFile(file); }) {
-    for (const ControlledJob* job : std::initializer_list<ControlledJob*>{&tuning, &running, &checking}) {
+    for (const ControlledJob* job : std::initializer_list<ControlledJob*>{&tuning, &running, &checking, &examining}) {
         connect(job, &ControlledJob::stateChanged, this, &Session::idleChanged);
         connect(job, &ControlledJob::warned, problems, &ProblemsDock::addWarning);
         connect(job, &ControlledJob::failed, problems, &ProblemsDock::addError);
@@ -33,6 +33,7 @@ Session::Session(QWidget& window)
     connect(&policies, &PolicyCatalogue::warned, problems, &ProblemsDock::addWarning);
     connect(&policies, &PolicyCatalogue::failed, this, &Session::openFailed);
     connect(&tuning, &TuningJob::stateChanged, &library, &ResultLibrary::noteChange);
+    connect(&examining, &ExaminingJob::ended, &library, &ResultLibrary::noteChange);
     connect(&library, &ResultLibrary::opened, this, &Session::opened);
     connect(&library, &ResultLibrary::asked, this, [this] { emit opened({}); });
     connect(&library, &ResultLibrary::warned, problems, &ProblemsDock::addWarning);
@@ -144,7 +145,10 @@ std::optional<DeviceInfo> Session::device() const {
 
 bool Session::isFreeToOpen() const {
     if (!idle()) {
-        const QString job = !checking.idle() ? tr("A scenario") : tuning.idle() ? tr("A graph") : tr("A sweep");
+        const QString job = !checking.idle()  ? tr("A scenario")
+                            : !running.idle() ? tr("A graph")
+                            : !tuning.idle()  ? tr("A sweep")
+                                              : tr("A winner");
         QMessageBox::information(&window_, tr("Open"),
                                  tr("%1 is running. Stop it before you open something else.").arg(job));
         return false;

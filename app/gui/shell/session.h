@@ -4,6 +4,7 @@
 
 #include "gui/docks/devices_dock.h"
 #include "gui/docks/problems_dock.h"
+#include "gui/jobs/examining_job.h"
 #include "gui/jobs/graph_job.h"
 #include "gui/jobs/scenario_job.h"
 #include "gui/jobs/tuning_job.h"
@@ -36,7 +37,7 @@ public:
     /// The first of the ticked devices.
     std::optional<DeviceInfo> device() const;
 
-    bool idle() const { return tuning.idle() && running.idle() && checking.idle(); }
+    bool idle() const { return tuning.idle() && running.idle() && checking.idle() && examining.idle(); }
     /// The same, but it tells the user which job is in the way.
     bool isFreeToOpen() const;
     /// Saves the documents and clears the list of problems. It is false if the job must not start.
@@ -53,6 +54,7 @@ public:
     TuningJob tuning;
     GraphJob running;
     ScenarioJob checking;
+    ExaminingJob examining;
     PolicyCatalogue policies;
     ResultLibrary library;
     DevicesDock* const devices;
@@ -83,6 +85,8 @@ signals:
     void tuningAdvised(const tutti::Path& space, const QString& reason);
     /// In a project with a graph, the kernel is tuned at the graph's sizes, and an empty name means all kernels.
     void tuningWanted(const std::string& kernel);
+    /// Of the winner of the library's current set.
+    void explanationWanted();
     void graphRunWanted(const tutti::partition::Scenario& plan);
     void scenarioMade(const tutti::Path& file);
 

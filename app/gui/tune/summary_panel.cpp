@@ -14,6 +14,7 @@ SummaryPanel::SummaryPanel()
       check_(makeLabel({}, TextStyle::Muted)),
       keep_(makeButton("keepOutputs", tr("Keep Outputs"),
                        tr("Keep the default variant's outputs as the right answer, so that an edit cannot move it"))),
+      explain_(makeButton("goToExplanation", tr("Explain"), tr("See why it wins, and what to try next"))),
       copy_(makeButton("copyFlags", tr("Copy Flags"), tr("Copy the options that it is compiled with"))),
       notes_(makeParagraph({})) {
     for (Card& card : cards_) {
@@ -33,8 +34,9 @@ SummaryPanel::SummaryPanel()
     notes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     connect(keep_, &QPushButton::clicked, this, &SummaryPanel::keepingWanted);
     connect(winner_, &QPushButton::clicked, this, &SummaryPanel::winnerWanted);
+    connect(explain_, &QPushButton::clicked, this, &SummaryPanel::explanationWanted);
     connect(copy_, &QPushButton::clicked, this, &SummaryPanel::flagsWanted);
-    QHBoxLayout* winnerLine = makeRow({winner_, {configuration_, 1}, check_, keep_, copy_});
+    QHBoxLayout* winnerLine = makeRow({winner_, {configuration_, 1}, check_, keep_, explain_, copy_});
     fillWith(*this, makeColumn({figures_, winnerLine, notes_}));
 }
 
@@ -64,6 +66,7 @@ void SummaryPanel::setSummary(const Summary& summary, bool sweeping) {
     notes_->setText(toQt(join(sweeping ? verification.notes : summary.notes(), " ")));
     notes_->setVisible(!notes_->text().isEmpty());
     winner_->setEnabled(best.has_value());
+    explain_->setEnabled(best && !sweeping);
     copy_->setEnabled(best.has_value());
     configuration_->setText(best ? toQt(toText(withNames(experiment.parameters, best->configuration)))
                             : summary.counts[Status::Ok] > 0 ? tr("None that worked can win.")

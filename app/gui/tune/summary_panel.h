@@ -24,6 +24,7 @@ public:
 
 signals:
     void winnerWanted();
+    void explanationWanted();
     void flagsWanted();
     void keepingWanted();
 
@@ -35,12 +36,13 @@ private:
         ElidedLabel* note;
     };
 
-    std::array<Card, 6> cards_{};
+    std::array<Card, 8> cards_{};
     QHBoxLayout* figures_;
     QPushButton* winner_;
     ElidedLabel* configuration_;
     QLabel* check_;
     QPushButton* keep_;
+    QPushButton* explain_;
     QPushButton* copy_;
     QLabel* notes_;
 };

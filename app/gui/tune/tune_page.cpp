@@ -33,6 +33,12 @@ QTableView* makeTable(ResultModel& model) {
     return table;
 }
 
+/// What can change a headline while the results stay the same.
+Json headlineTermsOf(const Experiment& experiment) {
+    return {experiment.search.startedAt, experiment.roofline ? toJson(*experiment.roofline) : Json(),
+            experiment.earlier ? toJson(*experiment.earlier) : Json()};
+}
+
 /// It looks only at the later results, so that a long backlog does not cost ever more for each batch.
 Summary extended(Summary summary, std::span<const Result> later) {
     const Summary rest = Summary::of(summary.experiment, later);
@@ -97,6 +103,7 @@ TunePage::TunePage(Session& session)
         feed_.follow(title.toStdString());
     });
     connect(summaryPanel_, &SummaryPanel::winnerWanted, this, &TunePage::selectWinner);
+    connect(summaryPanel_, &SummaryPanel::explanationWanted, &session, &Session::explanationWanted);
     connect(summaryPanel_, &SummaryPanel::flagsWanted, this, &TunePage::copyWinnersFlags);
     connect(summaryPanel_, &SummaryPanel::keepingWanted, session.project->keepOutputs, &QAction::trigger);
     connect(plot_, &ConvergencePlot::picked, this, &TunePage::select);
@@ -141,7 +148,7 @@ void TunePage::apply(ResultUpdate& update) {
     reading_ = update.more;
     const Experiment followed = update.followed.value_or(Experiment());
     if (!update.restarts && update.results.empty() &&
-        followed.search.startedAt == model_.experiment().search.startedAt) {
+        headlineTermsOf(followed) == headlineTermsOf(model_.experiment())) {
         return;
     }
     const bool hadResults = hasResults() && !update.restarts;
@@ -229,6 +236,7 @@ void TunePage::showState() {
     options_->setEnabled(!sweeping_);
     experiments_->setVisible(hasResults());
     views_->setCurrentIndex(hasResults() ? 1 : 0);
+    shareChange();
     if (hasResults()) {
         summaryPanel_->setSummary(summary_, sweeping_ || reading_);
         return;

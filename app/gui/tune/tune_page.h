@@ -59,6 +59,8 @@ private:
     void tune(const std::string& kernel);
     /// Has the other pages show the experiment that this one does.
     void shareResults();
+    /// Has the status bar say how its winner has changed since the earlier run.
+    void shareChange();
     void apply(ResultUpdate& update);
     void listExperiments(const ResultUpdate& update);
     void fitColumns();

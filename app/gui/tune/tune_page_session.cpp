@@ -1,8 +1,10 @@
 // What the Tune page does for the rest of the window: it starts sweeps, and follows the workspace.
+#include "core/text.h"
 #include "gui/shell/session.h"
 #include "gui/tune/details_pane.h"
 #include "gui/tune/options_bar.h"
 #include "gui/tune/tune_page.h"
+#include "plots/qt_text.h"
 
 #include <QAction>
 #include <QTabWidget>
@@ -65,6 +67,18 @@ void TunePage::shareResults() {
         session_.library.prefer(title);
     }
     emit changed();
+}
+
+void TunePage::shareChange() {
+    const std::optional<SpeedUp> change = hasResults() && !sweeping_ && !reading_ ? summary_.change() : std::nullopt;
+    if (!change) {
+        session_.controls->showChange({}, {});
+        return;
+    }
+    const Experiment& shown = summary_.experiment;
+    const EarlierRun& earlier = shown.earlier.value();
+    session_.controls->showChange(tr("Since %1: %2").arg(earlier.title(), toQt(lowerCase(change->briefChange()))),
+                                  toQt(shown.title() + '\n' + earlier.describe(*change)));
 }
 
 RunOffer TunePage::runOffer() const {

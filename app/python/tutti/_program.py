@@ -103,7 +103,8 @@ def relay(descriptor: int, title: str | None) -> str:
 def run(words: Sequence[str | Path], title: str | None = None) -> tuple[Any, str]:
     """Returns the command's answer and its notes. With a `title`, it shows its progress."""
     ours, theirs = os.openpty() if title is not None else os.pipe()
-    environment = {"TUTTI_PYTHON": sys.executable, **os.environ}
+    # A program is waiting, and is told no share of the limit. `tutti explain` measures the ceilings if it needs them.
+    environment = {"TUTTI_PYTHON": sys.executable, "TUTTI_CEILINGS": "off", **os.environ}
     with tempfile.TemporaryFile() as output, open(ours, "rb"):
         with open(theirs, "wb"):
             command = [find_program(), *words, "--json"]

@@ -4,6 +4,7 @@
 
 #if __has_include(<cupti_range_profiler.h>)
 
+#include "core/lists.h"
 #include "core/shared_library.h"
 #include "device/cuda/toolkit.h"
 
@@ -40,7 +41,8 @@ constexpr std::size_t firstSize<CUpti_RangeProfiler_Enable_Params> =
 
 class CuptiMeter : public Meter {
 public:
-    explicit CuptiMeter(std::string metric) : metric_(std::move(metric)) {
+    explicit CuptiMeter(std::vector<std::string> metrics) : metrics_(std::move(metrics)) {
+        names_.push_back("gpu__time_duration.sum");
         const SharedLibrary driver({"libcuda.so.1"}, "CUDA needs an NVIDIA GPU and its driver");
         int (*currentContext)(CUcontext*) = nullptr;
         int (*currentDevice)(int*) = nullptr;
@@ -64,18 +66,15 @@ public:
             CUPTI_CALL(cuptiRangeProfilerDisable, CUpti_RangeProfiler_Disable_Params, .pRangeProfilerObject = profiler);
         };
         std::vector<std::uint8_t> data;
+        std::size_t ranges = 0;
         try {
-            collect(profiler, subject, data);
+            ranges = collect(profiler, subject, data);
         } catch (const Error&) {
             disable();
             throw;
         }
         disable();
-        double value = NAN;
-        CUPTI_CALL(cuptiProfilerHostEvaluateToGpuValues, CUpti_Profiler_Host_EvaluateToGpuValues_Params,
-                   .pHostObject = host_, .pCounterDataImage = data.data(), .counterDataImageSize = data.size(),
-                   .ppMetricNames = &name_, .numMetrics = 1, .pMetricValues = &value);
-        return {std::isfinite(value) ? value : throw Error::failure("CUPTI has no value for this launch")};
+        return evaluate(data, ranges);
     }
 
 private:
@@ -109,7 +108,7 @@ private:
                            .pCounterAvailabilityImage = available.data())
                     .pHostObject;
         CUPTI_CALL(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params, .pHostObject = host_,
-                   .ppMetricNames = &name_, .numMetrics = 1);
+                   .ppMetricNames = names_.data(), .numMetrics = names_.size());
         configuration_.resize(CUPTI_CALL(cuptiProfilerHostGetConfigImageSize,
                                          CUpti_Profiler_Host_GetConfigImageSize_Params, .pHostObject = host_)
                                   .configImageSize);
@@ -117,19 +116,21 @@ private:
                    .configImageSize = configuration_.size(), .pConfigImage = configuration_.data());
     }
 
-    void collect(CUpti_RangeProfiler_Object* profiler, const Subject& subject, std::vector<std::uint8_t>& data) {
+    /// Returns how many kernels a launch has. Each is a range.
+    std::size_t collect(CUpti_RangeProfiler_Object* profiler, const Subject& subject, std::vector<std::uint8_t>& data) {
         constexpr int mostPasses = 200;
         data.resize(CUPTI_CALL(cuptiRangeProfilerGetCounterDataSize, CUpti_RangeProfiler_GetCounterDataSize_Params,
-                               .pRangeProfilerObject = profiler, .pMetricNames = &name_, .numMetrics = 1,
-                               .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1)
+                               .pRangeProfilerObject = profiler, .pMetricNames = names_.data(),
+                               .numMetrics = names_.size(), .maxNumOfRanges = mostKernels,
+                               .maxNumRangeTreeNodes = mostKernels)
                         .counterDataSize);
         CUPTI_CALL(cuptiRangeProfilerCounterDataImageInitialize, CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
                    .pRangeProfilerObject = profiler, .counterDataSize = data.size(), .pCounterData = data.data());
         CUPTI_CALL(cuptiRangeProfilerSetConfig, CUpti_RangeProfiler_SetConfig_Params, .pRangeProfilerObject = profiler,
                    .configSize = configuration_.size(), .pConfig = configuration_.data(),
                    .counterDataImageSize = data.size(), .pCounterDataImage = data.data(), .range = CUPTI_AutoRange,
-                   .replayMode = CUPTI_UserReplay, .maxRangesPerPass = 1, .numNestingLevels = 1, .minNestingLevel = 1,
-                   .targetNestingLevel = 1);
+                   .replayMode = CUPTI_UserReplay, .maxRangesPerPass = mostKernels, .numNestingLevels = 1,
+                   .minNestingLevel = 1, .targetNestingLevel = 1);
         bool complete = false;
         for (int pass = 0; pass < mostPasses && !complete; ++pass) {
             subject.restore();
@@ -145,14 +146,41 @@ private:
             CUPTI_CALL(cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params,
                        .pCounterDataImage = data.data(), .counterDataImageSize = data.size())
                 .numTotalRanges;
-        if (!complete || ranges == 0) {
+        if (!complete || ranges == 0 || ranges >= mostKernels) {
             throw Error::failure("CUPTI did not see all of the launches");
         }
+        return ranges;
     }
 
+    /// Over several kernels, sums add up, and any other metric is their mean by time.
+    std::vector<double> evaluate(std::vector<std::uint8_t>& data, std::size_t ranges) {
+        std::vector<double> totals(metrics_.size());
+        double time = 0;
+        for (std::size_t range = 0; range < ranges; ++range) {
+            std::vector<double> values(names_.size(), NAN);
+            CUPTI_CALL(cuptiProfilerHostEvaluateToGpuValues, CUpti_Profiler_Host_EvaluateToGpuValues_Params,
+                       .pHostObject = host_, .pCounterDataImage = data.data(), .counterDataImageSize = data.size(),
+                       .rangeIndex = range, .ppMetricNames = names_.data(), .numMetrics = names_.size(),
+                       .pMetricValues = values.data());
+            time += values.back();
+            for (std::size_t i = 0; i < totals.size(); ++i) {
+                totals[i] += values[i] * (metrics_[i].ends_with(".sum") ? 1 : values.back());
+            }
+        }
+        for (std::size_t i = 0; i < totals.size(); ++i) {
+            totals[i] /= metrics_[i].ends_with(".sum") ? 1 : time;
+            if (!std::isfinite(totals[i])) {
+                throw Error::failure("CUPTI has no value for this launch");
+            }
+        }
+        return totals;
+    }
+
+    static constexpr std::uint32_t mostKernels = 64;
+
     SharedLibrary library_ = cuda::loadCupti();
-    std::string metric_;
-    const char* name_ = metric_.c_str();
+    std::vector<std::string> metrics_;
+    std::vector<const char*> names_ = listOf(metrics_, &std::string::c_str); ///< And last, a kernel's duration.
     CUcontext context_ = nullptr;
     CUpti_Profiler_Host_Object* host_ = nullptr; ///< It lasts as long as the worker.
     std::vector<std::uint8_t> configuration_;
@@ -160,15 +188,15 @@ private:
 
 } // namespace
 
-std::unique_ptr<Meter> openCuptiMeter(const std::string& metric) {
-    return std::make_unique<CuptiMeter>(metric);
+std::unique_ptr<Meter> openCuptiMeter(const std::vector<std::string>& metrics) {
+    return std::make_unique<CuptiMeter>(metrics);
 }
 
 } // namespace tutti
 
 #else
 
-std::unique_ptr<tutti::Meter> tutti::openCuptiMeter(const std::string& /*metric*/) {
+std::unique_ptr<tutti::Meter> tutti::openCuptiMeter(const std::vector<std::string>& /*metrics*/) {
     throw Error::failure("this Tutti was built without CUPTI's headers, which come with CUDA 12.6 and later");
 }
 

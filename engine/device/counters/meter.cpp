@@ -1,6 +1,7 @@
 #include "device/counters/meter.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/capabilities.h"
 
@@ -28,14 +29,20 @@ std::optional<std::string> counterNamedBy(const std::string& name) {
     return isCuptiMetric(name) || name.find("::") != name.npos ? std::optional(name) : std::nullopt;
 }
 
+std::vector<std::string> partsOfCounter(const std::string& counter) {
+    return isCuptiMetric(counter) ? wordsOf(replaced(counter, ",", " ")) : std::vector{counter};
+}
+
 std::vector<std::string> columnsOfCounter(const std::string& counter) {
     if (counter == energyCounter) {
         return {energyColumn, powerColumn};
     }
-    std::string column = replaced(counter, "::", ":");
-    std::ranges::replace_if(
-        column, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-    return {column};
+    return listOf(partsOfCounter(counter), [](const std::string& part) {
+        std::string column = replaced(part, "::", ":");
+        std::ranges::replace_if(
+            column, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+        return column;
+    });
 }
 
 std::unique_ptr<Meter> openMeter(const DeviceInfo& device, const std::string& counter) {
@@ -49,7 +56,7 @@ std::unique_ptr<Meter> openMeter(const DeviceInfo& device, const std::string& co
     if (!capabilitiesOf(device).hasCupti) {
         throw Error::failure("CUPTI's metrics are counted only for CUDA and HIP on NVIDIA's GPUs");
     }
-    return openCuptiMeter(counter);
+    return openCuptiMeter(partsOfCounter(counter));
 }
 
 } // namespace tutti

@@ -17,6 +17,8 @@ constexpr const char* powerColumn = "power_w";
 /// The counter that a goal's column asks for, or the usual spelling of a counter's name. Nothing for a name that could
 /// be a parameter's or a metric's.
 std::optional<std::string> counterNamedBy(const std::string& name);
+/// CUPTI's metrics may stand between commas as one counter, and then share their passes.
+std::vector<std::string> partsOfCounter(const std::string& counter);
 /// Where results keep it. Each is a name that formulas can use.
 std::vector<std::string> columnsOfCounter(const std::string& counter);
 
@@ -39,6 +41,6 @@ std::unique_ptr<Meter> openMeter(const DeviceInfo& device, const std::string& co
 
 std::unique_ptr<Meter> openEnergyMeter(const DeviceInfo& device);
 std::unique_ptr<Meter> openPapiMeter(const std::string& event);
-std::unique_ptr<Meter> openCuptiMeter(const std::string& metric);
+std::unique_ptr<Meter> openCuptiMeter(const std::vector<std::string>& metrics);
 
 } // namespace tutti

@@ -13,6 +13,7 @@
 #include "device/source_text.h"
 #include "device/tools.h"
 
+#include <elf.h>
 #include <fmt/format.h>
 #include <map>
 #include <thread>
@@ -99,7 +100,20 @@ public:
         if (const CompileResult result = compile(spec); !result.binary) {
             throw Error::failure(result.log);
         }
-        return nvidia_ ? trimmed(compiledCode()) : disassemble(compiledCode()); // NVIDIA's is PTX.
+        if (!trials_) {
+            return nvidia_ ? trimmed(compiledCode()) : disassemble(compiledCode()); // NVIDIA's is PTX.
+        }
+        // PoCL's binary has a library for each kernel and block size that has been launched, after its file's name.
+        finishForLaunch(spec);
+        const std::string code = compiledCode();
+        std::string text;
+        for (const KernelStep& step : spec.steps) {
+            const std::size_t name =
+                code.find(fmt::format("/{}/{}-", step.function, fmt::join(step.launch.block, "-")));
+            const std::size_t start = name == std::string::npos ? name : code.find(ELFMAG, name);
+            text += disassemble(start == std::string::npos ? code : code.substr(start));
+        }
+        return text;
     }
 
     bool finishForLaunch(const KernelSpec& spec) override {

@@ -1,6 +1,7 @@
 #include "kernel/measure/local_measure_queue.h"
 
 #include "core/hash.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "device/launch_limits.h"
 #include "device/openmp/processor.h"
@@ -62,10 +63,16 @@ TaskFacts LocalMeasureQueue::begin(const MeasureSetup& setup, const MeasureFiles
     return facts;
 }
 
+MeasuringWorker& LocalMeasureQueue::countingWorker() {
+    if (!counting_) {
+        counting_.emplace(device().id, builder_.folder(), builder_.arbiter(), stop_, CompilerIs::Optional);
+        counting_->configure({.arguments = [this] { return setup_.arguments; }, .options = setup_.options});
+    }
+    return *counting_;
+}
+
 MissingCounters LocalMeasureQueue::openCounters() {
-    counting_.emplace(device().id, builder_.folder(), builder_.arbiter(), stop_, CompilerIs::Optional);
-    counting_->configure({.arguments = [this] { return setup_.arguments; }, .options = setup_.options});
-    MissingCounters missing = counting_->count(setup_.counters, std::nullopt).missing;
+    MissingCounters missing = countingWorker().count(setup_.counters, std::nullopt).missing;
     std::erase_if(setup_.counters, [&](const std::string& counter) { return missing.contains(counter); });
     if (setup_.counters.empty()) {
         counting_.reset();
@@ -173,14 +180,16 @@ Measurement LocalMeasureQueue::run(const Started& started, profiling::Action& ac
     const std::string obstacle = whyUnlaunchable(withLaunches(variant.spec, launches), compiled.resources, device());
     // A launch that the project chose is tried in any case, since its driver knows best.
     Measurement measurement = launches.empty() || obstacle.empty()
-                                  ? worker_.measure(variant, {samples, request.otherCaches})
+                                  ? worker_.measure(variant, {samples, request.otherCaches, request.suspect})
                                   : Measurement{Status::RuntimeError};
     measurement.launches = launches;
     if (measurement.status == Status::CompileError) { // A program that is built in place.
         refuseFullDisk(measurement.log);
     }
-    if (counting_ && request.count && measurement.status == Status::Ok) {
-        Measurement counted = counting_->count(setup_.counters, variant);
+    std::vector<std::string> counters = request.count ? setup_.counters : std::vector<std::string>();
+    append(counters, request.moreCounters);
+    if (!counters.empty() && measurement.status == Status::Ok) {
+        Measurement counted = countingWorker().count(counters, variant);
         measurement.metrics.merge(counted.metrics);
         measurement.missing = std::move(counted.missing);
     }

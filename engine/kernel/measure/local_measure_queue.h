@@ -21,6 +21,9 @@ public:
     const DeviceInfo& device() const override { return worker_.device(); }
     const JournalRelay& events() const override { return worker_.events(); }
     std::size_t lookahead() const override { return builder_.lookahead(); }
+    Ceilings ceilings(Remeasure remeasure) override {
+        return measuredCeilings(device(), remeasure, builder_.arbiter(), stop_);
+    }
     TaskFacts begin(const MeasureSetup& setup, const MeasureFiles& files) override;
     void submit(MeasureRequest request) override;
     Done next() override;
@@ -36,6 +39,8 @@ public:
     RightAnswers rightAnswers();
 
 private:
+    /// It is started when it is first needed.
+    MeasuringWorker& countingWorker();
     MissingCounters openCounters();
     std::shared_future<Compiled> build(const VariantSource& source, BuildJob job, const Builder::Placing& placing);
     void startReference();

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernel/build/stored_code.h"
+#include "kernel/ceilings/ceilings_service.h"
 #include "kernel/measure/measuring_service.h"
 #include "kernel/plan/loaded_arguments.h"
 
@@ -60,6 +61,8 @@ struct MeasureRequest {
     bool otherCaches = false; ///< It is also timed with the caches in the other state.
     bool probe = false;       ///< It only tells how fast the device is now. So it goes first, and takes few samples.
     bool baseline = false;    ///< It is the task's baseline, and no configuration.
+    bool suspect = false;     ///< Its time beat the device's limit, so it is also timed with fresh buffers.
+    std::vector<std::string> moreCounters; ///< For this request alone.
 
     /// These stay on this machine.
     std::size_t ticket = 0;
@@ -68,7 +71,7 @@ struct MeasureRequest {
 
     template <typename Archive>
     void serialize(Archive& archive) {
-        archive(variant, name, count, final, otherCaches, probe, baseline);
+        archive(variant, name, count, final, otherCaches, probe, baseline, suspect, moreCounters);
     }
 };
 
@@ -87,6 +90,9 @@ public:
     virtual std::size_t width() const { return 1; }
     /// How many requests it should have in hand, to stay busy.
     virtual std::size_t lookahead() const = 0;
+
+    /// No request may be out. Throws if they cannot be measured.
+    virtual Ceilings ceilings(Remeasure remeasure) = 0;
 
     /// Comes before the requests of each task.
     virtual TaskFacts begin(const MeasureSetup& setup, const MeasureFiles& files) = 0;

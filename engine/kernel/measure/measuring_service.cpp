@@ -69,7 +69,7 @@ private:
     Samples collect(std::size_t count, Caches caches, const std::function<void(bool)>& beforeLaunch);
     void readClocks();
     void check();
-    void timeFreshCalls(std::size_t count, Nanoseconds freshCall);
+    void timeFreshCalls(std::size_t count, bool suspect);
     Judgement judged(const std::function<void()>& steps);
 
     const Services& services_;
@@ -180,16 +180,15 @@ Judgement MeasuringService::answer(const SampleVariant& request) {
         verifier_.reset(verifier_.hasSecondInputs() ? Inputs::Second : Inputs::First);
         const Sample fresh = launch(Caches::Warm);
         check();
-        timeFreshCalls(count, fresh.time - fresh.lost);
+        if (request.suspect || isFarSlower(fresh.time - fresh.lost, Timing::of(measurement_.samples).median)) {
+            timeFreshCalls(count, request.suspect);
+        }
     });
 }
 
 /// A kernel that skips work which it has done before is right every time, but its repeats take no true time.
-void MeasuringService::timeFreshCalls(std::size_t count, Nanoseconds freshCall) {
+void MeasuringService::timeFreshCalls(std::size_t count, bool suspect) {
     const Nanoseconds repeated = Timing::of(measurement_.samples).median;
-    if (!isFarSlower(freshCall, repeated)) {
-        return;
-    }
     const Samples fresh = collect(count, caches_, [this](bool /*last*/) {
         if (verifier_.hasSecondInputs()) {
             verifier_.reset(Inputs::Second);
@@ -198,7 +197,9 @@ void MeasuringService::timeFreshCalls(std::size_t count, Nanoseconds freshCall) 
         verifier_.reset();
     });
     check();
-    if (isFarSlower(Timing::of(fresh.times).median, repeated)) {
+    // A time that beat the device's limit gets less benefit of the doubt.
+    if (const Nanoseconds time = Timing::of(fresh.times).median;
+        isFarSlower(time, repeated) || (suspect && time > 3 * repeated + 20us)) {
         measurement_.samples = fresh.times;
         measurement_.disturbed = fresh.disturbed;
         measurement_.otherCacheTime.reset();

@@ -89,9 +89,10 @@ struct SampleVariant {
     using Reply = Judgement;
     std::size_t count = 0;
     bool otherCaches = false; ///< It is also timed with the caches in the other state.
+    bool suspect = false;     ///< It is also timed with fresh buffers, even if one such call shows nothing odd.
     Nanoseconds warmUp{};
 
-    TUTTI_FIELDS(count, otherCaches, warmUp)
+    TUTTI_FIELDS(count, otherCaches, suspect, warmUp)
 };
 
 /// Gives only metrics, and the counters that are missing. With no variant, it just tries to open the counters.

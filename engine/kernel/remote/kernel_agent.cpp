@@ -40,6 +40,8 @@ private:
             const LocalMeasureQueue& opened = queue->emplace(request.device, builder_.value(), request.compiler);
             return OpenMeasureQueue::Reply{opened.device(), opened.lookahead()};
         });
+        channel.on<AskCeilings>(
+            [queue](const AskCeilings& request) { return queue->value().ceilings(request.remeasure); });
         channel.on<BeginTask>([this, queue](BeginTask request) {
             MeasureSetup& setup = request.setup;
             locateData(setup.arguments);

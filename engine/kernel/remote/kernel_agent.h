@@ -61,7 +61,7 @@ struct BuildVariant {
     TUTTI_FIELDS(device, spec, limit)
 };
 
-/// Gives the channel a measure queue, to which the next three go.
+/// Gives the channel a measure queue, to which the next four go.
 struct OpenMeasureQueue {
     struct Reply {
         DeviceInfo device;
@@ -74,6 +74,13 @@ struct OpenMeasureQueue {
     CompilerIs compiler = CompilerIs::Needed;
 
     TUTTI_FIELDS(device, compiler)
+};
+
+struct AskCeilings {
+    using Reply = Ceilings;
+    Remeasure remeasure = Remeasure::IfMissing;
+
+    TUTTI_FIELDS(remeasure)
 };
 
 struct BeginTask {

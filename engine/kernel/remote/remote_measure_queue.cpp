@@ -46,6 +46,12 @@ RemoteMeasureQueue::RemoteMeasureQueue(DeviceInfo device, const std::vector<Agen
     }
 }
 
+/// The devices are alike, so one speaks for all.
+Ceilings RemoteMeasureQueue::ceilings(Remeasure remeasure) {
+    const Member& member = *std::ranges::find(members_, false, &Member::lost);
+    return member.connection->ask(member.channel, AskCeilings{remeasure}, control_.stopToken());
+}
+
 TaskFacts RemoteMeasureQueue::begin(const MeasureSetup& setup, const MeasureFiles& files) {
     std::mutex mutex;
     TaskFacts facts;

@@ -27,6 +27,7 @@ public:
     const JournalRelay& events() const override { return events_; }
     std::size_t width() const override { return members_.size(); }
     std::size_t lookahead() const override { return lookahead_; }
+    Ceilings ceilings(Remeasure remeasure) override;
     TaskFacts begin(const MeasureSetup& setup, const MeasureFiles& files) override;
     void submit(MeasureRequest request) override;
     Done next() override;

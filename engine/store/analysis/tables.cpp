@@ -1,5 +1,6 @@
 #include "store/analysis/tables.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -7,6 +8,52 @@
 #include <fmt/format.h>
 
 namespace tutti {
+namespace {
+
+/// For each parameter, the result with another value that differs from the winner in the fewest others. Of equals, the
+/// best.
+std::map<std::size_t, Rank> nearestWithOtherValues(const Ranking& ranking, const Selection& selection, Rank winner) {
+    const ConfigurationTable& table = ranking.set->table;
+    const std::vector<ConfigurationTable::Level> own = table.levels(ranking.rows[winner]);
+    std::vector<std::size_t> fewest(own.size(), SIZE_MAX);
+    std::map<std::size_t, Rank> nearest;
+    std::vector<std::size_t> differing;
+    for (const Rank rank : ranking.scored(selection)) {
+        differing.clear();
+        for (std::size_t parameter = 0; parameter < own.size(); ++parameter) {
+            if (table.level(ranking.rows[rank], parameter) != own[parameter]) {
+                differing.push_back(parameter);
+            }
+        }
+        for (const std::size_t parameter : differing) {
+            if (differing.size() < fewest[parameter]) {
+                fewest[parameter] = differing.size();
+                nearest[parameter] = rank;
+            }
+        }
+    }
+    return nearest;
+}
+
+std::string describeStoredChanges(const ResultSet& set, Row winner, Row other, std::size_t parameter) {
+    const NamedValues before = set.configuration(winner);
+    const NamedValues alsoMoved = thoseWhere(set.configuration(other), [&](const NamedValue& one) {
+        return one.name != before[parameter].name && !contains(before, one);
+    });
+    std::vector<std::string> changes;
+    if (!alsoMoved.empty()) {
+        changes.push_back("also " + toText(alsoMoved));
+    }
+    for (const char* name : {"registers", "spill_bytes", "shared_bytes", "occupancy"}) {
+        const MetricColumn* column = set.metric(name);
+        if (column != nullptr && std::abs(column->values[winner] - column->values[other]) > 0) {
+            changes.push_back(fmt::format("{} {:g} → {:g}", name, column->values[winner], column->values[other]));
+        }
+    }
+    return join(changes, ", ");
+}
+
+} // namespace
 
 std::string formatShare(double share) {
     return fmt::format("{:.{}f}%", 100 * share, (share > 0 && share < 0.095) || (share > 0.995 && share < 1) ? 1 : 0);
@@ -57,26 +104,28 @@ Table importanceTable(const Ranking& ranking, std::span<const Influence> influen
 }
 
 Table winnerTable(const Ranking& ranking, const Selection& selection, Rank winner) {
-    const std::span<const Rank> scored = ranking.scored(selection);
+    const ResultSet& set = *ranking.set;
+    const Row best = ranking.rows[winner];
     std::vector<std::pair<Rank, Table::Row>> rows;
-    for (const BinnedColumn& column : std::span(ranking.columns).first(ranking.parameters)) {
-        const std::size_t parameter = ranking.set->parameter(column.name).value();
-        const auto levelOf = [&](Rank rank) { return ranking.set->table.level(ranking.rows[rank], parameter); };
-        const auto textOf = [&](Rank rank) { return toText(ranking.set->table.values(parameter)[levelOf(rank)]); };
-        const auto rival = std::ranges::find_if(scored, [&](Rank rank) { return levelOf(rank) != levelOf(winner); });
-        if (rival != scored.end()) {
-            const double value = ranking.values[*rival];
-            rows.push_back({*rival,
-                            {column.name, textOf(winner), textOf(*rival),
-                             ranking.logarithmic ? fmt::format("{:+.1f}%", 100 * (value / ranking.values[winner] - 1))
-                                                 : fmt::format("{:+.3g}", value - ranking.values[winner])}});
-        }
+    for (const auto& [parameter, rank] : nearestWithOtherValues(ranking, selection, winner)) {
+        const Row row = ranking.rows[rank];
+        const auto textAt = [&, place = parameter](Row at) {
+            return toText(set.table.values(place)[set.table.level(at, place)]);
+        };
+        const double value = ranking.values[rank];
+        rows.emplace_back(rank, Table::Row{set.table.parameters()[parameter], textAt(best), textAt(row),
+                                           ranking.logarithmic
+                                               ? fmt::format("{:+.1f}%", 100 * (value / ranking.values[winner] - 1))
+                                               : fmt::format("{:+.3g}", value - ranking.values[winner]),
+                                           describeStoredChanges(set, best, row, parameter)});
     }
     std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.first; });
+    const std::string& objective = ranking.objective.column;
     Table table{{"Parameter",
                  {"Winner", Table::Unit::Figure},
-                 {"Best other", Table::Unit::Figure},
-                 {"Its " + ranking.objective.column, Table::Unit::Figure}}};
+                 {"Neighbour", Table::Unit::Figure},
+                 {objective == timeColumn ? "Time lost" : "Change in " + objective, Table::Unit::Figure},
+                 "What changed"}};
     std::ranges::transform(rows, std::back_inserter(table.rows), [](const auto& row) { return row.second; });
     return table;
 }

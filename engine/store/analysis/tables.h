@@ -16,7 +16,7 @@ std::string describeConfiguration(const ResultSet& set, Row row);
 std::string describeResult(const ResultSet& set, Row row, const Goal& goal);
 
 Table importanceTable(const Ranking& ranking, std::span<const Influence> influences);
-/// Why it wins: for each parameter, the best that any result does with another value. What matters most comes first.
+/// Why it wins: for each parameter, the nearest stored result with another value. What matters most comes first.
 Table winnerTable(const Ranking& ranking, const Selection& selection, Rank winner);
 Table failureTable(const Ranking& ranking, const Failures& failures);
 std::string describeFailures(const Failures& failures);

@@ -115,6 +115,7 @@ public:
         set.rounds = std::move(rounds_);
         set.timerStep = experiment_.timerStep();
         set.baseline = experiment_.baseline;
+        set.experiment = std::make_shared<const Experiment>(experiment_);
         set.goal = experiment_.search.goal;
         set.strategy = experiment_.search.strategy;
         if (experiment_.defaultConfiguration) {
@@ -196,8 +197,9 @@ ImportedResults readDatabaseResults(const Path& file, const ImportOptions& optio
         results.sets.push_back(readExperimentResults(reader, experiment, options));
     }
     if (const std::size_t earlier = reader.supersededResults(); earlier > 0) {
-        results.warnings.push_back({Location{file}, "left out: " + counted(earlier, "result") +
-                                                        " from other versions of the source, inputs or tools"});
+        results.warnings.push_back(
+            {Location{file}, "left out: " + counted(earlier, "result") +
+                                 " from other versions of the source, inputs or tools, which the history lists"});
     }
     return results;
 }

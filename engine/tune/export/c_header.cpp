@@ -4,6 +4,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "project/file_kind.h"
+#include "tune/export/c_rule.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -74,7 +75,7 @@ static inline TUTTI_CONSTEXPR const {name}_config* {name}_common(const char* bac
     }}
     return 0;
 }}
-
+{rule}
 {restore})";
 
 constexpr const char* stepMembers = R"(
@@ -92,87 +93,6 @@ constexpr const char* stepMembers = R"(
     }} steps[{most_steps}];
     /* In elements, of scratch and of the buffers that depend on the parameters. */
     struct {{ {length_members}}} lengths;)";
-
-std::string identifier(std::string name) {
-    static const std::string keywords =
-        " alignas alignof asm auto bool case catch char class concept const default defined delete do double enum "
-        "explicit export extern false float friend goto inline int long mutable namespace new operator private "
-        "protected public register requires restrict short signed sizeof static struct switch template this throw true "
-        "typedef typename union unsigned using virtual void volatile xor ";
-    std::ranges::replace_if(
-        name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-    return (std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? "_" : "") + name +
-           (keywords.find(" " + name + " ") != std::string::npos ? "_" : "");
-}
-
-std::string stringLiteral(const std::string& text) {
-    std::string literal = "\"";
-    for (const unsigned char byte : text) {
-        const bool plain = byte >= ' ' && byte < 127 && byte != '"' && byte != '\\' && byte != '?';
-        literal += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\{:03o}", byte);
-    }
-    return literal + '"';
-}
-
-/// The names that any row has, each with the narrowest type that holds all its values.
-class Members {
-public:
-    void add(const NamedValues& values) {
-        for (const auto& [name, value] : values) {
-            auto member = std::ranges::find(members_, name, &Member::name);
-            if (member == members_.end()) {
-                std::string inC = identifier(name);
-                while (contains(members_, inC, &Member::inC)) {
-                    inC += '_';
-                }
-                member = members_.insert(member, {name, inC});
-            }
-            member->isText = member->isText || std::holds_alternative<std::string>(value);
-            member->isReal = member->isReal || std::holds_alternative<double>(value);
-        }
-    }
-
-    /// `pattern` once for each, with its {type}, {name} and {test}.
-    std::string each(const char* pattern) const {
-        std::string text;
-        for (const Member& member : members_) {
-            const char* test = member.isText ? "tutti_matches(size_{0}, row->size.{0})" : "size_{0} == row->size.{0}";
-            text += fmt::format(fmt::runtime(pattern), fmt::arg("name", member.inC),
-                                fmt::arg("type", member.isText   ? "const char*"
-                                                 : member.isReal ? "double"
-                                                                 : "long long"),
-                                fmt::arg("test", fmt::format(fmt::runtime(test), member.inC)));
-        }
-        return text;
-    }
-
-    std::string declarations() const { return members_.empty() ? "int none; " : each("{type} {name}; "); }
-
-    std::string initializer(const NamedValues& values) const {
-        std::vector<std::string> literals;
-        if (members_.empty()) {
-            literals.emplace_back("0");
-        }
-        for (const Member& member : members_) {
-            const Value* value = findValue(values, member.name);
-            literals.push_back(member.isText      ? stringLiteral(value != nullptr ? toText(*value) : "")
-                               : value == nullptr ? "0"
-                               : member.isReal    ? fmt::format("{}", *toNumber(*value))
-                                                  : toMacroBody(*value));
-        }
-        return "{" + join(literals, ", ") + "}";
-    }
-
-private:
-    struct Member {
-        std::string name;
-        std::string inC;
-        bool isText = false;
-        bool isReal = false;
-    };
-
-    std::vector<Member> members_;
-};
 
 std::string triple(std::vector<std::size_t> extent) {
     extent.resize(3, extent.empty() ? 0 : 1);
@@ -209,6 +129,14 @@ std::string kernelPart(const std::string& name, const std::vector<const DeviceWi
             rows.push_back(device->common ? &*device->common : device->sizes.data());
         }
     }
+    const std::size_t commons = rows.size();
+    std::vector<const SizeRule*> rules;
+    for (const DeviceWinners* device : devices) {
+        if (device->rule) {
+            rules.push_back(&*device->rule);
+            append(rows, listOf(device->rule->choices, [](const SizeRule::Choice& choice) { return &choice.winner; }));
+        }
+    }
     Members size;
     Members parameters;
     Members lengths;
@@ -219,10 +147,17 @@ std::string kernelPart(const std::string& name, const std::vector<const DeviceWi
         size.add(row->experiment.size);
         parameters.add(withNames(row->experiment.parameters, row->result.configuration));
     }
+    for (const SizeRule* rule : rules) {
+        for (const SizeRule::Choice& choice : rule->choices) {
+            lengths.add(listOf(choice.launch.lengths, [](const auto& one) { return NamedValue{one.first, 0L}; }));
+        }
+    }
     std::string table;
-    for (const Winner* row : rows) {
+    std::string choices;
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+        const Winner* row = rows[place];
         const VariantRecord& variant = row->result.variant;
-        table +=
+        (place < commons ? table : choices) +=
             fmt::format("    {{{}, {}, {}, {},\n     {}, {},\n     {}, {}, {}, {}, {:d}{}}}, /* {} */\n",
                         stringLiteral(row->experiment.device.backend), stringLiteral(row->experiment.device.name),
                         size.initializer(row->experiment.size),
@@ -236,8 +171,9 @@ std::string kernelPart(const std::string& name, const std::vector<const DeviceWi
     const char* restore = "#pragma pop_macro(\"{name}\")\n";
     return fmt::format(
         fmt::runtime(kernelText), fmt::arg("name", name), fmt::arg("rows", table), fmt::arg("winners", winners),
-        fmt::arg("all", rows.size()), fmt::arg("size_members", size.declarations()),
-        fmt::arg("parameter_members", parameters.declarations()),
+        fmt::arg("all", commons),
+        fmt::arg("rule", ruleInC({name, rules, choices, size, parameters, lengths, mostSteps > 0})),
+        fmt::arg("size_members", size.declarations()), fmt::arg("parameter_members", parameters.declarations()),
         fmt::arg("size_arguments", size.each(", {type} size_{name}")), fmt::arg("size_tests", size.each(" && {test}")),
         fmt::arg("step_members", mostSteps > 0
                                      ? fmt::format(fmt::runtime(stepMembers), fmt::arg("most_steps", mostSteps),

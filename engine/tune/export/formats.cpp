@@ -1,7 +1,9 @@
 #include "tune/export/formats.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "project/file_kind.h"
+#include "store/sketch.h"
 #include "store/summary.h"
 
 #include <algorithm>
@@ -22,6 +24,40 @@ Json winnerJson(const Winner& winner) {
     json.update(cachesJson(experiment, winner.result));
     json.update(toJson(winner.result.variant));
     return json;
+}
+
+/// Without what depends on the size.
+Json commonJson(const Winner& winner) {
+    Json json = winnerJson(winner);
+    for (const char* key : {"size", "time_ms", "grid", "launch"}) {
+        json.erase(key);
+    }
+    if (json.contains("steps")) {
+        std::ranges::for_each(json["steps"], [](Json& step) { step.erase("grid"); });
+    }
+    return json;
+}
+
+Json ruleJson(const SizeRule& rule) {
+    const auto named = [&](const SizeRule::Size& size) { return toJson(rule.named(size)); };
+    Json choices = Json::array();
+    for (const SizeRule::Choice& choice : rule.choices) {
+        Json& json = choices.emplace_back(commonJson(choice.winner));
+        json["slowdowns"] = listOf(choice.slowdowns, [](double one) { return one > 0 ? Json(one) : Json(); });
+        json["multiples"] = toJson(withNames(rule.axes, {choice.multiples.begin(), choice.multiples.end()}));
+        json["only_tuned_sizes"] = choice.onlyTunedSizes;
+        json["checked_at"] = listOf(choice.checkedAt, named);
+    }
+    return {{"sizes", listOf(rule.tunedSizes, named)}, {"choices", choices}, {"mean_slowdown", rule.meanSlowdown}};
+}
+
+/// What `tutti regress` needs to measure the winner in the same way, and to judge the result.
+void addForRegress(Json& json, const Winner& winner) {
+    json["rounds_ms"] = listOf(winner.result.rounds, toMilliseconds);
+    json["settings"] = winner.experiment.search.settings;
+    if (const Json outputs = exportedOutputsOf(winner.experiment); !outputs.is_null()) {
+        json["outputs"] = outputs;
+    }
 }
 
 /// A lone winner's flags stand alone, so that a build can use the output as it is.
@@ -89,23 +125,21 @@ bool wouldReplaceOthersCode(const Path& file, ExportFormat format) {
 }
 
 Json winnersJson(const std::vector<DeviceWinners>& all) {
-    Json json{{"winners", Json::array()}, {"common", Json::array()}};
+    Json json{{"winners", Json::array()}, {"common", Json::array()}, {"rules", Json::array()}};
     for (const DeviceWinners& winners : all) {
         Json sizes = Json::array();
         for (const Winner& winner : winners.sizes) {
             json["winners"].push_back(winnerJson(winner));
+            addForRegress(json["winners"].back(), winner);
             sizes.push_back(toJson(winner.experiment.size));
         }
         if (winners.common) {
-            Json common = winnerJson(*winners.common);
-            for (const char* key : {"size", "time_ms", "grid", "launch"}) {
-                common.erase(key);
-            }
-            if (common.contains("steps")) {
-                std::ranges::for_each(common["steps"], [](Json& step) { step.erase("grid"); });
-            }
+            Json common = commonJson(*winners.common);
             common.update({{"sizes", sizes}, {"worst_slowdown", winners.commonSlowdown}});
             json["common"].push_back(common);
+        }
+        if (winners.rule) {
+            json["rules"].push_back(ruleJson(*winners.rule));
         }
     }
     return json;

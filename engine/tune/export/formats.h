@@ -12,6 +12,11 @@ ExportFormat exportFormatNamed(const std::string& name);
 /// By the file's ending; flags unless that tells another.
 ExportFormat exportFormatOf(const Path& file);
 
+/// Whether it has room for a rule for sizes that were not tuned.
+inline bool canHoldRule(ExportFormat format) {
+    return format == ExportFormat::Header || format == ExportFormat::Json;
+}
+
 /// For winners that are shown, and not saved: Triton's configurations if all are Triton kernels, and else a header.
 ExportFormat usualExportFormat(const std::vector<DeviceWinners>& winners);
 

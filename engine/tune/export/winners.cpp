@@ -2,14 +2,13 @@
 
 #include "core/lists.h"
 #include "core/text.h"
-#include "device/backends.h"
 #include "project/plan/plan.h"
 #include "project/result_files.h"
 #include "space/interpretation.h"
 #include "store/result_reader.h"
 #include "tune/export/common_winner.h"
+#include "tune/export/size_rule.h"
 #include "tune/trial.h"
-#include "worker/discovery.h"
 
 #include <algorithm>
 #include <cmath>
@@ -21,14 +20,8 @@ namespace {
 using Size = ExportedSize;
 
 bool isWanted(const Experiment& experiment, const WinnerRequest& request) {
-    const auto matches = [&](const NamedValue& wanted) {
-        const Value* own = findValue(experiment.size, wanted.name);
-        return own != nullptr && !valueLess(*own, wanted.value) && !valueLess(wanted.value, *own);
-    };
     const bool ours = !request.project || contains(request.project->kernels, experiment.kernel, &ProjectKernel::name);
-    return ours && (request.kernel.empty() || request.kernel == experiment.kernel) &&
-           (request.device.empty() || DeviceId::parse(request.device).text() == experiment.device.id) &&
-           std::ranges::all_of(request.size, matches);
+    return ours && request.choice.allows(experiment);
 }
 
 class Collector {
@@ -52,8 +45,13 @@ public:
             if (sizes.size() == 1) {
                 continue;
             }
-            runOnOtherSizes(sizes);
+            std::optional<TrialRunner> runner;
+            if (mayRunOn(sizes)) {
+                runOnOtherSizes(sizes, runner.emplace(group[1], request_.project->folder(), control_));
+            }
+            std::ranges::for_each(sizes, &Size::indexByConfiguration);
             chooseCommonWinner(reader_, sizes, winners);
+            winners.rule = ruleFor(sizes, runner ? &*runner : nullptr);
             if (!winners.common) {
                 warn_({{request_.database},
                        fmt::format("{} on {}: no one configuration has run correctly on every size, so none is offered "
@@ -169,14 +167,6 @@ private:
         }
     }
 
-    bool isHere(const DeviceInfo& device) const {
-        try {
-            return findDevice(device.id, control_.stopToken()).name == device.name;
-        } catch (const Error&) {
-            return false;
-        }
-    }
-
     /// The other sizes' winners that this size has no result for.
     std::vector<Configuration> untriedAt(const Size& size, const std::vector<Size>& sizes) const {
         std::vector<Configuration> missing;
@@ -195,26 +185,54 @@ private:
         return missing;
     }
 
-    void runOnOtherSizes(std::vector<Size>& sizes) const {
-        const DeviceInfo& device = sizes.front().winner.experiment.device;
-        std::vector<std::vector<Configuration>> missing;
-        std::size_t count = 0;
-        for (const Size& size : sizes) {
-            count += missing.emplace_back(size.task ? untriedAt(size, sizes) : std::vector<Configuration>()).size();
+    /// A Triton kernel is compiled for each size by Triton, and a whole program has no launch to choose.
+    static bool canHaveRule(const std::vector<Size>& sizes) {
+        return std::ranges::all_of(sizes, [](const Size& size) {
+            return size.task && size.task->kernel.language != Language::Triton &&
+                   size.task->kernel.language != Language::Program;
+        });
+    }
+
+    bool mayRunOn(const std::vector<Size>& sizes) const {
+        const Experiment& experiment = sizes.front().winner.experiment;
+        const bool hasWork =
+            (request_.withRule && canHaveRule(sizes)) ||
+            std::ranges::any_of(sizes, [&](const Size& size) { return size.task && !untriedAt(size, sizes).empty(); });
+        return hasWork && request_.mayRun && isDeviceHere(experiment.device, control_.stopToken()) &&
+               request_.mayRun(fmt::format("Compiling and running {} on {}, to try the winners on other sizes",
+                                           experiment.kernel, experiment.device.id));
+    }
+
+    std::optional<SizeRule> ruleFor(const std::vector<Size>& sizes, TrialRunner* runner) const {
+        if (!request_.withRule || !canHaveRule(sizes)) {
+            return std::nullopt;
         }
-        if (count == 0 || !request_.mayRun || !isHere(device) ||
-            !request_.mayRun(
-                fmt::format("Compiling and running {} on {}, to try each size's winner on the other sizes: {}",
-                            sizes.front().winner.experiment.kernel, device.id, counted(count, "variant")))) {
-            return;
+        const Experiment& experiment = sizes.front().winner.experiment;
+        const std::string title = fmt::format("{} on {}: ", experiment.kernel, experiment.device.id);
+        try {
+            TasksAtSizes tasks(request_.project.value(), experiment);
+            SizeRule rule = chooseSizeRule(reader_, sizes, tasks);
+            if (runner != nullptr &&
+                std::ranges::all_of(sizes, [](const Size& size) { return size.winner.verification.verified; })) {
+                checkSizeRule(rule, tasks, *runner, [&](const std::string& text) {
+                    warn_({{request_.project->file}, title + text});
+                });
+            }
+            return rule;
+        } catch (const Error& error) {
+            warn_({error.where(), title + "there is no rule for sizes that were not tuned: " + error.cause()});
+            return std::nullopt;
         }
-        for (std::size_t place = 0; place < sizes.size(); ++place) {
-            Size& size = sizes[place];
-            if (missing[place].empty()) {
+    }
+
+    void runOnOtherSizes(std::vector<Size>& sizes, TrialRunner& runner) const {
+        for (Size& size : sizes) {
+            const std::vector<Configuration> missing =
+                size.task ? untriedAt(size, sizes) : std::vector<Configuration>();
+            if (missing.empty()) {
                 continue;
             }
-            size.trials =
-                runTrials(*size.task, device.id, request_.project->folder(), missing[place], control_).results;
+            size.trials = runner.run(*size.task, missing).results;
             for (FullResult& trial : size.trials) {
                 const NamedValues values = withNames(size.task->space.parameters(), trial.configuration);
                 size.task->deriveMetrics(size.winner.experiment, trial);
@@ -241,9 +259,8 @@ std::vector<DeviceWinners> collectWinners(const WinnerRequest& request, const Ru
                                           const std::function<void(const Warning&)>& warn) {
     std::vector<DeviceWinners> winners = Collector(request, control, warn).collect();
     if (winners.empty()) {
-        const bool narrowed = !request.kernel.empty() || !request.device.empty() || !request.size.empty();
-        throw Error::failure(narrowed ? "it has no winner for that kernel, device and size"
-                                      : "it has no winner to export",
+        throw Error::failure(!request.choice.isEmpty() ? "it has no winner for that kernel, device and size"
+                                                       : "it has no winner to export",
                              {request.database});
     }
     return winners;

@@ -181,7 +181,7 @@ private:
             if (device_.type == DeviceType::Gpu) { // Other values often leave a pipelined kernel waiting for ever.
                 task.runLimit = std::chrono::seconds(2);
             }
-            trials = runTrials(task, device_.id, inspection.folder(), configurations, control_);
+            trials = TrialRunner(device_.id, inspection.folder(), control_).run(task, configurations);
         } catch (const Error& error) {
             return afterFailure(error.cause());
         }
@@ -224,7 +224,7 @@ private:
         }
         const TuningTask& task = inspection.task();
         bool whole = true;
-        for (const auto& [place, bytes] : rightAnswersOf(task, device_.id, inspection.folder(), control_)) {
+        for (const auto& [place, bytes] : TrialRunner(device_.id, inspection.folder(), control_).rightAnswers(task)) {
             const ArgumentSpec& output = task.arguments[place].spec;
             const std::size_t size = traitsOf(output.type).size;
             const std::span<const std::byte> all = std::as_bytes(std::span(bytes));

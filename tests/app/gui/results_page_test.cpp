@@ -4,6 +4,7 @@
 #include "plots/results/effects_plot.h"
 #include "plots/results/parallel_plot.h"
 #include "plots/results/pareto_plot.h"
+#include "plots/results/roofline_plot.h"
 #include "plots/results/search_path_plot.h"
 #include "plots/results/strategies_plot.h"
 #include "window_driver.h"
@@ -63,6 +64,60 @@ private slots:
         QVERIFY(label("selectionWinner").endsWith("x=3 y=0"));
         writeSpace("space.csv", 5);
         WAIT_FOR(label("selectionWinner").endsWith("x=5 y=0"));
+    }
+
+    void aWinnerIsExplainedWidenedAndCompared() {
+        const ScopedVariable ceilings("TUTTI_CEILINGS", settings.path() / "ceilings");
+        const TestProject project("TILE = [1, 2, 4]\n", "usleep(16000 / TILE);");
+        project.tune();
+        open(project.folder());
+        QTest::mouseClick(find<QPushButton>("goToExplanation"), Qt::LeftButton);
+        WAIT_FOR(find<QPushButton>("takeStep") != nullptr && window->settled());
+        QCOMPARE(cell("reasons", 0, 2), "2");
+        QVERIFY(label("selectionLimit").contains("bound by latency"));
+
+        showTab("resultViews", "Roofline");
+        auto* roofline = shown<RooflinePlot>();
+        QVERIFY(roofline->readOut(roofline->positionOf(2)).endsWith("TILE=1"));
+        QTest::mouseClick(roofline, Qt::LeftButton, {}, roofline->positionOf(2).toPoint());
+        QTest::mouseClick(find<QPushButton>("compareWithWinner"), Qt::LeftButton);
+        WAIT_FOR(find<QTableView>("codeDiff")->model()->rowCount() > 0);
+        QCOMPARE(find<QLineEdit>("rightVariant")->text(), "TILE=1");
+        QVERIFY(find<QPlainTextEdit>("diffSource")->toPlainText().contains("usleep(16000 / TILE)"));
+        find<QDialog>("variantDiff")->close();
+
+        showTab("resultViews", "Why It Wins");
+        WAIT_FOR(window->findChildren<QPushButton*>("takeStep").size() == 1);
+        QTest::mouseClick(find<QPushButton>("takeStep"), Qt::LeftButton);
+        WAIT_FOR(status().startsWith("Finished: 2 measured"));
+        QCOMPARE(textOf(project.folder() / "work.lanai"), "TILE = [1, 2, 4, 8, 16]\n");
+    }
+
+    void theHistoryHasDiffsABaselineAndACheck() {
+        const TestProject project("TILE = [1]");
+        for (const int milliseconds : {1, 30, 10}) {
+            project.setBody(fmt::format("usleep({}000);", milliseconds));
+            project.tune();
+            if (milliseconds == 1) {
+                runTutti({"export", project.folder(), "-o", project.folder() / "winners.json"});
+            }
+        }
+        open(project.folder());
+        QVERIFY(label("changeSinceRun").startsWith("Since the run before: ") &&
+                label("changeSinceRun").endsWith("× faster"));
+        window->pages().showPage("results");
+        showTab("resultViews", "History");
+        QVERIFY(find<QPlainTextEdit>("runDiff")->toPlainText().contains("-usleep(30000);\n+usleep(10000);"));
+        find<QTableView>("runs")->selectRow(0);
+        QTest::mouseClick(find<QPushButton>("chooseBaseline"), Qt::LeftButton);
+        WAIT_FOR(label("changeSinceRun").startsWith("Since the baseline run: ") &&
+                 label("selectionLimit").contains("slower than the baseline run"));
+        QCOMPARE(cell("runs", 0, 3), "baseline");
+
+        answerFileDialog(project.folder() / "winners.json");
+        QTest::mouseClick(find<QPushButton>("checkWinners"), Qt::LeftButton);
+        WAIT_FOR(find<QTableView>("winnerChecks") != nullptr);
+        QCOMPARE(cell("winnerChecks", 0, 0), "slower");
     }
 
     void oneSelectionRunsThroughEveryView() {

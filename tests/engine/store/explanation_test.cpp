@@ -119,7 +119,7 @@ private slots:
         QCOMPARE(view.selectionIgnoring({2}).size(), 2U * 3 * 4);
         QVERIFY(view.toggled(view.brushes).empty());
         QCOMPARE(toJson(winnerTable(*ranking, view.selection, *view.winner))[0].dump(),
-                 R"({"Parameter":"z","Winner":"1","Best other":"2","Its time_ms":"+88.5%"})");
+                 R"({"Parameter":"z","Winner":"1","Neighbour":"2","Time lost":"+88.5%","What changed":""})");
         // At x = 3 the times are 114, 124, 134, 214, 224 and 234.
         const Group group = groupBy(*ranking, view.selection, 0, {}, Quartiles::Yes).at(3);
         QVERIFY(group.count == 6 && ranking->values[group.best] == 114 && ranking->values[group.median] == 134);

@@ -1,5 +1,6 @@
 #include "tune/init/draft/declared_arguments.h"
 
+#include "core/error.h"
 #include "core/lists.h"
 #include "device/symbol_names.h"
 #include "tune/init/draft/steering.h"
