@@ -177,6 +177,8 @@ tutti_test(long/readers_test.cpp LABELS long)
 add_dependencies(readers_test tutti_public)
 tutti_program(benchmarks/search_quality.cpp)
 add_dependencies(search_quality plugins)
+add_executable(search_carry_over benchmarks/search_carry_over.cpp) # Optimised, since it holds the peer.
+target_link_libraries(search_carry_over PRIVATE tutti_test_support Eigen3::Eigen)
 add_executable(event_cost benchmarks/event_cost.cpp)
 target_link_libraries(event_cost PRIVATE tutti_public)
 add_executable(online_cost benchmarks/online_cost.cpp)

@@ -106,7 +106,8 @@ void Coordinator::beginSearch(Row from, const Json& mark) {
                                 .budget = experiment_.search.budget,
                                 .start = {from},
                                 // With nothing to build ahead, each choice can wait for every result.
-                                .batch = server_ && ranks_.size() == 1 ? 0 : ranks_.size()};
+                                .batch = server_ && ranks_.size() == 1 ? 0 : ranks_.size(),
+                                .wantsSeveral = true};
     search_.emplace(
         problem_.strategy(), problem,
         OnlineSearch::Plan{ranks_.size(), options.samples, options.warmup, options.budget == 0, server_.has_value()},

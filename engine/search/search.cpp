@@ -21,6 +21,10 @@ void Search::tell(const Costs& costs) {
     refill();
 }
 
+std::vector<Row> Search::runnersUp(std::size_t most) const {
+    return path_.rows.size() + pending_.size() < total_ ? strategy_->runnersUp(most) : std::vector<Row>();
+}
+
 void Search::refill() {
     const std::size_t chosen = path_.rows.size() + pending_.size();
     const std::size_t room = std::min(total_ - chosen, mostPending_ - std::min(mostPending_, pending_.size()));

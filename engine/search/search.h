@@ -26,6 +26,8 @@ public:
     std::size_t total() const { return total_; }
     /// The rows chosen but not yet told, next first. Empty when the search has ended.
     const std::deque<Row>& pending() const { return pending_; }
+    /// Rows that may be chosen next. There are none once the budget is spoken for.
+    std::vector<Row> runnersUp(std::size_t most) const;
     /// Gives the costs of the first pending row.
     void tell(const Costs& costs);
     const SearchPath& path() const { return path_; }

@@ -45,6 +45,8 @@ struct SearchProblem {
     bool mayEndEarly = false; ///< Then the order matters even if the budget covers the space.
     std::span<const Prior> priors;
     std::size_t batch = 0; ///< How many rows are measured at once, or 0 to leave that to the strategy.
+    /// Where runners-up cannot be built ahead, or time is short, even the first choices come several at once.
+    bool wantsSeveral = false;
     std::vector<SimplexMove>* moves = nullptr; ///< Where they are noted, if anywhere.
 };
 
@@ -59,6 +61,8 @@ public:
     virtual std::vector<Row> ask(std::size_t most) = 0;
     /// A strategy for one objective follows the first.
     virtual void tell(Row row, const Costs& costs) = 0;
+    /// Up to `most` rows that it may well propose soon, likeliest first. Idle compile jobs can build them meanwhile.
+    virtual std::vector<Row> runnersUp(std::size_t /*most*/) const { return {}; }
 };
 
 using StrategyMaker = std::function<std::unique_ptr<Strategy>(const SearchProblem&)>;

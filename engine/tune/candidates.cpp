@@ -104,15 +104,16 @@ VariantSource Candidates::sourceOf(const KernelSpec& spec) const {
     return {spec, stage_ != nullptr ? std::optional(stage_->read(spec)) : std::nullopt};
 }
 
+std::string Candidates::nameFor(const Candidate& candidate) const {
+    return candidate.isBaseline
+               ? task_.baselineName
+               : task_.name + ' ' + toText(withNames(task_.space.parameters(), candidate.result.configuration));
+}
+
 MeasureRequest Candidates::requestFor(const Candidate& candidate) {
-    const Configuration& configuration = candidate.result.configuration;
-    MeasureRequest request{sourceOf(candidate.spec.value()),
-                           task_.name + ' ' + toText(withNames(task_.space.parameters(), configuration))};
-    if (candidate.isBaseline) {
-        request.name = task_.baselineName;
-        request.baseline = true;
-    }
-    request.data = arguments_.complete(request.variant.spec, configuration);
+    MeasureRequest request{sourceOf(candidate.spec.value()), nameFor(candidate)};
+    request.baseline = candidate.isBaseline;
+    request.data = arguments_.complete(request.variant.spec, candidate.result.configuration);
     return request;
 }
 

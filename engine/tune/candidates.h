@@ -30,6 +30,8 @@ public:
     /// These two are for a task that has a baseline. The identity changes whenever its time could.
     Candidate describeBaseline() const;
     std::string baselineIdentity() const;
+    /// What its request is called.
+    std::string nameFor(const Candidate& candidate) const;
     /// Of a candidate that has a spec.
     MeasureRequest requestFor(const Candidate& candidate);
     void add(Candidate& candidate, const Measurement& measurement, const DeviceInfo& device) const;

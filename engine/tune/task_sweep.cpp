@@ -80,8 +80,9 @@ void TaskSweep::run(std::optional<Nanoseconds> timeLimit) {
     reviseStoredResults();
     const std::vector<Prior> priors = context_.guidance.priorsFor(experiment_, table, context_.writer);
     outcome_.priors = priors.size();
+    const bool wantsSeveral = timeLimit_ || !context_.queue.roomToBuildAhead();
     Search chooser(context_.guidance.strategy(),
-                   {&table, options_.seed, budget, start, timeLimit_.has_value(), priors, batch()});
+                   {&table, options_.seed, budget, start, timeLimit_.has_value(), priors, batch(), wantsSeveral});
     progress_.total = chooser.total();
     try {
         search(table, chooser, action);
@@ -263,6 +264,7 @@ void TaskSweep::search(const ConfigurationTable& table, Search& search, profilin
             if (drift_.isDue(running_.elapsed())) {
                 submitProbe();
             }
+            buildRunnersUp(table, search);
             receive(context_.queue.next());
             continue;
         }
@@ -337,6 +339,20 @@ void TaskSweep::enqueue(const Configuration& configuration) {
         request.count = lacksCounters(candidate.result);
         context_.queue.submit(std::move(request));
         ++submitted_;
+    }
+}
+
+/// A strategy that waits for each result would leave all the compile jobs but one idle.
+void TaskSweep::buildRunnersUp(const ConfigurationTable& table, const Search& search) {
+    std::size_t room = options_.stage == nullptr ? context_.queue.roomToBuildAhead().value_or(0) : 0;
+    for (const Row row : room > 0 ? search.runnersUp(context_.queue.lookahead() / 4) : std::vector<Row>()) {
+        if (room > 0 && builtAhead_.insert(row).second) {
+            const Candidates::Candidate candidate = candidates_->describe(table.configuration(row));
+            if (candidate.spec && !context_.writer.find(experiment_, candidate.result.configuration)) {
+                context_.queue.buildAhead(candidates_->nameFor(candidate), *candidate.spec);
+                --room;
+            }
+        }
     }
 }
 

@@ -45,6 +45,7 @@ private:
     void search(const ConfigurationTable& table, Search& search, profiling::Action& action);
     bool hasRoomInQueue() const;
     void enqueue(const Configuration& configuration);
+    void buildRunnersUp(const ConfigurationTable& table, const Search& search);
     bool lacksCounters(const Result& result) const;
     void receive(const MeasureQueue::Done& done);
     void finish(Candidate& candidate);
@@ -77,6 +78,7 @@ private:
     std::vector<Result> results_;
     std::deque<Candidate> untold_;
     std::size_t submitted_ = 0; ///< How many of the untold candidates are in the queue.
+    std::set<Row> builtAhead_;
     std::size_t pendingSum_ = 0;
     std::set<std::int64_t> measuredIds_;
     LimitCheck limits_{LimitCheck::Context{task_, context_.queue, context_.writer, experiment_, observer_.warning}};

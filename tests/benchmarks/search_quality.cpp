@@ -1,10 +1,9 @@
 // search_quality [SEEDS [FIRST_SEED]]: how near each strategy comes to the optimum of spaces recorded on real GPUs, and
-// how long a choice takes. A file in the public data's recorded/ is named KERNEL_GPU.csv.
+// how long a choice takes.
+#include "benchmarks/search/recorded_kernels.h"
 #include "core/duration.h"
 #include "core/random.h"
-#include "store/formats/formats.h"
 #include "store/priors.h"
-#include "support/support.h"
 #include "tune/replays.h"
 #include "tune/strategy_plugins.h"
 
@@ -15,8 +14,6 @@
 using namespace tutti;
 
 namespace {
-
-using Kernels = std::map<std::string, std::vector<ResultSet>>;
 
 enum class Guide { None, OtherGpus, Reversed };
 
@@ -32,7 +29,7 @@ std::vector<Prior> guidesFor(const ResultSet& space, const std::vector<ResultSet
     return priors;
 }
 
-void score(const Kernels& kernels, const std::string& title, ReplayRequest request, Guide guide) {
+void score(const test::RecordedKernels& kernels, const std::string& title, ReplayRequest request, Guide guide) {
     std::map<std::size_t, double> totals;
     std::string byKernel;
     double spaces = 0;
@@ -95,13 +92,7 @@ int main(int argc, char** argv) {
         fmt::print("The public test data is absent; set TUTTI_SHARED_DATA.\n");
         return 1;
     }
-    std::vector<Path> files{std::filesystem::directory_iterator(*folder), {}};
-    std::ranges::sort(files);
-    Kernels kernels;
-    for (const Path& file : files) {
-        const std::string name = file.stem();
-        kernels[name.substr(0, name.find('_'))].push_back(std::move(readResults(file).sets.at(0)));
-    }
+    const test::RecordedKernels kernels = test::recordedKernels(*folder);
     ReplayRequest request{.plugins = {findTuttiProgram("tutti").value().parent_path() / "../plugins/libgenetic.so"},
                           .budget = 200,
                           .seed = argc > 2 ? std::stoul(argv[2]) : 0,

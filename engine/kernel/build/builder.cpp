@@ -60,6 +60,11 @@ std::shared_future<Compiled> Builder::submit(BuildJob job, const Placing& placin
     return compiled;
 }
 
+std::size_t Builder::idleJobs() {
+    const std::scoped_lock lock(mutex_);
+    return jobs_ - std::min<std::size_t>(jobs_, working_ + queue_.size());
+}
+
 void Builder::abandon(const std::string& device) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(queue_, [&](const auto& entry) { return entry.owner == device; });
@@ -113,9 +118,11 @@ void Builder::work(unsigned number) {
         const auto taken = next();
         Request request = std::move(taken->request);
         queue_.erase(taken);
+        ++working_;
         lock.unlock();
         request(compiler, number);
         lock.lock();
+        --working_;
     }
     lock.unlock();
 }

@@ -39,6 +39,8 @@ public:
     unsigned jobs() const { return jobs_; }
     /// Enough variants for the jobs to stay busy while one slow compilation holds up the head of the queue.
     std::size_t lookahead() const { return std::max(16U, 8 * jobs_); }
+    /// How many jobs have nothing to do.
+    std::size_t idleJobs();
     std::shared_future<Compiled> submit(BuildJob job, const Placing& placing);
     std::shared_future<Compiled> submit(BuildJob job) { return submit(std::move(job), {}); }
     /// Drops a device's jobs that have not begun.
@@ -68,6 +70,7 @@ private:
     std::mutex mutex_;
     std::condition_variable_any arrived_;
     std::deque<Waiting> queue_;
+    unsigned working_ = 0;
     unsigned sparing_ = 0; ///< How many results of spareCores() live.
     /// These are by device and cache key.
     std::map<std::pair<std::string, std::string>, std::shared_future<Compiled>> unfinished_;

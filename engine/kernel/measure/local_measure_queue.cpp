@@ -14,11 +14,13 @@ namespace tutti {
 
 namespace {
 
+bool isReady(const std::shared_future<Compiled>& compiled) {
+    return compiled.wait_for(Nanoseconds()) == std::future_status::ready;
+}
+
 auto firstCompiled(std::deque<LocalMeasureQueue::Started>& waiting, const std::stop_token& stop) {
     while (true) {
-        const auto found = std::ranges::find_if(waiting, [](const LocalMeasureQueue::Started& started) {
-            return started.compiled.wait_for(Nanoseconds()) == std::future_status::ready;
-        });
+        const auto found = std::ranges::find_if(waiting, isReady, &LocalMeasureQueue::Started::compiled);
         if (found != waiting.end()) {
             return found;
         }
@@ -45,6 +47,7 @@ TaskFacts LocalMeasureQueue::begin(const MeasureSetup& setup, const MeasureFiles
     measurements_ = 0;
     compiledReference_ = {};
     finalists_.clear();
+    builtAhead_.clear();
     hostAnswers_.reset();
     // Nothing is measured until PyTorch is imported, which takes half as long again with every core busy.
     sparedCores_ = setup.reference && setup.reference->spec.torchArrays ? builder_.spareCores() : nullptr;
@@ -80,6 +83,21 @@ MissingCounters LocalMeasureQueue::openCounters() {
     return missing;
 }
 
+/// One job stays free for a request that nobody foresaw.
+std::optional<std::size_t> LocalMeasureQueue::roomToBuildAhead() const {
+    const std::size_t taken =
+        1 + std::ranges::count_if(builtAhead_, [](const auto& one) { return !isReady(one.second); });
+    return std::min(builder_.idleJobs(), builder_.jobs() - std::min<std::size_t>(builder_.jobs(), taken));
+}
+
+void LocalMeasureQueue::buildAhead(const std::string& name, const KernelSpec& spec) {
+    if (builtAhead_.size() >= lookahead()) {
+        builtAhead_.pop_front();
+    }
+    builtAhead_.emplace_back(name, build({spec}, {.device = device(), .sources = files_.sources},
+                                         {.name = name, .after = lastMeasurement_}));
+}
+
 void LocalMeasureQueue::submit(MeasureRequest request) {
     const bool first = request.probe;
     waiting_.insert(first ? waiting_.begin() : waiting_.end(), start(std::move(request)));
@@ -98,6 +116,7 @@ std::vector<MeasureQueue::Done> LocalMeasureQueue::abandon() {
     builder_.abandon(device().id);
     sparedCores_.reset();
     waiting_.clear();
+    builtAhead_.clear();
     finalists_.clear(); // A probe's build may have been among those dropped, and a final will ask for it again.
     return {};
 }
@@ -126,7 +145,11 @@ LocalMeasureQueue::Started LocalMeasureQueue::start(MeasureRequest request) {
     startReference();
     std::shared_future<Compiled> once;
     std::shared_future<Compiled>& compiled = request.final ? finalists_[request.name] : once;
-    if (!compiled.valid()) {
+    const auto ahead = std::ranges::find_if(builtAhead_, [&](const auto& one) { return one.first == request.name; });
+    if (!compiled.valid() && !request.baseline && ahead != builtAhead_.end()) {
+        compiled = ahead->second;
+        builtAhead_.erase(ahead);
+    } else if (!compiled.valid()) {
         compiled = build(request.variant,
                          {.device = device(), .sources = request.baseline ? files_.baselineSources : files_.sources},
                          {.name = request.name, .after = lastMeasurement_, .urgent = request.probe});

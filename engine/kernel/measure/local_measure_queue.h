@@ -21,6 +21,8 @@ public:
     const DeviceInfo& device() const override { return worker_.device(); }
     const JournalRelay& events() const override { return worker_.events(); }
     std::size_t lookahead() const override { return builder_.lookahead(); }
+    std::optional<std::size_t> roomToBuildAhead() const override;
+    void buildAhead(const std::string& name, const KernelSpec& spec) override;
     Ceilings ceilings(Remeasure remeasure) override {
         return measuredCeilings(device(), remeasure, builder_.arbiter(), stop_);
     }
@@ -63,6 +65,8 @@ private:
     std::uint64_t measurements_ = 0;
     std::shared_future<Compiled> compiledReference_;
     std::map<std::string, std::shared_future<Compiled>> finalists_; ///< By name.
+    /// By name, the oldest first. Those that are dropped to make room stay in the cache of compiled code.
+    std::deque<std::pair<std::string, std::shared_future<Compiled>>> builtAhead_;
     std::optional<RightAnswers> hostAnswers_;
 };
 

@@ -91,6 +91,11 @@ public:
     /// How many requests it should have in hand, to stay busy.
     virtual std::size_t lookahead() const = 0;
 
+    /// How many variants buildAhead() could take now, in no request's way. Nothing if it never can.
+    virtual std::optional<std::size_t> roomToBuildAhead() const { return std::nullopt; }
+    /// Compiles a variant that a request of this name may soon ask for.
+    virtual void buildAhead(const std::string& /*name*/, const KernelSpec& /*spec*/) {}
+
     /// No request may be out. Throws if they cannot be measured.
     virtual Ceilings ceilings(Remeasure remeasure) = 0;
 

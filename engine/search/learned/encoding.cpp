@@ -2,7 +2,6 @@
 
 #include "core/lists.h"
 #include "search/learned/scores.h"
-#include "search/learned/settings.h"
 
 #include <Eigen/Cholesky>
 #include <algorithm>
@@ -23,7 +22,8 @@ bool isPowerOfTwo(const Value& value) {
 
 } // namespace
 
-Encoding::Encoding(ConfigurationTable& table, std::span<const Prior> priors) : table_(table) {
+Encoding::Encoding(ConfigurationTable& table, std::span<const Prior> priors, const Settings& settings)
+    : table_(table), settings_(settings), product_(table) {
     for (std::size_t parameter = 0; parameter < table.parameters().size(); ++parameter) {
         const std::vector<Value>& values = table.values(parameter);
         if (values.size() > 1) {
@@ -35,6 +35,10 @@ Encoding::Encoding(ConfigurationTable& table, std::span<const Prior> priors) : t
             }
         }
     }
+    if (product_.isUseful() && settings.productWeight > 0) {
+        axes_.push_back({.levels = SizeProduct::levels, .kind = Axis::Kind::Product, .weight = settings.productWeight});
+    }
+    ownAxes_ = std::ssize(axes_);
     std::vector<Level> levels(table.parameters().size());
     for (const Prior& prior : priors) {
         Guide& guide = guides_.emplace_back(Guide{&prior, normalScores(prior.costs)});
@@ -50,25 +54,33 @@ Encoding::Encoding(ConfigurationTable& table, std::span<const Prior> priors) : t
         }
     }
     const std::size_t scoreAxes = guides_.size() > 1 ? guides_.size() + 1 : guides_.size(); // The last is their mean.
-    axes_.resize(axes_.size() + scoreAxes, {.levels = scoreLevels, .isScore = true});
+    axes_.resize(axes_.size() + scoreAxes, {.levels = scoreLevels, .kind = Axis::Kind::Score});
 }
 
 Points Encoding::ofParameters(std::size_t count, const std::function<Level(std::size_t, std::size_t)>& levelOf) const {
     Points points;
-    points.levels.resize(static_cast<Eigen::Index>(count), std::ssize(parameters_));
+    const Eigen::Index varying = std::ssize(parameters_);
+    points.levels.resize(static_cast<Eigen::Index>(count), ownAxes_);
+    points.trends.resize(static_cast<Eigen::Index>(count), varying + 1);
+    const auto slope = static_cast<float>(std::sqrt(settings_.slopeVariance / static_cast<double>(varying)));
     Eigen::VectorXf odd = Eigen::VectorXf::Zero(static_cast<Eigen::Index>(count));
     float mixed = 0;
-    for (Eigen::Index axis = 0; axis < std::ssize(parameters_); ++axis) {
+    for (Eigen::Index axis = 0; axis < varying; ++axis) {
         const std::vector<bool>& powers = axes_[axis].powerOfTwo;
         mixed += powers.empty() ? 0 : 1;
         for (Eigen::Index i = 0; i < odd.size(); ++i) {
             const Level level = points.levels(i, axis) = levelOf(i, parameters_[axis]);
             odd[i] += powers.empty() ? 0 : powers[level] ? -0.5F : 0.5F;
         }
+        const auto middle = static_cast<float>(axes_[axis].levels - 1) / 2;
+        points.trends.col(axis) = (points.levels.col(axis).cast<float>().array() / middle - 1) * slope;
+    }
+    for (Eigen::Index i = 0; ownAxes_ > varying && i < odd.size(); ++i) {
+        points.levels(i, varying) = product_.levelOf([&](std::size_t parameter) { return levelOf(i, parameter); });
     }
     odd /= std::sqrt(std::max(mixed, 1.0F));
-    points.expected = odd * static_cast<float>(oddValuePenalty);
-    points.trends = odd * static_cast<float>(std::sqrt(oddValueVariance));
+    points.expected = odd * static_cast<float>(settings_.oddValuePenalty);
+    points.trends.col(varying) = odd * static_cast<float>(std::sqrt(oddValueVariance));
     return points;
 }
 
@@ -87,7 +99,7 @@ void Encoding::guess(Guide& guide, const std::vector<Row>& rows) const {
         Eigen::VectorXd scores(kept.size());
         std::ranges::transform(kept, scores.data(),
                                [&](std::size_t result) { return guide.scores[static_cast<Eigen::Index>(result)]; });
-        guide.similarity.emplace(std::vector(axes_.begin(), axes_.begin() + std::ssize(parameters_)));
+        guide.similarity.emplace(std::vector(axes_.begin(), axes_.begin() + ownAxes_));
         guide.similarity->fit(guide.points, scores);
         guide.weights = guide.similarity->covariance(guide.points).llt().solve(scores).cast<float>();
     }
@@ -102,7 +114,7 @@ void Encoding::guess(Guide& guide, const std::vector<Row>& rows) const {
 }
 
 Eigen::MatrixXf Encoding::priorScores(const std::vector<Row>& rows) {
-    Eigen::MatrixXf scores = Eigen::MatrixXf::Zero(std::ssize(rows), std::ssize(axes_) - std::ssize(parameters_));
+    Eigen::MatrixXf scores = Eigen::MatrixXf::Zero(std::ssize(rows), std::ssize(axes_) - ownAxes_);
     for (Eigen::Index column = 0; column < std::ssize(guides_); ++column) {
         Guide& guide = guides_[column];
         const std::vector<Row> unknown = thoseWhere(rows, [&](Row row) { return !guide.byRow.contains(row); });
@@ -128,7 +140,7 @@ Points Encoding::encode(const std::vector<Row>& rows) {
     points.levels.conservativeResize(Eigen::NoChange, std::ssize(axes_));
     points.levels.rightCols(count) =
         ((scores.array() - bestScore) * ((scoreLevels - 1) / (worstScore - bestScore))).cast<Level>();
-    points.trends.conservativeResize(Eigen::NoChange, 1 + count);
+    points.trends.conservativeResize(Eigen::NoChange, points.trends.cols() + count);
     points.trends.rightCols(count) =
         scores * static_cast<float>(std::sqrt(priorShareVariance / static_cast<double>(count)));
     points.expected += scores.col(count - 1) * static_cast<float>(priorShare);

@@ -1,8 +1,10 @@
-// Rows as the model sees them: their levels, whether they are powers of two, and how they did in the priors.
+// Rows as the model sees them: their levels, whether they are powers of two, the product of their sizes, and how they
+// did in the priors.
 #pragma once
 
+#include "search/learned/settings.h"
 #include "search/learned/similarity.h"
-#include "search/strategy.h"
+#include "search/learned/size_product.h"
 
 #include <optional>
 #include <unordered_map>
@@ -11,7 +13,7 @@ namespace tutti::learned {
 
 class Encoding {
 public:
-    Encoding(ConfigurationTable& table, std::span<const Prior> priors);
+    Encoding(ConfigurationTable& table, std::span<const Prior> priors, const Settings& settings);
 
     const std::vector<Axis>& axes() const { return axes_; }
     Points encode(const std::vector<Row>& rows);
@@ -41,8 +43,11 @@ private:
     void guess(Guide& guide, const std::vector<Row>& rows) const;
 
     ConfigurationTable& table_;
+    Settings settings_;
+    SizeProduct product_;
     std::vector<std::size_t> parameters_; ///< Those that vary, which are the first axes.
     std::vector<Axis> axes_;
+    Eigen::Index ownAxes_ = 0; ///< How many come before those of the priors.
     std::vector<Guide> guides_;
 };
 

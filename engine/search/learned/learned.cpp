@@ -21,15 +21,9 @@ constexpr std::size_t mostCandidates = 20'000;
 constexpr std::size_t mostPoints = 300;
 constexpr std::size_t mostBetweenFits = 100;
 
-/// How many rows may be unanswered. More keep more compile jobs busy, but each is chosen with less knowledge, which
-/// costs most while there is little.
-std::size_t lagAfter(std::size_t results) {
-    return std::clamp<std::size_t>(results / 8, 4, 16);
-}
-
 struct Model {
-    Model(ConfigurationTable& table, std::span<const Prior> priors)
-        : encoding(table, priors), similarity(encoding.axes()) {}
+    Model(ConfigurationTable& table, std::span<const Prior> priors, const Settings& settings)
+        : encoding(table, priors, settings), similarity(encoding.axes()) {}
 
     Encoding encoding;
     Similarity similarity;
@@ -37,12 +31,12 @@ struct Model {
 
 class LearnedSearch : public Strategy {
 public:
-    explicit LearnedSearch(const SearchProblem& problem)
-        : table_(*problem.table), untried_(problem), random_(problem.seed), proposed_(problem.start),
-          batch_(problem.batch) {
-        models_.emplace_back(table_, problem.priors);
+    LearnedSearch(const SearchProblem& problem, const Settings& settings)
+        : table_(*problem.table), allowance_(static_cast<float>(settings.allowance)), untried_(problem),
+          random_(problem.seed), proposed_(problem.start), batch_(problem.batch), wantsSeveral_(problem.wantsSeveral) {
+        models_.emplace_back(table_, problem.priors, settings);
         if (!problem.priors.empty()) {
-            models_.emplace_back(table_, std::span<const Prior>());
+            models_.emplace_back(table_, std::span<const Prior>(), settings);
         }
         queueFavourites();
         opening_ = std::max({openers, proposed_.size() + favourites_.size() + 2, batch_ + 2});
@@ -56,7 +50,7 @@ public:
                 favourites_.pop_front();
             } else if (proposed_.size() < opening_) {
                 rows.push_back(farFromTheOthers());
-            } else if (proposed_.size() - costs_.size() < (batch_ > 0 ? batch_ : lagAfter(costs_.size()))) {
+            } else if (proposed_.size() - costs_.size() < mostUnanswered()) {
                 rows.push_back(mostPromising());
             } else {
                 break;
@@ -69,7 +63,21 @@ public:
 
     void tell(Row /*row*/, const Costs& costs) override { costs_.push_back(costs); }
 
+    std::vector<Row> runnersUp(std::size_t most) const override {
+        return listOf(bestUntried(most), [this](Eigen::Index place) { return candidates_[place]; });
+    }
+
 private:
+    /// More keep more compile jobs busy, but each is chosen with less knowledge, which costs most while there is
+    /// little.
+    std::size_t mostUnanswered() const {
+        constexpr std::size_t aloneUntil = 50;
+        const std::size_t told = costs_.size();
+        const std::size_t own =
+            wantsSeveral_ ? std::max<std::size_t>(told / 8, 4) : 1 + told * told / (aloneUntil * aloneUntil);
+        return batch_ > 0 ? batch_ : std::min<std::size_t>(own, 16);
+    }
+
     /// The row that is best over all the priors, and then each one's own best.
     void queueFavourites() {
         const std::vector<Row> rows = models_.front().encoding.favourites();
@@ -106,20 +114,29 @@ private:
             refit();
         }
         const Eigen::VectorXf scores = scoresOf(points_).cast<float>();
-        const Eigen::ArrayXf gains =
-            process_->expectedImprovements(scores, scores.minCoeff() + static_cast<float>(allowance));
-        Eigen::Index chosen = -1;
-        for (Eigen::Index i = 0; i < gains.size(); ++i) {
-            if ((chosen < 0 || gains[i] > gains[chosen]) && untried_.contains(candidates_[i])) {
-                chosen = i;
-            }
-        }
+        gains_ = process_->expectedImprovements(scores, scores.minCoeff() + allowance_);
+        Eigen::Index chosen = bestUntried(1).front();
         if (models_.size() > 1 && proposed_.size() >= firstProbe && proposed_.size() % choicesPerProbe == 0) {
             chosen = probe().value_or(chosen);
         }
         process_->observe(chosen);
         points_.push_back(proposed_.size());
         return candidates_[chosen];
+    }
+
+    /// Places among the candidates, by their last gains.
+    std::vector<Eigen::Index> bestUntried(std::size_t most) const {
+        std::vector<Eigen::Index> places;
+        for (Eigen::Index i = 0; i < gains_.size(); ++i) {
+            if (untried_.contains(candidates_[i])) {
+                places.push_back(i);
+            }
+        }
+        const auto end =
+            places.begin() + std::min<std::ptrdiff_t>(std::ssize(places), static_cast<std::ptrdiff_t>(most));
+        std::ranges::partial_sort(places, end, {}, [this](Eigen::Index i) { return std::pair(-gains_[i], i); });
+        places.erase(end, places.end());
+        return places;
     }
 
     /// A look at another region that is good in the prior which agrees best with the results: its best candidate that
@@ -211,6 +228,7 @@ private:
     }
 
     ConfigurationTable& table_;
+    float allowance_;
     UntriedRows untried_;
     Random random_;
     std::deque<Model> models_; ///< With the priors and, if there are any, without them.
@@ -219,20 +237,27 @@ private:
     std::vector<Costs> costs_; ///< Of the first that were proposed.
     std::deque<Row> favourites_;
     std::size_t batch_;
+    bool wantsSeveral_;
     std::size_t opening_ = 0;
     std::vector<double> weights_;
     std::vector<Row> candidates_;
+    Eigen::ArrayXf gains_;            ///< What was expected of each candidate at the last choice.
     std::vector<std::size_t> points_; ///< The process's, as places in proposed_.
     std::optional<GaussianProcess> process_;
 };
 
 } // namespace
+
+std::unique_ptr<Strategy> makeSearch(const SearchProblem& problem, const Settings& settings) {
+    return std::make_unique<LearnedSearch>(problem, settings);
+}
+
 } // namespace tutti::learned
 
 namespace tutti {
 
 std::unique_ptr<Strategy> makeLearnedSearch(const SearchProblem& problem) {
-    return std::make_unique<learned::LearnedSearch>(problem);
+    return learned::makeSearch(problem, {});
 }
 
 } // namespace tutti

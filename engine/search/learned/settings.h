@@ -1,9 +1,21 @@
 // The learned search's constants. One set serves every space; docs/performance.md says how they were chosen.
 #pragma once
 
-#include <cstddef>
+#include "search/strategy.h"
 
 namespace tutti::learned {
+
+/// Those that tests/benchmarks/search_carry_over.cpp chooses, with whole kernels left out.
+struct Settings {
+    /// A score this far above the best counts as an improvement, which keeps the search near what works.
+    double allowance = 0;
+    /// Hardware often favours powers of two. This is the score that a row with none is expected to lose.
+    double oddValuePenalty = 0.6;
+    /// The variance of the straight-line trends along all the parameters together.
+    double slopeVariance = 0.2;
+    /// The expected weight of the gap between the products of two rows' values, where a parameter's gap has 1.
+    double productWeight = 2;
+};
 
 /// How many rows are measured before the model chooses, and of how many draws each is the furthest from the others.
 /// They must outnumber those in flight, or the first choice would have no result to go by.
@@ -11,15 +23,12 @@ constexpr std::size_t openers = 6;
 constexpr int drawsPerOpener = 50;
 /// What a score above the median counts for. How slow the slow ones are says little about where the best is.
 constexpr double weightOfPoorScores = 0.5;
-/// A score this far above the best counts as an improvement, which keeps the search near what works.
-constexpr double allowance = 0.3;
 /// The expected sum of the distances' weights, and the expected variance of the noise.
 constexpr double totalWeight = 3;
 constexpr double usualNoise = 0.01;
 /// The weight of the squared gap between two values, beside that of the gap itself.
 constexpr double squaredGap = 2;
-/// Hardware favours powers of two. This is the score that a row with none is expected to lose, and its variance.
-constexpr double oddValuePenalty = 1;
+/// The variance of Settings::oddValuePenalty, which lets a few results overturn it.
 constexpr double oddValueVariance = 0.5;
 /// How much of the priors' mean score is expected to carry over, and the variance of that share and of each prior's.
 constexpr double priorShare = 0.3;
@@ -31,5 +40,7 @@ constexpr double priorWeight = 3;
 constexpr std::size_t firstProbe = 16;
 constexpr std::size_t choicesPerProbe = 3;
 constexpr std::size_t mostFavourites = 200;
+
+std::unique_ptr<Strategy> makeSearch(const SearchProblem& problem, const Settings& settings);
 
 } // namespace tutti::learned

@@ -13,8 +13,8 @@ namespace tutti::learned {
 Similarity::Similarity(std::vector<Axis> axes) : axes_(std::move(axes)) {
     for (Eigen::Index place = 0; place < std::ssize(axes_); ++place) {
         const Axis& axis = axes_[place];
-        distances_.push_back({place, Measure::Gap});
-        if (axis.levels > 2 && !axis.isScore) {
+        distances_.push_back({place, axis.kind == Axis::Kind::Product ? Measure::SquaredGap : Measure::Gap});
+        if (axis.levels > 2 && axis.kind == Axis::Kind::Parameter) {
             append(distances_, {{place, Measure::SquaredGap}, {place, Measure::HalfIfDiffers}});
             if (!axis.powerOfTwo.empty()) {
                 distances_.push_back({place, Measure::HalfIfOnePowerOfTwo});
@@ -22,11 +22,13 @@ Similarity::Similarity(std::vector<Axis> axes) : axes_(std::move(axes)) {
         }
     }
     const auto count = std::ssize(distances_);
-    const auto scores = static_cast<double>(std::ranges::count(axes_, true, &Axis::isScore));
+    const auto scores = static_cast<double>(std::ranges::count(axes_, Axis::Kind::Score, &Axis::kind));
     priorMeans_.setConstant(count + 1, std::log(usualNoise));
     std::ranges::transform(distances_, priorMeans_.data(), [&](const Distance& kind) {
-        return std::log(axes_[kind.axis].isScore ? priorWeight / scores
-                                                 : totalWeight / (static_cast<double>(count) - scores));
+        const Axis& axis = axes_[kind.axis];
+        return std::log(axis.kind == Axis::Kind::Score
+                            ? priorWeight / scores
+                            : axis.weight * totalWeight / (static_cast<double>(count) - scores));
     });
     logarithms_ = priorMeans_;
     weights_ = logarithms_.head(count).array().exp();

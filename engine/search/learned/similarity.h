@@ -10,11 +10,17 @@ namespace tutti::learned {
 
 using Level = ConfigurationTable::Level;
 
-/// A parameter, or a score that a prior gives.
 struct Axis {
+    enum class Kind {
+        Parameter,
+        Product, ///< Of the parameters that are sizes.
+        Score    ///< That a prior gives.
+    };
+
     std::size_t levels = 0;
     std::vector<bool> powerOfTwo; ///< Of each value, if some are and some are not.
-    bool isScore = false;
+    Kind kind = Kind::Parameter;
+    double weight = 1; ///< What is expected of its distances, beside those of the other axes.
 };
 
 /// Configurations, one in each row.

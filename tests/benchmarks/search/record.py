@@ -1,4 +1,4 @@
-"""Measures every configuration of the kernels in kernels/ on a GPU, and writes the files that search_quality reads."""
+"""Measures every configuration of the kernels in kernels/ on a GPU, and writes the files that search_carry_over reads."""
 
 import argparse
 import csv

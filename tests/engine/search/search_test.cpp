@@ -1,5 +1,6 @@
 // The strategies, on functions whose best points are known.
 #include "core/random.h"
+#include "search/learned/size_product.h"
 #include "search/rank_ordering.h"
 #include "search/search.h"
 #include "search/strategies.h"
@@ -202,6 +203,49 @@ private slots:
             }
             qInfo("%s", line.c_str()); // Medians with fixed steps, and with adaptive ones.
         }
+    }
+
+    void autoWaitsForEachEarlyResultAndForeseesMostChoices() {
+        ConfigurationTable table = grid(4, 10);
+        Search alone(builtInStrategy("auto"), {&table, 1, 45});
+        std::size_t foreseen = 0;
+        std::set<Row> expected;
+        while (!alone.pending().empty()) {
+            const Row row = alone.pending().front();
+            QVERIFY(alone.path().rows.size() < 6 || alone.pending().size() == 1);
+            foreseen += expected.count(row);
+            for (const Row next : alone.runnersUp(16)) {
+                QVERIFY(next != row && std::ranges::count(alone.path().rows, next) == 0);
+                expected.insert(next);
+            }
+            alone.tell({bowl(pointOf(table, row))});
+        }
+        QVERIFY2(foreseen >= 20, std::to_string(foreseen).c_str()); // Chance would give one.
+        QVERIFY(alone.runnersUp(16).empty());
+        QCOMPARE(alone.path().rows, run("auto", {&table, 1, 45}, bowl)); // Asking for them changes nothing.
+
+        Search several(builtInStrategy("auto"), {.table = &table, .budget = 45, .wantsSeveral = true});
+        for (int told = 0; told < 20; ++told) {
+            several.tell({bowl(pointOf(table, several.pending().front()))});
+        }
+        QCOMPARE(several.pending().size(), 4U);
+    }
+
+    void sizesAreAlikeWhenTheirProductIs() {
+        ConfigurationTable::Builder builder({"x", "y", "flag", "unroll"});
+        for (std::int64_t point = 0; point < 54; ++point) {
+            builder.add({1L << point % 3, 1L << point / 3 % 3, 1 + point / 9 % 2, point / 18});
+        }
+        const ConfigurationTable table = std::move(builder).finish();
+        const learned::SizeProduct product(table);
+        const auto levelAt = [&](std::array<ConfigurationTable::Level, 4> levels) {
+            return product.levelOf([&](std::size_t parameter) { return levels.at(parameter); });
+        };
+        QCOMPARE(levelAt({0, 0, 1, 2}), 0U); // Neither a switch nor a parameter that can be 0 is a size.
+        QCOMPARE(levelAt({2, 2, 0, 0}), 31U);
+        QCOMPARE(levelAt({0, 1, 0, 0}), 8U); // 2 is a quarter of the way from 1 to 16.
+        QCOMPARE(levelAt({2, 1, 0, 0}), levelAt({1, 2, 1, 1}));
+        QVERIFY(product.isUseful() && !learned::SizeProduct(grid(3, 4)).isUseful());
     }
 
     void autoKeepsOutOfARegionThatFails() {

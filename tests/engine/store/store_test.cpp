@@ -116,7 +116,7 @@ private slots:
         QCOMPARE(readResults(file).sets.at(0).size(), 3U);
         QCOMPARE(querySqlite(file, "PRAGMA user_version"), "1");
         { const ResultWriter writer(file); }
-        QCOMPARE(querySqlite(file, "PRAGMA user_version; SELECT configuration FROM fastest"), "4\n"
+        QCOMPARE(querySqlite(file, "PRAGMA user_version; SELECT configuration FROM fastest"), "5\n"
                                                                                               R"({"FAULT":"SOUND"})");
         QCOMPARE(resultsIn(file).at(0).samples.size(), 28U);
     }

@@ -67,6 +67,30 @@ private slots:
         QVERIFY(order(5, 2) != first);
     }
 
+    void idleJobsBuildRunnersUpWithoutChangingTheChoices() {
+        const auto sweep = [](unsigned jobs) {
+            TestProject project("x = range(40)", R"(printf("%d\n", x);)");
+            project.edit([](Json& kernel) {
+                kernel["metrics"] = Json::array({{{"name", "cost"}, {"value", "abs(x - 27)"}}});
+                kernel["objectives"] = Json::array({"cost"});
+            });
+            const ScopedVariable cache("TUTTI_CACHE_DIR", project.folder() / "cache");
+            const ScopedVariable compiler("CC", wrapCompiler(project, "echo >> compilations"));
+            project.request.sweep.budget = 12;
+            project.request.sweep.compileJobs = jobs;
+            project.tune();
+            return std::pair(project.results(), textOf(project.folder() / "compilations").size());
+        };
+        const auto [alone, compiledAlone] = sweep(1);
+        const auto [ahead, compiledAhead] = sweep(4);
+        QCOMPARE(ahead.size(), 12U);
+        QVERIFY(compiledAhead > compiledAlone);
+        for (std::size_t i = 0; i < ahead.size(); ++i) {
+            QCOMPARE(ahead[i].configuration, alone.at(i).configuration);
+            QCOMPARE(ahead[i].log, "It printed:\n" + toText(ahead[i].configuration[0]));
+        }
+    }
+
     void aRerunRepeatsItsChoices() {
         for (const char* strategy : {"auto", "pro"}) {
             TestProject project("x = range(9)\ny = range(9)");
