@@ -66,6 +66,22 @@ public:
         return globals_[slot];
     }
 
+    std::vector<CTerm> translatableConstants() {
+        const std::vector<std::string> names = program_.settableNames();
+        std::vector<CTerm> constants;
+        for (std::size_t slot = 0; slot < program_.module().definitions.size(); ++slot) {
+            try {
+                if (contains(names, program_.definition(slot).name) &&
+                    !contains(program_.steps(), slot, &lanai::Step::slot)) {
+                    constants.push_back(global(slot));
+                }
+            } catch (const lanai::Fault&) {
+                continue; // Whatever uses it fails in its turn.
+            }
+        }
+        return constants;
+    }
+
     CTerm run(const lanai::Definition& definition) {
         Frame frame(definition.frameSize);
         for (const auto& [local, slot] : definition.copiedGlobals) {
@@ -296,13 +312,19 @@ CTranslation::CTranslation(const Space& space, const Configuration& configuratio
 CTranslation::~CTranslation() = default;
 
 std::vector<std::string> CTranslation::exclusions() try {
+    const lanai::Program& program = space_.program();
     std::vector<std::string> all;
-    for (const lanai::Step& step : space_.program().steps()) {
-        const CTerm value = evaluator_->run(space_.program().definition(step.slot));
-        if (step.role == lanai::Role::Derived) { // It removes a configuration only by failing.
-            if (value.code.find("tutti_ok") != std::string::npos) {
-                addOnce(all, fmt::format("(0 * {} != 0)", value.code));
-            }
+    // A constant or a derived value removes a configuration only by failing.
+    const auto addFailureOf = [&](const CTerm& value) {
+        if (value.code.find("tutti_ok") != std::string::npos) {
+            addOnce(all, fmt::format("(0 * {} != 0)", value.code));
+        }
+    };
+    std::ranges::for_each(evaluator_->translatableConstants(), addFailureOf);
+    for (const lanai::Step& step : program.steps()) {
+        const CTerm value = evaluator_->run(program.definition(step.slot));
+        if (step.role == lanai::Role::Derived) {
+            addFailureOf(value);
             continue;
         }
         const CTerm excluded =

@@ -48,7 +48,7 @@ Json ruleJson(const SizeRule& rule) {
         json["only_tuned_sizes"] = choice.onlyTunedSizes;
         json["checked_at"] = listOf(choice.checkedAt, named);
     }
-    return {{"sizes", listOf(rule.tunedSizes, named)}, {"choices", choices}, {"mean_slowdown", rule.meanSlowdown}};
+    return {{"sizes", listOf(rule.tunedSizes, named)}, {"choices", choices}, {"mean_slowdown", rule.meanSlowdown()}};
 }
 
 /// What `tutti regress` needs to measure the winner in the same way, and to judge the result.

@@ -20,9 +20,11 @@ struct Contender {
 
 using Team = std::vector<const Contender*>;
 
-/// The mean logarithm of the best slowdown at each size. A size that has no member counts as far worse than any other.
+/// The slowdown at a size that no member serves: far worse than any other.
+constexpr double uncovered = 1e6;
+
+/// The mean logarithm of the best slowdown at each size.
 double shortfallOfTeam(const Team& team) {
-    constexpr double uncovered = 1e6;
     const std::size_t sizes = team.front()->slowdowns.size();
     double sum = 0;
     for (std::size_t size = 0; size < sizes; ++size) {
@@ -81,7 +83,7 @@ std::vector<std::uint64_t> promisingConfigurations(const std::vector<ExportedSiz
     }
     addBest(sizes.front(), mostOverall, [&](const MeritOrder::Entry& entry) {
         return std::accumulate(sizes.begin(), sizes.end(), 0.0, [&](double sum, const ExportedSize& size) {
-            return sum + std::log(std::min(size.slowdownOf(entry.configuration), 1e6));
+            return sum + std::log(std::min(size.slowdownOf(entry.configuration), uncovered));
         });
     });
     return found;
@@ -173,7 +175,36 @@ SizeRule::Choice choiceOf(const Contender& contender, const SizeRule& rule) {
     return choice;
 }
 
+/// They are spread from the best to the worst, since it is often the small, slow tiles that take any size.
+Team sparesFor(const Team& team, const std::vector<Contender>& contenders) {
+    constexpr std::size_t most = 16;
+    Team others = thoseWhere(listOf(contenders, [](const Contender& one) { return &one; }), [&](const Contender* one) {
+        return !contains(team, one) && one->results.size() == one->slowdowns.size();
+    });
+    std::ranges::stable_sort(others, {}, [](const Contender* one) { return shortfallOfTeam({one}); });
+    if (others.size() <= most) {
+        return others;
+    }
+    Team spread(most);
+    for (std::size_t i = 0; i < most; ++i) {
+        spread[i] = others[i * (others.size() - 1) / (most - 1)];
+    }
+    return spread;
+}
+
 } // namespace
+
+double SizeRule::meanSlowdown() const {
+    double sum = 0;
+    for (std::size_t size = 0; size < tunedSizes.size(); ++size) {
+        double best = uncovered;
+        for (const Choice& choice : choices) {
+            best = choice.slowdowns[size] > 0 ? std::min(best, choice.slowdowns[size]) : best;
+        }
+        sum += std::log(best);
+    }
+    return std::exp(sum / static_cast<double>(tunedSizes.size()));
+}
 
 NamedValues SizeRule::named(const Size& size) const {
     NamedValues values = withNames(axes, {size.begin(), size.end()});
@@ -227,7 +258,7 @@ SizeRule::Size leastAlignedSize(const SizeRule& rule, SizeRule::Size start, cons
     return start;
 }
 
-SizeRule chooseSizeRule(const ResultReader& reader, const std::vector<ExportedSize>& sizes, TasksAtSizes& tasks) {
+UncheckedRule chooseSizeRule(const ResultReader& reader, const std::vector<ExportedSize>& sizes, TasksAtSizes& tasks) {
     SizeRule rule = ruleWithAxesOf(sizes);
     std::vector<Contender> contenders;
     for (const std::uint64_t configuration : promisingConfigurations(sizes)) {
@@ -242,9 +273,10 @@ SizeRule chooseSizeRule(const ResultReader& reader, const std::vector<ExportedSi
     if (const Contender* fallback = fallbackFor(team, contenders, rule, tasks)) {
         team = grownTeam({fallback}, 1, contenders);
     }
-    rule.choices = listOf(team, [&](const Contender* member) { return choiceOf(*member, rule); });
-    rule.meanSlowdown = std::exp(shortfallOfTeam(team));
-    return rule;
+    const auto choiceFor = [&](const Contender* member) { return choiceOf(*member, rule); };
+    rule.choices = listOf(team, choiceFor);
+    std::vector<SizeRule::Choice> spares = listOf(sparesFor(team, contenders), choiceFor);
+    return {std::move(rule), std::move(spares)};
 }
 
 } // namespace tutti

@@ -20,14 +20,20 @@ private:
     std::map<std::string, std::optional<Space>> spaces_; ///< By size. Nothing where the space fails.
 };
 
+struct UncheckedRule {
+    SizeRule rule;
+    /// Other configurations, the better first, for when every choice turns out to need aligned sizes.
+    std::vector<SizeRule::Choice> spares;
+};
+
 /// The sizes must be indexed, and have tasks. Until they are checked, the choices are kept to multiples of what divides
 /// all the tuned sizes. Throws an Error that says why there can be no rule.
-SizeRule chooseSizeRule(const ResultReader& reader, const std::vector<ExportedSize>& sizes, TasksAtSizes& tasks);
+UncheckedRule chooseSizeRule(const ResultReader& reader, const std::vector<ExportedSize>& sizes, TasksAtSizes& tasks);
 
 /// Runs each choice between the tuned sizes, and widens or narrows the sizes for which it is offered. It tells of each
 /// one that fails.
-void checkSizeRule(SizeRule& rule, TasksAtSizes& tasks, TrialRunner& runner,
-                   const std::function<void(const std::string&)>& warn);
+SizeRule checkedSizeRule(UncheckedRule unchecked, TasksAtSizes& tasks, TrialRunner& runner,
+                         const std::function<void(const std::string&)>& warn);
 
 /// From `start`, the smallest step up each axis after which the space has the configuration, one axis after another.
 SizeRule::Size leastAlignedSize(const SizeRule& rule, SizeRule::Size start, const NamedValues& configuration,

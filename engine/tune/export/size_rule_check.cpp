@@ -92,10 +92,8 @@ private:
     TrialRunner& runner_;
 };
 
-} // namespace
-
-void checkSizeRule(SizeRule& rule, TasksAtSizes& tasks, TrialRunner& runner,
-                   const std::function<void(const std::string&)>& warn) {
+/// Sets the sizes that each choice is offered for. Returns, by choice, how a failure has narrowed them, or nothing.
+std::vector<std::string> checkChoices(SizeRule& rule, TasksAtSizes& tasks, TrialRunner& runner) {
     const std::vector<RuleSize> middles = middlesOf(rule);
     std::vector<std::vector<RuleSize>> aligned;
     std::vector<std::vector<RuleSize>> unaligned;
@@ -114,21 +112,48 @@ void checkSizeRule(SizeRule& rule, TasksAtSizes& tasks, TrialRunner& runner,
     RuleChecker checker(rule, tasks, runner);
     const std::vector<std::string> alignedFaults = checker.run(aligned);
     const std::vector<std::string> unalignedFaults = checker.run(unaligned);
+    std::vector<std::string> narrowed(rule.choices.size());
     for (std::size_t place = 0; place < rule.choices.size(); ++place) {
         SizeRule::Choice& choice = rule.choices[place];
         const std::string name = toText(valuesOfChoice(choice));
         if (!alignedFaults[place].empty()) {
             choice.onlyTunedSizes = true;
-            warn(fmt::format("{} is offered only for the tuned sizes, since {}", name, alignedFaults[place]));
+            narrowed[place] =
+                fmt::format("{} is offered only for the tuned sizes, since {}", name, alignedFaults[place]);
         } else if (!unalignedFaults[place].empty()) {
-            warn(fmt::format("{} is offered only for multiples of {}, since {}", name,
-                             toText(withNames(rule.axes, {choice.multiples.begin(), choice.multiples.end()})),
-                             unalignedFaults[place]));
+            narrowed[place] =
+                fmt::format("{} is offered only for multiples of {}, since {}", name,
+                            toText(withNames(rule.axes, {choice.multiples.begin(), choice.multiples.end()})),
+                            unalignedFaults[place]);
         } else if (!unaligned[place].empty()) { // It is offered down to the alignment at which it has run.
             std::ranges::transform(choice.multiples, unaligned[place].front(), choice.multiples.begin(),
                                    [](auto a, auto b) { return std::gcd(a, b); });
         }
     }
+    return narrowed;
+}
+
+} // namespace
+
+SizeRule checkedSizeRule(UncheckedRule unchecked, TasksAtSizes& tasks, TrialRunner& runner,
+                         const std::function<void(const std::string&)>& warn) {
+    SizeRule& rule = unchecked.rule;
+    std::vector<std::string> narrowed = checkChoices(rule, tasks, runner);
+    if (!contains(narrowed, std::string())) {
+        SizeRule spare = rule;
+        spare.choices = std::move(unchecked.spares);
+        const std::vector<std::string> faults = checkChoices(spare, tasks, runner);
+        if (const auto sound = std::ranges::find(faults, std::string()); sound != faults.end()) {
+            if (rule.choices.size() == SizeRule::mostChoices) {
+                rule.choices.pop_back();
+                narrowed.pop_back();
+            }
+            rule.choices.push_back(std::move(spare.choices[sound - faults.begin()]));
+        }
+    }
+    std::erase(narrowed, std::string());
+    std::ranges::for_each(narrowed, warn);
+    return std::move(rule);
 }
 
 } // namespace tutti

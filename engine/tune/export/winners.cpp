@@ -211,14 +211,14 @@ private:
         const std::string title = fmt::format("{} on {}: ", experiment.kernel, experiment.device.id);
         try {
             TasksAtSizes tasks(request_.project.value(), experiment);
-            SizeRule rule = chooseSizeRule(reader_, sizes, tasks);
-            if (runner != nullptr &&
-                std::ranges::all_of(sizes, [](const Size& size) { return size.winner.verification.verified; })) {
-                checkSizeRule(rule, tasks, *runner, [&](const std::string& text) {
-                    warn_({{request_.project->file}, title + text});
-                });
+            UncheckedRule chosen = chooseSizeRule(reader_, sizes, tasks);
+            if (runner == nullptr ||
+                !std::ranges::all_of(sizes, [](const Size& size) { return size.winner.verification.verified; })) {
+                return std::move(chosen.rule);
             }
-            return rule;
+            return checkedSizeRule(std::move(chosen), tasks, *runner, [&](const std::string& text) {
+                warn_({{request_.project->file}, title + text});
+            });
         } catch (const Error& error) {
             warn_({error.where(), title + "there is no rule for sizes that were not tuned: " + error.cause()});
             return std::nullopt;

@@ -49,8 +49,9 @@ struct SizeRule {
     NamedValues fixed;             ///< The other sizes, which had one value throughout.
     std::vector<Size> tunedSizes;
     std::vector<Choice> choices;
-    double meanSlowdown = 1; ///< Geometric, of the best choice at each tuned size.
 
+    /// Geometric, of the best choice at each tuned size.
+    double meanSlowdown() const;
     NamedValues named(const Size& size) const;
     /// The greatest, of each axis over the tuned sizes.
     Size commonDivisors() const;

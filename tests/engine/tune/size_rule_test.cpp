@@ -8,6 +8,8 @@
 #include "support/test_project.h"
 #include "tune/export/formats.h"
 
+#include <sstream>
+
 using namespace tutti;
 using namespace tutti::test;
 
@@ -96,7 +98,7 @@ private slots:
         }
         std::string source =
             fmt::format("#include <stdio.h>\n#define TUTTI_CONSTEXPR\n{}\nint main(void) {{\n", cTranslationHelpers);
-        std::string expected;
+        std::vector<std::pair<std::string, std::string>> verdicts; // Beside each space's text.
         const Configuration four{std::int64_t{4}};
         for (const std::string& text : spaces) {
             std::vector<std::string> exclusions;
@@ -111,6 +113,7 @@ private slots:
             source += fmt::format("for (double m = 1; m < 17; m += 1) for (double n = 1; n < 17; n += 3) {{\n"
                                   "int tutti_ok = 1; putchar({} ? '.' : 'x'); }} puts(\"\");\n",
                                   join(exclusions, " || "));
+            std::string& expected = verdicts.emplace_back(text, "").second;
             for (int m = 1; m < 17; ++m) {
                 for (int n = 1; n < 17; n += 3) {
                     bool valid = false;
@@ -118,11 +121,15 @@ private slots:
                     expected += valid ? 'x' : '.';
                 }
             }
-            expected += '\n';
         }
-        QVERIFY(std::ranges::count(expected, '\n') > 120);
+        QVERIFY(verdicts.size() > 120);
         const TemporaryFolder folder;
-        QCOMPARE(outputOfProgram(folder.path(), source + "}\n", "c99"), expected);
+        std::istringstream output(outputOfProgram(folder.path(), source + "}\n", "c99"));
+        for (const auto& [text, expected] : verdicts) {
+            std::string line;
+            std::getline(output, line);
+            QVERIFY2(line == expected, fmt::format("{}\n{}\n{}", text, line, expected).c_str());
+        }
     }
 
     void theRulePicksByNearnessWhereTheConditionsHold() {
