@@ -156,9 +156,11 @@ private:
         lines_->setTable(diff.changesByLine());
         shownFile_.clear();
         source_->clear();
-        const auto firstChange =
-            std::ranges::find_if(diff.rows, [&](const VariantDiff::Row& row) { return !diff.isSame(row); });
-        const auto row = static_cast<int>(firstChange == diff.rows.end() ? 0 : firstChange - diff.rows.begin());
+        // The first change that has a source line, or else the next best.
+        const auto start = std::ranges::max_element(diff.rows, {}, [&](const VariantDiff::Row& row) {
+            return std::pair(diff.sources.contains(diff.instructionOf(row).file), !diff.isSame(row));
+        });
+        const auto row = static_cast<int>(start - diff.rows.begin());
         model_->setDiff(std::move(diff));
         code_->setCurrentIndex(model_->index(row, 0));
     }

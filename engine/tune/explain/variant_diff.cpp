@@ -1,6 +1,7 @@
 #include "tune/explain/variant_diff.h"
 
 #include "core/lists.h"
+#include "core/pattern.h"
 #include "core/text.h"
 #include "core/text_diff.h"
 #include "device/source_text.h"
@@ -69,6 +70,17 @@ std::vector<VariantDiff::Row> aligned(const std::array<Listing, 2>& listings) {
     return rows;
 }
 
+/// The operands that are plain numbers. Those of a branch are addresses.
+std::vector<std::string_view> constantsOf(const Instruction& instruction) {
+    static const Pattern number(R"([ ,][$#]?(-?(?:0x[0-9a-fA-F]+|[0-9][0-9.eE+-]*))(?=\s*(?:[,;]|$)))");
+    std::vector<std::string_view> constants;
+    const std::string_view text = instruction.kind == InstructionKind::Branch ? std::string_view() : instruction.text;
+    for (auto match = number.find(text); match; match = number.find(text, match->at(1).end() - text.begin())) {
+        constants.push_back(match->at(1));
+    }
+    return constants;
+}
+
 Table figureTable(const std::array<NamedValues, 2>& configurations, const std::array<VariantProfile, 2>& profiles) {
     Table table{{{"", Table::Unit::Text, "figure"},
                  {"Left", Table::Unit::Figure, "left"},
@@ -133,6 +145,9 @@ VariantDiff VariantDiff::of(const Project& project, const DiffRequest& request, 
     if (!diff.rows.empty() && std::ranges::none_of(diff.listings[1].instructions, &Instruction::line)) {
         diff.notes.emplace_back("The compiler does not tell the instructions' source lines.");
     }
+    if (!diff.rows.empty() && std::ranges::all_of(diff.rows, [&](const Row& row) { return diff.isSame(row); })) {
+        diff.notes.emplace_back("Both have the same instructions, apart from registers and addresses.");
+    }
     return diff;
 }
 
@@ -142,8 +157,12 @@ const Instruction& VariantDiff::instructionOf(const Row& row) const {
 }
 
 bool VariantDiff::isSame(const Row& row) const {
-    return row.places[0] && row.places[1] &&
-           listings[0].instructions[*row.places[0]].opcode == listings[1].instructions[*row.places[1]].opcode;
+    if (!row.places[0] || !row.places[1]) {
+        return false;
+    }
+    const Instruction& left = listings[0].instructions[*row.places[0]];
+    const Instruction& right = listings[1].instructions[*row.places[1]];
+    return left.opcode == right.opcode && (left.text == right.text || constantsOf(left) == constantsOf(right));
 }
 
 std::string VariantDiff::sourceLineOf(const Instruction& instruction) const {

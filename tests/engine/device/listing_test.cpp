@@ -116,6 +116,17 @@ private slots:
         checkSquares(diff, "sum.c");
     }
 
+    void aChangedConstantIsADifference() {
+        const TestProject project("T = [1, 4]\nUNUSED = [0, 1]", "usleep(16000 / T);");
+        const auto diffWith = [&](const std::string& values) {
+            DiffRequest request{.device = findDevice("openmp:0")};
+            request.values = {Setting::valuesOf("T=1 UNUSED=0"), Setting::valuesOf(values)};
+            return VariantDiff::of(Project::load(project.folder()), request, RunControl());
+        };
+        CHECK_CONTAINS(diffWith("T=4 UNUSED=0").text(), "work.c:7  usleep(16000 / T);");
+        CHECK_CONTAINS(diffWith("T=1 UNUSED=1").notes.at(0), "Both have the same instructions");
+    }
+
     void aDiffOfAmdCodeLeadsToTheSourceLine() {
         const VariantDiff diff = diffOfSquares("sum.hip", "extern \"C\" __global__ void", presetDevice("mi250x"));
         QCOMPARE(nameOf(diff.listings[1].set), "AMD's ISA");
