@@ -1,5 +1,6 @@
 // The database, and what is computed from it.
 #include "core/process.h"
+#include "store/explanation.h"
 #include "store/formats/formats.h"
 #include "store/merge.h"
 #include "store/result_writer.h"
@@ -153,6 +154,22 @@ private slots:
         const Baseline baseline = ResultReader(file).experiments().back().baseline.value();
         QCOMPARE(baseline.name, "Rival");
         QVERIFY(baseline.time >= std::chrono::milliseconds(1) && baseline.rounds.size() >= 3);
+    }
+
+    void opensVersion5() {
+        const TemporaryFolder folder;
+        const std::string file = folder.path() / "db";
+        querySqlite(file, ".read '" + sourcePath("tests/data/results_v5.sql").string() + "'");
+        QCOMPARE(resultsIn(file).size(), 2U);
+        const std::vector<Experiment> runs = ResultReader(file).experiments();
+        QCOMPARE(runs.size(), 2U);
+        QCOMPARE(runs[1].roofline.value().describeWork(), "operations from the project, bytes from the buffers' sizes");
+        const std::string history = runTutti({"history", file, "--diff", "2"}).out;
+        CHECK_CONTAINS(history, "-        out[i] = 2 * in[i];");
+        CHECK_CONTAINS(history, "+        out[i] = in[i] + in[i];");
+        const Explanation explanation =
+            Explanation::stored(ResultReader(file), runs[1], Setting::valuesOf("STEP=1")).value();
+        QCOMPARE(explanation.nextSteps.at(0).key, "launch_bound");
     }
 
     void theViewsAnswerPlainQuestions() {
