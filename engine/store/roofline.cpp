@@ -83,6 +83,7 @@ void applyCounters(ShareOfLimit& limit, const Roofline& roofline, const BusyUnit
         limit = {.nearest = ShareOfLimit::Nearest::BusiestUnit,
                  .share = busiest,
                  .ceiling = "the peak of " + unit,
+                 .rates = busiest > limit.share + 0.1 ? "but " + limit.brief() : "",
                  .workFrom = WorkSource::Counters};
     } else if (busiest > limit.share + 0.1 && !limit.ceiling.starts_with(unit)) {
         limit.busiest = fmt::format("{}, at {}", unit, formatPercent(busiest));

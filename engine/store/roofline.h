@@ -23,12 +23,15 @@ struct Work {
     WorkSource source = WorkSource::Unknown;
 };
 
+/// The one part of the memory system that is no cache.
+constexpr const char* mainMemoryUnit = "the memory";
+
 /// What a GPU's counters told of one configuration. The shares are of each unit's peak, over the whole launch.
 struct BusyUnits {
     NamedValues configuration;
     double compute = 0;
     double memory = 0;      ///< Of the busiest part of the memory system.
-    std::string memoryUnit; ///< Which part that is: "the memory" or a cache.
+    std::string memoryUnit; ///< Which part that is.
 };
 
 struct Roofline {
@@ -66,7 +69,7 @@ struct ShareOfLimit {
     Nearest nearest = Nearest::Launch;         ///< The ceiling that the share is of.
     double share = 0;                          ///< It is above 1 if the time beats that ceiling.
     std::string ceiling;                       ///< Its name.
-    std::string rates;                         ///< "1,820 of 4,440 GB/s". It may be empty.
+    std::string rates;                         ///< "1,820 of 4,440 GB/s", or other detail. It may be empty.
     WorkSource workFrom = WorkSource::Unknown; ///< Of the work that is set against that ceiling, if any is.
     Bound bound = Bound::Latency;
     std::string busiest;  ///< What the counters found busy, if that is not the ceiling.

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "device/capabilities.h"
 #include "device/counters/meter.h"
+#include "store/roofline.h"
 
 namespace tutti {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 constexpr const char* computeThroughput = "sm__throughput.avg.pct_of_peak_sustained_elapsed";
 constexpr const char* memorySystemThroughput = "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed";
 constexpr std::pair<const char*, const char*> memoryUnits[] = {
-    {"gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed", "the memory"},
+    {"gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed", mainMemoryUnit},
     {"lts__throughput.avg.pct_of_peak_sustained_elapsed", "the L2 cache"},
     {"l1tex__throughput.avg.pct_of_peak_sustained_elapsed", "the L1 cache and shared memory"}};
 constexpr const char* memoryTraffic = "dram__bytes.sum";

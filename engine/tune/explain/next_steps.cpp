@@ -5,6 +5,7 @@
 #include "tune/explain/causes.h"
 #include "tune/explain/widening.h"
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tutti {
@@ -48,21 +49,49 @@ void proposeFromNeighbour(std::vector<Proposed>& steps, const Project& project, 
     }
 }
 
+/// A memory system that is busy with the same data again and again is no limit that the problem sets.
+std::optional<Proposed> proposeReuse(const Roofline& roofline, const ShareOfLimit& limit, const Counts& counts,
+                                     const std::string& evidence) {
+    if (limit.bound != Bound::Memory || !counts.memoryBusy) {
+        return std::nullopt;
+    }
+    const bool countersKnowBetter = limit.nearest == ShareOfLimit::Nearest::BusiestUnit || !limit.busiest.empty();
+    if (countersKnowBetter && counts.busiestMemoryUnit != mainMemoryUnit) {
+        return Proposed{
+            0.2,
+            {"more_reuse",
+             "Load less from the caches: keep a tile in registers, and use each loaded value several times.",
+             limit.busiest.empty() ? evidence : fmt::format("{} It is busiest in {}.", evidence, limit.busiest)}};
+    }
+    // A buffer that is read and written moves twice.
+    if (const double turns = counts.memoryBytes.value_or(0) / roofline.footprint; turns > 3 && std::isfinite(turns)) {
+        return Proposed{0.2,
+                        {"more_reuse", "Fetch each byte fewer times: work on tiles that stay in a cache.",
+                         fmt::format("{} It moves {:.1f} times the size of its buffers.", evidence, turns)}};
+    }
+    return std::nullopt;
+}
+
 /// What the share of the limit alone suggests. Unless the kernel is at its limit, this comes after every real cause.
-Proposed proposeFromLimit(const Roofline& roofline, const ShareOfLimit& limit, bool counted) {
+Proposed proposeFromLimit(const Roofline& roofline, const ShareOfLimit& limit, const Counts& counts) {
+    using Nearest = ShareOfLimit::Nearest;
     const std::string evidence = fmt::format("It reaches {}.", limit.brief());
     if (limit.suspect) {
         return {2,
                 {"check_work", R"(Check the project's "flops" and "bytes", and that the kernel does all that work.)",
                  evidence}};
     }
-    if (limit.nearest == ShareOfLimit::Nearest::Launch && limit.share > 0.4) {
+    if (limit.nearest == Nearest::Launch && limit.share > 0.4) {
         return {
             1.5,
             {"launch_bound", "The launch is most of the time: give each launch more work, or fuse kernels.", evidence}};
     }
+    if (std::optional<Proposed> reuse = proposeReuse(roofline, limit, counts, evidence)) {
+        return std::move(*reuse);
+    }
     const bool memory = limit.bound == Bound::Memory;
-    if (limit.share >= nearTheLimit) {
+    const bool counted = counts.computeBusy.has_value();
+    if (limit.share >= nearTheLimit && (memory || limit.nearest != Nearest::BusiestUnit)) {
         return {0.2,
                 {"at_the_limit",
                  memory ? "Tuning has little left to gain. Move fewer bytes: fuse it with the next kernel, or use a "
@@ -82,10 +111,16 @@ Proposed proposeFromLimit(const Roofline& roofline, const ShareOfLimit& limit, b
              "Spend fewer instructions beside the arithmetic: unroll the inner loop, and reuse each loaded value more.",
              evidence}};
     }
-    if (memory && !limit.busiest.empty()) {
-        return {0.05,
-                {"more_reuse", "Keep more values in registers, so that fewer are loaded again.",
-                 fmt::format("{} It is busiest in {}.", evidence, limit.busiest)}};
+    if (limit.nearest == Nearest::Launch) {
+        return {0,
+                {"too_little_work", "The problem is too small for this device: put several in one launch.",
+                 "At the device's ceilings, its work would take less time than an empty kernel."}};
+    }
+    if (limit.nearest == Nearest::Arithmetic && counts.computeBusy > counts.memoryBusy) {
+        return {0,
+                {"more_independent_work",
+                 "Give each thread several independent sums, so that its instructions wait less for each other.",
+                 evidence}};
     }
     return {0,
             {"more_in_flight",
@@ -104,12 +139,13 @@ std::vector<NextStep> nextStepsFor(const Project& project, const Experiment& exp
     }
     const bool hasCause = !steps.empty() && steps.front().promise > 0.3;
     const std::optional<ShareOfLimit> limit = ShareOfLimit::of(experiment, winner.result);
+    const bool boundsGains = limit && !limit->suspect && limit->nearest != ShareOfLimit::Nearest::BusiestUnit;
     for (const Neighbour& neighbour : explanation.neighbours) {
         proposeFromNeighbour(steps, project, experiment, explanation.winner, neighbour,
-                             limit && !limit->suspect ? std::max(1 - limit->share, 0.02) : 1);
+                             boundsGains ? std::max(1 - limit->share, 0.02) : 1);
     }
     if (limit) {
-        Proposed general = proposeFromLimit(experiment.roofline.value(), *limit, winner.counts.computeBusy.has_value());
+        Proposed general = proposeFromLimit(experiment.roofline.value(), *limit, winner.counts);
         if (!hasCause || general.promise > 1) {
             steps.push_back(std::move(general));
         }

@@ -74,11 +74,18 @@ private slots:
         for (const std::string strategy : {"auto", "pro", "random"}) {
             const Path many = project.folder() / (strategy + "3.sqlite");
             const Path one = project.folder() / (strategy + "1.sqlite");
+            const Path alone = project.folder() / (strategy + ".sqlite");
             Words command{"tune", project.folder(), "--strategy", strategy, "--budget", "14", "--db", one};
-            QCOMPARE(runTutti(command).status, 0);
+            QCOMPARE(runOnRanks(1, command).status, 0);
             command.back() = many;
             QVERIFY(runOnRanks(3, command).json()["measured"] == 14);
             QCOMPARE(configurationsIn(many), configurationsIn(one));
+            command.back() = alone;
+            if (strategy == "auto") { // Without ranks to feed, it would wait for each result.
+                command.insert(command.end(), {"--batch", "4"});
+            }
+            QCOMPARE(runTutti(command).status, 0);
+            QCOMPARE(configurationsIn(many), configurationsIn(alone));
         }
     }
 

@@ -6,6 +6,7 @@
 #include "support/test_project.h"
 #include "tune/explain/causes.h"
 #include "tune/explain/explain.h"
+#include "tune/explain/next_steps.h"
 #include "tune/explain/widening.h"
 #include "tune/explain/work.h"
 #include "worker/discovery.h"
@@ -21,7 +22,7 @@ Experiment onRoundGpu(double flops, double bytes, bool cold = false) {
     Experiment experiment{.device = presetDevice("h100")};
     experiment.conditions = {{"timing", {{"flush_cache", cold}}}};
     Roofline& roofline = experiment.roofline.emplace();
-    roofline.ceilings.bandwidths = {{4'000'000, 4000}, {32'000'000, 4000}, {45'000'000, 1100}, {1'000'000'000, 1000}};
+    roofline.ceilings.bandwidths = {{4'000'000, 4000}, {32'000'000, 4000}, {45'000'000, 1100}, {400'000'000, 1000}};
     roofline.ceilings.arithmetic = {{"float32", 10'000}, {"float64", 500}};
     roofline.ceilings.tensorCores = {{"float16", 100'000}};
     roofline.ceilings.launch = 1us;
@@ -59,6 +60,19 @@ std::string firstCause(const std::function<void(VariantProfile&)>& change) {
     change(profile);
     const std::vector<Cause> causes = causesOf(profile, experiment);
     return causes.empty() ? "" : causes.front().key;
+}
+
+/// The first step for a kernel of 1 ms with buffers of 200 MB, whose project gives no work.
+std::string firstStep(const Counts& counts) {
+    const TestProject project("T = [1]");
+    Experiment experiment = onRoundGpu(0, 2e8);
+    experiment.roofline->bytes.source = WorkSource::Buffers;
+    addCountedWork(*experiment.roofline, {}, counts);
+    FullResult result{.variant = {.grid = {132'000}, .block = {256}}};
+    result.timing.median = 1ms;
+    VariantProfile profile(result, {}, experiment.device);
+    profile.counts = counts;
+    return nextStepsFor(Project::load(project.folder()), experiment, profile, {}).at(0).key;
 }
 
 Json explained(const TestProject& project, std::vector<std::string> more = {}) {
@@ -123,7 +137,8 @@ private slots:
         addCountedWork(*guessed.roofline, {}, counts);
         guessed.roofline = rooflineFromJson(toJson(*guessed.roofline));
         QCOMPARE(guessed.roofline->describeWork(), "operations and bytes from counters");
-        QCOMPARE(limitAt(guessed, 1ms), "90% of the peak of the L2 cache; bound by memory");
+        QCOMPARE(limitAt(guessed, 1ms),
+                 "90% of the peak of the L2 cache (but 30% of the memory's bandwidth); bound by memory");
     }
 
     void eachSymptomNamesItsCause() {
@@ -147,6 +162,22 @@ private slots:
                      one.filling->waves = 140.0 / 132;
                  }),
                  "last_wave");
+    }
+
+    void aUnitThatIsBusyWithWasteIsNoLimit() {
+        const auto stepAt = [](double compute, double memory, const char* unit, double bytes, double flops) {
+            return firstStep({.computeBusy = compute,
+                              .memoryBusy = memory,
+                              .busiestMemoryUnit = unit,
+                              .memoryBytes = bytes,
+                              .singleFlops = flops,
+                              .doubleFlops = 0});
+        };
+        QCOMPARE(stepAt(0.25, 0.99, "the L2 cache", 2e8, 1e8), "more_reuse");
+        QCOMPARE(stepAt(0.1, 0.9, mainMemoryUnit, 9.2e8, 1e8), "more_reuse");
+        QCOMPARE(stepAt(0.95, 0.2, mainMemoryUnit, 2e8, 1e9), "fewer_instructions");
+        QCOMPARE(stepAt(0.95, 0.2, mainMemoryUnit, 2e8, 9.6e9), "at_the_limit");
+        QCOMPARE(stepAt(0.45, 0.2, mainMemoryUnit, 2e8, 5e9), "more_independent_work");
     }
 
     void aCpusCeilingsAreMeasuredOnceAndInProportion() {

@@ -76,6 +76,7 @@ private slots:
             });
             const ScopedVariable cache("TUTTI_CACHE_DIR", project.folder() / "cache");
             const ScopedVariable compiler("CC", wrapCompiler(project, "echo >> compilations"));
+            project.request.sweep.strategy = "auto";
             project.request.sweep.budget = 12;
             project.request.sweep.compileJobs = jobs;
             project.tune();
