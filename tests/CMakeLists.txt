@@ -187,7 +187,7 @@ add_executable(task_cost benchmarks/task_cost.cpp)
 target_link_libraries(task_cost PRIVATE iris)
 add_executable(runtime_memory benchmarks/runtime_memory.cpp)
 target_link_libraries(runtime_memory PRIVATE tutti_public)
-set_target_properties(event_cost online_cost task_cost runtime_memory PROPERTIES
+set_target_properties(search_carry_over event_cost online_cost task_cost runtime_memory PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # What needs a vendor's headers is built only where they are installed. Tutti declares the drivers' enums as int, so

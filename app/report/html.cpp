@@ -18,7 +18,7 @@ table { border-collapse: collapse; }
 th, td { padding: 4px 8px; vertical-align: top; }
 th { background-color: #eef1f4; vertical-align: bottom; }
 td.row { border-bottom: 1px solid #dfe3e8; }
-td.figure { background-color: #f3f5f8; padding: 10px 14px; white-space: nowrap; }
+td.figure { background-color: #f3f5f8; padding: 10px 14px; }
 .value { font-size: 21px; font-weight: bold; }
 .muted { color: #5f6670; }
 pre { font-family: 'DejaVu Sans Mono', monospace; font-size: 11px; white-space: pre-wrap; background-color: #f3f5f8; }
@@ -71,22 +71,24 @@ void Html::code(const std::string& text) {
 
 void Html::figures(const std::vector<Figure>& figures) {
     body_ += "<table width='100%'><tr>";
-    const std::size_t inRow = figures.size() > 5 ? (figures.size() + 1) / 2 : figures.size();
+    const std::size_t inRow = figures.size() > 4 ? (figures.size() + 1) / 2 : 4;
     for (const Figure& figure : figures) {
         body_ += &figure == figures.data() + inRow ? "</tr><tr>" : "";
         body_ += QString("<td class='figure'><span class='muted'>%1</span><br><span class='value'>%2</span><br>"
                          "<span class='muted'>%3</span></td>")
                      .arg(escaped(figure.label), escaped(figure.value), escaped(figure.note));
     }
-    body_ += "</tr></table>\n";
+    body_ += figures.size() > inRow && figures.size() % 2 == 1 ? "<td class='figure'></td></tr></table>\n"
+                                                               : "</tr></table>\n";
 }
 
 void Html::facts(const std::vector<Fact>& facts) {
+    const bool hasLongNames = std::ranges::any_of(facts, [](const Fact& fact) { return fact.name.size() > 15; });
     body_ += "<table width='100%'>\n";
     for (const Fact& fact : facts) {
         body_ +=
-            QString("<tr><td class='row' width='120'><span class='muted'>%1</span></td><td class='row'>%2</td></tr>\n")
-                .arg(escaped(fact.name), escaped(fact.value));
+            QString("<tr><td class='row' width='%1'><span class='muted'>%2</span></td><td class='row'>%3</td></tr>\n")
+                .arg(hasLongNames ? "190" : "120", escaped(fact.name), escaped(fact.value));
     }
     body_ += "</table>\n";
 }

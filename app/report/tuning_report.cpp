@@ -119,8 +119,12 @@ std::vector<Chapter> chaptersOf(const ReportedResults& results) {
 
 void addOverview(Html& html, const std::vector<Chapter>& chapters) {
     using enum Table::Unit;
-    Table table{{{"Winner's time", Figure}, {"Rate", Figure}, {"Speed-up", Figure}, "Experiment"}};
-    bool rated = false;
+    Table table{{{"Winner's time", Figure},
+                 {"Rate", Figure},
+                 {"Share of the limit", Figure},
+                 {"Speed-up", Figure},
+                 "Experiment"}};
+    std::array<bool, 2> known{}; // A rate, and a share.
     for (const Chapter& chapter : chapters) {
         const ResultSet& set = chapter.view->set();
         const std::optional<Row> winner = set.best(chapter.goal);
@@ -128,14 +132,17 @@ void addOverview(Html& html, const std::vector<Chapter>& chapters) {
         const std::optional<SpeedUp> gain = winner ? set.speedUp(*winner) : std::nullopt;
         const std::string rate =
             chapter.reader && time > 0 ? describeThroughput(chapter.experiment, fromSeconds(time / 1e3)) : "";
-        rated = rated || !rate.empty();
-        table.add({winner ? formatMetric(timeColumn, time) : "none", rate,
+        const std::optional<ShareOfLimit> limit = winner ? set.shareOfLimit(*winner) : std::nullopt;
+        known = {known[0] || !rate.empty(), known[1] || limit.has_value()};
+        table.add({winner ? formatMetric(timeColumn, time) : "none", rate, limit ? formatPercent(limit->share) : "",
                    !gain                      ? ""
                    : winner == set.defaultRow ? "none"
                                               : gain->brief(),
                    set.title()});
     }
-    html.table(rated ? table : table.withColumns({0, 2, 3}));
+    std::vector<std::size_t> columns{0, 1, 2, 3, 4};
+    std::erase_if(columns, [&](std::size_t column) { return (column == 1 || column == 2) && !known.at(column - 1); });
+    html.table(table.withColumns(columns));
 }
 
 void addStored(Html& html, const Chapter& chapter, bool explained) {

@@ -114,6 +114,12 @@ InstructionMix InstructionMix::of(const Listing& listing) {
             mix.widestStore = std::max(mix.widestStore, bytesMovedBy(instruction));
         } else if (instruction.kind == InstructionKind::Branch && threads.find(instruction.text)) {
             mix.startsThreads = true;
+        } else if (instruction.kind == InstructionKind::Arithmetic && instruction.loops > 0 &&
+                   listing.set == InstructionSet::X86) {
+            const auto uses = [&](const char* registers) {
+                return instruction.text.find(registers) != std::string::npos;
+            };
+            mix.vectorBytes = std::max(mix.vectorBytes, uses("zmm") ? 64 : uses("ymm") ? 32 : 16);
         }
     }
     for (double& share : mix.shares) {

@@ -60,6 +60,7 @@ struct InstructionMix {
     std::array<double, instructionKinds> shares{};
     int widestLoad = 0; ///< Of one thread's accesses to global memory in SASS or PTX, in bytes.
     int widestStore = 0;
+    int vectorBytes = 0;        ///< Of the widest arithmetic in the loops of x86 code.
     bool startsThreads = false; ///< It calls OpenMP's runtime, or another that makes threads.
 
     static InstructionMix of(const Listing& listing);

@@ -144,13 +144,14 @@ std::string Roofline::peakRateName() const {
 }
 
 std::string Roofline::describeWork() const {
+    const std::string doubt = ceilings.disturbed ? "; the ceilings may be low, since other programs ran meanwhile" : "";
     if (flops.source == WorkSource::Unknown) {
-        return fmt::format(R"(bytes from {}; arithmetic is not counted, since the project gives no "flops")",
-                           labelOf(bytes.source));
+        return fmt::format(R"(bytes from {}; arithmetic is not counted, since the project gives no "flops"{})",
+                           labelOf(bytes.source), doubt);
     }
-    return flops.source == bytes.source
-               ? fmt::format("operations and bytes from {}", labelOf(flops.source))
-               : fmt::format("operations from {}, bytes from {}", labelOf(flops.source), labelOf(bytes.source));
+    return flops.source == bytes.source ? fmt::format("operations and bytes from {}{}", labelOf(flops.source), doubt)
+                                        : fmt::format("operations from {}, bytes from {}{}", labelOf(flops.source),
+                                                      labelOf(bytes.source), doubt);
 }
 
 Json toJson(const Roofline& roofline) {

@@ -71,8 +71,8 @@ std::vector<learned::Settings> candidateSettings() {
             {.allowance = 0.3},
             {.oddValuePenalty = 0.2},
             {.oddValuePenalty = 1},
-            {.slopeVariance = 0},
-            {.slopeVariance = 0.8},
+            {.slopeVariance = 0.2},
+            {.slopeVariance = 3},
             {.productWeight = 0},
             {.productWeight = 5}};
 }

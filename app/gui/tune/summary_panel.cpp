@@ -50,7 +50,8 @@ void SummaryPanel::setSummary(const Summary& summary, bool sweeping) {
             cards_.at(i).note->setText(toQt(figures[i].note));
             // A long figure takes room from the others. Widths change in steps, so that a sweep does not shake them.
             const int step = 3 * fontMetrics().averageCharWidth();
-            figures_->setStretch(static_cast<int>(i), std::max(cards_.at(i).value->sizeHint().width() / step + 2, 7));
+            const int width = std::max(cards_.at(i).value->sizeHint().width(), cards_.at(i).label->sizeHint().width());
+            figures_->setStretch(static_cast<int>(i), std::max(width / step + 2, 7));
         }
     }
     const auto& best = summary.best;

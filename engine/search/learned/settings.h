@@ -5,14 +5,14 @@
 
 namespace tutti::learned {
 
-/// Those that tests/benchmarks/search_carry_over.cpp chooses, with whole kernels left out.
+/// tests/benchmarks/search_carry_over.cpp finds no better ones, beyond noise, with whole kernels left out.
 struct Settings {
     /// A score this far above the best counts as an improvement, which keeps the search near what works.
     double allowance = 0;
     /// Hardware often favours powers of two. This is the score that a row with none is expected to lose.
     double oddValuePenalty = 0.6;
     /// The variance of the straight-line trends along all the parameters together.
-    double slopeVariance = 0.2;
+    double slopeVariance = 0.8;
     /// The expected weight of the gap between the products of two rows' values, where a parameter's gap has 1.
     double productWeight = 2;
 };

@@ -225,6 +225,18 @@ Found scalarCode(const Symptoms& symptoms) {
         "simd`."};
 }
 
+Found narrowVectors(const Symptoms& symptoms) {
+    const auto widest = static_cast<double>(symptoms.experiment.device.limits.vectorBytes);
+    const double used = symptoms.profile.mix ? symptoms.profile.mix->vectorBytes : 0;
+    if (used == 0 || used >= widest) {
+        return std::nullopt;
+    }
+    return Cause{"narrow_vectors", "narrow vectors",
+                 (1 - used / widest) * std::min(0.8, 2 * symptoms.share(InstructionKind::Arithmetic)),
+                 fmt::format("Its vectors have {} bits, and the processor's have {}.", 8 * used, 8 * widest),
+                 fmt::format("Use wider vectors: in the source, or with `-mprefer-vector-width={}`.", 8 * widest)};
+}
+
 Found oneThread(const Symptoms& symptoms) {
     const DeviceInfo& device = symptoms.experiment.device;
     const std::optional<InstructionMix>& mix = symptoms.profile.mix;
@@ -242,8 +254,9 @@ Found oneThread(const Symptoms& symptoms) {
 /// Without the cap that the share of the limit puts on them.
 std::vector<Cause> allCausesOf(const Symptoms& symptoms) {
     std::vector<Cause> causes;
-    for (const auto find : {uncoalescedAccess, bankConflicts, spills, tooFewBlocks, partialLastWave, lowOccupancy,
-                            idleLanes, strayDoubles, contendedAtomics, unusedTensorCores, scalarCode, oneThread}) {
+    for (const auto find :
+         {uncoalescedAccess, bankConflicts, spills, tooFewBlocks, partialLastWave, lowOccupancy, idleLanes,
+          strayDoubles, contendedAtomics, unusedTensorCores, scalarCode, narrowVectors, oneThread}) {
         if (Found cause = find(symptoms)) {
             cause->cost = std::min(cause->cost, 1.0);
             causes.push_back(std::move(*cause));

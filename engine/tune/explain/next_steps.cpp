@@ -146,7 +146,10 @@ std::vector<NextStep> nextStepsFor(const Project& project, const Experiment& exp
     }
     if (limit) {
         Proposed general = proposeFromLimit(experiment.roofline.value(), *limit, winner.counts);
-        if (!hasCause || general.promise > 1) {
+        const bool isRefuted =
+            general.step.key == "at_the_limit" &&
+            std::ranges::any_of(steps, [](const Proposed& one) { return one.step.key == "search_more"; });
+        if ((!hasCause && !isRefuted) || general.promise > 1) {
             steps.push_back(std::move(general));
         }
     }

@@ -107,6 +107,9 @@ std::vector<ProfileFigure> figuresOf(const VariantProfile& profile) {
     list.share("compute units busy", counts.computeBusy);
     if (const std::optional<InstructionMix>& mix = profile.mix) {
         list.count("instructions in the code", static_cast<double>(mix->count));
+        if (mix->vectorBytes > 0) {
+            list.count("bits in a vector", 8.0 * mix->vectorBytes);
+        }
         for (std::size_t kind = 0; kind < instructionKinds; ++kind) {
             list.share(fmt::format("{} in the mix", labelOf(static_cast<InstructionKind>(kind))), mix->shares.at(kind));
         }

@@ -161,9 +161,9 @@ private slots:
         const std::string file = folder.path() / "db";
         querySqlite(file, ".read '" + sourcePath("tests/data/results_v5.sql").string() + "'");
         QCOMPARE(resultsIn(file).size(), 2U);
-        const std::vector<Experiment> runs = ResultReader(file).experiments();
+        const std::vector<Experiment> runs = ResultReader(file).experiments(true);
         QCOMPARE(runs.size(), 2U);
-        QCOMPARE(runs[1].roofline.value().describeWork(), "operations from the project, bytes from the buffers' sizes");
+        QVERIFY(runs[1].roofline.value().flops.amount == 4096 && runs[1].roofline.value().bytes.amount == 8 * 4096);
         const std::string history = runTutti({"history", file, "--diff", "2"}).out;
         CHECK_CONTAINS(history, "-        out[i] = 2 * in[i];");
         CHECK_CONTAINS(history, "+        out[i] = in[i] + in[i];");

@@ -39,7 +39,8 @@ std::string limitAt(const Experiment& experiment, Nanoseconds time) {
 
 /// A launch that fills the GPU and takes 1 ms, with whatever `change` makes of it.
 std::string firstCause(const std::function<void(VariantProfile&)>& change) {
-    const Experiment experiment = onRoundGpu(0, 2e8);
+    Experiment experiment = onRoundGpu(0, 2e8);
+    experiment.device.limits.vectorBytes = 64;
     FullResult result{.variant = {.grid = {132'000}, .block = {256}}};
     result.timing.median = 1ms;
     result.resources = {.registers = 32, .spillBytes = 0, .sharedBytes = 0};
@@ -156,6 +157,12 @@ private slots:
                      one.counts = {};
                  }),
                  "spills");
+        QCOMPARE(firstCause([](VariantProfile& one) {
+                     one.mix = InstructionMix::of(
+                         {InstructionSet::X86,
+                          {{.text = "vaddps %xmm0, %xmm1, %xmm2", .kind = InstructionKind::Arithmetic, .loops = 1}}});
+                 }),
+                 "narrow_vectors");
         QCOMPARE(firstCause([](VariantProfile& one) { one.filling->blocks = 20; }), "too_few_blocks");
         QCOMPARE(firstCause([](VariantProfile& one) {
                      one.filling->blocks = 140;

@@ -35,7 +35,11 @@ std::string tuneAndExport(TestProject& project, const std::vector<int>& sizes, b
     const auto winners = collectWinners({.project = Project::load(project.folder()),
                                          .database = project.database(),
                                          .mayRun = [=](const std::string&) { return mayRun; }},
-                                        RunControl(), [&](const Warning& warning) { warnings += warning.text + '\n'; });
+                                        RunControl(), [&](const Warning& warning) {
+                                            const bool isOfTheMachine =
+                                                warning.text.find("other work disturbed") != std::string::npos;
+                                            warnings += isOfTheMachine ? "" : warning.text + '\n';
+                                        });
     project.write("tuned.h", formatWinners(winners, ExportFormat::Header));
     return warnings;
 }
