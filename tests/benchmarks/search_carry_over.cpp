@@ -67,8 +67,8 @@ void print(const std::string& title, const Scores& scores, const test::RecordedK
 /// The shipped ones, and each setting in turn at a lower and a higher value.
 std::vector<learned::Settings> candidateSettings() {
     return {{},
-            {.allowance = -0.2},
-            {.allowance = 0.3},
+            {.allowance = 0},
+            {.allowance = 0.6},
             {.oddValuePenalty = 0.2},
             {.oddValuePenalty = 1},
             {.slopeVariance = 0.2},

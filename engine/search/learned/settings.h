@@ -8,7 +8,7 @@ namespace tutti::learned {
 /// tests/benchmarks/search_carry_over.cpp finds no better ones, beyond noise, with whole kernels left out.
 struct Settings {
     /// A score this far above the best counts as an improvement, which keeps the search near what works.
-    double allowance = 0;
+    double allowance = 0.3;
     /// Hardware often favours powers of two. This is the score that a row with none is expected to lose.
     double oddValuePenalty = 0.6;
     /// The variance of the straight-line trends along all the parameters together.
