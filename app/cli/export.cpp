@@ -22,7 +22,8 @@ public:
              {"--objective", "COLUMN", "As in tune. Default: the last sweep's", &request_.objectives},
              {"--limit", "LIMIT", "As in tune; may be repeated. Default: the last sweep's", &request_.limits},
              {"--no-run", "",
-              "Run none of the project's code. Default: try the winners on each other's sizes, and between", &noRun_},
+              "Run none of the project's code. Default: try the winners on other sizes, and time them for regress",
+              &noRun_},
              {"--force", "", "Replace source code that Tutti did not write, unless it is a project's", &force_}});
     }
 
@@ -48,6 +49,7 @@ public:
         request_.database = database_.empty() ? databaseFor(input_) : Path(database_);
         request_.choice = choice_.choice();
         request_.withRule = canHoldRule(format);
+        request_.forRegress = format == ExportFormat::Json;
         request_.mayRun = [this](const std::string& what) {
             if (!noRun_) {
                 printNote(what + ". --no-run uses only stored results.");

@@ -26,6 +26,9 @@ std::optional<FileType> typeByContent(const FileStart& start) {
         (start.hasKey("kernels") && (start.hasKey("gpu") || start.holds("\"workgroup_us\"")))) {
         return knownAs(FileKind::Scenario, "a scenario", "simulate");
     }
+    if (start.hasKey("winners")) {
+        return knownAs(FileKind::Foreign, "an export of winners", "regress --baseline");
+    }
     if (const auto format = trace::traceFormatOf(start)) {
         return knownAs(FileKind::Trace, *format, "trace");
     }

@@ -1,14 +1,13 @@
 #include "tune/regression.h"
 
 #include "core/lists.h"
-#include "core/statistics.h"
 #include "core/stored_formats.h"
 #include "core/text.h"
 #include "project/plan/plan.h"
 #include "space/interpretation.h"
 #include "store/sketch.h"
 #include "store/summary.h"
-#include "tune/trial.h"
+#include "tune/quick_time.h"
 #include "worker/discovery.h"
 
 #include <cmath>
@@ -25,7 +24,8 @@ struct ExportedWinner {
     Experiment experiment; ///< It has the kernel, the device's id and name, the size and the settings.
     NamedValues configuration;
     Nanoseconds time{};
-    std::vector<Nanoseconds> rounds;
+    double quickShare = 1; ///< Its QuickTime over `time`, so that an edit of "time_ms" in the file takes effect.
+    double scatter = 0;
     std::optional<bool> coldCaches;
     bool verified = false;
     Json outputs; ///< Sketches of the right answers, if only the default variant vouched for those.
@@ -39,12 +39,13 @@ ExportedWinner exportedWinnerFrom(const Json& json) {
     winner.experiment.size = namedValuesFromJson(json.at("size"));
     winner.experiment.search.settings = json.value("settings", std::vector<std::string>());
     winner.configuration = namedValuesFromJson(json.at("config"));
-    const auto timeFrom = [](double milliseconds) {
-        return milliseconds >= 1e-6 && milliseconds < 1e12 ? fromSeconds(milliseconds / 1e3)
-                                                           : throw Error::badInput("a time is not above 0");
-    };
-    winner.time = timeFrom(json.at("time_ms"));
-    winner.rounds = listOf(json.value("rounds_ms", std::vector<double>()), timeFrom);
+    const double milliseconds = json.at("time_ms");
+    winner.quickShare = json.value("quick_share", 1.0);
+    winner.scatter = json.value("scatter", 0.0);
+    if (milliseconds < 1e-6 || milliseconds > 1e12 || winner.quickShare < 1e-6) {
+        throw Error::badInput("a time is not above 0");
+    }
+    winner.time = std::max(fromSeconds(milliseconds / 1e3), 1ns);
     if (const Json caches = json.value("caches", Json()); caches.is_string()) {
         winner.coldCaches = caches == "cold";
     }
@@ -68,16 +69,6 @@ std::vector<ExportedWinner> readBaseline(const Path& file) {
         }
     }
     return winners;
-}
-
-/// The time of the quicker rounds. Other work on a machine only ever slows a round, so these vary least.
-Nanoseconds quickTimeOf(const std::vector<Nanoseconds>& rounds) {
-    return quantile(rounds, 0.25);
-}
-
-/// How far the quicker half of the rounds lies apart, as a share of their time.
-double scatterOf(const std::vector<Nanoseconds>& rounds) {
-    return toSeconds(median(rounds) - quantile(rounds, 0.1)) / toSeconds(quickTimeOf(rounds));
 }
 
 class WinnerChecker {
@@ -131,15 +122,13 @@ private:
     /// slower is measured again, after a pause and in a new process, and its best attempt counts.
     WinnerCheck measure(const TuningTask& task, const Configuration& configuration) {
         constexpr int mostAttempts = 5;
-        const std::size_t rounds = winner_.time > 100ms ? 3 : 12;
         std::string remark;
         for (int attempt = 0; attempt < mostAttempts && (attempt == 0 || isSlower()); ++attempt) {
             if (attempt > 1 && check_.change() > 1) {
                 break; // No noise doubles a time twice over.
             }
             std::this_thread::sleep_for(attempt * 250ms);
-            const Trials trials = TrialRunner(winner_.experiment.device.id, project_.folder(), control_)
-                                      .run(task, {configuration}, {rounds});
+            const Trials trials = timeAfresh(task, configuration, winner_.experiment.device.id, winner_.time, control_);
             if (const std::string fault = faultIn(trials); !fault.empty()) {
                 return conclude(WinnerCheck::Verdict::Wrong, fault);
             }
@@ -176,17 +165,14 @@ private:
     }
 
     void weigh(const FullResult& result) {
-        const bool hadRounds = winner_.rounds.size() >= SpeedUp::fewestRounds;
-        // An edit of "time_ms" in the file must take effect, so the rounds only say how much quicker some were.
-        const double quick = hadRounds ? toSeconds(quickTimeOf(winner_.rounds)) / toSeconds(median(winner_.rounds)) : 1;
-        const Nanoseconds now = fromSeconds(toSeconds(quickTimeOf(result.rounds)) / quick);
+        const QuickTime quick = QuickTime::of(result);
+        const Nanoseconds now = fromSeconds(toSeconds(quick.time) / winner_.quickShare);
         if (check_.now && *check_.now <= now) {
             return;
         }
         check_.now = now;
         const Nanoseconds step = winner_.experiment.timerStep();
-        check_.noise = std::hypot(scatterOf(result.rounds), hadRounds ? scatterOf(winner_.rounds) : 0) +
-                       toSeconds(step) / toSeconds(winner_.time);
+        check_.noise = std::hypot(quick.scatter, winner_.scatter) + toSeconds(step) / toSeconds(winner_.time);
     }
 
     bool isSlower() const { return check_.change() > std::max(threshold_, check_.noise); }

@@ -152,7 +152,7 @@ void ProjectActions::askToExport() {
         exporting_->stop();
         return;
     }
-    QCheckBox mayRun(tr("&Run the winners on other sizes, to find some that serve them all"));
+    QCheckBox mayRun(tr("&Run the winners, to try them on other sizes and to time them for later checks"));
     mayRun.setObjectName("mayRun");
     mayRun.setToolTip(tr("This compiles and runs the project's code. Without it, only stored results count."));
     mayRun.setChecked(true);
@@ -165,6 +165,7 @@ void ProjectActions::askToExport() {
     }
     WinnerRequest request{workspace_.project, workspace_.database};
     request.withRule = canHoldRule(exportFormatOf(toPath(file)));
+    request.forRegress = exportFormatOf(toPath(file)) == ExportFormat::Json;
     if (mayRun.isChecked()) {
         request.mayRun = [](const std::string&) { return true; };
     }

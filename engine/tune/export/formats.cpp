@@ -53,7 +53,8 @@ Json ruleJson(const SizeRule& rule) {
 
 /// What `tutti regress` needs to measure the winner in the same way, and to judge the result.
 void addForRegress(Json& json, const Winner& winner) {
-    json["rounds_ms"] = listOf(winner.result.rounds, toMilliseconds);
+    json["quick_share"] = toSeconds(winner.quickTime.time) / toSeconds(winner.result.timing.median);
+    json["scatter"] = winner.quickTime.scatter;
     json["settings"] = winner.experiment.search.settings;
     if (const Json outputs = exportedOutputsOf(winner.experiment); !outputs.is_null()) {
         json["outputs"] = outputs;

@@ -40,6 +40,7 @@ public:
         std::vector<DeviceWinners> all;
         for (auto& [group, sizes] : groups) {
             std::ranges::for_each(sizes.front().task ? sizes.front().task->warnings : std::vector<Warning>(), warn_);
+            timeForRegress(sizes);
             DeviceWinners& winners = all.emplace_back();
             std::ranges::transform(sizes, std::back_inserter(winners.sizes), &Size::winner);
             if (sizes.size() == 1) {
@@ -121,6 +122,7 @@ private:
             return std::nullopt;
         }
         size.stored = std::move(order).entries();
+        size.winner.quickTime = QuickTime::of(size.winner.result);
         Verification& verification = size.winner.verification =
             experiment.verification(size.winner.result.graphChecked);
         if (!verification.verified && verification.notes.empty()) {
@@ -167,6 +169,42 @@ private:
         }
     }
 
+    /// A final's few rounds may all fall in one slow spell of a CPU, whereas `tutti regress` takes its best attempt.
+    void timeForRegress(std::vector<Size>& sizes) const {
+        constexpr int attempts = 3;
+        static constexpr Nanoseconds longLaunch = std::chrono::milliseconds(100); // It outlasts such spells.
+        const Experiment& first = sizes.front().winner.experiment;
+        const auto isUnsteady = [](const Size& size) {
+            return size.task && size.winner.result.timing.median <= longLaunch;
+        };
+        if (!request_.forRegress || first.device.type != DeviceType::Cpu || std::ranges::none_of(sizes, isUnsteady) ||
+            !mayRun(first, "to time the winners for `tutti regress`")) {
+            return;
+        }
+        for (int attempt = 0; attempt < attempts; ++attempt) {
+            for (Size& size : sizes) {
+                if (isUnsteady(size)) {
+                    timeAgain(size.winner);
+                }
+            }
+        }
+    }
+
+    void timeAgain(Winner& winner) const try {
+        const Experiment& experiment = winner.experiment;
+        TuningTask task = taskOfExperiment(request_.project.value(), experiment);
+        task.counters.clear();
+        const Configuration configuration =
+            completed(task.space, withNames(experiment.parameters, winner.result.configuration)).value();
+        const FullResult result =
+            timeAfresh(task, configuration, experiment.device.id, winner.result.timing.median, control_).results.at(0);
+        if (result.ok() && !result.samples.empty()) {
+            winner.quickTime = std::ranges::min(winner.quickTime, QuickTime::of(result), {}, &QuickTime::time);
+        }
+    } catch (const Error& error) {
+        warn(winner.experiment, "it could not be timed again: " + error.cause());
+    }
+
     /// The other sizes' winners that this size has no result for.
     std::vector<Configuration> untriedAt(const Size& size, const std::vector<Size>& sizes) const {
         std::vector<Configuration> missing;
@@ -198,9 +236,13 @@ private:
         const bool hasWork =
             (request_.withRule && canHaveRule(sizes)) ||
             std::ranges::any_of(sizes, [&](const Size& size) { return size.task && !untriedAt(size, sizes).empty(); });
-        return hasWork && request_.mayRun && isDeviceHere(experiment.device, control_.stopToken()) &&
-               request_.mayRun(fmt::format("Compiling and running {} on {}, to try the winners on other sizes",
-                                           experiment.kernel, experiment.device.id));
+        return hasWork && mayRun(experiment, "to try the winners on other sizes");
+    }
+
+    bool mayRun(const Experiment& experiment, std::string_view purpose) const {
+        return request_.mayRun && isDeviceHere(experiment.device, control_.stopToken()) &&
+               request_.mayRun(
+                   fmt::format("Compiling and running {} on {}, {}", experiment.kernel, experiment.device.id, purpose));
     }
 
     std::optional<SizeRule> ruleFor(const std::vector<Size>& sizes, TrialRunner* runner) const {

@@ -4,6 +4,7 @@
 #include "core/run_control.h"
 #include "project/project.h"
 #include "store/records.h"
+#include "tune/quick_time.h"
 #include "tune/stored_task.h"
 
 namespace tutti {
@@ -12,6 +13,7 @@ struct Winner {
     Experiment experiment;
     FullResult result;
     Verification verification; ///< It is verified only with the source as it is now.
+    QuickTime quickTime;
 };
 
 /// A configuration's launches and the lengths of its buffers, as C expressions of `tutti_sizes[]`.
@@ -75,7 +77,8 @@ struct WinnerRequest {
     /// Either replaces the last sweep's goal. The project's limits hold in any case.
     std::vector<std::string> objectives;
     std::vector<std::string> limits;
-    bool withRule = true; ///< Whether to look for a rule for other sizes.
+    bool withRule = true;    ///< Whether to look for a rule for other sizes.
+    bool forRegress = false; ///< Whether to time a CPU's winners again, for a steadier QuickTime.
     /// Asked, with a sentence on what is to run, before any of the project's code does. Without it, none runs.
     std::function<bool(const std::string&)> mayRun;
 };

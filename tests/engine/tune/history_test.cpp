@@ -119,6 +119,29 @@ private slots:
         QCOMPARE(querySqlite(project.database(), "SELECT count(*) FROM experiments"), "1");
     }
 
+    void aBaselineCanBeExportedAgain() {
+        TestProject project("COST = [0]", spinning(1000));
+        const Path baseline = exportedBaseline(project);
+        project.setBody(spinning(2000));
+        exportedBaseline(project);
+        QCOMPARE(verdictOf(project, baseline), "0 passed ");
+        CHECK_CONTAINS(runTutti({"tune", baseline}).errors, "it is an export of winners");
+    }
+
+    void aSweepInASlowSpellHidesNoRegression() {
+        const auto body = [](int microseconds) {
+            return spinning(microseconds) + R"(if (access("spell", F_OK) == 0) usleep(2000);)";
+        };
+        TestProject project("COST = [0]", body(2000));
+        project.write("spell", "");
+        project.tune();
+        remove(project.folder() / "spell");
+        const Path baseline = project.folder() / "winners.json";
+        CHECK_CONTAINS(runTutti({"export", project.folder(), "-o", baseline}).errors, "to time the winners");
+        project.setBody(body(2600));
+        QCOMPARE(verdictOf(project, baseline), "1 slower ");
+    }
+
     void regressFailsAWinnerThatIsWrong() {
         TestProject project("COST = [0, 3000]", spinning(1000));
         const Path baseline = exportedBaseline(project);
@@ -155,7 +178,12 @@ private slots:
         CHECK_CONTAINS(withChange("time_ms", "soon"), "changed.json: error: winner 1 cannot be read");
         CHECK_CONTAINS(withChange("time_ms", 0), "winner 1 cannot be read: a time is not above 0");
         QCOMPARE(withChange("time_ms", 0.5), "1 slower ");
-        QCOMPARE(withChange("rounds_ms", Json::array()), "0 passed "); // As from release 0.1.0.
+        Json older = exported; // As from release 0.1.0.
+        for (const char* key : {"quick_share", "scatter", "settings", "caches"}) {
+            QCOMPARE(older["winners"][0].erase(key), 1U);
+        }
+        project.write("older.json", older.dump());
+        QCOMPARE(verdictOf(project, project.folder() / "older.json"), "0 passed ");
         CHECK_CONTAINS(verdictOf(project, project.folder() / "work.tutti"), "it has no \"winners\"");
     }
 };
