@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Tutti's ceilings, shares of the limit, diagnoses and regression checks, each beside an independent answer.
 
-    limits.py TUTTI ceilings [DEVICE]     beside a plain copy and a BLAS, through PyTorch on a GPU and else NumPy
-    limits.py TUTTI planted               whether `explain` names a planted cause first; needs an NVIDIA GPU
-    limits.py TUTTI nsight PROJECT...     the bound and the share beside Nsight Compute's; PROJECT may end in :KERNEL
-    limits.py TUTTI regress [DEVICE] [N]  N checks each of unchanged code and of code with a tenth more work
+limits.py TUTTI ceilings [DEVICE]     beside a plain copy and a BLAS, through PyTorch on a GPU and else NumPy
+limits.py TUTTI planted               whether `explain` names a planted cause first; needs an NVIDIA GPU
+limits.py TUTTI nsight PROJECT...     the bound and the share beside Nsight Compute's; PROJECT may end in :KERNEL
+limits.py TUTTI regress [DEVICE] [N]  N checks each of unchanged code and of code with a tenth more work
 """
 
 import csv
@@ -43,7 +43,7 @@ def best_seconds(work: Callable[[], object], wait: Callable[[], None], repeats: 
 
 
 def peers_on_gpu() -> dict[tuple[str, str], float]:
-    import torch  # type: ignore[import-not-found]
+    import torch
 
     def product_rate(dtype: Any, tf32: bool = False) -> float:
         torch.backends.cuda.matmul.allow_tf32 = tf32
@@ -108,7 +108,7 @@ def planted_project(folder: Path) -> dict[str, str]:
     """Returns the cause of each kernel."""
     shutil.copytree(HERE / "planted", folder)
     moved = {"bytes": "8 * n"}
-    kernels = {
+    kernels: dict[str, tuple[str, int, dict[str, str], list[int], list[Any]]] = {
         "strided_scale": ("uncoalesced_access", 2**26, moved, [256], ["n // 256"]),
         "stretch_scale": ("uncoalesced_access", 2**26, {}, [256], ["n // 256 // 32"]),
         "transpose": ("bank_conflicts", 2**26, moved, [32, 8], [256, 256]),
@@ -151,7 +151,12 @@ def nsight_throughputs(project: str, choice: list[str], explained: Any) -> tuple
     function = tutti("inspect", *inspect)["variant"]["function"].split("<")[0].split("::")[-1]
     with tempfile.NamedTemporaryFile("r") as log:
         options = ["--csv", "--page=raw", "--print-units=base", "--clock-control=none", f"--log-file={log.name}"]
-        options += [f"--kernel-name={function}", "--launch-skip=2", "--launch-count=1", "--metrics=" + ",".join(metrics)]
+        options += [
+            f"--kernel-name={function}",
+            "--launch-skip=2",
+            "--launch-count=1",
+            "--metrics=" + ",".join(metrics),
+        ]
         subprocess.run(["ncu", *options, TUTTI, "inspect", *inspect, "--run"], capture_output=True, check=False)
         row = list(csv.DictReader(line for line in log if line.startswith('"')))[-1]
     return float(row[metrics[0]]) / 100, float(row[metrics[1]]) / 100
@@ -185,7 +190,9 @@ def regress(device: str = "openmp:0", repeats: str = "20") -> None:
         head = 'extern "C" __global__ void work(int n, const float* in, float* out) {\nint i = blockIdx.x * 256 + threadIdx.x; {'
     else:
         name, length, launch = "work.c", 2**12, {}
-        head = "void work(int n, const float* in, float* out) {\n#pragma omp parallel for\nfor (int i = 0; i < n; ++i) {"
+        head = (
+            "void work(int n, const float* in, float* out) {\n#pragma omp parallel for\nfor (int i = 0; i < n; ++i) {"
+        )
     failed = {1000: 0, 1100: 0}
     for _ in range(int(repeats)):
         with tempfile.TemporaryDirectory() as scratch:
@@ -204,5 +211,10 @@ def regress(device: str = "openmp:0", repeats: str = "20") -> None:
 
 
 if __name__ == "__main__":
-    jobs: dict[str, Callable[..., None]] = {"ceilings": ceilings, "planted": planted, "nsight": nsight, "regress": regress}
+    jobs: dict[str, Callable[..., None]] = {
+        "ceilings": ceilings,
+        "planted": planted,
+        "nsight": nsight,
+        "regress": regress,
+    }
     jobs[sys.argv[2]](*sys.argv[3:])

@@ -69,7 +69,7 @@ std::vector<learned::Settings> candidateSettings() {
     return {{},
             {.allowance = 0},
             {.allowance = 0.6},
-            {.oddValuePenalty = 0.2},
+            {.oddValuePenalty = 0},
             {.oddValuePenalty = 1},
             {.slopeVariance = 0.2},
             {.slopeVariance = 3},

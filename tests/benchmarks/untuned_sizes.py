@@ -48,7 +48,9 @@ def sweep(name: str, shapes: list[tuple[int, ...]]) -> Path:
         names = [line.split(" = ")[0] for line in lines]
         narrowed = [f"{n} = {NARROWED[n]}" if n in NARROWED else line for n, line in zip(names, lines, strict=True)]
         (folder / "gpu.lanai").write_text("\n".join(narrowed))
-        subprocess.run([TUTTI, "tune", folder, "--device", DEVICE, "--strategy=exhaustive"], check=True, capture_output=True)
+        subprocess.run(
+            [TUTTI, "tune", folder, "--device", DEVICE, "--strategy=exhaustive"], check=True, capture_output=True
+        )
     return folder
 
 
@@ -77,7 +79,9 @@ def main() -> None:
         shares.append(min(times.values()) / times[flags])
         print(f"{shape}: {shares[-1]:.1%} of the best of {len(times)}")
     mean = math.exp(sum(map(math.log, shares)) / len(shares))
-    print(f"{len(set(chosen))} configurations on {len(shares)} shapes: {mean:.1%} in the geometric mean, {min(shares):.1%} at worst")
+    print(
+        f"{len(set(chosen))} configurations on {len(shares)} shapes: {mean:.1%} in the geometric mean, {min(shares):.1%} at worst"
+    )
 
 
 main()

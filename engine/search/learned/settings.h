@@ -10,7 +10,7 @@ struct Settings {
     /// A score this far above the best counts as an improvement, which keeps the search near what works.
     double allowance = 0.3;
     /// Hardware often favours powers of two. This is the score that a row with none is expected to lose.
-    double oddValuePenalty = 0.6;
+    double oddValuePenalty = 0.3;
     /// The variance of the straight-line trends along all the parameters together.
     double slopeVariance = 0.8;
     /// The expected weight of the gap between the products of two rows' values, where a parameter's gap has 1.
