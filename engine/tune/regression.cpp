@@ -152,7 +152,8 @@ private:
             return "it was verified, and its check now proves nothing: " + trials.experiment.check.value().flaw;
         }
         const Json now = exportedOutputsOf(trials.experiment);
-        if (!winner_.outputs.is_object() || !now.is_object() || winner_.outputs.value("inputs", "") != now["inputs"]) {
+        if (!winner_.outputs.is_object() || !now.is_object() ||
+            winner_.outputs.value("inputs", "") != now.value("inputs", "")) {
             return {};
         }
         const Json before = winner_.outputs.value("sketches", Json::object());

@@ -32,7 +32,7 @@ CTerm floorTerm(const CTerm& number) {
 
 CTerm rangeTerm(const std::vector<CTerm>& arguments) {
     const CTerm start = arguments.size() > 1 ? arguments[0] : wholeTerm(0);
-    const CTerm stop = arguments[arguments.size() > 1 ? 1 : 0];
+    const CTerm& stop = arguments[arguments.size() > 1 ? 1 : 0];
     const CTerm step = arguments.size() > 2 ? arguments[2] : wholeTerm(1);
     return {.has = [=](const CTerm& item) {
         const auto lies = [&](Operator fromStart, Operator fromStop) {

@@ -32,7 +32,7 @@ LaunchInC::Step stepInC(const LaunchFormulas& launch, CTranslation& inC, const D
         exclude(step.block.at(axis) + " < 1");
         if (launch.extentInThreads && axis < launch.extent.size()) {
             grid = roundedUpShare(grid, step.block.at(axis));
-            grid = cluster == "1.0" ? grid : roundedUpShare(grid, cluster) + " * " + cluster;
+            grid = cluster == "1.0" ? grid : fmt::format("{} * {}", roundedUpShare(grid, cluster), cluster);
         } else if (cluster != "1.0") {
             exclude(fmt::format("tutti_modulo(&tutti_ok, {}, {}) != 0", grid, cluster));
         }

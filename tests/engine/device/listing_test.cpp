@@ -7,6 +7,8 @@
 #include "tune/explain/variant_diff.h"
 #include "worker/discovery.h"
 
+#include <fmt/format.h>
+
 using namespace tutti;
 using namespace tutti::test;
 

@@ -91,10 +91,11 @@ private slots:
             "T = [4] if M > N else [8] + list(range(N))",
             "T = [4]\nshare = 24 // (M - 6)",
             "@iterator\ndef T():\n    if M > 9:\n        return [2]\n    return N // 2",
+            "T = [4]\n@condition\ndef c(T):\n    return any([s % T != 0 for s in (M, N) if s > 5])"};
+        spaces.emplace_back(
             "T = [4]\ndef up(a, b=2):\n    return (a + b - 1) // b\n@condition\ndef c(T):\n    x, y = up(M), up(N, T)\n"
             "    if x > 5:\n        x -= 3\n    elif y == 1:\n        return False\n    if x == y:\n        return "
-            "True",
-            "T = [4]\n@condition\ndef c(T):\n    return any([s % T != 0 for s in (M, N) if s > 5])"};
+            "True");
         Random random(3);
         while (spaces.size() < 150) {
             spaces.push_back(fmt::format("import math\nT = [4]\n@condition\ndef c(T):\n    return {} % 3 == 0",
