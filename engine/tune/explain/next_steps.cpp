@@ -58,14 +58,14 @@ std::optional<Proposed> proposeReuse(const Roofline& roofline, const ShareOfLimi
     const bool countersKnowBetter = limit.nearest == ShareOfLimit::Nearest::BusiestUnit || !limit.busiest.empty();
     if (countersKnowBetter && counts.busiestMemoryUnit != mainMemoryUnit) {
         return Proposed{
-            0.2,
+            0.05,
             {"more_reuse",
              "Load less from the caches: keep a tile in registers, and use each loaded value several times.",
              limit.busiest.empty() ? evidence : fmt::format("{} It is busiest in {}.", evidence, limit.busiest)}};
     }
     // A buffer that is read and written moves twice.
     if (const double turns = counts.memoryBytes.value_or(0) / roofline.footprint; turns > 3 && std::isfinite(turns)) {
-        return Proposed{0.2,
+        return Proposed{0.05,
                         {"more_reuse", "Fetch each byte fewer times: work on tiles that stay in a cache.",
                          fmt::format("{} It moves {:.1f} times the size of its buffers.", evidence, turns)}};
     }
