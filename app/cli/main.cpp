@@ -76,11 +76,12 @@ CLI::Option* addOption(CLI::App& command, const Option& option, std::vector<Sett
 /// Strictly decimal: the library would read 010 as octal, and wrap a negative number round.
 template <typename Number>
 CLI::Option* addOption(CLI::App& command, const Option& option, const Option::Range<Number>& range) {
-    const auto read = [range, name = option.names](const std::string& text) {
+    const bool isPercent = option.valueName == std::string_view("PERCENT");
+    const auto read = [range, isPercent, name = option.names](const std::string& text) {
+        const char* last = text.data() + text.size() - (isPercent && text.ends_with('%') ? 1 : 0);
         Number number{};
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-        if (error != std::errc() || end != text.data() + text.size() ||
-            !(number >= range.least && number <= range.most)) {
+        const auto [end, error] = std::from_chars(text.data(), last, number);
+        if (error != std::errc() || end != last || !(number >= range.least && number <= range.most)) {
             const bool bounded = static_cast<double>(range.most) < 1e18;
             throw Error::badInput(fmt::format("{} must be a {}number from {}{}, not '{}'", name,
                                               std::is_integral_v<Number> ? "whole " : "", range.least,

@@ -113,6 +113,7 @@ private slots:
         project.setBody(spinning(2600));
         QCOMPARE(verdictOf(project, baseline), "1 slower ");
         QCOMPARE(verdictOf(project, baseline, {"--threshold", "60"}), "0 passed ");
+        QCOMPARE(verdictOf(project, baseline, {"--threshold", "60%"}), "0 passed ");
         project.setBody(spinning(1000));
         QCOMPARE(verdictOf(project, baseline), "0 faster ");
         QCOMPARE(textOf(baseline), before);
