@@ -24,7 +24,7 @@ Winner verifiedWinnerOf(const Project& project, const CaptureRecord& record, con
     }
     std::vector<std::string> warnings;
     for (const DeviceWinners& winners :
-         collectWinners({project, project.database(), record.kernel, {}, shape.size}, control,
+         collectWinners({project, project.database(), {record.kernel, {}, shape.size}}, control,
                         [&](const Warning& warning) { warnings.push_back(warning.text); })) {
         const Winner& winner = winners.sizes.front();
         if (winner.experiment.device.name != shape.pattern.deviceName) {
