@@ -1,4 +1,5 @@
 // What each instruction does, in the instruction sets that Tutti reads, and the mix of those kinds in a listing.
+#include "core/lists.h"
 #include "core/pattern.h"
 #include "core/text.h"
 #include "device/listing.h"
@@ -6,6 +7,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <numeric>
+#include <span>
 
 namespace tutti {
 namespace {
@@ -81,6 +83,56 @@ int bytesMovedBy(const Instruction& instruction) {
     return lanes * std::stoi(std::string(match->at(2))) / 8;
 }
 
+/// On x86, arithmetic can have an operand in memory too. Constants and the stack stay in the cache.
+bool mayWaitForMemory(InstructionSet set, const Instruction& instruction) {
+    using enum InstructionKind;
+    static const Pattern operand(R"(\((%r(ip|sp)\))?)");
+    if (set != InstructionSet::X86) {
+        return contains(std::array{Load, Store, Local, Atomic}, instruction.kind);
+    }
+    const auto found = operand.find(instruction.text);
+    return found && found->at(1).empty() && !instruction.opcode.starts_with("lea");
+}
+
+/// A function of the C library stands for many instructions. Integer ones count little, since most only make addresses.
+double arithmeticIn(const Instruction& instruction) {
+    using enum InstructionKind;
+    static const Pattern function(
+        R"(<(_ZGV\w+|(a?(sin|cos|tan)h?|sincos|atan2|exp(2|m1)?|log(2|10|1p)?|pow|cbrt|erfc?|hypot|fmod)f?)[@>])");
+    if (instruction.kind == Branch) {
+        return function.find(instruction.text) ? 20 : 0;
+    }
+    if (instruction.kind == Other) {
+        return 0.25;
+    }
+    return contains(std::array{Arithmetic, ScalarArithmetic, DoubleArithmetic, Tensor}, instruction.kind) ? 1 : 0;
+}
+
+/// The longest of the most deeply nested loops. It is empty if there is none.
+std::span<const Instruction> mainLoopOf(const Listing& listing) {
+    const auto rank = [](std::span<const Instruction> loop) {
+        return std::pair(loop.empty() ? 0 : loop.front().loops, loop.size());
+    };
+    const auto end = listing.instructions.end();
+    std::span<const Instruction> main;
+    for (auto last = listing.instructions.begin(); last != end;) {
+        const auto first = std::ranges::find(last, end, true, &Instruction::inInnermostLoop);
+        last = std::ranges::find(first, end, false, &Instruction::inInnermostLoop);
+        main = std::ranges::max(main, std::span(first, last), {}, rank);
+    }
+    return main;
+}
+
+double arithmeticPerAccessOf(const Listing& listing) {
+    double arithmetic = 0;
+    double accesses = 0;
+    for (const Instruction& instruction : mainLoopOf(listing)) {
+        arithmetic += arithmeticIn(instruction);
+        accesses += mayWaitForMemory(listing.set, instruction) ? 1 : 0;
+    }
+    return arithmetic / std::max(accesses, 0.1);
+}
+
 } // namespace
 
 const char* labelOf(InstructionKind kind) {
@@ -103,6 +155,9 @@ InstructionKind kindOfInstruction(InstructionSet set, const std::string& text) {
 InstructionMix InstructionMix::of(const Listing& listing) {
     static const Pattern threads("GOMP_|__kmpc_|pthread_create|_M_start_thread|tbb");
     InstructionMix mix{.count = listing.instructions.size()};
+    if (listing.set != InstructionSet::Other) {
+        mix.arithmeticPerAccess = arithmeticPerAccessOf(listing);
+    }
     double total = 0;
     for (const Instruction& instruction : listing.instructions) {
         const double weight = instruction.inInnermostLoop ? 64 : instruction.loops > 0 ? 8 : 1;

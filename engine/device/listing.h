@@ -62,6 +62,8 @@ struct InstructionMix {
     int widestStore = 0;
     int vectorBytes = 0;        ///< Of the widest arithmetic in the loops of x86 code.
     bool startsThreads = false; ///< It calls OpenMP's runtime, or another that makes threads.
+    /// The main loop's arithmetic instructions, for each that may wait for the memory. It is 0 with no loop.
+    double arithmeticPerAccess = 0;
 
     static InstructionMix of(const Listing& listing);
     double operator[](InstructionKind kind) const { return shares.at(static_cast<std::size_t>(kind)); }

@@ -16,6 +16,8 @@ constexpr double busyShare = 0.6;
 /// gets much less of a CPU's peak, which takes the widest vectors on every core.
 constexpr double farOnGpu = 0.25;
 constexpr double farOnCpu = 0.03;
+/// A ceiling that is nearer than this says more about the bound than the machine code does.
+constexpr double tellingShare = 0.25;
 /// Ceilings are measured too, so a kernel may pass one by this much.
 constexpr double measuringSlack = 1.15;
 
@@ -160,7 +162,8 @@ Json toJson(const Roofline& roofline) {
               {"bytes", workJson(roofline.bytes)},
               {"footprint", roofline.footprint},
               {"type", roofline.type},
-              {"tensor_cores", roofline.usesTensorCores}};
+              {"tensor_cores", roofline.usesTensorCores},
+              {"mostly_computes", roofline.mostlyComputes}};
     if (const std::optional<BusyUnits>& used = roofline.busy) {
         json["busy"] = {{"configuration", toJson(used->configuration)},
                         {"compute", used->compute},
@@ -177,6 +180,7 @@ Roofline rooflineFromJson(const Json& json) {
     roofline.footprint = json.at("footprint");
     roofline.type = json.at("type");
     roofline.usesTensorCores = json.at("tensor_cores");
+    roofline.mostlyComputes = json.value("mostly_computes", false);
     if (json.contains("busy")) {
         const Json& stored = json["busy"];
         BusyUnits& used = roofline.busy.emplace();
@@ -221,8 +225,11 @@ std::optional<ShareOfLimit> ShareOfLimit::of(const Experiment& experiment, const
     if (roofline.busy &&
         std::ranges::is_permutation(roofline.busy->configuration, withNames(experiment.parameters, configuration))) {
         applyCounters(limit, roofline, *roofline.busy);
+    } else if (roofline.mostlyComputes && limit.share < tellingShare) {
+        limit.bound = Bound::Compute;
     } else if (limit.share < (experiment.device.type == DeviceType::Cpu ? farOnCpu : farOnGpu)) {
         limit.bound = Bound::Latency;
+        limit.mayCompute = roofline.flops.source == WorkSource::Unknown;
     }
     limit.suspect = static_cast<double>((time + experiment.timerStep()).count()) * measuringSlack <
                     shortestPossible(roofline, cold);
@@ -237,6 +244,9 @@ std::string ShareOfLimit::describe() const {
     const std::string text = rates.empty() ? brief() : fmt::format("{} ({})", brief(), rates);
     if (suspect) {
         return text + ", which is suspect";
+    }
+    if (mayCompute) {
+        return text + "; bound by latency, or by arithmetic that is not counted";
     }
     return fmt::format("{}; bound by {}{}{}", text, nameOf(bound), busiest.empty() ? "" : ", and busiest in ", busiest);
 }

@@ -41,6 +41,7 @@ struct Roofline {
     double footprint = 0; ///< The bytes of all the buffers, which decide whether they fit a cache.
     std::string type;     ///< In which the kernel computes.
     bool usesTensorCores = false;
+    bool mostlyComputes = false; ///< By the winner's machine code, once that has been read.
     std::optional<BusyUnits> busy;
 
     /// The ceilings that hold for this kernel. That of its arithmetic may not be known.
@@ -72,8 +73,9 @@ struct ShareOfLimit {
     std::string rates;                         ///< "1,820 of 4,440 GB/s", or other detail. It may be empty.
     WorkSource workFrom = WorkSource::Unknown; ///< Of the work that is set against that ceiling, if any is.
     Bound bound = Bound::Latency;
-    std::string busiest;  ///< What the counters found busy, if that is not the ceiling.
-    bool suspect = false; ///< No cache and no error of measurement explains so short a time.
+    bool mayCompute = false; ///< The bound is latency only because nothing else is known to be near.
+    std::string busiest;     ///< What the counters found busy, if that is not the ceiling.
+    bool suspect = false;    ///< No cache and no error of measurement explains so short a time.
 
     /// Nothing unless the experiment has a roofline, and the result a time.
     static std::optional<ShareOfLimit> of(const Experiment& experiment, const Result& result);

@@ -183,6 +183,7 @@ private:
         if (winner.mix && !task_.kernel.launcher) { // A launcher's library is not in its code.
             roofline->usesTensorCores = (*winner.mix)[InstructionKind::Tensor] > 0;
         }
+        roofline->mostlyComputes = winner.mostlyComputes(experiment_.device.type);
         addCountedWork(*roofline, explanation_.winner, winner.counts);
     }
 

@@ -80,6 +80,16 @@ VariantProfile::VariantProfile(FullResult measured, const Listing& listing, cons
     }
 }
 
+bool VariantProfile::mostlyComputes(DeviceType type) const {
+    const double perAccess = mix ? mix->arithmeticPerAccess : 0;
+    if (type == DeviceType::Cpu) {
+        return perAccess >= 3;
+    }
+    // With few warps, a GPU waits for each instruction.
+    const double waves = filling ? filling->waves.value_or(0) : 0;
+    return perAccess >= 20 && result.occupancy.value_or(0) * std::min(1.0, waves) >= 0.25;
+}
+
 std::vector<ProfileFigure> figuresOf(const VariantProfile& profile) {
     const KernelResources& used = profile.result.resources;
     const Counts& counts = profile.counts;

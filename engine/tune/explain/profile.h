@@ -25,6 +25,9 @@ struct VariantProfile {
     Counts counts;
 
     VariantProfile(FullResult measured, const Listing& listing, const DeviceInfo& device);
+
+    /// Whether its instructions keep the device busy, so that it hardly waits for the memory.
+    bool mostlyComputes(DeviceType type) const;
 };
 
 /// One figure of a variant, such as {"occupancy", 0.5, "50%"}.

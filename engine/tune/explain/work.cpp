@@ -63,6 +63,7 @@ Roofline rooflineOf(const TuningTask& task, std::span<const StoredSource> source
     }
     if (before) {
         roofline.usesTensorCores = before->usesTensorCores;
+        roofline.mostlyComputes = before->mostlyComputes;
         roofline.busy = before->busy;
         roofline.type = before->type;
     }

@@ -96,7 +96,9 @@ private slots:
                  "41% of the memory's bandwidth (410.0 of 1,000 GB/s); bound by memory");
         QCOMPARE(limitAt(onRoundGpu(8e9, 1e8), 1ms),
                  "80% of the float32 arithmetic rate (8,000 of 10,000 GFLOP/s); bound by compute");
-        QCOMPARE(limitAt(onRoundGpu(0, 1e8), 1ms),
+        QCOMPARE(limitAt(onRoundGpu(0, 1e8), 1ms), "9.1% of the memory's bandwidth (100.0 of 1,100 GB/s); bound by "
+                                                   "latency, or by arithmetic that is not counted");
+        QCOMPARE(limitAt(onRoundGpu(1e8, 1e8), 1ms),
                  "9.1% of the memory's bandwidth (100.0 of 1,100 GB/s); bound by latency");
         QCOMPARE(limitAt(onRoundGpu(0, 1e3), 2us),
                  "50% of the speed of an empty kernel (which takes 1.000 µs); bound by latency");
@@ -270,6 +272,31 @@ private slots:
         const Experiment experiment = reader.experiments().at(0);
         QVERIFY(Explanation::stored(reader, experiment, Setting::valuesOf("MODE=0 TILE=4")));
         QVERIFY(!Explanation::stored(reader, experiment, Setting::valuesOf("MODE=0 TILE=8")));
+    }
+
+    void theMachineCodeTellsArithmeticFromWaiting_data() {
+        QTest::addColumn<QString>("turn");
+        QTest::addColumn<QString>("bound");
+        QTest::newRow("an iterated map") << "const float next = x * x - y * y - 0.1f; y = 2 * x * y + 0.2f; x = next;"
+                                         << "compute";
+        QTest::newRow("a library's function") << "x += __builtin_cosf(x + in[at]);"
+                                              << "compute";
+        QTest::newRow("a chase of indices") << "at = links[at];"
+                                            << "latency";
+        QTest::newRow("a strided sum") << "x += links[turn * 4099 & 0xfffff];"
+                                       << "latency";
+    }
+
+    void theMachineCodeTellsArithmeticFromWaiting() {
+        if (hostDevice().architecture.find("x86") == std::string::npos) {
+            QSKIP("Its code is for x86-64.");
+        }
+        QFETCH(QString, turn);
+        const TestProject project("T = [1]", "static int links[1 << 20]; links[n] = n; int at = n / 2;\n"
+                                             "float x = in[0] / 8, y = 0;\n"
+                                             "for (unsigned turn = 0; turn < 500000; ++turn) {" +
+                                                 turn.toStdString() + "}\nvolatile float kept = x + y + at;");
+        QTEST(QString::fromStdString(explained(project).value("bound", "")), "bound");
     }
 
     void aListIsWidenedAsItGoes() {
