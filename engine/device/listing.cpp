@@ -57,7 +57,14 @@ public:
             if (start->second == function.instructions.size()) {
                 return; // A jump to itself pads the end of a kernel.
             }
-            function.loops[start->second] = function.instructions.size();
+            // A rare path, behind the function's return, may repeat the jump that closes its loop.
+            const auto known = function.loops.find(start->second);
+            if (known == function.loops.end() || known->second > function.lastReturn) {
+                function.loops[start->second] = function.instructions.size();
+            }
+        }
+        if (text.starts_with("ret") || text == "EXIT" || text == "s_endpgm") {
+            function.lastReturn = function.instructions.size();
         }
         function.instructions.push_back({text, opcode, kind, file_, line_});
     }
@@ -88,6 +95,7 @@ private:
         std::vector<Instruction> instructions;
         std::map<std::string, std::size_t> labels;
         std::map<std::size_t, std::size_t> loops; ///< The place of each loop's last instruction, by that of its first.
+        std::size_t lastReturn = 0;
     };
 
     /// Compilers move rare paths to a function's end, from where they jump back. Such jumps cross the real loops, or

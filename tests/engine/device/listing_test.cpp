@@ -78,6 +78,22 @@ private slots:
         }
     }
 
+    void aRarePathIsNoPartOfItsLoop() {
+        const Listing listing = Listing::parse("0000000000000000 <k>:\n"
+                                               "   0:\txor %ebx,%ebx\n"
+                                               "   2:\tvsubss (%rbx),%xmm0,%xmm0\n"
+                                               "   4:\tvmulss 0x40(%rip),%xmm0,%xmm0\n"
+                                               "   6:\tja e <k+0xe>\n"
+                                               "   8:\tjne 2 <k+0x2>\n"
+                                               "   a:\tjne 0 <k+0x0>\n"
+                                               "   c:\tret\n"
+                                               "   e:\tvmovss %xmm0,(%rsp)\n"
+                                               "  10:\tjne 2 <k+0x2>\n");
+        QCOMPARE(listOf(listing.instructions, [](const Instruction& one) { return one.loops; }),
+                 (std::vector{1, 2, 2, 2, 2, 1, 0, 0, 0}));
+        QCOMPARE(InstructionMix::of(listing).arithmeticPerAccess, 2.0);
+    }
+
     void aDamagedListingIsReadAsFarAsItGoes() {
         Random random(1);
         for (int turn = 0; turn < 300; ++turn) {
