@@ -48,8 +48,7 @@ public:
         }
         request_.database = database_.empty() ? databaseFor(input_) : Path(database_);
         request_.choice = choice_.choice();
-        request_.withRule = canHoldRule(format);
-        request_.forRegress = format == ExportFormat::Json;
+        fitToFormat(request_, format);
         request_.mayRun = [this](const std::string& what) {
             if (!noRun_) {
                 printNote(what + ". --no-run uses only stored results.");

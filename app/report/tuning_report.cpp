@@ -124,7 +124,8 @@ void addOverview(Html& html, const std::vector<Chapter>& chapters) {
                  {"Share of the limit", Figure},
                  {"Speed-up", Figure},
                  "Experiment"}};
-    std::array<bool, 2> known{}; // A rate, and a share.
+    bool hasRates = false;
+    bool hasShares = false;
     for (const Chapter& chapter : chapters) {
         const ResultSet& set = chapter.view->set();
         const std::optional<Row> winner = set.best(chapter.goal);
@@ -133,7 +134,8 @@ void addOverview(Html& html, const std::vector<Chapter>& chapters) {
         const std::string rate =
             chapter.reader && time > 0 ? describeThroughput(chapter.experiment, fromSeconds(time / 1e3)) : "";
         const std::optional<ShareOfLimit> limit = winner ? set.shareOfLimit(*winner) : std::nullopt;
-        known = {known[0] || !rate.empty(), known[1] || limit.has_value()};
+        hasRates = hasRates || !rate.empty();
+        hasShares = hasShares || limit.has_value();
         table.add({winner ? formatMetric(timeColumn, time) : "none", rate, limit ? formatPercent(limit->share) : "",
                    !gain                      ? ""
                    : winner == set.defaultRow ? "none"
@@ -141,7 +143,8 @@ void addOverview(Html& html, const std::vector<Chapter>& chapters) {
                    set.title()});
     }
     std::vector<std::size_t> columns{0, 1, 2, 3, 4};
-    std::erase_if(columns, [&](std::size_t column) { return (column == 1 || column == 2) && !known.at(column - 1); });
+    std::erase_if(columns,
+                  [&](std::size_t column) { return (column == 1 && !hasRates) || (column == 2 && !hasShares); });
     html.table(table.withColumns(columns));
 }
 

@@ -164,8 +164,7 @@ void ProjectActions::askToExport() {
         return;
     }
     WinnerRequest request{workspace_.project, workspace_.database};
-    request.withRule = canHoldRule(exportFormatOf(toPath(file)));
-    request.forRegress = exportFormatOf(toPath(file)) == ExportFormat::Json;
+    fitToFormat(request, exportFormatOf(toPath(file)));
     if (mayRun.isChecked()) {
         request.mayRun = [](const std::string&) { return true; };
     }

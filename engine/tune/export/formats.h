@@ -12,9 +12,10 @@ ExportFormat exportFormatNamed(const std::string& name);
 /// By the file's ending; flags unless that tells another.
 ExportFormat exportFormatOf(const Path& file);
 
-/// Whether it has room for a rule for sizes that were not tuned.
-inline bool canHoldRule(ExportFormat format) {
-    return format == ExportFormat::Header || format == ExportFormat::Json;
+/// Asks only for what the format has room for: a rule for other sizes, and times for `tutti regress`.
+inline void fitToFormat(WinnerRequest& request, ExportFormat format) {
+    request.withRule = format == ExportFormat::Header || format == ExportFormat::Json;
+    request.forRegress = format == ExportFormat::Json;
 }
 
 /// For winners that are shown, and not saved: Triton's configurations if all are Triton kernels, and else a header.
