@@ -193,8 +193,9 @@ std::vector<Figure> Summary::figures() const {
                     before ? fmt::format("the default's is {:.4g}", *before) : "no default to compare with"});
     }
     if (const std::optional<ShareOfLimit> limit = shareOfLimit()) {
+        const char* bound = limit->mayCompute ? "latency or compute" : nameOf(limit->bound);
         all.push_back(
-            {limit->suspect ? "Share of the limit: suspect" : fmt::format("Bound by {}", nameOf(limit->bound)),
+            {limit->suspect ? "Share of the limit: suspect" : fmt::format("Bound by {}", bound),
              formatPercent(limit->share),
              fmt::format("of {}{}{}", limit->ceiling, limit->workFrom == WorkSource::Unknown ? "" : "; work from ",
                          labelOf(limit->workFrom))});
