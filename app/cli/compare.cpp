@@ -34,6 +34,9 @@ public:
         } else {
             printLine(formatTable(tableOf(comparison)));
             printLine(comparison.best() != nullptr ? "\n" + comparison.describeBest() + "." : "");
+            if (comparison.baseline && comparison.best() != nullptr) {
+                printLine("That is " + comparison.baseline->describe(*comparison.best()) + ".");
+            }
             printLine("No policy can beat the critical path, which takes " + formatDuration(comparison.criticalPath) +
                       ".");
         }

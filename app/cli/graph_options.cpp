@@ -126,6 +126,14 @@ Json GraphCommand::jsonOf(const GraphComparison& comparison, const PolicyRuns& r
                                        {"time_ms", toMilliseconds(choice.tunedTime)}});
         }
     }
+    if (const std::optional<BaselineRuns>& baseline = comparison.baseline) {
+        const SpeedUp share = baseline->shareOf(runs);
+        answer["baseline"] = {{"name", baseline->name},
+                              {"device", baseline->device},
+                              {"time_ms", toMilliseconds(baseline->makespan)},
+                              {"share", share.factor},
+                              {"share_interval", {share.low, share.high}}};
+    }
     if (comparison.plan) {
         answer["plan"] = {
             {"predicted_ms", toMilliseconds(comparison.plan->predicted())},

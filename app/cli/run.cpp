@@ -85,6 +85,9 @@ private:
         }
         printLine(fmt::format("  {} moved; the critical path takes {}", formatBytes(run.bytesMoved),
                               formatDuration(comparison.criticalPath)));
+        if (comparison.baseline) {
+            printLine("  That is " + comparison.baseline->describe(runs));
+        }
         for (const KernelChoice& choice : comparison.choices) {
             if (choice.tunedTime.count() > 0 && counts[choice.device] > 0) {
                 printLine(fmt::format("  {} ran its winner on {}: {}", choice.subject,

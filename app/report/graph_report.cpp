@@ -130,6 +130,10 @@ Html graphReport(GraphPlan plan, const std::optional<GraphComparison>& compariso
     if (shown != nullptr && shown->shown.finished()) {
         figures.push_back(
             {"Makespan", formatDuration(shown->shown.makespan), shown->policy + ", " + shown->shown.verdict()});
+        if (const std::optional<BaselineRuns>& baseline = comparison->baseline) {
+            figures.push_back(
+                {"Baseline", formatDuration(baseline->makespan), baseline->name + " on " + baseline->device});
+        }
         figures.push_back({"Critical path", formatDuration(comparison->criticalPath), "at the best times seen"});
         figures.push_back({"Moved", formatBytes(shown->shown.bytesMoved), "between host and devices"});
     }

@@ -18,6 +18,9 @@ struct Capabilities {
     /// Its compiler works only with a context on the GPU, which takes memory there and can disturb a timing.
     bool compilesOnGpu = false;
     CodeFits codeFits = CodeFits::SameArchitecture;
+    /// It has streams, on which work can be enqueued before the work that it needs has ended.
+    bool runsAhead = false;
+    bool hasLaunchGraphs = false;
     bool hasCupti = false;
     /// Kernel::residentBlocks() gives an answer that can be trusted.
     bool tellsOccupancy = false;

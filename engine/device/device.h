@@ -37,6 +37,8 @@ public:
 
 class Division;
 class Launcher;
+class LaunchGraph;
+class Stream;
 
 /// Buffers, modules and queues must not outlive their device.
 class Device {
@@ -49,6 +51,15 @@ public:
     virtual Queue& queue() = 0;
     /// A further queue, such as one for copies beside the kernels.
     virtual std::unique_ptr<Queue> openQueue() = 0;
+    /// It throws unless Capabilities::runsAhead. A part of a device has only one stream, so it is
+    /// asked for one at most. The work of an `urgent` stream goes first, where the driver has priorities.
+    virtual std::unique_ptr<Stream> openStream(bool urgent);
+    /// It throws unless Capabilities::hasLaunchGraphs.
+    virtual std::unique_ptr<LaunchGraph> makeLaunchGraph();
+    /// Page-locks the bytes for all of this driver's devices, until the result is dropped. Null if it cannot.
+    virtual std::shared_ptr<void> pinHostMemory(std::span<std::byte> /*bytes*/) { return nullptr; }
+    /// Whether its queues can copy straight from the other's buffers.
+    virtual bool reaches(Device& /*other*/) { return false; }
     /// After a failure, whether the device still works. A memory fault spoils a GPU context; a refused launch does not.
     virtual bool usable() = 0;
 

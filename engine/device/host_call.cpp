@@ -61,6 +61,9 @@ HostCall hostCallOf(const KernelSpec& spec, const KernelStep& step) {
             passed.push_back(fmt::format("{}*({}*){}", cast, traitsOf(argument.type).cName, address));
         }
     }
+    if (spec.takesStream) {
+        passed.push_back(fmt::format("*(tutti_pointer*)tutti_arguments[{}]", passed.size()));
+    }
     return {preparation, fmt::format("{}({})", step.function, join(passed, ", "))};
 }
 

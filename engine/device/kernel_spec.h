@@ -204,6 +204,8 @@ struct KernelSpec {
     ProgramRun program;
     /// Its one step is a host function in CUDA or HIP, which is passed device pointers and launches what it likes.
     bool launcher = false;
+    /// The launcher is passed a stream after its arguments, and keeps all its work on that.
+    bool takesStream = false;
     bool torchArrays = false; ///< A Python function is passed PyTorch's tensors on the device, and not NumPy's arrays.
 
     /// The place of every argument.
@@ -220,7 +222,8 @@ struct KernelSpec {
     /// and are measured again when it changes.
     std::string describeLaunch() const;
 
-    TUTTI_FIELDS(language, file, sourceHash, options, defines, arguments, steps, program, launcher, torchArrays)
+    TUTTI_FIELDS(language, file, sourceHash, options, defines, arguments, steps, program, launcher, takesStream,
+                 torchArrays)
 };
 
 } // namespace tutti

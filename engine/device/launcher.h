@@ -23,7 +23,8 @@ struct LauncherCall {
     std::string note;                ///< On how far to trust the time.
 };
 
-/// It must not outlive its device. Each call begins and ends with the whole device idle, and throws if any work fails.
+/// It must not outlive its device. A run or a sample begins and ends with the whole device idle, and throws if any work
+/// fails.
 class Launcher {
 public:
     virtual ~Launcher() = default;
@@ -32,6 +33,8 @@ public:
     virtual void setSymbols(std::vector<Bytes> values) = 0;
     /// The time is the host's, from the call until the device is idle.
     virtual Nanoseconds run(std::span<const Argument> arguments) = 0;
+    /// Only calls it, for one that takes a stream. It waits for nothing.
+    virtual void enqueue(std::span<const Argument> arguments) = 0;
     /// For a sample. The time is the device's, from the start of its first work to the end of its last.
     virtual LauncherCall measure(std::span<const Argument> arguments) = 0;
 };

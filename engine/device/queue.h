@@ -108,8 +108,13 @@ public:
     /// The host's bytes must last until the event has passed.
     [[nodiscard]] virtual QueueEvent write(const BufferRange& to, const std::byte* from) = 0;
     [[nodiscard]] virtual QueueEvent read(const BufferRange& from, std::byte* to) = 0;
+    /// Like those two, for bytes that Device::pinHostMemory() has pinned. They need no staging.
+    [[nodiscard]] virtual QueueEvent writePinned(const BufferRange& to, const std::byte* from) {
+        return write(to, from);
+    }
+    [[nodiscard]] virtual QueueEvent readPinned(const BufferRange& from, std::byte* to) { return read(from, to); }
     virtual QueueEvent fill(const BufferRange& range, std::byte value) = 0;
-    /// The two have the same size.
+    /// The two have the same size. The source may lie on a device that this one reaches().
     virtual QueueEvent copy(const BufferRange& to, const BufferRange& from) = 0;
     /// Launches the kernels one after another, as one piece of work. Arguments that do not match a kernel's in number
     /// or size are refused, as far as the driver tells them.
@@ -128,6 +133,8 @@ public:
     virtual bool leaveCaches(const BufferRange& /*range*/) { return false; }
     /// From now on its events are waited for by spinning, which ends sooner than a sleep and costs a core.
     virtual void waitBusily() {}
+    /// If it belongs to a Stream, the driver's handle, on which a library can enqueue. Otherwise it is null.
+    virtual void* handle() { return nullptr; }
     /// The pinned host memory through which it copies.
     virtual std::size_t stagingBytes() const { return 0; }
 };

@@ -32,14 +32,31 @@ public:
         }
     }
 
-    runtime::Task next() {
+    runtime::Task next(bool onlyKernels = false) {
         runtime::Task task;
         for (std::uint64_t steps = random_.below(4) == 0 ? 2 + random_.below(2) : 1; steps > 0; --steps) {
-            addStep(task);
+            addStep(task, onlyKernels);
         }
         return task;
     }
 
+    /// The kernels are to run once more.
+    void repeatKernels() const {
+        std::ranges::for_each(kernelEffects_, [](const auto& effect) { effect(); });
+    }
+
+    /// Waits for the tasks, and throws unless all is right.
+    void judge(tasks::Core& core, const std::string& subject) const {
+        std::string problem = core.scheduler().waitForAll();
+        if (problem.empty()) {
+            problem = firstMismatch(core);
+        }
+        if (!problem.empty()) {
+            throw Error::failure(subject + ": " + problem);
+        }
+    }
+
+private:
     /// Empty if all is right.
     std::string firstMismatch(tasks::Core& core) const {
         std::ranges::for_each(memory_, [&](const runtime::Memory& memory) { core.fetch(memory); });
@@ -53,7 +70,6 @@ public:
         return {};
     }
 
-private:
     static constexpr std::size_t length = RandomGraphs::bufferBytes / 4;
 
     struct Part {
@@ -66,7 +82,7 @@ private:
         return {memory_[buffer].part(4 * first, 4 * count), std::span(expected_[buffer]).subspan(first, count)};
     }
 
-    void addStep(runtime::Task& task) {
+    void addStep(runtime::Task& task, bool onlyKernels) {
         // Few sizes, since OpenCL drivers compile anew for each.
         const std::size_t count = std::array<std::size_t, 3>{24, 96, length}[random_.below(3)];
         const std::size_t written = random_.below(expected_.size());
@@ -79,7 +95,7 @@ private:
         const auto salt = static_cast<std::uint32_t>(random_.next());
         runtime::Range range{count};
         range.block[0] = 32;
-        switch (random_.below(10)) {
+        switch (onlyKernels ? 4 + random_.below(6) : random_.below(10)) {
         case 0:
             task.copy(a.memory, c.memory);
             std::ranges::copy(a.expected, c.expected.begin());
@@ -99,15 +115,17 @@ private:
             break;
         case 4:
             task.kernel(count_, range, {static_cast<int>(count), salt, runtime::out(c.memory)});
-            std::iota(c.expected.begin(), c.expected.end(), salt);
+            kernelEffects_.emplace_back([=] { std::iota(c.expected.begin(), c.expected.end(), salt); })();
             break;
         default:
             task.kernel(mix_, range,
                         {static_cast<int>(count), salt, runtime::in(a.memory), runtime::in(b.memory),
                          runtime::inOut(c.memory)});
-            for (std::size_t i = 0; i < count; ++i) {
-                c.expected[i] = c.expected[i] * 31 + a.expected[i] * salt + (b.expected[i] >> 3);
-            }
+            kernelEffects_.emplace_back([=] {
+                for (std::size_t i = 0; i < count; ++i) {
+                    c.expected[i] = c.expected[i] * 31 + a.expected[i] * salt + (b.expected[i] >> 3);
+                }
+            })();
         }
     }
 
@@ -119,6 +137,7 @@ private:
     std::vector<Words> uploads_;
     std::vector<Words> found_; ///< The buffers, and then the downloads.
     std::vector<runtime::Memory> memory_;
+    std::vector<std::function<void()>> kernelEffects_;
 };
 
 template <std::size_t MemoryLimit>
@@ -129,10 +148,14 @@ void runsRandomGraphs(const DeviceInfo& device) {
     }
     tasks::Core core(devices, {.memoryLimit = MemoryLimit, .history = ""});
     RandomGraphs graphs(core);
+    const std::uint64_t count = RandomGraphs::howMany(25);
     for (const std::string& policy : usualPolicies()) {
-        for (std::uint64_t seed = 0; seed < 25; ++seed) {
+        for (std::uint64_t seed = 0; seed < count; ++seed) {
             graphs.check(seed, policy);
         }
+    }
+    for (std::uint64_t seed = 0; seed < count; ++seed) {
+        graphs.checkRepeated(seed, seed % 2 == 0 ? device.id : "heft");
     }
 }
 
@@ -174,13 +197,27 @@ void RandomGraphs::check(std::uint64_t seed, const std::string& policy) {
         core_.scheduler().waitForAll();
         throw;
     }
-    std::string problem = core_.scheduler().waitForAll();
-    if (problem.empty()) {
-        problem = dealer.firstMismatch(core_);
+    dealer.judge(core_, fmt::format("graph {} under {}", seed, policy));
+}
+
+void RandomGraphs::checkRepeated(std::uint64_t seed, const std::string& policy) {
+    GraphDealer dealer(core_, seed, mix_, count_);
+    runtime::Graph graph;
+    for (std::size_t left = 5 + seed % 41; left > 0; --left) {
+        graph.add(dealer.next(true).policy(policy));
     }
-    if (!problem.empty()) {
-        throw Error::failure(fmt::format("graph {} under {}: {}", seed, policy, problem));
+    for (int round = 1; round <= 5; ++round) {
+        core_.submit(graph);
+        if (round != 3) { // Once, it comes again before it has ended.
+            dealer.judge(core_, fmt::format("round {} of repeated graph {} under {}", round, seed, policy));
+        }
+        dealer.repeatKernels();
     }
+}
+
+std::uint64_t RandomGraphs::howMany(std::uint64_t usual) {
+    const std::optional<std::string> asked = environmentVariable("TUTTI_RANDOM_GRAPHS");
+    return asked ? std::strtoull(asked->c_str(), nullptr, 10) : usual;
 }
 
 SelftestCases runtimeCases(const DeviceInfo& device) {

@@ -16,6 +16,10 @@ public:
 
     /// Throws an Error that names the seed, the policy and the first wrong element.
     void check(std::uint64_t seed, const std::string& policy);
+    /// Likewise for a graph of kernels alone, which is submitted several times.
+    void checkRepeated(std::uint64_t seed, const std::string& policy);
+    /// $TUTTI_RANDOM_GRAPHS, if that is set.
+    static std::uint64_t howMany(std::uint64_t usual);
 
 private:
     tasks::Core& core_;

@@ -20,6 +20,11 @@ std::string PolicyRuns::describe() const {
                        shown.finished() ? " in " + formatDuration(shown.makespan) : "", policy, shown.verdict());
 }
 
+std::string BaselineRuns::describe(const PolicyRuns& runs) const {
+    return fmt::format("{:.0f}% of the speed of {}, which takes {} on {}", 100 * shareOf(runs).factor, name,
+                       formatDuration(makespan), device);
+}
+
 std::size_t GraphRun::countIn(profiling::State state) const {
     return std::ranges::count(tasks, state, &runtime::Record::state);
 }

@@ -87,6 +87,21 @@ struct KernelChoice {
     TUTTI_FIELDS(use, device, variant, subject, configuration, tunedTime, defaultTime, source, details, gain)
 };
 
+/// What the graph's baseline took.
+struct BaselineRuns {
+    std::string name; ///< Of the variants that ran.
+    std::string device;
+    Nanoseconds makespan{};
+    std::vector<Nanoseconds> makespans;
+
+    /// The runs' speed over the baseline's.
+    SpeedUp shareOf(const PolicyRuns& runs) const { return SpeedUp::of({makespan, makespans}, runs.repeatedTime()); }
+    /// "82% of the speed of cuSOLVER, which takes 34.7 ms on cuda:0".
+    std::string describe(const PolicyRuns& runs) const;
+
+    TUTTI_FIELDS(name, device, makespan, makespans)
+};
+
 struct GraphComparison {
     std::vector<DeviceInfo> devices;
     std::vector<PolicyRuns> policies;
@@ -99,6 +114,7 @@ struct GraphComparison {
     std::optional<AppliedPlan> plan;
     /// Those that change the times, other than the devices and the policy. It is only for comparing.
     std::string options;
+    std::optional<BaselineRuns> baseline;
 
     /// How many of the choices are winners.
     std::size_t tunedKernels() const;
@@ -110,7 +126,7 @@ struct GraphComparison {
     /// "heft is the fastest, at 9.1 ms", or "heft, at 9.1 ms, is in a tie with ftf". There must be a best.
     std::string describeBest() const;
 
-    TUTTI_FIELDS(devices, policies, criticalPath, learningRuns, stopped, choices, plan, options)
+    TUTTI_FIELDS(devices, policies, criticalPath, learningRuns, stopped, choices, plan, options, baseline)
 };
 
 /// For the cache and for the report's program. Only the same build of Tutti can load it.

@@ -166,6 +166,16 @@ void GraphData::reset() {
     for (const auto& context : core_.machine->contexts) {
         context->memory.poison();
     }
+    std::map<std::string, tasks::DeviceMask> named;
+    for (std::size_t number = 0; number < buffers_.size(); ++number) {
+        if (const std::string& names = plan_.buffers[number].startsOn; !names.empty()) {
+            const auto [entry, isNew] = named.try_emplace(names);
+            const tasks::DeviceMask devices = isNew ? entry->second = core_.machine->select(names) : entry->second;
+            if (devices != 0 && !core_.machine->contexts[tasks::firstOf(devices)]->isHost()) {
+                core_.bring(buffers_[number].memory, *core_.machine->contexts[tasks::firstOf(devices)]);
+            }
+        }
+    }
 }
 
 void GraphData::adoptAsReference() {

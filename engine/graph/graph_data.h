@@ -13,7 +13,7 @@ public:
 
     const runtime::Memory& memory(std::size_t buffer) const { return buffers_[buffer].memory; }
     /// Puts the first contents back on the host, and poisons the devices' copies. What a task writes before any reads
-    /// it starts as poison too, so that a missing write shows.
+    /// it starts as poison too, so that a missing write shows. A buffer that starts on a device is then uploaded.
     void reset();
     /// Takes what the tasks have written as the right answer, wherever the project gives none.
     void adoptAsReference();

@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "core/lists.h"
+#include "core/pattern.h"
 #include "core/text.h"
 #include "device/backends.h"
 #include "graph/graph_winners.h"
@@ -72,6 +73,13 @@ void addLaunchDetails(Json& details, const KernelSpec& spec, const Compiled& com
                     {"compute units", device.limits.computeUnits}});
 }
 
+/// Whether a build failed for want of a header, a library or a compiler, and not for a mistake in the source.
+bool tellsOfMissingLibrary(const std::string& log) {
+    static const Pattern missing("No such file or directory|file not found|cannot open source file|"
+                                 "(cannot find|unable to find library) -l|undefined (reference|symbol)|Install ");
+    return missing.find(log).has_value();
+}
+
 class GraphCompiler {
 public:
     GraphCompiler(const GraphPlan& plan, const std::vector<DeviceInfo>& devices, const HostWorkspaces& hosts,
@@ -91,6 +99,10 @@ public:
         const DeviceInfo& info = devices_[device];
         const bool onTrial = trial_ && trial_->covers(plan_, use) && DeviceId::parse(info.id).whole() == trial_->device;
         if (!suits(implementation, info) || (onTrial && number != trial_->implementation)) {
+            return;
+        }
+        if (implementation.optional && implementation.function.launcher &&
+            (info.isRemote() || !info.division.empty())) {
             return;
         }
         const TuningTask task = planImplementation(plan_.project, kernel, implementation, info, plan_.uses[use].size);
@@ -119,8 +131,8 @@ public:
     GraphKernels finish(const std::function<void(std::size_t, std::size_t)>& progress) {
         std::vector<Binary>& binaries = made_.code.binaries;
         std::map<std::string, std::size_t> numbers;
+        dropWhatIsNotInstalled(progress);
         for (std::size_t place = 0; place < builds_.size(); ++place) {
-            progress(place, builds_.size());
             GraphCode::Form& form = made_.code.forms[place];
             const Compiled& compiled = await(builds_[place], stop_);
             if (!compiled.binary) {
@@ -141,6 +153,32 @@ public:
     }
 
 private:
+    /// Waits for all the builds.
+    void dropWhatIsNotInstalled(const std::function<void(std::size_t, std::size_t)>& progress) {
+        std::vector<GraphCode::Form> forms = std::exchange(made_.code.forms, {});
+        std::vector<KernelChoice> choices = std::exchange(made_.choices, {});
+        std::vector<std::shared_future<Compiled>> builds = std::exchange(builds_, {});
+        for (std::size_t place = 0; place < builds.size(); ++place) {
+            progress(place, builds.size());
+            const bool optional =
+                plan_.kernelOf(forms[place].use).implementations[forms[place].implementation].optional;
+            try {
+                const Compiled& compiled = await(builds[place], stop_);
+                if (optional && !compiled.binary && tellsOfMissingLibrary(compiled.log)) {
+                    continue;
+                }
+            } catch (const Error&) { // Its compiler is missing.
+                if (optional) {
+                    continue;
+                }
+                throw;
+            }
+            made_.code.forms.push_back(std::move(forms[place]));
+            made_.choices.push_back(std::move(choices[place]));
+            builds_.push_back(std::move(builds[place]));
+        }
+    }
+
     void warnOnce(const Warning& warning) {
         if (warned_.insert(located(warning.where, warning.text)).second) {
             warn_(warning);
@@ -216,14 +254,17 @@ std::string variantNameOf(const ProjectKernel& kernel, const Implementation& imp
 
 GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices,
                                  const HostWorkspaces& hosts, bool tuned, const std::optional<KernelTrial>& trial,
-                                 const RunControl& control,
+                                 const std::vector<std::string>& only, const RunControl& control,
                                  const std::function<void(std::size_t, std::size_t)>& progress,
                                  const std::function<void(const Warning&)>& warn) {
     const std::vector<tasks::DeviceMask> wanted = wantedDevices(plan, devices);
     GraphCompiler compiler(plan, devices, hosts, tuned, trial, control, warn);
     for (std::size_t use = 0; use < plan.uses.size(); ++use) {
-        const std::size_t implementations = plan.kernelOf(use).implementations.size();
-        for (std::size_t implementation = 0; implementation < implementations; ++implementation) {
+        const std::vector<Implementation>& implementations = plan.kernelOf(use).implementations;
+        for (std::size_t implementation = 0; implementation < implementations.size(); ++implementation) {
+            if (!only.empty() && !contains(only, implementations[implementation].name)) {
+                continue;
+            }
             for (const std::size_t device : tasks::devicesIn(wanted[use])) {
                 compiler.start(use, implementation, device);
             }

@@ -55,10 +55,10 @@ struct UnfitForGraph {
 };
 
 /// Compiles each implementation that some task may use: in its winning configuration if it has one and is to be
-/// `tuned`. `progress` is told how many are done, and of how many.
+/// `tuned`. If `only` names variants, the others are left out. `progress` is told how many are done, and of how many.
 GraphKernels compileGraphKernels(const GraphPlan& plan, const std::vector<DeviceInfo>& devices,
                                  const HostWorkspaces& hosts, bool tuned, const std::optional<KernelTrial>& trial,
-                                 const RunControl& control,
+                                 const std::vector<std::string>& only, const RunControl& control,
                                  const std::function<void(std::size_t, std::size_t)>& progress,
                                  const std::function<void(const Warning&)>& warn);
 

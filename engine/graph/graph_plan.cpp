@@ -5,6 +5,7 @@
 #include "project/graph/scope.h"
 #include "project/plan/plan.h"
 #include "project/plan/space_source.h"
+#include "runtime/machine.h"
 
 #include <fmt/format.h>
 
@@ -62,6 +63,25 @@ KernelUse useOf(const Project& project, std::size_t number, const NamedValues& s
     return use;
 }
 
+void checkBaseline(const GraphBaseline& baseline, const GraphPlan& plan) {
+    std::vector<std::string> known;
+    for (const ProjectKernel& kernel : plan.project.kernels) {
+        for (const Implementation& implementation : kernel.implementations) {
+            if (!implementation.name.empty()) {
+                addOnce(known, implementation.name);
+            }
+        }
+    }
+    for (const std::string& name : baseline.variants) {
+        if (!contains(known, name)) {
+            throw Error::badInput(
+                fmt::format("the project has no implementation with the \"name\" '{}'{}", name, hintAmong(name, known)),
+                baseline.where);
+        }
+    }
+    checkSettings(plan.baselineSettings(), listOf(plan.size, &NamedValue::name), baseline.where);
+}
+
 class Unroller {
 public:
     Unroller(GraphPlan& plan, const std::stop_token& stop) : plan_(plan), scope_(plan.space, stop) {}
@@ -85,6 +105,7 @@ public:
             }
             buffer.contents = sourceOf(data.contents);
             buffer.expected = data.expected ? sourceOf(*data.expected) : std::nullopt;
+            buffer.startsOn = entry.startsOn ? devicesOf(*entry.startsOn) : "";
             if (!buffers_.emplace(buffer.spec.name, plan_.buffers.size()).second) {
                 throw Error::badInput(fmt::format("two buffers are called '{}'", buffer.spec.name), data.where);
             }
@@ -191,6 +212,20 @@ private:
         return all;
     }
 
+    /// Empty for the host.
+    std::string devicesOf(const ProjectExpression& names) {
+        const std::string text = scope_.text(names);
+        if (lowerCase(trimmed(text)) == "host") {
+            return {};
+        }
+        try {
+            tasks::isNamedBy({}, text);
+        } catch (const Error& error) {
+            throw Error::badInput(error.cause() + ", or host", names.where);
+        }
+        return text;
+    }
+
     std::optional<DataSource> sourceOf(const ProjectData& data) {
         if (!data.file) {
             return data.element ? std::optional(DataSource{scope_.elementFormula(*data.element)}) : std::nullopt;
@@ -235,6 +270,9 @@ private:
     PlannedStep copyOf(const StepEntry& step) {
         const PlannedArgument from = partOf(scope_.buffer(step.from), step.from.where, Access::Read,
                                             step.length ? std::optional(scope_.count(*step.length, 1)) : std::nullopt);
+        if (step.isFetch) {
+            return {std::nullopt, {from}};
+        }
         const ElementType type = plan_.buffers[from.buffer].spec.type;
         const PlannedArgument to =
             partOf(scope_.buffer(step.to), step.to.where, Access::Write, from.size / traitsOf(type).size);
@@ -343,14 +381,35 @@ GraphPlan GraphPlan::of(const Project& project, const std::vector<Setting>& sett
     std::ranges::for_each(graph.buffers, [&](const BufferEntry& entry) { unroller.addBuffers(entry); });
     std::ranges::for_each(graph.tasks, [&](const TaskEntry& entry) { unroller.addTasks(entry, {}); });
     unroller.link();
+    if (graph.baseline) {
+        checkBaseline(*graph.baseline, plan);
+    }
     plan.policy = unroller.expanded(graph.policy);
     plan.variants = unroller.expanded(graph.variants);
     return plan;
 }
 
+std::vector<Setting> GraphPlan::baselineSettings() const {
+    Space own = Space(SpaceOutline{project.graph->size}, project.file, {settings});
+    std::vector<Setting> all;
+    for (const auto& [name, expression] : project.graph->baseline->size) {
+        all.push_back({name, toText(own.evaluate(own.addFormula(expression.text, expression.where)))});
+    }
+    for (const Setting& setting : settings) {
+        if (!contains(all, setting.name, &Setting::name)) {
+            all.push_back(setting);
+        }
+    }
+    return all;
+}
+
+std::string GraphPlan::kindOf(const PlannedStep& step) const {
+    return step.use ? kernelOf(*step.use).name : step.isFetch() ? "fetch" : "copy";
+}
+
 std::string GraphPlan::kindOf(std::size_t task) const {
     const std::optional<std::size_t> use = tasks[task].firstUse();
-    return use ? kernelOf(*use).name : tasks[task].steps.empty() ? "join" : "copy";
+    return use ? kernelOf(*use).name : tasks[task].steps.empty() ? "join" : kindOf(tasks[task].steps.front());
 }
 
 std::string GraphPlan::describe(const PlannedStep& step) const {
@@ -370,7 +429,7 @@ std::string GraphPlan::describe(const PlannedStep& step) const {
         }
     }
     return step.use ? fmt::format("{}({})", kernelOf(*step.use).name, join(parts, ", "))
-                    : "copy " + join(parts, " to ");
+                    : kindOf(step) + " " + join(parts, " to ");
 }
 
 Against GraphPlan::verifiesAgainst() const {

@@ -17,6 +17,7 @@ struct PlannedBuffer {
     std::optional<DataSource> expected;
     std::vector<Value> indices;
     bool written = false;
+    std::string startsOn; ///< Devices, of which the first holds it when a run begins. Empty for the host alone.
 };
 
 /// One of the project's kernels at one size.
@@ -40,8 +41,10 @@ struct PlannedArgument {
 };
 
 struct PlannedStep {
-    std::optional<std::size_t> use; ///< None for a copy.
-    /// As the kernel declares them, or a copy's source and target.
+    bool isFetch() const { return !use && arguments.size() == 1; }
+
+    std::optional<std::size_t> use; ///< None for a copy or a fetch.
+    /// As the kernel declares them, or a copy's source and target, or what is fetched.
     std::vector<PlannedArgument> arguments;
 };
 
@@ -73,7 +76,9 @@ struct GraphPlan {
                         const std::stop_token& stop = {});
 
     const ProjectKernel& kernelOf(std::size_t use) const { return project.kernels[uses[use].kernel]; }
-    /// Its first kernel's name, or "copy".
+    /// Its kernel's name, or "copy" or "fetch".
+    std::string kindOf(const PlannedStep& step) const;
+    /// That of its first kernel, or else of its first step.
     std::string kindOf(std::size_t task) const;
     /// "gemm(a = A[1, 0], alpha = -1)".
     std::string describe(const PlannedStep& step) const;
@@ -81,6 +86,8 @@ struct GraphPlan {
     std::vector<std::size_t> predecessorsOf(std::size_t task, std::size_t most = SIZE_MAX) const {
         return links.tasksFrom(task, links.predecessors, most);
     }
+    /// The settings at which the graph's baseline runs. It must have one.
+    std::vector<Setting> baselineSettings() const;
     bool verifies() const;
     Against verifiesAgainst() const;
 

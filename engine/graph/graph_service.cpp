@@ -20,9 +20,11 @@ class GraphService {
 public:
     explicit GraphService(const LoadGraph& request)
         : plan_(GraphPlan::of(Project::parse(request.text, request.file), request.settings)),
-          board_(plan_.tasks.size(), request.board), core_(request.devices, {.cpuWorkers = request.cpuWorkers,
-                                                                             .memoryLimit = request.memoryLimit,
-                                                                             .history = request.history.string()}),
+          board_(plan_.tasks.size(), request.board), core_(request.devices,
+                                                           {.cpuWorkers = request.cpuWorkers,
+                                                            .memoryLimit = request.memoryLimit,
+                                                            .history = request.history.string()},
+                                                           {}, {.queues = request.queues}),
           kernels_(loadGraphKernels(plan_, request.code, core_, executables_)), data_(plan_, core_) {
         for (const AppliedPlan::Part& part : request.plan.value_or(AppliedPlan()).parts) {
             std::ranges::for_each(part.tasks, [&](std::size_t task) { placements_[task] = part.device; });
@@ -150,6 +152,8 @@ private:
                     const auto& global = plan_.uses[*step.use].global;
                     task.kernel((serial && !onTrial ? referenceKernels_ : kernels_)[*step.use],
                                 {global[0], global[1], global[2]}, std::move(arguments));
+                } else if (step.isFetch()) {
+                    task.host({}, std::move(arguments));
                 } else {
                     task.copy(arguments[0].memory, arguments[1].memory);
                 }

@@ -23,9 +23,10 @@ struct LoadGraph {
     std::size_t cpuWorkers = 0;
     std::uint64_t memoryLimit = 0;
     Path history;
+    std::optional<std::size_t> queues;
 
     TUTTI_FIELDS(file, text, settings, board, devices, code, referenceCode, plan, plugins, cpuWorkers, memoryLimit,
-                 history)
+                 history, queues)
 };
 
 struct RunGraph {

@@ -27,6 +27,7 @@ Message GraphWorker::exchange(const Message& request, bool runsTasks) {
     try {
         return worker_.exchange(request, Nanoseconds::max(), [this](Nanoseconds passed) { tick(passed); });
     } catch (const WorkerLost& lost) {
+        crashed_ = true;
         throw Error::failure(
             fmt::format("the run {} {}{}", lost.cause, culprits(), lost.output.empty() ? "" : "\n" + lost.output),
             {plan_.project.file});

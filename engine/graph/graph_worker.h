@@ -23,6 +23,7 @@ public:
     }
     /// Whether the latest request was held up by a pause.
     bool wasPaused() const { return wasPaused_; }
+    bool hasCrashed() const { return crashed_; }
     /// What is known of a run that ended in the error. It has no times.
     GraphRun remains(const Error& error) const;
     /// What kernels and policies have printed.
@@ -44,6 +45,7 @@ private:
     Worker worker_;
     bool running_ = false;
     bool wasPaused_ = false;
+    bool crashed_ = false;
     std::map<std::size_t, Nanoseconds> executing_; ///< By task, for how long.
     std::pair<std::uint64_t, Nanoseconds> deciding_;
     Nanoseconds sinceStop_{};

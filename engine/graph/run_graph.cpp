@@ -2,7 +2,10 @@
 
 #include "core/cache.h"
 #include "core/compression.h"
+#include "core/lists.h"
 #include "core/sizes.h"
+#include "core/text.h"
+#include "device/backends.h"
 #include "device/openmp/processor.h"
 #include "graph/graph_kernels.h"
 #include "graph/graph_worker.h"
@@ -99,9 +102,6 @@ public:
         for (PolicyRuns& runs : result_.policies) {
             describeLaunches(runs.shown, plan_, result_.choices);
         }
-        if (request_.settings.empty()) {
-            keepComparison(plan_.project, result_, !request_.untuned || !request_.plan);
-        }
         return std::move(result_);
     }
 
@@ -166,7 +166,7 @@ private:
         const auto compile = [&](bool tuned, const std::optional<KernelTrial>& tried,
                                  const std::function<void(const Warning&)>& warn) {
             return compileGraphKernels(
-                plan_, result_.devices, hosts, tuned, tried, control_,
+                plan_, result_.devices, hosts, tuned, tried, request_.onlyVariants, control_,
                 [this](std::size_t done, std::size_t total) { tell("Compiling", done, total); }, warn);
         };
         kernels_ = compile(!request_.untuned, trial, listener_.warning);
@@ -177,7 +177,7 @@ private:
         }
     }
 
-    void startWorker() {
+    void startWorker(std::optional<std::size_t> queues = std::nullopt) {
         hasReference_ = false;
         tell("Filling the buffers");
         worker_.emplace(plan_, result_.devices, request_.timeout, control_, [this](std::vector<TaskStatus> tasks) {
@@ -198,7 +198,8 @@ private:
                       .plugins = policies_.plugins,
                       .cpuWorkers = request_.cpuWorkers,
                       .memoryLimit = request_.memoryLimit,
-                      .history = historyFile()});
+                      .history = historyFile(),
+                      .queues = queues});
     }
 
     Path historyFile() const { return absolute(request_.history.value_or(cacheFolder() / "history.sqlite")); }
@@ -223,8 +224,40 @@ private:
                                       error.where());
             }
             runs_[policy].push_back({worker_->remains(error)});
+            const bool crashed = worker_->hasCrashed();
             worker_.reset();
+            if (crashed && failedOnStreams(runs_[policy].back().outcome)) {
+                findCulprit(policy);
+            }
+            return;
         }
+        if (!runs_[policy].empty() && failedOnStreams(runs_[policy].back().outcome)) {
+            worker_.reset(); // A fault spoils a GPU for the whole process.
+            if (runs_[policy].back().outcome.complaint.find(tasks::sharedFaultPhrase) != std::string::npos) {
+                findCulprit(policy);
+            }
+        }
+    }
+
+    bool failedOnStreams(const GraphRun& run) const {
+        return std::ranges::any_of(run.tasks, [this](const runtime::Record& task) {
+            return task.state == profiling::Failed && task.device &&
+                   capabilitiesOf(result_.devices[*task.device]).runsAhead;
+        });
+    }
+
+    /// Several tasks were on a device when it faulted. If a run in which each is alone fails too, that one is shown.
+    void findCulprit(const std::string& policy) {
+        startWorker(0);
+        try {
+            KeptRun run = ask(requestFor(RunGraph::Purpose::Checked, policy), "Finding the task that faulted");
+            if (run.outcome.countIn(profiling::Failed) > 0) {
+                runs_[policy].back() = std::move(run);
+            }
+        } catch (const Error& error) {
+            runs_[policy].back() = {worker_->remains(error)};
+        }
+        worker_.reset();
     }
 
     bool isLearnt(const std::string& policy) {
@@ -349,11 +382,62 @@ private:
     std::string flaw_; ///< Of the right answers.
 };
 
+/// On the first device that has one of the baseline's variants. Nothing if none has, or if it goes wrong.
+std::optional<BaselineRuns> runBaseline(const GraphPlan& plan, const RunRequest& request, const GraphComparison& own,
+                                        const RunControl& control, const RunListener& listener) {
+    const GraphBaseline& baseline = *plan.project.graph->baseline;
+    const std::vector<KernelChoice> built = thoseWhere(
+        own.choices, [&](const KernelChoice& choice) { return contains(baseline.variants, choice.variant); });
+    if (built.empty() || request.plan) {
+        return std::nullopt;
+    }
+    const std::string device = own.devices[std::ranges::min(built, {}, &KernelChoice::device).device].id;
+    const RunRequest whole{.settings = plan.baselineSettings(),
+                           .devices = DeviceId::parse(device).whole(),
+                           .policies = {"ftf"},
+                           .variants = "first",
+                           .repeats = std::max<std::size_t>(request.repeats, SpeedUp::fewestRounds),
+                           .cpuWorkers = request.cpuWorkers,
+                           .history = request.history,
+                           .timeout = request.timeout,
+                           .onlyVariants = baseline.variants};
+    const RunListener quiet{[&](const RunProgress& progress) {
+        listener.progress({"The baseline: " + lowerCase(progress.phase), progress.done, progress.total});
+    }};
+    std::string problem;
+    try {
+        const GraphPlan wholePlan = GraphPlan::of(plan.project, whole.settings, control.stopToken());
+        const GraphComparison ran = Runner(wholePlan, whole, control, quiet).run();
+        const PolicyRuns& runs = ran.policies.front();
+        if (ran.succeeded()) {
+            std::vector<std::string> names;
+            std::ranges::for_each(ran.choices, [&](const KernelChoice& choice) { addOnce(names, choice.variant); });
+            return BaselineRuns{join(names, " and "), whole.devices, runs.shown.makespan, runs.makespans};
+        }
+        problem = runs.shown.complaint;
+    } catch (const Stopped&) {
+        return std::nullopt;
+    } catch (const Error& error) {
+        problem = error.cause();
+    }
+    if (!problem.empty()) {
+        listener.warning({baseline.where, "the baseline has no time: " + problem});
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 GraphComparison runGraph(const GraphPlan& plan, const RunRequest& request, const RunControl& control,
                          const RunListener& listener) {
-    return Runner(plan, request, control, listener).run();
+    GraphComparison comparison = Runner(plan, request, control, listener).run();
+    if (plan.project.graph->baseline && comparison.succeeded()) {
+        comparison.baseline = runBaseline(plan, request, comparison, control, listener);
+    }
+    if (request.settings.empty()) {
+        keepComparison(plan.project, comparison, !request.untuned || !request.plan);
+    }
+    return comparison;
 }
 
 std::optional<std::string> faultInGraph(const GraphPlan& plan, const std::string& devices, const KernelTrial& trial,

@@ -1,8 +1,7 @@
 // Turns runs' events back into a trace.
 #include "graph/comparison.h"
+#include "runtime/machine.h"
 #include "trace/profiling/recording.h"
-
-#include <fmt/format.h>
 
 namespace tutti {
 
@@ -40,7 +39,7 @@ void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, prof
             continue;
         }
         if (event.device != profiling::host && !waits) {
-            profiler.nameQueue(ids.at(event.device), event.queue, fmt::format("Worker {}", event.queue + 1));
+            profiler.nameQueue(ids.at(event.device), event.queue, tasks::nameOfQueue(event.queue));
         }
         // The policies' submissions would overlap.
         if (!prefix.empty() && event.device == profiling::host && event.user == 0) {

@@ -15,7 +15,7 @@ constexpr std::array stepTitles{"Untuned", "Tuned", "Planned"};
 
 Path folderOfRuns(const Project& project) {
     return cacheFolder("runs") / contentHash(weakly_canonical(project.file).string()) /
-           contentHash(TUTTI_VERSION " story 4 " + project.text);
+           contentHash(TUTTI_VERSION " story 5 " + project.text);
 }
 
 std::optional<GraphComparison> keptIn(const Path& file) try { return loadComparison(file); } catch (const Error&) {
@@ -34,7 +34,7 @@ bool haveSameSources(const GraphComparison& first, const GraphComparison& second
 std::string kernelsOf(const GraphPlan& plan, std::size_t task) {
     std::vector<std::string> names;
     for (const PlannedStep& step : plan.tasks[task].steps) {
-        addOnce(names, step.use ? plan.kernelOf(*step.use).name : "copy");
+        addOnce(names, plan.kindOf(step));
     }
     return names.empty() ? plan.kindOf(task) : join(names, " + ");
 }

@@ -164,7 +164,12 @@ ProjectFunction readFunction(const JsonNode& node, ProjectFunction function, con
     const bool namesKernels = node.has("function") || node.has("steps");
     if (node.has("launcher") || namesKernels) {
         function.launcher = node.has("launcher");
+        function.takesStream = false;
     }
+    if (!function.launcher) {
+        forbid(node, {"stream"}, R"(only a "launcher" is passed a stream)");
+    }
+    function.takesStream = node.get("stream", function.takesStream);
     if (languageOfCompiledCode(function.source) && function.launcher) {
         node.refuse(R"(compiled code has no launcher; name its kernel as the "function")");
     }
@@ -182,7 +187,7 @@ ProjectFunction readFunction(const JsonNode& node, ProjectFunction function, con
 ProjectFunction readProgram(const JsonNode& node, const Path& folder) {
     forbid(node,
            {"language", "function", "options", "includes", "macros", "block", "grid", "global", "shared_memory",
-            "steps", "arguments", "cluster", "cooperative", "launcher", "libraries"},
+            "steps", "arguments", "cluster", "cooperative", "launcher", "stream", "libraries"},
            "a program gets its parameters through ${...} in its commands");
     ProjectFunction program{.language = Language::Program,
                             .source = node.has("source") ? existingFile(node["source"], folder) : "",

@@ -43,10 +43,13 @@ Path projectFileIn(const Path& folder) {
 } // namespace
 
 const Implementation* ProjectKernel::implementationFor(const DeviceInfo& device) const {
-    for (const Language language : findBackend(device.backend).languages) {
-        for (const Implementation& candidate : implementations) {
-            if (candidate.function.language == language && candidate.allows(device.type)) {
-                return &candidate;
+    for (const bool optional : {false, true}) {
+        for (const Language language : findBackend(device.backend).languages) {
+            for (const Implementation& candidate : implementations) {
+                if (candidate.function.language == language && candidate.allows(device.type) &&
+                    candidate.optional == optional) {
+                    return &candidate;
+                }
             }
         }
     }

@@ -112,7 +112,8 @@ struct ProjectFunction {
     std::vector<std::string> inputs;
     std::string metric;
     ProjectExpression metricUnit;
-    bool launcher = false; ///< Its one step's function is a host function, which launches what it likes.
+    bool launcher = false;    ///< Its one step's function is a host function, which launches what it likes.
+    bool takesStream = false; ///< The launcher is passed a stream after its arguments.
     ProjectExpressions libraries;
     bool torchArrays = false;
 
@@ -137,6 +138,8 @@ struct Implementation {
     std::vector<NamedValues> tryFirst;
     std::size_t budget = 200;  ///< 0 for none.
     double budgetFraction = 0; ///< Of the space; 0 for none.
+    /// A graph does without it where it cannot be built, and a sweep takes it only if there is no other.
+    bool optional = false;
 };
 
 struct ProjectKernel {

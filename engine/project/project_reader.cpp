@@ -46,7 +46,8 @@ Implementation readImplementation(const JsonNode& node, const JsonNode& kernel, 
                                   .outline = node.has("space") ? std::nullopt : std::optional(SpaceOutline()),
                                   .sizes = readSizes(node, kernel),
                                   .defaults = namedValuesFromJson(node.get("default", Json::object())),
-                                  .defaultsAt = (node.has("default") ? node["default"] : node).where()};
+                                  .defaultsAt = (node.has("default") ? node["default"] : node).where(),
+                                  .optional = node.get("optional", false)};
     for (const JsonNode& configuration : node.listAt("try_first")) {
         implementation.tryFirst.push_back(namedValuesFromJson(configuration.json()));
     }

@@ -4,6 +4,7 @@
 #include "runtime/graph_links.h"
 #include "runtime/memory/memory_state.h"
 #include "runtime/policies/learning.h"
+#include "runtime/prefetches.h"
 #include "trace/formats/formats.h"
 
 namespace tutti::tasks {
@@ -43,24 +44,27 @@ void plan(Machine& machine, const GraphLinks& links, std::vector<Submission>& su
     const bool ranked = std::ranges::any_of(submissions, [](const Submission& one) { return one.priority != 0; });
     for (std::size_t task = 0; task < submissions.size() && !ranked; ++task) {
         submissions[task].priority = jobs[places[task]].priority;
+        submissions[task].job->urgent = jobs[places[task]].critical;
     }
 }
 
 } // namespace
 
 Core::Core(const std::vector<DeviceInfo>& devices, const runtime::Options& options,
-           std::function<void(const std::string&)> failed)
-    : machine(std::make_shared<Machine>(devices, options)), policies(*machine), policy(options.policy),
-      variantPolicy(options.variantPolicy) {
+           std::function<void(const std::string&)> failed, const RuntimeSettings& settings)
+    : machine(std::make_shared<Machine>(devices, options, settings)), policies(*machine), policy(options.policy),
+      variantPolicy(options.variantPolicy), firstPlacer_(makeFirstPlacer()), anySelector_(makeFastestSelector()) {
     if (const auto file = environmentVariable(traceVariable)) {
         trace::checkTraceName(*file);
         recorder_.emplace(machine->profiler);
     }
     scheduler_.emplace(*machine, std::move(failed));
+    replays_.emplace(machine, *scheduler_, *firstPlacer_, *anySelector_);
 }
 
 Core::~Core() {
     scheduler_.reset();
+    replays_.reset();
     const auto warn = [](const std::exception& problem) {
         std::fprintf(stderr, "tutti: warning: %s\n", problem.what());
     };
@@ -109,6 +113,13 @@ void* Core::fetch(const runtime::Memory& memory) {
     return address;
 }
 
+void Core::bring(const runtime::Memory& memory, DeviceContext& context) const {
+    refuseIfInherited();
+    Mover mover;
+    const Pins pins(context.keeper.memory, {Inside::state(memory)}, mover);
+    Inside::state(memory)->acquire(context, Inside::touch(runtime::in(memory)), mover);
+}
+
 void Core::changed(const runtime::Memory& memory) {
     MemoryState* const state = Inside::state(memory);
     if (state == nullptr || &state->machine() != machine.get()) {
@@ -145,16 +156,35 @@ TaskId Core::submit(const runtime::Task& task) {
 }
 
 std::vector<TaskId> Core::submit(const runtime::Graph& graph) {
+    refuseIfInherited();
+    if (std::optional<std::vector<TaskId>> ids = replays_->submitKnown(graph)) {
+        return std::move(*ids);
+    }
     std::vector<Submission> submissions =
         listOf(Inside::tasks(graph), [&](const runtime::Task& task) { return prepare(task); });
     const GraphLinks links = linksOf(graph);
     if (std::ranges::any_of(submissions, [](const Submission& one) { return one.placer->plans(); })) {
         plan(*machine, links, submissions);
     }
+    if (std::optional<std::vector<TaskId>> ids = replays_->submitPlanned(graph, links, submissions)) {
+        return std::move(*ids);
+    }
+    std::vector<std::unique_ptr<Job>> prefetches = planPrefetches(*machine, links, submissions);
     std::vector<TaskId> ids(graph.size());
     std::vector<TaskId> after;
     for (const std::size_t task : links.order) {
         Submission& submission = submissions[task];
+        submission.job->chosen = nullptr;
+        if (!prefetches.empty() && prefetches[task]) {
+            Submission prefetch{.devices = prefetches[task]->candidates,
+                                .placer = firstPlacer_.get(),
+                                .priority = submission.priority,
+                                .paced = false};
+            prefetch.job = std::move(prefetches[task]);
+            prefetch.job->prefetchedBytes = submission.job->prefetchedBytes =
+                std::make_shared<std::atomic<std::uint64_t>>();
+            submission.job->prefetch = scheduler().submit(prefetch);
+        }
         after.assign(submission.after.begin(), submission.after.end());
         for (const std::size_t before : Inside::after(graph)[task]) {
             after.push_back(ids[before]);

@@ -3,8 +3,36 @@
 
 namespace tutti::runtime {
 
-Runtime::Runtime(const Options& options)
-    : core_(std::make_unique<tasks::Core>(tasks::chooseDevices(tasks::presentDevices(), options.devices), options)) {}
+Settings::Settings() : settings_(std::make_shared<tasks::RuntimeSettings>()) {}
+
+tasks::RuntimeSettings& Settings::edit() {
+    settings_ = std::make_shared<tasks::RuntimeSettings>(*settings_); // A copy of the handle keeps its own values.
+    return *settings_;
+}
+
+Settings& Settings::queues(std::size_t count) {
+    if (count > tasks::mostStreams) {
+        throw Error::badInput(fmt::format("a device has at most {} queues, not {}", tasks::mostStreams, count));
+    }
+    edit().queues = count;
+    return *this;
+}
+
+Settings& Settings::replay(bool allowed) {
+    edit().replays = allowed;
+    return *this;
+}
+
+Settings& Settings::pinHostMemory(bool allowed) {
+    edit().pinsHostMemory = allowed;
+    return *this;
+}
+
+Runtime::Runtime(const Options& options) : Runtime(options, Settings()) {}
+
+Runtime::Runtime(const Options& options, const Settings& settings)
+    : core_(std::make_unique<tasks::Core>(tasks::chooseDevices(tasks::presentDevices(), options.devices), options,
+                                          nullptr, tasks::Inside::settings(settings))) {}
 
 Runtime::~Runtime() {
     if (core_->machine->isInherited()) { // Ending it would wait for the parent's threads, and write the parent's files.
@@ -38,9 +66,17 @@ void Runtime::changed(const Memory& memory) {
 }
 
 Kernel Runtime::kernel(const std::string& name, const std::vector<Variant>& variants) {
+    return libraryKernel(name, {}, variants);
+}
+
+Kernel Runtime::libraryKernel(const std::string& name, const std::vector<StreamVariant>& functions,
+                              const std::vector<Variant>& others) {
     std::vector<std::unique_ptr<tasks::Code>> codes;
-    codes.reserve(variants.size());
-    for (const Variant& variant : variants) {
+    codes.reserve(functions.size() + others.size());
+    for (const StreamVariant& function : functions) {
+        codes.push_back(tasks::makeStreamCode(tasks::Inside::spec(function)));
+    }
+    for (const Variant& variant : others) {
         codes.push_back(variant.host ? tasks::makeHostCode(variant) : tasks::makeSourceCode(variant, name));
     }
     return core_->kernel(name, std::move(codes));

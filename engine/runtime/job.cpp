@@ -4,6 +4,8 @@
 #include "core/text.h"
 #include "runtime/kernels/side_by_side.h"
 #include "runtime/memory/memory_state.h"
+#include "runtime/streams/device_streams.h"
+#include "trace/details.h"
 
 #include <fmt/format.h>
 
@@ -27,14 +29,10 @@ void checkSteps(const Machine& machine, const TaskDraft& task) {
 }
 
 /// A device holds a whole buffer, however little of it a step uses.
-std::uint64_t footprintOf(const Step& step) {
-    std::vector<const MemoryState*> seen;
+std::uint64_t footprintOf(const std::vector<MemoryState*>& memories) {
     std::uint64_t bytes = 0;
-    for (const runtime::Argument& argument : step.arguments) {
-        const MemoryState* memory = Inside::state(argument.memory);
-        if (memory != nullptr && !contains(seen, memory)) {
-            bytes += seen.emplace_back(memory)->size();
-        }
+    for (const MemoryState* memory : memories) {
+        bytes += memory->size();
     }
     return bytes;
 }
@@ -60,22 +58,34 @@ profiling::Operation operationOf(const TaskDraft& task) {
 
 } // namespace
 
+std::vector<MemoryState*> memoriesOf(std::span<const Step> steps) {
+    std::vector<MemoryState*> memories;
+    for (const Step& step : steps) {
+        for (const runtime::Argument& argument : step.arguments) {
+            if (MemoryState* memory = Inside::state(argument.memory)) {
+                memories.push_back(memory);
+            }
+        }
+    }
+    std::ranges::sort(memories, {}, &MemoryState::serial);
+    memories.erase(std::unique(memories.begin(), memories.end()), memories.end());
+    return memories;
+}
+
 Job::Job(Machine& machine, std::shared_ptr<const TaskDraft> draft, DeviceMask allowed)
     : machine(machine), task(std::move(draft)), allowed(allowed & machine.all()), options_(task->steps.size()) {
     checkSteps(machine, *task);
     firstKernel = task->firstKernel() != nullptr ? task->firstKernel() - task->steps.data() : task->steps.size();
     for (DeviceMask rest = this->allowed; rest != 0; rest &= rest - 1) {
         DeviceContext& context = *machine.contexts[firstOf(rest)];
-        if (std::string obstacle = obstacleOn(context); obstacle.empty()) {
-            candidates |= maskOf(context.index);
-        } else {
-            obstacles_.push_back(std::move(obstacle));
-        }
+        candidates |= suits(context, nullptr) ? maskOf(context.index) : 0;
         // Host functions that are placed on a device keep their order there.
-        firstExecutorOnly |= !context.isHost() && !hasKernel() ? maskOf(context.index) : 0;
+        firstExecutorOnly |= !context.isHost() && !hasKernel() && !isPrefetch() ? maskOf(context.index) : 0;
     }
+    findWhereItEnqueues();
+    urgent = task->priority > 0;
     explained = task->record != nullptr;
-    if (machine.profiler.observed()) {
+    if (machine.profiler.observed() && !isPrefetch()) { // Tools hear only of its copies.
         const bool named = hasKernel() && task->steps.size() == 1;
         event = {.operation = operationOf(*task),
                  .name = machine.profiler.intern(named ? task->steps.front().kernel->name : task->title()),
@@ -93,15 +103,24 @@ Job::~Job() {
     }
 }
 
-std::string Job::obstacleOn(DeviceContext& context) {
+bool Job::suits(DeviceContext& context, std::string* why) {
+    const auto refuse = [why](const auto& cause) {
+        if (why != nullptr) {
+            *why = cause();
+        }
+        return false;
+    };
     for (std::size_t place = 0; place < task->steps.size(); ++place) {
         const Step& step = task->steps[place];
         if (step.kind != Step::Kind::Kernel && step.kind != Step::Kind::Upload) {
             continue;
         }
-        if (!context.isHost() && footprintOf(step) > context.memory.limit()) {
-            return fmt::format("{} holds {}, and it needs {}", context.info.id, counted(context.memory.limit(), "byte"),
-                               withThousands(footprintOf(step)));
+        if (const std::uint64_t needed = context.isHost() ? 0 : footprintOf(memoriesOf({&step, 1}));
+            needed > context.memory.limit()) {
+            return refuse([&] {
+                return fmt::format("{} holds {}, and it needs {}", context.info.id,
+                                   counted(context.memory.limit(), "byte"), withThousands(needed));
+            });
         }
         if (!step.kernel) {
             continue;
@@ -112,7 +131,10 @@ std::string Job::obstacleOn(DeviceContext& context) {
             Executable* executable = executables[variant].get();
             exists = exists || executable != nullptr;
             if (executable != nullptr && executable->accepts(step.range)) {
-                Timing& timing = machine.history.of(keyOf(step, *step.kernel->variants[variant], *executable, context));
+                Timing& timing =
+                    executable->ownTiming
+                        ? *executable->ownTiming
+                        : machine.history.of(keyOf(step, *step.kernel->variants[variant], *executable, context));
                 if (executable->expected.count() > 0 && timing.kernel.count() == 0) {
                     machine.history.seed(timing, executable->expected);
                 }
@@ -121,16 +143,64 @@ std::string Job::obstacleOn(DeviceContext& context) {
             }
         }
         if (optionsOn(context.index, place).empty()) {
-            return exists ? context.info.id + " cannot start a launch from an offset"
-                          : fmt::format("{} has no code for kernel '{}'", context.info.id, step.kernel->name);
+            return refuse([&] {
+                return exists ? context.info.id + " cannot start a launch from an offset"
+                              : fmt::format("{} has no code for kernel '{}'", context.info.id, step.kernel->name);
+            });
         }
     }
-    return {};
+    return true;
 }
 
-Error Job::refusal() const {
+void Job::findWhereItEnqueues() {
+    for (DeviceMask rest = task->hasOnlyKernels() ? candidates : 0; rest != 0; rest &= rest - 1) {
+        const DeviceContext& context = *machine.contexts[firstOf(rest)];
+        bool enqueues = context.streams && context.streams->takesTasks();
+        for (std::size_t step = 0; enqueues && step < task->steps.size(); ++step) {
+            enqueues = std::ranges::any_of(optionsOn(context.index, step),
+                                           [](const Option& option) { return option.executable->enqueues; });
+        }
+        if (enqueues && memories.empty()) {
+            memories = memoriesOf(task->steps);
+        }
+        if (enqueues && footprintOf(memories) <= context.memory.limit()) {
+            enqueuesOn |= maskOf(context.index);
+        }
+    }
+    if (enqueuesOn != 0) {
+        task->signature(); // This thread has more time for it than the device's.
+    }
+}
+
+const Option& Job::optionFor(std::size_t device, std::size_t step) const {
+    const std::span<const Option> options = optionsOn(device, step);
+    const auto same = std::ranges::find(options, chosen->variant, &Option::variant);
+    const bool follows = same != options.end() &&
+                         (step == firstKernel || task->steps[step].kernel->name == task->firstKernel()->kernel->name);
+    return follows ? *same : options.front();
+}
+
+bool Job::isBrief() const {
+    for (std::size_t step = 0; step < task->steps.size() && !isReplay(); ++step) {
+        const auto isShort = [](const Option& option) {
+            return option.timing->kernel.count() > 0 && option.timing->kernel.median() < DeviceStreams::lead;
+        };
+        const Step& own = task->steps[step];
+        if (own.function ||
+            (own.kernel && (enqueuesOn == 0 || !std::ranges::any_of(optionsOn(firstOf(enqueuesOn), step), isShort)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Error Job::refusal() {
+    std::vector<std::string> obstacles;
+    for (const std::size_t device : devicesIn(allowed)) {
+        suits(*machine.contexts[device], &obstacles.emplace_back());
+    }
     return Error::badInput(fmt::format("no device can run task '{}': {}", task->title(),
-                                       allowed != 0 ? join(obstacles_, "; ")
+                                       allowed != 0 ? join(obstacles, "; ")
                                                     : fmt::format("it is allowed only on '{}', and the devices are {}",
                                                                   task->on, machine.idsOf(anyDevice))));
 }
@@ -151,14 +221,21 @@ void Job::probe(Timing& timing) {
 
 void Job::announce(profiling::State state, std::span<const std::uint64_t> after, const std::string& error) {
     using namespace profiling;
+    if (!explained) {
+        return;
+    }
     const bool ends = (state & (Completed | Failed | Killed)) != 0;
     const std::string variant =
-        chosen != nullptr && explained ? task->firstKernel()->kernel->variants[chosen->variant]->name : "";
-    const std::int64_t time = !explained ? 0 : ends && computedAt != 0 ? computedAt : now();
+        chosen != nullptr && ends ? task->firstKernel()->kernel->variants[chosen->variant]->name : "";
+    const std::int64_t time = changedAt != 0 ? std::exchange(changedAt, 0) : now();
+    if (state == PendingInputs) {
+        submittedAt = time;
+    }
     if (runtime::Record* record = task->record.get()) {
         record->state = state;
         if (state == Schedulable) {
             record->ready = time;
+            record->taken = record->taken != 0 ? std::max(record->taken, time) : 0;
         } else if (state == Executing && record->started == 0) {
             record->started = time;
         } else if (ends) {
@@ -178,13 +255,13 @@ void Job::announce(profiling::State state, std::span<const std::uint64_t> after,
     told.time = time;
     std::string details;
     if (ends) {
-        Json object{{"task", task->title()}};
+        details = R"({"task":)" + trace::jsonString(task->title());
         for (const auto& [key, text] : {std::pair("variant", &variant), {"placed", &reason}, {"error", &error}}) {
             if (!text->empty()) {
-                object[key] = *text;
+                details.append(",\"").append(key).append("\":").append(trace::jsonString(*text));
             }
         }
-        told.details = details = dumpJson(object);
+        told.details = details += '}';
     }
     machine.profiler.emitEvent(told);
 }

@@ -4,6 +4,7 @@
 #include "core/lists.h"
 #include "core/text.h"
 #include "device/backends.h"
+#include "runtime/streams/device_streams.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -65,7 +66,25 @@ Samples Timing::*samplesOf(Direction direction) {
     return direction == Direction::ToDevice ? &Timing::toDevice : &Timing::toHost;
 }
 
+RuntimeSettings withQueues(RuntimeSettings settings) {
+    const std::string text(trimmed(environmentVariable(queuesVariable).value_or("")));
+    if (!settings.queues && !text.empty()) {
+        if (text.size() > 1 || text[0] < '0' || std::cmp_greater(text[0] - '0', mostStreams)) {
+            throw Error::badInput(
+                fmt::format("{} is '{}', and must be a number from 0 to {}", queuesVariable, text, mostStreams));
+        }
+        settings.queues = text[0] - '0';
+    }
+    settings.queues = settings.queues.value_or(mostStreams);
+    return settings;
+}
+
 } // namespace
+
+std::string nameOfQueue(std::uint32_t queue) {
+    return queue < firstStreamQueue ? fmt::format("Worker {}", queue + 1)
+                                    : fmt::format("Queue {}", queue - firstStreamQueue + 1);
+}
 
 std::vector<std::size_t> devicesIn(DeviceMask mask) {
     std::vector<std::size_t> devices;
@@ -105,8 +124,25 @@ DeviceContext::DeviceContext(Machine& machine, DeviceInfo info, std::size_t exec
                                            : std::make_shared<DividedDevice>()),
       memory(*this, memoryLimit) {
     for (std::uint32_t executor = 0; executor < executors; ++executor) {
-        machine.profiler.nameQueue(profiled, executor, fmt::format("Worker {}", executor + 1));
+        machine.profiler.nameQueue(profiled, executor, nameOfQueue(executor));
     }
+    if (capabilitiesOf(this->info).runsAhead && !this->info.isRemote()) {
+        // One kernel fills a CPU's cores, and a part of a GPU has one stream.
+        const std::size_t most = this->info.type == DeviceType::Cpu || parent ? 1 : mostStreams;
+        streams = std::make_unique<DeviceStreams>(*this, std::min(machine.settings.queues.value_or(most), most));
+    }
+}
+
+DeviceContext::~DeviceContext() = default;
+
+bool DeviceContext::reaches(DeviceContext& other) {
+    const DeviceMask mask = maskOf(other.index);
+    if ((peersAsked_ & mask) == 0) {
+        Device& source = other.device();
+        peers_ |= device().reaches(source) ? mask : 0;
+        peersAsked_ |= mask;
+    }
+    return (peers_ & mask) != 0;
 }
 
 Device& DeviceContext::device() {
@@ -148,9 +184,10 @@ Nanoseconds DeviceContext::estimateCopy(Direction direction, std::size_t bytes) 
                            : 15e-6 + size / 8e9);
 }
 
-Machine::Machine(const std::vector<DeviceInfo>& devices, const runtime::Options& options)
+Machine::Machine(const std::vector<DeviceInfo>& devices, const runtime::Options& options,
+                 const RuntimeSettings& settings)
     : ownProfiler_(options.profiler != nullptr ? nullptr : std::make_unique<profiling::Profiler>()),
-      profiler(options.profiler != nullptr ? *options.profiler : *ownProfiler_),
+      profiler(options.profiler != nullptr ? *options.profiler : *ownProfiler_), settings(withQueues(settings)),
       history(options.history ? Path(*options.history) : cacheFolder() / "history.sqlite") {
     if (devices.empty() || devices.size() > maxDevices) {
         throw Error::failure(fmt::format("a runtime needs from 1 to {} devices", maxDevices));
@@ -183,7 +220,9 @@ std::string Machine::idsOf(DeviceMask mask) const {
 }
 
 void Machine::close() {
+    hostPins.clear();
     for (const auto& context : contexts) {
+        context->streams.reset();
         context->memory.clear();
     }
 }

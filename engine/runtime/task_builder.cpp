@@ -1,6 +1,7 @@
 // The public classes that describe work, before any runtime has it.
 #include "core/lists.h"
 #include "runtime/kernels/side_by_side.h"
+#include "runtime/memory/memory_state.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -12,7 +13,7 @@ const Step* TaskDraft::firstKernel() const {
 }
 
 std::string_view TaskDraft::title() const {
-    constexpr const char* kinds[] = {"kernel", "host function", "upload", "download", "copy"};
+    constexpr const char* kinds[] = {"kernel", "host function", "upload", "download", "copy", "prefetch"};
     if (!name.empty()) {
         return name;
     }
@@ -20,6 +21,35 @@ std::string_view TaskDraft::title() const {
         return step->kernel->name;
     }
     return steps.empty() ? "empty task" : kinds[static_cast<int>(steps.front().kind)];
+}
+
+bool TaskDraft::hasOnlyKernels() const {
+    return !steps.empty() && std::ranges::all_of(steps, [](const Step& step) { return step.kernel != nullptr; });
+}
+
+const TaskDraft::Signature& TaskDraft::signature() const {
+    std::call_once(lent.signing, [this] {
+        std::string& bytes = lent.signature.bytes;
+        const auto addNumbers = [&](auto... numbers) {
+            const std::array<std::uint64_t, sizeof...(numbers)> all{static_cast<std::uint64_t>(numbers)...};
+            bytes.append(reinterpret_cast<const char*>(all.data()), sizeof all);
+        };
+        addNumbers(name.size(), on.size(), policy.size(), variantPolicy.size(), priority, steps.size());
+        bytes.append(name).append(on).append(policy).append(variantPolicy);
+        for (const Step& step : steps) {
+            const auto& [dimensions, global, block, offset] = step.range;
+            addNumbers(step.kernel ? step.kernel->serial : 0, step.arguments.size(), dimensions, global[0], global[1],
+                       global[2], block[0], block[1], block[2], offset[0], offset[1], offset[2]);
+            for (const runtime::Argument& argument : step.arguments) {
+                const MemoryState* memory = Inside::state(argument.memory);
+                addNumbers(argument.kind, argument.size, memory != nullptr ? memory->serial : 0,
+                           Inside::offset(argument.memory), argument.bytes.size());
+                bytes += argument.bytes;
+            }
+        }
+        lent.signature.hash = std::hash<std::string>()(bytes);
+    });
+    return lent.signature;
 }
 
 } // namespace tutti::tasks
@@ -51,6 +81,15 @@ Range::Range(std::initializer_list<std::size_t> sizes) : dimensions(std::max<std
         throw Error::badInput("a range has at most three dimensions");
     }
     std::ranges::copy(sizes, global.begin());
+}
+
+StreamVariant::StreamVariant(std::string devices, StreamFunction function, std::string name) {
+    if (!function) {
+        throw Error::badInput("a stream variant needs a function");
+    }
+    tasks::isNamedBy({}, devices); // It refuses an unknown name.
+    spec_ = std::make_shared<tasks::StreamFunctionSpec>(
+        tasks::StreamFunctionSpec{std::move(devices), std::move(function), std::move(name)});
 }
 
 Task::Task(std::string name) : draft_(std::make_shared<tasks::TaskDraft>(tasks::TaskDraft{std::move(name)})) {}

@@ -3,12 +3,14 @@
 
 #include "runtime/memory/hazards.h"
 
+#include <mutex>
 #include <tutti/runtime.hpp>
 
 namespace tutti::tasks {
 
 struct Step {
-    enum class Kind : std::uint8_t { Kernel, Host, Upload, Download, Copy };
+    /// A prefetch is the runtime's own. It brings its memory to the device, if that still can be done.
+    enum class Kind : std::uint8_t { Kernel, Host, Upload, Download, Copy, Prefetch };
 
     Kind kind = Kind::Host;
     /// An upload's or download's memory; a copy's source and target.
@@ -20,6 +22,8 @@ struct Step {
     /// The kernels that run side by side as this one, which has all their arguments in turn.
     std::vector<Step> sides;
     std::string part; ///< Where a side runs. The first runs where the task does.
+    /// The tasks of a graph that are replayed as this one kernel, whose arguments are then all their memory.
+    std::vector<std::shared_ptr<const TaskDraft>> replayed;
 };
 
 struct TaskDraft {
@@ -34,17 +38,35 @@ struct TaskDraft {
     std::uint64_t user = 0;
     std::shared_ptr<runtime::Record> record;
 
+    /// All that decides what its kernels do and where. It is equal only for tasks that repeat each other exactly.
+    struct Signature {
+        std::string bytes;
+        std::size_t hash = 0;
+    };
+
     /// Once a runtime has read it, it is not changed again: the count of its owners orders nothing between threads.
-    struct Lent {
+    mutable struct Lent {
         Lent() = default;
         Lent(const Lent&) {}
         Lent& operator=(const Lent&) = delete;
         std::atomic<bool> set = false;
+        std::once_flag signing;
+        Signature signature;
     } lent;
 
     /// Its own name, else its first kernel's, else what it does.
     std::string_view title() const;
     const Step* firstKernel() const;
+    /// Whether it has steps, and all are kernels.
+    bool hasOnlyKernels() const;
+    /// It must have been lent.
+    const Signature& signature() const;
+};
+
+struct StreamFunctionSpec {
+    std::string devices;
+    runtime::StreamFunction function;
+    std::string name;
 };
 
 struct Inside {
@@ -71,6 +93,13 @@ struct Inside {
         task.draft_->lent.set.store(true, std::memory_order_relaxed);
         return task.draft_;
     }
+    /// Without the cost of sharing it.
+    static const TaskDraft& peek(const runtime::Task& task) {
+        task.draft_->lent.set.store(true, std::memory_order_relaxed);
+        return *task.draft_;
+    }
+    static const RuntimeSettings& settings(const runtime::Settings& settings) { return *settings.settings_; }
+    static const StreamFunctionSpec& spec(const runtime::StreamVariant& variant) { return *variant.spec_; }
     static const std::vector<runtime::Task>& tasks(const runtime::Graph& graph) { return graph.tasks_; }
     static const std::vector<std::vector<std::size_t>>& after(const runtime::Graph& graph) { return graph.after_; }
 };

@@ -191,7 +191,8 @@ void GraphPage::showPolicy(std::size_t policy, std::optional<std::size_t> task) 
             return GraphRuns::of(all.plan, {.devices = whole.devices,
                                             .policies = {whole.policies[policy]},
                                             .criticalPath = whole.criticalPath,
-                                            .choices = whole.choices});
+                                            .choices = whole.choices,
+                                            .baseline = whole.baseline});
         },
         [this, task](const GraphRuns& run) {
             setRun(run);

@@ -104,6 +104,9 @@ QString graphFacts(const DrawnGraph& graph, const GraphComparison* runs) {
         const GraphRun& run = runs->policies[0].shown;
         if (run.finished()) {
             facts.addTime(QObject::tr("Makespan"), run.makespan.count());
+            if (runs->baseline) {
+                facts.add(QObject::tr("Baseline"), runs->baseline->describe(runs->policies[0]));
+            }
             if (runs->plan) {
                 facts.add(QObject::tr("Plan"), runs->plan->sentence(run));
             }

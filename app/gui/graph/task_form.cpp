@@ -146,8 +146,12 @@ void TaskForm::addPolicies(const Place& place, const QString& none) {
 
 void TaskForm::addStep(const Place& place, const PlannedStep& step) {
     if (!step.use) {
-        addLine(tr("Copy"), place, "copy", "name");
-        addLine(tr("To"), place, "to", "name");
+        if (step.isFetch()) {
+            addLine(tr("Fetch"), place, "fetch", "name");
+        } else {
+            addLine(tr("Copy"), place, "copy", "name");
+            addLine(tr("To"), place, "to", "name");
+        }
         addLine(tr("Elements"), place, "length", "expression", tr("all"));
         return;
     }

@@ -15,7 +15,11 @@ public:
     std::vector<DeviceInfo> list() const override { return cuda::driver().describeDevices(); }
 
     Capabilities capabilities(const DeviceInfo& /*device*/) const override {
-        return {.hasCupti = true, .tellsOccupancy = true, .partsName = "green contexts"};
+        return {.runsAhead = true,
+                .hasLaunchGraphs = true,
+                .hasCupti = true,
+                .tellsOccupancy = true,
+                .partsName = "green contexts"};
     }
 
     std::string compilerOf(const DeviceInfo& device) const override {

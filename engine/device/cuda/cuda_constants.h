@@ -83,4 +83,14 @@ constexpr int promotionOf(std::size_t bytes) {
     return static_cast<int>(std::bit_width(bytes / 64));
 }
 
+/// CUDA_KERNEL_NODE_PARAMS_v1, which every driver with graphs takes.
+struct KernelNode {
+    void* function;
+    std::array<unsigned, 3> grid;
+    std::array<unsigned, 3> block;
+    unsigned sharedBytes;
+    void** arguments;
+    void** extra = nullptr;
+};
+
 } // namespace tutti::cuda

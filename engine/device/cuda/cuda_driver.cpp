@@ -27,16 +27,35 @@ public:
         library.bindOptional(encodeTiled_, "cuTensorMapEncodeTiled");    // Since CUDA 12.0.
         library.bindOptional(holdContext_, "cuCtxWaitEvent");            // Since CUDA 12.5.
         library.bindOptional(currentContext_, "cuCtxGetCurrent");
-        library.bindOptional(uuid_, "cuDeviceGetUuid_v2"); // Since CUDA 11.4. It gives a MIG instance's own.
+        library.bindOptional(uuid_, "cuDeviceGetUuid_v2");           // Since CUDA 11.4. It gives a MIG instance's own.
+        library.bindOptional(writeValue, "cuStreamWriteValue32_v2"); // Since CUDA 11.7.
+        library.bind(addKernelNode_, "cuGraphAddKernelNode");
+        library.bind(enablePeer_, "cuCtxEnablePeerAccess");
+        library.bind(copyFromPeer_, "cuMemcpyPeerAsync");
     }
 
-    void activate(int ordinal) const override {
-        const std::scoped_lock lock(mutex_);
-        gpu::Handle& context = contexts_[ordinal];
-        if (context == nullptr) {
-            check(retainContext_(&context, ordinal), "open the GPU");
+    void activate(int ordinal) const override { check(setContext_(contextOf(ordinal)), "open the GPU"); }
+
+    gpu::Handle addKernelNode(gpu::Handle graph, std::span<const gpu::Handle> after, gpu::Handle function,
+                              const Launch& shape, void** arguments) const override {
+        const KernelNode parameters{function, narrowed(shape.grid), narrowed(shape.block),
+                                    static_cast<unsigned>(shape.sharedBytes), arguments};
+        gpu::Handle node = nullptr;
+        check(addKernelNode_(&node, graph, after.data(), after.size(), &parameters), "add a launch to a graph");
+        return node;
+    }
+
+    bool enablePeer(int ordinal, int other) const override {
+        if (!canReachPeer(ordinal, other)) {
+            return false;
         }
-        check(setContext_(context), "open the GPU");
+        const int code = enablePeer_(contextOf(other), 0);
+        return code == 0 || code == peerAlreadyEnabled;
+    }
+
+    int copyFromPeer(gpu::Address to, int toOrdinal, gpu::Address from, int fromOrdinal, std::size_t bytes,
+                     gpu::Handle stream) const override {
+        return copyFromPeer_(to, contextOf(toOrdinal), from, contextOf(fromOrdinal), bytes, stream);
     }
 
     std::optional<std::vector<std::size_t>> parameterSizes(gpu::Handle function, const std::string& image,
@@ -125,14 +144,19 @@ spin:
     gpu::ActivityLog& activityLog() const override { return cuptiLog(); }
 
 private:
+    gpu::Handle contextOf(int ordinal) const {
+        const std::scoped_lock lock(mutex_);
+        gpu::Handle& context = contexts_[ordinal];
+        if (context == nullptr) {
+            check(retainContext_(&context, ordinal), "open the GPU");
+        }
+        return context;
+    }
+
     int launchInClusters(gpu::Handle function, const Launch& shape, gpu::Handle stream, void** arguments) const {
         if (launchWithAttributes_ == nullptr) {
             throw Error::failure("clusters need a driver for CUDA 11.8 or later");
         }
-        const auto narrowed = [](const std::array<std::size_t, 3>& sizes) {
-            return std::array{static_cast<unsigned>(sizes[0]), static_cast<unsigned>(sizes[1]),
-                              static_cast<unsigned>(sizes[2])};
-        };
         const std::array attributes{LaunchAttribute{clusterAttribute, narrowed(shape.cluster)},
                                     LaunchAttribute{cooperativeAttribute, {1}}};
         const LaunchConfiguration configuration{
@@ -165,6 +189,11 @@ private:
     mutable std::mutex mutex_;
     mutable std::map<int, gpu::Handle> contexts_; ///< The primary ones, which last as long as the process.
     int (*retainContext_)(gpu::Handle*, int) = nullptr;
+    int (*addKernelNode_)(gpu::Handle*, gpu::Handle graph, const gpu::Handle* after, std::size_t count,
+                          const KernelNode*) = nullptr;
+    int (*enablePeer_)(gpu::Handle context, unsigned flags) = nullptr;
+    int (*copyFromPeer_)(gpu::Address to, gpu::Handle toContext, gpu::Address from, gpu::Handle fromContext,
+                         std::size_t, gpu::Handle stream) = nullptr;
     int (*uuid_)(void*, int) = nullptr;
     int (*setContext_)(gpu::Handle) = nullptr;
     int (*currentContext_)(gpu::Handle*) = nullptr;

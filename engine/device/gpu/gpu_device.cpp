@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "device/division.h"
+#include "device/gpu/gpu_stream.h"
 #include "device/gpu/launcher_host.h"
 
 #include <algorithm>
@@ -31,7 +32,7 @@ public:
         driver_.activate(ordinal);
     }
 
-    std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return allocateBuffer(driver_, bytes); }
+    std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return allocateBuffer(driver_, ordinal_, bytes); }
     std::unique_ptr<Module> load(const Binary& binary) override { return loadModule(driver_, binary, stream_); }
     Queue& queue() override { return *queue_; }
 
@@ -39,6 +40,35 @@ public:
         Handle stream = nullptr;
         driver_.check(driver_.createStream(&stream, Driver::independentStream), "make a stream");
         return makeQueue(driver_, ordinal_, stream);
+    }
+
+    std::unique_ptr<Stream> openStream(bool urgent) override {
+        if (isPart_) {
+            return makeStream(driver_, queue_, stream_, clock_);
+        }
+        int least = 0;
+        int greatest = 0;
+        driver_.check(driver_.priorityRange(&least, &greatest), "read the streams' priorities");
+        Handle stream = nullptr;
+        const int usual = std::clamp(0, greatest, least);
+        driver_.check(driver_.createRankedStream(&stream, Driver::independentStream, urgent ? greatest : usual),
+                      "make a stream");
+        return makeStream(driver_, makeQueue(driver_, ordinal_, stream), stream, clock_);
+    }
+
+    std::unique_ptr<LaunchGraph> makeLaunchGraph() override { return gpu::makeLaunchGraph(driver_); }
+
+    std::shared_ptr<void> pinHostMemory(std::span<std::byte> bytes) override {
+        if (driver_.registerHostMemory(bytes.data(), bytes.size(), Driver::portableMemory) != 0) {
+            return nullptr;
+        }
+        return {bytes.data(), driver_.unregisterHostMemory};
+    }
+
+    bool reaches(Device& other) override {
+        const auto* gpu = dynamic_cast<const GpuDevice*>(&other);
+        return gpu != nullptr && &gpu->driver_ == &driver_ &&
+               (gpu->ordinal_ == ordinal_ || driver_.enablePeer(ordinal_, gpu->ordinal_));
     }
 
     bool usable() override { return (isPart_ ? driver_.waitForStream(stream_) : driver_.waitForDevice()) == 0; }
@@ -69,7 +99,8 @@ private:
     int ordinal_;
     bool isPart_;
     Handle stream_;
-    std::unique_ptr<Queue> queue_;
+    std::shared_ptr<Queue> queue_;
+    std::shared_ptr<EventClock> clock_ = std::make_shared<EventClock>(driver_);
     std::optional<LauncherHost> launcherHost_; ///< It is made for the first launcher.
 };
 

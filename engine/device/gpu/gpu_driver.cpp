@@ -55,6 +55,12 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(instantiateGraph, "cuGraphInstantiate_v2", "hipGraphInstantiate");
     bind(launchGraph, "cuGraphLaunch", "hipGraphLaunch");
     bind(destroyGraphInstance, "cuGraphExecDestroy", "hipGraphExecDestroy");
+    bind(createGraph, "cuGraphCreate", "hipGraphCreate");
+    bind(queryEvent, "cuEventQuery", "hipEventQuery");
+    bind(queryStream, "cuStreamQuery", "hipStreamQuery");
+    bind(registerHostMemory, "cuMemHostRegister_v2", "hipHostRegister");
+    bind(unregisterHostMemory, "cuMemHostUnregister", "hipHostUnregister");
+    bind(canReachPeer_, "cuDeviceCanAccessPeer", "hipDeviceCanAccessPeer");
 }
 
 void Driver::check(int code, std::string_view action) const {
@@ -84,6 +90,11 @@ Owned Driver::load(const std::string& code) const {
 int Driver::attribute(int which, int ordinal) const {
     int value = 0;
     return deviceAttribute_(&value, which, ordinal) == 0 ? value : 0;
+}
+
+bool Driver::canReachPeer(int ordinal, int other) const {
+    int can = 0;
+    return canReachPeer_(&can, ordinal, other) == 0 && can != 0;
 }
 
 int Driver::version() const {

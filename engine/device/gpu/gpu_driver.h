@@ -33,6 +33,12 @@ class Driver {
 public:
     /// An event with this flag lets the waiting thread sleep, which leaves its core to the compilers.
     static constexpr unsigned blockingEvent = 1;
+    static constexpr unsigned untimedEvent = 2;
+    /// What a query gives while the work has not ended.
+    static constexpr int notReady = 600;
+    /// Flags of pinned memory: every device may copy it, and the device may address it.
+    static constexpr unsigned portableMemory = 1;
+    static constexpr unsigned mappedMemory = 2;
     /// A stream with this flag does not wait for the default one.
     static constexpr unsigned independentStream = 1;
     /// A capture in this mode forbids no call in any thread.
@@ -73,6 +79,13 @@ public:
     virtual void allowLargeClusters(Handle /*function*/) const {}
     /// Launches a kernel in clusters, or cooperatively.
     virtual void launchTogether(Handle function, const Launch& shape, Handle stream, void** arguments) const = 0;
+    /// Adds a plain launch to a graph. The driver copies the arguments.
+    virtual Handle addKernelNode(Handle graph, std::span<const Handle> after, Handle function, const Launch& shape,
+                                 void** arguments) const = 0;
+    /// Lets the current device, which is `ordinal`, address the other's memory. False if no link allows it.
+    virtual bool enablePeer(int ordinal, int other) const = 0;
+    virtual int copyFromPeer(Address to, int toOrdinal, Address from, int fromOrdinal, std::size_t bytes,
+                             Handle stream) const = 0;
     /// Nothing if this vendor has no tensor maps.
     virtual std::optional<Bytes> encode(const TensorMap& /*map*/, Address /*address*/) const { return std::nullopt; }
     /// Holds back later work on every stream until the event has passed, if the driver can.
@@ -116,13 +129,28 @@ public:
     int (*instantiateGraph)(Handle* instance, Handle graph, Handle* faultyNode, char* log, std::size_t room) = nullptr;
     int (*launchGraph)(Handle instance, Handle stream) = nullptr;
     int (*destroyGraphInstance)(Handle) = nullptr;
+    int (*createGraph)(Handle*, unsigned flags) = nullptr;
+    int (*queryEvent)(Handle) = nullptr;
+    int (*queryStream)(Handle) = nullptr;
+    int (*registerHostMemory)(void*, std::size_t, unsigned flags) = nullptr;
+    int (*unregisterHostMemory)(Handle) = nullptr;
+    /// Writes a number once the stream's earlier work has ended. It may be null.
+    int (*writeValue)(Handle stream, Address, std::uint32_t value, unsigned flags) = nullptr;
 
 protected:
+    static constexpr int peerAlreadyEnabled = 704;
+
     enum class Vendor { Nvidia, Amd };
 
     Driver(const SharedLibrary& library, Vendor vendor);
 
+    /// The sizes of a launch as the driver takes them. They are known to fit.
+    static std::array<unsigned, 3> narrowed(const std::array<std::size_t, 3>& sizes) {
+        return {static_cast<unsigned>(sizes[0]), static_cast<unsigned>(sizes[1]), static_cast<unsigned>(sizes[2])};
+    }
+
     int attribute(int which, int ordinal) const;
+    bool canReachPeer(int ordinal, int other) const;
     virtual std::string errorText(int code) const = 0;
     virtual std::span<const LimitAttribute> limitAttributes() const = 0;
     /// Adds the architecture, and limits that no attribute gives.
@@ -137,6 +165,7 @@ private:
     int (*deviceAttribute_)(int*, int, int) = nullptr;
     int (*totalMemory_)(std::size_t*, int) = nullptr;
     int (*busAddress_)(char*, int, int) = nullptr;
+    int (*canReachPeer_)(int*, int, int) = nullptr;
 };
 
 std::unique_ptr<Device> makeDevice(const Driver& driver, int ordinal);

@@ -13,7 +13,7 @@ namespace {
 
 class GpuBuffer : public Buffer {
 public:
-    GpuBuffer(const Driver& driver, std::size_t size) : driver_(driver) {
+    GpuBuffer(const Driver& driver, int ordinal, std::size_t size) : driver_(driver), ordinal_(ordinal) {
         driver_.check(driver_.allocate(&address_, size), fmt::format("allocate {} bytes", size));
     }
     GpuBuffer(const GpuBuffer&) = delete;
@@ -21,10 +21,18 @@ public:
     ~GpuBuffer() override { driver_.release(address_); }
 
     Address address() const { return address_; }
+    int ordinal() const { return ordinal_; }
 
 private:
     const Driver& driver_;
+    int ordinal_;
     Address address_ = 0;
+};
+
+/// What the driver is passed for a launch. It points into the call's arguments.
+struct EncodedArguments {
+    std::vector<Address> addresses;
+    std::vector<void*> pointers;
 };
 
 class GpuKernel : public Kernel {
@@ -67,19 +75,35 @@ public:
     }
 
     /// The driver copies as many bytes as the kernel declares, whatever it is given, so sizes are checked here.
-    std::vector<Bytes> encode(std::span<const Argument> arguments) const {
-        checkArgumentCount(parameterSizes_ ? parameterSizes_->size() : arguments.size(), arguments.size());
-        std::vector<Bytes> values;
-        for (const Argument& argument : arguments) {
-            const auto* range = std::get_if<BufferRange>(&argument);
-            values.push_back(std::get<Bytes>(range != nullptr ? scalarArgument(addressOf(*range)) : argument));
-            const std::size_t declared = parameterSizes_ ? (*parameterSizes_)[values.size() - 1] : values.back().size();
-            if (declared != values.back().size()) {
+    void prepare(const KernelCall& call, EncodedArguments& encoded) {
+        allow(call.launch);
+        checkThreads(call.launch);
+        const std::size_t count = call.arguments.size();
+        checkArgumentCount(parameterSizes_ ? parameterSizes_->size() : count, count);
+        encoded.addresses.resize(count);
+        encoded.pointers.resize(count);
+        for (std::size_t place = 0; place < count; ++place) {
+            std::size_t size = sizeof(Address);
+            if (const auto* range = std::get_if<BufferRange>(&call.arguments[place])) {
+                encoded.addresses[place] = addressOf(*range);
+                encoded.pointers[place] = &encoded.addresses[place];
+            } else {
+                const auto& bytes = std::get<Bytes>(call.arguments[place]);
+                encoded.pointers[place] = const_cast<std::byte*>(bytes.data());
+                size = bytes.size();
+            }
+            if (parameterSizes_ && (*parameterSizes_)[place] != size) {
                 throw Error::badInput(fmt::format("the kernel's argument {} has {} bytes, but the project gives it {}",
-                                                  values.size(), declared, values.back().size()));
+                                                  place + 1, (*parameterSizes_)[place], size));
             }
         }
-        return values;
+    }
+
+    Handle addNode(const Launch& launch, void** arguments, Handle graph, std::span<const Handle> after) const {
+        if (launch.cooperative || launch.blocksPerCluster() > 1) {
+            throw Error::failure("a launch in clusters, or a cooperative one, cannot be part of a graph");
+        }
+        return driver_.addKernelNode(graph, after, function_, launch, arguments);
     }
 
     void start(const Launch& launch, void** arguments, Handle stream) const {
@@ -132,15 +156,14 @@ private:
     std::map<std::string, GpuKernel> kernels_;
 };
 
-struct EncodedArguments {
-    std::vector<Bytes> values;
-    std::vector<void*> pointers;
-};
-
 } // namespace
 
-std::unique_ptr<Buffer> allocateBuffer(const Driver& driver, std::size_t bytes) {
-    return std::make_unique<GpuBuffer>(driver, bytes);
+std::unique_ptr<Buffer> allocateBuffer(const Driver& driver, int ordinal, std::size_t bytes) {
+    return std::make_unique<GpuBuffer>(driver, ordinal, bytes);
+}
+
+int ordinalOf(const BufferRange& range) {
+    return static_cast<const GpuBuffer*>(range.buffer)->ordinal();
 }
 
 Address addressOf(const BufferRange& range) {
@@ -154,20 +177,27 @@ std::unique_ptr<Module> loadModule(const Driver& driver, const Binary& binary, H
 LaunchTimer::Start prepareLaunches(std::span<const KernelCall> calls) {
     const auto encoded = std::make_shared<std::vector<EncodedArguments>>(calls.size());
     for (std::size_t i = 0; i < calls.size(); ++i) {
-        auto& kernel = static_cast<GpuKernel&>(*calls[i].kernel);
-        kernel.allow(calls[i].launch);
-        kernel.checkThreads(calls[i].launch);
-        EncodedArguments& own = (*encoded)[i];
-        own.values = kernel.encode(calls[i].arguments);
-        for (Bytes& value : own.values) {
-            own.pointers.push_back(value.data());
-        }
+        static_cast<GpuKernel&>(*calls[i].kernel).prepare(calls[i], (*encoded)[i]);
     }
     return [calls, encoded](Handle stream) {
         for (std::size_t i = 0; i < calls.size(); ++i) {
             static_cast<GpuKernel&>(*calls[i].kernel).start(calls[i].launch, (*encoded)[i].pointers.data(), stream);
         }
     };
+}
+
+void startLaunch(const KernelCall& call, Handle stream) {
+    thread_local EncodedArguments encoded; // Keeping its room spares each launch two allocations.
+    auto& kernel = static_cast<GpuKernel&>(*call.kernel);
+    kernel.prepare(call, encoded);
+    kernel.start(call.launch, encoded.pointers.data(), stream);
+}
+
+Handle addLaunchNode(const KernelCall& call, Handle graph, std::span<const Handle> after) {
+    EncodedArguments encoded;
+    auto& kernel = static_cast<GpuKernel&>(*call.kernel);
+    kernel.prepare(call, encoded);
+    return kernel.addNode(call.launch, encoded.pointers.data(), graph, after);
 }
 
 } // namespace tutti::gpu

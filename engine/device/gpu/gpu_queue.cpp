@@ -151,6 +151,16 @@ public:
         return QueueEvent();
     }
 
+    QueueEvent writePinned(const BufferRange& to, const std::byte* from) override {
+        driver_.check(driver_.startCopyToDevice(addressOf(to), from, to.size, stream_.get()), "copy a buffer");
+        return eventSince(nullptr);
+    }
+
+    QueueEvent readPinned(const BufferRange& from, std::byte* to) override {
+        driver_.check(driver_.startCopyToHost(to, addressOf(from), from.size, stream_.get()), "copy a buffer");
+        return eventSince(nullptr);
+    }
+
     QueueEvent fill(const BufferRange& range, std::byte value) override {
         driver_.check(driver_.fill(addressOf(range), static_cast<unsigned char>(value), range.size, stream_.get()),
                       "fill a buffer");
@@ -158,7 +168,11 @@ public:
     }
 
     QueueEvent copy(const BufferRange& to, const BufferRange& from) override {
-        driver_.check(driver_.copyOnDevice(addressOf(to), addressOf(from), to.size, stream_.get()), "copy a buffer");
+        const int code = ordinalOf(to) == ordinalOf(from)
+                             ? driver_.copyOnDevice(addressOf(to), addressOf(from), to.size, stream_.get())
+                             : driver_.copyFromPeer(addressOf(to), ordinalOf(to), addressOf(from), ordinalOf(from),
+                                                    to.size, stream_.get());
+        driver_.check(code, "copy a buffer");
         return eventSince(nullptr);
     }
 

@@ -39,6 +39,8 @@ public:
         return call(arguments);
     }
 
+    void enqueue(std::span<const Argument> arguments) override { check(start(arguments)); }
+
     LauncherCall measure(std::span<const Argument> arguments) override {
         ActivityLog* log = host_.log();
         if (log == nullptr) {
@@ -95,20 +97,30 @@ private:
         }
     }
 
-    Nanoseconds call(std::span<const Argument> arguments) {
+    /// Returns the text of its error, or null.
+    const char* start(std::span<const Argument> arguments) {
         std::vector<Bytes> values = listOf(arguments, [](const Argument& argument) {
             const auto* range = std::get_if<BufferRange>(&argument);
             return std::get<Bytes>(range != nullptr ? scalarArgument(addressOf(*range)) : argument);
         });
         std::vector<void*> pointers = pointersTo(values);
         shapes_.clear();
-        const Stopwatch stopwatch;
         const char* error = entry_(pointers.data(), watch, this);
         host_.driver_.activate(host_.ordinal_); // It may have chosen another device.
-        host_.waitUntilIdle();
+        return error;
+    }
+
+    void check(const char* error) const {
         if (error != nullptr) {
             throw Error::failure(fmt::format("the launcher failed: {}{}", error, hintOnLaunch()));
         }
+    }
+
+    Nanoseconds call(std::span<const Argument> arguments) {
+        const Stopwatch stopwatch;
+        const char* error = start(arguments);
+        host_.waitUntilIdle();
+        check(error);
         return stopwatch.elapsed();
     }
 

@@ -59,6 +59,9 @@ public:
         library.bind(setDevice_, "hipSetDevice");
         library.bind(errorName_, "hipGetErrorName");
         library.bindOptional(launchCooperatively_, "hipModuleLaunchCooperativeKernel"); // Since ROCm 5.5.
+        library.bind(addKernelNode_, "hipGraphAddKernelNode");
+        library.bind(enablePeer_, "hipDeviceEnablePeerAccess");
+        library.bind(copyFromPeer_, "hipMemcpyPeerAsync");
     }
 
     void activate(int ordinal) const override { check(setDevice_(ordinal), "open the GPU"); }
@@ -97,9 +100,44 @@ public:
               "launch the kernel with " + shape.describe());
     }
 
+    gpu::Handle addKernelNode(gpu::Handle graph, std::span<const gpu::Handle> after, gpu::Handle function,
+                              const Launch& shape, void** arguments) const override {
+        const KernelNode parameters{.block = narrowed(shape.block),
+                                    .function = function,
+                                    .grid = narrowed(shape.grid),
+                                    .arguments = arguments,
+                                    .sharedBytes = static_cast<unsigned>(shape.sharedBytes)};
+        gpu::Handle node = nullptr;
+        check(addKernelNode_(&node, graph, after.data(), after.size(), &parameters), "add a launch to a graph");
+        return node;
+    }
+
+    bool enablePeer(int ordinal, int other) const override {
+        if (!canReachPeer(ordinal, other)) {
+            return false;
+        }
+        const int code = enablePeer_(other, 0);
+        return code == 0 || code == peerAlreadyEnabled;
+    }
+
+    int copyFromPeer(gpu::Address to, int toOrdinal, gpu::Address from, int fromOrdinal, std::size_t bytes,
+                     gpu::Handle stream) const override {
+        return copyFromPeer_(to, toOrdinal, from, fromOrdinal, bytes, stream);
+    }
+
     gpu::ActivityLog& activityLog() const override { throw Error::failure("Tutti cannot watch an AMD GPU's streams"); }
 
 private:
+    /// hipKernelNodeParams.
+    struct KernelNode {
+        std::array<unsigned, 3> block;
+        void** extra = nullptr;
+        gpu::Handle function;
+        std::array<unsigned, 3> grid;
+        void** arguments;
+        unsigned sharedBytes;
+    };
+
     std::string errorText(int code) const override { return errorName_(code); }
     std::span<const gpu::LimitAttribute> limitAttributes() const override { return hip::limitAttributes(); }
 
@@ -111,6 +149,11 @@ private:
 
     SharedLibrary library_;
     int (*setDevice_)(int) = nullptr;
+    int (*addKernelNode_)(gpu::Handle*, gpu::Handle graph, const gpu::Handle* after, std::size_t count,
+                          const KernelNode*) = nullptr;
+    int (*enablePeer_)(int ordinal, unsigned flags) = nullptr;
+    int (*copyFromPeer_)(gpu::Address to, int toOrdinal, gpu::Address from, int fromOrdinal, std::size_t,
+                         gpu::Handle stream) = nullptr;
     const char* (*errorName_)(int) = nullptr;
     int (*launchCooperatively_)(gpu::Handle function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                                 unsigned sharedBytes, gpu::Handle stream, void** arguments) = nullptr;
@@ -159,6 +202,8 @@ public:
         const bool onNvidia = device.isNvidiaGpu();
         return {.isSecondWay = onNvidia,
                 .compilesApart = !onNvidia, // hiprtc aborts a process in which PoCL also compiles.
+                .runsAhead = true,
+                .hasLaunchGraphs = true,
                 .hasCupti = onNvidia,
                 .partsName = onNvidia ? "green contexts" : "CU masks"};
     }

@@ -20,7 +20,7 @@ namespace tutti::opencl {
     X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFlush) X(clFinish) \
     X(clCreateBuffer) X(clCreateSubBuffer) X(clSetMemObjectDestructorCallback) X(clReleaseMemObject) \
     X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clEnqueueFillBuffer) X(clEnqueueCopyBuffer) \
-    X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject) X(clGetKernelWorkGroupInfo) \
+    X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject) X(clGetKernelWorkGroupInfo) X(clEnqueueMarkerWithWaitList) \
     X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram) X(clGetProgramInfo) \
     X(clGetProgramBuildInfo) X(clReleaseProgram) \
     X(clCreateKernel) X(clGetKernelInfo) X(clSetKernelArg) X(clEnqueueNDRangeKernel) X(clReleaseKernel) \

@@ -88,6 +88,7 @@ public:
         const bool onCpu = device.type == DeviceType::Cpu;
         return {.compilesOnGpu = !onCpu,
                 .codeFits = Capabilities::CodeFits::SameModel,
+                .runsAhead = true,
                 .divisible = onCpu,
                 .hasPriorities = false,
                 .partsName = "sub-devices",

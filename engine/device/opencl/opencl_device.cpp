@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "device/division.h"
 #include "device/opencl/opencl_queue.h"
+#include "device/opencl/opencl_stream.h"
 
 #include <algorithm>
 
@@ -55,6 +56,9 @@ public:
     Queue& queue() override { return queue_; }
     std::unique_ptr<Queue> openQueue() override {
         return std::make_unique<ClQueue>(Session(session_, session_.device));
+    }
+    std::unique_ptr<Stream> openStream(bool /*urgent*/) override {
+        return makeStream(Session(session_, session_.device));
     }
     bool usable() override { return queue_.usable(); }
     std::unique_ptr<Division> divide(std::span<const std::int64_t> counts) override;

@@ -92,6 +92,10 @@ ClQueue::ClQueue(Session session, Nanoseconds launchDelay)
       alignment_(std::max(fact<cl_uint>(session_.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U)),
       launchDelay_(launchDelay) {}
 
+cl_event ClQueue::lastEventOf(const QueueEvent& event) {
+    return static_cast<const Command*>(event.pending())->last();
+}
+
 cl_mem ClQueue::memoryOf(const BufferRange& range) const {
     return static_cast<ClBuffer*>(range.buffer)->whole(session_);
 }

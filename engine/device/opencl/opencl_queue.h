@@ -37,6 +37,11 @@ public:
     /// Whether all its work has ended without a fault.
     bool usable() const { return !faulted_ && api().clFinish(session_.queue.get()) == CL_SUCCESS; }
 
+protected:
+    /// Of a launch or a copy that a queue of this kind gave.
+    static cl_event lastEventOf(const QueueEvent& event);
+    std::size_t alignment() const { return alignment_; }
+
 private:
     struct Command;
 

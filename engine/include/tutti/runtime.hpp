@@ -12,6 +12,8 @@ namespace tutti::tasks {
 class Core;
 class MemoryState;
 struct KernelState;
+struct RuntimeSettings;
+struct StreamFunctionSpec;
 struct TaskDraft;
 struct Inside;
 } // namespace tutti::tasks
@@ -158,6 +160,32 @@ struct Variant {
     HostFunction host;
 };
 
+/// What a stream function is given. Its memory is current on the device, so address() gives a device pointer in CUDA
+/// and HIP, and a cl_mem in OpenCL. The device is the thread's current one.
+class StreamCall : public Call {
+public:
+    /// A cudaStream_t, hipStream_t or cl_command_queue.
+    virtual void* stream() const = 0;
+
+protected:
+    ~StreamCall() = default;
+};
+
+/// It enqueues its work on the call's stream, and need not wait for it. One that throws fails its task. Its calls for
+/// one device come one at a time, but their work may overlap if their streams differ.
+using StreamFunction = std::function<void(const StreamCall&)>;
+
+/// A way to compute a kernel by a host function that enqueues work on a device, such as a call of cuBLAS.
+class StreamVariant {
+public:
+    /// `devices` are those that it suits, as for Task::on(): usually "cuda", "hip" or "opencl".
+    StreamVariant(std::string devices, StreamFunction function, std::string name = {});
+
+private:
+    friend tasks::Inside;
+    std::shared_ptr<const tasks::StreamFunctionSpec> spec_;
+};
+
 class Kernel {
 private:
     friend tasks::Inside;
@@ -252,10 +280,30 @@ struct Options {
     profiling::Profiler* profiler = nullptr;
 };
 
+/// How a runtime drives its devices.
+class Settings {
+public:
+    Settings();
+
+    /// On how many queues of a GPU tasks are enqueued ahead, from 0 to 8. With 0, each kernel is waited for before the
+    /// next is launched. Default: $TUTTI_QUEUES, or else 8.
+    Settings& queues(std::size_t count);
+    /// Whether a Graph that is submitted again may become a CUDA or HIP graph. Default: true.
+    Settings& replay(bool allowed);
+    /// Whether the host's copy of a large Memory may be page-locked, for copies at the link's speed. Default: true.
+    Settings& pinHostMemory(bool allowed);
+
+private:
+    friend tasks::Inside;
+    tasks::RuntimeSettings& edit();
+    std::shared_ptr<tasks::RuntimeSettings> settings_;
+};
+
 /// In a forked child, its parent's throws from every call that would need its threads, and ends without waiting.
 class Runtime {
 public:
     explicit Runtime(const Options& options = {});
+    Runtime(const Options& options, const Settings& settings);
     Runtime(const Runtime&) = delete;
     Runtime& operator=(const Runtime&) = delete;
     /// Lets all tasks end that can, and cancels those that are held.
@@ -280,6 +328,9 @@ public:
 
     /// Each variant is compiled when a task first may run on a device that it suits.
     Kernel kernel(const std::string& name, const std::vector<Variant>& variants);
+    /// Likewise, with stream functions as its first variants.
+    Kernel libraryKernel(const std::string& name, const std::vector<StreamVariant>& functions,
+                         const std::vector<Variant>& others = {});
 
     void addPolicy(const std::string& name, std::shared_ptr<policy::DevicePolicy> policy);
     void addPolicy(const std::string& name, std::shared_ptr<policy::VariantPolicy> policy);
@@ -292,10 +343,12 @@ public:
     std::vector<TaskId> submit(const Graph& graph);
 
     void release(TaskId task);
-    /// It is Killed, as are the tasks that depend on it. A step that has begun runs to its end.
+    /// It is Killed, as are the tasks that depend on it. A step that has begun runs to its end, and so does a short
+    /// kernel that is already on its device's queue.
     void cancel(TaskId task);
     void cancelAll();
-    /// No step begins until resume(), and no fetch. A task that is between steps is Suspended.
+    /// No step begins until resume(), and no fetch, though the short kernels that are already on a device's queue run.
+    /// A task that is between steps is Suspended.
     void pause();
     void resume();
 

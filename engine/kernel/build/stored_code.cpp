@@ -85,7 +85,7 @@ Json compilerInputs(const KernelSpec& spec) {
         inputs.push_back(signatureOf(spec, step));
     }
     if (spec.launcher) {
-        inputs.push_back("launcher");
+        inputs.push_back(spec.takesStream ? "launcher with a stream" : "launcher");
     }
     if (const Json further = kindOf(spec).furtherCompilerInputs(spec); !further.is_null()) {
         inputs.push_back(further);

@@ -11,7 +11,8 @@ namespace {
 class LauncherVariant : public LoadedVariant {
 public:
     LauncherVariant(const Variant& variant, Device& device)
-        : launcher_(device.loadLauncher(variant.binary)), linker_(variant.spec, device) {
+        : launcher_(device.loadLauncher(variant.binary)), linker_(variant.spec, device),
+          takesStream_(variant.spec.takesStream) {
         for (const std::size_t place : variant.spec.steps.front().arguments) {
             std::vector<std::size_t>& places = variant.spec.arguments[place].symbol ? symbols_ : passed_;
             places.push_back(place);
@@ -23,7 +24,11 @@ public:
             listOf(symbols_, [&](std::size_t place) { return linker_.contents(queue, arguments, place); }));
     }
 
-    QueueEvent enqueue(Queue& /*queue*/, Arguments arguments, const std::optional<Launch>& /*launch*/) override {
+    QueueEvent enqueue(Queue& queue, Arguments arguments, const std::optional<Launch>& /*launch*/) override {
+        if (void* const stream = takesStream_ ? queue.handle() : nullptr) {
+            launcher_->enqueue(linked(arguments, stream));
+            return QueueEvent();
+        }
         return QueueEvent(launcher_->run(linked(arguments)));
     }
 
@@ -34,12 +39,19 @@ public:
     std::optional<LauncherCall> latestCall() const override { return latest_; }
 
 private:
-    std::vector<Argument> linked(Arguments arguments) {
-        return listOf(passed_, [&](std::size_t place) { return linker_.passed(arguments, place); });
+    /// A null stream is the default one.
+    std::vector<Argument> linked(Arguments arguments, void* stream = nullptr) {
+        std::vector<Argument> all =
+            listOf(passed_, [&](std::size_t place) { return linker_.passed(arguments, place); });
+        if (takesStream_) {
+            all.push_back(scalarArgument(stream));
+        }
+        return all;
     }
 
     std::unique_ptr<Launcher> launcher_;
     ArgumentLinker linker_;
+    bool takesStream_;
     std::vector<std::size_t> passed_; ///< These two are places among the arguments.
     std::vector<std::size_t> symbols_;
     std::optional<LauncherCall> latest_;

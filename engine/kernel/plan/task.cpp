@@ -103,6 +103,9 @@ Json KernelSource::identity() const {
     if (launcher) {
         all["launcher"] = true;
     }
+    if (takesStream) {
+        all["stream"] = true;
+    }
     if (torchArrays) {
         all["arrays"] = "torch";
     }
@@ -133,6 +136,7 @@ KernelSpec TuningTask::build(const KernelSource& source, const Configuration& co
                     .options = TextTemplate::expandWords(source.options, space, configuration),
                     .program = source.program,
                     .launcher = source.launcher,
+                    .takesStream = source.takesStream,
                     .torchArrays = source.torchArrays};
     spec.program.command = TextTemplate::expandWords(source.command, space, configuration);
     for (const auto& [macro, body] : source.macros) {

@@ -43,6 +43,7 @@ struct KernelSource {
     std::vector<TextTemplate> command; ///< That runs a program.
     ProgramRun program;                ///< Without its command.
     bool launcher = false;
+    bool takesStream = false;
     bool torchArrays = false;
 
     /// The texts of its steps' functions.

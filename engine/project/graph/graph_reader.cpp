@@ -35,16 +35,23 @@ BufferEntry readBuffer(const JsonNode& node, const JsonNode& graph, std::size_t 
         node["name"].refuse("a buffer's name cannot hold [, ] or +; its \"for\" gives it indices");
     }
     readBufferData(node, graph, data);
-    return {repetitionOf(node), data, node.has("random") || node.has("seed")};
+    return {repetitionOf(node), data, node.has("random") || node.has("seed"), expressionAt(node, "starts_on")};
 }
 
 StepEntry readStep(const JsonNode& node) {
     if (node.has("kernel")) {
-        forbid(node, {"copy", "to", "length"}, R"(this runs a kernel; several things to do go in "steps")");
+        forbid(node, {"copy", "fetch", "to", "length"}, R"(this runs a kernel; several things to do go in "steps")");
         return {node["kernel"].where(), node["kernel"].text(), membersOf(node, "size"), membersOf(node, "arguments")};
     }
+    if (node.has("fetch")) {
+        forbid(node, {"size", "arguments", "copy", "to"}, "this is a fetch");
+        return {.where = node.where(),
+                .from = expressionOf(node["fetch"]),
+                .length = expressionAt(node, "length"),
+                .isFetch = true};
+    }
     if (!node.has("copy") || !node.has("to")) {
-        node.refuse(R"(this needs a "kernel", or "copy" with "to")");
+        node.refuse(R"(this needs a "kernel", or "copy" with "to", or "fetch")");
     }
     forbid(node, {"size", "arguments"}, "this is a copy");
     return {.where = node.where(),
@@ -69,12 +76,12 @@ std::vector<TaskEntry> readTasks(const JsonNode& list, const std::string& pointe
             entry.members = readTasks(node["tasks"], entry.pointer + "/tasks");
         } else if (node.has("steps")) {
             std::ranges::transform(node["steps"].items(), std::back_inserter(entry.steps), readStep);
-        } else if (node.has("kernel") || node.has("copy") || node.has("to") || node.has("arguments") ||
-                   !node.has("after")) {
+        } else if (node.has("kernel") || node.has("copy") || node.has("fetch") || node.has("to") ||
+                   node.has("arguments") || !node.has("after")) {
             entry.steps.push_back(readStep(node));
         }
         if (node.has("tasks") || node.has("steps")) {
-            forbid(node, {"kernel", "size", "arguments", "copy", "to", "length"},
+            forbid(node, {"kernel", "size", "arguments", "copy", "fetch", "to", "length"},
                    "it belongs to a task or a step within");
         }
         entries.push_back(std::move(entry));
@@ -101,6 +108,14 @@ GraphSpec readGraph(const JsonNode& node) {
         const JsonNode own = node["overrides"][member.key()];
         graph.overrides.push_back(
             {member.key(), own.where(), own.get<std::string>("policy", ""), own.get<std::string>("variants", "")});
+    }
+    if (node.has("baseline")) {
+        const JsonNode baseline = node["baseline"];
+        graph.baseline = GraphBaseline{baseline.where()};
+        graph.baseline->size = membersOf(baseline, "size");
+        for (const ProjectExpression& name : expressionsOf(baseline["variants"])) {
+            graph.baseline->variants.push_back(name.text);
+        }
     }
     return graph;
 }

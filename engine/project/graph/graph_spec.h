@@ -16,16 +16,18 @@ struct BufferEntry {
     /// Without contents it holds zeros, unless it is `random`.
     ProjectArgument data;
     bool random = false;
+    std::optional<ProjectExpression> startsOn; ///< The devices that hold it when a run begins.
 };
 
 struct StepEntry {
     Location where;
-    std::string kernel; ///< Empty for a copy.
+    std::string kernel; ///< Empty for a copy or a fetch.
     std::vector<std::pair<std::string, ProjectExpression>> size;
     std::vector<std::pair<std::string, ProjectExpression>> arguments;
     ProjectExpression from;
     ProjectExpression to;
     std::optional<ProjectExpression> length;
+    bool isFetch = false; ///< It only makes `from` current on the host.
 };
 
 /// A task, or a group of entries.
@@ -51,6 +53,13 @@ struct TaskOverride {
     std::string variants;
 };
 
+/// The same graph with other sizes and only some variants, such as one call of a vendor's library for all the work.
+struct GraphBaseline {
+    Location where;
+    std::vector<std::string> variants;
+    std::vector<std::pair<std::string, ProjectExpression>> size; ///< In terms of the graph's own sizes.
+};
+
 struct GraphSpec {
     Location where;
     std::vector<SpaceOutline::Entry> size;
@@ -60,6 +69,7 @@ struct GraphSpec {
     std::vector<BufferEntry> buffers;
     std::vector<TaskEntry> tasks;
     std::vector<TaskOverride> overrides;
+    std::optional<GraphBaseline> baseline;
 };
 
 class JsonNode;

@@ -229,6 +229,7 @@ KernelSource planSource(TuningTask& task, const Project& project, const ProjectK
                         .command = templatesOf(space, function.run, true),
                         .program = program ? planProgram(function, kernel, task) : ProgramRun(),
                         .launcher = function.launcher,
+                        .takesStream = function.takesStream,
                         .torchArrays = function.torchArrays};
     append(source.options, linkOptionsOf(space, function.libraries));
     for (const ProjectStep& step : function.steps) {

@@ -23,6 +23,10 @@ public:
     virtual ~Executable() = default;
 
     virtual void run(const Invocation& invocation) = 0;
+    /// Puts its work on the queue of a stream or of a graph, and waits for nothing. It is called only if `enqueues`.
+    virtual void enqueue(const Invocation& /*invocation*/, Queue& /*queue*/) {}
+    /// The share of the device's threads that its largest launch takes, or 1 if that is not known.
+    virtual double shareOfDevice(const Step& /*step*/) const { return 1; }
     virtual bool accepts(const runtime::Range& /*range*/) const { return true; }
 
     /// Of all that went into it. Times are learnt anew when it changes.
@@ -33,6 +37,16 @@ public:
     bool wide = false;
     /// The first launch may be compiling, and teaches nothing.
     std::atomic<bool> warm = true;
+    /// It can be enqueued ahead of the device.
+    bool enqueues = false;
+    /// Its launches share some memory of its own, so each must follow the one before.
+    bool exclusive = false;
+    /// It makes nothing but the same launches each time, so they can be replayed without it.
+    bool replayable = false;
+    /// Its first launch runs alone, so that a kernel which always faults is known at once.
+    std::atomic<bool> hasRun = false;
+    /// If it is set, its times are kept here and not in the history.
+    std::unique_ptr<Timing> ownTiming;
     /// If it computes on several parts of a device at once: all of those, in the order of their numbers.
     std::vector<DeviceContext*> parts;
 };
@@ -59,6 +73,7 @@ struct KernelState {
     const std::vector<std::unique_ptr<Executable>>& executablesFor(DeviceContext& context, const Step& step);
 
     const std::shared_ptr<Machine> machine;
+    const std::uint64_t serial = machine->newSerial();
     const std::string name;
     const std::vector<std::unique_ptr<Code>> variants;
 
@@ -69,6 +84,7 @@ private:
 };
 
 std::unique_ptr<Code> makeHostCode(const runtime::Variant& variant);
+std::unique_ptr<Code> makeStreamCode(const StreamFunctionSpec& spec);
 /// Reads the source now, and compiles it for each device that asks.
 std::unique_ptr<Code> makeSourceCode(const runtime::Variant& variant, const std::string& kernel,
                                      std::optional<Language> language = std::nullopt);

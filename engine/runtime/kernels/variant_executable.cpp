@@ -1,6 +1,7 @@
 #include "runtime/kernels/variant_executable.h"
 
 #include "core/lists.h"
+#include "device/stream.h"
 #include "kernel/kinds/kinds.h"
 
 namespace tutti::tasks {
@@ -47,6 +48,12 @@ bool startsThreads(const Binary& binary) {
                                [&](const char* call) { return binary.code.find(call) != std::string::npos; });
 }
 
+/// Whether something must be copied or filled for the argument before each launch, which the host waits for.
+bool needsPreparing(const ArgumentSpec& argument, const KernelSpec& spec) {
+    const auto pointsAtValue = [&](const auto& pointer) { return !spec.arguments[pointer.second.argument].isBuffer(); };
+    return argument.symbol || argument.filled || std::ranges::any_of(argument.value.pointers, pointsAtValue);
+}
+
 } // namespace
 
 KernelSpec withArgumentsOf(const Step& step, KernelSpec spec, const std::string& function) {
@@ -78,6 +85,28 @@ VariantExecutable::VariantExecutable(DeviceContext& context, const Variant& vari
     if (!ownPlaces_.empty()) {
         idleBuffers_.push_back(takeOwnBuffers());
     }
+    enqueues = context.streams && usesGrid(spec_.language) && (!spec_.launcher || spec_.takesStream) &&
+               std::ranges::none_of(spec_.arguments, [this](const auto& one) { return needsPreparing(one, spec_); });
+    // A launcher that takes a stream has promised that its calls may overlap. Triton may have scratch of its own.
+    exclusive = enqueues && (!ownPlaces_.empty() || binary.launches.find("scratch") != std::string::npos ||
+                             (!spec_.launcher && hasGlobalVariables(binary)));
+    replayable = enqueues && !exclusive && !spec_.launcher;
+}
+
+double VariantExecutable::shareOfDevice(const Step& step) const {
+    if (spec_.launcher || spec_.language == Language::Triton) {
+        return 1;
+    }
+    const DeviceLimits& limits = context_.info.limits;
+    double threads = 0;
+    for (const KernelStep& own : spec_.steps) {
+        const Launch launch = launches_ == Launches::FollowRange ? launchOf(step.range) : own.launch;
+        threads = std::max(threads, static_cast<double>(launch.grid[0] * launch.grid[1] * launch.grid[2]) *
+                                        static_cast<double>(launch.threadsPerBlock()));
+    }
+    const std::int64_t perUnit =
+        limits.maxThreadsPerUnit != DeviceLimits::none ? limits.maxThreadsPerUnit : limits.maxThreadsPerBlock;
+    return std::min(threads / static_cast<double>(std::max<std::int64_t>(limits.computeUnits * perUnit, 1)), 1.0);
 }
 
 bool VariantExecutable::accepts(const runtime::Range& range) const {
@@ -116,6 +145,15 @@ Argument VariantExecutable::passing(const Invocation& invocation, std::size_t ar
 }
 
 void VariantExecutable::run(const Invocation& invocation) {
+    start(invocation, context_.device().queue(), true);
+}
+
+void VariantExecutable::enqueue(const Invocation& invocation, Queue& queue) {
+    start(invocation, queue, false);
+}
+
+// A launch that is not waited for gives its own buffers back at once. The next one follows it, being `exclusive`.
+void VariantExecutable::start(const Invocation& invocation, Queue& queue, bool waits) {
     const Step& step = invocation.step();
     if (usesGrid(spec_.language) && contains(step.range.global, 0U)) {
         return;
@@ -140,9 +178,12 @@ void VariantExecutable::run(const Invocation& invocation) {
         }
         arguments[place] = buffer.data();
     }
-    Queue& queue = context_.device().queue();
-    loaded_->setSymbols(queue, arguments);
-    loaded_->enqueue(queue, arguments, launch).wait();
+    if (waits) {
+        loaded_->setSymbols(queue, arguments);
+        loaded_->enqueue(queue, arguments, launch).wait();
+    } else {
+        loaded_->enqueue(queue, arguments, launch);
+    }
     if (!own.empty()) {
         const std::scoped_lock lock(mutex_);
         idleBuffers_.push_back(std::move(own));

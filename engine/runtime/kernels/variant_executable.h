@@ -20,6 +20,8 @@ public:
     const std::string& name() const { return spec_.name(); }
     bool accepts(const runtime::Range& range) const override;
     void run(const Invocation& invocation) override;
+    void enqueue(const Invocation& invocation, Queue& queue) override;
+    double shareOfDevice(const Step& step) const override;
 
     /// These two are about its own buffers, such as scratch, while no task runs.
     void poison();
@@ -30,6 +32,7 @@ private:
     using OwnBuffers = std::map<std::size_t, GuardedBuffer>;
 
     OwnBuffers takeOwnBuffers();
+    void start(const Invocation& invocation, Queue& queue, bool waits);
     Argument passing(const Invocation& invocation, std::size_t argument, std::size_t place) const;
 
     DeviceContext& context_;

@@ -1,5 +1,6 @@
 #include "runtime/memory/device_memory.h"
 
+#include "core/parallel.h"
 #include "kernel/verify/right_answer.h"
 #include "runtime/memory/memory_state.h"
 
@@ -9,6 +10,9 @@ namespace tutti::tasks {
 namespace {
 
 using profiling::Operation;
+
+constexpr std::size_t leastShareBytes = 4 * mebibyte;
+constexpr std::size_t mostCopyingThreads = 8;
 
 /// On the device that holds the memory, whoever asked.
 profiling::Action allocationAction(DeviceContext& context, Operation operation, profiling::Allocation allocation,
@@ -57,7 +61,8 @@ void DeviceMemory::withQueue(Use use) {
 
 DeviceMemory::Resident DeviceMemory::allocate(MemoryState& memory) {
     const std::size_t guardBytes = memory.guards ? memory.guards->bytes() : 0;
-    Resident resident{&memory, context_.device().allocate(std::max<std::size_t>(memory.size(), 1) + 2 * guardBytes)};
+    const std::size_t bytes = std::max<std::size_t>(memory.size(), 1) + 2 * guardBytes;
+    Resident resident{&memory, pool_.take(context_.device(), bytes, limit_ - used_ - memory.size()), bytes};
     resident.data = {resident.buffer.get(), guardBytes, memory.size()};
     if (memory.guards) {
         withQueue([&](Queue& queue) {
@@ -172,6 +177,7 @@ void DeviceMemory::release(Place place, const Mover& mover) {
     profiling::Action action = allocationAction(context_, Operation::Free, {bytes, profiling::DeviceMemory}, mover);
     context_.device();
     used_ -= bytes;
+    pool_.giveBack(std::move(place->buffer), place->bytes);
     places_.erase(place->memory);
     residents_.erase(place);
     action.enter(profiling::Completed);
@@ -183,6 +189,17 @@ void DeviceMemory::unpin(std::span<MemoryState* const> memories) {
         --places_.at(memory)->pins;
     }
     --holders_;
+    unpinned_.notify_all();
+}
+
+void DeviceMemory::unpinAll(std::span<const std::vector<MemoryState*>* const> lists) {
+    const std::scoped_lock lock(mutex_);
+    for (const std::vector<MemoryState*>* memories : lists) {
+        for (const MemoryState* memory : *memories) {
+            --places_.at(memory)->pins;
+        }
+    }
+    holders_ -= lists.size();
     unpinned_.notify_all();
 }
 
@@ -198,6 +215,10 @@ void DeviceMemory::clear() {
     while (!residents_.empty()) {
         release(residents_.begin(), {});
     }
+    if (!pool_.isEmpty()) {
+        context_.device();
+    }
+    pool_.clear();
     for (; !idleQueues_.empty(); idleQueues_.pop_back()) {
         context_.device();
         if (const profiling::Allocation staging = stagingOf(*idleQueues_.back()); staging.bytes > 0) {
@@ -207,7 +228,7 @@ void DeviceMemory::clear() {
 }
 
 template <typename Transfer>
-void DeviceMemory::copy(Direction direction, std::size_t bytes, Mover& mover, Transfer transfer) {
+void DeviceMemory::copy(Direction direction, std::size_t bytes, HostBytes kind, Mover& mover, Transfer transfer) {
     using profiling::CopyKind;
     const bool toDevice = direction == Direction::ToDevice;
     const profiling::Copy moved =
@@ -215,23 +236,51 @@ void DeviceMemory::copy(Direction direction, std::size_t bytes, Mover& mover, Tr
                  : profiling::Copy{context_.profiled, profiling::host, bytes, CopyKind::DeviceToHost};
     Nanoseconds time{};
     withQueue([&](Queue& queue) {
-        time = timedCopy(context_.machine.profiler, moved, mover, [&] { transfer(queue).wait(); });
+        // One core stages bytes at a fraction of the link's speed, so several share a large copy.
+        const bool staged = kind == HostBytes::Pageable && queue.stagingBytes() > 0 && bytes > leastShareBytes;
+        const std::size_t shares =
+            staged ? std::min({bytes / leastShareBytes, std::size_t{usableCores() / 2}, mostCopyingThreads}) : 1;
+        time = timedCopy(context_.machine.profiler, moved, mover, [&] {
+            if (shares <= 1) {
+                transfer(queue, 0, bytes).wait();
+                return;
+            }
+            forEachInParallel(shares, [&](std::size_t share) {
+                const std::size_t first = bytes / shares * share;
+                const std::size_t size = share + 1 < shares ? bytes / shares : bytes - first;
+                withQueue([&](Queue& own) { transfer(own, first, size).wait(); });
+            });
+        });
     });
     mover.bytes += bytes;
     (toDevice ? mover.toDevice : mover.toHost) += time;
     context_.noteCopy(direction, bytes, time);
 }
 
-void DeviceMemory::write(const BufferRange& to, const std::byte* from, Mover& mover) {
+void DeviceMemory::write(const BufferRange& to, const std::byte* from, Mover& mover, HostBytes kind) {
     if (to.size > 0) {
-        copy(Direction::ToDevice, to.size, mover, [&](Queue& queue) { return queue.write(to, from); });
+        copy(Direction::ToDevice, to.size, kind, mover, [&](Queue& queue, std::size_t offset, std::size_t size) {
+            return kind == HostBytes::Pinned ? queue.writePinned(to.part(offset, size), from + offset)
+                                             : queue.write(to.part(offset, size), from + offset);
+        });
     }
 }
 
-void DeviceMemory::read(const BufferRange& from, std::byte* to, Mover& mover) {
+void DeviceMemory::read(const BufferRange& from, std::byte* to, Mover& mover, HostBytes kind) {
     if (from.size > 0) {
-        copy(Direction::ToHost, from.size, mover, [&](Queue& queue) { return queue.read(from, to); });
+        copy(Direction::ToHost, from.size, kind, mover, [&](Queue& queue, std::size_t offset, std::size_t size) {
+            return kind == HostBytes::Pinned ? queue.readPinned(from.part(offset, size), to + offset)
+                                             : queue.read(from.part(offset, size), to + offset);
+        });
     }
+}
+
+void DeviceMemory::copyFrom(const DeviceContext& peer, const BufferRange& to, const BufferRange& from, Mover& mover) {
+    const profiling::Copy moved{peer.profiled, context_.profiled, to.size, profiling::CopyKind::DeviceToDevice};
+    withQueue([&](Queue& queue) {
+        mover.toDevice += timedCopy(context_.machine.profiler, moved, mover, [&] { queue.copy(to, from).wait(); });
+    });
+    mover.bytes += to.size;
 }
 
 } // namespace tutti::tasks

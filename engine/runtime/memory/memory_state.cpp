@@ -11,9 +11,10 @@ Nanoseconds timedCopy(profiling::Profiler& profiler, const profiling::Copy& copy
                              {.operation = profiling::Operation::Copy,
                               .device = mover.device,
                               .queue = mover.queue,
-                              .name = copy.kind == CopyKind::HostToDevice   ? "copy to device"
-                                      : copy.kind == CopyKind::DeviceToHost ? "copy to host"
-                                                                            : "copy on host",
+                              .name = copy.kind == CopyKind::HostToDevice     ? "copy to device"
+                                      : copy.kind == CopyKind::DeviceToHost   ? "copy to host"
+                                      : copy.kind == CopyKind::DeviceToDevice ? "copy between devices"
+                                                                              : "copy on host",
                               .user = mover.user,
                               .copy = copy});
     action.enter(profiling::Executing);
@@ -30,7 +31,7 @@ Nanoseconds timedCopy(profiling::Profiler& profiler, const profiling::Copy& copy
 }
 
 MemoryState::MemoryState(std::shared_ptr<Machine> machine, std::size_t size, void* home)
-    : hazards(size), machine_(std::move(machine)), size_(size), spill_(size),
+    : serial(machine->newSerial()), hazards(size), machine_(std::move(machine)), size_(size), spill_(size),
       holders_(size, home != nullptr ? onHost : 0), home_(static_cast<std::byte*>(home)),
       buffers_(machine_->contexts.size()) {}
 
@@ -41,6 +42,7 @@ MemoryState::~MemoryState() {
     for (const auto& context : machine_->contexts) {
         context->memory.drop(*this);
     }
+    machine_->hostPins.drop(serial);
 }
 
 std::byte* MemoryState::home() {
@@ -103,9 +105,34 @@ void MemoryState::mark(std::size_t offset, std::size_t size, Holders add, Holder
     holders_.update(offset, size, [&](Holders& holders) { holders = (holders & ~remove) | add; });
 }
 
+HostBytes MemoryState::kindOf(std::span<const std::byte> bytes, DeviceContext& context) {
+    std::span<std::byte> whole;
+    if (const std::scoped_lock lock(mutex_); home_ != nullptr) {
+        whole = {home_, size_};
+    }
+    const bool atHome =
+        !std::less()(bytes.data(), whole.data()) && std::less()(bytes.data(), whole.data() + whole.size());
+    return atHome && machine_->hostPins.pin(serial, whole, bytes.size(), context) ? HostBytes::Pinned
+                                                                                  : HostBytes::Pageable;
+}
+
+bool MemoryState::bringFromPeer(DeviceContext& context, const Part& part, Mover& mover) {
+    for (const std::size_t source : devicesIn(part.holders)) {
+        if (DeviceContext& peer = *machine_->contexts[source]; context.reaches(peer)) {
+            context.memory.copyFrom(peer, buffers_[context.index].part(part.offset, part.size),
+                                    buffers_[source].part(part.offset, part.size), mover);
+            mark(part.offset, part.size, maskOf(context.index), 0);
+            return true;
+        }
+    }
+    return false;
+}
+
 void MemoryState::bringHome(const Part& part, Mover& mover) {
-    const std::size_t source = firstOf(part.holders);
-    machine_->contexts[source]->memory.read(buffers_[source].part(part.offset, part.size), home() + part.offset, mover);
+    DeviceContext& source = *machine_->contexts[firstOf(part.holders)];
+    std::byte* const target = home() + part.offset;
+    source.memory.read(buffers_[source.index].part(part.offset, part.size), target, mover,
+                       kindOf({target, part.size}, source));
     spill_.remove(part.offset, part.size);
     mark(part.offset, part.size, onHost, 0);
 }
@@ -119,13 +146,17 @@ void MemoryState::bring(Holders place, const Touch& touch, Mover& mover) {
     }
     const std::scoped_lock moving(moving_);
     for (const Part& part : partsWhere(touch.offset, touch.reads ? touch.size : 0, stale)) {
+        DeviceContext* const device = place != onHost ? machine_->contexts[firstOf(place)].get() : nullptr;
         if ((part.holders & onHost) == 0) {
+            if (device != nullptr && bringFromPeer(*device, part, mover)) {
+                continue;
+            }
             bringHome(part, mover);
         }
-        if (place != onHost) {
+        if (device != nullptr) {
             readOnHost(part.offset, part.size, [&](std::size_t offset, std::span<const std::byte> bytes) {
-                machine_->contexts[firstOf(place)]->memory.write(buffers_[firstOf(place)].part(offset, bytes.size()),
-                                                                 bytes.data(), mover);
+                device->memory.write(buffers_[device->index].part(offset, bytes.size()), bytes.data(), mover,
+                                     kindOf(bytes, *device));
             });
             mark(part.offset, part.size, place, 0);
         }
@@ -155,6 +186,10 @@ std::byte* MemoryState::acquireOnHost(const Touch& touch, Mover& mover) {
 
 BufferRange MemoryState::acquire(DeviceContext& context, const Touch& touch, Mover& mover) {
     bring(maskOf(context.keeper.index), touch, mover);
+    return rangeOn(context, touch);
+}
+
+BufferRange MemoryState::rangeOn(const DeviceContext& context, const Touch& touch) const {
     BufferRange range = buffers_[context.keeper.index].part(touch.offset, touch.size);
     range.onlyRead = !touch.writes;
     return range;

@@ -32,6 +32,8 @@ public:
     std::byte* acquireOnHost(const Touch& touch, Mover& mover);
     /// Likewise on a device, where it must be pinned.
     BufferRange acquire(DeviceContext& context, const Touch& touch, Mover& mover);
+    /// Where the part lies on a device that has acquired it.
+    BufferRange rangeOn(const DeviceContext& context, const Touch& touch) const;
     /// Copies a part out from wherever it is current.
     void readInto(std::size_t offset, std::span<std::byte> to, Mover& mover);
     /// The program has written a part of the host's copy.
@@ -47,6 +49,7 @@ public:
     void adopt(const DeviceContext& context, const BufferRange& data);
     void vacate(DeviceContext& context, Mover& mover);
 
+    const std::uint64_t serial;
     Hazards hazards; ///< The scheduler's, under its lock.
     /// If they are set before its first use, each device's copy lies between these guards and starts as poison.
     std::optional<Guards> guards;
@@ -77,6 +80,10 @@ private:
     std::vector<Part> partsWhere(std::size_t offset, std::size_t size, Wanted wanted) const;
     void bring(Holders place, const Touch& touch, Mover& mover);
     void bringHome(const Part& part, Mover& mover);
+    /// False if the device reaches none of those that hold the part.
+    bool bringFromPeer(DeviceContext& context, const Part& part, Mover& mover);
+    /// How the device is to copy these bytes. It pins the home, if they lie there and that is worth it.
+    HostBytes kindOf(std::span<const std::byte> bytes, DeviceContext& context);
     void mark(std::size_t offset, std::size_t size, Holders add, Holders remove);
     std::byte* home();
     /// Calls `take(offset, bytes)` for each stretch of what the host holds, wherever that lies. It needs `moving_`.

@@ -54,6 +54,8 @@ private:
 
 class DependPlacer : public Placer {
 public:
+    bool placesAhead(const TaskSituation& /*situation*/, std::size_t /*device*/) const override { return true; }
+
     DeviceMask place(const TaskSituation& situation) override {
         const DeviceMask shared = situation.predecessors & situation.allowed;
         situation.explain([&] {
@@ -66,6 +68,13 @@ public:
 
 class DataPlacer : public Placer {
 public:
+    /// The queues' lengths matter only in a tie.
+    bool placesAhead(const TaskSituation& situation, std::size_t device) const override {
+        return std::ranges::all_of(situation.candidates(), [&](std::size_t other) {
+            return other == device || situation.residentBytes(other) < situation.residentBytes(device);
+        });
+    }
+
     DeviceMask place(const TaskSituation& situation) override {
         const std::size_t device = cheapest(situation.allowed, [&](std::size_t one) {
             return std::pair(SIZE_MAX - situation.residentBytes(one), situation.load.queueLength(one));
@@ -108,6 +117,8 @@ public:
 
 class FirstPlacer : public Placer {
 public:
+    bool placesAhead(const TaskSituation& /*situation*/, std::size_t /*device*/) const override { return true; }
+
     DeviceMask place(const TaskSituation& situation) override {
         situation.explain([] { return "it is the first device that can run it"; });
         return maskOf(firstOf(situation.allowed));
@@ -120,6 +131,7 @@ public:
         return situation.job->optionsOn(device).front();
     }
     const Option& likely(std::span<const Option> options) const override { return options.front(); }
+    bool learns() const override { return false; }
 };
 
 template <typename Base, typename Derived>

@@ -133,6 +133,7 @@ public:
         for (std::size_t place = 0; place < order_.size(); ++place) {
             jobs[order_[place]].priority = static_cast<int>(order_.size() - place);
         }
+        findCriticalJobs();
     }
 
     void placeAll() {
@@ -165,6 +166,17 @@ public:
     }
 
 private:
+    void findCriticalJobs() {
+        constexpr double nearly = 0.99;
+        std::vector<Seconds> earliest(jobs_.size());
+        for (std::size_t job = 0; job < jobs_.size(); ++job) {
+            for (const std::size_t before : jobs_[job].predecessors) {
+                earliest[job] = std::max(earliest[job], earliest[before] + items_[before].least);
+            }
+            jobs_[job].critical = earliest[job] + items_[job].rank >= nearly * items_[order_.front()].rank;
+        }
+    }
+
     void describe(const Job& job, Item& item) {
         learnt_ = learnt_ && isLearnt(job);
         item.time.assign(machine_.contexts.size(), never);

@@ -60,14 +60,27 @@ public:
 
     bool plans() const override { return waits_; }
 
+    /// The device must win although its backlog, which holds the predecessors, counts against it alone.
+    bool placesAhead(const TaskSituation& situation, std::size_t device) const override {
+        if (situation.job->plannedDevice) {
+            return situation.job->plannedDevice == device;
+        }
+        return isLearnt(*situation.job) && std::ranges::all_of(situation.candidates(), [&](std::size_t other) {
+                   return costOn(situation, device) <= costOn(situation, other);
+               });
+    }
+
     DeviceMask place(const TaskSituation& situation) override {
         Job* const job = situation.job;
         if (job == nullptr || !job->hasKernel()) {
             return placeWithoutKernel(situation);
         }
-        const std::vector<std::size_t> devices = situation.candidates();
         std::optional<std::size_t> device = job->plannedDevice;
+        if (!device && std::has_single_bit(situation.allowed) && !job->explained) {
+            device = firstOf(situation.allowed);
+        }
         if (!device) {
+            const std::vector<std::size_t> devices = situation.candidates();
             std::vector<Rival> rivals;
             rivals.reserve(devices.size());
             for (const std::size_t one : devices) {

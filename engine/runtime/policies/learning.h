@@ -26,6 +26,7 @@ struct PlannedJob {
     std::vector<std::size_t> predecessors; ///< Earlier in the list.
     bool free = false;                     ///< Whether the plan may place it.
     int priority = 0;                      ///< Set by the plan.
+    bool critical = false;                 ///< Likewise: whether it lies on a longest path.
 };
 
 /// Ranks the jobs by the longest path from each to the end. If all their times are learnt, it also places them.

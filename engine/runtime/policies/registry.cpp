@@ -28,6 +28,8 @@ public:
     OutsidePlacer(const char* name, std::shared_ptr<policy::Policy> policy, const PolicyRegistry::Watch& watch)
         : name_(name), policy_(std::static_pointer_cast<policy::DevicePolicy>(std::move(policy))), watch_(watch) {}
 
+    bool isOutside() const override { return true; }
+
     DeviceMask place(const TaskSituation& situation) override {
         const policy::DeviceChoice choice = decided(watch_, name_, [&] { return policy_->choose(situation); });
         DeviceMask chosen = 0;
@@ -52,6 +54,8 @@ class OutsideSelector : public Selector {
 public:
     OutsideSelector(const char* name, std::shared_ptr<policy::Policy> policy, const PolicyRegistry::Watch& watch)
         : name_(name), policy_(std::static_pointer_cast<policy::VariantPolicy>(std::move(policy))), watch_(watch) {}
+
+    bool isOutside() const override { return true; }
 
     const Option& select(const TaskSituation& situation, std::size_t device) override {
         const auto choice = decided(watch_, name_, [&] { return policy_->choose(situation, device); });

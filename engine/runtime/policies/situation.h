@@ -67,6 +67,11 @@ public:
     virtual DeviceMask place(const TaskSituation& situation) = 0;
     /// Whether a graph's tasks are to be planned together before they are submitted.
     virtual bool plans() const { return false; }
+    /// Whether the task may be placed now, while its predecessors are still on that device's queues. That is so if
+    /// waiting for them could not change the choice. It is asked only of a task with several candidates.
+    virtual bool placesAhead(const TaskSituation& /*situation*/, std::size_t /*device*/) const { return false; }
+    /// Whether it is a program's or a plugin's, which is to be asked about every task.
+    virtual bool isOutside() const { return false; }
 };
 
 /// A variant policy.
@@ -77,6 +82,9 @@ public:
     virtual const Option& select(const TaskSituation& situation, std::size_t device) = 0;
     /// Its likeliest choice, for a device policy's estimates: the fastest known.
     virtual const Option& likely(std::span<const Option> options) const;
+    /// Whether likely() is its choice only once all the options' times are learnt.
+    virtual bool learns() const { return true; }
+    virtual bool isOutside() const { return false; }
 };
 
 } // namespace tutti::tasks

@@ -33,6 +33,8 @@ public:
             scheduler_.conclude(join, {Killed, inherited->cause});
         } else if (join.waitingFor == 0) {
             scheduler_.conclude(join, {Completed});
+        } else {
+            scheduler_.considerAhead(join);
         }
         return static_cast<Hazards::Id>(join.id);
     }
@@ -86,6 +88,9 @@ void Scheduler::follow(Node& node, TaskId earlier, bool needsResult) {
     } else if (before != nullptr) {
         before->successors.add({NodeTable::slotOf(node.id), needsResult});
         ++node.waitingFor;
+        if (isEnqueued(*before)) {
+            credit(node, *before);
+        }
         if (node.action != 0 && before->action == 0 && before->state == Node::unsubmitted) {
             before->action = machine_.profiler.newAction();
         }
@@ -112,6 +117,16 @@ void Scheduler::followUsers(Node& node, bool needsResults) {
         }
         memory.hazards.note(id, touch, users);
     });
+}
+
+// All that have used its memory so far were ready before it, so these edges can close no cycle.
+void Scheduler::orderByMemory(Node& node) {
+    node.job->ordersWhenReady = false;
+    awaitedActions_.clear();
+    followUsers(node, false);
+    if (!awaitedActions_.empty()) {
+        node.job->announce(PendingInputs, awaitedActions_);
+    }
 }
 
 void Scheduler::forgetWriters(MemoryState& memory, std::size_t offset, std::size_t size) {

@@ -2,6 +2,7 @@
 
 #include "runtime/memory/memory_state.h"
 #include "runtime/scheduling/spinning.h"
+#include "runtime/streams/device_streams.h"
 
 namespace tutti::tasks {
 namespace {
@@ -9,26 +10,6 @@ namespace {
 using namespace std::chrono_literals;
 
 struct Cancelled {};
-
-/// Keeps a step's buffers on a device.
-class Pins {
-public:
-    Pins(DeviceContext& context, const Step& step, Mover& mover) : context_(context) {
-        for (const runtime::Argument& argument : step.arguments) {
-            if (argument.isMemory()) {
-                memories_.push_back(Inside::state(argument.memory));
-            }
-        }
-        context.keeper.memory.pin(memories_, mover);
-    }
-    Pins(const Pins&) = delete;
-    Pins& operator=(const Pins&) = delete;
-    ~Pins() { context_.keeper.memory.unpin(memories_); }
-
-private:
-    DeviceContext& context_;
-    std::vector<MemoryState*> memories_;
-};
 
 class Execution final : public Invocation {
 public:
@@ -38,8 +19,35 @@ public:
         job.event.queue = executor;
     }
 
+    /// It brings the memory of all the steps, which stays pinned until the collector lets it go.
+    StreamOrder enqueue(Enqueueing& enqueueing, std::unique_ptr<Job>& owner, const Placement& placement) {
+        const std::vector<Step>& steps = job_.task->steps;
+        checkpoint();
+        context_.keeper.memory.pin(job_.memories, mover_);
+        try {
+            for (std::size_t place = 0; place < steps.size(); ++place) {
+                step_ = &steps[place];
+                const Mover before = mover_;
+                bring(false);
+                learnCopies(job_.optionFor(context_.index, place), before);
+            }
+            noteBytesMoved();
+            const std::unique_lock admitted = context_.streams->admit(enqueueing, [this] { checkpoint(); });
+            return context_.streams->enqueue(enqueueing, placement.id, owner, placement.moreFollows,
+                                             [this](std::size_t place, Queue& queue) { enqueueStep(place, queue); });
+        } catch (...) {
+            context_.keeper.memory.unpin(job_.memories);
+            throw;
+        }
+    }
+
     void run() {
         const std::vector<Step>& steps = job_.task->steps;
+        if (job_.placedAhead) { // Its predecessors must end after all, and may fail.
+            const std::scoped_lock computing(context_.computing);
+            context_.streams->drain();
+            drainedAt_ = profiling::now();
+        }
         if (steps.size() != 1 || steps.front().kind > Step::Kind::Host) {
             begin();
         }
@@ -53,13 +61,20 @@ public:
         }
     }
 
-    const Mover& mover() const { return mover_; }
+    void noteBytesMoved() const {
+        if (runtime::Record* const record = job_.task->record.get()) {
+            record->bytesMoved = mover_.bytes + (job_.prefetchedBytes ? job_.prefetchedBytes->load() : 0);
+        }
+    }
+
+    /// When its only step ended, or 0.
+    std::int64_t computedAt() const { return computedAt_; }
 
     const Step& step() const override { return *step_; }
     const BufferRange& buffer(std::size_t argument) const override { return buffers_.at(argument); }
     void* address(std::size_t argument) const override {
         const runtime::Argument& given = step_->arguments.at(argument);
-        return given.isMemory() ? static_cast<void*>(addresses_[argument]) : const_cast<char*>(given.bytes.data());
+        return given.isMemory() ? static_cast<void*>(addresses_.at(argument)) : const_cast<char*>(given.bytes.data());
     }
     std::size_t bytes(std::size_t argument) const override {
         const runtime::Argument& given = step_->arguments.at(argument);
@@ -90,6 +105,10 @@ private:
     }
 
     void begin() {
+        if (std::exchange(job_.placedAhead, false)) {
+            job_.changedAt = drainedAt_;
+            job_.announce(profiling::Schedulable);
+        }
         if (!std::exchange(begun_, true)) {
             job_.announce(profiling::Executing);
         }
@@ -98,7 +117,7 @@ private:
     /// All that is read comes first, in case the step also writes some of it under another name.
     void bring(bool toHost) {
         const std::vector<runtime::Argument>& arguments = step_->arguments;
-        addresses_.assign(arguments.size(), nullptr);
+        addresses_.assign(toHost ? arguments.size() : 0, nullptr);
         buffers_.assign(toHost ? 0 : arguments.size(), {});
         for (const bool reading : {true, false}) {
             for (std::size_t place = 0; place < arguments.size(); ++place) {
@@ -134,10 +153,14 @@ private:
             Inside::state(from)->readInto(Inside::offset(from), {programBytes(), size}, mover_);
             return;
         }
+        if (step.kind == Prefetch) {
+            prefetch();
+            return;
+        }
         const bool onHost = context_.isHost() || step.kind == Host || step.kind == Copy;
         std::optional<Pins> pins;
         if (!onHost) {
-            pins.emplace(context_, step, mover_);
+            pins.emplace(context_.keeper.memory, memoriesOf({step_, 1}), mover_);
         }
         const Mover before = mover_;
         bring(onHost);
@@ -148,7 +171,7 @@ private:
                 std::memmove(addresses_.back(), step.kind == Copy ? addresses_.front() : programBytes(), size);
             });
         } else if (step.kind == Kernel) {
-            launch(optionFor(place), before);
+            launch(job_.optionFor(context_.index, place), before);
         } else {
             compute(profiling::Operation::HostWork, "host function", [&] {
                 if (step.function) {
@@ -158,23 +181,44 @@ private:
         }
     }
 
-    /// The variant policy chose for the first kernel. Later launches of that kernel follow.
-    const Option& optionFor(std::size_t place) const {
-        const std::span<const Option> options = job_.optionsOn(context_.index, place);
-        const auto same = std::ranges::find(options, job_.chosen->variant, &Option::variant);
-        return same != options.end() && step_->kernel->name == job_.task->firstKernel()->kernel->name ? *same
-                                                                                                      : options.front();
+    void prefetch() {
+        try {
+            const Pins pins(context_.keeper.memory, memoriesOf({step_, 1}), mover_);
+            bring(false);
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch): the task that needs the memory tries again.
+        }
+        *job_.prefetchedBytes += mover_.bytes;
     }
 
+    void enqueueStep(std::size_t place, Queue& queue) {
+        if (const std::vector<Step>& steps = job_.task->steps; steps.size() > 1) { // Only the last one's are at hand.
+            step_ = &steps[place];
+            buffers_.clear();
+            for (const runtime::Argument& argument : step_->arguments) {
+                buffers_.push_back(argument.isMemory()
+                                       ? Inside::state(argument.memory)->rangeOn(context_, Inside::touch(argument))
+                                       : BufferRange());
+            }
+        }
+        job_.optionFor(context_.index, place).executable->enqueue(*this, queue);
+    }
+
+    /// The kernel has its device to itself, so its time is one that can be learnt.
     void launch(const Option& option, const Mover& before) {
         std::unique_lock computing(context_.computing, std::defer_lock);
         std::vector<std::unique_lock<std::mutex>> parts;
         parts.reserve(option.executable->parts.size());
         for (DeviceContext* part : option.executable->parts) {
             parts.emplace_back(part->computing);
+            if (part->streams) {
+                part->streams->drain();
+            }
         }
         if (!context_.isHost() && parts.empty()) {
             lockSpinning(computing, 1us, 2ms); // A sleeper would leave the GPU idle while it woke.
+            if (context_.streams) {
+                context_.streams->drain();
+            }
             context_.device();
         }
         checkpoint();
@@ -182,10 +226,15 @@ private:
             compute(profiling::Operation::Kernel, step_->kernel->name, [&] { option.executable->run(*this); });
         computing = {};
         parts.clear();
-        History& history = context_.machine.history;
         if (option.executable->warm.exchange(true)) {
-            history.add(*option.timing, &Timing::kernel, time);
+            context_.machine.history.add(*option.timing, &Timing::kernel, time);
         }
+        option.executable->hasRun = true;
+        learnCopies(option, before);
+    }
+
+    void learnCopies(const Option& option, const Mover& before) const {
+        History& history = context_.machine.history;
         if (mover_.toDevice > before.toDevice) {
             history.add(*option.timing, &Timing::toDevice, mover_.toDevice - before.toDevice);
         }
@@ -215,7 +264,7 @@ private:
         const Nanoseconds time(profiling::now() - start);
         own.enter(profiling::Completed);
         if (job_.task->steps.size() == 1) {
-            job_.computedAt = start + time.count();
+            computedAt_ = start + time.count();
         }
         return time;
     }
@@ -225,6 +274,8 @@ private:
     const Gate& gate_;
     Mover mover_;
     bool begun_ = false;
+    std::int64_t drainedAt_ = 0;
+    std::int64_t computedAt_ = 0;
     const Step* step_ = nullptr;
     std::vector<std::byte*> addresses_;
     std::vector<BufferRange> buffers_;
@@ -232,15 +283,18 @@ private:
 
 } // namespace
 
-Ending execute(Job& job, DeviceContext& context, std::uint32_t executor, const Gate& gate) {
-    runtime::Record* const record = job.task->record.get();
-    if (record != nullptr) {
+std::variant<Ending, StreamOrder> execute(std::unique_ptr<Job>& job, const Placement& placement, const Gate& gate) {
+    DeviceContext& context = placement.context;
+    if (runtime::Record* const record = job->task->record.get()) {
         record->device = context.index;
         record->taken = profiling::now();
     }
-    Execution execution(job, context, executor, gate);
+    Execution execution(*job, context, placement.executor, gate);
     Ending ending;
     try {
+        if (std::optional<Enqueueing> enqueueing = Enqueueing::of(*job, context.index, placement.after)) {
+            return execution.enqueue(*enqueueing, job, placement);
+        }
         execution.run();
     } catch (const Cancelled&) {
         ending.state = profiling::Killed;
@@ -249,10 +303,22 @@ Ending execute(Job& job, DeviceContext& context, std::uint32_t executor, const G
     } catch (...) {
         ending = {profiling::Failed, "it threw something that is not an exception"};
     }
-    if (record != nullptr) {
-        record->bytesMoved = execution.mover().bytes;
+    if (ending.state == profiling::Failed) {
+        // After a fault every call of that GPU fails, and the task that caused it must be the first to say so.
+        for (const auto& other : context.machine.contexts) {
+            if (other->streams) {
+                other->streams->awaitFault();
+            }
+        }
+        if (job->placedAhead && !gate({})) {
+            ending = {profiling::Killed};
+        }
+    } else if (ending.state == profiling::Completed && (job->enqueuesOn & maskOf(context.index)) != 0) {
+        context.streams->collector().noteCompleted(*job->task);
     }
-    job.announce(ending.state, {}, ending.error);
+    execution.noteBytesMoved();
+    job->changedAt = execution.computedAt();
+    job->announce(ending.state, {}, ending.error);
     return ending;
 }
 

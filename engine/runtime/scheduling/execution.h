@@ -1,19 +1,24 @@
 // Runs one task's steps on an executor, outside the scheduler's lock.
 #pragma once
 
-#include "runtime/job.h"
+#include "runtime/streams/enqueued_task.h"
 
 namespace tutti::tasks {
 
-struct Ending {
-    profiling::State state = profiling::Completed;
-    std::string error;
+/// Where a job is to run.
+struct Placement {
+    runtime::TaskId id;
+    DeviceContext& context;
+    std::uint32_t executor;
+    StreamOrder after; ///< Its predecessors that are still on the device's streams.
+    bool moreFollows = false;
 };
 
 /// Waits out a pause, during which it calls `suspended` once. False if the task has been cancelled.
 using Gate = std::function<bool(const std::function<void()>& suspended)>;
 
-/// It announces all the job's states from Executing on.
-Ending execute(Job& job, DeviceContext& context, std::uint32_t executor, const Gate& gate);
+/// Runs the job to its end, and announces all its states from Executing on. Or else it takes the job and puts it on one
+/// of the device's streams, whose collector does the rest.
+std::variant<Ending, StreamOrder> execute(std::unique_ptr<Job>& job, const Placement& placement, const Gate& gate);
 
 } // namespace tutti::tasks

@@ -61,7 +61,7 @@ void Scheduler::wakeFor(const ReadyQueues::Queue& queue) {
     }
     for (DeviceMask rest = queue.devices; rest != 0; rest &= rest - 1) {
         DeviceExecutors& own = executorsByDevice_[firstOf(rest)];
-        if (own.searching > 0 &&
+        if (own.searching > 0 && (own.isFree() || !queue.isShared()) &&
             (queue.serves(firstOf(rest), 1) || own.executors[0].mode == Executor::Mode::Searching)) {
             if (nappers_ > 0 && &queue != &ready_.queues()[streamQueue_]) {
                 std::ranges::for_each(own.executors, [](Executor& executor) { executor.woken.notify_one(); });
@@ -70,8 +70,10 @@ void Scheduler::wakeFor(const ReadyQueues::Queue& queue) {
         }
     }
     for (DeviceMask rest = sleepers_ > 0 ? queue.devices : 0; rest != 0; rest &= rest - 1) {
-        for (Executor& executor : executorsByDevice_[firstOf(rest)].executors) {
-            if (executor.mode == Executor::Mode::Asleep && queue.serves(firstOf(rest), executor.number)) {
+        DeviceExecutors& own = executorsByDevice_[firstOf(rest)];
+        for (Executor& executor : own.executors) {
+            if (executor.mode == Executor::Mode::Asleep && (own.isFree() || !queue.isShared()) &&
+                queue.serves(firstOf(rest), executor.number)) {
                 setMode(executor, Executor::Mode::Searching);
                 if (!executor.thread.joinable()) {
                     executor.thread = std::thread(&Scheduler::serve, this, std::ref(executor));
@@ -109,7 +111,8 @@ void Scheduler::serve(Executor& executor) {
         }
         const TaskId id = paused_.load(std::memory_order_relaxed)
                               ? TaskId()
-                              : ready_.take(executor.context.index, executor.number, stillWaits);
+                              : ready_.take(executor.context.index, executor.number,
+                                            executorsByDevice_[executor.context.index].isFree(), stillWaits);
         if (id != TaskId()) {
             run(executor, *nodes_.find(id), guard);
             spins = 0;
@@ -190,18 +193,44 @@ void Scheduler::runJob(Executor& executor, Node& node, DeviceMask offered, Guard
         return;
     }
     std::unique_ptr<Job> job = std::move(node.job);
+    const bool isPrefetch = job->isPrefetch();
+    prefetching_ += isPrefetch ? 1 : 0;
+    Placement placement{.id = node.id, .context = executor.context, .executor = executor.number};
+    if ((job->enqueuesOn & maskOf(device)) != 0) {
+        placement.moreFollows = hasMoreFor(node, device);
+        if (node.hasLead && leadOf(node).devices == maskOf(device)) {
+            placement.after = leadOf(node).order;
+        }
+    }
     guard.unlock();
-    const Ending ending = execute(*job, executor.context, executor.number,
-                                  [&](const std::function<void()>& suspended) { return pass(node, suspended); });
+    const std::variant<Ending, StreamOrder> outcome =
+        execute(job, placement, [&](const std::function<void()>& suspended) { return pass(node, suspended); });
+    if (const auto* order = std::get_if<StreamOrder>(&outcome)) {
+        guard.lock();
+        ++executorsByDevice_[device].enqueued;
+        setMode(executor, Executor::Mode::Searching); // It can take the successors itself.
+        if (Node* const enqueued = nodes_.find(placement.id);
+            enqueued != nullptr && !enqueued->ended() && !enqueued->cancelled) {
+            Lead& lead = leadOf(*enqueued);
+            lead.order = *order;
+            lead.devices = maskOf(device);
+            noteEnqueued(*enqueued);
+        }
+        return;
+    }
+    const auto& ending = std::get<Ending>(outcome);
     const std::string title =
         ending.state == Failed ? fmt::format("'{}' on {}", job->task->title(), executor.context.info.id) : "";
     job.reset();
     guard.lock();
     executorsByDevice_[charged].backlog -= charge;
+    if (isPrefetch && --prefetching_ == 0) {
+        awake_ = true;
+    }
     if (ending.state == Failed) {
         fail(node, title, ending.error);
     } else {
-        conclude(node, {ending.state});
+        conclude(node, {ending.state, ending.state == Killed && node.hasLead ? leadOf(node).cause : nullptr});
     }
 }
 

@@ -67,6 +67,10 @@ struct alignas(64) Node {
     bool watched = false;   ///< A thread waits for it.
     bool unsettled = false; ///< It is in the scheduler's list of those that have ended.
     std::atomic<bool> cancelled = false;
+    bool hasLead = false; ///< The scheduler has a Lead for it.
+    bool isBrief = false; ///< It is not held, and Job::isBrief().
+    /// It stands for a group of tasks, and so many ids before its own are theirs.
+    std::uint16_t earlierIds = 0;
     Edges successors;
 };
 
@@ -76,15 +80,22 @@ public:
 
     static std::uint32_t slotOf(TaskId id) { return static_cast<std::uint64_t>(id) & ((1U << slotBits) - 1); }
     static std::uint64_t serialOf(TaskId id) { return static_cast<std::uint64_t>(id) >> slotBits; }
+    static TaskId idBefore(TaskId id, std::uint64_t places) {
+        return static_cast<TaskId>(static_cast<std::uint64_t>(id) - (places << slotBits));
+    }
 
     Node& at(std::uint32_t slot) const { return (*blocks_[slot / blockNodes])[slot % blockNodes]; }
     /// Null once it has been removed.
     Node* find(TaskId id) const {
-        return id != TaskId() && slotOf(id) < slots_ && at(slotOf(id)).id == id ? &at(slotOf(id)) : nullptr;
+        if (id == TaskId() || slotOf(id) >= slots_) {
+            return nullptr;
+        }
+        Node& node = at(slotOf(id));
+        return serialOf(node.id) - serialOf(id) <= node.earlierIds ? &node : nullptr;
     }
     std::uint32_t slotCount() const { return slots_; }
 
-    Node& add() {
+    Node& add(std::uint16_t earlierIds = 0) {
         if (free_.empty()) {
             if (slots_ == 1U << slotBits) {
                 throw Error::failure("at most 16,777,216 tasks can be unfinished at once");
@@ -96,6 +107,7 @@ public:
         }
         Node& node = at(free_.back());
         prefetch(node);
+        serial_ += node.earlierIds = earlierIds;
         node.id = static_cast<TaskId>(++serial_ << slotBits | free_.back());
         free_.pop_back();
         return node;
@@ -115,7 +127,7 @@ public:
         node.id = {};
         node.predecessorDevices = node.devices = node.action = 0;
         node.state = Node::unsubmitted;
-        node.isJoin = node.watched = false;
+        node.isJoin = node.watched = node.hasLead = false;
         node.cancelled.store(false, std::memory_order_relaxed);
         node.successors.clear();
     }

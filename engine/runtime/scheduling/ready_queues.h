@@ -31,6 +31,7 @@ public:
         bool serves(std::size_t device, std::size_t executor) const {
             return ((executor == 0 ? devices : devices & ~firstExecutorOnly) & maskOf(device)) != 0;
         }
+        bool isShared() const { return !std::has_single_bit(devices); }
         bool rankedLeads() const { return plain.empty() || (!ranked.empty() && plain.front() < ranked.front()); }
         const Entry& front() const { return rankedLeads() ? ranked.front() : plain.front(); }
         void pop() {
@@ -74,13 +75,14 @@ public:
 
     void withdraw(std::uint32_t queue) { --queues_[queue].waiting; }
 
-    /// The first task that the executor may run and that `stillWaits`, or 0.
+    /// The first task that the executor may run and that `stillWaits`, or 0. A device that is not `free` leaves
+    /// alone those that others could take.
     template <typename StillWaits>
-    runtime::TaskId take(std::size_t device, std::size_t executor, StillWaits stillWaits) {
+    runtime::TaskId take(std::size_t device, std::size_t executor, bool free, StillWaits stillWaits) {
         while (true) {
             Queue* best = nullptr;
             for (Queue& queue : queues_) {
-                if (queue.waiting > 0 && queue.serves(device, executor) &&
+                if (queue.waiting > 0 && queue.serves(device, executor) && (free || !queue.isShared()) &&
                     (best == nullptr || best->front() < queue.front())) {
                     best = &queue;
                 }

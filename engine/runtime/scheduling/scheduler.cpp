@@ -3,6 +3,7 @@
 
 #include "core/lists.h"
 #include "runtime/scheduling/spinning.h"
+#include "runtime/streams/device_streams.h"
 
 namespace tutti::tasks {
 
@@ -21,6 +22,10 @@ Scheduler::Scheduler(Machine& machine, std::function<void(const std::string&)> f
         ordered_ |= context->isHost() ? 0 : maskOf(context->index);
         for (std::uint32_t number = 0; number < context->executors; ++number, ++executors_, ++sleepers_) {
             own.executors.emplace_back(*context, number);
+        }
+        if (context->streams) {
+            context->streams->collector().listen(
+                [this, device = context->index](std::span<EnqueuedTask> tasks) { collect(device, tasks); });
         }
     }
 }
@@ -42,6 +47,11 @@ Scheduler::~Scheduler() {
             if (executor.thread.joinable()) {
                 executor.thread.join();
             }
+        }
+    }
+    for (const auto& context : machine_.contexts) {
+        if (context->streams) {
+            context->streams->collector().stop();
         }
     }
 }
@@ -66,11 +76,12 @@ void Scheduler::discard(TaskId id, const std::string& cause) {
 }
 
 TaskId Scheduler::submit(Submission& submission) {
+    const bool isBrief = submission.job && submission.hold == Hold::No && submission.job->isBrief();
     Guard guard(*this, !submission.job);
     if (unfinished_ >= window_ && submission.paced) {
         pace(guard);
     }
-    Node* const found = submission.id != TaskId() ? nodes_.find(submission.id) : &nodes_.add();
+    Node* const found = submission.id != TaskId() ? nodes_.find(submission.id) : &nodes_.add(submission.earlierIds);
     if (found == nullptr || found->state != Node::unsubmitted) {
         throw Error::badInput("the task has been submitted already");
     }
@@ -89,6 +100,8 @@ TaskId Scheduler::submit(Submission& submission) {
     node.hold = needed && submission.hold == Hold::UntilNeeded ? Hold::No : submission.hold;
     node.state = node.hold != Hold::No ? OnHold : PendingInputs;
     ++unfinished_;
+    node.isBrief = isBrief;
+    brief_ += isBrief ? 1 : 0;
 
     Job* const job = node.job.get();
     if (job != nullptr && job->event.action != 0) {
@@ -101,6 +114,9 @@ TaskId Scheduler::submit(Submission& submission) {
     ++node.waitingFor; // Releasing a predecessor must not start it before it has all its edges.
     for (const TaskId earlier : submission.after) {
         follow(node, earlier, true);
+    }
+    if (job != nullptr && job->prefetch != TaskId()) {
+        follow(node, job->prefetch, false);
     }
     if (job != nullptr && !job->ordersWhenReady) {
         followUsers(node, true);
@@ -126,6 +142,8 @@ TaskId Scheduler::submit(Submission& submission) {
         conclude(node, {Killed, std::exchange(inherited_, {})->cause});
     } else if (node.waitingFor == 0 && node.hold == Hold::No) {
         advance(node);
+    } else {
+        considerAhead(node);
     }
     if (!ended_.empty()) {
         settle();
@@ -138,24 +156,31 @@ void Scheduler::advance(Node& node) {
         conclude(node, {Completed});
         return;
     }
-    Job* const job = node.job.get();
-    awaitedActions_.clear();
-    // All that have used its memory so far were ready before it, so these edges can close no cycle.
-    if (job != nullptr && std::exchange(job->ordersWhenReady, false)) {
-        followUsers(node, false);
-        if (!awaitedActions_.empty()) {
-            job->announce(PendingInputs, awaitedActions_);
-        }
+    if (node.job && node.job->ordersWhenReady) {
+        orderByMemory(node);
         if (node.waitingFor > 0) {
+            considerAhead(node);
             return;
         }
     }
+    if ((node.hasLead && leadOf(node).placed) || place(node)) {
+        offer(node);
+    }
+}
+
+bool Scheduler::place(Node& node) {
     try {
-        node.devices = node.placer->place(TaskSituation(machine_, *this, job, node.devices, node.predecessorDevices));
+        node.devices =
+            node.placer->place(TaskSituation(machine_, *this, node.job.get(), node.devices, node.predecessorDevices));
+        return true;
     } catch (const Error& error) {
         fail(node, titleOf(node), error.cause());
-        return;
+        return false;
     }
+}
+
+void Scheduler::offer(Node& node) {
+    Job* const job = node.job.get();
     node.state = Schedulable;
     ++active_;
     DeviceMask firstExecutorOnly = 0;
@@ -164,7 +189,9 @@ void Scheduler::advance(Node& node) {
         firstExecutorOnly = job->firstExecutorOnly & node.devices;
         job->event.device =
             std::has_single_bit(node.devices) ? machine_.contexts[firstOf(node.devices)]->profiled : host;
-        job->announce(Schedulable);
+        if (!job->placedAhead) {
+            job->announce(Schedulable);
+        }
     } else {
         firstExecutorOnly = node.devices & ordered_;
     }
@@ -188,13 +215,14 @@ void Scheduler::conclude(Node& node, const Fault& fault) {
     }
     active_ -= (node.state & (Schedulable | Executing | Suspended)) != 0 ? 1 : 0;
     unfinished_ -= node.state != Node::unsubmitted && !node.isJoin ? 1 : 0;
+    brief_ -= std::exchange(node.isBrief, false) ? 1 : 0;
     if ((node.state & (Executing | Suspended)) == 0) {
         node.devices = node.isJoin ? node.predecessorDevices : 0;
     }
     node.state = fault.state;
     node.hold = Hold::No;
-    if (fault.state != Completed) {
-        faults_[node.id] = fault;
+    for (std::size_t earlier = 0; fault.state != Completed && earlier <= node.earlierIds; ++earlier) {
+        faults_[NodeTable::idBefore(node.id, earlier)] = fault;
     }
     if (fault.state == Failed) {
         if (firstFailure_.empty()) {
@@ -206,7 +234,11 @@ void Scheduler::conclude(Node& node, const Fault& fault) {
         }
     }
     if (node.job) {
-        node.job->announce(fault.state, {}, fault.cause ? *fault.cause : "");
+        if (Node* const prefetch = nodes_.find(node.job->prefetch); prefetch != nullptr && !prefetch->ended()) {
+            stop(*prefetch);
+        }
+        node.job->announce(fault.state, {},
+                           fault.cause && node.job->ownError.empty() ? *fault.cause : node.job->ownError);
         spent_.push_back(std::move(node.job));
     }
     node.unsettled = true;
@@ -221,24 +253,37 @@ void Scheduler::settle() {
         Node& node = *ended_[next];
         node.unsettled = false;
         for (const Edges::Edge edge : node.state != Completed ? node.successors.all() : std::span<Edges::Edge>()) {
-            if (edge.needsResult && !nodes_.at(edge.slot).ended()) {
-                conclude(nodes_.at(edge.slot), {Killed, faults_.at(node.id).cause});
+            Node& successor = nodes_.at(edge.slot);
+            if (!edge.needsResult || successor.ended()) {
+                continue;
+            }
+            if ((successor.state & (Executing | Suspended)) != 0) { // It has run ahead.
+                stop(successor, faults_.at(node.id).cause);
+            } else {
+                conclude(successor, {Killed, faults_.at(node.id).cause});
             }
         }
         if (node.waitingFor > 0) {
             continue;
         }
+        const bool wasEnqueued = isEnqueued(node);
         for (const Edges::Edge edge : node.successors.all()) {
             Node& successor = nodes_.at(edge.slot);
+            if (wasEnqueued) {
+                --leadOf(successor).enqueuedPredecessors;
+            }
             successor.predecessorDevices |= node.devices;
             if (node.isJoin || successor.isJoin) {
                 passActionOn(node, successor);
             }
             if (--successor.waitingFor > 0 || successor.hold != Hold::No) {
+                considerAhead(successor);
                 continue;
             }
             if (!successor.ended()) {
-                advance(successor);
+                if (successor.state == PendingInputs) { // Otherwise it has run ahead.
+                    advance(successor);
+                }
             } else if (!std::exchange(successor.unsettled, true)) {
                 ended_.push_back(&successor);
             }
@@ -285,6 +330,8 @@ void Scheduler::unhold(Node& node) {
     }
     if (node.waitingFor == 0) {
         advance(node);
+    } else {
+        considerAhead(node);
     }
 }
 
@@ -296,8 +343,11 @@ void Scheduler::release(TaskId id) {
     }
 }
 
-void Scheduler::stop(Node& node) {
+void Scheduler::stop(Node& node, const std::shared_ptr<const std::string>& cause) {
     if ((node.state & (Executing | Suspended)) != 0) {
+        if (cause) {
+            leadOf(node).cause = cause;
+        }
         node.cancelled = true;
         notify();
     } else if (node.state != Node::unsubmitted && !node.ended() && !node.isJoin) {
@@ -331,9 +381,18 @@ void Scheduler::setPaused(bool paused) {
 State Scheduler::state(TaskId id) const {
     const std::scoped_lock lock(mutex_);
     const Node* node = nodes_.find(id);
-    return node == nullptr                    ? endingOf(id).state
-           : node->state == Node::unsubmitted ? OnHold
-                                              : static_cast<State>(node->state);
+    if (node == nullptr) {
+        return endingOf(id).state;
+    }
+    if (node->waitingFor > 0 && (node->state & (Schedulable | Executing | Suspended)) != 0) { // It has run ahead.
+        return PendingInputs;
+    }
+    return node->state == Node::unsubmitted ? OnHold : static_cast<State>(node->state);
+}
+
+Scheduler::Outlook Scheduler::outlook() const {
+    const std::scoped_lock lock(mutex_);
+    return {faults_.size(), brief_ == unfinished_ && !paused_};
 }
 
 Ending Scheduler::endingOf(TaskId id) const {
@@ -361,7 +420,7 @@ Ending Scheduler::wait(TaskId id) {
     await(guard, [&] {
         Node* const node = nodes_.find(id);
         if (node == nullptr || node->ended() || node->state == Node::unsubmitted) {
-            return true;
+            return prefetching_ == 0 || !faults_.contains(id); // The program may now free what its prefetch reads.
         }
         node->watched = true;
         return false;
@@ -387,7 +446,7 @@ void Scheduler::waitUntilQuiet() {
 }
 
 std::size_t Scheduler::queueLength(std::size_t device) const {
-    return ready_.waitingFor(device) + executorsByDevice_[device].running;
+    return ready_.waitingFor(device) + executorsByDevice_[device].busy();
 }
 
 } // namespace tutti::tasks

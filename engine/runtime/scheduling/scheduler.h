@@ -8,6 +8,7 @@
 #include "runtime/scheduling/node_table.h"
 #include "runtime/scheduling/ready_queues.h"
 
+#include <queue>
 #include <thread>
 
 namespace tutti::tasks {
@@ -26,6 +27,8 @@ struct Submission {
     Hold hold = Hold::No;
     /// Whether the caller may be made to wait for earlier tasks, which keeps a long stream's memory flat.
     bool paced = true;
+    /// It stands for so many further tasks, which get the ids before its own.
+    std::uint16_t earlierIds = 0;
 };
 
 class Scheduler final : private Load {
@@ -61,6 +64,12 @@ public:
     /// A task that waits could hold the only executor that would end its wait.
     void refuseOnExecutor() const;
 
+    struct Outlook {
+        std::size_t faults; ///< How many tasks have failed or been killed so far.
+        bool allEndSoon;    ///< Every unfinished task is a short kernel or a copy, and none is held or paused.
+    };
+    Outlook outlook() const;
+
 private:
     /// The lock, which frees ended tasks' jobs once it has been let go.
     class Guard;
@@ -83,7 +92,26 @@ private:
         std::deque<Executor> executors;
         std::size_t searching = 0;
         std::size_t running = 0;
+        /// The tasks on its streams. One may be collected before its executor has counted it.
+        std::ptrdiff_t enqueued = 0;
         Nanoseconds backlog{};
+        /// Tasks that could be enqueued but for being too far ahead, each with the device's time from which it is not.
+        using Deferred = std::pair<Nanoseconds, TaskId>;
+        std::priority_queue<Deferred, std::vector<Deferred>, std::greater<>> deferred;
+
+        std::size_t busy() const { return running + enqueued; }
+        bool isFree() const { return busy() < executors.size(); }
+    };
+
+    /// What is known of a task that has, or is, a task on a device's streams.
+    struct Lead {
+        StreamOrder order;                      ///< Of its enqueued predecessors, and once it is enqueued, of itself.
+        DeviceMask devices = 0;                 ///< Likewise.
+        std::uint32_t enqueuedPredecessors = 0; ///< Among those that have not ended.
+        bool enqueued = false;
+        bool placed = false;
+        bool deferred = false;
+        std::shared_ptr<const std::string> cause; ///< Of the failure that killed it after an executor had taken it.
     };
 
     struct Fault {
@@ -106,18 +134,34 @@ private:
     void refuseCycle(const Node& node, std::span<const TaskId> after) const;
     void follow(Node& node, TaskId earlier, bool needsResult);
     void followUsers(Node& node, bool needsResults);
+    /// For a job that `ordersWhenReady`.
+    void orderByMemory(Node& node);
     static void passActionOn(const Node& ended, Node& successor);
+
+    // running_ahead.cpp
+    Lead& leadOf(Node& node);
+    bool isEnqueued(Node& node) { return node.hasLead && leadOf(node).enqueued; }
+    void credit(Node& successor, Node& enqueued);
+    void noteEnqueued(Node& node);
+    void considerAhead(Node& node);
+    /// Whether another task is likely to be enqueued right behind this one.
+    bool hasMoreFor(const Node& node, std::size_t device) const;
+    void collect(std::size_t device, std::span<EnqueuedTask> tasks);
 
     // scheduler.cpp
     static std::string titleOf(const Node& node);
     void advance(Node& node);
+    /// False if its policy has failed, and so it has.
+    bool place(Node& node);
+    void offer(Node& node);
     void unhold(Node& node);
     void fail(Node& node, const std::string& title, const std::string& error);
     void conclude(Node& node, const Fault& fault);
     void settle();
     void notify();
     void pace(Guard& guard);
-    void stop(Node& node);
+    /// `cause` is the failure that it inherits, if it does.
+    void stop(Node& node, const std::shared_ptr<const std::string>& cause = {});
     template <typename Done>
     void await(Guard& guard, Done done);
     Ending endingOf(TaskId id) const;
@@ -146,7 +190,9 @@ private:
     alignas(64) mutable std::mutex mutex_;
     std::size_t unfinished_ = 0; ///< Submitted, and not ended.
     std::size_t active_ = 0;     ///< Schedulable or running.
-    std::size_t watchers_ = 0;   ///< The threads that wait on `changed_`.
+    std::size_t brief_ = 0;      ///< Of the unfinished.
+    std::size_t prefetching_ = 0;
+    std::size_t watchers_ = 0; ///< The threads that wait on `changed_`.
     std::size_t window_ = usualWindow;
     std::size_t pacers_ = 0;
     std::size_t sleepers_ = 0;
@@ -161,6 +207,7 @@ private:
     NodeTable nodes_;
     ReadyQueues ready_;
     std::deque<DeviceExecutors> executorsByDevice_;
+    std::deque<Lead> leads_; ///< By the node's slot.
     std::vector<Node*> ended_;
     std::vector<std::unique_ptr<Job>> spent_;
     std::vector<Memento> mementos_;

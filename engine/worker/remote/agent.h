@@ -54,7 +54,7 @@ private:
 
 /// What an agent says first, on a line of its own. The rest of the line must match this program's.
 constexpr std::string_view agentGreeting = "Tutti's agent, version ";
-constexpr std::string_view agentVersion = TUTTI_VERSION " (protocol 7)";
+constexpr std::string_view agentVersion = TUTTI_VERSION " (protocol 8)";
 /// An agent that hears nothing for a few of these takes the connection for dead.
 constexpr Nanoseconds heartbeat = std::chrono::seconds(30);
 

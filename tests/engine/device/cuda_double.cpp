@@ -2,7 +2,7 @@
 //
 // Like the driver, it refuses work from a thread that has no context, and more than 48 KiB of dynamic shared memory
 // unless that was asked for. It lacks cuFuncGetParamInfo, as drivers before CUDA 12.4 do.
-#include "engine/device/gpu_double.h"
+#include "engine/device/double_streams.h"
 
 #include <cuda.h>
 
@@ -18,8 +18,12 @@ CUresult validIf(bool valid) {
     return valid ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult inContext() {
-    return current != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+CUresult inContext(int code = 0) {
+    return current != nullptr ? static_cast<CUresult>(code) : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+Event& eventOf(CUevent event) {
+    return *reinterpret_cast<Event*>(event);
 }
 
 const std::string& imageOf(CUmodule module) {
@@ -38,7 +42,7 @@ CUresult cuDriverGetVersion(int* version) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-    *count = 1;
+    *count = gpuCount();
     return CUDA_SUCCESS;
 }
 
@@ -52,8 +56,8 @@ CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetPCIBusId(char* address, int length, CUdevice) {
-    std::strncpy(address, "0000:C2:00.0", length);
+CUresult cuDeviceGetPCIBusId(char* address, int length, CUdevice device) {
+    std::strncpy(address, device == 0 ? "0000:C2:00.0" : "0000:C3:00.0", length);
     return CUDA_SUCCESS;
 }
 
@@ -86,8 +90,33 @@ CUresult cuGetErrorString(CUresult, const char** text) {
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
-    *context = reinterpret_cast<CUcontext>(&allowedSharedBytes);
-    return validIf(device == 0);
+    *context = reinterpret_cast<CUcontext>(std::uintptr_t{1} + device);
+    return validIf(device < gpuCount());
+}
+
+CUresult cuDeviceCanAccessPeer(int* can, CUdevice, CUdevice) {
+    *can = setting("DOUBLE_UNLINKED").empty() ? 1 : 0;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+    return validIf(peer != current && flags == 0);
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext toContext, CUdeviceptr from, CUcontext fromContext, size_t size,
+                           CUstream) {
+    counts.add("peer bytes", static_cast<long>(size));
+    std::memcpy(onHost(to), onHost(from), size);
+    return validIf(toContext == current && fromContext != current);
+}
+
+CUresult cuMemHostRegister(void* address, size_t size, unsigned flags) {
+    return pinned.add(address, size) ? validIf(flags == CU_MEMHOSTREGISTER_PORTABLE)
+                                     : CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+}
+
+CUresult cuMemHostUnregister(void* address) {
+    return validIf(current != nullptr && pinned.remove(address));
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
@@ -100,6 +129,7 @@ CUresult cuCtxSynchronize() {
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
+    counts.add("allocations");
     *address = reinterpret_cast<CUdeviceptr>(onHost(std::calloc(size, 1)));
     return size == 0 ? CUDA_ERROR_INVALID_VALUE : inContext();
 }
@@ -120,8 +150,9 @@ CUresult cuMemFreeHost(void* address) {
 }
 
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t size) {
+    pinned.noteCopy(from, size);
     std::memcpy(onHost(to), from, size);
-    return inContext();
+    return inContext(status());
 }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstream) {
@@ -129,8 +160,9 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstre
 }
 
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream) {
+    pinned.noteCopy(to, size);
     std::memcpy(to, onHost(from), size);
-    return inContext();
+    return inContext(status());
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream) {
@@ -206,36 +238,40 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
         (sharedBytes > 48U << 10 && sharedBytes > allowedSharedBytes[function])) {
         return CUDA_ERROR_INVALID_VALUE;
     }
-    launch(function, {{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes}, stream);
-    return inContext();
+    return inContext(
+        launch(function, {{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes}, stream));
 }
 
 CUresult cuEventCreate(CUevent* event, unsigned) {
-    *event = reinterpret_cast<CUevent>(new Moment);
+    *event = reinterpret_cast<CUevent>(new Event);
     return inContext();
 }
 
 CUresult cuEventDestroy(CUevent event) {
-    delete reinterpret_cast<Moment*>(event);
+    delete &eventOf(event);
     return CUDA_SUCCESS;
 }
 
-CUresult cuEventRecord(CUevent event, CUstream) {
-    *reinterpret_cast<Moment*>(event) = Moment::clock::now();
-    return CUDA_SUCCESS;
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    return static_cast<CUresult>(eventOf(event).record(stream));
 }
 
-CUresult cuEventSynchronize(CUevent) {
-    return CUDA_SUCCESS;
+CUresult cuEventQuery(CUevent event) {
+    return static_cast<CUresult>(eventOf(event).query());
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+    return static_cast<CUresult>(eventOf(event).wait());
 }
 
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
-    *stream = reinterpret_cast<CUstream>(new char);
+    *stream = reinterpret_cast<CUstream>(new Stream);
     return validIf(flags == CU_STREAM_NON_BLOCKING);
 }
 
 CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priority) {
-    return priority <= 0 && priority >= -5 ? cuStreamCreate(stream, flags) : CUDA_ERROR_INVALID_VALUE;
+    *stream = reinterpret_cast<CUstream>(new Stream(true));
+    return validIf(flags == CU_STREAM_NON_BLOCKING && priority <= 0 && priority >= -5);
 }
 
 CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
@@ -244,16 +280,27 @@ CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned flags) {
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+    eventOf(event).hold(stream);
     return validIf(flags == 0);
 }
 
-CUresult cuStreamSynchronize(CUstream) {
-    return inContext();
+CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned flags) {
+    counts.add("values");
+    enqueue(stream, [=] { std::atomic_ref(*reinterpret_cast<cuuint32_t*>(address)).store(value); });
+    return flags == CU_STREAM_WRITE_VALUE_DEFAULT ? inContext(status()) : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuStreamQuery(CUstream stream) {
+    return inContext(queryStream(stream));
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+    return inContext(finishStream(stream));
 }
 
 CUresult cuStreamDestroy(CUstream stream) {
-    delete reinterpret_cast<char*>(stream);
+    delete reinterpret_cast<Stream*>(stream);
     return CUDA_SUCCESS;
 }
 
@@ -262,24 +309,29 @@ CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
 }
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
-    *graph = reinterpret_cast<CUgraph>(new Launches(captures.extract(stream).mapped()));
+    *graph = reinterpret_cast<CUgraph>(new Graph(captures.extract(stream).mapped()));
     return CUDA_SUCCESS;
 }
 
 CUresult cuGraphDestroy(CUgraph graph) {
-    delete reinterpret_cast<Launches*>(graph);
+    delete reinterpret_cast<Graph*>(graph);
     return CUDA_SUCCESS;
 }
 
-CUresult cuGraphLaunch(CUgraphExec instance, CUstream) {
-    for (const auto& run : *reinterpret_cast<Launches*>(instance)) {
-        run();
+CUresult cuGraphCreate(CUgraph* graph, unsigned flags) {
+    if (!setting("DOUBLE_NO_GRAPHS").empty()) {
+        return CUDA_ERROR_NOT_SUPPORTED;
     }
-    return CUDA_SUCCESS;
+    *graph = reinterpret_cast<CUgraph>(new Graph);
+    return validIf(flags == 0);
+}
+
+CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream) {
+    return static_cast<CUresult>(reinterpret_cast<Graph*>(instance)->launch(stream));
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec instance) {
-    delete reinterpret_cast<Launches*>(instance);
+    delete reinterpret_cast<Graph*>(instance);
     return CUDA_SUCCESS;
 }
 
@@ -324,16 +376,27 @@ CUresult cuGreenCtxDestroy(CUgreenCtx) {
 
 // The driver keeps these earlier forms, which the header no longer declares under their own names.
 #undef cuEventElapsedTime
+#undef cuGraphAddKernelNode
 extern "C" {
 
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
-    *milliseconds = millisecondsBetween(start, end);
-    return CUDA_SUCCESS;
+    return static_cast<CUresult>(eventOf(end).millisecondsSince(eventOf(start), milliseconds));
+}
+
+CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS_v1* own) {
+    const Call call{{own->gridDimX, own->gridDimY, own->gridDimZ},
+                    {own->blockDimX, own->blockDimY, own->blockDimZ},
+                    own->kernelParams,
+                    own->sharedMemBytes};
+    *node = static_cast<CUgraphNode>(
+        reinterpret_cast<Graph*>(graph)->add(launchOf(own->func, call), reinterpret_cast<void* const*>(after), count));
+    return validIf(own->extra == nullptr);
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming): the driver's name.
 CUresult cuGraphInstantiate_v2(CUgraphExec* instance, CUgraph graph, CUgraphNode*, char*, size_t) {
-    *instance = reinterpret_cast<CUgraphExec>(new Launches(*reinterpret_cast<Launches*>(graph)));
+    *instance = reinterpret_cast<CUgraphExec>(new Graph(*reinterpret_cast<Graph*>(graph)));
     return CUDA_SUCCESS;
 }
 }

@@ -11,6 +11,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace gpu_double {
@@ -32,10 +33,6 @@ template <typename T = char>
 T* onHost(const void* address) {
     return onHost<T>(reinterpret_cast<std::uintptr_t>(address));
 }
-
-/// A graph. Unlike a real one, it reads a kernel's arguments only when it runs.
-using Launches = std::vector<std::function<void()>>;
-inline thread_local std::map<void*, Launches> captures;
 
 struct Extent {
     unsigned x, y, z;
@@ -118,8 +115,33 @@ inline void compare(const Call& call) {
     }
 }
 
+inline void mixIn(const Call& call) {
+    for (int i = 0; i < call.value<int>(0); ++i) {
+        unsigned& own = call.buffer<unsigned>(4)[i];
+        own = own * 31 + call.buffer<unsigned>(2)[i] * call.value<unsigned>(1) + (call.buffer<unsigned>(3)[i] >> 3);
+    }
+}
+
+inline void countUp(const Call& call) {
+    for (int i = 0; i < call.value<int>(0); ++i) {
+        call.buffer<unsigned>(2)[i] = call.value<unsigned>(1) + i;
+    }
+}
+
+/// What a twin throws where its kernel would fault.
+struct Fault {};
+
+/// slow_add(int microseconds, int amount, int* x) takes so long, and faults if the sum is negative.
+inline void slowAdd(const Call& call) {
+    const int sum = *call.buffer<int>(2) + call.value<int>(1);
+    std::this_thread::sleep_for(std::chrono::microseconds(call.value<int>(0)));
+    if (sum < 0) {
+        throw Fault();
+    }
+    *call.buffer<int>(2) = sum;
+}
+
 using Twin = void(const Call&);
-using Moment = std::chrono::steady_clock::time_point;
 
 inline Twin* twinOf(const std::string& name) {
     const std::map<std::string, Twin*> twins{{"axpy", axpy},
@@ -132,24 +154,18 @@ inline Twin* twinOf(const std::string& name) {
                                              {"tutti_empty", [](const Call&) {}},
                                              {"hungry", [](const Call&) {}},
                                              {"lookup", lookup},
+                                             {"mix_in", mixIn},
+                                             {"count_up", countUp},
+                                             {"slow_add", slowAdd},
                                              {"roomy", roomy}};
     return twins.at(name);
 }
 
-/// Runs the kernel at once, unless the stream is being captured.
-inline void launch(void* function, const Call& call, void* stream) {
-    const auto run = [=] { reinterpret_cast<Twin*>(function)(call); };
-    if (const auto capture = captures.find(stream); capture != captures.end()) {
-        capture->second.emplace_back(run);
-    } else {
-        run();
-    }
-}
-
-inline float millisecondsBetween(const void* start, const void* end) {
-    return std::chrono::duration<float, std::milli>(*static_cast<const Moment*>(end) -
-                                                    *static_cast<const Moment*>(start))
-        .count();
+/// The sizes of the arguments of the kernels that tasks launch, which must be copied at the launch. Others have none.
+inline std::vector<std::size_t> argumentSizesOf(Twin* twin) {
+    const std::map<Twin*, std::vector<std::size_t>> sizes{
+        {mixIn, {4, 4, 8, 8, 8}}, {countUp, {4, 4, 8}}, {slowAdd, {4, 4, 8}}};
+    return sizes.contains(twin) ? sizes.at(twin) : std::vector<std::size_t>();
 }
 
 } // namespace gpu_double

@@ -214,6 +214,9 @@ private slots:
         QCOMPARE(cuda::invalidValueError, int{CUDA_ERROR_INVALID_VALUE});
         QCOMPARE(gpu::Driver::blockingEvent, unsigned{CU_EVENT_BLOCKING_SYNC});
         QCOMPARE(gpu::Driver::independentStream, unsigned{CU_STREAM_NON_BLOCKING});
+        QCOMPARE(gpu::Driver::untimedEvent, unsigned{CU_EVENT_DISABLE_TIMING});
+        QCOMPARE(gpu::Driver::notReady, int{CUDA_ERROR_NOT_READY});
+        QCOMPARE(gpu::Driver::mappedMemory, unsigned{CU_MEMHOSTALLOC_DEVICEMAP});
         QCOMPARE(gpu::Driver::relaxedCapture, int{CU_STREAM_CAPTURE_MODE_RELAXED});
 #else
         QSKIP("The CUDA toolkit is not installed.");

@@ -2,7 +2,7 @@
 //
 // It works out its limits and its CU masks as ROCm's rocdevice.cpp does, for the architecture in $DOUBLE_GPU and the
 // release in $DOUBLE_ROCM. It counts the work on the null stream for which a stream with a mask would wait.
-#include "engine/device/gpu_double.h"
+#include "engine/device/double_streams.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -39,17 +39,19 @@ int release() {
     return std::stoi(setting("DOUBLE_ROCM", std::to_string(HIP_VERSION)));
 }
 
-struct Stream {
-    bool masked = false;
-};
-
 std::atomic<int> maskedStreams = 0;
 std::atomic<int> stalls = 0;
 std::set<int> enabledCus;
 
-hipError_t enqueueOn(hipStream_t stream) {
+thread_local int current = 0;
+
+hipError_t enqueueOn(hipStream_t stream, int code = status()) {
     stalls += stream == nullptr && maskedStreams > 0 ? 1 : 0;
-    return hipSuccess;
+    return static_cast<hipError_t>(code);
+}
+
+Event& eventOf(hipEvent_t event) {
+    return *reinterpret_cast<Event*>(event);
 }
 
 } // namespace
@@ -73,12 +75,36 @@ hipError_t hipRuntimeGetVersion(int* version) {
 }
 
 hipError_t hipGetDeviceCount(int* count) {
-    *count = 1;
+    *count = gpuCount();
     return hipSuccess;
 }
 
 hipError_t hipSetDevice(int device) {
-    return device == 0 ? hipSuccess : hipErrorInvalidDevice;
+    current = device;
+    return device == 0 || device < gpuCount() ? hipSuccess : hipErrorInvalidDevice;
+}
+
+hipError_t hipDeviceCanAccessPeer(int* can, int, int) {
+    *can = setting("DOUBLE_UNLINKED").empty() ? 1 : 0;
+    return hipSuccess;
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+    return peer != current && flags == 0 ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t size, hipStream_t) {
+    counts.add("peer bytes", static_cast<long>(size));
+    std::memcpy(onHost(to), onHost(from), size);
+    return toDevice == current && fromDevice != current ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipHostRegister(void* address, size_t size, unsigned flags) {
+    return flags == hipHostRegisterPortable && pinned.add(address, size) ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipHostUnregister(void* address) {
+    return pinned.remove(address) ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipDeviceGetName(char* name, int length, hipDevice_t) {
@@ -86,8 +112,8 @@ hipError_t hipDeviceGetName(char* name, int length, hipDevice_t) {
     return hipSuccess;
 }
 
-hipError_t hipDeviceGetPCIBusId(char* address, int length, int) {
-    std::strncpy(address, "0000:C1:00.0", length);
+hipError_t hipDeviceGetPCIBusId(char* address, int length, int device) {
+    std::strncpy(address, device == 0 ? "0000:C1:00.0" : "0000:C4:00.0", length);
     return hipSuccess;
 }
 
@@ -120,6 +146,7 @@ const char* hipGetErrorName(hipError_t) {
 }
 
 hipError_t hipMalloc(void** address, size_t size) {
+    counts.add("allocations");
     *address = onHost(std::calloc(size, 1));
     return hipSuccess;
 }
@@ -187,32 +214,34 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigne
     if (blockX * blockY * blockZ > 1024 || extra != nullptr) {
         return hipErrorInvalidValue;
     }
-    launch(function, {{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes}, stream);
-    return enqueueOn(stream);
+    return enqueueOn(
+        stream, launch(function, {{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes}, stream));
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned) {
-    *event = reinterpret_cast<hipEvent_t>(new Moment);
+    *event = reinterpret_cast<hipEvent_t>(new Event);
     return hipSuccess;
 }
 
 hipError_t hipEventDestroy(hipEvent_t event) {
-    delete reinterpret_cast<Moment*>(event);
+    delete &eventOf(event);
     return hipSuccess;
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
-    *reinterpret_cast<Moment*>(event) = Moment::clock::now();
-    return enqueueOn(stream);
+    return enqueueOn(stream, eventOf(event).record(stream));
 }
 
-hipError_t hipEventSynchronize(hipEvent_t) {
-    return hipSuccess;
+hipError_t hipEventQuery(hipEvent_t event) {
+    return static_cast<hipError_t>(eventOf(event).query());
+}
+
+hipError_t hipEventSynchronize(hipEvent_t event) {
+    return static_cast<hipError_t>(eventOf(event).wait());
 }
 
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t end) {
-    *milliseconds = millisecondsBetween(start, end);
-    return hipSuccess;
+    return static_cast<hipError_t>(eventOf(end).millisecondsSince(eventOf(start), milliseconds));
 }
 
 hipError_t hipDeviceSynchronize() {
@@ -225,7 +254,8 @@ hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
 }
 
 hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int priority) {
-    return std::abs(priority) <= 1 ? hipStreamCreateWithFlags(stream, flags) : hipErrorInvalidValue;
+    *stream = reinterpret_cast<hipStream_t>(new Stream(true));
+    return flags <= hipStreamNonBlocking && std::abs(priority) <= 1 ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
@@ -245,17 +275,22 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, con
     if (enabledCus.empty() || *enabledCus.rbegin() >= chip().cus) {
         return hipErrorInvalidValue;
     }
-    *stream = reinterpret_cast<hipStream_t>(new Stream{.masked = true});
+    *stream = reinterpret_cast<hipStream_t>(new Stream);
+    reinterpret_cast<Stream*>(*stream)->masked = true;
     ++maskedStreams;
     return hipSuccess;
 }
 
-hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t, unsigned flags) {
-    return flags == 0 ? enqueueOn(stream) : hipErrorInvalidValue;
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
+    return flags == 0 ? enqueueOn(stream, eventOf(event).hold(stream)) : hipErrorInvalidValue;
+}
+
+hipError_t hipStreamQuery(hipStream_t stream) {
+    return static_cast<hipError_t>(queryStream(stream));
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
-    return enqueueOn(stream);
+    return enqueueOn(stream, finishStream(stream));
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
@@ -275,11 +310,13 @@ hipError_t hipHostFree(void* address) {
 }
 
 hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void* from, size_t size, hipStream_t stream) {
+    pinned.noteCopy(from, size);
     std::memcpy(onHost(to), from, size);
     return enqueueOn(stream);
 }
 
 hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size, hipStream_t stream) {
+    pinned.noteCopy(to, size);
     std::memcpy(to, onHost(from), size);
     return enqueueOn(stream);
 }
@@ -290,28 +327,44 @@ hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) 
 }
 
 hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
-    *graph = reinterpret_cast<hipGraph_t>(new Launches(captures.extract(stream).mapped()));
+    *graph = reinterpret_cast<hipGraph_t>(new Graph(captures.extract(stream).mapped()));
     return hipSuccess;
 }
 
 hipError_t hipGraphDestroy(hipGraph_t graph) {
-    delete reinterpret_cast<Launches*>(graph);
+    delete reinterpret_cast<Graph*>(graph);
     return hipSuccess;
 }
 
 hipError_t hipGraphInstantiate(hipGraphExec_t* instance, hipGraph_t graph, hipGraphNode_t*, char*, size_t) {
-    *instance = reinterpret_cast<hipGraphExec_t>(new Launches(*reinterpret_cast<Launches*>(graph)));
+    *instance = reinterpret_cast<hipGraphExec_t>(new Graph(*reinterpret_cast<Graph*>(graph)));
     return hipSuccess;
 }
 
-hipError_t hipGraphLaunch(hipGraphExec_t instance, hipStream_t stream) {
-    for (const auto& run : *reinterpret_cast<Launches*>(instance)) {
-        run();
+hipError_t hipGraphCreate(hipGraph_t* graph, unsigned flags) {
+    if (flags != 0 || !setting("DOUBLE_NO_GRAPHS").empty()) {
+        return hipErrorNotSupported;
     }
-    return enqueueOn(stream);
+    *graph = reinterpret_cast<hipGraph_t>(new Graph);
+    return hipSuccess;
+}
+
+hipError_t hipGraphAddKernelNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count,
+                                 const hipKernelNodeParams* own) {
+    const Call call{{own->gridDim.x, own->gridDim.y, own->gridDim.z},
+                    {own->blockDim.x, own->blockDim.y, own->blockDim.z},
+                    own->kernelParams,
+                    own->sharedMemBytes};
+    *node = static_cast<hipGraphNode_t>(
+        reinterpret_cast<Graph*>(graph)->add(launchOf(own->func, call), reinterpret_cast<void* const*>(after), count));
+    return own->extra == nullptr ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t instance, hipStream_t stream) {
+    return enqueueOn(stream, reinterpret_cast<Graph*>(instance)->launch(stream));
 }
 
 hipError_t hipGraphExecDestroy(hipGraphExec_t instance) {
-    delete reinterpret_cast<Launches*>(instance);
+    delete reinterpret_cast<Graph*>(instance);
     return hipSuccess;
 }

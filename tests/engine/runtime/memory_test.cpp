@@ -185,7 +185,7 @@ private slots:
         std::vector<DeviceInfo> devices = tasks::chooseDevices(tasks::presentDevices(), "opencl,openmp");
         QCOMPARE(devices.size(), 3U);
         std::ranges::find(devices, "opencl:0", &DeviceInfo::id)->type = DeviceType::Gpu; // Which gives it two lanes.
-        const int graphs = std::stoi(environmentVariable("TUTTI_RANDOM_GRAPHS").value_or("100"));
+        const std::uint64_t graphs = RandomGraphs::howMany(100);
         for (const std::size_t half : {0, 1}) {
             tasks::Core core(devices,
                              {.cpuWorkers = 2, .memoryLimit = half * 3 * RandomGraphs::bufferBytes, .history = ""});
