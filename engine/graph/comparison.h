@@ -5,6 +5,7 @@
 #include "core/table.h"
 #include "graph/applied_plan.h"
 #include "graph/graph_plan.h"
+#include "graph/run_events.h"
 #include "store/speed_up.h"
 #include "store/verification.h"
 #include "trace/trace.h"
@@ -16,30 +17,15 @@ namespace tutti {
 namespace runtime {
 template <typename Archive>
 void serialize(Archive& archive, Record& task) {
-    archive(task.state, task.device, task.variant, task.reason, task.error, task.ready, task.taken, task.started,
-            task.ended, task.bytesMoved);
+    archive(task.name, task.state, task.device, task.variant, task.reason, task.error, task.ready, task.taken,
+            task.started, task.ended, task.bytesMoved);
 }
 } // namespace runtime
-
-/// A profiling event that has left its process.
-struct RunEvent {
-    profiling::Event event; ///< Without what it points to. Its devices are 0 for the host, and else 1 + their number.
-    std::string name;
-    std::string details;
-    std::vector<std::uint64_t> after;
-
-    template <typename Archive>
-    void serialize(Archive& archive) {
-        archive(event.operation, event.state, event.device, event.queue, event.action, event.user, event.time,
-                event.copy.source, event.copy.destination, event.copy.bytes, event.copy.kind, event.allocation.bytes,
-                event.allocation.traits, name, details, after);
-    }
-};
 
 /// Times count from its first submission.
 struct GraphRun {
     std::vector<runtime::Record> tasks;
-    std::vector<RunEvent> events;
+    RunEvents events;
     Nanoseconds makespan{};
     std::uint64_t bytesMoved = 0;
     std::optional<bool> verified;

@@ -278,32 +278,28 @@ void describeLaunches(GraphRun& run, const GraphPlan& plan, const std::vector<Ke
     for (const KernelChoice& choice : choices) {
         byUseAndDevice.emplace(std::pair(choice.use, choice.device + 1), &choice);
     }
+    std::vector<std::string> texts =
+        listOf(choices, [](const KernelChoice& choice) { return dumpJson(choice.details); });
+    texts.emplace_back("{}");
     std::vector<std::size_t> launched(plan.tasks.size());
-    for (RunEvent& one : run.events) {
-        const profiling::Event& event = one.event;
-        if (event.operation != profiling::Operation::Kernel || event.state != profiling::Executing || event.user == 0) {
-            continue;
-        }
-        const std::size_t task = event.user - 1;
+    run.events.describeLaunches(texts, [&](std::size_t task, profiling::DeviceId device) -> std::size_t {
         const std::vector<PlannedStep>& steps = plan.tasks.at(task).steps;
         std::optional<std::size_t> use;
         for (std::size_t& step = launched[task]; !use && step < steps.size(); ++step) {
             use = steps[step].use;
         }
-        Json details = one.details.empty() ? Json::object() : Json::parse(one.details);
-        details["task"] = plan.tasks[task].name;
-        const auto [first, end] = byUseAndDevice.equal_range({use.value_or(SIZE_MAX), event.device});
-        if (first != end) {
-            // The task's variant is that of its first kernel. Any other kernel runs its first.
-            const std::size_t leading = plan.tasks[task].firstUse().value();
-            const auto chosen = std::find_if(first, end, [&](const auto& entry) {
-                return plan.uses[entry.second->use].kernel == plan.uses[leading].kernel &&
-                       entry.second->variant == run.tasks[task].variant;
-            });
-            details.update((chosen != end ? chosen : first)->second->details);
+        const auto [first, end] = byUseAndDevice.equal_range({use.value_or(SIZE_MAX), device});
+        if (first == end) {
+            return choices.size();
         }
-        one.details = dumpJson(details);
-    }
+        // The task's variant is that of its first kernel. Any other kernel runs its first.
+        const std::size_t leading = plan.tasks[task].firstUse().value();
+        const auto chosen = std::find_if(first, end, [&](const auto& entry) {
+            return plan.uses[entry.second->use].kernel == plan.uses[leading].kernel &&
+                   entry.second->variant == run.tasks[task].variant;
+        });
+        return (chosen != end ? chosen : first)->second - choices.data();
+    });
 }
 
 } // namespace tutti

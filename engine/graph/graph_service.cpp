@@ -2,6 +2,7 @@
 
 #include "core/compression.h"
 #include "core/lists.h"
+#include "core/spinning.h"
 #include "device/backends.h"
 #include "graph/comparison.h"
 #include "graph/graph_data.h"
@@ -24,7 +25,7 @@ public:
                                                            {.cpuWorkers = request.cpuWorkers,
                                                             .memoryLimit = request.memoryLimit,
                                                             .history = request.history.string()},
-                                                           {}, {.queues = request.queues}),
+                                                           {}, {.queues = request.queues, .recordsTellDetails = true}),
           kernels_(loadGraphKernels(plan_, request.code, core_, executables_)), data_(plan_, core_) {
         for (const AppliedPlan::Part& part : request.plan.value_or(AppliedPlan()).parts) {
             std::ranges::for_each(part.tasks, [&](std::size_t task) { placements_[task] = part.device; });
@@ -49,9 +50,9 @@ public:
     }
 
     bool answer(const AreTimesLearnt& request) {
-        const runtime::Graph graph = graphFor(request.run);
-        for (const runtime::Task& task : tasks::Inside::tasks(graph)) {
-            const tasks::Submission submission = core_.prepare(task);
+        const runtime::Graph& graph = graphFor(request.run);
+        for (const std::size_t task : oneOfEachKind_) {
+            const tasks::Submission submission = core_.prepare(tasks::Inside::tasks(graph)[task]);
             if (submission.placer->plans() && !std::has_single_bit(submission.devices) &&
                 !tasks::isLearnt(*submission.job)) {
                 return false;
@@ -61,9 +62,9 @@ public:
     }
 
     RunGraph::Reply answer(const RunGraph& request) {
-        const runtime::Graph graph = graphFor(request);
-        for (const runtime::Task& task : tasks::Inside::tasks(graph)) { // Loads the code, before the clock starts.
-            core_.prepare(task);
+        const runtime::Graph& graph = graphFor(request);
+        for (const std::size_t task : oneOfEachKind_) { // Loads the code, before the clock starts.
+            core_.prepare(tasks::Inside::tasks(graph)[task]);
         }
         data_.reset();
         std::ranges::for_each(executables_, &tasks::VariantExecutable::poison);
@@ -71,22 +72,33 @@ public:
         GraphRun run;
         {
             std::mutex mutex;
+            run.events.reserve(4 * plan_.tasks.size());
             const auto keep = [&](const profiling::Event& event) {
-                post(event);
-                RunEvent kept{event, event.name, std::string(event.details), {event.after.begin(), event.after.end()}};
-                const std::scoped_lock lock(mutex);
-                run.events.push_back(std::move(kept));
+                const bool endsTask = post(event);
+                std::unique_lock lock(mutex, std::defer_lock);
+                lockSpinning(lock, 50ns, 20us);
+                run.events.add(event, endsTask);
             };
             const profiling::Subscription listener = core_.machine->profiler.subscribe({}, keep);
             run.complaint = submitAndWait(graph);
         }
-        collect(run, run.events.front().event.time);
+        collect(run);
         judge(run, request);
         const auto problem = core_.machine->history.save();
-        std::string packed = request.isChecked() ? compressed(encode(run)) : ""; // Nobody looks at an untimed run.
-        run.events.clear();
-        return {std::move(run), std::move(packed), request.isChecked() ? data_.flaw() : "",
-                problem ? problem->cause() : ""};
+        RunGraph::Reply reply{.flaw = request.isChecked() ? data_.flaw() : "",
+                              .historyProblem = problem ? problem->cause() : ""};
+        reply.times = listOf(run.tasks, [](const runtime::Record& task) {
+            return task.state == profiling::Completed ? task.ended - task.started : INT64_MAX;
+        });
+        if (request.isChecked() && !(run.succeeded() && run.makespan < request.keptFrom)) {
+            reply.whole = request.compresses ? compressed(encode(run)) : encode(run);
+        }
+        run.events = {};
+        if (run.succeeded()) {
+            run.tasks = {};
+        }
+        reply.run = std::move(run);
+        return reply;
     }
 
 private:
@@ -133,13 +145,19 @@ private:
     }
 
     /// A serial run takes the tasks one by one, each on the first device that can run it, the host before the others.
-    runtime::Graph graphFor(const RunGraph& request) {
+    const runtime::Graph& graphFor(const RunGraph& request) {
         const bool serial = request.isSerial();
         core_.policies.reset();
         core_.policy = request.policy;
         core_.variantPolicy = request.variants;
-        runtime::Graph graph;
+        if (!serial && !std::exchange(graphIsSerial_, false) && graph_.size() == plan_.tasks.size()) {
+            return graph_;
+        }
+        graphIsSerial_ = serial;
+        runtime::Graph& graph = graph_ = {};
         records_.clear();
+        oneOfEachKind_.clear();
+        std::set<std::tuple<std::vector<std::size_t>, std::string, std::string, std::string>> kinds;
         for (const PlannedTask& planned : plan_.tasks) {
             runtime::Task task(planned.name);
             const bool onTrial = std::ranges::any_of(planned.steps, [&](const PlannedStep& step) {
@@ -162,10 +180,18 @@ private:
             task.on(placed != placements_.end() ? placed->second : planned.devices)
                 .user(graph.size() + 1)
                 .record(records_.emplace_back(std::make_shared<runtime::Record>()));
-            graph.add(task.policy(onTrial  ? "on_trial"
-                                  : serial ? "reference"
-                                           : planned.policy)
-                          .variantPolicy(serial ? "first" : planned.variants));
+            task.policy(onTrial  ? "on_trial"
+                        : serial ? "reference"
+                                 : planned.policy)
+                .variantPolicy(serial ? "first" : planned.variants);
+            const std::string& devices = placed != placements_.end() ? placed->second : planned.devices;
+            if (kinds
+                    .emplace(listOf(planned.steps, [](const PlannedStep& step) { return step.use.value_or(SIZE_MAX); }),
+                             devices, planned.policy, planned.variants)
+                    .second) {
+                oneOfEachKind_.push_back(graph.size());
+            }
+            graph.add(std::move(task));
         }
         for (std::size_t place = 0; place < plan_.links.order.size(); ++place) {
             const std::size_t task = plan_.links.order[place];
@@ -198,10 +224,11 @@ private:
         std::string device_;
     };
 
-    /// A task's own action is the first with its number. Its steps and copies come later.
-    void post(const profiling::Event& event) {
+    /// A task's own action is the first with its number. Its steps and copies come later. True if the event ends
+    /// a task.
+    bool post(const profiling::Event& event) {
         if (event.user == 0) {
-            return;
+            return false;
         }
         std::atomic<TaskStatus>& status = board_.tasks()[event.user - 1];
         std::uint64_t& action = actions_[event.user - 1];
@@ -211,6 +238,8 @@ private:
         if (action == event.action) {
             status = {static_cast<std::uint8_t>(event.state), static_cast<std::uint8_t>(event.device)};
         }
+        return action == event.action &&
+               (event.state & (profiling::Completed | profiling::Failed | profiling::Killed)) != 0;
     }
 
     std::string submitAndWait(const runtime::Graph& graph) {
@@ -235,16 +264,17 @@ private:
         return waiting.get();
     }
 
-    void collect(GraphRun& run, std::int64_t start) const {
+    void collect(GraphRun& run) const {
+        const std::int64_t start = run.events.startAtZero();
+        run.tasks.reserve(records_.size());
         for (const auto& record : records_) {
-            runtime::Record& task = run.tasks.emplace_back(*record);
+            runtime::Record& task = run.tasks.emplace_back(std::move(*record));
             for (std::int64_t* time : {&task.ready, &task.taken, &task.started, &task.ended}) {
                 *time = std::max<std::int64_t>(*time - start, 0);
             }
             run.makespan = std::max(run.makespan, Nanoseconds(task.ended));
             run.bytesMoved += task.bytesMoved;
         }
-        std::ranges::for_each(run.events, [start](RunEvent& kept) { kept.event.time -= start; });
     }
 
     GraphPlan plan_;
@@ -255,6 +285,10 @@ private:
     std::vector<runtime::Kernel> referenceKernels_;
     GraphData data_;
     std::map<std::size_t, std::string> placements_; ///< By task, the part that a plan gives it.
+    runtime::Graph graph_; ///< That of the latest request. Those that are not serial all have the same.
+    bool graphIsSerial_ = false;
+    /// Tasks of one kind have the same kernels, devices and policies.
+    std::vector<std::size_t> oneOfEachKind_;
     std::vector<std::shared_ptr<runtime::Record>> records_;
     std::vector<std::uint64_t> actions_ = std::vector<std::uint64_t>(plan_.tasks.size());
 };

@@ -38,12 +38,14 @@ struct RunGraph {
     };
 
     struct Reply {
-        GraphRun run;       ///< Without its events.
-        std::string packed; ///< All of a checked run, encoded and compressed.
-        std::string flaw;   ///< Of the right answers.
+        GraphRun run;      ///< Without its events, and if it succeeded, without its tasks.
+        std::string whole; ///< All of a checked run that is kept, encoded.
+        std::vector<std::int64_t>
+            times;        ///< Of each task that completed, in nanoseconds. The others have the highest number.
+        std::string flaw; ///< Of the right answers.
         std::string historyProblem;
 
-        TUTTI_FIELDS(run, packed, flaw, historyProblem)
+        TUTTI_FIELDS(run, whole, times, flaw, historyProblem)
     };
 
     Purpose purpose = Purpose::Checked;
@@ -51,11 +53,13 @@ struct RunGraph {
     std::string variants;
     std::string triedDevice;
     std::set<std::size_t> triedUses;
+    Nanoseconds keptFrom{};  ///< A shorter run that succeeds is to be done again, so nobody will look at it.
+    bool compresses = false; ///< Reply::whole is to be compressed, since many such will be held.
 
     bool isSerial() const { return purpose == Purpose::Reference || purpose == Purpose::Trial; }
     bool isChecked() const { return purpose == Purpose::Checked || purpose == Purpose::Trial; }
 
-    TUTTI_FIELDS(purpose, policy, variants, triedDevice, triedUses)
+    TUTTI_FIELDS(purpose, policy, variants, triedDevice, triedUses, keptFrom, compresses)
 };
 
 /// Whether every kernel that `heft` may place in such a run has been timed on each device that it could choose.

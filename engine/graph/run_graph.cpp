@@ -62,10 +62,14 @@ void checkHostMemory(const GraphPlan& plan) {
 struct KeptRun {
     GraphRun outcome; ///< If it succeeded, without its tasks and events.
     std::string packed;
+    bool isCompressed = false;
 
     bool succeeded() const { return outcome.succeeded(); }
     Nanoseconds makespan() const { return outcome.makespan; }
-    GraphRun whole() && { return packed.empty() ? std::move(outcome) : decode<GraphRun>(uncompressed(packed)); }
+    GraphRun whole() && {
+        return packed.empty() ? std::move(outcome)
+                              : decode<GraphRun>(isCompressed ? uncompressed(packed) : std::move(packed));
+    }
 };
 
 class Runner {
@@ -309,14 +313,17 @@ private:
 
     KeptRun once(const std::string& policy, const std::string& phase) {
         runReference();
-        const RunGraph request = requestFor(RunGraph::Purpose::Checked, policy);
+        RunGraph request = requestFor(RunGraph::Purpose::Checked, policy);
+        request.compresses = request_.repeats * policies_.policies.size() > 1;
+        // Starting threads, and far more so allocating on the devices, would be a large part of a shorter time.
+        const bool onlyHost = std::ranges::all_of(result_.devices, tasks::computesOnHost);
+        request.keptFrom = std::exchange(warm_, true) ? 0ms : onlyHost ? 50ms : 1000ms;
         KeptRun run = ask(request, phase);
         while (worker_->wasPaused() && run.succeeded() && request_.repeats * policies_.policies.size() > 1) {
             run = ask(request, phase);
         }
-        if (!std::exchange(warm_, true) && run.succeeded() && run.makespan() < 1s &&
-            !control_.stopToken().stop_requested()) {
-            worker_->takeOutput(); // Starting threads and allocating on the devices would be a large part of its time.
+        if (run.succeeded() && run.makespan() < std::exchange(request.keptFrom, 0ms)) {
+            worker_->takeOutput();
             run = ask(request, phase);
         }
         if (worker_->wasPaused() && run.outcome.finished()) {
@@ -330,7 +337,7 @@ private:
 
     KeptRun ask(const RunGraph& request, const std::string& phase) {
         tell(phase_ = phase, 0, plan_.tasks.size());
-        auto [run, packed, flaw, problem] = worker_->ask(request);
+        auto [run, packed, times, flaw, problem] = worker_->ask(request);
         if (!problem.empty() && !std::exchange(historyWarned_, true)) {
             listener_.warning({{historyFile()}, "the kernels' times are not kept: " + problem});
         }
@@ -338,14 +345,9 @@ private:
             listener_.warning({Location{plan_.project.file}, unverifiedBecause(flaw)});
         }
         for (std::size_t task = 0; task < best_.size(); ++task) {
-            if (const runtime::Record& record = run.tasks.at(task); record.state == profiling::Completed) {
-                best_[task] = std::min(best_[task], Nanoseconds(record.ended - record.started));
-            }
+            best_[task] = std::min(best_[task], Nanoseconds(times.at(task)));
         }
-        if (run.succeeded()) {
-            run.tasks = std::vector<runtime::Record>();
-        }
-        return {std::move(run), std::move(packed)};
+        return {std::move(run), std::move(packed), request.compresses};
     }
 
     /// A run that was cut short by a stop counts only if it is all there is.

@@ -29,24 +29,26 @@ void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, prof
     }
     const std::uint64_t base = profiler.newAction() << 40; // Each run numbered its actions from 1.
     std::unordered_map<std::uint64_t, std::vector<std::uint64_t>> awaited;
-    for (const RunEvent& one : run.events) {
+    bool isFirst = true;
+    run.events.forEach(run.tasks, [&](const RunEvent& one) {
+        const bool starts = std::exchange(isFirst, false);
         profiling::Event event = one.event;
         const bool waits = (event.state & (profiling::OnHold | profiling::PendingInputs | profiling::Schedulable)) != 0;
         std::vector<std::uint64_t>& after = awaited[event.action];
         std::ranges::transform(one.after, std::back_inserter(after),
                                [base](std::uint64_t action) { return action + base; });
         if (!counters && (waits || event.what() == profiling::Allocations)) {
-            continue;
+            return;
         }
         if (event.device != profiling::host && !waits) {
             profiler.nameQueue(ids.at(event.device), event.queue, tasks::nameOfQueue(event.queue));
         }
         // The policies' submissions would overlap.
         if (!prefix.empty() && event.device == profiling::host && event.user == 0) {
-            if (&one == run.events.data()) {
+            if (starts) {
                 profiler.emitEvent({.operation = event.operation, .name = "start", .time = 1});
             }
-            continue;
+            return;
         }
         event.device = ids.at(event.device);
         event.copy.source = ids.at(event.copy.source);
@@ -58,7 +60,7 @@ void replayRun(const GraphRun& run, const std::vector<DeviceInfo>& devices, prof
         event.details = one.details;
         profiler.emitEvent(event);
         awaited.erase(one.event.action);
-    }
+    });
 }
 
 trace::Trace traceOf(const GraphComparison& comparison, bool counters) {

@@ -72,6 +72,17 @@ std::vector<MemoryState*> memoriesOf(std::span<const Step> steps) {
     return memories;
 }
 
+std::string detailsOfEnd(std::string_view task, const std::string& variant, const std::string& reason,
+                         const std::string& error) {
+    std::string details = R"({"task":)" + trace::jsonString(task);
+    for (const auto& [key, text] : {std::pair("variant", &variant), {"placed", &reason}, {"error", &error}}) {
+        if (!text->empty()) {
+            details.append(",\"").append(key).append("\":").append(trace::jsonString(*text));
+        }
+    }
+    return details + '}';
+}
+
 Job::Job(Machine& machine, std::shared_ptr<const TaskDraft> draft, DeviceMask allowed)
     : machine(machine), task(std::move(draft)), allowed(allowed & machine.all()), options_(task->steps.size()) {
     checkSteps(machine, *task);
@@ -254,14 +265,8 @@ void Job::announce(profiling::State state, std::span<const std::uint64_t> after,
     told.after = after;
     told.time = time;
     std::string details;
-    if (ends) {
-        details = R"({"task":)" + trace::jsonString(task->title());
-        for (const auto& [key, text] : {std::pair("variant", &variant), {"placed", &reason}, {"error", &error}}) {
-            if (!text->empty()) {
-                details.append(",\"").append(key).append("\":").append(trace::jsonString(*text));
-            }
-        }
-        told.details = details += '}';
+    if (ends && !(machine.settings.recordsTellDetails && task->record)) {
+        told.details = details = detailsOfEnd(task->title(), variant, reason, error);
     }
     machine.profiler.emitEvent(told);
 }

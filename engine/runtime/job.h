@@ -18,6 +18,10 @@ struct Option {
 /// Each once.
 std::vector<MemoryState*> memoriesOf(std::span<const Step> steps);
 
+/// The JSON in the last event of a task.
+std::string detailsOfEnd(std::string_view task, const std::string& variant, const std::string& reason,
+                         const std::string& error);
+
 struct Job {
     /// Compiles what is missing for the `allowed` devices. Refuses a task whose memory or kernels are another
     /// runtime's.

@@ -42,6 +42,8 @@ struct RuntimeSettings {
     std::optional<std::size_t> queues;
     bool replays = true;
     bool pinsHostMemory = true;
+    /// The last event of a task with a record has no details, since whoever listens reads the record.
+    bool recordsTellDetails = false;
 };
 
 /// In profiling events, a device's executors are its first queues, and its streams are numbered from here.

@@ -26,7 +26,8 @@ struct Step {
     std::vector<std::shared_ptr<const TaskDraft>> replayed;
 };
 
-struct TaskDraft {
+/// It has cache lines of its own, away from the count of its owners, which other threads keep changing.
+struct alignas(64) TaskDraft {
     std::string name;
     std::vector<Step> steps;
     std::vector<runtime::TaskId> after;

@@ -1,5 +1,4 @@
-// The steps of tiles.c by OpenBLAS. To Fortran, a tile by rows is its transpose, so lower triangles are upper ones.
-#include <stddef.h>
+// The steps of tiles.c by OpenBLAS. Its functions are declared here, so that it needs only the library, and no headers.
 
 void dpotrf_(const char* triangle, const int* n, double* a, const int* lda, int* info);
 void dtrsm_(const char* side, const char* triangle, const char* form, const char* diagonal, const int* m, const int* n,
@@ -23,15 +22,13 @@ __attribute__((constructor)) static void choose_threads(void) {
 
 void potrf(int n, double* a) {
     int info = 0;
-    dpotrf_("U", &n, a, &n, &info);
-    for (size_t i = 0; i < (size_t)n; i++)
-        for (size_t j = i + 1; j < (size_t)n; j++) a[i * n + j] = 0;
+    dpotrf_("L", &n, a, &n, &info);
 }
 
-void trsm(int n, const double* l, double* b) { dtrsm_("L", "U", "T", "N", &n, &n, &one, l, &n, b, &n); }
+void trsm(int n, const double* l, double* b) { dtrsm_("R", "L", "T", "N", &n, &n, &one, l, &n, b, &n); }
 
-void syrk(int n, const double* a, double* c) { dsyrk_("U", "T", &n, &n, &minus_one, a, &n, &one, c, &n); }
+void syrk(int n, const double* a, double* c) { dsyrk_("L", "N", &n, &n, &minus_one, a, &n, &one, c, &n); }
 
 void gemm(int n, const double* a, const double* b, double* c) {
-    dgemm_("T", "N", &n, &n, &n, &minus_one, b, &n, a, &n, &one, c, &n);
+    dgemm_("N", "T", &n, &n, &n, &minus_one, a, &n, b, &n, &one, c, &n);
 }

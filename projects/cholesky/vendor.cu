@@ -1,5 +1,5 @@
-// The steps of tiles.c by cuSOLVER and cuBLAS. To them, a tile by rows is its transpose, so lower triangles are upper
-// ones. Each launcher is passed its task's stream. Calls on different streams overlap, so each stream has its own handle.
+// The steps of tiles.c by cuSOLVER and cuBLAS. Each launcher is passed its task's stream. Calls on different streams
+// overlap, so each stream has its own handle.
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
@@ -16,12 +16,6 @@ static cublasHandle_t blas_on(cudaStream_t stream) {
 
 static cudaError_t as_error(int status) { return status == 0 ? cudaSuccess : cudaErrorUnknown; }
 
-// Clears what lies to the right of the diagonal.
-__global__ void keep_lower(int n, double* a) {
-    const int i = blockIdx.x;
-    for (int j = i + 1 + threadIdx.x; j < n; j += blockDim.x) a[(size_t)i * n + j] = 0;
-}
-
 cudaError_t potrf(int n, double* a, cudaStream_t stream) {
     struct Solver {
         cusolverDnHandle_t handle;
@@ -34,25 +28,23 @@ cudaError_t potrf(int n, double* a, cudaStream_t stream) {
     if (own.handle == nullptr) {
         if (cusolverDnCreate(&own.handle) != CUSOLVER_STATUS_SUCCESS) return cudaErrorUnknown;
         cusolverDnSetStream(own.handle, stream);
-        cusolverDnDpotrf_bufferSize(own.handle, CUBLAS_FILL_MODE_UPPER, n, a, n, &own.length);
+        cusolverDnDpotrf_bufferSize(own.handle, CUBLAS_FILL_MODE_LOWER, n, a, n, &own.length);
         cudaMalloc(&own.work, (own.length + 1) * sizeof(double));
         cudaMalloc(&own.info, sizeof(int));
     }
-    const int status = cusolverDnDpotrf(own.handle, CUBLAS_FILL_MODE_UPPER, n, a, n, own.work, own.length, own.info);
-    keep_lower<<<n, 256, 0, stream>>>(n, a);
-    return as_error(status);
+    return as_error(cusolverDnDpotrf(own.handle, CUBLAS_FILL_MODE_LOWER, n, a, n, own.work, own.length, own.info));
 }
 
 cudaError_t trsm(int n, const double* l, double* b, cudaStream_t stream) {
-    return as_error(cublasDtrsm(blas_on(stream), CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T,
+    return as_error(cublasDtrsm(blas_on(stream), CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_T,
                                 CUBLAS_DIAG_NON_UNIT, n, n, &one, l, n, b, n));
 }
 
 cudaError_t syrk(int n, const double* a, double* c, cudaStream_t stream) {
     return as_error(
-        cublasDsyrk(blas_on(stream), CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T, n, n, &minus_one, a, n, &one, c, n));
+        cublasDsyrk(blas_on(stream), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, n, n, &minus_one, a, n, &one, c, n));
 }
 
 cudaError_t gemm(int n, const double* a, const double* b, double* c, cudaStream_t stream) {
-    return as_error(cublasDgemm(blas_on(stream), CUBLAS_OP_T, CUBLAS_OP_N, n, n, n, &minus_one, b, n, a, n, &one, c, n));
+    return as_error(cublasDgemm(blas_on(stream), CUBLAS_OP_N, CUBLAS_OP_T, n, n, n, &minus_one, a, n, b, n, &one, c, n));
 }

@@ -199,7 +199,7 @@ void uploads(const std::string& source) {
 constexpr double decay = 0.9999;
 
 __global__ void fillMatrix(int n, int top, int left, double* a) {
-    for (int j = threadIdx.x; j < n; j += blockDim.x) a[std::size_t{blockIdx.x} * n + j] = pow(decay, abs(top + int(blockIdx.x) - left - j));
+    for (int j = threadIdx.x; j < n; j += blockDim.x) a[std::size_t{blockIdx.x} * n + j] = pow(decay, abs(top + j - left - int(blockIdx.x)));
 }
 
 /// The tiles of the lower triangle as memory, and the graphs that fill them and factorise them.
@@ -243,10 +243,10 @@ struct TiledMatrix {
     bool isFactor(Runtime& runtime) const {
         bool right = true;
         for (int k = 0; k < count; ++k) { // The last row depends on every task.
-            const double* row = static_cast<double*>(runtime.fetch(at(count - 1, k))) + std::size_t(tile - 1) * tile;
+            const double* row = static_cast<double*>(runtime.fetch(at(count - 1, k))) + tile - 1;
             for (int j = k == 0 ? 1 : 0; j < tile; ++j) {
                 const double due = std::pow(decay, (count - k) * tile - 1 - j) * std::sqrt(1 - decay * decay);
-                right = right && std::abs(row[j] - due) < 1e-6 * due;
+                right = right && std::abs(row[std::size_t(j) * tile] - due) < 1e-6 * due;
             }
         }
         return right;

@@ -44,7 +44,7 @@ public:
 
     std::unique_ptr<Stream> openStream(bool urgent) override {
         if (isPart_) {
-            return makeStream(driver_, queue_, stream_, clock_);
+            return makeStream(driver_, queue_, stream_, helpers_);
         }
         int least = 0;
         int greatest = 0;
@@ -53,7 +53,7 @@ public:
         const int usual = std::clamp(0, greatest, least);
         driver_.check(driver_.createRankedStream(&stream, Driver::independentStream, urgent ? greatest : usual),
                       "make a stream");
-        return makeStream(driver_, makeQueue(driver_, ordinal_, stream), stream, clock_);
+        return makeStream(driver_, makeQueue(driver_, ordinal_, stream), stream, helpers_);
     }
 
     std::unique_ptr<LaunchGraph> makeLaunchGraph() override { return gpu::makeLaunchGraph(driver_); }
@@ -100,7 +100,7 @@ private:
     bool isPart_;
     Handle stream_;
     std::shared_ptr<Queue> queue_;
-    std::shared_ptr<EventClock> clock_ = std::make_shared<EventClock>(driver_);
+    StreamHelpers helpers_{driver_, ordinal_};
     std::optional<LauncherHost> launcherHost_; ///< It is made for the first launcher.
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/gpu/gpu_driver.h"
+#include "device/gpu/launch_thread.h"
 #include "device/gpu/launch_timer.h"
 
 namespace tutti::gpu {
@@ -16,8 +17,8 @@ std::unique_ptr<Module> loadModule(const Driver& driver, const Binary& binary, H
 /// Checks and encodes the arguments, and gives a function that puts the kernels on a stream. That function does as
 /// little as it can, and must not outlive the calls.
 LaunchTimer::Start prepareLaunches(std::span<const KernelCall> calls);
-/// Checks the call likewise, and puts it on the stream at once.
-void startLaunch(const KernelCall& call, Handle stream);
+/// Checks the call likewise, and puts it on the stream: at once, or through the thread.
+void startLaunch(const KernelCall& call, Handle stream, LaunchThread& thread);
 /// Or adds it to a graph, and returns its node.
 Handle addLaunchNode(const KernelCall& call, Handle graph, std::span<const Handle> after);
 

@@ -48,6 +48,11 @@ public:
 
     virtual ~Driver() = default;
 
+    /// The sizes of a launch as the driver takes them. They are known to fit.
+    static std::array<unsigned, 3> narrowed(const std::array<std::size_t, 3>& sizes) {
+        return {static_cast<unsigned>(sizes[0]), static_cast<unsigned>(sizes[1]), static_cast<unsigned>(sizes[2])};
+    }
+
     /// Throws unless `code` is 0. `action` completes "cannot ...".
     void check(int code, std::string_view action) const;
     void start() const { check(initialize_(0), "start the driver"); }
@@ -143,11 +148,6 @@ protected:
     enum class Vendor { Nvidia, Amd };
 
     Driver(const SharedLibrary& library, Vendor vendor);
-
-    /// The sizes of a launch as the driver takes them. They are known to fit.
-    static std::array<unsigned, 3> narrowed(const std::array<std::size_t, 3>& sizes) {
-        return {static_cast<unsigned>(sizes[0]), static_cast<unsigned>(sizes[1]), static_cast<unsigned>(sizes[2])};
-    }
 
     int attribute(int which, int ordinal) const;
     bool canReachPeer(int ordinal, int other) const;

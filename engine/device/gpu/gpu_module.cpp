@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace tutti::gpu {
@@ -99,6 +100,36 @@ public:
         }
     }
 
+    /// False if the driver has yet to accept a launch of this shape, or if the arguments take too much room.
+    bool copyLaunch(const KernelCall& call, const EncodedArguments& encoded, PlainLaunch& plain) const {
+        if (accepted_ != call.launch || call.arguments.size() > plain.offsets.size()) {
+            return false;
+        }
+        std::size_t offset = 0;
+        for (std::size_t place = 0; place < call.arguments.size(); ++place) {
+            const auto* bytes = std::get_if<Bytes>(&call.arguments[place]);
+            const std::size_t size = bytes != nullptr ? bytes->size() : sizeof(Address);
+            if (offset + size >= plain.bytes.size()) {
+                return false;
+            }
+            plain.offsets[place] = static_cast<std::uint8_t>(offset);
+            std::memcpy(&plain.bytes[offset], encoded.pointers[place], size);
+            offset += (size + 7) / 8 * 8;
+        }
+        plain.function = function_;
+        plain.grid = Driver::narrowed(call.launch.grid);
+        plain.block = Driver::narrowed(call.launch.block);
+        plain.sharedBytes = static_cast<unsigned>(call.launch.sharedBytes);
+        plain.count = static_cast<std::uint8_t>(call.arguments.size());
+        return true;
+    }
+
+    void noteAccepted(const Launch& launch) {
+        if (!launch.cooperative && launch.blocksPerCluster() == 1) {
+            accepted_ = launch;
+        }
+    }
+
     Handle addNode(const Launch& launch, void** arguments, Handle graph, std::span<const Handle> after) const {
         if (launch.cooperative || launch.blocksPerCluster() > 1) {
             throw Error::failure("a launch in clusters, or a cooperative one, cannot be part of a graph");
@@ -122,6 +153,7 @@ public:
 private:
     const Driver& driver_;
     Handle function_ = nullptr;
+    std::optional<Launch> accepted_; ///< The latest plain launch on a stream.
     int mostThreads_ = 0;
     std::size_t allowedSharedBytes_ = 0;
     std::optional<std::vector<std::size_t>> parameterSizes_;
@@ -186,11 +218,21 @@ LaunchTimer::Start prepareLaunches(std::span<const KernelCall> calls) {
     };
 }
 
-void startLaunch(const KernelCall& call, Handle stream) {
+void startLaunch(const KernelCall& call, Handle stream, LaunchThread& thread) {
     thread_local EncodedArguments encoded; // Keeping its room spares each launch two allocations.
     auto& kernel = static_cast<GpuKernel&>(*call.kernel);
     kernel.prepare(call, encoded);
+    if (thread.wantsLaunch()) {
+        if (LaunchThread::Call& next = thread.next(); kernel.copyLaunch(call, encoded, next.launch)) {
+            next.kind = LaunchThread::Call::Kind::Launch;
+            next.stream = stream;
+            thread.send();
+            return;
+        }
+    }
+    thread.finish();
     kernel.start(call.launch, encoded.pointers.data(), stream);
+    kernel.noteAccepted(call.launch);
 }
 
 Handle addLaunchNode(const KernelCall& call, Handle graph, std::span<const Handle> after) {

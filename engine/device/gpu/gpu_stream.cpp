@@ -50,35 +50,46 @@ private:
     std::vector<Owned> idle_;
 };
 
-/// Launches go straight to the driver. The rest is left to an ordinary queue on the same stream.
+/// Launches give no events. The rest is left to an ordinary queue on the same stream, once the launches have been made.
 class EventlessQueue : public Queue {
 public:
-    EventlessQueue(Queue& ordinary, Handle stream) : ordinary_(ordinary), stream_(stream) {}
+    EventlessQueue(Queue& ordinary, Handle stream, LaunchThread& thread)
+        : ordinary_(ordinary), stream_(stream), thread_(thread) {}
 
-    QueueEvent write(const BufferRange& to, const std::byte* from) override { return ordinary_.write(to, from); }
-    QueueEvent read(const BufferRange& from, std::byte* to) override { return ordinary_.read(from, to); }
-    QueueEvent fill(const BufferRange& range, std::byte value) override { return ordinary_.fill(range, value); }
-    QueueEvent copy(const BufferRange& to, const BufferRange& from) override { return ordinary_.copy(to, from); }
-    void finish() override { ordinary_.finish(); }
-    void* handle() override { return stream_; }
+    QueueEvent write(const BufferRange& to, const std::byte* from) override { return ordinary().write(to, from); }
+    QueueEvent read(const BufferRange& from, std::byte* to) override { return ordinary().read(from, to); }
+    QueueEvent fill(const BufferRange& range, std::byte value) override { return ordinary().fill(range, value); }
+    QueueEvent copy(const BufferRange& to, const BufferRange& from) override { return ordinary().copy(to, from); }
+    void finish() override { ordinary().finish(); }
+
+    void* handle() override {
+        thread_.finish();
+        return stream_;
+    }
 
     QueueEvent launch(std::span<const KernelCall> calls) override {
         for (const KernelCall& call : calls) {
-            startLaunch(call, stream_);
+            startLaunch(call, stream_, thread_);
         }
         return QueueEvent();
     }
 
 private:
+    Queue& ordinary() {
+        thread_.finish();
+        return ordinary_;
+    }
+
     Queue& ordinary_;
     Handle stream_;
+    LaunchThread& thread_;
 };
 
 class GpuStream : public Stream {
 public:
-    GpuStream(const Driver& driver, std::shared_ptr<Queue> ordinary, Handle stream, std::shared_ptr<EventClock> clock)
-        : driver_(driver), ordinary_(std::move(ordinary)), stream_(stream), queue_(*ordinary_, stream),
-          clock_(std::move(clock)) {
+    GpuStream(const Driver& driver, std::shared_ptr<Queue> ordinary, Handle stream, StreamHelpers& helpers)
+        : driver_(driver), ordinary_(std::move(ordinary)), stream_(stream), queue_(*ordinary_, stream, helpers.thread),
+          clock_(helpers.clock), thread_(helpers.thread) {
         if (Handle made = nullptr;
             driver.writeValue != nullptr && driver.allocatePinned(&made, sizeof(Count), Driver::mappedMemory) == 0) {
             counter_.reset(new (made) Count(0));
@@ -97,21 +108,22 @@ public:
         auto mark = std::make_shared<GpuMark>(*this, ++marks_, use == MarkUse::Time);
         if (use != MarkUse::Progress || !counter_) {
             mark->event = (mark->timed ? timedEvents_ : plainEvents_)->take();
-            driver_.check(driver_.recordEvent(mark->event.get(), stream_), "run the kernel");
+            thread_.make(Kind::RecordEvent, stream_, mark->event.get());
         }
         if (counter_) {
-            driver_.check(driver_.writeValue(stream_, reinterpret_cast<Address>(counter_.get()), marks_, 0),
-                          "run the kernel");
+            thread_.make(Kind::WriteValue, stream_, counter_.get(), marks_);
         }
+        mark->calls = thread_.sent();
         return mark;
     }
 
     void waitFor(const Mark& mark) override {
-        driver_.check(driver_.holdUntilEvent(stream_, static_cast<const GpuMark&>(mark).event.get(), 0),
-                      "wait for another stream");
+        // Events go back to a list and are not destroyed, and one is recorded again only after this call is made.
+        thread_.make(Kind::WaitForEvent, stream_, static_cast<const GpuMark&>(mark).event.get());
     }
 
     void check() override {
+        thread_.check();
         if (const int code = driver_.queryStream(stream_); code != Driver::notReady) {
             driver_.check(code, "run the kernel");
         }
@@ -120,6 +132,7 @@ public:
     void* handleOf(const BufferRange& range) override { return reinterpret_cast<void*>(addressOf(range)); }
 
 private:
+    using Kind = LaunchThread::Call::Kind;
     using Count = std::atomic<std::uint32_t>;
 
     struct GpuMark : Mark {
@@ -129,21 +142,25 @@ private:
             if (const auto* count = static_cast<const Count*>(stream.counter_.get())) {
                 return static_cast<std::int32_t>(count->load(std::memory_order_acquire) - number) >= 0; // It wraps.
             }
-            return stream.driver_.queryEvent(event.get()) == 0;
+            return stream.thread_.hasMade(calls) && stream.driver_.queryEvent(event.get()) == 0;
         }
         bool outlastsFaults() const override { return stream.counter_ != nullptr; }
         void wait() override {
-            if (event) {
+            while (!stream.thread_.hasMade(calls) && !stream.thread_.hasFailed()) {
+                std::this_thread::yield();
+            }
+            if (event && stream.thread_.hasMade(calls)) {
                 stream.driver_.waitForEvent(event.get());
             } else {
                 stream.driver_.waitForStream(stream.stream_);
             }
         }
-        std::optional<Nanoseconds> time() override { return timed ? stream.clock_->timeOf(event) : std::nullopt; }
+        std::optional<Nanoseconds> time() override { return timed ? stream.clock_.timeOf(event) : std::nullopt; }
 
         GpuStream& stream;
         std::uint32_t number;
         bool timed;
+        std::uint64_t calls = 0; ///< The driver has it once the thread has made so many.
         std::shared_ptr<void> event;
     };
 
@@ -151,7 +168,8 @@ private:
     std::shared_ptr<Queue> ordinary_;
     Handle stream_;
     EventlessQueue queue_;
-    std::shared_ptr<EventClock> clock_;
+    EventClock& clock_;
+    LaunchThread& thread_;
     std::shared_ptr<SharedEvents> plainEvents_ = std::make_shared<SharedEvents>(driver_, Driver::untimedEvent);
     std::shared_ptr<SharedEvents> timedEvents_ = std::make_shared<SharedEvents>(driver_, 0);
     Owned counter_{nullptr, driver_.releasePinned};
@@ -161,8 +179,8 @@ private:
 } // namespace
 
 std::unique_ptr<Stream> makeStream(const Driver& driver, std::shared_ptr<Queue> ordinary, Handle stream,
-                                   std::shared_ptr<EventClock> clock) {
-    return std::make_unique<GpuStream>(driver, std::move(ordinary), stream, std::move(clock));
+                                   StreamHelpers& helpers) {
+    return std::make_unique<GpuStream>(driver, std::move(ordinary), stream, helpers);
 }
 
 } // namespace tutti::gpu

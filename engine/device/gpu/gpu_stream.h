@@ -1,7 +1,7 @@
 // What a CUDA or HIP device runs ahead with: its streams and its graphs.
 #pragma once
 
-#include "device/gpu/gpu_driver.h"
+#include "device/gpu/launch_thread.h"
 #include "device/stream.h"
 
 namespace tutti::gpu {
@@ -20,9 +20,17 @@ private:
     Nanoseconds baseTime_{};
 };
 
+/// What the streams of one device share.
+struct StreamHelpers {
+    StreamHelpers(const Driver& driver, int ordinal) : clock(driver), thread(driver, ordinal) {}
+
+    EventClock clock;
+    LaunchThread thread;
+};
+
 /// `ordinary` is the queue that owns the stream.
 std::unique_ptr<Stream> makeStream(const Driver& driver, std::shared_ptr<Queue> ordinary, Handle stream,
-                                   std::shared_ptr<EventClock> clock);
+                                   StreamHelpers& helpers);
 
 std::unique_ptr<LaunchGraph> makeLaunchGraph(const Driver& driver);
 

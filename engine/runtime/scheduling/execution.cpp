@@ -1,7 +1,7 @@
 #include "runtime/scheduling/execution.h"
 
+#include "core/spinning.h"
 #include "runtime/memory/memory_state.h"
-#include "runtime/scheduling/spinning.h"
 #include "runtime/streams/device_streams.h"
 
 namespace tutti::tasks {

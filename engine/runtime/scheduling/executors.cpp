@@ -2,8 +2,8 @@
 //
 // A task that is ready has an executor searching for it, unless all that could run it are busy. Each executor that
 // takes a task restores that for the rest, so a burst wakes executors one after another, and a chain wakes none.
+#include "core/spinning.h"
 #include "runtime/scheduling/scheduler.h"
-#include "runtime/scheduling/spinning.h"
 
 namespace tutti::tasks {
 

@@ -2,8 +2,8 @@
 // those in flight; an id holds a serial number beside its record's, and so stays safe to look up for ever.
 #pragma once
 
+#include "core/spinning.h"
 #include "runtime/policies/situation.h"
-#include "runtime/scheduling/spinning.h"
 
 namespace tutti::tasks {
 

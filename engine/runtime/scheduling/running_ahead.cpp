@@ -90,6 +90,9 @@ bool Scheduler::hasMoreFor(const Node& node, std::size_t device) const {
         return !node.watched && ready_.waitingFor(device) > 0;
     }
     const Job* const next = nodes_.at(edges.front().slot).job.get();
+    for (std::size_t line = 0; next != nullptr && line < sizeof(Job); line += 64) { // Another core wrote it.
+        prefetchToWrite(reinterpret_cast<const char*>(next) + line);
+    }
     return next != nullptr && (next->enqueuesOn & maskOf(device)) != 0;
 }
 

@@ -2,7 +2,7 @@
 #include "runtime/scheduling/scheduler.h"
 
 #include "core/lists.h"
-#include "runtime/scheduling/spinning.h"
+#include "core/spinning.h"
 #include "runtime/streams/device_streams.h"
 
 namespace tutti::tasks {

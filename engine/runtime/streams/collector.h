@@ -4,7 +4,7 @@
 // run, so the scheduler never hears of one before its predecessors.
 #pragma once
 
-#include "runtime/scheduling/spinning.h"
+#include "core/spinning.h"
 #include "runtime/streams/enqueued_task.h"
 
 #include <condition_variable>

@@ -1,6 +1,6 @@
 #include "runtime/streams/device_streams.h"
 
-#include "runtime/scheduling/spinning.h"
+#include "core/spinning.h"
 
 namespace tutti::tasks {
 namespace {

@@ -108,10 +108,10 @@ private slots:
         tuneGraph(graph.plan(), {.sweep = {.devices = {"openmp:0"}}}, graph.control);
         const GraphComparison runs = graph.run();
         std::string winners;
-        for (const RunEvent& event : runs.policies[0].shown.events) {
+        runs.policies[0].shown.events.forEach(runs.policies[0].shown.tasks, [&](const RunEvent& event) {
             winners +=
                 event.details.find("winner") != std::string::npos ? Json::parse(event.details).value("winner", "") : "";
-        }
+        });
         QCOMPARE(winners, "x=1x=2");
         const partition::Scenario scenario = scenarioOfTrace(traceOf(runs), trace::allTime, "steps").scenario;
         QCOMPARE(scenario.kernels.at(1).name, "both #2");
@@ -222,12 +222,12 @@ private slots:
         graph.edit(R"("value": "n")", R"("value": 2)"); // So that the second is by far the faster.
         const GraphRun run = graph.run({.devices = "openmp:0", .variants = "fastest", .repeats = 9}).policies[0].shown;
         std::set<std::string> pairs;
-        for (const RunEvent& event : run.events) {
+        run.events.forEach(run.tasks, [&](const RunEvent& event) {
             if (event.details.find("\"default\"") != std::string::npos) {
                 pairs.insert(run.tasks.at(event.event.user - 1).variant +
                              Json::parse(event.details).value("default", ""));
             }
-        }
+        });
         QVERIFY(pairs.contains("tiled2x=2") && !pairs.contains("tiled2x=1"));
     }
 

@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-namespace tutti::tasks {
+namespace tutti {
 
 inline void relaxCore() {
 #if defined(__x86_64__)
@@ -47,4 +47,4 @@ inline void lockSpinning(std::unique_lock<std::mutex>& lock, Nanoseconds interva
     }
 }
 
-} // namespace tutti::tasks
+} // namespace tutti

@@ -1,0 +1,89 @@
+#include "graph/run_events.h"
+
+#include "runtime/job.h"
+#include "trace/details.h"
+
+namespace tutti {
+
+void RunEvents::add(const profiling::Event& event, bool endsTask) {
+    const auto [name, isNew] = names_.try_emplace(event.name, texts_.size());
+    if (isNew) {
+        texts_.emplace_back(event.name);
+    }
+    if (!event.details.empty()) {
+        texts_.emplace_back(event.details);
+    }
+    events_.push_back({.time = event.time,
+                       .action = event.action,
+                       .user = static_cast<std::uint32_t>(event.user),
+                       .queue = event.queue,
+                       .name = name->second,
+                       .details = static_cast<std::uint32_t>(event.details.empty() ? 0 : texts_.size() - 1),
+                       .awaited = static_cast<std::uint32_t>(event.after.size()),
+                       .operation = event.operation,
+                       .state = static_cast<std::uint8_t>(event.state),
+                       .device = static_cast<std::uint8_t>(event.device),
+                       .kind = endsTask ? Details::OfTask : Details::AsGiven});
+    after_.insert(after_.end(), event.after.begin(), event.after.end());
+    if (event.what() != profiling::Actions) {
+        memoryFacts_.push_back({event.what() == profiling::Copies ? event.copy.bytes : event.allocation.bytes,
+                                static_cast<std::uint8_t>(event.copy.source),
+                                static_cast<std::uint8_t>(event.copy.destination), event.copy.kind, 0,
+                                event.allocation.traits});
+    }
+}
+
+std::int64_t RunEvents::startAtZero() {
+    const std::int64_t start = events_.empty() ? 0 : events_.front().time;
+    std::ranges::for_each(events_, [start](Packed& event) { event.time -= start; });
+    return start;
+}
+
+void RunEvents::describeLaunches(const std::vector<std::string>& texts,
+                                 const std::function<std::size_t(std::size_t, profiling::DeviceId)>& choose) {
+    const std::size_t first = texts_.size();
+    texts_.insert(texts_.end(), texts.begin(), texts.end());
+    for (Packed& event : events_) {
+        if (event.operation == profiling::Operation::Kernel && event.state == profiling::Executing && event.user != 0) {
+            event.details = static_cast<std::uint32_t>(first + choose(event.user - 1, event.device));
+            event.kind = Details::OfLaunch;
+        }
+    }
+}
+
+void RunEvents::forEach(std::span<const runtime::Record> tasks,
+                        const std::function<void(const RunEvent&)>& visit) const {
+    auto after = after_.begin();
+    auto facts = memoryFacts_.begin();
+    RunEvent one;
+    for (const Packed& packed : events_) {
+        one.event = {.operation = packed.operation,
+                     .state = static_cast<profiling::State>(packed.state),
+                     .device = packed.device,
+                     .queue = packed.queue,
+                     .action = packed.action,
+                     .user = packed.user,
+                     .time = packed.time};
+        if (one.event.what() == profiling::Copies) {
+            one.event.copy = {facts->source, facts->destination, facts->bytes, facts->copyKind};
+        } else if (one.event.what() == profiling::Allocations) {
+            one.event.allocation = {facts->bytes, facts->traits};
+        }
+        facts += one.event.what() != profiling::Actions ? 1 : 0;
+        one.name = texts_.at(packed.name);
+        one.details = texts_.at(packed.details);
+        if (packed.kind == Details::OfTask) {
+            const runtime::Record& task = tasks[packed.user - 1];
+            one.details = tasks::detailsOfEnd(task.name, task.variant, task.reason, task.error);
+        } else if (packed.kind == Details::OfLaunch) {
+            one.details.replace(0, 1,
+                                R"({"task":)" + trace::jsonString(tasks[packed.user - 1].name) +
+                                    (one.details.size() > 2 ? "," : ""));
+        }
+        one.after.assign(after, after + packed.awaited);
+        after += packed.awaited;
+        visit(one);
+    }
+}
+
+} // namespace tutti
