@@ -58,6 +58,7 @@ void GraphCommand::completeRequest() {
 
 GraphComparison GraphCommand::perform() {
     completeRequest();
+    keepFreedMemory();
     RunControl control;
     const InterruptHandler interrupts(control);
     plan_.emplace(GraphPlan::of(Project::load(project_), request_.settings, control.stopToken()));

@@ -14,14 +14,6 @@
 
 namespace tutti {
 
-namespace runtime {
-template <typename Archive>
-void serialize(Archive& archive, Record& task) {
-    archive(task.name, task.state, task.device, task.variant, task.reason, task.error, task.ready, task.taken,
-            task.started, task.ended, task.bytesMoved);
-}
-} // namespace runtime
-
 /// Times count from its first submission.
 struct GraphRun {
     std::vector<runtime::Record> tasks;
@@ -40,7 +32,14 @@ struct GraphRun {
     std::string verdict() const;
     std::vector<std::size_t> tasksPerDevice(std::size_t devices) const;
 
-    TUTTI_FIELDS(tasks, events, makespan, bytesMoved, verified, complaint, against)
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        PackedRecords packed = Archive::is_saving::value ? PackedRecords::of(tasks) : PackedRecords();
+        archive(packed, events, makespan, bytesMoved, verified, complaint, against);
+        if constexpr (Archive::is_loading::value) {
+            tasks = packed.unpacked();
+        }
+    }
 };
 
 struct PolicyRuns {

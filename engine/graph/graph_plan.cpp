@@ -8,6 +8,7 @@
 #include "runtime/machine.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 namespace tutti {
 namespace {
@@ -27,8 +28,12 @@ void checkRoom(std::size_t count, std::size_t most, const char* what, const Loca
 KernelUse useOf(const Project& project, std::size_t number, const NamedValues& size) {
     const ProjectKernel& kernel = project.kernels[number];
     KernelUse use{number, size};
-    const auto gridded =
-        std::ranges::find_if(kernel.implementations, [](const auto& one) { return usesGrid(one.function.language); });
+    auto gridded = std::ranges::find_if(
+        kernel.implementations, [](const auto& one) { return usesGrid(one.function.language) && !one.optional; });
+    if (gridded == kernel.implementations.end()) {
+        gridded = std::ranges::find_if(kernel.implementations,
+                                       [](const auto& one) { return usesGrid(one.function.language); });
+    }
     const Implementation& implementation =
         gridded != kernel.implementations.end() ? *gridded : kernel.implementations.front();
     Space space = SpaceSource::of(project, implementation, size).open([] { return presetDevice("h100"); }, {});
@@ -126,6 +131,9 @@ public:
                 return;
             }
             checkRoom(plan_.tasks.size(), GraphPlan::maxTasks, "tasks", entry.where);
+            if (constexpr std::size_t many = 4096; plan_.tasks.size() == many) { // Only what is used takes memory.
+                plan_.tasks.reserve(GraphPlan::maxTasks);
+            }
             task.variables = scope_.variables();
             for (const StepEntry& step : entry.steps) {
                 task.steps.push_back(step.kernel.empty() ? copyOf(step) : launchOf(step));
@@ -136,8 +144,8 @@ public:
             PlannedTask& added = plan_.tasks.emplace_back(std::move(task));
             added.name = entry.name ? scope_.text(*entry.name)
                                     : trimmed(plan_.kindOf(plan_.tasks.size() - 1) + " " + toText(added.variables));
-            if (const int count = entry.name ? 1 : ++automaticNames_[added.name]; count > 1) {
-                added.name += fmt::format(" #{}", count);
+            if (!entry.name) {
+                automaticNames_.emplace_back(std::hash<std::string>()(added.name), plan_.tasks.size() - 1);
             }
         });
     }
@@ -146,10 +154,28 @@ public:
         return text ? std::optional(ProjectExpression{scope_.text(*text), text->where}) : std::nullopt;
     }
 
+    /// Tells apart the tasks that were given the same automatic name. Sorting is far quicker than a map of all names.
+    void numberNamesakes() {
+        std::ranges::sort(automaticNames_);
+        for (auto first = automaticNames_.begin(); first != automaticNames_.end();) {
+            const auto end =
+                std::find_if(first, automaticNames_.end(), [&](const auto& one) { return one.first != first->first; });
+            std::map<std::string, int> counts;
+            for (auto one = first; end - first > 1 && one != end; ++one) {
+                std::string& name = plan_.tasks[one->second].name;
+                if (const int count = ++counts[name]; count > 1) {
+                    name += fmt::format(" #{}", count);
+                }
+            }
+            first = end;
+        }
+    }
+
     void link() {
         std::multimap<std::string_view, std::size_t> named;
-        for (const PlannedTask& task : plan_.tasks) {
-            named.emplace(task.name, named.size());
+        const bool namesTasks = !awaited_.empty() || !plan_.project.graph->overrides.empty();
+        for (std::size_t task = 0; namesTasks && task < plan_.tasks.size(); ++task) {
+            named.emplace(plan_.tasks[task].name, task);
         }
         for (const TaskOverride& own : plan_.project.graph->overrides) {
             const auto [first, last] = named.equal_range(own.task);
@@ -198,6 +224,7 @@ private:
 
     std::vector<tasks::GraphNode> nodes() const {
         std::vector<tasks::GraphNode> all;
+        all.reserve(plan_.tasks.size());
         for (const PlannedTask& task : plan_.tasks) {
             tasks::GraphNode& node = all.emplace_back(tasks::GraphNode{task.after});
             for (const PlannedStep& step : task.steps) {
@@ -258,13 +285,12 @@ private:
         return {access, found->second, mention.offset * width, length.value_or(whole - mention.offset) * width};
     }
 
-    void checkType(const PlannedArgument& part, ElementType type, const std::string& user,
-                   const Location& where) const {
-        if (const ArgumentSpec& buffer = plan_.buffers[part.buffer].spec; buffer.type != type) {
-            throw Error::badInput(fmt::format("'{}' holds {}, and {} {}", buffer.name, traitsOf(buffer.type).name, user,
-                                              traitsOf(type).name),
-                                  where);
-        }
+    [[noreturn]] void refuseType(const PlannedArgument& part, ElementType type, const std::string& user,
+                                 const Location& where) const {
+        const ArgumentSpec& buffer = plan_.buffers[part.buffer].spec;
+        throw Error::badInput(
+            fmt::format("'{}' holds {}, and {} {}", buffer.name, traitsOf(buffer.type).name, user, traitsOf(type).name),
+            where);
     }
 
     PlannedStep copyOf(const StepEntry& step) {
@@ -276,7 +302,9 @@ private:
         const ElementType type = plan_.buffers[from.buffer].spec.type;
         const PlannedArgument to =
             partOf(scope_.buffer(step.to), step.to.where, Access::Write, from.size / traitsOf(type).size);
-        checkType(to, type, "what is copied to it is", step.to.where);
+        if (plan_.buffers[to.buffer].spec.type != type) {
+            refuseType(to, type, "what is copied to it is", step.to.where);
+        }
         return {std::nullopt, {from, to}};
     }
 
@@ -322,6 +350,7 @@ private:
                                       expression.where);
             }
         }
+        planned.arguments.reserve(declared.size());
         for (const ArgumentSpec& argument : declared) {
             const auto bound =
                 std::ranges::find(step.arguments, argument.name, [](const auto& one) { return one.first; });
@@ -340,7 +369,9 @@ private:
                 const Location& where = given != nullptr ? given->where : step.where;
                 passed = partOf(given != nullptr ? scope_.buffer(*given) : BufferMention{argument.name}, where,
                                 argument.access, argument.length);
-                checkType(passed, argument.type, fmt::format("argument '{}' takes", argument.name), where);
+                if (plan_.buffers[passed.buffer].spec.type != argument.type) {
+                    refuseType(passed, argument.type, fmt::format("argument '{}' takes", argument.name), where);
+                }
             } else if (given != nullptr && (argument.aggregate || argument.access == Access::Local)) {
                 throw Error::badInput("a task can give only buffers and single numbers; the rest follow its \"size\"",
                                       given->where);
@@ -356,11 +387,20 @@ private:
     Scope scope_;
     std::map<std::string, std::size_t> buffers_;
     std::map<std::string, std::size_t> uses_;
-    std::map<std::string, int> automaticNames_;
+    std::vector<std::pair<std::size_t, std::size_t>> automaticNames_; ///< Each name's hash, and its task.
     std::vector<Awaited> awaited_;
 };
 
 } // namespace
+
+void keepFreedMemory() {
+    constexpr int largestFromHeap = 32 << 20; // The most that the C library allows.
+    // NOLINTBEGIN(concurrency-mt-unsafe): these settings only steer later allocations.
+    mallopt(M_MMAP_THRESHOLD, largestFromHeap);
+    mallopt(M_TRIM_THRESHOLD, 8 * largestFromHeap);
+    mallopt(M_TOP_PAD, largestFromHeap / 8);
+    // NOLINTEND(concurrency-mt-unsafe)
+}
 
 std::optional<std::size_t> PlannedTask::firstUse() const {
     const auto launch = std::ranges::find_if(steps, [](const PlannedStep& step) { return step.use.has_value(); });
@@ -380,6 +420,7 @@ GraphPlan GraphPlan::of(const Project& project, const std::vector<Setting>& sett
     Unroller unroller(plan, stop);
     std::ranges::for_each(graph.buffers, [&](const BufferEntry& entry) { unroller.addBuffers(entry); });
     std::ranges::for_each(graph.tasks, [&](const TaskEntry& entry) { unroller.addTasks(entry, {}); });
+    unroller.numberNamesakes();
     unroller.link();
     if (graph.baseline) {
         checkBaseline(*graph.baseline, plan);

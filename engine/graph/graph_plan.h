@@ -104,4 +104,8 @@ struct GraphPlan {
     tasks::GraphLinks links; ///< What each task names, and what its buffers make it follow.
 };
 
+/// For a process that does little else than plan and run graphs. It makes many short-lived lists as long as the graph,
+/// and having the system map each one's pages anew would cost more than filling them.
+void keepFreedMemory();
+
 } // namespace tutti

@@ -17,15 +17,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
+GraphPlan planOf(const LoadGraph& request) {
+    keepFreedMemory();
+    return GraphPlan::of(Project::parse(request.text, request.file), request.settings);
+}
+
 class GraphService {
 public:
     explicit GraphService(const LoadGraph& request)
-        : plan_(GraphPlan::of(Project::parse(request.text, request.file), request.settings)),
-          board_(plan_.tasks.size(), request.board), core_(request.devices,
-                                                           {.cpuWorkers = request.cpuWorkers,
-                                                            .memoryLimit = request.memoryLimit,
-                                                            .history = request.history.string()},
-                                                           {}, {.queues = request.queues, .recordsTellDetails = true}),
+        : plan_(planOf(request)), board_(plan_.tasks.size(), request.board),
+          core_(request.devices,
+                {.cpuWorkers = request.cpuWorkers,
+                 .memoryLimit = request.memoryLimit,
+                 .history = request.history.string()},
+                {}, {.queues = request.queues, .recordsTellDetails = true}),
           kernels_(loadGraphKernels(plan_, request.code, core_, executables_)), data_(plan_, core_) {
         for (const AppliedPlan::Part& part : request.plan.value_or(AppliedPlan()).parts) {
             std::ranges::for_each(part.tasks, [&](std::size_t task) { placements_[task] = part.device; });

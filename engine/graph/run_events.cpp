@@ -5,6 +5,47 @@
 
 namespace tutti {
 
+PackedRecords PackedRecords::of(std::span<const runtime::Record> records) {
+    PackedRecords packed;
+    std::unordered_map<std::string_view, std::uint32_t> places;
+    const auto placeOf = [&](const std::string& text) {
+        const auto [entry, isNew] = places.try_emplace(text, packed.texts.size());
+        if (isNew) {
+            packed.texts.push_back(text);
+        }
+        return entry->second;
+    };
+    packed.records.reserve(records.size());
+    for (const runtime::Record& own : records) {
+        const std::array texts{placeOf(own.variant), placeOf(own.reason), placeOf(own.error)};
+        const std::array times{own.ready, own.taken, own.started, own.ended};
+        packed.records.push_back({times, own.bytesMoved, texts, static_cast<std::uint32_t>(own.name.size()), own.state,
+                                  static_cast<std::uint32_t>(own.device ? *own.device + 1 : 0)});
+        packed.names += own.name;
+    }
+    return packed;
+}
+
+std::vector<runtime::Record> PackedRecords::unpacked() const {
+    std::vector<runtime::Record> all;
+    all.reserve(records.size());
+    std::size_t offset = 0;
+    for (const Packed& own : records) {
+        all.push_back({.name = names.substr(std::exchange(offset, offset + own.nameLength), own.nameLength),
+                       .state = static_cast<profiling::State>(own.state),
+                       .device = own.device > 0 ? std::optional<std::size_t>(own.device - 1) : std::nullopt,
+                       .variant = texts.at(own.texts[0]),
+                       .reason = texts.at(own.texts[1]),
+                       .error = texts.at(own.texts[2]),
+                       .ready = own.times[0],
+                       .taken = own.times[1],
+                       .started = own.times[2],
+                       .ended = own.times[3],
+                       .bytesMoved = own.bytesMoved});
+    }
+    return all;
+}
+
 void RunEvents::add(const profiling::Event& event, bool endsTask) {
     const auto [name, isNew] = names_.try_emplace(event.name, texts_.size());
     if (isNew) {

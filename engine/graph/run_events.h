@@ -1,4 +1,5 @@
-// The profiling events of one run of a graph, in a form that is cheap to gather and to send between processes.
+// The records and profiling events of one run of a graph, in forms that are cheap to gather and to send between
+// processes.
 #pragma once
 
 #include "core/encoding.h"
@@ -7,6 +8,42 @@
 #include <unordered_map>
 
 namespace tutti {
+
+/// As one block of bytes, which is far quicker than field by field.
+template <typename Archive, typename T>
+void serializePlainly(Archive& archive, std::vector<T>& items) {
+    static_assert(std::has_unique_object_representations_v<T>, "padding would be sent too");
+    std::uint64_t count = items.size();
+    archive(count);
+    items.resize(count);
+    archive(cereal::binary_data(reinterpret_cast<char*>(items.data()), count * sizeof(T)));
+}
+
+/// The records of a run's tasks, as they are encoded. Most tasks share their texts with others, so each text is there
+/// once.
+struct PackedRecords {
+    static PackedRecords of(std::span<const runtime::Record> records);
+    std::vector<runtime::Record> unpacked() const;
+
+    struct Packed {
+        std::array<std::int64_t, 4> times;
+        std::uint64_t bytesMoved;
+        std::array<std::uint32_t, 3> texts; ///< Places of the variant, the reason and the error.
+        std::uint32_t nameLength;
+        std::uint32_t state;
+        std::uint32_t device; ///< 1 + its number, or 0.
+    };
+
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        serializePlainly(archive, records);
+        archive(names, texts);
+    }
+
+    std::vector<Packed> records;
+    std::string names; ///< One after another.
+    std::vector<std::string> texts;
+};
 
 /// A profiling event that has left its process.
 struct RunEvent {
@@ -65,15 +102,6 @@ private:
         std::uint8_t unused;
         std::uint32_t traits;
     };
-
-    template <typename Archive, typename T>
-    static void serializePlainly(Archive& archive, std::vector<T>& items) {
-        static_assert(std::has_unique_object_representations_v<T>, "padding would be sent too");
-        std::uint64_t count = items.size();
-        archive(count);
-        items.resize(count);
-        archive(cereal::binary_data(reinterpret_cast<char*>(items.data()), count * sizeof(T)));
-    }
 
     std::vector<Packed> events_;
     std::vector<MemoryFacts> memoryFacts_;

@@ -44,7 +44,7 @@ void plan(Machine& machine, const GraphLinks& links, std::vector<Submission>& su
     const bool ranked = std::ranges::any_of(submissions, [](const Submission& one) { return one.priority != 0; });
     for (std::size_t task = 0; task < submissions.size() && !ranked; ++task) {
         submissions[task].priority = jobs[places[task]].priority;
-        submissions[task].job->urgent = jobs[places[task]].critical && !environmentVariable("X_NOURGENT");
+        submissions[task].job->urgent = jobs[places[task]].critical;
     }
 }
 

@@ -70,7 +70,7 @@ void History::add(Timing& timing, Samples Timing::*which, Nanoseconds time) {
     Samples& samples = timing.*which;
     // A probe that is far faster than the record shows the record to be wrong, and learning begins again.
     const bool probe = which == &Timing::kernel && timing.passedOver.exchange(0) < 0;
-    if (which == &Timing::kernel) {
+    if (which == &Timing::kernel && time < 2 * samples.median() && samples.median() < 2 * time) { // Or it wants more.
         timing.sinceSample = 0;
     }
     std::vector<std::int64_t> times =

@@ -39,7 +39,8 @@ struct Timing {
     std::atomic<std::size_t> probing = 0;
     /// The nanoseconds spent on its rivals since it last ran. Negative while it is being tried again.
     std::atomic<std::int64_t> passedOver = 0;
-    /// The nanoseconds that it is thought to have run since its latest sample. Only a kernel that runs alone gives one.
+    /// The nanoseconds that it is thought to have run since a sample last bore out its median. Only a kernel that runs
+    /// alone gives one.
     std::atomic<std::int64_t> sinceSample = 0;
 
     bool learnt() const { return kernel.count() >= Samples::enough; }

@@ -69,6 +69,10 @@ Kernel Runtime::kernel(const std::string& name, const std::vector<Variant>& vari
     return libraryKernel(name, {}, variants);
 }
 
+Kernel Runtime::libraryKernel(const std::string& name, const std::vector<StreamVariant>& functions) {
+    return libraryKernel(name, functions, {});
+}
+
 Kernel Runtime::libraryKernel(const std::string& name, const std::vector<StreamVariant>& functions,
                               const std::vector<Variant>& others) {
     std::vector<std::unique_ptr<tasks::Code>> codes;

@@ -253,7 +253,7 @@ void Job::announce(profiling::State state, std::span<const std::uint64_t> after,
             record->ended = time;
             record->name = task->title();
             record->variant = variant;
-            record->reason = reason;
+            record->reason = std::move(reason);
             record->error = error;
         }
     }
@@ -266,7 +266,8 @@ void Job::announce(profiling::State state, std::span<const std::uint64_t> after,
     told.time = time;
     std::string details;
     if (ends && !(machine.settings.recordsTellDetails && task->record)) {
-        told.details = details = detailsOfEnd(task->title(), variant, reason, error);
+        told.details = details =
+            detailsOfEnd(task->title(), variant, task->record ? task->record->reason : reason, error);
     }
     machine.profiler.emitEvent(told);
 }

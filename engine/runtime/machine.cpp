@@ -222,7 +222,9 @@ std::string Machine::idsOf(DeviceMask mask) const {
 void Machine::close() {
     hostPins.clear();
     for (const auto& context : contexts) {
-        context->streams.reset();
+        if (context->streams) {
+            context->streams->close();
+        }
         context->memory.clear();
     }
 }

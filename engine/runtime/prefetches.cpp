@@ -32,6 +32,32 @@ DeviceMask roomyDevices(const Machine& machine, std::span<const Submission> subm
     return roomy;
 }
 
+/// What a task waits for, directly or not.
+struct Waiting {
+    DeviceMask devices = 0;       ///< All, for a task that has no planned device.
+    bool forHostFunction = false; ///< Or a download. Either may fill the program's bytes without naming them.
+};
+
+std::vector<Waiting> waitsOf(const GraphLinks& links, std::span<const Submission> submissions) {
+    std::vector<Waiting> waits(links.nodeOrder.size());
+    for (const std::size_t node : links.nodeOrder) {
+        Waiting& own = waits[node];
+        for (const std::size_t before : links.predecessors[node]) {
+            own.devices |= waits[before].devices;
+            own.forHostFunction = own.forHostFunction || waits[before].forHostFunction;
+            if (!links.isJoin(before)) {
+                const Job& job = *submissions[before].job;
+                const auto touchesProgram = [](const Step& step) {
+                    return step.function || step.kind == Step::Kind::Download;
+                };
+                own.devices |= job.plannedDevice ? maskOf(*job.plannedDevice) : anyDevice;
+                own.forHostFunction = own.forHostFunction || std::ranges::any_of(job.task->steps, touchesProgram);
+            }
+        }
+    }
+    return waits;
+}
+
 } // namespace
 
 std::vector<std::unique_ptr<Job>> planPrefetches(Machine& machine, const GraphLinks& links,
@@ -48,17 +74,13 @@ std::vector<std::unique_ptr<Job>> planPrefetches(Machine& machine, const GraphLi
     }
     const DeviceMask roomy = roomyDevices(machine, submissions);
     std::vector<std::unique_ptr<Job>> prefetches(submissions.size());
-    std::vector<bool> waitsElsewhere(submissions.size());
+    const std::vector<Waiting> waits = waitsOf(links, submissions);
     std::set<const MemoryState*> written;
     std::set<std::tuple<DeviceMask, const MemoryState*, std::size_t, std::size_t>> asked;
     for (const std::size_t task : links.order) {
-        constexpr std::size_t mostLookedAt = 16;
         const Job& job = *submissions[task].job;
         const DeviceMask device = deviceOf(task);
-        waitsElsewhere[task] =
-            std::ranges::any_of(links.tasksFrom(task, links.predecessors, mostLookedAt), [&](std::size_t before) {
-                return deviceOf(before) != device || waitsElsewhere[before];
-            });
+        const bool gains = (waits[task].devices & ~device) != 0 && !waits[task].forHostFunction;
         Step prefetch{.kind = Step::Kind::Prefetch};
         for (const Step& step : job.task->steps) {
             for (const runtime::Argument& argument : step.arguments) {
@@ -66,8 +88,7 @@ std::vector<std::unique_ptr<Job>> planPrefetches(Machine& machine, const GraphLi
                 const Touch touch = Inside::touch(argument);
                 if (memory != nullptr && touch.reads && (device & roomy) != 0 && touch.size >= leastPrefetchBytes &&
                     !written.contains(memory) && asked.emplace(device, memory, touch.offset, touch.size).second &&
-                    waitsElsewhere[task] &&
-                    memory->lackOn(*machine.contexts[firstOf(device)], touch.offset, touch.size).bytes > 0) {
+                    gains && memory->lackOn(*machine.contexts[firstOf(device)], touch.offset, touch.size).bytes > 0) {
                     prefetch.arguments.push_back(runtime::in(argument.memory));
                 }
             }

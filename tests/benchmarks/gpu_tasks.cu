@@ -328,7 +328,7 @@ int main(int count, char** words) {
     if (wants("chain")) chains(source, stream);
     if (wants("stencil")) stencil(source, stream);
     if (wants("upload")) uploads(source);
-    if (wants("cholesky")) cholesky(16384, getenv("X_TILE") ? atoi(getenv("X_TILE")) : 2048, stream);
+    if (wants("cholesky")) cholesky(16384, 2048, stream);
     std::filesystem::remove_all(folder);
     return mistakes == 0 ? 0 : 1;
 }

@@ -328,9 +328,10 @@ public:
 
     /// Each variant is compiled when a task first may run on a device that it suits.
     Kernel kernel(const std::string& name, const std::vector<Variant>& variants);
-    /// Likewise, with stream functions as its first variants.
+    /// Likewise, with stream functions as its only or its first variants.
+    Kernel libraryKernel(const std::string& name, const std::vector<StreamVariant>& functions);
     Kernel libraryKernel(const std::string& name, const std::vector<StreamVariant>& functions,
-                         const std::vector<Variant>& others = {});
+                         const std::vector<Variant>& others);
 
     void addPolicy(const std::string& name, std::shared_ptr<policy::DevicePolicy> policy);
     void addPolicy(const std::string& name, std::shared_ptr<policy::VariantPolicy> policy);

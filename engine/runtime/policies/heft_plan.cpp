@@ -150,6 +150,9 @@ public:
         }
         const Seconds single = best.makespan;
         for (const double slowdown : {1.0, 2.0, 4.0, 16.0, 64.0, never}) {
+            if (!hasChoices_) {
+                break;
+            }
             if (Plan plan = rehearse(anyDevice, slowdown); plan.makespan < 0.96 * best.makespan) {
                 best = std::move(plan);
             }
@@ -162,7 +165,9 @@ public:
         for (std::size_t job = 0; job < jobs_.size(); ++job) {
             adopt(job, best, verdict);
         }
-        probeAgain(best);
+        if (hasChoices_) {
+            probeAgain(best);
+        }
     }
 
 private:
@@ -179,6 +184,7 @@ private:
 
     void describe(const Job& job, Item& item) {
         learnt_ = learnt_ && isLearnt(job);
+        hasChoices_ = hasChoices_ || !std::has_single_bit(job.candidates);
         item.time.assign(machine_.contexts.size(), never);
         for (const std::size_t device : devicesIn(job.candidates)) {
             const auto time = job.hasKernel() ? learntTime(job, device) : Nanoseconds();
@@ -253,8 +259,10 @@ private:
                     fmt::format("{} on {}, ", textOf(items_[number].time[device]), machine_.facts[device].id);
             }
         }
-        job.reason =
-            fmt::format("{}and was planned to end at {}{}", opening->second, textOf(plan.slots[number].end), verdict);
+        const std::string end = textOf(plan.slots[number].end);
+        constexpr std::string_view middle = "and was planned to end at ";
+        job.reason.reserve(opening->second.size() + middle.size() + end.size() + verdict.size());
+        job.reason.assign(opening->second).append(middle).append(end).append(verdict);
     }
 
     static std::string textOf(Seconds time) { return formatDuration(fromSeconds(time)); }
@@ -305,6 +313,7 @@ private:
     std::vector<Piece> pieces_;
     std::map<std::vector<Seconds>, std::string> openings_; ///< Of the reasons, by the times that they give.
     bool learnt_ = true;
+    bool hasChoices_ = false;
 };
 
 } // namespace

@@ -94,6 +94,7 @@ private:
     std::int64_t endOf(std::uint64_t task) const;
     void begin(Watched& watched);
     void end(Watched& watched);
+    void learnFrom(const Watched& watched, Nanoseconds time) const;
     void announceSteps(const Watched& watched, std::int64_t endedAt);
 
     DeviceContext& context_;

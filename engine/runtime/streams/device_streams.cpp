@@ -51,9 +51,10 @@ Nanoseconds DeviceStreams::leadFor(const Job& job) {
 DeviceStreams::DeviceStreams(DeviceContext& context, std::size_t count)
     : context_(context), count_(count), collector_(context, *this) {}
 
-DeviceStreams::~DeviceStreams() {
+void DeviceStreams::close() {
     if (!streams_.empty()) {
         context_.device();
+        streams_.clear();
     }
 }
 

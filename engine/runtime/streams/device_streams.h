@@ -25,15 +25,13 @@ struct Enqueueing {
 class DeviceStreams final : private Collector::Source {
 public:
     /// How far ahead of the device a task is enqueued.
-    static inline const Nanoseconds lead =
-        std::chrono::microseconds(std::stoi(environmentVariable("X_LEAD").value_or("1000")));
+    static constexpr Nanoseconds lead = std::chrono::milliseconds(1);
     static Nanoseconds leadFor(const Job& job);
 
     /// With a `count` of 0 it takes no tasks, and only lends a stream.
     DeviceStreams(DeviceContext& context, std::size_t count);
-    DeviceStreams(const DeviceStreams&) = delete;
-    DeviceStreams& operator=(const DeviceStreams&) = delete;
-    ~DeviceStreams();
+    /// Gives the streams back to the driver, once no task is left.
+    void close();
 
     /// These five need no lock.
     bool takesTasks() const { return count_ > 0; }

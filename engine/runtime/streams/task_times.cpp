@@ -28,6 +28,7 @@ void Collector::begin(Watched& watched) {
     }
     const Batch& batch = watched.batch;
     if (batch.enqueuedAt == 0) {
+        watched.startedAt = watched.passed ? watched.seenAt : profiling::now();
         return;
     }
     std::int64_t readyAt = 0;
@@ -49,23 +50,30 @@ void Collector::begin(Watched& watched) {
 }
 
 void Collector::end(Watched& watched) {
-    constexpr std::int64_t leastSample = 100'000; // Below this, the launch is too large a part of a learnt time.
     const Batch& batch = watched.batch;
     const std::int64_t measured =
         watched.deviceTime ? watched.deviceTime->count() + clockOffset_.value_or(0) : watched.seenAt;
     const std::int64_t endedAt = std::max(std::min(measured, watched.seenAt), watched.startedAt + 1);
     streamFreeAt_[batch.stream] = endedAt;
     recentEnds_[batch.last % recentEnds_.size()] = {batch.last, endedAt};
-    if (batch.enqueuedAt == 0) {
-        return;
-    }
-    Job& job = *batch.tasks.front().job;
-    job.changedAt = endedAt;
-    if (job.task->steps.size() > 1) {
+    learnFrom(watched, Nanoseconds(endedAt - watched.startedAt));
+    if (batch.enqueuedAt != 0) {
+        batch.tasks.front().job->changedAt = endedAt;
         announceSteps(watched, endedAt);
-    } else if (watched.alone && endedAt - watched.startedAt >= leastSample) {
-        context_.machine.history.add(*job.optionFor(context_.index, 0).timing, &Timing::kernel,
-                                     Nanoseconds(endedAt - watched.startedAt));
+    }
+}
+
+// A long kernel that had the device to itself gives a sample. A short one's time here is mostly the driver's and this
+// thread's. But if it seems to have become long, that brings on the launch in which it is timed alone.
+void Collector::learnFrom(const Watched& watched, Nanoseconds time) const {
+    using namespace std::chrono_literals;
+    const Batch& batch = watched.batch;
+    const Job& job = *batch.tasks.front().job;
+    Timing& timing = *job.optionFor(context_.index, 0).timing;
+    if (timing.kernel.median() < 100us) {
+        timing.sinceSample += time > 1ms ? time.count() : 0;
+    } else if (watched.alone && batch.enqueuedAt != 0 && job.task->steps.size() == 1) {
+        context_.machine.history.add(timing, &Timing::kernel, time);
     }
 }
 
@@ -76,7 +84,7 @@ void Collector::announceSteps(const Watched& watched, std::int64_t endedAt) {
     profiling::Event event = task.job->event;
     event.operation = profiling::Operation::Kernel;
     event.time = watched.startedAt;
-    for (std::size_t step = 0; step < steps.size() && task.job->event.action != 0; ++step) {
+    for (std::size_t step = 0; step < steps.size() && steps.size() > 1 && task.job->event.action != 0; ++step) {
         event.action = profiler.newAction();
         event.name = profiler.intern(steps[step].kernel->name);
         event.state = profiling::Executing;

@@ -1,4 +1,5 @@
 // tutti run, compare and import.
+#include "core/text.h"
 #include "support/graph_project.h"
 
 #include <csignal>
@@ -41,6 +42,64 @@ private slots:
         CHECK_CONTAINS(answer["placements"][0]["reason"], "heft");
         QVERIFY(runTutti({"trace", trace, "--json"}).json()["slices"] ==
                 5); // The submission, two kernels and two copies.
+    }
+
+    void dataCanStartOnADeviceAndBeFetched() {
+        const std::string add = R"({"kernel": "add", "devices": "opencl", "arguments": {"from": "a", "to": "c"}})";
+        const auto bytesMoved = [](const std::string& tasks, const std::string& place) {
+            const GraphProject project(tasks, {},
+                                       replaced(buffersExpecting("i + 1"), R"("fill": "i")",
+                                                fmt::format(R"("fill": "i", "starts_on": "{}")", place)));
+            const Output output = runTutti({"run", project.file(), "--json"});
+            return output.status == 0 && output.json()["verified"] == true ? output.json()["bytes_moved"].dump()
+                                                                           : output.errors;
+        };
+        QCOMPARE(bytesMoved(add, "host"), "32");
+        QCOMPARE(bytesMoved(add, "OpenCL"), "0");
+        QCOMPARE(bytesMoved(add, "accelerator"), "32"); // There is none here.
+        QCOMPARE(bytesMoved(add + R"(, {"fetch": "c + 2", "length": 3})", "opencl:0"), "12");
+        CHECK_CONTAINS(bytesMoved(add, "opencel"), "test.tutti:2:");
+    }
+
+    void anOptionalVariantRunsWhereItIsFoundAndCanBeTheBaseline() {
+        const GraphProject project(
+            R"j({"for": {"p": "range(parts)"}, "kernel": "add", "devices": "openmp", "size": {"n": "int(8 / parts)"}, "arguments": {"from": "a + 2 * p", "to": "c + 2 * p"}})j",
+            R"(, "size": {"parts": 4}, "baseline": {"variants": ["Library"], "size": {"parts": 1}})",
+            buffersExpecting("i + 1"));
+        const std::string plain = textOf(project.file());
+        const auto runWith = [&](const std::string& source, const std::string& library) {
+            const Json own{{"name", "Library"},
+                           {"optional", true},
+                           {"source", "library.c"},
+                           {"libraries", Json::array({library})}};
+            saveFile(project.folder() / "library.c", source + textOf(project.folder() / "k.c"));
+            saveFile(project.file(), replaced(plain, R"([{"source": "k.c"}, )",
+                                              fmt::format(R"([{}, {{"source": "k.c"}}, )", dumpJson(own))));
+            return runTutti({"run", project.file(), "--explain", "--json"});
+        };
+        const Json found = runWith("", "m").json();
+        QVERIFY(found["tasks"] == 4 && found["placements"][0]["variant"] == "Library");
+        QVERIFY(found["baseline"]["name"] == "Library" && found["baseline"]["device"] == "openmp:0");
+        QVERIFY(qFuzzyCompare(found["baseline"]["share"].get<double>(),
+                              found["baseline"]["time_ms"].get<double>() / found["makespan_ms"].get<double>()));
+        CHECK_CONTAINS(runTutti({"run", project.file()}).out, "% of the speed of Library, which takes");
+        for (const Output& missing : {runWith("", "nowhere"), runWith("#include <nowhere.h>\n", "m")}) {
+            QVERIFY2(missing.status == 0, missing.errors.c_str());
+            QVERIFY(missing.json()["placements"][0]["variant"] == "k.c" && !missing.json().contains("baseline"));
+        }
+        CHECK_CONTAINS(runWith("a mistake\n", "m").errors, "does not compile");
+        saveFile(project.file(), plain);
+        CHECK_CONTAINS(runTutti({"run", project.file()}).errors, R"(no implementation with the "name" 'Library')");
+    }
+
+    void aCrashAmongTasksThatRanAheadIsTracedToItsTask() {
+        const GraphProject project(
+            R"j({"for": {"s": "range(60)"}, "kernel": "add", "devices": "opencl", "arguments": {"from": "a", "to": "b", "step": "s"}})j");
+        saveFile(project.folder() / "k.cl", "__kernel void add(int n, int s, __global const int* from, __global int* "
+                                            "to) { to[(long)(s == 41) << 44] = s; }");
+        const Output output = runTutti({"run", project.file()});
+        QCOMPARE(output.status, 1);
+        CHECK_CONTAINS(output.errors, "in task 'add s=41' on opencl:0\n");
     }
 
     void verificationIsTrueFalseOrNull() {

@@ -130,6 +130,7 @@ private slots:
             "8 elements from element 1 do not lie within 'a'");
         row(R"({"kernel": "add", "size": {"m": 1}})", "kernel 'add' has no size 'm'");
         row(R"({"steps": [], "after": "nobody"})", "there is no task 'nobody' to come after");
+        row(R"({"fetch": "a", "to": "b"})", "this is a fetch");
         row(R"({"copy": "a"})", R"(this needs a "kernel", or "copy" with "to")");
         row(R"j({"for": {"k": "range(10**9)"}, "steps": []})j", "at most 20,000,000 turns");
         row(R"({"for": {"k": "3"}, "steps": []})", "test.tutti:4:");

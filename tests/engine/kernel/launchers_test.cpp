@@ -127,6 +127,23 @@ private slots:
         CHECK_CONTAINS(compiledForH100(project.folder()).log, "The library nowhere was not found");
     }
 
+    void aLauncherCanAskForAStream() {
+        CHECK_CONTAINS(baselineOf(R"({"source": "work.cu", "block": [1], "grid": [1], "stream": true})"),
+                       R"(only a "launcher" is passed a stream)");
+        if (!hasNvcc()) {
+            QSKIP("The CUDA toolkit is not installed.");
+        }
+        TestProject project("");
+        project.write("work.cu",
+                      "void run(int, const float*, float* y, cudaStream_t on) { cudaMemsetAsync(y, 0, 4, on); }");
+        for (const bool stream : {true, false}) {
+            project.edit([&](Json& kernel) {
+                kernel["implementations"][0] = {{"source", "work.cu"}, {"launcher", "run"}, {"stream", stream}};
+            });
+            QCOMPARE(compiledForH100(project.folder()).ok(), stream);
+        }
+    }
+
     void aCallLastsFromItsFirstWorkToItsLast() {
         const SeenKernel kernel{.name = "_Z5scaleiPf"};
         const LauncherCall overlapping = gpu::callOf({{130us, 160us}, {100us, 400us, kernel}, {401us, 410us}});

@@ -1,5 +1,6 @@
 // Coherence across the host and two OpenCL devices.
 #include "core/random.h"
+#include "device/opencl/opencl_api.h"
 #include "doctor/random_graphs.h"
 #include "graph/run_graph.h"
 #include "runtime/memory/interval_map.h"
@@ -161,6 +162,32 @@ private slots:
         QCOMPARE(copies.count(Copies, Completed).bytes, 8U);
     }
 
+    void aStreamFunctionGetsAnOpenClQueueAndBuffers() {
+        Runtime runtime({.devices = "opencl:0", .history = ""}, runtime::Settings().queues(2));
+        const runtime::Kernel fill = runtime.libraryKernel(
+            "fill", {StreamVariant("opencl", [](const StreamCall& call) {
+                const int value = call.value<int>(0);
+                opencl::check(opencl::api().clEnqueueFillBuffer(static_cast<cl_command_queue>(call.stream()),
+                                                                static_cast<cl_mem>(call.address(1)), &value,
+                                                                sizeof value, 0, call.bytes(1), 0, nullptr, nullptr),
+                              "fill");
+            })});
+        constexpr std::size_t part = 1024;
+        std::vector<int> data(10 * part);
+        const Memory memory = runtime.memory(data);
+        std::vector<int> expected;
+        for (int i = 0; i < 10; ++i) {
+            runtime.submit(Task(fill, {1}, {i + 1, out(memory.part(4 * part * i, 4 * part))}));
+            expected.insert(expected.end(), part, i + 1);
+        }
+        runtime.fetch(memory);
+        QCOMPARE(data, expected);
+        CHECK_CONTAINS(errorOf([&] {
+                           runtime.wait(runtime.submit(Task(fill, {1}, {0, out(memory.part(4, 4))})));
+                       }),
+                       "only those parts of memory that start at a multiple of");
+    }
+
     void anIntervalMapAgreesWithAnArray() {
         Random random(1);
         tasks::IntervalMap<int> map(64);
@@ -196,6 +223,9 @@ private slots:
                 for (std::uint64_t seed = half * graphs / 2; seed < (half + 1) * graphs / 2; ++seed) {
                     QCOMPARE(errorOf([&] { random.check(seed, policy); }), "no error");
                 }
+            }
+            for (std::uint64_t seed = half * graphs / 10; seed < (half + 1) * graphs / 10; ++seed) {
+                QCOMPARE(errorOf([&] { random.checkRepeated(seed, "opencl:0"); }), "no error");
             }
         }
     }

@@ -31,14 +31,17 @@ const std::string hipDriver;
 /// A runtime on the doubles of the current row's back end, with the kernel slow_add.
 class Gpus {
 public:
-    explicit Gpus(const tasks::RuntimeSettings& settings = {}, std::uint64_t memoryLimit = 0)
+    explicit Gpus(const tasks::RuntimeSettings& settings = {}, std::uint64_t memoryLimit = 0, bool hasGlobal = false)
         : backend(QTest::currentDataTag()), driver_({backend == "cuda" ? cudaDriver : hipDriver}, ""),
           core(devices(), {.cpuWorkers = 2, .memoryLimit = memoryLimit, .history = ""}, {}, settings) {
         driver_.bind(count, "doubleCount");
         count("faults");
         const Path source = folder_.path() / (backend == "cuda" ? "k.cu" : "k.hip");
-        saveFile(source,
-                 "extern \"C\" __global__ void slow_add(int microseconds, int amount, int* x) { *x += amount; }");
+        saveFile(
+            source,
+            fmt::format(
+                "{} extern \"C\" __global__ void slow_add(int microseconds, int amount, int* x) {{ *x += amount; {} }}",
+                hasGlobal ? "__device__ int calls;" : "", hasGlobal ? "++calls;" : ""));
         std::vector<std::unique_ptr<tasks::Code>> variants;
         variants.push_back(tasks::makeSourceCode({source}, "slow_add"));
         slowAdd = core.kernel("slow_add", std::move(variants));
@@ -123,7 +126,7 @@ private slots:
 
     void randomGraphsGiveWhatPlainLoopsGive_data() { addBackends(); }
     void randomGraphsGiveWhatPlainLoopsGive() {
-        const std::uint64_t graphs = RandomGraphs::howMany(20);
+        const std::uint64_t graphs = RandomGraphs::howMany(100) / 10; // Each runs six times here.
         for (const std::size_t half : {0, 1}) {
             Gpus gpus({}, half * 3 * RandomGraphs::bufferBytes);
             RandomGraphs random(gpus.core);
@@ -157,10 +160,10 @@ private slots:
         QCOMPARE_LT(gpus.count("events") + gpus.count("values"), 500);
     }
 
-    void independentKernelsOverlapUnlessThereAreNoQueues_data() { addBackends(); }
-    void independentKernelsOverlapUnlessThereAreNoQueues() {
-        for (const std::size_t queues : {8, 0}) {
-            Gpus gpus({.queues = queues});
+    void independentKernelsOverlapIfTheySafelyCan_data() { addBackends(); }
+    void independentKernelsOverlapIfTheySafelyCan() {
+        for (const auto& [queues, hasGlobal] : {std::pair(8U, false), {0U, false}, {8U, true}}) {
+            Gpus gpus({.queues = queues}, 0, hasGlobal);
             const std::array memory{gpus.zero(), gpus.zero(), gpus.zero(), gpus.zero()};
             gpus.teach(gpus.adding(memory[0], 1, 20ms), 20ms);
             gpus.count("most running");
@@ -168,8 +171,20 @@ private slots:
                 gpus.core.submit(gpus.adding(memory[i % 4], 1, 20ms));
             }
             QVERIFY(std::ranges::all_of(memory, [&](const Memory& x) { return gpus.valueOf(x) == 2; }));
-            QCOMPARE(gpus.count("most running") > 1, queues > 0);
+            QCOMPARE(gpus.count("most running") > 1, queues > 0 && !hasGlobal);
         }
+    }
+
+    void aKernelThatHasBecomeLongIsLearntAgain_data() { addBackends(); }
+    void aKernelThatHasBecomeLongIsLearntAgain() {
+        Gpus gpus;
+        const Memory x = gpus.zero();
+        const Task task = gpus.adding(x, 1, 20ms);
+        gpus.teach(task, 5us);
+        for (int i = 0; i < 25; ++i) {
+            gpus.core.scheduler().wait(gpus.core.submit(task));
+        }
+        QCOMPARE_GE(gpus.core.prepare(task).job->optionsOn(0).front().timing->kernel.median(), 20ms);
     }
 
     void toolsHearEveryStateInOrderWithItsTime_data() { addBackends(); }
@@ -401,11 +416,31 @@ private slots:
         const Subscription tool = gpus.core.machine->profiler.subscribe(
             {Copies, Completed}, [&](const profiling::Event&) { arrived.count_down(); });
         const auto record = std::make_shared<Record>();
-        Graph graph = graphOf({Task().host([&](const Call&) { arrived.wait(); }), gpus.adding(x, 1).record(record)});
+        std::vector<std::unique_ptr<tasks::Code>> variants;
+        variants.push_back(tasks::makeHostCode({.host = [&](const Call&) { arrived.wait(); }}));
+        const Task waiting(gpus.core.kernel("wait", std::move(variants)), {1}, {});
+        gpus.teach(waiting, 1ms);
+        Graph graph = graphOf({waiting, gpus.adding(x, 1).record(record)});
         graph.order(0, 1);
         gpus.core.submit(graph);
         QCOMPARE(gpus.wait(), "");
         QCOMPARE(record->bytesMoved, mebibyte);
+    }
+
+    void inputsDoNotTravelPastAHostFunctionThatMayFillThem_data() { addBackends(); }
+    void inputsDoNotTravelPastAHostFunctionThatMayFillThem() {
+        Gpus gpus;
+        std::vector<int> data(mebibyte / 4);
+        const Memory x = gpus.core.memory(mebibyte, data.data());
+        gpus.teach(gpus.adding(x, 1), 5us);
+        const Task filling = Task().host([&](const Call&) {
+            std::this_thread::sleep_for(50ms);
+            data[0] = 41;
+        });
+        Graph graph = graphOf({filling, gpus.adding(x, 1)});
+        graph.order(0, 1);
+        gpus.core.submit(graph);
+        QCOMPARE(gpus.valueOf(x), 42);
     }
 
     void aStreamFunctionIsGivenItsStreamAndDevicePointers_data() { addBackends(); }
