@@ -4,6 +4,8 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "core/text.h"
+#include "partition/export/plan_export.h"
+#include "partition/file/scenario_file.h"
 #include "project/file_kind.h"
 #include "tune/export/formats.h"
 
@@ -14,9 +16,9 @@ class Export : public Subcommand {
 public:
     std::vector<Option> options() override {
         return choice_.after(
-            {{"input", "PROJECT_OR_DB", "A project, a T1 file, or a database of results", &input_, true},
+            {{"input", "PROJECT_OR_DB", "A project, a T1 file, a database of results, or a scenario", &input_, true},
              {"-o,--output", "OUT", "The file to write. Default: standard output", &output_},
-             {"--format", "F", "header, json, flags or triton. Default: by OUT's ending, else header or triton",
+             {"--format", "F", "header, json, flags or triton; of a scenario, header or python. Default: by OUT's ending, else header or triton",
               &format_},
              {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
              {"--objective", "COLUMN", "As in tune. Default: the last sweep's", &request_.objectives},
@@ -30,14 +32,14 @@ public:
     OutputKind outputKind() const override { return OutputKind::Winners; }
 
     int run(bool json) override {
+        const FileKind kind = kindOfFile(input_);
+        if (kind == FileKind::Scenario) {
+            return exportPlan(json);
+        }
         ExportFormat format = !format_.empty()  ? exportFormatNamed(format_)
                               : output_.empty() ? ExportFormat::Header
                                                 : exportFormatOf(output_);
-        if (!force_ && wouldReplaceOthersCode(output_, format)) {
-            throw Error::badInput("Tutti did not write it, so it is not replaced; choose another name, or add --force",
-                                  {output_});
-        }
-        const FileKind kind = kindOfFile(input_);
+        keepOthersCode(format);
         if (kind == FileKind::Results) {
             throw Error::badInput("an export needs a project or its database, which know how a variant is built; "
                                   "`tutti results` names this file's winner",
@@ -74,6 +76,30 @@ public:
     }
 
 private:
+    void keepOthersCode(ExportFormat format) const {
+        if (!force_ && wouldReplaceOthersCode(output_, format)) {
+            throw Error::badInput("Tutti did not write it, so it is not replaced; choose another name, or add --force",
+                                  {output_});
+        }
+    }
+
+    int exportPlan(bool json) const {
+        if (!choice_.choice().isEmpty() || !database_.empty() ||
+            !request_.objectives.empty() || !request_.limits.empty()) {
+            throw Error::badInput("a scenario is exported as it stands, with only -o, --format and --force", {input_});
+        }
+        const PlanFormat format = format_.empty() ? planFormatOf(output_) : planFormatNamed(format_);
+        keepOthersCode(ExportFormat::Header);
+        const ExportedPlan plan = ExportedPlan::of(parseScenario(readScenarioText(input_), input_));
+        std::ranges::for_each(plan.notes, printNote);
+        const std::string text = plan.source(format);
+        if (!output_.empty()) {
+            saveFile(output_, text);
+        }
+        printAnswer(json, plan.json(), output_.empty() ? text.substr(0, text.size() - 1) : "Wrote " + output_);
+        return done;
+    }
+
     std::string input_;
     std::string output_;
     std::string format_;

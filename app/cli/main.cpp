@@ -37,7 +37,7 @@ constexpr Entry entries[] = {
     {"history", "List a kernel's runs and their diffs, or make one the baseline", makeHistoryCommand},
     {"regress", "Fail if an exported winner is now wrong or slower", makeRegressCommand},
     {"keep", "Keep the default variant's outputs as the right answer", makeKeepCommand},
-    {"export", "Write the winners as a header, JSON, flags or Triton configurations", makeExportCommand},
+    {"export", "Write the winners, or a scenario's partition plan, for a program to use", makeExportCommand},
     {"results", "Summarise, explain or convert results, also during a sweep", makeResultsCommand},
     {"merge", "Merge databases of results from several machines", makeMergeCommand},
     {"replay", "Search a recorded space in place of a device", makeReplayCommand},

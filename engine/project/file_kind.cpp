@@ -91,7 +91,9 @@ FileType expectKind(const Path& path, std::initializer_list<FileKind> wanted) {
 
 bool isExportedHeader(const Path& file) {
     const std::string text = FileStart::of(file).text;
-    return text.starts_with(exportedHeaderSignature) || text.starts_with(exportedPythonSignature);
+    return text.starts_with(exportedHeaderSignature) || text.starts_with(exportedPythonSignature) ||
+           text.starts_with("/* A partition plan, written by Tutti.") ||
+           text.starts_with("# A partition plan, written by Tutti.");
 }
 
 } // namespace tutti

@@ -13,10 +13,12 @@
 #include "gui/widgets/progress_strip.h"
 #include "gui/widgets/table_view.h"
 #include "hardware/presets.h"
+#include "partition/export/plan_export.h"
 #include "partition/file/scenario_edits.h"
 #include "partition/tables.h"
 #include "plots/file_dialogs.h"
 #include "trace/formats/formats.h"
+#include "tune/export/formats.h"
 
 #include <QtWidgets>
 
@@ -232,6 +234,22 @@ void PartitionPage::makeTrace(const QString& file) {
                 emit said(tr("Wrote %1.").arg(file));
             }
         });
+}
+
+void PartitionPage::exportPlan() try {
+    const ExportedPlan plan = ExportedPlan::of(shown_->scenario);
+    const QString file = askFileToSave(this, tr("Export Plan as Code"), nameBeside(document_.file(), "_plan"),
+                                       {tr("C and C++ header (*.h)"), tr("Python module (*.py)")}, OutputKind::Winners);
+    if (file.isEmpty()) {
+        return;
+    }
+    if (wouldReplaceOthersCode(toPath(file), ExportFormat::Header)) {
+        throw Error::badInput("Tutti did not write it, so it is not replaced; choose another name", {toPath(file)});
+    }
+    saveFile(toPath(file), plan.source(planFormatOf(toPath(file))));
+    emit said(tr("Wrote %1. %2").arg(file, toQt(join(plan.notes, " "))).trimmed());
+} catch (const Error& error) {
+    emit failed(error);
 }
 
 void PartitionPage::dragEnterEvent(QDragEnterEvent* event) {

@@ -65,6 +65,7 @@ private:
     void showNotice();
     void change(const std::function<void(partition::Scenario&)>& edit);
     void makeTrace(const QString& file);
+    void exportPlan();
 
     PolicyCatalogue& catalogue_;
     EditorTabs* editors_;

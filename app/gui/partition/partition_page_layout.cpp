@@ -78,6 +78,7 @@ QWidget* PartitionPage::makeBar() {
     menu->addAction(tr("Export Schedule as &Image…"), this, [this] {
         askToSavePicture(this, "schedule.png", [this](const QString& file) { schedule_->exportTo(file); });
     });
+    menu->addAction(tr("Export Plan as &Code…"), this, &PartitionPage::exportPlan)->setObjectName("exportPlan");
     auto* exporting = new QPushButton(tr("Export"));
     exporting->setMenu(menu);
     connect(this, &PartitionPage::changed, exporting,

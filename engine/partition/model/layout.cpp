@@ -121,6 +121,16 @@ const char* Layout::kind() const {
     return whole ? "whole" : !domains.back().adaptive ? "fixed" : domains.size() > 1 ? "hybrid" : "adaptive";
 }
 
+std::size_t Layout::queuesInPool() const {
+    std::set<std::size_t> pooled;
+    for (const Place& place : kernels) {
+        if (domains[place.domain].adaptive) {
+            pooled.insert(place.queue);
+        }
+    }
+    return pooled.size();
+}
+
 Scenario withQueuesApart(Scenario scenario) {
     std::map<std::size_t, std::map<std::int64_t, std::size_t>> queues;
     for (const Kernel& kernel : scenario.kernels) {

@@ -46,6 +46,8 @@ struct Layout {
     static Layout of(const Scenario& scenario);
     /// "fixed", "adaptive", "hybrid" or "whole".
     const char* kind() const;
+    /// A pool with one queue never changes hands, so any device can run it as a fixed part.
+    std::size_t queuesInPool() const;
 };
 
 /// The same kernels, with a sub-device for each queue. The parts of one that had several queues are adaptive. Those
