@@ -30,9 +30,19 @@ private:
         }
         Json answer{{"device", calibration.scenario.gpu.calibratedOn}, {"scenario", output.string()}};
         for (std::size_t number = 0; const Calibration::Entry& entry : calibration.kernels) {
-            Json kernel{{"name", scenario_.kernels[number++].name}, {"worst_error", entry.worstError}};
+            Json kernel{{"name", scenario_.kernels[number++].name},
+                        {"worst_error", entry.worstError},
+                        {"worst_error_beside", entry.worstErrorBeside},
+                        {"alone", Json::array()},
+                        {"beside", Json::array()}};
             for (const partition::Timing& timing : entry.timings) {
                 kernel["alone"].push_back({{"compute_units", timing.units}, {"time_us", microseconds(timing.time)}});
+            }
+            for (const partition::TimingBeside& timing : entry.beside) {
+                kernel["beside"].push_back({{"probe", timing.probe == 0 ? "copy" : "read"},
+                                            {"compute_units", timing.units},
+                                            {"time_us", microseconds(timing.time)},
+                                            {"probe_slowdown", timing.probeSlowdown}});
             }
             answer["kernels"].push_back(kernel);
         }

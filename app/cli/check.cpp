@@ -35,6 +35,7 @@ private:
         Json answer{{"device", check.device},
                     {"verified", check.verified ? Json(*check.verified) : Json()},
                     {"verified_against", check.verified == true ? Json(nameOf(check.against)) : Json()},
+                    {"stand_ins", check.standIns},
                     {"error", predicted ? Json(check.error()) : Json()},
                     {"predicted", predicted ? jsonOf(scenario_, *predicted) : Json()},
                     {"measured", jsonOf(scenario_, check.measured)}};

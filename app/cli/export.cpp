@@ -18,7 +18,9 @@ public:
         return choice_.after(
             {{"input", "PROJECT_OR_DB", "A project, a T1 file, a database of results, or a scenario", &input_, true},
              {"-o,--output", "OUT", "The file to write. Default: standard output", &output_},
-             {"--format", "F", "header, json, flags or triton; of a scenario, header or python. Default: by OUT's ending, else header or triton",
+             {"--format", "F",
+              "header, json, flags or triton; of a scenario, header or python. Default: by OUT's ending, else header "
+              "or triton",
               &format_},
              {"--db", "FILE", "The project's results, if they are not in its folder", &database_},
              {"--objective", "COLUMN", "As in tune. Default: the last sweep's", &request_.objectives},
@@ -84,8 +86,8 @@ private:
     }
 
     int exportPlan(bool json) const {
-        if (!choice_.choice().isEmpty() || !database_.empty() ||
-            !request_.objectives.empty() || !request_.limits.empty()) {
+        if (!choice_.choice().isEmpty() || !database_.empty() || !request_.objectives.empty() ||
+            !request_.limits.empty()) {
             throw Error::badInput("a scenario is exported as it stands, with only -o, --format and --force", {input_});
         }
         const PlanFormat format = format_.empty() ? planFormatOf(output_) : planFormatNamed(format_);

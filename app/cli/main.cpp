@@ -48,7 +48,7 @@ constexpr Entry entries[] = {
     {"trace", "Summarise, analyse, compare or convert a trace", makeTraceCommand},
     {"simulate", "Simulate how a scenario's kernels share a GPU", makeSimulateCommand},
     {"plan", "Search for the best way to divide a scenario's GPU", makePlanCommand},
-    {"calibrate", "Measure a scenario's kernels alone on a device, and fit their entries", makeCalibrateCommand},
+    {"calibrate", "Measure a scenario's kernels on a device, and fit their entries", makeCalibrateCommand},
     {"check", "Run a scenario on a device, and show predicted beside measured", makeCheckCommand},
     {"report", "Write an HTML or PDF report", makeReportCommand},
 };

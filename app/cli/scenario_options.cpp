@@ -61,11 +61,12 @@ DeviceSession ScenarioCommand::openSession(bool calibrated) {
     if (calibrated) {
         checkCalibratedFor(scenario_, device);
     }
-    return {scenario_,
-            device,
-            control_,
-            {timeout_.value_or(std::chrono::seconds(60)),
-             [this](const std::string& phase, double share) { bar_.show(phase, std::llround(100 * share), 100); }}};
+    return {scenario_, device, control_, sessionOptions()};
+}
+
+DeviceSession::Options ScenarioCommand::sessionOptions() {
+    return {timeout_.value_or(std::chrono::seconds(60)),
+            [this](const std::string& phase, double share) { bar_.show(phase, std::llround(100 * share), 100); }};
 }
 
 void ScenarioCommand::save(partition::Scenario changed, const Path& file) const {

@@ -20,6 +20,7 @@ protected:
     std::vector<Option> deviceOptions();
 
     SimulationRequest request();
+    DeviceSession::Options sessionOptions();
     /// On the device that the options name.
     DeviceSession openSession(bool calibrated);
     /// Writes what has changed, and keeps the rest of the scenario's text. If that replaces the scenario, it keeps a

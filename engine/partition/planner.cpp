@@ -14,8 +14,6 @@
 namespace tutti::partition {
 namespace {
 
-/// Lower is better. The last number only leads a search off a plateau.
-using Score = std::array<double, 3>;
 constexpr Score unrunnable{HUGE_VAL, HUGE_VAL, HUGE_VAL};
 /// CUs by queue. 0 is adaptive.
 using Split = std::vector<std::int64_t>;
@@ -57,24 +55,6 @@ private:
                                      [](const Kernel& kernel) { return static_cast<double>(kernel.repeats); });
     }
 
-    Score scoreOf(const Assessment& assessment) const {
-        double ends = 0;
-        double spread = 0;
-        for (const KernelVerdict& kernel : assessment.kernels) {
-            ends += std::pow(static_cast<double>(kernel.end), 4);
-            spread += std::pow(kernel.slowdown, 4);
-        }
-        const auto makespan = static_cast<double>(assessment.makespan);
-        if (goal_.kind != Goal::Kind::Deadline) {
-            return goal_.kind == Goal::Kind::Makespan ? Score{makespan, 0, ends}
-                                                      : Score{-std::round(assessment.fairness * 200), makespan, spread};
-        }
-        const KernelVerdict& own = assessment.kernels[goal_.kernel];
-        const bool met = given_.kernels[goal_.kernel].deadline && own.missedDeadlines == 0;
-        return {met ? 0 : static_cast<double>(own.latency95), static_cast<double>(assessment.endWithout(goal_.kernel)),
-                ends};
-    }
-
     Score consider(const Scenario& scenario) {
         throwIfStopped(options_.stop);
         if (options_.progress) {
@@ -93,7 +73,7 @@ private:
             refusal_ = error;
             return unrunnable;
         }
-        const Score score = scoreOf(plan.assessment);
+        const Score score = scoreOf(given_, goal_, plan.assessment);
         auto entry = std::ranges::find(best_, plan.kind, [](const auto& one) { return one.second.kind; });
         if (entry == best_.end()) {
             entry = best_.emplace(entry, unrunnable, Plan());
@@ -255,6 +235,24 @@ private:
 };
 
 } // namespace
+
+Score scoreOf(const Scenario& scenario, const Goal& goal, const Assessment& assessment) {
+    double ends = 0;
+    double spread = 0;
+    for (const KernelVerdict& kernel : assessment.kernels) {
+        ends += std::pow(static_cast<double>(kernel.end), 4);
+        spread += std::pow(kernel.slowdown, 4);
+    }
+    const auto makespan = static_cast<double>(assessment.makespan);
+    if (goal.kind != Goal::Kind::Deadline) {
+        return goal.kind == Goal::Kind::Makespan ? Score{makespan, 0, ends}
+                                                 : Score{-std::round(assessment.fairness * 200), makespan, spread};
+    }
+    const KernelVerdict& own = assessment.kernels[goal.kernel];
+    const bool met = scenario.kernels[goal.kernel].deadline && own.missedDeadlines == 0;
+    return {met ? 0 : static_cast<double>(own.latency95), static_cast<double>(assessment.endWithout(goal.kernel)),
+            ends};
+}
 
 Abilities Abilities::of(const std::string& device, bool plainFunctions) {
     if (device.empty()) {

@@ -14,6 +14,10 @@ struct Goal {
     std::size_t kernel = 0;
 };
 
+/// How well an outcome serves a goal. Lower is better. The last number only leads a search off a plateau.
+using Score = std::array<double, 3>;
+Score scoreOf(const Scenario& scenario, const Goal& goal, const Assessment& assessment);
+
 /// What a device can really do. The simulator can do everything.
 struct Abilities {
     bool adapts = true;

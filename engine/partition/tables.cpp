@@ -156,14 +156,21 @@ Table calibrationTable(const Calibration& calibration) {
                  {"CU share", Figure},
                  {"Each moves", Figure},
                  {"Worst misfit", Share},
+                 {"Beside a load", Share},
                  "Alone"}};
     for (const partition::Kernel& kernel : calibration.scenario.kernels) {
         const Calibration::Entry& entry = calibration.kernels[table.rows.size()];
+        if (entry.timings.empty()) {
+            table.add({kernel.name, kernel.workgroups, kernel.work, fmt::format("{:.3g}", kernel.share),
+                       counted(std::llround(kernel.bytes), "byte"), "", "", "not measured: it names no code"});
+            continue;
+        }
         const auto at = [](const partition::Timing& timing) {
             return fmt::format("{} on {}", formatDuration(timing.time), counted(timing.units, "CU"));
         };
         table.add({kernel.name, kernel.workgroups, kernel.work, fmt::format("{:.3g}", kernel.share),
                    counted(std::llround(kernel.bytes), "byte"), entry.worstError,
+                   entry.beside.empty() ? Table::Cell("") : Table::Cell(entry.worstErrorBeside),
                    at(entry.timings.back()) + (entry.timings.size() > 1 ? ", " + at(entry.timings.front()) : "")});
     }
     return table;
@@ -175,12 +182,15 @@ std::string headlineOf(const DeviceCheck& check) {
     for (const partition::Domain& domain : check.predicted.layout.domains) {
         parts.push_back(fmt::format("{} {}", domain.name, counted(domain.count, "CU")));
     }
-    return fmt::format("On {} ({}): {}{}", check.device, join(parts, ", "),
+    return fmt::format("On {} ({}): {}{}{}", check.device, join(parts, ", "),
                        check.verified == true    ? "results " + Verification{true, check.against}.describe()
                        : check.verified == false ? check.complaint
                        : check.flaw.empty()      ? "no reference to verify against"
                                                  : unverifiedBecause(check.flaw),
-                       check.handOvers > 0 ? fmt::format("; {} of cores", counted(check.handOvers, "hand-over")) : "");
+                       check.handOvers > 0 ? fmt::format("; {} of cores", counted(check.handOvers, "hand-over")) : "",
+                       check.standIns > 0
+                           ? fmt::format("; stand-ins ran for {} with no code", counted(check.standIns, "kernel"))
+                           : "");
 }
 
 Table checkTable(const DeviceCheck& check) {
@@ -200,6 +210,57 @@ Table checkTable(const DeviceCheck& check) {
                 [number](const Assessment& all) { return all.kernels[number].latency95; });
         }
         ++number;
+    }
+    return table;
+}
+
+std::string headlineOf(const NeighbourTuning& tuning) {
+    const NeighbourTuning::Entry& best = tuning.entries.front();
+    const auto figureOf = [&](const NeighbourTuning::Entry& entry) {
+        const Assessment& measured = entry.check.measured;
+        switch (tuning.goal.kind) {
+        case partition::Goal::Kind::Makespan:
+            return "a makespan of " + formatDuration(measured.makespan);
+        case partition::Goal::Kind::Fairness:
+            return "a fairness of " + fairnessText(measured);
+        default:
+            return "a 95% latency of " + formatDuration(measured.kernels[tuning.goal.kernel].latency95);
+        }
+    };
+    const NeighbourTuning::Entry* plain = findBy(tuning.entries, &NeighbourTuning::Entry::isBaseline, true);
+    return fmt::format(
+        "Best: {} with {}, for {}{}. {}", toText(best.configuration), best.plan.describe(), figureOf(best),
+        plain == nullptr || plain == &best ? "" : ", where the fastest alone on plain streams has " + figureOf(*plain),
+        best.check.verified == true ? "Results " + Verification{true, best.check.against}.describe() + "."
+        : best.check.flaw.empty()   ? "It is unverified: there is no reference."
+                                    : unverifiedBecause(best.check.flaw));
+}
+
+std::string searchOf(const NeighbourTuning& tuning) {
+    return fmt::format("{} tried on {}: {} failed, and {} ran beside the other kernels, in {}.",
+                       counted(tuning.tried, "configuration"), tuning.entries.front().check.device, tuning.failed,
+                       tuning.runTogether, counted(tuning.arrangements, "arrangement"));
+}
+
+Table tuningTable(const NeighbourTuning& tuning) {
+    using enum Table::Unit;
+    const bool timely = tuning.goal.kind == partition::Goal::Kind::Deadline;
+    Table table{
+        {"Configuration", "Plan", {"Alone", Time}, {"Predicted", Time}, {"Makespan", Time}, {"Fairness", Figure}}};
+    if (timely) {
+        table.addColumns({{"95% latency", Time}, {"Missed", Figure}});
+    }
+    table.columns.emplace_back("Note");
+    for (const NeighbourTuning::Entry& entry : tuning.entries) {
+        const Assessment& measured = entry.check.measured;
+        Table::Row row{toText(entry.configuration),    entry.plan.describe(), entry.alone,
+                       entry.plan.assessment.makespan, measured.makespan,     fairnessText(measured)};
+        if (timely) {
+            const KernelVerdict& verdict = measured.kernels[tuning.goal.kernel];
+            append(row, {verdict.latency95, missedText(entry.plan.scenario.kernels[tuning.goal.kernel], verdict)});
+        }
+        row.emplace_back(entry.fastestAlone ? "fastest alone" : entry.asGiven ? "the scenario's own" : "");
+        table.add(std::move(row));
     }
     return table;
 }

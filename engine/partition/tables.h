@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/table.h"
-#include "partition/on_device/device_session.h"
+#include "partition/on_device/neighbour_tuning.h"
 #include "partition/planner.h"
 
 namespace tutti {
@@ -20,5 +20,10 @@ Table calibrationTable(const Calibration& calibration);
 
 std::string headlineOf(const DeviceCheck& check);
 Table checkTable(const DeviceCheck& check);
+
+/// The winner, its gain and its verification, and then what the search did.
+std::string headlineOf(const NeighbourTuning& tuning);
+std::string searchOf(const NeighbourTuning& tuning);
+Table tuningTable(const NeighbourTuning& tuning);
 
 } // namespace tutti

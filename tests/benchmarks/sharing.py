@@ -1,5 +1,5 @@
-"""On a GPU: predicted beside measured makespans of mixes of kernels that were calibrated only alone, and the latency
-of a short kernel beside a long one under plain streams, a priority stream and a partition."""
+"""On a GPU: predicted beside measured makespans of mixes of kernels that were never calibrated together, and the
+latency of a short kernel beside a long one under plain streams, a priority stream and a partition."""
 
 import argparse
 import json
@@ -86,7 +86,10 @@ class Bench:
         self.file.write_text(json.dumps({"gpu": {"device": device}, "kernels": kernels}))
         self.log: list[Any] = []
         for kernel in self.ask("calibrate", "--device", device)["kernels"]:
-            print(f"{kernel['name']}: alone, the fit is within {kernel['worst_error']:.1%}")
+            print(
+                f"{kernel['name']}: the fit is within {kernel['worst_error']:.1%} alone, "
+                f"and {kernel['worst_error_beside']:.1%} beside the probes"
+            )
         calibrated = json.loads(self.file.read_text())
         self.gpu = calibrated["gpu"]
         self.entries = {kernel["name"]: kernel for kernel in calibrated["kernels"]}
@@ -102,20 +105,27 @@ class Bench:
         kernels = [self.entries[name] | {"sub_device": name} | more.get(name, {}) for name in parts]
         self.file.write_text(json.dumps({"gpu": self.gpu, "sub_devices": subs, "kernels": kernels}))
 
-    def mixes(self) -> None:
-        errors = []
-        for mix in MIXES:
+    def mixes(self, mixes: list[dict[str, int]]) -> None:
+        errors, ends = [], []
+        for mix in mixes:
             units = {name: self.gpu["compute_units"] * share // 32 * 2 for name, share in mix.items()}
             self.write({name: {"compute_units": count} for name, count in units.items()}, {})
             answer = self.ask("check")
             errors.append(abs(answer["error"]))
             times = [answer[side]["makespan_us"] for side in ("predicted", "measured")]
-            print(f"{units}: predicted {times[0]:.0f} µs, measured {times[1]:.0f} µs, {answer['error']:+.1%}")
-        print(f"{len(errors)} mixes: median error {statistics.median(errors):.1%}, worst {max(errors):.1%}")
+            pairs = zip(answer["predicted"]["kernels"], answer["measured"]["kernels"], strict=True)
+            own = [predicted["end_us"] / measured["end_us"] - 1 for predicted, measured in pairs]
+            ends += map(abs, own)
+            print(
+                f"{units}: predicted {times[0]:.0f} µs, measured {times[1]:.0f} µs, {answer['error']:+.1%}; "
+                f"each end {', '.join(f'{error:+.1%}' for error in own)}"
+            )
+        for what, found in (("makespan", errors), ("each kernel's end", ends)):
+            print(f"{len(mixes)} mixes, {what}: median error {statistics.median(found):.1%}, worst {max(found):.1%}")
 
-    def latency(self, long: str) -> None:
+    def latency(self, long: str, kinds: tuple[str, ...] = ("leftover", "priority", "fixed")) -> None:
         periodic = {"arrival_us": 500, "repeats": 100, "period_us": 3130, "deadline_us": 100}
-        for kind in ("leftover", "priority", "fixed"):
+        for kind in kinds:
             self.write(
                 {long: {"adaptive": True}, "short": {"adaptive": True}}, {"short": periodic, long: {"repeats": 120}}
             )
@@ -126,6 +136,7 @@ class Bench:
                 first, second = answer[side]["kernels"]
                 print(
                     f"beside {long}, {plan}{' (recommended)' * (kind == best)}, {side}: "
+                    f"median latency {second['latency_us']:.0f} µs, "
                     f"95% latency {second['latency_95_us']:.0f} µs, {long} ends at {first['end_us']:.0f} µs"
                 )
 
@@ -139,9 +150,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options.tutti, options.device, Path(folder))
         try:
-            bench.mixes()
+            bench.mixes(MIXES)
             bench.latency("coarse")
             bench.latency("fine")
+            bench.latency("triad", ("fixed",))
         finally:
             if options.log:
                 options.log.write_text(json.dumps(bench.log))

@@ -10,13 +10,14 @@ namespace {
 struct ScenarioResults {
     std::optional<Calibration> calibration;
     std::optional<DeviceCheck> check;
+    std::optional<NeighbourTuning> tuning;
     std::optional<Error> error;
 };
 
 } // namespace
 
 void ScenarioJob::start(const partition::Scenario& scenario, const std::string& device,
-                        const std::vector<Plugin>& plugins, Purpose purpose) {
+                        const std::vector<Plugin>& plugins, Purpose purpose, const NeighbourRequest& request) {
     const auto work = [=, this](Channel& channel) {
         const auto progress = [&](const std::string& phase, double share) {
             channel.progress([=, this] { emit progressed(toQt(phase) + "…", std::llround(100 * share), 100); });
@@ -24,6 +25,10 @@ void ScenarioJob::start(const partition::Scenario& scenario, const std::string& 
         ScenarioResults results;
         try {
             const DeviceInfo info = DeviceSession::deviceFor(scenario, device, channel.control.stopToken());
+            if (purpose == Purpose::Tune) {
+                results.tuning = tuneForNeighbours(scenario, info, request, channel.control, {.progress = progress});
+                return results;
+            }
             DeviceSession session(scenario, info, channel.control, {.progress = progress});
             const partition::Gpu& gpu = scenario.gpu;
             if (purpose == Purpose::Calibrate || gpu.calibratedOn != info.id || gpu.name != info.name ||
@@ -51,6 +56,9 @@ void ScenarioJob::start(const partition::Scenario& scenario, const std::string& 
         if (results.error || (results.check && !results.check->complaint.empty())) {
             emit ended(tr("The run went wrong. See Problems."));
             emit failed(results.error ? *results.error : Error::failure(results.check->complaint));
+        } else if (results.tuning) {
+            emit tuned(*results.tuning);
+            emit ended(tr("Tuned."));
         } else if (results.check) {
             emit ended(tr("Finished in %1.").arg(toQt(formatDuration(results.check->measured.makespan))));
         } else {

@@ -1,4 +1,4 @@
-// Calibrates the scenario on a device and checks it there, with predicted beside measured.
+// Calibrates the scenario on a device, checks it there, and tunes a kernel for its neighbours.
 #pragma once
 
 #include "gui/jobs/scenario_job.h"
@@ -6,7 +6,9 @@
 
 #include <QWidget>
 
+class QComboBox;
 class QLabel;
+class QSpinBox;
 class QPushButton;
 
 namespace tutti {
@@ -23,9 +25,10 @@ public:
     void setDevice(const std::optional<DeviceInfo>& device);
     /// Whether any job is running.
     void setBusy(bool busy);
-    /// Whether each kernel names its code.
+    /// Whether each kernel names its code, or can have a stand-in.
     bool canRun() const;
-    void start(ScenarioJob::Purpose purpose);
+    /// Only tuning has a goal.
+    void start(ScenarioJob::Purpose purpose, const partition::Goal& goal);
     void clear();
 
 signals:
@@ -34,7 +37,9 @@ signals:
 
 private:
     void showState();
-    void take(const Calibration& calibration);
+    void listKernels();
+    /// Puts a job's result in the scenario's place, and says `done`, unless the scenario was changed meanwhile.
+    void take(const partition::Scenario& result, const QString& done);
 
     ScenarioDocument& document_;
     ScenarioJob& job_;
@@ -43,9 +48,12 @@ private:
     std::string started_; ///< The text that the job began with.
     ElidedLabel* title_;
     QLabel* note_;
-    ElidedLabel* headline_;
+    QLabel* headline_;
     QPushButton* calibrate_;
     QPushButton* check_;
+    QComboBox* tuned_;
+    QSpinBox* budget_;
+    QPushButton* tune_;
     TableView* table_;
 };
 

@@ -101,7 +101,7 @@ void PartitionPage::start(ScenarioJob::Purpose purpose) {
             emit wanted();
         }
         tabs_->setCurrentIndex(2);
-        device_->start(purpose);
+        device_->start(purpose, plans_->goal());
     }
 }
 

@@ -45,7 +45,7 @@ PartitionPage::PartitionPage(Session& session)
     tabs_->addTab(policies_, tr("Compare Policies"));
     tabs_->addTab(makePlanTab(), tr("Plan and Check"));
     views_->addWidget(new Invitation(tr("No scenario is open"),
-                                     {tr("A scenario describes kernels that share a GPU. The Welcome page has seven."),
+                                     {tr("A scenario describes kernels that share a GPU. The Welcome page has eight."),
                                       tr("File, New Scenario starts one of your own.")},
                                      {makeActionButton(session.open, tr("Open a Scenario…"))}));
     views_->addWidget(makePanel(makeColumn({makeBar(), summary_, notice_, {tabs_, 1}, simulating_, saving_})));

@@ -74,10 +74,13 @@ void PlanPane::listGoals() {
     }
 }
 
-void PlanPane::plan() {
+partition::Goal PlanPane::goal() const {
     const int choice = goal_->currentIndex();
-    const partition::Goal goal{static_cast<partition::Goal::Kind>(std::min(choice, 2)),
-                               static_cast<std::size_t>(std::max(choice - 2, 0))};
+    return {static_cast<partition::Goal::Kind>(std::min(choice, 2)), static_cast<std::size_t>(std::max(choice - 2, 0))};
+}
+
+void PlanPane::plan() {
+    const partition::Goal goal = this->goal();
     texts_ = {document_.editor()->content()};
     progress_->start(
         tr("Planning…"),

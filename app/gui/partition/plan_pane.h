@@ -24,6 +24,7 @@ public:
     /// The one that plans may be restricted to.
     void setDevice(const std::string& id);
     bool settled() const;
+    partition::Goal goal() const;
 
 signals:
     void failed(const tutti::Error& error);

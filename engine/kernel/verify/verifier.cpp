@@ -13,13 +13,14 @@
 
 namespace tutti {
 
-Verifier::Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal)
+Verifier::Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal,
+                   std::optional<Binary> comparison)
     : device_(device), journal_(journal), specs_(std::move(arguments)) {
-    std::future<std::optional<Binary>> comparison;
-    if (info.type != DeviceType::Cpu) {
+    std::future<std::optional<Binary>> compiling;
+    if (info.type != DeviceType::Cpu && !comparison) {
         // NVIDIA's compilers can work while the buffers are filled. LLVM in AMD's replaces its thread's signal stack.
         const std::launch when = info.isNvidiaGpu() ? std::launch::async : std::launch::deferred;
-        comparison = std::async(when, Comparer::compileFor, info);
+        compiling = std::async(when, Comparer::compileFor, info);
     }
     for (std::size_t place = 0; place < specs_.size(); ++place) {
         if (specs_[place].isBuffer()) {
@@ -31,7 +32,7 @@ Verifier::Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentS
             buffer.link(listOf(targets, [this](std::size_t target) { return buffers_.at(target).data(); }));
         }
     }
-    comparer_.emplace(device, info, comparison.valid() ? comparison.get() : std::nullopt);
+    comparer_.emplace(device, info, compiling.valid() ? compiling.get() : std::move(comparison));
 }
 
 Verifier::Verifier(Device& device, const DeviceInfo& info, const SavedVerifier& saved, Journal& journal)

@@ -26,10 +26,12 @@ struct SavedVerifier {
 
 class Verifier {
 public:
-    /// The device must outlive it.
-    Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal);
+    /// The device must outlive it. `comparison` is another verifier's on that device, which saves compiling it again.
+    Verifier(Device& device, const DeviceInfo& info, std::vector<ArgumentSpec> arguments, Journal& journal,
+             std::optional<Binary> comparison = std::nullopt);
     Verifier(Device& device, const DeviceInfo& info, const SavedVerifier& saved, Journal& journal);
     SavedVerifier save(const std::string& file);
+    std::optional<Binary> comparison() const { return comparer_->code(); }
 
     /// Makes this the variant that is run, gives it the buffers of its configuration, and resets them all.
     void load(const Variant& variant, Inputs inputs = Inputs::First) { load(variant, inputs, device_, {}); }

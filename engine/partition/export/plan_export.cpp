@@ -149,7 +149,7 @@ ExportedPlan ExportedPlan::of(const partition::Scenario& scenario) {
         if (!contains(plan.streams, part, &Stream::part)) {
             plan.streams.push_back({domain.name, part});
         }
-        if (plan.parts[part] != static_cast<std::int64_t>(domain.count)) {
+        if (!domain.adaptive && plan.parts[part] != static_cast<std::int64_t>(domain.count)) {
             plan.notes.push_back(fmt::format("Green contexts have even numbers of SMs, so '{}' gets {} and not {}.",
                                              domain.name, plan.parts[part], domain.count));
         }

@@ -85,6 +85,9 @@ Gpu readGpu(const JsonNode& node, const DeviceLookup& lookup) {
     gpu.device = node.get("device", gpu.device);
     gpu.plainFunctions = node.get("plain_functions", false);
     gpu.launch = microsecondsAt(node, "launch_us").value_or(0);
+    gpu.coldLaunch = microsecondsAt(node, "cold_launch_us").value_or(0);
+    gpu.launchJitter = microsecondsAt(node, "launch_jitter_us").value_or(0);
+    gpu.loadedLaunch = microsecondsAt(node, "loaded_launch_us").value_or(0);
     gpu.bytesPerNanosecond = node.get("memory_gb_s", 0.0);
     gpu.knee = node.get("memory_knee", 0.0);
     return gpu;
@@ -171,6 +174,8 @@ private:
                                  .share = node.get("cu_share", 1.0),
                                  .bytes = node.get("workgroup_bytes", 0.0),
                                  .knee = node.get("memory_knee", 0.0),
+                                 .bandwidthSensitivity = node.get("bandwidth_sensitivity", 0.0),
+                                 .latencySensitivity = node.get("latency_sensitivity", 0.0),
                                  .launch = microsecondsAt(node, "launch_us"),
                                  .repeats = node.get<std::int64_t>("repeats", 1),
                                  .period = microsecondsAt(node, "period_us").value_or(0),

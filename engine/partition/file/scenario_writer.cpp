@@ -39,6 +39,9 @@ Json jsonOfGpu(partition::Gpu gpu) {
     }
     json["plain_functions"] = unless(gpu.plainFunctions, false);
     json["launch_us"] = unless(inMicroseconds(gpu.launch), 0);
+    json["cold_launch_us"] = unless(inMicroseconds(gpu.coldLaunch), 0);
+    json["launch_jitter_us"] = unless(inMicroseconds(gpu.launchJitter), 0);
+    json["loaded_launch_us"] = unless(inMicroseconds(gpu.loadedLaunch), 0);
     json["memory_gb_s"] = unless(shortNumber(gpu.bytesPerNanosecond), 0);
     json["memory_knee"] = unless(shortNumber(gpu.knee), 0);
     return withoutNulls(json);
@@ -70,6 +73,8 @@ Json jsonOfKernel(const partition::Scenario& scenario, const partition::Kernel& 
                          {"cu_share", unless(shortNumber(kernel.share), 1)},
                          {"workgroup_bytes", unless(shortNumber(kernel.bytes), 0)},
                          {"memory_knee", unless(shortNumber(kernel.knee), 0)},
+                         {"bandwidth_sensitivity", unless(shortNumber(kernel.bandwidthSensitivity), 0)},
+                         {"latency_sensitivity", unless(shortNumber(kernel.latencySensitivity), 0)},
                          {"launch_us", inMicroseconds(kernel.launch)},
                          {"after", unless(after, Json::array())},
                          {"repeats", kernel.repeats > 1 || kernel.period > 0 ? Json(kernel.repeats) : Json()},

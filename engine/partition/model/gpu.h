@@ -8,6 +8,8 @@
 namespace tutti::partition {
 
 struct Gpu {
+    static constexpr Time coolingTime = 3'000'000;
+
     std::string name = "GPU";
     std::int64_t units = 1;
     /// Unless it is described, a CU is a processor core, which runs any one workgroup at a time.
@@ -26,6 +28,12 @@ struct Gpu {
     /// Its driver grants CUs in multiples of this.
     std::int64_t step = 1;
     Time launch = 0;
+    /// What a launch takes more after its queue has been idle for `coolingTime`, if there are other queues.
+    Time coldLaunch = 0;
+    /// What one such launch in ten takes more again.
+    Time launchJitter = 0;
+    /// What any launch takes more while the memory is saturated.
+    Time loadedLaunch = 0;
     /// The memory's bandwidth, which equals GB/s. 0 for no limit.
     double bytesPerNanosecond = 0;
     /// How sharply kernels feel the memory saturate, unless they have a knee of their own. 0 for a hard limit.

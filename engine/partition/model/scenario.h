@@ -42,6 +42,10 @@ struct Kernel {
 
     double bytes = 0; ///< That one workgroup moves to and from memory.
     double knee = 0;  ///< 0 for the GPU's.
+    /// How much it is slowed by the load on the memory, and by the queues that form as the memory fills. Each is 0
+    /// where it is not known.
+    double bandwidthSensitivity = 0;
+    double latencySensitivity = 0;
     std::optional<Time> launch;
     std::vector<std::size_t> after;
     std::int64_t repeats = 1;
@@ -54,6 +58,7 @@ struct Kernel {
     Location where;
 
     Footprint footprint(const Gpu& gpu) const { return Footprint::of(gpu, workgroupSize, registers, localBytes); }
+    bool hasSensitivities() const { return bandwidthSensitivity > 0 || latencySensitivity > 0; }
     Time arrivalOf(std::int64_t run) const { return arrival + run * period; }
     /// Under the priority policy, the highest dispatches first.
     int rank() const { return priority.value_or(deadline ? 1 : 0); }

@@ -1,6 +1,7 @@
 #include "partition/on_device/device_session.h"
 
 #include "core/lists.h"
+#include "core/parallel.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "device/division.h"
@@ -19,10 +20,10 @@ namespace {
 using partition::Scenario;
 
 const Scenario& withinDeviceLimits(const Scenario& scenario) {
-    if (scenario.kernels.size() > DeviceSession::maxKernels ||
-        partition::withQueuesApart(scenario).subDevices.size() > DeviceSession::maxQueues) {
-        throw Error::badInput(fmt::format("on a device, a scenario may have at most {} kernels on {} queues",
-                                          DeviceSession::maxKernels, DeviceSession::maxQueues),
+    if (const std::size_t queues = partition::withQueuesApart(scenario).subDevices.size();
+        queues > DeviceSession::maxQueues) {
+        throw Error::badInput(fmt::format("on a device, a scenario may have at most {} queues, and this one has {}",
+                                          DeviceSession::maxQueues, withThousands(queues)),
                               {scenario.file});
     }
     return scenario;
@@ -31,13 +32,15 @@ const Scenario& withinDeviceLimits(const Scenario& scenario) {
 /// Each writer before its readers.
 std::vector<std::size_t> alongPipes(const Scenario& scenario) {
     std::vector<std::size_t> order;
-    const auto isPlaced = [&](std::size_t kernel) { return contains(order, kernel); };
+    std::vector<bool> placed(scenario.kernels.size());
+    const auto isPlaced = [&](std::size_t kernel) -> bool { return placed[kernel]; };
     for (std::size_t before = 1; order.size() != before;) {
         before = order.size();
         for (std::size_t kernel = 0; kernel < scenario.kernels.size(); ++kernel) {
             const auto starves = [&](const partition::Pipe& pipe) { return pipe.to == kernel && !isPlaced(pipe.from); };
             if (!isPlaced(kernel) && std::ranges::none_of(scenario.pipes, starves)) {
                 order.push_back(kernel);
+                placed[kernel] = true;
             }
         }
     }
@@ -51,12 +54,15 @@ std::vector<std::size_t> alongPipes(const Scenario& scenario) {
     return order;
 }
 
+std::int64_t sixteenthsOf(const partition::Gpu& gpu, int sixteenths) {
+    return std::max<std::int64_t>(gpu.units * sixteenths / 16 / gpu.step, 1) * gpu.step;
+}
+
 /// From the most down, so that the device is warm by the time that it is mostly idle.
 std::vector<std::int64_t> sizesToMeasure(const partition::Gpu& gpu) {
     std::vector<std::int64_t> sizes;
     for (const int sixteenths : {16, 14, 12, 10, 8, 6, 4, 2, 1}) {
-        const std::int64_t size = std::max<std::int64_t>(gpu.units * sixteenths / 16 / gpu.step, 1) * gpu.step;
-        addOnce(sizes, size);
+        addOnce(sizes, sixteenthsOf(gpu, sixteenths));
     }
     return sizes;
 }
@@ -90,6 +96,21 @@ void checkFitsAfterCalibration(Scenario scenario, const DeviceInfo& device) try 
 } catch (const Error& error) {
     throw Error::badInput(
         fmt::format("it does not fit {}, so it was not calibrated there: {}", device.id, error.cause()), error.where());
+}
+
+void fitLaunches(partition::Gpu& gpu, const TimeLatency::Reply& latencies) {
+    const Time idle = percentile(latencies.besideArithmetic, 50);
+    const Time loaded = percentile(latencies.besideCopy, 50);
+    gpu.coldLaunch = std::max<Time>(idle - gpu.launch, 0);
+    gpu.loadedLaunch = std::max<Time>(loaded - idle, 0);
+    // A burst of other work on the host spoils only the stretches in which it falls.
+    constexpr std::ptrdiff_t stretch = 40;
+    std::vector<Time> highs;
+    for (auto first = latencies.besideArithmetic.begin(); latencies.besideArithmetic.end() - first >= stretch;
+         first += stretch) {
+        highs.push_back(percentile(std::vector(first, first + stretch), 95));
+    }
+    gpu.launchJitter = std::max<Time>(percentile(highs, 50) - idle, 0);
 }
 
 Time makespanOf(const PassRecord& pass) {
@@ -149,13 +170,17 @@ DeviceSession::DeviceSession(const Scenario& scenario, DeviceInfo device, const 
       kernels_(scenario_, device_, control, [this](double share) { options_.progress("Compiling", share); }),
       worker_("/", control.stopToken(), Worker::Purpose::Graphs) {
     options_.progress("Filling the buffers", 0);
-    ask(LoadScenario{device_, formatScenario(scenario_), kernels_.kernels()}, patientLimit);
+    ask(LoadScenario{device_, formatScenario(scenario_), kernels_.instances(), kernels_.instanceOf()},
+        patientLimit + limitFor(kernels_.kernelsByCode().size()));
     hostWorkgroups_ = ask(CountWorkgroups(), patientLimit);
 }
 
 Scenario DeviceSession::asBuilt(Scenario scenario) const {
     for (std::size_t number = 0; number < scenario.kernels.size(); ++number) {
         partition::Kernel& kernel = scenario.kernels[number];
+        if (!kernel.code) {
+            continue;
+        }
         kernels_.describe(number, kernel);
         if (capabilitiesOf(device_).callsHostFunctions) { // A plain function's own loops are taken to spread evenly.
             kernel.workgroups =
@@ -165,50 +190,167 @@ Scenario DeviceSession::asBuilt(Scenario scenario) const {
     return scenario;
 }
 
+Nanoseconds DeviceSession::limitFor(std::size_t kernels) const {
+    return options_.limit * static_cast<std::int64_t>(1 + kernels / 256);
+}
+
+std::vector<Time> DeviceSession::measure(const partition::Gpu& gpu, const std::vector<TimedKernel>& kernels,
+                                         std::vector<Calibration::Entry>& entries) {
+    std::vector<Time> overheads;
+    const auto measureOn = [&](std::int64_t size, const std::vector<std::size_t>& places) {
+        const TimeAlone::Reply alone =
+            ask(TimeAlone{size, listOf(places, [&](std::size_t place) { return kernels[place]; })},
+                limitFor(places.size()));
+        for (std::size_t number = 0; number < places.size(); ++number) {
+            entries[places[number]].timings.push_back({alone.granted, alone.kernels[number].onDevice});
+            overheads.push_back(alone.kernels[number].overhead);
+        }
+    };
+    entries.assign(kernels.size(), {});
+    std::vector<std::size_t> places(kernels.size());
+    std::iota(places.begin(), places.end(), 0);
+    const std::vector<std::int64_t> sizes = sizesToMeasure(gpu);
+    for (const std::int64_t& size : sizes) {
+        options_.progress("Measuring on " + counted(size, "CU"),
+                          static_cast<double>(&size - sizes.data()) / static_cast<double>(sizes.size()));
+        measureOn(size, places);
+    }
+    // A short kernel is often given the smallest part, on which its workgroups crowd as they do on no other.
+    std::erase_if(places, [&](std::size_t place) {
+        return kernels[place].probe || entries[place].timings.back().time > 500'000;
+    });
+    if (sizes.back() > gpu.step && !places.empty() && scenario_.pipes.empty()) {
+        measureOn(gpu.step, places);
+    }
+    return overheads;
+}
+
+void DeviceSession::measureBeside(const partition::Gpu& gpu, const std::vector<TimedKernel>& kernels,
+                                  std::vector<Calibration::Entry>& entries) {
+    std::vector<std::size_t> places;
+    for (std::size_t place = 0; place < kernels.size(); ++place) {
+        const TimedKernel& one = kernels[place];
+        if (one.probe ? one.probe == Probe::Read : pipesOf(scenario_, one.kernel).empty()) {
+            places.push_back(place);
+        }
+    }
+    for (int sixteenths = 2; sixteenths < 16 && !places.empty(); sixteenths += 2) {
+        const std::int64_t size = sixteenthsOf(gpu, sixteenths);
+        options_.progress("Measuring beside a load, on " + counted(size, "CU"), sixteenths / 16.0);
+        const TimeBeside::Reply reply =
+            ask(TimeBeside{size, listOf(places, [&](std::size_t place) { return kernels[place]; })},
+                limitFor(places.size()));
+        for (std::size_t probe = 0; probe < reply.byProbe.size(); ++probe) {
+            for (std::size_t number = 0; number < places.size(); ++number) {
+                const TimeBeside::Entry& one = reply.byProbe[probe][number];
+                entries[places[number]].beside.push_back({probe, reply.granted.at(0), reply.granted.at(1),
+                                                          partition::withoutFloor(one.onDevice, one.floor),
+                                                          one.probeSlowdown, one.duty});
+            }
+        }
+    }
+}
+
+void DeviceSession::calibrateMemory(partition::Gpu& gpu) {
+    const std::vector<TimedKernel> probes{{0, Probe::Copy}, {0, Probe::Read}, {0, Probe::Empty}};
+    std::vector<Calibration::Entry> entries;
+    measure(gpu, probes, entries);
+    measureBeside(gpu, probes, entries);
+    floor_ = std::ranges::min(entries[2].timings, {}, &partition::Timing::time).time;
+    std::erase_if(entries[1].beside, [](const partition::TimingBeside& timing) { return timing.probe != 0; });
+    probes_ = fitProbes(gpu, static_cast<double>(OwnKernels::copiedBytes(device_)), entries[0].timings,
+                        entries[1].timings, entries[1].beside);
+    gpu.bytesPerNanosecond = toFourDigits(gpu.bytesPerNanosecond);
+    gpu.knee = toFourDigits(gpu.knee);
+}
+
+void DeviceSession::fit(Scenario& scenario, const std::vector<std::size_t>& group, Calibration::Entry& entry) const {
+    partition::Kernel fitted = scenario.kernels[group.front()];
+    fitKernel(scenario.gpu, fitted, entry.timings, floor_);
+    if (!entry.beside.empty()) {
+        entry.worstErrorBeside = fitContention(scenario.gpu, fitted, probes_, entry.timings, floor_, entry.beside);
+    }
+    entry.worstError = worstErrorAlone(scenario.gpu, fitted, entry.timings, floor_);
+    for (const std::size_t number : group) {
+        scenario.kernels[number].work = fitted.work;
+        for (const auto figure : {&partition::Kernel::share, &partition::Kernel::bytes, &partition::Kernel::knee,
+                                  &partition::Kernel::bandwidthSensitivity, &partition::Kernel::latencySensitivity}) {
+            scenario.kernels[number].*figure = toFourDigits(fitted.*figure);
+        }
+    }
+}
+
 Calibration DeviceSession::calibrate() {
     Calibration made{asBuilt(scenario_), std::vector<Calibration::Entry>(scenario_.kernels.size())};
     moveToGpu(made.scenario, partition::Gpu::of(device_));
     partition::Gpu& gpu = made.scenario.gpu;
     gpu.calibratedOn = device_.id;
     gpu.plainFunctions = capabilitiesOf(device_).callsHostFunctions && !byWorkgroups();
-    const std::vector<std::int64_t> sizes = sizesToMeasure(gpu);
-    const std::vector<std::size_t> order = alongPipes(scenario_);
+    std::map<std::size_t, const std::vector<std::size_t>*> groups; // By their first kernels.
+    for (const std::vector<std::size_t>& group : kernels_.kernelsByCode()) {
+        groups[group.front()] = &group;
+    }
+    std::vector<TimedKernel> kernels;
+    for (const std::size_t kernel : alongPipes(scenario_)) {
+        if (groups.contains(kernel)) {
+            kernels.push_back({kernel});
+        }
+    }
     checkFitsAfterCalibration(made.scenario, device_);
-    std::vector<Time> overheads;
-    std::vector<partition::Timing> copies;
-    double copied = 0;
-    // What even the smallest launch takes by the device's clock is a cost of launching, and no workgroup's work.
-    Time floor = 0;
-    for (const std::int64_t& size : sizes) {
-        options_.progress("Measuring on " + counted(size, "CU"),
-                          static_cast<double>(&size - sizes.data()) / static_cast<double>(sizes.size()));
-        const TimeAlone::Reply alone = ask(TimeAlone{size, order}, options_.limit);
-        for (std::size_t kernel = 0; kernel < made.kernels.size(); ++kernel) {
-            made.kernels[kernel].timings.push_back({alone.granted, alone.kernels[kernel].onDevice});
-            overheads.push_back(alone.kernels[kernel].overhead);
+    const bool sharesMemory = device_.type == DeviceType::Gpu && sizesToMeasure(gpu).size() >= 4;
+    if (sharesMemory) {
+        calibrateMemory(gpu);
+    }
+    if (kernels.empty()) { // The cost of a launch is wanted all the same.
+        kernels.push_back({0, Probe::Empty});
+    }
+    std::vector<Calibration::Entry> entries;
+    gpu.launch = percentile(measure(gpu, kernels, entries), 50) + floor_;
+    if (sharesMemory) {
+        measureBeside(gpu, kernels, entries);
+        fitLaunches(gpu, ask(TimeLatency(), options_.limit));
+    }
+    options_.progress("Fitting", 0);
+    forEachInParallel(groups.size(), [&](std::size_t place) {
+        throwIfStopped(control_.stopToken());
+        const std::vector<std::size_t>& group = *groups.at(kernels[place].kernel);
+        fit(made.scenario, group, entries[place]);
+        for (const std::size_t kernel : group) {
+            made.kernels[kernel] = entries[place];
         }
-        if (device_.type == DeviceType::Gpu && sizes.size() >= 4) {
-            const TimeCopy::Reply copy = ask(TimeCopy(), options_.limit);
-            copied = static_cast<double>(copy.bytes);
-            floor = copies.empty() ? copy.oneWorkgroup : std::min(floor, copy.oneWorkgroup);
-            copies.push_back({alone.granted, copy.whole});
-        }
-    }
-    gpu.launch = percentile(overheads, 50) + floor;
-    if (!copies.empty()) {
-        fitMemory(gpu, copied, copies);
-        gpu.bytesPerNanosecond = toFourDigits(gpu.bytesPerNanosecond);
-        gpu.knee = toFourDigits(gpu.knee);
-    }
-    for (std::size_t number = 0; number < made.kernels.size(); ++number) {
-        options_.progress("Fitting", static_cast<double>(number) / static_cast<double>(made.kernels.size()));
-        control_.checkpoint();
-        partition::Kernel& kernel = made.scenario.kernels[number];
-        made.kernels[number].worstError = fitKernel(gpu, kernel, made.kernels[number].timings, floor);
-        kernel.share = toFourDigits(kernel.share);
-        kernel.bytes = toFourDigits(kernel.bytes);
-    }
+    });
     return made;
+}
+
+std::vector<std::size_t> DeviceSession::sharersOf(std::size_t kernel) const {
+    std::vector<std::size_t> sharers;
+    for (std::size_t other = 0; other < scenario_.kernels.size(); ++other) {
+        if (kernels_.instanceOf()[other] == kernels_.instanceOf()[kernel]) {
+            sharers.push_back(other);
+        }
+    }
+    return sharers;
+}
+
+void DeviceSession::reconfigure(std::size_t kernel, const Configuration& configuration) {
+    ask(ReplaceVariant{kernel, kernels_.reconfigure(kernel, configuration)}, options_.limit);
+    hostWorkgroups_ = ask(CountWorkgroups(), options_.limit);
+}
+
+Scenario DeviceSession::recalibrate(Scenario scenario, std::size_t kernel) {
+    const std::vector<std::size_t> group = sharersOf(kernel);
+    const Scenario built = asBuilt(scenario);
+    for (const std::size_t number : group) {
+        scenario.kernels[number] = built.kernels[number];
+    }
+    const std::vector<TimedKernel> kernels{{group.front()}};
+    std::vector<Calibration::Entry> entries;
+    measure(scenario.gpu, kernels, entries);
+    if (!probes_.empty()) {
+        measureBeside(scenario.gpu, kernels, entries);
+    }
+    fit(scenario, group, entries[0]);
+    return scenario;
 }
 
 bool DeviceSession::byWorkgroups() const {
@@ -228,13 +370,7 @@ std::vector<std::int64_t> DeviceSession::countsFor(const Scenario& scenario, con
     }
     const bool pooled = layout.domains.back().adaptive;
     std::ranges::transform(layout.domains, std::back_inserter(counts), &partition::Domain::count);
-    std::set<std::size_t> queues;
-    for (const partition::Layout::Place& place : layout.kernels) {
-        if (layout.domains[place.domain].adaptive) {
-            queues.insert(place.queue);
-        }
-    }
-    if (queues.size() > 1) {
+    if (const std::size_t queues = layout.queuesInPool(); queues > 1) {
         const auto plain = std::ranges::find(hostWorkgroups_, 0) - hostWorkgroups_.begin();
         throw Error::badInput(
             capabilitiesOf(device_).callsHostFunctions
@@ -243,7 +379,7 @@ std::vector<std::int64_t> DeviceSession::countsFor(const Scenario& scenario, con
                               scenario.kernels[plain].name)
                 : fmt::format("{} cannot run an adaptive pool of {}. {} Use fixed sub-devices, or let "
                               "the planner choose them",
-                              device_.id, counted(queues.size(), "queue"), describeParts(device_)),
+                              device_.id, counted(queues, "queue"), describeParts(device_)),
             scenario.policyAt);
     }
     try {
@@ -277,7 +413,7 @@ DeviceCheck DeviceSession::check(const Scenario& scenario, const std::vector<Plu
         request.plugin = *plugin;
     }
     options_.progress("Dividing " + device_.id, 0);
-    const std::vector<std::int64_t> granted = ask(request, options_.limit);
+    const std::vector<std::int64_t> granted = ask(request, limitFor(scenario.kernels.size()));
     for (std::size_t domain = 0, first = 0; domain < granted.size(); first += granted[domain++]) {
         layout.domains[domain].first = first;
         layout.domains[domain].count = granted[domain];
@@ -300,11 +436,29 @@ DeviceCheck DeviceSession::check(const Scenario& scenario, const std::vector<Plu
         made.makespans.push_back(makespanOf(record));
         records.emplace(made.makespans.back(), std::move(record));
     }
-    const auto& [makespan, median] = *std::next(records.begin(), (std::ssize(records) - 1) / 2);
-    made.measured =
-        partition::Assessment::of(scenario, {.makespan = makespan, .runs = median.runs}, timesAlone(scenario));
+    const std::vector<Time> alone = timesAlone(scenario);
+    const std::vector<partition::Assessment> all = listOf(records, [&](const auto& pass) {
+        return partition::Assessment::of(scenario, {.makespan = pass.first, .runs = pass.second.runs}, alone);
+    });
+    const std::ptrdiff_t middle = (std::ssize(records) - 1) / 2;
+    const PassRecord& median = std::next(records.begin(), middle)->second;
+    made.measured = all.at(middle);
+    // The makespan says nothing of how typical a pass's latencies were, so each figure is its own median.
+    for (std::size_t kernel = 0; kernel < scenario.kernels.size(); ++kernel) {
+        const auto medianOf = [&](auto figure) {
+            return percentile(listOf(all, [&](const auto& pass) { return pass.kernels[kernel].*figure; }), 50);
+        };
+        partition::KernelVerdict& verdict = made.measured.kernels[kernel];
+        if (scenario.kernels[kernel].repeats > 1) {
+            verdict.medianLatency = medianOf(&partition::KernelVerdict::medianLatency);
+            verdict.latency95 = medianOf(&partition::KernelVerdict::latency95);
+            verdict.worstLatency = medianOf(&partition::KernelVerdict::worstLatency);
+            verdict.missedDeadlines = medianOf(&partition::KernelVerdict::missedDeadlines);
+        }
+    }
     made.workgroupsByCore = median.workgroupsByCore;
     made.handOvers = median.handOvers;
+    made.standIns = static_cast<std::size_t>(std::ranges::count(kernels_.instanceOf(), partition::nobody));
     return made;
 }
 

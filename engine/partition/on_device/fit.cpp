@@ -48,7 +48,7 @@ double leastBetween(double low, double high, const ErrorOf& errorOf) {
 
 } // namespace
 
-void fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings) {
+double fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings) {
     // `load` is what all CUs together ask for, over the bandwidth.
     const auto matchOf = [&](double knee, double load) {
         return Match::of(timings, [&](std::int64_t units) {
@@ -61,6 +61,7 @@ void fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings) {
     };
     gpu.knee = leastBetween(1, 32, [&](double knee) { return matchOf(knee, loadFor(knee)).error; });
     gpu.bytesPerNanosecond = 1 / matchOf(gpu.knee, loadFor(gpu.knee)).scale;
+    return loadFor(gpu.knee);
 }
 
 // With the share, the knee and the demand for memory held, every time is proportional to the work. So only those are
@@ -68,11 +69,10 @@ void fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings) {
 double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings, Time floor) {
     constexpr double trialWork = 1e6;
     std::vector<Timing> own(timings.begin(), timings.end());
-    std::ranges::for_each(own, [floor](Timing& timing) {
-        timing.time = std::max({timing.time - floor, timing.time / 10, Time{1}});
-    });
+    std::ranges::for_each(own, [floor](Timing& timing) { timing.time = withoutFloor(timing.time, floor); });
     const auto perUnit = static_cast<double>(kernel.footprint(gpu).perUnit);
     const double declared = kernel.bytes;
+    kernel.bandwidthSensitivity = kernel.latencySensitivity = 0;
     Kernel trial = kernel;
     const auto matchOf = [&](double share, double load) {
         trial.work = trialWork;
@@ -95,6 +95,9 @@ double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings
     trial.knee = 0;
     for (std::int64_t sharers = 1; static_cast<double>(sharers) <= perUnit; sharers += 1 + sharers / 8) {
         consider(1 / static_cast<double>(sharers), 0, 0.002);
+    }
+    for (const double share : perUnit > 1 ? std::vector{0.85, 0.7, 0.6, 0.4} : std::vector<double>()) {
+        consider(share, 0, 0.005);
     }
     // Traffic that is not there would slow other kernels down, so it must explain far more.
     const double margin = 0.3 * least + 0.01;
@@ -119,6 +122,10 @@ double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings
             kernel = trial;
         }
     }
+    return worstErrorAlone(gpu, kernel, timings, floor);
+}
+
+double worstErrorAlone(const Gpu& gpu, const Kernel& kernel, std::span<const Timing> timings, Time floor) {
     double worst = 0;
     for (const Timing& timing : timings) {
         const auto predicted = static_cast<double>(timeAlone(gpu, kernel, timing.units) + floor);

@@ -5,16 +5,14 @@
 #include "kernel/build/builder.h"
 #include "kernel/kinds/kinds.h"
 #include "kernel/measure/measuring_worker.h"
-#include "tune/inspection.h"
 
 #include <fmt/format.h>
 
 namespace tutti {
 namespace {
 
-/// A kernel on its way through the compilers.
-struct PendingKernel {
-    std::unique_ptr<Inspection> inspection;
+/// A code on its way through the compilers.
+struct PendingCode {
     KernelSpec spec;
     std::shared_future<Compiled> compiled;
     KernelSpec referenceSpec;
@@ -31,105 +29,174 @@ const Compiled& compiledOrRefused(const std::shared_future<Compiled>& pending, c
     return compiled;
 }
 
+/// Refuses what cannot be one launch on a part.
+KernelSpec specForPart(const TuningTask& task, const Configuration& configuration, std::size_t pipes,
+                       const Location& where) {
+    KernelSpec spec = task.variant(configuration);
+    if (!kindOf(spec).sharesBuffers()) {
+        throw Error::badInput("a whole program cannot run on a partition", where);
+    }
+    if (spec.launcher) {
+        throw Error::badInput("a launcher chooses its own streams, so it cannot run on a partition", where);
+    }
+    if (spec.steps.size() > 1) {
+        throw Error::badInput(
+            fmt::format("'{}' has {} steps in this configuration, and a scenario's kernel is one launch", task.name,
+                        spec.steps.size()),
+            where);
+    }
+    if (spec.language == Language::Triton && pipes > 0) {
+        throw Error::badInput("a Triton kernel cannot use pipes", where);
+    }
+    for (; pipes > 0; --pipes) {
+        spec.steps.front().arguments.push_back(spec.arguments.size());
+        spec.arguments.push_back({.name = "pipe", .access = Access::ReadWrite, .length = 1024});
+    }
+    return spec;
+}
+
+partition::Kernel shapeOf(const TuningTask& task, const KernelSpec& spec, const Compiled& compiled,
+                          const DeviceInfo& device) {
+    const KernelSpec launched = withLaunches(spec, kindOf(spec).launchesOf(spec, *compiled.binary));
+    const Launch& launch = launched.steps.front().launch;
+    Result used;
+    noteResources(used, compiled.resources, launched, device);
+    return {.workgroups = static_cast<std::int64_t>(launch.grid[0] * launch.grid[1] * launch.grid[2]),
+            .workgroupSize = static_cast<std::int64_t>(launch.threadsPerBlock()),
+            .registers = used.resources.registers.value_or(0),
+            .localBytes = used.resources.sharedBytes.value_or(0),
+            .bytes = task.bytes};
+}
+
 } // namespace
 
-RealKernels::RealKernels(const partition::Scenario& scenario, const DeviceInfo& device, const RunControl& control,
-                         const std::function<void(double)>& progress) {
+void RealKernels::sortKernels(const partition::Scenario& scenario) {
+    std::map<std::string, std::size_t> codes;
+    std::map<std::tuple<std::size_t, std::size_t, std::int64_t, int>, std::size_t> instances;
+    for (const partition::Kernel& kernel : scenario.kernels) {
+        const std::size_t number = instanceOf_.size();
+        const bool piped = !pipesOf(scenario, number).empty();
+        if (!kernel.code && piped) {
+            throw Error::badInput(
+                fmt::format(R"(kernel '{}' has no code to run, and a stand-in has no pipes: give it "run": )"
+                            R"({{"project": ..., "kernel": ...}})",
+                            kernel.name),
+                kernel.where);
+        }
+        if (!kernel.code) {
+            instanceOf_.push_back(partition::nobody);
+            continue;
+        }
+        const std::string identity =
+            fmt::format("{}\n{}\n{}\n{}\n{}", kernel.code->project.string(), kernel.code->kernel,
+                        Setting::textOf(kernel.code->size), Setting::textOf(kernel.code->configuration),
+                        piped ? number : partition::nobody);
+        const std::size_t code = codes.try_emplace(identity, codes.size()).first->second;
+        kernelsByCode_.resize(codes.size());
+        kernelsByCode_[code].push_back(number);
+        // Each priority of a queue has a stream of its own, and an instance is loaded for one stream.
+        const auto [instance, isNew] =
+            instances.try_emplace({code, kernel.subDevice, kernel.queue, kernel.rank()}, instances.size());
+        if (isNew) {
+            instances_.push_back({code});
+        }
+        instanceOf_.push_back(instance->second);
+    }
+}
+
+RealKernels::RealKernels(const partition::Scenario& scenario, DeviceInfo device, const RunControl& control,
+                         const std::function<void(double)>& progress)
+    : device_(std::move(device)), control_(control) {
+    sortKernels(scenario);
     const std::stop_token stop = control.stopToken();
     Arbiter arbiter;
     std::map<Path, Builder> builders; // A compiler works in its project's folder.
     std::map<Path, Project> projects;
-    std::vector<PendingKernel> started;
-    for (const partition::Kernel& kernel : scenario.kernels) {
-        if (!kernel.code) {
-            throw Error::badInput(
-                fmt::format(R"(kernel '{}' has no code to run: give it "run": {{"project": ..., "kernel": ...}})",
-                            kernel.name),
-                kernel.where);
+    std::vector<PendingCode> started;
+    for (const std::vector<std::size_t>& kernels : kernelsByCode_) {
+        const partition::RealKernel& named = *scenario.kernels[kernels.front()].code;
+        if (std::error_code ignored; !exists(named.project, ignored)) {
+            throw Error::badInput(fmt::format("there is no project '{}'", named.project.string()), named.where);
         }
-        const partition::RealKernel& code = *kernel.code;
-        if (std::error_code ignored; !exists(code.project, ignored)) {
-            throw Error::badInput(fmt::format("there is no project '{}'", code.project.string()), code.where);
+        if (!projects.contains(named.project)) {
+            projects.emplace(named.project, Project::load(named.project));
         }
-        if (!projects.contains(code.project)) {
-            projects.emplace(code.project, Project::load(code.project));
-        }
-        const Project& project = projects.at(code.project);
+        const Project& project = projects.at(named.project);
         Builder& builder =
             builders.try_emplace(project.folder(), usableCores(), project.folder(), arbiter, control).first->second;
-        PendingKernel one{std::make_unique<Inspection>(project, code.kernel, device, std::nullopt,
-                                                       Setting::parseAll(Setting::textOf(code.size)),
-                                                       code.configuration, control)};
-        const TuningTask& task = one.inspection->task();
-        one.spec = task.variant(one.inspection->configuration());
-        if (!kindOf(one.spec).sharesBuffers()) {
-            throw Error::badInput("a whole program cannot run on a partition", code.where);
-        }
-        if (one.spec.launcher) {
-            throw Error::badInput("a launcher chooses its own streams, so it cannot run on a partition", code.where);
-        }
-        if (one.spec.steps.size() > 1) {
-            throw Error::badInput(
-                fmt::format("'{}' has {} steps in this configuration, and a scenario's kernel is one launch",
-                            kernel.name, one.spec.steps.size()),
-                code.where);
-        }
-        if (one.spec.language == Language::Triton && !pipesOf(scenario, started.size()).empty()) {
-            throw Error::badInput("a Triton kernel cannot use pipes", code.where);
-        }
-        for (std::size_t pipes = pipesOf(scenario, started.size()).size(); pipes > 0; --pipes) {
-            one.spec.steps.front().arguments.push_back(one.spec.arguments.size());
-            one.spec.arguments.push_back({.name = "pipe", .access = Access::ReadWrite, .length = 1024});
-        }
-        one.compiled = builder.submit({device, one.spec, task.kernel.files, task.compileLimit});
+        Code& code = codes_.emplace_back();
+        code.where = named.where;
+        code.inspection =
+            std::make_unique<Inspection>(project, named.kernel, device_, std::nullopt,
+                                         Setting::parseAll(Setting::textOf(named.size)), named.configuration, control);
+        const TuningTask& task = code.inspection->task();
+        PendingCode& one = started.emplace_back();
+        one.spec =
+            specForPart(task, code.inspection->configuration(), pipesOf(scenario, kernels.front()).size(), code.where);
+        one.compiled = builder.submit({device_, one.spec, task.kernel.files, task.compileLimit});
         if (task.reference) {
             one.referenceSpec = task.build(*task.reference, task.baseConfiguration(stop));
-            one.reference = builder.submit({task.referenceOnHost() ? hostDevice() : device, one.referenceSpec,
+            one.reference = builder.submit({task.referenceOnHost() ? hostDevice() : device_, one.referenceSpec,
                                             task.reference->files, task.compileLimit});
         }
-        started.push_back(std::move(one));
     }
-    for (PendingKernel& one : started) {
-        progress(static_cast<double>(shapes_.size()) / static_cast<double>(started.size()));
-        const partition::RealKernel& code = *scenario.kernels[shapes_.size()].code;
-        const TuningTask& task = one.inspection->task();
+    for (std::size_t number = 0; number < codes_.size(); ++number) {
+        progress(static_cast<double>(number) / static_cast<double>(codes_.size()));
+        Code& code = codes_[number];
+        PendingCode& one = started[number];
+        const TuningTask& task = code.inspection->task();
         const Compiled& compiled = compiledOrRefused(one.compiled, one.spec, code.where, stop);
-        const KernelSpec launched = withLaunches(one.spec, kindOf(one.spec).launchesOf(one.spec, *compiled.binary));
-        const Launch& launch = launched.steps.front().launch;
-        LoadedArguments loaded(task, stop);
-        append(data_, loaded.data());
-        append(data_, loaded.complete(one.spec, one.inspection->configuration()));
-        LoadScenario::Kernel& kernel = kernels_.emplace_back(LoadScenario::Kernel{
-            absolute(projects.at(code.project).folder()), loaded.specs(), {one.spec, *compiled.binary}});
+        code.arguments = std::make_unique<LoadedArguments>(task, stop);
+        const Instance instance{number, shapeOf(task, one.spec, compiled, device_),
+                                code.arguments->complete(one.spec, code.inspection->configuration())};
+        for (const std::size_t kernel : kernelsByCode_[number]) {
+            instances_[instanceOf_[kernel]] = instance;
+        }
+        LoadScenario::Instance& loaded = code.loaded;
+        loaded.folder = absolute(code.inspection->folder());
+        loaded.arguments = code.arguments->specs();
+        loaded.variant = {one.spec, *compiled.binary};
         if (task.reference) {
-            kernel.reference = {one.referenceSpec,
+            loaded.reference = {one.referenceSpec,
                                 *compiledOrRefused(one.reference, one.referenceSpec, code.where, stop).binary};
         }
         if (task.referenceOnHost()) {
-            RightAnswers answers = answersOnHost(kernel.arguments, *std::exchange(kernel.reference, {}), kernel.folder,
+            RightAnswers answers = answersOnHost(loaded.arguments, *std::exchange(loaded.reference, {}), loaded.folder,
                                                  task.runLimit, /*secondInputs=*/false, arbiter, stop);
-            kernel.arguments = std::move(answers.arguments);
+            loaded.arguments = std::move(answers.arguments);
             append(hostAnswers_, std::move(answers.files));
         }
         if (task.verifies()) {
             against_ = std::min(against_.value_or(Against::Reference), task.verifiesAgainst());
         }
-        Result used;
-        noteResources(used, compiled.resources, launched, device);
-        shapes_.push_back({.workgroups = static_cast<std::int64_t>(launch.grid[0] * launch.grid[1] * launch.grid[2]),
-                           .workgroupSize = static_cast<std::int64_t>(launch.threadsPerBlock()),
-                           .registers = used.resources.registers.value_or(0),
-                           .localBytes = used.resources.sharedBytes.value_or(0),
-                           .bytes = task.bytes});
     }
 }
 
+std::vector<LoadScenario::Instance> RealKernels::instances() const {
+    return listOf(instances_, [this](const Instance& instance) { return codes_[instance.code].loaded; });
+}
+
+Variant RealKernels::reconfigure(std::size_t kernel, const Configuration& configuration) {
+    Instance& instance = instances_.at(instanceOf_[kernel]);
+    const Code& code = codes_[instance.code];
+    const TuningTask& task = code.inspection->task();
+    KernelSpec spec = specForPart(task, configuration, 0, code.where);
+    Arbiter arbiter;
+    Builder builder(1, code.inspection->folder(), arbiter, control_);
+    const std::shared_future<Compiled> pending = builder.submit({device_, spec, task.kernel.files, task.compileLimit});
+    const Compiled& compiled = compiledOrRefused(pending, spec, code.where, control_.stopToken());
+    instance.shape = shapeOf(task, spec, compiled, device_);
+    instance.data = code.arguments->complete(spec, configuration);
+    return {spec, *compiled.binary};
+}
+
 void RealKernels::describe(std::size_t kernel, partition::Kernel& entry) const {
-    entry.workgroups = shapes_[kernel].workgroups;
-    entry.workgroupSize = shapes_[kernel].workgroupSize;
-    entry.registers = shapes_[kernel].registers;
-    entry.localBytes = shapes_[kernel].localBytes;
-    entry.bytes = shapes_[kernel].bytes / static_cast<double>(entry.workgroups);
+    const partition::Kernel& shape = instances_.at(instanceOf_[kernel]).shape;
+    entry.workgroups = shape.workgroups;
+    entry.workgroupSize = shape.workgroupSize;
+    entry.registers = shape.registers;
+    entry.localBytes = shape.localBytes;
+    entry.bytes = shape.bytes / static_cast<double>(entry.workgroups);
 }
 
 } // namespace tutti

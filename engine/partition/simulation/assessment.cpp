@@ -17,7 +17,9 @@ Time timeAlone(const Gpu& gpu, const Kernel& kernel, std::int64_t units) {
                       .work = kernel.work,
                       .share = kernel.share,
                       .bytes = kernel.bytes,
-                      .knee = kernel.knee}};
+                      .knee = kernel.knee,
+                      .bandwidthSensitivity = kernel.bandwidthSensitivity,
+                      .latencySensitivity = kernel.latencySensitivity}};
     const auto timeOf = [&](std::int64_t workgroups) -> Time {
         alone.kernels[0].workgroups = workgroups;
         const std::int64_t used = std::min(units, workgroups);

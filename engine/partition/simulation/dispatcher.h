@@ -30,12 +30,21 @@ public:
         return kernel;
     }
 
+    /// Has a kernel that activate() has just given become due again.
+    void postpone(std::size_t kernel, Time until) { due_.emplace(until, kernel); }
+
     void end(std::size_t kernel, Time start, Time now) {
         runs[kernel].push_back({states_[kernel].ready, start, now});
         consider(kernel, now);
         for (const std::size_t waiter : std::exchange(states_[kernel].waiters, {})) {
             consider(waiter, now);
         }
+    }
+
+    /// How long its queue had been idle when its next run became ready. Before the queue's first run, that is `never`.
+    Time idleBefore(std::size_t kernel) const {
+        const std::size_t latest = runs[kernel].empty() ? layout_.kernels[kernel].previous : kernel;
+        return latest == nobody ? never : states_[kernel].ready - runs[latest].back().end;
     }
 
     /// The kernel that keeps this one from becoming active, if any does.

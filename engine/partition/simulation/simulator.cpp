@@ -19,7 +19,7 @@ class Simulator {
 public:
     Simulator(const Scenario& scenario, const Layout& layout, const SimulationOptions& options)
         : scenario_(scenario), layout_(layout), options_(options), units_(scenario.gpu.units), ends_(units_.size()),
-          dispatcher_(scenario, layout), pipes_(scenario, options.history), memory_(scenario.gpu),
+          dispatcher_(scenario, layout), pipes_(scenario, options.history), memory_(scenario),
           pool_(layout.domains.back()), balancer_(scenario, pool_.adaptive ? pool_.count : 0, options.rule),
           turns_(layout.domains.size()) {
         for (std::size_t domain = 0; domain < layout.domains.size(); ++domain) {
@@ -31,10 +31,9 @@ public:
             const std::size_t number = kernels_.size();
             const std::size_t domain = layout.kernels[number].domain;
             const auto work = static_cast<double>(kernel.work);
-            const double knee = kernel.knee > 0 ? kernel.knee : scenario.gpu.knee;
             const bool piped = pipes_.joins(number);
             kernels_.push_back({kernel.footprint(scenario.gpu), piped ? work / static_cast<double>(kernel.steps) : work,
-                                kernel.share, kernel.bytes / work, knee > 0 ? 1 / knee : 0, domain,
+                                kernel.share, kernel.bytes / work, Response::of(scenario.gpu, kernel), domain,
                                 layout.domains[domain].adaptive, piped});
         }
     }
@@ -62,11 +61,12 @@ private:
         double work = 0; ///< Of one step.
         double share = 0;
         double demand = 0;
-        double softness = 0;
+        Response response;
         std::size_t domain = 0;
         bool adaptive = false;
         bool piped = false;
 
+        bool heldUp = false; ///< Its launch is taking longer than one on an idle GPU.
         Turn turn;
         std::int64_t waiting = 0;
         std::int64_t unfinished = 0;
@@ -132,17 +132,32 @@ private:
                 ended = true;
             } else {
                 const Live& kernel = kernels_[number];
-                unit.start(
-                    {kernel.work, kernel.share, kernel.demand, kernel.softness, now_, number, 1, departure->traveller});
+                unit.start({kernel.work, kernel.share, kernel.demand, &kernel.response, now_, number, 1,
+                            departure->traveller});
             }
         }
         return ended;
+    }
+
+    /// What a launch that is due now takes more, because of other kernels.
+    Time holdUpOf(std::size_t kernel) const {
+        const Gpu& gpu = scenario_.gpu;
+        const bool unlucky = dispatcher_.runs[kernel].size() % 10 == 9;
+        const Time cold = layout_.queues > 1 ? gpu.coldLaunch + (unlucky ? gpu.launchJitter : 0) : 0;
+        const auto idle = static_cast<double>(std::min(dispatcher_.idleBefore(kernel), Gpu::coolingTime));
+        return std::llround(static_cast<double>(cold) * idle / Gpu::coolingTime) +
+               std::llround(static_cast<double>(gpu.loadedLaunch) * memory_.pressure().queueing);
     }
 
     void activate() {
         while (dispatcher_.nextActivation() == now_) {
             const std::size_t number = dispatcher_.activate();
             Live& kernel = kernels_[number];
+            if (const Time more = std::exchange(kernel.heldUp, false) ? 0 : holdUpOf(number); more > 0) {
+                kernel.heldUp = true;
+                dispatcher_.postpone(number, now_ + more);
+                continue;
+            }
             kernel.turn = {layout_.kernels[number].rank, now_, number};
             kernel.waiting = kernel.unfinished = scenario_.kernels[number].workgroups;
             kernel.start = never;
@@ -255,7 +270,7 @@ private:
         Unit& unit = touch(where);
         unit.admit(number, kernel.footprint.usage, count);
         if (!kernel.piped) {
-            unit.start({kernel.work, kernel.share * count, kernel.demand * count, kernel.softness, now_,
+            unit.start({kernel.work, kernel.share * count, kernel.demand * count, &kernel.response, now_,
                         static_cast<std::uint32_t>(number), count});
             return;
         }
@@ -267,7 +282,8 @@ private:
 
     void shareMemory() {
         for (const std::size_t unit : touched_) {
-            memory_.set(unit, units_[unit].weigh());
+            units_[unit].weigh();
+            memory_.set(unit, units_[unit].traffic());
         }
         if (memory_.update()) {
             touchAll({.count = units_.size()});

@@ -16,7 +16,7 @@ struct Batch {
     double left = 0; ///< In nanoseconds alone on the CU.
     double share = 0;
     double demand = 0; ///< For memory, in bytes for each of those nanoseconds.
-    double softness = 0;
+    const Response* response = nullptr;
     Time start = 0;
     std::uint32_t kernel = 0;
     std::uint32_t count = 0;
@@ -52,19 +52,35 @@ public:
 
     void start(const Batch& batch) { batches_.push_back(batch); }
 
-    Traffic weigh() {
+    /// Finds how crowded the CU is, and which batch ends first.
+    void weigh() {
         double shares = 0;
-        double demand = 0;
-        double softness = 0;
         least_ = HUGE_VAL;
         for (const Batch& batch : batches_) {
             shares += batch.share;
-            demand += batch.demand;
-            softness += batch.demand * batch.softness;
             least_ = std::min(least_, batch.left);
         }
         crowding_ = std::max(shares, 1.0);
-        return {demand / crowding_, softness > 0 ? softness / demand : 0};
+    }
+
+    /// After weigh(). Its response is the mean of the batches' responses, weighted by their demands.
+    Traffic traffic() const {
+        double demand = 0;
+        Response sum;
+        const Response* only = batches_.empty() ? nullptr : batches_.front().response;
+        for (const Batch& batch : batches_) {
+            demand += batch.demand;
+            sum.softness += batch.demand * batch.response->softness;
+            sum.bandwidth += batch.demand * batch.response->bandwidth;
+            sum.latency += batch.demand * batch.response->latency;
+            only = batch.response == only ? only : nullptr;
+        }
+        if (demand == 0) {
+            return {};
+        }
+        return {demand / crowding_,
+                only != nullptr ? *only
+                                : Response{sum.softness / demand, sum.bandwidth / demand, sum.latency / demand}};
     }
 
     /// Sets the pace, after weigh(), and returns when the next batch ends.

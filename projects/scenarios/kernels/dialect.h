@@ -3,10 +3,18 @@
 #if defined(__OPENCL_VERSION__)
 #define KERNEL __kernel
 #define GLOBAL __global
+#define SHARED __local
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define GROUP get_group_id(0)
+#define LOCAL_ITEM get_local_id(0)
 #define EACH_ITEM(item, groups, size) for (int item = get_global_id(0), once = 1; once; once = 0)
 #elif defined(__CUDACC__) || defined(__HIP__)
 #define KERNEL extern "C" __global__
 #define GLOBAL
+#define SHARED __shared__
+#define BARRIER() __syncthreads()
+#define GROUP blockIdx.x
+#define LOCAL_ITEM threadIdx.x
 #define EACH_ITEM(item, groups, size) for (int item = blockIdx.x * blockDim.x + threadIdx.x, once = 1; once; once = 0)
 #else
 #define KERNEL

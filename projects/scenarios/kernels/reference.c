@@ -27,3 +27,24 @@ void wholeImage(int side, const unsigned char* layer, const unsigned char* image
         }
     }
 }
+
+void allNorms(int rows, int columns, const float* matrix, float* sums) {
+    for (long row = 0; row < rows; row++) {
+        double sum = 0;
+        for (int column = 0; column < columns; column++) sum += (double)matrix[row * columns + column] * matrix[row * columns + column];
+        sums[row] = sum;
+    }
+}
+
+void allWalks(int walkers, int steps, unsigned* heads) {
+    for (int walker = 0; walker < walkers; walker++) {
+        unsigned state = 2654435761u * (walker + 1);
+        heads[walker] = 0;
+        for (int step = 0; step < steps; step++) {
+            state ^= state << 13;
+            state ^= state >> 17;
+            state ^= state << 5;
+            heads[walker] += state >= 0x80000000u;
+        }
+    }
+}

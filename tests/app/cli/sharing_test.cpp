@@ -27,6 +27,35 @@ const char* const pipeSetting = R"({"gpu": {"compute_units": 2},
     "sub_devices": [{"name": "a", "compute_units": 1}, {"name": "b", "compute_units": 1}],
     "pipes": [{"name": "p", "from": "k0", "to": "k1", "capacity": 2, "packets": 10, "patience_ms": 500}]})";
 
+#ifdef CUDA_HEADERS
+const char* const cudaHeaders = CUDA_HEADERS;
+#else
+const char* const cudaHeaders = nullptr;
+#endif
+
+const char* const planUser = R"(#include "plan.h"
+#include <stdio.h>
+int main(int count, char** words) {
+    tutti_plan plan;
+    const CUresult status = tutti_plan_create(&plan, 0, words[count - 1][0] == 'T' ? TUTTI_PLAN_CLUSTERS : 0);
+    if (status == CUDA_SUCCESS) printf("%u\n", plan.sm_counts[TUTTI_STREAM_B]);
+    if (status == CUDA_SUCCESS) tutti_plan_destroy(&plan);
+    return status == CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION;
+})";
+
+/// SLOW costs time, and WRONG gives a wrong sum for less. With `steps` of 1, each launch adds 1 to each number.
+const char* const addKernel = R"(#include <tutti/workgroups.h>
+void add(int steps, int* numbers) {
+    for_each_workgroup(group, 8) {
+        for (volatile int spin = 0; spin < (WRONG ? 0 : 20000 + 3000000 * SLOW); spin++) {}
+        numbers[group] += steps + WRONG;
+    }
+})";
+const char* const addProject = R"({"tutti": 1, "kernels": [{"name": "add", "size": {"by": 1},
+    "arguments": [{"name": "steps", "type": "int32", "value": "by"},
+                  {"name": "numbers", "type": "int32", "length": 8, "access": "read_write", "fill": "i", "expected": "i + by"}],
+    "implementations": [{"source": "add.c", "space": "add.lanai", "default": {"SLOW": 0, "WRONG": 0}}]}]})";
+
 } // namespace
 
 class SharingTest : public QObject {
@@ -53,6 +82,40 @@ private:
         return runTutti({"check", file, "--device", "openmp", "--passes", "1"});
     }
 
+    void writeAddProject() const {
+        write("add.c", addKernel);
+        write("add.lanai", "SLOW = [0, 1]\nWRONG = [0, 1]\n");
+        write("add.tutti", addProject);
+    }
+
+    /// What a C program and Python print on a driver that tells each stream's SMs, with a line of dashes between them.
+    std::string runExported(const std::string& changes, bool clusters) const {
+        const Path file =
+            write("plan.json", scenarioText(R"({"name": "*/ ??/ \" \\", "sub_device": "\ud83d\ude00 \"a\"\n"},
+                                                             {"sub_device": "b", "priority": 7},
+                                                             {"sub_device": "pool", "priority": 3})",
+                                            changes));
+        const std::string folder = folder_.path();
+        for (const char* output : {"/plan.h", "/plan.py"}) {
+            if (const Output exported = runTutti({"export", file, "-o", folder + output}); exported.status != 0) {
+                return exported.errors;
+            }
+        }
+        const Output built = Run({"-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-isystem", cudaHeaders,
+                                  write("user.c", planUser), folder + "/libcuda.so.1", "-o", folder + "/user"},
+                                 "/usr/bin/cc")
+                                 .finish();
+        const ScopedVariable driver("LD_LIBRARY_PATH", folder);
+        const std::string flag = clusters ? "True" : "False";
+        const Output inC = Run({flag}, folder + "/user").finish();
+        const std::string script = R"(import runpy, sys
+streams = runpy.run_path(sys.argv[1])["make_streams"](clusters=sys.argv[2] == "True")
+assert list(streams)[0] == '\U0001f600 "a"\n'
+print(streams["b"].sm_count, file=sys.stderr))";
+        const Output inPython = Run({"-c", script, folder + "/plan.py", flag}, "/usr/bin/python3").finish();
+        return built.errors + inC.out + "--\n" + inPython.out + inPython.errors;
+    }
+
     TemporaryFolder folder_;
     ScopedVariable plugins_{"TUTTI_PLUGIN_DIR", folder_.path() / "plugins"};
 
@@ -76,7 +139,7 @@ private slots:
     }
 
     void everyExampleSimulatesAndPlans() {
-        for (const char* name : {"aud", "bdc", "com", "mes", "sbn", "ser", "tex"}) {
+        for (const char* name : {"aud", "bdc", "com", "mes", "overlap", "sbn", "ser", "tex"}) {
             const Path planned = folder_.path() / "elsewhere.json";
             const Json best = runTutti({"plan", example(name), "--json", "-o", planned}).json()["plans"][0];
             QCOMPARE(runTutti({"simulate", planned, "--json"}).json()["makespan_us"].get<double>(),
@@ -186,6 +249,119 @@ private slots:
         QVERIFY(wrong.status == 1 && wrong.json()["verified"] == false);
         CHECK_CONTAINS(runTutti({"check", example("tex"), "--device", "openmp"}).errors,
                        "calibrate it on openmp:0 first");
+    }
+
+    void anExportedPlanMakesItsStreams() {
+        if (cudaHeaders == nullptr) {
+            QSKIP("The CUDA toolkit is not installed.");
+        }
+        QCOMPARE(Run({"-shared", "-fPIC", "-I", cudaHeaders, sourcePath("tests/data/green_driver.c"), "-o",
+                      folder_.path() / "libcuda.so.1"},
+                     "/usr/bin/cc")
+                     .finish()
+                     .errors,
+                 "");
+        const auto plan = [](const std::string& policy, int units) {
+            return R"({"policy": ")" + policy + R"(", "gpu": {"preset": "h100", "compute_units": )" +
+                   std::to_string(units) +
+                   R"(}, "sub_devices": [{"name": "\ud83d\ude00 \"a\"\n", "compute_units": 3},
+                   {"name": "b", "compute_units": 98}, {"name": "pool", "adaptive": true}, {"name": "idle", "compute_units": 6}]})";
+        };
+        const auto inBoth = [](const std::string& streams, const std::string& own, const std::string& python,
+                               int splits) {
+            const std::string split = std::to_string(splits) + " splits; ";
+            return streams + own + split + "0 contexts and 0 streams left; 0 pushed\n--\n" + streams + split + python +
+                   " streams left; 0 pushed\n" + own;
+        };
+        QCOMPARE(runExported(plan("partitions", 132), false),
+                 inBoth("0-3 at 0\n4-101 at 0\n108-131 at 0\n102-107 at 0\n", "98\n", "4 contexts and 4", 1));
+        QCOMPARE(runExported(plan("partitions", 132), true),
+                 inBoth("32-39 at 0\n40-131 at 0\n8-31 at 0\n0-7 at 0\n", "92\n", "4 contexts and 4", 1));
+        QCOMPARE(runExported(plan("priority", 132), false),
+                 inBoth("0-131 at 0\n0-131 at -1\n0-131 at -1\n", "132\n", "0 contexts and 3", 0));
+        const std::string tooLarge = runExported(plan("partitions", 140), false);
+        CHECK_CONTAINS(tooLarge, "1 splits; 0 contexts and 0 streams left; 0 pushed\n--\n");
+        CHECK_CONTAINS(tooLarge, "the GPU has 66 groups of 2 SMs, too few for [4, 98, 6, 32]");
+    }
+
+    void anExportRefusesWhatItCannotDo() {
+        const Output pool = runTutti({"export", example("tex")});
+        QCOMPARE(pool.status, 2);
+        CHECK_CONTAINS(pool.errors, "green contexts cannot run an adaptive pool of 3 queues");
+        const Path own = write("own.h", "int mine;\n");
+        CHECK_CONTAINS(runTutti({"export", example("overlap"), "-o", own}).errors, "Tutti did not write it");
+        QCOMPARE(textOf(own), "int mine;\n");
+        CHECK_CONTAINS(runTutti({"export", example("overlap"), "--format", "flags"}).errors, "header or python");
+        QCOMPARE(runTutti({"export", example("overlap"), "--json"}).json()["streams"][1].dump(),
+                 R"({"name":"arithmetic","part":1,"priority":0,"kernels":["walks"]})");
+    }
+
+    void aPartitionBeatsPlainStreamsInTheOverlapExample() {
+        const Json plans = runTutti({"plan", example("overlap"), "--json", "--device", "cuda:0"}).json()["plans"];
+        QVERIFY(plans[0]["kind"] == "fixed");
+        QVERIFY(plans[1]["makespan_us"].get<double>() > 1.15 * plans[0]["makespan_us"].get<double>());
+    }
+
+    void tenThousandKernelsShareTheirCode() {
+        writeAddProject();
+        Json scenario{{"gpu", {{"compute_units", 2}}}, {"policy", "leftover"}};
+        for (int number = 0; number < 10'000; ++number) {
+            // Most are stand-ins, which keeps the test short. Were a buffer added to twice, the check would fail.
+            Json kernel{{"name", std::to_string(number)},
+                        {"queue", number % 2},
+                        {"workgroups", 1},
+                        {"workgroup_size", 1},
+                        {"workgroup_us", 1}};
+            if (number % 25 == 0) {
+                kernel["run"] = {{"project", "add.tutti"}, {"size", {{"by", 1 + number % 3}}}};
+            }
+            scenario["kernels"].push_back(kernel);
+        }
+        const Path file = write("many.json", scenario.dump());
+        const ScopedVariable two("OMP_NUM_THREADS", "2");
+        const Json fitted = runTutti({"calibrate", file, "--device", "openmp", "--json"}).json()["kernels"];
+        QVERIFY(fitted[9975]["alone"] == fitted[0]["alone"] && fitted[0]["alone"].size() == 2 &&
+                fitted[1]["alone"].empty());
+        const Json answer = runTutti({"check", file, "--json", "--passes", "1"}).json();
+        QVERIFY(answer["verified"] == true && answer["stand_ins"] == 9600);
+        QCOMPARE(answer["measured"]["kernels"].size(), 10'000U);
+        for (const auto& [kernel, workgroups] : {std::pair(9975, 8), {9999, 1}}) {
+            const Json& byCore = answer["workgroups_by_core"][kernel];
+            QCOMPARE(byCore[0].get<int>() + byCore[1].get<int>(), workgroups);
+        }
+    }
+
+    void aStandInTakesTheTimeOfItsEntry() {
+        const Path file = write("stand.json", scenarioText(R"({"workgroup_us": 20000})", R"({"policy": "leftover"})"));
+        for (const char* device : {"openmp", "opencl"}) {
+            QCOMPARE(runTutti({"calibrate", file, "--device", device}).status, 0);
+            const Json answer = runTutti({"check", file, "--json", "--passes", "1"}).json();
+            // A busy machine only lengthens a run, but it may have lengthened the trial too.
+            QVERIFY2(answer["measured"]["makespan_us"] > 2000 && answer["verified"].is_null(), answer.dump().c_str());
+        }
+        CHECK_CONTAINS(runTutti({"calibrate", example("sbn"), "--device", "openmp"}).errors, "a stand-in has no pipes");
+    }
+
+    void aKernelIsTunedBesideItsNeighbour() {
+        writeAddProject();
+        const Path file = write("pair.json", scenarioText(R"({"run": {"project": "add.tutti", "config": {"SLOW": 1}}},
+                                                             {"workgroup_us": 100})"));
+        const Path tuned = folder_.path() / "tuned.json";
+        const ScopedVariable two("OMP_NUM_THREADS", "2");
+        const Output output =
+            runTutti({"plan", file, "--tune", "k0", "--kind", "fixed", "--device", "openmp", "--json", "-o", tuned});
+        QVERIFY2(output.status == 0, output.errors.c_str());
+        // The wrong configurations are the fastest.
+        const Json answer = output.json();
+        QVERIFY(answer["tried"] == 4 && answer["failed"] == 2 && answer["plans"][0]["verified"] == true);
+        QCOMPARE(answer["plans"][0]["plan"].get<std::string>(), "a.0 1 CU, a.1 1 CU");
+        QCOMPARE(Json::parse(textOf(tuned))["kernels"][0]["run"]["config"].dump(), R"({"SLOW":0,"WRONG":0})");
+        QVERIFY(runTutti({"check", tuned, "--json", "--passes", "1"}).json()["verified"] == true);
+        CHECK_CONTAINS(runTutti({"plan", file, "--tune", "k1", "--device", "openmp"}).errors,
+                       "'k1' has no code to tune");
+        CHECK_CONTAINS(runTutti({"plan", example("tex"), "--tune", "light", "--device", "openmp"}).errors,
+                       "has no parameters");
+        CHECK_CONTAINS(runTutti({"plan", file, "--budget", "3"}).errors, "--budget goes only with --tune");
     }
 
     void realPipesNeverHang() {

@@ -8,6 +8,7 @@
 #include "support/scenarios.h"
 
 #include <QAbstractItemModelTester>
+#include <QSpinBox>
 
 using namespace tutti;
 using namespace tutti::test;
@@ -64,14 +65,18 @@ private:
         scenarioText(R"({"workgroups": 12}, {"workgroups": 4, "sub_device": "b"})",
                      R"({"sub_devices": [{"name": "a", "compute_units": 2}, {"name": "b", "compute_units": 2}]})");
 
+    void openOnTheHost(const Path& file) {
+        open(file);
+        find<QComboBox>("device")->setCurrentIndex(find<QComboBox>("device")->findData(QStringList{"openmp:0"}));
+        emit find<QComboBox>("device")->activated(0);
+    }
+
     /// On a copy, which it returns.
     Path runExample(const std::string& name) {
         const Path copied = folder_.path() / name;
         copy(sourcePath("projects"), copied, std::filesystem::copy_options::recursive);
         Path file = copied / "scenarios" / (name + ".json");
-        open(file);
-        find<QComboBox>("device")->setCurrentIndex(find<QComboBox>("device")->findData(QStringList{"openmp:0"}));
-        emit find<QComboBox>("device")->activated(0);
+        openOnTheHost(file);
         click("run");
         return file;
     }
@@ -150,7 +155,7 @@ private slots:
         press("applyPlan");
         settle();
         CHECK_CONTAINS(summary(), "Makespan 40.00 µs");
-        QVERIFY(!find<QPushButton>("check")->isEnabled());
+        QVERIFY(!find<QPushButton>("tuneForNeighbours")->isEnabled());
     }
 
     void aDroppedPluginBecomesThePolicy() {
@@ -225,6 +230,35 @@ private slots:
         WAIT_FOR(window->findChild<ProblemsDock*>()->texts().join("").contains("it does not fit openmp:0"));
         QCOMPARE(page().document().editor()->content(), textOf(file));
         QCOMPARE(textOf(file), textOf(sourcePath("projects/scenarios/aud.json")));
+    }
+
+    void aKernelIsTunedForItsNeighbours() {
+        copy(sourcePath("projects/scenarios/kernels"), folder_.path() / "kernels");
+        const std::string text =
+            scenarioText(R"({"run": {"project": "kernels/overlap.tutti", "kernel": "walks", "size": {"walkers": 256}}},
+                                                 {"run": {"project": "kernels/overlap.tutti", "size": {"rows": 16, "columns": 256}}})");
+        saveFile(folder_.path() / "pair.json", text);
+        openOnTheHost(folder_.path() / "pair.json");
+        settle();
+        find<QTabWidget>("partitionTabs")->setCurrentIndex(2);
+        find<QComboBox>("tunedKernel")->setCurrentText("k1");
+        find<QSpinBox>("neighbourBudget")->setValue(2);
+        press("tuneForNeighbours");
+        WAIT_FOR(status() == "Tuned.");
+        CHECK_CONTAINS(find<QLabel>("deviceHeadline")->text().toStdString(),
+                       "verified: matches the reference. 2 configurations");
+        settle();
+        QCOMPARE(toQt(toText(page().document().scenario()->kernels[1].code->configuration)),
+                 cell("measurements", 0, 0));
+        undo();
+        QCOMPARE(page().document().editor()->content(), text);
+    }
+
+    void itExportsThePlanAsCode() {
+        answerFileDialog(folder_.path() / "plan.py");
+        find<QAction>("exportPlan")->trigger();
+        CHECK_CONTAINS(textOf(folder_.path() / "plan.py"), "PARTS: list[int] = [2, 2]");
+        QCOMPARE(textOf(folder_.path() / "plan.py"), runTutti({"export", file_, "--format", "python"}).out);
     }
 
     void itExportsATraceAndAReport() {

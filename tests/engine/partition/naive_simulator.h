@@ -48,6 +48,7 @@ private:
         bool active = false;
         Time activated = 0;
         std::int64_t undispatched = 0;
+        Time heldUntil = 0; ///< Of a launch that takes longer than usual.
     };
 
     const partition::Kernel& spec(int kernel) const { return scenario_.kernels[kernel]; }
@@ -81,6 +82,9 @@ private:
         if (kernels_[kernel].active || run == spec(kernel).repeats) {
             return INT64_MAX;
         }
+        if (kernels_[kernel].heldUntil > 0) {
+            return kernels_[kernel].heldUntil;
+        }
         Time ready =
             std::max(spec(kernel).arrival + run * spec(kernel).period, run > 0 ? kernels_[kernel].ends.back() : 0);
         for (int other = 0; other < std::ssize(kernels_); ++other) {
@@ -98,8 +102,62 @@ private:
         return ready + scenario_.gpu.launch;
     }
 
+    /// What the launch that is due now takes more than one on an idle GPU.
+    Time holdUpOf(int kernel) const {
+        const partition::Gpu& gpu = scenario_.gpu;
+        Time idle = 3'000'000;
+        bool others = false;
+        for (int other = 0; other < std::ssize(kernels_); ++other) {
+            if (spec(other).subDevice != spec(kernel).subDevice || spec(other).queue != spec(kernel).queue) {
+                others = true;
+            } else if (!kernels_[other].ends.empty()) {
+                idle = std::min(idle, now_ - gpu.launch - kernels_[other].ends.back());
+            }
+        }
+        const Time cold = gpu.coldLaunch + ((kernels_[kernel].ends.size() + 1) % 10 == 0 ? gpu.launchJitter : 0);
+        return (others ? std::llround(static_cast<long double>(cold * idle) / 3e6L) : 0) +
+               std::llround(gpu.loadedLaunch * std::pow(busyMemory_, 12));
+    }
+
+    static long double softened(long double load, long double knee) {
+        return knee > 0 ? std::pow(1 + std::pow(load, knee), 1 / knee) : std::max(load, 1.0L);
+    }
+
+    /// Where kernels have sensitivities. `paces` has how crowded each CU is, and `demands` what it would move.
+    void balance(std::vector<long double>& paces, const std::vector<long double>& demands) {
+        const partition::Gpu& gpu = scenario_.gpu;
+        // By CU: 1 over the knee and the two sensitivities, each as a mean that is weighted by demand.
+        std::vector<std::array<long double, 3>> means(units_);
+        for (const Workgroup& one : running_) {
+            const partition::Kernel& kernel = spec(one.kernel);
+            const long double knee = kernel.knee > 0 ? kernel.knee : gpu.knee;
+            const long double weight = kernel.bytes > 0 ? kernel.bytes / static_cast<long double>(kernel.work) /
+                                                              paces[one.unit] / demands[one.unit]
+                                                        : 0;
+            means[one.unit][0] += knee > 0 ? weight / knee : 0;
+            means[one.unit][1] += weight * kernel.bandwidthSensitivity;
+            means[one.unit][2] += weight * kernel.latencySensitivity;
+        }
+        long double load = 1;
+        const auto slowdown = [&](int unit) {
+            const auto [softness, bandwidth, latency] = means[unit];
+            return softened(bandwidth * load + latency * std::pow(busyMemory_, 12), softness > 0 ? 1 / softness : 0);
+        };
+        for (int digit = 4; digit > -50; --digit) {
+            busyMemory_ = load / softened(load, gpu.knee);
+            long double moved = 0;
+            for (int unit = 0; unit < units_; ++unit) {
+                moved += demands[unit] / slowdown(unit);
+            }
+            load *= std::exp(std::ldexp(moved > gpu.bytesPerNanosecond * busyMemory_ ? 1.0L : -1.0L, digit));
+        }
+        for (int unit = 0; unit < units_; ++unit) {
+            paces[unit] *= slowdown(unit);
+        }
+    }
+
     /// How many times slower each CU runs.
-    std::vector<long double> paces() const {
+    std::vector<long double> paces() {
         std::vector<long double> shares(units_);
         std::vector<long double> demands(units_);
         for (const Workgroup& one : running_) {
@@ -110,6 +168,11 @@ private:
             demands[unit] /= shares[unit] = std::max(shares[unit], 1.0L);
         }
         const long double bandwidth = scenario_.gpu.bytesPerNanosecond;
+        if (spec(0).bandwidthSensitivity > 0) {
+            balance(shares, demands);
+            return shares;
+        }
+        busyMemory_ = bandwidth > 0 ? std::min(std::reduce(demands.begin(), demands.end()) / bandwidth, 1.0L) : 0;
         if (bandwidth == 0 || std::reduce(demands.begin(), demands.end()) <= bandwidth) {
             return shares;
         }
@@ -171,6 +234,9 @@ private:
     bool activate() {
         bool changed = false;
         for (int kernel = 0; kernel < std::ssize(kernels_); ++kernel) {
+            if (activationOf(kernel) == now_ && kernels_[kernel].heldUntil == 0) {
+                kernels_[kernel].heldUntil = now_ + holdUpOf(kernel);
+            }
             if (activationOf(kernel) == now_) {
                 kernels_[kernel] = {kernels_[kernel].ends, true, now_, spec(kernel).workgroups};
                 changed = changed || adaptive(kernel);
@@ -262,6 +328,7 @@ private:
     std::vector<long double> paces_;
     Time now_ = 0;
     Time busy_ = 0;
+    long double busyMemory_ = 0; ///< The share of the bandwidth that has been used since the last instant.
 };
 
 } // namespace tutti::test

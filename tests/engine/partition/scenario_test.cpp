@@ -1,8 +1,8 @@
 // Scenario files and their edits, fitting, planning, and the threads that run a scenario for real.
 #include "device/backends.h"
 #include "partition/file/scenario_edits.h"
+#include "partition/on_device/contention_fit.h"
 #include "partition/on_device/core_pool.h"
-#include "partition/on_device/fit.h"
 #include "partition/on_device/queue_threads.h"
 #include "partition/planner.h"
 #include "support/scenarios.h"
@@ -165,6 +165,45 @@ private slots:
             kernel.bytes = declared;
             fitKernel(scenario.gpu, kernel, timings, 3000);
             QVERIFY(kernel.work == 1000 && kernel.bytes == kept);
+        }
+    }
+
+    void trafficThatTimesAloneHideIsFoundBesideProbes() {
+        // The simulator plays the device. Alone, k0 is never slowed by as much as 1%.
+        const Scenario truth = scenarioOf(
+            R"({"workgroups": 2880, "workgroup_us": 4, "workgroup_bytes": 30000, "memory_knee": 4,
+                "bandwidth_sensitivity": 0.4, "latency_sensitivity": 1.5},
+               {"workgroups": 28800, "workgroup_us": 1, "workgroup_bytes": 60000, "bandwidth_sensitivity": 1})",
+            R"({"gpu": {"compute_units": 32, "memory_gb_s": 500, "memory_knee": 5}})");
+        const partition::Gpu& gpu = truth.gpu;
+        std::vector<partition::Timing> alone;
+        std::vector<partition::TimingBeside> beside;
+        for (const std::int64_t units : {8, 12, 16, 20, 24, 30}) {
+            alone.push_back({units, timeAlone(gpu, truth.kernels[0], units)});
+            Scenario pair = truth;
+            pair.subDevices = {{"own", units}, {"rest", 32 - units}};
+            pair.kernels[1].subDevice = 1;
+            // Each is timed while the other has far more to do.
+            std::array<double, 2> times{};
+            for (const std::size_t timed : {0, 1}) {
+                Scenario uneven = pair;
+                uneven.kernels[1 - timed].workgroups *= 200;
+                times[timed] = static_cast<double>(Simulation::of(uneven, {}).assessment->kernels[timed].end);
+            }
+            beside.push_back({0, units, 32 - units, static_cast<Time>(times[0]),
+                              times[1] / static_cast<double>(timeAlone(gpu, truth.kernels[1], 32 - units))});
+        }
+        partition::Kernel kernel = truth.kernels[0];
+        kernel.bytes = 0;
+        fitKernel(gpu, kernel, alone);
+        QCOMPARE(kernel.bytes, 0.0);
+        const std::array probes{partition::ProbeModel{28'800'000, 28'800 * 60'000.0, {0.2, 1, 0}}};
+        QVERIFY(fitContention(gpu, kernel, probes, alone, 0, beside) < 0.005);
+        for (const auto& [found, right] : {std::pair(static_cast<double>(kernel.work), 4000.0),
+                                           {kernel.bytes, 30'000},
+                                           {kernel.bandwidthSensitivity, 0.4},
+                                           {kernel.latencySensitivity, 1.5}}) {
+            QVERIFY2(std::abs(found / right - 1) < 0.03, qPrintable(QString("%1 for %2").arg(found).arg(right)));
         }
     }
 

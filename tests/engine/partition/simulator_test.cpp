@@ -69,6 +69,20 @@ partition::Scenario randomScenario(std::uint64_t seed, int& mostPerUnit) {
         json["policy"] = std::array{"partitions", "leftover", "priority"}[random.below(3)];
         json["gpu"].update({{"launch_us", pick({0, 2.5})}, {"memory_gb_s", pick({7, 1e6})}});
     }
+    if (seed % 8 == 3 || seed % 8 == 5) {
+        json["gpu"].update(
+            {{"cold_launch_us", pick({0, 3, 300})}, {"launch_jitter_us", 700}, {"loaded_launch_us", pick({0, 4})}});
+        json["kernels"][0].update(
+            {{"repeats", 10}, {"period_us", pick({0, 900, 9000})}, {"workgroups", 1 + random.below(5)}});
+    }
+    if (seed % 8 == 5 || seed % 8 == 7) {
+        json["gpu"].update({{"memory_gb_s", pick({7, 40})}, {"memory_knee", pick({2, 5})}});
+        for (Json& kernel : json["kernels"]) {
+            kernel.update({{"bandwidth_sensitivity", pick({0.01, 0.4, 1})},
+                           {"latency_sensitivity", pick({0, 0.5, 3})},
+                           {"memory_knee", pick({1, 2.5, 20})}});
+        }
+    }
     return parseScenario(json.dump(), "random.json");
 }
 
@@ -210,6 +224,36 @@ private slots:
         QCOMPARE(std::tuple(pipe.writersStalled, pipe.readersStalled, pipe.highestFill), std::tuple(7'000, 1'000, 1));
         QCOMPARE(pipe.meanFill, 14.0 / 21);
         QCOMPARE(spansOf("{}, {}", pipeBetween(1, 2'000'000'000)), "0-10 0-20");
+    }
+
+    void sensitivitiesDecideWhoGivesWay() {
+        // Each would move all of the bandwidth. Under a load of 3 they are slowed 3 and 1.5 times, and then move it all
+        // between them. When k1 has ended at 15, k0 has half of its work left, and the memory to itself.
+        const std::string memory = R"({"gpu": {"memory_gb_s": 1}})";
+        QCOMPARE(spansOf(R"({"workgroup_bytes": 10000, "bandwidth_sensitivity": 1},
+                            {"workgroup_bytes": 10000, "bandwidth_sensitivity": 0.5})",
+                         memory),
+                 "0-20 0-15");
+        // k0 keeps the memory saturated under a load of about 2, so k1 is slowed 0.001 * 2 + 3 times.
+        QCOMPARE(spansOf(R"({"workgroup_us": 100, "workgroup_bytes": 200000, "bandwidth_sensitivity": 1},
+                            {"workgroup_bytes": 0.001, "bandwidth_sensitivity": 0.001, "latency_sensitivity": 3})",
+                         memory),
+                 "0-200 0-30.02");
+    }
+
+    void aLaunchTakesLongerWhenColdOrUnderLoad() {
+        const std::string costs = R"({"gpu": {"memory_gb_s": 1, "launch_us": 5, "cold_launch_us": 12,
+                                              "launch_jitter_us": 30, "loaded_launch_us": 20}})";
+        QCOMPARE(spansOf("{}", costs), "5-15");
+        // k1 follows k0 at once, and k2 after half of the time in which a queue cools.
+        QCOMPARE(spansOf(R"({}, {"queue": 0}, {"queue": 0, "arrival_us": 1542}, {})", costs),
+                 "17-27 32-42 1553-1563 17-27");
+        QCOMPARE(spansOf(R"({"workgroup_us": 100, "workgroup_bytes": 200000}, {"arrival_us": 50})", costs),
+                 "17-217 87-97");
+        const partition::KernelVerdict periodic =
+            simulated(scenarioOf(R"({"repeats": 40, "period_us": 4000}, {})", costs)).assessment->kernels[0];
+        QCOMPARE(periodic.medianLatency, 27'000);
+        QCOMPARE(periodic.latency95, 57'000);
     }
 
     void aDeadlockSaysWhoWaitsForWhom() {
