@@ -20,13 +20,21 @@ KERNELS = {
     "stencil": ("stencil", 131072, 16),
     "gather": ("gather", 131072, 8),
     "blend": ("blend", 65536, 4),
+    "horner": ("horner", 16384, 3000),
+    "product": ("product", 32768, 128),
+    "normalize": ("normalize", 65536, 12),
+    "update": ("update", 65536, 6),
+    "lookup": ("lookup", 65536, 12),
+    "histogram": ("histogram", 65536, 48),
+    "activate": ("activate", 65536, 32),
+    "filter": ("filter", 65536, 16),
     "short": ("multiply", 16, 1000),
     "coarse": ("multiply", 4224, 20000),
     "fine": ("multiply", 131072, 600),
 }
-# The bytes that a work-item moves in a round, for the functions whose buffers exceed the cache.
-TRAFFIC = {"triad": 48, "total": 32, "stencil": 8, "gather": 16, "blend": 32}
-# Each kernel's sixteenths of the GPU.
+# The functions with small buffers. Those of the others exceed any cache.
+SMALL = {"multiply", "waves", "tiles", "horner"}
+# Each kernel's sixteenths of the GPU. The memory model was chosen with these kernels in view.
 MIXES = [
     {"multiply": 8, "waves": 8},
     {"multiply": 4, "tiles": 12},
@@ -53,6 +61,33 @@ MIXES = [
     {"blend": 10, "total": 6},
     {"blend": 6, "gather": 5, "stencil": 5},
 ]
+# These were drawn at random once the model was fixed. Each has a kernel that the model had not seen.
+NEW_MIXES = [
+    {"horner": 14, "normalize": 2},
+    {"product": 9, "normalize": 3, "horner": 4},
+    {"normalize": 3, "triad": 4, "stencil": 2, "update": 7},
+    {"update": 10, "histogram": 6},
+    {"lookup": 5, "product": 6, "triad": 5},
+    {"histogram": 4, "lookup": 3, "stencil": 6, "triad": 3},
+    {"activate": 13, "total": 3},
+    {"filter": 6, "gather": 8, "histogram": 2},
+    {"horner": 6, "filter": 5, "update": 3, "stencil": 2},
+    {"product": 12, "tiles": 4},
+    {"normalize": 11, "stencil": 2, "gather": 3},
+    {"update": 2, "horner": 4, "activate": 8, "multiply": 2},
+    {"lookup": 7, "stencil": 9},
+    {"histogram": 5, "tiles": 7, "product": 4},
+    {"activate": 7, "product": 2, "blend": 3, "stencil": 4},
+    {"filter": 2, "activate": 14},
+    {"horner": 2, "lookup": 5, "blend": 9},
+    {"product": 6, "triad": 3, "stencil": 2, "waves": 5},
+    {"normalize": 9, "product": 7},
+    {"update": 2, "activate": 2, "multiply": 12},
+    {"lookup": 4, "triad": 3, "activate": 2, "blend": 7},
+    {"histogram": 8, "multiply": 8},
+    {"activate": 4, "gather": 4, "blend": 8},
+    {"filter": 6, "multiply": 3, "lookup": 4, "update": 3},
+]
 
 
 def project() -> dict[str, Any]:
@@ -65,11 +100,10 @@ def project() -> dict[str, Any]:
         {
             "name": name,
             "size": {
-                "n": 1 << (24 if function in TRAFFIC else 18),
+                "n": 1 << (18 if function in SMALL else 24),
                 "rounds": rounds,
             },
             "arguments": [*scalars, *buffers],
-            "bytes": groups * 256 * (rounds * TRAFFIC.get(function, 0)),
             "implementations": [{"source": "kernels.cu", "function": function, "block": [256], "grid": [groups]}],
         }
         for name, (function, groups, rounds) in KERNELS.items()
@@ -106,7 +140,8 @@ class Bench:
         self.file.write_text(json.dumps({"gpu": self.gpu, "sub_devices": subs, "kernels": kernels}))
 
     def mixes(self, mixes: list[dict[str, int]]) -> None:
-        errors, ends = [], []
+        errors: list[float] = []
+        ends: list[float] = []
         for mix in mixes:
             units = {name: self.gpu["compute_units"] * share // 32 * 2 for name, share in mix.items()}
             self.write({name: {"compute_units": count} for name, count in units.items()}, {})
@@ -150,10 +185,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options.tutti, options.device, Path(folder))
         try:
-            bench.mixes(MIXES)
+            bench.mixes(NEW_MIXES)
             bench.latency("coarse")
             bench.latency("fine")
             bench.latency("triad", ("fixed",))
+            bench.mixes(MIXES)
         finally:
             if options.log:
                 options.log.write_text(json.dumps(bench.log))

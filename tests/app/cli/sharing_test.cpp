@@ -43,6 +43,14 @@ int main(int count, char** words) {
     return status == CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION;
 })";
 
+const char* const planScript = R"(import runpy, sys
+streams = runpy.run_path(sys.argv[1])["make_streams"](clusters=sys.argv[2] == "True")
+assert list(map(ord, list(streams)[0])) == [0x1F600, 32, 34, 97, 34, 10]
+print(streams["b"].sm_count, file=sys.stderr))";
+const char* const planKernels = R"({}, {"sub_device": "b", "priority": 7}, {"sub_device": "pool", "priority": 3})";
+const char* const planParts = R"({"sub_devices": [{"name": "a", "compute_units": 3}, {"name": "b", "compute_units": 98},
+    {"name": "pool", "adaptive": true}, {"name": "idle", "compute_units": 6}]})";
+
 /// SLOW costs time, and WRONG gives a wrong sum for less. With `steps` of 1, each launch adds 1 to each number.
 const char* const addKernel = R"(#include <tutti/workgroups.h>
 void add(int steps, int* numbers) {
@@ -89,12 +97,13 @@ private:
     }
 
     /// What a C program and Python print on a driver that tells each stream's SMs, with a line of dashes between them.
-    std::string runExported(const std::string& changes, bool clusters) const {
-        const Path file =
-            write("plan.json", scenarioText(R"({"name": "*/ ??/ \" \\", "sub_device": "\ud83d\ude00 \"a\"\n"},
-                                                             {"sub_device": "b", "priority": 7},
-                                                             {"sub_device": "pool", "priority": 3})",
-                                            changes));
+    std::string runExported(const std::string& policy, int units, bool clusters) const {
+        Json scenario = Json::parse(scenarioText(planKernels, planParts));
+        scenario["policy"] = policy;
+        scenario["gpu"] = {{"preset", "h100"}, {"compute_units", units}};
+        scenario["kernels"][0]["name"] = "*/ ?\?/ \" \\";
+        scenario["kernels"][0]["sub_device"] = scenario["sub_devices"][0]["name"] = "\U0001f600 \"a\"\n";
+        const Path file = write("plan.json", scenario.dump());
         const std::string folder = folder_.path();
         for (const char* output : {"/plan.h", "/plan.py"}) {
             if (const Output exported = runTutti({"export", file, "-o", folder + output}); exported.status != 0) {
@@ -108,11 +117,7 @@ private:
         const ScopedVariable driver("LD_LIBRARY_PATH", folder);
         const std::string flag = clusters ? "True" : "False";
         const Output inC = Run({flag}, folder + "/user").finish();
-        const std::string script = R"(import runpy, sys
-streams = runpy.run_path(sys.argv[1])["make_streams"](clusters=sys.argv[2] == "True")
-assert list(streams)[0] == '\U0001f600 "a"\n'
-print(streams["b"].sm_count, file=sys.stderr))";
-        const Output inPython = Run({"-c", script, folder + "/plan.py", flag}, "/usr/bin/python3").finish();
+        const Output inPython = Run({"-c", planScript, folder + "/plan.py", flag}, "/usr/bin/python3").finish();
         return built.errors + inC.out + "--\n" + inPython.out + inPython.errors;
     }
 
@@ -261,25 +266,19 @@ private slots:
                      .finish()
                      .errors,
                  "");
-        const auto plan = [](const std::string& policy, int units) {
-            return R"({"policy": ")" + policy + R"(", "gpu": {"preset": "h100", "compute_units": )" +
-                   std::to_string(units) +
-                   R"(}, "sub_devices": [{"name": "\ud83d\ude00 \"a\"\n", "compute_units": 3},
-                   {"name": "b", "compute_units": 98}, {"name": "pool", "adaptive": true}, {"name": "idle", "compute_units": 6}]})";
-        };
         const auto inBoth = [](const std::string& streams, const std::string& own, const std::string& python,
                                int splits) {
             const std::string split = std::to_string(splits) + " splits; ";
             return streams + own + split + "0 contexts and 0 streams left; 0 pushed\n--\n" + streams + split + python +
                    " streams left; 0 pushed\n" + own;
         };
-        QCOMPARE(runExported(plan("partitions", 132), false),
+        QCOMPARE(runExported("partitions", 132, false),
                  inBoth("0-3 at 0\n4-101 at 0\n108-131 at 0\n102-107 at 0\n", "98\n", "4 contexts and 4", 1));
-        QCOMPARE(runExported(plan("partitions", 132), true),
+        QCOMPARE(runExported("partitions", 132, true),
                  inBoth("32-39 at 0\n40-131 at 0\n8-31 at 0\n0-7 at 0\n", "92\n", "4 contexts and 4", 1));
-        QCOMPARE(runExported(plan("priority", 132), false),
+        QCOMPARE(runExported("priority", 132, false),
                  inBoth("0-131 at 0\n0-131 at -1\n0-131 at -1\n", "132\n", "0 contexts and 3", 0));
-        const std::string tooLarge = runExported(plan("partitions", 140), false);
+        const std::string tooLarge = runExported("partitions", 140, false);
         CHECK_CONTAINS(tooLarge, "1 splits; 0 contexts and 0 streams left; 0 pushed\n--\n");
         CHECK_CONTAINS(tooLarge, "the GPU has 66 groups of 2 SMs, too few for [4, 98, 6, 32]");
     }

@@ -236,7 +236,7 @@ private slots:
         copy(sourcePath("projects/scenarios/kernels"), folder_.path() / "kernels");
         const std::string text =
             scenarioText(R"({"run": {"project": "kernels/overlap.tutti", "kernel": "walks", "size": {"walkers": 256}}},
-                                                 {"run": {"project": "kernels/overlap.tutti", "size": {"rows": 16, "columns": 256}}})");
+                                                 {"run": {"project": "kernels/overlap.tutti", "size": {"rows": 16, "columns": 2048}}})");
         saveFile(folder_.path() / "pair.json", text);
         openOnTheHost(folder_.path() / "pair.json");
         settle();

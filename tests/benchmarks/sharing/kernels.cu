@@ -63,3 +63,84 @@ KERNEL(blend) {
         z[at] = v;
     }
 }
+
+// The kernels below took no part in choosing the memory model. The first two compute, and the others move much too.
+KERNEL(horner) {
+    double t = x[ITEM % n].x + 1e-6 * threadIdx.x, p = 1, q = 2;
+    for (int i = 0; i < rounds; i++) p = p * t + 0.25, q = q * t - 0.125;
+    z[ITEM % n].x = p + q;
+}
+
+KERNEL(product) {
+    __shared__ float a[16][17], b[16][17];
+    const int row = threadIdx.x / 16, column = threadIdx.x % 16;
+    float sum = 0;
+    for (int i = 0; i < rounds; i++) {
+        a[row][column] = ((const float*)x)[((size_t)(blockIdx.x / 64 * 16 + row) * 4096 + i * 16 + column) & (4 * (size_t)n - 1)];
+        b[row][column] = ((const float*)y)[((size_t)(i * 16 + row) * 1024 + blockIdx.x % 64 * 16 + column) & (4 * (size_t)n - 1)];
+        __syncthreads();
+        for (int k = 0; k < 16; k++) sum += a[row][k] * b[k][column];
+        __syncthreads();
+    }
+    ((float*)z)[ITEM % n] = sum;
+}
+
+KERNEL(normalize) {
+    __shared__ float sums[8];
+    for (int i = 0; i < rounds; i++) {
+        const size_t at = (((size_t)blockIdx.x * rounds + i) * blockDim.x + threadIdx.x) & (n - 1);
+        const float4 v = x[at];
+        float sum = v.x * v.x + v.y * v.y + v.z * v.z + v.w * v.w;
+        for (int apart = 16; apart > 0; apart /= 2) sum += __shfl_xor_sync(~0u, sum, apart);
+        sums[threadIdx.x / 32] = sum;
+        __syncthreads();
+        const float scale = rsqrtf(sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7]);
+        __syncthreads();
+        z[at] = make_float4(v.x * scale, v.y * scale, v.z * scale, v.w * scale);
+    }
+}
+
+KERNEL(update) {
+    for (int i = 0; i < rounds; i++) {
+        const size_t at = (((size_t)blockIdx.x * rounds + i) * blockDim.x + threadIdx.x) & (n - 1);
+        const float4 m = x[at], v = y[at], w = z[at];
+        z[at] = make_float4(w.x - m.x / sqrtf(v.x), w.y - m.y / sqrtf(v.y), w.z - m.z / sqrtf(v.z), w.w - m.w / sqrtf(v.w));
+    }
+}
+
+KERNEL(lookup) {
+    for (int i = 0; i < rounds; i++) {
+        const size_t at = ((size_t)blockIdx.x * rounds + i) * blockDim.x + threadIdx.x;
+        z[at & (n - 1)] = x[(at / 64 * 2246822519u * 64 + at % 64) & (n - 1)];
+    }
+}
+
+KERNEL(histogram) {
+    __shared__ int bins[256];
+    bins[threadIdx.x] = 0;
+    __syncthreads();
+    for (int i = 0; i < rounds; i++) {
+        const size_t at = (((size_t)blockIdx.x * rounds + i) * blockDim.x + threadIdx.x) & (4 * (size_t)n - 1);
+        atomicAdd(&bins[(__float_as_uint(((const float*)x)[at]) + (unsigned)at) * 2654435761u >> 24], 1);
+    }
+    __syncthreads();
+    atomicAdd(&z[threadIdx.x].x, bins[threadIdx.x]);
+}
+
+KERNEL(activate) {
+    for (int i = 0; i < rounds; i++) {
+        const size_t at = (((size_t)blockIdx.x * rounds + i) * blockDim.x + threadIdx.x) & (4 * (size_t)n - 1);
+        const float v = ((const float*)x)[at];
+        ((float*)z)[at] = 0.5f * v * (1 + erff(v * 0.7071f)) + log1pf(expf(v));
+    }
+}
+
+KERNEL(filter) {
+    const float* from = (const float*)x;
+    for (int i = 0; i < rounds; i++) {
+        const size_t at = (((size_t)blockIdx.x * rounds + i) * blockDim.x + threadIdx.x) & (4 * (size_t)n - 1);
+        float sum = 0;
+        for (int tap = 0; tap < 16; tap++) sum += from[(at + tap) & (4 * (size_t)n - 1)] * (tap + 1);
+        ((float*)z)[at] = sum;
+    }
+}
