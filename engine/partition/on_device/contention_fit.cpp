@@ -67,7 +67,7 @@ std::pair<double, Unknowns> descend(const Residuals& residualsAt, Unknowns point
             }
         }
         const double before = dotProduct(errors, errors);
-        for (; damping < 1e4; damping *= 5) {
+        while (damping < 1e4) {
             Unknowns next = dampedStep(slopes, errors, damping);
             for (std::size_t unknown = 0; unknown < point.size(); ++unknown) {
                 next[unknown] =
@@ -79,6 +79,7 @@ std::pair<double, Unknowns> descend(const Residuals& residualsAt, Unknowns point
                 damping = std::max(damping / 5, 1e-6);
                 break;
             }
+            damping *= 5;
         }
         if (dotProduct(errors, errors) > (1 - 1e-5) * before) {
             break;

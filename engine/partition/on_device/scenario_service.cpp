@@ -325,10 +325,11 @@ private:
     /// Of the first call, while the second runs over and over. They are launched just as a check launches kernels.
     std::vector<Time> latenciesBeside(const std::array<Device*, 2>& parts, const std::array<KernelCall, 2>& calls,
                                       std::int64_t arrivals) {
-        const partition::Scenario scenario{
-            .subDevices = {{}},
-            .kernels = {{.arrival = 500'000, .workgroups = 1, .work = 1, .repeats = arrivals, .period = 3'130'000},
-                        {.queue = 1, .workgroups = 1, .work = 1, .repeats = 20'000}}};
+        partition::Scenario scenario;
+        scenario.subDevices.emplace_back();
+        scenario.kernels.push_back(
+            {.arrival = 500'000, .workgroups = 1, .work = 1, .repeats = arrivals, .period = 3'130'000});
+        scenario.kernels.push_back({.queue = 1, .workgroups = 1, .work = 1, .repeats = 20'000});
         std::atomic<std::int64_t> ended = 0;
         const auto launchOne = [&](std::size_t kernel) {
             const Nanoseconds time = ended < arrivals ? timeOfCall(*parts[kernel], calls[kernel]) : Nanoseconds();
@@ -343,11 +344,11 @@ private:
 
     /// As in a check, where its time also holds that of asking for each workgroup.
     std::pair<Nanoseconds, Nanoseconds> aloneOnCores(std::size_t kernel) {
-        const partition::Scenario alone{
-            .gpu = {.units = division_->granted.at(0)},
-            .subDevices = {{}},
-            .kernels = {
-                {.name = scenario_.kernels[kernel].name, .workgroups = instanceFor(kernel).workgroups, .work = 1}}};
+        partition::Scenario alone;
+        alone.gpu.units = division_->granted.at(0);
+        alone.subDevices.emplace_back();
+        alone.kernels.push_back(
+            {.name = scenario_.kernels[kernel].name, .workgroups = instanceFor(kernel).workgroups, .work = 1});
         const partition::Run run =
             runOnCores(*device_, alone, partition::Layout::of(alone), {}, [&](std::size_t, const auto& next) {
                 runWorkgroups(kernel, next);

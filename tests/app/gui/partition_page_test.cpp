@@ -9,6 +9,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QSpinBox>
+#include <fmt/format.h>
 
 using namespace tutti;
 using namespace tutti::test;

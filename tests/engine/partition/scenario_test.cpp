@@ -187,7 +187,7 @@ private slots:
             std::array<double, 2> times{};
             for (const std::size_t timed : {0, 1}) {
                 Scenario uneven = pair;
-                uneven.kernels[1 - timed].workgroups *= 200;
+                uneven.kernels[1 - timed].workgroups *= timed == 0 ? 5 : 50;
                 times[timed] = static_cast<double>(Simulation::of(uneven, {}).assessment->kernels[timed].end);
             }
             beside.push_back({0, units, 32 - units, static_cast<Time>(times[0]),
