@@ -241,7 +241,7 @@ private:
 
     /// Empty for the host.
     std::string devicesOf(const ProjectExpression& names) {
-        const std::string text = scope_.text(names);
+        std::string text = scope_.text(names);
         if (lowerCase(trimmed(text)) == "host") {
             return {};
         }

@@ -3,6 +3,8 @@
 #include "runtime/job.h"
 #include "trace/details.h"
 
+#include <unordered_map>
+
 namespace tutti {
 
 PackedRecords PackedRecords::of(std::span<const runtime::Record> records) {
@@ -46,25 +48,31 @@ std::vector<runtime::Record> PackedRecords::unpacked() const {
     return all;
 }
 
+std::uint32_t RunEvents::placeOf(std::string_view text) {
+    if (text.empty()) {
+        return 0;
+    }
+    auto found = places_.find(text);
+    if (found == places_.end()) {
+        found = places_.emplace(text, texts_.size()).first;
+        texts_.emplace_back(text);
+    }
+    return found->second;
+}
+
 void RunEvents::add(const profiling::Event& event, bool endsTask) {
-    const auto [name, isNew] = names_.try_emplace(event.name, texts_.size());
-    if (isNew) {
-        texts_.emplace_back(event.name);
-    }
-    if (!event.details.empty()) {
-        texts_.emplace_back(event.details);
-    }
     events_.push_back({.time = event.time,
                        .action = event.action,
+                       .awaited = event.after.size(),
                        .user = static_cast<std::uint32_t>(event.user),
                        .queue = event.queue,
-                       .name = name->second,
-                       .details = static_cast<std::uint32_t>(event.details.empty() ? 0 : texts_.size() - 1),
-                       .awaited = static_cast<std::uint32_t>(event.after.size()),
+                       .name = placeOf(event.name),
+                       .details = placeOf(event.details),
+                       .launch = 0,
                        .operation = event.operation,
                        .state = static_cast<std::uint8_t>(event.state),
                        .device = static_cast<std::uint8_t>(event.device),
-                       .kind = endsTask ? Details::OfTask : Details::AsGiven});
+                       .endsTask = endsTask});
     after_.insert(after_.end(), event.after.begin(), event.after.end());
     if (event.what() != profiling::Actions) {
         memoryFacts_.push_back({event.what() == profiling::Copies ? event.copy.bytes : event.allocation.bytes,
@@ -86,8 +94,7 @@ void RunEvents::describeLaunches(const std::vector<std::string>& texts,
     texts_.insert(texts_.end(), texts.begin(), texts.end());
     for (Packed& event : events_) {
         if (event.operation == profiling::Operation::Kernel && event.state == profiling::Executing && event.user != 0) {
-            event.details = static_cast<std::uint32_t>(first + choose(event.user - 1, event.device));
-            event.kind = Details::OfLaunch;
+            event.launch = static_cast<std::uint32_t>(first + choose(event.user - 1, event.device));
         }
     }
 }
@@ -113,16 +120,20 @@ void RunEvents::forEach(std::span<const runtime::Record> tasks,
         facts += one.event.what() != profiling::Actions ? 1 : 0;
         one.name = texts_.at(packed.name);
         one.details = texts_.at(packed.details);
-        if (packed.kind == Details::OfTask) {
+        if (packed.endsTask) {
             const runtime::Record& task = tasks[packed.user - 1];
             one.details = tasks::detailsOfEnd(task.name, task.variant, task.reason, task.error);
-        } else if (packed.kind == Details::OfLaunch) {
-            one.details.replace(0, 1,
-                                R"({"task":)" + trace::jsonString(tasks[packed.user - 1].name) +
-                                    (one.details.size() > 2 ? "," : ""));
+        } else if (packed.launch != 0) {
+            one.details = R"({"task":)" + trace::jsonString(tasks[packed.user - 1].name);
+            for (const std::uint32_t place : {packed.details, packed.launch}) {
+                if (const std::string& object = texts_.at(place); object.size() > 2) {
+                    one.details.append(",").append(object, 1, object.size() - 2);
+                }
+            }
+            one.details += '}';
         }
-        one.after.assign(after, after + packed.awaited);
-        after += packed.awaited;
+        const auto first = std::exchange(after, after + static_cast<std::ptrdiff_t>(packed.awaited));
+        one.after.assign(first, after);
         visit(one);
     }
 }

@@ -5,7 +5,6 @@
 #include "core/encoding.h"
 
 #include <tutti/runtime.hpp>
-#include <unordered_map>
 
 namespace tutti {
 
@@ -56,7 +55,7 @@ struct RunEvent {
 class RunEvents {
 public:
     /// A task's events have its number plus 1 as their `user`. The one that `endsTask` takes its details from the
-    /// task's record. One thread at a time may add, and the events' names must last until the last has been added.
+    /// task's record. One thread at a time may add.
     void add(const profiling::Event& event, bool endsTask);
     void reserve(std::size_t events) { events_.reserve(events); }
 
@@ -77,20 +76,19 @@ public:
     }
 
 private:
-    enum class Details : std::uint8_t { AsGiven, OfTask, OfLaunch };
-
     struct Packed {
         std::int64_t time;
         std::uint64_t action;
+        std::uint64_t awaited; ///< How many of `after_` are its own. They follow those of the earlier events.
         std::uint32_t user;
         std::uint32_t queue;
-        std::uint32_t name; ///< These two are places in `texts_`.
+        std::uint32_t name; ///< These three are places in `texts_`.
         std::uint32_t details;
-        std::uint32_t awaited; ///< How many of `after_` are its own. They follow those of the earlier events.
+        std::uint32_t launch; ///< Further details, or 0.
         profiling::Operation operation;
         std::uint8_t state;
         std::uint8_t device;
-        Details kind;
+        bool endsTask;
     };
 
     /// Of each copy and allocation in turn.
@@ -103,11 +101,13 @@ private:
         std::uint32_t traits;
     };
 
+    std::uint32_t placeOf(std::string_view text);
+
     std::vector<Packed> events_;
     std::vector<MemoryFacts> memoryFacts_;
     std::vector<std::uint64_t> after_;
     std::vector<std::string> texts_{""};
-    std::unordered_map<const char*, std::uint32_t> names_; ///< While events are added.
+    std::map<std::string, std::uint32_t, std::less<>> places_; ///< In `texts_`, while events are added.
 };
 
 } // namespace tutti

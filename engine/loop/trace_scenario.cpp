@@ -78,14 +78,25 @@ public:
     }
 
 private:
+    /// What ties a copy to its launch: their task's number, or else the track that they share.
+    using Owner = std::pair<double, trace::TrackId>;
+    Owner ownerOf(const TracedLaunch& slice) const {
+        const std::optional<double> task = slice.number("user");
+        return task ? Owner(*task, 0) : Owner(0, trace_.trackOf(slice.slice));
+    }
+
     void collect(trace::Range range) {
         std::vector<std::vector<SliceRef>> slices(topology_.devices().size());
         std::vector<Time> busy(slices.size());
         for (trace::LaneId lane = 0; lane < trace_.lanes.size(); ++lane) {
             const std::uint32_t device = topology_.deviceOf(trace_.lanes[lane].track);
+            Time copying = 0;
             for (const trace::Slice& slice : trace_.lanes[lane].touching(range)) {
                 if (trace_.labels[slice.label].kind == trace::Kind::Copy && slice.start >= range.start) {
-                    copies_[trace_.lanes[lane].track].emplace(slice.end, slice.length());
+                    trace::addTo(copying, slice.length());
+                    const TracedLaunch copy{trace_.refOf(lane, slice), slice.range(),
+                                            Json::parse(trace_.details[slice.details], nullptr, false)};
+                    copied_[ownerOf(copy)].emplace(slice.end, copying);
                 }
                 if (device != trace::none && trace_.labels[slice.label].kind == trace::Kind::Kernel &&
                     slice.length() > 0 && slice.start >= range.start && slice.end <= range.end) {
@@ -184,12 +195,15 @@ private:
             ++unfit_;
         }
         const std::int64_t turns = (kernel.workgroups + gpu.units - 1) / gpu.units;
-        kernel.work = std::max<Time>((launch.range.length() + turns / 2) / turns, 1);
+        const std::optional<double> learnt = alone ? std::nullopt : launch.number("alone_ns");
+        const auto traced = static_cast<double>(launch.range.length());
+        const Time time = learnt ? std::llround(std::clamp(*learnt, 0.0, traced)) : launch.range.length();
+        kernel.work = std::max<Time>((time + turns / 2) / turns, 1);
         gridless_ += grid ? 0 : 1;
         unsized_ += onCpu || launch.number("registers per thread") ? 0 : 1;
-        shared_ += alone ? 0 : 1;
+        shared_ += alone || learnt ? 0 : 1;
 
-        // A graph's tasks take turns on a device that is not the host, whichever worker launches them.
+        // On a device that is not the host, which queue a graph's task took is a matter of chance.
         const bool byKernel = !task.empty() && !gpu.plainFunctions;
         const std::string queue = byKernel ? label : std::to_string(trace_.trackOf(launch.slice));
         kernel.queue = queues_.try_emplace(queue, queues_.size()).first->second;
@@ -206,14 +220,12 @@ private:
     /// When a task's inputs could be there, if its worker made all its copies one after another. 0 if it made none for
     /// this task. Launches must come in order.
     Time copiedBy(const TracedLaunch& launch) {
-        const trace::TrackId track = trace_.trackOf(launch.slice);
-        auto& waiting = copies_[track];
-        bool any = false;
+        std::multimap<Time, Time>& waiting = copied_[ownerOf(launch)];
+        Time copied = 0;
         for (; !waiting.empty() && waiting.begin()->first <= launch.range.start; waiting.erase(waiting.begin())) {
-            trace::addTo(copying_[track], waiting.begin()->second);
-            any = true;
+            copied = waiting.begin()->second;
         }
-        return any ? copying_[track] : 0;
+        return copied;
     }
 
     /// A kernel arrives when what it waits for outside the scenario is ready.
@@ -272,8 +284,8 @@ private:
     std::map<std::string, std::int64_t> queues_;
     std::map<std::string, std::int64_t> taskQueues_; ///< The queue of each task's first step.
     std::map<SliceRef, std::size_t> places_;
-    std::map<trace::TrackId, std::multimap<Time, Time>> copies_; ///< Their lengths, by their ends.
-    std::map<trace::TrackId, Time> copying_;                     ///< The sum of those that copiedBy() has passed.
+    /// The ends of copies, each with the time that its worker had spent copying by then.
+    std::map<Owner, std::multimap<Time, Time>> copied_;
     std::size_t gridless_ = 0;
     std::size_t unsized_ = 0;
     std::size_t unfit_ = 0;

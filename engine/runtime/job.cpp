@@ -264,6 +264,9 @@ void Job::announce(profiling::State state, std::span<const std::uint64_t> after,
     told.state = state;
     told.after = after;
     told.time = time;
+    if (state == Executing) {
+        told.details = startDetails;
+    }
     std::string details;
     if (ends && !(machine.settings.recordsTellDetails && task->record)) {
         told.details = details =

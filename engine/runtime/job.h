@@ -81,7 +81,8 @@ struct Job {
     /// When it really entered the state that is announced next. A device may have gone on to other tasks since.
     std::int64_t changedAt = 0;
     std::int64_t submittedAt = 0;
-    std::string ownError; ///< Of a failure on a stream. It is announced in place of the scheduler's longer message.
+    std::string startDetails; ///< Of the event in which it begins to execute.
+    std::string ownError;     ///< Of a failure on a stream. It is announced in place of the scheduler's longer message.
 
 private:
     /// Finds its options there. False if it cannot run there, and `why` is then told the cause, unless it is null.

@@ -61,7 +61,8 @@ void Collector::takeNewBatches() {
     const std::scoped_lock lock(mutex_);
     hasIncoming_ = false;
     for (Batch& batch : incoming_) {
-        watched_[batch.stream].push_back({std::move(batch)});
+        std::deque<Watched>& stream = watched_[batch.stream];
+        stream.push_back({std::move(batch)});
     }
     incoming_.clear();
 }

@@ -92,6 +92,7 @@ private:
     // task_times.cpp
     void adjustClock(const Watched& watched);
     std::int64_t endOf(std::uint64_t task) const;
+    std::string detailsOfLaunch(const Job& job, std::size_t step) const;
     void begin(Watched& watched);
     void end(Watched& watched);
     void learnFrom(const Watched& watched, Nanoseconds time) const;

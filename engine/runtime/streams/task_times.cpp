@@ -19,6 +19,15 @@ std::int64_t Collector::endOf(std::uint64_t task) const {
     return number == task ? time : 0;
 }
 
+// Beside others a kernel lasts longer, so whoever reads a trace is also told its learnt time.
+std::string Collector::detailsOfLaunch(const Job& job, std::size_t step) const {
+    if (job.event.action == 0 || context_.info.type == DeviceType::Cpu) {
+        return {};
+    }
+    return R"({"alone_ns":)" + std::to_string(job.optionFor(context_.index, step).timing->kernel.median().count()) +
+           '}';
+}
+
 void Collector::begin(Watched& watched) {
     watched.begun = true;
     for (std::deque<Watched>& other : watched_) {
@@ -46,6 +55,9 @@ void Collector::begin(Watched& watched) {
         job.announce(profiling::Schedulable);
     }
     job.changedAt = watched.startedAt;
+    if (job.task->steps.size() == 1) {
+        job.startDetails = detailsOfLaunch(job, 0);
+    }
     job.announce(profiling::Executing);
 }
 
@@ -88,7 +100,10 @@ void Collector::announceSteps(const Watched& watched, std::int64_t endedAt) {
         event.action = profiler.newAction();
         event.name = profiler.intern(steps[step].kernel->name);
         event.state = profiling::Executing;
+        const std::string details = detailsOfLaunch(*task.job, step);
+        event.details = details;
         profiler.emitEvent(event);
+        event.details = {};
         const std::optional<Nanoseconds> time = step + 1 < steps.size() ? task.stepEnds[step]->time() : std::nullopt;
         event.time = time ? std::clamp(time->count() + clockOffset_.value_or(0), event.time, endedAt) : endedAt;
         event.state = profiling::Completed;

@@ -1,9 +1,12 @@
 // Tasks that run ahead of a GPU, against doubles of the CUDA and HIP drivers whose streams are threads.
+#include "core/lists.h"
 #include "core/shared_library.h"
 #include "device/backends.h"
 #include "doctor/random_graphs.h"
 #include "graph/run_graph.h"
+#include "loop/trace_scenario.h"
 #include "support/support.h"
+#include "trace/profiling/recording.h"
 
 #include <fmt/format.h>
 #include <latch>
@@ -175,6 +178,18 @@ private slots:
         }
     }
 
+    void aTraceOfOverlappingTasksGivesAScenarioTheirTimesAlone_data() { addBackends(); }
+    void aTraceOfOverlappingTasksGivesAScenarioTheirTimesAlone() {
+        Gpus gpus;
+        gpus.teach(gpus.adding(gpus.zero(), 1, 200ms), 500us);
+        Recorder recorder(gpus.core.machine->profiler);
+        gpus.core.submit(gpus.adding(gpus.zero(), 1, 200ms));
+        gpus.core.submit(gpus.adding(gpus.zero(), 1, 200ms));
+        QCOMPARE(gpus.wait(), "");
+        const partition::Scenario scenario = scenarioOfTrace(finishRecording(recorder), trace::allTime, "two").scenario;
+        QCOMPARE(listOf(scenario.kernels, &partition::Kernel::work), (std::vector<Time>{500'000, 500'000}));
+    }
+
     void aKernelThatHasBecomeLongIsLearntAgain_data() { addBackends(); }
     void aKernelThatHasBecomeLongIsLearntAgain() {
         Gpus gpus;
@@ -253,9 +268,9 @@ private slots:
         gpus.core.submit(good);
         QCOMPARE(gpus.wait(), "");
         scheduler.setPaused(true);
-        std::vector<TaskId> ids;
-        for (int i = 0; i < 100; ++i) {
-            ids.push_back(gpus.core.submit(i == 70 ? gpus.adding(x, -1000).named("bad") : good));
+        std::vector<TaskId> ids(100);
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            ids[i] = gpus.core.submit(i == 70 ? gpus.adding(x, -1000).named("bad") : good);
         }
         scheduler.setPaused(false);
         const std::string failure = gpus.wait();

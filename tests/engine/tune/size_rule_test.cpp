@@ -8,6 +8,7 @@
 #include "support/test_project.h"
 #include "tune/export/formats.h"
 
+#include <fmt/format.h>
 #include <sstream>
 
 using namespace tutti;
