@@ -9,6 +9,7 @@
 #include "device/openmp/processor.h"
 #include "graph/graph_kernels.h"
 #include "graph/graph_worker.h"
+#include "graph/run_baseline.h"
 #include "graph/story.h"
 #include "kernel/passing_failure.h"
 #include "project/graph/graph_spec.h"
@@ -384,55 +385,14 @@ private:
     std::string flaw_; ///< Of the right answers.
 };
 
-/// On the first device that has one of the baseline's variants. Nothing if none has, or if it goes wrong.
-std::optional<BaselineRuns> runBaseline(const GraphPlan& plan, const RunRequest& request, const GraphComparison& own,
-                                        const RunControl& control, const RunListener& listener) {
-    const GraphBaseline& baseline = *plan.project.graph->baseline;
-    const std::vector<KernelChoice> built = thoseWhere(
-        own.choices, [&](const KernelChoice& choice) { return contains(baseline.variants, choice.variant); });
-    if (built.empty() || request.plan) {
-        return std::nullopt;
-    }
-    const std::string device = own.devices[std::ranges::min(built, {}, &KernelChoice::device).device].id;
-    const RunRequest whole{.settings = plan.baselineSettings(),
-                           .devices = DeviceId::parse(device).whole(),
-                           .policies = {"ftf"},
-                           .variants = "first",
-                           .repeats = std::max<std::size_t>(request.repeats, SpeedUp::fewestRounds),
-                           .cpuWorkers = request.cpuWorkers,
-                           .history = request.history,
-                           .timeout = request.timeout,
-                           .onlyVariants = baseline.variants};
-    const RunListener quiet{[&](const RunProgress& progress) {
-        listener.progress({"The baseline: " + lowerCase(progress.phase), progress.done, progress.total});
-    }};
-    std::string problem;
-    try {
-        const GraphPlan wholePlan = GraphPlan::of(plan.project, whole.settings, control.stopToken());
-        const GraphComparison ran = Runner(wholePlan, whole, control, quiet).run();
-        const PolicyRuns& runs = ran.policies.front();
-        if (ran.succeeded()) {
-            std::vector<std::string> names;
-            std::ranges::for_each(ran.choices, [&](const KernelChoice& choice) { addOnce(names, choice.variant); });
-            return BaselineRuns{join(names, " and "), whole.devices, runs.shown.makespan, runs.makespans};
-        }
-        problem = runs.shown.complaint;
-    } catch (const Stopped&) {
-        return std::nullopt;
-    } catch (const Error& error) {
-        problem = error.cause();
-    }
-    if (!problem.empty()) {
-        listener.warning({baseline.where, "the baseline has no time: " + problem});
-    }
-    return std::nullopt;
-}
-
 } // namespace
 
 GraphComparison runGraph(const GraphPlan& plan, const RunRequest& request, const RunControl& control,
                          const RunListener& listener) {
     GraphComparison comparison = Runner(plan, request, control, listener).run();
+    if (!request.onlyVariants.empty()) { // It is itself a baseline.
+        return comparison;
+    }
     if (plan.project.graph->baseline && comparison.succeeded()) {
         comparison.baseline = runBaseline(plan, request, comparison, control, listener);
     }

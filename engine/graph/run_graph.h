@@ -25,7 +25,7 @@ struct RunRequest {
     bool untuned = false; ///< Kernels run in their default configurations, even where they have winners.
     /// It divides one of the devices, and places the tasks that it names.
     std::optional<partition::Scenario> plan;
-    std::vector<std::string> onlyVariants; ///< By name. With none, all implementations are variants.
+    std::vector<std::string> onlyVariants; ///< For a baseline, the names of its implementations.
 };
 
 struct RunProgress {

@@ -159,14 +159,16 @@ private:
     void conclude(Node& node, const Fault& fault);
     void settle();
     void notify();
-    void pace(Guard& guard);
     /// `cause` is the failure that it inherits, if it does.
     void stop(Node& node, const std::shared_ptr<const std::string>& cause = {});
+    std::size_t queueLength(std::size_t device) const override;
+    Nanoseconds backlog(std::size_t device) const override { return executorsByDevice_[device].backlog; }
+
+    // waiting.cpp
+    void pace(Guard& guard);
     template <typename Done>
     void await(Guard& guard, Done done);
     Ending endingOf(TaskId id) const;
-    std::size_t queueLength(std::size_t device) const override;
-    Nanoseconds backlog(std::size_t device) const override { return executorsByDevice_[device].backlog; }
 
     // executors.cpp
     void wakeFor(const ReadyQueues::Queue& queue);

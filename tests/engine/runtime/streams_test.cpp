@@ -214,18 +214,19 @@ private slots:
                 const std::scoped_lock lock(mutex);
                 heard += fmt::format("{} {}; ", event.user, nameOf(event.state));
             });
-        std::vector<std::shared_ptr<Record>> records;
+        std::vector<std::shared_ptr<runtime::Record>> records;
         std::string expected;
         gpus.core.scheduler().setPaused(true);
         for (int i = 0; i < 4; ++i) {
-            gpus.core.submit(gpus.adding(x, 1, 2ms).user(i).record(records.emplace_back(std::make_shared<Record>())));
+            gpus.core.submit(
+                gpus.adding(x, 1, 2ms).user(i).record(records.emplace_back(std::make_shared<runtime::Record>())));
             expected += fmt::format("{0} schedulable; {0} executing; {0} completed; ", i);
         }
         gpus.core.scheduler().setPaused(false);
         QCOMPARE(gpus.wait(), "");
         QCOMPARE(heard, expected);
         for (std::size_t i = 1; i < records.size(); ++i) {
-            const Record& own = *records[i];
+            const runtime::Record& own = *records[i];
             QVERIFY(std::ranges::is_sorted(
                 std::array{records[i - 1]->ended, own.ready, own.taken, own.started, own.ended}));
         }
@@ -430,7 +431,7 @@ private slots:
         std::latch arrived(1);
         const Subscription tool = gpus.core.machine->profiler.subscribe(
             {Copies, Completed}, [&](const profiling::Event&) { arrived.count_down(); });
-        const auto record = std::make_shared<Record>();
+        const auto record = std::make_shared<runtime::Record>();
         std::vector<std::unique_ptr<tasks::Code>> variants;
         variants.push_back(tasks::makeHostCode({.host = [&](const Call&) { arrived.wait(); }}));
         const Task waiting(gpus.core.kernel("wait", std::move(variants)), {1}, {});
