@@ -59,6 +59,10 @@ void checkHostMemory(const GraphPlan& plan) {
     }
 }
 
+bool runsAhead(const DeviceInfo& device) {
+    return capabilitiesOf(device).runsAhead;
+}
+
 /// One of a policy's runs. Only one of them is shown in the end, so each is packed until then.
 struct KeptRun {
     GraphRun outcome; ///< If it succeeded, without its tasks and events.
@@ -231,7 +235,8 @@ private:
             runs_[policy].push_back({worker_->remains(error)});
             const bool crashed = worker_->hasCrashed();
             worker_.reset();
-            if (crashed && failedOnStreams(runs_[policy].back().outcome)) {
+            // A task may crash on a stream before it is seen to begin.
+            if (crashed && std::ranges::any_of(result_.devices, runsAhead)) {
                 findCulprit(policy);
             }
             return;
@@ -246,8 +251,7 @@ private:
 
     bool failedOnStreams(const GraphRun& run) const {
         return std::ranges::any_of(run.tasks, [this](const runtime::Record& task) {
-            return task.state == profiling::Failed && task.device &&
-                   capabilitiesOf(result_.devices[*task.device]).runsAhead;
+            return task.state == profiling::Failed && task.device && runsAhead(result_.devices[*task.device]);
         });
     }
 
