@@ -163,6 +163,13 @@ bool Job::suits(DeviceContext& context, std::string* why) {
     return true;
 }
 
+// A library's launches cannot be seen. A call that ends within a millisecond seldom fills a GPU.
+Nanoseconds Option::busyTime(const Step& step) const {
+    constexpr double filling = 1e-3;
+    const double time = toSeconds(timing->kernel.median());
+    return fromSeconds(time * executable->shareOfDevice(step).value_or(std::min(time / filling, 1.0)));
+}
+
 void Job::findWhereItEnqueues() {
     for (DeviceMask rest = task->hasOnlyKernels() ? candidates : 0; rest != 0; rest &= rest - 1) {
         const DeviceContext& context = *machine.contexts[firstOf(rest)];

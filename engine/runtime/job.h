@@ -9,6 +9,9 @@ class Selector;
 
 /// A way to run a kernel step.
 struct Option {
+    /// Its learnt time, times the share of the device that it takes. Other streams can use the rest.
+    Nanoseconds busyTime(const Step& step) const;
+
     std::size_t device;
     std::size_t variant;
     Executable* executable;

@@ -25,8 +25,8 @@ public:
     virtual void run(const Invocation& invocation) = 0;
     /// Puts its work on the queue of a stream or of a graph, and waits for nothing. It is called only if `enqueues`.
     virtual void enqueue(const Invocation& /*invocation*/, Queue& /*queue*/) {}
-    /// The share of the device's threads that its largest launch takes, or 1 if that is not known.
-    virtual double shareOfDevice(const Step& /*step*/) const { return 1; }
+    /// The share of the device's threads that its largest launch takes, if that is known.
+    virtual std::optional<double> shareOfDevice(const Step& /*step*/) const { return std::nullopt; }
     virtual bool accepts(const runtime::Range& /*range*/) const { return true; }
 
     /// Of all that went into it. Times are learnt anew when it changes.

@@ -93,9 +93,9 @@ VariantExecutable::VariantExecutable(DeviceContext& context, const Variant& vari
     replayable = enqueues && !exclusive && !spec_.launcher;
 }
 
-double VariantExecutable::shareOfDevice(const Step& step) const {
+std::optional<double> VariantExecutable::shareOfDevice(const Step& step) const {
     if (spec_.launcher || spec_.language == Language::Triton) {
-        return 1;
+        return std::nullopt;
     }
     const DeviceLimits& limits = context_.info.limits;
     double threads = 0;

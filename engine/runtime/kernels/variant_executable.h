@@ -21,7 +21,7 @@ public:
     bool accepts(const runtime::Range& range) const override;
     void run(const Invocation& invocation) override;
     void enqueue(const Invocation& invocation, Queue& queue) override;
-    double shareOfDevice(const Step& step) const override;
+    std::optional<double> shareOfDevice(const Step& step) const override;
 
     /// These two are about its own buffers, such as scratch, while no task runs.
     void poison();

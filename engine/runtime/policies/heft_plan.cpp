@@ -25,6 +25,7 @@ struct Piece {
 
 struct Item {
     std::vector<Seconds> time; ///< By device.
+    std::vector<Seconds> busy; ///< The part of that for which no other kernel can start there.
     Seconds least = 0;
     Seconds rank = 0;
     std::vector<std::pair<std::size_t, Touch>> pieces;
@@ -72,13 +73,14 @@ public:
 
     void commit(const Slot& slot, const Item& item, bool wide) {
         std::vector<Seconds>& executors = executors_[slot.device];
+        const Seconds freed = slot.start + item.busy[slot.device];
         if (wide && machine_.contexts[slot.device]->isHost()) {
             std::ranges::fill(executors, slot.end);
         } else { // The executor that is left idle for the shortest time.
             *std::ranges::max_element(executors, {}, [&](Seconds free) { return free <= slot.start ? free : -free; }) =
-                slot.end;
+                freed;
         }
-        computing_[slot.device] = std::max(computing_[slot.device], slot.end);
+        computing_[slot.device] = std::max(computing_[slot.device], freed);
         const DeviceMask keeper = maskOf(machine_.contexts[slot.device]->keeper.index);
         for (const auto& [piece, touch] : item.pieces) {
             Place& place = places_[piece];
@@ -186,9 +188,11 @@ private:
         learnt_ = learnt_ && isLearnt(job);
         hasChoices_ = hasChoices_ || !std::has_single_bit(job.candidates);
         item.time.assign(machine_.contexts.size(), never);
+        item.busy = item.time;
         for (const std::size_t device : devicesIn(job.candidates)) {
             const auto time = job.hasKernel() ? learntTime(job, device) : Nanoseconds();
             item.time[device] = time ? toSeconds(*time) : never;
+            item.busy[device] = time && overlapsOn(job, device) ? toSeconds(busyTime(job, device)) : item.time[device];
         }
         item.least = std::ranges::min(item.time) < never ? std::ranges::min(item.time) : 1e-3;
         forEachTouch(*job.task, [&](const MemoryState& memory, const Touch& touch) {

@@ -3,6 +3,7 @@
 
 #include "core/lists.h"
 #include "core/text.h"
+#include "runtime/streams/device_streams.h"
 
 namespace tutti::tasks {
 namespace {
@@ -94,7 +95,9 @@ public:
             }
             device = devices[*chosen];
         }
-        job->charge = {*device, learntTime(*job, *device).value_or(Nanoseconds()) / sharersOf(situation, *device)};
+        job->charge = {*device, overlapsOn(*job, *device) ? busyTime(*job, *device)
+                                                          : learntTime(*job, *device).value_or(Nanoseconds()) /
+                                                                sharersOf(situation, *device)};
         return maskOf(*device);
     }
 
@@ -151,6 +154,12 @@ public:
     }
 };
 
+/// Null if the step is no kernel.
+const Option* likelyOption(const Job& job, std::size_t device, std::size_t step) {
+    const std::span<const Option> options = job.optionsOn(device, step);
+    return options.empty() ? nullptr : step == job.firstKernel ? &job.selector->likely(options) : &options.front();
+}
+
 } // namespace
 
 bool dueAgain(Timing& timing, Nanoseconds spent) {
@@ -170,9 +179,8 @@ Timing& likelyTiming(const Job& job, std::size_t device) {
 std::optional<Nanoseconds> learntTime(const Job& job, std::size_t device) {
     Nanoseconds time{};
     for (std::size_t step = job.firstKernel; step < job.task->steps.size(); ++step) {
-        if (const std::span<const Option> options = job.optionsOn(device, step); !options.empty()) {
-            const Samples& samples =
-                (step == job.firstKernel ? likelyTiming(job, device) : *options.front().timing).kernel;
+        if (const Option* option = likelyOption(job, device, step)) {
+            const Samples& samples = option->timing->kernel;
             if (samples.count() == 0) {
                 return std::nullopt;
             }
@@ -180,6 +188,24 @@ std::optional<Nanoseconds> learntTime(const Job& job, std::size_t device) {
         }
     }
     return time;
+}
+
+bool overlapsOn(const Job& job, std::size_t device) {
+    return (job.enqueuesOn & maskOf(device)) != 0 && job.machine.contexts[device]->info.type != DeviceType::Cpu;
+}
+
+Nanoseconds busyTime(const Job& job, std::size_t device) {
+    using namespace std::chrono_literals;
+    constexpr Nanoseconds launch = 5us;
+    const auto streams = static_cast<std::int64_t>(job.machine.contexts[device]->streams->count());
+    Nanoseconds busy{};
+    for (std::size_t step = job.firstKernel; step < job.task->steps.size(); ++step) {
+        if (const Option* option = likelyOption(job, device, step)) {
+            const Nanoseconds time = option->timing->kernel.median();
+            busy += std::max({option->busyTime(job.task->steps[step]), time / streams, std::min(time, launch)});
+        }
+    }
+    return busy;
 }
 
 bool isLearnt(const Job& job) {

@@ -15,6 +15,10 @@ bool dueAgain(Timing& timing, Nanoseconds spent);
 
 /// All the job's kernels on a device, if each has run there.
 std::optional<Nanoseconds> learntTime(const Job& job, std::size_t device);
+/// Whether its kernels can run beside other tasks' there.
+bool overlapsOn(const Job& job, std::size_t device);
+/// For how long it keeps other tasks from a device on which it overlaps.
+Nanoseconds busyTime(const Job& job, std::size_t device);
 /// Of the variant that the job's first kernel would likely get there.
 Timing& likelyTiming(const Job& job, std::size_t device);
 

@@ -39,7 +39,7 @@ std::optional<Enqueueing> Enqueueing::of(const Job& job, std::size_t device, con
         }
         const Nanoseconds time = option.timing->kernel.median();
         made.estimate += time;
-        made.heavy = time >= heavyTime && time * option.executable->shareOfDevice(steps[step]) >= heavyTime;
+        made.heavy = time >= heavyTime && option.busyTime(steps[step]) >= heavyTime;
     }
     return made;
 }

@@ -33,7 +33,8 @@ public:
     /// Gives the streams back to the driver, once no task is left.
     void close();
 
-    /// These five need no lock.
+    /// These six need no lock.
+    std::size_t count() const { return count_; }
     bool takesTasks() const { return count_ > 0; }
     Collector& collector() { return collector_; }
     /// The time that StreamOrder::due is compared with.

@@ -5,6 +5,7 @@
 #include "doctor/random_graphs.h"
 #include "graph/run_graph.h"
 #include "loop/trace_scenario.h"
+#include "runtime/policies/learning.h"
 #include "support/support.h"
 #include "trace/profiling/recording.h"
 
@@ -176,6 +177,30 @@ private slots:
             QVERIFY(std::ranges::all_of(memory, [&](const Memory& x) { return gpus.valueOf(x) == 2; }));
             QCOMPARE(gpus.count("most running") > 1, queues > 0 && !hasGlobal);
         }
+    }
+
+    void heftCountsOnSmallKernelsOverlapping_data() { addBackends(); }
+    void heftCountsOnSmallKernelsOverlapping() {
+        Gpus gpus;
+        std::vector<std::unique_ptr<tasks::Code>> variants;
+        variants.push_back(tasks::makeStreamCode({gpus.backend + ":0", [](const StreamCall&) {}}));
+        variants.push_back(tasks::makeHostCode({.host = [](const Call&) {}}));
+        const runtime::Kernel either = gpus.core.kernel("either", std::move(variants));
+        const auto tasksOnHost = [&](std::size_t size, Nanoseconds onGpu) {
+            const Task task(either, {size}, {});
+            const tasks::Submission submission = gpus.core.prepare(task);
+            gpus.core.machine->history.seed(*submission.job->optionsOn(0).front().timing, onGpu);
+            gpus.core.machine->history.seed(*submission.job->optionsOn(2).front().timing, 4 * onGpu);
+            std::vector<tasks::PlannedJob> plan;
+            std::vector<tasks::Submission> submissions;
+            for (int i = 0; i < 8; ++i) {
+                plan.push_back({.job = submissions.emplace_back(gpus.core.prepare(task)).job.get(), .free = true});
+            }
+            tasks::planGraph(*gpus.core.machine, plan);
+            return std::ranges::count_if(plan, [](const auto& one) { return one.job->plannedDevice == 2U; });
+        };
+        QCOMPARE(tasksOnHost(1, 100us), 0); // Eight streams end them all before the host would end one.
+        QCOMPARE(tasksOnHost(1000, 10ms), 2);
     }
 
     void aTraceOfOverlappingTasksGivesAScenarioTheirTimesAlone_data() { addBackends(); }
