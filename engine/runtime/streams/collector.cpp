@@ -86,7 +86,7 @@ void Collector::serve() {
             if (const std::uint64_t expected = expected_; std::exchange(expectedBefore, expected) != expected) {
                 sinceProgress.restart();
             } else if (expected != reported_) {
-                source_.closeIdleBatches();
+                source_.closeIdleBatches(false);
             } else if (!spins_ || sinceProgress.elapsed() > 200us) {
                 std::unique_lock lock(mutex_);
                 asleep_ = true;
@@ -218,7 +218,7 @@ void Collector::report() {
 }
 
 void Collector::handleFault(const std::string& cause) {
-    source_.closeIdleBatches();
+    source_.closeIdleBatches(true);
     takeNewBatches();
     for (const std::deque<Watched>& stream : watched_) { // If the device lives on, the other tasks may yet complete.
         for (const Watched& watched : stream) {

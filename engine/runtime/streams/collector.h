@@ -18,8 +18,9 @@ public:
     /// The streams, as the collector's thread may use them.
     class Source {
     public:
-        /// Hands over the tasks that still wait for a mark, unless a task is being enqueued.
-        virtual void closeIdleBatches() = 0;
+        /// Hands over the tasks that still wait for a mark, unless a task is being enqueued. Without `all`, a stream
+        /// that has yet to reach its latest mark is left alone.
+        virtual void closeIdleBatches(bool all) = 0;
         /// Throws if the device has faulted.
         virtual void checkStreams() = 0;
 

@@ -229,7 +229,7 @@ StreamOrder DeviceStreams::enqueue(const Enqueueing& enqueueing, runtime::TaskId
 
 void DeviceStreams::closeBatch(OwnStream& own, MarkUse use) {
     Batch batch = std::exchange(own.open, {.stream = own.open.stream});
-    batch.last = own.last;
+    batch.last = own.marked = own.last;
     batch.due = own.due;
     while (!own.orderMarks.empty() && own.orderMarks.front().first <= collector_.latestEnded(batch.stream)) {
         own.orderMarks.pop_front();
@@ -247,17 +247,17 @@ void DeviceStreams::closeBatch(OwnStream& own, MarkUse use) {
     }
 }
 
-void DeviceStreams::closeBatches() {
+void DeviceStreams::closeBatches(bool all) {
     for (OwnStream& own : streams_) {
-        if (!own.open.tasks.empty()) {
+        if (!own.open.tasks.empty() && (all || own.marked <= collector_.latestEnded(own.open.stream))) {
             closeBatch(own, MarkUse::Progress);
         }
     }
 }
 
-void DeviceStreams::closeIdleBatches() {
+void DeviceStreams::closeIdleBatches(bool all) {
     if (const std::unique_lock lock(context_.computing, std::try_to_lock); lock) {
-        closeBatches();
+        closeBatches(all);
     }
 }
 

@@ -61,6 +61,7 @@ private:
         bool urgent = false;
         std::uint64_t last = 0; ///< The number of its latest task, and when that is due.
         Nanoseconds due{};
+        std::uint64_t marked = 0; ///< The number of the latest task that has a mark after it.
         bool lastWasShort = false;
         std::array<std::uint64_t, mostStreams> awaited{}; ///< What it has been made to wait for, by stream.
         /// The marks that other streams can wait for, each with the latest task before it.
@@ -74,9 +75,9 @@ private:
     void follow(OwnStream& own, const StreamOrder& after);
     /// Places a mark, and hands the tasks before it to the collector. If the device refuses, they fail.
     void closeBatch(OwnStream& own, Stream::MarkUse use);
-    void closeBatches();
+    void closeBatches(bool all = true);
 
-    void closeIdleBatches() override;
+    void closeIdleBatches(bool all) override;
     void checkStreams() override;
 
     DeviceContext& context_;

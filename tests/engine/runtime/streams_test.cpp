@@ -154,14 +154,16 @@ private slots:
         gpus.core.submit(task);
         QCOMPARE(gpus.wait(), "");
         gpus.core.scheduler().setPaused(true);
-        for (int i = 0; i < 1000; ++i) {
+        // A GPU that keeps up with the host gets a mark after every task, so this one holds it back.
+        gpus.core.submit(Task(gpus.slowAdd, {1}, {500'000, 1, inOut(x)}).on(gpus.backend + ":0"));
+        for (int i = 0; i < 150; ++i) {
             gpus.core.submit(task);
         }
         gpus.count("events");
         gpus.count("values");
         gpus.core.scheduler().setPaused(false);
-        QCOMPARE(gpus.valueOf(x), 1001);
-        QCOMPARE_LT(gpus.count("events") + gpus.count("values"), 500);
+        QCOMPARE(gpus.valueOf(x), 152);
+        QCOMPARE_LT(gpus.count("events") + gpus.count("values"), 50);
     }
 
     void independentKernelsOverlapIfTheySafelyCan_data() { addBackends(); }
@@ -191,10 +193,10 @@ private slots:
             const tasks::Submission submission = gpus.core.prepare(task);
             gpus.core.machine->history.seed(*submission.job->optionsOn(0).front().timing, onGpu);
             gpus.core.machine->history.seed(*submission.job->optionsOn(2).front().timing, 4 * onGpu);
-            std::vector<tasks::PlannedJob> plan;
+            std::vector<tasks::PlannedJob> plan(8);
             std::vector<tasks::Submission> submissions;
-            for (int i = 0; i < 8; ++i) {
-                plan.push_back({.job = submissions.emplace_back(gpus.core.prepare(task)).job.get(), .free = true});
+            for (tasks::PlannedJob& one : plan) {
+                one = {.job = submissions.emplace_back(gpus.core.prepare(task)).job.get(), .free = true};
             }
             tasks::planGraph(*gpus.core.machine, plan);
             return std::ranges::count_if(plan, [](const auto& one) { return one.job->plannedDevice == 2U; });
