@@ -72,6 +72,13 @@ std::vector<MemoryState*> memoriesOf(std::span<const Step> steps) {
     return memories;
 }
 
+std::vector<BufferRange> buffersOf(const Step& step, const DeviceContext& context) {
+    return listOf(step.arguments, [&](const runtime::Argument& argument) {
+        return argument.isMemory() ? Inside::state(argument.memory)->rangeOn(context, Inside::touch(argument))
+                                   : BufferRange();
+    });
+}
+
 std::string detailsOfEnd(std::string_view task, const std::string& variant, const std::string& reason,
                          const std::string& error) {
     std::string details = R"({"task":)" + trace::jsonString(task);

@@ -21,6 +21,9 @@ struct Option {
 /// Each once.
 std::vector<MemoryState*> memoriesOf(std::span<const Step> steps);
 
+/// By argument, where its memory lies on a device that has acquired it. Any other argument has an empty range.
+std::vector<BufferRange> buffersOf(const Step& step, const DeviceContext& context);
+
 /// The JSON in the last event of a task.
 std::string detailsOfEnd(std::string_view task, const std::string& variant, const std::string& reason,
                          const std::string& error);

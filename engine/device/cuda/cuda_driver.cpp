@@ -29,7 +29,6 @@ public:
         library.bindOptional(currentContext_, "cuCtxGetCurrent");
         library.bindOptional(uuid_, "cuDeviceGetUuid_v2");           // Since CUDA 11.4. It gives a MIG instance's own.
         library.bindOptional(writeValue, "cuStreamWriteValue32_v2"); // Since CUDA 11.7.
-        library.bind(addKernelNode_, "cuGraphAddKernelNode");
         library.bind(enablePeer_, "cuCtxEnablePeerAccess");
         library.bind(copyFromPeer_, "cuMemcpyPeerAsync");
     }
@@ -40,18 +39,10 @@ public:
                               const Launch& shape, void** arguments) const override {
         const KernelNode parameters{function, narrowed(shape.grid), narrowed(shape.block),
                                     static_cast<unsigned>(shape.sharedBytes), arguments};
-        gpu::Handle node = nullptr;
-        check(addKernelNode_(&node, graph, after.data(), after.size(), &parameters), "add a launch to a graph");
-        return node;
+        return addNode(graph, after, &parameters);
     }
 
-    bool enablePeer(int ordinal, int other) const override {
-        if (!canReachPeer(ordinal, other)) {
-            return false;
-        }
-        const int code = enablePeer_(contextOf(other), 0);
-        return code == 0 || code == peerAlreadyEnabled;
-    }
+    int askForPeerAccess(int other) const override { return enablePeer_(contextOf(other), 0); }
 
     int copyFromPeer(gpu::Address to, int toOrdinal, gpu::Address from, int fromOrdinal, std::size_t bytes,
                      gpu::Handle stream) const override {
@@ -189,8 +180,6 @@ private:
     mutable std::mutex mutex_;
     mutable std::map<int, gpu::Handle> contexts_; ///< The primary ones, which last as long as the process.
     int (*retainContext_)(gpu::Handle*, int) = nullptr;
-    int (*addKernelNode_)(gpu::Handle*, gpu::Handle graph, const gpu::Handle* after, std::size_t count,
-                          const KernelNode*) = nullptr;
     int (*enablePeer_)(gpu::Handle context, unsigned flags) = nullptr;
     int (*copyFromPeer_)(gpu::Address to, gpu::Handle toContext, gpu::Address from, gpu::Handle fromContext,
                          std::size_t, gpu::Handle stream) = nullptr;

@@ -61,6 +61,7 @@ Driver::Driver(const SharedLibrary& library, Vendor vendor) : libraryName_(Path(
     bind(registerHostMemory, "cuMemHostRegister_v2", "hipHostRegister");
     bind(unregisterHostMemory, "cuMemHostUnregister", "hipHostUnregister");
     bind(canReachPeer_, "cuDeviceCanAccessPeer", "hipDeviceCanAccessPeer");
+    bind(addKernelNode_, "cuGraphAddKernelNode", "hipGraphAddKernelNode");
 }
 
 void Driver::check(int code, std::string_view action) const {
@@ -92,9 +93,19 @@ int Driver::attribute(int which, int ordinal) const {
     return deviceAttribute_(&value, which, ordinal) == 0 ? value : 0;
 }
 
-bool Driver::canReachPeer(int ordinal, int other) const {
-    int can = 0;
-    return canReachPeer_(&can, ordinal, other) == 0 && can != 0;
+Handle Driver::addNode(Handle graph, std::span<const Handle> after, const void* parameters) const {
+    Handle node = nullptr;
+    check(addKernelNode_(&node, graph, after.data(), after.size(), parameters), "add a launch to a graph");
+    return node;
+}
+
+bool Driver::enablePeer(int ordinal, int other) const {
+    constexpr int alreadyEnabled = 704;
+    if (int can = 0; canReachPeer_(&can, ordinal, other) != 0 || can == 0) {
+        return false;
+    }
+    const int code = askForPeerAccess(other);
+    return code == 0 || code == alreadyEnabled;
 }
 
 int Driver::version() const {

@@ -88,7 +88,7 @@ public:
     virtual Handle addKernelNode(Handle graph, std::span<const Handle> after, Handle function, const Launch& shape,
                                  void** arguments) const = 0;
     /// Lets the current device, which is `ordinal`, address the other's memory. False if no link allows it.
-    virtual bool enablePeer(int ordinal, int other) const = 0;
+    bool enablePeer(int ordinal, int other) const;
     virtual int copyFromPeer(Address to, int toOrdinal, Address from, int fromOrdinal, std::size_t bytes,
                              Handle stream) const = 0;
     /// Nothing if this vendor has no tensor maps.
@@ -143,14 +143,15 @@ public:
     int (*writeValue)(Handle stream, Address, std::uint32_t value, unsigned flags) = nullptr;
 
 protected:
-    static constexpr int peerAlreadyEnabled = 704;
-
     enum class Vendor { Nvidia, Amd };
 
     Driver(const SharedLibrary& library, Vendor vendor);
 
     int attribute(int which, int ordinal) const;
-    bool canReachPeer(int ordinal, int other) const;
+    /// `parameters` is the vendor's own description of a launch.
+    Handle addNode(Handle graph, std::span<const Handle> after, const void* parameters) const;
+    /// Returns the driver's code.
+    virtual int askForPeerAccess(int other) const = 0;
     virtual std::string errorText(int code) const = 0;
     virtual std::span<const LimitAttribute> limitAttributes() const = 0;
     /// Adds the architecture, and limits that no attribute gives.
@@ -166,6 +167,7 @@ private:
     int (*totalMemory_)(std::size_t*, int) = nullptr;
     int (*busAddress_)(char*, int, int) = nullptr;
     int (*canReachPeer_)(int*, int, int) = nullptr;
+    int (*addKernelNode_)(Handle*, Handle graph, const Handle* after, std::size_t count, const void*) = nullptr;
 };
 
 std::unique_ptr<Device> makeDevice(const Driver& driver, int ordinal);

@@ -59,7 +59,6 @@ public:
         library.bind(setDevice_, "hipSetDevice");
         library.bind(errorName_, "hipGetErrorName");
         library.bindOptional(launchCooperatively_, "hipModuleLaunchCooperativeKernel"); // Since ROCm 5.5.
-        library.bind(addKernelNode_, "hipGraphAddKernelNode");
         library.bind(enablePeer_, "hipDeviceEnablePeerAccess");
         library.bind(copyFromPeer_, "hipMemcpyPeerAsync");
     }
@@ -107,18 +106,10 @@ public:
                                     .grid = narrowed(shape.grid),
                                     .arguments = arguments,
                                     .sharedBytes = static_cast<unsigned>(shape.sharedBytes)};
-        gpu::Handle node = nullptr;
-        check(addKernelNode_(&node, graph, after.data(), after.size(), &parameters), "add a launch to a graph");
-        return node;
+        return addNode(graph, after, &parameters);
     }
 
-    bool enablePeer(int ordinal, int other) const override {
-        if (!canReachPeer(ordinal, other)) {
-            return false;
-        }
-        const int code = enablePeer_(other, 0);
-        return code == 0 || code == peerAlreadyEnabled;
-    }
+    int askForPeerAccess(int other) const override { return enablePeer_(other, 0); }
 
     int copyFromPeer(gpu::Address to, int toOrdinal, gpu::Address from, int fromOrdinal, std::size_t bytes,
                      gpu::Handle stream) const override {
@@ -149,8 +140,6 @@ private:
 
     SharedLibrary library_;
     int (*setDevice_)(int) = nullptr;
-    int (*addKernelNode_)(gpu::Handle*, gpu::Handle graph, const gpu::Handle* after, std::size_t count,
-                          const KernelNode*) = nullptr;
     int (*enablePeer_)(int ordinal, unsigned flags) = nullptr;
     int (*copyFromPeer_)(gpu::Address to, int toOrdinal, gpu::Address from, int fromOrdinal, std::size_t,
                          gpu::Handle stream) = nullptr;

@@ -187,8 +187,7 @@ double fitContention(const Gpu& gpu, Kernel& kernel, std::span<const ProbeModel>
         }
         return known->second;
     };
-    std::vector<Timing> own(alone.begin(), alone.end());
-    std::ranges::for_each(own, [floor](Timing& timing) { timing.time = withoutFloor(timing.time, floor); });
+    const std::vector<Timing> own = withoutFloor(alone, floor);
     const ContentionFit fit(gpu, shape, probes, own, beside);
     kernel.work = std::max<Time>(std::llround(fit.work()), 1);
     kernel.bytes = fit.bytes() / static_cast<double>(kernel.workgroups);

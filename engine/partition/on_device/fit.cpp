@@ -66,10 +66,15 @@ double fitMemory(Gpu& gpu, double bytes, std::span<const Timing> timings) {
 
 // With the share, the knee and the demand for memory held, every time is proportional to the work. So only those are
 // searched.
-double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings, Time floor) {
-    constexpr double trialWork = 1e6;
+std::vector<Timing> withoutFloor(std::span<const Timing> timings, Time floor) {
     std::vector<Timing> own(timings.begin(), timings.end());
     std::ranges::for_each(own, [floor](Timing& timing) { timing.time = withoutFloor(timing.time, floor); });
+    return own;
+}
+
+double fitKernel(const Gpu& gpu, Kernel& kernel, std::span<const Timing> timings, Time floor) {
+    constexpr double trialWork = 1e6;
+    const std::vector<Timing> own = withoutFloor(timings, floor);
     const auto perUnit = static_cast<double>(kernel.footprint(gpu).perUnit);
     const double declared = kernel.bytes;
     kernel.bandwidthSensitivity = kernel.latencySensitivity = 0;

@@ -29,5 +29,6 @@ double worstErrorAlone(const Gpu& gpu, const Kernel& kernel, std::span<const Tim
 inline Time withoutFloor(Time time, Time floor) {
     return std::max({time - floor, time / 10, Time{1}});
 }
+std::vector<Timing> withoutFloor(std::span<const Timing> timings, Time floor);
 
 } // namespace tutti::partition

@@ -184,18 +184,13 @@ void DeviceMemory::release(Place place, const Mover& mover) {
 }
 
 void DeviceMemory::unpin(std::span<MemoryState* const> memories) {
-    const std::scoped_lock lock(mutex_);
-    for (const MemoryState* memory : memories) {
-        --places_.at(memory)->pins;
-    }
-    --holders_;
-    unpinned_.notify_all();
+    unpinAll({&memories, 1});
 }
 
-void DeviceMemory::unpinAll(std::span<const std::vector<MemoryState*>* const> lists) {
+void DeviceMemory::unpinAll(std::span<const std::span<MemoryState* const>> lists) {
     const std::scoped_lock lock(mutex_);
-    for (const std::vector<MemoryState*>* memories : lists) {
-        for (const MemoryState* memory : *memories) {
+    for (const std::span<MemoryState* const> memories : lists) {
+        for (const MemoryState* memory : memories) {
             --places_.at(memory)->pins;
         }
     }

@@ -38,7 +38,7 @@ public:
     void pin(std::span<MemoryState* const> memories, Mover& mover);
     void unpin(std::span<MemoryState* const> memories);
     /// Undoes several calls of pin() at once.
-    void unpinAll(std::span<const std::vector<MemoryState*>* const> lists);
+    void unpinAll(std::span<const std::span<MemoryState* const>> lists);
     /// Frees its buffer, and saves nothing.
     void drop(MemoryState& memory);
     void clear();

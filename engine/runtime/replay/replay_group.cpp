@@ -38,13 +38,8 @@ namespace {
 /// One step of a replayed task. Its memory is in place, since the group's is.
 class MemberCall final : public Invocation {
 public:
-    MemberCall(const Step& step, const DeviceContext& context) : step_(step), context_(context) {
-        for (const runtime::Argument& argument : step.arguments) {
-            buffers_.push_back(argument.isMemory()
-                                   ? Inside::state(argument.memory)->rangeOn(context, Inside::touch(argument))
-                                   : BufferRange());
-        }
-    }
+    MemberCall(const Step& step, const DeviceContext& context)
+        : step_(step), context_(context), buffers_(buffersOf(step, context)) {}
 
     const Step& step() const override { return step_; }
     const BufferRange& buffer(std::size_t argument) const override { return buffers_.at(argument); }

@@ -193,12 +193,7 @@ private:
     void enqueueStep(std::size_t place, Queue& queue) {
         if (const std::vector<Step>& steps = job_.task->steps; steps.size() > 1) { // Only the last one's are at hand.
             step_ = &steps[place];
-            buffers_.clear();
-            for (const runtime::Argument& argument : step_->arguments) {
-                buffers_.push_back(argument.isMemory()
-                                       ? Inside::state(argument.memory)->rangeOn(context_, Inside::touch(argument))
-                                       : BufferRange());
-            }
+            buffers_ = buffersOf(*step_, context_);
         }
         job_.optionFor(context_.index, place).executable->enqueue(*this, queue);
     }

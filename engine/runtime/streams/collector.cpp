@@ -196,9 +196,9 @@ void Collector::report() {
     if (unreported_.empty()) {
         return;
     }
-    std::vector<const std::vector<MemoryState*>*> pinned;
+    std::vector<std::span<MemoryState* const>> pinned;
     for (const EnqueuedTask& task : unreported_) {
-        pinned.push_back(&task.job->memories);
+        pinned.emplace_back(task.job->memories);
         heavyTasks_ -= task.heavy ? 1 : 0;
     }
     context_.keeper.memory.unpinAll(pinned);
