@@ -5,24 +5,106 @@
 #include "core/text.h"
 #include "trace/simdjson.h"
 
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 
 namespace tutti::trace {
+namespace {
+
+/// It stands for a number in a pattern. Well-formed JSON cannot hold it.
+constexpr char hole = '\x01';
+/// Smaller numbers take few values, and so make few patterns.
+constexpr std::ptrdiff_t fewestDigits = 3;
+constexpr std::ptrdiff_t mostDigits = 18;
+constexpr unsigned char moreFollows = 0x80;
+
+constexpr auto endsPlainText = [] {
+    std::array<bool, 256> ends{};
+    for (const unsigned char byte : std::string_view("123456789[]\x01")) {
+        ends[byte] = true;
+    }
+    return ends;
+}();
+
+void appendNumber(std::string& bytes, std::uint64_t number) {
+    for (; number >= moreFollows; number >>= 7) {
+        bytes.push_back(static_cast<char>(number | moreFollows));
+    }
+    bytes.push_back(static_cast<char>(number));
+}
+
+std::uint64_t takeNumber(const char*& bytes) {
+    std::uint64_t number = 0;
+    for (int shift = 0;; shift += 7) {
+        const auto byte = static_cast<unsigned char>(*bytes++);
+        number |= static_cast<std::uint64_t>(byte & (moreFollows - 1)) << shift;
+        if (byte < moreFollows) {
+            return number;
+        }
+    }
+}
+
+} // namespace
 
 DetailsId DetailsStore::add(std::string_view object) {
     if (object.size() < 16 && object.find('"') == object.npos) {
         return 0;
     }
-    const auto length = static_cast<std::uint32_t>(object.size());
+    scratch_.clear();
+    numbers_.clear();
+    std::uint32_t holes = 0;
+    int arrays = 0;
+    const char* const end = object.end();
+    const char* copied = object.begin();
+    for (const char* at = copied; at < end;) {
+        if (!endsPlainText[static_cast<unsigned char>(*at)]) [[likely]] {
+            ++at;
+            continue;
+        }
+        if (*at == '[' || *at == ']') {
+            arrays += *at++ == '[' ? 1 : -1;
+            continue;
+        }
+        const char* const first = at;
+        std::uint64_t number = 0; // A number in a hole never starts with 0, so 0 stands for the hole's own byte.
+        for (; at < end && *at >= '0' && *at <= '9' && at - first < mostDigits; ++at) {
+            number = 10 * number + (*at - '0');
+        }
+        at += number == 0 ? 1 : 0;
+        if (number == 0 || (arrays <= 0 && at - first >= fewestDigits)) {
+            scratch_.append(copied, first - copied).push_back(hole);
+            copied = at;
+            appendNumber(numbers_, number);
+            ++holes;
+        }
+    }
+    scratch_.append(copied, end - copied);
+    return addFilled(intern(scratch_, holes), numbers_);
+}
+
+DetailsStore::PatternId DetailsStore::intern(std::string_view text, std::uint32_t holes) {
+    const auto [kept, id] = patternsByText_.entry(text, [this] { return static_cast<PatternId>(patterns_.size()); });
+    if (id == patterns_.size()) {
+        patterns_.push_back({kept, holes});
+    }
+    return id;
+}
+
+DetailsId DetailsStore::addFilled(PatternId pattern, std::string_view numbers) {
+    if (patterns_[pattern].only != 0) {
+        return patterns_[pattern].only;
+    }
     const std::size_t id = words_.size() + 1;
     if (id > UINT32_MAX) {
-        throw Error::badInput("its events' arguments exceed the limit of 32 GiB");
+        throw Error::badInput("its events' arguments exceed the limit of 16 GiB, packed");
     }
-    auto* bytes = reinterpret_cast<char*>(words_.extend((sizeof length + length + 7) / 8));
-    std::memcpy(bytes, &length, sizeof length);
-    std::memcpy(bytes + sizeof length, object.data(), length);
+    std::uint32_t* words = words_.extend(1 + (numbers.size() + 3) / 4);
+    words[0] = pattern;
+    std::ranges::copy(numbers, reinterpret_cast<char*>(words + 1));
+    if (numbers.empty()) {
+        patterns_[pattern].only = id;
+    }
     return id;
 }
 
@@ -30,18 +112,35 @@ DetailsId DetailsStore::merge(DetailsId first, DetailsId second) {
     if (first == 0 || second == 0) {
         return first + second;
     }
-    const std::string_view opening = (*this)[first];
-    return add(std::string(opening.substr(0, opening.rfind('}'))).append(",").append((*this)[second].substr(1)));
+    const std::string opening = (*this)[first];
+    return add(opening.substr(0, opening.rfind('}')) + ',' + (*this)[second].substr(1));
 }
 
-std::string_view DetailsStore::operator[](DetailsId id) const {
-    if (id == 0) {
-        return {};
+std::string DetailsStore::operator[](DetailsId id) const {
+    std::string_view rest = patterns_[patternOf(id)].text;
+    std::string text;
+    const char* numbers = numbersOf(id);
+    for (std::size_t next = 0; (next = rest.find(hole)) != rest.npos; rest.remove_prefix(next + 1)) {
+        const std::uint64_t number = takeNumber(numbers);
+        text.append(rest.substr(0, next)).append(number == 0 ? std::string(1, hole) : std::to_string(number));
     }
-    const auto* bytes = reinterpret_cast<const char*>(&words_[id - 1]);
-    std::uint32_t length = 0;
-    std::memcpy(&length, bytes, sizeof length);
-    return {bytes + sizeof length, length};
+    return text.append(rest);
+}
+
+DetailsId DetailsStore::Copier::operator()(DetailsId id) {
+    if (id == 0) {
+        return 0;
+    }
+    const Pattern& pattern = from_.patterns_[from_.patternOf(id)];
+    PatternId& copy = patterns_[from_.patternOf(id)];
+    if (copy == 0) {
+        copy = to_.intern(pattern.text, pattern.holes);
+    }
+    const char* end = from_.numbersOf(id);
+    for (std::uint32_t i = 0; i < pattern.holes; ++i) {
+        takeNumber(end);
+    }
+    return to_.addFilled(copy, {from_.numbersOf(id), end});
 }
 
 std::vector<Member> membersOf(std::string_view object) {

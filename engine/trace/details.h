@@ -1,7 +1,8 @@
-// The arguments of slices, kept as the JSON text that they came in and taken apart only on demand.
+// The arguments of slices, which give back the JSON text that they came in and are taken apart only on demand.
 #pragma once
 
 #include "trace/column.h"
+#include "trace/name_map.h"
 
 #include <cstdint>
 #include <optional>
@@ -14,15 +15,50 @@ namespace tutti::trace {
 /// 0 is none.
 using DetailsId = std::uint32_t;
 
+/// The arguments of most slices differ from those of many others only in a few ids. So a text is kept as a pattern,
+/// which is stored once, and the numbers that fill its holes. That takes about a twentieth of the memory.
 class DetailsStore {
 public:
+    using PatternId = std::uint32_t;
+
     /// `object` is a JSON object, or empty.
     DetailsId add(std::string_view object);
     DetailsId merge(DetailsId first, DetailsId second);
-    std::string_view operator[](DetailsId id) const;
+    std::string operator[](DetailsId id) const;
+
+    /// Texts with one pattern differ only in numbers outside arrays. So their keys and their arrays are the same.
+    PatternId patternOf(DetailsId id) const { return id == 0 ? 0 : words_[id - 1]; }
+    std::size_t patternCount() const { return patterns_.size(); }
+
+    /// Copies texts from one store into another, without spelling them out.
+    class Copier {
+    public:
+        Copier(const DetailsStore& from, DetailsStore& to) : from_(from), to_(to), patterns_(from.patternCount()) {}
+        DetailsId operator()(DetailsId id);
+
+    private:
+        const DetailsStore& from_;
+        DetailsStore& to_;
+        std::vector<PatternId> patterns_; ///< In `to_`, or 0 until it is needed.
+    };
 
 private:
-    Column<std::uint64_t> words_; ///< Each text starts at a word, with its length in 32 bits.
+    struct Pattern {
+        std::string_view text; ///< It lies in `patternsByText_`.
+        std::uint32_t holes = 0;
+        DetailsId only = 0; ///< The one text of a pattern that has no holes.
+    };
+
+    PatternId intern(std::string_view text, std::uint32_t holes);
+    DetailsId addFilled(PatternId pattern, std::string_view numbers);
+    const char* numbersOf(DetailsId id) const { return reinterpret_cast<const char*>(words_.begin() + id); }
+
+    /// Each text starts at a word, with its pattern. Its numbers follow, in seven bits to a byte.
+    Column<std::uint32_t> words_;
+    std::vector<Pattern> patterns_{1};
+    NameMap<PatternId> patternsByText_;
+    std::string scratch_;
+    std::string numbers_;
 };
 
 struct Member {

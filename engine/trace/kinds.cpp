@@ -108,6 +108,24 @@ Kind kindOf(std::string_view name, std::string_view category) {
     return isAnyOf(sort, {"cpu_op", "python_function"}) ? Kind::Work : kindByName(what);
 }
 
+bool isCollectiveName(std::string_view name) {
+    // Only the function's own name counts, since a kernel that computes may take a communicator as an argument.
+    name.remove_prefix(name.starts_with("void ") ? 5 : 0);
+    const std::string whole = replaced(std::string(name), "(anonymous namespace)", "");
+    const std::string own = lowerCase(whole.substr(0, whole.find_first_of("<(")));
+    const bool ofLibrary = startsWithAny(own, {"nccl", "rccl", "msccl", "nvshmem", "rocshmem", "oneccl"}) ||
+                           holdsAny(own, {"ncclkernel", "nccldevkernel", "mscclkernel", "mscclpp"});
+    // Those of vLLM, SGLang, TensorRT-LLM, PyTorch's symmetric memory, Transformer Engine and DeepEP.
+    const bool ofFramework = holdsAny(own, {"cross_device_reduce", "one_shot_all_reduce", "two_shot_all_reduce",
+                                            "multimem_all_", "oneshotallreduce", "twoshotallreduce",
+                                            "allreduce_fusion_kernel", "quickreduce::", "userbuffers_"}) ||
+                             (own.starts_with("deep_ep::") && holdsAny(own, {"dispatch", "combine", "notify"}) &&
+                              !holdsAny(own, {"layout"}));
+    const bool ofXla =
+        startsWithAny(own, {"all-reduce", "all-gather", "all-to-all", "reduce-scatter", "collective-permute"});
+    return ofLibrary || ofFramework || ofXla;
+}
+
 std::string_view nameOf(Kind kind) {
     constexpr std::string_view names[] = {"work", "kernel", "copy", "call", "sync", "wait", "idle", "annotation"};
     return names[static_cast<int>(kind)];

@@ -23,6 +23,9 @@ std::string_view nameOf(Kind kind);
 /// Whether it only marks when the profiler was on, as PyTorch's "Record Window End" does. It is an annotation.
 bool isProfilerMarker(std::string_view name);
 
+/// Whether a kernel of this name exchanges data with other devices.
+bool isCollectiveName(std::string_view name);
+
 /// What a device does. One such slice inside another runs beside it, and is no part of it.
 inline bool isDeviceWork(Kind kind) {
     return kind == Kind::Kernel || kind == Kind::Copy;

@@ -7,6 +7,7 @@
 namespace tutti::trace {
 
 using LabelId = std::uint32_t;
+using FamilyId = std::uint32_t;
 using TrackId = std::uint32_t;
 using LaneId = std::uint32_t;
 constexpr std::uint32_t none = UINT32_MAX;

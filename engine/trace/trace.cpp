@@ -46,7 +46,13 @@ std::size_t Trace::trackCount() const {
 
 std::string Trace::pathOf(TrackId track) const {
     const Track& own = tracks[track];
-    return track == root || own.parent == root ? own.name : tracks[own.parent].name + " / " + own.name;
+    return track == root || own.parent == root ? own.name : nameOf(own.parent) + " / " + own.name;
+}
+
+std::string Trace::nameOf(TrackId track) const {
+    const Track& own = tracks[track];
+    const TrackId top = own.rank == none ? track : ranks[own.rank].track;
+    return top == track ? own.name : tracks[top].name + " / " + own.name;
 }
 
 SliceRef Trace::parentOf(SliceRef slice) const {

@@ -11,6 +11,34 @@ struct Label {
     std::string name;
     std::string category;
     Kind kind = Kind::Work;
+    /// A kernel that exchanges data with other devices, as NCCL's do.
+    bool isCollective = false;
+    FamilyId family = 0;
+};
+
+/// The labels of one kind whose names are equal, or differ only by an id. Tables and trees have a row for each.
+struct Family {
+    std::string name;
+    Kind kind = Kind::Work;
+    bool isCollective = false;
+};
+
+/// What a file says of the process that it recorded.
+struct Origin {
+    std::optional<int> rank;
+    std::optional<int> worldSize;
+    /// The file's times count from this, which other ranks' files may not share.
+    Time baseTime = 0;
+};
+
+/// One of the recordings in a trace that was made of several.
+struct Rank {
+    int number = 0;
+    std::string file;
+    /// A child of the root, which holds all of its tracks.
+    TrackId track = 0;
+    /// What was added to its times, to line its clock up with the first rank's.
+    Time shift = 0;
 };
 
 struct Track {
@@ -21,6 +49,8 @@ struct Track {
     std::vector<TrackId> children;
     std::vector<LaneId> lanes;
     std::vector<std::uint32_t> counters;
+    /// An index of Trace::ranks, or `none` if the track belongs to no rank.
+    std::uint32_t rank = none;
 };
 
 struct SliceRef {
@@ -66,7 +96,11 @@ struct Trace {
     /// Indices of the links, in order of their ends.
     std::vector<std::uint32_t> linksByEnd;
     std::vector<Label> labels;
+    std::vector<Family> families;
     DetailsStore details;
+    /// In order of their numbers. A trace of one recording has none.
+    std::vector<Rank> ranks;
+    Origin origin;
 
     std::vector<Warning> warnings;
     std::size_t badEvents = 0;
@@ -82,8 +116,11 @@ struct Trace {
     std::size_t sliceCount() const;
     /// The tracks that hold a slice.
     std::size_t trackCount() const;
-    /// "GPU 0 / stream 7".
+    /// "GPU 0 / stream 7", or "Rank 3 / GPU 0 / stream 7".
     std::string pathOf(TrackId track) const;
+
+    /// Such as "Rank 3 / GPU 0": the name, after that of the track's rank if it has one.
+    std::string nameOf(TrackId track) const;
 
     SliceRef parentOf(SliceRef slice) const;
     /// The lane that holds the children of this one's slices, if any does.

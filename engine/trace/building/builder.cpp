@@ -4,6 +4,7 @@
 #include "core/parallel.h"
 #include "core/run_control.h"
 #include "core/text.h"
+#include "trace/building/families.h"
 #include "trace/building/layout.h"
 
 #include <fmt/format.h>
@@ -206,11 +207,13 @@ Trace TraceBuilder::finish(const std::stop_token& stop) && {
     }
     for (Label& label : trace_.labels) {
         label.kind = kindOf(label.name, label.category);
+        label.isCollective = label.kind == Kind::Kernel && isCollectiveName(label.name);
     }
     for (Track& track : trace_.tracks) {
         std::ranges::stable_sort(track.children, {}, [this](TrackId child) { return orders_[child]; });
     }
     makeLanes(stop);
+    findFamilies(trace_);
     makeCounters();
     bindLinks(stop);
     if (!keepsSpan_) {

@@ -1,8 +1,8 @@
 // Collects events in any order, and makes a Trace of them.
 #pragma once
 
-#include "trace/building/name_map.h"
 #include "trace/building/state_log.h"
+#include "trace/name_map.h"
 #include "trace/trace.h"
 
 #include <map>
@@ -47,6 +47,7 @@ public:
     LabelId addLabel(std::string_view name, std::string_view category);
     Label& labelAt(LabelId id) { return trace_.labels[id]; }
     DetailsStore& details() { return trace_.details; }
+    Origin& origin() { return trace_.origin; }
 
     /// The reader calls this for every time that belongs to the trace.
     void reach(Time time) {

@@ -74,7 +74,7 @@ private:
     }
 
     void close(const Slice& slice) {
-        const std::string_view details = trace_.details[slice.details];
+        const std::string details = trace_.details[slice.details];
         if (details.empty()) {
             out_.print(",{}}}", labels_[slice.label]);
         } else if (details.starts_with('{') && Json::accept(details)) {

@@ -1,7 +1,7 @@
 // The lines of a Paje file: their words, and the header's definitions of what the words mean.
 #pragma once
 
-#include "trace/building/name_map.h"
+#include "trace/name_map.h"
 
 #include <array>
 #include <deque>

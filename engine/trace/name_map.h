@@ -1,6 +1,7 @@
 // A map from names, for readers that look up several in every event. With std::unordered_map, that was half their time.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -15,15 +16,22 @@ template <typename T>
 class NameMap {
 public:
     T* find(std::string_view name) {
-        Entry* entry = slots_.empty() ? nullptr : slotFor(name, codeOf(name)).entry.get();
-        return entry != nullptr ? &entry->value : nullptr;
+        Entry* known = findEntry(name);
+        return known != nullptr ? &known->value : nullptr;
     }
 
     /// The name's value, which `make` gives the first time.
     template <typename Make>
     T& get(std::string_view name, Make make) {
-        T* known = find(name);
-        return known != nullptr ? *known : add(name, make());
+        return entry(name, make).second;
+    }
+
+    /// The same, with the map's own copy of the name.
+    template <typename Make>
+    std::pair<std::string_view, T&> entry(std::string_view name, Make make) {
+        Entry* known = findEntry(name);
+        Entry& found = known != nullptr ? *known : add(name, make());
+        return {found.name, found.value};
     }
 
     void set(std::string_view name, T value) {
@@ -73,7 +81,11 @@ private:
         }
     }
 
-    T& add(std::string_view name, T value) {
+    Entry* findEntry(std::string_view name) {
+        return slots_.empty() ? nullptr : slotFor(name, codeOf(name)).entry.get();
+    }
+
+    Entry& add(std::string_view name, T value) {
         if (3 * ++size_ > slots_.size()) {
             shift_ -= slots_.empty() ? 2 : 1;
             for (Slot& old : std::exchange(slots_, std::vector<Slot>(std::size_t{1} << (64 - shift_)))) {
@@ -85,7 +97,7 @@ private:
         }
         Slot& slot = slotFor(name, codeOf(name));
         slot = {codeOf(name), std::make_unique<Entry>(Entry{std::string(name), std::move(value)})};
-        return slot.entry->value;
+        return *slot.entry;
     }
 
     std::vector<Slot> slots_; ///< A power of two of them, at most a third full.
