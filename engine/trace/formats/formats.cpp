@@ -74,6 +74,11 @@ Trace readTrace(const Path& path, const ReadOptions& options) {
     }
 }
 
+Trace readRecording(const std::vector<Path>& files, const ReadOptions& options) {
+    const auto trace = std::ranges::find_if(files, [](const Path& file) { return readerFor(FileStart::of(file)); });
+    return readTrace(trace != files.end() ? *trace : files.at(0), options);
+}
+
 void checkTraceName(const Path& path) {
     writerFor(path);
 }

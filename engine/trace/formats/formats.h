@@ -26,6 +26,13 @@ std::optional<std::string> traceFormatOf(const FileStart& start);
 /// The format is recognised by content, and the file may be gzipped.
 Trace readTrace(const Path& path, const ReadOptions& options = {});
 
+/// The files, sorted into those that make one recording each, as the CSV files of one run of rocprofv3 do. Files that
+/// only accompany a recording (agent_info, stats) stay with it, and so do its copies in other formats. It goes by
+/// their names alone, so a group need not hold a trace. The likeliest file of each group comes first.
+std::vector<std::vector<Path>> groupIntoRecordings(const std::vector<Path>& files);
+/// Of a recording in several formats, only the fullest is read.
+Trace readRecording(const std::vector<Path>& files, const ReadOptions& options = {});
+
 /// Refuses a name that does not end in .json, for Chrome's format, or in .paje or .trace.
 void checkTraceName(const Path& path);
 void saveTrace(const Trace& trace, const Path& path, const std::stop_token& stop = {});
