@@ -179,6 +179,7 @@ add_dependencies(manual_test product)
 tutti_test(long/kills_test.cpp LABELS long)
 tutti_test(long/readers_test.cpp LABELS long)
 add_dependencies(readers_test tutti_public)
+tutti_program(benchmarks/trace_queries.cpp)
 tutti_program(benchmarks/search_quality.cpp)
 add_dependencies(search_quality plugins)
 add_executable(search_carry_over benchmarks/search_carry_over.cpp) # Optimised, since it holds the peer.

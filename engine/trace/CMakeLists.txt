@@ -1,3 +1,3 @@
 tutti_engine_library(trace USES core EXCEPT profiling/c_interface.cpp)
 # Linked by its file, since its CMake target adds flags that would keep this library from the precompiled header.
-target_link_libraries(tutti_trace PRIVATE ${SIMDJSON_LIBRARY} ZLIB::ZLIB)
+target_link_libraries(tutti_trace PRIVATE ${SIMDJSON_LIBRARY} SQLite::SQLite3 ZLIB::ZLIB)
