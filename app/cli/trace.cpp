@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
+#include "cli/trace_printing.h"
 #include "core/text.h"
 #include "loop/hot_kernels.h"
 #include "loop/trace_scenario.h"
@@ -10,10 +11,10 @@
 #include "project/file_kind.h"
 #include "trace/analysis/analysis_json.h"
 #include "trace/crop.h"
-#include "trace/formats/formats.h"
+#include "trace/formats/many_files.h"
+#include "trace/query/query.h"
 
 #include <fmt/format.h>
-#include <numeric>
 
 namespace tutti::cli {
 namespace {
@@ -31,10 +32,16 @@ Time timeOf(const std::string& text) {
 class TraceCommand : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"file", "FILE", "Paje, Chrome JSON, or an SQLite export of Nsight Systems", &file_, true},
-                {"--to", "OUT", "Convert it: .json is Chrome's format, .paje or .trace is Paje", &output_},
+        return {{"files", "FILE_OR_FOLDER",
+                 "A trace, or those of a job's ranks: Chrome JSON, Perfetto, Nsight Systems, rocprofv3 or Paje",
+                 &files_, true},
+                {"--to", "OUT", "Convert it: .json is Chrome's format, .pftrace Perfetto's, and .paje or .trace Paje",
+                 &output_},
                 {"--analyze,--analyse", "", "Say where the time went", &analyse_},
-                {"--baseline", "FILE", "Compare it with this trace, kernel by kernel", &baseline_},
+                {"--include-start-up,--include-startup", "",
+                 "Let the findings cover start-up as well as the steady state", &withStartUp_},
+                {"--sql", "QUERY", "Run a query over its slices, and print the rows", &query_},
+                {"--baseline", "FILE", "Compare it with this trace or folder, kernel by kernel", &baseline_},
                 {"--project", "PROJECT", "Say which of its kernels cost most, and the most that tuning them could save",
                  &project_},
                 {"--scenario", "OUT", "Make a scenario of its kernels, for simulate and plan", &scenario_},
@@ -50,19 +57,23 @@ public:
             trace::checkTraceName(output_);
         }
         const InterruptHandler interrupts(control_);
-        const trace::Trace whole = read(file_);
+        const trace::Trace whole = read({files_.begin(), files_.end()});
         const trace::Range range = range_.empty() ? whole.span : rangeIn(whole);
         const auto part = range_.empty() ? std::nullopt : std::optional(crop(whole, range, control_.stopToken()));
         const trace::Trace& shown = part ? *part : whole;
-        Json answer = summaryOf(shown, whole);
-        if (!json) {
+        const bool onlyQueries = !query_.empty() && !analyse_ && baseline_.empty();
+        Json answer = onlyQueries ? Json::object() : summaryOf(shown, whole);
+        if (!json && !onlyQueries) {
             printSummary(shown);
         }
         if (!output_.empty()) {
             saveTrace(shown, output_, control_.stopToken());
         }
         if (analyse_ || !baseline_.empty()) {
-            explain(shown, json ? &answer : nullptr);
+            explain(whole, range, json ? &answer : nullptr);
+        }
+        if (!query_.empty()) {
+            query(shown, json ? &answer : nullptr);
         }
         if (!project_.empty()) {
             tellWhatToTune(whole, range, json ? &answer : nullptr);
@@ -77,10 +88,12 @@ public:
     }
 
 private:
-    trace::Trace read(const Path& file) const {
-        expectKind(file, {FileKind::Trace});
+    trace::Trace read(const std::vector<Path>& paths) const {
+        if (paths.size() == 1) { // Among several, a wrong one is named and left out.
+            expectKind(paths.front(), {FileKind::Trace});
+        }
         trace::Trace read =
-            trace::readTrace(file, {.pajeUnit = trace::unitIfNamed(unit_), .stop = control_.stopToken()});
+            trace::readTraces(paths, {.pajeUnit = trace::unitIfNamed(unit_), .stop = control_.stopToken()});
         std::ranges::for_each(read.warnings, printWarning);
         return read;
     }
@@ -95,7 +108,7 @@ private:
         const Time to = colon + 1 == range_.size() ? length : std::min(length, timeOf(range_.substr(colon + 1)));
         if (from < 0 || from >= to) {
             throw Error::badInput(fmt::format("--range {} holds none of its {}", range_, formatDuration(length)),
-                                  {file_});
+                                  {files_.front()});
         }
         return {whole.span.start + from, whole.span.start + to};
     }
@@ -105,66 +118,66 @@ private:
         for (const Warning& warning : whole.warnings) {
             warnings.push_back(located(warning.where, warning.text));
         }
-        return {{"slices", shown.sliceCount()},  {"tracks", shown.trackCount()}, {"duration_ns", shown.span.length()},
-                {"format", shown.format},        {"links", shown.links.size()},  {"counters", shown.counters.size()},
-                {"bad_events", whole.badEvents}, {"truncated", whole.truncated}, {"warnings", warnings}};
+        Json ranks = Json::array();
+        for (const trace::Rank& rank : whole.ranks) {
+            ranks.push_back({{"rank", rank.number}, {"file", rank.file}, {"clock_shift_ns", rank.shift}});
+        }
+        return {{"slices", shown.sliceCount()},
+                {"tracks", shown.trackCount()},
+                {"duration_ns", shown.span.length()},
+                {"format", shown.format},
+                {"links", shown.links.size()},
+                {"counters", shown.counters.size()},
+                {"bad_events", whole.badEvents},
+                {"truncated", whole.truncated},
+                {"warnings", warnings},
+                {"ranks", ranks}};
     }
 
     void printSummary(const trace::Trace& shown) const {
-        printLine(fmt::format("{}: {} on {}, {} and {}, over {}", shown.format, counted(shown.sliceCount(), "slice"),
-                              counted(shown.trackCount(), "track"), counted(shown.links.size(), "link"),
-                              counted(shown.counters.size(), "counter"), formatDuration(shown.span.length())));
+        printLine(fmt::format("{}: {}{} on {}, {} and {}, over {}", shown.format,
+                              shown.ranks.empty() ? "" : counted(shown.ranks.size(), "rank") + " with ",
+                              counted(shown.sliceCount(), "slice"), counted(shown.trackCount(), "track"),
+                              counted(shown.links.size(), "link"), counted(shown.counters.size(), "counter"),
+                              formatDuration(shown.span.length())));
         if (shown.pajeUnit == trace::Unit::Millisecond && unit_.empty()) {
             printLine("It is StarPU's, so its times are read as milliseconds.");
         }
     }
 
-    /// Names go last, since they can be long.
-    void printPart(const std::string& heading, const Table& table) const {
-        printLine("\n" + heading);
-        const std::size_t count = std::min(table.rows.size(), top_);
-        std::vector<std::size_t> order(table.columns.size());
-        std::iota(order.begin(), order.end() - 1, 1);
-        if (count > 0) {
-            printLine(formatTable(trace::shortened(table, count).withColumns(order), 2));
-        }
-        if (count < table.rows.size()) {
-            printLine(fmt::format("  and {} more", withThousands(table.rows.size() - count)));
-        }
-    }
-
-    void printAnalysis(const trace::Trace& shown, const trace::Analysis& analysis) const {
-        printLine(analysis.findings.empty() ? "\nThere is no work to analyse." : "\nFindings");
-        for (const trace::Finding& finding : analysis.findings) {
-            printLine(fmt::format("  - {}\n    See {} at {}.", finding.sentence, shown.pathOf(finding.evidence.track),
-                                  formatDuration(finding.evidence.range.start - shown.span.start)));
-        }
-        if (!analysis.findings.empty()) {
-            printPart(analysis.computeKind == trace::Kind::Kernel ? "Kernels" : "Slices",
-                      statisticsTable(shown, analysis.kernels(), false));
-            printPart("Devices, and what they wait for while idle", deviceTable(analysis));
-            printPart(trace::describeOverlap(analysis), copyTable(shown, analysis));
-            printPart(describePath(analysis.path), pathTable(shown, analysis));
-        }
-    }
-
     /// Into `answer`, or else in print.
-    void explain(const trace::Trace& shown, Json* answer) const {
-        const trace::Analysis analysis = analyse(shown, control_.stopToken());
-        if (analyse_ && answer != nullptr) {
-            (*answer)["analysis"] = toJson(shown, analysis);
-        } else if (analyse_) {
-            printAnalysis(shown, analysis);
+    void explain(const trace::Trace& whole, trace::Range range, Json* answer) const {
+        const std::stop_token stop = control_.stopToken();
+        const trace::Analyser analyser(whole, stop);
+        trace::Analysis analysis = analyser.measure(range, stop);
+        if (analyse_) {
+            analyser.explain(analysis, withStartUp_ ? trace::StartUp::Included : trace::StartUp::LeftOut, stop);
+            if (answer != nullptr) {
+                (*answer)["analysis"] = toJson(whole, analysis);
+            } else {
+                printAnalysis(whole, analysis, top_);
+            }
         }
         if (baseline_.empty()) {
             return;
         }
-        const trace::Comparison comparison = compare(analyse(read(baseline_), control_.stopToken()), analysis);
+        const trace::Trace before = read({baseline_});
+        const trace::Comparison comparison =
+            compare(trace::Analyser(before, stop).measure(before.span, stop), analysis);
         if (answer != nullptr) {
             (*answer)["comparison"] = {{"duration_before_ns", comparison.lengthBefore},
-                                       {"kernels", toJson(comparisonTable(shown, comparison))}};
+                                       {"kernels", toJson(comparisonTable(whole, comparison))}};
         } else {
-            printPart(comparison.sentence(), comparisonTable(shown, comparison));
+            printTraceTable(comparison.sentence(), comparisonTable(whole, comparison), top_);
+        }
+    }
+
+    void query(const trace::Trace& shown, Json* answer) const {
+        const trace::QueryResult result = runQuery(shown, query_, {.mostRows = SIZE_MAX, .stop = control_.stopToken()});
+        if (answer != nullptr) {
+            answer->update(toJson(result));
+        } else {
+            printLine((analyse_ || !baseline_.empty() ? "\n" : "") + formatTable(tableOf(result)));
         }
     }
 
@@ -209,10 +222,11 @@ private:
                                   counted(made.scenario.kernels.size(), "kernel"), join(made.assumptions, "\n  - ")));
         }
     } catch (const Error& error) {
-        throw Error(error.kind(), error.where().file.empty() ? Location{file_} : error.where(), error.cause());
+        throw Error(error.kind(), error.where().file.empty() ? Location{files_.front()} : error.where(), error.cause());
     }
 
-    std::string file_;
+    std::vector<std::string> files_;
+    std::string query_;
     std::string project_;
     std::string scenario_;
     std::string preset_;
@@ -221,6 +235,7 @@ private:
     std::string range_;
     std::string unit_;
     bool analyse_ = false;
+    bool withStartUp_ = false;
     std::size_t top_ = 10;
     RunControl control_;
 };

@@ -16,7 +16,9 @@ Html reportOn(const std::vector<std::string>& subject) {
         return scenarioReport(parseScenario(readScenarioText(subject[2]), subject[1]));
     }
     if (subject[0] == "trace") {
-        return traceReport(subject[1], subject[3], trace::unitIfNamed(subject[2]));
+        std::vector<Path> files{subject[1]};
+        files.insert(files.end(), subject.begin() + 4, subject.end());
+        return traceReport(files, subject[3], trace::unitIfNamed(subject[2]));
     }
     if (subject[0] == "results") {
         return tuningReport(ReportedResults::fromJson(Json::parse(subject[1])));
@@ -35,10 +37,10 @@ int main(int argc, char** argv) {
     using namespace tutti;
     const std::vector<std::string> subject(argv + std::min(argc, 2), argv + argc);
     const std::string kind = subject.empty() ? "" : subject[0];
-    if (!(kind == "results" && argc == 4) && !(kind == "trace" && argc == 6) && !(kind == "graph" && argc >= 6) &&
+    if (!(kind == "results" && argc == 4) && !(kind == "trace" && argc >= 6) && !(kind == "graph" && argc >= 6) &&
         !(kind == "scenario" && argc == 5)) {
         std::cerr << "usage: tutti-report OUT results JSON\n"
-                     "       tutti-report OUT trace FILE UNIT BASELINE\n"
+                     "       tutti-report OUT trace FILE UNIT BASELINE [FILE]...\n"
                      "       tutti-report OUT scenario FILE TEXT\n"
                      "       tutti-report OUT graph PROJECT TEXT RUNS [NAME=VALUE]...\n";
         return 2;

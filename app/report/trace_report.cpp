@@ -5,6 +5,8 @@
 #include "project/file_kind.h"
 #include "report/pictures_of_scenes.h"
 #include "trace/analysis/tables.h"
+#include "trace/formats/many_files.h"
+
 #include <fmt/format.h>
 
 namespace tutti {
@@ -25,37 +27,43 @@ void addTable(Html& html, const Table& table) {
     }
 }
 
+std::string titleOf(const std::vector<Path>& files) {
+    const Path& first = files.front();
+    const std::string name = (first.has_filename() ? first : first.parent_path()).filename();
+    return files.size() == 1 ? name : fmt::format("{} and {} more", name, files.size() - 1);
+}
+
 class TraceReport {
 public:
-    TraceReport(const Path& file, std::optional<Unit> unit)
-        : trace_(std::make_shared<const Trace>(readTrace(file, {.pajeUnit = unit}))),
-          analysis_(std::make_shared<const Analysis>(analyse(*trace_))), html_("Trace: " + file.filename().string()),
+    TraceReport(const std::vector<Path>& files, std::optional<Unit> unit)
+        : trace_(std::make_shared<const Trace>(readTraces(files, {.pajeUnit = unit}))),
+          analysis_(std::make_shared<const Analysis>(analyse(*trace_))), html_("Trace: " + titleOf(files)),
           unit_(unit) {}
 
     Html write(const Path& baseline) && {
         addSummary();
         if (!baseline.empty()) {
-            const Comparison comparison = compare(analyse(readTrace(baseline, {.pajeUnit = unit_})), *analysis_);
-            html_.heading(2, "Against " + baseline.filename().string());
+            const Trace before = readTraces({baseline}, {.pajeUnit = unit_});
+            const Comparison comparison = compare(Analyser(before).measure(before.span), *analysis_);
+            html_.heading(2, "Against " + titleOf({baseline}));
             html_.paragraph(comparison.sentence());
             addTable(html_, comparisonTable(*trace_, comparison));
         }
-        if (!analysis_->use.devices.empty()) {
-            addKernels();
-            html_.heading(2, "Devices");
-            html_.paragraph("Busy time is the union of a device's kernels. Idle time is split by what it waited for.");
-            addTable(html_, deviceTable(*analysis_));
-            html_.heading(2, "Copies");
-            html_.paragraph(describeOverlap(*analysis_));
-            addTable(html_, copyTable(*trace_, *analysis_));
-        }
-        if (!analysis_->path.shares.empty()) {
-            html_.heading(2, "Critical path");
-            html_.paragraph(describePath(analysis_->path));
-            addTimeline(420, "The critical path. All else is faded.", [this](Scene& scene) {
-                scene.path = {analysis_, &analysis_->path};
-            });
-            addTable(html_, pathTable(*trace_, *analysis_));
+        const std::vector<Section> sections = sectionsOf(*trace_, *analysis_);
+        for (const Section& section : sections) {
+            html_.heading(2, section.title);
+            if (!section.sentence.empty()) {
+                html_.paragraph(section.sentence);
+            }
+            if (&section == &sections.back() && !analysis_->path.shares.empty()) {
+                addTimeline(420, "The critical path. All else is faded.", [this](Scene& scene) {
+                    scene.path = {analysis_, &analysis_->path};
+                });
+            }
+            addTable(html_, section.table);
+            if (&section == &sections.front()) {
+                addHistograms();
+            }
         }
         addEvidence();
         return std::move(html_);
@@ -82,10 +90,14 @@ private:
         }
         html_.figures(figures);
         for (const Warning& warning : trace_->warnings) {
-            html_.paragraph("Warning: " + warning.text + '.');
+            const std::string file = trace_->ranks.empty() ? "" : Path(warning.where.file).filename().string() + ": ";
+            html_.paragraph("Warning: " + file + warning.text + '.');
         }
         if (!analysis_->findings.empty()) {
             html_.heading(2, "Findings");
+        }
+        if (const std::string leftOut = describeStartUp(*analysis_); !leftOut.empty()) {
+            html_.paragraph(leftOut);
         }
         for (int i = 0; i < std::ssize(analysis_->findings); ++i) {
             html_.paragraph(fmt::format("{}. {}", i + 1, analysis_->findings[i].sentence), evidenceTitle(i));
@@ -94,10 +106,8 @@ private:
         addTimeline(640, "The whole trace, as far down as its tracks fit.", [](Scene&) {});
     }
 
-    void addKernels() {
+    void addHistograms() {
         const std::vector<NameStatistics> kernels = analysis_->kernels();
-        html_.heading(2, analysis_->computeKind == Kind::Kernel ? "Kernels" : "Slices");
-        addTable(html_, statisticsTable(*trace_, kernels, false));
         for (const NameStatistics& kernel : std::span(kernels).first(std::min(kernels.size(), mostHistograms))) {
             if (kernel.count > 1) {
                 HistogramPlot plot;
@@ -128,9 +138,9 @@ private:
 
 } // namespace
 
-Html traceReport(const Path& file, const Path& baseline, std::optional<Unit> pajeUnit) {
+Html traceReport(const std::vector<Path>& files, const Path& baseline, std::optional<Unit> pajeUnit) {
     expectKind(baseline, {FileKind::Trace});
-    return TraceReport(file, pajeUnit).write(baseline);
+    return TraceReport(files, pajeUnit).write(baseline);
 }
 
 } // namespace tutti

@@ -56,22 +56,18 @@ std::vector<HotKernel> hotKernelsOf(const trace::Trace& trace, trace::Range rang
     range = trace::clipped(range, trace.span);
     const trace::Kind kind = trace::Topology(trace).computeKind();
     std::vector<HotKernel> hot;
+    std::vector<std::size_t> placeOfFamily(trace.families.size(), most);
     for (const trace::NameStatistics& name : statisticsOf(trace, range, stop)) {
-        if (name.kind == kind && hot.size() < most) {
+        if (name.kind == kind && !trace.families[name.family].isCollective && hot.size() < most) {
+            placeOfFamily[name.family] = hot.size();
             hot.push_back({.name = name.name, .count = name.count, .total = name.total, .span = range.length()});
         }
-    }
-    std::vector<std::size_t> placeOf;
-    placeOf.reserve(trace.labels.size());
-    for (const trace::Label& label : trace.labels) {
-        placeOf.push_back(label.kind == kind ? std::ranges::find(hot, label.name, &HotKernel::name) - hot.begin()
-                                             : most);
     }
     std::vector<trace::Ranges> running(hot.size());
     std::vector<std::map<trace::TrackId, Time>> spent(hot.size());
     for (const trace::Lane& lane : trace.lanes) {
         for (const trace::Slice& slice : lane.touching(range)) {
-            if (const std::size_t place = placeOf[slice.label]; place < hot.size()) {
+            if (const std::size_t place = placeOfFamily[trace.labels[slice.label].family]; place < hot.size()) {
                 spent[place][trace.tracks[lane.track].parent] +=
                     running[place].emplace_back(trace::clipped(slice.range(), range)).length();
             }

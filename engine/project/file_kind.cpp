@@ -5,8 +5,9 @@
 #include "core/lists.h"
 #include "core/text_start.h"
 #include "device/kernel_spec.h"
+#include "project/stage_manifest.h"
 #include "store/formats/formats.h"
-#include "trace/formats/formats.h"
+#include "trace/formats/many_files.h"
 
 #include <fmt/format.h>
 
@@ -42,6 +43,16 @@ std::optional<FileType> typeByContent(const FileStart& start) {
     return std::nullopt;
 }
 
+bool holdsProject(const Path& folder) {
+    std::error_code problem;
+    const auto isProjectFile = [](const std::filesystem::directory_entry& entry) {
+        const std::string name = entry.path().filename();
+        return name.ends_with(".tutti") || name.ends_with(".tutti.gz");
+    };
+    return StageManifest::isIn(folder) ||
+           std::ranges::any_of(std::filesystem::directory_iterator(folder, problem), isProjectFile);
+}
+
 } // namespace
 
 bool isKernelSource(const Path& file) {
@@ -52,7 +63,7 @@ bool isKernelSource(const Path& file) {
 FileType typeOfFile(const Path& path) {
     std::error_code absent;
     if (is_directory(path, absent)) {
-        return {FileKind::Project};
+        return {holdsProject(path) || !trace::holdsTraces(path) ? FileKind::Project : FileKind::Trace};
     }
     const FileStart start = FileStart::of(path);
     if (const std::optional<FileType> type = typeByContent(start)) {

@@ -5,6 +5,7 @@
 #include "project/file_kind.h"
 #include "project/json/json_document.h"
 #include "project/project_files.h"
+#include "trace/formats/many_files.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -88,8 +89,11 @@ void refuseToReplace(const Path& output, const std::vector<Path>& inputs, Output
         }
         return;
     }
-    const bool isInput =
-        std::ranges::any_of(inputs, [&](const Path& input) { return equivalent(input, output, absent); });
+    const bool isInput = std::ranges::any_of(inputs, [&](const Path& input) {
+        const auto isOutput = [&](const Path& file) { return equivalent(file, output, absent); };
+        return isOutput(input) || (is_directory(input, absent) && kindOfFile(input) == FileKind::Trace &&
+                                   std::ranges::any_of(trace::tracesIn(input), isOutput));
+    });
     if (isInput && kind != OutputKind::NewScenario) {
         refuse("it belongs to the input, so it cannot be written");
     }

@@ -12,11 +12,16 @@ Trace crop(const Trace& trace, Range range, const std::stop_token& stop) {
     builder.reach(range.start);
     builder.reach(range.end);
     builder.keepSpan();
+    builder.origin() = trace.origin;
+    DetailsStore::Copier copy(trace.details, builder.details());
     for (const Label& label : trace.labels) {
         builder.addLabel(label.name, label.category);
     }
     for (const Track& track : std::span(trace.tracks).subspan(1)) {
-        builder.addTrack(track.parent, track.name, track.isStream);
+        const TrackId id = builder.addTrack(track.parent, track.name, track.isStream);
+        if (track.rank != none && trace.ranks[track.rank].track == id) {
+            builder.addRank(trace.ranks[track.rank]);
+        }
     }
     for (const Track& track : trace.tracks) {
         for (std::size_t place = 0; place < track.children.size(); ++place) {
@@ -29,9 +34,9 @@ Trace crop(const Trace& trace, Range range, const std::stop_token& stop) {
         for (const Slice& slice : lane.touching(range)) {
             const auto [start, end] = clipped(slice.range(), range);
             if (lane.instants) {
-                builder.addInstant(lane.track, start, slice.label, builder.details().add(trace.details[slice.details]));
+                builder.addInstant(lane.track, start, slice.label, copy(slice.details));
             } else if (end > start || slice.length() == 0) {
-                builder.addSlice(group, {start, end, slice.label, builder.details().add(trace.details[slice.details])});
+                builder.addSlice(group, {start, end, slice.label, copy(slice.details)});
             }
         }
     }

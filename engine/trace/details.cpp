@@ -63,7 +63,7 @@ DetailsId DetailsStore::add(std::string_view object) {
             continue;
         }
         if (*at == '[' || *at == ']') {
-            arrays += *at++ == '[' ? 1 : -1;
+            arrays = std::max(0, arrays + (*at++ == '[' ? 1 : -1));
             continue;
         }
         const char* const first = at;
@@ -72,7 +72,7 @@ DetailsId DetailsStore::add(std::string_view object) {
             number = 10 * number + (*at - '0');
         }
         at += number == 0 ? 1 : 0;
-        if (number == 0 || (arrays <= 0 && at - first >= fewestDigits)) {
+        if (number == 0 || (arrays == 0 && at - first >= fewestDigits)) {
             scratch_.append(copied, first - copied).push_back(hole);
             copied = at;
             appendNumber(numbers_, number);

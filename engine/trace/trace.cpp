@@ -1,5 +1,6 @@
 #include "trace/trace.h"
 
+#include <numeric>
 #include <tuple>
 
 namespace tutti::trace {
@@ -29,6 +30,12 @@ std::vector<LaneId> lanesWorthTrying(const Trace& trace, TrackId track, Time tim
 }
 
 } // namespace
+
+void Trace::orderLinksByEnd() {
+    linksByEnd.resize(links.size());
+    std::iota(linksByEnd.begin(), linksByEnd.end(), 0);
+    std::ranges::stable_sort(linksByEnd, {}, [this](std::uint32_t link) { return links[link].to.time; });
+}
 
 std::size_t Trace::sliceCount() const {
     std::size_t count = 0;

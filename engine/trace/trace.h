@@ -113,6 +113,9 @@ struct Trace {
         return {lane, static_cast<std::uint32_t>(&slice - lanes[lane].slices.begin())};
     }
 
+    /// For those that make a trace, once its links are final.
+    void orderLinksByEnd();
+
     std::size_t sliceCount() const;
     /// The tracks that hold a slice.
     std::size_t trackCount() const;

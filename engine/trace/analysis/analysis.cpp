@@ -1,6 +1,9 @@
 #include "trace/analysis/analysis.h"
 
 #include "core/lists.h"
+#include "core/parallel.h"
+#include "trace/analysis/findings.h"
+#include "trace/analysis/straggler.h"
 
 #include <fmt/format.h>
 
@@ -10,11 +13,41 @@ std::vector<NameStatistics> Analysis::kernels() const {
     return thoseWhere(names, [this](const auto& own) { return own.kind == computeKind; });
 }
 
-Analysis analyse(const Trace& trace, const std::stop_token& stop) {
-    const Topology topology(trace);
-    Analysis analysis{trace.span, topology.computeKind(), statisticsOf(trace, allTime, stop),
-                      utilisationOf(trace, topology, stop), criticalPathOf(trace, topology, stop)};
-    analysis.findings = findLosses(trace, analysis);
+Analyser::Analyser(const Trace& trace, const std::stop_token& stop)
+    : trace_(trace), topology_(trace), utilisation_(trace, topology_, stop), launches_(trace, topology_, stop),
+      collectives_(trace, topology_, stop), steps_(trace, topology_, stop) {}
+
+Analysis Analyser::measure(Range range, const std::stop_token& stop) const {
+    Analysis analysis{clipped(range, trace_.span), topology_.computeKind()};
+    // A profiler's own markers lie outside the span, and are listed with the whole trace.
+    analysis.names = statisticsOf(trace_, analysis.span == trace_.span ? allTime : analysis.span, stop);
+    analysis.use = utilisation_.within(analysis.span, stop);
+    analysis.communication = collectives_.within(analysis.span);
+    analysis.communication.slowest = findStraggler(trace_, topology_, analysis);
+    analysis.gpuTime = gpuTimeOf(trace_, launches_, analysis.span, stop);
+    analysis.steps = steps_.within(analysis.span);
+    return analysis;
+}
+
+void Analyser::explain(Analysis& analysis, StartUp startUp, const std::stop_token& stop) const {
+    const auto addPath = [&](Analysis& own) {
+        own.path = criticalPathOf(trace_, topology_, collectives_, own.span, stop);
+    };
+    analysis.findingsSpan = startUp == StartUp::LeftOut ? steps_.steadyPartOf(analysis.span) : analysis.span;
+    if (analysis.findingsSpan == analysis.span) {
+        addPath(analysis);
+        analysis.findings = findLosses(*this, analysis, analysis.span == trace_.span ? "the trace" : "the range");
+        return;
+    }
+    Analysis steady = measure(analysis.findingsSpan, stop);
+    forEachInParallel(2, [&](std::size_t which) { addPath(which == 0 ? analysis : steady); });
+    analysis.findings = findLosses(*this, steady, "the steady state");
+}
+
+Analysis analyse(const Trace& trace, Range range, StartUp startUp, const std::stop_token& stop) {
+    const Analyser analyser(trace, stop);
+    Analysis analysis = analyser.measure(range, stop);
+    analyser.explain(analysis, startUp, stop);
     return analysis;
 }
 
@@ -57,10 +90,16 @@ std::string shortName(std::string_view name, std::size_t limit) {
     if (name.size() <= limit) {
         return std::string(name);
     }
-    while (limit > 0 && (name[limit] & 0xc0) == 0x80) {
-        --limit;
+    const auto continuesCharacter = [name](std::size_t at) { return at < name.size() && (name[at] & 0xc0) == 0x80; };
+    std::size_t head = limit - limit * 2 / 5;
+    std::size_t tail = name.size() - limit * 2 / 5;
+    while (head > 0 && continuesCharacter(head)) {
+        --head;
     }
-    return std::string(name.substr(0, limit)) + "…";
+    while (continuesCharacter(tail)) {
+        ++tail;
+    }
+    return std::string(name.substr(0, head)).append("…").append(name.substr(tail));
 }
 
 } // namespace tutti::trace

@@ -3,10 +3,34 @@
 namespace tutti::trace {
 namespace {
 
-Json placeOf(const Trace& trace, TrackId track, Range range) {
-    return {{"track", trace.pathOf(track)},
-            {"start_ns", range.start - trace.span.start},
-            {"end_ns", range.end - trace.span.start}};
+Json timesOf(Range range, const Analysis& analysis) {
+    range = clipped(range, analysis.span);
+    return {{"start_ns", range.start - analysis.span.start}, {"end_ns", range.end - analysis.span.start}};
+}
+
+Json placeOf(const Trace& trace, const Analysis& analysis, TrackId track, Range range) {
+    Json place{{"track", trace.pathOf(track)}};
+    place.update(timesOf(range, analysis));
+    return place;
+}
+
+Json devicesOf(const Trace& trace, const Analysis& analysis) {
+    Json devices = tutti::toJson(deviceTable(analysis));
+    const Json ranks = tutti::toJson(rankTable(trace, analysis));
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+        const DeviceUse& use = analysis.use.devices[i];
+        devices[i].update({{"kernels", use.kernels}, {"copy_ns", use.copying}, {"copy_overlapped_ns", use.overlapped}});
+        devices[i].update(ranks[i]);
+    }
+    return devices;
+}
+
+Json stepsOf(const Analysis& analysis) {
+    Json steps = tutti::toJson(stepTable(analysis));
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        steps[i].update(timesOf(analysis.steps[i].range, analysis));
+    }
+    return steps;
 }
 
 Json kernelsOf(const Trace& trace, const Analysis& analysis) {
@@ -30,21 +54,25 @@ Json toJson(const Trace& trace, const Analysis& analysis) {
     for (const Finding& finding : analysis.findings) {
         findings.push_back({{"text", finding.sentence},
                             {"time_ns", finding.time},
-                            {"evidence", placeOf(trace, finding.evidence.track, finding.evidence.range)}});
-    }
-    Json devices = tutti::toJson(deviceTable(analysis));
-    for (std::size_t i = 0; i < devices.size(); ++i) {
-        const DeviceUse& use = analysis.use.devices[i];
-        devices[i].update({{"kernels", use.kernels}, {"copy_ns", use.copying}, {"copy_overlapped_ns", use.overlapped}});
+                            {"evidence", placeOf(trace, analysis, finding.evidence.track, finding.evidence.range)}});
     }
     Json steps = Json::array();
     for (const CriticalPath::Step& step : analysis.path.steps) {
         steps.push_back({{"name", trace.labelOf(step.slice).name}});
-        steps.back().update(placeOf(trace, trace.trackOf(step.slice), step.range));
+        steps.back().update(placeOf(trace, analysis, trace.trackOf(step.slice), step.range));
     }
+    const std::optional<Straggler>& slowest = analysis.communication.slowest;
     return {{"findings", findings},
+            {"findings_range", timesOf(analysis.findingsSpan, analysis)},
             {"kernels", kernelsOf(trace, analysis)},
-            {"devices", devices},
+            {"devices", devicesOf(trace, analysis)},
+            {"slowest_rank", slowest ? Json(analysis.use.devices[slowest->device].rank) : Json()},
+            {"slowest_rank_cause", slowest ? Json(slowest->cause) : Json()},
+            {"collectives", tutti::toJson(collectiveTable(trace, analysis))},
+            {"operators", tutti::toJson(launcherTable(trace, analysis, Role::Operator))},
+            {"ranges", tutti::toJson(launcherTable(trace, analysis, Role::Range))},
+            {"python_frames", tutti::toJson(launcherTable(trace, analysis, Role::Frame))},
+            {"steps", stepsOf(analysis)},
             {"copies", tutti::toJson(copyTable(trace, analysis))},
             {"critical_path",
              {{"length_ns", analysis.path.span.length()},

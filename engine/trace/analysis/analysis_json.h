@@ -1,4 +1,4 @@
-// An analysis for programs. Times are in nanoseconds, and places count from the start of the trace.
+// An analysis for programs. Times are in nanoseconds, and places count from the start of its span.
 #pragma once
 
 #include "core/json.h"

@@ -16,20 +16,23 @@ struct Place {
 
 class Walker {
 public:
-    Walker(const Trace& trace, const Topology& topology)
-        : trace_(trace), topology_(topology), hosts_(trace, topology), shares_(trace.labels.size()) {}
+    Walker(const Trace& trace, const Topology& topology, const Collectives& collectives, Range range)
+        : trace_(trace), topology_(topology), collectives_(collectives), range_(range), hosts_(trace, topology),
+          shares_(trace.families.size()) {}
 
     CriticalPath walk(const std::stop_token& stop) && {
         Place at;
-        path_.knowsDependencies = !trace_.links.empty();
+        path_.knowsDependencies = !trace_.links.empty() || collectives_.matchesAny();
         for (TrackId track = 0; track < trace_.tracks.size(); ++track) {
-            prefer(at, latestOn(track, trace_.span.end));
+            prefer(at, latestOn(track, range_.end, true));
         }
-        path_.span = at.slice ? Range{at.time, at.time} : Range{};
-        while (at.slice) {
+        path_.span = at.time > range_.start ? Range{at.time, at.time} : Range{};
+        while (at.time > range_.start) {
             throwIfStopped(stop);
             const Place next = stepBack(at);
-            noteMove(next, at);
+            if (next.time >= range_.start) {
+                noteMove(next, at);
+            }
             at = next;
         }
         return std::move(*this).finish();
@@ -37,6 +40,7 @@ public:
 
 private:
     bool counts(const Slice& slice) const { return isActivity(trace_.labels[slice.label].kind); }
+    std::uint32_t rankOf(SliceRef slice) const { return trace_.tracks[trace_.trackOf(slice)].rank; }
 
     /// Takes the candidate if it is later. Slices with no length can wait for each other, so none is visited twice
     /// without time passing.
@@ -129,7 +133,7 @@ private:
         const std::uint32_t device = topology_.deviceOf(trace_.trackOf(slice));
         const Label& label = trace_.labelOf(slice);
         Place cause;
-        if (const SliceRef ended = topology_.lastToEnd({since, start}, device)) {
+        if (const SliceRef ended = topology_.lastToEnd({since, start}, rankOf(slice), device)) {
             prefer(cause, {ended, trace_[ended].end});
         }
         if (label.kind != Kind::Copy) {
@@ -142,7 +146,8 @@ private:
                 prefer(cause, last.time == start ? last : Place());
             }
         }
-        if (const HostThreads::Moment host = hosts_.latest(start); host.time > std::max(since, cause.time)) {
+        if (const HostThreads::Moment host = hosts_.latest(rankOf(slice), {std::max(since, cause.time), start});
+            host.thread != none) {
             prefer(cause, latestOn(host, start));
         }
         return cause;
@@ -164,11 +169,18 @@ private:
         const Kind kind = trace_.labels[slice.label].kind;
         SliceRef awaited;
         if (kind == Kind::Sync) {
-            awaited = topology_.lastToEnd({slice.start, at.time}, none);
+            awaited = topology_.lastToEnd({slice.start, at.time}, rankOf(at.slice), none);
         } else if (launched && isDeviceWork(kind)) {
-            awaited = topology_.lastToEnd({best.time, slice.start}, topology_.deviceOf(trace_.trackOf(at.slice)));
+            awaited = topology_.lastToEnd({best.time, slice.start}, rankOf(at.slice),
+                                          topology_.deviceOf(trace_.trackOf(at.slice)));
         }
         prefer(best, {awaited, awaited ? trace_[awaited].end : 0});
+        // A collective waits for the last device to arrive.
+        if (const SliceRef last = collectives_.lastToArriveAt(at.slice)) {
+            if (const Time arrival = trace_[last].start; arrival > slice.start && arrival <= at.time) {
+                prefer(best, {last, arrival});
+            }
+        }
         return best;
     }
 
@@ -188,11 +200,12 @@ private:
             next = input;
         }
         if (isDeviceWork(trace_.labelOf(slice).kind)) {
-            if (!input.slice && hosts_.launchesAny()) {
+            if (!input.slice && (hosts_.launchesAny() || trace_.labelOf(slice).isCollective)) {
                 prefer(next, causeOfUnlaunched(slice, next.time));
             }
         } else if (next.time < start) {
-            if (const HostThreads::Moment fellow = hosts_.latestBeside(track, start); fellow.time > next.time) {
+            if (const HostThreads::Moment fellow = hosts_.latestBeside(track, {next.time, start});
+                fellow.thread != none) {
                 prefer(next, latestOn(fellow, start));
             }
         }
@@ -221,6 +234,7 @@ private:
     }
 
     void record(SliceRef slice, Range range) {
+        range = clipped(range, range_);
         if (range.length() == 0) {
             return;
         }
@@ -230,7 +244,7 @@ private:
         if (steps_++ < CriticalPath::mostSteps) {
             path_.steps.push_back({slice, range});
         }
-        CriticalPath::Share& share = shares_[trace_[slice].label];
+        CriticalPath::Share& share = shares_[trace_.labelOf(slice).family];
         share.time += range.length();
         if (range.length() >= share.longest.range.length()) {
             share.longest = CriticalPath::Step{slice, range};
@@ -261,28 +275,23 @@ private:
         for (auto& [stack, stretches] : path_.stretches) {
             std::ranges::reverse(stretches);
         }
-        std::map<std::pair<std::string_view, Kind>, CriticalPath::Share> named;
-        for (LabelId id = 0; id < shares_.size(); ++id) {
-            if (const Label& label = trace_.labels[id]; shares_[id].time > 0) {
-                auto& share = named.try_emplace({label.name, label.kind}, CriticalPath::Share{label.name, label.kind})
-                                  .first->second;
-                share.time += shares_[id].time;
-                share.longest = std::ranges::max(share.longest, shares_[id].longest, {},
-                                                 [](const auto& step) { return step.range.length(); });
+        for (FamilyId id = 0; id < shares_.size(); ++id) {
+            if (const Family& family = trace_.families[id]; shares_[id].time > 0) {
+                path_.shares.push_back({family.name, family.kind, shares_[id].time, shares_[id].longest});
             }
         }
-        for (auto& [key, share] : named) {
-            path_.shares.push_back(std::move(share));
-        }
+        std::ranges::sort(path_.shares, {}, [](const auto& share) { return std::tie(share.name, share.kind); });
         std::ranges::stable_sort(path_.shares, std::greater(), &CriticalPath::Share::time);
         return std::move(path_);
     }
 
     const Trace& trace_;
     const Topology& topology_;
+    const Collectives& collectives_;
+    Range range_;
     HostThreads hosts_;
     CriticalPath path_;
-    std::vector<CriticalPath::Share> shares_; ///< By label.
+    std::vector<CriticalPath::Share> shares_; ///< By family.
     std::set<SliceRef> visited_;
     std::size_t steps_ = 0;
     LaneId lastStack_ = none;
@@ -290,8 +299,9 @@ private:
 
 } // namespace
 
-CriticalPath criticalPathOf(const Trace& trace, const Topology& topology, const std::stop_token& stop) {
-    return Walker(trace, topology).walk(stop);
+CriticalPath criticalPathOf(const Trace& trace, const Topology& topology, const Collectives& collectives, Range range,
+                            const std::stop_token& stop) {
+    return Walker(trace, topology, collectives, range).walk(stop);
 }
 
 } // namespace tutti::trace

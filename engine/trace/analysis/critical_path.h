@@ -1,8 +1,8 @@
 // The chain of work that decides when a trace ends.
 #pragma once
 
+#include "trace/analysis/communication.h"
 #include "trace/analysis/ranges.h"
-#include "trace/analysis/topology.h"
 
 #include <map>
 #include <stop_token>
@@ -39,8 +39,9 @@ struct CriticalPath {
     std::vector<Link> jumps;
 };
 
-/// Walks back from the last activity. What comes before a slice is whichever ended last: the slice before it on its
-/// track, or one with an arrow to it. docs/traces.md gives the rules for streams, which have no arrows between them.
-CriticalPath criticalPathOf(const Trace& trace, const Topology& topology, const std::stop_token& stop);
+/// Walks back from the range's last activity. What comes before a slice is whichever ended last: the slice before it on
+/// its track, or one with an arrow to it. docs/traces.md gives the rules for streams and ranks, which have no arrows.
+CriticalPath criticalPathOf(const Trace& trace, const Topology& topology, const Collectives& collectives, Range range,
+                            const std::stop_token& stop);
 
 } // namespace tutti::trace

@@ -1,20 +1,24 @@
 // Words the largest losses. Each rule proposes at most one finding.
+#include "trace/analysis/findings.h"
+
+#include "core/lists.h"
 #include "core/text.h"
-#include "trace/analysis/analysis.h"
 
 #include <fmt/format.h>
 
 namespace tutti::trace {
 namespace {
 
-constexpr std::size_t mostFindings = 6;
+constexpr std::size_t mostFindings = 8;
 /// A loss is worth a sentence from this share of the trace.
 constexpr Time leastShare = 100;
 
 class Rules {
 public:
-    Rules(const Trace& trace, const Analysis& analysis)
-        : trace_(trace), analysis_(analysis), kernels_(analysis.kernels()),
+    Rules(const Analyser& analyser, const Analysis& analysis, std::string_view scope)
+        : analyser_(analyser), trace_(analyser.trace()), analysis_(analysis), scope_(scope),
+          kernels_(thoseWhere(analysis.kernels(),
+                              [this](const NameStatistics& own) { return !trace_.families[own.family].isCollective; })),
           noun_(analysis.computeKind == Kind::Kernel ? "kernel" : "slice") {}
 
     std::vector<Finding> apply() && {
@@ -26,6 +30,11 @@ public:
             outlier();
         }
         hostOnPath();
+        exposedCommunication();
+        straggler();
+        if (std::optional<Finding> finding = findMisalignedProducts(analyser_, analysis_)) {
+            propose(finding->time, std::move(finding->sentence), finding->evidence);
+        }
         std::ranges::stable_sort(found_, std::greater(), &Finding::time);
         found_.resize(std::min(found_.size(), mostFindings));
         return std::move(found_);
@@ -35,7 +44,7 @@ private:
     Time whole() const { return analysis_.span.length(); }
     Time deviceCount() const { return std::max<Time>(1, std::ssize(analysis_.use.devices)); }
     std::string amount(Time time) const {
-        return fmt::format("{} ({} of the trace)", formatDuration(time), showShare(time, whole()));
+        return fmt::format("{} ({} of {})", formatDuration(time), showShare(time, whole()), scope_);
     }
 
     void propose(Time time, std::string sentence, Evidence evidence) {
@@ -100,12 +109,19 @@ private:
             addTo(all, kernel.self);
         }
         std::string sentence =
-            fmt::format("{} takes {} of all {} time: {} in {}.", shortName(top.name), showShare(top.self, all), noun_,
-                        formatDuration(top.self), counted(top.count, "run"));
+            fmt::format("{} takes {} of all {} time: {} in {}.", shortName(top.name), showShare(top.self, all),
+                        analysis_.communication.collectives.empty() ? noun_ : "computing", formatDuration(top.self),
+                        counted(top.count, "run"));
         for (const CriticalPath::Share& share : analysis_.path.shares) {
             if (analysis_.path.knowsDependencies && share.name == top.name && share.kind == top.kind) {
                 sentence += fmt::format(" Of that, {} is on the critical path.", formatDuration(share.time));
             }
+        }
+        if (const SliceRef launcher = analyser_.launches().operatorOf(top.longestSlice)) {
+            const std::string& name = trace_.families[trace_.labelOf(launcher).family].name;
+            sentence +=
+                fmt::format(" Its longest run comes from {}.",
+                            trimmed(shortName(name) + ' ' + shortName(analyser_.launches().shapesOf(launcher).text())));
         }
         found_.push_back({std::move(sentence), top.self / deviceCount(), Evidence::of(trace_, top.longestSlice)});
     }
@@ -132,8 +148,45 @@ private:
         }
     }
 
+    void exposedCommunication() {
+        const std::vector<DeviceUse>& devices = analysis_.use.devices;
+        if (analysis_.communication.collectives.empty()) {
+            return;
+        }
+        const DeviceUse& worst = *std::ranges::max_element(devices, {}, &DeviceUse::exposed);
+        const CollectiveUse& largest = analysis_.communication.collectives.front();
+        std::string sentence =
+            fmt::format("{} communicates with no computation beside it for {}, which is {} of its busy time.",
+                        shortName(worst.name), amount(worst.exposed()), showShare(worst.exposed(), worst.busy));
+        sentence += fmt::format(" The largest collective is {}", shortName(trace_.families[largest.family].name));
+        if (largest.waiting > 0) {
+            sentence += fmt::format(", which waits for other ranks during {} of its time",
+                                    showShare(largest.waiting, largest.total));
+        }
+        Time mean = 0;
+        for (const DeviceUse& device : devices) {
+            mean += device.exposed() / deviceCount();
+        }
+        propose(mean, sentence + '.', Evidence::of(trace_, largest.example));
+    }
+
+    void straggler() {
+        if (const std::optional<Straggler>& slowest = analysis_.communication.slowest) {
+            const DeviceWaits& waits = analysis_.communication.devices[slowest->device];
+            propose(
+                slowest->delay,
+                fmt::format(
+                    "The others wait for rank {}, which is the last to arrive at {} of {} and costs them {} each. {}",
+                    analysis_.use.devices[slowest->device].rank, withThousands(waits.timesLast),
+                    counted(analysis_.communication.matched, "collective"), amount(slowest->delay), slowest->cause),
+                Evidence::of(trace_, waits.longestWaitForIt));
+        }
+    }
+
+    const Analyser& analyser_;
     const Trace& trace_;
     const Analysis& analysis_;
+    std::string_view scope_;
     std::vector<NameStatistics> kernels_;
     const char* noun_;
     std::vector<Finding> found_;
@@ -141,8 +194,8 @@ private:
 
 } // namespace
 
-std::vector<Finding> findLosses(const Trace& trace, const Analysis& analysis) {
-    return Rules(trace, analysis).apply();
+std::vector<Finding> findLosses(const Analyser& analyser, const Analysis& analysis, std::string_view scope) {
+    return Rules(analyser, analysis, scope).apply();
 }
 
 } // namespace tutti::trace

@@ -1,10 +1,9 @@
 #include "trace/analysis/host_threads.h"
 
-#include "core/lists.h"
-
 namespace tutti::trace {
 
-HostThreads::HostThreads(const Trace& trace, const Topology& topology) : trace_(trace), isMember_(trace.tracks.size()) {
+HostThreads::HostThreads(const Trace& trace, const Topology& topology)
+    : trace_(trace), topology_(topology), isMember_(trace.tracks.size()) {
     std::map<TrackId, std::vector<Time>> launches; // In order of time, as the links are.
     for (const Link& link : trace.links) {
         if (link.from.slice && link.to.slice && isCall(trace.labelOf(link.from.slice).kind) &&
@@ -22,45 +21,59 @@ HostThreads::HostThreads(const Trace& trace, const Topology& topology) : trace_(
     }
 }
 
-const std::vector<Time>& HostThreads::momentsOf(const Thread& thread) const {
-    if (!thread.moments.empty()) {
-        return thread.moments;
-    }
-    for (const LaneId id : trace_.tracks[thread.track].lanes) {
-        for (const Slice& slice : trace_.lanes[id].slices) {
-            if (slice.length() > 0 && isActivity(trace_.labels[slice.label].kind)) {
-                append(thread.moments, {slice.start, slice.end});
+std::optional<Range> HostThreads::momentsWithin(TrackId thread, Range range) const {
+    Range found{INT64_MAX, INT64_MIN};
+    // Whether the slice has a moment in the range. If so, those further from that end of the lane add nothing.
+    const auto include = [&](const Slice& slice) {
+        bool any = false;
+        for (const Time time : {slice.start, slice.end}) {
+            if (time >= range.start && time <= range.end && slice.length() > 0 &&
+                isActivity(trace_.labels[slice.label].kind)) {
+                found = {std::min(found.start, time), std::max(found.end, time)};
+                any = true;
+            }
+        }
+        return any;
+    };
+    for (const LaneId top : range.start <= range.end ? topology_.activeStacksOf(thread) : std::span<const LaneId>()) {
+        for (LaneId lane = top; lane != none; lane = trace_.laneBelow(lane) != nullptr ? lane + 1 : none) {
+            const std::span<const Slice> slices = trace_.lanes[lane].touching(range);
+            if (slices.empty()) {
+                break;
+            }
+            if (std::any_of(slices.begin(), slices.end(), include)) {
+                std::ignore = std::any_of(slices.rbegin(), slices.rend(), include);
             }
         }
     }
-    std::ranges::sort(thread.moments);
-    return thread.moments;
+    return found.start <= found.end ? std::optional(found) : std::nullopt;
 }
 
 std::span<const HostThreads::Thread> HostThreads::fellowsOf(TrackId thread) const {
     return isMember_[thread] ? processes_.at(trace_.tracks[thread].parent) : std::span<const Thread>();
 }
 
-void HostThreads::preferLatest(Moment& best, const Thread& thread, Time time) const {
-    const std::vector<Time>& moments = momentsOf(thread);
-    if (const auto after = std::ranges::upper_bound(moments, time); after != moments.begin() && after[-1] > best.time) {
-        best = {thread.track, after[-1]};
+void HostThreads::preferLatest(Moment& best, TrackId thread, Range range) const {
+    if (const auto moments = momentsWithin(thread, {std::max(range.start, best.time) + 1, range.end})) {
+        best = {thread, moments->end};
     }
 }
 
-HostThreads::Moment HostThreads::latest(Time time) const {
+HostThreads::Moment HostThreads::latest(std::uint32_t rank, Range range) const {
     Moment best;
     for (const auto& [process, threads] : processes_) {
-        std::ranges::for_each(threads, [&](const Thread& thread) { preferLatest(best, thread, time); });
+        for (const Thread& thread : trace_.tracks[process].rank == rank ? threads : std::span<const Thread>()) {
+            preferLatest(best, thread.track, range);
+        }
     }
     return best;
 }
 
-HostThreads::Moment HostThreads::latestBeside(TrackId thread, Time time) const {
+HostThreads::Moment HostThreads::latestBeside(TrackId thread, Range range) const {
     Moment best;
     for (const Thread& fellow : fellowsOf(thread)) {
         if (fellow.track != thread) {
-            preferLatest(best, fellow, time);
+            preferLatest(best, fellow.track, range);
         }
     }
     return best;
@@ -74,17 +87,15 @@ HostThreads::Moment HostThreads::endOfBurstWithin(TrackId thread, Range quiet) c
         if (fellow.track == thread || launch == fellow.launches.end() || *launch >= quiet.end) {
             continue;
         }
-        const std::vector<Time>& moments = momentsOf(fellow);
-        const auto first = std::ranges::lower_bound(moments, quiet.start);
-        const auto after = std::ranges::upper_bound(moments, quiet.end);
-        const Time burst = first < after ? after[-1] - *first : 0;
-        if (burst == 0 || burst < quiet.length() / 2) {
+        const Range burst = momentsWithin(fellow.track, quiet).value_or(Range());
+        if (burst.length() == 0 || burst.length() < quiet.length() / 2) {
             continue;
         }
-        const bool rests = (first == moments.begin() || *first - first[-1] >= burst / 10) &&
-                           (after == moments.end() || *after - after[-1] >= burst / 10);
-        if (rests && after[-1] > best.time) {
-            best = {fellow.track, after[-1]};
+        const Time rest = burst.length() / 10;
+        const bool rests = !momentsWithin(fellow.track, {burst.start - rest + 1, burst.start - 1}) &&
+                           !momentsWithin(fellow.track, {burst.end + 1, burst.end + rest - 1});
+        if (rests && burst.end > best.time) {
+            best = {fellow.track, burst.end};
         }
     }
     return best;

@@ -20,10 +20,10 @@ public:
 
     /// Whether any arrow leads from a call to a device's work.
     bool launchesAny() const { return launchesAny_; }
-    /// The latest up to `time` on any of them.
-    Moment latest(Time time) const;
+    /// The latest on any of a rank's threads that lies after the range's start, and not after its end.
+    Moment latest(std::uint32_t rank, Range range) const;
     /// Likewise, on the other threads of this one's process, if this one is among them.
-    Moment latestBeside(TrackId thread, Time time) const;
+    Moment latestBeside(TrackId thread, Range range) const;
     /// Where another thread of the process ended a burst of launches for which this one seems to have waited.
     Moment endOfBurstWithin(TrackId thread, Range quiet) const;
 
@@ -31,14 +31,15 @@ private:
     struct Thread {
         TrackId track;
         std::vector<Time> launches;
-        mutable std::vector<Time> moments; ///< Found when they are first wanted.
     };
 
-    const std::vector<Time>& momentsOf(const Thread& thread) const;
-    void preferLatest(Moment& best, const Thread& thread, Time time) const;
+    /// The first and the last moment within the range, if there is any.
+    std::optional<Range> momentsWithin(TrackId thread, Range range) const;
+    void preferLatest(Moment& best, TrackId thread, Range range) const;
     std::span<const Thread> fellowsOf(TrackId thread) const;
 
     const Trace& trace_;
+    const Topology& topology_;
     std::map<TrackId, std::vector<Thread>> processes_;
     std::vector<bool> isMember_;
     bool launchesAny_ = false;

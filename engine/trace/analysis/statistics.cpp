@@ -1,12 +1,11 @@
 #include "trace/analysis/statistics.h"
 
+#include "core/lists.h"
 #include "core/parallel.h"
-#include "core/run_control.h"
-#include "core/statistics.h"
-#include "trace/analysis/ranges.h"
+#include "trace/analysis/lane_pieces.h"
 
+#include <array>
 #include <cmath>
-#include <map>
 
 namespace tutti::trace {
 namespace {
@@ -19,33 +18,139 @@ double highestEdge(const NameStatistics& statistics) {
     return std::max(1.0, static_cast<double>(statistics.longest)) * 1.001;
 }
 
-void describe(NameStatistics& statistics, std::vector<Time> lengths) {
-    statistics.shortest = std::ranges::min(lengths);
+/// Of one family's slices in one share.
+struct FamilySums {
+    std::size_t count = 0;
+    Time total = 0;
+    Time self = 0;
+    Time shortest = INT64_MAX;
+    Time longest = -1;
+    SliceRef longestSlice;
+};
 
-    const auto bins = std::clamp<std::size_t>(2 * std::sqrt(lengths.size()), 1, 40);
-    statistics.histogram.resize(statistics.shortest == statistics.longest ? 1 : bins);
-    const double lowest = lowestEdge(statistics);
-    const double scale = static_cast<double>(statistics.histogram.size()) / std::log(highestEdge(statistics) / lowest);
-    for (const Time length : lengths) {
-        const double bin = std::log(std::max(1.0, static_cast<double>(length) / lowest)) * scale;
-        ++statistics.histogram[std::min<std::size_t>(bin, statistics.histogram.size() - 1)];
+std::vector<FamilySums> sumUp(const Trace& trace, const std::vector<FamilyId>& families, const LanePieces& share,
+                              Range range) {
+    std::vector<FamilySums> sums(trace.families.size());
+    for (const auto& [lane, slices] : share) {
+        std::span<const Slice> children;
+        if (const Lane* below = trace.laneBelow(lane)) {
+            children = below->touching(clipped({slices.front().start, slices.back().end}, range));
+            children = {std::ranges::lower_bound(children, slices.front().start, {}, &Slice::start), children.end()};
+        }
+        const Slice* child = children.data();
+        const Slice* const lastChild = child + children.size();
+        for (const Slice& slice : slices) {
+            FamilySums& own = sums[families[slice.label]];
+            Time length = lengthWithin(slice, range);
+            ++own.count;
+            addTo(own.total, length);
+            own.shortest = std::min(own.shortest, length);
+            if (length > own.longest) {
+                own.longest = length;
+                own.longestSlice = trace.refOf(lane, slice);
+            }
+            for (; child < lastChild && child->start < slice.end; ++child) {
+                length -= lengthWithin(*child, range);
+            }
+            addTo(own.self, length);
+        }
     }
-    statistics.median = median(std::move(lengths));
+    return sums;
 }
 
-/// Calls `take` with each slice that counts in the range, and its length there.
-template <typename Take>
-void forEachSlice(const Trace& trace, Range range, const std::stop_token& stop, Take take) {
-    for (LaneId id = 0; id < trace.lanes.size(); ++id) {
-        throwIfStopped(stop);
-        const Lane& lane = trace.lanes[id];
-        for (const Slice& slice : lane.instants ? std::span<const Slice>() : lane.touching(range)) {
-            if (const Time length = clipped(slice.range(), range).length(); length > 0 || slice.length() == 0) {
-                take(id, slice, length);
+template <typename Length>
+void describe(NameStatistics& statistics, std::span<Length> lengths) {
+    const auto bins = std::clamp<std::size_t>(2 * std::sqrt(lengths.size()), 1, 40);
+    statistics.histogram.resize(statistics.shortest == statistics.longest ? 1 : bins);
+    constexpr std::size_t slots = 64;
+    std::array<Time, slots> starts{};
+    for (std::size_t bin = 1; bin < slots; ++bin) {
+        starts[bin] =
+            bin < statistics.histogram.size() ? static_cast<Time>(std::ceil(statistics.edge(bin))) : INT64_MAX;
+    }
+    std::array<std::size_t, slots> counts{};
+    for (const Time length : lengths) {
+        std::size_t bin = 0;
+#pragma GCC unroll 6
+        for (std::size_t step = slots / 2; step > 0; step /= 2) { // A search with no branches.
+            bin += starts[bin + step] <= length ? step : 0;
+        }
+        ++counts[bin];
+    }
+    std::copy_n(counts.begin(), statistics.histogram.size(), statistics.histogram.begin());
+
+    // Only the bins that hold the two middle lengths need be put in order.
+    std::size_t first = 0;
+    std::size_t before = 0;
+    for (; before + counts[first] <= (lengths.size() - 1) / 2; ++first) {
+        before += counts[first];
+    }
+    std::size_t last = first;
+    for (std::size_t upTo = before + counts[first]; upTo <= lengths.size() / 2; upTo += counts[last]) {
+        ++last;
+    }
+    std::size_t kept = 0;
+    for (const Length length : lengths) {
+        lengths[kept] = length;
+        kept += static_cast<std::size_t>(length >= starts[first]) & static_cast<std::size_t>(length < starts[last + 1]);
+    }
+    const auto end = lengths.begin() + kept;
+    const auto lower = lengths.begin() + ((lengths.size() - 1) / 2 - before);
+    std::nth_element(lengths.begin(), lower, end);
+    const Time upper = lengths.size() % 2 == 1 ? *lower : *std::min_element(lower + 1, end);
+    statistics.median = *lower + (upper - *lower) / 2;
+}
+
+/// Lays the lengths of each family side by side, and finds their median and their histogram. Nearly all fit in 32 bits.
+class LengthLists {
+public:
+    LengthLists(std::vector<NameStatistics>& all, const std::vector<std::vector<FamilySums>>& sums)
+        : all_(all), next_(sums.size(), std::vector<std::size_t>(all.size())), isWide_(all.size()) {
+        for (FamilyId family = 0; family < all.size(); ++family) {
+            isWide_[family] = static_cast<char>(all[family].longest > UINT32_MAX);
+        }
+        std::array<std::size_t, 2> sizes{};
+        for (FamilyId family = 0; family < all.size(); ++family) {
+            for (std::size_t share = 0; share < sums.size(); ++share) {
+                std::size_t& size = sizes[isWide_[family] != 0 ? 1 : 0];
+                next_[share][family] = std::exchange(size, size + sums[share][family].count);
+            }
+        }
+        narrow_.extend(sizes[0]);
+        wide_.extend(sizes[1]);
+    }
+
+    void fill(std::size_t share, const LanePieces& pieces, const std::vector<FamilyId>& families, Range range) {
+        std::vector<std::size_t>& next = next_[share];
+        for (const LanePiece& piece : pieces) {
+            for (const Slice& slice : piece.slices) {
+                const FamilyId family = families[slice.label];
+                if (isWide_[family] != 0) {
+                    wide_[next[family]++] = lengthWithin(slice, range);
+                } else {
+                    narrow_[next[family]++] = lengthWithin(slice, range);
+                }
             }
         }
     }
-}
+
+    void describeFamily(FamilyId family) {
+        NameStatistics& own = all_[family];
+        const std::size_t first = next_.back()[family] - own.count;
+        if (own.count > 0 && isWide_[family] != 0) {
+            describe(own, std::span(&wide_[first], own.count));
+        } else if (own.count > 0) {
+            describe(own, std::span(&narrow_[first], own.count));
+        }
+    }
+
+private:
+    std::vector<NameStatistics>& all_;
+    std::vector<std::vector<std::size_t>> next_; ///< By share and family: where its next length goes.
+    std::vector<char> isWide_;
+    Column<std::uint32_t> narrow_;
+    Column<Time> wide_;
+};
 
 } // namespace
 
@@ -55,47 +160,47 @@ double NameStatistics::edge(std::size_t bin) const {
 }
 
 std::vector<NameStatistics> statisticsOf(const Trace& trace, Range range, const std::stop_token& stop) {
-    std::vector<NameStatistics> all;
-    std::vector<std::uint32_t> rowOfLabel(trace.labels.size(), none);
-    std::map<std::pair<std::string_view, Kind>, std::uint32_t> rows;
-    LaneId laneOfChild = none;
-    std::span<const Slice> children;
-    forEachSlice(trace, range, stop, [&](LaneId lane, const Slice& slice, Time length) {
-        std::uint32_t& row = rowOfLabel[slice.label];
-        if (row == none) {
-            const Label& label = trace.labels[slice.label];
-            row = rows.try_emplace({label.name, label.kind}, all.size()).first->second;
-            if (row == all.size()) {
-                all.push_back({label.name, label.kind});
-            }
+    std::vector<LaneId> lanes;
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        if (!trace.lanes[lane].instants) {
+            lanes.push_back(lane);
         }
-        NameStatistics& own = all[row];
-        if (own.count++ == 0 || length > own.longest) {
-            own.longest = length;
-            own.longestSlice = trace.refOf(lane, slice);
-        }
-        addTo(own.total, length);
-        if (std::exchange(laneOfChild, lane) != lane) {
-            const Lane* below = trace.laneBelow(lane);
-            children = below != nullptr ? below->touching(range) : std::span<const Slice>();
-        }
-        for (; !children.empty() && children[0].start < slice.end; children = children.subspan(1)) {
-            length -= clipped(children[0].range(), range).length();
-        }
-        addTo(own.self, length);
-    });
-
-    std::vector<std::vector<Time>> lengths(all.size());
-    for (std::size_t row = 0; row < all.size(); ++row) {
-        lengths[row].reserve(all[row].count);
     }
-    forEachSlice(trace, range, stop,
-                 [&](LaneId, const Slice& slice, Time length) { lengths[rowOfLabel[slice.label]].push_back(length); });
-    forEachInParallel(all.size(), [&](std::size_t row) {
+    const std::vector<LanePieces> shares = sharesOf(trace, lanes, range);
+    const std::vector<FamilyId> families = listOf(trace.labels, &Label::family);
+    std::vector<std::vector<FamilySums>> sums(shares.size());
+    forEachInParallel(shares.size(), [&](std::size_t i) { sums[i] = sumUp(trace, families, shares[i], range); });
+    throwIfStopped(stop);
+
+    std::vector<NameStatistics> all(trace.families.size());
+    for (FamilyId family = 0; family < all.size(); ++family) {
+        NameStatistics& own = all[family];
+        for (const std::vector<FamilySums>& share : sums) {
+            const FamilySums& part = share[family];
+            if (part.count > 0 && own.count == 0) {
+                own = {trace.families[family].name, trace.families[family].kind, family};
+                own.shortest = part.shortest;
+            }
+            if (part.count > 0 && (own.count == 0 || part.longest > own.longest)) {
+                own.longest = part.longest;
+                own.longestSlice = part.longestSlice;
+            }
+            own.count += part.count;
+            own.shortest = std::min(own.shortest, part.shortest);
+            addTo(own.total, part.total);
+            addTo(own.self, part.self);
+        }
+    }
+    LengthLists lengths(all, sums);
+    forEachInParallel(shares.size(), [&](std::size_t i) { lengths.fill(i, shares[i], families, range); });
+    forEachInParallel(all.size(), [&](std::size_t family) {
         throwIfStopped(stop);
-        describe(all[row], std::move(lengths[row]));
+        lengths.describeFamily(family);
     });
-    std::ranges::stable_sort(all, std::greater(), &NameStatistics::total);
+    std::erase_if(all, [](const NameStatistics& own) { return own.count == 0; });
+    std::ranges::sort(all, [](const NameStatistics& left, const NameStatistics& right) {
+        return std::tie(right.total, left.longestSlice) < std::tie(left.total, right.longestSlice);
+    });
     return all;
 }
 

@@ -1,4 +1,4 @@
-// How long the slices of each name took.
+// How long the slices of each family of names took.
 #pragma once
 
 #include "trace/trace.h"
@@ -10,6 +10,7 @@ namespace tutti::trace {
 struct NameStatistics {
     std::string name;
     Kind kind = Kind::Work;
+    FamilyId family = 0;
     std::size_t count = 0;
     Time total = 0;
     /// Less the time in slices nested in them.

@@ -9,11 +9,11 @@ namespace {
 
 using Cell = Table::Cell;
 
+} // namespace
+
 Cell shareOf(Time part, Time whole) {
     return whole > 0 ? Cell(static_cast<double>(part) / static_cast<double>(whole)) : Cell();
 }
-
-} // namespace
 
 EvidenceTable statisticsTable(const Trace& trace, const std::vector<NameStatistics>& names, bool withKinds) {
     EvidenceTable table{{{{"Name", Table::Unit::Text, "name"},
@@ -108,11 +108,40 @@ EvidenceTable comparisonTable(const Trace& after, const Comparison& comparison) 
     return table;
 }
 
+std::vector<Section> sectionsOf(const Trace& trace, const Analysis& analysis) {
+    std::vector<Section> sections;
+    const auto add = [&sections](const char* title, std::string sentence, EvidenceTable table) {
+        if (!table.rows.empty()) {
+            sections.push_back({title, std::move(sentence), std::move(table)});
+        }
+    };
+    add(analysis.computeKind == Kind::Kernel ? "Kernels" : "Slices", "",
+        statisticsTable(trace, analysis.kernels(), false));
+    add("Devices", "Busy time is the union of a device's kernels. Idle time is split by what it waited for.",
+        deviceTable(analysis));
+    if (!analysis.communication.collectives.empty()) {
+        add("Ranks", describeRanks(analysis), rankTable(trace, analysis));
+        add("Collectives", describeCollectives(analysis), collectiveTable(trace, analysis));
+    }
+    for (const auto& [title, role] : {std::pair("GPU time by operator", Role::Operator),
+                                      {"GPU time by range", Role::Range},
+                                      {"GPU time by Python frame", Role::Frame}}) {
+        add(title, describeLaunchers(analysis, role), launcherTable(trace, analysis, role));
+    }
+    add("Steps", describeSteps(analysis), stepTable(analysis));
+    add("Copies", describeOverlap(analysis), copyTable(trace, analysis));
+    add("Critical path", describePath(analysis.path), pathTable(trace, analysis));
+    return sections;
+}
+
 Table shortened(const Table& table, std::size_t rows, std::size_t nameLength) {
     Table first{table.columns};
     for (std::size_t row = 0; row < std::min(rows, table.rows.size()); ++row) {
-        first.rows.emplace_back(table.rows[row]).front() =
-            replaced(shortName(table.text(row, 0), nameLength), "\n", " ");
+        for (Cell& cell : first.rows.emplace_back(table.rows[row])) {
+            if (auto* text = std::get_if<std::string>(&cell.value)) {
+                *text = replaced(shortName(*text, nameLength), "\n", " ");
+            }
+        }
     }
     return first;
 }

@@ -1,18 +1,26 @@
 #include "trace/analysis/topology.h"
 
-#include <numeric>
+#include "core/lists.h"
+#include "core/parallel.h"
 
 namespace tutti::trace {
 
 Topology::Topology(const Trace& trace)
     : trace_(trace), kindsOfLane_(trace.lanes.size()), kindsOfTrack_(trace.tracks.size()),
       activeStacks_(trace.tracks.size()), deviceOfTrack_(trace.tracks.size(), none),
-      partners_(trace.tracks.size(), none), linksByTarget_(trace.links.size()) {
+      partners_(trace.tracks.size(), none), firstLinks_(trace.lanes.size()), nextLinks_(trace.links.size(), none) {
+    constexpr unsigned collectiveBit = 1U << 31;
+    const std::vector<unsigned> bits = listOf(
+        trace.labels, [](const Label& label) { return bitOf(label.kind) | (label.isCollective ? collectiveBit : 0); });
+    forEachInParallel(trace.lanes.size(), [&](std::size_t id) {
+        unsigned kinds = 0;
+        for (const Slice& slice : trace.lanes[id].instants ? std::span<const Slice>() : trace.lanes[id].slices) {
+            kinds |= bits[slice.label];
+        }
+        kindsOfLane_[id] = kinds;
+    });
     for (LaneId id = 0; id < trace.lanes.size(); ++id) {
         const Lane& lane = trace.lanes[id];
-        for (const Slice& slice : lane.instants ? std::span<const Slice>() : lane.slices) {
-            kindsOfLane_[id] |= bitOf(trace.labels[slice.label].kind);
-        }
         kindsOfTrack_[lane.track] |= kindsOfLane_[id];
         std::vector<LaneId>& stacks = activeStacks_[lane.track];
         const bool active = (kindsOfLane_[id] & ~bitOf(Kind::Annotation) & ~bitOf(Kind::Idle)) != 0;
@@ -24,18 +32,43 @@ Topology::Topology(const Trace& trace)
         }
         if (holds(id, Kind::Kernel) || holds(id, Kind::Copy)) {
             deviceLanes_.push_back(id);
+            deviceLanesOfRank_[trace.tracks[lane.track].rank].push_back(id);
         }
     }
     findDevices(Trace::root);
-    for (const Device& device : devices_) {
+    for (Device& device : devices_) {
+        device.communicates = std::ranges::any_of(
+            device.tracks, [this](TrackId track) { return (kindsOfTrack_[track] & collectiveBit) != 0; });
         const TrackId parent = trace.tracks[device.track].parent;
         if (parent != none && deviceOf(parent) == none && trace.tracks[parent].children.size() == 1) {
             partners_[device.track] = parent;
             partners_[parent] = device.track;
         }
     }
-    std::iota(linksByTarget_.begin(), linksByTarget_.end(), 0);
-    std::ranges::stable_sort(linksByTarget_, {}, [&](std::uint32_t link) { return trace.links[link].to.slice; });
+    numberRanks();
+    chainLinks();
+}
+
+void Topology::numberRanks() {
+    const bool ranksShareFile = !trace_.origin.rank && std::ranges::count(devices_, true, &Device::communicates) > 1;
+    int next = 0;
+    for (Device& device : devices_) {
+        if (const std::uint32_t rank = trace_.tracks[device.track].rank; rank != none) {
+            device.rank = trace_.ranks[rank].number;
+        } else {
+            device.rank = ranksShareFile ? next++ : trace_.origin.rank.value_or(0);
+        }
+    }
+}
+
+void Topology::chainLinks() {
+    for (std::size_t link = trace_.links.size(); link-- > 0;) {
+        if (const SliceRef target = trace_.links[link].to.slice) {
+            std::vector<std::uint32_t>& first = firstLinks_[target.lane];
+            first.resize(trace_.lanes[target.lane].slices.size(), none);
+            nextLinks_[link] = std::exchange(first[target.index], link);
+        }
+    }
 }
 
 void Topology::findDevices(TrackId track) {
@@ -62,8 +95,7 @@ void Topology::findDevices(TrackId track) {
 
 std::vector<Topology::Input> Topology::inputsOf(SliceRef slice) const {
     std::vector<Input> inputs;
-    const auto targetOf = [this](std::uint32_t link) { return trace_.links[link].to.slice; };
-    for (const std::uint32_t index : std::ranges::equal_range(linksByTarget_, slice, {}, targetOf)) {
+    for (std::uint32_t index = firstLinkTo(slice); index != none; index = nextLinks_[index]) {
         const auto& [from, to, label] = trace_.links[index];
         if (from.slice == slice) {
             continue;
@@ -84,9 +116,25 @@ std::vector<Topology::Input> Topology::inputsOf(SliceRef slice) const {
     return inputs;
 }
 
-SliceRef Topology::lastToEnd(Range range, std::uint32_t device) const {
+const Link* Topology::launchOf(SliceRef work) const {
+    const Link* launch = nullptr;
+    for (std::uint32_t index = firstLinkTo(work); index != none; index = nextLinks_[index]) {
+        const Link& link = trace_.links[index];
+        const Kind kind = link.from.slice ? trace_.labelOf(link.from.slice).kind : Kind::Work;
+        if (isCall(kind)) {
+            return &link;
+        }
+        if (launch == nullptr && !isDeviceWork(kind) && deviceOf(link.from.track) == none) {
+            launch = &link;
+        }
+    }
+    return launch;
+}
+
+SliceRef Topology::lastToEnd(Range range, std::uint32_t rank, std::uint32_t device) const {
     SliceRef last;
-    for (const LaneId id : deviceLanes_) {
+    const auto lanes = deviceLanesOfRank_.find(rank);
+    for (const LaneId id : lanes != deviceLanesOfRank_.end() ? lanes->second : std::span<const LaneId>()) {
         const Lane& lane = trace_.lanes[id];
         const std::uint32_t own = deviceOf(lane.track);
         if (device != none && own != none && own != device) {

@@ -3,6 +3,8 @@
 
 #include "trace/trace.h"
 
+#include <map>
+
 namespace tutti::trace {
 
 class Topology {
@@ -11,6 +13,10 @@ public:
         TrackId track;
         /// Those that hold its kernels and copies.
         std::vector<TrackId> tracks;
+        /// That of its file. In a single file where several devices run collectives, they are numbered in order.
+        int rank = 0;
+        /// It runs collectives.
+        bool communicates = false;
     };
 
     explicit Topology(const Trace& trace);
@@ -39,12 +45,22 @@ public:
     /// By the arrows that end in the slice.
     std::vector<Input> inputsOf(SliceRef slice) const;
 
-    /// The kernel or copy that ends last within the range, on one device or, with `none`, on any.
-    SliceRef lastToEnd(Range range, std::uint32_t device) const;
+    /// The arrow from the host that launched a kernel or a copy, or null.
+    const Link* launchOf(SliceRef work) const;
+
+    /// The lanes that hold kernels or copies.
+    const std::vector<LaneId>& deviceLanes() const { return deviceLanes_; }
+    /// The kernel or copy of a rank that ends last within the range, on one device or, with `none`, on any.
+    SliceRef lastToEnd(Range range, std::uint32_t rank, std::uint32_t device) const;
 
 private:
     static unsigned bitOf(Kind kind) { return 1U << static_cast<unsigned>(kind); }
     void findDevices(TrackId track);
+    void numberRanks();
+    void chainLinks();
+    std::uint32_t firstLinkTo(SliceRef slice) const {
+        return firstLinks_[slice.lane].empty() ? none : firstLinks_[slice.lane][slice.index];
+    }
 
     const Trace& trace_;
     Kind computeKind_ = Kind::Work;
@@ -55,7 +71,10 @@ private:
     std::vector<std::uint32_t> deviceOfTrack_;
     std::vector<TrackId> partners_;
     std::vector<LaneId> deviceLanes_;
-    std::vector<std::uint32_t> linksByTarget_;
+    std::map<std::uint32_t, std::vector<LaneId>> deviceLanesOfRank_;
+    /// The arrows that end in one slice form a chain: by lane and slice its first, and by arrow the next.
+    std::vector<std::vector<std::uint32_t>> firstLinks_;
+    std::vector<std::uint32_t> nextLinks_;
 };
 
 } // namespace tutti::trace

@@ -8,7 +8,6 @@
 #include "trace/building/layout.h"
 
 #include <fmt/format.h>
-#include <numeric>
 
 namespace tutti::trace {
 
@@ -26,8 +25,14 @@ TrackId TraceBuilder::addTrack(TrackId parent, std::string name, bool isStream) 
     depths_.push_back(depths_[parent] + 1);
     orders_.push_back(0);
     trace_.tracks[parent].children.push_back(id);
-    trace_.tracks.push_back({std::move(name), parent, isStream});
+    trace_.tracks.push_back(
+        {.name = std::move(name), .parent = parent, .isStream = isStream, .rank = trace_.tracks[parent].rank});
     return id;
+}
+
+void TraceBuilder::addRank(Rank rank) {
+    trace_.tracks[rank.track].rank = trace_.ranks.size();
+    trace_.ranks.push_back(std::move(rank));
 }
 
 LabelId TraceBuilder::label(std::string_view name, std::string_view category) {
@@ -169,10 +174,7 @@ void TraceBuilder::bindLinks(const std::stop_token& stop) {
             to.slice = trace_.sliceAt(to.track, to.time, AtBorder::Starting);
         }
     });
-
-    trace_.linksByEnd.resize(links.size());
-    std::iota(trace_.linksByEnd.begin(), trace_.linksByEnd.end(), 0);
-    std::ranges::stable_sort(trace_.linksByEnd, {}, [&](std::uint32_t link) { return links[link].to.time; });
+    trace_.orderLinksByEnd();
 }
 
 // A profiler marks its end once it has gathered its records, which can take longer than the program ran.

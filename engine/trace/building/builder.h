@@ -35,6 +35,8 @@ public:
 
     TrackId addTrack(TrackId parent, std::string name, bool isStream = false);
     Track& track(TrackId id) { return trace_.tracks[id]; }
+    /// Before any track is added below the rank's own.
+    void addRank(Rank rank);
     /// Siblings are shown by this, and then in the order that they were added.
     void setOrder(TrackId id, double order) { orders_[id] = order; }
 
@@ -45,6 +47,7 @@ public:
     LabelId label(std::string_view name, std::string_view category);
     /// One that label() never returns, so that it can be renamed.
     LabelId addLabel(std::string_view name, std::string_view category);
+    const std::vector<Label>& labels() const { return trace_.labels; }
     Label& labelAt(LabelId id) { return trace_.labels[id]; }
     DetailsStore& details() { return trace_.details; }
     Origin& origin() { return trace_.origin; }

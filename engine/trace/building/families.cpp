@@ -39,9 +39,7 @@ std::string withoutKnownIds(const Label& label) {
         replaceIds(name, ", seq = ", decimalDigits, 1, "");
         replaceIds(name, " at 0x", "0123456789abcdefABCDEF", 4, ""); // Python's objects.
         replaceIds(name, "ProfilerStep#", decimalDigits, 1, "ProfilerStep");
-        if (const std::size_t ids = name.find(", input_op_ids = "); ids != name.npos) {
-            name.resize(ids);
-        }
+        name.resize(std::min({name.size(), name.find(", sizes = ["), name.find(", input_op_ids = [")}));
     }
     return name;
 }

@@ -1,5 +1,7 @@
 #include "trace/formats/chrome_events.h"
 
+#include "core/lists.h"
+#include "core/text.h"
 #include "trace/formats/json_extent.h"
 #include "trace/simdjson.h"
 
@@ -208,7 +210,7 @@ void ChromeEvents::findEvents() {
     if (unread_[dropped_] == '{') {
         const std::pair whole(dropped_, place_);
         drop(1);
-        for (;; drop(nextValue(":"))) {
+        while (true) {
             const std::size_t size = nextValue(",");
             if (size == 0 || unread_[dropped_] != '"') {
                 throw Error::badInput("it is not a trace: it is JSON with no array of \"traceEvents\"");
@@ -223,9 +225,39 @@ void ChromeEvents::findEvents() {
             if (key == "\"traceEvents\"" && nextValue(":", true) > 0 && unread_[dropped_] == '[') {
                 break;
             }
+            const std::size_t length = nextValue(":");
+            noteMember(key, std::string_view(unread_).substr(dropped_, length));
+            drop(length);
         }
     }
     drop(1);
+}
+
+void ChromeEvents::readMembersAfterEvents() {
+    dropped_ = 1; // The array's closing bracket.
+    try {
+        for (std::size_t size = 0; (size = nextValue(",")) > 0 && unread_[dropped_] == '"';) {
+            const std::string key = unread_.substr(dropped_, size);
+            drop(size);
+            size = nextValue(":");
+            noteMember(key, std::string_view(unread_).substr(dropped_, size));
+            drop(size);
+        }
+    } catch (const Error&) { // The events are whole, whatever follows them.
+        return;
+    }
+}
+
+void ChromeEvents::noteMember(std::string_view key, std::string_view value) {
+    if (key == "\"baseTimeNanoseconds\"") {
+        origin_.baseTime = parseTime(trimmed(value), Unit::Nanosecond).value_or(0);
+    }
+    for (const Member& member : key == "\"distributedInfo\"" ? membersOf(value) : std::vector<Member>()) {
+        const std::optional<double> number = parseNumber(member.value);
+        if (number && *number >= 0 && *number < INT32_MAX && isAnyOf(member.key, {"rank", "world_size"})) {
+            (member.key == "rank" ? origin_.rank : origin_.worldSize) = static_cast<int>(*number);
+        }
+    }
 }
 
 bool ChromeEvents::next(ChromeBatch& batch) {
@@ -248,6 +280,9 @@ bool ChromeEvents::next(ChromeBatch& batch) {
         unread_ = text.substr(used);
         sinceEvent_ = batch.events.empty() ? sinceEvent_ + used : 0;
         input_.limitEvent(sinceEvent_ + unread_.size(), place_.line);
+        if (ended_ && unread_.starts_with(']')) {
+            readMembersAfterEvents();
+        }
         if (atEnd && !std::exchange(ended_, true) && (hasBrackets_ || !unread_.empty() || input_.damaged())) {
             cut_ = {place_, input_.damaged()  ? "its gzip data is damaged or cut short"
                             : unread_.empty() ? "its array of events is never closed"

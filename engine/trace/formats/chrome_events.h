@@ -45,6 +45,8 @@ public:
 
     /// Replaces the batch's events. False once there are no more.
     bool next(ChromeBatch& batch);
+    /// Afterwards: what the members round the array say of the process.
+    const Origin& origin() const { return origin_; }
     /// Afterwards: how the file stops short, if it does.
     const std::optional<Warning>& cut() const { return cut_; }
 
@@ -52,6 +54,8 @@ private:
     struct Parser;
 
     void findEvents();
+    void readMembersAfterEvents();
+    void noteMember(std::string_view key, std::string_view value);
     /// Skips blanks and `marks`, and gives the length of the value that follows, or 0 at the end of the file.
     std::size_t nextValue(std::string_view marks, bool onlyItsStart = false);
     void drop(std::size_t size);
@@ -69,6 +73,7 @@ private:
     bool recovering_ = false; ///< What follows may be more of a broken event.
     bool ended_ = false;
     std::optional<Warning> cut_;
+    Origin origin_;
 };
 
 } // namespace tutti::trace

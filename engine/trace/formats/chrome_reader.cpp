@@ -1,6 +1,8 @@
 // Gives Chrome's events their meaning, while another thread parses the next batch.
+#include "core/lists.h"
 #include "core/text.h"
 #include "core/text_start.h"
+#include "trace/formats/chrome_launches.h"
 #include "trace/formats/chrome_pairs.h"
 #include "trace/formats/chrome_xprof.h"
 #include "trace/formats/events_at_zero.h"
@@ -42,6 +44,10 @@ public:
         refuseIfAllBad(1);
         if (events.cut()) {
             builder_.markTruncated(events.cut()->text, events.cut()->where.line);
+        }
+        builder_.origin() = events.origin();
+        if (!hasLaunchArrows_) {
+            linkByCorrelation(builder_);
         }
         pairs_.finish();
         interpretXprof(builder_);
@@ -180,6 +186,7 @@ private:
         case 's':
         case 't':
         case 'f':
+            hasLaunchArrows_ = hasLaunchArrows_ || !isAnyOf(event.category, {"fwdbwd", "forward_backward"});
             return pairs_.addFlow(event, event.phase, track);
         default:
             return builder_.addInstant(event.scope == "g"   ? Trace::root
@@ -235,6 +242,7 @@ private:
     NameMap<Process> processes_;
     std::uint32_t number_ = 0;
     std::size_t good_ = 0;
+    bool hasLaunchArrows_ = false;
 };
 
 } // namespace
@@ -247,8 +255,8 @@ bool isChrome(const FileStart& start) {
         return second == text.npos || text[second] == '{' || text[second] == ']';
     }
     // The others can come before the events, and be long.
-    return start.hasAnyKey(
-               {"traceEvents", "ph", "displayTimeUnit", "systemTraceEvents", "stackFrames", "deviceProperties"}) &&
+    return start.hasAnyKey({"traceEvents", "ph", "displayTimeUnit", "systemTraceEvents", "stackFrames",
+                            "deviceProperties", "distributedInfo"}) &&
            opensWith(text, "{");
 }
 

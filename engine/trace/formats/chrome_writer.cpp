@@ -14,7 +14,9 @@ public:
     }
 
     void write() {
-        out_.print(R"({{"displayTimeUnit":"ns","traceEvents":[)");
+        out_.print(R"({{"displayTimeUnit":"ns",)");
+        writeOrigin(trace_.origin);
+        out_.print(R"("traceEvents":[)");
         writeTrack(Trace::root);
         for (const Link& link : trace_.links) {
             const std::size_t id = ++lastId_;
@@ -38,6 +40,17 @@ private:
         std::size_t process;
         std::size_t thread;
     };
+
+    /// As PyTorch does, so that parts of several ranks' files still open together.
+    void writeOrigin(const Origin& origin) {
+        if (origin.rank) {
+            out_.print(R"("distributedInfo":{{"rank":{}{}}},)", *origin.rank,
+                       origin.worldSize ? fmt::format(R"(,"world_size":{})", *origin.worldSize) : "");
+        }
+        if (origin.baseTime != 0) {
+            out_.print(R"("baseTimeNanoseconds":{},)", origin.baseTime);
+        }
+    }
 
     void open() { out_.print("{}\n{{", std::exchange(any_, true) ? "," : ""); }
 
