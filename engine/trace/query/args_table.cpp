@@ -18,6 +18,17 @@ struct SliceArgument {
     sql::Parameter value;
 };
 
+/// So that equal lists are equal texts, however their file was laid out.
+std::string withoutSpaces(std::string_view json) {
+    std::string tight(json.size() + simdjson::SIMDJSON_PADDING, ' ');
+    std::size_t length = 0;
+    if (simdjson::minify(json.data(), json.size(), tight.data(), length) != simdjson::SUCCESS) {
+        return std::string(json);
+    }
+    tight.resize(length);
+    return tight;
+}
+
 /// Reads a slice's JSON object, as far as it is well formed.
 class ArgumentReader {
 public:
@@ -103,7 +114,7 @@ private:
                 return false;
             }
             argument.type = "string";
-            argument.value = isNested ? trimmed(text) : std::string(text);
+            argument.value = isNested ? withoutSpaces(text) : std::string(text);
         } else {
             readWord(trimmed(token), argument);
         }

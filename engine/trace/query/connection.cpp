@@ -128,6 +128,18 @@ bool QueryConnection::holdsSlices(std::string_view table) const {
     });
 }
 
+std::vector<std::string> QueryConnection::textColumns() const {
+    std::vector<std::string> names;
+    for (const std::unique_ptr<VirtualTable>& table : tables_) {
+        for (const ColumnSpec& column : table->columns()) {
+            if (column.type == std::string_view("TEXT")) {
+                addOnce(names, column.name);
+            }
+        }
+    }
+    return names;
+}
+
 CompiledQuery QueryConnection::compile(std::string_view statement) {
     CompiledQuery query;
     sqlite3_stmt* compiled = nullptr;

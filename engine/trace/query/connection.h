@@ -25,6 +25,8 @@ public:
     const Numbering& numbering() const { return source_.numbering; }
     /// Whether the table's rows are slices or instants.
     bool holdsSlices(std::string_view table) const;
+    /// The names of all tables' columns of text.
+    std::vector<std::string> textColumns() const;
 
     CompiledQuery compile(std::string_view statement);
     /// Throws the error of the last call that failed.

@@ -4,8 +4,7 @@ namespace tutti::trace::querying {
 namespace {
 
 template <typename Visit>
-void forEachPassing(const QuerySource& source, const std::vector<SliceRun>& runs, const SliceFilter& filter,
-                    Visit visit) {
+void forEachPassing(const QuerySource& source, std::span<const SliceRun> runs, const SliceFilter& filter, Visit visit) {
     for (const SliceRun& run : runs) {
         throwIfStopped(source.guard.stop());
         const Slice* slices = source.trace.lanes[run.lane].slices.begin();
@@ -19,7 +18,7 @@ void forEachPassing(const QuerySource& source, const std::vector<SliceRun>& runs
 
 } // namespace
 
-std::vector<SliceRun> LabelSorter::sorted(const std::vector<SliceRun>& runs, const SliceFilter& filter,
+std::vector<SliceRun> LabelSorter::sorted(std::span<const SliceRun> runs, const SliceFilter& filter,
                                           const std::vector<OrderTerm>& order) {
     counts_.resize(source_.trace.labels.size());
     std::vector<LabelId> labels;

@@ -13,7 +13,7 @@ public:
     explicit LabelSorter(const QuerySource& source) : source_(source) {}
 
     /// Returns the slices of the runs that pass the filter, each as a run. The order's columns are texts of labels.
-    std::vector<SliceRun> sorted(const std::vector<SliceRun>& runs, const SliceFilter& filter,
+    std::vector<SliceRun> sorted(std::span<const SliceRun> runs, const SliceFilter& filter,
                                  const std::vector<OrderTerm>& order);
 
 private:

@@ -33,7 +33,10 @@ bool readsSumInstead(const CompiledQuery& before, const CompiledQuery& after) {
 /// column in the place of each such sum, where SQLite confirms that `ts` and `dur` are those of a table of slices.
 CompiledQuery withSearchableSums(QueryConnection& connection, const QueryText& text, CompiledQuery query) {
     constexpr std::size_t mostSums = 32; // Each costs a compilation.
-    std::vector<QueryText::Sum> sums = text.comparedSums();
+    // Beside a column of text, SQLite would compare the sum as text, but a column as it is.
+    std::vector<std::string> textual = connection.textColumns();
+    textual.emplace_back("text");
+    std::vector<QueryText::Sum> sums = text.comparedSums(textual);
     sums.resize(std::min(sums.size(), mostSums));
     std::string statement(text.statement());
     for (auto sum = sums.rbegin(); sum != sums.rend(); ++sum) {

@@ -111,7 +111,22 @@ std::string_view QueryText::wordAt(std::size_t token) const {
     return token < tokens_.size() ? std::string_view(tokens_[token].word) : std::string_view();
 }
 
-std::vector<QueryText::Sum> QueryText::comparedSums() const {
+bool QueryText::reaches(std::size_t token, int step, const std::vector<std::string>& words) const {
+    for (bool isInBetween = false; token < tokens_.size(); token += step) {
+        const std::string_view word = wordAt(token);
+        if (contains(words, word)) {
+            return true;
+        }
+        isInBetween |= word == "between";
+        if ((word == "and" && !std::exchange(isInBetween, false)) ||
+            isAnyOf(word, {"or", "where", "on", "join", "group", "order", "from"})) {
+            break;
+        }
+    }
+    return false;
+}
+
+std::vector<QueryText::Sum> QueryText::comparedSums(const std::vector<std::string>& unlessWith) const {
     const auto isComparison = [](std::string_view word) { return isAnyOf(word, {"<", "<=", ">", ">=", "=", "=="}); };
     std::vector<Sum> sums;
     for (std::size_t plus = 2; plus < tokens_.size(); ++plus) {
@@ -136,10 +151,9 @@ std::vector<QueryText::Sum> QueryText::comparedSums() const {
         const std::string_view after = wordAt(last + 1 + brackets);
         const bool isLeftSide =
             isAnyOf(before, {"where", "on", "and", "or", "("}) && (isComparison(after) || after == "between");
-        const bool isRightSide =
-            (isComparison(before) || before == "and") &&
-            isAnyOf(after, {"", ")", "and", "or", "where", "join", "left", "group", "order", "limit", "union"});
-        if (isLeftSide || isRightSide) {
+        const bool isRightSide = isComparison(before) && isAnyOf(after, {"", ")", "and", "or", "where", "join", "left",
+                                                                         "group", "order", "limit", "union"});
+        if ((isLeftSide && !reaches(last, 1, unlessWith)) || (isRightSide && !reaches(first, -1, unlessWith))) {
             const std::size_t start = tokens_[first].offset;
             sums.push_back({start - tokens_.front().offset, tokens_[last].offset + tokens_[last].text.size() - start,
                             text_.substr(start, tokens_[plus - 1].offset - start)});

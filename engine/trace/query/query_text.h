@@ -28,7 +28,8 @@ public:
         std::size_t length;
         std::string_view table; ///< With its dot, or empty.
     };
-    std::vector<Sum> comparedSums() const;
+    /// It leaves out those whose other side has one of the words.
+    std::vector<Sum> comparedSums(const std::vector<std::string>& unlessWith) const;
 
 private:
     struct Token {
@@ -40,6 +41,8 @@ private:
     void splitIntoTokens();
     void keepOnlyStatement();
     Location placeInText(std::size_t offset) const;
+    /// Whether one of the words lies between the token and the nearest AND, OR or clause, in that direction.
+    bool reaches(std::size_t token, int step, const std::vector<std::string>& words) const;
     /// It is empty beyond either end.
     std::string_view wordAt(std::size_t token) const;
 

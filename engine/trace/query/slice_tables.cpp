@@ -1,6 +1,6 @@
 // The tables that read the trace's lanes in place.
 #include "core/lists.h"
-#include "trace/query/label_order.h"
+#include "trace/query/slice_walk.h"
 
 #include <map>
 
@@ -45,13 +45,7 @@ public:
         return set == SliceSet::Instants ? ids.idCount() - ids.sliceCount() : ids.sliceCount();
     }
 
-    bool canOrder(const std::vector<OrderTerm>& order) const override {
-        const auto first = static_cast<SliceColumn>(order[0].column);
-        return (order.size() == 1 && first == SliceColumn::Ts) ||
-               (first == SliceColumn::Id && !order[0].isDescending) ||
-               std::ranges::all_of(order, [](OrderTerm term) { return isLabelText(SliceColumn(term.column)); });
-    }
-
+    bool canOrder(const std::vector<OrderTerm>& order) const override { return SliceWalk::canOrder(order); }
     std::unique_ptr<RowCursor> open() override;
 
     const QuerySource& source;
@@ -64,7 +58,8 @@ public:
 class SliceCursor : public RowCursor {
 public:
     explicit SliceCursor(SliceTable& table)
-        : table_(table), trace_(table.source.trace), filter_(table.source, table.set) {}
+        : table_(table), trace_(table.source.trace), filter_(table.source, table.set),
+          walk_(trace_, filter_, table.sorter) {}
 
     void start(const RowRequest& request) override {
         filter_.reset(request.conditions);
@@ -72,19 +67,11 @@ public:
         for (const auto& [column, text] : filter_.texts()) {
             table_.indexes.try_emplace(column, table_.source, column).first->second.narrow(runs_, text);
         }
-        place_ = 0;
-        const OrderTerm first = request.order.empty() ? OrderTerm() : request.order[0];
-        isByTime_ = static_cast<SliceColumn>(first.column) == SliceColumn::Ts;
-        isBackwards_ = first.isDescending;
-        if (isByTime_) {
-            std::ranges::make_heap(runs_, ComesLater{*this});
-        } else if (isLabelText(static_cast<SliceColumn>(first.column))) {
-            runs_ = table_.sorter.sorted(runs_, filter_, request.order);
-        }
+        walk_.start(runs_, request.order);
     }
 
     bool next() override {
-        for (std::size_t tried = 1; isByTime_ ? stepByTime() : stepInOrder(); ++tried) {
+        for (std::size_t tried = 1; (ref_ = walk_.next()); ++tried) {
             slice_ = &trace_[ref_];
             if (filter_.passes(*slice_)) {
                 return true;
@@ -100,59 +87,11 @@ public:
     std::int64_t rowId() const override { return table_.source.numbering.idOf(ref_); }
 
 private:
-    /// Orders a heap of runs by the slice that each would deliver next. Of two that start together, the parent is
-    /// first.
-    struct ComesLater {
-        bool operator()(const SliceRun& left, const SliceRun& right) const {
-            return cursor.isBackwards_ ? key(left.lane, left.last - 1) < key(right.lane, right.last - 1)
-                                       : key(left.lane, left.first) > key(right.lane, right.first);
-        }
-        std::pair<Time, SliceRef> key(LaneId lane, std::uint32_t index) const {
-            return {cursor.trace_[{lane, index}].start, {lane, index}};
-        }
-
-        const SliceCursor& cursor;
-    };
-
-    bool stepInOrder() {
-        if (place_ == runs_.size()) {
-            return false;
-        }
-        SliceRun& run = runs_[place_];
-        ref_ = {run.lane, run.first++};
-        if (run.first == run.last) {
-            ++place_;
-            // Slices in the order of their labels lie far apart.
-            if (constexpr std::size_t ahead = 4; place_ + ahead < runs_.size()) {
-                __builtin_prefetch(&trace_[{runs_[place_ + ahead].lane, runs_[place_ + ahead].first}]);
-            }
-        }
-        return true;
-    }
-
-    bool stepByTime() {
-        if (runs_.empty()) {
-            return false;
-        }
-        std::ranges::pop_heap(runs_, ComesLater{*this});
-        SliceRun& run = runs_.back();
-        ref_ = {run.lane, isBackwards_ ? --run.last : run.first++};
-        if (run.first == run.last) {
-            runs_.pop_back();
-        } else {
-            std::ranges::push_heap(runs_, ComesLater{*this});
-        }
-        return true;
-    }
-
     SliceTable& table_;
     const Trace& trace_;
     SliceFilter filter_;
-    /// The slices that are still to come: the runs from `place_` on, or all of them as a heap.
     std::vector<SliceRun> runs_;
-    std::size_t place_ = 0;
-    bool isByTime_ = false;
-    bool isBackwards_ = false;
+    SliceWalk walk_;
     SliceRef ref_;
     const Slice* slice_ = nullptr;
 };
