@@ -97,11 +97,12 @@ DetailsId DetailsStore::addFilled(PatternId pattern, std::string_view numbers) {
     }
     const std::size_t id = words_.size() + 1;
     if (id > UINT32_MAX) {
-        throw Error::badInput("its events' arguments exceed the limit of 16 GiB, packed");
+        throw Error::badInput("its events' arguments exceed the limit of 8 GiB, packed");
     }
-    std::uint32_t* words = words_.extend(1 + (numbers.size() + 3) / 4);
-    words[0] = pattern;
-    std::ranges::copy(numbers, reinterpret_cast<char*>(words + 1));
+    std::string head;
+    appendNumber(head, pattern);
+    auto* bytes = reinterpret_cast<char*>(words_.extend((head.size() + numbers.size() + 1) / 2));
+    std::ranges::copy(numbers, std::ranges::copy(head, bytes).out);
     if (numbers.empty()) {
         patterns_[pattern].only = id;
     }
@@ -116,10 +117,21 @@ DetailsId DetailsStore::merge(DetailsId first, DetailsId second) {
     return add(opening.substr(0, opening.rfind('}')) + ',' + (*this)[second].substr(1));
 }
 
+DetailsStore::PatternId DetailsStore::patternOf(DetailsId id) const {
+    if (id == 0) {
+        return 0;
+    }
+    const char* bytes = bytesOf(id);
+    return takeNumber(bytes);
+}
+
 std::string DetailsStore::operator[](DetailsId id) const {
-    std::string_view rest = patterns_[patternOf(id)].text;
+    if (id == 0) {
+        return {};
+    }
+    const char* numbers = bytesOf(id);
+    std::string_view rest = patterns_[takeNumber(numbers)].text;
     std::string text;
-    const char* numbers = numbersOf(id);
     for (std::size_t next = 0; (next = rest.find(hole)) != rest.npos; rest.remove_prefix(next + 1)) {
         const std::uint64_t number = takeNumber(numbers);
         text.append(rest.substr(0, next)).append(number == 0 ? std::string(1, hole) : std::to_string(number));
@@ -131,16 +143,18 @@ DetailsId DetailsStore::Copier::operator()(DetailsId id) {
     if (id == 0) {
         return 0;
     }
-    const Pattern& pattern = from_.patterns_[from_.patternOf(id)];
-    PatternId& copy = patterns_[from_.patternOf(id)];
+    const char* numbers = from_.bytesOf(id);
+    const std::uint64_t original = takeNumber(numbers);
+    const Pattern& pattern = from_.patterns_[original];
+    PatternId& copy = patterns_[original];
     if (copy == 0) {
         copy = to_.intern(pattern.text, pattern.holes);
     }
-    const char* end = from_.numbersOf(id);
+    const char* end = numbers;
     for (std::uint32_t i = 0; i < pattern.holes; ++i) {
         takeNumber(end);
     }
-    return to_.addFilled(copy, {from_.numbersOf(id), end});
+    return to_.addFilled(copy, {numbers, end});
 }
 
 std::vector<Member> membersOf(std::string_view object) {

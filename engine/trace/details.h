@@ -27,7 +27,7 @@ public:
     std::string operator[](DetailsId id) const;
 
     /// Texts with one pattern differ only in numbers outside arrays. So their keys and their arrays are the same.
-    PatternId patternOf(DetailsId id) const { return id == 0 ? 0 : words_[id - 1]; }
+    PatternId patternOf(DetailsId id) const;
     std::size_t patternCount() const { return patterns_.size(); }
 
     /// Copies texts from one store into another, without spelling them out.
@@ -51,10 +51,10 @@ private:
 
     PatternId intern(std::string_view text, std::uint32_t holes);
     DetailsId addFilled(PatternId pattern, std::string_view numbers);
-    const char* numbersOf(DetailsId id) const { return reinterpret_cast<const char*>(words_.begin() + id); }
+    const char* bytesOf(DetailsId id) const { return reinterpret_cast<const char*>(&words_[id - 1]); }
 
-    /// Each text starts at a word, with its pattern. Its numbers follow, in seven bits to a byte.
-    Column<std::uint32_t> words_;
+    /// Each text starts at a word. It is its pattern's id and then its numbers, all in seven bits to a byte.
+    Column<std::uint16_t> words_;
     std::vector<Pattern> patterns_{1};
     NameMap<PatternId> patternsByText_;
     std::string scratch_;

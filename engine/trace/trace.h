@@ -70,7 +70,7 @@ struct Link {
     };
 
     End from;
-    End to;
+    [[no_unique_address]] End to; // The label lies in its padding, since there can be tens of millions.
     LabelId label = 0;
 };
 

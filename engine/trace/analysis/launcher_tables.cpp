@@ -98,13 +98,18 @@ std::string describeSteps(const Analysis& analysis) {
     if (analysis.steps.empty()) {
         return "No step repeats here. Mark steps with the profiler's step(), or with ranges that are named \"step\".";
     }
-    const std::size_t early = analysis.steps.size() - lengths.size();
-    if (lengths.empty()) {
-        return fmt::format("{} of start-up.", counted(early, "step"));
+    const bool areMarked = analysis.steps.front().isMarked;
+    const std::string noun = areMarked ? "step" : "round";
+    std::vector<std::string> parts;
+    if (const std::size_t early = analysis.steps.size() - lengths.size(); early > 0) {
+        parts.push_back(counted(early, noun) + " of start-up");
     }
-    return fmt::format("{}, with a median of {}{}.", counted(lengths.size(), "steady step"),
-                       formatDuration(median(lengths)),
-                       early > 0 ? fmt::format(", after {} of start-up", counted(early, "step")) : "");
+    if (!lengths.empty()) {
+        parts.push_back(fmt::format("{} {} {}", counted(lengths.size(), "steady " + noun),
+                                    lengths.size() == 1 ? "of" : "with a median of", formatDuration(median(lengths))));
+    }
+    return fmt::format("{}{}.",
+                       areMarked ? "" : "No steps are marked, but the kernels repeat: ", join(parts, ", and "));
 }
 
 std::string describeStartUp(const Analysis& analysis) {

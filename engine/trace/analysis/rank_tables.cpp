@@ -61,6 +61,9 @@ std::string describeCollectives(const Analysis& analysis) {
     if (analysis.communication.collectives.empty()) {
         return "No device runs a collective.";
     }
+    if (analysis.communication.matched == 0) {
+        return "None has a match on another rank, so waiting cannot be told from transfer.";
+    }
     return fmt::format(
         "Matched across ranks: {}. A collective's transfer is as long as its shortest kernel, and the rest is waiting.",
         counted(analysis.communication.matched, "collective"));

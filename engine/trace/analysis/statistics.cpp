@@ -101,56 +101,69 @@ void describe(NameStatistics& statistics, std::span<Length> lengths) {
     statistics.median = *lower + (upper - *lower) / 2;
 }
 
-/// Lays the lengths of each family side by side, and finds their median and their histogram. Nearly all fit in 32 bits.
-class LengthLists {
-public:
-    LengthLists(std::vector<NameStatistics>& all, const std::vector<std::vector<FamilySums>>& sums)
-        : all_(all), next_(sums.size(), std::vector<std::size_t>(all.size())), isWide_(all.size()) {
-        for (FamilyId family = 0; family < all.size(); ++family) {
-            isWide_[family] = static_cast<char>(all[family].longest > UINT32_MAX);
-        }
-        std::array<std::size_t, 2> sizes{};
-        for (FamilyId family = 0; family < all.size(); ++family) {
-            for (std::size_t share = 0; share < sums.size(); ++share) {
-                std::size_t& size = sizes[isWide_[family] != 0 ? 1 : 0];
-                next_[share][family] = std::exchange(size, size + sums[share][family].count);
-            }
-        }
-        narrow_.extend(sizes[0]);
-        wide_.extend(sizes[1]);
-    }
+/// What is known once the slices have been summed up.
+struct Summed {
+    Range range;
+    std::vector<LanePieces> shares;
+    std::vector<FamilyId> families;            ///< By label.
+    std::vector<std::vector<FamilySums>> sums; ///< By share and family.
+};
 
-    void fill(std::size_t share, const LanePieces& pieces, const std::vector<FamilyId>& families, Range range) {
-        std::vector<std::size_t>& next = next_[share];
-        for (const LanePiece& piece : pieces) {
+/// Lays the lengths of each of some families side by side, and finds their median and their histogram.
+template <typename Length>
+void describeBatch(std::span<NameStatistics* const> batch, const Summed& summed, const std::stop_token& stop) {
+    constexpr std::size_t unwanted = SIZE_MAX;
+    // By share and family: where its next length goes.
+    std::vector next(summed.shares.size(), std::vector<std::size_t>(summed.sums[0].size(), unwanted));
+    std::size_t size = 0;
+    for (const NameStatistics* own : batch) {
+        for (std::size_t share = 0; share < next.size(); ++share) {
+            next[share][own->family] = std::exchange(size, size + summed.sums[share][own->family].count);
+        }
+    }
+    Column<Length> lengths;
+    lengths.extend(size);
+    forEachInParallel(next.size(), [&](std::size_t share) {
+        for (const LanePiece& piece : summed.shares[share]) {
             for (const Slice& slice : piece.slices) {
-                const FamilyId family = families[slice.label];
-                if (isWide_[family] != 0) {
-                    wide_[next[family]++] = lengthWithin(slice, range);
-                } else {
-                    narrow_[next[family]++] = lengthWithin(slice, range);
+                if (std::size_t& place = next[share][summed.families[slice.label]]; place != unwanted) {
+                    lengths[place++] = lengthWithin(slice, summed.range);
                 }
             }
         }
-    }
+    });
+    forEachInParallel(batch.size(), [&](std::size_t index) {
+        throwIfStopped(stop);
+        NameStatistics& own = *batch[index];
+        describe(own, std::span(&lengths[next.back()[own.family] - own.count], own.count));
+    });
+}
 
-    void describeFamily(FamilyId family) {
-        NameStatistics& own = all_[family];
-        const std::size_t first = next_.back()[family] - own.count;
-        if (own.count > 0 && isWide_[family] != 0) {
-            describe(own, std::span(&wide_[first], own.count));
-        } else if (own.count > 0) {
-            describe(own, std::span(&narrow_[first], own.count));
+/// In batches and, where they fit, in 32 bits, so that the lengths take little memory beside the trace.
+void describeAll(std::vector<NameStatistics>& all, const Summed& summed, const std::stop_token& stop) {
+    constexpr std::size_t mostAtOnce = 16'000'000;
+    std::vector<NameStatistics*> narrow;
+    std::vector<NameStatistics*> wide;
+    std::size_t size = 0;
+    for (NameStatistics& own : all) {
+        if (own.longest > UINT32_MAX) {
+            wide.push_back(&own);
+            continue;
         }
+        if (size > 0 && size + own.count > mostAtOnce) {
+            describeBatch<std::uint32_t>(std::exchange(narrow, {}), summed, stop);
+            size = 0;
+        }
+        narrow.push_back(&own);
+        size += own.count;
     }
-
-private:
-    std::vector<NameStatistics>& all_;
-    std::vector<std::vector<std::size_t>> next_; ///< By share and family: where its next length goes.
-    std::vector<char> isWide_;
-    Column<std::uint32_t> narrow_;
-    Column<Time> wide_;
-};
+    if (!narrow.empty()) {
+        describeBatch<std::uint32_t>(narrow, summed, stop);
+    }
+    if (!wide.empty()) {
+        describeBatch<Time>(wide, summed, stop);
+    }
+}
 
 } // namespace
 
@@ -166,16 +179,17 @@ std::vector<NameStatistics> statisticsOf(const Trace& trace, Range range, const 
             lanes.push_back(lane);
         }
     }
-    const std::vector<LanePieces> shares = sharesOf(trace, lanes, range);
-    const std::vector<FamilyId> families = listOf(trace.labels, &Label::family);
-    std::vector<std::vector<FamilySums>> sums(shares.size());
-    forEachInParallel(shares.size(), [&](std::size_t i) { sums[i] = sumUp(trace, families, shares[i], range); });
+    Summed summed{range, sharesOf(trace, lanes, range), listOf(trace.labels, &Label::family)};
+    summed.sums.resize(summed.shares.size());
+    forEachInParallel(summed.shares.size(), [&](std::size_t share) {
+        summed.sums[share] = sumUp(trace, summed.families, summed.shares[share], range);
+    });
     throwIfStopped(stop);
 
     std::vector<NameStatistics> all(trace.families.size());
     for (FamilyId family = 0; family < all.size(); ++family) {
         NameStatistics& own = all[family];
-        for (const std::vector<FamilySums>& share : sums) {
+        for (const std::vector<FamilySums>& share : summed.sums) {
             const FamilySums& part = share[family];
             if (part.count > 0 && own.count == 0) {
                 own = {trace.families[family].name, trace.families[family].kind, family};
@@ -191,13 +205,8 @@ std::vector<NameStatistics> statisticsOf(const Trace& trace, Range range, const 
             addTo(own.self, part.self);
         }
     }
-    LengthLists lengths(all, sums);
-    forEachInParallel(shares.size(), [&](std::size_t i) { lengths.fill(i, shares[i], families, range); });
-    forEachInParallel(all.size(), [&](std::size_t family) {
-        throwIfStopped(stop);
-        lengths.describeFamily(family);
-    });
     std::erase_if(all, [](const NameStatistics& own) { return own.count == 0; });
+    describeAll(all, summed, stop);
     std::ranges::sort(all, [](const NameStatistics& left, const NameStatistics& right) {
         return std::tie(right.total, left.longestSlice) < std::tie(left.total, right.longestSlice);
     });

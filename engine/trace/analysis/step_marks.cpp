@@ -118,6 +118,9 @@ std::vector<SliceRef> stepMarksOf(const Trace& trace, const Topology& topology) 
 
 std::vector<Time> roundsOfKernels(const Trace& trace, const Topology& topology) {
     const auto sizeOf = [&](LaneId lane) {
+        if (!trace.tracks[trace.lanes[lane].track].isStream) { // A worker takes its tasks in no fixed order.
+            return std::size_t{0};
+        }
         return topology.holds(lane, Kind::Kernel) ? trace.lanes[lane].slices.size() : 0;
     };
     const auto busiest = std::ranges::max_element(topology.deviceLanes(), {}, sizeOf);

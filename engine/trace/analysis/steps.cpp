@@ -64,8 +64,9 @@ void Steps::adoptRounds(const std::vector<Time>& bounds) {
         const Range range{bounds[first], bounds[after]};
         marks_[Trace::root].push_back({range, static_cast<std::uint32_t>(steps_.size())});
         steps_.push_back(
-            {after == first + 1 ? fmt::format("Step {}", after) : fmt::format("Steps {} to {}", first + 1, after),
+            {after == first + 1 ? fmt::format("Round {}", after) : fmt::format("Rounds {} to {}", first + 1, after),
              range});
+        steps_.back().isMarked = false;
     }
 }
 

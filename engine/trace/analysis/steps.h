@@ -12,6 +12,8 @@ struct Step {
     /// The part of the work that it launched which lies in the range that was analysed.
     WorkTime work;
     bool isStartUp = false;
+    /// Otherwise it is a round of kernels, which may be a step or only a layer.
+    bool isMarked = true;
 };
 
 class Steps {
