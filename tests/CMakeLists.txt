@@ -58,6 +58,7 @@ set(test_environment ASAN_OPTIONS=handle_segv=0 QT_QPA_PLATFORM=offscreen QTEST_
 tutti_test(engine/core/core_test.cpp LABELS engine)
 tutti_test(engine/hardware/occupancy_test.cpp LABELS engine)
 tutti_test(engine/trace/analysis_test.cpp LABELS engine)
+tutti_test(engine/trace/call_tree_test.cpp LABELS engine)
 tutti_test(engine/trace/chrome_test.cpp LABELS engine threads)
 tutti_test(engine/trace/formats_test.cpp LABELS engine)
 tutti_test(engine/trace/profiling_test.cpp LABELS engine threads)
