@@ -34,17 +34,14 @@ void parse(QCommandLineParser& parser, const QStringList& arguments) {
     parser.addVersionOption();
     parser.addPositionalArgument("file",
                                  "A project, its folder, a T1 file, an IRIS graph, a space, a kernel, a plugin, a "
-                                 "database, a trace or a scenario.",
-                                 "[FILE]");
+                                 "database, a trace, a folder of traces or a scenario. Several traces open as one.",
+                                 "[FILE]...");
     parser.addOptions({{"page", "The page to show.", "NAME"},
                        {"size", "The window's size.", "WxH"},
                        {"theme", "light or dark.", "THEME"},
                        {"screenshot", "Load FILE fully, save a picture of the window, and exit.", "OUT.png"}});
     if (!parser.parse(arguments)) {
         throw Error::badInput(parser.errorText().toStdString());
-    }
-    if (parser.positionalArguments().size() > 1) {
-        throw Error::badInput("give one FILE at most");
     }
     parser.process(arguments);
 }
@@ -74,8 +71,10 @@ int run() {
     if (!screenshot && QApplication::platformName() == "offscreen" && !qEnvironmentVariableIsSet("QT_QPA_PLATFORM")) {
         throw Error::failure("there is no display to open a window on. Without one, use `tutti tune`");
     }
+    std::vector<Path> files;
+    std::ranges::transform(parser.positionalArguments(), std::back_inserter(files), toPath);
     if (screenshot) {
-        refuseToReplace(toPath(parser.value("screenshot")), {toPath(parser.positionalArguments().value(0, "."))});
+        refuseToReplace(toPath(parser.value("screenshot")), files.empty() ? std::vector<Path>{"."} : files);
     }
     const QString theme = choiceOf(parser, "theme", {"light", "dark"});
     applyTheme(theme.isEmpty() ? preferredTheme() : theme == "dark" ? Theme::Dark : Theme::Light);
@@ -90,12 +89,14 @@ int run() {
     if (const QString page = choiceOf(parser, "page", window.pages().pageNames()); !page.isEmpty()) {
         const auto show = [&window, page] { window.pages().showPage(page); };
         show();
-        if (!parser.positionalArguments().isEmpty()) {
+        if (!files.empty()) {
             QObject::connect(&window, &MainWindow::opened, &window, show, Qt::SingleShotConnection);
         }
     }
-    for (const QString& file : parser.positionalArguments()) {
-        window.open(file);
+    if (files.size() == 1) {
+        window.open(toQt(files.front()));
+    } else if (!files.empty()) {
+        window.openSeveral(files, MainWindow::Arrival::Chosen);
     }
     window.show();
     if (screenshot) {

@@ -11,37 +11,50 @@ Colours::Colours(const QPalette& palette)
       muted(dark ? 0xa0a6ae : 0x5f6670), grid(dark ? 0x34383e : 0xe6e8ec), measurement(dark ? 0x56b4e9 : 0x0072b2),
       best(dark ? 0x1fc596 : 0x009e73), critical(dark ? 0xff7a33 : 0xd55e00) {}
 
-std::vector<QRgb> Colours::of(const std::vector<trace::Label>& labels) const {
-    // Each hue in two tints.
-    constexpr QRgb tints[] = {0x6cbdeb, 0xf0b440, 0x4cc2a2, 0xede36a, 0x86a9dc, 0xf09562, 0xdb9cbf,
-                              0xa9d8f3, 0xf5d089, 0x98dac8, 0xcfc75c, 0xb4c8e9, 0xf5bd9d, 0xe9c4d9};
-    constexpr std::size_t hues = std::size(tints) / 2;
-    std::vector<std::size_t> places;
+std::vector<Tint> tintsOf(const std::vector<trace::Family>& families) {
+    constexpr auto ordinary = static_cast<std::size_t>(Tint::Collective);
+    constexpr std::size_t hues = ordinary / 2;
+    std::vector<Tint> tints;
+    tints.reserve(families.size());
     std::vector<std::size_t> kernels;
-    for (const trace::Label& label : labels) {
-        if (label.kind == trace::Kind::Kernel) {
-            kernels.push_back(places.size());
+    for (const trace::Family& family : families) {
+        if (family.isCollective) {
+            tints.push_back(Tint::Collective);
+        } else if (!trace::isActivity(family.kind)) {
+            tints.push_back(family.kind == trace::Kind::Idle ? Tint::Idle : Tint::Annotation);
+        } else {
+            if (family.kind == trace::Kind::Kernel) {
+                kernels.push_back(tints.size());
+            }
+            tints.push_back(static_cast<Tint>(qChecksum(QByteArrayView(family.name)) % ordinary));
         }
-        places.push_back(qChecksum(QByteArrayView(label.name)) % std::size(tints));
     }
     if (kernels.size() <= hues) {
-        std::ranges::sort(kernels, {}, [&](std::size_t kernel) { return labels[kernel].name; });
+        std::ranges::sort(kernels, {}, [&](std::size_t kernel) { return families[kernel].name; });
         std::bitset<hues> taken;
         for (const std::size_t kernel : kernels) {
-            while (taken[places[kernel] % hues]) {
-                places[kernel] = (places[kernel] + 1) % std::size(tints);
+            auto place = static_cast<std::size_t>(tints[kernel]);
+            while (taken[place % hues]) {
+                place = (place + 1) % ordinary;
             }
-            taken.set(places[kernel] % hues);
+            taken.set(place % hues);
+            tints[kernel] = static_cast<Tint>(place);
         }
     }
-    std::vector<QRgb> fills;
-    for (const trace::Label& label : labels) {
-        const QColor colour = label.kind == trace::Kind::Idle         ? 0xdfe2e6
-                              : label.kind == trace::Kind::Annotation ? 0xc5ccd6
-                                                                      : tints[places[fills.size()]];
-        fills.push_back((dark ? colour.darker(trace::isActivity(label.kind) ? 112 : 140) : colour).rgb());
-    }
-    return fills;
+    return tints;
+}
+
+QColor Colours::of(Tint tint) const {
+    // Seven hues, the same again but paler, and the named tints. No hue is red, which is kept for collectives.
+    constexpr QRgb fills[] = {0x6cbdeb, 0xf0b440, 0x4cc2a2, 0xede36a, 0x86a9dc, 0xa3cf72, 0xc9a3dc, 0xa9d8f3, 0xf5d089,
+                              0x98dac8, 0xcfc75c, 0xb4c8e9, 0xc8e3a8, 0xe0c9ea, 0xf7705c, 0xc5ccd6, 0xdfe2e6};
+    const QColor colour = fills[static_cast<std::size_t>(tint)];
+    return dark ? colour.darker(tint > Tint::Collective ? 140 : 112) : colour;
+}
+
+QColor Colours::ofBand(std::size_t band) const {
+    const QColor hues[] = {dark ? 0x56b4e9 : 0x2a8bc9, of(Tint::Collective), dark ? 0xd9cf5a : 0xb89b00};
+    return hues[band];
 }
 
 QColor Colours::ofDevice(std::size_t device) const {

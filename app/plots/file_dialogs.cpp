@@ -55,9 +55,9 @@ private:
     }
 };
 
-/// It asks for a file to open, unless it has a kind of `output`.
-QString ask(QWidget* parent, const QString& title, const QString& start, const QStringList& filters,
-            std::optional<OutputKind> output, QWidget* option) {
+/// It asks for something to open, unless it has a kind of `output`.
+QStringList ask(QWidget* parent, const QString& title, const QString& start, const QStringList& filters,
+                QFileDialog::FileMode mode, std::optional<OutputKind> output = {}, QWidget* option = nullptr) {
     const bool saving = output.has_value();
     IconsByName icons;
     FileDialog dialog(parent, title);
@@ -74,7 +74,7 @@ QString ask(QWidget* parent, const QString& title, const QString& start, const Q
     dialog.setIconProvider(&icons);
     dialog.setNameFilters(filters);
     dialog.setAcceptMode(saving ? QFileDialog::AcceptSave : QFileDialog::AcceptOpen);
-    dialog.setFileMode(saving ? QFileDialog::AnyFile : QFileDialog::ExistingFile);
+    dialog.setFileMode(mode);
     dialog.setDirectory(saving ? QFileInfo(start).absolutePath() : start);
     if (saving) {
         const auto followFilter = [&](const QString& filter) {
@@ -85,18 +85,30 @@ QString ask(QWidget* parent, const QString& title, const QString& start, const Q
         dialog.selectFile(QFileInfo(start).fileName());
     }
     dialog.resize(760, 480);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles() : QStringList();
 }
 
 } // namespace
 
 QString askFileToOpen(QWidget* parent, const QString& title, const QString& folder, const QStringList& filters) {
-    return ask(parent, title, folder, filters, std::nullopt, nullptr);
+    return ask(parent, title, folder, filters, QFileDialog::ExistingFile).value(0);
+}
+
+std::vector<Path> askFilesToOpen(QWidget* parent, const QString& title, const QString& folder,
+                                 const QStringList& filters) {
+    const QStringList names = ask(parent, title, folder, filters, QFileDialog::ExistingFiles);
+    std::vector<Path> files(names.size());
+    std::ranges::transform(names, files.begin(), toPath);
+    return files;
+}
+
+QString askFolderToOpen(QWidget* parent, const QString& title, const QString& folder) {
+    return ask(parent, title, folder, {QObject::tr("Folders (*)")}, QFileDialog::Directory).value(0);
 }
 
 QString askFileToSave(QWidget* parent, const QString& title, const QString& proposal, const QStringList& filters,
                       OutputKind kind, QWidget* option) {
-    return ask(parent, title, proposal, filters, kind, option);
+    return ask(parent, title, proposal, filters, QFileDialog::AnyFile, kind, option).value(0);
 }
 
 QString nameBeside(const Path& file, const char* suffix) {

@@ -21,8 +21,16 @@ protected:
     ~FileHolder() = default;
 };
 
+/// The endings of the files that may hold a trace, for a filter.
+constexpr const char* traceEndings =
+    "*.json *.paje *.trace *.sqlite *.nsys-rep *.db *.csv *.pftrace *.perfetto-trace *.gz";
+
 /// Each returns an empty string if the user cancels. A filter is like "PDF (*.pdf)".
 QString askFileToOpen(QWidget* parent, const QString& title, const QString& folder, const QStringList& filters);
+/// It returns no files if the user cancels.
+std::vector<Path> askFilesToOpen(QWidget* parent, const QString& title, const QString& folder,
+                                 const QStringList& filters);
+QString askFolderToOpen(QWidget* parent, const QString& title, const QString& folder);
 /// A name without an ending gets that of the chosen filter. What refuseToReplace() refuses cannot be chosen.
 /// An `option` is shown below the name, and stays the caller's.
 QString askFileToSave(QWidget* parent, const QString& title, const QString& proposal, const QStringList& filters,

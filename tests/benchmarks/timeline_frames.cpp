@@ -1,8 +1,10 @@
-// Usage: timeline_frames TRACE. Pans and zooms over it in a 1920x1080 window, and times each frame up to the screen.
+// Usage: timeline_frames TRACE, where that is a file or a folder. In a 1920x1080 window, it times frames up to the
+// screen while it pans and zooms, and how long the tables and the flame graph take to follow a new range.
 #include "core/duration.h"
 #include "core/random.h"
 #include "gui/shell/main_window.h"
 #include "gui/timeline/timeline.h"
+#include "gui/trace/analysis_tabs.h"
 #include "gui/trace/trace_page.h"
 #include "gui/widgets/theme.h"
 
@@ -21,10 +23,99 @@ double peakBytes() {
     return static_cast<double>(usage.ru_maxrss) * 1024;
 }
 
-void settle(const MainWindow& window) {
-    do {
-        QTest::qWait(200);
-    } while (!window.settled());
+/// Runs the event loop, and notes the longest time for which that did not come round.
+class Waiter {
+public:
+    void waitFor(const std::function<bool()>& isDone) {
+        QEventLoop loop;
+        QTimer timer;
+        Stopwatch turn;
+        timer.setTimerType(Qt::PreciseTimer);
+        timer.callOnTimeout([&] {
+            longest_ = std::max(longest_, toMilliseconds(std::exchange(turn, {}).elapsed()));
+            if (isDone()) {
+                loop.quit();
+            }
+        });
+        timer.start(1);
+        loop.exec();
+    }
+
+    void settle(const MainWindow& window) {
+        int quietTurns = 0;
+        waitFor([&] { return (quietTurns = window.settled() ? quietTurns + 1 : 0) > 20; });
+    }
+
+    /// In milliseconds, since it was last asked.
+    double longestBlock() { return std::exchange(longest_, 0); }
+
+private:
+    double longest_ = 0;
+};
+
+/// Down until the view is a few slices wide, panning at every level, and up again.
+void timeFrames(Timeline& timeline, const char* what) {
+    std::vector<double> frames;
+    const auto press = [&](char key) {
+        const Stopwatch frame;
+        QTest::keyClick(&timeline, key);
+        QApplication::processEvents();
+        frames.push_back(toMilliseconds(frame.elapsed()));
+    };
+    const Scene& scene = *timeline.scene();
+    std::size_t fullest = 1;
+    for (const trace::Lane& lane : scene.trace->lanes) {
+        fullest = std::max(fullest, lane.slices.size());
+    }
+    const Time closest = std::max<Time>(100, 5 * (scene.trace->span.length() / static_cast<Time>(fullest)));
+    Random random(1);
+    for (int dive = 0; dive < 5; ++dive) {
+        for (const char zoom : {'w', 's'}) {
+            do {
+                press(zoom);
+                press("ad"[random.below(2)]);
+            } while (zoom == 'w' ? scene.view.length() > closest : scene.view != scene.bounds());
+        }
+    }
+    std::ranges::sort(frames);
+    fmt::print("{} frames of {}x{}{}: median {:.1f} ms, 95% under {:.1f} ms, longest {:.1f} ms\n", frames.size(),
+               scene.size.width(), scene.size.height(), what, frames[frames.size() / 2],
+               frames[frames.size() * 95 / 100], frames.back());
+}
+
+/// Each range follows the last one's findings, as it does when a user reads between selections.
+void timeRanges(MainWindow& window, Timeline& timeline, const QString& tab) {
+    auto* tabs = window.findChild<AnalysisTabs*>();
+    auto* pane = tabs->findChild<TracePane*>(tab);
+    const auto* shownRange = window.findChild<QLabel*>("shownRange");
+    Waiter waiter;
+    tabs->setCurrentWidget(pane);
+    waiter.settle(window);
+    const trace::Range span = timeline.scene()->trace->span;
+    const auto isShown = [&] {
+        if (tab == "Findings") {
+            return window.settled();
+        }
+        return pane->settled() && (tab == "Call Stacks" || shownRange->text().startsWith("Showing"));
+    };
+    fmt::print("From a new range to {}:", tab.toStdString());
+    for (const int percent : {1, 10, 50, 98}) {
+        std::vector<double> times;
+        for (int round = 1; round <= 3; ++round) {
+            const Time start = span.start + span.length() / 200 * round;
+            const Stopwatch watch;
+            timeline.change([&](Scene& scene) {
+                scene.range = trace::Range{start, start + span.length() / 100 * percent};
+            });
+            waiter.waitFor(isShown);
+            QApplication::processEvents();
+            times.push_back(toMilliseconds(watch.elapsed()));
+            waiter.settle(window);
+        }
+        std::ranges::sort(times);
+        fmt::print(" {:.0f} ms for {}%,", times[1], percent);
+    }
+    fmt::print(" longest block {:.0f} ms\n", waiter.longestBlock());
 }
 
 } // namespace
@@ -37,48 +128,36 @@ int main(int argc, char** argv) {
     MainWindow window;
     window.resize(1920, 1080);
     window.show();
-    settle(window);
+    Waiter waiter;
+    waiter.settle(window);
+    waiter.longestBlock();
     const double empty = peakBytes();
+
     const Stopwatch opening;
+    auto* timeline = window.findChild<TracePage*>()->findChild<Timeline*>("timeline");
     window.open(QApplication::arguments().value(1));
-    settle(window);
-    const double seconds = toSeconds(opening.elapsed());
-    auto* timeline = window.findChild<TracePage*>()->findChild<Timeline*>();
+    waiter.waitFor([&] { return timeline->scene() != nullptr || window.settled(); });
     if (timeline->scene() == nullptr) {
         fmt::print(stderr, "usage: timeline_frames TRACE\n");
         return 2;
     }
-    for (QSplitter* splitter : window.findChildren<QSplitter*>()) { // The timeline gets the whole page.
-        if (splitter->isAncestorOf(timeline)) {
-            splitter->setSizes({1, 0});
-        }
-    }
-    settle(window);
+    const double untilShown = toSeconds(opening.elapsed());
+    waiter.settle(window);
+    const auto slices = static_cast<double>(timeline->scene()->trace->sliceCount());
+    fmt::print("{} slices, opened and analysed in {:.1f} s; {:.1f} bytes each at the peak\n", slices,
+               toSeconds(opening.elapsed()), (peakBytes() - empty) / slices);
+    fmt::print("The timeline showed after {:.1f} s; longest block {:.0f} ms\n", untilShown, waiter.longestBlock());
 
-    std::vector<double> frames;
-    const auto press = [&](char key) {
-        const Stopwatch frame;
-        QTest::keyClick(timeline, key);
-        QApplication::processEvents();
-        frames.push_back(toMilliseconds(frame.elapsed()));
-    };
-    // Down until the view is a few slices wide, panning at every level, and up again.
-    const Scene& scene = *timeline->scene();
-    const Time closest = 5 * scene.trace->span.length() / static_cast<Time>(scene.trace->lanes.at(0).slices.size());
-    Random random(1);
-    for (int dive = 0; dive < 5; ++dive) {
-        for (const char zoom : {'w', 's'}) {
-            while (zoom == 'w' ? scene.view.length() > closest : scene.view != scene.bounds()) {
-                press(zoom);
-                press("ad"[random.below(2)]);
-            }
-        }
+    for (const char* tab : {"Kernels", "GPU Time", "Call Stacks", "Findings"}) {
+        timeRanges(window, *timeline, tab);
     }
-    std::ranges::sort(frames);
-    const auto slices = static_cast<double>(scene.trace->sliceCount());
-    fmt::print("{} slices, opened and analysed in {:.1f} s; {:.1f} bytes each at the peak\n", slices, seconds,
-               (peakBytes() - empty) / slices);
-    fmt::print("{} frames of {}x{}: median {:.1f} ms, 95% under {:.1f} ms, longest {:.1f} ms\n", frames.size(),
-               scene.size.width(), scene.size.height(), frames[frames.size() / 2], frames[frames.size() * 95 / 100],
-               frames.back());
+    timeline->change([](Scene& scene) { scene.range.reset(); });
+    window.findChild<QSplitter*>("traceAnalysis")->setSizes({1, 0}); // The timeline gets the whole page.
+    waiter.settle(window);
+    timeFrames(*timeline, "");
+    if (!timeline->scene()->trace->ranks.empty()) {
+        timeline->change([](Scene& scene) { scene.rows.foldAll(false); });
+        timeFrames(*timeline, " with the ranks unfolded");
+    }
+    fmt::print("Peak memory: {:.0f} MB, of which the empty window takes {:.0f} MB\n", peakBytes() / 1e6, empty / 1e6);
 }

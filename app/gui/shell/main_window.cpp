@@ -96,6 +96,8 @@ void MainWindow::makeToolBar() {
 
 void MainWindow::connectSession() {
     connect(&session_, &Session::openWanted, this, &MainWindow::open);
+    connect(&session_, &Session::openTogetherWanted, this,
+            [this](const std::vector<Path>& files) { openSeveral(files, Arrival::Chosen); });
     connect(&session_, &Session::opened, this, &MainWindow::noteOpened);
     connect(&session_, &Session::openFailed, this, &MainWindow::openFailed);
     connect(&session_, &Session::idleChanged, this, &MainWindow::suitPage);

@@ -21,6 +21,10 @@ public:
     /// Opens a project, its folder, a T1 file, a space, results, a trace or a scenario, in the background. A kernel
     /// starts the wizard, and a plugin or its source is installed.
     void open(const QString& path);
+    /// Of two traces that are dropped, the second may be a baseline. Traces that are chosen together make one.
+    enum class Arrival { Dropped, Chosen };
+    /// Each goes to the page that opens its kind.
+    void openSeveral(const std::vector<Path>& files, Arrival arrival);
     std::vector<Path> openFiles() const override;
     PageRail& pages() const { return *rail_; }
     /// Whether all loading has ended.
@@ -60,10 +64,9 @@ private:
     void showManual(const QString& place);
 
     void askToOpen();
-    void openBeside(FileKind kind, const std::vector<Path>& files);
-    void openSeveral(const std::vector<Path>& files);
+    void openBeside(FileKind kind, const std::vector<Path>& files, Arrival arrival = Arrival::Chosen);
     void tellOfFilesLeftOut();
-    void noteOpened(const Path& file);
+    void noteOpened(const Path& file, const std::vector<Path>& others);
 
     Session session_;
     ReportJob reporting_;

@@ -17,7 +17,9 @@ void MainWindow::makeMenus() {
     QMenu* file = menuBar()->addMenu(tr("&File"));
     file->addActions({session_.project->newProject, session_.project->fromTemplate});
     addPageActions(*file, Page::Menu::New);
-    file->addActions({session_.open, save_});
+    file->addAction(session_.open);
+    addPageActions(*file, Page::Menu::Open);
+    file->addAction(save_);
     file->addSeparator();
     file->addActions({session_.project->settings, session_.project->exportWinners, report_});
     file->addSeparator();

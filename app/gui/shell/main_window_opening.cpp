@@ -5,9 +5,11 @@
 #include "gui/shell/main_window.h"
 #include "plots/qt_text.h"
 #include "project/file_kind.h"
+#include "trace/formats/formats.h"
 
 #include <QtWidgets>
 #include <fmt/format.h>
+#include <set>
 
 namespace tutti {
 namespace {
@@ -19,10 +21,20 @@ struct DroppedFiles {
     std::vector<Path> documents;
     std::vector<Path> databases;
     std::vector<Path> results;
-    Path trace;
-    Path baseline; ///< The second trace.
+    std::vector<Path> traces;
     std::vector<Error> leftOut;
 };
+
+/// The files that make a recording with a trace among them. Some are no traces alone, such as a list of agents.
+std::set<Path> partsOfRecordings(const std::vector<Path>& files) {
+    std::set<Path> parts;
+    for (const std::vector<Path>& recording : trace::groupIntoRecordings(files)) {
+        if (recording.size() > 1 && contains(recording, FileKind::Trace, kindOfFile)) {
+            parts.insert(recording.begin(), recording.end());
+        }
+    }
+    return parts;
+}
 
 /// Reads the files' beginnings, so it belongs in the background.
 DroppedFiles sortDroppedFiles(const std::vector<Path>& files) {
@@ -39,19 +51,16 @@ DroppedFiles sortDroppedFiles(const std::vector<Path>& files) {
             leaveOut(file, fmt::format("the window holds one {}, and {} came first", what, first.filename().string()));
         }
     };
+    const std::set<Path> parts = partsOfRecordings(files);
     for (const Path& file : files) {
-        const FileType type = typeOfFile(file);
+        const FileType type = parts.contains(file) ? FileType{FileKind::Trace} : typeOfFile(file);
         const bool opensNowhere = type.kind == FileKind::Foreign || type.kind == FileKind::Unknown;
         if (PolicyCatalogue::takes(file) || (opensNowhere && files.size() == 1)) {
             dropped.documents.push_back(file);
         } else if (opensNowhere) {
             leaveOut(file, type.description.empty() ? "it is no kind of file that Tutti knows" : type.description);
-        } else if (type.kind == FileKind::Trace && dropped.trace.empty()) {
-            dropped.trace = file;
-        } else if (type.kind == FileKind::Trace && dropped.baseline.empty()) {
-            dropped.baseline = file;
         } else if (type.kind == FileKind::Trace) {
-            leaveOut(file, "the window holds one trace and one baseline, and two came before it");
+            dropped.traces.push_back(file);
         } else if (type.kind == FileKind::Results) {
             dropped.results.push_back(file);
         } else if (type.kind == FileKind::Database) {
@@ -93,22 +102,27 @@ void MainWindow::open(const QString& path) {
     }
 }
 
-void MainWindow::openBeside(FileKind kind, const std::vector<Path>& files) {
+void MainWindow::openBeside(FileKind kind, const std::vector<Path>& files, Arrival arrival) {
     for (Page* page : session_.pages) {
         if (page->traits.opens == kind && !files.empty()) {
             session_.problems->dismiss();
-            page->openFiles(files);
+            if (arrival == Arrival::Dropped) {
+                page->openDropped(files);
+            } else {
+                page->openFiles(files);
+            }
         }
     }
 }
 
-void MainWindow::noteOpened(const Path& file) {
+void MainWindow::noteOpened(const Path& file, const std::vector<Path>& others) {
     const Workspace& workspace = session_.workspace();
+    const QString more = others.empty() ? QString() : tr(" and %1 more").arg(others.size());
     if (!file.empty()) {
-        session_.controls->showMessage(toQt(file));
+        session_.controls->showMessage(toQt(file) + more);
     }
     if (!file.empty() && (workspace.file().empty() || file == workspace.file())) {
-        const QString subject = toQt(workspace.project ? workspace.project->name : file.filename().string());
+        const QString subject = workspace.project ? toQt(workspace.project->name) : toQt(file.filename()) + more;
         // Qt reads "[*]" in a title as the mark of unsaved changes.
         setWindowTitle(QString(subject).replace("[*]", "[*][*]") + "[*] – Tutti");
     }
@@ -117,13 +131,14 @@ void MainWindow::noteOpened(const Path& file) {
 }
 
 void MainWindow::askToOpen() {
-    const QString file = askFileToOpen(this, tr("Open"), toQt(session_.workspace().file().parent_path()),
-                                       {tr("Projects, spaces, results, traces and scenarios (*.tutti *.json *.lanai "
-                                           "*.sqlite *.db *.csv *.tsv *.paje *.trace *.gz)"),
-                                        tr("Kernels and plugins (*.cu *.hip *.cl *.c *.cpp *.cc *.cxx *.py *.so)"),
-                                        tr("All files (*)")});
-    if (!file.isEmpty()) {
-        open(file);
+    const std::vector<Path> files = askFilesToOpen(
+        this, tr("Open"), toQt(session_.workspace().file().parent_path()),
+        {tr("Projects, spaces, results, traces and scenarios (*.tutti *.lanai *.tsv %1)").arg(traceEndings),
+         tr("Kernels and plugins (*.cu *.hip *.cl *.c *.cpp *.cc *.cxx *.py *.so)"), tr("All files (*)")});
+    if (files.size() == 1) {
+        open(toQt(files.front()));
+    } else if (!files.empty()) {
+        openSeveral(files, Arrival::Chosen);
     }
 }
 
@@ -138,16 +153,16 @@ void MainWindow::dropEvent(QDropEvent* event) {
             files.push_back(toPath(url.toLocalFile()));
         }
     }
-    openSeveral(files);
+    openSeveral(files, Arrival::Dropped);
     event->setDropAction(Qt::CopyAction); // A file manager would otherwise take it for a move.
     event->accept();
 }
 
-void MainWindow::openSeveral(const std::vector<Path>& files) {
+void MainWindow::openSeveral(const std::vector<Path>& files, Arrival arrival) {
     ++sorting_;
     inBackground(
         this, [files] { return sortDroppedFiles(files); },
-        [this](const DroppedFiles& dropped) {
+        [this, arrival](const DroppedFiles& dropped) {
             --sorting_;
             const Page& page = *rail_->currentPage();
             if (dropped.count > 1 || (page.traits.opens == FileKind::Results && page.hasReport())) {
@@ -157,9 +172,7 @@ void MainWindow::openSeveral(const std::vector<Path>& files) {
             }
             openBeside(FileKind::Results, dropped.results);
             std::ranges::for_each(dropped.documents, [this](const Path& file) { open(toQt(file)); });
-            if (!dropped.trace.empty()) {
-                openBeside(FileKind::Trace, {dropped.trace, dropped.baseline});
-            }
+            openBeside(FileKind::Trace, dropped.traces, arrival);
             leftOut_ = dropped.leftOut;
             tellOfFilesLeftOut();
         },

@@ -31,7 +31,7 @@ class Page : public QWidget {
     Q_OBJECT
 
 public:
-    enum class Menu { New, Run };
+    enum class Menu { New, Open, Run };
     /// The reasons that a page can have to show a workspace first, from the weakest to the strongest.
     enum class Claim { None, AnyWorkspace, RecordedResults, OnlyASpace, Graph };
 
@@ -55,6 +55,8 @@ public:
     virtual Claim claimTo(const Workspace& /*workspace*/) const { return Claim::None; }
     /// Opens one or more files of the kind in its traits.
     virtual void openFiles(const std::vector<Path>& /*files*/) {}
+    /// The same for files that were dropped together, whose order may mean something.
+    virtual void openDropped(const std::vector<Path>& files) { openFiles(files); }
     /// The files that it has open beside the workspace's.
     virtual std::vector<Path> files() const { return {}; }
 

@@ -34,7 +34,7 @@ Session::Session(QWidget& window)
     connect(&policies, &PolicyCatalogue::failed, this, &Session::openFailed);
     connect(&tuning, &TuningJob::stateChanged, &library, &ResultLibrary::noteChange);
     connect(&examining, &ExaminingJob::ended, &library, &ResultLibrary::noteChange);
-    connect(&library, &ResultLibrary::opened, this, &Session::opened);
+    connect(&library, &ResultLibrary::opened, this, [this](const Path& file) { emit opened(file); });
     connect(&library, &ResultLibrary::asked, this, [this] { emit opened({}); });
     connect(&library, &ResultLibrary::warned, problems, &ProblemsDock::addWarning);
     connect(&library, &ResultLibrary::failed, this, &Session::openFailed);

@@ -73,8 +73,11 @@ signals:
     void idleChanged();
 
     void openWanted(const QString& path);
-    /// A file has been opened. The path is empty if the opening has ended in a question to the user.
-    void opened(const tutti::Path& file);
+    /// Of files that make one thing, as the ranks of a job make one trace.
+    void openTogetherWanted(const std::vector<tutti::Path>& files);
+    /// A file has been opened, as one thing with any `others`. The path is empty if the opening has ended in a question
+    /// to the user.
+    void opened(const tutti::Path& file, const std::vector<tutti::Path>& others = {});
     void openFailed(const tutti::Error& error);
 
     /// If it is not `wanted`, the trace is only offered beside a file that is open.

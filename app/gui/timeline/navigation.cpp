@@ -59,13 +59,25 @@ void goToMarker(Scene& scene, int step) {
 void fitSelection(Scene& scene) {
     if (scene.selected) {
         scene.show(Evidence::of(*scene.trace, scene.selected), true);
-    } else if (scene.range) {
-        scene.view = zoomed(*scene.range, middleOf(*scene.range), 1.1);
+    } else if (const std::optional<Range> range = scene.highlight ? scene.highlight : scene.range) {
+        scene.view = zoomed(*range, middleOf(*range), 1.1);
     }
 }
 
 void rangeFromSelection(Scene& scene) {
-    scene.range = scene.selected ? (*scene.trace)[scene.selected].range() : clipped(scene.view, scene.trace->span);
+    const Range wanted = scene.selected ? (*scene.trace)[scene.selected].range() : scene.highlight.value_or(scene.view);
+    if (const Range range = clipped(wanted, scene.trace->span); range.length() > 0) {
+        scene.range = range;
+        scene.highlight.reset();
+    }
+}
+
+void clearSelection(Scene& scene) {
+    if (!scene.selected && !scene.highlight) {
+        scene.range.reset();
+    }
+    scene.selected = {};
+    scene.highlight.reset();
 }
 
 void toggleFold(Scene& scene, TrackId track) {

@@ -11,8 +11,10 @@ void selectAlong(Scene& scene, int step);
 void selectAcross(Scene& scene, int step);
 void goToMarker(Scene& scene, int step);
 void fitSelection(Scene& scene);
-/// The selected slice's range or, without one, the view.
+/// The selected slice's range, else the highlight, else the view.
 void rangeFromSelection(Scene& scene);
+/// Drops the selected slice and the highlight or, if there is neither, the range.
+void clearSelection(Scene& scene);
 void toggleFold(Scene& scene, trace::TrackId track);
 void togglePin(Scene& scene, trace::TrackId track);
 

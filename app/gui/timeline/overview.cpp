@@ -1,7 +1,5 @@
 #include "gui/timeline/overview.h"
 
-#include "core/lists.h"
-
 #include <QMouseEvent>
 
 namespace tutti {
@@ -23,46 +21,12 @@ TimeScale Overview::scale() const {
     return scale;
 }
 
-void Overview::measure() {
-    constexpr std::size_t parts = 1024;
-    const Scene& scene = *timeline_.scene();
-    const Trace& trace = *scene.trace;
-    measured_ = scene.trace;
-    ofKernels_ = contains(trace.labels, Kind::Kernel, &Label::kind);
-    load_.assign(parts, 0);
-    const TimeScale scale{scene.bounds(), 0, parts};
-    const auto add = [&](Range range, double weight, LabelId label) {
-        const Kind kind = trace.labels[label].kind;
-        const double left = scale.x(range.start);
-        const double right = scale.x(range.end);
-        for (auto part = static_cast<std::size_t>(left);
-             part < parts && part <= right && (ofKernels_ ? kind == Kind::Kernel : isActivity(kind)); ++part) {
-            load_[part] +=
-                static_cast<float>(weight * (std::min<double>(right, part + 1) - std::max<double>(left, part)));
-        }
-    };
-    for (const Lane& lane : trace.lanes) {
-        lane.visit(
-            scale.view, scale.view.length() / static_cast<Time>(parts),
-            [&](const Slice& slice) { add(slice.range(), 1, slice.label); },
-            [&](const Fold& fold) {
-                add({fold.start, fold.end}, fold.covered / std::max(1.0, static_cast<double>(fold.end - fold.start)),
-                    fold.label);
-            });
-    }
-    const float most = std::max(1e-30F, std::ranges::max(load_));
-    std::ranges::transform(load_, load_.begin(), [most](float load) { return load / most; });
-}
-
 void Overview::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.fillRect(rect(), palette().window());
     const Scene* scene = timeline_.scene();
     if (scene == nullptr) {
         return;
-    }
-    if (measured_.lock() != scene->trace) {
-        measure();
     }
     const Colours colours(palette());
     const TimeScale whole = scale();
@@ -72,7 +36,7 @@ void Overview::paintEvent(QPaintEvent* /*event*/) {
     painter.setFont(scene->font);
     painter.setPen(colours.muted);
     painter.drawText(QRect(8, 0, left - 8, floor), Qt::AlignVCenter,
-                     ofKernels_ ? tr("Overview: kernels running") : tr("Overview: slices open"));
+                     scene->outline->hasKernels ? tr("Overview: kernels running") : tr("Overview: slices open"));
     const int from = static_cast<int>(whole.x(scene->view.start));
     const int to = std::max(from + 3, static_cast<int>(whole.x(scene->view.end)));
     painter.fillRect(from, 0, to - from, floor, colours.background);
@@ -81,11 +45,19 @@ void Overview::paintEvent(QPaintEvent* /*event*/) {
     }
     QColor outside = colours.muted;
     outside.setAlphaF(0.55F);
-    for (int x = 0; x < columns; ++x) {
-        const float load = load_[x * load_.size() / columns];
+    const std::vector<float>& loads = scene->outline->load;
+    const int first = static_cast<int>(whole.x(scene->trace->span.start)) - left;
+    const int end = static_cast<int>(whole.x(scene->trace->span.end)) - left;
+    for (int x = first; x < end; ++x) {
+        const float load = loads[(x - first) * loads.size() / (end - first)];
         const int bar = load > 0 ? 1 + static_cast<int>(load * static_cast<float>(floor - 5)) : 0;
         painter.fillRect(left + x, floor - bar, 1, bar,
                          left + x >= from && left + x < to ? colours.measurement : outside);
+    }
+    if (scene->range) {
+        const int start = static_cast<int>(whole.x(scene->range->start));
+        painter.fillRect(start, 0, std::max(2, static_cast<int>(whole.x(scene->range->end)) - start), 3,
+                         palette().highlight());
     }
     for (const Marker& marker : scene->markers) {
         painter.fillRect(static_cast<int>(whole.x(marker.time)), 0, 1, floor, colours.text);

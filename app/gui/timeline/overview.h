@@ -17,12 +17,8 @@ protected:
 
 private:
     TimeScale scale() const;
-    void measure();
 
     Timeline& timeline_;
-    std::weak_ptr<const trace::Trace> measured_;
-    bool ofKernels_ = false;
-    std::vector<float> load_; ///< From 0 to 1, in equal parts of the scene's bounds.
     int pressedAt_ = 0;
     std::optional<trace::Range> grabbed_; ///< The view, if the press was inside it.
 };

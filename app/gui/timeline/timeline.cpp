@@ -25,11 +25,24 @@ Timeline::Timeline() {
 }
 
 void Timeline::setTrace(std::shared_ptr<const Trace> trace) {
+    setOutline(std::make_shared<const TraceOutline>(std::move(trace)));
+}
+
+void Timeline::clear() {
+    painter_.reset();
+    drag_.reset();
+    scene_.reset();
+    announcedRange_.reset();
+    viewport()->update();
+    emit cleared();
+}
+
+void Timeline::setOutline(std::shared_ptr<const TraceOutline> outline) {
     QFont small = font();
     small.setPointSizeF(small.pointSizeF() * 0.94);
     painter_.reset();
     drag_.reset();
-    scene_ = std::make_unique<Scene>(std::move(trace), small);
+    scene_ = std::make_unique<Scene>(std::move(outline), small);
     painter_ = std::make_unique<ScenePainter>(*scene_, palette());
     markersMade_ = 0;
     change([](Scene&) {});
@@ -67,11 +80,10 @@ void Timeline::setView(Range view) {
 }
 
 void Timeline::showEvidence(const Evidence& evidence, bool zoom) {
+    emit aboutToJump();
     change([&](Scene& scene) {
         scene.show(evidence, zoom);
-        if (!evidence.slice) {
-            scene.range = evidence.range;
-        }
+        scene.highlight = evidence.slice ? std::nullopt : std::optional(evidence.range);
     });
 }
 
@@ -100,14 +112,16 @@ QString Timeline::readOut(QPoint point) const {
         return toQt(shortName(counter.name, 300)) + value + '\n' + track;
     }
     if (point.x() < scene_->namesWidth) {
-        return track;
+        return row->kind == TrackRow::Kind::Summary
+                   ? tr("%1\n%2\nClick to unfold its tracks.").arg(track, toQt(trace.ranks[row->index].file))
+                   : track;
     }
     const SliceRef slice = scene_->sliceAt(point);
     if (!slice) {
         return {};
     }
     const QString start = toQt(showExactly(trace[slice].start - trace.span.start));
-    return toQt(shortName(trace.labelOf(slice).name, 300)) + '\n' +
+    return nameInLines(toQt(trace.labelOf(slice).name)) + '\n' +
            (trace.lanes[slice.lane].instants
                 ? tr("At %1").arg(start)
                 : tr("%1, from %2").arg(toQt(formatDuration(trace[slice].length())), start));
@@ -170,8 +184,9 @@ void Timeline::scrollContentsBy(int /*dx*/, int /*dy*/) {
 }
 
 QString askWhereToSaveTrace(QWidget* parent, const QString& proposal) {
-    return askFileToSave(parent, QObject::tr("Export Trace"), proposal,
-                         {QObject::tr("Chrome JSON (*.json)"), QObject::tr("Paje (*.paje)")});
+    return askFileToSave(
+        parent, QObject::tr("Export Trace"), proposal,
+        {QObject::tr("Chrome JSON (*.json)"), QObject::tr("Perfetto (*.pftrace)"), QObject::tr("Paje (*.paje)")});
 }
 
 } // namespace tutti

@@ -17,12 +17,15 @@ public:
 
     /// Before this, it has no scene.
     void setTrace(std::shared_ptr<const trace::Trace> trace);
+    /// The same, for a trace that has been outlined in the background.
+    void setOutline(std::shared_ptr<const TraceOutline> outline);
+    void clear();
     const Scene* scene() const { return scene_.get(); }
 
     /// The one way to alter the scene. It redraws, and signals whatever has changed.
     void change(const std::function<void(Scene&)>& edit);
     void setView(trace::Range view);
-    /// Evidence with no slice becomes the selected range.
+    /// Evidence with no slice is highlighted. The selected range stays as it is.
     void showEvidence(const trace::Evidence& evidence, bool zoom = true);
     void addMarker(Time time);
 
@@ -32,12 +35,15 @@ public:
     void askToExport();
 
 signals:
+    void cleared();
     void sceneChanged();
     void selectionChanged();
     /// Not while the range is being dragged.
     void rangeChanged();
-    /// The page may add to the context menu.
-    void menuOpening(QMenu* menu);
+    /// Evidence is about to be shown, so this is the place to come back to.
+    void aboutToJump();
+    /// The page may add to the context menu, which is about that slice if there is one.
+    void menuOpening(QMenu* menu, tutti::trace::SliceRef slice);
 
 protected:
     bool event(QEvent* event) override;
@@ -67,6 +73,7 @@ private:
     void draw(QPaintDevice& device) const;
     void click(QPoint point);
     void zoom(double factor);
+    void copyName(trace::SliceRef slice) const;
     void renameMarker(int index);
     /// The pointer's time if it is over the rows, else the selection's or the view's middle.
     Time focusTime() const;

@@ -2,6 +2,7 @@
 #include "gui/timeline/navigation.h"
 #include "gui/timeline/timeline.h"
 #include "plots/pictures.h"
+#include "plots/qt_text.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -108,7 +109,9 @@ void Timeline::click(QPoint point) {
         scene.currentTrack = row != nullptr ? row->track : none;
         if (point.x() >= scene.namesWidth) {
             scene.selected = scene.sliceAt(point);
-            if (!scene.selected) {
+            scene.highlight.reset();
+            // The tables follow the range, so a click that only misses a slice must not drop it.
+            if (point.y() < scene.rulerHeight()) {
                 scene.range.reset();
             }
         } else if (row != nullptr && row->first && scene.pinButtonOf(*row).contains(point)) {
@@ -144,7 +147,14 @@ void Timeline::renameMarker(int index) {
     });
 }
 
+void Timeline::copyName(SliceRef slice) const {
+    QApplication::clipboard()->setText(toQt(scene_->trace->labelOf(slice).name));
+}
+
 void Timeline::keyPressEvent(QKeyEvent* event) {
+    if (scene_ && scene_->selected && event->matches(QKeySequence::Copy)) {
+        return copyName(scene_->selected);
+    }
     if (!scene_ || (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) != 0) {
         return QAbstractScrollArea::keyPressEvent(event);
     }
@@ -181,10 +191,7 @@ void Timeline::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_P:
         return change([](Scene& scene) { togglePin(scene, scene.currentTrack); });
     case Qt::Key_Escape:
-        return change([](Scene& scene) {
-            scene.selected = {};
-            scene.range.reset();
-        });
+        return change(clearSelection);
     default:
         QAbstractScrollArea::keyPressEvent(event);
     }
@@ -201,14 +208,29 @@ void Timeline::contextMenuEvent(QContextMenuEvent* event) {
     const bool byMouse = event->reason() == QContextMenuEvent::Mouse;
     const TrackRow* row = byMouse ? scene_->rowAt(event->y()) : scene_->rows.ofTrack(scene_->currentTrack);
     const TrackId track = row != nullptr ? row->track : none;
+    if (byMouse && scene_->sliceAt(event->pos())) {
+        click(event->pos());
+    }
+    const SliceRef slice = scene_->selected;
+    menu.addAction(tr("Cop&y Name"), QKeySequence::Copy, this,
+                   [this] {
+                       if (scene_ && scene_->selected) {
+                           copyName(scene_->selected);
+                       }
+                   })
+        ->setEnabled(bool(slice));
+    menu.addSeparator();
     add(tr("Show &Everything"), Qt::Key_Home, [](Scene& scene) { scene.view = scene.bounds(); });
-    add(tr("&Zoom to Selection"), Qt::Key_F, fitSelection)->setEnabled(scene_->selected || scene_->range);
-    add(scene_->selected ? tr("Select the Slice's &Range") : tr("Select the &Range in View"), Qt::Key_R,
-        rangeFromSelection);
+    add(tr("&Zoom to Selection"), Qt::Key_F, fitSelection)->setEnabled(slice || scene_->highlight || scene_->range);
+    const QString ofNoSlice = scene_->highlight ? tr("Select the Highlighted &Range") : tr("Select the &Range in View");
+    add(slice ? tr("Select the Slice's &Range") : ofNoSlice, Qt::Key_R, rangeFromSelection);
     menu.addSeparator();
     add(scene_->rows.isPinned(track) ? tr("Un&pin Track") : tr("&Pin Track"), Qt::Key_P, [track](Scene& scene) {
         togglePin(scene, track);
     })->setEnabled(track != none);
+    add(tr("Fold All Ran&ks"), {}, [](Scene& scene) {
+        scene.rows.foldRanks();
+    })->setVisible(!scene_->trace->ranks.empty());
     add(tr("&Fold All Stacks"), {}, [](Scene& scene) { scene.rows.foldAll(true); });
     add(tr("&Unfold All"), {}, [](Scene& scene) { scene.rows.foldAll(false); });
     menu.addSeparator();
@@ -227,7 +249,7 @@ void Timeline::contextMenuEvent(QContextMenuEvent* event) {
             imageOf(viewport()->size(), 2, [this](QPaintDevice& device) { draw(device); }));
     });
     menu.addAction(tr("E&xport Image…"), this, &Timeline::askToExport);
-    emit menuOpening(&menu);
+    emit menuOpening(&menu, slice);
     menu.exec(event->globalPos());
 }
 

@@ -1,54 +1,37 @@
 #include "gui/trace/analysis_tabs.h"
 
-#include "core/text.h"
+#include "core/lists.h"
+#include "gui/trace/findings_pane.h"
+#include "gui/trace/instances_pane.h"
+#include "gui/trace/query_pane.h"
+#include "gui/trace/stacks_pane.h"
+#include "gui/trace/table_contents.h"
 #include "gui/trace/table_pane.h"
-#include "gui/widgets/labels.h"
-#include "plots/histogram_plot.h"
-#include "plots/qt_text.h"
 
 #include <QtWidgets>
 
 namespace tutti {
 
-using namespace trace;
-
-namespace {
-
-constexpr std::size_t mostRows = 20'000;
-
-std::vector<NameStatistics> largest(std::vector<NameStatistics> names) {
-    names.resize(std::min(names.size(), mostRows));
-    return names;
+template <typename Pane>
+Pane* AnalysisTabs::add(Pane* pane) {
+    addTab(pane, pane->objectName());
+    panes_.push_back(pane);
+    connect(pane, &TracePane::evidenceChosen, this, &AnalysisTabs::evidenceChosen);
+    connect(pane, &TracePane::instancesWanted, this, &AnalysisTabs::showInstances);
+    connect(pane, &TracePane::failed, this, &AnalysisTabs::failed);
+    return pane;
 }
 
-QString howMany(std::size_t names) {
-    return names > mostRows ? QObject::tr("The %1 largest of %2 names.")
-                                  .arg(toQt(withThousands(mostRows)), toQt(withThousands(names)))
-                            : toQt(counted(names, "name")) + '.';
-}
-
-} // namespace
-
-AnalysisTabs::AnalysisTabs(QAction* compare)
-    : findings_(makeLinkedText(tr("Findings"))), allSlices_(new QCheckBox(tr("All slices"))) {
+AnalysisTabs::AnalysisTabs(AnalysisJob& analysis, const AnalysisJob& baseline, const QList<QAction*>& baselineActions)
+    : analysis_(analysis), baseline_(baseline) {
     setObjectName("analysis");
-    addTab(findings_, tr("Findings"));
-    kernels_ = addStatistics(tr("Kernels"), kernelRows_);
-    devices_ = addPane(tr("Devices"));
-    copies_ = addPane(tr("Copies"));
-    path_ = addPane(tr("Critical Path"));
-    range_ = addStatistics(tr("Range"), rangeRows_);
-    comparison_ = addPane(tr("Comparison"));
+    add(new FindingsPane(analysis));
+    addTables();
+    addComparison(baselineActions);
+    add(new QueryPane(analysis));
+    instances_ = add(new InstancesPane(analysis));
 
-    allSlices_->setToolTip(tr("List calls, copies and annotations too"));
-    kernels_->addBesideSentence(allSlices_);
-    auto* button = new QToolButton;
-    button->setDefaultAction(compare);
-    comparison_->addBesideSentence(button);
-
-    connect(allSlices_, &QCheckBox::toggled, this, &AnalysisTabs::showKernels);
-    connect(findings_, &QTextBrowser::anchorClicked, this,
-            [this](const QUrl& link) { emit evidenceChosen(analysis_->findings.at(link.path().toInt()).evidence); });
+    connect(&analysis, &AnalysisJob::traceChanged, this, &AnalysisTabs::suitTrace);
     connect(this, &QTabWidget::currentChanged, this, [this] {
         if (currentWidget() == path_) {
             emit pathTabChosen();
@@ -56,86 +39,74 @@ AnalysisTabs::AnalysisTabs(QAction* compare)
     });
 }
 
-TablePane* AnalysisTabs::addPane(const QString& title) {
-    auto* pane = new TablePane(title);
-    addTab(pane, title);
-    connect(pane, &TablePane::evidenceChosen, this, &AnalysisTabs::evidenceChosen);
-    return pane;
+void AnalysisTabs::addTables() {
+    const auto addTable = [this](const QString& title, const TablePane::Maker& maker) {
+        return add(new TablePane(title, analysis_, AnalysisJob::Stage::Measured, maker));
+    };
+    TablePane* kernels = addTable(tr("Kernels"), kernelContent);
+    kernels->setChoices(tr("Which slices to list"), {tr("Kernels"), tr("All slices")});
+    kernels->addHistogram();
+
+    QComboBox* launchers = addTable(tr("GPU Time"), gpuTimeContent)
+                               ->setChoices(tr("What to add the time of kernels and copies up by"),
+                                            {tr("By operator"), tr("By range"), tr("By Python frame"), tr("By step")});
+    connect(&analysis_, &AnalysisJob::measured, this, [this, launchers] {
+        if (std::exchange(isNewTrace_, false)) {
+            launchers->setCurrentIndex(firstGpuTimeChoice(*analysis_.analysis(AnalysisJob::Stage::Measured)));
+        }
+    });
+
+    add(new StacksPane(analysis_));
+    ranks_ = addTable(tr("Ranks"), rankContent);
+    ranks_->setChoices(tr("What to list"), {tr("Ranks"), tr("Collectives")});
+    addTable(tr("Devices"), deviceContent);
+    addTable(tr("Copies"), copyContent);
+    path_ = add(new TablePane(tr("Critical Path"), analysis_, AnalysisJob::Stage::Explained, pathContent));
 }
 
-TablePane* AnalysisTabs::addStatistics(const QString& title, const std::vector<NameStatistics>& names) {
-    TablePane* pane = addPane(title);
-    auto* histogram = new HistogramPlot;
-    histogram->setMinimumSize(200, 80);
-    pane->addBesideTable(histogram);
-    connect(pane, &TablePane::currentRowChanged, histogram,
-            [histogram, &names](std::size_t row) { histogram->setStatistics(names[row]); });
-    return pane;
+void AnalysisTabs::addComparison(const QList<QAction*>& actions) {
+    comparison_ = add(new TablePane(tr("Comparison"), analysis_, AnalysisJob::Stage::Measured, {}));
+    auto* button = new QToolButton;
+    button->setDefaultAction(actions.front());
+    button->addActions(actions.mid(1));
+    button->setPopupMode(QToolButton::MenuButtonPopup);
+    comparison_->addControl(button);
+    connect(&baseline_, &AnalysisJob::traceChanged, this, &AnalysisTabs::followBaseline);
+    connect(&baseline_, &AnalysisJob::measured, this, &AnalysisTabs::followBaseline);
+    followBaseline();
 }
 
-void AnalysisTabs::setTrace(std::shared_ptr<const Trace> trace) {
-    trace_ = std::move(trace);
-    analysis_.reset();
-    findings_->setPlainText(tr("Analysing…"));
-    for (TablePane* pane : {kernels_, devices_, copies_, path_}) {
-        pane->setTable(tr("Analysing…"));
-    }
-    setRange(std::nullopt);
-    comparison_->setTable(tr("Choose another trace as the baseline, to see what has changed for each kernel."));
+void AnalysisTabs::followBaseline() {
+    const QString otherwise =
+        baseline_.outline() ? tr("Analysing…")
+                            : tr("Choose another trace as the baseline, to see what has changed for each kernel.");
+    comparison_->setMaker([otherwise, before = baseline_.analysis(AnalysisJob::Stage::Measured)](
+                              const trace::Trace& trace, const trace::Analysis& after, int /*choice*/) {
+        return before ? comparisonContent(trace, *before, after) : TableContent{otherwise};
+    });
+}
+
+void AnalysisTabs::suitTrace() {
+    const trace::Trace& trace = *analysis_.outline()->trace;
+    isNewTrace_ = true;
     setCurrentIndex(0);
+    setTabVisible(indexOf(ranks_),
+                  !trace.ranks.empty() || contains(trace.families, true, &trace::Family::isCollective));
+    setTabVisible(indexOf(instances_), false);
 }
 
-void AnalysisTabs::setAnalysis(std::shared_ptr<const Analysis> analysis) {
-    analysis_ = std::move(analysis);
-    showFindings();
-    showKernels();
-    devices_->setTable(
-        analysis_->use.devices.empty()
-            ? tr("No track holds any work.")
-            : tr("Busy time is the union of a device's kernels. Idle time is split by what it waited for."),
-        deviceTable(*analysis_));
-    copies_->setTable(toQt(describeOverlap(*analysis_)), copyTable(*trace_, *analysis_));
-    path_->setTable(toQt(describePath(analysis_->path)), pathTable(*trace_, *analysis_));
-}
-
-void AnalysisTabs::showFindings() {
-    QString html;
-    for (int i = 0; i < std::ssize(analysis_->findings); ++i) {
-        html += QString("<li style='margin-bottom: 7px'>%1 <a href='%2'>%3</a></li>")
-                    .arg(toQt(analysis_->findings[i].sentence).toHtmlEscaped(), QString::number(i), tr("Show"));
-    }
-    findings_->setHtml(html.isEmpty() ? tr("There is no work to analyse: the trace has no slices that take time.")
-                                      : "<ol style='-qt-list-indent: 0; margin-left: 22px'>" + html + "</ol>");
-}
-
-void AnalysisTabs::showKernels() {
-    if (analysis_) {
-        const std::vector<NameStatistics> names = allSlices_->isChecked() ? analysis_->names : analysis_->kernels();
-        kernelRows_ = largest(names);
-        kernels_->setTable(names.empty() ? tr("The trace has no such slices.")
-                                         : howMany(names.size()) + tr(" Click one to see its longest run."),
-                           statisticsTable(*trace_, kernelRows_, allSlices_->isChecked()));
-    }
-}
-
-void AnalysisTabs::setRange(std::optional<Range> range, std::vector<NameStatistics> names) {
-    if (!range) {
-        return range_->setTable(tr("Drag along the ruler, or with Shift, to select a range."));
-    }
-    const QString sentence = tr("%1 from %2, with %3 Slices count with their part inside it.")
-                                 .arg(toQt(formatDuration(range->length())),
-                                      toQt(formatDuration(range->start - trace_->span.start)), howMany(names.size()));
-    rangeRows_ = largest(std::move(names));
-    range_->setTable(sentence, statisticsTable(*trace_, rangeRows_, false));
-}
-
-void AnalysisTabs::showRange() {
-    setCurrentWidget(range_);
-}
-
-void AnalysisTabs::showComparison(const QString& sentence, EvidenceTable table) {
-    comparison_->setTable(sentence, std::move(table));
+void AnalysisTabs::showComparison() {
     setCurrentWidget(comparison_);
+}
+
+void AnalysisTabs::showInstances(trace::FamilyId family) {
+    instances_->setFamily(family);
+    setTabVisible(indexOf(instances_), true);
+    setCurrentWidget(instances_);
+}
+
+bool AnalysisTabs::settled() const {
+    return std::ranges::all_of(panes_, &TracePane::settled);
 }
 
 } // namespace tutti

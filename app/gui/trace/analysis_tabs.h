@@ -1,53 +1,49 @@
-// What the analysis found, a tab for each part, with the statistics of a range and the comparison with a baseline.
+// What the analysis found in the selected range, with a tab for each part.
 #pragma once
 
-#include "trace/analysis/tables.h"
+#include "gui/trace/trace_pane.h"
 
 #include <QTabWidget>
-#include <memory>
-
-class QCheckBox;
-class QTextBrowser;
 
 namespace tutti {
 
+class InstancesPane;
 class TablePane;
 
 class AnalysisTabs : public QTabWidget {
     Q_OBJECT
 
 public:
-    explicit AnalysisTabs(QAction* compare);
+    /// The `baselineActions` become the Comparison tab's buttons.
+    AnalysisTabs(AnalysisJob& analysis, const AnalysisJob& baseline, const QList<QAction*>& baselineActions);
 
-    /// It shows that the analysis is on its way.
-    void setTrace(std::shared_ptr<const trace::Trace> trace);
-    void setAnalysis(std::shared_ptr<const trace::Analysis> analysis);
-    void setRange(std::optional<trace::Range> range, std::vector<trace::NameStatistics> names = {});
-    void showRange();
-    void showComparison(const QString& sentence, trace::EvidenceTable table = {});
+    void showComparison();
+    void showInstances(trace::FamilyId family);
+    bool settled() const;
 
 signals:
     void evidenceChosen(const tutti::trace::Evidence& evidence);
     void pathTabChosen();
+    void failed(const tutti::Error& error);
 
 private:
-    TablePane* addPane(const QString& title);
-    TablePane* addStatistics(const QString& title, const std::vector<trace::NameStatistics>& names);
-    void showFindings();
-    void showKernels();
+    template <typename Pane>
+    Pane* add(Pane* pane);
+    void addTables();
+    void addComparison(const QList<QAction*>& actions);
+    /// Hides the tabs that have nothing to show of the new trace.
+    void suitTrace();
+    void followBaseline();
 
-    std::shared_ptr<const trace::Trace> trace_;
-    std::shared_ptr<const trace::Analysis> analysis_;
-    std::vector<trace::NameStatistics> kernelRows_;
-    std::vector<trace::NameStatistics> rangeRows_;
-    QTextBrowser* findings_;
-    QCheckBox* allSlices_;
-    TablePane* kernels_;
-    TablePane* devices_;
-    TablePane* copies_;
-    TablePane* path_;
-    TablePane* range_;
-    TablePane* comparison_;
+    AnalysisJob& analysis_;
+    const AnalysisJob& baseline_;
+    std::vector<TracePane*> panes_;
+    TablePane* ranks_ = nullptr;
+    TablePane* path_ = nullptr;
+    TablePane* comparison_ = nullptr;
+    InstancesPane* instances_ = nullptr;
+    /// Whether the GPU Time tab has yet to choose a table that the trace can fill.
+    bool isNewTrace_ = false;
 };
 
 } // namespace tutti

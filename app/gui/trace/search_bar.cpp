@@ -9,33 +9,16 @@
 
 namespace tutti {
 
-using namespace trace;
-
-namespace {
-
-QLineEdit* makeField(const char* name, const QString& hint) {
-    auto* field = new QLineEdit;
-    field->setObjectName(name);
-    field->setPlaceholderText(hint);
-    field->setAccessibleName(hint);
-    field->setClearButtonEnabled(true);
-    return field;
-}
-
-} // namespace
-
 SearchBar::SearchBar(Timeline& timeline)
-    : timeline_(timeline), filter_(makeField("filter", tr("Filter tracks"))),
-      text_(makeField("search", tr("Find slices"))), count_(makeLabel({}, TextStyle::Muted)) {
+    : timeline_(timeline), filter_(makeSearchField("filter", tr("Filter tracks"), 150)),
+      text_(makeSearchField("search", tr("Find slices"), 190)), count_(makeLabel({}, TextStyle::Muted)) {
     count_->setObjectName("matches");
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
-    filter_->setFixedWidth(150);
-    text_->setFixedWidth(190);
     layout->addWidget(filter_);
     layout->addWidget(text_);
     const auto addButton = [&](const char* name, const QString& text, const QKeySequence& keys,
-                               SliceSearch::Direction direction) {
+                               trace::SliceSearch::Direction direction) {
         QAction* action = makeAction(name, QString("%1 (%2)").arg(text, keys.toString()), keys, this);
         auto* button = new QToolButton;
         button->setDefaultAction(action);
@@ -43,8 +26,8 @@ SearchBar::SearchBar(Timeline& timeline)
         layout->addWidget(button);
         connect(action, &QAction::triggered, this, [this, direction] { go(direction); });
     };
-    addButton("previous", tr("Previous match"), Qt::SHIFT | Qt::Key_F3, SliceSearch::Direction::Backward);
-    addButton("next", tr("Next match"), Qt::Key_F3, SliceSearch::Direction::Forward);
+    addButton("previous", tr("Previous match"), Qt::SHIFT | Qt::Key_F3, trace::SliceSearch::Direction::Backward);
+    addButton("next", tr("Next match"), Qt::Key_F3, trace::SliceSearch::Direction::Forward);
     layout->addWidget(count_);
     addAction({}, QKeySequence::Find, this, [this] {
         text_->setFocus();
@@ -57,8 +40,8 @@ SearchBar::SearchBar(Timeline& timeline)
     });
     connect(text_, &QLineEdit::textChanged, this, &SearchBar::search);
     connect(text_, &QLineEdit::returnPressed, this, [this] {
-        go((QApplication::keyboardModifiers() & Qt::ShiftModifier) != 0 ? SliceSearch::Direction::Backward
-                                                                        : SliceSearch::Direction::Forward);
+        go((QApplication::keyboardModifiers() & Qt::ShiftModifier) != 0 ? trace::SliceSearch::Direction::Backward
+                                                                        : trace::SliceSearch::Direction::Forward);
     });
 }
 
@@ -80,8 +63,8 @@ void SearchBar::search() {
     }
     searching_.start(
         [trace = timeline_.scene()->trace, text = text_->text().toStdString(), lanes = timeline_.scene()->rows.lanes()](
-            const std::stop_token&) { return std::make_shared<const SliceSearch>(*trace, text, lanes); },
-        [this](const std::shared_ptr<const SliceSearch>& found) {
+            const std::stop_token&) { return std::make_shared<const trace::SliceSearch>(*trace, text, lanes); },
+        [this](const std::shared_ptr<const trace::SliceSearch>& found) {
             count_->setText(found->count() == 0 ? tr("none found")
                                                 : tr("%1 found").arg(toQt(withThousands(found->count()))));
             timeline_.change([&](Scene& scene) { scene.search = found; });
@@ -92,14 +75,14 @@ void SearchBar::search() {
         [](const Error&) {});
 }
 
-void SearchBar::go(SliceSearch::Direction direction) {
+void SearchBar::go(trace::SliceSearch::Direction direction) {
     const Scene* scene = timeline_.scene();
     if (searching_.running()) {
         wanted_ = direction;
     } else if (scene != nullptr && scene->search) {
-        const Time from = direction == SliceSearch::Direction::Forward ? scene->view.start : scene->view.end;
-        if (const SliceRef found = scene->search->next(scene->selected, from, direction)) {
-            timeline_.showEvidence(Evidence::of(*scene->trace, found), false);
+        const Time from = direction == trace::SliceSearch::Direction::Forward ? scene->view.start : scene->view.end;
+        if (const trace::SliceRef found = scene->search->next(scene->selected, from, direction)) {
+            timeline_.showEvidence(trace::Evidence::of(*scene->trace, found), false);
         }
     }
 }

@@ -1,66 +1,63 @@
 #include "gui/trace/table_pane.h"
 
-#include "gui/widgets/labels.h"
-#include "gui/widgets/table_view.h"
+#include "core/text.h"
+#include "plots/histogram_plot.h"
+#include "plots/qt_text.h"
 
-#include <QtWidgets>
+#include <QBoxLayout>
+#include <QComboBox>
 
 namespace tutti {
+namespace {
 
-TablePane::TablePane(const QString& name)
-    : sentence_(new ElidedLabel(TextStyle::Muted)), view_(new TableView("", name)), top_(new QHBoxLayout),
-      body_(new QWidget) {
-    setObjectName(name);
-    setBackgroundRole(QPalette::Base);
-    setAutoFillBackground(true);
-    view_->horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
-    view_->setSortingEnabled(true);
-
-    top_->setContentsMargins(8, 5, 6, 4);
-    top_->addWidget(sentence_, 1);
-    auto* beside = new QHBoxLayout(body_);
-    beside->setContentsMargins({});
-    beside->addWidget(view_, 7);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addLayout(top_);
-    layout->addWidget(body_, 1);
-    layout->addStretch();
-
-    connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
-        if (index.isValid()) {
-            emit currentRowChanged(view_->rowOf(index));
-        }
-    });
-    const auto choose = [this](const QModelIndex& index) {
-        if (const std::optional<trace::Evidence> evidence = evidence_.at(view_->rowOf(index))) {
-            emit evidenceChosen(*evidence);
-        }
-    };
-    connect(view_, &QTableView::clicked, this, choose);
-    connect(view_, &QTableView::activated, this, choose);
-}
-
-void TablePane::setTable(const QString& sentence, trace::EvidenceTable table) {
-    sentence_->setText(sentence);
-    evidence_ = std::move(table.evidence);
-    view_->setTable({});
-    view_->horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
-    body_->setVisible(!table.rows.empty());
-    if (!table.rows.empty()) {
-        view_->setTable(trace::shortened(table, table.rows.size(), SIZE_MAX));
-        view_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
-        view_->selectRow(0);
+TableContent withFewEnoughRows(TableContent content) {
+    if (const std::size_t count = content.table.rows.size(); count > mostTableRows) {
+        content.table.rows.resize(mostTableRows);
+        content.sentence += QObject::tr(" These are the first %1 of %2 rows.")
+                                .arg(toQt(withThousands(mostTableRows)), toQt(withThousands(count)));
     }
+    return content;
 }
 
-void TablePane::addBesideSentence(QWidget* widget) {
-    top_->addWidget(widget);
+} // namespace
+
+TablePane::TablePane(const QString& name, const AnalysisJob& analysis, AnalysisJob::Stage needed, Maker maker)
+    : EvidencePane(name, analysis), needed_(needed), maker_(std::move(maker)) {
+    setBody(&rows());
+    connect(&analysis,
+            needed == AnalysisJob::Stage::Measured ? &AnalysisJob::measured : &AnalysisJob::explanationChanged, this,
+            &TablePane::invalidate);
 }
 
-void TablePane::addBesideTable(QWidget* widget) {
-    static_cast<QHBoxLayout*>(body_->layout())->addWidget(widget, 3);
+void TablePane::setMaker(Maker maker) {
+    maker_ = std::move(maker);
+    invalidate();
+}
+
+QComboBox* TablePane::setChoices(const QString& title, const QStringList& choices) {
+    return chooser_ = addChooser("chooser", title, choices);
+}
+
+void TablePane::addHistogram() {
+    auto* histogram = new HistogramPlot;
+    histogram->setMinimumSize(200, 80);
+    static_cast<QBoxLayout*>(rows().layout())->addWidget(histogram, 2);
+    connect(this, &TablePane::statisticsChosen, histogram, &HistogramPlot::setStatistics);
+}
+
+void TablePane::clear() {
+    setContent({tr("Analysing…")});
+}
+
+void TablePane::refresh() {
+    const std::shared_ptr<const trace::Analysis> analysis = analysis_.analysis(needed_);
+    if (!analysis) {
+        return clear();
+    }
+    compute([maker = maker_, outline = analysis_.outline(), analysis,
+             choice = chooser_ != nullptr ? chooser_->currentIndex() : 0](
+                const std::stop_token&) { return withFewEnoughRows(maker(*outline->trace, *analysis, choice)); },
+            [this](TableContent content) { setContent(std::move(content)); });
 }
 
 } // namespace tutti

@@ -1,38 +1,29 @@
-// One of an analysis's tables, under a sentence. Choosing a row shows its evidence.
+// One of an analysis's tables, which follows the selected range.
 #pragma once
 
-#include "trace/analysis/tables.h"
-
-#include <QWidget>
-
-class QHBoxLayout;
+#include "gui/trace/evidence_pane.h"
 
 namespace tutti {
 
-class ElidedLabel;
-class TableView;
-
-class TablePane : public QWidget {
-    Q_OBJECT
-
+class TablePane : public EvidencePane {
 public:
-    explicit TablePane(const QString& name);
+    /// It runs in the background. `choice` is the place of what is chosen in the pane's list, if it has one.
+    using Maker = std::function<TableContent(const trace::Trace&, const trace::Analysis&, int choice)>;
 
-    /// With no rows, only the sentence shows.
-    void setTable(const QString& sentence, trace::EvidenceTable table = {});
-    void addBesideSentence(QWidget* widget);
-    void addBesideTable(QWidget* widget);
+    TablePane(const QString& name, const AnalysisJob& analysis, AnalysisJob::Stage needed, Maker maker);
 
-signals:
-    void currentRowChanged(std::size_t row);
-    void evidenceChosen(const tutti::trace::Evidence& evidence);
+    void setMaker(Maker maker);
+    QComboBox* setChoices(const QString& title, const QStringList& choices);
+    /// Of the lengths in the current row.
+    void addHistogram();
 
 private:
-    std::vector<std::optional<trace::Evidence>> evidence_;
-    ElidedLabel* sentence_;
-    TableView* view_;
-    QHBoxLayout* top_;
-    QWidget* body_;
+    void refresh() override;
+    void clear() override;
+
+    AnalysisJob::Stage needed_;
+    Maker maker_;
+    QComboBox* chooser_ = nullptr;
 };
 
 } // namespace tutti

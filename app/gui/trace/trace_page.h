@@ -1,10 +1,9 @@
 // The Trace page: a timeline above, and below it what the analysis found and the selected slice's details.
 #pragma once
 
-#include "gui/jobs/file_watch.h"
-#include "gui/jobs/latest_job.h"
 #include "gui/shell/page.h"
-#include "trace/analysis/analysis.h"
+#include "gui/trace/analysis_job.h"
+#include "gui/trace/trace_files.h"
 
 class QCheckBox;
 class QComboBox;
@@ -14,9 +13,12 @@ class QStackedWidget;
 namespace tutti {
 
 class AnalysisTabs;
+class BaselineView;
 class ElidedLabel;
+class PlaceHistory;
 class ProgressStrip;
 class SearchBar;
+class SliceDetails;
 class Timeline;
 
 class TracePage : public Page {
@@ -25,70 +27,91 @@ class TracePage : public Page {
 public:
     explicit TracePage(Session& session);
 
-    /// In the background. What was shown stays until the new trace is ready. It is then compared with any `baseline`.
-    void open(const Path& file, const Path& baseline = {});
-    void compareWith(const Path& baseline);
+    /// In the background. What was shown stays until the new trace is ready. All the paths, of files or folders, make
+    /// one trace.
+    void open(const std::vector<Path>& paths);
+    void compareWith(const std::vector<Path>& baseline);
     std::shared_ptr<const trace::Trace> trace() const;
-    /// It is empty if the trace is in no file.
-    const Path& file() const { return file_; }
+    /// The first of its paths. It is empty if the trace is in no file.
+    Path file() const { return paths_.empty() ? Path() : paths_.front(); }
 
     bool settled() const override;
-    /// A second file is the baseline.
     void openFiles(const std::vector<Path>& files) override;
-    std::vector<Path> files() const override { return {file_, baseline_}; }
+    /// Of just two, the second is the baseline, unless both belong to one job.
+    void openDropped(const std::vector<Path>& files) override;
+    std::vector<Path> files() const override;
     bool hasReport() const override { return trace() != nullptr; }
     ReportJob::Request report() const override;
 
 private:
+    // trace_page.cpp
+    void connectAnalysis();
+    void connectTimelines();
+    void showTrace(const QString& title, const std::shared_ptr<const TraceOutline>& outline);
+    void showBaseline(const TraceFiles& baseline);
+    void highlightPath();
+    void showEvidence(const trace::Evidence& evidence, bool zoom);
+    /// Those in the trace that have the name of this slice, which may be the baseline's.
+    void listInstances(const trace::Trace* of, trace::SliceRef slice);
+
+    // trace_page_layout.cpp
+    void makeActions();
+    QWidget* makeInvitation();
+    QWidget* makeBar();
+    QWidget* makeViewBar();
+    QWidget* makeContent();
+
+    // trace_page_files.cpp
+    using Reader = std::function<TraceAndBaseline(const trace::ReadOptions&)>;
+    void read(const QString& title, const QString& unit, const Reader& reader);
+    void reopen(const QString& unit);
+    void showFiles(const TraceAndBaseline& files, const QString& unit);
+    /// Reads the changed files again, in the unit that is chosen.
+    void followFile(const Path& file);
+    void askForFolder(bool asBaseline);
+    void askToCompare();
+    void askToSave(bool onlyRange);
+
+    // trace_page_session.cpp
+    void connectSession();
     /// Of a trace that is in no file. If a file is open, that stays, and a button leads to this trace.
     void offer(const QString& title, const std::shared_ptr<const trace::Trace>& trace);
-    void showTrace(const QString& title, std::shared_ptr<const trace::Trace> trace);
     /// The selected range, or else the whole trace.
     trace::Range range() const;
-    void connectSession();
     void adviseTuning();
     /// The selected kernel, or else the costliest in the range.
     void captureKernel();
     void makeScenario();
 
-    QWidget* makeBar();
-    QWidget* makeContent();
-    void read(const Path& file, const QString& unit, const Path& baseline);
-    /// Reads the changed file again, in the unit that is chosen.
-    void followFile(const Path& file);
-    void analyse();
-    void highlightPath();
-    void measureRange();
-    void showEvidence(const trace::Evidence& evidence);
-    void askToCompare();
-    void askToSave(bool onlyRange);
-
-    Path file_;
-    Path baseline_;
-    Path awaitedBaseline_; ///< It is read once the trace has been analysed.
+    std::vector<Path> paths_;
+    std::vector<Path> baselinePaths_;
     QString chosenUnit_;
-    std::shared_ptr<const trace::Analysis> analysis_;
-    LatestJob analysing_;
-    LatestJob measuring_;
+    AnalysisJob analysis_{AnalysisJob::Stage::Explained};
+    AnalysisJob baselineAnalysis_{AnalysisJob::Stage::Measured};
     LatestJob improving_;
     FileWatch watch_;
-    bool showingEvidence_ = false;
 
-    QAction* compare_;
-    QCheckBox* showPath_;
-    QCheckBox* showArrows_;
-    QAction* saveRange_;
-    QAction* record_;
-    QAction* capture_;
+    QAction* openFolder_ = nullptr;
+    QAction* compare_ = nullptr;
+    QAction* compareFolder_ = nullptr;
+    QAction* saveRange_ = nullptr;
+    QAction* record_ = nullptr;
+    QAction* capture_ = nullptr;
     QStackedWidget* views_;
     ProgressStrip* progress_;
     ProgressStrip* saving_;
     Timeline* timeline_;
+    BaselineView* baseline_;
+    PlaceHistory* history_;
     SearchBar* search_;
-    AnalysisTabs* tabs_;
-    ElidedLabel* summary_;
-    QComboBox* unit_;
-    QPushButton* offered_;
+    SliceDetails* details_;
+    AnalysisTabs* tabs_ = nullptr;
+    QCheckBox* showPath_ = nullptr;
+    QCheckBox* showArrows_ = nullptr;
+    QWidget* bandKey_ = nullptr;
+    ElidedLabel* summary_ = nullptr;
+    QComboBox* unit_ = nullptr;
+    QPushButton* offered_ = nullptr;
 };
 
 } // namespace tutti

@@ -11,6 +11,8 @@
 #include "plots/qt_text.h"
 #include "trace/formats/formats.h"
 
+#include <QPushButton>
+
 namespace tutti {
 
 void TracePage::connectSession() {
@@ -18,7 +20,7 @@ void TracePage::connectSession() {
             [this](const QString& title, const std::shared_ptr<const trace::Trace>& made, bool isWanted) {
                 if (isWanted) {
                     emit wanted();
-                    showTrace(title, made);
+                    showTrace(title, std::make_shared<const TraceOutline>(made));
                 } else {
                     offer(title, made);
                 }
@@ -31,21 +33,32 @@ void TracePage::connectSession() {
     });
 }
 
-void TracePage::openFiles(const std::vector<Path>& files) {
-    emit wanted();
-    open(files.front(), files.size() > 1 ? files[1] : Path());
+void TracePage::offer(const QString& title, const std::shared_ptr<const trace::Trace>& trace) {
+    const auto showIt = [this, title, trace] { showTrace(title, std::make_shared<const TraceOutline>(trace)); };
+    offered_->setText(title);
+    offered_->show();
+    offered_->disconnect(this);
+    connect(offered_, &QPushButton::clicked, this, showIt);
+    if (paths_.empty()) {
+        showIt();
+    }
+}
+
+trace::Range TracePage::range() const {
+    return timeline_->scene()->range.value_or(trace()->span);
 }
 
 ReportJob::Request TracePage::report() const {
-    return {file_.empty() ? session_.workspace().file() : file_,
-            [shown = trace(), file = file_, unit = chosenUnit_.toStdString(),
-             baseline = baseline_](const Path& report, const std::stop_token& stop) {
+    return {paths_.empty() ? session_.workspace().file() : file(),
+            [shown = trace(), paths = paths_, unit = chosenUnit_.toStdString(),
+             baseline = baselinePaths_](const Path& report, const std::stop_token& stop) {
                 const TemporaryFolder scratch;
-                const Path saved = file.empty() ? scratch.path() / "run.json" : file;
-                if (file.empty()) {
+                const Path saved =
+                    paths.empty() ? scratch.path() / "run.json" : asOnePath(paths, scratch.path() / "trace");
+                if (paths.empty()) {
                     saveTrace(*shown, saved, stop);
                 }
-                writeReport(report, {"trace", saved, unit, baseline}, stop);
+                writeReport(report, {"trace", saved, unit, asOnePath(baseline, scratch.path() / "baseline")}, stop);
             }};
 }
 
@@ -89,7 +102,7 @@ void TracePage::captureKernel() {
 }
 
 void TracePage::makeScenario() {
-    const Path& beside = file_.empty() ? session_.workspace().file() : file_;
+    const Path beside = paths_.empty() ? session_.workspace().file() : paths_.front();
     const QString file =
         askFileToSave(this, tr("Make a Scenario"), nameBeside(beside, "-scenario"), {tr("Scenario (*.json)")});
     if (file.isEmpty()) {

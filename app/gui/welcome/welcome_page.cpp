@@ -19,6 +19,8 @@ namespace {
 
 constexpr const char* recentKey = "projects/recent";
 constexpr int mostRecent = 6;
+/// Between the files of one entry, which were opened as one thing.
+constexpr QChar recentSeparator = u'\x1e';
 
 /// A button as large as the labels in it.
 class CardButton : public QPushButton {
@@ -112,7 +114,15 @@ QWidget* WelcomePage::makeCard(const QString& title, QWidget* detail, const QStr
     heading->setText(title);
     fillWith(*card, makeColumn({heading, detail}), {14, 10, 14, 10});
     card->layout()->setSpacing(3);
-    connect(card, &QPushButton::clicked, this, [this, file] { emit session_.openWanted(file); });
+    connect(card, &QPushButton::clicked, this, [this, file] {
+        if (!file.contains(recentSeparator)) {
+            emit session_.openWanted(file);
+            return;
+        }
+        std::vector<Path> files;
+        std::ranges::transform(file.split(recentSeparator), std::back_inserter(files), toPath);
+        emit session_.openTogetherWanted(files);
+    });
     return card;
 }
 
@@ -133,14 +143,18 @@ void WelcomePage::offerRecovery() {
                  });
 }
 
-void WelcomePage::remember(const Path& file) {
+void WelcomePage::remember(const Path& file, const std::vector<Path>& others) {
     if (file.empty()) {
         return;
     }
     QStringList files = QSettings().value(recentKey).toStringList();
     notice_->hide();
-    files.removeAll(toQt(file));
-    files.prepend(toQt(file));
+    QString entry = toQt(file);
+    for (const Path& other : others) {
+        entry += recentSeparator + toQt(other);
+    }
+    files.removeAll(entry);
+    files.prepend(entry);
     QSettings().setValue(recentKey, files.mid(0, mostRecent));
     showRecent();
 }
@@ -152,8 +166,11 @@ void WelcomePage::showRecent() {
     }
     for (const QString& file : QSettings().value(recentKey).toStringList()) {
         auto* place = new ElidedLabel(TextStyle::Muted, Qt::ElideLeft);
-        place->setText(QFileInfo(file).path());
-        recent_->addWidget(makeCard(QFileInfo(file).fileName(), place, file));
+        const QFileInfo first(file.section(recentSeparator, 0, 0));
+        const qsizetype others = file.count(recentSeparator);
+        place->setText(first.path());
+        recent_->addWidget(
+            makeCard(first.fileName() + (others > 0 ? tr(" and %1 more").arg(others) : QString()), place, file));
     }
     if (recent_->count() == 0) {
         recent_->addWidget(makeLabel(tr("Nothing has been opened yet."), TextStyle::Muted));

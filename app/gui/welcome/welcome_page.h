@@ -17,7 +17,7 @@ public:
 
 private:
     /// Puts the file first among the recent ones, which are kept in the user's settings.
-    void remember(const Path& file);
+    void remember(const Path& file, const std::vector<Path>& others);
     /// After a crash, until any file is opened.
     void offerRecovery();
     QWidget* makeCard(const QString& title, QWidget* detail, const QString& file);

@@ -5,6 +5,7 @@
 
 #include <QEvent>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QPushButton>
 #include <QStylePainter>
 #include <QTableView>
@@ -54,6 +55,16 @@ QPushButton* makeButton(const QString& name, const QString& text, const QString&
     button->setObjectName(name);
     button->setToolTip(tip);
     return button;
+}
+
+QLineEdit* makeSearchField(const QString& name, const QString& hint, int width) {
+    auto* field = new QLineEdit;
+    field->setObjectName(name);
+    field->setPlaceholderText(hint);
+    field->setAccessibleName(hint);
+    field->setClearButtonEnabled(true);
+    field->setFixedWidth(width);
+    return field;
 }
 
 void makeRowList(QTableView& table) {

@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QLabel>
 
+class QLineEdit;
 class QPushButton;
 class QTableView;
 class QTextBrowser;
@@ -19,6 +20,9 @@ QLabel* makeParagraph(const QString& text, TextStyle style = TextStyle::Normal);
 QLabel* makePlaceholder(const QString& text);
 
 QPushButton* makeButton(const QString& name, const QString& text, const QString& tip = {});
+
+/// A field for text to find or to filter by, with a button that clears it.
+QLineEdit* makeSearchField(const QString& name, const QString& hint, int width);
 
 /// A label that shortens its text with an ellipsis rather than widen the window, and shows all of it as a tool tip.
 class ElidedLabel : public QLabel {

@@ -5,7 +5,6 @@
 #include "plots/qt_text.h"
 
 #include <QtWidgets>
-#include <numeric>
 
 namespace tutti {
 
@@ -25,12 +24,17 @@ public:
         const auto text = [&] { return toQt(table_.text(order[cell.row()], cell.column())); };
         switch (role) {
         case Qt::DisplayRole:
-            return text().left(longestShown).simplified();
+            return showsNames ? shownName(text()) : text().left(longestShown).simplified();
         case Qt::EditRole:
             return text();
         case Qt::ToolTipRole:
-            return text().size() > 12 ? literalHtml(text().left(longestShown)) : QVariant();
+            return text().size() > 12 ? literalHtml(showsNames ? nameInLines(text()) : text().left(longestShown))
+                                      : QVariant();
         case Qt::DecorationRole:
+            if (colourOf && cell.column() == 0) {
+                const QColor colour = colourOf(order[cell.row()]);
+                return colour.isValid() ? colour : QVariant();
+            }
             return cell.row() < std::ssize(colours) && cell.column() == 0
                        ? Colours(view_.palette()).ofDevice(colours[cell.row()])
                        : QVariant();
@@ -76,11 +80,11 @@ public:
     }
 
     void setTable(Table table) {
-        if (table.rows.size() != order.size() || table.columns != table_.columns || !std::ranges::is_sorted(order)) {
+        if (table.rows.size() != order.size() || table.columns != table_.columns || !std::ranges::is_sorted(order) ||
+            !filter_.isEmpty()) {
             beginResetModel();
             table_ = std::move(table);
-            order.resize(table_.rows.size());
-            std::iota(order.begin(), order.end(), 0);
+            listRows();
             endResetModel();
             return;
         }
@@ -95,6 +99,16 @@ public:
         }
     }
 
+    /// The rows are then in the Table's order.
+    void setFilter(const QString& text) {
+        beginResetModel();
+        filter_ = text;
+        listRows();
+        endResetModel();
+    }
+
+    const Table& table() const { return table_; }
+
     Table sorted() const {
         Table shown{table_.columns};
         std::ranges::transform(order, std::back_inserter(shown.rows),
@@ -104,9 +118,25 @@ public:
 
     QStringList tips;
     std::vector<std::size_t> colours;
+    std::function<QColor(std::size_t)> colourOf;
+    bool showsNames = false;
     std::vector<std::size_t> order; ///< The table's rows, as they are shown.
 
 private:
+    void listRows() {
+        const auto matches = [this](const Table::Cell& cell) {
+            const auto* text = std::get_if<std::string>(&cell.value);
+            return text != nullptr && toQt(*text).contains(filter_, Qt::CaseInsensitive);
+        };
+        order.clear();
+        for (std::size_t row = 0; row < table_.rows.size(); ++row) {
+            if (filter_.isEmpty() || std::ranges::any_of(table_.rows[row], matches)) {
+                order.push_back(row);
+            }
+        }
+    }
+
+    QString filter_;
     Edit edit_;
     QWidget& view_;
     Table table_;
@@ -140,6 +170,20 @@ void TableView::setTable(Table table) {
     }
 }
 
+void TableView::setStretchedColumn(int column) {
+    stretched_ = column;
+    if (column >= 0 && column < model_->columnCount()) {
+        const int others = horizontalHeader()->length() - columnWidth(column);
+        const int least = std::min(sizeHintForColumn(column) + 10, 170);
+        setColumnWidth(column, std::max(least, viewport()->width() - others));
+    }
+}
+
+void TableView::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    setStretchedColumn(stretched_);
+}
+
 std::size_t TableView::rowOf(const QModelIndex& index) const {
     return model_->order.at(index.row());
 }
@@ -151,6 +195,27 @@ void TableView::setColumnTips(const QStringList& tips) {
 void TableView::setRowColours(std::vector<std::size_t> colours) {
     model_->colours = std::move(colours);
     viewport()->update();
+}
+
+void TableView::setColourOfRow(std::function<QColor(std::size_t)> colourOf) {
+    model_->colourOf = std::move(colourOf);
+    viewport()->update();
+}
+
+void TableView::setFilter(const QString& text) {
+    model_->setFilter(text);
+    if (isSortingEnabled()) {
+        model_->sort(horizontalHeader()->sortIndicatorSection(), horizontalHeader()->sortIndicatorOrder());
+    }
+}
+
+void TableView::showAsNames() {
+    model_->showsNames = true;
+    setTextElideMode(Qt::ElideMiddle);
+}
+
+const Table& TableView::table() const {
+    return model_->table();
 }
 
 std::optional<std::size_t> TableView::chosenRow() const {

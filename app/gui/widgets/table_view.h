@@ -20,16 +20,29 @@ public:
     std::size_t rowOf(const QModelIndex& index) const;
     /// A longer text is shortened, and shown whole as a tool tip.
     void setWidestColumn(int pixels) { widest_ = pixels; }
+    /// This column takes the room that the others leave, but stays wide enough to be read. With -1, none does.
+    void setStretchedColumn(int column);
     /// For the header's columns.
     void setColumnTips(const QStringList& tips);
     /// Each row begins with the colour of that number.
     void setRowColours(std::vector<std::size_t> colours);
+    /// The same with any colours, by the rows' places in the Table. A row whose colour is invalid has none.
+    void setColourOfRow(std::function<QColor(std::size_t row)> colourOf);
     std::optional<std::size_t> chosenRow() const;
+    /// Shows only the rows in which some text holds this, in any letter case.
+    void setFilter(const QString& text);
+    /// Its texts are names of slices, which are shortened as those are everywhere.
+    void showAsNames();
+    const Table& table() const;
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     class Model;
     Model* model_;
     int widest_ = 420;
+    int stretched_ = -1;
 };
 
 } // namespace tutti

@@ -12,7 +12,6 @@ using namespace trace;
 
 namespace {
 
-constexpr QRgb captionColour = 0xff14171a; // Every fill is light enough for it.
 constexpr double narrowestCaptioned = 26;
 constexpr double padding = 3;
 
@@ -22,10 +21,33 @@ QRgb mix(QRgb front, QRgb back, unsigned weight) {
     return 0xff000000 | part(0xff00ff) | part(0x00ff00);
 }
 
+bool isRaster(const QPainter& painter) {
+    return painter.paintEngine()->type() == QPaintEngine::Raster;
+}
+
+/// Gives `take` the box and the value of each run of equal values, which lie across `body`.
+template <typename Value, typename Take>
+void forEachRun(const std::vector<Value>& values, const QRectF& body, Take take) {
+    const double step = body.width() / static_cast<double>(values.size());
+    for (auto run = values.begin(); run != values.end();) {
+        const auto end = std::find_if(run, values.end(), [run](Value value) { return value != *run; });
+        take(QRectF(body.left() + (run - values.begin()) * step, body.top(), (end - run) * step, body.height()), *run);
+        run = end;
+    }
+}
+
 } // namespace
 
-LanePainter::LanePainter(const Scene& scene, const Colours& colours)
-    : scene_(scene), colours_(colours), fills_(colours.of(scene.trace->labels)) {}
+LanePainter::LanePainter(const Scene& scene, const Colours& colours) : scene_(scene), colours_(colours) {
+    std::array<QRgb, static_cast<std::size_t>(Tint::Idle) + 1> ofTint{};
+    for (std::size_t tint = 0; tint < ofTint.size(); ++tint) {
+        ofTint[tint] = colours.of(static_cast<Tint>(tint)).rgb();
+    }
+    fills_.reserve(scene.trace->labels.size());
+    for (const Label& label : scene.trace->labels) {
+        fills_.push_back(ofTint[static_cast<std::size_t>(scene.outline->tints[label.family])]);
+    }
+}
 
 void LanePainter::measure(const Lane& lane, const QRect& rect, double ratio) {
     const int width = static_cast<int>(std::ceil(rect.width() * ratio));
@@ -72,9 +94,8 @@ void LanePainter::measure(const Lane& lane, const QRect& rect, double ratio) {
         });
 }
 
-void LanePainter::colour(LaneId id, double ratio) {
-    const std::size_t width = columns_.size();
-    onPath_.assign(width, static_cast<char>(!scene_.path));
+void LanePainter::markPath(LaneId id, double ratio) {
+    const std::size_t width = onPath_.size();
     const LaneId stack = id - scene_.trace->lanes[id].depth;
     if (scene_.path && scene_.path->stretches.contains(stack)) {
         const TimeScale scale{scene_.view, 0, static_cast<double>(width)};
@@ -85,6 +106,12 @@ void LanePainter::colour(LaneId id, double ratio) {
             rest = {std::ranges::upper_bound(rest.subspan(1), scale.time(last + ratio), {}, &Range::end), rest.end()};
         }
     }
+}
+
+void LanePainter::colour(LaneId id, double ratio) {
+    const std::size_t width = columns_.size();
+    onPath_.assign(width, static_cast<char>(!scene_.path));
+    markPath(id, ratio);
     const QRgb background = colours_.background.rgb();
     pixels_.resize(width);
     for (std::size_t x = 0; x < width; ++x) {
@@ -102,7 +129,7 @@ void LanePainter::colour(LaneId id, double ratio) {
 
 void LanePainter::drawLane(QPainter& painter, const QRect& rect, LaneId id) {
     const Lane& lane = scene_.trace->lanes[id];
-    const bool raster = painter.paintEngine()->type() == QPaintEngine::Raster;
+    const bool raster = isRaster(painter);
     const double ratio = raster ? painter.device()->devicePixelRatio() : 1;
     measure(lane, rect, ratio);
     if (lane.instants) {
@@ -110,35 +137,81 @@ void LanePainter::drawLane(QPainter& painter, const QRect& rect, LaneId id) {
     }
     colour(id, ratio);
     const QRectF body(rect.left(), rect.top() + 1, static_cast<double>(pixels_.size()) / ratio, rect.height() - 1);
-    const auto forEachRun = [&](const auto& values, auto take) {
-        for (auto run = values.begin(); run != values.end();) {
-            const auto end = std::find_if(run, values.end(), [run](auto value) { return value != *run; });
-            take(QRectF(body.left() + (run - values.begin()) / ratio, body.top(), (end - run) / ratio, body.height()),
-                 *run);
-            run = end;
-        }
-    };
-    if (raster) {
-        painter.drawImage(body, QImage(reinterpret_cast<const uchar*>(pixels_.data()), static_cast<int>(pixels_.size()),
-                                       1, QImage::Format_RGB32));
-    } else {
-        forEachRun(pixels_, [&](const QRectF& box, QRgb fill) {
-            if (fill != colours_.background.rgb()) {
-                painter.fillRect(box, QColor(fill));
-            }
-        });
-    }
+    drawPixels(painter, body);
     if (scene_.path && lane.depth == 0) {
-        forEachRun(onPath_, [&](const QRectF& box, char onPath) {
-            if (onPath != 0) {
-                painter.fillRect(QRectF(box.left(), box.top() - 1, box.width(), 3), colours_.critical);
-            }
-        });
+        drawPath(painter, body);
     }
     for (Caption& caption : captions_) {
         const auto middle = static_cast<std::size_t>((caption.box.center().x() - rect.left()) * ratio);
         caption.faded = pixels_[middle] != fills_[caption.label];
         drawCaption(painter, caption, ratio, raster);
+    }
+}
+
+void LanePainter::drawPixels(QPainter& painter, const QRectF& body) const {
+    if (isRaster(painter)) {
+        return painter.drawImage(body, QImage(reinterpret_cast<const uchar*>(pixels_.data()),
+                                              static_cast<int>(pixels_.size()), 1, QImage::Format_RGB32));
+    }
+    forEachRun(pixels_, body, [&](const QRectF& box, QRgb fill) {
+        if (fill != colours_.background.rgb()) {
+            painter.fillRect(box, QColor(fill));
+        }
+    });
+}
+
+void LanePainter::drawPath(QPainter& painter, const QRectF& body) const {
+    forEachRun(onPath_, body, [&](const QRectF& box, char onPath) {
+        if (onPath != 0) {
+            painter.fillRect(QRectF(box.left(), box.top() - 1, box.width(), 3), colours_.critical);
+        }
+    });
+}
+
+std::vector<char> LanePainter::matchesIn(const std::vector<LaneId>& lanes, std::size_t width) const {
+    std::vector<char> found(width, static_cast<char>(!scene_.search));
+    if (!scene_.search) {
+        return found;
+    }
+    const TimeScale scale{scene_.view, 0, static_cast<double>(width)};
+    const auto column = [&](Time time) { return static_cast<int>(std::clamp<double>(scale.x(time), 0, width - 1.0)); };
+    const auto mark = [&](const auto& part) {
+        if (scene_.search->matches(part.label)) {
+            std::fill(found.begin() + column(part.start), found.begin() + column(part.end) + 1, 1);
+        }
+    };
+    for (const LaneId lane : lanes) {
+        scene_.trace->lanes[lane].visit(scene_.view, scene_.view.length() / static_cast<Time>(width / 4 + 1), mark,
+                                        mark);
+    }
+    return found;
+}
+
+void LanePainter::drawSummary(QPainter& painter, const TrackRow& row) {
+    const RankSummary& summary = scene_.outline->ranks[row.index];
+    const double ratio = isRaster(painter) ? painter.device()->devicePixelRatio() : 1;
+    const auto width = static_cast<std::size_t>(std::ceil(scene_.bandOf(row, 0).width() * ratio));
+    bands_.assign(width, {});
+    summary.measure(scene_.view, bands_);
+    onPath_.assign(width, static_cast<char>(!scene_.path));
+    for (const LaneId lane : summary.lanes()) {
+        markPath(lane, ratio);
+    }
+    const std::vector<char> matches = matchesIn(summary.lanes(), width);
+    const QRgb background = colours_.background.rgb();
+    pixels_.resize(width);
+    for (std::size_t band = 0; band < bandCount; ++band) {
+        const QRgb fill = colours_.ofBand(band).rgb();
+        // The strength follows the share closely, so that ranks can be compared from afar.
+        for (std::size_t x = 0; x < width; ++x) {
+            const float covered = std::min(bands_[x][band], 1.0F);
+            const auto weight = static_cast<unsigned>(covered > 0 ? 41 + static_cast<int>(215.5F * covered) : 0);
+            pixels_[x] = mix(fill, background, onPath_[x] != 0 && matches[x] != 0 ? weight : weight / 4);
+        }
+        drawPixels(painter, scene_.bandOf(row, band));
+    }
+    if (scene_.path) {
+        drawPath(painter, scene_.bandOf(row, 0).translated(0, -1));
     }
 }
 
@@ -162,7 +235,7 @@ void LanePainter::drawInstants(QPainter& painter, const QRect& rect) const {
 
 QColor LanePainter::inkOf(bool faded) const {
     // A faded fill is near the background, which may be dark.
-    return faded ? mix(colours_.muted.rgb(), colours_.background.rgb(), 190) : captionColour;
+    return faded ? mix(colours_.muted.rgb(), colours_.background.rgb(), 190) : colours_.caption.rgb();
 }
 
 LanePainter::Text LanePainter::makeText(const QString& text, double ratio, bool faded) const {
@@ -192,28 +265,47 @@ void LanePainter::drawCaption(QPainter& painter, const Caption& caption, double 
     }
     const auto [entry, isNew] = names.try_emplace(caption.label);
     if (isNew) {
-        const QString name = toQt(shortName(scene_.trace->labels[caption.label].name, 160)).simplified();
+        const QString name = shownName(toQt(scene_.trace->labels[caption.label].name), 160);
         entry->second = makeText(name.isEmpty() ? " " : name, ratio, caption.faded);
     }
     const Text& text = entry->second;
     const double room = caption.box.width() - 2 * padding;
-    const bool fits = text.ends.back() <= room;
-    const auto count =
-        std::ranges::upper_bound(text.ends, room - (fits ? 0 : ellipsis.ends.back())) - text.ends.begin();
-    if (!fits && count < 3) {
-        return;
+    const double whole = text.ends.back();
+    const auto fitting = [&](double width) { return std::ranges::upper_bound(text.ends, width) - text.ends.begin(); };
+    // The characters before `head` are drawn, and those from `tail`. A few characters say more if they stay together.
+    auto head = std::ssize(text.ends);
+    auto tail = head;
+    if (whole > room) {
+        const double left = room - ellipsis.ends.back();
+        head = fitting(left);
+        if (head < 3) {
+            return;
+        }
+        if (head >= 8) {
+            head = std::max<std::ptrdiff_t>(1, fitting(0.6 * left));
+            tail = std::min(tail, fitting(whole - (left - text.ends[head - 1])) + 1);
+        }
     }
-    const QPointF corner(std::round(caption.box.left() + padding), caption.box.top());
+    QPointF corner(std::round(caption.box.left() + padding), caption.box.top());
     if (!asPicture) {
         painter.setPen(inkOf(caption.faded));
         painter.drawText(corner + QPointF(0, 2 + painter.fontMetrics().ascent()),
-                         text.whole.left(count) + (fits ? "" : "…"));
+                         whole > room ? text.whole.left(head) + "…" + text.whole.mid(tail) : text.whole);
         return;
     }
-    const double width = std::round(text.ends[count - 1]);
-    painter.drawPixmap(corner, text.picture, QRectF(0, 0, std::round(width * ratio), text.picture.height()));
-    if (!fits) {
-        painter.drawPixmap(corner + QPointF(width, 0), ellipsis.picture);
+    const auto drawPart = [&](const QPixmap& picture, double from, double to) {
+        const double width = std::round(to) - std::round(from);
+        if (width > 0) {
+            painter.drawPixmap(
+                corner, picture,
+                QRectF(std::round(std::round(from) * ratio), 0, std::round(width * ratio), picture.height()));
+            corner.rx() += width;
+        }
+    };
+    drawPart(text.picture, 0, text.ends[head - 1]);
+    if (whole > room) {
+        drawPart(ellipsis.picture, 0, ellipsis.ends.back());
+        drawPart(text.picture, text.ends[tail - 1], whole);
     }
 }
 

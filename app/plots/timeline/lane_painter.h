@@ -1,4 +1,4 @@
-// Draws one row's slices or counter, at a cost that follows its pixels and not its events.
+// Draws one row's slices, counter or summary, at a cost that follows its pixels and not its events.
 #pragma once
 
 #include "plots/colours.h"
@@ -16,6 +16,7 @@ public:
 
     /// `rect` is the part of the row right of the names.
     void drawLane(QPainter& painter, const QRect& rect, trace::LaneId id);
+    void drawSummary(QPainter& painter, const TrackRow& row);
     void drawCounter(QPainter& painter, const QRect& rect, const trace::Counter& counter) const;
 
 private:
@@ -43,6 +44,12 @@ private:
 
     void measure(const trace::Lane& lane, const QRect& rect, double ratio);
     void colour(trace::LaneId id, double ratio);
+    /// Adds to `onPath_` the columns in which the critical path runs along the lane's stack.
+    void markPath(trace::LaneId id, double ratio);
+    /// For each column, whether one of the lanes has a slice there that the search has found.
+    std::vector<char> matchesIn(const std::vector<trace::LaneId>& lanes, std::size_t width) const;
+    void drawPixels(QPainter& painter, const QRectF& body) const;
+    void drawPath(QPainter& painter, const QRectF& body) const;
     void drawInstants(QPainter& painter, const QRect& rect) const;
     void drawCaption(QPainter& painter, const Caption& caption, double ratio, bool asPicture);
     Text makeText(const QString& text, double ratio, bool faded) const;
@@ -52,6 +59,7 @@ private:
     Colours colours_;
     std::vector<QRgb> fills_; ///< By label.
     std::vector<Column> columns_;
+    std::vector<RankSummary::Column> bands_;
     std::vector<char> onPath_;
     std::vector<QRgb> pixels_;
     std::vector<Caption> captions_;

@@ -17,16 +17,32 @@ struct Marker {
     QString name;
 };
 
+/// Where the user is in a scene, which Back returns to.
+struct ScenePlace {
+    bool operator==(const ScenePlace&) const = default;
+
+    trace::Range view;
+    int scroll = 0;
+    trace::SliceRef selected;
+    trace::TrackId currentTrack = trace::none;
+    std::optional<trace::Range> highlight;
+    std::set<trace::TrackId> folded;
+};
+
 class Scene {
 public:
     Scene(std::shared_ptr<const trace::Trace> shown, const QFont& font);
+    Scene(std::shared_ptr<const TraceOutline> shown, const QFont& font);
 
+    const std::shared_ptr<const TraceOutline> outline;
     const std::shared_ptr<const trace::Trace> trace;
     const QFont font;
     const int rowHeight;
     TrackRows rows;
     QSize size;
     int namesWidth;
+    /// The bounds are at least this long, so that a shorter trace can be shown at the scale of a longer one.
+    Time leastLength = 0;
     trace::Range view;
     /// How far the rows that are not pinned have moved up.
     int scroll = 0;
@@ -34,6 +50,8 @@ public:
     trace::SliceRef selected;
     trace::TrackId currentTrack = trace::none;
     std::optional<trace::Range> range;
+    /// A stretch of time that is pointed out, such as a gap that a finding names. Unlike the range, it selects nothing.
+    std::optional<trace::Range> highlight;
     /// In order of time.
     std::vector<Marker> markers;
     bool showsArrows = true;
@@ -54,6 +72,8 @@ public:
     QRect rectOf(const TrackRow& row) const;
     QRect foldButtonOf(const TrackRow& row) const;
     QRect pinButtonOf(const TrackRow& row) const;
+    /// The part of a summary's row that one of its bands takes.
+    QRect bandOf(const TrackRow& row, std::size_t band) const;
     const TrackRow* rowAt(int y) const;
     /// The slice under a point or, since some are thinner than a pixel, one very near it.
     trace::SliceRef sliceAt(QPoint point) const;
@@ -63,9 +83,18 @@ public:
     /// Brings the evidence into view and selects it. Without `zoom`, the view moves only if it must.
     void show(const trace::Evidence& evidence, bool zoom);
     void scrollTo(const TrackRow& row);
+    ScenePlace place() const { return {view, scroll, selected, currentTrack, highlight, rows.folded()}; }
+    void goTo(const ScenePlace& place);
+
+    /// The arrows of the selected slice. They are kept, since finding those of a long slice takes many frames' time.
+    const std::vector<std::uint32_t>& linksOfSelected() const;
 
 private:
+    trace::SliceRef sliceNear(trace::LaneId id, int x) const;
     bool isFixed(const TrackRow& row) const { return row.pinned && scrollingTop() > rulerHeight(); }
+
+    mutable trace::SliceRef linked_;
+    mutable std::vector<std::uint32_t> links_;
 };
 
 } // namespace tutti

@@ -95,6 +95,8 @@ void ScenePainter::drawRows(QPainter& painter, const QRect& area, TrackId hovere
         }
         if (row->kind == TrackRow::Kind::Lane) {
             lanes_.drawLane(painter, rect, row->index);
+        } else if (row->kind == TrackRow::Kind::Summary) {
+            lanes_.drawSummary(painter, *row);
         } else if (row->kind == TrackRow::Kind::Counter) {
             lanes_.drawCounter(painter, rect, scene_.trace->counters[row->index]);
         }
@@ -175,7 +177,7 @@ void ScenePainter::drawRuler(QPainter& painter) const {
 void ScenePainter::drawArrow(QPainter& painter, const Link& link) const {
     const TrackRow* fromRow = scene_.rows.ofPlace(link.from.track, link.from.slice.lane);
     const TrackRow* toRow = scene_.rows.ofPlace(link.to.track, link.to.slice.lane);
-    if (fromRow == nullptr || toRow == nullptr) {
+    if (fromRow == nullptr || toRow == nullptr || (fromRow == toRow && toRow->kind == TrackRow::Kind::Summary)) {
         return;
     }
     const auto pointOf = [&](const TrackRow& row, Time time) {
@@ -241,13 +243,13 @@ void ScenePainter::drawArrows(QPainter& painter) const {
         all = drawFew(painter, trace.links);
     }
     use(colours_.text, 1.6, 255);
-    const std::vector<std::uint32_t> own =
-        scene_.selected ? trace.linksOf(scene_.selected) : std::vector<std::uint32_t>();
+    const std::vector<std::uint32_t>& own = scene_.linksOfSelected();
     for (const std::uint32_t link : std::span(own).first(std::min<std::size_t>(own.size(), 40))) {
         drawArrow(painter, trace.links[link]);
     }
     painter.setRenderHint(QPainter::Antialiasing, false);
-    if (!all) {
+    const auto isSummary = [](const TrackRow& row) { return row.kind == TrackRow::Kind::Summary; };
+    if (!all && !std::ranges::all_of(scene_.rows.all(), isSummary)) {
         drawTag(painter, {scene_.size.width(), scene_.size.height() - scene_.rowHeight},
                 QObject::tr("Too many arrows at this zoom"), palette_.window().color(), colours_.muted);
     }
@@ -262,35 +264,42 @@ void ScenePainter::drawTag(QPainter& painter, QPoint corner, const QString& text
     painter.drawText(box, Qt::AlignCenter | Qt::TextSingleLine, text);
 }
 
-void ScenePainter::drawSelection(QPainter& painter) const {
+QRectF ScenePainter::boxOf(Range range, int top, int height) const {
     const TimeScale scale = scene_.scale();
-    const auto across = [&](Range range, int top, int height) {
-        const double left = std::floor(nearby(scale.x(range.start)));
-        return QRectF(left, top, std::max(1.0, std::round(nearby(scale.x(range.end))) - left), height);
-    };
+    const double left = std::floor(nearby(scale.x(range.start)));
+    return QRectF(left, top, std::max(1.0, std::round(nearby(scale.x(range.end))) - left), height);
+}
+
+void ScenePainter::drawSelection(QPainter& painter) const {
     const TrackRow* row =
         scene_.selected ? scene_.rows.ofPlace(scene_.trace->trackOf(scene_.selected), scene_.selected.lane) : nullptr;
     if (row != nullptr && scene_.rowAt(scene_.rectOf(*row).center().y()) == row) {
         painter.setPen(QPen(colours_.text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
         painter.setBrush(Qt::NoBrush);
         painter.drawRect(
-            across((*scene_.trace)[scene_.selected].range(), scene_.rectOf(*row).top() + 1, row->height - 1));
+            boxOf((*scene_.trace)[scene_.selected].range(), scene_.rectOf(*row).top() + 1, row->height - 1));
     }
-    if (scene_.range && scene_.range->end >= scene_.view.start && scene_.range->start <= scene_.view.end) {
-        const QRectF band = across(*scene_.range, 0, scene_.size.height());
-        QColor tint = palette_.highlight().color();
-        painter.fillRect(QRectF(band.left(), 0, 1, band.height()), tint);
-        painter.fillRect(QRectF(band.right() - 1, 0, 1, band.height()), tint);
-        tint.setAlpha(36);
-        painter.fillRect(band, tint);
-        const QString text = toQt(formatDuration(scene_.range->length()));
-        const double middle = band.intersected(QRectF(scale.left, 0, scale.width, 1)).center().x();
-        drawTag(painter,
-                {std::max(scene_.namesWidth,
-                          static_cast<int>(middle) - painter.fontMetrics().horizontalAdvance(text) / 2 - 4),
-                 3},
-                text, palette_.highlight().color(), palette_.highlightedText().color());
+    if (scene_.range) {
+        drawStretch(painter, *scene_.range, palette_.highlight().color(), palette_.highlightedText().color());
     }
+    if (scene_.highlight) {
+        drawStretch(painter, *scene_.highlight, QColor(0xe69f00), colours_.caption);
+    }
+}
+
+void ScenePainter::drawStretch(QPainter& painter, Range range, const QColor& colour, const QColor& ink) const {
+    if (range.end < scene_.view.start || range.start > scene_.view.end) {
+        return;
+    }
+    const TimeScale scale = scene_.scale();
+    const QRectF band = boxOf(range, 0, scene_.size.height());
+    painter.fillRect(QRectF(band.left(), 0, 1, band.height()), colour);
+    painter.fillRect(QRectF(band.right() - 1, 0, 1, band.height()), colour);
+    painter.fillRect(band, translucent(colour, 0.14F));
+    const QString text = toQt(formatDuration(range.length()));
+    const double middle = band.intersected(QRectF(scale.left, 0, scale.width, 1)).center().x();
+    const int left = static_cast<int>(middle) - painter.fontMetrics().horizontalAdvance(text) / 2 - 4;
+    drawTag(painter, {std::max(scene_.namesWidth, left), 3}, text, colour, ink);
 }
 
 void ScenePainter::drawMarkers(QPainter& painter) const {

@@ -22,6 +22,9 @@ private:
     bool drawFew(QPainter& painter, std::span<const trace::Link> links) const;
     void drawArrow(QPainter& painter, const trace::Link& link) const;
     void drawSelection(QPainter& painter) const;
+    /// A band across all rows, with its length on the ruler.
+    void drawStretch(QPainter& painter, trace::Range range, const QColor& colour, const QColor& ink) const;
+    QRectF boxOf(trace::Range range, int top, int height) const;
     void drawMarkers(QPainter& painter) const;
     void drawTag(QPainter& painter, QPoint corner, const QString& text, const QColor& fill, const QColor& ink) const;
 

@@ -6,33 +6,22 @@ namespace tutti {
 
 using namespace trace;
 
-TrackRows::TrackRows(const Trace& trace, int rowHeight)
-    : trace_(trace), rowHeight_(rowHeight), topLevel_(trace.tracks[Trace::root].children),
-      hasContent_(trace.tracks.size()), passes_(trace.tracks.size(), true) {
-    const auto mark = [&trace](std::vector<bool>& marks, TrackId track) {
-        for (; track != none && !marks[track]; track = trace.tracks[track].parent) {
-            marks[track] = true;
-        }
-    };
-    std::vector<bool> hasKernels(trace.tracks.size());
-    for (const Lane& lane : trace.lanes) {
-        mark(hasContent_, lane.track);
-        const auto some = std::span(lane.slices).first(std::min<std::size_t>(lane.slices.size(), 100));
-        if (std::ranges::any_of(some,
-                                [&](const Slice& slice) { return isDeviceWork(trace.labels[slice.label].kind); })) {
-            mark(hasKernels, lane.track);
-        }
-    }
-    for (const Counter& counter : trace.counters) {
-        mark(hasContent_, counter.track);
-    }
-    for (const Link& link : trace.links) {
-        mark(hasContent_, link.from.track);
-        mark(hasContent_, link.to.track);
-    }
-    // A host's stacks of calls are deep enough to push the devices off a small screen.
-    std::ranges::stable_partition(topLevel_, [&](TrackId track) { return hasKernels[track]; });
-    rebuild();
+TrackRows::TrackRows(const TraceOutline& outline, int rowHeight)
+    : outline_(outline), trace_(*outline.trace), rowHeight_(rowHeight), passes_(trace_.tracks.size(), true) {
+    foldRanks();
+}
+
+bool TrackRows::isRank(TrackId track) const {
+    const std::uint32_t rank = trace_.tracks[track].rank;
+    return rank != none && trace_.ranks[rank].track == track;
+}
+
+// A host's stacks of calls are deep enough to push the devices off a small screen.
+std::vector<TrackId> TrackRows::devicesFirst(TrackId parent) const {
+    std::vector<TrackId> children = trace_.tracks[parent].children;
+    std::ranges::stable_partition(children,
+                                  [this](TrackId track) { return outline_.hasDeviceWork[track] || isRank(track); });
+    return children;
 }
 
 const TrackRow* TrackRows::at(int y) const {
@@ -56,8 +45,9 @@ const TrackRow* TrackRows::ofPlace(TrackId track, LaneId lane) const {
 
 bool TrackRows::canFold(TrackId track) const {
     const Track& own = trace_.tracks[track];
-    return own.lanes.size() + own.counters.size() > 1 ||
-           (track != Trace::root && std::ranges::any_of(own.children, [this](TrackId id) { return hasContent_[id]; }));
+    return isRank(track) || own.lanes.size() + own.counters.size() > 1 ||
+           (track != Trace::root &&
+            std::ranges::any_of(own.children, [this](TrackId id) { return outline_.hasContent[id]; }));
 }
 
 void TrackRows::setFolded(TrackId track, bool folded) {
@@ -71,10 +61,22 @@ void TrackRows::setFolded(TrackId track, bool folded) {
 void TrackRows::foldAll(bool folded) {
     folded_.clear();
     for (TrackId track = 0; folded && track < trace_.tracks.size(); ++track) {
-        if (trace_.tracks[track].children.empty() && canFold(track)) {
+        if (isRank(track) || (trace_.tracks[track].children.empty() && canFold(track))) {
             folded_.insert(track);
         }
     }
+    rebuild();
+}
+
+void TrackRows::foldRanks() {
+    for (const trace::Rank& rank : trace_.ranks) {
+        folded_.insert(rank.track);
+    }
+    rebuild();
+}
+
+void TrackRows::setFolded(std::set<TrackId> tracks) {
+    folded_ = std::move(tracks);
     rebuild();
 }
 
@@ -100,7 +102,7 @@ void TrackRows::setFilter(const QString& text) {
                       (id != Trace::root && tracks[id].parent != Trace::root && passes_[tracks[id].parent]);
     }
     for (TrackId id = tracks.size(); --id > Trace::root;) {
-        if (passes_[id] && hasContent_[id] && tracks[id].parent != Trace::root) {
+        if (passes_[id] && outline_.hasContent[id] && tracks[id].parent != Trace::root) {
             passes_[tracks[id].parent] = true;
         }
     }
@@ -127,7 +129,7 @@ void TrackRows::rebuild() {
         }
     }
     pinnedHeight_ = height();
-    for (const TrackId track : topLevel_) {
+    for (const TrackId track : devicesFirst(Trace::root)) {
         add(track, 0, false);
     }
     if (const Track& root = trace_.tracks[Trace::root]; !root.lanes.empty() || !root.counters.empty()) {
@@ -136,7 +138,7 @@ void TrackRows::rebuild() {
 }
 
 void TrackRows::add(TrackId id, int level, bool pinned) {
-    if (!hasContent_[id] || rowOfTrack_[id] != none || (!pinned && !passes_[id])) {
+    if (!outline_.hasContent[id] || rowOfTrack_[id] != none || (!pinned && !passes_[id])) {
         return;
     }
     const Track& track = trace_.tracks[id];
@@ -151,6 +153,9 @@ void TrackRows::add(TrackId id, int level, bool pinned) {
         rows_.push_back({kind, id, index, level, rows_.size() == first, pinned, height(),
                          kind == TrackRow::Kind::Counter ? 2 * rowHeight_ : rowHeight_});
     };
+    if (isRank(id) && isFolded(id)) {
+        return addRow(TrackRow::Kind::Summary, track.rank);
+    }
     if (track.lanes.empty()) {
         addRow(TrackRow::Kind::Title, 0);
     }
@@ -160,7 +165,10 @@ void TrackRows::add(TrackId id, int level, bool pinned) {
     for (const std::uint32_t counter : track.counters) {
         addRow(TrackRow::Kind::Counter, counter);
     }
-    for (const TrackId child : isFolded(id) || id == Trace::root ? std::span<const TrackId>() : track.children) {
+    if (isFolded(id) || id == Trace::root) {
+        return;
+    }
+    for (const TrackId child : isRank(id) ? devicesFirst(id) : track.children) {
         add(child, level + 1, pinned);
     }
 }

@@ -1,7 +1,7 @@
 // Which rows a timeline has, given the tracks that are folded, pinned or filtered out.
 #pragma once
 
-#include "trace/trace.h"
+#include "plots/timeline/trace_outline.h"
 
 #include <QString>
 #include <set>
@@ -9,11 +9,12 @@
 namespace tutti {
 
 struct TrackRow {
-    enum class Kind { Title, Lane, Counter };
+    /// A summary stands for all of a rank that is folded.
+    enum class Kind { Title, Lane, Counter, Summary };
 
     Kind kind = Kind::Title;
     trace::TrackId track = 0;
-    std::uint32_t index = 0; ///< Of the lane or the counter.
+    std::uint32_t index = 0; ///< Of the lane, the counter or the rank.
     int level = 0;
     bool first = false; ///< It bears the track's name.
     bool pinned = false;
@@ -25,7 +26,8 @@ struct TrackRow {
 
 class TrackRows {
 public:
-    TrackRows(const trace::Trace& trace, int rowHeight);
+    /// Ranks are folded at first.
+    TrackRows(const TraceOutline& outline, int rowHeight);
 
     /// Pinned ones come first.
     const std::vector<TrackRow>& all() const { return rows_; }
@@ -43,6 +45,9 @@ public:
     bool isPinned(trace::TrackId track) const { return pinned_.contains(track); }
     void setFolded(trace::TrackId track, bool folded);
     void foldAll(bool folded);
+    void foldRanks();
+    const std::set<trace::TrackId>& folded() const { return folded_; }
+    void setFolded(std::set<trace::TrackId> tracks);
     /// Unfolds it and its ancestors.
     void expose(trace::TrackId track);
     void setPinned(trace::TrackId track, bool pinned);
@@ -56,11 +61,12 @@ public:
 private:
     void rebuild();
     void add(trace::TrackId track, int level, bool pinned);
+    bool isRank(trace::TrackId track) const;
+    std::vector<trace::TrackId> devicesFirst(trace::TrackId parent) const;
 
+    const TraceOutline& outline_;
     const trace::Trace& trace_;
     int rowHeight_;
-    std::vector<trace::TrackId> topLevel_;
-    std::vector<bool> hasContent_; ///< Itself, or in a descendant.
     std::vector<bool> passes_;
     std::set<trace::TrackId> folded_;
     std::set<trace::TrackId> pinned_;

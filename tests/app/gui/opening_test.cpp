@@ -89,13 +89,9 @@ private slots:
     }
 
     void noDroppedFileIsLostWithoutAWord() {
-        const Path first = write("a.json", chromeText("g q kernel k 0 1"));
-        const Path second = write("b.json", chromeText("g q kernel k 0 2"));
-        dropFiles(
-            {first, second, write("c.json", chromeText("g q kernel k 0 3")), write("d.bin", std::string(9, '\0'))});
-        const auto* page = window->findChild<TracePage*>();
-        WAIT_FOR(page->file() == first && page->files().at(1) == second);
-        CHECK_CONTAINS(problems(), "c.json: it was not opened");
+        dropFiles({write("a.json", chromeText("g q kernel k 0 1")), write("b.json", chromeText("g q kernel k 0 2")),
+                   write("c.json", chromeText("g q kernel k 0 3")), write("d.bin", std::string(9, '\0'))});
+        QCOMPARE(window->findChild<TracePage*>()->trace()->ranks.size(), 3);
         CHECK_CONTAINS(problems(), "d.bin: it was not opened");
     }
 
