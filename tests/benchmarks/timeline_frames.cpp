@@ -118,6 +118,36 @@ void timeRanges(MainWindow& window, Timeline& timeline, const QString& tab) {
     fmt::print(" longest block {:.0f} ms\n", waiter.longestBlock());
 }
 
+/// What may have to look at every slice or arrow.
+void timeLookups(MainWindow& window, Timeline& timeline) {
+    Waiter waiter;
+    const auto time = [&](const char* what, const std::function<void()>& act) {
+        const Stopwatch watch;
+        QTimer::singleShot(0, act);
+        waiter.settle(window);
+        fmt::print("{}: {:.0f} ms, longest block {:.0f} ms\n", what, toMilliseconds(watch.elapsed()),
+                   waiter.longestBlock());
+    };
+    const trace::Trace& trace = *timeline.scene()->trace;
+    const std::vector<trace::NameStatistics> names = statisticsOf(trace);
+    const auto longest = std::ranges::max_element(names, {}, &trace::NameStatistics::longest);
+    const auto commonest = std::ranges::max_element(names, {}, &trace::NameStatistics::count);
+    auto* search = window.findChild<TracePage*>()->findChild<QLineEdit*>("search");
+    time("Selecting the longest slice",
+         [&] { timeline.showEvidence(trace::Evidence::of(trace, longest->longestSlice)); });
+    time("Listing the instances of the commonest name",
+         [&] { window.findChild<AnalysisTabs*>()->showInstances(commonest->family); });
+    time("Searching for the longest slice's name", [&] {
+        search->setText(QString::fromStdString(longest->name));
+        QTest::keyClick(search, Qt::Key_Return);
+    });
+    search->clear();
+    timeline.change([](Scene& scene) {
+        scene.goTo({scene.bounds()});
+        scene.rows.foldRanks();
+    });
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -152,6 +182,8 @@ int main(int argc, char** argv) {
         timeRanges(window, *timeline, tab);
     }
     timeline->change([](Scene& scene) { scene.range.reset(); });
+    waiter.settle(window);
+    timeLookups(window, *timeline);
     window.findChild<QSplitter*>("traceAnalysis")->setSizes({1, 0}); // The timeline gets the whole page.
     waiter.settle(window);
     timeFrames(*timeline, "");

@@ -112,9 +112,10 @@ QString Timeline::readOut(QPoint point) const {
         return toQt(shortName(counter.name, 300)) + value + '\n' + track;
     }
     if (point.x() < scene_->namesWidth) {
-        return row->kind == TrackRow::Kind::Summary
-                   ? tr("%1\n%2\nClick to unfold its tracks.").arg(track, toQt(trace.ranks[row->index].file))
-                   : track;
+        return row->kind == TrackRow::Kind::Summary ? tr("%1, from %2\nThe bars show how much of the view it computes, "
+                                                         "communicates and copies.\nClick to unfold its tracks.")
+                                                          .arg(track, toQt(trace.ranks[row->index].file))
+                                                    : track;
     }
     const SliceRef slice = scene_->sliceAt(point);
     if (!slice) {

@@ -15,7 +15,8 @@ QStringList bandNames() {
     return {QObject::tr("Computation"), QObject::tr("Communication"), QObject::tr("Copies")};
 }
 
-/// Largest first, of the rows that are on the screen. Those with a colour of fixed meaning are left out.
+/// Of the rows on the screen: the largest kernels and copies, and then the largest others. Those with a colour of fixed
+/// meaning are left out.
 std::vector<trace::FamilyId> familiesInView(const Scene& scene, std::size_t most) {
     std::unordered_map<trace::FamilyId, double> times;
     for (const TrackRow& row : scene.rows.all()) {
@@ -44,6 +45,12 @@ std::vector<trace::FamilyId> familiesInView(const Scene& scene, std::size_t most
         }
     }
     std::ranges::sort(families, {}, [&](trace::FamilyId family) { return std::pair(-times[family], family); });
+    // A host's outer calls are always longer than kernels, but are wide enough to bear their names.
+    const auto others = std::ranges::stable_partition(
+        families, [&](trace::FamilyId family) { return isDeviceWork(scene.trace->families[family].kind); });
+    const std::size_t kernels = families.size() - others.size();
+    const std::size_t kept = std::min(kernels, most - std::min(others.size(), most / 3));
+    families.erase(families.begin() + kept, others.begin());
     families.resize(std::min(families.size(), most));
     return families;
 }

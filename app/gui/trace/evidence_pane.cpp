@@ -67,7 +67,8 @@ std::optional<TracePane::Subject> EvidencePane::subjectOf(const QModelIndex& ind
 void EvidencePane::setContent(TableContent content) {
     QHeaderView& header = *view_->horizontalHeader();
     Table table{std::move(content.table.columns), std::move(content.table.rows)};
-    const int column = table.columns == view_->table().columns ? header.sortIndicatorSection() : -1;
+    const bool isOtherTable = !table.rows.empty() && std::exchange(sortedColumns_, table.columns) != table.columns;
+    const int column = isOtherTable ? -1 : header.sortIndicatorSection();
     const Qt::SortOrder order = header.sortIndicatorOrder();
     view_->setTable({});
     content_ = std::move(content);

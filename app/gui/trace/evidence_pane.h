@@ -43,6 +43,8 @@ private:
     trace::FamilyId familyOf(std::size_t row) const;
 
     TableContent content_;
+    /// Those of the last table that had rows, to which the sort indicator refers.
+    std::vector<Table::Column> sortedColumns_;
     TableView* view_;
     QWidget* rows_;
     QLineEdit* filter_;

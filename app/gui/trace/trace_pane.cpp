@@ -14,9 +14,11 @@ TracePane::TracePane(const QString& name, const AnalysisJob& analysis)
     setAutoFillBackground(true);
     sentence_->setObjectName("sentence");
     sentence_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    controls_->setContentsMargins(8, 4, 6, 4);
     controls_->setSpacing(8);
-    QVBoxLayout* column = makeColumn({controls_});
+    QWidget* header = makePanel(controls_, {8, 4, 6, 4});
+    header->setBackgroundRole(QPalette::Window); // On the base colour, the dark theme's fields have no outline.
+    header->setAutoFillBackground(true);
+    QVBoxLayout* column = makeColumn({header});
     column->setSpacing(0);
     column->addStretch();
     fillWith(*this, column);

@@ -202,13 +202,18 @@ void LanePainter::drawSummary(QPainter& painter, const TrackRow& row) {
     pixels_.resize(width);
     for (std::size_t band = 0; band < bandCount; ++band) {
         const QRgb fill = colours_.ofBand(band).rgb();
-        // The strength follows the share closely, so that ranks can be compared from afar.
+        float total = 0;
         for (std::size_t x = 0; x < width; ++x) {
             const float covered = std::min(bands_[x][band], 1.0F);
+            total += covered;
             const auto weight = static_cast<unsigned>(covered > 0 ? 41 + static_cast<int>(215.5F * covered) : 0);
             pixels_[x] = mix(fill, background, onPath_[x] != 0 && matches[x] != 0 ? weight : weight / 4);
         }
         drawPixels(painter, scene_.bandOf(row, band));
+        // Lengths are easier to compare than shades, so these bars show a slow rank even from afar.
+        QRect bar = scene_.totalOf(row, band);
+        bar.setWidth(qRound(static_cast<float>(bar.width()) * total / static_cast<float>(width)));
+        painter.fillRect(bar, QColor(fill));
     }
     if (scene_.path) {
         drawPath(painter, scene_.bandOf(row, 0).translated(0, -1));

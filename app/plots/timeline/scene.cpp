@@ -46,6 +46,12 @@ QRect Scene::bandOf(const TrackRow& row, std::size_t band) const {
     return {namesWidth, edge(band), size.width() - namesWidth, edge(band + 1) - edge(band)};
 }
 
+QRect Scene::totalOf(const TrackRow& row, std::size_t band) const {
+    const QRect own = bandOf(row, band);
+    const int left = 5 * rowHeight;
+    return {left, own.top(), std::max(0, pinButtonOf(row).left() - left), own.height()};
+}
+
 const TrackRow* Scene::rowAt(int y) const {
     return y < rulerHeight() ? nullptr : rows.at(y - rulerHeight() + (y < scrollingTop() ? 0 : scroll));
 }

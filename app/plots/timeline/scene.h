@@ -74,6 +74,8 @@ public:
     QRect pinButtonOf(const TrackRow& row) const;
     /// The part of a summary's row that one of its bands takes.
     QRect bandOf(const TrackRow& row, std::size_t band) const;
+    /// The room beside the rank's name for a bar of the band's share of the view.
+    QRect totalOf(const TrackRow& row, std::size_t band) const;
     const TrackRow* rowAt(int y) const;
     /// The slice under a point or, since some are thinner than a pixel, one very near it.
     trace::SliceRef sliceAt(QPoint point) const;

@@ -111,6 +111,9 @@ void ScenePainter::drawName(QPainter& painter, const TrackRow& row, bool hovered
     const bool hasPin = row.first && (pinned || hovered);
     QRect rect(button.right() + 1, button.top(),
                scene_.namesWidth - button.right() - 6 - (hasPin ? scene_.rowHeight : 0), scene_.rowHeight);
+    if (row.kind == TrackRow::Kind::Summary) {
+        rect.setRight(scene_.totalOf(row, 0).left() - 2);
+    }
     const auto write = [&](const std::string& text, const QColor& colour) {
         painter.setPen(colour);
         painter.drawText(rect, Qt::AlignVCenter | Qt::TextSingleLine,
@@ -295,7 +298,9 @@ void ScenePainter::drawStretch(QPainter& painter, Range range, const QColor& col
     const QRectF band = boxOf(range, 0, scene_.size.height());
     painter.fillRect(QRectF(band.left(), 0, 1, band.height()), colour);
     painter.fillRect(QRectF(band.right() - 1, 0, 1, band.height()), colour);
-    painter.fillRect(band, translucent(colour, 0.14F));
+    // It is faint over the rows, where it may fill the view and would change the slices' colours.
+    painter.fillRect(band, translucent(colour, 0.06F));
+    painter.fillRect(boxOf(range, 0, scene_.rulerHeight()), translucent(colour, 0.2F));
     const QString text = toQt(formatDuration(range.length()));
     const double middle = band.intersected(QRectF(scale.left, 0, scale.width, 1)).center().x();
     const int left = static_cast<int>(middle) - painter.fontMetrics().horizontalAdvance(text) / 2 - 4;
