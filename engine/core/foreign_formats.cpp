@@ -23,24 +23,18 @@ bool hasTableLike(const FileStart& start, std::string_view prefix) {
     return std::ranges::any_of(start.tables, [prefix](const std::string& table) { return table.starts_with(prefix); });
 }
 
-/// A protocol buffer whose first field is a message with the number 1, as a trace's packet and XProf's plane are.
+/// A protocol buffer whose first field is a message with the number 1, as XProf's plane is.
 bool opensWithMessage(const FileStart& start) {
     const auto isControl = [](unsigned char byte) { return byte < '\t'; };
     return start.text.starts_with('\n') && std::ranges::any_of(std::string_view(start.text).substr(0, 256), isControl);
 }
 
-constexpr const char* byPerfetto = "Convert it with Perfetto's `traceconv json IN OUT.json`";
-constexpr const char* byRocprof = "Record with `rocprofv3 --output-format pftrace`, and convert that with Perfetto's "
-                                  "`traceconv json IN OUT.json`";
 constexpr const char* byNsys = "Export the report with `nsys export --type sqlite REPORT.nsys-rep`";
 constexpr const char* byUnpacking = "Unpack it first; Tutti unpacks only gzip";
 constexpr const char* asTable = "Save its table as CSV, with a column for each parameter and one for the time";
 
 constexpr ForeignFormat foreignFormats[] = {
-    {"a report of Nsight Systems", "Convert it with `nsys export --type sqlite`",
-     [](const FileStart& start) { return start.text.starts_with("NVIDIA Tegra Profiler Report"); }},
-    {"an unfinished recording of Nsight Systems",
-     "Make a report of it with `QdstrmImporter -i`, and convert that with `nsys export --type sqlite`",
+    {"an unfinished recording of Nsight Systems", "Make a report of it with `QdstrmImporter -i`",
      [](const FileStart& start) { return start.text.find("[END]NVIDIA Nsight Systems") < 16; }},
     {"the JSON export of Nsight Systems", byNsys,
      [](const FileStart& start) { return start.text.starts_with(R"({"data":[")") && start.holds("NVTX"); }},
@@ -52,24 +46,18 @@ constexpr ForeignFormat foreignFormats[] = {
      [](const FileStart& start) { return start.text.starts_with("NVR\0"sv); }},
     {"a profile of nvprof", "Record with `nsys profile --export sqlite` instead",
      [](const FileStart& start) { return start.tables.contains("StringTable") && hasTableLike(start, "CUPTI_"); }},
-    {"a rocpd database, as rocprofv3 writes it",
-     "Convert it with `rocpd convert -i IN --output-format pftrace`, and that with Perfetto's `traceconv json IN "
-     "OUT.json`",
-     [](const FileStart& start) { return hasTableLike(start, "rocpd_"); }},
-    {"rocprofv3's JSON", byRocprof, [](const FileStart& start) { return start.hasKey("rocprofiler-sdk-tool"); }},
-    {"a CSV trace from rocprofv3", byRocprof,
+    {"a database of ROCm's RPD tracer", "Convert it with `rpd2tracing.py IN OUT.json`",
+     [](const FileStart& start) { return start.tables.contains("rocpd_op"); }},
+    {"a table from rocprofv3 with no times of kernels, copies or calls",
+     "Open the kernel_trace.csv beside it, or their folder",
      [](const FileStart& start) {
-         return headerHas(start, {"Correlation_Id", "Start_Timestamp", "End_Timestamp"});
+         return headerHas(start, {"Kind", "Start_Timestamp", "End_Timestamp"}) ||
+                headerHas(start, {"Logical_Node_Id", "Agent_Type"});
      }},
     {"an XProf profile (.xplane.pb), as JAX and TensorFlow write it",
      "Open the .trace.json.gz beside it, or have JAX write one with create_perfetto_trace=True",
      [](const FileStart& start) {
          return opensWithMessage(start) && std::min(start.text.find("/host:"), start.text.find("/device:")) < 32;
-     }},
-    {"a trace in Perfetto's binary format", byPerfetto,
-     [](const FileStart& start) {
-         return opensWithMessage(start) ||
-                (start.text.starts_with('\n') && (start.ending == ".pftrace" || start.ending == ".perfetto-trace"));
      }},
     {"an FxT recording, as StarPU writes it", "Convert it with `starpu_fxt_tool -i IN`, which writes paje.trace",
      [](const FileStart& start) { return !start.isText() && start.name.starts_with("prof_file_"); }},

@@ -75,7 +75,7 @@ FileType typeOfFile(const Path& path) {
     if (!is_regular_file(path, absent)) {
         return {};
     }
-    if (start.ending == ".paje" || start.ending == ".trace") {
+    if (isAnyOf(start.ending, {".paje", ".trace", ".pftrace", ".perfetto-trace"})) {
         return {FileKind::Trace};
     }
     if (isKernelSource(path)) {

@@ -89,11 +89,13 @@ Kind kindOf(std::string_view name, std::string_view category) {
     if (isAnyOf(sort, {"gpu_memcpy", "gpu_memset", "memcpy", "memset", "copy", "memory_copy"})) {
         return Kind::Copy;
     }
-    if (isAnyOf(sort, {"user_annotation", "gpu_user_annotation", "annotation", "cuda_sync", "nvtx", "roctx", "trace",
-                       "overhead"})) {
+    if (isAnyOf(sort, {"user_annotation", "gpu_user_annotation", "annotation", "cuda_sync", "nvtx", "roctx",
+                       "marker_api", "trace", "overhead"})) {
         return Kind::Annotation;
     }
-    if (isAnyOf(sort, {"cuda_runtime", "cuda_driver", "hip_api", "runtime"}) || isDriverFunction(name)) {
+    if (isAnyOf(sort, {"cuda_runtime", "cuda_driver", "hip_api", "hsa_api", "rccl_api", "rocdecode_api", "rocjpeg_api",
+                       "runtime"}) ||
+        isDriverFunction(name)) {
         return kindOfCall(what);
     }
     if (name.starts_with('$') && holdsAny(what, {"block_until_ready", "try_to_block"})) { // Python frames of JAX's.

@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../../build-fuzz"
 mkdir -p corpus/graph corpus/kernel corpus/lanai corpus/npy corpus/results corpus/scenario corpus/paje corpus/chrome
+cp -r ../tests/fuzz/{perfetto,rocprof_csv,rocprof_json} corpus
 for space in ../projects/*/*.lanai ../tests/fuzz/*.lanai; do
     cp "$space" "corpus/lanai/${space//[.\/]/_}"
 done
@@ -30,7 +31,7 @@ TMPDIR=/dev/shm bin/results_fuzzer -max_total_time="$1" -max_len=2500 -timeout=1
     corpus/results
 TMPDIR=/dev/shm bin/kernel_fuzzer -max_total_time="$1" -max_len=8000 -timeout=10 -verbosity=0 -print_final_stats=1 \
     corpus/kernel
-for format in paje chrome; do
+for format in paje chrome perfetto rocprof_csv rocprof_json; do
     TMPDIR=/dev/shm bin/trace_fuzzer -max_total_time="$1" -max_len=2500 -timeout=10 -verbosity=0 -print_final_stats=1 \
         "corpus/$format"
 done

@@ -1,4 +1,4 @@
-// Any bytes give an error that names the file, or a trace that can be analysed and that survives both conversions.
+// Any bytes give an error that names the file, or a trace that can be analysed and that survives every conversion.
 #include "trace/analysis/analysis_json.h"
 #include "trace/formats/formats.h"
 
@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     }
     toJson(*read, analyse(*read));
     static const TemporaryFolder folder;
-    for (const char* name : {"out.json", "out.paje"}) {
+    for (const char* name : {"out.json", "out.paje", "out.pftrace"}) {
         saveTrace(*read, folder.path() / name);
         const Trace again = readTrace(folder.path() / name);
         if (again.sliceCount() != read->sliceCount() || again.badEvents > 0 ||

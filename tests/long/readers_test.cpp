@@ -1,6 +1,7 @@
 // Every reader, on ten times its usual input and past the limits of docs/limits.md, under caps on memory and time.
 #include "core/text.h"
 #include "support/graph_project.h"
+#include "support/protobuf.h"
 #include "support/test_project.h"
 
 #include <numeric>
@@ -74,6 +75,8 @@ private slots:
     void paje();
     void chrome();
     void nsight();
+    void rocprofv3();
+    void perfetto();
     void gzipBombs();
     void aLongGzippedFileIsReadWhole();
     void hosts();
@@ -400,6 +403,40 @@ void ReadersTest::nsight() {
                                "DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL"),
              "");
     CHECK_REFUSED(trace_, file, "limit of 10,000");
+}
+
+void ReadersTest::rocprofv3() {
+    const std::string header = "Queue_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n";
+    QCOMPARE(answerOf({"trace", write("t.csv", header + repeated(1'000'000, "1,k,{1}0,{1}5\n"))}, extent_),
+             "1000000 1 9999995");
+    const std::string opening =
+        R"({"rocprofiler-sdk-tool":[{"kernel_symbols":[],"buffer_records":{"kernel_dispatch":[)";
+    const std::string records = repeated(1'000'000, R"({{"start_timestamp":{1}0,"end_timestamp":{1}5}})", ",");
+    QCOMPARE(answerOf({"trace", write("t.json", opening + records + "]}}]}")}, extent_), "1000000 1 9999995");
+    const Path database = folder_->path() / "t.db";
+    QCOMPARE(querySqlite(database,
+                         "CREATE TABLE rocpd_kernel_dispatch AS SELECT 10 * value AS start, 10 * value + 5 AS "
+                         "end FROM generate_series(1, 1000000); "
+                         "CREATE VIEW kernels AS SELECT *, 'k' AS name FROM rocpd_kernel_dispatch"),
+             "");
+    QCOMPARE(answerOf({"trace", database}, extent_), "1000000 1 9999995");
+
+    CHECK_REFUSED(trace_, bomb("bomb.csv", header), "limit of 256 MiB", 2 * gibibyte);
+    CHECK_REFUSED(trace_, bomb("bomb.json", opening), "limit of 256 MiB");
+    CHECK_REFUSED(trace_, write("deep.json", opening + nested(400'000)), "limit of 1000");
+}
+
+void ReadersTest::perfetto() {
+    std::string flat;
+    std::string deep;
+    for (int i = 1; i <= 1'000'000; ++i) {
+        flat += proto::slice(10 * i, 10 * i + 5, 1 + i % 4, "k");
+        deep += i <= 200'000 ? proto::slice(i, 900'000 - i, 1, "r") : "";
+    }
+    QCOMPARE(answerOf({"trace", write("t.pftrace", flat)}, extent_), "1000000 4 9999995");
+    CHECK_REFUSED(trace_, write("deep.pftrace", deep), "limit of 10,000");
+    CHECK_REFUSED(trace_, bomb("bomb.pftrace", proto::track(1, "t") + '\n' + proto::varint(gibibyte)),
+                  "limit of 256 MiB");
 }
 
 void ReadersTest::gzipBombs() {

@@ -1,7 +1,10 @@
 #include "core/foreign_formats.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "core/text_start.h"
 #include "trace/formats/streams.h"
+
+#include <map>
 
 namespace tutti::trace {
 namespace {
@@ -11,8 +14,14 @@ struct Reader {
     bool (*recognises)(const FileStart&);
     Trace (*read)(Input&);
 };
+/// Of the formats in which one run can be written, the fullest comes first.
 constexpr Reader readers[] = {{"an export of Nsight Systems", isNsight, readNsight},
+                              {"a report of Nsight Systems", isNsightReport, readNsightReport},
+                              {"a rocpd database from rocprofv3", isRocpd, readRocpd},
+                              {"a trace in rocprofv3's JSON", isRocprofJson, readRocprofJson},
                               {"a trace in Chrome's JSON", isChrome, readChrome},
+                              {"a CSV trace from rocprofv3", isRocprofCsv, readRocprofCsv},
+                              {"a trace in Perfetto's binary format", isPerfetto, readPerfetto},
                               {"a Paje trace", isPaje, readPaje}};
 
 const Reader* readerFor(const FileStart& start) {
@@ -24,12 +33,18 @@ struct Writer {
     std::string_view ending;
     void (*write)(const Trace&, Output&);
 };
-constexpr Writer writers[] = {{".json", writeChrome}, {".paje", writePaje}, {".trace", writePaje}};
+constexpr Writer writers[] = {{".json", writeChrome},
+                              {".paje", writePaje},
+                              {".trace", writePaje},
+                              {".pftrace", writePerfetto},
+                              {".perfetto-trace", writePerfetto}};
 
 const Writer& writerFor(const Path& path) {
     const auto* writer = std::ranges::find(writers, lowerCase(path.extension()), &Writer::ending);
     if (writer == std::end(writers)) {
-        throw Error::badInput("a trace's name must end in .json, for Chrome's format, or in .paje or .trace", {path});
+        throw Error::badInput(
+            "a trace's name must end in .json, for Chrome's format, in .pftrace, for Perfetto's, or in .paje or .trace",
+            {path});
     }
     return *writer;
 }
@@ -40,9 +55,36 @@ std::string whyNotATrace(const Input& input) {
         return input.damaged() ? "its gzip data is damaged or cut short" : "it is empty";
     }
     if (start.starts_with("SQLite format 3")) {
-        return "it is an SQLite database, but no export of Nsight Systems";
+        return "it is an SQLite database, but neither an export of Nsight Systems nor one of rocprofv3";
     }
-    return "Tutti reads Paje and Chrome JSON in UTF-8, and the SQLite export of Nsight Systems";
+    return "Tutti reads Paje and Chrome JSON in UTF-8, Perfetto's binary format, and what Nsight Systems and rocprofv3 "
+           "write";
+}
+
+/// Errors name the file, unless they name another of the recording's.
+template <typename Read>
+Trace readNaming(const std::vector<Path>& files, Read read) {
+    try {
+        return read();
+    } catch (const Error& error) {
+        const bool isNamed = contains(files, Path(error.where().file));
+        throw Error(error.kind(),
+                    {isNamed ? error.where().file : files.front().string(), error.where().line, error.where().column},
+                    error.cause());
+    } catch (const std::bad_alloc&) {
+        throw Error::failure("there is not enough memory for it", {files.front()});
+    }
+}
+
+/// `nsys profile --force-overwrite` replaces a report, and leaves the export of the one before.
+void warnIfStale(Trace& trace, const Path& exported, const Path& report) {
+    std::error_code unknown;
+    const auto exportedAt = last_write_time(exported, unknown);
+    if (!unknown && last_write_time(report, unknown) > exportedAt + std::chrono::minutes(1)) {
+        trace.warnings.push_back(
+            {{exported},
+             fmt::format("it is older than {}, and may be the export of an earlier run", report.filename().string())});
+    }
 }
 
 } // namespace
@@ -53,7 +95,7 @@ std::optional<std::string> traceFormatOf(const FileStart& start) {
 }
 
 Trace readTrace(const Path& path, const ReadOptions& options) {
-    try {
+    return readNaming({path}, [&] {
         Input input(path, options);
         const FileStart start = input.start().starts_with("SQLite format 3") ? FileStart::ofDatabase(path)
                                                                              : FileStart::of(path, input.start());
@@ -67,16 +109,40 @@ Trace readTrace(const Path& path, const ReadOptions& options) {
             return readChrome(input);
         }
         throw Error::badInput("it is not a trace: " + whyNotATrace(input));
-    } catch (const Error& error) {
-        throw Error(error.kind(), {path, error.where().line, error.where().column}, error.cause());
-    } catch (const std::bad_alloc&) {
-        throw Error::failure("there is not enough memory for it", {path});
-    }
+    });
 }
 
 Trace readRecording(const std::vector<Path>& files, const ReadOptions& options) {
-    const auto trace = std::ranges::find_if(files, [](const Path& file) { return readerFor(FileStart::of(file)); });
-    return readTrace(trace != files.end() ? *trace : files.at(0), options);
+    if (files.size() == 1) {
+        return readTrace(files.front(), options);
+    }
+    std::multimap<const Reader*, Path> traces;
+    std::vector<Path> others;
+    for (const Path& file : files) {
+        if (const Reader* reader = readerFor(FileStart::of(file))) {
+            traces.emplace(reader, file);
+        } else {
+            others.push_back(file);
+        }
+    }
+    if (traces.empty()) {
+        return readTrace(files.at(0), options); // It says what is wrong.
+    }
+    const auto& [reader, fullest] = *traces.begin();
+    if (reader->read == readRocprofCsv) {
+        std::vector<Path> tables;
+        for (auto [table, end] = traces.equal_range(reader); table != end; ++table) {
+            tables.push_back(table->second);
+        }
+        append(tables, others);
+        return readNaming(tables, [&] { return readRocprofCsvs(tables, options); });
+    }
+    Trace trace = readTrace(fullest, options);
+    if (const auto& [lastReader, last] = *traces.rbegin();
+        lastReader != reader && lastReader->read == readNsightReport) {
+        warnIfStale(trace, fullest, last);
+    }
+    return trace;
 }
 
 void checkTraceName(const Path& path) {

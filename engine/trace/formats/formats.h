@@ -33,7 +33,8 @@ std::vector<std::vector<Path>> groupIntoRecordings(const std::vector<Path>& file
 /// Of a recording in several formats, only the fullest is read.
 Trace readRecording(const std::vector<Path>& files, const ReadOptions& options = {});
 
-/// Refuses a name that does not end in .json, for Chrome's format, or in .paje or .trace.
+/// Refuses a name that does not end in .json, for Chrome's format, in .pftrace or .perfetto-trace, or in .paje or
+/// .trace.
 void checkTraceName(const Path& path);
 void saveTrace(const Trace& trace, const Path& path, const std::stop_token& stop = {});
 

@@ -1,10 +1,7 @@
 // Reads the SQLite export of Nsight Systems. Which tables and columns it has depends on its version and its options.
 #include "core/lists.h"
-#include "core/run_control.h"
-#include "core/sqlite.h"
 #include "core/text.h"
-#include "trace/building/builder.h"
-#include "trace/formats/streams.h"
+#include "trace/formats/table_scanner.h"
 
 #include <set>
 #include <unordered_map>
@@ -34,11 +31,7 @@ constexpr std::int64_t idMask = (1 << idBits) - 1;
 class NsightReader {
 public:
     explicit NsightReader(Input& input)
-        : input_(input), database_(input.path(), sql::Database::Mode::Read, {}, "events"),
-          builder_("Nsight Systems", input.path()) {
-        database_.tolerateCut();
-        tables_ = database_.tables();
-    }
+        : input_(input), builder_("Nsight Systems", input.path()), scanner_(input, builder_) {}
 
     Trace read() && {
         scan("StringIds", {"id", "value"}, [this](sql::Rows& row) { strings_[row.integer(0)] = row.text(1); });
@@ -69,38 +62,10 @@ public:
     }
 
 private:
-    using Columns = std::vector<std::string>;
+    using Columns = TableScanner::Columns;
 
-    /// A column that the table lacks is null.
-    template <typename Take>
-    void scan(const std::string& table, const Columns& columns, Take take) {
-        if (!tables_.contains(table)) {
-            return;
-        }
-        std::set<std::string> present;
-        for (sql::Rows rows = database_.query("SELECT name FROM pragma_table_info(?)", {table}); rows.next();) {
-            present.emplace(rows.text(0));
-        }
-        std::string list;
-        for (const std::string& column : columns) {
-            list +=
-                fmt::format("{}{}", list.empty() ? "" : ", ", present.contains(column) ? '"' + column + '"' : "NULL");
-        }
-        sql::Rows rows = database_.query(fmt::format(R"(SELECT {} FROM "{}")", list, replaced(table, "\"", "\"\"")));
-        table_ = table;
-        for (row_ = 1; advance(rows); ++row_) {
-            throwIfStopped(input_.options().stop);
-            take(rows);
-        }
-    }
-
-    bool advance(sql::Rows& rows) {
-        try {
-            return rows.next();
-        } catch (const Error&) {
-            builder_.markTruncated(fmt::format("table {} breaks off at row {}", table_, row_));
-            return false;
-        }
+    void scan(const std::string& table, const Columns& columns, const TableScanner::Take& take) {
+        scanner_.scan(table, columns, take);
     }
 
     std::string stringOf(std::int64_t id) const {
@@ -109,7 +74,7 @@ private:
     }
 
     void warnOfUnreadWork() {
-        for (const std::string& table : tables_) {
+        for (const std::string& table : scanner_.tables()) {
             std::size_t rows = 0;
             if (holdsUnreadWork(table)) {
                 scan(table, {"start"}, [&rows](sql::Rows& /*row*/) { ++rows; });
@@ -151,14 +116,14 @@ private:
     std::optional<Range> timesOf(const sql::Rows& row) {
         const Range range{row.integer(0), row.integer(row.isNull(1) ? 0 : 1)};
         if (row.isNull(0) || range.start > range.end || range.start < allTime.start || range.end > allTime.end) {
-            builder_.skip(none, fmt::format("row {} of {} has no start, or ends before it", row_, table_));
+            builder_.skip(none, scanner_.place() + " has no start, or ends before it");
             return std::nullopt;
         }
         // CUPTI gives a time that it lacks as 0. An export may have subtracted the session's start from that.
         constexpr Time year = Time{365} * 86'400 * 1'000'000'000;
-        if ((range.end == 0 && range.start == 0 && table_ != "NVTX_EVENTS") || range.start < -year ||
+        if ((range.end == 0 && range.start == 0 && scanner_.table() != "NVTX_EVENTS") || range.start < -year ||
             range.length() > year) {
-            builder_.skip(none, fmt::format("row {} of {} has no time", row_, table_));
+            builder_.skip(none, scanner_.place() + " has no time");
             return std::nullopt;
         }
         return range;
@@ -303,11 +268,8 @@ private:
     }
 
     Input& input_;
-    sql::Database database_;
     TraceBuilder builder_;
-    std::set<std::string, std::less<>> tables_;
-    std::string table_;
-    std::size_t row_ = 0;
+    TableScanner scanner_;
     std::unordered_map<std::int64_t, std::string> strings_;
     std::map<std::int64_t, std::string> threadNames_;
     std::map<std::int64_t, std::string> processNames_;

@@ -6,13 +6,6 @@
 #include <zlib.h>
 
 namespace tutti::trace {
-namespace {
-
-Error tooLarge(const Path& path, std::uint64_t limit) {
-    return Error::badInput(fmt::format("it is larger than the limit of {} MiB, unpacked", limit / mebibyte), {path});
-}
-
-} // namespace
 
 Input::Input(const Path& path, const ReadOptions& options)
     : path_(path), options_(options), file_(gzopen(path.c_str(), "rbe"), gzclose) {
@@ -24,9 +17,7 @@ Input::Input(const Path& path, const ReadOptions& options)
     if (unknown) {
         fileSize_ = 0;
     }
-    if (fileSize_ > options.largestFile) {
-        throw tooLarge(path, options.largestFile);
-    }
+    limitFile(fileSize_);
     unpackInto(start_, mebibyte);
     start_.erase(0, sizeOfByteOrderMark(start_));
 }
@@ -57,9 +48,7 @@ bool Input::unpackInto(std::string& text, std::size_t size) {
     }
     damaged_ = damaged_ || code != Z_OK;
     unpacked_ += text.size() - before;
-    if (unpacked_ > options_.largestFile) {
-        throw tooLarge(path_, options_.largestFile);
-    }
+    limitFile(unpacked_);
     if (options_.progress && fileSize_ > 0) {
         options_.progress(std::clamp(static_cast<double>(gzoffset(file_.get())) / fileSize_, 0.0, 1.0));
     }
@@ -71,6 +60,13 @@ void Input::limitEvent(std::size_t size, int line) const {
         throw Error::badInput(fmt::format("it goes on past the limit of {} MiB without completing an event",
                                           options_.largestEvent / mebibyte),
                               {path_, line});
+    }
+}
+
+void Input::limitFile(std::uint64_t size) const {
+    if (size > options_.largestFile) {
+        throw Error::badInput(
+            fmt::format("it is larger than the limit of {} MiB, unpacked", options_.largestFile / mebibyte), {path_});
     }
 }
 

@@ -25,6 +25,8 @@ public:
     bool damaged() const { return damaged_; }
     /// Refuses the file if this many bytes have passed with no event.
     void limitEvent(std::size_t size, int line) const;
+    /// Refuses the file if it holds this many bytes when unpacked.
+    void limitFile(std::uint64_t size) const;
 
 private:
     bool unpackInto(std::string& text, std::size_t size);
@@ -50,6 +52,7 @@ public:
             flush();
         }
     }
+    void write(std::string_view bytes) { print("{}", bytes); }
     void commit();
 
 private:
@@ -70,6 +73,25 @@ void writeChrome(const Trace& trace, Output& output);
 
 bool isNsight(const FileStart& start);
 Trace readNsight(Input& input);
+
+bool isNsightReport(const FileStart& start);
+/// Has `nsys` export it.
+Trace readNsightReport(Input& input);
+
+bool isRocpd(const FileStart& start);
+Trace readRocpd(Input& input);
+
+bool isRocprofJson(const FileStart& start);
+Trace readRocprofJson(Input& input);
+
+bool isRocprofCsv(const FileStart& start);
+Trace readRocprofCsv(Input& input);
+/// The files of one run as one trace. Those that hold neither events nor agents are passed over.
+Trace readRocprofCsvs(const std::vector<Path>& files, const ReadOptions& options);
+
+bool isPerfetto(const FileStart& start);
+Trace readPerfetto(Input& input);
+void writePerfetto(const Trace& trace, Output& output);
 
 /// A time at which a reader will find the slice that the arrow leaves, which is the arrow's own time if it can be.
 Time findableStart(const Trace& trace, const Link& link, AtBorder border);

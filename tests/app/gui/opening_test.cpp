@@ -67,11 +67,11 @@ private slots:
     void aKnownFormatIsNamedWithItsConversion_data() {
         QTest::addColumn<QByteArray>("start");
         QTest::addColumn<QString>("advice");
-        QTest::newRow("Nsight Systems") << QByteArray("NVIDIA Tegra Profiler Report 2025") << "nsys export";
+        QTest::newRow("Nsight Systems") << QByteArray("Start (ns),Duration (ns),CorrId\n1,2,3\n") << "nsys export";
         QTest::newRow("Nsight Compute") << QByteArray("NVR\0\1", 5) << "ncu --import";
-        QTest::newRow("Perfetto") << QByteArray("\n\x08\x32\x06\x08\x01\x10\x02") << "traceconv json";
+        QTest::newRow("XProf") << QByteArray("\n\x0d\x08\x01\x12\x09/host:CPU") << ".trace.json.gz";
         QTest::newRow("rocprofv3") << QByteArray("Kind,Correlation_Id,Start_Timestamp,End_Timestamp\n1,2,3,4\n")
-                                   << "rocprofv3 --output-format";
+                                   << "kernel_trace.csv";
         QTest::newRow("Excel") << QByteArray("PK\3\4 xl/workbook.xml") << "Save it as CSV";
     }
 
