@@ -20,7 +20,7 @@ public:
         if (depth_ == 1) {
             start_.keys.insert(name);
         }
-        return true;
+        return depth_ != 1 || name != "traceEvents"; // Nothing after that changes what the file is.
     }
     bool start_object(std::size_t /*size*/) override { return ++depth_ > 0; }
     bool end_object() override { return --depth_ > 0; }

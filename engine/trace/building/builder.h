@@ -78,6 +78,8 @@ public:
     };
     void addLink(const Link& link, Binding binding) { links_.emplace_back(link, binding); }
 
+    const std::vector<std::pair<Link, Binding>>& links() const { return links_; }
+
     /// Pairs the states up, once the span is known, and takes note of what does not pair.
     Column<Slice> pair(StateLog states);
 

@@ -3,6 +3,7 @@
 #include "core/lists.h"
 
 #include <charconv>
+#include <set>
 #include <unordered_map>
 
 namespace tutti::trace {
@@ -16,46 +17,79 @@ std::optional<std::uint64_t> correlationOf(std::string_view details) {
     std::uint64_t id = 0;
     const bool isNumber =
         digits != details.npos && std::from_chars(details.begin() + digits, details.end(), id).ec == std::errc();
-    return isNumber ? std::optional(id) : std::nullopt;
+    return isNumber && id != 0 ? std::optional(id) : std::nullopt;
 }
 
-/// Calls `take` with the correlation id and the start of each slice whose category is one of those.
+/// Calls `take` with each slice whose category is one of those, and its thread.
 template <typename Take>
-void forEachCorrelated(TraceBuilder& builder, std::initializer_list<std::string_view> categories, Take take) {
+void forEachOf(TraceBuilder& builder, std::initializer_list<std::string_view> categories, Take take) {
     const std::vector<char> wanted =
         listOf<char>(builder.labels(), [&](const Label& label) { return isAnyOf(label.category, categories); });
     for (const TrackId process :
          contains(wanted, 1) ? builder.track(Trace::root).children : std::span<const TrackId>()) {
         for (const TrackId thread : builder.track(process).children) {
             for (const Slice& slice : builder.group(thread).slices) {
-                if (const auto id =
-                        wanted[slice.label] != 0 ? correlationOf(builder.details()[slice.details]) : std::nullopt) {
-                    take(*id, Link::End{slice.start, thread});
+                if (wanted[slice.label] != 0) {
+                    take(slice, thread);
                 }
             }
         }
     }
 }
 
+/// With their correlation ids.
+std::vector<std::pair<std::uint64_t, Link::End>> workWithoutArrows(TraceBuilder& builder) {
+    std::unordered_map<TrackId, std::vector<Time>> arrivals;
+    for (const auto& [link, binding] : builder.links()) {
+        arrivals[link.to.track].push_back(link.to.time);
+    }
+    for (auto& [track, times] : arrivals) {
+        if (!std::ranges::is_sorted(times)) {
+            std::ranges::sort(times);
+        }
+    }
+    std::vector<std::pair<std::uint64_t, Link::End>> found;
+    forEachOf(builder, {"kernel", "gpu_memcpy", "gpu_memset", "Kernel", "Memcpy", "Memset"},
+              [&](const Slice& work, TrackId stream) {
+                  const std::vector<Time>& times = arrivals[stream];
+                  const auto next = std::ranges::lower_bound(times, work.start);
+                  if (next != times.end() && *next < std::max(work.end, work.start + 1)) {
+                      return;
+                  }
+                  if (const std::optional<std::uint64_t> id = correlationOf(builder.details()[work.details])) {
+                      found.emplace_back(*id, Link::End{work.start, stream});
+                  }
+              });
+    return found;
+}
+
 } // namespace
 
 void linkByCorrelation(TraceBuilder& builder) {
-    std::unordered_map<std::uint64_t, Link::End> calls;
-    forEachCorrelated(builder, {"cuda_runtime", "cuda_driver", "Runtime"}, [&](std::uint64_t id, Link::End call) {
-        if (const auto [entry, isNew] = calls.try_emplace(id, call); !isNew && entry->second.track != call.track) {
-            entry->second.track = none;
-        }
-    });
-    if (calls.empty()) {
+    const std::vector<std::pair<std::uint64_t, Link::End>> unlinked = workWithoutArrows(builder);
+    if (unlinked.empty()) {
         return;
     }
-    const LabelId label = builder.label("launch", "launch");
-    forEachCorrelated(builder, {"kernel", "gpu_memcpy", "gpu_memset", "Kernel", "Memcpy", "Memset"},
-                      [&](std::uint64_t id, Link::End work) {
-                          if (const auto call = calls.find(id); call != calls.end() && call->second.track != none) {
-                              builder.addLink({call->second, work, label}, {});
-                          }
-                      });
+    std::unordered_map<std::uint64_t, std::vector<Link::End>> calls;
+    for (const auto& [id, work] : unlinked) {
+        calls.try_emplace(id);
+    }
+    std::set<TrackId> processes;
+    forEachOf(builder, {"cuda_runtime", "cuda_driver", "Runtime"}, [&](const Slice& call, TrackId thread) {
+        processes.insert(builder.track(thread).parent);
+        const std::optional<std::uint64_t> id = correlationOf(builder.details()[call.details]);
+        if (const auto wanted = id ? calls.find(*id) : calls.end(); wanted != calls.end()) {
+            wanted->second.push_back({call.start, thread});
+        }
+    });
+    if (processes.size() > 1) { // Each numbers its own calls, and a kernel does not say whose it is.
+        return;
+    }
+    for (const auto& [id, work] : unlinked) {
+        if (const std::vector<Link::End>& own = calls[id]; !own.empty() && own.front().track == own.back().track) {
+            builder.addLink({own.front(), work, builder.label("launch", "launch")}, {});
+        }
+    }
 }
 
 } // namespace tutti::trace

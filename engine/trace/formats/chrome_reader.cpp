@@ -1,5 +1,4 @@
 // Gives Chrome's events their meaning, while another thread parses the next batch.
-#include "core/lists.h"
 #include "core/text.h"
 #include "core/text_start.h"
 #include "trace/formats/chrome_launches.h"
@@ -46,10 +45,8 @@ public:
             builder_.markTruncated(events.cut()->text, events.cut()->where.line);
         }
         builder_.origin() = events.origin();
-        if (!hasLaunchArrows_) {
-            linkByCorrelation(builder_);
-        }
         pairs_.finish();
+        linkByCorrelation(builder_);
         interpretXprof(builder_);
         return std::move(builder_).finish(input_.options().stop);
     }
@@ -186,7 +183,6 @@ private:
         case 's':
         case 't':
         case 'f':
-            hasLaunchArrows_ = hasLaunchArrows_ || !isAnyOf(event.category, {"fwdbwd", "forward_backward"});
             return pairs_.addFlow(event, event.phase, track);
         default:
             return builder_.addInstant(event.scope == "g"   ? Trace::root
@@ -242,7 +238,6 @@ private:
     NameMap<Process> processes_;
     std::uint32_t number_ = 0;
     std::size_t good_ = 0;
-    bool hasLaunchArrows_ = false;
 };
 
 } // namespace
