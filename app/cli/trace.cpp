@@ -89,7 +89,8 @@ public:
 
 private:
     trace::Trace read(const std::vector<Path>& paths) const {
-        if (paths.size() == 1) { // Among several, a wrong one is named and left out.
+        // Among several files, a wrong one is named and left out.
+        if (std::error_code absent; paths.size() == 1 && !is_directory(paths.front(), absent)) {
             expectKind(paths.front(), {FileKind::Trace});
         }
         trace::Trace read =

@@ -120,7 +120,7 @@ private:
         if (const SliceRef launcher = analyser_.launches().operatorOf(top.longestSlice)) {
             const std::string& name = trace_.families[trace_.labelOf(launcher).family].name;
             sentence +=
-                fmt::format(" Its longest run comes from {}.",
+                fmt::format(" {} is launched by {}.", top.count == 1 ? "It" : "Its longest run",
                             trimmed(shortName(name) + ' ' + shortName(analyser_.launches().shapesOf(launcher).text())));
         }
         found_.push_back({std::move(sentence), top.self / deviceCount(), Evidence::of(trace_, top.longestSlice)});

@@ -94,6 +94,29 @@ void Steps::assignWork(LaneId lane) {
     }
 }
 
+// Rounds may be the layers of a single pass. What comes before them is then short, or is work like any other, as a
+// forward pass is before the backward one. Start-up is long, and has few kernels or mostly idles.
+bool Steps::followsStartUp(Range rounds) const {
+    const auto workIn = [this](Range range) {
+        WorkTime work;
+        for (const LaneId lane : topology_.deviceLanes()) {
+            for (const Slice& slice : trace_.lanes[lane].touching(range)) {
+                if (trace_.labels[slice.label].kind == Kind::Kernel) {
+                    work.add({}, lengthWithin(slice, range), 0);
+                }
+            }
+        }
+        return std::pair(work.count, static_cast<double>(work.total) / static_cast<double>(range.length()));
+    };
+    const Range before{trace_.span.start, rounds.start};
+    if (before.length() <= usualLength_ || rounds.length() <= 0) {
+        return false;
+    }
+    const auto [earlyKernels, earlyLoad] = workIn(before);
+    const auto [kernels, load] = workIn(rounds);
+    return earlyKernels <= 3 * (kernels / steps_.size()) || earlyLoad < load / 3;
+}
+
 void Steps::findSteadyState(bool areMarked) {
     // The first steps take longer while libraries load, kernels compile and caches fill.
     usualLength_ =
@@ -119,9 +142,9 @@ void Steps::findSteadyState(bool areMarked) {
             }
         }
     }
-    // Rounds of kernels may be the layers of a single pass, and then the little that comes before them is no start-up.
-    if (!areMarked && steady.start - trace_.span.start <= usualLength_) {
+    if (!areMarked && !followsStartUp(steady)) {
         steady.start = trace_.span.start;
+        std::ranges::for_each(steps_, [](Step& step) { step.isStartUp = false; });
     }
     steadyState_ = clipped(steady, trace_.span);
 }

@@ -37,6 +37,7 @@ private:
     void adoptMarks(const std::vector<SliceRef>& marks);
     void adoptRounds(const std::vector<Time>& bounds);
     void assignWork(LaneId lane);
+    bool followsStartUp(Range rounds) const;
     void findSteadyState(bool areMarked);
 
     const Trace& trace_;

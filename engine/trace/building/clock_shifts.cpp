@@ -34,7 +34,7 @@ Landmarks landmarksOf(const Trace& trace) {
     return marks;
 }
 
-/// The shifts that the steps allow: a rank is never half a step away from the others.
+/// The shifts that the steps allow, since a rank is seldom half a step away from the others.
 std::optional<Range> shiftsByStep(const Landmarks& own, const Landmarks& known) {
     for (const auto& [name, step] : own.steps) {
         if (const auto same = known.steps.find(name); same != known.steps.end()) {
@@ -147,27 +147,33 @@ private:
         return {keepsWithinBounds(ranks_[rank], together) ? together : 0, true};
     }
 
-    /// False once it finds no more.
+    std::optional<Time> byCollectives(std::size_t rank, const std::optional<Range>& allowed) const {
+        const Time expected = allowed ? allowed->start + allowed->length() / 2 : byBaseTime(rank);
+        Ballot ballot;
+        for (const auto& [key, ends] : marks_[rank].collectiveEnds) {
+            if (const auto same = known_.collectiveEnds.find(key); same != known_.collectiveEnds.end()) {
+                vote(ballot, ends, same->second, expected, allowed);
+            }
+        }
+        const std::optional<Time> shift = winnerOf(std::move(ballot), expected);
+        return shift && keepsWithinBounds(ranks_[rank], *shift) ? shift : std::nullopt;
+    }
+
+    /// Settles the ranks that share collectives with settled ones. False if there is none.
     bool alignByCollectives() {
+        const auto isKnown = [this](const auto& series) { return known_.collectiveEnds.contains(series.first); };
         bool found = false;
         for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
-            if (shifts_[rank]) {
+            if (shifts_[rank] || std::ranges::none_of(marks_[rank].collectiveEnds, isKnown)) {
                 continue;
             }
             const std::optional<Range> allowed = shiftsByStep(marks_[rank], known_);
-            const Time expected = allowed ? allowed->start + allowed->length() / 2 : byBaseTime(rank);
-            Ballot ballot;
-            for (const auto& [key, ends] : marks_[rank].collectiveEnds) {
-                if (const auto same = known_.collectiveEnds.find(key); same != known_.collectiveEnds.end()) {
-                    vote(ballot, ends, same->second, expected, allowed);
-                }
+            std::optional<Time> shift = byCollectives(rank, allowed);
+            if (!shift && allowed) { // Its host may run far ahead of its GPU.
+                shift = byCollectives(rank, std::nullopt);
             }
-            const bool sharesAny = ballot.voters > 0;
-            const std::optional<Time> shift = winnerOf(std::move(ballot), expected);
-            if (sharesAny) {
-                settle(rank, shift && keepsWithinBounds(ranks_[rank], *shift) ? ClockShift{*shift} : byOwnClock(rank));
-                found = true;
-            }
+            settle(rank, shift ? ClockShift{*shift} : byOwnClock(rank));
+            found = true;
         }
         return found;
     }

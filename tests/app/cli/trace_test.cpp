@@ -24,6 +24,36 @@ private slots:
         CHECK_CONTAINS(runTutti({"trace", file_, "--analyze"}).out, "- gpu is idle for 19.00 µs");
     }
 
+    void aFolderOfRanksIsAnalysedQueriedAndKept() {
+        const TemporaryFolder job;
+        saveFile(job.path() / "rank0.json",
+                 chromeText("g 7 kernel gemm 0 400\ng 9 kernel ncclKernel_AllReduce 400 1000"));
+        saveFile(job.path() / "rank1.json",
+                 chromeText("g 7 kernel gemm 50 950\ng 9 kernel ncclKernel_AllReduce 950 1050"));
+        const Json analysis = runTutti({"trace", job.path(), "--analyze", "--json"}).json()["analysis"];
+        std::string devices;
+        for (const Json& device : analysis["devices"]) {
+            for (const char* key : {"rank", "busy_ns", "compute_ns", "communication_ns", "exposed_communication_ns"}) {
+                devices += device[key].dump() + ' ';
+            }
+        }
+        QCOMPARE(devices, "0 1000000 400000 600000 600000 1 1000000 900000 100000 100000 ");
+        QVERIFY(analysis["slowest_rank"] == 1);
+        const Json part = runTutti({"trace", job.path() / "rank1.json", job.path() / "rank0.json", "--analyze",
+                                    "--range", "300us:500us", "--json"})
+                              .json();
+        QVERIFY(part["analysis"]["devices"][0]["compute_ns"] == 100'000 && part["duration_ns"] == 200'000);
+        CHECK_CONTAINS(runTutti({"trace", job.path(), "--analyze", "--baseline", job.path()}).out,
+                       "The others wait for rank 1");
+
+        const std::string query = "SELECT ts, dur FROM slice WHERE name = 'gemm' ORDER BY dur";
+        QCOMPARE(runTutti({"trace", job.path(), "--sql", query, "--json"}).json().dump(),
+                 "{\"columns\":[\"ts\",\"dur\"],\"rows\":[[0,400000],[0,900000]]}");
+        QCOMPARE(runTutti({"trace", job.path(), "--sql", query}).out, "ts  dur\n0   400000\n0   900000\n");
+        CHECK_CONTAINS(runTutti({"trace", job.path(), "--to", job.path() / "rank1.json"}).errors,
+                       "it belongs to the input");
+    }
+
     void aTruncatedTraceWarnsAndSucceeds() {
         const Path cut = folder_.path() / "cut.json";
         saveFile(cut, textOf(file_).substr(0, 600));
@@ -35,7 +65,8 @@ private slots:
     void badUsageIsNamed() {
         for (const auto& [arguments, message] : std::map<std::vector<std::string>, std::string>{
                  {{"trace", sourcePath("README.md")}, "README.md: error: it is not a trace"},
-                 {{"trace", folder_.path()}, "Is a directory"},
+                 {{"trace", sourcePath("docs")}, "it is a folder that holds no trace"},
+                 {{"trace", file_, "--sql", "SELECT nam FROM slice"}, "no such column"},
                  {{"trace", file_, "--to", "out.txt"}, "must end in .json"},
                  {{"trace", file_, "--time-unit", "weeks"}, "not 'weeks'"},
                  {{"trace", file_, "--range", "5:6"}, "holds none of its 100.0 µs"},

@@ -65,7 +65,8 @@ private slots:
         const std::vector<Finding> findings = analyse(trace).findings;
         QCOMPARE(findings.at(0).sentence,
                  "On the host, step holds up the critical path most, for 60.00 µs (60.0% of the trace).");
-        QCOMPARE(findings.at(1).sentence, "B takes 40.0% of all kernel time: 30.00 µs in 1 run.");
+        QCOMPARE(findings.at(1).sentence,
+                 "B takes 40.0% of all kernel time: 30.00 µs in 1 run. It is launched by step.");
         QCOMPARE(trace.labelOf(findings[1].evidence.slice).name, "B");
         CHECK_CONTAINS(findings.at(2).sentence, "gpu is idle for 19.00 µs (19.0% of the trace), waiting for the host");
         QVERIFY(findings[2].evidence.range == Range(45'000, 60'000));
