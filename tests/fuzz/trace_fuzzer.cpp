@@ -2,6 +2,7 @@
 #include "trace/analysis/analysis_json.h"
 #include "trace/formats/formats.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
@@ -23,6 +24,12 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     for (const char* name : {"out.json", "out.paje", "out.pftrace"}) {
         saveTrace(*read, folder.path() / name);
         const Trace again = readTrace(folder.path() / name);
+        const auto tookZeroForNoTime = [](const Warning& warning) {
+            return warning.text.find("is 0, far before all the others") != std::string::npos;
+        };
+        if (std::ranges::any_of(again.warnings, tookZeroForNoTime)) { // Chrome's reader does so on purpose.
+            continue;
+        }
         if (again.sliceCount() != read->sliceCount() || again.badEvents > 0 ||
             again.links.size() != read->links.size()) {
             std::abort();

@@ -59,6 +59,11 @@ private:
         if (row.header.holds == Holds::Agents) {
             return takeAgent(row);
         }
+        if (row.header.holds == Holds::TooLittle) {
+            const std::string cause =
+                fmt::format("it is a table from rocprofv3 without the column {}", row.header.lacking());
+            throw Error::badInput(cause, {"", row.header.line});
+        }
         const bool isShort = row.cells.size() < row.header.width;
         const char* fault = isShort && row.isLast ? "it is cut" : takeRecord(row);
         if (fault == nullptr) {
@@ -93,21 +98,28 @@ private:
         if (row.cells.size() > row.header.width && !row.cells[row.header.width].empty()) {
             return "it has more cells than the header";
         }
+        // A spreadsheet's row of totals can have numbers for times, but no name. A range of ROCTx needs none.
+        const Column name = row.header.holds == Holds::Calls    ? Column::Function
+                            : row.header.holds == Holds::Copies ? Column::Direction
+                                                                : Column::KernelName;
+        if (row.text(name).empty() && !lowerCase(std::string(row.text(Column::Domain))).starts_with("marker")) {
+            return "it has no name";
+        }
         const auto number = [&row](Column column) { return row.number(column).value_or(0); };
         const std::int64_t run = runs_.get(row.text(Column::Guid), [this] { return runs_.size(); });
-        RocprofRecords::Record record{
-            {run, 0, number(Column::Process)}, {*start, *end}, {}, number(Column::Thread), number(Column::Correlation)};
+        const RocprofRecords::Record record{{run, 0, number(Column::Process)},
+                                            {*start, *end},
+                                            row.text(name),
+                                            number(Column::Thread),
+                                            number(Column::Correlation)};
         if (row.header.holds == Holds::Calls) {
-            record.name = row.text(Column::Function);
             return records_.add(RocprofRecords::Call{record, row.text(Column::Domain)});
         }
         if (row.header.holds == Holds::Copies) {
-            record.name = row.text(Column::Direction);
             return records_.add(RocprofRecords::Copy{record, agentNamed(row.text(Column::Source)),
                                                      agentNamed(row.text(Column::Destination)), number(Column::Stream),
                                                      row.number(Column::Bytes)});
         }
-        record.name = row.text(Column::KernelName);
         return takeKernel(row, record);
     }
 
@@ -146,8 +158,7 @@ private:
 } // namespace
 
 bool isRocprofCsv(const FileStart& start) {
-    const std::optional<RocprofHeader> header =
-        start.isText() && !start.isJson() ? RocprofHeader::find(start.text) : std::nullopt;
+    const std::optional<RocprofHeader> header = !start.isJson() ? RocprofHeader::find(start.text) : std::nullopt;
     return header && header->holds != RocprofHeader::Holds::Agents;
 }
 
@@ -167,7 +178,9 @@ Trace readRocprofCsvs(const std::vector<Path>& files, const ReadOptions& options
         return unknown ? 0.0 : static_cast<double>(size);
     };
     for (const Path& file : files) {
-        if (const std::optional<RocprofHeader> header = RocprofHeader::find(FileStart::of(file).text)) {
+        const std::optional<RocprofHeader> header = RocprofHeader::find(FileStart::of(file).text);
+        // Older versions write counters with no times, beside the kernels' own table.
+        if (header && (header->holds != RocprofHeader::Holds::TooLittle || !header->has(RocprofColumn::CounterName))) {
             tables.emplace_back(*header, file);
             total += sizeOf(file);
         } else {

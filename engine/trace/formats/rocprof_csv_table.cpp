@@ -139,6 +139,11 @@ std::optional<RocprofHeader> RocprofHeader::of(const std::vector<std::string_vie
         header.holds = Holds::Copies;
     } else if (timed && header.has(RocprofColumn::Function)) {
         header.holds = Holds::Calls;
+    } else if (header.has(RocprofColumn::Correlation) &&
+               (timed ? header.has(RocprofColumn::WorkgroupX) || header.has(RocprofColumn::Domain)
+                      : header.has(RocprofColumn::KernelName) || header.has(RocprofColumn::Function) ||
+                            header.has(RocprofColumn::Direction))) {
+        header.holds = Holds::TooLittle;
     } else if (!header.has(RocprofColumn::AgentNumber) || !header.has(RocprofColumn::AgentType)) {
         return std::nullopt;
     }
@@ -149,6 +154,7 @@ std::optional<RocprofHeader> RocprofHeader::find(std::string_view text) {
     constexpr int mostLines = 100;
     constexpr std::size_t mostBytes = 1 << 16;
     text = text.substr(0, mostBytes);
+    text = text.substr(0, text.find('\0')); // A binary format can hold any text.
     // Each line is tried alone, so that a quote in a title cannot hide the header.
     for (int line = 1; line <= mostLines && !text.empty(); ++line) {
         const std::string_view own = text.substr(0, text.find_first_of("\r\n"));
@@ -165,6 +171,13 @@ std::optional<RocprofHeader> RocprofHeader::find(std::string_view text) {
         }
     }
     return std::nullopt;
+}
+
+const char* RocprofHeader::lacking() const {
+    if (!has(RocprofColumn::Start) || !has(RocprofColumn::End)) {
+        return has(RocprofColumn::Start) ? "End_Timestamp" : "Start_Timestamp";
+    }
+    return has(RocprofColumn::Domain) ? "Function" : "Kernel_Name";
 }
 
 std::string_view RocprofRow::text(RocprofColumn column) const {

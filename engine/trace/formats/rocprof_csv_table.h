@@ -48,7 +48,7 @@ enum class RocprofColumn {
 
 struct RocprofHeader {
     /// In the order in which the files of a run must be read.
-    enum class Holds { Agents, Counters, Kernels, Copies, Calls };
+    enum class Holds { Agents, Counters, Kernels, Copies, Calls, TooLittle };
 
     /// Looks for one near the top of the text.
     static std::optional<RocprofHeader> find(std::string_view text);
@@ -56,6 +56,9 @@ struct RocprofHeader {
 
     std::size_t placeOf(RocprofColumn column) const { return places[static_cast<std::size_t>(column)]; }
     bool has(RocprofColumn column) const { return placeOf(column) != SIZE_MAX; }
+
+    /// A column that a table of events cannot do without, and that this one lacks.
+    const char* lacking() const;
 
     Holds holds = Holds::Agents;
     char separator = ',';

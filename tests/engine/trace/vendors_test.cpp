@@ -338,7 +338,7 @@ void VendorsTest::aCsvMayBeSavedAgain() {
 
 void VendorsTest::badRowsAreNamed() {
     const Path kernels =
-        write("kernel_trace.csv", twoKernels + std::string("1,1,h,9,8,1,1\n1,1,h,0,0,1,1\n,,Total,,,,\n"));
+        write("kernel_trace.csv", twoKernels + std::string("1,1,h,9,8,1,1\n1,1,h,0,0,1,1\n2,3,,10,20,,\n"));
     CHECK_CONTAINS(warningsOf(readTrace(kernels)),
                    "kernel_trace.csv:4: skipped 3 bad events; the first is on line 4: it ends before it starts");
     const Path good = write("kernel_trace.csv", twoKernels);
@@ -349,6 +349,8 @@ void VendorsTest::badRowsAreNamed() {
     CHECK_CONTAINS(errorOf([&] { readRecording({good, calls}); }), "hip_api_trace.csv:2: the time stamp");
     write("hip_api_trace.csv", "HIP,f,7,8,1,5,6\n");
     CHECK_CONTAINS(warningsOf(readRecording({good, calls})), "hip_api_trace.csv was left out");
+    CHECK_CONTAINS(errorOf([] { traceFrom("Kernel_Name,Correlation_Id,Start_Timestamp\nk,1,2\n"); }),
+                   "in.txt:1: it is a table from rocprofv3 without the column End_Timestamp");
     CHECK_CONTAINS(errorOf([&] { traceFrom(csvFilesOf({})["agent_info"]); }), "Open the kernel_trace.csv beside it");
 }
 
