@@ -39,9 +39,10 @@ CompiledQuery withSearchableSums(QueryConnection& connection, const QueryText& t
     std::vector<QueryText::Sum> sums = text.comparedSums(textual);
     sums.resize(std::min(sums.size(), mostSums));
     std::string statement(text.statement());
-    for (auto sum = sums.rbegin(); sum != sums.rend(); ++sum) {
+    std::ranges::reverse(sums); // A replacement moves only the text after it.
+    for (const QueryText::Sum& sum : sums) {
         std::string changed = statement;
-        changed.replace(sum->offset, sum->length, std::string(sum->table) + sumColumn);
+        changed.replace(sum.offset, sum.length, std::string(sum.table) + sumColumn);
         if (CompiledQuery other = connection.compile(changed); other.statement && readsSumInstead(query, other)) {
             query = std::move(other);
             statement = std::move(changed);
