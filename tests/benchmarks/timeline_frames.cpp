@@ -115,7 +115,7 @@ void timeRanges(MainWindow& window, Timeline& timeline, const QString& tab) {
         std::ranges::sort(times);
         fmt::print(" {:.0f} ms for {}%,", times[1], percent);
     }
-    fmt::print(" longest block {:.0f} ms\n", waiter.longestBlock());
+    fmt::print(" longest block {:.0f} ms, peak {:.0f} MB\n", waiter.longestBlock(), peakBytes() / 1e6);
 }
 
 /// What may have to look at every slice or arrow.
@@ -176,7 +176,8 @@ int main(int argc, char** argv) {
     const auto slices = static_cast<double>(timeline->scene()->trace->sliceCount());
     fmt::print("{} slices, opened and analysed in {:.1f} s; {:.1f} bytes each at the peak\n", slices,
                toSeconds(opening.elapsed()), (peakBytes() - empty) / slices);
-    fmt::print("The timeline showed after {:.1f} s; longest block {:.0f} ms\n", untilShown, waiter.longestBlock());
+    fmt::print("The timeline showed after {:.1f} s; longest block {:.0f} ms, peak {:.0f} MB\n", untilShown,
+               waiter.longestBlock(), peakBytes() / 1e6);
 
     for (const char* tab : {"Kernels", "GPU Time", "Call Stacks", "Findings"}) {
         timeRanges(window, *timeline, tab);

@@ -1,5 +1,7 @@
 #include "gui/trace/analysis_job.h"
 
+#include <malloc.h>
+
 namespace tutti {
 namespace {
 
@@ -10,6 +12,14 @@ struct AnalyserWithTrace {
     std::shared_ptr<const trace::Trace> trace;
     trace::Analyser analyser;
 };
+
+/// Each range may be analysed on another of the pool's threads, and malloc would keep up to 64 MB for each of them.
+void returnFreedMemorySooner() {
+    // NOLINTBEGIN(concurrency-mt-unsafe): these settings only steer later allocations.
+    mallopt(M_TRIM_THRESHOLD, 4 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    // NOLINTEND(concurrency-mt-unsafe)
+}
 
 } // namespace
 
@@ -67,6 +77,9 @@ void AnalysisJob::advance() {
 }
 
 void AnalysisJob::makeAnalyser() {
+    if (constexpr std::size_t manySlices = 1'000'000; outline_->trace->sliceCount() > manySlices) {
+        returnFreedMemorySooner();
+    }
     job_.start(
         [shown = outline_->trace](const std::stop_token& stop) {
             const auto made = std::make_shared<const AnalyserWithTrace>(shown, stop);

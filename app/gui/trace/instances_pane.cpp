@@ -71,6 +71,7 @@ FoundInstances findInstances(const std::shared_ptr<const trace::Trace>& trace, c
             }
         }
     }
+    throwIfStopped(stop);
     std::ranges::sort(found.slices);
     return found;
 }

@@ -82,8 +82,7 @@ StacksPane::StacksPane(const AnalysisJob& analysis)
     connect(filter_, &QLineEdit::textChanged, this, &StacksPane::fillView);
     connect(reset_, &QPushButton::clicked, this, [this] { flames_->zoomTo(trace::CallTree::root); });
     connect(flames_, &FlameGraph::zoomChanged, this, &StacksPane::describe);
-    connect(flames_, &FlameGraph::activated, this,
-            [this](trace::CallId node) { emit evidenceChosen(*subjectOf(stacks_->tree[node]).evidence); });
+    connect(flames_, &FlameGraph::activated, this, [this](trace::CallId node) { showLongest(stacks_->tree[node]); });
     // The time on tracks needs no analysis, so it does not wait for one.
     connect(&analysis, &AnalysisJob::rangeChanged, this, &StacksPane::invalidate);
     connect(&analysis, &AnalysisJob::measured, this, [this] {
@@ -105,15 +104,20 @@ void StacksPane::addTree(CallTreeModel::Direction direction) {
         return view->currentIndex().isValid() ? std::optional(subjectOf(model->callAt(view->currentIndex())))
                                               : std::nullopt;
     });
-    connect(view, &QTreeView::activated, this, [this, model](const QModelIndex& index) {
-        emit evidenceChosen(*subjectOf(model->callAt(index)).evidence);
-    });
+    connect(view, &QTreeView::activated, this,
+            [this, model](const QModelIndex& index) { showLongest(model->callAt(index)); });
 }
 
 TracePane::Subject StacksPane::subjectOf(const trace::CallTime& call) const {
     const trace::Trace& trace = *stacks_->outline->trace;
     return {stacks_->nameOf(call), call.family,
             call.longestSlice ? std::optional(trace::Evidence::of(trace, call.longestSlice)) : std::nullopt};
+}
+
+void StacksPane::showLongest(const trace::CallTime& call) {
+    if (const std::optional<trace::Evidence> evidence = subjectOf(call).evidence) {
+        emit evidenceChosen(*evidence);
+    }
 }
 
 bool StacksPane::showsLaunches() const {

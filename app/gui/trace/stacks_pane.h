@@ -25,6 +25,7 @@ private:
     /// Gives the stacks and the filter to the view that is chosen.
     void fillView();
     void describe();
+    void showLongest(const trace::CallTime& call);
     Subject subjectOf(const trace::CallTime& call) const;
 
     std::shared_ptr<const CallStacks> stacks_;

@@ -150,8 +150,11 @@ void TrackRows::add(TrackId id, int level, bool pinned) {
         if (kind == TrackRow::Kind::Lane) {
             rowOfLane_[index] = rows_.size();
         }
-        rows_.push_back({kind, id, index, level, rows_.size() == first, pinned, height(),
-                         kind == TrackRow::Kind::Counter ? 2 * rowHeight_ : rowHeight_});
+        constexpr std::size_t fewRanks = 6;
+        const bool isTall =
+            kind == TrackRow::Kind::Counter || (kind == TrackRow::Kind::Summary && trace_.ranks.size() <= fewRanks);
+        rows_.push_back(
+            {kind, id, index, level, rows_.size() == first, pinned, height(), isTall ? 2 * rowHeight_ : rowHeight_});
     };
     if (isRank(id) && isFolded(id)) {
         return addRow(TrackRow::Kind::Summary, track.rank);

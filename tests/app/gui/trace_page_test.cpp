@@ -439,10 +439,10 @@ private slots:
         click("report");
         WAIT_FOR(status().startsWith("Wrote"));
         CHECK_CONTAINS(textOf(settings.path() / "ranks.html"), "Rank 1");
-        answerFileDialog(settings.path() / "ranks-export.json");
+        answerFileDialog(settings.path() / "ranks.pftrace");
         find<QAction>("saveWhole")->trigger();
-        WAIT_FOR(status().endsWith("ranks-export.json."));
-        QCOMPARE(trace::readTrace(settings.path() / "ranks-export.json").sliceCount(), 6);
+        WAIT_FOR(status().endsWith("ranks.pftrace."));
+        QCOMPARE(trace::readTrace(settings.path() / "ranks.pftrace").sliceCount(), 6);
 
         open(settings.path() / "launches.json");
         const QList<QPushButton*> buttons = window->findChildren<QPushButton*>();
