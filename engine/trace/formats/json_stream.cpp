@@ -10,7 +10,7 @@ bool JsonStream::readMore() {
     dropped_ += at_;
     text_.erase(0, std::exchange(at_, 0));
     // A long value is looked at again after each step, so the steps grow with it.
-    return input_.readInto(text_, std::max(mebibyte, text_.size()));
+    return input_.readInto(text_, std::clamp(text_.size(), mebibyte, 32 * mebibyte));
 }
 
 void JsonStream::breakOff(std::string_view cause) const {

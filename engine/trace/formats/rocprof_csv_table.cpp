@@ -224,10 +224,9 @@ int forEachRocprofRow(Input& input, const RocprofHeader& header, const std::func
     };
     for (std::string unquoted;;) {
         text.erase(0, used);
-        more = more && input.readInto(text, std::max(mebibyte, text.size()));
+        more = more && input.readInto(text, std::clamp(text.size(), mebibyte, 32 * mebibyte));
         unquoted = text;
         CsvRecords records(unquoted, header.separator);
-        used = 0;
         while (records.next(row.cells)) {
             const std::string_view raw =
                 std::string_view(text).substr(records.place().data() - unquoted.data(), records.place().size());
