@@ -171,7 +171,7 @@ private slots:
         finish("Finished under");
 
         auto* graph = window->findChild<GraphView*>();
-        auto* timeline = window->findChild<TracePage*>()->findChild<Timeline*>();
+        auto* timeline = window->findChild<TracePage*>()->findChild<Timeline*>("timeline");
         graph->select(4);
         const trace::SliceRef slice = timeline->scene()->selected;
         QVERIFY(slice && timeline->scene()->trace->labelOf(slice).name == "edges");
