@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "trace/analysis/findings.h"
 
+#include <array>
 #include <cmath>
 #include <fmt/format.h>
 #include <set>
@@ -19,14 +20,16 @@ std::int64_t vectorLengthOf(std::string_view type) {
     return type == "double" ? 2 : type == "float" ? 4 : 8;
 }
 
-/// "align1" or "align2", if the name has one. Two doubles make a whole vector.
+/// "align1" or "align2", if the name has one and that is a fallback. Kernels without tensor cores always read single
+/// elements, and two doubles make a whole vector.
 std::string_view lowAlignmentIn(std::string_view kernel) {
-    const bool ofDoubles = kernel.find("_d884") != kernel.npos || kernel.find("_f64") != kernel.npos ||
-                           kernel.find("dgemm") != kernel.npos;
+    const auto holds = [kernel](std::string_view part) { return kernel.find(part) != kernel.npos; };
+    if (std::ranges::any_of(std::array{"simt", "_d884", "_f64", "dgemm"}, holds)) {
+        return {};
+    }
     for (const std::string_view word : {"_align1", "_align2"}) {
-        const std::size_t end = kernel.find(word) == kernel.npos ? 0 : kernel.find(word) + word.size();
-        if (end > 0 && (end == kernel.size() || std::isdigit(static_cast<unsigned char>(kernel[end])) == 0) &&
-            !ofDoubles) {
+        const std::string_view rest = holds(word) ? kernel.substr(kernel.find(word) + word.size()) : "0";
+        if (rest.find_first_of("0123456789") != 0) {
             return word.substr(1);
         }
     }
@@ -78,7 +81,7 @@ public:
         std::ranges::for_each(analysis_.kernels(), [&](const NameStatistics& kernel) { addTo(all, kernel.total); });
         const std::string sentence =
             fmt::format("{} {} of all kernel time ({}). {}", subject, showShare(time, all), formatDuration(time),
-                        slow.empty() ? adviceWithoutShapes() : adviceOn(slow));
+                        slow.empty() ? adviceWithoutSize() : adviceOn(slow));
         return Finding{
             sentence, time / std::max<Time>(1, std::ssize(analysis_.use.devices)),
             Evidence::of(trace_, named.empty() ? slow.front().work.longestSlice : named.front().longestSlice)};
@@ -104,17 +107,28 @@ private:
         if (row.self == 0 || oddSizeOf(row) == 0) {
             return false;
         }
-        const auto hasLowAlignment = [this](ContextId leaf) {
-            return !lowAlignmentIn(trace_.families[contexts_[leaf].family].name).empty();
-        };
         // Rows alone need no alignment, so an odd number of them tells nothing.
         const std::int64_t vector = vectorLengthOf(row.type);
         const bool hasOddRows = row.product && (row.product->n % vector != 0 || row.product->k % vector != 0);
-        return std::ranges::any_of(row.leaves, hasLowAlignment) ||
+        return launchesLowAlignment(row) ||
                (hasOddRows && isLarge(row) && row.teraflops() < alignedRate(row.type).value_or(0) / 2);
     }
 
-    static std::string adviceWithoutShapes() {
+    bool launchesLowAlignment(const LauncherTime& row) const {
+        return std::ranges::any_of(row.leaves, [this](ContextId leaf) {
+            return !lowAlignmentIn(trace_.families[contexts_[leaf].family].name).empty();
+        });
+    }
+
+    std::string adviceWithoutSize() const {
+        for (const LauncherTime& row : analysis_.gpuTime.operators) {
+            if (row.product && launchesLowAlignment(row)) {
+                return fmt::format(
+                    "The sizes of {} {} are aligned, so one of its tensors must be a view whose start or stride is no "
+                    "multiple of 16 bytes. Make that one contiguous.",
+                    trace_.families[row.family].name, row.shapes);
+            }
+        }
         return "A library falls back on such kernels when a size of a matrix, often a vocabulary's, is no multiple of "
                "8. "
                "Pad that size to a multiple of 64. To see which size it is, record the operators' shapes.";

@@ -209,8 +209,12 @@ private slots:
             "[1000, 1000], [1000, 1025] half, which is no multiple of 8. Pad it to 1,088. These products reach 0.603 "
             "TFLOP/s. At the 4 of the aligned ones, they would take 11.55 ms less.");
         CHECK_CONTAINS(sentencesOf(analyse(training(1025, "Cijk_Ailk", 3400, true).trace())), "Pad it to 1,088");
-        for (const auto& [size, name, length] : {std::tuple(1024, "gemm_align16", 3400), {1025, "head", 520}}) {
-            QVERIFY(sentencesOf(analyse(training(size, name, length, true).trace())).find("Pad") == std::string::npos);
+        CHECK_CONTAINS(sentencesOf(analyse(training(1024, kernel, 3400, true).trace())), "must be a view");
+        for (const auto& [size, name, length] : {std::tuple(1024, "gemm_align16", 3400),
+                                                 {1025, "head", 520},
+                                                 {1024, "cutlass_80_simt_sgemm_align1", 3400}}) {
+            QVERIFY(sentencesOf(analyse(training(size, name, length, true).trace())).find("of all kernel time (") ==
+                    std::string::npos);
         }
     }
 
