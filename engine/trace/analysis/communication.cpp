@@ -7,12 +7,18 @@
 namespace tutti::trace {
 namespace {
 
+/// Clocks are lined up only so well, and drift apart by tens of parts in a million.
+Time slackOf(const Trace& trace) {
+    return 100'000 + trace.span.length() / 20'000;
+}
+
 /// Matches one series. The kernels of a collective end at about one moment, once the clocks are lined up.
 class Matcher {
 public:
     using Member = Collectives::Member;
 
-    Matcher(const Trace& trace, const Topology& topology, const std::vector<SliceRef>& series) : trace_(trace) {
+    Matcher(const Trace& trace, const Topology& topology, const std::vector<SliceRef>& series)
+        : trace_(trace), isPointToPoint_(trace.labelOf(series.front()).name.find("SendRecv") != std::string::npos) {
         std::map<std::uint32_t, std::vector<SliceRef>> byDevice;
         for (const SliceRef slice : series) {
             if (const std::uint32_t device = topology.deviceOf(trace.trackOf(slice)); device != none) {
@@ -57,15 +63,16 @@ private:
         if (queue.next == queue.slices.size()) {
             return false;
         }
-        // Clocks are lined up only so well, and drift apart by tens of parts in a million.
-        const Time slack = 100'000 + trace_.span.length() / 20'000;
         const Slice& own = trace_[queue.slices[queue.next]];
         const Time later = own.end - seed.end;
-        const bool endsWithIt = later <= slack + std::min(own.length(), seed.length()) / 2;
-        return endsWithIt && (following == INT64_MAX || later <= std::abs(following - own.end));
+        const bool endsWithIt = later <= slackOf(trace_) + std::min(own.length(), seed.length()) / 2;
+        // Over a slow network the ends lie further apart. But sends that merely overlap may have different peers.
+        const bool overlapsIt = own.start < seed.end && !isPointToPoint_;
+        return (endsWithIt || overlapsIt) && (following == INT64_MAX || later <= std::abs(following - own.end));
     }
 
     const Trace& trace_;
+    bool isPointToPoint_;
     std::vector<Queue> queues_;
 };
 
@@ -76,12 +83,8 @@ Collectives::Collectives(const Trace& trace, const Topology& topology, const std
     for (const auto& [key, series] : collectiveSeriesOf(trace)) {
         for (Matcher matcher(trace, topology, series); matcher.appendNext(members_);) {
             throwIfStopped(stop);
-            // Whichever arrives last has no one to wait for, and so is the shortest. That holds whatever the clocks
-            // say.
             const auto own = std::span(members_).subspan(starts_.back());
-            const auto last =
-                std::ranges::min_element(own, {}, [&](const Member& one) { return trace[one.slice].length(); });
-            lastToArrive_.push_back(*last);
+            arrivals_.push_back(lastArrivalAmong(own));
             matchesAny_ = matchesAny_ || own.size() > 1;
             for (const Member& member : own) {
                 matchesBySlice_.emplace_back(member.slice, starts_.size() - 1);
@@ -90,6 +93,22 @@ Collectives::Collectives(const Trace& trace, const Topology& topology, const std
         }
     }
     std::ranges::sort(matchesBySlice_);
+}
+
+// Where the kernels end together, the last to arrive is the shortest, whatever the clocks say.
+Collectives::Arrival Collectives::lastArrivalAmong(std::span<const Member> members) const {
+    const auto [first, last] =
+        std::ranges::minmax(members, {}, [this](const Member& one) { return trace_[one.slice].end; });
+    const bool endTogether = trace_[last.slice].end - trace_[first.slice].end <= slackOf(trace_);
+    const auto lateness = [&](const Member& one) {
+        return endTogether ? -trace_[one.slice].length() : trace_[one.slice].start;
+    };
+    return {std::ranges::max(members, {}, lateness), endTogether};
+}
+
+Time Collectives::waitingFor(const Arrival& last, const Slice& slice) const {
+    const Slice& awaited = trace_[last.member.slice];
+    return last.endTogether ? slice.length() - awaited.length() : std::min(awaited.start - slice.start, slice.length());
 }
 
 std::span<const Collectives::Member> Collectives::match(std::size_t index) const {
@@ -111,12 +130,12 @@ std::span<const Collectives::Member> Collectives::matchOf(SliceRef slice) const 
 
 SliceRef Collectives::lastToArriveAt(SliceRef slice) const {
     const std::uint32_t index = indexOf(slice);
-    return index != none ? lastToArrive_[index].slice : SliceRef();
+    return index != none ? arrivals_[index].member.slice : SliceRef();
 }
 
 Time Collectives::waitingIn(SliceRef slice) const {
-    const SliceRef last = lastToArriveAt(slice);
-    return last ? trace_[slice].length() - trace_[last].length() : 0;
+    const std::uint32_t index = indexOf(slice);
+    return index != none ? waitingFor(arrivals_[index], trace_[slice]) : 0;
 }
 
 Communication Collectives::within(Range range) const {
@@ -124,14 +143,14 @@ Communication Collectives::within(Range range) const {
     std::map<FamilyId, CollectiveUse> uses;
     std::map<FamilyId, std::pair<Time, Time>> examples; // The wait and the length of each one's example.
     std::vector<Time> longestWaits(deviceCount_);
-    for (std::size_t index = 0; index < lastToArrive_.size(); ++index) {
-        const Member& last = lastToArrive_[index];
+    for (std::size_t index = 0; index < arrivals_.size(); ++index) {
+        const Member& last = arrivals_[index].member;
         const FamilyId family = trace_.labelOf(last.slice).family;
-        const Time transfer = trace_[last.slice].length();
         const bool isMatched = match(index).size() > 1;
         CollectiveUse& use = uses.try_emplace(family, CollectiveUse{family}).first->second;
         std::pair<Time, Time>& example = examples[family];
         const std::size_t countBefore = use.count;
+        const Time totalBefore = use.total;
         const Time waitingBefore = use.waiting;
         for (const Member& member : match(index)) {
             const Slice& slice = trace_[member.slice];
@@ -139,7 +158,8 @@ Communication Collectives::within(Range range) const {
             if (inside == 0) {
                 continue;
             }
-            const Time waiting = clipped({slice.start, slice.end - transfer}, range).length();
+            const Time waiting =
+                clipped({slice.start, slice.start + waitingFor(arrivals_[index], slice)}, range).length();
             ++use.count;
             addTo(use.total, inside);
             if (std::pair(waiting, inside) > example) {
@@ -156,6 +176,13 @@ Communication Collectives::within(Range range) const {
                 longestWaits[last.device] = waiting;
                 found.devices[last.device].longestWaitForIt = member.slice;
             }
+        }
+        const auto lengthOf = [&](const Member& one) {
+            return static_cast<double>(clipped(trace_[one.slice].range(), range).length());
+        };
+        const double mean = static_cast<double>(use.total - totalBefore) / static_cast<double>(match(index).size());
+        for (const Member& member : match(index)) {
+            found.devices[member.device].lateness += mean - lengthOf(member);
         }
         found.matched += isMatched && use.count > countBefore ? 1 : 0;
         found.devices[last.device].timesLast += use.waiting > waitingBefore ? 1 : 0;

@@ -27,6 +27,9 @@ struct DeviceWaits {
     /// How long others waited in the collectives at which this device was the last to arrive, and how many those were.
     Time caused = 0;
     std::size_t timesLast = 0;
+    /// How much less time it spent in matched collectives than the mean of their devices. Waiting for a third device
+    /// counts against that, so it tells who causes a delay from who only passes it on.
+    double lateness = 0;
     /// Where another device waited longest for it.
     SliceRef longestWaitForIt;
 };
@@ -61,7 +64,7 @@ public:
 
     /// The kernels of all devices that make one collective with this one. Empty if it is no collective.
     std::span<const Member> matchOf(SliceRef slice) const;
-    /// The part of a collective's kernel before its transfer, which is as long as the shortest of its match.
+    /// The part of a collective's kernel before the last of its match arrives. The rest is transfer.
     Time waitingIn(SliceRef slice) const;
 
     /// The one among those kernels that started last, or nothing.
@@ -72,6 +75,13 @@ public:
     Communication within(Range range) const;
 
 private:
+    struct Arrival {
+        Member member;
+        bool endTogether = false;
+    };
+
+    Arrival lastArrivalAmong(std::span<const Member> members) const;
+    Time waitingFor(const Arrival& last, const Slice& slice) const;
     std::span<const Member> match(std::size_t index) const;
     /// Of the match that holds a slice, or `none`.
     std::uint32_t indexOf(SliceRef slice) const;
@@ -81,7 +91,7 @@ private:
     std::vector<Member> members_;
     /// Where each match starts in `members_`, and then the end of the last.
     std::vector<std::uint32_t> starts_{0};
-    std::vector<Member> lastToArrive_; ///< By match.
+    std::vector<Arrival> arrivals_; ///< The last of each match.
     bool matchesAny_ = false;
     /// Each kernel with the index of its match, in order of the kernels.
     std::vector<std::pair<SliceRef, std::uint32_t>> matchesBySlice_;

@@ -46,7 +46,7 @@ EvidenceTable collectiveTable(const Trace& trace, const Analysis& analysis) {
 std::string describeRanks(const Analysis& analysis) {
     const Communication& communication = analysis.communication;
     if (const std::optional<Straggler>& slowest = communication.slowest) {
-        return fmt::format("The others wait most for rank {}: {} each. {}", analysis.use.devices[slowest->device].rank,
+        return fmt::format("The others wait for rank {}: {} each. {}", analysis.use.devices[slowest->device].rank,
                            formatDuration(slowest->delay), slowest->cause);
     }
     if (communication.collectives.empty()) {
@@ -65,7 +65,7 @@ std::string describeCollectives(const Analysis& analysis) {
         return "None has a match on another rank, so waiting cannot be told from transfer.";
     }
     return fmt::format(
-        "Matched across ranks: {}. A collective's transfer is as long as its shortest kernel, and the rest is waiting.",
+        "Matched across ranks: {}. A kernel waits until the last rank arrives, and the rest is transfer.",
         counted(analysis.communication.matched, "collective"));
 }
 

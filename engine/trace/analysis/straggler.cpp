@@ -19,9 +19,7 @@ public:
         }
     }
 
-    Time others() const { return std::ssize(others_); }
-
-    std::string cause() const {
+    std::string causeOf(Time delay) const {
         const Time computing = excessOf([](const DeviceUse& use) { return use.computing; });
         const Time copying = excessOf([](const DeviceUse& use) { return use.idleFor(IdleCause::Copy).total; });
         const Time starved = excessOf([](const DeviceUse& use) {
@@ -29,8 +27,9 @@ public:
                    use.idleFor(IdleCause::Dependency).total;
         });
         const Time largest = std::max({computing, copying, starved});
-        if (largest <= 0) {
-            return "It computes and idles no longer than the others, so the order of its work must differ.";
+        if (largest <= delay / 10) {
+            return "It computes and idles about as long as the others, so it is late only now and then, or orders its "
+                   "work differently.";
         }
         if (largest == computing) {
             return fmt::format("It computes for {} longer than the others.{}", formatDuration(largest),
@@ -41,6 +40,8 @@ public:
     }
 
 private:
+    Time others() const { return std::ssize(others_); }
+
     /// Over the mean of the others.
     template <typename Measure>
     Time excessOf(Measure measure) const {
@@ -85,13 +86,15 @@ private:
 
 std::optional<Straggler> findStraggler(const Trace& trace, const Topology& topology, const Analysis& analysis) {
     const std::vector<DeviceWaits>& waits = analysis.communication.devices;
-    const auto slowest = std::ranges::max_element(waits, {}, &DeviceWaits::caused);
+    const Time others = std::ranges::count(topology.devices(), true, &Topology::Device::communicates) - 1;
+    const auto blame = [](const DeviceWaits& own) { return std::pair(own.caused > 0, own.lateness); };
+    const auto slowest = std::ranges::max_element(waits, {}, blame);
     if (slowest == waits.end() || slowest->caused == 0) {
         return std::nullopt;
     }
     const auto device = static_cast<std::uint32_t>(slowest - waits.begin());
-    const Lateness lateness(trace, topology, analysis, device);
-    return Straggler{device, slowest->caused / lateness.others(), lateness.cause()};
+    const Time delay = slowest->caused / others;
+    return Straggler{device, delay, Lateness(trace, topology, analysis, device).causeOf(delay)};
 }
 
 } // namespace tutti::trace

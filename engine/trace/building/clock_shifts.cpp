@@ -50,6 +50,8 @@ std::optional<Range> shiftsByStep(const Landmarks& own, const Landmarks& known) 
 struct Ballot {
     std::vector<Time> votes;
     std::size_t voters = 0;
+    /// Those for the collective at the same place in a series of the same length.
+    std::vector<Time> inOrder;
 };
 
 void vote(Ballot& ballot, const std::vector<Time>& own, const std::vector<Time>& known, Time expected,
@@ -75,6 +77,9 @@ void vote(Ballot& ballot, const std::vector<Time>& own, const std::vector<Time>&
         }
         for (const std::size_t i : candidates) {
             ballot.votes.push_back(shiftTo(known[i]));
+            if (i == place && own.size() == known.size()) {
+                ballot.inOrder.push_back(shiftTo(known[i]));
+            }
         }
         voted += candidates.empty() ? 0 : 1;
     }
@@ -82,29 +87,41 @@ void vote(Ballot& ballot, const std::vector<Time>& own, const std::vector<Time>&
         known.size() < own.size() ? std::min(voted, (voters * known.size() + own.size() - 1) / own.size()) : voted;
 }
 
-/// The shift on which half of the voters agree, as closely as they do. Of two such, the one nearer the expected.
-std::optional<Time> winnerOf(Ballot ballot, Time expected) {
-    std::vector<Time>& votes = ballot.votes;
-    std::ranges::sort(votes);
-    const std::size_t needed = std::max((ballot.voters + 1) / 2, std::min<std::size_t>(ballot.voters, 2));
+/// The middle of the most votes that lie within `width`, if those are enough. Of two such, the one nearer the expected.
+std::optional<Time> clusterOf(const std::vector<Time>& votes, Time width, std::size_t needed, Time expected) {
     const auto distance = [expected](Time shift) {
         return std::abs(static_cast<double>(shift) - static_cast<double>(expected));
     };
-    for (const Time width : {4'000, 32'000, 256'000, 2'048'000, 16'384'000}) {
-        std::size_t most = 0;
-        Time winner = 0;
-        for (std::size_t first = 0, last = 0; first < votes.size(); ++first) {
-            while (last < votes.size() && votes[last] <= votes[first] + width) {
-                ++last;
-            }
-            const Time middle = votes[(first + last - 1) / 2];
-            if (last - first > most || (last - first == most && distance(middle) < distance(winner))) {
-                most = last - first;
-                winner = middle;
-            }
+    std::size_t most = 0;
+    Time winner = 0;
+    for (std::size_t first = 0, last = 0; first < votes.size(); ++first) {
+        while (last < votes.size() && votes[last] <= votes[first] + width) {
+            ++last;
         }
-        if (most > 0 && most >= needed) {
-            return winner;
+        const Time middle = votes[(first + last - 1) / 2];
+        if (last - first > most || (last - first == most && distance(middle) < distance(winner))) {
+            most = last - first;
+            winner = middle;
+        }
+    }
+    return most > 0 && most >= needed ? std::optional(winner) : std::nullopt;
+}
+
+/// The shift on which half of the voters agree, as closely as they do. `unshifted` is what the rank's own clock says.
+std::optional<Time> winnerOf(Ballot ballot, Time expected, Time unshifted) {
+    std::ranges::sort(ballot.votes);
+    std::ranges::sort(ballot.inOrder);
+    const std::size_t needed = std::max((ballot.voters + 1) / 2, std::min<std::size_t>(ballot.voters, 2));
+    for (const Time width : {4'000, 32'000, 256'000}) {
+        if (const std::optional<Time> shift = clusterOf(ballot.votes, width, needed, expected)) {
+            return shift;
+        }
+    }
+    // Ends that scatter more widely agree with wrong matches by chance, and cannot show a small error of a clock.
+    for (const Time width : {2'048'000, 16'384'000}) {
+        if (const auto shift =
+                clusterOf(ballot.inOrder.size() >= needed ? ballot.inOrder : ballot.votes, width, needed, expected)) {
+            return *shift > unshifted - width && *shift < unshifted + width ? unshifted : *shift;
         }
     }
     return std::nullopt;
@@ -155,7 +172,7 @@ private:
                 vote(ballot, ends, same->second, expected, allowed);
             }
         }
-        const std::optional<Time> shift = winnerOf(std::move(ballot), expected);
+        const std::optional<Time> shift = winnerOf(std::move(ballot), expected, byBaseTime(rank));
         return shift && keepsWithinBounds(ranks_[rank], *shift) ? shift : std::nullopt;
     }
 

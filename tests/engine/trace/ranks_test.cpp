@@ -148,6 +148,42 @@ private slots:
         QVERIFY(analysis.communication.matched == 6 && analysis.steps.size() == 10);
     }
 
+    void endsThatScatterStillMatchAndShiftNoClock() {
+        Random random(2);
+        std::array<std::string, 2> lines;
+        for (std::size_t round = 0; round < 30; ++round) { // Rank 1 comes 2 ms late, and either ends up to 9 ms later.
+            for (const std::size_t rank : {0, 1}) {
+                const std::size_t start = 20'000 * round + 2000 * rank;
+                lines[rank] += fmt::format("g 9 kernel {} {} {}\n", allReduce, start,
+                                           20'000 * round + 10'000 + random.below(9000));
+            }
+        }
+        const TemporaryFolder folder;
+        for (const int rank : {0, 1}) {
+            saveFile(folder.path() / fmt::format("{}.json", rank), rankText(lines[rank], rank, 2));
+        }
+        const Trace trace = readTraces({folder.path()});
+        QCOMPARE(trace.ranks.at(1).shift, 0);
+        const Communication communication = analyse(trace).communication;
+        QCOMPARE(communication.matched, 30);
+        QVERIFY(communication.devices[1].waiting == 0 &&
+                std::abs(communication.devices[0].waiting - 60'000'000) < 500'000);
+    }
+
+    void aRankThatOnlyPassesADelayOnIsNotBlamed() {
+        // Rank 2 holds up rank 1 in a pair of their own, and rank 1 is then the last at the all-reduce of all three.
+        const TemporaryFolder folder;
+        const std::array<std::string, 3> lines{
+            "g 7 kernel gemm 0 100\ng 9 kernel ncclAll 100 1000",
+            "g 7 kernel gemm 0 100\ng 9 kernel ncclPair 100 810\ng 7 kernel relu 810 900\ng 9 kernel ncclAll 900 1000",
+            "g 7 kernel gemm 0 800\ng 9 kernel ncclPair 800 810\ng 7 kernel relu 810 890\ng 9 kernel ncclAll 890 1000"};
+        for (const int rank : {0, 1, 2}) {
+            saveFile(folder.path() / fmt::format("{}.json", rank), rankText(lines[rank], rank, 3));
+        }
+        const Trace trace = readTraces({folder.path()});
+        CHECK_CONTAINS(describeRanks(analyse(trace)), "rank 2: 350.0 µs each. It computes for 735.0 µs longer");
+    }
+
     void collectivesMatchOnlyWithinTheirProcessGroup() {
         const TemporaryFolder folder;
         for (int rank = 0; rank < 4; ++rank) {
