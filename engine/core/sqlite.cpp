@@ -253,6 +253,12 @@ void Database::tolerateCut() {
     run("PRAGMA writable_schema = ON; PRAGMA query_only = ON");
 }
 
+void Database::supervise(int steps, std::function<bool()> mayGoOn) {
+    mayGoOn_ = std::move(mayGoOn);
+    const auto interrupts = [](void* ask) { return (*static_cast<std::function<bool()>*>(ask))() ? 0 : 1; };
+    sqlite3_progress_handler(handle_.get(), steps, interrupts, &mayGoOn_);
+}
+
 bool Database::checkpoint() {
     int logged = 0;
     int copied = 0;

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/files.h"
 
+#include <functional>
 #include <memory>
 #include <set>
 #include <stop_token>
@@ -63,6 +64,8 @@ public:
     std::set<std::string, std::less<>> tables() const;
     /// Lets a reader have what there is of a file that is shorter than its header says.
     void tolerateCut();
+    /// Has SQLite ask after every `steps` of its work whether to go on. If not, the statement fails.
+    void supervise(int steps, std::function<bool()> mayGoOn);
 
     /// Write-ahead logging lets readers and the writer ignore each other. It needs shared memory, so a database that
     /// may be on a network file system gets a rollback journal instead.
@@ -82,6 +85,7 @@ private:
     Mode mode_;
     std::stop_token stop_;
     std::string content_;
+    std::function<bool()> mayGoOn_;
     std::string unpacked_; ///< The pages of a gzipped database, which SQLite reads in place.
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };

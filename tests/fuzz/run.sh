@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../../build-fuzz"
 mkdir -p corpus/graph corpus/kernel corpus/lanai corpus/npy corpus/results corpus/scenario corpus/paje corpus/chrome
-cp -r ../tests/fuzz/{perfetto,rocprof_csv,rocprof_json} corpus
+cp -r ../tests/fuzz/{perfetto,rocpd,rocprof_csv,rocprof_json} corpus
 for space in ../projects/*/*.lanai ../tests/fuzz/*.lanai; do
     cp "$space" "corpus/lanai/${space//[.\/]/_}"
 done
@@ -20,7 +20,7 @@ printf '#ifndef K\n#define K\n#define TILE \\\n 4 /* a */\n#include "k.c"\n#endi
 cp ../tests/data/arguments.cubin corpus/kernel
 find ../projects ../tests/data -size -16 \( -name '*.cu' -o -name '*.cl' -o -name '*.c' -o -name '*.py' \) -exec cp -t corpus/kernel --backup=numbered {} +
 cp ../tests/fuzz/seed.paje corpus/paje
-cp ../tests/fuzz/seed.json corpus/chrome
+cp ../tests/fuzz/{seed,job}.json corpus/chrome
 
 # A file may spend its whole step limit on each definition, which is slow under the sanitizers but no fault.
 bin/lanai_fuzzer -fork=1 -ignore_timeouts=1 -timeout=3 -max_total_time="$1" -max_len=600 corpus/lanai
@@ -31,7 +31,7 @@ TMPDIR=/dev/shm bin/results_fuzzer -max_total_time="$1" -max_len=2500 -timeout=1
     corpus/results
 TMPDIR=/dev/shm bin/kernel_fuzzer -max_total_time="$1" -max_len=8000 -timeout=10 -verbosity=0 -print_final_stats=1 \
     corpus/kernel
-for format in paje chrome perfetto rocprof_csv rocprof_json; do
-    TMPDIR=/dev/shm bin/trace_fuzzer -max_total_time="$1" -max_len=2500 -timeout=10 -verbosity=0 -print_final_stats=1 \
+for format in paje chrome perfetto rocpd rocprof_csv rocprof_json; do
+    TMPDIR=/dev/shm bin/trace_fuzzer -max_total_time="$1" -max_len=3200 -timeout=10 -verbosity=0 -print_final_stats=1 \
         "corpus/$format"
 done

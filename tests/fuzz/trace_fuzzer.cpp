@@ -1,5 +1,7 @@
-// Any bytes give an error that names the file, or a trace that can be analysed and that survives every conversion.
+// Any bytes give an error that names the file, or a trace that can be analysed, merged and converted.
 #include "trace/analysis/analysis_json.h"
+#include "trace/building/merge.h"
+#include "trace/crop.h"
 #include "trace/formats/formats.h"
 
 #include <algorithm>
@@ -9,18 +11,26 @@
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     using namespace tutti;
     using namespace tutti::trace;
-    const MemoryFile file({data, size});
+    static const TemporaryFolder folder;
+    const Path file = folder.path() / "in"; // A database must lie in a folder.
+    saveFile(file, {data, size}, AtomicFile::Sync::No);
     std::optional<Trace> read;
     try {
-        read = readTrace(file.path());
+        read = readTrace(file);
     } catch (const Error& error) {
-        if (error.where().file != file.path()) {
+        if (error.where().file != file) {
             std::abort();
         }
         return 0;
     }
     toJson(*read, analyse(*read));
-    static const TemporaryFolder folder;
+    const Range span = read->span;
+    toJson(*read, analyse(*read, {span.start + span.length() / 3, span.end - span.length() / 4}));
+    std::vector<Trace> ranks;
+    ranks.push_back(readTrace(file));
+    ranks.push_back(crop(*read, {span.start + span.length() / 4, span.end}));
+    const Trace merged = mergeRanks(std::move(ranks), {{0}, {1}});
+    sectionsOf(merged, analyse(merged));
     for (const char* name : {"out.json", "out.paje", "out.pftrace"}) {
         saveTrace(*read, folder.path() / name);
         const Trace again = readTrace(folder.path() / name);

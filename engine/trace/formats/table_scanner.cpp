@@ -24,6 +24,9 @@ TableScanner::TableScanner(const Input& input, TraceBuilder& builder)
     database_.tolerateCut();
     tables_ = database_.tables();
     bytes_ = database_.integer("PRAGMA page_count") * database_.integer("PRAGMA page_size");
+    // A view can also work without end and give no row. Real ones take a few steps for each byte of the file.
+    constexpr int stepsAtOnce = 1000;
+    database_.supervise(stepsAtOnce, [this] { return ++work_ <= bytes_ && !input_.options().stop.stop_requested(); });
 }
 
 std::size_t TableScanner::scan(const std::string& table, const Columns& columns, const Take& take) {
@@ -54,6 +57,10 @@ bool TableScanner::advance(sql::Rows& rows) {
     try {
         return rows.next();
     } catch (const Error&) {
+        throwIfStopped(input_.options().stop);
+        if (work_ > bytes_) {
+            throw Error::badInput(fmt::format("its view {} takes more work than a file of its size can need", table_));
+        }
         builder_.markTruncated(fmt::format("table {} breaks off at row {}", table_, row_));
         return false;
     }

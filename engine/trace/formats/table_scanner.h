@@ -34,6 +34,7 @@ private:
     sql::Database database_;
     std::set<std::string, std::less<>> tables_;
     std::uint64_t bytes_ = 0;
+    std::uint64_t work_ = 0; ///< In thousands of SQLite's steps.
     std::string table_;
     std::size_t row_ = 0;
 };

@@ -435,6 +435,10 @@ void VendorsTest::aDatabaseMayLackViews() {
                                "FROM n) SELECT * FROM n"),
              "");
     CHECK_CONTAINS(errorOf([&] { readTrace(file); }), "results.db: its view samples gives more rows");
+    QCOMPARE(querySqlite(file, "DROP VIEW samples; CREATE VIEW samples AS WITH RECURSIVE n(timestamp) AS (SELECT 1 "
+                               "UNION ALL SELECT 1 FROM n) SELECT * FROM n WHERE timestamp = 2"),
+             "");
+    CHECK_CONTAINS(errorOf([&] { readTrace(file); }), "results.db: its view samples takes more work");
 }
 
 void VendorsTest::filesAreSortedIntoRecordings() {
