@@ -32,7 +32,7 @@ std::vector<Option> GraphCommand::optionsAround(const std::vector<Option>& own) 
         {"--timeout", "SECONDS", "The limit on a task. Default: its kernels', else 10",
          Option::seconds(&request_.timeout)},
         {"--history", "FILE", "Where kernels' times are kept. Default: in the cache", &history_},
-        {"--trace", "OUT", "Record the run: .json is Chrome's format, .paje or .trace is Paje", &trace_},
+        {"--trace", "OUT", "Record the run, in a file ending in .json, .pftrace, .paje or .trace", &trace_},
         {"--report", "OUT", "Write a report, ending in .html or .pdf", &report_},
         {"--events", "", "Print each profiling event on standard error", &events_}};
     all.insert(all.begin() + 1, own.begin(), own.end());

@@ -14,7 +14,7 @@ namespace {
 class Record : public Subcommand {
 public:
     std::vector<Option> options() override {
-        return {{"-o,--output", "OUT", "The trace, ending in .json, .paje or .trace", &output_, true},
+        return {{"-o,--output", "OUT", "The trace, ending in .json, .pftrace, .paje or .trace", &output_, true},
                 {"--events", "", "Also print each event, on standard error", &printsEvents_},
                 programOption(program_)};
     }

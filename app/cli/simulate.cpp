@@ -10,7 +10,8 @@ public:
     std::vector<Option> options() override {
         return withPolicyOptions(
             {{"--compare", "", "Also simulate it under every policy", &compare_},
-             {"--trace", "OUT", "Record each workgroup: .json is Chrome's format, .paje or .trace is Paje", &trace_}});
+             {"--trace", "OUT", "Record each workgroup, in a file ending in .json, .pftrace, .paje or .trace",
+              &trace_}});
     }
 
 private:

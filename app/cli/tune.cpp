@@ -70,7 +70,7 @@ public:
             {"--mpi", "", "Under mpirun or srun: the ranks share the work, and their nodes' GPUs", &mpi_},
             {"--batch", "N", "Configurations that auto or pro keeps in flight, for many ranks. Default: its own",
              Option::whole(&request_.sweep.batch, 1, 100'000)},
-            {"--trace", "OUT", "Record the sweep: .json is Chrome's format, .paje or .trace is Paje", &trace_},
+            {"--trace", "OUT", "Record the sweep, in a file ending in .json, .pftrace, .paje or .trace", &trace_},
             {"--events", "", "Print each profiling event on standard error", &events_},
         };
     }

@@ -70,7 +70,9 @@ def write_rank(path: Path, rank: int, ranks: int, slices: int) -> None:
                 f' "tid": {1000 + rank}, "ts": {began // 1000}.{began % 1000:03}, "dur": {(now - began) / 1000},'
                 ' "args": {"External id": 0}},\n'
             )
-        out.write(f'{{"ph": "M", "name": "process_name", "pid": {rank % 8}, "args": {{"name": "GPU {rank % 8}"}}}}]}}\n')
+        out.write(
+            f'{{"ph": "M", "name": "process_name", "pid": {rank % 8}, "args": {{"name": "GPU {rank % 8}"}}}}]}}\n'
+        )
 
 
 def make_job(folder: Path, ranks: int, slices: int) -> None:

@@ -59,7 +59,7 @@ def measure(command: list[object]) -> tuple[float, float, str]:
 
 def union_of(events: list[dict[str, Any]]) -> float:
     total, reached = 0.0, float("-inf")
-    for event in sorted(events, key=lambda event: event["ts"]):
+    for event in sorted(events, key=lambda event: float(event["ts"])):
         end = event["ts"] + event["dur"]
         total += max(0, end - max(event["ts"], reached))
         reached = max(reached, end)

@@ -196,8 +196,8 @@ public:
     Recorder& operator=(const Recorder&) = delete;
     ~Recorder();
 
-    /// Stops recording, and writes Chrome's format to a .json file, or Paje to a .paje or .trace file. It throws
-    /// std::runtime_error, and can then be called again.
+    /// Stops recording, and writes Chrome's format to a .json file, Perfetto's to a .pftrace file, or Paje to a .paje
+    /// or .trace file. It throws std::runtime_error, and can then be called again.
     void save(const std::string& file);
 
 private:
