@@ -39,6 +39,9 @@ public:
              [this](sql::Rows& row) { threadNames_[row.integer(0)] = stringOf(row.integer(1)); });
         scan("PROCESSES", {"globalPid", "name"},
              [this](sql::Rows& row) { processNames_[row.integer(0) >> idBits] = row.text(1); });
+        scan("TARGET_INFO_SESSION_START_TIME", {"utcEpochNs"}, [this](sql::Rows& row) {
+            builder_.origin().baseTime = std::clamp<Time>(row.integer(0), 0, farthestTime);
+        });
         scan("TARGET_INFO_GPU", {"id", "name"}, [this](sql::Rows& row) { gpuNames_[row.integer(0)] = row.text(1); });
         scan("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"}, [this](sql::Rows& row) {
             if (!row.isNull(2)) {

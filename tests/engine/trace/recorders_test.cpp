@@ -60,6 +60,12 @@ private slots:
         QCOMPARE(analyse(trace).kernels().at(0).name, "CUDA graph 3");
     }
 
+    void nsightsTimesCountFromTheStartOfItsSession() {
+        const Trace trace =
+            nsight("CREATE TABLE TARGET_INFO_SESSION_START_TIME AS SELECT 1798903082597011141 AS utcEpochNs");
+        QCOMPARE(trace.origin.baseTime, 1'798'903'082'597'011'141);
+    }
+
     void nsightsOtherTablesOfWorkAreNotIgnoredSilently() {
         const Trace trace = nsight(R"(
             INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (100, 110, 0, 7, 5 << 24, 2, 1);
