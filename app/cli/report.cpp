@@ -31,7 +31,11 @@ public:
         if (kind == Scenario && database_.empty()) {
             writeReport(output_, {"scenario", input_, input_});
         } else if (kind == Trace && database_.empty()) {
-            writeReport(output_, {"trace", input_, results_.import.timeUnit, baseline_});
+            std::vector<std::string> subject{"trace", input_, results_.import.timeUnit, "--"};
+            if (!baseline_.empty()) {
+                subject.push_back(baseline_);
+            }
+            writeReport(output_, subject);
         } else if (const auto project = kind == Project ? graphProject() : std::nullopt) {
             writeGraphReport(output_, *project, {}, latestComparison(*project));
         } else {

@@ -120,7 +120,7 @@ private:
             warnings.push_back(located(warning.where, warning.text));
         }
         Json ranks = Json::array();
-        for (const trace::Rank& rank : whole.ranks) {
+        for (const trace::JobRank& rank : whole.ranks) {
             ranks.push_back({{"rank", rank.number}, {"file", rank.file}, {"clock_shift_ns", rank.shift}});
         }
         return {{"slices", shown.sliceCount()},

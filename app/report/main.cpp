@@ -17,8 +17,9 @@ Html reportOn(const std::vector<std::string>& subject) {
     }
     if (subject[0] == "trace") {
         std::vector<Path> files{subject[1]};
-        files.insert(files.end(), subject.begin() + 4, subject.end());
-        return traceReport(files, subject[3], trace::unitIfNamed(subject[2]));
+        const auto divider = std::find(subject.begin() + 3, subject.end() - 1, "--");
+        files.insert(files.end(), subject.begin() + 3, divider);
+        return traceReport(files, {divider + 1, subject.end()}, trace::unitIfNamed(subject[2]));
     }
     if (subject[0] == "results") {
         return tuningReport(ReportedResults::fromJson(Json::parse(subject[1])));
@@ -40,7 +41,7 @@ int main(int argc, char** argv) {
     if (!(kind == "results" && argc == 4) && !(kind == "trace" && argc >= 6) && !(kind == "graph" && argc >= 6) &&
         !(kind == "scenario" && argc == 5)) {
         std::cerr << "usage: tutti-report OUT results JSON\n"
-                     "       tutti-report OUT trace FILE UNIT BASELINE [FILE]...\n"
+                     "       tutti-report OUT trace FILE UNIT [FILE]... -- [BASELINE]...\n"
                      "       tutti-report OUT scenario FILE TEXT\n"
                      "       tutti-report OUT graph PROJECT TEXT RUNS [NAME=VALUE]...\n";
         return 2;

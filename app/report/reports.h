@@ -15,7 +15,8 @@ Html tuningReport(const ReportedResults& results);
 /// Reports on a task graph, and on its runs if it has had any.
 Html graphReport(GraphPlan plan, const std::optional<GraphComparison>& comparison);
 /// Reports on a trace, and on how it differs from the `baseline` unless that is empty.
-Html traceReport(const std::vector<Path>& files, const Path& baseline, std::optional<trace::Unit> pajeUnit);
+Html traceReport(const std::vector<Path>& files, const std::vector<Path>& baseline,
+                 std::optional<trace::Unit> pajeUnit);
 /// Reports on a scenario: its schedule, its kernels and pipes, and how other policies would do.
 Html scenarioReport(const partition::Scenario& scenario);
 

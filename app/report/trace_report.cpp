@@ -40,12 +40,12 @@ public:
           analysis_(std::make_shared<const Analysis>(analyse(*trace_))), html_("Trace: " + titleOf(files)),
           unit_(unit) {}
 
-    Html write(const Path& baseline) && {
+    Html write(const std::vector<Path>& baseline) && {
         addSummary();
         if (!baseline.empty()) {
-            const Trace before = readTraces({baseline}, {.pajeUnit = unit_});
+            const Trace before = readTraces(baseline, {.pajeUnit = unit_});
             const Comparison comparison = compare(Analyser(before).measure(before.span), *analysis_);
-            html_.heading(2, "Against " + titleOf({baseline}));
+            html_.heading(2, "Against " + titleOf(baseline));
             html_.paragraph(comparison.sentence());
             addTable(html_, comparisonTable(*trace_, comparison));
         }
@@ -138,8 +138,10 @@ private:
 
 } // namespace
 
-Html traceReport(const std::vector<Path>& files, const Path& baseline, std::optional<Unit> pajeUnit) {
-    expectKind(baseline, {FileKind::Trace});
+Html traceReport(const std::vector<Path>& files, const std::vector<Path>& baseline, std::optional<Unit> pajeUnit) {
+    if (baseline.size() == 1) {
+        expectKind(baseline.front(), {FileKind::Trace});
+    }
     return TraceReport(files, pajeUnit).write(baseline);
 }
 

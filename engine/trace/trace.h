@@ -32,7 +32,7 @@ struct Origin {
 };
 
 /// One of the recordings in a trace that was made of several.
-struct Rank {
+struct JobRank {
     int number = 0;
     std::string file;
     /// A child of the root, which holds all of its tracks.
@@ -99,7 +99,7 @@ struct Trace {
     std::vector<Family> families;
     DetailsStore details;
     /// In order of their numbers. A trace of one recording has none.
-    std::vector<Rank> ranks;
+    std::vector<JobRank> ranks;
     Origin origin;
 
     std::vector<Warning> warnings;

@@ -13,12 +13,11 @@ struct AnalyserWithTrace {
     trace::Analyser analyser;
 };
 
-/// Each range may be analysed on another of the pool's threads, and malloc would keep up to 64 MB for each of them.
-void returnFreedMemorySooner() {
-    // NOLINTBEGIN(concurrency-mt-unsafe): these settings only steer later allocations.
-    mallopt(M_TRIM_THRESHOLD, 4 << 20);
-    mallopt(M_MMAP_THRESHOLD, 16 << 20);
-    // NOLINTEND(concurrency-mt-unsafe)
+/// Reading a large trace leaves holes in the heap. Each analysis would fill others, and malloc would keep them all.
+void returnFreedMemory(const trace::Trace& trace) {
+    if (constexpr std::size_t manySlices = 1'000'000; trace.sliceCount() > manySlices) {
+        malloc_trim(0);
+    }
 }
 
 } // namespace
@@ -77,12 +76,10 @@ void AnalysisJob::advance() {
 }
 
 void AnalysisJob::makeAnalyser() {
-    if (constexpr std::size_t manySlices = 1'000'000; outline_->trace->sliceCount() > manySlices) {
-        returnFreedMemorySooner();
-    }
     job_.start(
         [shown = outline_->trace](const std::stop_token& stop) {
             const auto made = std::make_shared<const AnalyserWithTrace>(shown, stop);
+            returnFreedMemory(*shown);
             return std::shared_ptr<const trace::Analyser>(made, &made->analyser);
         },
         [this](const std::shared_ptr<const trace::Analyser>& analyser) {
@@ -96,6 +93,7 @@ void AnalysisJob::makeAnalyser() {
 void AnalysisJob::measure() {
     job_.start(
         [analyser = analyser_, range = range_.value_or(trace::allTime)](const std::stop_token& stop) {
+            returnFreedMemory(analyser->trace()); // The last analysis may have been stopped.
             return std::make_shared<const trace::Analysis>(analyser->measure(range, stop));
         },
         [this](const std::shared_ptr<const trace::Analysis>& analysis) {
@@ -111,6 +109,7 @@ void AnalysisJob::explain() {
         [analyser = analyser_, tables = results().measured, startUp = startUp_](const std::stop_token& stop) {
             auto analysis = std::make_shared<trace::Analysis>(*tables);
             analyser->explain(*analysis, startUp, stop);
+            returnFreedMemory(analyser->trace());
             return analysis;
         },
         [this](const std::shared_ptr<const trace::Analysis>& analysis) {

@@ -37,9 +37,9 @@ std::map<Path, FileWatch::Stamp> stampsOf(const std::vector<Path>& paths) {
 void keepStampsOfTraces(TraceFiles& files) {
     // The window polls each of them. A job writes all its ranks at once, so some will do to notice that.
     constexpr std::size_t mostWatched = 256;
-    const std::vector<trace::Rank>& ranks = files.outline->trace->ranks;
+    const std::vector<trace::JobRank>& ranks = files.outline->trace->ranks;
     std::set<Path> read(files.paths.begin(), files.paths.end());
-    std::ranges::transform(ranks, std::inserter(read, read.end()), &trace::Rank::file);
+    std::ranges::transform(ranks, std::inserter(read, read.end()), &trace::JobRank::file);
     for (const auto& [file, stamp] : std::exchange(files.stamps, {})) {
         if (files.stamps.size() < mostWatched &&
             (read.contains(file) || (ranks.empty() && !isFolder(file) && kindOfFile(file) == FileKind::Trace))) {
@@ -86,26 +86,6 @@ TraceAndBaseline readDroppedPair(const Path& first, const Path& second, const tr
 QString titleOf(const std::vector<Path>& paths) {
     const QString first = toQt(paths.front().filename());
     return paths.size() == 1 ? first : QObject::tr("%1 and %2 more").arg(first, QString::number(paths.size() - 1));
-}
-
-Path asOnePath(const std::vector<Path>& paths, const Path& scratch) {
-    if (paths.size() <= 1) {
-        return paths.empty() ? Path() : paths.front();
-    }
-    // Files of different folders may have one name, those of one recording must stay together, and a folder's name may
-    // give the rank. So each folder has a twin under a number, and all the files lie equally deep.
-    Path folder = scratch / toPath(titleOf(paths).left(60));
-    std::map<Path, std::size_t> numbers;
-    for (const Path& path : paths) {
-        const Path home = isFolder(path) ? path : path.parent_path();
-        const std::size_t number = numbers.try_emplace(home, numbers.size()).first->second;
-        const Path twin = folder / std::to_string(number) / home.filename();
-        if (const Path link = home == path ? twin : twin / path.filename(); !exists(link)) {
-            create_directories(link.parent_path());
-            create_symlink(path, link);
-        }
-    }
-    return folder;
 }
 
 } // namespace tutti

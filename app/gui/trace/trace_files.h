@@ -24,7 +24,5 @@ TraceAndBaseline readDroppedPair(const Path& first, const Path& second, const tr
 
 /// Such as "run.json", or "rank0.json and 3 more".
 QString titleOf(const std::vector<Path>& paths);
-/// For a program that takes one path. Of several, it is a new folder of links in `scratch`. Of none, it is empty.
-Path asOnePath(const std::vector<Path>& paths, const Path& scratch);
 
 } // namespace tutti

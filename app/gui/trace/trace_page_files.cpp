@@ -102,7 +102,7 @@ std::vector<Path> TracePage::files() const {
     append(all, baselinePaths_);
     for (const AnalysisJob* job : {&analysis_, &baselineAnalysis_}) {
         if (job->outline()) {
-            std::ranges::transform(job->outline()->trace->ranks, std::back_inserter(all), &trace::Rank::file);
+            std::ranges::transform(job->outline()->trace->ranks, std::back_inserter(all), &trace::JobRank::file);
         }
     }
     return all;

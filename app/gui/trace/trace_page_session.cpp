@@ -53,12 +53,15 @@ ReportJob::Request TracePage::report() const {
             [shown = trace(), paths = paths_, unit = chosenUnit_.toStdString(),
              baseline = baselinePaths_](const Path& report, const std::stop_token& stop) {
                 const TemporaryFolder scratch;
-                const Path saved =
-                    paths.empty() ? scratch.path() / "run.json" : asOnePath(paths, scratch.path() / "trace");
+                const std::vector<Path> files = paths.empty() ? std::vector{scratch.path() / "run.json"} : paths;
                 if (paths.empty()) {
-                    saveTrace(*shown, saved, stop);
+                    saveTrace(*shown, files.front(), stop);
                 }
-                writeReport(report, {"trace", saved, unit, asOnePath(baseline, scratch.path() / "baseline")}, stop);
+                std::vector<std::string> subject{"trace", files.front(), unit};
+                subject.insert(subject.end(), files.begin() + 1, files.end());
+                subject.emplace_back("--");
+                subject.insert(subject.end(), baseline.begin(), baseline.end());
+                writeReport(report, subject, stop);
             }};
 }
 

@@ -69,7 +69,7 @@ void TrackRows::foldAll(bool folded) {
 }
 
 void TrackRows::foldRanks() {
-    for (const trace::Rank& rank : trace_.ranks) {
+    for (const trace::JobRank& rank : trace_.ranks) {
         folded_.insert(rank.track);
     }
     rebuild();

@@ -17,7 +17,7 @@ struct Place {
 class Walker {
 public:
     Walker(const Trace& trace, const Topology& topology, const Collectives& collectives, Range range)
-        : trace_(trace), topology_(topology), collectives_(collectives), range_(range), hosts_(trace, topology),
+        : trace_(trace), topology_(topology), collectives_(collectives), range_(range), hosts_(trace, topology, range),
           shares_(trace.families.size()) {}
 
     CriticalPath walk(const std::stop_token& stop) && {

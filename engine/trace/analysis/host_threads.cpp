@@ -2,21 +2,31 @@
 
 namespace tutti::trace {
 
-HostThreads::HostThreads(const Trace& trace, const Topology& topology)
+HostThreads::HostThreads(const Trace& trace, const Topology& topology, Range range)
     : trace_(trace), topology_(topology), isMember_(trace.tracks.size()) {
-    std::map<TrackId, std::vector<Time>> launches; // In order of time, as the links are.
-    for (const Link& link : trace.links) {
-        if (link.from.slice && link.to.slice && isCall(trace.labelOf(link.from.slice).kind) &&
-            isDeviceWork(trace.labelOf(link.to.slice).kind)) {
-            launches[link.from.track].push_back(link.from.time);
-        }
-    }
-    launchesAny_ = !launches.empty();
     for (TrackId id = 0; id < trace.tracks.size() && topology.computeKind() == Kind::Kernel; ++id) {
         const Track& track = trace.tracks[id];
         if (track.isStream && (topology.trackHolds(id, Kind::Call) || topology.trackHolds(id, Kind::Sync))) {
             isMember_[id] = true;
-            processes_[track.parent].push_back({id, std::move(launches[id])});
+            processes_[track.parent].push_back({id});
+        }
+    }
+    std::vector<Thread*> withFellows(trace.tracks.size());
+    for (auto& [process, threads] : processes_) {
+        for (Thread& thread : threads) {
+            withFellows[thread.track] = threads.size() > 1 ? &thread : nullptr;
+        }
+    }
+    const auto isLaunch = [&trace](const Link& link) {
+        return link.from.slice && link.to.slice && isCall(trace.labelOf(link.from.slice).kind) &&
+               isDeviceWork(trace.labelOf(link.to.slice).kind);
+    };
+    launchesAny_ = std::ranges::any_of(trace.links, isLaunch);
+    for (auto link =
+             std::ranges::lower_bound(trace.links, range.start, {}, [](const Link& own) { return own.from.time; });
+         link != trace.links.end() && link->from.time <= range.end; ++link) {
+        if (Thread* thread = withFellows[link->from.track]; thread != nullptr && isLaunch(*link)) {
+            thread->launches.push_back(link->from.time);
         }
     }
 }

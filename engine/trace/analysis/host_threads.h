@@ -16,7 +16,8 @@ public:
         Time time = INT64_MIN;
     };
 
-    HostThreads(const Trace& trace, const Topology& topology);
+    /// It heeds only the launches in the range.
+    HostThreads(const Trace& trace, const Topology& topology, Range range);
 
     /// Whether any arrow leads from a call to a device's work.
     bool launchesAny() const { return launchesAny_; }

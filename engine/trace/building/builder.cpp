@@ -30,7 +30,7 @@ TrackId TraceBuilder::addTrack(TrackId parent, std::string name, bool isStream) 
     return id;
 }
 
-void TraceBuilder::addRank(Rank rank) {
+void TraceBuilder::addRank(JobRank rank) {
     trace_.tracks[rank.track].rank = trace_.ranks.size();
     trace_.ranks.push_back(std::move(rank));
 }

@@ -36,7 +36,7 @@ public:
     TrackId addTrack(TrackId parent, std::string name, bool isStream = false);
     Track& track(TrackId id) { return trace_.tracks[id]; }
     /// Before any track is added below the rank's own.
-    void addRank(Rank rank);
+    void addRank(JobRank rank);
     /// Siblings are shown by this, and then in the order that they were added.
     void setOrder(TrackId id, double order) { orders_[id] = order; }
 

@@ -21,7 +21,7 @@ public:
         whole_.span = whole_.extent = {INT64_MAX, INT64_MIN};
     }
 
-    void add(Trace part, Rank rank) {
+    void add(Trace part, JobRank rank) {
         shift_ = rank.shift;
         firstTrack_ = rank.track = whole_.tracks.size();
         firstLane_ = whole_.lanes.size();
@@ -121,7 +121,7 @@ private:
 
 } // namespace
 
-Trace mergeRanks(std::vector<Trace> parts, std::vector<Rank> ranks, const std::stop_token& stop) {
+Trace mergeRanks(std::vector<Trace> parts, std::vector<JobRank> ranks, const std::stop_token& stop) {
     const std::vector<ClockShift> shifts = clockShiftsOf(parts);
     Merger merger(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus(),
                                         [](const Trace& part) { return part.links.size(); }));

@@ -214,7 +214,7 @@ std::map<int, std::size_t> numberTraces(const std::vector<Recording>& recordings
 }
 
 /// Such as "ranks 2 and 5 to 7 of 8 have no trace". Empty if none is missing.
-std::string describeMissing(const std::vector<Rank>& ranks, std::optional<int> worldSize) {
+std::string describeMissing(const std::vector<JobRank>& ranks, std::optional<int> worldSize) {
     std::vector<std::string> gaps;
     std::int64_t missing = 0;
     std::int64_t next = worldSize ? 0 : ranks.front().number;
@@ -225,7 +225,7 @@ std::string describeMissing(const std::vector<Rank>& ranks, std::optional<int> w
         }
         next = number + 1;
     };
-    std::ranges::for_each(ranks, reach, &Rank::number);
+    std::ranges::for_each(ranks, reach, &JobRank::number);
     reach(worldSize.value_or(0));
     if (gaps.empty()) {
         return {};
@@ -257,7 +257,7 @@ Trace readTraces(const std::vector<Path>& paths, const ReadOptions& options) {
         }
     }
     std::vector<Trace> parts;
-    std::vector<Rank> ranks;
+    std::vector<JobRank> ranks;
     std::optional<int> worldSize;
     for (const auto& [number, index] : numbered) {
         if (std::optional<Trace>& trace = outcomes[index].trace) {

@@ -34,7 +34,7 @@ struct PerfettoTrack {
     bool isOwn = false;
     bool isRoot = false;
     PerfettoTrack* stackOf = nullptr;
-    std::optional<Rank> rankOfJob;
+    std::optional<JobRank> rankOfJob;
 
     std::string group;
     bool isUsed = false;

@@ -64,10 +64,11 @@ struct Job {
 };
 
 std::string numbersOf(const Trace& trace) {
-    return join(
-        listOf(trace.ranks,
-               [](const Rank& rank) { return fmt::format("{}={}", rank.number, Path(rank.file).filename().string()); }),
-        " ");
+    return join(listOf(trace.ranks,
+                       [](const JobRank& rank) {
+                           return fmt::format("{}={}", rank.number, Path(rank.file).filename().string());
+                       }),
+                " ");
 }
 
 } // namespace
@@ -203,7 +204,7 @@ private slots:
         saveFile(folder.path() / "1.json", rankText("g 7 kernel k 1200 2000", 1, 3, 5'000'000));
         saveFile(folder.path() / "2.json", rankText("g 7 kernel k 900000 900500", 2, 3, 1'000'000));
         const Trace trace = readTraces({folder.path()});
-        QCOMPARE(listOf(trace.ranks, &Rank::shift), std::vector<Time>({0, 4'000'000, -895'000'000}));
+        QCOMPARE(listOf(trace.ranks, &JobRank::shift), std::vector<Time>({0, 4'000'000, -895'000'000}));
         CHECK_CONTAINS(warningsOf(trace), "are shown as starting at once");
         QVERIFY(trace.warnings.size() == 1 && Path(trace.warnings[0].where.file).filename() == "2.json");
         QVERIFY(!analyse(trace).communication.slowest);
