@@ -95,7 +95,7 @@ void Steps::assignWork(LaneId lane) {
 }
 
 // Rounds may be the layers of a single pass. What comes before them is then short, or is work like any other, as a
-// forward pass is before the backward one. Start-up is long, and has few kernels or mostly idles.
+// forward pass is before the backward one. Start-up is long, and has little work or mostly idles.
 bool Steps::followsStartUp(Range rounds) const {
     const auto workIn = [this](Range range) {
         WorkTime work;
@@ -106,15 +106,20 @@ bool Steps::followsStartUp(Range rounds) const {
                 }
             }
         }
-        return std::pair(work.count, static_cast<double>(work.total) / static_cast<double>(range.length()));
+        return work;
     };
     const Range before{trace_.span.start, rounds.start};
     if (before.length() <= usualLength_ || rounds.length() <= 0) {
         return false;
     }
-    const auto [earlyKernels, earlyLoad] = workIn(before);
-    const auto [kernels, load] = workIn(rounds);
-    return earlyKernels <= 3 * (kernels / steps_.size()) || earlyLoad < load / 3;
+    const auto loadOf = [](const WorkTime& work, Range range) {
+        return static_cast<double>(work.total) / static_cast<double>(range.length());
+    };
+    const WorkTime early = workIn(before);
+    const WorkTime steady = workIn(rounds);
+    const bool isSlight =
+        early.count <= 3 * (steady.count / steps_.size()) && (early.total <= steady.total || steps_.front().isStartUp);
+    return isSlight || loadOf(early, before) < loadOf(steady, rounds) / 3;
 }
 
 void Steps::findSteadyState(bool areMarked) {

@@ -197,6 +197,10 @@ private slots:
         }
         const Trace training = program.trace();
         QCOMPARE(analyse(training).findingsSpan, training.span);
+
+        const Trace solver = traceFrom(chromeText(
+            "g 7 kernel factor 0 900\ng 7 kernel solve 900 910\ng 7 kernel solve 910 920\ng 7 kernel solve 920 930"));
+        QCOMPARE(analyse(solver).findingsSpan, solver.span);
     }
 
     void anOddVocabularyIsFound() {
