@@ -1,5 +1,6 @@
 #include "report/reports.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "plots/histogram_plot.h"
 #include "project/file_kind.h"
@@ -17,11 +18,27 @@ using namespace trace;
 constexpr std::size_t mostTableRows = 20;
 constexpr std::size_t mostHistograms = 3;
 
+/// A page has no room for two columns of long text, so an operator's shapes join its name. A device's name has its
+/// rank.
+Table narrowed(Table table) {
+    std::vector<std::size_t> kept;
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        const std::string& key = table.columns[column].key;
+        for (std::size_t row = 0; key == "shapes" && row < table.rows.size(); ++row) {
+            table.rows[row][0] = trimmed(table.text(row, 0) + ' ' + shortName(table.text(row, column), 50));
+        }
+        if (!isAnyOf(key, {"shapes", "rank", "clock_shift_ns"})) {
+            kept.push_back(column);
+        }
+    }
+    return table.withColumns(kept);
+}
+
 void addTable(Html& html, const Table& table) {
     if (table.rows.empty()) {
         return;
     }
-    html.table(shortened(table, mostTableRows, 90));
+    html.table(narrowed(shortened(table, mostTableRows, 90)));
     if (table.rows.size() > mostTableRows) {
         html.paragraph(fmt::format("These are the first {} of {}.", mostTableRows, withThousands(table.rows.size())));
     }

@@ -28,7 +28,8 @@ std::string shownList(const Json& list) {
     for (const Json& tensor : list.is_array() ? list : Json::array()) {
         tensors.push_back(shown(sizesIn(tensor)));
     }
-    return tensors.empty() ? "" : "(" + join(tensors, ", ") + ")";
+    const bool holdsOnlyScalars = std::ranges::all_of(tensors, [](const std::string& text) { return text == "[]"; });
+    return holdsOnlyScalars ? "" : "(" + join(tensors, ", ") + ")";
 }
 
 /// The list of lists that follows "sizes = " in a name.

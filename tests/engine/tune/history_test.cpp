@@ -3,6 +3,8 @@
 #include "store/merge.h"
 #include "support/test_project.h"
 
+#include <fmt/format.h>
+
 using namespace tutti;
 using namespace tutti::test;
 
