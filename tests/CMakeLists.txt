@@ -130,6 +130,7 @@ tutti_test(engine/tune/export_test.cpp LABELS engine)
 tutti_test(engine/tune/size_rule_test.cpp LABELS engine)
 tutti_test(engine/tune/explain_test.cpp LABELS engine)
 tutti_test(engine/tune/history_test.cpp LABELS engine)
+set_tests_properties(history_test PROPERTIES RUN_SERIAL ON) # A busy neighbour hides a regression in its noise.
 tutti_test(engine/graph/graph_test.cpp LABELS engine)
 tutti_test(engine/tune/init_algebra_test.cpp LABELS engine)
 tutti_test(engine/tune/init_test.cpp LABELS engine)
