@@ -130,15 +130,21 @@ std::int64_t OwnKernels::roundsFor(const partition::Kernel& kernel, Time wanted)
     };
     // What an empty launch takes is no work of the kernel's.
     const double empty = timeOf({.workgroups = 1}, 0);
-    const double idle = timeOf(kernel, 0);
+    // A CPU's trial has one workgroup too, so there the two could differ only by a wait for a core.
+    const double idle = info_.type == DeviceType::Cpu ? empty : timeOf(kernel, 0);
     const double missing = static_cast<double>(wanted) + empty - idle;
     if (missing <= 0) {
         return 0;
     }
     // A trial must be long enough for the timer, but need not be as long as the kernel.
     const double enough = std::clamp(missing / 2, 10e3, 2e6);
+    // On a busy CPU, the wait for a core can pass for work. Unlike work, it does not double with the rounds.
+    const auto isWork = [&](std::int64_t rounds, double gained) {
+        return info_.type != DeviceType::Cpu || std::abs((timeOf(kernel, 2 * rounds) - idle) / gained - 2) < 0.3;
+    };
     for (std::int64_t rounds = 16;; rounds *= 4) {
-        if (const double gained = timeOf(kernel, rounds) - idle; gained >= enough || rounds > 1 << 28) {
+        const double gained = timeOf(kernel, rounds) - idle;
+        if ((gained >= enough && isWork(rounds, gained)) || rounds > 1 << 28) {
             return std::llround(std::min(static_cast<double>(rounds) * missing / std::max(gained, 1.0), 1e18));
         }
     }
