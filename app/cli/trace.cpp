@@ -89,10 +89,7 @@ public:
 
 private:
     trace::Trace read(const std::vector<Path>& paths) const {
-        // Among several files, a wrong one is named and left out.
-        if (std::error_code absent; paths.size() == 1 && !is_directory(paths.front(), absent)) {
-            expectKind(paths.front(), {FileKind::Trace});
-        }
+        expectTraces(paths);
         trace::Trace read =
             trace::readTraces(paths, {.pajeUnit = trace::unitIfNamed(unit_), .stop = control_.stopToken()});
         std::ranges::for_each(read.warnings, printWarning);

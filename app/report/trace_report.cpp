@@ -156,9 +156,7 @@ private:
 } // namespace
 
 Html traceReport(const std::vector<Path>& files, const std::vector<Path>& baseline, std::optional<Unit> pajeUnit) {
-    if (baseline.size() == 1) {
-        expectKind(baseline.front(), {FileKind::Trace});
-    }
+    expectTraces(baseline);
     return TraceReport(files, pajeUnit).write(baseline);
 }
 

@@ -45,12 +45,8 @@ std::optional<FileType> typeByContent(const FileStart& start) {
 
 bool holdsProject(const Path& folder) {
     std::error_code problem;
-    const auto isProjectFile = [](const std::filesystem::directory_entry& entry) {
-        const std::string name = entry.path().filename();
-        return name.ends_with(".tutti") || name.ends_with(".tutti.gz");
-    };
     return StageManifest::isIn(folder) ||
-           std::ranges::any_of(std::filesystem::directory_iterator(folder, problem), isProjectFile);
+           std::ranges::any_of(std::filesystem::directory_iterator(folder, problem), isNamedAsProject);
 }
 
 } // namespace
@@ -58,6 +54,11 @@ bool holdsProject(const Path& folder) {
 bool isKernelSource(const Path& file) {
     const std::optional<Language> language = languageOfFile(file);
     return language && (language != Language::Triton || FileStart::of(file).holds("triton"));
+}
+
+bool isNamedAsProject(const Path& file) {
+    const std::string name = file.filename();
+    return name.ends_with(".tutti") || name.ends_with(".tutti.gz");
 }
 
 FileType typeOfFile(const Path& path) {
@@ -98,6 +99,12 @@ FileType expectKind(const Path& path, std::initializer_list<FileKind> wanted) {
         throw Error::badInput(type.description, {path});
     }
     return type;
+}
+
+void expectTraces(const std::vector<Path>& paths) {
+    if (std::error_code absent; paths.size() == 1 && !is_directory(paths.front(), absent)) {
+        expectKind(paths.front(), {FileKind::Trace});
+    }
 }
 
 bool isExportedHeader(const Path& file) {

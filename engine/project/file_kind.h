@@ -3,6 +3,8 @@
 
 #include "core/files.h"
 
+#include <vector>
+
 namespace tutti {
 
 enum class FileKind {
@@ -27,12 +29,15 @@ struct FileType {
 FileType typeOfFile(const Path& path);
 /// By its ending. A Python file must also mention Triton, since LANAI is often saved as Python.
 bool isKernelSource(const Path& file);
+bool isNamedAsProject(const Path& file);
 inline FileKind kindOfFile(const Path& path) {
     return typeOfFile(path).kind;
 }
 
 /// Refuses a file that is certainly of none of these kinds, and says what it is. Any other is left to its reader.
 FileType expectKind(const Path& path, std::initializer_list<FileKind> wanted);
+/// The same for what is to open as one trace. Among several files, a wrong one is left to the reader, which names it.
+void expectTraces(const std::vector<Path>& paths);
 
 /// Every header that `tutti export` writes begins with this text.
 constexpr std::string_view exportedHeaderSignature = "/* Tuned configurations, written by Tutti.";

@@ -21,9 +21,8 @@ void addProjectsIn(const Path& folder, bool withJson, std::set<Path>& projects) 
     for (std::filesystem::directory_iterator entry(folder, problem); entry != std::filesystem::directory_iterator();
          entry.increment(problem)) {
         const std::string name = entry->path().filename();
-        if (name.ends_with(".tutti") || name.ends_with(".tutti.gz") ||
-            (withJson && name.ends_with(".json") && ++tried <= mostJsonFiles &&
-             kindOfFile(*entry) == FileKind::Project)) {
+        if (isNamedAsProject(name) || (withJson && name.ends_with(".json") && ++tried <= mostJsonFiles &&
+                                       kindOfFile(*entry) == FileKind::Project)) {
             projects.insert(entry->path());
         }
     }

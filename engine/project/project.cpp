@@ -26,7 +26,7 @@ Path projectFileIn(const Path& folder) {
     std::error_code problem;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, problem)) {
         const std::string name = entry.path().filename();
-        if ((name.ends_with(".tutti") || name.ends_with(".tutti.gz")) && !name.starts_with('.')) {
+        if (isNamedAsProject(name) && !name.starts_with('.')) {
             names.push_back(name);
         }
     }

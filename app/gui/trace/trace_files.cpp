@@ -51,9 +51,7 @@ void keepStampsOfTraces(TraceFiles& files) {
 } // namespace
 
 TraceFiles readTraceFiles(const std::vector<Path>& paths, const trace::ReadOptions& options) {
-    if (paths.size() == 1 && !isFolder(paths.front())) {
-        expectKind(paths.front(), {FileKind::Trace});
-    }
+    expectTraces(paths);
     TraceFiles files{paths, nullptr, stampsOf(paths)};
     files.outline =
         std::make_shared<const TraceOutline>(std::make_shared<const trace::Trace>(trace::readTraces(paths, options)));

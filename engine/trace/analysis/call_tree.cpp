@@ -1,5 +1,6 @@
 #include "trace/analysis/call_tree.h"
 
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "core/run_control.h"
 #include "trace/analysis/ranges.h"
@@ -27,12 +28,9 @@ void addCalls(CallTime& sum, const CallTime& more) {
 
 /// By label. A profiler's marker has `none`.
 std::vector<FamilyId> familiesInCallTree(const Trace& trace) {
-    std::vector<FamilyId> families;
-    families.reserve(trace.labels.size());
-    for (const Label& label : trace.labels) {
-        families.push_back(label.kind == Kind::Annotation && isProfilerMarker(label.name) ? none : label.family);
-    }
-    return families;
+    return listOf(trace.labels, [](const Label& label) {
+        return label.kind == Kind::Annotation && isProfilerMarker(label.name) ? none : label.family;
+    });
 }
 
 /// The first lane of each stack, with the longest job first.
@@ -48,9 +46,7 @@ std::vector<LaneId> stacksBySize(const Trace& trace, Range range) {
         }
     }
     std::ranges::sort(sizes, std::greater());
-    std::vector<LaneId> stacks(sizes.size());
-    std::ranges::transform(sizes, stacks.begin(), &std::pair<std::size_t, LaneId>::second);
-    return stacks;
+    return listOf(sizes, &std::pair<std::size_t, LaneId>::second);
 }
 
 } // namespace

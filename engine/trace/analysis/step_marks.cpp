@@ -21,15 +21,15 @@ std::string stemOfStep(const Label& label) {
     return !isPart && isAnyOf(last, {"profilerstep", "step", "iteration", "iter", "batch", "trainstep"}) ? stem : "";
 }
 
-/// Marks of steps follow one another closely. Others of such a name only take a part of each step.
-bool fillsItsTime(const Trace& trace, const std::vector<SliceRef>& marks) {
+/// Marks of steps follow one another closely. Others of such a name only take a part of each step, and get 0.
+Time timeInSteps(const Trace& trace, const std::vector<SliceRef>& marks) {
     Range all{INT64_MAX, INT64_MIN};
     Time covered = 0;
     for (const SliceRef mark : marks) {
         all = {std::min(all.start, trace[mark].start), std::max(all.end, trace[mark].end)};
         addTo(covered, trace[mark].length());
     }
-    return marks.size() > 1 && covered >= all.length() / 2;
+    return marks.size() > 1 && covered >= all.length() / 2 ? covered : 0;
 }
 
 /// The places of a kernel in the sequence, if it cuts most of that into rounds with the same kernels. They start at the
@@ -64,7 +64,7 @@ std::vector<std::uint32_t> cutsAt(FamilyId anchor, const std::vector<FamilyId>& 
 }
 
 /// The kernel that makes the cuts can lie anywhere in a step. This moves them back to where the repetition begins, and
-/// adds the rounds that then fit at either end.
+/// adds a last round if that then fits.
 std::vector<std::uint32_t> fromFirstRepetition(std::vector<std::uint32_t> cuts, const std::vector<FamilyId>& sequence) {
     const std::uint32_t period = cuts[1] - cuts[0];
     std::uint32_t back = 0;
@@ -104,9 +104,7 @@ std::vector<SliceRef> stepMarksOf(const Trace& trace, const Topology& topology) 
     std::vector<SliceRef> best;
     Time mostCovered = 0;
     for (auto& [stem, marks] : candidates) {
-        Time covered = 0;
-        std::ranges::for_each(marks, [&](SliceRef mark) { addTo(covered, trace[mark].length()); });
-        covered = stem == "profilerstep" ? INT64_MAX : fillsItsTime(trace, marks) ? covered : 0;
+        const Time covered = stem == "profilerstep" ? INT64_MAX : timeInSteps(trace, marks);
         if (covered > mostCovered) {
             mostCovered = covered;
             best = std::move(marks);

@@ -19,6 +19,8 @@ public:
         }
     }
 
+    Time others() const { return std::ssize(others_); }
+
     std::string causeOf(Time delay) const {
         const Time computing = excessOf([](const DeviceUse& use) { return use.computing; });
         const Time copying = excessOf([](const DeviceUse& use) { return use.idleFor(IdleCause::Copy).total; });
@@ -40,8 +42,6 @@ public:
     }
 
 private:
-    Time others() const { return std::ssize(others_); }
-
     /// Over the mean of the others.
     template <typename Measure>
     Time excessOf(Measure measure) const {
@@ -86,15 +86,15 @@ private:
 
 std::optional<Straggler> findStraggler(const Trace& trace, const Topology& topology, const Analysis& analysis) {
     const std::vector<DeviceWaits>& waits = analysis.communication.devices;
-    const Time others = std::ranges::count(topology.devices(), true, &Topology::Device::communicates) - 1;
     const auto blame = [](const DeviceWaits& own) { return std::pair(own.caused > 0, own.lateness); };
     const auto slowest = std::ranges::max_element(waits, {}, blame);
     if (slowest == waits.end() || slowest->caused == 0) {
         return std::nullopt;
     }
     const auto device = static_cast<std::uint32_t>(slowest - waits.begin());
-    const Time delay = slowest->caused / others;
-    return Straggler{device, delay, Lateness(trace, topology, analysis, device).causeOf(delay)};
+    const Lateness lateness(trace, topology, analysis, device);
+    const Time delay = slowest->caused / lateness.others();
+    return Straggler{device, delay, lateness.causeOf(delay)};
 }
 
 } // namespace tutti::trace

@@ -213,7 +213,7 @@ std::map<int, std::size_t> numberTraces(const std::vector<Recording>& recordings
     return numbered;
 }
 
-/// Such as "ranks 2 and 5 to 7 of 8 have no trace". Empty if none is missing.
+/// Such as "ranks 2, 5 to 7 of 8 are missing". Empty if none is missing.
 std::string describeMissing(const std::vector<JobRank>& ranks, std::optional<int> worldSize) {
     std::vector<std::string> gaps;
     std::int64_t missing = 0;
